@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+# C is for HDF5's own package file.
+project(Eigenscope VERSION 0.1.0 LANGUAGES C CXX)
+
+set(EIGENSCOPE_PYTHON "" CACHE FILEPATH "Python with the reference libraries; the tests are built only when it is set")
+set(EIGENSCOPE_DATA "" CACHE PATH "Real data sets for the tests that need them")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(packaging/cmake/targets.cmake)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+foreach(folder IN ITEMS base spec analysis store data text hub model train study)
+    add_subdirectory(core/${folder})
+endforeach()
+add_subdirectory(widgets)
+add_subdirectory(app)
+
+if(EIGENSCOPE_PYTHON)
+    enable_testing()
+    add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

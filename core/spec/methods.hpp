@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/spec/model_config.hpp"
+#include "core/spec/parameter.hpp"
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace eigenscope::spec {
+
+/// Declares a fine-tuning method. Its code is in core/train/methods.
+struct Method {
+    /// In study files: "repina-i".
+    std::string name;
+    /// In tables and legends: "REPINA-I".
+    std::string title;
+    std::string summary;
+    /// Raise it whenever the method's results change. It is part of a run's id.
+    int revision = 1;
+    /// Defaults, limits and grids suit the given model.
+    std::function<std::vector<Parameter>(const ModelConfig&)> parameters;
+    /// Optional. Throws InputError, with the reason, if the method cannot run with this model or these resolved values.
+    std::function<void(const ModelConfig&, const Values& parameters, const Values& training)> check;
+};
+
+/// In the order of tables and legends, the baseline first.
+const std::vector<Method>& methods();
+
+/// Throws InputError, naming the nearest method, if there is none of that name.
+const Method& find_method(std::string_view name);
+
+} // namespace eigenscope::spec

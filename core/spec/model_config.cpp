@@ -1,0 +1,1 @@
+#include "core/spec/model_config.hpp"

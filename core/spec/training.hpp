@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/spec/model_config.hpp"
+#include "core/spec/parameter.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace eigenscope::spec {
+
+/// The keys of a study's [training] table.
+std::vector<Parameter> training_parameters(const ModelConfig& model);
+
+/// Those keys, typed.
+struct TrainingSettings {
+    int epochs;
+    int batch_size;
+    double learning_rate;
+    double warmup_ratio;
+    double weight_decay;
+    /// 0 turns clipping off.
+    double max_grad_norm;
+    int max_length;
+    bool shuffle;
+    std::string precision;
+    std::string device;
+    /// Overrides every dropout of the model.
+    std::optional<double> dropout;
+
+    /// From values resolved against `training_parameters`.
+    explicit TrainingSettings(const Values& resolved);
+
+    int steps_per_epoch(std::size_t rows) const;
+    int total_steps(std::size_t rows) const { return epochs * steps_per_epoch(rows); }
+};
+
+} // namespace eigenscope::spec

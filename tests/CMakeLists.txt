@@ -1,0 +1,57 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+set(reference_folder ${PROJECT_BINARY_DIR}/reference)
+add_custom_target(tests)
+
+add_library(test_support STATIC support/fixtures.cpp)
+eigenscope_defaults(test_support)
+target_link_libraries(test_support PUBLIC eigenscope_base GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(test_support PRIVATE EIGENSCOPE_REFERENCE_FOLDER="${reference_folder}")
+
+# eigenscope_reference(<name> [DEPENDS <module>...])
+# Runs reference/<name>.py, whose one argument is the folder to fill, whenever it or a module under DEPENDS changes.
+function(eigenscope_reference name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DEPENDS")
+    set(scripts ${name}.py ${arg_DEPENDS})
+    list(TRANSFORM scripts PREPEND ${PROJECT_SOURCE_DIR}/tests/reference/)
+    list(GET scripts 0 script)
+    set(folder ${reference_folder}/${name})
+    add_custom_command(
+        OUTPUT ${folder}.done
+        COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
+        COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
+        COMMAND ${CMAKE_COMMAND} -E env EIGENSCOPE_DATA=${EIGENSCOPE_DATA} ${EIGENSCOPE_PYTHON} -B ${script} ${folder}
+        COMMAND ${CMAKE_COMMAND} -E touch ${folder}.done
+        DEPENDS ${scripts}
+        COMMENT "Computing the expected values of reference/${name}.py"
+        VERBATIM)
+    add_custom_target(reference_${name} DEPENDS ${folder}.done)
+endfunction()
+
+# eigenscope_test(<name> SOURCES <file>... LINKS <library>... [REFERENCES <name>...] [OWN_MAIN])
+# Makes the program <name>_tests.
+function(eigenscope_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "" "SOURCES;LINKS;REFERENCES")
+    set(target ${name}_tests)
+    add_executable(${target} ${arg_SOURCES})
+    eigenscope_defaults(${target})
+    # Test bodies are not worth optimising, and compile twice as fast without it.
+    target_compile_options(${target} PRIVATE -O0 -U_FORTIFY_SOURCE)
+    target_link_libraries(${target} PRIVATE test_support ${arg_LINKS})
+    if(NOT arg_OWN_MAIN)
+        target_link_libraries(${target} PRIVATE GTest::gtest_main)
+    endif()
+    foreach(reference IN LISTS arg_REFERENCES)
+        add_dependencies(${target} reference_${reference})
+    endforeach()
+    add_dependencies(tests ${target})
+    gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
+                         PROPERTIES TIMEOUT 600)
+endfunction()
+
+foreach(folder IN ITEMS base spec analysis store data text hub model train study widgets app bench fuzz)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+eigenscope_test(base SOURCES base_test.cpp LINKS eigenscope_base)
