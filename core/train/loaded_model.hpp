@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/spec/encoding.hpp"
+#include "core/spec/parameter.hpp"
+#include "core/spec/tensors.hpp"
+#include "core/spec/tokens.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace eigenscope::train {
+
+/// What became of a checkpoint's tensors, by name.
+struct LoadReport {
+    std::vector<std::string> loaded;
+    std::vector<std::string> ignored;
+    std::vector<std::string> initialised;
+};
+
+/// Where and how a model computes, with `auto` resolved.
+struct Runtime {
+    std::string device;
+    std::string device_name;
+    std::string precision;
+    std::string libtorch_version;
+    int threads = 1;
+};
+
+/// A run's weights, with what is needed to rebuild the model that they belong to.
+struct TrainedWeights {
+    /// As Trainer wrote it; must outlive the constructor that takes it.
+    const spec::TensorSource* checkpoint = nullptr;
+    int classes = 2;
+    std::string method;
+    spec::Values parameters;
+};
+
+/// A model on its device, for everything but training. This header keeps LibTorch from the rest of the program.
+class LoadedModel {
+public:
+    /// The folder's checkpoint, with its own head if it has one and never with an untrained one.
+    LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision);
+    /// A run's model. The folder needs only config.json.
+    LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,
+                const std::string& precision);
+    ~LoadedModel();
+
+    const LoadReport& load_report() const;
+    const Runtime& runtime() const;
+
+    /// The top layer, the logits and the further `layers`.
+    spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
+                          const Progress& progress) const;
+
+    /// Writes config.json and model.safetensors as `transformers` reads them; the caller adds the tokeniser's files.
+    void export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace eigenscope::train

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/spec/encoding.hpp"
+#include "core/spec/tensors.hpp"
+#include "core/spec/tokens.hpp"
+#include "core/spec/training.hpp"
+#include "core/train/loaded_model.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace eigenscope::train {
+
+/// Constants that a method computes from the pre-trained model before step 1, and what they cost.
+struct Targets {
+    Matrix values;
+    double seconds = 0;
+};
+
+/// Shares targets between runs. One cache serves one model and one list of training rows; the key says the rest
+/// (layer, pooling, precision, device).
+class TargetCache {
+public:
+    virtual ~TargetCache() = default;
+
+    virtual std::optional<Targets> find(const std::string& key) = 0;
+    virtual void keep(const std::string& key, const Targets& targets) = 0;
+};
+
+struct Job {
+    std::filesystem::path model_folder;
+    int classes = 2;
+    /// Whether to train the checkpoint's own head rather than a new one.
+    bool keep_head = false;
+    spec::TrainingSettings settings;
+    std::string method;
+    /// Resolved against the method's declaration.
+    spec::Values parameters;
+    std::uint64_t seed = 0;
+    std::vector<spec::Tokens> rows;
+    /// For each row, the index of its class among the head's outputs.
+    std::vector<int> labels;
+    /// Optional; must outlive the trainer.
+    TargetCache* cache = nullptr;
+};
+
+/// What one update did. The fields up to `seconds` are those of a step event.
+struct Update {
+    int step = 0;
+    double loss = 0;
+    double task_loss = 0;
+    double penalty = 0;
+    std::int64_t tokens = 0;
+    double seconds = 0;
+    double learning_rate = 0;
+    /// Before clipping.
+    double gradient_norm = 0;
+    /// The batch's top-layer [CLS] vectors, as the training pass saw them.
+    Matrix cls;
+};
+
+/// Fine-tunes one model, an update at a time. The caller decides when to look, save or stop.
+class Trainer {
+public:
+    /// Loads the pre-trained model. The method has not touched it until `start` or `resume`.
+    Trainer(Job job, const Progress& progress);
+    ~Trainer();
+
+    const LoadedModel& model() const;
+    int step() const;
+    int total_steps() const;
+
+    void start(const Progress& progress);
+    /// In place of `start`: continues, bit for bit, from what `save_for_resume` wrote after `step` updates.
+    void resume(const spec::TensorSource& checkpoint, int step, const Progress& progress);
+    /// Throws, naming the batch's rows and changing no weight, if the loss or a gradient is not finite.
+    Update update();
+
+    /// Writes the tensors "weights/<name>".
+    void save_weights(spec::TensorSink& checkpoint) const;
+    /// Writes the weights, and "resume/<name>" for the optimiser and the method.
+    void save_for_resume(spec::TensorSink& checkpoint) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace eigenscope::train
