@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/data/reader.hpp"
+#include "core/hub/download.hpp"
+
+#include <string_view>
+
+namespace eigenscope::data {
+
+/// Where one split of a task comes from.
+struct CatalogueSplit {
+    /// The parts of the split, in order.
+    std::vector<hub::RemoteFile> downloads;
+    /// The path inside a download that is an archive.
+    std::string member;
+    /// Paths under which a user's folder may hold the split, such as "RTE/train.tsv".
+    std::vector<std::string> local_names;
+};
+
+/// A well-known task of resources/catalogue.toml.
+struct CatalogueTask {
+    std::string name;
+    std::string title;
+    /// Who made and labelled the data.
+    std::string credit;
+    /// The text and label columns of each form in which the task is published. The first that fits a file is used.
+    std::vector<ReadOptions> layouts;
+    /// Sorted.
+    std::vector<std::string> labels;
+    /// The files' own spellings, such as "0", to names in `labels`.
+    std::map<std::string, std::string> label_aliases;
+    /// The REPINA paper's metric, by its name in a study file.
+    std::string metric;
+    /// The class whose F1 is reported.
+    std::optional<std::string> positive;
+    /// The paper's caps on the number of rows.
+    std::optional<std::size_t> train_size;
+    std::optional<std::size_t> eval_size;
+    /// "train" and "eval".
+    std::map<std::string, CatalogueSplit, std::less<>> splits;
+};
+
+const std::vector<CatalogueTask>& catalogue();
+
+/// Ignores case, "-" and "_": "SST-2" finds "sst2". Null if there is no such task.
+const CatalogueTask* find_task(std::string_view name);
+
+/// $XDG_CACHE_HOME/eigenscope/data.
+std::filesystem::path data_cache_folder();
+
+/// Downloads what the cache lacks, verifies it, and reads it as `read_task_file` does.
+Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Progress& progress = {},
+                    const std::filesystem::path& cache = data_cache_folder());
+
+/// The split's file in a folder that the user has: GLUE's root, or the task's own folder. Throws InputError, listing
+/// the paths that it tried, if there is none.
+std::filesystem::path locate_split(const CatalogueTask& task, std::string_view split,
+                                   const std::filesystem::path& folder);
+
+/// Reads a file of the task with the task's columns, where `options` names none, and gives its labels the task's
+/// names. A file with other labels, such as five-star Yelp, keeps its own, with a note.
+Dataset read_task_file(const CatalogueTask& task, const std::filesystem::path& path, const ReadOptions& options = {},
+                       const Progress& progress = {});
+
+} // namespace eigenscope::data

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace eigenscope::data {
+
+/// One row. Texts are UTF-8 and otherwise exactly as the file has them.
+struct Example {
+    std::string text;
+    std::optional<std::string> text_pair;
+    /// Present in every example of a data set, or in none.
+    std::optional<std::string> label;
+
+    bool operator==(const Example&) const = default;
+};
+
+struct Dataset {
+    /// In file order.
+    std::vector<Example> examples;
+    /// The file's other short columns (ids, genres, HANS's heuristics) by name, one value for each example.
+    std::map<std::string, std::vector<std::string>> columns;
+    /// For people: "TSV", "JSON Lines in gzip".
+    std::string format;
+    /// One name, or two for pairs.
+    std::vector<std::string> text_columns;
+    std::optional<std::string> label_column;
+    /// Every guess and every change that the reader made, as sentences to show to the user.
+    std::vector<std::string> notes;
+    /// Bad rows that were left out because `ReadOptions::skip_bad_rows` allowed it.
+    std::size_t skipped = 0;
+
+    bool labelled() const { return label_column.has_value(); }
+    bool paired() const { return text_columns.size() == 2; }
+};
+
+} // namespace eigenscope::data

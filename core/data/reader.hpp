@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/data/dataset.hpp"
+
+#include <filesystem>
+
+namespace eigenscope::data {
+
+/// Whatever is left empty is guessed from the content, and the guess is noted.
+struct ReadOptions {
+    /// One column, or two for pairs: each a name, or a position from 1. "2+3" joins two columns with a space.
+    std::vector<std::string> text;
+    std::optional<std::string> label;
+    /// Reads the texts alone, whatever labels the file has.
+    bool ignore_labels = false;
+    /// Columns to keep in `Dataset::columns` even if their values are long, such as one to group by.
+    std::vector<std::string> keep;
+    /// Leaves out and counts the rows that would otherwise be an error.
+    bool skip_bad_rows = false;
+    /// Whether a table's first row names its columns.
+    std::optional<bool> header;
+    /// Whether quotes enclose a table's cells, as in CSV, or are plain text, as in GLUE.
+    std::optional<bool> quoted;
+
+    bool operator==(const ReadOptions&) const = default;
+};
+
+/// Reads a file or a folder per class, in any format of docs/data.md. A path may continue inside an archive:
+/// "RTE.zip/RTE/train.tsv". Throws InputError with the file and line of what it cannot read or guess.
+/// Notes are returned in the data set, not sent to `progress`.
+Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}, const Progress& progress = {});
+
+/// What a form shows while the user chooses columns.
+struct Preview {
+    std::string format;
+    /// "1", "2" and so on where the file has no header.
+    std::vector<std::string> column_names;
+    /// The first rows, each with a cell for every column.
+    std::vector<std::vector<std::string>> rows;
+    /// The columns that `read_dataset` would use. Empty where `problem` is not.
+    std::vector<std::string> text_columns;
+    std::optional<std::string> label_column;
+    /// Why the columns cannot be chosen without the user.
+    std::string problem;
+};
+
+/// Throws InputError only if the file cannot be read as a table at all.
+Preview preview_dataset(const std::filesystem::path& path, const ReadOptions& options = {}, std::size_t row_count = 20);
+
+} // namespace eigenscope::data

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+
+#include <filesystem>
+#include <string>
+
+namespace eigenscope::hub {
+
+struct RemoteFile {
+    std::string url;
+    /// In bytes; 0 if unknown.
+    std::uint64_t size = 0;
+    /// SHA-256 (64 digits) or git blob id (40); empty if the publisher states none.
+    std::string checksum;
+};
+
+/// How requests are made.
+struct Connection {
+    /// Sent as a bearer token to `token_origin`'s scheme, host and port, and to no other.
+    std::string token;
+    std::string token_origin;
+    /// Seconds to wait for a connection, and for a silent server.
+    long timeout = 10;
+    /// A file of trusted certificates; empty for the system's.
+    std::string certificates;
+};
+
+/// No token; the timeout of HF_HUB_DOWNLOAD_TIMEOUT, and the certificates of REQUESTS_CA_BUNDLE, CURL_CA_BUNDLE or
+/// SSL_CERT_FILE.
+Connection connection_from_environment();
+
+/// Fetches `file` unless `target` exists. It continues what an earlier call left, and `target` appears only once its
+/// size and checksum are right. Processes that want the same file take turns on `lock`. Throws InputError.
+void download(const RemoteFile& file, const std::filesystem::path& target, const std::filesystem::path& lock,
+              const Connection& connection, const Progress& progress = {});
+
+} // namespace eigenscope::hub

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/hub/download.hpp"
+
+namespace eigenscope::hub {
+
+/// The settings that Hugging Face's own clients read, so that all share one cache and one login.
+struct Settings {
+    std::filesystem::path cache;
+    /// Without a trailing slash.
+    std::string endpoint;
+    bool offline = false;
+    Connection connection;
+    /// Seconds to wait for a file's description, after which the cache is used.
+    long metadata_timeout = 10;
+};
+
+Settings settings_from_environment();
+
+} // namespace eigenscope::hub

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/data/dataset.hpp"
+#include "core/spec/tokens.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace eigenscope::text {
+
+struct Pipeline;
+
+/// Turns text into the ids that `transformers` gives. Cheap to copy, and safe to use from many threads.
+class Tokenizer {
+public:
+    /// Reads tokenizer.json, or else vocab.txt, vocab.json with merges.txt, or a SentencePiece model. Throws InputError.
+    explicit Tokenizer(const std::filesystem::path& folder);
+
+    /// `max_length` counts the special tokens. A pair loses tokens from its longer text first. Throws InputError if
+    /// `max_length` leaves no room for text.
+    spec::Tokens encode(std::string_view text, std::optional<std::string_view> pair, std::size_t max_length) const;
+
+    /// `encode` for each example, on all cores.
+    std::vector<spec::Tokens> encode_all(std::span<const data::Example> examples, std::size_t max_length,
+                                         const Progress& progress = {}) const;
+
+    /// The names of the folder's files that were read. A folder with just these gives the same tokeniser.
+    const std::vector<std::string>& files() const;
+    /// Guesses to show to the user, such as casing inferred from the vocabulary.
+    const std::vector<std::string>& notes() const;
+    /// "WordPiece", "byte-level BPE" or "SentencePiece".
+    std::string_view kind() const;
+    /// One more than the largest id.
+    std::size_t vocabulary_size() const;
+    std::optional<std::int32_t> unknown_id() const;
+
+private:
+    std::shared_ptr<const Pipeline> pipeline_;
+};
+
+} // namespace eigenscope::text
