@@ -15,6 +15,10 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .default_value = 5,
          .maximum = 10'000},
         {.name = "batch_size", .help = "Rows in one update", .kind = integer, .default_value = 16, .minimum = 1},
+        {.name = "micro_batch_size",
+         .help = "Rows in memory at once; their gradients add up to the batch's. 0 takes the whole batch",
+         .kind = integer,
+         .default_value = 0},
         {.name = "learning_rate", .help = "AdamW's peak rate", .default_value = 2e-5},
         {.name = "warmup_ratio",
          .help = "Share of the updates over which the rate rises from 0, before it falls back to 0",
@@ -49,10 +53,11 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
 
 TrainingSettings::TrainingSettings(const Values& resolved)
     : epochs(integer_of(resolved, "epochs")), batch_size(integer_of(resolved, "batch_size")),
-      learning_rate(number_of(resolved, "learning_rate")), warmup_ratio(number_of(resolved, "warmup_ratio")),
-      weight_decay(number_of(resolved, "weight_decay")), max_grad_norm(number_of(resolved, "max_grad_norm")),
-      max_length(integer_of(resolved, "max_length")), shuffle(flag_of(resolved, "shuffle")),
-      precision(choice_of(resolved, "precision")), device(choice_of(resolved, "device")) {
+      micro_batch_size(integer_of(resolved, "micro_batch_size")), learning_rate(number_of(resolved, "learning_rate")),
+      warmup_ratio(number_of(resolved, "warmup_ratio")), weight_decay(number_of(resolved, "weight_decay")),
+      max_grad_norm(number_of(resolved, "max_grad_norm")), max_length(integer_of(resolved, "max_length")),
+      shuffle(flag_of(resolved, "shuffle")), precision(choice_of(resolved, "precision")),
+      device(choice_of(resolved, "device")) {
     if (const auto* rate = std::get_if<double>(&resolved.at("dropout"))) {
         dropout = *rate;
     }

@@ -17,6 +17,8 @@ std::vector<Parameter> training_parameters(const ModelConfig& model);
 struct TrainingSettings {
     int epochs;
     int batch_size;
+    /// 0 takes the whole batch at once.
+    int micro_batch_size;
     double learning_rate;
     double warmup_ratio;
     double weight_decay;

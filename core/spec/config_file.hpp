@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/spec/model_config.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace eigenscope::spec {
+
+/// Checked access to a config.json. A key that is absent or null gives the fallback; a value of the wrong kind throws
+/// an InputError that names the file and the key.
+class ConfigFile {
+public:
+    explicit ConfigFile(std::filesystem::path path);
+
+    bool has(const char* key) const;
+    bool flag(const char* key, bool fallback) const;
+    int integer(const char* key, int fallback, int minimum = 1) const;
+    double number(const char* key, double fallback) const;
+    /// A probability below 1.
+    double rate(const char* key, double fallback) const;
+    std::string text(const char* key, std::string_view fallback) const;
+    /// From a list of texts, or from one text with | between them.
+    std::vector<std::string> texts(const char* key) const;
+    /// From an object whose keys count from 0.
+    std::vector<std::string> numbered_texts(const char* key) const;
+    Activation activation(const char* key, std::string_view fallback) const;
+
+    [[noreturn]] void refuse(std::string_view reason) const;
+
+private:
+    void expect(bool holds, const char* key, std::string_view expected) const;
+
+    std::filesystem::path path_;
+    nlohmann::json json_;
+};
+
+} // namespace eigenscope::spec
