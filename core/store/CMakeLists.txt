@@ -1,0 +1,17 @@
+find_package(HighFive REQUIRED)
+
+eigenscope_library(store
+    SOURCES
+        checkpoint.cpp
+        control.cpp
+        events.cpp
+        file_lock.cpp
+        hdf5.cpp
+        json.cpp
+        rows.cpp
+        run_folder.cpp
+        snapshot.cpp
+        study_record.cpp
+        workspace.cpp
+    USES base spec
+    PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json)

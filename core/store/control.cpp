@@ -1,0 +1,89 @@
+#include "core/store/control.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+namespace eigenscope::store {
+namespace {
+
+constexpr auto retry_interval = std::chrono::milliseconds(50);
+
+/// False if an engine holds the run, which is then asked to halt.
+bool try_to_halt(const RunFolder& folder, Status target) {
+    const auto lock = folder.try_lock();
+    if (!lock) {
+        if (folder.pending_request() != target) {
+            folder.request(target);
+        }
+        return false;
+    }
+    folder.clear_request();
+    auto run = folder.read(lock);
+    if (target == Status::paused ? can_pause(run.status) : can_stop(run.status)) {
+        run.status = target;
+        folder.write(run);
+    }
+    return true;
+}
+
+} // namespace
+
+bool can_pause(Status status) {
+    return status == Status::queued || status == Status::running;
+}
+
+bool can_stop(Status status) {
+    return can_pause(status) || status == Status::paused || status == Status::interrupted;
+}
+
+bool can_resume(Status status) {
+    return status != Status::running && status != Status::finished;
+}
+
+std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector<std::string>& ids, Status target,
+                                   const Progress& progress) {
+    // Waiting runs first, or the queue would start one in place of each that halts.
+    std::vector<std::string> halted;
+    for (const auto& id : ids) {
+        const auto status = workspace.read_run(id).status;
+        if (target == Status::paused ? can_pause(status) : can_stop(status)) {
+            halted.insert(status == Status::running ? halted.end() : halted.begin(), id);
+        }
+    }
+    for (auto waiting = halted; !waiting.empty();) {
+        std::erase_if(waiting, [&](const std::string& id) { return try_to_halt(workspace.run(id), target); });
+        if (!waiting.empty()) {
+            progress.advance("waiting for the checkpoint", halted.size() - waiting.size(), halted.size());
+            std::this_thread::sleep_for(retry_interval);
+        }
+    }
+    std::erase_if(halted, [&](const std::string& id) { return workspace.read_run(id).status == Status::finished; });
+    return halted;
+}
+
+std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vector<std::string>& ids) {
+    std::vector<std::string> queued;
+    for (const auto& id : ids) {
+        const auto folder = workspace.run(id);
+        auto lock = folder.try_lock();
+        // An engine still holds the lock for a moment after it has written its last status.
+        while (!lock && can_resume(folder.read().status)) {
+            std::this_thread::sleep_for(retry_interval);
+            lock = folder.try_lock();
+        }
+        if (!lock) {
+            continue;
+        }
+        if (auto run = folder.read(lock); can_resume(run.status)) {
+            run.status = Status::queued;
+            run.error.clear();
+            folder.clear_request();
+            folder.write(run);
+            queued.push_back(id);
+        }
+    }
+    return queued;
+}
+
+} // namespace eigenscope::store

@@ -1,0 +1,102 @@
+#include "core/store/events.hpp"
+
+#include "core/store/json.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <fstream>
+
+namespace eigenscope::store {
+
+STORED_FIELDS(StepEvent, step, loss, task_loss, penalty, tokens, seconds, learning_rate, gradient_norm)
+STORED_FIELDS(SnapshotEvent, step, split, scored_rows, scores, single_class, diversity)
+STORED_FIELDS(WindowEvent, step, cls)
+STORED_FIELDS(MemorisationEvent, step, rows, share)
+
+namespace {
+
+/// In the order of Event's alternatives.
+constexpr std::array event_types = {"step", "snapshot", "window", "memorisation"};
+
+/// A type that a later release added is passed over.
+void add_event(History& history, const Json& event) {
+    const auto type = event.at("type").get<std::string>();
+    if (type == event_types[0]) {
+        history.steps.push_back(event.get<StepEvent>());
+    } else if (type == event_types[1]) {
+        history.snapshots.push_back(event.get<SnapshotEvent>());
+    } else if (type == event_types[2]) {
+        history.windows.push_back(event.get<WindowEvent>());
+    } else if (type == event_types[3]) {
+        history.memorisation.push_back(event.get<MemorisationEvent>());
+    }
+}
+
+/// False at the end of the file, and for a last line that is torn.
+bool read_whole_line(std::istream& file, std::string& line) {
+    const bool whole = std::getline(file, line) && !file.eof();
+    line += '\n';
+    return whole;
+}
+
+} // namespace
+
+bool EventReader::poll() {
+    std::ifstream file(path_, std::ios::binary);
+    bool changed = false;
+    std::string line;
+    if (offset_ > 0) {
+        file.seekg(static_cast<std::streamoff>(offset_ - last_line_.size()));
+        if (!read_whole_line(file, line) || line != last_line_) {
+            *this = EventReader(path_);
+            file.clear();
+            file.seekg(0);
+            changed = true;
+        }
+    }
+    while (read_whole_line(file, line)) {
+        try {
+            add_event(history_, Json::parse(line));
+        } catch (const Json::exception& error) {
+            throw InputError("{} is damaged at byte {}: {}", path_.string(), offset_, error.what());
+        }
+        offset_ += line.size();
+        last_line_ = line;
+        changed = true;
+    }
+    return changed;
+}
+
+History read_history(const std::filesystem::path& path) {
+    EventReader reader(path);
+    reader.poll();
+    return reader.history();
+}
+
+EventWriter::EventWriter(const std::filesystem::path& path, std::uint64_t keep_bytes)
+    : file_(path, O_WRONLY | O_CREAT | O_APPEND), bytes_(keep_bytes) {
+    if (std::filesystem::file_size(path) < keep_bytes) {
+        throw InputError("{} is shorter than its checkpoint says; delete the run's folder to train it afresh",
+                         path.string());
+    }
+    if (::ftruncate(file_.descriptor(), static_cast<off_t>(keep_bytes)) != 0) {
+        throw_system_error("cut", path);
+    }
+}
+
+void EventWriter::append(const Event& event) {
+    Json object = {{"type", event_types[event.index()]}};
+    object.update(std::visit([](const auto& fields) { return Json(fields); }, event));
+    const auto line = json_text(object) + '\n';
+    file_.write(line);
+    bytes_ += line.size();
+}
+
+std::uint64_t EventWriter::sync() {
+    file_.sync();
+    return bytes_;
+}
+
+} // namespace eigenscope::store

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/base/files.hpp"
+
+#include <filesystem>
+#include <memory>
+
+namespace eigenscope::store {
+
+/// An exclusive lock that dies with the last process that has its descriptor.
+class FileLock {
+public:
+    /// Does not wait: the result is false if another holds the lock.
+    static FileLock try_acquire(const std::filesystem::path& path);
+    /// Looks without taking, so it needs no right to write and never gets in a writer's way.
+    static bool is_held(const std::filesystem::path& path);
+
+    explicit operator bool() const { return file_ != nullptr; }
+    int descriptor() const { return file_->descriptor(); }
+
+private:
+    std::unique_ptr<FileHandle> file_;
+};
+
+} // namespace eigenscope::store

@@ -1,0 +1,106 @@
+#include "core/store/hdf5.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/store/run_record.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <cstring>
+#include <mutex>
+
+namespace eigenscope::store::hdf5 {
+namespace {
+
+/// Larger than any embedding set that fits in memory; a damaged header can claim far more.
+constexpr double most_values = 4e9;
+
+std::recursive_mutex library_mutex;
+
+/// Files are never changed in place, so HDF5's own locks would add only failures on network file systems.
+struct NoFileLocking {
+    void apply(hid_t properties) const { H5Pset_file_locking(properties, false, true); }
+};
+
+HighFive::FileAccessProps without_locking() {
+    HighFive::FileAccessProps properties;
+    properties.add(NoFileLocking());
+    return properties;
+}
+
+} // namespace
+
+void guarded(const std::filesystem::path& path, const std::function<void()>& calls) {
+    const std::scoped_lock lock(library_mutex);
+    const HighFive::SilenceHDF5 no_error_stack;
+    try {
+        calls();
+    } catch (const HighFive::Exception& error) {
+        throw InputError("{} is damaged or is not the HDF5 file expected: {}", path.string(), error.what());
+    }
+}
+
+HighFive::File open(const std::filesystem::path& path) {
+    try {
+        const FileHandle readable(path, O_RDONLY);
+    } catch (const std::system_error& error) {
+        throw InputError("{}", error.what());
+    }
+    HighFive::File file(path.string(), HighFive::File::ReadOnly, without_locking());
+    if (file.hasAttribute("format_version")) {
+        check_version(file.getAttribute("format_version").read<int>(), path);
+    }
+    return file;
+}
+
+void read_file(const std::filesystem::path& path, const std::function<void(const HighFive::File&)>& read) {
+    guarded(path, [&] { read(open(path)); });
+}
+
+void write_file(const std::filesystem::path& path, const std::function<void(HighFive::File&)>& write) {
+    replace_file(path, [&](const std::filesystem::path& aside) {
+        const std::scoped_lock lock(library_mutex);
+        const HighFive::SilenceHDF5 no_error_stack;
+        errno = 0;
+        try {
+            HighFive::File file(aside.string(), HighFive::File::Truncate, without_locking());
+            file.createAttribute("format_version", format_version);
+            write(file);
+            // Closing cannot report a failure.
+            file.flush();
+        } catch (const HighFive::Exception& error) {
+            // HDF5's message hides the likely cause, such as a full disk.
+            throw std::runtime_error(
+                fmt::format("cannot write {}: {}", path.string(), errno != 0 ? std::strerror(errno) : error.what()));
+        }
+    });
+}
+
+void write_matrix(HighFive::Group& group, const std::string& name, const Matrix& matrix) {
+    if (!matrix.empty()) {
+        group.createDataSet<float>(name, HighFive::DataSpace(matrix.rows, matrix.columns))
+            .write_raw(matrix.values.data());
+    }
+}
+
+Matrix read_matrix(const HighFive::Group& group, const std::string& name) {
+    if (!group.exist(name)) {
+        return {};
+    }
+    const auto dataset = group.getDataSet(name);
+    const auto sizes = dataset.getDimensions();
+    if (sizes.size() != 2) {
+        throw HighFive::DataSetException(fmt::format("'{}' has {} dimensions, not 2", name, sizes.size()));
+    }
+    if (static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) > most_values) {
+        throw HighFive::DataSetException(fmt::format("'{}' claims {} × {} values", name, sizes[0], sizes[1]));
+    }
+    Matrix matrix(sizes[0], sizes[1]);
+    if (!matrix.empty()) {
+        dataset.read_raw(matrix.values.data(), HighFive::AtomicType<float>());
+    }
+    return matrix;
+}
+
+} // namespace eigenscope::store::hdf5

@@ -1,0 +1,42 @@
+#pragma once
+
+// The store's way into HDF5: no file locking, one call at a time, errors that name the file. Private to core/store.
+
+#include "core/base/matrix.hpp"
+
+#include <highfive/highfive.hpp>
+
+#include <filesystem>
+#include <functional>
+
+namespace eigenscope::store::hdf5 {
+
+/// Runs HDF5 calls on a file that is being read, turning their errors into an InputError.
+void guarded(const std::filesystem::path& path, const std::function<void()>& calls);
+
+/// Only inside `guarded`. Refuses a newer format version.
+HighFive::File open(const std::filesystem::path& path);
+
+void read_file(const std::filesystem::path& path, const std::function<void(const HighFive::File&)>& read);
+
+/// Writes aside, syncs and renames, with the format version at the root.
+void write_file(const std::filesystem::path& path, const std::function<void(HighFive::File&)>& write);
+
+/// An empty matrix is not written.
+void write_matrix(HighFive::Group& group, const std::string& name, const Matrix& matrix);
+/// Empty if the group has none of that name.
+Matrix read_matrix(const HighFive::Group& group, const std::string& name);
+
+template <typename Item>
+void write_list(HighFive::Group& group, const std::string& name, const std::vector<Item>& list) {
+    if (!list.empty()) {
+        group.createDataSet(name, list);
+    }
+}
+
+template <typename Item>
+std::vector<Item> read_list(const HighFive::Group& group, const std::string& name) {
+    return group.exist(name) ? group.getDataSet(name).read<std::vector<Item>>() : std::vector<Item>();
+}
+
+} // namespace eigenscope::store::hdf5

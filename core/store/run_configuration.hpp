@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/spec/parameter.hpp"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace eigenscope::store {
+
+struct ModelRef {
+    /// The hub id or folder, as the study gave it.
+    std::string name;
+    /// Where the weights lay when the run was last planned. Only training needs them.
+    std::string folder;
+    /// Of the configuration, tokeniser and weights. Names the workspace's copy of the first two.
+    std::string hash;
+    int layers = 0;
+    int hidden_size = 0;
+};
+
+/// Rows that the workspace holds.
+struct RowsRef {
+    /// For Workspace::read_rows.
+    std::string file;
+    /// Of the texts and labels, in order.
+    std::string hash;
+    std::size_t count = 0;
+
+    bool operator==(const RowsRef& other) const { return hash == other.hash; }
+};
+
+/// Rows to score, and how to score them.
+struct Split {
+    RowsRef rows;
+    std::vector<std::string> label_names;
+    /// For each output of the head, the index of the label that it stands for, or −1 for none.
+    std::vector<int> output_labels;
+    /// The index of the class whose F1 is reported, or −1 for none.
+    int positive = -1;
+
+    bool operator==(const Split&) const = default;
+};
+
+/// Another task, for a linear head on the frozen encoder.
+struct ProbeTask {
+    RowsRef train;
+    Split eval;
+
+    bool operator==(const ProbeTask&) const = default;
+};
+
+struct TaskSettings {
+    std::string name;
+    std::string metric;
+    /// The task's name for each output of the head.
+    std::vector<std::string> outputs;
+    bool keeps_head = false;
+    std::int64_t data_seed = 0;
+    double label_noise = 0;
+    RowsRef train;
+    /// "eval", "holdout" and the named ones.
+    std::map<std::string, Split> splits;
+    std::map<std::string, ProbeTask> probes;
+};
+
+/// A Hugging Face Trainer's output folder, which takes the place of training.
+struct ImportSource {
+    std::string folder;
+    /// Those of its checkpoint-N folders, ascending.
+    std::vector<int> steps;
+};
+
+/// Everything that the engine needs for a run, with no default left to look up.
+struct RunConfiguration {
+    ModelRef model;
+    TaskSettings task;
+    int method_revision = 0;
+    spec::Values parameters;
+    spec::Values training;
+    spec::Values storage;
+    /// Layers below the top whose vectors the snapshots keep.
+    std::vector<int> stored_layers;
+    /// The folder for checkpoints of an unfinished run, if not the run's own.
+    std::string scratch;
+    std::optional<ImportSource> imported;
+};
+
+} // namespace eigenscope::store

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/store/run_configuration.hpp"
+
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace eigenscope::store {
+
+/// Of every file in a workspace. A higher one is refused.
+inline constexpr int format_version = 1;
+
+/// Throws InputError for a file of a later release.
+void check_version(int version, const std::filesystem::path& path);
+
+/// Stored as null.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
+enum class Status { queued, running, paused, stopped, interrupted, finished, error };
+
+std::string_view status_name(Status status);
+
+/// Fractions by metric: accuracy, f1, macro_f1, micro_f1, mcc.
+using Scores = std::map<std::string, double>;
+
+/// How spread out n vectors of the top layer are.
+struct Diversity {
+    std::size_t n = 0;
+    /// The 20 largest of the uncentred Gram matrix.
+    std::vector<double> eigenvalues;
+    /// By k: 5, 10 and 20.
+    std::map<int, double> gm;
+    std::map<int, double> hm;
+    double rankme = undefined;
+    double top10_share = undefined;
+    double mean_norm = undefined;
+};
+
+struct PooledDiversity {
+    Diversity cls;
+    Diversity mean;
+};
+
+struct ProbeScores {
+    Scores tuned;
+    Scores pretrained;
+};
+
+struct RunRecord {
+    std::string id;
+    std::string method;
+    std::int64_t seed = 0;
+    Status status = Status::queued;
+    /// Why the status is `error`.
+    std::string error;
+    /// Finished, but no better than the majority class on the split `failed_on`.
+    bool failed = false;
+    std::string failed_on;
+    /// By split, on all of its rows, once finished.
+    std::map<std::string, Scores> scores;
+    /// What always predicting the training rows' commonest class would score.
+    std::map<std::string, Scores> majority_scores;
+    /// By split, on its probe rows, once finished.
+    std::map<std::string, PooledDiversity> diversity;
+    std::map<std::string, PooledDiversity> pretrained_diversity;
+    /// By the task probed.
+    std::map<std::string, ProbeScores> probes;
+    /// Updates done as of the last change of status; while running, as of the last heartbeat.
+    int step = 0;
+    int total_steps = 0;
+    /// Summed over the updates, once finished.
+    double training_seconds = 0;
+    std::int64_t training_tokens = 0;
+    RunConfiguration configuration;
+    /// Versions, model revision, data hashes, device, host and times.
+    std::map<std::string, std::string> provenance;
+    /// The checkpoint's tensors under "loaded", "ignored" and "initialised".
+    std::map<std::string, std::vector<std::string>> load_report;
+    /// What the user should know, such as that a new head was made.
+    std::vector<std::string> notes;
+
+    // Only while running, from the heartbeat.
+    std::string activity;
+    double seconds_left = undefined;
+    /// The last snapshot predicted one class for every row.
+    bool single_class = false;
+};
+
+/// As in run.json.
+std::string to_json_text(const RunRecord& run);
+std::string to_json_text(const std::vector<RunRecord>& runs);
+
+} // namespace eigenscope::store

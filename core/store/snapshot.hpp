@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/base/matrix.hpp"
+#include "core/spec/encoding.hpp"
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+// HDF5 calls are serialised, so these may be called from any thread. A file that is not what it should be gives an
+// InputError that names it.
+namespace eigenscope::store {
+
+/// Sentence vectors of the top layer, n × d. What a file lacks is empty.
+struct EmbeddingSet {
+    Matrix cls;
+    Matrix mean;
+    /// Indices into `label_names`, or −1 for none.
+    std::vector<int> label;
+    std::vector<std::string> label_names;
+    /// Positions among the source's rows.
+    std::vector<std::int64_t> row;
+    Matrix logits;
+    std::vector<std::string> logit_names;
+    /// The head's choice as an index into `label_names`, or −1 where it stands for none of them.
+    std::vector<int> prediction;
+};
+
+/// One layer's spectrum on the probe rows.
+struct LayerSpectrum {
+    /// Eigenvalues of ZZᵀ, descending, min(n, d) of them.
+    std::vector<double> gram;
+    /// The same with Z centred.
+    std::vector<double> centred;
+    double mean_norm = 0;
+    /// Debiased linear CKA with the pre-trained model's same layer.
+    double cka = 0;
+};
+
+/// One split at one step.
+struct SplitSnapshot {
+    /// All rows at the first and the last step; between them, the probe rows. Without vectors if the study keeps none.
+    EmbeddingSet set;
+    /// For each row of `set`, its position in the split's rows.
+    std::vector<std::int64_t> index;
+    /// The positions in `set` of the probe rows, which are the same rows at every step and for every method.
+    std::vector<std::int64_t> probe;
+    /// By layer, from the embeddings' output to the top.
+    std::vector<LayerSpectrum> cls_spectra;
+    std::vector<LayerSpectrum> mean_spectra;
+    /// The probe rows' vectors of the layers below the top that were kept.
+    std::map<int, spec::LayerVectors> layers;
+};
+
+/// By split.
+using Snapshot = std::map<std::string, SplitSnapshot>;
+
+enum class SnapshotParts { without_vectors, top_layer, all };
+
+void write_snapshot(const std::filesystem::path& path, int step, const Snapshot& snapshot);
+/// A split added to a finished run is only in its first and last snapshot.
+std::vector<std::string> snapshot_splits(const std::filesystem::path& path);
+SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string& split,
+                            SnapshotParts parts = SnapshotParts::top_layer);
+
+/// Writes the set at the file's root.
+void write_embedding_set(const std::filesystem::path& path, const EmbeddingSet& set);
+/// From the named group. Without a name: the root if it is a set, else /eval, else the file's only set.
+EmbeddingSet read_embedding_set(const std::filesystem::path& path, const std::string& group = {});
+
+} // namespace eigenscope::store

@@ -1,0 +1,32 @@
+#include "core/store/study_record.hpp"
+
+#include "core/store/json.hpp"
+
+namespace eigenscope::store {
+
+STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, split_hashes)
+STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
+STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores)
+STORED_FIELDS(StudyRecord, name, source, series, baseline, conditions, runs, choices, probe_metrics, notes)
+
+StudyRecord read_study_record(const std::filesystem::path& path) {
+    auto study = read_versioned<StudyRecord>(path);
+    const auto check_condition = [&](std::size_t condition) {
+        if (condition >= study.conditions.size()) {
+            throw InputError("{} is damaged: it has no condition {}", path.string(), condition);
+        }
+    };
+    for (const auto& run : study.runs) {
+        check_condition(run.condition);
+    }
+    for (const auto& [key, choice] : study.choices) {
+        check_condition(choice.condition);
+    }
+    return study;
+}
+
+void write_study_record(const std::filesystem::path& path, const StudyRecord& study) {
+    write_file(path, json_text(with_version(study), 2) + '\n');
+}
+
+} // namespace eigenscope::store

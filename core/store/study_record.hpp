@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/store/run_record.hpp"
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace eigenscope::store {
+
+/// What the runs in one row of a table share: the model, and the very rows that they train on.
+struct Condition {
+    std::string model;
+    std::string task;
+    std::string metric;
+    std::size_t train_rows = 0;
+    /// The subset as the study asked for it: "250 rows", "16 a class", or empty for all rows.
+    std::string size;
+    double label_noise = 0;
+    std::int64_t data_seed = 0;
+    /// The rows' hash by split. A run's score counts only if it is on those rows.
+    std::map<std::string, std::string> split_hashes;
+};
+
+/// A run's place in a study. One run may stand in several studies.
+struct StudyRun {
+    std::string id;
+    /// Index into the study's conditions.
+    std::size_t condition = 0;
+    /// Its column in tables and its entry in legends: "REPINA-I", "REPINA-I (layer = 5)".
+    std::string series;
+    /// Its grid point among those that a choice is made over, such as "lambda = 0.1"; empty without such a grid.
+    std::string setting;
+    /// False while the choice is open, and for settings that were not chosen.
+    bool reported = true;
+};
+
+/// A setting chosen on held-out rows.
+struct Choice {
+    std::size_t condition = 0;
+    std::string series;
+    std::string setting;
+    std::vector<std::int64_t> seeds;
+    /// The mean over those seeds, by setting.
+    std::map<std::string, double> holdout_scores;
+};
+
+struct StudyRecord {
+    std::string name;
+    /// The study file's text, with its paths made absolute.
+    std::string source;
+    /// Every series, in the study's order.
+    std::vector<std::string> series;
+    /// The series that the others are compared with.
+    std::string baseline;
+    std::vector<Condition> conditions;
+    std::vector<StudyRun> runs;
+    /// By a hash of the settings that competed, so that a choice outlives added seeds but not a changed grid.
+    std::map<std::string, Choice> choices;
+    /// The metric of each task that encoders are probed on.
+    std::map<std::string, std::string> probe_metrics;
+    std::vector<std::string> notes;
+};
+
+StudyRecord read_study_record(const std::filesystem::path& path);
+void write_study_record(const std::filesystem::path& path, const StudyRecord& study);
+
+} // namespace eigenscope::store

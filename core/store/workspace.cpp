@@ -1,0 +1,144 @@
+#include "core/store/workspace.hpp"
+
+#include "core/base/random.hpp"
+#include "core/base/strings.hpp"
+#include "core/store/json.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::store {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view marker_name = "workspace.json";
+
+fs::path study_path(const fs::path& workspace, const std::string& name) {
+    return workspace / "studies" / (file_name_for(name) + ".json");
+}
+
+} // namespace
+
+std::string file_name_for(std::string_view name) {
+    constexpr std::size_t longest = 80;
+    std::string safe(name.substr(0, longest));
+    std::ranges::replace_if(
+        safe,
+        [](char letter) {
+            const bool alphanumeric = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+                                      (letter >= '0' && letter <= '9');
+            return !alphanumeric && letter != '-';
+        },
+        '_');
+    return safe == name && !safe.empty() ? safe : fmt::format("{}-{:08x}", safe, derive_seed(0, name) >> 32);
+}
+
+Workspace::Workspace(const fs::path& folder) : path_(fs::weakly_canonical(fs::absolute(folder))) {}
+
+bool Workspace::exists(const fs::path& folder) {
+    std::error_code unreadable;
+    return fs::exists(folder / marker_name, unreadable);
+}
+
+Workspace Workspace::open(const fs::path& folder) {
+    if (!exists(folder)) {
+        throw InputError("{} {}; `eigenscope run STUDY.toml --workspace DIR` makes one", folder.string(),
+                         fs::exists(folder) ? "is not a workspace, as it has no workspace.json"
+                                            : "does not exist, so it is no workspace");
+    }
+    read_versioned<Json>(folder / marker_name);
+    return Workspace(folder);
+}
+
+Workspace Workspace::create(const fs::path& folder) {
+    if (!exists(folder)) {
+        try {
+            write_file(folder / marker_name, json_text(with_version(Json::object())) + '\n');
+        } catch (const std::system_error& error) {
+            throw InputError("cannot make a workspace in {}: {}; choose another folder", folder.string(),
+                             error.code().message());
+        }
+    }
+    return open(folder);
+}
+
+Workspace Workspace::of_run(const fs::path& run_folder) {
+    return open(fs::canonical(run_folder).parent_path().parent_path());
+}
+
+std::vector<std::string> Workspace::run_ids() const {
+    std::vector<std::string> ids;
+    std::error_code missing;
+    for (const auto& entry : fs::directory_iterator(path_ / "runs", missing)) {
+        if (entry.is_directory() && RunFolder(entry.path()).exists()) {
+            ids.push_back(entry.path().filename().string());
+        }
+    }
+    std::ranges::sort(ids);
+    return ids;
+}
+
+RunRecord Workspace::read_run(const std::string& id) const {
+    try {
+        return run(id).read();
+    } catch (const std::exception& error) {
+        return {.id = id, .status = Status::error, .error = error.what()};
+    }
+}
+
+std::vector<RunRecord> Workspace::read_runs() const {
+    std::vector<RunRecord> runs;
+    for (const auto& id : run_ids()) {
+        runs.push_back(read_run(id));
+    }
+    return runs;
+}
+
+std::string Workspace::find_run(const std::string& prefix) const {
+    auto ids = run_ids();
+    std::erase_if(ids, [&](const std::string& id) { return !id.starts_with(prefix); });
+    if (ids.empty()) {
+        throw InputError("{} has no run '{}'; `eigenscope runs` lists them", path_.string(), prefix);
+    }
+    if (ids.size() > 1) {
+        throw InputError("'{}' starts the ids of several runs: {}", prefix, join(ids));
+    }
+    return ids.front();
+}
+
+std::vector<StudyRecord> Workspace::read_studies() const {
+    std::vector<StudyRecord> studies;
+    std::error_code missing;
+    for (const auto& entry : fs::directory_iterator(path_ / "studies", missing)) {
+        if (entry.path().extension() == ".json") {
+            studies.push_back(read_study_record(entry.path()));
+        }
+    }
+    std::ranges::sort(studies, {}, &StudyRecord::name);
+    return studies;
+}
+
+std::optional<StudyRecord> Workspace::read_study(const std::string& name) const {
+    const auto path = study_path(path_, name);
+    return fs::exists(path) ? std::optional(read_study_record(path)) : std::nullopt;
+}
+
+void Workspace::write_study(const StudyRecord& study) const {
+    write_study_record(study_path(path_, study.name), study);
+}
+
+std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {
+    if (rows.count == 0) {
+        return {};
+    }
+    const auto path = rows_path(rows);
+    auto parsed = parse_rows(read_file(path), path.string());
+    if (parsed.size() != rows.count) {
+        throw InputError("{} is damaged: it has {} of {} rows. Delete it and run the study again", path.string(),
+                         parsed.size(), rows.count);
+    }
+    return parsed;
+}
+
+} // namespace eigenscope::store

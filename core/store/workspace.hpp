@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/store/rows.hpp"
+#include "core/store/run_folder.hpp"
+#include "core/store/study_record.hpp"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace eigenscope::store {
+
+/// A folder of studies, runs and the rows that they used; see docs/storage.md. Holds only the path, so it is cheap to
+/// copy and safe to use from any thread.
+class Workspace {
+public:
+    /// Throws InputError if the folder is not a workspace, or is of a newer format.
+    static Workspace open(const std::filesystem::path& folder);
+    /// Opens it, making it first if need be.
+    static Workspace create(const std::filesystem::path& folder);
+    /// The workspace that a run's folder lies in.
+    static Workspace of_run(const std::filesystem::path& run_folder);
+    static bool exists(const std::filesystem::path& folder);
+
+    /// Absolute.
+    const std::filesystem::path& path() const { return path_; }
+
+    /// Sorted.
+    std::vector<std::string> run_ids() const;
+    RunFolder run(const std::string& id) const { return RunFolder(path_ / "runs" / id); }
+    /// Never throws for a damaged run: that comes back with the status `error` and the cause.
+    RunRecord read_run(const std::string& id) const;
+    std::vector<RunRecord> read_runs() const;
+    /// The run whose id starts with `prefix`. Throws InputError unless there is exactly one.
+    std::string find_run(const std::string& prefix) const;
+
+    /// Sorted by name.
+    std::vector<StudyRecord> read_studies() const;
+    std::optional<StudyRecord> read_study(const std::string& name) const;
+    void write_study(const StudyRecord& study) const;
+
+    std::filesystem::path rows_path(const RowsRef& rows) const { return path_ / "data" / rows.file; }
+    std::vector<Row> read_rows(const RowsRef& rows) const;
+
+    /// Holds the model's configuration and tokeniser, without weights.
+    std::filesystem::path model_folder(const ModelRef& model) const { return path_ / "models" / model.hash; }
+    /// What can be computed again, and so may be deleted while nothing runs.
+    std::filesystem::path cache_folder() const { return path_ / "cache"; }
+
+private:
+    explicit Workspace(const std::filesystem::path& folder);
+
+    std::filesystem::path path_;
+};
+
+/// A name that is safe as one part of a path, and differs for different names.
+std::string file_name_for(std::string_view name);
+
+} // namespace eigenscope::store

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/store/workspace.hpp"
+#include "core/study/table.hpp"
+
+#include <string>
+#include <vector>
+
+namespace eigenscope::study {
+
+struct PlotSeries {
+    std::string label;
+    std::vector<double> x;
+    /// NaN where there is no value.
+    std::vector<double> y;
+    /// The standard deviation about each y, or empty.
+    std::vector<double> spread;
+};
+
+/// The numbers of a figure that summarises a study. Series labels are the study's, so that colours stay the same.
+struct Plot {
+    /// A file name without extension.
+    std::string name;
+    std::string title;
+    std::string x_label;
+    std::string y_label;
+    /// If there are any, the plot is of grouped bars, and x holds indices into them. Otherwise it is of lines.
+    std::vector<std::string> categories;
+    std::vector<PlotSeries> series;
+};
+
+struct Results {
+    /// The comparison of methods comes first.
+    std::vector<Table> tables;
+    std::vector<Plot> plots;
+};
+
+/// Every table and plot that the study's finished runs support. Reads files, so it is not for the GUI thread.
+Results results_of(const store::Workspace& workspace, const store::StudyRecord& study);
+
+} // namespace eigenscope::study
