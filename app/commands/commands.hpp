@@ -1,0 +1,17 @@
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+// Each adds its subcommands, whose callbacks do the work and throw on failure.
+namespace eigenscope::app {
+
+/// data, tokenize
+void add_data_commands(CLI::App& program);
+/// analyze, project
+void add_analysis_commands(CLI::App& program);
+/// report, and the window when no subcommand is given
+void add_window_commands(CLI::App& program);
+
+} // namespace eigenscope::app

@@ -1,0 +1,7 @@
+#include "app/commands/commands.hpp"
+
+namespace eigenscope::app {
+
+void add_window_commands(CLI::App& /*program*/) {}
+
+} // namespace eigenscope::app

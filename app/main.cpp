@@ -1,0 +1,15 @@
+#include "app/commands/commands.hpp"
+#include "app/terminal.hpp"
+
+#include <CLI/CLI.hpp>
+
+int main(int argument_count, char** arguments) {
+    using namespace eigenscope::app;
+    return run_program(argument_count, arguments, [](CLI::App& program) {
+        program.description("Fine-tunes text encoders and shows what that does to their representations.");
+        program.require_subcommand(0, 1);
+        add_data_commands(program);
+        add_analysis_commands(program);
+        add_window_commands(program);
+    });
+}

@@ -1,0 +1,102 @@
+#include "app/terminal.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+
+#include <CLI/CLI.hpp>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <mutex>
+
+namespace eigenscope::app {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Standard error, shared between whole lines and one bar that is redrawn in place.
+class StatusLine {
+public:
+    void show(std::string_view activity, std::uint64_t done, std::uint64_t total) {
+        const std::scoped_lock lock(mutex_);
+        const auto now = Clock::now();
+        if (now - shown_at_ < (interactive_ ? std::chrono::milliseconds(100) : std::chrono::seconds(5))) {
+            return;
+        }
+        shown_at_ = now;
+        const double share = total > 0 ? std::min(1.0, static_cast<double>(done) / static_cast<double>(total)) : 0;
+        const auto percentage = total > 0 ? fmt::format("{:3.0f}% ", 100 * share) : "";
+        if (!interactive_) {
+            write(fmt::format("{}{}\n", percentage, activity));
+            return;
+        }
+        constexpr int cells = 24;
+        const auto bar = fmt::format("[{:<{}}] ", std::string(static_cast<std::size_t>(share * cells), '#'), cells);
+        write(fmt::format("\r\033[K{:.{}}", (total > 0 ? bar : "") + percentage + std::string(activity), width() - 1));
+        drawn_ = true;
+    }
+
+    void clear() {
+        const std::scoped_lock lock(mutex_);
+        if (std::exchange(drawn_, false)) {
+            write("\r\033[K");
+        }
+    }
+
+    void say(std::string_view line) {
+        clear();
+        write(fmt::format("{}\n", line));
+    }
+
+private:
+    static void write(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+    static int width() {
+        winsize size{};
+        return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+    }
+
+    std::mutex mutex_;
+    bool interactive_ = ::isatty(STDERR_FILENO) == 1;
+    bool drawn_ = false;
+    Clock::time_point shown_at_ = Clock::now();
+};
+
+StatusLine status_line;
+
+} // namespace
+
+int run_program(int argument_count, char** arguments, const std::function<void(CLI::App&)>& define_commands) {
+    CLI::App program;
+    try {
+        program.set_version_flag("--version", "eigenscope " EIGENSCOPE_VERSION);
+        define_commands(program);
+        program.parse(argument_count, arguments);
+        status_line.clear();
+        if (std::fflush(stdout) != 0) {
+            throw_system_error("write", "standard output");
+        }
+        return 0;
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? 0 : 2;
+    } catch (const std::exception& error) {
+        status_line.say(fmt::format("eigenscope: {}", error.what()));
+        return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
+    }
+}
+
+Progress terminal_progress() {
+    return {.on_advance = [](auto activity, auto done, auto total) { status_line.show(activity, done, total); },
+            .on_note = [](std::string_view text) { status_line.say(text); }};
+}
+
+void print(std::string_view text) {
+    status_line.clear();
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
+        throw_system_error("write", "standard output");
+    }
+}
+
+} // namespace eigenscope::app
