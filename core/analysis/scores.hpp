@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/matrix.hpp"
+
+#include <span>
+#include <vector>
+
+namespace eigenscope::analysis {
+
+/// Fractions, as scikit-learn defines them: a ratio with nothing to count is 0. All are NaN without labelled rows.
+struct Scores {
+    double accuracy;
+    /// Of the positive class; NaN if none was named.
+    double f1;
+    /// Over the classes that occur among the labels or the predictions.
+    double macro_f1;
+    double micro_f1;
+    double mcc;
+};
+
+/// Rows whose label is negative have none, and are left out. A prediction may be any integer, also one that no label
+/// has. `positive` is a class, or negative for none.
+Scores score(std::span<const int> labels, std::span<const int> predictions, int positive = -1);
+
+/// For each row of logits, the first column that holds its largest value.
+std::vector<int> predicted_classes(const Matrix& logits);
+
+/// For each row of logits, its largest softmax probability.
+std::vector<double> confidences(const Matrix& logits);
+
+} // namespace eigenscope::analysis

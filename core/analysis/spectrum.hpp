@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/matrix.hpp"
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace eigenscope::analysis {
+
+/// The spectra of n × d embeddings Z. Each list has min(n, d) values, largest first, all NaN if Z is not finite.
+struct Spectrum {
+    std::size_t rows = 0;
+    std::size_t columns = 0;
+    /// Eigenvalues of ZZᵀ, uncentred and unscaled, so they grow with n.
+    std::vector<double> gram;
+    /// Eigenvalues of the covariance, which divides by n − 1. NaN for a single row.
+    std::vector<double> centred;
+    /// The mean length of a row.
+    double mean_norm = 0;
+};
+
+/// In float64, from one product on the smaller side.
+Spectrum spectrum(const Matrix& embeddings);
+
+// Each measure takes eigenvalues in descending order, and is NaN where it is undefined.
+
+/// GM-k, of Gram eigenvalues. Undefined with fewer than k of them.
+double geometric_mean(std::span<const double> eigenvalues, std::size_t k);
+/// HM-k, of Gram eigenvalues. Undefined with fewer than k of them.
+double harmonic_mean(std::span<const double> eigenvalues, std::size_t k);
+/// The share of the sum that the first k hold. Undefined with fewer than k, or if all are zero.
+double top_share(std::span<const double> eigenvalues, std::size_t k);
+/// The exponential of the entropy of the singular values, which are the square roots of Gram eigenvalues.
+double rankme(std::span<const double> gram);
+/// (Σλ)² / Σλ², of centred eigenvalues.
+double participation_ratio(std::span<const double> centred);
+
+struct PowerLaw {
+    double alpha;
+    double r_squared;
+};
+
+/// The fit of log λ on log i over ranks 11 to 100 with weights 1/i, of centred eigenvalues. Needs 100 positive ones.
+PowerLaw power_law(std::span<const double> centred);
+
+} // namespace eigenscope::analysis
