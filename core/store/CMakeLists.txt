@@ -10,6 +10,7 @@ eigenscope_library(store
         json.cpp
         rows.cpp
         run_folder.cpp
+        run_record.cpp
         snapshot.cpp
         study_record.cpp
         workspace.cpp

@@ -3,6 +3,7 @@
 #include "core/spec/parameter.hpp"
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -40,6 +41,8 @@ struct Split {
     std::vector<int> output_labels;
     /// The index of the class whose F1 is reported, or −1 for none.
     int positive = -1;
+    /// How many of the rows the spectra are taken on.
+    std::size_t probe_rows = 0;
 
     bool operator==(const Split&) const = default;
 };
@@ -71,6 +74,10 @@ struct ImportSource {
     std::string folder;
     /// Those of its checkpoint-N folders, ascending.
     std::vector<int> steps;
+
+    std::filesystem::path checkpoint_folder(int step) const {
+        return std::filesystem::path(folder) / ("checkpoint-" + std::to_string(step));
+    }
 };
 
 /// Everything that the engine needs for a run, with no default left to look up.

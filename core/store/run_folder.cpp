@@ -44,7 +44,7 @@ struct Serializer<Status> {
 
 STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size)
 STORED_FIELDS(RowsRef, file, hash, count)
-STORED_FIELDS(Split, rows, label_names, output_labels, positive)
+STORED_FIELDS(Split, rows, label_names, output_labels, positive, probe_rows)
 STORED_FIELDS(ProbeTask, train, eval)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes)
 STORED_FIELDS(ImportSource, folder, steps)

@@ -89,6 +89,13 @@ struct RunRecord {
     double seconds_left = undefined;
     /// The last snapshot predicted one class for every row.
     bool single_class = false;
+
+    /// NaN where there is none.
+    double score(const std::string& split, const std::string& metric) const;
+    /// The held-out rows, or without any the evaluation rows.
+    std::string judged_split() const { return scores.contains("holdout") ? "holdout" : "eval"; }
+    /// Whether, on the judged split, it is within a point of the majority class or predicts one class only.
+    bool fails_by(const std::string& metric) const;
 };
 
 /// As in run.json.

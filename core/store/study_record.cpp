@@ -4,9 +4,9 @@
 
 namespace eigenscope::store {
 
-STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, split_hashes)
+STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, probe_rows, split_hashes)
 STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
-STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores)
+STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled)
 STORED_FIELDS(StudyRecord, name, source, series, baseline, conditions, runs, choices, probe_metrics, notes)
 
 StudyRecord read_study_record(const std::filesystem::path& path) {

@@ -19,6 +19,8 @@ struct Condition {
     std::string size;
     double label_noise = 0;
     std::int64_t data_seed = 0;
+    /// How many evaluation rows the diversity measures are on. They compare only at one number.
+    std::size_t probe_rows = 0;
     /// The rows' hash by split. A run's score counts only if it is on those rows.
     std::map<std::string, std::string> split_hashes;
 };
@@ -44,6 +46,8 @@ struct Choice {
     std::vector<std::int64_t> seeds;
     /// The mean over those seeds, by setting.
     std::map<std::string, double> holdout_scores;
+    /// False if a setting could not compete because a run of it did not finish. Such a choice is made again.
+    bool settled = true;
 };
 
 struct StudyRecord {

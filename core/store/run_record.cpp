@@ -1,0 +1,26 @@
+#include "core/store/run_record.hpp"
+
+namespace eigenscope::store {
+namespace {
+
+/// The paper counts a run that is "close to" the majority class as failed too.
+constexpr double failure_margin = 0.01;
+
+double look_up(const std::map<std::string, Scores>& by_split, const std::string& split, const std::string& metric) {
+    const auto scores = by_split.find(split);
+    return scores != by_split.end() && scores->second.contains(metric) ? scores->second.at(metric) : undefined;
+}
+
+} // namespace
+
+double RunRecord::score(const std::string& split, const std::string& metric) const {
+    return look_up(scores, split, metric);
+}
+
+bool RunRecord::fails_by(const std::string& metric) const {
+    const auto split = judged_split();
+    // Predicting only the minority class can beat the majority's F1, but its MCC is 0 like any constant's.
+    return score(split, metric) <= look_up(majority_scores, split, metric) + failure_margin || score(split, "mcc") == 0;
+}
+
+} // namespace eigenscope::store

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/store/study_record.hpp"
+#include "core/study/model_choice.hpp"
+#include "core/study/study_file.hpp"
+#include "core/study/task_rows.hpp"
+
+namespace eigenscope::study {
+
+/// A run but for its seed.
+struct Candidate {
+    /// As in store::StudyRun.
+    std::string setting;
+    store::RunRecord prototype;
+    /// All that affects its results apart from the model and the seed.
+    std::string identity;
+};
+
+/// The settings that compete for one cell of a table. With one, there is nothing to choose.
+struct Contest {
+    std::size_t model = 0;
+    std::size_t condition = 0;
+    std::string series;
+    std::vector<Candidate> candidates;
+    /// An imported run has its own seed, in its prototype.
+    bool imported = false;
+};
+
+/// A study, checked in full and turned into runs. Making one writes nothing to a workspace.
+struct Plan {
+    /// With its seeds filled in.
+    StudyFile study;
+    spec::Values storage;
+    std::vector<PlannedModel> models;
+    std::vector<store::Condition> conditions;
+    std::vector<Contest> contests;
+    /// The series that the others are compared with.
+    std::string baseline;
+    /// By task; empty unless the study probes.
+    std::map<std::string, store::ProbeTask> probes;
+    std::map<std::string, std::string> probe_metrics;
+    RowFiles rows;
+    /// Guesses made, rows left out and heads replaced.
+    std::vector<std::string> notes;
+
+    /// The seeds that every candidate of a contest runs on before the choice.
+    const std::vector<std::int64_t>& trial_seeds() const;
+    /// The queued run. Its id is empty until `fetch_weights`.
+    store::RunRecord run(const Contest& contest, const Candidate& candidate, std::int64_t seed) const;
+};
+
+/// Reads the data and the models' configurations and tokenisers, but no weights. Throws InputError for anything in the
+/// study that cannot work.
+Plan make_plan(const StudyFile& study, const Progress& progress);
+
+/// Downloads and hashes the weights, which gives the runs their ids.
+void fetch_weights(Plan& plan, const Progress& progress);
+
+} // namespace eigenscope::study

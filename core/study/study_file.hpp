@@ -1,0 +1,108 @@
+#pragma once
+
+#include "core/data/reader.hpp"
+#include "core/spec/parameter.hpp"
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+// A study file as it was written: keys and types are checked, and nothing else. docs/studies.md explains each key.
+// Paths are absolute here, and an empty text or list means that the key was left out.
+namespace eigenscope::study {
+
+/// Values to try, by key. The text "paper" stands for a parameter's grid in the paper.
+using Grid = std::map<std::string, std::vector<spec::Value>>;
+
+/// [task.splits.NAME]
+struct SplitEntry {
+    std::string path;
+    /// In place of `path`: the evaluation rows of another task of the study, or of the catalogue.
+    std::string task;
+    data::ReadOptions columns;
+    /// The task's names to the split's.
+    std::map<std::string, std::string> label_map;
+    std::optional<std::int64_t> size;
+};
+
+/// [[task]]
+struct TaskEntry {
+    std::string name;
+    std::string train;
+    std::string eval;
+    data::ReadOptions columns;
+    std::string metric;
+    std::string positive;
+    std::vector<std::string> head_labels;
+    /// 0 is all rows.
+    std::vector<std::int64_t> train_size;
+    std::vector<std::int64_t> per_class;
+    std::vector<double> label_noise;
+    std::vector<std::int64_t> data_seed;
+    std::optional<std::int64_t> holdout_size;
+    std::optional<std::int64_t> eval_size;
+    std::optional<double> eval_fraction;
+    std::string group_by;
+    bool drop_duplicates = false;
+    /// False for a task that is only probed on, or evaluated on as another task's split.
+    bool fine_tune = true;
+    /// Overrides the study's [training].
+    Grid training;
+    std::map<std::string, SplitEntry> splits;
+};
+
+/// [[method]]
+struct MethodEntry {
+    std::string name;
+    /// Its name in tables and legends, if not the method's own.
+    std::string title;
+    std::optional<std::vector<std::string>> select;
+    /// The method's parameters, and any [training] keys that it overrides.
+    Grid values;
+};
+
+/// [[import]]: a Hugging Face Trainer's output folder.
+struct ImportEntry {
+    std::string path;
+    std::string method;
+    std::optional<std::int64_t> seed;
+    /// These two may be left out where the study has only one.
+    std::string model;
+    std::string task;
+    std::vector<std::string> head_labels;
+};
+
+struct StudyFile {
+    std::string name;
+    std::vector<std::string> models;
+    std::vector<std::int64_t> seeds;
+    std::optional<std::vector<std::string>> select;
+    std::vector<std::int64_t> select_seeds;
+    std::optional<std::int64_t> successful_seeds;
+    std::optional<std::int64_t> max_seeds;
+    std::string baseline;
+    bool probe = false;
+    std::optional<std::int64_t> probe_train_size;
+    std::optional<std::int64_t> jobs;
+    std::string data_folder;
+    std::vector<TaskEntry> tasks;
+    Grid training;
+    std::vector<MethodEntry> methods;
+    std::vector<ImportEntry> imports;
+    /// [storage]: the keys of `spec::storage_parameters`, and these two.
+    spec::Values storage;
+    std::vector<std::int64_t> stored_layers;
+    std::string scratch;
+};
+
+/// Throws InputError with the file and line of an unknown key or a value of the wrong type.
+StudyFile read_study_file(const std::filesystem::path& path);
+/// As if `text` were the content of `path`.
+StudyFile parse_study_file(const std::string& text, const std::filesystem::path& path);
+
+/// TOML that reads back as `study`. Paths inside `folder`, if one is given, are written relative to it.
+std::string study_file_text(const StudyFile& study, const std::filesystem::path& folder = {});
+
+} // namespace eigenscope::study

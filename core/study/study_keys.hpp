@@ -1,0 +1,87 @@
+#pragma once
+
+// The keys of each table of a study file, listed once for both the reader and the writer. Private to core/study.
+
+#include "core/study/study_file.hpp"
+
+namespace eigenscope::study {
+
+template <typename Table, typename Columns>
+void column_keys(Table& table, Columns& columns) {
+    table.key("text", columns.text);
+    table.key("label", columns.label);
+    table.key("header", columns.header);
+    table.key("quoted", columns.quoted);
+    table.flag("skip_bad_rows", columns.skip_bad_rows, false);
+}
+
+template <typename Table, typename Split>
+void split_keys(Table& table, Split& split) {
+    table.path("path", split.path);
+    table.key("task", split.task);
+    column_keys(table, split.columns);
+    table.key("size", split.size);
+    table.key("label_map", split.label_map);
+}
+
+template <typename Table, typename Task>
+void task_keys(Table& table, Task& task) {
+    table.key("name", task.name);
+    table.path("train", task.train);
+    table.path("eval", task.eval);
+    column_keys(table, task.columns);
+    table.key("metric", task.metric);
+    table.key("positive", task.positive);
+    table.key("head_labels", task.head_labels);
+    table.key("train_size", task.train_size);
+    table.key("per_class", task.per_class);
+    table.key("label_noise", task.label_noise);
+    table.key("data_seed", task.data_seed);
+    table.key("holdout_size", task.holdout_size);
+    table.key("eval_size", task.eval_size);
+    table.key("eval_fraction", task.eval_fraction);
+    table.key("group_by", task.group_by);
+    table.flag("drop_duplicates", task.drop_duplicates, false);
+    table.flag("fine_tune", task.fine_tune, true);
+}
+
+template <typename Table, typename Method>
+void method_keys(Table& table, Method& method) {
+    table.key("name", method.name);
+    table.key("title", method.title);
+    table.key("select", method.select);
+}
+
+template <typename Table, typename Import>
+void import_keys(Table& table, Import& entry) {
+    table.path("path", entry.path);
+    table.key("method", entry.method);
+    table.key("seed", entry.seed);
+    table.model("model", entry.model);
+    table.key("task", entry.task);
+    table.key("head_labels", entry.head_labels);
+}
+
+template <typename Table, typename Study>
+void storage_keys(Table& table, Study& study) {
+    table.key("layers", study.stored_layers);
+    table.path("scratch", study.scratch);
+}
+
+template <typename Table, typename Study>
+void top_level_keys(Table& table, Study& study) {
+    table.key("name", study.name);
+    table.model("model", study.models);
+    table.key("seeds", study.seeds);
+    table.key("select", study.select);
+    table.key("select_seeds", study.select_seeds);
+    table.key("successful_seeds", study.successful_seeds);
+    table.key("max_seeds", study.max_seeds);
+    table.key("baseline", study.baseline);
+    table.flag("probe", study.probe, false);
+    table.key("probe_train_size", study.probe_train_size);
+    table.key("jobs", study.jobs);
+    table.path("data_folder", study.data_folder);
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/spec/model_config.hpp"
+#include "core/store/run_configuration.hpp"
+
+namespace eigenscope::study {
+
+/// A Hugging Face Trainer's output folder, looked over before it is imported.
+struct TrainerFolder {
+    store::ImportSource source;
+    /// The names of its head's outputs.
+    std::vector<std::string> head_labels;
+    /// Of every checkpoint's step, configuration and weights.
+    std::string hash;
+};
+
+/// Throws InputError if it has no checkpoint-N folders, or they are not classifiers built on `base`.
+TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const spec::ModelConfig& base,
+                                  const Progress& progress);
+
+} // namespace eigenscope::study

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/spec/model_config.hpp"
+#include "core/study/study_file.hpp"
+
+namespace eigenscope::study {
+
+/// One point of a method's grids, checked and with every default filled in.
+struct Variant {
+    /// "REPINA-I", or "REPINA-I (layer = 5)" where `layer` is reported rather than chosen.
+    std::string series;
+    /// The values of the keys that are chosen on held-out rows, such as "lambda = 0.1"; empty if there are none.
+    std::string setting;
+    spec::Values parameters;
+    spec::Values training;
+};
+
+/// Every point of the grids that apply to a method on a task. Without held-out rows nothing can be chosen, so each
+/// point is a series of its own. Throws InputError for a value that does not suit the model.
+std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
+                                 const spec::ModelConfig& model, bool has_holdout);
+
+} // namespace eigenscope::study
