@@ -13,6 +13,9 @@ struct RemoteFile {
     std::uint64_t size = 0;
     /// SHA-256 (64 digits) or git blob id (40); empty if the publisher states none.
     std::string checksum;
+
+    /// The last part of the address.
+    std::string name() const;
 };
 
 /// How requests are made.
@@ -25,10 +28,6 @@ struct Connection {
     /// A file of trusted certificates; empty for the system's.
     std::string certificates;
 };
-
-/// No token; the timeout of HF_HUB_DOWNLOAD_TIMEOUT, and the certificates of REQUESTS_CA_BUNDLE, CURL_CA_BUNDLE or
-/// SSL_CERT_FILE.
-Connection connection_from_environment();
 
 /// Fetches `file` unless `target` exists. It continues what an earlier call left, and `target` appears only once its
 /// size and checksum are right. Processes that want the same file take turns on `lock`. Throws InputError.

@@ -15,6 +15,7 @@ struct Settings {
     long metadata_timeout = 10;
 };
 
+/// Reads the HF_* variables, and the certificates of REQUESTS_CA_BUNDLE, CURL_CA_BUNDLE or SSL_CERT_FILE.
 Settings settings_from_environment();
 
 } // namespace eigenscope::hub
