@@ -9,8 +9,7 @@ namespace eigenscope::data {
 
 /// Where one split of a task comes from.
 struct CatalogueSplit {
-    /// The parts of the split, in order.
-    std::vector<hub::RemoteFile> downloads;
+    hub::RemoteFile download;
     /// The path inside a download that is an archive.
     std::string member;
     /// Paths under which a user's folder may hold the split, such as "RTE/train.tsv".
@@ -29,6 +28,8 @@ struct CatalogueTask {
     std::vector<std::string> labels;
     /// The files' own spellings, such as "0", to names in `labels`.
     std::map<std::string, std::string> label_aliases;
+    /// The same for a form of the task that numbers its classes otherwise.
+    std::map<std::string, std::string> other_label_aliases;
     /// The REPINA paper's metric, by its name in a study file.
     std::string metric;
     /// The class whose F1 is reported.

@@ -20,6 +20,9 @@ Rows rows_except(const Rows& pool, const Rows& taken);
 /// The first row of each distinct text or pair, ignoring case and spacing.
 Rows distinct_rows(std::span<const Example> examples);
 
+/// The rows of `eval` whose text or pair is also in `train`, ignoring case and spacing.
+Rows overlapping_rows(std::span<const Example> train, std::span<const Example> eval);
+
 struct Split {
     Rows train;
     Rows eval;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Archives are read in memory. Nothing is ever extracted to disk, so a member's path cannot do harm.
+namespace eigenscope::data {
+
+/// "zip", "tar", "gzip", "bzip2", "xz" or "zstd", told by the first bytes.
+std::optional<std::string> archive_kind(std::string_view bytes);
+
+/// The paths of the regular files. One empty path for a single compressed file.
+std::vector<std::string> list_archive(std::string_view bytes);
+
+/// The contents of the members at `paths`, in that order. Throws InputError if together they pass the size limit.
+std::vector<std::string> read_archive(std::string_view bytes, const std::vector<std::string>& paths);
+
+} // namespace eigenscope::data

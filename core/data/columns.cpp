@@ -1,0 +1,297 @@
+#include "core/data/columns.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/column_names.hpp"
+#include "core/data/encoding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+namespace eigenscope::data {
+
+namespace {
+
+using Columns = std::vector<std::size_t>;
+
+/// What a column's values look like, over the whole file: its first rows may all be of one class.
+struct Profile {
+    static constexpr std::size_t max_distinct = 1000;
+
+    std::size_t filled = 0;
+    std::size_t phrases = 0;
+    std::size_t numbers = 0;
+    std::size_t integers = 0;
+    std::size_t bytes = 0;
+    std::unordered_set<std::string> distinct;
+
+    void add(std::string_view value) {
+        if (value.empty()) {
+            return;
+        }
+        ++filled;
+        bytes += value.size();
+        const auto number = parse_number(value);
+        numbers += number ? 1 : 0;
+        integers += number && *number == std::trunc(*number) ? 1 : 0;
+        // Scripts that are written without spaces count by their length.
+        const bool wordy = value.find(' ') != std::string_view::npos || (value.size() > 12 && (value[0] & 0x80) != 0);
+        const bool lettered = value.find_first_not_of("0123456789 -+:/.,TZ") != std::string_view::npos;
+        phrases += wordy && lettered ? 1 : 0;
+        if (distinct.size() < max_distinct) {
+            distinct.emplace(value.substr(0, 200));
+        }
+    }
+
+    bool repeats() const { return distinct.size() < max_distinct && distinct.size() * 3 <= filled * 2; }
+    bool is_prose() const { return phrases * 2 > filled && (!repeats() || bytes > 25 * filled); }
+    bool is_integral() const { return integers == filled; }
+    bool is_continuous() const { return numbers == filled && !is_integral(); }
+};
+
+class ColumnChooser {
+public:
+    ColumnChooser(Table& table, const ReadOptions& options) : table_(table), options_(options) {}
+
+    ColumnChoice choose() {
+        if (options_.text.size() > 2) {
+            throw InputError("{} text columns were given; give one, or two for pairs", options_.text.size());
+        }
+        discover_columns();
+        if (options_.label && !options_.ignore_labels) {
+            choice_.label = resolve(*options_.label);
+        }
+        for (const auto& name : options_.text) {
+            choice_.texts.push_back(resolve_joined(name));
+        }
+        for (const auto& name : options_.keep) {
+            choice_.kept.push_back(resolve(name));
+        }
+        if (choice_.label && is_text(*choice_.label)) {
+            throw InputError("the column '{}' cannot be both text and label", table_.column_names[*choice_.label]);
+        }
+        if (choice_.texts.empty()) {
+            guess_texts();
+        }
+        if (!choice_.label && !options_.ignore_labels) {
+            guess_label();
+        }
+        return choice_;
+    }
+
+private:
+    void discover_columns() {
+        constexpr std::size_t sample_rows = 1000;
+        std::size_t good_rows = 0;
+        std::string first_problem;
+        table_.scan([&](const Row& row) {
+            if (first_problem.empty() && !row.problem.empty()) {
+                first_problem = fmt::format("{} {}", table_.place_of(row), row.problem);
+            }
+            good_rows += row.problem.empty() ? 1 : 0;
+            return good_rows < sample_rows;
+        });
+        if (good_rows == 0) {
+            throw InputError("{}", first_problem.empty() ? "it has no rows" : first_problem);
+        }
+    }
+
+    const Profile& profile(std::size_t column) {
+        if (profiles_.empty()) {
+            table_.scan([&](const Row& row) {
+                profiles_.resize(table_.column_names.size());
+                rows_ += row.problem.empty() ? 1 : 0;
+                for (std::size_t index = 0; row.problem.empty() && index < profiles_.size(); ++index) {
+                    profiles_[index].add(stripped(row.cell(index)));
+                }
+                return true;
+            });
+        }
+        return profiles_[column];
+    }
+
+    /// Those not yet chosen that pass the test.
+    Columns free_columns(const std::function<bool(std::size_t)>& test) const {
+        Columns columns;
+        for (std::size_t column = 0; column < table_.column_names.size(); ++column) {
+            if (column != choice_.label && !is_text(column) && test(column)) {
+                columns.push_back(column);
+            }
+        }
+        return columns;
+    }
+
+    Columns named_any_of(const NameList& keys) const {
+        return free_columns(
+            [&](auto column) { return std::ranges::count(keys, name_key(table_.column_names[column])) > 0; });
+    }
+
+    bool is_text(std::size_t column) const {
+        return std::ranges::any_of(choice_.texts,
+                                   [&](const auto& parts) { return std::ranges::count(parts, column) > 0; });
+    }
+
+    std::string listed(const Columns& columns, std::string_view separator = ", ") const {
+        std::vector<std::string> names;
+        for (const auto column : columns) {
+            const auto& name = table_.column_names[column];
+            const bool shared = std::ranges::count(table_.column_names, name) > 1;
+            names.push_back(!table_.named ? "column " + name
+                            : shared      ? fmt::format("'{}' (column {})", name, column + 1)
+                                          : fmt::format("'{}'", name));
+        }
+        return join(names, separator);
+    }
+
+    std::optional<std::size_t> find(const std::string& name) const {
+        Columns exact;
+        Columns loose;
+        for (std::size_t column = 0; column < table_.column_names.size(); ++column) {
+            if (name_key(table_.column_names[column]) == name_key(name)) {
+                (table_.column_names[column] == name ? exact : loose).push_back(column);
+            }
+        }
+        const auto& matches = exact.empty() ? loose : exact;
+        if (matches.size() > 1) {
+            throw InputError("'{}' could be {}; give its position from 1", name, listed(matches, " or "));
+        }
+        if (matches.size() == 1) {
+            return matches[0];
+        }
+        const auto position = parse_integer(name).value_or(0);
+        return position >= 1 && position <= std::ssize(table_.column_names) ? std::optional(position - 1)
+                                                                            : std::nullopt;
+    }
+
+    std::size_t resolve(const std::string& name) const {
+        if (const auto column = find(name)) {
+            return *column;
+        }
+        if (!table_.named) {
+            throw InputError("it has no column '{}'. It has no header, so give a position from 1 to {}, or pass "
+                             "--header yes",
+                             name, table_.column_names.size());
+        }
+        throw InputError("{}", unknown_name_message("column", name, table_.column_names));
+    }
+
+    Columns resolve_joined(const std::string& name) const {
+        Columns parts;
+        for (const auto& part : find(name) ? std::vector{name} : split(name, '+')) {
+            parts.push_back(resolve(part));
+        }
+        return parts;
+    }
+
+    Columns text_candidates() {
+        for (const auto& [first, second] : known_pairs()) {
+            const auto firsts = named_any_of({first});
+            const auto seconds = named_any_of({second});
+            if (firsts.size() == 1 && seconds.size() == 1) {
+                return {firsts[0], seconds[0]};
+            }
+        }
+        for (const auto& tier : known_text_names()) {
+            if (auto columns = named_any_of(tier); columns.size() == 1) {
+                return columns;
+            } else if (columns.size() > 1) {
+                throw InputError("the text could be {}; name it with --text, twice for pairs", listed(columns, " or "));
+            }
+        }
+        const auto could_be_text = [&](std::size_t column) {
+            const auto& name = table_.column_names[column];
+            const auto is_it = [&](const auto& tier) { return std::ranges::count(tier, name_key(name)) > 0; };
+            return !is_identifier_name(name) && std::ranges::none_of(known_label_names(), is_it) &&
+                   profile(column).numbers < profile(column).filled;
+        };
+        auto prose = free_columns([&](auto column) { return could_be_text(column) && profile(column).is_prose(); });
+        if (prose.empty()) {
+            // Single words can be texts too, where nothing else could.
+            prose = free_columns([&](auto column) { return could_be_text(column) && !profile(column).repeats(); });
+            prose.resize(prose.size() == 1 ? 1 : 0);
+        }
+        return prose;
+    }
+
+    void guess_texts() {
+        const auto columns = text_candidates();
+        if (columns.empty()) {
+            throw InputError("none of its columns ({}) looks like text; name it with --text",
+                             listed(free_columns([](auto) { return true; })));
+        }
+        if (columns.size() > 2) {
+            throw InputError("the text could be {}; name it with --text, twice for pairs", listed(columns, " or "));
+        }
+        for (const auto column : columns) {
+            choice_.texts.push_back({column});
+        }
+        choice_.notes.push_back(fmt::format("Took {} as the {}; --text chooses another.", listed(columns, " and "),
+                                            columns.size() == 2 ? "pair of texts" : "text"));
+    }
+
+    Columns label_candidates() {
+        for (const auto& tier : known_label_names()) {
+            if (auto columns = named_any_of(tier); !columns.empty()) {
+                return columns;
+            }
+        }
+        // In a file of a few rows, even labels need not repeat.
+        constexpr std::size_t few_rows = 8;
+        auto columns = free_columns([&](auto column) {
+            const auto& values = profile(column);
+            return !is_identifier_name(table_.column_names[column]) && values.filled * 10 >= rows_ * 9 &&
+                   !values.is_prose() && !values.is_continuous() && values.distinct.size() > 1 &&
+                   (values.repeats() || rows_ <= few_rows);
+        });
+        const auto prefer = [&](auto test) {
+            if (std::ranges::any_of(columns, test)) {
+                std::erase_if(columns, std::not_fn(test));
+            }
+        };
+        prefer([&](auto column) { return profile(column).distinct.size() < profile(column).filled; });
+        if (!table_.named) {
+            // As in CoLA, where a column of sources stands beside the numbered classes.
+            prefer([&](auto column) { return profile(column).is_integral(); });
+        }
+        return columns;
+    }
+
+    void guess_label() {
+        const auto columns = label_candidates();
+        if (columns.size() > 1) {
+            throw InputError("the label could be {}; name it with --label", listed(columns, " or "));
+        }
+        if (columns.empty()) {
+            choice_.notes.emplace_back("No column looks like a label; --label names one.");
+            return;
+        }
+        choice_.label = columns[0];
+        choice_.notes.push_back(fmt::format("Took {} as the label; --label chooses another.", listed(columns)));
+    }
+
+    Table& table_;
+    const ReadOptions& options_;
+    ColumnChoice choice_;
+    /// Made on first use, as well-known names spare a pass over the file.
+    std::vector<Profile> profiles_;
+    std::size_t rows_ = 0;
+};
+
+} // namespace
+
+ColumnChoice choose_columns(Table& table, const ReadOptions& options) {
+    return ColumnChooser(table, options).choose();
+}
+
+std::vector<std::string> text_column_names(const Table& table, const ColumnChoice& choice) {
+    std::vector<std::string> names;
+    for (const auto& columns : choice.texts) {
+        std::vector<std::string> parts;
+        std::ranges::transform(columns, std::back_inserter(parts),
+                               [&](auto column) { return table.column_names[column]; });
+        names.push_back(join(parts, "+"));
+    }
+    return names;
+}
+
+} // namespace eigenscope::data

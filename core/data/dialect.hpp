@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/data/record_parser.hpp"
+
+namespace eigenscope::data {
+
+/// The shape of a delimited text.
+struct Layout {
+    Dialect dialect;
+    /// Cells a row.
+    std::size_t width = 1;
+    /// Empty if there is none.
+    std::vector<std::string> header;
+    /// The records, not lines, of a title above the header.
+    std::size_t title_records = 0;
+    std::vector<std::string> notes;
+};
+
+/// Finds the delimiter, the quoting and the header, where `options` leaves them open.
+Layout detect_layout(std::string_view text, const ReadOptions& options);
+
+} // namespace eigenscope::data

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Finds the rows of a JSON file without parsing them, so that each is parsed alone: a bad one is then reported by its
+// line, and a large file never becomes one tree.
+namespace eigenscope::data {
+
+struct JsonRecord {
+    std::string_view text;
+    std::size_t line = 0;
+    /// Its name in the object that holds it, without quotes.
+    std::string_view key;
+};
+
+struct JsonRecords {
+    std::string format;
+    std::vector<JsonRecord> records;
+    /// Whether each record is a whole column, named by its key, in place of a row.
+    bool by_column = false;
+};
+
+/// Throws InputError if the structure around the records is broken.
+JsonRecords find_json_records(std::string_view text);
+
+/// With `null` for the NaN and Infinity that Python writes. Throws InputError beyond the limit on nesting.
+std::string standard_json(const JsonRecord& record);
+
+} // namespace eigenscope::data

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+// Input beyond these is refused before it can exhaust memory. docs/data.md states them.
+namespace eigenscope::data {
+
+/// Of a file after unpacking, or of a folder's files together.
+constexpr std::size_t max_file_bytes = 2'000'000'000;
+constexpr std::size_t max_row_bytes = 1'000'000;
+constexpr std::size_t max_columns = 1000;
+constexpr std::size_t max_json_depth = 64;
+/// Archives within archives.
+constexpr std::size_t max_archive_depth = 3;
+constexpr std::size_t max_archive_entries = 1'000'000;
+
+} // namespace eigenscope::data

@@ -1,0 +1,216 @@
+#include "core/data/reader.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/columns.hpp"
+#include "core/data/encoding.hpp"
+#include "core/data/labels.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::data {
+
+namespace {
+
+/// Longer values, such as parse trees, would cost more memory than the texts.
+constexpr std::size_t max_short_value = 64;
+
+class DatasetBuilder {
+public:
+    DatasetBuilder(Table& table, const ReadOptions& options)
+        : table_(table), options_(options), choice_(choose_columns(table, options)) {
+        if (choice_.label && !has_any_label()) {
+            choice_.notes.push_back(fmt::format("The column '{}' holds no labels, only blanks or -1.", label_name()));
+            choice_.label.reset();
+        }
+    }
+
+    Dataset build(const Progress& progress) {
+        constexpr std::size_t rows_per_report = 16384;
+        std::size_t seen = 0;
+        table_.scan([&](const Row& row) {
+            if (++seen % rows_per_report == 0) {
+                progress.advance("Reading rows", seen, 0);
+            }
+            if (const auto problem = row.problem.empty() ? add(row) : row.problem; !problem.empty()) {
+                reject(fmt::format("{} {}", table_.place_of(row), problem));
+            }
+            return true;
+        });
+        if (dataset_.examples.empty()) {
+            throw InputError("none of its rows can be used: {}", first_problem_);
+        }
+        describe();
+        return std::move(dataset_);
+    }
+
+private:
+    const std::string& label_name() const { return table_.column_names[*choice_.label]; }
+
+    /// Test sets have the column, with blanks or the -1 of the `datasets` library.
+    bool has_any_label() {
+        bool found = false;
+        table_.scan([&](const Row& row) {
+            const auto label = stripped(row.cell(*choice_.label));
+            found = row.problem.empty() && !label.empty() && label != "-1";
+            return !found;
+        });
+        return found;
+    }
+
+    void reject(const std::string& problem) {
+        if (!options_.skip_bad_rows) {
+            throw InputError("{}, or pass --skip-bad-rows (skip_bad_rows in a study)", problem);
+        }
+        if (dataset_.skipped++ == 0) {
+            first_problem_ = problem;
+        }
+    }
+
+    /// Returns the row's problem, if it has one.
+    std::string add(const Row& row) {
+        Example example;
+        for (std::size_t index = 0; index < choice_.texts.size(); ++index) {
+            auto& text = index == 0 ? example.text : example.text_pair.emplace();
+            for (const auto column : choice_.texts[index]) {
+                text.append(text.empty() || row.cell(column).empty() ? "" : " ").append(row.cell(column));
+            }
+            if (trimmed(text).empty()) {
+                return fmt::format("has no text in '{}'; fill it in", text_column_names(table_, choice_)[index]);
+            }
+        }
+        if (choice_.label) {
+            example.label = stripped(row.cell(*choice_.label));
+            if (example.label->empty()) {
+                return fmt::format("has no label in '{}'; fill it in", label_name());
+            }
+        }
+        if (!is_utf8(example.text) || !is_utf8(example.text_pair.value_or("")) ||
+            !is_utf8(example.label.value_or(""))) {
+            return "is not UTF-8, unlike other lines; save the whole file as UTF-8";
+        }
+        if (example.label) {
+            check_is_class(*example.label, row);
+        }
+        keep_other_cells(row);
+        dataset_.examples.push_back(std::move(example));
+        return {};
+    }
+
+    /// These are faults of the column, not of one row, so they cannot be skipped.
+    void check_is_class(const std::string& label, const Row& row) const {
+        if (is_fraction(label)) {
+            throw InputError("its labels are continuous: {} has {} in '{}'. Eigenscope trains classifiers, not "
+                             "regression; bin the values into named classes, or choose another column with --label",
+                             table_.place_of(row), excerpt(label), label_name());
+        }
+        if (label.starts_with('[') && label.ends_with(']') && label.find_first_of(",\"") != std::string::npos) {
+            throw InputError("{} has the list {} in '{}'. Eigenscope takes one label a row", table_.place_of(row),
+                             excerpt(label), label_name());
+        }
+    }
+
+    bool is_chosen(std::size_t column) const {
+        return column == choice_.label || std::ranges::count(choice_.texts, std::vector{column}) > 0;
+    }
+
+    bool is_kept(std::size_t column) const { return std::ranges::count(choice_.kept, column) > 0; }
+
+    void keep_other_cells(const Row& row) {
+        for (auto column = others_.size(); column < table_.column_names.size(); ++column) {
+            others_.emplace_back();
+            if (is_kept(column) || !is_chosen(column)) {
+                others_.back().emplace(dataset_.examples.size());
+            }
+        }
+        for (std::size_t column = 0; column < others_.size(); ++column) {
+            auto& values = others_[column];
+            if (values && row.cell(column).size() > max_short_value && !is_kept(column)) {
+                values.reset();
+            } else if (values) {
+                values->push_back(repaired_utf8(stripped(row.cell(column))));
+            }
+        }
+    }
+
+    void describe() {
+        dataset_.format = table_.format;
+        dataset_.text_columns = text_column_names(table_, choice_);
+        dataset_.notes = table_.notes;
+        dataset_.notes.insert(dataset_.notes.end(), choice_.notes.begin(), choice_.notes.end());
+        if (choice_.label) {
+            dataset_.label_column = label_name();
+            unify_labels(dataset_.examples, dataset_.notes);
+        }
+        for (std::size_t column = 0; column < others_.size(); ++column) {
+            if (others_[column]) {
+                dataset_.columns.try_emplace(table_.column_names[column], std::move(*others_[column]));
+            }
+        }
+        // A column that was asked for is found under the name that was used, whatever the file's spelling.
+        for (std::size_t index = 0; index < choice_.kept.size(); ++index) {
+            dataset_.columns.try_emplace(options_.keep[index],
+                                         dataset_.columns[table_.column_names[choice_.kept[index]]]);
+        }
+        if (dataset_.skipped > 0) {
+            dataset_.notes.push_back(fmt::format("Skipped {}. The first: {}.", counted(dataset_.skipped, "bad row"),
+                                                 first_problem_.substr(0, first_problem_.rfind(';'))));
+        }
+    }
+
+    Table& table_;
+    const ReadOptions& options_;
+    ColumnChoice choice_;
+    Dataset dataset_;
+    /// By column; nothing for those that are not kept.
+    std::vector<std::optional<std::vector<std::string>>> others_;
+    std::string first_problem_;
+};
+
+Preview preview_table(Table& table, const ReadOptions& options, std::size_t row_count) {
+    Preview preview{.format = table.format};
+    try {
+        const auto choice = choose_columns(table, options);
+        preview.text_columns = text_column_names(table, choice);
+        if (choice.label) {
+            preview.label_column = table.column_names[*choice.label];
+        }
+    } catch (const InputError& error) {
+        preview.problem = error.what();
+    }
+    table.scan([&](const Row& row) {
+        if (row.problem.empty() && preview.rows.size() < row_count) {
+            std::ranges::transform(row.cells, std::back_inserter(preview.rows.emplace_back()), repaired_utf8);
+        }
+        return preview.rows.size() < row_count;
+    });
+    preview.column_names = table.column_names;
+    for (auto& row : preview.rows) {
+        row.resize(preview.column_names.size());
+    }
+    return preview;
+}
+
+template <typename Read>
+auto naming_the_file(const std::filesystem::path& path, Read read) {
+    try {
+        return read();
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", path.string(), error.what());
+    }
+}
+
+} // namespace
+
+Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress) {
+    return DatasetBuilder(table, options).build(progress);
+}
+
+Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options, const Progress& progress) {
+    return naming_the_file(path, [&] { return read_table(*open_table(path, options), options, progress); });
+}
+
+Preview preview_dataset(const std::filesystem::path& path, const ReadOptions& options, std::size_t row_count) {
+    return naming_the_file(path, [&] { return preview_table(*open_table(path, options), options, row_count); });
+}
+
+} // namespace eigenscope::data

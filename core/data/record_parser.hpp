@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/data/table.hpp"
+
+#include <deque>
+
+namespace eigenscope::data {
+
+/// How a text divides into cells.
+struct Dialect {
+    /// LF for one cell a line. A space stands for "label text", and splits only once.
+    char delimiter = '\t';
+    bool quoted = false;
+    /// Whether a space follows each delimiter, as in files typed by hand.
+    bool padded = false;
+};
+
+/// How a text has used quotes so far, which tells whether a CSV writer made it.
+struct QuoteUse {
+    std::size_t enclosed_cells = 0;
+    /// Those of them that a spreadsheet would have had to enclose.
+    std::size_t needed = 0;
+    /// Cells that hold a quote and are not enclosed, which no CSV writer leaves.
+    std::size_t bare = 0;
+};
+
+/// Reads delimited text a record at a time. After a broken record it goes on with the next line, so that one stray
+/// quote costs one row.
+class RecordParser {
+public:
+    RecordParser(std::string_view text, Dialect dialect) : rest_(text), dialect_(dialect) {}
+
+    /// Fills `row` with the next record that is not blank. False at the end.
+    bool next(Row& row);
+
+    const QuoteUse& quote_use() const { return quote_use_; }
+
+private:
+    void read_plain_line(std::string_view line, Row& row) const;
+    /// Returns the record's size, its line end included, or sets the row's problem.
+    std::size_t read_quoted_record(Row& row);
+    /// From the opening quote at `position`, which it moves past the closing one.
+    bool read_enclosed_cell(std::size_t& position, Row& row);
+
+    std::string_view rest_;
+    Dialect dialect_;
+    std::size_t line_ = 1;
+    QuoteUse quote_use_;
+    /// The row's cells that had doubled quotes. A deque, as views point into its strings.
+    std::deque<std::string> unescaped_;
+};
+
+} // namespace eigenscope::data

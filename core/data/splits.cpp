@@ -1,0 +1,205 @@
+#include "core/data/splits.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/random.hpp"
+#include "core/base/strings.hpp"
+#include "core/data/encoding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace eigenscope::data {
+
+namespace {
+
+std::string text_key(const Example& example) {
+    // Folding leaves no tab, so two pairs cannot meet in one key.
+    return folded(example.text) + '\t' + folded(example.text_pair.value_or(""));
+}
+
+Rows sorted(Rows rows) {
+    std::ranges::sort(rows);
+    return rows;
+}
+
+std::size_t share_of(std::size_t count, double share) {
+    return std::llround(share * static_cast<double>(count));
+}
+
+/// Each class's rows in random order. Classes come in order of their first such row, not of their index, so that
+/// renaming them changes no split.
+std::vector<Rows> shuffled_classes(std::span<const int> labels, Rows pool, std::uint64_t seed) {
+    Random(seed).shuffle(pool);
+    std::vector<Rows> classes;
+    std::map<int, std::size_t> position_of;
+    for (const auto row : pool) {
+        const auto position = position_of.try_emplace(labels[row], classes.size()).first->second;
+        classes.resize(position_of.size());
+        classes[position].push_back(row);
+    }
+    return classes;
+}
+
+/// Takes `count` rows by spreading each class evenly along one order, whose every prefix then has the classes'
+/// proportions. `turn(k, n)` places the k-th of a class's n rows; rows placed beyond 1 are never taken.
+Rows take_evenly(const std::vector<Rows>& classes, std::size_t count, double (*turn)(double k, double n)) {
+    std::vector<std::pair<double, std::size_t>> order;
+    for (const auto& rows : classes) {
+        for (std::size_t index = 0; index < rows.size(); ++index) {
+            order.emplace_back(turn(static_cast<double>(index), static_cast<double>(rows.size())), rows[index]);
+        }
+    }
+    std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first; });
+    Rows taken;
+    for (std::size_t index = 0; index < std::min(count, order.size()) && order[index].first <= 1; ++index) {
+        taken.push_back(order[index].second);
+    }
+    return sorted(std::move(taken));
+}
+
+/// Takes groups in random order, each if it brings the classes' shares in eval nearer to `fraction`.
+Rows take_groups(std::span<const int> labels, const Rows& pool, double fraction, std::uint64_t seed,
+                 std::span<const std::string> groups) {
+    std::vector<Rows> members;
+    std::unordered_map<std::string_view, std::size_t> position_of;
+    std::map<int, double> sizes;
+    for (const auto row : pool) {
+        const auto position = position_of.try_emplace(groups[row], members.size()).first->second;
+        members.resize(position_of.size());
+        members[position].push_back(row);
+        ++sizes[labels[row]];
+    }
+    if (members.size() < 2) {
+        throw InputError("all rows are in one group, so they cannot be split by group; choose another column");
+    }
+    Random(seed).shuffle(members);
+
+    Rows eval;
+    std::map<int, double> taken;
+    for (const auto& rows : members) {
+        std::map<int, double> added;
+        for (const auto row : rows) {
+            ++added[labels[row]];
+        }
+        double gain = 0;
+        bool leaves_every_class = true;
+        for (const auto& [label, count] : added) {
+            const double wanted = (fraction * sizes[label]) - taken[label];
+            gain += ((wanted * wanted) - ((wanted - count) * (wanted - count))) / sizes[label];
+            leaves_every_class = leaves_every_class && taken[label] + count < sizes[label];
+        }
+        if (gain > 0 && leaves_every_class) {
+            eval.insert(eval.end(), rows.begin(), rows.end());
+            std::ranges::for_each(rows, [&](auto row) { ++taken[labels[row]]; });
+        }
+    }
+    if (eval.empty()) {
+        throw InputError("none of the {} fits into an eval_fraction of {} and leaves every class in train; raise it, "
+                         "or group by another column",
+                         counted(members.size(), "group"), fraction);
+    }
+    return sorted(std::move(eval));
+}
+
+} // namespace
+
+Rows all_rows(std::size_t count) {
+    Rows rows(count);
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
+}
+
+Rows rows_except(const Rows& pool, const Rows& taken) {
+    Rows rest;
+    std::ranges::set_difference(pool, taken, std::back_inserter(rest));
+    return rest;
+}
+
+Rows distinct_rows(std::span<const Example> examples) {
+    Rows rows;
+    std::unordered_set<std::string> seen(examples.size());
+    for (std::size_t row = 0; row < examples.size(); ++row) {
+        if (seen.insert(text_key(examples[row])).second) {
+            rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
+Rows overlapping_rows(std::span<const Example> train, std::span<const Example> eval) {
+    std::unordered_map<std::string, Rows> unseen;
+    for (std::size_t row = 0; row < eval.size(); ++row) {
+        unseen[text_key(eval[row])].push_back(row);
+    }
+    Rows rows;
+    for (const auto& example : train) {
+        if (const auto match = unseen.extract(text_key(example))) {
+            rows.insert(rows.end(), match.mapped().begin(), match.mapped().end());
+        }
+    }
+    return sorted(std::move(rows));
+}
+
+Split stratified_split(std::span<const int> labels, const Rows& pool, double fraction, std::uint64_t seed,
+                       std::span<const std::string> groups) {
+    if (std::isnan(fraction) || fraction <= 0 || fraction >= 1) {
+        throw InputError("eval_fraction is {}, but must lie between 0 and 1, such as 0.2", fraction);
+    }
+    seed = derive_seed(seed, "split");
+    // A class's last row stays in train, or the model could never predict it.
+    const auto turn = [](double k, double n) { return k + 1 == n ? 2 : (k + 0.5) / n; };
+    auto eval = groups.empty()
+                    ? take_evenly(shuffled_classes(labels, pool, seed), share_of(pool.size(), fraction), turn)
+                    : take_groups(labels, pool, fraction, seed, groups);
+    if (eval.empty()) {
+        throw InputError("an eval_fraction of {} of {} leaves none to evaluate on; raise it, or add rows", fraction,
+                         counted(pool.size(), "row"));
+    }
+    return {.train = rows_except(pool, eval), .eval = std::move(eval)};
+}
+
+Rows stratified_subset(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed) {
+    if (count > pool.size()) {
+        throw InputError("{} were asked for, but only {} are there to choose from", counted(count, "row"), pool.size());
+    }
+    // Every class's first row comes before any second one, and the larger classes' first.
+    const auto turn = [](double k, double n) { return k == 0 ? -n : (k + 0.5) / n; };
+    return take_evenly(shuffled_classes(labels, pool, derive_seed(seed, "subset")), count, turn);
+}
+
+Rows subset_per_class(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed,
+                      std::span<const std::string> names) {
+    Rows taken;
+    for (const auto& rows : shuffled_classes(labels, pool, derive_seed(seed, "subset"))) {
+        if (rows.size() < count) {
+            throw InputError("{} a class were asked for, but the class '{}' has only {}", counted(count, "row"),
+                             names[labels[rows.front()]], rows.size());
+        }
+        std::copy_n(rows.begin(), count, std::back_inserter(taken));
+    }
+    return sorted(std::move(taken));
+}
+
+NoisyLabels add_label_noise(std::span<const int> labels, const Rows& pool, int class_count, double share,
+                            std::uint64_t seed) {
+    if (std::isnan(share) || share < 0 || share > 1) {
+        throw InputError("label_noise is {}, but must be a share from 0 to 1, such as 0.1 for 10%", share);
+    }
+    if (share > 0 && class_count < 2) {
+        throw InputError("label_noise needs at least two classes");
+    }
+    Random random(derive_seed(seed, "label noise"));
+    auto flipped = pool;
+    random.shuffle(flipped);
+    flipped.resize(share_of(pool.size(), share));
+    std::vector<int> noisy(labels.begin(), labels.end());
+    for (const auto row : flipped) {
+        noisy[row] = (labels[row] + 1 + static_cast<int>(random.below(class_count - 1))) % class_count;
+    }
+    return {.labels = std::move(noisy), .flipped = sorted(std::move(flipped))};
+}
+
+} // namespace eigenscope::data

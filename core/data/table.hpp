@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/data/reader.hpp"
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+// What every format is turned into, so that columns are chosen and rows are checked in one place.
+namespace eigenscope::data {
+
+struct Row {
+    /// From 1; see `Table::place_of`.
+    std::size_t position = 0;
+    /// Valid until the next row.
+    std::vector<std::string_view> cells;
+    /// Why the row cannot be read, to follow "line 7 "; empty if it can.
+    std::string problem;
+
+    /// Empty where the row lacks the column.
+    std::string_view cell(std::size_t column) const { return column < cells.size() ? cells[column] : ""; }
+};
+
+/// Returns whether to go on.
+using RowVisitor = std::function<bool(const Row&)>;
+
+/// Errors do not name the file: `read_dataset` adds that.
+class Table {
+public:
+    virtual ~Table() = default;
+
+    /// Visits the rows from the first, without the blank ones. May be called again.
+    virtual void scan(const RowVisitor& visit) = 0;
+    virtual std::string place_of(const Row& row) const { return fmt::format("line {}", row.position); }
+
+    std::string format;
+    /// A scan of JSON adds the keys that it meets.
+    std::vector<std::string> column_names;
+    /// False if the names are only positions.
+    bool named = true;
+    std::vector<std::string> notes;
+};
+
+/// Opens a file, a folder per class, or either inside archives.
+std::unique_ptr<Table> open_table(const std::filesystem::path& path, const ReadOptions& options);
+
+/// Recognises the format of unpacked content.
+std::unique_ptr<Table> parse_table(std::string bytes, const ReadOptions& options);
+
+/// CSV, TSV and their kin, and lines of text. `text` is UTF-8.
+std::unique_ptr<Table> make_delimited_table(std::string text, const ReadOptions& options);
+
+bool looks_like_json(std::string_view text);
+std::unique_ptr<Table> make_json_table(std::string text);
+
+std::unique_ptr<Table> make_parquet_table(std::string bytes);
+
+/// Chooses the columns and checks every row.
+Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress = {});
+
+} // namespace eigenscope::data

@@ -1,0 +1,137 @@
+// Finding, fetching and reading the files of a catalogue task.
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+#include "core/data/catalogue.hpp"
+#include "core/data/labels.hpp"
+#include "core/hub/settings.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::data {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using Renaming = std::map<std::string, std::string>;
+
+const CatalogueSplit& split_of(const CatalogueTask& task, std::string_view split) {
+    const auto found = task.splits.find(split);
+    if (found == task.splits.end()) {
+        throw InputError("the task '{}' has no split '{}', only train and eval", task.name, split);
+    }
+    return found->second;
+}
+
+/// The user's options, completed by the first of the task's layouts that fits the file.
+ReadOptions fitting_options(const CatalogueTask& task, const fs::path& path, const ReadOptions& options) {
+    const auto columns = preview_dataset(path, options, 1).column_names;
+    const auto exists = [&](const std::string& joined) {
+        return std::ranges::all_of(split(joined, '+'),
+                                   [&](const auto& name) { return std::ranges::count(columns, name) > 0; });
+    };
+    for (const auto& layout : task.layouts) {
+        if (std::ranges::all_of(layout.text, exists) && exists(*layout.label)) {
+            auto completed = options;
+            completed.text = options.text.empty() ? layout.text : options.text;
+            completed.label = options.label ? options.label : layout.label;
+            return completed;
+        }
+    }
+    return options;
+}
+
+/// Each of the file's labels to the task's name for it, if all have one.
+std::optional<Renaming> renaming_by(const CatalogueTask& task, const Renaming& aliases,
+                                    const std::vector<std::string>& labels) {
+    Renaming renaming;
+    for (const auto& label : labels) {
+        const auto alias = aliases.find(label);
+        const auto index = find_label(task.labels, alias != aliases.end() ? alias->second : label);
+        if (!index) {
+            return std::nullopt;
+        }
+        renaming[label] = task.labels[*index];
+    }
+    return renaming;
+}
+
+void adopt_label_names(const CatalogueTask& task, Dataset& dataset) {
+    const auto labels = label_names(dataset.examples);
+    const auto usual = renaming_by(task, task.label_aliases, labels);
+    const auto other = renaming_by(task, task.other_label_aliases, labels);
+    // A file that lacks some classes may fit two numberings, and then neither can be trusted.
+    if ((!usual && !other) || (usual && other && usual != other)) {
+        dataset.notes.push_back(fmt::format("The labels keep their own names, as they do not tell those of {} ({}).",
+                                            task.title, join(task.labels)));
+        return;
+    }
+    const auto& renaming = usual ? *usual : *other;
+    std::vector<std::string> changes;
+    for (const auto& [label, name] : renaming) {
+        if (label != name) {
+            changes.push_back(fmt::format("{} as {}", label, name));
+        }
+    }
+    if (!changes.empty()) {
+        dataset.notes.push_back(fmt::format("Read the labels of {}: {}.", task.title, join(changes)));
+        for (auto& example : dataset.examples) {
+            example.label = renaming.at(*example.label);
+        }
+    }
+}
+
+} // namespace
+
+fs::path data_cache_folder() {
+    return user_cache_folder() / "eigenscope" / "data";
+}
+
+Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Progress& progress,
+                    const fs::path& cache) {
+    const auto& source = split_of(task, split);
+    // The checksum in the name keeps a changed catalogue from reading an old file.
+    const auto file = cache / task.name / fmt::format("{:.12}-{}", source.download.checksum, source.download.name());
+    const auto settings = hub::settings_from_environment();
+    const auto advice = fmt::format("To use a copy of {} that you have, give its files as train and eval", task.title);
+    if (settings.offline && !fs::exists(file)) {
+        throw InputError("the task '{}' is not in the cache, and HF_HUB_OFFLINE forbids downloads. {}", task.name,
+                         advice);
+    }
+    auto remote = source.download;
+    if (constexpr std::string_view hub = "https://huggingface.co"; remote.url.starts_with(hub)) {
+        remote.url.replace(0, hub.size(), settings.endpoint);
+    }
+    try {
+        hub::download(remote, file, file.string() + ".lock", settings.connection, progress);
+    } catch (const InputError& error) {
+        throw InputError("{}. {}", error.what(), advice);
+    }
+    return read_task_file(task, source.member.empty() ? file : file / source.member, {}, progress);
+}
+
+fs::path locate_split(const CatalogueTask& task, std::string_view split, const fs::path& folder) {
+    const auto& names = split_of(task, split).local_names;
+    for (const auto& name : names) {
+        if (fs::exists(folder / name)) {
+            return folder / name;
+        }
+    }
+    // The task's own folder, whatever it is called.
+    for (const auto& name : names) {
+        if (const auto path = folder / name.substr(name.find('/') + 1); fs::exists(path)) {
+            return path;
+        }
+    }
+    throw InputError("{} holds no {} split of {}: looked for {}, with and without the folder", folder.string(), split,
+                     task.title, join(names));
+}
+
+Dataset read_task_file(const CatalogueTask& task, const fs::path& path, const ReadOptions& options,
+                       const Progress& progress) {
+    auto dataset = read_dataset(path, fitting_options(task, path, options), progress);
+    adopt_label_names(task, dataset);
+    return dataset;
+}
+
+} // namespace eigenscope::data
