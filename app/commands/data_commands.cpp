@@ -1,7 +1,132 @@
 #include "app/commands/commands.hpp"
+#include "app/commands/read_options.hpp"
+#include "app/terminal.hpp"
+#include "core/base/strings.hpp"
+#include "core/hub/model.hpp"
+#include "core/text/overview.hpp"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <memory>
 
 namespace eigenscope::app {
 
-void add_data_commands(CLI::App& /*program*/) {}
+namespace {
+
+struct DataArguments {
+    std::string file;
+    data::ReadOptions reading;
+    std::string model;
+    std::size_t max_length = 128;
+    std::string eval_file;
+    bool rows = false;
+};
+
+data::Dataset read_with_notes(const std::string& file, const data::ReadOptions& options, const Progress& progress) {
+    auto dataset = data::read_dataset(file, options, progress);
+    for (const auto& note : dataset.notes) {
+        progress.note(fmt::format("{}: {}", std::filesystem::path(file).filename().string(), note));
+    }
+    return dataset;
+}
+
+text::Tokenizer tokenizer_with_notes(const std::string& model, const Progress& progress) {
+    text::Tokenizer tokenizer(hub::resolve_model(model, hub::Need::tokenizer, progress).folder);
+    for (const auto& note : tokenizer.notes()) {
+        progress.note(note);
+    }
+    return tokenizer;
+}
+
+void print_examples(const data::Dataset& dataset) {
+    constexpr std::size_t chunk_bytes = 1 << 16;
+    std::string lines;
+    for (const auto& example : dataset.examples) {
+        nlohmann::ordered_json row{{"text", example.text}};
+        if (example.text_pair) {
+            row["text_pair"] = *example.text_pair;
+        }
+        if (example.label) {
+            row["label"] = *example.label;
+        }
+        if (lines.append(row.dump()).append("\n").size() > chunk_bytes) {
+            print(std::exchange(lines, {}));
+        }
+    }
+    print(lines);
+}
+
+void print_summary(const DataArguments& arguments, const data::Dataset& dataset, const Progress& progress) {
+    const auto eval = arguments.eval_file.empty() ? data::Dataset()
+                                                  : read_with_notes(arguments.eval_file, arguments.reading, progress);
+    const auto tokenizer =
+        arguments.model.empty() ? std::nullopt : std::optional(tokenizer_with_notes(arguments.model, progress));
+    const auto overview = text::make_overview(dataset.examples, eval.examples, tokenizer ? &*tokenizer : nullptr,
+                                              arguments.max_length, progress);
+
+    auto lines = text::overview_lines(overview);
+    lines.insert(lines.begin(), {{"Format", dataset.format},
+                                 {"Text", join(dataset.text_columns)},
+                                 {"Label", dataset.label_column.value_or("none")}});
+    if (arguments.reading.skip_bad_rows) {
+        lines.emplace_back("Skipped", counted(dataset.skipped + eval.skipped, "bad row"));
+    }
+    for (const auto& [caption, value] : lines) {
+        print(fmt::format("{:<{}}{}\n", caption, overview.eval ? 17 : 12, value));
+    }
+}
+
+void show_data(const DataArguments& arguments) {
+    const auto progress = terminal_progress();
+    const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
+    if (arguments.rows) {
+        print_examples(dataset);
+    } else {
+        print_summary(arguments, dataset, progress);
+    }
+}
+
+void tokenize_file(DataArguments arguments) {
+    const auto progress = terminal_progress();
+    // Labels play no part here, so a doubt about them should not stop the command.
+    arguments.reading.ignore_labels = !arguments.reading.label;
+    const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
+    const auto tokenizer = tokenizer_with_notes(arguments.model, progress);
+    tokenizer.encode_batches(dataset.examples, arguments.max_length, progress, [](std::span<spec::Tokens> batch) {
+        std::string lines;
+        for (const auto& tokens : batch) {
+            fmt::format_to(std::back_inserter(lines), "{{\"input_ids\":[{}],\"token_type_ids\":[{}]}}\n",
+                           fmt::join(tokens.ids, ","), fmt::join(tokens.type_ids, ","));
+        }
+        print(lines);
+    });
+}
+
+CLI::App& add_text_command(CLI::App& program, const char* name, const char* description, DataArguments& arguments) {
+    auto& command = *program.add_subcommand(name, description);
+    command.add_option("FILE", arguments.file, "A table, a folder per class, or either inside an archive")->required();
+    add_read_options(command, arguments.reading);
+    command.add_option("--model", arguments.model, "The hub id or folder whose tokeniser to use");
+    command.add_option("--max-length", arguments.max_length, "Tokens a row, special ones included")
+        ->capture_default_str()
+        ->check(CLI::Range(1, 1'000'000));
+    return command;
+}
+
+} // namespace
+
+void add_data_commands(CLI::App& program) {
+    const auto arguments = std::make_shared<DataArguments>();
+
+    auto& data = add_text_command(program, "data", "Summarise a data file, or print its rows", *arguments);
+    auto* eval = data.add_option("--eval", arguments->eval_file, "A second file to summarise and check for overlap");
+    data.add_flag("--rows", arguments->rows, "Print one JSON object a row")->excludes(eval);
+    data.callback([arguments] { show_data(*arguments); });
+
+    auto& tokenize = add_text_command(program, "tokenize", "Print each row's token ids", *arguments);
+    tokenize.get_option("--model")->required();
+    tokenize.callback([arguments] { tokenize_file(*arguments); });
+}
 
 } // namespace eigenscope::app

@@ -16,7 +16,8 @@ struct Pipeline;
 /// Turns text into the ids that `transformers` gives. Cheap to copy, and safe to use from many threads.
 class Tokenizer {
 public:
-    /// Reads tokenizer.json, or else vocab.txt, vocab.json with merges.txt, or a SentencePiece model. Throws InputError.
+    /// Reads tokenizer.json, or else vocab.txt, vocab.json with merges.txt, or a SentencePiece model. Throws
+    /// InputError.
     explicit Tokenizer(const std::filesystem::path& folder);
 
     /// `max_length` counts the special tokens. A pair loses tokens from its longer text first. Throws InputError if
@@ -26,6 +27,11 @@ public:
     /// `encode` for each example, on all cores.
     std::vector<spec::Tokens> encode_all(std::span<const data::Example> examples, std::size_t max_length,
                                          const Progress& progress = {}) const;
+
+    /// Encodes a few thousand examples at a time and hands each batch to `consume`, in order, so that the ids of a
+    /// large file need not be held at once.
+    void encode_batches(std::span<const data::Example> examples, std::size_t max_length, const Progress& progress,
+                        const std::function<void(std::span<spec::Tokens>)>& consume) const;
 
     /// The names of the folder's files that were read. A folder with just these gives the same tokeniser.
     const std::vector<std::string>& files() const;

@@ -1,0 +1,116 @@
+#include "core/text/overview.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/splits.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace eigenscope::text {
+
+namespace {
+
+using Lines = std::vector<std::pair<std::string, std::string>>;
+
+double ratio(std::size_t part, std::size_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// Never rounds something down to nothing.
+std::string percent_text(double share) {
+    return share > 0 && share < 0.0005 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share);
+}
+
+SplitOverview split_overview(std::span<const data::Example> examples, const Tokenizer* tokenizer,
+                             std::size_t max_length, const Progress& progress) {
+    SplitOverview split{.rows = examples.size(), .duplicates = examples.size() - data::distinct_rows(examples).size()};
+    for (const auto& example : examples) {
+        if (example.label) {
+            ++split.classes[*example.label];
+        }
+    }
+    if (tokenizer != nullptr) {
+        split.lengths = length_statistics(*tokenizer, examples, max_length, progress);
+    }
+    return split;
+}
+
+Lines split_lines(const SplitOverview& split) {
+    Lines lines{{"Rows", std::to_string(split.rows)}};
+    std::vector<std::string> classes;
+    classes.reserve(split.classes.size());
+    for (const auto& [name, rows] : split.classes) {
+        classes.push_back(fmt::format("{}: {} ({})", name, rows, percent_text(ratio(rows, split.rows))));
+    }
+    lines.emplace_back("Classes", classes.empty() ? "none" : join(classes));
+    if (split.duplicates > 0) {
+        lines.emplace_back("Duplicates", counted(split.duplicates, "row repeats", "rows repeat") + " an earlier text");
+    }
+    if (const auto& lengths = split.lengths) {
+        lines.emplace_back("Tokens",
+                           fmt::format("mean {:.1f}, median {}, 95th percentile {}, longest {}", lengths->mean,
+                                       lengths->median, lengths->percentile_95, lengths->longest));
+        lines.emplace_back("Truncated", fmt::format("{} of rows are longer than {} tokens",
+                                                    percent_text(lengths->truncated_share), lengths->max_length));
+        lines.emplace_back("Unknown", percent_text(lengths->unknown_share) + " of tokens");
+    }
+    return lines;
+}
+
+} // namespace
+
+LengthStatistics length_statistics(const Tokenizer& tokenizer, std::span<const data::Example> examples,
+                                   std::size_t max_length, const Progress& progress) {
+    if (examples.empty()) {
+        return {.max_length = max_length};
+    }
+    std::vector<std::size_t> lengths;
+    std::size_t total = 0;
+    std::size_t kept = 0;
+    std::size_t unknown = 0;
+    std::size_t truncated = 0;
+    tokenizer.encode_batches(examples, std::numeric_limits<std::size_t>::max(), progress, [&](auto batch) {
+        for (const auto& tokens : batch) {
+            lengths.push_back(tokens.ids.size());
+            total += tokens.ids.size();
+            kept += std::min(tokens.ids.size(), max_length);
+            truncated += tokens.ids.size() > max_length ? 1 : 0;
+            unknown += std::ranges::count(tokens.ids, tokenizer.unknown_id().value_or(-1));
+        }
+    });
+    std::ranges::sort(lengths);
+    // By nearest rank, so that each is some row's length.
+    const auto percentile = [&](std::size_t percent) { return lengths[((lengths.size() * percent + 99) / 100) - 1]; };
+    return {.max_length = max_length,
+            .mean = ratio(total, lengths.size()),
+            .median = percentile(50),
+            .percentile_95 = percentile(95),
+            .longest = lengths.back(),
+            .truncated_share = ratio(truncated, lengths.size()),
+            .unknown_share = ratio(unknown, total),
+            .mean_kept = ratio(kept, lengths.size())};
+}
+
+Overview make_overview(std::span<const data::Example> train, std::span<const data::Example> eval,
+                       const Tokenizer* tokenizer, std::size_t max_length, const Progress& progress) {
+    Overview overview{.train = split_overview(train, tokenizer, max_length, progress)};
+    if (!eval.empty()) {
+        overview.eval = split_overview(eval, tokenizer, max_length, progress);
+        overview.overlap = data::overlapping_rows(train, eval).size();
+    }
+    return overview;
+}
+
+Lines overview_lines(const Overview& overview) {
+    auto lines = split_lines(overview.train);
+    if (overview.eval) {
+        for (const auto& [caption, value] : split_lines(*overview.eval)) {
+            lines.emplace_back("Eval " + ascii_lower(caption), value);
+        }
+        lines.emplace_back("Overlap", fmt::format("{} ({}) also in train", counted(overview.overlap, "eval row"),
+                                                  percent_text(ratio(overview.overlap, overview.eval->rows))));
+    }
+    return lines;
+}
+
+} // namespace eigenscope::text

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Characters as the `tokenizers` library classes them.
+namespace eigenscope::text {
+
+constexpr char32_t replacement_character = 0xFFFD;
+
+struct Character {
+    char32_t code;
+    /// In bytes.
+    std::size_t size;
+};
+
+Character first_wide_character(std::string_view text);
+
+/// Of a text that is not empty. A byte that is not UTF-8 reads as U+FFFD.
+inline Character first_character(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    return lead < 0x80 ? Character{lead, 1} : first_wide_character(text);
+}
+
+/// Of a text that is not empty.
+Character last_character(std::string_view text);
+
+template <typename Visit>
+void for_each_character(std::string_view text, Visit visit) {
+    while (!text.empty()) {
+        const auto [code, size] = first_character(text);
+        visit(code, text.substr(0, size));
+        text.remove_prefix(size);
+    }
+}
+
+void append_character(std::string& text, char32_t code);
+
+bool is_ascii(std::string_view text);
+bool is_space(char32_t code);
+/// Includes every ASCII symbol.
+bool is_punctuation(char32_t code);
+/// Control, format and private-use characters.
+bool is_invisible(char32_t code);
+/// What `\w` matches.
+bool is_word_character(char32_t code);
+bool is_cjk_ideograph(char32_t code);
+
+std::string lowered(std::string_view text);
+/// NFC.
+std::string composed(std::string_view text);
+/// NFD, less the non-spacing marks.
+std::string without_accents(std::string_view text);
+std::string_view without_leading_space(std::string_view text);
+std::string_view without_trailing_space(std::string_view text);
+
+} // namespace eigenscope::text

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/text/subwords.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+namespace eigenscope::text {
+
+/// Reads a model folder's files, and remembers which.
+class TokenizerFolder {
+public:
+    explicit TokenizerFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+    bool has(const std::string& name) const { return std::filesystem::exists(path_ / name); }
+    std::string text(const std::string& name);
+    /// An empty object if the file is absent.
+    nlohmann::json object(const std::string& name);
+    const std::vector<std::string>& files_read() const { return files_read_; }
+
+private:
+    std::filesystem::path path_;
+    std::vector<std::string> files_read_;
+};
+
+enum class Scheme { wordpiece, byte_bpe, unigram };
+
+struct StoredVocabulary {
+    Scheme scheme = Scheme::wordpiece;
+    Vocabulary ids;
+    Merges merges;
+    /// By id, for `Scheme::unigram`.
+    std::vector<double> scores;
+    /// Pieces that a SentencePiece model reserves.
+    std::vector<std::string> control_pieces;
+    /// What tokenizer.json says besides its model.
+    nlohmann::json description = nlohmann::json::object();
+};
+
+/// From tokenizer.json, or else the older files. Errors do not name the folder.
+StoredVocabulary read_vocabulary(TokenizerFolder& folder);
+
+} // namespace eigenscope::text
