@@ -1,0 +1,27 @@
+# LibTorch's own package file wants the whole CUDA toolkit for a CUDA build, although nothing here compiles for CUDA.
+find_path(LIBTORCH_INCLUDE_FOLDER ATen/ATen.h REQUIRED)
+foreach(library IN ITEMS torch torch_cpu c10)
+    find_library(LIBTORCH_${library} ${library} REQUIRED)
+endforeach()
+add_library(libtorch INTERFACE)
+target_include_directories(libtorch SYSTEM INTERFACE ${LIBTORCH_INCLUDE_FOLDER}
+                                                     ${LIBTORCH_INCLUDE_FOLDER}/torch/csrc/api/include)
+# No symbol of libtorch.so is used, but loading it is what registers the CUDA kernels.
+target_link_libraries(libtorch INTERFACE "-Wl,--push-state,--no-as-needed,${LIBTORCH_torch},--pop-state"
+                                         ${LIBTORCH_torch_cpu} ${LIBTORCH_c10} ${CMAKE_DL_LIBS})
+
+set(format_sources
+    formats/checkpoint.cpp formats/pickle.cpp formats/safetensors.cpp formats/stored_tensor.cpp formats/torch_file.cpp
+    formats/zip_directory.cpp)
+eigenscope_library(model
+    SOURCES block.cpp compute.cpp embeddings.cpp export.cpp hardware.cpp layers.cpp loading.cpp model.cpp network.cpp
+            packing.cpp weights.cpp
+            families/bart.cpp families/bert.cpp families/deberta.cpp families/deberta_v2.cpp families/disentangled.cpp
+            families/distilbert.cpp families/electra.cpp families/families.cpp families/roberta.cpp families/scope.cpp
+            kernels/affine.cpp kernels/attend.cpp
+            ${format_sources}
+    USES base spec
+    PUBLIC libtorch
+    PRIVATE nlohmann_json::nlohmann_json)
+target_precompile_headers(eigenscope_model PRIVATE <ATen/core/Tensor.h> <ATen/Context.h> <fmt/format.h> <filesystem>)
+set_source_files_properties(${format_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -19,6 +19,10 @@ struct Method {
     std::string summary;
     /// Raise it whenever the method's results change. It is part of a run's id.
     int revision = 1;
+    /// An update's time relative to plain fine-tuning, by a count of passes, for estimates before launch.
+    double cost = 1;
+    /// Whether the whole body is trained, and so has optimiser state.
+    bool trains_body = true;
     /// Defaults, limits and grids suit the given model.
     std::function<std::vector<Parameter>(const ModelConfig&)> parameters;
     /// Optional. Throws InputError, with the reason, if the method cannot run with this model or these resolved values.

@@ -30,6 +30,9 @@ struct Runtime {
     int threads = 1;
 };
 
+/// The GPUs that this process can use.
+int gpu_count();
+
 /// A run's weights, with what is needed to rebuild the model that they belong to.
 struct TrainedWeights {
     /// As Trainer wrote it; must outlive the constructor that takes it.
@@ -57,10 +60,14 @@ public:
                           const Progress& progress) const;
 
     /// Writes config.json and model.safetensors as `transformers` reads them; the caller adds the tokeniser's files.
+    /// A prefix or a prompt becomes a `peft` adapter instead, which names <folder>/base, where those two files then go.
     void export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const;
 
 private:
+    friend class Trainer;
     struct State;
+    explicit LoadedModel(std::unique_ptr<State> state);
+
     std::unique_ptr<State> state_;
 };
 

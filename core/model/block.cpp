@@ -1,0 +1,44 @@
+#include "core/model/block.hpp"
+
+#include <cmath>
+
+namespace eigenscope::model {
+
+AttentionInputs SeparateProjections::project(const at::Tensor& queries, const at::Tensor& context, std::int64_t heads,
+                                             const Pass& pass) const {
+    const auto rounded = context.to(pass.compute.precision);
+    return {.query = query(queries.is_same(context) ? rounded : queries, pass.compute),
+            .key = key(rounded, pass.compute),
+            .value = value(rounded, pass.compute),
+            .scale = std::sqrt(static_cast<double>(heads) / context.size(1))};
+}
+
+at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& context, const Pass& pass) const {
+    auto inputs = projections->project(queries, context, options.heads, pass);
+    if (prefix != nullptr) {
+        const auto width = context.size(1);
+        inputs.prefix_key = prefix->value.narrow(1, prefix_column, width);
+        inputs.prefix_value = prefix->value.narrow(1, prefix_column + width, width);
+    }
+    auto current = options;
+    current.dropout = pass.training ? options.dropout : 0;
+    const auto mixed = attend(inputs, current, pass.packing, pass.compute);
+    return norm(queries.add(pass.dropout(output(mixed, pass.compute), output_dropout)));
+}
+
+at::Tensor FeedForward::operator()(const at::Tensor& input, const Pass& pass) const {
+    const auto hidden = pass.dropout(activate(activation, up(input, pass.compute)), activation_dropout);
+    return norm(input.add(pass.dropout(down(hidden, pass.compute), output_dropout)));
+}
+
+at::Tensor Block::operator()(const at::Tensor& wanted, const at::Tensor& input, const at::Tensor& encoded,
+                             const Pass& pass) const {
+    auto states = attention(wanted, input, pass);
+    if (cross_attention) {
+        states = (*cross_attention)(states, encoded, pass);
+    }
+    states = feed_forward(states, pass);
+    return finish ? finish(input, states, pass) : states;
+}
+
+} // namespace eigenscope::model

@@ -1,0 +1,63 @@
+#include "core/model/compute.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/strings.hpp"
+#include "core/model/hardware.hpp"
+
+#include <ATen/Context.h>
+#include <ATen/ops/tensor.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace eigenscope::model {
+namespace {
+
+void check_choice(std::string_view kind, const std::string& name, const std::vector<std::string>& known) {
+    if (std::ranges::find(known, name) == known.end()) {
+        throw InputError("{}", unknown_name_message(kind, name, known));
+    }
+}
+
+} // namespace
+
+std::string Compute::device_text() const {
+    return device.is_cuda() ? "cuda" : "cpu";
+}
+
+std::string Compute::precision_text() const {
+    return precision == at::kBFloat16 ? "bf16" : "fp32";
+}
+
+at::Tensor Compute::indices(std::span<const std::int64_t> values) const {
+    return at::tensor(at::IntArrayRef(values.data(), values.size()), at::kLong).to(device, /*non_blocking=*/true);
+}
+
+Compute choose_compute(const std::string& device, const std::string& precision) {
+    check_choice("device", device, {"auto", "cpu", "cuda"});
+    check_choice("precision", precision, {"auto", "fp32", "bf16"});
+    if (device == "cuda" && !at::hasCUDA()) {
+        throw InputError("device = \"cuda\", but LibTorch finds no GPU. Use \"auto\" or \"cpu\", or check the NVIDIA "
+                         "driver and rebuild with `packaging/dev --cuda build`");
+    }
+    keep_freed_memory();
+
+    Compute compute;
+    if (device != "cpu" && at::hasCUDA()) {
+        compute = {.device = at::Device(at::kCUDA, 0), .padded_attention = true, .chunk_tokens = 16384};
+    } else {
+        compute.onednn_products = onednn_outruns_mkl();
+    }
+    if (precision == "bf16" || (precision == "auto" && has_bfloat16(compute.device))) {
+        compute.precision = at::kBFloat16;
+    }
+    return compute;
+}
+
+void seed_dropout(at::Device device, std::uint64_t seed) {
+    auto generator = at::globalContext().defaultGenerator(device);
+    const std::scoped_lock lock(generator.mutex());
+    generator.set_current_seed(seed);
+}
+
+} // namespace eigenscope::model

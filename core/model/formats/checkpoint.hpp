@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/model/formats/stored_tensor.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace eigenscope::model {
+
+/// The weight files of a model's folder, mapped into memory: safetensors or else pytorch_model.bin, whole or in shards.
+class Checkpoint {
+public:
+    /// Throws InputError, naming the file, if there are none or one is damaged.
+    explicit Checkpoint(const std::filesystem::path& folder);
+
+    /// Valid while this object lives.
+    const StoredTensors& tensors() const { return tensors_; }
+
+private:
+    void add_file(const std::filesystem::path& path);
+
+    std::vector<std::shared_ptr<void>> mappings_;
+    StoredTensors tensors_;
+};
+
+} // namespace eigenscope::model

@@ -1,0 +1,90 @@
+#include "core/model/kernels/attend.hpp"
+
+#include <ATen/ops/bmm.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/dropout.h>
+#include <ATen/ops/full.h>
+#include <ATen/ops/scaled_dot_product_attention.h>
+
+#include <limits>
+
+namespace eigenscope::model {
+namespace {
+
+constexpr float unseen = -std::numeric_limits<float>::infinity();
+
+at::Tensor merge_heads(const at::Tensor& states) {
+    return states.transpose(-3, -2).flatten(-2);
+}
+
+/// `own` is … × heads × tokens × d_h.
+at::Tensor after_prefix(const at::Tensor& prefix, const at::Tensor& own) {
+    if (!prefix.defined()) {
+        return own;
+    }
+    auto shape = own.sizes().vec();
+    shape[shape.size() - 2] = prefix.size(0);
+    return at::cat({split_heads(prefix.to(own.scalar_type()), own.size(-3)).expand(shape), own}, -2);
+}
+
+/// Float32 in any precision: on matrices this small, a CPU's bfloat16 kernels cost more to set up than they save.
+at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptions& options, const Packing& packing) {
+    const bool single_queries = inputs.query.size(0) != packing.tokens();
+    const auto by_row = [&](const at::Tensor& packed) {
+        const auto heads = split_heads(packed, options.heads);
+        return packed.size(0) == packing.tokens() ? heads.split_with_sizes(packing.lengths(), 1) : heads.split(1, 1);
+    };
+    const auto queries = by_row(inputs.query.to(at::kFloat).mul(inputs.scale));
+    const auto keys = by_row(inputs.key.to(at::kFloat));
+    const auto values = by_row(inputs.value.to(at::kFloat));
+
+    std::vector<at::Tensor> results;
+    for (std::int64_t row = 0; row < packing.rows(); ++row) {
+        const auto key = after_prefix(inputs.prefix_key, keys[row]);
+        auto scores = at::bmm(queries[row], key.mT());
+        if (inputs.bias) {
+            scores.add_(inputs.bias(queries[row], key));
+        }
+        if (options.causal && !single_queries) {
+            scores.add_(at::full(scores.sizes().slice(1), unseen, scores.options()).triu_(1));
+        }
+        const auto shares = at::dropout(scores.softmax(-1), options.dropout, /*train=*/true);
+        results.push_back(at::bmm(shares, after_prefix(inputs.prefix_value, values[row])).transpose(0, 1));
+    }
+    return at::cat(results).flatten(1);
+}
+
+at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& options, const Packing& packing) {
+    const bool single_queries = inputs.query.size(0) != packing.tokens();
+    const auto scaled = inputs.query.mul(inputs.scale);
+    const auto query = split_heads(single_queries ? scaled.unsqueeze(1) : packing.pad(scaled), options.heads);
+    const auto key = after_prefix(inputs.prefix_key, split_heads(packing.pad(inputs.key), options.heads));
+    const auto value = after_prefix(inputs.prefix_value, split_heads(packing.pad(inputs.value), options.heads));
+
+    // Padding follows the real tokens, so causal attention needs no mask to miss it.
+    const bool causal = options.causal && !single_queries;
+    std::optional<at::Tensor> mask;
+    if (!causal) {
+        mask = packing.mask(key.size(-2) - packing.longest()).view({packing.rows(), 1, 1, -1});
+        if (inputs.bias) {
+            mask = inputs.bias(query, key).masked_fill(mask->logical_not(), unseen);
+        }
+    }
+    const auto result =
+        merge_heads(at::scaled_dot_product_attention(query, key, value, mask, options.dropout, causal, /*scale=*/1));
+    return single_queries ? result.squeeze(1) : packing.unpad(result);
+}
+
+} // namespace
+
+at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Packing& packing,
+                  const Compute& compute) {
+    return compute.padded_attention ? attend_padded(inputs, options, packing)
+                                    : attend_row_by_row(inputs, options, packing);
+}
+
+at::Tensor split_heads(const at::Tensor& states, std::int64_t heads) {
+    return states.unflatten(-1, {heads, -1}).transpose(-3, -2);
+}
+
+} // namespace eigenscope::model

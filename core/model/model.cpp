@@ -1,0 +1,107 @@
+#include "core/model/model.hpp"
+
+#include "core/base/error.hpp"
+#include "core/model/families/families.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::model {
+namespace {
+
+/// A decoder's input: each row moved one place to the right.
+std::vector<spec::Tokens> shifted_right(std::span<const spec::Tokens> rows, int start_id) {
+    std::vector<spec::Tokens> shifted(rows.begin(), rows.end());
+    for (auto& row : shifted) {
+        row.ids.pop_back();
+        row.ids.insert(row.ids.begin(), start_id);
+    }
+    return shifted;
+}
+
+} // namespace
+
+Model::Model(spec::ModelConfig config, int classes, Compute compute)
+    : config_(std::move(config)), compute_(compute), network_(declare_network(Scope(config_, classes, weights_))) {}
+
+Weight& Model::add_weight(std::string name, Role role, const at::Tensor& value) {
+    return weights_.emplace_back(Weight{
+        .name = std::move(name), .shape = value.sizes().vec(), .role = role, .value = value.to(compute_.device)});
+}
+
+void Model::check_rows(std::span<const spec::Tokens> rows) const {
+    const auto& embeddings = network_.embeddings;
+    const auto virtual_tokens = embeddings.prompt_length() + embeddings.first_position - config_.first_position;
+    const auto longest = config_.max_tokens - virtual_tokens;
+    for (std::size_t number = 1; const auto& [ids, type_ids] : rows) {
+        if (ids.empty() || std::ssize(ids) > longest) {
+            throw InputError("row {} has {} tokens, but the model takes 1 to {}", number, ids.size(), longest);
+        }
+        if (const auto [low, high] = std::ranges::minmax(ids); low < 0 || high >= config_.vocabulary_size) {
+            throw InputError("row {} has the token id {}, outside the model's vocabulary of {}; use the model's own "
+                             "tokeniser",
+                             number, low < 0 ? low : high, config_.vocabulary_size);
+        }
+        if (config_.token_types > 0 &&
+            (type_ids.size() != ids.size() || std::ranges::max(type_ids) >= config_.token_types)) {
+            throw InputError("row {} needs a token type below {} for each token; use the model's own tokeniser", number,
+                             config_.token_types);
+        }
+        if (network_.decoder_embeddings && ids.back() != config_.decoder.end_id) {
+            throw InputError("row {} does not end with the token {}, where the head reads; use the model's own "
+                             "tokeniser",
+                             number, config_.decoder.end_id);
+        }
+        ++number;
+    }
+}
+
+Packing Model::pack(std::span<const spec::Tokens> rows) const {
+    std::vector<std::int64_t> lengths;
+    for (const auto& row : rows) {
+        lengths.push_back(network_.embeddings.prompt_length() + std::ssize(row.ids));
+    }
+    return {std::move(lengths), network_.decoder_embeddings ? ReadToken::last : ReadToken::first, compute_};
+}
+
+Output Model::forward(std::span<const spec::Tokens> rows, const Request& request) const {
+    Output output{.packing = pack(rows)};
+    const auto& packing = output.packing;
+    const Pass pass{.compute = compute_, .packing = packing, .training = request.dropout_seed.has_value()};
+    if (request.dropout_seed) {
+        seed_dropout(compute_.device, *request.dropout_seed);
+    }
+    const auto is_wanted = [&](int layer) { return std::ranges::count(request.layers, layer) > 0; };
+    const int depth = request.stop_after.value_or(config_.layers);
+
+    at::Tensor states;
+    at::Tensor encoded;
+    for (int layer = 0; layer < depth; ++layer) {
+        states = layer == 0 ? network_.embeddings(rows, request.edit_words, pass)
+                            : network_.blocks[layer - 1](states, states, encoded, pass);
+        if (is_wanted(layer)) {
+            output.states[layer] = states;
+        }
+        if (layer == config_.layers - config_.decoder.layers) {
+            encoded = states;
+            states = (*network_.decoder_embeddings)(shifted_right(rows, config_.decoder.start_id), {}, pass);
+        }
+    }
+
+    const auto& last = network_.blocks[depth - 1];
+    if (is_wanted(depth) && !pass.training) {
+        output.states[depth] = last(states, states, encoded, pass);
+        output.cls = packing.read(output.states[depth]);
+    } else {
+        output.cls = last(packing.read(states), states, encoded, pass);
+    }
+    if (network_.head && !request.stop_after) {
+        output.logits = (*network_.head)(output.cls, pass);
+    }
+    if (is_wanted(depth) && pass.training) {
+        // The other tokens come after the head, so that asking for them changes none of its dropout masks.
+        output.states[depth] = packing.with_read(last(states, states, encoded, pass), output.cls);
+    }
+    return output;
+}
+
+} // namespace eigenscope::model

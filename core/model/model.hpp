@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/model/network.hpp"
+#include "core/spec/model_config.hpp"
+#include "core/spec/tokens.hpp"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace eigenscope::model {
+
+struct Request {
+    /// Dropout is on if there is a seed, and its masks depend on nothing else in the request.
+    std::optional<std::uint64_t> dropout_seed;
+    /// The layers whose every token is wanted. Without the last, that block computes only what the head reads.
+    std::vector<int> layers;
+    /// Stops after this block, and gives no logits.
+    std::optional<int> stop_after;
+    /// Optional. Applies to the encoder's words.
+    WordEdit edit_words;
+};
+
+/// All float32.
+struct Output {
+    Packing packing;
+    /// The requested layers, packed.
+    std::map<int, at::Tensor> states;
+    /// rows × d: the last block's states where the head reads them.
+    at::Tensor cls;
+    /// rows × classes; undefined without a head.
+    at::Tensor logits;
+};
+
+/// A classifier of any family. Its weights are declared here and filled by the caller.
+class Model {
+public:
+    /// With 0 classes it has no head.
+    Model(spec::ModelConfig config, int classes, Compute compute);
+    Model(const Model&) = delete;
+    Model& operator=(const Model&) = delete;
+
+    const spec::ModelConfig& config() const { return config_; }
+    const Compute& compute() const { return compute_; }
+    Network& network() { return network_; }
+    const Network& network() const { return network_; }
+    Weights& weights() { return weights_; }
+    const Weights& weights() const { return weights_; }
+
+    /// Adds a method's own weight, on the model's device.
+    Weight& add_weight(std::string name, Role role, const at::Tensor& value);
+
+    /// Throws InputError for a row that the model cannot read.
+    void check_rows(std::span<const spec::Tokens> rows) const;
+    /// `rows` must not be empty, and must pass `check_rows`.
+    Output forward(std::span<const spec::Tokens> rows, const Request& request) const;
+
+private:
+    Packing pack(std::span<const spec::Tokens> rows) const;
+
+    spec::ModelConfig config_;
+    Compute compute_;
+    Weights weights_;
+    Network network_;
+};
+
+} // namespace eigenscope::model

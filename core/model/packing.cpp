@@ -1,0 +1,49 @@
+#include "core/model/packing.hpp"
+
+#include <ATen/ops/arange.h>
+#include <ATen/ops/segment_reduce.h>
+
+#include <algorithm>
+
+namespace eigenscope::model {
+
+Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute)
+    : lengths_(std::move(lengths)), longest_(std::ranges::max(lengths_)), length_tensor_(compute.indices(lengths_)) {
+    std::vector<std::int64_t> read_places;
+    std::vector<std::int64_t> padded_places;
+    for (std::int64_t row = 0; row < rows(); ++row) {
+        read_places.push_back(std::ssize(padded_places) + (read_token == ReadToken::last ? lengths_[row] - 1 : 0));
+        for (std::int64_t token = 0; token < lengths_[row]; ++token) {
+            padded_places.push_back(row * longest_ + token);
+        }
+    }
+    read_index_ = compute.indices(read_places);
+    padded_index_ = compute.indices(padded_places);
+}
+
+at::Tensor Packing::read(const at::Tensor& packed) const {
+    return packed.index_select(0, read_index_);
+}
+
+at::Tensor Packing::with_read(const at::Tensor& packed, const at::Tensor& replacement) const {
+    return packed.index_copy(0, read_index_, replacement);
+}
+
+at::Tensor Packing::mean(const at::Tensor& packed) const {
+    return at::segment_reduce(packed, "mean", length_tensor_, {}, {}, /*axis=*/0, /*unsafe=*/true);
+}
+
+at::Tensor Packing::pad(const at::Tensor& packed) const {
+    auto padded = packed.new_zeros({rows() * longest_, packed.size(1)});
+    return padded.index_copy_(0, padded_index_, packed).view({rows(), longest_, -1});
+}
+
+at::Tensor Packing::unpad(const at::Tensor& padded) const {
+    return padded.reshape({rows() * longest_, -1}).index_select(0, padded_index_);
+}
+
+at::Tensor Packing::mask(std::int64_t extra) const {
+    return at::arange(-extra, longest_, length_tensor_.options()).lt(length_tensor_.unsqueeze(1));
+}
+
+} // namespace eigenscope::model

@@ -1,0 +1,40 @@
+#include "core/train/inference.hpp"
+
+#include <ATen/core/grad_mode.h>
+
+namespace eigenscope::train {
+namespace {
+
+std::size_t chunk_size(std::span<const spec::Tokens> rows, std::int64_t token_budget) {
+    // Bounds the padding on a GPU, where one long row lengthens all the others.
+    constexpr std::size_t most_rows = 256;
+    std::size_t count = 0;
+    for (std::int64_t tokens = 0; count < std::min(rows.size(), most_rows) && tokens < token_budget; ++count) {
+        tokens += std::ssize(rows[count].ids);
+    }
+    return count;
+}
+
+} // namespace
+
+void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
+           const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress) {
+    const at::NoGradGuard no_gradients;
+    for (std::size_t done = 0; done < rows.size();) {
+        progress.advance(activity, done, rows.size());
+        const auto count = chunk_size(rows.subspan(done), model.compute().chunk_tokens);
+        take(model.forward(rows.subspan(done, count), request));
+        done += count;
+    }
+    progress.advance(activity, rows.size(), rows.size());
+}
+
+void append_rows(Matrix& matrix, const at::Tensor& rows) {
+    const auto host = rows.detach().cpu().contiguous();
+    const auto* values = host.const_data_ptr<float>();
+    matrix.values.insert(matrix.values.end(), values, values + host.numel());
+    matrix.rows += host.size(0);
+    matrix.columns = host.size(1);
+}
+
+} // namespace eigenscope::train

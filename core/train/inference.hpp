@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/matrix.hpp"
+#include "core/base/progress.hpp"
+#include "core/model/model.hpp"
+
+#include <ATen/core/Tensor.h>
+
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace eigenscope::train {
+
+/// Runs the rows through the model without gradients, in chunks that depend on their lengths and order alone, and hands
+/// `take` each chunk's output.
+void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
+           const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress);
+
+/// Adds the rows of a float32 tensor below the matrix's own.
+void append_rows(Matrix& matrix, const at::Tensor& rows);
+
+} // namespace eigenscope::train

@@ -1,0 +1,110 @@
+#include "core/train/loaded_model.hpp"
+
+#include "core/base/files.hpp"
+#include "core/model/export.hpp"
+#include "core/model/hardware.hpp"
+#include "core/model/loading.hpp"
+#include "core/spec/methods.hpp"
+#include "core/train/inference.hpp"
+#include "core/train/model_state.hpp"
+#include "core/train/saved_tensors.hpp"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <torch/version.h>
+
+namespace eigenscope::train {
+
+int gpu_count() {
+    return at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
+}
+
+LoadedModel::State::State(const std::filesystem::path& folder, const spec::ModelConfig& config, int classes,
+                          const model::Compute& compute)
+    : original_config(read_file(folder / "config.json")), model(config, classes, compute),
+      runtime{.device = compute.device_text(),
+              .device_name = model::device_name(compute.device),
+              .precision = compute.precision_text(),
+              .libtorch_version = TORCH_VERSION,
+              .threads = at::get_num_threads()} {}
+
+void LoadedModel::State::load_pretrained(const std::filesystem::path& folder,
+                                         std::optional<std::uint64_t> new_head_seed, const Progress& progress) {
+    report.ignored = model::load_pretrained(model, folder, new_head_seed, progress);
+    for (const auto& weight : model.weights()) {
+        (weight.pretrained ? report.loaded : report.initialised).push_back(weight.name);
+    }
+}
+
+LoadedModel::LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision) {
+    const auto config = spec::read_model_config(folder);
+    state_ = std::make_unique<State>(folder, config, static_cast<int>(config.head_labels.size()),
+                                     model::choose_compute(device, precision));
+    state_->load_pretrained(folder, std::nullopt, {});
+}
+
+LoadedModel::LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,
+                         const std::string& precision)
+    : state_(std::make_unique<State>(folder, spec::read_model_config(folder), weights.classes,
+                                     model::choose_compute(device, precision))) {
+    auto& model = state_->model;
+    const auto parameters =
+        spec::resolve(spec::find_method(weights.method).parameters(model.config()), weights.parameters);
+    state_->method = make_method(weights.method, {.model = model, .parameters = parameters});
+    for (auto& weight : model.weights()) {
+        if (weight.role != model::Role::auxiliary) {
+            weight.value =
+                load_tensor(*weights.checkpoint, saved_name(weight), weight.shape).to(model.compute().device);
+            state_->report.loaded.push_back(weight.name);
+        }
+    }
+}
+
+LoadedModel::LoadedModel(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+LoadedModel::~LoadedModel() = default;
+
+const LoadReport& LoadedModel::load_report() const {
+    return state_->report;
+}
+
+const Runtime& LoadedModel::runtime() const {
+    return state_->runtime;
+}
+
+spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
+                                   const Progress& progress) const {
+    const auto& model = state_->model;
+    const int top = model.config().layers;
+    model.check_rows(rows);
+    model::Request request{.layers = layers};
+    request.layers.push_back(top);
+
+    spec::Encoding encoding;
+    for (const int layer : request.layers) {
+        if (layer < 0 || layer > top) {
+            throw InputError("the model has no layer {}; use 0 to {}", layer, top);
+        }
+        const Matrix no_rows(0, model.config().hidden_size);
+        auto& vectors = encoding.layers[layer] = {no_rows, no_rows};
+        vectors.cls.values.reserve(rows.size() * no_rows.columns);
+        vectors.mean.values.reserve(rows.size() * no_rows.columns);
+    }
+    const auto take = [&](const model::Output& output) {
+        for (const auto& [layer, states] : output.states) {
+            append_rows(encoding.layers[layer].cls, output.packing.read(states));
+            append_rows(encoding.layers[layer].mean, output.packing.mean(states));
+        }
+        if (output.logits.defined()) {
+            append_rows(encoding.logits, output.logits);
+        }
+    };
+    infer(model, rows, request, take, "Encoding", progress);
+    return encoding;
+}
+
+void LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const {
+    model::export_model(state_->model, state_->original_config, label_names, folder);
+}
+
+} // namespace eigenscope::train

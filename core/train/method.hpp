@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/model/model.hpp"
+#include "core/spec/parameter.hpp"
+#include "core/train/trainer.hpp"
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace eigenscope::train {
+
+/// The rows that pass through the model together: a whole batch, unless gradients are accumulated.
+struct MicroBatch {
+    /// Among the job's rows.
+    std::vector<std::int64_t> indices;
+    std::vector<spec::Tokens> rows;
+    at::Tensor labels;
+    /// Rows in the whole batch. Sums over rows are divided by it, so that the parts add up to the batch's mean.
+    std::int64_t batch_rows = 0;
+    /// For the main pass's dropout, and for whatever the method draws.
+    std::uint64_t dropout_seed = 0;
+    std::uint64_t method_seed = 0;
+
+    /// These rows' part of the batch's mean cross-entropy.
+    at::Tensor cross_entropy(const at::Tensor& logits) const;
+};
+
+/// The objective is task · task loss + penalty · penalty.
+struct LossWeights {
+    double task = 1;
+    double penalty = 0;
+};
+
+/// Plain fine-tuning, and the hooks through which the other methods depart from it.
+///
+/// A method's constructor alters the model's structure: it adds weights, or freezes them. It also runs when a saved
+/// model is rebuilt, so it must not read the model's values. All state that changes belongs in weights that it adds,
+/// which are saved and restored with the others.
+class Method {
+public:
+    explicit Method(LossWeights loss_weights = {}) : loss_weights_(loss_weights) {}
+    virtual ~Method() = default;
+
+    const LossWeights& loss_weights() const { return loss_weights_; }
+
+    /// Runs once, while the model has its pre-trained values, also before a resume. Returns the seconds that work done
+    /// ahead for the updates cost when it was done, by this run or another.
+    virtual double prepare(const Job& /*job*/, const Progress& /*progress*/) { return 0; }
+    /// `step` counts the updates made so far.
+    virtual void before_update(int /*step*/) {}
+    /// The layers whose every token `penalty` reads.
+    virtual std::vector<int> layers() const { return {}; }
+    /// These rows' part of the batch's unweighted penalty; undefined for none.
+    virtual at::Tensor penalty(const MicroBatch& /*batch*/, const model::Output& /*output*/) { return {}; }
+    /// For a penalty on the weights themselves: adds its weighted gradient, before clipping and with autograd off, and
+    /// returns its unweighted value; undefined for none.
+    virtual at::Tensor adjust_gradients() { return {}; }
+
+private:
+    LossWeights loss_weights_;
+};
+
+struct MethodSetup {
+    /// Must outlive the method.
+    model::Model& model;
+    /// Resolved against the method's declaration.
+    const spec::Values& parameters;
+    /// For the initial values of the method's weights.
+    std::uint64_t seed = 0;
+};
+
+/// Throws InputError, naming the nearest method, if there is none of that name.
+std::unique_ptr<Method> make_method(const std::string& name, const MethodSetup& setup);
+
+} // namespace eigenscope::train

@@ -1,0 +1,64 @@
+#include "core/base/random.hpp"
+#include "core/train/methods/methods.hpp"
+
+#include <ATen/ops/zeros.h>
+
+#include <cmath>
+
+// The parameter-efficient methods, as `peft` defines them. They change the model and need no hook.
+
+namespace eigenscope::train {
+namespace {
+
+/// Leaves the head to be trained, and a pooler only if it is new.
+void freeze_pretrained_body(model::Model& model) {
+    for (auto& weight : model.weights()) {
+        weight.trained = weight.role == model::Role::head || !weight.pretrained;
+    }
+}
+
+const model::Weight& add_virtual_tokens(const MethodSetup& setup, const char* name, int width) {
+    freeze_pretrained_body(setup.model);
+    const int tokens = spec::integer_of(setup.parameters, "tokens");
+    const auto value = model::draw_normal({tokens, width}, 1, derive_seed(setup.seed, name));
+    return setup.model.add_weight(name, model::Role::adapter, value);
+}
+
+} // namespace
+
+std::unique_ptr<Method> make_lora(const MethodSetup& setup) {
+    auto& model = setup.model;
+    freeze_pretrained_body(model);
+    const int rank = spec::integer_of(setup.parameters, "rank");
+    for (auto* layer : model.network().query_and_value_layers()) {
+        const auto outputs = layer->weight->shape[0];
+        const auto inputs = layer->weight->shape[1];
+        const auto name = layer->weight->name.substr(0, layer->weight->name.rfind('.'));
+        const auto down = model::draw_uniform({rank, inputs}, 1 / std::sqrt(inputs), derive_seed(setup.seed, name));
+        layer->low_rank = {
+            .down = &model.add_weight(name + ".lora_A.weight", model::Role::adapter, down),
+            .up = &model.add_weight(name + ".lora_B.weight", model::Role::adapter, at::zeros({outputs, rank})),
+            .scale = spec::number_of(setup.parameters, "alpha") / rank};
+    }
+    return std::make_unique<Method>();
+}
+
+std::unique_ptr<Method> make_prefix_tuning(const MethodSetup& setup) {
+    const auto& config = setup.model.config();
+    const int keys_and_values = 2 * config.hidden_size;
+    const auto& table = add_virtual_tokens(setup, "prefix", config.layers * keys_and_values);
+    auto& network = setup.model.network();
+    for (int index = 0; index < config.layers; ++index) {
+        network.blocks[index].attention.prefix = &table;
+        network.blocks[index].attention.prefix_column = index * keys_and_values;
+    }
+    network.embeddings.first_position += table.shape.front();
+    return std::make_unique<Method>();
+}
+
+std::unique_ptr<Method> make_prompt_tuning(const MethodSetup& setup) {
+    setup.model.network().embeddings.prompt = &add_virtual_tokens(setup, "prompt", setup.model.config().embedding_size);
+    return std::make_unique<Method>();
+}
+
+} // namespace eigenscope::train

@@ -1,0 +1,27 @@
+#include "core/train/methods/methods.hpp"
+#include "core/train/methods/noisy_pass.hpp"
+
+namespace eigenscope::train {
+namespace {
+
+/// The task's loss once more, on noisy word vectors.
+class DataAugmentation : public Method {
+public:
+    explicit DataAugmentation(const MethodSetup& setup)
+        : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), noisy_(setup) {}
+
+    at::Tensor penalty(const MicroBatch& batch, const model::Output& /*output*/) override {
+        return batch.cross_entropy(noisy_.logits(batch, /*fixed_words=*/false));
+    }
+
+private:
+    NoisyPass noisy_;
+};
+
+} // namespace
+
+std::unique_ptr<Method> make_data_augmentation(const MethodSetup& setup) {
+    return std::make_unique<DataAugmentation>(setup);
+}
+
+} // namespace eigenscope::train

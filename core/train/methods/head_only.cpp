@@ -1,0 +1,13 @@
+#include "core/train/methods/methods.hpp"
+
+namespace eigenscope::train {
+
+std::unique_ptr<Method> make_head_only(const MethodSetup& setup) {
+    const int frozen_layers = setup.model.config().layers - spec::integer_of(setup.parameters, "layers");
+    for (auto& weight : setup.model.weights()) {
+        weight.trained = weight.role != model::Role::body || weight.layer > frozen_layers;
+    }
+    return std::make_unique<Method>();
+}
+
+} // namespace eigenscope::train

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/model/model.hpp"
+#include "core/train/loaded_model.hpp"
+#include "core/train/method.hpp"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace eigenscope::train {
+
+/// What is behind a LoadedModel, and what a Trainer trains.
+struct LoadedModel::State {
+    /// Declares the model, but fills no weight. `config` is the folder's, perhaps with other dropout rates.
+    State(const std::filesystem::path& folder, const spec::ModelConfig& config, int classes,
+          const model::Compute& compute);
+
+    /// As model::load_pretrained, and fills the report.
+    void load_pretrained(const std::filesystem::path& folder, std::optional<std::uint64_t> new_head_seed,
+                         const Progress& progress);
+
+    std::string original_config;
+    model::Model model;
+    /// Null while no method has touched the model.
+    std::unique_ptr<Method> method;
+    LoadReport report;
+    Runtime runtime;
+};
+
+} // namespace eigenscope::train

@@ -1,0 +1,42 @@
+#include "core/train/saved_tensors.hpp"
+
+#include "core/base/error.hpp"
+
+#include <ATen/ops/empty.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace eigenscope::train {
+
+std::string saved_name(const model::Weight& weight) {
+    return (weight.role == model::Role::auxiliary ? "resume/" : "weights/") + weight.name;
+}
+
+void save_tensor(spec::TensorSink& checkpoint, const std::string& name, const at::Tensor& tensor) {
+    const auto host = tensor.detach().cpu().contiguous();
+    checkpoint.write(name, host.sizes().vec(), {host.const_data_ptr<float>(), static_cast<std::size_t>(host.numel())});
+}
+
+at::Tensor load_tensor(const spec::TensorSource& checkpoint, const std::string& name, at::IntArrayRef shape) {
+    spec::Shape stored;
+    try {
+        stored = checkpoint.shape(name);
+    } catch (const std::exception&) {
+        // Listing the names is slow, so it waits until there is something to explain.
+        if (std::ranges::count(checkpoint.names(), name) == 0) {
+            throw InputError("the run's checkpoint lacks the tensor {}; it belongs to another model or method", name);
+        }
+        throw;
+    }
+    if (stored != shape.vec()) {
+        throw InputError("the run's checkpoint has {} in the shape {} where {} is needed; it belongs to another model, "
+                         "task or method",
+                         name, stored, shape.vec());
+    }
+    auto tensor = at::empty(shape);
+    checkpoint.read(name, {tensor.mutable_data_ptr<float>(), static_cast<std::size_t>(tensor.numel())});
+    return tensor;
+}
+
+} // namespace eigenscope::train

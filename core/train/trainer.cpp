@@ -1,0 +1,231 @@
+#include "core/train/trainer.hpp"
+
+#include "core/base/random.hpp"
+#include "core/train/batches.hpp"
+#include "core/train/inference.hpp"
+#include "core/train/model_state.hpp"
+#include "core/train/optimiser.hpp"
+#include "core/train/saved_tensors.hpp"
+#include "core/train/stopwatch.hpp"
+
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/zeros.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace eigenscope::train {
+namespace {
+
+spec::ModelConfig config_for(const Job& job) {
+    auto config = spec::read_model_config(job.model_folder);
+    if (job.keep_head && config.head_labels.empty()) {
+        throw InputError("{} has no classification head to keep", job.model_folder.string());
+    }
+    if (const auto rate = job.settings.dropout) {
+        config.dropout = {*rate, *rate, *rate, *rate, *rate};
+    }
+    return config;
+}
+
+void check_labels(const Job& job) {
+    if (job.labels.size() != job.rows.size()) {
+        throw InputError("there are {} training rows but {} labels", job.rows.size(), job.labels.size());
+    }
+    for (std::size_t row = 0; row < job.labels.size(); ++row) {
+        if (job.labels[row] < 0 || job.labels[row] >= job.classes) {
+            throw InputError("training row {} has the class {}, but the head has {} outputs", row + 1, job.labels[row],
+                             job.classes);
+        }
+    }
+}
+
+/// A word that is in no training row never has a gradient, so without decay AdamW leaves its vector exactly as it is.
+void train_only_seen_words(model::Model& model, const Job& job) {
+    auto& words = *model.network().embeddings.words;
+    if (!words.trained || job.settings.weight_decay > 0) {
+        return;
+    }
+    std::set<std::int64_t> seen;
+    for (const auto& row : job.rows) {
+        seen.insert(row.ids.begin(), row.ids.end());
+    }
+    if (model.network().decoder_embeddings) {
+        seen.insert(model.config().decoder.start_id);
+    }
+    words.train_only_rows({seen.begin(), seen.end()});
+}
+
+/// Sums over a batch's parts. They stay on the device until the update reads them, all at once.
+struct BatchTotals {
+    at::Tensor task_loss;
+    at::Tensor penalty;
+    at::Tensor cls;
+};
+
+BatchTotals compute_gradients(const model::Model& model, Method& method, const std::vector<MicroBatch>& parts) {
+    const at::AutoGradMode with_gradients(true);
+    const auto zero = at::zeros({}, at::dtype(at::kDouble).device(model.compute().device));
+    BatchTotals totals{.task_loss = zero.clone(), .penalty = zero.clone()};
+    std::vector<at::Tensor> cls;
+    for (const auto& part : parts) {
+        const auto output = model.forward(part.rows, {.dropout_seed = part.dropout_seed, .layers = method.layers()});
+        const auto task_loss = part.cross_entropy(output.logits);
+        auto loss = task_loss.mul(method.loss_weights().task);
+        if (const auto penalty = method.penalty(part, output); penalty.defined()) {
+            loss = loss.add(penalty, method.loss_weights().penalty);
+            totals.penalty += penalty.detach();
+        }
+        loss.backward();
+        totals.task_loss += task_loss.detach();
+        cls.push_back(output.cls.detach());
+    }
+    const at::NoGradGuard no_gradients;
+    if (const auto penalty = method.adjust_gradients(); penalty.defined()) {
+        totals.penalty += penalty;
+    }
+    totals.cls = at::cat(cls);
+    return totals;
+}
+
+void check_finite(const Update& update, const std::vector<MicroBatch>& parts) {
+    if (std::isfinite(update.loss) && std::isfinite(update.gradient_norm)) {
+        return;
+    }
+    std::vector<std::int64_t> numbers;
+    for (const auto& part : parts) {
+        std::ranges::transform(part.indices, std::back_inserter(numbers), [](auto index) { return index + 1; });
+    }
+    throw std::runtime_error(fmt::format("the {} is not finite at update {}, on the training rows {} (counted from 1); "
+                                         "try a lower learning_rate or a lighter penalty",
+                                         std::isfinite(update.loss) ? "gradient" : "loss", update.step,
+                                         fmt::join(numbers, ", ")));
+}
+
+} // namespace
+
+struct Trainer::State {
+    explicit State(Job given)
+        : job(std::move(given)), compute(model::choose_compute(job.settings.device, job.settings.precision)),
+          loaded(std::make_unique<LoadedModel::State>(job.model_folder, config_for(job), job.classes, compute)),
+          model(loaded.state_->model), method(loaded.state_->method), batches(job, compute) {}
+
+    Job job;
+    model::Compute compute;
+    LoadedModel loaded;
+    model::Model& model;
+    std::unique_ptr<Method>& method;
+    Batches batches;
+    std::optional<Optimiser> optimiser;
+    double seconds_ahead = 0;
+    int step = 0;
+};
+
+Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<State>(std::move(job))) {
+    const auto& kept = state_->job;
+    check_labels(kept);
+    state_->model.check_rows(kept.rows);
+    const auto head_seed = kept.keep_head ? std::nullopt : std::optional(derive_seed(kept.seed, "head"));
+    state_->loaded.state_->load_pretrained(kept.model_folder, head_seed, progress);
+}
+
+Trainer::~Trainer() = default;
+
+const LoadedModel& Trainer::model() const {
+    return state_->loaded;
+}
+
+int Trainer::step() const {
+    return state_->step;
+}
+
+int Trainer::total_steps() const {
+    return state_->job.settings.total_steps(state_->job.rows.size());
+}
+
+void Trainer::start(const Progress& progress) {
+    auto& state = *state_;
+    if (state.method) {
+        throw std::logic_error("a trainer starts or resumes once");
+    }
+    const auto& job = state.job;
+    const at::NoGradGuard no_gradients;
+    state.method = make_method(
+        job.method, {.model = state.model, .parameters = job.parameters, .seed = derive_seed(job.seed, "method")});
+    // A prefix or a prompt leaves less room for the rows.
+    state.model.check_rows(job.rows);
+    train_only_seen_words(state.model, job);
+    state.seconds_ahead = state.method->prepare(job, progress);
+    state.optimiser.emplace(state.model.weights(), job.settings);
+}
+
+void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progress& progress) {
+    if (step < 0 || step > total_steps()) {
+        throw InputError("the checkpoint is from update {}, but this run has {}", step, total_steps());
+    }
+    start(progress);
+    for (const auto& weight : state_->model.weights()) {
+        weight.assign(load_tensor(checkpoint, saved_name(weight), weight.shape));
+    }
+    state_->optimiser->load(checkpoint);
+    state_->step = step;
+}
+
+Update Trainer::update() {
+    auto& state = *state_;
+    if (!state.optimiser || state.step >= total_steps()) {
+        throw std::logic_error("a trainer updates only between its start and its last step");
+    }
+    const Stopwatch stopwatch;
+    const auto parts = state.batches.after(state.step);
+    state.optimiser->clear_gradients();
+    state.method->before_update(state.step);
+    const auto totals = compute_gradients(state.model, *state.method, parts);
+
+    const auto numbers = at::stack({totals.task_loss, totals.penalty, state.optimiser->gradient_norm()}).cpu();
+    Update update{.step = state.step + 1,
+                  .task_loss = numbers[0].item<double>(),
+                  .penalty = numbers[1].item<double>(),
+                  .learning_rate = scheduled_rate(state.job.settings, state.step, total_steps()),
+                  .gradient_norm = numbers[2].item<double>()};
+    const auto& weights = state.method->loss_weights();
+    update.loss = weights.task * update.task_loss + weights.penalty * update.penalty;
+    check_finite(update, parts);
+
+    state.optimiser->update(update.step, update.learning_rate, update.gradient_norm);
+    state.optimiser->clear_gradients();
+    state.step = update.step;
+
+    append_rows(update.cls, totals.cls);
+    for (const auto& part : parts) {
+        for (const auto& row : part.rows) {
+            update.tokens += std::ssize(row.ids);
+        }
+    }
+    update.seconds = stopwatch.seconds() + state.seconds_ahead / total_steps();
+    return update;
+}
+
+void Trainer::save_weights(spec::TensorSink& checkpoint) const {
+    for (const auto& weight : state_->model.weights()) {
+        if (weight.role != model::Role::auxiliary) {
+            save_tensor(checkpoint, saved_name(weight), weight.value);
+        }
+    }
+}
+
+void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
+    if (!state_->optimiser) {
+        throw std::logic_error("a trainer that has not started has nothing to resume from");
+    }
+    for (const auto& weight : state_->model.weights()) {
+        save_tensor(checkpoint, saved_name(weight), weight.value);
+    }
+    state_->optimiser->save(checkpoint);
+}
+
+} // namespace eigenscope::train
