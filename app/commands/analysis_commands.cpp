@@ -1,7 +1,171 @@
 #include "app/commands/commands.hpp"
+#include "app/terminal.hpp"
+#include "core/analysis/class_geometry.hpp"
+#include "core/analysis/map_quality.hpp"
+#include "core/analysis/measures.hpp"
+#include "core/analysis/neighbours.hpp"
+#include "core/analysis/tsne.hpp"
+#include "core/base/files.hpp"
+#include "core/store/npy.hpp"
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <memory>
 
 namespace eigenscope::app {
+namespace {
 
-void add_analysis_commands(CLI::App& /*program*/) {}
+struct EmbeddingOptions {
+    std::string file;
+    std::string pooling = "cls";
+    std::string split;
+
+    void add_to(CLI::App& command) {
+        command.add_option("X", file, "An HDF5 embedding set or snapshot, or a .npy matrix")->required();
+        command.add_option("--pooling", pooling, "Which vectors of an embedding set")
+            ->check(CLI::IsMember({"cls", "mean"}))
+            ->capture_default_str();
+        command.add_option("--split", split, "The split of a snapshot; eval by default");
+    }
+
+    const Matrix& vectors_of(const store::EmbeddingSet& set, const std::string& source) const {
+        const Matrix& vectors = pooling == "cls" ? set.cls : set.mean;
+        if (vectors.empty()) {
+            throw InputError("{} holds no '{}' vectors; leave out --pooling", source, pooling);
+        }
+        try {
+            analysis::require_finite(vectors);
+        } catch (const InputError& error) {
+            throw InputError("{}: {}", source, error.what());
+        }
+        return vectors;
+    }
+};
+
+struct AnalyzeOptions {
+    EmbeddingOptions input;
+    std::string labels;
+    std::string reference;
+    bool json = false;
+};
+
+struct ProjectOptions {
+    EmbeddingOptions input;
+    std::string out;
+    std::string method = "tsne";
+    analysis::TsneOptions tsne;
+};
+
+std::string analysis_json(const analysis::Spectrum& spectrum, const analysis::MeasureValues& values) {
+    nlohmann::ordered_json json{{"n", spectrum.rows}, {"d", spectrum.columns}};
+    for (const analysis::Measure& measure : analysis::measures()) {
+        if (!values.contains(measure.key)) {
+            continue;
+        }
+        const std::size_t last_word = measure.key.rfind('_') + 1;
+        // "gm_5" goes under "gm", keyed "5".
+        auto& field = measure.key.find_first_not_of("0123456789", last_word) == std::string::npos
+                          ? json[measure.key.substr(0, last_word - 1)][measure.key.substr(last_word)]
+                          : json[measure.key];
+        field = values.at(measure.key);
+    }
+    json["eigenvalues"] = spectrum.gram;
+    json["centred_eigenvalues"] = spectrum.centred;
+    return json.dump(2) + '\n';
+}
+
+std::string analysis_lines(const analysis::Spectrum& spectrum, const analysis::MeasureValues& values) {
+    std::string text =
+        fmt::format("{:<22}{}\n{:<22}{}\n", "Rows (n)", spectrum.rows, "Dimensions (d)", spectrum.columns);
+    for (const analysis::Measure& measure : analysis::measures()) {
+        if (const auto value = values.find(measure.key); value != values.end()) {
+            text += fmt::format("{:<22}{}\n", measure.title,
+                                std::isnan(value->second) ? "not applicable" : fmt::format("{:.5g}", value->second));
+        }
+    }
+    return text;
+}
+
+void analyze(const AnalyzeOptions& options) {
+    const Progress progress = terminal_progress();
+    store::EmbeddingSet set = store::read_embeddings(options.input.file, options.input.split);
+    if (!options.labels.empty()) {
+        store::read_labels(options.labels, set);
+    }
+    const Matrix& vectors = options.input.vectors_of(set, options.input.file);
+    if (vectors.rows < vectors.columns) {
+        progress.note(fmt::format("n = {} is below d = {}, which caps the rank", vectors.rows, vectors.columns));
+    }
+    analysis::MeasureValues values;
+    if (!options.reference.empty()) {
+        const store::EmbeddingSet before = store::read_embeddings(options.reference, options.input.split);
+        if (before.row.size() == set.row.size() && before.row != set.row) {
+            throw InputError("{} and {} hold different rows of their source, so they cannot be compared",
+                             options.reference, options.input.file);
+        }
+        values = analysis::reference_measures(options.input.vectors_of(before, options.reference), vectors, progress);
+    }
+    const analysis::Spectrum spectrum = analysis::spectrum(vectors);
+    values.merge(analysis::spectral_measures(spectrum));
+    values.merge(analysis::vector_measures(vectors, progress));
+    if (!set.label_names.empty()) {
+        values.merge(analysis::class_measures(vectors, set.label,
+                                              analysis::logits_by_label(set.logits, set.logit_names, set.label_names)));
+    }
+    print(options.json ? analysis_json(spectrum, values) : analysis_lines(spectrum, values));
+}
+
+void project(const ProjectOptions& options) {
+    const Progress progress = terminal_progress();
+    const store::EmbeddingSet set = store::read_embeddings(options.input.file, options.input.split);
+    const Matrix& vectors = options.input.vectors_of(set, options.input.file);
+    std::string summary = fmt::format("n = {}", vectors.rows);
+    analysis::Map map;
+    if (options.method == "pca") {
+        map = analysis::principal_map(vectors, progress).points;
+    } else {
+        analysis::Tsne tsne(vectors, options.tsne, progress);
+        map = tsne.finish(progress);
+        summary += fmt::format(", perplexity {:.3g}", tsne.perplexity());
+    }
+    std::string csv = "x,y\n";
+    for (const auto& [x, y] : map) {
+        csv += fmt::format("{},{}\n", x, y);
+    }
+    write_file(options.out, csv);
+
+    if (std::ranges::count(map, analysis::Point()) == std::ssize(map)) {
+        summary += "; all rows are the same, so every point lies at the origin";
+    } else if (const auto trust = analysis::trustworthiness(vectors, map, progress); trust.k > 0) {
+        summary +=
+            fmt::format(", trustworthiness {:.3f} (k = {}, on {} rows)", trust.value, trust.k, trust.scored_rows);
+    }
+    progress.note(summary);
+}
+
+} // namespace
+
+void add_analysis_commands(CLI::App& program) {
+    const auto measured = std::make_shared<AnalyzeOptions>();
+    CLI::App* command = program.add_subcommand("analyze", "Measure the spectrum and collapse of embeddings");
+    measured->input.add_to(*command);
+    command->add_option("--labels", measured->labels, "A .npy vector or one label a line, for the class measures");
+    command->add_option("--reference", measured->reference, "The same rows before fine-tuning, for the drift measures");
+    command->add_flag("--json", measured->json, "Print JSON, with the eigenvalues");
+    command->callback([measured] { analyze(*measured); });
+
+    const auto mapped = std::make_shared<ProjectOptions>();
+    command = program.add_subcommand("project", "Map embeddings to two dimensions");
+    command->option_defaults()->always_capture_default();
+    mapped->input.add_to(*command);
+    command->add_option("--out", mapped->out, "The CSV file for the columns x and y, in input order")->required();
+    command->add_option("--method", mapped->method, "How to map")->check(CLI::IsMember({"tsne", "pca"}));
+    command->add_option("--perplexity", mapped->tsne.perplexity, "Roughly how many neighbours t-SNE keeps close");
+    command->add_option("--iterations", mapped->tsne.iterations, "t-SNE's iterations");
+    command->add_option("--seed", mapped->tsne.seed, "The same seed gives the same map");
+    command->callback([mapped] { project(*mapped); });
+}
 
 } // namespace eigenscope::app

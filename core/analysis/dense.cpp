@@ -1,5 +1,8 @@
 #include "core/analysis/dense.hpp"
 
+#include "core/analysis/packed_rows.hpp"
+
+#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
 #include <algorithm>
@@ -17,6 +20,14 @@ std::vector<double> cleaned_eigenvalues(const SymmetricSolver& solver) {
     const double noise = values.front() * values.size() * std::numeric_limits<double>::epsilon();
     std::ranges::replace_if(values, [noise](double value) { return value <= noise; }, 0.0);
     return values;
+}
+
+std::vector<const double*> row_starts(const Dense& dense, Eigen::Index column) {
+    std::vector<const double*> starts(dense.rows());
+    for (Eigen::Index row = 0; row < dense.rows(); ++row) {
+        starts[row] = &dense(row, column);
+    }
+    return starts;
 }
 
 } // namespace
@@ -39,13 +50,29 @@ Dense centred_dense(const Matrix& matrix) {
 }
 
 Dense row_products(const Dense& left, const Dense& right) {
-    return left * right.transpose();
+    // Long rows are taken in slices, so that a block of them still fits the cache.
+    constexpr Eigen::Index slice = 384;
+    Dense result = Dense::Zero(left.rows(), right.rows());
+    std::vector<double> products;
+    for (Eigen::Index column = 0; column < left.cols(); column += slice) {
+        const PackedRows<double> packed(row_starts(right, column), std::min(slice, left.cols() - column));
+        const std::vector<const double*> others = row_starts(left, column);
+        for (std::size_t first = 0; first < others.size(); first += PackedRows<double>::block) {
+            const std::size_t count = std::min(PackedRows<double>::block, others.size() - first);
+            packed.multiply(std::span(others).subspan(first, count), products);
+            result.middleRows(first, count) +=
+                Eigen::Map<const Dense>(products.data(), count, packed.stride()).leftCols(right.rows());
+        }
+    }
+    return result;
 }
 
 Dense row_products(const Dense& rows) {
-    Dense lower = Dense::Zero(rows.rows(), rows.rows());
-    lower.selfadjointView<Eigen::Lower>().rankUpdate(rows);
-    return lower.selfadjointView<Eigen::Lower>();
+    return row_products(rows, rows);
+}
+
+Dense solve_positive(const Dense& positive, const Dense& right) {
+    return positive.llt().solve(right);
 }
 
 std::vector<double> descending_eigenvalues(const Dense& symmetric) {

@@ -19,8 +19,10 @@ Dense centred_dense(const Matrix& matrix);
 
 /// left × rightᵀ.
 Dense row_products(const Dense& left, const Dense& right);
-/// rows × rowsᵀ, at half the cost.
+/// rows × rowsᵀ.
 Dense row_products(const Dense& rows);
+/// positive⁻¹ × right, for a positive definite matrix.
+Dense solve_positive(const Dense& positive, const Dense& right);
 
 /// Of a positive semi-definite matrix, largest first. Values within rounding error of zero are zero.
 std::vector<double> descending_eigenvalues(const Dense& symmetric);

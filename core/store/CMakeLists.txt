@@ -8,6 +8,7 @@ eigenscope_library(store
         file_lock.cpp
         hdf5.cpp
         json.cpp
+        npy.cpp
         rows.cpp
         run_folder.cpp
         run_record.cpp

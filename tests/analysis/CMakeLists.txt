@@ -1,5 +1,6 @@
+eigenscope_reference(arrays)
 eigenscope_reference(measures)
 eigenscope_test(analysis
-    SOURCES cases.cpp scores_test.cpp spectrum_test.cpp
-    LINKS eigenscope_analysis
-    REFERENCES measures)
+    SOURCES cases.cpp map_test.cpp measures_test.cpp npy_test.cpp scores_test.cpp spectrum_test.cpp
+    LINKS eigenscope_analysis eigenscope_store
+    REFERENCES arrays measures)

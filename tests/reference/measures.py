@@ -1,4 +1,4 @@
-"""Expected spectra, measures and scores, from NumPy and scikit-learn, each by its textbook formula."""
+"""Expected spectra, measures, maps and scores, from NumPy and scikit-learn, each by its textbook formula."""
 
 import json
 import sys
@@ -7,7 +7,10 @@ from pathlib import Path
 
 import numpy as np
 from sklearn import metrics
-from sklearn.linear_model import LinearRegression
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.manifold import TSNE, trustworthiness
+from sklearn.neighbors import NearestNeighbors
 
 
 def spectral(z):
@@ -22,9 +25,9 @@ def spectral(z):
         "gram": gram.tolist(),
         "centred": centred.tolist(),
         "mean_norm": np.linalg.norm(z, axis=1).mean(),
-        "gm_5": np.prod(gram[:5]) ** (1 / 5),
-        "hm_20": 20 / (1 / gram[:20]).sum(),
-        "top_share_10": gram[:10].sum() / gram.sum(),
+        **{f"gm_{k}": np.prod(gram[:k]) ** (1 / k) for k in (5, 10, 20)},
+        **{f"hm_{k}": k / (1 / gram[:k]).sum() for k in (5, 10, 20)},
+        **{f"top_share_{k}": gram[:k].sum() / gram.sum() for k in (5, 10, 20)},
         "rankme": np.exp(-(shares * np.log(shares)).sum()),
         "participation_ratio": centred.sum() ** 2 / (centred**2).sum(),
         "alpha": -fit.coef_[0],
@@ -44,12 +47,75 @@ def cka(x, y):
     return hsic(a, b) / np.sqrt(hsic(a, a) * hsic(b, b))
 
 
+def recoverability(x, y):
+    ridge = 0.01 * ((y[::2] - y[::2].mean(0)) ** 2).sum() / y.shape[1]
+    predicted = Ridge(alpha=ridge).fit(y[::2], x[::2]).predict(y[1::2])
+    return 1 - ((x[1::2] - predicted) ** 2).sum() / ((x[1::2] - x[::2].mean(0)) ** 2).sum()
+
+
+def neighbours(z, k):
+    return NearestNeighbors(n_neighbors=k, algorithm="kd_tree").fit(z).kneighbors()
+
+
+def retention(x, y):
+    pairs = zip(map(set, neighbours(x, 10)[1]), map(set, neighbours(y, 10)[1]), strict=True)
+    return np.mean([len(a & b) / len(a | b) for a, b in pairs])
+
+
+def two_nn(z):
+    distances = neighbours(np.unique(z, axis=0), 2)[0]
+    n = len(distances)
+    x = np.log(np.sort(distances[:, 1] / distances[:, 0]))[: n * 9 // 10]
+    y = -np.log(1 - np.arange(len(x)) / n)
+    return x @ y / (x @ x)
+
+
+def neural_collapse(z, labels, head, logits):
+    k = len(head)
+    means = np.stack([z[labels == label].mean(0) for label in range(k)])
+    m = means - means.mean(0)
+    within = (z - means[labels]).T @ (z - means[labels]) / len(z)
+    simplex = (np.eye(k) - 1 / k) / np.sqrt(k - 1)
+    shares = np.linalg.eigvalsh(within) / np.trace(within)
+    shares = shares[shares > 1e-14]
+    return {
+        "nc1": np.trace(np.linalg.pinv(m.T @ m / k, rcond=1e-10) @ within) / k,
+        "nc2": np.linalg.norm(m @ m.T / np.linalg.norm(m @ m.T) - simplex),
+        "nc3": np.linalg.norm(head @ m.T / np.linalg.norm(head @ m.T) - simplex),
+        "nc4": np.mean(metrics.pairwise_distances_argmin(z, means) == logits.argmax(1)),
+        "residual_rank": np.exp(-(shares * np.log(shares)).sum()),
+    }
+
+
+def map_case(random):
+    labels = random.integers(0, 6, 600)
+    curved = np.tanh(random.normal(size=(600, 4)) @ random.normal(size=(4, 30)))
+    z = (curved + random.normal(size=(6, 30))[labels]).astype(np.float32)
+    reference = TSNE(random_state=0).fit_transform(z)
+    return {
+        "embeddings": z.tolist(),
+        "map": reference.tolist(),
+        "trustworthiness": trustworthiness(z, reference, n_neighbors=10),
+        "neighbours": neighbours(z, 5)[1].tolist(),
+    }
+
+
 def embedding_case(random, rows, columns, offset):
     labels = random.integers(0, 4, rows)
     before = random.normal(size=(rows, columns)) * np.arange(1, columns + 1) ** -0.7
     after = np.tanh(before) + 0.1 * random.normal(size=before.shape) + 0.1 * random.normal(size=(4, columns))[labels]
     before, after = (matrix.astype(np.float32).astype(np.float64) for matrix in (before, after + offset))
+    head = random.normal(size=(4, columns))
+    logits = (after - after.mean(0)) @ head.T + random.normal(size=4)
+    pca = PCA(2, svd_solver="full").fit(after)
     return {
+        "logits": logits.tolist(),
+        "pca": pca.transform(after).tolist(),
+        "pca_explained": pca.explained_variance_ratio_.tolist(),
+        "recoverability": recoverability(before, after),
+        "neighbour_retention": retention(before, after),
+        "intrinsic_dimension": two_nn(after),
+        **neural_collapse(after, labels, head, logits),
         "before": before.tolist(),
         "after": after.tolist(),
         "labels": labels.tolist(),
@@ -85,6 +151,7 @@ def main(folder):
     cases = [embedding_case(random, *shape) for shape in shapes]
     (folder / "embeddings.json").write_text(json.dumps(cases))
     (folder / "scores.json").write_text(json.dumps(list(score_cases(random))))
+    (folder / "map.json").write_text(json.dumps(map_case(random)))
 
 
 if __name__ == "__main__":

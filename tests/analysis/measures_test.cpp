@@ -1,0 +1,53 @@
+#include "core/analysis/intrinsic_dimension.hpp"
+#include "core/analysis/measures.hpp"
+#include "tests/analysis/cases.hpp"
+#include "tests/support/fixtures.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace eigenscope::analysis {
+namespace {
+
+TEST(Measures, EveryOneInTheCatalogueMatchesNumpy) {
+    for (const auto& expected : test::measure_cases("embeddings.json")) {
+        const Matrix after = test::matrix_of(expected["after"]);
+        const std::vector<int> labels = expected["labels"];
+        const std::map<Basis, MeasureValues> actual{
+            {Basis::spectrum, spectral_measures(spectrum(after))},
+            {Basis::vectors, vector_measures(after)},
+            {Basis::classes, class_measures(after, labels, test::matrix_of(expected["logits"]))},
+            {Basis::reference, reference_measures(test::matrix_of(expected["before"]), after)}};
+        for (const Measure& measure : measures()) {
+            // Logits and neighbour distances are float32.
+            const double value = expected.at(measure.key);
+            EXPECT_NEAR(actual.at(measure.basis).at(measure.key), value, 1e-5 * std::abs(value)) << measure.key;
+        }
+    }
+}
+
+TEST(Measures, ClassGeometrySaysWhatDoesNotApply) {
+    const Matrix points = test::normal_matrix(6, 4, 1);
+    const MeasureValues two_classes = class_measures(points, std::vector{0, 2, 0, 2, -1, 0}, {});
+    EXPECT_GT(two_classes.at("nc1"), 0);
+    EXPECT_THAT(two_classes.at("nc2"), testing::IsNan());
+    EXPECT_THAT(two_classes.at("nc3"), testing::IsNan());
+    EXPECT_THAT(class_measures(points, std::vector(6, -1), {}).at("nc1"), testing::IsNan());
+}
+
+TEST(Measures, IntrinsicDimensionIgnoresDuplicates) {
+    const Matrix once = test::normal_matrix(300, 3, 1);
+    Matrix twice = once;
+    twice.rows *= 2;
+    twice.values.insert(twice.values.end(), once.values.begin(), once.values.end());
+    EXPECT_EQ(intrinsic_dimension(twice), intrinsic_dimension(once));
+    EXPECT_THAT(intrinsic_dimension(Matrix(50, 3)), testing::IsNan());
+}
+
+TEST(Measures, AnUnknownKeyNamesTheNearest) {
+    EXPECT_THAT(test::input_error_of([] { find_measure("rankm"); }), testing::HasSubstr("'rankme'"));
+}
+
+} // namespace
+} // namespace eigenscope::analysis
