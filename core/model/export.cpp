@@ -57,7 +57,7 @@ std::string classifier_config(const Model& model, const std::string& original, c
 void write_adapter(const Model& model, const Weight& table, const std::filesystem::path& folder) {
     NamedTensors tensors = {{"prompt_embeddings", table.value}};
     for (const auto& weight : model.weights()) {
-        if (weight.role == Role::head || (weight.role == Role::pooler && !weight.pretrained)) {
+        if (weight.role == Role::head || weight.role == Role::pooler) {
             tensors["base_model." + weight.name] = weight.value;
         }
     }

@@ -1,0 +1,227 @@
+"""Each method's objective, written plainly from its definition with PyTorch, `transformers` and `peft`."""
+
+import copy
+import re
+
+import peft
+import torch
+import torch.nn.functional as F
+from tiny_models import layer_states, padded, pool
+from torch import nn
+
+
+def derive_seed(seed, stream, position=0):
+    """The engine's named random streams, so that both sides draw the same noise."""
+
+    def split_mix(state):
+        bits = (state + 0x9E3779B97F4A7C15) % 2**64
+        bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        bits = (bits ^ bits >> 27) * 0x94D049BB133111EB % 2**64
+        return bits ^ bits >> 31
+
+    mixed = split_mix(seed)
+    for letter in stream.encode():
+        mixed = split_mix(mixed ^ letter)
+    return split_mix(mixed ^ split_mix(position))
+
+
+class Std(nn.Module):
+    """Stays in evaluation mode, which turns dropout off."""
+
+    def __init__(self, model, case):
+        super().__init__()
+        self.model, self.config, self.case, self.options = model, model.config, case, case["parameters"]
+        self.task_weight, self.penalty_weight = 1, self.options.get("lambda", 0)
+
+    def before_update(self, step, total_steps):
+        self.step = step
+
+    def penalty(self, inputs, labels, output):
+        return torch.zeros(())
+
+    def vectors(self, inputs, output, layer=-1, pooling="cls"):
+        return pool(self.config, layer_states(output)[layer], inputs["attention_mask"], pooling)
+
+    def buffers_to_share(self):
+        return {}
+
+    def named_weights(self):
+        """The trained weights, under the engine's names."""
+        wrappers = r"^model\.(base_model\.(model\.)?)?|\.modules_to_save|\.parametrizations|\.original$|\.default"
+        names = {name: re.sub(wrappers, "", name) for name, _ in self.named_parameters()}
+        names["model.prompt_encoder.default.embedding.weight"] = self.case["method"]
+        return {names[name]: value for name, value in self.named_parameters() if value.requires_grad}
+
+
+class Repina(Std):
+    def __init__(self, model, case):
+        super().__init__(model, case)
+        self.frozen = copy.deepcopy(model).requires_grad_(False)
+        width = self.config.hidden_size
+        self.mlp = nn.ModuleList(nn.Linear(width, width) for _ in range(self.options.get("depth", 0)))
+
+    def penalty(self, inputs, labels, output):
+        where = self.options.get("layer", -1), self.options.get("pooling", "cls")
+        wanted = self.vectors(inputs, self.frozen(**inputs, output_hidden_states=True), *where)
+        vectors = self.vectors(inputs, output, *where)
+        for index, linear in enumerate(self.mlp):
+            vectors = linear(vectors.tanh() if index else vectors)
+        if self.options.get("reduction") == "mean":
+            return F.mse_loss(vectors, wanted)
+        return (vectors - wanted).pow(2).sum(1).mean()
+
+
+class WeightConsolidation(Std):
+    def __init__(self, model, case):
+        super().__init__(model, case)
+        anchored = model if case["keep_head"] else model.base_model
+        self.anchors = [(value, value.detach().clone()) for value in anchored.parameters()]
+
+    def penalty(self, inputs, labels, output):
+        return sum((value - anchor).pow(2).sum() for value, anchor in self.anchors)
+
+
+class Noisy(Std):
+    def noisy_logits(self, inputs, detach):
+        method_seed = derive_seed(derive_seed(self.case["seed"], "step", self.step), "method")
+        generator = torch.Generator().manual_seed(derive_seed(method_seed, "noise"))
+        real, scale = inputs["attention_mask"].bool(), self.options["noise_scale"]
+
+        def add_noise(module, ids, words):
+            noise = torch.zeros_like(words)
+            if self.options.get("noise") == "uniform":
+                noise[real] = noise[real].uniform_(-scale, scale, generator=generator)
+            else:
+                noise[real] = noise[real].normal_(0, scale, generator=generator)
+            return (words.detach() if detach else words) + noise
+
+        is_bart = self.config.model_type == "bart"
+        table = self.model.model.encoder.embed_tokens if is_bart else self.model.get_input_embeddings()
+        with table.register_forward_hook(add_noise):
+            return self.model(**inputs).logits
+
+
+class DataAugmentation(Noisy):
+    def penalty(self, inputs, labels, output):
+        return F.cross_entropy(self.noisy_logits(inputs, detach=False), labels)
+
+
+class R3f(Noisy):
+    def __init__(self, model, case):
+        super().__init__(model, case)
+        self.normalised = self.options.get("spectral_norm", False)
+        if self.normalised:
+            nn.utils.parametrizations.spectral_norm(model.classifier).eval()
+
+    def buffers_to_share(self):
+        if not self.normalised:
+            return {}
+        norm = self.model.classifier.parametrizations.weight[0]
+        return {"spectral_norm.u": norm._u, "spectral_norm.v": norm._v}
+
+    def before_update(self, step, total_steps):
+        super().before_update(step, total_steps)
+        if self.normalised:
+            # In training mode, reading the weight makes one power iteration.
+            _ = self.model.classifier.train().weight
+            self.model.classifier.eval()
+
+    def penalty(self, inputs, labels, output):
+        clean, noisy = output.logits.log_softmax(1), self.noisy_logits(inputs, detach=True).log_softmax(1)
+        return sum(F.kl_div(a, b, log_target=True, reduction="batchmean") for a, b in [(clean, noisy), (noisy, clean)])
+
+
+class Contrastive(Std):
+    def __init__(self, model, case):
+        super().__init__(model, case)
+        self.task_weight = 1 - self.penalty_weight
+        self.all_labels = torch.tensor(case["labels"])
+
+    @torch.no_grad()
+    def before_update(self, step, total_steps):
+        self.step = step
+        if self.options["against"] == "centres" and step % (total_steps // self.options["refreshes"]) == 0:
+            inputs = padded(self.config, self.case["rows"])
+            vectors = F.normalize(self.vectors(inputs, self.model(**inputs, output_hidden_states=True)))
+            self.stand_ins = torch.stack([vectors[self.all_labels == label].mean(0) for label in self.all_labels])
+
+    def penalty(self, inputs, labels, output):
+        """Appendix H's first formula, term by term. With centres, each training row's stands in for it."""
+        vectors = F.normalize(self.vectors(inputs, output))
+        others, other_labels, first = vectors, labels, 0
+        if self.options["against"] == "centres":
+            size = self.case["training"]["batch_size"]
+            others, other_labels = self.stand_ins, self.all_labels
+            first = self.step % -(-len(others) // size) * size
+        total = torch.zeros(())
+        for row, (vector, label) in enumerate(zip(vectors, labels, strict=True), start=first):
+            terms = {k: (vector @ other / self.options["temperature"]).exp() for k, other in enumerate(others)}
+            del terms[row]
+            positives = [k for k in terms if other_labels[k] == label]
+            total = total - sum((terms[j] / sum(terms.values())).log() / len(positives) for j in positives)
+        return total
+
+
+def top_blocks(model, count):
+    lists = [module for module in model.modules() if isinstance(module, nn.ModuleList)]
+    blocks = [block for stack in lists for block in stack]
+    return blocks[len(blocks) - count :]
+
+
+@torch.no_grad()
+def reinit(model, case):
+    names = {module: name for name, module in model.named_modules()}
+    pooler = [model.bert.pooler] if model.config.model_type == "bert" else []
+    for module in nn.ModuleList(top_blocks(model, case["parameters"]["layers"]) + pooler).modules():
+        if isinstance(module, nn.Linear):
+            seed = derive_seed(derive_seed(case["seed"], "method"), f"{names[module]}.weight")
+            module.weight.normal_(0, 0.02, generator=torch.Generator().manual_seed(seed))
+            module.bias.zero_()
+        elif isinstance(module, nn.LayerNorm):
+            module.reset_parameters()
+    return Std(model, case)
+
+
+def head_only(model, case):
+    model.base_model.requires_grad_(False)
+    pooler = [model.bert.pooler] if model.config.model_type == "bert" else []
+    nn.ModuleList(top_blocks(model, case["parameters"]["layers"]) + pooler).requires_grad_(True)
+    return Std(model, case)
+
+
+def with_peft(model, case):
+    options, family = case["parameters"], model.config.model_type
+    # The parts of heads that peft does not know by name.
+    heads = {"bart": ["classification_head"], "deberta": ["pooler"], "deberta-v2": ["pooler"]}.get(family)
+    if case["method"] == "lora":
+        config = peft.LoraConfig(
+            task_type="SEQ_CLS",
+            r=options["rank"],
+            lora_alpha=options["alpha"],
+            target_modules=["q_lin", "v_lin"] if family == "distilbert" else None,
+            modules_to_save=heads,
+        )
+    else:
+        kind = peft.PrefixTuningConfig if case["method"] == "prefix" else peft.PromptTuningConfig
+        config = kind(task_type="SEQ_CLS", num_virtual_tokens=options["tokens"])
+        config.modules_to_save = heads
+        config.num_layers, config.num_attention_heads = model.config.num_hidden_layers, model.config.num_attention_heads
+        if case["method"] == "prompt":
+            config.token_dim = model.get_input_embeddings().embedding_dim
+    return Std(peft.get_peft_model(model, config).eval(), case)
+
+
+OBJECTIVES = {
+    "std": Std,
+    "repina-i": Repina,
+    "repina-mlp": Repina,
+    "wc": WeightConsolidation,
+    "r3f": R3f,
+    "reinit": reinit,
+    "da": DataAugmentation,
+    "scl": Contrastive,
+    "head-only": head_only,
+    "lora": with_peft,
+    "prefix": with_peft,
+    "prompt": with_peft,
+}

@@ -1,0 +1,96 @@
+#include "tests/train/harness.hpp"
+
+#include "core/spec/methods.hpp"
+#include "tests/support/fixtures.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::test {
+namespace {
+
+/// `changes`, and the settings that they leave alone.
+spec::Values merged_values(const nlohmann::json& settings, spec::Values changes) {
+    for (const auto& [name, value] : settings.items()) {
+        if (value.is_boolean()) {
+            changes.emplace(name, value.get<bool>());
+        } else if (value.is_number_integer()) {
+            changes.emplace(name, value.get<std::int64_t>());
+        } else if (value.is_number()) {
+            changes.emplace(name, value.get<double>());
+        } else {
+            changes.emplace(name, value.get<std::string>());
+        }
+    }
+    return changes;
+}
+
+} // namespace
+
+std::vector<std::string> MemoryCheckpoint::names() const {
+    std::vector<std::string> keys;
+    std::ranges::transform(shapes, std::back_inserter(keys), [](const auto& entry) { return entry.first; });
+    return keys;
+}
+
+void MemoryCheckpoint::read(const std::string& name, std::span<float> values) const {
+    ASSERT_EQ(arrays.at(name).size(), values.size()) << name;
+    std::ranges::copy(arrays.at(name), values.begin());
+}
+
+void MemoryCheckpoint::write(const std::string& name, const spec::Shape& shape, std::span<const float> values) {
+    EXPECT_TRUE(shapes.emplace(name, shape).second) << name << " is written twice";
+    arrays[name].assign(values.begin(), values.end());
+}
+
+ReferenceCase training_case(const std::string& name) {
+    return ReferenceCase(reference_folder("training") / name);
+}
+
+train::Job job_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training,
+                  const spec::Values& parameters) {
+    const auto config = spec::read_model_config(reference.model());
+    const auto& method = spec::find_method(reference["method"].get<std::string>());
+    auto settings = merged_values(reference["training"], training);
+    settings.insert({{"device", device}, {"precision", "fp32"}});
+    return {.model_folder = reference.model(),
+            .classes = reference["classes"],
+            .keep_head = reference["keep_head"],
+            .settings = spec::TrainingSettings(spec::resolve(spec::training_parameters(config), settings)),
+            .method = method.name,
+            .parameters = spec::resolve(method.parameters(config), merged_values(reference["parameters"], parameters)),
+            .seed = reference["seed"],
+            .rows = reference.rows(),
+            .labels = reference["labels"]};
+}
+
+void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference) {
+    train::Trainer donor(job, {});
+    donor.start({});
+    auto checkpoint = resume_state_of(donor);
+    for (const auto& [name, values] : reference.arrays("initial")) {
+        checkpoint.arrays.at((checkpoint.arrays.contains("weights/" + name) ? "weights/" : "resume/") + name) = values;
+    }
+    trainer.resume(checkpoint, 0, {});
+}
+
+std::vector<train::Update> finish(train::Trainer& trainer) {
+    std::vector<train::Update> updates;
+    while (trainer.step() < trainer.total_steps()) {
+        updates.push_back(trainer.update());
+    }
+    return updates;
+}
+
+MemoryCheckpoint weights_of(const train::Trainer& trainer) {
+    MemoryCheckpoint checkpoint;
+    trainer.save_weights(checkpoint);
+    return checkpoint;
+}
+
+MemoryCheckpoint resume_state_of(const train::Trainer& trainer) {
+    MemoryCheckpoint checkpoint;
+    trainer.save_for_resume(checkpoint);
+    return checkpoint;
+}
+
+} // namespace eigenscope::test

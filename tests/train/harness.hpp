@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/spec/tensors.hpp"
+#include "core/train/trainer.hpp"
+#include "tests/model/reference_case.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace eigenscope::test {
+
+struct MemoryCheckpoint : spec::TensorSource, spec::TensorSink {
+    std::map<std::string, spec::Shape> shapes;
+    FloatArrays arrays;
+
+    std::vector<std::string> names() const override;
+    spec::Shape shape(const std::string& name) const override { return shapes.at(name); }
+    void read(const std::string& name, std::span<float> values) const override;
+    void write(const std::string& name, const spec::Shape& shape, std::span<const float> values) override;
+};
+
+/// One of the cases of reference/training.py.
+ReferenceCase training_case(const std::string& name);
+
+/// The case's job in float32, with some training settings or method parameters changed.
+train::Job job_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training = {},
+                  const spec::Values& parameters = {});
+
+/// Starts from the head and the method's weights that the reference drew.
+void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference);
+
+/// Makes the remaining updates.
+std::vector<train::Update> finish(train::Trainer& trainer);
+
+MemoryCheckpoint weights_of(const train::Trainer& trainer);
+MemoryCheckpoint resume_state_of(const train::Trainer& trainer);
+
+} // namespace eigenscope::test

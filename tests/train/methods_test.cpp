@@ -1,0 +1,169 @@
+#include "core/base/files.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/train/harness.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace eigenscope::train {
+namespace {
+
+using namespace test;
+
+/// Training as users have it: the model's own dropout, and shuffled rows.
+const spec::Values with_randomness = {{"dropout", {}}, {"shuffle", true}};
+
+void expect_reference_updates(const std::vector<Update>& updates, const ReferenceCase& reference, double tolerance) {
+    ASSERT_EQ(updates.size(), reference["updates"].size());
+    for (const auto& update : updates) {
+        SCOPED_TRACE(fmt::format("update {}", update.step));
+        const auto& expected = reference["updates"].at(update.step - 1);
+        EXPECT_NEAR(update.loss, expected["loss"], tolerance);
+        EXPECT_NEAR(update.task_loss, expected["task_loss"], tolerance);
+        EXPECT_NEAR(update.penalty, expected["penalty"], tolerance);
+        EXPECT_NEAR(update.gradient_norm / expected["gradient_norm"].get<double>(), 1, 10 * tolerance);
+        EXPECT_DOUBLE_EQ(update.learning_rate, expected["learning_rate"]);
+        EXPECT_EQ(update.tokens, expected["tokens"]);
+    }
+}
+
+class TinyRun : public DeviceTest {
+protected:
+    ReferenceCase reference = training_case(case_name());
+};
+
+TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
+    const auto job = job_of(reference, device());
+    Trainer trainer(job, {});
+    start_as_reference(trainer, job, reference);
+    expect_reference_updates(finish(trainer), reference, 1e-4);
+
+    // Adam's first moments are a weighted sum of every update's clipped gradient.
+    const auto state = resume_state_of(trainer);
+    const auto moments = reference.arrays("moments");
+    const std::string prefix = "resume/first_moment.";
+    EXPECT_EQ(std::ranges::count_if(state.names(), [&](const auto& name) { return name.starts_with(prefix); }),
+              moments.size());
+    for (const auto& [name, values] : moments) {
+        // The task's gradient for a key's bias is 0, so rounding errors decide which way WC first pulls it.
+        if (job.method != "wc" || !name.ends_with("key.bias")) {
+            EXPECT_TRUE(all_close(state.arrays.at(prefix + name), values, 1e-7, 1e-3)) << name;
+        }
+    }
+
+    const auto weights = weights_of(trainer);
+    const LoadedModel reloaded(job.model_folder, {&weights, job.classes, job.method, job.parameters}, device(), "fp32");
+    const auto rows = reference.rows("unseen_rows");
+    const auto logits = trainer.model().encode(rows, {}, {}).logits;
+    EXPECT_TRUE(all_close(logits.values, reference.arrays("expected").at("logits"), 1e-4));
+    EXPECT_EQ(reloaded.encode(rows, {}, {}).logits, logits);
+}
+
+TEST_P(TinyRun, ResumesBitForBit) {
+    const auto job = job_of(reference, device(), with_randomness);
+    Trainer whole(job, {});
+    whole.start({});
+    const auto updates = finish(whole);
+
+    // Each update is made by a new trainer, and a look at the model in between must disturb nothing.
+    MemoryCheckpoint checkpoint;
+    for (const auto& expected : updates) {
+        Trainer piece(job, {});
+        expected.step == 1 ? piece.start({}) : piece.resume(checkpoint, expected.step - 1, {});
+        piece.model().encode(job.rows, {}, {});
+        EXPECT_EQ(piece.update().loss, expected.loss);
+        checkpoint = resume_state_of(piece);
+    }
+    EXPECT_TRUE(checkpoint.arrays == resume_state_of(whole).arrays);
+}
+
+ON_EVERY_DEVICE(TinyRun, "std", "std_decay_unclipped", "std_accumulated", "repina_i", "repina_i_top_mean",
+                "repina_i_bart_encoder", "repina_i_bart_decoder", "repina_mlp_linear", "repina_mlp_accumulated", "wc",
+                "r3f", "r3f_bart", "r4f", "da", "reinit", "reinit_bart", "scl", "scl_centres", "head_only",
+                "head_only_top", "lora_bert", "lora_roberta", "lora_electra", "lora_distilbert", "lora_deberta",
+                "lora_deberta_v3", "lora_bart", "prefix_bert", "prefix_roberta", "prefix_electra_narrow", "prompt_bert",
+                "prompt_roberta", "prompt_electra_narrow", "prompt_distilbert", "prompt_deberta", "prompt_deberta_v3");
+
+class Regulariser : public TinyRun {};
+
+TEST_P(Regulariser, EqualsStdAtWeightZeroWithDropoutOn) {
+    auto job = job_of(reference, device(), with_randomness, {{"lambda", 0.0}});
+    Trainer regularised(job, {});
+    job.method = "std";
+    Trainer plain(job, {});
+    regularised.start({});
+    plain.start({});
+    for (const auto& update : finish(regularised)) {
+        EXPECT_EQ(update.loss, plain.update().loss);
+        EXPECT_TRUE(update.step < regularised.total_steps() || update.penalty != 0);
+    }
+    EXPECT_TRUE(weights_of(regularised).arrays == weights_of(plain).arrays);
+}
+
+ON_EVERY_DEVICE(Regulariser, "repina_i", "repina_i_top_mean", "repina_mlp_linear", "repina_mlp_accumulated", "wc",
+                "r3f", "da", "scl", "scl_centres");
+
+class RealRun : public TinyRun {};
+
+TEST_P(RealRun, MatchesPyTorchAtEachOfTwentyUpdates) {
+    const auto job = job_of(reference, device());
+    Trainer trainer(job, {});
+    ASSERT_EQ(trainer.total_steps(), 20);
+    start_as_reference(trainer, job, reference);
+    expect_reference_updates(finish(trainer), reference, 1e-3);
+}
+
+ON_EVERY_DEVICE(RealRun, "real_std", "real_repina_i", "real_repina_mlp");
+
+class Bfloat16Run : public TinyRun {};
+
+TEST_P(Bfloat16Run, StaysWithinTwoPerCentOfFloat32) {
+    const auto job = job_of(reference, device(), {{"precision", "bf16"}});
+    Trainer trainer(job, {});
+    EXPECT_EQ(trainer.model().runtime().precision, "bf16");
+    start_as_reference(trainer, job, reference);
+    for (const auto& update : finish(trainer)) {
+        const double expected = reference["updates"].at(update.step - 1)["loss"];
+        EXPECT_NEAR(update.loss, expected, 0.02 * expected) << "update " << update.step;
+    }
+}
+
+ON_EVERY_DEVICE(Bfloat16Run, "std", "repina_i", "repina_mlp_linear", "r3f_bart", "lora_deberta_v3", "prefix_bert",
+                "prompt_electra_narrow");
+
+TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
+    const ScratchFolder scratch;
+    const std::vector<std::string> labels = {"против", "neither", "for"};
+    std::map<std::string, Matrix> logits;
+    for (const auto* name :
+         {"std", "r4f", "r3f", "da", "repina_i_top_mean", "repina_mlp_linear", "std_accumulated", "lora_bert",
+          "lora_deberta", "lora_deberta_v3", "lora_bart", "prefix_bert", "prefix_roberta", "prefix_electra_narrow",
+          "prompt_roberta", "prompt_electra_narrow", "prompt_distilbert", "prompt_deberta_v3"}) {
+        const auto reference = training_case(name);
+        auto job = job_of(reference, "cpu", {{"learning_rate", 0.02}});
+        job.keep_head = false;
+        Trainer trainer(job, {});
+        trainer.start({});
+        finish(trainer);
+        logits[name] = trainer.model().encode(job.rows, {}, {}).logits;
+        const auto weights = weights_of(trainer);
+        LoadedModel(job.model_folder, {&weights, job.classes, job.method, job.parameters}, "cpu", "fp32")
+            .export_to(scratch / name, labels);
+        const nlohmann::json request = {{"rows", reference["rows"]}, {"original", reference["model"]}};
+        write_file(scratch / name / "request.json", request.dump());
+    }
+    ASSERT_TRUE(run_reference_script("load_exports.py", {scratch.path()}));
+    for (const auto& [name, expected] : logits) {
+        const auto result = nlohmann::json::parse(read_file(scratch / name / "result.json"));
+        ASSERT_FALSE(result["logits"].empty());
+        for (const auto& [way, values] : result["logits"].items()) {
+            EXPECT_TRUE(all_close(values.get<std::vector<float>>(), expected.values, 1e-5)) << name << ", " << way;
+        }
+        EXPECT_EQ(result["labels"], labels) << name;
+    }
+    EXPECT_EQ(spec::read_model_config(scratch / "std").head_labels, labels);
+}
+
+} // namespace
+} // namespace eigenscope::train
