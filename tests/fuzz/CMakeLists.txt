@@ -1,0 +1,31 @@
+add_library(fuzz_driver STATIC driver.cpp mutation.cpp)
+eigenscope_defaults(fuzz_driver)
+target_link_libraries(fuzz_driver PUBLIC test_support)
+
+# eigenscope_fuzz(<name> LINKS <library>... PARSERS <file>... [REFERENCES <name>...])
+# Makes <name>_fuzz from <name>_fuzz.cpp, and a test that runs it briefly. In a sanitizer build the PARSERS, given from
+# the repository's root, are compiled once more with coverage, which guides the search:
+#   packaging/dev --preset address build table_fuzz && build-address/tests/bin/table_fuzz --seconds 60
+function(eigenscope_fuzz name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS;PARSERS;REFERENCES")
+    set(target ${name}_fuzz)
+    add_executable(${target} ${target}.cpp)
+    eigenscope_defaults(${target})
+    target_link_libraries(${target} PRIVATE fuzz_driver ${arg_LINKS})
+    if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=address")
+        list(TRANSFORM arg_PARSERS PREPEND ${PROJECT_SOURCE_DIR}/)
+        target_sources(${target} PRIVATE ${arg_PARSERS})
+        target_compile_options(${target} PRIVATE -fsanitize-coverage=trace-pc)
+        target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
+    endif()
+    foreach(reference IN LISTS arg_REFERENCES)
+        add_dependencies(${target} reference_${reference})
+    endforeach()
+    add_dependencies(tests ${target})
+    add_test(NAME fuzz.${name} COMMAND ${target} --runs 5000)
+endfunction()
+
+eigenscope_fuzz(table
+    LINKS eigenscope_data
+    PARSERS core/data/columns.cpp core/data/delimited_table.cpp core/data/dialect.cpp core/data/encoding.cpp
+            core/data/json_records.cpp core/data/json_table.cpp core/data/reader.cpp core/data/record_parser.cpp)
