@@ -1,0 +1,15 @@
+add_custom_target(benchmarks)
+
+# eigenscope_bench(<name> LINKS <library>...)
+# Makes the optimised program <name>_bench from <name>_bench.cpp. The tests build it, so that it cannot rot, and never
+# run it.
+function(eigenscope_bench name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS")
+    add_executable(${name}_bench ${name}_bench.cpp)
+    eigenscope_defaults(${name}_bench)
+    target_link_libraries(${name}_bench PRIVATE ${arg_LINKS})
+    add_dependencies(benchmarks ${name}_bench)
+endfunction()
+add_dependencies(tests benchmarks)
+
+eigenscope_bench(load LINKS eigenscope_text test_support)
