@@ -99,6 +99,9 @@ ModelConfig read_deberta_v2(const ConfigFile& file) {
     config.convolution = {.width = file.integer("conv_kernel_size", 0, 0),
                           .groups = file.integer("conv_groups", 1),
                           .activation = file.activation("conv_act", "tanh")};
+    if (config.convolution.width > 0 && config.convolution.width % 2 == 0) {
+        file.refuse("conv_kernel_size must be odd");
+    }
     return config;
 }
 
@@ -122,6 +125,11 @@ ModelConfig read_distilbert(const ConfigFile& file) {
 }
 
 ModelConfig read_bart(const ConfigFile& file) {
+    for (const auto* key : {"encoder_layerdrop", "decoder_layerdrop"}) {
+        if (file.rate(key, 0) > 0) {
+            file.refuse(fmt::format("skipping layers at random is not supported; set {} to 0", key));
+        }
+    }
     const int width = file.integer("d_model", 1024);
     const int decoder_layers = file.integer("decoder_layers", 12);
     const double head_dropout = file.rate("classifier_dropout", 0);

@@ -1,0 +1,74 @@
+#include "core/spec/methods.hpp"
+#include "core/spec/training.hpp"
+#include "tests/support/fixtures.hpp"
+
+#include <gmock/gmock.h>
+
+namespace eigenscope::spec {
+namespace {
+
+using testing::HasSubstr;
+
+std::vector<Value> paper_grid(const std::string& method, const std::string& parameter, const ModelConfig& model = {}) {
+    return find_parameter(find_method(method).parameters(model), parameter).paper_grid;
+}
+
+void check_method(const std::string& name, const ModelConfig& model, const Values& parameters, const Values& training) {
+    const auto& method = find_method(name);
+    const auto resolved = resolve(method.parameters(model), parameters);
+    if (method.check) {
+        method.check(model, resolved, resolve(training_parameters(model), training));
+    }
+}
+
+TEST(Declarations, HaveThePapersGrids) {
+    using Grid = std::vector<Value>;
+    for (const auto* method : {"repina-i", "repina-mlp", "wc"}) {
+        EXPECT_EQ(paper_grid(method, "lambda"), (Grid{0.01, 0.05, 0.1, 0.5}));
+    }
+    EXPECT_EQ(paper_grid("da", "lambda"), (Grid{0.05, 0.1, 0.2, 0.4, 0.8}));
+    EXPECT_EQ(paper_grid("r3f", "lambda"), (Grid{0.1, 0.5, 1.0, 5.0}));
+    EXPECT_EQ(paper_grid("reinit", "layers"), (Grid{2, 4, 6}));
+    EXPECT_EQ(paper_grid("repina-i", "layer", {.layers = 24}), (Grid{5, 10, 20}));
+    EXPECT_EQ(paper_grid("repina-i", "layer", {.layers = 12}), (Grid{3, 5, 10}));
+}
+
+TEST(Declarations, SuitModelsOfAnyDepthAndShadowNoTrainingKey) {
+    for (const int layers : {1, 2, 6, 24}) {
+        const ModelConfig model{.layers = layers};
+        const auto training = resolve(training_parameters(model), {});
+        for (const auto& method : methods()) {
+            EXPECT_NO_THROW(check_method(method.name, model, {}, {})) << method.name;
+            for (auto parameter : method.parameters(model)) {
+                EXPECT_FALSE(training.contains(parameter.name));
+                auto values = parameter.paper_grid;
+                // A default is accepted unseen, so it is checked as any other value would be.
+                values.push_back(std::exchange(parameter.default_value, {}));
+                for (const auto& value : values) {
+                    EXPECT_EQ(checked_value(parameter, value), value) << method.name << " " << parameter.name;
+                }
+            }
+        }
+    }
+}
+
+TEST(Declarations, RefuseWhatCannotWorkWithTheReason) {
+    const auto refusal = [](const std::string& name, const ModelConfig& model, const Values& parameters = {},
+                            const Values& training = {}) {
+        return test::input_error_of([&] { check_method(name, model, parameters, training); });
+    };
+    for (const auto* family : {"deberta", "deberta-v2", "distilbert", "bart"}) {
+        EXPECT_THAT(refusal("prefix", {.family = family}), HasSubstr("no extra keys and values"));
+    }
+    EXPECT_THAT(refusal("prompt", {.family = "bart", .decoder = {.layers = 6}}), HasSubstr("its decoder reads"));
+    EXPECT_THAT(refusal("prompt", {}, {}, {{"max_length", 503}}), HasSubstr("exceed the model's 512 positions"));
+    EXPECT_NO_THROW(check_method("prompt", {}, {}, {{"max_length", 502}}));
+    EXPECT_THAT(refusal("scl", {}, {}, {{"micro_batch_size", 4}}), HasSubstr("cannot take them 4 at a time"));
+    EXPECT_THAT(refusal("scl", {}, {}, {{"batch_size", 2}}), HasSubstr("nothing to contrast"));
+    EXPECT_NO_THROW(check_method("scl", {}, {{"against", "centres"}}, {{"micro_batch_size", 1}}));
+    EXPECT_THAT(refusal("reinit", {}, {{"layers", 13}}), HasSubstr("the model has 12 layers"));
+    EXPECT_THAT(test::input_error_of([] { find_method("repina-l"); }), HasSubstr("did you mean 'repina-i'"));
+}
+
+} // namespace
+} // namespace eigenscope::spec

@@ -1,0 +1,227 @@
+#include "core/spec/methods.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/train/harness.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace eigenscope::train {
+namespace {
+
+using namespace test;
+using testing::AllOf;
+using testing::HasSubstr;
+
+Job tiny_job(const std::string& name, const spec::Values& training = {}) {
+    return job_of(training_case(name), "cpu", training);
+}
+
+std::vector<Update> updates_of(const Job& job) {
+    Trainer trainer(job, {});
+    trainer.start({});
+    return finish(trainer);
+}
+
+std::string error_of(const Job& job) {
+    return input_error_of([&] { Trainer(job, {}).start({}); });
+}
+
+TEST(Encode, GivesEachLayersVectorsInRowOrderAcrossChunks) {
+    const ReferenceCase reference(reference_folder("checkpoints") / "all-MiniLM-L6-v2");
+    const auto expected = reference.arrays("expected");
+    constexpr int copies = 16;
+    std::vector<spec::Tokens> rows;
+    for (int copy = 0; copy < copies; ++copy) {
+        std::ranges::copy(reference.rows(), std::back_inserter(rows));
+    }
+    std::vector<std::uint64_t> reported;
+    const Progress progress{.on_advance = [&](auto, auto done, auto) { reported.push_back(done); }};
+    const auto encoding = LoadedModel(reference.model(), "cpu", "fp32").encode(rows, {3, 0, 3}, progress);
+
+    EXPECT_THAT(reported, testing::ElementsAre(0, testing::Lt(rows.size()), rows.size()));
+    EXPECT_THAT(encoding.layers, testing::ElementsAre(testing::Key(0), testing::Key(3), testing::Key(6)));
+    EXPECT_TRUE(encoding.logits.empty());
+    for (const auto& [layer, vectors] : encoding.layers) {
+        for (const auto& [pooling, matrix] : {std::pair{"cls", vectors.cls}, {"mean", vectors.mean}}) {
+            const auto& once = expected.at(fmt::format("{}.{}", pooling, layer));
+            ASSERT_EQ(matrix.rows, rows.size());
+            for (int copy = 0; copy < copies; ++copy) {
+                EXPECT_TRUE(all_close({&matrix.values.at(copy * once.size()), once.size()}, once, 1e-4));
+            }
+        }
+    }
+}
+
+TEST(Encode, RefusesAMissingLayerAndStopsWhenAsked) {
+    const auto job = tiny_job("std");
+    const LoadedModel model(job.model_folder, "cpu", "fp32");
+    EXPECT_THAT(input_error_of([&] { model.encode(job.rows, {4}, {}); }), HasSubstr("no layer 4; use 0 to 3"));
+    const std::stop_source stop;
+    stop.request_stop();
+    EXPECT_THROW(model.encode(job.rows, {}, {.stop = stop.get_token()}), Cancelled);
+}
+
+TEST(Device, IsTheGpuOnlyWhereThereIsOne) {
+    const auto folder = training_case("std").model();
+    const auto runtime = LoadedModel(folder, "auto", "auto").runtime();
+    EXPECT_EQ(runtime.device, gpu_count() > 0 ? "cuda" : "cpu");
+    EXPECT_THAT(runtime.precision, testing::AnyOf("fp32", "bf16"));
+    EXPECT_THAT(input_error_of([&] { LoadedModel(folder, "gpu", "auto"); }), HasSubstr("unknown device 'gpu'"));
+    if (gpu_count() == 0) {
+        EXPECT_THAT(input_error_of([&] { LoadedModel(folder, "cuda", "auto"); }), HasSubstr("finds no GPU"));
+    }
+}
+
+TEST(NewHead, DependsOnTheSeedAloneAndIsReported) {
+    const auto head_for = [](const std::string& name, std::uint64_t seed) {
+        auto job = tiny_job(name);
+        job.keep_head = false;
+        job.classes = 50;
+        job.seed = seed;
+        Trainer trainer(job, {});
+        EXPECT_THAT(trainer.model().load_report().initialised,
+                    testing::ElementsAre("classifier.weight", "classifier.bias"));
+        EXPECT_THAT(trainer.model().load_report().ignored, testing::Contains("classifier.weight"));
+        trainer.start({});
+        return weights_of(trainer).arrays.at("weights/classifier.weight");
+    };
+    const auto head = head_for("std", 1);
+    EXPECT_EQ(head_for("lora_bert", 1), head);
+    EXPECT_NE(head_for("std", 2), head);
+    EXPECT_NEAR(std::sqrt(std::inner_product(head.begin(), head.end(), head.begin(), 0.0) / head.size()), 0.02, 0.002);
+}
+
+TEST(Batches, CoverEveryRowOnceAnEpochInAnOrderThatTheSeedSets) {
+    // Every row has another length, so the counts of tokens name the rows.
+    const auto order_for = [](const std::string& name, std::uint64_t seed) {
+        auto job = tiny_job(name, {{"shuffle", true}, {"batch_size", 1}});
+        job.seed = seed;
+        std::vector<std::int64_t> lengths;
+        std::ranges::transform(updates_of(job), std::back_inserter(lengths), &Update::tokens);
+        return lengths;
+    };
+    const auto order = order_for("std", 1);
+    const std::vector first(order.begin(), order.begin() + 11);
+    const std::vector second(order.begin() + 11, order.end());
+    EXPECT_THAT(first, testing::UnorderedElementsAre(9, 14, 3, 6, 20, 5, 11, 8, 4, 7, 12));
+    EXPECT_THAT(second, AllOf(testing::UnorderedElementsAreArray(first), testing::Ne(first)));
+    EXPECT_EQ(order_for("r4f", 1), order);
+    EXPECT_NE(order_for("std", 2), order);
+}
+
+TEST(Updates, DrawNewDropoutMasksAndReportTheBatchsVectors) {
+    const auto with_dropout = [](double rate) {
+        return tiny_job("std",
+                        {{"dropout", rate}, {"learning_rate", 0.0}, {"batch_size", 11}, {"micro_batch_size", 4}});
+    };
+    const auto dropped = updates_of(with_dropout(0.1));
+    EXPECT_NE(dropped.at(0).loss, dropped.at(1).loss);
+
+    const auto job = with_dropout(0);
+    const auto encoding = LoadedModel(job.model_folder, "cpu", "fp32").encode(job.rows, {}, {});
+    EXPECT_TRUE(all_close(updates_of(job).front().cls.values, encoding.top().cls.values, 1e-5));
+}
+
+TEST(Targets, AreComputedOnceAndTheirCostIsSpreadOverTheUpdates) {
+    struct Cache : TargetCache {
+        std::map<std::string, Targets> entries;
+        std::optional<Targets> find(const std::string& key) override {
+            return entries.contains(key) ? std::optional(entries.at(key)) : std::nullopt;
+        }
+        void keep(const std::string& key, const Targets& targets) override {
+            EXPECT_TRUE(entries.emplace(key, targets).second);
+        }
+    } cache;
+    auto job = tiny_job("repina_i");
+    job.cache = &cache;
+    const auto computed = updates_of(job);
+    ASSERT_EQ(cache.entries.size(), 1);
+    EXPECT_GT(cache.entries.begin()->second.seconds, 0);
+
+    cache.entries.begin()->second.seconds = 6e6;
+    for (const auto& update : updates_of(job)) {
+        EXPECT_EQ(update.loss, computed.at(update.step - 1).loss);
+        EXPECT_NEAR(update.seconds, 6e6 / computed.size(), 1e3);
+    }
+    job.parameters["pooling"] = "mean";
+    updates_of(job);
+    job.parameters["layer"] = 1;
+    updates_of(job);
+    EXPECT_EQ(cache.entries.size(), 3);
+}
+
+TEST(Updates, StopAtALossThatIsNotFiniteAndChangeNoWeight) {
+    const auto job = tiny_job("std");
+    Trainer donor(job, {});
+    donor.start({});
+    auto checkpoint = resume_state_of(donor);
+    // Only the second batch has a row as long as 20 tokens.
+    checkpoint.arrays.at("weights/bert.embeddings.position_embeddings.weight").at(19 * 16) = INFINITY;
+    Trainer trainer(job, {});
+    trainer.resume(checkpoint, 0, {});
+    trainer.update();
+
+    const auto before = resume_state_of(trainer);
+    EXPECT_THAT([&] { trainer.update(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(
+                                               "loss is not finite at update 2, on the training rows 5, 6, 7, 8")));
+    EXPECT_EQ(trainer.step(), 1);
+    EXPECT_TRUE(resume_state_of(trainer).arrays == before.arrays);
+}
+
+TEST(Jobs, NeedNoRowsAtZeroEpochsWithAnyMethod) {
+    for (const auto& method : spec::methods()) {
+        auto job = tiny_job("std", {{"epochs", 0}});
+        job.method = method.name;
+        job.parameters = spec::resolve(method.parameters(spec::read_model_config(job.model_folder)), {});
+        job.rows.clear();
+        job.labels.clear();
+        EXPECT_THAT(updates_of(job), testing::IsEmpty()) << method.name;
+    }
+}
+
+TEST(Jobs, AreRefusedForRowsThatTheModelCannotRead) {
+    const auto error_with = [](const std::string& name, const spec::Tokens& row) {
+        auto job = tiny_job(name);
+        job.rows.at(2) = row;
+        return error_of(job);
+    };
+    const auto of_length = [](std::size_t length) {
+        return spec::Tokens{std::vector<std::int32_t>(length, 5), std::vector<std::uint8_t>(length)};
+    };
+    EXPECT_THAT(error_with("std", {}), HasSubstr("row 3 has 0 tokens"));
+    EXPECT_THAT(error_with("std", of_length(49)), HasSubstr("row 3 has 49 tokens, but the model takes 1 to 48"));
+    EXPECT_THAT(error_with("prefix_roberta", of_length(44)), HasSubstr("takes 1 to 43"));
+    EXPECT_THAT(error_with("prompt_bert", of_length(46)), HasSubstr("takes 1 to 45"));
+    EXPECT_THAT(error_with("std", {{60}, {0}}), HasSubstr("token id 60, outside"));
+    EXPECT_THAT(error_with("std", {{5}, {2}}), HasSubstr("token type below 2"));
+    EXPECT_THAT(error_with("lora_bart", of_length(4)), HasSubstr("does not end with the token 2"));
+}
+
+TEST(Jobs, AreRefusedForAClassOrAHeadThatIsMissing) {
+    auto job = tiny_job("std");
+    job.labels.back() = 3;
+    EXPECT_THAT(error_of(job), HasSubstr("row 11 has the class 3, but the head has 3 outputs"));
+    job = tiny_job("real_std");
+    job.keep_head = true;
+    EXPECT_THAT(error_of(job), HasSubstr("no classification head to keep"));
+}
+
+TEST(Resume, RefusesAnotherRunsCheckpoint) {
+    Trainer plain(tiny_job("std"), {});
+    plain.start({});
+    const auto checkpoint = resume_state_of(plain);
+    const auto error_for = [&](const Job& job, int step) {
+        return input_error_of([&] { Trainer(job, {}).resume(checkpoint, step, {}); });
+    };
+    EXPECT_THAT(error_for(tiny_job("prefix_bert"), 0), HasSubstr("lacks the tensor weights/prefix"));
+    EXPECT_THAT(error_for(tiny_job("std"), 7), HasSubstr("from update 7, but this run has 6"));
+    auto wider = tiny_job("std");
+    wider.keep_head = false;
+    wider.classes = 4;
+    EXPECT_THAT(error_for(wider, 0), HasSubstr("[3, 16] where [4, 16] is needed"));
+}
+
+} // namespace
+} // namespace eigenscope::train
