@@ -49,6 +49,10 @@ const CatalogueTask* find_task(std::string_view name);
 /// $XDG_CACHE_HOME/eigenscope/data.
 std::filesystem::path data_cache_folder();
 
+/// Whether `fetch_split` would download nothing.
+bool is_fetched(const CatalogueTask& task, std::string_view split,
+                const std::filesystem::path& cache = data_cache_folder());
+
 /// Downloads what the cache lacks, verifies it, and reads it as `read_task_file` does.
 Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Progress& progress = {},
                     const std::filesystem::path& cache = data_cache_folder());

@@ -190,12 +190,16 @@ Preview preview_table(Table& table, const ReadOptions& options, std::size_t row_
     return preview;
 }
 
-template <typename Read>
-auto naming_the_file(const std::filesystem::path& path, Read read) {
+/// From the start of a large file, if that is enough to choose the columns.
+std::optional<Preview> preview_start(const std::filesystem::path& path, const ReadOptions& options,
+                                     std::size_t row_count) {
     try {
-        return read();
-    } catch (const InputError& error) {
-        throw InputError("{}: {}", path.string(), error.what());
+        const auto table = open_table_start(path, options);
+        auto preview = table ? preview_table(*table, options, row_count) : Preview();
+        return preview.label_column ? std::optional(std::move(preview)) : std::nullopt;
+    } catch (const InputError&) {
+        // JSON, for one, cannot be cut anywhere.
+        return std::nullopt;
     }
 }
 
@@ -210,6 +214,9 @@ Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& optio
 }
 
 Preview preview_dataset(const std::filesystem::path& path, const ReadOptions& options, std::size_t row_count) {
+    if (auto preview = preview_start(path, options, row_count)) {
+        return *preview;
+    }
     return naming_the_file(path, [&] { return preview_table(*open_table(path, options), options, row_count); });
 }
 

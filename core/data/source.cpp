@@ -193,4 +193,18 @@ std::unique_ptr<Table> open_table(const fs::path& path, const ReadOptions& optio
     }
 }
 
+std::unique_ptr<Table> open_table_start(const fs::path& path, const ReadOptions& options) {
+    constexpr std::size_t start_size = 4'000'000;
+    std::error_code absent;
+    if (!fs::is_regular_file(path, absent) || fs::file_size(path, absent) <= start_size) {
+        return nullptr;
+    }
+    std::string start(start_size, '\0');
+    if (!std::ifstream(path, std::ios::binary).read(start.data(), start_size) || archive_kind(start)) {
+        return nullptr;
+    }
+    start.resize(start.rfind('\n') + 1);
+    return parse_table(std::move(start), options);
+}
+
 } // namespace eigenscope::data

@@ -24,7 +24,7 @@ struct Row {
 /// Returns whether to go on.
 using RowVisitor = std::function<bool(const Row&)>;
 
-/// Errors do not name the file: `read_dataset` adds that.
+/// Errors do not name the file: `naming_the_file` adds that.
 class Table {
 public:
     virtual ~Table() = default;
@@ -44,6 +44,9 @@ public:
 /// Opens a file, a folder per class, or either inside archives.
 std::unique_ptr<Table> open_table(const std::filesystem::path& path, const ReadOptions& options);
 
+/// The first few megabytes' lines of a large file that is not packed; null for any other.
+std::unique_ptr<Table> open_table_start(const std::filesystem::path& path, const ReadOptions& options);
+
 /// Recognises the format of unpacked content.
 std::unique_ptr<Table> parse_table(std::string bytes, const ReadOptions& options);
 
@@ -57,5 +60,15 @@ std::unique_ptr<Table> make_parquet_table(std::string bytes);
 
 /// Chooses the columns and checks every row.
 Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress = {});
+
+/// Calls `read`, and puts the path before its errors.
+template <typename Read>
+auto naming_the_file(const std::filesystem::path& path, Read read) {
+    try {
+        return read();
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", path.string(), error.what());
+    }
+}
 
 } // namespace eigenscope::data

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/catalogue.hpp"
 #include "core/data/labels.hpp"
+#include "core/data/table.hpp"
 #include "core/hub/settings.hpp"
 
 #include <algorithm>
@@ -23,9 +24,16 @@ const CatalogueSplit& split_of(const CatalogueTask& task, std::string_view split
     return found->second;
 }
 
+/// The checksum in the name keeps a changed catalogue from reading an old file.
+fs::path cached_file(const CatalogueTask& task, const CatalogueSplit& split, const fs::path& cache) {
+    return cache / task.name / fmt::format("{:.12}-{}", split.download.checksum, split.download.name());
+}
+
 /// The user's options, completed by the first of the task's layouts that fits the file.
-ReadOptions fitting_options(const CatalogueTask& task, const fs::path& path, const ReadOptions& options) {
-    const auto columns = preview_dataset(path, options, 1).column_names;
+ReadOptions fitting_options(const CatalogueTask& task, Table& table, const ReadOptions& options) {
+    // JSON has no columns until a row is read.
+    table.scan([](const Row& row) { return !row.problem.empty(); });
+    const auto& columns = table.column_names;
     const auto exists = [&](const std::string& joined) {
         return std::ranges::all_of(split(joined, '+'),
                                    [&](const auto& name) { return std::ranges::count(columns, name) > 0; });
@@ -87,11 +95,14 @@ fs::path data_cache_folder() {
     return user_cache_folder() / "eigenscope" / "data";
 }
 
+bool is_fetched(const CatalogueTask& task, std::string_view split, const fs::path& cache) {
+    return fs::exists(cached_file(task, split_of(task, split), cache));
+}
+
 Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Progress& progress,
                     const fs::path& cache) {
     const auto& source = split_of(task, split);
-    // The checksum in the name keeps a changed catalogue from reading an old file.
-    const auto file = cache / task.name / fmt::format("{:.12}-{}", source.download.checksum, source.download.name());
+    const auto file = cached_file(task, source, cache);
     const auto settings = hub::settings_from_environment();
     const auto advice = fmt::format("To use a copy of {} that you have, give its files as train and eval", task.title);
     if (settings.offline && !fs::exists(file)) {
@@ -129,7 +140,10 @@ fs::path locate_split(const CatalogueTask& task, std::string_view split, const f
 
 Dataset read_task_file(const CatalogueTask& task, const fs::path& path, const ReadOptions& options,
                        const Progress& progress) {
-    auto dataset = read_dataset(path, fitting_options(task, path, options), progress);
+    auto dataset = naming_the_file(path, [&] {
+        const auto table = open_table(path, options);
+        return read_table(*table, fitting_options(task, *table, options), progress);
+    });
     adopt_label_names(task, dataset);
     return dataset;
 }

@@ -1,0 +1,5 @@
+eigenscope_reference(tables DEPENDS real_data.py)
+eigenscope_test(data
+    SOURCES catalogue_test.cpp formats_test.cpp reader_test.cpp splits_test.cpp
+    LINKS eigenscope_data loopback_server
+    REFERENCES tables)
