@@ -19,7 +19,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder IN ITEMS base spec analysis store data text hub model train study)
+foreach(folder IN ITEMS base spec analysis store data text hub model train run study)
     add_subdirectory(core/${folder})
 endforeach()
 add_subdirectory(widgets)

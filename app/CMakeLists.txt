@@ -10,9 +10,23 @@ add_executable(eigenscope
     main.cpp
     commands/analysis_commands.cpp
     commands/data_commands.cpp
+    commands/model_commands.cpp
+    commands/run_commands.cpp
+    commands/study_commands.cpp
     commands/window_commands.cpp)
 eigenscope_defaults(eigenscope)
 target_link_libraries(eigenscope PRIVATE eigenscope_terminal nlohmann_json::nlohmann_json)
 foreach(folder IN ITEMS analysis store data text hub study widgets)
     target_link_libraries(eigenscope PRIVATE $<TARGET_NAME_IF_EXISTS:eigenscope_${folder}>)
 endforeach()
+
+add_executable(eigenscope-engine engine.cpp)
+eigenscope_defaults(eigenscope-engine)
+target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_run)
+add_dependencies(eigenscope eigenscope-engine)
+
+# Nearly all of the time to compile these goes into CLI11.
+foreach(target IN ITEMS eigenscope eigenscope-engine eigenscope_terminal)
+    target_compile_options(${target} PRIVATE -O1)
+endforeach()
+target_precompile_headers(eigenscope PRIVATE <CLI/CLI.hpp>)

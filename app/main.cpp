@@ -8,7 +8,10 @@ int main(int argument_count, char** arguments) {
     return run_program(argument_count, arguments, [](CLI::App& program) {
         program.description("Fine-tunes text encoders and shows what that does to their representations.");
         program.require_subcommand(0, 1);
+        add_study_commands(program);
+        add_run_commands(program);
         add_data_commands(program);
+        add_model_commands(program);
         add_analysis_commands(program);
         add_window_commands(program);
     });

@@ -4,12 +4,15 @@
 #include "core/base/strings.hpp"
 
 #include <CLI/CLI.hpp>
+#include <semaphore.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <mutex>
+#include <thread>
 
 namespace eigenscope::app {
 namespace {
@@ -66,6 +69,9 @@ private:
 
 StatusLine status_line;
 
+/// Posting a semaphore is among the few things that a signal handler may do.
+sem_t signalled;
+
 } // namespace
 
 int run_program(int argument_count, char** arguments, const std::function<void(CLI::App&)>& define_commands) {
@@ -90,6 +96,24 @@ int run_program(int argument_count, char** arguments, const std::function<void(C
 Progress terminal_progress() {
     return {.on_advance = [](auto activity, auto done, auto total) { status_line.show(activity, done, total); },
             .on_note = [](std::string_view text) { status_line.say(text); }};
+}
+
+std::stop_token stop_on_signals() {
+    std::stop_source source;
+    ::sem_init(&signalled, 0, 0);
+    std::thread([source]() mutable {
+        while (::sem_wait(&signalled) != 0) {
+        }
+        source.request_stop();
+    }).detach();
+
+    struct sigaction action{};
+    action.sa_handler = [](int) { ::sem_post(&signalled); };
+    action.sa_flags = SA_RESTART;
+    ::sigaction(SIGTERM, &action, nullptr);
+    action.sa_flags |= SA_RESETHAND;
+    ::sigaction(SIGINT, &action, nullptr);
+    return source.get_token();
 }
 
 void print(std::string_view text) {

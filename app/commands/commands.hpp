@@ -7,6 +7,12 @@ class App;
 // Each adds its subcommands, whose callbacks do the work and throw on failure.
 namespace eigenscope::app {
 
+/// run, demo, template, methods, splits
+void add_study_commands(CLI::App& program);
+/// runs, pause, stop, resume
+void add_run_commands(CLI::App& program);
+/// embed, export-model
+void add_model_commands(CLI::App& program);
 /// data, tokenize
 void add_data_commands(CLI::App& program);
 /// analyze, project

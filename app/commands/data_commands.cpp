@@ -23,14 +23,6 @@ struct DataArguments {
     bool rows = false;
 };
 
-data::Dataset read_with_notes(const std::string& file, const data::ReadOptions& options, const Progress& progress) {
-    auto dataset = data::read_dataset(file, options, progress);
-    for (const auto& note : dataset.notes) {
-        progress.note(fmt::format("{}: {}", std::filesystem::path(file).filename().string(), note));
-    }
-    return dataset;
-}
-
 text::Tokenizer tokenizer_with_notes(const std::string& model, const Progress& progress) {
     text::Tokenizer tokenizer(hub::resolve_model(model, hub::Need::tokenizer, progress).folder);
     for (const auto& note : tokenizer.notes()) {

@@ -25,4 +25,14 @@ inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
     command.add_flag("--skip-bad-rows", options.skip_bad_rows, "Leave out and count the rows that cannot be read");
 }
 
+/// Reads the file, and tells the user of every guess.
+inline data::Dataset read_with_notes(const std::string& file, const data::ReadOptions& options,
+                                     const Progress& progress) {
+    auto dataset = data::read_dataset(file, options, progress);
+    for (const auto& note : dataset.notes) {
+        progress.note(fmt::format("{}: {}", std::filesystem::path(file).filename().string(), note));
+    }
+    return dataset;
+}
+
 } // namespace eigenscope::app

@@ -2,8 +2,8 @@ find_package(Eigen3 REQUIRED)
 
 eigenscope_library(analysis
     SOURCES affinities.cpp class_geometry.cpp dense.cpp drift.cpp intrinsic_dimension.cpp map_quality.cpp
-            measures.cpp neighbours.cpp packed_rows.cpp parallel.cpp projection.cpp repulsion.cpp scores.cpp
-            spectrum.cpp tsne.cpp
+            linear_probe.cpp measures.cpp neighbours.cpp packed_rows.cpp parallel.cpp projection.cpp repulsion.cpp scores.cpp
+            spectrum.cpp statistics.cpp tsne.cpp
     USES base
     PRIVATE Eigen3::Eigen)
 # For `omp simd` loops and fused multiply-adds; this links no OpenMP run time.

@@ -31,7 +31,7 @@ struct EmbeddingSet {
 struct LayerSpectrum {
     /// Eigenvalues of ZZᵀ, descending, min(n, d) of them.
     std::vector<double> gram;
-    /// The same with Z centred.
+    /// Eigenvalues of the covariance, which is centred and divides by n − 1.
     std::vector<double> centred;
     double mean_norm = 0;
     /// Debiased linear CKA with the pre-trained model's same layer.

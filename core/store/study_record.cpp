@@ -25,8 +25,8 @@ StudyRecord read_study_record(const std::filesystem::path& path) {
     return study;
 }
 
-void write_study_record(const std::filesystem::path& path, const StudyRecord& study) {
-    write_file(path, json_text(with_version(study), 2) + '\n');
+std::string to_json_text(const StudyRecord& study) {
+    return json_text(with_version(study), 2) + '\n';
 }
 
 } // namespace eigenscope::store

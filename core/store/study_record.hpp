@@ -68,6 +68,6 @@ struct StudyRecord {
 };
 
 StudyRecord read_study_record(const std::filesystem::path& path);
-void write_study_record(const std::filesystem::path& path, const StudyRecord& study);
+std::string to_json_text(const StudyRecord& study);
 
 } // namespace eigenscope::store

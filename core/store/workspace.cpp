@@ -125,7 +125,7 @@ std::optional<StudyRecord> Workspace::read_study(const std::string& name) const 
 }
 
 void Workspace::write_study(const StudyRecord& study) const {
-    write_study_record(study_path(path_, study.name), study);
+    write_file(study_path(path_, study.name), to_json_text(study));
 }
 
 std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {

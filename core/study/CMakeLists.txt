@@ -1,0 +1,33 @@
+find_package(tomlplusplus REQUIRED)
+
+eigenscope_library(study
+    SOURCES
+        demo.cpp
+        engine_pool.cpp
+        enrolment.cpp
+        estimate.cpp
+        model_choice.cpp
+        plan.cpp
+        process.cpp
+        queue.cpp
+        results/plots.cpp
+        results/representation_tables.cpp
+        results/score_tables.cpp
+        results/sheet.cpp
+        results/summary_tables.cpp
+        schedule.cpp
+        split_export.cpp
+        study_reader.cpp
+        study_writer.cpp
+        table.cpp
+        task_data.cpp
+        task_rows.cpp
+        templates.cpp
+        trainer_folder.cpp
+        variants.cpp
+    USES analysis base data hub spec store text
+    PRIVATE tomlplusplus::tomlplusplus)
+# Planning is not where the time goes, and this folder compiles much faster so.
+target_compile_options(eigenscope_study PRIVATE -O1)
+target_precompile_headers(eigenscope_study PRIVATE <algorithm> <filesystem> <fmt/format.h> <functional> <map> <set> <variant>)
+eigenscope_embed(eigenscope_study demo_study demo.toml)

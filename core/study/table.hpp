@@ -40,7 +40,7 @@ struct Table {
 /// Unrounded, with columns for the deviation and count beside each column of means.
 std::string to_csv(const Table& table);
 std::string to_markdown(const Table& table);
-/// A table environment that needs the booktabs package.
+/// A table environment that needs the booktabs and graphicx packages.
 std::string to_latex(const Table& table);
 
 /// One CSV field that a spreadsheet takes as text, even where it starts like a formula.

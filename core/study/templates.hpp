@@ -6,11 +6,11 @@
 
 namespace eigenscope::study {
 
-/// A study file of resources/templates.
+/// A study file for one experiment of the REPINA paper.
 struct Template {
     /// "few-shot" is at the paper's scale, and "few-shot-laptop" at a laptop's.
     std::string name;
-    /// The file's first comment line.
+    /// Also the text's first line, as a comment.
     std::string summary;
     std::string text;
 };

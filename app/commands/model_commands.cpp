@@ -1,0 +1,23 @@
+#include "app/commands/commands.hpp"
+#include "core/study/process.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace eigenscope::app {
+
+void add_model_commands(CLI::App& program) {
+    // The engine parses their options and gives their help, so this program never links LibTorch.
+    for (const auto& [name, description] :
+         {std::pair("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows"),
+          {"export-model", "Write a run's model as a folder that transformers loads"}}) {
+        auto* command = program.add_subcommand(name, description)->prefix_command();
+        command->set_help_flag();
+        command->callback([command] {
+            auto arguments = command->remaining();
+            arguments.insert(arguments.begin(), command->get_name());
+            study::replace_process(study::engine_program(), "eigenscope", arguments);
+        });
+    }
+}
+
+} // namespace eigenscope::app

@@ -1,0 +1,135 @@
+#include "app/commands/commands.hpp"
+#include "app/terminal.hpp"
+#include "core/base/strings.hpp"
+#include "core/store/control.hpp"
+#include "core/study/queue.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <cmath>
+#include <memory>
+
+namespace eigenscope::app {
+namespace {
+
+struct RunArguments {
+    std::string folder;
+    std::vector<std::string> ids;
+    bool json = false;
+    bool wait = false;
+};
+
+/// The named runs, or all.
+std::vector<std::string> chosen_runs(const store::Workspace& workspace, const RunArguments& arguments) {
+    std::vector<std::string> ids;
+    ids.reserve(arguments.ids.size());
+    for (const auto& prefix : arguments.ids) {
+        ids.push_back(workspace.find_run(prefix));
+    }
+    return ids.empty() ? workspace.run_ids() : ids;
+}
+
+void list_runs(const RunArguments& arguments) {
+    const auto runs = store::Workspace::open(arguments.folder).read_runs();
+    if (arguments.json) {
+        print(store::to_json_text(runs));
+        return;
+    }
+    constexpr auto line = "{:<14}{:<13}{:<13}{:<20}{:>5}{:>12}  {}\n";
+    print(fmt::format(line, "id", "status", "method", "task", "seed", "step", "result"));
+    for (const auto& run : runs) {
+        const auto& task = run.configuration.task;
+        const double score = run.score("eval", task.metric);
+        const auto result = std::isnan(score)
+                                ? ""
+                                : fmt::format("{} {:.1f}{}", task.metric, 100 * score, run.failed ? " (failed)" : "");
+        print(fmt::format(line, run.id, store::status_name(run.status), run.method, task.name, run.seed,
+                          fmt::format("{}/{}", run.step, run.total_steps), run.error.empty() ? result : run.error));
+    }
+}
+
+/// Prints each changed run, and says why a run that was named did not change.
+void report_change(const store::Workspace& workspace, const RunArguments& arguments,
+                   const std::vector<std::string>& changed, store::Status status) {
+    for (const auto& id : chosen_runs(workspace, arguments)) {
+        if (std::ranges::count(changed, id) > 0) {
+            print(fmt::format("{} {}\n", id, store::status_name(status)));
+        } else if (!arguments.ids.empty()) {
+            terminal_progress().note(
+                fmt::format("{} is {}, and stays so", id, store::status_name(workspace.read_run(id).status)));
+        }
+    }
+}
+
+void halt(const RunArguments& arguments, store::Status target) {
+    const auto workspace = store::Workspace::open(arguments.folder);
+    report_change(workspace, arguments,
+                  store::halt_runs(workspace, chosen_runs(workspace, arguments), target, terminal_progress()), target);
+}
+
+void resume(const RunArguments& arguments) {
+    const auto workspace = store::Workspace::open(arguments.folder);
+    const auto ids = chosen_runs(workspace, arguments);
+    const auto queued = store::requeue_runs(workspace, ids);
+    report_change(workspace, arguments, queued, store::Status::queued);
+    if (!arguments.wait && !queued.empty()) {
+        // The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.
+        std::filesystem::create_directories(workspace.path() / "logs");
+        study::Command worker{.program = study::sibling_program("eigenscope"),
+                              .arguments = {"resume", "--queued", workspace.path()},
+                              .log = workspace.path() / "logs" / "resume.log",
+                              .detached = true};
+        std::ranges::copy(queued, std::back_inserter(worker.arguments));
+        const study::Process started(worker);
+    }
+}
+
+void work_off(const RunArguments& arguments) {
+    const auto workspace = store::Workspace::open(arguments.folder);
+    auto progress = terminal_progress();
+    progress.stop = stop_on_signals();
+    const auto outcome =
+        study::run_queued(workspace, chosen_runs(workspace, arguments), study::engine_program(), progress);
+    if (outcome.broken > 0) {
+        throw std::runtime_error(counted(outcome.broken, "run") + " did not finish");
+    }
+}
+
+CLI::App& add_control(CLI::App& program, const char* name, const char* description, RunArguments& arguments) {
+    auto& command = *program.add_subcommand(name, description);
+    command.add_option("WORKSPACE", arguments.folder, "The workspace's folder")->required();
+    command.add_option("ID", arguments.ids, "Runs, by id or its first letters; all if none is given");
+    return command;
+}
+
+} // namespace
+
+void add_run_commands(CLI::App& program) {
+    const auto arguments = std::make_shared<RunArguments>();
+
+    auto& runs = *program.add_subcommand("runs", "List a workspace's runs");
+    runs.add_option("WORKSPACE", arguments->folder, "The workspace's folder")->required();
+    runs.add_flag("--json", arguments->json, "A list of every run's run.json");
+    runs.callback([arguments] { list_runs(*arguments); });
+
+    add_control(program, "pause", "Checkpoint runs and hold them; their study waits", *arguments).callback([arguments] {
+        halt(*arguments, store::Status::paused);
+    });
+    add_control(program, "stop", "Checkpoint runs and end them; they can still be resumed", *arguments)
+        .callback([arguments] { halt(*arguments, store::Status::stopped); });
+
+    auto& resuming = add_control(program, "resume", "Continue unfinished runs in the background", *arguments);
+    resuming.add_flag("--wait", arguments->wait, "Run them here, and return when they have ended");
+    // The background half of a plain `resume`. It queues nothing, so a pause that came in between holds.
+    const auto* only_queued = resuming.add_flag("--queued")->group("");
+    resuming.callback([arguments, only_queued] {
+        if (!*only_queued) {
+            resume(*arguments);
+        }
+        if (*only_queued || arguments->wait) {
+            work_off(*arguments);
+        }
+    });
+}
+
+} // namespace eigenscope::app

@@ -1,0 +1,98 @@
+// eigenscope-engine: the one program that links LibTorch. `eigenscope` starts it.
+
+#include "app/commands/read_options.hpp"
+#include "app/terminal.hpp"
+#include "core/base/strings.hpp"
+#include "core/run/execute.hpp"
+#include "core/run/model_source.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace eigenscope::app {
+namespace {
+
+struct EngineArguments {
+    std::string file;
+    data::ReadOptions reading;
+    std::string model;
+    std::string out;
+    int max_length = 128;
+    std::string precision = "auto";
+    std::string device = "auto";
+};
+
+void add_runtime_options(CLI::App& command, EngineArguments& arguments) {
+    command.add_option("--precision", arguments.precision, "auto is bf16 where the device has it")
+        ->check(CLI::IsMember({"auto", "fp32", "bf16"}))
+        ->capture_default_str();
+    command.add_option("--device", arguments.device, "auto takes a GPU where there is one")
+        ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
+        ->capture_default_str();
+}
+
+void note_load_report(const train::LoadReport& report, const Progress& progress) {
+    progress.note(fmt::format("{} tensors loaded", report.loaded.size()));
+    for (const auto& [what, names] :
+         {std::pair("ignored", &report.ignored), {"newly initialised", &report.initialised}}) {
+        if (!names->empty()) {
+            progress.note(fmt::format("{}: {}", what, join(*names)));
+        }
+    }
+}
+
+void embed(const EngineArguments& arguments) {
+    const auto progress = terminal_progress();
+    const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
+    const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
+    note_load_report(source.model().load_report(), progress);
+    store::write_embedding_set(arguments.out, source.embed(dataset, arguments.max_length, progress));
+}
+
+void add_user_commands(CLI::App& program, EngineArguments& arguments) {
+    auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows");
+    embedding.add_option("FILE", arguments.file, "The rows to embed")->required();
+    embedding.add_option("--model", arguments.model, "A hub id, a model's folder or a run's folder")->required();
+    embedding.add_option("--out", arguments.out, "The HDF5 file to write")->required();
+    add_read_options(embedding, arguments.reading);
+    embedding.add_option("--max-length", arguments.max_length, "Tokens a row, special ones included")
+        ->capture_default_str();
+    add_runtime_options(embedding, arguments);
+    embedding.callback([&] { embed(arguments); });
+
+    auto& exporting =
+        *program.add_subcommand("export-model", "Write a run's model as a folder that transformers loads");
+    exporting.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
+    exporting.add_option("--out", arguments.out, "A new or empty folder")->required();
+    exporting.callback(
+        [&] { run::ModelSource(arguments.model, "cpu", "fp32", terminal_progress()).export_to(arguments.out); });
+}
+
+void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
+    auto& training = *program.add_subcommand("train", "Run one queued run of a workspace");
+    training.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
+    training.callback([&] { run::execute(arguments.model, stop_on_signals()); });
+
+    auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the number of GPUs");
+    inspecting.add_option("FOLDER", arguments.model, "The model's folder");
+    add_runtime_options(inspecting, arguments);
+    inspecting.callback([&] {
+        if (!arguments.model.empty()) {
+            const train::LoadedModel loaded(arguments.model, arguments.device, arguments.precision);
+        }
+        print(fmt::format("{}\n", train::gpu_count()));
+    });
+}
+
+} // namespace
+} // namespace eigenscope::app
+
+int main(int argument_count, char** argument_texts) {
+    using namespace eigenscope::app;
+    EngineArguments arguments;
+    return run_program(argument_count, argument_texts, [&](CLI::App& program) {
+        program.description("Eigenscope's engine; the eigenscope command starts it.");
+        program.require_subcommand(1);
+        add_user_commands(program, arguments);
+        add_queue_commands(program, arguments);
+    });
+}

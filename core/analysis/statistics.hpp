@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+// Statistics over seeds and tasks. Each is NaN where there are too few values for it.
+namespace eigenscope::analysis {
+
+double mean(std::span<const double> values);
+/// Of a sample: it divides by n − 1.
+double standard_deviation(std::span<const double> values);
+
+struct Interval {
+    double low;
+    double high;
+};
+
+/// Student's interval for the mean, at a level such as 0.95.
+Interval confidence_interval(std::span<const double> values, double level);
+
+/// The exact two-sided test of paired differences d: the share of all sign patterns s with |Σ s·d| ≥ |Σ d|.
+/// NaN for more than 40 differences.
+double sign_flip_p_value(std::span<const double> differences);
+
+/// Whether two scores are equal but for the rounding of the sums that made them.
+bool tied(double first, double second);
+
+/// Each method's rank averaged over tasks, from scores[task][method]. The highest score has rank 1, and tied scores
+/// share their ranks' mean.
+std::vector<double> average_ranks(const std::vector<std::vector<double>>& scores);
+
+} // namespace eigenscope::analysis

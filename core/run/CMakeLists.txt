@@ -1,0 +1,14 @@
+eigenscope_library(run
+    SOURCES
+        encoded_split.cpp
+        execute.cpp
+        importing.cpp
+        model_source.cpp
+        probing.cpp
+        pulse.cpp
+        recorder.cpp
+        run_context.cpp
+        training.cpp
+    USES analysis base data hub spec store text train
+    PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(eigenscope_run PRIVATE EIGENSCOPE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,133 @@
+#include "core/run/encoded_split.hpp"
+
+#include "core/analysis/drift.hpp"
+#include "core/analysis/scores.hpp"
+#include "core/analysis/spectrum.hpp"
+#include "core/base/random.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace eigenscope::run {
+namespace {
+
+using Positions = std::vector<std::size_t>;
+
+spec::Encoding encode_at(const train::LoadedModel& model, const TokenisedRows& rows, const Positions& positions,
+                         const std::vector<int>& layers, const Progress& progress) {
+    std::vector<spec::Tokens> tokens;
+    tokens.reserve(positions.size());
+    for (const auto position : positions) {
+        tokens.push_back(rows.tokens[position]);
+    }
+    return model.encode(tokens, layers, progress);
+}
+
+/// Puts an encoding's top layer and logits into the set's rows at `targets`.
+void place(const spec::Encoding& encoding, const Positions& targets, store::EmbeddingSet& set) {
+    const auto copy = [&](const Matrix& source, Matrix& destination) {
+        if (destination.empty()) {
+            destination = Matrix(set.label.size(), source.columns);
+        }
+        for (std::size_t row = 0; row < source.rows; ++row) {
+            std::ranges::copy(source.row(row), destination.row(targets[row]).begin());
+        }
+    };
+    copy(encoding.top().cls, set.cls);
+    copy(encoding.top().mean, set.mean);
+    copy(encoding.logits, set.logits);
+}
+
+store::LayerSpectrum layer_spectrum(const Matrix& vectors, const Matrix* pretrained) {
+    auto spectrum = analysis::spectrum(vectors);
+    return {std::move(spectrum.gram), std::move(spectrum.centred), spectrum.mean_norm,
+            analysis::debiased_cka(pretrained != nullptr ? *pretrained : vectors, vectors)};
+}
+
+template <typename Index>
+std::vector<Index> counting(std::size_t count) {
+    std::vector<Index> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
+} // namespace
+
+std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted) {
+    auto positions = Random(derive_seed(0, "probe rows")).permutation(count);
+    positions.resize(std::min(count, wanted));
+    std::ranges::sort(positions);
+    return positions;
+}
+
+store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
+                                  const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
+                                  const Progress& progress) {
+    const auto probe = probe_positions(rows.rows.size(), split.probe_rows);
+    const auto covered = coverage == Coverage::all_rows ? counting<std::size_t>(rows.rows.size()) : probe;
+    const auto probe_in_set = coverage == Coverage::all_rows ? probe : counting<std::size_t>(probe.size());
+
+    store::SplitSnapshot snapshot{.set = {.label_names = split.label_names},
+                                  .index = {covered.begin(), covered.end()},
+                                  .probe = {probe_in_set.begin(), probe_in_set.end()}};
+    for (const auto position : covered) {
+        snapshot.set.label.push_back(rows.labels[position]);
+        snapshot.set.row.push_back(rows.rows[position].row);
+    }
+    // All layers of all rows would take gigabytes, so the rest get a pass of their own.
+    auto encoding = encode_at(model, rows, probe, counting<int>(top_layer), progress);
+    place(encoding, probe_in_set, snapshot.set);
+    Positions rest;
+    std::ranges::set_difference(covered, probe, std::back_inserter(rest));
+    if (!rest.empty()) {
+        place(encode_at(model, rows, rest, {}, progress), rest, snapshot.set);
+    }
+
+    snapshot.layers = std::move(encoding.layers);
+    for (const auto& [layer, vectors] : snapshot.layers) {
+        progress.advance("measuring spectra", layer, top_layer);
+        const auto* before = pretrained != nullptr ? &pretrained->layers.at(layer) : nullptr;
+        snapshot.cls_spectra.push_back(layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr));
+        snapshot.mean_spectra.push_back(layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr));
+    }
+    return snapshot;
+}
+
+std::vector<int> predictions_of(const Matrix& logits, const store::Split& split) {
+    auto predictions = analysis::predicted_classes(logits);
+    for (auto& prediction : predictions) {
+        prediction = split.output_labels.at(prediction);
+    }
+    return predictions;
+}
+
+store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split) {
+    const auto scores = analysis::score(labels, predictions, split.positive);
+    return {{"accuracy", scores.accuracy},
+            {"f1", scores.f1},
+            {"macro_f1", scores.macro_f1},
+            {"micro_f1", scores.micro_f1},
+            {"mcc", scores.mcc}};
+}
+
+store::Scores majority_scores_of(std::span<const int> labels, const store::Split& split) {
+    const int commonest = std::ranges::max(counting<int>(split.label_names.size()), {},
+                                           [&](int label) { return std::ranges::count(labels, label); });
+    return scores_of(labels, std::vector(labels.size(), commonest), split);
+}
+
+store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm) {
+    store::Diversity diversity{
+        .n = rows,
+        .eigenvalues = {gram.begin(), gram.begin() + std::min<std::ptrdiff_t>(std::ssize(gram), 20)},
+        .rankme = analysis::rankme(gram),
+        .top10_share = analysis::top_share(gram, 10),
+        .mean_norm = mean_norm};
+    for (const int k : {5, 10, 20}) {
+        diversity.gm[k] = analysis::geometric_mean(gram, k);
+        diversity.hm[k] = analysis::harmonic_mean(gram, k);
+    }
+    return diversity;
+}
+
+} // namespace eigenscope::run

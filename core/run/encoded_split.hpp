@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/run/run_context.hpp"
+#include "core/store/events.hpp"
+#include "core/store/snapshot.hpp"
+
+// From a model and a split's rows to a snapshot, and from that to scores and diversity.
+namespace eigenscope::run {
+
+enum class Coverage { probe_rows, all_rows };
+
+/// The same `wanted` of `count` positions for every run, ascending.
+std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted);
+
+/// Encodes the rows, with the probe rows' vectors of every layer, the top included, in `layers`. The logits are as the
+/// model gave them, unnamed. `pretrained` is what CKA compares with; without it the model is the pre-trained one.
+store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
+                                  const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
+                                  const Progress& progress);
+
+/// The split's label that each row's largest logit stands for, or −1.
+std::vector<int> predictions_of(const Matrix& logits, const store::Split& split);
+
+store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split);
+/// Of always predicting the commonest label.
+store::Scores majority_scores_of(std::span<const int> labels, const store::Split& split);
+
+store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm);
+
+} // namespace eigenscope::run

@@ -1,0 +1,68 @@
+#include "core/run/execute.hpp"
+
+#include "core/run/importing.hpp"
+#include "core/run/training.hpp"
+
+#include <fmt/chrono.h>
+
+#include <thread>
+
+namespace eigenscope::run {
+namespace {
+
+using store::Status;
+
+std::string time_now() {
+    return fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+}
+
+/// A queue or a `pause` holds the lock for a moment while it writes run.json, which is worth waiting out.
+store::FileLock lock_if_queued(const store::RunFolder& folder) {
+    while (folder.read().status == Status::queued) {
+        if (auto lock = folder.try_lock()) {
+            return folder.read(lock).status == Status::queued ? std::move(lock) : store::FileLock();
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    return {};
+}
+
+} // namespace
+
+void execute(const std::filesystem::path& run_folder, const std::stop_token& stop) {
+    const auto workspace = store::Workspace::of_run(run_folder);
+    const store::RunFolder folder(run_folder);
+    const auto lock = lock_if_queued(folder);
+    if (!lock) {
+        return;
+    }
+    remove_partial_files(folder.path());
+    remove_partial_files(folder.snapshot_path(0).parent_path());
+
+    auto record = folder.read(lock);
+    Pulse pulse(folder, record.step, stop);
+    record.status = Status::running;
+    record.provenance["eigenscope"] = EIGENSCOPE_VERSION;
+    record.provenance["host"] = store::host_name();
+    record.provenance.try_emplace("started", time_now());
+    folder.write(record);
+    try {
+        RunContext context(workspace, folder, record, pulse);
+        record.configuration.imported ? import_run(context) : train_run(context);
+        record.status = Status::finished;
+        record.provenance["finished"] = time_now();
+    } catch (const Cancelled&) {
+        record.status = pulse.requested().value_or(Status::interrupted);
+    } catch (const std::exception& error) {
+        // LibTorch follows its message with a stack trace, which belongs in the log.
+        const std::string_view message = error.what();
+        fmt::print(stderr, "{}\n", message);
+        record.status = Status::error;
+        record.error = message.substr(0, message.find("\nException raised from"));
+    }
+    record.step = record.status == Status::finished ? record.total_steps : pulse.step();
+    folder.write(record);
+    folder.clear_request();
+}
+
+} // namespace eigenscope::run

@@ -1,0 +1,99 @@
+#include "core/run/model_source.hpp"
+
+#include "core/data/labels.hpp"
+#include "core/hub/model.hpp"
+#include "core/spec/training.hpp"
+#include "core/store/checkpoint.hpp"
+#include "core/text/tokenizer.hpp"
+
+#include <numeric>
+
+namespace eigenscope::run {
+
+namespace fs = std::filesystem;
+
+std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
+                                                   const std::string& device, const std::string& precision) {
+    const auto& configuration = run.configuration;
+    if (const auto& source = configuration.imported) {
+        return std::make_unique<train::LoadedModel>(source->checkpoint_folder(source->steps.back()), device, precision);
+    }
+    const auto path = workspace.run(run.id).checkpoint_path();
+    if (!fs::exists(path)) {
+        throw InputError(
+            "the run {} has no weights: {}", run.id,
+            run.status == store::Status::finished
+                ? R"(its study did not keep them. Delete the run and run it with [storage] weights = "all")"
+                : "it has not finished");
+    }
+    const store::CheckpointReader checkpoint(path);
+    const train::TrainedWeights weights{&checkpoint, static_cast<int>(configuration.task.outputs.size()), run.method,
+                                        configuration.parameters};
+    return std::make_unique<train::LoadedModel>(workspace.model_folder(configuration.model), weights, device,
+                                                precision);
+}
+
+ModelSource::ModelSource(const std::string& name, const std::string& device, const std::string& precision,
+                         const Progress& progress) {
+    if (const store::RunFolder run_folder(name); run_folder.exists()) {
+        const auto workspace = store::Workspace::of_run(name);
+        const auto run = run_folder.read();
+        model_ = load_run_model(workspace, run, device, precision);
+        folder_ = workspace.model_folder(run.configuration.model);
+        if (run.configuration.task.keeps_head || run.total_steps > 0) {
+            outputs_ = run.configuration.task.outputs;
+        }
+        if (run.status != store::Status::finished) {
+            progress.note(fmt::format("the run is {}, so these are the weights of its last checkpoint",
+                                      store::status_name(run.status)));
+        }
+    } else {
+        folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
+        outputs_ = spec::read_model_config(folder_).head_labels;
+        model_ = std::make_unique<train::LoadedModel>(folder_, device, precision);
+    }
+}
+
+store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_length, const Progress& progress) const {
+    spec::resolve(spec::training_parameters(spec::read_model_config(folder_)), {{"max_length", max_length}});
+    const text::Tokenizer tokenizer(folder_);
+    for (const auto& note : tokenizer.notes()) {
+        progress.note(note);
+    }
+    auto encoding = model_->encode(tokenizer.encode_all(dataset.examples, max_length, progress), {}, progress);
+    auto& top = encoding.layers.rbegin()->second;
+
+    store::EmbeddingSet set{.cls = std::move(top.cls),
+                            .mean = std::move(top.mean),
+                            .label_names = data::label_names(dataset.examples),
+                            .row = std::vector<std::int64_t>(dataset.examples.size())};
+    set.label = data::label_indices(dataset.examples, set.label_names, "the data");
+    std::iota(set.row.begin(), set.row.end(), 0);
+    if (!outputs_.empty()) {
+        set.logits = std::move(encoding.logits);
+        set.logit_names = outputs_;
+    }
+    return set;
+}
+
+void ModelSource::export_to(const fs::path& folder) const {
+    if (outputs_.empty()) {
+        throw InputError("the model has no trained head, so there is no classifier to export");
+    }
+    if (fs::exists(folder) && (!fs::is_directory(folder) || !fs::is_empty(folder))) {
+        throw InputError("{} exists and is not an empty folder; name another, so that nothing is overwritten",
+                         folder.string());
+    }
+    fs::create_directories(folder);
+    const text::Tokenizer tokenizer(folder_);
+    model_->export_to(folder, outputs_);
+    for (const auto& name : tokenizer.files()) {
+        write_file(folder / name, read_file(folder_ / name));
+        // An adapter's base model is loaded as a model of its own.
+        if (fs::exists(folder / "base")) {
+            write_file(folder / "base" / name, read_file(folder_ / name));
+        }
+    }
+}
+
+} // namespace eigenscope::run

@@ -1,0 +1,69 @@
+#include "core/run/pulse.hpp"
+
+#include <condition_variable>
+
+namespace eigenscope::run {
+namespace {
+
+constexpr auto listen_interval = std::chrono::milliseconds(50);
+constexpr int listens_per_beat = 10;
+
+} // namespace
+
+Pulse::Pulse(store::RunFolder folder, int step, const std::stop_token& interruption)
+    : folder_(std::move(folder)), heartbeat_{.step = step, .activity = "loading"} {
+    progress_.stop = halt_.get_token();
+    progress_.on_advance = [this](std::string_view activity, std::uint64_t, std::uint64_t) {
+        const std::scoped_lock lock(mutex_);
+        heartbeat_.activity = activity;
+    };
+    folder_.beat(heartbeat_);
+    thread_ = std::jthread([this, interruption](const std::stop_token& ended) { beat_until(ended, interruption); });
+}
+
+void Pulse::beat_until(const std::stop_token& ended, const std::stop_token& interruption) {
+    std::condition_variable_any timer;
+    for (int tick = 1; !ended.stop_requested(); tick = (tick + 1) % listens_per_beat) {
+        const auto request = folder_.pending_request();
+        std::unique_lock lock(mutex_);
+        if (request || interruption.stop_requested()) {
+            requested_ = request ? request : requested_;
+            halt_.request_stop();
+        }
+        timer.wait_for(lock, ended, listen_interval, [] { return false; });
+        const auto heartbeat = heartbeat_;
+        lock.unlock();
+        try {
+            if (tick == 0) {
+                folder_.beat(heartbeat);
+            }
+        } catch (const std::system_error& error) {
+            // A missed beat harms nothing; if the disk is full, the next real write says so.
+            fmt::print(stderr, "{}\n", error.what());
+        }
+    }
+}
+
+std::optional<store::Status> Pulse::requested() const {
+    const std::scoped_lock lock(mutex_);
+    return requested_;
+}
+
+int Pulse::step() const {
+    const std::scoped_lock lock(mutex_);
+    return heartbeat_.step;
+}
+
+void Pulse::set_step(int step, double seconds_left) {
+    const std::scoped_lock lock(mutex_);
+    heartbeat_.step = step;
+    heartbeat_.seconds_left = seconds_left;
+    heartbeat_.activity = "training";
+}
+
+void Pulse::set_single_class(bool single_class) {
+    const std::scoped_lock lock(mutex_);
+    heartbeat_.single_class = single_class;
+}
+
+} // namespace eigenscope::run

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/run/encoded_split.hpp"
+#include "core/store/checkpoint.hpp"
+
+namespace eigenscope::run {
+
+/// Writes a run's events and snapshots, and at the end puts its results into its record.
+class Recorder {
+public:
+    /// Takes step 0 from the pre-trained model or the workspace's cache. With a `mark`, it cuts events and snapshots
+    /// back to it; without, it starts them afresh. `training` must outlive this object.
+    Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
+             const std::optional<store::CheckpointMark>& mark);
+
+    void append(const store::Event& event) { events_.append(event); }
+    /// At the last step it covers all rows, and gives the run its scores.
+    void snapshot(const train::LoadedModel& model, int step);
+    int snapshot_step() const { return snapshot_step_; }
+    /// Makes the events durable, for a checkpoint at `step`.
+    store::CheckpointMark mark(int step);
+
+private:
+    store::SplitSnapshot pretrained_split(const train::LoadedModel& model, const std::string& name) const;
+    /// Returns the events that describe what it wrote.
+    std::vector<store::SnapshotEvent> write_snapshot(store::Snapshot snapshot, int step) const;
+    void record_memorisation(const train::LoadedModel& model, int step);
+    void record_results(const std::vector<store::SnapshotEvent>& events);
+
+    RunContext& context_;
+    const TokenisedRows& training_;
+    store::EventWriter events_;
+    std::map<std::string, TokenisedRows> rows_;
+    store::Snapshot pretrained_;
+    int snapshot_step_ = 0;
+};
+
+} // namespace eigenscope::run

@@ -1,0 +1,63 @@
+#include "core/run/run_context.hpp"
+
+#include "core/hub/sha256.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::run {
+
+RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
+                       Pulse& run_pulse)
+    : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
+      pulse(run_pulse), tokenizer(workspace.model_folder(configuration.model)) {}
+
+TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
+    TokenisedRows tokenised{.rows = workspace.read_rows(rows)};
+    std::vector<data::Example> examples;
+    for (const auto& row : tokenised.rows) {
+        const auto label = std::ranges::find(label_names, row.label);
+        if (label == label_names.end()) {
+            throw InputError("{} is damaged: the task has no label '{}'", workspace.rows_path(rows).string(),
+                             row.label);
+        }
+        tokenised.labels.push_back(static_cast<int>(label - label_names.begin()));
+        examples.push_back({row.text, row.text_pair});
+    }
+    tokenised.tokens =
+        tokenizer.encode_all(examples, spec::integer_of(configuration.training, "max_length"), pulse.progress());
+    return tokenised;
+}
+
+void RunContext::record_model(const train::LoadedModel& model) {
+    const auto& runtime = model.runtime();
+    record.provenance["libtorch"] = runtime.libtorch_version;
+    record.provenance["device"] = runtime.device;
+    record.provenance["device_name"] = runtime.device_name;
+    record.provenance["precision"] = runtime.precision;
+    record.provenance["threads"] = std::to_string(runtime.threads);
+    const auto& report = model.load_report();
+    record.load_report = {{"loaded", report.loaded}, {"ignored", report.ignored}, {"initialised", report.initialised}};
+    folder.write(record);
+}
+
+std::filesystem::path RunContext::cache_path(std::string_view kind, const std::string& subject) const {
+    const auto& provenance = record.provenance;
+    const auto key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", provenance.at("eigenscope"), configuration.model.hash,
+                                 provenance.at("device"), provenance.at("precision"),
+                                 spec::integer_of(configuration.training, "max_length"), subject);
+    return workspace.cache_folder() / kind / (hub::sha256(key).substr(0, 24) + ".h5");
+}
+
+bool read_cached(const std::filesystem::path& path, const std::function<void()>& read) {
+    try {
+        if (std::filesystem::exists(path)) {
+            read();
+            return true;
+        }
+    } catch (const InputError& error) {
+        fmt::print(stderr, "computing again, as {}\n", error.what());
+    }
+    return false;
+}
+
+} // namespace eigenscope::run

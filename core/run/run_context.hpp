@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/run/pulse.hpp"
+#include "core/store/workspace.hpp"
+#include "core/text/tokenizer.hpp"
+#include "core/train/loaded_model.hpp"
+
+namespace eigenscope::run {
+
+/// Rows of the workspace, as the model reads them.
+struct TokenisedRows {
+    std::vector<store::Row> rows;
+    std::vector<spec::Tokens> tokens;
+    /// Indices into the names that they were read with.
+    std::vector<int> labels;
+};
+
+/// What every part of a running run needs. Its holder has the run's lock.
+struct RunContext {
+    RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run, Pulse& run_pulse);
+
+    store::Workspace workspace;
+    store::RunFolder folder;
+    store::RunRecord& record;
+    const store::RunConfiguration& configuration;
+    Pulse& pulse;
+    text::Tokenizer tokenizer;
+
+    const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
+    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const;
+
+    /// Records the device, precision and loaded tensors in run.json. Comes before `cache_path`.
+    void record_model(const train::LoadedModel& model);
+    /// Where to cache something that the pre-trained model computes; `subject` says what, and from which rows.
+    std::filesystem::path cache_path(std::string_view kind, const std::string& subject) const;
+};
+
+/// Runs `read` on a cache file if there is one, and returns whether that worked. A damaged file is only a miss.
+bool read_cached(const std::filesystem::path& path, const std::function<void()>& read);
+
+} // namespace eigenscope::run

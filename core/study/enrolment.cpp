@@ -1,0 +1,161 @@
+#include "core/study/enrolment.hpp"
+
+#include "core/base/files.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::study {
+
+namespace fs = std::filesystem;
+using store::RunRecord;
+using store::Status;
+
+namespace {
+
+/// The stored run, with the plan's paths, device and storage, and the splits and probes of both.
+RunRecord updated(RunRecord stored, const RunRecord& wanted) {
+    auto earlier = std::exchange(stored.configuration, wanted.configuration);
+    stored.configuration.task.splits.merge(earlier.task.splits);
+    stored.configuration.task.probes.merge(earlier.task.probes);
+    for (const auto& [name, value] : wanted.provenance) {
+        stored.provenance[name] = value;
+    }
+    stored.status = Status::queued;
+    stored.error.clear();
+    return stored;
+}
+
+} // namespace
+
+Enrolment::Enrolment(const Plan& plan, store::Workspace workspace)
+    : plan_(plan), workspace_(std::move(workspace)), record_(workspace_.read_study(plan.study.name)) {
+    for (const auto& [file, rows] : plan.rows.files()) {
+        if (const auto path = workspace_.rows_path({.file = file}); !rows.empty() && !fs::exists(path)) {
+            write_file(path, store::rows_text(rows));
+        }
+    }
+    for (const auto& model : plan.models) {
+        auto names = model.tokenizer.files();
+        names.emplace_back("config.json");
+        for (const auto& name : names) {
+            if (const auto copy = workspace_.model_folder(model.reference) / name; !fs::exists(copy)) {
+                write_file(copy, read_file(fs::path(model.reference.folder) / name));
+            }
+        }
+    }
+}
+
+const RunRecord* Enrolment::look_up(const std::string& id) {
+    if (!runs_.contains(id) && workspace_.run(id).exists()) {
+        runs_[id] = workspace_.read_run(id);
+    }
+    return runs_.contains(id) ? &runs_.at(id) : nullptr;
+}
+
+bool Enrolment::enrol(const RunRecord& wanted) {
+    const auto needs_queueing = [&](const RunRecord& stored) {
+        // A run whose run.json cannot be read has no method, and is left for the user to look at.
+        return stored.status == Status::finished
+                   ? needs_evaluation(stored, wanted)
+                   : !enrolled_.contains(wanted.id) && stored.status != Status::running && !stored.method.empty();
+    };
+    const auto* known = look_up(wanted.id);
+    if (known == nullptr ? enrolled_.contains(wanted.id) : !needs_queueing(*known)) {
+        enrolled_.insert(wanted.id);
+        return false;
+    }
+    const auto folder = workspace_.run(wanted.id);
+    const auto lock = folder.try_lock();
+    if (!lock) {
+        return false;
+    }
+    if (!folder.exists()) {
+        folder.write(wanted);
+    } else if (const auto stored = folder.read(lock); needs_queueing(stored)) {
+        folder.clear_request();
+        folder.write(updated(stored, wanted));
+    }
+    enrolled_.insert(wanted.id);
+    runs_[wanted.id] = folder.read(lock);
+    return true;
+}
+
+void Enrolment::prune(const std::vector<std::string>& ids) {
+    std::optional<std::set<std::string>> shared;
+    for (const auto& id : ids) {
+        const auto folder = workspace_.run(id);
+        if (!fs::exists(folder.checkpoint_path())) {
+            continue;
+        }
+        if (!shared) {
+            shared.emplace();
+            for (const auto& study : workspace_.read_studies()) {
+                for (const auto& run : study.name == plan_.study.name ? std::vector<store::StudyRun>() : study.runs) {
+                    shared->insert(run.id);
+                }
+            }
+        }
+        // Another study may have been promised these weights.
+        if (const auto lock = folder.try_lock();
+            lock && !shared->contains(id) && folder.read(lock).status == Status::finished) {
+            fs::remove(folder.checkpoint_path());
+        }
+    }
+}
+
+std::vector<RunRecord> Enrolment::update() {
+    std::erase_if(runs_, [](const auto& run) { return run.second.status != Status::finished; });
+    Schedule schedule;
+    // Queueing a run again can reopen a choice that its error had closed.
+    for (bool changed = true; changed;) {
+        schedule = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); });
+        changed = std::ranges::count_if(schedule.wanted, [this](const RunRecord& run) { return enrol(run); }) > 0;
+    }
+    if (!record_ || store::to_json_text(*record_) != store::to_json_text(schedule.record)) {
+        workspace_.write_study(schedule.record);
+        record_ = schedule.record;
+    }
+    prune(schedule.prunable);
+
+    std::vector<RunRecord> runs;
+    std::set<std::string> listed;
+    for (const auto& wanted : schedule.wanted) {
+        const auto* stored = look_up(wanted.id);
+        if (!listed.insert(wanted.id).second || (stored == nullptr && enrolled_.contains(wanted.id))) {
+            continue;
+        }
+        // One that another process had locked is still to be enrolled, and so counts as running.
+        const bool pending =
+            !enrolled_.contains(wanted.id) || (stored->status == Status::finished && needs_evaluation(*stored, wanted));
+        runs.push_back(stored != nullptr ? *stored : wanted);
+        runs.back().status = pending ? Status::running : runs.back().status;
+    }
+    return runs;
+}
+
+OutstandingWork outstanding_work(const Plan& plan, const fs::path& workspace_folder) {
+    std::map<std::string, RunRecord> runs;
+    std::optional<store::StudyRecord> earlier;
+    if (store::Workspace::exists(workspace_folder)) {
+        const auto workspace = store::Workspace::open(workspace_folder);
+        earlier = workspace.read_study(plan.study.name);
+        for (auto& run : workspace.read_runs()) {
+            runs[run.id] = run;
+        }
+    }
+    const auto look_up = [&](const std::string& id) { return runs.contains(id) ? &runs.at(id) : nullptr; };
+    auto schedule = make_schedule(plan, earlier, look_up);
+
+    OutstandingWork work{.runs = std::move(schedule.later)};
+    for (auto& wanted : schedule.wanted) {
+        const auto* stored = look_up(wanted.id);
+        if (stored != nullptr && stored->status == Status::finished && !needs_evaluation(*stored, wanted)) {
+            ++work.finished;
+        } else {
+            work.runs.push_back(std::move(wanted));
+        }
+    }
+    return work;
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/store/workspace.hpp"
+#include "core/study/schedule.hpp"
+
+#include <set>
+
+namespace eigenscope::study {
+
+/// Keeps a workspace in step with a plan: writes the runs that the schedule asks for, records choices, and prunes.
+class Enrolment {
+public:
+    /// Copies in the rows, and the models' configurations and tokenisers. The plan must outlive this object.
+    Enrolment(const Plan& plan, store::Workspace workspace);
+
+    /// Returns the study's runs as they now stand, in the order to run them. An unfinished run is queued again the
+    /// first time that it is seen, and left as it is from then on, so that a stop holds.
+    std::vector<store::RunRecord> update();
+
+private:
+    const store::RunRecord* look_up(const std::string& id);
+    /// Returns whether it changed the run.
+    bool enrol(const store::RunRecord& wanted);
+    void prune(const std::vector<std::string>& ids);
+
+    const Plan& plan_;
+    store::Workspace workspace_;
+    std::optional<store::StudyRecord> record_;
+    std::map<std::string, store::RunRecord> runs_;
+    std::set<std::string> enrolled_;
+};
+
+struct OutstandingWork {
+    /// With stand-ins for the runs that wait for a choice.
+    std::vector<store::RunRecord> runs;
+    std::size_t finished = 0;
+};
+
+/// Reads the workspace, if there is one, and changes nothing.
+OutstandingWork outstanding_work(const Plan& plan, const std::filesystem::path& workspace);
+
+} // namespace eigenscope::study

@@ -1,0 +1,103 @@
+#include "core/study/model_choice.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/labels.hpp"
+#include "core/hub/sha256.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace eigenscope::study {
+namespace {
+
+std::vector<int> labels_of_outputs(const std::vector<std::string>& own_labels,
+                                   const std::vector<std::string>& head_labels, const LabelledData& task) {
+    if (!head_labels.empty() && head_labels.size() != own_labels.size()) {
+        throw InputError("head_labels has {}, but the checkpoint {}", counted(head_labels.size(), "name"),
+                         own_labels.empty()
+                             ? "has no head; leave the key out"
+                             : fmt::format("has {} ({})", counted(own_labels.size(), "output"), join(own_labels)));
+    }
+    std::vector<int> labels;
+    labels.reserve(own_labels.size());
+    for (std::size_t output = 0; output < own_labels.size(); ++output) {
+        labels.push_back(head_labels.empty() ? data::find_label(task.label_names, own_labels[output]).value_or(-1)
+                                             : task.label_index(head_labels[output], "head_labels"));
+    }
+    return labels;
+}
+
+} // namespace
+
+PlannedModel open_model(const std::string& name, const Progress& progress) {
+    const auto resolved = hub::resolve_model(name, hub::Need::tokenizer, progress);
+    const auto config = spec::read_model_config(resolved.folder);
+    const text::Tokenizer tokenizer(resolved.folder);
+    for (const auto& note : tokenizer.notes()) {
+        progress.note(fmt::format("{}: {}", name, note));
+    }
+    return {{.name = name, .folder = resolved.folder, .layers = config.layers, .hidden_size = config.hidden_size},
+            resolved.revision,
+            config,
+            tokenizer};
+}
+
+std::string hash_of_files(const std::vector<std::filesystem::path>& files, const Progress& progress) {
+    std::string hashes;
+    for (const auto& file : files) {
+        hashes += hub::sha256_of_file(file, progress);
+    }
+    return hub::sha256(hashes).substr(0, 24);
+}
+
+void fetch_weights(PlannedModel& model, const Progress& progress) {
+    const auto& name = model.reference.name;
+    // The same commit as the configuration, even if the branch has moved since.
+    const auto pinned = model.revision.empty() ? name : name.substr(0, name.find('@')) + '@' + model.revision;
+    const auto folder = hub::resolve_model(pinned, hub::Need::weights, progress).folder;
+    auto files = hub::weight_files(folder);
+    files.push_back(folder / "config.json");
+    for (const auto& file : model.tokenizer.files()) {
+        files.push_back(folder / file);
+    }
+    model.reference.hash = hash_of_files(files, progress);
+}
+
+Head choose_head(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,
+                 const LabelledData& task, bool trains) {
+    Head fresh{.labels = std::vector<int>(task.label_names.size()), .names = task.label_names};
+    std::iota(fresh.labels.begin(), fresh.labels.end(), 0);
+    const auto labels = labels_of_outputs(own_labels, head_labels, task);
+    if (own_labels.empty()) {
+        fresh.note = trains ? "The checkpoint has no classification head, so training makes a new one."
+                            : "The checkpoint has no classification head, so with epochs = 0 it has no scores.";
+        return fresh;
+    }
+
+    // Training needs one output for each class. Scoring needs only that each class can be predicted.
+    const bool one_to_one = std::ranges::is_permutation(labels, fresh.labels);
+    const bool covers =
+        std::ranges::all_of(fresh.labels, [&](int label) { return std::ranges::count(labels, label) > 0; });
+    if (one_to_one || (covers && !trains)) {
+        Head kept{.kept = true, .labels = labels, .names = own_labels, .note = "The checkpoint's own head is kept."};
+        for (std::size_t output = 0; output < labels.size(); ++output) {
+            if (labels[output] >= 0) {
+                kept.names[output] = task.label_names[labels[output]];
+            }
+        }
+        return kept;
+    }
+    if (!head_labels.empty()) {
+        throw InputError("head_labels must name each of the task's labels ({}){}", join(task.label_names),
+                         trains ? " exactly once for the head to be trained" : "");
+    }
+    const auto mismatch = fmt::format("checkpoint's head has the outputs {} and the task has the labels {}",
+                                      join(own_labels), join(task.label_names));
+    if (!trains) {
+        throw InputError("the {}; give the task's name for each output, in order, with head_labels = [...]", mismatch);
+    }
+    fresh.note = fmt::format("The {}, so training makes a new head; head_labels = [...] would keep it.", mismatch);
+    return fresh;
+}
+
+} // namespace eigenscope::study

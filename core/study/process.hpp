@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace eigenscope::study {
+
+/// A program to start. No shell sees the arguments.
+struct Command {
+    std::filesystem::path program;
+    std::vector<std::string> arguments;
+    /// Standard output and error are appended to it.
+    std::filesystem::path log;
+    /// On top of this process's.
+    std::map<std::string, std::string> environment;
+    /// A descriptor for the program to keep open, such as a lock's.
+    std::optional<int> inherited;
+    /// In a session of its own, so that closing the terminal or Ctrl-C does not reach it.
+    bool detached = false;
+};
+
+/// How a program ended.
+struct Exit {
+    int status = 0;
+    /// The signal that killed it, or 0.
+    int signal = 0;
+};
+
+/// A child process. It is not ended with this object.
+class Process {
+public:
+    explicit Process(const Command& command);
+
+    /// Nothing while it runs. Not to be called again once it has ended.
+    std::optional<Exit> poll() const;
+    Exit wait() const;
+    void terminate() const;
+
+private:
+    pid_t id_ = 0;
+};
+
+/// The program of that name beside the one that is running.
+std::filesystem::path sibling_program(const std::string& name);
+std::filesystem::path engine_program();
+
+/// Becomes the other program, which sees `name` as its own.
+[[noreturn]] void replace_process(const std::filesystem::path& program, const std::string& name,
+                                  std::vector<std::string> arguments);
+
+} // namespace eigenscope::study

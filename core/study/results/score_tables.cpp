@@ -1,0 +1,160 @@
+// Scores task by task, and the choices and time behind them.
+
+#include "core/analysis/statistics.hpp"
+#include "core/base/strings.hpp"
+#include "core/study/results/sheet.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::study {
+namespace {
+
+constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
+
+std::string failure_rule(const Sheet& sheet) {
+    std::vector<std::string> without_holdout;
+    for (const auto index : sheet.conditions()) {
+        const auto& condition = sheet.study().conditions[index];
+        if (!condition.split_hashes.contains("holdout") && std::ranges::count(without_holdout, condition.task) == 0) {
+            without_holdout.push_back(condition.task);
+        }
+    }
+    return "A run has failed if it is within a point of the majority class on the held-out rows" +
+           (without_holdout.empty() ? "."
+                                    : "; having none, " + join(without_holdout) + " is judged on the evaluation set.");
+}
+
+Table further_splits(const Sheet& sheet) {
+    auto table =
+        sheet.table({.name = "out-of-distribution",
+                     .title = "In and out of distribution",
+                     .caption = fmt::format("The task's metric on its evaluation set and its further splits, in "
+                                            "per cent: {}. Failed runs are included.",
+                                            cell_legend)},
+                    true, {"Evaluated on"}, sheet.series());
+    for (const auto condition : sheet.conditions()) {
+        std::vector<std::string> splits = {"eval"};
+        for (const auto& [name, hash] : sheet.study().conditions[condition].split_hashes) {
+            if (name != "eval" && name != "holdout") {
+                splits.push_back(name);
+            }
+        }
+        for (const auto& split : splits.size() > 1 ? splits : std::vector<std::string>()) {
+            table.rows.push_back(row_of(row_of(sheet.labels(condition, true), {{.words = split}}),
+                                        sheet.cells(condition, {score_on(split)})));
+        }
+    }
+    return table;
+}
+
+/// The differences from the baseline over the seeds that both have.
+std::vector<Cell> paired_cells(const Sheet& sheet, std::size_t condition, const std::string& series) {
+    const auto score = [&](const store::RunRecord* run) {
+        return score_on("eval")(*run, sheet.study().conditions[condition]);
+    };
+    std::vector<double> differences;
+    std::vector<std::string> ids;
+    for (const auto* run : sheet.runs(condition, series)) {
+        for (const auto* baseline : sheet.runs(condition, sheet.study().baseline)) {
+            if (baseline->seed == run->seed && !std::isnan(score(run) - score(baseline))) {
+                differences.push_back(score(run) - score(baseline));
+                ids.insert(ids.end(), {run->id, baseline->id});
+            }
+        }
+    }
+    if (differences.empty()) {
+        return {};
+    }
+    const auto interval = analysis::confidence_interval(differences, 0.95);
+    return {{.value = analysis::mean(differences),
+             .deviation = analysis::standard_deviation(differences),
+             .count = static_cast<int>(differences.size()),
+             .runs = ids},
+            {.value = interval.low, .runs = ids},
+            {.value = interval.high, .runs = ids},
+            {.value = analysis::sign_flip_p_value(differences), .decimals = 4, .runs = ids},
+            {.value = std::pow(0.5, static_cast<double>(differences.size()) - 1), .decimals = 4}};
+}
+
+Table paired_differences(const Sheet& sheet) {
+    auto table = sheet.table(
+        {.name = "paired-differences",
+         .title = "Differences from " + sheet.study().baseline,
+         .caption = "Evaluation score less the baseline's with the same seed, in points, failed runs included, with a "
+                    "95% t interval and the exact two-sided sign-flip test. With m seeds p cannot go below 2 in 2^m: "
+                    "0.0625 for five. No correction is made for the number of comparisons."},
+        true, {"Method"}, {"Difference", "95% from", "95% to", "p", "Least possible p"});
+    for (const auto condition : sheet.conditions()) {
+        for (const auto& series : sheet.series()) {
+            if (const auto cells = paired_cells(sheet, condition, series);
+                series != sheet.study().baseline && !cells.empty()) {
+                table.rows.push_back(row_of(row_of(sheet.labels(condition, true), {{.words = series}}), cells));
+            }
+        }
+    }
+    return table;
+}
+
+Table choices(const Sheet& sheet) {
+    auto table =
+        sheet.table({.name = "choices",
+                     .title = "Settings chosen on held-out rows",
+                     .caption = "Mean held-out score of each setting, in per cent, with the chosen one in bold. "
+                                "The evaluation set has no part in the choice."},
+                    true, {"Method", "Setting", "Seeds"}, {"Held-out score"});
+    const auto& study = sheet.study();
+    std::vector<store::Choice> ordered;
+    std::ranges::transform(study.choices, std::back_inserter(ordered), [](const auto& entry) { return entry.second; });
+    std::ranges::sort(ordered, {}, [&](const store::Choice& choice) {
+        return std::pair(choice.condition, std::ranges::find(study.series, choice.series));
+    });
+    for (const auto& choice : ordered) {
+        for (const auto& [setting, score] : choice.holdout_scores) {
+            Cell cell{.value = 100 * score, .best = setting == choice.setting};
+            for (const auto& run : study.runs) {
+                if (run.condition == choice.condition && run.series == choice.series && run.setting == setting) {
+                    cell.runs.push_back(run.id);
+                }
+            }
+            table.rows.push_back(
+                row_of(sheet.labels(choice.condition, true), {{.words = choice.series},
+                                                              {.words = cell.best ? setting + " (chosen)" : setting},
+                                                              {.words = fmt::to_string(fmt::join(choice.seeds, ", "))},
+                                                              cell}));
+        }
+    }
+    return table;
+}
+
+} // namespace
+
+void add_score_tables(const Sheet& sheet, Results& results) {
+    const auto caption = fmt::format("Evaluation score in per cent: {}. ", cell_legend);
+    results.tables.push_back(
+        sheet.pivot({.name = "scores", .title = "Scores without failed runs", .caption = caption + failure_rule(sheet)},
+                    {score_on("eval"), Included::successful_runs}));
+    results.tables.push_back(sheet.pivot(
+        {.name = "scores-all-runs", .title = "Scores of all runs", .caption = caption + "Failed runs are included."},
+        {score_on("eval")}));
+    results.tables.push_back(further_splits(sheet));
+    results.tables.push_back(paired_differences(sheet));
+    results.tables.push_back(choices(sheet));
+}
+
+void add_cost_table(const Sheet& sheet, Results& results) {
+    const auto seconds = [](const store::RunRecord& run, const store::Condition&) {
+        return run.training_tokens > 0 ? run.training_seconds : store::undefined;
+    };
+    results.tables.push_back(sheet.pivot(
+        {.name = "wall-time",
+         .title = "Training time",
+         .caption = fmt::format("Seconds spent on updates, with work done ahead for them counted even where it was "
+                                "cached, and without snapshots: {}. Times compare only on one machine under one load.",
+                                cell_legend)},
+        {.read = seconds, .better = Better::lower}));
+}
+
+} // namespace eigenscope::study

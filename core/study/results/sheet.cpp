@@ -1,0 +1,213 @@
+#include "core/study/results/sheet.hpp"
+
+#include "core/analysis/statistics.hpp"
+#include "core/base/strings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::study {
+
+Reading score_on(const std::string& split) {
+    return [split](const store::RunRecord& run, const store::Condition& condition) {
+        const auto& splits = run.configuration.task.splits;
+        // Another study may have put other rows under this split's name.
+        if (!splits.contains(split) || !condition.split_hashes.contains(split) ||
+            splits.at(split).rows.hash != condition.split_hashes.at(split)) {
+            return store::undefined;
+        }
+        return 100 * run.score(split, condition.metric == "f1" && splits.at(split).positive < 0 ? "accuracy"
+                                                                                                : condition.metric);
+    };
+}
+
+std::string metric_title(const std::string& metric) {
+    static const std::map<std::string, std::string> titles = {
+        {"f1", "F1"}, {"macro_f1", "macro F1"}, {"micro_f1", "micro F1"}, {"mcc", "MCC"}};
+    return titles.contains(metric) ? titles.at(metric) : metric;
+}
+
+Sheet::Sheet(const store::Workspace& workspace, store::StudyRecord study) : study_(std::move(study)) {
+    for (const auto& entry : study_.runs) {
+        if (auto run = entry.reported ? workspace.read_run(entry.id) : store::RunRecord();
+            run.status == store::Status::finished) {
+            auto& runs = runs_[{entry.condition, entry.series}];
+            runs.insert(std::ranges::upper_bound(runs, run.seed, {}, &store::RunRecord::seed), std::move(run));
+        }
+    }
+    for (const auto& [place, runs] : runs_) {
+        if (conditions_.empty() || conditions_.back() != place.first) {
+            conditions_.push_back(place.first);
+        }
+    }
+    std::ranges::copy_if(study_.series, std::back_inserter(series_), [this](const std::string& series) {
+        return std::ranges::any_of(runs_, [&](const auto& entry) { return entry.first.second == series; });
+    });
+}
+
+std::vector<std::vector<std::size_t>> Sheet::task_groups() const {
+    std::vector<std::vector<std::size_t>> groups;
+    for (const auto condition : conditions_) {
+        const auto group = std::ranges::find_if(
+            groups, [&](const auto& members) { return phrase(members.front(), false) == phrase(condition, false); });
+        (group == groups.end() ? groups.emplace_back() : *group).push_back(condition);
+    }
+    return groups;
+}
+
+RunList Sheet::runs(std::size_t condition, const std::string& series, Included included) const {
+    RunList list;
+    if (const auto found = runs_.find({condition, series}); found != runs_.end()) {
+        for (const auto& run : found->second) {
+            if (included == Included::all_runs || !run.fails_by(study_.conditions[condition].metric)) {
+                list.push_back(&run);
+            }
+        }
+    }
+    return list;
+}
+
+Cell Sheet::cell(std::size_t condition, const std::string& series, const Quantity& quantity) const {
+    Cell cell{.decimals = quantity.decimals};
+    std::vector<double> values;
+    for (const auto* run : runs(condition, series, quantity.included)) {
+        if (const double value = quantity.read(*run, study_.conditions[condition]); !std::isnan(value)) {
+            values.push_back(value);
+            cell.runs.push_back(run->id);
+        }
+    }
+    cell.value = analysis::mean(values);
+    cell.deviation = analysis::standard_deviation(values);
+    cell.count = static_cast<int>(values.size());
+    return cell;
+}
+
+std::vector<Cell> Sheet::cells(std::size_t condition, const Quantity& quantity) const {
+    std::vector<Cell> cells;
+    cells.reserve(series_.size());
+    for (const auto& series : series_) {
+        cells.push_back(cell(condition, series, quantity));
+    }
+    mark_best(cells, quantity.better);
+    return cells;
+}
+
+std::vector<std::pair<std::string, std::string>> Sheet::facets(const store::Condition& condition, bool by_task) const {
+    const auto varies = [&](auto field) {
+        return std::ranges::any_of(study_.conditions,
+                                   [&](const auto& other) { return other.*field != condition.*field; });
+    };
+    std::vector<std::pair<std::string, std::string>> facets;
+    if (varies(&store::Condition::model)) {
+        // Without its owner or folder, unless that is all that tells two apart.
+        const auto short_name = [](const store::Condition& of) { return of.model.substr(of.model.rfind('/') + 1); };
+        const bool ambiguous = std::ranges::any_of(study_.conditions, [&](const auto& other) {
+            return other.model != condition.model && short_name(other) == short_name(condition);
+        });
+        facets.emplace_back("Model", ambiguous ? condition.model : short_name(condition));
+    }
+    if (by_task) {
+        facets.emplace_back("Task", fmt::format("{} ({})", condition.task, metric_title(condition.metric)));
+    }
+    if (varies(&store::Condition::size)) {
+        facets.emplace_back("Training rows", condition.size.empty() ? "all rows" : condition.size);
+    }
+    if (varies(&store::Condition::label_noise) || condition.label_noise > 0) {
+        facets.emplace_back("Label noise", fmt::format("{:g}% noise", 100 * condition.label_noise));
+    }
+    if (varies(&store::Condition::data_seed)) {
+        facets.emplace_back("Data seed", fmt::format("data seed {}", condition.data_seed));
+    }
+    if (facets.empty()) {
+        facets.emplace_back("Tasks", "all tasks");
+    }
+    return facets;
+}
+
+Table Sheet::table(Table heading, bool by_task, const std::vector<std::string>& further_labels,
+                   const std::vector<std::string>& results) const {
+    for (const auto& [name, value] : facets(study_.conditions.front(), by_task)) {
+        heading.columns.push_back(name);
+    }
+    std::ranges::copy(further_labels, std::back_inserter(heading.columns));
+    heading.label_columns = heading.columns.size();
+    std::ranges::copy(results, std::back_inserter(heading.columns));
+    return heading;
+}
+
+std::vector<Cell> Sheet::labels(std::size_t condition, bool by_task) const {
+    std::vector<Cell> cells;
+    for (const auto& [name, value] : facets(study_.conditions[condition], by_task)) {
+        cells.push_back({.words = value});
+    }
+    return cells;
+}
+
+std::string Sheet::phrase(std::size_t condition, bool by_task) const {
+    std::vector<std::string> parts;
+    std::ranges::transform(labels(condition, by_task), std::back_inserter(parts), &Cell::words);
+    return join(parts);
+}
+
+Table Sheet::pivot(Table heading, const Quantity& quantity) const {
+    auto pivoted = table(std::move(heading), true, {}, series_);
+    for (const auto condition : conditions_) {
+        pivoted.rows.push_back(row_of(labels(condition, true), cells(condition, quantity)));
+    }
+    return pivoted;
+}
+
+void mark_best(std::span<Cell> cells, Better better) {
+    std::vector<double> values;
+    for (const auto& cell : cells) {
+        if (!std::isnan(cell.value)) {
+            values.push_back(cell.value);
+        }
+    }
+    if (better != Better::neither && values.size() > 1) {
+        const double best = better == Better::higher ? std::ranges::max(values) : std::ranges::min(values);
+        for (auto& cell : cells) {
+            cell.best = analysis::tied(cell.value, best);
+        }
+    }
+}
+
+Cell mean_of_cells(const std::vector<Cell>& cells) {
+    Cell mean;
+    std::vector<double> values;
+    for (const auto& cell : cells) {
+        values.push_back(cell.value);
+        mean.decimals = cell.decimals;
+        std::ranges::copy(cell.runs, std::back_inserter(mean.runs));
+    }
+    mean.value = analysis::mean(values);
+    return mean;
+}
+
+std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results) {
+    std::ranges::copy(results, std::back_inserter(labels));
+    return labels;
+}
+
+Results results_of(const store::Workspace& workspace, const store::StudyRecord& study) {
+    Results results;
+    if (const Sheet sheet(workspace, study); !sheet.conditions().empty()) {
+        add_comparison(sheet, results);
+        add_score_tables(sheet, results);
+        add_summary_tables(sheet, results);
+        add_representation_tables(sheet, results);
+        add_cost_table(sheet, results);
+        add_plots(sheet, workspace, results);
+    }
+    // A table of labels and dashes says nothing.
+    std::erase_if(results.tables, [](const Table& table) {
+        return std::ranges::none_of(table.rows, [](const auto& row) {
+            return std::ranges::any_of(row, [](const Cell& cell) { return !std::isnan(cell.value); });
+        });
+    });
+    return results;
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,85 @@
+#pragma once
+
+// What all result tables are made from. Private to core/study.
+
+#include "core/store/workspace.hpp"
+#include "core/study/results.hpp"
+
+#include <functional>
+#include <span>
+
+namespace eigenscope::study {
+
+using RunList = std::vector<const store::RunRecord*>;
+/// One number of a run in a condition; NaN where the run has none.
+using Reading = std::function<double(const store::RunRecord&, const store::Condition&)>;
+
+enum class Included { all_runs, successful_runs };
+enum class Better { higher, lower, neither };
+
+/// A quantity to tabulate.
+struct Quantity {
+    Reading read;
+    Included included = Included::all_runs;
+    Better better = Better::higher;
+    int decimals = 1;
+};
+
+/// The task's metric on a split, in per cent. On a further split that has no positive class, accuracy stands for F1.
+Reading score_on(const std::string& split);
+std::string metric_title(const std::string& metric);
+
+/// A study's finished, reported runs by condition and series.
+class Sheet {
+public:
+    Sheet(const store::Workspace& workspace, store::StudyRecord study);
+
+    const store::StudyRecord& study() const { return study_; }
+    /// Those that have a finished run, in the study's order.
+    const std::vector<std::size_t>& conditions() const { return conditions_; }
+    const std::vector<std::string>& series() const { return series_; }
+    /// Conditions that differ only in the task, to be averaged or ranked together.
+    std::vector<std::vector<std::size_t>> task_groups() const;
+
+    /// By ascending seed.
+    RunList runs(std::size_t condition, const std::string& series, Included included = Included::all_runs) const;
+    /// Mean and deviation over those runs.
+    Cell cell(std::size_t condition, const std::string& series, const Quantity& quantity) const;
+    /// One cell for each series, with the best marked.
+    std::vector<Cell> cells(std::size_t condition, const Quantity& quantity) const;
+
+    /// A table whose leading columns tell conditions apart, followed by `further_labels` and `results`.
+    Table table(Table heading, bool by_task, const std::vector<std::string>& further_labels,
+                const std::vector<std::string>& results) const;
+    /// The leading cells of a row of such a table.
+    std::vector<Cell> labels(std::size_t condition, bool by_task) const;
+    /// The same in one phrase: "rte, 250 rows".
+    std::string phrase(std::size_t condition, bool by_task) const;
+    /// Conditions down, series across.
+    Table pivot(Table heading, const Quantity& quantity) const;
+
+private:
+    std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
+
+    store::StudyRecord study_;
+    std::map<std::pair<std::size_t, std::string>, std::vector<store::RunRecord>> runs_;
+    std::vector<std::size_t> conditions_;
+    std::vector<std::string> series_;
+};
+
+/// Marks the best value, and any equal to it, where at least two compete.
+void mark_best(std::span<Cell> cells, Better better);
+/// The mean of the cells' values, leading to all their runs; undefined if any is.
+Cell mean_of_cells(const std::vector<Cell>& cells);
+/// `labels` followed by `results`.
+std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results);
+
+/// Each adds the tables or plots of one subject that the sheet supports.
+void add_comparison(const Sheet& sheet, Results& results);
+void add_score_tables(const Sheet& sheet, Results& results);
+void add_summary_tables(const Sheet& sheet, Results& results);
+void add_representation_tables(const Sheet& sheet, Results& results);
+void add_cost_table(const Sheet& sheet, Results& results);
+void add_plots(const Sheet& sheet, const store::Workspace& workspace, Results& results);
+
+} // namespace eigenscope::study

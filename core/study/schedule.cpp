@@ -1,0 +1,181 @@
+#include "core/study/schedule.hpp"
+
+#include "core/analysis/statistics.hpp"
+#include "core/hub/sha256.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace eigenscope::study {
+namespace {
+
+using store::Status;
+
+class Scheduler {
+public:
+    Scheduler(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored)
+        : plan_(plan), earlier_(earlier), stored_(stored), kept_weights_(spec::choice_of(plan.storage, "weights")) {}
+
+    Schedule make() {
+        auto& record = schedule_.record;
+        record = {.name = plan_.study.name,
+                  .source = study_file_text(plan_.study),
+                  .baseline = plan_.baseline,
+                  .conditions = plan_.conditions,
+                  .probe_metrics = plan_.probe_metrics,
+                  .notes = plan_.notes};
+        for (const auto& contest : plan_.contests) {
+            if (std::ranges::count(record.series, contest.series) == 0) {
+                record.series.push_back(contest.series);
+            }
+            if (contest.imported) {
+                want(contest, contest.candidates.front(), contest.candidates.front().prototype.seed, true);
+            } else if (contest.candidates.size() == 1) {
+                report(contest, contest.candidates.front());
+            } else {
+                hold(contest);
+            }
+        }
+        // Seed by seed, so that every method has a result early.
+        std::ranges::stable_sort(schedule_.wanted, {}, &store::RunRecord::seed);
+        std::erase_if(schedule_.prunable, [this](const std::string& id) { return needs_weights_.contains(id); });
+        return std::move(schedule_);
+    }
+
+private:
+    const store::RunRecord* stored(const Contest& contest, const Candidate& candidate, std::int64_t seed) const {
+        return stored_(plan_.run(contest, candidate, seed).id);
+    }
+
+    const std::string& metric(const Contest& contest) const { return plan_.conditions[contest.condition].metric; }
+
+    void want(const Contest& contest, const Candidate& candidate, std::int64_t seed, bool reported) {
+        auto run = plan_.run(contest, candidate, seed);
+        auto& task = run.configuration.task;
+        if (reported) {
+            task.probes = plan_.probes;
+            task.probes.erase(task.name);
+        }
+        const auto* existing = stored_(run.id);
+        const bool complete = existing && existing->status == Status::finished && !needs_evaluation(*existing, run);
+        if (complete && (kept_weights_ == "none" || (kept_weights_ == "chosen" && !reported))) {
+            schedule_.prunable.push_back(run.id);
+        } else {
+            needs_weights_.insert(run.id);
+        }
+        schedule_.record.runs.push_back({run.id, contest.condition, contest.series, candidate.setting, reported});
+        schedule_.wanted.push_back(std::move(run));
+    }
+
+    /// The study's seeds, and as many more as could still make up for the runs that failed.
+    std::vector<std::int64_t> report(const Contest& contest, const Candidate& candidate) {
+        auto seeds = plan_.study.seeds;
+        const auto wanted = plan_.study.successful_seeds.value_or(0);
+        const auto has_not_failed = [&](std::int64_t seed) {
+            const auto* run = stored(contest, candidate, seed);
+            return run == nullptr || run->status != Status::finished || !run->fails_by(metric(contest));
+        };
+        while (std::ssize(seeds) < plan_.study.max_seeds.value_or(3 * wanted) &&
+               std::ranges::count_if(seeds, has_not_failed) < wanted) {
+            seeds.push_back(std::ranges::max(seeds) + 1);
+        }
+        for (const auto seed : seeds) {
+            want(contest, candidate, seed, true);
+        }
+        return seeds;
+    }
+
+    /// Nothing while a trial may still finish. Only held-out scores are looked at, and a tie goes to the first listed.
+    std::optional<store::Choice> choose(const Contest& contest) const {
+        store::Choice choice{.seeds = plan_.trial_seeds()};
+        for (const auto& candidate : contest.candidates) {
+            std::vector<double> scores;
+            for (const auto seed : choice.seeds) {
+                const auto* run = stored(contest, candidate, seed);
+                if (run == nullptr || (run->status != Status::finished && run->status != Status::error)) {
+                    return std::nullopt;
+                }
+                const bool finished = run->status == Status::finished;
+                scores.push_back(finished ? run->score("holdout", metric(contest)) : store::undefined);
+            }
+            const double mean = choice.holdout_scores[candidate.setting] = analysis::mean(scores);
+            if (std::isnan(mean)) {
+                choice.settled = false;
+            } else if (choice.setting.empty() || mean > choice.holdout_scores[choice.setting]) {
+                choice.setting = candidate.setting;
+            }
+        }
+        return choice.setting.empty() ? std::nullopt : std::optional(choice);
+    }
+
+    std::string choice_key(const Contest& contest) const {
+        auto text = fmt::format("{}\n{}\n{}\n{}\n", plan_.models[contest.model].reference.hash, contest.series,
+                                metric(contest), plan_.study.select_seeds);
+        for (const auto& candidate : contest.candidates) {
+            text += candidate.setting + candidate.identity;
+        }
+        return hub::sha256(text).substr(0, 16);
+    }
+
+    /// Lets the candidates compete, and reports the winner.
+    void hold(const Contest& contest) {
+        const auto key = choice_key(contest);
+        const bool saved = earlier_ && earlier_->choices.contains(key) && earlier_->choices.at(key).settled;
+        auto choice = saved ? earlier_->choices.at(key) : choose(contest);
+        for (const auto& candidate : contest.candidates) {
+            const bool won = choice && choice->setting == candidate.setting;
+            const auto reported_seeds = won ? report(contest, candidate) : std::vector<std::int64_t>();
+            for (const auto seed : choice ? choice->seeds : plan_.trial_seeds()) {
+                // A trial that was deleted after the choice is not run again.
+                if (std::ranges::count(reported_seeds, seed) == 0 && (!saved || stored(contest, candidate, seed))) {
+                    want(contest, candidate, seed, false);
+                    if ((!choice || !choice->settled) && (kept_weights_ == "chosen" || plan_.study.probe)) {
+                        needs_weights_.insert(schedule_.wanted.back().id);
+                    }
+                }
+            }
+        }
+        if (choice) {
+            choice->condition = contest.condition;
+            choice->series = contest.series;
+            schedule_.record.choices[key] = *choice;
+            return;
+        }
+        for (const auto seed : plan_.study.seeds) {
+            if (std::ranges::count(plan_.trial_seeds(), seed) == 0) {
+                schedule_.later.push_back(plan_.run(contest, contest.candidates.front(), seed));
+            }
+        }
+    }
+
+    const Plan& plan_;
+    const std::optional<store::StudyRecord>& earlier_;
+    const RunLookup& stored_;
+    std::string kept_weights_;
+    Schedule schedule_;
+    /// One run can stand in two cells, and keeps its weights if either needs them.
+    std::set<std::string> needs_weights_;
+};
+
+template <typename Map>
+bool includes(const Map& have, const Map& want) {
+    return std::ranges::all_of(
+        want, [&](const auto& entry) { return have.contains(entry.first) && have.at(entry.first) == entry.second; });
+}
+
+} // namespace
+
+Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored) {
+    return Scheduler(plan, earlier, stored).make();
+}
+
+bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wanted) {
+    const auto& have = stored.configuration.task;
+    const auto& want = wanted.configuration.task;
+    return !includes(have.splits, want.splits) || !includes(have.probes, want.probes);
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/study/plan.hpp"
+
+#include <functional>
+
+namespace eigenscope::study {
+
+/// The run as the workspace has it, or null.
+using RunLookup = std::function<const store::RunRecord*(const std::string& id)>;
+
+/// What a study asks for, given what has finished. It asks for more as choices are made and runs fail.
+struct Schedule {
+    store::StudyRecord record;
+    /// In the order to run them, finished ones included.
+    std::vector<store::RunRecord> wanted;
+    /// Stand-ins for the runs that will follow the choices still open.
+    std::vector<store::RunRecord> later;
+    /// Finished runs whose weights the study does not keep and no probe is waiting for.
+    std::vector<std::string> prunable;
+};
+
+/// `earlier` is the study as the workspace has it; its settled choices stand.
+Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored);
+
+/// Whether `wanted` asks for a split or a probe that `stored` was not set up for.
+bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wanted);
+
+} // namespace eigenscope::study

@@ -1,0 +1,46 @@
+#include "core/study/split_export.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/store/workspace.hpp"
+#include "core/study/context.hpp"
+#include "core/study/task_rows.hpp"
+
+namespace eigenscope::study {
+namespace {
+
+/// The task's name, and the draw's value on each grid that has several.
+std::string folder_name(const TaskEntry& task, const Draw& draw) {
+    auto name = store::file_name_for(task.name);
+    if (task.train_size.size() + task.per_class.size() > 1) {
+        name += fmt::format("-rows{}", draw.train.count);
+    }
+    if (task.label_noise.size() > 1) {
+        name += fmt::format("-noise{}", draw.label_noise);
+    }
+    if (task.data_seed.size() > 1) {
+        name += fmt::format("-seed{}", draw.data_seed);
+    }
+    return name;
+}
+
+} // namespace
+
+std::vector<std::filesystem::path> export_splits(const StudyFile& study, const std::filesystem::path& folder,
+                                                 const Progress& progress) {
+    std::vector<std::filesystem::path> written;
+    for (const auto& task : read_tasks(study, progress)) {
+        RowFiles files;
+        for (const auto& draw :
+             concerning("task " + task.entry.name, [&] { return draw_rows(task, files, progress); })) {
+            const auto& target = written.emplace_back(folder / folder_name(task.entry, draw));
+            write_file(target / "labels.txt", join(task.label_names(), "\n") + '\n');
+            write_file(target / "train.jsonl", store::rows_text(files.rows(draw.train)));
+            for (const auto& [name, split] : draw.splits) {
+                write_file(target / (store::file_name_for(name) + ".jsonl"), store::rows_text(files.rows(split.rows)));
+            }
+        }
+    }
+    return written;
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,281 @@
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+#include "core/hub/model.hpp"
+#include "core/spec/methods.hpp"
+#include "core/spec/storage.hpp"
+#include "core/spec/training.hpp"
+#include "core/study/study_keys.hpp"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+namespace eigenscope::study {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Reads one table's keys into fields, and remembers which it was asked for so that the rest can be refused.
+class TableReader {
+public:
+    TableReader(const toml::table& table, fs::path file) : table_(table), file_(std::move(file)) {}
+
+    template <typename Field>
+    void key(const std::string& name, Field& field) {
+        if (const auto* node = find(name)) {
+            convert(name, *node, field);
+        }
+    }
+
+    void flag(const std::string& name, bool& field, bool /*default_value*/) { key(name, field); }
+
+    void path(const std::string& name, std::string& field) {
+        key(name, field);
+        field = field.empty() ? field : resolved(field);
+    }
+
+    void model(const std::string& name, std::string& field) {
+        key(name, field);
+        resolve_if_folder(field);
+    }
+
+    void model(const std::string& name, std::vector<std::string>& field) {
+        key(name, field);
+        std::ranges::for_each(field, [this](std::string& model) { resolve_if_folder(model); });
+    }
+
+    void grid(const std::vector<spec::Parameter>& parameters, Grid& grid) {
+        for (const auto& parameter : parameters) {
+            if (const auto* node = find(parameter.name)) {
+                convert(parameter.name, *node, grid[parameter.name]);
+            }
+        }
+    }
+
+    /// Reads the table under `name`, if there is one, and refuses the keys that `read` did not ask for.
+    void table(const std::string& name, const std::function<void(TableReader&)>& read) {
+        if (const auto* node = find(name)) {
+            read_table(name, *node, read);
+        }
+    }
+
+    /// The same for each [[name]]. A single [name] is taken as a list of one.
+    void tables(const std::string& name, const std::function<void(TableReader&)>& read) {
+        if (const auto* node = find(name); node != nullptr && node->is_array()) {
+            for (const auto& item : *node->as_array()) {
+                read_table(name, item, read);
+            }
+        } else if (node != nullptr) {
+            read_table(name, *node, read);
+        }
+    }
+
+    std::vector<std::string> names() const {
+        std::vector<std::string> names;
+        for (const auto& [name, node] : table_) {
+            names.emplace_back(name.str());
+        }
+        return names;
+    }
+
+    void refuse_unknown_keys() const {
+        for (const auto& [name, node] : table_) {
+            if (std::ranges::find(known_, name.str()) == known_.end()) {
+                fail(node, unknown_name_message("key", name.str(), known_));
+            }
+        }
+    }
+
+    [[noreturn]] void fail(const std::string& message) const { fail(table_, message); }
+
+private:
+    const toml::node* find(const std::string& name) {
+        known_.push_back(name);
+        return table_.get(name);
+    }
+
+    [[noreturn]] void fail(const toml::node& node, const std::string& message) const {
+        throw InputError("{}:{}: {}", file_.string(), node.source().begin.line, message);
+    }
+
+    [[noreturn]] void fail_type(const std::string& name, const toml::node& node, std::string_view expected) const {
+        std::ostringstream type;
+        type << node.type();
+        fail(node, fmt::format("{} must be {}, but its value is of type {}", name, expected, type.str()));
+    }
+
+    void read_table(const std::string& name, const toml::node& node, const std::function<void(TableReader&)>& read) {
+        if (!node.is_table()) {
+            fail_type(name, node, "a table");
+        }
+        TableReader inner(*node.as_table(), file_);
+        read(inner);
+        inner.refuse_unknown_keys();
+    }
+
+    std::string resolved(const std::string& path) const {
+        const char* home = std::getenv("HOME");
+        if (path.starts_with("~/") && home != nullptr) {
+            return (fs::path(home) / path.substr(2)).lexically_normal();
+        }
+        return (fs::weakly_canonical(fs::absolute(file_).parent_path()) / path).lexically_normal();
+    }
+
+    void resolve_if_folder(std::string& model) const {
+        if (!model.empty() && (!hub::is_hub_id(model) || fs::is_directory(resolved(model)))) {
+            model = resolved(model);
+        }
+    }
+
+    template <typename Type>
+    Type exactly(const std::string& name, const toml::node& node, std::string_view expected) const {
+        if (!node.is<Type>()) {
+            fail_type(name, node, expected);
+        }
+        return *node.value_exact<Type>();
+    }
+
+    void convert(const std::string& name, const toml::node& node, bool& field) const {
+        field = exactly<bool>(name, node, "true or false");
+    }
+
+    void convert(const std::string& name, const toml::node& node, std::int64_t& field) const {
+        field = exactly<std::int64_t>(name, node, "a whole number");
+        if (field < 0) {
+            fail(node, fmt::format("{} = {} is negative; use 0 or more", name, field));
+        }
+    }
+
+    void convert(const std::string& name, const toml::node& node, double& field) const {
+        field = node.is_integer() ? node.value_or(0.0) : exactly<double>(name, node, "a number");
+    }
+
+    /// Labels and column positions are often written without quotes.
+    void convert(const std::string& name, const toml::node& node, std::string& field) const {
+        field = node.is_integer() ? std::to_string(node.as_integer()->get())
+                                  : exactly<std::string>(name, node, "a text in quotes");
+    }
+
+    void convert(const std::string& name, const toml::node& node, spec::Value& field) const {
+        if (node.is_boolean()) {
+            field = node.as_boolean()->get();
+        } else if (node.is_integer()) {
+            field = node.as_integer()->get();
+        } else if (node.is_floating_point()) {
+            field = node.as_floating_point()->get();
+        } else {
+            field = exactly<std::string>(name, node, "a single value");
+        }
+    }
+
+    void convert(const std::string& name, const toml::node& node, std::map<std::string, std::string>& field) const {
+        if (!node.is_table()) {
+            fail_type(name, node, R"(a table such as { a = "b" })");
+        }
+        for (const auto& [from, to] : *node.as_table()) {
+            convert(name, to, field[std::string(from.str())]);
+        }
+    }
+
+    template <typename Item>
+    void convert(const std::string& name, const toml::node& node, std::vector<Item>& field) const {
+        if (!node.is_array()) {
+            convert(name, node, field.emplace_back());
+            return;
+        }
+        if (node.as_array()->empty() && name != "select") {
+            fail(node, name + " is an empty list; give it a value or leave it out");
+        }
+        for (const auto& item : *node.as_array()) {
+            convert(name, item, field.emplace_back());
+        }
+    }
+
+    template <typename Item>
+    void convert(const std::string& name, const toml::node& node, std::optional<Item>& field) const {
+        convert(name, node, field.emplace());
+    }
+
+    const toml::table& table_;
+    fs::path file_;
+    std::vector<std::string> known_;
+};
+
+/// Names do not depend on the model, so any model serves for listing them.
+const spec::ModelConfig any_model;
+
+void read_training(TableReader& parent, Grid& training) {
+    parent.table("training", [&](TableReader& table) { table.grid(spec::training_parameters(any_model), training); });
+}
+
+void read_task(TableReader& table, TaskEntry& task) {
+    task_keys(table, task);
+    read_training(table, task.training);
+    table.table("splits", [&](TableReader& splits) {
+        for (const auto& name : splits.names()) {
+            splits.table(name, [&](TableReader& split) { split_keys(split, task.splits[name]); });
+        }
+    });
+}
+
+void read_method(TableReader& table, MethodEntry& method) {
+    method_keys(table, method);
+    if (method.name.empty()) {
+        table.fail(R"(a [[method]] needs a name, such as name = "std")");
+    }
+    const spec::Method* declared = nullptr;
+    try {
+        declared = &spec::find_method(method.name);
+    } catch (const InputError& error) {
+        table.fail(error.what());
+    }
+    table.grid(declared->parameters(any_model), method.values);
+    table.grid(spec::training_parameters(any_model), method.values);
+}
+
+void read_storage(TableReader& table, StudyFile& study) {
+    storage_keys(table, study);
+    for (const auto& parameter : spec::storage_parameters()) {
+        std::optional<spec::Value> value;
+        if (table.key(parameter.name, value); value) {
+            study.storage[parameter.name] = *value;
+        }
+    }
+}
+
+} // namespace
+
+StudyFile parse_study_file(const std::string& text, const fs::path& path) {
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+        throw InputError("{} is UTF-16, and TOML must be UTF-8; save it as UTF-8", path.string());
+    }
+    toml::table document;
+    try {
+        document = toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        throw InputError("{}:{}: not valid TOML: {}", path.string(), error.source().begin.line, error.description());
+    }
+    StudyFile study;
+    TableReader top(document, path);
+    top_level_keys(top, study);
+    top.tables("task", [&](TableReader& table) { read_task(table, study.tasks.emplace_back()); });
+    read_training(top, study.training);
+    top.tables("method", [&](TableReader& table) { read_method(table, study.methods.emplace_back()); });
+    top.tables("import", [&](TableReader& table) { import_keys(table, study.imports.emplace_back()); });
+    top.table("storage", [&](TableReader& table) { read_storage(table, study); });
+    top.refuse_unknown_keys();
+    if (study.name.empty()) {
+        study.name = path.stem().string();
+    }
+    return study;
+}
+
+StudyFile read_study_file(const fs::path& path) {
+    return parse_study_file(read_file(path), path);
+}
+
+} // namespace eigenscope::study

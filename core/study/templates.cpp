@@ -1,0 +1,241 @@
+#include "core/study/templates.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/strings.hpp"
+#include "core/spec/methods.hpp"
+#include "core/study/study_file.hpp"
+
+#include <algorithm>
+
+// The experiments of the REPINA paper. They share their tasks and methods, so they are built here rather than kept as
+// two dozen files that repeat each other.
+namespace eigenscope::study {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// What an experiment looks like at the paper's scale, or at a laptop's.
+class Scale {
+public:
+    explicit Scale(bool paper) : paper_(paper) {}
+
+    template <typename Item>
+    Item pick(const Item& at_paper, const Item& at_laptop) const {
+        return paper_ ? at_paper : at_laptop;
+    }
+
+    Names all_tasks() const {
+        return pick<Names>({"rte", "mnli", "sst2", "mrpc", "qnli", "qqp", "cola", "yelp", "chemprot", "imdb", "ag_news",
+                            "scitail", "scicite"},
+                           {"rte", "mrpc", "sst2"});
+    }
+
+    /// With the paper's grids, or their two ends.
+    MethodEntry method(const std::string& name) const {
+        MethodEntry entry{.name = name};
+        for (const auto& parameter : spec::find_method(name).parameters({.layers = layers()})) {
+            if (const auto& grid = parameter.paper_grid; grid.size() > 1) {
+                entry.values[parameter.name] = pick(grid, {grid.front(), grid.back()});
+            }
+        }
+        return entry;
+    }
+
+    StudyFile study(const Names& tasks, const Names& methods) const {
+        StudyFile study{
+            .models = {pick<std::string>("google-bert/bert-large-uncased", "sentence-transformers/all-MiniLM-L6-v2")},
+            .seeds = pick<std::vector<std::int64_t>>({1, 2, 3, 4, 5}, {1, 2, 3}),
+            .select_seeds = {1},
+            .storage = {{"weights", "none"}}};
+        if (!paper_) {
+            study.training["learning_rate"] = {1e-4};
+        }
+        for (const auto& name : tasks) {
+            study.tasks.push_back(task(name));
+        }
+        for (const auto& name : methods) {
+            study.methods.push_back(method(name));
+        }
+        return study;
+    }
+
+    int layers() const { return pick(24, 6); }
+
+private:
+    TaskEntry task(const std::string& name) const {
+        if (!paper_) {
+            return {.name = name, .train_size = {250}, .holdout_size = 250};
+        }
+        // The paper's Table 10.
+        static const std::map<std::string, int> batch_sizes = {
+            {"cola", 4}, {"sst2", 4}, {"mrpc", 4}, {"scicite", 2}, {"ag_news", 2}};
+        // It trains on all rows of these, which leaves none to choose on; so as many as it evaluates on are held out.
+        static const std::map<std::string, int> holdout_sizes = {{"cola", 1043}, {"rte", 277},       {"sst2", 872},
+                                                                 {"mrpc", 408},  {"chemprot", 1000}, {"scicite", 916}};
+        return {.name = name,
+                .holdout_size = holdout_sizes.contains(name) ? std::optional(holdout_sizes.at(name)) : std::nullopt,
+                .training = {{"batch_size", {batch_sizes.contains(name) ? batch_sizes.at(name) : 1}}}};
+    }
+
+    bool paper_;
+};
+
+const Names seven_methods = {"std", "da", "wc", "reinit", "r3f", "repina-i", "repina-mlp"};
+
+StudyFile with_sizes(StudyFile study, const std::vector<std::int64_t>& sizes) {
+    for (auto& task : study.tasks) {
+        task.train_size = sizes;
+    }
+    return study;
+}
+
+StudyFile main_comparison(const Scale& scale) {
+    auto study = scale.study(scale.all_tasks(), seven_methods);
+    study.successful_seeds = std::ssize(study.seeds);
+    return study;
+}
+
+StudyFile parameter_efficient(const Scale& scale) {
+    auto study = scale.study(scale.pick<Names>({"sst2", "mrpc", "cola", "rte"}, {"sst2", "mrpc"}),
+                             {"prompt", "prefix", "lora", "repina-mlp"});
+    // The paper gives no rates; these are those of peft's own examples.
+    study.methods[0].values["learning_rate"] = {1e-3};
+    study.methods[1].values["learning_rate"] = {1e-2};
+    study.methods[2].values["learning_rate"] = {3e-4};
+    study.baseline = "repina-mlp";
+    return study;
+}
+
+StudyFile out_of_distribution(const Scale& scale) {
+    auto study = scale.study({"imdb", "sst2", "yelp", "amazon"}, {"std", "repina-i"});
+    for (std::size_t index = 0; index < study.tasks.size(); ++index) {
+        auto& task = study.tasks[index];
+        task.train_size.clear();
+        task.per_class = {scale.pick(200, 50)};
+        task.eval_size = scale.pick<std::optional<std::int64_t>>(std::nullopt, 500);
+        const auto& partner = study.tasks[index ^ 1].name;
+        task.splits[partner].task = partner;
+    }
+    return study;
+}
+
+StudyFile label_noise(const Scale& scale) {
+    auto study = scale.study(scale.all_tasks(), scale.pick<Names>(seven_methods, {"std", "repina-i", "repina-mlp"}));
+    for (auto& task : study.tasks) {
+        task.label_noise = scale.pick<std::vector<double>>({0, 0.05, 0.1, 0.2, 0.3}, {0, 0.1, 0.3});
+    }
+    return study;
+}
+
+StudyFile few_shot(const Scale& scale) {
+    return with_sizes(main_comparison(scale), scale.pick<std::vector<std::int64_t>>({250, 500, 1000}, {100, 250}));
+}
+
+StudyFile probing(const Scale& scale) {
+    auto study = scale.study(scale.all_tasks(), scale.pick<Names>(seven_methods, {"std", "repina-i", "repina-mlp"}));
+    study.probe = true;
+    study.probe_train_size = scale.pick(10'000, 500);
+    const Names only_probed = scale.pick<Names>({"sst2", "mrpc", "cola", "yelp", "chemprot"}, {});
+    for (auto& task : study.tasks) {
+        task.fine_tune = std::ranges::count(only_probed, task.name) == 0;
+    }
+    return study;
+}
+
+StudyFile mlp_depth(const Scale& scale) {
+    auto study = scale.study(scale.all_tasks(), {"repina-mlp"});
+    study.methods[0].values["depth"] = {1, 2};
+    study.select = {"lambda"};
+    return study;
+}
+
+StudyFile regularised_layer(const Scale& scale) {
+    auto study = with_sizes(scale.study(scale.all_tasks(), {"std", "repina-i"}), {scale.pick(500, 250)});
+    study.methods[1].values["layer"].emplace_back(scale.layers());
+    study.select = {"lambda"};
+    return study;
+}
+
+StudyFile training_search(const Scale& scale) {
+    auto study = scale.study(scale.pick<Names>({"qqp", "rte", "cola", "mrpc"}, {"mrpc"}),
+                             scale.pick<Names>(seven_methods, {"std", "repina-i"}));
+    study.training = scale.pick<Grid>({{"learning_rate", {5e-6, 1e-5, 2e-5, 4e-5}}, {"epochs", {5, 10}}},
+                                      {{"learning_rate", {5e-5, 1e-4}}, {"epochs", {3, 5}}});
+    study.methods.insert(study.methods.begin() + 1, {.name = "std",
+                                                     .title = "DR",
+                                                     .values = scale.pick<Grid>({{"dropout", {0.05, 0.1, 0.2, 0.4}}},
+                                                                                {{"dropout", {0.05, 0.2}}})});
+    return study;
+}
+
+StudyFile roberta(const Scale& scale) {
+    auto study = scale.study(scale.pick<Names>({"mrpc", "rte", "cola"}, {"mrpc"}), {"std", "repina-i"});
+    study.models = {"FacebookAI/roberta-base"};
+    study.seeds = {1, 2, 3};
+    study.training = {{"epochs", {scale.pick(10, 3)}}, {"learning_rate", {scale.pick(1e-5, 2e-5)}}};
+    study.methods[1].values = {{"lambda", {0.01}}};
+    return study;
+}
+
+StudyFile contrastive(const Scale& scale) {
+    const auto tasks = scale.pick<Names>(
+        {"qnli", "sst2", "qqp", "scitail", "mnli", "imdb", "rte", "mrpc", "cola", "chemprot"}, {"sst2", "mrpc"});
+    auto study = with_sizes(scale.study(tasks, {"std", "scl", "repina-i", "repina-mlp"}), {250});
+    study.methods[1].values["against"] = {"centres"};
+    return study;
+}
+
+struct Experiment {
+    std::string_view name;
+    std::string_view summary;
+    StudyFile (*make)(const Scale&);
+};
+
+constexpr auto experiments = std::to_array<Experiment>({
+    {"main", "Seven methods: scores, stability, diversity, wins and time (Tables 1, 9, 18, 21, 30 to 33)",
+     main_comparison},
+    {"parameter-efficient", "REPINA-MLP against prompts, prefixes and LoRA (Table 4)", parameter_efficient},
+    {"out-of-distribution", "Trained on one sentiment task, scored on another (Table 5)", out_of_distribution},
+    {"label-noise", "Flipped training labels (Table 6)", label_noise},
+    {"few-shot", "Small training sets, by average rank (Tables 7, 19, 20)", few_shot},
+    {"probing", "A linear head for every other task on the frozen encoder (Table 8)", probing},
+    {"mlp-depth", "The depth of REPINA-MLP's network (Table 12)", mlp_depth},
+    {"layer", "The layer that REPINA-I regularises (Tables 13, 14)", regularised_layer},
+    {"training-search", "With learning rate, epochs and dropout chosen too (Table 15)", training_search},
+    {"roberta", "REPINA-I on RoBERTa-base (Table 16)", roberta},
+    {"contrastive", "Against memory-efficient supervised contrastive learning (Table 17)", contrastive},
+});
+
+} // namespace
+
+const std::vector<Template>& templates() {
+    static const auto all = [] {
+        std::vector<Template> list;
+        for (const auto& experiment : experiments) {
+            for (const bool paper : {true, false}) {
+                auto study = experiment.make(Scale(paper));
+                study.name = fmt::format("{}{}", experiment.name, paper ? "" : "-laptop");
+                const auto summary = fmt::format("{}{}", experiment.summary, paper ? "" : ", for a laptop");
+                list.push_back({study.name, summary,
+                                fmt::format("# {}\n# Tasks are downloaded; data_folder = \"DIR\" takes them from a "
+                                            "GLUE folder instead.\n{}",
+                                            summary, study_file_text(study))});
+            }
+        }
+        return list;
+    }();
+    return all;
+}
+
+const Template& find_template(std::string_view name) {
+    Names names;
+    for (const auto& known : templates()) {
+        if (known.name == name) {
+            return known;
+        }
+        names.push_back(known.name);
+    }
+    throw InputError("{}", unknown_name_message("template", name, names));
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,198 @@
+#include "core/base/files.hpp"
+#include "core/study/estimate.hpp"
+#include "core/study/split_export.hpp"
+#include "tests/study/planned.hpp"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+namespace eigenscope::study {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Planning : public testing::Test {
+protected:
+    store::RunRecord first_run(const test::StudyParts& parts) const {
+        const auto plan = plan_of(bench, parts);
+        return plan.run(plan.contests[0], plan.contests[0].candidates[0], 1);
+    }
+
+    std::string error_of(const test::StudyParts& parts) const {
+        return test::input_error_of([&] { plan_of(bench, parts); });
+    }
+
+    std::vector<std::string> series_of(const test::StudyParts& parts) const {
+        std::vector<std::string> series;
+        for (const auto& contest : plan_of(bench, parts).contests) {
+            series.push_back(contest.series + " ×" + std::to_string(contest.candidates.size()));
+        }
+        return series;
+    }
+
+    /// Makes the Trainer's last checkpoint the study's model, with other names for its outputs if any are given.
+    void use_fine_tuned_model(const std::string& first = "GOOD", const std::string& second = "BAD") const {
+        auto config = read_file(bench / "trainer/checkpoint-20/config.json");
+        for (const auto& [from, to] :
+             {std::pair<std::string, std::string>("\"0\": \"GOOD\"", "\"0\": \"" + first + '"'),
+              {"\"1\": \"BAD\"", "\"1\": \"" + second + '"'}}) {
+            config.replace(config.find(from), from.size(), to);
+        }
+        bench.write("model/config.json", config);
+        bench.write("model/model.safetensors", read_file(bench / "trainer/checkpoint-20/model.safetensors"));
+    }
+
+    test::Workbench bench;
+};
+
+std::set<std::int64_t> source_rows(const Plan& plan, const store::RowsRef& rows) {
+    std::set<std::int64_t> positions;
+    for (const auto& row : plan.rows.rows(rows)) {
+        positions.insert(row.row);
+    }
+    return positions;
+}
+
+TEST_F(Planning, AnIdIgnoresPathsDeviceStorageAndDefaultsWrittenOut) {
+    const auto id = first_run({}).id;
+    const test::Workbench elsewhere;
+    const auto moved =
+        plan_of(elsewhere, test::StudyParts{.top = "seeds = [1, 2]",
+                                            .task = "metric = 'mcc'",
+                                            .training = "epochs = 2\nlearning_rate = 0.003\ndevice = 'cpu'\n"
+                                                        "batch_size = 16\n[storage]\nvectors = false"});
+    EXPECT_EQ(moved.run(moved.contests[0], moved.contests[0].candidates[0], 1).id, id);
+}
+
+TEST_F(Planning, AnIdFollowsAllThatChangesTheResult) {
+    std::set ids = {first_run({}).id,
+                    first_run({.task = "train_size = 50"}).id,
+                    first_run({.task = "train_size = 50\ndata_seed = 1"}).id,
+                    first_run({.task = "label_noise = 0.1"}).id,
+                    first_run({.training = "epochs = 3\nlearning_rate = 3e-3"}).id,
+                    first_run({.methods = "[[method]]\nname = 'std'\nprecision = 'fp32'"}).id,
+                    first_run({.methods = "[[method]]\nname = 'repina-i'"}).id,
+                    first_run({.methods = "[[method]]\nname = 'repina-i'\nlambda = 1"}).id};
+    auto weights = read_file(bench / "model/model.safetensors");
+    weights[weights.size() - 4] ^= 1;
+    bench.write("model/model.safetensors", weights);
+    ids.insert(first_run({}).id);
+    bench.write("train.tsv", read_file(bench / "train.tsv") + "so dull\tbad\n");
+    ids.insert(first_run({}).id);
+    EXPECT_EQ(ids.size(), 10U);
+}
+
+TEST_F(Planning, HoldsOutUnusedRowsAndGivesEveryMethodTheSame) {
+    const auto plan = plan_of(bench, test::StudyParts{.task = "train_size = 50\nlabel_noise = 0.2",
+                                                      .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'wc'"});
+    const auto& task = plan.contests[0].candidates[0].prototype.configuration.task;
+    EXPECT_EQ(plan.contests[1].candidates[0].prototype.configuration.task.train.file, task.train.file);
+    auto rows = source_rows(plan, task.train);
+    rows.merge(source_rows(plan, task.splits.at("holdout").rows));
+    EXPECT_EQ(rows.size(), 50U + 40U);
+    const auto flipped = [](const store::Row& row) { return row.true_label && *row.true_label != row.label; };
+    EXPECT_EQ(std::ranges::count_if(plan.rows.rows(task.train), flipped), 10);
+    EXPECT_EQ(std::ranges::count_if(plan.rows.rows(task.splits.at("holdout").rows), flipped), 0);
+}
+
+TEST_F(Planning, HoldsOutNoMoreThanIsLeft) {
+    EXPECT_EQ(first_run({.task = "train_size = 150"}).configuration.task.splits.at("holdout").rows.count, 10U);
+    EXPECT_FALSE(first_run({}).configuration.task.splits.contains("holdout"));
+    EXPECT_EQ(first_run({.task = "holdout_size = 30"}).configuration.task.train.count, 130U);
+}
+
+TEST_F(Planning, ChoosesOnlyWhereThereAreHeldOutRows) {
+    const std::string grid = "[[method]]\nname = 'repina-i'\nlambda = [0.1, 1]\nlayer = [1, 2]\n";
+    EXPECT_THAT(series_of({.task = "per_class = 20", .methods = grid}), ElementsAre("REPINA-I ×4"));
+    EXPECT_THAT(series_of({.top = "select = ['lambda']", .task = "per_class = 20", .methods = grid}),
+                ElementsAre("REPINA-I (layer = 1) ×2", "REPINA-I (layer = 2) ×2"));
+    EXPECT_THAT(series_of({.methods = grid}),
+                AllOf(testing::SizeIs(4), testing::Contains("REPINA-I (lambda = 0.1, layer = 2) ×1")));
+}
+
+TEST_F(Planning, TellsTwoTablesOfOneMethodApart) {
+    EXPECT_THAT(
+        series_of({.methods = "[[method]]\nname = 'repina-i'\n[[method]]\nname = 'repina-i'\npooling = 'mean'"}),
+        ElementsAre("REPINA-I ×1", "REPINA-I (pooling = mean) ×1"));
+    EXPECT_THAT(error_of({.methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'std'"}),
+                HasSubstr("give it a title"));
+}
+
+TEST_F(Planning, NamesTheCauseOfBadInput) {
+    EXPECT_THAT(error_of({.methods = "[[method]]\nname = 'repina-i'\nlayer = 5"}),
+                HasSubstr("layer = 5 is too large: the model has 2 layers"));
+    EXPECT_THAT(error_of({.training = "max_length = 512"}), HasSubstr("the model takes 128 tokens"));
+    EXPECT_THAT(error_of({.task = "label = 'lable'"}), HasSubstr("did you mean 'label'"));
+    EXPECT_THAT(error_of({.task = "train_size = 500"}), HasSubstr("more than the 160 rows"));
+    EXPECT_THAT(error_of({.task = "positive = 'god'"}), HasSubstr("did you mean 'good'"));
+    EXPECT_THAT(error_of({.task = "label_noise = 10"}), HasSubstr("0.1 for 10%"));
+    EXPECT_THAT(error_of({.top = "select = ['lamda']", .methods = "[[method]]\nname = 'wc'"}),
+                HasSubstr("did you mean 'lambda'"));
+    bench.write("eval.tsv", "text\tlabel\nso dull\tbad\nfine\tsplendid\n");
+    EXPECT_THAT(error_of({}), HasSubstr("splendid"));
+    bench.write("train.tsv", "text\tlabel\nso dull\tbad\nvery sad\tbad\n");
+    EXPECT_THAT(error_of({}), HasSubstr("every training row has the label 'bad'"));
+    std::filesystem::remove(bench / "train.tsv");
+    EXPECT_THAT(error_of({}), HasSubstr("train.tsv"));
+}
+
+TEST_F(Planning, KeepsAHeadWhoseNamesMatchInItsOwnOrder) {
+    use_fine_tuned_model();
+    const auto task = first_run({}).configuration.task;
+    EXPECT_TRUE(task.keeps_head);
+    EXPECT_THAT(task.outputs, ElementsAre("good", "bad"));
+    EXPECT_THAT(task.splits.at("eval").output_labels, ElementsAre(1, 0));
+}
+
+TEST_F(Planning, NeverMatchesAHeadByPosition) {
+    use_fine_tuned_model("LABEL_0", "LABEL_1");
+    EXPECT_THAT(error_of({.training = "epochs = 0"}), HasSubstr("head_labels = [...]"));
+    const auto trained = first_run({});
+    EXPECT_FALSE(trained.configuration.task.keeps_head);
+    EXPECT_THAT(trained.notes, ElementsAre(HasSubstr("training makes a new head")));
+    EXPECT_THAT(
+        first_run({.task = "head_labels = ['good', 'bad']", .training = "epochs = 0"}).configuration.task.outputs,
+        ElementsAre("good", "bad"));
+}
+
+TEST_F(Planning, MapsAFurtherSplitsLabelsByNameOrAsStated) {
+    bench.write("other.tsv", "text\tlabel\nso dull\tno\nfine\tGood\n");
+    const std::string split = "[task.splits.other]\npath = 'other.tsv'\n";
+    EXPECT_THAT(error_of({.task = split}), HasSubstr("stands for the split's 'no'"));
+    const auto other = first_run({.task = split + "label_map = { bad = 'no' }"}).configuration.task.splits.at("other");
+    EXPECT_THAT(other.label_names, ElementsAre("Good", "no"));
+    EXPECT_THAT(other.output_labels, ElementsAre(1, 0));
+    EXPECT_EQ(other.positive, 0);
+}
+
+TEST_F(Planning, SplitsOneFileAndExportsTheSameRows) {
+    const auto plan =
+        plan_of(bench, "model = 'model'\n[[task]]\nname = 'mood'\ntrain = 'train.tsv'\neval_fraction = 0.25\n"
+                       "[[method]]\nname = 'std'");
+    const auto& task = plan.contests[0].candidates[0].prototype.configuration.task;
+    auto rows = source_rows(plan, task.train);
+    EXPECT_EQ(rows.size(), 120U);
+    rows.merge(source_rows(plan, task.splits.at("eval").rows));
+    EXPECT_EQ(rows.size(), 160U);
+
+    EXPECT_THAT(export_splits(plan.study, bench / "out", {}), ElementsAre(bench / "out/mood"));
+    EXPECT_EQ(read_file(bench / "out/mood/train.jsonl"), store::rows_text(plan.rows.rows(task.train)));
+    EXPECT_EQ(read_file(bench / "out/mood/labels.txt"), "bad\ngood\n");
+}
+
+TEST_F(Planning, CountsRunsAndHoldsToTheDiskBudget) {
+    test::StudyParts parts{.top = "seeds = [1, 2, 3]\nselect_seeds = [1]",
+                           .task = "train_size = [40, 80]",
+                           .methods = "[[method]]\nname = 'wc'\nlambda = 'paper'"};
+    const auto estimate = estimate_of(plan_of(bench, parts), bench / "none yet");
+    EXPECT_EQ(estimate.runs, 2U * (4 + 2));
+    EXPECT_EQ(estimate.obstacle, "");
+    parts.methods += "\n[storage]\nbudget_gb = 1e-4";
+    EXPECT_THAT(estimate_of(plan_of(bench, parts), bench / "none yet").obstacle, HasSubstr("more than its budget_gb"));
+}
+
+} // namespace
+} // namespace eigenscope::study

@@ -1,0 +1,129 @@
+#include "core/study/results.hpp"
+#include "tests/support/fixtures.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace eigenscope::study {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// A workspace of runs with given scores.
+class ResultTables : public testing::Test {
+protected:
+    /// `score` is in per cent, and the majority class scores 20.
+    void add_run(const std::string& task, const std::string& series, int seed, double score,
+                 const std::string& rows = "rows") {
+        if (study.conditions.empty() || study.conditions.back().task != task) {
+            study.conditions.push_back({.task = task, .metric = "accuracy", .split_hashes = {{"eval", "rows"}}});
+        }
+        if (std::ranges::count(study.series, series) == 0) {
+            study.series.push_back(series);
+        }
+        store::RunRecord run{.id = std::to_string(study.runs.size()),
+                             .method = "std",
+                             .seed = seed,
+                             .status = store::Status::finished,
+                             .scores = {{"eval", {{"accuracy", score / 100}}}},
+                             .majority_scores = {{"eval", {{"accuracy", 0.2}}}}};
+        run.configuration.task.splits["eval"].rows.hash = rows;
+        workspace.run(run.id).write(run);
+        study.runs.push_back({run.id, study.conditions.size() - 1, series});
+    }
+
+    Table table(const std::string& name) const {
+        const auto tables = results_of(workspace, study).tables;
+        const auto found = std::ranges::find(tables, name, &Table::name);
+        return found == tables.end() ? throw std::runtime_error("no table " + name) : *found;
+    }
+
+    std::vector<std::string> row(const std::string& name, std::size_t index) const {
+        std::vector<std::string> texts;
+        std::ranges::transform(table(name).rows.at(index), std::back_inserter(texts), &Cell::text);
+        return texts;
+    }
+
+    test::ScratchFolder folder;
+    store::Workspace workspace = store::Workspace::create(folder.path());
+    store::StudyRecord study{.baseline = "A"};
+};
+
+TEST_F(ResultTables, TurnTable19IntoItsAverageRanks) {
+    const std::vector<std::string> methods = {"STD++", "DA", "WC", "ReInit", "R3F", "REPINA-I", "REPINA-MLP"};
+    // Razdaibiedina et al., Table 19. R3F and REPINA-I tie on Yelp.
+    const std::map<std::string, std::vector<double>> scores = {
+        {"qqp", {68.28, 65.63, 69.01, 68.46, 67.45, 68.76, 70.38}},
+        {"cola", {41.57, 40.39, 45.14, 43.73, 40.76, 43.98, 45.28}},
+        {"rte", {59.13, 61.37, 58.99, 60.29, 60.02, 60.83, 59.3}},
+        {"mnli", {37.7, 40.24, 33.71, 41.47, 37.8, 38.35, 41.18}},
+        {"yelp", {92.51, 92.68, 92.97, 93.64, 93.13, 93.13, 93.3}},
+        {"chemprot", {55.22, 58.6, 59.52, 64.92, 59.6, 63.28, 62.32}},
+        {"qnli", {75.11, 78.72, 75.27, 77.62, 77.43, 78.82, 76.13}},
+        {"imdb", {86.11, 89.17, 89.51, 89.44, 89.09, 90.38, 90.33}},
+        {"scicite", {76.86, 77.2, 76.23, 78.86, 77.39, 76.11, 75.76}},
+        {"sst", {88.41, 88.1, 88.14, 88.3, 88.47, 89.29, 88.59}},
+        {"mrpc", {84.43, 83.81, 84.93, 84.87, 84.71, 84.65, 84.08}},
+        {"scitail", {82.31, 87.65, 86.2, 87.8, 88.6, 88.9, 86.5}},
+        {"agnews", {88.08, 87.51, 87.55, 87.36, 87.99, 88.53, 88.13}}};
+    for (const auto& [task, by_method] : scores) {
+        for (std::size_t method = 0; method < methods.size(); ++method) {
+            add_run(task, methods[method], 1, by_method[method]);
+        }
+    }
+    EXPECT_THAT(row("average-rank", 0),
+                ElementsAre("all tasks", "5.62", "4.92", "4.62", "3.00", "4.04", "2.50", "3.31"));
+    EXPECT_THAT(row("mean-over-tasks", 0),
+                ElementsAre("all tasks", "72.0", "73.2", "72.9", "74.4", "73.3", "74.2", "73.9"));
+    EXPECT_THAT(row("wins", 4), ElementsAre("all tasks", "R3F", "13", "3", "4", "5", "9", "–", "10", "8"));
+}
+
+TEST_F(ResultTables, ReportWithAndWithoutFailedRuns) {
+    for (const auto& [seed, first, second] : {std::tuple(1, 80, 70), {2, 84, 72}, {3, 19, 74}}) {
+        add_run("t", "A", seed, first);
+        add_run("t", "B", seed, second);
+    }
+    EXPECT_THAT(row("scores", 0), ElementsAre("t (accuracy)", "82.0 ± 2.8 (2)", "72.0 ± 2.0 (3)"));
+    EXPECT_THAT(row("scores-all-runs", 0), ElementsAre("t (accuracy)", "61.0 ± 36.4 (3)", "72.0 ± 2.0 (3)"));
+    EXPECT_THAT(row("stability", 0), ElementsAre("all tasks", "Runs that succeeded (%)", "67", "100"));
+    const auto scores = table("scores");
+    EXPECT_THAT(scores.caption, HasSubstr("t is judged on the evaluation set"));
+    EXPECT_TRUE(scores.rows[0][1].best);
+    EXPECT_FALSE(scores.rows[0][2].best);
+    EXPECT_THAT(scores.rows[0][1].runs, ElementsAre("0", "2"));
+}
+
+TEST_F(ResultTables, PairRunsBySeed) {
+    for (const int seed : {1, 2, 3, 4, 5}) {
+        add_run("t", "A", seed, 10.0 * seed + 30);
+        add_run("t", "B", 6 - seed, 11.0 * (6 - seed) + 30);
+    }
+    add_run("t", "B", 9, 99);
+    // The differences are 1 to 5, and t(0.975, 4) = 2.776.
+    EXPECT_THAT(row("paired-differences", 0),
+                ElementsAre("t (accuracy)", "B", "3.0 ± 1.6 (5)", "1.0", "5.0", "0.0625", "0.0625"));
+}
+
+TEST_F(ResultTables, LeaveOutAScoreOnOtherRows) {
+    add_run("t", "A", 1, 80);
+    add_run("t", "A", 2, 90, "other rows");
+    EXPECT_THAT(row("scores", 0), ElementsAre("t (accuracy)", "80.0 (1)"));
+}
+
+TEST(TableText, KeepsUsersWordsAsWords) {
+    const Table table{.name = "t",
+                      .title = "T",
+                      .columns = {"Method", "Score"},
+                      .rows = {{{.words = "=a|b_c & \"d\", 5%"},
+                                {.value = 81.25, .deviation = 0.5, .count = 3, .decimals = 2, .best = true}},
+                               {{.words = "none"}, {}}}};
+    EXPECT_EQ(to_csv(table), "Method,Score,Score SD,Score n\n\"'=a|b_c & \"\"d\"\", 5%\",81.25,0.5,3\nnone,,,\n");
+    EXPECT_THAT(to_markdown(table), HasSubstr(R"(| =a\|b\_c &amp; "d", 5% | **81.25 ± 0.50 (3)** |)"));
+    EXPECT_THAT(to_latex(table), HasSubstr(R"(=a\textbar{}b\_c \& "d", 5\% & $\mathbf{81.25}_{\pm 0.50}$)"));
+    EXPECT_THAT(to_latex(table), HasSubstr(R"(none & -- \\)"));
+}
+
+} // namespace
+} // namespace eigenscope::study

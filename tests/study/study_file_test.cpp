@@ -1,0 +1,141 @@
+#include "core/study/study_file.hpp"
+#include "core/study/templates.hpp"
+#include "core/study/variants.hpp"
+#include "tests/support/fixtures.hpp"
+
+#include <gmock/gmock.h>
+
+namespace eigenscope::study {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// In the writer's own order and spelling.
+constexpr auto every_key = R"(name = "all \"keys\" 日本"
+model = ["owner/name", "./models/mine"]
+seeds = [1, 2]
+select = []
+select_seeds = [1]
+successful_seeds = 2
+max_seeds = 4
+baseline = "std"
+probe = true
+probe_train_size = 50
+jobs = 2
+data_folder = "/data/glue"
+
+[[task]]
+name = "rte"
+train = "rte/train.tsv"
+eval = "rte/dev.tsv"
+text = ["a", "b"]
+label = "gold"
+header = true
+quoted = false
+skip_bad_rows = true
+metric = "f1"
+positive = "1"
+head_labels = ["1", "0"]
+train_size = [250, 500]
+per_class = 8
+label_noise = [0.0, 0.1]
+data_seed = 3
+holdout_size = 0
+eval_size = 100
+eval_fraction = 0.2
+group_by = "topic"
+drop_duplicates = true
+fine_tune = false
+
+[task.training]
+batch_size = 4
+
+[task.splits."a b"]
+path = "hans.txt"
+task = "hans"
+size = 10
+label_map = { "not entailed" = "no", yes = "yes" }
+
+[training]
+learning_rate = [2e-05, 1.0]
+shuffle = false
+
+[[method]]
+name = "repina-i"
+title = "Mine"
+select = ["lambda"]
+epochs = 3
+lambda = "paper"
+
+[[import]]
+path = "out"
+method = "mixout"
+seed = 7
+model = "owner/name"
+task = "rte"
+head_labels = ["0", "1"]
+
+[storage]
+weights = "chosen"
+layers = [1, 2]
+scratch = "/scratch"
+)";
+
+std::string parse_error(const std::string& text) {
+    return test::input_error_of([&] { parse_study_file(text, "s.toml"); });
+}
+
+TEST(StudyFile, WritesBackEveryKeyThatItRead) {
+    EXPECT_EQ(study_file_text(parse_study_file(every_key, "/studies/s.toml"), "/studies"), every_key);
+}
+
+TEST(StudyFile, ResolvesPathsAgainstItsOwnFolder) {
+    const auto study = parse_study_file(every_key, "/studies/s.toml");
+    EXPECT_EQ(study.tasks[0].train, "/studies/rte/train.tsv");
+    EXPECT_THAT(study.models, ElementsAre("owner/name", "/studies/models/mine"));
+}
+
+TEST(StudyFile, NamesTheLineAndTheNearestKey) {
+    EXPECT_THAT(parse_error("name = 'x'\nseed = 1"), HasSubstr("s.toml:2: unknown key 'seed'; did you mean 'seeds'?"));
+    EXPECT_THAT(parse_error("[training]\nepoch = 1"), HasSubstr("did you mean 'epochs'?"));
+    EXPECT_THAT(parse_error("[[task]]\n[task.splits.x]\npaht = 'x'"), HasSubstr("did you mean 'path'?"));
+    EXPECT_THAT(parse_error("[[method]]\nname = 'repina-i'\nlamda = 1"), HasSubstr("did you mean 'lambda'?"));
+    EXPECT_THAT(parse_error("[[method]]\nname = 'repina_i'"), HasSubstr("did you mean 'repina-i'?"));
+}
+
+TEST(StudyFile, RefusesValuesOfTheWrongType) {
+    EXPECT_THAT(parse_error("seeds = ['one']"), HasSubstr("seeds must be a whole number"));
+    EXPECT_THAT(parse_error("seeds = []"), HasSubstr("empty list"));
+    EXPECT_THAT(parse_error("[[task]]\ntrain_size = -1"), HasSubstr("train_size = -1 is negative"));
+    EXPECT_THAT(parse_error("name = 'x'\nmodel = unquoted"), HasSubstr("s.toml:2: not valid TOML"));
+}
+
+TEST(StudyFile, ReadsAFileFromWindows) {
+    EXPECT_THAT(parse_study_file("\xef\xbb\xbfseeds = [4]\r\n", "s.toml").seeds, ElementsAre(4));
+}
+
+TEST(Templates, AllReadBackAndSuitTheirModels) {
+    ASSERT_EQ(templates().size(), 22U);
+    for (const auto& known : templates()) {
+        const auto study = parse_study_file(known.text, "t.toml");
+        const spec::ModelConfig model{.layers = study.models[0].ends_with("L6-v2")  ? 6
+                                                : study.models[0].ends_with("base") ? 12
+                                                                                    : 24};
+        for (const auto& method : study.methods) {
+            EXPECT_FALSE(variants_of(study, study.tasks.front(), method, model, true).empty()) << known.name;
+        }
+    }
+}
+
+TEST(Templates, TheMainOneHasThePapersGrids) {
+    const auto study = parse_study_file(find_template("main").text, "t.toml");
+    EXPECT_EQ(study.tasks.size(), 13U);
+    const auto& repina = study.methods[5];
+    EXPECT_THAT(repina.values.at("layer"), ElementsAre(spec::Value(5), spec::Value(10), spec::Value(20)));
+    EXPECT_THAT(repina.values.at("lambda"),
+                ElementsAre(spec::Value(0.01), spec::Value(0.05), spec::Value(0.1), spec::Value(0.5)));
+}
+
+} // namespace
+} // namespace eigenscope::study
