@@ -10,18 +10,20 @@ target_include_directories(libtorch SYSTEM INTERFACE ${LIBTORCH_INCLUDE_FOLDER}
 target_link_libraries(libtorch INTERFACE "-Wl,--push-state,--no-as-needed,${LIBTORCH_torch},--pop-state"
                                          ${LIBTORCH_torch_cpu} ${LIBTORCH_c10} ${CMAKE_DL_LIBS})
 
-set(format_sources
+# Apart, because they need no LibTorch: their fuzz targets build in seconds.
+add_library(eigenscope_weight_files STATIC
     formats/checkpoint.cpp formats/pickle.cpp formats/safetensors.cpp formats/stored_tensor.cpp formats/torch_file.cpp
     formats/zip_directory.cpp)
+eigenscope_defaults(eigenscope_weight_files)
+target_link_libraries(eigenscope_weight_files PUBLIC eigenscope_base PRIVATE nlohmann_json::nlohmann_json)
+
 eigenscope_library(model
     SOURCES block.cpp compute.cpp embeddings.cpp export.cpp hardware.cpp layers.cpp loading.cpp model.cpp network.cpp
             packing.cpp weights.cpp
             families/bart.cpp families/bert.cpp families/deberta.cpp families/deberta_v2.cpp families/disentangled.cpp
             families/distilbert.cpp families/electra.cpp families/families.cpp families/roberta.cpp families/scope.cpp
-            kernels/affine.cpp kernels/attend.cpp
-            ${format_sources}
+            kernels/affine.cpp kernels/attend.cpp kernels/dropout.cpp
     USES base spec
-    PUBLIC libtorch
+    PUBLIC eigenscope_weight_files libtorch
     PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(eigenscope_model PRIVATE <ATen/core/Tensor.h> <ATen/Context.h> <fmt/format.h> <filesystem>)
-set_source_files_properties(${format_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -20,9 +20,7 @@ at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& co
         inputs.prefix_key = prefix->value.narrow(1, prefix_column, width);
         inputs.prefix_value = prefix->value.narrow(1, prefix_column + width, width);
     }
-    auto current = options;
-    current.dropout = pass.training ? options.dropout : 0;
-    const auto mixed = attend(inputs, current, pass.packing, pass.compute);
+    const auto mixed = attend(inputs, options, pass);
     return norm(queries.add(pass.dropout(output(mixed, pass.compute), output_dropout)));
 }
 

@@ -8,7 +8,6 @@
 #include <ATen/ops/tensor.h>
 
 #include <algorithm>
-#include <mutex>
 
 namespace eigenscope::model {
 namespace {
@@ -52,12 +51,6 @@ Compute choose_compute(const std::string& device, const std::string& precision) 
         compute.precision = at::kBFloat16;
     }
     return compute;
-}
-
-void seed_dropout(at::Device device, std::uint64_t seed) {
-    auto generator = at::globalContext().defaultGenerator(device);
-    const std::scoped_lock lock(generator.mutex());
-    generator.set_current_seed(seed);
 }
 
 } // namespace eigenscope::model

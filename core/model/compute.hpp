@@ -29,7 +29,4 @@ struct Compute {
 /// Resolves "auto". Throws InputError for an unknown name, and for "cuda" where there is no GPU.
 Compute choose_compute(const std::string& device, const std::string& precision);
 
-/// Restarts the random stream that dropout draws from. There is one for each device, shared by the whole process.
-void seed_dropout(at::Device device, std::uint64_t seed);
-
 } // namespace eigenscope::model

@@ -2,16 +2,11 @@
 
 #include "core/model/kernels/affine.hpp"
 
-#include <ATen/ops/dropout.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/silu.h>
 
 namespace eigenscope::model {
-
-at::Tensor Pass::dropout(const at::Tensor& input, double rate) const {
-    return at::dropout(input, rate, training);
-}
 
 at::Tensor activate(spec::Activation activation, const at::Tensor& input) {
     switch (activation) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/compute.hpp"
-#include "core/model/packing.hpp"
+#include "core/model/pass.hpp"
 #include "core/model/weights.hpp"
 #include "core/spec/model_config.hpp"
 
@@ -11,15 +11,6 @@
 #include <optional>
 
 namespace eigenscope::model {
-
-/// What every layer needs to know about the forward pass that it is part of.
-struct Pass {
-    const Compute& compute;
-    const Packing& packing;
-    bool training = false;
-
-    at::Tensor dropout(const at::Tensor& input, double rate) const;
-};
 
 at::Tensor activate(spec::Activation activation, const at::Tensor& input);
 

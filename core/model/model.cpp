@@ -66,10 +66,8 @@ Packing Model::pack(std::span<const spec::Tokens> rows) const {
 Output Model::forward(std::span<const spec::Tokens> rows, const Request& request) const {
     Output output{.packing = pack(rows)};
     const auto& packing = output.packing;
-    const Pass pass{.compute = compute_, .packing = packing, .training = request.dropout_seed.has_value()};
-    if (request.dropout_seed) {
-        seed_dropout(compute_.device, *request.dropout_seed);
-    }
+    Dropout dropout(request.dropout_seed, compute_.device);
+    const Pass pass{.compute = compute_, .packing = packing, .dropout = dropout};
     const auto is_wanted = [&](int layer) { return std::ranges::count(request.layers, layer) > 0; };
     const int depth = request.stop_after.value_or(config_.layers);
 
@@ -88,7 +86,7 @@ Output Model::forward(std::span<const spec::Tokens> rows, const Request& request
     }
 
     const auto& last = network_.blocks[depth - 1];
-    if (is_wanted(depth) && !pass.training) {
+    if (is_wanted(depth) && !dropout.is_on()) {
         output.states[depth] = last(states, states, encoded, pass);
         output.cls = packing.read(output.states[depth]);
     } else {
@@ -97,7 +95,7 @@ Output Model::forward(std::span<const spec::Tokens> rows, const Request& request
     if (network_.head && !request.stop_after) {
         output.logits = (*network_.head)(output.cls, pass);
     }
-    if (is_wanted(depth) && pass.training) {
+    if (is_wanted(depth) && dropout.is_on()) {
         // The other tokens come after the head, so that asking for them changes none of its dropout masks.
         output.states[depth] = packing.with_read(last(states, states, encoded, pass), output.cls);
     }

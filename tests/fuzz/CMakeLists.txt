@@ -29,3 +29,12 @@ eigenscope_fuzz(table
     LINKS eigenscope_data
     PARSERS core/data/columns.cpp core/data/delimited_table.cpp core/data/dialect.cpp core/data/encoding.cpp
             core/data/json_records.cpp core/data/json_table.cpp core/data/reader.cpp core/data/record_parser.cpp)
+eigenscope_fuzz(safetensors
+    LINKS eigenscope_weight_files
+    PARSERS core/model/formats/safetensors.cpp core/model/formats/stored_tensor.cpp
+    REFERENCES families)
+eigenscope_fuzz(pickle
+    LINKS eigenscope_weight_files
+    PARSERS core/model/formats/pickle.cpp core/model/formats/stored_tensor.cpp core/model/formats/torch_file.cpp
+            core/model/formats/zip_directory.cpp
+    REFERENCES families)

@@ -1,4 +1,4 @@
-eigenscope_reference(families DEPENDS tiny_models.py)
+eigenscope_reference(families DEPENDS streams.py tiny_models.py)
 eigenscope_reference(checkpoints DEPENDS tiny_models.py)
 
 add_library(engine_test_support STATIC reference_case.cpp)

@@ -5,6 +5,7 @@
 
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/cross_entropy_loss.h>
+#include <ATen/ops/ones.h>
 
 #include <cstdlib>
 #include <numeric>
@@ -123,9 +124,9 @@ ON_EVERY_DEVICE(Family, "bert", "bert_one_block", "roberta", "electra", "electra
                 "deberta_near", "deberta_absolute", "deberta_v2", "deberta_v2_one_term", "deberta_v3", "bart",
                 "bart_distilled");
 
-// BART and DeBERTa's relative attention draw further random numbers in `transformers`, so their masks cannot agree.
+// With relative attention the masks cannot agree: `transformers` draws one for the whole table of distances.
 TEST(Dropout, IsWhereTransformersHasIt) {
-    for (const auto* variant : {"bert", "roberta", "electra_narrow", "distilbert", "deberta_absolute"}) {
+    for (const auto* variant : {"bert", "roberta", "electra_narrow", "distilbert", "deberta_absolute", "bart"}) {
         const test::ReferenceCase reference(test::reference_folder("families") / variant);
         const auto model = open_model(reference.model(), {});
         const int layer = model->config().layers - 1;
@@ -134,6 +135,17 @@ TEST(Dropout, IsWhereTransformersHasIt) {
         EXPECT_TRUE(all_close(floats_of(output.states.at(layer)), reference.arrays("expected").at("dropped"), 2e-5))
             << variant;
     }
+}
+
+TEST(Dropout, DropsItsShareAndKeepsTheMean) {
+    Dropout dropout(1, at::kCPU);
+    const auto ones = at::ones({1000, 1001});
+    const auto first = dropout(ones, 0.1);
+    const auto second = dropout(ones, 0.1);
+    // Five standard errors.
+    EXPECT_NEAR(first.eq(0).sum().item<double>() / ones.numel(), 0.1, 0.0015);
+    EXPECT_NEAR(first.mean().item<double>(), 1, 0.0017);
+    EXPECT_NEAR(first.add(second).eq(0).sum().item<double>() / ones.numel(), 0.01, 0.0005);
 }
 
 class SmallCheckpoint : public test::DeviceTest {};

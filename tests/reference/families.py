@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import save_file
+from streams import engine_dropout
 from tiny_models import VARIANTS, layer_states, make_model, make_rows, padded, pool, save_case
 
 LENGTHS = [9, 23, 1, 4, 40]
@@ -28,8 +29,8 @@ def describe_family(variant, folder):
     expected["mean"] = pool(model.config, states, mask, "mean")
 
     # One row has no padding, so the same seed gives the same masks if dropout is in the same places.
-    torch.manual_seed(DROPOUT_SEED)
-    dropped = model.train()(**padded(model.config, rows[:1]), output_hidden_states=True)
+    with engine_dropout(DROPOUT_SEED):
+        dropped = model.train()(**padded(model.config, rows[:1]), output_hidden_states=True)
     expected["dropped"] = layer_states(dropped)[-2]
 
     gradients = {name: parameter.grad for name, parameter in model.named_parameters()}

@@ -6,23 +6,9 @@ import re
 import peft
 import torch
 import torch.nn.functional as F
+from streams import derive_seed
 from tiny_models import layer_states, padded, pool
 from torch import nn
-
-
-def derive_seed(seed, stream, position=0):
-    """The engine's named random streams, so that both sides draw the same noise."""
-
-    def split_mix(state):
-        bits = (state + 0x9E3779B97F4A7C15) % 2**64
-        bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 % 2**64
-        bits = (bits ^ bits >> 27) * 0x94D049BB133111EB % 2**64
-        return bits ^ bits >> 31
-
-    mixed = split_mix(seed)
-    for letter in stream.encode():
-        mixed = split_mix(mixed ^ letter)
-    return split_mix(mixed ^ split_mix(position))
 
 
 class Std(nn.Module):

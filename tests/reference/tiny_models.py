@@ -30,7 +30,10 @@ VARIANTS = {
     "deberta_v2": ("deberta-v2", dict(RELATIVE, position_buckets=8, conv_kernel_size=3, conv_act="gelu")),
     "deberta_v2_one_term": ("deberta-v2", dict(RELATIVE, pos_att_type="p2c", num_hidden_layers=1, conv_kernel_size=3)),
     "deberta_v3": ("deberta-v2", dict(RELATIVE, position_buckets=8, share_att_key=True, norm_rel_ebd="layer_norm")),
-    "bart": ("bart", dict(BART, decoder_layers=2, decoder_attention_heads=2)),
+    "bart": (
+        "bart",
+        dict(BART, decoder_layers=2, decoder_attention_heads=2, attention_dropout=0.2, activation_dropout=0.3),
+    ),
     "bart_distilled": ("bart", dict(BART, decoder_layers=1, decoder_attention_heads=4, scale_embedding=True)),
 }
 

@@ -2,7 +2,6 @@
 
 #include <ATen/ops/bmm.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/dropout.h>
 #include <ATen/ops/full.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 
@@ -28,7 +27,8 @@ at::Tensor after_prefix(const at::Tensor& prefix, const at::Tensor& own) {
 }
 
 /// Float32 in any precision: on matrices this small, a CPU's bfloat16 kernels cost more to set up than they save.
-at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptions& options, const Packing& packing) {
+at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
+    const auto& packing = pass.packing;
     const bool single_queries = inputs.query.size(0) != packing.tokens();
     const auto by_row = [&](const at::Tensor& packed) {
         const auto heads = split_heads(packed, options.heads);
@@ -48,13 +48,14 @@ at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptio
         if (options.causal && !single_queries) {
             scores.add_(at::full(scores.sizes().slice(1), unseen, scores.options()).triu_(1));
         }
-        const auto shares = at::dropout(scores.softmax(-1), options.dropout, /*train=*/true);
+        const auto shares = pass.dropout(scores.softmax(-1), options.dropout);
         results.push_back(at::bmm(shares, after_prefix(inputs.prefix_value, values[row])).transpose(0, 1));
     }
     return at::cat(results).flatten(1);
 }
 
-at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& options, const Packing& packing) {
+at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
+    const auto& packing = pass.packing;
     const bool single_queries = inputs.query.size(0) != packing.tokens();
     const auto scaled = inputs.query.mul(inputs.scale);
     const auto query = split_heads(single_queries ? scaled.unsqueeze(1) : packing.pad(scaled), options.heads);
@@ -70,17 +71,17 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
             mask = inputs.bias(query, key).masked_fill(mask->logical_not(), unseen);
         }
     }
+    const double dropout = pass.dropout.is_on() ? options.dropout : 0;
     const auto result =
-        merge_heads(at::scaled_dot_product_attention(query, key, value, mask, options.dropout, causal, /*scale=*/1));
+        merge_heads(at::scaled_dot_product_attention(query, key, value, mask, dropout, causal, /*scale=*/1));
     return single_queries ? result.squeeze(1) : packing.unpad(result);
 }
 
 } // namespace
 
-at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Packing& packing,
-                  const Compute& compute) {
-    return compute.padded_attention ? attend_padded(inputs, options, packing)
-                                    : attend_row_by_row(inputs, options, packing);
+at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
+    return pass.compute.padded_attention ? attend_padded(inputs, options, pass)
+                                         : attend_row_by_row(inputs, options, pass);
 }
 
 at::Tensor split_heads(const at::Tensor& states, std::int64_t heads) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/model/compute.hpp"
-#include "core/model/packing.hpp"
+#include "core/model/pass.hpp"
 
 #include <ATen/core/Tensor.h>
 
@@ -35,8 +34,7 @@ struct AttentionOptions {
 };
 
 /// Multi-head attention within each row. The result has the queries' shape.
-at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Packing& packing,
-                  const Compute& compute);
+at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass);
 
 /// … × tokens × d as … × heads × tokens × d_h, without copying.
 at::Tensor split_heads(const at::Tensor& states, std::int64_t heads);
