@@ -1,11 +1,23 @@
 #pragma once
 
+#include "core/study/study_file.hpp"
+#include "widgets/form/findings.hpp"
+
 #include <QWidget>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <string>
 
+class QScrollArea;
+
 namespace eigenscope::form {
+
+class Checker;
+class Draft;
+class FileBar;
+class LaunchPanel;
+class StudyEditor;
 
 /// Edits a study file, checks it in the background, and asks its host to launch it.
 class StudyForm : public QWidget {
@@ -27,8 +39,41 @@ Q_SIGNALS:
     void launch_requested(const QString& study_file, const QString& workspace);
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> parts_;
+    /// A study with where it came from: all that Undo brings back.
+    struct Document {
+        study::StudyFile study;
+        /// Empty until it is saved.
+        std::filesystem::path file;
+        /// The file's text when it was last read or written.
+        std::string file_text;
+        /// The study's text at that time, against which edits show.
+        std::string saved_study;
+    };
+
+    void connect_file_bar();
+    void connect_launch_panel();
+    bool load_guarded(const std::function<Document()>& read);
+    void open_document(Document document);
+    void offer_undo(const std::string& message, const Document& before);
+    bool modified() const;
+    void take_edit();
+    void show_verdict();
+    void save();
+    void save_as();
+    void write_guarded(const std::filesystem::path& file);
+    void write_to(const std::filesystem::path& file);
+    bool refuse_unreadable_fields();
+    void launch();
+
+    Document document_;
+    Verdict verdict_;
+    std::set<std::string> may_download_;
+    Draft* draft_;
+    std::unique_ptr<Checker> checker_;
+    FileBar* file_bar_;
+    QScrollArea* scroll_;
+    StudyEditor* editor_ = nullptr;
+    LaunchPanel* panel_;
 };
 
 } // namespace eigenscope::form

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "widgets/form/study_check.hpp"
+
+#include <QObject>
+#include <QThreadPool>
+#include <QTimer>
+
+namespace eigenscope::form {
+
+/// Runs StudyCheck off the GUI thread, once edits have paused. Only the newest request's answers are signalled.
+class Checker : public QObject {
+    Q_OBJECT
+
+public:
+    Checker();
+    /// Cancels, and waits for the thread.
+    ~Checker() override;
+
+    /// Cancels the check before it.
+    void request(CheckRequest request);
+    void cancel();
+    /// Has the next check read every model and file again.
+    void forget();
+
+Q_SIGNALS:
+    /// `share` is from 0 to 1, or negative where it is not known.
+    void advanced(const QString& activity, double share);
+    void found(const eigenscope::form::Findings& findings);
+    void finished(const eigenscope::form::Verdict& verdict);
+
+private:
+    void start();
+    /// From the checking thread. `answer` runs on the GUI thread, unless its check has been cancelled by then.
+    void reply(const std::stop_token& stop, std::function<void()> answer);
+
+    CheckRequest waiting_;
+    std::stop_source stop_;
+    QTimer pause_;
+    std::shared_ptr<StudyCheck> check_;
+    /// Of one thread, so that checks take turns.
+    QThreadPool pool_;
+};
+
+} // namespace eigenscope::form

@@ -1,0 +1,47 @@
+#include "widgets/form/dialogs.hpp"
+
+#include "widgets/form/qt_text.hpp"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QPushButton>
+
+namespace eigenscope::form {
+
+void choose_path(QWidget* parent, const QString& title, PathKind kind, const std::filesystem::path& start,
+                 std::function<void(const std::string&)> chosen) {
+    auto* dialog = new QFileDialog(parent, title, qt(start.string()));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    if (kind == PathKind::folder) {
+        dialog->setFileMode(QFileDialog::Directory);
+        dialog->setOption(QFileDialog::ShowDirsOnly);
+    } else if (kind == PathKind::study_to_save) {
+        dialog->setAcceptMode(QFileDialog::AcceptSave);
+        dialog->setDefaultSuffix("toml");
+    } else {
+        dialog->setFileMode(QFileDialog::ExistingFile);
+    }
+    if (kind == PathKind::study_to_open || kind == PathKind::study_to_save) {
+        dialog->setNameFilters({"Study files (*.toml)", "All files (*)"});
+    }
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent,
+                     [chosen = std::move(chosen)](const QString& path) { chosen(path.toStdString()); });
+    dialog->open();
+}
+
+void ask(QWidget* parent, const QString& question, const std::vector<Answer>& answers) {
+    auto* box = new QMessageBox(QMessageBox::Warning, "Eigenscope", question, QMessageBox::Cancel, parent);
+    box->setTextFormat(Qt::PlainText);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    for (const auto& answer : answers) {
+        auto* button = box->addButton(answer.text, QMessageBox::AcceptRole);
+        button->setObjectName(answer.name);
+        if (box->defaultButton() == nullptr) {
+            box->setDefaultButton(button);
+        }
+        QObject::connect(button, &QPushButton::clicked, parent, answer.action);
+    }
+    box->open();
+}
+
+} // namespace eigenscope::form

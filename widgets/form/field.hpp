@@ -1,0 +1,73 @@
+#pragma once
+
+#include "widgets/form/binding.hpp"
+#include "widgets/form/draft.hpp"
+
+#include <QWidget>
+
+class QComboBox;
+class QHBoxLayout;
+class QLineEdit;
+class QToolButton;
+
+namespace eigenscope::form {
+
+class Note;
+
+struct FieldSpec {
+    /// The study file's key, which is also the line edit's object name.
+    std::string key;
+    std::string label;
+    std::string help;
+    /// What applies while the field is empty.
+    std::string placeholder;
+    /// If set, the field has a drop-down list. Any other text may still be typed.
+    std::optional<std::vector<std::string>> suggestions;
+    /// The columns of a FieldGrid that it takes.
+    int span = 1;
+};
+
+/// One labelled line of text for one value, with what is wrong with it shown underneath.
+class Field : public QWidget {
+    Q_OBJECT
+
+public:
+    Field(Draft& draft, FieldSpec spec, Binding binding);
+
+    const FieldSpec& spec() const { return spec_; }
+    std::string text() const;
+    /// As if the user had typed it.
+    void set_text(const std::string& text);
+    void set_placeholder(const std::string& text);
+    void set_suggestions(const std::vector<std::string>& suggestions);
+    QToolButton* add_button(const QString& name, const QString& text, const QString& tip);
+    QLineEdit* line_edit() const { return edit_; }
+
+    /// `check` looks at the value after every edit of the study and every new finding. It throws InputError, or returns
+    /// a remark to show, which may be empty.
+    void set_check(std::function<std::string()> check);
+
+    /// Empty if there is none.
+    const std::string& problem() const { return problem_; }
+    /// Whether the text spells no value, so that the study still holds an earlier one.
+    bool unreadable() const { return unreadable_; }
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void review();
+
+    FieldSpec spec_;
+    Binding binding_;
+    std::function<std::string()> check_;
+    std::string problem_;
+    bool unreadable_ = false;
+    QComboBox* combo_ = nullptr;
+    QLineEdit* edit_;
+    QHBoxLayout* row_;
+    Note* note_;
+};
+
+} // namespace eigenscope::form

@@ -1,0 +1,80 @@
+#include "widgets/form/field_grid.hpp"
+
+#include "widgets/form/disclosure.hpp"
+#include "widgets/form/qt_text.hpp"
+
+#include <QCheckBox>
+#include <QGridLayout>
+#include <QToolButton>
+
+namespace eigenscope::form {
+
+FieldGrid::FieldGrid(Draft& draft) : draft_(draft), grid_(new QGridLayout(this)) {
+    grid_->setContentsMargins(0, 0, 0, 0);
+    grid_->setHorizontalSpacing(8);
+    grid_->setVerticalSpacing(4);
+    for (int column = 0; column < columns; ++column) {
+        grid_->setColumnStretch(column, 1);
+        // An empty column would lose its spacing, and shift the others against the grids above and below.
+        grid_->setColumnMinimumWidth(column, 110);
+    }
+}
+
+void FieldGrid::place(QWidget* widget, int span) {
+    if (const int left = columns - next_cell_ % columns; left < span) {
+        next_cell_ += left;
+    }
+    widget->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    grid_->addWidget(widget, next_cell_ / columns, next_cell_ % columns, 1, span);
+    next_cell_ += span;
+}
+
+Field* FieldGrid::add_bound(FieldSpec spec, Binding binding) {
+    auto* field = new Field(draft_, std::move(spec), std::move(binding));
+    place(field, field->spec().span);
+    return field;
+}
+
+Field* FieldGrid::add_path(FieldSpec spec, std::string& path, PathKind kind) {
+    auto* field =
+        add_bound(std::move(spec),
+                  {[&path] { return path; }, [this, &path](const std::string& text) { path = draft_.absolute(text); }});
+    const auto title = qt(field->spec().label);
+    auto* button = field->add_button(qt(field->spec().key + "_browse"), "…", "Browse");
+    connect(button, &QToolButton::clicked, field, [this, field, title, kind, &path] {
+        choose_path(this, title, kind, path.empty() ? draft_.folder() : std::filesystem::path(path),
+                    [field](const std::string& chosen) { field->set_text(chosen); });
+    });
+    return field;
+}
+
+void FieldGrid::add_flag(const FieldSpec& spec, bool& flag, bool by_default) {
+    auto* box = new QCheckBox(qt(spec.label));
+    box->setObjectName(qt(spec.key));
+    box->setToolTip(
+        QString("<p>%1</p><p>In a study file: <code>%2</code></p>").arg(qt(spec.help).toHtmlEscaped(), qt(spec.key)));
+    box->setChecked(flag);
+    const auto summarise = [box, by_default] {
+        const bool on = box->isChecked();
+        set_summary_entry(box, on == by_default ? QString() : box->text() + (on ? ": yes" : ": no"));
+    };
+    summarise();
+    connect(box, &QCheckBox::toggled, this, [this, &flag, summarise](bool on) {
+        flag = on;
+        summarise();
+        Q_EMIT draft_.edited();
+    });
+    place(box, spec.span);
+}
+
+void FieldGrid::add_reading_options(data::ReadOptions& options) {
+    const std::vector<std::string> answers = {"true", "false"};
+    add({"header", "Header row", "Whether a table's first row names its columns", "guessed", answers}, options.header);
+    add({"quoted", "Quoted cells", "Whether quotes enclose cells, as in CSV, or are plain text, as in GLUE", "guessed",
+         answers},
+        options.quoted);
+    add_flag({"skip_bad_rows", "Skip bad rows", "Leave out and count the rows that would otherwise be an error"},
+             options.skip_bad_rows);
+}
+
+} // namespace eigenscope::form

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/study/study_file.hpp"
+#include "widgets/form/card.hpp"
+
+namespace eigenscope::form {
+
+/// The Hugging Face Trainer folders that stand beside the study's own runs.
+class ImportList : public CardList {
+public:
+    ImportList(Draft& draft, const std::vector<study::ImportEntry>& imports);
+
+    std::vector<study::ImportEntry> imports() const;
+};
+
+} // namespace eigenscope::form

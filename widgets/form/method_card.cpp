@@ -1,0 +1,66 @@
+#include "widgets/form/method_card.hpp"
+
+#include "core/spec/methods.hpp"
+#include "core/spec/training.hpp"
+#include "widgets/form/note.hpp"
+#include "widgets/form/parameter_fields.hpp"
+
+#include <QToolButton>
+
+namespace eigenscope::form {
+namespace {
+
+QToolButton* header_button(Card& card, const QString& name, const QString& text, const QString& tip) {
+    auto* button = new QToolButton;
+    button->setObjectName(name);
+    button->setText(text);
+    button->setToolTip(tip);
+    button->setAutoRaise(true);
+    card.body().add_to_header(button);
+    return button;
+}
+
+} // namespace
+
+MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
+                       const std::function<void(const study::MethodEntry&)>& duplicate)
+    : Card(draft, "method"), entry_(std::move(entry)) {
+    const auto& method = spec::find_method(entry_.name);
+    body().add(new Note(this, method.summary));
+    auto* own = new FieldGrid(draft);
+    auto gridded = add_grid_fields(*own, method.parameters, entry_.values);
+    body().add(own);
+
+    const auto declared = method.parameters({});
+    std::erase_if(gridded, [&](const Field* field) {
+        return spec::find_parameter(declared, field->spec().key).paper_grid.empty();
+    });
+    if (!gridded.empty()) {
+        auto* paper = header_button(*this, "paper_grid", "Use the paper's grid",
+                                    "Try the values of the paper, and choose among them on held-out rows");
+        connect(paper, &QToolButton::clicked, this, [gridded] {
+            for (auto* field : gridded) {
+                field->set_text("paper");
+            }
+        });
+    }
+    connect(header_button(*this, "duplicate", "Duplicate", "Add this method again, to run it with other settings"),
+            &QToolButton::clicked, this, [this, duplicate] { duplicate(entry_); });
+
+    auto* further = new FieldGrid(draft);
+    further->add({"title", "Title", "Its name in tables and legends", method.title, std::nullopt, 2}, entry_.title)
+        ->set_check([this, &method] {
+            set_title(entry_.title.empty() ? method.title : entry_.title);
+            return std::string();
+        });
+    further->add({"select", "Keys to choose",
+                  "The grids that are chosen over on held-out rows; the others are reported. \"none\" reports all",
+                  "as the study", std::nullopt, 2},
+                 entry_.select);
+    add_grid_fields(*further, spec::training_parameters, entry_.values, {.placeholder = "as the study"});
+    auto* more = new Disclosure(draft, "more_method", "More: title and training for this method");
+    more->add(further);
+    body().add(more);
+}
+
+} // namespace eigenscope::form

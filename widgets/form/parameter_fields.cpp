@@ -1,0 +1,153 @@
+#include "widgets/form/parameter_fields.hpp"
+
+#include "core/base/strings.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace eigenscope::form {
+namespace {
+
+/// The parameter as each of the study's models declares it. Until one is known, two of different size stand in, and
+/// the limits that a model sets are lifted.
+std::vector<spec::Parameter> declared_for(const Draft& draft, const Declarations& declarations,
+                                          const std::string& key) {
+    auto models = draft.models();
+    const bool known = !models.empty();
+    if (!known) {
+        models = {{}, {.hidden_size = 1024, .layers = 24}};
+    }
+    std::vector<spec::Parameter> declared;
+    for (const auto& model : models) {
+        const auto parameters = declarations(model);
+        auto& parameter = declared.emplace_back(spec::find_parameter(parameters, key));
+        if (!known && !parameter.maximum_reason.empty()) {
+            parameter.maximum = std::numeric_limits<double>::infinity();
+        }
+    }
+    return declared;
+}
+
+std::string grid_text(const std::vector<spec::Value>& values) {
+    std::vector<std::string> items(values.size());
+    std::ranges::transform(values, items.begin(), spec::value_text);
+    return join(items);
+}
+
+/// Text that is no value of the parameter's kind stays text, for `checked_value` to say what is expected.
+spec::Value value_from(const std::string& text, spec::ValueKind kind) {
+    if (kind == spec::ValueKind::flag && (text == "true" || text == "false")) {
+        return text == "true";
+    }
+    if (kind == spec::ValueKind::integer || kind == spec::ValueKind::number) {
+        if (const auto whole = parse_integer(text)) {
+            return *whole;
+        }
+        if (const auto number = parse_number(text)) {
+            return *number;
+        }
+    }
+    return text;
+}
+
+/// "learning_rate" becomes "Learning rate".
+std::string label_for(std::string key) {
+    std::ranges::replace(key, '_', ' ');
+    key.front() = static_cast<char>(std::toupper(key.front()));
+    return key.ends_with(" gb") ? key.substr(0, key.size() - 2) + "(GB)" : key;
+}
+
+FieldSpec spec_for(const spec::Parameter& parameter) {
+    FieldSpec spec{parameter.name, label_for(parameter.name), parameter.help, "not set"};
+    if (!std::holds_alternative<std::monostate>(parameter.default_value)) {
+        spec.placeholder = spec::value_text(parameter.default_value);
+    }
+    if (parameter.kind == spec::ValueKind::choice) {
+        spec.suggestions = parameter.choices;
+    } else if (parameter.kind == spec::ValueKind::flag) {
+        spec.suggestions = std::vector<std::string>{"true", "false"};
+    }
+    return spec;
+}
+
+Binding grid_binding(const spec::Parameter& parameter, study::Grid& grid) {
+    return {[&grid, key = parameter.name] { return grid.contains(key) ? grid_text(grid.at(key)) : std::string(); },
+            [&grid, key = parameter.name, kind = parameter.kind](const std::string& text) {
+                std::vector<spec::Value> values;
+                for (const auto& item : number_items(text)) {
+                    values.push_back(value_from(item, kind));
+                }
+                if (values.empty()) {
+                    grid.erase(key);
+                } else {
+                    grid[key] = values;
+                }
+            }};
+}
+
+template <typename Member>
+bool same_for_all(const std::vector<spec::Parameter>& declared, Member member) {
+    return std::ranges::all_of(declared, [&](const auto& one) { return one.*member == declared.front().*member; });
+}
+
+/// Throws InputError for a value that one of the models refuses, or returns a remark on the grid.
+std::string check_grid(const std::vector<spec::Parameter>& declared, const std::vector<spec::Value>& values) {
+    if (values == std::vector<spec::Value>{"paper"} && !declared.front().paper_grid.empty()) {
+        return same_for_all(declared, &spec::Parameter::paper_grid) ? grid_text(declared.front().paper_grid)
+                                                                    : "Scaled to each model";
+    }
+    for (const auto& parameter : declared) {
+        for (const auto& value : values) {
+            spec::checked_value(parameter, value);
+        }
+    }
+    return values.size() > 1 ? fmt::format("A grid of {} values", values.size()) : std::string();
+}
+
+} // namespace
+
+std::vector<Field*> add_grid_fields(FieldGrid& fields, const Declarations& declarations, study::Grid& values,
+                                    const ParameterFieldOptions& options) {
+    std::vector<Field*> added;
+    for (const auto& parameter : declarations({})) {
+        if (options.wanted && !options.wanted(parameter.name)) {
+            continue;
+        }
+        auto spec = spec_for(parameter);
+        spec.help += ". A list is a grid.";
+        auto* field = added.emplace_back(fields.add_bound(spec, grid_binding(parameter, values)));
+        field->set_check([field, declarations, &values, &draft = fields.draft(), placeholder = options.placeholder] {
+            const auto& key = field->spec().key;
+            const auto declared = declared_for(draft, declarations, key);
+            const auto own = same_for_all(declared, &spec::Parameter::default_value)
+                                 ? spec_for(declared.front()).placeholder
+                                 : "suits the model";
+            field->set_placeholder(placeholder.empty() ? own : placeholder);
+            return values.contains(key) ? check_grid(declared, values.at(key)) : std::string();
+        });
+    }
+    return added;
+}
+
+void add_value_fields(FieldGrid& fields, const std::vector<spec::Parameter>& parameters, spec::Values& values) {
+    for (const auto& parameter : parameters) {
+        const auto text = [&values, key = parameter.name] {
+            return values.contains(key) ? spec::value_text(values.at(key)) : std::string();
+        };
+        const auto assign = [&values, key = parameter.name, kind = parameter.kind](const std::string& typed) {
+            if (typed.empty()) {
+                values.erase(key);
+            } else {
+                values[key] = value_from(typed, kind);
+            }
+        };
+        fields.add_bound(spec_for(parameter), {text, assign})->set_check([&values, parameter] {
+            if (values.contains(parameter.name)) {
+                spec::checked_value(parameter, values.at(parameter.name));
+            }
+            return std::string();
+        });
+    }
+}
+
+} // namespace eigenscope::form

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/study/study_file.hpp"
+#include "widgets/form/field_grid.hpp"
+
+// Fields that are generated from the declarations in core/spec.
+namespace eigenscope::form {
+
+using Declarations = std::function<std::vector<spec::Parameter>(const spec::ModelConfig&)>;
+
+struct ParameterFieldOptions {
+    /// Which keys get a field; all if empty.
+    std::function<bool(const std::string& key)> wanted;
+    /// If not empty, the placeholder of every field, in place of the parameter's default.
+    std::string placeholder;
+};
+
+/// A field for each parameter, in which a list is a grid. Limits and defaults follow the study's models.
+std::vector<Field*> add_grid_fields(FieldGrid& fields, const Declarations& declarations, study::Grid& values,
+                                    const ParameterFieldOptions& options = {});
+
+/// A field for each parameter of a table that takes no grids and does not depend on the model.
+void add_value_fields(FieldGrid& fields, const std::vector<spec::Parameter>& parameters, spec::Values& values);
+
+} // namespace eigenscope::form

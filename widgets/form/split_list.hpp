@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/study/study_file.hpp"
+#include "widgets/form/card.hpp"
+
+namespace eigenscope::form {
+
+/// A task's further sets to evaluate on.
+class SplitList : public CardList {
+public:
+    SplitList(Draft& draft, const std::map<std::string, study::SplitEntry>& splits);
+
+    std::map<std::string, study::SplitEntry> splits() const;
+};
+
+} // namespace eigenscope::form

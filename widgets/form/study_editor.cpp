@@ -1,0 +1,191 @@
+#include "widgets/form/study_editor.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/spec/storage.hpp"
+#include "core/spec/training.hpp"
+#include "widgets/form/import_list.hpp"
+#include "widgets/form/method_list.hpp"
+#include "widgets/form/model_list.hpp"
+#include "widgets/form/note.hpp"
+#include "widgets/form/parameter_fields.hpp"
+#include "widgets/form/task_list.hpp"
+
+#include <QBoxLayout>
+#include <QLineEdit>
+#include <QToolButton>
+#include <algorithm>
+#include <set>
+
+namespace eigenscope::form {
+namespace {
+
+bool is_common_training_key(const std::string& key) {
+    return key == "epochs" || key == "batch_size" || key == "learning_rate" || key == "max_length";
+}
+
+} // namespace
+
+StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
+    : draft_(draft), study_(std::move(study)), column_(new QVBoxLayout(this)),
+      models_(new ModelList(draft, study_.models)), tasks_(new TaskList(draft, study_.tasks)),
+      methods_(new MethodList(draft, study_.methods)), imports_(new ImportList(draft, study_.imports)) {
+    column_->setContentsMargins(14, 4, 14, 14);
+    column_->setSpacing(4);
+    column_->addWidget(name_fields());
+    column_->addWidget(models_);
+
+    add_heading("Tasks");
+    column_->addWidget(tasks_);
+    auto* folder = new FieldGrid(draft);
+    folder->add_path(
+        {"data_folder", "Folder that holds the catalogue's tasks",
+         "Tasks without files of their own are looked for here. It may be GLUE's root or one task's folder",
+         "Your GLUE folder, if you have one; otherwise they are downloaded", std::nullopt, 4},
+        study_.data_folder, PathKind::folder);
+    column_->addWidget(folder);
+
+    add_heading("Methods");
+    column_->addWidget(methods_);
+    add_heading("Training");
+    add_training();
+
+    add_heading("More");
+    add_part("more_selection", "Choosing settings and adding seeds", selection_fields());
+    add_part("more_probing", "Probing on other tasks", probing_fields());
+    add_part("more_imports", "Runs of a Hugging Face Trainer", imports_);
+    add_part("more_storage", "Storage and parallel runs", storage_fields());
+    column_->addStretch(1);
+}
+
+study::StudyFile StudyEditor::study() const {
+    auto whole = study_;
+    whole.models = models_->models();
+    whole.tasks = tasks_->tasks();
+    whole.methods = methods_->methods();
+    whole.imports = imports_->imports();
+    return whole;
+}
+
+std::vector<Field*> StudyEditor::bad_fields() const {
+    std::vector<Field*> bad;
+    std::ranges::copy_if(findChildren<Field*>(), std::back_inserter(bad),
+                         [](const Field* field) { return !field->problem().empty(); });
+    return bad;
+}
+
+bool StudyEditor::typing_model() const {
+    return models_->typing();
+}
+
+void StudyEditor::choose_data_folder() {
+    findChild<QToolButton*>("data_folder_browse")->click();
+}
+
+void StudyEditor::add_heading(const QString& title) {
+    column_->addSpacing(12);
+    column_->addWidget(heading_label(title));
+}
+
+void StudyEditor::add_part(const QString& name, const QString& title, QWidget* content) {
+    auto* part = new Disclosure(draft_, name, title);
+    part->add(content);
+    column_->addWidget(part);
+}
+
+FieldGrid* StudyEditor::name_fields() {
+    auto* fields = new FieldGrid(draft_);
+    auto* name =
+        fields->add({.key = "name", .label = "Name", .help = "Tells it from the workspace's other studies", .span = 2},
+                    study_.name);
+    name->line_edit()->setObjectName("study_name");
+    name->set_check([this] {
+        if (study_.name.empty()) {
+            throw InputError("a study needs a name");
+        }
+        return std::string();
+    });
+    fields
+        ->add({"seeds", "Seeds", "Every setting runs once with each. 1-5 is short for 1, 2, 3, 4, 5", "1", std::nullopt,
+               2},
+              study_.seeds)
+        ->set_check([this] {
+            if (std::set(study_.seeds.begin(), study_.seeds.end()).size() < study_.seeds.size()) {
+                throw InputError("a seed is listed twice, which would count one run as two");
+            }
+            return std::string();
+        });
+    return fields;
+}
+
+void StudyEditor::add_training() {
+    auto* common = new FieldGrid(draft_);
+    add_grid_fields(*common, spec::training_parameters, study_.training, {.wanted = is_common_training_key});
+    common->setObjectName("training");
+    column_->addWidget(common);
+    auto* others = new FieldGrid(draft_);
+    add_grid_fields(*others, spec::training_parameters, study_.training,
+                    {.wanted = std::not_fn(is_common_training_key)});
+    others->setObjectName("further_training");
+    add_part("more_training", "More: schedule, precision and device", others);
+}
+
+FieldGrid* StudyEditor::selection_fields() {
+    auto* fields = new FieldGrid(draft_);
+    fields->setObjectName("selection");
+    fields->add({"select", "Keys to choose",
+                 "The grids that are chosen over on held-out rows; the others are reported. \"none\" reports all",
+                 "every grid of a method or of training", std::nullopt, 2},
+                study_.select);
+    fields
+        ->add({"select_seeds", "Seeds to choose on", "The other seeds then run only the chosen setting", "all"},
+              study_.select_seeds)
+        ->set_check([this] {
+            const auto seeds = study_.seeds.empty() ? std::vector<std::int64_t>{1} : study_.seeds;
+            for (const auto seed : study_.select_seeds) {
+                if (std::ranges::count(seeds, seed) == 0) {
+                    throw InputError("{} is not among the study's seeds", seed);
+                }
+            }
+            return std::string();
+        });
+    fields->add({"baseline", "Baseline", "The method, by name or title, that the others are compared with", "std"},
+                study_.baseline);
+    fields->add(
+        {"successful_seeds", "Successful seeds", "Add seeds until so many runs beat the majority class", "add none"},
+        study_.successful_seeds);
+    fields->add({"max_seeds", "Most seeds", "Stop adding seeds at this many", "not set"}, study_.max_seeds);
+    return fields;
+}
+
+FieldGrid* StudyEditor::probing_fields() {
+    auto* fields = new FieldGrid(draft_);
+    fields->add({"probe_train_size", "Rows to fit on", "Training rows of each task for the probe's head", "1000"},
+                study_.probe_train_size);
+    fields->add_flag({.key = "probe",
+                      .label = "Fit a linear head on every other task",
+                      .help = "Freezes each tuned encoder, to see what it has kept for the study's other tasks",
+                      .span = 3},
+                     study_.probe);
+    return fields;
+}
+
+FieldGrid* StudyEditor::storage_fields() {
+    auto* fields = new FieldGrid(draft_);
+    fields->setObjectName("storage");
+    add_value_fields(*fields, spec::storage_parameters(), study_.storage);
+    fields->add({"layers", "Layers to keep", "Layers whose vectors are stored beside the top one's", "the top"},
+                study_.stored_layers);
+    fields->add({"jobs", "Runs at once", "On the CPU, they share its cores", "1, or one a GPU"}, study_.jobs)
+        ->set_check([this] {
+            if (study_.jobs == 0) {
+                throw InputError("use 1 or more");
+            }
+            return std::string();
+        });
+    fields->add_path(
+        {"scratch", "Scratch folder", "Where unfinished runs keep their checkpoints", "the workspace", std::nullopt, 4},
+        study_.scratch, PathKind::folder);
+    return fields;
+}
+
+} // namespace eigenscope::form

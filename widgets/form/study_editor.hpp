@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/study/study_file.hpp"
+#include "widgets/form/draft.hpp"
+
+#include <QWidget>
+
+class QVBoxLayout;
+
+namespace eigenscope::form {
+
+class Field;
+class FieldGrid;
+class ImportList;
+class MethodList;
+class ModelList;
+class TaskList;
+
+/// The fields of one study, from top to bottom. Loading another study makes a new editor.
+class StudyEditor : public QWidget {
+public:
+    StudyEditor(Draft& draft, study::StudyFile study);
+
+    study::StudyFile study() const;
+    /// Those that are marked as wrong.
+    std::vector<Field*> bad_fields() const;
+    bool typing_model() const;
+    /// Asks for the folder in which catalogue tasks are looked for.
+    void choose_data_folder();
+
+private:
+    void add_heading(const QString& title);
+    void add_part(const QString& name, const QString& title, QWidget* content);
+    FieldGrid* name_fields();
+    FieldGrid* selection_fields();
+    FieldGrid* probing_fields();
+    FieldGrid* storage_fields();
+    void add_training();
+
+    Draft& draft_;
+    /// The lists below hold its models, tasks, methods and imports.
+    study::StudyFile study_;
+    QVBoxLayout* column_;
+    ModelList* models_;
+    TaskList* tasks_;
+    MethodList* methods_;
+    ImportList* imports_;
+};
+
+} // namespace eigenscope::form

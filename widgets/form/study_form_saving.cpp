@@ -1,0 +1,79 @@
+#include "core/store/workspace.hpp"
+#include "widgets/form/dialogs.hpp"
+#include "widgets/form/disclosure.hpp"
+#include "widgets/form/field.hpp"
+#include "widgets/form/file_bar.hpp"
+#include "widgets/form/launch_panel.hpp"
+#include "widgets/form/qt_text.hpp"
+#include "widgets/form/saving.hpp"
+#include "widgets/form/study_editor.hpp"
+#include "widgets/form/study_form.hpp"
+
+#include <QLineEdit>
+#include <algorithm>
+
+// StudyForm's Save and Save as.
+namespace eigenscope::form {
+
+namespace fs = std::filesystem;
+
+bool StudyForm::refuse_unreadable_fields() {
+    const auto bad = editor_->bad_fields();
+    const auto field = std::ranges::find_if(bad, &Field::unreadable);
+    if (field != bad.end()) {
+        reveal((*field)->line_edit());
+        file_bar_->say_error(fmt::format("Not saved. {}: {}", (*field)->spec().label, (*field)->problem()));
+    }
+    return field != bad.end();
+}
+
+void StudyForm::save() {
+    if (document_.file.empty()) {
+        save_as();
+    } else if (!refuse_unreadable_fields()) {
+        write_guarded(document_.file);
+    }
+}
+
+void StudyForm::save_as() {
+    if (refuse_unreadable_fields()) {
+        return;
+    }
+    choose_path(this, "Save the study", PathKind::study_to_save,
+                draft_->folder() / (store::file_name_for(document_.study.name) + ".toml"),
+                [this](const std::string& file) {
+                    // The dialog has asked about replacing another file, but knows nothing of this one's comments.
+                    file == document_.file ? write_guarded(file) : write_to(file);
+                });
+}
+
+void StudyForm::write_guarded(const fs::path& file) {
+    try {
+        if (const auto loss = loss_from_overwriting(file, document_.file_text); loss.empty()) {
+            write_to(file);
+        } else {
+            ask(this, qt(loss),
+                {{"save_copy", "Save as…", [this] { save_as(); }},
+                 {"overwrite", "Overwrite", [this, file] { write_to(file); }}});
+        }
+    } catch (const std::exception& error) {
+        file_bar_->say_error(std::string("Not saved: ") + error.what());
+    }
+}
+
+void StudyForm::write_to(const fs::path& file) {
+    try {
+        document_.file_text = save_study(document_.study, file);
+    } catch (const std::exception& error) {
+        file_bar_->say_error(std::string("Not saved: ") + error.what());
+        return;
+    }
+    document_.file = file;
+    document_.saved_study = study::study_file_text(document_.study);
+    draft_->set_folder(file.parent_path());
+    file_bar_->show_file(file, false);
+    file_bar_->say("Saved " + file.string());
+    panel_->show_study(document_.study.name, document_.file_text);
+}
+
+} // namespace eigenscope::form

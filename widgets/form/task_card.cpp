@@ -1,0 +1,177 @@
+#include "widgets/form/task_card.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/catalogue.hpp"
+#include "core/spec/training.hpp"
+#include "core/study/task_data.hpp"
+#include "widgets/form/data_view.hpp"
+#include "widgets/form/parameter_fields.hpp"
+#include "widgets/form/split_list.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::form {
+namespace {
+
+std::string grid_remark(std::size_t size) {
+    return size > 1 ? fmt::format("A grid of {} values", size) : std::string();
+}
+
+} // namespace
+
+std::vector<std::string> catalogue_names() {
+    std::vector<std::string> names;
+    for (const auto& task : data::catalogue()) {
+        names.push_back(task.name);
+    }
+    return names;
+}
+
+TaskCard::TaskCard(Draft& draft, study::TaskEntry entry)
+    : Card(draft, "task"), entry_(std::move(entry)),
+      view_(new DataView([this](const std::vector<std::string>& text, const std::string& label) {
+          text_->set_text(text_of(text));
+          label_->set_text(label);
+      })),
+      splits_(new SplitList(draft, entry_.splits)) {
+    auto* source = new FieldGrid(draft);
+    add_source_fields(*source);
+    auto* further = new FieldGrid(draft);
+    add_row_fields(*further);
+    add_label_fields(*further);
+    add_column_fields(*further);
+    auto* overrides = new FieldGrid(draft);
+    add_grid_fields(*overrides, spec::training_parameters, entry_.training, {.placeholder = "as the study"});
+
+    const auto add_part = [&](const QString& name, const QString& title, QWidget* content) {
+        auto* part = new Disclosure(draft, name, title);
+        part->add(content);
+        body().add(part);
+    };
+    body().add(source);
+    body().add(view_);
+    add_part("more_rows", "More: rows, noise, labels and columns", further);
+    add_part("more_splits", "More: other sets to evaluate on", splits_);
+    add_part("more_task_training", "More: training for this task", overrides);
+}
+
+study::TaskEntry TaskCard::entry() const {
+    auto whole = entry_;
+    whole.splits = splits_->splits();
+    return whole;
+}
+
+void TaskCard::add_source_fields(FieldGrid& fields) {
+    auto* name = fields.add(
+        {"name", "Name", "A name of the catalogue, or any name when the files are given", "", catalogue_names()},
+        entry_.name);
+    train_size_ = fields.add(
+        {"train_size", "Training rows", "A stratified subset, the same for every method; 0 is all. A list is a grid"},
+        entry_.train_size);
+    train_size_->set_check([this] { return grid_remark(entry_.train_size.size()); });
+    metric_ = fields.add({"metric", "Metric", "What tables show and settings are chosen by", "", study::metric_names()},
+                         entry_.metric);
+    metric_->set_check([this] {
+        if (!entry_.metric.empty() && std::ranges::count(study::metric_names(), entry_.metric) == 0) {
+            throw InputError("{}", unknown_name_message("metric", entry_.metric, study::metric_names()));
+        }
+        return std::string();
+    });
+    auto* share = fields.add({"eval_fraction", "Share to evaluate on",
+                              "In place of an evaluation file: split this share off the training file", "such as 0.2"},
+                             entry_.eval_fraction);
+    share->set_check([this] {
+        if (entry_.eval_fraction && !entry_.eval.empty()) {
+            throw InputError("the task has an evaluation file; clear one of the two");
+        }
+        if (entry_.eval_fraction && (*entry_.eval_fraction <= 0 || *entry_.eval_fraction >= 1)) {
+            throw InputError("use a share between 0 and 1, such as 0.2");
+        }
+        return std::string();
+    });
+    const std::string formats = "CSV, TSV, JSON, JSON Lines, Parquet or a folder per class, also inside an archive";
+    train_ = fields.add_path({.key = "train", .label = "Training file", .help = formats, .span = 2}, entry_.train,
+                             PathKind::data_file);
+    eval_ = fields.add_path({.key = "eval", .label = "Evaluation file", .help = formats, .span = 2}, entry_.eval,
+                            PathKind::data_file);
+    name->set_check([this] { return describe_source(); });
+}
+
+/// Keeps the title and the placeholders true to where the rows come from.
+std::string TaskCard::describe_source() {
+    const auto* known = entry_.train.empty() && entry_.eval.empty() ? data::find_task(entry_.name) : nullptr;
+    set_title(entry_.name);
+    setToolTip(known != nullptr ? QString::fromStdString(known->title + ": " + known->credit) : QString());
+    train_->set_placeholder(known != nullptr ? "from the catalogue" : "");
+    eval_->set_placeholder(known != nullptr       ? "from the catalogue"
+                           : entry_.eval_fraction ? "split off the training file"
+                                                  : "");
+    train_size_->set_placeholder(known != nullptr && known->train_size ? fmt::format("up to {}", *known->train_size)
+                                                                       : "all");
+    if (entry_.name.empty()) {
+        throw InputError("a task needs a name");
+    }
+    return {};
+}
+
+void TaskCard::add_row_fields(FieldGrid& fields) {
+    fields
+        .add({"per_class", "Rows a class", "In place of a number of training rows. A list is a grid", "not set"},
+             entry_.per_class)
+        ->set_check([this] {
+            if (!entry_.per_class.empty() && !entry_.train_size.empty()) {
+                throw InputError("the number of training rows is set too; clear one of the two");
+            }
+            return grid_remark(entry_.per_class.size());
+        });
+    fields
+        .add({"label_noise", "Label noise", "The share of training labels to flip. A list is a grid", "0"},
+             entry_.label_noise)
+        ->set_check([this] {
+            if (std::ranges::any_of(entry_.label_noise, [](double share) { return share < 0 || share >= 1; })) {
+                throw InputError("use a share from 0 to under 1, such as 0.1 for 10%");
+            }
+            return grid_remark(entry_.label_noise.size());
+        });
+    fields.add({"data_seed", "Data seeds", "Each draws its own subset, held-out rows and noise", "0"},
+               entry_.data_seed);
+    fields.add({"holdout_size", "Held-out rows", "Training rows kept aside to choose settings on", "from unused rows"},
+               entry_.holdout_size);
+    fields.add({"eval_size", "Evaluation rows", "Evaluate on at most so many", "not set"}, entry_.eval_size);
+    fields.add({"group_by", "Split by group", "When one file is split, rows equal in this column stay on one side",
+                "a column"},
+               entry_.group_by);
+    fields.add_flag(
+        {"drop_duplicates", "Drop duplicates", "When one file is split, keep only the first of equal texts"},
+        entry_.drop_duplicates);
+    fields.add_flag({"fine_tune", "Fine-tune on it", "Off for a task that is only probed or evaluated on"},
+                    entry_.fine_tune, true);
+}
+
+void TaskCard::add_label_fields(FieldGrid& fields) {
+    positive_ = fields.add(
+        {"positive", "Positive class", "The class whose F1 is reported", "not set", std::vector<std::string>()},
+        entry_.positive);
+    fields.add({"head_labels", "Labels of the checkpoint's head",
+                "The task's name for each output of a fine-tuned checkpoint's head, in order", "matched by name",
+                std::nullopt, 3},
+               entry_.head_labels);
+}
+
+void TaskCard::add_column_fields(FieldGrid& fields) {
+    text_ = fields.add({"text", "Text columns", "One, or two for pairs: names, or positions from 1. 2+3 joins two"},
+                       entry_.columns.text);
+    label_ = fields.add({"label", "Label column", "A name, or a position from 1"}, entry_.columns.label);
+    fields.add_reading_options(entry_.columns);
+}
+
+void TaskCard::show_findings(const TaskFindings& findings) {
+    view_->show_findings(findings);
+    const auto preview = findings.preview.value_or(data::Preview());
+    text_->set_placeholder(preview.text_columns.empty() ? "guessed" : text_of(preview.text_columns));
+    label_->set_placeholder(preview.label_column.value_or("guessed"));
+    metric_->set_placeholder(findings.metric);
+    positive_->set_suggestions(findings.labels);
+}
+
+} // namespace eigenscope::form

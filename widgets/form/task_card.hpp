@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/study/study_file.hpp"
+#include "widgets/form/card.hpp"
+
+namespace eigenscope::form {
+
+class DataView;
+class Field;
+class FieldGrid;
+class SplitList;
+
+/// The names of the catalogue's tasks.
+std::vector<std::string> catalogue_names();
+
+/// One [[task]]: its files, a look at them, and which of their rows are used.
+class TaskCard : public Card {
+public:
+    TaskCard(Draft& draft, study::TaskEntry entry);
+
+    study::TaskEntry entry() const;
+    void show_findings(const TaskFindings& findings);
+
+private:
+    void add_source_fields(FieldGrid& fields);
+    void add_column_fields(FieldGrid& fields);
+    void add_row_fields(FieldGrid& fields);
+    void add_label_fields(FieldGrid& fields);
+    std::string describe_source();
+
+    /// Its splits are in `splits_`.
+    study::TaskEntry entry_;
+    DataView* view_;
+    SplitList* splits_;
+    Field* train_ = nullptr;
+    Field* eval_ = nullptr;
+    Field* train_size_ = nullptr;
+    Field* text_ = nullptr;
+    Field* label_ = nullptr;
+    Field* metric_ = nullptr;
+    Field* positive_ = nullptr;
+};
+
+} // namespace eigenscope::form
