@@ -55,7 +55,7 @@ EnginePool::EnginePool(store::Workspace workspace, std::filesystem::path engine,
 
 EnginePool::~EnginePool() {
     for (const auto& [id, process] : engines_) {
-        process.terminate();
+        process.send(SIGTERM);
     }
     for (const auto& [id, process] : engines_) {
         process.wait();

@@ -61,6 +61,10 @@ Process::Process(const Command& command) {
     ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     ::posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDERR_FILENO);
+    if (!command.output.empty()) {
+        ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command.output.c_str(),
+                                           O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    }
     if (command.inherited) {
         ::posix_spawn_file_actions_adddup2(&actions, *command.inherited, STDERR_FILENO + 1);
     }
@@ -86,8 +90,8 @@ Exit Process::wait() const {
     return *wait_for(id_, 0);
 }
 
-void Process::terminate() const {
-    ::kill(id_, SIGTERM);
+void Process::send(int signal) const {
+    ::kill(id_, signal);
 }
 
 std::filesystem::path sibling_program(const std::string& name) {

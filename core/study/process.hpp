@@ -16,6 +16,8 @@ struct Command {
     std::vector<std::string> arguments;
     /// Standard output and error are appended to it.
     std::filesystem::path log;
+    /// If set, standard output replaces this file instead.
+    std::filesystem::path output;
     /// On top of this process's.
     std::map<std::string, std::string> environment;
     /// A descriptor for the program to keep open, such as a lock's.
@@ -36,10 +38,11 @@ class Process {
 public:
     explicit Process(const Command& command);
 
+    pid_t id() const { return id_; }
     /// Nothing while it runs. Not to be called again once it has ended.
     std::optional<Exit> poll() const;
     Exit wait() const;
-    void terminate() const;
+    void send(int signal) const;
 
 private:
     pid_t id_ = 0;

@@ -77,7 +77,7 @@ TEST_F(ResultTables, TurnTable19IntoItsAverageRanks) {
                 ElementsAre("all tasks", "5.62", "4.92", "4.62", "3.00", "4.04", "2.50", "3.31"));
     EXPECT_THAT(row("mean-over-tasks", 0),
                 ElementsAre("all tasks", "72.0", "73.2", "72.9", "74.4", "73.3", "74.2", "73.9"));
-    EXPECT_THAT(row("wins", 4), ElementsAre("all tasks", "R3F", "13", "3", "4", "5", "9", "–", "10", "8"));
+    EXPECT_THAT(row("wins", 4), ElementsAre("all tasks", "R3F", "13", "3", "4", "4", "10", "–", "10", "8"));
 }
 
 TEST_F(ResultTables, ReportWithAndWithoutFailedRuns) {

@@ -1,0 +1,123 @@
+#include "core/store/checkpoint.hpp"
+#include "tests/app/command_line.hpp"
+
+#include <csignal>
+
+namespace eigenscope::test {
+namespace {
+
+using store::Status;
+
+/// A run long enough to act on in the middle, and checks that it ends exactly as an undisturbed one.
+class Control : public CommandLine {
+protected:
+    void await_step(std::size_t step) const {
+        await([&] {
+            return store::Workspace::exists(bench / "ws") && !workspace().run_ids().empty() &&
+                   history_of(run_of("repina-mlp")).steps.size() >= step;
+        });
+    }
+
+    Status status() const { return run_of("repina-mlp").status; }
+
+    static std::vector<float> weights_in(const store::RunFolder& folder) {
+        const store::CheckpointReader file(folder.checkpoint_path());
+        std::vector<float> all;
+        for (const auto& name : file.names()) {
+            EXPECT_TRUE(name.starts_with("weights/")) << "the optimiser is dropped at the end";
+            const auto shape = file.shape(name);
+            const auto size = std::accumulate(shape.begin(), shape.end(), std::int64_t(1), std::multiplies());
+            all.resize(all.size() + size);
+            file.read(name, std::span(all).last(size));
+        }
+        return all;
+    }
+
+    static std::vector<std::pair<int, double>> trace_of(const store::RunFolder& folder) {
+        const auto history = store::read_history(folder.events_path());
+        std::vector<std::pair<int, double>> trace;
+        for (const auto& event : history.steps) {
+            trace.emplace_back(event.step, event.loss);
+        }
+        for (const auto& event : history.snapshots) {
+            trace.emplace_back(event.step, event.diversity.cls.rankme);
+        }
+        return trace;
+    }
+
+    void expect_the_undisturbed_result() const {
+        ASSERT_EQ(status(), Status::finished);
+        succeed(run_arguments(parts.text(), "undisturbed"));
+        const auto id = run_of("repina-mlp").id;
+        const auto undisturbed = store::Workspace::open(bench / "undisturbed").run(id);
+        EXPECT_EQ(trace_of(workspace().run(id)), trace_of(undisturbed));
+        EXPECT_TRUE(weights_in(workspace().run(id)) == weights_in(undisturbed));
+    }
+
+    StudyParts parts{.training = "epochs = 16\nbatch_size = 4\nlearning_rate = 1e-3",
+                     .methods = "[[method]]\nname = 'repina-mlp'\n[storage]\ncheckpoint_minutes = 0.002"};
+};
+
+TEST_F(Control, AStudyWaitsForAPausedRunAndGoesOnWhenItIsResumed) {
+    const auto queue = start(parts);
+    await_step(5);
+    succeed({"pause", bench / "ws"});
+    const auto paused = run_of("repina-mlp");
+    EXPECT_EQ(paused.status, Status::paused);
+    EXPECT_EQ(std::ssize(history_of(paused).steps), paused.step);
+    EXPECT_FALSE(queue.poll());
+
+    succeed({"resume", bench / "ws", paused.id.substr(0, 4)});
+    EXPECT_EQ(queue.wait().status, 0);
+    expect_the_undisturbed_result();
+}
+
+TEST_F(Control, AStoppedRunEndsItsStudyAndCanBeResumedWithoutIt) {
+    const auto queue = start(parts);
+    await_step(5);
+    succeed({"stop", bench / "ws"});
+    EXPECT_EQ(queue.wait().status, 0);
+    EXPECT_EQ(status(), Status::stopped);
+
+    succeed({"resume", bench / "ws"});
+    await([&] { return status() == Status::finished; });
+    expect_the_undisturbed_result();
+}
+
+TEST_F(Control, SigtermCheckpointsFirst) {
+    const auto queue = start(parts);
+    await_step(5);
+    queue.send(SIGTERM);
+    EXPECT_EQ(queue.wait().status, 1);
+    const auto interrupted = run_of("repina-mlp");
+    EXPECT_EQ(interrupted.status, Status::interrupted);
+    EXPECT_EQ(store::CheckpointReader(workspace().run(interrupted.id).checkpoint_path()).mark().step,
+              std::ssize(history_of(interrupted).steps));
+    run(parts);
+    expect_the_undisturbed_result();
+}
+
+TEST_F(Control, KillingEverythingLosesNoMoreThanTheLastUpdates) {
+    for (const std::size_t step : {3, 130, 260}) {
+        const auto queue = start(parts);
+        await_step(step);
+        ::killpg(queue.id(), SIGKILL);
+        queue.wait();
+        await([&] { return status() != Status::running; });
+        EXPECT_EQ(listed_runs().at(0)["status"], "interrupted");
+    }
+    run(parts);
+    expect_the_undisturbed_result();
+}
+
+TEST_F(Control, TwoQueuesNeverTrainOneRunTwice) {
+    parts.top = "seeds = [1]\njobs = 2";
+    const auto first = start(parts);
+    const auto second = start(parts);
+    EXPECT_EQ(first.wait().status, 0);
+    EXPECT_EQ(second.wait().status, 0);
+    expect_the_undisturbed_result();
+}
+
+} // namespace
+} // namespace eigenscope::test
