@@ -1,6 +1,7 @@
 #include "core/text/unicode.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/text/late_characters.hpp"
 
 #include <utf8proc.h>
 
@@ -18,15 +19,35 @@ const utf8proc_uint8_t* as_bytes(std::string_view text) {
     return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
+/// As in Unicode 8; see `is_late_character`.
 utf8proc_category_t category_of(char32_t code) {
-    return utf8proc_category(static_cast<utf8proc_int32_t>(code));
+    if (code == 0x166D || code == 0x111C9) {
+        return UTF8PROC_CATEGORY_PO;
+    }
+    if (code == 0x1734 || code == 0x1171E) {
+        return UTF8PROC_CATEGORY_MN;
+    }
+    return is_late_character(code) ? UTF8PROC_CATEGORY_LO : utf8proc_category(static_cast<utf8proc_int32_t>(code));
 }
 
-std::string normal_form(std::string_view text, utf8proc_option_t form) {
+std::string mapped(std::string_view text, utf8proc_option_t form) {
     utf8proc_uint8_t* bytes = nullptr;
     const auto size = utf8proc_map(as_bytes(text), std::ssize(text), &bytes, form);
     const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bytes, std::free);
     return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(bytes), size);
+}
+
+/// Late characters pass unchanged, and nothing composes or reorders across them.
+std::string normal_form(std::string_view text, utf8proc_option_t form) {
+    std::string result;
+    const char* start = text.data();
+    for_each_character(text, [&](char32_t code, std::string_view bytes) {
+        if (bytes.size() > 1 && is_late_character(code)) {
+            result.append(mapped({start, bytes.data()}, form)).append(bytes);
+            start = bytes.data() + bytes.size();
+        }
+    });
+    return result + mapped({start, text.data() + text.size()}, form);
 }
 
 } // namespace
