@@ -4,3 +4,6 @@ eigenscope_test(analysis
     SOURCES cases.cpp map_test.cpp measures_test.cpp npy_test.cpp scores_test.cpp spectrum_test.cpp
     LINKS eigenscope_analysis eigenscope_store
     REFERENCES arrays measures)
+
+eigenscope_reference(direct_probe)
+eigenscope_test(direct_probe SOURCES direct_probe_test.cpp LINKS eigenscope_analysis REFERENCES direct_probe)

@@ -13,3 +13,4 @@ endfunction()
 add_dependencies(tests benchmarks)
 
 eigenscope_bench(load LINKS eigenscope_text test_support)
+eigenscope_bench(direct_probe LINKS eigenscope_analysis)
