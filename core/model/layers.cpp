@@ -43,10 +43,10 @@ at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
     return at::layer_norm(input.to(at::kFloat), gain->shape, gain->value, bias->value, epsilon);
 }
 
-at::Tensor Head::operator()(const at::Tensor& cls, const Pass& pass) const {
-    const Compute exact{.device = pass.compute.device};
-    const auto hidden = activate(activation, dense(pass.dropout(cls, input_dropout), exact));
-    return output(pass.dropout(hidden, output_dropout), exact);
+at::Tensor Head::operator()(const at::Tensor& cls, Dropout& dropout) const {
+    const Compute exact{.device = cls.device()};
+    const auto hidden = activate(activation, dense(dropout(cls, input_dropout), exact));
+    return output(dropout(hidden, output_dropout), exact);
 }
 
 } // namespace eigenscope::model

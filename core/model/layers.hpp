@@ -51,7 +51,7 @@ struct Head {
     double input_dropout = 0;
     double output_dropout = 0;
 
-    at::Tensor operator()(const at::Tensor& cls, const Pass& pass) const;
+    at::Tensor operator()(const at::Tensor& cls, Dropout& dropout) const;
 };
 
 } // namespace eigenscope::model

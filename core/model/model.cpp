@@ -93,7 +93,7 @@ Output Model::forward(std::span<const spec::Tokens> rows, const Request& request
         output.cls = last(packing.read(states), states, encoded, pass);
     }
     if (network_.head && !request.stop_after) {
-        output.logits = (*network_.head)(output.cls, pass);
+        output.logits = (*network_.head)(output.cls, dropout);
     }
     if (is_wanted(depth) && dropout.is_on()) {
         // The other tokens come after the head, so that asking for them changes none of its dropout masks.

@@ -23,8 +23,12 @@ struct Method {
     double cost = 1;
     /// Whether the whole body is trained, and so has optimiser state.
     bool trains_body = true;
+    /// If not empty, the method is short for `std` with this value of the training key `debias`.
+    std::string debias;
     /// Defaults, limits and grids suit the given model.
-    std::function<std::vector<Parameter>(const ModelConfig&)> parameters;
+    std::function<std::vector<Parameter>(const ModelConfig&)> parameters = [](const ModelConfig&) {
+        return std::vector<Parameter>();
+    };
     /// Optional. Throws InputError, with the reason, if the method cannot run with this model or these resolved values.
     std::function<void(const ModelConfig&, const Values& parameters, const Values& training)> check;
 };

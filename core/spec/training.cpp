@@ -48,6 +48,16 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .default_value = "auto",
          .choices = {"auto", "cpu", "cuda"}},
         {.name = "dropout", .help = "Overrides every dropout of the model", .maximum = 0.99},
+        {.name = "debias",
+         .help = "Discounts rows that a bias-only model gets right: by their weight, or as a product of experts",
+         .kind = choice,
+         .default_value = "none",
+         .choices = {"none", "reweight", "poe"}},
+        {.name = "debias_scale",
+         .help = "Divides a batch's reweighted losses by the sum of their weights, or by the batch's size",
+         .kind = choice,
+         .default_value = "weights",
+         .choices = {"weights", "batch"}},
     };
 }
 
@@ -57,10 +67,18 @@ TrainingSettings::TrainingSettings(const Values& resolved)
       warmup_ratio(number_of(resolved, "warmup_ratio")), weight_decay(number_of(resolved, "weight_decay")),
       max_grad_norm(number_of(resolved, "max_grad_norm")), max_length(integer_of(resolved, "max_length")),
       shuffle(flag_of(resolved, "shuffle")), precision(choice_of(resolved, "precision")),
-      device(choice_of(resolved, "device")) {
+      device(choice_of(resolved, "device")), debias(choice_of(resolved, "debias")),
+      debias_scale(choice_of(resolved, "debias_scale")) {
     if (const auto* rate = std::get_if<double>(&resolved.at("dropout"))) {
         dropout = *rate;
     }
+}
+
+ModelConfig TrainingSettings::applied_to(ModelConfig model) const {
+    if (dropout) {
+        model.dropout = {*dropout, *dropout, *dropout, *dropout, *dropout};
+    }
+    return model;
 }
 
 int TrainingSettings::steps_per_epoch(std::size_t rows) const {

@@ -30,10 +30,16 @@ struct TrainingSettings {
     std::string device;
     /// Overrides every dropout of the model.
     std::optional<double> dropout;
+    /// "none", "reweight" or "poe".
+    std::string debias;
+    /// What divides reweighted losses: "weights" for their sum, or "batch" for its size.
+    std::string debias_scale;
 
     /// From values resolved against `training_parameters`.
     explicit TrainingSettings(const Values& resolved);
 
+    /// The configuration with the dropout that these settings ask for.
+    ModelConfig applied_to(ModelConfig model) const;
     int steps_per_epoch(std::size_t rows) const;
     int total_steps(std::size_t rows) const { return epochs * steps_per_epoch(rows); }
 };

@@ -1,30 +1,72 @@
 #pragma once
 
+#include "core/base/matrix.hpp"
 #include "core/model/compute.hpp"
-#include "core/train/method.hpp"
-#include "core/train/trainer.hpp"
+#include "core/spec/tokens.hpp"
+#include "core/spec/training.hpp"
+
+#include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace eigenscope::train {
 
-/// Deals out a job's rows. What an update gets depends on the job and the step alone, so there is no state to save.
+/// The rows that pass through the model together: a whole batch, unless gradients are accumulated.
+struct MicroBatch {
+    /// Among the training rows.
+    std::vector<std::int64_t> indices;
+    /// Empty where a head is trained on vectors.
+    std::vector<spec::Tokens> rows;
+    at::Tensor labels;
+    /// Each row's factor in the whole batch's task loss.
+    at::Tensor shares;
+    /// For a product of experts: the bias-only model's log-probabilities, rows × classes.
+    at::Tensor expert;
+    /// Rows in the whole batch. Sums over rows are divided by it, so that the parts add up to the batch's mean.
+    std::int64_t batch_rows = 0;
+    /// For the main pass's dropout, and for whatever the method draws.
+    std::uint64_t dropout_seed = 0;
+    std::uint64_t method_seed = 0;
+
+    /// These rows' part of the batch's cross-entropy, debiased if the settings say so.
+    at::Tensor task_loss(const at::Tensor& logits) const;
+};
+
+/// What is taught, apart from the inputs. What it refers to must outlive the Batches.
+struct Lesson {
+    const spec::TrainingSettings& settings;
+    std::uint64_t seed;
+    std::size_t rows;
+    int classes;
+    std::span<const int> labels;
+    const Matrix& bias_log_probabilities;
+};
+
+/// Deals out the training rows. What an update gets depends on the lesson and the step alone, so there is no state to
+/// save.
 class Batches {
 public:
-    /// The job must outlive this object.
-    Batches(const Job& job, const model::Compute& compute) : job_(job), compute_(compute) {}
+    /// Throws InputError if the labels or the bias-only model's output do not fit the rows and classes.
+    Batches(const Lesson& lesson, const model::Compute& compute);
 
-    /// The batch of the update that follows `step` others, in the parts that fit in memory.
+    /// The batch of the update that follows `step` others, in the parts that fit in memory. The caller adds
+    /// their `rows`.
     std::vector<MicroBatch> after(int step);
 
 private:
-    const std::vector<std::size_t>& order_of(int epoch);
+    std::span<const std::int64_t> rows_after(int step);
+    std::vector<float> shares_of(std::span<const std::int64_t> batch) const;
+    at::Tensor expert_for(std::span<const std::int64_t> rows) const;
 
-    const Job& job_;
+    Lesson lesson_;
     model::Compute compute_;
     int ordered_epoch_ = -1;
-    std::vector<std::size_t> order_;
+    std::vector<std::int64_t> order_;
 };
+
+/// Throws, naming the batch's rows, unless both numbers are finite. `step` counts from 1.
+void check_finite(double loss, double gradient_norm, int step, const std::vector<MicroBatch>& parts);
 
 } // namespace eigenscope::train

@@ -1,6 +1,7 @@
 #include "core/train/inference.hpp"
 
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/from_blob.h>
 
 namespace eigenscope::train {
 namespace {
@@ -27,6 +28,30 @@ void infer(const model::Model& model, std::span<const spec::Tokens> rows, const 
         done += count;
     }
     progress.advance(activity, rows.size(), rows.size());
+}
+
+at::Tensor head_inputs(const model::Model& model, const Matrix& vectors) {
+    const int width = model.config().hidden_size;
+    if (!model.network().head) {
+        throw InputError("this model has no classification head");
+    }
+    if (vectors.rows > 0 && std::cmp_not_equal(vectors.columns, width)) {
+        throw InputError("the head reads vectors of {} dimensions, not {}", width, vectors.columns);
+    }
+    // Tensors cannot be constant, but nothing writes to this one.
+    return at::from_blob(const_cast<float*>(vectors.values.data()), {static_cast<std::int64_t>(vectors.rows), width})
+        .to(model.compute().device);
+}
+
+Matrix head_logits(const model::Model& model, const Matrix& vectors) {
+    constexpr std::int64_t chunk_rows = 4096;
+    const at::NoGradGuard no_gradients;
+    model::Dropout off(std::nullopt, model.compute().device);
+    Matrix logits;
+    for (const auto& chunk : head_inputs(model, vectors).split(chunk_rows)) {
+        append_rows(logits, (*model.network().head)(chunk, off));
+    }
+    return logits;
 }
 
 void append_rows(Matrix& matrix, const at::Tensor& rows) {

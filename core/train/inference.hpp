@@ -17,6 +17,12 @@ namespace eigenscope::train {
 void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
            const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress);
 
+/// The vectors on the model's device; on a CPU, not copied. Throws InputError if its head cannot read them.
+at::Tensor head_inputs(const model::Model& model, const Matrix& vectors);
+
+/// The head's logits for them, without dropout.
+Matrix head_logits(const model::Model& model, const Matrix& vectors);
+
 /// Adds the rows of a float32 tensor below the matrix's own.
 void append_rows(Matrix& matrix, const at::Tensor& rows);
 

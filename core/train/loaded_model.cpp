@@ -103,6 +103,10 @@ spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std
     return encoding;
 }
 
+Matrix LoadedModel::head_logits(const Matrix& vectors) const {
+    return train::head_logits(state_->model, vectors);
+}
+
 void LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const {
     model::export_model(state_->model, state_->original_config, label_names, folder);
 }

@@ -59,6 +59,9 @@ public:
     spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
                           const Progress& progress) const;
 
+    /// What the head, pooler included, makes of any n × d vectors in place of [CLS]. Throws InputError without a head.
+    Matrix head_logits(const Matrix& vectors) const;
+
     /// Writes config.json and model.safetensors as `transformers` reads them; the caller adds the tokeniser's files.
     /// A prefix or a prompt becomes a `peft` adapter instead, which names <folder>/base, where those two files then go.
     void export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const;

@@ -3,16 +3,9 @@
 #include "core/spec/methods.hpp"
 #include "core/train/methods/methods.hpp"
 
-#include <ATen/core/Reduction.h>
-#include <ATen/ops/cross_entropy_loss.h>
-
 #include <map>
 
 namespace eigenscope::train {
-
-at::Tensor MicroBatch::cross_entropy(const at::Tensor& logits) const {
-    return at::cross_entropy_loss(logits, labels, {}, at::Reduction::Sum).div(batch_rows);
-}
 
 std::unique_ptr<Method> make_method(const std::string& name, const MethodSetup& setup) {
     static const std::map<std::string, std::unique_ptr<Method> (*)(const MethodSetup&)> makers = {
@@ -29,7 +22,7 @@ std::unique_ptr<Method> make_method(const std::string& name, const MethodSetup& 
         {"prefix", make_prefix_tuning},
         {"prompt", make_prompt_tuning},
     };
-    return makers.at(spec::find_method(name).name)(setup);
+    return makers.at(spec::find_method(name).debias.empty() ? name : "std")(setup);
 }
 
 } // namespace eigenscope::train

@@ -3,6 +3,7 @@
 #include "core/base/progress.hpp"
 #include "core/model/model.hpp"
 #include "core/spec/parameter.hpp"
+#include "core/train/batches.hpp"
 #include "core/train/trainer.hpp"
 
 #include <ATen/core/Tensor.h>
@@ -13,22 +14,6 @@
 #include <vector>
 
 namespace eigenscope::train {
-
-/// The rows that pass through the model together: a whole batch, unless gradients are accumulated.
-struct MicroBatch {
-    /// Among the job's rows.
-    std::vector<std::int64_t> indices;
-    std::vector<spec::Tokens> rows;
-    at::Tensor labels;
-    /// Rows in the whole batch. Sums over rows are divided by it, so that the parts add up to the batch's mean.
-    std::int64_t batch_rows = 0;
-    /// For the main pass's dropout, and for whatever the method draws.
-    std::uint64_t dropout_seed = 0;
-    std::uint64_t method_seed = 0;
-
-    /// These rows' part of the batch's mean cross-entropy.
-    at::Tensor cross_entropy(const at::Tensor& logits) const;
-};
 
 /// The objective is task · task loss + penalty · penalty.
 struct LossWeights {

@@ -1,6 +1,7 @@
 #include "core/train/trainer.hpp"
 
 #include "core/base/random.hpp"
+#include "core/spec/methods.hpp"
 #include "core/train/batches.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/model_state.hpp"
@@ -12,10 +13,7 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/zeros.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
 #include <set>
 
 namespace eigenscope::train {
@@ -26,22 +24,14 @@ spec::ModelConfig config_for(const Job& job) {
     if (job.keep_head && config.head_labels.empty()) {
         throw InputError("{} has no classification head to keep", job.model_folder.string());
     }
-    if (const auto rate = job.settings.dropout) {
-        config.dropout = {*rate, *rate, *rate, *rate, *rate};
-    }
-    return config;
+    return job.settings.applied_to(std::move(config));
 }
 
-void check_labels(const Job& job) {
-    if (job.labels.size() != job.rows.size()) {
-        throw InputError("there are {} training rows but {} labels", job.rows.size(), job.labels.size());
+Lesson lesson_of(const Job& job) {
+    if (const auto& debias = spec::find_method(job.method).debias; !debias.empty() && debias != job.settings.debias) {
+        throw InputError("the method {} needs debias = \"{}\"", job.method, debias);
     }
-    for (std::size_t row = 0; row < job.labels.size(); ++row) {
-        if (job.labels[row] < 0 || job.labels[row] >= job.classes) {
-            throw InputError("training row {} has the class {}, but the head has {} outputs", row + 1, job.labels[row],
-                             job.classes);
-        }
-    }
+    return {job.settings, job.seed, job.rows.size(), job.classes, job.labels, job.bias_log_probabilities};
 }
 
 /// A word that is in no training row never has a gradient, so without decay AdamW leaves its vector exactly as it is.
@@ -74,7 +64,7 @@ BatchTotals compute_gradients(const model::Model& model, Method& method, const s
     std::vector<at::Tensor> cls;
     for (const auto& part : parts) {
         const auto output = model.forward(part.rows, {.dropout_seed = part.dropout_seed, .layers = method.layers()});
-        const auto task_loss = part.cross_entropy(output.logits);
+        const auto task_loss = part.task_loss(output.logits);
         auto loss = task_loss.mul(method.loss_weights().task);
         if (const auto penalty = method.penalty(part, output); penalty.defined()) {
             loss = loss.add(penalty, method.loss_weights().penalty);
@@ -92,27 +82,13 @@ BatchTotals compute_gradients(const model::Model& model, Method& method, const s
     return totals;
 }
 
-void check_finite(const Update& update, const std::vector<MicroBatch>& parts) {
-    if (std::isfinite(update.loss) && std::isfinite(update.gradient_norm)) {
-        return;
-    }
-    std::vector<std::int64_t> numbers;
-    for (const auto& part : parts) {
-        std::ranges::transform(part.indices, std::back_inserter(numbers), [](auto index) { return index + 1; });
-    }
-    throw std::runtime_error(fmt::format("the {} is not finite at update {}, on the training rows {} (counted from 1); "
-                                         "try a lower learning_rate or a lighter penalty",
-                                         std::isfinite(update.loss) ? "gradient" : "loss", update.step,
-                                         fmt::join(numbers, ", ")));
-}
-
 } // namespace
 
 struct Trainer::State {
     explicit State(Job given)
         : job(std::move(given)), compute(model::choose_compute(job.settings.device, job.settings.precision)),
           loaded(std::make_unique<LoadedModel::State>(job.model_folder, config_for(job), job.classes, compute)),
-          model(loaded.state_->model), method(loaded.state_->method), batches(job, compute) {}
+          model(loaded.state_->model), method(loaded.state_->method), batches(lesson_of(job), compute) {}
 
     Job job;
     model::Compute compute;
@@ -127,7 +103,6 @@ struct Trainer::State {
 
 Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<State>(std::move(job))) {
     const auto& kept = state_->job;
-    check_labels(kept);
     state_->model.check_rows(kept.rows);
     const auto head_seed = kept.keep_head ? std::nullopt : std::optional(derive_seed(kept.seed, "head"));
     state_->loaded.state_->load_pretrained(kept.model_folder, head_seed, progress);
@@ -181,7 +156,13 @@ Update Trainer::update() {
         throw std::logic_error("a trainer updates only between its start and its last step");
     }
     const Stopwatch stopwatch;
-    const auto parts = state.batches.after(state.step);
+    auto parts = state.batches.after(state.step);
+    std::int64_t tokens = 0;
+    for (auto& part : parts) {
+        for (const auto index : part.indices) {
+            tokens += std::ssize(part.rows.emplace_back(state.job.rows[index]).ids);
+        }
+    }
     state.optimiser->clear_gradients();
     state.method->before_update(state.step);
     const auto totals = compute_gradients(state.model, *state.method, parts);
@@ -190,22 +171,18 @@ Update Trainer::update() {
     Update update{.step = state.step + 1,
                   .task_loss = numbers[0].item<double>(),
                   .penalty = numbers[1].item<double>(),
+                  .tokens = tokens,
                   .learning_rate = scheduled_rate(state.job.settings, state.step, total_steps()),
                   .gradient_norm = numbers[2].item<double>()};
     const auto& weights = state.method->loss_weights();
     update.loss = weights.task * update.task_loss + weights.penalty * update.penalty;
-    check_finite(update, parts);
+    check_finite(update.loss, update.gradient_norm, update.step, parts);
 
     state.optimiser->update(update.step, update.learning_rate, update.gradient_norm);
     state.optimiser->clear_gradients();
     state.step = update.step;
 
     append_rows(update.cls, totals.cls);
-    for (const auto& part : parts) {
-        for (const auto& row : part.rows) {
-            update.tokens += std::ssize(row.ids);
-        }
-    }
     update.seconds = stopwatch.seconds() + state.seconds_ahead / total_steps();
     return update;
 }

@@ -45,6 +45,8 @@ struct Job {
     std::vector<spec::Tokens> rows;
     /// For each row, the index of its class among the head's outputs.
     std::vector<int> labels;
+    /// For debiasing: the bias-only model's output, rows × classes.
+    Matrix bias_log_probabilities;
     /// Optional; must outlive the trainer.
     TargetCache* cache = nullptr;
 };

@@ -22,8 +22,23 @@ class Std(nn.Module):
     def before_update(self, step, total_steps):
         self.step = step
 
+    def task_loss(self, logits, labels):
+        settings = self.case["training"]
+        if "debias" not in settings:
+            return F.cross_entropy(logits, labels)
+        bias = torch.tensor(self.case["bias"])[self.first_row() :][: len(labels)]
+        if settings["debias"] == "poe":
+            return F.cross_entropy(logits.log_softmax(1) + bias, labels)
+        weights = 1 - bias.exp()[torch.arange(len(labels)), labels]
+        total = (weights * F.cross_entropy(logits, labels, reduction="none")).sum()
+        return total / (len(labels) if settings.get("debias_scale") == "batch" else weights.sum())
+
     def penalty(self, inputs, labels, output):
         return torch.zeros(())
+
+    def first_row(self):
+        starts = range(0, len(self.case["rows"]), self.case["training"]["batch_size"])
+        return starts[self.step % len(starts)]
 
     def vectors(self, inputs, output, layer=-1, pooling="cls"):
         return pool(self.config, layer_states(output)[layer], inputs["attention_mask"], pooling)
@@ -89,7 +104,7 @@ class Noisy(Std):
 
 class DataAugmentation(Noisy):
     def penalty(self, inputs, labels, output):
-        return F.cross_entropy(self.noisy_logits(inputs, detach=False), labels)
+        return self.task_loss(self.noisy_logits(inputs, detach=False), labels)
 
 
 class R3f(Noisy):
@@ -136,9 +151,7 @@ class Contrastive(Std):
         vectors = F.normalize(self.vectors(inputs, output))
         others, other_labels, first = vectors, labels, 0
         if self.options["against"] == "centres":
-            size = self.case["training"]["batch_size"]
-            others, other_labels = self.stand_ins, self.all_labels
-            first = self.step % -(-len(others) // size) * size
+            others, other_labels, first = self.stand_ins, self.all_labels, self.first_row()
         total = torch.zeros(())
         for row, (vector, label) in enumerate(zip(vectors, labels, strict=True), start=first):
             terms = {k: (vector @ other / self.options["temperature"]).exp() for k, other in enumerate(others)}
@@ -154,25 +167,38 @@ def top_blocks(model, count):
     return blocks[len(blocks) - count :]
 
 
+def pooler(model):
+    return [model.bert.pooler] if model.config.model_type == "bert" else []
+
+
 @torch.no_grad()
-def reinit(model, case):
+def draw_afresh(model, parts, seed):
     names = {module: name for name, module in model.named_modules()}
-    pooler = [model.bert.pooler] if model.config.model_type == "bert" else []
-    for module in nn.ModuleList(top_blocks(model, case["parameters"]["layers"]) + pooler).modules():
+    for module in nn.ModuleList(parts).modules():
         if isinstance(module, nn.Linear):
-            seed = derive_seed(derive_seed(case["seed"], "method"), f"{names[module]}.weight")
-            module.weight.normal_(0, 0.02, generator=torch.Generator().manual_seed(seed))
+            generator = torch.Generator().manual_seed(derive_seed(seed, f"{names[module]}.weight"))
+            module.weight.normal_(0, 0.02, generator=generator)
             module.bias.zero_()
         elif isinstance(module, nn.LayerNorm):
             module.reset_parameters()
+
+
+def reinit(model, case):
+    parts = top_blocks(model, case["parameters"]["layers"]) + pooler(model)
+    draw_afresh(model, parts, derive_seed(case["seed"], "method"))
     return Std(model, case)
 
 
 def head_only(model, case):
     model.base_model.requires_grad_(False)
-    pooler = [model.bert.pooler] if model.config.model_type == "bert" else []
-    nn.ModuleList(top_blocks(model, case["parameters"]["layers"]) + pooler).requires_grad_(True)
+    nn.ModuleList(top_blocks(model, case["parameters"]["layers"]) + pooler(model)).requires_grad_(True)
     return Std(model, case)
+
+
+def retrain_head(model, case):
+    head = [part for part in model.children() if part is not model.base_model]
+    draw_afresh(model, head + pooler(model), derive_seed(case["seed"], "head"))
+    return head_only(model, case)
 
 
 def with_peft(model, case):
@@ -199,6 +225,7 @@ def with_peft(model, case):
 
 OBJECTIVES = {
     "std": Std,
+    "reweight": Std,
     "repina-i": Repina,
     "repina-mlp": Repina,
     "wc": WeightConsolidation,
@@ -207,6 +234,7 @@ OBJECTIVES = {
     "da": DataAugmentation,
     "scl": Contrastive,
     "head-only": head_only,
+    "retrain-head": retrain_head,
     "lora": with_peft,
     "prefix": with_peft,
     "prompt": with_peft,

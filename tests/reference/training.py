@@ -19,6 +19,7 @@ TINY_TRAINING = dict(epochs=2, batch_size=4, learning_rate=1e-3, warmup_ratio=0.
 # Far above the default, at which the penalties would be lost in rounding.
 NOISE = {"lambda": 0.5, "noise_scale": 0.1}
 CONTRAST = {"lambda": 0.3, "temperature": 0.3, "refreshes": 3}
+RETRAINING = {"learning_rate": 0.05, "weight_decay": 0.01, "micro_batch_size": 3}
 LORA = {"rank": 2, "alpha": 6.0}
 
 # The model, the method, its parameters, and further training settings.
@@ -41,6 +42,12 @@ TINY_CASES = {
     "reinit_bart": ("bart", "reinit", {"layers": 1}, {}),
     "scl": ("bert", "scl", CONTRAST | {"against": "batch"}, {}),
     "scl_centres": ("bert", "scl", CONTRAST | {"against": "centres"}, {"micro_batch_size": 3}),
+    "reweight": ("bert", "reweight", {}, {"debias": "reweight", "micro_batch_size": 3}),
+    "reweight_da": ("bert", "da", NOISE, {"debias": "reweight", "debias_scale": "batch"}),
+    "poe_repina": ("roberta", "repina-i", {"lambda": 0.5, "layer": 1}, {"debias": "poe", "micro_batch_size": 3}),
+    "retrain_bert": ("bert", "retrain-head", {"layers": 0}, RETRAINING),
+    "retrain_deberta_poe": ("deberta", "retrain-head", {"layers": 0}, RETRAINING | {"debias": "poe"}),
+    "retrain_bart_reweight": ("bart", "retrain-head", {"layers": 0}, RETRAINING | {"debias": "reweight"}),
     "head_only": ("bert", "head-only", {"layers": 0}, {}),
     "head_only_top": ("deberta_v3", "head-only", {"layers": 2}, {}),
     **{
@@ -80,10 +87,8 @@ def train(objective, case):
         objective.before_update(step, len(starts))
         # peft's prefix tuning would mistake the hidden states for RoBERTa's pooled output.
         output = objective.model(**inputs, output_hidden_states=case["method"] != "prefix")
-        task_loss, penalty = (
-            F.cross_entropy(output.logits, labels[batch]),
-            objective.penalty(inputs, labels[batch], output),
-        )
+        task_loss = objective.task_loss(output.logits, labels[batch])
+        penalty = objective.penalty(inputs, labels[batch], output)
         loss = objective.task_weight * task_loss + objective.penalty_weight * penalty
         optimiser.zero_grad()
         loss.backward()
@@ -101,6 +106,7 @@ def describe(folder, case, with_moments):
     torch.manual_seed(3)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(case["model"], attn_implementation="eager")
     case |= {"seed": 11, "classes": model.config.num_labels}
+    case["bias"] = torch.randn(len(case["rows"]), case["classes"]).mul(2).log_softmax(1).tolist()
     case["training"] |= {"dropout": 0.0, "shuffle": False}
     stored = set() if case["keep_head"] else {"classifier.weight", "classifier.bias"}
     stored ^= {name for name, _ in model.named_parameters()}

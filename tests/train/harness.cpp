@@ -46,21 +46,36 @@ ReferenceCase training_case(const std::string& name) {
     return ReferenceCase(reference_folder("training") / name);
 }
 
+spec::TrainingSettings settings_of(const ReferenceCase& reference, const std::string& device,
+                                   const spec::Values& changes) {
+    auto settings = merged_values(reference["training"], changes);
+    settings.insert({{"device", device}, {"precision", "fp32"}});
+    const auto parameters = spec::training_parameters(spec::read_model_config(reference.model()));
+    return spec::TrainingSettings(spec::resolve(parameters, settings));
+}
+
+Matrix bias_of(const ReferenceCase& reference) {
+    Matrix bias(reference["bias"].size(), reference["classes"]);
+    for (std::size_t row = 0; row < bias.rows; ++row) {
+        std::ranges::copy(reference["bias"][row].get<std::vector<float>>(), bias.row(row).begin());
+    }
+    return bias;
+}
+
 train::Job job_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training,
                   const spec::Values& parameters) {
     const auto config = spec::read_model_config(reference.model());
     const auto& method = spec::find_method(reference["method"].get<std::string>());
-    auto settings = merged_values(reference["training"], training);
-    settings.insert({{"device", device}, {"precision", "fp32"}});
     return {.model_folder = reference.model(),
             .classes = reference["classes"],
             .keep_head = reference["keep_head"],
-            .settings = spec::TrainingSettings(spec::resolve(spec::training_parameters(config), settings)),
+            .settings = settings_of(reference, device, training),
             .method = method.name,
             .parameters = spec::resolve(method.parameters(config), merged_values(reference["parameters"], parameters)),
             .seed = reference["seed"],
             .rows = reference.rows(),
-            .labels = reference["labels"]};
+            .labels = reference["labels"],
+            .bias_log_probabilities = bias_of(reference)};
 }
 
 void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference) {

@@ -23,6 +23,11 @@ struct MemoryCheckpoint : spec::TensorSource, spec::TensorSink {
 /// One of the cases of reference/training.py.
 ReferenceCase training_case(const std::string& name);
 
+spec::TrainingSettings settings_of(const ReferenceCase& reference, const std::string& device,
+                                   const spec::Values& changes = {});
+/// Random log-probabilities that stand for a bias-only model's.
+Matrix bias_of(const ReferenceCase& reference);
+
 /// The case's job in float32, with some training settings or method parameters changed.
 train::Job job_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training = {},
                   const spec::Values& parameters = {});

@@ -80,10 +80,11 @@ TEST_P(TinyRun, ResumesBitForBit) {
 
 ON_EVERY_DEVICE(TinyRun, "std", "std_decay_unclipped", "std_accumulated", "repina_i", "repina_i_top_mean",
                 "repina_i_bart_encoder", "repina_i_bart_decoder", "repina_mlp_linear", "repina_mlp_accumulated", "wc",
-                "r3f", "r3f_bart", "r4f", "da", "reinit", "reinit_bart", "scl", "scl_centres", "head_only",
-                "head_only_top", "lora_bert", "lora_roberta", "lora_electra", "lora_distilbert", "lora_deberta",
-                "lora_deberta_v3", "lora_bart", "prefix_bert", "prefix_roberta", "prefix_electra_narrow", "prompt_bert",
-                "prompt_roberta", "prompt_electra_narrow", "prompt_distilbert", "prompt_deberta", "prompt_deberta_v3");
+                "r3f", "r3f_bart", "r4f", "da", "reinit", "reinit_bart", "scl", "scl_centres", "reweight",
+                "reweight_da", "poe_repina", "head_only", "head_only_top", "lora_bert", "lora_roberta", "lora_electra",
+                "lora_distilbert", "lora_deberta", "lora_deberta_v3", "lora_bart", "prefix_bert", "prefix_roberta",
+                "prefix_electra_narrow", "prompt_bert", "prompt_roberta", "prompt_electra_narrow", "prompt_distilbert",
+                "prompt_deberta", "prompt_deberta_v3");
 
 class Regulariser : public TinyRun {};
 

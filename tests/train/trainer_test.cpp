@@ -174,6 +174,7 @@ TEST(Jobs, NeedNoRowsAtZeroEpochsWithAnyMethod) {
     for (const auto& method : spec::methods()) {
         auto job = tiny_job("std", {{"epochs", 0}});
         job.method = method.name;
+        job.settings.debias = method.debias.empty() ? "none" : method.debias;
         job.parameters = spec::resolve(method.parameters(spec::read_model_config(job.model_folder)), {});
         job.rows.clear();
         job.labels.clear();
@@ -206,6 +207,24 @@ TEST(Jobs, AreRefusedForAClassOrAHeadThatIsMissing) {
     job = tiny_job("real_std");
     job.keep_head = true;
     EXPECT_THAT(error_of(job), HasSubstr("no classification head to keep"));
+}
+
+TEST(Debiasing, NeedsLogProbabilitiesForEveryRow) {
+    auto job = tiny_job("reweight");
+    job.bias_log_probabilities.values.back() = 0.5;
+    EXPECT_THAT(error_of(job), HasSubstr("not all finite log-probabilities"));
+    job.bias_log_probabilities = {};
+    EXPECT_THAT(error_of(job), HasSubstr("needs the bias-only model's output for 11 rows and 3 classes"));
+    job.settings.debias = "none";
+    EXPECT_THAT(error_of(job), HasSubstr("reweight needs debias = \"reweight\""));
+}
+
+TEST(Debiasing, LearnsNothingFromRowsThatTheBiasOnlyModelIsSureOf) {
+    auto job = tiny_job("reweight");
+    std::ranges::fill(job.bias_log_probabilities.values, 0);
+    const auto update = updates_of(job).back();
+    EXPECT_EQ(update.loss, 0);
+    EXPECT_EQ(update.gradient_norm, 0);
 }
 
 TEST(Resume, RefusesAnotherRunsCheckpoint) {

@@ -11,7 +11,7 @@ public:
         : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), noisy_(setup) {}
 
     at::Tensor penalty(const MicroBatch& batch, const model::Output& /*output*/) override {
-        return batch.cross_entropy(noisy_.logits(batch, /*fixed_words=*/false));
+        return batch.task_loss(noisy_.logits(batch, /*fixed_words=*/false));
     }
 
 private:
