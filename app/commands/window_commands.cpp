@@ -1,7 +1,45 @@
 #include "app/commands/commands.hpp"
+#include "app/terminal.hpp"
+#include "widgets/application.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <memory>
 
 namespace eigenscope::app {
+namespace {
 
-void add_window_commands(CLI::App& /*program*/) {}
+struct ReportOptions {
+    std::string workspace;
+    std::string out;
+    std::string study;
+};
+
+} // namespace
+
+void add_window_commands(CLI::App& program) {
+    const auto report = std::make_shared<ReportOptions>();
+    CLI::App* command = program.add_subcommand("report", "Write a workspace's tables and figures");
+    command->add_option("DIR", report->workspace, "The workspace")->required();
+    command->add_option("--out", report->out, "The folder to write to")->required();
+    command->add_option("--study", report->study, "Only this study");
+    command->callback([report] {
+        widgets::write_report(store::Workspace::open(report->workspace), report->out, report->study,
+                              terminal_progress());
+    });
+
+    const auto workspace = std::make_shared<std::string>();
+    const CLI::Option* given = program.add_option("WORKSPACE", *workspace, "Open the window on this workspace");
+    program.parse_complete_callback([&program, given] {
+        if (given->count() > 0 && !program.get_subcommands().empty()) {
+            throw InputError("unexpected '{}' beside a command; see `eigenscope --help`", given->results().front());
+        }
+    });
+    program.final_callback([&program, workspace] {
+        if (program.get_subcommands().empty()) {
+            widgets::show_window({.workspace = *workspace});
+        }
+    });
+}
 
 } // namespace eigenscope::app

@@ -38,3 +38,5 @@ eigenscope_fuzz(pickle
     PARSERS core/model/formats/pickle.cpp core/model/formats/stored_tensor.cpp core/model/formats/torch_file.cpp
             core/model/formats/zip_directory.cpp
     REFERENCES families)
+
+eigenscope_fuzz(npy LINKS eigenscope_store PARSERS core/store/npy.cpp REFERENCES arrays)

@@ -1,0 +1,25 @@
+#include "core/base/files.hpp"
+#include "core/store/npy.hpp"
+#include "tests/fuzz/target.hpp"
+#include "tests/support/fixtures.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::fuzz {
+
+std::vector<std::string> seeds() {
+    std::vector<std::string> files;
+    for (const auto& entry : std::filesystem::directory_iterator(test::reference_folder("arrays"))) {
+        if (entry.path().extension() == ".npy") {
+            files.push_back(read_file(entry.path()));
+        }
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+void consume(const std::string& bytes) {
+    store::parse_npy(bytes, "fuzzed.npy");
+}
+
+} // namespace eigenscope::fuzz

@@ -1,0 +1,30 @@
+#pragma once
+
+// The widgets' entry points for the command line. Each makes its own QApplication, and is for the main thread.
+
+#include "core/base/progress.hpp"
+#include "core/store/workspace.hpp"
+
+#include <filesystem>
+#include <string>
+
+namespace eigenscope::widgets {
+
+bool has_display();
+
+struct WindowRequest {
+    /// Empty for the start page.
+    std::filesystem::path workspace;
+    /// Whether to start the demo study in that workspace, which is made if need be.
+    bool start_demo = false;
+};
+
+/// Returns when the window is closed. Runs that it started go on.
+void show_window(const WindowRequest& request);
+
+/// Writes every table and figure of the named study, or of all for an empty name, each of several into a folder of its
+/// own. Needs no display.
+void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
+                  const Progress& progress);
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,129 @@
+#include "widgets/explore/colouring.hpp"
+
+#include "core/analysis/drift.hpp"
+#include "core/analysis/scores.hpp"
+#include "core/base/strings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::widgets {
+namespace {
+
+constexpr std::string_view column_prefix = "column:";
+/// A column of numbers with more values than this gets a scale instead of a legend.
+constexpr std::size_t most_numeric_classes = 8;
+constexpr std::size_t most_classes = 200;
+constexpr int alarm_colour = 3;
+
+/// Negative classes share a neutral key with the label `none`.
+void colour_by_class(Scatter& scatter, const std::vector<int>& classes, const std::vector<std::string>& names,
+                     const std::string& none) {
+    for (const std::string& name : names) {
+        scatter.keys.push_back({name, static_cast<int>(scatter.keys.size())});
+    }
+    for (const int own : classes) {
+        scatter.groups.push_back(own >= 0 && own < std::ssize(names) ? own : std::ssize(names));
+    }
+    if (std::ranges::count(scatter.groups, names.size()) > 0) {
+        scatter.keys.push_back({none, Key::neutral});
+    }
+}
+
+template <typename Test>
+void colour_by_test(Scatter& scatter, std::string no, std::string yes, const Test& test) {
+    scatter.keys = {{std::move(no), Key::neutral}, {std::move(yes), alarm_colour}};
+    for (std::size_t point = 0; point < scatter.examples.size(); ++point) {
+        scatter.groups.push_back(test(point) ? 1 : 0);
+    }
+}
+
+void colour_by_column(Panel& panel, const std::string& column) {
+    const auto cell_of = [&](const store::Row& row) {
+        return row.columns.contains(column) ? row.columns.at(column) : "";
+    };
+    // Taken from all rows, so that a value has one colour whichever rows a map shows.
+    std::map<std::string, int> classes;
+    for (const store::Row& row : *panel.scatter.rows) {
+        classes[cell_of(row)] = -1;
+    }
+    classes.erase("");
+    std::vector<std::string> names;
+    ColourScale scale{column, INFINITY, -INFINITY};
+    bool numeric = classes.size() > most_numeric_classes;
+    for (auto& [name, index] : classes) {
+        index = names.size();
+        names.push_back(name);
+        const double number = parse_number(name).value_or(NAN);
+        numeric = numeric && std::isfinite(number);
+        scale = {column, std::min(scale.low, number), std::max(scale.high, number)};
+    }
+    std::vector<int> own;
+    for (const std::int64_t example : panel.scatter.examples) {
+        const std::string cell = cell_of(panel.scatter.rows->at(example));
+        own.push_back(cell.empty() ? -1 : classes.at(cell));
+        panel.values.push_back(numeric ? parse_number(cell).value_or(NAN) : NAN);
+    }
+    if (numeric) {
+        panel.scale = scale;
+    } else if (names.size() > most_classes) {
+        panel.message = fmt::format("The column '{}' has {} values, too many to colour by.", column, names.size());
+    } else {
+        colour_by_class(panel.scatter, own, names, "(empty)");
+    }
+}
+
+} // namespace
+
+std::vector<Colouring> colourings(const std::vector<store::Row>& rows) {
+    std::vector<Colouring> all{{"label", "Label"},
+                               {"prediction", "Prediction"},
+                               {"error", "Error"},
+                               {"confidence", "Confidence"},
+                               {"retention", "Neighbour retention"}};
+    if (std::ranges::any_of(rows, [](const store::Row& row) { return row.true_label.has_value(); })) {
+        all.push_back({"flipped", "Flipped label"});
+    }
+    for (const auto& [name, value] : rows.empty() ? std::map<std::string, std::string>() : rows.front().columns) {
+        all.push_back({std::string(column_prefix) + name, "Column " + name});
+    }
+    return all;
+}
+
+void colour_points(Panel& panel, const std::string& key, const Source& source, const Place& place,
+                   const Progress& progress) {
+    const auto sample = source.library->sample(place);
+    Scatter& scatter = panel.scatter;
+    if (key == "label") {
+        colour_by_class(scatter, sample->labels, sample->label_names, "(no label)");
+    } else if (key.starts_with(column_prefix)) {
+        colour_by_column(panel, key.substr(column_prefix.size()));
+    } else if (key == "flipped") {
+        colour_by_test(scatter, "Label kept", "Label flipped", [&](std::size_t point) {
+            return scatter.rows->at(scatter.examples[point]).true_label.has_value();
+        });
+    } else if (key == "retention") {
+        Place start = place;
+        start.step = 0;
+        panel.values = analysis::neighbour_retention(source.library->sample(start)->vectors, sample->vectors, progress);
+        panel.scale = {"Neighbour retention"};
+    } else if (key != "prediction" && key != "error" && key != "confidence") {
+        throw InputError("{}",
+                         unknown_name_message("colouring", key,
+                                              {"label", "prediction", "error", "confidence", "retention", "flipped"}));
+    } else if (sample->predictions.empty()) {
+        colour_by_class(scatter, std::vector(sample->examples.size(), -1), {}, "(no trained head)");
+    } else if (key == "prediction") {
+        colour_by_class(scatter, sample->predictions, sample->label_names, "(another class)");
+    } else if (key == "error") {
+        colour_by_test(scatter, "Right or unlabelled", "Wrong", [&](std::size_t point) {
+            return sample->labels[point] >= 0 && sample->predictions[point] != sample->labels[point];
+        });
+    } else {
+        panel.values = analysis::confidences(sample->logits);
+        panel.values.resize(sample->examples.size(), NAN);
+        panel.scale = {"Confidence", 1.0 / std::max<std::size_t>(sample->logits.columns, 2), 1};
+    }
+}
+
+} // namespace eigenscope::widgets

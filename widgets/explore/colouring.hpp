@@ -1,0 +1,20 @@
+#pragma once
+
+#include "widgets/explore/library.hpp"
+
+namespace eigenscope::widgets {
+
+struct Colouring {
+    /// In recipes. A data column's is "column:" and its name.
+    std::string key;
+    std::string title;
+};
+
+/// Those that these rows allow.
+std::vector<Colouring> colourings(const std::vector<store::Row>& rows);
+
+/// Colours the scatter of a place, whose examples and rows are set. Gives the panel a message if it cannot.
+void colour_points(Panel& panel, const std::string& key, const Source& source, const Place& place,
+                   const Progress& progress);
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,160 @@
+#include "widgets/explore/contents.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+
+#include <nlohmann/json.hpp>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <set>
+
+namespace eigenscope::widgets {
+namespace {
+
+std::filesystem::path names_path(const store::Workspace& workspace) {
+    return workspace.path() / "names.json";
+}
+
+std::map<std::string, std::string> read_run_names(const store::Workspace& workspace) {
+    if (!std::filesystem::exists(names_path(workspace))) {
+        return {};
+    }
+    try {
+        return nlohmann::json::parse(read_file(names_path(workspace))).at("names");
+    } catch (const nlohmann::json::exception& error) {
+        throw InputError("{} is damaged: {}", names_path(workspace).string(), error.what());
+    }
+}
+
+std::int64_t studies_stamp(const store::Workspace& workspace) {
+    std::int64_t stamp = change_stamp(names_path(workspace));
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(workspace.path() / "studies", missing)) {
+        stamp ^= change_stamp(entry.path());
+    }
+    return stamp;
+}
+
+/// Runs drop out of a study when its file is edited, and should not vanish from sight with that.
+store::StudyRecord study_of_strays(const Contents& contents) {
+    std::set<std::string> placed;
+    for (const store::StudyRecord& study : contents.studies) {
+        for (const store::StudyRun& run : study.runs) {
+            placed.insert(run.id);
+        }
+    }
+    store::StudyRecord strays{.name = "(runs in no study)"};
+    std::map<std::string, std::size_t> conditions;
+    for (const auto& [id, state] : contents.runs) {
+        if (placed.contains(id)) {
+            continue;
+        }
+        const store::ModelRef& model = state.record->configuration.model;
+        const store::TaskSettings& task = state.record->configuration.task;
+        const auto [condition, added] = conditions.emplace(model.hash + task.train.hash, conditions.size());
+        if (added) {
+            strays.conditions.push_back(
+                {.model = model.name, .task = task.name, .metric = task.metric, .train_rows = task.train.count});
+        }
+        if (std::ranges::count(strays.series, state.record->method) == 0) {
+            strays.series.push_back(state.record->method);
+        }
+        // Their settings may differ in any way, so each is its own group and none is averaged with another.
+        strays.runs.push_back({id, condition->second, state.record->method, id.substr(0, 8)});
+    }
+    return strays;
+}
+
+} // namespace
+
+std::int64_t change_stamp(const std::filesystem::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) {
+        return 0;
+    }
+    // Times are coarse; a replaced file also has a new inode, and a longer one a new size.
+    return (status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec) ^ (status.st_ino << 20) ^ status.st_size;
+}
+
+int RunState::snapshot_at(int step) const {
+    const auto after = step < 0 ? snapshots.end() : std::ranges::upper_bound(snapshots, step);
+    return after == snapshots.begin() ? -1 : *(after - 1);
+}
+
+const store::StudyRecord* Contents::find_study(const std::string& name) const {
+    const auto found = std::ranges::find(studies, name, &store::StudyRecord::name);
+    return found == studies.end() ? nullptr : &*found;
+}
+
+const RunState& Contents::run(const std::string& id) const {
+    const auto found = runs.find(id);
+    if (found == runs.end()) {
+        throw InputError("the workspace has no run '{}'", id);
+    }
+    return found->second;
+}
+
+std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
+                                              const std::shared_ptr<const Contents>& previous) {
+    Contents contents{.studies_stamp = studies_stamp(workspace)};
+    bool changed = !previous || previous->studies_stamp != contents.studies_stamp;
+    for (const std::string& id : workspace.run_ids()) {
+        const store::RunFolder folder = workspace.run(id);
+        const std::int64_t stamp = change_stamp(folder.path() / "run.json");
+        const RunState* known = previous && previous->runs.contains(id) ? &previous->runs.at(id) : nullptr;
+        if (known && known->record_stamp == stamp && known->record->status != store::Status::running) {
+            contents.runs[id] = *known;
+            continue;
+        }
+        changed = true;
+        contents.runs[id] = {.record = std::make_shared<store::RunRecord>(workspace.read_run(id)),
+                             .snapshots = folder.snapshot_steps(),
+                             .record_stamp = stamp,
+                             .events_stamp = change_stamp(folder.events_path()),
+                             .snapshots_stamp = change_stamp(folder.snapshot_path(0).parent_path())};
+    }
+    if (!changed && contents.runs.size() == previous->runs.size()) {
+        return previous;
+    }
+    contents.names = read_run_names(workspace);
+    contents.studies = workspace.read_studies();
+    for (store::StudyRecord& study : contents.studies) {
+        std::erase_if(study.runs, [&](const store::StudyRun& run) { return !contents.runs.contains(run.id); });
+    }
+    if (store::StudyRecord strays = study_of_strays(contents); !strays.runs.empty()) {
+        contents.studies.push_back(std::move(strays));
+    }
+    return std::make_shared<Contents>(std::move(contents));
+}
+
+void rename_run(const store::Workspace& workspace, const std::string& id, const std::string& name) {
+    std::map<std::string, std::string> names = read_run_names(workspace);
+    names[id] = name;
+    std::erase_if(names, [](const auto& entry) { return entry.second.empty(); });
+    const nlohmann::json json{{"format_version", store::format_version}, {"names", names}};
+    write_file(names_path(workspace), json.dump(2) + '\n');
+}
+
+void delete_runs(const store::Workspace& workspace, const std::vector<std::string>& ids) {
+    // A study in progress writes its own record, and would put the runs back.
+    if (std::ranges::count(workspace.read_runs(), store::Status::running, &store::RunRecord::status) > 0) {
+        throw InputError("runs cannot be deleted while one is training; pause the study first");
+    }
+    for (const std::string& id : ids) {
+        const store::FileLock lock = workspace.run(id).try_lock();
+        if (!lock) {
+            throw InputError("the run {} is in use by another process; stop it first", id);
+        }
+        // Without this file it is no run any more, however far the rest gets.
+        std::filesystem::remove(workspace.run(id).path() / "run.json");
+        std::filesystem::remove_all(workspace.run(id).path());
+    }
+    for (store::StudyRecord& study : workspace.read_studies()) {
+        if (std::erase_if(study.runs, [&](const auto& run) { return std::ranges::count(ids, run.id) > 0; }) > 0) {
+            workspace.write_study(study);
+        }
+    }
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,33 @@
+#pragma once
+
+// From recipes to figures. All of it reads files and computes, so it is for worker threads.
+
+#include "core/study/results.hpp"
+#include "widgets/explore/recipe.hpp"
+
+#include <functional>
+
+namespace eigenscope::widgets {
+
+/// Receives a map that is still converging, on the working thread.
+using Preview = std::function<void(Panel)>;
+
+/// A panel with nothing to show yet has a message. Throws InputError for a recipe that cannot be drawn.
+Panel draw_panel(const Source& source, const PanelRecipe& recipe, const Progress& progress,
+                 const Preview& preview = {});
+Figure draw_figure(Source source, const Recipe& recipe, const Progress& progress);
+
+// The kinds of panel, before a recipe's labels and limits apply.
+
+Panel draw_curve(const Source& source, const PanelRecipe& recipe, const Progress& progress);
+Panel draw_spectrum(const Source& source, const PanelRecipe& recipe);
+Panel draw_layers(const Source& source, const PanelRecipe& recipe, const Progress& progress);
+Panel draw_map(const Source& source, const PanelRecipe& recipe, const Progress& progress, const Preview& preview);
+Panel draw_summary(const store::StudyRecord& study, const study::Plot& plot);
+
+/// "[CLS]", "[MEAN], layer 5".
+std::string vectors_name(const Place& place);
+/// "n = 256", with a warning where that caps the rank.
+std::string rows_note(std::size_t rows, std::size_t dimensions);
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,128 @@
+#include "core/base/strings.hpp"
+#include "widgets/explore/draw.hpp"
+#include "widgets/explore/seeds.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace eigenscope::widgets {
+namespace {
+
+struct Eigenvalues {
+    /// Negative where the run has none.
+    int step = -1;
+    std::size_t rows = 0;
+    std::vector<double> values;
+};
+
+Eigenvalues eigenvalues_at(const Source& source, const PanelRecipe& recipe, const std::string& id, int step) {
+    Eigenvalues found;
+    if (recipe.quantity == "batches") {
+        const auto history = source.library->history(id);
+        for (const store::WindowEvent& event : history->windows) {
+            if (step == last_step || event.step <= step) {
+                found = {event.step, event.cls.n, event.cls.eigenvalues};
+            }
+        }
+    } else if (const int snapshot = source.contents->run(id).snapshot_at(step); snapshot >= 0) {
+        const analysis::Spectrum spectrum = source.library->spectrum(recipe.place(id, snapshot), source.record(id));
+        if (!spectrum.gram.empty()) {
+            found = {snapshot, spectrum.rows, recipe.centred ? spectrum.centred : spectrum.gram};
+        }
+    }
+    return found;
+}
+
+Trace spectrum_trace(const Eigenvalues& spectrum, const PanelRecipe& recipe) {
+    double divisor = 1;
+    if (recipe.scaling == "share") {
+        divisor = std::reduce(spectrum.values.begin(), spectrum.values.end());
+    } else if (recipe.scaling == "per_row") {
+        divisor = spectrum.rows;
+    } else if (recipe.scaling != "raw") {
+        throw InputError("{}", unknown_name_message("scaling", recipe.scaling, {"raw", "per_row", "share"}));
+    }
+    Trace trace;
+    for (int rank = 1; rank <= std::ssize(spectrum.values) && (recipe.eigenvalues == 0 || rank <= recipe.eigenvalues);
+         ++rank) {
+        trace[recipe.bars ? rank - 1 : rank] = spectrum.values[rank - 1] / divisor;
+    }
+    return trace;
+}
+
+std::vector<Group> spectrum_groups(const Source& source, const PanelRecipe& recipe) {
+    std::vector<Group> groups = groups_of(*source.contents, source.scope);
+    if (recipe.run.empty()) {
+        return groups;
+    }
+    Group single{{run_label(*source.contents, source.scope, recipe.run)}, {recipe.run}};
+    for (const Group& group : groups) {
+        if (std::ranges::count(group.runs, recipe.run) > 0) {
+            single.key.colour = group.key.colour;
+        }
+    }
+    return {single};
+}
+
+std::string spectrum_label(const PanelRecipe& recipe) {
+    if (recipe.quantity == "batches") {
+        return "Eigenvalue of training batches";
+    }
+    const char* scaling = recipe.scaling == "per_row" ? " / n" : "";
+    return fmt::format("{}{}{} of {}", recipe.centred ? "Centred eigenvalue" : "Eigenvalue", scaling,
+                       recipe.scaling == "share" ? " share" : "", vectors_name(recipe.place({}, 0)));
+}
+
+} // namespace
+
+Panel draw_spectrum(const Source& source, const PanelRecipe& recipe) {
+    Panel panel{.kind = recipe.bars ? PanelKind::bars : PanelKind::curves,
+                .x = {.label = "Rank", .whole = true},
+                .y = {.label = spectrum_label(recipe)}};
+    std::set<int> steps;
+    std::string witness;
+    std::size_t rows = 0;
+    for (const Group& group : spectrum_groups(source, recipe)) {
+        // Seeds that have not come as far stay out, so that a mean is of one step.
+        int latest = -1;
+        std::vector<Trace> traces;
+        for (const std::string& id : group.runs) {
+            const Eigenvalues own = eigenvalues_at(source, recipe, id, recipe.step);
+            if (own.step > latest) {
+                traces.clear();
+                latest = own.step;
+                witness = id;
+                rows = own.rows;
+            }
+            if (own.step >= 0 && own.step == latest) {
+                traces.push_back(spectrum_trace(own, recipe));
+            }
+        }
+        if (latest >= 0) {
+            steps.insert(latest);
+            panel.series.push_back(mean_series(group.key, traces));
+        }
+    }
+    if (steps.empty()) {
+        panel.message = "The spectrum appears here once a ticked run has begun.";
+        return panel;
+    }
+    const store::RunRecord& run = source.record(witness);
+    if (recipe.quantity != "batches" && run.total_steps > 0) {
+        const Trace before = spectrum_trace(eigenvalues_at(source, recipe, witness, 0), recipe);
+        panel.series.insert(panel.series.begin(), mean_series({"Pre-trained", Key::neutral}, {before}));
+    }
+    for (const Series& series : panel.series) {
+        while (recipe.bars && panel.x.categories.size() < series.x.size()) {
+            panel.x.categories.push_back(std::to_string(panel.x.categories.size() + 1));
+        }
+    }
+    panel.note = fmt::format("{}, {}n = {}",
+                             steps.size() > 1 ? fmt::format("steps {}–{}", *steps.begin(), *steps.rbegin())
+                                              : fmt::format("step {}", *steps.begin()),
+                             recipe.quantity == "batches" ? "rolling, " : "", rows);
+    return panel;
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,179 @@
+#include "widgets/explore/library.hpp"
+
+#include "core/analysis/class_geometry.hpp"
+#include "core/base/strings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace eigenscope::widgets {
+namespace {
+
+constexpr std::size_t megabyte = 1 << 20;
+
+Matrix picked(const Matrix& matrix, const std::vector<std::int64_t>& rows) {
+    Matrix result(matrix.empty() ? 0 : rows.size(), matrix.columns);
+    for (std::size_t row = 0; row < result.rows; ++row) {
+        std::ranges::copy(matrix.row(rows[row]), result.row(row).begin());
+    }
+    return result;
+}
+
+template <typename Item>
+std::vector<Item> picked(const std::vector<Item>& items, const std::vector<std::int64_t>& rows) {
+    std::vector<Item> result(items.empty() ? 0 : rows.size());
+    for (std::size_t row = 0; row < result.size(); ++row) {
+        result[row] = items.at(rows[row]);
+    }
+    return result;
+}
+
+std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
+    const std::size_t eigenvalues = snapshot.cls_spectra.empty() ? 0 : snapshot.cls_spectra[0].gram.size();
+    return 1024 + 32 * eigenvalues * snapshot.cls_spectra.size() + 32 * snapshot.index.size() +
+           4 * snapshot.set.logits.values.size();
+}
+
+} // namespace
+
+struct Library::FollowedHistory {
+    explicit FollowedHistory(std::filesystem::path path) : reader(std::move(path)) {}
+
+    std::mutex mutex;
+    store::EventReader reader;
+    std::shared_ptr<const store::History> latest;
+};
+
+Library::Library(store::Workspace workspace)
+    : workspace_(std::move(workspace)), rows_(500'000, [](const auto& rows) { return rows.size(); }),
+      outlines_(256 * megabyte, outline_bytes),
+      samples_(512 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
+      measures_(1'000'000, [](const auto& values) { return values.size(); }),
+      maps_(10'000'000, [](const FinishedMap& map) { return map.points.size(); }) {}
+
+std::string Library::key_of(const Place& place) const {
+    return fmt::format("{}/{}@{}/{}/{}/{}/{}", place.run, place.step,
+                       change_stamp(workspace_.run(place.run).snapshot_path(place.step)), place.split, place.pooling,
+                       place.layer, place.all_rows);
+}
+
+std::shared_ptr<const store::History> Library::history(const std::string& run) {
+    std::shared_ptr<FollowedHistory> followed;
+    {
+        const std::scoped_lock lock(histories_mutex_);
+        followed =
+            histories_.emplace(run, std::make_shared<FollowedHistory>(workspace_.run(run).events_path())).first->second;
+    }
+    const std::scoped_lock lock(followed->mutex);
+    if (followed->reader.poll() || !followed->latest) {
+        followed->latest = std::make_shared<store::History>(followed->reader.history());
+    }
+    return followed->latest;
+}
+
+std::shared_ptr<const std::vector<store::Row>> Library::rows(const store::RunRecord& run, const std::string& split) {
+    const auto found = run.configuration.task.splits.find(split);
+    if (found == run.configuration.task.splits.end()) {
+        throw InputError("the run {} has no split '{}'", run.id, split);
+    }
+    return rows_.get(found->second.rows.file, [&] { return workspace_.read_rows(found->second.rows); });
+}
+
+std::shared_ptr<const store::SplitSnapshot> Library::outline(const Place& place) {
+    return outlines_.get(key_of({place.run, place.step, place.split}), [&] {
+        const std::filesystem::path path = workspace_.run(place.run).snapshot_path(place.step);
+        return std::ranges::count(store::snapshot_splits(path), place.split) > 0
+                   ? store::read_snapshot(path, place.split, store::SnapshotParts::without_vectors)
+                   : store::SplitSnapshot();
+    });
+}
+
+const store::LayerSpectrum* Library::layer_of(const store::SplitSnapshot& snapshot, const Place& place) const {
+    const auto& spectra = place.pooling == "cls" ? snapshot.cls_spectra : snapshot.mean_spectra;
+    const std::size_t layer = place.layer == top_layer ? spectra.size() - 1 : place.layer;
+    return layer < spectra.size() ? &spectra[layer] : nullptr;
+}
+
+analysis::Spectrum Library::spectrum(const Place& place, const store::RunRecord& run) {
+    const auto snapshot = outline(place);
+    const store::LayerSpectrum* layer = layer_of(*snapshot, place);
+    if (layer == nullptr) {
+        return {.mean_norm = store::undefined};
+    }
+    return {snapshot->probe.size(), static_cast<std::size_t>(run.configuration.model.hidden_size), layer->gram,
+            layer->centred, layer->mean_norm};
+}
+
+std::shared_ptr<const Sample> Library::sample(const Place& place) {
+    return samples_.get(key_of(place), [&]() -> Sample {
+        const auto known = outline(place);
+        if (known->cls_spectra.empty()) {
+            return {};
+        }
+        const bool top = place.layer == top_layer || place.layer + 1 == std::ssize(known->cls_spectra);
+        store::SplitSnapshot snapshot =
+            store::read_snapshot(workspace_.run(place.run).snapshot_path(place.step), place.split,
+                                 top ? store::SnapshotParts::top_layer : store::SnapshotParts::all);
+        const store::EmbeddingSet& set = snapshot.set;
+        std::vector<std::int64_t> rows = snapshot.probe;
+        if (place.all_rows && top) {
+            rows.resize(snapshot.index.size());
+            std::iota(rows.begin(), rows.end(), 0);
+        }
+        if (std::ranges::any_of(rows, [&](std::size_t row) { return row >= set.label.size(); })) {
+            throw InputError("the snapshot {} of the run {} is damaged: it lacks probe rows", place.step, place.run);
+        }
+        const bool cls = place.pooling == "cls";
+        const spec::LayerVectors& lower = snapshot.layers[place.layer];
+        return {.vectors = top ? picked(cls ? set.cls : set.mean, rows) : (cls ? lower.cls : lower.mean),
+                .examples = picked(snapshot.index, rows),
+                .labels = picked(set.label, rows),
+                .label_names = set.label_names,
+                .predictions = picked(set.prediction, rows),
+                .logits = picked(set.logits, rows),
+                .logit_names = set.logit_names};
+    });
+}
+
+double Library::measure(const Place& place, const store::RunRecord& run, const analysis::Measure& measure,
+                        const Progress& progress) {
+    throw_if_cancelled(progress.stop);
+    if (measure.basis == analysis::Basis::reference && run.total_steps == 0) {
+        return store::undefined;
+    }
+    if (measure.key == "cka") {
+        const auto snapshot = outline(place);
+        const store::LayerSpectrum* layer = layer_of(*snapshot, place);
+        return layer != nullptr ? layer->cka : store::undefined;
+    }
+    const auto compute = [&]() -> analysis::MeasureValues {
+        if (measure.basis == analysis::Basis::spectrum) {
+            return analysis::spectral_measures(spectrum(place, run));
+        }
+        const auto own = sample(place);
+        if (own->vectors.empty() ||
+            !std::ranges::all_of(own->vectors.values, [](float v) { return std::isfinite(v); })) {
+            return {};
+        }
+        if (measure.basis == analysis::Basis::vectors) {
+            return analysis::vector_measures(own->vectors, progress);
+        }
+        if (measure.basis == analysis::Basis::classes) {
+            return analysis::class_measures(own->vectors, own->labels,
+                                            analysis::logits_by_label(own->logits, own->logit_names, own->label_names));
+        }
+        const auto before = sample({place.run, 0, place.split, place.pooling, place.layer});
+        return before->vectors.empty() ? analysis::MeasureValues()
+                                       : analysis::reference_measures(before->vectors, own->vectors, progress);
+    };
+    const auto values = measures_.get(fmt::format("{}/{}", key_of(place), static_cast<int>(measure.basis)), compute);
+    return values->contains(measure.key) ? values->at(measure.key) : store::undefined;
+}
+
+std::shared_ptr<const FinishedMap> Library::map(const Place& place, const std::string& settings,
+                                                const std::function<FinishedMap()>& compute) {
+    return maps_.get(key_of(place) + settings, compute);
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,146 @@
+#include "widgets/explore/own_embeddings.hpp"
+
+#include "core/analysis/neighbours.hpp"
+#include "core/analysis/spectrum.hpp"
+#include "core/base/files.hpp"
+#include "core/base/random.hpp"
+#include "core/base/strings.hpp"
+#include "core/data/reader.hpp"
+#include "core/store/npy.hpp"
+#include "widgets/explore/contents.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace eigenscope::widgets {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<store::Row> bare_rows(const store::EmbeddingSet& set) {
+    std::vector<store::Row> rows(set.label.size());
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        rows[index] = {.row = set.row[index], .label = set.label[index] >= 0 ? set.label_names[set.label[index]] : ""};
+    }
+    return rows;
+}
+
+void add_table(std::vector<store::Row>& rows, const fs::path& path, std::vector<std::string>& notes,
+               const Progress& progress) {
+    const data::Dataset table = data::read_dataset(path, {}, progress);
+    if (table.examples.size() != rows.size()) {
+        throw InputError("{} has {}, but the embeddings have {}", path.string(), counted(table.examples.size(), "row"),
+                         rows.size());
+    }
+    notes = table.notes;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        rows[index].text = table.examples[index].text;
+        rows[index].text_pair = table.examples[index].text_pair;
+        rows[index].label = table.examples[index].label.value_or(rows[index].label);
+        for (const auto& [name, cells] : table.columns) {
+            rows[index].columns[name] = cells[index];
+        }
+    }
+}
+
+void relabel(store::EmbeddingSet& set, const std::vector<store::Row>& rows) {
+    std::set<std::string> distinct;
+    for (const store::Row& row : rows) {
+        distinct.insert(row.label);
+    }
+    distinct.erase("");
+    const std::vector<std::string> names(distinct.begin(), distinct.end());
+    const auto index_of = [&](const std::string& name) {
+        return distinct.contains(name) ? static_cast<int>(std::ranges::lower_bound(names, name) - names.begin()) : -1;
+    };
+    for (int& predicted : set.prediction) {
+        predicted = predicted >= 0 ? index_of(set.label_names.at(predicted)) : -1;
+    }
+    std::ranges::transform(rows, set.label.begin(), index_of, &store::Row::label);
+    set.label_names = names;
+}
+
+std::vector<store::LayerSpectrum> own_spectra(const Matrix& vectors, const fs::path& file) {
+    if (vectors.empty()) {
+        return {};
+    }
+    try {
+        analysis::require_finite(vectors);
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", file.string(), error.what());
+    }
+    const analysis::Spectrum spectrum = analysis::spectrum(vectors);
+    return {{spectrum.gram, spectrum.centred, spectrum.mean_norm, store::undefined}};
+}
+
+store::SplitSnapshot snapshot_of(store::EmbeddingSet set, const fs::path& file) {
+    std::vector<std::int64_t> all(set.label.size());
+    std::iota(all.begin(), all.end(), 0);
+    auto cls = own_spectra(set.cls, file);
+    auto mean = own_spectra(set.mean, file);
+    return {std::move(set), all, all, std::move(cls), std::move(mean)};
+}
+
+/// The same files give the same folder, and changed ones another.
+fs::path import_folder(const std::vector<fs::path>& files, const fs::path& parent) {
+    std::uint64_t hash = 0;
+    for (const fs::path& file : files) {
+        hash = derive_seed(hash, fs::absolute(file).string(), change_stamp(file));
+    }
+    return parent / fmt::format("{}-{:08x}", store::file_name_for(files.front().stem().string()), hash >> 32);
+}
+
+} // namespace
+
+bool is_embedding_file(const fs::path& path) {
+    const std::string extension = ascii_lower(path.extension().string());
+    return extension == ".npy" || extension == ".h5" || extension == ".hdf5";
+}
+
+store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs::path& parent,
+                                   const Progress& progress) {
+    std::vector<fs::path> sets = files;
+    const auto tables = std::ranges::stable_partition(sets, is_embedding_file);
+    if (tables.size() == sets.size() || tables.size() > 1) {
+        throw InputError("choose .npy or HDF5 files of embeddings, and at most one table of their texts and labels");
+    }
+    const fs::path folder = import_folder(sets, parent);
+    std::vector<store::Row> rows;
+    store::RunRecord run{.method = "embeddings", .status = store::Status::finished};
+    store::StudyRecord study{.name = "Embeddings", .conditions = {{.task = "embeddings"}}};
+    for (const fs::path& file : std::ranges::subrange(sets.begin(), tables.begin())) {
+        progress.advance("Reading " + file.filename().string(), study.runs.size(), sets.size() - tables.size());
+        store::EmbeddingSet set = store::read_embeddings(file);
+        if (rows.empty()) {
+            rows = bare_rows(set);
+            for (const fs::path& table : tables) {
+                add_table(rows, table, run.notes, progress);
+            }
+        }
+        if (!std::ranges::equal(set.row, rows, {}, {}, &store::Row::row)) {
+            throw InputError("{} does not hold the same {} as {}; open them one at a time", file.string(),
+                             counted(rows.size(), "row"), sets.front().string());
+        }
+        relabel(set, rows);
+        run.id = fmt::format("set{}", study.runs.size() + 1);
+        run.provenance = {{"file", fs::absolute(file).string()}};
+        if (set.mean.empty()) {
+            run.provenance["cls_only"] = "yes";
+        }
+        run.configuration.model.hidden_size = set.cls.columns;
+        run.configuration.task.splits["eval"] = {{"rows.jsonl", "", rows.size()}, set.label_names};
+        const store::RunFolder own(folder / "runs" / run.id);
+        store::write_snapshot(own.snapshot_path(0), 0, {{"eval", snapshot_of(std::move(set), file)}});
+        own.write(run);
+        const std::string name = file.stem().string();
+        study.series.push_back(std::ranges::count(study.series, name) > 0 ? name + " (" + run.id + ")" : name);
+        study.runs.push_back({.id = run.id, .series = study.series.back()});
+    }
+    const store::Workspace workspace = store::Workspace::create(folder);
+    write_file(workspace.rows_path(run.configuration.task.splits["eval"].rows), store::rows_text(rows));
+    workspace.write_study(study);
+    return workspace;
+}
+
+} // namespace eigenscope::widgets

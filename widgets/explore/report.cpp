@@ -1,0 +1,148 @@
+#include "widgets/explore/report.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+#include "widgets/explore/draw.hpp"
+#include "widgets/explore/layouts.hpp"
+#include "widgets/figure/export.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::widgets {
+namespace {
+
+constexpr std::size_t most_reported_groups = 9;
+
+/// Rows of more than four maps would be too small to read, so a longer row of the window's layout is wrapped.
+Recipe wrapped_maps(const Contents& contents, const Scope& scope) {
+    Recipe maps = map_layout(contents, scope, most_reported_groups);
+    maps.columns = maps.columns > 4 ? 4 : maps.columns;
+    return maps;
+}
+
+std::vector<Recipe> standard_recipes(const Contents& contents, const Scope& scope) {
+    std::vector<Recipe> recipes{
+        {"training", scope, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3},
+        {"spectrum", scope, {{.kind = "spectrum", .log = true}}},
+        {"diversity-over-steps",
+         scope,
+         {{.quantity = "gm_5"}, {.quantity = "hm_5"}, {.quantity = "rankme"}, {.quantity = "mean_norm"}},
+         2},
+        layer_layout(contents, scope, most_reported_groups),
+        wrapped_maps(contents, scope)};
+    for (Recipe& recipe : recipes) {
+        recipe.page = presets()[recipe.panels.size() > 1 ? 1 : 0].page;
+    }
+    return recipes;
+}
+
+class Reporter {
+public:
+    Reporter(const store::Workspace& workspace, const Progress& progress)
+        : source_{std::make_shared<Library>(workspace), read_contents(workspace)}, progress_(progress) {}
+
+    void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
+        const study::Results results = study::results_of(source_.library->workspace(), study);
+        for (const study::Table& table : results.tables) {
+            write(folder / (table.name + ".csv"), study::to_csv(table));
+            write(folder / (table.name + ".md"), study::to_markdown(table));
+            write(folder / (table.name + ".tex"), study::to_latex(table));
+        }
+        for (const study::Plot& plot : results.plots) {
+            write_figure(folder, plot.name, {{std::make_shared<Panel>(draw_summary(study, plot))}}, {});
+        }
+        for (std::size_t condition = 0; condition < study.conditions.size(); ++condition) {
+            const Scope scope{study.name, condition_key(study.conditions[condition])};
+            const std::string suffix = study.conditions.size() > 1 ? "-" + file_words(study, condition) : "";
+            for (const Recipe& recipe : standard_recipes(*source_.contents, scope)) {
+                progress_.advance("Drawing figures", condition, study.conditions.size());
+                write_recipe(folder, recipe.name + suffix, recipe);
+            }
+        }
+    }
+
+    /// `folders` are by study; recipes of other studies are passed over.
+    void write_saved_figures(const std::map<std::string, std::filesystem::path>& folders) {
+        for (const std::filesystem::path& file : recipe_files(source_.library->workspace())) {
+            try {
+                if (const Recipe recipe = read_recipe(file); folders.contains(recipe.scope.study)) {
+                    write_recipe(folders.at(recipe.scope.study) / "saved", file.stem().string(), recipe);
+                }
+            } catch (const InputError& error) {
+                problems_.emplace_back(error.what());
+            }
+        }
+    }
+
+    void finish(const std::filesystem::path& out) const {
+        progress_.note(fmt::format("wrote {} to {}", counted(files_, "file"), out.string()));
+        if (!problems_.empty()) {
+            throw InputError("{}", join(problems_, "\n"));
+        }
+    }
+
+private:
+    static std::string file_words(const store::StudyRecord& study, std::size_t condition) {
+        std::string words = condition_name(study, condition);
+        std::erase(words, ',');
+        std::ranges::replace(words, ' ', '-');
+        return store::file_name_for(words);
+    }
+
+    void write(const std::filesystem::path& path, const std::string& content) {
+        write_file(path, content);
+        ++files_;
+    }
+
+    void write_recipe(const std::filesystem::path& folder, const std::string& name, const Recipe& recipe) {
+        try {
+            Figure figure = draw_figure(source_, recipe, {.stop = progress_.stop});
+            std::erase_if(figure.panels, [](const auto& panel) { return !panel->message.empty(); });
+            if (!figure.panels.empty()) {
+                write_figure(folder, name, figure, recipe.page);
+            }
+        } catch (const InputError& error) {
+            problems_.push_back(fmt::format("cannot draw the figure '{}': {}", name, error.what()));
+        }
+    }
+
+    void write_figure(const std::filesystem::path& folder, const std::string& name, const Figure& figure,
+                      const PageSetup& page) {
+        for (const std::string_view format : figure_formats) {
+            // A table may have the same name, and its CSV comes first.
+            write(folder / fmt::format("{}{}.{}", name, format == "csv" ? "-plotted" : "", format),
+                  encode_figure(figure, page, format));
+        }
+    }
+
+    Source source_;
+    const Progress& progress_;
+    std::size_t files_ = 0;
+    std::vector<std::string> problems_;
+};
+
+} // namespace
+
+void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
+                        const Progress& progress) {
+    std::vector<store::StudyRecord> studies = workspace.read_studies();
+    if (studies.empty()) {
+        throw InputError("{} holds no study yet; `eigenscope run` adds one", workspace.path().string());
+    }
+    std::vector<std::string> names(studies.size());
+    std::ranges::transform(studies, names.begin(), &store::StudyRecord::name);
+    std::erase_if(studies, [&](const store::StudyRecord& own) { return !study.empty() && own.name != study; });
+    if (studies.empty()) {
+        throw InputError("{}", unknown_name_message("study", study, names));
+    }
+    Reporter reporter(workspace, progress);
+    std::map<std::string, std::filesystem::path> folders;
+    for (const store::StudyRecord& own : studies) {
+        folders[own.name] = studies.size() > 1 ? out / store::file_name_for(own.name) : out;
+        reporter.write_study(own, folders[own.name]);
+    }
+    reporter.write_saved_figures(folders);
+    reporter.finish(out);
+}
+
+} // namespace eigenscope::widgets

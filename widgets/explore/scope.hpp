@@ -1,0 +1,47 @@
+#pragma once
+
+#include "widgets/explore/contents.hpp"
+#include "widgets/figure/figure.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace eigenscope::widgets {
+
+/// Which runs to show. It is a rule rather than a list, so that a saved figure takes in runs that come later.
+struct Scope {
+    std::string study;
+    /// A `condition_key`; empty for the study's first. Runs that trained on different rows are never mixed.
+    std::string condition;
+    /// By run id, where the user overruled the default: the chosen setting of each method, or all while none is chosen.
+    std::map<std::string, bool> shown;
+
+    bool operator==(const Scope&) const = default;
+};
+
+/// The seeds of one method and setting.
+struct Group {
+    Key key;
+    std::vector<std::string> runs;
+};
+
+/// Names the task and whatever else tells the condition from the study's others.
+std::string condition_name(const store::StudyRecord& study, std::size_t condition);
+/// Every part of the condition, so that it stays the same as the study grows.
+std::string condition_key(const store::Condition& condition);
+
+/// The scope's study and the index of its condition. Throws InputError if either is missing.
+std::pair<const store::StudyRecord&, std::size_t> locate(const Contents& contents, const Scope& scope);
+
+/// In the study's order. Empty if the study is missing.
+std::vector<Group> groups_of(const Contents& contents, const Scope& scope);
+/// One run of each group: the first that has a snapshot, if any has.
+std::vector<std::string> leading_runs(const Contents& contents, const Scope& scope);
+
+/// A series has this colour in every view.
+int series_colour(const store::StudyRecord& study, const std::string& series);
+/// "REPINA-I, lambda = 0.1, seed 2", less what does not vary, or the name that the user gave.
+std::string run_label(const Contents& contents, const Scope& scope, const std::string& id);
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "widgets/figure/page_setup.hpp"
+
+#include <QImage>
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace eigenscope::widgets {
+
+/// Paper is laid out in tenths of a point, fine enough that whole-numbered font sizes and metrics cost nothing.
+inline constexpr int paper_units_per_inch = 720;
+
+inline constexpr std::array<std::string_view, 4> figure_formats{"pdf", "svg", "png", "csv"};
+
+// These paint, so they are for the GUI thread only.
+
+/// A file's content, in one of `figure_formats`. Its metadata names no user and no path.
+std::string encode_figure(const Figure& figure, const PageSetup& page, std::string_view format);
+QImage figure_image(const Figure& figure, const PageSetup& page, double dpi);
+
+} // namespace eigenscope::widgets

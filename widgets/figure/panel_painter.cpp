@@ -1,0 +1,164 @@
+#include "widgets/figure/panel_painter.hpp"
+
+#include "widgets/figure/legend.hpp"
+#include "widgets/figure/scatter_painter.hpp"
+#include "widgets/figure/series_painter.hpp"
+
+#include <QFontMetricsF>
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::widgets {
+namespace {
+
+void paint_label(QPainter& painter, const QRectF& box, std::string_view text) {
+    const QString fitted = QFontMetricsF(painter.font()).elidedText(qt(text), Qt::ElideRight, box.width());
+    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, fitted);
+}
+
+/// Reading upwards, about `centre`.
+void paint_turned_label(QPainter& painter, QPointF centre, double length, std::string_view text) {
+    painter.save();
+    painter.translate(centre);
+    painter.rotate(-90);
+    paint_label(painter, {-length / 2, -length / 2, length, length}, text);
+    painter.restore();
+}
+
+/// On the screen, a line that lies on pixel centres stays sharp.
+void paint_rule(QPainter& painter, QPointF from, QPointF to, const QColor& colour, const Look& look) {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, look.paper);
+    painter.setPen(QPen(colour, look.paper ? 0.0625 * look.em() : 1));
+    painter.drawLine(from, to);
+    painter.restore();
+}
+
+void paint_ticks(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look) {
+    const double em = look.em();
+    const QRectF& area = frame.area;
+    painter.setPen(look.paper ? look.ink : look.muted);
+    for (const Tick& tick : frame.y_ticks) {
+        const double y = frame.to_canvas(0, tick.position).y();
+        if (panel.kind != PanelKind::heat) {
+            paint_rule(painter, {area.left(), y}, {area.right(), y}, look.grid, look);
+        }
+        painter.drawText(QRectF(area.left() - 10.4 * em, y - em, 10 * em, 2 * em), Qt::AlignRight | Qt::AlignVCenter,
+                         qt(tick.label));
+    }
+    const bool named_bars = panel.kind == PanelKind::bars && !panel.x.whole;
+    const double width = named_bars ? area.width() / frame.limits.x.size() : 8 * em;
+    for (const Tick& tick : frame.x_ticks) {
+        const double x = frame.to_canvas(tick.position, 0).x();
+        paint_rule(painter, {x, area.bottom()}, {x, area.bottom() + 0.25 * em}, look.muted, look);
+        painter.drawText(QRectF(x - width / 2, area.bottom() + 0.3 * em, width, 2.5 * em),
+                         Qt::AlignHCenter | Qt::AlignTop | Qt::TextWordWrap, qt(tick.label));
+    }
+}
+
+void paint_axes(QPainter& painter, const Panel& panel, const QRectF& bounds, const Frame& frame, const Look& look) {
+    const double em = look.em();
+    const QRectF& area = frame.area;
+    paint_ticks(painter, panel, frame, look);
+    if (!frame.x_ticks.empty()) {
+        paint_rule(painter, area.bottomLeft(), area.bottomRight(), look.muted, look);
+    } else if (look.paper) {
+        QPainterPath border;
+        border.addRect(area);
+        painter.strokePath(border, QPen(look.grid.darker(120), 0.0625 * em));
+    }
+    const double reach = std::min(area.center().x() - bounds.left(), bounds.right() - area.center().x());
+    const auto line_at = [&](double top) { return QRectF(area.center().x() - reach, top, 2 * reach, 1.2 * em); };
+    paint_label(painter, line_at(bounds.bottom() - 1.25 * em), panel.x.label);
+    paint_turned_label(painter, {bounds.left() + 0.65 * em, area.center().y()}, 2 * (area.center().y() - bounds.top()),
+                       panel.y.label);
+    if (look.paper) {
+        paint_label(painter, line_at(bounds.top() + 0.1 * em), panel.title);
+    }
+}
+
+void paint_cells(QPainter& painter, const Panel& panel, const Frame& frame) {
+    const std::size_t columns = panel.x.categories.size();
+    // Smoothed edges would show seams between cells.
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    for (std::size_t cell = 0; cell < panel.values.size(); ++cell) {
+        const std::size_t row = cell / columns;
+        const std::size_t column = cell % columns;
+        if (std::isfinite(panel.values[cell])) {
+            painter.fillRect(QRectF(frame.to_canvas(column - 0.5, row + 0.5), frame.to_canvas(column + 0.5, row - 0.5)),
+                             scale_colour(*panel.scale, panel.values[cell]));
+        }
+    }
+}
+
+void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF& area, const Look& look) {
+    const double em = look.em();
+    const QRectF bar(area.right() + 0.6 * em, area.top(), 0.7 * em, area.height());
+    QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
+    for (int stop = 0; stop <= 8; ++stop) {
+        gradient.setColorAt(stop / 8.0, scale_colour(scale, std::lerp(scale.low, scale.high, stop / 8.0)));
+    }
+    painter.fillRect(bar, gradient);
+    painter.setPen(look.paper ? look.ink : look.muted);
+    for (const Tick& tick : ticks_of({}, {scale.low, scale.high}, bar.height() / (2 * em))) {
+        const double y = bar.bottom() - (tick.position - scale.low) / (scale.high - scale.low) * bar.height();
+        painter.drawText(QRectF(bar.right() + 0.3 * em, y - em, 5 * em, 2 * em), Qt::AlignVCenter, qt(tick.label));
+    }
+    paint_turned_label(painter, {area.right() + 4.75 * em, area.center().y()}, area.height() + em, scale.label);
+}
+
+} // namespace
+
+void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, const Frame& frame, const Look& look,
+                 const std::vector<bool>& selected) {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(look.font);
+    if (!panel.message.empty()) {
+        painter.setPen(look.muted);
+        painter.drawText(bounds.adjusted(look.em(), 0, -look.em(), 0), Qt::AlignCenter | Qt::TextWordWrap,
+                         qt(panel.message));
+        painter.restore();
+        return;
+    }
+    paint_axes(painter, panel, bounds, frame, look);
+    if (panel.scale) {
+        paint_colour_bar(painter, *panel.scale, frame.area, look);
+    }
+    painter.setClipRect(frame.area, Qt::IntersectClip);
+    switch (panel.kind) {
+    case PanelKind::curves:
+        paint_curves(painter, panel, frame, look);
+        break;
+    case PanelKind::bars:
+        paint_bars(painter, panel, frame, look);
+        break;
+    case PanelKind::scatter:
+        paint_scatter(painter, panel, frame, look, selected);
+        break;
+    case PanelKind::heat:
+        paint_cells(painter, panel, frame);
+        break;
+    }
+    painter.restore();
+}
+
+void paint_figure(QPainter& painter, const Figure& figure, const QRectF& bounds, const Look& look) {
+    painter.fillRect(bounds, look.background);
+    const Legend legend(figure, bounds.width(), look);
+    legend.paint(painter, bounds.topLeft());
+    const int count = figure.panels.size();
+    const int columns = std::clamp(figure.columns, 1, std::max(count, 1));
+    const int rows = (count + columns - 1) / columns;
+    const double gap = 0.4 * look.em();
+    const QSizeF pitch((bounds.width() + gap) / columns, (bounds.height() - legend.height() + gap) / std::max(rows, 1));
+    for (int index = 0; index < count; ++index) {
+        const int row = index / columns;
+        const QPointF corner(index % columns * pitch.width(), legend.height() + row * pitch.height());
+        const QRectF cell(bounds.topLeft() + corner, pitch - QSizeF(gap, gap));
+        paint_panel(painter, *figure.panels[index], cell, frame_of(*figure.panels[index], cell, look), look);
+    }
+}
+
+} // namespace eigenscope::widgets

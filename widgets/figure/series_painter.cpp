@@ -1,0 +1,161 @@
+#include "widgets/figure/series_painter.hpp"
+
+#include "widgets/figure/chart_layer.hpp"
+
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::widgets {
+namespace {
+
+/// A curve with no more points than this is of snapshots or ranks, and shows each.
+constexpr std::size_t most_marked_points = 24;
+
+QColor translucent(QColor colour, float opacity) {
+    colour.setAlphaF(opacity);
+    return colour;
+}
+
+/// The unbroken stretches of a curve in view, since Qt Charts would bridge a gap without a word.
+std::vector<QList<QPointF>> stretches(const std::vector<double>& x, const std::vector<double>& y, const Frame& frame,
+                                      const Look& look) {
+    std::vector<QList<QPointF>> result(1);
+    for (std::size_t index = 0; index < y.size(); ++index) {
+        const bool in_view = x[std::min(index + 1, x.size() - 1)] >= frame.limits.x.low &&
+                             x[index > 0 ? index - 1 : 0] <= frame.limits.x.high;
+        if (in_view && std::isfinite(y[index])) {
+            result.back().append({x[index], frame.position(y[index])});
+        } else if (!result.back().isEmpty()) {
+            result.emplace_back();
+        }
+    }
+    std::erase_if(result, [](const QList<QPointF>& points) { return points.size() < 2; });
+    for (QList<QPointF>& points : result) {
+        points = look.paper ? points : thinned(points, 1.5 * frame.limits.x.size() / frame.area.width());
+    }
+    return result;
+}
+
+void add_spread(ChartLayer& chart, const Series& series, const Frame& frame, const Look& look) {
+    std::vector<double> low(series.spread.size());
+    std::vector<double> high(series.spread.size());
+    for (std::size_t index = 0; index < series.spread.size(); ++index) {
+        low[index] = series.y[index] - series.spread[index];
+        high[index] = series.y[index] + series.spread[index];
+    }
+    const auto lower = stretches(series.x, low, frame, look);
+    const auto upper = stretches(series.x, high, frame, look);
+    for (std::size_t index = 0; index < std::min(lower.size(), upper.size()); ++index) {
+        chart.add_band(lower[index], upper[index], translucent(look.colour(series.key), 0.17F));
+    }
+}
+
+void paint_marker(QPainter& painter, const Key& key, QPointF place, const Look& look) {
+    painter.fillPath(marker_shape(key, 0.21 * look.em()).translated(place), look.colour(key));
+}
+
+/// An open triangle on the floor of a log axis stands for a value that is not positive.
+void paint_floor_mark(QPainter& painter, const Key& key, QPointF place, const Look& look) {
+    const double size = 0.3 * look.em();
+    painter.setPen(QPen(look.colour(key), 0.08 * look.em()));
+    painter.setBrush(look.background);
+    painter.drawPolygon(QPolygonF{place, place + QPointF(-size, -1.7 * size), place + QPointF(size, -1.7 * size)});
+}
+
+void paint_point_marks(QPainter& painter, const Series& series, const Frame& frame, const Look& look) {
+    double next_floor_mark = frame.area.left();
+    for (std::size_t index = 0; index < series.y.size(); ++index) {
+        const QPointF place = frame.to_canvas(series.x[index], frame.position(series.y[index]));
+        const bool alone = (index == 0 || !std::isfinite(series.y[index - 1])) &&
+                           (index + 1 == series.y.size() || !std::isfinite(series.y[index + 1]));
+        if (frame.log_y && series.y[index] <= 0) {
+            if (place.x() >= next_floor_mark) {
+                paint_floor_mark(painter, series.key, place, look);
+                next_floor_mark = place.x() + 2 * look.em();
+            }
+        } else if (std::isfinite(series.y[index]) && (alone || series.y.size() <= most_marked_points)) {
+            paint_marker(painter, series.key, place, look);
+        }
+    }
+}
+
+void paint_bar_marks(QPainter& painter, const Series& series, double offset, const Frame& frame, const Look& look) {
+    for (std::size_t index = 0; index < series.y.size(); ++index) {
+        const double y = series.y[index];
+        const auto place = [&](double value) {
+            return frame.to_canvas(series.x[index] + offset, frame.position(value));
+        };
+        if (!series.spread.empty() && std::isfinite(y + series.spread[index])) {
+            painter.setPen(QPen(look.ink, 0.07 * look.em()));
+            painter.drawLine(place(y - series.spread[index]), place(y + series.spread[index]));
+        }
+        if (frame.log_y && y <= 0) {
+            paint_floor_mark(painter, series.key, place(y), look);
+        } else if (look.paper && std::isfinite(y) && frame.limits.x.size() < 12) {
+            painter.setPen(QPen(look.ink, 0.065 * look.em()));
+            painter.setBrush(look.background);
+            painter.drawPath(marker_shape(series.key, 0.2 * look.em()).translated(place(y)));
+        }
+    }
+}
+
+} // namespace
+
+QList<QPointF> thinned(const QList<QPointF>& points, double width) {
+    QList<QPointF> kept;
+    for (auto first = points.begin(); first != points.end();) {
+        const auto last =
+            std::find_if(first + 1, points.end(), [&](QPointF at) { return at.x() > first->x() + width; });
+        const auto [lowest, highest] = std::ranges::minmax_element(first, last, {}, &QPointF::y);
+        for (auto point = first; point != last; ++point) {
+            if (point == lowest || point == highest || point == points.begin() || point + 1 == points.end()) {
+                kept.append(*point);
+            }
+        }
+        first = last;
+    }
+    return kept;
+}
+
+void paint_curves(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look) {
+    ChartLayer chart(frame);
+    for (const Series& series : panel.series) {
+        add_spread(chart, series, frame, look);
+        if (std::ranges::none_of(series.spread, [](double spread) { return std::isfinite(spread); })) {
+            for (const auto& points : stretches(series.x, series.raw, frame, look)) {
+                chart.add_line(points, QPen(translucent(look.colour(series.key), 0.25F), 0.07 * look.em()));
+            }
+        }
+    }
+    for (const Series& series : panel.series) {
+        for (const auto& points : stretches(series.x, series.y, frame, look)) {
+            chart.add_line(points, look.pen(series.key));
+        }
+    }
+    chart.paint(painter);
+    for (const Series& series : panel.series) {
+        paint_point_marks(painter, series, frame, look);
+    }
+}
+
+void paint_bars(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look) {
+    const double base = frame.position(0);
+    std::vector<ChartLayer::Bars> sets;
+    for (const Series& series : panel.series) {
+        sets.push_back({look.colour(series.key), std::vector(panel.x.categories.size(), base)});
+        for (std::size_t index = 0; index < series.y.size(); ++index) {
+            sets.back().tops.at(series.x[index]) =
+                std::isfinite(series.y[index]) ? frame.position(series.y[index]) : base;
+        }
+    }
+    ChartLayer chart(frame);
+    chart.add_bars(sets, base);
+    chart.paint(painter);
+    for (std::size_t set = 0; set < sets.size(); ++set) {
+        paint_bar_marks(painter, panel.series[set], ChartLayer::bar_width * ((set + 0.5) / sets.size() - 0.5), frame,
+                        look);
+    }
+}
+
+} // namespace eigenscope::widgets

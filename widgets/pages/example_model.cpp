@@ -1,0 +1,123 @@
+#include "widgets/pages/example_model.hpp"
+
+#include "widgets/figure/look.hpp"
+#include "widgets/views/controls.hpp"
+#include "widgets/views/theme.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::widgets {
+namespace {
+
+enum ExampleColumn : int { row_column, label_column, first_verdict_column };
+
+const Verdicts* verdicts_in(const Examples& examples, int column) {
+    const int index = column - first_verdict_column;
+    return index >= 0 && index < std::ssize(examples.verdicts) ? &examples.verdicts[index] : nullptr;
+}
+
+bool mentions(const store::Row& row, const QString& search) {
+    const auto has = [&](const std::string& text) { return qt(text).contains(search, Qt::CaseInsensitive); };
+    return search.isEmpty() || has(example_text(row)) || has(row.label) ||
+           std::ranges::any_of(row.columns, [&](const auto& column) { return has(column.second); });
+}
+
+/// From the most confidently wrong to the most confidently right.
+double verdict_rank(const Verdicts& verdicts, std::int64_t example) {
+    const double confidence = std::isnan(verdicts.confidences[example]) ? 0 : verdicts.confidences[example];
+    return verdicts.outcomes[example] == Verdicts::Outcome::wrong ? -confidence : confidence;
+}
+
+QString verdict_text(const Verdicts& verdicts, std::int64_t example) {
+    if (verdicts.predictions[example].empty()) {
+        return "not scored";
+    }
+    const double confidence = verdicts.confidences[example];
+    return qt(fmt::format("{}{}{}", verdicts.outcomes[example] == Verdicts::Outcome::wrong ? "✗ " : "",
+                          verdicts.predictions[example],
+                          std::isnan(confidence) ? "" : fmt::format("  {:.2f}", confidence)));
+}
+
+} // namespace
+
+std::vector<std::int64_t> matching_examples(const Examples& examples, const ExampleQuery& query) {
+    const std::vector<store::Row>& rows = *examples.rows;
+    std::vector<std::int64_t> listed;
+    for (std::size_t example = 0; example < rows.size(); ++example) {
+        const bool selected = query.selected.empty() || (example < query.selected.size() && query.selected[example]);
+        if (selected && mentions(rows[example], query.search)) {
+            listed.push_back(example);
+        }
+    }
+    if (const Verdicts* verdicts = verdicts_in(examples, query.sort_column)) {
+        std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return verdict_rank(*verdicts, example); });
+    } else if (query.sort_column > row_column) {
+        const auto field = query.sort_column == label_column ? &store::Row::label : &store::Row::text;
+        std::ranges::stable_sort(listed, {},
+                                 [&](std::int64_t example) { return std::string_view(rows[example].*field); });
+    }
+    if (query.descending) {
+        std::ranges::reverse(listed);
+    }
+    return listed;
+}
+
+void ExampleModel::set(std::shared_ptr<const Examples> examples, std::vector<std::int64_t> listed) {
+    // Without a reset, the table keeps its place while a run trains.
+    if (!listed.empty() && listed == listed_ && examples->verdicts.size() == examples_->verdicts.size()) {
+        examples_ = std::move(examples);
+        Q_EMIT dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
+        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount({}) - 1);
+        return;
+    }
+    beginResetModel();
+    examples_ = std::move(examples);
+    listed_ = std::move(listed);
+    endResetModel();
+}
+
+int ExampleModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : listed_.size();
+}
+
+int ExampleModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : first_verdict_column + examples_->verdicts.size() + 1;
+}
+
+QVariant ExampleModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const std::int64_t example = listed_[index.row()];
+    const store::Row& row = (*examples_->rows)[example];
+    const Verdicts* verdicts = verdicts_in(*examples_, index.column());
+    if (role == Qt::ForegroundRole && verdicts != nullptr && verdicts->outcomes[example] == Verdicts::Outcome::wrong) {
+        return error_colour();
+    }
+    if (role == Qt::ToolTipRole) {
+        return plain_tip(qt(example_text(row)).left(1500));
+    }
+    if (role != Qt::DisplayRole) {
+        return {};
+    }
+    if (index.column() == row_column) {
+        return QString::number(row.row);
+    }
+    if (index.column() == label_column) {
+        return qt(row.label);
+    }
+    return verdicts != nullptr ? verdict_text(*verdicts, example) : qt(example_text(row)).left(400).simplified();
+}
+
+QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
+        return {};
+    }
+    if (const Verdicts* verdicts = verdicts_in(*examples_, section)) {
+        return qt(verdicts->run_label);
+    }
+    return section < first_verdict_column ? std::array{"Row", "Label"}[section] : "Text";
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "widgets/explore/examples.hpp"
+
+#include <QAbstractTableModel>
+
+namespace eigenscope::widgets {
+
+/// Which examples a table lists, and in what order.
+struct ExampleQuery {
+    /// Sought in the texts, the label and the other columns, ignoring case.
+    QString search;
+    /// By example; empty for all.
+    std::vector<bool> selected;
+    int sort_column = 0;
+    bool descending = false;
+};
+
+/// For worker threads.
+std::vector<std::int64_t> matching_examples(const Examples& examples, const ExampleQuery& query);
+
+/// Row, label, each run's prediction and confidence, and the text.
+class ExampleModel : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    void set(std::shared_ptr<const Examples> examples, std::vector<std::int64_t> listed);
+    const std::shared_ptr<const Examples>& examples() const { return examples_; }
+    const std::vector<std::int64_t>& listed() const { return listed_; }
+
+    int rowCount(const QModelIndex& parent) const override;
+    int columnCount(const QModelIndex& parent) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    std::shared_ptr<const Examples> examples_ = std::make_shared<Examples>();
+    std::vector<std::int64_t> listed_;
+};
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,214 @@
+#include "widgets/pages/examples_pane.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+#include "widgets/explore/draw.hpp"
+#include "widgets/figure/look.hpp"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QMenu>
+#include <QSplitter>
+#include <QTableView>
+#include <QTextBrowser>
+
+namespace eigenscope::widgets {
+namespace {
+
+QString neighbour_line(const store::Row& row) {
+    return "<i>" + qt(row.label).toHtmlEscaped() + "</i> " +
+           (row.text.empty() ? "row " + QString::number(row.row) : qt(example_text(row)).left(300).toHtmlEscaped());
+}
+
+QString neighbours_html(const Source& source, const PanelRecipe& map, std::int64_t example) {
+    const Place after = map.place(map.run, source.contents->run(map.run).snapshot_at(map.step));
+    const auto rows = source.library->rows(source.record(map.run), after.split);
+    std::vector<std::pair<std::string, std::vector<std::int64_t>>> lists{
+        {"Nearest at step 0", nearest_examples(source, map.place(map.run, 0), example)}};
+    if (after.step > 0) {
+        lists.emplace_back(fmt::format("{}, step {}", run_label(*source.contents, source.scope, map.run), after.step),
+                           nearest_examples(source, after, example));
+    }
+    QString html = "<p>" + neighbour_line(rows->at(example)) + "</p><table width='100%' cellpadding='2'><tr>";
+    for (const auto& [title, nearest] : lists) {
+        html += "<td width='50%'><b>" + qt(title + ", " + vectors_name(after)).toHtmlEscaped() + "</b>";
+        for (const std::int64_t other : nearest) {
+            const bool kept = lists.size() > 1 && std::ranges::count(lists[0].second, other) > 0 &&
+                              std::ranges::count(lists[1].second, other) > 0;
+            html += "<p style='margin:3px 0'>" + QString(kept ? "✓ " : "") + neighbour_line(rows->at(other)) + "</p>";
+        }
+        html += "</td>";
+    }
+    return html + "</tr></table>" + (lists.size() > 1 ? "<p>✓ marks a neighbour in both lists.</p>" : "");
+}
+
+} // namespace
+
+ExamplesPane::ExamplesPane(ViewState& state)
+    : state_(state), model_(new ExampleModel(this)), table_(new QTableView), search_(new QLineEdit),
+      neighbours_(new QTextBrowser), listing_([this](const QString& error) { count_->setText(error.left(80)); }),
+      finding_([this](const QString& error) { neighbours_->setPlainText(error); }),
+      writing_([&state](const QString& error) { Q_EMIT state.failed(error); }) {
+    setProperty("role", "card");
+    set_up_table();
+    neighbours_->setObjectName("neighbours");
+    neighbours_->setFrameShape(QFrame::NoFrame);
+    neighbours_->hide();
+    auto* halves = new QSplitter;
+    halves->addWidget(table_);
+    halves->addWidget(neighbours_);
+    halves->setSizes({1000, 800});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(8, 4, 4, 4);
+    layout->setSpacing(2);
+    layout->addLayout(make_header());
+    layout->addWidget(halves, 1);
+    connect(&state, &ViewState::selection_changed, this, [this] {
+        if (state_.selection().examples.empty()) {
+            neighbours_->hide();
+        }
+        refresh();
+    });
+}
+
+QLayout* ExamplesPane::make_header() {
+    search_->setObjectName("search_examples");
+    search_->setPlaceholderText("Search");
+    search_->setClearButtonEnabled(true);
+    search_->setMaximumWidth(220);
+    connect(search_, &QLineEdit::textChanged, this, [this] { refresh(); });
+    count_->setObjectName("example_count");
+    clear_ = make_text_tool("clear_selection", "close", "Clear selection", [this] { state_.select({}); });
+    clear_->hide();
+    disagreements_ = make_text_tool("disagreements", "compare", "Disagreements", {});
+    disagreements_->setToolTip("Select the examples that one run gets right and another wrong");
+    disagreements_->setPopupMode(QToolButton::InstantPopup);
+    auto* menu = new QMenu(disagreements_);
+    disagreements_->setMenu(menu);
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] { fill_disagreements(*menu); });
+
+    auto* header = new QHBoxLayout;
+    header->addWidget(count_);
+    header->addWidget(clear_);
+    header->addStretch();
+    header->addWidget(search_);
+    header->addWidget(make_tool("select_listed", "lasso", "Select the listed examples on the maps", [this] {
+        std::vector<bool> listed(model_->examples()->rows->size());
+        for (const std::int64_t example : model_->listed()) {
+            listed[example] = true;
+        }
+        state_.select({model_->examples()->split, std::move(listed)});
+    }));
+    header->addWidget(disagreements_);
+    header->addWidget(make_tool("export_examples", "export", "Export the listed examples with their coordinates",
+                                [this] { export_examples(); }));
+    return header;
+}
+
+void ExamplesPane::set_up_table() {
+    table_->setObjectName("examples");
+    table_->setModel(model_);
+    table_->setFrameShape(QFrame::NoFrame);
+    table_->setShowGrid(false);
+    table_->setWordWrap(false);
+    table_->setMouseTracking(true);
+    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table_->verticalHeader()->hide();
+    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    QHeaderView* header = table_->horizontalHeader();
+    header->setStretchLastSection(true);
+    header->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    header->setHighlightSections(false);
+    header->setResizeContentsPrecision(30);
+    header->setSortIndicatorShown(true);
+    header->setSortIndicator(0, Qt::AscendingOrder);
+    connect(header, &QHeaderView::sortIndicatorChanged, this, [this] { refresh(); });
+    const auto fit_columns = [this] {
+        for (int column = 0; column + 1 < model_->columnCount({}); ++column) {
+            table_->resizeColumnToContents(column);
+        }
+    };
+    connect(model_, &QAbstractItemModel::modelReset, this, fit_columns);
+    connect(model_, &QAbstractItemModel::headerDataChanged, this, fit_columns);
+    const auto highlight = [this](const QModelIndex& index) {
+        Q_EMIT state_.example_hovered(model_->examples()->split, index.isValid() ? model_->listed()[index.row()] : -1);
+    };
+    connect(table_, &QTableView::entered, this, highlight);
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, highlight);
+}
+
+void ExamplesPane::set_maps(std::vector<PanelRecipe> recipes, Figure figure) {
+    recipes_ = std::move(recipes);
+    figure_ = std::move(figure);
+    refresh();
+}
+
+void ExamplesPane::refresh() {
+    const Selection& selection = state_.selection();
+    clear_->setVisible(!selection.examples.empty());
+    const ExampleQuery query{search_->text(), selection.examples, table_->horizontalHeader()->sortIndicatorSection(),
+                             table_->horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder};
+    listing_.start(
+        [source = state_.source(), maps = recipes_, query,
+         split = selection.examples.empty() ? state_.split() : selection.split](const Progress&, const Job::Post&) {
+            const auto examples = std::make_shared<const Examples>(read_examples(source, maps, split));
+            return std::pair(examples, matching_examples(*examples, query));
+        },
+        [this](auto found) {
+            const std::string all = counted(found.first->rows->size(), "example");
+            const bool filtered = found.second.size() < found.first->rows->size();
+            count_->setText(qt(filtered ? fmt::format("{} of {}", found.second.size(), all) : all));
+            disagreements_->setEnabled(found.first->verdicts.size() > 1);
+            model_->set(std::move(found.first), std::move(found.second));
+        });
+}
+
+void ExamplesPane::fill_disagreements(QMenu& menu) {
+    menu.clear();
+    const std::shared_ptr<const Examples> examples = model_->examples();
+    for (const Verdicts& right : examples->verdicts) {
+        for (const Verdicts& wrong : examples->verdicts) {
+            if (&right == &wrong) {
+                continue;
+            }
+            std::vector<bool> chosen(examples->rows->size());
+            for (std::size_t example = 0; example < chosen.size(); ++example) {
+                chosen[example] = right.outcomes[example] == Verdicts::Outcome::right &&
+                                  wrong.outcomes[example] == Verdicts::Outcome::wrong;
+            }
+            const auto count = std::count(chosen.begin(), chosen.end(), true);
+            const std::string title = fmt::format("{} right, {} wrong\t{}", right.run_label, wrong.run_label, count);
+            menu.addAction(qt(title).replace("&", "&&"), this,
+                           [this, selection = Selection{examples->split, chosen}] { state_.select(selection); })
+                ->setEnabled(count > 0);
+        }
+    }
+}
+
+void ExamplesPane::show_neighbours(const PanelRecipe& map, std::int64_t example) {
+    if (const auto listed = std::ranges::find(model_->listed(), example);
+        listed != model_->listed().end() && model_->examples()->split == map.split) {
+        table_->selectRow(listed - model_->listed().begin());
+    }
+    neighbours_->show();
+    finding_.start([source = state_.source(), map,
+                    example](const Progress&, const Job::Post&) { return neighbours_html(source, map, example); },
+                   [this](const QString& html) { neighbours_->setHtml(html); });
+}
+
+void ExamplesPane::export_examples() {
+    ask_save_path(this, "examples", {"CSV (*.csv)"}, [this](const std::filesystem::path& path) {
+        writing_.start(
+            [path, examples = model_->examples(), listed = model_->listed(), maps = figure_](const Progress&,
+                                                                                             const Job::Post&) {
+                write_file(path, examples_csv(*examples, listed, maps));
+                return path.string();
+            },
+            [this](const std::string& written) { Q_EMIT state_.noted("Wrote " + qt(written)); });
+    });
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "widgets/pages/example_model.hpp"
+#include "widgets/views/controls.hpp"
+#include "widgets/views/job.hpp"
+#include "widgets/views/view_state.hpp"
+
+#include <QFrame>
+
+class QLineEdit;
+class QMenu;
+class QTableView;
+class QTextBrowser;
+
+namespace eigenscope::widgets {
+
+/// The examples behind some maps: the selected ones or all, and one example's neighbours.
+class ExamplesPane : public QFrame {
+public:
+    explicit ExamplesPane(ViewState& state);
+
+    /// The maps' resolved recipes, and what they show.
+    void set_maps(std::vector<PanelRecipe> recipes, Figure figure);
+    /// Before and after fine-tuning, in the vectors of this map.
+    void show_neighbours(const PanelRecipe& map, std::int64_t example);
+
+private:
+    QLayout* make_header();
+    void set_up_table();
+    void refresh();
+    void fill_disagreements(QMenu& menu);
+    void export_examples();
+
+    ViewState& state_;
+    std::vector<PanelRecipe> recipes_;
+    Figure figure_;
+    ExampleModel* model_;
+    QTableView* table_;
+    QLineEdit* search_;
+    QLabel* count_ = make_label({}, "title");
+    QToolButton* clear_ = nullptr;
+    QToolButton* disagreements_ = nullptr;
+    QTextBrowser* neighbours_;
+    Job listing_;
+    Job finding_;
+    Job writing_;
+};
+
+} // namespace eigenscope::widgets

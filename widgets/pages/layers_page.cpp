@@ -1,0 +1,126 @@
+#include "widgets/pages/layers_page.hpp"
+
+#include "widgets/views/options.hpp"
+
+#include <QActionGroup>
+#include <QMenu>
+
+namespace eigenscope::widgets {
+namespace {
+
+enum LayerCard : std::size_t { first_map, second_map, difference_map, cell_spectrum };
+
+} // namespace
+
+LayersPage::LayersPage(ViewState& state)
+    : PanelPage(state, "layers"),
+      measure_(new Chooser("measure", measure_options(), [this](const auto&) { apply(); })) {
+    const auto pick = [this](const std::string&) {
+        runs_picked_ = true;
+        apply();
+    };
+    first_run_ = new Chooser("first_run", {}, pick);
+    second_run_ = new Chooser("second_run", {}, pick);
+    measure_->set_key("rankme");
+    add_control("Measure", measure_);
+    add_control("Compare", first_run_);
+    add_control("with", second_run_);
+    set_columns(2);
+    connect(&state, &ViewState::changed, this, [this] { follow_runs(); });
+    follow_runs();
+}
+
+void LayersPage::add_spectrum_controls() {
+    QToolButton* button = make_tool("spectrum_options", "settings", "How to show the spectrum", {});
+    auto* menu = new QMenu(button);
+    const auto add_choice = [&]<typename Field>(Field PanelRecipe::* field,
+                                                std::initializer_list<std::pair<const char*, Field>> choices) {
+        auto* group = new QActionGroup(menu);
+        for (const auto& [title, value] : choices) {
+            QAction* action = menu->addAction(title, this, [this, field, value] {
+                spectrum_.*field = value;
+                apply();
+            });
+            action->setCheckable(true);
+            action->setChecked(spectrum_.*field == value);
+            group->addAction(action);
+        }
+        menu->addSeparator();
+    };
+    add_choice(&PanelRecipe::bars, {{"Curve", false}, {"Bars", true}});
+    add_choice(&PanelRecipe::eigenvalues, {{"Top 20", 20}, {"Top 100", 100}, {"All eigenvalues", 0}});
+    add_choice(&PanelRecipe::centred, {{"Uncentred Gram matrix", false}, {"Centred", true}});
+    add_choice(&PanelRecipe::scaling, {{"Raw", "raw"}, {"Divided by n", "per_row"}, {"Share of the sum", "share"}});
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    cards()[cell_spectrum]->add_tool(button);
+}
+
+void LayersPage::follow_runs() {
+    const std::vector<Option> options = run_options(state());
+    runs_picked_ = runs_picked_ && std::ranges::count(options, first_run_->key(), &Option::key) > 0;
+    first_run_->set_options(options);
+    second_run_->set_options(options);
+    if (options.empty()) {
+        clear_cards();
+        return;
+    }
+    if (const std::vector<std::string> leading = leading_runs(state().contents(), state().source().scope);
+        !runs_picked_ && !leading.empty()) {
+        first_run_->set_key(leading.front());
+        second_run_->set_key(leading[std::min<std::size_t>(1, leading.size() - 1)]);
+    }
+    if (cards().empty()) {
+        for (std::size_t index = first_map; index <= difference_map; ++index) {
+            PanelCard* card = add_card({.kind = "layers", .quantity = measure_->key(), .run = first_run_->key()});
+            connect(&card->view(), &PanelView::clicked, this,
+                    [this, card](QPointF cell) { open_cell(*card, *card->view().panel(), cell); });
+            connect(card, &PanelCard::drawn, this, [this] { mark_cell(); });
+        }
+        add_card(spectrum_);
+        add_spectrum_controls();
+    }
+    apply();
+}
+
+void LayersPage::apply() {
+    if (cards().empty()) {
+        return;
+    }
+    const std::string first = first_run_->key();
+    const std::string second = second_run_->key();
+    cards()[first_map]->set_recipe({.kind = "layers", .quantity = measure_->key(), .run = first});
+    cards()[second_map]->set_recipe({.kind = "layers", .quantity = measure_->key(), .run = second});
+    cards()[difference_map]->set_recipe({.kind = "layers", .quantity = measure_->key(), .run = second, .minus = first});
+    if (spectrum_.run != first && spectrum_.run != second) {
+        spectrum_.run.clear();
+    }
+    spectrum_.log = cards()[cell_spectrum]->recipe().log;
+    cards()[cell_spectrum]->set_recipe(spectrum_);
+    mark_cell();
+}
+
+void LayersPage::open_cell(const PanelCard& card, const Panel& panel, QPointF cell) {
+    // A difference is of two runs, so it opens every method's spectrum.
+    spectrum_.run = card.recipe().minus.empty() ? card.recipe().run : "";
+    spectrum_.layer = cell.y();
+    state().set_step(std::stoi(panel.x.categories.at(cell.x())));
+    apply();
+}
+
+void LayersPage::mark_cell() {
+    for (std::size_t index = first_map; index <= difference_map && index < cards().size(); ++index) {
+        PanelView& view = cards()[index]->view();
+        const Panel& panel = *view.panel();
+        const auto is_reached = [this](const std::string& step) {
+            return state().step() == last_step || std::stoi(step) <= state().step();
+        };
+        const int layer = spectrum_.layer == top_layer ? std::ssize(panel.y.categories) - 1 : spectrum_.layer;
+        const bool shown =
+            spectrum_.run.empty() || (index != difference_map && cards()[index]->recipe().run == spectrum_.run);
+        view.set_mark(shown ? std::optional(QPointF(std::ranges::count_if(panel.x.categories, is_reached) - 1, layer))
+                            : std::nullopt);
+    }
+}
+
+} // namespace eigenscope::widgets

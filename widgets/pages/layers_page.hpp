@@ -1,0 +1,27 @@
+#pragma once
+
+#include "widgets/pages/panel_page.hpp"
+
+namespace eigenscope::widgets {
+
+/// Heat maps of one measure by layer and step, for two runs and their difference, and the spectrum of a chosen cell.
+class LayersPage : public PanelPage {
+public:
+    explicit LayersPage(ViewState& state);
+
+private:
+    void add_spectrum_controls();
+    void follow_runs();
+    void apply();
+    void open_cell(const PanelCard& card, const Panel& panel, QPointF cell);
+    void mark_cell();
+
+    Chooser* measure_;
+    Chooser* first_run_;
+    Chooser* second_run_;
+    /// Until the user picks runs, they are those of the first two groups shown.
+    bool runs_picked_ = false;
+    PanelRecipe spectrum_{.kind = "spectrum", .log = true};
+};
+
+} // namespace eigenscope::widgets

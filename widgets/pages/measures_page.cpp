@@ -1,0 +1,48 @@
+#include "widgets/pages/measures_page.hpp"
+
+#include "widgets/explore/measure_table.hpp"
+#include "widgets/views/options.hpp"
+
+#include <QBoxLayout>
+
+namespace eigenscope::widgets {
+
+MeasuresPage::MeasuresPage(ViewState& state)
+    : state_(state), table_(new ResultTable(state)),
+      layer_(new Chooser("layer", layer_options(state), [this](const std::string&) { refresh(); })),
+      job_([this](const QString& error) {
+          table_->set_table({.title = "Measures of collapse", .caption = error.toStdString()});
+      }) {
+    setObjectName("measures");
+    table_->set_table({.title = "Measures of collapse", .caption = "Measuring…"});
+    table_->add_control(layer_);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 8, 0, 0);
+    layout->addWidget(table_);
+    connect(&state, &ViewState::changed, this, [this] { refresh(); });
+}
+
+void MeasuresPage::refresh() {
+    if (!isVisible()) {
+        return;
+    }
+    layer_->set_options(layer_options(state_));
+    const std::pair wanted(state_.resolved({.kind = "spectrum", .layer = std::stoi(layer_->key())}),
+                           state_.source().scope);
+    const std::uint64_t stamp = state_.stamp_of(wanted.first);
+    if (asked_ == wanted && (stamp == asked_stamp_ || job_.busy())) {
+        return;
+    }
+    asked_ = wanted;
+    asked_stamp_ = stamp;
+    job_.start([source = state_.source(), at = wanted.first](
+                   const Progress& progress, const Job::Post&) { return measure_table(source, at, progress); },
+               [this](study::Table table) {
+                   std::vector<std::string> tips(analysis::measures().size());
+                   std::ranges::transform(analysis::measures(), tips.begin(), &analysis::Measure::meaning);
+                   table_->set_table(std::move(table), tips);
+                   refresh();
+               });
+}
+
+} // namespace eigenscope::widgets

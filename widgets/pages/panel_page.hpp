@@ -1,0 +1,51 @@
+#pragma once
+
+#include "widgets/pages/page.hpp"
+#include "widgets/views/panel_card.hpp"
+
+class QGridLayout;
+class QHBoxLayout;
+class QSplitter;
+
+namespace eigenscope::widgets {
+
+class LegendView;
+
+/// A page of cards in a grid, under a row of controls and one legend.
+class PanelPage : public Page {
+public:
+    void export_page() override;
+
+protected:
+    /// `name` is that of its exported figure.
+    PanelPage(ViewState& state, std::string name);
+
+    ViewState& state() const { return state_; }
+    const std::vector<PanelCard*>& cards() const { return cards_; }
+    /// With `label` before it, unless that is empty.
+    void add_control(const QString& label, QWidget* control);
+    void add_below(QWidget* widget);
+    PanelCard* add_card(const PanelRecipe& recipe);
+    void remove_card(PanelCard* card);
+    void clear_cards();
+    int columns() const { return columns_; }
+    void set_columns(int columns);
+    /// Of the cards in view.
+    Figure figure() const;
+
+private:
+    void arrange();
+
+    ViewState& state_;
+    std::string name_;
+    QHBoxLayout* controls_;
+    LegendView* legend_;
+    QSplitter* splitter_;
+    QGridLayout* grid_;
+    QLabel* placeholder_;
+    std::vector<PanelCard*> cards_;
+    PanelCard* enlarged_ = nullptr;
+    int columns_ = 3;
+};
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,133 @@
+#include "widgets/pages/results_page.hpp"
+
+#include "core/base/random.hpp"
+#include "widgets/explore/draw.hpp"
+#include "widgets/views/export_dialog.hpp"
+#include "widgets/views/legend_view.hpp"
+#include "widgets/views/panel_view.hpp"
+#include "widgets/views/theme.hpp"
+
+#include <QBoxLayout>
+#include <QListWidget>
+#include <QStackedWidget>
+
+namespace eigenscope::widgets {
+
+ResultsPage::ResultsPage(ViewState& state)
+    : state_(state), list_(new QListWidget), sides_(new QStackedWidget), table_(new ResultTable(state)),
+      legend_(new LegendView), plot_(new PanelView), job_([this](const QString& error) {
+          set_results({});
+          message_->setText(error);
+      }) {
+    setObjectName("results");
+    list_->setObjectName("result_list");
+    list_->setWordWrap(true);
+    list_->setFixedWidth(15 * fontInfo().pixelSize());
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->hide();
+    message_->setAlignment(Qt::AlignCenter);
+    message_->setWordWrap(true);
+    sides_->addWidget(message_);
+    sides_->addWidget(table_);
+    sides_->addWidget(make_plot_side());
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(0, 8, 0, 0);
+    layout->setSpacing(12);
+    layout->addWidget(list_);
+    layout->addWidget(sides_, 1);
+    connect(list_, &QListWidget::currentRowChanged, this, [this] { show_current(); });
+    connect(&state, &ViewState::changed, this, [this] { refresh(); });
+}
+
+QWidget* ResultsPage::make_plot_side() {
+    auto* header = new QHBoxLayout;
+    plot_title_->setWordWrap(true);
+    header->addWidget(plot_title_, 1);
+    header->addWidget(make_text_tool("export_plot", "export", "Export…", [this] { export_page(); }));
+    auto* side = new QFrame;
+    side->setProperty("role", "card");
+    auto* layout = new QVBoxLayout(side);
+    layout->addLayout(header);
+    layout->addWidget(legend_);
+    layout->addWidget(plot_, 1);
+    return side;
+}
+
+void ResultsPage::refresh() {
+    if (!isVisible() || job_.busy()) {
+        return;
+    }
+    const store::StudyRecord* study = state_.study();
+    if (study == nullptr) {
+        set_results({});
+        return;
+    }
+    std::uint64_t stamp = derive_seed(state_.contents().studies_stamp, study->name);
+    for (const store::StudyRun& run : study->runs) {
+        stamp = derive_seed(stamp, run.id, state_.contents().run(run.id).record_stamp);
+    }
+    if (std::exchange(asked_stamp_, stamp) != stamp) {
+        job_.start([workspace = state_.workspace(),
+                    own = *study](const Progress&, const Job::Post&) { return study::results_of(workspace, own); },
+                   [this](study::Results results) {
+                       set_results(std::move(results));
+                       refresh();
+                   });
+    }
+}
+
+void ResultsPage::set_results(study::Results results) {
+    const QVariant current = list_->currentIndex().data(Qt::UserRole);
+    results_ = std::move(results);
+    {
+        const QSignalBlocker quiet(list_);
+        list_->clear();
+        const auto add = [&](const QString& kind, const std::string& name, const std::string& title) {
+            auto* item = new QListWidgetItem(icon(kind), qt(title), list_);
+            item->setData(Qt::UserRole, kind + qt(name));
+            if (list_->count() == 1 || item->data(Qt::UserRole) == current) {
+                list_->setCurrentItem(item);
+            }
+        };
+        for (const study::Table& table : results_.tables) {
+            add("table", table.name, table.title);
+        }
+        for (const study::Plot& plot : results_.plots) {
+            add("chart", plot.name, plot.title);
+        }
+    }
+    list_->setVisible(list_->count() > 0);
+    message_->setText("Tables and plots that compare the methods appear here as runs finish.");
+    show_current();
+}
+
+const study::Plot* ResultsPage::current_plot() const {
+    const int index = list_->currentRow() - std::ssize(results_.tables);
+    return index >= 0 && state_.study() != nullptr ? &results_.plots.at(index) : nullptr;
+}
+
+void ResultsPage::show_current() {
+    if (const study::Plot* plot = current_plot()) {
+        plot_title_->setText(qt(plot->title));
+        plot_->set_zoom({});
+        plot_->set_panel(std::make_shared<Panel>(draw_summary(*state_.study(), *plot)));
+        legend_->set_figure({{plot_->panel()}});
+        sides_->setCurrentWidget(plot_->parentWidget());
+    } else if (list_->currentRow() >= 0 && list_->currentRow() < std::ssize(results_.tables)) {
+        table_->set_table(results_.tables[list_->currentRow()]);
+        sides_->setCurrentWidget(table_);
+    } else {
+        sides_->setCurrentWidget(message_);
+    }
+}
+
+void ResultsPage::export_page() {
+    if (const study::Plot* plot = current_plot()) {
+        open_export_dialog(state_, {plot->name, {state_.study()->name}, {{.kind = "summary", .quantity = plot->name}}},
+                           this);
+    } else if (sides_->currentWidget() == table_) {
+        table_->export_table();
+    }
+}
+
+} // namespace eigenscope::widgets

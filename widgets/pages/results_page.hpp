@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/study/results.hpp"
+#include "widgets/pages/page.hpp"
+#include "widgets/views/result_table.hpp"
+
+class QListWidget;
+class QStackedWidget;
+
+namespace eigenscope::widgets {
+
+class LegendView;
+class PanelView;
+
+/// Every table and plot that the study's finished runs support.
+class ResultsPage : public Page {
+public:
+    explicit ResultsPage(ViewState& state);
+    bool uses_timeline() const override { return false; }
+    void export_page() override;
+
+protected:
+    void showEvent(QShowEvent*) override { refresh(); }
+
+private:
+    QWidget* make_plot_side();
+    void refresh();
+    void set_results(study::Results results);
+    void show_current();
+    const study::Plot* current_plot() const;
+
+    ViewState& state_;
+    study::Results results_;
+    QListWidget* list_;
+    QStackedWidget* sides_;
+    QLabel* message_ = make_label("Reading the results…", "muted");
+    ResultTable* table_;
+    QLabel* plot_title_ = make_label({}, "heading");
+    LegendView* legend_;
+    PanelView* plot_;
+    Job job_;
+    std::uint64_t asked_stamp_ = 0;
+};
+
+} // namespace eigenscope::widgets

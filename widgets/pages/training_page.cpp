@@ -1,0 +1,95 @@
+#include "widgets/pages/training_page.hpp"
+
+#include "widgets/explore/quantities.hpp"
+#include "widgets/views/options.hpp"
+
+#include <QSettings>
+#include <QSlider>
+
+namespace eigenscope::widgets {
+namespace {
+
+std::vector<Option> chart_options() {
+    std::vector<Option> options;
+    Quantity::Origin origin = Quantity::Origin::update;
+    for (const Quantity& quantity : quantities()) {
+        if (std::exchange(origin, quantity.origin) != quantity.origin) {
+            options.emplace_back();
+            if (origin == Quantity::Origin::probe_rows) {
+                options.push_back({"spectrum", "Top-20 eigenvalues",
+                                   "Of the probe rows' uncentred Gram matrix, against the pre-trained model's."});
+            } else if (origin == Quantity::Origin::training_batches) {
+                options.push_back({"batches_spectrum", "Top-20 of training batches", quantity.meaning});
+            }
+        }
+        options.push_back({quantity.key, quantity.title, quantity.meaning});
+    }
+    return options;
+}
+
+} // namespace
+
+TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
+    auto* smoothing = new QSlider(Qt::Horizontal);
+    smoothing->setObjectName("smoothing");
+    smoothing->setRange(0, 99);
+    smoothing->setValue(std::lround(100 * smoothing_));
+    smoothing->setFixedWidth(130);
+    smoothing->setToolTip("The weight of the past in the moving average of per-step curves");
+    add_control("Smoothing", smoothing);
+    connect(smoothing, &QSlider::valueChanged, this, [this](int value) {
+        smoothing_ = value / 100.0;
+        for (PanelCard* card : cards()) {
+            card->set(&PanelRecipe::smoothing, smoothing_);
+        }
+    });
+    auto* layer = new Chooser("layer", layer_options(state));
+    add_control("Measure", layer);
+    connect(layer, &QComboBox::currentIndexChanged, this, [this, layer] {
+        layer_ = layer->count() > 0 ? std::stoi(layer->key()) : layer_;
+        for (PanelCard* card : cards()) {
+            card->set(&PanelRecipe::layer, layer_);
+        }
+    });
+    connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
+
+    const QStringList usual{"task_loss", "penalty", "score",     "spectrum",      "gm_5",
+                            "hm_5",      "rankme",  "mean_norm", "batches_rankme"};
+    const QStringList remembered = QSettings().value("layout/training").toStringList();
+    for (const QString& key : remembered.size() == usual.size() ? remembered : usual) {
+        add_chosen_card(key.toStdString());
+    }
+}
+
+PanelRecipe TrainingPage::recipe_for(const std::string& key) const {
+    PanelRecipe recipe{.quantity = key, .layer = layer_, .smoothing = smoothing_};
+    if (key.ends_with("spectrum")) {
+        recipe.kind = "spectrum";
+        recipe.quantity = key == "spectrum" ? "" : "batches";
+        recipe.log = true;
+    }
+    return recipe;
+}
+
+void TrainingPage::add_chosen_card(const std::string& key) {
+    auto* heading = new Chooser("quantity", chart_options());
+    heading->setProperty("role", "title");
+    heading->set_key(key);
+    PanelCard* card = add_card(recipe_for(heading->key()));
+    card->set_heading(heading);
+    headings_.push_back(heading);
+    connect(heading, &QComboBox::activated, this, [this, card, heading] {
+        card->set_recipe(recipe_for(heading->key()));
+        remember_choices();
+    });
+}
+
+void TrainingPage::remember_choices() const {
+    QStringList keys;
+    for (const Chooser* heading : headings_) {
+        keys << qt(heading->key());
+    }
+    QSettings().setValue("layout/training", keys);
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "widgets/pages/panel_page.hpp"
+
+namespace eigenscope::widgets {
+
+/// Live curves and the spectrum. Each card's heading chooses what it shows.
+class TrainingPage : public PanelPage {
+public:
+    explicit TrainingPage(ViewState& state);
+
+private:
+    void add_chosen_card(const std::string& key);
+    PanelRecipe recipe_for(const std::string& key) const;
+    void remember_choices() const;
+
+    double smoothing_ = 0.6;
+    int layer_ = top_layer;
+    std::vector<Chooser*> headings_;
+};
+
+} // namespace eigenscope::widgets

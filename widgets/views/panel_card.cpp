@@ -1,0 +1,143 @@
+#include "widgets/views/panel_card.hpp"
+
+#include "widgets/explore/draw.hpp"
+#include "widgets/views/export_dialog.hpp"
+#include "widgets/views/map_view.hpp"
+
+#include <QBoxLayout>
+#include <cmath>
+
+namespace eigenscope::widgets {
+namespace {
+
+/// Whether a zoom into one still makes sense in the other.
+bool same_axes(PanelRecipe a, const PanelRecipe& b) {
+    a.smoothing = b.smoothing;
+    a.colour_by = b.colour_by;
+    a.step = b.step;
+    return a == b;
+}
+
+} // namespace
+
+PanelCard::PanelCard(ViewState& state, PanelRecipe recipe)
+    : state_(state), recipe_(std::move(recipe)), view_(recipe_.kind == "map" ? new MapView(state) : new PanelView),
+      header_(new QHBoxLayout), job_([this](const QString& error) { show_panel({.message = error.toStdString()}); }) {
+    setProperty("role", "card");
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(8, 3, 4, 4);
+    layout->setSpacing(0);
+    layout->addLayout(header_);
+    layout->addWidget(view_, 1);
+    header_->addWidget(title_, 3);
+    if (recipe_.kind == "map") {
+        layout->addWidget(note_);
+    } else {
+        note_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        header_->addWidget(note_, 2);
+        header_->addSpacing(4);
+    }
+    if (recipe_.kind == "curve" || recipe_.kind == "spectrum") {
+        log_ = make_tool("log", "log", "Logarithmic scale", [this] { set(&PanelRecipe::log, !recipe_.log); });
+        log_->setCheckable(true);
+        log_->setChecked(recipe_.log);
+        header_->addWidget(log_);
+    }
+    QToolButton* enlarge = make_tool("enlarge", "enlarge", "Fill the page with this panel", {});
+    enlarge->setCheckable(true);
+    connect(enlarge, &QToolButton::toggled, this, &PanelCard::enlarge_toggled);
+    header_->addWidget(enlarge);
+    header_->addWidget(make_tool("export_panel", "export", "Export this panel", [this] {
+        const std::string name = recipe_.kind == "curve" ? recipe_.quantity : recipe_.kind;
+        open_export_dialog(state_, {name, state_.source().scope, {shown_recipe()}}, this);
+    }));
+    connect(&state, &ViewState::changed, this, &PanelCard::refresh);
+}
+
+void PanelCard::set_heading(QWidget* heading) {
+    title_->hide();
+    header_->insertWidget(0, heading);
+}
+
+void PanelCard::add_tool(QWidget* tool) {
+    header_->insertWidget(header_->count() - 2, tool);
+}
+
+void PanelCard::set_recipe(PanelRecipe recipe) {
+    recipe_ = std::move(recipe);
+    if (log_ != nullptr) {
+        log_->setChecked(recipe_.log);
+    }
+    refresh();
+}
+
+PanelRecipe PanelCard::shown_recipe() const {
+    PanelRecipe shown = state_.resolved(recipe_);
+    if (const std::optional<Limits>& zoom = view_->zoom()) {
+        shown.x_minimum = zoom->x.low;
+        shown.x_maximum = zoom->x.high;
+        shown.y_minimum = shown.log ? std::pow(10, zoom->y.low) : zoom->y.low;
+        shown.y_maximum = shown.log ? std::pow(10, zoom->y.high) : zoom->y.high;
+    }
+    return shown;
+}
+
+void PanelCard::cancel() {
+    if (job_.busy()) {
+        job_.cancel();
+        show_panel({.title = view_->panel()->title, .message = "Cancelled."});
+    }
+}
+
+void PanelCard::redraw() {
+    asked_.reset();
+    refresh();
+}
+
+void PanelCard::showEvent(QShowEvent*) {
+    refresh();
+}
+
+void PanelCard::refresh() {
+    if (!isVisible()) {
+        return;
+    }
+    if (recipe_.kind == "curve") {
+        view_->set_mark(state_.step() == last_step ? std::nullopt : std::optional(QPointF(state_.step(), 0)));
+    }
+    const std::pair wanted(state_.resolved(recipe_), state_.source().scope);
+    const std::uint64_t stamp = state_.stamp_of(wanted.first);
+    // New data waits for the drawing in progress, which a live run would otherwise cancel for ever.
+    if (asked_ == wanted && (stamp == asked_stamp_ || job_.busy())) {
+        return;
+    }
+    if (asked_ && (!same_axes(asked_->first, wanted.first) || asked_->second.condition != wanted.second.condition)) {
+        view_->set_zoom({});
+    }
+    if (asked_ != wanted) {
+        note_->set_text("drawing…");
+    }
+    asked_ = wanted;
+    asked_stamp_ = stamp;
+    job_.start(
+        [this, source = state_.source(), recipe = wanted.first](const Progress& progress, const Job::Post& post) {
+            return draw_panel(source, recipe, progress, [&](widgets::Panel early) {
+                post([this, early = std::make_shared<widgets::Panel>(std::move(early))] {
+                    show_panel(std::move(*early));
+                });
+            });
+        },
+        [this](widgets::Panel panel) {
+            show_panel(std::move(panel));
+            refresh();
+        });
+}
+
+void PanelCard::show_panel(widgets::Panel panel) {
+    title_->set_text(qt(panel.title.empty() ? panel.y.label : panel.title));
+    note_->set_text(qt(panel.note));
+    view_->set_panel(std::make_shared<widgets::Panel>(std::move(panel)));
+    Q_EMIT drawn();
+}
+
+} // namespace eigenscope::widgets

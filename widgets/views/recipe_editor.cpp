@@ -1,0 +1,166 @@
+#include "widgets/views/recipe_editor.hpp"
+
+#include "core/base/strings.hpp"
+#include "widgets/figure/legend.hpp"
+#include "widgets/figure/ticks.hpp"
+
+#include <QDoubleSpinBox>
+#include <QFormLayout>
+#include <QLineEdit>
+
+namespace eigenscope::widgets {
+namespace {
+
+QDoubleSpinBox* make_number_field(const QString& name, Range range, int decimals, const QString& unit, double value) {
+    auto* field = new QDoubleSpinBox;
+    field->setObjectName(name);
+    field->setDecimals(decimals);
+    field->setRange(range.low, range.high);
+    field->setSuffix(unit);
+    field->setValue(value);
+    field->setKeyboardTracking(false);
+    return field;
+}
+
+} // namespace
+
+RecipeEditor::RecipeEditor(Recipe recipe) : recipe_(std::move(recipe)), form_(new QFormLayout(this)) {
+    form_->setContentsMargins(0, 0, 8, 0);
+    add_size_fields();
+}
+
+void RecipeEditor::add_size_fields() {
+    const PageSetup page = recipe_.page;
+    QDoubleSpinBox* width = make_number_field("width", {3, 60}, 1, " cm", page.width_cm);
+    QDoubleSpinBox* height = make_number_field("height", {0, 60}, 1, " cm", page.height_cm);
+    QDoubleSpinBox* text = make_number_field("text_size", {4, 30}, 1, " pt", page.font_points);
+    QDoubleSpinBox* dpi = make_number_field("dpi", {50, 1200}, 0, " dpi", page.dpi);
+    QDoubleSpinBox* columns = make_number_field("columns", {1, 12}, 0, {}, recipe_.columns);
+    height->setSpecialValueText("Automatic");
+    auto* typeface = new Chooser("typeface", {{"serif", "Serif"}, {"sans", "Sans serif"}});
+    typeface->set_key(page.serif ? "serif" : "sans");
+
+    std::vector<Option> options;
+    for (const Preset& preset : presets()) {
+        options.push_back({preset.name, preset.name});
+    }
+    options.push_back({"custom", "Custom"});
+    auto* preset = new Chooser("preset", options, [=](const std::string& name) {
+        if (const auto chosen = std::ranges::find(presets(), name, &Preset::name); chosen != presets().end()) {
+            width->setValue(chosen->page.width_cm);
+            height->setValue(chosen->page.height_cm);
+            text->setValue(chosen->page.font_points);
+            dpi->setValue(chosen->page.dpi);
+            typeface->set_key(chosen->page.serif ? "serif" : "sans");
+        }
+    });
+    const auto take = [=, this] {
+        recipe_.page = {width->value(), height->value(), text->value(), typeface->key() == "serif",
+                        static_cast<int>(dpi->value())};
+        recipe_.columns = columns->value();
+        preset->setCurrentIndex(std::ranges::find(presets(), recipe_.page, &Preset::page) - presets().begin());
+        Q_EMIT edited();
+    };
+    for (QDoubleSpinBox* field : {width, height, text, dpi, columns}) {
+        connect(field, &QDoubleSpinBox::valueChanged, this, take);
+    }
+    connect(typeface, &QComboBox::currentIndexChanged, this, take);
+    take();
+
+    form_->addRow(make_label("Size", "title"));
+    form_->addRow("Preset", preset);
+    form_->addRow("Width", width);
+    form_->addRow("Height", height);
+    form_->addRow("Text", text);
+    form_->addRow("Typeface", typeface);
+    form_->addRow("PNG", dpi);
+    form_->addRow("Columns", columns);
+    form_->setRowVisible(columns, recipe_.panels.size() > 1);
+}
+
+void RecipeEditor::offer_labels(const Figure& figure) {
+    if (!figure.panels.empty()) {
+        add_panel_fields(figure);
+        add_legend_fields(figure);
+    }
+}
+
+void RecipeEditor::add_panel_fields(const Figure& figure) {
+    std::vector<Option> options;
+    for (const auto& panel : figure.panels) {
+        options.push_back(
+            {"", fmt::format("{}. {}", options.size() + 1, panel->title.empty() ? panel->y.label : panel->title)});
+    }
+    auto* which = new Chooser("panel", options);
+    which->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    form_->addRow(make_label("Labels and limits", "title"));
+    form_->addRow("Panel", which);
+    form_->setRowVisible(which, figure.panels.size() > 1);
+
+    const auto add_label = [&](const QString& name, std::optional<std::string> PanelRecipe::* label, auto own) {
+        auto* field = new QLineEdit;
+        field->setObjectName(name);
+        const auto show = [=, this] {
+            const int index = which->currentIndex();
+            field->setText(qt((recipe_.panels[index].*label).value_or(own(*figure.panels[index]))));
+        };
+        show();
+        connect(which, &QComboBox::currentIndexChanged, field, show);
+        connect(field, &QLineEdit::textEdited, this, [=, this](const QString& text) {
+            recipe_.panels[which->currentIndex()].*label = text.toStdString();
+            Q_EMIT edited();
+        });
+        form_->addRow(name, field);
+    };
+    add_label("Title", &PanelRecipe::title, [](const Panel& panel) { return panel.title; });
+    add_label("x label", &PanelRecipe::x_label, [](const Panel& panel) { return panel.x.label; });
+    add_label("y label", &PanelRecipe::y_label, [](const Panel& panel) { return panel.y.label; });
+    form_->addRow("x limits", make_limit_fields("x", &PanelRecipe::x_minimum, &PanelRecipe::x_maximum, which));
+    form_->addRow("y limits", make_limit_fields("y", &PanelRecipe::y_minimum, &PanelRecipe::y_maximum, which));
+}
+
+QWidget* RecipeEditor::make_limit_fields(const QString& name, std::optional<double> PanelRecipe::* low,
+                                         std::optional<double> PanelRecipe::* high, Chooser* which) {
+    auto* row = new QWidget;
+    auto* layout = new QHBoxLayout(row);
+    layout->setContentsMargins({});
+    for (const auto limit : {low, high}) {
+        auto* field = new QLineEdit;
+        field->setObjectName(name + (limit == low ? "_minimum" : "_maximum"));
+        field->setPlaceholderText("automatic");
+        field->setValidator(
+            new QRegularExpressionValidator(QRegularExpression(R"(-?\d*\.?\d*(e[-+]?\d{1,2})?)"), field));
+        const auto show = [=, this] {
+            const std::optional<double>& value = recipe_.panels[which->currentIndex()].*limit;
+            field->setText(value ? qt(number_text(*value)) : QString());
+        };
+        show();
+        connect(which, &QComboBox::currentIndexChanged, field, show);
+        connect(field, &QLineEdit::textEdited, this, [=, this](const QString& text) {
+            recipe_.panels[which->currentIndex()].*limit = parse_number(text.toStdString());
+            Q_EMIT edited();
+        });
+        layout->addWidget(field);
+    }
+    return row;
+}
+
+void RecipeEditor::add_legend_fields(const Figure& figure) {
+    const Legend legend(figure, 0, paper_look(10, true));
+    if (!legend.entries().empty()) {
+        form_->addRow(make_label("Legend", "title"));
+    }
+    for (const Legend::Entry& entry : legend.entries()) {
+        const std::string& label = entry.key.label;
+        auto* field = new QLineEdit(qt(recipe_.labels.contains(label) ? recipe_.labels.at(label) : label));
+        field->setObjectName("legend_" + qt(label));
+        field->setPlaceholderText(qt(label) + " (left out)");
+        connect(field, &QLineEdit::textEdited, this, [this, label](const QString& text) {
+            recipe_.labels[label] = text.toStdString();
+            Q_EMIT edited();
+        });
+        form_->addRow(field);
+    }
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "widgets/explore/recipe.hpp"
+
+#include <QObject>
+#include <optional>
+
+namespace eigenscope::widgets {
+
+/// Examples of one split, picked out in every map and in the table.
+struct Selection {
+    std::string split;
+    /// By example; empty for no selection.
+    std::vector<bool> examples;
+};
+
+/// What every view of an open workspace shares: the runs shown, the step, the split and the selections. GUI thread.
+class ViewState : public QObject {
+    Q_OBJECT
+
+public:
+    ViewState(const store::Workspace& workspace, std::shared_ptr<const Contents> contents);
+
+    const Source& source() const { return source_; }
+    const Contents& contents() const { return *source_.contents; }
+    const store::Workspace& workspace() const { return source_.library->workspace(); }
+    const store::StudyRecord* study() const { return contents().find_study(source_.scope.study); }
+    const std::vector<Group>& groups() const { return groups_; }
+    /// The first run shown; null if there is none.
+    const store::RunRecord* first_run() const;
+    void set_contents(std::shared_ptr<const Contents> contents);
+    void set_scope(Scope scope);
+    /// Shows this study, now or as soon as it is planned.
+    void await_study(const std::string& name);
+
+    /// `last_step` follows training.
+    int step() const { return view_.step; }
+    const std::string& split() const { return view_.split; }
+    const std::string& pooling() const { return view_.pooling; }
+    void set_step(int step);
+    void set_split(std::string split);
+    void set_pooling(std::string pooling);
+    /// With the window's step, split and pooling wherever the recipe leaves them open.
+    PanelRecipe resolved(PanelRecipe recipe) const;
+    /// Changes whenever the files that the panel is drawn from do.
+    std::uint64_t stamp_of(const PanelRecipe& recipe) const;
+
+    const Selection& selection() const { return selection_; }
+    void select(Selection selection);
+    /// The runs that the list's buttons act on and the Run page describes.
+    const std::vector<std::string>& chosen_runs() const { return chosen_runs_; }
+    void choose_runs(std::vector<std::string> ids);
+
+Q_SIGNALS:
+    void changed();
+    void selection_changed();
+    /// A negative example for none.
+    void example_hovered(const std::string& split, std::int64_t example);
+    void chosen_runs_changed();
+    void details_requested();
+    void failed(const QString& message);
+    void noted(const QString& message);
+
+private:
+    void settle();
+
+    Source source_;
+    std::vector<Group> groups_;
+    std::string awaited_study_;
+    PanelRecipe view_{.split = "eval", .pooling = "cls"};
+    Selection selection_;
+    std::vector<std::string> chosen_runs_;
+};
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/store/workspace.hpp"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace eigenscope::widgets {
+
+/// Starts the program detached, so that it outlives the window. Returns the new file in the workspace's logs/ that
+/// takes its output and, last, its exit status.
+std::filesystem::path launch_detached(const std::filesystem::path& program, const std::vector<std::string>& arguments,
+                                      const store::Workspace& workspace);
+
+struct LaunchState {
+    std::filesystem::path log;
+    /// The end of the output.
+    std::vector<std::string> last_lines;
+    /// Empty while it runs.
+    std::optional<int> exit_status;
+};
+
+LaunchState read_launch(const std::filesystem::path& log);
+
+} // namespace eigenscope::widgets

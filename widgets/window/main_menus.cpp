@@ -1,0 +1,132 @@
+#include "widgets/figure/look.hpp"
+#include "widgets/pages/page.hpp"
+#include "widgets/views/export_dialog.hpp"
+#include "widgets/views/theme.hpp"
+#include "widgets/window/main_window.hpp"
+#include "widgets/window/timeline.hpp"
+#include "widgets/window/workspace_view.hpp"
+
+#include <QActionGroup>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QSettings>
+
+namespace eigenscope::widgets {
+namespace {
+
+const char* const mouse_help = R"(<table cellpadding="3">
+<tr><td colspan="2"><b>Curves</b></td></tr>
+<tr><td>Wheel, Ctrl+wheel</td><td>Zoom the steps, or the values</td></tr>
+<tr><td>Drag, double click</td><td>Pan, reset</td></tr>
+<tr><td colspan="2"><b>Heat maps</b></td></tr>
+<tr><td>Click</td><td>Show that layer's spectrum at that step</td></tr>
+<tr><td colspan="2"><b>Maps</b></td></tr>
+<tr><td>Drag</td><td>Select. Shift adds and Ctrl takes away</td></tr>
+<tr><td>Wheel, right drag</td><td>Zoom, pan</td></tr>
+<tr><td>Click a point</td><td>List its neighbours before and after</td></tr>
+<tr><td>Esc</td><td>Cancel the maps, or clear the selection</td></tr>
+<tr><td colspan="2"><b>Run list</b></td></tr>
+<tr><td>Tick box, Space</td><td>Show or hide a run</td></tr>
+<tr><td>Ctrl+click</td><td>Choose several, to compare or control them</td></tr>
+</table>)";
+
+void show_help(QWidget* parent, const QString& title, const QString& html) {
+    auto* box = new QMessageBox(QMessageBox::NoIcon, title, html, QMessageBox::Close, parent);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+}
+
+} // namespace
+
+QAction* MainWindow::add_workspace_action(QMenu& menu, const QString& text, const QKeySequence& keys,
+                                          std::function<void(WorkspaceView&)> act) {
+    return workspace_actions_.emplace_back(
+        menu.addAction(text, keys, this, [this, act = std::move(act)] { act(*workspace_); }));
+}
+
+void MainWindow::add_file_menu() {
+    QMenu& menu = *menuBar()->addMenu("&File");
+    menu.addAction("&New study", QKeySequence::New, this, [this] { show_form(); });
+    menu.addAction("Open &study…", this, [this] { browse_for_files("Open study", "Studies (*.toml)"); });
+    menu.addAction("&Open workspace…", QKeySequence("Ctrl+Shift+O"), this, [this] { browse_for_workspace(); });
+    menu.addAction("Open e&mbeddings…", this,
+                   [this] {
+                       browse_for_files(
+                           "Open embeddings, and with them an optional table of texts and labels",
+                           "Embeddings and tables (*.npy *.h5 *.hdf5 *.tsv *.csv *.jsonl *.parquet);;All files (*)");
+                   })
+        ->setObjectName("open_embeddings");
+    menu.addAction("Run the &demo", this, [this] { start_demo({}); });
+    menu.addSeparator();
+    add_workspace_action(menu, "&Export this page…", QKeySequence("Ctrl+E"),
+                         [](WorkspaceView& view) { view.current_page().export_page(); });
+    QMenu* saved = menu.addMenu("Saved &figures");
+    workspace_actions_.push_back(saved->menuAction());
+    connect(saved, &QMenu::aboutToShow, this, [this, saved] { fill_saved_figures(*saved); });
+    menu.addSeparator();
+    add_workspace_action(menu, "&Close workspace", QKeySequence::Close, [this](WorkspaceView&) { adopt(nullptr); });
+    menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::fill_saved_figures(QMenu& menu) {
+    menu.clear();
+    for (const std::filesystem::path& file : recipe_files(workspace_->state().workspace())) {
+        menu.addAction(qt(file.stem().string()), this, [this, file] {
+            opening_.start([file](const Progress&, const Job::Post&) { return read_recipe(file); },
+                           [this](const Recipe& recipe) {
+                               if (workspace_ != nullptr) {
+                                   open_export_dialog(workspace_->state(), recipe, this);
+                               }
+                           });
+        });
+    }
+    if (menu.isEmpty()) {
+        menu.addAction("None yet: the export dialog saves them")->setEnabled(false);
+    }
+}
+
+void MainWindow::add_view_menu() {
+    QMenu& menu = *menuBar()->addMenu("&View");
+    for (int page = 0; page < std::ssize(WorkspaceView::page_titles); ++page) {
+        add_workspace_action(menu, WorkspaceView::page_titles[page], QKeySequence(QString("Ctrl+%1").arg(page + 1)),
+                             [page](WorkspaceView& view) { view.show_page(page); });
+    }
+    menu.addSeparator();
+    add_workspace_action(menu, "Previous snapshot", QKeySequence("Alt+Left"),
+                         [](WorkspaceView& view) { view.timeline().step_by(-1); });
+    add_workspace_action(menu, "Next snapshot", QKeySequence("Alt+Right"),
+                         [](WorkspaceView& view) { view.timeline().step_by(1); });
+    add_workspace_action(menu, "Play the snapshots", QKeySequence("Ctrl+Space"),
+                         [](WorkspaceView& view) { view.timeline().toggle_play(); });
+    menu.addSeparator();
+    QMenu* themes = menu.addMenu("&Theme");
+    auto* group = new QActionGroup(themes);
+    for (const QString title : {"System", "Light", "Dark"}) {
+        QAction* action = themes->addAction(title, this, [name = title.toLower()] {
+            QSettings().setValue("theme", name);
+            apply_theme(name);
+        });
+        action->setCheckable(true);
+        action->setChecked(QSettings().value("theme", "system") == title.toLower());
+        group->addAction(action);
+    }
+    add_workspace_action(menu, "&Reset layout", {}, [this](WorkspaceView& view) {
+        QSettings().remove("layout");
+        const store::Workspace workspace = view.state().workspace();
+        adopt(nullptr);
+        open_workspace(workspace.path());
+    });
+}
+
+void MainWindow::add_help_menu() {
+    QMenu& menu = *menuBar()->addMenu("&Help");
+    menu.addAction("&Mouse and keys", QKeySequence::HelpContents, this,
+                   [this] { show_help(this, "Mouse and keys", mouse_help); });
+    menu.addAction("&About Eigenscope", this, [this] {
+        show_help(this, "About Eigenscope",
+                  "<b>Eigenscope " EIGENSCOPE_VERSION "</b><p>Fine-tunes text encoders and shows what that does to "
+                  "their representations.</p><p>Free software under the GNU General Public License, version 3.</p>");
+    });
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,111 @@
+#include "widgets/window/run_control.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/store/control.hpp"
+#include "widgets/figure/look.hpp"
+
+namespace eigenscope::widgets {
+
+RunControl::RunControl(ViewState& state, std::filesystem::path program)
+    : state_(state), program_(std::move(program)), watching_([this](const QString& problem) {
+          if (std::exchange(last_problem_, problem) != problem) {
+              Q_EMIT state_.failed(problem);
+          }
+      }) {
+    // Polling also sees what other hosts write to a shared file system, which change notices do not.
+    connect(&timer_, &QTimer::timeout, this, &RunControl::poll);
+    timer_.start(std::chrono::milliseconds(400));
+}
+
+void RunControl::poll() {
+    if (watching_.busy()) {
+        return;
+    }
+    watching_.start(
+        [workspace = state_.workspace(), known = state_.source().contents, logs = logs_](const Progress&,
+                                                                                         const Job::Post&) {
+            std::vector<LaunchState> launches(logs.size());
+            std::ranges::transform(logs, launches.begin(), read_launch);
+            return std::pair(read_contents(workspace, known), std::move(launches));
+        },
+        [this](const auto& seen) {
+            last_problem_.clear();
+            state_.set_contents(seen.first);
+            take_launches(seen.second);
+        });
+}
+
+void RunControl::take_launches(const std::vector<LaunchState>& launches) {
+    constexpr std::ptrdiff_t lines_shown = 4;
+    QString activity;
+    for (const auto& [log, lines, exit_status] : launches) {
+        if (!exit_status) {
+            activity = lines.empty() ? "Starting…" : qt(lines.back());
+            continue;
+        }
+        std::erase(logs_, log);
+        if (*exit_status != 0) {
+            const std::vector last(lines.end() - std::min(lines_shown, std::ssize(lines)), lines.end());
+            Q_EMIT state_.failed(
+                qt(fmt::format("The study ended with an error. From {}:\n{}", log.string(), join(last, "\n"))));
+        }
+    }
+    if (!launches.empty()) {
+        Q_EMIT activity_changed(activity);
+    }
+}
+
+Job& RunControl::new_order() {
+    orders_.remove_if([](const Job& order) { return !order.busy(); });
+    return orders_.emplace_back([this](const QString& error) { Q_EMIT state_.failed(error); });
+}
+
+void RunControl::launch(std::vector<std::string> arguments) {
+    Q_EMIT activity_changed("Starting…");
+    new_order().start([program = program_, arguments = std::move(arguments), workspace = state_.workspace()](
+                          const Progress&, const Job::Post&) { return launch_detached(program, arguments, workspace); },
+                      [this](std::filesystem::path log) { logs_.push_back(std::move(log)); });
+}
+
+void RunControl::resume(const std::vector<std::string>& ids) {
+    std::vector<std::string> arguments{"resume", state_.workspace().path().string()};
+    arguments.insert(arguments.end(), ids.begin(), ids.end());
+    launch(std::move(arguments));
+}
+
+void RunControl::halt(std::vector<std::string> ids, store::Status target) {
+    Q_EMIT state_.noted("Waiting for the checkpoint…");
+    new_order().start(
+        // Not cancelled with the window, which would leave only some of the runs halted.
+        [workspace = state_.workspace(), ids = std::move(ids), target](const Progress&, const Job::Post&) {
+            return store::halt_runs(workspace, ids, target, {}).size();
+        },
+        [this, target](std::size_t count) {
+            Q_EMIT state_.noted(qt(fmt::format("{} {}", counted(count, "run"), store::status_name(target))));
+            poll();
+        });
+}
+
+void RunControl::rename(std::string id, std::string name) {
+    new_order().start(
+        [workspace = state_.workspace(), id = std::move(id), name = std::move(name)](const Progress&,
+                                                                                     const Job::Post&) {
+            rename_run(workspace, id, name);
+            return std::monostate();
+        },
+        [this](std::monostate) { poll(); });
+}
+
+void RunControl::remove(std::vector<std::string> ids) {
+    new_order().start(
+        [workspace = state_.workspace(), ids = std::move(ids)](const Progress&, const Job::Post&) {
+            delete_runs(workspace, ids);
+            return ids.size();
+        },
+        [this](std::size_t count) {
+            Q_EMIT state_.noted(qt("Deleted " + counted(count, "run")));
+            poll();
+        });
+}
+
+} // namespace eigenscope::widgets

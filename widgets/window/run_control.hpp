@@ -1,0 +1,50 @@
+#pragma once
+
+#include "widgets/views/job.hpp"
+#include "widgets/views/view_state.hpp"
+#include "widgets/window/launch.hpp"
+
+#include <QTimer>
+#include <list>
+
+namespace eigenscope::widgets {
+
+/// The window's dealings with the workspace: it watches the files, starts the program, and halts, renames and deletes
+/// runs, all off the GUI thread. It owns no run.
+class RunControl : public QObject {
+    Q_OBJECT
+
+public:
+    /// `program` is the eigenscope command.
+    RunControl(ViewState& state, std::filesystem::path program);
+
+    /// Runs the command with these arguments, and reports if it fails.
+    void launch(std::vector<std::string> arguments);
+    void halt(std::vector<std::string> ids, store::Status target);
+    void resume(const std::vector<std::string>& ids);
+    void rename(std::string id, std::string name);
+    void remove(std::vector<std::string> ids);
+
+    /// Whether a command that this window started is still at work.
+    bool has_launches() const { return !logs_.empty(); }
+
+Q_SIGNALS:
+    /// The last line that such a command wrote; empty once none is left.
+    void activity_changed(const QString& line);
+
+private:
+    void poll();
+    void take_launches(const std::vector<LaunchState>& launches);
+    /// A job of its own, so that one order never cancels another.
+    Job& new_order();
+
+    ViewState& state_;
+    std::filesystem::path program_;
+    std::vector<std::filesystem::path> logs_;
+    QString last_problem_;
+    QTimer timer_;
+    Job watching_;
+    std::list<Job> orders_;
+};
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,143 @@
+#include "widgets/window/run_list_model.hpp"
+
+#include "core/base/strings.hpp"
+#include "widgets/explore/quantities.hpp"
+#include "widgets/figure/look.hpp"
+#include "widgets/views/controls.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace eigenscope::widgets {
+namespace {
+
+std::string progress_text(const store::RunRecord& run) {
+    const std::string& metric = run.configuration.task.metric;
+    if (run.status == store::Status::finished) {
+        const auto scores = run.scores.find("eval");
+        return scores != run.scores.end() && scores->second.contains(metric)
+                   ? fmt::format("{} {:.1f}", metric_title(metric), 100 * scores->second.at(metric))
+                   : "";
+    }
+    const std::string steps = run.step > 0 ? fmt::format("{}/{}", run.step, run.total_steps) : run.activity;
+    return std::isfinite(run.seconds_left) && run.step > 0
+               ? fmt::format("{}, {} left", steps, duration_text(run.seconds_left))
+               : steps;
+}
+
+QString entry_line(const RunListModel::Entry& entry) {
+    return QStringList{entry.title, entry.detail, qt(store::status_name(entry.status)), entry.progress, qt(entry.id)}
+        .join(' ');
+}
+
+} // namespace
+
+RunListModel::RunListModel(ViewState& state, QObject* parent) : QAbstractListModel(parent), state_(state) {
+    connect(&state, &ViewState::changed, this, &RunListModel::refresh);
+    refresh();
+}
+
+std::vector<RunListModel::Entry> RunListModel::current_entries() const {
+    const store::StudyRecord* study = state_.study();
+    if (study == nullptr) {
+        return {};
+    }
+    std::set<std::string> shown;
+    for (const Group& group : state_.groups()) {
+        shown.insert(group.runs.begin(), group.runs.end());
+    }
+    std::vector<std::pair<std::string, std::string>> conditions;
+    for (const store::Condition& condition : study->conditions) {
+        conditions.emplace_back(condition_key(condition),
+                                study->conditions.size() > 1 ? condition_name(*study, conditions.size()) : "");
+    }
+    std::vector<Entry> entries;
+    for (const store::StudyRun& place : study->runs) {
+        const store::RunRecord& run = state_.source().record(place.id);
+        const bool renamed = state_.contents().names.contains(place.id);
+        std::vector<std::string> details{run.total_steps > 0 ? fmt::format("seed {}", run.seed) : "", place.setting,
+                                         conditions.at(place.condition).second, renamed ? place.series : ""};
+        std::erase(details, "");
+        Entry entry{.id = place.id,
+                    .condition = conditions[place.condition].first,
+                    .title = qt(renamed ? state_.contents().names.at(place.id) : place.series),
+                    .detail = qt(join(details)),
+                    .progress = qt(progress_text(run)),
+                    .status = run.status,
+                    .suspect = run.failed || run.single_class,
+                    .fraction = run.total_steps > 0 ? static_cast<double>(run.step) / run.total_steps : 0,
+                    .colour = series_colour(*study, place.series),
+                    .shown = shown.contains(place.id)};
+        if (std::ranges::all_of(
+                filter_, [&](const QString& word) { return entry_line(entry).contains(word, Qt::CaseInsensitive); })) {
+            entries.push_back(std::move(entry));
+        }
+    }
+    return entries;
+}
+
+void RunListModel::refresh() {
+    std::vector<Entry> entries = current_entries();
+    if (!std::ranges::equal(entries, entries_, {}, &Entry::id, &Entry::id)) {
+        beginResetModel();
+        entries_ = std::move(entries);
+        endResetModel();
+    } else if (entries != entries_) {
+        entries_ = std::move(entries);
+        Q_EMIT dataChanged(index(0), index(entries_.size() - 1));
+    }
+}
+
+void RunListModel::set_filter(const QString& words) {
+    filter_ = words.split(' ', Qt::SkipEmptyParts);
+    refresh();
+}
+
+void RunListModel::set_shown(const std::vector<std::string>& ids, bool shown) {
+    Scope scope = state_.source().scope;
+    for (const Entry& entry : entries_) {
+        if (std::ranges::count(ids, entry.id) > 0) {
+            scope.shown[entry.id] = shown;
+            scope.condition = shown && ids.size() == 1 ? entry.condition : scope.condition;
+        }
+    }
+    state_.set_scope(std::move(scope));
+}
+
+int RunListModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : entries_.size();
+}
+
+QVariant RunListModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const Entry& entry = entries_[index.row()];
+    if (role == Qt::DisplayRole) {
+        return entry_line(entry);
+    }
+    if (role == Qt::ToolTipRole && state_.contents().runs.contains(entry.id)) {
+        const store::RunRecord& run = state_.source().record(entry.id);
+        const char* warning =
+            run.failed ? "No better than the majority class." : "It now predicts one class for every row.";
+        QStringList lines{entry.title,      entry.detail,  qt(entry.id),
+                          qt(run.activity), qt(run.error), entry.suspect ? warning : ""};
+        lines.removeAll("");
+        return plain_tip(lines.join('\n'));
+    }
+    return role == Qt::CheckStateRole ? QVariant(entry.shown ? Qt::Checked : Qt::Unchecked) : QVariant();
+}
+
+bool RunListModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    if (!index.isValid() || role != Qt::CheckStateRole) {
+        return false;
+    }
+    set_shown({entries_[index.row()].id}, value.toInt() == Qt::Checked);
+    return true;
+}
+
+Qt::ItemFlags RunListModel::flags(const QModelIndex& index) const {
+    return QAbstractListModel::flags(index) | (index.isValid() ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,241 @@
+#include "widgets/window/run_panel.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/store/control.hpp"
+#include "widgets/figure/look.hpp"
+#include "widgets/views/theme.hpp"
+#include "widgets/window/run_delegate.hpp"
+
+#include <QBoxLayout>
+#include <QDesktopServices>
+#include <QInputDialog>
+#include <QLineEdit>
+#include <QListView>
+#include <QMessageBox>
+#include <QPushButton>
+#include <set>
+
+namespace eigenscope::widgets {
+namespace {
+
+bool any_status(store::Status) {
+    return true;
+}
+
+std::string status_summary(const std::vector<RunListModel::Entry>& entries) {
+    std::map<store::Status, int> counts;
+    for (const RunListModel::Entry& entry : entries) {
+        ++counts[entry.status];
+    }
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [status, count] : counts) {
+        parts.push_back(fmt::format("{} {}", count, store::status_name(status)));
+    }
+    return parts.empty() ? "No runs" : join(parts);
+}
+
+} // namespace
+
+RunPanel::RunPanel(ViewState& state, RunControl& control)
+    : state_(state), control_(control), model_(new RunListModel(state, this)),
+      study_(new Chooser("study", {}, [&state](const std::string& name) { state.set_scope({name}); })),
+      condition_(new Chooser("condition", {},
+                             [&state](const std::string& key) {
+                                 state.set_scope({state.source().scope.study, key, state.source().scope.shown});
+                             })),
+      list_(new QListView) {
+    make_actions();
+    set_up_list();
+    auto* filter = new QLineEdit;
+    filter->setObjectName("filter_runs");
+    filter->setPlaceholderText("Filter runs");
+    filter->setClearButtonEnabled(true);
+    connect(filter, &QLineEdit::textChanged, model_, &RunListModel::set_filter);
+    auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(2);
+    for (QAction* action : actions_.first(3)) {
+        QToolButton* button = make_text_tool(action->objectName(), {}, {}, {});
+        button->setDefaultAction(action);
+        button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        buttons->addWidget(button);
+    }
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    for (Chooser* chooser : {study_, condition_}) {
+        chooser->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        layout->addWidget(chooser);
+    }
+    layout->addWidget(filter);
+    layout->addWidget(list_, 1);
+    layout->addWidget(summary_);
+    layout->addLayout(buttons);
+    connect(&state, &ViewState::changed, this, &RunPanel::refresh);
+    connect(&state, &ViewState::chosen_runs_changed, this, &RunPanel::mirror_choice);
+    refresh();
+}
+
+void RunPanel::make_actions() {
+    const auto add = [this](const QString& name, const QString& text, const QKeySequence& keys,
+                            std::function<bool()> possible, const std::function<void()>& act) {
+        auto* action = new QAction(icon(name), text, this);
+        action->setObjectName(name);
+        action->setShortcut(keys);
+        connect(action, &QAction::triggered, this, act);
+        actions_ << action;
+        rules_.emplace_back(action, std::move(possible));
+    };
+    const auto some = [this](bool (*allows)(store::Status)) {
+        return [this, allows] { return !targets(allows).empty(); };
+    };
+    const auto one_chosen = [this] { return state_.chosen_runs().size() == 1; };
+    add("pause", "Pause", QKeySequence("Ctrl+P"), some(store::can_pause),
+        [this] { control_.halt(targets(store::can_pause), store::Status::paused); });
+    // Queued runs need no resuming while something trains, since the queue will reach them.
+    add(
+        "play", "Resume", QKeySequence("Ctrl+R"),
+        [this] {
+            const bool training =
+                std::ranges::count(model_->entries(), store::Status::running, &RunListModel::Entry::status) > 0;
+            const auto halted = [](store::Status status) {
+                return store::can_resume(status) && status != store::Status::queued;
+            };
+            return !(training || control_.has_launches() ? targets(halted) : targets(store::can_resume)).empty();
+        },
+        [this] { control_.resume(targets(store::can_resume)); });
+    add("stop", "Stop", {}, some(store::can_stop),
+        [this] { control_.halt(targets(store::can_stop), store::Status::stopped); });
+    actions_ << nullptr;
+    add("show_runs", "Tick", {}, some(any_status), [this] { model_->set_shown(targets(any_status), true); });
+    add("hide_runs", "Untick", {}, some(any_status), [this] { model_->set_shown(targets(any_status), false); });
+    actions_ << nullptr;
+    add("rename", "Rename…", QKeySequence("F2"), one_chosen, [this] { ask_name(); });
+    add(
+        "copy", "Duplicate study into the form", QKeySequence("Ctrl+D"),
+        [this] { return state_.study() != nullptr && !state_.study()->source.empty(); },
+        [this] { Q_EMIT duplicate_requested(qt(state_.study()->source)); });
+    add("folder", "Open folder", {}, one_chosen, [this] {
+        QDesktopServices::openUrl(
+            QUrl::fromLocalFile(qt(state_.workspace().run(state_.chosen_runs()[0]).path().string())));
+    });
+    add("delete", "Delete…", {}, [this] { return !state_.chosen_runs().empty(); }, [this] { ask_to_delete(); });
+}
+
+void RunPanel::set_up_list() {
+    list_->setObjectName("runs");
+    list_->setModel(model_);
+    list_->setItemDelegate(new RunDelegate(*model_));
+    list_->setUniformItemSizes(true);
+    list_->setMouseTracking(true);
+    list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    list_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    for (QAction*& action : actions_) {
+        if (action == nullptr) {
+            action = new QAction(this);
+            action->setSeparator(true);
+        }
+    }
+    list_->addActions(actions_);
+    connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        if (mirroring_) {
+            return;
+        }
+        std::vector<std::string> ids;
+        for (const QModelIndex& index : list_->selectionModel()->selectedIndexes()) {
+            ids.push_back(model_->entries()[index.row()].id);
+        }
+        const QScopedValueRollback guard(mirroring_, true);
+        state_.choose_runs(std::move(ids));
+    });
+    connect(model_, &QAbstractItemModel::modelReset, this, &RunPanel::mirror_choice);
+    connect(list_, &QListView::doubleClicked, &state_, &ViewState::details_requested);
+    connect(&control_, &RunControl::activity_changed, this, &RunPanel::refresh);
+}
+
+void RunPanel::mirror_choice() {
+    if (!mirroring_) {
+        const std::set chosen(state_.chosen_runs().begin(), state_.chosen_runs().end());
+        QItemSelection selection;
+        for (int row = 0; row < model_->rowCount({}); ++row) {
+            if (chosen.contains(model_->entries()[row].id)) {
+                selection.select(model_->index(row), model_->index(row));
+            }
+        }
+        const QScopedValueRollback guard(mirroring_, true);
+        list_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+        if (!selection.isEmpty()) {
+            list_->scrollTo(selection.front().topLeft());
+        }
+    }
+    refresh();
+}
+
+std::vector<std::string> RunPanel::targets(bool (*allows)(store::Status)) const {
+    const std::set chosen(state_.chosen_runs().begin(), state_.chosen_runs().end());
+    std::vector<std::string> ids;
+    for (const RunListModel::Entry& entry : model_->entries()) {
+        if (allows(entry.status) && (chosen.empty() || chosen.contains(entry.id))) {
+            ids.push_back(entry.id);
+        }
+    }
+    return ids;
+}
+
+void RunPanel::refresh() {
+    std::vector<Option> studies;
+    for (const store::StudyRecord& study : state_.contents().studies) {
+        if (!study.runs.empty()) {
+            studies.push_back({study.name, study.name, join(study.notes, "\n")});
+        }
+    }
+    study_->set_options(studies);
+    study_->set_key(state_.source().scope.study);
+    std::vector<Option> conditions;
+    for (std::size_t index = 0; state_.study() != nullptr && index < state_.study()->conditions.size(); ++index) {
+        conditions.push_back({condition_key(state_.study()->conditions[index]), condition_name(*state_.study(), index),
+                              "The views show the runs of one model and one set of training rows at a time."});
+    }
+    condition_->set_options(conditions);
+    condition_->set_key(state_.source().scope.condition);
+    condition_->setVisible(conditions.size() > 1);
+
+    const std::size_t chosen = state_.chosen_runs().size();
+    summary_->set_text(qt(status_summary(model_->entries())));
+    for (const auto& [action, possible] : rules_) {
+        action->setEnabled(possible());
+    }
+    for (QAction* action : actions_.first(3)) {
+        action->setToolTip(action->text() +
+                           (chosen > 0 ? qt(" the " + counted(chosen, "chosen run")) : " all listed runs"));
+    }
+}
+
+void RunPanel::ask_name() {
+    const std::string id = state_.chosen_runs().front();
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Rename run");
+    dialog->setLabelText("Its name in the list and on maps. Leave it empty for the usual one.");
+    dialog->setTextValue(state_.contents().names.contains(id) ? qt(state_.contents().names.at(id)) : QString());
+    connect(dialog, &QInputDialog::textValueSelected, this,
+            [this, id](const QString& name) { control_.rename(id, name.trimmed().toStdString()); });
+    dialog->open();
+}
+
+void RunPanel::ask_to_delete() {
+    const std::vector<std::string> ids = targets(any_status);
+    auto* question = new QMessageBox(QMessageBox::Warning, "Delete runs",
+                                     qt(fmt::format("Delete {} with all weights and snapshots, from every study? This "
+                                                    "cannot be undone.",
+                                                    counted(ids.size(), "run"))),
+                                     QMessageBox::Cancel, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    QPushButton* confirm = question->addButton("Delete", QMessageBox::DestructiveRole);
+    confirm->setObjectName("confirm_delete");
+    connect(confirm, &QPushButton::clicked, this, [this, ids] { control_.remove(ids); });
+    question->setDefaultButton(QMessageBox::Cancel);
+    question->open();
+}
+
+} // namespace eigenscope::widgets

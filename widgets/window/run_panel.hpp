@@ -1,0 +1,49 @@
+#pragma once
+
+#include "widgets/views/controls.hpp"
+#include "widgets/window/run_control.hpp"
+#include "widgets/window/run_list_model.hpp"
+
+class QLineEdit;
+class QListView;
+
+namespace eigenscope::widgets {
+
+/// The study's runs, with the actions on them. Pause, resume and stop act on the chosen runs, or on all that are
+/// listed.
+class RunPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    RunPanel(ViewState& state, RunControl& control);
+
+    /// For a menu.
+    const QList<QAction*>& run_actions() const { return actions_; }
+
+Q_SIGNALS:
+    void duplicate_requested(const QString& study_text);
+
+private:
+    void make_actions();
+    void set_up_list();
+    void refresh();
+    void mirror_choice();
+    /// Of the runs that an action is for, those whose status allows it.
+    std::vector<std::string> targets(bool (*allows)(store::Status)) const;
+    void ask_name();
+    void ask_to_delete();
+
+    ViewState& state_;
+    RunControl& control_;
+    RunListModel* model_;
+    Chooser* study_;
+    Chooser* condition_;
+    QListView* list_;
+    ElidedLabel* summary_ = new ElidedLabel("muted");
+    QList<QAction*> actions_;
+    /// Each action with the test of whether it is possible now.
+    std::vector<std::pair<QAction*, std::function<bool()>>> rules_;
+    bool mirroring_ = false;
+};
+
+} // namespace eigenscope::widgets

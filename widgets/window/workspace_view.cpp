@@ -1,0 +1,92 @@
+#include "widgets/window/workspace_view.hpp"
+
+#include "widgets/pages/details_page.hpp"
+#include "widgets/pages/layers_page.hpp"
+#include "widgets/pages/maps_page.hpp"
+#include "widgets/pages/measures_page.hpp"
+#include "widgets/pages/results_page.hpp"
+#include "widgets/pages/training_page.hpp"
+#include "widgets/window/run_panel.hpp"
+#include "widgets/window/timeline.hpp"
+
+#include <QBoxLayout>
+#include <QSettings>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabBar>
+
+namespace eigenscope::widgets {
+namespace {
+
+const char* const no_runs_text = "This workspace has no runs yet. File › New study starts some.";
+
+} // namespace
+
+WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,
+                             const std::filesystem::path& program)
+    : state_(workspace, std::move(contents)), control_(state_, program), splitter_(new QSplitter),
+      run_panel_(new RunPanel(state_, control_)), tabs_(new QTabBar), pages_(new QStackedWidget),
+      timeline_(new Timeline(state_)), waiting_(make_label(no_runs_text, "muted")) {
+    setObjectName("workspace_view");
+    tabs_->setObjectName("pages");
+    tabs_->setExpanding(false);
+    tabs_->setDrawBase(false);
+    for (Page* page : std::array<Page*, page_titles.size()>{new TrainingPage(state_), new LayersPage(state_),
+                                                            new MapsPage(state_), new MeasuresPage(state_),
+                                                            new ResultsPage(state_), new DetailsPage(state_)}) {
+        tabs_->addTab(page_titles[pages_->addWidget(page)]);
+    }
+    auto* right = new QVBoxLayout(new QWidget);
+    right->setContentsMargins({});
+    right->setSpacing(0);
+    right->addWidget(tabs_);
+    right->addWidget(pages_, 1);
+    right->addSpacing(6);
+    right->addWidget(timeline_);
+    splitter_->addWidget(run_panel_);
+    splitter_->addWidget(right->parentWidget());
+    splitter_->setCollapsible(1, false);
+    splitter_->setStretchFactor(1, 1);
+    splitter_->setSizes({20 * fontInfo().pixelSize(), 2000});
+    splitter_->restoreState(QSettings().value("layout/splitter").toByteArray());
+    waiting_->setObjectName("waiting");
+    waiting_->setAlignment(Qt::AlignCenter);
+    waiting_->setWordWrap(true);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(10, 6, 10, 2);
+    layout->addWidget(splitter_);
+    layout->addWidget(waiting_);
+
+    connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
+        pages_->setCurrentIndex(index);
+        timeline_->setVisible(current_page().uses_timeline());
+    });
+    connect(&state_, &ViewState::details_requested, this, [this] { show_page(page_titles.size() - 1); });
+    connect(&state_, &ViewState::changed, this, [this] { refresh(); });
+    connect(&control_, &RunControl::activity_changed, this, [this](const QString& line) {
+        waiting_->setText(line.isEmpty() ? no_runs_text : "Preparing the study\n\n" + line);
+    });
+    connect(splitter_, &QSplitter::splitterMoved, this,
+            [this] { QSettings().setValue("layout/splitter", splitter_->saveState()); });
+    refresh();
+}
+
+WorkspaceView::~WorkspaceView() {
+    // The views refer to the state, which as a member would otherwise go first.
+    delete splitter_;
+}
+
+Page& WorkspaceView::current_page() {
+    return dynamic_cast<Page&>(*pages_->currentWidget());
+}
+
+void WorkspaceView::show_page(int index) {
+    tabs_->setCurrentIndex(index);
+}
+
+void WorkspaceView::refresh() {
+    splitter_->setVisible(state_.study() != nullptr);
+    waiting_->setVisible(state_.study() == nullptr);
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "widgets/window/run_control.hpp"
+
+#include <QWidget>
+
+class QLabel;
+class QSplitter;
+class QStackedWidget;
+class QTabBar;
+
+namespace eigenscope::widgets {
+
+class Page;
+class RunPanel;
+class Timeline;
+
+/// An open workspace: the run list beside the pages, over the timeline.
+class WorkspaceView : public QWidget {
+public:
+    static constexpr std::array page_titles{"Training", "Layers", "Maps", "Measures", "Results", "Details"};
+    static constexpr int maps_page = 2;
+
+    WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,
+                  const std::filesystem::path& program);
+    ~WorkspaceView() override;
+
+    ViewState& state() { return state_; }
+    RunControl& control() { return control_; }
+    RunPanel& run_panel() { return *run_panel_; }
+    Timeline& timeline() { return *timeline_; }
+    Page& current_page();
+    void show_page(int index);
+
+private:
+    void refresh();
+
+    ViewState state_;
+    RunControl control_;
+    QSplitter* splitter_;
+    RunPanel* run_panel_;
+    QTabBar* tabs_;
+    QStackedWidget* pages_;
+    Timeline* timeline_;
+    /// Stands in for everything while the workspace has no runs.
+    QLabel* waiting_;
+};
+
+} // namespace eigenscope::widgets
