@@ -6,6 +6,7 @@
 #include "core/text/vocabulary_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace eigenscope::text {
@@ -151,7 +152,7 @@ private:
     /// A setting by its name in tokenizer_config.json, or else in a step of tokenizer.json.
     std::optional<bool> setting(const char* config_key, const char* step, const char* step_key) const {
         const auto configured = stated(config_, config_key);
-        return configured ? configured : stated(member(stored_.description, step), step_key);
+        return configured && !is_generic() ? configured : stated(member(stored_.description, step), step_key);
     }
 
     WordPieceOptions wordpiece_options() {
@@ -184,19 +185,38 @@ private:
                              .unknown_id = *pipeline_.unknown_id});
     }
 
-    /// Other classes have steps of their own, and would get wrong ids without a sign of it.
+    std::string class_name() const {
+        const auto& name = member(config_, "tokenizer_class");
+        return name.is_string() ? name.get<std::string>() : "";
+    }
+
+    /// Such a class has no steps of its own: `transformers` runs tokenizer.json as it stands.
+    bool is_generic() const {
+        return class_name().starts_with("PreTrainedTokenizer") || class_name() == "TokenizersBackend";
+    }
+
+    bool has_standard_steps() const {
+        const auto& normalizer = member(stored_.description, "normalizer");
+        const auto& splitter = member(member(stored_.description, "pre_tokenizer"), "type");
+        if (stored_.scheme == Scheme::wordpiece) {
+            return member(normalizer, "type") == "BertNormalizer" && splitter == "BertPreTokenizer";
+        }
+        return stored_.scheme == Scheme::byte_bpe && normalizer.is_null() && splitter == "ByteLevel";
+    }
+
+    /// Other tokenisers would get wrong ids without a sign of it.
     void check_supported() const {
-        constexpr std::array families = {"Bert", "DistilBert", "Electra",   "Roberta",
-                                         "Bart", "Deberta",    "DebertaV2", "PreTrained"};
-        const auto name = member(config_, "tokenizer_class").is_string() ? config_.value("tokenizer_class", "") : "";
-        const auto is_named = [&](std::string_view family) {
-            return name.starts_with(fmt::format("{}Tokenizer", family));
-        };
-        if (!name.empty() && name != "TokenizersBackend" && std::ranges::none_of(families, is_named)) {
-            throw InputError("{} is not supported; the tokenisers of BERT, RoBERTa, BART and DeBERTa are", name);
+        constexpr std::array families = {"Bert", "DistilBert", "Electra", "Roberta", "Bart", "Deberta", "DebertaV2"};
+        constexpr auto supported = "the tokenisers of BERT, RoBERTa, BART and DeBERTa are";
+        const auto is_named = [&](const std::string& family) { return class_name().starts_with(family + "Tokenizer"); };
+        if (is_generic() && !has_standard_steps()) {
+            throw InputError("the steps of its tokenizer.json are not supported; {}", supported);
+        }
+        if (!is_generic() && !class_name().empty() && std::ranges::none_of(families, is_named)) {
+            throw InputError("{} is not supported; {}", class_name(), supported);
         }
         if (stored_.scheme == Scheme::unigram && !stored_.ids.contains("[CLS]")) {
-            throw InputError("of the SentencePiece tokenisers only DeBERTa's is supported, and this is another");
+            throw InputError("its SentencePiece vocabulary, without [CLS], is not supported; {}", supported);
         }
     }
 

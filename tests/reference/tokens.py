@@ -128,6 +128,8 @@ def make_folders(out):
     make_folder(
         out / "bert_cased", "bert", from_hub("google-bert/bert-base-cased", "vocab.txt", "tokenizer_config.json")
     )
+    generic = {"tokenizer_class": "PreTrainedTokenizerFast", "do_lower_case": False}
+    make_folder(out / "bert_generic", "bert", from_hub(BERT, "tokenizer.json"), generic)
     resave(bert, out / "bert_extended", extend=True)
 
     make_folder(out / "roberta_json", "roberta", from_hub(ROBERTA, "tokenizer.json", "tokenizer_config.json"))

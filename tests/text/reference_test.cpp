@@ -42,10 +42,10 @@ TEST_P(HubTokenizer, GivesTheIdsOfTransformers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Folders, HubTokenizer,
-                         testing::Values("bert_json", "bert_vocab", "bert_settings", "bert_cased", "bert_extended",
-                                         "roberta_json", "roberta_merges", "roberta_prefixed", "roberta_extended",
-                                         "bart_json", "deberta_v1", "unigram_model", "unigram_settings",
-                                         "unigram_extended"),
+                         testing::Values("bert_json", "bert_vocab", "bert_settings", "bert_cased", "bert_generic",
+                                         "bert_extended", "roberta_json", "roberta_merges", "roberta_prefixed",
+                                         "roberta_extended", "bart_json", "deberta_v1", "unigram_model",
+                                         "unigram_settings", "unigram_extended"),
                          folder_name);
 
 class PublishedTokenizer : public testing::TestWithParam<const char*> {};

@@ -110,6 +110,9 @@ TEST(Tokenizer, NamesWhatIsWrongWithAFolder) {
     EXPECT_THAT(error_with({{"spm.model", "noise"}}), HasSubstr("not a SentencePiece model"));
     EXPECT_THAT(error_with({{"vocab.json", R"({"<s>": 0, "</s>": 1, "<unk>": 2, "a": 3})"}, {"merges.txt", "a b\n"}}),
                 HasSubstr("do not belong together"));
+    EXPECT_THAT(error_with({{"tokenizer.json", R"({"normalizer": {"type": "NFKC"}, "model": {"vocab": {}}})"},
+                            {"tokenizer_config.json", R"({"tokenizer_class": "PreTrainedTokenizerFast"})"}}),
+                HasSubstr("steps of its tokenizer.json are not supported"));
     EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary},
                             {"tokenizer_config.json", R"({"tokenizer_class": "BertJapaneseTokenizer"})"}}),
                 HasSubstr("BertJapaneseTokenizer is not supported"));
