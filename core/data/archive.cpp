@@ -48,17 +48,13 @@ public:
         check(archive_read_open_memory(handle_.get(), bytes.data(), bytes.size()));
     }
 
-    /// Moves to the next regular file, and returns its path.
+    /// Moves to the next file, and returns its path.
     std::optional<std::string> next_file() {
         while (check(archive_read_next_header(handle_.get(), &entry_)) != ARCHIVE_EOF) {
             if (archive_format(handle_.get()) == ARCHIVE_FORMAT_RAW) {
                 return "";
             }
-            // Tar stores a file with the content of an earlier one as a link, which would be a row lost.
-            if (const char* target = archive_entry_hardlink(entry_)) {
-                throw InputError("it holds a hard link to {}; pack it with tar's --hard-dereference", excerpt(target));
-            }
-            if (archive_entry_filetype(entry_) == AE_IFREG) {
+            if (archive_entry_filetype(entry_) != AE_IFDIR) {
                 const char* path = archive_entry_pathname(entry_);
                 const std::string_view name = path != nullptr ? path : "?";
                 return repaired_utf8(name.substr(name.starts_with("./") ? 2 : 0));
@@ -68,6 +64,9 @@ public:
     }
 
     std::string content(std::size_t allowance) {
+        if (archive_entry_hardlink(entry_) != nullptr || archive_entry_symlink(entry_) != nullptr) {
+            throw InputError("it holds a link in place of a file; pack it with tar's --dereference --hard-dereference");
+        }
         const auto fail_beyond_allowance = [&](std::size_t size) {
             if (size > allowance) {
                 throw InputError("it unpacks to more than the limit of {}; use a part of it",

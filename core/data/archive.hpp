@@ -12,7 +12,7 @@ namespace eigenscope::data {
 /// "zip", "tar", "gzip", "bzip2", "xz" or "zstd", told by the first bytes.
 std::optional<std::string> archive_kind(std::string_view bytes);
 
-/// The paths of the regular files. One empty path for a single compressed file.
+/// The paths of the files. One empty path for a single compressed file.
 std::vector<std::string> list_archive(std::string_view bytes);
 
 /// The contents of the members at `paths`, in that order. Throws InputError if together they pass the size limit.

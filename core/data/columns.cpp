@@ -2,52 +2,16 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/column_names.hpp"
+#include "core/data/column_profile.hpp"
 #include "core/data/encoding.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <unordered_set>
 
 namespace eigenscope::data {
 
 namespace {
 
 using Columns = std::vector<std::size_t>;
-
-/// What a column's values look like, over the whole file: its first rows may all be of one class.
-struct Profile {
-    static constexpr std::size_t max_distinct = 1000;
-
-    std::size_t filled = 0;
-    std::size_t phrases = 0;
-    std::size_t numbers = 0;
-    std::size_t integers = 0;
-    std::size_t bytes = 0;
-    std::unordered_set<std::string> distinct;
-
-    void add(std::string_view value) {
-        if (value.empty()) {
-            return;
-        }
-        ++filled;
-        bytes += value.size();
-        const auto number = parse_number(value);
-        numbers += number ? 1 : 0;
-        integers += number && *number == std::trunc(*number) ? 1 : 0;
-        // Scripts that are written without spaces count by their length.
-        const bool wordy = value.find(' ') != std::string_view::npos || (value.size() > 12 && (value[0] & 0x80) != 0);
-        const bool lettered = value.find_first_not_of("0123456789 -+:/.,TZ") != std::string_view::npos;
-        phrases += wordy && lettered ? 1 : 0;
-        if (distinct.size() < max_distinct) {
-            distinct.emplace(value.substr(0, 200));
-        }
-    }
-
-    bool repeats() const { return distinct.size() < max_distinct && distinct.size() * 3 <= filled * 2; }
-    bool is_prose() const { return phrases * 2 > filled && (!repeats() || bytes > 25 * filled); }
-    bool is_integral() const { return integers == filled; }
-    bool is_continuous() const { return numbers == filled && !is_integral(); }
-};
 
 class ColumnChooser {
 public:
@@ -96,7 +60,8 @@ private:
         }
     }
 
-    const Profile& profile(std::size_t column) {
+    /// Over the whole file, as its first rows may all be of one class.
+    const ColumnProfile& profile(std::size_t column) {
         if (profiles_.empty()) {
             table_.scan([&](const Row& row) {
                 profiles_.resize(table_.column_names.size());
@@ -202,7 +167,7 @@ private:
             const auto& name = table_.column_names[column];
             const auto is_it = [&](const auto& tier) { return std::ranges::count(tier, name_key(name)) > 0; };
             return !is_identifier_name(name) && std::ranges::none_of(known_label_names(), is_it) &&
-                   profile(column).numbers < profile(column).filled;
+                   profile(column).worded * 2 > profile(column).filled;
         };
         auto prose = free_columns([&](auto column) { return could_be_text(column) && profile(column).is_prose(); });
         if (prose.empty()) {
@@ -239,7 +204,7 @@ private:
         constexpr std::size_t few_rows = 8;
         auto columns = free_columns([&](auto column) {
             const auto& values = profile(column);
-            return !is_identifier_name(table_.column_names[column]) && values.filled * 10 >= rows_ * 9 &&
+            return !is_identifier_name(table_.column_names[column]) && values.filled * 2 > rows_ &&
                    !values.is_prose() && !values.is_continuous() && values.distinct.size() > 1 &&
                    (values.repeats() || rows_ <= few_rows);
         });
@@ -248,6 +213,7 @@ private:
                 std::erase_if(columns, std::not_fn(test));
             }
         };
+        prefer([&](auto column) { return profile(column).filled * 10 >= rows_ * 9; });
         prefer([&](auto column) { return profile(column).distinct.size() < profile(column).filled; });
         if (!table_.named) {
             // As in CoLA, where a column of sources stands beside the numbered classes.
@@ -273,7 +239,7 @@ private:
     const ReadOptions& options_;
     ColumnChoice choice_;
     /// Made on first use, as well-known names spare a pass over the file.
-    std::vector<Profile> profiles_;
+    std::vector<ColumnProfile> profiles_;
     std::size_t rows_ = 0;
 };
 

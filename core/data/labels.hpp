@@ -7,13 +7,14 @@
 
 namespace eigenscope::data {
 
-/// Equal for spellings of one label: it ignores case and spacing, takes "_" as a space, and "1.0" as "1".
+/// Equal for spellings of one label: it ignores case, spacing and a final full stop, takes "_" as a space, and "1.0" as
+/// "1".
 std::string label_key(std::string_view label);
 
 /// Whether it is a number that is not whole, with a decimal point or comma.
 bool is_fraction(std::string_view label);
 
-/// Gives all spellings of a label its commonest one, and notes each change.
+/// Gives all spellings of a label its commonest one, and notes each change and any class of one row.
 void unify_labels(std::span<Example> examples, std::vector<std::string>& notes);
 
 /// The distinct labels, sorted by their bytes.

@@ -1,4 +1,4 @@
-// From a path to a table: folders, archives, and the recognition of formats.
+// From a path to a table: files, folders and archives.
 #include "core/base/strings.hpp"
 #include "core/data/archive.hpp"
 #include "core/data/encoding.hpp"
@@ -149,28 +149,6 @@ std::unique_ptr<Table> open_folder(const fs::path& folder, const ReadOptions& op
 }
 
 } // namespace
-
-std::unique_ptr<Table> parse_table(std::string bytes, const ReadOptions& options) {
-    if (bytes.starts_with("PAR1\x15")) {
-        return make_parquet_table(std::move(bytes));
-    }
-    if (bytes.starts_with("\xD0\xCF\x11\xE0")) {
-        throw InputError("it is a spreadsheet's workbook; save the sheet as CSV");
-    }
-    std::vector<std::string> notes;
-    auto text = decode_text(std::move(bytes), notes);
-    if (text.starts_with("version https://git-lfs")) {
-        throw InputError("it is a Git LFS pointer, not the data itself; run `git lfs pull`");
-    }
-    if (const auto start = ascii_lower(trimmed(text).substr(0, 14));
-        start == "<!doctype html" || start.starts_with("<?xml")) {
-        throw InputError("it is a web page or XML, not a table; download the raw file, or convert it to CSV");
-    }
-    auto table =
-        looks_like_json(text) ? make_json_table(std::move(text)) : make_delimited_table(std::move(text), options);
-    table->notes.insert(table->notes.begin(), notes.begin(), notes.end());
-    return table;
-}
 
 std::unique_ptr<Table> open_table(const fs::path& path, const ReadOptions& options) {
     try {

@@ -69,6 +69,9 @@ TEST_F(Reader, TellsAHeaderFromData) {
     EXPECT_EQ(named.label_column, "Art");
     EXPECT_THAT(named.notes, Contains(HasSubstr("taken as the header")));
     EXPECT_EQ(read("Eine Umfrage\n\nSatz,Art\n" + rows).examples, named.examples);
+    EXPECT_EQ(read("Review, March\ntext,label\n" + rows).examples, named.examples);
+    EXPECT_THAT(error("What did you think?,Art\n" + rows), HasSubstr("could be a header or data"));
+    EXPECT_EQ(read("so so\t0\nnice, quality, cheap\t1\nnot good\t0\nthe best\t1\n").examples.size(), 4U);
     EXPECT_THAT(error("stray line\n" + rows), HasSubstr("line 1 has 1 cell"));
 }
 
@@ -76,6 +79,10 @@ TEST_F(Reader, ReadsFilesTypedByHand) {
     const auto clean = read("text,label\n\"a, b\",x\nc d,y\n").examples;
     EXPECT_EQ(read("Label , Text\nx , \"a, b\"\ny , c d").examples, clean);
     EXPECT_EQ(read(",text,label,,\n0,\"a, b\",x\n1,c d,y,,,\n").examples, clean);
+    EXPECT_EQ(read("x, \"a, b\"\ny, c d\n").examples, clean);
+    EXPECT_EQ(read("sep=;\nx;a, b\ny;c d\n").examples, clean);
+    EXPECT_EQ(read("```csv\ntext,label\n\"a, b\",x\nc d,y\n```\n").examples, clean);
+    EXPECT_THAT(error("// rows\n[{\"text\": \"\"}]"), HasSubstr("line 2 has no text"));
     EXPECT_THAT(read("__label__x a, b\n__label__y c d\n__label__x e").examples, Contains(clean[0]));
     EXPECT_THAT(read("text\nWell, yes\nNo, thanks\n").examples,
                 ElementsAre(Example{"Well, yes"}, Example{"No, thanks"}));
@@ -114,6 +121,10 @@ TEST_F(Reader, UnifiesTheSpellingsOfALabelAndSaysSo) {
         read("text,label\na,Not sure\nb, not_sure\nc,Not sure\u00A0\nd,ÉTÉ\ne,été\nf,1.0\ng,007\nh,7\n");
     EXPECT_THAT(label_names(dataset.examples), ElementsAre("007", "1", "7", "Not sure", "été"));
     EXPECT_THAT(dataset.notes, Contains("Read the label 'not_sure' as 'Not sure' in 1 row."));
+
+    const auto slips = read("text,label\na,yes\nb,yes\nc,Yes.\nd,2.000e+00\ne,2\nf,#N/A\n");
+    EXPECT_THAT(label_names(slips.examples), ElementsAre("#N/A", "2", "yes"));
+    EXPECT_THAT(slips.notes, Contains("1 class has only one row: '#N/A'."));
 
     const std::vector<std::string> names = {"no", "yes"};
     EXPECT_THAT(label_indices(std::vector<Example>{{"a", {}, "YES"}, {"b"}}, names, "dev"), ElementsAre(1, -1));

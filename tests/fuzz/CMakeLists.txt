@@ -28,7 +28,8 @@ endfunction()
 eigenscope_fuzz(table
     LINKS eigenscope_data
     PARSERS core/data/columns.cpp core/data/delimited_table.cpp core/data/dialect.cpp core/data/encoding.cpp
-            core/data/json_records.cpp core/data/json_table.cpp core/data/reader.cpp core/data/record_parser.cpp)
+            core/data/header.cpp core/data/json_records.cpp core/data/json_table.cpp core/data/reader.cpp
+            core/data/recognition.cpp core/data/record_parser.cpp)
 eigenscope_fuzz(safetensors
     LINKS eigenscope_weight_files
     PARSERS core/model/formats/safetensors.cpp core/model/formats/stored_tensor.cpp

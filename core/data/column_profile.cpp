@@ -1,0 +1,38 @@
+#include "core/data/column_profile.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/labels.hpp"
+
+namespace eigenscope::data {
+
+namespace {
+constexpr std::size_t max_distinct = 1000;
+constexpr std::size_t longest_number = 32;
+} // namespace
+
+void ColumnProfile::add(std::string_view value) {
+    if (value.empty()) {
+        return;
+    }
+    ++filled;
+    bytes += value.size();
+    if (distinct.size() < max_distinct) {
+        distinct.emplace(value.substr(0, 200));
+    }
+    if (value.size() <= longest_number && is_fraction(value)) {
+        ++fractions;
+    } else if (value.size() <= longest_number && parse_number(value)) {
+        ++integers;
+    } else if (value.find_first_not_of("0123456789 -+:/.,TZ") != std::string_view::npos) {
+        ++worded;
+        // Scripts that are written without spaces count by their length.
+        const bool unspaced_sentence = value.size() > 12 && (value[0] & 0x80) != 0;
+        phrases += value.find(' ') != std::string_view::npos || unspaced_sentence ? 1 : 0;
+    }
+}
+
+bool ColumnProfile::repeats() const {
+    return distinct.size() < max_distinct && distinct.size() * 3 <= filled * 2;
+}
+
+} // namespace eigenscope::data
