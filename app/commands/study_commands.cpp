@@ -8,6 +8,7 @@
 #include "core/study/results.hpp"
 #include "core/study/split_export.hpp"
 #include "core/study/templates.hpp"
+#include "widgets/application.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -65,9 +66,16 @@ void run_demo(StudyArguments arguments) {
     if (arguments.folder.empty()) {
         arguments.folder = user_cache_folder() / "eigenscope" / "demo";
     }
+    if (!arguments.headless && widgets::has_display()) {
+        widgets::show_window({.workspace = arguments.folder, .start_demo = true});
+        return;
+    }
     const auto workspace = store::Workspace::create(arguments.folder);
     arguments.file = study::write_demo(workspace.path() / "demo");
     run_study_file(arguments);
+    const auto report = workspace.path() / "report";
+    widgets::write_report(workspace, report, "demo", terminal_progress());
+    terminal_progress().note("The tables and figures are in " + report.string());
 }
 
 void show_template(const std::string& name) {
@@ -116,11 +124,11 @@ void add_study_commands(CLI::App& program) {
     run.callback([arguments] { run_study_file(*arguments); });
 
     auto& demo = *program.add_subcommand("demo", "Compare STD++ with both REPINAs on a small synthetic task");
-    demo.add_option("--workspace", arguments->folder, "By default ~/.cache/eigenscope/demo");
+    demo.add_option("--workspace", arguments->folder, "By default ~/.local/share/eigenscope/demo");
     demo.add_flag("--headless", arguments->headless, "Stay in the terminal even if there is a display");
     demo.callback([arguments] { run_demo(*arguments); });
 
-    auto& templates = *program.add_subcommand("template", "Print a study file for an experiment of the REPINA paper");
+    auto& templates = *program.add_subcommand("template", "Print a study file for an experiment of the papers");
     templates.add_option("NAME", arguments->name, "Without it, lists them");
     templates.callback([arguments] { show_template(arguments->name); });
 

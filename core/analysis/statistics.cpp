@@ -47,6 +47,19 @@ std::vector<double> signed_sums(std::span<const double> differences) {
     return sums;
 }
 
+/// 1 for the highest value.
+std::vector<double> ranks_of(std::span<const double> values) {
+    std::vector<double> ranks;
+    for (const double value : values) {
+        // Its tie with itself adds the other half.
+        auto& rank = ranks.emplace_back(0.5);
+        for (const double other : values) {
+            rank += tied(other, value) ? 0.5 : other > value ? 1 : 0;
+        }
+    }
+    return ranks;
+}
+
 } // namespace
 
 double mean(std::span<const double> values) {
@@ -102,19 +115,33 @@ bool tied(double first, double second) {
     return std::abs(first - second) <= 1e-12 * std::max(std::abs(first), std::abs(second));
 }
 
+Correlation spearman(std::span<const double> first, std::span<const double> second) {
+    if (first.size() < 3) {
+        return {undefined, undefined};
+    }
+    const auto first_ranks = ranks_of(first);
+    const auto second_ranks = ranks_of(second);
+    const double middle = mean(first_ranks);
+    double covariance = 0;
+    for (std::size_t index = 0; index < first.size(); ++index) {
+        covariance +=
+            (first_ranks[index] - middle) * (second_ranks[index] - middle) / static_cast<double>(first.size() - 1);
+    }
+    const double coefficient = covariance / (standard_deviation(first_ranks) * standard_deviation(second_ranks));
+    // t = r·√(freedom / (1 − r²)), which is the angle whose sine is r.
+    const double angle = std::asin(std::min(std::abs(coefficient), 1.0));
+    return {coefficient, std::isnan(coefficient) ? undefined : 1 - central_probability(angle, first.size() - 2)};
+}
+
 std::vector<double> average_ranks(const std::vector<std::vector<double>>& scores) {
-    std::vector<double> ranks(scores.empty() ? 0 : scores.front().size());
+    std::vector<double> averages(scores.empty() ? 0 : scores.front().size());
     for (const auto& task : scores) {
-        for (std::size_t method = 0; method < ranks.size(); ++method) {
-            // Its tie with itself adds the other half.
-            double rank = 0.5;
-            for (const double other : task) {
-                rank += tied(other, task[method]) ? 0.5 : other > task[method] ? 1 : 0;
-            }
-            ranks[method] += rank / static_cast<double>(scores.size());
+        const auto ranks = ranks_of(task);
+        for (std::size_t method = 0; method < averages.size(); ++method) {
+            averages[method] += ranks[method] / static_cast<double>(scores.size());
         }
     }
-    return ranks;
+    return averages;
 }
 
 } // namespace eigenscope::analysis

@@ -22,6 +22,15 @@ Interval confidence_interval(std::span<const double> values, double level);
 /// NaN for more than 40 differences.
 double sign_flip_p_value(std::span<const double> differences);
 
+struct Correlation {
+    double coefficient;
+    /// Two-sided, from Student's distribution, as SciPy gives it.
+    double p_value;
+};
+
+/// Spearman's, with tied values sharing their ranks. Needs three pairs.
+Correlation spearman(std::span<const double> first, std::span<const double> second);
+
 /// Whether two scores are equal but for the rounding of the sums that made them.
 bool tied(double first, double second);
 

@@ -1,5 +1,6 @@
 eigenscope_library(run
     SOURCES
+        debiasing.cpp
         encoded_split.cpp
         execute.cpp
         importing.cpp

@@ -1,6 +1,8 @@
 #include "core/run/encoded_split.hpp"
 
+#include "core/analysis/centres.hpp"
 #include "core/analysis/drift.hpp"
+#include "core/analysis/merging.hpp"
 #include "core/analysis/scores.hpp"
 #include "core/analysis/spectrum.hpp"
 #include "core/base/random.hpp"
@@ -83,6 +85,7 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
         place(encode_at(model, rows, rest, {}, progress), rest, snapshot.set);
     }
 
+    snapshot.centres = analysis::label_centres(snapshot.set.cls, snapshot.set.label, split.label_names.size());
     snapshot.layers = std::move(encoding.layers);
     for (const auto& [layer, vectors] : snapshot.layers) {
         progress.advance("measuring spectra", layer, top_layer);
@@ -94,11 +97,8 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
 }
 
 std::vector<int> predictions_of(const Matrix& logits, const store::Split& split) {
-    auto predictions = analysis::predicted_classes(logits);
-    for (auto& prediction : predictions) {
-        prediction = split.output_labels.at(prediction);
-    }
-    return predictions;
+    return analysis::merged_predictions(logits, split.output_labels,
+                                        split.sums_outputs ? analysis::Merge::sum : analysis::Merge::argmax);
 }
 
 store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split) {

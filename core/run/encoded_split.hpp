@@ -18,7 +18,7 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
                                   const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
                                   const Progress& progress);
 
-/// The split's label that each row's largest logit stands for, or −1.
+/// The split's label that each row's logits stand for, or −1.
 std::vector<int> predictions_of(const Matrix& logits, const store::Split& split);
 
 store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split);

@@ -61,10 +61,9 @@ void import_run(RunContext& context) {
         model.reset();
         model = load(source.checkpoint_folder(step));
         context.pulse.set_step(step, store::undefined);
-        recorder.snapshot(*model, step);
+        step < source.steps.back() ? recorder.snapshot(*model, step) : recorder.finish(*model);
     }
     context.record_model(*model);
-    probe_tuned(context, *model);
 }
 
 } // namespace eigenscope::run

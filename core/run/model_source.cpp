@@ -2,6 +2,7 @@
 
 #include "core/data/labels.hpp"
 #include "core/hub/model.hpp"
+#include "core/spec/methods.hpp"
 #include "core/spec/training.hpp"
 #include "core/store/checkpoint.hpp"
 #include "core/text/tokenizer.hpp"
@@ -11,6 +12,10 @@
 namespace eigenscope::run {
 
 namespace fs = std::filesystem;
+
+std::string engine_method(const store::RunRecord& run) {
+    return run.configuration.task.predicts || !spec::find_method(run.method).debias.empty() ? "std" : run.method;
+}
 
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision) {
@@ -27,8 +32,8 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
                 : "it has not finished");
     }
     const store::CheckpointReader checkpoint(path);
-    const train::TrainedWeights weights{&checkpoint, static_cast<int>(configuration.task.outputs.size()), run.method,
-                                        configuration.parameters};
+    const train::TrainedWeights weights{&checkpoint, static_cast<int>(configuration.task.outputs.size()),
+                                        engine_method(run), configuration.parameters};
     return std::make_unique<train::LoadedModel>(workspace.model_folder(configuration.model), weights, device,
                                                 precision);
 }

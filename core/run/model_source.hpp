@@ -9,6 +9,9 @@
 
 namespace eigenscope::run {
 
+/// The method whose code trains the run: `std` for the bias-only run and for the short names of debiasing.
+std::string engine_method(const store::RunRecord& run);
+
 /// A run's latest weights. Throws InputError if it has none.
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision);

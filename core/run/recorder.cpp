@@ -1,25 +1,46 @@
 #include "core/run/recorder.hpp"
 
+#include "core/analysis/centres.hpp"
+#include "core/analysis/direct_probe.hpp"
 #include "core/analysis/scores.hpp"
+#include "core/run/debiasing.hpp"
+#include "core/run/probing.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace eigenscope::run {
 namespace {
 
-store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::Split& split) {
+void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const std::string& split) {
+    set.logit_names = task.outputs;
+    set.prediction = predictions_of(set.logits, task.splits.at(split));
+}
+
+store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
+                              const std::string& split, int step) {
     const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
         return diversity_of(snapshot.probe.size(), spectra.back().gram, spectra.back().mean_norm);
     };
-    store::SnapshotEvent event{.diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)}};
+    store::SnapshotEvent event{
+        .step = step, .split = split, .diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)}};
     if (const auto& predictions = snapshot.set.prediction; !predictions.empty()) {
         event.scored_rows = predictions.size();
-        event.scores = scores_of(snapshot.set.label, predictions, split);
+        event.scores = scores_of(snapshot.set.label, predictions, task.splits.at(split));
         event.single_class = std::ranges::min(predictions) == std::ranges::max(predictions);
     }
     return event;
+}
+
+store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress& progress) {
+    const auto found = analysis::direct_probe(set.cls, set.label, progress);
+    store::ClusterSummary summary{.clusters = found.clusters.size(), .conflicts = found.conflicts.size()};
+    for (const auto& pair : found.distances) {
+        summary.least_distance = std::fmin(summary.least_distance, pair.distance);
+    }
+    return summary;
 }
 
 } // namespace
@@ -36,17 +57,16 @@ Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, co
     const auto& task = context.configuration.task;
     for (const auto& [name, split] : task.splits) {
         rows_[name] = context.tokenise(split.rows, split.label_names);
-        pretrained_[name] = pretrained_split(pretrained, name);
+        auto& encoded = pretrained_[name] = pretrained_split(pretrained, name);
+        name_logits(encoded.set, task, name);
     }
-    const auto events = write_snapshot(pretrained_, 0);
-    for (const auto& event : events) {
-        context.record.pretrained_diversity[event.split] = event.diversity;
+    write_snapshot(pretrained_, 0);
+    for (const auto& [name, encoded] : pretrained_) {
+        const auto event = describe(encoded, task, name, 0);
+        context.record.pretrained_diversity[name] = event.diversity;
         if (!mark) {
             events_.append(event);
         }
-    }
-    if (context.record.total_steps == 0) {
-        record_results(events);
     }
 }
 
@@ -68,50 +88,40 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     return snapshot;
 }
 
-std::vector<store::SnapshotEvent> Recorder::write_snapshot(store::Snapshot snapshot, int step) const {
+void Recorder::write_snapshot(store::Snapshot snapshot, int step) const {
     const auto& configuration = context_.configuration;
     const bool keeps_vectors = spec::flag_of(configuration.storage, "vectors");
-    std::vector<store::SnapshotEvent> events;
     for (auto& [name, encoded] : snapshot) {
-        const auto& split = configuration.task.splits.at(name);
-        encoded.set.logit_names = configuration.task.outputs;
-        encoded.set.prediction = predictions_of(encoded.set.logits, split);
         std::erase_if(encoded.layers, [&](const auto& layer) {
             return !keeps_vectors || std::ranges::count(configuration.stored_layers, layer.first) == 0;
         });
         if (!keeps_vectors) {
             encoded.set.cls = encoded.set.mean = {};
         }
-        auto& event = events.emplace_back(describe(encoded, split));
-        event.step = step;
-        event.split = name;
     }
     store::write_snapshot(context_.folder.snapshot_path(step), step, snapshot);
-    return events;
 }
 
-void Recorder::snapshot(const train::LoadedModel& model, int step) {
-    const bool is_last = step == context_.record.total_steps;
-    const auto& configuration = context_.configuration;
+store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int step, Coverage coverage) {
+    const auto& task = context_.configuration.task;
     store::Snapshot snapshot;
-    for (const auto& [name, split] : configuration.task.splits) {
-        snapshot[name] = encode_split(model, configuration.model.layers, split, rows_.at(name),
-                                      is_last ? Coverage::all_rows : Coverage::probe_rows, &pretrained_.at(name),
-                                      context_.pulse.progress());
+    for (const auto& [name, split] : task.splits) {
+        snapshot[name] = encode_split(model, context_.configuration.model.layers, split, rows_.at(name), coverage,
+                                      &pretrained_.at(name), context_.pulse.progress());
+        name_logits(snapshot[name].set, task, name);
     }
     // The last thing that can be cancelled, so that a step's events are written together or not at all.
     record_memorisation(model, step);
-    const auto events = write_snapshot(std::move(snapshot), step);
-    for (const auto& event : events) {
+    write_snapshot(snapshot, step);
+    for (const auto& [name, encoded] : snapshot) {
+        const auto event = describe(encoded, task, name, step);
         events_.append(event);
-        if (event.split == "eval") {
+        if (name == "eval") {
             context_.pulse.set_single_class(event.single_class);
         }
     }
     snapshot_step_ = step;
-    if (is_last) {
-        record_results(events);
-    }
+    return snapshot;
 }
 
 void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
@@ -136,17 +146,35 @@ void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
     }
 }
 
-void Recorder::record_results(const std::vector<store::SnapshotEvent>& events) {
+void Recorder::record_split(const train::LoadedModel& model, const std::string& name,
+                            const store::SplitSnapshot& encoded) {
     auto& record = context_.record;
     const auto& task = context_.configuration.task;
-    for (const auto& event : events) {
-        record.diversity[event.split] = event.diversity;
-        if (!event.scores.empty()) {
-            record.scores[event.split] = event.scores;
-            record.majority_scores[event.split] =
-                majority_scores_of(rows_.at(event.split).labels, task.splits.at(event.split));
-        }
+    const auto& split = task.splits.at(name);
+    const auto& set = encoded.set;
+    const auto event = describe(encoded, task, name, record.total_steps);
+    record.diversity[name] = event.diversity;
+    record.cls_mean_cosine[name] = analysis::mean_cosine(set.cls, set.mean);
+    if (!event.scores.empty()) {
+        record.scores[name] = event.scores;
+        record.majority_scores[name] = majority_scores_of(set.label, split);
+        record.scores_from_mean[name] = scores_of(set.label, predictions_of(model.head_logits(set.mean), split), split);
     }
+    if (task.direct_probe && name != "holdout") {
+        record.clusters[name] = clusters_of(set, context_.pulse.progress());
+    }
+}
+
+void Recorder::finish(const train::LoadedModel& model) {
+    auto& record = context_.record;
+    const auto& task = context_.configuration.task;
+    const auto last =
+        record.total_steps > 0 ? take_snapshot(model, record.total_steps, Coverage::all_rows) : pretrained_;
+    for (const auto& [name, encoded] : last) {
+        record_split(model, name, encoded);
+    }
+    retrain_heads(context_, model, last);
+    probe_tuned(context_, model);
     record.failed = record.fails_by(task.metric);
     record.failed_on = record.scores.empty() ? "" : record.judged_split();
 

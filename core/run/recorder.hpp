@@ -14,18 +14,21 @@ public:
              const std::optional<store::CheckpointMark>& mark);
 
     void append(const store::Event& event) { events_.append(event); }
-    /// At the last step it covers all rows, and gives the run its scores.
-    void snapshot(const train::LoadedModel& model, int step);
+    /// Of the probe rows, at a step before the last.
+    void snapshot(const train::LoadedModel& model, int step) { take_snapshot(model, step, Coverage::probe_rows); }
+    /// The last snapshot, of all rows, and everything that the record says of the finished model.
+    void finish(const train::LoadedModel& model);
     int snapshot_step() const { return snapshot_step_; }
     /// Makes the events durable, for a checkpoint at `step`.
     store::CheckpointMark mark(int step);
 
 private:
     store::SplitSnapshot pretrained_split(const train::LoadedModel& model, const std::string& name) const;
-    /// Returns the events that describe what it wrote.
-    std::vector<store::SnapshotEvent> write_snapshot(store::Snapshot snapshot, int step) const;
+    store::Snapshot take_snapshot(const train::LoadedModel& model, int step, Coverage coverage);
+    /// Without the vectors that the study does not keep.
+    void write_snapshot(store::Snapshot snapshot, int step) const;
     void record_memorisation(const train::LoadedModel& model, int step);
-    void record_results(const std::vector<store::SnapshotEvent>& events);
+    void record_split(const train::LoadedModel& model, const std::string& name, const store::SplitSnapshot& encoded);
 
     RunContext& context_;
     const TokenisedRows& training_;

@@ -1,6 +1,7 @@
 #include "core/run/training.hpp"
 
 #include "core/analysis/spectrum.hpp"
+#include "core/run/debiasing.hpp"
 #include "core/run/model_source.hpp"
 #include "core/run/probing.hpp"
 #include "core/run/recorder.hpp"
@@ -30,9 +31,7 @@ public:
         train::Targets targets;
         const bool found = read_cached(path_of(key), [&] {
             const store::CheckpointReader file(path_of(key));
-            const auto shape = file.shape("values");
-            targets.values = Matrix(shape.at(0), shape.at(1));
-            file.read("values", targets.values.values);
+            targets.values = file.matrix("values");
             float seconds = 0;
             file.read("seconds", {&seconds, 1});
             targets.seconds = seconds;
@@ -42,10 +41,8 @@ public:
 
     void keep(const std::string& key, const train::Targets& targets) override {
         store::write_checkpoint(path_of(key), {}, [&](spec::TensorSink& file) {
-            const auto& values = targets.values;
             const auto seconds = static_cast<float>(targets.seconds);
-            file.write("values", {static_cast<std::int64_t>(values.rows), static_cast<std::int64_t>(values.columns)},
-                       values.values);
+            store::write_matrix(file, "values", targets.values);
             file.write("seconds", {1}, {&seconds, 1});
         });
     }
@@ -181,11 +178,12 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
             .classes = static_cast<int>(configuration.task.outputs.size()),
             .keep_head = configuration.task.keeps_head,
             .settings = spec::TrainingSettings(configuration.training),
-            .method = context.record.method,
+            .method = engine_method(context.record),
             .parameters = configuration.parameters,
             .seed = static_cast<std::uint64_t>(context.record.seed),
             .rows = training.tokens,
             .labels = training.labels,
+            .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
             .cache = &cache};
 }
 
@@ -222,10 +220,10 @@ void train_run(RunContext& context) {
     trainer.reset();
     const auto tuned =
         load_run_model(context.workspace, context.record, context.setting("device"), context.setting("precision"));
-    if (total_steps > 0) {
-        recorder.snapshot(*tuned, total_steps);
+    recorder.finish(*tuned);
+    if (context.configuration.task.predicts) {
+        write_bias_predictions(context, *tuned);
     }
-    probe_tuned(context, *tuned);
 }
 
 } // namespace eigenscope::run

@@ -41,6 +41,11 @@ void write_checkpoint(const std::filesystem::path& path, const CheckpointMark& m
     });
 }
 
+void write_matrix(spec::TensorSink& file, const std::string& name, const Matrix& matrix) {
+    file.write(name, {static_cast<std::int64_t>(matrix.rows), static_cast<std::int64_t>(matrix.columns)},
+               matrix.values);
+}
+
 struct CheckpointReader::OpenFile {
     HighFive::File file;
 };
@@ -79,6 +84,13 @@ void CheckpointReader::read(const std::string& name, std::span<float> values) co
         }
         dataset.read_raw(values.data(), HighFive::AtomicType<float>());
     });
+}
+
+Matrix CheckpointReader::matrix(const std::string& name) const {
+    const auto sizes = shape(name);
+    Matrix matrix(sizes.at(0), sizes.at(1));
+    read(name, matrix.values);
+    return matrix;
 }
 
 } // namespace eigenscope::store

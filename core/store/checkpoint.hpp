@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/matrix.hpp"
 #include "core/spec/tensors.hpp"
 
 #include <filesystem>
@@ -20,6 +21,8 @@ struct CheckpointMark {
 void write_checkpoint(const std::filesystem::path& path, const CheckpointMark& mark,
                       const std::function<void(spec::TensorSink&)>& fill);
 
+void write_matrix(spec::TensorSink& file, const std::string& name, const Matrix& matrix);
+
 class CheckpointReader : public spec::TensorSource {
 public:
     explicit CheckpointReader(const std::filesystem::path& path);
@@ -29,6 +32,7 @@ public:
     std::vector<std::string> names() const override;
     spec::Shape shape(const std::string& name) const override;
     void read(const std::string& name, std::span<float> values) const override;
+    Matrix matrix(const std::string& name) const;
 
 private:
     struct OpenFile;

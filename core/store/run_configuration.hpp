@@ -41,6 +41,8 @@ struct Split {
     std::vector<int> output_labels;
     /// The index of the class whose F1 is reported, or −1 for none.
     int positive = -1;
+    /// Whether outputs that stand for one label add up their probabilities, rather than the largest output deciding.
+    bool sums_outputs = false;
     /// How many of the rows the spectra are taken on.
     std::size_t probe_rows = 0;
 
@@ -67,6 +69,13 @@ struct TaskSettings {
     /// "eval", "holdout" and the named ones.
     std::map<std::string, Split> splits;
     std::map<std::string, ProbeTask> probes;
+    /// For a bias-only run: the rows that it gives its probabilities for.
+    std::optional<RowsRef> predicts;
+    /// The id of the bias-only run that must finish first, if any.
+    std::string bias_run;
+    /// The [training] keys for fresh heads on the frozen encoder; empty if none are retrained.
+    spec::Values head_training;
+    bool direct_probe = false;
 };
 
 /// A Hugging Face Trainer's output folder, which takes the place of training.

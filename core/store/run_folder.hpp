@@ -26,6 +26,8 @@ public:
     const std::filesystem::path& path() const { return path_; }
     std::filesystem::path events_path() const { return path_ / "events.jsonl"; }
     std::filesystem::path checkpoint_path() const { return path_ / "checkpoint.h5"; }
+    /// Only a bias-only run has it.
+    std::filesystem::path predictions_path() const { return path_ / "predictions.h5"; }
     std::filesystem::path log_path() const { return path_ / "engine.log"; }
     std::filesystem::path snapshot_path(int step) const;
     /// Ascending.

@@ -51,6 +51,15 @@ struct ProbeScores {
     Scores pretrained;
 };
 
+/// What DirectProbe found in a split's [CLS] vectors.
+struct ClusterSummary {
+    std::size_t clusters = 0;
+    /// Between the hulls of two clusters with different labels.
+    double least_distance = undefined;
+    /// Identical points with different labels.
+    std::size_t conflicts = 0;
+};
+
 struct RunRecord {
     std::string id;
     std::string method;
@@ -68,6 +77,12 @@ struct RunRecord {
     /// By split, on its probe rows, once finished.
     std::map<std::string, PooledDiversity> diversity;
     std::map<std::string, PooledDiversity> pretrained_diversity;
+    /// By split: the scores with [MEAN] fed to the head, and the mean cosine between [CLS] and [MEAN].
+    std::map<std::string, Scores> scores_from_mean;
+    std::map<std::string, double> cls_mean_cosine;
+    std::map<std::string, ClusterSummary> clusters;
+    /// By the loss that the head was retrained with (none, reweight or poe), and then by split.
+    std::map<std::string, std::map<std::string, Scores>> retrained_heads;
     /// By the task probed.
     std::map<std::string, ProbeScores> probes;
     /// Updates done as of the last change of status; while running, as of the last heartbeat.

@@ -158,6 +158,7 @@ void write_snapshot(const std::filesystem::path& path, int step, const Snapshot&
             write_set(group, split.set);
             hdf5::write_list(group, "index", split.index);
             hdf5::write_list(group, "probe", split.probe);
+            hdf5::write_matrix(group, "centres", split.centres);
             write_spectra(group.createGroup("spectra/cls"), split.cls_spectra);
             write_spectra(group.createGroup("spectra/mean"), split.mean_spectra);
             for (const auto& [layer, vectors] : split.layers) {
@@ -182,6 +183,7 @@ SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string
         snapshot = {.set = read_set(group, parts != SnapshotParts::without_vectors, path),
                     .index = hdf5::read_list<std::int64_t>(group, "index"),
                     .probe = hdf5::read_list<std::int64_t>(group, "probe"),
+                    .centres = hdf5::read_matrix(group, "centres"),
                     .cls_spectra = read_spectra(group.getGroup("spectra/cls")),
                     .mean_spectra = read_spectra(group.getGroup("spectra/mean"))};
         if (parts == SnapshotParts::all && group.exist("layers")) {
@@ -193,6 +195,16 @@ SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string
         }
     });
     return snapshot;
+}
+
+std::map<std::string, Matrix> read_label_centres(const std::filesystem::path& path) {
+    std::map<std::string, Matrix> centres;
+    hdf5::read_file(path, [&](const HighFive::File& file) {
+        for (const auto& name : group_names(file)) {
+            centres[name] = hdf5::read_matrix(file.getGroup(name), "centres");
+        }
+    });
+    return centres;
 }
 
 void write_embedding_set(const std::filesystem::path& path, const EmbeddingSet& set) {

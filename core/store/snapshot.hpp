@@ -46,6 +46,8 @@ struct SplitSnapshot {
     std::vector<std::int64_t> index;
     /// The positions in `set` of the probe rows, which are the same rows at every step and for every method.
     std::vector<std::int64_t> probe;
+    /// The mean [CLS] vector of each label, kept even where the vectors are not.
+    Matrix centres;
     /// By layer, from the embeddings' output to the top.
     std::vector<LayerSpectrum> cls_spectra;
     std::vector<LayerSpectrum> mean_spectra;
@@ -63,6 +65,9 @@ void write_snapshot(const std::filesystem::path& path, int step, const Snapshot&
 std::vector<std::string> snapshot_splits(const std::filesystem::path& path);
 SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string& split,
                             SnapshotParts parts = SnapshotParts::top_layer);
+
+/// Just the centres, by split.
+std::map<std::string, Matrix> read_label_centres(const std::filesystem::path& path);
 
 /// Writes the set at the file's root.
 void write_embedding_set(const std::filesystem::path& path, const EmbeddingSet& set);

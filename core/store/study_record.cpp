@@ -7,7 +7,7 @@ namespace eigenscope::store {
 STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, probe_rows, split_hashes)
 STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
 STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled)
-STORED_FIELDS(StudyRecord, name, source, series, baseline, conditions, runs, choices, probe_metrics, notes)
+STORED_FIELDS(StudyRecord, name, source, series, families, baseline, conditions, runs, choices, probe_metrics, notes)
 
 StudyRecord read_study_record(const std::filesystem::path& path) {
     auto study = read_versioned<StudyRecord>(path);

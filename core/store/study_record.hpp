@@ -56,6 +56,8 @@ struct StudyRecord {
     std::string source;
     /// Every series, in the study's order.
     std::vector<std::string> series;
+    /// For each series, its name without its debiasing and learning rate.
+    std::map<std::string, std::string> families;
     /// The series that the others are compared with.
     std::string baseline;
     std::vector<Condition> conditions;

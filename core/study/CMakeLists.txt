@@ -2,6 +2,7 @@ find_package(tomlplusplus REQUIRED)
 
 eigenscope_library(study
     SOURCES
+        contests.cpp
         demo.cpp
         engine_pool.cpp
         enrolment.cpp
@@ -10,11 +11,15 @@ eigenscope_library(study
         plan.cpp
         process.cpp
         queue.cpp
+        results/challenge_tables.cpp
+        results/decoupling_tables.cpp
         results/plots.cpp
         results/representation_tables.cpp
         results/score_tables.cpp
         results/sheet.cpp
+        results/similarity_tables.cpp
         results/summary_tables.cpp
+        run_identity.cpp
         schedule.cpp
         split_export.cpp
         study_reader.cpp

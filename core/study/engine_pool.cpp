@@ -62,6 +62,12 @@ EnginePool::~EnginePool() {
     }
 }
 
+bool EnginePool::must_wait(const store::RunRecord& run) const {
+    const auto& helper = run.configuration.task.bias_run;
+    const auto status = helper.empty() ? store::Status::finished : workspace_.read_run(helper).status;
+    return status == store::Status::queued || status == store::Status::running || status == store::Status::paused;
+}
+
 bool EnginePool::try_start(const store::RunRecord& run) {
     const bool on_gpu = capacity_.gpus > 0 && spec::choice_of(run.configuration.training, "device") != "cpu";
     for (int slot = 0; slot < (on_gpu ? capacity_.gpus : capacity_.cpu_jobs); ++slot) {

@@ -27,6 +27,8 @@ public:
     EnginePool(const EnginePool&) = delete;
     EnginePool& operator=(const EnginePool&) = delete;
 
+    /// Whether its bias-only run is still to end.
+    bool must_wait(const store::RunRecord& run) const;
     /// False if no slot is free.
     bool try_start(const store::RunRecord& run);
     bool has(const std::string& id) const { return engines_.contains(id); }

@@ -12,11 +12,17 @@ using store::Status;
 
 namespace {
 
-/// The stored run, with the plan's paths, device and storage, and the splits and probes of both.
+/// The stored run, with the plan's paths, device and storage, and all that either asks to be evaluated.
 RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     auto earlier = std::exchange(stored.configuration, wanted.configuration);
-    stored.configuration.task.splits.merge(earlier.task.splits);
-    stored.configuration.task.probes.merge(earlier.task.probes);
+    auto& task = stored.configuration.task;
+    task.splits.merge(earlier.task.splits);
+    task.probes.merge(earlier.task.probes);
+    task.direct_probe = task.direct_probe || earlier.task.direct_probe;
+    if (task.head_training.empty() && !earlier.task.head_training.empty()) {
+        task.head_training = earlier.task.head_training;
+        task.bias_run = earlier.task.bias_run;
+    }
     for (const auto& [name, value] : wanted.provenance) {
         stored.provenance[name] = value;
     }

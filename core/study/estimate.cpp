@@ -27,8 +27,9 @@ double block_weights(const store::ModelRef& model) {
 
 /// Two operations a weight forward, and four backward.
 double training_operations_per_token(const store::RunRecord& run) {
-    return run.configuration.imported ? 0
-                                      : 6 * block_weights(run.configuration.model) * spec::find_method(run.method).cost;
+    const auto& methods = spec::methods();
+    const auto declared = std::ranges::find(methods, run.method, &spec::Method::name);
+    return 6 * block_weights(run.configuration.model) * (declared == methods.end() ? 1 : declared->cost);
 }
 
 std::optional<double> measured_speed(const fs::path& workspace) {
@@ -83,6 +84,9 @@ public:
                 (snapshots + 1) * 32 * (model.config.layers + 1) * static_cast<double>(split.probe_rows);
             operations_ += forward * tokens(split.rows) * (1 + probed / rows);
             snapshot_bytes_ += vector_bytes * (2 * rows + probed + lower_layers) + spectra;
+        }
+        if (configuration.task.predicts || !configuration.task.head_training.empty()) {
+            operations_ += forward * tokens(configuration.task.predicts.value_or(configuration.task.train));
         }
         for (const auto& [name, probe] : configuration.task.probes) {
             operations_ += forward * (tokens(probe.train) + tokens(probe.eval.rows));

@@ -1,13 +1,10 @@
 #include "core/study/plan.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/hub/sha256.hpp"
-#include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
-#include "core/spec/training.hpp"
+#include "core/study/contests.hpp"
 #include "core/study/context.hpp"
-#include "core/study/trainer_folder.hpp"
-#include "core/study/variants.hpp"
+#include "core/study/run_identity.hpp"
 
 #include <algorithm>
 #include <set>
@@ -16,14 +13,6 @@ namespace eigenscope::study {
 namespace {
 
 constexpr std::size_t default_probe_train_size = 1000;
-
-/// One model with one draw of one task's rows.
-struct Setup {
-    std::size_t model;
-    std::size_t condition;
-    const TaskData& task;
-    const Draw& draw;
-};
 
 void check_study(const StudyFile& study) {
     if (study.models.empty()) {
@@ -49,127 +38,6 @@ void check_study(const StudyFile& study) {
     if (study.probe && study.tasks.size() < 2) {
         throw InputError("probe = true needs a second [[task]] to probe on; fine_tune = false keeps it from training");
     }
-}
-
-std::string values_text(const spec::Values& values) {
-    std::string text;
-    for (const auto& [name, value] : values) {
-        text += fmt::format("{}={};", name, spec::value_text(value));
-    }
-    return text;
-}
-
-/// Stored ids depend on this text, so a setting may join it only where it differs from its default.
-std::string data_identity(const store::TaskSettings& task) {
-    const auto holdout = task.splits.find("holdout");
-    const auto& eval = task.splits.at("eval");
-    return fmt::format("train={}\neval={}\nholdout={}\noutputs={}\nkept={}\npositive={}\n", task.train.hash,
-                       eval.rows.hash, holdout == task.splits.end() ? "" : holdout->second.rows.hash,
-                       join(task.outputs, "\t"), task.keeps_head, eval.positive);
-}
-
-std::string method_identity(const store::RunRecord& run, const spec::ModelConfig& model) {
-    const auto& configuration = run.configuration;
-    auto training = spec::without_defaults(spec::training_parameters(model), configuration.training);
-    training.erase("device");
-    const auto parameters =
-        spec::without_defaults(spec::find_method(run.method).parameters(model), configuration.parameters);
-    return fmt::format("method={}\nrevision={}\nparameters={}\ntraining={}\n", run.method,
-                       configuration.method_revision, values_text(parameters), values_text(training));
-}
-
-store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
-    store::TaskSettings task{.name = setup.task.entry.name,
-                             .metric = setup.task.metric,
-                             .outputs = head.names,
-                             .keeps_head = head.kept,
-                             .data_seed = setup.draw.data_seed,
-                             .label_noise = setup.draw.label_noise,
-                             .train = setup.draw.train,
-                             .splits = setup.draw.splits};
-    for (auto& [name, split] : task.splits) {
-        std::vector<int> output_labels;
-        output_labels.reserve(head.labels.size());
-        for (const int label : head.labels) {
-            output_labels.push_back(label < 0 ? -1 : split.output_labels[label]);
-        }
-        split.output_labels = output_labels;
-        split.probe_rows = std::min<std::size_t>(split.rows.count, spec::integer_of(plan.storage, "probe_rows"));
-    }
-    return task;
-}
-
-store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Variant& variant, const Head& head) {
-    const auto& model = plan.models[setup.model];
-    std::set<int> layers(plan.study.stored_layers.begin(), plan.study.stored_layers.end());
-    if (variant.parameters.contains("layer")) {
-        layers.insert(spec::integer_of(variant.parameters, "layer"));
-    }
-    layers.erase(model.config.layers);
-
-    store::RunRecord run{.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
-                         .configuration = {.task = task_settings(plan, setup, head),
-                                           .parameters = variant.parameters,
-                                           .training = variant.training,
-                                           .storage = plan.storage,
-                                           .stored_layers = {layers.begin(), layers.end()},
-                                           .scratch = plan.study.scratch},
-                         .provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}},
-                         .notes = {head.note}};
-    for (const auto& [name, split] : setup.draw.splits) {
-        run.provenance[name + "_sha256"] = split.rows.hash;
-    }
-    return run;
-}
-
-void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress) {
-    const auto& model = plan.models[setup.model].config;
-    const auto first_own = std::ssize(plan.contests);
-    const bool has_holdout = setup.draw.splits.contains("holdout");
-    for (const auto& variant : variants_of(plan.study, setup.task.entry, method, model, has_holdout)) {
-        const bool trains = spec::integer_of(variant.training, "epochs") > 0;
-        if (trains && !setup.task.train) {
-            throw InputError(R"(the task has no training rows; add train = "FILE", or epochs = 0 to only evaluate)");
-        }
-        const auto head = choose_head(model.head_labels, setup.task.entry.head_labels, *setup.task.eval, trains);
-        progress.note(fmt::format("{}: {}", setup.task.entry.name, head.note));
-        auto run = prototype_of(plan, setup, variant, head);
-        run.method = method.name;
-        run.configuration.method_revision = spec::find_method(method.name).revision;
-
-        auto contest = std::ranges::find_if(plan.contests, [&](const Contest& other) {
-            return other.condition == setup.condition && other.series == variant.series;
-        });
-        if (contest == plan.contests.end()) {
-            contest = plan.contests.insert(contest, {setup.model, setup.condition, variant.series});
-        } else if (contest - plan.contests.begin() < first_own) {
-            throw InputError("two [[method]] tables would both be called '{}'; remove one or give it a title",
-                             variant.series);
-        }
-        const auto identity = data_identity(run.configuration.task) + method_identity(run, model);
-        contest->candidates.push_back({variant.setting, std::move(run), identity});
-    }
-}
-
-void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
-    const auto& model = plan.models[setup.model].config;
-    const auto folder = open_trainer_folder(entry.path, model, progress);
-    const auto head = choose_head(folder.head_labels, entry.head_labels, *setup.task.eval, false);
-    // Of the training keys, only those that say how to run the model apply.
-    auto variant = variants_of(plan.study, setup.task.entry, {.name = "std"}, model, false).front();
-    auto run = prototype_of(plan, setup, variant, head);
-    std::erase_if(run.configuration.training, [](const auto& setting) {
-        return setting.first != "max_length" && setting.first != "precision" && setting.first != "device";
-    });
-    run.method = entry.method;
-    run.seed = *entry.seed;
-    run.total_steps = folder.source.steps.back();
-    run.configuration.imported = folder.source;
-    run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
-    const auto identity = fmt::format(
-        "{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n", data_identity(run.configuration.task), folder.hash,
-        entry.method, spec::integer_of(variant.training, "max_length"), spec::choice_of(variant.training, "precision"));
-    plan.contests.push_back({setup.model, setup.condition, entry.method + " (imported)", {{"", run, identity}}, true});
 }
 
 /// The one setup that an import belongs to.
@@ -256,6 +124,9 @@ void choose_baseline(Plan& plan) {
     for (const auto& contest : plan.contests) {
         const auto& method = contest.candidates.front().prototype.method;
         const auto& wanted = plan.study.baseline;
+        if (contest.role == Role::bias_only) {
+            continue;
+        }
         if (contest.series == wanted || method == (wanted.empty() ? "std" : wanted)) {
             plan.baseline = contest.series;
             return;
@@ -279,8 +150,11 @@ store::RunRecord Plan::run(const Contest& contest, const Candidate& candidate, s
     const auto& model = record.configuration.model = models[contest.model].reference;
     record.seed = seed;
     if (!model.hash.empty()) {
-        record.id =
-            hub::sha256(fmt::format("model={}\nseed={}\n{}", model.hash, seed, candidate.identity)).substr(0, 12);
+        record.id = run_id(model, seed, candidate.identity);
+        if (candidate.helper) {
+            const auto& helper = contests[*candidate.helper].candidates.front();
+            record.configuration.task.bias_run = run_id(model, helper.prototype.seed, helper.identity);
+        }
     }
     return record;
 }

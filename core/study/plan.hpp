@@ -14,16 +14,21 @@ struct Candidate {
     store::RunRecord prototype;
     /// All that affects its results apart from the model and the seed.
     std::string identity;
+    /// The index among the plan's contests of the bias-only run that it needs, if any.
+    std::optional<std::size_t> helper;
 };
+
+/// Imported and bias-only runs are single runs, with their seed in their prototype.
+enum class Role { trained, imported, bias_only };
 
 /// The settings that compete for one cell of a table. With one, there is nothing to choose.
 struct Contest {
     std::size_t model = 0;
     std::size_t condition = 0;
     std::string series;
+    std::string family;
     std::vector<Candidate> candidates;
-    /// An imported run has its own seed, in its prototype.
-    bool imported = false;
+    Role role = Role::trained;
 };
 
 /// A study, checked in full and turned into runs. Making one writes nothing to a workspace.

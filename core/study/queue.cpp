@@ -85,7 +85,7 @@ Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& c
         bool active = !pool.empty();
         bool has_room = true;
         for (const auto& run : runs) {
-            if (run.status == Status::queued && has_room && !pool.has(run.id)) {
+            if (run.status == Status::queued && has_room && !pool.has(run.id) && !pool.must_wait(run)) {
                 has_room = pool.try_start(run);
             }
             active = active || store::can_pause(run.status) || (wait_for_paused && run.status == Status::paused);

@@ -27,6 +27,7 @@ struct Plot {
     /// If there are any, the plot is of grouped bars, and x holds indices into them. Otherwise it is of lines.
     std::vector<std::string> categories;
     std::vector<PlotSeries> series;
+    Topic topic = Topic::comparison;
 };
 
 struct Results {

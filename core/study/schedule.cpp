@@ -28,11 +28,13 @@ public:
                   .probe_metrics = plan_.probe_metrics,
                   .notes = plan_.notes};
         for (const auto& contest : plan_.contests) {
-            if (std::ranges::count(record.series, contest.series) == 0) {
+            if (record.families.try_emplace(contest.series, contest.family).second) {
                 record.series.push_back(contest.series);
             }
-            if (contest.imported) {
-                want(contest, contest.candidates.front(), contest.candidates.front().prototype.seed, true);
+            if (contest.role != Role::trained) {
+                // The bias-only run trains on other rows than the rest, so it stays out of their tables.
+                want(contest, contest.candidates.front(), contest.candidates.front().prototype.seed,
+                     contest.role == Role::imported);
             } else if (contest.candidates.size() == 1) {
                 report(contest, contest.candidates.front());
             } else {
@@ -58,6 +60,9 @@ private:
         if (reported) {
             task.probes = plan_.probes;
             task.probes.erase(task.name);
+        } else {
+            task.head_training.clear();
+            task.direct_probe = false;
         }
         const auto* existing = stored_(run.id);
         const bool complete = existing && existing->status == Status::finished && !needs_evaluation(*existing, run);
@@ -175,7 +180,12 @@ Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>
 bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wanted) {
     const auto& have = stored.configuration.task;
     const auto& want = wanted.configuration.task;
-    return !includes(have.splits, want.splits) || !includes(have.probes, want.probes);
+    const bool lacks_heads =
+        !want.head_training.empty() &&
+        (have.head_training.empty() || have.bias_run != want.bias_run ||
+         spec::number_of(have.head_training, "learning_rate") != spec::number_of(want.head_training, "learning_rate"));
+    return !includes(have.splits, want.splits) || !includes(have.probes, want.probes) || lacks_heads ||
+           (want.direct_probe && !have.direct_probe);
 }
 
 } // namespace eigenscope::study

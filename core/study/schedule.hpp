@@ -23,7 +23,7 @@ struct Schedule {
 /// `earlier` is the study as the workspace has it; its settled choices stand.
 Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored);
 
-/// Whether `wanted` asks for a split or a probe that `stored` was not set up for.
+/// Whether `wanted` asks for a split, a probe or a retrained head that `stored` was not set up for.
 bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wanted);
 
 } // namespace eigenscope::study

@@ -24,6 +24,8 @@ struct SplitEntry {
     data::ReadOptions columns;
     /// The task's names to the split's.
     std::map<std::string, std::string> label_map;
+    /// "argmax" or "sum", for several of the task's labels that map to one.
+    std::string merge;
     std::optional<std::int64_t> size;
 };
 
@@ -85,12 +87,16 @@ struct StudyFile {
     std::string baseline;
     bool probe = false;
     std::optional<std::int64_t> probe_train_size;
+    bool decouple = false;
+    bool direct_probe = false;
     std::optional<std::int64_t> jobs;
     std::string data_folder;
     std::vector<TaskEntry> tasks;
     Grid training;
     std::vector<MethodEntry> methods;
     std::vector<ImportEntry> imports;
+    /// [bias]: the keys of `spec::bias_parameters`.
+    spec::Values bias;
     /// [storage]: the keys of `spec::storage_parameters`, and these two.
     spec::Values storage;
     std::vector<std::int64_t> stored_layers;

@@ -22,6 +22,7 @@ void split_keys(Table& table, Split& split) {
     column_keys(table, split.columns);
     table.key("size", split.size);
     table.key("label_map", split.label_map);
+    table.key("merge", split.merge);
 }
 
 template <typename Table, typename Task>
@@ -80,6 +81,8 @@ void top_level_keys(Table& table, Study& study) {
     table.key("baseline", study.baseline);
     table.flag("probe", study.probe, false);
     table.key("probe_train_size", study.probe_train_size);
+    table.flag("decouple", study.decouple, false);
+    table.flag("direct_probe", study.direct_probe, false);
     table.key("jobs", study.jobs);
     table.path("data_folder", study.data_folder);
 }

@@ -2,6 +2,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/hub/model.hpp"
+#include "core/spec/bias.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
@@ -52,6 +53,14 @@ public:
         for (const auto& parameter : parameters) {
             if (const auto* node = find(parameter.name)) {
                 convert(parameter.name, *node, grid[parameter.name]);
+            }
+        }
+    }
+
+    void values(const std::vector<spec::Parameter>& parameters, spec::Values& values) {
+        for (const auto& parameter : parameters) {
+            if (const auto* node = find(parameter.name)) {
+                convert(parameter.name, *node, values[parameter.name]);
             }
         }
     }
@@ -237,16 +246,6 @@ void read_method(TableReader& table, MethodEntry& method) {
     table.grid(spec::training_parameters(any_model), method.values);
 }
 
-void read_storage(TableReader& table, StudyFile& study) {
-    storage_keys(table, study);
-    for (const auto& parameter : spec::storage_parameters()) {
-        std::optional<spec::Value> value;
-        if (table.key(parameter.name, value); value) {
-            study.storage[parameter.name] = *value;
-        }
-    }
-}
-
 } // namespace
 
 StudyFile parse_study_file(const std::string& text, const fs::path& path) {
@@ -266,7 +265,11 @@ StudyFile parse_study_file(const std::string& text, const fs::path& path) {
     read_training(top, study.training);
     top.tables("method", [&](TableReader& table) { read_method(table, study.methods.emplace_back()); });
     top.tables("import", [&](TableReader& table) { import_keys(table, study.imports.emplace_back()); });
-    top.table("storage", [&](TableReader& table) { read_storage(table, study); });
+    top.table("bias", [&](TableReader& table) { table.values(spec::bias_parameters(), study.bias); });
+    top.table("storage", [&](TableReader& table) {
+        storage_keys(table, study);
+        table.values(spec::storage_parameters(), study.storage);
+    });
     top.refuse_unknown_keys();
     if (study.name.empty()) {
         study.name = path.stem().string();

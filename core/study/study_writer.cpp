@@ -117,6 +117,12 @@ public:
         }
     }
 
+    void values(const spec::Values& values) {
+        for (const auto& [name, value] : values) {
+            line(name, literal(value));
+        }
+    }
+
     void grid_table(const std::string& table_heading, const Grid& values) {
         if (!values.empty()) {
             heading(table_heading);
@@ -162,11 +168,13 @@ std::string study_file_text(const StudyFile& study, const fs::path& folder) {
         writer.heading("[[import]]");
         import_keys(writer, entry);
     }
+    if (!study.bias.empty()) {
+        writer.heading("[bias]");
+        writer.values(study.bias);
+    }
     if (!study.storage.empty() || !study.stored_layers.empty() || !study.scratch.empty()) {
         writer.heading("[storage]");
-        for (const auto& [name, value] : study.storage) {
-            writer.key(name, std::optional(value));
-        }
+        writer.values(study.storage);
         storage_keys(writer, study);
     }
     return writer.text();

@@ -25,6 +25,9 @@ struct Cell {
     std::string text() const;
 };
 
+/// Which page shows a table or plot.
+enum class Topic { comparison, robustness };
+
 struct Table {
     /// A file name without extension.
     std::string name;
@@ -35,6 +38,7 @@ struct Table {
     /// How many leading columns name the row rather than hold results.
     std::size_t label_columns = 1;
     std::vector<std::vector<Cell>> rows;
+    Topic topic = Topic::comparison;
 };
 
 /// Unrounded, with columns for the deviation and count beside each column of means.

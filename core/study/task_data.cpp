@@ -217,6 +217,10 @@ std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progres
             concerning(fmt::format("task {}, split {}", task.entry.name, name), [&] {
                 auto split = read_split(name, entry, tasks, study, progress);
                 split.task_labels = map_labels(*task.eval, *split.data, entry.label_map);
+                if (!entry.merge.empty() && entry.merge != "argmax" && entry.merge != "sum") {
+                    throw InputError("{}", unknown_name_message("merge", entry.merge, {"argmax", "sum"}));
+                }
+                split.sums_outputs = entry.merge == "sum";
                 task.splits[name] = std::move(split);
             });
         }

@@ -35,6 +35,7 @@ struct NamedSplit {
     std::optional<std::size_t> size;
     /// For each of the task's labels, the split's label that it stands for, or −1 for none.
     std::vector<int> task_labels;
+    bool sums_outputs = false;
 };
 
 /// A task's files, read and checked against each other.

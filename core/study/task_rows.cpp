@@ -90,7 +90,8 @@ store::Split further_split(const TaskData& task, const NamedSplit& named, std::u
     return {.rows = files.add(rows_at(source, positions, source.labels)),
             .label_names = source.label_names,
             .output_labels = named.task_labels,
-            .positive = task.positive < 0 ? -1 : named.task_labels[task.positive]};
+            .positive = task.positive < 0 ? -1 : named.task_labels[task.positive],
+            .sums_outputs = named.sums_outputs};
 }
 
 struct TrainingRows {

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-// The experiments of the REPINA paper. They share their tasks and methods, so they are built here rather than kept as
-// two dozen files that repeat each other.
+// The experiments of the two papers. Table numbers are the REPINA paper's. They share their tasks and methods, so they
+// are built here rather than kept as two dozen files that repeat each other.
 namespace eigenscope::study {
 namespace {
 
@@ -185,6 +185,32 @@ StudyFile contrastive(const Scale& scale) {
     return study;
 }
 
+StudyFile decoupling(const Scale& scale) {
+    auto study = scale.study({"mnli"}, {"std", "reweight", "poe"});
+    study.models = scale.pick<Names>({"google-bert/bert-base-uncased", "FacebookAI/roberta-base"}, study.models);
+    study.seeds = scale.pick<std::vector<std::int64_t>>({1, 2, 3}, {1, 2});
+    study.select_seeds.clear();
+    study.decouple = true;
+    study.direct_probe = true;
+    study.training = {
+        {"epochs", {3}},
+        {"batch_size", {32}},
+        {"weight_decay", {0.01}},
+        {"learning_rate", scale.pick<std::vector<spec::Value>>({1e-5, 2e-5, 3e-5, 4e-5, 5e-5}, {5e-5, 1e-4})}};
+    study.methods[2].values["epochs"] = {6};
+    const auto size = scale.pick<std::optional<std::int64_t>>(std::nullopt, 2000);
+    study.tasks = {{.name = "mnli",
+                    .metric = "accuracy",
+                    .train_size = {scale.pick(0, 4000)},
+                    .holdout_size = 0,
+                    .eval_size = size,
+                    .splits = {{"hans",
+                                {.task = "hans",
+                                 .label_map = {{"neutral", "non-entailment"}, {"contradiction", "non-entailment"}},
+                                 .size = size}}}}};
+    return study;
+}
+
 struct Experiment {
     std::string_view name;
     std::string_view summary;
@@ -204,6 +230,7 @@ constexpr auto experiments = std::to_array<Experiment>({
     {"training-search", "With learning rate, epochs and dropout chosen too (Table 15)", training_search},
     {"roberta", "REPINA-I on RoBERTa-base (Table 16)", roberta},
     {"contrastive", "Against memory-efficient supervised contrastive learning (Table 17)", contrastive},
+    {"decoupling", "The decoupling paper: MNLI and HANS, debiasing, retrained heads and DirectProbe", decoupling},
 });
 
 } // namespace

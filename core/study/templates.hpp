@@ -6,7 +6,7 @@
 
 namespace eigenscope::study {
 
-/// A study file for one experiment of the REPINA paper.
+/// A study file for one experiment of the papers.
 struct Template {
     /// "few-shot" is at the paper's scale, and "few-shot-laptop" at a laptop's.
     std::string name;

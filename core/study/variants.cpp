@@ -76,6 +76,42 @@ void check_select(const StudyFile& study, const MethodEntry& method, const spec:
     }
 }
 
+/// The method's keys over the task's over the study's, checked.
+Grid merged_grid(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
+                 const std::vector<spec::Parameter>& parameters) {
+    auto grid = method.values;
+    if (const auto& implied = spec::find_method(method.name).debias;
+        !implied.empty() && !grid.try_emplace("debias", 1, implied).second) {
+        throw InputError(R"("{}" is short for "std" with debias = "{}", so it takes no debias of its own)", method.name,
+                         implied);
+    }
+    // insert keeps what is there, so the narrowest table wins.
+    grid.insert(task.training.begin(), task.training.end());
+    grid.insert(study.training.begin(), study.training.end());
+
+    const auto debiases = [](const MethodEntry& entry) {
+        return entry.values.contains("debias") || !spec::find_method(entry.name).debias.empty();
+    };
+    const bool trains = !grid.contains("epochs") || grid.at("epochs") != std::vector<spec::Value>{0};
+    if (study.decouple && trains && std::ranges::none_of(study.methods, debiases)) {
+        grid.try_emplace("debias", std::vector<spec::Value>{"none", "reweight", "poe"});
+    }
+    for (auto& [key, values] : grid) {
+        values = grid_values(spec::find_parameter(parameters, key), values);
+        if (key == "device" && values.size() > 1) {
+            throw InputError("device cannot be a grid, since it does not tell runs apart");
+        }
+    }
+    return grid;
+}
+
+/// "REPINA-I (PoE, layer = 5)"
+std::string series_name(const std::string& title, const std::string& debias, const std::string& settings) {
+    std::vector<std::string> parts = {debias == "poe" ? "PoE" : debias == "reweight" ? "ReW" : "", settings};
+    std::erase(parts, "");
+    return parts.empty() ? title : fmt::format("{} ({})", title, join(parts));
+}
+
 } // namespace
 
 std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
@@ -87,36 +123,41 @@ std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, 
     std::ranges::copy(training_parameters, std::back_inserter(all_parameters));
     check_select(study, method, model);
 
-    // insert keeps what is there, so the narrowest table wins.
-    auto grid = method.values;
-    grid.insert(task.training.begin(), task.training.end());
-    grid.insert(study.training.begin(), study.training.end());
-
+    const auto grid = merged_grid(study, task, method, all_parameters);
     const auto& select = method.select ? method.select : study.select;
     std::vector<std::string> chosen_keys;
     std::vector<std::string> reported_keys;
-    for (auto& [key, values] : grid) {
-        values = grid_values(spec::find_parameter(all_parameters, key), values);
-        if (key == "device" && values.size() > 1) {
-            throw InputError("device cannot be a grid, since it does not tell runs apart");
+    std::vector<std::string> family_keys;
+    for (const auto& [key, values] : grid) {
+        // Debiasing is what a study compares, and decoupling compares it rate by rate, so neither is chosen.
+        const bool is_compared = study.decouple && key == "learning_rate";
+        if (key == "debias") {
+            continue;
         }
-        if (values.size() > 1 && has_holdout && (!select || std::ranges::count(*select, key) > 0)) {
+        if (values.size() > 1 && has_holdout && !is_compared && (!select || std::ranges::count(*select, key) > 0)) {
             chosen_keys.push_back(key);
         } else if (values.size() > 1 || distinguishes(study, method, key)) {
             reported_keys.push_back(key);
+            if (key != "learning_rate" && (key != "epochs" || values.size() > 1)) {
+                family_keys.push_back(key);
+            }
         }
     }
 
-    const auto title = method.title.empty() ? declared.title : method.title;
+    const auto title =
+        !method.title.empty() ? method.title : (declared.debias.empty() ? declared : spec::find_method("std")).title;
     std::vector<Variant> variants;
     for (const auto& point : combinations(grid)) {
+        const auto training = resolve_own(training_parameters, point);
         const Variant variant{
-            .series = reported_keys.empty() ? title : fmt::format("{} ({})", title, point_text(point, reported_keys)),
+            .series = series_name(title, spec::choice_of(training, "debias"), point_text(point, reported_keys)),
+            .family = series_name(title, "", point_text(point, family_keys)),
             .setting = point_text(point, chosen_keys),
             .parameters = resolve_own(own_parameters, point),
-            .training = resolve_own(training_parameters, point)};
-        if (spec::integer_of(variant.training, "epochs") == 0 && method.name != "std") {
-            throw InputError(R"(epochs = 0 trains nothing, so only the method "std" can have it)");
+            .training = training};
+        if (spec::integer_of(variant.training, "epochs") == 0 &&
+            (method.name != "std" || spec::choice_of(training, "debias") != "none")) {
+            throw InputError(R"(epochs = 0 trains nothing, so only the method "std" without debias can have it)");
         }
         if (declared.check) {
             declared.check(model, variant.parameters, variant.training);

@@ -9,6 +9,8 @@ namespace eigenscope::study {
 struct Variant {
     /// "REPINA-I", or "REPINA-I (layer = 5)" where `layer` is reported rather than chosen.
     std::string series;
+    /// The series without its debiasing and learning rate.
+    std::string family;
     /// The values of the keys that are chosen on held-out rows, such as "lambda = 0.1"; empty if there are none.
     std::string setting;
     spec::Values parameters;

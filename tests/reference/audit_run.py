@@ -31,6 +31,7 @@ def main(run, exported, rows):
     batch = transformers.AutoTokenizer.from_pretrained(exported)(texts, padding=True, return_tensors="pt")
     with torch.no_grad():
         output = model(**batch, output_hidden_states=True)
+        from_mean = model.classifier(model.bert.pooler(torch.tensor(mean)[:, None]))
     states, mask = output.hidden_states[-1], batch["attention_mask"][..., None]
 
     audit = {
@@ -42,6 +43,8 @@ def main(run, exported, rows):
             "mcc": metrics.matthews_corrcoef(truth, predicted),
         },
         "gm5": stats.gmean(np.linalg.svd(cls.astype(np.float64), compute_uv=False)[:5] ** 2),
+        "cosine": float(torch.cosine_similarity(torch.tensor(cls), torch.tensor(mean)).mean()),
+        "accuracy_from_mean": metrics.accuracy_score(truth, np.array(logit_names)[from_mean.argmax(1).numpy()]),
         "same_names": list(model.config.id2label.values()) == logit_names,
         "logit_error": float(np.abs(output.logits.numpy() - logits).max()),
         "cls_error": float(np.abs(states[:, 0].numpy() - cls).max()),

@@ -21,6 +21,13 @@ def paired_case(differences):
     }
 
 
+def correlation_case(random):
+    first = random.integers(6, size=11).astype(float)
+    second = random.normal(size=11) - first / 2
+    result = stats.spearmanr(first, second)
+    return {"first": first.tolist(), "second": second.tolist(), "coefficient": result.statistic, "p": result.pvalue}
+
+
 def probe_case(random):
     labels = random.integers(3, size=150)
     rows = (random.normal(size=(150, 12)) + 0.7 * np.eye(3, 12)[labels]) * random.uniform(0.1, 30, size=12) + 5
@@ -41,6 +48,7 @@ def main(folder):
     samples = [random.normal(0.8, size=count) for count in (2, 3, 4, 5, 8, 13)]
     samples += [np.array([0.1, 0.2, -0.3, 0.3, 0.0]), np.array([1.0, -1.0, 2.0, -2.0])]
     expected = {"paired": [paired_case(sample) for sample in samples], "probe": probe_case(random)}
+    expected["correlation"] = correlation_case(random)
     (folder / "expected.json").write_text(json.dumps(expected))
 
 

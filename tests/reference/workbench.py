@@ -27,7 +27,7 @@ def examples(count, seed):
     for index in range(count):
         mood = ["bad", "good"][index % 2]
         topic = draw.choice(["animal", "place", "thing"])
-        words = draw.choices(WORDS["filler"], k=draw.randint(1, 6)) + draw.choices(WORDS[mood], k=2)
+        words = draw.choices(WORDS["filler"], k=draw.randint(0, 3)) + draw.choices(WORDS[mood], k=4)
         words.append(draw.choice(WORDS[topic]))
         draw.shuffle(words)
         yield " ".join(words), mood, topic
@@ -72,7 +72,7 @@ def run_trainer(folder):
         max_steps=20,
         save_steps=10,
         logging_steps=5,
-        learning_rate=3e-3,
+        learning_rate=1e-2,
         per_device_train_batch_size=16,
         save_only_model=True,
         use_cpu=True,

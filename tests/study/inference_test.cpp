@@ -36,6 +36,14 @@ TEST(Statistics, IntervalsAndExactTestsMatchSciPy) {
     }
 }
 
+TEST(Statistics, SpearmanWithTiesMatchesSciPy) {
+    const auto expected = expected_inference()["correlation"];
+    const auto correlation =
+        spearman(expected["first"].get<std::vector<double>>(), expected["second"].get<std::vector<double>>());
+    EXPECT_NEAR(correlation.coefficient, expected["coefficient"], 1e-12);
+    EXPECT_NEAR(correlation.p_value, expected["p"], 1e-10);
+}
+
 TEST(Statistics, OneValueHasNoSpread) {
     const std::vector one = {3.0};
     EXPECT_TRUE(std::isnan(standard_deviation(one)));

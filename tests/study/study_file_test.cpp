@@ -22,6 +22,8 @@ max_seeds = 4
 baseline = "std"
 probe = true
 probe_train_size = 50
+decouple = true
+direct_probe = true
 jobs = 2
 data_folder = "/data/glue"
 
@@ -56,6 +58,7 @@ path = "hans.txt"
 task = "hans"
 size = 10
 label_map = { "not entailed" = "no", yes = "yes" }
+merge = "sum"
 
 [training]
 learning_rate = [2e-05, 1.0]
@@ -75,6 +78,9 @@ seed = 7
 model = "owner/name"
 task = "rte"
 head_labels = ["0", "1"]
+
+[bias]
+rows = 100
 
 [storage]
 weights = "chosen"
@@ -116,7 +122,7 @@ TEST(StudyFile, ReadsAFileFromWindows) {
 }
 
 TEST(Templates, AllReadBackAndSuitTheirModels) {
-    ASSERT_EQ(templates().size(), 22U);
+    ASSERT_EQ(templates().size(), 24U);
     for (const auto& known : templates()) {
         const auto study = parse_study_file(known.text, "t.toml");
         const spec::ModelConfig model{.layers = study.models[0].ends_with("L6-v2")  ? 6

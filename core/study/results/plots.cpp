@@ -73,7 +73,7 @@ void add_score_curves(const Sheet& sheet, const Axis& axis, Results& results) {
     }
 }
 
-Plot memorisation(const Sheet& sheet, const store::Workspace& workspace, std::size_t condition) {
+Plot memorisation(const Sheet& sheet, std::size_t condition) {
     Plot plot{.name = fmt::format("memorisation-{}", condition + 1),
               .title = "Memorisation, " + sheet.phrase(condition, true),
               .x_label = "Step",
@@ -81,7 +81,7 @@ Plot memorisation(const Sheet& sheet, const store::Workspace& workspace, std::si
     for (const auto& series : sheet.series()) {
         std::map<int, std::vector<double>> shares;
         for (const auto* run : sheet.runs(condition, series)) {
-            for (const auto& event : store::read_history(workspace.run(run->id).events_path()).memorisation) {
+            for (const auto& event : store::read_history(sheet.workspace().run(run->id).events_path()).memorisation) {
                 shares[event.step].push_back(100 * event.share);
             }
         }
@@ -100,7 +100,7 @@ Plot memorisation(const Sheet& sheet, const store::Workspace& workspace, std::si
 
 } // namespace
 
-void add_plots(const Sheet& sheet, const store::Workspace& workspace, Results& results) {
+void add_plots(const Sheet& sheet, Results& results) {
     results.plots.insert(results.plots.begin(), score_bars(sheet));
     add_score_curves(sheet,
                      {"noise", "Flipped training labels (%)", [](const auto& of) { return 100 * of.label_noise; },
@@ -112,7 +112,7 @@ void add_plots(const Sheet& sheet, const store::Workspace& workspace, Results& r
                      results);
     for (const auto condition : sheet.conditions()) {
         if (sheet.study().conditions[condition].label_noise > 0) {
-            results.plots.push_back(memorisation(sheet, workspace, condition));
+            results.plots.push_back(memorisation(sheet, condition));
         }
     }
     std::erase_if(results.plots, [](const Plot& plot) {

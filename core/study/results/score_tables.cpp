@@ -12,8 +12,6 @@
 namespace eigenscope::study {
 namespace {
 
-constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
-
 std::string failure_rule(const Sheet& sheet) {
     std::vector<std::string> without_holdout;
     for (const auto index : sheet.conditions()) {
@@ -25,29 +23,6 @@ std::string failure_rule(const Sheet& sheet) {
     return "A run has failed if it is within a point of the majority class on the held-out rows" +
            (without_holdout.empty() ? "."
                                     : "; having none, " + join(without_holdout) + " is judged on the evaluation set.");
-}
-
-Table further_splits(const Sheet& sheet) {
-    auto table =
-        sheet.table({.name = "out-of-distribution",
-                     .title = "In and out of distribution",
-                     .caption = fmt::format("The task's metric on its evaluation set and its further splits, in "
-                                            "per cent: {}. Failed runs are included.",
-                                            cell_legend)},
-                    true, {"Evaluated on"}, sheet.series());
-    for (const auto condition : sheet.conditions()) {
-        std::vector<std::string> splits = {"eval"};
-        for (const auto& [name, hash] : sheet.study().conditions[condition].split_hashes) {
-            if (name != "eval" && name != "holdout") {
-                splits.push_back(name);
-            }
-        }
-        for (const auto& split : splits.size() > 1 ? splits : std::vector<std::string>()) {
-            table.rows.push_back(row_of(row_of(sheet.labels(condition, true), {{.words = split}}),
-                                        sheet.cells(condition, {score_on(split)})));
-        }
-    }
-    return table;
 }
 
 /// The differences from the baseline over the seeds that both have.
@@ -69,10 +44,7 @@ std::vector<Cell> paired_cells(const Sheet& sheet, std::size_t condition, const 
         return {};
     }
     const auto interval = analysis::confidence_interval(differences, 0.95);
-    return {{.value = analysis::mean(differences),
-             .deviation = analysis::standard_deviation(differences),
-             .count = static_cast<int>(differences.size()),
-             .runs = ids},
+    return {summary_cell(differences, ids, 1),
             {.value = interval.low, .runs = ids},
             {.value = interval.high, .runs = ids},
             {.value = analysis::sign_flip_p_value(differences), .decimals = 4, .runs = ids},
@@ -139,7 +111,7 @@ void add_score_tables(const Sheet& sheet, Results& results) {
     results.tables.push_back(sheet.pivot(
         {.name = "scores-all-runs", .title = "Scores of all runs", .caption = caption + "Failed runs are included."},
         {score_on("eval")}));
-    results.tables.push_back(further_splits(sheet));
+
     results.tables.push_back(paired_differences(sheet));
     results.tables.push_back(choices(sheet));
 }

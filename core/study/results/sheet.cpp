@@ -10,12 +10,16 @@
 
 namespace eigenscope::study {
 
+bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split) {
+    const auto& splits = run.configuration.task.splits;
+    return splits.contains(split) && condition.split_hashes.contains(split) &&
+           splits.at(split).rows.hash == condition.split_hashes.at(split);
+}
+
 Reading score_on(const std::string& split) {
     return [split](const store::RunRecord& run, const store::Condition& condition) {
         const auto& splits = run.configuration.task.splits;
-        // Another study may have put other rows under this split's name.
-        if (!splits.contains(split) || !condition.split_hashes.contains(split) ||
-            splits.at(split).rows.hash != condition.split_hashes.at(split)) {
+        if (!has_split(run, condition, split)) {
             return store::undefined;
         }
         return 100 * run.score(split, condition.metric == "f1" && splits.at(split).positive < 0 ? "accuracy"
@@ -29,7 +33,8 @@ std::string metric_title(const std::string& metric) {
     return titles.contains(metric) ? titles.at(metric) : metric;
 }
 
-Sheet::Sheet(const store::Workspace& workspace, store::StudyRecord study) : study_(std::move(study)) {
+Sheet::Sheet(const store::Workspace& workspace, store::StudyRecord study)
+    : workspace_(workspace), study_(std::move(study)) {
     for (const auto& entry : study_.runs) {
         if (auto run = entry.reported ? workspace.read_run(entry.id) : store::RunRecord();
             run.status == store::Status::finished) {
@@ -57,6 +62,24 @@ std::vector<std::vector<std::size_t>> Sheet::task_groups() const {
     return groups;
 }
 
+std::vector<std::string> Sheet::splits(std::size_t condition) const {
+    std::vector<std::string> names = {"eval"};
+    for (const auto& [name, hash] : study_.conditions[condition].split_hashes) {
+        if (name != "eval" && name != "holdout") {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
+RunList Sheet::runs(std::size_t condition) const {
+    RunList list;
+    for (const auto& series : series_) {
+        std::ranges::copy(runs(condition, series), std::back_inserter(list));
+    }
+    return list;
+}
+
 RunList Sheet::runs(std::size_t condition, const std::string& series, Included included) const {
     RunList list;
     if (const auto found = runs_.find({condition, series}); found != runs_.end()) {
@@ -70,18 +93,15 @@ RunList Sheet::runs(std::size_t condition, const std::string& series, Included i
 }
 
 Cell Sheet::cell(std::size_t condition, const std::string& series, const Quantity& quantity) const {
-    Cell cell{.decimals = quantity.decimals};
+    std::vector<std::string> ids;
     std::vector<double> values;
     for (const auto* run : runs(condition, series, quantity.included)) {
         if (const double value = quantity.read(*run, study_.conditions[condition]); !std::isnan(value)) {
             values.push_back(value);
-            cell.runs.push_back(run->id);
+            ids.push_back(run->id);
         }
     }
-    cell.value = analysis::mean(values);
-    cell.deviation = analysis::standard_deviation(values);
-    cell.count = static_cast<int>(values.size());
-    return cell;
+    return summary_cell(values, std::move(ids), quantity.decimals);
 }
 
 std::vector<Cell> Sheet::cells(std::size_t condition, const Quantity& quantity) const {
@@ -145,6 +165,15 @@ std::vector<Cell> Sheet::labels(std::size_t condition, bool by_task) const {
     return cells;
 }
 
+std::vector<Cell> Sheet::row(std::size_t condition, const std::vector<std::string>& further_labels,
+                             const Quantity& quantity) const {
+    auto leading = labels(condition, true);
+    for (const auto& label : further_labels) {
+        leading.push_back({.words = label});
+    }
+    return row_of(std::move(leading), cells(condition, quantity));
+}
+
 std::string Sheet::phrase(std::size_t condition, bool by_task) const {
     std::vector<std::string> parts;
     std::ranges::transform(labels(condition, by_task), std::back_inserter(parts), &Cell::words);
@@ -154,9 +183,17 @@ std::string Sheet::phrase(std::size_t condition, bool by_task) const {
 Table Sheet::pivot(Table heading, const Quantity& quantity) const {
     auto pivoted = table(std::move(heading), true, {}, series_);
     for (const auto condition : conditions_) {
-        pivoted.rows.push_back(row_of(labels(condition, true), cells(condition, quantity)));
+        pivoted.rows.push_back(row(condition, {}, quantity));
     }
     return pivoted;
+}
+
+Cell summary_cell(const std::vector<double>& values, std::vector<std::string> runs, int decimals) {
+    return {.value = analysis::mean(values),
+            .deviation = analysis::standard_deviation(values),
+            .count = static_cast<int>(values.size()),
+            .decimals = decimals,
+            .runs = std::move(runs)};
 }
 
 void mark_best(std::span<Cell> cells, Better better) {
@@ -199,7 +236,18 @@ Results results_of(const store::Workspace& workspace, const store::StudyRecord& 
         add_summary_tables(sheet, results);
         add_representation_tables(sheet, results);
         add_cost_table(sheet, results);
-        add_plots(sheet, workspace, results);
+        add_plots(sheet, results);
+
+        Results robustness;
+        add_decoupling_tables(sheet, robustness);
+        add_challenge_tables(sheet, robustness);
+        add_similarity_tables(sheet, robustness);
+        for (auto& table : robustness.tables) {
+            results.tables.emplace_back(std::move(table)).topic = Topic::robustness;
+        }
+        for (auto& plot : robustness.plots) {
+            results.plots.emplace_back(std::move(plot)).topic = Topic::robustness;
+        }
     }
     // A table of labels and dashes says nothing.
     std::erase_if(results.tables, [](const Table& table) {

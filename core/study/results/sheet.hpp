@@ -25,6 +25,10 @@ struct Quantity {
     int decimals = 1;
 };
 
+inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
+
+/// Whether the run was scored on the condition's rows for that split. Another study may have put others under its name.
+bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
 /// The task's metric on a split, in per cent. On a further split that has no positive class, accuracy stands for F1.
 Reading score_on(const std::string& split);
 std::string metric_title(const std::string& metric);
@@ -34,6 +38,7 @@ class Sheet {
 public:
     Sheet(const store::Workspace& workspace, store::StudyRecord study);
 
+    const store::Workspace& workspace() const { return workspace_; }
     const store::StudyRecord& study() const { return study_; }
     /// Those that have a finished run, in the study's order.
     const std::vector<std::size_t>& conditions() const { return conditions_; }
@@ -41,6 +46,11 @@ public:
     /// Conditions that differ only in the task, to be averaged or ranked together.
     std::vector<std::vector<std::size_t>> task_groups() const;
 
+    /// "eval", and then the further splits.
+    std::vector<std::string> splits(std::size_t condition) const;
+
+    /// Those of every series.
+    RunList runs(std::size_t condition) const;
     /// By ascending seed.
     RunList runs(std::size_t condition, const std::string& series, Included included = Included::all_runs) const;
     /// Mean and deviation over those runs.
@@ -53,7 +63,10 @@ public:
                 const std::vector<std::string>& results) const;
     /// The leading cells of a row of such a table.
     std::vector<Cell> labels(std::size_t condition, bool by_task) const;
-    /// The same in one phrase: "rte, 250 rows".
+    /// A whole row of such a table, by task and with a result for each series.
+    std::vector<Cell> row(std::size_t condition, const std::vector<std::string>& further_labels,
+                          const Quantity& quantity) const;
+    /// The leading cells in one phrase: "rte, 250 rows".
     std::string phrase(std::size_t condition, bool by_task) const;
     /// Conditions down, series across.
     Table pivot(Table heading, const Quantity& quantity) const;
@@ -61,12 +74,15 @@ public:
 private:
     std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
 
+    store::Workspace workspace_;
     store::StudyRecord study_;
     std::map<std::pair<std::size_t, std::string>, std::vector<store::RunRecord>> runs_;
     std::vector<std::size_t> conditions_;
     std::vector<std::string> series_;
 };
 
+/// Their mean, deviation and count.
+Cell summary_cell(const std::vector<double>& values, std::vector<std::string> runs, int decimals);
 /// Marks the best value, and any equal to it, where at least two compete.
 void mark_best(std::span<Cell> cells, Better better);
 /// The mean of the cells' values, leading to all their runs; undefined if any is.
@@ -80,6 +96,9 @@ void add_score_tables(const Sheet& sheet, Results& results);
 void add_summary_tables(const Sheet& sheet, Results& results);
 void add_representation_tables(const Sheet& sheet, Results& results);
 void add_cost_table(const Sheet& sheet, Results& results);
-void add_plots(const Sheet& sheet, const store::Workspace& workspace, Results& results);
+void add_plots(const Sheet& sheet, Results& results);
+void add_challenge_tables(const Sheet& sheet, Results& results);
+void add_decoupling_tables(const Sheet& sheet, Results& results);
+void add_similarity_tables(const Sheet& sheet, Results& results);
 
 } // namespace eigenscope::study

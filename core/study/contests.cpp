@@ -1,0 +1,183 @@
+#include "core/study/contests.hpp"
+
+#include "core/base/random.hpp"
+#include "core/spec/bias.hpp"
+#include "core/spec/methods.hpp"
+#include "core/spec/training.hpp"
+#include "core/study/context.hpp"
+#include "core/study/run_identity.hpp"
+#include "core/study/trainer_folder.hpp"
+#include "core/study/variants.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace eigenscope::study {
+namespace {
+
+/// For every retrained head, as in the decoupling paper.
+constexpr int head_epochs = 3;
+
+store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
+    store::TaskSettings task{.name = setup.task.entry.name,
+                             .metric = setup.task.metric,
+                             .outputs = head.names,
+                             .keeps_head = head.kept,
+                             .data_seed = setup.draw.data_seed,
+                             .label_noise = setup.draw.label_noise,
+                             .train = setup.draw.train,
+                             .splits = setup.draw.splits};
+    for (auto& [name, split] : task.splits) {
+        std::vector<int> output_labels;
+        output_labels.reserve(head.labels.size());
+        for (const int label : head.labels) {
+            output_labels.push_back(label < 0 ? -1 : split.output_labels[label]);
+        }
+        split.output_labels = output_labels;
+        split.probe_rows = std::min<std::size_t>(split.rows.count, spec::integer_of(plan.storage, "probe_rows"));
+    }
+    return task;
+}
+
+store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Variant& variant, const Head& head) {
+    const auto& model = plan.models[setup.model];
+    std::set<int> layers(plan.study.stored_layers.begin(), plan.study.stored_layers.end());
+    if (variant.parameters.contains("layer")) {
+        layers.insert(spec::integer_of(variant.parameters, "layer"));
+    }
+    layers.erase(model.config.layers);
+
+    store::RunRecord run{.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
+                         .configuration = {.task = task_settings(plan, setup, head),
+                                           .parameters = variant.parameters,
+                                           .training = variant.training,
+                                           .storage = plan.storage,
+                                           .stored_layers = {layers.begin(), layers.end()},
+                                           .scratch = plan.study.scratch},
+                         .provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}},
+                         .notes = {head.note}};
+    for (const auto& [name, split] : setup.draw.splits) {
+        run.provenance[name + "_sha256"] = split.rows.hash;
+    }
+    return run;
+}
+
+/// The bias-only run for a setup's training rows, added unless an equal one is there. It shares nothing with the main
+/// runs' grids but the way that the model is run, so that one serves all methods, rates and seeds.
+std::size_t bias_only_contest(Plan& plan, const Setup& setup, const Variant& main) {
+    if (!setup.task.train) {
+        throw InputError(R"(decouple = true retrains heads, so the task needs training rows; add train = "FILE")");
+    }
+    const auto& model = plan.models[setup.model].config;
+    auto settings = concerning("[bias]", [&] { return spec::resolve(spec::bias_parameters(), plan.study.bias); });
+    auto rows = plan.rows.rows(setup.draw.train);
+    Random(derive_seed(setup.draw.data_seed, "bias-only rows")).shuffle(rows);
+    rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
+    settings.erase("rows");
+    for (const auto* key : {"max_length", "precision", "device", "micro_batch_size"}) {
+        settings[key] = main.training.at(key);
+    }
+
+    auto draw = setup.draw;
+    draw.train = plan.rows.add(std::move(rows));
+    const auto head = choose_head(model.head_labels, {}, *setup.task.eval, true);
+    auto run = prototype_of(plan, {setup.model, setup.condition, setup.task, draw},
+                            {.training = spec::resolve(spec::training_parameters(model), settings)}, head);
+    run.method = "bias-only";
+    run.seed = draw.data_seed;
+    run.configuration.method_revision = spec::find_method("std").revision;
+    run.configuration.task.predicts = setup.draw.train;
+    const auto identity = fmt::format("{}{}predicts={}\n", data_identity(run.configuration.task),
+                                      method_identity("std", run.configuration, model), setup.draw.train.hash);
+
+    const auto equal = std::ranges::find_if(plan.contests, [&](const Contest& other) {
+        return other.condition == setup.condition && other.candidates.front().identity == identity;
+    });
+    const auto index = equal - plan.contests.begin();
+    if (equal == plan.contests.end()) {
+        plan.contests.push_back(
+            {setup.model, setup.condition, "Bias-only", "", {{"", run, identity}}, Role::bias_only});
+    }
+    return index;
+}
+
+/// Adds what the study asks to know of the finished model, and the bias-only run where that or training needs one.
+Candidate candidate_of(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run,
+                       std::string identity) {
+    Candidate candidate{variant.setting, std::move(run), std::move(identity)};
+    auto& task = candidate.prototype.configuration.task;
+    task.direct_probe = plan.study.direct_probe;
+    if (plan.study.decouple) {
+        task.head_training = variant.training;
+        task.head_training["epochs"] = head_epochs;
+    }
+    const bool debiased = spec::choice_of(variant.training, "debias") != "none";
+    if (debiased || plan.study.decouple) {
+        candidate.helper = bias_only_contest(plan, setup, variant);
+    }
+    if (debiased) {
+        const auto& helper = plan.contests[*candidate.helper].candidates.front();
+        candidate.identity += fmt::format("bias_seed={}\n{}", helper.prototype.seed, helper.identity);
+    }
+    return candidate;
+}
+
+} // namespace
+
+void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress) {
+    const auto& model = plan.models[setup.model].config;
+    const auto& declared = spec::find_method(spec::find_method(method.name).debias.empty() ? method.name : "std");
+    const auto first_own = std::ssize(plan.contests);
+    const bool has_holdout = setup.draw.splits.contains("holdout");
+    for (const auto& variant : variants_of(plan.study, setup.task.entry, method, model, has_holdout)) {
+        const bool trains = spec::integer_of(variant.training, "epochs") > 0;
+        if (trains && !setup.task.train) {
+            throw InputError(R"(the task has no training rows; add train = "FILE", or epochs = 0 to only evaluate)");
+        }
+        const auto head = choose_head(model.head_labels, setup.task.entry.head_labels, *setup.task.eval, trains);
+        progress.note(fmt::format("{}: {}", setup.task.entry.name, head.note));
+        auto run = prototype_of(plan, setup, variant, head);
+        run.method = method.name;
+        run.configuration.method_revision = declared.revision;
+        const auto identity =
+            data_identity(run.configuration.task) + method_identity(declared.name, run.configuration, model);
+        auto candidate = candidate_of(plan, setup, variant, std::move(run), identity);
+
+        auto contest = std::ranges::find_if(plan.contests, [&](const Contest& other) {
+            return other.condition == setup.condition && other.series == variant.series;
+        });
+        if (contest == plan.contests.end()) {
+            contest = plan.contests.insert(contest, {setup.model, setup.condition, variant.series, variant.family});
+        } else if (contest - plan.contests.begin() < first_own) {
+            throw InputError("two [[method]] tables would both be called '{}'; remove one or give it a title",
+                             variant.series);
+        }
+        contest->candidates.push_back(std::move(candidate));
+    }
+}
+
+void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
+    const auto& model = plan.models[setup.model].config;
+    const auto folder = open_trainer_folder(entry.path, model, progress);
+    const auto head = choose_head(folder.head_labels, entry.head_labels, *setup.task.eval, false);
+    // Of the training keys, only those that say how to run the model apply.
+    const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
+    const auto variant = variants_of(plan.study, setup.task.entry, plain, model, false).front();
+    auto run = prototype_of(plan, setup, variant, head);
+    std::erase_if(run.configuration.training, [](const auto& setting) {
+        return setting.first != "max_length" && setting.first != "precision" && setting.first != "device";
+    });
+    run.method = entry.method;
+    run.seed = *entry.seed;
+    run.total_steps = folder.source.steps.back();
+    run.configuration.imported = folder.source;
+    run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
+    const auto identity = fmt::format(
+        "{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n", data_identity(run.configuration.task), folder.hash,
+        entry.method, spec::integer_of(variant.training, "max_length"), spec::choice_of(variant.training, "precision"));
+    auto candidate = candidate_of(plan, setup, variant, std::move(run), identity);
+    const auto series = entry.method + " (imported)";
+    plan.contests.push_back({setup.model, setup.condition, series, series, {std::move(candidate)}, Role::imported});
+}
+
+} // namespace eigenscope::study

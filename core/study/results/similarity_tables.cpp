@@ -1,0 +1,212 @@
+// Cosines between the label centres of a task's evaluation set and its challenge sets.
+
+#include "core/analysis/centres.hpp"
+#include "core/analysis/statistics.hpp"
+#include "core/store/snapshot.hpp"
+#include "core/study/results/sheet.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::study {
+namespace {
+
+/// More labels than this make more pairs than anyone reads.
+constexpr std::size_t most_centres = 12;
+
+/// Two centres, as rows of the evaluation set's centres followed by the further split's.
+struct Pair {
+    std::size_t first;
+    std::size_t second;
+    bool centred;
+    std::string name;
+    /// Whether it asks the paper's question: how close the further split's labels lie to a label that both sets have.
+    bool telling;
+
+    std::string kind() const { return centred ? "centred" : "raw"; }
+};
+
+/// One condition's evaluation set beside one of its further splits.
+class Comparison {
+public:
+    Comparison(const Sheet& sheet, std::size_t condition, const std::string& split) {
+        for (const auto* run : sheet.runs(condition)) {
+            if (has_split(*run, sheet.study().conditions[condition], split)) {
+                const auto& splits = run->configuration.task.splits;
+                if (pairs_.empty()) {
+                    list_pairs(splits.at("eval").label_names, split, splits.at(split).label_names);
+                }
+                read_centres(sheet.workspace().run(run->id), run->id, split);
+            }
+        }
+    }
+
+    const std::vector<Pair>& pairs() const { return pairs_; }
+
+    std::vector<int> steps(const RunList& runs) const {
+        std::vector<int> steps;
+        for (const auto& [place, centres] : centres_) {
+            if (!runs.empty() && place.first == runs.front()->id) {
+                steps.push_back(place.second);
+            }
+        }
+        return steps;
+    }
+
+    /// At a run's last step if none is given.
+    Quantity cosine(const Pair& pair, std::optional<int> step = std::nullopt) const {
+        const auto read = [this, pair, step](const store::RunRecord& run, const store::Condition&) {
+            const auto found = centres_.find({run.id, step.value_or(run.total_steps)});
+            if (found == centres_.end()) {
+                return store::undefined;
+            }
+            const auto centres = pair.centred ? analysis::centred_rows(found->second) : found->second;
+            return analysis::cosine(centres.row(pair.first), centres.row(pair.second));
+        };
+        return {.read = read, .better = Better::neither, .decimals = 4};
+    }
+
+private:
+    void list_pairs(const std::vector<std::string>& own, const std::string& split,
+                    const std::vector<std::string>& further) {
+        const auto count = own.size() + further.size();
+        const auto label = [&](std::size_t row) { return row < own.size() ? own[row] : further[row - own.size()]; };
+        const auto name = [&](std::size_t row) { return (row < own.size() ? "eval" : split) + ' ' + label(row); };
+        for (const bool centred : {false, true}) {
+            for (std::size_t first = 0; first < count && count <= most_centres; ++first) {
+                for (std::size_t second = first + 1; second < count; ++second) {
+                    const bool telling = second >= own.size() && std::ranges::count(further, label(first)) > 0;
+                    pairs_.push_back({first, second, centred, name(first) + " with " + name(second), telling});
+                }
+            }
+        }
+    }
+
+    void read_centres(const store::RunFolder& folder, const std::string& id, const std::string& split) {
+        for (const int step : pairs_.empty() ? std::vector<int>() : folder.snapshot_steps()) {
+            auto by_split = store::read_label_centres(folder.snapshot_path(step));
+            if (by_split.contains(split) && by_split.contains("eval")) {
+                auto& stacked = centres_[{id, step}] = by_split["eval"];
+                std::ranges::copy(by_split[split].values, std::back_inserter(stacked.values));
+                stacked.rows += by_split[split].rows;
+            }
+        }
+    }
+
+    std::vector<Pair> pairs_;
+    /// By run and step.
+    std::map<std::pair<std::string, int>, Matrix> centres_;
+};
+
+/// Each encoder's cosine and its accuracy on the further split, by task, pair and kind.
+struct Scatter {
+    std::vector<double> cosines;
+    std::vector<double> accuracies;
+    std::vector<std::string> runs;
+};
+using Scatters = std::map<std::array<std::string, 3>, Scatter>;
+
+void add_points(const Sheet& sheet, std::size_t condition, const std::string& split, const Quantity& cosine,
+                Scatter& scatter) {
+    const auto accuracy = [&](const store::RunRecord& run, const store::Condition&) {
+        return run.score(split, "accuracy");
+    };
+    for (const auto& series : sheet.series()) {
+        const auto similarity = sheet.cell(condition, series, cosine);
+        if (const auto score = sheet.cell(condition, series, {accuracy}); similarity.count > 0 && score.count > 0) {
+            scatter.cosines.push_back(similarity.value);
+            scatter.accuracies.push_back(score.value);
+            std::ranges::copy(score.runs, std::back_inserter(scatter.runs));
+        }
+    }
+}
+
+Table correlations(const Scatters& scatters) {
+    Table table{
+        .name = "similarity-correlation",
+        .title = "Similarity against accuracy",
+        .caption =
+            "Spearman's correlation between a pair's cosine and the accuracy on the further split, across the study's "
+            "models and methods, each averaged over its seeds. p is two-sided, from Student's distribution, and rough "
+            "below ten.",
+        .columns = {"Task", "Centres", "Cosine", "Encoders", "Spearman", "p"},
+        .label_columns = 4};
+    for (const auto& [key, scatter] : scatters) {
+        const auto correlation = analysis::spearman(scatter.cosines, scatter.accuracies);
+        table.rows.push_back({{.words = key[0]},
+                              {.words = key[2]},
+                              {.words = key[1]},
+                              {.words = std::to_string(scatter.cosines.size())},
+                              {.value = correlation.coefficient, .decimals = 4, .runs = scatter.runs},
+                              {.value = correlation.p_value, .decimals = 4}});
+    }
+    return table;
+}
+
+void add_course(const Sheet& sheet, std::size_t condition, const Comparison& comparison, const Pair& pair, Table& table,
+                std::vector<Plot>& plots) {
+    Plot plot{.name = fmt::format("similarity-{}", plots.size() + 1),
+              .title = fmt::format("{}, {}", pair.name, sheet.phrase(condition, true)),
+              .x_label = "Step",
+              .y_label = "Cosine between centres"};
+    for (const auto& series : sheet.series()) {
+        PlotSeries line{.label = series};
+        for (const int step : comparison.steps(sheet.runs(condition, series))) {
+            const auto cell = sheet.cell(condition, series, comparison.cosine(pair, step));
+            table.rows.push_back(row_of(sheet.labels(condition, true), {{.words = pair.name},
+                                                                        {.words = pair.kind()},
+                                                                        {.words = series},
+                                                                        {.words = std::to_string(step)},
+                                                                        cell}));
+            line.x.push_back(step);
+            line.y.push_back(cell.value);
+            line.spread.push_back(cell.deviation);
+        }
+        if (line.x.size() > 1) {
+            plot.series.push_back(std::move(line));
+        }
+    }
+    if (!pair.centred && !plot.series.empty()) {
+        plots.push_back(std::move(plot));
+    }
+}
+
+} // namespace
+
+void add_similarity_tables(const Sheet& sheet, Results& results) {
+    const std::string caption =
+        fmt::format("Cosine between the means of two labels' top-layer [CLS] vectors: {}. Centred, the mean "
+                    "of both sets' centres is taken off first.",
+                    cell_legend);
+    auto at_end = sheet.table({.name = "similarity", .title = "Similarity of label centres", .caption = caption}, true,
+                              {"Centres", "Cosine"}, sheet.series());
+    auto by_step =
+        sheet.table({.name = "similarity-by-step",
+                     .title = "Similarity of label centres over training",
+                     .caption = caption + " Between the first and the last step, centres are of the probe rows."},
+                    true, {"Centres", "Cosine", "Method", "Step"}, {"Value"});
+    Scatters scatters;
+    std::vector<Plot> plots;
+    for (const auto condition : sheet.conditions()) {
+        const auto splits = sheet.splits(condition);
+        for (const auto& split : std::span(splits).subspan(1)) {
+            const Comparison comparison(sheet, condition, split);
+            for (const auto& pair : comparison.pairs()) {
+                at_end.rows.push_back(sheet.row(condition, {pair.name, pair.kind()}, comparison.cosine(pair)));
+                if (pair.telling) {
+                    add_points(sheet, condition, split, comparison.cosine(pair),
+                               scatters[{sheet.study().conditions[condition].task, pair.kind(), pair.name}]);
+                    add_course(sheet, condition, comparison, pair, by_step, plots);
+                }
+            }
+        }
+    }
+    results.tables.push_back(std::move(at_end));
+    results.tables.push_back(correlations(scatters));
+    results.tables.push_back(std::move(by_step));
+    std::ranges::move(plots, std::back_inserter(results.plots));
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,43 @@
+#include "core/study/run_identity.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/hub/sha256.hpp"
+#include "core/spec/methods.hpp"
+#include "core/spec/training.hpp"
+
+namespace eigenscope::study {
+namespace {
+
+std::string values_text(const spec::Values& values) {
+    std::string text;
+    for (const auto& [name, value] : values) {
+        text += fmt::format("{}={};", name, spec::value_text(value));
+    }
+    return text;
+}
+
+} // namespace
+
+std::string data_identity(const store::TaskSettings& task) {
+    const auto holdout = task.splits.find("holdout");
+    const auto& eval = task.splits.at("eval");
+    return fmt::format("train={}\neval={}\nholdout={}\noutputs={}\nkept={}\npositive={}\n", task.train.hash,
+                       eval.rows.hash, holdout == task.splits.end() ? "" : holdout->second.rows.hash,
+                       join(task.outputs, "\t"), task.keeps_head, eval.positive);
+}
+
+std::string method_identity(const std::string& method, const store::RunConfiguration& configuration,
+                            const spec::ModelConfig& model) {
+    auto training = spec::without_defaults(spec::training_parameters(model), configuration.training);
+    training.erase("device");
+    const auto parameters =
+        spec::without_defaults(spec::find_method(method).parameters(model), configuration.parameters);
+    return fmt::format("method={}\nrevision={}\nparameters={}\ntraining={}\n", method, configuration.method_revision,
+                       values_text(parameters), values_text(training));
+}
+
+std::string run_id(const store::ModelRef& model, std::int64_t seed, const std::string& identity) {
+    return hub::sha256(fmt::format("model={}\nseed={}\n{}", model.hash, seed, identity)).substr(0, 12);
+}
+
+} // namespace eigenscope::study
