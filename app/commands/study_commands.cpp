@@ -124,7 +124,7 @@ void add_study_commands(CLI::App& program) {
     run.callback([arguments] { run_study_file(*arguments); });
 
     auto& demo = *program.add_subcommand("demo", "Compare STD++ with both REPINAs on a small synthetic task");
-    demo.add_option("--workspace", arguments->folder, "By default ~/.local/share/eigenscope/demo");
+    demo.add_option("--workspace", arguments->folder, "By default ~/.cache/eigenscope/demo");
     demo.add_flag("--headless", arguments->headless, "Stay in the terminal even if there is a display");
     demo.callback([arguments] { run_demo(*arguments); });
 

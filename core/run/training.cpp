@@ -5,6 +5,7 @@
 #include "core/run/model_source.hpp"
 #include "core/run/probing.hpp"
 #include "core/run/recorder.hpp"
+#include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
 #include "core/train/trainer.hpp"
 
@@ -169,6 +170,20 @@ private:
     double snapshot_seconds_ = 0;
 };
 
+/// A run that an earlier release queued lacks the settings that were added since, and they take their defaults.
+void add_missing_settings(RunContext& context) {
+    auto& configuration = context.record.configuration;
+    const auto model = spec::read_model_config(context.workspace.model_folder(configuration.model));
+    const auto& method = spec::find_method(engine_method(context.record));
+    if (method.revision != configuration.method_revision) {
+        throw InputError("it is of revision {} of {}, which is now at {}; run the study again to get a new run",
+                         configuration.method_revision, method.name, method.revision);
+    }
+    configuration.parameters = spec::resolve(method.parameters(model), configuration.parameters);
+    configuration.training = spec::resolve(spec::training_parameters(model), configuration.training);
+    configuration.storage = spec::resolve(spec::storage_parameters(), configuration.storage);
+}
+
 train::Job job_of(const RunContext& context, const TokenisedRows& training, train::TargetCache& cache) {
     const auto& configuration = context.configuration;
     if (!fs::is_directory(configuration.model.folder)) {
@@ -190,6 +205,7 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
 } // namespace
 
 void train_run(RunContext& context) {
+    add_missing_settings(context);
     const auto& progress = context.pulse.progress();
     const int total_steps = context.record.total_steps;
     const auto training = total_steps > 0
