@@ -14,3 +14,5 @@ add_dependencies(tests benchmarks)
 
 eigenscope_bench(load LINKS eigenscope_text test_support)
 eigenscope_bench(direct_probe LINKS eigenscope_analysis)
+find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
+eigenscope_bench(window LINKS eigenscope_widgets test_support Qt6::Test)

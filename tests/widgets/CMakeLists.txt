@@ -1,0 +1,14 @@
+find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
+find_program(PDFINFO pdfinfo REQUIRED)
+find_program(PDFFONTS pdffonts REQUIRED)
+
+eigenscope_test(widgets OWN_MAIN
+    SOURCES commands_test.cpp explorer_test.cpp figure_test.cpp main.cpp maps_test.cpp window_fixture.cpp
+            workflow_test.cpp
+    LINKS eigenscope_widgets Qt6::Test
+    REFERENCES workbench)
+add_dependencies(widgets_tests eigenscope eigenscope-engine)
+target_compile_definitions(widgets_tests PRIVATE EIGENSCOPE_PROGRAM="$<TARGET_FILE:eigenscope>" PDFINFO="${PDFINFO}"
+                                                 PDFFONTS="${PDFFONTS}")
+target_precompile_headers(widgets_tests PRIVATE <QtWidgets> <QTest> <gmock/gmock.h> <fmt/format.h>)
+set_target_properties(widgets_tests PROPERTIES UNITY_BUILD ON)

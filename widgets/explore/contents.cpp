@@ -74,7 +74,8 @@ std::int64_t change_stamp(const std::filesystem::path& path) {
         return 0;
     }
     // Times are coarse; a replaced file also has a new inode, and a longer one a new size.
-    return (status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec) ^ (status.st_ino << 20) ^ status.st_size;
+    const std::int64_t identity = (status.st_ino * 7919 + status.st_size) % 1'000'003;
+    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec + identity;
 }
 
 int RunState::snapshot_at(int step) const {

@@ -46,7 +46,7 @@ void rename_run(const store::Workspace& workspace, const std::string& id, const 
 /// Removes the runs' folders and their places in studies. Throws InputError while any run is in progress.
 void delete_runs(const store::Workspace& workspace, const std::vector<std::string>& ids);
 
-/// Changes when the file or the folder's list does; 0 if it is missing.
+/// Close to the time of the last change to the file or the folder's list, and different after each; 0 if it is missing.
 std::int64_t change_stamp(const std::filesystem::path& path);
 
 } // namespace eigenscope::widgets

@@ -46,7 +46,7 @@ std::string vectors_name(const Place& place) {
 }
 
 std::string rows_note(std::size_t rows, std::size_t dimensions) {
-    return rows < dimensions ? fmt::format("n = {} < d caps rank", rows) : fmt::format("n = {}", rows);
+    return rows < dimensions ? fmt::format("n = {} < d = {}", rows, dimensions) : fmt::format("n = {}", rows);
 }
 
 Panel draw_summary(const store::StudyRecord& study, const study::Plot& plot) {
@@ -69,7 +69,7 @@ Panel draw_panel(const Source& source, const PanelRecipe& recipe, const Progress
     panel.x.label = recipe.x_label.value_or(panel.x.label);
     panel.y.label = recipe.y_label.value_or(panel.y.label);
     panel.y.log = recipe.log && !panel.series.empty();
-    panel.x.minimum = recipe.x_minimum;
+    panel.x.minimum = recipe.x_minimum ? recipe.x_minimum : panel.x.minimum;
     panel.x.maximum = recipe.x_maximum;
     panel.y.minimum = recipe.y_minimum;
     panel.y.maximum = recipe.y_maximum;

@@ -27,7 +27,7 @@ Panel draw_summary(const store::StudyRecord& study, const study::Plot& plot);
 
 /// "[CLS]", "[MEAN], layer 5".
 std::string vectors_name(const Place& place);
-/// "n = 256", with a warning where that caps the rank.
+/// "n = 256", or "n = 256 < d = 768" where that caps the rank.
 std::string rows_note(std::size_t rows, std::size_t dimensions);
 
 } // namespace eigenscope::widgets

@@ -36,7 +36,7 @@ std::string scored_rows_note(const store::History& history, const store::RunReco
     const std::size_t all = run.configuration.task.splits.at(split).rows.count;
     std::size_t fewest = all;
     for (const store::SnapshotEvent& event : history.snapshots) {
-        fewest = event.split == split ? std::min(fewest, event.scored_rows) : fewest;
+        fewest = event.split == split && !event.scores.empty() ? std::min(fewest, event.scored_rows) : fewest;
     }
     return fewest < all ? fmt::format("n = {}; {} midway", all, fewest) : fmt::format("n = {}", all);
 }
@@ -82,7 +82,7 @@ Panel draw_curve(const Source& source, const PanelRecipe& recipe, const Progress
     if (!(recipe.smoothing >= 0 && recipe.smoothing < 1)) {
         throw InputError("smoothing must be from 0 to below 1, not {}", recipe.smoothing);
     }
-    Panel panel{.x = {.label = "Step", .whole = true}, .y = {.label = quantity.title}};
+    Panel panel{.x = {.label = "Step", .whole = true, .minimum = 0}, .y = {.label = quantity.title}};
     bool trained = false;
     for (const Group& group : groups_of(*source.contents, source.scope)) {
         std::vector<Trace> traces;

@@ -1,3 +1,4 @@
+#include "core/base/strings.hpp"
 #include "widgets/explore/draw.hpp"
 
 #include <algorithm>
@@ -21,6 +22,15 @@ std::vector<double> layer_cells(const Source& source, const PanelRecipe& recipe,
                                 : store::undefined);
         }
     }
+    if (recipe.scaling == "change") {
+        // Backwards, so that each row's first cell is the last to be overwritten.
+        for (std::size_t cell = cells.size(); cell-- > 0;) {
+            const double start = cells[cell - cell % steps.size()];
+            cells[cell] = start != 0 ? 100 * (cells[cell] - start) / std::abs(start) : store::undefined;
+        }
+    } else if (recipe.scaling != "raw") {
+        throw InputError("{}", unknown_name_message("scaling", recipe.scaling, {"raw", "change"}));
+    }
     return cells;
 }
 
@@ -43,28 +53,31 @@ Panel draw_layers(const Source& source, const PanelRecipe& recipe, const Progres
                 .y = {.label = "Layer"}};
     const std::string& title = analysis::find_measure(recipe.quantity).title;
     const Place first = recipe.place(recipe.run, 0);
-    ColourScale scale{fmt::format("{} of {}", title, vectors_name(first)), INFINITY, -INFINITY, !recipe.minus.empty()};
+    const bool relative = recipe.scaling == "change";
+    const bool difference = !recipe.minus.empty();
+    ColourScale scale{relative ? "Change in " + title + " (%)" : title + " of " + vectors_name(first), INFINITY,
+                      -INFINITY, relative || difference};
     panel.values = layer_cells(source, recipe, recipe.run, run.snapshots, progress);
-    if (scale.diverging) {
+    if (difference) {
         const std::vector<double> other = layer_cells(source, recipe, recipe.minus, run.snapshots, progress);
         if (other.size() != panel.values.size()) {
             throw InputError("the runs {} and {} have different numbers of layers", recipe.run, recipe.minus);
         }
         std::ranges::transform(panel.values, other, panel.values.begin(), std::minus());
         panel.title += " − " + run_label(*source.contents, source.scope, recipe.minus);
-        scale.label = "Difference in " + title;
+        scale.label = relative ? "Difference (points)" : "Difference in " + title;
     }
     widen(scale, panel.values);
     if (scale.low > scale.high) {
         panel.values.clear();
-        panel.message = run.snapshots.empty() || scale.diverging
+        panel.message = run.snapshots.empty() || difference
                             ? "Each layer at each snapshot appears here once the run has begun."
                             : title + " does not apply to these rows, or their vectors were not stored.";
         return panel;
     }
     // One scale for all methods, so that the same colour is the same value in maps side by side.
     for (const std::string& id :
-         scale.diverging ? std::vector<std::string>() : leading_runs(*source.contents, source.scope)) {
+         difference ? std::vector<std::string>() : leading_runs(*source.contents, source.scope)) {
         widen(scale, layer_cells(source, recipe, id, source.contents->run(id).snapshots, progress));
     }
     panel.scale = scale;

@@ -67,7 +67,7 @@ std::vector<Group> spectrum_groups(const Source& source, const PanelRecipe& reci
 
 std::string spectrum_label(const PanelRecipe& recipe) {
     if (recipe.quantity == "batches") {
-        return "Eigenvalue of training batches";
+        return "Eigenvalue of batches";
     }
     const char* scaling = recipe.scaling == "per_row" ? " / n" : "";
     return fmt::format("{}{}{} of {}", recipe.centred ? "Centred eigenvalue" : "Eigenvalue", scaling,

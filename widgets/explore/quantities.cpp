@@ -20,7 +20,7 @@ Quantity per_update(std::string key, std::string title, std::string meaning,
 }
 
 Quantity of_batches(const std::string& measure_key, std::function<double(const store::Diversity&)> value) {
-    return {"batches_" + measure_key, analysis::find_measure(measure_key).title + " of training batches",
+    return {"batches_" + measure_key, analysis::find_measure(measure_key).title + " of batches",
             "From a rolling window of the latest training batches' [CLS] vectors, with dropout on. It moves between "
             "snapshots, but cannot be compared with their figures.",
             Origin::training_batches,

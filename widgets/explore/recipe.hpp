@@ -29,7 +29,7 @@ struct PanelRecipe {
     double smoothing = 0;
     bool log = false;
 
-    /// Of a spectrum: "raw", "per_row" or "share".
+    /// Of a spectrum: "raw", "per_row" or "share". Of a heat map: "raw" or "change".
     std::string scaling = "raw";
     bool centred = false;
     bool bars = false;

@@ -70,6 +70,10 @@ Limits data_limits(const Panel& panel) {
     if (panel.kind == PanelKind::bars && !panel.y.log && !panel.y.minimum && y.range(0).low == 0) {
         limits.y.low = 0;
     }
+    if (panel.kind == PanelKind::bars && panel.x.categories.size() == 1) {
+        // A lone group would stretch its bars over the whole width.
+        limits.x = {-0.9, 0.9};
+    }
     return limits;
 }
 
@@ -134,7 +138,7 @@ Frame frame_of(const Panel& panel, const QRectF& bounds, const Look& look, const
     }
     if (!bare) {
         const double spacing = (panel.x.categories.empty() ? 3.2 : 2.4) * em;
-        const int most = named_bars ? panel.x.categories.size() : frame.area.width() / spacing;
+        const int most = named_bars ? panel.x.categories.size() + 1 : frame.area.width() / spacing;
         frame.x_ticks = ticks_of(panel.x, frame.limits.x, most);
         frame.y_ticks = ticks_of(panel.y, frame.limits.y, frame.area.height() / (1.7 * em));
     }

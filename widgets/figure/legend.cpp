@@ -37,7 +37,7 @@ std::vector<Legend::Entry> distinct_entries(const Figure& figure) {
 Legend::Legend(const Figure& figure, double width, Look look)
     : look_(std::move(look)), entries_(distinct_entries(figure)) {
     const QFontMetricsF metrics(look_.font);
-    const double gap = look_.em();
+    const double gap = (look_.paper ? 0.6 : 1.1) * look_.em();
     for (auto first = entries_.begin(); first != entries_.end(); height_ += legend_line * look_.em()) {
         double used = 0;
         auto last = first;
@@ -56,7 +56,7 @@ Legend::Legend(const Figure& figure, double width, Look look)
 }
 
 double Legend::sample_width(PanelKind kind) const {
-    return (kind == PanelKind::curves ? 2.3 : 1.3) * look_.em();
+    return (kind == PanelKind::curves ? 2.0 : 1.3) * look_.em();
 }
 
 void Legend::paint(QPainter& painter, QPointF corner) const {

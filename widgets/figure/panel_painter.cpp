@@ -13,8 +13,17 @@ namespace eigenscope::widgets {
 namespace {
 
 void paint_label(QPainter& painter, const QRectF& box, std::string_view text) {
-    const QString fitted = QFontMetricsF(painter.font()).elidedText(qt(text), Qt::ElideRight, box.width());
-    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, fitted);
+    // A long label shrinks a little before it is cut.
+    QFont font = painter.font();
+    const int smallest = std::ceil(0.75 * font.pixelSize());
+    while (font.pixelSize() > smallest && QFontMetricsF(font).horizontalAdvance(qt(text)) > box.width() - 1) {
+        font.setPixelSize(font.pixelSize() - 1);
+    }
+    painter.save();
+    painter.setFont(font);
+    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine,
+                     QFontMetricsF(font).elidedText(qt(text), Qt::ElideRight, box.width()));
+    painter.restore();
 }
 
 /// Reading upwards, about `centre`.
@@ -101,11 +110,14 @@ void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF&
     }
     painter.fillRect(bar, gradient);
     painter.setPen(look.paper ? look.ink : look.muted);
-    for (const Tick& tick : ticks_of({}, {scale.low, scale.high}, bar.height() / (2 * em))) {
+    double widest = 0;
+    for (const Tick& tick : ticks_of({}, {scale.low, scale.high}, bar.height() / (1.7 * em))) {
+        widest = std::max(widest, QFontMetricsF(look.font).horizontalAdvance(qt(tick.label)));
         const double y = bar.bottom() - (tick.position - scale.low) / (scale.high - scale.low) * bar.height();
         painter.drawText(QRectF(bar.right() + 0.3 * em, y - em, 5 * em, 2 * em), Qt::AlignVCenter, qt(tick.label));
     }
-    paint_turned_label(painter, {area.right() + 4.75 * em, area.center().y()}, area.height() + em, scale.label);
+    paint_turned_label(painter, {bar.right() + std::min(widest + 1.1 * em, 3.45 * em), area.center().y()},
+                       area.height() + em, scale.label);
 }
 
 } // namespace
@@ -126,7 +138,9 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
     if (panel.scale) {
         paint_colour_bar(painter, *panel.scale, frame.area, look);
     }
-    painter.setClipRect(frame.area, Qt::IntersectClip);
+    // Markers on the edge stay whole.
+    const double margin = panel.series.empty() ? 0 : 0.3 * look.em();
+    painter.setClipRect(frame.area.adjusted(-margin, -margin, margin, margin), Qt::IntersectClip);
     switch (panel.kind) {
     case PanelKind::curves:
         paint_curves(painter, panel, frame, look);

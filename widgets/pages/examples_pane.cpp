@@ -54,6 +54,7 @@ ExamplesPane::ExamplesPane(ViewState& state)
     set_up_table();
     neighbours_->setObjectName("neighbours");
     neighbours_->setFrameShape(QFrame::NoFrame);
+    neighbours_->setMinimumHeight(12 * fontMetrics().height());
     neighbours_->hide();
     auto* halves = new QSplitter;
     halves->addWidget(table_);

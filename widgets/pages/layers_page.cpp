@@ -19,10 +19,17 @@ LayersPage::LayersPage(ViewState& state)
         runs_picked_ = true;
         apply();
     };
+    scaling_ =
+        new Chooser("scaling",
+                    {{"raw", "Value"},
+                     {"change", "Change since step 0",
+                      "In per cent of each layer's own start, which shows changes in layers whose values are small."}},
+                    [this](const auto&) { apply(); });
     first_run_ = new Chooser("first_run", {}, pick);
     second_run_ = new Chooser("second_run", {}, pick);
     measure_->set_key("rankme");
     add_control("Measure", measure_);
+    add_control({}, scaling_);
     add_control("Compare", first_run_);
     add_control("with", second_run_);
     set_columns(2);
@@ -89,9 +96,13 @@ void LayersPage::apply() {
     }
     const std::string first = first_run_->key();
     const std::string second = second_run_->key();
-    cards()[first_map]->set_recipe({.kind = "layers", .quantity = measure_->key(), .run = first});
-    cards()[second_map]->set_recipe({.kind = "layers", .quantity = measure_->key(), .run = second});
-    cards()[difference_map]->set_recipe({.kind = "layers", .quantity = measure_->key(), .run = second, .minus = first});
+    const auto heat_map = [this](const std::string& run, const std::string& minus) {
+        return PanelRecipe{
+            .kind = "layers", .quantity = measure_->key(), .run = run, .minus = minus, .scaling = scaling_->key()};
+    };
+    cards()[first_map]->set_recipe(heat_map(first, {}));
+    cards()[second_map]->set_recipe(heat_map(second, {}));
+    cards()[difference_map]->set_recipe(heat_map(second, first));
     if (spectrum_.run != first && spectrum_.run != second) {
         spectrum_.run.clear();
     }

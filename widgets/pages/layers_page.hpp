@@ -17,6 +17,7 @@ private:
     void mark_cell();
 
     Chooser* measure_;
+    Chooser* scaling_;
     Chooser* first_run_;
     Chooser* second_run_;
     /// Until the user picks runs, they are those of the first two groups shown.

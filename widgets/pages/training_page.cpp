@@ -19,7 +19,7 @@ std::vector<Option> chart_options() {
                 options.push_back({"spectrum", "Top-20 eigenvalues",
                                    "Of the probe rows' uncentred Gram matrix, against the pre-trained model's."});
             } else if (origin == Quantity::Origin::training_batches) {
-                options.push_back({"batches_spectrum", "Top-20 of training batches", quantity.meaning});
+                options.push_back({"batches_spectrum", "Top-20 of batches", quantity.meaning});
             }
         }
         options.push_back({quantity.key, quantity.title, quantity.meaning});
@@ -44,7 +44,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
         }
     });
     auto* layer = new Chooser("layer", layer_options(state));
-    add_control("Measure", layer);
+    add_control("Vectors of", layer);
     connect(layer, &QComboBox::currentIndexChanged, this, [this, layer] {
         layer_ = layer->count() > 0 ? std::stoi(layer->key()) : layer_;
         for (PanelCard* card : cards()) {

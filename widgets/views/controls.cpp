@@ -49,8 +49,10 @@ Chooser::Chooser(const QString& name, const std::vector<Option>& options,
     setAccessibleName(name);
     setSizeAdjustPolicy(AdjustToContents);
     setMaxVisibleItems(30);
-    connect(this, &QComboBox::currentIndexChanged, this,
-            [this] { setToolTip(currentData(Qt::ToolTipRole).toString()); });
+    connect(this, &QComboBox::currentIndexChanged, this, [this] {
+        setToolTip(currentData(Qt::ToolTipRole).toString());
+        updateGeometry();
+    });
     set_options(options);
     if (on_pick) {
         connect(this, &QComboBox::activated, this, [this, on_pick = std::move(on_pick)] { on_pick(key()); });
@@ -83,6 +85,18 @@ std::string Chooser::key() const {
 void Chooser::set_key(const std::string& key) {
     setCurrentIndex(std::max(0, findData(qt(key))));
     setToolTip(currentData(Qt::ToolTipRole).toString());
+}
+
+QSize Chooser::sizeHint() const {
+    QSize size = QComboBox::sizeHint();
+    if (property("role") == "title") {
+        size.setWidth(fontMetrics().horizontalAdvance(currentText()) + 26);
+    }
+    return size;
+}
+
+QSize Chooser::minimumSizeHint() const {
+    return sizeHint().boundedTo({7 * fontInfo().pixelSize(), QWIDGETSIZE_MAX});
 }
 
 ElidedLabel::ElidedLabel(const char* role) {

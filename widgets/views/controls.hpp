@@ -41,6 +41,9 @@ public:
     void set_options(const std::vector<Option>& options);
     std::string key() const;
     void set_key(const std::string& key);
+    /// A heading, whose role is "title", is only as wide as its current text.
+    QSize sizeHint() const override;
+    QSize minimumSizeHint() const override;
 
 private:
     std::vector<Option> options_;

@@ -38,7 +38,9 @@ PanelCard::PanelCard(ViewState& state, PanelRecipe recipe)
         header_->addSpacing(4);
     }
     if (recipe_.kind == "curve" || recipe_.kind == "spectrum") {
-        log_ = make_tool("log", "log", "Logarithmic scale", [this] { set(&PanelRecipe::log, !recipe_.log); });
+        log_ = make_tool("log", {}, "Logarithmic scale", [this] { set(&PanelRecipe::log, !recipe_.log); });
+        log_->setText("log");
+        log_->setToolButtonStyle(Qt::ToolButtonTextOnly);
         log_->setCheckable(true);
         log_->setChecked(recipe_.log);
         header_->addWidget(log_);

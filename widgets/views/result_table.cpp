@@ -39,8 +39,10 @@ ResultTable::ResultTable(ViewState& state)
     cells_->setShowGrid(false);
     cells_->setWordWrap(false);
     cells_->verticalHeader()->hide();
+    cells_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 9);
     cells_->horizontalHeader()->setHighlightSections(false);
     cells_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    title_->setWordWrap(true);
     caption_->setWordWrap(true);
     header_->addWidget(title_, 1);
     header_->addWidget(make_copy_button());
@@ -81,7 +83,7 @@ void ResultTable::add_control(QWidget* control) {
 
 void ResultTable::set_table(study::Table table, const std::vector<std::string>& row_tips) {
     table_ = std::move(table);
-    title_->setText(qt(table_.title));
+
     caption_->setText(qt(table_.caption));
     cells_->setRowCount(table_.rows.size());
     cells_->setColumnCount(table_.columns.size());
@@ -105,6 +107,12 @@ void ResultTable::set_table(study::Table table, const std::vector<std::string>& 
             cells_->setItem(row, column, item);
         }
     }
+    // A first column that says the same in every row takes less room in the title.
+    const auto differs = [&](const auto& row) { return row[0].words != table_.rows[0][0].words; };
+    const bool constant =
+        table_.label_columns > 1 && !table_.rows.empty() && std::ranges::none_of(table_.rows, differs);
+    title_->setText(qt(constant ? table_.title + ": " + table_.rows[0][0].words : table_.title));
+    cells_->setColumnHidden(0, constant);
     cells_->resizeColumnsToContents();
 }
 

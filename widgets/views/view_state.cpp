@@ -33,7 +33,7 @@ ViewState::ViewState(const store::Workspace& workspace, std::shared_ptr<const Co
 
 void ViewState::settle() {
     Scope& scope = source_.scope;
-    if (contents().find_study(awaited_study_) != nullptr) {
+    if (const auto* awaited = contents().find_study(awaited_study_); awaited != nullptr && !awaited->runs.empty()) {
         scope = {std::exchange(awaited_study_, {})};
     }
     if (study() == nullptr || study()->runs.empty()) {

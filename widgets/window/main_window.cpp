@@ -55,6 +55,7 @@ MainWindow::MainWindow(fs::path program)
     layout->addWidget(screens_, 1);
     activity_->setObjectName("activity");
     statusBar()->setContentsMargins(6, 0, 6, 0);
+    statusBar()->setSizeGripEnabled(false);
     statusBar()->addWidget(activity_, 1);
 
     add_file_menu();

@@ -1,0 +1,61 @@
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+#include "tests/widgets/window_fixture.hpp"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+namespace eigenscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// Row i is i + 1 times the i-th unit vector, so the Gram eigenvalues are the squares.
+std::string write_diagonal_set(const ScratchFolder& folder, std::size_t rows) {
+    Matrix vectors(rows, 12);
+    for (std::size_t row = 0; row < rows; ++row) {
+        vectors.row(row)[row] = row + 1;
+    }
+    store::write_embedding_set(folder / "set.h5",
+                               {.cls = vectors, .label = std::vector(rows, 0), .label_names = {"a"}});
+    return folder / "set.h5";
+}
+
+TEST(Commands, AnalyzePrintsTheContractsFields) {
+    const ScratchFolder folder;
+    const Output output = output_of(EIGENSCOPE_PROGRAM, {"analyze", write_diagonal_set(folder, 5), "--json"});
+    ASSERT_EQ(output.status, 0) << output.error;
+    const QJsonDocument json = QJsonDocument::fromJson(QByteArray::fromStdString(output.out));
+    EXPECT_EQ(json["n"], 5);
+    EXPECT_EQ(json["d"], 12);
+    EXPECT_NEAR(json["eigenvalues"][1].toDouble(), 16, 1e-12);
+    EXPECT_NEAR(json["gm"]["5"].toDouble(), std::pow(120, 2.0 / 5), 1e-12);
+    EXPECT_TRUE(json["hm"]["10"].isNull());
+    EXPECT_THAT(output.error, HasSubstr("caps the rank"));
+}
+
+TEST(Commands, ProjectWritesOnePointARow) {
+    const ScratchFolder folder;
+    const std::string set = write_diagonal_set(folder, 12);
+    ASSERT_EQ(output_of(EIGENSCOPE_PROGRAM, {"project", set, "--out", folder / "map.csv"}).status, 0);
+    const std::vector<std::string> lines = split(trimmed(read_file(folder / "map.csv")), '\n');
+    EXPECT_EQ(lines.size(), 13U);
+    EXPECT_EQ(lines[0], "x,y");
+    const Output refused =
+        output_of(EIGENSCOPE_PROGRAM, {"project", set, "--pooling", "mean", "--out", folder / "b.csv"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.error, HasSubstr("no 'mean' vectors"));
+}
+
+TEST(Commands, TheWindowSaysWhatItLacks) {
+    const Output without_display = output_of(EIGENSCOPE_PROGRAM, {});
+    EXPECT_EQ(without_display.status, 2);
+    EXPECT_THAT(without_display.error, HasSubstr("no display"));
+    const Output misspelt = output_of(EIGENSCOPE_PROGRAM, {"reprot"});
+    EXPECT_EQ(misspelt.status, 2);
+    EXPECT_THAT(misspelt.error, HasSubstr("reprot does not exist"));
+}
+
+} // namespace
+} // namespace eigenscope::test

@@ -1,0 +1,119 @@
+#include "core/base/files.hpp"
+#include "tests/widgets/window_fixture.hpp"
+
+#include <QClipboard>
+#include <QListView>
+#include <QSlider>
+#include <QTableWidget>
+#include <QToolTip>
+
+namespace eigenscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Explorer : public Window {
+protected:
+    void SetUp() override { open_finished_study(); }
+
+    store::SplitSnapshot snapshot_of(const std::string& method, int seed, int step) const {
+        return store::read_snapshot(workspace().run(run_of(method, seed).id).snapshot_path(step), "eval");
+    }
+
+    std::vector<int> snapshot_steps() const { return workspace().run(run_of("std", 1).id).snapshot_steps(); }
+};
+
+TEST_F(Explorer, CurvesGroupSeedsAndFollowTheControls) {
+    const double first = run_of("std", 1).diversity.at("eval").mean.rankme;
+    const double second = run_of("std", 2).diversity.at("eval").mean.rankme;
+    pick(at("pooling"), "[MEAN]");
+    EXPECT_NEAR(panel("training_6").series[0].y.back(), (first + second) / 2, 1e-12);
+    EXPECT_NEAR(panel("training_6").series[0].spread.back(), std::abs(first - second) / std::sqrt(2), 1e-12);
+    hover(view("training_6"), view("training_6").frame().area.topRight() + QPointF(-4, 9));
+    EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr(widgets::number_text((first + second) / 2) + " ± "));
+
+    auto& runs = at<QListView>("runs");
+    click(*runs.viewport(), runs.visualRect(runs.model()->index(0, 0)).topLeft() + QPoint(16, 14));
+    EXPECT_EQ(panel("training_6").series[0].y.back(), second);
+
+    pick(at("quantity", &at("training_0")), "CKA to pre-trained");
+    EXPECT_EQ(panel("training_0").series[0].y.back(),
+              snapshot_of("std", 2, snapshot_steps().back()).mean_spectra.back().cka);
+    click(at("log", &at("training_0")));
+    EXPECT_TRUE(panel("training_0").y.log);
+
+    widgets::PanelView& curve = view("training_0");
+    const double whole = curve.frame().limits.x.size();
+    QTest::wheelEvent(window->windowHandle(), curve.mapTo(window.get(), curve.rect().center()), {0, 120});
+    EXPECT_LT(curve.frame().limits.x.size(), whole);
+
+    reopen_window();
+    window->open_workspace(workspace_path());
+    EXPECT_EQ(panel("training_0").y.label, "CKA to pre-trained of [CLS]");
+}
+
+TEST_F(Explorer, TheSliderAndTheHeatMapChooseTheSpectrum) {
+    const std::vector<int> steps = snapshot_steps();
+    ASSERT_EQ(steps.size(), 3U);
+    auto& slider = at<QSlider>("step");
+    drag(slider, {{slider.width() - 6.0, slider.height() / 2.0}, slider.rect().center()});
+    EXPECT_THAT(panel("training_3").note, HasSubstr(fmt::format("step {},", steps[1])));
+    click("play_steps");
+    wait_until([&] { return state().step() == widgets::last_step; });
+
+    show_page("Layers");
+    pick(at("measure"), "Mean norm");
+    const auto plain = snapshot_of("std", 1, steps[1]).cls_spectra[1];
+    const auto repina = snapshot_of("repina-i", 1, steps[1]).cls_spectra[1];
+    constexpr std::size_t layer_1_at_step_1 = 4;
+    EXPECT_EQ(panel("layers_1").values.at(layer_1_at_step_1), repina.mean_norm);
+    EXPECT_EQ(panel("layers_2").values.at(layer_1_at_step_1), repina.mean_norm - plain.mean_norm);
+    EXPECT_EQ(panel("layers_0").scale->high, panel("layers_1").scale->high);
+    pick(at("scaling"), "Change since step 0");
+    EXPECT_NEAR(panel("layers_1").values.at(layer_1_at_step_1),
+                100 * (repina.mean_norm / snapshot_of("repina-i", 1, 0).cls_spectra[1].mean_norm - 1), 1e-9);
+    click(view("layers_1"), view("layers_1").frame().to_canvas(1, 1));
+    EXPECT_EQ(panel("layers_3").series.at(1).y, std::vector(repina.gram.begin(), repina.gram.begin() + 20));
+    EXPECT_EQ(state().step(), steps[1]);
+
+    show_page("Measures");
+    auto& cells = at<QTableWidget>("cells");
+    wait_until([&] { return cells.rowCount() == std::ssize(analysis::measures()); });
+    EXPECT_EQ(cells.horizontalHeaderItem(2)->text().toStdString(), fmt::format("STD++, step {}", steps[1]));
+    EXPECT_THAT(cells.item(0, 0)->toolTip().toStdString(), HasSubstr("geometric mean"));
+}
+
+TEST_F(Explorer, ASavedFigureIsRedrawnWithLaterRuns) {
+    panel("training_0");
+    click(at("export_panel", &at("training_0")));
+    pick(at("preset"), "ACL page width");
+    type(at("legend_STD++"), "=Baseline");
+    type(at("y label"), "Cross-entropy");
+    type(at("figure_name"), "loss");
+    click("copy_figure");
+    EXPECT_NEAR(QApplication::clipboard()->image().width(), 16 / 2.54 * 300, 3);
+    click("save_recipe");
+    wait_until([&] { return std::filesystem::exists(workspace_path() / "figures/loss.json"); });
+
+    const auto study = bench.write("study.toml", read_file(bench / "study.toml") + "[[method]]\nname = 'wc'\n");
+    ASSERT_EQ(output_of(EIGENSCOPE_PROGRAM, {"run", study, "--workspace", workspace_path()}).status, 0);
+    const Output report = output_of(EIGENSCOPE_PROGRAM, {"report", workspace_path(), "--out", bench / "report"});
+    ASSERT_EQ(report.status, 0) << report.error;
+    const std::string numbers = read_file(bench / "report/saved/loss-plotted.csv");
+    EXPECT_THAT(numbers, HasSubstr("Cross-entropy,'=Baseline,1,"));
+    EXPECT_THAT(numbers, HasSubstr("Cross-entropy,WC,1,"));
+    for (const char* name : {"comparison.csv", "comparison.md", "comparison.tex", "training.pdf", "spectrum.svg",
+                             "maps.png", "layers.pdf"}) {
+        EXPECT_TRUE(std::filesystem::exists(bench / "report" / name)) << name;
+    }
+
+    write_file(workspace_path() / "figures/typo.json",
+               R"({"scope": {"study": "test"}, "panels": [{"smothing": 0.5}]})");
+    const Output refused = output_of(EIGENSCOPE_PROGRAM, {"report", workspace_path(), "--out", bench / "again"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.error, HasSubstr("did you mean 'smoothing'"));
+    EXPECT_TRUE(std::filesystem::exists(bench / "again/saved/loss.pdf"));
+}
+
+} // namespace
+} // namespace eigenscope::test

@@ -1,0 +1,157 @@
+#include "core/base/strings.hpp"
+#include "tests/widgets/window_fixture.hpp"
+
+#include <QAbstractItemModelTester>
+#include <QMimeData>
+#include <QTableView>
+#include <QTextBrowser>
+#include <QToolTip>
+
+namespace eigenscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Maps : public Window {
+protected:
+    void open_maps() {
+        open_finished_study();
+        show_page("Maps");
+        for (int pane = 0; pane < 6; ++pane) {
+            panel(QString("maps_%1").arg(pane));
+        }
+    }
+
+    void wait_for_listed(std::size_t count) {
+        wait_until([&] { return std::cmp_equal(at<QTableView>("examples").model()->rowCount(), count); });
+    }
+
+    void drop(const std::vector<std::filesystem::path>& files) {
+        QMimeData data;
+        QList<QUrl> urls;
+        for (const auto& file : files) {
+            urls << QUrl::fromLocalFile(widgets::qt(file.string()));
+        }
+        data.setUrls(urls);
+        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDropEvent release({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(window->windowHandle(), &enter);
+        QApplication::sendEvent(window->windowHandle(), &release);
+    }
+};
+
+/// A whole-pixel x near the middle of the points that none of them lies close to.
+double clear_divide(const widgets::Scatter& scatter, const widgets::Frame& frame) {
+    double divide = std::round(frame.area.center().x());
+    const auto touches = [&](auto point) { return std::abs(frame.to_canvas(point.x, point.y).x() - divide) < 1.1; };
+    while (std::ranges::any_of(scatter.points, touches)) {
+        ++divide;
+    }
+    return divide;
+}
+
+TEST_F(Maps, ALassoSelectsEverywhere) {
+    open_maps();
+    const QAbstractItemModelTester tester(at<QTableView>("examples").model(),
+                                          QAbstractItemModelTester::FailureReportingMode::Fatal);
+    widgets::PanelView& map = view("maps_1");
+    const widgets::Scatter scatter = map.panel()->scatter;
+    const QRectF area = map.frame().area;
+    const double divide = clear_divide(scatter, map.frame());
+    std::vector<bool> left(scatter.rows->size());
+    for (std::size_t point = 0; point < scatter.points.size(); ++point) {
+        left[scatter.examples[point]] = map.frame().to_canvas(scatter.points[point].x, 0).x() < divide;
+    }
+    const QImage other_before = view("maps_5").grab().toImage();
+    const QPolygonF left_half{area.topLeft(), {divide, area.top()}, {divide, area.bottom()}, area.bottomLeft()};
+    drag(map, left_half);
+    EXPECT_EQ(state().selection().examples, left);
+    EXPECT_NE(view("maps_5").grab().toImage(), other_before);
+    const std::size_t selected = std::count(left.begin(), left.end(), true);
+    wait_for_listed(selected);
+    click("export_examples");
+    const std::vector<std::string> lines = split(save_as("examples.csv"), '\n');
+    EXPECT_EQ(lines.size(), selected + 2);
+    EXPECT_THAT(lines[0], HasSubstr("[MEAN] y"));
+
+    click("box");
+    drag(map, {{divide, area.top()}, area.bottomRight()}, Qt::ShiftModifier);
+    wait_for_listed(left.size());
+    drag(map, {area.topLeft(), {divide, area.bottom()}}, Qt::ControlModifier);
+    left.flip();
+    EXPECT_EQ(state().selection().examples, left);
+
+    click("clear_selection");
+    type(at("search_examples"), "GOOD");
+    wait_for_listed(std::ranges::count_if(
+        *scatter.rows, [](const store::Row& row) { return (row.text + row.label).find("good") != std::string::npos; }));
+    click(map, map.frame().to_canvas(scatter.points[0].x, scatter.points[0].y));
+    wait_until([&] { return at<QTextBrowser>("neighbours").toPlainText().contains("Nearest at step 0"); });
+}
+
+TEST_F(Maps, PanesShowWhatIsChosen) {
+    open_maps();
+    const store::RunRecord run = run_of("std", 1);
+    const store::RunFolder folder = workspace().run(run.id);
+    const store::EmbeddingSet last = store::read_snapshot(folder.snapshot_path(run.total_steps), "eval").set;
+    const analysis::Map first_drawn = panel("maps_1").scatter.points;
+    pick(at("colour_by"), "Error");
+    for (std::size_t point = 0; point < last.label.size(); ++point) {
+        ASSERT_EQ(panel("maps_1").scatter.groups.at(point), last.prediction[point] != last.label[point]);
+    }
+    pick(at("colour_by"), "Neighbour retention");
+    EXPECT_THAT(panel("maps_0").values, testing::Each(1));
+
+    click(at("pane_settings", &at("maps_2")));
+    pick(at("Run"), "STD++, seed 1");
+    QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Escape);
+    EXPECT_EQ(panel("maps_2").scatter.points, first_drawn);
+
+    const int middle = folder.snapshot_steps()[1];
+    const store::EmbeddingSet early = store::read_snapshot(folder.snapshot_path(middle), "eval").set;
+    click(at("pane_settings", &at("maps_2")));
+    pick(at("Step"), QString("Step %1").arg(middle));
+    QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Escape);
+    std::vector<bool> learnt(last.label.size());
+    for (std::size_t row = 0; row < learnt.size(); ++row) {
+        learnt[row] = last.prediction[row] == last.label[row] && early.prediction[row] != early.label[row];
+    }
+    ASSERT_THAT(learnt, testing::Contains(true));
+    wait_until([&] {
+        return at<QTableView>("examples")
+            .model()
+            ->headerData(3, Qt::Horizontal)
+            .toString()
+            .endsWith(QString("step %1").arg(middle));
+    });
+    QWidget& disagreements = at("disagreements");
+    QTimer::singleShot(0, [] { pick_from_menu("STD++, seed 1 right, STD++, seed 1, step"); });
+    click(disagreements);
+    EXPECT_EQ(state().selection().examples, learnt);
+
+    pick(at("map_method"), "PCA");
+    EXPECT_THAT(panel("maps_1").x.label, HasSubstr("PC 1"));
+
+    reopen_window();
+    window->open_workspace(workspace_path());
+    show_page("Maps");
+    EXPECT_EQ(panel("maps_1").scatter.points, first_drawn);
+}
+
+TEST_F(Maps, DroppedEmbeddingsOpenWithTheirTexts) {
+    Matrix vectors(3, 2);
+    vectors.values = {0, 0, 1, 0, 9, 9};
+    store::write_embedding_set(bench / "own.h5", {.cls = vectors, .label = {0, 0, 0}, .label_names = {"x"}});
+    drop({bench / "own.h5", bench / "eval.tsv"});
+    EXPECT_THAT(at<QLabel>("banner_text").text().toStdString(), HasSubstr("but the embeddings have 3"));
+
+    drop({bench / "own.h5",
+          bench.write("own.tsv", "text\tlabel\none small step\ta\ntwo more steps\ta\n<b>far</b> away now\tb\n")});
+    const widgets::Scatter scatter = panel("maps_0").scatter;
+    EXPECT_THAT(scatter.groups, testing::ElementsAre(0, 0, 1));
+    hover(view("maps_0"), view("maps_0").frame().to_canvas(scatter.points[2].x, scatter.points[2].y));
+    EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("&lt;b&gt;far&lt;/b&gt; away"));
+}
+
+} // namespace
+} // namespace eigenscope::test
