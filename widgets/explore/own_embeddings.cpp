@@ -79,7 +79,11 @@ store::SplitSnapshot snapshot_of(store::EmbeddingSet set, const fs::path& file) 
     std::iota(all.begin(), all.end(), 0);
     auto cls = own_spectra(set.cls, file);
     auto mean = own_spectra(set.mean, file);
-    return {std::move(set), all, all, std::move(cls), std::move(mean)};
+    return {.set = std::move(set),
+            .index = all,
+            .probe = all,
+            .cls_spectra = std::move(cls),
+            .mean_spectra = std::move(mean)};
 }
 
 /// The same files give the same folder, and changed ones another.
