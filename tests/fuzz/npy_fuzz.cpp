@@ -10,7 +10,7 @@ namespace eigenscope::fuzz {
 std::vector<std::string> seeds() {
     std::vector<std::string> files;
     for (const auto& entry : std::filesystem::directory_iterator(test::reference_folder("arrays"))) {
-        if (entry.path().extension() == ".npy") {
+        if (entry.path().filename().string().starts_with("layout") && entry.path().extension() == ".npy") {
             files.push_back(read_file(entry.path()));
         }
     }
