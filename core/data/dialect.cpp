@@ -33,7 +33,7 @@ Dialect choose_delimiter(std::string_view text, const ReadOptions& options) {
         for (const bool quoted : {true, false}) {
             const Dialect dialect{.delimiter = delimiter, .quoted = quoted};
             const auto sample = first_records(text, dialect);
-            if (options.header != false && find_named_header(sample, options)) {
+            if (options.header.value_or(true) && find_named_header(sample, options)) {
                 return dialect;
             }
             const auto title_end = std::ranges::find_if(sample, [](const auto& record) { return record.size() != 1; });

@@ -117,7 +117,7 @@ std::optional<std::size_t> find_named_header(std::span<const Record> records, co
 }
 
 std::optional<std::size_t> find_header(std::span<const Record> records, const ReadOptions& options) {
-    if (options.header == false) {
+    if (!options.header.value_or(true)) {
         return std::nullopt;
     }
     if (const auto named = find_named_header(records, options)) {
@@ -126,7 +126,7 @@ std::optional<std::size_t> find_header(std::span<const Record> records, const Re
     const auto width = usual_width(records).cells;
     for (std::size_t index = 0; index < std::min(records.size(), max_title_records); ++index) {
         if (records[index].size() == width && filled_cells(records[index]) >= std::min<std::size_t>(width, 2)) {
-            const bool header = options.header == true || starts_with_header(records.subspan(index));
+            const bool header = options.header.value_or(false) || starts_with_header(records.subspan(index));
             return header ? std::optional(index) : std::nullopt;
         }
     }
