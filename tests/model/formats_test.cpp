@@ -42,9 +42,10 @@ TEST_P(FileFormat, GivesExactlyTheWeightsThatWereSaved) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, FileFormat,
-                         testing::Values("sharded_safetensors", "float16", "bfloat16", "float64", "zip", "zip_float16",
-                                         "zip_bfloat16", "zip_float64", "legacy", "protocol_4", "no_prefix", "wrapped",
-                                         "old_names", "sharded_bin", "tied", "tied_without_shared"),
+                         testing::Values("sharded_safetensors", "float16", "bfloat16", "float64", "zip", "zip64",
+                                         "zip_float16", "zip_bfloat16", "zip_float64", "legacy", "protocol_4",
+                                         "no_prefix", "wrapped", "old_names", "sharded_bin", "tied",
+                                         "tied_without_shared"),
                          [](const auto& test_info) { return test_info.param; });
 
 TEST(Loading, ReportsWhatItIgnoredAndExecutesNothing) {
@@ -107,6 +108,11 @@ TEST_F(DamagedFolder, ExplainsFilesThatHoldNoWeights) {
     EXPECT_THAT(error(), AllOf(HasSubstr("pytorch_model.bin"), HasSubstr("not a file that torch.save wrote")));
     std::filesystem::remove(folder / "pytorch_model.bin");
     EXPECT_THAT(error(), HasSubstr("has no weights"));
+}
+
+TEST_F(DamagedFolder, RefusesAnArchiveThatWasCompressed) {
+    copy("compressed");
+    EXPECT_THAT(error(), HasSubstr("it is compressed"));
 }
 
 TEST_F(DamagedFolder, RefusesQuantisedWeights) {

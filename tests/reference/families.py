@@ -2,8 +2,10 @@
 
 import json
 import sys
+import zipfile
 from collections import OrderedDict
 from pathlib import Path
+from unittest import mock
 
 import torch
 from safetensors.torch import save_file
@@ -73,6 +75,16 @@ def write_formats(root):
     save_bin("protocol_4", bert, dict(bert.named_parameters()), pickle_protocol=4)
     save_bin("no_prefix", bert, {key.removeprefix("bert."): value for key, value in state.items()})
     save_bin("wrapped", bert, {f"module.{key}": value for key, value in state.items()})
+
+    # With no room in the 32-bit fields, a small archive is laid out as one beyond 4 GB is.
+    for name, compression in [("zip64", zipfile.ZIP_STORED), ("compressed", zipfile.ZIP_DEFLATED)]:
+        with (
+            zipfile.ZipFile(root / "zip" / "pytorch_model.bin") as source,
+            mock.patch("zipfile.ZIP64_LIMIT", 0),
+            zipfile.ZipFile(folder_for(name, bert) / "pytorch_model.bin", "w", compression) as copy,
+        ):
+            for member in source.namelist():
+                copy.writestr(member, source.read(member))
 
     # As TensorFlow's converter left them: old names, and matrices that are transposed views of a shared storage.
     old = OrderedDict()

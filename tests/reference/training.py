@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import torch
-import torch.nn.functional as F
 import transformers
 from checkpoints import SMALL_MODEL
 from objectives import OBJECTIVES
@@ -17,7 +16,7 @@ LENGTHS = [9, 14, 3, 6, 20, 5, 11, 8, 4, 7, 12]
 LABELS = [0, 1, 1, 0, 2, 0, 1, 1, 0, 0, 1]
 TINY_TRAINING = dict(epochs=2, batch_size=4, learning_rate=1e-3, warmup_ratio=0.2, max_length=32)
 # Far above the default, at which the penalties would be lost in rounding.
-NOISE = {"lambda": 0.5, "noise_scale": 0.1}
+NOISE = {"lambda": 5.0, "noise_scale": 2.0}
 CONTRAST = {"lambda": 0.3, "temperature": 0.3, "refreshes": 3}
 RETRAINING = {"learning_rate": 0.05, "weight_decay": 0.01, "micro_batch_size": 3}
 LORA = {"rank": 2, "alpha": 6.0}

@@ -13,7 +13,7 @@
 namespace eigenscope::model {
 namespace {
 
-/// 0 with the probability `rate`, and else 1 / (1 − rate). LibTorch's own masks took a tenth of an update on a CPU.
+/// 0 with the probability `rate`, and else 1 / (1 − rate). LibTorch's generator is too slow for this on a CPU.
 at::Tensor dropout_factors(at::IntArrayRef shape, double rate, std::uint64_t seed) {
     const auto threshold = static_cast<std::uint32_t>(rate * 0x1p32);
     const std::array<float, 2> factor_if_kept = {0, static_cast<float>(1 / (1 - rate))};
