@@ -18,7 +18,7 @@ namespace eigenscope::widgets {
 namespace {
 
 store::Workspace many_runs(const std::filesystem::path& folder, int count) {
-    const store::Workspace workspace = store::Workspace::create(folder);
+    store::Workspace workspace = store::Workspace::create(folder);
     store::StudyRecord study{.name = "many", .series = {"A", "B", "C", "D"}};
     store::RunRecord run{.method = "std", .status = store::Status::finished, .step = 80, .total_steps = 80};
     // As long a load report as BERT-base has, which is most of a run's record.

@@ -79,7 +79,7 @@ std::string empty_curve_message(const Quantity& quantity, bool trained) {
 
 Panel draw_curve(const Source& source, const PanelRecipe& recipe, const Progress& progress) {
     const Quantity& quantity = find_quantity(recipe.quantity);
-    if (!(recipe.smoothing >= 0 && recipe.smoothing < 1)) {
+    if (recipe.smoothing < 0 || recipe.smoothing >= 1) {
         throw InputError("smoothing must be from 0 to below 1, not {}", recipe.smoothing);
     }
     Panel panel{.x = {.label = "Step", .whole = true, .minimum = 0}, .y = {.label = quantity.title}};

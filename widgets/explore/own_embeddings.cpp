@@ -141,7 +141,7 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
         study.series.push_back(std::ranges::count(study.series, name) > 0 ? name + " (" + run.id + ")" : name);
         study.runs.push_back({.id = run.id, .series = study.series.back()});
     }
-    const store::Workspace workspace = store::Workspace::create(folder);
+    store::Workspace workspace = store::Workspace::create(folder);
     write_file(workspace.rows_path(run.configuration.task.splits["eval"].rows), store::rows_text(rows));
     workspace.write_study(study);
     return workspace;

@@ -97,7 +97,7 @@ Recipe read_recipe(const std::filesystem::path& path) {
         for (const RecipeJson& panel : json.at("panels")) {
             refuse_unknown_keys(panel, PanelRecipe());
         }
-        const auto recipe = json.get<Recipe>();
+        auto recipe = json.get<Recipe>();
         if (recipe.page.width_cm < 1 || recipe.page.font_points < 1 || recipe.page.dpi < 1) {
             throw InputError("width_cm, font_points and dpi must be at least 1");
         }

@@ -22,7 +22,7 @@ QSize page_points(const Figure& figure, const PageSetup& page) {
 }
 
 QSize page_units(const Figure& figure, const PageSetup& page) {
-    return page_points(figure, page) * (paper_units_per_inch / 72);
+    return page_points(figure, page) * (paper_units_per_inch / 72.0);
 }
 
 void paint_page(QPaintDevice& device, const Figure& figure, const PageSetup& page, double scale = 1) {

@@ -17,7 +17,7 @@ constexpr std::string_view exit_prefix = "exit status ";
 std::filesystem::path launch_detached(const std::filesystem::path& program, const std::vector<std::string>& arguments,
                                       const store::Workspace& workspace) {
     const QString time = QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss-zzz");
-    const std::filesystem::path log = workspace.path() / "logs" / (time.toStdString() + ".log");
+    std::filesystem::path log = workspace.path() / "logs" / (time.toStdString() + ".log");
     std::filesystem::create_directories(log.parent_path());
     // A detached process reports to nobody, so a shell notes how it ended. Arguments reach it as words, never as code.
     QStringList words{"-c", qt(fmt::format(R"("$@"; printf '\n{}%d\n' $?)", exit_prefix)), "sh", qt(program.string())};

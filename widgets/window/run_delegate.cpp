@@ -33,7 +33,7 @@ QColor status_colour(const RunListModel::Entry& entry, const QPalette& palette) 
 }
 
 QString status_text(const RunListModel::Entry& entry) {
-    const QString status = qt(store::status_name(entry.status));
+    QString status = qt(store::status_name(entry.status));
     if (!entry.suspect) {
         return status;
     }
