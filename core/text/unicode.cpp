@@ -40,14 +40,14 @@ std::string mapped(std::string_view text, utf8proc_option_t form) {
 /// Late characters pass unchanged, and nothing composes or reorders across them.
 std::string normal_form(std::string_view text, utf8proc_option_t form) {
     std::string result;
-    const char* start = text.data();
+    const auto* start = text.begin();
     for_each_character(text, [&](char32_t code, std::string_view bytes) {
         if (bytes.size() > 1 && is_late_character(code)) {
-            result.append(mapped({start, bytes.data()}, form)).append(bytes);
-            start = bytes.data() + bytes.size();
+            result.append(mapped({start, bytes.begin()}, form)).append(bytes);
+            start = bytes.end();
         }
     });
-    return result + mapped({start, text.data() + text.size()}, form);
+    return result + mapped({start, text.end()}, form);
 }
 
 } // namespace

@@ -43,20 +43,20 @@ public:
     }
 
     void append_ids(std::string_view text, Ids& ids) const override {
-        const char* word_start = text.data();
+        const auto* word_start = text.begin();
         std::size_t word_length = 0;
         for_each_character(text, [&](char32_t code, std::string_view bytes) {
             if (code != ' ' && !is_punctuation(code)) {
                 ++word_length;
                 return;
             }
-            append_word({word_start, bytes.data()}, std::exchange(word_length, 0), ids);
+            append_word({word_start, bytes.begin()}, std::exchange(word_length, 0), ids);
             if (code != ' ') {
                 append_word(bytes, 1, ids);
             }
-            word_start = bytes.data() + bytes.size();
+            word_start = bytes.end();
         });
-        append_word({word_start, text.data() + text.size()}, word_length, ids);
+        append_word({word_start, text.end()}, word_length, ids);
     }
 
 private:

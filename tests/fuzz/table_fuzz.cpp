@@ -15,8 +15,8 @@ std::vector<std::string> seeds() {
         "words, kind\ncaf\xE9 au lait, a\nthe tea, b\nsome milk, a\nany water, b\n",
         "s1|1|one cat\ns2|0|two dogs\ns1|1|red hen\ns2|0|old cow\n",
         "__label__a one cat\n__label__b two dogs\n__label__a red hen\n",
-        "{\"text\": \"a \\u00e9\\\"\", \"label\": 1, \"m\": {\"x\": NaN}}\n{\"text\": \"b\", \"label\": true, \"l\": "
-        "[1]}\n",
+        R"({"text": "a \u00e9\"", "label": 1, "m": {"x": NaN}}
+{"text": "b", "label": true, "l": [1]})",
         "[\n{\"text\": \"a\", \"label\": \"x\"},\n{\"text\": \"b\", \"label\": -Infinity},\n]",
         R"({"0": {"text_a": "a", "text_b": "b", "label": "x"}, "1": {"text_a": "c", "text_b": "d", "label": "y"}})",
         R"({"text": {"0": "a", "1": "b"}, "label": [0, 1]})",
