@@ -10,6 +10,7 @@ add_executable(eigenscope
     main.cpp
     commands/analysis_commands.cpp
     commands/data_commands.cpp
+    commands/direct_probe_command.cpp
     commands/model_commands.cpp
     commands/run_commands.cpp
     commands/study_commands.cpp

@@ -13,6 +13,7 @@ int main(int argument_count, char** arguments) {
         add_data_commands(program);
         add_model_commands(program);
         add_analysis_commands(program);
+        add_direct_probe_command(program);
         add_window_commands(program);
     });
 }

@@ -1,4 +1,5 @@
 #include "app/commands/commands.hpp"
+#include "app/commands/embedding_options.hpp"
 #include "app/terminal.hpp"
 #include "core/analysis/class_geometry.hpp"
 #include "core/analysis/map_quality.hpp"
@@ -16,33 +17,6 @@
 
 namespace eigenscope::app {
 namespace {
-
-struct EmbeddingOptions {
-    std::string file;
-    std::string pooling = "cls";
-    std::string split;
-
-    void add_to(CLI::App& command) {
-        command.add_option("X", file, "An HDF5 embedding set or snapshot, or a .npy matrix")->required();
-        command.add_option("--pooling", pooling, "Which vectors of an embedding set")
-            ->check(CLI::IsMember({"cls", "mean"}))
-            ->capture_default_str();
-        command.add_option("--split", split, "The split of a snapshot; eval by default");
-    }
-
-    const Matrix& vectors_of(const store::EmbeddingSet& set, const std::string& source) const {
-        const Matrix& vectors = pooling == "cls" ? set.cls : set.mean;
-        if (vectors.empty()) {
-            throw InputError("{} holds no '{}' vectors; leave out --pooling", source, pooling);
-        }
-        try {
-            analysis::require_finite(vectors);
-        } catch (const InputError& error) {
-            throw InputError("{}: {}", source, error.what());
-        }
-        return vectors;
-    }
-};
 
 struct AnalyzeOptions {
     EmbeddingOptions input;

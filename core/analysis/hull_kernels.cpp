@@ -11,9 +11,11 @@ namespace {
 /// Σ term(i), in four vectors' worth of separate sums, so that no addition waits for the one before it.
 template <typename Real, typename Term>
 Real sum_of_terms(std::size_t count, const Term& term) {
-    constexpr std::size_t lanes = 128 / sizeof(Real);
-    Real total = 0;
+    constexpr std::size_t width = 32 / sizeof(Real);
+    constexpr std::size_t lanes = 4 * width;
+    Real result = 0;
     vectorised([&] {
+        Real total = 0;
         std::size_t index = 0;
         if (count >= lanes) {
             std::array<Real, lanes> sums{};
@@ -23,15 +25,16 @@ Real sum_of_terms(std::size_t count, const Term& term) {
                     sums[lane] += term(index + lane);
                 }
             }
-            for (const Real sum : sums) {
-                total += sum;
+            for (std::size_t lane = 0; lane < width; ++lane) {
+                total += (sums[lane] + sums[lane + width]) + (sums[lane + 2 * width] + sums[lane + 3 * width]);
             }
         }
         for (; index < count; ++index) {
             total += term(index);
         }
+        result = total;
     });
-    return total;
+    return result;
 }
 
 template <typename Real>

@@ -1,0 +1,158 @@
+#include "app/commands/commands.hpp"
+#include "app/commands/embedding_options.hpp"
+#include "app/terminal.hpp"
+#include "core/analysis/direct_probe.hpp"
+#include "core/base/strings.hpp"
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <memory>
+
+namespace eigenscope::app {
+namespace {
+
+struct DirectProbeOptions {
+    EmbeddingOptions input;
+    std::string labels;
+    std::string predict;
+    std::string predict_split;
+    std::string predict_labels;
+    bool json = false;
+};
+
+using ProbeReport = nlohmann::ordered_json;
+
+store::EmbeddingSet read_labelled_set(const std::string& file, const std::string& split, const std::string& labels) {
+    auto set = store::read_embeddings(file, split);
+    if (!labels.empty()) {
+        store::read_labels(labels, set);
+    }
+    return set;
+}
+
+std::string label_name(const store::EmbeddingSet& set, int label) {
+    return label < std::ssize(set.label_names) ? set.label_names[label] : std::to_string(label);
+}
+
+ProbeReport cluster_report(const analysis::DirectProbe& probe, const store::EmbeddingSet& set, const Matrix& vectors) {
+    ProbeReport report{{"n", vectors.rows},
+                       {"d", vectors.columns},
+                       {"clusters", probe.clusters.size()},
+                       {"cluster_labels", ProbeReport::array()},
+                       {"cluster_sizes", ProbeReport::array()},
+                       {"assignment", probe.assignment},
+                       {"distances", ProbeReport::array()},
+                       {"conflicts", probe.conflicts},
+                       {"tolerance", probe.tolerance},
+                       {"notes", probe.notes}};
+    for (const auto& cluster : probe.clusters) {
+        report["cluster_labels"].push_back(label_name(set, cluster.label));
+        report["cluster_sizes"].push_back(cluster.size);
+    }
+    for (const auto& [a, b, distance] : probe.distances) {
+        report["distances"].push_back({{"a", a}, {"b", b}, {"distance", distance}});
+    }
+    return report;
+}
+
+/// Labels are matched by name, since two files may number them differently.
+void add_predictions(ProbeReport& report, const std::vector<analysis::NearestHull>& nearest,
+                     const store::EmbeddingSet& queries) {
+    std::size_t labelled = 0;
+    std::size_t right = 0;
+    auto predictions = ProbeReport::array();
+    for (std::size_t row = 0; row < nearest.size(); ++row) {
+        const std::string label = report["cluster_labels"][nearest[row].cluster];
+        predictions.push_back(
+            {{"label", label}, {"cluster", nearest[row].cluster}, {"distance", nearest[row].distance}});
+        if (queries.label[row] >= 0) {
+            ++labelled;
+            right += label == label_name(queries, queries.label[row]) ? 1 : 0;
+        }
+    }
+    report["predictions"] = predictions;
+    report["accuracy"] = labelled == 0 ? ProbeReport() : ProbeReport(static_cast<double>(right) / labelled);
+}
+
+std::string probe_lines(const ProbeReport& report, const analysis::DirectProbe& probe) {
+    std::string text;
+    const auto line = [&](std::string_view caption, const auto& value) {
+        text += fmt::format("{:<22}{}\n", caption, value);
+    };
+    line("Rows (n)", report["n"].get<std::size_t>());
+    line("Dimensions (d)", report["d"].get<std::size_t>());
+    line("Clusters", probe.clusters.size());
+    std::map<std::string, std::vector<std::size_t>> sizes;
+    for (std::size_t cluster = 0; cluster < probe.clusters.size(); ++cluster) {
+        sizes[report["cluster_labels"][cluster]].push_back(probe.clusters[cluster].size);
+    }
+    for (const auto& [label, rows] : sizes) {
+        line("  " + label + ' ',
+             fmt::format("{}, the largest of {}", rows.size(), counted(std::ranges::max(rows), "row")));
+    }
+    if (!probe.distances.empty()) {
+        double sum = 0;
+        for (const auto& pair : probe.distances) {
+            sum += pair.distance;
+        }
+        const auto [least, most] = std::ranges::minmax(probe.distances, {}, &analysis::ClusterDistance::distance);
+        line("Hull distances", fmt::format("least {:.5g}, mean {:.5g}, most {:.5g}", least.distance,
+                                           sum / probe.distances.size(), most.distance));
+    }
+    if (report.contains("accuracy")) {
+        line("Nearest-hull accuracy", report["accuracy"].is_null()
+                                          ? "no labels to compare with; --json lists the predictions"
+                                          : fmt::format("{:.2f}%", 100 * report["accuracy"].get<double>()));
+    }
+    return text;
+}
+
+void run_direct_probe(const DirectProbeOptions& options) {
+    const Progress progress = terminal_progress();
+    const auto set = read_labelled_set(options.input.file, options.input.split, options.labels);
+    if (std::ranges::none_of(set.label, [](int label) { return label >= 0; })) {
+        throw InputError("{} has no labels; give them with --labels, as a .npy vector or one label a line",
+                         options.input.file);
+    }
+    const Matrix& vectors = options.input.vectors_of(set, options.input.file);
+    // Read first, so that a mistake in it shows before the long part.
+    store::EmbeddingSet queries;
+    if (!options.predict.empty()) {
+        queries = read_labelled_set(options.predict, options.predict_split, options.predict_labels);
+        if (const auto columns = options.input.vectors_of(queries, options.predict).columns;
+            columns != vectors.columns) {
+            throw InputError("{} has {}, but {} has {}", options.predict, counted(columns, "dimension"),
+                             options.input.file, vectors.columns);
+        }
+    }
+    const auto probe = analysis::direct_probe(vectors, set.label, progress);
+    for (const auto& note : probe.notes) {
+        progress.note(note);
+    }
+    auto report = cluster_report(probe, set, vectors);
+    if (!options.predict.empty()) {
+        const Matrix& asked = options.input.vectors_of(queries, options.predict);
+        add_predictions(report, analysis::nearest_hulls(vectors, probe, asked, progress), queries);
+    }
+    print(options.json ? report.dump(-1, ' ', false, ProbeReport::error_handler_t::replace) + '\n'
+                       : probe_lines(report, probe));
+}
+
+} // namespace
+
+void add_direct_probe_command(CLI::App& program) {
+    const auto options = std::make_shared<DirectProbeOptions>();
+    CLI::App* command = program.add_subcommand(
+        "directprobe", "Cluster embeddings into convex hulls of one label, and measure the gaps");
+    options->input.add_to(*command);
+    command->add_option("--labels", options->labels, "A .npy vector or one label a line; a .npy matrix needs it");
+    auto* predict = command->add_option("--predict", options->predict, "Embeddings to label by their nearest hull");
+    command->add_option("--predict-split", options->predict_split, "Their split, in a snapshot")->needs(predict);
+    command->add_option("--predict-labels", options->predict_labels, "Their labels, for the accuracy")->needs(predict);
+    command->add_flag("--json", options->json, "Print JSON, with each row's cluster and every distance");
+    command->callback([options] { run_direct_probe(*options); });
+}
+
+} // namespace eigenscope::app
