@@ -170,8 +170,9 @@ TEST_F(Form, ScrollingOverAListLeavesItsValue) {
 TEST_F(Form, FitsASmallScreenWithEverythingUnfolded) {
     load_study();
     form.resize(960, 600);
-    for (const auto* part : {"more_rows", "more_splits", "add_split", "more_task_training", "more_training",
-                             "more_selection", "more_probing", "more_imports", "more_storage"}) {
+    for (const auto* part :
+         {"more_rows", "more_splits", "add_split", "more_task_training", "more_training", "more_selection",
+          "more_probing", "more_robustness", "more_bias", "more_imports", "more_storage"}) {
         click(part);
     }
     verdict();

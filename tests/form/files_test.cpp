@@ -21,6 +21,8 @@ max_seeds = 9
 baseline = "Mine"
 probe = true
 probe_train_size = 30
+decouple = true
+direct_probe = true
 jobs = 2
 data_folder = "glue"
 
@@ -57,6 +59,7 @@ text = "text"
 label = "label"
 header = false
 label_map = { "a dog" = "canine", cat = "x=y" }
+merge = "sum"
 
 [[task]]
 name = "second"
@@ -91,6 +94,10 @@ seed = 42
 model = "./model"
 task = "pets"
 head_labels = ["cat", "dog"]
+
+[bias]
+epochs = 1
+rows = 20
 
 [storage]
 budget_gb = 2.5

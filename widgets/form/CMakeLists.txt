@@ -30,7 +30,10 @@ add_library(eigenscope_form STATIC
     task_list.cpp)
 eigenscope_defaults(eigenscope_form)
 target_link_libraries(eigenscope_form PUBLIC eigenscope_study Qt6::Widgets)
-# Nothing here is hot, and it compiles much faster so.
+# Nothing here is hot. Light optimisation and shared units make it compile far faster.
+if(NOT CMAKE_UNITY_BUILD)
+    set_target_properties(eigenscope_form PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+endif()
 target_compile_options(eigenscope_form PRIVATE -O1)
 set_target_properties(eigenscope_form PROPERTIES AUTOMOC ON)
 target_precompile_headers(eigenscope_form PRIVATE

@@ -14,7 +14,6 @@
 namespace eigenscope::form {
 namespace {
 
-constexpr int visible_rows = 4;
 constexpr int widest_side_column = 150;
 constexpr int narrowest_text_column = 160;
 constexpr int longest_cell = 600;
@@ -57,6 +56,8 @@ DataView::DataView(ColumnsChosen chosen)
     table_->setSelectionMode(QAbstractItemView::NoSelection);
     table_->setFocusPolicy(Qt::NoFocus);
     table_->setWordWrap(false);
+    // All rows are in view, so that the wheel goes on scrolling the form.
+    table_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     table_->verticalHeader()->hide();
     table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
@@ -103,7 +104,7 @@ void DataView::fill_table() {
     table_->setRowCount(static_cast<int>(preview.rows.size()));
     auto* header = table_->horizontalHeader();
     std::vector<int> text_columns;
-    int room = width() - style()->pixelMetric(QStyle::PM_ScrollBarExtent) - 12;
+    int room = width() - 12;
     for (int column = 0; column < table_->columnCount(); ++column) {
         const auto role = role_of(preview, column);
         const auto name = qt(preview.column_names[column]);
@@ -135,7 +136,8 @@ void DataView::fill_table() {
         header->resizeSection(column, narrowest_text_column);
         header->setSectionResizeMode(column, fits ? QHeaderView::Stretch : QHeaderView::Interactive);
     }
-    table_->setFixedHeight(header->sizeHint().height() + visible_rows * table_->verticalHeader()->defaultSectionSize() +
+    table_->setFixedHeight(header->sizeHint().height() +
+                           table_->rowCount() * table_->verticalHeader()->defaultSectionSize() +
                            2 * table_->frameWidth() + (fits ? 0 : table_->horizontalScrollBar()->sizeHint().height()));
 }
 

@@ -64,7 +64,7 @@ void Disclosure::add(QWidget* widget) {
 }
 
 void Disclosure::add_to_header(QWidget* widget) {
-    header_->addWidget(widget);
+    header_->insertWidget(2, widget);
 }
 
 void Disclosure::set_title(const QString& title) {

@@ -21,6 +21,7 @@ public:
     Disclosure(Draft& draft, const QString& name, const QString& title);
 
     void add(QWidget* widget);
+    /// At the right, before those that were added earlier.
     void add_to_header(QWidget* widget);
     void set_title(const QString& title);
     void set_bold();

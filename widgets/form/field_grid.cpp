@@ -40,7 +40,7 @@ Field* FieldGrid::add_path(FieldSpec spec, std::string& path, PathKind kind) {
         add_bound(std::move(spec),
                   {[&path] { return path; }, [this, &path](const std::string& text) { path = draft_.absolute(text); }});
     const auto title = qt(field->spec().label);
-    auto* button = field->add_button(qt(field->spec().key + "_browse"), "…", "Browse");
+    auto* button = field->add_button(qt(field->spec().key + "_browse"), "Browse…", "Choose it in a dialog");
     connect(button, &QToolButton::clicked, field, [this, field, title, kind, &path] {
         choose_path(this, title, kind, path.empty() ? draft_.folder() : std::filesystem::path(path),
                     [field](const std::string& chosen) { field->set_text(chosen); });

@@ -14,14 +14,15 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollBar>
-#include <QTabWidget>
+#include <QStackedWidget>
+#include <QTabBar>
 #include <QTextBrowser>
 #include <QToolButton>
 
 namespace eigenscope::form {
 namespace {
 
-constexpr int panel_width = 340;
+constexpr int panel_width = 360;
 constexpr int progress_steps = 1000;
 constexpr std::string_view default_workspaces = "eigenscope-workspaces";
 
@@ -49,20 +50,30 @@ LaunchPanel::LaunchPanel(Draft& draft)
     toml_->setReadOnly(true);
     toml_->setFrameShape(QFrame::NoFrame);
     toml_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    auto* tabs = new QTabWidget;
+    auto* tabs = new QTabBar;
     tabs->setObjectName("launch_tabs");
-    tabs->addTab(check_page(), "Before launch");
-    tabs->addTab(toml_, "Study file");
+    tabs->setDrawBase(false);
+    tabs->setExpanding(false);
+    auto* pages = new QStackedWidget;
+    pages->setProperty("role", "card");
+    pages->setContentsMargins(3, 3, 3, 3);
+    for (const auto& [title, page] :
+         {std::pair<const char*, QWidget*>{"Before launch", check_page()}, {"Study file", toml_}}) {
+        tabs->addTab(title);
+        pages->addWidget(page);
+    }
+    connect(tabs, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
 
     workspace_ = new Field(draft, {"workspace", "Workspace"},
                            {[] { return std::string(); },
                             [this, &draft](const std::string& text) { chosen_workspace_ = draft.absolute(text); }});
     workspace_->setToolTip("<p>The folder that the runs go to. Studies that share one reuse each other's runs.</p>");
     workspace_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    connect(workspace_->add_button("workspace_browse", "…", "Browse"), &QToolButton::clicked, this, [this] {
-        choose_path(this, "Workspace", PathKind::folder, workspace().parent_path(),
-                    [this](const std::string& folder) { set_workspace(folder); });
-    });
+    connect(workspace_->add_button("workspace_browse", "Browse…", "Choose it in a dialog"), &QToolButton::clicked, this,
+            [this] {
+                choose_path(this, "Workspace", PathKind::folder, workspace().parent_path(),
+                            [this](const std::string& folder) { set_workspace(folder); });
+            });
     launch_->setProperty("primary", true);
     launch_->setMinimumHeight(36);
     launch_->setShortcut(Qt::CTRL | Qt::Key_Return);
@@ -70,7 +81,8 @@ LaunchPanel::LaunchPanel(Draft& draft)
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(8, 0, 14, 12);
-    column->addWidget(tabs, 1);
+    column->addWidget(tabs);
+    column->addWidget(pages, 1);
     column->addWidget(workspace_);
     column->addWidget(launch_);
     setFixedWidth(panel_width);

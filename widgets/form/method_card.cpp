@@ -5,18 +5,21 @@
 #include "widgets/form/note.hpp"
 #include "widgets/form/parameter_fields.hpp"
 
+#include <QPushButton>
 #include <QToolButton>
 
 namespace eigenscope::form {
 namespace {
 
-QToolButton* header_button(Card& card, const QString& name, const QString& text, const QString& tip) {
-    auto* button = new QToolButton;
-    button->setObjectName(name);
-    button->setText(text);
-    button->setToolTip(tip);
-    button->setAutoRaise(true);
-    card.body().add_to_header(button);
+QPushButton* paper_grid_button(const std::vector<Field*>& fields) {
+    auto* button = new QPushButton("Use the paper's grid");
+    button->setObjectName("paper_grid");
+    button->setToolTip("Try the values of the paper, and choose among them on held-out rows");
+    QObject::connect(button, &QPushButton::clicked, button, [fields] {
+        for (auto* field : fields) {
+            field->set_text("paper");
+        }
+    });
     return button;
 }
 
@@ -35,17 +38,16 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
     std::erase_if(gridded, [&](const Field* field) {
         return spec::find_parameter(declared, field->spec().key).paper_grid.empty();
     });
+    auto* again = new QToolButton;
+    again->setObjectName("duplicate");
+    again->setText("Duplicate");
+    again->setToolTip("Add this method again, to run it with other settings");
+    again->setAutoRaise(true);
+    body().add_to_header(again);
+    connect(again, &QToolButton::clicked, this, [this, duplicate] { duplicate(entry_); });
     if (!gridded.empty()) {
-        auto* paper = header_button(*this, "paper_grid", "Use the paper's grid",
-                                    "Try the values of the paper, and choose among them on held-out rows");
-        connect(paper, &QToolButton::clicked, this, [gridded] {
-            for (auto* field : gridded) {
-                field->set_text("paper");
-            }
-        });
+        body().add_to_header(paper_grid_button(gridded));
     }
-    connect(header_button(*this, "duplicate", "Duplicate", "Add this method again, to run it with other settings"),
-            &QToolButton::clicked, this, [this, duplicate] { duplicate(entry_); });
 
     auto* further = new FieldGrid(draft);
     further->add({"title", "Title", "Its name in tables and legends", method.title, std::nullopt, 2}, entry_.title)

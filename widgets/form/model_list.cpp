@@ -50,7 +50,7 @@ public:
         row->addWidget(field_);
         field_->set_check([this] { return check(); });
         connect(field_->line_edit(), &QLineEdit::editingFinished, this, [this] { finish_typing(); });
-        connect(field_->add_button("model_browse", "…", "Choose a folder"), &QToolButton::clicked, this, [this] {
+        connect(field_->add_button("model_browse", "Browse…", "Choose a folder"), &QToolButton::clicked, this, [this] {
             choose_path(this, "Model folder", PathKind::folder, draft_.folder(), [this](const std::string& folder) {
                 field_->set_text(folder);
                 finish_typing();
@@ -111,11 +111,11 @@ ModelRow* ModelList::add_row(const std::string& model) {
     row->field().line_edit()->setObjectName(QString("model_%1").arg(added_++));
     column_->addWidget(row);
     if (first) {
-        connect(row->field().add_button("add_model", "+", "Add another model"), &QToolButton::clicked, this,
+        connect(row->field().add_button("add_model", "Add another", "Add another model"), &QToolButton::clicked, this,
                 [this] { reveal(add_row({})->field().line_edit()); });
         return row;
     }
-    connect(row->field().add_button("remove_model", "−", "Remove this model"), &QToolButton::clicked, this,
+    connect(row->field().add_button("remove_model", "Remove", "Remove this model"), &QToolButton::clicked, this,
             [this, row] {
                 std::erase(rows_, row);
                 discard(row);

@@ -36,6 +36,11 @@ public:
         fields->add({"text", "Text columns", "One, or two for pairs: names, or positions from 1", "guessed"},
                     entry_.columns.text);
         fields->add({"label", "Label column", "A name, or a position from 1", "guessed"}, entry_.columns.label);
+        fields->add(
+            {"merge", "Merge labels by",
+             "Where several of the task's labels map to one: the largest output decides, or their probabilities add up",
+             "argmax", std::vector<std::string>{"argmax", "sum"}},
+            entry_.merge);
         fields->add_reading_options(entry_.columns);
         body().add(fields);
         set_title(name_);

@@ -1,6 +1,7 @@
 #include "widgets/form/study_editor.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/spec/bias.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
 #include "widgets/form/import_list.hpp"
@@ -52,6 +53,8 @@ StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
     add_heading("More");
     add_part("more_selection", "Choosing settings and adding seeds", selection_fields());
     add_part("more_probing", "Probing on other tasks", probing_fields());
+    add_part("more_robustness", "Robustness: representation or classifier?", robustness_fields());
+    add_part("more_bias", "The bias-only model of debiased runs", bias_fields());
     add_part("more_imports", "Runs of a Hugging Face Trainer", imports_);
     add_part("more_storage", "Storage and parallel runs", storage_fields());
     column_->addStretch(1);
@@ -126,7 +129,7 @@ void StudyEditor::add_training() {
     add_grid_fields(*others, spec::training_parameters, study_.training,
                     {.wanted = std::not_fn(is_common_training_key)});
     others->setObjectName("further_training");
-    add_part("more_training", "More: schedule, precision and device", others);
+    add_part("more_training", "More: debiasing, schedule, precision and device", others);
 }
 
 FieldGrid* StudyEditor::selection_fields() {
@@ -166,6 +169,28 @@ FieldGrid* StudyEditor::probing_fields() {
                       .help = "Freezes each tuned encoder, to see what it has kept for the study's other tasks",
                       .span = 3},
                      study_.probe);
+    return fields;
+}
+
+FieldGrid* StudyEditor::robustness_fields() {
+    auto* fields = new FieldGrid(draft_);
+    fields->add_flag({.key = "decouple",
+                      .label = "Retrain fresh heads on each encoder",
+                      .help = "Splits the gap on a challenge set between the classifier and the representation",
+                      .span = 2},
+                     study_.decouple);
+    fields->add_flag({.key = "direct_probe",
+                      .label = "Count DirectProbe's clusters",
+                      .help = "Divides each run's final embeddings into convex clusters of one label",
+                      .span = 2},
+                     study_.direct_probe);
+    return fields;
+}
+
+FieldGrid* StudyEditor::bias_fields() {
+    auto* fields = new FieldGrid(draft_);
+    fields->setObjectName("bias");
+    add_value_fields(*fields, spec::bias_parameters(), study_.bias);
     return fields;
 }
 

@@ -34,6 +34,8 @@ private:
     FieldGrid* name_fields();
     FieldGrid* selection_fields();
     FieldGrid* probing_fields();
+    FieldGrid* robustness_fields();
+    FieldGrid* bias_fields();
     FieldGrid* storage_fields();
     void add_training();
 

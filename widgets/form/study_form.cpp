@@ -180,6 +180,7 @@ void StudyForm::open_document(Document document) {
         draft_->set_findings({});
         editor_ = new StudyEditor(*draft_, document_.study);
         scroll_->setWidget(editor_);
+        editor_->findChild<QWidget*>("study_name")->setFocus();
     }
     file_bar_->say({});
     take_edit();

@@ -9,7 +9,7 @@
 namespace eigenscope::form {
 namespace {
 
-constexpr std::size_t preview_rows = 20;
+constexpr std::size_t preview_rows = 5;
 
 std::string file_to_preview(const study::StudyFile& reading) {
     const auto& task = reading.tasks.front();
