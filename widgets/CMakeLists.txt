@@ -67,6 +67,11 @@ eigenscope_library(widgets
         window/start_page.cpp
         window/timeline.cpp
         window/workspace_view.cpp
+        robustness/challenge_pane.cpp
+        robustness/probe_pane.cpp
+        robustness/probing.cpp
+        robustness/robustness_maps.cpp
+        robustness/robustness_page.cpp
     USES analysis base data hub spec store study text
     PUBLIC Qt6::Widgets
     PRIVATE eigenscope_form Qt6::Charts Qt6::Svg nlohmann_json::nlohmann_json)

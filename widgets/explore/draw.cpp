@@ -1,6 +1,7 @@
 #include "widgets/explore/draw.hpp"
 
 #include "core/base/strings.hpp"
+#include "widgets/robustness/robustness_maps.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -28,8 +29,12 @@ Panel draw_kind(const Source& source, const PanelRecipe& recipe, const Progress&
     if (recipe.kind == "layers") {
         return draw_layers(source, recipe, progress);
     }
+    if (recipe.kind == "map" && recipe.split.find(split_joiner) != std::string::npos) {
+        return draw_joint_map(source, recipe, progress);
+    }
     if (recipe.kind == "map") {
-        return draw_map(source, recipe, progress, preview);
+        return recipe.colour_by == "cluster" ? draw_cluster_map(source, recipe, progress, preview)
+                                             : draw_map(source, recipe, progress, preview);
     }
     if (recipe.kind == "summary") {
         return draw_named_summary(source, recipe);

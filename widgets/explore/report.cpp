@@ -5,6 +5,7 @@
 #include "widgets/explore/draw.hpp"
 #include "widgets/explore/layouts.hpp"
 #include "widgets/figure/export.hpp"
+#include "widgets/robustness/robustness_maps.hpp"
 
 #include <algorithm>
 
@@ -30,6 +31,7 @@ std::vector<Recipe> standard_recipes(const Contents& contents, const Scope& scop
          2},
         layer_layout(contents, scope, most_reported_groups),
         wrapped_maps(contents, scope)};
+    std::ranges::move(challenge_figures(contents, scope), std::back_inserter(recipes));
     for (Recipe& recipe : recipes) {
         recipe.page = presets()[recipe.panels.size() > 1 ? 1 : 0].page;
     }

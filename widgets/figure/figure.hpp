@@ -22,6 +22,8 @@ struct Key {
     int colour = 0;
     /// Tells series of one colour apart by their dashes.
     int variant = 0;
+    /// Chooses the marker in place of the colour.
+    std::optional<int> marker;
 
     bool operator==(const Key&) const = default;
 };

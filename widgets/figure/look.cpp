@@ -86,7 +86,7 @@ QColor scale_colour(const ColourScale& scale, double value) {
 
 QPainterPath marker_shape(const Key& key, double radius) {
     // Seven shapes against eight colours keep 56 classes apart.
-    switch (std::max(key.colour, 0) % 7) {
+    switch (key.marker.value_or(std::max(key.colour, 0)) % 7) {
     case 1:
         return polygon_shape(3, 0, 1.4 * radius, 1.4 * radius);
     case 2:

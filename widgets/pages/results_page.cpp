@@ -13,8 +13,8 @@
 
 namespace eigenscope::widgets {
 
-ResultsPage::ResultsPage(ViewState& state)
-    : state_(state), list_(new QListWidget), sides_(new QStackedWidget), table_(new ResultTable(state)),
+ResultsPage::ResultsPage(ViewState& state, study::Topic topic)
+    : state_(state), topic_(topic), list_(new QListWidget), sides_(new QStackedWidget), table_(new ResultTable(state)),
       legend_(new LegendView), plot_(new PanelView), job_([this](const QString& error) {
           set_results({});
           message_->setText(error);
@@ -79,6 +79,9 @@ void ResultsPage::refresh() {
 void ResultsPage::set_results(study::Results results) {
     const QVariant current = list_->currentIndex().data(Qt::UserRole);
     results_ = std::move(results);
+    const auto off_topic = [this](const auto& result) { return result.topic != topic_; };
+    std::erase_if(results_.tables, off_topic);
+    std::erase_if(results_.plots, off_topic);
     {
         const QSignalBlocker quiet(list_);
         list_->clear();

@@ -12,10 +12,10 @@ namespace eigenscope::widgets {
 class LegendView;
 class PanelView;
 
-/// Every table and plot that the study's finished runs support.
+/// Every table and plot of one topic that the study's finished runs support.
 class ResultsPage : public Page {
 public:
-    explicit ResultsPage(ViewState& state);
+    explicit ResultsPage(ViewState& state, study::Topic topic = study::Topic::comparison);
     bool uses_timeline() const override { return false; }
     void export_page() override;
 
@@ -30,6 +30,7 @@ private:
     const study::Plot* current_plot() const;
 
     ViewState& state_;
+    study::Topic topic_;
     study::Results results_;
     QListWidget* list_;
     QStackedWidget* sides_;

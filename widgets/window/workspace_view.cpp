@@ -6,6 +6,7 @@
 #include "widgets/pages/measures_page.hpp"
 #include "widgets/pages/results_page.hpp"
 #include "widgets/pages/training_page.hpp"
+#include "widgets/robustness/robustness_page.hpp"
 #include "widgets/window/run_panel.hpp"
 #include "widgets/window/timeline.hpp"
 
@@ -31,9 +32,9 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     tabs_->setObjectName("pages");
     tabs_->setExpanding(false);
     tabs_->setDrawBase(false);
-    for (Page* page : std::array<Page*, page_titles.size()>{new TrainingPage(state_), new LayersPage(state_),
-                                                            new MapsPage(state_), new MeasuresPage(state_),
-                                                            new ResultsPage(state_), new DetailsPage(state_)}) {
+    for (Page* page : std::array<Page*, page_titles.size()>{
+             new TrainingPage(state_), new LayersPage(state_), new MapsPage(state_), new MeasuresPage(state_),
+             new ResultsPage(state_), new RobustnessPage(state_, control_), new DetailsPage(state_)}) {
         tabs_->addTab(page_titles[pages_->addWidget(page)]);
     }
     auto* right = new QVBoxLayout(new QWidget);

@@ -18,7 +18,8 @@ class Timeline;
 /// An open workspace: the run list beside the pages, over the timeline.
 class WorkspaceView : public QWidget {
 public:
-    static constexpr std::array page_titles{"Training", "Layers", "Maps", "Measures", "Results", "Details"};
+    static constexpr std::array page_titles{"Training", "Layers",     "Maps",   "Measures",
+                                            "Results",  "Robustness", "Details"};
     static constexpr int maps_page = 2;
 
     WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,

@@ -1,0 +1,164 @@
+#include "widgets/robustness/robustness_maps.hpp"
+
+#include "core/analysis/tsne.hpp"
+#include "core/base/strings.hpp"
+#include "widgets/robustness/probing.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::widgets {
+namespace {
+
+template <typename Item>
+int position_adding(std::vector<Item>& items, const Item& item) {
+    if (std::ranges::count(items, item) == 0) {
+        items.push_back(item);
+    }
+    return static_cast<int>(std::ranges::find(items, item) - items.begin());
+}
+
+/// "hans 54.8%"
+std::string accuracy_words(const store::RunRecord& run, const std::string& split) {
+    const auto scores = run.scores.find(split);
+    if (scores == run.scores.end() || !scores->second.contains("accuracy")) {
+        return split;
+    }
+    return fmt::format("{} {:.1f}%", split, 100 * scores->second.at("accuracy"));
+}
+
+/// The id and the label of the first finished run of each group.
+std::vector<std::pair<std::string, std::string>> finished_leaders(const Contents& contents, const Scope& scope) {
+    std::vector<std::pair<std::string, std::string>> leaders;
+    for (const Group& group : groups_of(contents, scope)) {
+        const auto finished = std::ranges::find_if(group.runs, [&](const std::string& id) {
+            return contents.run(id).record->status == store::Status::finished && !contents.run(id).snapshots.empty();
+        });
+        if (finished != group.runs.end()) {
+            leaders.emplace_back(*finished, run_label(contents, scope, *finished));
+        }
+    }
+    return leaders;
+}
+
+} // namespace
+
+Panel draw_joint_map(const Source& source, const PanelRecipe& recipe, const Progress& progress) {
+    const RunState& run = source.contents->run(recipe.run);
+    const Place whole = recipe.place(recipe.run, run.snapshot_at(recipe.step));
+    Panel panel{.kind = PanelKind::scatter,
+                .title =
+                    fmt::format("{} {}", run_label(*source.contents, source.scope, recipe.run), vectors_name(whole))};
+    if (whole.step < 0) {
+        panel.message = "The map appears here once this run has begun.";
+        return panel;
+    }
+    Matrix vectors;
+    std::vector<store::Row> rows;
+    std::vector<std::string> colours;
+    const auto splits = split(whole.split, split_joiner);
+    for (int shape = 0; shape < std::ssize(splits); ++shape) {
+        Place place = whole;
+        place.split = splits[shape];
+        const auto sample = source.library->sample(place);
+        if (sample->vectors.empty()) {
+            return {.title = panel.title, .message = fmt::format("This snapshot holds no vectors of {}.", place.split)};
+        }
+        vectors.rows += sample->vectors.rows;
+        vectors.columns = sample->vectors.columns;
+        vectors.values.insert(vectors.values.end(), sample->vectors.values.begin(), sample->vectors.values.end());
+        const auto key_of = [&](const std::string& label) {
+            const Key key{.label = fmt::format("{} ({})", label, place.split),
+                          .colour = position_adding(colours, label),
+                          .marker = shape};
+            return position_adding(panel.scatter.keys, key);
+        };
+        // In the labels' own order, so that each has the colour that it has on the other maps.
+        std::ranges::for_each(sample->label_names, key_of);
+        const auto own_rows = source.library->rows(*run.record, place.split);
+        for (std::size_t point = 0; point < sample->vectors.rows; ++point) {
+            const int label = sample->labels.at(point);
+            panel.scatter.groups.push_back(key_of(label < 0 ? "no label" : sample->label_names.at(label)));
+            panel.scatter.examples.push_back(std::ssize(rows));
+            rows.push_back(own_rows->at(sample->examples.at(point)));
+        }
+    }
+    const auto map = source.library->map(whole, fmt::format("joint/{}/{}", recipe.perplexity, recipe.seed), [&] {
+        analysis::Tsne tsne(vectors, {.perplexity = recipe.perplexity, .seed = static_cast<std::uint64_t>(recipe.seed)},
+                            progress);
+        return FinishedMap{tsne.finish(progress), fmt::format(", perplexity {:.3g}", tsne.perplexity())};
+    });
+    panel.scatter.points = map->points;
+    panel.scatter.split = whole.split;
+    panel.scatter.rows = std::make_shared<const std::vector<store::Row>>(std::move(rows));
+    panel.note = fmt::format("step {}, n = {}{}", whole.step, vectors.rows, map->note);
+    return panel;
+}
+
+Panel draw_cluster_map(const Source& source, PanelRecipe recipe, const Progress& progress, const Preview& preview) {
+    recipe.colour_by = "label";
+    const Place place = recipe.place(recipe.run, source.contents->run(recipe.run).snapshot_at(recipe.step));
+    if (place.step < 0 || source.library->sample(place)->vectors.empty()) {
+        return draw_map(source, recipe, progress, {});
+    }
+    const auto probe = probe_at(source, place, progress);
+    const auto sample = source.library->sample(place);
+    const auto recoloured = [&](Panel panel) {
+        colour_by_cluster(panel.scatter, *probe, *sample);
+        return panel;
+    };
+    const auto show_early = [&](Panel early) { preview(recoloured(std::move(early))); };
+    return recoloured(draw_map(source, recipe, progress, preview ? Preview(show_early) : nullptr));
+}
+
+std::vector<std::string> compared_splits(const store::RunRecord& run) {
+    std::vector<std::string> splits{"eval"};
+    for (const auto& [name, split] : run.configuration.task.splits) {
+        if (name != "eval" && name != "holdout") {
+            splits.push_back(name);
+        }
+    }
+    return splits;
+}
+
+Recipe challenge_layout(const Contents& contents, const Scope& scope, const ChallengeOptions& options) {
+    auto runs = finished_leaders(contents, scope);
+    runs.resize(std::min(runs.size(), options.most_runs));
+    Recipe recipe{.name = options.joint ? "joint-maps" : "challenge-maps", .scope = scope};
+    if (runs.empty()) {
+        return recipe;
+    }
+    const auto splits = compared_splits(*contents.run(runs.front().first).record);
+    const auto add_row = [&](const std::vector<std::string>& shown) {
+        for (const auto& [id, label] : runs) {
+            std::vector<std::string> accuracies(shown.size());
+            std::ranges::transform(shown, accuracies.begin(),
+                                   [&](const auto& name) { return accuracy_words(*contents.run(id).record, name); });
+            recipe.panels.push_back({.kind = "map",
+                                     .quantity = "tsne",
+                                     .run = id,
+                                     .step = contents.run(id).snapshots.back(),
+                                     .split = join(shown, std::string(1, split_joiner)),
+                                     .pooling = options.pooling,
+                                     .all_rows = options.all_rows,
+                                     .title = fmt::format("{}: {}", label, join(accuracies))});
+        }
+    };
+    if (options.joint) {
+        add_row(splits);
+    } else {
+        std::ranges::for_each(splits, [&](const std::string& name) { add_row({name}); });
+    }
+    const auto wide = options.joint && runs.size() > 2 ? (runs.size() + 1) / 2 : runs.size();
+    recipe.columns = static_cast<int>(runs.size() == 1 ? recipe.panels.size() : wide);
+    return recipe;
+}
+
+std::vector<Recipe> challenge_figures(const Contents& contents, const Scope& scope) {
+    const auto runs = finished_leaders(contents, scope);
+    if (runs.empty() || compared_splits(*contents.run(runs.front().first).record).size() < 2) {
+        return {};
+    }
+    return {challenge_layout(contents, scope, {}), challenge_layout(contents, scope, {.joint = true})};
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "widgets/explore/draw.hpp"
+
+namespace eigenscope::widgets {
+
+/// In a map's split, it parts the names of sets that share the map. No split's own name can hold it.
+inline constexpr char split_joiner = '/';
+
+/// One t-SNE of several splits' rows, with a colour for each label and a shape for each split.
+Panel draw_joint_map(const Source& source, const PanelRecipe& recipe, const Progress& progress);
+/// A map that is coloured by DirectProbe's clusters of the rows on it.
+Panel draw_cluster_map(const Source& source, PanelRecipe recipe, const Progress& progress, const Preview& preview);
+
+struct ChallengeOptions {
+    std::string pooling = "cls";
+    /// One map a run, of all the splits.
+    bool joint = false;
+    bool all_rows = false;
+    std::size_t most_runs = 4;
+};
+
+/// The evaluation set and the further splits of a run, without its held-out rows.
+std::vector<std::string> compared_splits(const store::RunRecord& run);
+
+/// A column for one finished run of each group and a row for each split, titled with the final accuracy.
+Recipe challenge_layout(const Contents& contents, const Scope& scope, const ChallengeOptions& options);
+
+/// For the report: the sets apart and in one map. Empty unless the task has a further split.
+std::vector<Recipe> challenge_figures(const Contents& contents, const Scope& scope);
+
+} // namespace eigenscope::widgets
