@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
+#include <fstream>
 
 namespace eigenscope::data {
 namespace {
@@ -30,6 +31,13 @@ std::vector<Example> expected_rows(const std::string& name) {
         examples.push_back({.text = row[0], .text_pair = optional(row[1]), .label = optional(row[2])});
     }
     return examples;
+}
+
+/// Writes without a sync, which thousands of trials would wait for.
+Dataset read_bytes(const test::ScratchFolder& folder, const std::string& bytes) {
+    std::filesystem::remove(folder / "trial");
+    std::ofstream(folder / "trial", std::ios::binary) << bytes;
+    return read_dataset(folder / "trial");
 }
 
 std::string error_reading(const std::string& name) {
@@ -104,7 +112,7 @@ TEST(Formats, DamageToPackedFilesIsBadInputAndNothingWorse) {
             auto bytes = original;
             bytes[random.below(bytes.size())] = static_cast<char>(random.next());
             try {
-                read_dataset(folder.write("damaged", bytes));
+                read_bytes(folder, bytes);
             } catch (const InputError&) {
                 ++refused;
             }
@@ -205,9 +213,7 @@ protected:
         return table;
     }
 
-    std::vector<Example> read(const std::string& content) const {
-        return read_dataset(folder.write("table", content)).examples;
-    }
+    std::vector<Example> read(const std::string& content) const { return read_bytes(folder, content).examples; }
 
     static constexpr std::array awkward = {"\"", "\"\"", ",", ";",   "|", " ",  "é",
                                            "😀", "\\",   "{", "NaN", "'", "\t", "\n"};
