@@ -74,7 +74,7 @@ void Chooser::set_options(const std::vector<Option>& options) {
             setItemData(count() - 1, plain_tip(qt(option.tip)), Qt::ToolTipRole);
         }
     }
-    view()->setMinimumWidth(view()->sizeHintForColumn(0) + 30);
+
     set_key(current);
 }
 
@@ -87,12 +87,17 @@ void Chooser::set_key(const std::string& key) {
     setToolTip(currentData(Qt::ToolTipRole).toString());
 }
 
+void Chooser::showPopup() {
+    // The list may be wider than the box. It is measured only now, because making it is slow.
+    view()->setMinimumWidth(view()->sizeHintForColumn(0) + 30);
+    QComboBox::showPopup();
+}
+
 QSize Chooser::sizeHint() const {
-    QSize size = QComboBox::sizeHint();
     if (property("role") == "title") {
-        size.setWidth(fontMetrics().horizontalAdvance(currentText()) + 26);
+        return {fontMetrics().horizontalAdvance(currentText()) + 26, fontMetrics().height() + 8};
     }
-    return size;
+    return QComboBox::sizeHint();
 }
 
 QSize Chooser::minimumSizeHint() const {

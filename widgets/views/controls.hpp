@@ -41,6 +41,7 @@ public:
     void set_options(const std::vector<Option>& options);
     std::string key() const;
     void set_key(const std::string& key);
+    void showPopup() override;
     /// A heading, whose role is "title", is only as wide as its current text.
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;

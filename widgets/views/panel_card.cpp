@@ -87,13 +87,9 @@ PanelRecipe PanelCard::shown_recipe() const {
 void PanelCard::cancel() {
     if (job_.busy()) {
         job_.cancel();
-        show_panel({.title = view_->panel()->title, .message = "Cancelled."});
+        show_panel({.title = view_->panel()->title,
+                    .message = "Cancelled. Change a setting or reset the panes to start again."});
     }
-}
-
-void PanelCard::redraw() {
-    asked_.reset();
-    refresh();
 }
 
 void PanelCard::showEvent(QShowEvent*) {

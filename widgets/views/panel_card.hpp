@@ -34,9 +34,8 @@ public:
     void set_heading(QWidget* heading);
     void add_tool(QWidget* tool);
     bool busy() const { return job_.busy(); }
-    /// Gives up the drawing in progress, until the recipe changes or `redraw` is called.
+    /// Gives up the drawing in progress, until the recipe or the runs change.
     void cancel();
-    void redraw();
 
 Q_SIGNALS:
     void drawn();

@@ -26,8 +26,17 @@ std::string progress_text(const store::RunRecord& run) {
 }
 
 QString entry_line(const RunListModel::Entry& entry) {
-    return QStringList{entry.title, entry.detail, qt(store::status_name(entry.status)), entry.progress, qt(entry.id)}
-        .join(' ');
+    return QStringList{entry.title, entry.detail, qt(store::status_name(entry.status)), entry.progress}.join(' ');
+}
+
+/// A number must match whole, or "seed 2" would find every run with a 2 in its score or id.
+bool entry_has(const RunListModel::Entry& entry, const QString& word) {
+    constexpr int shortest_id = 4;
+    if (word.size() >= shortest_id && qt(entry.id).startsWith(word)) {
+        return true;
+    }
+    return parse_number(word.toStdString()) ? entry_line(entry).remove(',').split(' ').contains(word)
+                                            : entry_line(entry).contains(word, Qt::CaseInsensitive);
 }
 
 } // namespace
@@ -68,8 +77,7 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
                     .fraction = run.total_steps > 0 ? static_cast<double>(run.step) / run.total_steps : 0,
                     .colour = series_colour(*study, place.series),
                     .shown = shown.contains(place.id)};
-        if (std::ranges::all_of(
-                filter_, [&](const QString& word) { return entry_line(entry).contains(word, Qt::CaseInsensitive); })) {
+        if (std::ranges::all_of(filter_, [&](const QString& word) { return entry_has(entry, word); })) {
             entries.push_back(std::move(entry));
         }
     }

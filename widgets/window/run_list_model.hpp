@@ -29,7 +29,7 @@ public:
     RunListModel(ViewState& state, QObject* parent);
 
     const std::vector<Entry>& entries() const { return entries_; }
-    /// Keeps the runs whose line holds every one of these words.
+    /// Keeps the runs whose line holds every one of these words. The start of an id also counts.
     void set_filter(const QString& words);
     void set_shown(const std::vector<std::string>& ids, bool shown);
 
