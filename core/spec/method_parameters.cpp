@@ -39,8 +39,8 @@ Parameter lambda_parameter(double default_value, std::vector<Value> paper_grid) 
             .paper_grid = std::move(paper_grid)};
 }
 
-std::vector<Parameter> repina_parameters(Parameter own) {
-    return {lambda_parameter(0.05, {0.01, 0.05, 0.1, 0.5}),
+std::vector<Parameter> repina_parameters(double lambda, Parameter own) {
+    return {lambda_parameter(lambda, {0.01, 0.05, 0.1, 0.5}),
             std::move(own),
             {.name = "pooling",
              .help = "The regularised vector: [CLS], or the mean over tokens",
@@ -95,16 +95,18 @@ void check_room_for_tokens(const ModelConfig& model, const Values& parameters, c
 } // namespace
 
 std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
-    return repina_parameters(layer_parameter(model, "layer", "The regularised block, counted from 1", {5, 10, 20}));
+    return repina_parameters(0.05,
+                             layer_parameter(model, "layer", "The regularised block, counted from 1", {5, 10, 20}));
 }
 
 std::vector<Parameter> repina_mlp_parameters(const ModelConfig& /*model*/) {
-    return repina_parameters({.name = "depth",
-                              .help = "Linear layers of the MLP, with tanh between them",
-                              .kind = ValueKind::integer,
-                              .default_value = 2,
-                              .minimum = 1,
-                              .maximum = 5});
+    // The least of the grid: an untrained MLP's penalty is about a hundred times the task loss.
+    return repina_parameters(0.01, {.name = "depth",
+                                    .help = "Linear layers of the MLP, with tanh between them",
+                                    .kind = ValueKind::integer,
+                                    .default_value = 2,
+                                    .minimum = 1,
+                                    .maximum = 5});
 }
 
 std::vector<Parameter> consolidation_parameters(const ModelConfig& /*model*/) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 
 namespace eigenscope::study {
 namespace {
@@ -80,6 +81,28 @@ std::string joined(const std::vector<Item>& items, std::string_view separator, c
     return join(parts, separator);
 }
 
+std::string latex_float(const Table& table, std::span<const std::vector<Cell>> rows, const std::string& caption) {
+    const auto alignment =
+        std::string(table.label_columns, 'l') + std::string(table.columns.size() - table.label_columns, 'r');
+    std::string body;
+    for (const auto& row : rows) {
+        body += joined(row, " & ", latex_cell) + " \\\\\n";
+    }
+    return fmt::format(R"(\begin{{table*}}
+\centering\small
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{}}}
+\toprule
+{} \\
+\midrule
+{}\bottomrule
+\end{{tabular}}}}
+{}
+\end{{table*}}
+)",
+                       alignment, joined(table.columns, " & ", latex_text), body, caption);
+}
+
 } // namespace
 
 std::string Cell::text() const {
@@ -137,28 +160,17 @@ std::string to_markdown(const Table& table) {
 }
 
 std::string to_latex(const Table& table) {
-    const auto alignment =
-        std::string(table.label_columns, 'l') + std::string(table.columns.size() - table.label_columns, 'r');
-    std::string body;
-    for (const auto& row : table.rows) {
-        body += joined(row, " & ", latex_cell) + " \\\\\n";
+    // A float cannot break over pages.
+    constexpr std::size_t rows_a_page = 48;
+    std::string text = "% Needs \\usepackage{booktabs,graphicx}. It shrinks only if it is wider than the text.\n";
+    for (std::size_t first = 0; first == 0 || first < table.rows.size(); first += rows_a_page) {
+        const auto rows = std::span(table.rows).subspan(first, std::min(rows_a_page, table.rows.size() - first));
+        text += latex_float(table, rows,
+                            first == 0 ? fmt::format("\\caption{{{}. {}}}\n\\label{{tab:{}}}", latex_text(table.title),
+                                                     latex_text(table.caption), table.name)
+                                       : fmt::format("\\caption{{{}, continued.}}", latex_text(table.title)));
     }
-    return fmt::format(R"(% Needs \usepackage{{booktabs,graphicx}}. It shrinks only if it is wider than the text.
-\begin{{table*}}
-\centering\small
-\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
-\begin{{tabular}}{{{}}}
-\toprule
-{} \\
-\midrule
-{}\bottomrule
-\end{{tabular}}}}
-\caption{{{}. {}}}
-\label{{tab:{}}}
-\end{{table*}}
-)",
-                       alignment, joined(table.columns, " & ", latex_text), body, latex_text(table.title),
-                       latex_text(table.caption), table.name);
+    return text;
 }
 
 } // namespace eigenscope::study

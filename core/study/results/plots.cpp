@@ -12,14 +12,20 @@
 namespace eigenscope::study {
 namespace {
 
-Plot score_bars(const Sheet& sheet) {
-    Plot plot{.name = "scores-by-task", .title = "Scores of all runs, mean ± SD", .y_label = "Evaluation score (%)"};
-    for (const auto condition : sheet.conditions()) {
+/// More groups of bars than this leave no room for their names in a paper's column.
+constexpr std::size_t most_categories = 4;
+
+Plot score_bars(const Sheet& sheet, std::span<const std::size_t> conditions, std::size_t part) {
+    Plot plot{.name = part == 0 ? "scores-by-task" : fmt::format("scores-by-task-{}", part + 1),
+              .title =
+                  part == 0 ? "Scores of all runs, mean ± SD" : fmt::format("Scores of all runs, part {}", part + 1),
+              .y_label = "Evaluation score (%)"};
+    for (const auto condition : conditions) {
         plot.categories.push_back(sheet.phrase(condition, true));
     }
     for (const auto& series : sheet.series()) {
         auto& bars = plot.series.emplace_back(PlotSeries{.label = series});
-        for (const auto condition : sheet.conditions()) {
+        for (const auto condition : conditions) {
             const auto cell = sheet.cell(condition, series, {score_on("eval")});
             bars.x.push_back(static_cast<double>(bars.x.size()));
             bars.y.push_back(cell.value);
@@ -77,7 +83,7 @@ Plot memorisation(const Sheet& sheet, std::size_t condition) {
     Plot plot{.name = fmt::format("memorisation-{}", condition + 1),
               .title = "Memorisation, " + sheet.phrase(condition, true),
               .x_label = "Step",
-              .y_label = "Flipped rows given their false label (%)"};
+              .y_label = "False labels predicted (%)"};
     for (const auto& series : sheet.series()) {
         std::map<int, std::vector<double>> shares;
         for (const auto* run : sheet.runs(condition, series)) {
@@ -101,7 +107,11 @@ Plot memorisation(const Sheet& sheet, std::size_t condition) {
 } // namespace
 
 void add_plots(const Sheet& sheet, Results& results) {
-    results.plots.insert(results.plots.begin(), score_bars(sheet));
+    const std::span conditions = sheet.conditions();
+    for (std::size_t first = 0; first < conditions.size(); first += most_categories) {
+        const auto count = std::min(most_categories, conditions.size() - first);
+        results.plots.push_back(score_bars(sheet, conditions.subspan(first, count), first / most_categories));
+    }
     add_score_curves(sheet,
                      {"noise", "Flipped training labels (%)", [](const auto& of) { return 100 * of.label_noise; },
                       [](const auto& of) { return of.size; }},

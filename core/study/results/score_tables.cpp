@@ -56,8 +56,8 @@ Table paired_differences(const Sheet& sheet) {
         {.name = "paired-differences",
          .title = "Differences from " + sheet.study().baseline,
          .caption = "Evaluation score less the baseline's with the same seed, in points, failed runs included, with a "
-                    "95% t interval and the exact two-sided sign-flip test. With m seeds p cannot go below 2 in 2^m: "
-                    "0.0625 for five. No correction is made for the number of comparisons."},
+                    "95% t interval and the exact two-sided sign-flip test. Few seeds limit how small p can be: with "
+                    "five, to 0.0625. No correction is made for the number of comparisons."},
         true, {"Method"}, {"Difference", "95% from", "95% to", "p", "Least possible p"});
     for (const auto condition : sheet.conditions()) {
         for (const auto& series : sheet.series()) {
