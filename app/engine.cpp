@@ -4,6 +4,7 @@
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
 #include "core/run/execute.hpp"
+#include "core/run/lower_layers.hpp"
 #include "core/run/model_source.hpp"
 
 #include <CLI/CLI.hpp>
@@ -16,6 +17,8 @@ struct EngineArguments {
     data::ReadOptions reading;
     std::string model;
     std::string out;
+    int step = 0;
+    std::string split;
     int max_length = 128;
     std::string precision = "auto";
     std::string device = "auto";
@@ -71,6 +74,14 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     auto& training = *program.add_subcommand("train", "Run one queued run of a workspace");
     training.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
     training.callback([&] { run::execute(arguments.model, stop_on_signals()); });
+
+    auto& layers = *program.add_subcommand("layers", "Write a first or last snapshot with every layer's vectors");
+    layers.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
+    layers.add_option("STEP", arguments.step, "0, or the last")->required();
+    layers.add_option("SPLIT", arguments.split, "The split's name")->required();
+    layers.add_option("OUT", arguments.out, "The HDF5 file to write")->required();
+    layers.callback(
+        [&] { run::write_lower_layers(arguments.model, arguments.step, arguments.split, arguments.out, {}); });
 
     auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the number of GPUs");
     inspecting.add_option("FOLDER", arguments.model, "The model's folder");

@@ -4,6 +4,7 @@ eigenscope_library(run
         encoded_split.cpp
         execute.cpp
         importing.cpp
+        lower_layers.cpp
         model_source.cpp
         probing.cpp
         pulse.cpp

@@ -48,6 +48,24 @@ TEST(Commands, ProjectWritesOnePointARow) {
     EXPECT_THAT(refused.error, HasSubstr("no 'mean' vectors"));
 }
 
+TEST(Commands, ALayerComputedFromTheWeightsIsTheOneThatWouldHaveBeenStored) {
+    const Workbench bench;
+    const auto plotted = [&](const std::string& name, const std::string& storage) {
+        const auto study = bench.write(name + ".toml", StudyParts().text() + storage);
+        EXPECT_EQ(output_of(EIGENSCOPE_PROGRAM, {"run", study, "--workspace", bench / name}).status, 0);
+        write_file(bench / name / "figures/layer.json",
+                   fmt::format(R"({{"scope": {{"study": "test"}}, "panels": [)"
+                               R"({{"kind": "map", "quantity": "pca", "run": "{}", "layer": 1}}]}})",
+                               store::Workspace::open(bench / name).run_ids().at(0)));
+        const Output report = output_of(EIGENSCOPE_PROGRAM, {"report", bench / name, "--out", bench / name / "report"});
+        EXPECT_EQ(report.status, 0) << report.error;
+        return read_file(bench / name / "report/saved/layer-plotted.csv");
+    };
+    EXPECT_EQ(plotted("computed", ""), plotted("stored", "[storage]\nlayers = [1]\n"));
+    EXPECT_TRUE(std::filesystem::exists(bench / "computed/cache/layers"));
+    EXPECT_FALSE(std::filesystem::exists(bench / "stored/cache/layers"));
+}
+
 TEST(Commands, TheWindowSaysWhatItLacks) {
     const Output without_display = output_of(EIGENSCOPE_PROGRAM, {});
     EXPECT_EQ(without_display.status, 2);

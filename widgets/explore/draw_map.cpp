@@ -120,9 +120,20 @@ Panel draw_map(const Source& source, const PanelRecipe& recipe, const Progress& 
         panel.message = "The map appears here once this run has begun.";
         return panel;
     }
+    const bool has_weights = place.step == 0 || place.step == run.record->total_steps;
+    const bool is_lower = place.layer >= 0 && place.layer < run.record->configuration.model.layers;
+    if (has_weights && is_lower && source.library->sample(place)->vectors.empty()) {
+        if (preview) {
+            preview({.title = panel.title, .message = "Computing this layer from the weights…"});
+        }
+        // The last step's map starts from the first's.
+        source.library->compute_layers(recipe.place(recipe.run, 0), progress);
+        source.library->compute_layers(place, progress);
+    }
     const auto sample = source.library->sample(place);
     if (sample->vectors.empty()) {
-        panel.message = "This snapshot does not hold these vectors. A study's storage settings say which are kept.";
+        panel.message = is_lower ? "This layer was not stored, so only the first and the last step can be mapped."
+                                 : "This snapshot does not hold these vectors.";
         return panel;
     }
     panel.scatter = {

@@ -2,9 +2,11 @@
 
 #include "core/analysis/class_geometry.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/process.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <numeric>
 
 namespace eigenscope::widgets {
@@ -52,10 +54,38 @@ Library::Library(store::Workspace workspace)
       measures_(1'000'000, [](const auto& values) { return values.size(); }),
       maps_(10'000'000, [](const FinishedMap& map) { return map.points.size(); }) {}
 
+std::filesystem::path Library::computed_layers_path(const Place& place) const {
+    return workspace_.cache_folder() / "layers" /
+           fmt::format("{}-{}-{}.h5", place.run, place.step, store::file_name_for(place.split));
+}
+
+void Library::compute_layers(const Place& place, const Progress& progress) {
+    constexpr auto patience = std::chrono::milliseconds(50);
+    std::unique_lock lock(engine_mutex_, std::defer_lock);
+    while (!lock.try_lock_for(patience)) {
+        throw_if_cancelled(progress.stop);
+    }
+    const std::filesystem::path out = computed_layers_path(place);
+    if (std::filesystem::exists(out)) {
+        return;
+    }
+    const std::filesystem::path log = std::filesystem::path(out).replace_extension("log");
+    write_file(log, "");
+    const study::Process engine(
+        {.program = study::engine_program(),
+         .arguments = {"layers", "--", workspace_.run(place.run).path(), std::to_string(place.step), place.split, out},
+         .log = log});
+    const std::stop_callback cancel(progress.stop, [&engine] { engine.send(SIGTERM); });
+    if (const study::Exit exit = engine.wait(); exit.status != 0 || exit.signal != 0) {
+        throw InputError("cannot compute layer {}: {}", place.layer, trimmed(read_file(log)));
+    }
+}
+
 std::string Library::key_of(const Place& place) const {
-    return fmt::format("{}/{}@{}/{}/{}/{}/{}", place.run, place.step,
-                       change_stamp(workspace_.run(place.run).snapshot_path(place.step)), place.split, place.pooling,
-                       place.layer, place.all_rows);
+    const std::int64_t stamp = change_stamp(workspace_.run(place.run).snapshot_path(place.step)) ^
+                               (place.layer == top_layer ? 0 : change_stamp(computed_layers_path(place)));
+    return fmt::format("{}/{}@{}/{}/{}/{}/{}", place.run, place.step, stamp, place.split, place.pooling, place.layer,
+                       place.all_rows);
 }
 
 std::shared_ptr<const store::History> Library::history(const std::string& run) {
@@ -123,6 +153,10 @@ std::shared_ptr<const Sample> Library::sample(const Place& place) {
         }
         if (std::ranges::any_of(rows, [&](std::size_t row) { return row >= set.label.size(); })) {
             throw InputError("the snapshot {} of the run {} is damaged: it lacks probe rows", place.step, place.run);
+        }
+        if (!top && !snapshot.layers.contains(place.layer) && std::filesystem::exists(computed_layers_path(place))) {
+            snapshot.layers =
+                store::read_snapshot(computed_layers_path(place), place.split, store::SnapshotParts::all).layers;
         }
         const bool cls = place.pooling == "cls";
         const spec::LayerVectors& lower = snapshot.layers[place.layer];

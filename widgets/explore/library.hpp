@@ -58,6 +58,8 @@ public:
     /// With no eigenvalues if the snapshot lacks the split or the layer.
     analysis::Spectrum spectrum(const Place& place, const store::RunRecord& run);
     std::shared_ptr<const Sample> sample(const Place& place);
+    /// Has the engine compute every layer of a first or last snapshot, once, for `sample` to find.
+    void compute_layers(const Place& place, const Progress& progress);
     /// NaN where it is undefined or its vectors were not stored.
     double measure(const Place& place, const store::RunRecord& run, const analysis::Measure& measure,
                    const Progress& progress);
@@ -69,9 +71,11 @@ private:
     struct FollowedHistory;
     /// Changes when the snapshot's file does.
     std::string key_of(const Place& place) const;
+    std::filesystem::path computed_layers_path(const Place& place) const;
     const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const Place& place) const;
 
     store::Workspace workspace_;
+    std::timed_mutex engine_mutex_;
     std::mutex histories_mutex_;
     std::map<std::string, std::shared_ptr<FollowedHistory>> histories_;
     Memo<std::vector<store::Row>> rows_;

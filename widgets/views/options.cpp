@@ -38,7 +38,7 @@ std::vector<Option> layer_options(const ViewState& state) {
     const store::RunRecord* run = state.first_run();
     for (int layer = run != nullptr ? run->configuration.model.layers - 1 : -1; layer >= 0; --layer) {
         const bool stored = std::ranges::count(run->configuration.stored_layers, layer) > 0;
-        options.push_back({std::to_string(layer), fmt::format("Layer {}{}", layer, stored ? "" : " (spectrum only)")});
+        options.push_back({std::to_string(layer), fmt::format("Layer {}{}", layer, stored ? "" : " (not stored)")});
     }
     return options;
 }

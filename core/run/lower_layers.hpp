@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+
+#include <filesystem>
+#include <string>
+
+namespace eigenscope::run {
+
+/// Writes a run's first or last snapshot of one split again, with the probe rows' vectors of every layer below the top.
+/// Throws InputError if the weights are gone, or are not those that the snapshot was taken with.
+void write_lower_layers(const std::filesystem::path& run_folder, int step, const std::string& split,
+                        const std::filesystem::path& out, const Progress& progress);
+
+} // namespace eigenscope::run
