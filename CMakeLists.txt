@@ -25,6 +25,11 @@ endforeach()
 add_subdirectory(widgets)
 add_subdirectory(app)
 
+# clang-tidy reads sources that were never built, so moc's output is not there to include.
+if(CMAKE_UNITY_BUILD)
+    set_target_properties(eigenscope_widgets eigenscope_form PROPERTIES AUTOMOC OFF)
+endif()
+
 if(EIGENSCOPE_PYTHON)
     enable_testing()
     add_subdirectory(tests EXCLUDE_FROM_ALL)

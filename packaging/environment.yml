@@ -1,4 +1,4 @@
-# Builds, runs and lints Eigenscope. packaging/dev swaps the LibTorch build for CUDA's where it is wanted.
+# Builds and runs Eigenscope. packaging/dev swaps the LibTorch build for CUDA's where it is wanted.
 channels:
   - conda-forge
   - nodefaults
@@ -25,7 +25,6 @@ dependencies:
   - zlib=1.3
   # Tests
   - gtest=1.17
-  - rapidcheck=2023.4.13
   - poppler=26
   # Tools
   - cxx-compiler=2.0
@@ -34,5 +33,3 @@ dependencies:
   - ccache=4.14
   - mold=2.40
   - pkg-config=0.29
-  - clang-tools=22.1
-  - shellcheck=0.11

@@ -54,7 +54,7 @@ ensure_environment() {
         fi >&2 || fail "${manager##*/} could not make the $name environment; its message is above."
         touch "$prefix/.complete"
     fi
-    echo "$prefix"
+    realpath "$prefix"
 }
 
 has_nvidia_driver() {
@@ -73,6 +73,7 @@ ensure_build_environment() {
     fi
 }
 
-ensure_python_environment() {
-    ensure_environment python <"$project_root/packaging/environment-python.yml"
+# $1 is python or lint.
+ensure_tools() {
+    ensure_environment "$1" <"$project_root/packaging/environment-$1.yml"
 }

@@ -173,7 +173,7 @@ store::RowsRef RowFiles::add(std::vector<store::Row> rows) {
     const store::RowsRef reference{.file = hub::sha256(store::rows_text(rows)).substr(0, 24) + ".jsonl",
                                    .hash = hub::sha256(content),
                                    .count = rows.size()};
-    files_.try_emplace(reference.file, std::move(rows));
+    files_[reference.file] = std::move(rows);
     return reference;
 }
 

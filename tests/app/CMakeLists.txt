@@ -1,5 +1,5 @@
 eigenscope_test(app
-    SOURCES command_line.cpp control_test.cpp models_test.cpp robustness_test.cpp studies_test.cpp
+    SOURCES command_line.cpp control_test.cpp models_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp
     LINKS eigenscope_study
     REFERENCES workbench)
 add_dependencies(app_tests eigenscope)
@@ -7,4 +7,4 @@ target_compile_definitions(app_tests PRIVATE
     EIGENSCOPE_PROGRAM="$<TARGET_FILE:eigenscope>"
     EIGENSCOPE_PYTHON="${EIGENSCOPE_PYTHON}"
     EIGENSCOPE_SCRIPTS="${PROJECT_SOURCE_DIR}/tests/reference")
-target_precompile_headers(app_tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
+set_target_properties(app_tests PROPERTIES UNITY_BUILD ON)
