@@ -72,6 +72,7 @@ eigenscope_library(widgets
         robustness/probing.cpp
         robustness/robustness_maps.cpp
         robustness/robustness_page.cpp
+        robustness/label_colour.cpp
     USES analysis base data hub spec store study text
     PUBLIC Qt6::Widgets
     PRIVATE eigenscope_form Qt6::Charts Qt6::Svg nlohmann_json::nlohmann_json)

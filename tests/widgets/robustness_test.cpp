@@ -1,5 +1,6 @@
 #include "core/base/files.hpp"
 #include "tests/widgets/window_fixture.hpp"
+#include "widgets/robustness/label_colour.hpp"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -84,6 +85,15 @@ TEST_F(RobustnessTab, OneButtonRetrainsTheHeads) {
     EXPECT_TRUE(run_of("std", 1).retrained_heads.empty());
     click("decouple");
     wait_until([&] { return lists("share"); });
+}
+
+TEST(LabelColour, IsTheSameOnEverySplit) {
+    store::RunRecord run;
+    run.configuration.task.splits["eval"].label_names = {"contradiction", "entailment", "neutral"};
+    run.configuration.task.splits["adversarial"].label_names = {"entailment", "non-entailment"};
+    EXPECT_EQ(widgets::label_colour(run, "entailment", -1), 1);
+    EXPECT_GT(widgets::label_colour(run, "non-entailment", -1), 2);
+    EXPECT_EQ(widgets::label_colour(run, "(no label)", -1), -1);
 }
 
 TEST(Commands, DirectProbePrintsTheContractsFields) {

@@ -3,6 +3,7 @@
 #include "core/analysis/drift.hpp"
 #include "core/analysis/scores.hpp"
 #include "core/base/strings.hpp"
+#include "widgets/robustness/label_colour.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -94,8 +95,14 @@ void colour_points(Panel& panel, const std::string& key, const Source& source, c
                    const Progress& progress) {
     const auto sample = source.library->sample(place);
     Scatter& scatter = panel.scatter;
+    const auto colour_by_label = [&](const std::vector<int>& labels, const std::string& none) {
+        colour_by_class(scatter, labels, sample->label_names, none);
+        for (Key& own : scatter.keys) {
+            own.colour = label_colour(source.record(place.run), own.label, own.colour);
+        }
+    };
     if (key == "label") {
-        colour_by_class(scatter, sample->labels, sample->label_names, "(no label)");
+        colour_by_label(sample->labels, "(no label)");
     } else if (key.starts_with(column_prefix)) {
         colour_by_column(panel, key.substr(column_prefix.size()));
     } else if (key == "flipped") {
@@ -114,7 +121,7 @@ void colour_points(Panel& panel, const std::string& key, const Source& source, c
     } else if (sample->predictions.empty()) {
         colour_by_class(scatter, std::vector(sample->examples.size(), -1), {}, "(no trained head)");
     } else if (key == "prediction") {
-        colour_by_class(scatter, sample->predictions, sample->label_names, "(another class)");
+        colour_by_label(sample->predictions, "(another class)");
     } else if (key == "error") {
         colour_by_test(scatter, "Right or unlabelled", "Wrong", [&](std::size_t point) {
             return sample->labels[point] >= 0 && sample->predictions[point] != sample->labels[point];

@@ -2,6 +2,7 @@
 
 #include "core/analysis/tsne.hpp"
 #include "core/base/strings.hpp"
+#include "widgets/robustness/label_colour.hpp"
 #include "widgets/robustness/probing.hpp"
 
 #include <algorithm>
@@ -9,8 +10,7 @@
 namespace eigenscope::widgets {
 namespace {
 
-template <typename Item>
-int position_adding(std::vector<Item>& items, const Item& item) {
+int position_adding(std::vector<Key>& items, const Key& item) {
     if (std::ranges::count(items, item) == 0) {
         items.push_back(item);
     }
@@ -54,7 +54,6 @@ Panel draw_joint_map(const Source& source, const PanelRecipe& recipe, const Prog
     }
     Matrix vectors;
     std::vector<store::Row> rows;
-    std::vector<std::string> colours;
     const auto splits = split(whole.split, split_joiner);
     for (int shape = 0; shape < std::ssize(splits); ++shape) {
         Place place = whole;
@@ -68,11 +67,11 @@ Panel draw_joint_map(const Source& source, const PanelRecipe& recipe, const Prog
         vectors.values.insert(vectors.values.end(), sample->vectors.values.begin(), sample->vectors.values.end());
         const auto key_of = [&](const std::string& label) {
             const Key key{.label = fmt::format("{} ({})", label, place.split),
-                          .colour = position_adding(colours, label),
+                          .colour = label_colour(*run.record, label, Key::neutral),
                           .marker = shape};
             return position_adding(panel.scatter.keys, key);
         };
-        // In the labels' own order, so that each has the colour that it has on the other maps.
+        // The legend lists the labels in their own order.
         std::ranges::for_each(sample->label_names, key_of);
         const auto own_rows = source.library->rows(*run.record, place.split);
         for (std::size_t point = 0; point < sample->vectors.rows; ++point) {
