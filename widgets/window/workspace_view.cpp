@@ -32,11 +32,10 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     tabs_->setObjectName("pages");
     tabs_->setExpanding(false);
     tabs_->setDrawBase(false);
-    for (Page* page : std::array<Page*, page_titles.size()>{
-             new TrainingPage(state_), new LayersPage(state_), new MapsPage(state_), new MeasuresPage(state_),
-             new ResultsPage(state_), new RobustnessPage(state_, control_), new DetailsPage(state_)}) {
-        tabs_->addTab(page_titles[pages_->addWidget(page)]);
+    for (const char* title : page_titles) {
+        tabs_->addTab(title);
     }
+    turn_to(0);
     auto* right = new QVBoxLayout(new QWidget);
     right->setContentsMargins({});
     right->setSpacing(0);
@@ -59,7 +58,7 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     layout->addWidget(waiting_);
 
     connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
-        pages_->setCurrentIndex(index);
+        turn_to(index);
         timeline_->setVisible(current_page().uses_timeline());
     });
     connect(&state_, &ViewState::details_requested, this, [this] { show_page(page_titles.size() - 1); });
@@ -75,6 +74,20 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
 WorkspaceView::~WorkspaceView() {
     // The views refer to the state, which as a member would otherwise go first.
     delete splitter_;
+}
+
+void WorkspaceView::turn_to(int index) {
+    // Making all pages at once would stall the window when a workspace opens.
+    const std::array<std::function<Page*()>, page_titles.size()> makers{
+        [this] { return new TrainingPage(state_); }, [this] { return new LayersPage(state_); },
+        [this] { return new MapsPage(state_); },     [this] { return new MeasuresPage(state_); },
+        [this] { return new ResultsPage(state_); },  [this] { return new RobustnessPage(state_, control_); },
+        [this] { return new DetailsPage(state_); }};
+    if (made_pages_.at(index) == nullptr) {
+        made_pages_[index] = makers[index]();
+        pages_->addWidget(made_pages_[index]);
+    }
+    pages_->setCurrentWidget(made_pages_[index]);
 }
 
 Page& WorkspaceView::current_page() {

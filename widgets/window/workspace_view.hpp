@@ -35,6 +35,7 @@ public:
 
 private:
     void refresh();
+    void turn_to(int index);
 
     ViewState state_;
     RunControl control_;
@@ -42,6 +43,7 @@ private:
     RunPanel* run_panel_;
     QTabBar* tabs_;
     QStackedWidget* pages_;
+    std::array<Page*, page_titles.size()> made_pages_{};
     Timeline* timeline_;
     /// Stands in for everything while the workspace has no runs.
     QLabel* waiting_;
