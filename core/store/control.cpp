@@ -65,6 +65,10 @@ std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector
 std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vector<std::string>& ids) {
     std::vector<std::string> queued;
     for (const auto& id : ids) {
+        // A run whose run.json cannot be read has no method, and must not keep the others from resuming.
+        if (workspace.read_run(id).method.empty()) {
+            continue;
+        }
         const auto folder = workspace.run(id);
         auto lock = folder.try_lock();
         // An engine still holds the lock for a moment after it has written its last status.

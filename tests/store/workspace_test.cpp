@@ -64,6 +64,7 @@ TEST_F(Workspaces, ControlsChangeOnlyRunsThatAllowIt) {
     add_run("a", Status::queued);
     add_run("b", Status::finished);
     add_run("c", Status::error);
+    folder.write("runs/b2/run.json", "damaged");
     EXPECT_THAT(halt_runs(workspace, workspace.run_ids(), Status::paused, {}), ElementsAre("a"));
     EXPECT_EQ(workspace.read_run("a").status, Status::paused);
     EXPECT_THAT(requeue_runs(workspace, workspace.run_ids()), ElementsAre("a", "c"));
