@@ -29,6 +29,17 @@ std::vector<std::string> chosen_runs(const store::Workspace& workspace, const Ru
     return ids.empty() ? workspace.run_ids() : ids;
 }
 
+/// The runs, and the bias-only runs that they wait for.
+std::vector<std::string> with_helpers(const store::Workspace& workspace, std::vector<std::string> ids) {
+    for (const auto& id : std::vector(ids)) {
+        const auto helper = workspace.read_run(id).configuration.task.bias_run;
+        if (!helper.empty() && std::ranges::count(ids, helper) == 0) {
+            ids.push_back(helper);
+        }
+    }
+    return ids;
+}
+
 void list_runs(const RunArguments& arguments) {
     const auto runs = store::Workspace::open(arguments.folder).read_runs();
     if (arguments.json) {
@@ -69,7 +80,7 @@ void halt(const RunArguments& arguments, store::Status target) {
 
 void resume(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
-    const auto ids = chosen_runs(workspace, arguments);
+    const auto ids = with_helpers(workspace, chosen_runs(workspace, arguments));
     const auto queued = store::requeue_runs(workspace, ids);
     report_change(workspace, arguments, queued, store::Status::queued);
     if (!arguments.wait && !queued.empty()) {
@@ -88,8 +99,8 @@ void work_off(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
     auto progress = terminal_progress();
     progress.stop = stop_on_signals();
-    const auto outcome =
-        study::run_queued(workspace, chosen_runs(workspace, arguments), study::engine_program(), progress);
+    const auto outcome = study::run_queued(workspace, with_helpers(workspace, chosen_runs(workspace, arguments)),
+                                           study::engine_program(), progress);
     if (outcome.broken > 0) {
         throw std::runtime_error(counted(outcome.broken, "run") + " did not finish");
     }

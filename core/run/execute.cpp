@@ -5,6 +5,7 @@
 
 #include <fmt/chrono.h>
 
+#include <random>
 #include <thread>
 
 namespace eigenscope::run {
@@ -45,9 +46,14 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
     record.provenance["eigenscope"] = EIGENSCOPE_VERSION;
     record.provenance["host"] = store::host_name();
     record.provenance.try_emplace("started", time_now());
+    if (!record.configuration.scratch.empty()) {
+        // Random, so that a run that was deleted and queued again does not pick up the old one's checkpoint.
+        record.provenance.try_emplace("scratch_name", fmt::format("{}-{:08x}", record.id, std::random_device()()));
+    }
     folder.write(record);
     try {
         RunContext context(workspace, folder, record, pulse);
+        context.check_weights();
         record.configuration.imported ? import_run(context) : train_run(context);
         record.status = Status::finished;
         record.provenance["finished"] = time_now();

@@ -1,5 +1,6 @@
 #include "core/run/run_context.hpp"
 
+#include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
 
 #include <algorithm>
@@ -26,6 +27,24 @@ TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector
     tokenised.tokens =
         tokenizer.encode_all(examples, spec::integer_of(configuration.training, "max_length"), pulse.progress());
     return tokenised;
+}
+
+void RunContext::check_weights() const {
+    const auto check = [&](const std::filesystem::path& source, const std::vector<std::string>& further_files,
+                           const std::string& hash) {
+        if (!std::filesystem::is_directory(source)) {
+            throw InputError("the model is no longer in {}; run the study again to find it", source.string());
+        }
+        if (hub::model_hash(source, further_files, pulse.progress()) != hash) {
+            throw InputError("{} has changed since the run was planned; run the study again to get a new run",
+                             source.string());
+        }
+    };
+    check(configuration.model.folder, tokenizer.files(), configuration.model.hash);
+    for (const int step : configuration.imported ? configuration.imported->steps : std::vector<int>()) {
+        check(configuration.imported->checkpoint_folder(step), {},
+              record.provenance.at(fmt::format("checkpoint-{}_sha256", step)));
+    }
 }
 
 void RunContext::record_model(const train::LoadedModel& model) {

@@ -29,6 +29,8 @@ struct RunContext {
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
     TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const;
 
+    /// Throws InputError unless the model, and any checkpoints to import, are as they were when the run got its id.
+    void check_weights() const;
     /// Records the device, precision and loaded tensors in run.json. Comes before `cache_path`.
     void record_model(const train::LoadedModel& model);
     /// Where to cache something that the pre-trained model computes; `subject` says what, and from which rows.

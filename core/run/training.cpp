@@ -83,8 +83,8 @@ private:
 fs::path working_checkpoint(const RunContext& context) {
     const auto& scratch = context.configuration.scratch;
     return scratch.empty() ? context.folder.checkpoint_path()
-                           : fs::path(scratch) / store::file_name_for(context.workspace.path().string()) /
-                                 context.record.id / "checkpoint.h5";
+                           : fs::path(scratch) / store::file_name_for(context.record.provenance.at("scratch_name")) /
+                                 "checkpoint.h5";
 }
 
 std::unique_ptr<store::CheckpointReader> latest_checkpoint(const RunContext& context) {
@@ -186,9 +186,6 @@ void add_missing_settings(RunContext& context) {
 
 train::Job job_of(const RunContext& context, const TokenisedRows& training, train::TargetCache& cache) {
     const auto& configuration = context.configuration;
-    if (!fs::is_directory(configuration.model.folder)) {
-        throw InputError("the model is no longer in {}; run the study again to find it", configuration.model.folder);
-    }
     return {.model_folder = configuration.model.folder,
             .classes = static_cast<int>(configuration.task.outputs.size()),
             .keep_head = configuration.task.keeps_head,

@@ -9,6 +9,8 @@
 #include "core/study/trainer_folder.hpp"
 #include "core/study/variants.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
@@ -80,6 +82,7 @@ std::size_t bias_only_contest(Plan& plan, const Setup& setup, const Variant& mai
 
     auto draw = setup.draw;
     draw.train = plan.rows.add(std::move(rows));
+    std::erase_if(draw.splits, [](const auto& split) { return split.first != "eval" && split.first != "holdout"; });
     const auto head = choose_head(model.head_labels, {}, *setup.task.eval, true);
     auto run = prototype_of(plan, {setup.model, setup.condition, setup.task, draw},
                             {.training = spec::resolve(spec::training_parameters(model), settings)}, head);
@@ -171,9 +174,10 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     run.seed = *entry.seed;
     run.total_steps = folder.source.steps.back();
     run.configuration.imported = folder.source;
+    run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
     run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
     const auto identity = fmt::format(
-        "{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n", data_identity(run.configuration.task), folder.hash,
+        "{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n", data_identity(run.configuration.task), folder.hashes,
         entry.method, spec::integer_of(variant.training, "max_length"), spec::choice_of(variant.training, "precision"));
     auto candidate = candidate_of(plan, setup, variant, std::move(run), identity);
     const auto series = entry.method + " (imported)";

@@ -16,13 +16,22 @@ namespace {
 RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     auto earlier = std::exchange(stored.configuration, wanted.configuration);
     auto& task = stored.configuration.task;
-    task.splits.merge(earlier.task.splits);
+    for (auto& [name, split] : earlier.task.splits) {
+        task.splits[name] = std::move(split);
+    }
     task.probes.merge(earlier.task.probes);
     task.direct_probe = task.direct_probe || earlier.task.direct_probe;
     if (task.head_training.empty() && !earlier.task.head_training.empty()) {
         task.head_training = earlier.task.head_training;
         task.bias_run = earlier.task.bias_run;
     }
+    // The first and last snapshots are written again, and must not lose what they had.
+    if (spec::flag_of(earlier.storage, "vectors")) {
+        stored.configuration.storage["vectors"] = true;
+    }
+    std::set layers(earlier.stored_layers.begin(), earlier.stored_layers.end());
+    layers.insert(wanted.configuration.stored_layers.begin(), wanted.configuration.stored_layers.end());
+    stored.configuration.stored_layers.assign(layers.begin(), layers.end());
     for (const auto& [name, value] : wanted.provenance) {
         stored.provenance[name] = value;
     }
@@ -115,7 +124,11 @@ std::vector<RunRecord> Enrolment::update() {
     // Queueing a run again can reopen a choice that its error had closed.
     for (bool changed = true; changed;) {
         schedule = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); });
-        changed = std::ranges::count_if(schedule.wanted, [this](const RunRecord& run) { return enrol(run); }) > 0;
+        // One id at a time, since a second cell that wants it may have to move to another.
+        std::set<std::string> seen;
+        changed = std::ranges::count_if(schedule.wanted, [&](const RunRecord& run) {
+                      return !seen.contains(run.id) && enrol(run) && seen.insert(run.id).second;
+                  }) > 0;
     }
     if (!record_ || store::to_json_text(*record_) != store::to_json_text(schedule.record)) {
         workspace_.write_study(schedule.record);
@@ -158,6 +171,11 @@ OutstandingWork outstanding_work(const Plan& plan, const fs::path& workspace_fol
         if (stored != nullptr && stored->status == Status::finished && !needs_evaluation(*stored, wanted)) {
             ++work.finished;
         } else {
+            const bool finished =
+                stored != nullptr && stored->status == Status::finished && !stored->configuration.imported;
+            work.retrained +=
+                finished && !fs::exists(store::Workspace::open(workspace_folder).run(wanted.id).checkpoint_path()) ? 1
+                                                                                                                   : 0;
             work.runs.push_back(std::move(wanted));
         }
     }

@@ -34,6 +34,8 @@ struct OutstandingWork {
     /// With stand-ins for the runs that wait for a choice.
     std::vector<store::RunRecord> runs;
     std::size_t finished = 0;
+    /// Finished runs that must train again, as they lack a result and their weights were not kept.
+    std::size_t retrained = 0;
 };
 
 /// Reads the workspace, if there is one, and changes nothing.

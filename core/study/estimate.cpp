@@ -101,7 +101,7 @@ public:
 
     double peak_bytes() const {
         // Trials keep their weights until the choice, so only "none" without probes lowers the peak.
-        const bool keeps_weights = spec::choice_of(plan_.storage, "weights") != "none" || plan_.study.probe;
+        const bool keeps_weights = spec::choice_of(plan_.storage, "weights") != "none" || analyses_weights(plan_.study);
         // An unfinished run has weights and two moments, and the next checkpoint is written beside the last.
         const double unfinished = (plan_.study.scratch.empty() ? 6 : 1) * largest_weights_;
         return snapshot_bytes_ + (keeps_weights ? weight_bytes_ : 0) +

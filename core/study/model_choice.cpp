@@ -2,7 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/labels.hpp"
-#include "core/hub/sha256.hpp"
+#include "core/hub/model_hash.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -42,25 +42,12 @@ PlannedModel open_model(const std::string& name, const Progress& progress) {
             tokenizer};
 }
 
-std::string hash_of_files(const std::vector<std::filesystem::path>& files, const Progress& progress) {
-    std::string hashes;
-    for (const auto& file : files) {
-        hashes += hub::sha256_of_file(file, progress);
-    }
-    return hub::sha256(hashes).substr(0, 24);
-}
-
 void fetch_weights(PlannedModel& model, const Progress& progress) {
     const auto& name = model.reference.name;
     // The same commit as the configuration, even if the branch has moved since.
     const auto pinned = model.revision.empty() ? name : name.substr(0, name.find('@')) + '@' + model.revision;
     const auto folder = hub::resolve_model(pinned, hub::Need::weights, progress).folder;
-    auto files = hub::weight_files(folder);
-    files.push_back(folder / "config.json");
-    for (const auto& file : model.tokenizer.files()) {
-        files.push_back(folder / file);
-    }
-    model.reference.hash = hash_of_files(files, progress);
+    model.reference.hash = hub::model_hash(folder, model.tokenizer.files(), progress);
 }
 
 Head choose_head(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,

@@ -21,9 +21,6 @@ struct PlannedModel {
 PlannedModel open_model(const std::string& name, const Progress& progress);
 void fetch_weights(PlannedModel& model, const Progress& progress);
 
-/// Of the named files' content, whatever folder they lie in.
-std::string hash_of_files(const std::vector<std::filesystem::path>& files, const Progress& progress);
-
 struct Head {
     bool kept = false;
     /// For each output, the index of the task's label that it stands for, or −1 for none.

@@ -123,7 +123,12 @@ int inspect_models(const std::vector<RunRecord>& runs, const std::filesystem::pa
 
 Outcome run_study(const Plan& plan, const std::filesystem::path& workspace_folder, const std::filesystem::path& engine,
                   const Progress& progress) {
-    const int gpus = inspect_models(outstanding_work(plan, workspace_folder).runs, engine);
+    const auto work = outstanding_work(plan, workspace_folder);
+    if (work.retrained > 0) {
+        progress.note(fmt::format("{} must train again for what the study now asks, as no weights were kept",
+                                  counted(work.retrained, "finished run")));
+    }
+    const int gpus = inspect_models(work.runs, engine);
     const auto workspace = store::Workspace::create(workspace_folder);
     Enrolment enrolment(plan, workspace);
     EnginePool pool(workspace, engine, {gpus, static_cast<int>(plan.study.jobs.value_or(1))});

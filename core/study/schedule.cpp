@@ -14,6 +14,30 @@ namespace {
 
 using store::Status;
 
+/// How many probe rows a split has is a matter of storage, and no reason to score a run again.
+bool same_definition(store::Split first, const store::Split& second) {
+    first.probe_rows = second.probe_rows;
+    return first == second;
+}
+
+bool same_definition(const store::ProbeTask& first, const store::ProbeTask& second) {
+    return first == second;
+}
+
+/// Whether serving `want` would overwrite a result of `have`, which some table may rest on.
+bool conflicts(const store::TaskSettings& have, const store::TaskSettings& want) {
+    const auto redefines = [](const auto& stored, const auto& wanted) {
+        return std::ranges::any_of(wanted, [&](const auto& entry) {
+            return stored.contains(entry.first) && !same_definition(stored.at(entry.first), entry.second);
+        });
+    };
+    const bool both_retrain = !have.head_training.empty() && !want.head_training.empty();
+    return redefines(have.splits, want.splits) || redefines(have.probes, want.probes) ||
+           (both_retrain &&
+            (have.bias_run != want.bias_run || spec::number_of(have.head_training, "learning_rate") !=
+                                                   spec::number_of(want.head_training, "learning_rate")));
+}
+
 class Scheduler {
 public:
     Scheduler(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored)
@@ -48,19 +72,30 @@ public:
     }
 
 private:
+    /// With all that is asked of a reported run. Where the stored run has other rows or labels under one of those
+    /// names, it moves on to the next id of a chain, and so is trained afresh.
+    store::RunRecord run_of(const Contest& contest, const Candidate& candidate, std::int64_t seed) const {
+        auto run = plan_.run(contest, candidate, seed);
+        auto& task = run.configuration.task;
+        task.probes = plan_.probes;
+        task.probes.erase(task.name);
+        for (const auto* taken = stored_(run.id); taken != nullptr && conflicts(taken->configuration.task, task);
+             taken = stored_(run.id)) {
+            run.id = hub::sha256(run.id).substr(0, run.id.size());
+        }
+        return run;
+    }
+
     const store::RunRecord* stored(const Contest& contest, const Candidate& candidate, std::int64_t seed) const {
-        return stored_(plan_.run(contest, candidate, seed).id);
+        return stored_(run_of(contest, candidate, seed).id);
     }
 
     const std::string& metric(const Contest& contest) const { return plan_.conditions[contest.condition].metric; }
 
     void want(const Contest& contest, const Candidate& candidate, std::int64_t seed, bool reported) {
-        auto run = plan_.run(contest, candidate, seed);
-        auto& task = run.configuration.task;
-        if (reported) {
-            task.probes = plan_.probes;
-            task.probes.erase(task.name);
-        } else {
+        auto run = run_of(contest, candidate, seed);
+        if (auto& task = run.configuration.task; !reported) {
+            task.probes.clear();
             task.head_training.clear();
             task.direct_probe = false;
         }
@@ -137,7 +172,7 @@ private:
                 // A trial that was deleted after the choice is not run again.
                 if (std::ranges::count(reported_seeds, seed) == 0 && (!saved || stored(contest, candidate, seed))) {
                     want(contest, candidate, seed, false);
-                    if ((!choice || !choice->settled) && (kept_weights_ == "chosen" || plan_.study.probe)) {
+                    if ((!choice || !choice->settled) && (kept_weights_ == "chosen" || analyses_weights(plan_.study))) {
                         needs_weights_.insert(schedule_.wanted.back().id);
                     }
                 }
@@ -165,27 +200,24 @@ private:
     std::set<std::string> needs_weights_;
 };
 
-template <typename Map>
-bool includes(const Map& have, const Map& want) {
-    return std::ranges::all_of(
-        want, [&](const auto& entry) { return have.contains(entry.first) && have.at(entry.first) == entry.second; });
-}
-
 } // namespace
 
 Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored) {
     return Scheduler(plan, earlier, stored).make();
 }
 
+bool analyses_weights(const StudyFile& study) {
+    return study.probe || study.decouple || study.direct_probe;
+}
+
 bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wanted) {
     const auto& have = stored.configuration.task;
     const auto& want = wanted.configuration.task;
-    const bool lacks_heads =
-        !want.head_training.empty() &&
-        (have.head_training.empty() || have.bias_run != want.bias_run ||
-         spec::number_of(have.head_training, "learning_rate") != spec::number_of(want.head_training, "learning_rate"));
-    return !includes(have.splits, want.splits) || !includes(have.probes, want.probes) || lacks_heads ||
-           (want.direct_probe && !have.direct_probe);
+    const auto lacks = [](const auto& there, const auto& asked) {
+        return std::ranges::any_of(asked, [&](const auto& entry) { return !there.contains(entry.first); });
+    };
+    return lacks(have.splits, want.splits) || lacks(have.probes, want.probes) ||
+           (!want.head_training.empty() && have.head_training.empty()) || (want.direct_probe && !have.direct_probe);
 }
 
 } // namespace eigenscope::study

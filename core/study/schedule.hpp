@@ -23,6 +23,9 @@ struct Schedule {
 /// `earlier` is the study as the workspace has it; its settled choices stand.
 Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored);
 
+/// Whether the study asks something of a chosen run that takes its weights, which trials must then keep.
+bool analyses_weights(const StudyFile& study);
+
 /// Whether `wanted` asks for a split, a probe or a retrained head that `stored` was not set up for.
 bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wanted);
 

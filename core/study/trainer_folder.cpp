@@ -1,8 +1,7 @@
 #include "core/study/trainer_folder.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/hub/sha256.hpp"
-#include "core/study/model_choice.hpp"
+#include "core/hub/model_hash.hpp"
 
 #include <algorithm>
 
@@ -37,7 +36,7 @@ std::vector<int> checkpoint_steps(const std::filesystem::path& folder) {
 TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const spec::ModelConfig& base,
                                   const Progress& progress) {
     TrainerFolder opened{.source = {folder, checkpoint_steps(folder)}};
-    std::string hashes;
+
     for (const int step : opened.source.steps) {
         const auto checkpoint = opened.source.checkpoint_folder(step);
         if (std::filesystem::exists(checkpoint / "adapter_config.json")) {
@@ -52,11 +51,9 @@ TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const spe
             throw InputError("checkpoint-{} is not a sequence classifier", step);
         }
         opened.head_labels = config.head_labels;
-        auto files = hub::weight_files(checkpoint);
-        files.push_back(checkpoint / "config.json");
-        hashes += fmt::format("{}={};", step, hash_of_files(files, progress));
+        opened.hashes[fmt::format("checkpoint-{}_sha256", step)] = hub::model_hash(checkpoint, {}, progress);
     }
-    opened.hash = hub::sha256(hashes);
+
     return opened;
 }
 

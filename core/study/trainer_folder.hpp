@@ -11,8 +11,8 @@ struct TrainerFolder {
     store::ImportSource source;
     /// The names of its head's outputs.
     std::vector<std::string> head_labels;
-    /// Of every checkpoint's step, configuration and weights.
-    std::string hash;
+    /// Of each checkpoint's configuration and weights, under its key in a run's provenance.
+    std::map<std::string, std::string> hashes;
 };
 
 /// Throws InputError if it has no checkpoint-N folders, or they are not classifiers built on `base`.

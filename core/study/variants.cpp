@@ -41,11 +41,16 @@ std::vector<spec::Values> combinations(const Grid& grid) {
     return points;
 }
 
-/// Whether the key tells this entry from another of the same method and title.
+bool same_values(const MethodEntry& first, const MethodEntry& second, const std::string& key) {
+    return first.values.contains(key) == second.values.contains(key) &&
+           (!first.values.contains(key) || first.values.at(key) == second.values.at(key));
+}
+
+/// Whether the key tells this entry from another of the same method, title and debiasing.
 bool distinguishes(const StudyFile& study, const MethodEntry& method, const std::string& key) {
     return method.values.contains(key) && std::ranges::any_of(study.methods, [&](const MethodEntry& other) {
                return other.name == method.name && other.title == method.title &&
-                      (!other.values.contains(key) || other.values.at(key) != method.values.at(key));
+                      same_values(other, method, "debias") && !same_values(other, method, key);
            });
 }
 
@@ -138,7 +143,7 @@ std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, 
             chosen_keys.push_back(key);
         } else if (values.size() > 1 || distinguishes(study, method, key)) {
             reported_keys.push_back(key);
-            if (key != "learning_rate" && (key != "epochs" || values.size() > 1)) {
+            if (key != "learning_rate") {
                 family_keys.push_back(key);
             }
         }

@@ -84,6 +84,16 @@ TEST_F(Control, AStoppedRunEndsItsStudyAndCanBeResumedWithoutIt) {
     expect_the_undisturbed_result();
 }
 
+TEST_F(Control, ARunRefusesWeightsThatChangedSinceItWasPlanned) {
+    const auto queue = start(parts);
+    await_step(1);
+    succeed({"stop", bench / "ws"});
+    queue.wait();
+    bench.write("model/model.safetensors", read_file(bench / "trainer/checkpoint-20/model.safetensors"));
+    EXPECT_EQ(eigenscope({"resume", bench / "ws", "--wait"}).status, 1);
+    EXPECT_THAT(run_of("repina-mlp").error, testing::HasSubstr("has changed since the run was planned"));
+}
+
 TEST_F(Control, SigtermCheckpointsFirst) {
     const auto queue = start(parts);
     await_step(5);

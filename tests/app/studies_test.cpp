@@ -88,6 +88,35 @@ TEST_F(Studies, ScoreAnAddedSplitAndProbesWithoutTrainingAgain) {
     EXPECT_THAT(table_names(), testing::IsSupersetOf({"out-of-distribution", "probing", "probing-matrix"}));
 }
 
+TEST_F(Studies, GiveASplitThatWasRedefinedARunOfItsOwn) {
+    const std::string split = "[task.splits.seen]\npath = 'train.tsv'\n";
+    run({.task = split});
+    const auto first = run_of("std");
+    run({.task = split + "label_map = { good = 'bad', bad = 'good' }"});
+    const auto second = workspace().read_run(workspace().read_study("test")->runs.at(0).id);
+    EXPECT_NE(second.id, first.id);
+    EXPECT_DOUBLE_EQ(second.score("seen", "accuracy"), 1 - first.score("seen", "accuracy"));
+    EXPECT_EQ(store::to_json_text(workspace().read_run(first.id)), store::to_json_text(first));
+}
+
+TEST_F(Studies, EndWhereTwoCellsDifferOnlyInTheRowsOfASplit) {
+    run({.task = "data_seed = [0, 1]\n[task.splits.seen]\npath = 'train.tsv'\nsize = 10"});
+    const auto runs = workspace().read_runs();
+    ASSERT_EQ(runs.size(), 2U);
+    EXPECT_NE(runs[0].configuration.task.splits.at("seen").rows.hash,
+              runs[1].configuration.task.splits.at("seen").rows.hash);
+}
+
+TEST_F(Studies, LoseNothingToAChangeOfStorage) {
+    run({});
+    const auto before = run_of("std");
+    const std::string methods = "[[method]]\nname = 'std'\n[storage]\nvectors = false\nprobe_rows = 24";
+    EXPECT_THAT(succeed(run_arguments(StudyParts{.methods = methods}.text())), HasSubstr("n = 40 evaluation rows"));
+    EXPECT_EQ(store::to_json_text(run_of("std")), store::to_json_text(before));
+    run({.task = "[task.splits.seen]\npath = 'train.tsv'", .methods = methods});
+    EXPECT_EQ(store::read_embedding_set(workspace().run(before.id).snapshot_path(20)).cls.rows, 40U);
+}
+
 TEST_F(Studies, ChooseTheSameWhateverTheEvaluationLabelsAre) {
     const StudyParts parts{.task = "train_size = 96", .training = "epochs = 3\nlearning_rate = [1e-6, 3e-3]"};
     const auto outcome = [&](const std::string& name) {

@@ -54,6 +54,21 @@ TEST_F(RobustnessTab, MapsEachSetWithItsAccuracyAndBothInOne) {
     EXPECT_THAT(read_file(bench / "report/joint-maps-plotted.csv"), HasSubstr("good (hard)"));
 }
 
+TEST_F(RobustnessTab, MapsEveryModelOnEverySet) {
+    const auto study =
+        bench.write("study.toml", "model = ['model', 'trainer/checkpoint-20']\n[[task]]\nname = 'mood'\n"
+                                  "eval = 'eval.tsv'\n[task.splits.hard]\npath = 'train.tsv'\nsize = 30\n"
+                                  "[[method]]\nname = 'std'\nepochs = 0");
+    const Output run = output_of(EIGENSCOPE_PROGRAM, {"run", study, "--workspace", workspace_path()});
+    ASSERT_EQ(run.status, 0) << run.error;
+    window->open_workspace(workspace_path());
+    show_page("Robustness");
+    click("show_challenge_maps");
+    EXPECT_THAT(panel("challenge_0").title, testing::StartsWith("model, STD++: eval"));
+    EXPECT_THAT(panel("challenge_3").title, testing::StartsWith("checkpoint-20, STD++: hard "));
+    EXPECT_EQ(panel("challenge_3").scatter.points.size(), 30);
+}
+
 TEST_F(RobustnessTab, RunsAndCancelsDirectProbe) {
     open_with_challenge_set();
     click("show_directprobe");

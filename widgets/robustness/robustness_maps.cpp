@@ -6,6 +6,7 @@
 #include "widgets/robustness/probing.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace eigenscope::widgets {
 namespace {
@@ -26,9 +27,12 @@ std::string accuracy_words(const store::RunRecord& run, const std::string& split
     return fmt::format("{} {:.1f}%", split, 100 * scores->second.at("accuracy"));
 }
 
-/// The id and the label of the first finished run of each group.
-std::vector<std::pair<std::string, std::string>> finished_leaders(const Contents& contents, const Scope& scope) {
-    std::vector<std::pair<std::string, std::string>> leaders;
+/// Runs' ids and labels.
+using Leaders = std::vector<std::pair<std::string, std::string>>;
+
+/// The first finished run of each group.
+Leaders finished_leaders(const Contents& contents, const Scope& scope) {
+    Leaders leaders;
     for (const Group& group : groups_of(contents, scope)) {
         const auto finished = std::ranges::find_if(group.runs, [&](const std::string& id) {
             return contents.run(id).record->status == store::Status::finished && !contents.run(id).snapshots.empty();
@@ -37,6 +41,34 @@ std::vector<std::pair<std::string, std::string>> finished_leaders(const Contents
             leaders.emplace_back(*finished, run_label(contents, scope, *finished));
         }
     }
+    return leaders;
+}
+
+/// The same for each of the study's models on the scope's rows. The models take turns, so that a limit spares them all.
+Leaders leaders_of_all_models(const Contents& contents, const Scope& scope) {
+    if (contents.find_study(scope.study) == nullptr) {
+        return {};
+    }
+    const auto [study, shown] = locate(contents, scope);
+    const auto has_other_model = [&](const store::Condition& other) {
+        return other.model != study.conditions[shown].model;
+    };
+    const bool names_models = std::ranges::any_of(study.conditions, has_other_model);
+    std::multimap<std::size_t, Leaders::value_type> by_turn;
+    for (const store::Condition& condition : study.conditions) {
+        store::Condition on_shown_rows = study.conditions[shown];
+        on_shown_rows.model = condition.model;
+        if (condition_key(condition) != condition_key(on_shown_rows)) {
+            continue;
+        }
+        const auto model = names_models ? condition.model.substr(condition.model.rfind('/') + 1) + ", " : "";
+        for (std::size_t turn = 0; const auto& [id, label] :
+                                   finished_leaders(contents, {scope.study, condition_key(condition), scope.shown})) {
+            by_turn.emplace(turn++, std::pair(id, model + label));
+        }
+    }
+    Leaders leaders;
+    std::ranges::copy(by_turn | std::views::values, std::back_inserter(leaders));
     return leaders;
 }
 
@@ -120,7 +152,7 @@ std::vector<std::string> compared_splits(const store::RunRecord& run) {
 }
 
 Recipe challenge_layout(const Contents& contents, const Scope& scope, const ChallengeOptions& options) {
-    auto runs = finished_leaders(contents, scope);
+    auto runs = leaders_of_all_models(contents, scope);
     runs.resize(std::min(runs.size(), options.most_runs));
     Recipe recipe{.name = options.joint ? "joint-maps" : "challenge-maps", .scope = scope};
     if (runs.empty()) {

@@ -17,13 +17,13 @@ struct ChallengeOptions {
     /// One map a run, of all the splits.
     bool joint = false;
     bool all_rows = false;
-    std::size_t most_runs = 4;
+    std::size_t most_runs = 6;
 };
 
 /// The evaluation set and the further splits of a run, without its held-out rows.
 std::vector<std::string> compared_splits(const store::RunRecord& run);
 
-/// A column for one finished run of each group and a row for each split, titled with the final accuracy.
+/// A column for one finished run of each model and group, and a row for each split, titled with the final accuracy.
 Recipe challenge_layout(const Contents& contents, const Scope& scope, const ChallengeOptions& options);
 
 /// For the report: the sets apart and in one map. Empty unless the task has a further split.

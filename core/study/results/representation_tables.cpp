@@ -193,6 +193,24 @@ Table probing_matrix(const Sheet& sheet) {
     return table;
 }
 
+/// Names the series that are missing because their choice is still open.
+std::string pending_caption(const store::StudyRecord& study) {
+    std::set<std::string> pending;
+    for (const auto& run : study.runs) {
+        const auto decides = [&](const auto& entry) {
+            return entry.second.condition == run.condition && entry.second.series == run.series;
+        };
+        if (!run.setting.empty() && std::ranges::none_of(study.choices, decides)) {
+            pending.insert(run.series);
+        }
+    }
+    return pending.empty()
+               ? ""
+               : fmt::format(
+                     " Left out until all trials have finished and the study is run again to choose among them: {}.",
+                     join({pending.begin(), pending.end()}));
+}
+
 } // namespace
 
 void add_comparison(const Sheet& sheet, Results& results) {
@@ -210,7 +228,7 @@ void add_comparison(const Sheet& sheet, Results& results) {
                      .title = "Methods side by side",
                      .caption = "Mean ± SD over seeds, with the number of runs in brackets, failed runs included. "
                                 "Scores are on the evaluation set, in per cent. " +
-                                diversity_caption(sheet)},
+                                diversity_caption(sheet) + pending_caption(sheet.study())},
                     true, {"Method"}, names);
     for (const auto condition : sheet.conditions()) {
         add_method_rows(sheet, condition, columns, table);

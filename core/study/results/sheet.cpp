@@ -47,6 +47,17 @@ Sheet::Sheet(const store::Workspace& workspace, store::StudyRecord study)
             conditions_.push_back(place.first);
         }
     }
+    // Runs keep the probe rows that they started with, whatever the study says now. The commonest number is shown.
+    for (const auto condition : conditions_) {
+        std::map<std::size_t, int> votes = {{study_.conditions[condition].probe_rows, 0}};
+        for (const auto& [place, runs] : runs_) {
+            for (const auto& run : place.first == condition ? std::span(runs) : std::span<const store::RunRecord>()) {
+                ++votes[run.diversity.contains("eval") ? run.diversity.at("eval").cls.n : 0];
+            }
+        }
+        study_.conditions[condition].probe_rows =
+            std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+    }
     std::ranges::copy_if(study_.series, std::back_inserter(series_), [this](const std::string& series) {
         return std::ranges::any_of(runs_, [&](const auto& entry) { return entry.first.second == series; });
     });

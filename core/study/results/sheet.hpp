@@ -27,7 +27,7 @@ struct Quantity {
 
 inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
 
-/// Whether the run was scored on the condition's rows for that split. Another study may have put others under its name.
+/// Whether the run was scored on the condition's rows for that split.
 bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
 /// The task's metric on a split, in per cent. On a further split that has no positive class, accuracy stands for F1.
 Reading score_on(const std::string& split);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace eigenscope::hub {
+
+/// Of the content of a folder's weights, its config.json and the named further files, wherever the folder lies.
+std::string model_hash(const std::filesystem::path& folder, const std::vector<std::string>& further_files,
+                       const Progress& progress);
+
+} // namespace eigenscope::hub
