@@ -13,7 +13,7 @@ namespace {
 /// Returns the value at a point, and sets the gradient.
 using Objective = std::function<double(const Dense& point, Dense& gradient)>;
 
-double inner_product(const Dense& left, const Dense& right) {
+double entrywise_product(const Dense& left, const Dense& right) {
     return left.cwiseProduct(right).sum();
 }
 
@@ -30,14 +30,14 @@ Dense descent_direction(const Dense& gradient, std::deque<CurvaturePair>& memory
     }
     Dense direction = -gradient;
     for (auto& pair : memory | std::views::reverse) {
-        pair.weight = inner_product(pair.step, direction) / inner_product(pair.step, pair.gradient_change);
+        pair.weight = entrywise_product(pair.step, direction) / entrywise_product(pair.step, pair.gradient_change);
         direction -= pair.weight * pair.gradient_change;
     }
     const auto& latest = memory.back();
-    direction *= inner_product(latest.step, latest.gradient_change) / latest.gradient_change.squaredNorm();
+    direction *= entrywise_product(latest.step, latest.gradient_change) / latest.gradient_change.squaredNorm();
     for (const auto& pair : memory) {
         const double back =
-            inner_product(pair.gradient_change, direction) / inner_product(pair.step, pair.gradient_change);
+            entrywise_product(pair.gradient_change, direction) / entrywise_product(pair.step, pair.gradient_change);
         direction += (pair.weight - back) * pair.step;
     }
     return direction;
@@ -54,11 +54,12 @@ Dense minimise(const Objective& objective, Dense point, double tolerance) {
         Dense step = descent_direction(gradient, memory);
         Dense next_gradient;
         double next_value = objective(point + step, next_gradient);
-        for (int halving = 0; halving < 40 && next_value > value + 1e-4 * inner_product(gradient, step); ++halving) {
+        for (int halving = 0; halving < 40 && next_value > value + 1e-4 * entrywise_product(gradient, step);
+             ++halving) {
             step /= 2;
             next_value = objective(point + step, next_gradient);
         }
-        if (!(next_value < value) || inner_product(step, next_gradient - gradient) <= 0) {
+        if (!(next_value < value) || entrywise_product(step, next_gradient - gradient) <= 0) {
             break;
         }
         point += step;

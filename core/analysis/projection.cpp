@@ -54,7 +54,7 @@ void for_centred_chunks(const Matrix& embeddings, const Use& use) {
     using FloatRows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     const Eigen::Map<const FloatRows> all(embeddings.values.data(), embeddings.rows, embeddings.columns);
     Eigen::RowVectorXd mean = Eigen::RowVectorXd::Zero(all.cols());
-    for (const auto row : all.rowwise()) {
+    for (const auto& row : all.rowwise()) {
         mean += row.cast<double>();
     }
     mean /= static_cast<double>(all.rows());

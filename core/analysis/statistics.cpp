@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <numeric>
 
@@ -116,21 +117,34 @@ bool tied(double first, double second) {
 }
 
 Correlation spearman(std::span<const double> first, std::span<const double> second) {
-    if (first.size() < 3) {
+    const auto first_ranks = ranks_of(first);
+    auto second_ranks = ranks_of(second);
+    const double middle = mean(first_ranks);
+    const double scale =
+        standard_deviation(first_ranks) * standard_deviation(second_ranks) * (static_cast<double>(first.size()) - 1);
+    const auto correlation = [&] {
+        return std::inner_product(first_ranks.begin(), first_ranks.end(), second_ranks.begin(), 0.0, std::plus(),
+                                  [middle](double one, double other) { return (one - middle) * (other - middle); }) /
+               scale;
+    };
+    const double coefficient = first.size() < 3 ? undefined : correlation();
+    if (std::isnan(coefficient)) {
         return {undefined, undefined};
     }
-    const auto first_ranks = ranks_of(first);
-    const auto second_ranks = ranks_of(second);
-    const double middle = mean(first_ranks);
-    double covariance = 0;
-    for (std::size_t index = 0; index < first.size(); ++index) {
-        covariance +=
-            (first_ranks[index] - middle) * (second_ranks[index] - middle) / static_cast<double>(first.size() - 1);
+    constexpr std::size_t most_for_exact_test = 9;
+    if (first.size() > most_for_exact_test) {
+        // t = r·√(freedom / (1 − r²)), which is the angle whose sine is r.
+        return {coefficient,
+                1 - central_probability(std::asin(std::min(std::abs(coefficient), 1.0)), first.size() - 2)};
     }
-    const double coefficient = covariance / (standard_deviation(first_ranks) * standard_deviation(second_ranks));
-    // t = r·√(freedom / (1 − r²)), which is the angle whose sine is r.
-    const double angle = std::asin(std::min(std::abs(coefficient), 1.0));
-    return {coefficient, std::isnan(coefficient) ? undefined : 1 - central_probability(angle, first.size() - 2)};
+    double orders = 0;
+    double as_extreme = 0;
+    std::ranges::sort(second_ranks);
+    do {
+        ++orders;
+        as_extreme += std::abs(correlation()) >= std::abs(coefficient) - 1e-12 ? 1 : 0;
+    } while (std::ranges::next_permutation(second_ranks).found);
+    return {coefficient, as_extreme / orders};
 }
 
 std::vector<double> average_ranks(const std::vector<std::vector<double>>& scores) {

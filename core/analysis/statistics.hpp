@@ -24,7 +24,7 @@ double sign_flip_p_value(std::span<const double> differences);
 
 struct Correlation {
     double coefficient;
-    /// Two-sided, from Student's distribution, as SciPy gives it.
+    /// Two-sided: exact over all orders for up to nine pairs, and from Student's distribution for more.
     double p_value;
 };
 

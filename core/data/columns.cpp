@@ -157,9 +157,11 @@ private:
             }
         }
         for (const auto& tier : known_text_names()) {
-            if (auto columns = named_any_of(tier); columns.size() == 1) {
+            auto columns = named_any_of(tier);
+            if (columns.size() == 1) {
                 return columns;
-            } else if (columns.size() > 1) {
+            }
+            if (columns.size() > 1) {
                 throw InputError("the text could be {}; name it with --text, twice for pairs", listed(columns, " or "));
             }
         }

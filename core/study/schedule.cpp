@@ -65,6 +65,9 @@ public:
                 hold(contest);
             }
         }
+        // The bias-only run, which is of no family, goes last, so that adding debiasing changes no method's colour.
+        std::ranges::stable_partition(record.series,
+                                      [&](const std::string& series) { return !record.families[series].empty(); });
         // Seed by seed, so that every method has a result early.
         std::ranges::stable_sort(schedule_.wanted, {}, &store::RunRecord::seed);
         std::erase_if(schedule_.prunable, [this](const std::string& id) { return needs_weights_.contains(id); });

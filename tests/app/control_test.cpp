@@ -36,6 +36,7 @@ protected:
     static std::vector<std::pair<int, double>> trace_of(const store::RunFolder& folder) {
         const auto history = store::read_history(folder.events_path());
         std::vector<std::pair<int, double>> trace;
+        trace.reserve(history.steps.size() + history.snapshots.size());
         for (const auto& event : history.steps) {
             trace.emplace_back(event.step, event.loss);
         }

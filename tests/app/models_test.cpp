@@ -39,8 +39,8 @@ TEST_F(Models, PythonReadsARunAndItsExportAndAgrees) {
     const auto run = run_of("std");
     succeed({"export-model", workspace().run(run.id).path(), "--out", bench / "exported"});
     const auto answer =
-        call(EIGENSCOPE_PYTHON, {"-B", EIGENSCOPE_SCRIPTS "/audit_run.py", workspace().run(run.id).path(),
-                                 bench / "exported", bench / "eval.tsv"});
+        call(EIGENSCOPE_PYTHON, {"-B", std::filesystem::path(EIGENSCOPE_SCRIPTS) / "audit_run.py",
+                                 workspace().run(run.id).path(), bench / "exported", bench / "eval.tsv"});
     ASSERT_EQ(answer.status, 0) << answer.errors;
     const auto audit = nlohmann::json::parse(answer.output);
     for (const auto& [metric, score] : run.scores.at("eval")) {

@@ -53,7 +53,7 @@ TEST_F(Robustness, OneBiasOnlyRunServesEveryMethodAndSeed) {
         store::CheckpointReader(workspace().run(helper.id).predictions_path()).matrix("log_probabilities");
     ASSERT_EQ(predictions.rows, 160U);
     EXPECT_NEAR(std::exp(predictions.values[0]) + std::exp(predictions.values[1]), 1, 1e-6);
-    EXPECT_THAT(workspace().read_study("test")->series, ElementsAre("Bias-only", "STD++ (PoE)", "REPINA-I (ReW)"));
+    EXPECT_THAT(workspace().read_study("test")->series, ElementsAre("STD++ (PoE)", "REPINA-I (ReW)", "Bias-only"));
 
     parts.methods = "[[method]]\nname = 'std'\ndebias = 'poe'\n[bias]\nrows = 48";
     run(parts);

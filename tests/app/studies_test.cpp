@@ -95,7 +95,7 @@ TEST_F(Studies, GiveASplitThatWasRedefinedARunOfItsOwn) {
     run({.task = split + "label_map = { good = 'bad', bad = 'good' }"});
     const auto second = workspace().read_run(workspace().read_study("test")->runs.at(0).id);
     EXPECT_NE(second.id, first.id);
-    EXPECT_DOUBLE_EQ(second.score("seen", "accuracy"), 1 - first.score("seen", "accuracy"));
+    EXPECT_DOUBLE_EQ(second.score("seen", "accuracy") + first.score("seen", "accuracy"), 1);
     EXPECT_EQ(store::to_json_text(workspace().read_run(first.id)), store::to_json_text(first));
 }
 

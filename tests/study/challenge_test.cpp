@@ -59,6 +59,12 @@ TEST(Spearman, GivesTheDecouplingPapersFiguresFromItsTable2) {
     EXPECT_NEAR(spearman(within, accuracy).coefficient, -0.8909, 5e-5);
 }
 
+TEST(Spearman, CountsOrdersWhereThePairsAreFew) {
+    // Of the 6 orders of three, 2 are perfect. Of the 24 of four, 8 are within one swap of neighbours of being so.
+    EXPECT_DOUBLE_EQ(spearman(std::vector{1.0, 2.0, 3.0}, std::vector{9.0, 5.0, 1.0}).p_value, 2.0 / 6);
+    EXPECT_DOUBLE_EQ(spearman(std::vector{1.0, 2.0, 3.0, 4.0}, std::vector{2.0, 1.0, 3.0, 4.0}).p_value, 8.0 / 24);
+}
+
 TEST(Centres, AreClassMeansAndCentringRemovesWhatTheyShare) {
     const auto centres = label_centres(rows_of(2, {10, 0, 10, 2, 99, 99, 10, -1}), std::vector{0, 0, -1, 2}, 3);
     EXPECT_THAT(centres.values, ElementsAre(FloatEq(10), FloatEq(1), IsNan(), IsNan(), FloatEq(10), FloatEq(-1)));

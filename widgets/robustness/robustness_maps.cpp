@@ -30,12 +30,14 @@ std::string accuracy_words(const store::RunRecord& run, const std::string& split
 /// Runs' ids and labels.
 using Leaders = std::vector<std::pair<std::string, std::string>>;
 
-/// The first finished run of each group.
+/// The first finished run of each group but the bias-only one, which is not scored on challenge sets.
 Leaders finished_leaders(const Contents& contents, const Scope& scope) {
     Leaders leaders;
     for (const Group& group : groups_of(contents, scope)) {
         const auto finished = std::ranges::find_if(group.runs, [&](const std::string& id) {
-            return contents.run(id).record->status == store::Status::finished && !contents.run(id).snapshots.empty();
+            const RunState& run = contents.run(id);
+            return run.record->status == store::Status::finished && !run.snapshots.empty() &&
+                   !run.record->configuration.task.predicts;
         });
         if (finished != group.runs.end()) {
             leaders.emplace_back(*finished, run_label(contents, scope, *finished));

@@ -150,8 +150,7 @@ void MainWindow::open_workspace(const fs::path& folder) {
 
 void MainWindow::start_demo(fs::path folder) {
     if (folder.empty()) {
-        folder =
-            QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation).toStdString() + "/eigenscope/demo";
+        folder = user_cache_folder() / "eigenscope" / "demo";
     }
     open([folder](const Progress&) { return store::Workspace::create(folder); },
          [](WorkspaceView& view) {

@@ -163,7 +163,7 @@ Table clusters(const Sheet& sheet) {
             add_row("Clusters", {.read = by_split(&store::RunRecord::clusters, split, &Summary::clusters),
                                  .better = Better::lower});
             add_row("Least distance between hulls",
-                    {.read = by_split(&store::RunRecord::clusters, split, &Summary::least_distance), .decimals = 4});
+                    {.read = by_split(&store::RunRecord::clusters, split, &Summary::least_distance), .decimals = 6});
             add_row(
                 "Identical points with different labels",
                 {.read = by_split(&store::RunRecord::clusters, split, &Summary::conflicts), .better = Better::neither});

@@ -129,8 +129,7 @@ Table correlations(const Scatters& scatters) {
         .title = "Similarity against accuracy",
         .caption =
             "Spearman's correlation between a pair's cosine and the accuracy on the further split, across the study's "
-            "models and methods, each averaged over its seeds. p is two-sided, from Student's distribution, and rough "
-            "below ten.",
+            "models and methods, each averaged over its seeds. p is two-sided, and exact for up to nine encoders.",
         .columns = {"Task", "Centres", "Cosine", "Encoders", "Spearman", "p"},
         .label_columns = 4};
     for (const auto& [key, scatter] : scatters) {
