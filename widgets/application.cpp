@@ -1,5 +1,6 @@
 #include "widgets/application.hpp"
 
+#include "core/study/process.hpp"
 #include "widgets/explore/report.hpp"
 #include "widgets/window/main_window.hpp"
 
@@ -43,7 +44,7 @@ void show_window(const WindowRequest& request) {
     }
     const Application application(true);
     {
-        MainWindow window(QApplication::applicationFilePath().toStdString());
+        MainWindow window(study::sibling_program("eigenscope"));
         window.show();
         if (request.start_demo) {
             window.start_demo(request.workspace);

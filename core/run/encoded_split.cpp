@@ -88,7 +88,7 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
     snapshot.centres = analysis::label_centres(snapshot.set.cls, snapshot.set.label, split.label_names.size());
     snapshot.layers = std::move(encoding.layers);
     for (const auto& [layer, vectors] : snapshot.layers) {
-        progress.advance("measuring spectra", layer, top_layer);
+        progress.advance("Measuring spectra", layer, top_layer);
         const auto* before = pretrained != nullptr ? &pretrained->layers.at(layer) : nullptr;
         snapshot.cls_spectra.push_back(layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr));
         snapshot.mean_spectra.push_back(layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr));

@@ -11,7 +11,7 @@ constexpr int listens_per_beat = 10;
 } // namespace
 
 Pulse::Pulse(store::RunFolder folder, int step, const std::stop_token& interruption)
-    : folder_(std::move(folder)), heartbeat_{.step = step, .activity = "loading"} {
+    : folder_(std::move(folder)), heartbeat_{.step = step, .activity = "Loading"} {
     progress_.stop = halt_.get_token();
     progress_.on_advance = [this](std::string_view activity, std::uint64_t, std::uint64_t) {
         const std::scoped_lock lock(mutex_);
@@ -58,7 +58,7 @@ void Pulse::set_step(int step, double seconds_left) {
     const std::scoped_lock lock(mutex_);
     heartbeat_.step = step;
     heartbeat_.seconds_left = seconds_left;
-    heartbeat_.activity = "training";
+    heartbeat_.activity = "Training";
 }
 
 void Pulse::set_single_class(bool single_class) {

@@ -54,7 +54,7 @@ std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector
     for (auto waiting = halted; !waiting.empty();) {
         std::erase_if(waiting, [&](const std::string& id) { return try_to_halt(workspace.run(id), target); });
         if (!waiting.empty()) {
-            progress.advance("waiting for the checkpoint", halted.size() - waiting.size(), halted.size());
+            progress.advance("Waiting for the checkpoint", halted.size() - waiting.size(), halted.size());
             std::this_thread::sleep_for(retry_interval);
         }
     }

@@ -44,7 +44,7 @@ public:
     void update(const std::vector<RunRecord>& runs) {
         std::uint64_t done = 0;
         std::uint64_t total = 0;
-        std::string activity = "waiting for a free slot";
+        std::string activity = "Waiting for a free slot";
         for (const auto& run : runs) {
             const bool active = run.status == Status::queued || run.status == Status::running;
             const auto previous = std::exchange(statuses_.try_emplace(run.id, run.status).first->second, run.status);

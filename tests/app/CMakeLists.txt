@@ -1,5 +1,5 @@
 eigenscope_test(app
-    SOURCES command_line.cpp control_test.cpp models_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp
+    SOURCES command_line.cpp control_test.cpp demo_test.cpp models_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp
     LINKS eigenscope_study
     REFERENCES workbench)
 add_dependencies(app_tests eigenscope)

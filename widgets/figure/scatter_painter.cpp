@@ -25,6 +25,7 @@ std::vector<PointStyle> point_styles(const Panel& panel, const Frame& frame, con
     const double room = std::sqrt(frame.area.width() * frame.area.height() / panel.scatter.points.size());
     const double radius = std::clamp(0.17 * room, (look.paper ? 0.035 : 0.07) * look.em(), 0.27 * look.em());
     std::vector<PointStyle> styles;
+    styles.reserve(panel.scatter.keys.size());
     for (const Key& key : panel.scatter.keys) {
         styles.push_back({marker_shape(key, radius), look.colour(key)});
     }

@@ -87,6 +87,7 @@ void RecipeEditor::offer_labels(const Figure& figure) {
 
 void RecipeEditor::add_panel_fields(const Figure& figure) {
     std::vector<Option> options;
+    options.reserve(figure.panels.size());
     for (const auto& panel : figure.panels) {
         options.push_back(
             {"", fmt::format("{}. {}", options.size() + 1, panel->title.empty() ? panel->y.label : panel->title)});

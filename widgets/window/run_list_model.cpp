@@ -56,6 +56,7 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
         shown.insert(group.runs.begin(), group.runs.end());
     }
     std::vector<std::pair<std::string, std::string>> conditions;
+    conditions.reserve(study->conditions.size());
     for (const store::Condition& condition : study->conditions) {
         conditions.emplace_back(condition_key(condition),
                                 study->conditions.size() > 1 ? condition_name(*study, conditions.size()) : "");
