@@ -1,5 +1,5 @@
-#include "core/data/reader.hpp"
 #include "core/base/strings.hpp"
+#include "core/data/reader.hpp"
 #include "core/study/demo.hpp"
 #include "tests/app/command_line.hpp"
 
@@ -19,7 +19,8 @@ protected:
         };
         const auto examples = data::read_dataset(bench / "demo" / file).examples;
         const auto right = std::ranges::count_if(examples, [&](const data::Example& example) {
-            return std::ranges::includes(words_of(example.text), words_of(*example.text_pair)) == (example.label == "entailment");
+            return std::ranges::includes(words_of(example.text), words_of(*example.text_pair)) ==
+                   (example.label == "entailment");
         });
         return static_cast<double>(right) / static_cast<double>(examples.size());
     }

@@ -37,7 +37,7 @@ QString status_text(const RunListModel::Entry& entry) {
     if (!entry.suspect) {
         return status;
     }
-    return entry.status == store::Status::finished ? "failed" : status + ", one class";
+    return entry.status == store::Status::finished ? "failed" : "one class";
 }
 
 /// The right text has its room first.
