@@ -59,11 +59,13 @@ Panel draw_summary(const store::StudyRecord& study, const study::Plot& plot) {
                 .note = plot.title,
                 .x = {.label = plot.x_label, .categories = plot.categories},
                 .y = {.label = plot.y_label}};
-    int others = 0;
+    // Lines that are not all the study's series, such as retrained heads, take the colours in turn.
+    const bool of_the_study = std::ranges::all_of(plot.series, [&](const study::PlotSeries& series) {
+        return series_colour(study, series.label) != Key::neutral;
+    });
     for (const study::PlotSeries& series : plot.series) {
-        const int colour = series_colour(study, series.label);
-        panel.series.push_back(
-            {{series.label, colour, colour == Key::neutral ? others++ : 0}, series.x, series.y, series.spread});
+        const int colour = of_the_study ? series_colour(study, series.label) : static_cast<int>(panel.series.size());
+        panel.series.push_back({{series.label, colour}, series.x, series.y, series.spread});
     }
     return panel;
 }
