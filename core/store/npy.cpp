@@ -164,8 +164,12 @@ EmbeddingSet read_embeddings(const std::filesystem::path& path, const std::strin
 
 void read_labels(const std::filesystem::path& path, EmbeddingSet& set) {
     const std::string bytes = read_file(path);
-    const std::vector<std::string> labels =
+    std::vector<std::string> labels =
         bytes.starts_with(npy_magic) ? npy_labels(parse_npy(bytes, path.string()), path.string()) : line_labels(bytes);
+    // An empty line is a row without a label, but only as far as there are rows.
+    while (labels.size() > set.label.size() && labels.back().empty()) {
+        labels.pop_back();
+    }
     if (labels.size() != set.label.size()) {
         throw InputError("{} has {}, but the embeddings have {}", path.string(), counted(labels.size(), "label"),
                          counted(set.label.size(), "row"));

@@ -49,7 +49,7 @@ TEST(Npy, ReadsLabelsFromAVectorOrLines) {
     EXPECT_THAT(set.label_names, ElementsAre("3", "7"));
 
     const test::ScratchFolder folder;
-    read_labels(folder.write("labels.txt", "yes\r\nno\r\nyes\r\n"), set);
+    read_labels(folder.write("labels.txt", "yes\r\nno\r\nyes\r\n \r\n\r\n"), set);
     EXPECT_THAT(set.label, ElementsAre(1, 0, 1));
     EXPECT_THAT(test::input_error_of([&] { read_labels(folder.write("short.txt", "a\n"), set); }),
                 HasSubstr("1 label, but the embeddings have 3 rows"));
