@@ -21,8 +21,6 @@ struct Method {
     int revision = 1;
     /// An update's time relative to plain fine-tuning, by a count of passes, for estimates before launch.
     double cost = 1;
-    /// Whether the whole body is trained, and so has optimiser state.
-    bool trains_body = true;
     /// If not empty, the method is short for `std` with this value of the training key `debias`.
     std::string debias;
     /// Defaults, limits and grids suit the given model.
