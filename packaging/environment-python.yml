@@ -13,4 +13,4 @@ dependencies:
   - h5py=3.16
   - pyarrow=24.0
   - ruff=0.16
-  - mypy=1.20
+  - opentsne=1.0
