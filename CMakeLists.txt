@@ -26,7 +26,7 @@ add_subdirectory(widgets)
 add_subdirectory(app)
 
 # clang-tidy reads sources that were never built, so moc's output is not there to include.
-if(CMAKE_UNITY_BUILD)
+if(EIGENSCOPE_LINT_ONLY)
     set_target_properties(eigenscope_widgets eigenscope_form PROPERTIES AUTOMOC OFF)
 endif()
 
