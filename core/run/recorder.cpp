@@ -188,7 +188,7 @@ void Recorder::finish(const train::LoadedModel& model) {
 }
 
 store::CheckpointMark Recorder::mark(int step) {
-    return {step, events_.sync(), snapshot_step_};
+    return {step, events_.sync(), snapshot_step_, context_.record.id};
 }
 
 } // namespace eigenscope::run

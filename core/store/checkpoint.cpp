@@ -36,6 +36,7 @@ void write_checkpoint(const std::filesystem::path& path, const CheckpointMark& m
         file.createAttribute("step", mark.step);
         file.createAttribute("event_bytes", mark.event_bytes);
         file.createAttribute("snapshot_step", mark.snapshot_step);
+        file.createAttribute("run", mark.run);
         FileSink sink(file);
         fill(sink);
     });
@@ -54,7 +55,8 @@ CheckpointReader::CheckpointReader(const std::filesystem::path& path) : path_(pa
     hdf5::read_file(path, [this](const HighFive::File& file) {
         mark_ = {.step = file.getAttribute("step").read<int>(),
                  .event_bytes = file.getAttribute("event_bytes").read<std::uint64_t>(),
-                 .snapshot_step = file.getAttribute("snapshot_step").read<int>()};
+                 .snapshot_step = file.getAttribute("snapshot_step").read<int>(),
+                 .run = file.getAttribute("run").read<std::string>()};
         file_ = std::make_unique<OpenFile>(file);
     });
 }

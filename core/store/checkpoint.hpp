@@ -15,6 +15,8 @@ struct CheckpointMark {
     std::uint64_t event_bytes = 0;
     /// The last snapshot that was complete.
     int snapshot_step = 0;
+    /// The id of the run, as its tensors' shapes would fit any other run of the model.
+    std::string run;
 };
 
 /// `fill` writes the tensors.

@@ -80,8 +80,7 @@ std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vec
             continue;
         }
         if (auto run = folder.read(lock); can_resume(run.status)) {
-            run.status = Status::queued;
-            run.error.clear();
+            run.requeue();
             folder.clear_request();
             folder.write(run);
             queued.push_back(id);

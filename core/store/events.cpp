@@ -58,9 +58,9 @@ bool EventReader::poll() {
     }
     while (read_whole_line(file, line)) {
         try {
-            add_event(history_, Json::parse(line));
+            add_event(history_, parse_line(line, path_));
         } catch (const Json::exception& error) {
-            throw InputError("{} is damaged at byte {}: {}", path_.string(), offset_, error.what());
+            throw InputError("{} is damaged at byte {}: {}", path_.string(), offset_, cause_of(error));
         }
         offset_ += line.size();
         last_line_ = line;
@@ -81,6 +81,10 @@ EventWriter::EventWriter(const std::filesystem::path& path, std::uint64_t keep_b
         throw InputError("{} is shorter than its checkpoint says; delete the run's folder to train it afresh",
                          path.string());
     }
+    if (keep_bytes > 0) {
+        // Nothing may be added to a file that is damaged, or of a later release.
+        read_history(path);
+    }
     if (::ftruncate(file_.descriptor(), static_cast<off_t>(keep_bytes)) != 0) {
         throw_system_error("cut", path);
     }
@@ -89,7 +93,8 @@ EventWriter::EventWriter(const std::filesystem::path& path, std::uint64_t keep_b
 void EventWriter::append(const Event& event) {
     Json object = {{"type", event_types[event.index()]}};
     object.update(std::visit([](const auto& fields) { return Json(fields); }, event));
-    const auto line = json_text(object) + '\n';
+    const auto text = json_text(object) + '\n';
+    const auto line = bytes_ == 0 ? with_version_in_first_line(text) : text;
     file_.write(line);
     bytes_ += line.size();
 }

@@ -56,6 +56,25 @@ Json with_version(const Json& object) {
     return versioned;
 }
 
+std::string with_version_in_first_line(std::string lines) {
+    if (const auto end = lines.find("}\n"); end != std::string::npos) {
+        lines.insert(end, fmt::format(R"(,"format_version":{})", format_version));
+    }
+    return lines;
+}
+
+Json parse_line(const std::string& line, const std::filesystem::path& path) {
+    auto json = Json::parse(line);
+    check_version(json.value("format_version", format_version), path);
+    return json;
+}
+
+std::string cause_of(const Json::exception& error) {
+    const std::string message = error.what();
+    const auto number_end = message.find("] ");
+    return number_end == std::string::npos ? message : message.substr(number_end + 2);
+}
+
 void check_version(int version, const std::filesystem::path& path) {
     if (version > format_version) {
         throw InputError("{} has format version {}, and this Eigenscope reads up to {}; use a newer release",

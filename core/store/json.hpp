@@ -59,14 +59,24 @@ std::string json_text(const Json& json, int indent = -1);
 /// The object with `format_version` as its first key.
 Json with_version(const Json& object);
 
+/// For files of one object a line. A line of its own would be taken for a row or an event by people's scripts.
+std::string with_version_in_first_line(std::string lines);
+
+/// One line of such a file. Refuses a newer format version.
+Json parse_line(const std::string& line, const std::filesystem::path& path);
+
+/// The library's message without its error number.
+std::string cause_of(const Json::exception& error);
+
+/// `remedy` tells the user what to do about a damaged file.
 template <typename Type>
-Type read_versioned(const std::filesystem::path& path) {
+Type read_versioned(const std::filesystem::path& path, std::string_view remedy) {
     try {
         const auto json = Json::parse(read_file(path));
         check_version(json.at("format_version").get<int>(), path);
         return json.get<Type>();
     } catch (const Json::exception& error) {
-        throw InputError("{} is damaged: {}", path.string(), error.what());
+        throw InputError("{} is damaged: {}. {}", path.string(), cause_of(error), remedy);
     }
 }
 

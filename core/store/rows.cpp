@@ -23,15 +23,31 @@ std::string rows_text(const std::vector<Row>& rows) {
     return text;
 }
 
-std::vector<Row> parse_rows(const std::string& text, const std::string& source) {
+std::string rows_identity(const std::vector<Row>& rows) {
+    std::string content;
+    for (const auto& row : rows) {
+        // Lengths in front keep the fields apart whatever they hold.
+        const auto pair = row.text_pair.value_or("");
+        content += fmt::format("{}:{}{}:{}{}:{}", row.text.size(), row.text, row.text_pair ? std::ssize(pair) : -1,
+                               pair, row.label.size(), row.label);
+    }
+    return content;
+}
+
+void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& rows) {
+    write_file(path, with_version_in_first_line(rows_text(rows)));
+}
+
+std::vector<Row> read_rows_file(const std::filesystem::path& path) {
     std::vector<Row> rows;
-    std::istringstream lines(text);
+    std::istringstream lines(read_file(path));
     try {
         for (std::string line; std::getline(lines, line);) {
-            rows.push_back(Json::parse(line).get<Row>());
+            rows.push_back(parse_line(line, path).get<Row>());
         }
     } catch (const Json::exception& error) {
-        throw InputError("{} is damaged at line {}: {}", source, rows.size() + 1, error.what());
+        throw InputError("{} is damaged at line {}: {}. Delete it and run the study again", path.string(),
+                         rows.size() + 1, cause_of(error));
     }
     return rows;
 }

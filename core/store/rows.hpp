@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,7 +25,11 @@ struct Row {
 
 /// One JSON object a line.
 std::string rows_text(const std::vector<Row>& rows);
-/// `source` names the file in errors.
-std::vector<Row> parse_rows(const std::string& text, const std::string& source);
+/// The texts and labels, in order: what a RowsRef's hash is of. Run ids rest on it, so it never changes.
+std::string rows_identity(const std::vector<Row>& rows);
+
+/// As `rows_text`, with the format version in the first line.
+void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& rows);
+std::vector<Row> read_rows_file(const std::filesystem::path& path);
 
 } // namespace eigenscope::store

@@ -53,9 +53,10 @@ STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, traini
               imported)
 STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)
 STORED_FIELDS(ProbeScores, tuned, pretrained)
-STORED_FIELDS(RunRecord, id, method, seed, status, error, failed, failed_on, scores, majority_scores, step, total_steps,
-              training_seconds, training_tokens, notes, configuration, provenance, diversity, pretrained_diversity,
-              scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes, load_report)
+STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_finite_rows, failed, failed_on, scores,
+              majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
+              diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
+              load_report)
 STORED_FIELDS(Heartbeat, step, activity, seconds_left, single_class)
 
 std::string_view status_name(Status status) {
@@ -101,9 +102,10 @@ bool RunFolder::exists() const {
 }
 
 RunRecord RunFolder::read_stored() const {
-    auto run = read_versioned<RunRecord>(path_ / "run.json");
+    constexpr std::string_view remedy = "Delete the run's folder and run the study again";
+    auto run = read_versioned<RunRecord>(path_ / "run.json", remedy);
     if (run.id.empty() || run.method.empty()) {
-        throw InputError("{} is damaged: it lacks its id or method", (path_ / "run.json").string());
+        throw InputError("{} is damaged: it lacks its id or method. {}", (path_ / "run.json").string(), remedy);
     }
     return run;
 }

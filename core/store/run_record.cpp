@@ -13,6 +13,13 @@ double look_up(const std::map<std::string, Scores>& by_split, const std::string&
 
 } // namespace
 
+void RunRecord::requeue() {
+    status = Status::queued;
+    error.clear();
+    non_finite_step = 0;
+    non_finite_rows.clear();
+}
+
 double RunRecord::score(const std::string& split, const std::string& metric) const {
     return look_up(scores, split, metric);
 }

@@ -67,6 +67,10 @@ struct RunRecord {
     Status status = Status::queued;
     /// Why the status is `error`.
     std::string error;
+    /// The update that was refused because its loss or gradient was not finite, or 0.
+    int non_finite_step = 0;
+    /// That update's batch, as positions among the source file's rows.
+    std::vector<std::int64_t> non_finite_rows;
     /// Finished, but no better than the majority class on the split `failed_on`.
     bool failed = false;
     std::string failed_on;
@@ -105,6 +109,8 @@ struct RunRecord {
     /// The last snapshot predicted one class for every row.
     bool single_class = false;
 
+    /// Makes it `queued`, and forgets why it had ended.
+    void requeue();
     /// NaN where there is none.
     double score(const std::string& split, const std::string& metric) const;
     /// The held-out rows, or without any the evaluation rows.

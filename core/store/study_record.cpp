@@ -7,10 +7,11 @@ namespace eigenscope::store {
 STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, probe_rows, split_hashes)
 STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
 STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled)
-STORED_FIELDS(StudyRecord, name, source, series, families, baseline, conditions, runs, choices, probe_metrics, notes)
+STORED_FIELDS(StudyRecord, name, source, series, families, baseline, conditions, runs, choices, probe_metrics, notes,
+              data_hashes)
 
 StudyRecord read_study_record(const std::filesystem::path& path) {
-    auto study = read_versioned<StudyRecord>(path);
+    auto study = read_versioned<StudyRecord>(path, "Delete it and run the study again; its runs are kept");
     const auto check_condition = [&](std::size_t condition) {
         if (condition >= study.conditions.size()) {
             throw InputError("{} is damaged: it has no condition {}", path.string(), condition);

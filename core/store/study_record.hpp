@@ -67,6 +67,8 @@ struct StudyRecord {
     /// The metric of each task that encoders are probed on.
     std::map<std::string, std::string> probe_metrics;
     std::vector<std::string> notes;
+    /// By path, the data files as they were when the study was last launched.
+    std::map<std::string, std::string> data_hashes;
 };
 
 StudyRecord read_study_record(const std::filesystem::path& path);

@@ -47,7 +47,7 @@ Workspace Workspace::open(const fs::path& folder) {
                          fs::exists(folder) ? "is not a workspace, as it has no workspace.json"
                                             : "does not exist, so it is no workspace");
     }
-    read_versioned<Json>(folder / marker_name);
+    read_versioned<Json>(folder / marker_name, "Delete it and run a study in this workspace; the runs are kept");
     return Workspace(folder);
 }
 
@@ -133,7 +133,7 @@ std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {
         return {};
     }
     const auto path = rows_path(rows);
-    auto parsed = parse_rows(read_file(path), path.string());
+    auto parsed = read_rows_file(path);
     if (parsed.size() != rows.count) {
         throw InputError("{} is damaged: it has {} of {} rows. Delete it and run the study again", path.string(),
                          parsed.size(), rows.count);

@@ -1,6 +1,7 @@
 #include "core/study/enrolment.hpp"
 
 #include "core/base/files.hpp"
+#include "core/data/changes.hpp"
 
 #include <algorithm>
 
@@ -35,18 +36,30 @@ RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     for (const auto& [name, value] : wanted.provenance) {
         stored.provenance[name] = value;
     }
-    stored.status = Status::queued;
-    stored.error.clear();
+    stored.requeue();
     return stored;
+}
+
+std::vector<std::string> data_paths(const StudyFile& study) {
+    std::vector<std::string> paths;
+    for (const auto& task : study.tasks) {
+        paths.insert(paths.end(), {task.train, task.eval});
+        for (const auto& [name, split] : task.splits) {
+            paths.push_back(split.path);
+        }
+    }
+    std::erase(paths, "");
+    return paths;
 }
 
 } // namespace
 
 Enrolment::Enrolment(const Plan& plan, store::Workspace workspace)
-    : plan_(plan), workspace_(std::move(workspace)), record_(workspace_.read_study(plan.study.name)) {
+    : plan_(plan), workspace_(std::move(workspace)), record_(workspace_.read_study(plan.study.name)),
+      data_hashes_(data::hash_files(data_paths(plan.study))) {
     for (const auto& [file, rows] : plan.rows.files()) {
         if (const auto path = workspace_.rows_path({.file = file}); !rows.empty() && !fs::exists(path)) {
-            write_file(path, store::rows_text(rows));
+            store::write_rows_file(path, rows);
         }
     }
     for (const auto& model : plan.models) {
@@ -61,24 +74,44 @@ Enrolment::Enrolment(const Plan& plan, store::Workspace workspace)
 }
 
 const RunRecord* Enrolment::look_up(const std::string& id) {
+    if (unwritable_.contains(id)) {
+        return &unwritable_.at(id);
+    }
     if (!runs_.contains(id) && workspace_.run(id).exists()) {
         runs_[id] = workspace_.read_run(id);
     }
     return runs_.contains(id) ? &runs_.at(id) : nullptr;
 }
 
+bool Enrolment::needs_queueing(const RunRecord& stored, const RunRecord& wanted) const {
+    // A run whose run.json cannot be read has no method, and is left for the user to look at.
+    return stored.status == Status::finished
+               ? needs_evaluation(stored, wanted)
+               : !enrolled_.contains(wanted.id) && stored.status != Status::running && !stored.method.empty();
+}
+
 bool Enrolment::enrol(const RunRecord& wanted) {
-    const auto needs_queueing = [&](const RunRecord& stored) {
-        // A run whose run.json cannot be read has no method, and is left for the user to look at.
-        return stored.status == Status::finished
-                   ? needs_evaluation(stored, wanted)
-                   : !enrolled_.contains(wanted.id) && stored.status != Status::running && !stored.method.empty();
-    };
     const auto* known = look_up(wanted.id);
-    if (known == nullptr ? enrolled_.contains(wanted.id) : !needs_queueing(*known)) {
+    if (known == nullptr ? enrolled_.contains(wanted.id) : !needs_queueing(*known, wanted)) {
         enrolled_.insert(wanted.id);
         return false;
     }
+    try {
+        return write_queued(wanted);
+    } catch (const std::system_error& error) {
+        if (error.code() != std::errc::permission_denied) {
+            throw;
+        }
+        // One folder of another user's must not hold up the rest of the study.
+        auto& run = unwritable_[wanted.id] = wanted;
+        run.status = Status::error;
+        run.error = error.what();
+        enrolled_.insert(wanted.id);
+        return true;
+    }
+}
+
+bool Enrolment::write_queued(const RunRecord& wanted) {
     const auto folder = workspace_.run(wanted.id);
     const auto lock = folder.try_lock();
     if (!lock) {
@@ -86,7 +119,7 @@ bool Enrolment::enrol(const RunRecord& wanted) {
     }
     if (!folder.exists()) {
         folder.write(wanted);
-    } else if (const auto stored = folder.read(lock); needs_queueing(stored)) {
+    } else if (const auto stored = folder.read(lock); needs_queueing(stored, wanted)) {
         folder.clear_request();
         folder.write(updated(stored, wanted));
     }
@@ -130,6 +163,7 @@ std::vector<RunRecord> Enrolment::update() {
                       return !seen.contains(run.id) && enrol(run) && seen.insert(run.id).second;
                   }) > 0;
     }
+    schedule.record.data_hashes = data_hashes_;
     if (!record_ || store::to_json_text(*record_) != store::to_json_text(schedule.record)) {
         workspace_.write_study(schedule.record);
         record_ = schedule.record;
@@ -166,6 +200,12 @@ OutstandingWork outstanding_work(const Plan& plan, const fs::path& workspace_fol
     auto schedule = make_schedule(plan, earlier, look_up);
 
     OutstandingWork work{.runs = std::move(schedule.later)};
+    if (earlier) {
+        const auto paths = data_paths(plan.study);
+        std::erase_if(earlier->data_hashes,
+                      [&](const auto& file) { return std::ranges::count(paths, file.first) == 0; });
+        work.changed_data = data::changed_files(earlier->data_hashes);
+    }
     for (auto& wanted : schedule.wanted) {
         const auto* stored = look_up(wanted.id);
         if (stored != nullptr && stored->status == Status::finished && !needs_evaluation(*stored, wanted)) {

@@ -21,6 +21,9 @@ private:
     const store::RunRecord* look_up(const std::string& id);
     /// Returns whether it changed the run.
     bool enrol(const store::RunRecord& wanted);
+    /// Takes the run's lock and writes it as queued, if it still needs that. False if another holds the lock.
+    bool write_queued(const store::RunRecord& wanted);
+    bool needs_queueing(const store::RunRecord& stored, const store::RunRecord& wanted) const;
     void prune(const std::vector<std::string>& ids);
 
     const Plan& plan_;
@@ -28,6 +31,9 @@ private:
     std::optional<store::StudyRecord> record_;
     std::map<std::string, store::RunRecord> runs_;
     std::set<std::string> enrolled_;
+    /// Runs whose folder this process may not write to, as errors.
+    std::map<std::string, store::RunRecord> unwritable_;
+    std::map<std::string, std::string> data_hashes_;
 };
 
 struct OutstandingWork {
@@ -36,6 +42,8 @@ struct OutstandingWork {
     std::size_t finished = 0;
     /// Finished runs that must train again, as they lack a result and their weights were not kept.
     std::size_t retrained = 0;
+    /// The study's data files that have changed since it was last launched.
+    std::vector<std::string> changed_data;
 };
 
 /// Reads the workspace, if there is one, and changes nothing.

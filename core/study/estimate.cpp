@@ -137,13 +137,19 @@ private:
 } // namespace
 
 std::string Estimate::text() const {
+    const auto changes =
+        changed_data.empty()
+            ? ""
+            : fmt::format(
+                  ". Changed since the study last ran: {}; other rows get new runs, and the earlier runs are kept",
+                  join(changed_data));
     if (finished_runs == runs) {
-        return counted(runs, "run") + ", all finished";
+        return counted(runs, "run") + ", all finished" + changes;
     }
-    return fmt::format("{}{}, {} {}, up to {} of disk ({} free)", counted(runs, "run"),
+    return fmt::format("{}{}, {} {}, up to {} of disk ({} free){}", counted(runs, "run"),
                        finished_runs > 0 ? fmt::format(" ({} finished)", finished_runs) : "",
                        measured ? "about" : "at a guess", duration_text(seconds), bytes_text(bytes),
-                       bytes_text(free_bytes));
+                       bytes_text(free_bytes), changes);
 }
 
 Estimate estimate_of(const Plan& plan, const fs::path& workspace) {
@@ -159,7 +165,8 @@ Estimate estimate_of(const Plan& plan, const fs::path& workspace) {
                                  startup_seconds * static_cast<double>(work.runs.size()),
                       .measured = speed.has_value(),
                       .bytes = static_cast<std::uint64_t>(costing.peak_bytes()),
-                      .free_bytes = free_space(workspace)};
+                      .free_bytes = free_space(workspace),
+                      .changed_data = work.changed_data};
 
     const auto* budget = std::get_if<double>(&plan.storage.at("budget_gb"));
     const auto needs_more_than = [&](const std::string& limit) {

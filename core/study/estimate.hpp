@@ -18,6 +18,8 @@ struct Estimate {
     std::uint64_t free_bytes = 0;
     /// Why the study cannot start: it needs more than its budget or than is free. Empty if it can.
     std::string obstacle;
+    /// The data files whose content is no longer what the study last ran on.
+    std::vector<std::string> changed_data;
 
     /// "15 runs, about 12 min, 6.6 GB of disk (80.1 GB free)"
     std::string text() const;

@@ -163,15 +163,8 @@ void note_rows_left_out(const TaskData& task, const Progress& progress) {
 } // namespace
 
 store::RowsRef RowFiles::add(std::vector<store::Row> rows) {
-    std::string content;
-    for (const auto& row : rows) {
-        // Lengths in front keep the fields apart whatever they hold.
-        const auto pair = row.text_pair.value_or("");
-        content += fmt::format("{}:{}{}:{}{}:{}", row.text.size(), row.text, row.text_pair ? std::ssize(pair) : -1,
-                               pair, row.label.size(), row.label);
-    }
     const store::RowsRef reference{.file = hub::sha256(store::rows_text(rows)).substr(0, 24) + ".jsonl",
-                                   .hash = hub::sha256(content),
+                                   .hash = hub::sha256(store::rows_identity(rows)),
                                    .count = rows.size()};
     files_[reference.file] = std::move(rows);
     return reference;
