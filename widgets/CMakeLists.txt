@@ -12,6 +12,7 @@ eigenscope_library(widgets
         figure/look.cpp
         figure/page_setup.cpp
         figure/panel_painter.cpp
+        figure/path_layer.cpp
         figure/scatter_painter.cpp
         figure/series_painter.cpp
         figure/ticks.cpp
@@ -23,8 +24,10 @@ eigenscope_library(widgets
         explore/draw_map.cpp
         explore/draw_spectrum.cpp
         explore/examples.cpp
+        explore/later_runs.cpp
         explore/layouts.cpp
         explore/library.cpp
+        explore/map_cache.cpp
         explore/measure_table.cpp
         explore/own_embeddings.cpp
         explore/quantities.cpp
@@ -33,6 +36,7 @@ eigenscope_library(widgets
         explore/run_details.cpp
         explore/scope.cpp
         explore/seeds.cpp
+        explore/single_run.cpp
         views/controls.cpp
         views/export_dialog.cpp
         views/job.cpp
@@ -50,6 +54,7 @@ eigenscope_library(widgets
         pages/example_model.cpp
         pages/examples_pane.cpp
         pages/layers_page.cpp
+        pages/map_controls.cpp
         pages/maps_page.cpp
         pages/measures_page.cpp
         pages/pane_settings.cpp

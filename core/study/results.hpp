@@ -3,6 +3,7 @@
 #include "core/store/workspace.hpp"
 #include "core/study/table.hpp"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,5 +39,8 @@ struct Results {
 
 /// Every table and plot that the study's finished runs support. Reads files, so it is not for the GUI thread.
 Results results_of(const store::Workspace& workspace, const store::StudyRecord& study);
+
+/// Only the comparison of methods; empty until a run has finished.
+std::optional<Table> comparison_of(const store::Workspace& workspace, const store::StudyRecord& study);
 
 } // namespace eigenscope::study

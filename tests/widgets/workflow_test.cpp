@@ -169,7 +169,7 @@ TEST_F(Workflow, RunsAreFilteredComparedRenamedAndDeleted) {
 
     window->activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
-    QTest::keyClick(window->windowHandle(), Qt::Key_D, Qt::ControlModifier);
+    QTest::keyClick(window->windowHandle(), Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
     EXPECT_EQ(at<QLineEdit>("study_name").text(), "test");
 }
 

@@ -74,15 +74,31 @@ void colour_by_column(Panel& panel, const std::string& column) {
     }
 }
 
+void colour_by_retention(Panel& panel, const Source& source, const Place& place, const Progress& progress) {
+    const auto sample = source.library->sample(place);
+    const std::optional<Place> reference = reference_of(place, source.record(place.run));
+    auto before = reference ? source.library->sample(*reference) : nullptr;
+    if (before && before->examples != sample->examples) {
+        // Between the first and the last step, "all rows" are the probe rows.
+        before = source.library->sample({reference->run, 0, place.split, place.pooling, place.layer});
+    }
+    if (!before || before->vectors.empty()) {
+        colour_by_class(panel.scatter, std::vector(sample->examples.size(), -1), {}, "(nothing to compare with)");
+        return;
+    }
+    panel.values = analysis::neighbour_retention(before->vectors, sample->vectors, progress);
+    panel.scale = {"Neighbour retention"};
+}
+
 } // namespace
 
-std::vector<Colouring> colourings(const std::vector<store::Row>& rows) {
+std::vector<Colouring> colourings(const std::vector<store::Row>& rows, bool has_noise) {
     std::vector<Colouring> all{{"label", "Label"},
                                {"prediction", "Prediction"},
                                {"error", "Error"},
                                {"confidence", "Confidence"},
                                {"retention", "Neighbour retention"}};
-    if (std::ranges::any_of(rows, [](const store::Row& row) { return row.true_label.has_value(); })) {
+    if (has_noise) {
         all.push_back({"flipped", "Flipped label"});
     }
     for (const auto& [name, value] : rows.empty() ? std::map<std::string, std::string>() : rows.front().columns) {
@@ -110,10 +126,7 @@ void colour_points(Panel& panel, const std::string& key, const Source& source, c
             return scatter.rows->at(scatter.examples[point]).true_label.has_value();
         });
     } else if (key == "retention") {
-        Place start = place;
-        start.step = 0;
-        panel.values = analysis::neighbour_retention(source.library->sample(start)->vectors, sample->vectors, progress);
-        panel.scale = {"Neighbour retention"};
+        colour_by_retention(panel, source, place, progress);
     } else if (key != "prediction" && key != "error" && key != "confidence") {
         throw InputError("{}",
                          unknown_name_message("colouring", key,

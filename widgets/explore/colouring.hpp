@@ -10,8 +10,8 @@ struct Colouring {
     std::string title;
 };
 
-/// Those that these rows allow.
-std::vector<Colouring> colourings(const std::vector<store::Row>& rows);
+/// Those that these rows allow, in a task with or without flipped training labels.
+std::vector<Colouring> colourings(const std::vector<store::Row>& rows, bool has_noise);
 
 /// Colours the scatter of a place, whose examples and rows are set. Gives the panel a message if it cannot.
 void colour_points(Panel& panel, const std::string& key, const Source& source, const Place& place,

@@ -21,7 +21,9 @@ std::map<std::string, std::string> read_run_names(const store::Workspace& worksp
         return {};
     }
     try {
-        return nlohmann::json::parse(read_file(names_path(workspace))).at("names");
+        const auto json = nlohmann::json::parse(read_file(names_path(workspace)));
+        store::check_version(json.at("format_version"), names_path(workspace));
+        return json.at("names");
     } catch (const nlohmann::json::exception& error) {
         throw InputError("{} is damaged: {}", names_path(workspace).string(), error.what());
     }
@@ -66,6 +68,33 @@ store::StudyRecord study_of_strays(const Contents& contents) {
     return strays;
 }
 
+/// Keeps the known state, with its very record, if nothing has changed. A copying tool brings files in any order, so a
+/// finished run's snapshots may come after its record.
+RunState read_run_state(const store::Workspace& workspace, const std::string& id, const RunState* known) {
+    const store::RunFolder folder = workspace.run(id);
+    // Stamps come first, so that a change during the reading is seen the next time.
+    RunState state{.record_stamp = change_stamp(folder.path() / "run.json"),
+                   .events_stamp = change_stamp(folder.events_path()),
+                   .snapshots_stamp = change_stamp(folder.snapshot_path(0).parent_path())};
+    const bool same_files = known != nullptr && known->record_stamp == state.record_stamp &&
+                            known->events_stamp == state.events_stamp &&
+                            known->snapshots_stamp == state.snapshots_stamp;
+    // These two are told apart by a lock or a heartbeat, which no stamp covers.
+    const auto is_live = [](store::Status status) {
+        return status == store::Status::running || status == store::Status::interrupted;
+    };
+    if (same_files && !is_live(known->record->status)) {
+        return *known;
+    }
+    state.record = std::make_shared<store::RunRecord>(workspace.read_run(id));
+    if (same_files && state.record->status == store::Status::interrupted &&
+        known->record->status == state.record->status) {
+        return *known;
+    }
+    state.snapshots = folder.snapshot_steps();
+    return state;
+}
+
 } // namespace
 
 std::int64_t change_stamp(const std::filesystem::path& path) {
@@ -101,19 +130,9 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
     Contents contents{.studies_stamp = studies_stamp(workspace)};
     bool changed = !previous || previous->studies_stamp != contents.studies_stamp;
     for (const std::string& id : workspace.run_ids()) {
-        const store::RunFolder folder = workspace.run(id);
-        const std::int64_t stamp = change_stamp(folder.path() / "run.json");
         const RunState* known = previous && previous->runs.contains(id) ? &previous->runs.at(id) : nullptr;
-        if (known && known->record_stamp == stamp && known->record->status != store::Status::running) {
-            contents.runs[id] = *known;
-            continue;
-        }
-        changed = true;
-        contents.runs[id] = {.record = std::make_shared<store::RunRecord>(workspace.read_run(id)),
-                             .snapshots = folder.snapshot_steps(),
-                             .record_stamp = stamp,
-                             .events_stamp = change_stamp(folder.events_path()),
-                             .snapshots_stamp = change_stamp(folder.snapshot_path(0).parent_path())};
+        const RunState& state = contents.runs[id] = read_run_state(workspace, id, known);
+        changed = changed || known == nullptr || state.record != known->record;
     }
     if (!changed && contents.runs.size() == previous->runs.size()) {
         return previous;

@@ -13,7 +13,10 @@ Panel draw_named_summary(const Source& source, const PanelRecipe& recipe) {
     const store::StudyRecord& study = locate(*source.contents, {source.scope.study}).first;
     for (const study::Plot& plot : study::results_of(source.library->workspace(), study).plots) {
         if (plot.name == recipe.quantity) {
-            return draw_summary(study, plot);
+            Panel panel = draw_summary(study, plot);
+            std::erase_if(panel.series,
+                          [&](const Series& own) { return source.scope.left_out.contains(own.key.label); });
+            return panel;
         }
     }
     return {.message = fmt::format("The study has no results for '{}' yet.", recipe.quantity)};

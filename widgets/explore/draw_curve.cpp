@@ -1,4 +1,5 @@
 #include "core/base/strings.hpp"
+#include "core/study/results/names.hpp"
 #include "widgets/explore/draw.hpp"
 #include "widgets/explore/quantities.hpp"
 
@@ -47,7 +48,7 @@ void describe_curve(Panel& panel, const Source& source, const PanelRecipe& recip
     const store::RunRecord& run = source.record(id);
     const Place place = recipe.place(id, 0);
     if (quantity.key == "score") {
-        panel.y.label = fmt::format("{} on {} (%)", metric_title(run.configuration.task.metric), place.split);
+        panel.y.label = fmt::format("{} on {} (%)", study::metric_title(run.configuration.task.metric), place.split);
         panel.note = scored_rows_note(*source.library->history(id), run, place.split);
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
         panel.y.label = fmt::format("{} of {}", quantity.title, vectors_name(place));
@@ -87,6 +88,10 @@ Panel draw_curve(const Source& source, const PanelRecipe& recipe, const Progress
     for (const Group& group : groups_of(*source.contents, source.scope)) {
         std::vector<Trace> traces;
         for (const std::string& id : group.runs) {
+            if (const int step = source.record(id).non_finite_step; step > 0) {
+                panel.stops.push_back(
+                    {group.key, static_cast<double>(step), run_label(*source.contents, source.scope, id)});
+            }
             trained = trained || !source.contents->run(id).snapshots.empty();
             if (Trace trace = trace_of(source, recipe, quantity, id, progress); has_values(trace, quantity)) {
                 if (traces.empty() && panel.series.empty()) {
@@ -111,6 +116,10 @@ Panel draw_curve(const Source& source, const PanelRecipe& recipe, const Progress
     }
     if (panel.series.empty()) {
         panel.message = empty_curve_message(quantity, trained);
+        if (!panel.stops.empty() && quantity.key != "penalty") {
+            panel.message = fmt::format("{} stopped at step {}: its loss or gradient was not finite.",
+                                        panel.stops[0].run, panel.stops[0].x);
+        }
     }
     return panel;
 }

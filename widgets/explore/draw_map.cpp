@@ -27,20 +27,24 @@ public:
             const std::optional<Place> parent = parent_of(place);
             const analysis::Map before = parent ? map_of(*parent)->points : analysis::Map();
             const auto sample = source_.library->sample(place);
-            FinishedMap map =
-                recipe_.quantity == "pca" ? principal(sample->vectors, before) : tsne(place, sample->vectors, before);
-            const auto trust = analysis::trustworthiness(sample->vectors, map.points, progress_);
-            if (std::ranges::count(map.points, analysis::Point()) == std::ssize(map.points)) {
-                map.note = ", all the same vector";
-            } else if (trust.k > 0) {
-                map.note += fmt::format(", trust {:.2f}", trust.value);
-                map.note += trust.scored_rows < map.points.size() ? fmt::format(" on {}", trust.scored_rows) : "";
-            }
-            return map;
+            return source_.library->map_files().get({sample->vectors, before, settings}, progress_,
+                                                    [&] { return computed(place, sample->vectors, before); });
         });
     }
 
 private:
+    FinishedMap computed(const Place& place, const Matrix& vectors, const analysis::Map& before) {
+        FinishedMap map = recipe_.quantity == "pca" ? principal(vectors, before) : tsne(place, vectors, before);
+        const auto trust = analysis::trustworthiness(vectors, map.points, progress_);
+        if (std::ranges::count(map.points, analysis::Point()) == std::ssize(map.points)) {
+            map.note = ", all the same vector";
+        } else if (trust.k > 0) {
+            map.note += fmt::format(", trust {:.2f}", trust.value);
+            map.note += trust.scored_rows < map.points.size() ? fmt::format(" on {}", trust.scored_rows) : "";
+        }
+        return map;
+    }
+
     /// The last snapshot before with the same rows. For the first, the top layer's [CLS], which all runs share.
     std::optional<Place> parent_of(const Place& place) const {
         const std::vector<std::int64_t> examples = source_.library->sample(place)->examples;
@@ -99,6 +103,30 @@ private:
     std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
 };
 
+/// Computes from the weights what was not stored. Returns why there are no vectors, if there are none.
+std::string provide_vectors(const Source& source, const PanelRecipe& recipe, const Place& place,
+                            const Progress& progress) {
+    const store::RunRecord& run = source.record(place.run);
+    const bool is_lower = place.layer >= 0 && place.layer < run.configuration.model.layers;
+    const bool is_training = place.split == training_split;
+    const bool has_weights =
+        place.step == 0 || (place.step == run.total_steps && run.status == store::Status::finished);
+    if (has_weights && (is_lower || is_training) && source.library->sample(place)->vectors.empty()) {
+        progress.advance("Computing the vectors from the weights", 0, 0);
+        // The last step's map starts from the first's.
+        source.library->compute_layers(recipe.place(recipe.run, 0), progress);
+        source.library->compute_layers(place, progress);
+    }
+    if (!source.library->sample(place)->vectors.empty()) {
+        return {};
+    }
+    if (is_training) {
+        return "Training rows are mapped from the weights, which exist for the first and the last step only.";
+    }
+    return is_lower ? "This layer was not stored, so only the first and the last step can be mapped."
+                    : "This snapshot does not hold these vectors.";
+}
+
 std::string principal_label(int axis, double share) {
     return std::isnan(share) ? fmt::format("PC {}", axis) : fmt::format("PC {} ({:.0f}%)", axis, 100 * share);
 }
@@ -116,26 +144,15 @@ Panel draw_map(const Source& source, const PanelRecipe& recipe, const Progress& 
                 .title = fmt::format("{} {}",
                                      pretrained ? "Pre-trained" : run_label(*source.contents, source.scope, recipe.run),
                                      vectors_name(place))};
+    panel.title += place.split == "eval" ? "" : ", " + place.split;
     if (place.step < 0) {
         panel.message = "The map appears here once this run has begun.";
         return panel;
     }
-    const bool has_weights = place.step == 0 || place.step == run.record->total_steps;
-    const bool is_lower = place.layer >= 0 && place.layer < run.record->configuration.model.layers;
-    if (has_weights && is_lower && source.library->sample(place)->vectors.empty()) {
-        if (preview) {
-            preview({.title = panel.title, .message = "Computing this layer from the weights…"});
-        }
-        // The last step's map starts from the first's.
-        source.library->compute_layers(recipe.place(recipe.run, 0), progress);
-        source.library->compute_layers(place, progress);
-    }
-    const auto sample = source.library->sample(place);
-    if (sample->vectors.empty()) {
-        panel.message = is_lower ? "This layer was not stored, so only the first and the last step can be mapped."
-                                 : "This snapshot does not hold these vectors.";
+    if (panel.message = provide_vectors(source, recipe, place, progress); !panel.message.empty()) {
         return panel;
     }
+    const auto sample = source.library->sample(place);
     panel.scatter = {
         .examples = sample->examples, .split = place.split, .rows = source.library->rows(*run.record, place.split)};
     const std::size_t all_rows = panel.scatter.rows->size();

@@ -37,26 +37,58 @@ std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
            4 * snapshot.set.logits.values.size();
 }
 
+std::size_t rows_bytes(const std::vector<store::Row>& rows) {
+    std::size_t bytes = 0;
+    for (const store::Row& row : rows) {
+        bytes += sizeof(row) + row.text.size() + (row.text_pair ? row.text_pair->size() : 0) + 128 * row.columns.size();
+    }
+    return bytes;
+}
+
 } // namespace
 
 struct Library::FollowedHistory {
-    explicit FollowedHistory(std::filesystem::path path) : reader(std::move(path)) {}
+    explicit FollowedHistory(std::filesystem::path path) : reader(std::move(path)) {
+        reader.poll();
+        latest = std::make_shared<store::History>(reader.history());
+    }
 
     std::mutex mutex;
     store::EventReader reader;
     std::shared_ptr<const store::History> latest;
 };
 
+std::optional<Place> reference_of(Place place, const store::RunRecord& run) {
+    place.step = 0;
+    if (const auto first = run.provenance.find("compared_with"); first != run.provenance.end()) {
+        place.run = first->second;
+        return place;
+    }
+    return run.total_steps > 0 ? std::optional(place) : std::nullopt;
+}
+
+// Budgets are in bytes. A history is charged for what it holds when first read, and for a long run besides, since it
+// may grow into one.
 Library::Library(store::Workspace workspace)
-    : workspace_(std::move(workspace)), rows_(500'000, [](const auto& rows) { return rows.size(); }),
-      outlines_(256 * megabyte, outline_bytes),
-      samples_(512 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
-      measures_(1'000'000, [](const auto& values) { return values.size(); }),
-      maps_(10'000'000, [](const FinishedMap& map) { return map.points.size(); }) {}
+    : workspace_(std::move(workspace)),
+      histories_(256 * megabyte,
+                 [](const auto& followed) {
+                     return megabyte + 2 * sizeof(store::StepEvent) * followed->latest->steps.size();
+                 }),
+      rows_(128 * megabyte, rows_bytes), outlines_(128 * megabyte, outline_bytes),
+      samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
+      measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
+      maps_(32 * megabyte, [](const FinishedMap& map) { return 512 + sizeof(analysis::Point) * map.points.size(); }),
+      map_files_(workspace_.cache_folder() / "maps") {}
 
 std::filesystem::path Library::computed_layers_path(const Place& place) const {
     return workspace_.cache_folder() / "layers" /
            fmt::format("{}-{}-{}.h5", place.run, place.step, store::file_name_for(place.split));
+}
+
+std::filesystem::path Library::file_of(const Place& place) const {
+    return place.split == training_split ? computed_layers_path(place)
+                                         : workspace_.run(place.run).snapshot_path(place.step);
 }
 
 void Library::compute_layers(const Place& place, const Progress& progress) {
@@ -77,34 +109,36 @@ void Library::compute_layers(const Place& place, const Progress& progress) {
          .log = log});
     const std::stop_callback cancel(progress.stop, [&engine] { engine.send(SIGTERM); });
     if (const study::Exit exit = engine.wait(); exit.status != 0 || exit.signal != 0) {
-        throw InputError("cannot compute layer {}: {}", place.layer, trimmed(read_file(log)));
+        throw_if_cancelled(progress.stop);
+        throw InputError("cannot compute these vectors from the weights: {}", trimmed(read_file(log)));
     }
+    std::filesystem::remove(log);
 }
 
 std::string Library::key_of(const Place& place) const {
-    const std::int64_t stamp = change_stamp(workspace_.run(place.run).snapshot_path(place.step)) ^
-                               (place.layer == top_layer ? 0 : change_stamp(computed_layers_path(place)));
+    const std::int64_t stamp =
+        change_stamp(file_of(place)) + (place.layer == top_layer ? 0 : change_stamp(computed_layers_path(place)));
     return fmt::format("{}/{}@{}/{}/{}/{}/{}", place.run, place.step, stamp, place.split, place.pooling, place.layer,
                        place.all_rows);
 }
 
 std::shared_ptr<const store::History> Library::history(const std::string& run) {
-    std::shared_ptr<FollowedHistory> followed;
-    {
-        const std::scoped_lock lock(histories_mutex_);
-        followed =
-            histories_.emplace(run, std::make_shared<FollowedHistory>(workspace_.run(run).events_path())).first->second;
-    }
+    const std::shared_ptr<FollowedHistory> followed =
+        *histories_.get(run, [&] { return std::make_shared<FollowedHistory>(workspace_.run(run).events_path()); });
     const std::scoped_lock lock(followed->mutex);
-    if (followed->reader.poll() || !followed->latest) {
+    if (followed->reader.poll()) {
         followed->latest = std::make_shared<store::History>(followed->reader.history());
     }
     return followed->latest;
 }
 
 std::shared_ptr<const std::vector<store::Row>> Library::rows(const store::RunRecord& run, const std::string& split) {
-    const auto found = run.configuration.task.splits.find(split);
-    if (found == run.configuration.task.splits.end()) {
+    const store::TaskSettings& task = run.configuration.task;
+    if (split == training_split) {
+        return rows_.get(task.train.file, [&] { return workspace_.read_rows(task.train); });
+    }
+    const auto found = task.splits.find(split);
+    if (found == task.splits.end()) {
         throw InputError("the run {} has no split '{}'", run.id, split);
     }
     return rows_.get(found->second.rows.file, [&] { return workspace_.read_rows(found->second.rows); });
@@ -112,8 +146,9 @@ std::shared_ptr<const std::vector<store::Row>> Library::rows(const store::RunRec
 
 std::shared_ptr<const store::SplitSnapshot> Library::outline(const Place& place) {
     return outlines_.get(key_of({place.run, place.step, place.split}), [&] {
-        const std::filesystem::path path = workspace_.run(place.run).snapshot_path(place.step);
-        return std::ranges::count(store::snapshot_splits(path), place.split) > 0
+        const std::filesystem::path path = file_of(place);
+        const bool awaited = place.split == training_split && !std::filesystem::exists(path);
+        return !awaited && std::ranges::count(store::snapshot_splits(path), place.split) > 0
                    ? store::read_snapshot(path, place.split, store::SnapshotParts::without_vectors)
                    : store::SplitSnapshot();
     });
@@ -142,9 +177,8 @@ std::shared_ptr<const Sample> Library::sample(const Place& place) {
             return {};
         }
         const bool top = place.layer == top_layer || place.layer + 1 == std::ssize(known->cls_spectra);
-        store::SplitSnapshot snapshot =
-            store::read_snapshot(workspace_.run(place.run).snapshot_path(place.step), place.split,
-                                 top ? store::SnapshotParts::top_layer : store::SnapshotParts::all);
+        store::SplitSnapshot snapshot = store::read_snapshot(
+            file_of(place), place.split, top ? store::SnapshotParts::top_layer : store::SnapshotParts::all);
         const store::EmbeddingSet& set = snapshot.set;
         std::vector<std::int64_t> rows = snapshot.probe;
         if (place.all_rows && top) {
@@ -173,7 +207,8 @@ std::shared_ptr<const Sample> Library::sample(const Place& place) {
 double Library::measure(const Place& place, const store::RunRecord& run, const analysis::Measure& measure,
                         const Progress& progress) {
     throw_if_cancelled(progress.stop);
-    if (measure.basis == analysis::Basis::reference && run.total_steps == 0) {
+    const std::optional<Place> reference = reference_of(place, run);
+    if (measure.basis == analysis::Basis::reference && !reference) {
         return store::undefined;
     }
     if (measure.key == "cka") {
@@ -184,6 +219,12 @@ double Library::measure(const Place& place, const store::RunRecord& run, const a
     const auto compute = [&]() -> analysis::MeasureValues {
         if (measure.basis == analysis::Basis::spectrum) {
             return analysis::spectral_measures(spectrum(place, run));
+        }
+        // A heat map asks for every layer, and reading a snapshot only to find one missing is slow.
+        const bool is_lower = place.layer != top_layer && place.layer < run.configuration.model.layers;
+        if (is_lower && std::ranges::count(run.configuration.stored_layers, place.layer) == 0 &&
+            !std::filesystem::exists(computed_layers_path(place))) {
+            return {};
         }
         const auto own = sample(place);
         if (own->vectors.empty() ||
@@ -197,7 +238,7 @@ double Library::measure(const Place& place, const store::RunRecord& run, const a
             return analysis::class_measures(own->vectors, own->labels,
                                             analysis::logits_by_label(own->logits, own->logit_names, own->label_names));
         }
-        const auto before = sample({place.run, 0, place.split, place.pooling, place.layer});
+        const auto before = sample(*reference);
         return before->vectors.empty() ? analysis::MeasureValues()
                                        : analysis::reference_measures(before->vectors, own->vectors, progress);
     };

@@ -4,12 +4,15 @@
 #include "core/analysis/projection.hpp"
 #include "core/store/events.hpp"
 #include "core/store/snapshot.hpp"
+#include "widgets/explore/map_cache.hpp"
 #include "widgets/explore/memo.hpp"
 #include "widgets/explore/scope.hpp"
 
 namespace eigenscope::widgets {
 
 inline constexpr int top_layer = -1;
+/// Stands for the training rows. No snapshot holds them, so their vectors are computed from the weights.
+inline constexpr std::string_view training_split = "train";
 
 /// Names some stored vectors.
 struct Place {
@@ -37,12 +40,9 @@ struct Sample {
     std::vector<std::string> logit_names;
 };
 
-struct FinishedMap {
-    analysis::Map points;
-    std::string note;
-    /// Of PCA's axes.
-    std::array<double, 2> explained{};
-};
+/// Where a run's vectors were before, for the measures of drift: at step 0, or for imported embeddings in the first
+/// set.
+std::optional<Place> reference_of(Place place, const store::RunRecord& run);
 
 /// Reads a workspace's files and remembers what was computed from them. Any call may be slow, so it is for worker
 /// threads, any number of them at once.
@@ -58,7 +58,7 @@ public:
     /// With no eigenvalues if the snapshot lacks the split or the layer.
     analysis::Spectrum spectrum(const Place& place, const store::RunRecord& run);
     std::shared_ptr<const Sample> sample(const Place& place);
-    /// Has the engine compute every layer of a first or last snapshot, once, for `sample` to find.
+    /// Has the engine compute every layer of a split at the first or last step, once, for `sample` to find.
     void compute_layers(const Place& place, const Progress& progress);
     /// NaN where it is undefined or its vectors were not stored.
     double measure(const Place& place, const store::RunRecord& run, const analysis::Measure& measure,
@@ -67,22 +67,25 @@ public:
     std::shared_ptr<const FinishedMap> map(const Place& place, const std::string& settings,
                                            const std::function<FinishedMap()>& compute);
 
+    MapCache& map_files() { return map_files_; }
+
 private:
     struct FollowedHistory;
     /// Changes when the snapshot's file does.
     std::string key_of(const Place& place) const;
     std::filesystem::path computed_layers_path(const Place& place) const;
+    std::filesystem::path file_of(const Place& place) const;
     const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const Place& place) const;
 
     store::Workspace workspace_;
     std::timed_mutex engine_mutex_;
-    std::mutex histories_mutex_;
-    std::map<std::string, std::shared_ptr<FollowedHistory>> histories_;
+    Memo<std::shared_ptr<FollowedHistory>> histories_;
     Memo<std::vector<store::Row>> rows_;
     Memo<store::SplitSnapshot> outlines_;
     Memo<Sample> samples_;
     Memo<analysis::MeasureValues> measures_;
     Memo<FinishedMap> maps_;
+    MapCache map_files_;
 };
 
 /// All that a worker needs to draw something.

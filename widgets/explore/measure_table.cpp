@@ -59,6 +59,9 @@ study::Table measure_table(const Source& source, const PanelRecipe& at, const Pr
         vectors_name(first), first.split,
         rows_note(source.library->outline(first)->probe.size(),
                   source.record(first.run).configuration.model.hidden_size));
+    if (source.record(first.run).provenance.contains("compared_with")) {
+        table.caption += " The first file stands for the pre-trained model.";
+    }
     for (const MeasuredColumn& column : columns) {
         table.columns.push_back(column.title);
     }

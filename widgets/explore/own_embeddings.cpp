@@ -1,6 +1,8 @@
 #include "widgets/explore/own_embeddings.hpp"
 
+#include "core/analysis/drift.hpp"
 #include "core/analysis/neighbours.hpp"
+#include "core/analysis/scores.hpp"
 #include "core/analysis/spectrum.hpp"
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
@@ -61,7 +63,7 @@ void relabel(store::EmbeddingSet& set, const std::vector<store::Row>& rows) {
     set.label_names = names;
 }
 
-std::vector<store::LayerSpectrum> own_spectra(const Matrix& vectors, const fs::path& file) {
+std::vector<store::LayerSpectrum> own_spectra(const Matrix& vectors, const Matrix& first, const fs::path& file) {
     if (vectors.empty()) {
         return {};
     }
@@ -71,14 +73,27 @@ std::vector<store::LayerSpectrum> own_spectra(const Matrix& vectors, const fs::p
         throw InputError("{}: {}", file.string(), error.what());
     }
     const analysis::Spectrum spectrum = analysis::spectrum(vectors);
-    return {{spectrum.gram, spectrum.centred, spectrum.mean_norm, store::undefined}};
+    return {{spectrum.gram, spectrum.centred, spectrum.mean_norm,
+             first.empty() ? store::undefined : analysis::debiased_cka(first, vectors)}};
 }
 
-store::SplitSnapshot snapshot_of(store::EmbeddingSet set, const fs::path& file) {
+/// `eigenscope embed` writes logits, but no predictions.
+void predict_from_logits(store::EmbeddingSet& set) {
+    if (!set.prediction.empty() || set.logits.empty() || set.logit_names.size() != set.logits.columns) {
+        return;
+    }
+    for (const int output : analysis::predicted_classes(set.logits)) {
+        const auto label = std::ranges::find(set.label_names, ascii_lower(set.logit_names.at(output)), ascii_lower);
+        set.prediction.push_back(label == set.label_names.end() ? -1 : label - set.label_names.begin());
+    }
+}
+
+/// `first` is what CKA compares with; empty for a lone set.
+store::SplitSnapshot snapshot_of(store::EmbeddingSet set, const store::EmbeddingSet& first, const fs::path& file) {
     std::vector<std::int64_t> all(set.label.size());
     std::iota(all.begin(), all.end(), 0);
-    auto cls = own_spectra(set.cls, file);
-    auto mean = own_spectra(set.mean, file);
+    auto cls = own_spectra(set.cls, first.cls, file);
+    auto mean = own_spectra(set.mean, first.mean, file);
     return {.set = std::move(set),
             .index = all,
             .probe = all,
@@ -111,6 +126,7 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
     }
     const fs::path folder = import_folder(sets, parent);
     std::vector<store::Row> rows;
+    store::EmbeddingSet first;
     store::RunRecord run{.method = "embeddings", .status = store::Status::finished};
     store::StudyRecord study{.name = "Embeddings", .conditions = {{.task = "embeddings"}}};
     for (const fs::path& file : std::ranges::subrange(sets.begin(), tables.begin())) {
@@ -127,22 +143,29 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
                              counted(rows.size(), "row"), sets.front().string());
         }
         relabel(set, rows);
+        predict_from_logits(set);
         run.id = fmt::format("set{}", study.runs.size() + 1);
         run.provenance = {{"file", fs::absolute(file).string()}};
+        if (sets.size() - tables.size() > 1) {
+            run.provenance["compared_with"] = "set1";
+            if (study.runs.empty()) {
+                first = set;
+            }
+        }
         if (set.mean.empty()) {
             run.provenance["cls_only"] = "yes";
         }
         run.configuration.model.hidden_size = set.cls.columns;
         run.configuration.task.splits["eval"] = {{"rows.jsonl", "", rows.size()}, set.label_names};
         const store::RunFolder own(folder / "runs" / run.id);
-        store::write_snapshot(own.snapshot_path(0), 0, {{"eval", snapshot_of(std::move(set), file)}});
+        store::write_snapshot(own.snapshot_path(0), 0, {{"eval", snapshot_of(std::move(set), first, file)}});
         own.write(run);
         const std::string name = file.stem().string();
         study.series.push_back(std::ranges::count(study.series, name) > 0 ? name + " (" + run.id + ")" : name);
         study.runs.push_back({.id = run.id, .series = study.series.back()});
     }
     store::Workspace workspace = store::Workspace::create(folder);
-    write_file(workspace.rows_path(run.configuration.task.splits["eval"].rows), store::rows_text(rows));
+    store::write_rows_file(workspace.rows_path(run.configuration.task.splits["eval"].rows), rows);
     workspace.write_study(study);
     return workspace;
 }

@@ -104,10 +104,4 @@ const Quantity& find_quantity(std::string_view key) {
     throw InputError("{}", unknown_name_message("quantity", key, known));
 }
 
-std::string metric_title(const std::string& metric) {
-    static const std::map<std::string, std::string> titles{
-        {"accuracy", "Accuracy"}, {"f1", "F1"}, {"macro_f1", "Macro F1"}, {"micro_f1", "Micro F1"}, {"mcc", "MCC"}};
-    return titles.contains(metric) ? titles.at(metric) : metric;
-}
-
 } // namespace eigenscope::widgets

@@ -27,7 +27,4 @@ const std::vector<Quantity>& quantities();
 /// Throws InputError, naming the nearest key, if there is no such quantity.
 const Quantity& find_quantity(std::string_view key);
 
-/// "Accuracy" for "accuracy".
-std::string metric_title(const std::string& metric);
-
 } // namespace eigenscope::widgets

@@ -45,13 +45,13 @@ std::filesystem::path recipe_folder(const store::Workspace& workspace) {
 
 } // namespace
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Scope, study, condition, shown)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Scope, study, condition, shown, left_out)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PageSetup, width_cm, height_cm, font_points, serif, dpi)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PanelRecipe, kind, quantity, run, minus, step, layer, split, pooling,
                                                 smoothing, log, scaling, centred, bars, eigenvalues, colour_by,
                                                 all_rows, perplexity, seed, title, x_label, y_label, x_minimum,
                                                 x_maximum, y_minimum, y_maximum)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Recipe, name, scope, panels, columns, labels, page)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Recipe, name, scope, panels, columns, labels, page, methods)
 
 Place PanelRecipe::place(const std::string& id, int snapshot) const {
     if (!pooling.empty() && pooling != "cls" && pooling != "mean") {
@@ -60,7 +60,7 @@ Place PanelRecipe::place(const std::string& id, int snapshot) const {
     return {id, snapshot, split.empty() ? "eval" : split, pooling.empty() ? "cls" : pooling, layer, all_rows};
 }
 
-void save_recipe(const store::Workspace& workspace, const Recipe& recipe) {
+std::string recipe_text(const Recipe& recipe) {
     RecipeJson json{{"format_version", store::format_version}};
     json.update(RecipeJson(recipe));
     const RecipeJson defaults = PanelRecipe{.kind = {}};
@@ -71,7 +71,11 @@ void save_recipe(const store::Workspace& workspace, const Recipe& recipe) {
             }
         }
     }
-    write_file(recipe_folder(workspace) / (store::file_name_for(recipe.name) + ".json"), json.dump(2) + '\n');
+    return json.dump(2) + '\n';
+}
+
+void save_recipe(const store::Workspace& workspace, const Recipe& recipe) {
+    write_file(recipe_folder(workspace) / (store::file_name_for(recipe.name) + ".json"), recipe_text(recipe));
 }
 
 std::vector<std::filesystem::path> recipe_files(const store::Workspace& workspace) {
@@ -87,9 +91,13 @@ std::vector<std::filesystem::path> recipe_files(const store::Workspace& workspac
 }
 
 Recipe read_recipe(const std::filesystem::path& path) {
+    return parse_recipe(read_file(path), path);
+}
+
+Recipe parse_recipe(const std::string& text, const std::filesystem::path& origin) {
     try {
-        RecipeJson json = RecipeJson::parse(read_file(path));
-        store::check_version(json.value("format_version", store::format_version), path);
+        RecipeJson json = RecipeJson::parse(text);
+        store::check_version(json.value("format_version", store::format_version), origin.filename());
         json.erase("format_version");
         refuse_unknown_keys(json, Recipe());
         refuse_unknown_keys(json.at("scope"), Scope());
@@ -103,7 +111,7 @@ Recipe read_recipe(const std::filesystem::path& path) {
         }
         return recipe;
     } catch (const std::exception& error) {
-        throw InputError("cannot use the figure recipe {}: {}", path.string(), error.what());
+        throw InputError("cannot use the figure recipe {}: {}", origin.string(), error.what());
     }
 }
 

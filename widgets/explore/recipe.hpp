@@ -63,9 +63,16 @@ struct Recipe {
     /// New labels for entries of the legend.
     std::map<std::string, std::string> labels;
     PageSetup page;
+    /// Every series that there was when the figure was saved, with the run whose panes stand for it, or an empty id. If
+    /// this is given, the panes follow the study; see `with_later_runs`.
+    std::optional<std::map<std::string, std::string>> methods;
 
     bool operator==(const Recipe&) const = default;
 };
+
+std::string recipe_text(const Recipe& recipe);
+/// `origin` is named in errors.
+Recipe parse_recipe(const std::string& text, const std::filesystem::path& origin);
 
 /// Replaces the workspace's recipe of that name.
 void save_recipe(const store::Workspace& workspace, const Recipe& recipe);

@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "widgets/explore/draw.hpp"
+#include "widgets/explore/later_runs.hpp"
 #include "widgets/explore/layouts.hpp"
 #include "widgets/figure/export.hpp"
 #include "widgets/robustness/robustness_maps.hpp"
@@ -68,7 +69,8 @@ public:
         for (const std::filesystem::path& file : recipe_files(source_.library->workspace())) {
             try {
                 if (const Recipe recipe = read_recipe(file); folders.contains(recipe.scope.study)) {
-                    write_recipe(folders.at(recipe.scope.study) / "saved", file.stem().string(), recipe);
+                    write_recipe(folders.at(recipe.scope.study) / "saved", file.stem().string(),
+                                 with_later_runs(*source_.contents, recipe));
                 }
             } catch (const InputError& error) {
                 problems_.emplace_back(error.what());
@@ -85,7 +87,7 @@ public:
 
 private:
     static std::string file_words(const store::StudyRecord& study, std::size_t condition) {
-        std::string words = condition_name(study, condition);
+        std::string words = condition_names(study)[condition];
         std::erase(words, ',');
         std::ranges::replace(words, ' ', '-');
         return store::file_name_for(words);

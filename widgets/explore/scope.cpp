@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/results/names.hpp"
 
 #include <algorithm>
 #include <set>
@@ -9,35 +10,31 @@
 namespace eigenscope::widgets {
 namespace {
 
-/// A folder's path would put a user's name into recipes and figures.
-std::string short_model_name(const std::string& model) {
-    const std::filesystem::path path = std::filesystem::path(model).lexically_normal();
-    return (path.has_filename() ? path : path.parent_path()).filename().string();
-}
-
-std::vector<std::string> condition_parts(const store::Condition& condition) {
-    return {condition.task, short_model_name(condition.model), condition.size.empty() ? "all rows" : condition.size,
+std::vector<std::string> condition_parts(const store::Condition& condition, const std::string& model) {
+    return {condition.task, model, condition.size.empty() ? "all rows" : condition.size,
             fmt::format("noise {}", condition.label_noise), fmt::format("data seed {}", condition.data_seed)};
 }
 
 } // namespace
 
-std::string condition_name(const store::StudyRecord& study, std::size_t condition) {
-    const std::vector<std::string> own = condition_parts(study.conditions.at(condition));
-    std::vector<std::string> parts{own.front()};
-    for (std::size_t part = 1; part < own.size(); ++part) {
-        if (std::ranges::any_of(study.conditions,
-                                [&](const auto& other) { return condition_parts(other)[part] != own[part]; })) {
-            parts.push_back(own[part]);
+std::vector<std::string> condition_names(const store::StudyRecord& study) {
+    const auto models = eigenscope::study::short_model_names(study);
+    std::vector<std::vector<std::string>> parts(study.conditions.size());
+    std::ranges::transform(study.conditions, parts.begin(), [&](const store::Condition& condition) {
+        return condition_parts(condition, models.at(condition.model));
+    });
+    std::vector<std::string> names(parts.size());
+    for (std::size_t part = 0; !parts.empty() && part < parts[0].size(); ++part) {
+        const bool varies = std::ranges::any_of(parts, [&](const auto& own) { return own[part] != parts[0][part]; });
+        for (std::size_t condition = 0; (part == 0 || varies) && condition < parts.size(); ++condition) {
+            names[condition] += (part == 0 ? "" : ", ") + parts[condition][part];
         }
     }
-    return join(parts);
+    return names;
 }
 
 std::string condition_key(const store::Condition& condition) {
-    std::vector<std::string> parts = condition_parts(condition);
-    parts[1] = condition.model;
-    return join(parts);
+    return join(condition_parts(condition, condition.model));
 }
 
 std::pair<const store::StudyRecord&, std::size_t> locate(const Contents& contents, const Scope& scope) {
@@ -72,9 +69,12 @@ std::vector<Group> groups_of(const Contents& contents, const Scope& scope) {
     for (const std::string& series : study.series) {
         const std::size_t first = groups.size();
         for (const store::StudyRun& run : study.runs) {
+            if (run.condition != condition || run.series != series) {
+                continue;
+            }
             const auto choice = scope.shown.find(run.id);
-            const bool shown = choice != scope.shown.end() ? choice->second : run.reported || !decided.contains(series);
-            if (run.condition != condition || run.series != series || !shown) {
+            const bool usual = (run.reported || !decided.contains(series)) && !scope.left_out.contains(series);
+            if (!(choice != scope.shown.end() ? choice->second : usual)) {
                 continue;
             }
             const std::string label = run.setting.empty() ? series : series + ", " + run.setting;
@@ -82,7 +82,7 @@ std::vector<Group> groups_of(const Contents& contents, const Scope& scope) {
                                       [&](const Group& other) { return other.key.label == label; });
             if (group == groups.end()) {
                 const int variant = groups.size() - first;
-                group = groups.insert(group, {.key = {label, series_colour(study, series), variant}});
+                group = groups.insert(group, {.key = {label, series_colour(study, series), variant}, .series = series});
             }
             group->runs.push_back(run.id);
         }

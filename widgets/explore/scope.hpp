@@ -4,6 +4,7 @@
 #include "widgets/figure/figure.hpp"
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Scope {
     std::string condition;
     /// By run id, where the user overruled the default: the chosen setting of each method, or all while none is chosen.
     std::map<std::string, bool> shown;
+    /// Series whose runs are not shown by default, those that come later included.
+    std::set<std::string> left_out;
 
     bool operator==(const Scope&) const = default;
 };
@@ -24,10 +27,12 @@ struct Scope {
 struct Group {
     Key key;
     std::vector<std::string> runs;
+    std::string series;
 };
 
-/// Names the task and whatever else tells the condition from the study's others.
-std::string condition_name(const store::StudyRecord& study, std::size_t condition);
+/// For each condition, its task and whatever else tells it from the study's others.
+std::vector<std::string> condition_names(const store::StudyRecord& study);
+
 /// Every part of the condition, so that it stays the same as the study grows.
 std::string condition_key(const store::Condition& condition);
 

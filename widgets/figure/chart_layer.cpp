@@ -1,4 +1,4 @@
-#include "widgets/figure/chart_layer.hpp"
+#include "widgets/figure/series_layer.hpp"
 
 #include <QAreaSeries>
 #include <QBarSeries>
@@ -11,11 +11,29 @@
 #include <QValueAxis>
 
 namespace eigenscope::widgets {
+namespace {
 
-ChartLayer::ChartLayer(const Frame& frame)
-    : frame_(frame), scene_(std::make_unique<QGraphicsScene>()), chart_(new QChart) {
-    scene_->setItemIndexMethod(QGraphicsScene::NoIndex);
-    scene_->addItem(chart_);
+class ChartLayer : public SeriesLayer {
+public:
+    ChartLayer(QPainter& painter, const Frame& frame);
+
+    void add_line(const QList<QPointF>& points, const QPen& pen) override;
+    void add_band(const QList<QPointF>& lower, const QList<QPointF>& upper, const QColor& colour) override;
+    void add_bars(const std::vector<Bars>& sets, double base) override;
+    void finish() override;
+
+private:
+    void add(QAbstractSeries* series, double base = 0);
+
+    QPainter& painter_;
+    const Frame& frame_;
+    QGraphicsScene scene_;
+    QChart* chart_ = new QChart;
+};
+
+ChartLayer::ChartLayer(QPainter& painter, const Frame& frame) : painter_(painter), frame_(frame) {
+    scene_.setItemIndexMethod(QGraphicsScene::NoIndex);
+    scene_.addItem(chart_);
     chart_->setBackgroundVisible(false);
     chart_->legend()->hide();
     chart_->setMargins({});
@@ -27,8 +45,6 @@ ChartLayer::ChartLayer(const Frame& frame)
         chart_->addAxis(axis, side);
     }
 }
-
-ChartLayer::~ChartLayer() = default;
 
 void ChartLayer::add(QAbstractSeries* series, double base) {
     chart_->addSeries(series);
@@ -75,12 +91,18 @@ void ChartLayer::add_bars(const std::vector<Bars>& sets, double base) {
     add(series, base);
 }
 
-void ChartLayer::paint(QPainter& painter) {
+void ChartLayer::finish() {
     const QRectF own(QPointF(), frame_.area.size());
     chart_->setGeometry(own);
     chart_->setPlotArea(own);
     chart_->layout()->activate();
-    scene_->render(&painter, frame_.area, own, Qt::IgnoreAspectRatio);
+    scene_.render(&painter_, frame_.area, own, Qt::IgnoreAspectRatio);
+}
+
+} // namespace
+
+std::unique_ptr<SeriesLayer> chart_layer(QPainter& painter, const Frame& frame) {
+    return std::make_unique<ChartLayer>(painter, frame);
 }
 
 } // namespace eigenscope::widgets

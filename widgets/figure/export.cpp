@@ -81,6 +81,9 @@ std::string csv_rows(const Panel& panel) {
                                 csv_number(series.raw, at));
         }
     }
+    for (const Stop& stop : panel.stops) {
+        text += fmt::format("{},{},{},,,,,,\n", name, study::csv_field(stop.run + ": not finite"), stop.x);
+    }
     const Scatter& scatter = panel.scatter;
     for (std::size_t at = 0; at < scatter.points.size(); ++at) {
         text += fmt::format("{},{},{},{},,,,{},{}\n", name,
@@ -112,6 +115,14 @@ QImage figure_image(const Figure& figure, const PageSetup& page, double dpi) {
     return image;
 }
 
+QByteArray png_of(const QImage& image) {
+    QBuffer file;
+    if (!image.convertToFormat(QImage::Format_RGB32).save(&file, "PNG")) {
+        throw InputError("cannot encode a PNG of {} × {} pixels; choose a smaller one", image.width(), image.height());
+    }
+    return file.data();
+}
+
 std::string encode_figure(const Figure& figure, const PageSetup& page, std::string_view format) {
     QBuffer file;
     file.open(QIODevice::WriteOnly);
@@ -120,7 +131,7 @@ std::string encode_figure(const Figure& figure, const PageSetup& page, std::stri
     } else if (format == "svg") {
         write_svg(file, figure, page);
     } else if (format == "png") {
-        figure_image(figure, page, page.dpi).convertToFormat(QImage::Format_RGB32).save(&file, "PNG");
+        file.write(png_of(figure_image(figure, page, page.dpi)));
     } else if (format == "csv") {
         file.write("panel,series,x,y,sd,runs,unsmoothed,value,row\n");
         for (const auto& panel : figure.panels) {

@@ -14,10 +14,12 @@ inline constexpr int paper_units_per_inch = 720;
 
 inline constexpr std::array<std::string_view, 4> figure_formats{"pdf", "svg", "png", "csv"};
 
-// These paint, so they are for the GUI thread only.
+// These may be slow, and work on any thread.
 
 /// A file's content, in one of `figure_formats`. Its metadata names no user and no path.
 std::string encode_figure(const Figure& figure, const PageSetup& page, std::string_view format);
 QImage figure_image(const Figure& figure, const PageSetup& page, double dpi);
+
+QByteArray png_of(const QImage& image);
 
 } // namespace eigenscope::widgets

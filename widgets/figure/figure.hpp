@@ -42,6 +42,14 @@ struct Series {
     std::vector<int> runs;
 };
 
+/// Where a run ended on a loss or a gradient that was not finite.
+struct Stop {
+    Key key;
+    double x = 0;
+    /// Names the run.
+    std::string run;
+};
+
 struct Axis {
     std::string label;
     bool log = false;
@@ -84,6 +92,7 @@ struct Panel {
     Axis x;
     Axis y;
     std::vector<Series> series;
+    std::vector<Stop> stops;
     Scatter scatter;
     /// Coloured by `scale`: one for each point of a scatter, or a heat map's cells, row by row from the bottom.
     std::vector<double> values;

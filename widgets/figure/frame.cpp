@@ -59,6 +59,9 @@ Limits data_limits(const Panel& panel) {
             }
         }
     }
+    for (const Stop& stop : panel.stops) {
+        x.add(stop.x);
+    }
     for (const analysis::Point& point : panel.scatter.points) {
         x.add(point.x);
         y.add(point.y);

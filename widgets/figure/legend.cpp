@@ -25,6 +25,9 @@ std::vector<Legend::Entry> distinct_entries(const Figure& figure) {
             add(key, panel->kind);
         }
     }
+    if (std::ranges::any_of(figure.panels, [](const auto& panel) { return !panel->stops.empty(); })) {
+        add({"× loss or gradient not finite"}, PanelKind::heat);
+    }
     if (const std::size_t count = entries.size(); count > most_legend_entries) {
         entries.resize(most_legend_entries);
         entries.back() = {{"and " + std::to_string(count - entries.size() + 1) + " more"}, PanelKind::heat};

@@ -65,7 +65,8 @@ Look screen_look(const QPalette& palette, const QFont& font) {
 }
 
 Look paper_look(int font_pixels, bool serif) {
-    QFont font(serif ? QStringList{"Times New Roman", "Liberation Serif", "Nimbus Roman", "TeX Gyre Termes", "serif"}
+    QFont font(serif ? QStringList{"Times New Roman", "Liberation Serif", "Nimbus Roman", "TeX Gyre Termes", "Tinos",
+                                   "FreeSerif", "serif"}
                      : QStringList{"Arial", "Liberation Sans", "Nimbus Sans", "sans-serif"});
     font.setStyleHint(serif ? QFont::Serif : QFont::SansSerif);
     font.setHintingPreference(QFont::PreferNoHinting);

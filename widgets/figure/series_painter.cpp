@@ -1,8 +1,9 @@
 #include "widgets/figure/series_painter.hpp"
 
-#include "widgets/figure/chart_layer.hpp"
+#include "widgets/figure/series_layer.hpp"
 
 #include <QPainter>
+#include <QThread>
 #include <algorithm>
 #include <cmath>
 
@@ -11,6 +12,10 @@ namespace {
 
 /// A curve with no more points than this is of snapshots or ranks, and shows each.
 constexpr std::size_t most_marked_points = 24;
+
+std::unique_ptr<SeriesLayer> layer_for(QPainter& painter, const Frame& frame, const Look& look) {
+    return look.paper || !QThread::isMainThread() ? path_layer(painter, frame) : chart_layer(painter, frame);
+}
 
 QColor translucent(QColor colour, float opacity) {
     colour.setAlphaF(opacity);
@@ -37,7 +42,7 @@ std::vector<QList<QPointF>> stretches(const std::vector<double>& x, const std::v
     return result;
 }
 
-void add_spread(ChartLayer& chart, const Series& series, const Frame& frame, const Look& look) {
+void add_spread(SeriesLayer& chart, const Series& series, const Frame& frame, const Look& look) {
     std::vector<double> low(series.spread.size());
     std::vector<double> high(series.spread.size());
     for (std::size_t index = 0; index < series.spread.size(); ++index) {
@@ -80,6 +85,18 @@ void paint_point_marks(QPainter& painter, const Series& series, const Frame& fra
     }
 }
 
+/// A dotted line with a cross on top. `turn` keeps the crosses of one step apart.
+void paint_stop(QPainter& painter, const Stop& stop, int turn, const Frame& frame, const Look& look) {
+    const double size = 0.3 * look.em();
+    const QPointF foot = frame.to_canvas(stop.x, frame.limits.y.low);
+    const QPointF cross(foot.x(), frame.area.top() + size * (1 + 3 * turn));
+    painter.setPen(QPen(look.colour(stop.key), 0.08 * look.em(), Qt::DotLine));
+    painter.drawLine(foot, cross);
+    painter.setPen(QPen(look.colour(stop.key), 0.16 * look.em(), Qt::SolidLine, Qt::RoundCap));
+    painter.drawLine(cross - QPointF(size, size), cross + QPointF(size, size));
+    painter.drawLine(cross - QPointF(size, -size), cross + QPointF(size, -size));
+}
+
 void paint_bar_marks(QPainter& painter, const Series& series, double offset, const Frame& frame, const Look& look) {
     for (std::size_t index = 0; index < series.y.size(); ++index) {
         const double y = series.y[index];
@@ -119,29 +136,32 @@ QList<QPointF> thinned(const QList<QPointF>& points, double width) {
 }
 
 void paint_curves(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look) {
-    ChartLayer chart(frame);
+    const auto chart = layer_for(painter, frame, look);
     for (const Series& series : panel.series) {
-        add_spread(chart, series, frame, look);
+        add_spread(*chart, series, frame, look);
         if (std::ranges::none_of(series.spread, [](double spread) { return std::isfinite(spread); })) {
             for (const auto& points : stretches(series.x, series.raw, frame, look)) {
-                chart.add_line(points, QPen(translucent(look.colour(series.key), 0.25F), 0.07 * look.em()));
+                chart->add_line(points, QPen(translucent(look.colour(series.key), 0.25F), 0.07 * look.em()));
             }
         }
     }
     for (const Series& series : panel.series) {
         for (const auto& points : stretches(series.x, series.y, frame, look)) {
-            chart.add_line(points, look.pen(series.key));
+            chart->add_line(points, look.pen(series.key));
         }
     }
-    chart.paint(painter);
+    chart->finish();
     for (const Series& series : panel.series) {
         paint_point_marks(painter, series, frame, look);
+    }
+    for (auto stop = panel.stops.begin(); stop != panel.stops.end(); ++stop) {
+        paint_stop(painter, *stop, std::ranges::count(panel.stops.begin(), stop, stop->x, &Stop::x), frame, look);
     }
 }
 
 void paint_bars(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look) {
     const double base = frame.position(0);
-    std::vector<ChartLayer::Bars> sets;
+    std::vector<SeriesLayer::Bars> sets;
     for (const Series& series : panel.series) {
         sets.push_back({look.colour(series.key), std::vector(panel.x.categories.size(), base)});
         for (std::size_t index = 0; index < series.y.size(); ++index) {
@@ -149,11 +169,11 @@ void paint_bars(QPainter& painter, const Panel& panel, const Frame& frame, const
                 std::isfinite(series.y[index]) ? frame.position(series.y[index]) : base;
         }
     }
-    ChartLayer chart(frame);
-    chart.add_bars(sets, base);
-    chart.paint(painter);
+    const auto chart = layer_for(painter, frame, look);
+    chart->add_bars(sets, base);
+    chart->finish();
     for (std::size_t set = 0; set < sets.size(); ++set) {
-        paint_bar_marks(painter, panel.series[set], ChartLayer::bar_width * ((set + 0.5) / sets.size() - 0.5), frame,
+        paint_bar_marks(painter, panel.series[set], SeriesLayer::bar_width * ((set + 0.5) / sets.size() - 0.5), frame,
                         look);
     }
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace eigenscope::widgets {
 namespace {
@@ -21,6 +22,28 @@ bool mentions(const store::Row& row, const QString& search) {
     const auto has = [&](const std::string& text) { return qt(text).contains(search, Qt::CaseInsensitive); };
     return search.isEmpty() || has(example_text(row)) || has(row.label) ||
            std::ranges::any_of(row.columns, [&](const auto& column) { return has(column.second); });
+}
+
+constexpr std::string_view label_filter_prefix = "label:";
+
+bool passes_filter(const Examples& examples, std::size_t example, const std::string& filter) {
+    const store::Row& row = (*examples.rows)[example];
+    const auto runs_that_are = [&](Verdicts::Outcome outcome) {
+        return std::ranges::count_if(examples.verdicts,
+                                     [&](const Verdicts& own) { return own.outcomes[example] == outcome; });
+    };
+    if (filter.empty()) {
+        return true;
+    }
+    if (filter.starts_with(label_filter_prefix)) {
+        return row.label == std::string_view(filter).substr(label_filter_prefix.size());
+    }
+    if (filter == "flipped") {
+        return row.true_label.has_value();
+    }
+    const bool any_right = runs_that_are(Verdicts::Outcome::right) > 0;
+    const bool any_wrong = runs_that_are(Verdicts::Outcome::wrong) > 0;
+    return any_right == (filter != "wrong") && any_wrong == (filter != "right");
 }
 
 /// From the most confidently wrong to the most confidently right.
@@ -41,12 +64,35 @@ QString verdict_text(const Verdicts& verdicts, std::int64_t example) {
 
 } // namespace
 
+std::vector<Option> example_filters(const Examples& examples) {
+    constexpr std::size_t most_labels = 50;
+    std::vector<Option> filters{{"", "All examples"}};
+    if (!examples.verdicts.empty()) {
+        filters.insert(filters.end(), {{"wrong", "Wrong in every run"}, {"right", "Right in every run"}});
+    }
+    if (examples.verdicts.size() > 1) {
+        filters.push_back({"mixed", "Wrong in some runs"});
+    }
+    if (std::ranges::any_of(*examples.rows, [](const store::Row& row) { return row.true_label.has_value(); })) {
+        filters.push_back({"flipped", "Flipped labels"});
+    }
+    std::set<std::string> labels;
+    for (const store::Row& row : *examples.rows) {
+        labels.insert(row.label);
+    }
+    labels.erase("");
+    for (const std::string& label : labels.size() <= most_labels ? labels : std::set<std::string>()) {
+        filters.push_back({std::string(label_filter_prefix) + label, "Label " + label});
+    }
+    return filters;
+}
+
 std::vector<std::int64_t> matching_examples(const Examples& examples, const ExampleQuery& query) {
     const std::vector<store::Row>& rows = *examples.rows;
     std::vector<std::int64_t> listed;
     for (std::size_t example = 0; example < rows.size(); ++example) {
         const bool selected = query.selected.empty() || (example < query.selected.size() && query.selected[example]);
-        if (selected && mentions(rows[example], query.search)) {
+        if (selected && passes_filter(examples, example, query.filter) && mentions(rows[example], query.search)) {
             listed.push_back(example);
         }
     }
@@ -105,7 +151,7 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
         return QString::number(row.row);
     }
     if (index.column() == label_column) {
-        return qt(row.label);
+        return qt(row.true_label ? row.label + " (flipped from " + *row.true_label + ")" : row.label);
     }
     return verdicts != nullptr ? verdict_text(*verdicts, example) : qt(example_text(row)).left(400).simplified();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/explore/examples.hpp"
+#include "widgets/views/controls.hpp"
 
 #include <QAbstractTableModel>
 
@@ -12,9 +13,14 @@ struct ExampleQuery {
     QString search;
     /// By example; empty for all.
     std::vector<bool> selected;
+    /// The key of one of `example_filters`.
+    std::string filter;
     int sort_column = 0;
     bool descending = false;
 };
+
+/// Those that these examples allow. The first, with an empty key, keeps all.
+std::vector<Option> example_filters(const Examples& examples);
 
 /// For worker threads.
 std::vector<std::int64_t> matching_examples(const Examples& examples, const ExampleQuery& query);

@@ -24,10 +24,13 @@ QString neighbour_line(const store::Row& row) {
 QString neighbours_html(const Source& source, const PanelRecipe& map, std::int64_t example) {
     const Place after = map.place(map.run, source.contents->run(map.run).snapshot_at(map.step));
     const auto rows = source.library->rows(source.record(map.run), after.split);
+    const Place before = reference_of(after, source.record(map.run)).value_or(after);
+    const auto label = [&](const Place& place) { return run_label(*source.contents, source.scope, place.run); };
+    const bool trained = source.record(map.run).total_steps > 0;
     std::vector<std::pair<std::string, std::vector<std::int64_t>>> lists{
-        {"Nearest at step 0", nearest_examples(source, map.place(map.run, 0), example)}};
-    if (after.step > 0) {
-        lists.emplace_back(fmt::format("{}, step {}", run_label(*source.contents, source.scope, map.run), after.step),
+        {trained ? "Nearest at step 0" : "Nearest in " + label(before), nearest_examples(source, before, example)}};
+    if (after.step > 0 || after.run != before.run) {
+        lists.emplace_back(label(after) + (trained ? fmt::format(", step {}", after.step) : ""),
                            nearest_examples(source, after, example));
     }
     QString html = "<p>" + neighbour_line(rows->at(example)) + "</p><table width='100%' cellpadding='2'><tr>";
@@ -47,6 +50,7 @@ QString neighbours_html(const Source& source, const PanelRecipe& map, std::int64
 
 ExamplesPane::ExamplesPane(ViewState& state)
     : state_(state), model_(new ExampleModel(this)), table_(new QTableView), search_(new QLineEdit),
+      filter_(new Chooser("filter_examples", example_filters({}), [this](const std::string&) { refresh(); })),
       neighbours_(new QTextBrowser), listing_([this](const QString& error) { count_->setText(error.left(80)); }),
       finding_([this](const QString& error) { neighbours_->setPlainText(error); }),
       writing_([&state](const QString& error) { Q_EMIT state.failed(error); }) {
@@ -93,6 +97,8 @@ QLayout* ExamplesPane::make_header() {
     header->addWidget(count_);
     header->addWidget(clear_);
     header->addStretch();
+    filter_->setMaximumWidth(180);
+    header->addWidget(filter_);
     header->addWidget(search_);
     header->addWidget(make_tool("select_listed", "lasso", "Select the listed examples on the maps", [this] {
         std::vector<bool> listed(model_->examples()->rows->size());
@@ -150,20 +156,27 @@ void ExamplesPane::set_maps(std::vector<PanelRecipe> recipes, Figure figure) {
 void ExamplesPane::refresh() {
     const Selection& selection = state_.selection();
     clear_->setVisible(!selection.examples.empty());
-    const ExampleQuery query{search_->text(), selection.examples, table_->horizontalHeader()->sortIndicatorSection(),
+    const ExampleQuery query{search_->text(), selection.examples, filter_->key(),
+                             table_->horizontalHeader()->sortIndicatorSection(),
                              table_->horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder};
+    const std::string mapped = recipes_.empty() ? state_.split() : recipes_.front().split;
     listing_.start(
         [source = state_.source(), maps = recipes_, query,
-         split = selection.examples.empty() ? state_.split() : selection.split](const Progress&, const Job::Post&) {
+         split = selection.examples.empty() ? mapped : selection.split](const Progress&, const Job::Post&) {
             const auto examples = std::make_shared<const Examples>(read_examples(source, maps, split));
-            return std::pair(examples, matching_examples(*examples, query));
+            return std::tuple(examples, matching_examples(*examples, query), example_filters(*examples));
         },
-        [this](auto found) {
-            const std::string all = counted(found.first->rows->size(), "example");
-            const bool filtered = found.second.size() < found.first->rows->size();
-            count_->setText(qt(filtered ? fmt::format("{} of {}", found.second.size(), all) : all));
-            disagreements_->setEnabled(found.first->verdicts.size() > 1);
-            model_->set(std::move(found.first), std::move(found.second));
+        [this, filter = query.filter](auto found) {
+            auto& [examples, listed, filters] = found;
+            const std::string all = counted(examples->rows->size(), "example");
+            count_->setText(
+                qt(listed.size() < examples->rows->size() ? fmt::format("{} of {}", listed.size(), all) : all));
+            disagreements_->setEnabled(examples->verdicts.size() > 1);
+            model_->set(std::move(examples), std::move(listed));
+            filter_->set_options(filters);
+            if (filter_->key() != filter) {
+                refresh();
+            }
         });
 }
 

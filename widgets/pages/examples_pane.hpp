@@ -37,6 +37,7 @@ private:
     ExampleModel* model_;
     QTableView* table_;
     QLineEdit* search_;
+    Chooser* filter_;
     QLabel* count_ = make_label({}, "title");
     QToolButton* clear_ = nullptr;
     QToolButton* disagreements_ = nullptr;

@@ -1,25 +1,24 @@
 #include "widgets/pages/maps_page.hpp"
 
-#include "widgets/explore/colouring.hpp"
+#include "core/base/random.hpp"
 #include "widgets/explore/layouts.hpp"
 #include "widgets/pages/examples_pane.hpp"
+#include "widgets/pages/map_controls.hpp"
 #include "widgets/pages/pane_settings.hpp"
 
 #include <QButtonGroup>
+#include <QSettings>
 #include <QShortcut>
-#include <QSpinBox>
 
 namespace eigenscope::widgets {
 namespace {
 
 constexpr std::size_t most_default_groups = 3;
 
-std::vector<Option> colouring_options(const std::vector<store::Row>& rows) {
-    std::vector<Option> options;
-    for (const Colouring& colouring : colourings(rows)) {
-        options.push_back({colouring.key, colouring.title});
-    }
-    return options;
+/// Panes name runs, so they are remembered for each workspace, study and condition.
+QString maps_settings_key(const ViewState& state, const Scope& scope) {
+    const std::string place = state.workspace().path().string() + '\n' + scope.study + '\n' + scope.condition;
+    return qt(fmt::format("layout/maps/{:016x}", derive_seed(0, place)));
 }
 
 MapView& map_view_of(PanelCard& card) {
@@ -28,53 +27,18 @@ MapView& map_view_of(PanelCard& card) {
 
 } // namespace
 
-MapsPage::MapsPage(ViewState& state) : PanelPage(state, "maps"), examples_(new ExamplesPane(state)) {
-    add_map_controls();
+MapsPage::MapsPage(ViewState& state)
+    : PanelPage(state, "maps"), controls_(new MapControls), examples_(new ExamplesPane(state)) {
+    add_control({}, controls_);
+    connect(controls_, &MapControls::changed, this, [this] {
+        apply_shared();
+        remember();
+    });
     add_selection_tools();
     add_pane_controls();
     add_below(examples_);
     connect(&state, &ViewState::changed, this, [this] { follow_runs(); });
     follow_runs();
-}
-
-void MapsPage::add_map_controls() {
-    const auto choose = [this](std::string PanelRecipe::* field) {
-        return [this, field](const std::string& key) {
-            shared_.*field = key;
-            apply_shared();
-        };
-    };
-    add_control(
-        {}, new Chooser("map_method",
-                        {{"tsne", "t-SNE", "Shows neighbourhoods. It adapts to local scale, and so can hide collapse."},
-                         {"pca", "PCA", "Keeps true scale along the two strongest directions, and hides the rest."}},
-                        choose(&PanelRecipe::quantity)));
-    add_control({}, new Chooser("map_rows",
-                                {{"probe", "Probe rows", "The same rows at every step and for every method."},
-                                 {"all", "All rows", "The top layer has all rows at the first and the last step."}},
-                                [this](const std::string& key) {
-                                    shared_.all_rows = key == "all";
-                                    apply_shared();
-                                }));
-    const auto add_number = [this]<typename Field>(const QString& name, Field PanelRecipe::* field, int least,
-                                                   int most) {
-        auto* number = new QSpinBox;
-        number->setObjectName(name);
-        number->setRange(least, most);
-        number->setValue(shared_.*field);
-        number->setKeyboardTracking(false);
-        number->setToolTip("Of t-SNE");
-        connect(number, &QSpinBox::valueChanged, this, [this, field](int value) {
-            shared_.*field = value;
-            apply_shared();
-        });
-        add_control(name, number);
-    };
-    add_number("Perplexity", &PanelRecipe::perplexity, 2, 300);
-    add_number("Seed", &PanelRecipe::seed, 0, 99);
-    colouring_ = new Chooser("colour_by", colouring_options({}), choose(&PanelRecipe::colour_by));
-    colouring_->setMaximumWidth(160);
-    add_control("Colour", colouring_);
 }
 
 void MapsPage::add_selection_tools() {
@@ -100,11 +64,13 @@ void MapsPage::add_pane_controls() {
                         arranged_ = true;
                         add_pane({.run = run->id});
                         set_columns(std::ceil(std::sqrt(2.0 * cards().size() - 1)));
+                        remember();
                     }
                 }));
     add_control({}, make_tool("reset_panes", "reset", "Show the ticked runs again", [this] {
                     arranged_ = false;
-                    layout_ = {};
+                    layout_.panels.clear();
+                    remember();
                     follow_runs();
                 }));
     cancel_ = make_tool("cancel_maps", "stop", "Cancel the maps in progress (Esc)", [this] {
@@ -124,36 +90,59 @@ void MapsPage::follow_runs() {
     if (same_rows && (arranged_ || layout.panels == layout_.panels)) {
         return;
     }
-    arranged_ = false;
     layout_ = std::move(layout);
+    const Recipe arranged = same_rows ? Recipe() : recall(layout_.scope);
+    arranged_ = !arranged.panels.empty();
     clear_cards();
-    set_columns(layout_.columns);
-    for (const PanelRecipe& recipe : layout_.panels) {
+    set_columns((arranged_ ? arranged : layout_).columns);
+    for (const PanelRecipe& recipe : (arranged_ ? arranged : layout_).panels) {
         add_pane(recipe);
     }
     pane_drawn();
 }
 
-PanelRecipe MapsPage::with_shared(PanelRecipe recipe) const {
-    recipe.kind = shared_.kind;
-    recipe.quantity = shared_.quantity;
-    recipe.colour_by = shared_.colour_by;
-    recipe.all_rows = shared_.all_rows;
-    recipe.perplexity = shared_.perplexity;
-    recipe.seed = shared_.seed;
+void MapsPage::remember() const {
+    // The first panel holds the shared settings, and any others are the panes.
+    Recipe recipe{.panels = {controls_->settings()}, .columns = columns()};
+    for (const PanelCard* card : arranged_ ? cards() : std::vector<PanelCard*>()) {
+        recipe.panels.push_back(card->recipe());
+    }
+    QSettings().setValue(maps_settings_key(state(), layout_.scope), qt(recipe_text(recipe)));
+}
+
+Recipe MapsPage::recall(const Scope& scope) {
+    Recipe recipe;
+    try {
+        recipe = parse_recipe(QSettings().value(maps_settings_key(state(), scope)).toString().toStdString(), {});
+    } catch (const InputError&) {
+        // Nothing was remembered, or a later release wrote it.
+        recipe = {};
+    }
+    if (recipe.panels.empty()) {
+        recipe.panels = {{.kind = "map", .quantity = "tsne"}};
+    }
+    controls_->set_settings(recipe.panels.front());
+    std::erase_if(recipe.panels,
+                  [this](const PanelRecipe& pane) { return !state().contents().runs.contains(pane.run); });
     return recipe;
 }
 
 void MapsPage::add_pane(const PanelRecipe& recipe) {
-    PanelCard* card = add_card(with_shared(recipe));
+    PanelCard* card = add_card(controls_->applied_to(recipe));
     card->add_tool(make_pane_settings(
-        state(), *card, [this] { arranged_ = true; },
+        state(), *card,
+        [this] {
+            arranged_ = true;
+            remember();
+        },
         [this, card] {
             arranged_ = true;
             remove_card(card);
+            remember();
             pane_drawn();
         }));
     map_view_of(*card).set_tool(tool_);
+    connect(card, &PanelCard::started, this, [this] { cancel_->setEnabled(true); });
     connect(card, &PanelCard::drawn, this, [this] { pane_drawn(); });
     connect(&map_view_of(*card), &MapView::example_clicked, this,
             [this, card](std::int64_t example) { examples_->show_neighbours(card->shown_recipe(), example); });
@@ -161,7 +150,7 @@ void MapsPage::add_pane(const PanelRecipe& recipe) {
 
 void MapsPage::apply_shared() {
     for (PanelCard* card : cards()) {
-        card->set_recipe(with_shared(card->recipe()));
+        card->set_recipe(controls_->applied_to(card->recipe()));
         map_view_of(*card).set_tool(tool_);
     }
 }
@@ -173,17 +162,15 @@ void MapsPage::pane_drawn() {
     if (busy) {
         return;
     }
-    std::vector<PanelRecipe> recipes;
+    std::vector<PanelRecipe> recipes(cards().size());
+    std::ranges::transform(cards(), recipes.begin(), &PanelCard::shown_recipe);
+    examples_->set_maps(recipes, figure());
     for (PanelCard* card : cards()) {
-        recipes.push_back(card->shown_recipe());
-        if (const auto& rows = card->view().panel()->scatter.rows; rows && recipes.size() == 1) {
-            colouring_->set_options(colouring_options(*rows));
+        const auto rows = card->view().panel()->scatter.rows;
+        if (rows && state().contents().runs.contains(card->recipe().run)) {
+            controls_->offer(state().source().record(card->recipe().run), *rows);
+            break;
         }
-    }
-    examples_->set_maps(std::move(recipes), figure());
-    if (colouring_->key() != shared_.colour_by) {
-        shared_.colour_by = colouring_->key();
-        apply_shared();
     }
 }
 

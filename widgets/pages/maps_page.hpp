@@ -6,6 +6,7 @@
 namespace eigenscope::widgets {
 
 class ExamplesPane;
+class MapControls;
 
 /// A grid of t-SNE or PCA maps over the table of their examples.
 class MapsPage : public PanelPage {
@@ -13,19 +14,18 @@ public:
     explicit MapsPage(ViewState& state);
 
 private:
-    void add_map_controls();
     void add_selection_tools();
     void add_pane_controls();
     void follow_runs();
     void add_pane(const PanelRecipe& recipe);
-    /// With the settings that all panes share.
-    PanelRecipe with_shared(PanelRecipe recipe) const;
     void apply_shared();
     void pane_drawn();
+    void remember() const;
+    /// Takes up the settings that were remembered for these rows. Returns the panes, if the user had arranged them.
+    Recipe recall(const Scope& scope);
 
-    PanelRecipe shared_{.kind = "map", .quantity = "tsne"};
     MapView::Tool tool_ = MapView::Tool::lasso;
-    Chooser* colouring_ = nullptr;
+    MapControls* controls_;
     QToolButton* cancel_ = nullptr;
     ExamplesPane* examples_;
     /// The panes follow the ticked runs until the user arranges them.

@@ -30,12 +30,12 @@ QFrame* make_settings_popup(const ViewState& state, PanelCard& card, const std::
     const auto add = [&]<typename Field>(const QString& name, Field PanelRecipe::* field,
                                          const std::vector<Option>& options) {
         auto* chooser = new Chooser(name, options, [&card, field, on_edit](const std::string& key) {
-            on_edit();
             if constexpr (std::is_same_v<Field, int>) {
                 card.set(field, std::stoi(key));
             } else {
                 card.set(field, key);
             }
+            on_edit();
         });
         chooser->set_key(fmt::format("{}", card.recipe().*field));
         form->addRow(name, chooser);

@@ -1,10 +1,12 @@
 #include "widgets/pages/panel_page.hpp"
 
+#include "widgets/explore/later_runs.hpp"
 #include "widgets/views/export_dialog.hpp"
 #include "widgets/views/legend_view.hpp"
 
 #include <QBoxLayout>
 #include <QGridLayout>
+#include <QSettings>
 #include <QSplitter>
 
 namespace eigenscope::widgets {
@@ -41,6 +43,10 @@ void PanelPage::add_control(const QString& label, QWidget* control) {
 void PanelPage::add_below(QWidget* widget) {
     splitter_->addWidget(widget);
     splitter_->setSizes({3000, 1100});
+    const QString key = "layout/below_" + qt(name_);
+    splitter_->restoreState(QSettings().value(key).toByteArray());
+    connect(splitter_, &QSplitter::splitterMoved, this,
+            [this, key] { QSettings().setValue(key, splitter_->saveState()); });
 }
 
 PanelCard* PanelPage::add_card(const PanelRecipe& recipe) {
@@ -117,6 +123,9 @@ void PanelPage::export_page() {
         return;
     }
     recipe.page = presets()[recipe.panels.size() > 1 ? 1 : 0].page;
+    if (std::ranges::count_if(recipe.panels, stands_for_a_method) > 1) {
+        recipe.methods.emplace();
+    }
     open_export_dialog(state_, recipe, this);
 }
 

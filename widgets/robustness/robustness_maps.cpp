@@ -1,7 +1,9 @@
 #include "widgets/robustness/robustness_maps.hpp"
 
+#include "core/analysis/map_quality.hpp"
 #include "core/analysis/tsne.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/results/names.hpp"
 #include "widgets/robustness/label_colour.hpp"
 #include "widgets/robustness/probing.hpp"
 
@@ -52,10 +54,7 @@ Leaders leaders_of_all_models(const Contents& contents, const Scope& scope) {
         return {};
     }
     const auto [study, shown] = locate(contents, scope);
-    const auto has_other_model = [&](const store::Condition& other) {
-        return other.model != study.conditions[shown].model;
-    };
-    const bool names_models = std::ranges::any_of(study.conditions, has_other_model);
+    const auto models = eigenscope::study::short_model_names(study);
     std::multimap<std::size_t, Leaders::value_type> by_turn;
     for (const store::Condition& condition : study.conditions) {
         store::Condition on_shown_rows = study.conditions[shown];
@@ -63,7 +62,7 @@ Leaders leaders_of_all_models(const Contents& contents, const Scope& scope) {
         if (condition_key(condition) != condition_key(on_shown_rows)) {
             continue;
         }
-        const auto model = names_models ? condition.model.substr(condition.model.rfind('/') + 1) + ", " : "";
+        const auto model = models.size() > 1 ? models.at(condition.model) + ", " : "";
         for (std::size_t turn = 0; const auto& [id, label] :
                                    finished_leaders(contents, {scope.study, condition_key(condition), scope.shown})) {
             by_turn.emplace(turn++, std::pair(id, model + label));
@@ -115,11 +114,16 @@ Panel draw_joint_map(const Source& source, const PanelRecipe& recipe, const Prog
             rows.push_back(own_rows->at(sample->examples.at(point)));
         }
     }
-    const auto map = source.library->map(whole, fmt::format("joint/{}/{}", recipe.perplexity, recipe.seed), [&] {
+    const std::string settings = fmt::format("joint/{}/{}", recipe.perplexity, recipe.seed);
+    const auto compute = [&] {
         analysis::Tsne tsne(vectors, {.perplexity = recipe.perplexity, .seed = static_cast<std::uint64_t>(recipe.seed)},
                             progress);
-        return FinishedMap{tsne.finish(progress), fmt::format(", perplexity {:.3g}", tsne.perplexity())};
-    });
+        const analysis::Map& points = tsne.finish(progress);
+        return FinishedMap{points, fmt::format(", perplexity {:.3g}, trust {:.2f}", tsne.perplexity(),
+                                               analysis::trustworthiness(vectors, points, progress).value)};
+    };
+    const auto map = source.library->map(
+        whole, settings, [&] { return source.library->map_files().get({vectors, {}, settings}, progress, compute); });
     panel.scatter.points = map->points;
     panel.scatter.split = whole.split;
     panel.scatter.rows = std::make_shared<const std::vector<store::Row>>(std::move(rows));
@@ -143,16 +147,6 @@ Panel draw_cluster_map(const Source& source, PanelRecipe recipe, const Progress&
     return recoloured(draw_map(source, recipe, progress, preview ? Preview(show_early) : nullptr));
 }
 
-std::vector<std::string> compared_splits(const store::RunRecord& run) {
-    std::vector<std::string> splits{"eval"};
-    for (const auto& [name, split] : run.configuration.task.splits) {
-        if (name != "eval" && name != "holdout") {
-            splits.push_back(name);
-        }
-    }
-    return splits;
-}
-
 Recipe challenge_layout(const Contents& contents, const Scope& scope, const ChallengeOptions& options) {
     auto runs = leaders_of_all_models(contents, scope);
     runs.resize(std::min(runs.size(), options.most_runs));
@@ -160,7 +154,7 @@ Recipe challenge_layout(const Contents& contents, const Scope& scope, const Chal
     if (runs.empty()) {
         return recipe;
     }
-    const auto splits = compared_splits(*contents.run(runs.front().first).record);
+    const auto splits = study::compared_splits(contents.run(runs.front().first).record->configuration.task.splits);
     const auto add_row = [&](const std::vector<std::string>& shown) {
         for (const auto& [id, label] : runs) {
             std::vector<std::string> accuracies(shown.size());
@@ -188,7 +182,8 @@ Recipe challenge_layout(const Contents& contents, const Scope& scope, const Chal
 
 std::vector<Recipe> challenge_figures(const Contents& contents, const Scope& scope) {
     const auto runs = finished_leaders(contents, scope);
-    if (runs.empty() || compared_splits(*contents.run(runs.front().first).record).size() < 2) {
+    if (runs.empty() ||
+        study::compared_splits(contents.run(runs.front().first).record->configuration.task.splits).size() < 2) {
         return {};
     }
     return {challenge_layout(contents, scope, {}), challenge_layout(contents, scope, {.joint = true})};

@@ -20,9 +20,6 @@ struct ChallengeOptions {
     std::size_t most_runs = 6;
 };
 
-/// The evaluation set and the further splits of a run, without its held-out rows.
-std::vector<std::string> compared_splits(const store::RunRecord& run);
-
 /// A column for one finished run of each model and group, and a row for each split, titled with the final accuracy.
 Recipe challenge_layout(const Contents& contents, const Scope& scope, const ChallengeOptions& options);
 

@@ -1,5 +1,6 @@
 #include "widgets/robustness/robustness_page.hpp"
 
+#include "core/study/results/names.hpp"
 #include "widgets/form/saving.hpp"
 #include "widgets/pages/results_page.hpp"
 #include "widgets/robustness/challenge_pane.hpp"
@@ -63,7 +64,7 @@ void RobustnessPage::export_page() {
 
 void RobustnessPage::refresh() {
     const store::RunRecord* run = state_.first_run();
-    const bool has_challenge = run != nullptr && compared_splits(*run).size() > 1;
+    const bool has_challenge = run != nullptr && study::compared_splits(run->configuration.task.splits).size() > 1;
     hint_->set_text(has_challenge ? ""
                                   : "This task has no challenge set. Add one under its “other sets to evaluate on”.");
     decouple_->setVisible(has_challenge && !state_.study()->source.empty());

@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "widgets/explore/draw.hpp"
+#include "widgets/explore/later_runs.hpp"
 #include "widgets/figure/export.hpp"
 #include "widgets/figure/look.hpp"
 #include "widgets/views/job.hpp"
@@ -12,6 +13,7 @@
 #include <QClipboard>
 #include <QDialog>
 #include <QLineEdit>
+#include <QMimeData>
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
@@ -22,42 +24,57 @@ namespace {
 /// The very picture that a PNG would hold, at the resolution that fits.
 class PagePreview : public QWidget {
 public:
+    explicit PagePreview(std::function<void(const QString&)> on_error) : painting_(std::move(on_error)) {}
+
     void show_page(Figure figure, const PageSetup& page) {
         figure_ = std::move(figure);
         page_ = page;
-        image_ = {};
-        update();
+        renew();
     }
 
 protected:
-    void resizeEvent(QResizeEvent*) override { image_ = {}; }
+    void resizeEvent(QResizeEvent*) override { renew(); }
 
     void paintEvent(QPaintEvent*) override {
         QPainter painter(this);
         painter.fillRect(rect(), palette().color(QPalette::Mid));
-        if (figure_.panels.empty()) {
-            return;
-        }
-        if (image_.isNull()) {
-            const double pixels_per_cm =
-                std::min((width() - 32) / page_.width_cm, (height() - 32) / page_.height_for(figure_));
-            image_ = figure_image(figure_, page_, pixels_per_cm * 2.54 * devicePixelRatioF());
-            image_.setDevicePixelRatio(devicePixelRatioF());
-        }
         const QSize margin = (size() - image_.deviceIndependentSize().toSize()) / 2;
         painter.drawImage(margin.width(), margin.height(), image_);
     }
 
 private:
+    /// One picture at a time, since painting cannot be cancelled.
+    void renew() {
+        stale_ = true;
+        if (figure_.panels.empty() || painting_.busy()) {
+            return;
+        }
+        stale_ = false;
+        const double pixels_per_cm =
+            std::min((width() - 32) / page_.width_cm, (height() - 32) / page_.height_for(figure_));
+        painting_.start([figure = figure_, page = page_, dpi = pixels_per_cm * 2.54 * devicePixelRatioF()](
+                            const Progress&, const Job::Post&) { return figure_image(figure, page, dpi); },
+                        [this](QImage image) {
+                            image_ = std::move(image);
+                            image_.setDevicePixelRatio(devicePixelRatioF());
+                            update();
+                            if (stale_) {
+                                renew();
+                            }
+                        });
+    }
+
     Figure figure_;
     PageSetup page_;
     QImage image_;
+    bool stale_ = false;
+    Job painting_;
 };
 
 class ExportDialog : public QDialog {
 public:
     ExportDialog(const ViewState& state, const Recipe& recipe, QWidget* parent)
-        : QDialog(parent), source_(state.source()), editor_(new RecipeEditor(recipe)),
+        : QDialog(parent), source_(state.source()), editor_(new RecipeEditor(source_.contents, recipe)),
           name_(new QLineEdit(qt(recipe.name))) {
         setObjectName("export_dialog");
         setWindowTitle("Export figure");
@@ -67,7 +84,9 @@ public:
         fields->setWidgetResizable(true);
         fields->setFrameShape(QFrame::NoFrame);
         fields->setFixedWidth(23 * fontInfo().pixelSize());
+        preview_->setObjectName("preview");
         preview_->setMinimumSize(300, 200);
+        status_->setObjectName("export_status");
         auto* top = new QHBoxLayout;
         top->addWidget(preview_, 1);
         top->addWidget(fields);
@@ -143,16 +162,8 @@ private:
 
     const PageSetup& page() const { return editor_->recipe().page; }
 
-    /// Painting a very large page can fail, and an exception must not reach Qt's event loop.
-    void guarded(const std::function<void()>& action) {
-        try {
-            action();
-        } catch (const std::exception& error) {
-            status_->set_text(error.what());
-        }
-    }
-
     void write_in_background(std::function<void()> write, const QString& done) {
+        status_->set_text("Writing…");
         writing_.start(
             [write = std::move(write), done](const Progress&, const Job::Post&) {
                 write();
@@ -168,26 +179,38 @@ private:
             status_->set_text("Give the figure a name first.");
             return;
         }
-        write_in_background([workspace = source_.library->workspace(), recipe] { save_recipe(workspace, recipe); },
-                            "Saved as " + qt(recipe.name));
+        write_in_background(
+            [source = source_, recipe] {
+                save_recipe(source.library->workspace(), for_saving(*source.contents, recipe));
+            },
+            "Saved as " + qt(recipe.name));
     }
 
     void copy() {
-        guarded([this] {
-            QApplication::clipboard()->setImage(figure_image(figure_, page(), page().dpi));
-            status_->set_text("Copied as an image");
-        });
+        status_->set_text("Copying…");
+        writing_.start(
+            [figure = figure_, own = page()](const Progress&, const Job::Post&) {
+                const QImage image = figure_image(figure, own, own.dpi);
+                return std::pair(image, png_of(image));
+            },
+            [this](const std::pair<QImage, QByteArray>& picture) {
+                // Without a ready PNG, Qt would encode one on the GUI thread at each paste.
+                auto* content = new QMimeData;
+                content->setData("image/png", picture.second);
+                content->setImageData(picture.first);
+                QApplication::clipboard()->setMimeData(content);
+                status_->set_text("Copied as an image");
+            });
     }
 
     void export_file() {
         const QStringList filters{"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)", "Plotted numbers (*.csv)"};
         ask_save_path(this, name_->text(), filters, [this](const std::filesystem::path& path) {
-            guarded([&] {
-                const std::string format = QFileInfo(path).suffix().toLower().toStdString();
-                write_in_background(
-                    [path, content = encode_figure(figure_, page(), format)] { write_file(path, content); },
-                    "Wrote " + qt(path.string()));
-            });
+            write_in_background(
+                [path, figure = figure_, own = page()] {
+                    write_file(path, encode_figure(figure, own, QFileInfo(path).suffix().toLower().toStdString()));
+                },
+                "Wrote " + qt(path.string()));
         });
     }
 
@@ -195,7 +218,7 @@ private:
     Figure figure_;
     RecipeEditor* editor_;
     QLineEdit* name_;
-    PagePreview* preview_ = new PagePreview;
+    PagePreview* preview_ = new PagePreview([this](const QString& error) { status_->set_text(error); });
     ElidedLabel* status_ = new ElidedLabel("muted");
     std::vector<QPushButton*> buttons_;
     Job labelling_{[this](const QString& error) { status_->set_text(error); }};

@@ -4,17 +4,21 @@
 
 namespace eigenscope::widgets {
 
-std::vector<Option> run_options(const ViewState& state) {
+std::vector<Option> run_options(const Contents& contents, const Scope& scope) {
     std::vector<Option> options;
-    if (state.study() != nullptr) {
-        const auto [study, condition] = locate(state.contents(), state.source().scope);
+    if (contents.find_study(scope.study) != nullptr) {
+        const auto [study, condition] = locate(contents, scope);
         for (const store::StudyRun& run : study.runs) {
             if (run.condition == condition) {
-                options.push_back({run.id, run_label(state.contents(), state.source().scope, run.id)});
+                options.push_back({run.id, run_label(contents, scope, run.id)});
             }
         }
     }
     return options;
+}
+
+std::vector<Option> run_options(const ViewState& state) {
+    return run_options(state.contents(), state.source().scope);
 }
 
 std::vector<Option> split_options(const ViewState& state) {

@@ -118,7 +118,13 @@ void PanelCard::refresh() {
     asked_ = wanted;
     asked_stamp_ = stamp;
     job_.start(
-        [this, source = state_.source(), recipe = wanted.first](const Progress& progress, const Job::Post& post) {
+        [this, source = state_.source(), recipe = wanted.first](Progress progress, const Job::Post& post) {
+            if (recipe.kind == "map") {
+                progress.on_advance = [&](std::string_view activity, std::uint64_t done, std::uint64_t total) {
+                    const std::string share = total > 0 ? fmt::format(", {}%", 100 * done / total) : "…";
+                    post([this, text = qt(std::string(activity) + share)] { note_->set_text(text); });
+                };
+            }
             return draw_panel(source, recipe, progress, [&](widgets::Panel early) {
                 post([this, early = std::make_shared<widgets::Panel>(std::move(early))] {
                     show_panel(std::move(*early));
@@ -129,6 +135,7 @@ void PanelCard::refresh() {
             show_panel(std::move(panel));
             refresh();
         });
+    Q_EMIT started();
 }
 
 void PanelCard::show_panel(widgets::Panel panel) {

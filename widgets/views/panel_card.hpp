@@ -38,6 +38,7 @@ public:
     void cancel();
 
 Q_SIGNALS:
+    void started();
     void drawn();
     void enlarge_toggled(bool enlarged);
 

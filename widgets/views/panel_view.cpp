@@ -4,8 +4,10 @@
 #include "widgets/views/readout.hpp"
 
 #include <QApplication>
+#include <QElapsedTimer>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QTimer>
 #include <QToolTip>
 #include <cmath>
 
@@ -16,6 +18,22 @@ Range scaled_about(Range range, double centre, double factor) {
     const Range scaled{centre + (range.low - centre) * factor, centre + (range.high - centre) * factor};
     // Further in, ticks run out of digits.
     return scaled.size() > 1e-6 * std::abs(centre) && scaled.size() > 1e-30 && scaled.size() < 1e30 ? scaled : range;
+}
+
+/// Whether stroking its curves, thinned to this width, could hold the window.
+bool has_long_curves(const Panel& panel, int width) {
+    constexpr std::size_t most_points = 1000;
+    std::size_t points = 0;
+    for (const Series& series : panel.series) {
+        points += std::min<std::size_t>(series.x.size(), width) * (series.raw.empty() && series.spread.empty() ? 1 : 2);
+    }
+    return points > most_points;
+}
+
+/// What all panels have spent on their pictures since the event loop last turned.
+qint64& painting_milliseconds() {
+    static qint64 spent = 0;
+    return spent;
 }
 
 } // namespace
@@ -56,7 +74,7 @@ Look PanelView::look() const {
 
 void PanelView::invalidate() {
     frame_.reset();
-    picture_ = {};
+    stale_ = true;
     update();
 }
 
@@ -69,16 +87,44 @@ bool PanelView::zoomable() const {
     return panel_->message.empty() && (panel_->kind == PanelKind::curves || panel_->kind == PanelKind::scatter);
 }
 
+void PanelView::renew_picture() {
+    constexpr qint64 most_milliseconds = 20;
+    stale_ = false;
+    const auto paint = [panel = panel_, bounds = rect(), ratio = devicePixelRatioF(), own_frame = frame(),
+                        own_look = look(), chosen = selected()] {
+        QImage picture(bounds.size() * ratio, QImage::Format_RGB32);
+        picture.setDevicePixelRatio(ratio);
+        picture.fill(own_look.background);
+        QPainter painter(&picture);
+        paint_panel(painter, *panel, bounds, own_frame, own_look, chosen);
+        return picture;
+    };
+    if (has_long_curves(*panel_, width()) || painting_milliseconds() > most_milliseconds) {
+        painting_.start([paint](const Progress&, const Job::Post&) { return paint(); },
+                        [this](QImage picture) {
+                            picture_ = std::move(picture);
+                            update();
+                        });
+        return;
+    }
+    QElapsedTimer timer;
+    timer.start();
+    picture_ = paint();
+    painting_milliseconds() += timer.elapsed();
+    QTimer::singleShot(0, [] { painting_milliseconds() = 0; });
+}
+
 void PanelView::paintEvent(QPaintEvent*) {
-    if (picture_.isNull() || picture_.devicePixelRatio() != devicePixelRatioF()) {
-        picture_ = QPixmap(size() * devicePixelRatioF());
-        picture_.setDevicePixelRatio(devicePixelRatioF());
-        picture_.fill(look().background);
-        QPainter painter(&picture_);
-        paint_panel(painter, *panel_, rect(), frame(), look(), selected());
+    // A worker's picture is awaited, not cancelled, or a drag would show nothing until it ends.
+    if (!painting_.busy() && (stale_ || picture_.devicePixelRatio() != devicePixelRatioF())) {
+        renew_picture();
     }
     QPainter painter(this);
-    painter.drawPixmap(0, 0, picture_);
+    if (picture_.size() == size() * devicePixelRatioF()) {
+        painter.drawImage(0, 0, picture_);
+    } else {
+        painter.drawImage(rect(), picture_);
+    }
     if (panel_->message.empty()) {
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setClipRect(frame().area.adjusted(-1, -1, 1, 1));

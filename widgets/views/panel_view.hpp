@@ -1,8 +1,9 @@
 #pragma once
 
 #include "widgets/figure/frame.hpp"
+#include "widgets/views/job.hpp"
 
-#include <QPixmap>
+#include <QImage>
 #include <QWidget>
 #include <memory>
 #include <optional>
@@ -19,6 +20,8 @@ public:
     const std::shared_ptr<const Panel>& panel() const { return panel_; }
     void set_panel(std::shared_ptr<const Panel> panel);
     const Frame& frame();
+    /// Whether the picture on the screen is of the current panel, zoom and selection.
+    bool is_current() const { return !stale_ && !painting_.busy(); }
     const std::optional<Limits>& zoom() const { return zoom_; }
     void set_zoom(const std::optional<Limits>& zoom);
     /// Marks an x on curves, or a cell on a heat map.
@@ -51,10 +54,13 @@ protected:
 private:
     std::optional<QPointF> place_at(QPointF point);
     bool zoomable() const;
+    void renew_picture();
 
     std::shared_ptr<const Panel> panel_ = std::make_shared<Panel>(Panel{.message = "Drawing…"});
     std::optional<Frame> frame_;
-    QPixmap picture_;
+    QImage picture_;
+    bool stale_ = true;
+    Job painting_{[](const QString&) {}};
     std::optional<Limits> zoom_;
     std::optional<QPointF> mark_;
     std::optional<QPointF> hovered_;

@@ -24,6 +24,9 @@ std::optional<double> nearest_x(const Panel& panel, double x) {
             nearest = !nearest || std::abs(*at - x) < std::abs(*nearest - x) ? *at : nearest;
         }
     }
+    for (const Stop& stop : panel.stops) {
+        nearest = !nearest || std::abs(stop.x - x) < std::abs(*nearest - x) ? stop.x : nearest;
+    }
     return nearest;
 }
 
@@ -43,6 +46,12 @@ QString series_readout(const Panel& panel, double x, const Look& look) {
         value += series.raw.empty() ? "" : ", unsmoothed " + number_text(series.raw[at]);
         html += QString("<tr><td style='color:%1'>● </td><td>%2  </td><td>%3</td></tr>")
                     .arg(look.colour(series.key).name(), escaped(series.key.label), qt(value));
+    }
+    for (const Stop& stop : panel.stops) {
+        if (stop.x == x) {
+            html += QString("<tr><td style='color:%1'>× </td><td>%2  </td><td>loss or gradient not finite</td></tr>")
+                        .arg(look.colour(stop.key).name(), escaped(stop.run));
+        }
     }
     return html + "</table></qt>";
 }

@@ -1,9 +1,12 @@
 #include "widgets/views/recipe_editor.hpp"
 
 #include "core/base/strings.hpp"
+#include "widgets/explore/later_runs.hpp"
 #include "widgets/figure/legend.hpp"
 #include "widgets/figure/ticks.hpp"
+#include "widgets/views/options.hpp"
 
+#include <QCheckBox>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
 #include <QLineEdit>
@@ -22,9 +25,16 @@ QDoubleSpinBox* make_number_field(const QString& name, Range range, int decimals
     return field;
 }
 
+/// Names the font that this machine has for it, which a paper's author needs to know.
+Option typeface_option(const std::string& key, bool serif) {
+    const std::string family = QFontInfo(paper_look(10, serif).font).family().toStdString();
+    return {key, family, serif ? "Times, or the nearest that is installed" : "Arial, or the nearest that is installed"};
+}
+
 } // namespace
 
-RecipeEditor::RecipeEditor(Recipe recipe) : recipe_(std::move(recipe)), form_(new QFormLayout(this)) {
+RecipeEditor::RecipeEditor(std::shared_ptr<const Contents> contents, Recipe recipe)
+    : contents_(std::move(contents)), recipe_(std::move(recipe)), form_(new QFormLayout(this)) {
     form_->setContentsMargins(0, 0, 8, 0);
     add_size_fields();
 }
@@ -37,7 +47,7 @@ void RecipeEditor::add_size_fields() {
     QDoubleSpinBox* dpi = make_number_field("dpi", {50, 1200}, 0, " dpi", page.dpi);
     QDoubleSpinBox* columns = make_number_field("columns", {1, 12}, 0, {}, recipe_.columns);
     height->setSpecialValueText("Automatic");
-    auto* typeface = new Chooser("typeface", {{"serif", "Serif"}, {"sans", "Sans serif"}});
+    auto* typeface = new Chooser("typeface", {typeface_option("serif", true), typeface_option("sans", false)});
     typeface->set_key(page.serif ? "serif" : "sans");
 
     std::vector<Option> options;
@@ -81,8 +91,66 @@ void RecipeEditor::add_size_fields() {
 void RecipeEditor::offer_labels(const Figure& figure) {
     if (!figure.panels.empty()) {
         add_panel_fields(figure);
+        add_method_fields();
         add_legend_fields(figure);
     }
+}
+
+void RecipeEditor::add_method_fields() {
+    const auto add_box = [this](const QString& name, const QString& text, bool ticked, std::function<void(bool)> take) {
+        auto* box = new QCheckBox(QString(text).replace("&", "&&"));
+        box->setObjectName(name);
+        box->setChecked(ticked);
+        box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        connect(box, &QCheckBox::toggled, this, [this, take = std::move(take)](bool now) {
+            take(now);
+            Q_EMIT edited();
+        });
+        form_->addRow(box);
+    };
+    const bool has_curves =
+        std::ranges::any_of(recipe_.panels, [](const PanelRecipe& panel) { return panel.run.empty(); });
+    const bool has_panes = std::ranges::any_of(recipe_.panels, stands_for_a_method);
+    form_->addRow(make_label("Methods", "title"));
+    form_->setRowVisible(form_->rowCount() - 1, has_curves || has_panes);
+    const store::StudyRecord& study = locate(*contents_, recipe_.scope).first;
+    const std::vector<Group> groups = groups_of(*contents_, recipe_.scope);
+    for (const std::string& series : has_curves ? study.series : std::vector<std::string>()) {
+        const bool shown = std::ranges::count(groups, series, &Group::series) > 0;
+        add_box("method_" + qt(series), qt(series), shown, [this, &study, series](bool ticked) {
+            for (const store::StudyRun& run : study.runs) {
+                if (run.series == series) {
+                    recipe_.scope.shown.erase(run.id);
+                }
+            }
+            if (ticked) {
+                recipe_.scope.left_out.erase(series);
+            } else {
+                recipe_.scope.left_out.insert(series);
+            }
+        });
+    }
+    if (has_panes) {
+        add_box("later_methods", "Add panes for later methods", recipe_.methods.has_value(), [this](bool ticked) {
+            recipe_.methods = ticked ? std::optional(std::map<std::string, std::string>()) : std::nullopt;
+        });
+    }
+}
+
+void RecipeEditor::add_run_field(Chooser* which) {
+    auto* run = new Chooser("panel_run", run_options(*contents_, recipe_.scope), [=, this](const std::string& id) {
+        recipe_.panels[which->currentIndex()].run = id;
+        Q_EMIT edited();
+    });
+    run->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    form_->addRow("Run", run);
+    const auto show = [=, this] {
+        const std::string& id = recipe_.panels[which->currentIndex()].run;
+        run->set_key(id);
+        form_->setRowVisible(run, !id.empty() && run->key() == id);
+    };
+    show();
+    connect(which, &QComboBox::currentIndexChanged, run, show);
 }
 
 void RecipeEditor::add_panel_fields(const Figure& figure) {
@@ -97,6 +165,7 @@ void RecipeEditor::add_panel_fields(const Figure& figure) {
     form_->addRow(make_label("Labels and limits", "title"));
     form_->addRow("Panel", which);
     form_->setRowVisible(which, figure.panels.size() > 1);
+    add_run_field(which);
 
     const auto add_label = [&](const QString& name, std::optional<std::string> PanelRecipe::* label, auto own) {
         auto* field = new QLineEdit;

@@ -111,6 +111,9 @@ std::uint64_t ViewState::stamp_of(const PanelRecipe& recipe) const {
     const auto add = [&](const std::string& id) {
         if (const auto run = contents().runs.find(id); run != contents().runs.end()) {
             stamp = derive_seed(stamp, id, from_events ? run->second.events_stamp : run->second.snapshots_stamp);
+            const store::RunRecord& record = *run->second.record;
+            // A curve marks the first, and the second says that there are weights to map from.
+            stamp += record.non_finite_step + (record.status == store::Status::finished ? 1 : 0);
         }
     };
     add(recipe.run);

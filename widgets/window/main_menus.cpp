@@ -1,3 +1,4 @@
+#include "widgets/explore/later_runs.hpp"
 #include "widgets/figure/look.hpp"
 #include "widgets/pages/page.hpp"
 #include "widgets/views/export_dialog.hpp"
@@ -71,13 +72,16 @@ void MainWindow::add_file_menu() {
 void MainWindow::fill_saved_figures(QMenu& menu) {
     menu.clear();
     for (const std::filesystem::path& file : recipe_files(workspace_->state().workspace())) {
-        menu.addAction(qt(file.stem().string()), this, [this, file] {
-            opening_.start([file](const Progress&, const Job::Post&) { return read_recipe(file); },
-                           [this](const Recipe& recipe) {
-                               if (workspace_ != nullptr) {
-                                   open_export_dialog(workspace_->state(), recipe, this);
-                               }
-                           });
+        menu.addAction(qt(file.stem().string()).replace("&", "&&"), this, [this, file] {
+            opening_.start(
+                [file, contents = workspace_->state().source().contents](const Progress&, const Job::Post&) {
+                    return with_later_runs(*contents, read_recipe(file));
+                },
+                [this](const Recipe& recipe) {
+                    if (workspace_ != nullptr) {
+                        open_export_dialog(workspace_->state(), recipe, this);
+                    }
+                });
         });
     }
     if (menu.isEmpty()) {

@@ -1,7 +1,7 @@
 #include "widgets/window/run_list_model.hpp"
 
 #include "core/base/strings.hpp"
-#include "widgets/explore/quantities.hpp"
+#include "core/study/results/names.hpp"
 #include "widgets/figure/look.hpp"
 #include "widgets/views/controls.hpp"
 
@@ -16,7 +16,7 @@ std::string progress_text(const store::RunRecord& run) {
     if (run.status == store::Status::finished) {
         const auto scores = run.scores.find("eval");
         return scores != run.scores.end() && scores->second.contains(metric)
-                   ? fmt::format("{} {:.1f}", metric_title(metric), 100 * scores->second.at(metric))
+                   ? fmt::format("{} {:.1f}", study::metric_title(metric), 100 * scores->second.at(metric))
                    : "";
     }
     const std::string steps = run.step > 0 ? fmt::format("{}/{}", run.step, run.total_steps) : run.activity;
@@ -56,10 +56,9 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
         shown.insert(group.runs.begin(), group.runs.end());
     }
     std::vector<std::pair<std::string, std::string>> conditions;
-    conditions.reserve(study->conditions.size());
-    for (const store::Condition& condition : study->conditions) {
-        conditions.emplace_back(condition_key(condition),
-                                study->conditions.size() > 1 ? condition_name(*study, conditions.size()) : "");
+    for (const std::string& name : condition_names(*study)) {
+        conditions.emplace_back(condition_key(study->conditions[conditions.size()]),
+                                study->conditions.size() > 1 ? name : "");
     }
     std::vector<Entry> entries;
     for (const store::StudyRun& place : study->runs) {

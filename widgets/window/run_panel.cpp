@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/store/control.hpp"
+#include "widgets/explore/single_run.hpp"
 #include "widgets/figure/look.hpp"
 #include "widgets/views/theme.hpp"
 #include "widgets/window/run_delegate.hpp"
@@ -111,9 +112,11 @@ void RunPanel::make_actions() {
     add("hide_runs", "Untick", {}, some(any_status), [this] { model_->set_shown(targets(any_status), false); });
     actions_ << nullptr;
     add("rename", "Rename…", QKeySequence("F2"), one_chosen, [this] { ask_name(); });
+    const auto has_text = [this] { return state_.study() != nullptr && !state_.study()->source.empty(); };
     add(
-        "copy", "Duplicate study into the form", QKeySequence("Ctrl+D"),
-        [this] { return state_.study() != nullptr && !state_.study()->source.empty(); },
+        "copy", "Duplicate run into the form", QKeySequence("Ctrl+D"), [=] { return one_chosen() && has_text(); },
+        [this] { duplicate_run(); });
+    add("settings", "Edit study in the form", QKeySequence("Ctrl+Shift+D"), has_text,
         [this] { Q_EMIT duplicate_requested(qt(state_.study()->source)); });
     add("folder", "Open folder", {}, one_chosen, [this] {
         QDesktopServices::openUrl(
@@ -193,8 +196,9 @@ void RunPanel::refresh() {
     study_->set_options(studies);
     study_->set_key(state_.source().scope.study);
     std::vector<Option> conditions;
-    for (std::size_t index = 0; state_.study() != nullptr && index < state_.study()->conditions.size(); ++index) {
-        conditions.push_back({condition_key(state_.study()->conditions[index]), condition_name(*state_.study(), index),
+    for (const std::string& name :
+         state_.study() != nullptr ? condition_names(*state_.study()) : std::vector<std::string>()) {
+        conditions.push_back({condition_key(state_.study()->conditions[conditions.size()]), name,
                               "The views show the runs of one model and one set of training rows at a time."});
     }
     condition_->set_options(conditions);
@@ -209,6 +213,15 @@ void RunPanel::refresh() {
     for (QAction* action : actions_.first(3)) {
         action->setToolTip(action->text() +
                            (chosen > 0 ? qt(" the " + counted(chosen, "chosen run")) : " all listed runs"));
+    }
+}
+
+void RunPanel::duplicate_run() {
+    try {
+        Q_EMIT duplicate_requested(
+            qt(study_of_run(*state_.study(), state_.source().record(state_.chosen_runs().front()))));
+    } catch (const std::exception& error) {
+        Q_EMIT state_.failed(error.what());
     }
 }
 

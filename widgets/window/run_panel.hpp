@@ -30,6 +30,7 @@ private:
     void mirror_choice();
     /// Of the runs that an action is for, those whose status allows it.
     std::vector<std::string> targets(bool (*allows)(store::Status)) const;
+    void duplicate_run();
     void ask_name();
     void ask_to_delete();
 

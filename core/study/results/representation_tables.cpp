@@ -1,6 +1,7 @@
 // What fine-tuning did to the representations: their diversity, and what probes can still read from them.
 
 #include "core/base/strings.hpp"
+#include "core/study/results/names.hpp"
 #include "core/study/results/sheet.hpp"
 
 #include <fmt/format.h>
@@ -181,7 +182,7 @@ Table probing_matrix(const Sheet& sheet) {
     std::vector<std::string> names;
     std::vector<std::function<Quantity(Stage)>> columns;
     for (const auto& [task, metric] : sheet.study().probe_metrics) {
-        names.push_back(fmt::format("{} ({})", task, metric_title(metric)));
+        names.push_back(fmt::format("{} ({})", task, metric_words(metric)));
         columns.emplace_back([&](Stage stage) { return probe_score(task, metric, stage); });
     }
     auto table =

@@ -2,6 +2,7 @@
 
 #include "core/analysis/statistics.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/results/names.hpp"
 
 #include <fmt/format.h>
 
@@ -25,12 +26,6 @@ Reading score_on(const std::string& split) {
         return 100 * run.score(split, condition.metric == "f1" && splits.at(split).positive < 0 ? "accuracy"
                                                                                                 : condition.metric);
     };
-}
-
-std::string metric_title(const std::string& metric) {
-    static const std::map<std::string, std::string> titles = {
-        {"f1", "F1"}, {"macro_f1", "macro F1"}, {"micro_f1", "micro F1"}, {"mcc", "MCC"}};
-    return titles.contains(metric) ? titles.at(metric) : metric;
 }
 
 Sheet::Sheet(const store::Workspace& workspace, store::StudyRecord study)
@@ -74,13 +69,7 @@ std::vector<std::vector<std::size_t>> Sheet::task_groups() const {
 }
 
 std::vector<std::string> Sheet::splits(std::size_t condition) const {
-    std::vector<std::string> names = {"eval"};
-    for (const auto& [name, hash] : study_.conditions[condition].split_hashes) {
-        if (name != "eval" && name != "holdout") {
-            names.push_back(name);
-        }
-    }
-    return names;
+    return compared_splits(study_.conditions[condition].split_hashes);
 }
 
 RunList Sheet::runs(std::size_t condition) const {
@@ -132,15 +121,10 @@ std::vector<std::pair<std::string, std::string>> Sheet::facets(const store::Cond
     };
     std::vector<std::pair<std::string, std::string>> facets;
     if (varies(&store::Condition::model)) {
-        // Without its owner or folder, unless that is all that tells two apart.
-        const auto short_name = [](const store::Condition& of) { return of.model.substr(of.model.rfind('/') + 1); };
-        const bool ambiguous = std::ranges::any_of(study_.conditions, [&](const auto& other) {
-            return other.model != condition.model && short_name(other) == short_name(condition);
-        });
-        facets.emplace_back("Model", ambiguous ? condition.model : short_name(condition));
+        facets.emplace_back("Model", short_model_names(study_).at(condition.model));
     }
     if (by_task) {
-        facets.emplace_back("Task", fmt::format("{} ({})", condition.task, metric_title(condition.metric)));
+        facets.emplace_back("Task", fmt::format("{} ({})", condition.task, metric_words(condition.metric)));
     }
     if (varies(&store::Condition::size)) {
         facets.emplace_back("Training rows", condition.size.empty() ? "all rows" : condition.size);
@@ -237,6 +221,14 @@ Cell mean_of_cells(const std::vector<Cell>& cells) {
 std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results) {
     std::ranges::copy(results, std::back_inserter(labels));
     return labels;
+}
+
+std::optional<Table> comparison_of(const store::Workspace& workspace, const store::StudyRecord& study) {
+    Results results;
+    if (const Sheet sheet(workspace, study); !sheet.conditions().empty()) {
+        add_comparison(sheet, results);
+    }
+    return results.tables.empty() ? std::nullopt : std::optional(std::move(results.tables.front()));
 }
 
 Results results_of(const store::Workspace& workspace, const store::StudyRecord& study) {

@@ -31,7 +31,6 @@ inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the
 bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
 /// The task's metric on a split, in per cent. On a further split that has no positive class, accuracy stands for F1.
 Reading score_on(const std::string& split);
-std::string metric_title(const std::string& metric);
 
 /// A study's finished, reported runs by condition and series.
 class Sheet {

@@ -22,6 +22,8 @@ struct Pair {
     std::size_t second;
     bool centred;
     std::string name;
+    /// "entailment: eval with hans", where the label is the same.
+    std::string short_name;
     /// Whether it asks the paper's question: how close the further split's labels lie to a label that both sets have.
     bool telling;
 
@@ -78,7 +80,9 @@ private:
             for (std::size_t first = 0; first < count && count <= most_centres; ++first) {
                 for (std::size_t second = first + 1; second < count; ++second) {
                     const bool telling = second >= own.size() && std::ranges::count(further, label(first)) > 0;
-                    pairs_.push_back({first, second, centred, name(first) + " with " + name(second), telling});
+                    const auto whole = name(first) + " with " + name(second);
+                    const auto brief = label(first) == label(second) ? label(first) + ": eval with " + split : whole;
+                    pairs_.push_back({first, second, centred, whole, brief, telling});
                 }
             }
         }
@@ -147,7 +151,9 @@ Table correlations(const Scatters& scatters) {
 void add_course(const Sheet& sheet, std::size_t condition, const Comparison& comparison, const Pair& pair, Table& table,
                 std::vector<Plot>& plots) {
     Plot plot{.name = fmt::format("similarity-{}", plots.size() + 1),
-              .title = fmt::format("{}, {}", pair.name, sheet.phrase(condition, true)),
+              .title = sheet.conditions().size() > 1
+                           ? fmt::format("{}, {}", pair.short_name, sheet.phrase(condition, true))
+                           : pair.short_name,
               .x_label = "Step",
               .y_label = "Cosine between centres"};
     for (const auto& series : sheet.series()) {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "widgets/explore/recipe.hpp"
+#include "widgets/views/controls.hpp"
+
+class QSpinBox;
+
+namespace eigenscope::widgets {
+
+/// The settings that all panes of the Maps page share: the method, the rows, t-SNE's numbers and the colouring.
+class MapControls : public QWidget {
+    Q_OBJECT
+
+public:
+    MapControls();
+
+    /// Its split is the training rows' or empty.
+    const PanelRecipe& settings() const { return settings_; }
+    void set_settings(const PanelRecipe& settings);
+    /// `pane` with these settings.
+    PanelRecipe applied_to(PanelRecipe pane) const;
+
+    /// Offers what this run's task and these rows allow. Gives up a choice that they do not.
+    void offer(const store::RunRecord& run, const std::vector<store::Row>& rows);
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void choose_rows(const std::string& key);
+    void choose_colouring(const std::string& key);
+    void show_settings();
+
+    PanelRecipe settings_{.kind = "map", .quantity = "tsne"};
+    Chooser* method_;
+    Chooser* rows_;
+    Chooser* colouring_;
+    QSpinBox* perplexity_;
+    QSpinBox* seed_;
+};
+
+} // namespace eigenscope::widgets
