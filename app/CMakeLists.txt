@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 # What both programs need to talk to a terminal.
-add_library(eigenscope_terminal STATIC terminal.cpp)
+add_library(eigenscope_terminal STATIC completion.cpp terminal.cpp)
 eigenscope_defaults(eigenscope_terminal)
 target_link_libraries(eigenscope_terminal PUBLIC eigenscope_base CLI11::CLI11)
 target_compile_definitions(eigenscope_terminal PUBLIC EIGENSCOPE_VERSION="${PROJECT_VERSION}")
@@ -9,6 +9,7 @@ target_compile_definitions(eigenscope_terminal PUBLIC EIGENSCOPE_VERSION="${PROJ
 add_executable(eigenscope
     main.cpp
     commands/analysis_commands.cpp
+    commands/cluster_commands.cpp
     commands/data_commands.cpp
     commands/direct_probe_command.cpp
     commands/model_commands.cpp

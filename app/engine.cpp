@@ -1,6 +1,7 @@
 // eigenscope-engine: the one program that links LibTorch. `eigenscope` starts it.
 
 #include "app/commands/read_options.hpp"
+#include "app/completion.hpp"
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
 #include "core/run/execute.hpp"
@@ -105,5 +106,6 @@ int main(int argument_count, char** argument_texts) {
         program.require_subcommand(1);
         add_user_commands(program, arguments);
         add_queue_commands(program, arguments);
+        add_completion_command(program);
     });
 }

@@ -1,5 +1,7 @@
 #include "app/commands/commands.hpp"
+#include "app/completion.hpp"
 #include "app/terminal.hpp"
+#include "core/study/process.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -10,10 +12,14 @@ int main(int argument_count, char** arguments) {
         program.require_subcommand(0, 1);
         add_study_commands(program);
         add_run_commands(program);
+        add_cluster_commands(program);
         add_data_commands(program);
         add_model_commands(program);
         add_analysis_commands(program);
         add_direct_probe_command(program);
         add_window_commands(program);
+        add_completion_command(program, [](const std::vector<std::string>& words) {
+            eigenscope::study::replace_process(eigenscope::study::engine_program(), "eigenscope", words);
+        });
     });
 }

@@ -65,6 +65,7 @@ eigenscope_library(widgets
         window/launch.cpp
         window/main_menus.cpp
         window/main_window.cpp
+        window/mirror_bar.cpp
         window/run_control.cpp
         window/run_delegate.cpp
         window/run_list_model.cpp

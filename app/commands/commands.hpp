@@ -11,6 +11,8 @@ namespace eigenscope::app {
 void add_study_commands(CLI::App& program);
 /// runs, pause, stop, resume
 void add_run_commands(CLI::App& program);
+/// mirror, and what a Slurm job runs
+void add_cluster_commands(CLI::App& program);
 /// embed, export-model
 void add_model_commands(CLI::App& program);
 /// data, tokenize

@@ -1,8 +1,13 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
+#include "core/data/changes.hpp"
 #include "core/store/control.hpp"
+#include "core/store/mirror.hpp"
 #include "core/study/queue.hpp"
+#include "core/study/slurm/client.hpp"
+#include "core/study/slurm/control.hpp"
+#include "core/study/slurm/launch.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -41,7 +46,12 @@ std::vector<std::string> with_helpers(const store::Workspace& workspace, std::ve
 }
 
 void list_runs(const RunArguments& arguments) {
-    const auto runs = store::Workspace::open(arguments.folder).read_runs();
+    const auto workspace = store::Workspace::open(arguments.folder);
+    if (const auto mirror = store::read_mirror(workspace.path())) {
+        terminal_progress().note(mirror->text());
+    }
+    study::slurm::settle_jobs(workspace, terminal_progress());
+    const auto runs = workspace.read_runs();
     if (arguments.json) {
         print(store::to_json_text(runs));
         return;
@@ -75,34 +85,66 @@ void report_change(const store::Workspace& workspace, const RunArguments& argume
 void halt(const RunArguments& arguments, store::Status target) {
     const auto workspace = store::Workspace::open(arguments.folder);
     report_change(workspace, arguments,
-                  store::halt_runs(workspace, chosen_runs(workspace, arguments), target, terminal_progress()), target);
+                  study::slurm::halt_runs(workspace, chosen_runs(workspace, arguments), target, terminal_progress()),
+                  target);
+}
+
+void note_changed_data(const store::Workspace& workspace, const std::vector<std::string>& ids) {
+    for (const auto& study : workspace.read_studies()) {
+        if (std::ranges::find_first_of(study.runs, ids, {}, &store::StudyRun::id) != study.runs.end()) {
+            data::note_changed_files(study.data_hashes, terminal_progress());
+        }
+    }
+}
+
+/// The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.
+void start_worker(const store::Workspace& workspace, const std::vector<std::string>& ids) {
+    std::filesystem::create_directories(workspace.path() / "logs");
+    study::Command worker{.program = study::sibling_program("eigenscope"),
+                          .arguments = {"resume", "--queued", workspace.path()},
+                          .log = workspace.path() / "logs" / "resume.log",
+                          .detached = true};
+    std::ranges::copy(ids, std::back_inserter(worker.arguments));
+    const study::Process started(worker);
+}
+
+/// Trains the queued ones among the runs, each where its study last ran, and waits for them.
+void work_off(const store::Workspace& workspace, const std::vector<std::string>& chosen) {
+    store::refuse_mirror(workspace.path());
+    auto progress = terminal_progress();
+    progress.stop = stop_on_signals();
+    std::size_t broken = 0;
+    for (const auto& [submitted_study, ids] : study::slurm::by_submitted_study(workspace, chosen)) {
+        broken += submitted_study.empty()
+                      ? study::run_queued(workspace, ids, study::engine_program(), progress).broken
+                      : study::slurm::run_queued(workspace, submitted_study, ids, true, progress)->broken;
+    }
+    if (broken > 0) {
+        throw std::runtime_error(counted(broken, "run") + " did not finish");
+    }
 }
 
 void resume(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
-    const auto ids = with_helpers(workspace, chosen_runs(workspace, arguments));
-    const auto queued = store::requeue_runs(workspace, ids);
-    report_change(workspace, arguments, queued, store::Status::queued);
-    if (!arguments.wait && !queued.empty()) {
-        // The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.
-        std::filesystem::create_directories(workspace.path() / "logs");
-        study::Command worker{.program = study::sibling_program("eigenscope"),
-                              .arguments = {"resume", "--queued", workspace.path()},
-                              .log = workspace.path() / "logs" / "resume.log",
-                              .detached = true};
-        std::ranges::copy(queued, std::back_inserter(worker.arguments));
-        const study::Process started(worker);
+    store::refuse_mirror(workspace.path());
+    const auto chosen = with_helpers(workspace, chosen_runs(workspace, arguments));
+    if (const auto homes = study::slurm::by_submitted_study(workspace, chosen); homes.size() > homes.count("")) {
+        // Nothing is queued that Slurm could not then be given, and no old job's end is taken for news.
+        study::slurm::describe_cluster({});
+        study::slurm::settle_jobs(workspace, terminal_progress());
     }
-}
-
-void work_off(const RunArguments& arguments) {
-    const auto workspace = store::Workspace::open(arguments.folder);
-    auto progress = terminal_progress();
-    progress.stop = stop_on_signals();
-    const auto outcome = study::run_queued(workspace, with_helpers(workspace, chosen_runs(workspace, arguments)),
-                                           study::engine_program(), progress);
-    if (outcome.broken > 0) {
-        throw std::runtime_error(counted(outcome.broken, "run") + " did not finish");
+    const auto queued = store::requeue_runs(workspace, chosen);
+    report_change(workspace, arguments, queued, store::Status::queued);
+    note_changed_data(workspace, queued);
+    for (const auto& [submitted_study, ids] : study::slurm::by_submitted_study(workspace, queued)) {
+        if (!submitted_study.empty()) {
+            study::slurm::run_queued(workspace, submitted_study, ids, false, terminal_progress());
+        } else if (!arguments.wait) {
+            start_worker(workspace, ids);
+        }
+    }
+    if (arguments.wait) {
+        work_off(workspace, chosen);
     }
 }
 
@@ -129,16 +171,17 @@ void add_run_commands(CLI::App& program) {
     add_control(program, "stop", "Checkpoint runs and end them; they can still be resumed", *arguments)
         .callback([arguments] { halt(*arguments, store::Status::stopped); });
 
-    auto& resuming = add_control(program, "resume", "Continue unfinished runs in the background", *arguments);
-    resuming.add_flag("--wait", arguments->wait, "Run them here, and return when they have ended");
+    auto& resuming =
+        add_control(program, "resume", "Continue unfinished runs in the background, or on Slurm", *arguments);
+    resuming.add_flag("--wait", arguments->wait, "Return when they have ended");
     // The background half of a plain `resume`. It queues nothing, so a pause that came in between holds.
     const auto* only_queued = resuming.add_flag("--queued")->group("");
     resuming.callback([arguments, only_queued] {
-        if (!*only_queued) {
+        if (*only_queued) {
+            const auto workspace = store::Workspace::open(arguments->folder);
+            work_off(workspace, with_helpers(workspace, chosen_runs(workspace, *arguments)));
+        } else {
             resume(*arguments);
-        }
-        if (*only_queued || arguments->wait) {
-            work_off(*arguments);
         }
     });
 }

@@ -1,11 +1,13 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
+#include "core/data/changes.hpp"
 #include "core/spec/methods.hpp"
 #include "core/study/demo.hpp"
 #include "core/study/estimate.hpp"
 #include "core/study/queue.hpp"
 #include "core/study/results.hpp"
+#include "core/study/slurm/launch.hpp"
 #include "core/study/split_export.hpp"
 #include "core/study/templates.hpp"
 #include "widgets/application.hpp"
@@ -22,14 +24,56 @@ struct StudyArguments {
     std::string folder;
     std::string name;
     std::optional<std::int64_t> jobs;
+    std::string on;
+    study::SlurmSettings slurm;
+    bool no_wait = false;
     bool dry_run = false;
     bool headless = false;
 };
 
+/// The study file, with what the command line gives in place of its own settings.
+study::StudyFile study_to_run(const StudyArguments& arguments) {
+    auto study = study::read_study_file(arguments.file);
+    const auto take = []<typename Value>(Value& setting, const Value& given) {
+        setting = given == Value() ? setting : given;
+    };
+    const auto& slurm = arguments.slurm;
+    take(study.jobs, arguments.jobs);
+    take(study.on, arguments.on);
+    take(study.slurm.partition, slurm.partition);
+    take(study.slurm.gpus, slurm.gpus);
+    take(study.slurm.cpus, slurm.cpus);
+    take(study.slurm.memory, slurm.memory);
+    take(study.slurm.time, slurm.time);
+    take(study.slurm.concurrency, slurm.concurrency);
+    take(study.slurm.max_submitted, slurm.max_submitted);
+    std::ranges::copy(slurm.options, std::back_inserter(study.slurm.options));
+    if (study.on != "slurm" && (arguments.no_wait || slurm != study::SlurmSettings())) {
+        throw InputError("the options for Slurm need --on slurm");
+    }
+    if (study.on == "slurm" && arguments.jobs) {
+        throw InputError("--jobs is for this machine; on Slurm, use --concurrency");
+    }
+    return study;
+}
+
+/// Nothing if it was told not to wait.
+std::optional<study::Outcome> launch(const study::Plan& plan, const StudyArguments& arguments,
+                                     const Progress& progress) {
+    const bool on_slurm = plan.study.on == "slurm";
+    try {
+        return on_slurm ? study::slurm::run_study(plan, arguments.folder, !arguments.no_wait, progress)
+                        : study::run_study(plan, arguments.folder, study::engine_program(), progress);
+    } catch (const Cancelled&) {
+        throw std::runtime_error(on_slurm ? "no longer waiting, but the submitted jobs go on; the same command follows "
+                                            "them again, and `eigenscope stop` cancels them"
+                                          : "interrupted; the same command continues from the checkpoints");
+    }
+}
+
 void run_study_file(const StudyArguments& arguments) {
     auto progress = terminal_progress();
-    auto study = study::read_study_file(arguments.file);
-    study.jobs = arguments.jobs ? arguments.jobs : study.jobs;
+    const auto study = study_to_run(arguments);
     auto plan = study::make_plan(study, progress);
     // Without a workspace no run can be finished already, so a dry run needs no download.
     if (!arguments.dry_run || store::Workspace::exists(arguments.folder)) {
@@ -46,19 +90,19 @@ void run_study_file(const StudyArguments& arguments) {
     }
 
     progress.stop = stop_on_signals();
-    study::Outcome outcome;
-    try {
-        outcome = study::run_study(plan, arguments.folder, study::engine_program(), progress);
-    } catch (const Cancelled&) {
-        throw std::runtime_error("interrupted; the same command continues from the checkpoints");
+    const auto outcome = launch(plan, arguments, progress);
+    if (!outcome) {
+        progress.note("The study goes on by itself; `eigenscope runs` shows how far it is");
+        return;
     }
     const auto workspace = store::Workspace::open(arguments.folder);
+    data::note_changed_files(workspace.read_study(study.name)->data_hashes, progress);
     if (const auto results = study::results_of(workspace, *workspace.read_study(study.name)); !results.tables.empty()) {
         print(study::to_markdown(results.tables.front()));
     }
-    if (outcome.broken > 0) {
+    if (outcome->broken > 0) {
         throw std::runtime_error(
-            fmt::format("{} did not finish; `eigenscope runs` gives the causes", counted(outcome.broken, "run")));
+            fmt::format("{} did not finish; `eigenscope runs` gives the causes", counted(outcome->broken, "run")));
     }
 }
 
@@ -111,6 +155,24 @@ void show_methods(const std::string& model) {
     }
 }
 
+void add_slurm_options(CLI::App& run, StudyArguments& arguments) {
+    run.add_option("--on", arguments.on, "Where the runs train")->check(CLI::IsMember({"local", "slurm"}));
+    auto& slurm = arguments.slurm;
+    for (auto* option :
+         {run.add_option("--partition", slurm.partition, "The partition to submit to"),
+          run.add_option("--gpus", slurm.gpus, "GPUs for each run: 1, or a type and count such as a100:1"),
+          run.add_option("--cpus", slurm.cpus, "Cores for each run"),
+          run.add_option("--memory", slurm.memory, "Memory for each run, such as 16G"),
+          run.add_option("--time", slurm.time, "Each job's time limit, such as 2:00:00; a longer run is requeued"),
+          run.add_option("--concurrency", slurm.concurrency, "The most runs at a time"),
+          run.add_option("--max-submitted", slurm.max_submitted, "The most jobs in Slurm's queue"),
+          run.add_option("--sbatch", slurm.options, "A further option, as in --sbatch=--account=NAME; may be repeated")
+              ->allow_extra_args(false),
+          run.add_flag("--no-wait", arguments.no_wait, "Return once the first jobs are submitted")}) {
+        option->group("On Slurm, in place of the study's [slurm] table");
+    }
+}
+
 } // namespace
 
 void add_study_commands(CLI::App& program) {
@@ -121,6 +183,7 @@ void add_study_commands(CLI::App& program) {
     run.add_option("--workspace", arguments->folder, "The folder for the runs; made if need be")->required();
     run.add_option("--jobs", arguments->jobs, "Runs at a time on the CPU")->check(CLI::Range(1, 1024));
     run.add_flag("--dry-run", arguments->dry_run, "Check the study and print its runs, time and disk; run nothing");
+    add_slurm_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 
     auto& demo = *program.add_subcommand("demo", "Compare STD++ with both REPINAs on a small synthetic task");

@@ -2,12 +2,14 @@ find_package(HighFive REQUIRED)
 
 eigenscope_library(store
     SOURCES
+        batch.cpp
         checkpoint.cpp
         control.cpp
         events.cpp
         file_lock.cpp
         hdf5.cpp
         json.cpp
+        mirror.cpp
         npy.cpp
         rows.cpp
         run_folder.cpp

@@ -7,10 +7,12 @@ eigenscope_library(study
         engine_pool.cpp
         enrolment.cpp
         estimate.cpp
+        mirroring.cpp
         model_choice.cpp
         plan.cpp
         process.cpp
         queue.cpp
+        reporter.cpp
         results/challenge_tables.cpp
         results/decoupling_tables.cpp
         results/plots.cpp
@@ -21,6 +23,14 @@ eigenscope_library(study
         results/summary_tables.cpp
         run_identity.cpp
         schedule.cpp
+        slurm/client.cpp
+        slurm/control.cpp
+        slurm/ending.cpp
+        slurm/job.cpp
+        slurm/launch.cpp
+        slurm/ledger.cpp
+        slurm/settings.cpp
+        slurm/submitter.cpp
         split_export.cpp
         study_reader.cpp
         study_writer.cpp

@@ -4,11 +4,12 @@
 #include "core/base/strings.hpp"
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
+#include <sstream>
 
 namespace eigenscope::study {
 namespace {
@@ -24,30 +25,36 @@ std::string gpu_name(int index) {
     return visible != nullptr ? split(visible, ',').at(index) : std::to_string(index);
 }
 
-std::string last_line(const std::string& output) {
-    const auto line = split(trimmed(output), '\n').back();
-    constexpr std::string_view prefix = "eigenscope: ";
-    return line.starts_with(prefix) ? line.substr(prefix.size()) : line;
+bool is_request_to_end(int signal) {
+    return signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+}
+
+std::string logged_cause(const store::RunFolder& folder, int status) {
+    std::ostringstream log;
+    log << std::ifstream(folder.log_path()).rdbuf();
+    const auto cause = last_line(log.str());
+    return cause.empty()
+               ? fmt::format("the engine ended with status {} and could write no cause; the disk may be full", status)
+               : cause;
 }
 
 } // namespace
 
 int inspect_with_engine(const std::filesystem::path& engine, const std::vector<std::string>& arguments) {
-    std::string log = std::filesystem::temp_directory_path() / "eigenscope-XXXXXX";
-    ::close(::mkstemp(log.data()));
-    Command command{.program = engine, .arguments = arguments, .log = log};
+    Command command{.program = engine, .arguments = arguments};
     command.arguments.insert(command.arguments.begin(), "inspect");
-    const auto exit = Process(command).wait();
-    const auto answer = last_line(read_file(log));
-    std::filesystem::remove(log);
-    if (exit.status == 2) {
-        throw InputError("{}", answer);
+    const auto reply = capture(command);
+    if (is_request_to_end(reply.exit.signal)) {
+        throw Cancelled();
     }
-    if (exit.status != 0 || !parse_integer(answer)) {
-        throw std::runtime_error("the engine does not start: " +
-                                 (exit.signal != 0 ? ::strsignal(exit.signal) : answer));
+    if (reply.exit.status == 2) {
+        throw InputError("{}", last_line(reply.errors));
     }
-    return static_cast<int>(*parse_integer(answer));
+    const auto gpus = parse_integer(last_line(reply.output));
+    if (!reply.succeeded() || !gpus) {
+        throw std::runtime_error("the engine does not start: " + reply.complaint());
+    }
+    return static_cast<int>(*gpus);
 }
 
 EnginePool::EnginePool(store::Workspace workspace, std::filesystem::path engine, Capacity capacity)
@@ -98,25 +105,25 @@ bool EnginePool::reap() {
     return std::erase_if(engines_, [this](const auto& engine) {
                const auto exit = engine.second.poll();
                if (exit && exit->status != 0) {
-                   record_crash(engine.first, *exit);
+                   record_crash(workspace_, engine.first, *exit);
                }
                return exit.has_value();
            }) > 0;
 }
 
-void EnginePool::record_crash(const std::string& id, Exit exit) const {
-    const auto folder = workspace_.run(id);
+void record_crash(const store::Workspace& workspace, const std::string& id, Exit exit) {
+    const auto folder = workspace.run(id);
     const auto lock = folder.try_lock();
-    const auto status = workspace_.read_run(id).status;
+    const auto status = workspace.read_run(id).status;
     if (!lock || (status != store::Status::queued && status != store::Status::running)) {
         return;
     }
     auto run = folder.read(lock);
-    const bool ended_from_outside = exit.signal == SIGKILL || exit.signal == SIGTERM || exit.signal == SIGINT;
+    const bool ended_from_outside = exit.signal == SIGKILL || is_request_to_end(exit.signal);
     run.status = ended_from_outside ? store::Status::interrupted : store::Status::error;
     run.error = exit.signal == SIGKILL ? "the engine was killed, perhaps for lack of memory"
                 : exit.signal != 0     ? fmt::format("the engine ended on a signal: {}", ::strsignal(exit.signal))
-                                       : last_line(read_file(folder.log_path()));
+                                       : logged_cause(folder, exit.status);
     folder.write(run);
 }
 

@@ -17,6 +17,9 @@ struct Capacity {
 /// Has the engine load a model as a run would, and returns the number of GPUs. Throws InputError if it cannot.
 int inspect_with_engine(const std::filesystem::path& engine, const std::vector<std::string>& arguments);
 
+/// Puts the cause into the run of an engine that ended without doing so itself.
+void record_crash(const store::Workspace& workspace, const std::string& id, Exit exit);
+
 /// The engines that this process started. Their slots are locks in the workspace, so that all queues on one machine
 /// share its capacity, and an engine that outlives its queue keeps its slot.
 class EnginePool {
@@ -37,8 +40,6 @@ public:
     bool reap();
 
 private:
-    void record_crash(const std::string& id, Exit exit) const;
-
     store::Workspace workspace_;
     std::filesystem::path engine_;
     Capacity capacity_;

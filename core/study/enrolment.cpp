@@ -3,6 +3,8 @@
 #include "core/base/files.hpp"
 #include "core/data/changes.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 namespace eigenscope::study {
@@ -52,10 +54,18 @@ std::vector<std::string> data_paths(const StudyFile& study) {
     return paths;
 }
 
+/// Differs after each write, as run.json is replaced by a new file. Empty if there is none.
+std::string stamp_of(const store::RunFolder& folder) {
+    struct stat file{};
+    return ::stat((folder.path() / "run.json").c_str(), &file) != 0
+               ? ""
+               : fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
 } // namespace
 
-Enrolment::Enrolment(const Plan& plan, store::Workspace workspace)
-    : plan_(plan), workspace_(std::move(workspace)), record_(workspace_.read_study(plan.study.name)),
+Enrolment::Enrolment(const Plan& plan, store::Workspace workspace, Halted halted)
+    : plan_(plan), workspace_(std::move(workspace)), halted_(halted), record_(workspace_.read_study(plan.study.name)),
       data_hashes_(data::hash_files(data_paths(plan.study))) {
     for (const auto& [file, rows] : plan.rows.files()) {
         if (const auto path = workspace_.rows_path({.file = file}); !rows.empty() && !fs::exists(path)) {
@@ -85,9 +95,9 @@ const RunRecord* Enrolment::look_up(const std::string& id) {
 
 bool Enrolment::needs_queueing(const RunRecord& stored, const RunRecord& wanted) const {
     // A run whose run.json cannot be read has no method, and is left for the user to look at.
-    return stored.status == Status::finished
-               ? needs_evaluation(stored, wanted)
-               : !enrolled_.contains(wanted.id) && stored.status != Status::running && !stored.method.empty();
+    return stored.status == Status::finished ? needs_evaluation(stored, wanted)
+                                             : halted_ == Halted::queued_again && !enrolled_.contains(wanted.id) &&
+                                                   stored.status != Status::running && !stored.method.empty();
 }
 
 bool Enrolment::enrol(const RunRecord& wanted) {
@@ -151,37 +161,70 @@ void Enrolment::prune(const std::vector<std::string>& ids) {
     }
 }
 
-std::vector<RunRecord> Enrolment::update() {
-    std::erase_if(runs_, [](const auto& run) { return run.second.status != Status::finished; });
-    Schedule schedule;
+bool Enrolment::refresh() {
+    bool matters = false;
+    for (auto entry = runs_.begin(); entry != runs_.end();) {
+        auto& [id, run] = *entry;
+        // These two statuses are told from the lock and the heartbeat, and change while run.json does not.
+        const bool derived = run.status == Status::running || run.status == Status::interrupted;
+        if (run.status != Status::finished) {
+            const auto stamp = stamp_of(workspace_.run(id));
+            if (stamp.empty()) {
+                matters = true;
+                entry = runs_.erase(entry);
+                continue;
+            }
+            if (std::exchange(stamps_[id], stamp) != stamp || derived) {
+                const bool was_error = std::exchange(run, workspace_.read_run(id)).status == Status::error;
+                matters = matters || run.status == Status::finished || was_error != (run.status == Status::error);
+            }
+        }
+        ++entry;
+    }
+    return matters;
+}
+
+void Enrolment::reschedule() {
     // Queueing a run again can reopen a choice that its error had closed.
     for (bool changed = true; changed;) {
-        schedule = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); });
+        schedule_ = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); });
         // One id at a time, since a second cell that wants it may have to move to another.
         std::set<std::string> seen;
-        changed = std::ranges::count_if(schedule.wanted, [&](const RunRecord& run) {
+        changed = std::ranges::count_if(schedule_.wanted, [&](const RunRecord& run) {
                       return !seen.contains(run.id) && enrol(run) && seen.insert(run.id).second;
                   }) > 0;
     }
-    schedule.record.data_hashes = data_hashes_;
-    if (!record_ || store::to_json_text(*record_) != store::to_json_text(schedule.record)) {
-        workspace_.write_study(schedule.record);
-        record_ = schedule.record;
+    schedule_.record.data_hashes = data_hashes_;
+    if (!record_ || store::to_json_text(*record_) != store::to_json_text(schedule_.record)) {
+        workspace_.write_study(schedule_.record);
+        record_ = schedule_.record;
     }
-    prune(schedule.prunable);
+}
 
+std::vector<RunRecord> Enrolment::update() {
+    if (refresh() || !all_enrolled_) {
+        reschedule();
+    }
+    prune(schedule_.prunable);
+    std::erase_if(schedule_.prunable,
+                  [this](const std::string& id) { return !fs::exists(workspace_.run(id).checkpoint_path()); });
+
+    all_enrolled_ = true;
     std::vector<RunRecord> runs;
     std::set<std::string> listed;
-    for (const auto& wanted : schedule.wanted) {
+    for (const auto& wanted : schedule_.wanted) {
         const auto* stored = look_up(wanted.id);
-        if (!listed.insert(wanted.id).second || (stored == nullptr && enrolled_.contains(wanted.id))) {
+        if (stored == nullptr && enrolled_.contains(wanted.id)) {
             continue;
         }
         // One that another process had locked is still to be enrolled, and so counts as running.
         const bool pending =
             !enrolled_.contains(wanted.id) || (stored->status == Status::finished && needs_evaluation(*stored, wanted));
-        runs.push_back(stored != nullptr ? *stored : wanted);
-        runs.back().status = pending ? Status::running : runs.back().status;
+        all_enrolled_ = all_enrolled_ && !pending;
+        if (listed.insert(wanted.id).second) {
+            runs.push_back(stored != nullptr ? *stored : wanted);
+            runs.back().status = pending ? Status::running : runs.back().status;
+        }
     }
     return runs;
 }

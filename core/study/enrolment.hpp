@@ -10,14 +10,20 @@ namespace eigenscope::study {
 /// Keeps a workspace in step with a plan: writes the runs that the schedule asks for, records choices, and prunes.
 class Enrolment {
 public:
-    /// Copies in the rows, and the models' configurations and tokenisers. The plan must outlive this object.
-    Enrolment(const Plan& plan, store::Workspace workspace);
+    /// What becomes of a run that is found paused, stopped, interrupted or in error.
+    enum class Halted { queued_again, left_alone };
 
-    /// Returns the study's runs as they now stand, in the order to run them. An unfinished run is queued again the
-    /// first time that it is seen, and left as it is from then on, so that a stop holds.
+    /// Copies in the rows, and the models' configurations and tokenisers. The plan must outlive this object.
+    Enrolment(const Plan& plan, store::Workspace workspace, Halted halted = Halted::queued_again);
+
+    /// Returns the study's runs as they now stand, in the order to run them. A halted run is queued again only
+    /// the first time that it is seen, so that a stop holds.
     std::vector<store::RunRecord> update();
 
 private:
+    /// Reads again the unfinished runs that have changed. Returns whether the schedule could change with them.
+    bool refresh();
+    void reschedule();
     const store::RunRecord* look_up(const std::string& id);
     /// Returns whether it changed the run.
     bool enrol(const store::RunRecord& wanted);
@@ -28,8 +34,13 @@ private:
 
     const Plan& plan_;
     store::Workspace workspace_;
+    Halted halted_;
     std::optional<store::StudyRecord> record_;
+    Schedule schedule_;
+    bool all_enrolled_ = false;
     std::map<std::string, store::RunRecord> runs_;
+    /// Of each run.json when `refresh` last read it.
+    std::map<std::string, std::string> stamps_;
     std::set<std::string> enrolled_;
     /// Runs whose folder this process may not write to, as errors.
     std::map<std::string, store::RunRecord> unwritable_;

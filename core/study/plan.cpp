@@ -5,6 +5,7 @@
 #include "core/study/contests.hpp"
 #include "core/study/context.hpp"
 #include "core/study/run_identity.hpp"
+#include "core/study/slurm/settings.hpp"
 
 #include <algorithm>
 #include <set>
@@ -165,6 +166,7 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
         plan.study.seeds = {1};
     }
     check_study(plan.study);
+    slurm::check_settings(study);
     plan.storage = concerning("[storage]", [&] { return spec::resolve(spec::storage_parameters(), study.storage); });
 
     auto noting = progress;

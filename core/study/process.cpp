@@ -1,14 +1,20 @@
 #include "core/study/process.hpp"
 
+#include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/strings.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
 
 namespace eigenscope::study {
 namespace {
@@ -23,10 +29,14 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
     return pointers;
 }
 
-std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+std::vector<std::string> environment_of(const Command& command) {
+    const auto& changes = command.environment;
     std::vector<std::string> entries;
     for (char** entry = environ; *entry != nullptr; ++entry) {
-        if (const std::string text = *entry; !changes.contains(text.substr(0, text.find('=')))) {
+        const std::string text = *entry;
+        const auto matches = [&](const std::string& prefix) { return text.starts_with(prefix); };
+        if (std::ranges::none_of(command.dropped_variables, matches) &&
+            !changes.contains(text.substr(0, text.find('=')))) {
             entries.push_back(text);
         }
     }
@@ -48,13 +58,33 @@ std::optional<Exit> wait_for(pid_t id, int options) {
     return WIFSIGNALED(status) ? Exit{1, WTERMSIG(status)} : Exit{WEXITSTATUS(status)};
 }
 
+/// An empty file that is removed with this object.
+class TemporaryFile {
+public:
+    TemporaryFile() : path_(std::filesystem::temp_directory_path() / "eigenscope-XXXXXX") {
+        const int descriptor = ::mkostemp(path_.data(), O_CLOEXEC);
+        if (descriptor < 0) {
+            throw_system_error("write", path_);
+        }
+        ::close(descriptor);
+    }
+    ~TemporaryFile() { ::unlink(path_.c_str()); }
+    TemporaryFile(const TemporaryFile&) = delete;
+    TemporaryFile& operator=(const TemporaryFile&) = delete;
+
+    const std::string& path() const { return path_; }
+
+private:
+    std::string path_;
+};
+
 } // namespace
 
 Process::Process(const Command& command) {
     const FileHandle log(command.log, O_WRONLY | O_CREAT | O_APPEND);
     auto arguments = command.arguments;
     arguments.insert(arguments.begin(), command.program);
-    auto environment = environment_with(command.environment);
+    auto environment = environment_of(command);
 
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
@@ -92,6 +122,56 @@ Exit Process::wait() const {
 
 void Process::send(int signal) const {
     ::kill(id_, signal);
+}
+
+std::string Reply::complaint() const {
+    if (const auto text = trimmed(errors); !text.empty()) {
+        auto lines = split(text, '\n');
+        std::ranges::for_each(lines, [](std::string& line) { line = std::string(trimmed(line)); });
+        return join(lines, "; ");
+    }
+    return exit.signal != 0 ? ::strsignal(exit.signal) : fmt::format("exit status {}", exit.status);
+}
+
+Reply capture(Command command, const std::stop_token& stop) {
+    const TemporaryFile output;
+    const TemporaryFile errors;
+    command.output = output.path();
+    command.log = errors.path();
+    const Process process(command);
+    auto exit = stop.stop_possible() ? process.poll() : process.wait();
+    for (; !exit; exit = process.poll()) {
+        if (stop.stop_requested()) {
+            process.send(SIGTERM);
+            process.wait();
+            break;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    // Ctrl-C reaches the child too, whose failure then says nothing.
+    if (!exit || exit->status != 0) {
+        throw_if_cancelled(stop);
+    }
+    return {*exit, read_file(output.path()), read_file(errors.path())};
+}
+
+std::string last_line(std::string_view output) {
+    const auto line = split(trimmed(output), '\n').back();
+    constexpr std::string_view prefix = "eigenscope: ";
+    return line.starts_with(prefix) ? line.substr(prefix.size()) : line;
+}
+
+std::optional<std::filesystem::path> find_program(const std::string& name) {
+    const char* folders = std::getenv("PATH");
+    for (const auto& folder : split(folders != nullptr ? folders : "/usr/bin:/bin", ':')) {
+        const auto program = std::filesystem::path(folder) / name;
+        std::error_code unreadable;
+        if (!folder.empty() && std::filesystem::is_regular_file(program, unreadable) &&
+            ::access(program.c_str(), X_OK) == 0) {
+            return program;
+        }
+    }
+    return std::nullopt;
 }
 
 std::filesystem::path sibling_program(const std::string& name) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Command {
     std::optional<int> inherited;
     /// In a session of its own, so that closing the terminal or Ctrl-C does not reach it.
     bool detached = false;
+    /// Variables of this process that start with one of these are not passed on.
+    std::vector<std::string> dropped_variables;
 };
 
 /// How a program ended.
@@ -48,6 +51,25 @@ private:
     pid_t id_ = 0;
 };
 
+/// What a program wrote, and how it ended.
+struct Reply {
+    Exit exit;
+    std::string output;
+    std::string errors;
+
+    bool succeeded() const { return exit.status == 0; }
+    /// Its errors on one line, or failing that its signal or status.
+    std::string complaint() const;
+};
+
+/// Runs the command to its end, whatever its `log` and `output`. On a stop it is sent SIGTERM, and Cancelled is thrown.
+Reply capture(Command command, const std::stop_token& stop = {});
+
+/// The last line of a program's output, without Eigenscope's own name in front.
+std::string last_line(std::string_view output);
+
+/// Looks along PATH.
+std::optional<std::filesystem::path> find_program(const std::string& name);
 /// The program of that name beside the one that is running.
 std::filesystem::path sibling_program(const std::string& name);
 std::filesystem::path engine_program();

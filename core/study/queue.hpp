@@ -2,16 +2,14 @@
 
 #include "core/study/engine_pool.hpp"
 #include "core/study/plan.hpp"
+#include "core/study/reporter.hpp"
 
 namespace eigenscope::study {
 
-/// How the runs of a queue ended.
-struct Outcome {
-    std::size_t finished = 0;
-    std::size_t stopped = 0;
-    /// Those that ended in an error or were interrupted.
-    std::size_t broken = 0;
-};
+/// Loads each model that has work to do, so that a missing tensor or GPU is bad input rather than a row of errors.
+/// Returns the number of GPUs here.
+int check_outstanding_work(const Plan& plan, const std::filesystem::path& workspace,
+                           const std::filesystem::path& engine, const Progress& progress);
 
 /// Puts the study into the workspace, runs what is missing, continues what is unfinished, and returns when every run
 /// has ended; a paused run has not. When `progress` is stopped, the engines checkpoint and Cancelled is thrown.

@@ -76,6 +76,23 @@ struct ImportEntry {
     std::vector<std::string> head_labels;
 };
 
+/// [slurm]: what each job asks for. docs/cluster.md explains each key.
+struct SlurmSettings {
+    std::string partition;
+    /// A count, or a type and a count: "a100:1".
+    std::string gpus;
+    std::optional<std::int64_t> cpus;
+    std::string memory;
+    std::string time;
+    std::optional<std::int64_t> concurrency;
+    std::optional<std::int64_t> max_submitted;
+    std::optional<std::int64_t> checkpoint_seconds;
+    /// Further arguments of sbatch.
+    std::vector<std::string> options;
+
+    bool operator==(const SlurmSettings&) const = default;
+};
+
 struct StudyFile {
     std::string name;
     std::vector<std::string> models;
@@ -101,6 +118,9 @@ struct StudyFile {
     spec::Values storage;
     std::vector<std::int64_t> stored_layers;
     std::string scratch;
+    /// "local" or "slurm".
+    std::string on;
+    SlurmSettings slurm;
 };
 
 /// Throws InputError with the file and line of an unknown key or a value of the wrong type.

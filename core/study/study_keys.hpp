@@ -69,6 +69,19 @@ void storage_keys(Table& table, Study& study) {
     table.path("scratch", study.scratch);
 }
 
+template <typename Table, typename Settings>
+void slurm_keys(Table& table, Settings& slurm) {
+    table.key("partition", slurm.partition);
+    table.key("gpus", slurm.gpus);
+    table.key("cpus", slurm.cpus);
+    table.key("memory", slurm.memory);
+    table.key("time", slurm.time);
+    table.key("concurrency", slurm.concurrency);
+    table.key("max_submitted", slurm.max_submitted);
+    table.key("checkpoint_seconds", slurm.checkpoint_seconds);
+    table.key("options", slurm.options);
+}
+
 template <typename Table, typename Study>
 void top_level_keys(Table& table, Study& study) {
     table.key("name", study.name);
@@ -84,6 +97,7 @@ void top_level_keys(Table& table, Study& study) {
     table.flag("decouple", study.decouple, false);
     table.flag("direct_probe", study.direct_probe, false);
     table.key("jobs", study.jobs);
+    table.key("on", study.on);
     table.path("data_folder", study.data_folder);
 }
 

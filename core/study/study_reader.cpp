@@ -270,6 +270,7 @@ StudyFile parse_study_file(const std::string& text, const fs::path& path) {
         storage_keys(table, study);
         table.values(spec::storage_parameters(), study.storage);
     });
+    top.table("slurm", [&](TableReader& table) { slurm_keys(table, study.slurm); });
     top.refuse_unknown_keys();
     if (study.name.empty()) {
         study.name = path.stem().string();

@@ -177,6 +177,10 @@ std::string study_file_text(const StudyFile& study, const fs::path& folder) {
         writer.values(study.storage);
         storage_keys(writer, study);
     }
+    if (study.slurm != SlurmSettings()) {
+        writer.heading("[slurm]");
+        slurm_keys(writer, study.slurm);
+    }
     return writer.text();
 }
 

@@ -19,6 +19,7 @@ add_library(eigenscope_form STATIC
     model_list.cpp
     note.cpp
     parameter_fields.cpp
+    place_fields.cpp
     saving.cpp
     split_list.cpp
     study_check.cpp

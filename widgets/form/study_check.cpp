@@ -1,8 +1,10 @@
 #include "widgets/form/study_check.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/store/mirror.hpp"
 #include "core/store/workspace.hpp"
 #include "core/study/estimate.hpp"
+#include "core/study/slurm/client.hpp"
 #include "widgets/form/downloads.hpp"
 #include "widgets/form/task_check.hpp"
 
@@ -37,12 +39,25 @@ void check_workspace(const std::filesystem::path& folder) {
 
 Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
     check_workspace(request.workspace);
+    store::refuse_mirror(request.workspace);
+    const bool on_slurm = request.study.on == "slurm";
     const auto plan = study::make_plan(request.study, progress);
     const auto estimate = study::estimate_of(plan, request.workspace);
     if (!estimate.obstacle.empty()) {
         return {Verdict::State::refused, "Not enough room", estimate.obstacle, plan.notes};
     }
-    Verdict verdict{Verdict::State::ready, "Ready to launch", estimate.text(), plan.notes};
+    if (on_slurm && !study::slurm::is_installed()) {
+        return {Verdict::State::refused, "Slurm is not on this machine",
+                "Save the study, and start it on the cluster's login node with `eigenscope run`. "
+                "`eigenscope mirror` then keeps a copy here for this window to follow.",
+                plan.notes};
+    }
+    Verdict verdict{Verdict::State::ready, on_slurm ? "Ready to submit" : "Ready to launch", estimate.text(),
+                    plan.notes};
+    if (on_slurm) {
+        verdict.notes.insert(verdict.notes.begin(), "That time is for one run after another on this machine. The jobs "
+                                                    "go on when the window is closed.");
+    }
     if (store::Workspace::exists(request.workspace) &&
         store::Workspace::open(request.workspace).read_study(request.study.name)) {
         verdict.notes.insert(verdict.notes.begin(),

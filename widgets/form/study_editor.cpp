@@ -9,6 +9,7 @@
 #include "widgets/form/model_list.hpp"
 #include "widgets/form/note.hpp"
 #include "widgets/form/parameter_fields.hpp"
+#include "widgets/form/place_fields.hpp"
 #include "widgets/form/task_list.hpp"
 
 #include <QBoxLayout>
@@ -49,6 +50,9 @@ StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
     column_->addWidget(methods_);
     add_heading("Training");
     add_training();
+
+    add_heading("Where to run");
+    column_->addWidget(new PlaceFields(draft, study_.on, study_.slurm));
 
     add_heading("More");
     add_part("more_selection", "Choosing settings and adding seeds", selection_fields());

@@ -236,6 +236,8 @@ void StudyForm::launch() {
         file_bar_->say_error(std::string("Not launched: ") + error.what());
         return;
     }
+    // The workspace has it now.
+    dispensable_study_ = study::study_file_text(document_.study);
     // Checking again keeps a double click from launching twice.
     take_edit();
     Q_EMIT launch_requested(qt(file.string()), qt(file.parent_path().parent_path().string()));

@@ -38,6 +38,11 @@ Q_SIGNALS:
     /// The study has passed the check, and both absolute paths exist.
     void launch_requested(const QString& study_file, const QString& workspace);
 
+protected:
+    /// From the first time that it is shown, it has its window ask before closing on unsaved edits.
+    void showEvent(QShowEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     /// A study with where it came from: all that Undo brings back.
     struct Document {
@@ -66,6 +71,8 @@ private:
     void launch();
 
     Document document_;
+    /// The text of the study that was last launched or given up, whose loss needs no warning.
+    std::string dispensable_study_;
     Verdict verdict_;
     std::set<std::string> may_download_;
     Draft* draft_;

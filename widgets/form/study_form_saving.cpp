@@ -9,10 +9,11 @@
 #include "widgets/form/study_editor.hpp"
 #include "widgets/form/study_form.hpp"
 
+#include <QEvent>
 #include <QLineEdit>
 #include <algorithm>
 
-// StudyForm's Save and Save as.
+// StudyForm's Save and Save as, and its question before unsaved edits are lost.
 namespace eigenscope::form {
 
 namespace fs = std::filesystem;
@@ -74,6 +75,26 @@ void StudyForm::write_to(const fs::path& file) {
     file_bar_->show_file(file, false);
     file_bar_->say("Saved " + file.string());
     panel_->show_study(document_.study.name, document_.file_text);
+}
+
+void StudyForm::showEvent(QShowEvent* event) {
+    window()->installEventFilter(this);
+    QWidget::showEvent(event);
+}
+
+bool StudyForm::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() != QEvent::Close || !modified() ||
+        study::study_file_text(document_.study) == dispensable_study_) {
+        return QWidget::eventFilter(watched, event);
+    }
+    event->ignore();
+    const auto discard = [this] {
+        dispensable_study_ = study::study_file_text(document_.study);
+        QMetaObject::invokeMethod(window(), &QWidget::close, Qt::QueuedConnection);
+    };
+    ask(window(), qt(fmt::format("The study {} has edits that were neither saved nor launched.", document_.study.name)),
+        {{"save_first", "Save…", [this] { save(); }}, {"discard", "Close without saving", discard}});
+    return true;
 }
 
 } // namespace eigenscope::form

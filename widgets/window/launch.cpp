@@ -1,11 +1,15 @@
 #include "widgets/window/launch.hpp"
 
 #include "core/base/strings.hpp"
-#include "widgets/figure/look.hpp"
+#include "core/study/process.hpp"
+
+#include <fmt/format.h>
 
 #include <QDateTime>
 #include <QFile>
-#include <QProcess>
+#include <cstring>
+#include <fstream>
+#include <thread>
 
 namespace eigenscope::widgets {
 namespace {
@@ -19,21 +23,16 @@ std::filesystem::path launch_detached(const std::filesystem::path& program, cons
     const QString time = QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss-zzz");
     std::filesystem::path log = workspace.path() / "logs" / (time.toStdString() + ".log");
     std::filesystem::create_directories(log.parent_path());
-    // A detached process reports to nobody, so a shell notes how it ended. Arguments reach it as words, never as code.
-    QStringList words{"-c", qt(fmt::format(R"("$@"; printf '\n{}%d\n' $?)", exit_prefix)), "sh", qt(program.string())};
-    for (const std::string& argument : arguments) {
-        words << qt(argument);
-    }
-    QProcess process;
-    process.setProgram("/bin/sh");
-    process.setArguments(words);
-    process.setStandardInputFile(QProcess::nullDevice());
-    process.setStandardOutputFile(qt(log.string()), QIODevice::Append);
-    process.setStandardErrorFile(qt(log.string()), QIODevice::Append);
-    if (!process.startDetached()) {
-        throw std::runtime_error(
-            fmt::format("cannot start {}: {}", program.string(), process.errorString().toStdString()));
-    }
+    const study::Process process({.program = program, .arguments = arguments, .log = log, .detached = true});
+    // The thread ends with the command or with the window, after which nobody asks how the command ended.
+    std::thread([process, log] {
+        const auto exit = process.wait();
+        std::ofstream file(log, std::ios::app);
+        if (exit.signal != 0) {
+            file << "\nIt ended on a signal: " << ::strsignal(exit.signal);
+        }
+        file << fmt::format("\n{}{}\n", exit_prefix, exit.status);
+    }).detach();
     return log;
 }
 

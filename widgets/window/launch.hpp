@@ -10,7 +10,7 @@
 namespace eigenscope::widgets {
 
 /// Starts the program detached, so that it outlives the window. Returns the new file in the workspace's logs/ that
-/// takes its output and, last, its exit status.
+/// takes its output and, last, its exit status if this process lives to see it.
 std::filesystem::path launch_detached(const std::filesystem::path& program, const std::vector<std::string>& arguments,
                                       const store::Workspace& workspace);
 

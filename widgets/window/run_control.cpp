@@ -1,7 +1,7 @@
 #include "widgets/window/run_control.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/store/control.hpp"
+#include "core/study/slurm/control.hpp"
 #include "widgets/figure/look.hpp"
 
 namespace eigenscope::widgets {
@@ -11,10 +11,33 @@ RunControl::RunControl(ViewState& state, std::filesystem::path program)
           if (std::exchange(last_problem_, problem) != problem) {
               Q_EMIT state_.failed(problem);
           }
-      }) {
+      }),
+      settling_([this](const QString& problem) { Q_EMIT state_.failed(problem); }) {
     // Polling also sees what other hosts write to a shared file system, which change notices do not.
     connect(&timer_, &QTimer::timeout, this, &RunControl::poll);
     timer_.start(std::chrono::milliseconds(400));
+    connect(&slurm_timer_, &QTimer::timeout, this, &RunControl::settle_jobs);
+    slurm_timer_.start(std::chrono::minutes(1));
+    poll();
+    settle_jobs();
+}
+
+void RunControl::settle_jobs() {
+    if (settling_.busy()) {
+        return;
+    }
+    settling_.start(
+        [workspace = state_.workspace()](const Progress& progress, const Job::Post&) {
+            std::string news;
+            study::slurm::settle_jobs(workspace,
+                                      {.on_note = [&](std::string_view note) { news = note; }, .stop = progress.stop});
+            return news;
+        },
+        [this](const std::string& news) {
+            if (!news.empty()) {
+                Q_EMIT state_.noted(qt(news));
+            }
+        });
 }
 
 void RunControl::poll() {
@@ -26,12 +49,17 @@ void RunControl::poll() {
                                                                                          const Job::Post&) {
             std::vector<LaunchState> launches(logs.size());
             std::ranges::transform(logs, launches.begin(), read_launch);
-            return std::pair(read_contents(workspace, known), std::move(launches));
+            return std::tuple(read_contents(workspace, known), std::move(launches),
+                              store::read_mirror(workspace.path()));
         },
         [this](const auto& seen) {
+            const auto& [contents, launches, mirror] = seen;
             last_problem_.clear();
-            state_.set_contents(seen.first);
-            take_launches(seen.second);
+            state_.set_contents(contents);
+            take_launches(launches);
+            if (std::exchange(mirror_, mirror) || mirror_) {
+                Q_EMIT mirror_seen();
+            }
         });
 }
 
@@ -62,9 +90,13 @@ Job& RunControl::new_order() {
 
 void RunControl::launch(std::vector<std::string> arguments) {
     Q_EMIT activity_changed("Starting…");
-    new_order().start([program = program_, arguments = std::move(arguments), workspace = state_.workspace()](
-                          const Progress&, const Job::Post&) { return launch_detached(program, arguments, workspace); },
-                      [this](std::filesystem::path log) { logs_.push_back(std::move(log)); });
+    new_order().start(
+        [program = program_, arguments = std::move(arguments), workspace = state_.workspace()](const Progress&,
+                                                                                               const Job::Post&) {
+            store::refuse_mirror(workspace.path());
+            return launch_detached(program, arguments, workspace);
+        },
+        [this](std::filesystem::path log) { logs_.push_back(std::move(log)); });
 }
 
 void RunControl::resume(const std::vector<std::string>& ids) {
@@ -78,7 +110,7 @@ void RunControl::halt(std::vector<std::string> ids, store::Status target) {
     new_order().start(
         // Not cancelled with the window, which would leave only some of the runs halted.
         [workspace = state_.workspace(), ids = std::move(ids), target](const Progress&, const Job::Post&) {
-            return store::halt_runs(workspace, ids, target, {}).size();
+            return study::slurm::halt_runs(workspace, ids, target, {}).size();
         },
         [this, target](std::size_t count) {
             Q_EMIT state_.noted(qt(fmt::format("{} {}", counted(count, "run"), store::status_name(target))));
@@ -90,6 +122,7 @@ void RunControl::rename(std::string id, std::string name) {
     new_order().start(
         [workspace = state_.workspace(), id = std::move(id), name = std::move(name)](const Progress&,
                                                                                      const Job::Post&) {
+            store::refuse_mirror(workspace.path());
             rename_run(workspace, id, name);
             return std::monostate();
         },
@@ -99,6 +132,7 @@ void RunControl::rename(std::string id, std::string name) {
 void RunControl::remove(std::vector<std::string> ids) {
     new_order().start(
         [workspace = state_.workspace(), ids = std::move(ids)](const Progress&, const Job::Post&) {
+            store::refuse_mirror(workspace.path());
             delete_runs(workspace, ids);
             return ids.size();
         },

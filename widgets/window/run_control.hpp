@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/store/mirror.hpp"
 #include "widgets/views/job.hpp"
 #include "widgets/views/view_state.hpp"
 #include "widgets/window/launch.hpp"
@@ -27,13 +28,19 @@ public:
 
     /// Whether a command that this window started is still at work.
     bool has_launches() const { return !logs_.empty(); }
+    /// Set if the workspace is a read-only copy.
+    const std::optional<store::Mirror>& mirror() const { return mirror_; }
 
 Q_SIGNALS:
     /// The last line that such a command wrote; empty once none is left.
     void activity_changed(const QString& line);
+    /// After each look at a workspace that is or was a copy.
+    void mirror_seen();
 
 private:
     void poll();
+    /// Has Slurm asked about jobs that ended without saying so in the workspace.
+    void settle_jobs();
     void take_launches(const std::vector<LaunchState>& launches);
     /// A job of its own, so that one order never cancels another.
     Job& new_order();
@@ -42,8 +49,11 @@ private:
     std::filesystem::path program_;
     std::vector<std::filesystem::path> logs_;
     QString last_problem_;
+    std::optional<store::Mirror> mirror_;
     QTimer timer_;
+    QTimer slurm_timer_;
     Job watching_;
+    Job settling_;
     std::list<Job> orders_;
 };
 

@@ -1,0 +1,65 @@
+#include "app/commands/commands.hpp"
+#include "app/terminal.hpp"
+#include "core/study/mirroring.hpp"
+#include "core/study/slurm/job.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <condition_variable>
+#include <memory>
+
+namespace eigenscope::app {
+namespace {
+
+struct ClusterArguments {
+    std::string source;
+    std::string folder;
+    std::string batch;
+    int every = 0;
+};
+
+/// False if it was stopped first.
+bool wait_out(std::chrono::seconds length, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
+    return !stop.stop_requested();
+}
+
+void keep_mirror(const ClusterArguments& arguments) {
+    const auto stop = stop_on_signals();
+    const auto progress = terminal_progress();
+    std::optional<std::string> last_error;
+    do {
+        const auto mirror = study::update_mirror(arguments.source, arguments.folder, stop);
+        if (arguments.every == 0 && !mirror.error.empty()) {
+            throw std::runtime_error("the copy was not brought up to date: " + mirror.error);
+        }
+        if (std::exchange(last_error, mirror.error) != mirror.error) {
+            progress.note(mirror.text());
+        }
+    } while (arguments.every > 0 && wait_out(std::chrono::seconds(arguments.every), stop));
+}
+
+} // namespace
+
+void add_cluster_commands(CLI::App& program) {
+    const auto arguments = std::make_shared<ClusterArguments>();
+
+    auto& mirror =
+        *program.add_subcommand("mirror", "Keep a read-only copy of a workspace with rsync, without weights");
+    mirror.add_option("SOURCE", arguments->source, "The workspace, as HOST:PATH or a folder")->required();
+    mirror.add_option("COPY", arguments->folder, "A new or empty folder, or an earlier copy")->required();
+    mirror.add_option("--every", arguments->every, "Go on until Ctrl-C, with so many seconds between updates")
+        ->check(CLI::Range(1, 86400));
+    mirror.callback([arguments] { keep_mirror(*arguments); });
+
+    auto& job = *program.add_subcommand("job", "What a Slurm job runs")->group("");
+    job.add_option("WORKSPACE", arguments->folder)->required();
+    job.add_option("BATCH", arguments->batch)->required();
+    job.callback([arguments] {
+        study::slurm::run_job(store::Workspace::open(arguments->folder), arguments->batch, terminal_progress());
+    });
+}
+
+} // namespace eigenscope::app

@@ -1,0 +1,117 @@
+#include "core/study/slurm/control.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/store/control.hpp"
+#include "core/store/mirror.hpp"
+#include "core/study/reporter.hpp"
+#include "core/study/slurm/ledger.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace eigenscope::study::slurm {
+namespace {
+
+bool can_reach_jobs(const store::Workspace& workspace) {
+    const store::SlurmFolder folder(workspace);
+    return folder.has_batches() && is_installed() && ::access(folder.lock_path().c_str(), W_OK) == 0;
+}
+
+Ledger open_ledger(const store::Workspace& workspace, const Progress& progress) {
+    return {workspace, describe_cluster(progress.stop), progress};
+}
+
+std::vector<std::string> run_ids_of(const store::StudyRecord& study) {
+    std::vector<std::string> ids(study.runs.size());
+    std::ranges::transform(study.runs, ids.begin(), &store::StudyRun::id);
+    return ids;
+}
+
+void cancel_halted(const store::Workspace& workspace, std::vector<std::string> ids, const Progress& progress) {
+    auto ledger = open_ledger(workspace, progress);
+    std::erase_if(ids, [&](const std::string& id) {
+        const auto status = workspace.read_run(id).status;
+        return status != store::Status::paused && status != store::Status::stopped;
+    });
+    // These first, or they would start as the arrays that they wait for are cancelled.
+    for (const auto& study : workspace.read_studies()) {
+        const auto runs = run_ids_of(study);
+        if (std::ranges::find_first_of(runs, ids) != runs.end() && !any_active(read_runs(workspace, runs), false)) {
+            ledger.cancel_follow_ups(study.name);
+        }
+    }
+    if (const auto count = ledger.cancel(ids); count > 0) {
+        progress.note("Cancelled " + counted(count, "Slurm job"));
+    }
+}
+
+} // namespace
+
+void settle_jobs(const store::Workspace& workspace, const Progress& progress) {
+    try {
+        // Whoever holds the lock is doing just this.
+        if (can_reach_jobs(workspace) && !store::FileLock::is_held(store::SlurmFolder(workspace).lock_path())) {
+            open_ledger(workspace, progress);
+        }
+    } catch (const Cancelled&) {
+        throw;
+    } catch (const std::exception& error) {
+        progress.note(fmt::format("The runs on Slurm may be further than shown: {}", error.what()));
+    }
+}
+
+std::vector<std::string> halt_runs(const store::Workspace& workspace, const std::vector<std::string>& ids,
+                                   store::Status target, const Progress& progress) {
+    store::refuse_mirror(workspace.path());
+    auto halted = store::halt_runs(workspace, ids, target, progress);
+    constexpr std::string_view consequence = "jobs that are still in its queue will end as soon as they start";
+    try {
+        if (can_reach_jobs(workspace)) {
+            cancel_halted(workspace, ids, progress);
+        } else if (store::SlurmFolder(workspace).has_batches() && !halted.empty()) {
+            progress.note(fmt::format("Slurm cannot be reached from here; {}", consequence));
+        }
+    } catch (const Unreachable& error) {
+        progress.note(fmt::format("Slurm does not answer ({}); {}", error.what(), consequence));
+    }
+    return halted;
+}
+
+std::map<std::string, std::vector<std::string>> by_submitted_study(const store::Workspace& workspace,
+                                                                   const std::vector<std::string>& ids) {
+    std::map<std::string, std::string> homes;
+    // A run that has dropped out of its study must not train on a login node either.
+    std::string home_of_strays;
+    for (const auto& study : workspace.read_studies()) {
+        const bool submitted = store::SlurmFolder(workspace).read_submission(study.name).has_value();
+        for (const auto& run : study.runs) {
+            homes[run.id] = submitted ? study.name : homes[run.id];
+        }
+        home_of_strays = submitted ? study.name : home_of_strays;
+    }
+    std::map<std::string, std::vector<std::string>> groups;
+    for (const auto& id : ids) {
+        groups[homes.contains(id) ? homes.at(id) : home_of_strays].push_back(id);
+    }
+    return groups;
+}
+
+void withdraw_study(const store::Workspace& workspace, const std::string& study, const Progress& progress) {
+    const store::SlurmFolder folder(workspace);
+    if (!folder.read_submission(study)) {
+        return;
+    }
+    if (can_reach_jobs(workspace)) {
+        auto ledger = open_ledger(workspace, progress);
+        if (const auto jobs = ledger.jobs_of(study); !jobs.empty()) {
+            throw InputError("the study has {} on Slurm; follow it with --on slurm, or `eigenscope stop` it before "
+                             "running it here",
+                             counted(jobs.size(), "job"));
+        }
+        ledger.cancel_follow_ups(study);
+    }
+    folder.remove_submission(study);
+}
+
+} // namespace eigenscope::study::slurm

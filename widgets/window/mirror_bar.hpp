@@ -1,0 +1,15 @@
+#pragma once
+
+#include <QFrame>
+
+namespace eigenscope::widgets {
+
+class RunControl;
+
+/// Says that the workspace is a read-only copy, and how old. Hidden for any other workspace.
+class MirrorBar : public QFrame {
+public:
+    explicit MirrorBar(const RunControl& control);
+};
+
+} // namespace eigenscope::widgets
