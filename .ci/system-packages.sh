@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Installs the programs that the cluster and installation tests drive, where apt and root are to be had. Without them
+# those tests skip. No daemon is left running or enabled: the tests start their own.
+set -euo pipefail
+
+wanted=(appstream desktop-file-utils fish munge rsync slurm-client slurmctld slurmd zsh)
+services=(munge slurmctld slurmd rsync)
+
+as_root=()
+((EUID == 0)) || as_root=(sudo -n)
+if ! command -v apt-get >/dev/null || ! "${as_root[@]}" true 2>/dev/null; then
+    echo "ci: no apt, or no root; tests that need ${wanted[*]} skip unless those are installed" >&2
+    exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+# Debian starts a service as it installs it, unless this file forbids that.
+policy=/usr/sbin/policy-rc.d
+if [[ ! -e $policy ]]; then
+    trap '"${as_root[@]}" rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin "$policy"
+fi
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+
+for service in "${services[@]}"; do
+    if [[ " ${missing[*]} " == *" $service "* ]]; then
+        "${as_root[@]}" update-rc.d "$service" disable
+        "${as_root[@]}" rm -f "/etc/systemd/system/multi-user.target.wants/$service.service"
+    fi
+done

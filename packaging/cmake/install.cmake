@@ -1,0 +1,31 @@
+# `cmake --install`. The programs hold their resources, and need only to lie side by side.
+
+include(GNUInstallDirs)
+
+set(programs eigenscope eigenscope-engine)
+get_filename_component(libraries_folder ${LIBTORCH_torch} DIRECTORY)
+# They go on using the libraries that they were built with, wherever those lie.
+set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH ${libraries_folder})
+set_property(TARGET ${programs} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS ${programs})
+
+set(data ${CMAKE_INSTALL_DATADIR})
+install(FILES resources/icons/eigenscope.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
+install(FILES packaging/desktop/local.eigenscope.Eigenscope.metainfo.xml DESTINATION ${data}/metainfo)
+install(FILES packaging/completion/eigenscope.bash DESTINATION ${data}/bash-completion/completions RENAME eigenscope)
+install(FILES packaging/completion/eigenscope.zsh DESTINATION ${data}/zsh/site-functions RENAME _eigenscope)
+install(FILES packaging/completion/eigenscope.fish DESTINATION ${data}/fish/vendor_completions.d)
+install(FILES README.md LICENSE DESTINATION ${data}/doc/eigenscope)
+install(DIRECTORY docs DESTINATION ${data}/doc/eigenscope)
+
+# A desktop's PATH rarely has the prefix, so the entry names the program in full. --prefix is known only on installing.
+string(CONFIGURE [[
+    get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+    get_filename_component(program "@CMAKE_INSTALL_BINDIR@/eigenscope" ABSOLUTE BASE_DIR "${prefix}")
+    string(REGEX REPLACE "([\"`$])" "\\\\\\\\\\1" program "${program}")
+    string(REPLACE "%" "%%" program "${program}")
+    configure_file("@PROJECT_SOURCE_DIR@/packaging/desktop/eigenscope.desktop.in"
+                   "@PROJECT_BINARY_DIR@/eigenscope.desktop")
+]] write_desktop_entry @ONLY)
+install(CODE "${write_desktop_entry}")
+install(FILES ${PROJECT_BINARY_DIR}/eigenscope.desktop DESTINATION ${data}/applications)

@@ -1,0 +1,7 @@
+# Builds the conda package.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rattler-build=0.63
+  - patchelf
