@@ -72,9 +72,24 @@ StatusLine status_line;
 /// Posting a semaphore is among the few things that a signal handler may do.
 sem_t signalled;
 
+bool is_ignored(int signal) {
+    struct sigaction action{};
+    return ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+/// Makes the write that raises it fail with a cause instead. Unlike SIG_IGN, programs that we start do not inherit
+/// this.
+void survive(int signal) {
+    struct sigaction action{};
+    action.sa_handler = [](int) {};
+    action.sa_flags = SA_RESTART;
+    ::sigaction(signal, &action, nullptr);
+}
+
 } // namespace
 
 int run_program(int argument_count, char** arguments, const std::function<void(CLI::App&)>& define_commands) {
+    survive(SIGXFSZ);
     CLI::App program;
     try {
         program.set_version_flag("--version", "eigenscope " EIGENSCOPE_VERSION);
@@ -111,6 +126,12 @@ std::stop_token stop_on_signals() {
     action.sa_handler = [](int) { ::sem_post(&signalled); };
     action.sa_flags = SA_RESTART;
     ::sigaction(SIGTERM, &action, nullptr);
+    // Under nohup, a closed terminal is meant to change nothing.
+    if (!is_ignored(SIGHUP)) {
+        ::sigaction(SIGHUP, &action, nullptr);
+    }
+    // Ctrl-C also ends the `tee` that the progress may go to, and the checkpoints are still to be waited for.
+    survive(SIGPIPE);
     action.sa_flags |= SA_RESETHAND;
     ::sigaction(SIGINT, &action, nullptr);
     return source.get_token();

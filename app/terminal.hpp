@@ -18,7 +18,7 @@ int run_program(int argument_count, char** arguments, const std::function<void(C
 /// Writes to standard error: a bar on a terminal, and a line every few seconds elsewhere.
 Progress terminal_progress();
 
-/// Makes Ctrl-C and SIGTERM fire this token instead of ending the program. A second Ctrl-C ends it.
+/// Makes Ctrl-C, SIGTERM and SIGHUP fire this token instead of ending the program. A second Ctrl-C ends it.
 std::stop_token stop_on_signals();
 
 /// Writes a result to standard output, and throws if that fails.

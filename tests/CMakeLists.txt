@@ -51,6 +51,6 @@ function(eigenscope_test name)
                          PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(folder IN ITEMS base spec analysis store data text hub model train study form widgets app bench fuzz)
+foreach(folder IN ITEMS base spec analysis store data text hub model train study form widgets app faults bench fuzz)
     add_subdirectory(${folder})
 endforeach()

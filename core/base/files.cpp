@@ -1,6 +1,7 @@
 #include "core/base/files.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/partial_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -14,10 +15,6 @@
 namespace eigenscope {
 
 namespace fs = std::filesystem;
-
-namespace {
-constexpr std::string_view partial_extension = ".partial";
-}
 
 void throw_system_error(std::string_view action, const fs::path& path) {
     const int cause = errno;
@@ -86,6 +83,8 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
             throw_system_error("write", path);
         }
     } catch (...) {
+        // A library that failed may keep the file open, and so its space taken.
+        fs::resize_file(aside, 0, failure);
         fs::remove(aside, failure);
         throw;
     }
@@ -104,7 +103,7 @@ void write_file(const fs::path& path, std::string_view content) {
 void remove_partial_files(const fs::path& folder) {
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-        if (entry.path().extension() == partial_extension) {
+        if (is_partial_file(entry.path())) {
             fs::remove(entry.path(), ignored);
         }
     }

@@ -1,5 +1,6 @@
 eigenscope_library(run
     SOURCES
+        checkpoints.cpp
         debiasing.cpp
         encoded_split.cpp
         execute.cpp
@@ -9,6 +10,7 @@ eigenscope_library(run
         probing.cpp
         pulse.cpp
         recorder.cpp
+        rolling_window.cpp
         run_context.cpp
         training.cpp
     USES analysis base data hub spec store text train

@@ -1,7 +1,7 @@
 #include "core/run/debiasing.hpp"
 
+#include "core/run/checkpoints.hpp"
 #include "core/run/encoded_split.hpp"
-#include "core/store/checkpoint.hpp"
 #include "core/train/head_retraining.hpp"
 
 #include <algorithm>
@@ -33,7 +33,7 @@ void write_bias_predictions(const RunContext& context, const train::LoadedModel&
     for (std::size_t row = 0; row < logits.rows; ++row) {
         take_log_softmax(logits.row(row));
     }
-    store::write_checkpoint(context.folder.predictions_path(), {},
+    store::write_checkpoint(context.folder.predictions_path(), {.run = context.record.id},
                             [&](spec::TensorSink& file) { store::write_matrix(file, "log_probabilities", logits); });
 }
 
@@ -45,7 +45,7 @@ Matrix read_bias_predictions(const RunContext& context) {
                                              helper.id, store::status_name(helper.status)));
     }
     const auto stored =
-        store::CheckpointReader(context.workspace.run(helper.id).predictions_path()).matrix("log_probabilities");
+        open_checkpoint(context.workspace.run(helper.id).predictions_path(), helper)->matrix("log_probabilities");
     const auto& names = helper.configuration.task.outputs;
     Matrix by_name(stored.rows, task.outputs.size());
     for (std::size_t output = 0; output < by_name.columns; ++output) {

@@ -1,6 +1,7 @@
 #include "core/run/execute.hpp"
 
 #include "core/run/importing.hpp"
+#include "core/run/log.hpp"
 #include "core/run/training.hpp"
 
 #include <fmt/chrono.h>
@@ -62,7 +63,7 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
     } catch (const std::exception& error) {
         // LibTorch follows its message with a stack trace, which belongs in the log.
         const std::string_view message = error.what();
-        fmt::print(stderr, "{}\n", message);
+        log_line(message);
         record.status = Status::error;
         record.error = message.substr(0, message.find("\nException raised from"));
     }

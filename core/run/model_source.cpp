@@ -2,9 +2,9 @@
 
 #include "core/data/labels.hpp"
 #include "core/hub/model.hpp"
+#include "core/run/checkpoints.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/training.hpp"
-#include "core/store/checkpoint.hpp"
 #include "core/text/tokenizer.hpp"
 
 #include <numeric>
@@ -31,8 +31,8 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
                 ? R"(its study did not keep them. Delete the run and run it with [storage] weights = "all")"
                 : "it has not finished");
     }
-    const store::CheckpointReader checkpoint(path);
-    const train::TrainedWeights weights{&checkpoint, static_cast<int>(configuration.task.outputs.size()),
+    const auto checkpoint = open_checkpoint(path, run);
+    const train::TrainedWeights weights{checkpoint.get(), static_cast<int>(configuration.task.outputs.size()),
                                         engine_method(run), configuration.parameters};
     return std::make_unique<train::LoadedModel>(workspace.model_folder(configuration.model), weights, device,
                                                 precision);

@@ -1,5 +1,7 @@
 #include "core/run/pulse.hpp"
 
+#include "core/run/log.hpp"
+
 #include <condition_variable>
 
 namespace eigenscope::run {
@@ -23,6 +25,7 @@ Pulse::Pulse(store::RunFolder folder, int step, const std::stop_token& interrupt
 
 void Pulse::beat_until(const std::stop_token& ended, const std::stop_token& interruption) {
     std::condition_variable_any timer;
+    bool missed_a_beat = false;
     for (int tick = 1; !ended.stop_requested(); tick = (tick + 1) % listens_per_beat) {
         const auto request = folder_.pending_request();
         std::unique_lock lock(mutex_);
@@ -39,7 +42,9 @@ void Pulse::beat_until(const std::stop_token& ended, const std::stop_token& inte
             }
         } catch (const std::system_error& error) {
             // A missed beat harms nothing; if the disk is full, the next real write says so.
-            fmt::print(stderr, "{}\n", error.what());
+            if (!std::exchange(missed_a_beat, true)) {
+                log_line(error.what());
+            }
         }
     }
 }

@@ -43,6 +43,17 @@ store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress
     return summary;
 }
 
+/// No loss follows the last update, so only the outputs can show that it blew up.
+void check_outputs(const store::EmbeddingSet& set, const std::string& split, int step) {
+    for (std::size_t row = 0; row < set.logits.rows; ++row) {
+        if (!std::ranges::all_of(set.logits.row(row), [](float logit) { return std::isfinite(logit); })) {
+            throw std::runtime_error(fmt::format("after update {}, the output is not finite on row {} of the split {} "
+                                                 "(counted from 1), so it cannot be scored; try a lower learning_rate",
+                                                 step, set.row[row] + 1, split));
+        }
+    }
+}
+
 } // namespace
 
 Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
@@ -170,6 +181,9 @@ void Recorder::finish(const train::LoadedModel& model) {
     const auto& task = context_.configuration.task;
     const auto last =
         record.total_steps > 0 ? take_snapshot(model, record.total_steps, Coverage::all_rows) : pretrained_;
+    for (const auto& [name, encoded] : last) {
+        check_outputs(encoded.set, name, record.total_steps);
+    }
     for (const auto& [name, encoded] : last) {
         record_split(model, name, encoded);
     }

@@ -2,6 +2,7 @@
 
 #include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/run/log.hpp"
 
 #include <algorithm>
 
@@ -14,6 +15,10 @@ RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folde
 
 TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
     TokenisedRows tokenised{.rows = workspace.read_rows(rows)};
+    if (hub::sha256(store::rows_identity(tokenised.rows)) != rows.hash) {
+        throw InputError("{} has changed since the study was launched. Delete it and run the study again",
+                         workspace.rows_path(rows).string());
+    }
     std::vector<data::Example> examples;
     for (const auto& row : tokenised.rows) {
         const auto label = std::ranges::find(label_names, row.label);
@@ -40,7 +45,16 @@ void RunContext::check_weights() const {
                              source.string());
         }
     };
+    auto copied = tokenizer.files();
+    copied.emplace_back("config.json");
     check(configuration.model.folder, tokenizer.files(), configuration.model.hash);
+    for (const auto& name : copied) {
+        const auto copy = workspace.model_folder(configuration.model) / name;
+        if (read_file(copy) != read_file(std::filesystem::path(configuration.model.folder) / name)) {
+            throw InputError("{} has changed since the study was launched. Delete it and run the study again",
+                             copy.string());
+        }
+    }
     for (const int step : configuration.imported ? configuration.imported->steps : std::vector<int>()) {
         check(configuration.imported->checkpoint_folder(step), {},
               record.provenance.at(fmt::format("checkpoint-{}_sha256", step)));
@@ -74,7 +88,7 @@ bool read_cached(const std::filesystem::path& path, const std::function<void()>&
             return true;
         }
     } catch (const InputError& error) {
-        fmt::print(stderr, "computing again, as {}\n", error.what());
+        log_line(fmt::format("computing again, as {}", error.what()));
     }
     return false;
 }

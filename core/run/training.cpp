@@ -1,10 +1,13 @@
 #include "core/run/training.hpp"
 
-#include "core/analysis/spectrum.hpp"
+#include "core/base/not_finite.hpp"
+#include "core/run/checkpoints.hpp"
 #include "core/run/debiasing.hpp"
+#include "core/run/log.hpp"
 #include "core/run/model_source.hpp"
 #include "core/run/probing.hpp"
 #include "core/run/recorder.hpp"
+#include "core/run/rolling_window.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
 #include "core/train/trainer.hpp"
@@ -56,53 +59,12 @@ private:
     const RunContext& context_;
 };
 
-/// The latest training batches' vectors, which keep the spectrum moving between snapshots at no cost.
-class RollingWindow {
-public:
-    void add(const Matrix& batch) {
-        vectors_.columns = batch.columns;
-        auto& values = vectors_.values;
-        values.insert(values.end(), batch.values.begin(), batch.values.end());
-        vectors_.rows = std::min(vectors_.rows + batch.rows, window_rows);
-        values.erase(values.begin(), values.end() - static_cast<std::ptrdiff_t>(vectors_.rows * vectors_.columns));
-    }
-
-    bool full() const { return vectors_.rows == window_rows; }
-
-    store::Diversity diversity() const {
-        const auto spectrum = analysis::spectrum(vectors_);
-        return diversity_of(vectors_.rows, spectrum.gram, spectrum.mean_norm);
-    }
-
-private:
-    static constexpr std::size_t window_rows = 64;
-    Matrix vectors_;
-};
-
-/// Where an unfinished run keeps its checkpoint. In scratch it has a folder of its own, removed at the end.
-fs::path working_checkpoint(const RunContext& context) {
-    const auto& scratch = context.configuration.scratch;
-    return scratch.empty() ? context.folder.checkpoint_path()
-                           : fs::path(scratch) / store::file_name_for(context.record.provenance.at("scratch_name")) /
-                                 "checkpoint.h5";
-}
-
-std::unique_ptr<store::CheckpointReader> latest_checkpoint(const RunContext& context) {
-    std::unique_ptr<store::CheckpointReader> latest;
-    for (const auto& path : {context.folder.checkpoint_path(), working_checkpoint(context)}) {
-        auto checkpoint = fs::exists(path) ? std::make_unique<store::CheckpointReader>(path) : nullptr;
-        if (checkpoint && checkpoint->mark().step > (latest ? latest->mark().step : 0)) {
-            latest = std::move(checkpoint);
-        }
-    }
-    return latest;
-}
-
 /// Updates to the last step, with the snapshots before that one and the checkpoints on the way.
 class TrainingLoop {
 public:
-    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder)
-        : context_(context), trainer_(trainer), recorder_(recorder), first_step_(trainer.step()),
+    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, RollingWindow window)
+        : context_(context), trainer_(trainer), recorder_(recorder), window_(std::move(window)),
+          first_step_(trainer.step()), saved_step_(first_step_),
           snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
                                                   spec::integer_of(context.configuration.training, "epochs"),
                                                   trainer.total_steps())) {}
@@ -123,6 +85,12 @@ public:
             }
         } catch (const Cancelled&) {
             save();
+            throw;
+        } catch (const NotFinite&) {
+            // An earlier checkpoint is further from the blow-up than these weights are, so it stays.
+            if (saved_step_ == 0) {
+                save();
+            }
             throw;
         }
     }
@@ -152,9 +120,13 @@ private:
     }
 
     void save() {
-        if (trainer_.step() > first_step_) {
-            store::write_checkpoint(working_checkpoint(context_), recorder_.mark(trainer_.step()),
-                                    [this](spec::TensorSink& file) { trainer_.save_for_resume(file); });
+        if (trainer_.step() > saved_step_) {
+            store::write_checkpoint(working_checkpoint(context_.folder, context_.record),
+                                    recorder_.mark(trainer_.step()), [this](spec::TensorSink& file) {
+                                        trainer_.save_for_resume(file);
+                                        window_.save(file);
+                                    });
+            saved_step_ = trainer_.step();
         }
         saved_at_ = Clock::now();
     }
@@ -162,9 +134,10 @@ private:
     RunContext& context_;
     train::Trainer& trainer_;
     Recorder& recorder_;
-    int first_step_;
-    std::vector<int> snapshot_steps_;
     RollingWindow window_;
+    int first_step_;
+    int saved_step_;
+    std::vector<int> snapshot_steps_;
     Clock::time_point saved_at_ = Clock::now();
     double update_seconds_ = 0;
     double snapshot_seconds_ = 0;
@@ -199,6 +172,18 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
             .cache = &cache};
 }
 
+/// Names the batch's rows as the user knows them, by their places in the data file.
+[[noreturn]] void report_refusal(const NotFinite& refusal, const TokenisedRows& training, store::RunRecord& record) {
+    record.non_finite_step = refusal.step;
+    std::vector<std::int64_t> numbers;
+    for (const auto position : refusal.rows) {
+        numbers.push_back(record.non_finite_rows.emplace_back(training.rows.at(position).row) + 1);
+    }
+    throw std::runtime_error(fmt::format("the {} is not finite at update {}, on the rows {} of the training file "
+                                         "(counted from 1); try a lower learning_rate or a lighter penalty",
+                                         refusal.quantity, refusal.step, fmt::join(numbers, ", ")));
+}
+
 } // namespace
 
 void train_run(RunContext& context) {
@@ -212,21 +197,36 @@ void train_run(RunContext& context) {
     auto trainer = std::make_unique<train::Trainer>(job_of(context, training, targets), progress);
     context.record_model(trainer->model());
 
-    auto checkpoint = latest_checkpoint(context);
+    const auto working_folder = working_checkpoint(context.folder, context.record).parent_path();
+    if (!context.configuration.scratch.empty()) {
+        remove_partial_files(working_folder);
+    }
+    auto checkpoint = latest_checkpoint(context.folder, context.record);
     const auto mark = checkpoint ? std::optional(checkpoint->mark()) : std::nullopt;
     context.pulse.set_step(mark ? mark->step : 0, store::undefined);
     Recorder recorder(context, trainer->model(), training, mark);
     probe_pretrained(context, trainer->model());
 
     if (!mark || mark->step < total_steps) {
-        mark ? trainer->resume(*checkpoint, mark->step, progress) : trainer->start(progress);
-        checkpoint.reset();
-        TrainingLoop(context, *trainer, recorder).run();
+        RollingWindow window;
+        if (mark) {
+            trainer->resume(*checkpoint, mark->step, progress);
+            window.load(*checkpoint);
+            checkpoint.reset();
+        } else {
+            trainer->start(progress);
+        }
+        log_line(fmt::format("training from update {} of {}", trainer->step(), total_steps));
+        try {
+            TrainingLoop(context, *trainer, recorder, std::move(window)).run();
+        } catch (const NotFinite& refusal) {
+            report_refusal(refusal, training, context.record);
+        }
         store::write_checkpoint(context.folder.checkpoint_path(), recorder.mark(total_steps),
                                 [&](spec::TensorSink& file) { trainer->save_weights(file); });
     }
     if (!context.configuration.scratch.empty()) {
-        fs::remove_all(working_checkpoint(context).parent_path());
+        fs::remove_all(working_folder);
     }
 
     // From the file, so that the scores are those of the weights that were kept, and the optimiser's memory is free.

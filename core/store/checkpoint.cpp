@@ -53,6 +53,7 @@ struct CheckpointReader::OpenFile {
 
 CheckpointReader::CheckpointReader(const std::filesystem::path& path) : path_(path) {
     hdf5::read_file(path, [this](const HighFive::File& file) {
+        hdf5::require_attribute(file, "event_bytes", "checkpoint");
         mark_ = {.step = file.getAttribute("step").read<int>(),
                  .event_bytes = file.getAttribute("event_bytes").read<std::uint64_t>(),
                  .snapshot_step = file.getAttribute("snapshot_step").read<int>(),
@@ -89,9 +90,13 @@ void CheckpointReader::read(const std::string& name, std::span<float> values) co
 }
 
 Matrix CheckpointReader::matrix(const std::string& name) const {
-    const auto sizes = shape(name);
-    Matrix matrix(sizes.at(0), sizes.at(1));
-    read(name, matrix.values);
+    Matrix matrix;
+    hdf5::guarded(path_, [&] {
+        if (!file_->file.exist(name)) {
+            throw HighFive::DataSetException("it lacks " + name);
+        }
+        matrix = hdf5::read_matrix(file_->file.getGroup("/"), name);
+    });
     return matrix;
 }
 

@@ -77,17 +77,18 @@ History read_history(const std::filesystem::path& path) {
 
 EventWriter::EventWriter(const std::filesystem::path& path, std::uint64_t keep_bytes)
     : file_(path, O_WRONLY | O_CREAT | O_APPEND), bytes_(keep_bytes) {
+    if (std::string first; std::getline(std::ifstream(path), first) && Json::accept(first)) {
+        check_version(Json::parse(first).value("format_version", format_version), path);
+    }
     if (std::filesystem::file_size(path) < keep_bytes) {
         throw InputError("{} is shorter than its checkpoint says; delete the run's folder to train it afresh",
                          path.string());
     }
-    if (keep_bytes > 0) {
-        // Nothing may be added to a file that is damaged, or of a later release.
-        read_history(path);
-    }
     if (::ftruncate(file_.descriptor(), static_cast<off_t>(keep_bytes)) != 0) {
         throw_system_error("cut", path);
     }
+    // Nothing may be added to a file that is damaged.
+    read_history(path);
 }
 
 void EventWriter::append(const Event& event) {

@@ -19,7 +19,10 @@ struct flock whole_file() {
 } // namespace
 
 FileLock FileLock::try_acquire(const std::filesystem::path& path) {
-    std::filesystem::create_directories(path.parent_path());
+    std::error_code failure;
+    if (std::filesystem::create_directories(path.parent_path(), failure); failure) {
+        throw std::system_error(failure, "cannot make the folder " + path.parent_path().string());
+    }
     auto file = std::make_unique<FileHandle>(path, O_RDWR | O_CREAT);
     auto region = whole_file();
     FileLock lock;

@@ -7,8 +7,8 @@
 #include <fcntl.h>
 
 #include <cerrno>
-#include <cstring>
 #include <mutex>
+#include <optional>
 
 namespace eigenscope::store::hdf5 {
 namespace {
@@ -28,6 +28,29 @@ HighFive::FileAccessProps without_locking() {
     properties.add(NoFileLocking());
     return properties;
 }
+
+/// Notes the first HDF5 call that fails while it lives. Small datasets reach the disk only as they are closed, in
+/// destructors that cannot throw.
+class FailureWatch {
+public:
+    FailureWatch() { H5Eset_auto2(H5E_DEFAULT, note, this); }
+    FailureWatch(const FailureWatch&) = delete;
+    FailureWatch& operator=(const FailureWatch&) = delete;
+
+    /// The errno of that moment, which is 0 if the system was not the cause.
+    const std::optional<int>& failure() const { return failure_; }
+
+private:
+    static herr_t note(hid_t /*stack*/, void* watch) {
+        auto& failure = static_cast<FailureWatch*>(watch)->failure_;
+        failure = failure.value_or(errno);
+        return 0;
+    }
+
+    /// Puts the earlier handler back at the end.
+    HighFive::SilenceHDF5 silence_;
+    std::optional<int> failure_;
+};
 
 } // namespace
 
@@ -58,21 +81,31 @@ void read_file(const std::filesystem::path& path, const std::function<void(const
     guarded(path, [&] { read(open(path)); });
 }
 
+void require_attribute(const HighFive::File& file, const std::string& attribute, std::string_view kind) {
+    if (!file.hasAttribute(attribute)) {
+        throw InputError("{} is an HDF5 file, but not a {} that Eigenscope wrote", file.getName(), kind);
+    }
+}
+
 void write_file(const std::filesystem::path& path, const std::function<void(HighFive::File&)>& write) {
     replace_file(path, [&](const std::filesystem::path& aside) {
         const std::scoped_lock lock(library_mutex);
-        const HighFive::SilenceHDF5 no_error_stack;
+        FailureWatch watch;
+        std::string message;
         errno = 0;
         try {
             HighFive::File file(aside.string(), HighFive::File::Truncate, without_locking());
             file.createAttribute("format_version", format_version);
             write(file);
-            // Closing cannot report a failure.
-            file.flush();
         } catch (const HighFive::Exception& error) {
-            // HDF5's message hides the likely cause, such as a full disk.
-            throw std::runtime_error(
-                fmt::format("cannot write {}: {}", path.string(), errno != 0 ? std::strerror(errno) : error.what()));
+            message = error.what();
+        }
+        // HDF5's own message hides the likely cause, such as a full disk.
+        if (const int cause = watch.failure().value_or(0); cause != 0) {
+            throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
+        }
+        if (watch.failure() || !message.empty()) {
+            throw std::runtime_error(fmt::format("cannot write {}: HDF5 failed. {}", path.string(), message));
         }
     });
 }

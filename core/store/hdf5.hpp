@@ -19,6 +19,9 @@ HighFive::File open(const std::filesystem::path& path);
 
 void read_file(const std::filesystem::path& path, const std::function<void(const HighFive::File&)>& read);
 
+/// Throws InputError unless the root has this attribute, which every `kind` of file that Eigenscope writes has.
+void require_attribute(const HighFive::File& file, const std::string& attribute, std::string_view kind);
+
 /// Writes aside, syncs and renames, with the format version at the root.
 void write_file(const std::filesystem::path& path, const std::function<void(HighFive::File&)>& write);
 

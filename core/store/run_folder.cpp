@@ -2,7 +2,9 @@
 
 #include "core/base/strings.hpp"
 #include "core/store/json.hpp"
+#include "core/store/mirror.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,6 +28,32 @@ std::optional<Status> status_named(std::string_view name) {
     const auto found = std::ranges::find(status_names, name);
     return found == status_names.end() ? std::nullopt
                                        : std::optional(static_cast<Status>(found - status_names.begin()));
+}
+
+fs::path workspace_of(const fs::path& run_folder) {
+    return (fs::absolute(run_folder) / "../..").lexically_normal();
+}
+
+bool stays_in_its_folder(std::string_view name) {
+    return name != ".." && name.find('/') == std::string_view::npos;
+}
+
+/// Empty if there is none. A workspace may come from anyone, so the names that become paths are checked too.
+std::string defect_of(const RunRecord& run) {
+    if (run.id.empty() || run.method.empty()) {
+        return "it lacks its id or method";
+    }
+    const auto& task = run.configuration.task;
+    std::vector names = {run.id, run.configuration.model.hash, task.bias_run, task.train.file,
+                         task.predicts.value_or(RowsRef()).file};
+    for (const auto& [name, split] : task.splits) {
+        names.push_back(split.rows.file);
+    }
+    for (const auto& [name, probe] : task.probes) {
+        names.insert(names.end(), {probe.train.file, probe.eval.rows.file});
+    }
+    const auto stray = std::ranges::find_if_not(names, stays_in_its_folder);
+    return stray == names.end() ? "" : fmt::format("'{}' is not the name of a file in the workspace", *stray);
 }
 
 } // namespace
@@ -58,6 +86,21 @@ STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_f
               diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
               load_report)
 STORED_FIELDS(Heartbeat, step, activity, seconds_left, single_class)
+
+namespace {
+
+/// Nothing for one that is missing or damaged, since no result rests on it.
+std::optional<Heartbeat> read_heartbeat(const fs::path& path) {
+    try {
+        const auto json = Json::parse(std::ifstream(path));
+        check_version(json.at("format_version").get<int>(), path);
+        return json.get<Heartbeat>();
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace
 
 std::string_view status_name(Status status) {
     return status_names[static_cast<std::size_t>(status)];
@@ -104,13 +147,19 @@ bool RunFolder::exists() const {
 RunRecord RunFolder::read_stored() const {
     constexpr std::string_view remedy = "Delete the run's folder and run the study again";
     auto run = read_versioned<RunRecord>(path_ / "run.json", remedy);
-    if (run.id.empty() || run.method.empty()) {
-        throw InputError("{} is damaged: it lacks its id or method. {}", (path_ / "run.json").string(), remedy);
+    if (const auto defect = defect_of(run); !defect.empty()) {
+        throw InputError("{} is damaged: {}. {}", (path_ / "run.json").string(), defect, remedy);
     }
     return run;
 }
 
 bool RunFolder::has_live_engine(const RunRecord& run) const {
+    std::error_code missing;
+    const auto beaten = fs::last_write_time(path_ / "heartbeat.json", missing);
+    // A copy has no live locks, and is judged as of when it was made.
+    if (const auto mirror = read_mirror(workspace_of(path_))) {
+        return !missing && mirror->time() - std::chrono::file_clock::to_sys(beaten) < stale_heartbeat_age;
+    }
     if (FileLock::is_held(path_ / "lock")) {
         return true;
     }
@@ -119,8 +168,6 @@ bool RunFolder::has_live_engine(const RunRecord& run) const {
     if (host == run.provenance.end() || host->second == host_name()) {
         return false;
     }
-    std::error_code missing;
-    const auto beaten = fs::last_write_time(path_ / "heartbeat.json", missing);
     return !missing && fs::file_time_type::clock::now() - beaten < stale_heartbeat_age;
 }
 
@@ -138,14 +185,12 @@ RunRecord RunFolder::read() const {
         }
         run.status = Status::interrupted;
     }
-    std::ifstream file(path_ / "heartbeat.json");
-    if (const auto json = Json::parse(file, nullptr, false); json.is_object()) {
-        const auto heartbeat = json.get<Heartbeat>();
-        run.step = heartbeat.step;
+    if (const auto heartbeat = read_heartbeat(path_ / "heartbeat.json")) {
+        run.step = heartbeat->step;
         if (live) {
-            run.activity = heartbeat.activity;
-            run.seconds_left = heartbeat.seconds_left;
-            run.single_class = heartbeat.single_class;
+            run.activity = heartbeat->activity;
+            run.seconds_left = heartbeat->seconds_left;
+            run.single_class = heartbeat->single_class;
         }
     }
     return run;
@@ -155,6 +200,7 @@ RunRecord RunFolder::read(const FileLock& /*lock*/) const {
     auto run = read_stored();
     if (run.status == Status::running) {
         run.status = Status::interrupted;
+        run.step = read_heartbeat(path_ / "heartbeat.json").value_or(Heartbeat{.step = run.step}).step;
     }
     return run;
 }
@@ -164,6 +210,7 @@ void RunFolder::write(const RunRecord& run) const {
 }
 
 FileLock RunFolder::try_lock() const {
+    refuse_mirror(workspace_of(path_));
     return FileLock::try_acquire(path_ / "lock");
 }
 
@@ -173,7 +220,7 @@ void RunFolder::beat(const Heartbeat& heartbeat) const {
 
 void RunFolder::request(Status status) const {
     // In place: a starting engine clears the folder of half-written files, and a torn word just reads as no request.
-    std::ofstream(path_ / "request") << status_name(status);
+    FileHandle(path_ / "request", O_WRONLY | O_CREAT | O_TRUNC).write(status_name(status));
 }
 
 std::optional<Status> RunFolder::pending_request() const {

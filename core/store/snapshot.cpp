@@ -148,6 +148,13 @@ Group default_set_group(const HighFive::File& file) {
     return file.getGroup(groups.size() == 1 ? groups.front() : "eval");
 }
 
+void read_snapshot_file(const std::filesystem::path& path, const std::function<void(const HighFive::File&)>& read) {
+    hdf5::read_file(path, [&](const HighFive::File& file) {
+        hdf5::require_attribute(file, "step", "snapshot");
+        read(file);
+    });
+}
+
 } // namespace
 
 void write_snapshot(const std::filesystem::path& path, int step, const Snapshot& snapshot) {
@@ -172,13 +179,13 @@ void write_snapshot(const std::filesystem::path& path, int step, const Snapshot&
 
 std::vector<std::string> snapshot_splits(const std::filesystem::path& path) {
     std::vector<std::string> names;
-    hdf5::read_file(path, [&](const HighFive::File& file) { names = group_names(file); });
+    read_snapshot_file(path, [&](const HighFive::File& file) { names = group_names(file); });
     return names;
 }
 
 SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string& split, SnapshotParts parts) {
     SplitSnapshot snapshot;
-    hdf5::read_file(path, [&](const HighFive::File& file) {
+    read_snapshot_file(path, [&](const HighFive::File& file) {
         const auto group = named_group(file, split);
         snapshot = {.set = read_set(group, parts != SnapshotParts::without_vectors, path),
                     .index = hdf5::read_list<std::int64_t>(group, "index"),
@@ -199,7 +206,7 @@ SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string
 
 std::map<std::string, Matrix> read_label_centres(const std::filesystem::path& path) {
     std::map<std::string, Matrix> centres;
-    hdf5::read_file(path, [&](const HighFive::File& file) {
+    read_snapshot_file(path, [&](const HighFive::File& file) {
         for (const auto& name : group_names(file)) {
             centres[name] = hdf5::read_matrix(file.getGroup(name), "centres");
         }

@@ -1,10 +1,15 @@
 #include "core/store/workspace.hpp"
 
+#include "core/base/partial_file.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "core/store/json.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <chrono>
 
 namespace eigenscope::store {
 
@@ -16,6 +21,21 @@ constexpr std::string_view marker_name = "workspace.json";
 
 fs::path study_path(const fs::path& workspace, const std::string& name) {
     return workspace / "studies" / (file_name_for(name) + ".json");
+}
+
+/// What killed writers left in the folders that processes share. A run's own are its engine's to clear.
+void remove_abandoned_files(const fs::path& workspace) {
+    // Far longer than any write takes.
+    const auto abandoned_before = fs::file_time_type::clock::now() - std::chrono::hours(1);
+    std::error_code ignored;
+    for (const auto* shared : {"cache", "data", "models", "studies"}) {
+        for (fs::recursive_directory_iterator entry(workspace / shared, ignored), end; entry != end;
+             entry.increment(ignored)) {
+            if (is_partial_file(entry->path()) && entry->last_write_time(ignored) < abandoned_before) {
+                fs::remove(entry->path(), ignored);
+            }
+        }
+    }
 }
 
 } // namespace
@@ -60,7 +80,14 @@ Workspace Workspace::create(const fs::path& folder) {
                              error.code().message());
         }
     }
-    return open(folder);
+    auto workspace = open(folder);
+    if (::access(folder.c_str(), W_OK) != 0) {
+        const std::error_code cause(errno, std::generic_category());
+        throw InputError("cannot write to the workspace {}: {}. It can still be read; to run more, use a copy",
+                         folder.string(), cause.message());
+    }
+    remove_abandoned_files(folder);
+    return workspace;
 }
 
 Workspace Workspace::of_run(const fs::path& run_folder) {
@@ -81,7 +108,12 @@ std::vector<std::string> Workspace::run_ids() const {
 
 RunRecord Workspace::read_run(const std::string& id) const {
     try {
-        return run(id).read();
+        auto record = run(id).read();
+        if (record.id != id) {
+            throw InputError("{} is that of another run, {}. Delete the folder and run the study again",
+                             (run(id).path() / "run.json").string(), record.id);
+        }
+        return record;
     } catch (const std::exception& error) {
         return {.id = id, .status = Status::error, .error = error.what()};
     }

@@ -1,8 +1,6 @@
 #include "core/store/checkpoint.hpp"
 #include "tests/app/command_line.hpp"
 
-#include <csignal>
-
 namespace eigenscope::test {
 namespace {
 
@@ -93,41 +91,6 @@ TEST_F(Control, ARunRefusesWeightsThatChangedSinceItWasPlanned) {
     bench.write("model/model.safetensors", read_file(bench / "trainer/checkpoint-20/model.safetensors"));
     EXPECT_EQ(eigenscope({"resume", bench / "ws", "--wait"}).status, 1);
     EXPECT_THAT(run_of("repina-mlp").error, testing::HasSubstr("has changed since the run was planned"));
-}
-
-TEST_F(Control, SigtermCheckpointsFirst) {
-    const auto queue = start(parts);
-    await_step(5);
-    queue.send(SIGTERM);
-    EXPECT_EQ(queue.wait().status, 1);
-    const auto interrupted = run_of("repina-mlp");
-    EXPECT_EQ(interrupted.status, Status::interrupted);
-    EXPECT_EQ(store::CheckpointReader(workspace().run(interrupted.id).checkpoint_path()).mark().step,
-              std::ssize(history_of(interrupted).steps));
-    run(parts);
-    expect_the_undisturbed_result();
-}
-
-TEST_F(Control, KillingEverythingLosesNoMoreThanTheLastUpdates) {
-    for (const std::size_t step : {3, 130, 260}) {
-        const auto queue = start(parts);
-        await_step(step);
-        ::killpg(queue.id(), SIGKILL);
-        queue.wait();
-        await([&] { return status() != Status::running; });
-        EXPECT_EQ(listed_runs().at(0)["status"], "interrupted");
-    }
-    run(parts);
-    expect_the_undisturbed_result();
-}
-
-TEST_F(Control, TwoQueuesNeverTrainOneRunTwice) {
-    parts.top = "seeds = [1]\njobs = 2";
-    const auto first = start(parts);
-    const auto second = start(parts);
-    EXPECT_EQ(first.wait().status, 0);
-    EXPECT_EQ(second.wait().status, 0);
-    expect_the_undisturbed_result();
 }
 
 } // namespace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace eigenscope {
+
+/// Of a file that `replace_file` is still writing, or was killed in.
+inline constexpr std::string_view partial_extension = ".partial";
+
+inline bool is_partial_file(const std::filesystem::path& path) {
+    return path.extension() == partial_extension && path.filename().string().starts_with('.');
+}
+
+} // namespace eigenscope

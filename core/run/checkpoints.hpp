@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/store/checkpoint.hpp"
+#include "core/store/run_folder.hpp"
+
+#include <memory>
+
+namespace eigenscope::run {
+
+/// Throws InputError for a file that is damaged, or is another run's.
+std::unique_ptr<store::CheckpointReader> open_checkpoint(const std::filesystem::path& path,
+                                                         const store::RunRecord& run);
+
+/// Where an unfinished run keeps its checkpoint. In scratch it has a folder of its own, removed at the end.
+std::filesystem::path working_checkpoint(const store::RunFolder& folder, const store::RunRecord& run);
+
+/// The further one of the working checkpoint and that in the run's folder; null if no update was saved.
+std::unique_ptr<store::CheckpointReader> latest_checkpoint(const store::RunFolder& folder, const store::RunRecord& run);
+
+} // namespace eigenscope::run

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace eigenscope::run {
+
+/// To standard error, which is the run's engine.log. Unlike fmt::print, it does not throw when the disk is full.
+inline void log_line(std::string_view text) {
+    std::fputs((std::string(text) + '\n').c_str(), stderr);
+}
+
+} // namespace eigenscope::run
