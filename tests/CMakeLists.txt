@@ -5,6 +5,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(reference_folder ${PROJECT_BINARY_DIR}/reference)
 add_custom_target(tests)
 
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=")
+    configure_file(support/sanitizers/CTestCustom.cmake.in ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY)
+endif()
+
 add_library(test_support STATIC support/fixtures.cpp)
 eigenscope_defaults(test_support)
 target_link_libraries(test_support PUBLIC eigenscope_base GTest::gmock nlohmann_json::nlohmann_json)

@@ -1,0 +1,5 @@
+file(GLOB files "${reports}/*")
+foreach(file IN LISTS files)
+    file(READ "${file}" report LIMIT 6000)
+    message(SEND_ERROR "${file}:\n ${report}")
+endforeach()
