@@ -17,13 +17,16 @@ add_library(eigenscope_weight_files STATIC
 eigenscope_defaults(eigenscope_weight_files)
 target_link_libraries(eigenscope_weight_files PUBLIC eigenscope_base PRIVATE nlohmann_json::nlohmann_json)
 
+add_subdirectory(kernels/cpu)
+
 eigenscope_library(model
     SOURCES block.cpp compute.cpp embeddings.cpp export.cpp hardware.cpp layers.cpp loading.cpp model.cpp network.cpp
-            packing.cpp weights.cpp
+            nvidia_driver.cpp packing.cpp weights.cpp
             families/bart.cpp families/bert.cpp families/deberta.cpp families/deberta_v2.cpp families/disentangled.cpp
             families/distilbert.cpp families/electra.cpp families/families.cpp families/roberta.cpp families/scope.cpp
-            kernels/affine.cpp kernels/attend.cpp kernels/dropout.cpp
+            kernels/activate.cpp kernels/affine.cpp kernels/attend.cpp kernels/attend_packed.cpp kernels/dropout.cpp
+            kernels/normalise.cpp
     USES base spec
-    PUBLIC eigenscope_weight_files libtorch
+    PUBLIC eigenscope_cpu_kernels eigenscope_weight_files libtorch
     PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(eigenscope_model PRIVATE <ATen/core/Tensor.h> <ATen/Context.h> <fmt/format.h> <filesystem>)

@@ -21,12 +21,13 @@ at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& co
         inputs.prefix_value = prefix->value.narrow(1, prefix_column + width, width);
     }
     const auto mixed = attend(inputs, options, pass);
-    return norm(queries.add(pass.dropout(output(mixed, pass.compute), output_dropout)));
+    return norm.of_sum(queries, output.unsummed(mixed, pass.compute), output_dropout, pass);
 }
 
 at::Tensor FeedForward::operator()(const at::Tensor& input, const Pass& pass) const {
-    const auto hidden = pass.dropout(activate(activation, up(input, pass.compute)), activation_dropout);
-    return norm(input.add(pass.dropout(down(hidden, pass.compute), output_dropout)));
+    const auto& compute = pass.compute;
+    const auto hidden = pass.dropout(activate(activation, up.unsummed(input, compute), compute), activation_dropout);
+    return norm.of_sum(input, down.unsummed(hidden, compute), output_dropout, pass);
 }
 
 at::Tensor Block::operator()(const at::Tensor& wanted, const at::Tensor& input, const at::Tensor& encoded,

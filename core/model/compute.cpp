@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/model/hardware.hpp"
+#include "core/model/kernels/attend_packed.hpp"
 
 #include <ATen/Context.h>
 #include <ATen/ops/tensor.h>
@@ -28,27 +29,33 @@ std::string Compute::precision_text() const {
     return precision == at::kBFloat16 ? "bf16" : "fp32";
 }
 
-at::Tensor Compute::indices(std::span<const std::int64_t> values) const {
-    return at::tensor(at::IntArrayRef(values.data(), values.size()), at::kLong).to(device, /*non_blocking=*/true);
+at::Tensor Compute::upload(const at::Tensor& tensor) const {
+    return device.is_cpu() ? tensor : tensor.pin_memory().to(device, /*non_blocking=*/true);
 }
 
-Compute choose_compute(const std::string& device, const std::string& precision) {
+at::Tensor Compute::indices(std::span<const std::int64_t> values) const {
+    return upload(at::tensor(at::IntArrayRef(values.data(), values.size()), at::kLong));
+}
+
+Compute choose_compute(const std::string& device, const std::string& precision, int gpu) {
     check_choice("device", device, {"auto", "cpu", "cuda"});
     check_choice("precision", precision, {"auto", "fp32", "bf16"});
     if (device == "cuda" && !at::hasCUDA()) {
-        throw InputError("device = \"cuda\", but LibTorch finds no GPU. Use \"auto\" or \"cpu\", or check the NVIDIA "
-                         "driver and rebuild with `packaging/dev --cuda build`");
+        throw InputError("device = \"cuda\", but LibTorch finds no GPU. Use \"auto\" or \"cpu\"; `eigenscope doctor` "
+                         "says why");
     }
     keep_freed_memory();
 
     Compute compute;
     if (device != "cpu" && at::hasCUDA()) {
-        compute = {.device = at::Device(at::kCUDA, 0), .padded_attention = true, .chunk_tokens = 16384};
+        compute = {.device = at::Device(at::kCUDA, gpu), .padded_attention = true, .chunk_tokens = 16384};
     } else {
         compute.onednn_products = onednn_outruns_mkl();
+        compute.fused = cpu::widest_instructions();
     }
     if (precision == "bf16" || (precision == "auto" && has_bfloat16(compute.device))) {
         compute.precision = at::kBFloat16;
+        compute.flash_attention = compute.device.is_cuda() && has_flash_attention(compute.device);
     }
     return compute;
 }

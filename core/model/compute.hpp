@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/model/kernels/cpu/instructions.hpp"
+
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -17,16 +20,22 @@ struct Compute {
     bool onednn_products = false;
     /// A GPU is fastest with one padded attention call for all rows, a CPU with one exact call for each.
     bool padded_attention = false;
+    /// Whether a GPU attends to the packed tokens, without padding, where the model allows it.
+    bool flash_attention = false;
+    /// If set, the CPU runs our fused kernels with these instructions, rather than one LibTorch operator at a time.
+    std::optional<cpu::Instructions> fused;
     /// Tokens in one pass without gradients.
     std::int64_t chunk_tokens = 1024;
 
     /// "cpu" or "cuda", and "fp32" or "bf16".
     std::string device_text() const;
     std::string precision_text() const;
+    /// To the device, without waiting for it.
+    at::Tensor upload(const at::Tensor& tensor) const;
     at::Tensor indices(std::span<const std::int64_t> values) const;
 };
 
 /// Resolves "auto". Throws InputError for an unknown name, and for "cuda" where there is no GPU.
-Compute choose_compute(const std::string& device, const std::string& precision);
+Compute choose_compute(const std::string& device, const std::string& precision, int gpu = 0);
 
 } // namespace eigenscope::model

@@ -1,37 +1,34 @@
 #include "core/model/layers.hpp"
 
-#include "core/model/kernels/affine.hpp"
-
-#include <ATen/ops/gelu.h>
-#include <ATen/ops/layer_norm.h>
-#include <ATen/ops/silu.h>
+#include "core/model/kernels/normalise.hpp"
 
 namespace eigenscope::model {
+namespace {
 
-at::Tensor activate(spec::Activation activation, const at::Tensor& input) {
-    switch (activation) {
-    case spec::Activation::gelu:
-        return at::gelu(input);
-    case spec::Activation::gelu_tanh:
-        return at::gelu(input, "tanh");
-    case spec::Activation::relu:
-        return input.relu();
-    case spec::Activation::silu:
-        return at::silu(input);
-    case spec::Activation::tanh:
-        return input.tanh();
-    }
-    throw std::logic_error("unknown activation");
+Factor factor_of(const Weight& weight, const Compute& compute) {
+    return {weight.value, weight.value_in(compute.precision)};
 }
 
-at::Tensor Linear::operator()(const at::Tensor& input, const Compute& compute) const {
-    auto output = affine(input, reweigh ? reweigh(weight->value) : weight->value,
-                         bias != nullptr ? bias->value : at::Tensor(), compute);
-    if (low_rank) {
-        const auto narrow = affine(input, low_rank->down->value, {}, compute);
-        output = output.add(affine(narrow, low_rank->up->value, {}, compute), low_rank->scale);
+at::Tensor through(const Linear& layer, const at::Tensor& input, const at::Tensor& bias, const Compute& compute) {
+    const auto reweighed = layer.reweigh ? layer.reweigh(layer.weight->value) : at::Tensor();
+    const auto matrix =
+        layer.reweigh ? Factor{reweighed, reweighed.to(compute.precision)} : factor_of(*layer.weight, compute);
+    auto output = affine(input, matrix, bias, compute);
+    if (const auto& update = layer.low_rank) {
+        const auto narrow = affine(input, factor_of(*update->down, compute), {}, compute);
+        output = output.add(affine(narrow, factor_of(*update->up, compute), {}, compute), update->scale);
     }
     return output;
+}
+
+} // namespace
+
+at::Tensor Linear::operator()(const at::Tensor& input, const Compute& compute) const {
+    return through(*this, input, bias != nullptr ? bias->value : at::Tensor(), compute);
+}
+
+Unsummed Linear::unsummed(const at::Tensor& input, const Compute& compute) const {
+    return {through(*this, input, {}, compute), bias->value};
 }
 
 at::Tensor Linear::merged() const {
@@ -40,7 +37,12 @@ at::Tensor Linear::merged() const {
 }
 
 at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
-    return at::layer_norm(input.to(at::kFloat), gain->shape, gain->value, bias->value, epsilon);
+    return normalise(input, {gain->value, bias->value, epsilon});
+}
+
+at::Tensor LayerNorm::of_sum(const at::Tensor& residual, const Unsummed& branch, double dropout,
+                             const Pass& pass) const {
+    return add_and_normalise(residual, branch, dropout, {gain->value, bias->value, epsilon}, pass);
 }
 
 at::Tensor Head::operator()(const at::Tensor& cls, Dropout& dropout) const {

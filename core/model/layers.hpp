@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/compute.hpp"
+#include "core/model/kernels/activate.hpp"
 #include "core/model/pass.hpp"
 #include "core/model/weights.hpp"
 #include "core/spec/model_config.hpp"
@@ -11,8 +12,6 @@
 #include <optional>
 
 namespace eigenscope::model {
-
-at::Tensor activate(spec::Activation activation, const at::Tensor& input);
 
 /// LoRA's addition to a matrix: scale · up · down.
 struct LowRankUpdate {
@@ -31,6 +30,8 @@ struct Linear {
     std::function<at::Tensor(const at::Tensor&)> reweigh;
 
     at::Tensor operator()(const at::Tensor& input, const Compute& compute) const;
+    /// For a layer that has a bias.
+    Unsummed unsummed(const at::Tensor& input, const Compute& compute) const;
     /// The matrix of a plain layer that gives the same results.
     at::Tensor merged() const;
 };
@@ -41,6 +42,8 @@ struct LayerNorm {
     double epsilon = 0;
 
     at::Tensor operator()(const at::Tensor& input) const;
+    /// The norm of residual + dropout(branch).
+    at::Tensor of_sum(const at::Tensor& residual, const Unsummed& branch, double dropout, const Pass& pass) const;
 };
 
 /// The classifier: dropout, a square layer, its activation, dropout, and the output layer.

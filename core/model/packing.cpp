@@ -9,6 +9,7 @@ namespace eigenscope::model {
 
 Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute)
     : lengths_(std::move(lengths)), longest_(std::ranges::max(lengths_)), length_tensor_(compute.indices(lengths_)) {
+    std::vector<std::int64_t> starts = {0};
     std::vector<std::int64_t> read_places;
     std::vector<std::int64_t> padded_places;
     for (std::int64_t row = 0; row < rows(); ++row) {
@@ -16,7 +17,9 @@ Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const 
         for (std::int64_t token = 0; token < lengths_[row]; ++token) {
             padded_places.push_back(row * longest_ + token);
         }
+        starts.push_back(std::ssize(padded_places));
     }
+    starts_ = compute.indices(starts).to(at::kInt);
     read_index_ = compute.indices(read_places);
     padded_index_ = compute.indices(padded_places);
 }

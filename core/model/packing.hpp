@@ -21,6 +21,8 @@ public:
     std::int64_t rows() const { return std::ssize(lengths_); }
     std::int64_t tokens() const { return padded_index_.size(0); }
     std::int64_t longest() const { return longest_; }
+    /// rows + 1 int32 values on the device: each row's first token, and the end.
+    const at::Tensor& starts() const { return starts_; }
 
     /// rows × d: the tokens that the head reads.
     at::Tensor read(const at::Tensor& packed) const;
@@ -39,6 +41,7 @@ private:
     std::vector<std::int64_t> lengths_;
     std::int64_t longest_;
     at::Tensor length_tensor_;
+    at::Tensor starts_;
     at::Tensor read_index_;
     at::Tensor padded_index_;
 };

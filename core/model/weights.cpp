@@ -9,6 +9,16 @@
 
 namespace eigenscope::model {
 
+const at::Tensor& Weight::value_in(at::ScalarType precision) const {
+    if (precision == at::kFloat) {
+        return value;
+    }
+    if (!rounded.defined()) {
+        rounded = value.detach().to(precision);
+    }
+    return rounded;
+}
+
 void Weight::train_only_rows(std::vector<std::int64_t> rows) {
     live_rows = std::move(rows);
     live_index = at::tensor(live_rows, at::kLong).to(value.device());
@@ -25,6 +35,7 @@ void Weight::copy_live_rows_to_table() const {
 void Weight::assign(const at::Tensor& values) const {
     const at::NoGradGuard no_gradients;
     value.copy_(values);
+    rounded.reset();
     if (live_value.defined()) {
         live_value.copy_(value.index_select(0, live_index));
     }

@@ -36,6 +36,8 @@ struct Weight {
     /// Whether its first value came from the checkpoint.
     bool pretrained = false;
     at::Tensor value;
+    /// Its bfloat16 copy, once a product has asked for one. Whatever changes the value sees to this too.
+    mutable at::Tensor rounded;
 
     /// Where only some rows of a table can change: their ascending indices, and a copy that is trained in the table's
     /// place, so that gradients and optimiser state have no room for the others.
@@ -48,6 +50,8 @@ struct Weight {
     /// Whether it is a matrix or a table, rather than a bias or a layer norm's gain.
     bool is_matrix() const { return shape.size() > 1; }
 
+    /// The value in a product's precision, without a gradient of its own.
+    const at::Tensor& value_in(at::ScalarType precision) const;
     void train_only_rows(std::vector<std::int64_t> rows);
     void copy_live_rows_to_table() const;
     /// Overwrites the value, and the live rows with it.

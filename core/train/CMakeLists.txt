@@ -1,6 +1,6 @@
 eigenscope_library(train
-    SOURCES batches.cpp head_retraining.cpp inference.cpp loaded_model.cpp method.cpp optimiser.cpp saved_tensors.cpp
-            trainer.cpp
+    SOURCES batches.cpp devices.cpp head_retraining.cpp inference.cpp loaded_model.cpp method.cpp optimiser.cpp
+            saved_tensors.cpp trainer.cpp
             methods/adapters.cpp methods/contrastive.cpp methods/data_augmentation.cpp methods/head_only.cpp
             methods/r3f.cpp methods/reinit.cpp methods/repina.cpp methods/weight_consolidation.cpp
     USES base spec model)

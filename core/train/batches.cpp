@@ -1,12 +1,12 @@
 #include "core/train/batches.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/not_finite.hpp"
 #include "core/base/random.hpp"
 
 #include <ATen/core/Reduction.h>
 #include <ATen/ops/cross_entropy_loss.h>
 #include <ATen/ops/tensor.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -53,12 +53,11 @@ Batches::Batches(const Lesson& lesson, const model::Compute& compute) : lesson_(
     }
 }
 
-std::vector<MicroBatch> Batches::after(int step) {
+std::vector<MicroBatch> Batches::after(int step, int part_rows) {
     const auto batch = rows_after(step);
-    const auto shares = at::tensor(shares_of(batch)).to(compute_.device);
+    const auto shares = compute_.upload(at::tensor(shares_of(batch)));
     const auto step_seed = derive_seed(lesson_.seed, "step", step);
-    const auto most_rows =
-        lesson_.settings.micro_batch_size > 0 ? lesson_.settings.micro_batch_size : std::ssize(batch);
+    const auto most_rows = part_rows > 0 ? part_rows : std::ssize(batch);
 
     std::vector<MicroBatch> parts;
     for (std::int64_t first = 0; first < std::ssize(batch); first += most_rows) {
@@ -114,20 +113,18 @@ at::Tensor Batches::expert_for(std::span<const std::int64_t> rows) const {
     for (const auto row : rows) {
         std::ranges::copy(lesson_.bias_log_probabilities.row(row), std::back_inserter(values));
     }
-    return at::tensor(values).view({std::ssize(rows), lesson_.classes}).to(compute_.device);
+    return compute_.upload(at::tensor(values).view({std::ssize(rows), lesson_.classes}));
 }
 
 void check_finite(double loss, double gradient_norm, int step, const std::vector<MicroBatch>& parts) {
     if (std::isfinite(loss) && std::isfinite(gradient_norm)) {
         return;
     }
-    std::vector<std::int64_t> numbers;
+    std::vector<std::int64_t> rows;
     for (const auto& part : parts) {
-        std::ranges::transform(part.indices, std::back_inserter(numbers), [](auto index) { return index + 1; });
+        rows.insert(rows.end(), part.indices.begin(), part.indices.end());
     }
-    throw std::runtime_error(fmt::format("the {} is not finite at update {}, on the training rows {} (counted from 1); "
-                                         "try a lower learning_rate or a lighter penalty",
-                                         std::isfinite(loss) ? "gradient" : "loss", step, fmt::join(numbers, ", ")));
+    throw NotFinite(std::isfinite(loss) ? "gradient" : "loss", step, std::move(rows));
 }
 
 } // namespace eigenscope::train

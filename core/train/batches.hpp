@@ -51,9 +51,9 @@ public:
     /// Throws InputError if the labels or the bias-only model's output do not fit the rows and classes.
     Batches(const Lesson& lesson, const model::Compute& compute);
 
-    /// The batch of the update that follows `step` others, in the parts that fit in memory. The caller adds
-    /// their `rows`.
-    std::vector<MicroBatch> after(int step);
+    /// The batch of the update that follows `step` others, in parts of at most `part_rows`, or whole for 0. The
+    /// caller adds their `rows`.
+    std::vector<MicroBatch> after(int step, int part_rows);
 
 private:
     std::span<const std::int64_t> rows_after(int step);
@@ -66,7 +66,7 @@ private:
     std::vector<std::int64_t> order_;
 };
 
-/// Throws, naming the batch's rows, unless both numbers are finite. `step` counts from 1.
+/// Throws NotFinite, naming the batch's rows, unless both numbers are finite. `step` counts from 1.
 void check_finite(double loss, double gradient_norm, int step, const std::vector<MicroBatch>& parts);
 
 } // namespace eigenscope::train

@@ -31,25 +31,24 @@ std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> que
     const auto vectors = head_inputs(model, job.vectors);
     Batches batches({settings, job.seed, job.vectors.rows, job.classes, job.labels, job.bias_log_probabilities},
                     compute);
-    Optimiser optimiser(model.weights(), settings);
+    Optimiser optimiser(model.weights(), settings, compute);
 
     const at::AutoGradMode with_gradients(true);
     const int total_steps = settings.total_steps(job.vectors.rows);
     for (int step = 0; step < total_steps; ++step) {
         progress.advance("Retraining the head", step, total_steps);
-        const auto parts = batches.after(step);
-        double loss = 0;
+        const auto parts = batches.after(step, settings.micro_batch_size);
+        auto loss = vectors.new_zeros({}, vectors.options().dtype(at::kDouble));
         for (const auto& part : parts) {
             model::Dropout dropout(part.dropout_seed, compute.device);
             const auto logits =
                 (*model.network().head)(vectors.index_select(0, compute.indices(part.indices)), dropout);
             const auto part_loss = part.task_loss(logits);
             part_loss.backward();
-            loss += part_loss.item<double>();
+            loss += part_loss.detach();
         }
-        const auto gradient_norm = optimiser.gradient_norm().item<double>();
-        check_finite(loss, gradient_norm, step + 1, parts);
-        optimiser.update(step + 1, scheduled_rate(settings, step, total_steps), gradient_norm);
+        const auto gradient_norm = optimiser.update(step + 1, scheduled_rate(settings, step, total_steps), loss);
+        check_finite(loss.item<double>(), gradient_norm.item<double>(), step + 1, parts);
         optimiser.clear_gradients();
     }
 

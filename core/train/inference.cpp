@@ -1,5 +1,7 @@
 #include "core/train/inference.hpp"
 
+#include "core/train/memory.hpp"
+
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/from_blob.h>
 
@@ -21,11 +23,21 @@ std::size_t chunk_size(std::span<const spec::Tokens> rows, std::int64_t token_bu
 void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
            const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress) {
     const at::NoGradGuard no_gradients;
+    auto token_budget = model.compute().chunk_tokens;
     for (std::size_t done = 0; done < rows.size();) {
         progress.advance(activity, done, rows.size());
-        const auto count = chunk_size(rows.subspan(done), model.compute().chunk_tokens);
-        take(model.forward(rows.subspan(done, count), request));
-        done += count;
+        const auto count = chunk_size(rows.subspan(done), token_budget);
+        std::optional<model::Output> output;
+        if (fits_in_memory([&] { output = model.forward(rows.subspan(done, count), request); })) {
+            take(*output);
+            done += count;
+        } else if (count > 1) {
+            token_budget /= 2;
+        } else {
+            throw std::runtime_error(fmt::format("the {} has too little memory even for one row at a time; lower "
+                                                 "max_length, or use a smaller model",
+                                                 model.compute().device_text()));
+        }
     }
     progress.advance(activity, rows.size(), rows.size());
 }

@@ -12,8 +12,8 @@
 
 namespace eigenscope::train {
 
-/// Runs the rows through the model without gradients, in chunks that depend on their lengths and order alone, and hands
-/// `take` each chunk's output.
+/// Runs the rows through the model without gradients, in chunks that depend on their lengths and order alone unless
+/// memory runs out, and hands `take` each chunk's output.
 void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
            const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress);
 

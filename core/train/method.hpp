@@ -38,6 +38,8 @@ public:
     virtual double prepare(const Job& /*job*/, const Progress& /*progress*/) { return 0; }
     /// `step` counts the updates made so far.
     virtual void before_update(int /*step*/) {}
+    /// Whether the penalty compares a batch's rows with each other, so that they must be in memory together.
+    virtual bool needs_whole_batch() const { return false; }
     /// The layers whose every token `penalty` reads.
     virtual std::vector<int> layers() const { return {}; }
     /// These rows' part of the batch's unweighted penalty; undefined for none.

@@ -1,12 +1,16 @@
 #include "core/train/optimiser.hpp"
 
+#include "core/model/kernels/cpu/adamw.hpp"
 #include "core/train/saved_tensors.hpp"
 
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/_foreach_copy.h>
+#include <ATen/ops/_foreach_norm.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/zeros_like.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace eigenscope::train {
@@ -15,6 +19,8 @@ namespace {
 constexpr double first_decay = 0.9;
 constexpr double second_decay = 0.999;
 constexpr double adam_epsilon = 1e-8;
+/// What clip_grad_norm_ adds to the norm.
+constexpr double clipping_epsilon = 1e-6;
 
 const std::string first_moment_prefix = "resume/first_moment.";
 const std::string second_moment_prefix = "resume/second_moment.";
@@ -27,8 +33,9 @@ double scheduled_rate(const spec::TrainingSettings& settings, int step, int tota
     return settings.learning_rate * share;
 }
 
-Optimiser::Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings)
-    : weight_decay_(settings.weight_decay), max_norm_(settings.max_grad_norm) {
+Optimiser::Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings,
+                     const model::Compute& compute)
+    : fused_(compute.fused), weight_decay_(settings.weight_decay), max_norm_(settings.max_grad_norm) {
     for (const auto& weight : weights) {
         if (weight.trained) {
             entries_.push_back({&weight, at::zeros_like(weight.leaf()), at::zeros_like(weight.leaf())});
@@ -43,45 +50,90 @@ void Optimiser::clear_gradients() {
     }
 }
 
-at::Tensor Optimiser::gradient_norm() const {
-    std::vector<at::Tensor> squares;
-    for (const auto& entry : entries_) {
-        if (const auto& gradient = entry.weight->leaf().grad(); gradient.defined()) {
-            const auto flat = gradient.flatten();
-            squares.push_back(flat.dot(flat));
-        }
+at::Tensor Optimiser::update(int step, double rate, const at::Tensor& loss) {
+    const at::NoGradGuard no_gradients;
+    std::vector<Entry> entries;
+    std::ranges::copy_if(entries_, std::back_inserter(entries),
+                         [](const Entry& entry) { return entry.weight->leaf().grad().defined(); });
+    auto norm = fused_ ? update_fused(entries, step, rate, loss) : update_by_libtorch(entries, step, rate, loss);
+    for (const auto& entry : entries) {
+        entry.weight->copy_live_rows_to_table();
     }
-    return at::stack(squares).sum(at::kDouble).sqrt();
+    return norm;
 }
 
-void Optimiser::update(int step, double rate, double gradient_norm) {
-    const at::NoGradGuard no_gradients;
-    const auto& any = entries_.front().first_moment;
-    std::optional<at::Tensor> divisor;
-    // The small term is clip_grad_norm_'s.
-    if (const double excess = (gradient_norm + 1e-6) / max_norm_; max_norm_ > 0 && excess > 1) {
-        divisor = any.new_full({}, excess);
+at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, double rate,
+                                   const at::Tensor& loss) const {
+    // Autograd lays a gradient out as its weight is, so all of these are contiguous.
+    const auto span_of = [](const at::Tensor& tensor) { return std::span(tensor.data_ptr<float>(), tensor.numel()); };
+    double squares = 0;
+    for (const auto& entry : entries) {
+        squares += model::cpu::sum_of_squares(*fused_, span_of(entry.weight->leaf().grad()));
     }
-    for (const bool decays : {true, false}) {
+    const double norm = std::sqrt(squares);
+    if (std::isfinite(norm) && std::isfinite(loss.item<double>())) {
+        model::cpu::AdamW adamw{.step = step,
+                                .rate = rate,
+                                .first_decay = first_decay,
+                                .second_decay = second_decay,
+                                .epsilon = adam_epsilon,
+                                .gradient_factor =
+                                    max_norm_ > 0 ? std::min(1.0, max_norm_ / (norm + clipping_epsilon)) : 1};
+        for (const auto& [weight, first_moment, second_moment] : entries) {
+            adamw.weight_decay = weight->is_matrix() ? weight_decay_ : 0;
+            adamw.apply(*fused_, {.values = span_of(weight->leaf()),
+                                  .gradient = weight->leaf().grad().const_data_ptr<float>(),
+                                  .first_moment = first_moment.data_ptr<float>(),
+                                  .second_moment = second_moment.data_ptr<float>(),
+                                  .rounded = {weight->rounded.defined() ? weight->rounded.data_ptr() : nullptr,
+                                              /*is_bfloat16=*/true}});
+        }
+    }
+    return loss.new_full({}, norm);
+}
+
+at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int step, double rate,
+                                         const at::Tensor& loss) const {
+    struct Group {
         std::vector<at::Tensor> values;
         std::vector<at::Tensor> gradients;
         std::vector<at::Tensor> first_moments;
         std::vector<at::Tensor> second_moments;
-        for (const auto& [weight, first_moment, second_moment] : entries_) {
-            if (weight->is_matrix() == decays && weight->leaf().grad().defined()) {
-                values.push_back(weight->leaf());
-                gradients.push_back(weight->leaf().grad());
-                first_moments.push_back(first_moment);
-                second_moments.push_back(second_moment);
-            }
+    };
+    Group decaying;
+    Group lasting;
+    std::vector<at::Tensor> gradients;
+    std::vector<at::Tensor> exact;
+    std::vector<at::Tensor> rounded;
+    for (const auto& [weight, first_moment, second_moment] : entries) {
+        auto& group = weight->is_matrix() ? decaying : lasting;
+        group.values.push_back(weight->leaf());
+        group.gradients.push_back(gradients.emplace_back(weight->leaf().grad()));
+        group.first_moments.push_back(first_moment);
+        group.second_moments.push_back(second_moment);
+        if (weight->rounded.defined()) {
+            exact.push_back(weight->value);
+            rounded.push_back(weight->rounded);
         }
-        const std::vector steps(values.size(), any.new_full({}, step));
-        at::_fused_adamw_(values, gradients, first_moments, second_moments, {}, steps, rate, first_decay, second_decay,
-                          decays ? weight_decay_ : 0, adam_epsilon, /*amsgrad=*/false, /*maximize=*/false, divisor);
     }
-    for (const auto& entry : entries_) {
-        entry.weight->copy_live_rows_to_table();
+
+    auto norm = at::stack(at::_foreach_norm(gradients)).to(at::kDouble).norm();
+    const auto skips = norm.add(loss).isfinite().logical_not().to(at::kFloat);
+    const auto divisor = max_norm_ > 0
+                             ? std::optional(norm.add(clipping_epsilon).div(max_norm_).clamp_min(1).to(at::kFloat))
+                             : std::nullopt;
+    for (const auto* group : {&decaying, &lasting}) {
+        if (!group->values.empty()) {
+            const std::vector steps(group->values.size(), skips.new_full({}, step));
+            at::_fused_adamw_(group->values, group->gradients, group->first_moments, group->second_moments, {}, steps,
+                              rate, first_decay, second_decay, group == &decaying ? weight_decay_ : 0, adam_epsilon,
+                              /*amsgrad=*/false, /*maximize=*/false, divisor, skips);
+        }
     }
+    if (!rounded.empty()) {
+        at::_foreach_copy_(rounded, exact);
+    }
+    return norm;
 }
 
 void Optimiser::save(spec::TensorSink& checkpoint) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/compute.hpp"
 #include "core/model/weights.hpp"
 #include "core/spec/tensors.hpp"
 #include "core/spec/training.hpp"
@@ -17,13 +18,12 @@ double scheduled_rate(const spec::TrainingSettings& settings, int step, int tota
 class Optimiser {
 public:
     /// Takes the weights that are marked as trained, and has them collect gradients. They must outlive it.
-    Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings);
+    Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings, const model::Compute& compute);
 
     void clear_gradients();
-    /// The global Euclidean norm, as a tensor on the device.
-    at::Tensor gradient_norm() const;
-    /// `step` counts from 1.
-    void update(int step, double rate, double gradient_norm);
+    /// Returns the gradient's Euclidean norm before clipping, and changes nothing unless it and the loss are finite.
+    /// Both are float64 tensors on the device, which the host does not wait for. `step` counts from 1.
+    at::Tensor update(int step, double rate, const at::Tensor& loss);
 
     void save(spec::TensorSink& checkpoint) const;
     void load(const spec::TensorSource& checkpoint);
@@ -35,7 +35,13 @@ private:
         at::Tensor second_moment;
     };
 
+    /// `entries` are those that have a gradient.
+    at::Tensor update_fused(const std::vector<Entry>& entries, int step, double rate, const at::Tensor& loss) const;
+    at::Tensor update_by_libtorch(const std::vector<Entry>& entries, int step, double rate,
+                                  const at::Tensor& loss) const;
+
     std::vector<Entry> entries_;
+    std::optional<model::cpu::Instructions> fused_;
     double weight_decay_;
     double max_norm_;
 };

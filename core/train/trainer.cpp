@@ -4,6 +4,7 @@
 #include "core/spec/methods.hpp"
 #include "core/train/batches.hpp"
 #include "core/train/inference.hpp"
+#include "core/train/memory.hpp"
 #include "core/train/model_state.hpp"
 #include "core/train/optimiser.hpp"
 #include "core/train/saved_tensors.hpp"
@@ -12,12 +13,15 @@
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
+#include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
 
 #include <set>
 
 namespace eigenscope::train {
 namespace {
+
+const std::string part_rows_name = "resume/part_rows";
 
 spec::ModelConfig config_for(const Job& job) {
     auto config = spec::read_model_config(job.model_folder);
@@ -88,7 +92,32 @@ struct Trainer::State {
     explicit State(Job given)
         : job(std::move(given)), compute(model::choose_compute(job.settings.device, job.settings.precision)),
           loaded(std::make_unique<LoadedModel::State>(job.model_folder, config_for(job), job.classes, compute)),
-          model(loaded.state_->model), method(loaded.state_->method), batches(lesson_of(job), compute) {}
+          model(loaded.state_->model), method(loaded.state_->method), batches(lesson_of(job), compute),
+          part_rows(job.settings.micro_batch_size) {}
+
+    std::vector<MicroBatch> next_parts() {
+        auto parts = batches.after(step, part_rows);
+        for (auto& part : parts) {
+            for (const auto index : part.indices) {
+                part.rows.push_back(job.rows[index]);
+            }
+        }
+        return parts;
+    }
+
+    /// After `rows` did not fit in memory. Returns what the user should be told.
+    std::string halve_parts(int rows) {
+        if (rows == 1 || method->needs_whole_batch()) {
+            throw std::runtime_error(
+                fmt::format("the {} ran out of memory at update {}, {}", compute.device_text(), step + 1,
+                            rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
+                                      : "and this method needs a whole batch at once; lower batch_size or max_length"));
+        }
+        part_rows = (rows + 1) / 2;
+        return fmt::format("Memory ran out at update {}, so from there each batch is taken in parts of {}. The batches "
+                           "are the same, but the dropout masks are other ones.",
+                           step + 1, part_rows);
+    }
 
     Job job;
     model::Compute compute;
@@ -97,6 +126,8 @@ struct Trainer::State {
     std::unique_ptr<Method>& method;
     Batches batches;
     std::optional<Optimiser> optimiser;
+    /// Rows in memory at once; 0 for a whole batch.
+    int part_rows;
     double seconds_ahead = 0;
     int step = 0;
 };
@@ -135,7 +166,7 @@ void Trainer::start(const Progress& progress) {
     state.model.check_rows(job.rows);
     train_only_seen_words(state.model, job);
     state.seconds_ahead = state.method->prepare(job, progress);
-    state.optimiser.emplace(state.model.weights(), job.settings);
+    state.optimiser.emplace(state.model.weights(), job.settings, state.compute);
 }
 
 void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progress& progress) {
@@ -147,6 +178,9 @@ void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progr
         weight.assign(load_tensor(checkpoint, saved_name(weight), weight.shape));
     }
     state_->optimiser->load(checkpoint);
+    if (std::ranges::count(checkpoint.names(), part_rows_name) > 0) {
+        state_->part_rows = load_tensor(checkpoint, part_rows_name, {1}).item<int>();
+    }
     state_->step = step;
 }
 
@@ -156,32 +190,36 @@ Update Trainer::update() {
         throw std::logic_error("a trainer updates only between its start and its last step");
     }
     const Stopwatch stopwatch;
-    auto parts = state.batches.after(state.step);
-    std::int64_t tokens = 0;
-    for (auto& part : parts) {
-        for (const auto index : part.indices) {
-            tokens += std::ssize(part.rows.emplace_back(state.job.rows[index]).ids);
-        }
-    }
+    Update update{.step = state.step + 1,
+                  .learning_rate = scheduled_rate(state.job.settings, state.step, total_steps())};
     state.optimiser->clear_gradients();
     state.method->before_update(state.step);
-    const auto totals = compute_gradients(state.model, *state.method, parts);
-
-    const auto numbers = at::stack({totals.task_loss, totals.penalty, state.optimiser->gradient_norm()}).cpu();
-    Update update{.step = state.step + 1,
-                  .task_loss = numbers[0].item<double>(),
-                  .penalty = numbers[1].item<double>(),
-                  .tokens = tokens,
-                  .learning_rate = scheduled_rate(state.job.settings, state.step, total_steps()),
-                  .gradient_norm = numbers[2].item<double>()};
+    auto parts = state.next_parts();
+    BatchTotals totals;
+    while (!fits_in_memory([&] { totals = compute_gradients(state.model, *state.method, parts); })) {
+        state.optimiser->clear_gradients();
+        update.note = state.halve_parts(static_cast<int>(parts.front().rows.size()));
+        parts = state.next_parts();
+    }
     const auto& weights = state.method->loss_weights();
-    update.loss = weights.task * update.task_loss + weights.penalty * update.penalty;
-    check_finite(update.loss, update.gradient_norm, update.step, parts);
-
-    state.optimiser->update(update.step, update.learning_rate, update.gradient_norm);
+    const auto loss = totals.task_loss.mul(weights.task).add(totals.penalty, weights.penalty);
+    const auto gradient_norm = state.optimiser->update(update.step, update.learning_rate, loss);
     state.optimiser->clear_gradients();
+
+    // Only now, with the whole update queued, does the host wait for a GPU.
+    const auto numbers = at::stack({loss, totals.task_loss, totals.penalty, gradient_norm}).cpu();
+    update.loss = numbers[0].item<double>();
+    update.task_loss = numbers[1].item<double>();
+    update.penalty = numbers[2].item<double>();
+    update.gradient_norm = numbers[3].item<double>();
+    check_finite(update.loss, update.gradient_norm, update.step, parts);
     state.step = update.step;
 
+    for (const auto& part : parts) {
+        for (const auto& row : part.rows) {
+            update.tokens += std::ssize(row.ids);
+        }
+    }
     append_rows(update.cls, totals.cls);
     update.seconds = stopwatch.seconds() + state.seconds_ahead / total_steps();
     return update;
@@ -203,6 +241,9 @@ void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
         save_tensor(checkpoint, saved_name(weight), weight.value);
     }
     state_->optimiser->save(checkpoint);
+    if (state_->part_rows != state_->job.settings.micro_batch_size) {
+        save_tensor(checkpoint, part_rows_name, at::tensor(static_cast<float>(state_->part_rows)));
+    }
 }
 
 } // namespace eigenscope::train

@@ -64,6 +64,8 @@ struct Update {
     double gradient_norm = 0;
     /// The batch's top-layer [CLS] vectors, as the training pass saw them.
     Matrix cls;
+    /// If not empty, something that the user should know.
+    std::string note;
 };
 
 /// Fine-tunes one model, an update at a time. The caller decides when to look, save or stop.
@@ -81,6 +83,7 @@ public:
     /// In place of `start`: continues, bit for bit, from what `save_for_resume` wrote after `step` updates.
     void resume(const spec::TensorSource& checkpoint, int step, const Progress& progress);
     /// Throws, naming the batch's rows and changing no weight, if the loss or a gradient is not finite.
+    /// Where memory runs out, this and later updates take the same batch in smaller parts.
     Update update();
 
     /// Writes the tensors "weights/<name>".

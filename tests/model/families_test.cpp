@@ -49,9 +49,10 @@ protected:
     static std::vector<Compute> back_ends(const std::string& precision) {
         const auto chosen = choose_compute(device(), precision);
         if (chosen.device.is_cuda()) {
-            return {chosen};
+            return {chosen, {.device = chosen.device, .precision = chosen.precision, .padded_attention = true}};
         }
-        return {{.precision = chosen.precision},
+        return {chosen,
+                {.precision = chosen.precision},
                 {.precision = chosen.precision, .onednn_products = true},
                 {.precision = chosen.precision, .padded_attention = true}};
     }
@@ -77,7 +78,8 @@ protected:
 TEST_P(Family, MatchesTransformersInStatesLogitsAndGradients) {
     const auto expected = reference.arrays("gradients");
     for (const auto& compute : back_ends("fp32")) {
-        SCOPED_TRACE(fmt::format("oneDNN {}, padded {}", compute.onednn_products, compute.padded_attention));
+        SCOPED_TRACE(fmt::format("fused {}, oneDNN {}, padded {}", compute.fused.has_value(), compute.onednn_products,
+                                 compute.padded_attention));
         expect_reference_states(*open_model(reference.model(), compute), reference, 2e-5);
         const auto actual = gradients(compute);
         EXPECT_EQ(actual.size(), expected.size());
@@ -128,7 +130,7 @@ ON_EVERY_DEVICE(Family, "bert", "bert_one_block", "roberta", "electra", "electra
 TEST(Dropout, IsWhereTransformersHasIt) {
     for (const auto* variant : {"bert", "roberta", "electra_narrow", "distilbert", "deberta_absolute", "bart"}) {
         const test::ReferenceCase reference(test::reference_folder("families") / variant);
-        const auto model = open_model(reference.model(), {});
+        const auto model = open_model(reference.model(), choose_compute("cpu", "fp32"));
         const int layer = model->config().layers - 1;
         const auto seed = reference["dropout_seed"].get<std::uint64_t>();
         const auto output = model->forward({reference.rows().data(), 1}, {.dropout_seed = seed, .layers = {layer}});

@@ -165,7 +165,7 @@ TEST(Updates, StopAtALossThatIsNotFiniteAndChangeNoWeight) {
 
     const auto before = resume_state_of(trainer);
     EXPECT_THAT([&] { trainer.update(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(
-                                               "loss is not finite at update 2, on the training rows 5, 6, 7, 8")));
+                                               "loss is not finite at update 2, on the training rows 4, 5, 6, 7")));
     EXPECT_EQ(trainer.step(), 1);
     EXPECT_TRUE(resume_state_of(trainer).arrays == before.arrays);
 }

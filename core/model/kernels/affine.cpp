@@ -1,14 +1,22 @@
 #include "core/model/kernels/affine.hpp"
 
+#include "core/model/kernels/fused.hpp"
+
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/linear.h>
-#include <torch/csrc/autograd/custom_function.h>
 
 namespace eigenscope::model {
 namespace {
 
-/// left · rightᵀ + bias. This operator is LibTorch's only way into oneDNN's float32 product for ordinary tensors.
-at::Tensor onednn_product(const at::Tensor& left, const at::Tensor& right, const std::optional<at::Tensor>& bias = {}) {
+enum class Products { libtorch, onednn };
+
+/// left · rightᵀ + bias.
+at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tensor& right,
+                      const std::optional<at::Tensor>& bias = {}) {
+    if (back_end == Products::libtorch) {
+        return at::linear(left, right, bias);
+    }
+    // This operator is LibTorch's only way into oneDNN's float32 product for ordinary tensors.
     static const auto product = c10::Dispatcher::singleton().findSchemaOrThrow("mkldnn::_linear_pointwise", "");
     const at::AutoDispatchBelowADInplaceOrView below_autograd;
     std::vector<c10::IValue> stack = {left, right, bias, "none", c10::List<std::optional<at::Scalar>>(), ""};
@@ -16,35 +24,42 @@ at::Tensor onednn_product(const at::Tensor& left, const at::Tensor& right, const
     return stack.front().toTensor();
 }
 
-/// That operator has no derivative of its own.
-struct OnednnAffine : torch::autograd::Function<OnednnAffine> {
-    static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& input,
-                              const at::Tensor& weight, const std::optional<at::Tensor>& bias) {
-        context->save_for_backward({input, weight});
-        context->saved_data["has_bias"] = bias.has_value();
-        return onednn_product(input, weight, bias);
+/// Multiplies by the rounded matrix, and gives the exact one its gradient.
+struct Affine : torch::autograd::Function<Affine> {
+    static at::Tensor forward(AutogradContext* context, const at::Tensor& input, const at::Tensor& exact,
+                              const at::Tensor& rounded, const std::optional<at::Tensor>& bias, Products back_end) {
+        // A frozen matrix's input need not be kept.
+        context->save_for_backward({exact.requires_grad() ? input : at::Tensor(), rounded});
+        context->saved_data["trains_bias"] = bias && bias->requires_grad();
+        context->saved_data["back_end"] = static_cast<int>(back_end);
+        return product_by(back_end, input, rounded, bias ? std::optional(bias->to(input.scalar_type())) : bias);
     }
 
-    static std::vector<at::Tensor> backward(torch::autograd::AutogradContext* context,
-                                            const std::vector<at::Tensor>& gradients) {
+    static Tensors backward(AutogradContext* context, const Tensors& gradients) {
         const auto saved = context->get_saved_variables();
+        const auto back_end = static_cast<Products>(context->saved_data["back_end"].toInt());
         const auto& gradient = gradients.front();
-        const bool bias_is_trained = context->saved_data["has_bias"].toBool() && context->needs_input_grad(2);
-        return {context->needs_input_grad(0) ? onednn_product(gradient, saved[1].t()) : at::Tensor(),
-                context->needs_input_grad(1) ? onednn_product(gradient.t(), saved[0].t()) : at::Tensor(),
-                bias_is_trained ? gradient.sum(0) : at::Tensor()};
+        Tensors results(5);
+        if (context->needs_input_grad(0)) {
+            results[0] = product_by(back_end, gradient, saved[1].t());
+        }
+        if (context->needs_input_grad(1)) {
+            results[1] = product_by(back_end, gradient.t(), saved[0].t()).to(at::kFloat);
+        }
+        if (context->saved_data["trains_bias"].toBool()) {
+            results[3] = gradient.sum(0, /*keepdim=*/false, at::kFloat);
+        }
+        return results;
     }
 };
 
 } // namespace
 
-at::Tensor affine(const at::Tensor& input, const at::Tensor& weight, const at::Tensor& bias, const Compute& compute) {
-    const auto precision = compute.precision;
-    const auto offset = bias.defined() ? std::optional(bias.to(precision)) : std::nullopt;
-    if (compute.onednn_products && precision == at::kFloat) {
-        return OnednnAffine::apply(input, weight, offset);
-    }
-    return at::linear(input.to(precision), weight.to(precision), offset);
+at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute) {
+    const bool by_onednn = compute.onednn_products && compute.precision == at::kFloat;
+    return Affine::apply(input.to(compute.precision), matrix.exact, matrix.rounded.detach(),
+                         bias.defined() ? std::optional(bias) : std::nullopt,
+                         by_onednn ? Products::onednn : Products::libtorch);
 }
 
 } // namespace eigenscope::model

@@ -6,8 +6,23 @@
 
 namespace eigenscope::model {
 
-/// input · weightᵀ + bias, in `compute`'s precision and by its back end. `input` is n × in and `weight` out × in;
-/// `bias` may be undefined. Gradients reach float32 weights as float32.
-at::Tensor affine(const at::Tensor& input, const at::Tensor& weight, const at::Tensor& bias, const Compute& compute);
+/// out × in.
+struct Factor {
+    /// Float32, as its gradient is.
+    at::Tensor exact;
+    /// The same values in the precision of the product.
+    at::Tensor rounded;
+};
+
+/// input · matrixᵀ + bias, in `compute`'s precision and by its back end. `input` is n × in; `bias` may be undefined.
+at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute);
+
+/// A linear layer's output with the bias yet to be added, which the next kernel does in its own pass over memory.
+struct Unsummed {
+    at::Tensor product;
+    at::Tensor bias;
+
+    at::Tensor sum() const { return product.add(bias.to(product.scalar_type())); }
+};
 
 } // namespace eigenscope::model

@@ -1,5 +1,7 @@
 #include "core/model/kernels/attend.hpp"
 
+#include "core/model/kernels/attend_packed.hpp"
+
 #include <ATen/ops/bmm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/full.h>
@@ -80,8 +82,16 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
 } // namespace
 
 at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
-    return pass.compute.padded_attention ? attend_padded(inputs, options, pass)
-                                         : attend_row_by_row(inputs, options, pass);
+    const auto& compute = pass.compute;
+    if (!inputs.bias && !inputs.prefix_key.defined()) {
+        if (compute.fused) {
+            return attend_fused(inputs, options, pass);
+        }
+        if (compute.flash_attention && suits_flash_attention(inputs.query.size(1) / options.heads)) {
+            return attend_flash(inputs, options, pass);
+        }
+    }
+    return compute.padded_attention ? attend_padded(inputs, options, pass) : attend_row_by_row(inputs, options, pass);
 }
 
 at::Tensor split_heads(const at::Tensor& states, std::int64_t heads) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/kernels/cpu/mask.hpp"
+
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
@@ -15,6 +17,8 @@ public:
 
     bool is_on() const { return seed_.has_value(); }
     at::Tensor operator()(const at::Tensor& input, double rate);
+    /// For a CPU kernel that drops values itself.
+    cpu::Mask next_mask(double rate);
 
 private:
     std::optional<std::uint64_t> seed_;

@@ -29,6 +29,8 @@ public:
         : Method(contrastive_weights(setup.parameters)),
           temperature_(spec::number_of(setup.parameters, "temperature")) {}
 
+    bool needs_whole_batch() const override { return true; }
+
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
         const auto vectors = unit_rows(output.cls);
         const auto itself = at::eye(vectors.size(0), vectors.options().dtype(at::kBool));

@@ -20,7 +20,7 @@ public:
         const auto add_noise = [&](const at::Tensor& words) {
             const auto draw = uniform_ ? model::draw_uniform : model::draw_normal;
             const auto noise = draw(words.sizes(), scale_, derive_seed(batch.method_seed, "noise"));
-            return (fixed_words ? words.detach() : words).add(noise.to(words.device()));
+            return (fixed_words ? words.detach() : words).add(model_.compute().upload(noise));
         };
         const model::Request request{.dropout_seed = derive_seed(batch.method_seed, "dropout"),
                                      .edit_words = add_noise};

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/model/kernels/affine.hpp"
+#include "core/spec/model_config.hpp"
+
+namespace eigenscope::model {
+
+at::Tensor activate(spec::Activation activation, const at::Tensor& input);
+/// May overwrite the product.
+at::Tensor activate(spec::Activation activation, const Unsummed& input, const Compute& compute);
+
+} // namespace eigenscope::model

@@ -1,0 +1,97 @@
+#include "core/model/kernels/attend_packed.hpp"
+
+#include "core/model/kernels/cpu/attention.hpp"
+#include "core/model/kernels/fused.hpp"
+
+#include <ATen/ops/_flash_attention_forward.h>
+#include <ATen/ops/arange.h>
+#include <ATen/ops/empty_like.h>
+#include <ATen/ops/ones.h>
+
+namespace eigenscope::model {
+namespace {
+
+cpu::Attention::Arrays arrays_of(const Tensors& tensors) {
+    return {array_of(tensors[0]), array_of(tensors[1]), array_of(tensors[2])};
+}
+
+struct FusedAttention : torch::autograd::Function<FusedAttention> {
+    /// `share_count` is 0 if no backward pass follows.
+    static at::Tensor forward(AutogradContext* context, const at::Tensor& query, const at::Tensor& key,
+                              const at::Tensor& value, const cpu::Attention& kernel, std::int64_t share_count) {
+        const auto shares = share_count > 0 ? query.new_empty({share_count}, at::kFloat) : at::Tensor();
+        auto output = at::empty_like(query);
+        kernel.forward(arrays_of({query, key, value}), array_of(output), floats_in(shares));
+        context->save_for_backward({query, key, value, shares});
+        KeptKernel<cpu::Attention>::keep(context, kernel);
+        return output;
+    }
+
+    static Tensors backward(AutogradContext* context, const Tensors& gradients) {
+        const auto saved = context->get_saved_variables();
+        Tensors results = {at::empty_like(saved[0]), at::empty_like(saved[1]), at::empty_like(saved[2]), {}, {}};
+        KeptKernel<cpu::Attention>::in(context).backward(arrays_of(saved), floats_in(saved[3]),
+                                                         array_of(gradients.front().contiguous()), arrays_of(results));
+        return results;
+    }
+};
+
+} // namespace
+
+at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
+    const bool single_queries = inputs.query.size(0) != pass.packing.tokens();
+    cpu::Attention kernel{.instructions = *pass.compute.fused,
+                          .width = inputs.query.size(1),
+                          .heads = options.heads,
+                          .scale = static_cast<float>(inputs.scale),
+                          .causal = options.causal && !single_queries};
+    cpu::Attention::Row row{};
+    for (const auto length : pass.packing.lengths()) {
+        row.queries = single_queries ? 1 : length;
+        row.keys = length;
+        row.mask = pass.dropout.next_mask(options.dropout);
+        kernel.rows.push_back(row);
+        row.first_query += row.queries;
+        row.first_key += row.keys;
+        row.first_share += options.heads * row.queries * row.keys;
+    }
+    return FusedAttention::apply(inputs.query.contiguous(), inputs.key.contiguous(), inputs.value.contiguous(), kernel,
+                                 is_recorded({inputs.query, inputs.key, inputs.value}) ? row.first_share : 0);
+}
+
+bool suits_flash_attention(std::int64_t head_width) {
+    // Wider heads have no backward pass on some cards.
+    return head_width % 8 == 0 && head_width <= 128;
+}
+
+bool has_flash_attention(at::Device device) {
+    const Compute compute{.device = device, .precision = at::kBFloat16};
+    const Packing packing({2, 3}, ReadToken::first, compute);
+    Dropout off(std::nullopt, device);
+    const at::AutoGradMode with_gradients(true);
+    const auto ones = at::ones({5, 64}, at::dtype(at::kBFloat16).device(device)).set_requires_grad(true);
+    try {
+        const auto mixed = attend_flash({ones, ones, ones}, {}, {compute, packing, off});
+        mixed.sum().backward();
+        return mixed.allclose(ones, /*rtol=*/0.01);
+    } catch (const c10::Error&) {
+        return false;
+    }
+}
+
+at::Tensor attend_flash(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
+    const auto& packing = pass.packing;
+    const bool single_queries = inputs.query.size(0) != packing.tokens();
+    const auto by_head = [&](const at::Tensor& packed) {
+        return packed.contiguous().unflatten(1, {options.heads, -1});
+    };
+    const auto& starts = packing.starts();
+    const auto results = at::_flash_attention_forward(
+        by_head(inputs.query), by_head(inputs.key), by_head(inputs.value),
+        single_queries ? at::arange(packing.rows() + 1, starts.options()) : starts, starts,
+        single_queries ? 1 : packing.longest(), packing.longest(), pass.dropout.is_on() ? options.dropout : 0,
+        options.causal && !single_queries, /*return_debug_mask=*/false, inputs.scale);
+    return std::get<0>(results).flatten(1);
+}
+
+} // namespace eigenscope::model

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+namespace eigenscope::model::cpu {
+
+/// Every kernel is compiled once for each of these, so that one binary suits any x86-64 processor. From narrow to wide.
+enum class Instructions { sse2, avx2, avx512 };
+
+Instructions widest_instructions();
+std::string_view name_of(Instructions instructions);
+
+} // namespace eigenscope::model::cpu

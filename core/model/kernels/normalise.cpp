@@ -1,0 +1,74 @@
+#include "core/model/kernels/normalise.hpp"
+
+#include "core/model/kernels/cpu/norm.hpp"
+#include "core/model/kernels/fused.hpp"
+
+#include <ATen/ops/empty_like.h>
+#include <ATen/ops/layer_norm.h>
+
+namespace eigenscope::model {
+namespace {
+
+struct NormSettings {
+    cpu::Instructions instructions;
+    cpu::Mask mask;
+    float epsilon;
+    bool recorded;
+};
+
+struct FusedNorm : torch::autograd::Function<FusedNorm> {
+    static at::Tensor forward(AutogradContext* context, const at::Tensor& residual, const at::Tensor& product,
+                              const at::Tensor& bias, const at::Tensor& gain, const at::Tensor& shift,
+                              const NormSettings& settings) {
+        const auto normalised = settings.recorded ? at::empty_like(residual) : at::Tensor();
+        const auto inverse_deviations = settings.recorded ? residual.new_empty({residual.size(0)}) : at::Tensor();
+        const cpu::AddAndNorm kernel{.instructions = settings.instructions,
+                                     .rows = residual.size(0),
+                                     .width = residual.size(1),
+                                     .mask = settings.mask,
+                                     .gain = floats_in(gain),
+                                     .normalised = floats_in(normalised),
+                                     .inverse_deviations = floats_in(inverse_deviations)};
+        auto output = at::empty_like(residual);
+        kernel.forward({floats_in(residual), array_of(product), floats_in(bias), floats_in(shift), settings.epsilon},
+                       floats_in(output));
+        context->save_for_backward({normalised, inverse_deviations, gain});
+        context->saved_data["precision"] = product.scalar_type();
+        KeptKernel<cpu::AddAndNorm>::keep(context, kernel);
+        return output;
+    }
+
+    static Tensors backward(AutogradContext* context, const Tensors& gradients) {
+        const auto& kernel = KeptKernel<cpu::AddAndNorm>::in(context);
+        const auto saved = context->get_saved_variables();
+        const auto residual = at::empty_like(saved[0]);
+        const auto product = at::empty_like(saved[0], context->saved_data["precision"].toScalarType());
+        const auto groups = residual.new_zeros({cpu::groups_in(kernel.rows), 3, kernel.width});
+        kernel.backward(floats_in(gradients.front().contiguous()),
+                        {floats_in(residual), array_of(product), floats_in(groups)});
+        const auto sums = groups.sum(0);
+        return {residual, product, sums[0], sums[1], sums[2], {}};
+    }
+};
+
+} // namespace
+
+at::Tensor normalise(const at::Tensor& input, const NormFactors& norm) {
+    return at::layer_norm(input.to(at::kFloat), norm.gain.sizes(), norm.gain, norm.shift, norm.epsilon);
+}
+
+at::Tensor add_and_normalise(const at::Tensor& residual, const Unsummed& branch, double dropout,
+                             const NormFactors& norm, const Pass& pass) {
+    if (!pass.compute.fused) {
+        return normalise(residual.add(pass.dropout(branch.sum(), dropout)), norm);
+    }
+    const NormSettings settings{.instructions = *pass.compute.fused,
+                                .mask = pass.dropout.next_mask(dropout),
+                                .epsilon = static_cast<float>(norm.epsilon),
+                                .recorded =
+                                    is_recorded({residual, branch.product, branch.bias, norm.gain, norm.shift})};
+    return FusedNorm::apply(residual.contiguous(), branch.product.contiguous(), branch.bias, norm.gain, norm.shift,
+                            settings);
+}
+
+} // namespace eigenscope::model

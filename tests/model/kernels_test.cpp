@@ -1,0 +1,166 @@
+// The fused kernels against LibTorch's own operators, which families_test holds to `transformers`.
+#include "core/model/kernels/activate.hpp"
+#include "core/model/kernels/attend.hpp"
+#include "core/model/kernels/cpu/array.hpp"
+#include "core/model/kernels/normalise.hpp"
+#include "core/model/weights.hpp"
+
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/empty_like.h>
+#include <ATen/ops/linspace.h>
+#include <ATen/ops/tensor.h>
+#include <ATen/ops/zeros.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace eigenscope::model {
+namespace {
+
+using Inputs = std::vector<at::Tensor>;
+using Layer = std::function<at::Tensor(const Inputs&, const Pass&)>;
+
+/// One row of a single token, and lengths on both sides of the kernels' tiles and groups.
+const std::vector<std::int64_t> row_lengths = {1, 7, 16, 17, 50};
+constexpr std::int64_t token_count = 91;
+
+class Fused : public testing::TestWithParam<std::tuple<cpu::Instructions, at::ScalarType>> {
+protected:
+    void SetUp() override {
+        if (instructions() > cpu::widest_instructions()) {
+            GTEST_SKIP() << "this processor lacks " << cpu::name_of(instructions());
+        }
+    }
+
+    static cpu::Instructions instructions() { return std::get<0>(GetParam()); }
+    static at::ScalarType precision() { return std::get<1>(GetParam()); }
+
+    at::Tensor exact(at::IntArrayRef shape) { return draw_normal(shape, 1.5, ++draws_); }
+    at::Tensor product(at::IntArrayRef shape) { return exact(shape).to(precision()); }
+
+    /// The output, the gradient by each input, and the output without autograd.
+    static Inputs results_of(const Layer& layer, const Inputs& inputs, const Compute& compute) {
+        const Packing packing(row_lengths, ReadToken::first, compute);
+        const auto run = [&](Inputs& copies) {
+            for (const auto& input : inputs) {
+                copies.push_back(input.to(compute.fused ? input.scalar_type() : at::kFloat).clone());
+                copies.back().set_requires_grad(at::GradMode::is_enabled());
+            }
+            Dropout dropout(3, at::kCPU);
+            return layer(copies, {compute, packing, dropout}).to(at::kFloat);
+        };
+        Inputs leaves;
+        Inputs results = {run(leaves)};
+        results[0].backward(draw_normal(results[0].sizes(), 1, 0).to(precision()).to(at::kFloat));
+        for (const auto& leaf : leaves) {
+            results.push_back(leaf.grad().to(at::kFloat));
+        }
+        const at::NoGradGuard no_gradients;
+        leaves.clear();
+        results.push_back(run(leaves));
+        return results;
+    }
+
+    /// In bfloat16 a kernel may differ from float32 by the one rounding of its result, which is 2⁻⁸ at most.
+    static void expect_as_libtorch(const Layer& layer, const Inputs& inputs) {
+        const auto expected = results_of(layer, inputs, {});
+        const auto actual = results_of(layer, inputs, {.precision = precision(), .fused = instructions()});
+        for (std::size_t index = 0; index < expected.size(); ++index) {
+            const double absolute = 3e-6 * expected[index].abs().max().item<double>();
+            EXPECT_TRUE(actual[index].allclose(expected[index], precision() == at::kFloat ? 0 : 0x1p-8, absolute))
+                << "result " << index << " is off by " << actual[index].sub(expected[index]).abs().max().item<double>();
+        }
+    }
+
+private:
+    std::uint64_t draws_ = 0;
+};
+
+at::Tensor biased_gelu(const Inputs& inputs, const Pass& pass) {
+    return activate(spec::Activation::gelu, {inputs[0], inputs[1]}, pass.compute);
+}
+
+Layer norm_with_dropout(double rate) {
+    return [rate](const Inputs& inputs, const Pass& pass) {
+        return add_and_normalise(inputs[0], {inputs[1], inputs[2]}, rate, {inputs[3], inputs[4], 1e-5}, pass);
+    };
+}
+
+Layer attention_with(const AttentionOptions& options) {
+    return [options](const Inputs& inputs, const Pass& pass) {
+        return attend({.query = inputs[0], .key = inputs[1], .value = inputs[2], .scale = 0.2}, options, pass);
+    };
+}
+
+TEST_P(Fused, GeluMatchesLibTorch) {
+    expect_as_libtorch(biased_gelu, {product({token_count, 45}), exact({45})});
+    expect_as_libtorch(biased_gelu, {at::linspace(-14, 14, 4000).view({40, 100}).to(precision()), at::zeros({100})});
+}
+
+TEST_P(Fused, NormMatchesLibTorch) {
+    for (const double rate : {0.0, 0.3}) {
+        // An odd width makes every other row start in the middle of a draw.
+        expect_as_libtorch(norm_with_dropout(rate), {exact({token_count, 45}).add(3), product({token_count, 45}),
+                                                     exact({45}), exact({45}), exact({45})});
+    }
+}
+
+TEST_P(Fused, AttentionMatchesLibTorch) {
+    for (const std::int64_t width : {3 * 5, 3 * 64}) {
+        for (const auto queries : {token_count, std::ssize(row_lengths)}) {
+            for (const auto& options : {AttentionOptions{.heads = 3},
+                                        {.heads = 3, .dropout = 0.3},
+                                        {.heads = 3, .dropout = 0.3, .causal = true}}) {
+                SCOPED_TRACE(testing::Message() << width << " wide, " << queries << " queries, dropout "
+                                                << options.dropout << ", causal " << options.causal);
+                expect_as_libtorch(attention_with(options), {product({queries, width}), product({token_count, width}),
+                                                             product({token_count, width})});
+            }
+        }
+    }
+}
+
+// A diverged run is noticed by its loss, so no kernel may turn NaN or infinity back into a number.
+TEST_P(Fused, PassesOnValuesThatAreNotFinite) {
+    const Compute compute{.precision = precision(), .fused = instructions()};
+    for (const float bad : {NAN, INFINITY}) {
+        const auto good = product({token_count, 8});
+        const auto spoilt = good.clone();
+        spoilt[20][3].fill_(bad);
+        const auto vector = exact({8});
+        for (const auto& [layer, inputs] :
+             {std::pair<Layer, Inputs>{biased_gelu, {spoilt, vector}},
+              {norm_with_dropout(0.1), {exact({token_count, 8}), spoilt, vector, vector, vector}},
+              {attention_with({.heads = 2}), {spoilt, good, good}},
+              {attention_with({.heads = 2}), {good, good, spoilt}}}) {
+            const auto output = results_of(layer, inputs, compute).front();
+            EXPECT_FALSE(output[20].isfinite().all().item<bool>());
+            EXPECT_TRUE(output[0].isfinite().all().item<bool>());
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Fused,
+                         testing::Combine(testing::Values(cpu::Instructions::sse2, cpu::Instructions::avx2,
+                                                          cpu::Instructions::avx512),
+                                          testing::Values(at::kFloat, at::kBFloat16)),
+                         [](const auto& test) {
+                             auto name = std::string(cpu::name_of(std::get<0>(test.param))) + "_" +
+                                         c10::toString(std::get<1>(test.param));
+                             std::erase(name, '-');
+                             return name;
+                         });
+
+TEST(Bfloat16, IsRoundedAsLibTorchRoundsIt) {
+    std::vector<float> values = {0, -0.0F, INFINITY, -INFINITY, 3.4e38F, 1e-40F};
+    for (int step = 0; step <= 1024; ++step) {
+        values.push_back(1 + step * 0x1p-10F);
+    }
+    const auto expected = at::tensor(values).to(at::kBFloat16);
+    const auto actual = at::empty_like(expected);
+    cpu::Array{actual.data_ptr(), /*is_bfloat16=*/true}.write(0, std::ssize(values), values.data());
+    EXPECT_TRUE(actual.view(at::kShort).equal(expected.view(at::kShort)));
+}
+
+} // namespace
+} // namespace eigenscope::model

@@ -1,0 +1,102 @@
+#include "tests/support/fixtures.hpp"
+#include "tests/train/harness.hpp"
+
+#include <c10/core/Allocator.h>
+#include <c10/core/CPUAllocator.h>
+#include <gmock/gmock.h>
+
+namespace eigenscope::train {
+namespace {
+
+using namespace test;
+using testing::HasSubstr;
+
+/// While it lives, LibTorch's CPU refuses any tensor above a size, as a GPU that is nearly full would.
+class SmallMemory : public c10::Allocator {
+public:
+    explicit SmallMemory(std::size_t largest_bytes) : largest_bytes_(largest_bytes) { c10::SetCPUAllocator(this); }
+    ~SmallMemory() override { c10::SetCPUAllocator(real_); }
+
+    c10::DataPtr allocate(std::size_t bytes) override {
+        TORCH_CHECK_WITH(OutOfMemoryError, bytes <= largest_bytes_, "out of memory");
+        return real_->allocate(bytes);
+    }
+    c10::DeleterFnPtr raw_deleter() const override { return real_->raw_deleter(); }
+    void copy_data(void* target, const void* source, std::size_t count) const override {
+        default_copy_data(target, source, count);
+    }
+
+private:
+    c10::Allocator* real_ = c10::GetCPUAllocator();
+    std::size_t largest_bytes_;
+};
+
+/// The case's rows four times over in one batch, whose states outgrow any weight.
+Job job_with_one_large_batch(const std::string& name, spec::Values training = {}) {
+    training.insert({{"batch_size", 44}, {"epochs", 3}});
+    auto job = job_of(training_case(name), "cpu", training);
+    for (int doubling = 0; doubling < 2; ++doubling) {
+        const auto once = job;
+        job.rows.insert(job.rows.end(), once.rows.begin(), once.rows.end());
+        job.labels.insert(job.labels.end(), once.labels.begin(), once.labels.end());
+    }
+    return job;
+}
+
+constexpr std::size_t room_for_a_part = 20'000;
+
+TEST(OutOfMemory, TakesTheSameBatchInPartsAndSaysSo) {
+    const auto job = job_with_one_large_batch("repina_mlp_linear");
+    Trainer roomy(job, {});
+    roomy.start({});
+    const auto expected = finish(roomy);
+
+    Trainer cramped(job, {});
+    cramped.start({});
+    const SmallMemory memory(room_for_a_part);
+    const auto updates = finish(cramped);
+    EXPECT_THAT(updates.at(0).note,
+                HasSubstr("Memory ran out at update 1, so from there each batch is taken in parts"));
+    EXPECT_EQ(updates.at(1).note, "");
+    for (std::size_t index = 0; index < expected.size(); ++index) {
+        EXPECT_EQ(updates[index].tokens, expected[index].tokens);
+        EXPECT_NEAR(updates[index].loss, expected[index].loss, 1e-5);
+        EXPECT_NEAR(updates[index].gradient_norm / expected[index].gradient_norm, 1, 1e-4);
+    }
+}
+
+TEST(OutOfMemory, KeepsTheSmallerPartsAfterAResume) {
+    const auto job = job_with_one_large_batch("std", {{"dropout", 0.1}});
+    Trainer first(job, {});
+    first.start({});
+    const auto update_in_small_memory = [&] {
+        const SmallMemory memory(room_for_a_part);
+        return first.update();
+    };
+    ASSERT_NE(update_in_small_memory().note, "");
+    Trainer second(job, {});
+    second.resume(resume_state_of(first), 1, {});
+    EXPECT_EQ(second.update().loss, update_in_small_memory().loss);
+}
+
+TEST(OutOfMemory, IsAnErrorWhereTheBatchCannotBeSplitFurther) {
+    for (const auto& [name, bytes, advice] :
+         {std::tuple("scl", room_for_a_part, "needs a whole batch"), {"std", 400, "even for one row"}}) {
+        Trainer trainer(job_with_one_large_batch(name), {});
+        trainer.start({});
+        const SmallMemory memory(bytes);
+        EXPECT_THAT([&] { trainer.update(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(advice)));
+        EXPECT_EQ(trainer.step(), 0);
+    }
+}
+
+TEST(OutOfMemory, EncodesInSmallerChunks) {
+    const auto job = job_with_one_large_batch("std");
+    const LoadedModel model(job.model_folder, "cpu", "fp32");
+    const auto expected = model.encode(job.rows, {}, {});
+    const SmallMemory memory(room_for_a_part / 4);
+    EXPECT_TRUE(all_close(model.encode(job.rows, {}, {}).logits.values, expected.logits.values, 1e-5));
+}
+
+} // namespace
+} // namespace eigenscope::train

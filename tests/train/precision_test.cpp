@@ -1,0 +1,83 @@
+// What differs between devices and precisions: the optimiser's two forms, and the bfloat16 copies of the weights.
+#include "core/train/optimiser.hpp"
+#include "tests/train/harness.hpp"
+
+#include <ATen/ops/full.h>
+
+#include <cmath>
+
+namespace eigenscope::train {
+namespace {
+
+using namespace test;
+
+/// A matrix larger than one of the fused update's pieces, and a bias.
+struct OptimisedPair {
+    OptimisedPair(const model::Compute& on, const spec::TrainingSettings& settings) : compute(on) {
+        for (const auto& shape : {spec::Shape{101, 99}, spec::Shape{7}}) {
+            weights.push_back({.shape = shape, .value = model::draw_normal(shape, 1, 1).to(compute.device)});
+        }
+        weights.front().value_in(at::kBFloat16);
+        optimiser.emplace(weights, settings, compute);
+    }
+
+    double update(int step, double deviation, double loss = 1) {
+        for (const auto& weight : weights) {
+            weight.value.mutable_grad() = model::draw_normal(weight.shape, 1, step).mul(deviation).to(compute.device);
+        }
+        const auto loss_tensor = at::full({}, loss, at::dtype(at::kDouble).device(compute.device));
+        return optimiser->update(step, 0.01, loss_tensor).item<double>();
+    }
+
+    model::Compute compute;
+    model::Weights weights;
+    std::optional<Optimiser> optimiser;
+};
+
+class LibTorchUpdate : public DeviceTest {};
+
+// The fused form is the one that methods_test holds to PyTorch on a CPU.
+TEST_P(LibTorchUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
+    const auto settings = settings_of(training_case("std"), device(), {{"weight_decay", 0.1}, {"max_grad_norm", 1.0}});
+    OptimisedPair fused(model::choose_compute("cpu", "fp32"), settings);
+    OptimisedPair plain({.device = model::choose_compute(device(), "fp32").device}, settings);
+    // Clipped, not clipped, and clipped again.
+    for (int step = 1; const double deviation : {1.0, 1e-3, 0.1}) {
+        EXPECT_NEAR(plain.update(step, deviation) / fused.update(step, deviation), 1, 1e-5);
+        ++step;
+    }
+    for (auto* pair : {&fused, &plain}) {
+        const auto& matrix = pair->weights.front();
+        const auto before = matrix.value.detach().clone();
+        EXPECT_FALSE(std::isfinite(pair->update(4, INFINITY)));
+        pair->update(4, 1, NAN);
+        EXPECT_TRUE(matrix.value.equal(before));
+        EXPECT_TRUE(matrix.rounded.equal(before.to(at::kBFloat16)));
+        pair->update(4, 1);
+    }
+    for (const int index : {0, 1}) {
+        EXPECT_TRUE(plain.weights[index].value.cpu().allclose(fused.weights[index].value, 0, 1e-6));
+    }
+}
+
+ON_EVERY_DEVICE(LibTorchUpdate, "adamw");
+
+class RoundedWeights : public DeviceTest {};
+
+// A new trainer rounds the weights afresh, so this fails if an update leaves a stale copy.
+TEST_P(RoundedWeights, FollowEveryUpdate) {
+    const auto job = job_of(training_case(case_name()), device(), {{"precision", "bf16"}});
+    Trainer whole(job, {});
+    whole.model().encode(job.rows, {}, {});
+    whole.start({});
+    while (whole.step() < whole.total_steps()) {
+        Trainer piece(job, {});
+        piece.resume(resume_state_of(whole), whole.step(), {});
+        EXPECT_EQ(piece.update().loss, whole.update().loss);
+    }
+}
+
+ON_EVERY_DEVICE(RoundedWeights, "std", "repina_mlp_linear", "reinit", "r4f", "lora_bart", "prefix_bert");
+
+} // namespace
+} // namespace eigenscope::train
