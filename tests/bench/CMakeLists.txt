@@ -14,5 +14,6 @@ add_dependencies(tests benchmarks)
 
 eigenscope_bench(load LINKS eigenscope_text test_support)
 eigenscope_bench(direct_probe LINKS eigenscope_analysis)
+eigenscope_bench(training LINKS eigenscope_train nlohmann_json::nlohmann_json)
 find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 eigenscope_bench(window LINKS eigenscope_widgets test_support Qt6::Test)

@@ -1,0 +1,158 @@
+"""Times the engine against `transformers` on real rows. docs/performance.md explains each part."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import transformers
+from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, read_task
+from huggingface_hub import snapshot_download
+
+
+def print_table(columns):
+    """From {heading: {row's name: text}}, as Markdown."""
+    print("\n| |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
+    for name in next(iter(columns.values())):
+        print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
+    print(flush=True)
+
+
+def training(options):
+    samples = {}
+    for task in options.tasks:
+        rows = read_task(options, task)
+        for batch in options.batch_sizes:
+            samples[f"{task.upper()}, batch {batch}"] = Sample(rows, batch, options.batches)
+    compiled = compiling_pays(options, "std", next(iter(samples.values())))
+    contestants = {
+        "default": Peer(options, "std", tuned=False),
+        "tuned": Peer(options, "std", compiled=compiled),
+        "ceiling": Peer(options, "ceiling"),
+        **{method: Eigenscope(options, method) for method in ("std", "repina-i", "repina-mlp")},
+        "frozen copy": Peer(options, "repina", compiled=compiled),
+    }
+    if options.bfloat16:
+        contestants["float32"] = Eigenscope(options, "std", "fp32")
+    columns = {}
+    for heading, sample in samples.items():
+        race = Race(contestants, sample, options.rounds)
+        columns[heading] = {
+            "`std`, tokens/s": f"{race.rate('std'):.0f}",
+            "Speed over default `transformers`": race.speed("std", "default"),
+            "Speed over tuned `transformers`": race.speed("std", "tuned"),
+            "Float32 over default float32": race.speed("float32" if options.bfloat16 else "std", "default"),
+            "Share of the matrix-product ceiling": race.speed("std", "ceiling"),
+            "The ceiling over tuned `transformers`": race.speed("ceiling", "tuned"),
+            "REPINA-MLP over tuned with a frozen copy": race.speed("repina-mlp", "frozen copy"),
+            "REPINA-I's time over `std`": race.speed("std", "repina-i"),
+            "REPINA-MLP's time over `std`": race.speed("std", "repina-mlp"),
+            "REPINA-MLP's peak memory, GB": f"{race.gigabytes('repina-mlp'):.2f}",
+            "The peer's so far, GB": f"{race.gigabytes('frozen copy'):.2f}",
+        }
+    print_table(columns)
+
+
+def embedding(options):
+    samples = {task.upper(): Sample(read_task(options, task), 32, options.batches) for task in options.tasks}
+    compiled = compiling_pays(options, "embed", next(iter(samples.values())))
+    contestants = {"embed": Eigenscope(options, "embed"), "tuned": Peer(options, "embed", compiled=compiled)}
+    races = {heading: Race(contestants, sample, options.rounds) for heading, sample in samples.items()}
+    print_table(
+        {
+            heading: {"Tokens/s": f"{race.rate('embed'):.0f}", "Over tuned": race.speed("embed", "tuned")}
+            for heading, race in races.items()
+        }
+    )
+
+
+def large(options):
+    """Memory does not depend on the weights' values, so they are random and need no download."""
+    rows = sorted(read_task(options, "rte"), key=length, reverse=True)
+    with tempfile.TemporaryDirectory() as folder:
+        shape = {"hidden_size": 1024, "num_hidden_layers": 24, "num_attention_heads": 16, "intermediate_size": 4096}
+        transformers.BertModel(transformers.BertConfig(**shape)).save_pretrained(folder)
+        engine = Eigenscope(SimpleNamespace(**vars(options) | {"model": folder}), "repina-mlp")
+        peak = engine(SimpleNamespace(job={"rows": rows, "batch": 4, "timed": 12}))["peak_bytes"]
+    print(f"BERT-large, REPINA-MLP, 4 rows of {length(rows[15])} tokens: peak memory {peak / 1e9:.2f} GB\n")
+
+
+def run_study(options, text):
+    """Its runs' records, and the seconds that it took."""
+    program = options.build / "bin/eigenscope"
+    with tempfile.TemporaryDirectory() as folder:
+        study, workspace = Path(folder) / "study.toml", Path(folder) / "workspace"
+        study.write_text(f"name = 'bench'\nmodel = {json.dumps(model_folder(options.run_model))}\n{text}")
+        start = time.perf_counter()
+        subprocess.run([program, "run", study, "--workspace", workspace], check=True, stdout=subprocess.DEVNULL)
+        seconds = time.perf_counter() - start
+        return json.loads(subprocess.check_output([program, "runs", workspace, "--json"])), seconds
+
+
+def task_table(options, task):
+    train, dev = (json.dumps(str(options.data / task / name)) for name in ("train.tsv", "dev.tsv"))
+    return f"[[task]]\nname = '{task}'\ntrain = {train}\neval = {dev}\n"
+
+
+def overhead(options):
+    method = f"[[method]]\nname = 'std'\ndevice = '{options.device}'\n"
+    (run,), seconds = run_study(options, "seeds = [1]\n" + task_table(options, "rte") + method)
+    share = 1 - run["training_seconds"] / seconds
+    print(f"All of RTE at the defaults: {seconds:.0f} s, of which {share:.1%} is not updates\n")
+
+
+def precision(options):
+    text = "seeds = [1, 2, 3, 4, 5]\n" + task_table(options, "sst2") + "train_size = 1000\nholdout_size = 0\n"
+    text += f"[training]\nepochs = 2\nlearning_rate = 1e-4\nprecision = ['fp32', 'bf16']\ndevice = '{options.device}'\n"
+    runs, _ = run_study(options, text + "[storage]\nsnapshots = 1\n[[method]]\nname = 'std'\n")
+    columns = {"fp32": {}, "bf16": {}}
+    for name, column in columns.items():
+        own = sorted((run for run in runs if run["provenance"]["precision"] == name), key=lambda run: run["seed"])
+        scores = [100 * run["scores"]["eval"]["accuracy"] for run in own]
+        column["SST-2 accuracy by seed"] = ", ".join(f"{score:.1f}" for score in scores)
+        column["Mean and deviation"] = f"{statistics.mean(scores):.2f} ± {statistics.stdev(scores):.2f}"
+    print_table(columns)
+
+
+def model_folder(model):
+    wanted = ["*.json", "vocab.txt", "model.safetensors"]
+    return str(Path(model).resolve()) if Path(model).is_dir() else snapshot_download(model, allow_patterns=wanted)
+
+
+def main():
+    parts = {part.__name__: part for part in (training, embedding, large, overhead, precision)}
+    parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--data", type=Path, default=os.environ.get("EIGENSCOPE_DATA"), help="holds rte, mrpc and sst2")
+    parser.add_argument("--model", default="google-bert/bert-base-uncased")
+    parser.add_argument("--run-model", default="sentence-transformers/all-MiniLM-L6-v2", help="for whole runs")
+    parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    parser.add_argument("--tasks", nargs="+", choices=["rte", "mrpc"], default=["rte", "mrpc"])
+    parser.add_argument("--batch-sizes", nargs="+", type=int, default=[16, 4])
+    parser.add_argument("--batches", type=int, help="timed in each round: 4 on a CPU, 64 on a GPU")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--compile", choices=["try", "yes", "no"], default="try", help="torch.compile in the peer")
+    options = parser.parse_args()
+    if not options.data or not (options.data / "rte/train.tsv").exists():
+        parser.error("set EIGENSCOPE_DATA or --data to a folder with GLUE's rte/, mrpc/ and sst2/")
+    options.data = options.data.resolve()
+
+    found = subprocess.check_output([options.build / "bin/eigenscope", "doctor", "--json"])
+    devices = [device for device in json.loads(found)["devices"] if options.device in ("auto", device["kind"])]
+    device = max(devices or parser.error("there is no GPU; see `eigenscope doctor`"), key=lambda d: d["kind"] == "cuda")
+    options.device, options.bfloat16 = device["kind"], device["precision"] == "bf16"
+    options.batches = options.batches or (64 if options.device == "cuda" else 4)
+    print(f"{device['name']} ({device['details']}), {device['precision']}, transformers {transformers.__version__}")
+    options.model = model_folder(options.model)
+    for name in options.parts or ["training"]:
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    main()
