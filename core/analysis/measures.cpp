@@ -72,7 +72,7 @@ std::vector<Measure> whole_catalogue() {
           "directions decide it."},
          {"recoverability", "Recoverability", Basis::reference,
           "The share of the pre-trained vectors' variance that a linear map recovers, on held-out rows. With few rows "
-          "it is below 1 even at step 0, so compare with that."},
+          "it is below 1 even at step 0, so compare with that. Below 0, the map does worse than the mean."},
          {"neighbour_retention", "Neighbour retention", Basis::reference,
           "The mean Jaccard overlap of each row's 10 nearest neighbours before and after. It falls as n grows, and "
           "also when classes merely separate."}});

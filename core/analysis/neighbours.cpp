@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -19,9 +20,17 @@ constexpr std::size_t candidates_per_row = 6000;
 constexpr int kmeans_rounds = 3;
 
 float squared_distance(std::span<const float> a, std::span<const float> b) {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (std::size_t column = 0; column < a.size(); ++column) {
+    FloatLanes sums{};
+    std::size_t column = 0;
+    for (; column + float_lanes <= a.size(); column += float_lanes) {
+        FloatLanes left;
+        FloatLanes right;
+        std::memcpy(&left, &a[column], sizeof(left));
+        std::memcpy(&right, &b[column], sizeof(right));
+        sums += (left - right) * (left - right);
+    }
+    float sum = sum_of_lanes(sums);
+    for (; column < a.size(); ++column) {
         sum += (a[column] - b[column]) * (a[column] - b[column]);
     }
     return sum;

@@ -2,11 +2,20 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <future>
 #include <thread>
 #include <vector>
 
 namespace eigenscope::analysis {
+
+#if defined(__x86_64__)
+bool uses_avx2() {
+    static const bool usable =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && std::getenv("EIGENSCOPE_NO_AVX2") == nullptr;
+    return usable;
+}
+#endif
 
 void parallel_ranges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& work) {
     // Threads are started for each call, which stops paying beyond a few of them.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <numeric>
 #include <span>
 
@@ -15,8 +16,6 @@ constexpr std::size_t leaf_size = 32;
 constexpr float opening_ratio = 0.5F;
 /// The kernel is nearly flat at short range, so a small node may stand in at any distance.
 constexpr float softening = 0.1F;
-/// Sources come in whole vectors of this many, filled up with massless ones.
-constexpr std::size_t source_lanes = 8;
 
 struct Body {
     Point place;
@@ -106,43 +105,52 @@ struct Sources {
             }
             ++index;
         }
-        while (count % source_lanes != 0) {
+        // Massless sources fill the last vector.
+        while (count % float_lanes != 0) {
             add({}, 0);
         }
     }
 
     /// Sets the force on a point, and returns its Σ q, itself included.
     float push(Point place, Point& force) const {
-        float total = 0;
-        float force_x = 0;
-        float force_y = 0;
-#pragma omp simd reduction(+ : total, force_x, force_y)
-        for (std::size_t source = 0; source < count; ++source) {
-            const float dx = place.x - x[source];
-            const float dy = place.y - y[source];
-            const float q = 1 / (1 + dx * dx + dy * dy);
-            const float weighted = mass[source] * q;
+        FloatLanes total{};
+        FloatLanes force_x{};
+        FloatLanes force_y{};
+        for (std::size_t source = 0; source < count; source += float_lanes) {
+            FloatLanes dx;
+            FloatLanes dy;
+            FloatLanes weighted;
+            std::memcpy(&dx, &x[source], sizeof(dx));
+            std::memcpy(&dy, &y[source], sizeof(dy));
+            std::memcpy(&weighted, &mass[source], sizeof(weighted));
+            dx = place.x - dx;
+            dy = place.y - dy;
+            const FloatLanes q = 1 / (1 + dx * dx + dy * dy);
+            weighted *= q;
             total += weighted;
             force_x += weighted * q * dx;
             force_y += weighted * q * dy;
         }
-        force = {force_x, force_y};
-        return total;
+        force = {sum_of_lanes(force_x), sum_of_lanes(force_y)};
+        return sum_of_lanes(total);
     }
 };
 
 } // namespace
 
-Repulsion repulsion(const Map& points) {
+Repulsion repulsion(const Map& points, std::span<const std::uint32_t> order) {
     Repulsion result{.forces = Map(points.size())};
     if (points.empty()) {
         return result;
     }
     Tree tree{.bodies = std::vector<Body>(points.size())};
-    for (std::uint32_t row = 0; row < points.size(); ++row) {
-        tree.bodies[row] = {points[row], row};
+    for (std::uint32_t index = 0; index < points.size(); ++index) {
+        const std::uint32_t row = order.empty() ? index : order[index];
+        tree.bodies[index] = {points[row], row};
     }
     tree.grow(0, points.size());
+    result.order.resize(points.size());
+    std::ranges::transform(tree.bodies, result.order.begin(), &Body::row);
 
     std::vector<double> totals(tree.leaves.size());
     parallel_ranges(tree.leaves.size(), 64, [&](std::size_t first, std::size_t last) {

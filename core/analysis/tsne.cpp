@@ -5,7 +5,9 @@
 #include "core/base/random.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 namespace eigenscope::analysis {
 namespace {
@@ -44,6 +46,38 @@ void accelerate(float& velocity, float& gain, float gradient, float learning_rat
     velocity = momentum * velocity - learning_rate * gain * gradient;
 }
 
+/// Σj p q (yi − yj) over a row's neighbours.
+Point attraction(const Affinities& affinities, const Map& map, std::size_t row) {
+    using PointLanes [[gnu::vector_size(sizeof(FloatLanes))]] = std::uint64_t;
+    const Point place = map[row];
+    const auto whole = [&](std::size_t entry) { return std::bit_cast<std::uint64_t>(map[affinities.columns[entry]]); };
+    const std::size_t end = affinities.starts[row + 1];
+    std::size_t entry = affinities.starts[row];
+    FloatLanes pull_x{};
+    FloatLanes pull_y{};
+    for (; entry + float_lanes <= end; entry += float_lanes) {
+        // Points are loaded whole and then parted into x and y, in an order that needs no shuffle across 128 bits.
+        const auto low = (FloatLanes)PointLanes{whole(entry), whole(entry + 1), whole(entry + 4), whole(entry + 5)};
+        const auto high =
+            (FloatLanes)PointLanes{whole(entry + 2), whole(entry + 3), whole(entry + 6), whole(entry + 7)};
+        const FloatLanes dx = place.x - __builtin_shufflevector(low, high, 0, 2, 8, 10, 4, 6, 12, 14);
+        const FloatLanes dy = place.y - __builtin_shufflevector(low, high, 1, 3, 9, 11, 5, 7, 13, 15);
+        FloatLanes weight;
+        std::memcpy(&weight, &affinities.values[entry], sizeof(weight));
+        weight /= 1 + dx * dx + dy * dy;
+        pull_x += weight * dx;
+        pull_y += weight * dy;
+    }
+    Point pull{sum_of_lanes(pull_x), sum_of_lanes(pull_y)};
+    for (; entry < end; ++entry) {
+        const float dx = place.x - map[affinities.columns[entry]].x;
+        const float dy = place.y - map[affinities.columns[entry]].y;
+        const float weight = affinities.values[entry] / (1 + dx * dx + dy * dy);
+        pull = {pull.x + weight * dx, pull.y + weight * dy};
+    }
+    return pull;
+}
+
 } // namespace
 
 Tsne::Tsne(const Matrix& embeddings, const TsneOptions& options, const Progress& progress)
@@ -67,24 +101,6 @@ Tsne::Tsne(const Matrix& embeddings, const TsneOptions& options, const Progress&
         starting_map(options.start.empty() ? principal_map(embeddings, progress).points : options.start, options.seed);
 }
 
-Point Tsne::attraction(std::size_t row) const {
-    const Point place = map_[row];
-    const Point* points = map_.data();
-    const std::uint32_t* columns = affinities_.columns.data();
-    const float* values = affinities_.values.data();
-    float x = 0;
-    float y = 0;
-#pragma omp simd reduction(+ : x, y)
-    for (std::size_t entry = affinities_.starts[row]; entry < affinities_.starts[row + 1]; ++entry) {
-        const float dx = place.x - points[columns[entry]].x;
-        const float dy = place.y - points[columns[entry]].y;
-        const float weight = values[entry] / (1 + dx * dx + dy * dy);
-        x += weight * dx;
-        y += weight * dy;
-    }
-    return {x, y};
-}
-
 void Tsne::advance() {
     if (finished()) {
         return;
@@ -92,12 +108,13 @@ void Tsne::advance() {
     const float exaggeration = iteration_ < iterations_ / 3 ? early_exaggeration : 1;
     // The largest stable rate, for a gradient without its constant factor of 4.
     const float learning_rate = map_.size() / exaggeration;
-    const Repulsion repelled = repulsion(map_);
+    Repulsion repelled = repulsion(map_, tree_order_);
+    tree_order_ = std::move(repelled.order);
     const float normaliser = 1 / std::max(repelled.total, 1e-6);
     parallel_ranges(map_.size(), 1024, [&](std::size_t first, std::size_t last) {
         vectorised([&] {
             for (std::size_t row = first; row < last; ++row) {
-                const Point pull = attraction(row);
+                const Point pull = attraction(affinities_, map_, row);
                 const Point push = repelled.forces[row];
                 accelerate(velocity_[row].x, gains_[row].x, exaggeration * pull.x - normaliser * push.x, learning_rate);
                 accelerate(velocity_[row].y, gains_[row].y, exaggeration * pull.y - normaliser * push.y, learning_rate);

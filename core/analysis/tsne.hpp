@@ -37,8 +37,6 @@ public:
     const Map& finish(const Progress& progress = {});
 
 private:
-    Point attraction(std::size_t row) const;
-
     double perplexity_;
     int iterations_;
     int iteration_ = 0;
@@ -46,6 +44,7 @@ private:
     Map map_;
     Map velocity_;
     Map gains_;
+    std::vector<std::uint32_t> tree_order_;
 };
 
 } // namespace eigenscope::analysis

@@ -23,6 +23,8 @@ struct Plot {
     /// A file name without extension.
     std::string name;
     std::string title;
+    /// Printed on the figure, where its axes do not tell it from others of its kind.
+    std::string subject;
     std::string x_label;
     std::string y_label;
     /// If there are any, the plot is of grouped bars, and x holds indices into them. Otherwise it is of lines.

@@ -1,21 +1,24 @@
-// Times what must stay quick in the window: panning and lassoing 100,000 points, and opening 1,000 runs.
+// Times what must stay quick in the window, with real input events, and the longest that it stalls meanwhile.
+// Usage: window_bench, or window_bench WORKSPACE ROUNDS to tour a copy of a workspace's pages and watch the memory.
 
 #include "core/base/random.hpp"
+#include "core/store/events.hpp"
 #include "tests/support/fixtures.hpp"
-#include "widgets/views/map_view.hpp"
+#include "widgets/views/panel_card.hpp"
 #include "widgets/window/main_window.hpp"
+#include "widgets/window/timeline.hpp"
+#include "widgets/window/workspace_view.hpp"
 
-#include <fmt/format.h>
+#include <unistd.h>
 
-#include <QApplication>
-#include <QElapsedTimer>
-#include <QListView>
 #include <QTest>
-#include <QThreadPool>
-#include <cmath>
+#include <QtWidgets>
+#include <fstream>
 
 namespace eigenscope::widgets {
 namespace {
+
+namespace fs = std::filesystem;
 
 store::Workspace many_runs(const std::filesystem::path& folder, int count) {
     store::Workspace workspace = store::Workspace::create(folder);
@@ -36,62 +39,181 @@ store::Workspace many_runs(const std::filesystem::path& folder, int count) {
     return workspace;
 }
 
-void time_opening(const store::Workspace& workspace) {
-    MainWindow window("eigenscope");
-    window.resize(1366, 740);
-    window.show();
-    QCoreApplication::processEvents();
-    QElapsedTimer total;
-    total.start();
-    window.open_workspace(workspace.path());
-    qint64 longest_stall = 0;
-    for (bool listed = false; !listed;) {
-        listed = window.findChild<QListView*>("runs") != nullptr;
-        const qint64 before = total.elapsed();
-        QCoreApplication::processEvents();
-        longest_stall = std::max(longest_stall, total.elapsed() - before);
-        QThread::msleep(1);
-    }
-    fmt::print("open 1,000 runs: {} ms, longest stall {} ms\n", total.elapsed(), longest_stall);
-}
-
-std::shared_ptr<Panel> dense_scatter(int count) {
-    auto panel = std::make_shared<Panel>(Panel{.kind = PanelKind::scatter});
-    panel->scatter = {.split = "eval",
-                      .rows = std::make_shared<std::vector<store::Row>>(count),
-                      .keys = {{"a", 0}, {"b", 1}, {"c", 2}}};
+/// Four methods of five seeds, each with 10,000 noisy updates.
+store::Workspace long_runs(const fs::path& folder) {
+    store::Workspace workspace = many_runs(folder, 20);
     Random random(0);
-    for (int point = 0; point < count; ++point) {
-        panel->scatter.points.push_back(
-            {static_cast<float>(random.normal() + point % 3 * 3), static_cast<float>(random.normal())});
-        panel->scatter.examples.push_back(point);
-        panel->scatter.groups.push_back(point % 3);
+    for (const std::string& id : workspace.run_ids()) {
+        store::EventWriter events(workspace.run(id).events_path(), 0);
+        for (int step = 1; step <= 10'000; ++step) {
+            const double loss = std::exp(-step / 4000.0 + 0.3 * random.normal());
+            events.append(store::StepEvent{step, 2 * loss, loss, loss, 1000, 0.1, 2e-5, loss});
+        }
     }
-    return panel;
+    return workspace;
 }
 
-void time_dragging(const store::Workspace& workspace) {
+fs::path dense_set(const fs::path& file, int count) {
+    store::EmbeddingSet set{.cls = Matrix(count, 16), .label_names = {"a", "b", "c"}};
+    Random random(0);
+    for (int row = 0; row < count; ++row) {
+        std::ranges::generate(set.cls.row(row), [&] { return random.normal(); });
+        set.cls.row(row)[0] += row % 3 * 3;
+        set.label.push_back(row % 3);
+    }
+    store::write_embedding_set(file, set);
+    return file;
+}
+
+/// The window at 1366 × 768, with a heartbeat that shows how long its event loop is ever held.
+class Session {
+public:
+    Session() {
+        window.resize(1366, 740);
+        window.show();
+        QTest::qWait(100);
+        QObject::connect(&heart_, &QTimer::timeout, [this] { longest_ = std::max(longest_, beat_.restart()); });
+        heart_.start(1);
+    }
+
+    /// Prints the time until the window has caught up with the action.
+    void time(const std::string& name, const std::function<void()>& action) {
+        QElapsedTimer total;
+        total.start();
+        beat_.start();
+        longest_ = 0;
+        action();
+        settle();
+        fmt::print("{}: {} ms, longest stall {} ms\n", name, total.elapsed(), longest_);
+    }
+
+    static void wait_for(const std::function<bool()>& condition) {
+        do {
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        } while (!condition());
+    }
+
+    void settle() const {
+        // Several turns, since one piece of work may start the next.
+        int quiet_turns = 0;
+        wait_for([&] {
+            quiet_turns = QThreadPool::globalInstance()->activeThreadCount() == 0 ? quiet_turns + 1 : 0;
+            return quiet_turns > 5;
+        });
+    }
+
+    template <typename Widget = QWidget>
+    Widget& at(const QString& name) {
+        wait_for([&] { return window.findChild<QWidget*>(name) != nullptr; });
+        return dynamic_cast<Widget&>(*window.findChild<QWidget*>(name));
+    }
+
+    void open(const fs::path& path) {
+        window.open_files({path});
+        at("workspace_view");
+    }
+
+    MainWindow window{"eigenscope"};
+
+private:
+    QTimer heart_;
+    QElapsedTimer beat_;
+    qint64 longest_ = 0;
+};
+
+void time_pages(Session& session) {
+    for (int page = 0; const char* title : WorkspaceView::page_titles) {
+        session.time(fmt::format("  {} page", title),
+                     [&] { session.at<WorkspaceView>("workspace_view").show_page(page++); });
+    }
+}
+
+void time_opening(const fs::path& folder) {
+    const store::Workspace workspace = many_runs(folder, 1000);
+    Session session;
+    session.time("open 1,000 runs", [&] { session.open(workspace.path()); });
+    time_pages(session);
+}
+
+void time_export(Session& session, const fs::path& folder) {
+    session.time("  export dialog", [&] { session.at<QAbstractButton>("export_page").click(); });
+    session.time("  600 dpi", [&] { session.at<QDoubleSpinBox>("dpi").setValue(600); });
+    for (const char* name : {"figure.png", "figure.pdf", "figure.svg", "figure.csv"}) {
+        session.time("  file dialog", [&] { session.at<QAbstractButton>("export_figure").click(); });
+        session.time(fmt::format("  {}", name), [&] {
+            auto& field = session.at<QLineEdit>("fileNameEdit");
+            field.setText(qt((folder / name).string()));
+            QTest::keyClick(&field, Qt::Key_Return);
+            Session::wait_for([&] { return fs::exists(folder / name); });
+        });
+    }
+}
+
+void time_curves(const fs::path& folder) {
+    const store::Workspace workspace = long_runs(folder);
+    QSettings().clear();
+    Session session;
+    session.time("open 20 runs of 10,000 steps", [&] { session.open(workspace.path()); });
+    session.time("  smoothing", [&] { QTest::keyClick(&session.at("smoothing"), Qt::Key_Home); });
+    time_export(session, folder);
+}
+
+void time_dragging(const fs::path& file) {
     constexpr int frames = 100;
-    ViewState state(workspace, read_contents(workspace));
-    MapView view(state);
-    view.set_panel(dense_scatter(100'000));
-    view.resize(1000, 700);
-    view.show();
+    Session session;
+    session.time("open and map 100,000 points", [&] {
+        session.open(file);
+        QTest::keyClick(&session.at("map_method"), Qt::Key_Down);
+    });
+    PanelView& view = session.at<PanelCard>("maps_0").view();
+    QWindow* top = session.window.windowHandle();
+    const auto place = [&](int frame) {
+        const QPoint offset(100 * std::cos(frame / 16.0), 100 * std::sin(frame / 16.0));
+        return view.mapTo(&session.window, view.rect().center() + offset);
+    };
     for (const auto& [name, button] : {std::pair("pan", Qt::RightButton), {"lasso", Qt::LeftButton}}) {
-        QCoreApplication::processEvents();
         QElapsedTimer timer;
         timer.start();
-        QTest::mousePress(view.windowHandle(), button, {}, {600, 350});
+        QTest::mousePress(top, button, {}, place(0));
         for (int frame = 0; frame < frames; ++frame) {
-            QTest::mouseMove(view.windowHandle(),
-                             QPoint(500 + 100 * std::cos(frame / 16.0), 350 + 100 * std::sin(frame / 16.0)));
-            QCoreApplication::processEvents();
+            QTest::mouseMove(top, place(frame));
+            Session::wait_for([&] { return view.is_current(); });
         }
-        const double rate = frames * 1e9 / timer.nsecsElapsed();
-        timer.restart();
-        QTest::mouseRelease(view.windowHandle(), button, {}, {600, 350});
-        QCoreApplication::processEvents();
-        fmt::print("{} 100,000 points: {:.0f} frames/s, {} ms on release\n", name, rate, timer.elapsed());
+        fmt::print("  {} {} points at {} × {}: {:.0f} frames/s\n", name, view.panel()->scatter.points.size(),
+                   view.width(), view.height(), frames * 1e9 / timer.nsecsElapsed());
+        session.time("  release", [&] { QTest::mouseRelease(top, button, {}, place(frames)); });
+    }
+    fmt::print("  {}\n", session.at<QLabel>("example_count").text().toStdString());
+}
+
+double resident_megabytes() {
+    std::ifstream status("/proc/self/statm");
+    double size = 0;
+    double pages = 0;
+    status >> size >> pages;
+    return pages * ::sysconf(_SC_PAGESIZE) / 1e6;
+}
+
+/// Each round touches the snapshots, as training would add them, so that nothing that was remembered can be reused.
+void tour(const fs::path& folder, int rounds) {
+    Session session;
+    session.time("open", [&] { session.open(folder); });
+    time_pages(session);
+    auto& view = session.at<WorkspaceView>("workspace_view");
+    for (int round = 1; round <= rounds; ++round) {
+        for (const auto& entry : fs::recursive_directory_iterator(folder / "runs")) {
+            fs::last_write_time(entry, fs::file_time_type::clock::now());
+        }
+        session.time(fmt::format("round {}, from {:.0f} MB", round, resident_megabytes()), [&] {
+            for (int page = 0; page < std::ssize(WorkspaceView::page_titles); ++page) {
+                view.show_page(page);
+                for (const int move : {-1, -1, 2}) {
+                    view.timeline().step_by(move);
+                    session.settle();
+                }
+            }
+        });
     }
 }
 
@@ -102,10 +224,18 @@ int main(int argument_count, char** arguments) {
     using namespace eigenscope;
     const test::ScratchFolder folder;
     qputenv("XDG_CONFIG_HOME", folder.path().c_str());
+    qputenv("XDG_CACHE_HOME", folder.path().c_str());
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    QCoreApplication::setOrganizationName("eigenscope");
     const QApplication application(argument_count, arguments);
-    const store::Workspace workspace = widgets::many_runs(folder / "workspace", 1000);
-    widgets::time_opening(workspace);
-    widgets::time_dragging(workspace);
+    if (argument_count == 3) {
+        std::filesystem::copy(arguments[1], folder / "copy", std::filesystem::copy_options::recursive);
+        widgets::tour(folder / "copy", QByteArray(arguments[2]).toInt());
+    } else {
+        widgets::time_opening(folder / "many");
+        widgets::time_curves(folder / "long");
+        widgets::time_dragging(widgets::dense_set(folder / "dense.h5", 100'000));
+    }
     QThreadPool::globalInstance()->waitForDone();
 }

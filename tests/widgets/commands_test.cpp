@@ -1,6 +1,9 @@
+#include "core/analysis/map_quality.hpp"
 #include "core/base/files.hpp"
+#include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "tests/widgets/window_fixture.hpp"
+#include "widgets/explore/single_run.hpp"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -64,6 +67,52 @@ TEST(Commands, ALayerComputedFromTheWeightsIsTheOneThatWouldHaveBeenStored) {
     EXPECT_EQ(plotted("computed", ""), plotted("stored", "[storage]\nlayers = [1]\n"));
     EXPECT_TRUE(std::filesystem::exists(bench / "computed/cache/layers"));
     EXPECT_FALSE(std::filesystem::exists(bench / "stored/cache/layers"));
+}
+
+TEST(Commands, ProcessorsWithoutAvx2GiveTheSameMeasuresAndAsGoodAMap) {
+    const ScratchFolder folder;
+    store::EmbeddingSet set{.cls = Matrix(300, 21), .label = std::vector(300, -1)};
+    std::ranges::generate(set.cls.values, [random = Random(1)]() mutable { return random.normal(); });
+    store::write_embedding_set(folder / "set.h5", set);
+    const auto measured = [&] {
+        EXPECT_EQ(output_of(EIGENSCOPE_PROGRAM, {"project", folder / "set.h5", "--out", folder / "map.csv"}).status, 0);
+        analysis::Map map;
+        for (const QString& line : widgets::qt(read_file(folder / "map.csv")).trimmed().split('\n').mid(1)) {
+            map.push_back({line.section(',', 0, 0).toFloat(), line.section(',', 1).toFloat()});
+        }
+        return std::pair(output_of(EIGENSCOPE_PROGRAM, {"analyze", folder / "set.h5"}).out,
+                         analysis::trustworthiness(set.cls, map).value);
+    };
+    const auto usual = measured();
+    qputenv("EIGENSCOPE_NO_AVX2", "1");
+    const auto portable = measured();
+    qunsetenv("EIGENSCOPE_NO_AVX2");
+    EXPECT_THAT(usual.first, HasSubstr("RankMe"));
+    EXPECT_EQ(portable.first, usual.first);
+    EXPECT_NEAR(portable.second, usual.second, 0.01);
+}
+
+TEST(Commands, ADuplicateOfOneRunIsThatVeryRun) {
+    const Workbench bench;
+    const StudyParts parts{.top = "seeds = [1, 2]",
+                           .task = "train_size = [16, 24]\nholdout_size = 0\nlabel_noise = 0.1",
+                           .training = "epochs = 1\nlearning_rate = [1e-3, 3e-3]",
+                           .methods = "[[method]]\nname = 'repina-i'\nlambda = 1"};
+    const auto run = [&](const std::string& text) {
+        const Output output =
+            output_of(EIGENSCOPE_PROGRAM, {"run", bench.write("study.toml", text), "--workspace", bench / "runs"});
+        EXPECT_EQ(output.status, 0) << output.error;
+    };
+    run(parts.text());
+    const store::Workspace workspace = store::Workspace::open(bench / "runs");
+    const store::StudyRecord study = *workspace.read_study("test");
+    ASSERT_EQ(study.runs.size(), 8U);
+    for (const store::StudyRun& own : {study.runs.front(), study.runs.back()}) {
+        run(widgets::study_of_run(study, workspace.read_run(own.id)));
+        EXPECT_THAT(workspace.read_study("test-copy")->runs,
+                    testing::ElementsAre(testing::Field(&store::StudyRun::id, own.id)));
+    }
+    EXPECT_EQ(workspace.read_study("test")->runs.size(), 8U);
 }
 
 TEST(Commands, TheWindowSaysWhatItLacks) {

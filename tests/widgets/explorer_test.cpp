@@ -1,5 +1,7 @@
 #include "core/base/files.hpp"
 #include "tests/widgets/window_fixture.hpp"
+#include "widgets/explore/later_runs.hpp"
+#include "widgets/explore/layouts.hpp"
 
 #include <QClipboard>
 #include <QListView>
@@ -91,9 +93,20 @@ TEST_F(Explorer, ASavedFigureIsRedrawnWithLaterRuns) {
     type(at("y label"), "Cross-entropy");
     type(at("figure_name"), "loss");
     click("copy_figure");
+    wait_until([] { return !QApplication::clipboard()->image().isNull(); });
     EXPECT_NEAR(QApplication::clipboard()->image().width(), 16 / 2.54 * 300, 3);
+    QTest::keyClick(&at("method_REPINA-I"), Qt::Key_Space);
     click("save_recipe");
     wait_until([&] { return std::filesystem::exists(workspace_path() / "figures/loss.json"); });
+    click("close");
+
+    show_page("Maps");
+    for (int pane = 0; pane < 6; ++pane) {
+        panel(QString("maps_%1").arg(pane));
+    }
+    click("export_page");
+    click("save_recipe");
+    wait_until([&] { return std::filesystem::exists(workspace_path() / "figures/maps.json"); });
 
     const auto study = bench.write("study.toml", read_file(bench / "study.toml") + "[[method]]\nname = 'wc'\n");
     ASSERT_EQ(output_of(EIGENSCOPE_PROGRAM, {"run", study, "--workspace", workspace_path()}).status, 0);
@@ -102,6 +115,11 @@ TEST_F(Explorer, ASavedFigureIsRedrawnWithLaterRuns) {
     const std::string numbers = read_file(bench / "report/saved/loss-plotted.csv");
     EXPECT_THAT(numbers, HasSubstr("Cross-entropy,'=Baseline,1,"));
     EXPECT_THAT(numbers, HasSubstr("Cross-entropy,WC,1,"));
+    EXPECT_THAT(numbers, testing::Not(HasSubstr("REPINA-I")));
+    const std::string points = read_file(bench / "report/saved/maps-plotted.csv");
+    EXPECT_LT(points.find("REPINA-I, seed 1 [CLS]"), points.find("WC, seed 1 [CLS]"));
+    EXPECT_LT(points.find("WC, seed 1 [CLS]"), points.find("Pre-trained [MEAN]"));
+    EXPECT_THAT(points, HasSubstr("WC, seed 1 [MEAN]"));
     for (const char* name : {"comparison.csv", "comparison.md", "comparison.tex", "training.pdf", "spectrum.svg",
                              "maps.png", "layers.pdf"}) {
         EXPECT_TRUE(std::filesystem::exists(bench / "report" / name)) << name;
@@ -113,6 +131,60 @@ TEST_F(Explorer, ASavedFigureIsRedrawnWithLaterRuns) {
     EXPECT_EQ(refused.status, 2);
     EXPECT_THAT(refused.error, HasSubstr("did you mean 'smoothing'"));
     EXPECT_TRUE(std::filesystem::exists(bench / "again/saved/loss.pdf"));
+}
+
+TEST_F(Explorer, ASavedPaneMovesToTheRunThatReplacesItsOwn) {
+    widgets::Recipe recipe = widgets::layer_layout(state().contents(), state().source().scope, 9);
+    recipe.methods.emplace();
+    recipe = widgets::for_saving(state().contents(), recipe);
+    widgets::delete_runs(workspace(), {run_of("std", 1).id});
+    const widgets::Recipe later = widgets::with_later_runs(*widgets::read_contents(workspace()), recipe);
+    ASSERT_EQ(later.panels.size(), 2U);
+    EXPECT_EQ(later.panels[0].run, run_of("std", 2).id);
+    EXPECT_EQ(later.panels[1].run, run_of("repina-i", 1).id);
+}
+
+TEST_F(Explorer, SnapshotsThatArriveAfterTheRecordAreSeen) {
+    const std::string id = run_of("std", 1).id;
+    const auto file = workspace().run(id).snapshot_path(snapshot_steps().back());
+    std::filesystem::rename(file, bench / "aside.h5");
+    wait_until([&] { return state().contents().run(id).snapshots.size() == 2; });
+    std::filesystem::rename(bench / "aside.h5", file);
+    wait_until([&] { return state().contents().run(id).snapshots.size() == 3; });
+}
+
+TEST_F(Explorer, NamesAndRecipesOfALaterReleaseAreRefused) {
+    const auto recipe = bench.write("later.json", R"({"format_version": 99, "scope": {}, "panels": [], "new": 1})");
+    EXPECT_THAT(input_error_of([&] { widgets::read_recipe(recipe); }), HasSubstr("has format version 99"));
+    write_file(workspace_path() / "names.json", R"({"format_version": 99, "names": {}})");
+    EXPECT_THAT(at<QLabel>("banner_text").text().toStdString(), HasSubstr("names.json has format version 99"));
+}
+
+TEST_F(Window, ALossThatIsNotFiniteMarksItsStep) {
+    const StudyParts study{.training = "epochs = 2\nlearning_rate = 1e30"};
+    EXPECT_EQ(
+        output_of(EIGENSCOPE_PROGRAM, {"run", bench.write("study.toml", study.text()), "--workspace", workspace_path()})
+            .status,
+        1);
+    window->open_workspace(workspace_path());
+    const widgets::Panel& loss = panel("training_0");
+    ASSERT_EQ(loss.stops.size(), 1U);
+    EXPECT_EQ(loss.stops[0].x, loss.series.at(0).x.back() + 1);
+    hover(view("training_0"), view("training_0").frame().area.topRight() + QPointF(-4, 9));
+    EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("not finite"));
+}
+
+TEST(Memo, ForgetsTheLeastRecentlyUsedBeyondItsBudget) {
+    widgets::Memo<std::string> memo(6, [](const std::string& text) { return text.size(); });
+    const auto get = [&](const std::string& key, const std::string& fresh) {
+        return *memo.get(key, [&] { return fresh; });
+    };
+    get("a", "one");
+    get("b", "two");
+    EXPECT_EQ(get("a", "new"), "one");
+    get("c", "six");
+    EXPECT_EQ(get("a", "new"), "one");
+    EXPECT_EQ(get("b", "new"), "new");
 }
 
 } // namespace

@@ -1,3 +1,6 @@
+#include "core/analysis/drift.hpp"
+#include "core/base/files.hpp"
+#include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "tests/widgets/window_fixture.hpp"
 
@@ -24,6 +27,13 @@ protected:
 
     void wait_for_listed(std::size_t count) {
         wait_until([&] { return std::cmp_equal(at<QTableView>("examples").model()->rowCount(), count); });
+    }
+
+    std::filesystem::path random_set(const std::string& name, std::size_t rows, std::uint64_t seed) {
+        store::EmbeddingSet set{.cls = Matrix(rows, 8), .label = std::vector(rows, -1)};
+        std::ranges::generate(set.cls.values, [random = Random(seed)]() mutable { return random.normal(); });
+        store::write_embedding_set(bench / name, set);
+        return bench / name;
     }
 
     void drop(const std::vector<std::filesystem::path>& files) {
@@ -62,10 +72,12 @@ TEST_F(Maps, ALassoSelectsEverywhere) {
     for (std::size_t point = 0; point < scatter.points.size(); ++point) {
         left[scatter.examples[point]] = map.frame().to_canvas(scatter.points[point].x, 0).x() < divide;
     }
+    wait_until([&] { return view("maps_5").is_current(); });
     const QImage other_before = view("maps_5").grab().toImage();
     const QPolygonF left_half{area.topLeft(), {divide, area.top()}, {divide, area.bottom()}, area.bottomLeft()};
     drag(map, left_half);
     EXPECT_EQ(state().selection().examples, left);
+    wait_until([&] { return view("maps_5").is_current(); });
     EXPECT_NE(view("maps_5").grab().toImage(), other_before);
     const std::size_t selected = std::count(left.begin(), left.end(), true);
     wait_for_listed(selected);
@@ -135,7 +147,103 @@ TEST_F(Maps, PanesShowWhatIsChosen) {
     reopen_window();
     window->open_workspace(workspace_path());
     show_page("Maps");
+    EXPECT_EQ(at<widgets::PanelCard>("maps_2").recipe().step, middle);
+    EXPECT_THAT(panel("maps_1").x.label, HasSubstr("PC 1"));
+    std::filesystem::remove_all(workspace_path() / "cache/maps");
+    pick(at("map_method"), "t-SNE");
     EXPECT_EQ(panel("maps_1").scatter.points, first_drawn);
+    click("reset_panes");
+    EXPECT_EQ(panel("maps_2").title, "REPINA-I, seed 1 [CLS]");
+}
+
+TEST_F(Maps, RowsColoursAndFiltersAgreeWithTheSnapshot) {
+    const StudyParts study{.task = "label_noise = 0.25",
+                           .methods = "[[method]]\nname = 'std'\n[storage]\nprobe_rows = 10"};
+    ASSERT_EQ(
+        output_of(EIGENSCOPE_PROGRAM, {"run", bench.write("study.toml", study.text()), "--workspace", workspace_path()})
+            .status,
+        0);
+    const store::RunRecord run = run_of("std", 1);
+    const auto last = store::read_snapshot(workspace().run(run.id).snapshot_path(run.total_steps), "eval").set;
+    window->open_workspace(workspace_path());
+    show_page("Maps");
+    EXPECT_THAT(panel("maps_1").note, HasSubstr(fmt::format("n = 10/{}, perp. 3, trust ", last.label.size())));
+    pick(at("map_rows"), "All rows");
+    pick(at("colour_by"), "Prediction");
+    EXPECT_EQ(panel("maps_1").scatter.groups, last.prediction);
+    pick(at("colour_by"), "Confidence");
+    for (std::size_t row = 0; row < last.label.size(); ++row) {
+        const double margin = std::abs(last.logits.row(row)[0] - last.logits.row(row)[1]);
+        ASSERT_NEAR(panel("maps_1").values.at(row), 1 / (1 + std::exp(-margin)), 1e-6);
+    }
+    pick(at("filter_examples"), "Right in every run");
+    wait_for_listed(std::lround(run.score("eval", "accuracy") * last.label.size()));
+
+    pick(at("colour_by"), "Flipped label");
+    const auto training = workspace().read_rows(run.configuration.task.train);
+    std::vector<int> flipped(training.size());
+    std::ranges::transform(training, flipped.begin(), [](const auto& row) { return row.true_label.has_value(); });
+    ASSERT_THAT(flipped, testing::Contains(1));
+    EXPECT_EQ(panel("maps_1").scatter.groups, flipped);
+    wait_until([&] { return at<QComboBox>("filter_examples").findText("Flipped labels") >= 0; });
+    pick(at("filter_examples"), "Flipped labels");
+    wait_for_listed(std::ranges::count(flipped, 1));
+}
+
+TEST_F(Maps, AreKeptInTheWorkspaceUnderAFormatVersion) {
+    open_maps();
+    const analysis::Map drawn = panel("maps_1").scatter.points;
+    const auto reopen_after = [&](const std::function<QString(QString)>& edit) {
+        reopen_window();
+        QThreadPool::globalInstance()->waitForDone();
+        for (const auto& file : std::vector(std::filesystem::directory_iterator(workspace_path() / "cache/maps"), {})) {
+            write_file(file, edit(widgets::qt(read_file(file))).toStdString());
+        }
+        window->open_workspace(workspace_path());
+        show_page("Maps");
+    };
+    reopen_after([](QString text) { return text.replace("trust", "kept"); });
+    EXPECT_THAT(panel("maps_1").note, HasSubstr("kept"));
+    EXPECT_EQ(panel("maps_1").scatter.points, drawn);
+
+    reopen_after([](QString text) { return text.replace(R"("format_version":1)", R"("format_version":99)"); });
+    wait_until([&] { return view("maps_1").panel()->message.find("use a newer release") != std::string::npos; });
+
+    reopen_after([](const QString& text) { return text.left(100); });
+    EXPECT_THAT(panel("maps_1").note, HasSubstr("trust"));
+    EXPECT_EQ(panel("maps_1").scatter.points, drawn);
+}
+
+TEST_F(Maps, ALongMapAnimatesAndCanBeCancelled) {
+    drop({random_set("large.h5", 20'000, 1)});
+    wait_until([&] { return view("maps_0").panel()->note.find("iteration") != std::string::npos; });
+    const analysis::Map early = view("maps_0").panel()->scatter.points;
+    wait_until([&] { return view("maps_0").panel()->scatter.points != early; });
+    QTest::keyClick(window->windowHandle(), Qt::Key_Escape);
+    EXPECT_THAT(view("maps_0").panel()->message, HasSubstr("Cancelled"));
+    QThreadPool::globalInstance()->waitForDone();
+    EXPECT_FALSE(std::filesystem::exists(state().workspace().path() / "cache/maps"));
+    pick(at("map_method"), "PCA");
+    EXPECT_EQ(panel("maps_0").scatter.points.size(), 20'000);
+}
+
+TEST_F(Maps, DroppedSetsAreComparedWithTheFirstAndColouredByAnyColumn) {
+    std::string table = "text\tlabel\tsource\tlength\n";
+    for (int row = 0; row < 30; ++row) {
+        table +=
+            fmt::format("this is the sentence number {}\t{}\t{}\t{}\n", row, "ab"[row % 2], "xyz"[row % 3], 1.5 * row);
+    }
+    drop({random_set("before.h5", 30, 1), random_set("after.h5", 30, 2), bench.write("own.tsv", table)});
+    panel("maps_0");
+    panel("maps_1");
+    pick(at("colour_by"), "Neighbour retention");
+    EXPECT_EQ(panel("maps_1").values, analysis::neighbour_retention(store::read_embedding_set(bench / "before.h5").cls,
+                                                                    store::read_embedding_set(bench / "after.h5").cls));
+    pick(at("colour_by"), "Column source");
+    EXPECT_EQ(panel("maps_1").scatter.keys.at(panel("maps_1").scatter.groups.at(5)).label, "z");
+    pick(at("colour_by"), "Column length");
+    EXPECT_EQ(panel("maps_1").values.at(5), 7.5);
+    EXPECT_EQ(panel("maps_1").scale->high, 43.5);
 }
 
 TEST_F(Maps, DroppedEmbeddingsOpenWithTheirTexts) {

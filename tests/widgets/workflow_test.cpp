@@ -171,6 +171,11 @@ TEST_F(Workflow, RunsAreFilteredComparedRenamedAndDeleted) {
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
     QTest::keyClick(window->windowHandle(), Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
     EXPECT_EQ(at<QLineEdit>("study_name").text(), "test");
+    click("back");
+    click_run(0);
+    QTest::keyClick(window->windowHandle(), Qt::Key_D, Qt::ControlModifier);
+    EXPECT_EQ(at<QLineEdit>("study_name").text(), "test-copy");
+    EXPECT_EQ(at<QLineEdit>("seeds").text(), "2");
 }
 
 } // namespace

@@ -15,7 +15,7 @@ constexpr std::string_view column_prefix = "column:";
 /// A column of numbers with more values than this gets a scale instead of a legend.
 constexpr std::size_t most_numeric_classes = 8;
 constexpr std::size_t most_classes = 200;
-constexpr int alarm_colour = 3;
+constexpr int alarm_colour = 4;
 
 /// Negative classes share a neutral key with the label `none`.
 void colour_by_class(Scatter& scatter, const std::vector<int>& classes, const std::vector<std::string>& names,
@@ -33,7 +33,7 @@ void colour_by_class(Scatter& scatter, const std::vector<int>& classes, const st
 
 template <typename Test>
 void colour_by_test(Scatter& scatter, std::string no, std::string yes, const Test& test) {
-    scatter.keys = {{std::move(no), Key::neutral}, {std::move(yes), alarm_colour}};
+    scatter.keys = {{std::move(no), Key::backdrop}, {std::move(yes), alarm_colour}};
     for (std::size_t point = 0; point < scatter.examples.size(); ++point) {
         scatter.groups.push_back(test(point) ? 1 : 0);
     }

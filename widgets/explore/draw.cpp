@@ -59,9 +59,14 @@ std::string rows_note(std::size_t rows, std::size_t dimensions) {
 
 Panel draw_summary(const store::StudyRecord& study, const study::Plot& plot) {
     Panel panel{.kind = plot.categories.empty() ? PanelKind::curves : PanelKind::bars,
+                .title = plot.subject,
                 .note = plot.title,
                 .x = {.label = plot.x_label, .categories = plot.categories},
                 .y = {.label = plot.y_label}};
+    if (plot.x_label == "Step") {
+        panel.x.whole = true;
+        panel.x.minimum = 0;
+    }
     // Lines that are not all the study's series, such as retrained heads, take the colours in turn.
     const bool of_the_study = std::ranges::all_of(plot.series, [&](const study::PlotSeries& series) {
         return series_colour(study, series.label) != Key::neutral;

@@ -78,7 +78,7 @@ private:
                 shown_ = std::chrono::steady_clock::now();
             }
         }
-        return {turned(), fmt::format(", perplexity {:.3g}", tsne.perplexity())};
+        return {turned(), fmt::format(", perp. {:.3g}", tsne.perplexity())};
     }
 
     /// Principal axes have a meaning, so they are only ever flipped.
@@ -170,8 +170,9 @@ Panel draw_map(const Source& source, const PanelRecipe& recipe, const Progress& 
     };
     const auto map = Mapper(source, recipe, progress, preview ? Mapper::Watcher(show) : nullptr).map_of(place);
     panel.scatter.points = map->points;
-    panel.note = fmt::format("step {}, n = {}{}{}", place.step, map->points.size(),
-                             map->points.size() < all_rows ? fmt::format(" of {}", all_rows) : "", map->note);
+    const std::string step = run.record->total_steps > 0 ? fmt::format("step {}, ", place.step) : "";
+    panel.note = fmt::format("{}n = {}{}{}", step, map->points.size(),
+                             map->points.size() < all_rows ? fmt::format("/{}", all_rows) : "", map->note);
     if (recipe.quantity == "pca") {
         panel.x.label = principal_label(1, map->explained[0]);
         panel.y.label = principal_label(2, map->explained[1]);

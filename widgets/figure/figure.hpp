@@ -16,6 +16,8 @@ namespace eigenscope::widgets {
 struct Key {
     /// The colour of what is only there to compare with, such as the pre-trained model.
     static constexpr int neutral = -1;
+    /// Of points that others should stand out from. They are pale, and painted first.
+    static constexpr int backdrop = -2;
 
     std::string label;
     /// A position in the palette. It also chooses the marker and, on paper, the dashes.
@@ -67,6 +69,8 @@ struct ColourScale {
     double high = 1;
     /// For signed values, centred on zero.
     bool diverging = false;
+
+    bool operator==(const ColourScale&) const = default;
 };
 
 struct Scatter {

@@ -122,15 +122,17 @@ Frame frame_of(const Panel& panel, const QRectF& bounds, const Look& look, const
     const double em = look.em();
     Frame frame{.area = bounds, .limits = zoom ? *zoom : data_limits(panel), .log_y = panel.y.log};
     const bool titled = look.paper && !panel.title.empty();
-    frame.area.adjust(0, titled ? 1.5 * em : 0.5 * em, panel.scale ? -5.4 * em : -0.6 * em, 0);
+    frame.area.adjust(0, titled ? 1.5 * em : 0.5 * em,
+                      panel.scale && look.colour_bars ? -colour_bar_room * em : -0.6 * em, 0);
     // t-SNE's coordinates mean nothing, so its axes have no labels and get no ticks.
     const bool bare = panel.kind == PanelKind::scatter && panel.x.label.empty();
     const bool named_bars = panel.kind == PanelKind::bars && !panel.x.whole;
+    const double line = (panel.y.categories.empty() ? 1.7 : 1.05) * em;
     if (bare) {
         frame.area.adjust(0.3 * em, 0, 0, -0.4 * em);
     } else {
         frame.area.adjust(0, 0, 0, (panel.x.label.empty() ? -1.6 : -2.7) * em - (named_bars ? 1.1 * em : 0));
-        frame.y_ticks = ticks_of(panel.y, frame.limits.y, frame.area.height() / (1.7 * em));
+        frame.y_ticks = ticks_of(panel.y, frame.limits.y, frame.area.height() / line);
         // The least width keeps the axes of neighbouring panels in line.
         const double labels = std::max(widest_label(frame.y_ticks, look), (look.paper ? 1.5 : 2.4) * em);
         frame.area.adjust(labels + (panel.y.label.empty() ? 0.6 : 1.9) * em, 0, 0, 0);
@@ -140,10 +142,11 @@ Frame frame_of(const Panel& panel, const QRectF& bounds, const Look& look, const
         equalise_scales(frame);
     }
     if (!bare) {
-        const double spacing = (panel.x.categories.empty() ? 3.2 : 2.4) * em;
+        const double spacing =
+            panel.x.categories.empty() ? 3.2 * em : widest_label({{0, panel.x.categories.back()}}, look) + 0.8 * em;
         const int most = named_bars ? panel.x.categories.size() + 1 : frame.area.width() / spacing;
         frame.x_ticks = ticks_of(panel.x, frame.limits.x, most);
-        frame.y_ticks = ticks_of(panel.y, frame.limits.y, frame.area.height() / (1.7 * em));
+        frame.y_ticks = ticks_of(panel.y, frame.limits.y, frame.area.height() / line);
     }
     return frame;
 }

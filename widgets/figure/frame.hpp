@@ -29,6 +29,9 @@ struct Frame {
     QPointF from_canvas(QPointF point) const;
 };
 
+/// What a colour bar takes, with its labels, in ems.
+inline constexpr double colour_bar_room = 5.4;
+
 /// Leaves room in `bounds` for the title, the axes and a colour bar. A scatter gets the same scale on both axes.
 Frame frame_of(const Panel& panel, const QRectF& bounds, const Look& look, const std::optional<Limits>& zoom = {});
 

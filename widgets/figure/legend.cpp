@@ -39,6 +39,21 @@ std::vector<Legend::Entry> distinct_entries(const Figure& figure) {
 
 Legend::Legend(const Figure& figure, double width, Look look)
     : look_(std::move(look)), entries_(distinct_entries(figure)) {
+    lay_out(width, width);
+    if (look_.paper) {
+        // The narrowest lines that need no more height are the most even.
+        const double least_height = height_;
+        double longest = width;
+        while (height_ == least_height && least_height > legend_line * look_.em() && longest > width / 2) {
+            longest -= look_.em();
+            lay_out(width, longest);
+        }
+        lay_out(width, height_ == least_height ? longest : longest + look_.em());
+    }
+}
+
+void Legend::lay_out(double width, double longest_line) {
+    height_ = 0;
     const QFontMetricsF metrics(look_.font);
     const double gap = (look_.paper ? 0.6 : 1.1) * look_.em();
     for (auto first = entries_.begin(); first != entries_.end(); height_ += legend_line * look_.em()) {
@@ -46,7 +61,7 @@ Legend::Legend(const Figure& figure, double width, Look look)
         auto last = first;
         for (; last != entries_.end(); ++last) {
             const double own = sample_width(last->kind) + metrics.horizontalAdvance(qt(last->key.label));
-            if (last != first && used + own > width) {
+            if (last != first && used + own > longest_line) {
                 break;
             }
             last->corner = {used, height_};

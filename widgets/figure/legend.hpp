@@ -25,6 +25,7 @@ public:
     void paint(QPainter& painter, QPointF corner) const;
 
 private:
+    void lay_out(double width, double longest_line);
     double sample_width(PanelKind kind) const;
 
     Look look_;

@@ -11,9 +11,9 @@
 namespace eigenscope::widgets {
 namespace {
 
-/// Okabe and Ito's colours, those with the most contrast on white first.
-constexpr std::array<QRgb, 8> category_colours{0x0072B2, 0xE69F00, 0x009E73, 0xD55E00,
-                                               0xCC79A7, 0x56B4E9, 0xF0E442, 0x999999};
+/// Okabe and Ito's colours, those that are easiest to tell apart on white first.
+constexpr std::array<QRgb, 8> category_colours{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7,
+                                               0xD55E00, 0x56B4E9, 0xF0E442, 0x999999};
 constexpr std::array<QRgb, 9> viridis{0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C,
                                       0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725};
 constexpr std::array<QRgb, 9> pink_green{0xC51B7D, 0xDE77AE, 0xF1B6DA, 0xFDE0EF, 0xF7F7F7,
@@ -40,6 +40,9 @@ QPainterPath polygon_shape(int corners, double turn, double radius, double inner
 } // namespace
 
 QColor Look::colour(const Key& key) const {
+    if (key.colour == Key::backdrop) {
+        return blend(ink, background, 0.62);
+    }
     return key.colour < 0 ? muted : QColor(category_colours[key.colour % category_colours.size()]);
 }
 
@@ -47,7 +50,8 @@ QPen Look::pen(const Key& key) const {
     static const std::array<QList<qreal>, 6> dashes{
         {{}, {4, 1.5}, {1.2, 1.2}, {5, 1.3, 1.2, 1.3}, {8, 2}, {4, 1.2, 1, 1.2, 1, 1.2}}};
     const int colours = category_colours.size();
-    const int pattern = key.colour < 0 ? 1 : key.variant + key.colour / colours + (paper ? key.colour : 0);
+    const int pattern =
+        key.colour < 0 ? (paper ? 5 : 1) : key.variant + key.colour / colours + (paper ? key.colour : 0);
     QPen result(colour(key), em() * (paper ? 0.12 : 0.14), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin);
     if (const auto& dash = dashes[pattern % dashes.size()]; !dash.isEmpty()) {
         result.setDashPattern(dash);

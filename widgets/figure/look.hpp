@@ -20,6 +20,8 @@ struct Look {
     QColor grid;
     /// On paper, curves keep every point and differ by dashes, and panels carry their titles.
     bool paper = false;
+    /// False where a figure has one colour bar for all its panels.
+    bool colour_bars = true;
 
     double em() const { return font.pixelSize(); }
     QColor colour(const Key& key) const;

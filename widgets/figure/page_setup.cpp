@@ -13,7 +13,9 @@ double PageSetup::height_for(const Figure& figure) const {
     const int rows = (count + columns - 1) / columns;
     const double em = font_points / 72 * 2.54;
     const double shape = figure.panels.front()->kind == PanelKind::scatter ? 0.95 : 0.62;
-    return rows * std::clamp(width_cm / columns * shape + em, 10 * em, 22 * em) + 2 * em;
+    // A heat map needs a line for each layer.
+    const double least = std::clamp(1.1 * figure.panels.front()->y.categories.size() + 4, 10.0, 19.0);
+    return rows * std::clamp(width_cm / columns * shape + em, least * em, 22 * em) + 2 * em;
 }
 
 const std::vector<Preset>& presets() {

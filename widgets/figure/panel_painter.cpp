@@ -57,7 +57,7 @@ void paint_ticks(QPainter& painter, const Panel& panel, const Frame& frame, cons
                          qt(tick.label));
     }
     const bool named_bars = panel.kind == PanelKind::bars && !panel.x.whole;
-    const double width = named_bars ? area.width() / frame.limits.x.size() : 8 * em;
+    const double width = named_bars ? area.width() / panel.x.categories.size() : 8 * em;
     for (const Tick& tick : frame.x_ticks) {
         const double x = frame.to_canvas(tick.position, 0).x();
         paint_rule(painter, {x, area.bottom()}, {x, area.bottom() + 0.25 * em}, look.muted, look);
@@ -101,6 +101,50 @@ void paint_cells(QPainter& painter, const Panel& panel, const Frame& frame) {
     }
 }
 
+/// Empty for NaN. Three digits at most, as a cell is small.
+std::string cell_text(double value, const ColourScale& scale) {
+    const double largest = std::max(std::abs(scale.low), std::abs(scale.high));
+    const int decimals = largest >= 1000 ? 0 : largest >= 10 ? (std::abs(value) < 100 ? 1 : 0) : largest >= 0.1 ? 2 : 3;
+    const std::string digits = std::abs(value) >= 1e4 ? fmt::format("{:.0f}k", std::abs(value) / 1e3)
+                                                      : fmt::format("{:.{}f}", std::abs(value), decimals);
+    if (!std::isfinite(value) || largest < 0.01) {
+        return {};
+    }
+    const bool is_zero = digits.find_first_not_of("0.") == std::string::npos;
+    return is_zero ? "0" : (value < 0 ? "−" : "") + digits;
+}
+
+/// The values, if all fit. Otherwise a minus on the clearly negative cells, since grey cannot tell pink from green.
+void paint_cell_values(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look) {
+    QFont font = look.font;
+    font.setPixelSize(std::lround(0.85 * look.em()));
+    painter.setFont(font);
+    const QSizeF size(frame.area.width() / frame.limits.x.size(), frame.area.height() / frame.limits.y.size());
+    const bool all_fit = size.height() >= look.em() && std::ranges::all_of(panel.values, [&](double value) {
+                             return QFontMetricsF(font).horizontalAdvance(qt(cell_text(value, *panel.scale))) <
+                                    size.width() - 0.25 * look.em();
+                         });
+    for (std::size_t cell = 0; cell < panel.values.size(); ++cell) {
+        const double value = panel.values[cell];
+        const std::size_t row = cell / panel.x.categories.size();
+        QRectF box({}, size);
+        box.moveCenter(frame.to_canvas(cell % panel.x.categories.size(), row));
+        painter.setPen(qGray(scale_colour(*panel.scale, value).rgb()) < 125 ? Qt::white : Qt::black);
+        if (all_fit) {
+            painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, qt(cell_text(value, *panel.scale)));
+        } else if (panel.scale->diverging && value < 0.05 * panel.scale->low && size.width() > 0.6 * look.em()) {
+            painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, "−");
+        }
+    }
+}
+
+/// The scale of all the figure's panels, if there are several and it is the same.
+std::optional<ColourScale> shared_scale(const Figure& figure) {
+    const auto agrees = [&](const auto& panel) { return panel->scale == figure.panels.front()->scale; };
+    return figure.panels.size() > 1 && std::ranges::all_of(figure.panels, agrees) ? figure.panels.front()->scale
+                                                                                  : std::nullopt;
+}
+
 void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF& area, const Look& look) {
     const double em = look.em();
     const QRectF bar(area.right() + 0.6 * em, area.top(), 0.7 * em, area.height());
@@ -135,7 +179,7 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
         return;
     }
     paint_axes(painter, panel, bounds, frame, look);
-    if (panel.scale) {
+    if (panel.scale && look.colour_bars) {
         paint_colour_bar(painter, *panel.scale, frame.area, look);
     }
     // Markers on the edge stay whole.
@@ -153,6 +197,7 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
         break;
     case PanelKind::heat:
         paint_cells(painter, panel, frame);
+        paint_cell_values(painter, panel, frame, look);
         break;
     }
     painter.restore();
@@ -166,12 +211,23 @@ void paint_figure(QPainter& painter, const Figure& figure, const QRectF& bounds,
     const int columns = std::clamp(figure.columns, 1, std::max(count, 1));
     const int rows = (count + columns - 1) / columns;
     const double gap = 0.4 * look.em();
-    const QSizeF pitch((bounds.width() + gap) / columns, (bounds.height() - legend.height() + gap) / std::max(rows, 1));
+    const std::optional<ColourScale> scale = shared_scale(figure);
+    Look panel_look = look;
+    panel_look.colour_bars = !scale;
+    const double width = bounds.width() - (scale ? (colour_bar_room - 1) * look.em() : 0);
+    const QSizeF pitch((width + gap) / columns, (bounds.height() - legend.height() + gap) / std::max(rows, 1));
+    QRectF areas;
     for (int index = 0; index < count; ++index) {
         const int row = index / columns;
         const QPointF corner(index % columns * pitch.width(), legend.height() + row * pitch.height());
         const QRectF cell(bounds.topLeft() + corner, pitch - QSizeF(gap, gap));
-        paint_panel(painter, *figure.panels[index], cell, frame_of(*figure.panels[index], cell, look), look);
+        const Frame frame = frame_of(*figure.panels[index], cell, panel_look);
+        paint_panel(painter, *figure.panels[index], cell, frame, panel_look);
+        areas |= frame.area;
+    }
+    if (scale) {
+        painter.setFont(look.font);
+        paint_colour_bar(painter, *scale, areas, look);
     }
 }
 

@@ -39,8 +39,9 @@ public:
         for (std::size_t set = 0; set < sets.size(); ++set) {
             for (std::size_t category = 0; category < sets[set].tops.size(); ++category) {
                 const double left = category - bar_width / 2 + set * width;
-                const QRectF bar(frame_.to_canvas(left, sets[set].tops[category]),
-                                 frame_.to_canvas(left + width, base));
+                // A gap keeps neighbours apart in greyscale.
+                const QRectF bar(frame_.to_canvas(left + 0.05 * width, sets[set].tops[category]),
+                                 frame_.to_canvas(left + 0.95 * width, base));
                 painter_.fillRect(bar.normalized(), sets[set].colour);
             }
         }

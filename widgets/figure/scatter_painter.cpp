@@ -49,7 +49,7 @@ std::size_t style_of(const Panel& panel, std::size_t point) {
     return std::isnan(share) ? scale_shades : std::lround(std::clamp(share, 0.0, 1.0) * (scale_shades - 1));
 }
 
-/// Calls `paint(style, place)` for the points in view, faded ones first.
+/// Calls `paint(style, place)` for the points in view, faded and backdrop ones first.
 template <typename Paint>
 void for_each_point(const Panel& panel, const Frame& frame, const std::vector<bool>& selected, std::size_t faded_style,
                     const Paint& paint) {
@@ -59,12 +59,17 @@ void for_each_point(const Panel& panel, const Frame& frame, const std::vector<bo
     while (std::gcd(stride, count) != 1) {
         ++stride;
     }
-    for (int pass = selected.empty() ? 1 : 0; pass < 2; ++pass) {
-        for (std::size_t turn = 0, point = 0; turn < count; ++turn, point = (point + stride) % count) {
+    const std::size_t backdrop =
+        std::ranges::find(panel.scatter.keys, Key::backdrop, &Key::colour) - panel.scatter.keys.begin();
+    const bool has_backdrop = backdrop < panel.scatter.keys.size();
+    for (int pass = selected.empty() && !has_backdrop ? 1 : 0; pass < 2; ++pass) {
+        for (std::size_t turn = 0, point = 0; turn < count;
+             ++turn, point += point + stride < count ? stride : stride - count) {
             const auto [x, y] = panel.scatter.points[point];
             const std::size_t example = panel.scatter.examples[point];
             const bool faded = !selected.empty() && (example >= selected.size() || !selected[example]);
-            if (faded == (pass == 0) && frame.limits.x.contains(x) && frame.limits.y.contains(y)) {
+            const bool behind = faded || (has_backdrop && style_of(panel, point) == backdrop);
+            if (behind == (pass == 0) && frame.limits.x.contains(x) && frame.limits.y.contains(y)) {
                 paint(faded ? faded_style : style_of(panel, point), frame.to_canvas(x, y));
             }
         }

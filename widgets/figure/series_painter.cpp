@@ -97,22 +97,30 @@ void paint_stop(QPainter& painter, const Stop& stop, int turn, const Frame& fram
     painter.drawLine(cross - QPointF(size, -size), cross + QPointF(size, -size));
 }
 
-void paint_bar_marks(QPainter& painter, const Series& series, double offset, const Frame& frame, const Look& look) {
+/// `width` is a bar's, on the canvas.
+void paint_bar_marks(QPainter& painter, const Series& series, double offset, double width, const Frame& frame,
+                     const Look& look) {
     for (std::size_t index = 0; index < series.y.size(); ++index) {
         const double y = series.y[index];
         const auto place = [&](double value) {
             return frame.to_canvas(series.x[index] + offset, frame.position(value));
         };
-        if (!series.spread.empty() && std::isfinite(y + series.spread[index])) {
-            painter.setPen(QPen(look.ink, 0.07 * look.em()));
-            painter.drawLine(place(y - series.spread[index]), place(y + series.spread[index]));
-        }
         if (frame.log_y && y <= 0) {
             paint_floor_mark(painter, series.key, place(y), look);
-        } else if (look.paper && std::isfinite(y) && frame.limits.x.size() < 12) {
-            painter.setPen(QPen(look.ink, 0.065 * look.em()));
-            painter.setBrush(look.background);
-            painter.drawPath(marker_shape(series.key, 0.2 * look.em()).translated(place(y)));
+        } else if (look.paper && std::isfinite(y) && width > 0.55 * look.em()) {
+            // As in the legend, so that the bars read in greyscale. One that is too short has it on top.
+            const QPointF foot(place(y).x(), std::clamp(place(0).y(), frame.area.top(), frame.area.bottom()));
+            const bool fits = std::abs(foot.y() - place(y).y()) > look.em();
+            const QPointF inward(0, (place(y).y() <= foot.y() ? -0.5 : 0.5) * look.em());
+            painter.fillPath(marker_shape(series.key, 0.2 * look.em()).translated((fits ? foot : place(y)) + inward),
+                             fits ? look.background : look.colour(series.key));
+        }
+        if (!series.spread.empty() && std::isfinite(y + series.spread[index])) {
+            const QPointF cap(std::min(0.2 * look.em(), width / 4), 0);
+            const QLineF whisker(place(y - series.spread[index]), place(y + series.spread[index]));
+            painter.setPen(QPen(look.ink, 0.07 * look.em()));
+            painter.drawLines(
+                {whisker, {whisker.p1() - cap, whisker.p1() + cap}, {whisker.p2() - cap, whisker.p2() + cap}});
         }
     }
 }
@@ -172,9 +180,10 @@ void paint_bars(QPainter& painter, const Panel& panel, const Frame& frame, const
     const auto chart = layer_for(painter, frame, look);
     chart->add_bars(sets, base);
     chart->finish();
+    const double width = SeriesLayer::bar_width / sets.size() * frame.area.width() / frame.limits.x.size();
     for (std::size_t set = 0; set < sets.size(); ++set) {
-        paint_bar_marks(painter, panel.series[set], SeriesLayer::bar_width * ((set + 0.5) / sets.size() - 0.5), frame,
-                        look);
+        const double offset = SeriesLayer::bar_width * ((set + 0.5) / sets.size() - 0.5);
+        paint_bar_marks(painter, panel.series[set], offset, width, frame, look);
     }
 }
 

@@ -18,8 +18,8 @@ double round_step(double at_least) {
     return 10 * power;
 }
 
-/// `size` decides the unit, so that the ticks of one axis share it.
-std::string tick_label(double value, double size) {
+/// `size` decides the unit, and `step` the decimals, so that the ticks of one axis share them.
+std::string tick_label(double value, double size, double step) {
     const char* sign = value < 0 ? "−" : "";
     value = std::abs(value);
     if (value == 0) {
@@ -30,10 +30,11 @@ std::string tick_label(double value, double size) {
         return fmt::format("{}{:.6g}e{}{}", sign, value / std::pow(10, exponent), exponent < 0 ? "−" : "",
                            std::abs(exponent));
     }
-    if (size >= 1e6) {
-        return fmt::format("{}{:.8g}M", sign, value / 1e6);
-    }
-    return size >= 1e4 ? fmt::format("{}{:.8g}k", sign, value / 1e3) : fmt::format("{}{:.8g}", sign, value);
+    const auto [unit, suffix] = size >= 1e6   ? std::pair(1e6, "M")
+                                : size >= 1e4 ? std::pair(1e3, "k")
+                                              : std::pair(1.0, "");
+    const int decimals = std::max(0.0, -std::floor(std::log10(step / unit) + 1e-9));
+    return fmt::format("{}{:.{}f}{}", sign, value / unit, decimals, suffix);
 }
 
 std::vector<Tick> linear_ticks(Range range, int most, bool whole) {
@@ -42,7 +43,7 @@ std::vector<Tick> linear_ticks(Range range, int most, bool whole) {
     const double first = std::ceil(range.low / step - 1e-9);
     std::vector<Tick> ticks;
     for (int index = 0; index <= most + 1 && (first + index) * step <= range.high + 1e-9 * step; ++index) {
-        ticks.push_back({(first + index) * step, tick_label((first + index) * step, size)});
+        ticks.push_back({(first + index) * step, tick_label((first + index) * step, size, step)});
     }
     return ticks;
 }
@@ -66,7 +67,7 @@ std::vector<Tick> log_ticks(Range range, int most) {
     for (int power = std::floor(range.low / stride) * stride; power <= range.high; power += stride) {
         for (const double factor : factors) {
             if (const double value = factor * std::pow(10, power); range.contains(std::log10(value))) {
-                ticks.push_back({std::log10(value), tick_label(value, value)});
+                ticks.push_back({std::log10(value), tick_label(value, value, value)});
             }
         }
     }

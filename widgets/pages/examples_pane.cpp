@@ -17,7 +17,7 @@ namespace eigenscope::widgets {
 namespace {
 
 QString neighbour_line(const store::Row& row) {
-    return "<i>" + qt(row.label).toHtmlEscaped() + "</i> " +
+    return (row.label.empty() ? "" : "<span style='color:#858C96'>" + qt(row.label).toHtmlEscaped() + " ·</span> ") +
            (row.text.empty() ? "row " + QString::number(row.row) : qt(example_text(row)).left(300).toHtmlEscaped());
 }
 
@@ -148,6 +148,9 @@ void ExamplesPane::set_up_table() {
 }
 
 void ExamplesPane::set_maps(std::vector<PanelRecipe> recipes, Figure figure) {
+    if (recipes.empty() || recipes_.empty() || recipes.front().split != recipes_.front().split) {
+        neighbours_->hide();
+    }
     recipes_ = std::move(recipes);
     figure_ = std::move(figure);
     refresh();

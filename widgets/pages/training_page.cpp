@@ -53,6 +53,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     });
     connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
 
+    add_control({}, make_label("  Bands are ± 1 SD over seeds", "muted"));
     const QStringList usual{"task_loss", "penalty", "score",     "spectrum",      "gm_5",
                             "hm_5",      "rankme",  "mean_norm", "batches_rankme"};
     const QStringList remembered = QSettings().value("layout/training").toStringList();

@@ -7,9 +7,6 @@ namespace eigenscope::widgets {
 int label_colour(const store::RunRecord& run, const std::string& label, int otherwise) {
     const auto& splits = run.configuration.task.splits;
     auto names = splits.contains("eval") ? splits.at("eval").label_names : std::vector<std::string>();
-    // The fourth colour is too like the second to tell a challenge set's two labels apart.
-    constexpr std::size_t first_further_colour = 4;
-    names.resize(std::max(names.size(), first_further_colour));
     for (const auto& [name, split] : splits) {
         for (const auto& own : split.label_names) {
             if (std::ranges::count(names, own) == 0) {

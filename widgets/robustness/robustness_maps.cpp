@@ -119,7 +119,7 @@ Panel draw_joint_map(const Source& source, const PanelRecipe& recipe, const Prog
         analysis::Tsne tsne(vectors, {.perplexity = recipe.perplexity, .seed = static_cast<std::uint64_t>(recipe.seed)},
                             progress);
         const analysis::Map& points = tsne.finish(progress);
-        return FinishedMap{points, fmt::format(", perplexity {:.3g}, trust {:.2f}", tsne.perplexity(),
+        return FinishedMap{points, fmt::format(", perp. {:.3g}, trust {:.2f}", tsne.perplexity(),
                                                analysis::trustworthiness(vectors, points, progress).value)};
     };
     const auto map = source.library->map(
@@ -175,7 +175,7 @@ Recipe challenge_layout(const Contents& contents, const Scope& scope, const Chal
     } else {
         std::ranges::for_each(splits, [&](const std::string& name) { add_row({name}); });
     }
-    const auto wide = options.joint && runs.size() > 2 ? (runs.size() + 1) / 2 : runs.size();
+    const auto wide = options.joint && runs.size() > 3 ? (runs.size() + 1) / 2 : runs.size();
     recipe.columns = static_cast<int>(runs.size() == 1 ? recipe.panels.size() : wide);
     return recipe;
 }

@@ -121,6 +121,9 @@ void MapView::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void MapView::mouseReleaseEvent(QMouseEvent* event) {
+    if (!trail_.isEmpty()) {
+        trail_ << event->position();
+    }
     const QSizeF reach = trail_.boundingRect().size();
     if (reach.width() + reach.height() > QApplication::startDragDistance() && !panel()->scatter.points.empty()) {
         select_inside(event->modifiers());

@@ -141,6 +141,12 @@ void PanelCard::refresh() {
 void PanelCard::show_panel(widgets::Panel panel) {
     title_->set_text(qt(panel.title.empty() ? panel.y.label : panel.title));
     note_->set_text(qt(panel.note));
+    if (!panel.scatter.points.empty()) {
+        note_->setToolTip(plain_tip(
+            qt(panel.note) + "\nn is the rows on the map, out of the split's. perp. is t-SNE's perplexity. "
+                             "Trust is trustworthiness: 1 if each point's 10 nearest on the map are truly its nearest, "
+                             "and about 0.5 by chance."));
+    }
     view_->set_panel(std::make_shared<widgets::Panel>(std::move(panel)));
     Q_EMIT drawn();
 }

@@ -107,12 +107,18 @@ void ResultTable::set_table(study::Table table, const std::vector<std::string>& 
             cells_->setItem(row, column, item);
         }
     }
-    // A first column that says the same in every row takes less room in the title.
-    const auto differs = [&](const auto& row) { return row[0].words != table_.rows[0][0].words; };
-    const bool constant =
-        table_.label_columns > 1 && !table_.rows.empty() && std::ranges::none_of(table_.rows, differs);
-    title_->setText(qt(constant ? table_.title + ": " + table_.rows[0][0].words : table_.title));
-    cells_->setColumnHidden(0, constant);
+    // A label that is the same in every row takes less room in the title. The last stays, to name the row.
+    std::vector<std::string> constants;
+    for (std::size_t column = 0; column < table_.columns.size(); ++column) {
+        const auto differs = [&](const auto& row) { return row[column].words != table_.rows[0][column].words; };
+        const bool constant = column == constants.size() && column + 1 < table_.label_columns && !table_.rows.empty() &&
+                              std::ranges::none_of(table_.rows, differs);
+        if (constant) {
+            constants.push_back(table_.rows[0][column].words);
+        }
+        cells_->setColumnHidden(column, constant);
+    }
+    title_->setText(qt(constants.empty() ? table_.title : table_.title + ": " + join(constants)));
     cells_->resizeColumnsToContents();
 }
 

@@ -70,7 +70,7 @@ MainWindow::MainWindow(fs::path program)
             [this](const QString& folder) { open_workspace(folder.toStdString()); });
     show_screen(start_page_);
     if (!restoreGeometry(QSettings().value("layout/geometry").toByteArray())) {
-        resize(QSize(1500, 940).boundedTo(screen()->availableSize() - QSize(0, 32)));
+        resize(QSize(1500, 940).boundedTo(screen()->availableSize() - QSize(8, 40)));
     }
 }
 

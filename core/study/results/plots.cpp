@@ -81,7 +81,8 @@ void add_score_curves(const Sheet& sheet, const Axis& axis, Results& results) {
 
 Plot memorisation(const Sheet& sheet, std::size_t condition) {
     Plot plot{.name = fmt::format("memorisation-{}", condition + 1),
-              .title = "Memorisation, " + sheet.phrase(condition, true),
+              .title =
+                  sheet.conditions().size() > 1 ? "Memorisation, " + sheet.phrase(condition, true) : "Memorisation",
               .x_label = "Step",
               .y_label = "False labels predicted (%)"};
     for (const auto& series : sheet.series()) {

@@ -22,10 +22,12 @@ struct Pair {
     std::size_t second;
     bool centred;
     std::string name;
-    /// "entailment: eval with hans", where the label is the same.
+    /// "entailment in eval and hans", where the label is the same.
     std::string short_name;
     /// Whether it asks the paper's question: how close the further split's labels lie to a label that both sets have.
     bool telling;
+    /// With many labels, only a label's own two centres get a figure.
+    bool plotted;
 
     std::string kind() const { return centred ? "centred" : "raw"; }
 };
@@ -81,8 +83,9 @@ private:
                 for (std::size_t second = first + 1; second < count; ++second) {
                     const bool telling = second >= own.size() && std::ranges::count(further, label(first)) > 0;
                     const auto whole = name(first) + " with " + name(second);
-                    const auto brief = label(first) == label(second) ? label(first) + ": eval with " + split : whole;
-                    pairs_.push_back({first, second, centred, whole, brief, telling});
+                    const auto brief = label(first) == label(second) ? label(first) + " in eval and " + split : whole;
+                    pairs_.push_back({first, second, centred, whole, brief, telling,
+                                      further.size() <= 2 || label(first) == label(second)});
                 }
             }
         }
@@ -150,10 +153,10 @@ Table correlations(const Scatters& scatters) {
 
 void add_course(const Sheet& sheet, std::size_t condition, const Comparison& comparison, const Pair& pair, Table& table,
                 std::vector<Plot>& plots) {
+    const auto subject = pair.short_name + (sheet.conditions().size() > 1 ? ", " + sheet.phrase(condition, true) : "");
     Plot plot{.name = fmt::format("similarity-{}", plots.size() + 1),
-              .title = sheet.conditions().size() > 1
-                           ? fmt::format("{}, {}", pair.short_name, sheet.phrase(condition, true))
-                           : pair.short_name,
+              .title = "Similarity: " + subject,
+              .subject = subject,
               .x_label = "Step",
               .y_label = "Cosine between centres"};
     for (const auto& series : sheet.series()) {
@@ -173,7 +176,7 @@ void add_course(const Sheet& sheet, std::size_t condition, const Comparison& com
             plot.series.push_back(std::move(line));
         }
     }
-    if (!pair.centred && !plot.series.empty()) {
+    if (pair.plotted && !pair.centred && !plot.series.empty()) {
         plots.push_back(std::move(plot));
     }
 }
