@@ -24,6 +24,7 @@ foreach(folder IN ITEMS base spec analysis store data text hub model train run s
 endforeach()
 add_subdirectory(widgets)
 add_subdirectory(app)
+include(packaging/cmake/install.cmake)
 
 # clang-tidy reads sources that were never built, so moc's output is not there to include.
 if(EIGENSCOPE_LINT_ONLY)

@@ -55,6 +55,6 @@ function(eigenscope_test name)
                          PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(folder IN ITEMS base spec analysis store data text hub model train study form widgets app faults bench fuzz)
+foreach(folder IN ITEMS base spec analysis store data text hub model train study form widgets app cluster faults bench fuzz)
     add_subdirectory(${folder})
 endforeach()

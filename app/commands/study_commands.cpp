@@ -97,8 +97,8 @@ void run_study_file(const StudyArguments& arguments) {
     }
     const auto workspace = store::Workspace::open(arguments.folder);
     data::note_changed_files(workspace.read_study(study.name)->data_hashes, progress);
-    if (const auto results = study::results_of(workspace, *workspace.read_study(study.name)); !results.tables.empty()) {
-        print(study::to_markdown(results.tables.front()));
+    if (const auto table = study::comparison_of(workspace, *workspace.read_study(study.name))) {
+        print(study::to_markdown(*table));
     }
     if (outcome->broken > 0) {
         throw std::runtime_error(

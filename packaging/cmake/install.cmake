@@ -24,8 +24,10 @@ string(CONFIGURE [[
     get_filename_component(program "@CMAKE_INSTALL_BINDIR@/eigenscope" ABSOLUTE BASE_DIR "${prefix}")
     string(REGEX REPLACE "([\"`$])" "\\\\\\\\\\1" program "${program}")
     string(REPLACE "%" "%%" program "${program}")
-    configure_file("@PROJECT_SOURCE_DIR@/packaging/desktop/eigenscope.desktop.in"
-                   "@PROJECT_BINARY_DIR@/eigenscope.desktop")
-]] write_desktop_entry @ONLY)
-install(CODE "${write_desktop_entry}")
-install(FILES ${PROJECT_BINARY_DIR}/eigenscope.desktop DESTINATION ${data}/applications)
+    get_filename_component(entry "@data@/applications/eigenscope.desktop" ABSOLUTE BASE_DIR "${prefix}")
+    message(STATUS "Installing: $ENV{DESTDIR}${entry}")
+    configure_file("@PROJECT_SOURCE_DIR@/packaging/desktop/eigenscope.desktop.in" "$ENV{DESTDIR}${entry}"
+                   NO_SOURCE_PERMISSIONS)
+    list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${entry}")
+]] install_desktop_entry @ONLY)
+install(CODE "${install_desktop_entry}")

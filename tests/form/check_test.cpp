@@ -114,6 +114,27 @@ TEST_F(Form, RefusesAStudyOverItsDiskBudgetAndAFileAsWorkspace) {
     EXPECT_THAT(verdict_detail(), HasSubstr("dev.tsv is a file"));
 }
 
+TEST_F(Form, OffersSlurmWhereItsCommandsAre) {
+    const auto path = qgetenv("PATH");
+    const auto restore = qScopeGuard([&] { qputenv("PATH", path); });
+    qputenv("PATH", (folder / "bin").c_str());
+    load_study();
+    EXPECT_FALSE(at("slurm").isVisible());
+    click("on_slurm");
+    type("slurm/time", "2h");
+    EXPECT_THAT(remark_at("slurm/time"), HasSubstr("no time limit"));
+    type("slurm/time", "2:00:00");
+    type("slurm/options", "--account=nlp, --qos=long");
+    EXPECT_EQ(verdict(), "Slurm is not on this machine");
+    EXPECT_THAT(toml(), HasSubstr("on = \"slurm\"\n"));
+    EXPECT_THAT(toml(), HasSubstr("[slurm]\ntime = \"2:00:00\"\noptions = [\"--account=nlp\", \"--qos=long\"]\n"));
+
+    // The check only looks for it.
+    std::filesystem::permissions(folder.write("bin/squeue", ""), std::filesystem::perms::owner_all);
+    click("check_again");
+    EXPECT_EQ(verdict(), "Ready to submit");
+}
+
 TEST_F(Form, TheCheckCanBeCancelledAndRestarted) {
     load_study();
     ASSERT_EQ(verdict(), "Ready to launch") << verdict_detail();

@@ -24,6 +24,7 @@ probe_train_size = 30
 decouple = true
 direct_probe = true
 jobs = 2
+on = "slurm"
 data_folder = "glue"
 
 [[task]]
@@ -105,6 +106,17 @@ vectors = false
 weights = "chosen"
 layers = [1, 2]
 scratch = "scratch"
+
+[slurm]
+partition = "a,b"
+gpus = "a100:1"
+cpus = 4
+memory = "16G"
+time = "1-12"
+concurrency = 8
+max_submitted = 100
+checkpoint_seconds = 90
+options = ["--account=nlp", "--exclude=n1,n2"]
 )";
 
 TEST_F(Form, LosesNothingOfAFileThatItLoadsAndSaves) {
@@ -163,6 +175,24 @@ TEST_F(Form, WarnsBeforeOverwritingAnotherProgramsEdit) {
     EXPECT_EQ(read_file(folder / "study.toml"), "name = \"changed\"\n");
     click("overwrite");
     EXPECT_THAT(read_file(folder / "study.toml"), HasSubstr("pets-study"));
+}
+
+TEST_F(Form, AsksBeforeItsWindowClosesOnUnsavedEdits) {
+    load_study();
+    type("seeds", "7");
+    EXPECT_FALSE(form.close());
+    EXPECT_THAT(form.findChild<QMessageBox*>()->text().toStdString(), HasSubstr("neither saved nor launched"));
+    click("save_first");
+    EXPECT_THAT(read_file(folder / "study.toml"), HasSubstr("seeds = [7]"));
+    EXPECT_TRUE(form.close());
+
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    form.show();
+    type("seeds", "8");
+    EXPECT_FALSE(form.close());
+    click("discard");
+    EXPECT_TRUE(QTest::qWaitFor([this] { return !form.isVisible(); }));
+    EXPECT_THAT(read_file(folder / "study.toml"), HasSubstr("seeds = [7]"));
 }
 
 TEST_F(Form, LaunchingLeavesTheUsersFileAlone) {

@@ -57,7 +57,11 @@ void RunControl::poll() {
             last_problem_.clear();
             state_.set_contents(contents);
             take_launches(launches);
-            if (std::exchange(mirror_, mirror) || mirror_) {
+            const bool was_mirror = std::exchange(mirror_, mirror).has_value();
+            if (was_mirror != mirror_.has_value()) {
+                Q_EMIT read_only_changed();
+            }
+            if (was_mirror || mirror_) {
                 Q_EMIT mirror_seen();
             }
         });

@@ -36,6 +36,7 @@ Q_SIGNALS:
     void activity_changed(const QString& line);
     /// After each look at a workspace that is or was a copy.
     void mirror_seen();
+    void read_only_changed();
 
 private:
     void poll();

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/store/control.hpp"
 #include "core/study/enrolment.hpp"
 #include "core/study/queue.hpp"
 #include "core/study/slurm/submitter.hpp"
@@ -60,6 +61,7 @@ public:
         Ledger ledger(workspace_, cluster_, progress_);
         runs_ = current_();
         reporter_.update(runs_, waiting_);
+        cancel_needless_jobs(ledger);
         try {
             if (submitter_.submit(ledger, runs_) > 0) {
                 submitted_at_ = Clock::now();
@@ -110,6 +112,22 @@ private:
             throw_if_cancelled(progress_.stop);
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
         }
+    }
+
+    /// As those of runs that were stopped from a machine without Slurm.
+    void cancel_needless_jobs(Ledger& ledger) const {
+        std::vector<std::string> ids;
+        for (const auto& run : runs_) {
+            const auto job = ledger.jobs().find(run.id);
+            const auto is_at_rest = [](store::Status status) {
+                return !store::can_pause(status) && status != store::Status::interrupted;
+            };
+            if (job != ledger.jobs().end() && job->second.state == "PENDING" && is_at_rest(run.status) &&
+                is_at_rest(workspace_.read_run(run.id).status)) {
+                ids.push_back(run.id);
+            }
+        }
+        ledger.cancel(ids);
     }
 
     [[noreturn]] void give_up(const Ledger& ledger, const std::string& refusal) const {

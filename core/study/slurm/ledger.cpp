@@ -26,6 +26,14 @@ store::FileLock await_lock(const std::filesystem::path& path, const std::stop_to
     }
 }
 
+/// For sbatch's --output, which reads % as the start of a pattern.
+std::string literal_pattern(const std::string& path) {
+    if (path.find('\\') != std::string::npos) {
+        throw InputError("Slurm cannot write logs to {}, as it has a backslash; choose another workspace", path);
+    }
+    return join(split(path, '%'), "%%");
+}
+
 const Listing* find_listing(const std::vector<Listing>& listings, std::size_t index) {
     auto found = std::ranges::find(listings, std::optional(index), &Listing::index);
     if (found == listings.end()) {
@@ -167,6 +175,7 @@ std::vector<Job> Ledger::jobs_of(const std::string& study) const {
 
 std::string Ledger::submit(store::Batch batch, std::vector<std::string> arguments) {
     constexpr std::size_t shown_letters = 24;
+    const auto logs = literal_pattern(folder_.logs_path());
     batch.cluster = cluster_.name;
     batch.name = fmt::format("{}-{}{:08x}", store::file_name_for(batch.study).substr(0, shown_letters),
                              batch.is_follow_up() ? "next-" : "", std::random_device()());
@@ -178,8 +187,7 @@ std::string Ledger::submit(store::Batch batch, std::vector<std::string> argument
     std::filesystem::create_directories(folder_.logs_path());
     arguments.insert(arguments.end(),
                      {"--job-name=" + batch.name, "--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append",
-                      "--chdir=" + folder_.logs_path().string(),
-                      fmt::format("--output={}-{}.log", batch.name, batch.is_follow_up() ? "0" : "%a"),
+                      fmt::format("--output={}/{}-{}.log", logs, batch.name, batch.is_follow_up() ? "0" : "%a"),
                       folder_.script_path(), sibling_program("eigenscope"), "job", workspace_.path(), batch.name});
     // After a failure the batch's file stays, as an sbatch that timed out may have submitted it all the same.
     batch.job = submit_job(arguments, lock_.descriptor());

@@ -13,9 +13,9 @@ constexpr std::int64_t usual_warning_seconds = 120;
 /// The most that Slurm's --signal takes.
 constexpr std::int64_t longest_warning_seconds = 65535;
 
-constexpr std::array<std::string_view, 15> reserved_options = {
-    "--array",  "--chdir", "--clusters", "--dependency", "--error",   "--job-name", "--no-requeue", "--open-mode",
-    "--output", "--quiet", "--signal",   "--test-only",  "--cluster", "--wait",     "--wrap"};
+constexpr std::array<std::string_view, 14> reserved_options = {
+    "--array",  "--clusters", "--dependency", "--error",     "--job-name", "--no-requeue", "--open-mode",
+    "--output", "--quiet",    "--signal",     "--test-only", "--cluster",  "--wait",       "--wrap"};
 
 void check_range(std::string_view key, std::optional<std::int64_t> value, std::int64_t least, std::int64_t most) {
     if (value && (*value < least || *value > most)) {

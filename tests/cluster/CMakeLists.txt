@@ -1,0 +1,18 @@
+# Loaded into Slurm's daemons, which may have no sanitizer's run time.
+add_library(loopback_host MODULE loopback_host.cpp)
+target_compile_options(loopback_host PRIVATE -fno-sanitize=all)
+target_link_options(loopback_host PRIVATE -fno-sanitize=all)
+
+eigenscope_test(cluster
+    SOURCES ../app/command_line.cpp install_test.cpp mirror_test.cpp mishaps_test.cpp on_slurm.cpp private_slurm.cpp
+            settings_test.cpp slurm_test.cpp
+    LINKS eigenscope_study
+    REFERENCES workbench)
+add_dependencies(cluster_tests eigenscope loopback_host)
+target_compile_definitions(cluster_tests PRIVATE
+    EIGENSCOPE_PROGRAM="$<TARGET_FILE:eigenscope>"
+    EIGENSCOPE_BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+    EIGENSCOPE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+    EIGENSCOPE_CMAKE="${CMAKE_COMMAND}"
+    LOOPBACK_HOST="$<TARGET_FILE:loopback_host>")
+set_target_properties(cluster_tests PROPERTIES UNITY_BUILD ON)

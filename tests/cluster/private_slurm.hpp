@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/study/process.hpp"
+
+namespace eigenscope::test {
+
+/// Sets a variable of this process, and so of all that it starts, until this object ends.
+class Variable {
+public:
+    Variable(std::string name, const std::string& value);
+    ~Variable();
+    Variable(const Variable&) = delete;
+    Variable& operator=(const Variable&) = delete;
+
+private:
+    std::string name_;
+    std::optional<std::string> earlier_;
+};
+
+/// Real munged, slurmctld and slurmd on loopback, with a key, socket and ports of their own. SLURM_CONF leads every
+/// Slurm command to them while this object lives.
+///
+/// The one node has four cores and a make-believe GPU, and an array has at most three tasks. A job in the partition
+/// "urgent" pre-empts those in "main", which are requeued, and those in "spot", which are ended. "shut" starts no job.
+class PrivateSlurm {
+public:
+    static bool is_installed();
+
+    PrivateSlurm();
+    ~PrivateSlurm();
+    PrivateSlurm(const PrivateSlurm&) = delete;
+    PrivateSlurm& operator=(const PrivateSlurm&) = delete;
+
+    /// The lines that one of Slurm's commands prints. Throws if it fails.
+    std::vector<std::string> ask(const std::string& program, const std::vector<std::string>& arguments) const;
+    /// A line in squeue's --Format for each task that is pending or running, or with `ended_too` for each there was.
+    std::vector<std::string> jobs(const std::string& format, bool ended_too = false) const;
+    /// The local address of each socket that listens on the daemons' ports, as /proc/net gives it.
+    std::vector<std::string> listening_addresses() const;
+
+    void stop_controller();
+    void start_controller();
+
+private:
+    std::string configuration() const;
+    void start(const std::string& daemon, const std::vector<std::string>& arguments);
+    void stop(const std::string& daemon);
+    void shut_down();
+
+    std::filesystem::path folder_;
+    std::vector<int> ports_;
+    Variable slurm_conf_;
+    std::map<std::string, study::Process> daemons_;
+};
+
+} // namespace eigenscope::test

@@ -1,0 +1,77 @@
+#include "core/study/slurm/ending.hpp"
+#include "core/study/slurm/settings.hpp"
+#include "tests/cluster/on_slurm.hpp"
+
+namespace eigenscope::test {
+namespace {
+
+using namespace study::slurm;
+using testing::HasSubstr;
+
+TEST(SlurmSettings, TimeLimitsReadAsInSbatchsManual) {
+    for (const auto& [time, seconds] : std::map<std::string, int>{
+             {"90", 5400}, {"1:30", 90}, {"2:00:05", 7205}, {"1-2", 93600}, {"1-0:30", 88200}, {"2-1:1:1", 176461}}) {
+        EXPECT_EQ(seconds_of(time), seconds) << time;
+    }
+    for (const char* time : {"2h", "1:2:3:4", "1-1:2:3:4", "-5", "1-", "1:", "1.5"}) {
+        EXPECT_THAT(input_error_of([&] { seconds_of(time); }), HasSubstr("no time limit")) << time;
+    }
+}
+
+TEST(SlurmSettings, AShortJobIsWarnedLateEnoughToTrain) {
+    EXPECT_EQ(resource_arguments({.time = "4"}).back(), "--signal=B:USR1@60");
+    EXPECT_EQ(resource_arguments({.time = "4:00:00"}).back(), "--signal=B:USR1@120");
+}
+
+TEST(SlurmEnding, TimeLimitsWithNothingSavedEndInAnErrorRatherThanALoop) {
+    store::RunRecord run;
+    const auto time_out = [&](bool advanced) {
+        run.status = store::Status::interrupted;
+        apply_ending(run, "7_0", {Fate::timed_out}, advanced);
+        return run.status;
+    };
+    for (const bool advanced : {false, false, true, false, false}) {
+        EXPECT_EQ(time_out(advanced), store::Status::queued);
+    }
+    EXPECT_EQ(time_out(false), store::Status::error);
+    EXPECT_THAT(run.error, HasSubstr("raise `time`"));
+}
+
+TEST(SlurmEnding, OnlyAJobsLatestStartCounts) {
+    const ScratchFolder folder;
+    const auto fate_of = [&](const std::string& text) { return ending_of("", folder.write("log", text)).fate; };
+    const auto began = fmt::format("{} on a\n", job_began);
+    const auto pre_empted = began + "slurmstepd: error: *** JOB 1 ON a CANCELLED AT 0:00 DUE TO PREEMPTION ***\n";
+    EXPECT_EQ(fate_of(pre_empted + began), Fate::unknown);
+    EXPECT_EQ(fate_of(pre_empted + began + std::string(job_done)), Fate::done);
+    EXPECT_EQ(fate_of("job.sh: 3: exec: eigenscope: not found\n"), Fate::failed);
+}
+
+class WithoutSlurm : public CommandLine {
+protected:
+    Variable path{"PATH", bench / "nothing"};
+    Variable configuration{"SLURM_CONF", bench / "none.conf"};
+};
+
+TEST_F(WithoutSlurm, BadSettingsAreNamedBeforeAnythingIsMade) {
+    for (const auto& [top, words] :
+         std::map<std::string, std::string>{{"on = 'slurm'", "no scontrol on the PATH"},
+                                            {"on = 'slrum'", "did you mean 'slurm'"},
+                                            {"[slurm]\npartiton = 'a'", "did you mean 'partition'"},
+                                            {"[slurm]\ngpus = 'a100'", "neither a count"},
+                                            {"[slurm]\nconcurrency = 0", "concurrency = 0 is out of range"},
+                                            {"[slurm]\ntime = 1\ncheckpoint_seconds = 60", "no time to train"},
+                                            {"[slurm]\noptions = ['--account', 'mine']", "one long option"},
+                                            {"[slurm]\noptions = '--wrap=true'", "leave it out"}}) {
+        const auto answer = eigenscope(run_arguments(StudyParts{.top = top}.text()));
+        EXPECT_EQ(answer.status, 2) << top;
+        EXPECT_THAT(answer.errors, HasSubstr(words));
+    }
+    auto arguments = run_arguments(StudyParts().text());
+    arguments.insert(arguments.end(), {"--gpus", "1"});
+    EXPECT_THAT(eigenscope(arguments).errors, HasSubstr("need --on slurm"));
+    EXPECT_FALSE(exists(bench / "ws"));
+}
+
+} // namespace
+} // namespace eigenscope::test
