@@ -61,19 +61,22 @@ has_nvidia_driver() {
     [[ -e /proc/driver/nvidia/version ]] || nvidia-smi --list-gpus >/dev/null 2>&1
 }
 
-# $1 is cpu or cuda.
-ensure_build_environment() {
-    local description=$project_root/packaging/environment.yml
-    if [[ $1 == cuda ]]; then
+# As ensure_environment. With cuda as $2, LibTorch's and PyTorch's CUDA builds take the place of the CPU's.
+ensure_flavour() {
+    if [[ $2 == cuda ]]; then
         # The override lets --cuda solve on a login node that has no driver.
-        sed 's/=cpu_mkl\*/=cuda130*/' "$description" |
-            CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-13.0} ensure_environment cuda
+        sed 's/=cpu_mkl\*/=cuda130*/' | CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-13.0} ensure_environment "$1"
     else
-        ensure_environment cpu <"$description"
+        ensure_environment "$1"
     fi
 }
 
-# $1 is python or lint.
+# $1 is cpu or cuda.
+ensure_build_environment() {
+    ensure_flavour "$1" "$1" <"$project_root/packaging/environment.yml"
+}
+
+# $1 is python, lint or package; $2, if given, is cpu or cuda.
 ensure_tools() {
-    ensure_environment "$1" <"$project_root/packaging/environment-$1.yml"
+    ensure_flavour "$1" "${2:-cpu}" <"$project_root/packaging/environment-$1.yml"
 }

@@ -80,7 +80,9 @@ void run_study_file(const StudyArguments& arguments) {
         study::fetch_weights(plan, progress);
     }
     const auto estimate = study::estimate_of(plan, arguments.folder);
-    const auto summary = fmt::format("{}: {}", study.name, estimate.text());
+    const bool spread = study.on == "slurm" && estimate.finished_runs < estimate.runs;
+    const auto summary = fmt::format("{}: {}{}", study.name, estimate.text(),
+                                     spread ? ". That is for one run at a time on this machine" : "");
     arguments.dry_run ? print(summary + '\n') : progress.note(summary);
     if (!estimate.obstacle.empty()) {
         throw InputError("{}", estimate.obstacle);

@@ -194,7 +194,7 @@ std::optional<Outcome> run_study(const Plan& plan, const std::filesystem::path& 
     describe_cluster(progress.stop);
     check_outstanding_work(plan, workspace_folder, engine_program(), progress);
     if (plan.study.slurm.gpus.empty()) {
-        progress.note("The jobs ask for no GPU; --gpus 1, or gpus = 1 under [slurm], would");
+        progress.note("The jobs ask for no GPU; for one, add --gpus 1, or gpus = 1 under [slurm]");
     }
     const auto workspace = store::Workspace::create(workspace_folder);
     store::SlurmFolder(workspace).write_submission(
