@@ -22,10 +22,15 @@ foreach(folder IN ITEMS analysis store data text hub study widgets)
     target_link_libraries(eigenscope PRIVATE $<TARGET_NAME_IF_EXISTS:eigenscope_${folder}>)
 endforeach()
 
-add_executable(eigenscope-engine engine.cpp)
+add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp)
 eigenscope_defaults(eigenscope-engine)
 target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_run)
 add_dependencies(eigenscope eigenscope-engine)
+
+find_package(Qt6 REQUIRED COMPONENTS Core)
+set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+set_source_files_properties(commands/doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS
+    "EIGENSCOPE_QT_VERSION=\"${Qt6_VERSION}\";EIGENSCOPE_COMPILER=\"${compiler}\"")
 
 # Nearly all of the time to compile these goes into CLI11.
 foreach(target IN ITEMS eigenscope eigenscope-engine eigenscope_terminal)

@@ -1,5 +1,6 @@
 // eigenscope-engine: the one program that links LibTorch. `eigenscope` starts it.
 
+#include "app/commands/doctor_command.hpp"
 #include "app/commands/read_options.hpp"
 #include "app/completion.hpp"
 #include "app/terminal.hpp"
@@ -105,6 +106,7 @@ int main(int argument_count, char** argument_texts) {
         program.description("Eigenscope's engine; the eigenscope command starts it.");
         program.require_subcommand(1);
         add_user_commands(program, arguments);
+        add_doctor_command(program);
         add_queue_commands(program, arguments);
         add_completion_command(program);
     });

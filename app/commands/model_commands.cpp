@@ -9,7 +9,8 @@ void add_model_commands(CLI::App& program) {
     // The engine parses their options and gives their help, so this program never links LibTorch.
     for (const auto& [name, description] :
          {std::pair("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows"),
-          {"export-model", "Write a run's model as a folder that transformers loads"}}) {
+          {"export-model", "Write a run's model as a folder that transformers loads"},
+          {"doctor", "List libraries and devices, and check each device"}}) {
         auto* command = program.add_subcommand(name, description)->prefix_command();
         command->set_help_flag();
         command->callback([command] {

@@ -42,8 +42,7 @@ bool onednn_outruns_mkl() {
 
 void keep_freed_memory() {
 #ifdef __GLIBC__
-    constexpr int largest_threshold = 32 << 20;
-    ::mallopt(M_MMAP_THRESHOLD, largest_threshold);
+    ::mallopt(M_MMAP_MAX, 0);
     ::mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
 #endif
 }

@@ -1,10 +1,15 @@
 eigenscope_test(app
-    SOURCES command_line.cpp control_test.cpp demo_test.cpp models_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp
+    SOURCES command_line.cpp control_test.cpp demo_test.cpp doctor_test.cpp models_test.cpp robustness_test.cpp
+            studies_test.cpp text_commands_test.cpp
     LINKS eigenscope_study
     REFERENCES workbench)
-add_dependencies(app_tests eigenscope)
+add_library(mock_driver MODULE mock_driver.cpp)
+eigenscope_defaults(mock_driver)
+set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+add_dependencies(app_tests eigenscope mock_driver)
 target_compile_definitions(app_tests PRIVATE
     EIGENSCOPE_PROGRAM="$<TARGET_FILE:eigenscope>"
+    MOCK_DRIVER_FOLDER="$<TARGET_FILE_DIR:mock_driver>"
     EIGENSCOPE_PYTHON="${EIGENSCOPE_PYTHON}"
     EIGENSCOPE_SCRIPTS="${PROJECT_SOURCE_DIR}/tests/reference")
 set_target_properties(app_tests PROPERTIES UNITY_BUILD ON)
