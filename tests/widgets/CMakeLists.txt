@@ -3,7 +3,7 @@ find_program(PDFINFO pdfinfo REQUIRED)
 find_program(PDFFONTS pdffonts REQUIRED)
 
 eigenscope_test(widgets OWN_MAIN
-    SOURCES commands_test.cpp explorer_test.cpp figure_test.cpp main.cpp maps_test.cpp robustness_test.cpp window_fixture.cpp
+    SOURCES commands_test.cpp explorer_test.cpp figure_test.cpp main.cpp maps_test.cpp mirror_test.cpp robustness_test.cpp window_fixture.cpp
             workflow_test.cpp
     LINKS eigenscope_widgets Qt6::Test
     REFERENCES workbench)

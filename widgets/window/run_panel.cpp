@@ -155,6 +155,7 @@ void RunPanel::set_up_list() {
     connect(model_, &QAbstractItemModel::modelReset, this, &RunPanel::mirror_choice);
     connect(list_, &QListView::doubleClicked, &state_, &ViewState::details_requested);
     connect(&control_, &RunControl::activity_changed, this, &RunPanel::refresh);
+    connect(&control_, &RunControl::read_only_changed, this, &RunPanel::refresh);
 }
 
 void RunPanel::mirror_choice() {
@@ -208,7 +209,9 @@ void RunPanel::refresh() {
     const std::size_t chosen = state_.chosen_runs().size();
     summary_->set_text(qt(status_summary(model_->entries())));
     for (const auto& [action, possible] : rules_) {
-        action->setEnabled(possible());
+        const bool changes_runs =
+            QStringList{"pause", "play", "stop", "rename", "delete"}.contains(action->objectName());
+        action->setEnabled(possible() && !(changes_runs && control_.mirror()));
     }
     for (QAction* action : actions_.first(3)) {
         action->setToolTip(action->text() +

@@ -7,6 +7,7 @@
 #include "widgets/pages/results_page.hpp"
 #include "widgets/pages/training_page.hpp"
 #include "widgets/robustness/robustness_page.hpp"
+#include "widgets/window/mirror_bar.hpp"
 #include "widgets/window/run_panel.hpp"
 #include "widgets/window/timeline.hpp"
 
@@ -54,6 +55,7 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     waiting_->setWordWrap(true);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 6, 10, 2);
+    layout->addWidget(new MirrorBar(control_));
     layout->addWidget(splitter_);
     layout->addWidget(waiting_);
 
