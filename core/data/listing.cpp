@@ -105,7 +105,7 @@ Selection select_classes(const Paths& paths, std::size_t root) {
 } // namespace
 
 Selection select_data(Paths paths, std::string_view wanted) {
-    std::erase_if(paths, is_litter);
+    const bool had_litter = std::erase_if(paths, is_litter) > 0;
     std::ranges::sort(paths);
     if (!wanted.empty()) {
         const auto found = find_wanted(paths, wanted);
@@ -115,7 +115,8 @@ Selection select_data(Paths paths, std::string_view wanted) {
         std::erase_if(paths, [&](const auto& path) { return !path.starts_with(found + "/"); });
     }
     if (paths.empty()) {
-        throw InputError("it holds no files");
+        throw InputError("it holds no files{}",
+                         had_litter ? " but hidden ones, with a part of their path that starts with a dot" : "");
     }
 
     const auto shared = std::ranges::mismatch(paths.front(), paths.back()).in1 - paths.front().begin();

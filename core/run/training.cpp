@@ -99,6 +99,11 @@ private:
     void update() {
         const auto start = Clock::now();
         const auto done = trainer_.update();
+        // An update that is made again after a crash brings its note again.
+        if (auto& notes = context_.record.notes; !done.note.empty() && std::ranges::count(notes, done.note) == 0) {
+            notes.push_back(done.note);
+            context_.folder.write(context_.record);
+        }
         recorder_.append(store::StepEvent{done.step, done.loss, done.task_loss, done.penalty, done.tokens, done.seconds,
                                           done.learning_rate, done.gradient_norm});
         constexpr int most_window_events = 200;

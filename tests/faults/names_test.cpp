@@ -159,10 +159,10 @@ TEST_F(Names, InAnArchiveAreNeverWrittenOrFollowed) {
         return eigenscope({"data", bench.write("a/b/c/rows.tar", members + std::string(1024, '\0')), "--rows"});
     };
     const auto expected = succeed({"data", bench / "eval.tsv", "--rows"});
-    for (const auto& name : {(bench / "escaped.tsv").string(), shell + ".tsv", climbing + ".tsv"}) {
-        const auto answer = read(tar_member(name, rows));
-        EXPECT_TRUE(answer.output == expected || answer.status == 2) << name << answer.errors;
+    for (const auto& name : {(bench / "escaped.tsv").string(), shell + ".tsv"}) {
+        EXPECT_EQ(read(tar_member(name, rows)).output, expected) << name;
     }
+    EXPECT_THAT(read(tar_member(climbing + ".tsv", rows)).errors, HasSubstr("it holds no files but hidden ones"));
     const auto link = read(tar_member("rows.tsv", "", "../../../eval.tsv"));
     EXPECT_EQ(link.status, 2);
     EXPECT_THAT(link.errors, HasSubstr("it holds a link"));
