@@ -107,7 +107,8 @@ TEST_F(Formats, TheFirstFormatIsReportedAndItsWeightsLoad) {
         EXPECT_TRUE(exists(bench / "report" / file)) << file;
     }
     const auto folder = folder_of("poe");
-    succeed({"embed", bench / "eval.tsv", "--model", folder.path(), "--out", bench / "x.h5", "--precision", "fp32"});
+    succeed({"embed", bench / "eval.tsv", "--model", folder.path(), "--out", bench / "x.h5", "--precision", "fp32",
+             "--max-length", "16"});
     const auto stored = store::read_embedding_set(folder.snapshot_path(folder.snapshot_steps().back()));
     EXPECT_THAT(store::read_embedding_set(bench / "x.h5").logits.values,
                 testing::Pointwise(testing::FloatNear(1e-4F), stored.logits.values));
@@ -144,7 +145,7 @@ TEST_F(Formats, ANewerFileOfAnyKindIsRefusedAndLeftAsItIs) {
         const auto newer = read_file(file);
         const auto answer = eigenscope(command);
         EXPECT_THAT(answer.errors + answer.output,
-                    HasSubstr(file.string() + " has format version 2, and this Eigenscope reads up to 1"));
+                    HasSubstr(file.filename().string() + " has format version 2, and this Eigenscope reads up to 1"));
         EXPECT_TRUE(read_file(file) == newer) << file;
         write_file(file, original);
     }
