@@ -52,7 +52,13 @@ void add_cluster_commands(CLI::App& program) {
     mirror.add_option("COPY", arguments->folder, "A new or empty folder, or an earlier copy")->required();
     mirror.add_option("--every", arguments->every, "Go on until Ctrl-C, with so many seconds between updates")
         ->check(CLI::Range(1, 86400));
-    mirror.callback([arguments] { keep_mirror(*arguments); });
+    mirror.callback([arguments] {
+        try {
+            keep_mirror(*arguments);
+        } catch (const Cancelled&) {
+            throw std::runtime_error("interrupted; the same command goes on where this one left off");
+        }
+    });
 
     auto& job = *program.add_subcommand("job", "What a Slurm job runs")->group("");
     job.add_option("WORKSPACE", arguments->folder)->required();

@@ -30,7 +30,11 @@ std::string normal_source(std::string source, const fs::path& folder) {
     if (source.empty() || source.ends_with(':')) {
         throw InputError("'{}' names no workspace; write HOST:PATH", source);
     }
-    if (!is_remote(source)) {
+    if (is_remote(source)) {
+        // No shell expands the path, but a relative one starts at the home folder anyway.
+        const auto path = source.find(':') + 1;
+        source.erase(path, source.substr(path).starts_with("~/") ? 2 : 0);
+    } else {
         source = fs::weakly_canonical(fs::absolute(source));
         if (lies_within(source, folder) || lies_within(folder, source)) {
             throw InputError("{} and {} lie one inside the other; choose another folder", source, folder.string());
@@ -82,7 +86,7 @@ store::Mirror update_mirror(const std::string& source, const fs::path& folder, c
     // A source that was emptied, as scratch space is, must not empty the copy too.
     auto reply = rsync({"--list-only"}, origin + "/workspace.json", copy, stop);
     if (reply.succeeded()) {
-        reply = rsync({"--recursive", "--times", "--delete", "--delay-updates",
+        reply = rsync({"--recursive", "--times", "--copy-dirlinks", "--delete", "--delay-updates",
                        // run.json can change twice in a second and keep its size.
                        "--modify-window=-1", "--exclude=checkpoint.h5", "--exclude=/cache/", "--exclude=lock",
                        "--exclude=*.partial", "--exclude=/mirror.json", "--include=/slurm/logs/", "--exclude=/slurm/*",

@@ -12,7 +12,7 @@ MirrorBar::MirrorBar(const RunControl& control) {
     setObjectName("mirror_bar");
     setProperty("role", "card");
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    auto* fresh = new ElidedLabel("muted");
+    auto* fresh = new ElidedLabel("title");
     auto* stale = new ElidedLabel("error");
     fresh->setObjectName("mirror_fresh");
     stale->setObjectName("mirror_stale");
