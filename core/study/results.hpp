@@ -37,6 +37,8 @@ struct Results {
     /// The comparison of methods comes first.
     std::vector<Table> tables;
     std::vector<Plot> plots;
+    /// Files that could not be read. Their runs are left out of whatever needs them.
+    std::vector<std::string> problems;
 };
 
 /// Every table and plot that the study's finished runs support. Reads files, so it is not for the GUI thread.

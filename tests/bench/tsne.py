@@ -1,6 +1,6 @@
 """Times `eigenscope project` against openTSNE on the same vectors, and scores both maps the same way.
 
-Usage: tsne.py EIGENSCOPE ROWS [--without-opentsne]. Needs conda-forge's opentsne and scikit-learn.
+Usage: tsne.py EIGENSCOPE ROWS [--without-opentsne]. Run it with `packaging/dev python`.
 """
 
 import os
@@ -36,6 +36,7 @@ def report(name, vectors, compute):
     points = compute()
     seconds = time.perf_counter() - start
     print(f"{name}: {seconds:.1f} s, trustworthiness {trustworthiness(vectors, points):.4f}", flush=True)
+    return seconds
 
 
 def project(program, folder):
@@ -47,11 +48,12 @@ def main(program, rows, *options):
     vectors = embeddings(int(rows))
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder) / "x.npy", vectors)
-        report("eigenscope", vectors, lambda: project(program, Path(folder)))
+        own = report("eigenscope", vectors, lambda: project(program, Path(folder)))
     if "--without-opentsne" not in options:
         from openTSNE import TSNE
 
-        report("openTSNE", vectors, lambda: TSNE(n_jobs=os.cpu_count(), random_state=0).fit(vectors))
+        peer = report("openTSNE", vectors, lambda: TSNE(n_jobs=os.cpu_count(), random_state=0).fit(vectors))
+        print(f"eigenscope is {peer / own:.1f} times as fast")
 
 
 if __name__ == "__main__":

@@ -123,6 +123,29 @@ TEST_F(Workflow, ARunOutlivesTheWindowAndObeysIt) {
     EXPECT_EQ(run_of("repina-i", 1).status, Status::paused);
 }
 
+TEST_F(Workflow, TheThemeFollowsTheSystemUnlessOneIsChosen) {
+    const auto is_dark = [&] { return qGray(window->grab().toImage().pixel(5, 300)) < 128; };
+    const auto system_turns = [](Qt::ColorScheme scheme) {
+        Q_EMIT QApplication::styleHints()->colorSchemeChanged(scheme);
+    };
+    EXPECT_FALSE(is_dark());
+    system_turns(Qt::ColorScheme::Dark);
+    EXPECT_TRUE(is_dark());
+    QSettings().setValue("theme", "light");
+    system_turns(Qt::ColorScheme::Dark);
+    EXPECT_FALSE(is_dark());
+}
+
+TEST_F(Workflow, EveryPageFitsASmallScreen) {
+    open_finished_study();
+    for (const char* title : widgets::WorkspaceView::page_titles) {
+        show_page(title);
+        QCoreApplication::processEvents();
+        EXPECT_EQ(window->size(), QSize(1366, 740)) << title;
+        EXPECT_LT(window->minimumSizeHint().height(), 700) << title;
+    }
+}
+
 TEST_F(Workflow, AStudyThatCannotStartSaysWhy) {
     // The tests are offline, and the demo's model is not in their cache.
     window->start_demo(workspace_path());

@@ -69,8 +69,8 @@ std::optional<Place> reference_of(Place place, const store::RunRecord& run) {
 
 // Budgets are in bytes. A history is charged for what it holds when first read, and for a long run besides, since it
 // may grow into one.
-Library::Library(store::Workspace workspace)
-    : workspace_(std::move(workspace)),
+Library::Library(store::Workspace workspace, std::filesystem::path engine)
+    : workspace_(std::move(workspace)), engine_(std::move(engine)),
       histories_(256 * megabyte,
                  [](const auto& followed) {
                      return megabyte + 2 * sizeof(store::StepEvent) * followed->latest->steps.size();
@@ -104,7 +104,7 @@ void Library::compute_layers(const Place& place, const Progress& progress) {
     const std::filesystem::path log = std::filesystem::path(out).replace_extension("log");
     write_file(log, "");
     const study::Process engine(
-        {.program = study::engine_program(),
+        {.program = engine_,
          .arguments = {"layers", "--", workspace_.run(place.run).path(), std::to_string(place.step), place.split, out},
          .log = log});
     const std::stop_callback cancel(progress.stop, [&engine] { engine.send(SIGTERM); });

@@ -48,7 +48,8 @@ std::optional<Place> reference_of(Place place, const store::RunRecord& run);
 /// threads, any number of them at once.
 class Library {
 public:
-    explicit Library(store::Workspace workspace);
+    /// `engine` is the program that computes vectors from weights.
+    Library(store::Workspace workspace, std::filesystem::path engine);
 
     const store::Workspace& workspace() const { return workspace_; }
     std::shared_ptr<const store::History> history(const std::string& run);
@@ -78,6 +79,7 @@ private:
     const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const Place& place) const;
 
     store::Workspace workspace_;
+    std::filesystem::path engine_;
     std::timed_mutex engine_mutex_;
     Memo<std::shared_ptr<FollowedHistory>> histories_;
     Memo<std::vector<store::Row>> rows_;

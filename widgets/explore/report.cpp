@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/process.hpp"
 #include "widgets/explore/draw.hpp"
 #include "widgets/explore/later_runs.hpp"
 #include "widgets/explore/layouts.hpp"
@@ -42,10 +43,12 @@ std::vector<Recipe> standard_recipes(const Contents& contents, const Scope& scop
 class Reporter {
 public:
     Reporter(const store::Workspace& workspace, const Progress& progress)
-        : source_{std::make_shared<Library>(workspace), read_contents(workspace)}, progress_(progress) {}
+        : source_{std::make_shared<Library>(workspace, study::engine_program()), read_contents(workspace)},
+          progress_(progress) {}
 
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
         const study::Results results = study::results_of(source_.library->workspace(), study);
+        std::ranges::copy(results.problems, std::back_inserter(problems_));
         for (const study::Table& table : results.tables) {
             write(folder / (table.name + ".csv"), study::to_csv(table));
             write(folder / (table.name + ".md"), study::to_markdown(table));

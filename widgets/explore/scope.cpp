@@ -69,7 +69,8 @@ std::vector<Group> groups_of(const Contents& contents, const Scope& scope) {
     for (const std::string& series : study.series) {
         const std::size_t first = groups.size();
         for (const store::StudyRun& run : study.runs) {
-            if (run.condition != condition || run.series != series) {
+            // A record that could not be read has no method, and nothing to draw.
+            if (run.condition != condition || run.series != series || contents.run(run.id).record->method.empty()) {
                 continue;
             }
             const auto choice = scope.shown.find(run.id);

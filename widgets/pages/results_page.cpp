@@ -1,6 +1,7 @@
 #include "widgets/pages/results_page.hpp"
 
 #include "core/base/random.hpp"
+#include "core/base/strings.hpp"
 #include "widgets/explore/draw.hpp"
 #include "widgets/views/export_dialog.hpp"
 #include "widgets/views/legend_view.hpp"
@@ -78,6 +79,9 @@ void ResultsPage::refresh() {
 
 void ResultsPage::set_results(study::Results results) {
     const QVariant current = list_->currentIndex().data(Qt::UserRole);
+    if (!results.problems.empty() && results.problems != results_.problems) {
+        Q_EMIT state_.failed(qt("Some runs are left out of the results:\n" + join(results.problems, "\n")));
+    }
     results_ = std::move(results);
     const auto off_topic = [this](const auto& result) { return result.topic != topic_; };
     std::erase_if(results_.tables, off_topic);

@@ -79,9 +79,8 @@ private:
 
 } // namespace
 
-void apply_theme(const QString& name) {
-    const bool dark =
-        name == "dark" || (name != "light" && QApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark);
+void apply_theme(const QString& name, Qt::ColorScheme system) {
+    const bool dark = name == "dark" || (name != "light" && system == Qt::ColorScheme::Dark);
     const ThemeColours& colours = dark ? dark_theme : light_theme;
     // Widgets under a style sheet take a new palette only when the sheet is set again.
     qApp->setStyleSheet({});

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <QColor>
+#include <QGuiApplication>
 #include <QIcon>
 #include <QString>
+#include <QStyleHints>
 
 namespace eigenscope::widgets {
 
 /// "light", "dark", or anything else for the system's.
-void apply_theme(const QString& name);
+void apply_theme(const QString& name, Qt::ColorScheme system = QGuiApplication::styleHints()->colorScheme());
 
 /// Readable as text on the current theme's background.
 QColor error_colour();

@@ -26,8 +26,9 @@ std::string liveliest_study(const Contents& contents) {
 
 } // namespace
 
-ViewState::ViewState(const store::Workspace& workspace, std::shared_ptr<const Contents> contents)
-    : source_{std::make_shared<Library>(workspace), std::move(contents)} {
+ViewState::ViewState(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,
+                     const std::filesystem::path& program)
+    : source_{std::make_shared<Library>(workspace, program.parent_path() / "eigenscope-engine"), std::move(contents)} {
     settle();
 }
 

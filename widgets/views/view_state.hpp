@@ -19,7 +19,9 @@ class ViewState : public QObject {
     Q_OBJECT
 
 public:
-    ViewState(const store::Workspace& workspace, std::shared_ptr<const Contents> contents);
+    /// `program` is the eigenscope command, beside which the engine lies.
+    ViewState(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,
+              const std::filesystem::path& program);
 
     const Source& source() const { return source_; }
     const Contents& contents() const { return *source_.contents; }

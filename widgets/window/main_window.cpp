@@ -33,8 +33,10 @@ MainWindow::MainWindow(fs::path program)
           statusBar()->clearMessage();
           banner_->show_error(error);
       }) {
-    const auto apply_chosen_theme = [] { apply_theme(QSettings().value("theme").toString()); };
-    apply_chosen_theme();
+    const auto apply_chosen_theme = [](Qt::ColorScheme system) {
+        apply_theme(QSettings().value("theme").toString(), system);
+    };
+    apply_chosen_theme(QApplication::styleHints()->colorScheme());
     connect(QApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, apply_chosen_theme);
     setWindowIcon(icon("eigenscope"));
     setAcceptDrops(true);

@@ -16,6 +16,7 @@
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QTabBar>
+#include <QTimer>
 
 namespace eigenscope::widgets {
 namespace {
@@ -26,7 +27,7 @@ const char* const no_runs_text = "This workspace has no runs yet. File › New s
 
 WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,
                              const std::filesystem::path& program)
-    : state_(workspace, std::move(contents)), control_(state_, program), splitter_(new QSplitter),
+    : state_(workspace, std::move(contents), program), control_(state_, program), splitter_(new QSplitter),
       run_panel_(new RunPanel(state_, control_)), tabs_(new QTabBar), pages_(new QStackedWidget),
       timeline_(new Timeline(state_)), waiting_(make_label(no_runs_text, "muted")) {
     setObjectName("workspace_view");
@@ -36,7 +37,8 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     for (const char* title : page_titles) {
         tabs_->addTab(title);
     }
-    turn_to(0);
+    // In a turn of its own, so that opening never holds the window for long.
+    QTimer::singleShot(1, this, [this] { turn_to(tabs_->currentIndex()); });
     auto* right = new QVBoxLayout(new QWidget);
     right->setContentsMargins({});
     right->setSpacing(0);
@@ -93,6 +95,7 @@ void WorkspaceView::turn_to(int index) {
 }
 
 Page& WorkspaceView::current_page() {
+    turn_to(tabs_->currentIndex());
     return dynamic_cast<Page&>(*pages_->currentWidget());
 }
 

@@ -64,10 +64,13 @@ void add_breakdown(const Sheet& sheet, std::size_t condition, const std::string&
     for (const auto* run : sheet.runs(condition)) {
         if (has_split(*run, sheet.study().conditions[condition], split) && run->scores.contains(split)) {
             const auto path = sheet.workspace().run(run->id).snapshot_path(run->total_steps);
-            answers[run->id] = store::read_snapshot(path, split, store::SnapshotParts::without_vectors).set;
-            if (rows.empty()) {
-                rows = sheet.workspace().read_rows(run->configuration.task.splits.at(split).rows);
-            }
+            sheet.try_reading([&] {
+                auto set = store::read_snapshot(path, split, store::SnapshotParts::without_vectors).set;
+                if (rows.empty()) {
+                    rows = sheet.workspace().read_rows(run->configuration.task.splits.at(split).rows);
+                }
+                answers[run->id] = std::move(set);
+            });
         }
     }
     for (const auto& [slice, positions] : slices_of(rows)) {

@@ -88,7 +88,9 @@ Plot memorisation(const Sheet& sheet, std::size_t condition) {
     for (const auto& series : sheet.series()) {
         std::map<int, std::vector<double>> shares;
         for (const auto* run : sheet.runs(condition, series)) {
-            for (const auto& event : store::read_history(sheet.workspace().run(run->id).events_path()).memorisation) {
+            store::History history;
+            sheet.try_reading([&] { history = store::read_history(sheet.workspace().run(run->id).events_path()); });
+            for (const auto& event : history.memorisation) {
                 shares[event.step].push_back(100 * event.share);
             }
         }

@@ -1,6 +1,7 @@
 #include "core/study/results/sheet.hpp"
 
 #include "core/analysis/statistics.hpp"
+#include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/study/results/names.hpp"
 
@@ -35,6 +36,8 @@ Sheet::Sheet(const store::Workspace& workspace, store::StudyRecord study)
             run.status == store::Status::finished) {
             auto& runs = runs_[{entry.condition, entry.series}];
             runs.insert(std::ranges::upper_bound(runs, run.seed, {}, &store::RunRecord::seed), std::move(run));
+        } else if (run.status == store::Status::error && run.method.empty()) {
+            problems_.insert(run.error);
         }
     }
     for (const auto& [place, runs] : runs_) {
@@ -56,6 +59,14 @@ Sheet::Sheet(const store::Workspace& workspace, store::StudyRecord study)
     std::ranges::copy_if(study_.series, std::back_inserter(series_), [this](const std::string& series) {
         return std::ranges::any_of(runs_, [&](const auto& entry) { return entry.first.second == series; });
     });
+}
+
+void Sheet::try_reading(const std::function<void()>& read) const {
+    try {
+        read();
+    } catch (const InputError& error) {
+        problems_.insert(error.what());
+    }
 }
 
 std::vector<std::vector<std::size_t>> Sheet::task_groups() const {
@@ -233,7 +244,8 @@ std::optional<Table> comparison_of(const store::Workspace& workspace, const stor
 
 Results results_of(const store::Workspace& workspace, const store::StudyRecord& study) {
     Results results;
-    if (const Sheet sheet(workspace, study); !sheet.conditions().empty()) {
+    const Sheet sheet(workspace, study);
+    if (!sheet.conditions().empty()) {
         add_comparison(sheet, results);
         add_score_tables(sheet, results);
         add_summary_tables(sheet, results);
@@ -252,6 +264,7 @@ Results results_of(const store::Workspace& workspace, const store::StudyRecord& 
             results.plots.emplace_back(std::move(plot)).topic = Topic::robustness;
         }
     }
+    results.problems.assign(sheet.problems().begin(), sheet.problems().end());
     // A table of labels and dashes says nothing.
     std::erase_if(results.tables, [](const Table& table) {
         return std::ranges::none_of(table.rows, [](const auto& row) {

@@ -6,6 +6,7 @@
 #include "core/study/results.hpp"
 
 #include <functional>
+#include <set>
 #include <span>
 
 namespace eigenscope::study {
@@ -70,6 +71,10 @@ public:
     /// Conditions down, series across.
     Table pivot(Table heading, const Quantity& quantity) const;
 
+    /// Calls `read`. A damaged file is only noted, so that one run does not spoil the rest.
+    void try_reading(const std::function<void()>& read) const;
+    const std::set<std::string>& problems() const { return problems_; }
+
 private:
     std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
 
@@ -78,6 +83,7 @@ private:
     std::map<std::pair<std::size_t, std::string>, std::vector<store::RunRecord>> runs_;
     std::vector<std::size_t> conditions_;
     std::vector<std::string> series_;
+    mutable std::set<std::string> problems_;
 };
 
 /// Their mean, deviation and count.

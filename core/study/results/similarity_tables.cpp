@@ -42,7 +42,7 @@ public:
                 if (pairs_.empty()) {
                     list_pairs(splits.at("eval").label_names, split, splits.at(split).label_names);
                 }
-                read_centres(sheet.workspace().run(run->id), run->id, split);
+                sheet.try_reading([&] { read_centres(sheet.workspace().run(run->id), run->id, split); });
             }
         }
     }
