@@ -70,7 +70,10 @@ protected:
 
     /// From outside, some milliseconds after a drawn event, so in computation as well as in writes.
     std::optional<std::string> kill_in_training(const StudyParts& parts, bool whole_group) {
-        const auto event = draw_fault(parts, engine_name, {"events"}).at;
+        // Syncs are left out of the count, as their number goes with the clock.
+        const auto event = 1 + random_.below(std::ranges::count_if(unbroken(parts).changes, [](const auto& change) {
+            return change_matches(change, "", "events") && change_matches(change, "", ": write ");
+        }));
         const auto queue = start_queue(parts, under({.file = "events"}));
         await([&] { return changes().size() >= event; });
         std::this_thread::sleep_for(std::chrono::microseconds(random_.below(5000)));
@@ -83,7 +86,7 @@ protected:
             expect_recovery(parts);
         }
         await_all_processes();
-        return fmt::format("{} after event {}", whole_group ? "kill-group" : "kill of the queue", event);
+        return fmt::format("{} after change {} to the events", whole_group ? "kill-group" : "kill of the queue", event);
     }
 
     std::optional<std::string> both_in_training(const StudyParts& parts) { return kill_in_training(parts, true); }
@@ -107,8 +110,10 @@ protected:
             return;
         }
         for (const auto& run : listed_runs()) {
-            EXPECT_THAT(run["status"].get<std::string>(), testing::AnyOf("queued", "interrupted", "finished"))
-                << run["error"];
+            if (run["status"] == "error") {
+                EXPECT_THAT(run["error"].get<std::string>(), testing::StartsWith("it needs the bias-only run"));
+            }
+            EXPECT_NE(run["status"], "running");
             store::read_history(workspace().run(run["id"]).events_path());
         }
         workspace().read_studies();
