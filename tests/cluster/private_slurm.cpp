@@ -163,23 +163,24 @@ void PrivateSlurm::start(const std::string& daemon, const std::vector<std::strin
                                             .environment = {{"LD_PRELOAD", LOOPBACK_HOST}}});
 }
 
-void PrivateSlurm::stop(const std::string& daemon) {
+void PrivateSlurm::stop(const std::string& daemon, int signal) {
     if (const auto entry = daemons_.extract(daemon)) {
-        entry.mapped().send(SIGTERM);
+        entry.mapped().send(signal);
         entry.mapped().wait();
     }
 }
 
 void PrivateSlurm::shut_down() {
     for (const char* daemon : {"slurmd", "slurmctld", "munged"}) {
-        stop(daemon);
+        // An orderly end takes seconds, to save a state that nobody will read.
+        stop(daemon, SIGKILL);
     }
     std::error_code ignored;
     fs::remove_all(folder_, ignored);
 }
 
 void PrivateSlurm::stop_controller() {
-    stop("slurmctld");
+    stop("slurmctld", SIGTERM);
 }
 
 void PrivateSlurm::start_controller() {

@@ -44,7 +44,7 @@ public:
 private:
     std::string configuration() const;
     void start(const std::string& daemon, const std::vector<std::string>& arguments);
-    void stop(const std::string& daemon);
+    void stop(const std::string& daemon, int signal);
     void shut_down();
 
     std::filesystem::path folder_;

@@ -44,6 +44,7 @@ TEST(SlurmEnding, OnlyAJobsLatestStartCounts) {
     const auto pre_empted = began + "slurmstepd: error: *** JOB 1 ON a CANCELLED AT 0:00 DUE TO PREEMPTION ***\n";
     EXPECT_EQ(fate_of(pre_empted + began), Fate::unknown);
     EXPECT_EQ(fate_of(pre_empted + began + std::string(job_done)), Fate::done);
+    EXPECT_EQ(ending_of("FAILED", folder.write("log", began + "Training\n")).fate, Fate::unknown);
     EXPECT_EQ(fate_of("job.sh: 3: exec: eigenscope: not found\n"), Fate::failed);
 }
 

@@ -54,9 +54,10 @@ Ending ending_of(const std::string& state, const std::filesystem::path& log) {
         return {Fate::cancelled, "left the queue without starting, as after scancel"};
     }
     const auto text = logged ? read_file(log) : "";
-    const auto known = state.empty() ? state_in(text) : state;
+    // FAILED says less than the log does.
+    const auto known = state.empty() || (state == "FAILED" && logged) ? state_in(text) : state;
     const std::map<std::string, Ending> endings = {
-        {"", {Fate::unknown, "ended without a word"}},
+        {"", {Fate::unknown, "was killed without a word"}},
         {"COMPLETED", {Fate::done, "is done"}},
         {"CANCELLED", {Fate::cancelled, "was cancelled"}},
         {"REQUEUED", {Fate::requeued, "was requeued"}},

@@ -94,7 +94,9 @@ private:
                 std::to_string(parse_integer(variable("SLURM_RESTART_COUNT")).value_or(0));
         });
         const auto status = workspace_.read_run(id_).status;
-        progress_.note(fmt::format("The run {} is {}", id_, store::status_name(status)));
+        progress_.note(status == Status::queued
+                           ? "Training the run " + id_
+                           : fmt::format("The run {} is {}, and is left so", id_, store::status_name(status)));
         return status == Status::queued;
     }
 
