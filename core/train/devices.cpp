@@ -83,9 +83,8 @@ DeviceCheck check_device(const std::string& kind, int gpu, const std::string& pr
 std::string details_of(const model::Compute& compute) {
     if (compute.device.is_cpu()) {
         const bool by_onednn = compute.onednn_products || compute.precision == at::kBFloat16;
-        return fmt::format("{} thread{}, {} kernels, products by {}", at::get_num_threads(),
-                           at::get_num_threads() == 1 ? "" : "s", model::cpu::name_of(*compute.fused),
-                           by_onednn ? "oneDNN" : "MKL");
+        return fmt::format("{}, {} kernels, products by {}", counted(at::get_num_threads(), "thread"),
+                           model::cpu::name_of(*compute.fused), by_onednn ? "oneDNN" : "MKL");
     }
     const auto& gpu = model::nvidia_driver()->gpus.at(compute.device.index());
     return fmt::format("{}, compute capability {}.{}, {} attention", bytes_text(gpu.memory_bytes), gpu.major, gpu.minor,

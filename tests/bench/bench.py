@@ -149,6 +149,7 @@ def main():
     options.device, options.bfloat16 = device["kind"], device["precision"] == "bf16"
     options.batches = options.batches or (64 if options.device == "cuda" else 4)
     print(f"{device['name']} ({device['details']}), {device['precision']}, transformers {transformers.__version__}")
+    transformers.logging.disable_progress_bar()
     options.model = model_folder(options.model)
     for name in options.parts or ["training"]:
         parts[name](options)
