@@ -55,6 +55,7 @@ Compute choose_compute(const std::string& device, const std::string& precision, 
     }
     if (precision == "bf16" || (precision == "auto" && has_bfloat16(compute.device))) {
         compute.precision = at::kBFloat16;
+        compute.widened_products = !has_bfloat16(compute.device);
         compute.flash_attention = compute.device.is_cuda() && has_flash_attention(compute.device);
     }
     return compute;

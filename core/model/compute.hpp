@@ -18,6 +18,8 @@ struct Compute {
     at::ScalarType precision = at::kFloat;
     /// Whether float32 products go through oneDNN rather than LibTorch's default, MKL.
     bool onednn_products = false;
+    /// Whether bfloat16 factors are widened for the product, which is far faster where the hardware lacks them.
+    bool widened_products = false;
     /// A GPU is fastest with one padded attention call for all rows, a CPU with one exact call for each.
     bool padded_attention = false;
     /// Whether a GPU attends to the packed tokens, without padding, where the model allows it.

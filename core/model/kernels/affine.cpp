@@ -8,13 +8,25 @@
 namespace eigenscope::model {
 namespace {
 
-enum class Products { libtorch, onednn };
+enum class Products { libtorch, onednn, widened };
+
+Products back_end_of(const Compute& compute) {
+    if (compute.precision == at::kFloat) {
+        return compute.onednn_products ? Products::onednn : Products::libtorch;
+    }
+    return compute.widened_products ? Products::widened : Products::libtorch;
+}
 
 /// left · rightᵀ + bias.
 at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tensor& right,
                       const std::optional<at::Tensor>& bias = {}) {
     if (back_end == Products::libtorch) {
         return at::linear(left, right, bias);
+    }
+    if (back_end == Products::widened) {
+        // What the instructions do: exact products, summed in float32 and rounded once.
+        const auto wide_bias = bias ? std::optional(bias->to(at::kFloat)) : bias;
+        return at::linear(left.to(at::kFloat), right.to(at::kFloat), wide_bias).to(at::kBFloat16);
     }
     // This operator is LibTorch's only way into oneDNN's float32 product for ordinary tensors.
     static const auto product = c10::Dispatcher::singleton().findSchemaOrThrow("mkldnn::_linear_pointwise", "");
@@ -56,10 +68,8 @@ struct Affine : torch::autograd::Function<Affine> {
 } // namespace
 
 at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute) {
-    const bool by_onednn = compute.onednn_products && compute.precision == at::kFloat;
     return Affine::apply(input.to(compute.precision), matrix.exact, matrix.rounded.detach(),
-                         bias.defined() ? std::optional(bias) : std::nullopt,
-                         by_onednn ? Products::onednn : Products::libtorch);
+                         bias.defined() ? std::optional(bias) : std::nullopt, back_end_of(compute));
 }
 
 } // namespace eigenscope::model
