@@ -44,7 +44,8 @@ const Listing* find_listing(const std::vector<Listing>& listings, std::size_t in
 
 /// Of a job that is in the queue no more.
 Ending final_ending(const store::Batch& batch, const Listing* listing, const std::filesystem::path& log) {
-    if (listing == nullptr && batch.job.empty() && !std::filesystem::exists(log)) {
+    // Slurm lists some of the jobs that it refused as failed.
+    if (batch.job.empty() && !std::filesystem::exists(log)) {
         return {Fate::done, "was never submitted"};
     }
     auto ending = ending_of(listing != nullptr ? listing->state : "", log);
