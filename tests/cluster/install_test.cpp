@@ -58,13 +58,13 @@ TEST_F(Installed, HasAValidDesktopEntry) {
     EXPECT_TRUE(exists(prefix / "share/icons/hicolor/scalable/apps/eigenscope.svg"));
 }
 
-TEST_F(Installed, HasAppStreamDataThatLacksOnlyAHomePage) {
+TEST_F(Installed, HasValidAppStreamData) {
     PROGRAM_OR_SKIP(validator, "appstreamcli");
     const auto answer = call(*validator, {"validate-tree", "--no-net", "--no-color", prefix});
     EXPECT_THAT(answer.output, HasSubstr("local.eigenscope.Eigenscope"));
     for (const auto& line : split(answer.output, '\n')) {
         if (trimmed(line).starts_with("E:") || trimmed(line).starts_with("W:")) {
-            EXPECT_THAT(line, HasSubstr("url-homepage-missing"));
+            EXPECT_THAT(line, HasSubstr("url-homepage-missing")) << "the project has no home page to name";
         }
     }
 }
