@@ -2,6 +2,8 @@
 
 #include <c10/util/Exception.h>
 
+#include <algorithm>
+#include <array>
 #include <new>
 #include <string_view>
 
@@ -18,9 +20,10 @@ bool fits_in_memory(const Work& work) {
     } catch (const std::bad_alloc&) {
         return false;
     } catch (const c10::Error& error) {
-        // The CPU's allocator, and cuBLAS, have no exception of their own for it.
+        // The CPU's allocator, cuBLAS and the CUDA run time have no exception of their own for it.
         const std::string_view text = error.what_without_backtrace();
-        if (text.find("can't allocate memory") == text.npos && text.find("ALLOC_FAILED") == text.npos) {
+        constexpr std::array signs = {"can't allocate memory", "ALLOC_FAILED", "out of memory"};
+        if (std::ranges::none_of(signs, [&](const char* sign) { return text.find(sign) != text.npos; })) {
             throw;
         }
         return false;

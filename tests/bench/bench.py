@@ -52,9 +52,11 @@ def training(options):
             "REPINA-MLP over tuned with a frozen copy": race.speed("repina-mlp", "frozen copy"),
             "REPINA-I's time over `std`": race.speed("std", "repina-i"),
             "REPINA-MLP's time over `std`": race.speed("std", "repina-mlp"),
-            "REPINA-MLP's peak memory, GB": f"{race.gigabytes('repina-mlp'):.2f}",
-            "The peer's so far, GB": f"{race.gigabytes('frozen copy'):.2f}",
         }
+        if options.device == "cpu":
+            longest = SimpleNamespace(grouped=sample.grouped[-1:] * 2)
+            own, peer = race.gigabytes("repina-mlp"), Peer(options, "repina", frugal=True)(longest)["peak_bytes"] / 1e9
+            columns[heading]["REPINA-MLP's peak memory over that peer's"] = f"{own / peer:.2f} ({own:.1f} GB)"
     print_table(columns)
 
 
@@ -73,6 +75,8 @@ def embedding(options):
 
 def large(options):
     """Memory does not depend on the weights' values, so they are random and need no download."""
+    if options.device != "cpu":
+        raise SystemExit("`large` measures the host's memory, so it needs --device cpu")
     rows = sorted(read_task(options, "rte"), key=length, reverse=True)
     with tempfile.TemporaryDirectory() as folder:
         shape = {"hidden_size": 1024, "num_hidden_layers": 24, "num_attention_heads": 16, "intermediate_size": 4096}

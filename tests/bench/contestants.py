@@ -1,6 +1,7 @@
 """The rows that bench.py times, and the programs that it times on them."""
 
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -67,16 +68,19 @@ class Eigenscope:
 class Peer:
     """One process for all its jobs, so that it loads and compiles once."""
 
-    def __init__(self, options, kind, *, tuned=True, compiled=False):
+    def __init__(self, options, kind, *, tuned=True, compiled=False, frugal=False):
         self.tuned = tuned
+        # The engine keeps freed memory rather than fault it in again. That is faster and takes more.
+        keeping = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)} if tuned and not frugal else {}
+        self.environment = os.environ | keeping
         settings = {"model": options.model, "device": options.device, "bfloat16": tuned and options.bfloat16}
-        settings |= {"kind": kind, "tuned": tuned, "compiled": compiled}
+        settings |= {"kind": kind, "compiled": compiled}
         self.command = [sys.executable, "-B", Path(__file__).with_name("training_peer.py"), json.dumps(settings)]
         self.process = None
 
     def __call__(self, sample):
         self.process = self.process or subprocess.Popen(
-            self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=self.environment
         )
         job = {"batches": sample.grouped if self.tuned else sample.shuffled}
         print(json.dumps(job), file=self.process.stdin, flush=True)

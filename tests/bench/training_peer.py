@@ -1,6 +1,6 @@
 """The peer of bench.py: `transformers` in a plain PyTorch loop. Answers each JSON job on standard input with a line.
 
-Usage: training_peer.py SETTINGS, a JSON object with model, device, bfloat16, tuned, compiled and kind. The kind is
+Usage: training_peer.py SETTINGS, a JSON object with model, device, bfloat16, compiled and kind. The kind is
 std, repina (with a frozen copy, as the paper describes it), embed, or ceiling (the matrix products alone).
 """
 
@@ -59,7 +59,8 @@ def training():
         frozen = compiled(copy.deepcopy(model.base_model).to(product_type).eval())
         mlp = torch.nn.Sequential(torch.nn.Linear(width, width), torch.nn.Tanh(), torch.nn.Linear(width, width))
         trained.append(mlp.to(settings.device))
-    optimiser = torch.optim.AdamW(trained.parameters(), lr=2e-5, weight_decay=0, fused=settings.tuned or None)
+    # The Trainer's default is the fused update too.
+    optimiser = torch.optim.AdamW(trained.parameters(), lr=2e-5, weight_decay=0, fused=True)
     forward = compiled(model)
 
     def step(rows):
@@ -73,7 +74,7 @@ def training():
                     wanted = frozen(**inputs).last_hidden_state[:, 0]
                 loss = loss + 0.01 * (mlp(output.hidden_states[-1][:, 0]) - wanted).square().sum(1).mean()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(trained.parameters(), 1, foreach=settings.tuned or None)
+        torch.nn.utils.clip_grad_norm_(trained.parameters(), 1)
         optimiser.step()
         optimiser.zero_grad()
 
