@@ -164,7 +164,7 @@ std::string last_line(std::string_view output) {
 std::optional<std::filesystem::path> find_program(const std::string& name) {
     const char* folders = std::getenv("PATH");
     for (const auto& folder : split(folders != nullptr ? folders : "/usr/bin:/bin", ':')) {
-        const auto program = std::filesystem::path(folder) / name;
+        auto program = std::filesystem::path(folder) / name;
         std::error_code unreadable;
         if (!folder.empty() && std::filesystem::is_regular_file(program, unreadable) &&
             ::access(program.c_str(), X_OK) == 0) {
