@@ -23,22 +23,28 @@ def print_table(columns):
     print(flush=True)
 
 
-def training(options):
+def samples_of(options):
     samples = {}
     for task in options.tasks:
         rows = read_task(options, task)
         for batch in options.batch_sizes:
             samples[f"{task.upper()}, batch {batch}"] = Sample(rows, batch, options.batches)
+    return samples
+
+
+def training(options):
+    samples = samples_of(options)
     compiled = compiling_pays(options, "std", next(iter(samples.values())))
+    engine = Eigenscope(options)
     contestants = {
         "default": Peer(options, "std", tuned=False),
         "tuned": Peer(options, "std", compiled=compiled),
         "ceiling": Peer(options, "ceiling"),
-        **{method: Eigenscope(options, method) for method in ("std", "repina-i", "repina-mlp")},
+        **{method: engine.doing(method) for method in ("std", "repina-i", "repina-mlp")},
         "frozen copy": Peer(options, "repina", compiled=compiled),
     }
     if options.bfloat16:
-        contestants["float32"] = Eigenscope(options, "std", "fp32")
+        contestants["float32"] = engine.doing("std", "fp32")
     columns = {}
     for heading, sample in samples.items():
         race = Race(contestants, sample, options.rounds)
@@ -53,17 +59,13 @@ def training(options):
             "REPINA-I's time over `std`": race.speed("std", "repina-i"),
             "REPINA-MLP's time over `std`": race.speed("std", "repina-mlp"),
         }
-        if options.device == "cpu":
-            longest = SimpleNamespace(grouped=sample.grouped[-1:] * 2)
-            own, peer = race.gigabytes("repina-mlp"), Peer(options, "repina", frugal=True)(longest)["peak_bytes"] / 1e9
-            columns[heading]["REPINA-MLP's peak memory over that peer's"] = f"{own / peer:.2f} ({own:.1f} GB)"
     print_table(columns)
 
 
 def embedding(options):
     samples = {task.upper(): Sample(read_task(options, task), 32, options.batches) for task in options.tasks}
     compiled = compiling_pays(options, "embed", next(iter(samples.values())))
-    contestants = {"embed": Eigenscope(options, "embed"), "tuned": Peer(options, "embed", compiled=compiled)}
+    contestants = {"embed": Eigenscope(options).doing("embed"), "tuned": Peer(options, "embed", compiled=compiled)}
     races = {heading: Race(contestants, sample, options.rounds) for heading, sample in samples.items()}
     print_table(
         {
@@ -73,15 +75,26 @@ def embedding(options):
     )
 
 
+def memory(options):
+    """Each side in a new process, on the same rows. The peer has the C library's usual settings."""
+    if options.device != "cpu":
+        raise SystemExit("`memory` measures the host's memory, so it needs --device cpu")
+    columns = {}
+    for heading, sample in samples_of(options).items():
+        own = Eigenscope(options).doing("repina-mlp")(sample)["peak_bytes"] / 1e9
+        peer = Peer(options, "repina", frugal=True)(sample)["peak_bytes"] / 1e9
+        columns[heading] = {"REPINA-MLP, GB": f"{own:.2f}", "Over tuned with a frozen copy": f"{own / peer:.2f}"}
+    print_table(columns)
+    large(options)
+
+
 def large(options):
     """Memory does not depend on the weights' values, so they are random and need no download."""
-    if options.device != "cpu":
-        raise SystemExit("`large` measures the host's memory, so it needs --device cpu")
     rows = sorted(read_task(options, "rte"), key=length, reverse=True)
     with tempfile.TemporaryDirectory() as folder:
         shape = {"hidden_size": 1024, "num_hidden_layers": 24, "num_attention_heads": 16, "intermediate_size": 4096}
         transformers.BertModel(transformers.BertConfig(**shape)).save_pretrained(folder)
-        engine = Eigenscope(SimpleNamespace(**vars(options) | {"model": folder}), "repina-mlp")
+        engine = Eigenscope(SimpleNamespace(**vars(options) | {"model": folder})).doing("repina-mlp")
         peak = engine(SimpleNamespace(job={"rows": rows, "batch": 4, "timed": 12}))["peak_bytes"]
     print(f"BERT-large, REPINA-MLP, 4 rows of {length(rows[15])} tokens: peak memory {peak / 1e9:.2f} GB\n")
 
@@ -129,7 +142,7 @@ def model_folder(model):
 
 
 def main():
-    parts = {part.__name__: part for part in (training, embedding, large, overhead, precision)}
+    parts = {part.__name__: part for part in (training, embedding, memory, overhead, precision)}
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -139,7 +152,7 @@ def main():
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     parser.add_argument("--tasks", nargs="+", choices=["rte", "mrpc"], default=["rte", "mrpc"])
     parser.add_argument("--batch-sizes", nargs="+", type=int, default=[16, 4])
-    parser.add_argument("--batches", type=int, help="timed in each round: 4 on a CPU, 64 on a GPU")
+    parser.add_argument("--batches", type=int, help="timed in each round: 2 on a CPU, 64 on a GPU")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--compile", choices=["try", "yes", "no"], default="try", help="torch.compile in the peer")
     options = parser.parse_args()
@@ -151,7 +164,7 @@ def main():
     devices = [device for device in json.loads(found)["devices"] if options.device in ("auto", device["kind"])]
     device = max(devices or parser.error("there is no GPU; see `eigenscope doctor`"), key=lambda d: d["kind"] == "cuda")
     options.device, options.bfloat16 = device["kind"], device["precision"] == "bf16"
-    options.batches = options.batches or (64 if options.device == "cuda" else 4)
+    options.batches = options.batches or (64 if options.device == "cuda" else 2)
     print(f"{device['name']} ({device['details']}), {device['precision']}, transformers {transformers.__version__}")
     transformers.logging.disable_progress_bar()
     options.model = model_folder(options.model)

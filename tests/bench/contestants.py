@@ -53,42 +53,45 @@ class Sample:
         self.job = {"rows": warm_up + timed + rows, "batch": batch, "timed": len(timed)}
 
 
-class Eigenscope:
-    def __init__(self, options, method, precision="auto"):
-        self.program = options.build / "tests/bin/training_bench"
-        self.settings = {"model": options.model, "device": options.device, "method": method, "precision": precision}
+class Worker:
+    """One process for many jobs. A new one would spend its few timed batches growing its heap, or compiling."""
 
-    def __call__(self, sample):
-        job = json.dumps(self.settings | sample.job)
-        return json.loads(
-            subprocess.run([self.program], input=job, text=True, stdout=subprocess.PIPE, check=True).stdout
-        )
+    def __init__(self, command, environment=None):
+        self.command, self.environment, self.process = command, environment, None
 
-
-class Peer:
-    """One process for all its jobs, so that it loads and compiles once."""
-
-    def __init__(self, options, kind, *, tuned=True, compiled=False, frugal=False):
-        self.tuned = tuned
-        # The engine keeps freed memory rather than fault it in again. That is faster and takes more.
-        keeping = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)} if tuned and not frugal else {}
-        self.environment = os.environ | keeping
-        settings = {"model": options.model, "device": options.device, "bfloat16": tuned and options.bfloat16}
-        settings |= {"kind": kind, "compiled": compiled}
-        self.command = [sys.executable, "-B", Path(__file__).with_name("training_peer.py"), json.dumps(settings)]
-        self.process = None
-
-    def __call__(self, sample):
+    def ask(self, job):
         self.process = self.process or subprocess.Popen(
             self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=self.environment
         )
-        job = {"batches": sample.grouped if self.tuned else sample.shuffled}
         print(json.dumps(job), file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline() or sys.exit("The peer failed; its message is above."))
+        return json.loads(self.process.stdout.readline() or sys.exit("A contestant failed; its message is above."))
 
     def __del__(self):
         if self.process:
             self.process.communicate()
+
+
+class Eigenscope(Worker):
+    def __init__(self, options):
+        super().__init__([options.build / "tests/bin/training_bench"])
+        self.settings = {"model": options.model, "device": options.device}
+
+    def doing(self, method, precision="auto"):
+        return lambda sample: self.ask(self.settings | {"method": method, "precision": precision} | sample.job)
+
+
+class Peer(Worker):
+    def __init__(self, options, kind, *, tuned=True, compiled=False, frugal=False):
+        settings = {"model": options.model, "device": options.device, "bfloat16": tuned and options.bfloat16}
+        settings |= {"kind": kind, "compiled": compiled}
+        # The engine keeps freed memory rather than fault it in again. That is faster and takes more.
+        keeping = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)} if tuned and not frugal else {}
+        script = Path(__file__).with_name("training_peer.py")
+        super().__init__([sys.executable, "-B", script, json.dumps(settings)], os.environ | keeping)
+        self.tuned = tuned
+
+    def __call__(self, sample):
+        return self.ask({"batches": sample.grouped if self.tuned else sample.shuffled})
 
 
 class Race:
@@ -113,9 +116,6 @@ class Race:
         """The median of the rounds' ratios, with their range."""
         ratios = self.speeds(name, over)
         return f"{statistics.median(ratios):.2f} ({min(ratios):.2f}-{max(ratios):.2f})"
-
-    def gigabytes(self, name):
-        return max(result["peak_bytes"] for result in self.results[name]) / 1e9
 
 
 def compiling_pays(options, kind, sample):

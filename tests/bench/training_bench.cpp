@@ -1,4 +1,4 @@
-// Eigenscope's side of training.py. Reads one job as JSON on standard input, and prints what it measured.
+// Eigenscope's side of bench.py. Answers each JSON job on standard input with a line.
 #include "core/spec/methods.hpp"
 #include "core/train/stopwatch.hpp"
 #include "core/train/trainer.hpp"
@@ -102,10 +102,12 @@ json time_embedding(const json& asked) {
 } // namespace
 
 int main() try {
-    const auto asked = json::parse(std::cin);
-    auto measured = asked.at("method") == "embed" ? time_embedding(asked) : time_training(asked);
-    measured["peak_bytes"] = peak_bytes();
-    std::cout << measured << '\n';
+    for (std::string line; std::getline(std::cin, line);) {
+        const auto asked = json::parse(line);
+        auto measured = asked.at("method") == "embed" ? time_embedding(asked) : time_training(asked);
+        measured["peak_bytes"] = peak_bytes();
+        std::cout << measured << '\n' << std::flush;
+    }
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -34,10 +34,13 @@ def padded(rows):
 
 
 def timing_batches(step):
-    """The first of a job's batches warms up."""
+    """The first of a job's batches warms up. With a compiler, all do once, since a new shape may compile again."""
+    seen = []
 
     def seconds(job):
-        step(job["batches"][0])
+        for rows in job["batches"][: None if settings.compiled and job not in seen else 1]:
+            step(rows)
+        seen.append(job)
         start = clock()
         for rows in job["batches"][1:]:
             step(rows)
@@ -113,7 +116,7 @@ def ceiling():
         tokens = sum(len(row["input_ids"]) for rows in timed for row in rows) // len(timed)
         states = {size: random(tokens, size) for size in (width, inner)}
         times = []
-        for product in 2 * back_ends:
+        for product in [back_ends[0], *back_ends]:
             start = clock()
             for matrix in matrices:
                 outputs, inputs = (states[size] for size in matrix.shape)
