@@ -133,6 +133,18 @@ TEST_F(Explorer, ASavedFigureIsRedrawnWithLaterRuns) {
     EXPECT_TRUE(std::filesystem::exists(bench / "again/saved/loss.pdf"));
 }
 
+TEST_F(Explorer, AFailedExportCannotGoUnseen) {
+    panel("training_0");
+    click(at("export_panel", &at("training_0")));
+    write_file(workspace_path() / "figures", "a file where the folder should be");
+    QWidget& dialog = at("export_dialog");
+    // Directly at the widgets, so that no answer is handled between the two.
+    QTest::mouseClick(&at("save_recipe"), Qt::LeftButton);
+    QTest::keyClick(&dialog, Qt::Key_Escape);
+    at("close");
+    EXPECT_THAT(at<QLabel>("export_status").text().toStdString(), HasSubstr("figures"));
+}
+
 TEST_F(Explorer, ASavedPaneMovesToTheRunThatReplacesItsOwn) {
     widgets::Recipe recipe = widgets::layer_layout(state().contents(), state().source().scope, 9);
     recipe.methods.emplace();

@@ -3,6 +3,7 @@
 #include <QAbstractItemModelTester>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QStyleHints>
 #include <QTableWidget>
 #include <QTextBrowser>
 #include <QToolTip>

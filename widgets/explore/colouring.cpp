@@ -136,9 +136,10 @@ void colour_points(Panel& panel, const std::string& key, const Source& source, c
     } else if (key == "prediction") {
         colour_by_label(sample->predictions, "(another class)");
     } else if (key == "error") {
-        colour_by_test(scatter, "Right or unlabelled", "Wrong", [&](std::size_t point) {
-            return sample->labels[point] >= 0 && sample->predictions[point] != sample->labels[point];
-        });
+        colour_by_test(scatter, std::ranges::count(sample->labels, -1) > 0 ? "Right or unlabelled" : "Right", "Wrong",
+                       [&](std::size_t point) {
+                           return sample->labels[point] >= 0 && sample->predictions[point] != sample->labels[point];
+                       });
     } else {
         panel.values = analysis::confidences(sample->logits);
         panel.values.resize(sample->examples.size(), NAN);

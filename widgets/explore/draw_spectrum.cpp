@@ -9,6 +9,9 @@
 namespace eigenscope::widgets {
 namespace {
 
+/// In greyscale, the usual disc would be taken for the first method's.
+constexpr int cross_marker = 5;
+
 struct Eigenvalues {
     /// Negative where the run has none.
     int step = -1;
@@ -111,7 +114,9 @@ Panel draw_spectrum(const Source& source, const PanelRecipe& recipe) {
     const store::RunRecord& run = source.record(witness);
     if (recipe.quantity != "batches" && run.total_steps > 0) {
         const Trace before = spectrum_trace(eigenvalues_at(source, recipe, witness, 0), recipe);
-        panel.series.insert(panel.series.begin(), mean_series({"Pre-trained", Key::neutral}, {before}));
+        panel.series.insert(
+            panel.series.begin(),
+            mean_series({.label = "Pre-trained", .colour = Key::neutral, .marker = cross_marker}, {before}));
     }
     for (const Series& series : panel.series) {
         while (recipe.bars && panel.x.categories.size() < series.x.size()) {

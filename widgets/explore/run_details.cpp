@@ -74,9 +74,9 @@ std::vector<std::pair<std::string, Facts>> sections_of(const store::RunRecord& r
                        {"revision", std::to_string(settings.method_revision)},
                        {"seed", std::to_string(run.seed)}};
     return {{"Run", state_facts(run)},
-            {"Scores (%)", score_facts(run)},
             {"Method", value_facts(settings.parameters, method)},
             {"Training", value_facts(settings.training)},
+            {"Scores (%)", score_facts(run)},
             {"Model and task", task_facts(run)},
             {"Storage", value_facts(settings.storage)},
             {"Provenance", {run.provenance.begin(), run.provenance.end()}},

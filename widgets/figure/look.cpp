@@ -43,6 +43,10 @@ QColor Look::colour(const Key& key) const {
     if (key.colour == Key::backdrop) {
         return blend(ink, background, 0.62);
     }
+    if (key.colour >= 0 && key.colour % category_colours.size() == 0 && background.lightness() < 128) {
+        // The only one that is too dark for a dark theme.
+        return QColor(category_colours[0]).lighter(125);
+    }
     return key.colour < 0 ? muted : QColor(category_colours[key.colour % category_colours.size()]);
 }
 
@@ -69,9 +73,11 @@ Look screen_look(const QPalette& palette, const QFont& font) {
 }
 
 Look paper_look(int font_pixels, bool serif) {
-    QFont font(serif ? QStringList{"Times New Roman", "Liberation Serif", "Nimbus Roman", "TeX Gyre Termes", "Tinos",
-                                   "FreeSerif", "serif"}
-                     : QStringList{"Arial", "Liberation Sans", "Nimbus Sans", "sans-serif"});
+    QStringList families = serif ? QStringList{"Times New Roman", "Liberation Serif", "Nimbus Roman", "TeX Gyre Termes",
+                                               "Tinos",           "FreeSerif",        "Noto Serif",   "DejaVu Serif"}
+                                 : QStringList{"Arial", "Liberation Sans", "Nimbus Sans"};
+    // DejaVu Sans comes with Qt's package. On a bare machine, the generic name alone gives a typewriter font.
+    QFont font(families << "DejaVu Sans" << (serif ? "serif" : "sans-serif"));
     font.setStyleHint(serif ? QFont::Serif : QFont::SansSerif);
     font.setHintingPreference(QFont::PreferNoHinting);
     font.setPixelSize(font_pixels);

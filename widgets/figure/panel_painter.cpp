@@ -155,7 +155,7 @@ void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF&
     painter.fillRect(bar, gradient);
     painter.setPen(look.paper ? look.ink : look.muted);
     double widest = 0;
-    for (const Tick& tick : ticks_of({}, {scale.low, scale.high}, bar.height() / (1.7 * em))) {
+    for (const Tick& tick : ticks_of({}, {scale.low, scale.high}, std::min(bar.height() / (1.7 * em), 8.0))) {
         widest = std::max(widest, QFontMetricsF(look.font).horizontalAdvance(qt(tick.label)));
         const double y = bar.bottom() - (tick.position - scale.low) / (scale.high - scale.low) * bar.height();
         painter.drawText(QRectF(bar.right() + 0.3 * em, y - em, 5 * em, 2 * em), Qt::AlignVCenter, qt(tick.label));
@@ -214,7 +214,7 @@ void paint_figure(QPainter& painter, const Figure& figure, const QRectF& bounds,
     const std::optional<ColourScale> scale = shared_scale(figure);
     Look panel_look = look;
     panel_look.colour_bars = !scale;
-    const double width = bounds.width() - (scale ? (colour_bar_room - 1) * look.em() : 0);
+    const double width = bounds.width() - (scale ? (colour_bar_room - 0.6) * look.em() : 0);
     const QSizeF pitch((width + gap) / columns, (bounds.height() - legend.height() + gap) / std::max(rows, 1));
     QRectF areas;
     for (int index = 0; index < count; ++index) {

@@ -97,6 +97,13 @@ public:
         offer_labels();
     }
 
+    /// Closing would drop the error of a write that is under way.
+    void reject() override {
+        if (!writing_.busy()) {
+            QDialog::reject();
+        }
+    }
+
 private:
     QLayout* make_footer() {
         auto* footer = new QHBoxLayout;
@@ -120,11 +127,10 @@ private:
         footer->addWidget(status_, 1);
         add_button("copy_figure", "Copy", &ExportDialog::copy);
         add_button("export_figure", "Export…", &ExportDialog::export_file)->setProperty("primary", true);
-        auto* close = new QPushButton("Close");
-        close->setObjectName("close");
-        close->setAutoDefault(false);
-        connect(close, &QPushButton::clicked, this, &QDialog::reject);
-        footer->addWidget(close);
+        close_->setObjectName("close");
+        close_->setAutoDefault(false);
+        connect(close_, &QPushButton::clicked, this, &QDialog::reject);
+        footer->addWidget(close_);
         return footer;
     }
 
@@ -141,7 +147,8 @@ private:
     }
 
     void redraw() {
-        enable_buttons(false);
+        drawn_ = false;
+        refresh_buttons();
         drawing_.start(
             [source = source_, recipe = editor_->recipe()](const Progress& progress, const Job::Post&) {
                 return draw_figure(source, recipe, progress);
@@ -150,26 +157,33 @@ private:
                 figure_ = std::move(figure);
                 preview_->show_page(figure_, page());
                 status_->set_text(qt(fmt::format("{:.1f} × {:.1f} cm", page().width_cm, page().height_for(figure_))));
-                enable_buttons(true);
+                drawn_ = true;
+                refresh_buttons();
             });
     }
 
-    void enable_buttons(bool enabled) {
+    void refresh_buttons() {
         for (QPushButton* button : buttons_) {
-            button->setEnabled(enabled);
+            button->setEnabled(drawn_ && !writing_.busy());
         }
+        close_->setEnabled(!writing_.busy());
+    }
+
+    void report_writing(const QString& message) {
+        status_->set_text(message);
+        refresh_buttons();
     }
 
     const PageSetup& page() const { return editor_->recipe().page; }
 
     void write_in_background(std::function<void()> write, const QString& done) {
-        status_->set_text("Writing…");
         writing_.start(
             [write = std::move(write), done](const Progress&, const Job::Post&) {
                 write();
                 return done;
             },
-            [this](const QString& message) { status_->set_text(message); });
+            [this](const QString& message) { report_writing(message); });
+        report_writing("Writing…");
     }
 
     void save() {
@@ -187,7 +201,6 @@ private:
     }
 
     void copy() {
-        status_->set_text("Copying…");
         writing_.start(
             [figure = figure_, own = page()](const Progress&, const Job::Post&) {
                 const QImage image = figure_image(figure, own, own.dpi);
@@ -199,8 +212,9 @@ private:
                 content->setData("image/png", picture.second);
                 content->setImageData(picture.first);
                 QApplication::clipboard()->setMimeData(content);
-                status_->set_text("Copied as an image");
+                report_writing("Copied as an image");
             });
+        report_writing("Copying…");
     }
 
     void export_file() {
@@ -221,9 +235,11 @@ private:
     PagePreview* preview_ = new PagePreview([this](const QString& error) { status_->set_text(error); });
     ElidedLabel* status_ = new ElidedLabel("muted");
     std::vector<QPushButton*> buttons_;
+    QPushButton* close_ = new QPushButton("Close");
+    bool drawn_ = false;
     Job labelling_{[this](const QString& error) { status_->set_text(error); }};
     Job drawing_{[this](const QString& error) { status_->set_text(error); }};
-    Job writing_{[this](const QString& error) { status_->set_text(error); }};
+    Job writing_{[this](const QString& error) { report_writing(error); }};
 };
 
 } // namespace

@@ -40,7 +40,7 @@ QString status_text(const RunListModel::Entry& entry) {
     return entry.status == store::Status::finished ? "failed" : "one class";
 }
 
-/// The right text has its room first.
+/// The right text has its room first. The left keeps its end, where the points of a grid differ.
 void paint_line(QPainter& painter, QRect line, const std::pair<QString, QColor>& left,
                 const std::pair<QString, QColor>& right, bool bold) {
     const QString ending = painter.fontMetrics().elidedText(right.first, Qt::ElideRight, line.width() * 2 / 3);
@@ -53,7 +53,7 @@ void paint_line(QPainter& painter, QRect line, const std::pair<QString, QColor>&
     painter.setFont(font);
     painter.setPen(left.second);
     painter.drawText(line, Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(left.first, Qt::ElideRight, line.width()));
+                     painter.fontMetrics().elidedText(left.first, Qt::ElideMiddle, line.width()));
     painter.restore();
 }
 

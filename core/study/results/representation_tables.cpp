@@ -218,10 +218,13 @@ void add_comparison(const Sheet& sheet, Results& results) {
     std::vector<std::string> names = {"Score"};
     std::vector<std::function<Quantity(Stage)>> columns = {
         [](Stage stage) { return Quantity{score_on(stage == Stage::tuned ? "eval" : "")}; }};
-    for (const auto& measure : diversity_measures()) {
-        if (!measure.title.starts_with("Top")) {
-            names.push_back(measure.title);
-            columns.emplace_back([&measure](Stage stage) { return diversity_of(measure, stage); });
+    // GM-k and HM-k can mislead without the first two, which a narrow window must therefore not cut off.
+    for (const char* prefix : {"RankMe", "Mean norm", "GM", "HM"}) {
+        for (const auto& measure : diversity_measures()) {
+            if (measure.title.starts_with(prefix)) {
+                names.push_back(measure.title);
+                columns.emplace_back([&measure](Stage stage) { return diversity_of(measure, stage); });
+            }
         }
     }
     auto table =
