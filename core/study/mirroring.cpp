@@ -58,7 +58,7 @@ Reply rsync(std::vector<std::string> options, const std::string& from, const fs:
 store::Mirror begin_mirror(const std::string& source, const fs::path& folder, const std::stop_token& stop) {
     if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
         throw InputError(
-            "{} is neither empty nor a copy, and copying would delete what is in it; choose another folder",
+            "{} is neither empty nor a copy, and copying could overwrite what is in it; choose another folder",
             folder.string());
     }
     // The mark alone first, so that a wrong path does not copy a whole home folder.
@@ -83,14 +83,15 @@ store::Mirror update_mirror(const std::string& source, const fs::path& folder, c
     auto mirror = known ? *known : begin_mirror(origin, copy, stop);
 
     const auto began = std::chrono::system_clock::now();
-    // A source that was emptied, as scratch space is, must not empty the copy too.
+    // A source that was emptied must not pass for one where nothing is new.
     auto reply = rsync({"--list-only"}, origin + "/workspace.json", copy, stop);
     if (reply.succeeded()) {
-        reply = rsync({"--recursive", "--times", "--copy-dirlinks", "--delete", "--delay-updates",
+        // Without --delete: once a cluster has purged its scratch space, the copy is all that is left.
+        reply = rsync({"--recursive", "--times", "--copy-dirlinks", "--delay-updates",
                        // run.json can change twice in a second and keep its size.
                        "--modify-window=-1", "--exclude=checkpoint.h5", "--exclude=/cache/", "--exclude=lock",
-                       "--exclude=*.partial", "--exclude=/mirror.json", "--include=/slurm/logs/", "--exclude=/slurm/*",
-                       "--filter=protect /figures/***"},
+                       "--exclude=*.partial", "--exclude=/mirror.json", "--exclude=/figures/", "--include=/slurm/logs/",
+                       "--exclude=/slurm/*"},
                       origin + '/', copy, stop);
     }
     if (reply.succeeded() || reply.exit.status == files_vanished) {

@@ -89,9 +89,11 @@ TEST_F(Mirroring, ACopyIsReadOnlyAndOutlivesItsSource) {
         EXPECT_EQ(answer.status, 2);
         EXPECT_THAT(answer.errors, HasSubstr("read-only copy of login:"));
     }
-    const auto figure = bench.write("laptop/copy/figures/mine.json", "{}");
+    const auto figure = bench.write("laptop/copy/figures/a.json", "mine");
+    bench.write("ws/figures/a.json", "theirs");
+    fs::remove_all(bench / "ws/runs");
     ASSERT_EQ(mirror().status, 0);
-    EXPECT_TRUE(exists(figure));
+    EXPECT_EQ(read_file(figure), "mine");
 
     fs::remove_all(bench / "ws");
     fs::create_directory(bench / "ws");
@@ -100,7 +102,7 @@ TEST_F(Mirroring, ACopyIsReadOnlyAndOutlivesItsSource) {
     EXPECT_THAT(eigenscope({"runs", copy}).errors, HasSubstr("The latest update failed"));
 }
 
-TEST_F(Mirroring, DeletesNothingThatIsNotACopy) {
+TEST_F(Mirroring, WritesIntoNothingButItsOwnCopy) {
     const auto refusal = [&](const std::string& from, const fs::path& to) {
         const auto answer = eigenscope({"mirror", from, to});
         EXPECT_EQ(answer.status, 2);

@@ -1,3 +1,4 @@
+#include "core/store/batch.hpp"
 #include "core/store/checkpoint.hpp"
 #include "core/study/slurm/ending.hpp"
 #include "tests/cluster/on_slurm.hpp"
@@ -139,6 +140,16 @@ TEST_F(Mishaps, ChangedDataKeepsAFollowUpFromPlanningOtherRuns) {
     EXPECT_THAT(statuses(), testing::UnorderedElementsAre("finished", "interrupted"));
 }
 
+TEST_F(Mishaps, StopBetweenStagesCancelsTheFollowUp) {
+    parts = {};
+    submit({"--partition", "shut"});
+    slurm->ask("scontrol", {"hold", "2"});
+    open_shut_partition();
+    await([&] { return only_run().status == store::Status::finished && slurm->jobs("JobID").size() == 1; });
+    EXPECT_THAT(eigenscope({"stop", bench / "ws"}).errors, HasSubstr("Cancelled the job that was to carry 'test' on"));
+    EXPECT_THAT(slurm->jobs("JobID"), SizeIs(0));
+}
+
 TEST_F(Mishaps, ASilentControllerIsNotTakenForLostJobs) {
     parts = {};
     const auto command = attend({"--partition", "shut"});
@@ -147,9 +158,19 @@ TEST_F(Mishaps, ASilentControllerIsNotTakenForLostJobs) {
     };
     await([&] { return has_said("PartitionDown"); });
     slurm->stop_controller();
-    await([&] { return has_said("Slurm does not answer"); });
+    // What the follow-up job runs, as no job can start now.
+    const auto batches = store::SlurmFolder(workspace()).read_batches();
+    const study::Process follow_up(
+        {.program = EIGENSCOPE_PROGRAM,
+         .arguments = {"job", bench / "ws", std::ranges::find_if(batches, &store::Batch::is_follow_up)->name},
+         .log = bench / "follow-up.log"});
+    await([&] {
+        return has_said("does not answer") &&
+               read_file(bench / "follow-up.log").find("does not answer") != std::string::npos;
+    });
     EXPECT_EQ(only_run().status, store::Status::queued);
     slurm->start_controller();
+    EXPECT_EQ(follow_up.wait().status, 0);
     open_shut_partition();
     EXPECT_EQ(command.wait().status, 0);
     EXPECT_THAT(tasks(), SizeIs(1));

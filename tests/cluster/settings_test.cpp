@@ -23,17 +23,17 @@ TEST(SlurmSettings, AShortJobIsWarnedLateEnoughToTrain) {
     EXPECT_EQ(resource_arguments({.time = "4:00:00"}).back(), "--signal=B:USR1@120");
 }
 
-TEST(SlurmEnding, TimeLimitsWithNothingSavedEndInAnErrorRatherThanALoop) {
+TEST(SlurmEnding, TimeLimitsWithNoHeadwayEndInAnErrorRatherThanALoop) {
     store::RunRecord run;
-    const auto time_out = [&](bool advanced) {
+    const auto time_out = [&](int reached) {
         run.status = store::Status::interrupted;
-        apply_ending(run, "7_0", {Fate::timed_out}, advanced);
+        apply_ending(run, "7_0", {Fate::timed_out}, reached);
         return run.status;
     };
-    for (const bool advanced : {false, false, true, false, false}) {
-        EXPECT_EQ(time_out(advanced), store::Status::queued);
+    for (const int reached : {0, 0, 10, 20, 30, 40, 39, 40}) {
+        EXPECT_EQ(time_out(reached), store::Status::queued);
     }
-    EXPECT_EQ(time_out(false), store::Status::error);
+    EXPECT_EQ(time_out(40), store::Status::error);
     EXPECT_THAT(run.error, HasSubstr("raise `time`"));
 }
 

@@ -95,6 +95,11 @@ std::string submit_job(const std::vector<std::string>& arguments, int lock) {
     const auto reply = capture(command);
     auto job = split(last_line(reply.output), ';').front();
     if (!reply.succeeded() || !parse_integer(job)) {
+        for (const char* sign : {"Unable to contact slurm controller", "Socket timed out"}) {
+            if (reply.errors.find(sign) != std::string::npos) {
+                throw Unreachable("sbatch failed: " + reply.complaint());
+            }
+        }
         throw InputError("sbatch refused: {}", reply.complaint());
     }
     return job;

@@ -28,17 +28,25 @@ std::vector<std::string> run_ids_of(const store::StudyRecord& study) {
     return ids;
 }
 
-void cancel_halted(const store::Workspace& workspace, std::vector<std::string> ids, const Progress& progress) {
+void cancel_halted(const store::Workspace& workspace, const std::vector<std::string>& asked, const Progress& progress) {
     auto ledger = open_ledger(workspace, progress);
-    std::erase_if(ids, [&](const std::string& id) {
+    std::vector<std::string> ids;
+    std::ranges::copy_if(asked, std::back_inserter(ids), [&](const std::string& id) {
         const auto status = workspace.read_run(id).status;
-        return status != store::Status::paused && status != store::Status::stopped;
+        return status == store::Status::paused || status == store::Status::stopped;
     });
-    // These first, or they would start as the arrays that they wait for are cancelled.
+    // Follow-ups first, or they would start as the arrays that they wait for are cancelled.
     for (const auto& study : workspace.read_studies()) {
         const auto runs = run_ids_of(study);
-        if (std::ranges::find_first_of(runs, ids) != runs.end() && !any_active(read_runs(workspace, runs), false)) {
-            ledger.cancel_follow_ups(study.name);
+        const bool has_halted_run = std::ranges::find_first_of(runs, ids) != runs.end();
+        // Between two stages every run has finished, and only the follow-up is there to halt.
+        const bool is_meant = has_halted_run || std::ranges::all_of(runs, [&](const std::string& id) {
+                                  return std::ranges::count(asked, id) > 0;
+                              });
+        if (is_meant && !any_active(read_runs(workspace, runs), false) && ledger.cancel_follow_ups(study.name) > 0 &&
+            !has_halted_run) {
+            progress.note(fmt::format("Cancelled the job that was to carry '{}' on; `eigenscope run` goes on with it",
+                                      study.name));
         }
     }
     if (const auto count = ledger.cancel(ids); count > 0) {

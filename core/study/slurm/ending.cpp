@@ -74,7 +74,7 @@ Ending ending_of(const std::string& state, const std::filesystem::path& log) {
                                  : "failed before it could write its log; do the compute nodes see the workspace?"};
 }
 
-void apply_ending(store::RunRecord& run, const std::string& job, const Ending& ending, bool advanced) {
+void apply_ending(store::RunRecord& run, const std::string& job, const Ending& ending, int reached) {
     const auto end_as = [&](store::Status status, const std::string& words) {
         run.status = status;
         run.error = fmt::format("its Slurm job {} {}", job, words);
@@ -91,11 +91,13 @@ void apply_ending(store::RunRecord& run, const std::string& job, const Ending& e
         run.requeue();
     }
     if (ending.fate == Fate::timed_out && was_cut_short) {
-        const auto stalls = advanced ? 0 : parse_integer(run.provenance["slurm_stalls"]).value_or(0) + 1;
+        const auto furthest = parse_integer(run.provenance["slurm_furthest_step"]).value_or(0);
+        const auto stalls = reached > furthest ? 0 : parse_integer(run.provenance["slurm_stalls"]).value_or(0) + 1;
+        run.provenance["slurm_furthest_step"] = std::to_string(std::max<std::int64_t>(furthest, reached));
         run.provenance["slurm_stalls"] = std::to_string(stalls % most_stalls);
         if (stalls == most_stalls) {
             end_as(store::Status::error,
-                   fmt::format("met its time limit {} times in a row without saving a step; raise `time` or "
+                   fmt::format("met its time limit {} times in a row without getting further; raise `time` or "
                                "`checkpoint_seconds` under [slurm]",
                                stalls));
         }

@@ -33,7 +33,7 @@ struct Ending {
 Ending ending_of(const std::string& state, const std::filesystem::path& log);
 
 /// Gives a run that its job left queued or interrupted the status that follows: `queued` if it should be tried again.
-/// `advanced` says that the job is known to have saved some training.
-void apply_ending(store::RunRecord& run, const std::string& job, const Ending& ending, bool advanced);
+/// `reached` is the step that the job got to.
+void apply_ending(store::RunRecord& run, const std::string& job, const Ending& ending, int reached);
 
 } // namespace eigenscope::study::slurm

@@ -48,7 +48,6 @@ public:
         if (!claim()) {
             return true;
         }
-        const int first_step = workspace_.read_run(id_).step;
         train();
         const auto run = workspace_.read_run(id_);
         if (run.status == Status::error || (run.status == Status::interrupted && !warned && !terminated)) {
@@ -60,7 +59,7 @@ public:
         // Slurm says in the log why it ends a job, just before it does.
         const auto ending = terminated ? ending_of("", log_) : Ending{Fate::timed_out};
         if (ending.fate != Fate::unknown) {
-            amend([&](RunRecord& cut_short) { apply_ending(cut_short, job_, ending, run.step > first_step); });
+            amend([&](RunRecord& cut_short) { apply_ending(cut_short, job_, ending, run.step); });
         }
         if (const auto left = workspace_.read_run(id_); left.status == Status::error || ending.fate == Fate::unknown) {
             throw std::runtime_error(left.error.empty() ? "the job was sent SIGTERM" : left.error);

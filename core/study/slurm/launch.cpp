@@ -20,6 +20,7 @@ constexpr Clock::duration shortest_look_interval = std::chrono::milliseconds(500
 constexpr Clock::duration longest_workspace_interval = std::chrono::seconds(3);
 /// A cluster's controller serves everyone, and asks not to be polled much.
 constexpr Clock::duration longest_slurm_interval = std::chrono::seconds(30);
+constexpr auto follow_up_patience = std::chrono::minutes(30);
 
 std::string fingerprint_of(const Plan& plan) {
     std::string content;
@@ -68,6 +69,12 @@ public:
             }
         } catch (const InputError& refusal) {
             give_up(ledger, refusal.what());
+        } catch (const Unreachable& error) {
+            // Later on, the next look tries again.
+            if (consulted_at_ == Clock::time_point()) {
+                abandon_unsubmitted(ledger, error.what());
+            }
+            throw;
         }
         take_stock(ledger);
         consulted_at_ = Clock::now();
@@ -130,16 +137,22 @@ private:
         ledger.cancel(ids);
     }
 
-    [[noreturn]] void give_up(const Ledger& ledger, const std::string& refusal) const {
+    /// Returns how many queued runs have no job.
+    std::size_t abandon_unsubmitted(const Ledger& ledger, const std::string& cause) const {
         std::size_t left_out = 0;
         for (const auto& run : runs_) {
             if (run.status == store::Status::queued && !ledger.jobs().contains(run.id)) {
                 ++left_out;
                 if (!is_job_) {
-                    abandon_run(workspace_, run.id, store::Status::interrupted, refusal);
+                    abandon_run(workspace_, run.id, store::Status::interrupted, cause);
                 }
             }
         }
+        return left_out;
+    }
+
+    [[noreturn]] void give_up(const Ledger& ledger, const std::string& refusal) const {
+        const auto left_out = abandon_unsubmitted(ledger, refusal);
         const auto taken = ledger.jobs_of(study_).size();
         const bool at_limit = ascii_lower(refusal).find("submit") != std::string::npos;
         throw InputError("{}. Not submitted: {}{}. {}", refusal, counted(left_out, "run"),
@@ -220,9 +233,21 @@ void carry_on(const store::Workspace& workspace, const std::string& study, const
         throw InputError("the study's data, its model or Eigenscope's methods have changed since it was submitted");
     }
     Enrolment enrolment(plan, workspace, Enrolment::Halted::left_alone);
-    Follower follower(workspace, plan.study, [&] { return enrolment.update(); }, progress);
-    follower.act_as_job();
-    follower.consult();
+    // Nothing comes after this job unless it gets through.
+    for (const auto deadline = Clock::now() + follow_up_patience;;) {
+        try {
+            Follower follower(workspace, plan.study, [&] { return enrolment.update(); }, progress);
+            follower.act_as_job();
+            follower.consult();
+            return;
+        } catch (const Unreachable& error) {
+            if (Clock::now() > deadline) {
+                throw;
+            }
+            progress.note(fmt::format("Slurm does not answer, and will be asked again; {}", error.what()));
+            std::this_thread::sleep_for(longest_workspace_interval);
+        }
+    }
 }
 
 } // namespace eigenscope::study::slurm

@@ -114,7 +114,7 @@ void Ledger::settle_array(store::Batch batch, const std::vector<Listing>& listin
             if (listing->state == "PENDING" && std::filesystem::exists(folder_.log_path(batch.name, index)) &&
                 workspace_.read_run(id).status == Status::interrupted) {
                 amend_waiting_run(workspace_, id, [&](store::RunRecord& run) {
-                    apply_ending(run, jobs_[id].task(), {Fate::requeued}, false);
+                    apply_ending(run, jobs_[id].task(), {Fate::requeued}, run.step);
                 });
             }
         } else if (settle_run(batch, index, listing)) {
@@ -129,9 +129,11 @@ void Ledger::settle_array(store::Batch batch, const std::vector<Listing>& listin
 }
 
 bool Ledger::settle_run(const store::Batch& batch, std::size_t index, const Listing* listing) {
+    // Of a run that was killed, only the heartbeat says how far it got.
+    const int reached = workspace_.read_run(batch.runs[index]).step;
     return amend_waiting_run(workspace_, batch.runs[index], [&](store::RunRecord& run) {
         const Job job{.array = listing != nullptr ? listing->job : batch.job, .index = index};
-        apply_ending(run, job.task(), final_ending(batch, listing, folder_.log_path(batch.name, index)), false);
+        apply_ending(run, job.task(), final_ending(batch, listing, folder_.log_path(batch.name, index)), reached);
     });
 }
 
@@ -227,8 +229,8 @@ std::size_t Ledger::cancel(const std::vector<std::string>& runs) {
     return count;
 }
 
-void Ledger::cancel_follow_ups(const std::string& study) {
-    std::erase_if(follow_ups_, [&](const Job& job) {
+std::size_t Ledger::cancel_follow_ups(const std::string& study) {
+    return std::erase_if(follow_ups_, [&](const Job& job) {
         if (job.study == study) {
             cancel_jobs({job.array});
             folder_.remove_batch(job.batch);

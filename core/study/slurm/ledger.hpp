@@ -38,7 +38,7 @@ public:
     std::string submit(store::Batch batch, std::vector<std::string> arguments);
     /// Cancels these runs' jobs, and leaves their status as it is. Returns how many there were.
     std::size_t cancel(const std::vector<std::string>& runs);
-    void cancel_follow_ups(const std::string& study);
+    std::size_t cancel_follow_ups(const std::string& study);
 
 private:
     void settle_array(store::Batch batch, const std::vector<Listing>& listings);
