@@ -28,7 +28,7 @@ def samples_of(options):
     for task in options.tasks:
         rows = read_task(options, task)
         for batch in options.batch_sizes:
-            samples[f"{task.upper()}, batch {batch}"] = Sample(rows, batch, options.batches)
+            samples[f"{task.upper()}, batch {batch}"] = Sample(rows, batch, max(options.batches, 16 // batch))
     return samples
 
 
@@ -152,7 +152,9 @@ def main():
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     parser.add_argument("--tasks", nargs="+", choices=["rte", "mrpc"], default=["rte", "mrpc"])
     parser.add_argument("--batch-sizes", nargs="+", type=int, default=[16, 4])
-    parser.add_argument("--batches", type=int, help="timed in each round: 2 on a CPU, 64 on a GPU")
+    parser.add_argument(
+        "--batches", type=int, help="timed in each round: 2 on a CPU and 64 on a GPU, or enough for 16 rows"
+    )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--compile", choices=["try", "yes", "no"], default="try", help="torch.compile in the peer")
     options = parser.parse_args()
