@@ -16,6 +16,8 @@ function(eigenscope_fuzz name)
         list(TRANSFORM arg_PARSERS PREPEND ${PROJECT_SOURCE_DIR}/)
         target_sources(${target} PRIVATE ${arg_PARSERS})
         target_compile_options(${target} PRIVATE -fsanitize-coverage=trace-pc)
+        # The libraries are unity builds, whose objects bring the parsers in a second time. The first copy wins.
+        target_link_options(${target} PRIVATE LINKER:--allow-multiple-definition)
         target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     endif()
     foreach(reference IN LISTS arg_REFERENCES)

@@ -7,6 +7,9 @@ function(eigenscope_lower_optimisation)
         target_compile_options(${program} PRIVATE -O0 -U_FORTIFY_SOURCE)
     endforeach()
     target_compile_options(eigenscope_cpu_kernels PRIVATE -O1)
+    if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O0")
+        target_compile_options(eigenscope_analysis PRIVATE -O1)
+    endif()
 endfunction()
 
 # After the targets' own options, as the last level on a command line counts.
