@@ -18,6 +18,9 @@ constexpr double most_values = 4e9;
 
 std::recursive_mutex library_mutex;
 
+/// HDF5 would close a dataset whose write had failed a second time at exit, and crash. All else is closed by then.
+[[maybe_unused]] const herr_t no_closing_at_exit = H5dont_atexit();
+
 /// Files are never changed in place, so HDF5's own locks would add only failures on network file systems.
 struct NoFileLocking {
     void apply(hid_t properties) const { H5Pset_file_locking(properties, false, true); }
