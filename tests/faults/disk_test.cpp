@@ -162,6 +162,14 @@ TEST_F(Disk, RunningOutOfSpaceAtAnyWriteIsNamedAndLosesNothing) {
     }
 }
 
+TEST_F(Disk, ACommandWhoseFileDoesNotFitEndsInGoodOrderAndLeavesNone) {
+    const Arguments embedding = {"embed", bench / "eval.tsv", "--model", bench / "model", "--out", bench / "ws/x.h5"};
+    const auto answer = finish(spawn(EIGENSCOPE_PROGRAM, embedding, under({.effect = "fill", .at = 2})));
+    EXPECT_EQ(answer.status, 1);
+    EXPECT_THAT(answer.errors, HasSubstr("x.h5: No space left on device"));
+    EXPECT_TRUE(fs::is_empty(bench / "ws"));
+}
+
 TEST_F(Disk, AFolderWithoutTheRightToWriteCanStillBeRead) {
     finish_a_bystander();
     set_writable(bench / "ws", false);
