@@ -181,6 +181,7 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
 [[noreturn]] void report_refusal(const NotFinite& refusal, const TokenisedRows& training, store::RunRecord& record) {
     record.non_finite_step = refusal.step;
     std::vector<std::int64_t> numbers;
+    numbers.reserve(refusal.rows.size());
     for (const auto position : refusal.rows) {
         numbers.push_back(record.non_finite_rows.emplace_back(training.rows.at(position).row) + 1);
     }

@@ -29,7 +29,7 @@ TEST_F(Doctor, SaysWhyNoGpuIsInUse) {
         GTEST_SKIP() << "LibTorch for CUDA would try to use the mock driver";
     }
     const auto with_driver = [&](const std::string& error, const std::string& visible) {
-        return call("/usr/bin/env", {"LD_LIBRARY_PATH=" MOCK_DRIVER_FOLDER, "MOCK_DRIVER_ERROR=" + error,
+        return call("/usr/bin/env", {std::string("LD_LIBRARY_PATH=") + MOCK_DRIVER_FOLDER, "MOCK_DRIVER_ERROR=" + error,
                                      "CUDA_VISIBLE_DEVICES=" + visible, EIGENSCOPE_PROGRAM, "doctor"})
             .output;
     };

@@ -5,4 +5,5 @@ add_library(eigenscope_cpu_kernels STATIC adamw.cpp attention.cpp gelu.cpp instr
 eigenscope_defaults(eigenscope_cpu_kernels)
 target_link_libraries(eigenscope_cpu_kernels PRIVATE OpenMP::OpenMP_CXX)
 # These let comparisons and square roots be vectorised. Unlike -ffast-math, they keep NaN and infinity.
-target_compile_options(eigenscope_cpu_kernels PRIVATE -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math)
+target_compile_options(eigenscope_cpu_kernels PRIVATE -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math
+                                                      -mprefer-vector-width=512)
