@@ -132,7 +132,7 @@ TEST_F(Names, InAStudyReachNeitherAnotherFolderNorAShell) {
     const auto study = bench.write(shell + ".toml", text);
     const auto folder = bench / "a/b/c" / shell;
 
-    // The window starts its queue through a shell, which notes the exit status.
+    // Through the window, so that the names pass every program that starts another.
     const auto window = spawn(EIGENSCOPE_WINDOW, {EIGENSCOPE_PROGRAM, study, folder});
     await([&] { return exists(folder / "names.json"); });
     window.send(SIGKILL);

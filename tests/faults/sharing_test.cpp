@@ -21,6 +21,11 @@ TEST_F(Faults, TwoWindowsAndTwoQueuesTrainEachRunOnce) {
     for (const auto& answer : {finish(queues[0], "first"), finish(queues[1], "second")}) {
         EXPECT_EQ(answer.status, 0) << answer.errors;
     }
+    // Each window notes how its own queue ended.
+    await([&] {
+        return std::ranges::all_of(files_under(bench / "ws/logs"),
+                                   [](const auto& log) { return log.second.find("exit status") != std::string::npos; });
+    });
     for (const auto& window : windows) {
         EXPECT_FALSE(window.poll());
         window.send(SIGKILL);

@@ -18,8 +18,8 @@ using Lanes = std::integral_constant<int, Count>;
 
 // Flattening compiles all that a kernel calls for the same instructions.
 template <typename Kernel>
-[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] void
-run_avx512(const Kernel& kernel, std::int64_t task) {
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] void run_avx512(const Kernel& kernel,
+                                                                                        std::int64_t task) {
     kernel(task, Lanes<16>());
 }
 
