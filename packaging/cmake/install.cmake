@@ -7,6 +7,8 @@ get_filename_component(libraries_folder ${LIBTORCH_torch} DIRECTORY)
 # They go on using the libraries that they were built with, wherever those lie.
 set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH ${libraries_folder})
 set_property(TARGET ${programs} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+# Otherwise CMake pads the build's search path with empty entries, which load libraries from the working folder.
+set_property(TARGET ${programs} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${programs})
 
 set(data ${CMAKE_INSTALL_DATADIR})

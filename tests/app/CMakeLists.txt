@@ -5,7 +5,7 @@ eigenscope_test(app
     REFERENCES workbench)
 add_library(mock_driver MODULE mock_driver.cpp)
 eigenscope_defaults(mock_driver)
-set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY mock_driver_folder)
 add_dependencies(app_tests eigenscope mock_driver)
 target_compile_definitions(app_tests PRIVATE
     EIGENSCOPE_PROGRAM="$<TARGET_FILE:eigenscope>"

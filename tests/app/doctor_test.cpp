@@ -38,5 +38,12 @@ TEST_F(Doctor, SaysWhyNoGpuIsInUse) {
     EXPECT_THAT(with_driver("803", "0"), HasSubstr("does not start (CUDA_ERROR_SYSTEM_DRIVER_MISMATCH)"));
 }
 
+TEST_F(Doctor, LoadsNoLibraryFromTheWorkingFolder) {
+    const auto answer =
+        call("/usr/bin/env", {"-C", MOCK_DRIVER_FOLDER, "MOCK_DRIVER_ERROR=0", EIGENSCOPE_PROGRAM, "doctor"});
+    EXPECT_EQ(answer.status, 0) << answer.errors;
+    EXPECT_THAT(answer.output, testing::Not(HasSubstr("Mock GPU")));
+}
+
 } // namespace
 } // namespace eigenscope::test
