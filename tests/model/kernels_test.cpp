@@ -5,6 +5,7 @@
 #include "core/model/kernels/normalise.hpp"
 #include "core/model/weights.hpp"
 
+#include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/linspace.h>
@@ -27,6 +28,7 @@ constexpr std::int64_t token_count = 91;
 class Fused : public testing::TestWithParam<std::tuple<cpu::Instructions, at::ScalarType>> {
 protected:
     void SetUp() override {
+        at::set_num_threads(3);
         if (instructions() > cpu::widest_instructions()) {
             GTEST_SKIP() << "this processor lacks " << cpu::name_of(instructions());
         }
