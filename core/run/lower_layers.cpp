@@ -35,52 +35,38 @@ bool has_spectrum(const Matrix& vectors, const std::vector<double>& stored) {
            std::abs(own.at(0) / stored.at(0) - 1) < 0.05;
 }
 
-std::vector<spec::Tokens> tokens_of(const store::Workspace& workspace, const store::RunRecord& run,
-                                    const std::vector<store::Row>& rows, const Progress& progress) {
-    std::vector<data::Example> examples(rows.size());
-    std::ranges::transform(rows, examples.begin(),
-                           [](const store::Row& row) { return data::Example{row.text, row.text_pair}; });
-    return text::Tokenizer(workspace.model_folder(run.configuration.model))
-        .encode_all(examples, spec::integer_of(run.configuration.training, "max_length"), progress);
-}
-
-store::SplitSnapshot with_lower_layers(const store::Workspace& workspace, const store::RunRecord& run,
-                                       const train::LoadedModel& model, int step, const std::string& split,
-                                       const Progress& progress) {
+store::SplitSnapshot with_lower_layers(const RowSource& source, const store::RunRecord& run,
+                                       const train::LoadedModel& model, int step, const std::string& split) {
     const store::RunConfiguration& settings = run.configuration;
-    store::SplitSnapshot snapshot =
-        store::read_snapshot(workspace.run(run.id).snapshot_path(step), split, store::SnapshotParts::without_vectors);
-    const std::vector<store::Row> rows = workspace.read_rows(settings.task.splits.at(split).rows);
-    std::vector<store::Row> probe_rows(snapshot.probe.size());
+    store::SplitSnapshot snapshot = store::read_snapshot(source.workspace.run(run.id).snapshot_path(step), split,
+                                                         store::SnapshotParts::without_vectors);
+    const store::Split& stored = settings.task.splits.at(split);
+    const TokenisedRows rows = source.tokenise(stored.rows, stored.label_names);
+    std::vector<spec::Tokens> probe_rows(snapshot.probe.size());
     std::ranges::transform(snapshot.probe, probe_rows.begin(),
-                           [&](std::int64_t position) { return rows.at(snapshot.index.at(position)); });
+                           [&](std::int64_t position) { return rows.tokens.at(snapshot.index.at(position)); });
     std::vector<int> layers(settings.model.layers);
     std::iota(layers.begin(), layers.end(), 0);
-    snapshot.layers = model.encode(tokens_of(workspace, run, probe_rows, progress), layers, progress).layers;
+    snapshot.layers = model.encode(probe_rows, layers, source.progress).layers;
     if (!has_spectrum(snapshot.layers.at(settings.model.layers).mean, snapshot.mean_spectra.back().gram)) {
         throw InputError("the weights of step {} have changed since the run {} was made", step, run.id);
     }
     return snapshot;
 }
 
-store::SplitSnapshot training_snapshot(const store::Workspace& workspace, const store::RunRecord& run,
-                                       const train::LoadedModel& model, int step, const Progress& progress) {
+store::SplitSnapshot training_snapshot(const RowSource& source, const store::RunRecord& run,
+                                       const train::LoadedModel& model, int step) {
     constexpr std::size_t most_rows = 5000;
     const store::TaskSettings& task = run.configuration.task;
-    store::Split split = task.splits.at("eval");
-    split.probe_rows = spec::integer_of(run.configuration.storage, "probe_rows");
-    TokenisedRows rows{.rows = workspace.read_rows(task.train)};
-    if (rows.rows.empty()) {
+    if (task.train.count == 0) {
         throw InputError("the run {} has no training rows", run.id);
     }
-    rows.tokens = tokens_of(workspace, run, rows.rows, progress);
-    for (const store::Row& row : rows.rows) {
-        const auto label = std::ranges::find(split.label_names, row.label);
-        rows.labels.push_back(label == split.label_names.end() ? -1 : label - split.label_names.begin());
-    }
-    store::SplitSnapshot snapshot =
-        encode_split(model, run.configuration.model.layers, split, rows,
-                     rows.rows.size() <= most_rows ? Coverage::all_rows : Coverage::probe_rows, nullptr, progress);
+    store::Split split = task.splits.at("eval");
+    split.probe_rows = spec::integer_of(run.configuration.storage, "probe_rows");
+    const TokenisedRows rows = source.tokenise(task.train, split.label_names);
+    store::SplitSnapshot snapshot = encode_split(
+        model, run.configuration.model.layers, split, rows,
+        rows.rows.size() <= most_rows ? Coverage::all_rows : Coverage::probe_rows, nullptr, source.progress);
     if (step == 0 && (!task.keeps_head || run.configuration.imported)) {
         snapshot.set.logits = {};
     }
@@ -101,11 +87,12 @@ void write_lower_layers(const std::filesystem::path& run_folder, int step, const
     const store::Workspace workspace = store::Workspace::of_run(run_folder);
     const store::RunRecord run = store::RunFolder(run_folder).read();
     const auto model = model_at_step(workspace, run, step);
+    const text::Tokenizer tokenizer(workspace.model_folder(run.configuration.model));
+    const RowSource source{workspace, run.configuration, tokenizer, progress};
     // For the training rows, the evaluation rows only show that the weights are still the snapshot's.
-    store::SplitSnapshot snapshot =
-        with_lower_layers(workspace, run, *model, step, split == "train" ? "eval" : split, progress);
+    store::SplitSnapshot snapshot = with_lower_layers(source, run, *model, step, split == "train" ? "eval" : split);
     if (split == "train") {
-        snapshot = training_snapshot(workspace, run, *model, step, progress);
+        snapshot = training_snapshot(source, run, *model, step);
     }
     snapshot.layers.erase(run.configuration.model.layers);
     store::write_snapshot(out, step, {{split, snapshot}});

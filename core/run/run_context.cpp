@@ -8,12 +8,7 @@
 
 namespace eigenscope::run {
 
-RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-                       Pulse& run_pulse)
-    : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
-      pulse(run_pulse), tokenizer(workspace.model_folder(configuration.model)) {}
-
-TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
+TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
     TokenisedRows tokenised{.rows = workspace.read_rows(rows)};
     if (hub::sha256(store::rows_identity(tokenised.rows)) != rows.hash) {
         throw InputError("{} has changed since the study was launched. Delete it and run the study again",
@@ -29,9 +24,17 @@ TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector
         tokenised.labels.push_back(static_cast<int>(label - label_names.begin()));
         examples.push_back({row.text, row.text_pair});
     }
-    tokenised.tokens =
-        tokenizer.encode_all(examples, spec::integer_of(configuration.training, "max_length"), pulse.progress());
+    tokenised.tokens = tokenizer.encode_all(examples, spec::integer_of(configuration.training, "max_length"), progress);
     return tokenised;
+}
+
+RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
+                       Pulse& run_pulse)
+    : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
+      pulse(run_pulse), tokenizer(workspace.model_folder(configuration.model)) {}
+
+TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
+    return RowSource{workspace, configuration, tokenizer, pulse.progress()}.tokenise(rows, label_names);
 }
 
 void RunContext::check_weights() const {

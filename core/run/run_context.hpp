@@ -15,6 +15,17 @@ struct TokenisedRows {
     std::vector<int> labels;
 };
 
+/// A run's rows, for its engine or for any later reader.
+struct RowSource {
+    const store::Workspace& workspace;
+    const store::RunConfiguration& configuration;
+    const text::Tokenizer& tokenizer;
+    const Progress& progress;
+
+    /// Throws InputError if the stored rows are not those that the run was planned with.
+    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const;
+};
+
 /// What every part of a running run needs. Its holder has the run's lock.
 struct RunContext {
     RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run, Pulse& run_pulse);
