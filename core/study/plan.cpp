@@ -41,6 +41,29 @@ void check_study(const StudyFile& study) {
     }
 }
 
+void check_tasks_of_methods(const StudyFile& study) {
+    std::vector<std::string> names;
+    for (const auto& task : study.tasks) {
+        if (task.fine_tune) {
+            names.push_back(task.name);
+        }
+    }
+    for (const auto& method : study.methods) {
+        for (const auto& name : method.tasks) {
+            if (std::ranges::count(names, name) == 0) {
+                throw InputError("method {}: {}", method.name, unknown_name_message("fine-tuning task", name, names));
+            }
+        }
+    }
+    for (const auto& task : study.tasks) {
+        const auto runs = [&](const MethodEntry& method) { return method.runs_on(task); };
+        if (task.fine_tune && study.imports.empty() && std::ranges::none_of(study.methods, runs)) {
+            throw InputError("no method has '{}' among its tasks; add it to one, or give it fine_tune = false",
+                             task.name);
+        }
+    }
+}
+
 /// The one setup that an import belongs to.
 const Setup& setup_of(const Plan& plan, const std::vector<Setup>& setups, const ImportEntry& entry) {
     if (entry.path.empty() || entry.method.empty() || !entry.seed) {
@@ -110,6 +133,9 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
     }
     for (const auto& setup : setups) {
         for (const auto& method : plan.study.methods) {
+            if (!method.runs_on(setup.task.entry)) {
+                continue;
+            }
             concerning(fmt::format("method {} on {} with {}", method.name, setup.task.entry.name,
                                    plan.study.models[setup.model]),
                        [&] { add_method(plan, setup, method, progress); });
@@ -166,6 +192,7 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
         plan.study.seeds = {1};
     }
     check_study(plan.study);
+    check_tasks_of_methods(plan.study);
     slurm::check_settings(study);
     plan.storage = concerning("[storage]", [&] { return spec::resolve(spec::storage_parameters(), study.storage); });
 

@@ -3,6 +3,7 @@
 #include "core/data/reader.hpp"
 #include "core/spec/parameter.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -60,9 +61,13 @@ struct MethodEntry {
     std::string name;
     /// Its name in tables and legends, if not the method's own.
     std::string title;
+    /// The tasks that it runs on; empty for all.
+    std::vector<std::string> tasks;
     std::optional<std::vector<std::string>> select;
     /// The method's parameters, and any [training] keys that it overrides.
     Grid values;
+
+    bool runs_on(const TaskEntry& task) const { return tasks.empty() || std::ranges::count(tasks, task.name) > 0; }
 };
 
 /// [[import]]: a Hugging Face Trainer's output folder.

@@ -50,6 +50,7 @@ template <typename Table, typename Method>
 void method_keys(Table& table, Method& method) {
     table.key("name", method.name);
     table.key("title", method.title);
+    table.key("tasks", method.tasks);
     table.key("select", method.select);
 }
 

@@ -46,10 +46,10 @@ bool same_values(const MethodEntry& first, const MethodEntry& second, const std:
            (!first.values.contains(key) || first.values.at(key) == second.values.at(key));
 }
 
-/// Whether the key tells this entry from another of the same method, title and debiasing.
-bool distinguishes(const StudyFile& study, const MethodEntry& method, const std::string& key) {
+/// Whether the key tells this entry from another of the same method, title and debiasing on the task.
+bool distinguishes(const StudyFile& study, const TaskEntry& task, const MethodEntry& method, const std::string& key) {
     return method.values.contains(key) && std::ranges::any_of(study.methods, [&](const MethodEntry& other) {
-               return other.name == method.name && other.title == method.title &&
+               return other.name == method.name && other.title == method.title && other.runs_on(task) &&
                       same_values(other, method, "debias") && !same_values(other, method, key);
            });
 }
@@ -141,7 +141,7 @@ std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, 
         }
         if (values.size() > 1 && has_holdout && !is_compared && (!select || std::ranges::count(*select, key) > 0)) {
             chosen_keys.push_back(key);
-        } else if (values.size() > 1 || distinguishes(study, method, key)) {
+        } else if (values.size() > 1 || distinguishes(study, task, method, key)) {
             reported_keys.push_back(key);
             if (key != "learning_rate") {
                 family_keys.push_back(key);

@@ -77,6 +77,7 @@ shuffle = [true, false]
 [[method]]
 name = "repina-mlp"
 title = "Mine"
+tasks = "pets"
 select = ["lambda"]
 depth = 99
 lambda = "paper"

@@ -55,12 +55,15 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
             set_title(entry_.title.empty() ? method.title : entry_.title);
             return std::string();
         });
+    further->add({"tasks", "Only on the tasks", "Duplicate the method to give other tasks other settings", "all",
+                  std::nullopt, 2},
+                 entry_.tasks);
     further->add({"select", "Keys to choose",
                   "The grids that are chosen over on held-out rows; the others are reported. \"none\" reports all",
                   "as the study", std::nullopt, 2},
                  entry_.select);
     add_grid_fields(*further, spec::training_parameters, entry_.values, {.placeholder = "as the study"});
-    auto* more = new Disclosure(draft, "more_method", "More: title and training for this method");
+    auto* more = new Disclosure(draft, "more_method", "More: title, tasks and training for this method");
     more->add(further);
     body().add(more);
 }
