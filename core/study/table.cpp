@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <span>
 
 namespace eigenscope::study {
@@ -81,6 +82,35 @@ std::string joined(const std::vector<Item>& items, std::string_view separator, c
     return join(parts, separator);
 }
 
+/// The number of runs that every mean is of, or 0 if they differ.
+int shared_count(const Table& table) {
+    std::set<int> counts;
+    for (const auto& row : table.rows) {
+        std::ranges::transform(row, std::inserter(counts, counts.end()), &Cell::count);
+    }
+    counts.erase(0);
+    return counts.size() == 1 ? *counts.begin() : 0;
+}
+
+Table narrowed(Table table) {
+    const auto shared = std::ssize(table.shared_labels());
+    const int count = shared_count(table);
+    table.title = table.heading();
+    table.columns.erase(table.columns.begin(), table.columns.begin() + shared);
+    table.label_columns -= shared;
+    for (auto& row : table.rows) {
+        row.erase(row.begin(), row.begin() + shared);
+        for (auto& cell : row) {
+            cell.count = count > 0 ? 0 : cell.count;
+        }
+    }
+    if (count > 0) {
+        const Escapes no_brackets = {{", with the number of runs in brackets", ""}};
+        table.caption = fmt::format("{} Means are of {}.", escaped(table.caption, no_brackets), counted(count, "run"));
+    }
+    return table;
+}
+
 std::string latex_float(const Table& table, std::span<const std::vector<Cell>> rows, const std::string& caption) {
     const auto alignment =
         std::string(table.label_columns, 'l') + std::string(table.columns.size() - table.label_columns, 'r');
@@ -89,7 +119,7 @@ std::string latex_float(const Table& table, std::span<const std::vector<Cell>> r
         body += joined(row, " & ", latex_cell) + " \\\\\n";
     }
     return fmt::format(R"(\begin{{table*}}
-\centering\small
+\centering\small\setlength{{\tabcolsep}}{{4pt}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{}}}
 \toprule
@@ -115,6 +145,22 @@ std::string Cell::text() const {
     return fmt::format("{:.{}f}{}{}", value, decimals,
                        std::isnan(deviation) ? "" : fmt::format(" ± {:.{}f}", deviation, decimals),
                        count > 0 ? fmt::format(" ({})", count) : "");
+}
+
+std::vector<std::string> Table::shared_labels() const {
+    std::vector<std::string> labels;
+    for (std::size_t column = 0; column + 1 < label_columns && !rows.empty(); ++column) {
+        if (std::ranges::any_of(rows, [&](const auto& row) { return row[column].words != rows[0][column].words; })) {
+            break;
+        }
+        labels.push_back(rows[0][column].words);
+    }
+    return labels;
+}
+
+std::string Table::heading() const {
+    const auto labels = shared_labels();
+    return labels.empty() ? title : title + ": " + join(labels);
 }
 
 std::string csv_field(const std::string& words) {
@@ -159,7 +205,8 @@ std::string to_markdown(const Table& table) {
     return text + '\n';
 }
 
-std::string to_latex(const Table& table) {
+std::string to_latex(const Table& full) {
+    const Table table = narrowed(full);
     // A float cannot break over pages.
     constexpr std::size_t rows_a_page = 48;
     std::string text = "% Needs \\usepackage{booktabs,graphicx}. It shrinks only if it is wider than the text.\n";

@@ -39,13 +39,19 @@ struct Table {
     std::size_t label_columns = 1;
     std::vector<std::vector<Cell>> rows;
     Topic topic = Topic::comparison;
+
+    /// The words of the leading label columns that are the same in every row. One label column always stays.
+    std::vector<std::string> shared_labels() const;
+    /// The title, followed by those.
+    std::string heading() const;
 };
 
 /// Unrounded, with columns for the deviation and count beside each column of means.
 std::string to_csv(const Table& table);
 std::string to_markdown(const Table& table);
-/// A table environment that needs the booktabs and graphicx packages.
-std::string to_latex(const Table& table);
+/// A table environment that needs the booktabs and graphicx packages. To save width, labels and counts that are the
+/// same throughout move to the caption.
+std::string to_latex(const Table& full);
 
 /// One CSV field that a spreadsheet takes as text, even where it starts like a formula.
 std::string csv_field(const std::string& words);

@@ -121,8 +121,22 @@ TEST(TableText, KeepsUsersWordsAsWords) {
                                {{.words = "none"}, {}}}};
     EXPECT_EQ(to_csv(table), "Method,Score,Score SD,Score n\n\"'=a|b_c & \"\"d\"\", 5%\",81.25,0.5,3\nnone,,,\n");
     EXPECT_THAT(to_markdown(table), HasSubstr(R"(| =a\|b\_c &amp; "d", 5% | **81.25 ± 0.50 (3)** |)"));
-    EXPECT_THAT(to_latex(table), HasSubstr(R"(=a\textbar{}b\_c \& "d", 5\% & $\mathbf{81.25}_{\pm 0.50}$)"));
-    EXPECT_THAT(to_latex(table), HasSubstr(R"(none & -- \\)"));
+    EXPECT_THAT(to_latex(table), HasSubstr(R"(=a\textbar{}b\_c \& "d", 5\% & $\mathbf{81.25}_{\pm 0.50}$ \\)"));
+}
+
+TEST(TableText, MovesWhatAllRowsShareToTheLatexCaption) {
+    Table table{.title = "Scores",
+                .caption = "Mean over seeds, with the number of runs in brackets.",
+                .columns = {"Task", "Method", "Score"},
+                .label_columns = 2,
+                .rows = {{{.words = "rte"}, {.words = "A"}, {.value = 60, .count = 3}},
+                         {{.words = "rte"}, {.words = "B"}, {.value = 70, .count = 3}}}};
+    EXPECT_THAT(to_latex(table), HasSubstr("{lr}\n\\toprule\nMethod & Score \\\\\n\\midrule\nA & $60.0$ \\\\\n"));
+    EXPECT_THAT(to_latex(table), HasSubstr("{Scores: rte. Mean over seeds. Means are of 3 runs.}"));
+
+    table.rows[1] = {{.words = "mrpc"}, {.words = "B"}, {.value = 70, .count = 2}};
+    EXPECT_THAT(to_latex(table), HasSubstr(R"(rte & A & $60.0$\,{\scriptsize(3)} \\)"));
+    EXPECT_THAT(to_latex(table), HasSubstr("{Scores. Mean over seeds, with the number of runs in brackets.}"));
 }
 
 } // namespace

@@ -53,12 +53,12 @@ study::Table measure_table(const Source& source, const PanelRecipe& at, const Pr
         return table;
     }
     const Place first = at.place(columns.front().runs.front(), columns.front().step);
-    table.caption = fmt::format(
-        "{} on the probe rows of {} ({}). Mean ± SD over seeds, with their number in brackets. A dash means that the "
-        "measure does not apply, or that its vectors were not stored.",
-        vectors_name(first), first.split,
-        rows_note(source.library->outline(first)->probe.size(),
-                  source.record(first.run).configuration.model.hidden_size));
+    table.caption = fmt::format("{} on the probe rows of {} ({}). Mean ± SD over seeds, with the number of runs in "
+                                "brackets. A dash means that the measure does not apply, or that its vectors were not "
+                                "stored.",
+                                vectors_name(first), first.split,
+                                rows_note(source.library->outline(first)->probe.size(),
+                                          source.record(first.run).configuration.model.hidden_size));
     if (source.record(first.run).provenance.contains("compared_with")) {
         table.caption += " The first file stands for the pre-trained model.";
     }

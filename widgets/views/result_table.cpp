@@ -108,17 +108,11 @@ void ResultTable::set_table(study::Table table, const std::vector<std::string>& 
         }
     }
     // A label that is the same in every row takes less room in the title. The last stays, to name the row.
-    std::vector<std::string> constants;
+    const std::size_t shared = table_.shared_labels().size();
     for (std::size_t column = 0; column < table_.columns.size(); ++column) {
-        const auto differs = [&](const auto& row) { return row[column].words != table_.rows[0][column].words; };
-        const bool constant = column == constants.size() && column + 1 < table_.label_columns && !table_.rows.empty() &&
-                              std::ranges::none_of(table_.rows, differs);
-        if (constant) {
-            constants.push_back(table_.rows[0][column].words);
-        }
-        cells_->setColumnHidden(column, constant);
+        cells_->setColumnHidden(column, column < shared);
     }
-    title_->setText(qt(constants.empty() ? table_.title : table_.title + ": " + join(constants)));
+    title_->setText(qt(table_.heading()));
     cells_->resizeColumnsToContents();
 }
 
