@@ -2,6 +2,8 @@
 
 #include "core/run/log.hpp"
 
+#include <fmt/format.h>
+
 #include <condition_variable>
 
 namespace eigenscope::run {
@@ -15,9 +17,11 @@ constexpr int listens_per_beat = 10;
 Pulse::Pulse(store::RunFolder folder, int step, const std::stop_token& interruption)
     : folder_(std::move(folder)), heartbeat_{.step = step, .activity = "Loading"} {
     progress_.stop = halt_.get_token();
-    progress_.on_advance = [this](std::string_view activity, std::uint64_t, std::uint64_t) {
+    progress_.on_advance = [this](std::string_view activity, std::uint64_t done, std::uint64_t total) {
+        // Encoding a large split can take an hour, in which no step is made.
+        auto text = total > 0 ? fmt::format("{} {}%", activity, 100 * done / total) : std::string(activity);
         const std::scoped_lock lock(mutex_);
-        heartbeat_.activity = activity;
+        heartbeat_.activity = std::move(text);
     };
     folder_.beat(heartbeat_);
     thread_ = std::jthread([this, interruption](const std::stop_token& ended) { beat_until(ended, interruption); });

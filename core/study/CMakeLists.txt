@@ -7,6 +7,7 @@ eigenscope_library(study
         engine_pool.cpp
         enrolment.cpp
         estimate.cpp
+        key_wording.cpp
         mirroring.cpp
         model_choice.cpp
         plan.cpp

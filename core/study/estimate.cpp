@@ -93,8 +93,11 @@ public:
         }
         const double weights = 4 * (block_weights(configuration.model) +
                                     static_cast<double>(model.config.vocabulary_size) * model.config.embedding_size);
-        weight_bytes_ += weights;
-        largest_weights_ = std::max(largest_weights_, weights);
+        // A checkpoint that is only scored is not copied.
+        if (run.total_steps > 0) {
+            weight_bytes_ += weights;
+            largest_weights_ = std::max(largest_weights_, weights);
+        }
     }
 
     double operations() const { return operations_; }

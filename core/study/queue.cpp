@@ -27,13 +27,13 @@ Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& c
     Reporter reporter(progress);
     while (true) {
         const auto runs = current();
-        reporter.update(runs, "Waiting for a free slot");
         bool has_room = true;
         for (const auto& run : runs) {
             if (run.status == Status::queued && has_room && !pool.has(run.id) && !pool.must_wait(run)) {
                 has_room = pool.try_start(run);
             }
         }
+        reporter.update(runs, pool.empty() ? "Waiting for a free slot" : "Starting");
         if (pool.empty() && !any_active(runs, wait_for_paused)) {
             return outcome_of(runs);
         }

@@ -75,7 +75,8 @@ void Reporter::update(const std::vector<RunRecord>& runs, std::string waiting) {
         total += run.total_steps;
         done += active || run.status == Status::paused ? run.step : run.total_steps;
         if (run.status == Status::running && running++ == 0) {
-            activity = fmt::format("{}: {}, step {} of {}", run_label(run), run.activity, run.step, run.total_steps);
+            activity = fmt::format("{}: {}", run_label(run), run.activity);
+            activity += run.total_steps == 0 ? "" : fmt::format(", step {} of {}", run.step, run.total_steps);
             activity += std::isnan(run.seconds_left) ? "" : ", " + duration_text(run.seconds_left) + " left";
         }
     }

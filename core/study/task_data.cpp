@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/labels.hpp"
 #include "core/study/context.hpp"
+#include "core/study/key_wording.hpp"
 
 #include <algorithm>
 
@@ -29,12 +30,22 @@ data::Dataset read_request(const FileRequest& request, const std::string& data_f
     return data::read_task_file(*request.known, path, request.columns, progress);
 }
 
+data::Dataset read_for_study(const FileRequest& request, const StudyFile& study, const Progress& progress) {
+    try {
+        auto dataset = read_request(request, study.data_folder, progress);
+        std::ranges::transform(dataset.notes, dataset.notes.begin(), with_study_keys);
+        return dataset;
+    } catch (const InputError& error) {
+        throw InputError("{}", with_study_keys(error.what()));
+    }
+}
+
 /// With no `label_names`, the file's own labels are the classes.
 std::shared_ptr<const LabelledData> read_labelled(const FileRequest& request, const StudyFile& study,
                                                   const std::vector<std::string>& label_names,
                                                   const Progress& progress) {
     const auto source = request.path.empty() ? request.known->name + ' ' + request.catalogue_split : request.path;
-    LabelledData labelled{.dataset = read_request(request, study.data_folder, progress)};
+    LabelledData labelled{.dataset = read_for_study(request, study, progress)};
     const auto& examples = labelled.dataset.examples;
     for (const auto& note : labelled.dataset.notes) {
         progress.note(fmt::format("{}: {}", std::filesystem::path(source).filename().string(), note));

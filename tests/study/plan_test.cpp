@@ -121,6 +121,32 @@ TEST_F(Planning, TellsTwoTablesOfOneMethodApart) {
                 HasSubstr("give it a title"));
 }
 
+TEST_F(Planning, GivesEachTaskItsOwnSettingsUnderOneName) {
+    const std::string topic = "[[task]]\nname = 'topic'\ntrain = 'topic-train.jsonl'\neval = 'topic-eval.jsonl'";
+    const std::string on_mood = "[[method]]\nname = 'wc'\ntasks = 'mood'\nlambda = 0.25\n";
+    const test::StudyParts parts{.task = topic,
+                                 .methods = on_mood + "[[method]]\nname = 'wc'\ntasks = ['topic']\nlambda = 2"};
+    std::vector<std::string> planned;
+    for (const auto& contest : plan_of(bench, parts).contests) {
+        const auto& settings = contest.candidates.front().prototype.configuration;
+        planned.push_back(fmt::format("{} {} {}", contest.series, settings.task.name,
+                                      spec::number_of(settings.parameters, "lambda")));
+    }
+    EXPECT_THAT(planned, ElementsAre("WC mood 0.25", "WC topic 2"));
+
+    EXPECT_THAT(error_of({.task = topic, .methods = on_mood}), HasSubstr("no method has 'topic' among its tasks"));
+    EXPECT_THAT(error_of({.methods = "[[method]]\nname = 'wc'\ntasks = 'mod'"}), HasSubstr("did you mean 'mood'"));
+}
+
+TEST_F(Planning, AdvisesKeysOfTheStudyRatherThanFlags) {
+    bench.write("eval.tsv", "Review\tStars\nso dull a film\tbad\na fine film\tgood\nso fine a plot\tgood\n");
+    const auto notes = plan_of(bench, test::StudyParts{}).notes;
+    EXPECT_THAT(notes, testing::Contains(HasSubstr(R"(label = "..." chooses another)")));
+    EXPECT_THAT(notes, testing::Each(testing::Not(HasSubstr("--"))));
+    bench.write("eval.tsv", "text\tlabel\nso dull\tbad\nfine\tgood\ttoo\nso fine\tgood\n");
+    EXPECT_THAT(error_of({}), testing::EndsWith("or set skip_bad_rows = true"));
+}
+
 TEST_F(Planning, NamesTheCauseOfBadInput) {
     EXPECT_THAT(error_of({.methods = "[[method]]\nname = 'repina-i'\nlayer = 5"}),
                 HasSubstr("layer = 5 is too large: the model has 2 layers"));
@@ -192,6 +218,16 @@ TEST_F(Planning, CountsRunsAndHoldsToTheDiskBudget) {
     EXPECT_EQ(estimate.obstacle, "");
     parts.methods += "\n[storage]\nbudget_gb = 1e-4";
     EXPECT_THAT(estimate_of(plan_of(bench, parts), bench / "none yet").obstacle, HasSubstr("more than its budget_gb"));
+}
+
+TEST_F(Planning, ReservesNoDiskForWeightsThatAreOnlyScored) {
+    const auto bytes_with = [&](const std::string& training) {
+        const test::StudyParts parts{.training = training + "\n[storage]\nvectors = false\nprobe_rows = 4"};
+        return estimate_of(plan_of(bench, parts), bench / "none yet").bytes;
+    };
+    const auto weights = std::filesystem::file_size(bench / "model/model.safetensors");
+    EXPECT_GT(bytes_with("epochs = 1"), weights);
+    EXPECT_LT(bytes_with("epochs = 0"), weights);
 }
 
 } // namespace
