@@ -5,3 +5,4 @@ eigenscope_test(study
     LINKS eigenscope_study
     REFERENCES inference workbench)
 set_target_properties(study_tests PROPERTIES UNITY_BUILD ON)
+target_compile_definitions(study_tests PRIVATE EIGENSCOPE_PUBLISHED_STUDIES="${PROJECT_SOURCE_DIR}/docs/published")

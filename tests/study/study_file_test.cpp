@@ -67,6 +67,7 @@ shuffle = false
 [[method]]
 name = "repina-i"
 title = "Mine"
+tasks = ["rte", "mrpc"]
 select = ["lambda"]
 epochs = 3
 lambda = "paper"
@@ -141,6 +142,17 @@ TEST(Templates, TheMainOneHasThePapersGrids) {
     EXPECT_THAT(repina.values.at("layer"), ElementsAre(spec::Value(5), spec::Value(10), spec::Value(20)));
     EXPECT_THAT(repina.values.at("lambda"),
                 ElementsAre(spec::Value(0.01), spec::Value(0.05), spec::Value(0.1), spec::Value(0.5)));
+}
+
+TEST(PublishedStudies, AllReadAndAreNamedAfterTheirFiles) {
+    int count = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(EIGENSCOPE_PUBLISHED_STUDIES)) {
+        if (entry.path().extension() == ".toml") {
+            EXPECT_EQ(read_study_file(entry.path()).name, entry.path().stem());
+            ++count;
+        }
+    }
+    EXPECT_GT(count, 0);
 }
 
 } // namespace
