@@ -51,7 +51,7 @@ store::History CommandLine::history_of(const store::RunRecord& run) const {
 }
 
 void CommandLine::await(const std::function<bool()>& condition) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+    const auto deadline = std::chrono::steady_clock::now() + patience;
     while (!condition()) {
         if (std::chrono::steady_clock::now() > deadline) {
             throw std::runtime_error("the awaited condition never came true");

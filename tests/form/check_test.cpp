@@ -162,7 +162,7 @@ TEST_F(Form, TheCheckerDropsTheAnswersOfASupersededRequest) {
         },
         Qt::SingleShotConnection);
     checker.request(request);
-    ASSERT_TRUE(QTest::qWaitFor([&] { return !answers.empty(); }, 60'000));
+    ASSERT_TRUE(QTest::qWaitFor([&] { return !answers.empty(); }, patience_ms));
     EXPECT_THAT(answers, testing::ElementsAre(StartsWith("10 runs")));
 }
 

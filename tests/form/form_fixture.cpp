@@ -10,8 +10,6 @@
 namespace eigenscope::test {
 namespace {
 
-constexpr int patience_ms = 60'000;
-
 std::string pet_rows(int first, int count) {
     std::string rows = "id\tsentence\tremark\tlabel\n";
     for (int id = first; id < first + count; ++id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -7,6 +8,14 @@
 #include <string_view>
 
 namespace eigenscope::test {
+
+/// How long a test waits before it takes something to hang. Sanitizers slow the programs several times over.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr std::chrono::minutes patience{6};
+#else
+constexpr std::chrono::minutes patience{2};
+#endif
+constexpr int patience_ms = std::chrono::milliseconds(patience).count();
 
 /// A fresh folder that is removed with this object. Its name holds a space and non-Latin letters on purpose.
 class ScratchFolder {

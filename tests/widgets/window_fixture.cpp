@@ -16,8 +16,6 @@
 namespace eigenscope::test {
 namespace {
 
-constexpr int patience_ms = 60'000;
-
 QPoint in_window(QWidget& widget, QPointF place) {
     return widget.mapTo(widget.window(), place).toPoint();
 }
