@@ -12,15 +12,34 @@ namespace {
 using store::RunRecord;
 using store::Status;
 
-std::string run_label(const RunRecord& run) {
-    // A run whose run.json cannot be read has no method.
-    return run.method.empty()
-               ? run.id
-               : fmt::format("{} ({} on {}, seed {})", run.id, run.method, run.configuration.task.name, run.seed);
+/// The settings that tell `run` from others of its method and task, as ", lambda 0.1".
+std::string grid_point(const RunRecord& run, const std::vector<RunRecord>& runs) {
+    std::string text;
+    for (const auto group : {&store::RunConfiguration::parameters, &store::RunConfiguration::training}) {
+        for (const auto& setting : run.configuration.*group) {
+            const auto differs = [&](const RunRecord& other) {
+                const auto& values = other.configuration.*group;
+                const auto found = values.find(setting.first);
+                return other.method == run.method && other.configuration.task.name == run.configuration.task.name &&
+                       found != values.end() && found->second != setting.second;
+            };
+            if (std::ranges::any_of(runs, differs)) {
+                text += fmt::format(", {} {}", setting.first, spec::value_text(setting.second));
+            }
+        }
+    }
+    return text;
 }
 
-std::string ending_text(const RunRecord& run) {
-    auto text = fmt::format("{} {}", store::status_name(run.status), run_label(run));
+std::string run_label(const RunRecord& run, const std::vector<RunRecord>& runs) {
+    // A run whose run.json cannot be read has no method.
+    return run.method.empty() ? run.id
+                              : fmt::format("{} ({} on {}{}, seed {})", run.id, run.method,
+                                            run.configuration.task.name, grid_point(run, runs), run.seed);
+}
+
+std::string ending_text(const RunRecord& run, const std::vector<RunRecord>& runs) {
+    auto text = fmt::format("{} {}", store::status_name(run.status), run_label(run, runs));
     const auto& metric = run.configuration.task.metric;
     if (const double score = run.score("eval", metric); run.status == Status::finished && !std::isnan(score)) {
         text +=
@@ -67,15 +86,18 @@ void Reporter::update(const std::vector<RunRecord>& runs, std::string waiting) {
         const auto first_seen = run.status == Status::error ? Status::queued : run.status;
         const auto previous = std::exchange(statuses_.try_emplace(run.id, first_seen).first->second, run.status);
         if (!active && previous != run.status) {
-            progress_.note(ending_text(run));
+            // A chosen run finishes a second time once it has been probed.
+            if (const auto text = ending_text(run, runs); run.status != Status::finished || said_.insert(text).second) {
+                progress_.note(text);
+            }
         }
-        if (run.single_class && warned_.insert(run.id).second) {
-            progress_.note(run_label(run) + " predicts a single class");
+        if (run.single_class && said_.insert(run.id).second) {
+            progress_.note(run_label(run, runs) + " predicts a single class");
         }
         total += run.total_steps;
         done += active || run.status == Status::paused ? run.step : run.total_steps;
         if (run.status == Status::running && running++ == 0) {
-            activity = fmt::format("{}: {}", run_label(run), run.activity);
+            activity = fmt::format("{}: {}", run_label(run, runs), run.activity);
             activity += run.total_steps == 0 ? "" : fmt::format(", step {} of {}", run.step, run.total_steps);
             activity += std::isnan(run.seconds_left) ? "" : ", " + duration_text(run.seconds_left) + " left";
         }

@@ -32,7 +32,8 @@ public:
 private:
     const Progress& progress_;
     std::map<std::string, store::Status> statuses_;
-    std::set<std::string> warned_;
+    /// Notes that are given only once.
+    std::set<std::string> said_;
 };
 
 } // namespace eigenscope::study

@@ -1,7 +1,8 @@
 eigenscope_reference(workbench)
 eigenscope_reference(inference)
 eigenscope_test(study
-    SOURCES challenge_test.cpp inference_test.cpp plan_test.cpp results_test.cpp schedule_test.cpp study_file_test.cpp
+    SOURCES challenge_test.cpp inference_test.cpp plan_test.cpp reporter_test.cpp results_test.cpp schedule_test.cpp
+            study_file_test.cpp
     LINKS eigenscope_study
     REFERENCES inference workbench)
 set_target_properties(study_tests PROPERTIES UNITY_BUILD ON)
