@@ -185,7 +185,6 @@ TEST_F(Maps, RowsColoursAndFiltersAgreeWithTheSnapshot) {
     std::ranges::transform(training, flipped.begin(), [](const auto& row) { return row.true_label.has_value(); });
     ASSERT_THAT(flipped, testing::Contains(1));
     EXPECT_EQ(panel("maps_1").scatter.groups, flipped);
-    wait_until([&] { return at<QComboBox>("filter_examples").findText("Flipped labels") >= 0; });
     pick(at("filter_examples"), "Flipped labels");
     wait_for_listed(std::ranges::count(flipped, 1));
 }

@@ -143,8 +143,9 @@ void Window::type(QWidget& field, const std::string& text) {
 
 void Window::pick(QWidget& chooser, const QString& title) {
     auto& box = dynamic_cast<QComboBox&>(chooser);
+    // Some choices are offered only once every pane's rows have been read.
+    ASSERT_TRUE(QTest::qWaitFor([&] { return box.findText(title) >= 0; }, patience_ms)) << title.toStdString();
     const int wanted = box.findText(title);
-    ASSERT_GE(wanted, 0) << title.toStdString();
     for (int presses = 0; presses < box.count() && box.currentIndex() != wanted; ++presses) {
         QTest::keyClick(&box, box.currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
     }
