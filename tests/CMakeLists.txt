@@ -5,9 +5,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(reference_folder ${PROJECT_BINARY_DIR}/reference)
 add_custom_target(tests)
 
+set(test_seconds 600)
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=")
-    configure_file(support/sanitizers/CTestCustom.cmake.in ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY)
+    set(test_seconds 1800)
 endif()
+
+add_subdirectory(support/sanitizers)
 
 add_library(test_support STATIC support/fixtures.cpp)
 eigenscope_defaults(test_support)
@@ -52,7 +55,7 @@ function(eigenscope_test name)
     endforeach()
     add_dependencies(tests ${target})
     gtest_discover_tests(${target} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
-                         PROPERTIES TIMEOUT 600)
+                         PROPERTIES TIMEOUT ${test_seconds})
 endfunction()
 
 foreach(folder IN ITEMS base spec analysis store data text hub model train study form widgets app cluster faults bench fuzz)
