@@ -26,8 +26,8 @@ TEST(Reporting, NamesAGridPointAndSaysOnceThatARunFinished) {
         runs[0].status = runs[2].status = status;
         reporter.update(runs, "");
     }
-    EXPECT_THAT(notes, testing::ElementsAre("finished a (da on mood, lambda 0.5, seed 1)",
-                                            "finished c (r3f on mood, seed 1)"));
+    EXPECT_THAT(
+        notes, testing::ElementsAre("finished a (da on mood, lambda 0.5, seed 1)", "finished c (r3f on mood, seed 1)"));
 }
 
 } // namespace
