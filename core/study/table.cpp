@@ -63,11 +63,17 @@ std::string unrounded(double number) {
     return std::isnan(number) ? "" : fmt::format("{}", number);
 }
 
+/// The value as it is shown, with no sign on one that rounds to zero.
+std::string rounded_text(const Cell& cell) {
+    const auto text = fmt::format("{:.{}f}", cell.value, cell.decimals);
+    return text.starts_with('-') && text.find_first_not_of("-0.") == std::string::npos ? text.substr(1) : text;
+}
+
 std::string latex_cell(const Cell& cell) {
     if (!cell.words.empty() || std::isnan(cell.value)) {
         return latex_text(cell.text());
     }
-    auto text = fmt::format("{:.{}f}", cell.value, cell.decimals);
+    auto text = rounded_text(cell);
     text = cell.best ? R"(\mathbf{)" + text + '}' : text;
     if (!std::isnan(cell.deviation)) {
         text += fmt::format(R"(_{{\pm {:.{}f}}})", cell.deviation, cell.decimals);
@@ -142,7 +148,7 @@ std::string Cell::text() const {
     if (std::isnan(value)) {
         return "–";
     }
-    return fmt::format("{:.{}f}{}{}", value, decimals,
+    return fmt::format("{}{}{}", rounded_text(*this),
                        std::isnan(deviation) ? "" : fmt::format(" ± {:.{}f}", deviation, decimals),
                        count > 0 ? fmt::format(" ({})", count) : "");
 }

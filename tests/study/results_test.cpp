@@ -124,6 +124,12 @@ TEST(TableText, KeepsUsersWordsAsWords) {
     EXPECT_THAT(to_latex(table), HasSubstr(R"(=a\textbar{}b\_c \& "d", 5\% & $\mathbf{81.25}_{\pm 0.50}$ \\)"));
 }
 
+TEST(TableText, PutsNoSignOnAValueThatRoundsToZero) {
+    EXPECT_EQ(Cell{.value = -0.04}.text(), "0.0");
+    EXPECT_EQ(Cell{.value = -0.06}.text(), "-0.1");
+    EXPECT_THAT(to_latex({.columns = {"Gain"}, .rows = {{{.value = -0.04}}}}), HasSubstr("$0.0$"));
+}
+
 TEST(TableText, MovesWhatAllRowsShareToTheLatexCaption) {
     Table table{.title = "Scores",
                 .caption = "Mean over seeds, with the number of runs in brackets.",
