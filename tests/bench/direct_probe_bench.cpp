@@ -4,8 +4,7 @@
 #include "core/analysis/direct_probe.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
-
-#include <sys/resource.h>
+#include "tests/bench/peak_memory.hpp"
 
 #include <chrono>
 #include <cmath>
@@ -49,11 +48,8 @@ void measure(std::size_t rows, std::size_t dimensions, std::size_t classes, doub
         }
     };
     const auto probe = analysis::direct_probe(points, labels, {.on_advance = report});
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
     fmt::println("{} × {}: {} in {:.1f} s, with {} at the peak", rows, dimensions,
-                 counted(probe.clusters.size(), "cluster"), seconds(),
-                 bytes_text(static_cast<std::uint64_t>(usage.ru_maxrss) * 1024));
+                 counted(probe.clusters.size(), "cluster"), seconds(), bytes_text(peak_memory()));
 }
 
 } // namespace

@@ -5,9 +5,8 @@
 #include "core/data/reader.hpp"
 #include "core/hub/model.hpp"
 #include "core/text/tokenizer.hpp"
+#include "tests/bench/peak_memory.hpp"
 #include "tests/support/fixtures.hpp"
-
-#include <sys/resource.h>
 
 #include <chrono>
 #include <fstream>
@@ -28,12 +27,6 @@ void write_repeated(const std::string& sample, const std::filesystem::path& path
     for (std::size_t row = 0; row < mnli_rows; ++row) {
         file << lines.at(row % lines.size()) << '\n';
     }
-}
-
-std::uint64_t peak_memory() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 }
 
 void measure(const std::filesystem::path& file, const std::filesystem::path& model) {
