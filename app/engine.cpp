@@ -5,6 +5,7 @@
 #include "app/completion.hpp"
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
+#include "core/model/hardware.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/lower_layers.hpp"
 #include "core/run/model_source.hpp"
@@ -101,6 +102,7 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
 
 int main(int argument_count, char** argument_texts) {
     using namespace eigenscope::app;
+    eigenscope::model::keep_few_kernels();
     EngineArguments arguments;
     return run_program(argument_count, argument_texts, [&](CLI::App& program) {
         program.description("Eigenscope's engine; the eigenscope command starts it.");

@@ -7,6 +7,7 @@
 #include <ATen/cpu/Utils.h>
 #include <malloc.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 
@@ -45,6 +46,13 @@ void keep_freed_memory() {
     ::mallopt(M_MMAP_MAX, 0);
     ::mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
 #endif
+}
+
+void keep_few_kernels() {
+    // The second is the cache that LibTorch puts in front of oneDNN's.
+    for (const char* capacity : {"ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"}) {
+        ::setenv(capacity, "32", /*replace=*/0);
+    }
 }
 
 } // namespace eigenscope::model

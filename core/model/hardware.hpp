@@ -19,4 +19,9 @@ bool onednn_outruns_mkl();
 /// Stops the C library from handing freed tensors back to the system, whose pages each update would fault in again.
 void keep_freed_memory();
 
+/// oneDNN keeps a kernel for each of the last 1,024 shapes. Every packed batch has new ones, and their kernels pin
+/// gigabytes of freed heap, so this keeps one batch's worth. It sets variables of the environment that the user has
+/// not: call it before any thread starts.
+void keep_few_kernels();
+
 } // namespace eigenscope::model

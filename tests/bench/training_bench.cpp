@@ -1,11 +1,12 @@
 // Eigenscope's side of bench.py. Answers each JSON job on standard input with a line.
+#include "core/model/hardware.hpp"
 #include "core/spec/methods.hpp"
 #include "core/train/stopwatch.hpp"
 #include "core/train/trainer.hpp"
+#include "tests/bench/peak_memory.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include <fstream>
 #include <iostream>
 
 namespace {
@@ -19,16 +20,6 @@ std::vector<spec::Tokens> rows_of(const json& rows) {
         tokens.push_back({.ids = row.at("input_ids"), .type_ids = row.at("token_type_ids")});
     }
     return tokens;
-}
-
-/// Unlike getrusage, this does not count what the parent held when it started us.
-std::uint64_t peak_bytes() {
-    std::ifstream status("/proc/self/status");
-    std::uint64_t kilobytes = 0;
-    for (std::string word; status >> word && word != "VmHWM:";) {
-    }
-    status >> kilobytes;
-    return kilobytes * 1024;
 }
 
 train::Job job_of(const json& asked, const json& rows) {
@@ -102,10 +93,11 @@ json time_embedding(const json& asked) {
 } // namespace
 
 int main() try {
+    model::keep_few_kernels();
     for (std::string line; std::getline(std::cin, line);) {
         const auto asked = json::parse(line);
         auto measured = asked.at("method") == "embed" ? time_embedding(asked) : time_training(asked);
-        measured["peak_bytes"] = peak_bytes();
+        measured["peak_bytes"] = peak_memory();
         std::cout << measured << '\n' << std::flush;
     }
     return 0;
