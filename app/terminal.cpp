@@ -32,7 +32,10 @@ public:
         const double share = total > 0 ? std::min(1.0, static_cast<double>(done) / static_cast<double>(total)) : 0;
         const auto percentage = total > 0 ? fmt::format("{:3.0f}% ", 100 * share) : "";
         if (!interactive_) {
-            write(fmt::format("{}{}\n", percentage, activity));
+            if (auto line = fmt::format("{}{}\n", percentage, activity); line != logged_) {
+                write(line);
+                logged_ = std::move(line);
+            }
             return;
         }
         constexpr int cells = 24;
@@ -64,6 +67,8 @@ private:
     std::mutex mutex_;
     bool interactive_ = ::isatty(STDERR_FILENO) == 1;
     bool drawn_ = false;
+    /// The last line of progress that went to a file or pipe.
+    std::string logged_;
     Clock::time_point shown_at_ = Clock::now();
 };
 

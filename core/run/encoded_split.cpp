@@ -25,6 +25,15 @@ spec::Encoding encode_at(const train::LoadedModel& model, const TokenisedRows& r
     return model.encode(tokens, layers, progress);
 }
 
+/// Reports a pass as part of `total` rows, of which `earlier` were encoded before it.
+Progress as_part(const Progress& whole, std::size_t earlier, std::size_t total) {
+    Progress part = whole;
+    part.on_advance = [&whole, earlier, total](std::string_view activity, std::uint64_t done, std::uint64_t /*own*/) {
+        whole.advance(activity, earlier + done, total);
+    };
+    return part;
+}
+
 /// Puts an encoding's top layer and logits into the set's rows at `targets`.
 void place(const spec::Encoding& encoding, const Positions& targets, store::EmbeddingSet& set) {
     const auto copy = [&](const Matrix& source, Matrix& destination) {
@@ -77,12 +86,12 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
         snapshot.set.row.push_back(rows.rows[position].row);
     }
     // All layers of all rows would take gigabytes, so the rest get a pass of their own.
-    auto encoding = encode_at(model, rows, probe, counting<int>(top_layer), progress);
+    auto encoding = encode_at(model, rows, probe, counting<int>(top_layer), as_part(progress, 0, covered.size()));
     place(encoding, probe_in_set, snapshot.set);
     Positions rest;
     std::ranges::set_difference(covered, probe, std::back_inserter(rest));
     if (!rest.empty()) {
-        place(encode_at(model, rows, rest, {}, progress), rest, snapshot.set);
+        place(encode_at(model, rows, rest, {}, as_part(progress, probe.size(), covered.size())), rest, snapshot.set);
     }
 
     snapshot.centres = analysis::label_centres(snapshot.set.cls, snapshot.set.label, split.label_names.size());

@@ -19,6 +19,15 @@ void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, cons
     set.prediction = predictions_of(set.logits, task.splits.at(split));
 }
 
+/// A run has several splits, and a large one can take an hour.
+Progress naming_split(const Progress& unnamed, const std::string& split) {
+    Progress named = unnamed;
+    named.on_advance = [&unnamed, split](std::string_view activity, std::uint64_t done, std::uint64_t total) {
+        unnamed.advance(fmt::format("{} ({})", activity, split), done, total);
+    };
+    return named;
+}
+
 store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
                               const std::string& split, int step) {
     const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
@@ -90,7 +99,7 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     store::SplitSnapshot snapshot;
     if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
         snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, nullptr,
-                                context_.pulse.progress());
+                                naming_split(context_.pulse.progress(), name));
         if (!has_own_head) {
             snapshot.set.logits = {};
         }
@@ -118,7 +127,7 @@ store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int ste
     store::Snapshot snapshot;
     for (const auto& [name, split] : task.splits) {
         snapshot[name] = encode_split(model, context_.configuration.model.layers, split, rows_.at(name), coverage,
-                                      &pretrained_.at(name), context_.pulse.progress());
+                                      &pretrained_.at(name), naming_split(context_.pulse.progress(), name));
         name_logits(snapshot[name].set, task, name);
     }
     // The last thing that can be cancelled, so that a step's events are written together or not at all.
@@ -172,7 +181,7 @@ void Recorder::record_split(const train::LoadedModel& model, const std::string& 
         record.scores_from_mean[name] = scores_of(set.label, predictions_of(model.head_logits(set.mean), split), split);
     }
     if (task.direct_probe && name != "holdout") {
-        record.clusters[name] = clusters_of(set, context_.pulse.progress());
+        record.clusters[name] = clusters_of(set, naming_split(context_.pulse.progress(), name));
     }
 }
 
