@@ -47,6 +47,12 @@ TEST(Figures, TicksAreRound) {
     EXPECT_THAT(tick_labels({.log = true}, {0.5, 4.2}), ElementsAre("10", "100", "1000", "10k"));
 }
 
+TEST(Figures, NoSeriesIsFaintOnPaper) {
+    for (int colour = 0; colour < 8; ++colour) {
+        EXPECT_LT(qGray(paper_look(40, true).colour({.colour = colour}).rgb()), 180) << colour;
+    }
+}
+
 TEST(Figures, LinesLieOnTheirDataAndLeaveGaps) {
     const Panel panel = curve_panel({0, 4, NAN, 4, 2});
     EXPECT_TRUE(is_painted_at(panel, 0.5, 2));

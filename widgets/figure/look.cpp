@@ -11,9 +11,11 @@
 namespace eigenscope::widgets {
 namespace {
 
+constexpr QRgb blue = 0x0072B2;
+constexpr QRgb yellow = 0xF0E442;
 /// Okabe and Ito's colours, those that are easiest to tell apart on white first.
-constexpr std::array<QRgb, 8> category_colours{0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7,
-                                               0xD55E00, 0x56B4E9, 0xF0E442, 0x999999};
+constexpr std::array<QRgb, 8> category_colours{blue,     0xE69F00, 0x009E73, 0xCC79A7,
+                                               0xD55E00, 0x56B4E9, yellow,   0x999999};
 constexpr std::array<QRgb, 9> viridis{0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C,
                                       0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725};
 constexpr std::array<QRgb, 9> pink_green{0xC51B7D, 0xDE77AE, 0xF1B6DA, 0xFDE0EF, 0xF7F7F7,
@@ -43,11 +45,15 @@ QColor Look::colour(const Key& key) const {
     if (key.colour == Key::backdrop) {
         return blend(ink, background, 0.62);
     }
-    if (key.colour >= 0 && key.colour % category_colours.size() == 0 && background.lightness() < 128) {
-        // The only one that is too dark for a dark theme.
-        return QColor(category_colours[0]).lighter(125);
+    if (key.colour < 0) {
+        return muted;
     }
-    return key.colour < 0 ? muted : QColor(category_colours[key.colour % category_colours.size()]);
+    // The blue is too dark for a dark theme, and the yellow too faint for a line on white.
+    const QRgb chosen = category_colours[key.colour % category_colours.size()];
+    if (background.lightness() < 128) {
+        return chosen == blue ? QColor(chosen).lighter(125) : QColor(chosen);
+    }
+    return chosen == yellow ? QColor(chosen).darker(125) : QColor(chosen);
 }
 
 QPen Look::pen(const Key& key) const {

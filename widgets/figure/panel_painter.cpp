@@ -26,6 +26,15 @@ void paint_label(QPainter& painter, const QRectF& box, std::string_view text) {
     painter.restore();
 }
 
+/// Makes "ag_news (macro F1)" wrap before its bracket and not inside it, if the bracket fits in `width`.
+QString with_whole_bracket(const QString& label, const QFont& font, double width) {
+    const qsizetype opening = label.lastIndexOf('(');
+    if (opening < 0 || QFontMetricsF(font).horizontalAdvance(label.mid(opening)) > width) {
+        return label;
+    }
+    return label.left(opening) + label.mid(opening).replace(' ', QChar::Nbsp);
+}
+
 /// Reading upwards, about `centre`.
 void paint_turned_label(QPainter& painter, QPointF centre, double length, std::string_view text) {
     painter.save();
@@ -62,7 +71,8 @@ void paint_ticks(QPainter& painter, const Panel& panel, const Frame& frame, cons
         const double x = frame.to_canvas(tick.position, 0).x();
         paint_rule(painter, {x, area.bottom()}, {x, area.bottom() + 0.25 * em}, look.muted, look);
         painter.drawText(QRectF(x - width / 2, area.bottom() + 0.3 * em, width, 2.5 * em),
-                         Qt::AlignHCenter | Qt::AlignTop | Qt::TextWordWrap, qt(tick.label));
+                         Qt::AlignHCenter | Qt::AlignTop | Qt::TextWordWrap,
+                         with_whole_bracket(qt(tick.label), look.font, width));
     }
 }
 
