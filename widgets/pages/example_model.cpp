@@ -157,6 +157,9 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation == Qt::Horizontal && role == Qt::ToolTipRole && section == row_column) {
+        return "The example's place among the rows of its file, counted from 0, as in the stored embeddings";
+    }
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
         return {};
     }
