@@ -11,6 +11,15 @@ from tiny_models import layer_states, padded, pool
 from torch import nn
 
 
+def debiased_loss(logits, labels, bias, settings):
+    """`bias` holds the bias-only model's log-probabilities for the same rows."""
+    if settings["debias"] == "poe":
+        return F.cross_entropy(logits.log_softmax(1) + bias, labels)
+    weights = 1 - bias.exp()[torch.arange(len(labels)), labels]
+    total = (weights * F.cross_entropy(logits, labels, reduction="none")).sum()
+    return total / (len(labels) if settings.get("debias_scale") == "batch" else weights.sum())
+
+
 class Std(nn.Module):
     """Stays in evaluation mode, which turns dropout off."""
 
@@ -27,11 +36,7 @@ class Std(nn.Module):
         if "debias" not in settings:
             return F.cross_entropy(logits, labels)
         bias = torch.tensor(self.case["bias"])[self.first_row() :][: len(labels)]
-        if settings["debias"] == "poe":
-            return F.cross_entropy(logits.log_softmax(1) + bias, labels)
-        weights = 1 - bias.exp()[torch.arange(len(labels)), labels]
-        total = (weights * F.cross_entropy(logits, labels, reduction="none")).sum()
-        return total / (len(labels) if settings.get("debias_scale") == "batch" else weights.sum())
+        return debiased_loss(logits, labels, bias, settings)
 
     def penalty(self, inputs, labels, output):
         return torch.zeros(())
