@@ -8,6 +8,7 @@ eigenscope_library(widgets
         figure/chart_layer.cpp
         figure/export.cpp
         figure/frame.cpp
+        figure/labels.cpp
         figure/legend.cpp
         figure/look.cpp
         figure/page_setup.cpp

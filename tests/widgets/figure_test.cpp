@@ -124,6 +124,20 @@ TEST(Figures, APdfIsOneColumnWideWithItsFontsEmbedded) {
     }
 }
 
+TEST(Figures, LongTitlesBreakAndKeepEveryWord) {
+    const auto titled_svg = [](std::string title) {
+        Panel panel = curve_panel({1, 2});
+        panel.title = std::move(title);
+        const auto shared = std::make_shared<Panel>(panel);
+        return encode_figure({.panels = {shared, shared}, .columns = 2}, {}, "svg");
+    };
+    EXPECT_THAT(titled_svg("Seed 1: 61.9%"), HasSubstr(">Seed 1: 61.9%</text>"));
+    EXPECT_THAT(titled_svg("REPINA-I (PoE), seed 1: evaluation 37.6%"),
+                testing::AllOf(HasSubstr(">REPINA-I (PoE), seed 1:</text>"), HasSubstr(">evaluation 37.6%</text>")));
+    EXPECT_THAT(titled_svg("Distance from the first weights in each block"),
+                testing::AllOf(HasSubstr(">Distance from the first</text>"), HasSubstr(">weights in each block</text>")));
+}
+
 TEST(Figures, TextStaysTextInSvg) {
     Panel panel = curve_panel({1, 2}, "<b>R&D</b>");
     panel.title = "</desc>";

@@ -122,7 +122,8 @@ Frame frame_of(const Panel& panel, const QRectF& bounds, const Look& look, const
     const double em = look.em();
     Frame frame{.area = bounds, .limits = zoom ? *zoom : data_limits(panel), .log_y = panel.y.log};
     const bool titled = look.paper && !panel.title.empty();
-    frame.area.adjust(0, titled ? 1.5 * em : 0.5 * em,
+    const double title_room = look.two_line_titles ? 2.7 * em : 1.5 * em;
+    frame.area.adjust(0, titled ? title_room : 0.5 * em,
                       panel.scale && look.colour_bars ? -colour_bar_room * em : -0.6 * em, 0);
     // t-SNE's coordinates mean nothing, so its axes have no labels and get no ticks.
     const bool bare = panel.kind == PanelKind::scatter && panel.x.label.empty();

@@ -22,6 +22,8 @@ struct Look {
     bool paper = false;
     /// False where a figure has one colour bar for all its panels.
     bool colour_bars = true;
+    /// True for all the panels of a figure on paper if one line would cut any title short.
+    bool two_line_titles = false;
 
     double em() const { return font.pixelSize(); }
     QColor colour(const Key& key) const;

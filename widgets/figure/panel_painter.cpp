@@ -1,5 +1,6 @@
 #include "widgets/figure/panel_painter.hpp"
 
+#include "widgets/figure/labels.hpp"
 #include "widgets/figure/legend.hpp"
 #include "widgets/figure/scatter_painter.hpp"
 #include "widgets/figure/series_painter.hpp"
@@ -12,36 +13,10 @@
 namespace eigenscope::widgets {
 namespace {
 
-void paint_label(QPainter& painter, const QRectF& box, std::string_view text) {
-    // A long label shrinks a little before it is cut.
-    QFont font = painter.font();
-    const int smallest = std::ceil(0.75 * font.pixelSize());
-    while (font.pixelSize() > smallest && QFontMetricsF(font).horizontalAdvance(qt(text)) > box.width() - 1) {
-        font.setPixelSize(font.pixelSize() - 1);
-    }
-    painter.save();
-    painter.setFont(font);
-    painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine,
-                     QFontMetricsF(font).elidedText(qt(text), Qt::ElideRight, box.width()));
-    painter.restore();
-}
-
-/// Makes "ag_news (macro F1)" wrap before its bracket and not inside it, if the bracket fits in `width`.
-QString with_whole_bracket(const QString& label, const QFont& font, double width) {
-    const qsizetype opening = label.lastIndexOf('(');
-    if (opening < 0 || QFontMetricsF(font).horizontalAdvance(label.mid(opening)) > width) {
-        return label;
-    }
-    return label.left(opening) + label.mid(opening).replace(' ', QChar::Nbsp);
-}
-
-/// Reading upwards, about `centre`.
-void paint_turned_label(QPainter& painter, QPointF centre, double length, std::string_view text) {
-    painter.save();
-    painter.translate(centre);
-    painter.rotate(-90);
-    paint_label(painter, {-length / 2, -length / 2, length, length}, text);
-    painter.restore();
+/// How wide a line can be that is centred on the data.
+double line_width(const QRectF& bounds, const Frame& frame) {
+    const double middle = frame.area.center().x();
+    return 2 * std::min(middle - bounds.left(), bounds.right() - middle);
 }
 
 /// On the screen, a line that lies on pixel centres stays sharp.
@@ -87,12 +62,14 @@ void paint_axes(QPainter& painter, const Panel& panel, const QRectF& bounds, con
         border.addRect(area);
         painter.strokePath(border, QPen(look.grid.darker(120), 0.0625 * em));
     }
-    const double reach = std::min(area.center().x() - bounds.left(), bounds.right() - area.center().x());
-    const auto line_at = [&](double top) { return QRectF(area.center().x() - reach, top, 2 * reach, 1.2 * em); };
+    const double width = line_width(bounds, frame);
+    const auto line_at = [&](double top) { return QRectF(area.center().x() - width / 2, top, width, 1.2 * em); };
     paint_label(painter, line_at(bounds.bottom() - 1.25 * em), panel.x.label);
     paint_turned_label(painter, {bounds.left() + 0.65 * em, area.center().y()}, 2 * (area.center().y() - bounds.top()),
                        panel.y.label);
-    if (look.paper) {
+    if (look.two_line_titles) {
+        paint_two_line_label(painter, line_at(bounds.top() + 1.3 * em), panel.title);
+    } else if (look.paper) {
         paint_label(painter, line_at(bounds.top() + 0.1 * em), panel.title);
     }
 }
@@ -226,11 +203,15 @@ void paint_figure(QPainter& painter, const Figure& figure, const QRectF& bounds,
     panel_look.colour_bars = !scale;
     const double width = bounds.width() - (scale ? (colour_bar_room - 0.6) * look.em() : 0);
     const QSizeF pitch((width + gap) / columns, (bounds.height() - legend.height() + gap) / std::max(rows, 1));
+    const QRectF first_cell(bounds.topLeft() + QPointF(0, legend.height()), pitch - QSizeF(gap, gap));
+    const auto title_fits = [&](const auto& panel) {
+        return label_fits(panel->title, look.font, line_width(first_cell, frame_of(*panel, first_cell, panel_look)));
+    };
+    panel_look.two_line_titles = look.paper && !std::ranges::all_of(figure.panels, title_fits);
     QRectF areas;
     for (int index = 0; index < count; ++index) {
         const int row = index / columns;
-        const QPointF corner(index % columns * pitch.width(), legend.height() + row * pitch.height());
-        const QRectF cell(bounds.topLeft() + corner, pitch - QSizeF(gap, gap));
+        const QRectF cell = first_cell.translated(index % columns * pitch.width(), row * pitch.height());
         const Frame frame = frame_of(*figure.panels[index], cell, panel_look);
         paint_panel(painter, *figure.panels[index], cell, frame, panel_look);
         areas |= frame.area;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QFont>
+#include <QRectF>
+#include <string_view>
+
+class QPainter;
+
+namespace eigenscope::widgets {
+
+/// Whether `paint_label` shows all of the text.
+bool label_fits(std::string_view text, const QFont& font, double width);
+
+/// One centred line in the painter's font. A long one shrinks a little before it is cut.
+void paint_label(QPainter& painter, const QRectF& box, std::string_view text);
+
+/// Reading upwards, about `centre`.
+void paint_turned_label(QPainter& painter, QPointF centre, double length, std::string_view text);
+
+/// Breaks after a colon, or else at the space nearest the middle. A title that needs no break takes the lower line.
+void paint_two_line_label(QPainter& painter, const QRectF& lower_line, std::string_view text);
+
+/// Makes "ag_news (macro F1)" wrap before its bracket and not inside it, if the bracket fits in `width`.
+QString with_whole_bracket(const QString& label, const QFont& font, double width);
+
+} // namespace eigenscope::widgets
