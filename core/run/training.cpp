@@ -97,6 +97,7 @@ public:
 
 private:
     void update() {
+        context_.pulse.progress().advance("Training", 0, 0);
         const auto start = Clock::now();
         const auto done = trainer_.update();
         // An update that is made again after a crash brings its note again.
