@@ -16,6 +16,7 @@ namespace {
 
 // Rough sustained speeds, in operations a second, for a workspace that has no runs to go by.
 constexpr double guessed_core_speed = 40e9;
+constexpr double guessed_bfloat16_core_speed = 160e9;
 constexpr double guessed_gpu_speed = 10e12;
 constexpr double startup_seconds = 3;
 constexpr std::size_t length_sample_rows = 200;
@@ -46,8 +47,11 @@ std::optional<double> measured_speed(const fs::path& workspace) {
 }
 
 double guessed_speed() {
-    return fs::exists("/proc/driver/nvidia/version") ? guessed_gpu_speed
-                                                     : guessed_core_speed * std::thread::hardware_concurrency();
+    if (fs::exists("/proc/driver/nvidia/version")) {
+        return guessed_gpu_speed;
+    }
+    const double core_speed = __builtin_cpu_supports("avx512bf16") ? guessed_bfloat16_core_speed : guessed_core_speed;
+    return core_speed * std::thread::hardware_concurrency();
 }
 
 std::uint64_t free_space(fs::path folder) {
