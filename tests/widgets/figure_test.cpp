@@ -134,8 +134,9 @@ TEST(Figures, LongTitlesBreakAndKeepEveryWord) {
     EXPECT_THAT(titled_svg("Seed 1: 61.9%"), HasSubstr(">Seed 1: 61.9%</text>"));
     EXPECT_THAT(titled_svg("REPINA-I (PoE), seed 1: evaluation 37.6%"),
                 testing::AllOf(HasSubstr(">REPINA-I (PoE), seed 1:</text>"), HasSubstr(">evaluation 37.6%</text>")));
-    EXPECT_THAT(titled_svg("Distance from the first weights in each block"),
-                testing::AllOf(HasSubstr(">Distance from the first</text>"), HasSubstr(">weights in each block</text>")));
+    EXPECT_THAT(
+        titled_svg("Distance from the first weights in each block"),
+        testing::AllOf(HasSubstr(">Distance from the first</text>"), HasSubstr(">weights in each block</text>")));
 }
 
 TEST(Figures, TextStaysTextInSvg) {

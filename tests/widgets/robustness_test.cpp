@@ -67,6 +67,15 @@ TEST_F(RobustnessTab, MapsEveryModelOnEverySet) {
     EXPECT_THAT(panel("challenge_0").title, testing::StartsWith("model, STD++: eval"));
     EXPECT_THAT(panel("challenge_3").title, testing::StartsWith("checkpoint-20, STD++: hard "));
     EXPECT_EQ(panel("challenge_3").scatter.points.size(), 30);
+
+    // Nothing was trained, so a curve over steps would be one point.
+    ASSERT_EQ(output_of(EIGENSCOPE_PROGRAM, {"report", workspace_path(), "--out", bench / "report"}).status, 0);
+    std::vector<std::string> files;
+    for (const auto& file : std::filesystem::directory_iterator(bench / "report")) {
+        files.push_back(file.path().filename());
+    }
+    EXPECT_THAT(files, testing::Contains(testing::StartsWith("spectrum")));
+    EXPECT_THAT(files, testing::Each(testing::Not(testing::StartsWith("training"))));
 }
 
 TEST_F(RobustnessTab, RunsAndCancelsDirectProbe) {

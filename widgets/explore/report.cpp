@@ -23,16 +23,24 @@ Recipe wrapped_maps(const Contents& contents, const Scope& scope) {
     return maps;
 }
 
+bool has_steps(const Contents& contents, const Scope& scope) {
+    return std::ranges::any_of(leading_runs(contents, scope),
+                               [&](const std::string& id) { return contents.run(id).record->total_steps > 0; });
+}
+
 std::vector<Recipe> standard_recipes(const Contents& contents, const Scope& scope) {
-    std::vector<Recipe> recipes{
-        {"training", scope, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3},
-        {"spectrum", scope, {{.kind = "spectrum", .log = true}}},
-        {"diversity-over-steps",
-         scope,
-         {{.quantity = "gm_5"}, {.quantity = "hm_5"}, {.quantity = "rankme"}, {.quantity = "mean_norm"}},
-         2},
-        layer_layout(contents, scope, most_reported_groups),
-        wrapped_maps(contents, scope)};
+    std::vector<Recipe> recipes{{"spectrum", scope, {{.kind = "spectrum", .log = true}}},
+                                layer_layout(contents, scope, most_reported_groups),
+                                wrapped_maps(contents, scope)};
+    if (has_steps(contents, scope)) {
+        recipes.push_back(
+            {"training", scope, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3});
+        recipes.push_back(
+            {"diversity-over-steps",
+             scope,
+             {{.quantity = "gm_5"}, {.quantity = "hm_5"}, {.quantity = "rankme"}, {.quantity = "mean_norm"}},
+             2});
+    }
     std::ranges::move(challenge_figures(contents, scope), std::back_inserter(recipes));
     for (Recipe& recipe : recipes) {
         recipe.page = presets()[recipe.panels.size() > 1 ? 1 : 0].page;
