@@ -4,4 +4,6 @@ eigenscope_library(train
             methods/adapters.cpp methods/contrastive.cpp methods/data_augmentation.cpp methods/head_only.cpp
             methods/r3f.cpp methods/reinit.cpp methods/repina.cpp methods/weight_consolidation.cpp
     USES base spec model)
-target_precompile_headers(eigenscope_train REUSE_FROM eigenscope_model)
+if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(eigenscope_train REUSE_FROM eigenscope_model)
+endif()
