@@ -67,7 +67,6 @@ void Pulse::set_step(int step, double seconds_left) {
     const std::scoped_lock lock(mutex_);
     heartbeat_.step = step;
     heartbeat_.seconds_left = seconds_left;
-    heartbeat_.activity = "Training";
 }
 
 void Pulse::set_single_class(bool single_class) {
