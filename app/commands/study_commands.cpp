@@ -33,7 +33,7 @@ struct StudyArguments {
 
 /// The study file, with what the command line gives in place of its own settings.
 study::StudyFile study_to_run(const StudyArguments& arguments) {
-    auto study = study::read_study_file(arguments.file);
+    auto study = study::as_launched(study::read_study_file(arguments.file), arguments.folder);
     const auto take = []<typename Value>(Value& setting, const Value& given) {
         setting = given == Value() ? setting : given;
     };
@@ -139,7 +139,10 @@ std::string parameters_help(const std::vector<spec::Parameter>& parameters) {
     for (const auto& parameter : parameters) {
         std::vector<std::string> grid;
         std::ranges::transform(parameter.paper_grid, std::back_inserter(grid), spec::value_text);
-        text += fmt::format("  {:<26}{}{}{}\n", parameter.name + " = " + spec::value_text(parameter.default_value),
+        text += fmt::format("  {:<26}{}{}{}\n",
+                            parameter.name + (parameter.default_value == spec::Value()
+                                                  ? ""
+                                                  : " = " + spec::value_text(parameter.default_value)),
                             parameter.help, parameter.choices.empty() ? "" : " (" + join(parameter.choices) + ")",
                             grid.empty() ? "" : "; the paper tries " + join(grid));
     }
@@ -154,6 +157,10 @@ void show_methods(const std::string& model) {
     for (const auto& method : spec::methods()) {
         print(fmt::format("{} ({}): {}\n{}", method.name, method.title, method.summary,
                           parameters_help(method.parameters(config))));
+        for (const auto& [key, value] : method.training) {
+            print(fmt::format("  {:<26}Its own default, which [training] overrides\n",
+                              key + " = " + spec::value_text(value)));
+        }
     }
 }
 

@@ -29,6 +29,8 @@ struct Embeddings {
     std::int64_t first_position = 0;
     /// RoBERTa gives a padding token, even one written in the text, the position `pad_id` and does not count it.
     bool positions_skip_padding = false;
+    /// DeBERTa sets a padding token's vector to 0 after the norm.
+    bool blanks_padding = false;
     /// Optional, n × width: prompt tuning's vectors, which come before every row's words.
     const Weight* prompt = nullptr;
 

@@ -2,6 +2,8 @@
 
 #include "core/model/kernels/normalise.hpp"
 
+#include <ATen/core/grad_mode.h>
+
 namespace eigenscope::model {
 namespace {
 
@@ -9,11 +11,19 @@ Factor factor_of(const Weight& weight, const Compute& compute) {
     return {weight.value, weight.value_in(compute.precision)};
 }
 
+Factor factor_of(const Linear& layer, const Compute& compute) {
+    const auto& weight = *layer.weight;
+    const bool perturbed = weight.perturb && at::GradMode::is_enabled();
+    if (!perturbed && !layer.reweigh) {
+        return factor_of(weight, compute);
+    }
+    auto matrix = perturbed ? weight.perturb(weight.value) : weight.value;
+    matrix = layer.reweigh ? layer.reweigh(matrix) : matrix;
+    return {matrix, matrix.to(compute.precision)};
+}
+
 at::Tensor through(const Linear& layer, const at::Tensor& input, const at::Tensor& bias, const Compute& compute) {
-    const auto reweighed = layer.reweigh ? layer.reweigh(layer.weight->value) : at::Tensor();
-    const auto matrix =
-        layer.reweigh ? Factor{reweighed, reweighed.to(compute.precision)} : factor_of(*layer.weight, compute);
-    auto output = affine(input, matrix, bias, compute);
+    auto output = affine(input, factor_of(layer, compute), bias, compute);
     if (const auto& update = layer.low_rank) {
         const auto narrow = affine(input, factor_of(*update->down, compute), {}, compute);
         output = output.add(affine(narrow, factor_of(*update->up, compute), {}, compute), update->scale);
@@ -45,10 +55,13 @@ at::Tensor LayerNorm::of_sum(const at::Tensor& residual, const Unsummed& branch,
     return add_and_normalise(residual, branch, dropout, {gain->value, bias->value, epsilon}, pass);
 }
 
+at::Tensor Head::hidden(const at::Tensor& cls) const {
+    return activate(activation, dense(cls, {.device = cls.device()}));
+}
+
 at::Tensor Head::operator()(const at::Tensor& cls, Dropout& dropout) const {
-    const Compute exact{.device = cls.device()};
-    const auto hidden = activate(activation, dense(dropout(cls, input_dropout), exact));
-    return output(dropout(hidden, output_dropout), exact);
+    const auto pooled = hidden(dropout(cls, input_dropout));
+    return output(dropout(pooled, output_dropout), {.device = cls.device()});
 }
 
 } // namespace eigenscope::model

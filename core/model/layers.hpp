@@ -54,6 +54,8 @@ struct Head {
     double input_dropout = 0;
     double output_dropout = 0;
 
+    /// The first layer's output, which in BERT is the pooler's.
+    at::Tensor hidden(const at::Tensor& cls) const;
     at::Tensor operator()(const at::Tensor& cls, Dropout& dropout) const;
 };
 

@@ -18,6 +18,14 @@ std::vector<spec::Tokens> shifted_right(std::span<const spec::Tokens> rows, int 
     return shifted;
 }
 
+/// Returns how many tokens it added.
+std::int64_t pad(spec::Tokens& row, std::int64_t length, int pad_id) {
+    const auto added = std::max<std::int64_t>(0, length - std::ssize(row.ids));
+    row.ids.insert(row.ids.end(), added, pad_id);
+    row.type_ids.resize(row.ids.size());
+    return added;
+}
+
 } // namespace
 
 Model::Model(spec::ModelConfig config, int classes, Compute compute)
@@ -55,16 +63,26 @@ void Model::check_rows(std::span<const spec::Tokens> rows) const {
     }
 }
 
-Packing Model::pack(std::span<const spec::Tokens> rows) const {
+Packing Model::pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t> padding) const {
     std::vector<std::int64_t> lengths;
     for (const auto& row : rows) {
         lengths.push_back(network_.embeddings.prompt_length() + std::ssize(row.ids));
     }
-    return {std::move(lengths), network_.decoder_embeddings ? ReadToken::last : ReadToken::first, compute_};
+    return {std::move(lengths), network_.decoder_embeddings ? ReadToken::last : ReadToken::first, compute_,
+            std::move(padding)};
 }
 
 Output Model::forward(std::span<const spec::Tokens> rows, const Request& request) const {
-    Output output{.packing = pack(rows)};
+    std::vector<spec::Tokens> padded;
+    std::vector<std::int64_t> padding;
+    if (request.padded_length > 0) {
+        padded.assign(rows.begin(), rows.end());
+        for (auto& row : padded) {
+            padding.push_back(pad(row, request.padded_length, config_.pad_id));
+        }
+        rows = padded;
+    }
+    Output output{.packing = pack(rows, std::move(padding))};
     const auto& packing = output.packing;
     Dropout dropout(request.dropout_seed, compute_.device);
     const Pass pass{.compute = compute_, .packing = packing, .dropout = dropout};

@@ -21,6 +21,8 @@ struct Request {
     std::optional<int> stop_after;
     /// Optional. Applies to the encoder's words.
     WordEdit edit_words;
+    /// If not 0, rows are padded to this length. That changes no real token, but the states then hold the padding's.
+    int padded_length = 0;
 };
 
 /// All float32.
@@ -58,7 +60,7 @@ public:
     Output forward(std::span<const spec::Tokens> rows, const Request& request) const;
 
 private:
-    Packing pack(std::span<const spec::Tokens> rows) const;
+    Packing pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t> padding) const;
 
     spec::ModelConfig config_;
     Compute compute_;

@@ -7,13 +7,16 @@
 
 namespace eigenscope::model {
 
-Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute)
-    : lengths_(std::move(lengths)), longest_(std::ranges::max(lengths_)), length_tensor_(compute.indices(lengths_)) {
+Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute,
+                 std::vector<std::int64_t> padding)
+    : lengths_(std::move(lengths)), padding_(std::move(padding)), longest_(std::ranges::max(lengths_)),
+      length_tensor_(compute.indices(lengths_)) {
     std::vector<std::int64_t> starts = {0};
     std::vector<std::int64_t> read_places;
     std::vector<std::int64_t> padded_places;
     for (std::int64_t row = 0; row < rows(); ++row) {
-        read_places.push_back(std::ssize(padded_places) + (read_token == ReadToken::last ? lengths_[row] - 1 : 0));
+        const auto last = lengths_[row] - this->padding(row) - 1;
+        read_places.push_back(std::ssize(padded_places) + (read_token == ReadToken::last ? last : 0));
         for (std::int64_t token = 0; token < lengths_[row]; ++token) {
             padded_places.push_back(row * longest_ + token);
         }
@@ -34,6 +37,18 @@ at::Tensor Packing::with_read(const at::Tensor& packed, const at::Tensor& replac
 
 at::Tensor Packing::mean(const at::Tensor& packed) const {
     return at::segment_reduce(packed, "mean", length_tensor_, {}, {}, /*axis=*/0, /*unsafe=*/true);
+}
+
+at::Tensor Packing::blank_padding(const at::Tensor& packed) const {
+    if (!has_padding()) {
+        return packed;
+    }
+    auto blanked = packed.clone();
+    for (std::int64_t row = 0, end = 0; row < rows(); ++row) {
+        end += lengths_[row];
+        blanked.slice(0, end - padding_[row], end).zero_();
+    }
+    return blanked;
 }
 
 at::Tensor Packing::pad(const at::Tensor& packed) const {

@@ -15,12 +15,16 @@ enum class ReadToken { first, last };
 /// Where each row lies when a batch's tokens are laid end to end, without padding. "Packed" tensors are tokens × d.
 class Packing {
 public:
-    Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute);
+    /// `padding` is empty, or says how many of each row's last tokens are padding all the same.
+    Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute,
+            std::vector<std::int64_t> padding = {});
 
     const std::vector<std::int64_t>& lengths() const { return lengths_; }
     std::int64_t rows() const { return std::ssize(lengths_); }
     std::int64_t tokens() const { return padded_index_.size(0); }
     std::int64_t longest() const { return longest_; }
+    bool has_padding() const { return !padding_.empty(); }
+    std::int64_t padding(std::int64_t row) const { return has_padding() ? padding_[row] : 0; }
     /// rows + 1 int32 values on the device: each row's first token, and the end.
     const at::Tensor& starts() const { return starts_; }
 
@@ -31,6 +35,9 @@ public:
     /// rows × d: the mean over each row's tokens.
     at::Tensor mean(const at::Tensor& packed) const;
 
+    /// With zeros for the padding tokens.
+    at::Tensor blank_padding(const at::Tensor& packed) const;
+
     /// rows × longest × d, with zeros after each row's end.
     at::Tensor pad(const at::Tensor& packed) const;
     at::Tensor unpad(const at::Tensor& padded) const;
@@ -39,6 +46,7 @@ public:
 
 private:
     std::vector<std::int64_t> lengths_;
+    std::vector<std::int64_t> padding_;
     std::int64_t longest_;
     at::Tensor length_tensor_;
     at::Tensor starts_;

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -32,12 +33,17 @@ struct Weight {
     int layer = 0;
     /// Other names that a checkpoint may store it under.
     std::vector<std::string> aliases;
+    /// Whether it is a linear layer's matrix.
+    bool linear = false;
     bool trained = true;
     /// Whether its first value came from the checkpoint.
     bool pretrained = false;
     at::Tensor value;
     /// Its bfloat16 copy, once a product has asked for one. Whatever changes the value sees to this too.
     mutable at::Tensor rounded;
+
+    /// Optional, for a linear layer's matrix: gives the one to use in its place in a pass that has gradients.
+    std::function<at::Tensor(const at::Tensor&)> perturb;
 
     /// Where only some rows of a table can change: their ascending indices, and a copy that is trained in the table's
     /// place, so that gradients and optimiser state have no room for the others.

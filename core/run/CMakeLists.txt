@@ -5,8 +5,10 @@ eigenscope_library(run
         encoded_split.cpp
         execute.cpp
         importing.cpp
+        interpolation.cpp
         lower_layers.cpp
         model_source.cpp
+        penalty_watch.cpp
         probing.cpp
         pulse.cpp
         recorder.cpp

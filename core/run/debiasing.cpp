@@ -2,6 +2,7 @@
 
 #include "core/run/checkpoints.hpp"
 #include "core/run/encoded_split.hpp"
+#include "core/spec/defaults.hpp"
 #include "core/train/head_retraining.hpp"
 
 #include <algorithm>
@@ -63,9 +64,10 @@ void retrain_heads(RunContext& context, const train::LoadedModel& model, const s
         return;
     }
     const auto training = context.tokenise(task.train, task.outputs);
+    auto settings = spec::completed_training(context.model_config(), task.head_training);
     train::HeadJob job{.model_folder = context.workspace.model_folder(context.configuration.model),
                        .classes = static_cast<int>(task.outputs.size()),
-                       .settings = spec::TrainingSettings(task.head_training),
+                       .settings = spec::TrainingSettings(settings),
                        .seed = static_cast<std::uint64_t>(context.record.seed),
                        .vectors = model.encode(training.tokens, {}, context.pulse.progress()).top().cls,
                        .labels = training.labels,
@@ -77,7 +79,6 @@ void retrain_heads(RunContext& context, const train::LoadedModel& model, const s
     const auto own_loss = spec::choice_of(task.head_training, "debias");
     for (const auto& loss :
          own_loss == "none" ? std::vector<std::string>{"none", "reweight", "poe"} : std::vector{own_loss}) {
-        auto settings = task.head_training;
         settings["debias"] = loss;
         job.settings = spec::TrainingSettings(settings);
         const auto logits = train::retrain_head(job, queries, context.pulse.progress());

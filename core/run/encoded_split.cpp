@@ -22,7 +22,7 @@ spec::Encoding encode_at(const train::LoadedModel& model, const TokenisedRows& r
     for (const auto position : positions) {
         tokens.push_back(rows.tokens[position]);
     }
-    return model.encode(tokens, layers, progress);
+    return model.encode(tokens, layers, progress, rows.padded_length);
 }
 
 /// Reports a pass as part of `total` rows, of which `earlier` were encoded before it.

@@ -3,7 +3,8 @@
 #include "core/data/labels.hpp"
 #include "core/hub/model.hpp"
 #include "core/run/checkpoints.hpp"
-#include "core/spec/methods.hpp"
+#include "core/spec/defaults.hpp"
+#include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
 #include "core/text/tokenizer.hpp"
 
@@ -15,6 +16,21 @@ namespace fs = std::filesystem;
 
 std::string engine_method(const store::RunRecord& run) {
     return run.configuration.task.predicts || !spec::find_method(run.method).debias.empty() ? "std" : run.method;
+}
+
+store::RunConfiguration completed_configuration(const store::RunRecord& run, const spec::ModelConfig& model) {
+    auto configuration = run.configuration;
+    const auto complete = [&](const std::string& method, spec::Values& values) {
+        values =
+            spec::completed(spec::find_method(method).parameters(model), spec::first_defaults(method, model), values);
+    };
+    complete(engine_method(run), configuration.parameters);
+    for (auto& [method, values] : configuration.with) {
+        complete(method, values);
+    }
+    configuration.training = spec::completed_training(model, configuration.training);
+    configuration.storage = spec::resolve(spec::storage_parameters(), configuration.storage);
+    return configuration;
 }
 
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
@@ -32,10 +48,11 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
                 : "it has not finished");
     }
     const auto checkpoint = open_checkpoint(path, run);
+    const auto folder = workspace.model_folder(configuration.model);
+    const auto settings = completed_configuration(run, spec::read_model_config(folder));
     const train::TrainedWeights weights{checkpoint.get(), static_cast<int>(configuration.task.outputs.size()),
-                                        engine_method(run), configuration.parameters};
-    return std::make_unique<train::LoadedModel>(workspace.model_folder(configuration.model), weights, device,
-                                                precision);
+                                        engine_method(run), settings.parameters, settings.with};
+    return std::make_unique<train::LoadedModel>(folder, weights, device, precision);
 }
 
 ModelSource::ModelSource(const std::string& name, const std::string& device, const std::string& precision,
@@ -59,13 +76,15 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
     }
 }
 
-store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_length, const Progress& progress) const {
+store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_length, const Progress& progress,
+                                       bool mean_padding) const {
     spec::resolve(spec::training_parameters(spec::read_model_config(folder_)), {{"max_length", max_length}});
     const text::Tokenizer tokenizer(folder_);
     for (const auto& note : tokenizer.notes()) {
         progress.note(note);
     }
-    auto encoding = model_->encode(tokenizer.encode_all(dataset.examples, max_length, progress), {}, progress);
+    auto encoding = model_->encode(tokenizer.encode_all(dataset.examples, max_length, progress), {}, progress,
+                                   mean_padding ? max_length : 0);
     auto& top = encoding.layers.rbegin()->second;
 
     store::EmbeddingSet set{.cls = std::move(top.cls),

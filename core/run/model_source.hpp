@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/dataset.hpp"
+#include "core/spec/model_config.hpp"
 #include "core/store/snapshot.hpp"
 #include "core/store/workspace.hpp"
 #include "core/train/loaded_model.hpp"
@@ -11,6 +12,9 @@ namespace eigenscope::run {
 
 /// The method whose code trains the run: `std` for the bias-only run and for the short names of debiasing.
 std::string engine_method(const store::RunRecord& run);
+
+/// A trained run's configuration, with any settings that are newer than the run set so that it does what it did.
+store::RunConfiguration completed_configuration(const store::RunRecord& run, const spec::ModelConfig& model);
 
 /// A run's latest weights. Throws InputError if it has none.
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
@@ -25,7 +29,8 @@ public:
     const train::LoadedModel& model() const { return *model_; }
 
     /// With logits only where the model has a trained head. Throws InputError for a length that the model lacks.
-    store::EmbeddingSet embed(const data::Dataset& dataset, int max_length, const Progress& progress) const;
+    store::EmbeddingSet embed(const data::Dataset& dataset, int max_length, const Progress& progress,
+                              bool mean_padding = false) const;
 
     /// Fills a new or empty folder with what `transformers` needs, the tokeniser included.
     void export_to(const std::filesystem::path& folder) const;

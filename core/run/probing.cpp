@@ -2,6 +2,8 @@
 
 #include "core/analysis/linear_probe.hpp"
 #include "core/run/encoded_split.hpp"
+#include "core/spec/defaults.hpp"
+#include "core/train/head_retraining.hpp"
 
 namespace eigenscope::run {
 namespace {
@@ -14,11 +16,25 @@ void probe_all(RunContext& context, const Embed& embed, store::Scores store::Pro
         const auto& names = task.eval.label_names;
         const auto training = context.tokenise(task.train, names);
         const auto evaluation = context.tokenise(task.eval.rows, names);
-        const auto logits =
-            analysis::linear_probe_logits(embed(task.train, training), training.labels, static_cast<int>(names.size()),
-                                          embed(task.eval.rows, evaluation));
+        const auto classes = static_cast<int>(names.size());
+        auto vectors = embed(task.train, training);
+        const auto queries = embed(task.eval.rows, evaluation);
+        const auto scores = [&](const Matrix& logits) {
+            return scores_of(evaluation.labels, predictions_of(logits, task.eval), task.eval);
+        };
         context.record.probes[name].*destination =
-            scores_of(evaluation.labels, predictions_of(logits, task.eval), task.eval);
+            scores(analysis::linear_probe_logits(vectors, training.labels, classes, queries));
+        if (const auto& trained = context.configuration.task.trained_probes; trained.contains(name)) {
+            const train::HeadJob job{
+                .model_folder = context.workspace.model_folder(context.configuration.model),
+                .classes = classes,
+                .settings = spec::TrainingSettings(spec::completed_training(context.model_config(), trained.at(name))),
+                .seed = static_cast<std::uint64_t>(context.record.seed),
+                .vectors = std::move(vectors),
+                .labels = training.labels};
+            context.record.trained_probes[name].*destination =
+                scores(train::train_linear_head(job, queries, context.pulse.progress()));
+        }
     }
 }
 

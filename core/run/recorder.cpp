@@ -94,8 +94,10 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     const auto& configuration = context_.configuration;
     const auto& split = configuration.task.splits.at(name);
     const bool has_own_head = configuration.task.keeps_head && !configuration.imported;
-    const auto path = context_.cache_path("pretrained", fmt::format("{} {} {} {}", split.rows.file, split.probe_rows,
-                                                                    has_own_head, fmt::join(split.label_names, "\t")));
+    const auto path =
+        context_.cache_path("pretrained", fmt::format("{} {} {} {}{}", split.rows.file, split.probe_rows, has_own_head,
+                                                      fmt::join(split.label_names, "\t"),
+                                                      rows_.at(name).padded_length > 0 ? "\npadded" : ""));
     store::SplitSnapshot snapshot;
     if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
         snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, nullptr,
@@ -198,7 +200,7 @@ void Recorder::finish(const train::LoadedModel& model) {
     }
     retrain_heads(context_, model, last);
     probe_tuned(context_, model);
-    record.failed = record.fails_by(task.metric);
+    record.failed = record.fails_by(task.metric, task.failure_threshold);
     record.failed_on = record.scores.empty() ? "" : record.judged_split();
 
     events_.sync();

@@ -3,13 +3,15 @@
 #include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/run/log.hpp"
+#include "core/spec/training.hpp"
 
 #include <algorithm>
 
 namespace eigenscope::run {
 
 TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
-    TokenisedRows tokenised{.rows = workspace.read_rows(rows)};
+    TokenisedRows tokenised{.rows = workspace.read_rows(rows),
+                            .padded_length = spec::padded_length(configuration.training)};
     if (hub::sha256(store::rows_identity(tokenised.rows)) != rows.hash) {
         throw InputError("{} has changed since the study was launched. Delete it and run the study again",
                          workspace.rows_path(rows).string());
@@ -32,6 +34,10 @@ RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folde
                        Pulse& run_pulse)
     : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
       pulse(run_pulse), tokenizer(workspace.model_folder(configuration.model)) {}
+
+spec::ModelConfig RunContext::model_config() const {
+    return spec::read_model_config(workspace.model_folder(configuration.model));
+}
 
 TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
     return RowSource{workspace, configuration, tokenizer, pulse.progress()}.tokenise(rows, label_names);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run/pulse.hpp"
+#include "core/spec/model_config.hpp"
 #include "core/store/workspace.hpp"
 #include "core/text/tokenizer.hpp"
 #include "core/train/loaded_model.hpp"
@@ -13,6 +14,8 @@ struct TokenisedRows {
     std::vector<spec::Tokens> tokens;
     /// Indices into the names that they were read with.
     std::vector<int> labels;
+    /// What [MEAN] pads them to, or 0.
+    int padded_length = 0;
 };
 
 /// A run's rows, for its engine or for any later reader.
@@ -38,6 +41,7 @@ struct RunContext {
     text::Tokenizer tokenizer;
 
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
+    spec::ModelConfig model_config() const;
     TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const;
 
     /// Throws InputError unless the model, and any checkpoints to import, are as they were when the run got its id.

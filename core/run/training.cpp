@@ -3,8 +3,10 @@
 #include "core/base/not_finite.hpp"
 #include "core/run/checkpoints.hpp"
 #include "core/run/debiasing.hpp"
+#include "core/run/interpolation.hpp"
 #include "core/run/log.hpp"
 #include "core/run/model_source.hpp"
+#include "core/run/penalty_watch.hpp"
 #include "core/run/probing.hpp"
 #include "core/run/recorder.hpp"
 #include "core/run/rolling_window.hpp"
@@ -62,12 +64,14 @@ private:
 /// Updates to the last step, with the snapshots before that one and the checkpoints on the way.
 class TrainingLoop {
 public:
-    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, RollingWindow window)
+    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, RollingWindow window,
+                 double guessing_loss)
         : context_(context), trainer_(trainer), recorder_(recorder), window_(std::move(window)),
           first_step_(trainer.step()), saved_step_(first_step_),
           snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
                                                   spec::integer_of(context.configuration.training, "epochs"),
-                                                  trainer.total_steps())) {}
+                                                  trainer.total_steps())),
+          looks_(store::read_history(context.folder.events_path()).gradients), guessing_loss_(guessing_loss) {}
 
     void run() {
         const double checkpoint_seconds = 60 * spec::number_of(context_.configuration.storage, "checkpoint_minutes");
@@ -113,10 +117,32 @@ private:
             recorder_.append(store::WindowEvent{done.step, window_.diversity()});
         }
         update_seconds_ += seconds_since(start);
+        // The halfway look warns in time even where the only snapshot is the last.
+        if (done.step == 1 || done.step == trainer_.total_steps() / 2 ||
+            std::ranges::count(snapshot_steps_, done.step) > 0) {
+            look_at_gradients();
+        }
         const auto snapshots_left = snapshot_steps_.end() - std::ranges::lower_bound(snapshot_steps_, done.step);
         context_.pulse.set_step(done.step,
                                 update_seconds_ / (done.step - first_step_) * (trainer_.total_steps() - done.step) +
                                     snapshot_seconds_ * static_cast<double>(snapshots_left));
+    }
+
+    void look_at_gradients() {
+        const auto sizes = trainer_.gradient_sizes();
+        if (!sizes) {
+            return;
+        }
+        auto& look = looks_.emplace_back(store::GradientsEvent{trainer_.step(), sizes->task, {}, sizes->task_loss});
+        for (const auto& [method, norm] : sizes->penalties) {
+            look.ratios[method] = norm / sizes->task;
+        }
+        recorder_.append(look);
+        auto& record = context_.record;
+        const auto warnings = penalty_warnings(record, context_.model_config(), looks_, guessing_loss_);
+        if (std::exchange(record.warnings, warnings) != warnings) {
+            context_.folder.write(record);
+        }
     }
 
     void snapshot() {
@@ -144,23 +170,19 @@ private:
     int first_step_;
     int saved_step_;
     std::vector<int> snapshot_steps_;
+    std::vector<store::GradientsEvent> looks_;
+    double guessing_loss_;
     Clock::time_point saved_at_ = Clock::now();
     double update_seconds_ = 0;
     double snapshot_seconds_ = 0;
 };
 
-/// A run that an earlier release queued lacks the settings that were added since, and they take their defaults.
-void add_missing_settings(RunContext& context) {
-    auto& configuration = context.record.configuration;
-    const auto model = spec::read_model_config(context.workspace.model_folder(configuration.model));
-    const auto& method = spec::find_method(engine_method(context.record));
-    if (method.revision != configuration.method_revision) {
+void check_revision(const store::RunRecord& run) {
+    const auto& method = spec::find_method(engine_method(run));
+    if (method.revision != run.configuration.method_revision) {
         throw InputError("it is of revision {} of {}, which is now at {}; run the study again to get a new run",
-                         configuration.method_revision, method.name, method.revision);
+                         run.configuration.method_revision, method.name, method.revision);
     }
-    configuration.parameters = spec::resolve(method.parameters(model), configuration.parameters);
-    configuration.training = spec::resolve(spec::training_parameters(model), configuration.training);
-    configuration.storage = spec::resolve(spec::storage_parameters(), configuration.storage);
 }
 
 train::Job job_of(const RunContext& context, const TokenisedRows& training, train::TargetCache& cache) {
@@ -171,6 +193,7 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
             .settings = spec::TrainingSettings(configuration.training),
             .method = engine_method(context.record),
             .parameters = configuration.parameters,
+            .with = configuration.with,
             .seed = static_cast<std::uint64_t>(context.record.seed),
             .rows = training.tokens,
             .labels = training.labels,
@@ -194,7 +217,8 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
 } // namespace
 
 void train_run(RunContext& context) {
-    add_missing_settings(context);
+    check_revision(context.record);
+    context.record.configuration = completed_configuration(context.record, context.model_config());
     const auto& progress = context.pulse.progress();
     const int total_steps = context.record.total_steps;
     const auto training = total_steps > 0
@@ -223,12 +247,15 @@ void train_run(RunContext& context) {
         } else {
             trainer->start(progress);
         }
+        context.record.penalty_weights = trainer->penalty_weights();
+        context.record.trainable_parameters = total_steps > 0 ? trainer->trainable_parameters() : 0;
         log_line(fmt::format("training from update {} of {}", trainer->step(), total_steps));
         try {
-            TrainingLoop(context, *trainer, recorder, std::move(window)).run();
+            TrainingLoop(context, *trainer, recorder, std::move(window), label_entropy(training.labels)).run();
         } catch (const NotFinite& refusal) {
             report_refusal(refusal, training, context.record);
         }
+        trainer->finish();
         store::write_checkpoint(context.folder.checkpoint_path(), recorder.mark(total_steps),
                                 [&](spec::TensorSink& file) { trainer->save_weights(file); });
     }
@@ -243,6 +270,9 @@ void train_run(RunContext& context) {
     recorder.finish(*tuned);
     if (context.configuration.task.predicts) {
         write_bias_predictions(context, *tuned);
+    }
+    if (interpolation_of(context.record) != nullptr) {
+        record_interpolation(context, *tuned, train::Trainer(job_of(context, training, targets), progress).model());
     }
 }
 

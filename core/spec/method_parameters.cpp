@@ -4,54 +4,15 @@
 #include "core/base/strings.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace eigenscope::spec {
 namespace {
-
-/// The paper counts layers of BERT-large, which has 24.
-int scaled_layer(const ModelConfig& model, int layer_of_24) {
-    return std::max(1, static_cast<int>(std::lround(model.layers * layer_of_24 / 24.0)));
-}
-
-Parameter layer_parameter(const ModelConfig& model, std::string name, std::string help,
-                          std::initializer_list<int> paper_layers) {
-    std::vector<Value> grid;
-    for (const int layer : paper_layers) {
-        if (const Value scaled = scaled_layer(model, layer); grid.empty() || grid.back() != scaled) {
-            grid.push_back(scaled);
-        }
-    }
-    return {.name = std::move(name),
-            .help = std::move(help),
-            .kind = ValueKind::integer,
-            .default_value = grid.front(),
-            .minimum = 1,
-            .maximum = static_cast<double>(model.layers),
-            .maximum_reason = "the model has " + counted(model.layers, "layer"),
-            .paper_grid = grid};
-}
 
 Parameter lambda_parameter(double default_value, std::vector<Value> paper_grid) {
     return {.name = "lambda",
             .help = "Weight of the penalty",
             .default_value = default_value,
             .paper_grid = std::move(paper_grid)};
-}
-
-std::vector<Parameter> repina_parameters(double lambda, Parameter own) {
-    return {lambda_parameter(lambda, {0.01, 0.05, 0.1, 0.5}),
-            std::move(own),
-            {.name = "pooling",
-             .help = "The regularised vector: [CLS], or the mean over tokens",
-             .kind = ValueKind::choice,
-             .default_value = "cls",
-             .choices = {"cls", "mean"}},
-            {.name = "reduction",
-             .help = "Sum of the squared differences over dimensions, or their mean",
-             .kind = ValueKind::choice,
-             .default_value = "sum",
-             .choices = {"sum", "mean"}}};
 }
 
 std::vector<Parameter> noise_parameters(Parameter lambda) {
@@ -93,21 +54,6 @@ void check_room_for_tokens(const ModelConfig& model, const Values& parameters, c
 }
 
 } // namespace
-
-std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
-    return repina_parameters(0.05,
-                             layer_parameter(model, "layer", "The regularised block, counted from 1", {5, 10, 20}));
-}
-
-std::vector<Parameter> repina_mlp_parameters(const ModelConfig& /*model*/) {
-    // The least of the grid: an untrained MLP's penalty is about a hundred times the task loss.
-    return repina_parameters(0.01, {.name = "depth",
-                                    .help = "Linear layers of the MLP, with tanh between them",
-                                    .kind = ValueKind::integer,
-                                    .default_value = 2,
-                                    .minimum = 1,
-                                    .maximum = 5});
-}
 
 std::vector<Parameter> consolidation_parameters(const ModelConfig& /*model*/) {
     return {lambda_parameter(0.05, {0.01, 0.05, 0.1, 0.5})};
@@ -156,6 +102,38 @@ std::vector<Parameter> contrastive_parameters(const ModelConfig& /*model*/) {
              .kind = ValueKind::integer,
              .default_value = 10,
              .minimum = 1}};
+}
+
+std::vector<Parameter> linear_probing_parameters(const ModelConfig& /*model*/) {
+    return {{.name = "probe_epochs",
+             .help = "Passes over the frozen encoder's vectors before fine-tuning starts",
+             .kind = ValueKind::integer,
+             .default_value = 20,
+             .minimum = 1,
+             .maximum = 10'000},
+            {.name = "probe_learning_rate", .help = "AdamW's peak rate in those passes", .default_value = 1e-2}};
+}
+
+std::vector<Parameter> mixout_parameters(const ModelConfig& /*model*/) {
+    return {{.name = "probability",
+             .help = "The chance that a column takes its starting values in a pass",
+             .default_value = 0.7,
+             .maximum = 0.99}};
+}
+
+std::vector<Parameter> interpolation_parameters(const ModelConfig& /*model*/) {
+    // The curve is extrapolated from the kept weights, which a smaller share would leave too little of the tuning in.
+    return {{.name = "mix",
+             .help = "The tuned weights' share in the model that is kept and scored",
+             .default_value = 0.5,
+             .minimum = 0.05,
+             .maximum = 1},
+            {.name = "points",
+             .help = "Shares from 0 to 1 that the curve is scored at",
+             .kind = ValueKind::integer,
+             .default_value = 11,
+             .minimum = 2,
+             .maximum = 101}};
 }
 
 std::vector<Parameter> lora_parameters(const ModelConfig& model) {

@@ -8,14 +8,15 @@
 namespace eigenscope::spec {
 
 // The values of Method::parameters and Method::check.
-std::vector<Parameter> repina_identity_parameters(const ModelConfig& model);
-std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model);
 std::vector<Parameter> consolidation_parameters(const ModelConfig& model);
 std::vector<Parameter> r3f_parameters(const ModelConfig& model);
 std::vector<Parameter> augmentation_parameters(const ModelConfig& model);
 std::vector<Parameter> reinit_parameters(const ModelConfig& model);
 std::vector<Parameter> head_only_parameters(const ModelConfig& model);
 std::vector<Parameter> contrastive_parameters(const ModelConfig& model);
+std::vector<Parameter> linear_probing_parameters(const ModelConfig& model);
+std::vector<Parameter> mixout_parameters(const ModelConfig& model);
+std::vector<Parameter> interpolation_parameters(const ModelConfig& model);
 std::vector<Parameter> lora_parameters(const ModelConfig& model);
 std::vector<Parameter> prefix_parameters(const ModelConfig& model);
 std::vector<Parameter> prompt_parameters(const ModelConfig& model);

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/method_parameters.hpp"
+#include "core/spec/repina_parameters.hpp"
 
 namespace eigenscope::spec {
 
@@ -12,11 +13,17 @@ const std::vector<Method>& methods() {
         {.name = "repina-i",
          .title = "REPINA-I",
          .summary = "Keeps one layer's vector near the pre-trained model's",
-         .parameters = repina_identity_parameters},
+         .parameters = repina_identity_parameters,
+         .settle = settle_repina,
+         .check = check_repina,
+         .remedy = repina_remedy},
         {.name = "repina-mlp",
          .title = "REPINA-MLP",
          .summary = "Keeps the pre-trained top vector recoverable by an MLP",
-         .parameters = repina_mlp_parameters},
+         .parameters = repina_mlp_parameters,
+         .settle = settle_repina,
+         .check = check_repina,
+         .remedy = repina_remedy},
         {.name = "wc",
          .title = "WC",
          .summary = "Weight consolidation: keeps the weights near the pre-trained ones",
@@ -40,6 +47,21 @@ const std::vector<Method>& methods() {
          .summary = "Supervised contrastive learning: draws each class's vectors together",
          .parameters = contrastive_parameters,
          .check = check_contrastive},
+        {.name = "lp-ft",
+         .title = "LP-FT",
+         .summary = "Linear probing, then fine-tuning: first fits the head's last layer to the frozen encoder",
+         .cost = 1.1,
+         .parameters = linear_probing_parameters},
+        {.name = "mixout",
+         .title = "Mixout",
+         .summary = "In place of dropout, swaps random columns of each matrix for their starting values",
+         .cost = 1.3,
+         .parameters = mixout_parameters,
+         .training = {{"dropout", 0.0}}},
+        {.name = "wise-ft",
+         .title = "WiSE-FT",
+         .summary = "Interpolates between the pre-trained and the tuned weights, and scores the whole path",
+         .parameters = interpolation_parameters},
         {.name = "head-only",
          .title = "Head only",
          .summary = "Trains the head, and optionally the top blocks",

@@ -10,6 +10,9 @@
 
 namespace eigenscope::spec {
 
+/// How a penalty's gradient can be out of proportion to the task's.
+enum class Imbalance { idle, overwhelming };
+
 /// Declares a fine-tuning method. Its code is in core/train/methods.
 struct Method {
     /// In study files: "repina-i".
@@ -27,11 +30,21 @@ struct Method {
     std::function<std::vector<Parameter>(const ModelConfig&)> parameters = [](const ModelConfig&) {
         return std::vector<Parameter>();
     };
+    /// Optional, for defaults that depend on which other parameters were `given`. Throws InputError if those clash.
+    std::function<void(const ModelConfig&, const Values& given, Values& resolved)> settle;
+    /// Its own defaults for keys of [training].
+    Values training;
     /// Optional. Throws InputError, with the reason, if the method cannot run with this model or these resolved values.
     std::function<void(const ModelConfig&, const Values& parameters, const Values& training)> check;
+    /// For a method with a penalty: which setting to change, as in "raise lambda".
+    std::function<std::string(const ModelConfig&, const Values& parameters, Imbalance)> remedy =
+        [](const ModelConfig&, const Values&, Imbalance imbalance) {
+            return imbalance == Imbalance::idle ? "raise lambda" : "lower lambda";
+        };
 };
 
-/// In the order of tables and legends, the baseline first.
+/// In the order of menus, the baseline first. Combined methods also act in this order, so those that read the
+/// pre-trained model come before those that alter it.
 const std::vector<Method>& methods();
 
 /// Throws InputError, naming the nearest method, if there is none of that name.

@@ -91,14 +91,6 @@ Values resolve(const std::vector<Parameter>& parameters, const Values& given) {
     return resolved;
 }
 
-Values without_defaults(const std::vector<Parameter>& parameters, const Values& resolved) {
-    auto changed = resolved;
-    std::erase_if(changed, [&](const auto& setting) {
-        return setting.second == find_parameter(parameters, setting.first).default_value;
-    });
-    return changed;
-}
-
 std::string value_text(const Value& value) {
     return std::visit(
         []<typename Type>(const Type& held) -> std::string {
@@ -125,6 +117,11 @@ double number_of(const Values& values, std::string_view name) {
 
 const std::string& choice_of(const Values& values, std::string_view name) {
     return std::get<std::string>(resolved_value(values, name));
+}
+
+std::optional<double> optional_number_of(const Values& values, std::string_view name) {
+    const auto* number = std::get_if<double>(&resolved_value(values, name));
+    return number != nullptr ? std::optional(*number) : std::nullopt;
 }
 
 } // namespace eigenscope::spec

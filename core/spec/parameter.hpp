@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -15,6 +16,9 @@ using Value = std::variant<std::monostate, bool, std::int64_t, double, std::stri
 
 /// Settings by name.
 using Values = std::map<std::string, Value, std::less<>>;
+
+/// The parameters of several methods, by the method's name.
+using MethodValues = std::map<std::string, Values>;
 
 enum class ValueKind { flag, integer, number, choice };
 
@@ -30,6 +34,8 @@ struct Parameter {
     std::string maximum_reason;
     std::vector<std::string> choices;
     std::vector<Value> paper_grid;
+    /// Whether any value but the default is another form of the method, which tables and legends then name.
+    bool names_form = false;
 };
 
 /// The value in the parameter's own kind (1 becomes 1.0 for a number). Throws InputError if it does not fit.
@@ -41,9 +47,6 @@ const Parameter& find_parameter(const std::vector<Parameter>& parameters, std::s
 /// A checked value for every parameter: the given one, or else its default.
 Values resolve(const std::vector<Parameter>& parameters, const Values& given);
 
-/// Those of the resolved values that differ from their defaults.
-Values without_defaults(const std::vector<Parameter>& parameters, const Values& resolved);
-
 /// As a person would write it: 2e-05, 5, true, cls.
 std::string value_text(const Value& value);
 
@@ -52,5 +55,7 @@ bool flag_of(const Values& values, std::string_view name);
 int integer_of(const Values& values, std::string_view name);
 double number_of(const Values& values, std::string_view name);
 const std::string& choice_of(const Values& values, std::string_view name);
+/// For a number that may be left unset.
+std::optional<double> optional_number_of(const Values& values, std::string_view name);
 
 } // namespace eigenscope::spec

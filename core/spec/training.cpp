@@ -20,6 +20,12 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .kind = integer,
          .default_value = 0},
         {.name = "learning_rate", .help = "AdamW's peak rate", .default_value = 2e-5},
+        {.name = "head_learning_rate",
+         .help = "The peak rate of the head's two layers, BERT's pooler included; learning_rate if left out"},
+        {.name = "layer_decay",
+         .help = "Layer-wise decay: the top block's rate is this share of learning_rate, and so on down",
+         .default_value = 1.0,
+         .maximum = 1},
         {.name = "warmup_ratio",
          .help = "Share of the updates over which the rate rises from 0, before it falls back to 0",
          .default_value = 0.1,
@@ -33,6 +39,10 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .minimum = 6,
          .maximum = static_cast<double>(model.max_tokens),
          .maximum_reason = fmt::format("the model takes {} tokens", model.max_tokens)},
+        {.name = "mean_padding",
+         .help = "Averages the padding up to max_length into [MEAN], as the decoupling paper seems to",
+         .kind = flag,
+         .default_value = false},
         {.name = "shuffle",
          .help = "A new row order each epoch; otherwise file order",
          .kind = flag,
@@ -64,14 +74,17 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
 TrainingSettings::TrainingSettings(const Values& resolved)
     : epochs(integer_of(resolved, "epochs")), batch_size(integer_of(resolved, "batch_size")),
       micro_batch_size(integer_of(resolved, "micro_batch_size")), learning_rate(number_of(resolved, "learning_rate")),
-      warmup_ratio(number_of(resolved, "warmup_ratio")), weight_decay(number_of(resolved, "weight_decay")),
-      max_grad_norm(number_of(resolved, "max_grad_norm")), max_length(integer_of(resolved, "max_length")),
-      shuffle(flag_of(resolved, "shuffle")), precision(choice_of(resolved, "precision")),
-      device(choice_of(resolved, "device")), debias(choice_of(resolved, "debias")),
-      debias_scale(choice_of(resolved, "debias_scale")) {
-    if (const auto* rate = std::get_if<double>(&resolved.at("dropout"))) {
-        dropout = *rate;
-    }
+      head_learning_rate(optional_number_of(resolved, "head_learning_rate")),
+      layer_decay(number_of(resolved, "layer_decay")), warmup_ratio(number_of(resolved, "warmup_ratio")),
+      weight_decay(number_of(resolved, "weight_decay")), max_grad_norm(number_of(resolved, "max_grad_norm")),
+      max_length(integer_of(resolved, "max_length")), shuffle(flag_of(resolved, "shuffle")),
+      precision(choice_of(resolved, "precision")), device(choice_of(resolved, "device")),
+      dropout(optional_number_of(resolved, "dropout")), debias(choice_of(resolved, "debias")),
+      debias_scale(choice_of(resolved, "debias_scale")) {}
+
+int padded_length(const Values& training) {
+    const auto stated = training.find("mean_padding");
+    return stated != training.end() && stated->second == Value(true) ? integer_of(training, "max_length") : 0;
 }
 
 ModelConfig TrainingSettings::applied_to(ModelConfig model) const {

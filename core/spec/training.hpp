@@ -13,6 +13,9 @@ namespace eigenscope::spec {
 /// The keys of a study's [training] table.
 std::vector<Parameter> training_parameters(const ModelConfig& model);
 
+/// The length that rows are padded to for [MEAN], or 0 for none. Takes the stored settings of any release.
+int padded_length(const Values& training);
+
 /// Those keys, typed.
 struct TrainingSettings {
     int epochs;
@@ -20,6 +23,8 @@ struct TrainingSettings {
     /// 0 takes the whole batch at once.
     int micro_batch_size;
     double learning_rate;
+    std::optional<double> head_learning_rate;
+    double layer_decay;
     double warmup_ratio;
     double weight_decay;
     /// 0 turns clipping off.

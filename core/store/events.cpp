@@ -14,11 +14,12 @@ STORED_FIELDS(StepEvent, step, loss, task_loss, penalty, tokens, seconds, learni
 STORED_FIELDS(SnapshotEvent, step, split, scored_rows, scores, single_class, diversity)
 STORED_FIELDS(WindowEvent, step, cls)
 STORED_FIELDS(MemorisationEvent, step, rows, share)
+STORED_FIELDS(GradientsEvent, step, task_norm, ratios, task_loss)
 
 namespace {
 
 /// In the order of Event's alternatives.
-constexpr std::array event_types = {"step", "snapshot", "window", "memorisation"};
+constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients"};
 
 /// A type that a later release added is passed over.
 void add_event(History& history, const Json& event) {
@@ -31,6 +32,8 @@ void add_event(History& history, const Json& event) {
         history.windows.push_back(event.get<WindowEvent>());
     } else if (type == event_types[3]) {
         history.memorisation.push_back(event.get<MemorisationEvent>());
+    } else if (type == event_types[4]) {
+        history.gradients.push_back(event.get<GradientsEvent>());
     }
 }
 

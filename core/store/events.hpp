@@ -49,7 +49,17 @@ struct MemorisationEvent {
     double share = undefined;
 };
 
-using Event = std::variant<StepEvent, SnapshotEvent, WindowEvent, MemorisationEvent>;
+/// How large the weighted penalties' gradients are against the task's, on a few training batches.
+struct GradientsEvent {
+    int step = 0;
+    double task_norm = undefined;
+    /// By method, the penalty's norm over `task_norm`.
+    std::map<std::string, double> ratios;
+    /// On those batches.
+    double task_loss = undefined;
+};
+
+using Event = std::variant<StepEvent, SnapshotEvent, WindowEvent, MemorisationEvent, GradientsEvent>;
 
 /// A run's events by kind, each in the order of steps.
 struct History {
@@ -57,6 +67,7 @@ struct History {
     std::vector<SnapshotEvent> snapshots;
     std::vector<WindowEvent> windows;
     std::vector<MemorisationEvent> memorisation;
+    std::vector<GradientsEvent> gradients;
 };
 
 /// Follows an events.jsonl as it grows, and starts again if it was cut.

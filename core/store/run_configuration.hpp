@@ -60,6 +60,8 @@ struct ProbeTask {
 struct TaskSettings {
     std::string name;
     std::string metric;
+    /// The score at or below which a run has failed, if the majority class's is not to decide.
+    std::optional<double> failure_threshold;
     /// The task's name for each output of the head.
     std::vector<std::string> outputs;
     bool keeps_head = false;
@@ -69,6 +71,8 @@ struct TaskSettings {
     /// "eval", "holdout" and the named ones.
     std::map<std::string, Split> splits;
     std::map<std::string, ProbeTask> probes;
+    /// For those of the probes that also get a trained layer, its [training] keys.
+    std::map<std::string, spec::Values> trained_probes;
     /// For a bias-only run: the rows that it gives its probabilities for.
     std::optional<RowsRef> predicts;
     /// The id of the bias-only run that must finish first, if any.
@@ -95,6 +99,8 @@ struct RunConfiguration {
     TaskSettings task;
     int method_revision = 0;
     spec::Values parameters;
+    /// The methods that the run's own is combined with.
+    spec::MethodValues with;
     spec::Values training;
     spec::Values storage;
     /// Layers below the top whose vectors the snapshots keep.

@@ -75,16 +75,18 @@ STORED_FIELDS(RowsRef, file, hash, count)
 STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
 STORED_FIELDS(ProbeTask, train, eval)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
-              bias_run, head_training, direct_probe)
+              bias_run, head_training, direct_probe, failure_threshold, trained_probes)
 STORED_FIELDS(ImportSource, folder, steps)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
-              imported)
+              imported, with)
 STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)
 STORED_FIELDS(ProbeScores, tuned, pretrained)
+STORED_FIELDS(MixedModel, mix, scores, rankme)
+STORED_FIELDS(PenaltyWarning, method, kind, text)
 STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_finite_rows, failed, failed_on, scores,
               majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
               diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
-              load_report)
+              trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report)
 STORED_FIELDS(Heartbeat, step, activity, seconds_left, single_class)
 
 namespace {

@@ -24,10 +24,17 @@ double RunRecord::score(const std::string& split, const std::string& metric) con
     return look_up(scores, split, metric);
 }
 
-bool RunRecord::fails_by(const std::string& metric) const {
+bool RunRecord::fails_by(const std::string& metric, std::optional<double> threshold) const {
     const auto split = judged_split();
     // Predicting only the minority class can beat the majority's F1, but its MCC is 0 like any constant's.
-    return score(split, metric) <= look_up(majority_scores, split, metric) + failure_margin || score(split, "mcc") == 0;
+    return score(split, metric) <= threshold.value_or(look_up(majority_scores, split, metric) + failure_margin) ||
+           score(split, "mcc") == 0;
+}
+
+std::string RunRecord::failure_text() const {
+    return configuration.task.failure_threshold && score(judged_split(), "mcc") != 0
+               ? "not above the task's failure_threshold"
+               : "no better than the majority class";
 }
 
 } // namespace eigenscope::store

@@ -60,6 +60,26 @@ struct ClusterSummary {
     std::size_t conflicts = 0;
 };
 
+/// A point on the line from the pre-trained weights to the tuned ones.
+struct MixedModel {
+    /// The tuned weights' share.
+    double mix = 0;
+    Scores scores;
+    /// Of [CLS] on the probe rows.
+    double rankme = undefined;
+};
+
+/// A penalty whose gradient is out of proportion to the task's.
+struct PenaltyWarning {
+    std::string method;
+    /// "idle" or "overwhelming".
+    std::string kind;
+    /// With the setting to change.
+    std::string text;
+
+    bool operator==(const PenaltyWarning&) const = default;
+};
+
 struct RunRecord {
     std::string id;
     std::string method;
@@ -89,6 +109,15 @@ struct RunRecord {
     std::map<std::string, std::map<std::string, Scores>> retrained_heads;
     /// By the task probed.
     std::map<std::string, ProbeScores> probes;
+    std::map<std::string, ProbeScores> trained_probes;
+    /// For WiSE-FT: by split, in ascending order of `mix`.
+    std::map<std::string, std::vector<MixedModel>> interpolation;
+    /// By method, in the units of `lambda`, which is what a `strength` came to.
+    std::map<std::string, double> penalty_weights;
+    /// As of the latest look at the gradients.
+    std::vector<PenaltyWarning> warnings;
+    /// With a method's own; 0 where it was not recorded.
+    std::int64_t trainable_parameters = 0;
     /// Updates done as of the last change of status; while running, as of the last heartbeat.
     int step = 0;
     int total_steps = 0;
@@ -115,8 +144,11 @@ struct RunRecord {
     double score(const std::string& split, const std::string& metric) const;
     /// The held-out rows, or without any the evaluation rows.
     std::string judged_split() const { return scores.contains("holdout") ? "holdout" : "eval"; }
-    /// Whether, on the judged split, it is within a point of the majority class or predicts one class only.
-    bool fails_by(const std::string& metric) const;
+    /// Whether, on the judged split, it predicts one class only or is not above the threshold, which by default is a
+    /// point above the majority class.
+    bool fails_by(const std::string& metric, std::optional<double> threshold) const;
+    /// Why it is `failed`: "no better than the majority class".
+    std::string failure_text() const;
 };
 
 /// As in run.json.

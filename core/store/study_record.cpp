@@ -4,11 +4,12 @@
 
 namespace eigenscope::store {
 
-STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, probe_rows, split_hashes)
+STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, probe_rows, split_hashes,
+              failure_threshold, group)
 STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
 STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled)
 STORED_FIELDS(StudyRecord, name, source, series, families, baseline, conditions, runs, choices, probe_metrics, notes,
-              data_hashes)
+              data_hashes, defaults)
 
 StudyRecord read_study_record(const std::filesystem::path& path) {
     auto study = read_versioned<StudyRecord>(path, "Delete it and run the study again; its runs are kept");

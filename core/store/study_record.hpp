@@ -23,6 +23,12 @@ struct Condition {
     std::size_t probe_rows = 0;
     /// The rows' hash by split. A run's score counts only if it is on those rows.
     std::map<std::string, std::string> split_hashes;
+    /// As in TaskSettings.
+    std::optional<double> failure_threshold;
+    /// The group of tasks that the study puts it in, if any.
+    std::string group;
+
+    bool has_failed(const RunRecord& run) const { return run.fails_by(metric, failure_threshold); }
 };
 
 /// A run's place in a study. One run may stand in several studies.
@@ -54,6 +60,8 @@ struct StudyRecord {
     std::string name;
     /// The study file's text, with its paths made absolute.
     std::string source;
+    /// The edition of defaults that it runs with. A record that does not say is from the first.
+    int defaults = 1;
     /// Every series, in the study's order.
     std::vector<std::string> series;
     /// For each series, its name without its debiasing and learning rate.

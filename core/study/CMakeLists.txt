@@ -10,6 +10,7 @@ eigenscope_library(study
         key_wording.cpp
         mirroring.cpp
         model_choice.cpp
+        paper_tasks.cpp
         plan.cpp
         process.cpp
         queue.cpp
@@ -17,10 +18,14 @@ eigenscope_library(study
         results/challenge_tables.cpp
         results/decoupling_tables.cpp
         results/plots.cpp
+        results/probing_tables.cpp
+        results/ranks.cpp
         results/representation_tables.cpp
+        results/retention_tables.cpp
         results/score_tables.cpp
         results/sheet.cpp
         results/similarity_tables.cpp
+        results/stages.cpp
         results/summary_tables.cpp
         run_identity.cpp
         schedule.cpp

@@ -2,7 +2,7 @@
 
 #include "core/base/random.hpp"
 #include "core/spec/bias.hpp"
-#include "core/spec/methods.hpp"
+#include "core/spec/defaults.hpp"
 #include "core/spec/training.hpp"
 #include "core/study/context.hpp"
 #include "core/study/run_identity.hpp"
@@ -12,6 +12,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace eigenscope::study {
@@ -23,6 +24,7 @@ constexpr int head_epochs = 3;
 store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
     store::TaskSettings task{.name = setup.task.entry.name,
                              .metric = setup.task.metric,
+                             .failure_threshold = plan.conditions[setup.condition].failure_threshold,
                              .outputs = head.names,
                              .keeps_head = head.kept,
                              .data_seed = setup.draw.data_seed,
@@ -44,14 +46,19 @@ store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const He
 store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Variant& variant, const Head& head) {
     const auto& model = plan.models[setup.model];
     std::set<int> layers(plan.study.stored_layers.begin(), plan.study.stored_layers.end());
-    if (variant.parameters.contains("layer")) {
-        layers.insert(spec::integer_of(variant.parameters, "layer"));
-    }
+    const auto keep_regularised = [&](const spec::Values& parameters) {
+        if (parameters.contains("layer")) {
+            layers.insert(spec::integer_of(parameters, "layer"));
+        }
+    };
+    keep_regularised(variant.parameters);
+    std::ranges::for_each(std::views::values(variant.with), keep_regularised);
     layers.erase(model.config.layers);
 
     store::RunRecord run{.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
                          .configuration = {.task = task_settings(plan, setup, head),
                                            .parameters = variant.parameters,
+                                           .with = variant.with,
                                            .training = variant.training,
                                            .storage = plan.storage,
                                            .stored_layers = {layers.begin(), layers.end()},
@@ -113,6 +120,10 @@ Candidate candidate_of(Plan& plan, const Setup& setup, const Variant& variant, s
     if (plan.study.decouple) {
         task.head_training = variant.training;
         task.head_training["epochs"] = head_epochs;
+        if (const auto rate = plan.study.retrain_learning_rate) {
+            task.head_training["learning_rate"] = *rate;
+            task.head_training["head_learning_rate"] = {};
+        }
     }
     const bool debiased = spec::choice_of(variant.training, "debias") != "none";
     if (debiased || plan.study.decouple) {
@@ -132,7 +143,15 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
     const auto& declared = spec::find_method(spec::find_method(method.name).debias.empty() ? method.name : "std");
     const auto first_own = std::ssize(plan.contests);
     const bool has_holdout = setup.draw.splits.contains("holdout");
-    for (const auto& variant : variants_of(plan.study, setup.task.entry, method, model, has_holdout)) {
+    for (const auto& variant :
+         variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model, has_holdout)) {
+        if (variant.outdated) {
+            progress.note(
+                fmt::format("{} keeps the defaults that this study was launched with, which have changed since. "
+                            "To take the new ones, put defaults = {} at the top of the study file; the earlier "
+                            "runs stay in the workspace.",
+                            method.name, spec::current_edition));
+        }
         const bool trains = spec::integer_of(variant.training, "epochs") > 0;
         if (trains && !setup.task.train) {
             throw InputError(R"(the task has no training rows; add train = "FILE", or epochs = 0 to only evaluate)");
@@ -165,10 +184,12 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     const auto head = choose_head(folder.head_labels, entry.head_labels, *setup.task.eval, false);
     // Of the training keys, only those that say how to run the model apply.
     const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
-    const auto variant = variants_of(plan.study, setup.task.entry, plain, model, false).front();
+    const auto variant =
+        variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false).front();
     auto run = prototype_of(plan, setup, variant, head);
     std::erase_if(run.configuration.training, [](const auto& setting) {
-        return setting.first != "max_length" && setting.first != "precision" && setting.first != "device";
+        return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
+               setting.first != "device";
     });
     run.method = entry.method;
     run.seed = *entry.seed;
@@ -176,9 +197,11 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     run.configuration.imported = folder.source;
     run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
     run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
-    const auto identity = fmt::format(
-        "{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n", data_identity(run.configuration.task), folder.hashes,
-        entry.method, spec::integer_of(variant.training, "max_length"), spec::choice_of(variant.training, "precision"));
+    const auto identity =
+        fmt::format("{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n{}", data_identity(run.configuration.task),
+                    folder.hashes, entry.method, spec::integer_of(variant.training, "max_length"),
+                    spec::choice_of(variant.training, "precision"),
+                    spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
     auto candidate = candidate_of(plan, setup, variant, std::move(run), identity);
     const auto series = entry.method + " (imported)";
     plan.contests.push_back({setup.model, setup.condition, series, series, {std::move(candidate)}, Role::imported});

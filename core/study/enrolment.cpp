@@ -23,6 +23,7 @@ RunRecord updated(RunRecord stored, const RunRecord& wanted) {
         task.splits[name] = std::move(split);
     }
     task.probes.merge(earlier.task.probes);
+    task.trained_probes.merge(earlier.task.trained_probes);
     task.direct_probe = task.direct_probe || earlier.task.direct_probe;
     if (task.head_training.empty() && !earlier.task.head_training.empty()) {
         task.head_training = earlier.task.head_training;

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
+#include "core/spec/training.hpp"
 #include "core/study/enrolment.hpp"
 
 #include <algorithm>
@@ -30,7 +31,11 @@ double block_weights(const store::ModelRef& model) {
 double training_operations_per_token(const store::RunRecord& run) {
     const auto& methods = spec::methods();
     const auto declared = std::ranges::find(methods, run.method, &spec::Method::name);
-    return 6 * block_weights(run.configuration.model) * (declared == methods.end() ? 1 : declared->cost);
+    double cost = declared == methods.end() ? 1 : declared->cost;
+    for (const auto& method : methods) {
+        cost *= run.configuration.with.contains(method.name) ? method.cost : 1;
+    }
+    return 6 * block_weights(run.configuration.model) * cost;
 }
 
 std::optional<double> measured_speed(const fs::path& workspace) {
@@ -86,7 +91,8 @@ public:
                 (snapshots + 1) * static_cast<double>(split.probe_rows * configuration.stored_layers.size());
             const double spectra =
                 (snapshots + 1) * 32 * (model.config.layers + 1) * static_cast<double>(split.probe_rows);
-            operations_ += forward * tokens(split.rows) * (1 + probed / rows);
+            const double padded = rows * spec::padded_length(configuration.training);
+            operations_ += forward * std::max(tokens(split.rows), padded) * (1 + probed / rows);
             snapshot_bytes_ += vector_bytes * (2 * rows + probed + lower_layers) + spectra;
         }
         if (configuration.task.predicts || !configuration.task.head_training.empty()) {

@@ -1,9 +1,13 @@
 #include "core/study/plan.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/spec/defaults.hpp"
 #include "core/spec/storage.hpp"
+#include "core/spec/training.hpp"
+#include "core/store/workspace.hpp"
 #include "core/study/contests.hpp"
 #include "core/study/context.hpp"
+#include "core/study/paper_tasks.hpp"
 #include "core/study/run_identity.hpp"
 #include "core/study/slurm/settings.hpp"
 
@@ -36,12 +40,26 @@ void check_study(const StudyFile& study) {
     if (study.jobs == 0) {
         throw InputError("jobs = 0 would run nothing; use 1 or more");
     }
+    if (study.defaults && (*study.defaults < spec::first_edition || *study.defaults > spec::current_edition)) {
+        throw InputError("defaults = {} is no edition that this Eigenscope has; use {} to {}", *study.defaults,
+                         spec::first_edition, spec::current_edition);
+    }
+    if (study.retrain_learning_rate) {
+        spec::checked_value({.name = "retrain_learning_rate"}, *study.retrain_learning_rate);
+        if (!study.decouple) {
+            throw InputError(
+                "retrain_learning_rate is for the heads that decouple = true retrains; add that, or remove it");
+        }
+    }
+    if (study.trained_probe && !study.probe) {
+        throw InputError("trained_probe = true adds to the probes of probe = true; add that, or remove it");
+    }
     if (study.probe && study.tasks.size() < 2) {
         throw InputError("probe = true needs a second [[task]] to probe on; fine_tune = false keeps it from training");
     }
 }
 
-void check_tasks_of_methods(const StudyFile& study) {
+void check_reach_of_methods(const StudyFile& study) {
     std::vector<std::string> names;
     for (const auto& task : study.tasks) {
         if (task.fine_tune) {
@@ -53,6 +71,17 @@ void check_tasks_of_methods(const StudyFile& study) {
             if (std::ranges::count(names, name) == 0) {
                 throw InputError("method {}: {}", method.name, unknown_name_message("fine-tuning task", name, names));
             }
+        }
+        for (const auto& model : method.models) {
+            if (std::ranges::count(study.models, model) == 0) {
+                throw InputError("method {}: {}", method.name, unknown_name_message("model", model, study.models));
+            }
+        }
+    }
+    for (const auto& model : study.models) {
+        const auto runs = [&](const MethodEntry& method) { return method.runs_on(model); };
+        if (study.imports.empty() && std::ranges::none_of(study.methods, runs)) {
+            throw InputError("no method has '{}' among its models; add it to one, or remove it from the study", model);
         }
     }
     for (const auto& task : study.tasks) {
@@ -90,11 +119,27 @@ store::Condition condition_of(const Plan& plan, const std::string& model, const 
                                .label_noise = draw.label_noise,
                                .data_seed = draw.data_seed,
                                .probe_rows = std::min<std::size_t>(draw.splits.at("eval").rows.count,
-                                                                   spec::integer_of(plan.storage, "probe_rows"))};
+                                                                   spec::integer_of(plan.storage, "probe_rows")),
+                               .failure_threshold = failure_threshold_of(task.entry, task.metric),
+                               .group = task.entry.group};
     for (const auto& [name, split] : draw.splits) {
         condition.split_hashes[name] = split.rows.hash;
     }
     return condition;
+}
+
+/// The study's and the task's settings, so the same for every method. A key that is a grid keeps its default.
+spec::Values trained_probe_settings(const StudyFile& study, const TaskEntry& task) {
+    spec::Values given;
+    for (const auto* key : {"epochs", "batch_size", "learning_rate", "warmup_ratio", "weight_decay", "max_grad_norm"}) {
+        const auto& grid = task.training.contains(key) ? task.training : study.training;
+        if (grid.contains(key) && grid.at(key).size() == 1) {
+            given[key] = grid.at(key).front();
+        }
+    }
+    auto settings = spec::resolve(spec::training_parameters({}), given);
+    settings.erase("max_length");
+    return settings;
 }
 
 void open_models(Plan& plan, const Progress& progress) {
@@ -120,6 +165,9 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
                     draw_probe_rows(task, plan.study.probe_train_size.value_or(default_probe_train_size), plan.rows);
                 plan.probe_metrics[name] = task.metric;
             }
+            if (plan.study.trained_probe) {
+                plan.trained_probes[name] = trained_probe_settings(plan.study, task.entry);
+            }
         });
     }
     std::vector<Setup> setups;
@@ -133,7 +181,7 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
     }
     for (const auto& setup : setups) {
         for (const auto& method : plan.study.methods) {
-            if (!method.runs_on(setup.task.entry)) {
+            if (!method.runs_on(setup.task.entry) || !method.runs_on(plan.study.models[setup.model])) {
                 continue;
             }
             concerning(fmt::format("method {} on {} with {}", method.name, setup.task.entry.name,
@@ -147,21 +195,25 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
 }
 
 void choose_baseline(Plan& plan) {
+    const auto& wanted = plan.study.baseline;
     std::vector<std::string> series;
     for (const auto& contest : plan.contests) {
-        const auto& method = contest.candidates.front().prototype.method;
-        const auto& wanted = plan.study.baseline;
+        const auto& run = contest.candidates.front().prototype;
         if (contest.role == Role::bias_only) {
             continue;
         }
-        if (contest.series == wanted || method == (wanted.empty() ? "std" : wanted)) {
+        const bool alone = run.configuration.with.empty();
+        if (contest.series == wanted || (alone && run.method == (wanted.empty() ? "std" : wanted))) {
             plan.baseline = contest.series;
             return;
         }
         series.push_back(contest.series);
     }
-    if (!plan.study.baseline.empty()) {
-        throw InputError("{}", unknown_name_message("baseline", plan.study.baseline, series));
+    if (!wanted.empty()) {
+        throw InputError("{}", unknown_name_message("baseline", wanted, series));
+    }
+    if (series.empty()) {
+        throw InputError("no method runs on any of the study's models and tasks together");
     }
     plan.baseline = series.front();
 }
@@ -186,13 +238,23 @@ store::RunRecord Plan::run(const Contest& contest, const Candidate& candidate, s
     return record;
 }
 
+StudyFile as_launched(StudyFile study, const std::filesystem::path& workspace) {
+    if (!study.defaults && store::Workspace::exists(workspace)) {
+        const auto stored = store::Workspace::open(workspace).read_study(study.name);
+        if (stored && stored->defaults != spec::current_edition) {
+            study.defaults = stored->defaults;
+        }
+    }
+    return study;
+}
+
 Plan make_plan(const StudyFile& study, const Progress& progress) {
     Plan plan{.study = study};
     if (study.seeds.empty()) {
         plan.study.seeds = {1};
     }
     check_study(plan.study);
-    check_tasks_of_methods(plan.study);
+    check_reach_of_methods(plan.study);
     slurm::check_settings(study);
     plan.storage = concerning("[storage]", [&] { return spec::resolve(spec::storage_parameters(), study.storage); });
 

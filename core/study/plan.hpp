@@ -43,6 +43,7 @@ struct Plan {
     std::string baseline;
     /// By task; empty unless the study probes.
     std::map<std::string, store::ProbeTask> probes;
+    std::map<std::string, spec::Values> trained_probes;
     std::map<std::string, std::string> probe_metrics;
     RowFiles rows;
     /// Guesses made, rows left out and heads replaced.
@@ -53,6 +54,9 @@ struct Plan {
     /// The queued run. Its id is empty until `fetch_weights`.
     store::RunRecord run(const Contest& contest, const Candidate& candidate, std::int64_t seed) const;
 };
+
+/// A study that names no edition of defaults, with the one that the workspace's study of its name was launched with.
+StudyFile as_launched(StudyFile study, const std::filesystem::path& workspace);
 
 /// Reads the data and the models' configurations and tokenisers, but no weights. Throws InputError for anything in the
 /// study that cannot work.

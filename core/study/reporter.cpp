@@ -21,7 +21,7 @@ std::string grid_point(const RunRecord& run, const std::vector<RunRecord>& runs)
                 const auto& values = other.configuration.*group;
                 const auto found = values.find(setting.first);
                 return other.method == run.method && other.configuration.task.name == run.configuration.task.name &&
-                       found != values.end() && found->second != setting.second;
+                       found != values.end() && found->second != setting.second && setting.second != spec::Value();
             };
             if (std::ranges::any_of(runs, differs)) {
                 text += fmt::format(", {} {}", setting.first, spec::value_text(setting.second));
@@ -32,9 +32,13 @@ std::string grid_point(const RunRecord& run, const std::vector<RunRecord>& runs)
 }
 
 std::string run_label(const RunRecord& run, const std::vector<RunRecord>& runs) {
+    auto methods = run.method;
+    for (const auto& [companion, parameters] : run.configuration.with) {
+        methods += " + " + companion;
+    }
     // A run whose run.json cannot be read has no method.
     return run.method.empty() ? run.id
-                              : fmt::format("{} ({} on {}{}, seed {})", run.id, run.method, run.configuration.task.name,
+                              : fmt::format("{} ({} on {}{}, seed {})", run.id, methods, run.configuration.task.name,
                                             grid_point(run, runs), run.seed);
 }
 
@@ -42,8 +46,7 @@ std::string ending_text(const RunRecord& run, const std::vector<RunRecord>& runs
     auto text = fmt::format("{} {}", store::status_name(run.status), run_label(run, runs));
     const auto& metric = run.configuration.task.metric;
     if (const double score = run.score("eval", metric); run.status == Status::finished && !std::isnan(score)) {
-        text +=
-            fmt::format(": {} {:.1f}{}", metric, 100 * score, run.failed ? ", no better than the majority class" : "");
+        text += fmt::format(": {} {:.1f}{}", metric, 100 * score, run.failed ? ", " + run.failure_text() : "");
     }
     return run.error.empty() ? text : text + ": " + run.error;
 }
@@ -85,6 +88,11 @@ void Reporter::update(const std::vector<RunRecord>& runs, std::string waiting) {
         // An error is news even if it was there from the start.
         const auto first_seen = run.status == Status::error ? Status::queued : run.status;
         const auto previous = std::exchange(statuses_.try_emplace(run.id, first_seen).first->second, run.status);
+        for (const auto& warning : previous != Status::finished ? run.warnings : std::vector<store::PenaltyWarning>()) {
+            if (said_.insert(run.id + warning.method + warning.kind).second) {
+                progress_.note(run_label(run, runs) + ": " + warning.text);
+            }
+        }
         if (!active && previous != run.status) {
             // A chosen run finishes a second time once it has been probed.
             if (const auto text = ending_text(run, runs); run.status != Status::finished || said_.insert(text).second) {

@@ -2,8 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/hub/sha256.hpp"
-#include "core/spec/methods.hpp"
-#include "core/spec/training.hpp"
+#include "core/spec/defaults.hpp"
 
 namespace eigenscope::study {
 namespace {
@@ -28,12 +27,18 @@ std::string data_identity(const store::TaskSettings& task) {
 
 std::string method_identity(const std::string& method, const store::RunConfiguration& configuration,
                             const spec::ModelConfig& model) {
-    auto training = spec::without_defaults(spec::training_parameters(model), configuration.training);
+    auto training = spec::departures(spec::first_training_defaults(model), configuration.training);
     training.erase("device");
-    const auto parameters =
-        spec::without_defaults(spec::find_method(method).parameters(model), configuration.parameters);
-    return fmt::format("method={}\nrevision={}\nparameters={}\ntraining={}\n", method, configuration.method_revision,
-                       values_text(parameters), values_text(training));
+    const auto parameters_text = [&](const std::string& name, const spec::Values& values) {
+        return values_text(spec::departures(spec::first_defaults(name, model), values));
+    };
+    auto text =
+        fmt::format("method={}\nrevision={}\nparameters={}\ntraining={}\n", method, configuration.method_revision,
+                    parameters_text(method, configuration.parameters), values_text(training));
+    for (const auto& [name, values] : configuration.with) {
+        text += fmt::format("with={} {} {}\n", name, spec::find_method(name).revision, parameters_text(name, values));
+    }
+    return text;
 }
 
 std::string run_id(const store::ModelRef& model, std::int64_t seed, const std::string& identity) {

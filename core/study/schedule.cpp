@@ -2,6 +2,7 @@
 
 #include "core/analysis/statistics.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/spec/defaults.hpp"
 
 #include <fmt/ranges.h>
 
@@ -20,7 +21,8 @@ bool same_definition(store::Split first, const store::Split& second) {
     return first == second;
 }
 
-bool same_definition(const store::ProbeTask& first, const store::ProbeTask& second) {
+template <typename Definition>
+bool same_definition(const Definition& first, const Definition& second) {
     return first == second;
 }
 
@@ -33,6 +35,7 @@ bool conflicts(const store::TaskSettings& have, const store::TaskSettings& want)
     };
     const bool both_retrain = !have.head_training.empty() && !want.head_training.empty();
     return redefines(have.splits, want.splits) || redefines(have.probes, want.probes) ||
+           redefines(have.trained_probes, want.trained_probes) ||
            (both_retrain &&
             (have.bias_run != want.bias_run || spec::number_of(have.head_training, "learning_rate") !=
                                                    spec::number_of(want.head_training, "learning_rate")));
@@ -47,6 +50,7 @@ public:
         auto& record = schedule_.record;
         record = {.name = plan_.study.name,
                   .source = study_file_text(plan_.study),
+                  .defaults = static_cast<int>(plan_.study.defaults.value_or(spec::current_edition)),
                   .baseline = plan_.baseline,
                   .conditions = plan_.conditions,
                   .probe_metrics = plan_.probe_metrics,
@@ -82,6 +86,8 @@ private:
         auto& task = run.configuration.task;
         task.probes = plan_.probes;
         task.probes.erase(task.name);
+        task.trained_probes = plan_.trained_probes;
+        task.trained_probes.erase(task.name);
         for (const auto* taken = stored_(run.id); taken != nullptr && conflicts(taken->configuration.task, task);
              taken = stored_(run.id)) {
             run.id = hub::sha256(run.id).substr(0, run.id.size());
@@ -99,6 +105,7 @@ private:
         auto run = run_of(contest, candidate, seed);
         if (auto& task = run.configuration.task; !reported) {
             task.probes.clear();
+            task.trained_probes.clear();
             task.head_training.clear();
             task.direct_probe = false;
         }
@@ -119,7 +126,8 @@ private:
         const auto wanted = plan_.study.successful_seeds.value_or(0);
         const auto has_not_failed = [&](std::int64_t seed) {
             const auto* run = stored(contest, candidate, seed);
-            return run == nullptr || run->status != Status::finished || !run->fails_by(metric(contest));
+            return run == nullptr || run->status != Status::finished ||
+                   !plan_.conditions[contest.condition].has_failed(*run);
         };
         while (std::ssize(seeds) < plan_.study.max_seeds.value_or(3 * wanted) &&
                std::ranges::count_if(seeds, has_not_failed) < wanted) {
@@ -220,6 +228,7 @@ bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wa
         return std::ranges::any_of(asked, [&](const auto& entry) { return !there.contains(entry.first); });
     };
     return lacks(have.splits, want.splits) || lacks(have.probes, want.probes) ||
+           lacks(have.trained_probes, want.trained_probes) ||
            (!want.head_training.empty() && have.head_training.empty()) || (want.direct_probe && !have.direct_probe);
 }
 

@@ -38,6 +38,10 @@ struct TaskEntry {
     data::ReadOptions columns;
     std::string metric;
     std::string positive;
+    /// A fraction, or "paper".
+    std::optional<spec::Value> failure_threshold;
+    /// Tasks of one group are averaged together.
+    std::string group;
     std::vector<std::string> head_labels;
     /// 0 is all rows.
     std::vector<std::int64_t> train_size;
@@ -61,13 +65,17 @@ struct MethodEntry {
     std::string name;
     /// Its name in tables and legends, if not the method's own.
     std::string title;
-    /// The tasks that it runs on; empty for all.
+    /// The tasks and models that it runs on; empty for all.
     std::vector<std::string> tasks;
+    std::vector<std::string> models;
     std::optional<std::vector<std::string>> select;
     /// The method's parameters, and any [training] keys that it overrides.
     Grid values;
+    /// The methods that it is combined with, and their parameters.
+    std::map<std::string, Grid> with;
 
     bool runs_on(const TaskEntry& task) const { return tasks.empty() || std::ranges::count(tasks, task.name) > 0; }
+    bool runs_on(const std::string& model) const { return models.empty() || std::ranges::count(models, model) > 0; }
 };
 
 /// [[import]]: a Hugging Face Trainer's output folder.
@@ -100,6 +108,8 @@ struct SlurmSettings {
 
 struct StudyFile {
     std::string name;
+    /// The edition of defaults. If it is left out, `as_launched` sees to it.
+    std::optional<std::int64_t> defaults;
     std::vector<std::string> models;
     std::vector<std::int64_t> seeds;
     std::optional<std::vector<std::string>> select;
@@ -109,7 +119,9 @@ struct StudyFile {
     std::string baseline;
     bool probe = false;
     std::optional<std::int64_t> probe_train_size;
+    bool trained_probe = false;
     bool decouple = false;
+    std::optional<double> retrain_learning_rate;
     bool direct_probe = false;
     std::optional<std::int64_t> jobs;
     std::string data_folder;

@@ -33,6 +33,8 @@ void task_keys(Table& table, Task& task) {
     column_keys(table, task.columns);
     table.key("metric", task.metric);
     table.key("positive", task.positive);
+    table.key("failure_threshold", task.failure_threshold);
+    table.key("group", task.group);
     table.key("head_labels", task.head_labels);
     table.key("train_size", task.train_size);
     table.key("per_class", task.per_class);
@@ -51,6 +53,7 @@ void method_keys(Table& table, Method& method) {
     table.key("name", method.name);
     table.key("title", method.title);
     table.key("tasks", method.tasks);
+    table.model("models", method.models);
     table.key("select", method.select);
 }
 
@@ -86,6 +89,7 @@ void slurm_keys(Table& table, Settings& slurm) {
 template <typename Table, typename Study>
 void top_level_keys(Table& table, Study& study) {
     table.key("name", study.name);
+    table.key("defaults", study.defaults);
     table.model("model", study.models);
     table.key("seeds", study.seeds);
     table.key("select", study.select);
@@ -95,7 +99,9 @@ void top_level_keys(Table& table, Study& study) {
     table.key("baseline", study.baseline);
     table.flag("probe", study.probe, false);
     table.key("probe_train_size", study.probe_train_size);
+    table.flag("trained_probe", study.trained_probe, false);
     table.flag("decouple", study.decouple, false);
+    table.key("retrain_learning_rate", study.retrain_learning_rate);
     table.flag("direct_probe", study.direct_probe, false);
     table.key("jobs", study.jobs);
     table.key("on", study.on);

@@ -83,6 +83,25 @@ public:
         }
     }
 
+    /// The same, where a bare "x" is short for { name = "x" }.
+    void named_tables(const std::string& name, const std::function<void(TableReader&)>& read) {
+        const auto read_item = [&](const toml::node& item) {
+            if (!item.is_string()) {
+                read_table(name, item, read);
+                return;
+            }
+            const toml::table spelt_out{{"name", item.value_or("")}};
+            TableReader inner(spelt_out, file_);
+            inner.origin_ = &item;
+            read(inner);
+        };
+        if (const auto* node = find(name); node != nullptr && node->is_array()) {
+            std::ranges::for_each(*node->as_array(), read_item);
+        } else if (node != nullptr) {
+            read_item(*node);
+        }
+    }
+
     std::vector<std::string> names() const {
         std::vector<std::string> names;
         for (const auto& [name, node] : table_) {
@@ -99,7 +118,7 @@ public:
         }
     }
 
-    [[noreturn]] void fail(const std::string& message) const { fail(table_, message); }
+    [[noreturn]] void fail(const std::string& message) const { fail(*origin_, message); }
 
 private:
     const toml::node* find(const std::string& name) {
@@ -210,6 +229,8 @@ private:
     }
 
     const toml::table& table_;
+    /// What stands for the table in the file.
+    const toml::node* origin_ = &table_;
     fs::path file_;
     std::vector<std::string> known_;
 };
@@ -231,19 +252,42 @@ void read_task(TableReader& table, TaskEntry& task) {
     });
 }
 
+const spec::Method& named_method(const TableReader& table, const std::string& name) {
+    try {
+        return spec::find_method(name);
+    } catch (const InputError& error) {
+        table.fail(error.what());
+    }
+}
+
+void read_companion(TableReader& table, MethodEntry& method) {
+    std::string name;
+    table.key("name", name);
+    if (name.empty()) {
+        table.fail(R"(each method in with needs a name, as in with = [{ name = "lora", rank = 8 }])");
+    }
+    const auto& declared = named_method(table, name);
+    if (method.with.contains(name)) {
+        table.fail(fmt::format("with names {} twice, and a method applies once", name));
+    }
+    table.grid(declared.parameters(any_model), method.with[name]);
+    const auto written = table.names();
+    for (const auto& parameter : spec::training_parameters(any_model)) {
+        if (std::ranges::count(written, parameter.name) > 0) {
+            table.fail(
+                fmt::format("{} holds for the whole run; move it out of with, into the [[method]]", parameter.name));
+        }
+    }
+}
+
 void read_method(TableReader& table, MethodEntry& method) {
     method_keys(table, method);
     if (method.name.empty()) {
         table.fail(R"(a [[method]] needs a name, such as name = "std")");
     }
-    const spec::Method* declared = nullptr;
-    try {
-        declared = &spec::find_method(method.name);
-    } catch (const InputError& error) {
-        table.fail(error.what());
-    }
-    table.grid(declared->parameters(any_model), method.values);
+    table.grid(named_method(table, method.name).parameters(any_model), method.values);
     table.grid(spec::training_parameters(any_model), method.values);
+    table.named_tables("with", [&](TableReader& companion) { read_companion(companion, method); });
 }
 
 } // namespace

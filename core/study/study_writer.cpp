@@ -117,6 +117,20 @@ public:
         }
     }
 
+    void with(const std::map<std::string, Grid>& methods) {
+        std::vector<std::string> tables;
+        for (const auto& [method, grid] : methods) {
+            std::vector<std::string> pairs = {"name = " + literal(method)};
+            for (const auto& [name, values] : grid) {
+                pairs.push_back(name + " = " + (values.size() == 1 ? literal(values.front()) : list_literal(values)));
+            }
+            tables.push_back("{ " + join(pairs) + " }");
+        }
+        if (!tables.empty()) {
+            line("with", '[' + join(tables) + ']');
+        }
+    }
+
     void values(const spec::Values& values) {
         for (const auto& [name, value] : values) {
             line(name, literal(value));
@@ -163,6 +177,7 @@ std::string study_file_text(const StudyFile& study, const fs::path& folder) {
         writer.heading("[[method]]");
         method_keys(writer, method);
         writer.grid(method.values);
+        writer.with(method.with);
     }
     for (const auto& entry : study.imports) {
         writer.heading("[[import]]");

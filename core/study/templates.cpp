@@ -2,8 +2,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
-#include "core/spec/methods.hpp"
-#include "core/study/study_file.hpp"
+#include "core/spec/defaults.hpp"
+#include "core/study/paper_tasks.hpp"
 
 #include <algorithm>
 
@@ -25,16 +25,22 @@ public:
     }
 
     Names all_tasks() const {
-        return pick<Names>({"rte", "mnli", "sst2", "mrpc", "qnli", "qqp", "cola", "yelp", "chemprot", "imdb", "ag_news",
-                            "scitail", "scicite"},
-                           {"rte", "mrpc", "sst2"});
+        Names names;
+        for (const auto& task : paper_tasks()) {
+            names.emplace_back(task.name);
+        }
+        return pick<Names>(names, {"rte", "mrpc", "sst2"});
     }
 
-    /// With the paper's grids, or their two ends.
+    /// With the paper's grids. A laptop takes their two ends, or the defaults where those suit any model.
     MethodEntry method(const std::string& name) const {
         MethodEntry entry{.name = name};
-        for (const auto& parameter : spec::find_method(name).parameters({.layers = layers()})) {
-            if (const auto& grid = parameter.paper_grid; grid.size() > 1) {
+        const auto parameters = spec::find_method(name).parameters({.layers = layers()});
+        if (!paper_ && std::ranges::count(parameters, "strength", &spec::Parameter::name) > 0) {
+            return entry;
+        }
+        for (const auto& parameter : parameters) {
+            if (const auto& grid = parameter.paper_grid; !grid.empty()) {
                 entry.values[parameter.name] = pick(grid, {grid.front(), grid.back()});
             }
         }
@@ -43,6 +49,7 @@ public:
 
     StudyFile study(const Names& tasks, const Names& methods) const {
         StudyFile study{
+            .defaults = spec::current_edition,
             .models = {pick<std::string>("google-bert/bert-large-uncased", "sentence-transformers/all-MiniLM-L6-v2")},
             .seeds = pick<std::vector<std::int64_t>>({1, 2, 3, 4, 5}, {1, 2, 3}),
             .select_seeds = {1},
@@ -63,18 +70,22 @@ public:
 
 private:
     TaskEntry task(const std::string& name) const {
-        if (!paper_) {
-            return {.name = name, .train_size = {250}, .holdout_size = 250};
+        TaskEntry entry{.name = name};
+        // Reviews are mostly longer than the default of 128 tokens. The paper gives no lengths.
+        if (name == "imdb" || name.starts_with("yelp") || name.starts_with("amazon")) {
+            entry.training["max_length"] = {pick(512, 256)};
         }
-        // The paper's Table 10.
-        static const std::map<std::string, int> batch_sizes = {
-            {"cola", 4}, {"sst2", 4}, {"mrpc", 4}, {"scicite", 2}, {"ag_news", 2}};
-        // It trains on all rows of these, which leaves none to choose on; so as many as it evaluates on are held out.
-        static const std::map<std::string, int> holdout_sizes = {{"cola", 1043}, {"rte", 277},       {"sst2", 872},
-                                                                 {"mrpc", 408},  {"chemprot", 1000}, {"scicite", 916}};
-        return {.name = name,
-                .holdout_size = holdout_sizes.contains(name) ? std::optional(holdout_sizes.at(name)) : std::nullopt,
-                .training = {{"batch_size", {batch_sizes.contains(name) ? batch_sizes.at(name) : 1}}}};
+        if (!paper_) {
+            entry.train_size = {250};
+            entry.holdout_size = 250;
+        } else if (const auto* known = find_paper_task(name)) {
+            entry.failure_threshold = "paper";
+            entry.holdout_size = known->holdout_size > 0 ? std::optional(known->holdout_size) : std::nullopt;
+            entry.training["batch_size"] = {known->batch_size};
+        } else {
+            entry.training["batch_size"] = {1};
+        }
+        return entry;
     }
 
     bool paper_;
@@ -107,7 +118,7 @@ StudyFile parameter_efficient(const Scale& scale) {
 }
 
 StudyFile out_of_distribution(const Scale& scale) {
-    auto study = scale.study({"imdb", "sst2", "yelp", "amazon"}, {"std", "repina-i"});
+    auto study = scale.study({"imdb", "sst2", "yelp5", "amazon5"}, {"std", "repina-i"});
     for (std::size_t index = 0; index < study.tasks.size(); ++index) {
         auto& task = study.tasks[index];
         task.train_size.clear();
@@ -134,6 +145,7 @@ StudyFile few_shot(const Scale& scale) {
 StudyFile probing(const Scale& scale) {
     auto study = scale.study(scale.all_tasks(), scale.pick<Names>(seven_methods, {"std", "repina-i", "repina-mlp"}));
     study.probe = true;
+    study.trained_probe = true;
     study.probe_train_size = scale.pick(10'000, 500);
     const Names only_probed = scale.pick<Names>({"sst2", "mrpc", "cola", "yelp", "chemprot"}, {});
     for (auto& task : study.tasks) {
@@ -151,7 +163,7 @@ StudyFile mlp_depth(const Scale& scale) {
 
 StudyFile regularised_layer(const Scale& scale) {
     auto study = with_sizes(scale.study(scale.all_tasks(), {"std", "repina-i"}), {scale.pick(500, 250)});
-    study.methods[1].values["layer"].emplace_back(scale.layers());
+    study.methods[1].values["layer"] = scale.pick<std::vector<spec::Value>>({5, 10, 20, 24}, {1, 5, 6});
     study.select = {"lambda"};
     return study;
 }
@@ -173,7 +185,7 @@ StudyFile roberta(const Scale& scale) {
     study.models = {"FacebookAI/roberta-base"};
     study.seeds = {1, 2, 3};
     study.training = {{"epochs", {scale.pick(10, 3)}}, {"learning_rate", {scale.pick(1e-5, 2e-5)}}};
-    study.methods[1].values = {{"lambda", {0.01}}};
+    study.methods[1].values = scale.pick<Grid>({{"lambda", {0.01}}}, {});
     return study;
 }
 
@@ -185,19 +197,13 @@ StudyFile contrastive(const Scale& scale) {
     return study;
 }
 
-StudyFile decoupling(const Scale& scale) {
-    auto study = scale.study({"mnli"}, {"std", "reweight", "poe"});
-    study.models = scale.pick<Names>({"google-bert/bert-base-uncased", "FacebookAI/roberta-base"}, study.models);
+/// MNLI with HANS beside it, and the decoupling paper's training.
+StudyFile mnli_and_hans(const Scale& scale, const Names& methods) {
+    auto study = scale.study({}, methods);
     study.seeds = scale.pick<std::vector<std::int64_t>>({1, 2, 3}, {1, 2});
     study.select_seeds.clear();
-    study.decouple = true;
     study.direct_probe = true;
-    study.training = {
-        {"epochs", {3}},
-        {"batch_size", {32}},
-        {"weight_decay", {0.01}},
-        {"learning_rate", scale.pick<std::vector<spec::Value>>({1e-5, 2e-5, 3e-5, 4e-5, 5e-5}, {5e-5, 1e-4})}};
-    study.methods[2].values["epochs"] = {6};
+    study.training = {{"epochs", {3}}, {"batch_size", {32}}, {"weight_decay", {0.01}}};
     const auto size = scale.pick<std::optional<std::int64_t>>(std::nullopt, 2000);
     study.tasks = {{.name = "mnli",
                     .metric = "accuracy",
@@ -211,6 +217,41 @@ StudyFile decoupling(const Scale& scale) {
     return study;
 }
 
+StudyFile decoupling(const Scale& scale) {
+    auto study = mnli_and_hans(scale, {"std", "reweight", "poe"});
+    study.models = scale.pick<Names>({"google-bert/bert-base-uncased", "FacebookAI/roberta-base"}, study.models);
+    study.decouple = true;
+    study.retrain_learning_rate = scale.pick<std::optional<double>>(5e-5, std::nullopt);
+    study.training["learning_rate"] =
+        scale.pick<std::vector<spec::Value>>({1e-5, 2e-5, 3e-5, 4e-5, 5e-5}, {5e-5, 1e-4});
+    study.methods[2].values["epochs"] = {6};
+    return study;
+}
+
+/// The paper names no checkpoints. Those whose published MNLI scores are its own are only scored; the rest are tuned.
+StudyFile ten_models(const Scale& scale) {
+    auto study = mnli_and_hans(scale, {"std", "std"});
+    auto& scored = study.methods[0];
+    auto& tuned = study.methods[1];
+    scored.models =
+        scale.pick<Names>({"microsoft/deberta-base-mnli", "valhalla/distilbart-mnli-12-9",
+                           "FacebookAI/roberta-large-mnli", "microsoft/deberta-large-mnli", "facebook/bart-large-mnli"},
+                          {"facebook/bart-large-mnli"});
+    scored.values["epochs"] = {0};
+    tuned.models = scale.pick<Names>({"google-bert/bert-base-uncased", "FacebookAI/roberta-base",
+                                      "google/electra-base-discriminator", "google-bert/bert-large-uncased",
+                                      "google/electra-large-discriminator"},
+                                     study.models);
+    study.models = tuned.models;
+    std::ranges::copy(scored.models, std::back_inserter(study.models));
+    study.seeds = {1};
+    study.training["learning_rate"] = {scale.pick(5e-5, 1e-4)};
+    study.training["mean_padding"] = {true};
+    study.tasks[0].eval_size = study.tasks[0].splits["hans"].size =
+        scale.pick<std::optional<std::int64_t>>(std::nullopt, 300);
+    return study;
+}
+
 struct Experiment {
     std::string_view name;
     std::string_view summary;
@@ -218,7 +259,7 @@ struct Experiment {
 };
 
 constexpr auto experiments = std::to_array<Experiment>({
-    {"main", "Seven methods: scores, stability, diversity, wins and time (Tables 1, 9, 18, 21, 30 to 33)",
+    {"main", "Seven methods: scores, stability, diversity, wins and time (Figure 3; Tables 1, 9, 18, 21, 30 to 33)",
      main_comparison},
     {"parameter-efficient", "REPINA-MLP against prompts, prefixes and LoRA (Table 4)", parameter_efficient},
     {"out-of-distribution", "Trained on one sentiment task, scored on another (Table 5)", out_of_distribution},
@@ -231,6 +272,8 @@ constexpr auto experiments = std::to_array<Experiment>({
     {"roberta", "REPINA-I on RoBERTa-base (Table 16)", roberta},
     {"contrastive", "Against memory-efficient supervised contrastive learning (Table 17)", contrastive},
     {"decoupling", "The decoupling paper: MNLI and HANS, debiasing, retrained heads and DirectProbe", decoupling},
+    {"decoupling-models", "Its ten models on MNLI and HANS: clusters, label centres, and [MEAN] with padding",
+     ten_models},
 });
 
 } // namespace

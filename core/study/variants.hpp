@@ -14,12 +14,18 @@ struct Variant {
     /// The values of the keys that are chosen on held-out rows, such as "lambda = 0.1"; empty if there are none.
     std::string setting;
     spec::Values parameters;
+    spec::MethodValues with;
     spec::Values training;
+    /// Whether the current edition of defaults would give it other settings than the study's does.
+    bool outdated = false;
 };
+
+/// A method's keys, and those of the methods that it is with as "lora.rank".
+Grid own_keys(const MethodEntry& method);
 
 /// Every point of the grids that apply to a method on a task. Without held-out rows nothing can be chosen, so each
 /// point is a series of its own. Throws InputError for a value that does not suit the model.
 std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
-                                 const spec::ModelConfig& model, bool has_holdout);
+                                 const std::string& model_name, const spec::ModelConfig& model, bool has_holdout);
 
 } // namespace eigenscope::study

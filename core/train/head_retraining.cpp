@@ -1,11 +1,11 @@
 #include "core/train/head_retraining.hpp"
 
 #include "core/base/random.hpp"
-#include "core/train/batches.hpp"
 #include "core/train/inference.hpp"
-#include "core/train/optimiser.hpp"
+#include "core/train/vector_training.hpp"
 
-#include <ATen/core/grad_mode.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/zeros.h>
 
 namespace eigenscope::train {
 namespace {
@@ -21,6 +21,10 @@ void draw_head(model::Model& model, std::uint64_t seed) {
     }
 }
 
+Lesson lesson_of(const HeadJob& job) {
+    return {job.settings, job.seed, job.vectors.rows, job.classes, job.labels, job.bias_log_probabilities};
+}
+
 } // namespace
 
 std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> queries, const Progress& progress) {
@@ -29,33 +33,29 @@ std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> que
     model::Model model(settings.applied_to(spec::read_model_config(job.model_folder)), job.classes, compute);
     draw_head(model, derive_seed(job.seed, "head"));
     const auto vectors = head_inputs(model, job.vectors);
-    Batches batches({settings, job.seed, job.vectors.rows, job.classes, job.labels, job.bias_log_probabilities},
-                    compute);
-    Optimiser optimiser(model.weights(), settings, compute);
-
-    const at::AutoGradMode with_gradients(true);
-    const int total_steps = settings.total_steps(job.vectors.rows);
-    for (int step = 0; step < total_steps; ++step) {
-        progress.advance("Retraining the head", step, total_steps);
-        const auto parts = batches.after(step, settings.micro_batch_size);
-        auto loss = vectors.new_zeros({}, vectors.options().dtype(at::kDouble));
-        for (const auto& part : parts) {
-            model::Dropout dropout(part.dropout_seed, compute.device);
-            const auto logits =
-                (*model.network().head)(vectors.index_select(0, compute.indices(part.indices)), dropout);
-            const auto part_loss = part.task_loss(logits);
-            part_loss.backward();
-            loss += part_loss.detach();
-        }
-        const auto gradient_norm = optimiser.update(step + 1, scheduled_rate(settings, step, total_steps), loss);
-        check_finite(loss.item<double>(), gradient_norm.item<double>(), step + 1, parts);
-        optimiser.clear_gradients();
-    }
+    const auto logits_of = [&](const MicroBatch& part) {
+        model::Dropout dropout(part.dropout_seed, compute.device);
+        return (*model.network().head)(vectors.index_select(0, compute.indices(part.indices)), dropout);
+    };
+    train_on_vectors(model.weights(), logits_of, lesson_of(job), compute, progress);
 
     std::vector<Matrix> logits;
     for (const auto& query : queries) {
         logits.push_back(head_logits(model, query));
     }
+    return logits;
+}
+
+Matrix train_linear_head(const HeadJob& job, const Matrix& queries, const Progress& progress) {
+    const auto compute = model::choose_compute("cpu", "fp32");
+    const auto config = spec::read_model_config(job.model_folder);
+    const LinearValues start{
+        model::draw_normal({job.classes, config.hidden_size}, config.initializer_range, derive_seed(job.seed, "probe")),
+        at::zeros(job.classes)};
+    const auto trained =
+        train_linear(start, as_tensor(job.vectors, config.hidden_size), lesson_of(job), compute, progress);
+    Matrix logits;
+    append_rows(logits, at::linear(as_tensor(queries, config.hidden_size), trained.matrix, trained.bias));
     return logits;
 }
 

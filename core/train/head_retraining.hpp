@@ -28,4 +28,7 @@ struct HeadJob {
 /// Returns its logits for each matrix of `queries`. It never sees the encoder, and so cannot change it.
 std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> queries, const Progress& progress);
 
+/// The same for one fresh linear layer, which is the REPINA paper's probe. It runs on the CPU.
+Matrix train_linear_head(const HeadJob& job, const Matrix& queries, const Progress& progress);
+
 } // namespace eigenscope::train

@@ -8,12 +8,12 @@
 namespace eigenscope::train {
 namespace {
 
-std::size_t chunk_size(std::span<const spec::Tokens> rows, std::int64_t token_budget) {
+std::size_t chunk_size(std::span<const spec::Tokens> rows, std::int64_t padded_length, std::int64_t token_budget) {
     // Bounds the padding on a GPU, where one long row lengthens all the others.
     constexpr std::size_t most_rows = 256;
     std::size_t count = 0;
     for (std::int64_t tokens = 0; count < std::min(rows.size(), most_rows) && tokens < token_budget; ++count) {
-        tokens += std::ssize(rows[count].ids);
+        tokens += std::max(padded_length, std::ssize(rows[count].ids));
     }
     return count;
 }
@@ -26,7 +26,7 @@ void infer(const model::Model& model, std::span<const spec::Tokens> rows, const 
     auto token_budget = model.compute().chunk_tokens;
     for (std::size_t done = 0; done < rows.size();) {
         progress.advance(activity, done, rows.size());
-        const auto count = chunk_size(rows.subspan(done), token_budget);
+        const auto count = chunk_size(rows.subspan(done), request.padded_length, token_budget);
         std::optional<model::Output> output;
         if (fits_in_memory([&] { output = model.forward(rows.subspan(done, count), request); })) {
             take(*output);
@@ -42,17 +42,19 @@ void infer(const model::Model& model, std::span<const spec::Tokens> rows, const 
     progress.advance(activity, rows.size(), rows.size());
 }
 
-at::Tensor head_inputs(const model::Model& model, const Matrix& vectors) {
-    const int width = model.config().hidden_size;
-    if (!model.network().head) {
-        throw InputError("this model has no classification head");
-    }
+at::Tensor as_tensor(const Matrix& vectors, int width) {
     if (vectors.rows > 0 && std::cmp_not_equal(vectors.columns, width)) {
         throw InputError("the head reads vectors of {} dimensions, not {}", width, vectors.columns);
     }
     // Tensors cannot be constant, but nothing writes to this one.
-    return at::from_blob(const_cast<float*>(vectors.values.data()), {static_cast<std::int64_t>(vectors.rows), width})
-        .to(model.compute().device);
+    return at::from_blob(const_cast<float*>(vectors.values.data()), {static_cast<std::int64_t>(vectors.rows), width});
+}
+
+at::Tensor head_inputs(const model::Model& model, const Matrix& vectors) {
+    if (!model.network().head) {
+        throw InputError("this model has no classification head");
+    }
+    return as_tensor(vectors, model.config().hidden_size).to(model.compute().device);
 }
 
 Matrix head_logits(const model::Model& model, const Matrix& vectors) {

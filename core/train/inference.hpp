@@ -17,6 +17,9 @@ namespace eigenscope::train {
 void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
            const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress);
 
+/// Shares the matrix's memory. Throws InputError unless its vectors have that width.
+at::Tensor as_tensor(const Matrix& vectors, int width);
+
 /// The vectors on the model's device; on a CPU, not copied. Throws InputError if its head cannot read them.
 at::Tensor head_inputs(const model::Model& model, const Matrix& vectors);
 

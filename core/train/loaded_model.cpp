@@ -4,10 +4,10 @@
 #include "core/model/export.hpp"
 #include "core/model/hardware.hpp"
 #include "core/model/loading.hpp"
-#include "core/spec/methods.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/model_state.hpp"
 #include "core/train/saved_tensors.hpp"
+#include "core/train/weight_path.hpp"
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
@@ -48,9 +48,7 @@ LoadedModel::LoadedModel(const std::filesystem::path& folder, const TrainedWeigh
     : state_(std::make_unique<State>(folder, spec::read_model_config(folder), weights.classes,
                                      model::choose_compute(device, precision))) {
     auto& model = state_->model;
-    const auto parameters =
-        spec::resolve(spec::find_method(weights.method).parameters(model.config()), weights.parameters);
-    state_->method = make_method(weights.method, {.model = model, .parameters = parameters});
+    state_->objective.emplace(weights.method, weights.with, MethodSetup{model, weights.parameters});
     for (auto& weight : model.weights()) {
         if (weight.role != model::Role::auxiliary) {
             weight.value =
@@ -73,11 +71,11 @@ const Runtime& LoadedModel::runtime() const {
 }
 
 spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
-                                   const Progress& progress) const {
+                                   const Progress& progress, int padded_length) const {
     const auto& model = state_->model;
     const int top = model.config().layers;
     model.check_rows(rows);
-    model::Request request{.layers = layers};
+    model::Request request{.layers = layers, .padded_length = padded_length};
     request.layers.push_back(top);
 
     spec::Encoding encoding;
@@ -105,6 +103,17 @@ spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std
 
 Matrix LoadedModel::head_logits(const Matrix& vectors) const {
     return train::head_logits(state_->model, vectors);
+}
+
+void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int points,
+                            const std::function<void(double share)>& visit) {
+    const auto start = pretrained_values(pretrained.state_->model);
+    // Downwards, since there is no way back from 0.
+    for (int point = points - 1; point >= 0; --point) {
+        const double next = static_cast<double>(point) / (points - 1);
+        scale_changes(state_->model, start, next / std::exchange(share, next));
+        visit(share);
+    }
 }
 
 void LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const {

@@ -7,6 +7,7 @@
 #include "core/spec/tokens.hpp"
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -39,7 +40,9 @@ struct TrainedWeights {
     const spec::TensorSource* checkpoint = nullptr;
     int classes = 2;
     std::string method;
+    /// Resolved against the methods' declarations.
     spec::Values parameters;
+    spec::MethodValues with;
 };
 
 /// A model on its device, for everything but training. This header keeps LibTorch from the rest of the program.
@@ -55,12 +58,17 @@ public:
     const LoadReport& load_report() const;
     const Runtime& runtime() const;
 
-    /// The top layer, the logits and the further `layers`.
-    spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
-                          const Progress& progress) const;
+    /// The top layer, the logits and the further `layers`. With a `padded_length`, the means include padding up to it.
+    spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers, const Progress& progress,
+                          int padded_length = 0) const;
 
     /// What the head, pooler included, makes of any n × d vectors in place of [CLS]. Throws InputError without a head.
     Matrix head_logits(const Matrix& vectors) const;
+
+    /// For a model that has `share` of a tuning's change from `pretrained`: gives it each of `points` even shares from
+    /// 1 down to 0 in turn.
+    void walk_from(const LoadedModel& pretrained, double share, int points,
+                   const std::function<void(double share)>& visit);
 
     /// Writes config.json and model.safetensors as `transformers` reads them; the caller adds the tokeniser's files.
     /// A prefix or a prompt becomes a `peft` adapter instead, which names <folder>/base, where those two files then go.

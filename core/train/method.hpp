@@ -33,20 +33,28 @@ public:
 
     const LossWeights& loss_weights() const { return loss_weights_; }
 
-    /// Runs once, while the model has its pre-trained values, also before a resume. Returns the seconds that work done
-    /// ahead for the updates cost when it was done, by this run or another.
+    /// Runs once, also before a resume, while the model still computes what the pre-trained one does. Returns the
+    /// seconds that work done ahead for the updates cost when it was done, by this run or another.
+    virtual double read_pretrained(const Job& /*job*/, const Progress& /*progress*/) { return 0; }
+    /// The same, once every method has altered the model's structure. It may set the weights' starting values.
     virtual double prepare(const Job& /*job*/, const Progress& /*progress*/) { return 0; }
     /// `step` counts the updates made so far.
     virtual void before_update(int /*step*/) {}
+    virtual void before_pass(const MicroBatch& /*batch*/) {}
+    /// May change the weights that the run keeps.
+    virtual void after_last_update() {}
     /// Whether the penalty compares a batch's rows with each other, so that they must be in memory together.
     virtual bool needs_whole_batch() const { return false; }
     /// The layers whose every token `penalty` reads.
     virtual std::vector<int> layers() const { return {}; }
     /// These rows' part of the batch's unweighted penalty; undefined for none.
     virtual at::Tensor penalty(const MicroBatch& /*batch*/, const model::Output& /*output*/) { return {}; }
-    /// For a penalty on the weights themselves: adds its weighted gradient, before clipping and with autograd off, and
-    /// returns its unweighted value; undefined for none.
-    virtual at::Tensor adjust_gradients() { return {}; }
+    /// For a penalty on the weights themselves: adds `weight` times its gradient, before clipping and with autograd
+    /// off, and returns its unweighted value; undefined for none.
+    virtual at::Tensor adjust_gradients(double /*weight*/) { return {}; }
+
+protected:
+    void set_penalty_weight(double weight) { loss_weights_.penalty = weight; }
 
 private:
     LossWeights loss_weights_;

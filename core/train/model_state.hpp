@@ -2,7 +2,7 @@
 
 #include "core/model/model.hpp"
 #include "core/train/loaded_model.hpp"
-#include "core/train/method.hpp"
+#include "core/train/objective.hpp"
 
 #include <filesystem>
 #include <memory>
@@ -23,8 +23,8 @@ struct LoadedModel::State {
 
     std::string original_config;
     model::Model model;
-    /// Null while no method has touched the model.
-    std::unique_ptr<Method> method;
+    /// Empty while no method has touched the model.
+    std::optional<Objective> objective;
     LoadReport report;
     Runtime runtime;
 };

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace eigenscope::train {
 namespace {
@@ -25,20 +26,33 @@ constexpr double clipping_epsilon = 1e-6;
 const std::string first_moment_prefix = "resume/first_moment.";
 const std::string second_moment_prefix = "resume/second_moment.";
 
+/// With layer-wise decay, the top block has one factor of it, and the embeddings one more than the lowest block.
+double peak_rate_of(const model::Weight& weight, const spec::TrainingSettings& settings, int top_layer) {
+    if (weight.role == model::Role::head || weight.role == model::Role::pooler) {
+        return settings.head_learning_rate.value_or(settings.learning_rate);
+    }
+    const bool in_encoder = weight.role == model::Role::body || weight.layer > 0;
+    return settings.learning_rate * (in_encoder ? std::pow(settings.layer_decay, top_layer + 1 - weight.layer) : 1);
+}
+
 } // namespace
 
-double scheduled_rate(const spec::TrainingSettings& settings, int step, int total_steps) {
+double scheduled_share(const spec::TrainingSettings& settings, int step, int total_steps) {
     const double warmup = std::ceil(settings.warmup_ratio * total_steps);
-    const double share = step < warmup ? step / warmup : (total_steps - step) / std::max(1.0, total_steps - warmup);
-    return settings.learning_rate * share;
+    return step < warmup ? step / warmup : (total_steps - step) / std::max(1.0, total_steps - warmup);
 }
 
 Optimiser::Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings,
                      const model::Compute& compute)
-    : fused_(compute.fused), weight_decay_(settings.weight_decay), max_norm_(settings.max_grad_norm) {
+    : fused_(compute.fused), max_norm_(settings.max_grad_norm) {
+    const int top_layer = std::ranges::max_element(weights, {}, &model::Weight::layer)->layer;
     for (const auto& weight : weights) {
         if (weight.trained) {
-            entries_.push_back({&weight, at::zeros_like(weight.leaf()), at::zeros_like(weight.leaf())});
+            entries_.push_back({.weight = &weight,
+                                .first_moment = at::zeros_like(weight.leaf()),
+                                .second_moment = at::zeros_like(weight.leaf()),
+                                .peak_rate = peak_rate_of(weight, settings, top_layer),
+                                .weight_decay = weight.is_matrix() ? settings.weight_decay : 0});
             weight.leaf().set_requires_grad(true);
         }
     }
@@ -50,19 +64,19 @@ void Optimiser::clear_gradients() {
     }
 }
 
-at::Tensor Optimiser::update(int step, double rate, const at::Tensor& loss) {
+at::Tensor Optimiser::update(int step, double share, const at::Tensor& loss) {
     const at::NoGradGuard no_gradients;
     std::vector<Entry> entries;
     std::ranges::copy_if(entries_, std::back_inserter(entries),
                          [](const Entry& entry) { return entry.weight->leaf().grad().defined(); });
-    auto norm = fused_ ? update_fused(entries, step, rate, loss) : update_by_libtorch(entries, step, rate, loss);
+    auto norm = fused_ ? update_fused(entries, step, share, loss) : update_by_libtorch(entries, step, share, loss);
     for (const auto& entry : entries) {
         entry.weight->copy_live_rows_to_table();
     }
     return norm;
 }
 
-at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, double rate,
+at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, double share,
                                    const at::Tensor& loss) const {
     // Autograd lays a gradient out as its weight is, so all of these are contiguous.
     const auto span_of = [](const at::Tensor& tensor) { return std::span(tensor.data_ptr<float>(), tensor.numel()); };
@@ -73,14 +87,14 @@ at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, 
     const double norm = std::sqrt(squares);
     if (std::isfinite(norm) && std::isfinite(loss.item<double>())) {
         model::cpu::AdamW adamw{.step = step,
-                                .rate = rate,
                                 .first_decay = first_decay,
                                 .second_decay = second_decay,
                                 .epsilon = adam_epsilon,
                                 .gradient_factor =
                                     max_norm_ > 0 ? std::min(1.0, max_norm_ / (norm + clipping_epsilon)) : 1};
-        for (const auto& [weight, first_moment, second_moment] : entries) {
-            adamw.weight_decay = weight->is_matrix() ? weight_decay_ : 0;
+        for (const auto& [weight, first_moment, second_moment, peak_rate, weight_decay] : entries) {
+            adamw.rate = peak_rate * share;
+            adamw.weight_decay = weight_decay;
             adamw.apply(*fused_, {.values = span_of(weight->leaf()),
                                   .gradient = weight->leaf().grad().const_data_ptr<float>(),
                                   .first_moment = first_moment.data_ptr<float>(),
@@ -92,7 +106,7 @@ at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, 
     return loss.new_full({}, norm);
 }
 
-at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int step, double rate,
+at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int step, double share,
                                          const at::Tensor& loss) const {
     struct Group {
         std::vector<at::Tensor> values;
@@ -100,13 +114,13 @@ at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int 
         std::vector<at::Tensor> first_moments;
         std::vector<at::Tensor> second_moments;
     };
-    Group decaying;
-    Group lasting;
+    // By peak rate and weight decay.
+    std::map<std::pair<double, double>, Group> groups;
     std::vector<at::Tensor> gradients;
     std::vector<at::Tensor> exact;
     std::vector<at::Tensor> rounded;
-    for (const auto& [weight, first_moment, second_moment] : entries) {
-        auto& group = weight->is_matrix() ? decaying : lasting;
+    for (const auto& [weight, first_moment, second_moment, peak_rate, weight_decay] : entries) {
+        auto& group = groups[{peak_rate, weight_decay}];
         group.values.push_back(weight->leaf());
         group.gradients.push_back(gradients.emplace_back(weight->leaf().grad()));
         group.first_moments.push_back(first_moment);
@@ -122,13 +136,11 @@ at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int 
     const auto divisor = max_norm_ > 0
                              ? std::optional(norm.add(clipping_epsilon).div(max_norm_).clamp_min(1).to(at::kFloat))
                              : std::nullopt;
-    for (const auto* group : {&decaying, &lasting}) {
-        if (!group->values.empty()) {
-            const std::vector steps(group->values.size(), skips.new_full({}, step));
-            at::_fused_adamw_(group->values, group->gradients, group->first_moments, group->second_moments, {}, steps,
-                              rate, first_decay, second_decay, group == &decaying ? weight_decay_ : 0, adam_epsilon,
-                              /*amsgrad=*/false, /*maximize=*/false, divisor, skips);
-        }
+    for (const auto& [rates, group] : groups) {
+        const std::vector steps(group.values.size(), skips.new_full({}, step));
+        at::_fused_adamw_(group.values, group.gradients, group.first_moments, group.second_moments, {}, steps,
+                          rates.first * share, first_decay, second_decay, rates.second, adam_epsilon,
+                          /*amsgrad=*/false, /*maximize=*/false, divisor, skips);
     }
     if (!rounded.empty()) {
         at::_foreach_copy_(rounded, exact);
@@ -137,16 +149,17 @@ at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int 
 }
 
 void Optimiser::save(spec::TensorSink& checkpoint) const {
-    for (const auto& [weight, first_moment, second_moment] : entries_) {
-        save_tensor(checkpoint, first_moment_prefix + weight->name, first_moment);
-        save_tensor(checkpoint, second_moment_prefix + weight->name, second_moment);
+    for (const auto& entry : entries_) {
+        save_tensor(checkpoint, first_moment_prefix + entry.weight->name, entry.first_moment);
+        save_tensor(checkpoint, second_moment_prefix + entry.weight->name, entry.second_moment);
     }
 }
 
 void Optimiser::load(const spec::TensorSource& checkpoint) {
-    for (const auto& [weight, first_moment, second_moment] : entries_) {
-        first_moment.copy_(load_tensor(checkpoint, first_moment_prefix + weight->name, first_moment.sizes()));
-        second_moment.copy_(load_tensor(checkpoint, second_moment_prefix + weight->name, second_moment.sizes()));
+    for (const auto& entry : entries_) {
+        const auto shape = entry.first_moment.sizes();
+        entry.first_moment.copy_(load_tensor(checkpoint, first_moment_prefix + entry.weight->name, shape));
+        entry.second_moment.copy_(load_tensor(checkpoint, second_moment_prefix + entry.weight->name, shape));
     }
 }
 

@@ -11,8 +11,9 @@
 
 namespace eigenscope::train {
 
-/// The rate of the update that follows `step` others: linearly up from 0, then down to 0, as in `transformers`.
-double scheduled_rate(const spec::TrainingSettings& settings, int step, int total_steps);
+/// The share of the peak rate in the update that follows `step` others: linearly up from 0, then down to 0, as in
+/// `transformers`.
+double scheduled_share(const spec::TrainingSettings& settings, int step, int total_steps);
 
 /// Bias-corrected AdamW, which clips the gradient in the same pass over memory.
 class Optimiser {
@@ -22,8 +23,9 @@ public:
 
     void clear_gradients();
     /// Returns the gradient's Euclidean norm before clipping, and changes nothing unless it and the loss are finite.
-    /// Both are float64 tensors on the device, which the host does not wait for. `step` counts from 1.
-    at::Tensor update(int step, double rate, const at::Tensor& loss);
+    /// Both are float64 tensors on the device, which the host does not wait for. `step` counts from 1, and
+    /// `share` is the scheduled one.
+    at::Tensor update(int step, double share, const at::Tensor& loss);
 
     void save(spec::TensorSink& checkpoint) const;
     void load(const spec::TensorSource& checkpoint);
@@ -33,16 +35,17 @@ private:
         const model::Weight* weight;
         at::Tensor first_moment;
         at::Tensor second_moment;
+        double peak_rate;
+        double weight_decay;
     };
 
     /// `entries` are those that have a gradient.
-    at::Tensor update_fused(const std::vector<Entry>& entries, int step, double rate, const at::Tensor& loss) const;
-    at::Tensor update_by_libtorch(const std::vector<Entry>& entries, int step, double rate,
+    at::Tensor update_fused(const std::vector<Entry>& entries, int step, double share, const at::Tensor& loss) const;
+    at::Tensor update_by_libtorch(const std::vector<Entry>& entries, int step, double share,
                                   const at::Tensor& loss) const;
 
     std::vector<Entry> entries_;
     std::optional<model::cpu::Instructions> fused_;
-    double weight_decay_;
     double max_norm_;
 };
 

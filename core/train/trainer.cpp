@@ -11,11 +11,11 @@
 #include "core/train/stopwatch.hpp"
 
 #include <ATen/core/grad_mode.h>
-#include <ATen/ops/cat.h>
+#include <ATen/ops/_foreach_norm.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
-#include <ATen/ops/zeros.h>
 
+#include <cmath>
 #include <set>
 
 namespace eigenscope::train {
@@ -54,36 +54,15 @@ void train_only_seen_words(model::Model& model, const Job& job) {
     words.train_only_rows({seen.begin(), seen.end()});
 }
 
-/// Sums over a batch's parts. They stay on the device until the update reads them, all at once.
-struct BatchTotals {
-    at::Tensor task_loss;
-    at::Tensor penalty;
-    at::Tensor cls;
-};
-
-BatchTotals compute_gradients(const model::Model& model, Method& method, const std::vector<MicroBatch>& parts) {
-    const at::AutoGradMode with_gradients(true);
-    const auto zero = at::zeros({}, at::dtype(at::kDouble).device(model.compute().device));
-    BatchTotals totals{.task_loss = zero.clone(), .penalty = zero.clone()};
-    std::vector<at::Tensor> cls;
-    for (const auto& part : parts) {
-        const auto output = model.forward(part.rows, {.dropout_seed = part.dropout_seed, .layers = method.layers()});
-        const auto task_loss = part.task_loss(output.logits);
-        auto loss = task_loss.mul(method.loss_weights().task);
-        if (const auto penalty = method.penalty(part, output); penalty.defined()) {
-            loss = loss.add(penalty, method.loss_weights().penalty);
-            totals.penalty += penalty.detach();
+/// Over the weights that the trained model keeps.
+double squared_gradient_norm(const model::Model& model) {
+    std::vector<at::Tensor> gradients;
+    for (const auto& weight : model.weights()) {
+        if (weight.role != model::Role::auxiliary && weight.leaf().grad().defined()) {
+            gradients.push_back(weight.leaf().grad());
         }
-        loss.backward();
-        totals.task_loss += task_loss.detach();
-        cls.push_back(output.cls.detach());
     }
-    const at::NoGradGuard no_gradients;
-    if (const auto penalty = method.adjust_gradients(); penalty.defined()) {
-        totals.penalty += penalty;
-    }
-    totals.cls = at::cat(cls);
-    return totals;
+    return at::stack(at::_foreach_norm(gradients)).to(at::kDouble).square().sum().item<double>();
 }
 
 } // namespace
@@ -92,11 +71,11 @@ struct Trainer::State {
     explicit State(Job given)
         : job(std::move(given)), compute(model::choose_compute(job.settings.device, job.settings.precision)),
           loaded(std::make_unique<LoadedModel::State>(job.model_folder, config_for(job), job.classes, compute)),
-          model(loaded.state_->model), method(loaded.state_->method), batches(lesson_of(job), compute),
+          model(loaded.state_->model), objective(loaded.state_->objective), batches(lesson_of(job), compute),
           part_rows(job.settings.micro_batch_size) {}
 
-    std::vector<MicroBatch> next_parts() {
-        auto parts = batches.after(step, part_rows);
+    std::vector<MicroBatch> parts_after(int updates) {
+        auto parts = batches.after(updates, part_rows);
         for (auto& part : parts) {
             for (const auto index : part.indices) {
                 part.rows.push_back(job.rows[index]);
@@ -107,7 +86,7 @@ struct Trainer::State {
 
     /// After `rows` did not fit in memory. Returns what the user should be told.
     std::string halve_parts(int rows) {
-        if (rows == 1 || method->needs_whole_batch()) {
+        if (rows == 1 || objective->needs_whole_batch()) {
             throw std::runtime_error(
                 fmt::format("the {} ran out of memory at update {}, {}", compute.device_text(), step + 1,
                             rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
@@ -123,7 +102,7 @@ struct Trainer::State {
     model::Compute compute;
     LoadedModel loaded;
     model::Model& model;
-    std::unique_ptr<Method>& method;
+    std::optional<Objective>& objective;
     Batches batches;
     std::optional<Optimiser> optimiser;
     /// Rows in memory at once; 0 for a whole batch.
@@ -155,17 +134,18 @@ int Trainer::total_steps() const {
 
 void Trainer::start(const Progress& progress) {
     auto& state = *state_;
-    if (state.method) {
+    if (state.objective) {
         throw std::logic_error("a trainer starts or resumes once");
     }
     const auto& job = state.job;
     const at::NoGradGuard no_gradients;
-    state.method = make_method(
-        job.method, {.model = state.model, .parameters = job.parameters, .seed = derive_seed(job.seed, "method")});
+    state.objective.emplace(job.method, job.with,
+                            MethodSetup{state.model, job.parameters, derive_seed(job.seed, "method")},
+                            [&](Method& method) { state.seconds_ahead += method.read_pretrained(job, progress); });
     // A prefix or a prompt leaves less room for the rows.
     state.model.check_rows(job.rows);
     train_only_seen_words(state.model, job);
-    state.seconds_ahead = state.method->prepare(job, progress);
+    state.objective->for_each([&](Method& method) { state.seconds_ahead += method.prepare(job, progress); });
     state.optimiser.emplace(state.model.weights(), job.settings, state.compute);
 }
 
@@ -190,24 +170,22 @@ Update Trainer::update() {
         throw std::logic_error("a trainer updates only between its start and its last step");
     }
     const Stopwatch stopwatch;
-    Update update{.step = state.step + 1,
-                  .learning_rate = scheduled_rate(state.job.settings, state.step, total_steps())};
+    const double share = scheduled_share(state.job.settings, state.step, total_steps());
+    Update update{.step = state.step + 1, .learning_rate = state.job.settings.learning_rate * share};
     state.optimiser->clear_gradients();
-    state.method->before_update(state.step);
-    auto parts = state.next_parts();
+    state.objective->for_each([&](Method& method) { method.before_update(state.step); });
+    auto parts = state.parts_after(state.step);
     BatchTotals totals;
-    while (!fits_in_memory([&] { totals = compute_gradients(state.model, *state.method, parts); })) {
+    while (!fits_in_memory([&] { totals = state.objective->add_gradients(parts); })) {
         state.optimiser->clear_gradients();
         update.note = state.halve_parts(static_cast<int>(parts.front().rows.size()));
-        parts = state.next_parts();
+        parts = state.parts_after(state.step);
     }
-    const auto& weights = state.method->loss_weights();
-    const auto loss = totals.task_loss.mul(weights.task).add(totals.penalty, weights.penalty);
-    const auto gradient_norm = state.optimiser->update(update.step, update.learning_rate, loss);
+    const auto gradient_norm = state.optimiser->update(update.step, share, totals.loss);
     state.optimiser->clear_gradients();
 
     // Only now, with the whole update queued, does the host wait for a GPU.
-    const auto numbers = at::stack({loss, totals.task_loss, totals.penalty, gradient_norm}).cpu();
+    const auto numbers = at::stack({totals.loss, totals.task_loss, totals.penalty, gradient_norm}).cpu();
     update.loss = numbers[0].item<double>();
     update.task_loss = numbers[1].item<double>();
     update.penalty = numbers[2].item<double>();
@@ -223,6 +201,53 @@ Update Trainer::update() {
     append_rows(update.cls, totals.cls);
     update.seconds = stopwatch.seconds() + state.seconds_ahead / total_steps();
     return update;
+}
+
+std::optional<GradientSizes> Trainer::gradient_sizes() {
+    constexpr int wanted_rows = 32;
+    constexpr int most_batches = 4;
+    auto& state = *state_;
+    const auto penalties = penalty_weights();
+    if (penalties.empty()) {
+        return std::nullopt;
+    }
+    const int batches = std::clamp(wanted_rows / state.job.settings.batch_size, 1, most_batches);
+    GradientSizes sizes;
+    const auto size_of = [&](const std::string& term) {
+        double squares = 0;
+        sizes.task_loss = 0;
+        for (int batch = 0; batch < batches; ++batch) {
+            state.optimiser->clear_gradients();
+            const auto totals = state.objective->add_gradients_of(term, state.parts_after(state.step + batch));
+            squares += squared_gradient_norm(state.model);
+            sizes.task_loss += totals.task_loss.item<double>() / batches;
+        }
+        return std::sqrt(squares / batches);
+    };
+    const bool measured = fits_in_memory([&] {
+        for (const auto& [method, weight] : penalties) {
+            sizes.penalties[method] = size_of(method);
+        }
+        sizes.task = size_of("");
+    });
+    state.optimiser->clear_gradients();
+    return measured ? std::optional(sizes) : std::nullopt;
+}
+
+void Trainer::finish() {
+    state_->objective->for_each(&Method::after_last_update);
+}
+
+std::map<std::string, double> Trainer::penalty_weights() const {
+    return state_->objective->penalty_weights();
+}
+
+std::int64_t Trainer::trainable_parameters() const {
+    std::int64_t count = 0;
+    for (const auto& weight : state_->model.weights()) {
+        count += weight.trained ? weight.value.numel() : 0;
+    }
+    return count;
 }
 
 void Trainer::save_weights(spec::TensorSink& checkpoint) const {

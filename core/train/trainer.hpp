@@ -8,6 +8,7 @@
 #include "core/train/loaded_model.hpp"
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -41,6 +42,8 @@ struct Job {
     std::string method;
     /// Resolved against the method's declaration.
     spec::Values parameters;
+    /// The methods that it is combined with.
+    spec::MethodValues with;
     std::uint64_t seed = 0;
     std::vector<spec::Tokens> rows;
     /// For each row, the index of its class among the head's outputs.
@@ -68,6 +71,15 @@ struct Update {
     std::string note;
 };
 
+/// Norms of the gradients of the objective's weighted terms, as root mean squares over a few batches.
+struct GradientSizes {
+    double task = 0;
+    /// By method.
+    std::map<std::string, double> penalties;
+    /// The mean over those batches.
+    double task_loss = 0;
+};
+
 /// Fine-tunes one model, an update at a time. The caller decides when to look, save or stop.
 class Trainer {
 public:
@@ -85,6 +97,15 @@ public:
     /// Throws, naming the batch's rows and changing no weight, if the loss or a gradient is not finite.
     /// Where memory runs out, this and later updates take the same batch in smaller parts.
     Update update();
+    /// After an update, on the batches that follow it; training goes on as it would have. Nothing without a penalty,
+    /// or if memory runs out.
+    std::optional<GradientSizes> gradient_sizes();
+    /// After the last update: makes the weights those that the run keeps.
+    void finish();
+
+    /// Both once it has started. The weights are by method, in the units of `lambda`.
+    std::map<std::string, double> penalty_weights() const;
+    std::int64_t trainable_parameters() const;
 
     /// Writes the tensors "weights/<name>".
     void save_weights(spec::TensorSink& checkpoint) const;

@@ -65,7 +65,7 @@ std::string empty_curve_message(const Quantity& quantity, bool trained) {
     if (!trained) {
         return quantity.title + " appears here once a ticked run trains.";
     }
-    if (quantity.key == "penalty") {
+    if (quantity.key == "penalty" || quantity.key == "gradient_ratio") {
         return "No run so far has a penalty.";
     }
     if (quantity.key == "memorisation") {

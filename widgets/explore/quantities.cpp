@@ -2,6 +2,8 @@
 
 #include "core/base/strings.hpp"
 
+#include <cmath>
+
 namespace eigenscope::widgets {
 namespace {
 
@@ -52,6 +54,16 @@ Trace memorisation_trace(const store::History& history, const store::RunRecord&,
     return trace;
 }
 
+Trace gradient_ratio_trace(const store::History& history, const store::RunRecord&, const std::string&) {
+    Trace trace;
+    for (const store::GradientsEvent& event : history.gradients) {
+        for (const auto& [method, ratio] : event.ratios) {
+            trace[event.step] = std::fmax(ratio, trace[event.step]);
+        }
+    }
+    return trace;
+}
+
 std::vector<Quantity> all_quantities() {
     std::vector<Quantity> all{
         per_update("task_loss", "Task loss", "The task's own loss on each training batch, without any penalty.",
@@ -70,6 +82,11 @@ std::vector<Quantity> all_quantities() {
          "The task's metric on the chosen split: on all rows at the first and last step, and on the probe rows "
          "between.",
          Origin::evaluation, score_trace},
+        {"gradient_ratio", "Penalty's gradient / task's",
+         "The norm of the weighted penalty's gradient over the task's, on a few training batches; of two penalties, "
+         "the "
+         "larger. Far below 1, the penalty is idle. Above 1 while the task's loss stays high, it overwhelms the task.",
+         Origin::evaluation, gradient_ratio_trace},
         {"memorisation", "Memorised noise (%)",
          "The share of flipped training rows that the model predicts as their false label.", Origin::evaluation,
          memorisation_trace}};

@@ -40,6 +40,7 @@ std::vector<Recipe> standard_recipes(const Contents& contents, const Scope& scop
              scope,
              {{.quantity = "gm_5"}, {.quantity = "hm_5"}, {.quantity = "rankme"}, {.quantity = "mean_norm"}},
              2});
+        recipes.push_back({"gradient-ratio", scope, {{.quantity = "gradient_ratio", .log = true}}});
     }
     std::ranges::move(challenge_figures(contents, scope), std::back_inserter(recipes));
     for (Recipe& recipe : recipes) {

@@ -16,9 +16,12 @@ Facts state_facts(const store::RunRecord& run) {
     Facts facts{{"id", run.id},
                 {"status", std::string(store::status_name(run.status))},
                 {"error", run.error},
-                {"failed", run.failed ? "no better than the majority class on " + run.failed_on : ""},
+                {"failed", run.failed ? run.failure_text() + " on " + run.failed_on : ""},
                 {"step", fmt::format("{} of {}", run.step, run.total_steps)},
                 {"notes", join(run.notes, "\n")}};
+    for (const store::PenaltyWarning& warning : run.warnings) {
+        facts.emplace_back(warning.method + " warning", warning.text);
+    }
     if (run.training_seconds > 0) {
         facts.emplace_back("training", fmt::format("{}, {:.0f} tokens/s", duration_text(run.training_seconds),
                                                    run.training_tokens / run.training_seconds));
@@ -68,13 +71,30 @@ Facts load_facts(const store::RunRecord& run) {
     return facts;
 }
 
+Facts method_facts(const store::RunRecord& run) {
+    const store::RunConfiguration& settings = run.configuration;
+    Facts facts = value_facts(settings.parameters, {{"method", run.method},
+                                                    {"revision", std::to_string(settings.method_revision)},
+                                                    {"seed", std::to_string(run.seed)}});
+    for (const auto& [companion, parameters] : settings.with) {
+        for (const auto& [name, value] : parameters) {
+            facts.emplace_back(companion + '.' + name, spec::value_text(value));
+        }
+    }
+    for (const auto& [method, weight] : run.penalty_weights) {
+        facts.emplace_back(method == run.method ? "lambda in effect" : method + ".lambda in effect",
+                           fmt::format("{:.3g}", weight));
+    }
+    if (run.trainable_parameters > 0) {
+        facts.emplace_back("trainable parameters", std::to_string(run.trainable_parameters));
+    }
+    return facts;
+}
+
 std::vector<std::pair<std::string, Facts>> sections_of(const store::RunRecord& run) {
     const store::RunConfiguration& settings = run.configuration;
-    const Facts method{{"method", run.method},
-                       {"revision", std::to_string(settings.method_revision)},
-                       {"seed", std::to_string(run.seed)}};
     return {{"Run", state_facts(run)},
-            {"Method", value_facts(settings.parameters, method)},
+            {"Method", method_facts(run)},
             {"Training", value_facts(settings.training)},
             {"Scores (%)", score_facts(run)},
             {"Model and task", task_facts(run)},

@@ -1,10 +1,11 @@
 #include "widgets/explore/single_run.hpp"
 
 #include "core/base/error.hpp"
-#include "core/spec/methods.hpp"
-#include "core/study/study_file.hpp"
+#include "core/spec/defaults.hpp"
+#include "core/study/variants.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace eigenscope::widgets {
@@ -19,19 +20,27 @@ bool is_same_setting(const spec::Value& written, const spec::Value& resolved) {
 spec::Values settings_of(const store::RunRecord& run) {
     spec::Values settings = run.configuration.parameters;
     settings.insert(run.configuration.training.begin(), run.configuration.training.end());
+    for (const auto& [companion, parameters] : run.configuration.with) {
+        for (const auto& [key, value] : parameters) {
+            settings[companion + '.' + key] = value;
+        }
+    }
     return settings;
 }
 
 /// How many of the table's keys the run bears out, or −1 if the table cannot have made it.
 int agreement_of(const study::MethodEntry& method, const store::RunRecord& run) {
     const spec::Values settings = settings_of(run);
+    const study::Grid keys = study::own_keys(method);
     const bool fits =
-        method.name == run.method && std::ranges::all_of(method.values, [&](const auto& grid) {
+        method.name == run.method && method.runs_on(run.configuration.model.name) &&
+        std::ranges::equal(std::views::keys(method.with), std::views::keys(run.configuration.with)) &&
+        std::ranges::all_of(keys, [&](const auto& grid) {
             return settings.contains(grid.first) && std::ranges::any_of(grid.second, [&](const spec::Value& value) {
                        return value == spec::Value("paper") || is_same_setting(value, settings.at(grid.first));
                    });
         });
-    return fits ? static_cast<int>(method.values.size()) : -1;
+    return fits ? static_cast<int>(keys.size()) : -1;
 }
 
 void narrow_grid(study::Grid& grid, const spec::Values& settings) {
@@ -80,6 +89,9 @@ void narrow_methods(study::StudyFile& file, const store::RunRecord& run) {
     study::MethodEntry method = *best;
     const spec::Values settings = settings_of(run);
     narrow_grid(method.values, settings);
+    for (auto& [companion, grid] : method.with) {
+        narrow_grid(grid, run.configuration.with.at(companion));
+    }
     narrow_grid(file.training, settings);
     for (study::TaskEntry& task : file.tasks) {
         narrow_grid(task.training, settings);
@@ -89,6 +101,7 @@ void narrow_methods(study::StudyFile& file, const store::RunRecord& run) {
         method.values["debias"] = {settings.at("debias")};
     }
     method.select = {};
+    method.models = {};
     file.methods = {method};
 }
 
@@ -102,6 +115,7 @@ std::string study_of_run(const store::StudyRecord& study, const store::RunRecord
     const store::Condition& condition = study.conditions.at(place->condition);
     auto file = eigenscope::study::parse_study_file(study.source, std::filesystem::current_path() / "study.toml");
     file.name = study.name + "-copy";
+    file.defaults = study.defaults == spec::current_edition ? file.defaults : study.defaults;
     file.models = {condition.model};
     file.seeds = {run.seed};
     file.select = {};
@@ -109,6 +123,7 @@ std::string study_of_run(const store::StudyRecord& study, const store::RunRecord
     file.successful_seeds = file.max_seeds = {};
     file.baseline = {};
     file.decouple = false;
+    file.retrain_learning_rate = {};
     file.imports = {};
     narrow_tasks(file, condition);
     narrow_methods(file, run);

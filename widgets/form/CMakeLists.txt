@@ -4,6 +4,7 @@ add_library(eigenscope_form STATIC
     binding.cpp
     card.cpp
     checker.cpp
+    companion_list.cpp
     data_view.cpp
     dialogs.cpp
     disclosure.cpp

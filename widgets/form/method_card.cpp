@@ -27,12 +27,13 @@ QPushButton* paper_grid_button(const std::vector<Field*>& fields) {
 
 MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
                        const std::function<void(const study::MethodEntry&)>& duplicate)
-    : Card(draft, "method"), entry_(std::move(entry)) {
+    : Card(draft, "method"), entry_(std::move(entry)), companions_(new CompanionList(draft, entry_.name, entry_.with)) {
     const auto& method = spec::find_method(entry_.name);
     body().add(new Note(this, method.summary));
     auto* own = new FieldGrid(draft);
     auto gridded = add_grid_fields(*own, method.parameters, entry_.values);
     body().add(own);
+    body().add(companions_);
 
     const auto declared = method.parameters({});
     std::erase_if(gridded, [&](const Field* field) {
@@ -44,7 +45,7 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
     again->setToolTip("Add this method again, to run it with other settings");
     again->setAutoRaise(true);
     body().add_to_header(again);
-    connect(again, &QToolButton::clicked, this, [this, duplicate] { duplicate(entry_); });
+    connect(again, &QToolButton::clicked, this, [this, duplicate] { duplicate(this->entry()); });
     if (!gridded.empty()) {
         body().add_to_header(paper_grid_button(gridded));
     }
@@ -58,6 +59,9 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
     further->add({"tasks", "Only on the tasks", "Duplicate the method to give other tasks other settings", "all",
                   std::nullopt, 2},
                  entry_.tasks);
+    further->add({"models", "Only on the models", "Duplicate the method to give other models other settings", "all",
+                  std::nullopt, 2},
+                 entry_.models);
     further->add({"select", "Keys to choose",
                   "The grids that are chosen over on held-out rows; the others are reported. \"none\" reports all",
                   "as the study", std::nullopt, 2},
@@ -66,6 +70,12 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
     auto* more = new Disclosure(draft, "more_method", "More: title, tasks and training for this method");
     more->add(further);
     body().add(more);
+}
+
+study::MethodEntry MethodCard::entry() const {
+    auto whole = entry_;
+    whole.with = companions_->with();
+    return whole;
 }
 
 } // namespace eigenscope::form

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/study/study_file.hpp"
-#include "widgets/form/card.hpp"
+#include "widgets/form/companion_list.hpp"
 
 namespace eigenscope::form {
 
@@ -11,10 +11,11 @@ public:
     /// `duplicate` is called with the entry when the user asks for the method a second time.
     MethodCard(Draft& draft, study::MethodEntry entry, const std::function<void(const study::MethodEntry&)>& duplicate);
 
-    const study::MethodEntry& entry() const { return entry_; }
+    study::MethodEntry entry() const;
 
 private:
     study::MethodEntry entry_;
+    CompanionList* companions_;
 };
 
 } // namespace eigenscope::form

@@ -86,7 +86,8 @@ void MethodList::untick(const std::string& name) {
     bool had_settings = false;
     for (auto* card : cards()) {
         if (const auto& entry = card->entry(); entry.name == name) {
-            had_settings = had_settings || !entry.values.empty() || !entry.title.empty() || entry.select;
+            had_settings =
+                had_settings || !entry.values.empty() || !entry.with.empty() || !entry.title.empty() || entry.select;
             discard(card);
         }
     }

@@ -161,6 +161,10 @@ FieldGrid* StudyEditor::selection_fields() {
         {"successful_seeds", "Successful seeds", "Add seeds until so many runs beat the majority class", "add none"},
         study_.successful_seeds);
     fields->add({"max_seeds", "Most seeds", "Stop adding seeds at this many", "not set"}, study_.max_seeds);
+    fields->add({"defaults", "Edition of defaults",
+                 "1 is the first release's and 2 today's. Left out, a study in the workspace keeps its own",
+                 "as launched"},
+                study_.defaults);
     return fields;
 }
 
@@ -173,6 +177,11 @@ FieldGrid* StudyEditor::probing_fields() {
                       .help = "Freezes each tuned encoder, to see what it has kept for the study's other tasks",
                       .span = 3},
                      study_.probe);
+    fields->add_flag({.key = "trained_probe",
+                      .label = "Also train a layer, as the REPINA paper does",
+                      .help = "With the study's optimiser settings, beside the logistic regression",
+                      .span = 3},
+                     study_.trained_probe);
     return fields;
 }
 
@@ -188,6 +197,9 @@ FieldGrid* StudyEditor::robustness_fields() {
                       .help = "Divides each run's final embeddings into convex clusters of one label",
                       .span = 2},
                      study_.direct_probe);
+    fields->add(
+        {"retrain_learning_rate", "Rate of retrained heads", "AdamW's peak rate for the fresh heads", "the run's"},
+        study_.retrain_learning_rate);
     return fields;
 }
 

@@ -156,6 +156,16 @@ void TaskCard::add_label_fields(FieldGrid& fields) {
                 "The task's name for each output of a fine-tuned checkpoint's head, in order", "matched by name",
                 std::nullopt, 3},
                entry_.head_labels);
+    const auto threshold_text = [this] { return spec::value_text(entry_.failure_threshold.value_or(spec::Value())); };
+    const auto set_threshold = [this](const std::string& text) {
+        const auto number = parse_number(text);
+        entry_.failure_threshold = text.empty() ? std::nullopt : std::optional(number ? spec::Value(*number) : text);
+    };
+    fields.add_bound({"failure_threshold", "Failure threshold",
+                      "A run at or below this score has failed: a fraction, or the REPINA paper's", "majority class",
+                      std::vector<std::string>{"paper"}},
+                     {threshold_text, set_threshold});
+    fields.add({"group", "Group of tasks", "Tasks of one group are averaged together", "GLUE or not"}, entry_.group);
 }
 
 void TaskCard::add_column_fields(FieldGrid& fields) {

@@ -54,8 +54,8 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
 
     add_control({}, make_label("  Bands are ± 1 SD over seeds", "muted"));
-    const QStringList usual{"task_loss", "penalty", "score",     "spectrum",      "gm_5",
-                            "hm_5",      "rankme",  "mean_norm", "batches_rankme"};
+    const QStringList usual{"task_loss", "rankme",  "score",          "spectrum",      "gm_5",
+                            "mean_norm", "penalty", "gradient_ratio", "batches_rankme"};
     const QStringList remembered = QSettings().value("layout/training").toStringList();
     for (const QString& key : remembered.size() == usual.size() ? remembered : usual) {
         add_chosen_card(key.toStdString());
@@ -63,7 +63,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
 }
 
 PanelRecipe TrainingPage::recipe_for(const std::string& key) const {
-    PanelRecipe recipe{.quantity = key, .layer = layer_, .smoothing = smoothing_};
+    PanelRecipe recipe{.quantity = key, .layer = layer_, .smoothing = smoothing_, .log = key == "gradient_ratio"};
     if (key.ends_with("spectrum")) {
         recipe.kind = "spectrum";
         recipe.quantity = key == "spectrum" ? "" : "batches";

@@ -26,18 +26,14 @@ QColor status_colour(const RunListModel::Entry& entry, const QPalette& palette) 
     if (entry.status == store::Status::error) {
         return error_colour();
     }
-    if (entry.suspect || entry.status == store::Status::paused || entry.status == store::Status::interrupted) {
+    if (!entry.fault.isEmpty() || entry.status == store::Status::paused || entry.status == store::Status::interrupted) {
         return warning_colour();
     }
     return palette.color(entry.status == store::Status::running ? QPalette::Link : QPalette::PlaceholderText);
 }
 
 QString status_text(const RunListModel::Entry& entry) {
-    QString status = qt(store::status_name(entry.status));
-    if (!entry.suspect) {
-        return status;
-    }
-    return entry.status == store::Status::finished ? "failed" : "one class";
+    return entry.fault.isEmpty() ? qt(store::status_name(entry.status)) : entry.fault;
 }
 
 /// The right text has its room first. The left keeps its end, where the points of a grid differ.

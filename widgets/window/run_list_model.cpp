@@ -25,6 +25,14 @@ std::string progress_text(const store::RunRecord& run) {
                : steps;
 }
 
+QString fault_of(const store::RunRecord& run) {
+    if (run.failed || run.single_class) {
+        return run.status == store::Status::finished ? "failed" : "one class";
+    }
+    const bool says_more = run.status != store::Status::running && run.status != store::Status::finished;
+    return run.warnings.empty() || says_more ? "" : qt("penalty " + run.warnings.front().kind);
+}
+
 QString entry_line(const RunListModel::Entry& entry) {
     return QStringList{entry.title, entry.detail, qt(store::status_name(entry.status)), entry.progress}.join(' ');
 }
@@ -73,7 +81,7 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
                     .detail = qt(join(details)),
                     .progress = qt(progress_text(run)),
                     .status = run.status,
-                    .suspect = run.failed || run.single_class,
+                    .fault = fault_of(run),
                     .fraction = run.total_steps > 0 ? static_cast<double>(run.step) / run.total_steps : 0,
                     .colour = series_colour(*study, place.series),
                     .shown = shown.contains(place.id)};
@@ -126,10 +134,16 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
     }
     if (role == Qt::ToolTipRole && state_.contents().runs.contains(entry.id)) {
         const store::RunRecord& run = state_.source().record(entry.id);
-        const char* warning =
-            run.failed ? "No better than the majority class." : "It now predicts one class for every row.";
-        QStringList lines{entry.title,      entry.detail,  qt(entry.id),
-                          qt(run.activity), qt(run.error), entry.suspect ? warning : ""};
+        QStringList lines{entry.title,
+                          entry.detail,
+                          qt(entry.id),
+                          qt(run.activity),
+                          qt(run.error),
+                          run.failed ? qt("It is " + run.failure_text() + '.') : "",
+                          run.single_class ? "It now predicts one class for every row." : ""};
+        for (const store::PenaltyWarning& warning : run.warnings) {
+            lines << qt(warning.text + '.');
+        }
         lines.removeAll("");
         return plain_tip(lines.join('\n'));
     }

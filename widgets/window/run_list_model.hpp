@@ -17,8 +17,8 @@ public:
         /// "step 12 of 80, 45 s left", or the score.
         QString progress;
         store::Status status;
-        /// Whether it collapsed to one class, or ended no better than that.
-        bool suspect = false;
+        /// What is wrong with it, in a word or two that take the status's place: "failed", "penalty idle".
+        QString fault;
         double fraction = 0;
         int colour = 0;
         bool shown = false;

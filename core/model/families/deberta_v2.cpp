@@ -51,8 +51,10 @@ public:
         const auto padded = at::conv1d(pass.packing.pad(input).mT(), filters_->value, bias_->value, /*stride=*/1,
                                        /*padding=*/(config_.width - 1) / 2, /*dilation=*/1, config_.groups);
         const auto packed = pass.packing.unpad(padded.mT());
-        const auto wanted = output.size(0) == packed.size(0) ? packed : pass.packing.read(packed);
-        return norm_(output.add(activate(config_.activation, pass.dropout(wanted, dropout_))));
+        const bool all_tokens = output.size(0) == packed.size(0);
+        const auto wanted = all_tokens ? packed : pass.packing.read(packed);
+        const auto sum = norm_(output.add(activate(config_.activation, pass.dropout(wanted, dropout_))));
+        return all_tokens ? pass.packing.blank_padding(sum) : sum;
     }
 
 private:

@@ -87,6 +87,10 @@ declare_disentangled(const Scope& root, std::string class_name,
         network.embeddings.widen_before_norm =
             body.linear_without_bias("embeddings.embed_proj", config.embedding_size, config.hidden_size);
     }
+    network.embeddings.blanks_padding = true;
+    for (auto& block : network.blocks) {
+        block.attention.options.masks_padding_queries = true;
+    }
     return network;
 }
 

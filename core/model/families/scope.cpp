@@ -30,11 +30,15 @@ Weight& Scope::table(std::string_view name, int rows, int columns) const {
 }
 
 Linear Scope::linear(std::string_view name, int inputs, int outputs) const {
-    return {.weight = &table(name, outputs, inputs), .bias = &(*this / name).weight("bias", {outputs})};
+    auto layer = linear_without_bias(name, inputs, outputs);
+    layer.bias = &(*this / name).weight("bias", {outputs});
+    return layer;
 }
 
 Linear Scope::linear_without_bias(std::string_view name, int inputs, int outputs) const {
-    return {.weight = &table(name, outputs, inputs)};
+    auto& matrix = table(name, outputs, inputs);
+    matrix.linear = true;
+    return {.weight = &matrix};
 }
 
 Linear Scope::square(std::string_view name) const {

@@ -4,7 +4,7 @@
 
 #include <ATen/ops/bmm.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/full.h>
+#include <ATen/ops/ones.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 
 #include <limits>
@@ -28,6 +28,11 @@ at::Tensor after_prefix(const at::Tensor& prefix, const at::Tensor& own) {
     return at::cat({split_heads(prefix.to(own.scalar_type()), own.size(-3)).expand(shape), own}, -2);
 }
 
+/// queries × keys: true where the key comes after the query. Keys beyond the queries' number are a prefix, seen by all.
+at::Tensor later_keys(std::int64_t queries, std::int64_t keys, at::Device device) {
+    return at::ones({queries, keys}, at::dtype(at::kBool).device(device)).triu_(1 + keys - queries);
+}
+
 /// Float32 in any precision: on matrices this small, a CPU's bfloat16 kernels cost more to set up than they save.
 at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
     const auto& packing = pass.packing;
@@ -48,7 +53,12 @@ at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptio
             scores.add_(inputs.bias(queries[row], key));
         }
         if (options.causal && !single_queries) {
-            scores.add_(at::full(scores.sizes().slice(1), unseen, scores.options()).triu_(1));
+            scores.masked_fill_(later_keys(scores.size(-2), scores.size(-1), scores.device()), unseen);
+        } else if (const auto padding = packing.padding(row); padding > 0) {
+            scores.slice(-1, -padding).fill_(unseen);
+            if (options.masks_padding_queries && !single_queries) {
+                scores.slice(-2, -padding).zero_();
+            }
         }
         const auto shares = pass.dropout(scores.softmax(-1), options.dropout);
         results.push_back(at::bmm(shares, after_prefix(inputs.prefix_value, values[row])).transpose(0, 1));
@@ -67,15 +77,16 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
     // Padding follows the real tokens, so causal attention needs no mask to miss it.
     const bool causal = options.causal && !single_queries;
     std::optional<at::Tensor> mask;
-    if (!causal) {
-        mask = packing.mask(key.size(-2) - packing.longest()).view({packing.rows(), 1, 1, -1});
+    if (!causal || inputs.bias || inputs.prefix_key.defined()) {
+        mask = causal ? later_keys(query.size(-2), key.size(-2), key.device()).logical_not()
+                      : packing.mask(key.size(-2) - packing.longest()).view({packing.rows(), 1, 1, -1});
         if (inputs.bias) {
             mask = inputs.bias(query, key).masked_fill(mask->logical_not(), unseen);
         }
     }
     const double dropout = pass.dropout.is_on() ? options.dropout : 0;
-    const auto result =
-        merge_heads(at::scaled_dot_product_attention(query, key, value, mask, dropout, causal, /*scale=*/1));
+    const auto result = merge_heads(
+        at::scaled_dot_product_attention(query, key, value, mask, dropout, /*is_causal=*/!mask, /*scale=*/1));
     return single_queries ? result.squeeze(1) : packing.unpad(result);
 }
 
@@ -83,6 +94,9 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
 
 at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
     const auto& compute = pass.compute;
+    if (pass.packing.has_padding()) {
+        return attend_row_by_row(inputs, options, pass);
+    }
     if (!inputs.bias && !inputs.prefix_key.defined()) {
         if (compute.fused) {
             return attend_fused(inputs, options, pass);

@@ -31,6 +31,8 @@ struct AttentionOptions {
     double dropout = 0;
     /// Whether a token sees only itself and earlier ones. A row's single query is taken to be its last token's.
     bool causal = false;
+    /// DeBERTa masks all of a padding token's scores, so that it attends evenly to its whole row.
+    bool masks_padding_queries = false;
 };
 
 /// Multi-head attention within each row. The result has the queries' shape.

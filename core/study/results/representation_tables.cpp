@@ -1,8 +1,8 @@
-// What fine-tuning did to the representations: their diversity, and what probes can still read from them.
+// What fine-tuning did to the diversity of the representations.
 
 #include "core/base/strings.hpp"
-#include "core/study/results/names.hpp"
-#include "core/study/results/sheet.hpp"
+#include "core/study/results/ranks.hpp"
+#include "core/study/results/stages.hpp"
 
 #include <fmt/format.h>
 
@@ -39,8 +39,6 @@ const std::vector<DiversityMeasure>& diversity_measures() {
     return measures;
 }
 
-enum class Stage { pretrained, tuned };
-
 Quantity diversity_of(const DiversityMeasure& measure, Stage stage) {
     const auto read = [&measure, stage](const store::RunRecord& run, const store::Condition& condition) {
         const auto& splits = stage == Stage::tuned ? run.diversity : run.pretrained_diversity;
@@ -48,16 +46,6 @@ Quantity diversity_of(const DiversityMeasure& measure, Stage stage) {
         return comparable ? measure.of(splits.at("eval").cls) : store::undefined;
     };
     return {.read = read, .better = measure.better};
-}
-
-/// The pre-trained model's value, which every run of the condition records alike.
-Cell pretrained_cell(const Sheet& sheet, std::size_t condition, const Quantity& quantity) {
-    for (const auto& cell : sheet.cells(condition, quantity)) {
-        if (cell.count > 0) {
-            return {.value = cell.value, .decimals = cell.decimals};
-        }
-    }
-    return {};
 }
 
 std::string diversity_caption(const Sheet& sheet) {
@@ -77,33 +65,6 @@ std::string diversity_caption(const Sheet& sheet) {
                        sizes.size() == 1 ? std::to_string(*sizes.begin())
                                          : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
                        capped ? ", fewer than the dimensions, which caps the rank" : "");
-}
-
-std::vector<std::string> with_pretrained(std::vector<std::string> series) {
-    series.insert(series.begin(), "Pre-trained");
-    return series;
-}
-
-/// For the pre-trained model and then each series, the mean of the quantity's cells over conditions and `variants`.
-std::vector<Cell> mean_cells(const Sheet& sheet, const std::vector<std::size_t>& conditions,
-                             const std::vector<std::function<Quantity(Stage)>>& variants) {
-    std::vector<std::vector<Cell>> columns(sheet.series().size() + 1);
-    for (const auto condition : conditions) {
-        for (const auto& quantity : variants) {
-            const auto row = row_of({pretrained_cell(sheet, condition, quantity(Stage::pretrained))},
-                                    sheet.cells(condition, quantity(Stage::tuned)));
-            for (std::size_t column = 0; column < row.size(); ++column) {
-                columns[column].push_back(row[column]);
-            }
-        }
-    }
-    std::vector<Cell> means;
-    means.reserve(columns.size());
-    for (const auto& column : columns) {
-        means.push_back(column.size() == 1 ? column.front() : mean_of_cells(column));
-    }
-    mark_best(std::span(means).subspan(1), variants.front()(Stage::tuned).better);
-    return means;
 }
 
 Table diversity_table(const Sheet& sheet, bool by_task) {
@@ -128,70 +89,48 @@ Table diversity_table(const Sheet& sheet, bool by_task) {
     return table;
 }
 
-Quantity probe_score(const std::string& task, const std::string& metric, Stage stage) {
-    return {[=](const store::RunRecord& run, const store::Condition&) {
-        if (!run.probes.contains(task)) {
-            return store::undefined;
+Table diversity_ranks(const Sheet& sheet) {
+    auto table = sheet.table({.name = "average-rank-diversity",
+                              .title = "Average rank by diversity",
+                              .caption = fmt::format("Rank by each measure's mean, failed runs included, {} {}",
+                                                     rank_legend, diversity_caption(sheet))},
+                             false, {"Measure"}, sheet.series());
+    for (const auto& group : sheet.task_groups()) {
+        for (const auto& measure : diversity_measures()) {
+            if (measure.better == Better::neither) {
+                continue;
+            }
+            const auto cells = [&](std::size_t condition) {
+                return sheet.cells(condition, diversity_of(measure, Stage::tuned));
+            };
+            table.rows.push_back(row_of(row_of(sheet.labels(group.front(), false), {{.words = measure.title}}),
+                                        rank_cells(sheet, group, cells, measure.better)));
         }
-        return 100 * (stage == Stage::tuned ? run.probes.at(task).tuned : run.probes.at(task).pretrained).at(metric);
-    }};
+    }
+    return table;
 }
 
-constexpr std::string_view probe_caption =
-    "The encoder tuned on the row's task is frozen, and a linear head is fitted to its [CLS] vectors on another task. "
-    "Scores are in per cent, by that task's metric, failed runs included.";
-
-Table probing_means(const Sheet& sheet) {
-    auto table = sheet.table(
-        {.name = "probing", .title = "Probing, averaged over the other tasks", .caption = std::string(probe_caption)},
-        true, {}, with_pretrained(sheet.series()));
+/// The name alone does not say, as it stands for the form that is the study's default.
+std::string start_caption(const Sheet& sheet) {
+    std::map<std::string, std::set<std::string>> series_by_start;
     for (const auto condition : sheet.conditions()) {
-        std::vector<std::function<Quantity(Stage)>> probes;
-        for (const auto& [task, metric] : sheet.study().probe_metrics) {
-            if (task != sheet.study().conditions[condition].task) {
-                probes.emplace_back([&](Stage stage) { return probe_score(task, metric, stage); });
+        for (const auto& series : sheet.series()) {
+            for (const auto* run : sheet.runs(condition, series)) {
+                const auto& parameters = run->configuration.parameters;
+                if (run->method == "repina-mlp" && !run->configuration.imported &&
+                    series.find("start =") == std::string::npos) {
+                    series_by_start[parameters.contains("start") ? spec::choice_of(parameters, "start") : "glorot"]
+                        .insert(series);
+                }
             }
         }
-        table.rows.push_back(row_of(sheet.labels(condition, true), mean_cells(sheet, {condition}, probes)));
     }
-    return table;
-}
-
-/// Rows for the pre-trained model and each series, with one column for each quantity and the best of each marked.
-void add_method_rows(const Sheet& sheet, std::size_t condition,
-                     const std::vector<std::function<Quantity(Stage)>>& columns, Table& table) {
-    const auto first_row = table.rows.size();
-    for (const auto& name : with_pretrained(sheet.series())) {
-        table.rows.push_back(row_of(sheet.labels(condition, true), {{.words = name}}));
+    std::string caption;
+    for (const auto& [start, series] : series_by_start) {
+        caption += fmt::format(" In {}, the MLP starts {}.", join({series.begin(), series.end()}),
+                               start == "glorot" ? "at random (Glorot), as in the paper" : "as the identity");
     }
-    for (const auto& column : columns) {
-        const auto cells = mean_cells(sheet, {condition}, {column});
-        for (std::size_t row = 0; row < cells.size(); ++row) {
-            table.rows[first_row + row].push_back(cells[row]);
-        }
-    }
-    // A series that has not run in this condition.
-    for (auto series = sheet.series().size(); series > 0; --series) {
-        if (sheet.runs(condition, sheet.series()[series - 1]).empty()) {
-            table.rows.erase(table.rows.begin() + static_cast<std::ptrdiff_t>(first_row + series));
-        }
-    }
-}
-
-Table probing_matrix(const Sheet& sheet) {
-    std::vector<std::string> names;
-    std::vector<std::function<Quantity(Stage)>> columns;
-    for (const auto& [task, metric] : sheet.study().probe_metrics) {
-        names.push_back(fmt::format("{} ({})", task, metric_words(metric)));
-        columns.emplace_back([&](Stage stage) { return probe_score(task, metric, stage); });
-    }
-    auto table =
-        sheet.table({.name = "probing-matrix", .title = "Probing, task by task", .caption = std::string(probe_caption)},
-                    true, {"Encoder"}, names);
-    for (const auto condition : sheet.conditions()) {
-        add_method_rows(sheet, condition, columns, table);
-    }
-    return table;
+    return caption;
 }
 
 /// Names the series that are missing because their choice is still open.
@@ -216,7 +155,7 @@ std::string pending_caption(const store::StudyRecord& study) {
 
 void add_comparison(const Sheet& sheet, Results& results) {
     std::vector<std::string> names = {"Score"};
-    std::vector<std::function<Quantity(Stage)>> columns = {
+    std::vector<StagedQuantity> columns = {
         [](Stage stage) { return Quantity{score_on(stage == Stage::tuned ? "eval" : "")}; }};
     // GM-k and HM-k can mislead without the first two, which a narrow window must therefore not cut off.
     for (const char* prefix : {"RankMe", "Mean norm", "GM", "HM"}) {
@@ -232,7 +171,7 @@ void add_comparison(const Sheet& sheet, Results& results) {
                      .title = "Methods side by side",
                      .caption = "Mean ± SD over seeds, with the number of runs in brackets, failed runs included. "
                                 "Scores are on the evaluation set, in per cent. " +
-                                diversity_caption(sheet) + pending_caption(sheet.study())},
+                                diversity_caption(sheet) + start_caption(sheet) + pending_caption(sheet.study())},
                     true, {"Method"}, names);
     for (const auto condition : sheet.conditions()) {
         add_method_rows(sheet, condition, columns, table);
@@ -245,9 +184,8 @@ void add_representation_tables(const Sheet& sheet, Results& results) {
         results.tables.push_back(diversity_table(sheet, false));
     }
     results.tables.push_back(diversity_table(sheet, true));
-    if (sheet.study().probe_metrics.size() > 1) {
-        results.tables.push_back(probing_means(sheet));
-        results.tables.push_back(probing_matrix(sheet));
+    if (sheet.compares_over_tasks()) {
+        results.tables.push_back(diversity_ranks(sheet));
     }
 }
 

@@ -13,16 +13,30 @@ namespace eigenscope::study {
 namespace {
 
 std::string failure_rule(const Sheet& sheet) {
-    std::vector<std::string> without_holdout;
+    std::set<std::string> without_holdout;
+    std::set<std::string> thresholds;
+    bool by_majority = false;
     for (const auto index : sheet.conditions()) {
         const auto& condition = sheet.study().conditions[index];
-        if (!condition.split_hashes.contains("holdout") && std::ranges::count(without_holdout, condition.task) == 0) {
-            without_holdout.push_back(condition.task);
+        if (!condition.split_hashes.contains("holdout")) {
+            without_holdout.insert(condition.task);
         }
+        if (condition.failure_threshold) {
+            thresholds.insert(fmt::format("{} {:g}", condition.task, 100 * *condition.failure_threshold));
+        }
+        by_majority = by_majority || !condition.failure_threshold;
     }
-    return "A run has failed if it is within a point of the majority class on the held-out rows" +
-           (without_holdout.empty() ? "."
-                                    : "; having none, " + join(without_holdout) + " is judged on the evaluation set.");
+    std::vector<std::string> rules;
+    if (!thresholds.empty()) {
+        rules.push_back(fmt::format("not above its task's threshold ({})", fmt::join(thresholds, ", ")));
+    }
+    if (by_majority) {
+        rules.emplace_back("within a point of the majority class");
+    }
+    return fmt::format("A run has failed if it is {} on the held-out rows{}", join(rules, " or, without one, "),
+                       without_holdout.empty() ? "."
+                                               : fmt::format("; having none, {} is judged on the evaluation set.",
+                                                             fmt::join(without_holdout, ", ")));
 }
 
 /// The differences from the baseline over the seeds that both have.
@@ -116,7 +130,7 @@ void add_score_tables(const Sheet& sheet, Results& results) {
     results.tables.push_back(choices(sheet));
 }
 
-void add_cost_table(const Sheet& sheet, Results& results) {
+void add_cost_tables(const Sheet& sheet, Results& results) {
     const auto seconds = [](const store::RunRecord& run, const store::Condition&) {
         return run.training_tokens > 0 ? run.training_seconds : store::undefined;
     };
@@ -127,6 +141,22 @@ void add_cost_table(const Sheet& sheet, Results& results) {
                                 "cached, and without snapshots: {}. Times compare only on one machine under one load.",
                                 cell_legend)},
         {.read = seconds, .better = Better::lower}));
+
+    const auto trainable = [](const store::RunRecord& run, const store::Condition&) {
+        return run.trainable_parameters > 0 ? static_cast<double>(run.trainable_parameters) : store::undefined;
+    };
+    auto counts = sheet.table(
+        {.name = "trainable-parameters",
+         .title = "Trainable parameters",
+         .caption = "The weights that each method trains, with the head and its own, such as REPINA-MLP's network."},
+        true, {}, sheet.series());
+    for (const auto condition : sheet.conditions()) {
+        auto cells = sheet.cells(condition, {.read = trainable, .better = Better::neither, .decimals = 0});
+        // Seeds do not change it, so it is shown as no mean.
+        std::ranges::transform(cells, cells.begin(), [](const Cell& cell) { return mean_of_cells({cell}); });
+        counts.rows.push_back(row_of(sheet.labels(condition, true), cells));
+    }
+    results.tables.push_back(std::move(counts));
 }
 
 } // namespace eigenscope::study

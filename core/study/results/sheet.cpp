@@ -18,14 +18,15 @@ bool has_split(const store::RunRecord& run, const store::Condition& condition, c
            splits.at(split).rows.hash == condition.split_hashes.at(split);
 }
 
+std::string metric_on(const store::RunRecord& run, const store::Condition& condition, const std::string& split) {
+    return condition.metric == "f1" && run.configuration.task.splits.at(split).positive < 0 ? "accuracy"
+                                                                                            : condition.metric;
+}
+
 Reading score_on(const std::string& split) {
     return [split](const store::RunRecord& run, const store::Condition& condition) {
-        const auto& splits = run.configuration.task.splits;
-        if (!has_split(run, condition, split)) {
-            return store::undefined;
-        }
-        return 100 * run.score(split, condition.metric == "f1" && splits.at(split).positive < 0 ? "accuracy"
-                                                                                                : condition.metric);
+        return has_split(run, condition, split) ? 100 * run.score(split, metric_on(run, condition, split))
+                                                : store::undefined;
     };
 }
 
@@ -95,7 +96,7 @@ RunList Sheet::runs(std::size_t condition, const std::string& series, Included i
     RunList list;
     if (const auto found = runs_.find({condition, series}); found != runs_.end()) {
         for (const auto& run : found->second) {
-            if (included == Included::all_runs || !run.fails_by(study_.conditions[condition].metric)) {
+            if (included == Included::all_runs || !study_.conditions[condition].has_failed(run)) {
                 list.push_back(&run);
             }
         }
@@ -250,7 +251,9 @@ Results results_of(const store::Workspace& workspace, const store::StudyRecord& 
         add_score_tables(sheet, results);
         add_summary_tables(sheet, results);
         add_representation_tables(sheet, results);
-        add_cost_table(sheet, results);
+        add_probing_tables(sheet, results);
+        add_retention_tables(sheet, results);
+        add_cost_tables(sheet, results);
         add_plots(sheet, results);
 
         Results robustness;

@@ -30,7 +30,9 @@ inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the
 
 /// Whether the run was scored on the condition's rows for that split.
 bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
-/// The task's metric on a split, in per cent. On a further split that has no positive class, accuracy stands for F1.
+/// The task's metric, except that on a further split that has no positive class, accuracy stands for F1.
+std::string metric_on(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
+/// That metric on a split, in per cent.
 Reading score_on(const std::string& split);
 
 /// A study's finished, reported runs by condition and series.
@@ -45,6 +47,9 @@ public:
     const std::vector<std::string>& series() const { return series_; }
     /// Conditions that differ only in the task, to be averaged or ranked together.
     std::vector<std::vector<std::size_t>> task_groups() const;
+
+    /// Whether there are several series, and several conditions to rank them over.
+    bool compares_over_tasks() const { return series_.size() > 1 && conditions_.size() > 1; }
 
     /// "eval", and then the further splits.
     std::vector<std::string> splits(std::size_t condition) const;
@@ -100,7 +105,9 @@ void add_comparison(const Sheet& sheet, Results& results);
 void add_score_tables(const Sheet& sheet, Results& results);
 void add_summary_tables(const Sheet& sheet, Results& results);
 void add_representation_tables(const Sheet& sheet, Results& results);
-void add_cost_table(const Sheet& sheet, Results& results);
+void add_probing_tables(const Sheet& sheet, Results& results);
+void add_retention_tables(const Sheet& sheet, Results& results);
+void add_cost_tables(const Sheet& sheet, Results& results);
 void add_plots(const Sheet& sheet, Results& results);
 void add_challenge_tables(const Sheet& sheet, Results& results);
 void add_decoupling_tables(const Sheet& sheet, Results& results);

@@ -1,7 +1,8 @@
 // Scores summed up over tasks.
 
 #include "core/analysis/statistics.hpp"
-#include "core/study/results/sheet.hpp"
+#include "core/study/paper_tasks.hpp"
+#include "core/study/results/ranks.hpp"
 
 #include <fmt/format.h>
 
@@ -58,62 +59,78 @@ Summary success_share(const Sheet& sheet) {
     };
 }
 
-/// Each series' mean over its successful runs. One whose runs all failed is below every other; one with no runs is NaN.
-std::vector<double> standings(const Sheet& sheet, std::size_t condition) {
-    std::vector<double> scores;
-    for (const auto& series : sheet.series()) {
-        const auto cell = sheet.cell(condition, series, {score_on("eval"), Included::successful_runs});
-        const bool all_failed = cell.count == 0 && sheet.cell(condition, series, {score_on("eval")}).count > 0;
-        scores.push_back(all_failed ? std::numeric_limits<double>::lowest() : cell.value);
-    }
-    return scores;
+/// Each series' mean over its successful runs. One whose runs all failed is below every other.
+Standings without_failed_runs(const Sheet& sheet) {
+    return [&sheet](std::size_t condition) {
+        auto cells = sheet.cells(condition, {score_on("eval"), Included::successful_runs});
+        for (std::size_t series = 0; const auto& all_runs : sheet.cells(condition, {score_on("eval")})) {
+            if (auto& cell = cells[series++]; cell.count == 0 && all_runs.count > 0) {
+                cell.value = std::numeric_limits<double>::lowest();
+            }
+        }
+        return cells;
+    };
 }
 
-/// The standings of those tasks of the group that every series has run on.
-std::vector<std::vector<double>> complete_standings(const Sheet& sheet, const Group& group) {
-    std::vector<std::vector<double>> tasks;
-    for (const auto condition : group) {
-        if (auto scores = standings(sheet, condition);
-            std::ranges::none_of(scores, [](double s) { return std::isnan(s); })) {
-            tasks.push_back(std::move(scores));
+void add_rank_tables(const Sheet& sheet, Results& results) {
+    results.tables.push_back(rank_table(
+        sheet,
+        {.name = "average-rank",
+         .title = "Average rank",
+         .caption = fmt::format("Rank by mean score without failed runs, {} A method whose runs all failed is last.",
+                                rank_legend)},
+        without_failed_runs(sheet)));
+    results.tables.push_back(rank_table(
+        sheet,
+        {.name = "average-rank-all-runs",
+         .title = "Average rank with failed runs",
+         .caption = fmt::format("Rank by the mean score of all runs, failed ones included, {}", rank_legend)},
+        [&](std::size_t condition) { return sheet.cells(condition, {score_on("eval")}); }));
+}
+
+/// Conditions that differ only in the task, and whose tasks are of one group such as GLUE.
+struct NamedGroup {
+    std::string name;
+    Group conditions;
+};
+
+std::string group_of(const store::Condition& condition) {
+    const auto* known = find_paper_task(condition.task);
+    return !condition.group.empty() ? condition.group : std::string(known != nullptr ? known->group : "other");
+}
+
+std::vector<NamedGroup> named_groups(const Sheet& sheet) {
+    std::vector<NamedGroup> groups;
+    for (const auto& tasks : sheet.task_groups()) {
+        const auto first_own = std::ssize(groups);
+        for (const auto condition : tasks) {
+            const auto name = group_of(sheet.study().conditions[condition]);
+            const auto group = std::ranges::find(groups.begin() + first_own, groups.end(), name, &NamedGroup::name);
+            (group == groups.end() ? groups.emplace_back(NamedGroup{name}) : *group).conditions.push_back(condition);
         }
     }
-    return tasks;
+    return groups;
 }
 
-Table average_ranks(const Sheet& sheet) {
-    const auto rank = [&](const Group& group, const std::string& series) {
-        const auto ranks = analysis::average_ranks(complete_standings(sheet, group));
-        const auto column = std::ranges::find(sheet.series(), series) - sheet.series().begin();
-        return Cell{.value = ranks.empty() ? store::undefined : ranks[column],
-                    .decimals = 2,
-                    .runs = over_tasks(sheet, Included::successful_runs, &Cell::value)(group, series).runs};
-    };
-    return by_group(sheet,
-                    {.name = "average-rank",
-                     .title = "Average rank",
-                     .caption =
-                         "Rank by mean score without failed runs, 1 being the best, averaged over the tasks that "
-                         "every method has run on. Ties share their ranks; a method whose runs all failed is last."},
-                    rank, Better::lower);
-}
-
-Table wins(const Sheet& sheet) {
+/// With a column for the groups' names if they have any.
+Table wins(const Sheet& sheet, Table heading, const std::vector<NamedGroup>& groups) {
     const auto& series = sheet.series();
-    auto table =
-        sheet.table({.name = "wins",
-                     .title = "Wins",
-                     .caption = "On how many tasks the column's method has a higher mean score than the row's, "
-                                "without failed runs."},
-                    false, {"Against", "Tasks compared"}, series);
-    for (const auto& group : sheet.task_groups()) {
-        const auto tasks = complete_standings(sheet, group);
+    const bool named = !groups.front().name.empty();
+    std::vector<std::string> labels = {"Group", "Against", "Tasks compared"};
+    labels.erase(labels.begin(), labels.begin() + (named ? 0 : 1));
+    heading.caption =
+        "On how many tasks the column's method has a higher mean score than the row's, without failed runs.";
+    auto table = sheet.table(std::move(heading), false, labels, series);
+    for (const auto& [name, group] : groups) {
+        const auto tasks = complete_standings(group, without_failed_runs(sheet));
+        const auto leading =
+            row_of(sheet.labels(group.front(), false), std::vector(named ? 1 : 0, Cell{.words = name}));
         for (std::size_t loser = 0; loser < series.size() && !tasks.empty(); ++loser) {
-            auto row = row_of(sheet.labels(group.front(), false),
-                              {{.words = series[loser]}, {.words = std::to_string(tasks.size())}});
+            auto row = row_of(leading, {{.words = series[loser]}, {.words = std::to_string(tasks.size())}});
             for (std::size_t winner = 0; winner < series.size(); ++winner) {
-                const auto count = std::ranges::count_if(tasks, [&](const auto& scores) {
-                    return scores[winner] > scores[loser] && !analysis::tied(scores[winner], scores[loser]);
+                const auto count = std::ranges::count_if(tasks, [&](const auto& cells) {
+                    return cells[winner].value > cells[loser].value &&
+                           !analysis::tied(cells[winner].value, cells[loser].value);
                 });
                 row.push_back(
                     {.value = winner == loser ? store::undefined : static_cast<double>(count),
@@ -124,6 +141,39 @@ Table wins(const Sheet& sheet) {
         }
     }
     return table;
+}
+
+void add_group_scores(const Sheet& sheet, const std::vector<NamedGroup>& groups, Results& results) {
+    auto table =
+        sheet.table({.name = "scores-by-group",
+                     .title = "Scores by group of tasks",
+                     .caption = "Evaluation score in per cent, averaged over seeds and then over a group's tasks. "
+                                "A cell is empty where all of a method's runs on a task failed."},
+                    false, {"Group", "Tasks in it", "Failed runs"}, sheet.series());
+    Plot plot{.name = "scores-by-group",
+              .title = "Scores by group, without failed runs",
+              .y_label = "Mean evaluation score (%)"};
+    for (const auto& series : sheet.series()) {
+        plot.series.push_back({.label = series});
+    }
+    for (const auto& [name, group] : groups) {
+        for (const auto included : {Included::successful_runs, Included::all_runs}) {
+            table.rows.push_back(
+                row_of(row_of(sheet.labels(group.front(), false),
+                              {{.words = name},
+                               {.words = std::to_string(group.size())},
+                               {.words = included == Included::all_runs ? "counted" : "left out"}}),
+                       summary_cells(sheet, group, over_tasks(sheet, included, &Cell::value), Better::higher)));
+        }
+        for (auto& bars : plot.series) {
+            bars.x.push_back(static_cast<double>(plot.categories.size()));
+            bars.y.push_back(over_tasks(sheet, Included::successful_runs, &Cell::value)(group, bars.label).value);
+        }
+        plot.categories.push_back(sheet.task_groups().size() > 1 ? name + ", " + sheet.phrase(group.front(), false)
+                                                                 : name);
+    }
+    results.tables.push_back(std::move(table));
+    results.plots.push_back(std::move(plot));
 }
 
 Table stability(const Sheet& sheet) {
@@ -178,9 +228,21 @@ void add_summary_tables(const Sheet& sheet, Results& results) {
                                            .caption = "Evaluation score in per cent, averaged over seeds and then over "
                                                       "tasks. Failed runs are included."},
                                           over_tasks(sheet, Included::all_runs, &Cell::value), Better::higher));
-        if (sheet.series().size() > 1) {
-            results.tables.push_back(average_ranks(sheet));
-            results.tables.push_back(wins(sheet));
+    }
+    const auto groups = named_groups(sheet);
+    const bool grouped = groups.size() > sheet.task_groups().size();
+    if (grouped) {
+        add_group_scores(sheet, groups, results);
+    }
+    if (sheet.compares_over_tasks()) {
+        add_rank_tables(sheet, results);
+        std::vector<NamedGroup> unnamed;
+        for (const auto& tasks : sheet.task_groups()) {
+            unnamed.push_back({.conditions = tasks});
+        }
+        results.tables.push_back(wins(sheet, {.name = "wins", .title = "Wins"}, unnamed));
+        if (grouped) {
+            results.tables.push_back(wins(sheet, {.name = "wins-by-group", .title = "Wins by group of tasks"}, groups));
         }
     }
 }

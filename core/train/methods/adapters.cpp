@@ -13,7 +13,7 @@ namespace {
 /// Leaves the head to be trained, and a pooler only if it is new.
 void freeze_pretrained_body(model::Model& model) {
     for (auto& weight : model.weights()) {
-        weight.trained = weight.role == model::Role::head || !weight.pretrained;
+        weight.trained = weight.trained && (weight.role == model::Role::head || !weight.pretrained);
     }
 }
 
@@ -35,10 +35,14 @@ std::unique_ptr<Method> make_lora(const MethodSetup& setup) {
         const auto inputs = layer->weight->shape[1];
         const auto name = layer->weight->name.substr(0, layer->weight->name.rfind('.'));
         const auto down = model::draw_uniform({rank, inputs}, 1 / std::sqrt(inputs), derive_seed(setup.seed, name));
-        layer->low_rank = {
-            .down = &model.add_weight(name + ".lora_A.weight", model::Role::adapter, down),
-            .up = &model.add_weight(name + ".lora_B.weight", model::Role::adapter, at::zeros({outputs, rank})),
-            .scale = spec::number_of(setup.parameters, "alpha") / rank};
+        const auto add = [&](const char* suffix, const at::Tensor& value) {
+            auto& weight = model.add_weight(name + suffix, model::Role::adapter, value);
+            weight.layer = layer->weight->layer;
+            return &weight;
+        };
+        layer->low_rank = {.down = add(".lora_A.weight", down),
+                           .up = add(".lora_B.weight", at::zeros({outputs, rank})),
+                           .scale = spec::number_of(setup.parameters, "alpha") / rank};
     }
     return std::make_unique<Method>();
 }

@@ -10,7 +10,10 @@ namespace eigenscope::train {
 std::unique_ptr<Method> make_contrastive(const MethodSetup& setup);
 std::unique_ptr<Method> make_data_augmentation(const MethodSetup& setup);
 std::unique_ptr<Method> make_head_only(const MethodSetup& setup);
+std::unique_ptr<Method> make_interpolation(const MethodSetup& setup);
+std::unique_ptr<Method> make_linear_probing(const MethodSetup& setup);
 std::unique_ptr<Method> make_lora(const MethodSetup& setup);
+std::unique_ptr<Method> make_mixout(const MethodSetup& setup);
 std::unique_ptr<Method> make_prefix_tuning(const MethodSetup& setup);
 std::unique_ptr<Method> make_prompt_tuning(const MethodSetup& setup);
 std::unique_ptr<Method> make_r3f(const MethodSetup& setup);

@@ -1,4 +1,7 @@
+#include "core/base/error.hpp"
 #include "core/base/random.hpp"
+#include "core/base/strings.hpp"
+#include "core/spec/repina_parameters.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/methods/methods.hpp"
 #include "core/train/stopwatch.hpp"
@@ -11,69 +14,149 @@
 namespace eigenscope::train {
 namespace {
 
-/// ‖z_pre − φ(z_fin)‖², where φ is an MLP. REPINA-I's has no layers, and so is the identity.
-class Repina : public Method {
+constexpr std::uint64_t most_target_bytes = 8'000'000'000;
+
+/// φ, from the tuned vectors to the pre-trained ones. Without layers it is the identity.
+class Mapping {
 public:
-    Repina(const MethodSetup& setup, int layer, int depth)
-        : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), model_(setup.model), layer_(layer),
-          pooling_(spec::choice_of(setup.parameters, "pooling")),
-          divisor_(spec::choice_of(setup.parameters, "reduction") == "mean" ? model_.config().hidden_size : 1) {
-        const int width = model_.config().hidden_size;
+    Mapping() = default;
+
+    /// To start as the identity, the MLP adds to its input, and its last matrix starts at 0.
+    explicit Mapping(const MethodSetup& setup) : residual_(spec::choice_of(setup.parameters, "start") == "identity") {
+        const int width = setup.model.config().hidden_size;
+        const int depth = spec::integer_of(setup.parameters, "depth");
         const double glorot_bound = std::sqrt(3.0 / width);
         for (int index = 0; index < depth; ++index) {
             const auto name = fmt::format("mlp.{}", index);
-            const auto matrix = model::draw_uniform({width, width}, glorot_bound, derive_seed(setup.seed, name));
-            mlp_.push_back({.weight = &setup.model.add_weight(name + ".weight", model::Role::auxiliary, matrix),
-                            .bias = &setup.model.add_weight(name + ".bias", model::Role::auxiliary, at::zeros(width))});
+            const auto matrix = residual_ && index == depth - 1
+                                    ? at::zeros({width, width})
+                                    : model::draw_uniform({width, width}, glorot_bound, derive_seed(setup.seed, name));
+            layers_.push_back(
+                {.weight = &setup.model.add_weight(name + ".weight", model::Role::auxiliary, matrix),
+                 .bias = &setup.model.add_weight(name + ".bias", model::Role::auxiliary, at::zeros(width))});
         }
     }
 
-    double prepare(const Job& job, const Progress& progress) override {
+    at::Tensor operator()(const at::Tensor& input) const {
+        auto vectors = input;
+        for (const auto& linear : layers_) {
+            vectors = linear(&linear == &layers_.front() ? vectors : vectors.tanh(), {.device = vectors.device()});
+        }
+        return residual_ ? vectors.add(input) : vectors;
+    }
+
+private:
+    bool residual_ = false;
+    std::vector<model::Linear> layers_;
+};
+
+/// ‖z_pre − φ(z_fin)‖².
+class Repina : public Method {
+public:
+    Repina(const MethodSetup& setup, Mapping mapping)
+        : Method({.penalty = spec::optional_number_of(setup.parameters, "lambda").value_or(0)}), model_(setup.model),
+          layer_(spec::regularised_layer(model_.config(), setup.parameters)),
+          pooling_(spec::choice_of(setup.parameters, "pooling")),
+          divisor_(spec::choice_of(setup.parameters, "reduction") == "mean" ? model_.config().hidden_size : 1),
+          strength_(spec::optional_number_of(setup.parameters, "strength")), mapping_(std::move(mapping)) {}
+
+    double read_pretrained(const Job& job, const Progress& progress) override {
+        if (job.rows.empty()) {
+            return 0;
+        }
+        if (pooling_ == "pooler" && !model_.network().head->dense.weight->pretrained) {
+            throw InputError(R"(the checkpoint has no pooler to regularise; use pooling = "cls")");
+        }
+        for (const auto& row : job.rows) {
+            starts_.push_back(starts_.back() + (pooling_ == "tokens" ? std::ssize(row.ids) : 1));
+        }
+        targets_ = find_targets(job, progress);
+        if (strength_) {
+            set_penalty_weight(*strength_ * divisor_ / spread());
+        }
+        return targets_.seconds;
+    }
+
+    std::vector<int> layers() const override {
+        return reads_every_token() || layer_ < model_.config().layers ? std::vector{layer_} : std::vector<int>();
+    }
+
+    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
+        std::vector<std::int64_t> places;
+        // Every row counts alike, however many tokens it has.
+        std::vector<float> shares;
+        for (const auto row : batch.indices) {
+            for (auto place = starts_[row]; place < starts_[row + 1]; ++place) {
+                places.push_back(place);
+                shares.push_back(1.0F / static_cast<float>(starts_[row + 1] - starts_[row]));
+            }
+        }
+        const auto& compute = model_.compute();
+        const auto wanted = compute.upload(target_tensor().index_select(0, at::tensor(places, at::kLong)));
+        auto squares = mapping_(pooled(output)).sub(wanted).square();
+        if (pooling_ == "tokens") {
+            squares = squares.mul(compute.upload(at::tensor(shares)).unsqueeze(1));
+        }
+        return squares.sum().div(batch.batch_rows * divisor_);
+    }
+
+private:
+    bool reads_every_token() const { return pooling_ == "mean" || pooling_ == "tokens"; }
+
+    at::Tensor pooled(const model::Output& output) const {
+        if (pooling_ == "pooler") {
+            return model_.network().head->hidden(output.cls);
+        }
+        if (!output.states.contains(layer_)) {
+            return output.cls;
+        }
+        const auto& states = output.states.at(layer_);
+        if (pooling_ == "tokens") {
+            return states;
+        }
+        return pooling_ == "mean" ? output.packing.mean(states) : output.packing.read(states);
+    }
+
+    at::Tensor target_tensor() const { return as_tensor(targets_.values, model_.config().hidden_size); }
+
+    /// The targets' mean squared distance from their centre: the penalty of a model that gives every row one vector.
+    double spread() const {
+        const double variance = target_tensor().var(0, /*unbiased=*/false).sum().item<double>();
+        if (!(variance > 0)) {
+            throw InputError("the training rows' vectors have no spread for strength to be relative to; give lambda");
+        }
+        return variance;
+    }
+
+    Targets find_targets(const Job& job, const Progress& progress) const {
         const auto& compute = model_.compute();
         const std::size_t width = model_.config().hidden_size;
         const auto key =
             fmt::format("layer{}-{}-{}-{}", layer_, pooling_, compute.precision_text(), compute.device_text());
         auto targets = job.cache != nullptr ? job.cache->find(key) : std::nullopt;
-        if (!targets || targets->values.rows != job.rows.size() || targets->values.columns != width) {
+        if (!targets || std::cmp_not_equal(targets->values.rows, starts_.back()) || targets->values.columns != width) {
             targets = compute_targets(job, progress);
             if (job.cache != nullptr) {
                 job.cache->keep(key, *targets);
             }
         }
-        targets_ = at::tensor(targets->values.values)
-                       .view({std::ssize(job.rows), model_.config().hidden_size})
-                       .to(compute.device);
-        return targets->seconds;
-    }
-
-    std::vector<int> layers() const override {
-        return pooling_ == "cls" && layer_ == model_.config().layers ? std::vector<int>() : std::vector{layer_};
-    }
-
-    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        auto vectors = pooled(output);
-        for (const auto& linear : mlp_) {
-            vectors = linear(&linear == &mlp_.front() ? vectors : vectors.tanh(), {.device = vectors.device()});
-        }
-        const auto wanted = targets_.index_select(0, model_.compute().indices(batch.indices));
-        return vectors.sub(wanted).square().sum().div(batch.batch_rows * divisor_);
-    }
-
-private:
-    at::Tensor pooled(const model::Output& output) const {
-        if (!output.states.contains(layer_)) {
-            return output.cls;
-        }
-        const auto& states = output.states.at(layer_);
-        return pooling_ == "mean" ? output.packing.mean(states) : output.packing.read(states);
+        return std::move(*targets);
     }
 
     /// The pre-trained model's vectors are constants, so no second model is ever in memory.
     Targets compute_targets(const Job& job, const Progress& progress) const {
         const Stopwatch stopwatch;
-        const model::Request request{.layers = pooling_ == "mean" ? layers() : std::vector<int>(),
+        const std::uint64_t count = starts_.back() * model_.config().hidden_size;
+        if (pooling_ == "tokens" && count * sizeof(float) > most_target_bytes) {
+            throw InputError(
+                R"(every token's pre-trained vector would take {}, and the limit is {}; train on fewer or )"
+                R"(shorter rows, or use pooling = "mean")",
+                bytes_text(count * sizeof(float)), bytes_text(most_target_bytes));
+        }
+        const model::Request request{.layers = reads_every_token() ? layers() : std::vector<int>(),
                                      .stop_after = layer_};
         Matrix vectors;
+        vectors.values.reserve(count);
         infer(
             model_, job.rows, request, [&](const model::Output& output) { append_rows(vectors, pooled(output)); },
             "Computing the pre-trained model's vectors", progress);
@@ -84,19 +167,22 @@ private:
     int layer_;
     std::string pooling_;
     int divisor_;
-    std::vector<model::Linear> mlp_;
-    /// Training rows × d.
-    at::Tensor targets_;
+    std::optional<double> strength_;
+    Mapping mapping_;
+    /// On the host: one vector for each training row, or for each of their tokens.
+    Targets targets_;
+    /// Where each row's begin, and their end.
+    std::vector<std::int64_t> starts_ = {0};
 };
 
 } // namespace
 
 std::unique_ptr<Method> make_repina_identity(const MethodSetup& setup) {
-    return std::make_unique<Repina>(setup, spec::integer_of(setup.parameters, "layer"), /*depth=*/0);
+    return std::make_unique<Repina>(setup, Mapping());
 }
 
 std::unique_ptr<Method> make_repina_mlp(const MethodSetup& setup) {
-    return std::make_unique<Repina>(setup, setup.model.config().layers, spec::integer_of(setup.parameters, "depth"));
+    return std::make_unique<Repina>(setup, Mapping(setup));
 }
 
 } // namespace eigenscope::train

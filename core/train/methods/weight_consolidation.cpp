@@ -14,20 +14,20 @@ public:
 
     double prepare(const Job& /*job*/, const Progress& /*progress*/) override {
         for (const auto& weight : model_.weights()) {
-            if (weight.pretrained) {
+            if (weight.pretrained && weight.trained) {
                 anchors_.emplace_back(weight.leaf(), weight.leaf().clone());
             }
         }
         return 0;
     }
 
-    at::Tensor adjust_gradients() override {
+    at::Tensor adjust_gradients(double weight) override {
         std::vector<at::Tensor> squares;
         for (const auto& [value, anchor] : anchors_) {
             // A weight that the configuration leaves unused has no gradient, and never moves.
             if (value.grad().defined()) {
                 const auto drift = value.sub(anchor);
-                value.grad().add_(drift, 2 * loss_weights().penalty);
+                value.grad().add_(drift, 2 * weight);
                 squares.push_back(drift.flatten().dot(drift.flatten()));
             }
         }

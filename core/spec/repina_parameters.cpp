@@ -1,0 +1,121 @@
+#include "core/spec/repina_parameters.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/strings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::spec {
+namespace {
+
+// Chosen by docs/published/defaults-*.toml.
+constexpr double identity_strength = 0.1;
+constexpr double mlp_strength = 0.1;
+
+/// The paper's layers of BERT-large's 24, scaled to the model's depth.
+std::vector<Value> paper_layers(const ModelConfig& model) {
+    std::vector<Value> grid;
+    for (const int layer_of_24 : {5, 10, 20}) {
+        const Value scaled = std::max(1, static_cast<int>(std::lround(model.layers * layer_of_24 / 24.0)));
+        if (grid.empty() || grid.back() != scaled) {
+            grid.push_back(scaled);
+        }
+    }
+    return grid;
+}
+
+std::vector<Parameter> repina_parameters(double strength, const std::vector<Parameter>& own) {
+    std::vector<Parameter> parameters = {
+        {.name = "strength",
+         .help = "Weight of the penalty, relative to the spread of the pre-trained vectors",
+         .default_value = strength},
+        {.name = "lambda",
+         .help = "In place of strength: the weight in the paper's units",
+         .paper_grid = {0.01, 0.05, 0.1, 0.5}},
+        {.name = "pooling",
+         .help = "The regularised vector: [CLS], the mean over tokens, the pooler's output, or every token",
+         .kind = ValueKind::choice,
+         .default_value = "cls",
+         .choices = {"cls", "mean", "pooler", "tokens"}},
+        {.name = "reduction",
+         .help = "What lambda weights: the sum of the squared differences over dimensions, or their mean",
+         .kind = ValueKind::choice,
+         .default_value = "sum",
+         .choices = {"sum", "mean"}}};
+    parameters.insert(parameters.begin() + 2, own.begin(), own.end());
+    return parameters;
+}
+
+} // namespace
+
+std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
+    return repina_parameters(
+        identity_strength,
+        {{.name = "layer",
+          .help = "The regularised block, counted from 1; with lambda, the default is the paper's lowest",
+          .kind = ValueKind::integer,
+          .default_value = model.layers,
+          .minimum = 1,
+          .maximum = static_cast<double>(model.layers),
+          .maximum_reason = "the model has " + counted(model.layers, "layer"),
+          .paper_grid = paper_layers(model)}});
+}
+
+std::vector<Parameter> repina_mlp_parameters(const ModelConfig& /*model*/) {
+    return repina_parameters(mlp_strength,
+                             {{.name = "start",
+                               .help = "The MLP starts as the identity, or is drawn at random as in the paper",
+                               .kind = ValueKind::choice,
+                               .default_value = "identity",
+                               .choices = {"identity", "glorot"},
+                               .paper_grid = {"glorot"},
+                               .names_form = true},
+                              {.name = "depth",
+                               .help = "Linear layers of the MLP, with tanh between them",
+                               .kind = ValueKind::integer,
+                               .default_value = 2,
+                               .minimum = 1,
+                               .maximum = 5}});
+}
+
+void settle_repina(const ModelConfig& model, const Values& given, Values& resolved) {
+    if (given.contains("lambda") && given.contains("strength")) {
+        throw InputError("lambda and strength are two ways to give one weight; remove one of them");
+    }
+    const bool by_lambda = !given.contains("strength") && optional_number_of(resolved, "lambda");
+    resolved[by_lambda ? "strength" : "lambda"] = {};
+    if (resolved.contains("layer") && !given.contains("layer")) {
+        const bool as_paper = by_lambda && choice_of(resolved, "pooling") != "pooler";
+        resolved["layer"] = as_paper ? paper_layers(model).front() : Value(model.layers);
+    }
+}
+
+void check_repina(const ModelConfig& model, const Values& parameters, const Values& /*training*/) {
+    if (choice_of(parameters, "pooling") != "pooler") {
+        return;
+    }
+    if (model.family != "bert") {
+        throw InputError(R"(a {} classifier has no pre-trained pooler; use pooling = "cls")", model.family);
+    }
+    if (regularised_layer(model, parameters) != model.layers) {
+        throw InputError(R"(the pooler reads the top layer; remove layer, or use pooling = "cls")");
+    }
+}
+
+std::string repina_remedy(const ModelConfig& model, const Values& parameters, Imbalance imbalance) {
+    const std::string weight = optional_number_of(parameters, "lambda") ? "lambda" : "strength";
+    if (imbalance == Imbalance::idle) {
+        return regularised_layer(model, parameters) < model.layers
+                   ? fmt::format("set layer = {}, or raise {}", model.layers, weight)
+                   : "raise " + weight;
+    }
+    const bool drawn = parameters.contains("start") && choice_of(parameters, "start") == "glorot";
+    return (drawn ? R"(set start = "identity", or lower )" : "lower ") + weight;
+}
+
+int regularised_layer(const ModelConfig& model, const Values& parameters) {
+    return parameters.contains("layer") ? integer_of(parameters, "layer") : model.layers;
+}
+
+} // namespace eigenscope::spec

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/study/study_file.hpp"
+
+#include <span>
+#include <string_view>
+
+namespace eigenscope::study {
+
+/// What the REPINA paper says of one of its 13 tasks, under the catalogue's name.
+struct PaperTask {
+    std::string_view name;
+    /// "GLUE" or "non-GLUE".
+    std::string_view group;
+    /// Table 3.
+    std::string_view metric;
+    /// Table 10.
+    int batch_size;
+    /// Table 11, as printed but as a fraction.
+    double failure_threshold;
+    /// Where it trains on all rows, which leaves none to choose on: how many to hold out. Otherwise 0.
+    int holdout_size = 0;
+};
+
+/// In the order of its Table 1.
+std::span<const PaperTask> paper_tasks();
+/// Null for any other task.
+const PaperTask* find_paper_task(std::string_view name);
+
+/// The task's `failure_threshold` as a number. Throws InputError for one that does not suit it or its metric.
+std::optional<double> failure_threshold_of(const TaskEntry& task, const std::string& metric);
+
+} // namespace eigenscope::study

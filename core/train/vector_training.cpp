@@ -1,0 +1,48 @@
+#include "core/train/vector_training.hpp"
+
+#include "core/train/optimiser.hpp"
+
+#include <ATen/core/grad_mode.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/zeros.h>
+
+namespace eigenscope::train {
+
+void train_on_vectors(const model::Weights& weights, const std::function<at::Tensor(const MicroBatch&)>& logits_of,
+                      const Lesson& lesson, const model::Compute& compute, const Progress& progress) {
+    const auto& settings = lesson.settings;
+    Batches batches(lesson, compute);
+    Optimiser optimiser(weights, settings, compute);
+    const at::AutoGradMode with_gradients(true);
+    const int total_steps = settings.total_steps(lesson.rows);
+    for (int step = 0; step < total_steps; ++step) {
+        progress.advance("Training a head", step, total_steps);
+        const auto parts = batches.after(step, settings.micro_batch_size);
+        auto loss = at::zeros({}, at::dtype(at::kDouble).device(compute.device));
+        for (const auto& part : parts) {
+            const auto part_loss = part.task_loss(logits_of(part));
+            part_loss.backward();
+            loss += part_loss.detach();
+        }
+        const auto gradient_norm = optimiser.update(step + 1, scheduled_share(settings, step, total_steps), loss);
+        check_finite(loss.item<double>(), gradient_norm.item<double>(), step + 1, parts);
+        optimiser.clear_gradients();
+    }
+}
+
+LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, const Lesson& lesson,
+                          const model::Compute& compute, const Progress& progress) {
+    model::Weights weights;
+    for (const auto& value : {start.matrix, start.bias}) {
+        weights.push_back({.shape = value.sizes().vec(),
+                           .role = model::Role::head,
+                           .value = value.detach().clone().to(compute.device)});
+    }
+    const auto logits_of = [&](const MicroBatch& part) {
+        return at::linear(vectors.index_select(0, compute.indices(part.indices)), weights[0].value, weights[1].value);
+    };
+    train_on_vectors(weights, logits_of, lesson, compute, progress);
+    return {weights[0].value.detach(), weights[1].value.detach()};
+}
+
+} // namespace eigenscope::train

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/model/model.hpp"
+
+#include <map>
+#include <string>
+
+// The straight line from the pre-trained weights through the tuned ones.
+namespace eigenscope::train {
+
+using NamedValues = std::map<std::string, at::Tensor>;
+
+/// Copies, on the host, of the weights that came from the checkpoint.
+NamedValues pretrained_values(const model::Model& model);
+
+/// Multiplies each weight's change from `pretrained`, and LoRA's updates, by `factor`. A new head stays as it is.
+void scale_changes(const model::Model& model, const NamedValues& pretrained, double factor);
+
+} // namespace eigenscope::train

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/study/study_file.hpp"
+#include "widgets/form/card.hpp"
+
+namespace eigenscope::form {
+
+/// A method's `with`: a card for each method that it is combined with, and a menu of those that it could be.
+class CompanionList : public CardList {
+public:
+    CompanionList(Draft& draft, const std::string& method, const std::map<std::string, study::Grid>& with);
+
+    std::map<std::string, study::Grid> with() const;
+
+private:
+    void add(const std::string& name, const study::Grid& values);
+
+    Draft& draft_;
+};
+
+} // namespace eigenscope::form
