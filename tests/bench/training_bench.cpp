@@ -1,6 +1,6 @@
 // Eigenscope's side of bench.py. Answers each JSON job on standard input with a line.
 #include "core/model/hardware.hpp"
-#include "core/spec/methods.hpp"
+#include "core/spec/defaults.hpp"
 #include "core/train/stopwatch.hpp"
 #include "core/train/trainer.hpp"
 #include "tests/bench/peak_memory.hpp"
@@ -34,7 +34,7 @@ train::Job job_of(const json& asked, const json& rows) {
     train::Job job{.model_folder = folder,
                    .settings = spec::TrainingSettings(spec::resolve(spec::training_parameters(config), settings)),
                    .method = method.name,
-                   .parameters = spec::resolve(method.parameters(config), {}),
+                   .parameters = spec::resolve_method(method, config, {}),
                    .rows = rows_of(rows)};
     for (const auto& row : rows) {
         job.labels.push_back(row.at("label"));

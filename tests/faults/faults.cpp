@@ -31,6 +31,13 @@ StudyParts Faults::study_of(const std::string& method, const std::string& storag
             .methods = fmt::format("[[method]]\n{}\n[storage]\n{}", method, storage)};
 }
 
+void Faults::unpack(const std::string& archive) const {
+    std::filesystem::remove_all(bench / "model");
+    const auto unpacked = call(EIGENSCOPE_CMAKE, {"-E", "chdir", bench.path(), EIGENSCOPE_CMAKE, "-E", "tar", "xf",
+                                                  EIGENSCOPE_SOURCES "/tests/faults/" + archive});
+    EXPECT_EQ(unpacked.status, 0) << unpacked.errors;
+}
+
 study::Process Faults::spawn(const std::filesystem::path& program, const Arguments& arguments, Environment environment,
                              const std::string& log_name) {
     environment.insert({{"OMP_NUM_THREADS", "1"},

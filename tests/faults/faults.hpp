@@ -34,6 +34,9 @@ protected:
     static StudyParts study_of(const std::string& method = "name = 'repina-mlp'",
                                const std::string& storage = "checkpoint_minutes = 0");
 
+    /// Puts an archive of this folder, with a model and a workspace, on the bench.
+    void unpack(const std::string& archive) const;
+
     /// In a process group of its own. Its output goes to `log_name` on the bench.
     study::Process spawn(const std::filesystem::path& program, const Arguments& arguments, Environment environment = {},
                          const std::string& log_name = "log");

@@ -38,12 +38,7 @@ void expect_every_field(const nlohmann::json& stored, const nlohmann::json& read
 /// On a copy of the workspace that tests/reference/first_workspace.py made in format 1. That archive never changes.
 class Formats : public Faults {
 protected:
-    Formats() {
-        fs::remove_all(bench / "model");
-        const auto unpacked = call(EIGENSCOPE_CMAKE, {"-E", "chdir", bench.path(), EIGENSCOPE_CMAKE, "-E", "tar", "xf",
-                                                      sources / "tests/faults/workspace-format-1.tar.xz"});
-        EXPECT_EQ(unpacked.status, 0) << unpacked.errors;
-    }
+    Formats() { unpack("workspace-format-1.tar.xz"); }
 
     store::RunFolder folder_of(const std::string& method) const { return workspace().run(run_of(method).id); }
 

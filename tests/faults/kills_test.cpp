@@ -13,7 +13,8 @@ namespace {
 /// Every method, and the settings under which one keeps further state between updates.
 std::vector<std::string> method_tables() {
     std::vector<std::string> tables = {"name = 'r3f'\nspectral_norm = true", "name = 'scl'\nagainst = 'centres'",
-                                       "name = 'std'\nweight_decay = 0.01\nmicro_batch_size = 3"};
+                                       "name = 'std'\nweight_decay = 0.01\nmicro_batch_size = 3",
+                                       "name = 'repina-mlp'\nwith = ['lp-ft', 'mixout', 'wise-ft']"};
     for (const auto& method : spec::methods()) {
         tables.push_back(fmt::format("name = '{}'", method.name));
     }

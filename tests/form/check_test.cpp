@@ -28,7 +28,7 @@ TEST_F(Form, LimitsAndDefaultsFollowTheModel) {
     type("model_0", folder / "model");
     EXPECT_EQ(verdict(), "1 value to mend");
     EXPECT_THAT(remark_at("method_repina-i/layer"), HasSubstr("the model has 3 layers"));
-    EXPECT_EQ(at<QLineEdit>("method_repina-i/layer").placeholderText(), "1");
+    EXPECT_EQ(at<QLineEdit>("method_repina-i/layer").placeholderText(), "3");
     EXPECT_EQ(at<QLineEdit>("training/max_length").placeholderText(), "32");
 }
 

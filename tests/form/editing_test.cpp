@@ -107,6 +107,24 @@ TEST_F(Form, ThePapersGridIsOneClickAndSuitsTheModel) {
     EXPECT_THAT(verdict_detail(), HasSubstr("18 runs"));
 }
 
+TEST_F(Form, AMethodIsCombinedFromAMenuThatSaysWhatCannotBe) {
+    load_study();
+    pick_from("method_repina-i/combine", {"combine_lora"});
+    type("method_repina-i/with_0/rank", "2");
+    ASSERT_EQ(verdict(), "Ready to launch") << verdict_detail();
+    EXPECT_THAT(toml(), HasSubstr("with = [{ name = \"lora\", rank = 2 }]"));
+
+    pick_from("method_repina-i/combine", {"combine_wc"});
+    EXPECT_EQ(verdict(), "The study cannot run");
+    EXPECT_THAT(verdict_detail(), HasSubstr("lora freezes the pre-trained weights"));
+    click("method_repina-i/with_1/remove_combination");
+    EXPECT_EQ(verdict(), "Ready to launch") << verdict_detail();
+
+    click("tick_wc");
+    const auto* refused = at("method_wc").findChild<QAction*>("combine_lora");
+    EXPECT_THAT(refused->toolTip().toStdString(), HasSubstr("Not with this method: lora freezes"));
+}
+
 TEST_F(Form, AMethodRunsTwiceWithItsOwnTitleAndTraining) {
     load_study();
     click("method_repina-i/duplicate");

@@ -105,6 +105,16 @@ TEST_P(Family, GivesARowTheSameVectorsInAnyBatch) {
     }
 }
 
+TEST_P(Family, AveragesPaddingInAsTransformersDoesWhenAsked) {
+    const at::NoGradGuard no_gradients;
+    const auto expected = reference.arrays("expected");
+    const auto model = open_model(reference.model(), choose_compute(device(), "fp32"));
+    const int top = model->config().layers;
+    const auto output = model->forward(reference.rows(), {.layers = {top}, .padded_length = 40});
+    EXPECT_TRUE(all_close(floats_of(output.packing.mean(output.states.at(top))), expected.at("padded_mean"), 2e-5));
+    EXPECT_TRUE(all_close(floats_of(output.logits), expected.at("logits"), 2e-5));
+}
+
 TEST_P(Family, KeepsTheGradientsDirectionInBfloat16) {
     const auto expected = reference.arrays("gradients");
     for (const auto& compute : back_ends("bf16")) {

@@ -7,6 +7,7 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/linspace.h>
 #include <ATen/ops/tensor.h>
@@ -152,6 +153,35 @@ INSTANTIATE_TEST_SUITE_P(, Fused,
                              std::erase(name, '-');
                              return name;
                          });
+
+// Against each query's own softmax over the prefix and the tokens up to itself.
+TEST(CausalAttention, KeepsABiasAndSeesAllOfAPrefix) {
+    constexpr std::int64_t width = 6;
+    constexpr std::int64_t prefix = 2;
+    const auto bias = [](const at::Tensor& query, const at::Tensor& key) { return query.matmul(key.mT()).sin(); };
+    const AttentionInputs inputs{.query = draw_normal({token_count, width}, 1, 1),
+                                 .key = draw_normal({token_count, width}, 1, 2),
+                                 .value = draw_normal({token_count, width}, 1, 3),
+                                 .bias = bias,
+                                 .prefix_key = draw_normal({prefix, width}, 1, 4),
+                                 .prefix_value = draw_normal({prefix, width}, 1, 5)};
+    auto expected = at::empty_like(inputs.query);
+    for (std::int64_t start = 0; const auto length : row_lengths) {
+        for (auto token = start; token < start + length; ++token) {
+            const auto keys = at::cat({inputs.prefix_key, inputs.key.slice(0, start, token + 1)});
+            const auto scores = keys.mv(inputs.query[token]);
+            const auto values = at::cat({inputs.prefix_value, inputs.value.slice(0, start, token + 1)});
+            expected[token].copy_(values.t().mv(scores.add(scores.sin()).softmax(0)));
+        }
+        start += length;
+    }
+    for (const auto& compute : {Compute(), Compute{.padded_attention = true}}) {
+        const Packing packing(row_lengths, ReadToken::last, compute);
+        Dropout off(std::nullopt, compute.device);
+        EXPECT_TRUE(attend(inputs, {.causal = true}, {compute, packing, off}).allclose(expected, 0, 1e-5))
+            << "padded " << compute.padded_attention;
+    }
+}
 
 TEST(Bfloat16, IsRoundedAsLibTorchRoundsIt) {
     std::vector<float> values = {0, -0.0F, INFINITY, -INFINITY, 3.4e38F, 1e-40F};

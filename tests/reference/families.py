@@ -30,6 +30,9 @@ def describe_family(variant, folder):
         expected[f"states.{layer}"] = states[mask.bool()]
     expected["mean"] = pool(model.config, states, mask, "mean")
 
+    # The longest row is among them, so this is the mean over 40 positions, whatever they hold.
+    expected["padded_mean"] = states.mean(1)
+
     # One row has no padding, so the same seed gives the same masks if dropout is in the same places.
     with engine_dropout(DROPOUT_SEED):
         dropped = model.train()(**padded(model.config, rows[:1]), output_hidden_states=True)

@@ -75,12 +75,17 @@ def write_smallest_model(folder):
 
 
 def train(program, injector, folder):
-    study, workspace, changes = folder / "first.toml", folder / "ws", folder / "changes"
-    command = [program, "run", study, "--workspace", workspace]
+    study, workspace = folder / "first.toml", folder / "ws"
     study.write_text(STUDY)
-    subprocess.run(command, check=False)
-
+    subprocess.run([program, "run", study, "--workspace", workspace], check=False)
     study.write_text(STUDY + UNFINISHED)
+    stop_halfway(program, injector, study, workspace)
+    add_the_windows_files(workspace)
+
+
+def stop_halfway(program, injector, study, workspace):
+    """Starts the study, and stops it once a new run has made three updates."""
+    command, changes = [program, "run", study, "--workspace", workspace], study.with_name("changes")
     earlier = set((workspace / "runs").iterdir())
     changes.touch()
     slowly = {"FAULT_FOLDER": f"{workspace}/", "FAULT_LOG": changes, "FAULT_EFFECT": "slow", "FAULT_FILE": "events"}
@@ -118,14 +123,13 @@ def without_owner(member):
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
-def main(program, injector, archive):
+def make_archive(run_study, program, injector, archive):
     torch.manual_seed(0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         workbench.write_data(folder)
         write_smallest_model(folder / "model")
-        train(program, injector, folder)
-        add_the_windows_files(folder / "ws")
+        run_study(program, injector, folder)
         forget_the_machine(folder)
         with tarfile.open(archive, "w:xz") as packed:
             for entry in sorted(folder.iterdir()):
@@ -133,4 +137,4 @@ def main(program, injector, archive):
 
 
 if __name__ == "__main__":
-    main(*(Path(argument).resolve() for argument in sys.argv[1:]))
+    make_archive(train, *(Path(argument).resolve() for argument in sys.argv[1:]))

@@ -1,11 +1,14 @@
 """Each method's objective, written plainly from its definition with PyTorch, `transformers` and `peft`."""
 
 import copy
+import functools
+import math
 import re
 
 import peft
 import torch
 import torch.nn.functional as F
+import transformers
 from streams import derive_seed
 from tiny_models import layer_states, padded, pool
 from torch import nn
@@ -26,10 +29,13 @@ class Std(nn.Module):
     def __init__(self, model, case):
         super().__init__()
         self.model, self.config, self.case, self.options = model, model.config, case, case["parameters"]
-        self.task_weight, self.penalty_weight = 1, self.options.get("lambda", 0)
+        self.task_weight, self.penalty_weight = 1, self.options.get("lambda") or 0
 
     def before_update(self, step, total_steps):
         self.step = step
+
+    def after_training(self):
+        """May change the weights that are kept."""
 
     def task_loss(self, logits, labels):
         settings = self.case["training"]
@@ -55,7 +61,7 @@ class Std(nn.Module):
         """The trained weights, under the engine's names."""
         wrappers = r"^model\.(base_model\.(model\.)?)?|\.modules_to_save|\.parametrizations|\.original$|\.default"
         names = {name: re.sub(wrappers, "", name) for name, _ in self.named_parameters()}
-        names["model.prompt_encoder.default.embedding.weight"] = self.case["method"]
+        names["model.prompt_encoder.default.embedding.weight"] = self.case.get("adapter", self.case["method"])
         return {names[name]: value for name, value in self.named_parameters() if value.requires_grad}
 
 
@@ -65,16 +71,35 @@ class Repina(Std):
         self.frozen = copy.deepcopy(model).requires_grad_(False)
         width = self.config.hidden_size
         self.mlp = nn.ModuleList(nn.Linear(width, width) for _ in range(self.options.get("depth", 0)))
+        self.residual = self.mlp and self.options.get("start") == "identity"
+        if self.residual:
+            nn.init.zeros_(self.mlp[-1].weight)
+            nn.init.zeros_(self.mlp[-1].bias)
+        if self.options.get("strength"):
+            inputs = padded(self.config, case["rows"])
+            targets = self.regularised(self.frozen, inputs, self.frozen(**inputs, output_hidden_states=True))
+            targets = targets[inputs["attention_mask"].bool()] if targets.dim() == 3 else targets
+            self.penalty_weight = self.options["strength"] / self.distance(targets, targets.mean(0)).mean().item()
+
+    def regularised(self, model, inputs, output):
+        layer, pooling = self.options.get("layer", -1), self.options.get("pooling", "cls")
+        if pooling == "pooler":
+            return model.bert.pooler(output.hidden_states[-1])
+        return layer_states(output)[layer] if pooling == "tokens" else self.vectors(inputs, output, layer, pooling)
+
+    def distance(self, vectors, wanted):
+        squares = (vectors - wanted).pow(2)
+        return squares.mean(-1) if self.options.get("reduction") == "mean" else squares.sum(-1)
 
     def penalty(self, inputs, labels, output):
-        where = self.options.get("layer", -1), self.options.get("pooling", "cls")
-        wanted = self.vectors(inputs, self.frozen(**inputs, output_hidden_states=True), *where)
-        vectors = self.vectors(inputs, output, *where)
+        wanted = self.regularised(self.frozen, inputs, self.frozen(**inputs, output_hidden_states=True))
+        vectors = tuned = self.regularised(self.model, inputs, output)
         for index, linear in enumerate(self.mlp):
             vectors = linear(vectors.tanh() if index else vectors)
-        if self.options.get("reduction") == "mean":
-            return F.mse_loss(vectors, wanted)
-        return (vectors - wanted).pow(2).sum(1).mean()
+        distances = self.distance(tuned + vectors if self.residual else vectors, wanted)
+        if distances.dim() == 2:
+            distances = (distances * inputs["attention_mask"]).sum(1) / inputs["attention_mask"].sum(1)
+        return distances.mean()
 
 
 class WeightConsolidation(Std):
@@ -166,9 +191,71 @@ class Contrastive(Std):
         return total
 
 
-def top_blocks(model, count):
+class Mixout(Std):
+    """Swaps each linear layer's output for that of its mixed matrix, while gradients are on."""
+
+    def __init__(self, model, case):
+        super().__init__(model, case)
+        for name, module in model.named_modules():
+            if isinstance(module, nn.Linear):
+                module.register_forward_hook(functools.partial(self.mix, name, module.weight.detach().clone()))
+
+    def mix(self, name, start, module, arguments, output):
+        if not torch.is_grad_enabled():
+            return output
+        method_seed = derive_seed(derive_seed(self.case["seed"], "step", self.step), "method")
+        generator = torch.Generator().manual_seed(derive_seed(derive_seed(method_seed, "mixout"), f"{name}.weight"))
+        p = self.options["probability"]
+        swapped = torch.empty(module.in_features).uniform_(-1, 1, generator=generator) < 2 * p - 1
+        matrix = (torch.where(swapped, start, module.weight) - p * start) / (1 - p)
+        return F.linear(arguments[0], matrix, module.bias)
+
+
+class WiseFt(Std):
+    def __init__(self, model, case):
+        super().__init__(model, case)
+        self.pretrained = copy.deepcopy(model.state_dict())
+
+    def after_training(self):
+        self.tuned = copy.deepcopy(self.model.state_dict())
+        self.mix(self.options["mix"])
+
+    def mix(self, share):
+        self.model.load_state_dict({k: (1 - share) * self.pretrained[k] + share * v for k, v in self.tuned.items()})
+
+
+def fit_linear(layer, vectors, labels, settings):
+    """With the study's optimiser and schedule, in file order."""
+    batches = torch.arange(len(labels)).split(settings["batch_size"]) * settings["epochs"]
+    optimiser = torch.optim.AdamW(layer.parameters(), settings["learning_rate"], weight_decay=0)
+    warmup = math.ceil(settings["warmup_ratio"] * len(batches))
+    schedule = transformers.get_linear_schedule_with_warmup(optimiser, warmup, len(batches))
+    for batch in batches:
+        F.cross_entropy(layer(vectors[batch]), labels[batch]).backward()
+        nn.utils.clip_grad_norm_(layer.parameters(), 1)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+
+
+def probe_then_tune(model, case):
+    options = case["parameters"]
+    last = [module for module in model.modules() if isinstance(module, nn.Linear)][-1]
+    entering = []
+    with torch.no_grad(), last.register_forward_pre_hook(lambda _, arguments: entering.append(arguments[0])):
+        model(**padded(model.config, case["rows"]))
+    probing = {"epochs": options["probe_epochs"], "learning_rate": options["probe_learning_rate"]}
+    fit_linear(last, entering[0], torch.tensor(case["labels"]), case["training"] | probing)
+    return Std(model, case)
+
+
+def all_blocks(model):
     lists = [module for module in model.modules() if isinstance(module, nn.ModuleList)]
-    blocks = [block for stack in lists for block in stack]
+    return [block for stack in lists for block in stack]
+
+
+def top_blocks(model, count):
+    blocks = all_blocks(model)
     return blocks[len(blocks) - count :]
 
 
@@ -238,9 +325,23 @@ OBJECTIVES = {
     "reinit": reinit,
     "da": DataAugmentation,
     "scl": Contrastive,
+    "lp-ft": probe_then_tune,
+    "mixout": Mixout,
+    "wise-ft": WiseFt,
     "head-only": head_only,
     "retrain-head": retrain_head,
     "lora": with_peft,
     "prefix": with_peft,
     "prompt": with_peft,
 }
+
+
+def combined(model, case):
+    """The case's objective, on a model that the methods it is with have altered, and with their penalties."""
+    objective = OBJECTIVES[case["method"]](model, case)
+    others = []
+    for name, parameters in case["with"].items():
+        others.append(OBJECTIVES[name](objective.model, case | {"method": name, "parameters": parameters}))
+        objective.model = others[-1].model
+        case["adapter"] = name
+    return objective, others

@@ -65,10 +65,22 @@ def train(run, model):
     if settings["weight_decay"] or settings["dropout"] is not None:
         sys.exit(f"{run.folder}: weight_decay and dropout must have their defaults")
     bias = None if settings["debias"] == "none" else run.bias()
+    if (
+        run.record["configuration"].get("with")
+        or settings.get("layer_decay", 1) != 1
+        or settings.get("head_learning_rate")
+    ):
+        sys.exit(f"{run.folder}: with, layer_decay and head_learning_rate must have their defaults")
+    ids = [run.inputs([row]) for row in rows]
     case = {"parameters": run.parameters, "training": {}, "seed": run.record["seed"], "keep_head": False}
+    case["rows"] = [
+        {"ids": row["input_ids"][0].tolist(), "type_ids": row.get("token_type_ids", row["input_ids"])[0].tolist()}
+        for row in ids
+    ]
     objective = OBJECTIVES[run.record["method"]](model, case)
     for linear in getattr(objective, "mlp", []):
-        torch.nn.init.xavier_uniform_(linear.weight)
+        if linear.weight.any():
+            torch.nn.init.xavier_uniform_(linear.weight)
         torch.nn.init.zeros_(linear.bias)
     model.train()
     weights = [weight for weight in objective.parameters() if weight.requires_grad]

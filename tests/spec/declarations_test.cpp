@@ -1,4 +1,5 @@
-#include "core/spec/methods.hpp"
+#include "core/spec/combinations.hpp"
+#include "core/spec/defaults.hpp"
 #include "core/spec/training.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -15,7 +16,7 @@ std::vector<Value> paper_grid(const std::string& method, const std::string& para
 
 void check_method(const std::string& name, const ModelConfig& model, const Values& parameters, const Values& training) {
     const auto& method = find_method(name);
-    const auto resolved = resolve(method.parameters(model), parameters);
+    const auto resolved = resolve_method(method, model, parameters);
     if (method.check) {
         method.check(model, resolved, resolve(training_parameters(model), training));
     }
@@ -66,8 +67,71 @@ TEST(Declarations, RefuseWhatCannotWorkWithTheReason) {
     EXPECT_THAT(refusal("scl", {}, {}, {{"micro_batch_size", 4}}), HasSubstr("cannot take them 4 at a time"));
     EXPECT_THAT(refusal("scl", {}, {}, {{"batch_size", 2}}), HasSubstr("nothing to contrast"));
     EXPECT_NO_THROW(check_method("scl", {}, {{"against", "centres"}}, {{"micro_batch_size", 1}}));
+    EXPECT_THAT(refusal("repina-mlp", {.family = "roberta"}, {{"pooling", "pooler"}}),
+                HasSubstr("no pre-trained pooler"));
+    EXPECT_THAT(refusal("repina-i", {}, {{"pooling", "pooler"}, {"layer", 3}}), HasSubstr("reads the top layer"));
     EXPECT_THAT(refusal("reinit", {}, {{"layers", 13}}), HasSubstr("the model has 12 layers"));
     EXPECT_THAT(test::input_error_of([] { find_method("repina-l"); }), HasSubstr("did you mean 'repina-i'"));
+}
+
+TEST(Defaults, AStatedLambdaKeepsThePapersUnitsAndLayer) {
+    const auto settings = [](const Values& given, int edition = current_edition) {
+        const auto values = resolve_method(find_method("repina-i"), {}, given, edition);
+        return std::tuple(optional_number_of(values, "lambda"), optional_number_of(values, "strength").has_value(),
+                          integer_of(values, "layer"));
+    };
+    using testing::FieldsAre;
+    EXPECT_THAT(settings({}), FieldsAre(std::nullopt, true, 12));
+    EXPECT_THAT(settings({{"lambda", 0.1}}), FieldsAre(0.1, false, 3));
+    EXPECT_THAT(settings({{"lambda", 0.1}, {"layer", 12}}), FieldsAre(0.1, false, 12));
+    EXPECT_THAT(settings({{"lambda", 0.1}, {"pooling", "pooler"}}), FieldsAre(0.1, false, 12));
+    EXPECT_THAT(settings({}, first_edition), FieldsAre(0.05, false, 3));
+    EXPECT_THAT(settings({{"strength", 1}}, first_edition), FieldsAre(std::nullopt, true, 12));
+    EXPECT_THAT(test::input_error_of([&] { settings({{"lambda", 0.1}, {"strength", 1}}); }), HasSubstr("remove one"));
+}
+
+TEST(Defaults, OfTheFirstEditionAreWhatAnIdLeavesOut) {
+    for (const auto& method : methods()) {
+        const auto first = first_defaults(method.name, {});
+        if (!first.empty()) {
+            EXPECT_EQ(departures(first, resolve_method(method, {}, {}, first_edition)), Values()) << method.name;
+        }
+    }
+    const auto mlp = departures(first_defaults("repina-mlp", {}), resolve_method(find_method("repina-mlp"), {}, {}));
+    EXPECT_THAT(mlp, testing::ElementsAre(testing::Key("lambda"), testing::Key("start"), testing::Key("strength")));
+}
+
+TEST(Defaults, LeaveAStoredRunAsItWas) {
+    const auto values = completed(find_method("repina-mlp").parameters({}), first_defaults("repina-mlp", {}),
+                                  {{"lambda", 0.01}, {"depth", 2}, {"pooling", "cls"}, {"reduction", "sum"}});
+    EXPECT_EQ(choice_of(values, "start"), "glorot");
+    EXPECT_EQ(optional_number_of(values, "strength"), std::nullopt);
+}
+
+TEST(Combinations, AreRefusedEitherWayRoundWithTheReason) {
+    const auto combine = [](const std::string& method, const Values& own, const std::string& other, const Values& its) {
+        check_combination({}, method, resolve_method(find_method(method), {}, own),
+                          {{other, resolve_method(find_method(other), {}, its)}});
+    };
+    for (const auto& [first, own, second, its, reason] :
+         std::vector<std::tuple<std::string, Values, std::string, Values, std::string>>{
+             {"wc", {}, "lora", {}, "lora freezes the pre-trained weights"},
+             {"reinit", {}, "prefix", {}, "would freeze the blocks"},
+             {"reinit", {}, "wise-ft", {}, "weights that reinit discards"},
+             {"prefix", {}, "prompt", {}, "one kind of learned tokens"},
+             {"repina-mlp", {}, "head-only", {}, "raise its layers"},
+             {"repina-i", {{"layer", 10}}, "head-only", {{"layers", 2}}, "raise its layers"},
+             {"repina-i", {{"pooling", "tokens"}}, "prompt", {}, "no pre-trained vectors"},
+             {"wc", {}, "wc", {}, "applies once"}}) {
+        EXPECT_THAT(test::input_error_of([&] { combine(first, own, second, its); }), HasSubstr(reason));
+        EXPECT_THAT(test::input_error_of([&] { combine(second, its, first, own); }), HasSubstr(reason));
+    }
+    EXPECT_THAT(why_not_combined("lora", "poe"), HasSubstr(R"(debias = "poe")"));
+    EXPECT_NO_THROW(combine("repina-i", {{"layer", 11}}, "head-only", {{"layers", 2}}));
+    for (const auto* other :
+         {"lora", "prefix", "prompt", "reinit", "wc", "r3f", "da", "scl", "lp-ft", "mixout", "wise-ft"}) {
+        EXPECT_NO_THROW(combine("repina-mlp", {}, other, {})) << other;
+    }
 }
 
 } // namespace

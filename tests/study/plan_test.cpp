@@ -1,5 +1,6 @@
 #include "core/base/files.hpp"
 #include "core/study/estimate.hpp"
+#include "core/study/paper_tasks.hpp"
 #include "core/study/split_export.hpp"
 #include "tests/study/planned.hpp"
 
@@ -119,6 +120,69 @@ TEST_F(Planning, TellsTwoTablesOfOneMethodApart) {
         ElementsAre("REPINA-I ×1", "REPINA-I (pooling = mean) ×1"));
     EXPECT_THAT(error_of({.methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'std'"}),
                 HasSubstr("give it a title"));
+}
+
+TEST_F(Planning, NamesThePapersStartOfTheMlp) {
+    const std::string mlp = "[[method]]\nname = 'repina-mlp'\n";
+    EXPECT_THAT(series_of({.methods = mlp + "start = 'glorot'"}), ElementsAre("REPINA-MLP (start = glorot) ×1"));
+    EXPECT_THAT(series_of({.methods = mlp + "start = 'identity'"}), ElementsAre("REPINA-MLP ×1"));
+    EXPECT_THAT(series_of({.top = "defaults = 1", .methods = mlp + mlp + "start = 'identity'"}),
+                ElementsAre("REPINA-MLP ×1", "REPINA-MLP (start = identity) ×1"));
+}
+
+TEST_F(Planning, CombinesMethodsAndChoosesOverTheKeysOfEach) {
+    const std::string alone = "[[method]]\nname = 'repina-i'\n";
+    const auto with_lora = alone + "strength = [0.1, 1]\nwith = [{ name = 'lora', rank = [2, 4] }]\n";
+    EXPECT_THAT(series_of({.task = "per_class = 20", .methods = alone + with_lora}),
+                ElementsAre("REPINA-I ×1", "REPINA-I + LoRA ×4"));
+    EXPECT_THAT(series_of({.top = "select = ['strength']", .task = "per_class = 20", .methods = with_lora}),
+                ElementsAre("REPINA-I + LoRA (lora.rank = 2) ×2", "REPINA-I + LoRA (lora.rank = 4) ×2"));
+    const std::set ids = {first_run({.methods = alone}).id, first_run({.methods = alone + "with = 'lora'"}).id,
+                          first_run({.methods = alone + "with = { name = 'lora', rank = 2 }"}).id,
+                          first_run({.methods = alone + "with = { name = 'lora', rank = 8 }"}).id};
+    EXPECT_EQ(ids.size(), 3U);
+    EXPECT_THAT(error_of({.methods = "[[method]]\nname = 'wc'\nwith = 'lora'"}), HasSubstr("lora cannot go with wc: "));
+    EXPECT_THAT(error_of({.methods = alone + "with = { name = 'reinit', layers = 3 }"}),
+                HasSubstr("reinit.layers = 3 is too large"));
+}
+
+TEST_F(Planning, AMethodsOwnTrainingDefaultsGiveWayToTheStudys) {
+    const auto dropout_with = [&](const std::string& training) {
+        return first_run({.training = training, .methods = "[[method]]\nname = 'mixout'"})
+            .configuration.training.at("dropout");
+    };
+    EXPECT_EQ(dropout_with(""), spec::Value(0.0));
+    EXPECT_EQ(dropout_with("dropout = 0.2"), spec::Value(0.2));
+}
+
+TEST_F(Planning, TakesThePapersFailureThresholdOnlyForItsTaskAndMetric) {
+    const auto threshold_of = [&](const std::string& task) {
+        const auto text =
+            "model = 'model'\n[[method]]\nname = 'std'\n[[task]]\ntrain = 'train.tsv'\neval = 'eval.tsv'\n";
+        return plan_of(bench, text + task).conditions.at(0).failure_threshold;
+    };
+    EXPECT_EQ(threshold_of("name = 'mood'"), std::nullopt);
+    EXPECT_EQ(threshold_of("name = 'mood'\nfailure_threshold = 0.6"), 0.6);
+    EXPECT_EQ(failure_threshold_of({.name = "rte", .failure_threshold = "paper"}, "accuracy"), 0.537);
+    EXPECT_THAT(
+        test::input_error_of([] { failure_threshold_of({.name = "rte", .failure_threshold = "paper"}, "mcc"); }),
+        HasSubstr("no failure threshold for rte by mcc"));
+    EXPECT_THAT(error_of({.task = "failure_threshold = 53.7"}), HasSubstr("0.54 for 54%"));
+}
+
+TEST_F(Planning, GivesEachModelItsOwnSettingsUnderOneName) {
+    std::filesystem::copy(bench / "model", bench / "other");
+    const std::string start =
+        "model = ['model', 'other']\n[[task]]\nname = 'mood'\ntrain = 'train.tsv'\neval = 'eval.tsv'\n"
+        "[[method]]\nname = 'std'\nmodels = 'model'\nepochs = 1\n";
+    std::vector<std::string> planned;
+    for (const auto& contest :
+         plan_of(bench, start + "[[method]]\nname = 'std'\nmodels = 'other'\nepochs = 2").contests) {
+        planned.push_back(
+            fmt::format("{} {} {}", contest.series, contest.model, contest.candidates.front().prototype.total_steps));
+    }
+    EXPECT_THAT(planned, ElementsAre("STD++ 0 10", "STD++ 1 20"));
+    EXPECT_THAT(test::input_error_of([&] { plan_of(bench, start); }), HasSubstr("other' among its models"));
 }
 
 TEST_F(Planning, GivesEachTaskItsOwnSettingsUnderOneName) {

@@ -78,6 +78,7 @@ TEST_F(ResultTables, TurnTable19IntoItsAverageRanks) {
     EXPECT_THAT(row("mean-over-tasks", 0),
                 ElementsAre("all tasks", "72.0", "73.2", "72.9", "74.4", "73.3", "74.2", "73.9"));
     EXPECT_THAT(row("wins", 4), ElementsAre("all tasks", "R3F", "13", "3", "4", "4", "10", "–", "10", "8"));
+    EXPECT_EQ(row("average-rank-all-runs", 0), row("average-rank", 0));
 }
 
 TEST_F(ResultTables, ReportWithAndWithoutFailedRuns) {
@@ -93,6 +94,48 @@ TEST_F(ResultTables, ReportWithAndWithoutFailedRuns) {
     EXPECT_TRUE(scores.rows[0][1].best);
     EXPECT_FALSE(scores.rows[0][2].best);
     EXPECT_THAT(scores.rows[0][1].runs, ElementsAre("0", "2"));
+}
+
+TEST_F(ResultTables, RankWithFailedRunsCountedAndByGroup) {
+    for (const auto& [task, first, second] : {std::tuple("rte", 80, 70), {"sst2", 90, 84}, {"chemprot", 60, 61}}) {
+        add_run(task, "A", 1, first);
+        add_run(task, "A", 2, 19);
+        add_run(task, "B", 1, second);
+    }
+    EXPECT_THAT(row("average-rank", 0), ElementsAre("all tasks", "1.33", "1.67"));
+    EXPECT_THAT(row("average-rank-all-runs", 0), ElementsAre("all tasks", "2.00", "1.00"));
+    EXPECT_THAT(row("scores-by-group", 0), ElementsAre("all tasks", "GLUE", "2", "left out", "85.0", "77.0"));
+    EXPECT_THAT(row("scores-by-group", 3), ElementsAre("all tasks", "non-GLUE", "1", "counted", "39.5", "61.0"));
+    EXPECT_THAT(row("wins-by-group", 1), ElementsAre("all tasks", "GLUE", "B", "2", "2", "–"));
+    EXPECT_THAT(row("wins-by-group", 2), ElementsAre("all tasks", "non-GLUE", "A", "1", "–", "1"));
+}
+
+TEST_F(ResultTables, FailARunAtOrBelowItsTasksThreshold) {
+    for (const auto& [seed, score] : {std::pair(1, 50), {2, 52}, {3, 30}}) {
+        add_run("t", "A", seed, score);
+    }
+    study.conditions[0].failure_threshold = 0.5;
+    EXPECT_THAT(row("scores", 0), ElementsAre("t (accuracy)", "52.0 (1)"));
+    EXPECT_THAT(table("scores").caption, HasSubstr("not above its task's threshold (t 50)"));
+}
+
+TEST_F(ResultTables, GiveTheRankWonBackAndRankByDiversityAndProbing) {
+    study.probe_metrics = {{"t", "accuracy"}, {"u", "accuracy"}};
+    for (const auto& [task, series, score, rankme] :
+         {std::tuple("t", "A", 80, 60), {"t", "B", 79, 90}, {"u", "A", 80, 99}, {"u", "B", 80, 100}}) {
+        add_run(task, series, 1, score);
+        auto run = workspace.read_run(study.runs.back().id);
+        run.pretrained_diversity["eval"].cls.rankme = 100;
+        run.diversity["eval"].cls = {.rankme = static_cast<double>(rankme), .top10_share = rankme / 100.0};
+        run.probes[task == std::string("t") ? "u" : "t"] = {{{"accuracy", 1.0 / rankme}}, {{"accuracy", 0.5}}};
+        workspace.run(run.id).write(run);
+    }
+    EXPECT_THAT(row("rank-won-back", 1),
+                ElementsAre("t (accuracy)", "B", "79.0 (1)", "-1.0", "90.0 (1)", "100.0", "75"));
+    EXPECT_EQ(row("rank-won-back", 3).back(), "–") << "the baseline lost next to nothing";
+    EXPECT_THAT(row("average-rank-diversity", 6), ElementsAre("all tasks", "RankMe", "2.00", "1.00"));
+    EXPECT_THAT(row("average-rank-diversity", 7), ElementsAre("all tasks", "Top-10 share (%)", "1.00", "2.00"));
+    EXPECT_THAT(row("average-rank-probing", 0), ElementsAre("all tasks", "1.00", "2.00"));
 }
 
 TEST_F(ResultTables, PairRunsBySeed) {

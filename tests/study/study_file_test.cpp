@@ -13,6 +13,7 @@ using testing::HasSubstr;
 
 /// In the writer's own order and spelling.
 constexpr auto every_key = R"(name = "all \"keys\" 日本"
+defaults = 1
 model = ["owner/name", "./models/mine"]
 seeds = [1, 2]
 select = []
@@ -22,7 +23,9 @@ max_seeds = 4
 baseline = "std"
 probe = true
 probe_train_size = 50
+trained_probe = true
 decouple = true
+retrain_learning_rate = 5e-05
 direct_probe = true
 jobs = 2
 data_folder = "/data/glue"
@@ -38,6 +41,8 @@ quoted = false
 skip_bad_rows = true
 metric = "f1"
 positive = "1"
+failure_threshold = 0.54
+group = "GLUE"
 head_labels = ["1", "0"]
 train_size = [250, 500]
 per_class = 8
@@ -68,9 +73,11 @@ shuffle = false
 name = "repina-i"
 title = "Mine"
 tasks = ["rte", "mrpc"]
+models = "./models/mine"
 select = ["lambda"]
 epochs = 3
 lambda = "paper"
+with = [{ name = "lora", alpha = 4.0, rank = [2, 8] }, { name = "wise-ft" }]
 
 [[import]]
 path = "out"
@@ -118,19 +125,43 @@ TEST(StudyFile, RefusesValuesOfTheWrongType) {
     EXPECT_THAT(parse_error("name = 'x'\nmodel = unquoted"), HasSubstr("s.toml:2: not valid TOML"));
 }
 
+TEST(StudyFile, TakesWithInEverySpellingAndNamesItsMistakes) {
+    const std::string method = "[[method]]\nname = 'repina-i'\n";
+    for (const auto* with :
+         {"with = 'lora'", "with = ['lora']", "with = { name = 'lora' }", "[[method.with]]\nname = 'lora'"}) {
+        EXPECT_THAT(parse_study_file(method + with, "s.toml").methods.at(0).with, ElementsAre(testing::Key("lora")))
+            << with;
+    }
+    EXPECT_THAT(parse_error(method + "with = ['lorra']"),
+                HasSubstr("s.toml:3: unknown method 'lorra'; did you mean 'lora'?"));
+    EXPECT_THAT(parse_error(method + "with = ['lora', 'lora']"), HasSubstr("names lora twice"));
+    EXPECT_THAT(parse_error(method + "with = [{ rank = 2 }]"), HasSubstr("needs a name"));
+    EXPECT_THAT(parse_error(method + "with = [{ name = 'lora', rnak = 2 }]"), HasSubstr("did you mean 'rank'?"));
+    EXPECT_THAT(parse_error(method + "with = [{ name = 'lora', epochs = 2 }]"), HasSubstr("move it out of with"));
+}
+
 TEST(StudyFile, ReadsAFileFromWindows) {
     EXPECT_THAT(parse_study_file("\xef\xbb\xbfseeds = [4]\r\n", "s.toml").seeds, ElementsAre(4));
 }
 
 TEST(Templates, AllReadBackAndSuitTheirModels) {
-    ASSERT_EQ(templates().size(), 24U);
+    ASSERT_EQ(templates().size(), 26U);
     for (const auto& known : templates()) {
         const auto study = parse_study_file(known.text, "t.toml");
         const spec::ModelConfig model{.layers = study.models[0].ends_with("L6-v2")  ? 6
                                                 : study.models[0].ends_with("base") ? 12
                                                                                     : 24};
         for (const auto& method : study.methods) {
-            EXPECT_FALSE(variants_of(study, study.tasks.front(), method, model, true).empty()) << known.name;
+            const auto variants = variants_of(study, study.tasks.front(), method, study.models[0], model, true);
+            ASSERT_FALSE(variants.empty()) << known.name;
+            const auto& parameters = variants.front().parameters;
+            const bool laptop = known.name.ends_with("-laptop");
+            if (parameters.contains("strength")) {
+                EXPECT_EQ(spec::optional_number_of(parameters, "strength").has_value(), laptop) << known.name;
+            }
+            if (method.name == "repina-mlp") {
+                EXPECT_EQ(spec::choice_of(parameters, "start"), laptop ? "identity" : "glorot") << known.name;
+            }
         }
     }
 }
@@ -138,6 +169,11 @@ TEST(Templates, AllReadBackAndSuitTheirModels) {
 TEST(Templates, TheMainOneHasThePapersGrids) {
     const auto study = parse_study_file(find_template("main").text, "t.toml");
     EXPECT_EQ(study.tasks.size(), 13U);
+    for (const auto& task : study.tasks) {
+        EXPECT_EQ(task.failure_threshold, spec::Value("paper")) << task.name;
+        EXPECT_EQ(task.training.contains("max_length"), task.name == "imdb" || task.name == "yelp") << task.name;
+    }
+    EXPECT_EQ(parse_study_file(find_template("decoupling-models").text, "t.toml").models.size(), 10U);
     const auto& repina = study.methods[5];
     EXPECT_THAT(repina.values.at("layer"), ElementsAre(spec::Value(5), spec::Value(10), spec::Value(20)));
     EXPECT_THAT(repina.values.at("lambda"),

@@ -1,6 +1,6 @@
 #include "tests/train/harness.hpp"
 
-#include "core/spec/methods.hpp"
+#include "core/spec/defaults.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <algorithm>
@@ -66,12 +66,17 @@ train::Job job_of(const ReferenceCase& reference, const std::string& device, con
                   const spec::Values& parameters) {
     const auto config = spec::read_model_config(reference.model());
     const auto& method = spec::find_method(reference["method"].get<std::string>());
+    spec::MethodValues with;
+    for (const auto& [name, values] : reference["with"].items()) {
+        with[name] = spec::resolve_method(spec::find_method(name), config, merged_values(values, {}));
+    }
     return {.model_folder = reference.model(),
             .classes = reference["classes"],
             .keep_head = reference["keep_head"],
             .settings = settings_of(reference, device, training),
             .method = method.name,
-            .parameters = spec::resolve(method.parameters(config), merged_values(reference["parameters"], parameters)),
+            .parameters = spec::resolve_method(method, config, merged_values(reference["parameters"], parameters)),
+            .with = with,
             .seed = reference["seed"],
             .rows = reference.rows(),
             .labels = reference["labels"],
@@ -93,6 +98,7 @@ std::vector<train::Update> finish(train::Trainer& trainer) {
     while (trainer.step() < trainer.total_steps()) {
         updates.push_back(trainer.update());
     }
+    trainer.finish();
     return updates;
 }
 

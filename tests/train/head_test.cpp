@@ -44,5 +44,18 @@ TEST_P(OnVectors, AModelsOwnHeadGivesItsLogits) {
 
 ON_EVERY_DEVICE(OnVectors, "retrain_bert", "retrain_deberta_poe", "retrain_bart_reweight");
 
+TEST(TrainedProbe, MatchesPyTorch) {
+    const auto reference = training_case("retrain_bert");
+    const HeadJob job{.model_folder = reference.model(),
+                      .classes = reference["classes"],
+                      .settings = settings_of(reference, "cpu", {{"weight_decay", 0.0}}),
+                      .seed = reference["seed"],
+                      .vectors =
+                          LoadedModel(reference.model(), "cpu", "fp32").encode(reference.rows(), {}, {}).top().cls,
+                      .labels = reference["labels"]};
+    EXPECT_TRUE(all_close(train_linear_head(job, job.vectors, {}).values,
+                          reference.arrays("expected").at("probe_logits"), 1e-4));
+}
+
 } // namespace
 } // namespace eigenscope::train

@@ -37,6 +37,7 @@ TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
     const auto job = job_of(reference, device());
     Trainer trainer(job, {});
     start_as_reference(trainer, job, reference);
+    EXPECT_EQ(trainer.trainable_parameters(), reference["trainable"]);
     expect_reference_updates(finish(trainer), reference, 1e-4);
 
     // Adam's first moments are a weighted sum of every update's clipped gradient.
@@ -53,7 +54,8 @@ TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
     }
 
     const auto weights = weights_of(trainer);
-    const LoadedModel reloaded(job.model_folder, {&weights, job.classes, job.method, job.parameters}, device(), "fp32");
+    const LoadedModel reloaded(job.model_folder, {&weights, job.classes, job.method, job.parameters, job.with},
+                               device(), "fp32");
     const auto rows = reference.rows("unseen_rows");
     const auto logits = trainer.model().encode(rows, {}, {}).logits;
     EXPECT_TRUE(all_close(logits.values, reference.arrays("expected").at("logits"), 1e-4));
@@ -64,15 +66,19 @@ TEST_P(TinyRun, ResumesBitForBit) {
     const auto job = job_of(reference, device(), with_randomness);
     Trainer whole(job, {});
     whole.start({});
-    const auto updates = finish(whole);
+    std::vector<Update> updates;
+    while (whole.step() < whole.total_steps()) {
+        updates.push_back(whole.update());
+    }
 
-    // Each update is made by a new trainer, and a look at the model in between must disturb nothing.
+    // Each update is made by a new trainer, and a look at the model or its gradients must disturb nothing.
     MemoryCheckpoint checkpoint;
     for (const auto& expected : updates) {
         Trainer piece(job, {});
         expected.step == 1 ? piece.start({}) : piece.resume(checkpoint, expected.step - 1, {});
         piece.model().encode(job.rows, {}, {});
         EXPECT_EQ(piece.update().loss, expected.loss);
+        piece.gradient_sizes();
         checkpoint = resume_state_of(piece);
     }
     EXPECT_TRUE(checkpoint.arrays == resume_state_of(whole).arrays);
@@ -84,7 +90,56 @@ ON_EVERY_DEVICE(TinyRun, "std", "std_decay_unclipped", "std_accumulated", "repin
                 "reweight_da", "poe_repina", "head_only", "head_only_top", "lora_bert", "lora_roberta", "lora_electra",
                 "lora_distilbert", "lora_deberta", "lora_deberta_v3", "lora_bart", "prefix_bert", "prefix_roberta",
                 "prefix_electra_narrow", "prompt_bert", "prompt_roberta", "prompt_electra_narrow", "prompt_distilbert",
-                "prompt_deberta", "prompt_deberta_v3");
+                "prompt_deberta", "prompt_deberta_v3", "repina_mlp_identity", "repina_mlp_identity_tokens",
+                "repina_i_strength", "repina_i_pooler", "repina_i_tokens", "repina_with_lora", "repina_with_reinit",
+                "repina_with_prompt", "scl_with_repina_and_r3f", "rates_bert", "rates_bart", "lp_ft", "lp_ft_roberta",
+                "mixout", "mixout_deberta", "wise_ft");
+
+class Penalised : public TinyRun {};
+
+TEST_P(Penalised, GivesEachTermsGradientAsPyTorchDoes) {
+    const auto job = job_of(reference, device());
+    Trainer trainer(job, {});
+    start_as_reference(trainer, job, reference);
+    finish(trainer);
+    const auto sizes = trainer.gradient_sizes().value();
+    EXPECT_NEAR(sizes.task / reference["term_sizes"][0].get<double>(), 1, 1e-3);
+    EXPECT_NEAR(sizes.penalties.at(job.method) / reference["term_sizes"][1].get<double>(), 1, 1e-3);
+}
+
+ON_EVERY_DEVICE(Penalised, "repina_i", "repina_i_tokens", "repina_mlp_identity", "repina_mlp_accumulated", "wc", "scl");
+
+TEST(RepinaMlp, FromTheIdentityHasRepinaIsFirstPenaltyAndThenDeparts) {
+    auto job = job_of(training_case("repina_mlp_identity"), "cpu", with_randomness);
+    Trainer mapped(job, {});
+    job.method = "repina-i";
+    Trainer identical(job, {});
+    mapped.start({});
+    identical.start({});
+    const auto with_mlp = finish(mapped);
+    const auto without = finish(identical);
+    EXPECT_GT(with_mlp.front().penalty, 0);
+    EXPECT_EQ(with_mlp.front().loss, without.front().loss);
+    EXPECT_NE(with_mlp.back().penalty, without.back().penalty);
+}
+
+TEST(WiseFt, WalksFromTheKeptWeightsToEveryOtherMix) {
+    const auto reference = training_case("wise_ft");
+    const auto job = job_of(reference, "cpu");
+    Trainer trainer(job, {});
+    trainer.start({});
+    finish(trainer);
+    const auto weights = weights_of(trainer);
+    LoadedModel kept(job.model_folder, {&weights, job.classes, job.method, job.parameters}, "cpu", "fp32");
+    std::vector<double> shares;
+    kept.walk_from(Trainer(job, {}).model(), 0.25, 3, [&](double share) {
+        shares.push_back(share);
+        EXPECT_TRUE(all_close(kept.encode(reference.rows("unseen_rows"), {}, {}).logits.values,
+                              reference.arrays("expected").at(fmt::format("mixed.{}", share)), 1e-4))
+            << share;
+    });
+    EXPECT_THAT(shares, testing::ElementsAre(1, 0.5, 0));
+}
 
 class Regulariser : public TinyRun {};
 
@@ -115,7 +170,7 @@ TEST_P(RealRun, MatchesPyTorchAtEachOfTwentyUpdates) {
     expect_reference_updates(finish(trainer), reference, 1e-3);
 }
 
-ON_EVERY_DEVICE(RealRun, "real_std", "real_repina_i", "real_repina_mlp");
+ON_EVERY_DEVICE(RealRun, "real_std", "real_repina_i", "real_repina_mlp", "real_repina_mlp_identity");
 
 class Bfloat16Run : public TinyRun {};
 
@@ -137,10 +192,28 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
     const ScratchFolder scratch;
     const std::vector<std::string> labels = {"против", "neither", "for"};
     std::map<std::string, Matrix> logits;
-    for (const auto* name :
-         {"std", "r4f", "r3f", "da", "repina_i_top_mean", "repina_mlp_linear", "std_accumulated", "lora_bert",
-          "lora_deberta", "lora_deberta_v3", "lora_bart", "prefix_bert", "prefix_roberta", "prefix_electra_narrow",
-          "prompt_roberta", "prompt_electra_narrow", "prompt_distilbert", "prompt_deberta_v3"}) {
+    for (const auto* name : {"std",
+                             "r4f",
+                             "r3f",
+                             "da",
+                             "repina_i_top_mean",
+                             "repina_mlp_linear",
+                             "std_accumulated",
+                             "lora_bert",
+                             "lora_deberta",
+                             "lora_deberta_v3",
+                             "lora_bart",
+                             "prefix_bert",
+                             "prefix_roberta",
+                             "prefix_electra_narrow",
+                             "prompt_roberta",
+                             "prompt_electra_narrow",
+                             "prompt_distilbert",
+                             "prompt_deberta_v3",
+                             "repina_with_lora",
+                             "repina_with_prompt",
+                             "mixout",
+                             "wise_ft"}) {
         const auto reference = training_case(name);
         auto job = job_of(reference, "cpu", {{"learning_rate", 0.02}});
         job.keep_head = false;
@@ -149,7 +222,7 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
         finish(trainer);
         logits[name] = trainer.model().encode(job.rows, {}, {}).logits;
         const auto weights = weights_of(trainer);
-        LoadedModel(job.model_folder, {&weights, job.classes, job.method, job.parameters}, "cpu", "fp32")
+        LoadedModel(job.model_folder, {&weights, job.classes, job.method, job.parameters, job.with}, "cpu", "fp32")
             .export_to(scratch / name, labels);
         const nlohmann::json request = {{"rows", reference["rows"]}, {"original", reference["model"]}};
         write_file(scratch / name / "request.json", request.dump());

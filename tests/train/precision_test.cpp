@@ -26,7 +26,7 @@ struct OptimisedPair {
             weight.value.mutable_grad() = model::draw_normal(weight.shape, 1, step).mul(deviation).to(compute.device);
         }
         const auto loss_tensor = at::full({}, loss, at::dtype(at::kDouble).device(compute.device));
-        return optimiser->update(step, 0.01, loss_tensor).item<double>();
+        return optimiser->update(step, /*share=*/1, loss_tensor).item<double>();
     }
 
     model::Compute compute;
@@ -38,7 +38,9 @@ class LibTorchUpdate : public DeviceTest {};
 
 // The fused form is the one that methods_test holds to PyTorch on a CPU.
 TEST_P(LibTorchUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
-    const auto settings = settings_of(training_case("std"), device(), {{"weight_decay", 0.1}, {"max_grad_norm", 1.0}});
+    const auto settings =
+        settings_of(training_case("std"), device(),
+                    {{"learning_rate", 0.01}, {"layer_decay", 0.9}, {"weight_decay", 0.1}, {"max_grad_norm", 1.0}});
     OptimisedPair fused(model::choose_compute("cpu", "fp32"), settings);
     OptimisedPair plain({.device = model::choose_compute(device(), "fp32").device}, settings);
     // Clipped, not clipped, and clipped again.
@@ -77,7 +79,7 @@ TEST_P(RoundedWeights, FollowEveryUpdate) {
     }
 }
 
-ON_EVERY_DEVICE(RoundedWeights, "std", "repina_mlp_linear", "reinit", "r4f", "lora_bart", "prefix_bert");
+ON_EVERY_DEVICE(RoundedWeights, "std", "repina_mlp_linear", "reinit", "r4f", "lora_bart", "prefix_bert", "mixout");
 
 } // namespace
 } // namespace eigenscope::train

@@ -1,4 +1,4 @@
-#include "core/spec/methods.hpp"
+#include "core/spec/defaults.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/train/harness.hpp"
 
@@ -175,7 +175,7 @@ TEST(Jobs, NeedNoRowsAtZeroEpochsWithAnyMethod) {
         auto job = tiny_job("std", {{"epochs", 0}});
         job.method = method.name;
         job.settings.debias = method.debias.empty() ? "none" : method.debias;
-        job.parameters = spec::resolve(method.parameters(spec::read_model_config(job.model_folder)), {});
+        job.parameters = spec::resolve_method(method, spec::read_model_config(job.model_folder), {});
         job.rows.clear();
         job.labels.clear();
         EXPECT_THAT(updates_of(job), testing::IsEmpty()) << method.name;

@@ -29,14 +29,14 @@ TEST_F(Explorer, CurvesGroupSeedsAndFollowTheControls) {
     const double first = run_of("std", 1).diversity.at("eval").mean.rankme;
     const double second = run_of("std", 2).diversity.at("eval").mean.rankme;
     pick(at("pooling"), "[MEAN]");
-    EXPECT_NEAR(panel("training_6").series[0].y.back(), (first + second) / 2, 1e-12);
-    EXPECT_NEAR(panel("training_6").series[0].spread.back(), std::abs(first - second) / std::sqrt(2), 1e-12);
-    hover(view("training_6"), view("training_6").frame().area.topRight() + QPointF(-4, 9));
+    EXPECT_NEAR(panel("training_1").series[0].y.back(), (first + second) / 2, 1e-12);
+    EXPECT_NEAR(panel("training_1").series[0].spread.back(), std::abs(first - second) / std::sqrt(2), 1e-12);
+    hover(view("training_1"), view("training_1").frame().area.topRight() + QPointF(-4, 9));
     EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr(widgets::number_text((first + second) / 2) + " ± "));
 
     auto& runs = at<QListView>("runs");
     click(*runs.viewport(), runs.visualRect(runs.model()->index(0, 0)).topLeft() + QPoint(16, 14));
-    EXPECT_EQ(panel("training_6").series[0].y.back(), second);
+    EXPECT_EQ(panel("training_1").series[0].y.back(), second);
 
     pick(at("quantity", &at("training_0")), "CKA to pre-trained");
     EXPECT_EQ(panel("training_0").series[0].y.back(),

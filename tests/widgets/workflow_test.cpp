@@ -60,14 +60,16 @@ TEST_F(Workflow, FromTheFormToAnExportedComparison) {
     const store::History history = store::read_history(workspace().run(repina.id).events_path());
     ASSERT_THAT(series_labels(panel("training_0")), ElementsAre("STD++", "REPINA-I"));
     EXPECT_EQ(panel("training_0").series[1].raw.back(), history.steps.back().task_loss);
-    ASSERT_THAT(series_labels(panel("training_1")), ElementsAre("REPINA-I"));
-    EXPECT_EQ(panel("training_1").series[0].raw.back(), history.steps.back().penalty);
+    ASSERT_THAT(series_labels(panel("training_6")), ElementsAre("REPINA-I"));
+    EXPECT_EQ(panel("training_6").series[0].raw.back(), history.steps.back().penalty);
     EXPECT_DOUBLE_EQ(panel("training_2").series[1].y.back(), 100 * repina.scores.at("eval").at("accuracy"));
     ASSERT_THAT(series_labels(panel("training_3")), ElementsAre("Pre-trained", "STD++", "REPINA-I"));
     EXPECT_EQ(panel("training_3").series[0].y, repina.pretrained_diversity.at("eval").cls.eigenvalues);
     EXPECT_EQ(panel("training_3").series[2].y, repina.diversity.at("eval").cls.eigenvalues);
     EXPECT_DOUBLE_EQ(panel("training_4").series[1].y.back(), repina.diversity.at("eval").cls.gm.at(5));
-    EXPECT_DOUBLE_EQ(panel("training_5").series[1].y.back(), repina.diversity.at("eval").cls.hm.at(5));
+    EXPECT_DOUBLE_EQ(panel("training_5").series[1].y.back(), repina.diversity.at("eval").cls.mean_norm);
+    ASSERT_THAT(series_labels(panel("training_7")), ElementsAre("REPINA-I"));
+    EXPECT_EQ(panel("training_7").series[0].y.back(), history.gradients.back().ratios.at("repina-i"));
 
     click(at("export_panel", &at("training_3")));
     for (const auto& [name, start] : {std::pair("a.pdf", "%PDF"), {"a.svg", "<?xml"}, {"a.png", "\x89PNG"}}) {
