@@ -12,5 +12,8 @@ dependencies:
   - scikit-learn=1.9
   - h5py=3.16
   - pyarrow=24.0
+  - openpyxl=3.1
+  - xlsxwriter=3.2
+  - xlwt=1.3
   - ruff=0.16
   - opentsne=1.0

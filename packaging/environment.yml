@@ -20,6 +20,11 @@ dependencies:
   - libutf8proc=2.11
   - libparquet=24.0
   - libarchive=3.8
+  - icu=78
+  - expat=2.8
+  - freexl=2.0
+  # For FreeXL. Its 4.2 packages hold a GoogleTest that overwrites ours.
+  - minizip=4.0
   - libcurl=8
   - openssl=3
   - zlib=1.3

@@ -47,6 +47,9 @@ requirements:
     - libparquet 24.0.*
     - libarrow 24.0.*
     - libarchive 3.8.*
+    - icu 78.*
+    - expat 2.8.*
+    - freexl 2.0.*
     - libcurl 8.*
     - openssl 3.*
     - zlib 1.3.*
