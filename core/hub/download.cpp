@@ -90,11 +90,16 @@ private:
                 discard();
                 throw NetworkError("the server cannot continue the download");
             }
+            // Trying again at once is just what such an answer forbids.
+            if (response.status == 429 || (response.transient() && response.retry_after > 0)) {
+                throw InputError("cannot download {}: the server answered {}. Try again later", file_.url,
+                                 response.text());
+            }
             if (response.transient()) {
-                throw NetworkError(fmt::format("the server answered {}", response.status));
+                throw NetworkError("the server answered " + response.text());
             }
             if (response.location.empty()) {
-                throw InputError("cannot download {}: the server answered {}", file_.url, response.status);
+                throw InputError("cannot download {}: the server answered {}", file_.url, response.text());
             }
             url = response.location;
         }
@@ -104,7 +109,7 @@ private:
     Response request(const std::string& url) {
         const auto activity = "Downloading " + file_.name();
         bool started = false;
-        return http_get(url, size_, connection_, progress_.stop, [&](const Response& response, std::string_view bytes) {
+        return http_get(url, size_, connection_, progress_, [&](const Response& response, std::string_view bytes) {
             if (!std::exchange(started, true) && response.status != 206) {
                 discard();
             }

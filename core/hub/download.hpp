@@ -27,6 +27,8 @@ struct Connection {
     long timeout = 10;
     /// A file of trusted certificates; empty for the system's.
     std::string certificates;
+    /// Seconds to wait in all for a server that limits requests. The hub counts them in windows of five minutes.
+    long patience = 330;
 };
 
 /// Fetches `file` unless `target` exists. It continues what an earlier call left, and `target` appears only once its

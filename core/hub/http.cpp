@@ -4,13 +4,19 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <exception>
 #include <memory>
+#include <thread>
 
 namespace eigenscope::hub {
 
 namespace {
+
+bool gets_token(const std::string& url, const Connection& connection) {
+    return !connection.token.empty() && origin_of(url) == origin_of(connection.token_origin);
+}
 
 class Transfer {
 public:
@@ -41,7 +47,7 @@ public:
             set(std::filesystem::is_directory(connection.certificates) ? CURLOPT_CAPATH : CURLOPT_CAINFO,
                 connection.certificates.c_str());
         }
-        if (!connection.token.empty() && origin_of(url) == origin_of(connection.token_origin)) {
+        if (gets_token(url, connection)) {
             set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
             set(CURLOPT_XOAUTH2_BEARER, connection.token.c_str());
         }
@@ -65,6 +71,16 @@ public:
         const char* location = nullptr;
         curl_easy_getinfo(handle_.get(), CURLINFO_REDIRECT_URL, &location);
         response_.location = location != nullptr ? location : "";
+        curl_off_t retry_after = 0;
+        curl_easy_getinfo(handle_.get(), CURLINFO_RETRY_AFTER, &retry_after);
+        response_.retry_after = retry_after;
+        // The hub says it in its own way too: "resolvers";r=0;t=55.
+        if (const auto limit = response_.header("ratelimit"); retry_after == 0 && response_.status == 429) {
+            for (const auto& part : split(limit, ';')) {
+                const auto seconds = trimmed(part).starts_with("t=") ? parse_integer(trimmed(part).substr(2)) : 0;
+                response_.retry_after = std::max(response_.retry_after, seconds.value_or(0));
+            }
+        }
         return response_;
     }
 
@@ -110,27 +126,85 @@ std::string owned_by_curl(char* text) {
     return text != nullptr ? text : "";
 }
 
+using Request = std::function<Response(const Connection&)>;
+
+Response after_any_waits(const Request& request, const Connection& connection, const Progress& progress) {
+    constexpr int most_waits = 4;
+    constexpr int ticks_a_second = 10;
+    auto response = request(connection);
+    long patience = connection.patience;
+    for (int waits = 0;
+         waits < most_waits && (response.status == 429 || (response.status == 503 && response.retry_after > 0));
+         ++waits) {
+        const long seconds = response.retry_after > 0 ? response.retry_after : 1L << waits;
+        if (seconds > patience) {
+            break;
+        }
+        patience -= seconds;
+        progress.note(fmt::format("The server limits requests, so the next one waits {}.", duration_text(seconds)));
+        for (long tick = 0; tick < seconds * ticks_a_second; ++tick) {
+            progress.advance("Waiting for the server", 0, 0);
+            std::this_thread::sleep_for(std::chrono::milliseconds(1000 / ticks_a_second));
+        }
+        response = request(connection);
+    }
+    return response;
+}
+
+/// The hub answers 401 to an expired token even for what anyone may have.
+Response with_or_without_token(const std::string& url, const Request& request, Connection connection,
+                               const Progress& progress) {
+    auto with_token = after_any_waits(request, connection, progress);
+    if (with_token.status != 401 || !gets_token(url, connection)) {
+        return with_token;
+    }
+    connection.token.clear();
+    auto without = after_any_waits(request, connection, progress);
+    if (without.status == 401 || without.status == 403) {
+        return with_token;
+    }
+    progress.note(fmt::format("Going on without your token, to which the hub answered {}. To renew it, set HF_TOKEN or "
+                              "run `hf auth login`.",
+                              with_token.text()));
+    without.token_refused = true;
+    return without;
+}
+
 } // namespace
+
+std::string Response::text() const {
+    constexpr std::size_t longest_message = 300;
+    auto message = header("x-error-message").substr(0, longest_message);
+    std::erase_if(message, [](char byte) { return byte < ' ' || byte > '~'; });
+    return fmt::format("{}{}{}", status, message.empty() ? "" : " (" + message + ")",
+                       retry_after > 0 ? " and asks for a wait of " + duration_text(retry_after) : "");
+}
 
 std::string Response::header(const std::string& name) const {
     const auto found = headers.find(name);
     return found != headers.end() ? found->second : "";
 }
 
-Response http_head(const std::string& url, const Connection& connection, const std::stop_token& stop) {
-    Transfer transfer(url, connection, stop);
-    transfer.set(CURLOPT_NOBODY, 1L);
-    transfer.set(CURLOPT_TIMEOUT, connection.timeout);
-    return transfer.perform({});
+Response http_head(const std::string& url, const Connection& connection, const Progress& progress) {
+    const auto request = [&](const Connection& used) {
+        Transfer transfer(url, used, progress.stop);
+        transfer.set(CURLOPT_NOBODY, 1L);
+        transfer.set(CURLOPT_TIMEOUT, used.timeout);
+        return transfer.perform({});
+    };
+    return with_or_without_token(url, request, connection, progress);
 }
 
-Response http_get(const std::string& url, std::uint64_t offset, const Connection& connection,
-                  const std::stop_token& stop, const BodySink& sink) {
-    Transfer transfer(url, connection, stop);
-    if (offset > 0) {
-        transfer.set(CURLOPT_RANGE, fmt::format("{}-", offset).c_str());
-    }
-    return transfer.perform(sink);
+Response http_get(const std::string& url, std::uint64_t offset, const Connection& connection, const Progress& progress,
+                  const BodySink& sink) {
+    const auto request = [&](const Connection& used) {
+        Transfer transfer(url, used, progress.stop);
+        if (offset > 0) {
+            transfer.set(CURLOPT_RANGE, fmt::format("{}-", offset).c_str());
+        }
+        return transfer.perform(sink);
+    };
+    return with_or_without_token(url, request, connection, progress);
 }
 
 std::string origin_of(const std::string& url) {

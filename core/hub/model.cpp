@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 
 namespace eigenscope::hub {
 
@@ -49,31 +50,70 @@ std::set<std::string> weight_parts(const fs::path& file) {
     return shards;
 }
 
-void fetch_tokenizer(Repository& repository) {
-    // Settings come first: a connection that drops here then fails on the vocabulary, and so cannot pass for a model
-    // that has none.
-    for (const char* optional : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}) {
-        repository.fetch(optional);
+/// Older sentence-transformers keep the encoder in a folder of its own, such as "0_Transformer". Empty for none.
+std::string encoder_folder(const fs::path& root, const std::function<bool(const std::string&)>& has) {
+    const auto parsed = [&](const char* name) {
+        return has(name) ? nlohmann::json::parse(read_file(root / name), nullptr, false) : nlohmann::json();
+    };
+    if (const auto config = parsed("config.json"); !config.is_null() && !config.contains("__version__")) {
+        return {};
     }
-    if (!(repository.fetch("tokenizer.json") || repository.fetch("vocab.txt") || repository.fetch("spm.model") ||
-          (repository.fetch("vocab.json") && repository.fetch("merges.txt")))) {
-        repository.fail_for_lack_of("tokeniser (tokenizer.json, vocab.txt, spm.model, or vocab.json and merges.txt)");
-    }
+    const auto modules = parsed("modules.json");
+    const auto path = modules.is_array() && !modules.empty() && modules[0].contains("path") ? modules[0]["path"] : "";
+    return path.is_string() && is_plain_name(path.get<std::string>()) ? path.get<std::string>() + '/' : "";
 }
 
-void fetch_weights(Repository& repository) {
-    for (const char* name : weight_names) {
-        if (repository.fetch(name)) {
-            for (const auto& part : weight_parts(repository.snapshot() / name)) {
-                if (!repository.fetch(part)) {
-                    repository.fail_for_lack_of("shard " + part);
-                }
-            }
-            return;
+/// The files of one folder of a repository.
+class ModelFiles {
+public:
+    explicit ModelFiles(Repository& repository)
+        : repository_(repository),
+          prefix_(encoder_folder(repository.snapshot(), [&](const auto& name) { return repository.fetch(name); })) {
+        if (!fetch("config.json")) {
+            repository_.fail_for_lack_of("config.json");
         }
     }
-    repository.fail_for_lack_of("weights (model.safetensors or pytorch_model.bin)");
-}
+
+    fs::path folder() const { return (repository_.snapshot() / prefix_ / "config.json").parent_path(); }
+
+    void fetch_tokenizer() const {
+        // Settings come first: a connection that drops here then fails on the vocabulary, and so cannot pass for a
+        // model that has none.
+        for (const char* optional : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}) {
+            fetch(optional);
+        }
+        // Only the layout with a folder is old enough for the names after the first.
+        for (const char* name :
+             std::span(sentence_settings_names).first(prefix_.empty() ? 1 : sentence_settings_names.size())) {
+            fetch(name);
+        }
+        if (!(fetch("tokenizer.json") || fetch("vocab.txt") || fetch("spm.model") ||
+              (fetch("vocab.json") && fetch("merges.txt")))) {
+            repository_.fail_for_lack_of(
+                "tokeniser (tokenizer.json, vocab.txt, spm.model, or vocab.json and merges.txt)");
+        }
+    }
+
+    void fetch_weights() const {
+        for (const char* name : weight_names) {
+            if (fetch(name)) {
+                for (const auto& part : weight_parts(folder() / name)) {
+                    if (!fetch(part)) {
+                        repository_.fail_for_lack_of("shard " + part);
+                    }
+                }
+                return;
+            }
+        }
+        repository_.fail_for_lack_of("weights (model.safetensors or pytorch_model.bin)");
+    }
+
+private:
+    bool fetch(const std::string& name) const { return repository_.fetch(prefix_ + name); }
+
+    Repository& repository_;
+    std::string prefix_;
+};
 
 } // namespace
 
@@ -87,7 +127,9 @@ bool is_hub_id(std::string_view model) {
 ResolvedModel resolve_model(const std::string& model, Need need, const Progress& progress, const Settings& settings) {
     std::error_code absent;
     if (fs::is_directory(model, absent)) {
-        return {.folder = fs::absolute(model).lexically_normal()};
+        const auto root = fs::absolute(model).lexically_normal();
+        const auto inner = encoder_folder(root, [&](const auto& name) { return fs::exists(root / name, absent); });
+        return {.folder = inner.empty() ? root : (root / inner).parent_path()};
     }
     if (fs::exists(model, absent)) {
         throw InputError("the model '{}' is a file; give the folder that holds config.json", model);
@@ -99,16 +141,14 @@ ResolvedModel resolve_model(const std::string& model, Need need, const Progress&
 
     const auto parts = split(model, '@');
     Repository repository(parts.front(), parts.size() == 2 ? parts.back() : "main", settings, progress);
-    if (!repository.fetch("config.json")) {
-        repository.fail_for_lack_of("config.json");
-    }
+    const ModelFiles files(repository);
     if (need >= Need::tokenizer) {
-        fetch_tokenizer(repository);
+        files.fetch_tokenizer();
     }
     if (need >= Need::weights) {
-        fetch_weights(repository);
+        files.fetch_weights();
     }
-    return {.folder = repository.snapshot(), .revision = repository.commit()};
+    return {.folder = files.folder(), .revision = repository.commit()};
 }
 
 std::vector<fs::path> weight_files(const fs::path& folder) {

@@ -3,6 +3,8 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 
+#include <algorithm>
+
 namespace eigenscope::hub {
 
 namespace fs = std::filesystem;
@@ -38,27 +40,49 @@ std::uint64_t size_of(const Response& response) {
 std::string refusal_text(const Response& response, const std::string& endpoint) {
     const auto code = response.header("x-error-code");
     if (code == "GatedRepo") {
-        return fmt::format("it is gated. Accept its terms at {}, and set HF_TOKEN", endpoint);
+        return fmt::format("it is gated, and {} answered {}. Accept its terms there, and set HF_TOKEN", endpoint,
+                           response.text());
     }
     if (code == "RevisionNotFound") {
         return fmt::format("{} has no such revision of it", endpoint);
     }
-    if (code == "EntryNotFound") {
-        return "it has no config.json, so it is not a transformers checkpoint";
-    }
     if (response.transient()) {
-        return fmt::format("{} answered {}. Try again later", endpoint, response.status);
+        return fmt::format("{} answered {}. Try again later", endpoint, response.text());
     }
-    return fmt::format("there is no such folder, and {} offers no such model (it answered {}). Check the spelling, or "
-                       "set HF_TOKEN for a private model",
-                       endpoint, response.status);
+    return fmt::format("there is no such folder, and {} offers no such model: it answered {}. Check the spelling, or "
+                       "set HF_TOKEN to a valid token for a private model",
+                       endpoint, response.text());
+}
+
+std::string read_only_text(const fs::path& cache) {
+    return fmt::format("{} cannot be written to. Set HF_HUB_CACHE to a folder of your own", cache.string());
+}
+
+bool lacks_the_file(const Response& response) {
+    return response.status == 404 && response.header("x-error-code") == "EntryNotFound";
+}
+
+/// False where the cache is another user's or mounted read-only, as on clusters.
+bool if_writable(const std::function<void()>& write) {
+    try {
+        write();
+        return true;
+    } catch (const std::system_error& error) {
+        for (const auto cause :
+             {std::errc::permission_denied, std::errc::read_only_file_system, std::errc::operation_not_permitted}) {
+            if (error.code() == cause) {
+                return false;
+            }
+        }
+        throw;
+    }
 }
 
 } // namespace
 
-Repository::Repository(std::string id, const std::string& revision, const Settings& settings, const Progress& progress)
-    : id_(std::move(id)), settings_(settings), progress_(progress),
-      folder_(settings.cache / ("models--" + join(split(id_, '/'), "--"))) {
+Repository::Repository(std::string id, const std::string& revision, Settings settings, const Progress& progress)
+    : id_(std::move(id)), settings_(std::move(settings)), progress_(progress),
+      folder_(settings_.cache / ("models--" + join(split(id_, '/'), "--"))) {
     if (settings_.offline) {
         unavailable_ = "HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids downloads. Unset it, or give a model folder";
     }
@@ -72,47 +96,60 @@ Repository::Repository(std::string id, const std::string& revision, const Settin
 void Repository::settle_commit(const std::string& revision) {
     const auto reference = folder_ / "refs" / revision;
     const auto cached = fs::is_regular_file(reference) ? std::string(trimmed(read_file(reference))) : "";
-    if (const auto description = describe(url_of(revision, "config.json"))) {
+    // A long wait is not worth it just to learn whether a cached copy is the latest.
+    constexpr long brief_wait = 10;
+    const auto patience = settings_.connection.patience;
+    settings_.connection.patience = is_commit(cached) ? std::min(patience, brief_wait) : patience;
+    const auto description = describe(url_of(revision, "config.json"));
+    settings_.connection.patience = patience;
+    if (description) {
         commit_ = description->header("x-repo-commit");
-        if (description->status == 404) {
+        if (description->status == 404 && !lacks_the_file(*description)) {
             unavailable_ = refusal_text(*description, settings_.endpoint);
         } else if (!is_commit(commit_)) {
             unavailable_ = fmt::format("{} does not answer as a model hub does. Check HF_ENDPOINT and any proxy",
                                        settings_.endpoint);
-        } else {
-            store("config.json", *description);
-            if (commit_ != cached) {
-                write_file(reference, commit_);
+        } else if (lacks_the_file(*description) || store("config.json", *description)) {
+            if (commit_ == cached || if_writable([&] { write_file(reference, commit_); }) || !is_commit(cached)) {
+                return;
             }
-            return;
+            unavailable_ = read_only_text(settings_.cache);
         }
     }
     if (!is_commit(cached)) {
         throw InputError("cannot get the model '{}', which is not in the cache: {}", id_, unavailable_);
     }
     if (!settings_.offline) {
-        progress_.note(fmt::format("Using the cached copy of {}, as the hub did not offer it.", id_));
+        progress_.note(fmt::format("Using the cached copy of {}, as {}.", id_, unavailable_));
     }
     commit_ = cached;
 }
 
 std::string Repository::url_of(const std::string& revision, const std::string& name) const {
-    return fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, percent_encoded(revision),
-                       percent_encoded(name));
+    auto parts = split(name, '/');
+    std::ranges::transform(parts, parts.begin(), percent_encoded);
+    return fmt::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, percent_encoded(revision), join(parts, "/"));
 }
 
 std::optional<Response> Repository::describe(std::string url) {
     if (!unavailable_.empty()) {
         return std::nullopt;
     }
-    auto connection = settings_.connection;
-    connection.timeout = settings_.metadata_timeout;
+    const auto head = [&] {
+        auto connection = settings_.connection;
+        connection.timeout = settings_.metadata_timeout;
+        auto response = http_head(url, connection, progress_);
+        if (response.token_refused) {
+            settings_.connection.token.clear();
+        }
+        return response;
+    };
     try {
-        auto response = http_head(url, connection, progress_.stop);
+        auto response = head();
         // A renamed model redirects within the hub. A redirect to a file server already carries the description.
         for (int hop = 0; hop < max_redirects && !response.location.empty() && etag_of(response).empty(); ++hop) {
             url = response.location;
-            response = http_head(url, connection, progress_.stop);
+            response = head();
         }
         if (response.status < 400 || response.status == 404) {
             return response;
@@ -138,21 +175,27 @@ bool Repository::fetch(const std::string& name) {
         return false;
     }
     if (description->status != 404) {
-        store(name, *description);
-        return true;
-    }
-    // A mirror's bare 404 may be passing, and the marker would outlive it.
-    if (description->header("x-error-code") == "EntryNotFound") {
-        write_file(known_absent, "");
+        if (store(name, *description)) {
+            return true;
+        }
+        progress_.note(fmt::format("Going on without {} of {}, as {}.", name, id_, unavailable_));
+    } else if (lacks_the_file(*description)) {
+        // A mirror's bare 404 may be passing, and the marker would outlive it.
+        if_writable([&] { write_file(known_absent, ""); });
     }
     return false;
 }
 
-void Repository::store(const std::string& name, const Response& description) {
-    const auto link = snapshot() / name;
-    if (fs::exists(link)) {
-        return;
+bool Repository::store(const std::string& name, const Response& description) {
+    if (fs::exists(snapshot() / name) || if_writable([&] { download_file(name, description); })) {
+        return true;
     }
+    unavailable_ = read_only_text(settings_.cache);
+    return false;
+}
+
+void Repository::download_file(const std::string& name, const Response& description) {
+    const auto link = snapshot() / name;
     const auto etag = etag_of(description);
     if (!is_hexadecimal(etag)) {
         throw InputError("{} names no checksum for {} of '{}'. Check HF_ENDPOINT and any proxy", settings_.endpoint,
@@ -163,9 +206,9 @@ void Repository::store(const std::string& name, const Response& description) {
     download({.url = url_of(commit_, name), .size = size_of(description), .checksum = verifiable ? etag : ""}, blob,
              settings_.cache / ".locks" / folder_.filename() / (etag + ".lock"), settings_.connection, progress_);
 
-    fs::create_directories(snapshot());
+    fs::create_directories(link.parent_path());
     std::error_code failure;
-    fs::create_symlink(fs::path("../../blobs") / etag, link, failure);
+    fs::create_symlink(blob.lexically_relative(link.parent_path()), link, failure);
     if (!fs::exists(link)) {
         // The file system has no links, or a dead one is in the way.
         replace_file(link, [&](const fs::path& aside) { fs::copy_file(blob, aside); });

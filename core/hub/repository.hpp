@@ -12,7 +12,7 @@ class Repository {
 public:
     /// Settles the commit: by the hub, or by the cache when the hub is out of reach. Throws InputError if neither
     /// knows.
-    Repository(std::string id, const std::string& revision, const Settings& settings, const Progress& progress);
+    Repository(std::string id, const std::string& revision, Settings settings, const Progress& progress);
 
     /// Whether the snapshot holds the file, after downloading it if need be.
     bool fetch(const std::string& name);
@@ -28,10 +28,12 @@ private:
     std::string url_of(const std::string& revision, const std::string& name) const;
     /// The file's headers, or nothing after setting `unavailable_`.
     std::optional<Response> describe(std::string url);
-    void store(const std::string& name, const Response& description);
+    /// False, after setting `unavailable_`, if the cache cannot be written.
+    bool store(const std::string& name, const Response& description);
+    void download_file(const std::string& name, const Response& description);
 
     std::string id_;
-    const Settings& settings_;
+    Settings settings_;
     const Progress& progress_;
     std::filesystem::path folder_;
     std::string commit_;

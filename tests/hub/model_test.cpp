@@ -5,6 +5,8 @@
 #include "tests/support/fixtures.hpp"
 
 #include <gmock/gmock.h>
+#include <sys/fsuid.h>
+#include <unistd.h>
 
 #include <list>
 
@@ -30,7 +32,11 @@ std::vector<std::string> names_in(const std::filesystem::path& folder) {
 class Hub : public testing::Test {
 protected:
     HttpReply answer(const HttpRequest& request) {
-        const auto name = request.path.substr(request.path.rfind('/') + 1);
+        const auto last = request.path.substr(request.path.rfind('/') + 1);
+        const auto name = request.path.find("/0_Transformer/") != std::string::npos ? "0_Transformer/" + last : last;
+        if (auto reply = gate ? gate(request) : std::nullopt) {
+            return *reply;
+        }
         if (refusal) {
             return *refusal;
         }
@@ -65,6 +71,8 @@ protected:
                                                 {"vocab.json", "{  }"},       {"merges.txt", "a b"},
                                                 {"model.safetensors", "new"}, {"pytorch_model.bin", "old"}};
     std::optional<HttpReply> refusal;
+    /// May answer in the hub's place.
+    std::function<std::optional<HttpReply>(const HttpRequest&)> gate;
     std::vector<std::string> notes;
     LoopbackServer file_server{
         [this](const auto& request) { return file_reply(request, files[request.path.substr(1)]); }};
@@ -154,6 +162,120 @@ TEST_F(Hub, NamesWhyAModelCannotBeHad) {
     EXPECT_THAT(error_when({.headers = {{"X-Repo-Commit", commit}, {"ETag", commit}}, .body = "{}"}),
                 HasSubstr("is damaged"));
     EXPECT_THAT(error_of(Need::config, "./no/such/folder"), HasSubstr("neither a folder nor a hub id"));
+}
+
+TEST_F(Hub, GoesOnWithoutAnExpiredToken) {
+    const HttpReply expired{.status = 401, .headers = {{"X-Error-Message", "User Access Token \"laptop\" is expired"}}};
+    gate = [&](const HttpRequest& request) {
+        return request.authorization.empty() ? std::nullopt : std::optional(expired);
+    };
+    EXPECT_EQ(read_file(resolve(Need::weights).folder / "model.safetensors"), "new");
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("401 (User Access Token \"laptop\" is expired)")));
+    EXPECT_EQ(std::ranges::count(server.requests(), "Bearer secret", &HttpRequest::authorization), 1);
+
+    download({.url = server.url() + "/datasets/merges.txt"}, folder / "data", folder / "lock", settings.connection);
+    EXPECT_EQ(read_file(folder / "data"), "a b");
+
+    refusal = {.status = 401, .headers = {{"X-Error-Message", "Invalid username or password."}}};
+    EXPECT_THAT(error_of(Need::config, "owner/private"), HasSubstr("is expired"));
+}
+
+TEST_F(Hub, WaitsAsLongAsItIsAskedTo) {
+    std::map<std::string, std::chrono::steady_clock::time_point> refused_at;
+    std::size_t early = 0;
+    gate = [&](const HttpRequest& request) -> std::optional<HttpReply> {
+        const auto now = std::chrono::steady_clock::now();
+        if (const auto [entry, first] = refused_at.try_emplace(request.method, now); !first) {
+            early += now < entry->second + std::chrono::seconds(1) ? 1 : 0;
+            return std::nullopt;
+        }
+        return request.method == "HEAD" ? HttpReply{.status = 429, .headers = {{"Retry-After", "1"}}}
+                                        : HttpReply{.status = 429, .headers = {{"RateLimit", "\"resolvers\";r=0;t=1"}}};
+    };
+    EXPECT_EQ(read_file(resolve(Need::config).folder / "config.json"), "{}");
+    EXPECT_EQ(early, 0U);
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("waits 1 s"), HasSubstr("waits 1 s")));
+}
+
+TEST_F(Hub, DoesNotSitOutALongWait) {
+    const auto cached = resolve(Need::config).folder;
+    refusal = {.status = 429, .headers = {{"Retry-After", "60"}, {"X-Error-Message", "Too many requests"}}};
+    const auto requests = server.requests().size();
+    EXPECT_EQ(resolve(Need::config).folder, cached);
+    refusal->headers["Retry-After"] = "3600";
+    EXPECT_THAT(error_of(Need::config, "owner/other"), HasSubstr("429 (Too many requests) and asks for a wait of 1 h"));
+    EXPECT_THAT(
+        input_error_of([&] { download({.url = server.url() + "/file"}, folder / "data", folder / "lock", {}); }),
+        HasSubstr("Try again later"));
+    EXPECT_EQ(server.requests().size(), requests + 3);
+}
+
+/// Takes the right to write from everything in a folder, also from this thread if it is root's.
+class ReadOnly {
+public:
+    explicit ReadOnly(std::filesystem::path folder) : folder_(std::move(folder)) {
+        permit(static_cast<std::filesystem::perms>(0555));
+        ::setfsuid(nobody);
+    }
+    ReadOnly(const ReadOnly&) = delete;
+    ReadOnly& operator=(const ReadOnly&) = delete;
+
+    ~ReadOnly() {
+        ::setfsuid(::geteuid());
+        permit(static_cast<std::filesystem::perms>(0755));
+    }
+
+private:
+    static constexpr uid_t nobody = 65534;
+
+    void permit(std::filesystem::perms rights) const noexcept {
+        std::error_code ignored;
+        for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_, ignored)) {
+            permissions(entry.path(), rights, ignored);
+        }
+        permissions(folder_, rights, ignored);
+    }
+
+    std::filesystem::path folder_;
+};
+
+TEST_F(Hub, AReadOnlyCacheServesWhatItHolds) {
+    files.erase("model.safetensors");
+    const auto cached = resolve(Need::weights).folder;
+    // As where another client filled the cache, which asked for other files.
+    remove_all(settings.cache / "models--owner--tiny/.no_exist");
+    permissions(folder.path(), static_cast<std::filesystem::perms>(0755));
+    const ReadOnly shared(settings.cache);
+    EXPECT_EQ(resolve(Need::weights).folder, cached);
+    EXPECT_THAT(notes, testing::IsEmpty());
+
+    files["model.safetensors"] = "converted since";
+    EXPECT_THAT(weight_files(resolve(Need::weights).folder), ElementsAre(cached / "pytorch_model.bin"));
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("without model.safetensors")));
+    commit = std::string(40, 'b');
+    EXPECT_EQ(resolve(Need::weights).folder, cached);
+    EXPECT_THAT(notes.back(), HasSubstr("cached copy"));
+    EXPECT_THAT(error_of(Need::config, "owner/other"), HasSubstr("Set HF_HUB_CACHE"));
+}
+
+TEST_F(Hub, FindsTheEncoderOfOlderSentenceTransformers) {
+    files = {{"modules.json", R"([{"path": "0_Transformer"}, {"path": "1_Pooling"}])"},
+             {"0_Transformer/config.json", R"({"model_type": "bert"})"},
+             {"0_Transformer/vocab.txt", "a"},
+             {"0_Transformer/sentence_bert_config.json", "{}"},
+             {"0_Transformer/pytorch_model.bin", "old"}};
+    const auto inner = resolve(Need::weights).folder;
+    EXPECT_THAT(names_in(inner),
+                UnorderedElementsAre("config.json", "vocab.txt", "sentence_bert_config.json", "pytorch_model.bin"));
+    EXPECT_EQ(read_file(inner / "pytorch_model.bin"), "old");
+    EXPECT_EQ(resolve(Need::weights, inner.parent_path()).folder, inner);
+
+    commit = std::string(40, 'b');
+    files["config.json"] = R"({"__version__": "0.4.1"})";
+    EXPECT_EQ(resolve(Need::config).folder.filename(), "0_Transformer");
+    commit = std::string(40, 'c');
+    files["modules.json"] = R"([{"path": "../outside"}])";
+    EXPECT_EQ(resolve(Need::config).folder.filename(), commit);
 }
 
 TEST_F(Hub, EncodesARevision) {
