@@ -5,12 +5,18 @@
 #include "app/completion.hpp"
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
+#include "core/hub/model.hpp"
 #include "core/model/hardware.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/lower_layers.hpp"
 #include "core/run/model_source.hpp"
+#include "core/spec/training.hpp"
+#include "core/text/tokenizer.hpp"
 
 #include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cmath>
 
 namespace eigenscope::app {
 namespace {
@@ -46,12 +52,34 @@ void note_load_report(const train::LoadReport& report, const Progress& progress)
     }
 }
 
+/// All that the small files can show to be wrong, so that the weights are not fetched in vain.
+void check_before_download(const EngineArguments& arguments, const Progress& progress) {
+    if (std::filesystem::exists(arguments.model)) {
+        return;
+    }
+    auto quiet = progress;
+    quiet.on_note = nullptr;
+    const auto config = spec::read_model_config(hub::resolve_model(arguments.model, hub::Need::config, quiet).folder);
+    spec::resolve(spec::training_parameters(config), {{"max_length", arguments.max_length}});
+    const text::Tokenizer tokenizer(hub::resolve_model(arguments.model, hub::Need::tokenizer, quiet).folder);
+}
+
 void embed(const EngineArguments& arguments) {
     const auto progress = terminal_progress();
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
+    check_before_download(arguments, progress);
     const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
     note_load_report(source.model().load_report(), progress);
-    store::write_embedding_set(arguments.out, source.embed(dataset, arguments.max_length, progress));
+    const auto set = source.embed(dataset, arguments.max_length, progress);
+    // Finite weights can still overflow.
+    const auto& values = set.mean.values;
+    if (const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
+        bad != values.end()) {
+        throw InputError("{} gives NaN or infinity for row {} (counted from 1), as after training that diverged; use "
+                         "an earlier checkpoint",
+                         arguments.model, (bad - values.begin()) / set.mean.columns + 1);
+    }
+    store::write_embedding_set(arguments.out, set);
 }
 
 void add_user_commands(CLI::App& program, EngineArguments& arguments) {

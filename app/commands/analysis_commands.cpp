@@ -7,7 +7,7 @@
 #include "core/analysis/neighbours.hpp"
 #include "core/analysis/tsne.hpp"
 #include "core/base/files.hpp"
-#include "core/store/npy.hpp"
+#include "core/study/table.hpp"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -20,7 +20,6 @@ namespace {
 
 struct AnalyzeOptions {
     EmbeddingOptions input;
-    std::string labels;
     std::string reference;
     bool json = false;
 };
@@ -64,17 +63,15 @@ std::string analysis_lines(const analysis::Spectrum& spectrum, const analysis::M
 
 void analyze(const AnalyzeOptions& options) {
     const Progress progress = terminal_progress();
-    store::EmbeddingSet set = store::read_embeddings(options.input.file, options.input.split);
-    if (!options.labels.empty()) {
-        store::read_labels(options.labels, set);
-    }
+    const store::EmbeddingSet set = options.input.read(progress);
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);
     if (vectors.rows < vectors.columns) {
         progress.note(fmt::format("n = {} is below d = {}, which caps the rank", vectors.rows, vectors.columns));
     }
     analysis::MeasureValues values;
     if (!options.reference.empty()) {
-        const store::EmbeddingSet before = store::read_embeddings(options.reference, options.input.split);
+        const store::EmbeddingSet before =
+            study::read_embeddings(options.reference, options.input.split, {}, {}, progress);
         if (before.row.size() == set.row.size() && before.row != set.row) {
             throw InputError("{} and {} hold different rows of their source, so they cannot be compared",
                              options.reference, options.input.file);
@@ -93,7 +90,7 @@ void analyze(const AnalyzeOptions& options) {
 
 void project(const ProjectOptions& options) {
     const Progress progress = terminal_progress();
-    const store::EmbeddingSet set = store::read_embeddings(options.input.file, options.input.split);
+    const store::EmbeddingSet set = options.input.read(progress);
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);
     std::string summary = fmt::format("n = {}", vectors.rows);
     analysis::Map map;
@@ -104,9 +101,12 @@ void project(const ProjectOptions& options) {
         map = tsne.finish(progress);
         summary += fmt::format(", perplexity {:.3g}", tsne.perplexity());
     }
-    std::string csv = "x,y\n";
-    for (const auto& [x, y] : map) {
-        csv += fmt::format("{},{}\n", x, y);
+    const bool labelled = !options.input.labels.empty() && !set.label_names.empty();
+    std::string csv = labelled ? "x,y,label\n" : "x,y\n";
+    for (std::size_t row = 0; row < map.size(); ++row) {
+        const int label = labelled ? set.label[row] : -1;
+        csv += fmt::format("{},{}{}{}\n", map[row].x, map[row].y, labelled ? "," : "",
+                           label >= 0 ? study::csv_field(set.label_names[label]) : "");
     }
     write_file(options.out, csv);
 
@@ -125,7 +125,6 @@ void add_analysis_commands(CLI::App& program) {
     const auto measured = std::make_shared<AnalyzeOptions>();
     CLI::App* command = program.add_subcommand("analyze", "Measure the spectrum and collapse of embeddings");
     measured->input.add_to(*command);
-    command->add_option("--labels", measured->labels, "A .npy vector or one label a line, for the class measures");
     command->add_option("--reference", measured->reference, "The same rows before fine-tuning, for the drift measures");
     command->add_flag("--json", measured->json, "Print JSON, with the eigenvalues");
     command->callback([measured] { analyze(*measured); });
@@ -134,7 +133,7 @@ void add_analysis_commands(CLI::App& program) {
     command = program.add_subcommand("project", "Map embeddings to two dimensions");
     command->option_defaults()->always_capture_default();
     mapped->input.add_to(*command);
-    command->add_option("--out", mapped->out, "The CSV file for the columns x and y, in input order")->required();
+    command->add_option("--out", mapped->out, "The CSV file for x, y and any --labels, in input order")->required();
     command->add_option("--method", mapped->method, "How to map")->check(CLI::IsMember({"tsne", "pca"}));
     command->add_option("--perplexity", mapped->tsne.perplexity, "Roughly how many neighbours t-SNE keeps close");
     command->add_option("--iterations", mapped->tsne.iterations, "t-SNE's iterations");

@@ -3,6 +3,7 @@
 #include "app/terminal.hpp"
 #include "core/analysis/direct_probe.hpp"
 #include "core/base/strings.hpp"
+#include "core/data/labels.hpp"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -15,7 +16,6 @@ namespace {
 
 struct DirectProbeOptions {
     EmbeddingOptions input;
-    std::string labels;
     std::string predict;
     std::string predict_split;
     std::string predict_labels;
@@ -23,14 +23,6 @@ struct DirectProbeOptions {
 };
 
 using ProbeReport = nlohmann::ordered_json;
-
-store::EmbeddingSet read_labelled_set(const std::string& file, const std::string& split, const std::string& labels) {
-    auto set = store::read_embeddings(file, split);
-    if (!labels.empty()) {
-        store::read_labels(labels, set);
-    }
-    return set;
-}
 
 std::string label_name(const store::EmbeddingSet& set, int label) {
     return label < std::ssize(set.label_names) ? set.label_names[label] : std::to_string(label);
@@ -69,7 +61,7 @@ void add_predictions(ProbeReport& report, const std::vector<analysis::NearestHul
             {{"label", label}, {"cluster", nearest[row].cluster}, {"distance", nearest[row].distance}});
         if (queries.label[row] >= 0) {
             ++labelled;
-            right += label == label_name(queries, queries.label[row]) ? 1 : 0;
+            right += data::label_key(label) == data::label_key(label_name(queries, queries.label[row])) ? 1 : 0;
         }
     }
     report["predictions"] = predictions;
@@ -111,16 +103,20 @@ std::string probe_lines(const ProbeReport& report, const analysis::DirectProbe& 
 
 void run_direct_probe(const DirectProbeOptions& options) {
     const Progress progress = terminal_progress();
-    const auto set = read_labelled_set(options.input.file, options.input.split, options.labels);
+    const auto set = options.input.read(progress);
     if (std::ranges::none_of(set.label, [](int label) { return label >= 0; })) {
-        throw InputError("{} has no labels; give them with --labels, as a .npy vector or one label a line",
+        throw InputError("{} has no labels; give them with --labels, as a .npy vector, one a line, or a table",
                          options.input.file);
     }
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);
     // Read first, so that a mistake in it shows before the long part.
     store::EmbeddingSet queries;
     if (!options.predict.empty()) {
-        queries = read_labelled_set(options.predict, options.predict_split, options.predict_labels);
+        // What is a class in the first file is one here too, whichever others this file happens to have.
+        auto reading = options.input.reading;
+        reading.kept_labels.insert(reading.kept_labels.end(), set.label_names.begin(), set.label_names.end());
+        queries =
+            study::read_embeddings(options.predict, options.predict_split, options.predict_labels, reading, progress);
         if (const auto columns = options.input.vectors_of(queries, options.predict).columns;
             columns != vectors.columns) {
             throw InputError("{} has {}, but {} has {}", options.predict, counted(columns, "dimension"),
@@ -147,7 +143,6 @@ void add_direct_probe_command(CLI::App& program) {
     CLI::App* command = program.add_subcommand(
         "directprobe", "Cluster embeddings into convex hulls of one label, and measure the gaps");
     options->input.add_to(*command);
-    command->add_option("--labels", options->labels, "A .npy vector or one label a line; a .npy matrix needs it");
     auto* predict = command->add_option("--predict", options->predict, "Embeddings to label by their nearest hull");
     command->add_option("--predict-split", options->predict_split, "Their split, in a snapshot")->needs(predict);
     command->add_option("--predict-labels", options->predict_labels, "Their labels, for the accuracy")->needs(predict);

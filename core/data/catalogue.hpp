@@ -54,8 +54,8 @@ bool is_fetched(const CatalogueTask& task, std::string_view split,
                 const std::filesystem::path& cache = data_cache_folder());
 
 /// Downloads what the cache lacks, verifies it, and reads it as `read_task_file` does.
-Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Progress& progress = {},
-                    const std::filesystem::path& cache = data_cache_folder());
+Dataset fetch_split(const CatalogueTask& task, std::string_view split, const ReadOptions& options = {},
+                    const Progress& progress = {}, const std::filesystem::path& cache = data_cache_folder());
 
 /// The split's file in a folder that the user has: GLUE's root, or the task's own folder. Throws InputError, listing
 /// the paths that it tried, if there is none.
@@ -63,7 +63,7 @@ std::filesystem::path locate_split(const CatalogueTask& task, std::string_view s
                                    const std::filesystem::path& folder);
 
 /// Reads a file of the task with the task's columns, where `options` names none, and gives its labels the task's
-/// names. A file with other labels, such as five-star Yelp, keeps its own, with a note.
+/// names. A file with other labels keeps its own, with a note.
 Dataset read_task_file(const CatalogueTask& task, const std::filesystem::path& path, const ReadOptions& options = {},
                        const Progress& progress = {});
 

@@ -15,7 +15,11 @@ struct ColumnProfile {
     std::size_t phrases = 0;
     std::size_t integers = 0;
     std::size_t fractions = 0;
+    /// Those of them with a comma, which may be two ids instead.
+    std::size_t comma_fractions = 0;
+    /// Counted in all values: bytes, and words that have letters.
     std::size_t bytes = 0;
+    double words = 0;
     /// Up to a limit, beyond which the column is taken not to repeat.
     std::unordered_set<std::string> distinct;
 

@@ -34,7 +34,7 @@ public:
         if (choice_.label && is_text(*choice_.label)) {
             throw InputError("the column '{}' cannot be both text and label", table_.column_names[*choice_.label]);
         }
-        if (choice_.texts.empty()) {
+        if (choice_.texts.empty() && !options_.labels_only) {
             guess_texts();
         }
         if (!choice_.label && !options_.ignore_labels) {
@@ -177,7 +177,29 @@ private:
             prose = free_columns([&](auto column) { return could_be_text(column) && !profile(column).repeats(); });
             prose.resize(prose.size() == 1 ? 1 : 0);
         }
-        return prose;
+        return options_.first_edition ? prose : without_side_columns(prose);
+    }
+
+    /// A place, a name, a date or a remark that few rows have is no second text beside sentences.
+    Columns without_side_columns(const Columns& prose) {
+        const auto words = [&](std::size_t column) { return profile(column).words / static_cast<double>(rows_); };
+        const auto is_gappy = [&](std::size_t column) { return profile(column).filled * 10 < rows_ * 9; };
+        if (prose.size() < 2) {
+            return prose;
+        }
+        constexpr double sentence_words = 5;
+        const auto longest = std::ranges::max(prose, {}, words);
+        Columns texts;
+        Columns aside;
+        for (const auto column : prose) {
+            const bool is_short = words(column) < sentence_words && 2 * words(column) <= words(longest);
+            (is_short || (is_gappy(column) && !is_gappy(longest)) ? aside : texts).push_back(column);
+        }
+        if (!aside.empty()) {
+            choice_.notes.push_back(
+                fmt::format("Left {} out of the text, as too short or too often empty.", listed(aside, " and ")));
+        }
+        return texts;
     }
 
     void guess_texts() {
@@ -204,12 +226,22 @@ private:
         }
         // In a file of a few rows, even labels need not repeat.
         constexpr std::size_t few_rows = 8;
-        auto columns = free_columns([&](auto column) {
+        const auto could_be_label = [&](std::size_t column) {
             const auto& values = profile(column);
-            return !is_identifier_name(table_.column_names[column]) && values.filled * 2 > rows_ &&
-                   !values.is_prose() && !values.is_continuous() && values.distinct.size() > 1 &&
-                   (values.repeats() || rows_ <= few_rows);
-        });
+            const bool is_index = column == 0 && table_.named && table_.column_names[0] == "1" && !values.repeats();
+            return !is_index && !is_identifier_name(table_.column_names[column]) && values.filled * 2 > rows_ &&
+                   !values.is_prose() && values.distinct.size() > 1 && (values.repeats() || rows_ <= few_rows);
+        };
+        auto columns =
+            free_columns([&](auto column) { return could_be_label(column) && !profile(column).is_continuous(); });
+        if (columns.empty() && !options_.first_edition) {
+            // GoEmotions' "3,17", so that it is named as multi-label.
+            columns = free_columns([&](auto column) {
+                const auto& values = profile(column);
+                return could_be_label(column) && values.comma_fractions == values.fractions &&
+                       values.integers >= values.fractions;
+            });
+        }
         const auto prefer = [&](auto test) {
             if (std::ranges::any_of(columns, test)) {
                 std::erase_if(columns, std::not_fn(test));

@@ -9,8 +9,8 @@ namespace eigenscope::data {
 
 namespace {
 
-std::string_view delimited_format(char delimiter) {
-    switch (delimiter) {
+std::string_view delimited_format(Dialect dialect) {
+    switch (dialect.delimiter) {
     case '\t':
         return "TSV";
     case ',':
@@ -20,7 +20,7 @@ std::string_view delimited_format(char delimiter) {
     case '|':
         return "CSV with bars";
     case ' ':
-        return "lines of a label and a text";
+        return dialect.quoted ? "table of R" : "lines of a label and a text";
     default:
         return "lines of text";
     }
@@ -28,12 +28,12 @@ std::string_view delimited_format(char delimiter) {
 
 class DelimitedTable final : public Table {
 public:
-    DelimitedTable(std::string text, const ReadOptions& options)
-        : text_(std::move(text)), layout_(detect_layout(text_, options)), needed_width_(layout_.width) {
+    DelimitedTable(std::string text, Layout layout)
+        : text_(std::move(text)), layout_(std::move(layout)), needed_width_(layout_.width) {
         if (layout_.width > max_columns) {
             throw InputError("it has {} columns, and the limit is {}", layout_.width, max_columns);
         }
-        format = delimited_format(layout_.dialect.delimiter);
+        format = delimited_format(layout_.dialect);
         named = !layout_.header.empty();
         notes = layout_.notes;
         for (std::size_t column = 0; column < layout_.width; ++column) {
@@ -43,16 +43,13 @@ public:
         while (named && needed_width_ > 1 && stripped(layout_.header[needed_width_ - 1]).empty()) {
             --needed_width_;
         }
-        if (layout_.title_records > 0) {
-            notes.push_back(fmt::format("Left out the title of {} above the header, which starts {}.",
-                                        counted(layout_.title_records, "line"), excerpt(trimmed(text_))));
-        }
+        lines = layout_.width == 1 ? std::ranges::count(text_, '\n') + (text_.ends_with('\n') ? 0 : 1) : 0;
     }
 
     void scan(const RowVisitor& visit) override {
         RecordParser parser(text_, layout_.dialect);
         Row row;
-        for (std::size_t record = 0; named && record <= layout_.title_records; ++record) {
+        for (std::size_t record = 0; record < layout_.skipped_records; ++record) {
             parser.next(row);
         }
         while (parser.next(row)) {
@@ -77,7 +74,7 @@ private:
                                       row.cells.size() > layout_.width ? " by putting the text in quotes" : "");
         } else if (named && std::ranges::equal(row.cells, layout_.header, {}, stripped, stripped)) {
             row.problem = "repeats the header; remove it";
-        } else if (layout_.dialect.delimiter == ' ') {
+        } else if (layout_.dialect.delimiter == ' ' && !layout_.dialect.quoted) {
             read_fasttext_label(row);
         }
     }
@@ -85,7 +82,7 @@ private:
     static void read_fasttext_label(Row& row) {
         constexpr std::string_view prefix = "__label__";
         if (row.cell(1).starts_with(prefix)) {
-            row.problem = "has several labels; keep one";
+            row.problem = "is multi-label, and Eigenscope takes one label a row; keep one";
         } else if (row.cells[0].starts_with(prefix)) {
             row.cells[0].remove_prefix(prefix.size());
         }
@@ -99,8 +96,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Table> make_delimited_table(std::string text, const ReadOptions& options) {
-    return std::make_unique<DelimitedTable>(std::move(text), options);
+std::unique_ptr<Table> make_delimited_table(std::string text, const ReadOptions& options, const Dialect* dialect) {
+    auto layout = dialect != nullptr ? detect_layout(text, *dialect, options) : detect_layout(text, options);
+    return std::make_unique<DelimitedTable>(std::move(text), std::move(layout));
 }
 
 } // namespace eigenscope::data

@@ -11,12 +11,15 @@ struct Layout {
     std::size_t width = 1;
     /// Empty if there is none.
     std::vector<std::string> header;
-    /// The records, not lines, of a title above the header.
-    std::size_t title_records = 0;
+    /// Records, not lines, above the first row.
+    std::size_t skipped_records = 0;
     std::vector<std::string> notes;
 };
 
 /// Finds the delimiter, the quoting and the header, where `options` leaves them open.
 Layout detect_layout(std::string_view text, const ReadOptions& options);
+
+/// Finds the header alone.
+Layout detect_layout(std::string_view text, Dialect dialect, const ReadOptions& options);
 
 } // namespace eigenscope::data

@@ -1,16 +1,15 @@
 #include "core/data/encoding.hpp"
 
-#include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <optional>
 
 namespace eigenscope::data {
 
@@ -20,12 +19,6 @@ namespace {
 
 const utf8proc_uint8_t* as_bytes(std::string_view text) {
     return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-}
-
-void append_utf8(std::string& text, char32_t code) {
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
-    text.append(reinterpret_cast<const char*>(bytes.data()), size);
 }
 
 /// The number of leading ASCII bytes, found eight at a time.
@@ -49,138 +42,7 @@ std::size_t character_size(std::string_view text) {
     return std::max<utf8proc_ssize_t>(utf8proc_iterate(as_bytes(text), std::ssize(text), &code), 0);
 }
 
-struct WideEncoding {
-    std::size_t unit_size;
-    bool big_endian;
-};
-
-std::optional<WideEncoding> wide_encoding_of(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) {
-        return WideEncoding{.unit_size = 4, .big_endian = bytes[0] == '\0'};
-    }
-    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-        return WideEncoding{.unit_size = 2, .big_endian = bytes[0] == '\xFE'};
-    }
-    // Without a BOM, Latin text in UTF-16 shows as a zero in every other byte.
-    const auto sample = bytes.substr(0, 512);
-    std::array<std::size_t, 2> zeros{};
-    for (std::size_t index = 0; index < sample.size(); ++index) {
-        zeros[index % 2] += sample[index] == '\0' ? 1 : 0;
-    }
-    if (std::max(zeros[0], zeros[1]) * 4 > sample.size() && std::min(zeros[0], zeros[1]) * 50 < sample.size()) {
-        return WideEncoding{.unit_size = 2, .big_endian = zeros[0] > zeros[1]};
-    }
-    return std::nullopt;
-}
-
-std::string from_wide(std::string_view bytes, WideEncoding encoding) {
-    std::string text;
-    text.reserve(bytes.size() / encoding.unit_size);
-    const auto fail = [&] {
-        throw InputError("line {} is not valid UTF-{}; save the file as UTF-8", std::ranges::count(text, '\n') + 1,
-                         8 * encoding.unit_size);
-    };
-    const auto take_unit = [&] {
-        if (bytes.size() < encoding.unit_size) {
-            fail();
-        }
-        char32_t unit = 0;
-        for (std::size_t index = 0; index < encoding.unit_size; ++index) {
-            const auto byte = bytes[encoding.big_endian ? index : encoding.unit_size - 1 - index];
-            unit = (unit << 8) | static_cast<unsigned char>(byte);
-        }
-        bytes.remove_prefix(encoding.unit_size);
-        return unit;
-    };
-    while (!bytes.empty()) {
-        auto code = take_unit();
-        if (code >= 0xD800 && code < 0xDC00) {
-            const auto low = take_unit();
-            code = low >= 0xDC00 && low < 0xE000 ? 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00) : code;
-        }
-        if (!utf8proc_codepoint_valid(static_cast<utf8proc_int32_t>(code))) {
-            fail();
-        }
-        append_utf8(text, code);
-    }
-    return text;
-}
-
-/// Whether the text has bytes beyond ASCII, and none of them forms a UTF-8 character.
-bool is_single_byte_encoding(std::string_view text) {
-    bool any = false;
-    for (text.remove_prefix(ascii_prefix(text)); !text.empty(); text.remove_prefix(1 + ascii_prefix(text.substr(1)))) {
-        if (character_size(text) > 0) {
-            return false;
-        }
-        any = true;
-    }
-    return any;
-}
-
-std::string from_windows_1252(std::string_view bytes) {
-    // Bytes 0x80 to 0x9F, with "?" for the unassigned. The others are Latin-1, which Unicode starts with.
-    constexpr std::u32string_view specials = U"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
-    // Western languages do not string this many accented letters together; other scripts do.
-    constexpr int max_letter_run = 4;
-    std::string text;
-    text.reserve(bytes.size());
-    int letter_run = 0;
-    for (const unsigned char byte : bytes) {
-        const bool special = byte >= 0x80 && byte < 0xA0;
-        letter_run = byte >= 0xC0 ? letter_run + 1 : 0;
-        if ((special && specials[byte - 0x80] == U'?') || letter_run > max_letter_run) {
-            throw InputError("line {} is in neither UTF-8 nor Windows-1252; save the file as UTF-8",
-                             std::ranges::count(text, '\n') + 1);
-        }
-        append_utf8(text, special ? specials[byte - 0x80] : byte);
-    }
-    return text;
-}
-
-/// Only a file that uses CR or CRLF throughout is changed. In any other, a CR inside a cell is the text's own.
-void unify_line_ends(std::string& text) {
-    if (text.find('\n') == std::string::npos) {
-        std::ranges::replace(text, '\r', '\n');
-        return;
-    }
-    for (auto end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1)) {
-        if (end == 0 || text[end - 1] != '\r') {
-            return;
-        }
-    }
-    std::size_t kept = 0;
-    for (const char byte : text) {
-        text[byte == '\n' ? kept - 1 : kept++] = byte;
-    }
-    text.resize(kept);
-}
-
 } // namespace
-
-std::string decode_text(std::string bytes, std::vector<std::string>& notes) {
-    if (const auto wide = wide_encoding_of(bytes)) {
-        bytes = from_wide(bytes, *wide);
-    }
-    if (const auto zero = bytes.find('\0'); zero != std::string::npos) {
-        throw InputError("line {} holds a zero byte, so this is not text. Eigenscope reads CSV, TSV, JSON, JSON Lines "
-                         "and Parquet",
-                         std::count(bytes.begin(), bytes.begin() + zero, '\n') + 1);
-    }
-    if (is_single_byte_encoding(bytes)) {
-        bytes = from_windows_1252(bytes);
-        notes.emplace_back("The text is not UTF-8 and was read as Windows-1252.");
-    }
-    while (bytes.starts_with("\uFEFF")) {
-        bytes.erase(0, 3);
-    }
-    // DOS's end-of-file mark.
-    if (bytes.ends_with('\x1A')) {
-        bytes.pop_back();
-    }
-    unify_line_ends(bytes);
-    return bytes;
-}
 
 bool is_utf8(std::string_view text) {
     for (text.remove_prefix(ascii_prefix(text)); !text.empty(); text.remove_prefix(ascii_prefix(text))) {
@@ -210,6 +72,10 @@ std::string excerpt(std::string_view text) {
         --size;
     }
     return fmt::format("'{}{}'", repaired_utf8(text.substr(0, size)), size < text.size() ? "…" : "");
+}
+
+std::string quoted_text(std::string_view text) {
+    return nlohmann::json(repaired_utf8(text)).dump();
 }
 
 std::string folded(std::string_view text) {

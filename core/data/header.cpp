@@ -3,6 +3,8 @@
 #include "core/base/strings.hpp"
 #include "core/data/column_names.hpp"
 #include "core/data/encoding.hpp"
+#include "core/data/label_markers.hpp"
+#include "core/data/labels.hpp"
 
 #include <algorithm>
 #include <set>
@@ -60,7 +62,7 @@ bool starts_with_header(std::span<const Record> records) {
     }
     bool distinct = false;
     for (std::size_t column = 0; column < first.size(); ++column) {
-        if (parse_number(trimmed(first[column]))) {
+        if (const auto cell = trimmed(first[column]); parse_number(cell.substr(cell.starts_with('+') ? 1 : 0))) {
             return false;
         }
         distinct = distinct || stands_out(records, column);
@@ -75,14 +77,91 @@ bool starts_with_header(std::span<const Record> records) {
     return distinct;
 }
 
+std::size_t word_count(const std::string& cell) {
+    return std::ranges::count(trimmed(cell), ' ') + 1;
+}
+
+/// Finds the header below a title that is as wide as the table. The later half of the records shows what rows are like.
+class TitleFinder {
+public:
+    TitleFinder(std::span<const Record> records, std::size_t width) : records_(records), width_(width) {
+        std::ranges::copy_if(records.subspan(records.size() / 2), std::back_inserter(rows_),
+                             [&](const Record& record) { return record.size() == width; });
+    }
+
+    /// From the first full record on.
+    std::size_t last_heading(std::size_t first) const {
+        auto found = first;
+        for (auto index = first; index < std::min(records_.size() / 2, max_title_records); ++index) {
+            const auto& record = records_[index];
+            if (record.size() != width_ || filled_cells(record) < 2) {
+                continue;
+            }
+            // The first is no row if a header follows, whatever it holds.
+            if (index > first && !any_column([&](auto column) { return is_foreign(record[column], column); })) {
+                break;
+            }
+            const bool set_apart = record.after_gap && !records_[index + 1].after_gap;
+            const bool numberless = !any_column([&](auto column) { return label_number(record[column]).has_value(); });
+            if (numberless &&
+                (set_apart || any_column([&](auto column) { return names_prose(record[column], column); }))) {
+                found = index;
+            }
+        }
+        return found;
+    }
+
+private:
+    bool any_column(const std::function<bool(std::size_t)>& test) const {
+        for (std::size_t column = 0; column < width_; ++column) {
+            if (test(column)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// A word of its own, where rows have numbers or a few classes.
+    bool is_foreign(const std::string& cell, std::size_t column) const {
+        std::map<std::string, std::size_t> counts;
+        std::ranges::for_each(rows_, [&](const Record& row) { ++counts[label_key(row[column])]; });
+        const auto all = [&](auto test) { return !counts.empty() && std::ranges::all_of(counts, test); };
+        const auto has_it = [&, key = label_key(cell)](const Record& record) {
+            return record.size() == width_ && label_key(record[column]) == key;
+        };
+        if (all([](const auto& entry) { return label_number(entry.first).has_value(); })) {
+            return !stripped(cell).empty() && !label_number(stripped(cell)) && !is_possible_marker(cell);
+        }
+        return all([](const auto& entry) { return entry.second > 1; }) && !is_possible_marker(cell) &&
+               std::ranges::count_if(records_, has_it) == 1;
+    }
+
+    /// A few words above sentences.
+    bool names_prose(const std::string& cell, std::size_t column) const {
+        constexpr std::size_t longest_name = 3;
+        const auto sentences =
+            std::ranges::count_if(rows_, [&](const Record& row) { return word_count(row[column]) > longest_name; });
+        return word_count(cell) <= longest_name && sentences * 5 >= std::ssize(rows_) * 4;
+    }
+
+    std::span<const Record> records_;
+    std::size_t width_;
+    std::vector<Record> rows_;
+};
+
 } // namespace
 
 std::vector<Record> first_records(std::string_view text, Dialect dialect) {
     constexpr std::size_t sample_size = 200;
     std::vector<Record> records;
     RecordParser parser(text, dialect);
+    std::size_t next_line = 1;
     for (Row row; records.size() < sample_size && parser.next(row);) {
-        records.emplace_back(row.cells.begin(), row.problem.empty() ? row.cells.end() : row.cells.begin());
+        auto& record =
+            records.emplace_back(row.cells.begin(), row.problem.empty() ? row.cells.end() : row.cells.begin());
+        record.after_gap = row.position > next_line;
+        next_line = row.position + 1;
+        std::ranges::for_each(record, [&](const auto& cell) { next_line += std::ranges::count(cell, '\n'); });
     }
     return records;
 }
@@ -116,6 +195,43 @@ std::optional<std::size_t> find_named_header(std::span<const Record> records, co
     return usual.cells == first->size() && usual.share >= 0.5 ? std::optional(index) : std::nullopt;
 }
 
+bool starts_with_numbering(std::span<const Record> records) {
+    if (records.size() < 2 || records[0].empty()) {
+        return false;
+    }
+    // The cell above the index is empty.
+    const auto& first = records[0];
+    const std::size_t start = first[0].empty() ? 1 : 0;
+    bool above_words = false;
+    for (auto column = start; column < first.size(); ++column) {
+        if (first[column] != std::to_string(column - start)) {
+            return false;
+        }
+        above_words =
+            above_words || std::ranges::all_of(records.subspan(1, std::min<std::size_t>(5, records.size() - 1)),
+                                               [&](const Record& record) {
+                                                   return column < record.size() && !label_number(record[column]);
+                                               });
+    }
+    return above_words;
+}
+
+bool has_row_names(std::span<const Record> records, bool quoted) {
+    if (records.size() < 3) {
+        return false;
+    }
+    std::set<std::string> names;
+    const auto is_named_row = [&](const Record& row) {
+        return row.size() == records[0].size() + 1 && names.insert(row[0]).second &&
+               (parse_integer(row[0]) || (quoted && row.size() > 2));
+    };
+    // Rows that merely end in a delimiter are as wide.
+    const auto rows = records.subspan(1);
+    return std::ranges::all_of(rows, is_named_row) &&
+           std::ranges::any_of(rows, [](const Record& row) { return !row.back().empty(); }) &&
+           (records[0].size() > 1 || is_known_name(records[0].empty() ? "" : records[0][0]));
+}
+
 std::optional<std::size_t> find_header(std::span<const Record> records, const ReadOptions& options) {
     if (!options.header.value_or(true)) {
         return std::nullopt;
@@ -126,6 +242,7 @@ std::optional<std::size_t> find_header(std::span<const Record> records, const Re
     const auto width = usual_width(records).cells;
     for (std::size_t index = 0; index < std::min(records.size(), max_title_records); ++index) {
         if (records[index].size() == width && filled_cells(records[index]) >= std::min<std::size_t>(width, 2)) {
+            index = options.first_edition ? index : TitleFinder(records, width).last_heading(index);
             const bool header = options.header.value_or(false) || starts_with_header(records.subspan(index));
             return header ? std::optional(index) : std::nullopt;
         }

@@ -8,7 +8,12 @@
 namespace eigenscope::data {
 
 /// A broken record has no cells.
-using Record = std::vector<std::string>;
+struct Record : std::vector<std::string> {
+    using std::vector<std::string>::vector;
+
+    /// Whether a blank row comes before it.
+    bool after_gap = false;
+};
 
 std::vector<Record> first_records(std::string_view text, Dialect dialect);
 
@@ -23,8 +28,14 @@ UsualWidth usual_width(std::span<const Record> records);
 /// The position of a record that names columns as data sets or `options` do.
 std::optional<std::size_t> find_named_header(std::span<const Record> records, const ReadOptions& options);
 
-/// That, or else a first full record that differs from the rest as names do from values. Throws InputError if it could
-/// as well be a row.
+/// Whether the first record is the "0,1,2" that pandas writes for columns without names.
+bool starts_with_numbering(std::span<const Record> records);
+
+/// Whether the first record is a header that lacks a cell above R's row names. `quoted` if it is in quotes.
+bool has_row_names(std::span<const Record> records, bool quoted);
+
+/// A named header, or else a record at the top that differs from the rest as names do from values. Throws InputError if
+/// it could as well be a row.
 std::optional<std::size_t> find_header(std::span<const Record> records, const ReadOptions& options);
 
 } // namespace eigenscope::data

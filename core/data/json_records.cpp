@@ -134,6 +134,15 @@ JsonRecords records_of_object(const JsonRecord& object) {
     const auto is_container = [&](const auto& member) { return is_object(member) || member.text.starts_with('['); };
     const auto is_named = [](const auto& member) { return is_known_name(member.key); };
 
+    const auto names = std::ranges::find(members, "columns", &JsonRecord::key);
+    const auto rows = std::ranges::find(members, "data", &JsonRecord::key);
+    if (names != members.end() && rows != members.end() && names->text.starts_with('[') &&
+        rows->text.starts_with('[') && !is_list_of_objects(*rows)) {
+        return {.format = "JSON split into columns and data",
+                .records = JsonCursor(rows->text, rows->line).members(),
+                .names = *names};
+    }
+
     std::vector<JsonRecord> lists;
     std::ranges::copy_if(members, std::back_inserter(lists), is_list_of_objects);
     if (lists.size() == 1) {

@@ -20,6 +20,8 @@ struct JsonRecords {
     std::vector<JsonRecord> records;
     /// Whether each record is a whole column, named by its key, in place of a row.
     bool by_column = false;
+    /// A list that names the cells of rows which are lists, as in pandas' orient="split". Its text may be empty.
+    JsonRecord names;
 };
 
 /// Throws InputError if the structure around the records is broken.

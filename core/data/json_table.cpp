@@ -72,7 +72,15 @@ public:
             found = find_json_records(text_);
         }
         records_ = std::move(found.records);
-        named = records_.empty() || records_.front().text.starts_with('{');
+        of_objects_ = records_.empty() || records_.front().text.starts_with('{');
+        // pandas numbers the columns that have no names.
+        const auto names = Json::parse(standard_json(found.names), nullptr, false);
+        if (names.is_array() && std::ranges::any_of(names, &Json::is_string)) {
+            std::ranges::transform(names, std::back_inserter(cell_names_), [](const Json& name) {
+                return name.is_string() ? name.get<std::string>() : name.dump();
+            });
+        }
+        named = of_objects_ || !cell_names_.empty();
     }
 
     void scan(const RowVisitor& visit) override {
@@ -111,15 +119,19 @@ private:
         } catch (const Json::exception& error) {
             return parse_failure(error);
         }
-        if (value.is_object() != named) {
-            return named ? "is not a JSON object as the first row is; mend it"
-                         : "is an object, unlike the first row; mend it";
+        if (value.is_object() != of_objects_) {
+            return of_objects_ ? "is not a JSON object as the first row is; mend it"
+                               : "is an object, unlike the first row; mend it";
         }
         if (value.is_object()) {
             store_members(value, "");
+        } else if (named && value.size() != cell_names_.size()) {
+            return fmt::format("has {} for {}; mend it", counted(value.size(), "cell"),
+                               counted(cell_names_.size(), "column"));
         } else {
             for (std::size_t position = 0; auto& cell : value) {
-                store(std::to_string(++position), cell);
+                store(named ? cell_names_[position] : std::to_string(position + 1), cell);
+                ++position;
             }
         }
         return {};
@@ -154,6 +166,8 @@ private:
 
     std::string text_;
     bool by_column_ = false;
+    bool of_objects_ = true;
+    std::vector<std::string> cell_names_;
     std::vector<JsonRecord> records_;
     const JsonRecord* current_ = nullptr;
     std::unordered_map<std::string, std::size_t> column_by_name_;

@@ -6,59 +6,41 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <unordered_set>
 
 namespace eigenscope::data {
 
 namespace {
 
-/// With a decimal point or comma.
-std::optional<double> number_in(std::string_view label) {
-    std::string pointed(label);
+/// With ASCII's minus, and without a plus.
+std::string with_plain_sign(std::string_view label) {
+    constexpr std::string_view minus = "\u2212";
+    if (label.starts_with(minus)) {
+        return '-' + std::string(label.substr(minus.size()));
+    }
+    return std::string(label.substr(label.starts_with('+') && !label.starts_with("+-") ? 1 : 0));
+}
+
+} // namespace
+
+std::optional<double> label_number(std::string_view label) {
+    auto pointed = with_plain_sign(label);
     std::ranges::replace(pointed, ',', '.');
     const auto number = parse_number(pointed);
     return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-std::map<std::string, std::size_t> count_labels(std::span<const Example> examples) {
-    std::map<std::string, std::size_t> counts;
-    for (const auto& example : examples) {
-        ++counts[*example.label];
-    }
-    return counts;
-}
-
-/// "1" for the "1.0", "1,00" or "1.0e+00" that pandas, spreadsheets and NumPy write. "007" stays as it is.
 std::string plain_spelling(std::string_view label) {
-    const auto point = label.find_first_of(".,");
-    // "1,000" and "1.000" may be a thousand.
-    if (point == std::string_view::npos || label.size() - point == 4) {
+    const auto number = label_number(label);
+    if (!number) {
         return std::string(label);
     }
-    const auto number = number_in(label);
-    const bool whole = number && std::abs(*number) < 1e15 && *number == std::trunc(*number);
-    return whole ? std::to_string(std::llround(*number)) : std::string(label);
+    const auto point = label.find_first_of(".,");
+    // "1,000" and "1.000" may be a thousand.
+    const bool has_decimals = point != std::string_view::npos && label.size() - point != 4;
+    const bool whole = std::abs(*number) < 1e15 && *number == std::trunc(*number);
+    return has_decimals && whole ? std::to_string(std::llround(*number)) : with_plain_sign(label);
 }
-
-/// A class of one row is often a slip, such as a misspelling, a total or a spreadsheet's error.
-void note_lone_labels(std::span<const Example> examples, std::vector<std::string>& notes) {
-    constexpr std::size_t max_shown = 5;
-    const auto counts = count_labels(examples);
-    std::vector<std::string> lone;
-    for (const auto& [label, count] : counts) {
-        if (count == 1) {
-            lone.push_back(excerpt(label));
-        }
-    }
-    if (!lone.empty() && examples.size() >= 2 * counts.size()) {
-        const auto total = lone.size();
-        lone.resize(std::min(total, max_shown));
-        notes.push_back(fmt::format("{} only one row: {}{}.", counted(total, "class has", "classes have"), join(lone),
-                                    total > max_shown ? ", …" : ""));
-    }
-}
-
-} // namespace
 
 std::string label_key(std::string_view label) {
     auto key = plain_spelling(stripped(label));
@@ -72,68 +54,71 @@ std::string label_key(std::string_view label) {
 }
 
 bool is_fraction(std::string_view label) {
-    const auto number = number_in(label);
+    const auto number = label_number(label);
     return number && *number != std::trunc(*number);
 }
 
-void unify_labels(std::span<Example> examples, std::vector<std::string>& notes) {
-    const auto counts = count_labels(examples);
-    // Of equally common spellings the later wins, which is the one in lower case.
-    std::map<std::string, std::string> commonest;
-    for (const auto& [spelling, count] : counts) {
-        auto& best = commonest.try_emplace(label_key(spelling), spelling).first->second;
-        best = count >= counts.at(best) ? spelling : best;
+std::vector<std::string> ordered_labels(std::vector<std::string> labels) {
+    std::erase(labels, "");
+    std::ranges::sort(labels);
+    labels.erase(std::ranges::unique(labels).begin(), labels.end());
+    if (std::ranges::all_of(labels, [](const auto& label) { return label_number(label).has_value(); })) {
+        std::ranges::stable_sort(labels, {}, [](const auto& label) { return *label_number(label); });
     }
-    std::map<std::string, std::string> changes;
-    for (const auto& [spelling, count] : counts) {
-        if (const auto name = plain_spelling(commonest[label_key(spelling)]); name != spelling) {
-            changes[spelling] = name;
-            notes.push_back(
-                fmt::format("Read the label {} as {} in {}.", excerpt(spelling), excerpt(name), counted(count, "row")));
-        }
-    }
-    for (auto& example : examples) {
-        if (const auto change = changes.find(*example.label); change != changes.end()) {
-            example.label = change->second;
-        }
-    }
-    note_lone_labels(examples, notes);
+    return labels;
 }
 
 std::vector<std::string> label_names(std::span<const Example> examples) {
-    std::set<std::string> names;
+    std::unordered_set<std::string_view> names;
     for (const auto& example : examples) {
         if (example.label) {
             names.insert(*example.label);
         }
     }
-    return {names.begin(), names.end()};
+    return ordered_labels({names.begin(), names.end()});
+}
+
+LabelIndex::LabelIndex(std::span<const std::string> names) {
+    for (int index = 0; index < std::ssize(names); ++index) {
+        by_name_.try_emplace(names[index], index);
+        by_key_.try_emplace(label_key(names[index]), index);
+    }
+}
+
+std::optional<int> LabelIndex::find(const std::string& label) const {
+    if (const auto exact = by_name_.find(label); exact != by_name_.end()) {
+        return exact->second;
+    }
+    const auto loose = by_key_.find(label_key(label));
+    return loose != by_key_.end() ? std::optional(loose->second) : std::nullopt;
 }
 
 std::optional<int> find_label(std::span<const std::string> names, std::string_view label) {
-    auto found = std::ranges::find(names, label);
-    if (found == names.end()) {
-        found = std::ranges::find(names, label_key(label), label_key);
-    }
-    return found != names.end() ? std::optional(static_cast<int>(found - names.begin())) : std::nullopt;
+    return LabelIndex(names).find(std::string(label));
+}
+
+std::string labels_text(std::span<const std::string> names) {
+    constexpr std::size_t max_shown = 20;
+    const auto shown = names.first(std::min(names.size(), max_shown));
+    return join({shown.begin(), shown.end()}) +
+           (names.size() > max_shown ? fmt::format(" and {} more", names.size() - max_shown) : "");
 }
 
 std::vector<int> label_indices(std::span<const Example> examples, std::span<const std::string> names,
                                std::string_view source) {
-    std::map<std::string, int> index_of;
-    for (const auto& label : label_names(examples)) {
-        const auto index = find_label(names, label);
-        if (!index) {
-            throw InputError(
-                "{} has the label {}, which is none of the task's ({}); rename it, or map it with label_map", source,
-                excerpt(label), join({names.begin(), names.end()}));
-        }
-        index_of[label] = *index;
-    }
+    const LabelIndex known(names);
     std::vector<int> indices;
     indices.reserve(examples.size());
     for (const auto& example : examples) {
-        indices.push_back(example.label ? index_of[*example.label] : -1);
+        const auto index = example.label ? known.find(*example.label) : -1;
+        if (!index) {
+            throw InputError("{0} has the label {1}, which is none of the task's ({2}). In the [[task]], read it as "
+                             "one of them with label_map = {{ {3} = {4} }}, or leave its rows out with "
+                             "missing_label = {3} and skip_bad_rows = true",
+                             source, excerpt(*example.label), labels_text(names), quoted_text(*example.label),
+                             quoted_text(names.empty() ? "" : names.front()));
+        }
+        indices.push_back(*index);
     }
     return indices;
 }

@@ -4,24 +4,45 @@
 
 #include <span>
 #include <string_view>
+#include <unordered_map>
 
 namespace eigenscope::data {
 
-/// Equal for spellings of one label: it ignores case, spacing and a final full stop, takes "_" as a space, and "1.0" as
-/// "1".
+/// A finite number, with a decimal point or comma and any sign.
+std::optional<double> label_number(std::string_view label);
+
+/// "1" for "+1", and for the "1.0", "1,00" or "1.0e+00" that pandas, spreadsheets and NumPy write. "007" stays.
+std::string plain_spelling(std::string_view label);
+
+/// Equal for spellings of one label: it ignores case, spacing and a final full stop, and takes "_" as a space.
 std::string label_key(std::string_view label);
 
-/// Whether it is a number that is not whole, with a decimal point or comma.
+/// Whether it is a number that is not whole.
 bool is_fraction(std::string_view label);
 
-/// Gives all spellings of a label its commonest one, and notes each change and any class of one row.
-void unify_labels(std::span<Example> examples, std::vector<std::string>& notes);
+/// Without repeats and empty ones: by value if all are numbers, and otherwise by their bytes.
+std::vector<std::string> ordered_labels(std::vector<std::string> labels);
 
-/// The distinct labels, sorted by their bytes.
+/// The examples' `ordered_labels`.
 std::vector<std::string> label_names(std::span<const Example> examples);
 
-/// The position in `names` of the label, matched exactly or else by `label_key`.
+/// Finds labels among a task's names, exactly or else by `label_key`.
+class LabelIndex {
+public:
+    explicit LabelIndex(std::span<const std::string> names);
+
+    std::optional<int> find(const std::string& label) const;
+
+private:
+    std::unordered_map<std::string, int> by_name_;
+    std::unordered_map<std::string, int> by_key_;
+};
+
+/// For a single look-up.
 std::optional<int> find_label(std::span<const std::string> names, std::string_view label);
+
+/// The first few, for a message.
+std::string labels_text(std::span<const std::string> names);
 
 /// Each example's position in `names`, or -1 if it has no label. Throws InputError, naming `source`, for a label that
 /// is not among them.

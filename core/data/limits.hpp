@@ -9,6 +9,7 @@ namespace eigenscope::data {
 constexpr std::size_t max_file_bytes = 2'000'000'000;
 constexpr std::size_t max_row_bytes = 1'000'000;
 constexpr std::size_t max_columns = 1000;
+constexpr std::size_t max_classes = 10'000;
 constexpr std::size_t max_json_depth = 64;
 /// Archives within archives.
 constexpr std::size_t max_archive_depth = 3;

@@ -51,6 +51,10 @@ std::string choices_text(const Paths& paths) {
 
 /// The file or folder whose path is `wanted`, or else ends with it.
 std::string find_wanted(const Paths& paths, std::string_view wanted) {
+    // An array of an .npz goes by its name without the extension.
+    if (const auto array = fmt::format("{}.npy", wanted); std::ranges::binary_search(paths, array)) {
+        return array;
+    }
     const auto needle = fmt::format("/{}/", wanted);
     std::set<std::string> matches;
     for (const auto& path : paths) {

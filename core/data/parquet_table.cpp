@@ -1,5 +1,7 @@
 #include "core/base/strings.hpp"
+#include "core/data/column_names.hpp"
 #include "core/data/encoding.hpp"
+#include "core/data/labels.hpp"
 #include "core/data/limits.hpp"
 #include "core/data/table.hpp"
 
@@ -14,27 +16,35 @@ namespace eigenscope::data {
 
 namespace {
 
-/// The next value as text; empty for null.
+struct Entry {
+    /// Empty for null.
+    std::string text;
+    /// Whether it goes on with the list of the entry before.
+    bool continues = false;
+};
+
 template <typename Type>
-std::string next_value(parquet::Scanner& scanner) {
+Entry next_value(parquet::Scanner& scanner) {
     typename Type::c_type value{};
     bool null = false;
-    if (!static_cast<parquet::TypedScanner<Type>&>(scanner).NextValue(&value, &null)) {
+    std::int16_t definition = 0;
+    std::int16_t repetition = 0;
+    if (!static_cast<parquet::TypedScanner<Type>&>(scanner).Next(&value, &definition, &repetition, &null)) {
         throw parquet::ParquetException("a column ends early");
     }
     if constexpr (std::is_same_v<Type, parquet::ByteArrayType>) {
-        return null ? "" : std::string(reinterpret_cast<const char*>(value.ptr), value.len);
+        return {null ? "" : std::string(reinterpret_cast<const char*>(value.ptr), value.len), repetition > 0};
     } else {
-        auto text = null ? "" : fmt::format("{}", value);
-        return text == "nan" ? "" : text;
+        const auto text = null ? "" : fmt::format("{}", value);
+        return {text == "nan" ? "" : text, repetition > 0};
     }
 }
 
-using ValueReader = std::string (*)(parquet::Scanner&);
+using ValueReader = Entry (*)(parquet::Scanner&);
 
-/// Null for lists, decimals and other columns that are neither text nor a label.
+/// Null for lists of lists, decimals and other columns that are neither text nor a label.
 ValueReader reader_for(const parquet::ColumnDescriptor& column) {
-    if (column.max_repetition_level() > 0 || column.logical_type()->is_decimal()) {
+    if (column.max_repetition_level() > 1 || column.logical_type()->is_decimal()) {
         return nullptr;
     }
     switch (column.physical_type()) {
@@ -59,19 +69,84 @@ ValueReader reader_for(const parquet::ColumnDescriptor& column) {
 std::vector<std::string> stored_class_names(const parquet::FileMetaData& metadata, const std::string& column) {
     const auto& pairs = metadata.key_value_metadata();
     const auto info = nlohmann::json::parse(pairs ? pairs->Get("huggingface").ValueOr("") : "", nullptr, false);
-    const auto path = nlohmann::json::json_pointer("/info/features") / column / "names";
-    try {
-        return info.at(path).get<std::vector<std::string>>();
-    } catch (const nlohmann::json::exception&) {
-        return {};
+    const auto feature = nlohmann::json::json_pointer("/info/features") / column;
+    for (const auto& path : {feature / "names", feature / "feature" / "names", feature / 0 / "names"}) {
+        try {
+            return info.at(path).get<std::vector<std::string>>();
+        } catch (const nlohmann::json::exception&) {
+            continue;
+        }
     }
+    return {};
 }
+
+/// Other lists, such as a text's tokens, would only confuse the choice of columns.
+bool is_list_of_labels(const std::string& name, const ReadOptions& options) {
+    const auto key = name_key(name);
+    const auto has_key = [&](const NameList& tier) { return std::ranges::count(tier, key) > 0; };
+    return !options.first_edition &&
+           (options.label ? name_key(*options.label) == key : std::ranges::any_of(known_label_names(), has_key));
+}
+
+/// One column of a row group, a row at a time. A list becomes JSON.
+class ColumnCursor {
+public:
+    struct Column {
+        int index;
+        ValueReader read;
+        bool is_list;
+        std::vector<std::string> class_names;
+    };
+
+    ColumnCursor(const Column& column, parquet::RowGroupReader& group, bool clears_minus_one)
+        : column_(column), scanner_(parquet::Scanner::Make(group.Column(column.index))),
+          clears_minus_one_(clears_minus_one) {}
+
+    std::string next() {
+        auto entry = ahead_ ? *std::exchange(ahead_, std::nullopt) : column_.read(*scanner_);
+        if (!column_.is_list) {
+            return named(std::move(entry.text));
+        }
+        std::vector<std::string> items;
+        for (std::size_t size = 0; size <= max_row_bytes; size += entry.text.size() + 1) {
+            if (!entry.text.empty()) {
+                items.push_back(quoted_text(named(entry.text)));
+            }
+            if (!scanner_->HasNext()) {
+                break;
+            }
+            if (entry = column_.read(*scanner_); !entry.continues) {
+                ahead_ = entry;
+                break;
+            }
+        }
+        return items.empty() ? "" : '[' + join(items) + ']';
+    }
+
+private:
+    std::string named(std::string value) const {
+        const auto number = column_.class_names.empty() ? std::nullopt : parse_integer(value);
+        // Beside classes that are named by numbers, it could pass for one of them.
+        if (number == -1 && clears_minus_one_ && label_number(column_.class_names.front())) {
+            return "";
+        }
+        return number >= 0 && number < std::ssize(column_.class_names) ? column_.class_names[*number]
+                                                                       : std::move(value);
+    }
+
+    const Column& column_;
+    std::shared_ptr<parquet::Scanner> scanner_;
+    bool clears_minus_one_;
+    /// Only the next row's first entry shows where a list ends.
+    std::optional<Entry> ahead_;
+};
 
 class ParquetTable final : public Table {
 public:
-    explicit ParquetTable(std::string bytes)
+    ParquetTable(std::string bytes, const ReadOptions& options)
         : file_(parquet::ParquetFileReader::Open(
-              std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(bytes))))) {
+              std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(bytes))))),
+          first_edition_(options.first_edition) {
         format = "Parquet";
         const auto metadata = file_->metadata();
         if (std::cmp_greater(metadata->num_columns(), max_columns)) {
@@ -79,14 +154,17 @@ public:
         }
         for (int index = 0; index < metadata->num_columns(); ++index) {
             const auto& column = *metadata->schema()->Column(index);
-            const auto name = repaired_utf8(column.path()->ToDotString());
+            const bool is_list = column.max_repetition_level() > 0;
+            const auto name =
+                repaired_utf8(is_list ? column.path()->ToDotVector().front() : column.path()->ToDotString());
             const auto read = reader_for(column);
-            if (read == nullptr) {
-                notes.push_back(fmt::format("Left out the column '{}', which holds no plain text or numbers.", name));
+            if (read == nullptr || (is_list && !is_list_of_labels(name, options))) {
+                notes.push_back(fmt::format("Left out the column '{}', which holds {}.", name,
+                                            is_list ? "lists, as a multi-label one does" : "no plain text or numbers"));
                 continue;
             }
             column_names.push_back(name);
-            columns_.push_back({.index = index, .read = read, .class_names = stored_class_names(*metadata, name)});
+            columns_.push_back({index, read, is_list, stored_class_names(*metadata, name)});
             if (!columns_.back().class_names.empty()) {
                 notes.push_back(
                     fmt::format("The numbers in '{}' were replaced by the names that the file gives them.", name));
@@ -111,29 +189,17 @@ public:
     std::string place_of(const Row& row) const override { return fmt::format("row {}", row.position); }
 
 private:
-    struct Column {
-        int index;
-        ValueReader read;
-        std::vector<std::string> class_names;
-
-        std::string next(parquet::Scanner& scanner) const {
-            auto value = read(scanner);
-            const auto number = class_names.empty() ? std::nullopt : parse_integer(value);
-            return number && *number >= 0 && *number < std::ssize(class_names) ? class_names[*number] : value;
-        }
-    };
-
     bool scan_group(parquet::RowGroupReader& group, Row& row, const RowVisitor& visit) {
-        std::vector<std::shared_ptr<parquet::Scanner>> scanners;
-        scanners.reserve(columns_.size());
+        std::vector<ColumnCursor> cursors;
+        cursors.reserve(columns_.size());
         for (const auto& column : columns_) {
-            scanners.push_back(parquet::Scanner::Make(group.Column(column.index)));
+            cursors.emplace_back(column, group, !first_edition_);
         }
         std::vector<std::string> values(columns_.size());
         for (auto remaining = group.metadata()->num_rows(); remaining > 0; --remaining) {
             std::size_t size = 0;
             for (std::size_t column = 0; column < columns_.size(); ++column) {
-                values[column] = columns_[column].next(*scanners[column]);
+                values[column] = cursors[column].next();
                 size += values[column].size() + 1;
             }
             // The file's own sizes do not count the repeats of a dictionary's values.
@@ -153,15 +219,16 @@ private:
     }
 
     std::unique_ptr<parquet::ParquetFileReader> file_;
-    std::vector<Column> columns_;
+    bool first_edition_;
+    std::vector<ColumnCursor::Column> columns_;
     std::size_t bytes_read_ = 0;
 };
 
 } // namespace
 
-std::unique_ptr<Table> make_parquet_table(std::string bytes) {
+std::unique_ptr<Table> make_parquet_table(std::string bytes, const ReadOptions& options) {
     try {
-        return std::make_unique<ParquetTable>(std::move(bytes));
+        return std::make_unique<ParquetTable>(std::move(bytes), options);
     } catch (const parquet::ParquetException& error) {
         throw InputError("the Parquet file is damaged or cut short ({})", error.what());
     }

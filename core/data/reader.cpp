@@ -3,7 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/columns.hpp"
 #include "core/data/encoding.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/label_column.hpp"
 
 #include <algorithm>
 
@@ -17,9 +17,11 @@ constexpr std::size_t max_short_value = 64;
 class DatasetBuilder {
 public:
     DatasetBuilder(Table& table, const ReadOptions& options)
-        : table_(table), options_(options), choice_(choose_columns(table, options)) {
+        : table_(table), options_(options), choice_(choose_columns(table, options)),
+          labels_(choice_.label ? label_name() : "", options) {
         if (choice_.label && !has_any_label()) {
-            choice_.notes.push_back(fmt::format("The column '{}' holds no labels, only blanks or -1.", label_name()));
+            choice_.notes.push_back(fmt::format(
+                "The column '{}' holds no labels, only blanks or markers such as -1 and NA.", label_name()));
             choice_.label.reset();
         }
     }
@@ -36,6 +38,9 @@ public:
             }
             return true;
         });
+        if (choice_.label) {
+            settle_labels();
+        }
         if (dataset_.examples.empty()) {
             throw InputError("none of its rows can be used: {}", first_problem_);
         }
@@ -51,7 +56,7 @@ private:
         bool found = false;
         table_.scan([&](const Row& row) {
             const auto label = stripped(row.cell(*choice_.label));
-            found = row.problem.empty() && !label.empty() && label != "-1";
+            found = row.problem.empty() && !label.empty() && !labels_.may_be_missing(label);
             return !found;
         });
         return found;
@@ -86,26 +91,44 @@ private:
         }
         if (!is_utf8(example.text) || !is_utf8(example.text_pair.value_or("")) ||
             !is_utf8(example.label.value_or(""))) {
-            return "is not UTF-8, unlike other lines; save the whole file as UTF-8";
+            return "is not UTF-8, unlike other lines; save the whole file as UTF-8, name its encoding with --encoding";
         }
         if (example.label) {
-            check_is_class(*example.label, row);
+            label_values_.push_back(labels_.add(*example.label, [&] { return table_.place_of(row); }));
         }
         keep_other_cells(row);
         dataset_.examples.push_back(std::move(example));
         return {};
     }
 
-    /// These are faults of the column, not of one row, so they cannot be skipped.
-    void check_is_class(const std::string& label, const Row& row) const {
-        if (is_fraction(label)) {
-            throw InputError("its labels are continuous: {} has {} in '{}'. Eigenscope trains classifiers, not "
-                             "regression; bin the values into named classes, or choose another column with --label",
-                             table_.place_of(row), excerpt(label), label_name());
+    /// A row whose cell marks a missing label is as bad as one whose cell is empty.
+    void settle_labels() {
+        labels_.settle(choice_.notes);
+        std::vector<std::string> problems;
+        for (const auto& value : labels_.values()) {
+            const auto advice = value.label.empty() ? labels_.advice_on_marker(value) : "";
+            problems.push_back(
+                !value.label.empty()
+                    ? ""
+                    : fmt::format("{} has no label in '{}', as {} marks a missing one ({}){}{}; {}fill it in",
+                                  value.place, label_name(), excerpt(value.cell), counted(value.rows, "row"),
+                                  advice.empty() ? "" : ". ", advice, advice.empty() ? "" : "otherwise "));
         }
-        if (label.starts_with('[') && label.ends_with(']') && label.find_first_of(",\"") != std::string::npos) {
-            throw InputError("{} has the list {} in '{}'. Eigenscope takes one label a row", table_.place_of(row),
-                             excerpt(label), label_name());
+        for (std::size_t row = 0; row < label_values_.size(); ++row) {
+            dataset_.examples[row].label = labels_.values()[label_values_[row]].label;
+            if (const auto& problem = problems[label_values_[row]]; !problem.empty()) {
+                reject(problem);
+            }
+        }
+        const auto keep_labelled = [&](auto& by_row) {
+            std::erase_if(by_row,
+                          [&](const auto& item) { return !problems[label_values_[&item - by_row.data()]].empty(); });
+        };
+        keep_labelled(dataset_.examples);
+        for (auto& values : others_) {
+            if (values) {
+                keep_labelled(*values);
+            }
         }
     }
 
@@ -139,7 +162,6 @@ private:
         dataset_.notes.insert(dataset_.notes.end(), choice_.notes.begin(), choice_.notes.end());
         if (choice_.label) {
             dataset_.label_column = label_name();
-            unify_labels(dataset_.examples, dataset_.notes);
         }
         for (std::size_t column = 0; column < others_.size(); ++column) {
             if (others_[column]) {
@@ -160,6 +182,9 @@ private:
     Table& table_;
     const ReadOptions& options_;
     ColumnChoice choice_;
+    LabelColumn labels_;
+    /// For each example, the position of its cell among the values of `labels_`.
+    std::vector<std::size_t> label_values_;
     Dataset dataset_;
     /// By column; nothing for those that are not kept.
     std::vector<std::optional<std::vector<std::string>>> others_;
@@ -206,7 +231,11 @@ std::optional<Preview> preview_start(const std::filesystem::path& path, const Re
 } // namespace
 
 Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress) {
-    return DatasetBuilder(table, options).build(progress);
+    try {
+        return DatasetBuilder(table, options).build(progress);
+    } catch (const InputError& error) {
+        throw InputError("{}{}{}", error.what(), table.source_advice.empty() ? "" : ". ", table.source_advice);
+    }
 }
 
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options, const Progress& progress) {

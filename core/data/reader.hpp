@@ -22,6 +22,20 @@ struct ReadOptions {
     std::optional<bool> header;
     /// Whether quotes enclose a table's cells, as in CSV, or are plain text, as in GLUE.
     std::optional<bool> quoted;
+    /// Of a text file, by any name that ICU knows.
+    std::string encoding;
+    /// Of a workbook: a name, or a position from 1.
+    std::string sheet;
+    /// Values that mark a row as unlabelled, besides the usual ones such as "NA".
+    std::vector<std::string> missing_labels;
+    /// Values that are classes although they look like such markers.
+    std::vector<std::string> kept_labels;
+    /// Takes a cell such as "a|b" as one class.
+    bool whole_labels = false;
+    /// For a file that only labels embeddings: it needs no text, and may be a bare list.
+    bool labels_only = false;
+    /// Guesses as release 0.1.0 did, so that a study which that launched keeps its rows.
+    bool first_edition = false;
 
     bool operator==(const ReadOptions&) const = default;
 };

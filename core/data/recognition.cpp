@@ -1,7 +1,9 @@
 // Tells a file's format by its content.
 #include "core/base/strings.hpp"
-#include "core/data/encoding.hpp"
+#include "core/data/decoding.hpp"
+#include "core/data/npy.hpp"
 #include "core/data/table.hpp"
+#include "core/data/workbook.hpp"
 
 namespace eigenscope::data {
 
@@ -16,6 +18,11 @@ void refuse_lookalikes(std::string_view text) {
     if (start == "<!doctype html" || start.starts_with("<?xml")) {
         throw InputError("it is a web page or XML, not a table; download the raw file, or convert it to CSV");
     }
+}
+
+/// Such as "[0, 1, 1]", which anywhere but in a file of labels would more likely be text.
+bool is_one_list(std::string_view text) {
+    return trimmed(text).starts_with('[') && text.find(']') == text.find_last_not_of(" \t\r\n");
 }
 
 /// Empties the lines that wrap the data. Their line ends stay, so that messages give the file's own line numbers.
@@ -45,17 +52,24 @@ void unwrap(std::string& text, std::vector<std::string>& notes) {
 
 std::unique_ptr<Table> parse_table(std::string bytes, const ReadOptions& options) {
     if (bytes.starts_with("PAR1\x15")) {
-        return make_parquet_table(std::move(bytes));
+        return make_parquet_table(std::move(bytes), options);
     }
     if (bytes.starts_with("\xD0\xCF\x11\xE0")) {
-        throw InputError("it is a spreadsheet's workbook; save the sheet as CSV");
+        return make_workbook_table(*open_xls(bytes), options);
+    }
+    if (options.labels_only && bytes.starts_with(npy_magic)) {
+        return make_npy_table(bytes);
     }
     std::vector<std::string> notes;
-    auto text = decode_text(std::move(bytes), notes);
+    const auto encoding = choose_encoding(bytes, options, notes);
+    const auto guess = notes.empty() ? "" : notes.front();
+    auto text = decode_text(std::move(bytes), encoding);
     refuse_lookalikes(text);
     unwrap(text, notes);
-    auto table =
-        looks_like_json(text) ? make_json_table(std::move(text)) : make_delimited_table(std::move(text), options);
+    auto table = looks_like_json(text) || (options.labels_only && is_one_list(text))
+                     ? make_json_table(std::move(text))
+                     : make_delimited_table(std::move(text), options);
+    table->source_advice = guess;
     table->notes.insert(table->notes.begin(), notes.begin(), notes.end());
     return table;
 }

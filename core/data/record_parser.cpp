@@ -44,7 +44,7 @@ void RecordParser::read_plain_line(std::string_view line, Row& row) const {
         row.cells.push_back(line.substr(0, end));
         line.remove_prefix(end + 1);
         line.remove_prefix(dialect_.padded && line.starts_with(' ') ? 1 : 0);
-        if (dialect_.delimiter == ' ') {
+        if (dialect_.delimiter == ' ' && !dialect_.quoted) {
             break;
         }
     }
@@ -67,7 +67,7 @@ std::size_t RecordParser::read_quoted_record(Row& row) {
                 row.problem = "opens a quote that is not closed; close it, or pass --quotes plain if quotes are text";
                 return 0;
             }
-            position = skipping(position, " \r");
+            position = skipping(position, dialect_.delimiter == ' ' ? "\r" : " \r");
             if (!ends_cell(position)) {
                 row.problem = "has text after a closing quote; write a quote inside quotes twice, or pass --quotes "
                               "plain if quotes are text";
@@ -96,14 +96,16 @@ bool RecordParser::read_enclosed_cell(std::size_t& position, Row& row) {
     auto end = rest_.find('"', start);
     std::string* unescaped = nullptr;
     for (auto copied = start; end != std::string_view::npos; end = rest_.find('"', copied)) {
-        const bool doubled = rest_.substr(end + 1).starts_with('"');
-        if (doubled && unescaped == nullptr) {
+        const bool escaped = dialect_.backslashes && end > copied && rest_[end - 1] == '\\';
+        const bool doubled = !dialect_.backslashes && rest_.substr(end + 1).starts_with('"');
+        if ((escaped || doubled) && unescaped == nullptr) {
             unescaped = &unescaped_.emplace_back();
         }
         if (unescaped != nullptr) {
-            unescaped->append(rest_.substr(copied, end - copied)).append(doubled ? "\"" : "");
+            unescaped->append(rest_.substr(copied, end - copied - (escaped ? 1 : 0)));
+            unescaped->append(escaped || doubled ? "\"" : "");
         }
-        if (!doubled) {
+        if (!escaped && !doubled) {
             const auto cell = unescaped != nullptr ? std::string_view(*unescaped) : rest_.substr(start, end - start);
             row.cells.push_back(cell);
             ++quote_use_.enclosed_cells;
@@ -112,7 +114,7 @@ bool RecordParser::read_enclosed_cell(std::size_t& position, Row& row) {
             position = end + 1;
             return true;
         }
-        copied = end + 2;
+        copied = end + (doubled ? 2 : 1);
     }
     return false;
 }

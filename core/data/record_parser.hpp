@@ -8,11 +8,13 @@ namespace eigenscope::data {
 
 /// How a text divides into cells.
 struct Dialect {
-    /// LF for one cell a line. A space stands for "label text", and splits only once.
+    /// LF for one cell a line. A space splits only once, for "label text", unless cells are quoted as R does.
     char delimiter = '\t';
     bool quoted = false;
     /// Whether a space follows each delimiter, as in files typed by hand.
     bool padded = false;
+    /// Whether a quote inside quotes follows a backslash, as R writes it, rather than being doubled.
+    bool backslashes = false;
 };
 
 /// How a text has used quotes so far, which tells whether a CSV writer made it.

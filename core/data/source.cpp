@@ -1,10 +1,12 @@
 // From a path to a table: files, folders and archives.
 #include "core/base/strings.hpp"
 #include "core/data/archive.hpp"
+#include "core/data/decoding.hpp"
 #include "core/data/encoding.hpp"
 #include "core/data/limits.hpp"
 #include "core/data/listing.hpp"
 #include "core/data/table.hpp"
+#include "core/data/workbook.hpp"
 
 #include <algorithm>
 #include <array>
@@ -19,11 +21,19 @@ namespace {
 
 class ClassFolderTable final : public Table {
 public:
-    ClassFolderTable(Selection selection, std::vector<std::string> documents)
+    ClassFolderTable(Selection selection, std::vector<std::string> documents, const ReadOptions& options)
         : selection_(std::move(selection)), documents_(std::move(documents)), problems_(documents_.size()) {
         format = "folder per class";
         column_names = {"text", "label", "file"};
-        std::vector<std::string> recodings;
+        // One short document says too little about its encoding, so those that are not Unicode are judged together.
+        const auto is_unicode = [](const std::string& bytes) {
+            return is_utf8(bytes) || bytes.find('\0') != std::string::npos;
+        };
+        std::string others;
+        for (const auto& document : documents_) {
+            others += is_unicode(document) ? "" : document + '\n';
+        }
+        const auto other_encoding = choose_encoding(others, options, notes);
         for (std::size_t index = 0; index < documents_.size(); ++index) {
             auto& document = documents_[index];
             if (document.size() > max_row_bytes) {
@@ -31,16 +41,15 @@ public:
                 continue;
             }
             try {
-                document = decode_text(std::move(document), recodings);
+                std::vector<std::string> unused;
+                const auto encoding =
+                    is_unicode(document) ? choose_encoding(document, options, unused) : other_encoding;
+                document = decode_text(std::move(document), encoding);
                 // The line end that editors add is no part of the text.
                 document.resize(document.size() - (document.ends_with('\n') ? 1 : 0));
             } catch (const InputError& error) {
                 problems_[index] = fmt::format("cannot be read ({}); mend it", error.what());
             }
-        }
-        if (!recodings.empty()) {
-            notes.push_back(
-                fmt::format("Read {} as Windows-1252, for not being UTF-8.", counted(recodings.size(), "file")));
         }
     }
 
@@ -91,8 +100,9 @@ std::unique_ptr<Table> open_bytes(std::string bytes, const std::string& member, 
 
 std::unique_ptr<Table> open_selection(const Selection& selection, std::vector<std::string> contents,
                                       const std::string& member, const ReadOptions& options, std::size_t depth) {
-    auto table = selection.classes.empty() ? open_bytes(std::move(contents.front()), member, options, depth)
-                                           : std::make_unique<ClassFolderTable>(selection, std::move(contents));
+    auto table = selection.classes.empty()
+                     ? open_bytes(std::move(contents.front()), member, options, depth)
+                     : std::make_unique<ClassFolderTable>(selection, std::move(contents), options);
     table->notes.insert(table->notes.begin(), selection.notes.begin(), selection.notes.end());
     return table;
 }
@@ -110,8 +120,11 @@ std::unique_ptr<Table> open_bytes(std::string bytes, const std::string& member, 
         throw InputError("it nests archives deeper than the limit of {}; unpack it", max_archive_depth);
     }
     const auto paths = list_archive(bytes);
-    if (std::ranges::count(paths, "xl/workbook.xml") + std::ranges::count(paths, "content.xml") > 0) {
-        throw InputError("it is a spreadsheet's workbook; save the sheet as CSV");
+    if (std::ranges::count(paths, "xl/workbook.xml") > 0) {
+        return make_workbook_table(*open_xlsx(bytes, paths), options);
+    }
+    if (std::ranges::count(paths, "content.xml") + std::ranges::count(paths, "xl/workbook.bin") > 0) {
+        throw InputError("it is an .ods or .xlsb workbook; save it as .xlsx, or the sheet as CSV");
     }
     const bool only_compressed = paths.size() == 1 && paths[0].empty();
     const auto selection = only_compressed ? Selection{.paths = paths} : select_data(paths, member);
@@ -150,20 +163,25 @@ std::unique_ptr<Table> open_folder(const fs::path& folder, const ReadOptions& op
 
 } // namespace
 
+std::pair<fs::path, std::string> divide_path(const fs::path& path) {
+    auto file = path;
+    while (file.has_relative_path() && !fs::exists(file)) {
+        file = file.parent_path();
+    }
+    if (file.empty() || fs::is_directory(file)) {
+        throw InputError("there is no such file or folder");
+    }
+    auto member = file == path ? "" : path.lexically_relative(file).string();
+    member.resize(member.find_last_not_of('/') + 1);
+    return {file, member};
+}
+
 std::unique_ptr<Table> open_table(const fs::path& path, const ReadOptions& options) {
     try {
         if (fs::is_directory(path)) {
             return open_folder(path, options);
         }
-        auto file = path;
-        while (file.has_relative_path() && !fs::exists(file)) {
-            file = file.parent_path();
-        }
-        if (file.empty() || fs::is_directory(file)) {
-            throw InputError("there is no such file or folder");
-        }
-        auto member = file == path ? "" : path.lexically_relative(file).string();
-        member.resize(member.find_last_not_of('/') + 1);
+        const auto [file, member] = divide_path(path);
         return open_bytes(read_within(file, max_file_bytes), member, options, 0);
     } catch (const fs::filesystem_error& error) {
         throw InputError("cannot read {}: {}", error.path1() == path ? "it" : error.path1().string(),

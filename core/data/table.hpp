@@ -38,8 +38,15 @@ public:
     std::vector<std::string> column_names;
     /// False if the names are only positions.
     bool named = true;
+    /// For one column of text: its lines, blank ones included. Otherwise 0.
+    std::size_t lines = 0;
     std::vector<std::string> notes;
+    /// One of the notes that errors repeat, as its guess may be their cause.
+    std::string source_advice;
 };
+
+/// The file that exists along the path, and the rest of the path, which leads into it. Throws InputError without one.
+std::pair<std::filesystem::path, std::string> divide_path(const std::filesystem::path& path);
 
 /// Opens a file, a folder per class, or either inside archives.
 std::unique_ptr<Table> open_table(const std::filesystem::path& path, const ReadOptions& options);
@@ -50,13 +57,19 @@ std::unique_ptr<Table> open_table_start(const std::filesystem::path& path, const
 /// Recognises the format of unpacked content.
 std::unique_ptr<Table> parse_table(std::string bytes, const ReadOptions& options);
 
-/// CSV, TSV and their kin, and lines of text. `text` is UTF-8.
-std::unique_ptr<Table> make_delimited_table(std::string text, const ReadOptions& options);
+struct Dialect;
+
+/// CSV, TSV and their kin, and lines of text. `text` is UTF-8. Without a `dialect`, that is found too.
+std::unique_ptr<Table> make_delimited_table(std::string text, const ReadOptions& options,
+                                            const Dialect* dialect = nullptr);
 
 bool looks_like_json(std::string_view text);
 std::unique_ptr<Table> make_json_table(std::string text);
 
-std::unique_ptr<Table> make_parquet_table(std::string bytes);
+std::unique_ptr<Table> make_parquet_table(std::string bytes, const ReadOptions& options);
+
+/// A vector of labels that NumPy saved.
+std::unique_ptr<Table> make_npy_table(std::string_view bytes);
 
 /// Chooses the columns and checks every row.
 Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress = {});

@@ -99,8 +99,8 @@ bool is_fetched(const CatalogueTask& task, std::string_view split, const fs::pat
     return fs::exists(cached_file(task, split_of(task, split), cache));
 }
 
-Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Progress& progress,
-                    const fs::path& cache) {
+Dataset fetch_split(const CatalogueTask& task, std::string_view split, const ReadOptions& options,
+                    const Progress& progress, const fs::path& cache) {
     const auto& source = split_of(task, split);
     const auto file = cached_file(task, source, cache);
     const auto settings = hub::settings_from_environment();
@@ -118,7 +118,7 @@ Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Pro
     } catch (const InputError& error) {
         throw InputError("{}. {}", error.what(), advice);
     }
-    return read_task_file(task, source.member.empty() ? file : file / source.member, {}, progress);
+    return read_task_file(task, source.member.empty() ? file : file / source.member, options, progress);
 }
 
 fs::path locate_split(const CatalogueTask& task, std::string_view split, const fs::path& folder) {

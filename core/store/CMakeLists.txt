@@ -10,7 +10,6 @@ eigenscope_library(store
         hdf5.cpp
         json.cpp
         mirror.cpp
-        npy.cpp
         rows.cpp
         run_folder.cpp
         run_record.cpp

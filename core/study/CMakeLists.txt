@@ -4,6 +4,7 @@ eigenscope_library(study
     SOURCES
         contests.cpp
         demo.cpp
+        embedding_files.cpp
         engine_pool.cpp
         enrolment.cpp
         estimate.cpp
@@ -35,6 +36,7 @@ eigenscope_library(study
         slurm/job.cpp
         slurm/launch.cpp
         slurm/ledger.cpp
+        slurm/reasons.cpp
         slurm/settings.cpp
         slurm/submitter.cpp
         split_export.cpp

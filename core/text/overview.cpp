@@ -1,6 +1,7 @@
 #include "core/text/overview.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/data/labels.hpp"
 #include "core/data/splits.hpp"
 
 #include <algorithm>
@@ -38,9 +39,11 @@ SplitOverview split_overview(std::span<const data::Example> examples, const Toke
 Lines split_lines(const SplitOverview& split) {
     Lines lines{{"Rows", std::to_string(split.rows)}};
     std::vector<std::string> classes;
-    classes.reserve(split.classes.size());
-    for (const auto& [name, rows] : split.classes) {
-        classes.push_back(fmt::format("{}: {} ({})", name, rows, percent_text(ratio(rows, split.rows))));
+    std::ranges::transform(split.classes, std::back_inserter(classes), [](const auto& entry) { return entry.first; });
+    classes = data::ordered_labels(std::move(classes));
+    for (auto& name : classes) {
+        const auto rows = split.classes.at(name);
+        name = fmt::format("{}: {} ({})", name, rows, percent_text(ratio(rows, split.rows)));
     }
     lines.emplace_back("Classes", classes.empty() ? "none" : join(classes));
     if (split.duplicates > 0) {

@@ -1,9 +1,8 @@
-eigenscope_reference(arrays)
 eigenscope_reference(measures)
 eigenscope_test(analysis
-    SOURCES cases.cpp map_test.cpp measures_test.cpp npy_test.cpp scores_test.cpp spectrum_test.cpp
-    LINKS eigenscope_analysis eigenscope_store
-    REFERENCES arrays measures)
+    SOURCES cases.cpp map_test.cpp measures_test.cpp scores_test.cpp spectrum_test.cpp
+    LINKS eigenscope_analysis
+    REFERENCES measures)
 
 eigenscope_reference(direct_probe)
 eigenscope_test(direct_probe SOURCES direct_probe_test.cpp LINKS eigenscope_analysis REFERENCES direct_probe)

@@ -33,6 +33,7 @@ TEST(Catalogue, EveryTaskIsComplete) {
         }
         for (const auto& [name, split] : task.splits) {
             EXPECT_THAT(split.download.checksum, testing::MatchesRegex(task.name == "amazon5" ? "" : "[0-9a-f]{64}"));
+            EXPECT_THAT(split.download.url, testing::StartsWith("https://"));
             EXPECT_GT(split.download.size, 0U);
             EXPECT_FALSE(split.local_names.empty());
         }
@@ -76,7 +77,7 @@ TEST(Catalogue, FetchesVerifiesAndCaches) {
     task.splits["eval"] = {.download = {server.url() + "/imdb.tar.gz", archive.size(), hub::sha256(archive)},
                            .member = "set/test"};
     task.splits["train"].download = {server.url() + "/other.tar.gz", archive.size(), hub::sha256("other")};
-    const auto fetch = [&](const char* split) { return fetch_split(task, split, {}, cache.path()); };
+    const auto fetch = [&](const char* split) { return fetch_split(task, split, {}, {}, cache.path()); };
 
     EXPECT_THAT(test::input_error_of([&] { fetch("eval"); }), HasSubstr("HF_HUB_OFFLINE"));
     offline.set(std::nullopt);
@@ -88,12 +89,25 @@ TEST(Catalogue, FetchesVerifiesAndCaches) {
     EXPECT_THAT(test::input_error_of([&] { fetch("train"); }), HasSubstr("its checksum is"));
 }
 
+TEST(Catalogue, ADownloadIsReadWithTheUsersOptions) {
+    const test::ScratchFolder cache;
+    const std::string table = "text,label\ngood,1\n,0\nbad,0\n";
+    const test::LoopbackServer server([&](const auto& request) { return test::file_reply(request, table); });
+    const test::ScopedVariable online("HF_HUB_OFFLINE", "0");
+    auto task = *find_task("imdb");
+    task.splits["eval"] = {.download = {server.url() + "/rows.csv", table.size(), hub::sha256(table)}};
+    EXPECT_THAT(test::input_error_of([&] { fetch_split(task, "eval", {}, {}, cache.path()); }),
+                HasSubstr("skip_bad_rows"));
+    EXPECT_THAT(fetch_split(task, "eval", {.skip_bad_rows = true}, {}, cache.path()).examples,
+                ElementsAre(Example{"good", {}, "positive"}, Example{"bad", {}, "negative"}));
+}
+
 TEST(Catalogue, FetchesGlueThroughTheHubsEndpoint) {
     const test::ScratchFolder cache;
     const test::LoopbackServer server([](const auto&) { return test::HttpReply{.status = 404}; });
     const test::ScopedVariable endpoint("HF_ENDPOINT", server.url());
     const test::ScopedVariable online("HF_HUB_OFFLINE", "0");
-    EXPECT_THAT(test::input_error_of([&] { fetch_split(*find_task("rte"), "train", {}, cache.path()); }),
+    EXPECT_THAT(test::input_error_of([&] { fetch_split(*find_task("rte"), "train", {}, {}, cache.path()); }),
                 HasSubstr("give its files as train and eval"));
     EXPECT_THAT(server.requests().at(0).path, testing::StartsWith("/datasets/nyu-mll/glue/resolve/"));
 }

@@ -50,7 +50,7 @@ TEST(Formats, OneTableReadsTheSameInEveryFormWithoutAnExtension) {
         EXPECT_EQ(read_dataset(entry.path()).examples, expected_rows("same.json")) << entry.path();
         ++forms;
     }
-    EXPECT_EQ(forms, 32U);
+    EXPECT_EQ(forms, 41U);
     EXPECT_EQ(read_dataset(written("same/gzip_in_zip")).format, "CSV in gzip in zip");
     EXPECT_THAT(read_dataset(written("same/csv_cp1252")).notes, Contains(HasSubstr("Windows-1252")));
     EXPECT_THAT(read_dataset(written("same/title")).notes, Contains(HasSubstr("Reviews of 2024")));
@@ -62,6 +62,46 @@ TEST(Formats, ParquetUsesItsStoredClassNamesAndReportsNulls) {
     EXPECT_THAT(named.columns.at("p"), ElementsAre("0.5", ""));
     EXPECT_FALSE(read_dataset(written("special/unlabelled.parquet")).labelled());
     EXPECT_THAT(error_reading("null.parquet"), HasSubstr("row 2 has no text"));
+}
+
+TEST(Formats, ParquetMarksUnlabelledRowsAndHoldsLists) {
+    EXPECT_THAT(error_reading("partly.parquet"), HasSubstr("row 2 has no label"));
+    EXPECT_THAT(read_dataset(written("special/partly.parquet"), {.skip_bad_rows = true}).examples,
+                ElementsAre(Example{"a", {}, "good"}, Example{"c", {}, "bad"}));
+    EXPECT_THAT(error_reading("lists.parquet"), HasSubstr("multi-label: row 2"));
+    EXPECT_THAT(read_dataset(written("special/lists_of_one.parquet"), {.skip_bad_rows = true}).examples,
+                ElementsAre(Example{"a", {}, "good"}, Example{"c", {}, "bad"}, Example{"d", {}, "good"}));
+}
+
+TEST(Formats, EveryEncodingIsDetectedAndCanBeStated) {
+    std::size_t encodings = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(written("encoded"))) {
+        const std::string encoding = entry.path().filename();
+        const auto expected = read_dataset(written("decoded/" + encoding)).examples;
+        EXPECT_EQ(read_dataset(entry.path()).examples, expected) << encoding;
+        EXPECT_EQ(read_dataset(entry.path(), {.encoding = encoding}).examples, expected) << encoding;
+        ++encodings;
+    }
+    EXPECT_EQ(encodings, 9U);
+}
+
+TEST(Formats, AWorkbookGivesWhatItsCellsShow) {
+    EXPECT_THAT(read_dataset(written("special/awkward.xlsx")).examples,
+                ElementsAre(Example{"plain bold & <more>", {}, "pos"}, Example{"return\rand _x000D_", {}, "TRUE"},
+                            Example{"0.1", {}, "3"}));
+}
+
+TEST(Formats, ASheetIsChosenByNameOrPosition) {
+    const auto book = written("special/sheets.xlsx");
+    const auto error_with = [&](const char* sheet) {
+        return test::input_error_of([&] { read_dataset(book, {.sheet = sheet}); });
+    };
+    EXPECT_THAT(read_dataset(book).examples, ElementsAre(Example{"a", {}, "x"}));
+    EXPECT_THAT(read_dataset(book).notes, Contains(HasSubstr("Read the sheet 'Train', of Secret, Empty, Train, Test")));
+    EXPECT_THAT(read_dataset(book, {.sheet = "1"}).examples, ElementsAre(Example{"hidden", {}, "x"}));
+    EXPECT_THAT(error_with("test"), HasSubstr("row 4 has no label"));
+    EXPECT_THAT(error_with("Empty"), HasSubstr("its sheet 'Empty' is empty"));
+    EXPECT_THAT(error_with("Trian"), HasSubstr("did you mean 'Train'"));
 }
 
 TEST(Formats, APathContinuesInsideAnArchive) {
@@ -97,15 +137,16 @@ TEST(Formats, WhatCannotBeReadIsNamed) {
     EXPECT_THAT(error_reading("cut.gz"), HasSubstr("damaged, cut short"));
     EXPECT_THAT(error_reading("deep.zip"), HasSubstr("deeper than the limit of 3"));
     EXPECT_THAT(error_reading("oversized.zip"), HasSubstr("limit of 2.0 GB"));
-    EXPECT_THAT(error_reading("book.xlsx"), HasSubstr("save the sheet as CSV"));
-    EXPECT_THAT(error_reading("cyrillic.csv"), HasSubstr("line 2 is in neither UTF-8 nor Windows-1252"));
+    EXPECT_THAT(error_reading("hollow.xlsx"), HasSubstr("the workbook is damaged"));
+    EXPECT_THAT(error_reading("book.ods"), HasSubstr("save it as .xlsx"));
     EXPECT_THAT(error_reading("absent.csv"), HasSubstr("absent.csv: there is no such file"));
 }
 
 TEST(Formats, DamageToPackedFilesIsBadInputAndNothingWorse) {
     const test::ScratchFolder folder;
     Random random(1);
-    for (const char* name : {"same/parquet", "same/parquet_groups", "same/zip", "same/tar_gzip", "same/xz"}) {
+    for (const char* name : {"same/parquet", "same/parquet_groups", "same/zip", "same/tar_gzip", "same/xz",
+                             "same/xlsx_shared", "same/xls"}) {
         const auto original = read_file(written(name));
         std::size_t refused = 0;
         for (int trial = 0; trial < 300; ++trial) {
@@ -189,7 +230,7 @@ protected:
         };
         std::vector<Example> examples(1 + random.below(12));
         for (auto& example : examples) {
-            example = {.text = random_text(), .text_pair = random_text(), .label = random.below(2) == 0 ? "NA" : "007"};
+            example = {.text = random_text(), .text_pair = random_text(), .label = random.below(2) == 0 ? "no" : "007"};
         }
         return examples;
     }
@@ -232,7 +273,7 @@ TEST_F(RoundTrip, QuotedAsASpreadsheetDoes) {
 TEST_F(RoundTrip, UnquotedAsInGlue) {
     for (int trial = 0; trial < 400; ++trial) {
         auto examples = random_examples(std::span(awkward).first(awkward.size() - 2));
-        examples.push_back({.text = "a 5\" nail", .text_pair = "\"so", .label = "NA"});
+        examples.push_back({.text = "a 5\" nail", .text_pair = "\"so", .label = "no"});
         const auto table = table_of(examples, '\t', false);
         ASSERT_EQ(read(table), examples) << table;
     }

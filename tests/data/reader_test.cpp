@@ -1,9 +1,5 @@
 #include "core/data/labels.hpp"
-#include "core/data/reader.hpp"
-#include "tests/data/printing.hpp"
-#include "tests/support/fixtures.hpp"
-
-#include <gmock/gmock.h>
+#include "tests/data/reading.hpp"
 
 namespace eigenscope::data {
 namespace {
@@ -12,19 +8,6 @@ using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class Reader : public testing::Test {
-protected:
-    Dataset read(std::string_view content, const ReadOptions& options = {}) const {
-        return read_dataset(folder.write("rows.txt", content), options);
-    }
-
-    std::string error(std::string_view content, const ReadOptions& options = {}) const {
-        return test::input_error_of([&] { read(content, options); });
-    }
-
-    test::ScratchFolder folder;
-};
 
 TEST_F(Reader, ReportsABadRowByFileAndLine) {
     const std::string start = "text,label\n\"two\nlines\",a\n\n";
@@ -75,6 +58,107 @@ TEST_F(Reader, TellsAHeaderFromData) {
     EXPECT_THAT(error("stray line\n" + rows), HasSubstr("line 1 has 1 cell"));
 }
 
+std::string reviews(char delimiter = ',', const char* first = "good", const char* second = "bad") {
+    std::string rows;
+    for (int row = 0; row < 12; ++row) {
+        rows +=
+            fmt::format("I thought that film {} was as it was{}{}\n", row, delimiter, row % 2 == 0 ? first : second);
+    }
+    return rows;
+}
+
+TEST_F(Reader, FindsTheHeaderBelowATitleOfSeveralCells) {
+    for (const auto& rows : {reviews(), reviews(',', "1", "0")}) {
+        for (const char* title : {"Customer reviews,\nExported 2024-03-01,by the shop\n,\n", "Shop,North\n",
+                                  "Year,2024\nMade by,Sam\n", "Reviews of the whole year,all shops,\n\n"}) {
+            const auto dataset = read(title + ("Comment body,Mood\n" + rows));
+            EXPECT_EQ(dataset.examples, read(rows).examples) << title;
+            EXPECT_EQ(dataset.label_column, "Mood") << title;
+        }
+    }
+    const auto survey = "Shop,North\n\nWhat did you think of it?,Mood\n" + reviews();
+    EXPECT_THAT(error(survey), HasSubstr("could be a header or data"));
+    EXPECT_EQ(read(survey, {.header = true}).examples.size(), 12U);
+    EXPECT_EQ(read("Satz,Art\nthe one row of its class,rare\n" + reviews()).examples.size(), 13U);
+    EXPECT_EQ(read("Satz,Art\nwow,good\n" + reviews()).examples.size(), 13U);
+}
+
+TEST_F(Reader, LeavesOutTheNumbersThatPandasGivesColumns) {
+    const auto rows = reviews(',', "1", "0");
+    EXPECT_EQ(read("0,1\n" + rows).examples, read(rows).examples);
+    EXPECT_EQ(read("0,1\n" + rows, {.text = {"1"}, .label = "2"}).examples, read(rows).examples);
+    EXPECT_EQ(read("0\t1\n" + reviews('\t')).examples, read(reviews()).examples);
+    EXPECT_EQ(read("0,1\n" + rows, {.header = false}).examples.size(), 13U);
+    const auto two = read("a b,x\nc d,y\n", {.header = false}).examples;
+    EXPECT_EQ(read(",0,1\n0,a b,x\n1,c d,y\n", {.label = "3"}).examples, two);
+    EXPECT_EQ(read(R"({"columns": [0, 1], "data": [["a b", "x"], ["c d", "y"]]})").examples, two);
+    EXPECT_THAT(read("0\n\"a, b\"\nc d\n").examples, ElementsAre(Example{"a, b"}, Example{"c d"}));
+    EXPECT_THAT(error(R"({"columns": ["text", "label"], "data": [["a", "x"], ["b"]]})"), HasSubstr("1 cell for 2"));
+}
+
+TEST_F(Reader, ReadsRsTablesWithoutQuotesAndWithNumbers) {
+    const auto clean = read("text,label\na b,1\nc d,0\n").examples;
+    EXPECT_EQ(read("text\tlabel\n1\ta b\t1\n2\tc d\t0\n").examples, clean);
+    EXPECT_EQ(read("\"Satz\" \"Art\"\n\"first\" \"a b\" 1\n\"second\" \"c d\" 0\n").examples, clean);
+    EXPECT_EQ(read("\"\";\"text\";\"label\"\n\"1\";\"a b\";1\n\"2\";\"c d\";0\n").examples, clean);
+    EXPECT_THAT(error("\"text\" \"label\"\n\"1\" \"a b\" 1\n\"2\" \"c d\" NA\n"), HasSubstr("line 3 has no label"));
+}
+
+TEST_F(Reader, OneColumnOfACsvLosesItsQuotes) {
+    EXPECT_THAT(read("text\n\"two\nlines\"\n\"plain\"\n\"\"\na 5\" nail\n").examples,
+                ElementsAre(Example{"two\nlines"}, Example{"plain"}, Example{"a 5\" nail"}));
+    EXPECT_THAT(read("\"two\nlines\"\nand more\n").examples, ElementsAre(Example{"two\nlines"}, Example{"and more"}));
+    EXPECT_EQ(read("\"Hello\"\nshe said \"no\" to it\nthe end\n").examples[0].text, "\"Hello\"");
+}
+
+TEST_F(Reader, AShortOrGappyColumnIsNoSecondText) {
+    const auto texts_beside = [&](const char* even, const char* odd, const ReadOptions& options = {}) {
+        std::string table = "Other,OriginalTweet,Sentiment\n";
+        for (int row = 0; row < 12; ++row) {
+            table += fmt::format("\"{}\",I thought that the film was good when I tried it on day {},{}\n",
+                                 fmt::format(fmt::runtime(row % 2 == 0 ? even : odd), row), row, row % 2);
+        }
+        return read(table, options).text_columns;
+    };
+    EXPECT_THAT(texts_beside("North Town {}, Westland", ""), ElementsAre("OriginalTweet"));
+    EXPECT_THAT(texts_beside("North Town {}, Westland", "Old Port {}"), ElementsAre("OriginalTweet"));
+    EXPECT_THAT(texts_beside("Tue Feb {} 11:35:52 PDT 2009", "Wed Feb {} 10:00:00 PDT 2009"),
+                ElementsAre("OriginalTweet"));
+    EXPECT_THAT(texts_beside("a long remark that only every other one of the rows has got, number {}", ""),
+                ElementsAre("OriginalTweet"));
+    EXPECT_THAT(texts_beside("the film was good on day {}", "it was no good on day {}"),
+                ElementsAre("Other", "OriginalTweet"));
+    EXPECT_THAT(texts_beside("North Town {}", "Old Port {}", {.first_edition = true}),
+                ElementsAre("Other", "OriginalTweet"));
+}
+
+TEST_F(Reader, ReadsWindows1252InWhichARowLooksLikeUtf8) {
+    const std::string table = "text,label\nwin \xA3"
+                              "50 today,spam\nclaim \xA3"
+                              "20 now,spam\nthe CAF\xC9\x92s door,ham\n";
+    EXPECT_THAT(read(table).examples,
+                ElementsAre(Example{"win £50 today", {}, "spam"}, Example{"claim £20 now", {}, "spam"},
+                            Example{"the CAFÉ’s door", {}, "ham"}));
+    // ICU's detector looks at the first 8 kB for the bytes that tell Windows-1252 from Latin-1.
+    std::string late = "text,label\n";
+    while (late.size() < 20'000) {
+        late += reviews();
+    }
+    EXPECT_EQ(read(late + "it\x92s over,bad\n").examples.back().text, "it’s over");
+    EXPECT_EQ(read(late + "un café,bad\n").examples.back().text, "un café");
+}
+
+TEST_F(Reader, TakesAStatedEncodingAndNamesTheFlag) {
+    EXPECT_EQ(read("text,label\ncaf\x8E,a\n", {.encoding = "macintosh"}).examples[0].text, "café");
+    EXPECT_EQ(read("text,label\ncafé,a\n", {.encoding = "cp1252"}).examples[0].text, "cafÃ©");
+    EXPECT_THAT(error("text,label\na,b\n\x81 ,a\n", {.encoding = "gbk"}),
+                AllOf(HasSubstr("line 3 is not valid gbk"), HasSubstr("--encoding")));
+    EXPECT_THAT(error("text,label\na,b\n", {.encoding = "klingon"}), HasSubstr("'klingon' is no encoding"));
+    const std::string mixed = "text,label\ncafé,a\ncaf\xE9,b\n";
+    EXPECT_THAT(error(mixed), HasSubstr("--encoding"));
+    EXPECT_THAT(read(mixed, {.skip_bad_rows = true}).examples, ElementsAre(Example{"café", {}, "a"}));
+}
+
 TEST_F(Reader, ReadsFilesTypedByHand) {
     const auto clean = read("text,label\n\"a, b\",x\nc d,y\n").examples;
     EXPECT_EQ(read("Label , Text\nx , \"a, b\"\ny , c d").examples, clean);
@@ -122,14 +206,14 @@ TEST_F(Reader, UnifiesTheSpellingsOfALabelAndSaysSo) {
     EXPECT_THAT(label_names(dataset.examples), ElementsAre("007", "1", "7", "Not sure", "été"));
     EXPECT_THAT(dataset.notes, Contains("Read the label 'not_sure' as 'Not sure' in 1 row."));
 
-    const auto slips = read("text,label\na,yes\nb,yes\nc,Yes.\nd,2.000e+00\ne,2\nf,#N/A\n");
-    EXPECT_THAT(label_names(slips.examples), ElementsAre("#N/A", "2", "yes"));
-    EXPECT_THAT(slips.notes, Contains("1 class has only one row: '#N/A'."));
+    const auto slips = read("text,label\na,yes\nb,yes\nc,Yes.\nd,2.000e+00\ne,2\nf,Total\n");
+    EXPECT_THAT(label_names(slips.examples), ElementsAre("2", "Total", "yes"));
+    EXPECT_THAT(slips.notes, Contains("1 class has only one row: 'Total'."));
 
     const std::vector<std::string> names = {"no", "yes"};
     EXPECT_THAT(label_indices(std::vector<Example>{{"a", {}, "YES"}, {"b"}}, names, "dev"), ElementsAre(1, -1));
     EXPECT_THAT(test::input_error_of([&] { label_indices(dataset.examples, names, "dev"); }),
-                HasSubstr("dev has the label '007'"));
+                HasSubstr("dev has the label 'Not sure'"));
 }
 
 TEST_F(Reader, RefusesLabelsThatAreNotClasses) {

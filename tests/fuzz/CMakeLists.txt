@@ -29,7 +29,8 @@ endfunction()
 
 eigenscope_fuzz(table
     LINKS eigenscope_data
-    PARSERS core/data/columns.cpp core/data/delimited_table.cpp core/data/dialect.cpp core/data/encoding.cpp
+    PARSERS core/data/columns.cpp core/data/delimited_table.cpp core/data/dialect.cpp core/data/decoding.cpp
+            core/data/encoding.cpp core/data/label_column.cpp core/data/label_lists.cpp core/data/label_markers.cpp
             core/data/header.cpp core/data/json_records.cpp core/data/json_table.cpp core/data/reader.cpp
             core/data/recognition.cpp core/data/record_parser.cpp)
 eigenscope_fuzz(safetensors
@@ -42,4 +43,4 @@ eigenscope_fuzz(pickle
             core/model/formats/zip_directory.cpp
     REFERENCES families)
 
-eigenscope_fuzz(npy LINKS eigenscope_store PARSERS core/store/npy.cpp REFERENCES arrays)
+eigenscope_fuzz(npy LINKS eigenscope_data PARSERS core/data/npy.cpp REFERENCES arrays)

@@ -1,5 +1,5 @@
 #include "core/base/files.hpp"
-#include "core/store/npy.hpp"
+#include "core/data/npy.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -10,7 +10,7 @@ namespace eigenscope::fuzz {
 std::vector<std::string> seeds() {
     std::vector<std::string> files;
     for (const auto& entry : std::filesystem::directory_iterator(test::reference_folder("arrays"))) {
-        if (entry.path().filename().string().starts_with("layout") && entry.path().extension() == ".npy") {
+        if (entry.path().filename().string().starts_with("la") && entry.path().extension() == ".npy") {
             files.push_back(read_file(entry.path()));
         }
     }
@@ -19,7 +19,10 @@ std::vector<std::string> seeds() {
 }
 
 void consume(const std::string& bytes) {
-    store::parse_npy(bytes, "fuzzed.npy");
+    if (data::parse_npy_header(bytes).shape.size() == 1) {
+        data::parse_npy_texts(bytes);
+    }
+    data::parse_npy(bytes);
 }
 
 } // namespace eigenscope::fuzz

@@ -11,7 +11,10 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pyarrow
+import xlsxwriter
+import xlwt
 from pyarrow import parquet
 from real_data import data_folder, read_all
 
@@ -59,6 +62,64 @@ def as_parquet(columns, metadata=None, **options):
     return content.getvalue()
 
 
+def saved(save):
+    content = io.BytesIO()
+    save(content)
+    return content.getvalue()
+
+
+def by_openpyxl(sheets, hidden=()):
+    """As pandas writes a workbook, with its texts inline."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.active = len(hidden)
+    return saved(book.save)
+
+
+def by_xlsxwriter(fill):
+    """As Excel writes one, with a table of shared texts."""
+
+    def save(content):
+        with xlsxwriter.Workbook(content) as book:
+            fill(book, book.add_worksheet())
+
+    return saved(save)
+
+
+def fill_below_title(book, sheet):
+    sheet.merge_range("B2:C2", "Reviews", book.add_format())
+    for row, cells in enumerate([("text", "label"), *ROWS], 3):
+        sheet.write_row(row, 1, cells)
+
+
+def fill_awkwardly(book, sheet):
+    sheet.write_row(0, 0, ("text", "label"))
+    sheet.write_rich_string(1, 0, "plain ", book.add_format({"bold": True}), "bold", " & <more>")
+    sheet.write_formula(1, 1, '=IF(1, "pos", "neg")', None, "pos")
+    sheet.write_row(2, 0, ("return\rand _x000D_", True))
+    sheet.write_row(3, 0, (0.1, 3.0))
+
+
+def by_xlwt(rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Old")
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    return saved(book.save)
+
+
+def as_r_writes(separator, row_names):
+    """write.table: no cell above the row names, and a backslash before a quote."""
+    rows = [("text", "label"), *(((str(number),) if row_names else ()) + row for number, row in enumerate(ROWS, 1))]
+    return "".join(separator.join('"' + cell.replace('"', '\\"') + '"' for cell in row) + "\n" for row in rows)
+
+
 def same_table():
     plain = delimited().encode()
     json_lines = "".join(json.dumps(record) + "\n" for record in RECORDS).encode()
@@ -76,6 +137,11 @@ def same_table():
         "json_wrapped": json.dumps({"version": 1, "data": RECORDS}, indent=1),
         "json_columns": json.dumps(COLUMNS),
         "json_pandas": json.dumps({key: dict(enumerate(values, 8)) for key, values in COLUMNS.items()}),
+        "json_split": json.dumps({"columns": ["text", "label"], "index": list(range(len(ROWS))), "data": ROWS}),
+        "r_spaces": as_r_writes(" ", True),
+        "r_spaces_unnamed": as_r_writes(" ", False),
+        "r_tabs": as_r_writes("\t", True),
+        "r_commas": as_r_writes(",", True),
         "json_objects": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     }
     encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252")
@@ -86,6 +152,10 @@ def same_table():
         "json_lines_utf-16": json_lines.decode().encode("utf-16"),
         "parquet": as_parquet(COLUMNS),
         "parquet_groups": as_parquet(COLUMNS, row_group_size=3, compression="zstd", use_dictionary=False),
+        "xlsx_inline": by_openpyxl({"Rows": [("text", "label"), *ROWS]}),
+        "xlsx_shared": by_xlsxwriter(fill_below_title),
+        "xlsx_in_zip": zipped({"book.xlsx": by_xlsxwriter(fill_below_title)}),
+        "xls": by_xlwt([("text", "label"), *ROWS]),
         "gzip": gzip.compress(plain),
         "bzip2": bz2.compress(json_lines),
         "xz": lzma.compress(plain),
@@ -115,12 +185,50 @@ def special_cases():
         "cut.gz": gzip.compress(plain * 50)[:-30],
         "deep.zip": zipped({"a": zipped({"b": zipped({"c": zipped({"d": plain})})})}),
         "oversized.zip": bytes(oversized),
-        "book.xlsx": zipped({"xl/workbook.xml": b"<workbook/>", "[Content_Types].xml": b"<Types/>"}),
-        "cyrillic.csv": "text,label\nПривет мир,a\n".encode("cp1251"),
+        "hollow.xlsx": zipped({"xl/workbook.xml": b"<workbook/>", "[Content_Types].xml": b"<Types/>"}),
+        "book.ods": zipped({"content.xml": b"<content/>"}),
+        "awkward.xlsx": by_xlsxwriter(fill_awkwardly),
+        "sheets.xlsx": by_openpyxl(
+            {
+                "Secret": [("text", "label"), ("hidden", "x")],
+                "Empty": [],
+                "Train": [("text", "label"), ("a", "x")],
+                "Test": [("text", "label"), ("two\nlines", "y"), (), ("b", None)],
+            },
+            hidden=("Secret",),
+        ),
+        "partly.parquet": as_parquet({"text": ["a", "b", "c"], "label": [1, -1, 0]}, names),
+        "lists.parquet": as_parquet({"text": ["a", "b", "c"], "labels": [[0], [0, 1], [1]]}),
+        "lists_of_one.parquet": as_parquet(
+            {"tokens": [["a", "b"], [], ["c"], ["d"]], "text": list("abcd"), "labels": [[1], [], [0], [1]]},
+            {"huggingface": json.dumps({"info": {"features": {"labels": {"feature": {"names": ["bad", "good"]}}}}})},
+            row_group_size=3,
+        ),
     }
 
 
+def encoded_tables(out):
+    """Each in `encoded/`, named after its encoding, and as UTF-8 in `decoded/`."""
+    sentences = {
+        "cp1252": "Le café était très bon, et le service n’a pas été lent pour 5 €",
+        "cp1250": "Ten film bardzo mi się podobał, bo świetnie pokazuje życie na wsi",
+        "cp1251": "Этот фильм мне очень понравился, и я посмотрю его ещё раз",
+        "koi8-r": "Этот фильм мне очень понравился, и я посмотрю его снова",
+        "cp1254": "Bu filmi çok beğendim ve bir kez daha izlemek için sabırsızlanıyorum",
+        "gbk": "这部电影非常好看，我们一家人都很喜欢",
+        "big5": "這部電影非常好看，我們一家人都很喜歡",
+        "shift_jis": "この映画はとても面白かったので、もう一度見たいです",
+        "euc-kr": "이 영화는 정말 재미있어서 다시 보고 싶습니다",
+    }
+    for encoding, sentence in sentences.items():
+        text = "text,label\n" + "".join(f'"{sentence} {row}",{row % 2}\n' for row in range(12))
+        for folder, content in (("encoded", text.encode(encoding)), ("decoded", text.encode())):
+            (out / folder).mkdir(exist_ok=True)
+            (out / folder / encoding).write_bytes(content)
+
+
 def main(out):
+    encoded_tables(out)
     for folder, files in (("same", same_table()), ("special", special_cases())):
         (out / folder).mkdir()
         for name, content in files.items():

@@ -7,13 +7,14 @@
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
-#include "core/data/reader.hpp"
-#include "core/store/npy.hpp"
+#include "core/data/label_file.hpp"
+#include "core/data/labels.hpp"
+#include "core/data/vector_file.hpp"
+#include "core/study/embedding_files.hpp"
 #include "widgets/explore/contents.hpp"
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 namespace eigenscope::widgets {
 namespace {
@@ -28,39 +29,49 @@ std::vector<store::Row> bare_rows(const store::EmbeddingSet& set) {
     return rows;
 }
 
-void add_table(std::vector<store::Row>& rows, const fs::path& path, std::vector<std::string>& notes,
-               const Progress& progress) {
-    const data::Dataset table = data::read_dataset(path, {}, progress);
+void add_texts(std::vector<store::Row>& rows, const fs::path& path, const data::Dataset& table) {
     if (table.examples.size() != rows.size()) {
         throw InputError("{} has {}, but the embeddings have {}", path.string(), counted(table.examples.size(), "row"),
                          rows.size());
     }
-    notes = table.notes;
     for (std::size_t index = 0; index < rows.size(); ++index) {
         rows[index].text = table.examples[index].text;
         rows[index].text_pair = table.examples[index].text_pair;
-        rows[index].label = table.examples[index].label.value_or(rows[index].label);
         for (const auto& [name, cells] : table.columns) {
             rows[index].columns[name] = cells[index];
         }
     }
 }
 
+/// The file may hold labels, texts or both.
+void add_table(std::vector<store::Row>& rows, const fs::path& path, std::vector<std::string>& notes,
+               const Progress& progress) {
+    const data::LabelFile file = data::read_label_file(path, rows.size());
+    notes.insert(notes.end(), file.notes.begin(), file.notes.end());
+    for (std::size_t index = 0; index < file.labels.size(); ++index) {
+        rows[index].label = file.labels[index];
+    }
+    if (!file.labels.empty() && !file.column) {
+        return;
+    }
+    try {
+        data::Dataset table = data::read_dataset(path, {.ignore_labels = true}, progress);
+        table.columns.erase(file.column.value_or(""));
+        add_texts(rows, path, table);
+        std::ranges::copy_if(table.notes, std::back_inserter(notes),
+                             [&](const std::string& note) { return std::ranges::count(file.notes, note) == 0; });
+    } catch (const InputError& error) {
+        if (file.labels.empty()) {
+            throw;
+        }
+        notes.push_back(fmt::format("The rows are shown without texts. {}", error.what()));
+    }
+}
+
 void relabel(store::EmbeddingSet& set, const std::vector<store::Row>& rows) {
-    std::set<std::string> distinct;
-    for (const store::Row& row : rows) {
-        distinct.insert(row.label);
-    }
-    distinct.erase("");
-    const std::vector<std::string> names(distinct.begin(), distinct.end());
-    const auto index_of = [&](const std::string& name) {
-        return distinct.contains(name) ? static_cast<int>(std::ranges::lower_bound(names, name) - names.begin()) : -1;
-    };
-    for (int& predicted : set.prediction) {
-        predicted = predicted >= 0 ? index_of(set.label_names.at(predicted)) : -1;
-    }
-    std::ranges::transform(rows, set.label.begin(), index_of, &store::Row::label);
-    set.label_names = names;
+    std::vector<std::string> labels(rows.size());
+    std::ranges::transform(rows, labels.begin(), &store::Row::label);
+    study::set_labels(set, labels);
 }
 
 std::vector<store::LayerSpectrum> own_spectra(const Matrix& vectors, const Matrix& first, const fs::path& file) {
@@ -82,9 +93,9 @@ void predict_from_logits(store::EmbeddingSet& set) {
     if (!set.prediction.empty() || set.logits.empty() || set.logit_names.size() != set.logits.columns) {
         return;
     }
+    const data::LabelIndex labels(set.label_names);
     for (const int output : analysis::predicted_classes(set.logits)) {
-        const auto label = std::ranges::find(set.label_names, ascii_lower(set.logit_names.at(output)), ascii_lower);
-        set.prediction.push_back(label == set.label_names.end() ? -1 : label - set.label_names.begin());
+        set.prediction.push_back(labels.find(set.logit_names.at(output)).value_or(-1));
     }
 }
 
@@ -113,8 +124,7 @@ fs::path import_folder(const std::vector<fs::path>& files, const fs::path& paren
 } // namespace
 
 bool is_embedding_file(const fs::path& path) {
-    const std::string extension = ascii_lower(path.extension().string());
-    return extension == ".npy" || extension == ".h5" || extension == ".hdf5";
+    return study::is_hdf5(path) || data::starts_with_vectors(path);
 }
 
 store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs::path& parent,
@@ -122,16 +132,19 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
     std::vector<fs::path> sets = files;
     const auto tables = std::ranges::stable_partition(sets, is_embedding_file);
     if (tables.size() == sets.size() || tables.size() > 1) {
-        throw InputError("choose .npy or HDF5 files of embeddings, and at most one table of their texts and labels");
+        throw InputError(
+            "choose embeddings as HDF5, .npy, .npz or lines of numbers, and at most one file of their texts "
+            "and labels");
     }
     const fs::path folder = import_folder(sets, parent);
     std::vector<store::Row> rows;
     store::EmbeddingSet first;
     store::RunRecord run{.method = "embeddings", .status = store::Status::finished};
+    const Progress noting{.on_note = [&](std::string_view note) { run.notes.emplace_back(note); }};
     store::StudyRecord study{.name = "Embeddings", .conditions = {{.task = "embeddings"}}};
     for (const fs::path& file : std::ranges::subrange(sets.begin(), tables.begin())) {
         progress.advance("Reading " + file.filename().string(), study.runs.size(), sets.size() - tables.size());
-        store::EmbeddingSet set = store::read_embeddings(file);
+        store::EmbeddingSet set = eigenscope::study::read_embeddings(file, {}, {}, {}, noting);
         if (rows.empty()) {
             rows = bare_rows(set);
             for (const fs::path& table : tables) {

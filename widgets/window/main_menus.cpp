@@ -54,7 +54,8 @@ void MainWindow::add_file_menu() {
                    [this] {
                        browse_for_files(
                            "Open embeddings, and with them an optional table of texts and labels",
-                           "Embeddings and tables (*.npy *.h5 *.hdf5 *.tsv *.csv *.jsonl *.parquet);;All files (*)");
+                           "Embeddings and tables (*.npy *.npz *.h5 *.hdf5 *.tsv *.csv *.txt *.jsonl *.parquet "
+                           "*.xlsx);;All files (*)");
                    })
         ->setObjectName("open_embeddings");
     menu.addAction("Run the &demo", this, [this] { start_demo({}); });

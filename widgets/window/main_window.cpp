@@ -186,8 +186,9 @@ void MainWindow::open_files(const std::vector<fs::path>& paths) {
     } else if (paths.size() == 1 && QFileInfo(paths.front()).isDir()) {
         open_workspace(paths.front());
     } else {
-        banner_->show_error("Eigenscope opens a workspace folder, a study's .toml file, or .npy and HDF5 embeddings "
-                            "with an optional table. Data to train on goes into a new study.");
+        banner_->show_error(
+            "Eigenscope opens a workspace folder, a study's .toml file, or embeddings (HDF5, .npy, .npz or "
+            "vectors.tsv) with an optional table. Data to train on goes into a new study.");
     }
 }
 

@@ -108,7 +108,7 @@ QLayout* StartPage::make_choices() {
                   "Explore finished runs, or follow those that are training."),
         &StartPage::browse_requested);
     add(make_tile("start_embeddings", "map", "Open embeddings",
-                  "Map and measure your own .npy or HDF5 vectors. You can also drop files here."),
+                  "Map and measure your own .npy, .npz, TSV or HDF5 vectors. You can also drop files here."),
         &StartPage::embeddings_requested);
     return grid;
 }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Cells that hold several labels.
+namespace eigenscope::data {
+
+/// The items of a list in brackets, as JSON, Python, NumPy and R write them. Nothing for any other cell.
+std::optional<std::vector<std::string>> bracketed_items(std::string_view cell);
+
+/// The position of the first of a column's distinct cells that joins labels, as "a|b" and "3,17" do. A class's own
+/// name may hold a comma or a space, so those count only where the parts also occur apart.
+std::optional<std::size_t> find_joined_labels(std::span<const std::string> cells);
+
+} // namespace eigenscope::data

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/base/matrix.hpp"
+
+#include <string>
+#include <string_view>
+
+// NumPy's arrays, in either byte and axis order. Errors are InputErrors that do not name the file. Pickled objects are
+// never read.
+namespace eigenscope::data {
+
+constexpr std::string_view npy_magic = "\x93NUMPY";
+
+struct NpyHeader {
+    /// NumPy's letter: f, i, u and b for numbers, U and S for text, O for objects.
+    char kind = 0;
+    std::size_t item_bytes = 0;
+    bool big_endian = false;
+    bool by_column = false;
+    std::vector<std::size_t> shape;
+    std::size_t data_start = 0;
+};
+
+/// Needs only the start of the file.
+NpyHeader parse_npy_header(std::string_view bytes);
+
+/// Floats, integers or booleans, rounded to float32. A vector becomes one column.
+Matrix parse_npy(std::string_view bytes);
+
+/// A vector of numbers or texts, each as text.
+std::vector<std::string> parse_npy_texts(std::string_view bytes);
+
+} // namespace eigenscope::data
