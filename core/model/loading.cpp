@@ -5,6 +5,7 @@
 #include <ATen/ops/empty.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <map>
 
 namespace eigenscope::model {
@@ -78,6 +79,15 @@ void check_stored(const StoredTensor* stored, const Weight& weight, const std::f
     }
 }
 
+void check_finite(const Weight& weight, const std::filesystem::path& folder) {
+    // Both ends are NaN if any value is.
+    const auto [least, most] = weight.value.aminmax();
+    if (!std::isfinite(least.item<float>()) || !std::isfinite(most.item<float>())) {
+        throw InputError("in {}, {} holds NaN or infinity, as after training that diverged; use an earlier checkpoint",
+                         folder.string(), weight.name);
+    }
+}
+
 } // namespace
 
 std::vector<std::string> load_pretrained(Model& model, const std::filesystem::path& folder,
@@ -92,6 +102,7 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
         if (weight.pretrained) {
             check_stored(stored, weight, folder);
             weight.value = to_tensor(*stored);
+            check_finite(weight, folder);
         } else {
             weight.value = fresh_value(weight, model.config().initializer_range, *new_head_seed);
         }

@@ -1,12 +1,12 @@
 // Like `transformers`, this takes the vocabulary from the files, the steps from the kind of tokeniser, and their
 // settings from tokenizer_config.json.
 #include "core/base/error.hpp"
+#include "core/hub/model.hpp"
 #include "core/text/pipeline.hpp"
+#include "core/text/support.hpp"
 #include "core/text/unicode.hpp"
-#include "core/text/vocabulary_files.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace eigenscope::text {
@@ -17,12 +17,6 @@ namespace {
 
 std::optional<bool> stated(const json& object, const char* key) {
     return object.contains(key) && object[key].is_boolean() ? std::optional(object[key].get<bool>()) : std::nullopt;
-}
-
-/// The member, or null.
-const json& member(const json& object, const char* key) {
-    static const json null;
-    return object.contains(key) ? object[key] : null;
 }
 
 /// From a token's text alone, or an object with its flags.
@@ -46,16 +40,22 @@ bool looks_uncased(const Vocabulary& vocabulary) {
 class PipelineLoader {
 public:
     explicit PipelineLoader(const std::filesystem::path& path)
-        : folder_(path), stored_(read_vocabulary(folder_)), config_(folder_.object("tokenizer_config.json")) {}
+        : folder_(path), model_config_(folder_.peek("config.json")),
+          class_(read_tokenizer_class(folder_.peek("tokenizer_config.json"), model_config_)),
+          stored_(read_vocabulary(folder_, class_.scheme)), config_(folder_.object("tokenizer_config.json")) {}
 
-    Pipeline load() {
-        check_supported();
+    Pipeline load(bool first_edition) {
+        if (!first_edition) {
+            read_sentence_settings();
+        }
+        check_steps(class_, config_, stored_);
         for (const auto& [token, id] : stored_.ids) {
             reserve_id(id);
         }
         read_added_tokens();
         read_special_tokens();
         pipeline_.truncates_left = member(config_, "truncation_side") == "left";
+        pipeline_.second_type = pipeline_.doubled_separator || member(model_config_, "type_vocab_size") == 1 ? 0 : 1;
         pipeline_.model = make_model();
         for (auto& [content, token] : added_) {
             if (token.normalized) {
@@ -68,6 +68,33 @@ public:
     }
 
 private:
+    /// The file counts as read, and so towards a model's hash, only where it changes the ids.
+    void read_sentence_settings() {
+        const auto* const* name =
+            std::ranges::find_if(hub::sentence_settings_names, [&](auto file) { return folder_.has(file); });
+        if (name == hub::sentence_settings_names.end()) {
+            return;
+        }
+        const auto settings = folder_.peek(*name);
+        if (const auto& elsewhere = member(settings, "tokenizer_name_or_path"); elsewhere.is_string()) {
+            throw InputError("{} takes the tokeniser from {}; copy its files here, and remove tokenizer_name_or_path",
+                             *name, elsewhere.get<std::string>());
+        }
+        const auto before = config_;
+        for (const char* key : {"tokenizer_args", "processor_kwargs"}) {
+            config_.update(member(settings, key).is_object() ? settings[key] : json::object());
+        }
+        const bool lowers_already =
+            stored_.scheme == Scheme::wordpiece && stated_casing().value_or(looks_uncased(stored_.ids));
+        pipeline_.lowers_first = member(settings, "do_lower_case") == true && !lowers_already;
+        if (pipeline_.lowers_first) {
+            pipeline_.notes.push_back(fmt::format("Text is lower-cased first, as {} says.", *name));
+        }
+        if (pipeline_.lowers_first || config_ != before) {
+            folder_.text(*name);
+        }
+    }
+
     void reserve_id(std::int32_t id) {
         pipeline_.vocabulary_size = std::max(pipeline_.vocabulary_size, static_cast<std::size_t>(id) + 1);
     }
@@ -129,8 +156,13 @@ private:
             }
             return declare(token);
         };
-        pipeline_.first_id = required(token_for("cls_token", "[CLS]", "<s>"));
-        pipeline_.separator_id = required(token_for("sep_token", "[SEP]", "</s>"));
+        const auto first = token_for("cls_token", "[CLS]", "<s>");
+        const auto separator = token_for("sep_token", "[SEP]", "</s>");
+        if (class_.is_generic()) {
+            check_layout(stored_, first.content, separator.content, angled);
+        }
+        pipeline_.first_id = required(first);
+        pipeline_.separator_id = required(separator);
         pipeline_.unknown_id = required(token_for("unk_token", "[UNK]", "<unk>"));
         declare(token_for("pad_token", "[PAD]", "<pad>"));
         declare(token_for("mask_token", "[MASK]", "<mask>"));
@@ -152,11 +184,13 @@ private:
     /// A setting by its name in tokenizer_config.json, or else in a step of tokenizer.json.
     std::optional<bool> setting(const char* config_key, const char* step, const char* step_key) const {
         const auto configured = stated(config_, config_key);
-        return configured && !is_generic() ? configured : stated(member(stored_.description, step), step_key);
+        return configured && !class_.is_generic() ? configured : stated(member(stored_.description, step), step_key);
     }
 
+    std::optional<bool> stated_casing() const { return setting("do_lower_case", "normalizer", "lowercase"); }
+
     WordPieceOptions wordpiece_options() {
-        auto lower_case = setting("do_lower_case", "normalizer", "lowercase");
+        auto lower_case = stated_casing();
         if (!lower_case) {
             lower_case = looks_uncased(stored_.ids);
             pipeline_.notes.emplace_back(
@@ -185,42 +219,9 @@ private:
                              .unknown_id = *pipeline_.unknown_id});
     }
 
-    std::string class_name() const {
-        const auto& name = member(config_, "tokenizer_class");
-        return name.is_string() ? name.get<std::string>() : "";
-    }
-
-    /// Such a class has no steps of its own: `transformers` runs tokenizer.json as it stands.
-    bool is_generic() const {
-        return class_name().starts_with("PreTrainedTokenizer") || class_name() == "TokenizersBackend";
-    }
-
-    bool has_standard_steps() const {
-        const auto& normalizer = member(stored_.description, "normalizer");
-        const auto& splitter = member(member(stored_.description, "pre_tokenizer"), "type");
-        if (stored_.scheme == Scheme::wordpiece) {
-            return member(normalizer, "type") == "BertNormalizer" && splitter == "BertPreTokenizer";
-        }
-        return stored_.scheme == Scheme::byte_bpe && normalizer.is_null() && splitter == "ByteLevel";
-    }
-
-    /// Other tokenisers would get wrong ids without a sign of it.
-    void check_supported() const {
-        constexpr std::array families = {"Bert", "DistilBert", "Electra", "Roberta", "Bart", "Deberta", "DebertaV2"};
-        constexpr auto supported = "the tokenisers of BERT, RoBERTa, BART and DeBERTa are";
-        const auto is_named = [&](const std::string& family) { return class_name().starts_with(family + "Tokenizer"); };
-        if (is_generic() && !has_standard_steps()) {
-            throw InputError("the steps of its tokenizer.json are not supported; {}", supported);
-        }
-        if (!is_generic() && !class_name().empty() && std::ranges::none_of(families, is_named)) {
-            throw InputError("{} is not supported; {}", class_name(), supported);
-        }
-        if (stored_.scheme == Scheme::unigram && !stored_.ids.contains("[CLS]")) {
-            throw InputError("its SentencePiece vocabulary, without [CLS], is not supported; {}", supported);
-        }
-    }
-
     TokenizerFolder folder_;
+    json model_config_;
+    TokenizerClass class_;
     StoredVocabulary stored_;
     json config_;
     std::map<std::string, AddedToken> added_;
@@ -229,9 +230,9 @@ private:
 
 } // namespace
 
-Pipeline load_pipeline(const std::filesystem::path& folder) {
+Pipeline load_pipeline(const std::filesystem::path& folder, bool first_edition) {
     try {
-        return PipelineLoader(folder).load();
+        return PipelineLoader(folder).load(first_edition);
     } catch (const InputError& error) {
         throw InputError("cannot read the tokeniser in {}: {}", folder.string(), error.what());
     } catch (const json::exception& error) {

@@ -2,8 +2,10 @@
 
 #include "core/data/encoding.hpp"
 #include "core/text/pipeline.hpp"
+#include "core/text/unicode.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <future>
 #include <thread>
@@ -16,6 +18,10 @@ Ids text_ids(const Pipeline& pipeline, std::string_view text) {
     std::string valid;
     if (!data::is_utf8(text)) {
         valid = data::repaired_utf8(text);
+        text = valid;
+    }
+    if (pipeline.lowers_first) {
+        valid = python_lowered(text);
         text = valid;
     }
     Ids ids;
@@ -57,8 +63,13 @@ void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& 
 
 } // namespace
 
-Tokenizer::Tokenizer(const std::filesystem::path& folder)
-    : pipeline_(std::make_shared<const Pipeline>(load_pipeline(folder))) {}
+Tokenizer::Tokenizer(const std::filesystem::path& folder, bool first_edition)
+    : pipeline_(std::make_shared<const Pipeline>(load_pipeline(folder, first_edition))) {}
+
+bool Tokenizer::is_in(const std::filesystem::path& folder) {
+    return std::ranges::any_of(std::array{"tokenizer.json", "vocab.txt", "spm.model", "vocab.json"},
+                               [&](const char* name) { return std::filesystem::exists(folder / name); });
+}
 
 spec::Tokens Tokenizer::encode(std::string_view text, std::optional<std::string_view> pair,
                                std::size_t max_length) const {
@@ -88,7 +99,7 @@ spec::Tokens Tokenizer::encode(std::string_view text, std::optional<std::string_
         if (pipeline.doubled_separator) {
             tokens.ids.push_back(pipeline.separator_id);
         }
-        append_segment(second, second_kept, pipeline.doubled_separator ? 0 : 1);
+        append_segment(second, second_kept, pipeline.second_type);
     }
     return tokens;
 }

@@ -17,8 +17,11 @@ struct Pipeline;
 class Tokenizer {
 public:
     /// Reads tokenizer.json, or else vocab.txt, vocab.json with merges.txt, or a SentencePiece model. Throws
-    /// InputError.
-    explicit Tokenizer(const std::filesystem::path& folder);
+    /// InputError. Release 0.1.0, the `first_edition`, did not read sentence-transformers' settings.
+    explicit Tokenizer(const std::filesystem::path& folder, bool first_edition = false);
+
+    /// Whether the folder has such files.
+    static bool is_in(const std::filesystem::path& folder);
 
     /// `max_length` counts the special tokens. A pair loses tokens from its longer text first. Throws InputError if
     /// `max_length` leaves no room for text.
@@ -33,7 +36,7 @@ public:
     void encode_batches(std::span<const data::Example> examples, std::size_t max_length, const Progress& progress,
                         const std::function<void(std::span<spec::Tokens>)>& consume) const;
 
-    /// The names of the folder's files that were read. A folder with just these gives the same tokeniser.
+    /// The names of the folder's files that were read. With config.json, these alone give the same tokeniser.
     const std::vector<std::string>& files() const;
     /// Guesses to show to the user, such as casing inferred from the vocabulary.
     const std::vector<std::string>& notes() const;

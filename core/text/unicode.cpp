@@ -3,6 +3,8 @@
 #include "core/base/strings.hpp"
 #include "core/text/late_characters.hpp"
 
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -125,6 +127,14 @@ std::string lowered(std::string_view text) {
             append_character(result, U'\u0307');
         }
     });
+    return result;
+}
+
+std::string python_lowered(std::string_view text) {
+    std::string result;
+    icu::StringByteSink sink(&result);
+    UErrorCode status = U_ZERO_ERROR;
+    icu::CaseMap::utf8ToLower("", 0, text, sink, nullptr, status);
     return result;
 }
 

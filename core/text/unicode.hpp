@@ -47,6 +47,8 @@ bool is_word_character(char32_t code);
 bool is_cjk_ideograph(char32_t code);
 
 std::string lowered(std::string_view text);
+/// As `str.lower`, which unlike `tokenizers` gives a word's last sigma its final form.
+std::string python_lowered(std::string_view text);
 /// NFC.
 std::string composed(std::string_view text);
 /// NFD, less the non-spacing marks.

@@ -51,7 +51,7 @@ void add_piece(StoredVocabulary& stored, const std::string& piece, double score)
 
 StoredVocabulary read_tokenizer_json(TokenizerFolder& folder) {
     StoredVocabulary stored{.description = folder.object("tokenizer.json")};
-    const json model = std::move(stored.description.at("model"));
+    json model = std::move(stored.description.at("model"));
     const auto& vocabulary = model.at("vocab");
     // Early files do not state the type.
     const auto type = model.value("type", model.contains("merges") ? "BPE"
@@ -73,6 +73,9 @@ StoredVocabulary read_tokenizer_json(TokenizerFolder& folder) {
     } else {
         throw InputError("its {} model is none of WordPiece, byte-level BPE and SentencePiece's unigram", type);
     }
+    model.erase("vocab");
+    model.erase("merges");
+    stored.description["model"] = std::move(model);
     return stored;
 }
 
@@ -133,9 +136,20 @@ json TokenizerFolder::object(const std::string& name) {
     return value;
 }
 
-StoredVocabulary read_vocabulary(TokenizerFolder& folder) {
+const json& member(const json& object, const char* key) {
+    static const json null;
+    return object.contains(key) ? object[key] : null;
+}
+
+StoredVocabulary read_vocabulary(TokenizerFolder& folder, std::optional<Scheme> expected) {
     if (folder.has("tokenizer.json")) {
         return read_tokenizer_json(folder);
+    }
+    if (expected == Scheme::byte_bpe && folder.has("vocab.json")) {
+        return read_vocabulary_and_merges(folder);
+    }
+    if (expected == Scheme::unigram && folder.has("spm.model")) {
+        return read_sentencepiece(folder);
     }
     if (folder.has("vocab.txt")) {
         return read_word_list(folder);

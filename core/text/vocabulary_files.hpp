@@ -17,6 +17,8 @@ public:
     std::string text(const std::string& name);
     /// An empty object if the file is absent.
     nlohmann::json object(const std::string& name);
+    /// The same, but the file does not count as read.
+    nlohmann::json peek(const std::string& name) const { return TokenizerFolder(path_).object(name); }
     const std::vector<std::string>& files_read() const { return files_read_; }
 
 private:
@@ -34,11 +36,14 @@ struct StoredVocabulary {
     std::vector<double> scores;
     /// Pieces that a SentencePiece model reserves.
     std::vector<std::string> control_pieces;
-    /// What tokenizer.json says besides its model.
+    /// What tokenizer.json says besides its vocabulary and merges.
     nlohmann::json description = nlohmann::json::object();
 };
 
-/// From tokenizer.json, or else the older files. Errors do not name the folder.
-StoredVocabulary read_vocabulary(TokenizerFolder& folder);
+/// From tokenizer.json, or else the older files, first those of the `expected` scheme. Errors do not name the folder.
+StoredVocabulary read_vocabulary(TokenizerFolder& folder, std::optional<Scheme> expected);
+
+/// The member, or null.
+const nlohmann::json& member(const nlohmann::json& object, const char* key);
 
 } // namespace eigenscope::text

@@ -123,6 +123,29 @@ TEST_F(DamagedFolder, RefusesQuantisedWeights) {
     EXPECT_THAT(error(), HasSubstr("not quantised"));
 }
 
+TEST_F(DamagedFolder, NamesATensorThatIsNotFinite) {
+    train::LoadedModel(format_folder("zip"), "cpu", "fp32").export_to(folder.path(), {"a", "b", "c"});
+    auto bytes = read_file(folder / "model.safetensors");
+    const auto place =
+        parse_safetensors(bytes).at("bert.encoder.layer.1.output.dense.weight").bytes.data() - bytes.data();
+    for (const float value : {std::numeric_limits<float>::quiet_NaN(), -std::numeric_limits<float>::infinity()}) {
+        folder.write("model.safetensors",
+                     bytes.replace(place + 44, sizeof value, reinterpret_cast<const char*>(&value), sizeof value));
+        EXPECT_THAT(error(), HasSubstr("layer.1.output.dense.weight holds NaN or infinity"));
+    }
+}
+
+TEST(Safetensors, FindsATensorThatIsOnlyAnAlias) {
+    const auto file = safetensors_with(R"({"__metadata__": {"format": "pt", "words": "decoder", "own": "decoder"},
+        "decoder": {"dtype": "F32", "shape": [2], "data_offsets": [0, 8]},
+        "own": {"dtype": "F32", "shape": [1], "data_offsets": [8, 12]}})",
+                                       12);
+    const auto tensors = parse_safetensors(file);
+    EXPECT_EQ(tensors.size(), 3U);
+    EXPECT_EQ(tensors.at("words").bytes.data(), tensors.at("decoder").bytes.data());
+    EXPECT_EQ(tensors.at("own").shape, spec::Shape{1});
+}
+
 TEST_F(DamagedFolder, HasNoHeadUnlessTheConfigurationClaimsOne) {
     copy("zip");
     configure("architectures", {"BertForTokenClassification"});

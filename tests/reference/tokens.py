@@ -131,6 +131,11 @@ def make_folders(out):
     generic = {"tokenizer_class": "PreTrainedTokenizerFast", "do_lower_case": False}
     make_folder(out / "bert_generic", "bert", from_hub(BERT, "tokenizer.json"), generic)
     resave(bert, out / "bert_extended", extend=True)
+    lowering = make_folder(out / "sentence_lowered", "bert", [])
+    shutil.copytree(out / "bert_cased", lowering, dirs_exist_ok=True)
+    write_json(lowering / "sentence_bert_config.json", {"max_seq_length": 128, "do_lower_case": True})
+    stated = make_folder(out / "class_in_config", "roberta", from_hub(BERT, "vocab.txt"), {"do_lower_case": True})
+    write_json(stated / "config.json", {"model_type": "roberta", "tokenizer_class": "BertTokenizer"})
 
     make_folder(out / "roberta_json", "roberta", from_hub(ROBERTA, "tokenizer.json", "tokenizer_config.json"))
     roberta = make_folder(out / "roberta_merges", "roberta", from_hub(ROBERTA, "vocab.json", "merges.txt"))
@@ -168,6 +173,9 @@ def write_ids(folder, rows):
     lines = [""] * len(rows)
     for (paired, limit, _), indices in batches.items():
         texts = [[rows[index][side] for index in indices] for side in range(1 + paired)]
+        if folder.name == "sentence_lowered":
+            # What sentence-transformers does before it calls the tokeniser.
+            texts = [[text.lower() for text in side] for side in texts]
         encoded = tokenizer(
             *texts, truncation=True, max_length=limit, return_token_type_ids=True, return_attention_mask=False
         )

@@ -45,7 +45,7 @@ INSTANTIATE_TEST_SUITE_P(Folders, HubTokenizer,
                          testing::Values("bert_json", "bert_vocab", "bert_settings", "bert_cased", "bert_generic",
                                          "bert_extended", "roberta_json", "roberta_merges", "roberta_prefixed",
                                          "roberta_extended", "bart_json", "deberta_v1", "unigram_model",
-                                         "unigram_settings", "unigram_extended"),
+                                         "unigram_settings", "unigram_extended", "sentence_lowered", "class_in_config"),
                          folder_name);
 
 class PublishedTokenizer : public testing::TestWithParam<const char*> {};

@@ -116,6 +116,49 @@ TEST(Tokenizer, NamesWhatIsWrongWithAFolder) {
     EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary},
                             {"tokenizer_config.json", R"({"tokenizer_class": "BertJapaneseTokenizer"})"}}),
                 HasSubstr("BertJapaneseTokenizer is not supported"));
+    EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary},
+                            {"config.json", R"({"model_type": "bert", "tokenizer_class": "BertJapaneseTokenizer"})"}}),
+                HasSubstr("BertJapaneseTokenizer is not supported"));
+    EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary}, {"config.json", R"({"model_type": "mpnet"})"}}),
+                HasSubstr("'mpnet' is not supported"));
+    EXPECT_THAT(
+        error_with({{"vocab.txt", small_vocabulary}, {"config.json", R"({"tokenizer_class": "RobertaTokenizer"})"}}),
+        HasSubstr(R"(set "tokenizer_class": "BertTokenizer")"));
+    EXPECT_THAT(
+        error_with({{"vocab.txt", small_vocabulary}, {"tokenizer_config.json", R"({"split_special_tokens": true})"}}),
+        HasSubstr("split_special_tokens"));
+    EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary},
+                            {"sentence_bert_config.json", R"({"tokenizer_name_or_path": "other"})"}}),
+                HasSubstr("takes the tokeniser from other"));
+    EXPECT_THAT(error_with({{"tokenizer.json", R"({"normalizer": {"type": "BertNormalizer"}, "model": {"vocab": {}},
+                                                   "pre_tokenizer": {"type": "BertPreTokenizer"}})"},
+                            {"config.json", R"({"tokenizer_class": "PreTrainedTokenizerFast"})"}}),
+                HasSubstr("post_processor"));
+}
+
+TEST(Tokenizer, SentenceTransformersSettingsCountOnlyWhereTheyChangeTheIds) {
+    const test::ScratchFolder folder;
+    folder.write("vocab.txt", small_vocabulary);
+    folder.write("tokenizer_config.json", R"({"do_lower_case": false})");
+    const auto ids_with = [&](const char* settings, bool first_edition = false) {
+        folder.write("sentence_bert_config.json", settings);
+        const Tokenizer tokenizer(folder.path(), first_edition);
+        return std::pair(tokenizer.encode("Cat", std::nullopt, 8).ids.at(1), tokenizer.files().size());
+    };
+    EXPECT_THAT(ids_with(R"({"max_seq_length": 256, "do_lower_case": false})"), Pair(1, 2));
+    EXPECT_THAT(ids_with(R"({"do_lower_case": true})"), Pair(5, 3));
+    EXPECT_THAT(ids_with(R"({"tokenizer_args": {"do_lower_case": true}})"), Pair(5, 3));
+    EXPECT_THAT(ids_with(R"({"do_lower_case": true})", true), Pair(1, 2));
+}
+
+TEST(Tokenizer, AModelWithOneTokenTypeGetsNoOther) {
+    const test::ScratchFolder folder;
+    folder.write("vocab.txt", small_vocabulary);
+    folder.write("config.json",
+                 R"({"model_type": "roberta", "type_vocab_size": 1, "tokenizer_class": "BertTokenizer"})");
+    const auto tokens = Tokenizer(folder.path()).encode("cat", "dog", 8);
+    EXPECT_THAT(tokens.ids, ElementsAre(2, 5, 3, 7, 3));
+    EXPECT_THAT(tokens.type_ids, ElementsAre(0, 0, 0, 0, 0));
 }
 
 class SmallTokenizer : public testing::Test {

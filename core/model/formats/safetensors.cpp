@@ -60,6 +60,13 @@ StoredTensors parse_safetensors(std::string_view file) {
                 tensors[name] = locate_tensor(name, entry, reader.rest());
             }
         }
+        // Of tensors that share memory, `save_model` stores one, and notes each other by its name and that one's.
+        const auto metadata = header.value("__metadata__", nlohmann::json::object());
+        for (const auto& [alias, name] : metadata.items()) {
+            if (name.is_string() && tensors.contains(name.get<std::string>())) {
+                tensors.try_emplace(alias, tensors.at(name.get<std::string>()));
+            }
+        }
         return tensors;
     } catch (const nlohmann::json::exception& error) {
         throw InputError("its header is damaged ({})", error.what());
