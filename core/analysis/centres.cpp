@@ -16,17 +16,18 @@ double dot_product(std::span<const float> first, std::span<const float> second) 
 
 Matrix label_centres(const Matrix& embeddings, std::span<const int> labels, std::size_t classes) {
     std::vector sums(classes, std::vector<double>(embeddings.columns));
+    std::vector<double> counts(classes);
     for (std::size_t row = 0; row < embeddings.rows; ++row) {
         if (labels[row] >= 0) {
+            ++counts[labels[row]];
             auto& sum = sums[labels[row]];
             std::ranges::transform(sum, embeddings.row(row), sum.begin(), std::plus());
         }
     }
     Matrix centres(classes, embeddings.columns);
     for (std::size_t label = 0; label < classes; ++label) {
-        const auto count = static_cast<double>(std::ranges::count(labels, static_cast<int>(label)));
         std::ranges::transform(sums[label], centres.row(label).begin(),
-                               [count](double sum) { return static_cast<float>(sum / count); });
+                               [count = counts[label]](double sum) { return static_cast<float>(sum / count); });
     }
     return centres;
 }

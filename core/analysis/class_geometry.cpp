@@ -46,20 +46,41 @@ Dense about_mean(const Dense& rows) {
     return rows.rowwise() - rows.colwise().mean();
 }
 
-double distance_from_simplex(const Dense& square) {
+double distance_from_simplex(Dense square) {
     const double k = square.rows();
-    const Dense simplex = (Dense::Identity(square.rows(), square.rows()).array() - 1 / k) / std::sqrt(k - 1);
-    return (square / square.norm() - simplex).norm();
+    square /= square.norm();
+    square.array() += 1 / k / std::sqrt(k - 1);
+    square.diagonal().array() -= 1 / std::sqrt(k - 1);
+    return square.norm();
 }
 
-/// tr(Σ_B⁺ Σ_W) / K, through the K × K product of the centred means.
+/// With so many classes, the d × d product of their centred means is the smaller one.
+bool outnumber_dimensions(const Dense& centred_means) {
+    return centred_means.rows() > centred_means.cols() + 1;
+}
+
+double means_from_simplex(const Dense& centred_means) {
+    if (!outnumber_dimensions(centred_means)) {
+        return distance_from_simplex(row_products(centred_means));
+    }
+    // Both matrices have norm 1, MMᵀ has the norm of MᵀM, and its rows sum to 0.
+    const double inner = centred_means.squaredNorm() / row_products(centred_means.transpose()).norm() /
+                         std::sqrt(centred_means.rows() - 1.0);
+    return std::sqrt(2 - 2 * inner);
+}
+
+/// tr(Σ_B⁺ Σ_W) / K, through the smaller product of the centred means.
 double within_over_between(const Dense& residuals, const Dense& centred_means) {
-    const EigenSystem between = descending_eigensystem(row_products(centred_means));
-    const Dense along_axes = row_products(row_products(residuals, centred_means), between.vectors);
-    double sum = 0;
+    const bool by_dimension = outnumber_dimensions(centred_means);
+    const EigenSystem between =
+        descending_eigensystem(by_dimension ? row_products(centred_means.transpose()) : row_products(centred_means));
+    const Dense along_axes =
+        row_products(by_dimension ? residuals : row_products(residuals, centred_means), between.vectors);
     // Centring leaves K − 1 directions.
-    for (Eigen::Index axis = 0; axis + 1 < centred_means.rows() && between.values[axis] > 0; ++axis) {
-        sum += along_axes.col(axis).squaredNorm() / std::pow(between.values[axis], 2);
+    const Eigen::Index axes = std::min(centred_means.rows() - 1, along_axes.cols());
+    double sum = 0;
+    for (Eigen::Index axis = 0; axis < axes && between.values[axis] > 0; ++axis) {
+        sum += along_axes.col(axis).squaredNorm() / std::pow(between.values[axis], by_dimension ? 1 : 2);
     }
     return between.values[0] > 0 ? sum / residuals.rows() : undefined;
 }
@@ -104,7 +125,7 @@ ClassGeometry class_geometry(const Matrix& embeddings, std::span<const int> labe
     ClassGeometry result{.nc1 = within_over_between(residuals, about_mean(means)),
                          .residual_rank = effective_rank(residuals)};
     if (classes.labels.size() > 2) {
-        result.nc2 = distance_from_simplex(row_products(about_mean(means)));
+        result.nc2 = means_from_simplex(about_mean(means));
     }
     if (std::cmp_less(classes.labels.back(), logits.columns)) {
         const Dense outputs = to_dense(logits)(classes.rows, Eigen::placeholders::all);
@@ -121,14 +142,18 @@ Matrix logits_by_label(const Matrix& logits, const std::vector<std::string>& log
     if (logit_names.size() != logits.columns || label_names.size() != logits.columns) {
         return {};
     }
+    std::map<std::string, std::size_t> outputs;
+    for (std::size_t output = 0; output < logit_names.size(); ++output) {
+        outputs.try_emplace(ascii_lower(logit_names[output]), output);
+    }
     Matrix ordered(logits.rows, logits.columns);
     for (std::size_t label = 0; label < label_names.size(); ++label) {
-        const auto output = std::ranges::find(logit_names, ascii_lower(label_names[label]), ascii_lower);
-        if (output == logit_names.end()) {
+        const auto output = outputs.find(ascii_lower(label_names[label]));
+        if (output == outputs.end()) {
             return {};
         }
         for (std::size_t row = 0; row < logits.rows; ++row) {
-            ordered.row(row)[label] = logits.row(row)[output - logit_names.begin()];
+            ordered.row(row)[label] = logits.row(row)[output->second];
         }
     }
     return ordered;

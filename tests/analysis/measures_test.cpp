@@ -27,6 +27,15 @@ TEST(Measures, EveryOneInTheCatalogueMatchesNumpy) {
     }
 }
 
+TEST(Measures, ClassGeometryMatchesNumpyWithMoreClassesThanDimensions) {
+    const auto expected = test::measure_cases("classes.json");
+    const std::vector<int> labels = expected["labels"];
+    for (const auto& [key, value] :
+         class_measures(test::matrix_of(expected["embeddings"]), labels, test::matrix_of(expected["logits"]))) {
+        EXPECT_NEAR(value, expected.at(key), 1e-5 * expected.at(key).get<double>()) << key;
+    }
+}
+
 TEST(Measures, ClassGeometrySaysWhatDoesNotApply) {
     const Matrix points = test::normal_matrix(6, 4, 1);
     const MeasureValues two_classes = class_measures(points, std::vector{0, 2, 0, 2, -1, 0}, {});

@@ -124,6 +124,17 @@ def embedding_case(random, rows, columns, offset):
     }
 
 
+def many_classes_case(random):
+    """More classes than dimensions, which lie in a subspace."""
+    labels = np.arange(120) % 30
+    z = np.pad(random.normal(size=(120, 5)) + 2 * random.normal(size=(30, 5))[labels], ((0, 0), (0, 1)))
+    z = z.astype(np.float32).astype(np.float64)
+    head = random.normal(size=(30, 6))
+    logits = z @ head.T
+    given = {"embeddings": z.tolist(), "labels": labels.tolist(), "logits": logits.tolist()}
+    return given | neural_collapse(z, labels, head, logits)
+
+
 def score_case(labels, predictions):
     return {
         "labels": labels.tolist(),
@@ -152,6 +163,7 @@ def main(folder):
     (folder / "embeddings.json").write_text(json.dumps(cases))
     (folder / "scores.json").write_text(json.dumps(list(score_cases(random))))
     (folder / "map.json").write_text(json.dumps(map_case(random)))
+    (folder / "classes.json").write_text(json.dumps(many_classes_case(random)))
 
 
 if __name__ == "__main__":
