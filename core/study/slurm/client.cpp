@@ -1,11 +1,17 @@
 #include "core/study/slurm/client.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/hub/settings.hpp"
 #include "core/study/process.hpp"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <set>
+#include <span>
 
 namespace eigenscope::study::slurm {
 namespace {
@@ -73,23 +79,57 @@ std::vector<Listing> list_jobs(const std::vector<std::string>& names, const std:
     if (names.empty()) {
         return listings;
     }
-    const auto output =
-        ask("squeue",
-            {"--noheader", "--all", "--array", "--states=all", "--name=" + join(names, ","), "--format=%j|%F|%K|%T|%r"},
-            stop);
+    const auto output = ask(
+        "squeue",
+        {"--noheader", "--all", "--array", "--states=all", "--name=" + join(names, ","), "--format=%j|%F|%K|%T|%P|%r"},
+        stop);
     for (const auto& line : split(output, '\n')) {
-        if (const auto fields = split(line, '|'); fields.size() >= 5) {
-            listings.push_back({fields[0], fields[1], parse_integer(fields[2]), fields[3], fields[4]});
+        if (const auto fields = split(line, '|'); fields.size() >= 6) {
+            listings.push_back({fields[0], fields[1], parse_integer(fields[2]), fields[3], fields[5], fields[4]});
         }
     }
     return listings;
 }
 
+bool demands_minimum(const std::string& job) {
+    try {
+        const auto place = split(last_line(ask("squeue", {"--noheader", "--jobs=" + job, "--format=%q,%P"})), ',');
+        std::set<std::string> names = {place.front()};
+        for (const auto& partition : std::span(place).subspan(1)) {
+            names.insert(value_named(ask("scontrol", {"--oneliner", "show", "partition", partition}), ' ', "QoS"));
+        }
+        // A line for each, which starts as "QOS=gpu(2)".
+        const auto lines = split(ask("scontrol", {"--oneliner", "show", "assoc_mgr", "flags=qos"}), '\n');
+        return std::ranges::any_of(lines, [&](const std::string& line) {
+            return names.contains(split(value_named(line, ' ', "QOS"), '(').front()) &&
+                   !value_named(line, ' ', "MinTRESPJ").empty();
+        });
+    } catch (const Unreachable&) {
+        return false;
+    }
+}
+
+std::vector<std::string> job_environment() {
+    // Compute nodes are often offline, and all that a job needs has been fetched.
+    std::vector<std::string> variables = {"HF_HUB_OFFLINE=1",
+                                          "HF_HUB_CACHE=" + hub::settings_from_environment().cache.string(),
+                                          "XDG_CACHE_HOME=" + std::filesystem::absolute(user_cache_folder()).string()};
+    // For the engine's libraries, and for the sbatch that a follow-up job calls.
+    constexpr std::array passed = {"PATH=", "LD_LIBRARY_PATH=", "SLURM_CONF=", "SLURM_CONF_SERVER=", "SBATCH_"};
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        const std::string_view setting = *variable;
+        const bool has_plain_name = setting.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == setting.find('=');
+        if (has_plain_name &&
+            std::ranges::any_of(passed, [&](const char* start) { return setting.starts_with(start); })) {
+            variables.emplace_back(setting);
+        }
+    }
+    return variables;
+}
+
 std::string submit_job(const std::vector<std::string>& arguments, int lock) {
     auto command = slurm_command("sbatch", arguments);
     command.arguments.insert(command.arguments.begin(), "--parsable");
-    // Compute nodes are often offline, and all that a job needs has been fetched.
-    command.environment = {{"HF_HUB_OFFLINE", "1"}};
     command.inherited = lock;
     command.detached = true;
     const auto reply = capture(command);

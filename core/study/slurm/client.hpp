@@ -31,6 +31,7 @@ struct Listing {
     /// PENDING, RUNNING, CANCELLED, …
     std::string state;
     std::string reason;
+    std::string partition;
 
     bool has_ended() const;
 };
@@ -39,6 +40,12 @@ bool is_installed();
 Cluster describe_cluster(const std::stop_token& stop);
 /// The jobs of those names, with the ended ones that Slurm still remembers.
 std::vector<Listing> list_jobs(const std::vector<std::string>& names, const std::stop_token& stop);
+
+/// Whether the job's QOS, or its partition's, sets a least size for every job. False where Slurm does not tell.
+bool demands_minimum(const std::string& job);
+
+/// What a job needs of this process's environment, as "NAME=value". It holds no token.
+std::vector<std::string> job_environment();
 
 /// Returns the job's id, or throws InputError with sbatch's words. sbatch keeps the descriptor `lock` open, so that it
 /// stays held until the job is in the queue even if this process is killed.

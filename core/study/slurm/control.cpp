@@ -4,11 +4,12 @@
 #include "core/store/control.hpp"
 #include "core/store/mirror.hpp"
 #include "core/study/reporter.hpp"
-#include "core/study/slurm/ledger.hpp"
+#include "core/study/slurm/reasons.hpp"
 
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 namespace eigenscope::study::slurm {
 namespace {
@@ -20,6 +21,22 @@ bool can_reach_jobs(const store::Workspace& workspace) {
 
 Ledger open_ledger(const store::Workspace& workspace, const Progress& progress) {
     return {workspace, describe_cluster(progress.stop), progress};
+}
+
+void report_obstacles(const Ledger& ledger, const Progress& progress) {
+    std::set<std::string> obstacles;
+    for (const auto& [run, job] : ledger.jobs()) {
+        obstacles.insert(why_never(job));
+    }
+    for (const auto& job : ledger.follow_ups()) {
+        obstacles.insert(asks_too_little(job)
+                             ? fmt::format("Slurm will never start job {} ({}), which was to carry the study "
+                                           "'{}' on; run the study again to go on",
+                                           job.array, job.reason, job.study)
+                             : why_never(job));
+    }
+    obstacles.erase("");
+    std::ranges::for_each(obstacles, [&](const std::string& obstacle) { progress.note(obstacle); });
 }
 
 std::vector<std::string> run_ids_of(const store::StudyRecord& study) {
@@ -60,7 +77,7 @@ void settle_jobs(const store::Workspace& workspace, const Progress& progress) {
     try {
         // Whoever holds the lock is doing just this.
         if (can_reach_jobs(workspace) && !store::FileLock::is_held(store::SlurmFolder(workspace).lock_path())) {
-            open_ledger(workspace, progress);
+            report_obstacles(open_ledger(workspace, progress), progress);
         }
     } catch (const Cancelled&) {
         throw;

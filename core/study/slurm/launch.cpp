@@ -5,6 +5,7 @@
 #include "core/store/control.hpp"
 #include "core/study/enrolment.hpp"
 #include "core/study/queue.hpp"
+#include "core/study/slurm/reasons.hpp"
 #include "core/study/slurm/submitter.hpp"
 
 #include <algorithm>
@@ -173,9 +174,19 @@ private:
             }
             has_jobs_ = true;
             const auto& job = entry->second;
+            if (const auto obstacle = why_never(job); !obstacle.empty() && !is_job_) {
+                throw InputError("{}", obstacle);
+            }
             pending += job.state == "PENDING" ? 1 : 0;
             if (job.state == "PENDING" && !usual_reasons.contains(job.reason) && noted_.insert(job.reason).second) {
                 progress_.note(fmt::format("Slurm holds job {} back: {}", job.task(), job.reason));
+            }
+        }
+        for (const auto& job : ledger.follow_ups()) {
+            if (const auto obstacle = why_never(job);
+                job.study == study_ && !obstacle.empty() && noted_.insert(obstacle).second) {
+                progress_.note(obstacle +
+                               ". That job only carries the study on, which a waiting `eigenscope run` does too");
             }
         }
         waiting_ =

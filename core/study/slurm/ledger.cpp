@@ -13,8 +13,17 @@ namespace {
 
 using store::Status;
 
-/// All that a shell ever reads. The command comes as arguments. Until that listens, the warning must not end the job.
-constexpr std::string_view job_script = "#!/bin/sh\ntrap '' USR1\nexec \"$@\"\n";
+/// All that a shell ever reads. Variables come as arguments, since a site may set SBATCH_EXPORT=NONE, and after "--"
+/// the command. Until that listens, the warning must not end the job.
+constexpr std::string_view job_script = R"(#!/bin/sh
+trap '' USR1
+while [ "$1" != -- ]; do
+    export "$1"
+    shift
+done
+shift
+exec "$@"
+)";
 
 store::FileLock await_lock(const std::filesystem::path& path, const std::stop_token& stop) {
     while (true) {
@@ -109,7 +118,8 @@ void Ledger::settle_array(store::Batch batch, const std::vector<Listing>& listin
         }
         const auto* listing = find_listing(listings, index);
         if (listing != nullptr && !listing->has_ended()) {
-            jobs_[id] = {batch.name, batch.study, listing->job, index, listing->state, listing->reason};
+            jobs_[id] = {batch.name,     batch.study,     listing->job,      index,
+                         listing->state, listing->reason, listing->partition};
             // Slurm requeued it, and it was killed before it could say so. Only a job that has begun has a log.
             if (listing->state == "PENDING" && std::filesystem::exists(folder_.log_path(batch.name, index)) &&
                 workspace_.read_run(id).status == Status::interrupted) {
@@ -141,7 +151,8 @@ void Ledger::settle_follow_up(const store::Batch& batch, const std::vector<Listi
                               const Progress& progress) {
     const auto* listing = find_listing(listings, 0);
     if (listing != nullptr && !listing->has_ended()) {
-        follow_ups_.push_back({batch.name, batch.study, listing->job, 0, listing->state, listing->reason});
+        follow_ups_.push_back(
+            {batch.name, batch.study, listing->job, 0, listing->state, listing->reason, listing->partition});
         return;
     }
     const auto ending = final_ending(batch, listing, folder_.log_path(batch.name, 0));
@@ -191,7 +202,9 @@ std::string Ledger::submit(store::Batch batch, std::vector<std::string> argument
     arguments.insert(arguments.end(),
                      {"--job-name=" + batch.name, "--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append",
                       fmt::format("--output={}/{}-{}.log", logs, batch.name, batch.is_follow_up() ? "0" : "%a"),
-                      folder_.script_path(), sibling_program("eigenscope"), "job", workspace_.path(), batch.name});
+                      folder_.script_path()});
+    std::ranges::copy(job_environment(), std::back_inserter(arguments));
+    arguments.insert(arguments.end(), {"--", sibling_program("eigenscope"), "job", workspace_.path(), batch.name});
     // After a failure the batch's file stays, as an sbatch that timed out may have submitted it all the same.
     batch.job = submit_job(arguments, lock_.descriptor());
     folder_.write_batch(batch);

@@ -16,6 +16,7 @@ struct Job {
     /// Empty if it has ended while its run is still locked.
     std::string state;
     std::string reason;
+    std::string partition;
 
     std::string task() const { return array + '_' + std::to_string(index); }
 };

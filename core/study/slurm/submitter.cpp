@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/store/control.hpp"
+#include "core/study/slurm/reasons.hpp"
 #include "core/study/slurm/settings.hpp"
 
 #include <fmt/ranges.h>
@@ -99,6 +100,15 @@ void Submitter::ensure_follow_up(Ledger& ledger, const std::vector<RunRecord>& r
             jobs.push_back(job->second);
         }
     }
+    auto modest = settings_;
+    modest.gpus.clear();
+    modest.cpus.reset();
+    // One that a QOS holds back would also keep the next from being submitted.
+    if (std::ranges::any_of(ledger.follow_ups(),
+                            [&](const Job& job) { return job.study == study_ && asks_too_little(job); })) {
+        ledger.cancel_follow_ups(study_);
+        follow_up_held_ = true;
+    }
     const auto waits = [&](const Job& job) { return job.study == study_ && job.state == "PENDING"; };
     if (jobs.empty() || follow_up_refused_ || std::ranges::any_of(ledger.follow_ups(), waits)) {
         return;
@@ -112,12 +122,11 @@ void Submitter::ensure_follow_up(Ledger& ledger, const std::vector<RunRecord>& r
         }
         ledger.submit({.study = study_}, arguments);
     };
-    auto modest = settings_;
-    modest.gpus.clear();
-    modest.cpus.reset();
     std::string refusal;
-    // Some partitions take no job without a GPU.
-    for (const auto& settings : modest == settings_ ? std::vector{modest} : std::vector{modest, settings_}) {
+    // Some partitions refuse a job without a GPU. Others take it and never start it, and say why only once its arrays
+    // have ended, when nobody may be there to see.
+    const bool as_a_run = modest == settings_ || follow_up_held_ || demands_minimum(jobs.front().array);
+    for (const auto& settings : as_a_run ? std::vector{settings_} : std::vector{modest, settings_}) {
         try {
             submit_with(settings);
             return;

@@ -26,6 +26,8 @@ private:
     SlurmSettings settings_;
     const Progress& progress_;
     bool follow_up_refused_ = false;
+    /// Whether a QOS has held back a follow-up job that asked for less than a run.
+    bool follow_up_held_ = false;
 };
 
 } // namespace eigenscope::study::slurm
