@@ -3,8 +3,8 @@
 # those tests skip. No daemon is left running or enabled: the tests start their own.
 set -euo pipefail
 
-wanted=(appstream desktop-file-utils fish munge rsync slurm-client slurmctld slurmd zsh)
-services=(munge slurmctld slurmd rsync)
+wanted=(appstream desktop-file-utils fish mariadb-server-core munge rsync slurm-client slurmctld slurmd slurmdbd zsh)
+services=(munge slurmctld slurmd slurmdbd rsync)
 
 as_root=()
 ((EUID == 0)) || as_root=(sudo -n)

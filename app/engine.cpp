@@ -29,6 +29,7 @@ struct EngineArguments {
     int step = 0;
     std::string split;
     int max_length = 128;
+    bool mean_padding = false;
     std::string precision = "auto";
     std::string device = "auto";
 };
@@ -70,7 +71,7 @@ void embed(const EngineArguments& arguments) {
     check_before_download(arguments, progress);
     const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
     note_load_report(source.model().load_report(), progress);
-    const auto set = source.embed(dataset, arguments.max_length, progress);
+    const auto set = source.embed(dataset, arguments.max_length, progress, arguments.mean_padding);
     // Finite weights can still overflow.
     const auto& values = set.mean.values;
     if (const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
@@ -90,6 +91,7 @@ void add_user_commands(CLI::App& program, EngineArguments& arguments) {
     add_read_options(embedding, arguments.reading);
     embedding.add_option("--max-length", arguments.max_length, "Tokens a row, special ones included")
         ->capture_default_str();
+    embedding.add_flag("--mean-padding", arguments.mean_padding, "Average the padding up to --max-length into [MEAN]");
     add_runtime_options(embedding, arguments);
     embedding.callback([&] { embed(arguments); });
 

@@ -45,6 +45,14 @@ std::vector<std::string> with_helpers(const store::Workspace& workspace, std::ve
     return ids;
 }
 
+std::string methods_text(const store::RunRecord& run) {
+    auto text = run.method;
+    for (const auto& [companion, parameters] : run.configuration.with) {
+        text += " + " + companion;
+    }
+    return text;
+}
+
 void list_runs(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
     if (const auto mirror = store::read_mirror(workspace.path())) {
@@ -56,16 +64,22 @@ void list_runs(const RunArguments& arguments) {
         print(store::to_json_text(runs));
         return;
     }
-    constexpr auto line = "{:<14}{:<13}{:<13}{:<20}{:>5}{:>12}  {}\n";
-    print(fmt::format(line, "id", "status", "method", "task", "seed", "step", "result"));
+    std::size_t width = 13;
+    std::ranges::for_each(runs, [&](const auto& run) { width = std::max(width, methods_text(run).size() + 1); });
+    constexpr auto line = "{:<14}{:<13}{:<{}}{:<20}{:>5}{:>12}  {}\n";
+    print(fmt::format(line, "id", "status", "method", width, "task", "seed", "step", "result"));
     for (const auto& run : runs) {
         const auto& task = run.configuration.task;
         const double score = run.score("eval", task.metric);
-        const auto result = std::isnan(score)
-                                ? ""
-                                : fmt::format("{} {:.1f}{}", task.metric, 100 * score, run.failed ? " (failed)" : "");
-        print(fmt::format(line, run.id, store::status_name(run.status), run.method, task.name, run.seed,
-                          fmt::format("{}/{}", run.step, run.total_steps), run.error.empty() ? result : run.error));
+        auto result = !run.error.empty() ? run.error
+                      : std::isnan(score)
+                          ? ""
+                          : fmt::format("{} {:.1f}{}", task.metric, 100 * score, run.failed ? " (failed)" : "");
+        for (const auto& warning : run.warnings) {
+            result += (result.empty() ? "" : "; ") + warning.text;
+        }
+        print(fmt::format(line, run.id, store::status_name(run.status), methods_text(run), width, task.name, run.seed,
+                          fmt::format("{}/{}", run.step, run.total_steps), result));
     }
 }
 

@@ -4,7 +4,6 @@
 #include "core/data/encoding.hpp"
 #include "core/data/label_lists.hpp"
 #include "core/data/label_markers.hpp"
-#include "core/data/labels.hpp"
 #include "core/data/limits.hpp"
 
 #include <algorithm>
@@ -45,11 +44,12 @@ void note_lone_labels(const LabelCounts& counts, std::vector<std::string>& notes
 
 } // namespace
 
-LabelColumn::LabelColumn(std::string name, const ReadOptions& options) : name_(std::move(name)), options_(options) {}
+LabelColumn::LabelColumn(std::string name, const ReadOptions& options)
+    : name_(std::move(name)), options_(options), missing_(options.missing_labels), kept_(options.kept_labels) {}
 
 bool LabelColumn::may_be_missing(std::string_view cell) const {
     const bool usual = options_.first_edition ? cell == "-1" : is_possible_marker(cell) || cell == "[]";
-    return find_label(options_.missing_labels, cell) || (usual && !find_label(options_.kept_labels, cell));
+    return missing_.find(cell) || (usual && !kept_.find(cell));
 }
 
 std::size_t LabelColumn::add(std::string_view cell, const std::function<std::string()>& place) {
@@ -80,7 +80,7 @@ void LabelColumn::settle(std::vector<std::string>& notes) {
 }
 
 std::string LabelColumn::advice_on_marker(const Value& value) const {
-    return is_possible_marker(value.cell) && !find_label(options_.missing_labels, value.cell)
+    return is_possible_marker(value.cell) && !missing_.find(value.cell)
                ? fmt::format("If it is a class, pass --keep-label {}", quoted_text(plain_spelling(value.cell)))
                : "";
 }
@@ -97,14 +97,12 @@ void LabelColumn::unwrap_lists() {
 }
 
 void LabelColumn::clear_markers(std::vector<std::string>& notes) {
-    const LabelIndex missing(options_.missing_labels);
-    const LabelIndex kept(options_.kept_labels);
     std::vector<Value*> doubtful;
     std::vector<std::string> classes;
     for (auto& value : values_) {
-        if (value.label.empty() || missing.find(value.label)) {
+        if (value.label.empty() || missing_.find(value.label)) {
             value.label.clear();
-        } else if (is_possible_marker(value.label) && !kept.find(value.label) && !options_.first_edition) {
+        } else if (is_possible_marker(value.label) && !kept_.find(value.label) && !options_.first_edition) {
             doubtful.push_back(&value);
         } else {
             classes.push_back(value.label);

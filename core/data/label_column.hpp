@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/labels.hpp"
 #include "core/data/reader.hpp"
 
 #include <functional>
@@ -50,6 +51,8 @@ private:
 
     std::string name_;
     const ReadOptions& options_;
+    LabelIndex missing_;
+    LabelIndex kept_;
     std::vector<Value> values_;
     std::unordered_map<std::string, std::size_t> positions_;
 };

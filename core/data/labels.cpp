@@ -85,8 +85,8 @@ LabelIndex::LabelIndex(std::span<const std::string> names) {
     }
 }
 
-std::optional<int> LabelIndex::find(const std::string& label) const {
-    if (const auto exact = by_name_.find(label); exact != by_name_.end()) {
+std::optional<int> LabelIndex::find(std::string_view label) const {
+    if (const auto exact = by_name_.find(std::string(label)); exact != by_name_.end()) {
         return exact->second;
     }
     const auto loose = by_key_.find(label_key(label));
@@ -94,7 +94,7 @@ std::optional<int> LabelIndex::find(const std::string& label) const {
 }
 
 std::optional<int> find_label(std::span<const std::string> names, std::string_view label) {
-    return LabelIndex(names).find(std::string(label));
+    return LabelIndex(names).find(label);
 }
 
 std::string labels_text(std::span<const std::string> names) {

@@ -31,7 +31,7 @@ class LabelIndex {
 public:
     explicit LabelIndex(std::span<const std::string> names);
 
-    std::optional<int> find(const std::string& label) const;
+    std::optional<int> find(std::string_view label) const;
 
 private:
     std::unordered_map<std::string, int> by_name_;

@@ -120,8 +120,9 @@ store::Scores scores_of(std::span<const int> labels, std::span<const int> predic
 }
 
 store::Scores majority_scores_of(std::span<const int> labels, const store::Split& split) {
-    const int commonest = std::ranges::max(counting<int>(split.label_names.size()), {},
-                                           [&](int label) { return std::ranges::count(labels, label); });
+    std::vector<std::size_t> counts(split.label_names.size());
+    std::ranges::for_each(labels, [&](int label) { ++counts[label]; });
+    const auto commonest = static_cast<int>(std::ranges::max_element(counts) - counts.begin());
     return scores_of(labels, std::vector(labels.size(), commonest), split);
 }
 

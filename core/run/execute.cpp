@@ -55,9 +55,13 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
     try {
         RunContext context(workspace, folder, record, pulse);
         context.check_weights();
-        record.configuration.imported ? import_run(context) : train_run(context);
-        record.status = Status::finished;
-        record.provenance["finished"] = time_now();
+        if (!record.configuration.imported) {
+            train_run(context);
+        }
+        record.status = !record.configuration.imported || import_run(context) ? Status::finished : Status::stopped;
+        if (record.status == Status::finished) {
+            record.provenance["finished"] = time_now();
+        }
     } catch (const Cancelled&) {
         record.status = pulse.requested().value_or(Status::interrupted);
     } catch (const std::exception& error) {

@@ -4,7 +4,8 @@
 
 namespace eigenscope::run {
 
-/// Fills the run from a Trainer folder: its log becomes the step events, and each checkpoint-N a snapshot.
-void import_run(RunContext& context);
+/// Fills the run from a Trainer folder: its log becomes the step events, and each checkpoint-N a snapshot. False
+/// if the Trainer had not finished, so that the run has no final scores.
+bool import_run(RunContext& context);
 
 } // namespace eigenscope::run

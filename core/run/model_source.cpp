@@ -33,6 +33,12 @@ store::RunConfiguration completed_configuration(const store::RunRecord& run, con
     return configuration;
 }
 
+fs::path tokenizer_folder(const store::Workspace& workspace, const store::RunConfiguration& configuration) {
+    const auto& source = configuration.imported;
+    return source && !source->tokenizer.empty() ? fs::path(source->folder) / source->tokenizer
+                                                : workspace.model_folder(configuration.model);
+}
+
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision) {
     const auto& configuration = run.configuration;
@@ -62,6 +68,7 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
         const auto run = run_folder.read();
         model_ = load_run_model(workspace, run, device, precision);
         folder_ = workspace.model_folder(run.configuration.model);
+        tokenizer_folder_ = tokenizer_folder(workspace, run.configuration);
         if (run.configuration.task.keeps_head || run.total_steps > 0) {
             outputs_ = run.configuration.task.outputs;
         }
@@ -70,7 +77,7 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
                                       store::status_name(run.status)));
         }
     } else {
-        folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
+        folder_ = tokenizer_folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
         outputs_ = spec::read_model_config(folder_).head_labels;
         model_ = std::make_unique<train::LoadedModel>(folder_, device, precision);
     }
@@ -79,7 +86,7 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
 store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_length, const Progress& progress,
                                        bool mean_padding) const {
     spec::resolve(spec::training_parameters(spec::read_model_config(folder_)), {{"max_length", max_length}});
-    const text::Tokenizer tokenizer(folder_);
+    const text::Tokenizer tokenizer(tokenizer_folder_);
     for (const auto& note : tokenizer.notes()) {
         progress.note(note);
     }
@@ -109,13 +116,13 @@ void ModelSource::export_to(const fs::path& folder) const {
                          folder.string());
     }
     fs::create_directories(folder);
-    const text::Tokenizer tokenizer(folder_);
+    const text::Tokenizer tokenizer(tokenizer_folder_);
     model_->export_to(folder, outputs_);
     for (const auto& name : tokenizer.files()) {
-        write_file(folder / name, read_file(folder_ / name));
+        write_file(folder / name, read_file(tokenizer_folder_ / name));
         // An adapter's base model is loaded as a model of its own.
         if (fs::exists(folder / "base")) {
-            write_file(folder / "base" / name, read_file(folder_ / name));
+            write_file(folder / "base" / name, read_file(tokenizer_folder_ / name));
         }
     }
 }

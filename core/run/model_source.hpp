@@ -16,6 +16,9 @@ std::string engine_method(const store::RunRecord& run);
 /// A trained run's configuration, with any settings that are newer than the run set so that it does what it did.
 store::RunConfiguration completed_configuration(const store::RunRecord& run, const spec::ModelConfig& model);
 
+/// Of the run's trained model: an import's own, or else the workspace's copy of the base model's.
+std::filesystem::path tokenizer_folder(const store::Workspace& workspace, const store::RunConfiguration& configuration);
+
 /// A run's latest weights. Throws InputError if it has none.
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision);
@@ -36,8 +39,9 @@ public:
     void export_to(const std::filesystem::path& folder) const;
 
 private:
-    /// Has the configuration and the tokeniser.
+    /// Has the configuration.
     std::filesystem::path folder_;
+    std::filesystem::path tokenizer_folder_;
     /// Empty without a trained head.
     std::vector<std::string> outputs_;
     std::unique_ptr<train::LoadedModel> model_;

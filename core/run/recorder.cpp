@@ -75,8 +75,8 @@ Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, co
         }
     }
     const auto& task = context.configuration.task;
+    tokenise_splits();
     for (const auto& [name, split] : task.splits) {
-        rows_[name] = context.tokenise(split.rows, split.label_names);
         auto& encoded = pretrained_[name] = pretrained_split(pretrained, name);
         name_logits(encoded.set, task, name);
     }
@@ -87,6 +87,12 @@ Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, co
         if (!mark) {
             events_.append(event);
         }
+    }
+}
+
+void Recorder::tokenise_splits() {
+    for (const auto& [name, split] : context_.configuration.task.splits) {
+        rows_[name] = context_.tokenise(split.rows, split.label_names);
     }
 }
 

@@ -13,6 +13,8 @@ public:
     Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
              const std::optional<store::CheckpointMark>& mark);
 
+    /// With the context's tokeniser as it is now.
+    void tokenise_splits();
     void append(const store::Event& event) { events_.append(event); }
     /// Of the probe rows, at a step before the last.
     void snapshot(const train::LoadedModel& model, int step) { take_snapshot(model, step, Coverage::probe_rows); }

@@ -1,5 +1,6 @@
 #include "core/run/run_context.hpp"
 
+#include "core/data/labels.hpp"
 #include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/run/log.hpp"
@@ -16,14 +17,15 @@ TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<
         throw InputError("{} has changed since the study was launched. Delete it and run the study again",
                          workspace.rows_path(rows).string());
     }
+    const data::LabelIndex labels(label_names);
     std::vector<data::Example> examples;
     for (const auto& row : tokenised.rows) {
-        const auto label = std::ranges::find(label_names, row.label);
-        if (label == label_names.end()) {
+        const auto label = labels.find(row.label);
+        if (!label) {
             throw InputError("{} is damaged: the task has no label '{}'", workspace.rows_path(rows).string(),
                              row.label);
         }
-        tokenised.labels.push_back(static_cast<int>(label - label_names.begin()));
+        tokenised.labels.push_back(*label);
         examples.push_back({row.text, row.text_pair});
     }
     tokenised.tokens = tokenizer.encode_all(examples, spec::integer_of(configuration.training, "max_length"), progress);

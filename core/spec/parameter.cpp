@@ -59,6 +59,11 @@ Value checked_value(const Parameter& parameter, const Value& value) {
         }
         return value;
     }
+    if (const auto* number = std::get_if<double>(&value);
+        parameter.kind == ValueKind::integer && number != nullptr && *number == std::trunc(*number)) {
+        check_range(parameter, *number);
+        return static_cast<std::int64_t>(*number);
+    }
     if (parameter.kind == ValueKind::integer) {
         check_range(parameter, static_cast<double>(value_as<std::int64_t>(parameter, value, "a whole number")));
         return value;

@@ -85,11 +85,15 @@ struct TaskSettings {
 /// A Hugging Face Trainer's output folder, which takes the place of training.
 struct ImportSource {
     std::string folder;
-    /// Those of its checkpoint-N folders, ascending.
+    /// Those of its checkpoints, ascending, up to the one that is scored.
     std::vector<int> steps;
+    /// The step whose model lies in the folder itself, rather than in a checkpoint-N; 0 for none.
+    int top_step = 0;
+    /// Where its own tokeniser lies, from the folder. Empty if it has none, and uses the base model's.
+    std::string tokenizer;
 
     std::filesystem::path checkpoint_folder(int step) const {
-        return std::filesystem::path(folder) / ("checkpoint-" + std::to_string(step));
+        return std::filesystem::path(folder) / (step == top_step ? "" : "checkpoint-" + std::to_string(step));
     }
 };
 

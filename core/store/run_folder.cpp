@@ -76,7 +76,7 @@ STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, p
 STORED_FIELDS(ProbeTask, train, eval)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
               bias_run, head_training, direct_probe, failure_threshold, trained_probes)
-STORED_FIELDS(ImportSource, folder, steps)
+STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
               imported, with)
 STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)

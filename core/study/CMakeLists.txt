@@ -8,6 +8,7 @@ eigenscope_library(study
         engine_pool.cpp
         enrolment.cpp
         estimate.cpp
+        key_advice.cpp
         key_wording.cpp
         mirroring.cpp
         model_choice.cpp
@@ -29,6 +30,7 @@ eigenscope_library(study
         results/stages.cpp
         results/summary_tables.cpp
         run_identity.cpp
+        run_limit.cpp
         schedule.cpp
         slurm/client.cpp
         slurm/control.cpp

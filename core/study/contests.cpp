@@ -1,6 +1,7 @@
 #include "core/study/contests.hpp"
 
 #include "core/base/random.hpp"
+#include "core/hub/sha256.hpp"
 #include "core/spec/bias.hpp"
 #include "core/spec/defaults.hpp"
 #include "core/spec/training.hpp"
@@ -12,6 +13,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <set>
 
@@ -136,12 +138,53 @@ Candidate candidate_of(Plan& plan, const Setup& setup, const Variant& variant, s
     return candidate;
 }
 
+/// Empty unless the import's own tokeniser differs from the base model's, as a copy that was merely saved again does
+/// not.
+std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store::ImportSource& source) {
+    if (source.tokenizer.empty()) {
+        return {};
+    }
+    const auto folder = std::filesystem::path(source.folder) / source.tokenizer;
+    const text::Tokenizer own(folder);
+    const auto& base = plan.models[setup.model].tokenizer;
+    const auto length = static_cast<std::size_t>(plan.models[setup.model].config.max_tokens);
+    const auto is_alike = [&](const store::Row& row) {
+        return own.encode(row.text, row.text_pair, length) == base.encode(row.text, row.text_pair, length);
+    };
+    if (own.vocabulary_size() == base.vocabulary_size() &&
+        std::ranges::all_of(plan.rows.rows(setup.draw.splits.at("eval").rows), is_alike)) {
+        return {};
+    }
+    std::string hashes;
+    std::ranges::for_each(own.files(), [&](const std::string& name) { hashes += hub::sha256_of_file(folder / name); });
+    return fmt::format("tokenizer={}\n", hashes);
+}
+
+/// Not refused, since a study may want to see a run diverge.
+void question_rates(const Variant& variant, const Progress& progress) {
+    for (const auto* values : {&variant.training, &variant.parameters}) {
+        for (const auto& [key, value] : *values) {
+            const auto* rate = key.ends_with("learning_rate") ? std::get_if<double>(&value) : nullptr;
+            if (rate != nullptr && *rate > 1) {
+                const double meant = *rate / std::pow(10, 2 * std::floor(std::log10(*rate)));
+                progress.note(fmt::format("{} = {:g} is far too high for training to converge; did you mean {:g}?", key,
+                                          *rate, meant < 0.1 ? meant : *rate * 1e-5));
+            }
+        }
+    }
+}
+
 } // namespace
 
 void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress) {
     const auto& model = plan.models[setup.model].config;
     const auto& declared = spec::find_method(spec::find_method(method.name).debias.empty() ? method.name : "std");
-    const auto first_own = std::ssize(plan.contests);
+    const auto first_own = plan.contests.size();
+    // Methods are added setup by setup, so this one's contests are the last.
+    std::map<std::string, std::size_t> by_series;
+    for (auto index = first_own; index > 0 && plan.contests[index - 1].condition == setup.condition; --index) {
+        by_series[plan.contests[index - 1].series] = index - 1;
+    }
     const bool has_holdout = setup.draw.splits.contains("holdout");
     for (const auto& variant :
          variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model, has_holdout)) {
@@ -152,6 +195,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
                             "runs stay in the workspace.",
                             method.name, spec::current_edition));
         }
+        question_rates(variant, progress);
         const bool trains = spec::integer_of(variant.training, "epochs") > 0;
         if (trains && !setup.task.train) {
             throw InputError(R"(the task has no training rows; add train = "FILE", or epochs = 0 to only evaluate)");
@@ -165,22 +209,20 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
             data_identity(run.configuration.task) + method_identity(declared.name, run.configuration, model);
         auto candidate = candidate_of(plan, setup, variant, std::move(run), identity);
 
-        auto contest = std::ranges::find_if(plan.contests, [&](const Contest& other) {
-            return other.condition == setup.condition && other.series == variant.series;
-        });
-        if (contest == plan.contests.end()) {
-            contest = plan.contests.insert(contest, {setup.model, setup.condition, variant.series, variant.family});
-        } else if (contest - plan.contests.begin() < first_own) {
+        const auto [entry, is_new] = by_series.try_emplace(variant.series, plan.contests.size());
+        if (is_new) {
+            plan.contests.push_back({setup.model, setup.condition, variant.series, variant.family});
+        } else if (entry->second < first_own) {
             throw InputError("two [[method]] tables would both be called '{}'; remove one or give it a title",
                              variant.series);
         }
-        contest->candidates.push_back(std::move(candidate));
+        plan.contests[entry->second].candidates.push_back(std::move(candidate));
     }
 }
 
 void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
     const auto& model = plan.models[setup.model].config;
-    const auto folder = open_trainer_folder(entry.path, model, progress);
+    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, model, progress);
     const auto head = choose_head(folder.head_labels, entry.head_labels, *setup.task.eval, false);
     // Of the training keys, only those that say how to run the model apply.
     const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
@@ -193,15 +235,21 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     });
     run.method = entry.method;
     run.seed = *entry.seed;
-    run.total_steps = folder.source.steps.back();
+    run.total_steps = folder.total_steps;
     run.configuration.imported = folder.source;
     run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
     run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
-    const auto identity =
+    if (!folder.note.empty()) {
+        run.notes.push_back(folder.note);
+        progress.note(fmt::format("import {}: {}", entry.method, folder.note));
+    }
+    auto identity =
         fmt::format("{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n{}", data_identity(run.configuration.task),
                     folder.hashes, entry.method, spec::integer_of(variant.training, "max_length"),
                     spec::choice_of(variant.training, "precision"),
                     spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
+    identity += tokenizer_identity(plan, setup, folder.source);
+    identity += folder.total_steps > folder.source.steps.back() ? "unfinished\n" : "";
     auto candidate = candidate_of(plan, setup, variant, std::move(run), identity);
     const auto series = entry.method + " (imported)";
     plan.contests.push_back({setup.model, setup.condition, series, series, {std::move(candidate)}, Role::imported});

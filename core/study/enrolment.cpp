@@ -55,6 +55,26 @@ std::vector<std::string> data_paths(const StudyFile& study) {
     return paths;
 }
 
+/// What was imported while a Trainer was still at work gives way to the later import of that folder.
+void remove_outdated_imports(const store::Workspace& workspace, const store::StudyRecord& earlier,
+                             const std::vector<RunRecord>& wanted) {
+    std::set<std::string> ids;
+    std::set<std::string> folders;
+    for (const auto& run : wanted) {
+        ids.insert(run.id);
+        folders.insert(run.configuration.imported ? run.configuration.imported->folder : "");
+    }
+    for (const auto& listed : earlier.runs) {
+        const auto folder = workspace.run(listed.id);
+        const auto lock = ids.contains(listed.id) || !folder.exists() ? store::FileLock() : folder.try_lock();
+        const auto run = lock ? workspace.read_run(listed.id) : RunRecord();
+        if (const auto& source = run.configuration.imported;
+            source && source->steps.back() < run.total_steps && folders.contains(source->folder)) {
+            fs::remove_all(folder.path());
+        }
+    }
+}
+
 /// Differs after each write, as run.json is replaced by a new file. Empty if there is none.
 std::string stamp_of(const store::RunFolder& folder) {
     struct stat file{};
@@ -196,6 +216,9 @@ void Enrolment::reschedule() {
                   }) > 0;
     }
     schedule_.record.data_hashes = data_hashes_;
+    if (record_ && !plan_.study.imports.empty()) {
+        remove_outdated_imports(workspace_, *record_, schedule_.wanted);
+    }
     if (!record_ || store::to_json_text(*record_) != store::to_json_text(schedule_.record)) {
         workspace_.write_study(schedule_.record);
         record_ = schedule_.record;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace eigenscope::study {
 namespace {
@@ -18,21 +19,22 @@ std::vector<int> labels_of_outputs(const std::vector<std::string>& own_labels,
                              ? "has no head; leave the key out"
                              : fmt::format("has {} ({})", counted(own_labels.size(), "output"), join(own_labels)));
     }
+    const data::LabelIndex index(task.label_names);
     std::vector<int> labels;
     labels.reserve(own_labels.size());
-    for (std::size_t output = 0; output < own_labels.size(); ++output) {
-        labels.push_back(head_labels.empty() ? data::find_label(task.label_names, own_labels[output]).value_or(-1)
-                                             : task.label_index(head_labels[output], "head_labels"));
+    for (const auto& name : head_labels.empty() ? own_labels : head_labels) {
+        const auto label = index.find(name);
+        labels.push_back(label ? *label : head_labels.empty() ? -1 : task.label_index(name, "head_labels"));
     }
     return labels;
 }
 
 } // namespace
 
-PlannedModel open_model(const std::string& name, const Progress& progress) {
+PlannedModel open_model(const std::string& name, const Progress& progress, bool first_edition) {
     const auto resolved = hub::resolve_model(name, hub::Need::tokenizer, progress);
     const auto config = spec::read_model_config(resolved.folder);
-    const text::Tokenizer tokenizer(resolved.folder);
+    const text::Tokenizer tokenizer(resolved.folder, first_edition);
     for (const auto& note : tokenizer.notes()) {
         progress.note(fmt::format("{}: {}", name, note));
     }
@@ -62,10 +64,11 @@ Head choose_head(const std::vector<std::string>& own_labels, const std::vector<s
     }
 
     // Training needs one output for each class. Scoring needs only that each class can be predicted.
-    const bool one_to_one = std::ranges::is_permutation(labels, fresh.labels);
-    const bool covers =
-        std::ranges::all_of(fresh.labels, [&](int label) { return std::ranges::count(labels, label) > 0; });
-    if (one_to_one || (covers && !trains)) {
+    std::set<int> covered(labels.begin(), labels.end());
+    covered.erase(-1);
+    const bool covers = covered.size() == fresh.labels.size();
+    const bool same_size = labels.size() == fresh.labels.size();
+    if (covers && (same_size || !trains)) {
         Head kept{.kept = true, .labels = labels, .names = own_labels, .note = "The checkpoint's own head is kept."};
         for (std::size_t output = 0; output < labels.size(); ++output) {
             if (labels[output] >= 0) {
@@ -74,16 +77,27 @@ Head choose_head(const std::vector<std::string>& own_labels, const std::vector<s
         }
         return kept;
     }
-    if (!head_labels.empty()) {
-        throw InputError("head_labels must name each of the task's labels ({}){}", join(task.label_names),
+    const auto mismatch = fmt::format("checkpoint's head has {} ({}) and the task has {} ({})",
+                                      counted(own_labels.size(), "output"), data::labels_text(own_labels),
+                                      counted(task.label_names.size(), "label"), data::labels_text(task.label_names));
+    // Naming the outputs is advised only where some list of names would be taken.
+    const bool can_be_named = same_size || (!trains && labels.size() > fresh.labels.size());
+    if (!head_labels.empty() && can_be_named) {
+        throw InputError("head_labels must name each of the task's labels ({}){}", data::labels_text(task.label_names),
                          trains ? " exactly once for the head to be trained" : "");
     }
-    const auto mismatch = fmt::format("checkpoint's head has the outputs {} and the task has the labels {}",
-                                      join(own_labels), join(task.label_names));
-    if (!trains) {
-        throw InputError("the {}; give the task's name for each output, in order, with head_labels = [...]", mismatch);
+    if (trains && !head_labels.empty()) {
+        throw InputError("the {}, so it cannot be trained on; leave out head_labels, and training makes a new head",
+                         mismatch);
     }
-    fresh.note = fmt::format("The {}, so training makes a new head; head_labels = [...] would keep it.", mismatch);
+    if (!trains) {
+        throw InputError("the {}; {}", mismatch,
+                         can_be_named ? "give the task's name for each output, in order, with head_labels = [...]"
+                                      : "it cannot predict them all, so score it on a task that has its labels");
+    }
+    fresh.note =
+        fmt::format("The {}, so training makes a new head{}.", mismatch,
+                    can_be_named ? "; head_labels = [...], with the task's name for each output, would keep it" : "");
     return fresh;
 }
 

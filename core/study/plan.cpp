@@ -9,6 +9,7 @@
 #include "core/study/context.hpp"
 #include "core/study/paper_tasks.hpp"
 #include "core/study/run_identity.hpp"
+#include "core/study/run_limit.hpp"
 #include "core/study/slurm/settings.hpp"
 
 #include <algorithm>
@@ -144,7 +145,8 @@ spec::Values trained_probe_settings(const StudyFile& study, const TaskEntry& tas
 
 void open_models(Plan& plan, const Progress& progress) {
     for (const auto& name : plan.study.models) {
-        const auto& model = plan.models.emplace_back(open_model(name, progress));
+        const auto& model =
+            plan.models.emplace_back(open_model(name, progress, plan.study.defaults == spec::first_edition));
         for (const auto layer : plan.study.stored_layers) {
             if (layer > model.config.layers) {
                 throw InputError("[storage]: layers has {}, but {} has {}", layer, name,
@@ -179,14 +181,17 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
             }
         }
     }
+    std::size_t runs = 0;
     for (const auto& setup : setups) {
         for (const auto& method : plan.study.methods) {
             if (!method.runs_on(setup.task.entry) || !method.runs_on(plan.study.models[setup.model])) {
                 continue;
             }
+            const auto first = plan.contests.size();
             concerning(fmt::format("method {} on {} with {}", method.name, setup.task.entry.name,
                                    plan.study.models[setup.model]),
                        [&] { add_method(plan, setup, method, progress); });
+            runs = count_runs(plan, first, runs);
         }
     }
     for (const auto& entry : plan.study.imports) {
@@ -253,6 +258,7 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
     if (study.seeds.empty()) {
         plan.study.seeds = {1};
     }
+    check_size(plan.study);
     check_study(plan.study);
     check_reach_of_methods(plan.study);
     slurm::check_settings(study);

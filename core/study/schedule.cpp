@@ -129,9 +129,10 @@ private:
             return run == nullptr || run->status != Status::finished ||
                    !plan_.conditions[contest.condition].has_failed(*run);
         };
-        while (std::ssize(seeds) < plan_.study.max_seeds.value_or(3 * wanted) &&
-               std::ranges::count_if(seeds, has_not_failed) < wanted) {
-            seeds.push_back(std::ranges::max(seeds) + 1);
+        auto promising = wanted > 0 ? std::ranges::count_if(seeds, has_not_failed) : 0;
+        for (auto seed = std::ranges::max(seeds);
+             std::ssize(seeds) < plan_.study.max_seeds.value_or(3 * wanted) && promising < wanted;) {
+            promising += has_not_failed(seeds.emplace_back(++seed)) ? 1 : 0;
         }
         for (const auto seed : seeds) {
             want(contest, candidate, seed, true);

@@ -42,6 +42,8 @@ struct TaskEntry {
     std::optional<spec::Value> failure_threshold;
     /// Tasks of one group are averaged together.
     std::string group;
+    /// Labels of the train and eval files, to the names that they are read as.
+    std::map<std::string, std::string> label_map;
     std::vector<std::string> head_labels;
     /// 0 is all rows.
     std::vector<std::int64_t> train_size;
@@ -87,6 +89,8 @@ struct ImportEntry {
     std::string model;
     std::string task;
     std::vector<std::string> head_labels;
+    /// "best", "last" or a step; by default the one that the Trainer kept.
+    std::string checkpoint;
 };
 
 /// [slurm]: what each job asks for. docs/cluster.md explains each key.

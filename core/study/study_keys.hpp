@@ -12,6 +12,11 @@ void column_keys(Table& table, Columns& columns) {
     table.key("label", columns.label);
     table.key("header", columns.header);
     table.key("quoted", columns.quoted);
+    table.key("encoding", columns.encoding);
+    table.key("sheet", columns.sheet);
+    table.key("missing_label", columns.missing_labels);
+    table.key("keep_label", columns.kept_labels);
+    table.flag("whole_labels", columns.whole_labels, false);
     table.flag("skip_bad_rows", columns.skip_bad_rows, false);
 }
 
@@ -35,6 +40,7 @@ void task_keys(Table& table, Task& task) {
     table.key("positive", task.positive);
     table.key("failure_threshold", task.failure_threshold);
     table.key("group", task.group);
+    table.key("label_map", task.label_map);
     table.key("head_labels", task.head_labels);
     table.key("train_size", task.train_size);
     table.key("per_class", task.per_class);
@@ -65,6 +71,7 @@ void import_keys(Table& table, Import& entry) {
     table.model("model", entry.model);
     table.key("task", entry.task);
     table.key("head_labels", entry.head_labels);
+    table.key("checkpoint", entry.checkpoint);
 }
 
 template <typename Table, typename Study>

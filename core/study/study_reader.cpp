@@ -6,6 +6,7 @@
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
+#include "core/study/key_advice.hpp"
 #include "core/study/study_keys.hpp"
 
 #include <toml++/toml.h>
@@ -113,7 +114,7 @@ public:
     void refuse_unknown_keys() const {
         for (const auto& [name, node] : table_) {
             if (std::ranges::find(known_, name.str()) == known_.end()) {
-                fail(node, unknown_name_message("key", name.str(), known_));
+                fail(node, unknown_key_message(std::string(name.str()), known_));
             }
         }
     }
@@ -172,7 +173,9 @@ private:
     }
 
     void convert(const std::string& name, const toml::node& node, std::int64_t& field) const {
-        field = exactly<std::int64_t>(name, node, "a whole number");
+        // toml++ gives a float as an integer only where nothing is lost.
+        const auto whole = node.is_floating_point() ? node.value<std::int64_t>() : std::nullopt;
+        field = whole ? *whole : exactly<std::int64_t>(name, node, "a whole number");
         if (field < 0) {
             fail(node, fmt::format("{} = {} is negative; use 0 or more", name, field));
         }
@@ -300,7 +303,11 @@ StudyFile parse_study_file(const std::string& text, const fs::path& path) {
     try {
         document = toml::parse(text);
     } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: not valid TOML: {}", path.string(), error.source().begin.line, error.description());
+        const auto line = error.source().begin.line;
+        const auto lines = split(text, '\n');
+        const auto advice = line >= 1 && line <= lines.size() ? typography_advice(lines[line - 1]) : "";
+        throw InputError("{}:{}: not valid TOML: {}", path.string(), line,
+                         advice.empty() ? error.description() : advice);
     }
     StudyFile study;
     TableReader top(document, path);

@@ -1,11 +1,14 @@
 #include "core/study/task_data.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/data/encoding.hpp"
 #include "core/data/labels.hpp"
+#include "core/spec/defaults.hpp"
 #include "core/study/context.hpp"
 #include "core/study/key_wording.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace eigenscope::study {
 namespace {
@@ -16,6 +19,7 @@ struct FileRequest {
     const data::CatalogueTask* known = nullptr;
     std::string catalogue_split;
     data::ReadOptions columns;
+    std::map<std::string, std::string> label_map;
 };
 
 data::Dataset read_request(const FileRequest& request, const std::string& data_folder, const Progress& progress) {
@@ -23,28 +27,76 @@ data::Dataset read_request(const FileRequest& request, const std::string& data_f
         return data::read_dataset(request.path, request.columns, progress);
     }
     if (request.path.empty() && data_folder.empty()) {
-        return data::fetch_split(*request.known, request.catalogue_split, progress);
+        // The first edition read a download as the catalogue says, whatever columns the study named.
+        auto columns = request.columns;
+        if (columns.first_edition) {
+            columns = {.keep = columns.keep, .skip_bad_rows = columns.skip_bad_rows, .first_edition = true};
+        }
+        return data::fetch_split(*request.known, request.catalogue_split, columns, progress);
     }
     const auto path = request.path.empty() ? data::locate_split(*request.known, request.catalogue_split, data_folder)
                                            : std::filesystem::path(request.path);
     return data::read_task_file(*request.known, path, request.columns, progress);
 }
 
-data::Dataset read_for_study(const FileRequest& request, const StudyFile& study, const Progress& progress) {
+/// Whether the current edition would give the same rows, and the same order of labels.
+bool reads_the_same_now(FileRequest request, const std::string& data_folder, const data::Dataset& dataset) {
+    request.columns.first_edition = false;
+    try {
+        return std::ranges::is_sorted(data::label_names(dataset.examples)) &&
+               read_request(request, data_folder, {}).examples == dataset.examples;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+data::Dataset read_for_study(FileRequest request, const StudyFile& study, const Progress& progress) {
+    request.columns.first_edition = study.defaults == spec::first_edition;
     try {
         auto dataset = read_request(request, study.data_folder, progress);
         std::ranges::transform(dataset.notes, dataset.notes.begin(), with_study_keys);
+        if (request.columns.first_edition && !reads_the_same_now(request, study.data_folder, dataset)) {
+            dataset.notes.push_back(fmt::format(
+                "The study keeps the rows and the order of labels that it was launched with, but the file is "
+                "now read otherwise, as `eigenscope data` shows. To take that reading, put defaults = {} at "
+                "the top of the study file.",
+                spec::current_edition));
+        }
         return dataset;
     } catch (const InputError& error) {
         throw InputError("{}", with_study_keys(error.what()));
     }
 }
 
+/// Adds the keys of the map that the file has to `used`.
+void rename_labels(data::Dataset& dataset, const std::map<std::string, std::string>& label_map,
+                   std::set<std::string>& used) {
+    const auto names = data::label_names(dataset.examples);
+    const data::LabelIndex index(names);
+    std::map<std::string, std::string> renaming;
+    for (const auto& [from, to] : label_map) {
+        if (const auto label = index.find(from)) {
+            const auto existing = index.find(to);
+            renaming[names[*label]] = existing ? names[*existing] : to;
+            used.insert(from);
+        }
+    }
+    for (auto& example : dataset.examples) {
+        if (const auto renamed = renaming.find(*example.label); renamed != renaming.end()) {
+            example.label = renamed->second;
+        }
+    }
+}
+
 /// With no `label_names`, the file's own labels are the classes.
-std::shared_ptr<const LabelledData> read_labelled(const FileRequest& request, const StudyFile& study,
+std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const StudyFile& study,
                                                   const std::vector<std::string>& label_names,
                                                   const Progress& progress) {
     const auto source = request.path.empty() ? request.known->name + ' ' + request.catalogue_split : request.path;
+    // What is a class in the training file is one here too, whichever others this file happens to have.
+    auto& kept = request.columns.kept_labels;
+    kept.insert(kept.end(), label_names.begin(), label_names.end());
+    std::ranges::transform(request.label_map, std::back_inserter(kept), [](const auto& entry) { return entry.first; });
     LabelledData labelled{.dataset = read_for_study(request, study, progress)};
     const auto& examples = labelled.dataset.examples;
     for (const auto& note : labelled.dataset.notes) {
@@ -53,7 +105,11 @@ std::shared_ptr<const LabelledData> read_labelled(const FileRequest& request, co
     if (!labelled.dataset.labelled()) {
         throw InputError(R"({} has no labels; name their column with label = "...", or use a labelled file)", source);
     }
+    rename_labels(labelled.dataset, request.label_map, labelled.renamed);
     labelled.label_names = label_names.empty() ? data::label_names(examples) : label_names;
+    if (study.defaults == spec::first_edition) {
+        std::ranges::sort(labelled.label_names);
+    }
     labelled.labels = data::label_indices(examples, labelled.label_names, source);
     if (request.known != nullptr) {
         labelled.aliases = request.known->label_aliases;
@@ -128,7 +184,7 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
     TaskData task{.entry = entry, .eval_size = entry.eval_size};
     const bool needs_train = entry.fine_tune || study.probe || entry.eval_fraction;
     if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains("train"))) {
-        task.train = read_labelled({entry.train, known, "train", columns}, study, {}, progress);
+        task.train = read_labelled({entry.train, known, "train", columns, entry.label_map}, study, {}, progress);
         if (task.train->label_names.size() < 2) {
             throw InputError("every training row has the label '{}' in column '{}'; a classifier needs two classes "
                              "or more, so check the file and its label column",
@@ -137,7 +193,7 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
     }
     task.eval = entry.eval_fraction
                     ? task.train
-                    : read_labelled({entry.eval, known, "eval", columns}, study,
+                    : read_labelled({entry.eval, known, "eval", columns, entry.label_map}, study,
                                     task.train ? task.train->label_names : std::vector<std::string>(), progress);
     if (!task.eval) {
         throw InputError("eval_fraction splits the train file, but there is none");
@@ -145,6 +201,12 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
     if (task.train && task.train->dataset.paired() != task.eval->dataset.paired()) {
         throw InputError("train has the text columns {} but eval has {}; name the same number with text = [...]",
                          join(task.train->dataset.text_columns), join(task.eval->dataset.text_columns));
+    }
+    for (const auto& [from, to] : entry.label_map) {
+        if (!task.eval->renamed.contains(from) && !(task.train && task.train->renamed.contains(from))) {
+            throw InputError("label_map renames '{}', but neither file has that label; the task's are {}", from,
+                             data::labels_text(task.label_names()));
+        }
     }
     if (from_catalogue) {
         task.train_cap = known->train_size;
@@ -156,19 +218,23 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
 
 std::vector<int> map_labels(const LabelledData& task, const LabelledData& split,
                             const std::map<std::string, std::string>& label_map) {
+    const data::LabelIndex index(split.label_names);
     std::vector<int> mapped;
     mapped.reserve(task.label_names.size());
     for (const auto& name : task.label_names) {
-        mapped.push_back(data::find_label(split.label_names, name).value_or(-1));
+        mapped.push_back(index.find(name).value_or(-1));
     }
     for (const auto& [from, to] : label_map) {
         mapped[task.label_index(from, "label_map")] = split.label_index(to, "label_map");
     }
+    const std::set<int> reached(mapped.begin(), mapped.end());
     for (int label = 0; label < std::ssize(split.label_names); ++label) {
-        if (std::ranges::count(mapped, label) == 0) {
-            throw InputError(R"(no label of the task ({}) stands for the split's '{}'; say which does with )"
-                             R"(label_map = {{ "the task's name" = "{}" }})",
-                             join(task.label_names), split.label_names[label], split.label_names[label]);
+        if (!reached.contains(label)) {
+            throw InputError(R"(no label of the task ({0}) stands for the split's '{1}'; say which does with )"
+                             R"(label_map = {{ "the task's name" = {2} }}, or leave its rows out with )"
+                             "missing_label = {2} and skip_bad_rows = true",
+                             data::labels_text(task.label_names), split.label_names[label],
+                             data::quoted_text(split.label_names[label]));
         }
     }
     return mapped;

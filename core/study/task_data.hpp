@@ -7,6 +7,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,14 @@ const std::vector<std::string>& metric_names();
 /// A file's examples with their classes.
 struct LabelledData {
     data::Dataset dataset;
-    /// Sorted.
+    /// As `data::ordered_labels` orders them; in the first edition, by their bytes.
     std::vector<std::string> label_names;
     /// For each example, an index into `label_names`.
     std::vector<int> labels;
     /// The other spellings of those names, from the catalogue.
     std::map<std::string, std::string> aliases;
+    /// The keys of the task's label_map that the file had.
+    std::set<std::string> renamed;
 
     /// The index of a label that the user named under `key`. Throws InputError if there is no such label.
     int label_index(const std::string& name, std::string_view key) const;

@@ -9,14 +9,19 @@ namespace eigenscope::study {
 /// A Hugging Face Trainer's output folder, looked over before it is imported.
 struct TrainerFolder {
     store::ImportSource source;
+    /// Beyond the source's last step while the Trainer has not finished.
+    int total_steps = 0;
     /// The names of its head's outputs.
     std::vector<std::string> head_labels;
     /// Of each checkpoint's configuration and weights, under its key in a run's provenance.
     std::map<std::string, std::string> hashes;
+    /// Which checkpoint is scored and why, unless it is plainly the last.
+    std::string note;
 };
 
-/// Throws InputError if it has no checkpoint-N folders, or they are not classifiers built on `base`.
-TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const spec::ModelConfig& base,
-                                  const Progress& progress);
+/// `checkpoint` is "best", "last", a step, or empty for the one that the Trainer kept. Throws InputError if the folder
+/// has no checkpoint-N folders, or they are not classifiers built on `base`.
+TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const std::string& checkpoint,
+                                  const spec::ModelConfig& base, const Progress& progress);
 
 } // namespace eigenscope::study

@@ -1,8 +1,9 @@
+eigenscope_reference(trainers DEPENDS workbench.py)
 eigenscope_test(app
-    SOURCES command_line.cpp control_test.cpp demo_test.cpp doctor_test.cpp models_test.cpp robustness_test.cpp
-            studies_test.cpp text_commands_test.cpp
-    LINKS eigenscope_study
-    REFERENCES workbench)
+    SOURCES advice_test.cpp command_line.cpp control_test.cpp demo_test.cpp doctor_test.cpp imports_test.cpp
+            models_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp user_files_test.cpp
+    LINKS eigenscope_study loopback_server
+    REFERENCES trainers workbench)
 add_library(mock_driver MODULE mock_driver.cpp)
 eigenscope_defaults(mock_driver)
 set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY mock_driver_folder)

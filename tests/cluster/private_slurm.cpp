@@ -47,11 +47,36 @@ PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 GresTypes=gpu
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=1000 Gres=gpu:1
-PartitionName=main Nodes=localhost Default=YES PriorityTier=1
+PartitionName=main Nodes=localhost Default=YES PriorityTier=1 {qos}
 PartitionName=spot Nodes=localhost PriorityTier=1 PreemptMode=CANCEL
 PartitionName=urgent Nodes=localhost PriorityTier=2 PreemptMode=OFF
 PartitionName=shut Nodes=localhost PriorityTier=1 State=DOWN
 )";
+
+constexpr std::string_view accounting_text = R"(AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost=127.0.0.1
+AccountingStoragePort={port}
+AccountingStoragePass={folder}/munge.socket
+AccountingStorageTRES=gres/gpu
+AccountingStorageEnforce=limits,qos
+)";
+
+constexpr std::string_view slurmdbd_conf_text = R"(DbdHost=localhost
+DbdAddr=127.0.0.1
+DbdPort={port}
+CommunicationParameters=NoInAddrAny
+SlurmUser={user}
+AuthType=auth/munge
+AuthInfo=socket={folder}/munge.socket
+PidFile={folder}/slurmdbd.pid
+StorageType=accounting_storage/mysql
+StorageHost=localhost
+StorageUser={user}
+)";
+
+std::string user_name() {
+    return ::getpwuid(::geteuid())->pw_name;
+}
 
 std::optional<fs::path> find_daemon(const std::string& name) {
     const auto usual = fs::path("/usr/sbin") / name;
@@ -112,8 +137,13 @@ bool PrivateSlurm::is_installed() {
     return find_daemon("munged") && find_daemon("slurmctld") && find_daemon("slurmd") && study::find_program("sbatch");
 }
 
-PrivateSlurm::PrivateSlurm()
-    : folder_(new_slurm_folder()), ports_(free_ports(2)), slurm_conf_("SLURM_CONF", folder_ / "slurm.conf") {
+bool PrivateSlurm::can_keep_accounts() {
+    return is_installed() && find_daemon("slurmdbd") && find_daemon("mariadbd");
+}
+
+PrivateSlurm::PrivateSlurm(bool accounting)
+    : accounting_(accounting), folder_(new_slurm_folder()), ports_(free_ports(3)),
+      slurm_conf_("SLURM_CONF", folder_ / "slurm.conf") {
     std::string key(128, '\0');
     std::random_device random;
     std::ranges::generate(key, [&] { return static_cast<char>(random()); });
@@ -128,10 +158,17 @@ PrivateSlurm::PrivateSlurm()
         start("munged", {"--foreground", own("--socket=", "munge.socket"), own("--key-file=", "munge.key"),
                          own("--pid-file=", "munged.pid"), own("--seed-file=", "munged.seed")});
         comes_true([this] { return fs::exists(folder_ / "munge.socket"); });
+        if (accounting_) {
+            start_accounting();
+        }
         start_controller();
         start("slurmd", {"-D", "-N", "localhost"});
         if (!comes_true([this] { return ask("sinfo", {"-h", "-p", "main", "-o", "%t"}).at(0) == "idle"; })) {
             throw std::runtime_error("the node is not ready");
+        }
+        if (accounting_) {
+            // The controller has only now told the database that there are GPUs.
+            ask("sacctmgr", {"--immediate", "modify", "qos", "gpu", "set", "MinTRESPerJob=gres/gpu=1"});
         }
     } catch (const std::exception& error) {
         const auto log = read_file(folder_ / "daemons.log");
@@ -152,8 +189,33 @@ PrivateSlurm::~PrivateSlurm() {
 }
 
 std::string PrivateSlurm::configuration() const {
+    const auto folder = folder_.string();
     return fmt::format(slurm_conf_text, fmt::arg("controller_port", ports_[0]), fmt::arg("node_port", ports_[1]),
-                       fmt::arg("user", ::getpwuid(::geteuid())->pw_name), fmt::arg("folder", folder_.string()));
+                       fmt::arg("user", user_name()), fmt::arg("folder", folder),
+                       fmt::arg("qos", accounting_ ? "QOS=gpu" : "")) +
+           (accounting_ ? fmt::format(accounting_text, fmt::arg("port", ports_[2]), fmt::arg("folder", folder)) : "");
+}
+
+void PrivateSlurm::start_accounting() {
+    const auto socket = folder_ / "mariadb.socket";
+    fs::create_directory(folder_ / "database");
+    start("mariadbd",
+          {"--no-defaults", "--skip-networking", "--skip-grant-tables", "--innodb-flush-method=nosync",
+           "--user=" + user_name(), "--socket=" + socket.string(), "--datadir=" + (folder_ / "database").string()});
+    comes_true([&] { return fs::exists(socket); });
+    write_file(folder_ / "slurmdbd.conf",
+               fmt::format(slurmdbd_conf_text, fmt::arg("port", ports_[2]), fmt::arg("user", user_name()),
+                           fmt::arg("folder", folder_.string())));
+    fs::permissions(folder_ / "slurmdbd.conf", fs::perms::owner_read | fs::perms::owner_write);
+    const Variable database("MYSQL_UNIX_PORT", socket);
+    start("slurmdbd", {"-D"});
+    comes_true([this] { return !listening_addresses().empty(); });
+    for (const auto& change : {std::string("add cluster private"), std::string("add account lab"),
+                               "add user " + user_name() + " account=lab", std::string("add qos gpu")}) {
+        if (change != "add user root account=lab") {
+            ask("sacctmgr", split("--immediate " + change, ' '));
+        }
+    }
 }
 
 void PrivateSlurm::start(const std::string& daemon, const std::vector<std::string>& arguments) {
@@ -171,7 +233,7 @@ void PrivateSlurm::stop(const std::string& daemon, int signal) {
 }
 
 void PrivateSlurm::shut_down() {
-    for (const char* daemon : {"slurmd", "slurmctld", "munged"}) {
+    for (const char* daemon : {"slurmd", "slurmctld", "slurmdbd", "mariadbd", "munged"}) {
         // An orderly end takes seconds, to save a state that nobody will read.
         stop(daemon, SIGKILL);
     }

@@ -25,8 +25,10 @@ private:
 class PrivateSlurm {
 public:
     static bool is_installed();
+    static bool can_keep_accounts();
 
-    PrivateSlurm();
+    /// With `accounting`, slurmdbd and MariaDB run too, and "main" has a QOS that demands a GPU of every job.
+    explicit PrivateSlurm(bool accounting = false);
     ~PrivateSlurm();
     PrivateSlurm(const PrivateSlurm&) = delete;
     PrivateSlurm& operator=(const PrivateSlurm&) = delete;
@@ -43,10 +45,12 @@ public:
 
 private:
     std::string configuration() const;
+    void start_accounting();
     void start(const std::string& daemon, const std::vector<std::string>& arguments);
     void stop(const std::string& daemon, int signal);
     void shut_down();
 
+    bool accounting_;
     std::filesystem::path folder_;
     std::vector<int> ports_;
     Variable slurm_conf_;

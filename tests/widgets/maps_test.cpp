@@ -260,5 +260,11 @@ TEST_F(Maps, DroppedEmbeddingsOpenWithTheirTexts) {
     EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("&lt;b&gt;far&lt;/b&gt; away"));
 }
 
+TEST_F(Maps, TheProjectorsFilesOpenWithTheirLabels) {
+    drop({bench.write("metadata.tsv", "word\tlabel\ncat\t10\ndog\t2.0\nhen\t10\ncow\t2\n"),
+          bench.write("vectors.tsv", "0.5\t0\n9\t9\n1\t0\n8\t9\n")});
+    EXPECT_THAT(panel("maps_0").scatter.groups, testing::ElementsAre(1, 0, 1, 0));
+}
+
 } // namespace
 } // namespace eigenscope::test

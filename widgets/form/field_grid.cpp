@@ -73,6 +73,18 @@ void FieldGrid::add_reading_options(data::ReadOptions& options) {
     add({"quoted", "Quoted cells", "Whether quotes enclose cells, as in CSV, or are plain text, as in GLUE", "guessed",
          answers},
         options.quoted);
+    add({"encoding", "Encoding", "Of a text file", "detected",
+         std::vector<std::string>{"utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "gb18030",
+                                  "shift_jis"}},
+        options.encoding);
+    add({"sheet", "Sheet", "Of a workbook: a name, or a position from 1", "the first"}, options.sheet);
+    add({"missing_label", "Marks of no label", "Values that mark a row as unlabelled, besides the usual ones",
+         "NA, nan, -1, …"},
+        options.missing_labels);
+    add({"keep_label", "Labels to keep", "Classes that look like such a mark", "such as NA"}, options.kept_labels);
+    add_flag(
+        {"whole_labels", "A cell is one class", "Take a cell such as a|b as a class, rather than as several labels"},
+        options.whole_labels);
     add_flag({"skip_bad_rows", "Skip bad rows", "Leave out and count the rows that would otherwise be an error"},
              options.skip_bad_rows);
 }

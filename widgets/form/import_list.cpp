@@ -42,6 +42,9 @@ public:
         fields->add(
             {"head_labels", "Labels of its head", "The task's name for each output, in order", "matched by name"},
             entry_.head_labels);
+        fields->add({"checkpoint", "Checkpoint", "The one to score: best, last or a step", "the one that it kept",
+                     std::vector<std::string>{"best", "last"}},
+                    entry_.checkpoint);
         body().add(fields);
     }
 

@@ -89,7 +89,8 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
         }
         return std::string();
     });
-    const std::string formats = "CSV, TSV, JSON, JSON Lines, Parquet or a folder per class, also inside an archive";
+    const std::string formats =
+        "CSV, TSV, JSON, JSON Lines, Parquet, Excel or a folder per class, also inside an archive";
     train_ = fields.add_path({.key = "train", .label = "Training file", .help = formats, .span = 2}, entry_.train,
                              PathKind::data_file);
     eval_ = fields.add_path({.key = "eval", .label = "Evaluation file", .help = formats, .span = 2}, entry_.eval,
@@ -156,6 +157,9 @@ void TaskCard::add_label_fields(FieldGrid& fields) {
                 "The task's name for each output of a fine-tuned checkpoint's head, in order", "matched by name",
                 std::nullopt, 3},
                entry_.head_labels);
+    fields.add({"label_map", "Label map", "Labels of the training and evaluation files, and the names to read them as",
+                "mixed = negative", std::nullopt, 2},
+               entry_.label_map);
     const auto threshold_text = [this] { return spec::value_text(entry_.failure_threshold.value_or(spec::Value())); };
     const auto set_threshold = [this](const std::string& text) {
         const auto number = parse_number(text);

@@ -1,6 +1,7 @@
 #include "widgets/form/task_check.hpp"
 
 #include "core/spec/training.hpp"
+#include "core/study/key_wording.hpp"
 #include "core/study/task_rows.hpp"
 #include "core/text/overview.hpp"
 
@@ -99,6 +100,7 @@ study::StudyFile reading_study(const study::StudyFile& study, const study::TaskE
                            .train = task.train,
                            .eval = task.eval,
                            .columns = task.columns,
+                           .label_map = task.label_map,
                            .eval_fraction = task.eval_fraction,
                            .group_by = task.group_by,
                            .drop_duplicates = task.drop_duplicates,
@@ -107,7 +109,7 @@ study::StudyFile reading_study(const study::StudyFile& study, const study::TaskE
         entry.train_size = {0};
         entry.data_seed = {task.data_seed.empty() ? 0 : task.data_seed.front()};
     }
-    study::StudyFile reading{.data_folder = study.data_folder, .tasks = {entry}};
+    study::StudyFile reading{.defaults = study.defaults, .data_folder = study.data_folder, .tasks = {entry}};
     for (const auto* training : {&study.training, &task.training}) {
         if (training->contains("max_length")) {
             reading.training["max_length"] = training->at("max_length");
@@ -124,7 +126,7 @@ TaskFindings preview_task(const study::StudyFile& reading) {
             findings.preview = data::preview_dataset(findings.path, reading.tasks.front().columns, preview_rows);
         }
     } catch (const InputError& error) {
-        findings.error = error.what();
+        findings.error = study::with_study_keys(error.what());
     }
     return findings;
 }

@@ -238,7 +238,7 @@ void carry_on(const store::Workspace& workspace, const std::string& study, const
     if (!submission) {
         return;
     }
-    auto plan = make_plan(study_of(workspace, *submission), progress);
+    auto plan = make_plan(as_launched(study_of(workspace, *submission), workspace.path()), progress);
     fetch_weights(plan, progress);
     if (fingerprint_of(plan) != submission->fingerprint) {
         throw InputError("the study's data, its model or Eigenscope's methods have changed since it was submitted");
