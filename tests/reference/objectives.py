@@ -71,10 +71,8 @@ class Repina(Std):
         self.frozen = copy.deepcopy(model).requires_grad_(False)
         width = self.config.hidden_size
         self.mlp = nn.ModuleList(nn.Linear(width, width) for _ in range(self.options.get("depth", 0)))
-        self.residual = self.mlp and self.options.get("start") == "identity"
-        if self.residual:
-            nn.init.zeros_(self.mlp[-1].weight)
-            nn.init.zeros_(self.mlp[-1].bias)
+        # The last layer is drawn all the same. From 0, its first gradients are rounding errors, which Adam magnifies.
+        self.residual = self.options.get("start") == "identity"
         if self.options.get("strength"):
             inputs = padded(self.config, case["rows"])
             targets = self.regularised(self.frozen, inputs, self.frozen(**inputs, output_hidden_states=True))
@@ -96,7 +94,7 @@ class Repina(Std):
         vectors = tuned = self.regularised(self.model, inputs, output)
         for index, linear in enumerate(self.mlp):
             vectors = linear(vectors.tanh() if index else vectors)
-        distances = self.distance(tuned + vectors if self.residual else vectors, wanted)
+        distances = self.distance(tuned + 0.1 * vectors if self.residual else vectors, wanted)
         if distances.dim() == 2:
             distances = (distances * inputs["attention_mask"]).sum(1) / inputs["attention_mask"].sum(1)
         return distances.mean()

@@ -79,9 +79,10 @@ def train(run, model):
     ]
     objective = OBJECTIVES[run.record["method"]](model, case)
     for linear in getattr(objective, "mlp", []):
-        if linear.weight.any():
-            torch.nn.init.xavier_uniform_(linear.weight)
+        torch.nn.init.xavier_uniform_(linear.weight)
         torch.nn.init.zeros_(linear.bias)
+    if getattr(objective, "residual", False):
+        torch.nn.init.zeros_(objective.mlp[-1].weight)
     model.train()
     weights = [weight for weight in objective.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, settings["learning_rate"], weight_decay=0, fused=True)

@@ -15,6 +15,8 @@ namespace eigenscope::train {
 namespace {
 
 constexpr std::uint64_t most_target_bytes = 8'000'000'000;
+/// At full size the residual MLP learns, within a hundred updates, to undo much of the collapse that it is to prevent.
+constexpr double residual_scale = 0.1;
 
 /// φ, from the tuned vectors to the pre-trained ones. Without layers it is the identity.
 class Mapping {
@@ -42,7 +44,7 @@ public:
         for (const auto& linear : layers_) {
             vectors = linear(&linear == &layers_.front() ? vectors : vectors.tanh(), {.device = vectors.device()});
         }
-        return residual_ ? vectors.add(input) : vectors;
+        return residual_ ? input.add(vectors, residual_scale) : vectors;
     }
 
 private:
