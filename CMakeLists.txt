@@ -19,17 +19,12 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder IN ITEMS base spec analysis store data text hub model train run study)
+foreach(folder IN ITEMS base spec analysis store data text hub model train run study launch results)
     add_subdirectory(core/${folder})
 endforeach()
 add_subdirectory(widgets)
 add_subdirectory(app)
 include(packaging/cmake/install.cmake)
-
-# clang-tidy reads sources that were never built, so moc's output is not there to include.
-if(EIGENSCOPE_LINT_ONLY)
-    set_target_properties(eigenscope_widgets eigenscope_form PROPERTIES AUTOMOC OFF)
-endif()
 
 if(EIGENSCOPE_PYTHON)
     enable_testing()

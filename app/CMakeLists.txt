@@ -17,10 +17,7 @@ add_executable(eigenscope
     commands/study_commands.cpp
     commands/window_commands.cpp)
 eigenscope_defaults(eigenscope)
-target_link_libraries(eigenscope PRIVATE eigenscope_terminal nlohmann_json::nlohmann_json)
-foreach(folder IN ITEMS analysis store data text hub study widgets)
-    target_link_libraries(eigenscope PRIVATE $<TARGET_NAME_IF_EXISTS:eigenscope_${folder}>)
-endforeach()
+target_link_libraries(eigenscope PRIVATE eigenscope_terminal eigenscope_window nlohmann_json::nlohmann_json)
 
 add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp)
 eigenscope_defaults(eigenscope-engine)

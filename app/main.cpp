@@ -1,7 +1,7 @@
 #include "app/commands/commands.hpp"
 #include "app/completion.hpp"
 #include "app/terminal.hpp"
-#include "core/study/process.hpp"
+#include "core/base/process.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -19,7 +19,7 @@ int main(int argument_count, char** arguments) {
         add_direct_probe_command(program);
         add_window_commands(program);
         add_completion_command(program, [](const std::vector<std::string>& words) {
-            eigenscope::study::replace_process(eigenscope::study::engine_program(), "eigenscope", words);
+            eigenscope::replace_process(eigenscope::engine_program(), "eigenscope", words);
         });
     });
 }

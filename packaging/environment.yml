@@ -11,6 +11,8 @@ dependencies:
   - hdf5=2.1=nompi*
   - highfive=3.3
   - eigen=5.0
+  - libboost-headers=1.91
+  - tbb-devel=2023.1
   - nlohmann_json=3.12
   - tomlplusplus=3.3
   - cli11=2.7

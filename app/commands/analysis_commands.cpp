@@ -1,13 +1,13 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/embedding_options.hpp"
 #include "app/terminal.hpp"
-#include "core/analysis/class_geometry.hpp"
-#include "core/analysis/map_quality.hpp"
-#include "core/analysis/measures.hpp"
+#include "core/analysis/measures/class_geometry.hpp"
+#include "core/analysis/measures/measures.hpp"
 #include "core/analysis/neighbours.hpp"
-#include "core/analysis/tsne.hpp"
+#include "core/analysis/projection/map_quality.hpp"
+#include "core/analysis/projection/tsne.hpp"
 #include "core/base/files.hpp"
-#include "core/study/table.hpp"
+#include "core/results/table.hpp"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -106,7 +106,7 @@ void project(const ProjectOptions& options) {
     for (std::size_t row = 0; row < map.size(); ++row) {
         const int label = labelled ? set.label[row] : -1;
         csv += fmt::format("{},{}{}{}\n", map[row].x, map[row].y, labelled ? "," : "",
-                           label >= 0 ? study::csv_field(set.label_names[label]) : "");
+                           label >= 0 ? results::csv_field(set.label_names[label]) : "");
     }
     write_file(options.out, csv);
 

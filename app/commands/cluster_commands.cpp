@@ -1,7 +1,7 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
-#include "core/study/mirroring.hpp"
-#include "core/study/slurm/job.hpp"
+#include "core/launch/mirroring.hpp"
+#include "core/launch/slurm/job.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -31,7 +31,7 @@ void keep_mirror(const ClusterArguments& arguments) {
     const auto progress = terminal_progress();
     std::optional<std::string> last_error;
     do {
-        const auto mirror = study::update_mirror(arguments.source, arguments.folder, stop);
+        const auto mirror = launch::update_mirror(arguments.source, arguments.folder, stop);
         if (arguments.every == 0 && !mirror.error.empty()) {
             throw std::runtime_error("the copy was not brought up to date: " + mirror.error);
         }
@@ -64,7 +64,7 @@ void add_cluster_commands(CLI::App& program) {
     job.add_option("WORKSPACE", arguments->folder)->required();
     job.add_option("BATCH", arguments->batch)->required();
     job.callback([arguments] {
-        study::slurm::run_job(store::Workspace::open(arguments->folder), arguments->batch, terminal_progress());
+        launch::slurm::run_job(store::Workspace::open(arguments->folder), arguments->batch, terminal_progress());
     });
 }
 

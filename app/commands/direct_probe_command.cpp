@@ -1,9 +1,9 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/embedding_options.hpp"
 #include "app/terminal.hpp"
-#include "core/analysis/direct_probe.hpp"
+#include "core/analysis/directprobe/direct_probe.hpp"
 #include "core/base/strings.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -22,39 +22,40 @@ struct DirectProbeOptions {
     bool json = false;
 };
 
-using ProbeReport = nlohmann::ordered_json;
+using DirectProbeReport = nlohmann::ordered_json;
 
 std::string label_name(const store::EmbeddingSet& set, int label) {
     return label < std::ssize(set.label_names) ? set.label_names[label] : std::to_string(label);
 }
 
-ProbeReport cluster_report(const analysis::DirectProbe& probe, const store::EmbeddingSet& set, const Matrix& vectors) {
-    ProbeReport report{{"n", vectors.rows},
-                       {"d", vectors.columns},
-                       {"clusters", probe.clusters.size()},
-                       {"cluster_labels", ProbeReport::array()},
-                       {"cluster_sizes", ProbeReport::array()},
-                       {"assignment", probe.assignment},
-                       {"distances", ProbeReport::array()},
-                       {"conflicts", probe.conflicts},
-                       {"tolerance", probe.tolerance},
-                       {"notes", probe.notes}};
-    for (const auto& cluster : probe.clusters) {
+DirectProbeReport cluster_report(const analysis::DirectProbe& clustering, const store::EmbeddingSet& set,
+                                 const Matrix& vectors) {
+    DirectProbeReport report{{"n", vectors.rows},
+                             {"d", vectors.columns},
+                             {"clusters", clustering.clusters.size()},
+                             {"cluster_labels", DirectProbeReport::array()},
+                             {"cluster_sizes", DirectProbeReport::array()},
+                             {"assignment", clustering.assignment},
+                             {"distances", DirectProbeReport::array()},
+                             {"conflicts", clustering.conflicts},
+                             {"tolerance", clustering.tolerance},
+                             {"notes", clustering.notes}};
+    for (const auto& cluster : clustering.clusters) {
         report["cluster_labels"].push_back(label_name(set, cluster.label));
         report["cluster_sizes"].push_back(cluster.size);
     }
-    for (const auto& [a, b, distance] : probe.distances) {
+    for (const auto& [a, b, distance] : clustering.distances) {
         report["distances"].push_back({{"a", a}, {"b", b}, {"distance", distance}});
     }
     return report;
 }
 
 /// Labels are matched by name, since two files may number them differently.
-void add_predictions(ProbeReport& report, const std::vector<analysis::NearestHull>& nearest,
+void add_predictions(DirectProbeReport& report, const std::vector<analysis::NearestHull>& nearest,
                      const store::EmbeddingSet& queries) {
     std::size_t labelled = 0;
     std::size_t right = 0;
-    auto predictions = ProbeReport::array();
+    auto predictions = DirectProbeReport::array();
     for (std::size_t row = 0; row < nearest.size(); ++row) {
         const std::string label = report["cluster_labels"][nearest[row].cluster];
         predictions.push_back(
@@ -65,33 +66,33 @@ void add_predictions(ProbeReport& report, const std::vector<analysis::NearestHul
         }
     }
     report["predictions"] = predictions;
-    report["accuracy"] = labelled == 0 ? ProbeReport() : ProbeReport(static_cast<double>(right) / labelled);
+    report["accuracy"] = labelled == 0 ? DirectProbeReport() : DirectProbeReport(static_cast<double>(right) / labelled);
 }
 
-std::string probe_lines(const ProbeReport& report, const analysis::DirectProbe& probe) {
+std::string probe_lines(const DirectProbeReport& report, const analysis::DirectProbe& clustering) {
     std::string text;
     const auto line = [&](std::string_view caption, const auto& value) {
         text += fmt::format("{:<22}{}\n", caption, value);
     };
     line("Rows (n)", report["n"].get<std::size_t>());
     line("Dimensions (d)", report["d"].get<std::size_t>());
-    line("Clusters", probe.clusters.size());
+    line("Clusters", clustering.clusters.size());
     std::map<std::string, std::vector<std::size_t>> sizes;
-    for (std::size_t cluster = 0; cluster < probe.clusters.size(); ++cluster) {
-        sizes[report["cluster_labels"][cluster]].push_back(probe.clusters[cluster].size);
+    for (std::size_t cluster = 0; cluster < clustering.clusters.size(); ++cluster) {
+        sizes[report["cluster_labels"][cluster]].push_back(clustering.clusters[cluster].size);
     }
     for (const auto& [label, rows] : sizes) {
         line("  " + label + ' ',
              fmt::format("{}, the largest of {}", rows.size(), counted(std::ranges::max(rows), "row")));
     }
-    if (!probe.distances.empty()) {
+    if (!clustering.distances.empty()) {
         double sum = 0;
-        for (const auto& pair : probe.distances) {
+        for (const auto& pair : clustering.distances) {
             sum += pair.distance;
         }
-        const auto [least, most] = std::ranges::minmax(probe.distances, {}, &analysis::ClusterDistance::distance);
+        const auto [least, most] = std::ranges::minmax(clustering.distances, {}, &analysis::ClusterDistance::distance);
         line("Hull distances", fmt::format("least {:.5g}, mean {:.5g}, most {:.5g}", least.distance,
-                                           sum / probe.distances.size(), most.distance));
+                                           sum / clustering.distances.size(), most.distance));
     }
     if (report.contains("accuracy")) {
         line("Nearest-hull accuracy", report["accuracy"].is_null()
@@ -123,17 +124,17 @@ void run_direct_probe(const DirectProbeOptions& options) {
                              options.input.file, vectors.columns);
         }
     }
-    const auto probe = analysis::direct_probe(vectors, set.label, progress);
-    for (const auto& note : probe.notes) {
+    const auto clustering = analysis::direct_probe(vectors, set.label, progress);
+    for (const auto& note : clustering.notes) {
         progress.note(note);
     }
-    auto report = cluster_report(probe, set, vectors);
+    auto report = cluster_report(clustering, set, vectors);
     if (!options.predict.empty()) {
         const Matrix& asked = options.input.vectors_of(queries, options.predict);
-        add_predictions(report, analysis::nearest_hulls(vectors, probe, asked, progress), queries);
+        add_predictions(report, analysis::nearest_hulls(vectors, clustering, asked, progress), queries);
     }
-    print(options.json ? report.dump(-1, ' ', false, ProbeReport::error_handler_t::replace) + '\n'
-                       : probe_lines(report, probe));
+    print(options.json ? report.dump(-1, ' ', false, DirectProbeReport::error_handler_t::replace) + '\n'
+                       : probe_lines(report, clustering));
 }
 
 } // namespace

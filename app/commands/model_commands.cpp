@@ -1,5 +1,5 @@
 #include "app/commands/commands.hpp"
-#include "core/study/process.hpp"
+#include "core/base/process.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -16,7 +16,7 @@ void add_model_commands(CLI::App& program) {
         command->callback([command] {
             auto arguments = command->remaining();
             arguments.insert(arguments.begin(), command->get_name());
-            study::replace_process(study::engine_program(), "eigenscope", arguments);
+            replace_process(engine_program(), "eigenscope", arguments);
         });
     }
 }

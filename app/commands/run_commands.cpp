@@ -2,12 +2,12 @@
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/changes.hpp"
+#include "core/launch/local/queue.hpp"
+#include "core/launch/slurm/client.hpp"
+#include "core/launch/slurm/control.hpp"
+#include "core/launch/slurm/launch.hpp"
 #include "core/store/control.hpp"
 #include "core/store/mirror.hpp"
-#include "core/study/queue.hpp"
-#include "core/study/slurm/client.hpp"
-#include "core/study/slurm/control.hpp"
-#include "core/study/slurm/launch.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -58,7 +58,7 @@ void list_runs(const RunArguments& arguments) {
     if (const auto mirror = store::read_mirror(workspace.path())) {
         terminal_progress().note(mirror->text());
     }
-    study::slurm::settle_jobs(workspace, terminal_progress());
+    launch::slurm::settle_jobs(workspace, terminal_progress());
     const auto runs = workspace.read_runs();
     if (arguments.json) {
         print(store::to_json_text(runs));
@@ -99,7 +99,7 @@ void report_change(const store::Workspace& workspace, const RunArguments& argume
 void halt(const RunArguments& arguments, store::Status target) {
     const auto workspace = store::Workspace::open(arguments.folder);
     report_change(workspace, arguments,
-                  study::slurm::halt_runs(workspace, chosen_runs(workspace, arguments), target, terminal_progress()),
+                  launch::slurm::halt_runs(workspace, chosen_runs(workspace, arguments), target, terminal_progress()),
                   target);
 }
 
@@ -114,12 +114,12 @@ void note_changed_data(const store::Workspace& workspace, const std::vector<std:
 /// The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.
 void start_worker(const store::Workspace& workspace, const std::vector<std::string>& ids) {
     std::filesystem::create_directories(workspace.path() / "logs");
-    study::Command worker{.program = study::sibling_program("eigenscope"),
-                          .arguments = {"resume", "--queued", workspace.path()},
-                          .log = workspace.path() / "logs" / "resume.log",
-                          .detached = true};
+    Command worker{.program = sibling_program("eigenscope"),
+                   .arguments = {"resume", "--queued", workspace.path()},
+                   .log = workspace.path() / "logs" / "resume.log",
+                   .detached = true};
     std::ranges::copy(ids, std::back_inserter(worker.arguments));
-    const study::Process started(worker);
+    const Process started(worker);
 }
 
 /// Trains the queued ones among the runs, each where its study last ran, and waits for them.
@@ -128,10 +128,10 @@ void work_off(const store::Workspace& workspace, const std::vector<std::string>&
     auto progress = terminal_progress();
     progress.stop = stop_on_signals();
     std::size_t broken = 0;
-    for (const auto& [submitted_study, ids] : study::slurm::by_submitted_study(workspace, chosen)) {
+    for (const auto& [submitted_study, ids] : launch::slurm::by_submitted_study(workspace, chosen)) {
         broken += submitted_study.empty()
-                      ? study::run_queued(workspace, ids, study::engine_program(), progress).broken
-                      : study::slurm::run_queued(workspace, submitted_study, ids, true, progress)->broken;
+                      ? launch::run_queued(workspace, ids, engine_program(), progress).broken
+                      : launch::slurm::run_queued(workspace, submitted_study, ids, true, progress)->broken;
     }
     if (broken > 0) {
         throw std::runtime_error(counted(broken, "run") + " did not finish");
@@ -142,17 +142,17 @@ void resume(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
     store::refuse_mirror(workspace.path());
     const auto chosen = with_helpers(workspace, chosen_runs(workspace, arguments));
-    if (const auto homes = study::slurm::by_submitted_study(workspace, chosen); homes.size() > homes.count("")) {
+    if (const auto homes = launch::slurm::by_submitted_study(workspace, chosen); homes.size() > homes.count("")) {
         // Nothing is queued that Slurm could not then be given, and no old job's end is taken for news.
-        study::slurm::describe_cluster({});
-        study::slurm::settle_jobs(workspace, terminal_progress());
+        launch::slurm::describe_cluster({});
+        launch::slurm::settle_jobs(workspace, terminal_progress());
     }
     const auto queued = store::requeue_runs(workspace, chosen);
     report_change(workspace, arguments, queued, store::Status::queued);
     note_changed_data(workspace, queued);
-    for (const auto& [submitted_study, ids] : study::slurm::by_submitted_study(workspace, queued)) {
+    for (const auto& [submitted_study, ids] : launch::slurm::by_submitted_study(workspace, queued)) {
         if (!submitted_study.empty()) {
-            study::slurm::run_queued(workspace, submitted_study, ids, false, terminal_progress());
+            launch::slurm::run_queued(workspace, submitted_study, ids, false, terminal_progress());
         } else if (!arguments.wait) {
             start_worker(workspace, ids);
         }

@@ -2,15 +2,15 @@
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/changes.hpp"
+#include "core/launch/local/queue.hpp"
+#include "core/launch/slurm/launch.hpp"
+#include "core/results/tables/study_results.hpp"
 #include "core/spec/methods.hpp"
 #include "core/study/demo.hpp"
 #include "core/study/estimate.hpp"
-#include "core/study/queue.hpp"
-#include "core/study/results.hpp"
-#include "core/study/slurm/launch.hpp"
 #include "core/study/split_export.hpp"
 #include "core/study/templates.hpp"
-#include "widgets/application.hpp"
+#include "widgets/window/application.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -58,12 +58,12 @@ study::StudyFile study_to_run(const StudyArguments& arguments) {
 }
 
 /// Nothing if it was told not to wait.
-std::optional<study::Outcome> launch(const study::Plan& plan, const StudyArguments& arguments,
-                                     const Progress& progress) {
+std::optional<launch::Outcome> launch(const study::Plan& plan, const StudyArguments& arguments,
+                                      const Progress& progress) {
     const bool on_slurm = plan.study.on == "slurm";
     try {
-        return on_slurm ? study::slurm::run_study(plan, arguments.folder, !arguments.no_wait, progress)
-                        : study::run_study(plan, arguments.folder, study::engine_program(), progress);
+        return on_slurm ? launch::slurm::run_study(plan, arguments.folder, !arguments.no_wait, progress)
+                        : launch::run_study(plan, arguments.folder, engine_program(), progress);
     } catch (const Cancelled&) {
         throw std::runtime_error(on_slurm ? "no longer waiting, but the submitted jobs go on; the same command follows "
                                             "them again, and `eigenscope stop` cancels them"
@@ -99,8 +99,8 @@ void run_study_file(const StudyArguments& arguments) {
     }
     const auto workspace = store::Workspace::open(arguments.folder);
     data::note_changed_files(workspace.read_study(study.name)->data_hashes, progress);
-    if (const auto table = study::comparison_of(workspace, *workspace.read_study(study.name))) {
-        print(study::to_markdown(*table));
+    if (const auto table = results::comparison_of(workspace, *workspace.read_study(study.name))) {
+        print(results::to_markdown(*table));
     }
     if (outcome->broken > 0) {
         throw std::runtime_error(

@@ -1,6 +1,6 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
-#include "widgets/application.hpp"
+#include "widgets/window/application.hpp"
 
 #include <CLI/CLI.hpp>
 

@@ -1,1 +1,1 @@
-eigenscope_library(base SOURCES files.cpp random.cpp strings.cpp PUBLIC fmt::fmt Threads::Threads)
+eigenscope_library(base PUBLIC fmt::fmt Threads::Threads)

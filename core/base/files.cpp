@@ -4,6 +4,7 @@
 #include "core/base/partial_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -109,7 +110,17 @@ void remove_partial_files(const fs::path& folder) {
     }
 }
 
-fs::path user_cache_folder() {
+std::int64_t change_stamp(const std::filesystem::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) {
+        return 0;
+    }
+    // Times are coarse; a replaced file also has a new inode, and a longer one a new size.
+    const std::int64_t identity = (status.st_ino * 7919 + status.st_size) % 1'000'003;
+    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec + identity;
+}
+
+std::filesystem::path user_cache_folder() {
     if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') {
         return cache;
     }

@@ -23,6 +23,9 @@ void write_file(const std::filesystem::path& path, std::string_view content);
 /// Removes what a killed `replace_file` left in a folder. Only for a folder that no other process writes to.
 void remove_partial_files(const std::filesystem::path& folder);
 
+/// Close to the time of the last change to the file or the folder's list, and different after each; 0 if it is missing.
+std::int64_t change_stamp(const std::filesystem::path& path);
+
 /// $XDG_CACHE_HOME, or ~/.cache.
 std::filesystem::path user_cache_folder();
 

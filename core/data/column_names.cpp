@@ -1,7 +1,7 @@
 #include "core/data/column_names.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/data/encoding.hpp"
+#include "core/data/formats/encoding.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "core/data/column_profile.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 
 namespace eigenscope::data {
 

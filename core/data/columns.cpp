@@ -3,7 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/column_names.hpp"
 #include "core/data/column_profile.hpp"
-#include "core/data/encoding.hpp"
+#include "core/data/formats/encoding.hpp"
 
 #include <algorithm>
 

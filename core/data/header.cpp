@@ -2,9 +2,9 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/column_names.hpp"
-#include "core/data/encoding.hpp"
-#include "core/data/label_markers.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_markers.hpp"
+#include "core/data/labels/labels.hpp"
 
 #include <algorithm>
 #include <set>

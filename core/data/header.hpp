@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/record_parser.hpp"
+#include "core/data/formats/record_parser.hpp"
 
 #include <span>
 

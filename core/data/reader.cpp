@@ -2,8 +2,8 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/columns.hpp"
-#include "core/data/encoding.hpp"
-#include "core/data/label_column.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_column.hpp"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
-#include "core/data/encoding.hpp"
+#include "core/data/formats/encoding.hpp"
 
 #include <algorithm>
 #include <cmath>

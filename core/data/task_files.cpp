@@ -2,7 +2,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/catalogue.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/data/table.hpp"
 #include "core/hub/settings.hpp"
 

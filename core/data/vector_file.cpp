@@ -2,11 +2,11 @@
 
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
-#include "core/data/archive.hpp"
 #include "core/data/column_names.hpp"
-#include "core/data/decoding.hpp"
-#include "core/data/encoding.hpp"
-#include "core/data/npy.hpp"
+#include "core/data/formats/archive.hpp"
+#include "core/data/formats/decoding.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/formats/npy.hpp"
 #include "core/data/table.hpp"
 
 #include <algorithm>

@@ -30,7 +30,7 @@ void take_log_softmax(std::span<float> logits) {
 void write_bias_predictions(const RunContext& context, const train::LoadedModel& model) {
     const auto& task = context.configuration.task;
     auto logits =
-        model.encode(context.tokenise(*task.predicts, task.outputs).tokens, {}, context.pulse.progress()).logits;
+        model.encode(context.tokenise(*task.predicts, task.outputs).tokens, {}, context.heartbeat.progress()).logits;
     for (std::size_t row = 0; row < logits.rows; ++row) {
         take_log_softmax(logits.row(row));
     }
@@ -69,7 +69,7 @@ void retrain_heads(RunContext& context, const train::LoadedModel& model, const s
                        .classes = static_cast<int>(task.outputs.size()),
                        .settings = spec::TrainingSettings(settings),
                        .seed = static_cast<std::uint64_t>(context.record.seed),
-                       .vectors = model.encode(training.tokens, {}, context.pulse.progress()).top().cls,
+                       .vectors = model.encode(training.tokens, {}, context.heartbeat.progress()).top().cls,
                        .labels = training.labels,
                        .bias_log_probabilities = read_bias_predictions(context)};
     std::vector<Matrix> queries;
@@ -81,7 +81,7 @@ void retrain_heads(RunContext& context, const train::LoadedModel& model, const s
          own_loss == "none" ? std::vector<std::string>{"none", "reweight", "poe"} : std::vector{own_loss}) {
         settings["debias"] = loss;
         job.settings = spec::TrainingSettings(settings);
-        const auto logits = train::retrain_head(job, queries, context.pulse.progress());
+        const auto logits = train::retrain_head(job, queries, context.heartbeat.progress());
         for (auto answer = logits.begin(); const auto& [name, encoded] : last) {
             const auto& split = task.splits.at(name);
             context.record.retrained_heads[loss][name] =

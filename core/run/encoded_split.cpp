@@ -1,10 +1,10 @@
 #include "core/run/encoded_split.hpp"
 
-#include "core/analysis/centres.hpp"
-#include "core/analysis/drift.hpp"
-#include "core/analysis/merging.hpp"
-#include "core/analysis/scores.hpp"
-#include "core/analysis/spectrum.hpp"
+#include "core/analysis/measures/centres.hpp"
+#include "core/analysis/measures/drift.hpp"
+#include "core/analysis/measures/spectrum.hpp"
+#include "core/analysis/stats/merging.hpp"
+#include "core/analysis/stats/scores.hpp"
 #include "core/base/random.hpp"
 
 #include <algorithm>

@@ -42,7 +42,7 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
     remove_partial_files(folder.snapshot_path(0).parent_path());
 
     auto record = folder.read(lock);
-    Pulse pulse(folder, record.step, stop);
+    Heartbeat heartbeat(folder, record.step, stop);
     record.status = Status::running;
     record.provenance["eigenscope"] = EIGENSCOPE_VERSION;
     record.provenance["host"] = store::host_name();
@@ -53,7 +53,7 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
     }
     folder.write(record);
     try {
-        RunContext context(workspace, folder, record, pulse);
+        RunContext context(workspace, folder, record, heartbeat);
         context.check_weights();
         if (!record.configuration.imported) {
             train_run(context);
@@ -63,7 +63,7 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
             record.provenance["finished"] = time_now();
         }
     } catch (const Cancelled&) {
-        record.status = pulse.requested().value_or(Status::interrupted);
+        record.status = heartbeat.requested().value_or(Status::interrupted);
     } catch (const std::exception& error) {
         // LibTorch follows its message with a stack trace, which belongs in the log.
         const std::string_view message = error.what();
@@ -71,7 +71,7 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
         record.status = Status::error;
         record.error = message.substr(0, message.find("\nException raised from"));
     }
-    record.step = record.status == Status::finished ? record.total_steps : pulse.step();
+    record.step = record.status == Status::finished ? record.total_steps : heartbeat.step();
     folder.write(record);
     folder.clear_request();
 }

@@ -2,8 +2,8 @@
 
 #include "core/hub/trainer_state.hpp"
 #include "core/run/model_source.hpp"
-#include "core/run/probing.hpp"
 #include "core/run/recorder.hpp"
+#include "core/run/transfer.hpp"
 
 #include <algorithm>
 
@@ -43,7 +43,7 @@ bool import_run(RunContext& context) {
     context.record_model(*model);
     const TokenisedRows no_training;
     Recorder recorder(context, *model, no_training, std::nullopt);
-    probe_pretrained(context, *model);
+    transfer_pretrained(context, *model);
 
     context.tokenizer = text::Tokenizer(tokenizer_folder(context.workspace, context.configuration));
     recorder.tokenise_splits();
@@ -53,7 +53,7 @@ bool import_run(RunContext& context) {
     for (const int step : source.steps) {
         model.reset();
         model = load(source.checkpoint_folder(step));
-        context.pulse.set_step(step, store::undefined);
+        context.heartbeat.set_step(step, store::undefined);
         step < context.record.total_steps ? recorder.snapshot(*model, step) : recorder.finish(*model);
     }
     context.record_model(*model);

@@ -1,6 +1,6 @@
 #include "core/run/interpolation.hpp"
 
-#include "core/analysis/spectrum.hpp"
+#include "core/analysis/measures/spectrum.hpp"
 #include "core/run/encoded_split.hpp"
 
 #include <algorithm>
@@ -39,7 +39,7 @@ void record_interpolation(RunContext& context, train::LoadedModel& kept, const t
     kept.walk_from(
         pretrained, spec::number_of(parameters, "mix"), spec::integer_of(parameters, "points"), [&](double mix) {
             for (const auto& [name, split] : splits) {
-                const auto encoding = kept.encode(rows[name].tokens, {}, context.pulse.progress());
+                const auto encoding = kept.encode(rows[name].tokens, {}, context.heartbeat.progress());
                 curves[name].insert(curves[name].begin(),
                                     {mix, scores_of(rows[name].labels, predictions_of(encoding.logits, split), split),
                                      probe_rankme(encoding.top().cls, split.probe_rows)});

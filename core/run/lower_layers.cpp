@@ -1,6 +1,6 @@
 #include "core/run/lower_layers.hpp"
 
-#include "core/analysis/spectrum.hpp"
+#include "core/analysis/measures/spectrum.hpp"
 #include "core/run/encoded_split.hpp"
 #include "core/run/model_source.hpp"
 #include "core/text/tokenizer.hpp"

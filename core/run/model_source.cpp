@@ -1,6 +1,6 @@
 #include "core/run/model_source.hpp"
 
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/hub/model.hpp"
 #include "core/run/checkpoints.hpp"
 #include "core/spec/defaults.hpp"

@@ -1,10 +1,10 @@
 #include "core/run/recorder.hpp"
 
-#include "core/analysis/centres.hpp"
-#include "core/analysis/direct_probe.hpp"
-#include "core/analysis/scores.hpp"
+#include "core/analysis/directprobe/direct_probe.hpp"
+#include "core/analysis/measures/centres.hpp"
+#include "core/analysis/stats/scores.hpp"
 #include "core/run/debiasing.hpp"
-#include "core/run/probing.hpp"
+#include "core/run/transfer.hpp"
 
 #include <fmt/ranges.h>
 
@@ -107,7 +107,7 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     store::SplitSnapshot snapshot;
     if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
         snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, nullptr,
-                                naming_split(context_.pulse.progress(), name));
+                                naming_split(context_.heartbeat.progress(), name));
         if (!has_own_head) {
             snapshot.set.logits = {};
         }
@@ -135,7 +135,7 @@ store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int ste
     store::Snapshot snapshot;
     for (const auto& [name, split] : task.splits) {
         snapshot[name] = encode_split(model, context_.configuration.model.layers, split, rows_.at(name), coverage,
-                                      &pretrained_.at(name), naming_split(context_.pulse.progress(), name));
+                                      &pretrained_.at(name), naming_split(context_.heartbeat.progress(), name));
         name_logits(snapshot[name].set, task, name);
     }
     // The last thing that can be cancelled, so that a step's events are written together or not at all.
@@ -145,7 +145,7 @@ store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int ste
         const auto event = describe(encoded, task, name, step);
         events_.append(event);
         if (name == "eval") {
-            context_.pulse.set_single_class(event.single_class);
+            context_.heartbeat.set_single_class(event.single_class);
         }
     }
     snapshot_step_ = step;
@@ -168,7 +168,7 @@ void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
     }
     if (!tokens.empty()) {
         const auto predictions =
-            analysis::predicted_classes(model.encode(tokens, {}, context_.pulse.progress()).logits);
+            analysis::predicted_classes(model.encode(tokens, {}, context_.heartbeat.progress()).logits);
         events_.append(
             store::MemorisationEvent{step, tokens.size(), analysis::score(false_labels, predictions).accuracy});
     }
@@ -189,7 +189,7 @@ void Recorder::record_split(const train::LoadedModel& model, const std::string& 
         record.scores_from_mean[name] = scores_of(set.label, predictions_of(model.head_logits(set.mean), split), split);
     }
     if (task.direct_probe && name != "holdout") {
-        record.clusters[name] = clusters_of(set, naming_split(context_.pulse.progress(), name));
+        record.clusters[name] = clusters_of(set, naming_split(context_.heartbeat.progress(), name));
     }
 }
 
@@ -205,7 +205,7 @@ void Recorder::finish(const train::LoadedModel& model) {
         record_split(model, name, encoded);
     }
     retrain_heads(context_, model, last);
-    probe_tuned(context_, model);
+    transfer_tuned(context_, model);
     record.failed = record.fails_by(task.metric, task.failure_threshold);
     record.failed_on = record.scores.empty() ? "" : record.judged_split();
 

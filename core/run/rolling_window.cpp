@@ -1,6 +1,6 @@
 #include "core/run/rolling_window.hpp"
 
-#include "core/analysis/spectrum.hpp"
+#include "core/analysis/measures/spectrum.hpp"
 #include "core/run/encoded_split.hpp"
 
 #include <algorithm>

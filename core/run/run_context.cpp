@@ -1,6 +1,6 @@
 #include "core/run/run_context.hpp"
 
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/run/log.hpp"
@@ -33,16 +33,16 @@ TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<
 }
 
 RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-                       Pulse& run_pulse)
+                       Heartbeat& run_heartbeat)
     : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
-      pulse(run_pulse), tokenizer(workspace.model_folder(configuration.model)) {}
+      heartbeat(run_heartbeat), tokenizer(workspace.model_folder(configuration.model)) {}
 
 spec::ModelConfig RunContext::model_config() const {
     return spec::read_model_config(workspace.model_folder(configuration.model));
 }
 
 TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
-    return RowSource{workspace, configuration, tokenizer, pulse.progress()}.tokenise(rows, label_names);
+    return RowSource{workspace, configuration, tokenizer, heartbeat.progress()}.tokenise(rows, label_names);
 }
 
 void RunContext::check_weights() const {
@@ -51,7 +51,7 @@ void RunContext::check_weights() const {
         if (!std::filesystem::is_directory(source)) {
             throw InputError("the model is no longer in {}; run the study again to find it", source.string());
         }
-        if (hub::model_hash(source, further_files, pulse.progress()) != hash) {
+        if (hub::model_hash(source, further_files, heartbeat.progress()) != hash) {
             throw InputError("{} has changed since the run was planned; run the study again to get a new run",
                              source.string());
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/pulse.hpp"
+#include "core/run/heartbeat.hpp"
 #include "core/spec/model_config.hpp"
 #include "core/store/workspace.hpp"
 #include "core/text/tokenizer.hpp"
@@ -31,13 +31,14 @@ struct RowSource {
 
 /// What every part of a running run needs. Its holder has the run's lock.
 struct RunContext {
-    RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run, Pulse& run_pulse);
+    RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
+               Heartbeat& run_heartbeat);
 
     store::Workspace workspace;
     store::RunFolder folder;
     store::RunRecord& record;
     const store::RunConfiguration& configuration;
-    Pulse& pulse;
+    Heartbeat& heartbeat;
     text::Tokenizer tokenizer;
 
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }

@@ -7,9 +7,9 @@
 #include "core/run/log.hpp"
 #include "core/run/model_source.hpp"
 #include "core/run/penalty_watch.hpp"
-#include "core/run/probing.hpp"
 #include "core/run/recorder.hpp"
 #include "core/run/rolling_window.hpp"
+#include "core/run/transfer.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
 #include "core/train/trainer.hpp"
@@ -77,7 +77,7 @@ public:
         const double checkpoint_seconds = 60 * spec::number_of(context_.configuration.storage, "checkpoint_minutes");
         try {
             while (trainer_.step() < trainer_.total_steps()) {
-                throw_if_cancelled(context_.pulse.progress().stop);
+                throw_if_cancelled(context_.heartbeat.progress().stop);
                 if (recorder_.snapshot_step() < trainer_.step() &&
                     std::ranges::count(snapshot_steps_, trainer_.step()) > 0) {
                     snapshot();
@@ -101,7 +101,7 @@ public:
 
 private:
     void update() {
-        context_.pulse.progress().advance("Training", 0, 0);
+        context_.heartbeat.progress().advance("Training", 0, 0);
         const auto start = Clock::now();
         const auto done = trainer_.update();
         // An update that is made again after a crash brings its note again.
@@ -123,9 +123,9 @@ private:
             look_at_gradients();
         }
         const auto snapshots_left = snapshot_steps_.end() - std::ranges::lower_bound(snapshot_steps_, done.step);
-        context_.pulse.set_step(done.step,
-                                update_seconds_ / (done.step - first_step_) * (trainer_.total_steps() - done.step) +
-                                    snapshot_seconds_ * static_cast<double>(snapshots_left));
+        context_.heartbeat.set_step(done.step,
+                                    update_seconds_ / (done.step - first_step_) * (trainer_.total_steps() - done.step) +
+                                        snapshot_seconds_ * static_cast<double>(snapshots_left));
     }
 
     void look_at_gradients() {
@@ -219,7 +219,7 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
 void train_run(RunContext& context) {
     check_revision(context.record);
     context.record.configuration = completed_configuration(context.record, context.model_config());
-    const auto& progress = context.pulse.progress();
+    const auto& progress = context.heartbeat.progress();
     const int total_steps = context.record.total_steps;
     const auto training = total_steps > 0
                               ? context.tokenise(context.configuration.task.train, context.configuration.task.outputs)
@@ -234,9 +234,9 @@ void train_run(RunContext& context) {
     }
     auto checkpoint = latest_checkpoint(context.folder, context.record);
     const auto mark = checkpoint ? std::optional(checkpoint->mark()) : std::nullopt;
-    context.pulse.set_step(mark ? mark->step : 0, store::undefined);
+    context.heartbeat.set_step(mark ? mark->step : 0, store::undefined);
     Recorder recorder(context, trainer->model(), training, mark);
-    probe_pretrained(context, trainer->model());
+    transfer_pretrained(context, trainer->model());
 
     if (!mark || mark->step < total_steps) {
         RollingWindow window;

@@ -89,4 +89,25 @@ std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vec
     return queued;
 }
 
+void delete_runs(const Workspace& workspace, const std::vector<std::string>& ids) {
+    // A study in progress writes its own record, and would put the runs back.
+    if (std::ranges::count(workspace.read_runs(), Status::running, &RunRecord::status) > 0) {
+        throw InputError("runs cannot be deleted while one is training; pause the study first");
+    }
+    for (const std::string& id : ids) {
+        const FileLock lock = workspace.run(id).try_lock();
+        if (!lock) {
+            throw InputError("the run {} is in use by another process; stop it first", id);
+        }
+        // Without this file it is no run any more, however far the rest gets.
+        std::filesystem::remove(workspace.run(id).path() / "run.json");
+        std::filesystem::remove_all(workspace.run(id).path());
+    }
+    for (StudyRecord& study : workspace.read_studies()) {
+        if (std::erase_if(study.runs, [&](const auto& run) { return std::ranges::count(ids, run.id) > 0; }) > 0) {
+            workspace.write_study(study);
+        }
+    }
+}
+
 } // namespace eigenscope::store

@@ -20,4 +20,7 @@ std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector
 /// Marks those of the runs that allow it as queued, and returns their ids. It starts nothing: `eigenscope resume` does.
 std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vector<std::string>& ids);
 
+/// Removes the runs' folders and their places in studies. Throws InputError while any run is in progress.
+void delete_runs(const Workspace& workspace, const std::vector<std::string>& ids);
+
 } // namespace eigenscope::store

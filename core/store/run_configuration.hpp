@@ -50,11 +50,11 @@ struct Split {
 };
 
 /// Another task, for a linear head on the frozen encoder.
-struct ProbeTask {
+struct TransferTask {
     RowsRef train;
     Split eval;
 
-    bool operator==(const ProbeTask&) const = default;
+    bool operator==(const TransferTask&) const = default;
 };
 
 struct TaskSettings {
@@ -70,7 +70,7 @@ struct TaskSettings {
     RowsRef train;
     /// "eval", "holdout" and the named ones.
     std::map<std::string, Split> splits;
-    std::map<std::string, ProbeTask> probes;
+    std::map<std::string, TransferTask> probes;
     /// For those of the probes that also get a trained layer, its [training] keys.
     std::map<std::string, spec::Values> trained_probes;
     /// For a bias-only run: the rows that it gives its probabilities for.

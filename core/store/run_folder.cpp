@@ -73,30 +73,30 @@ struct Serializer<Status> {
 STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size)
 STORED_FIELDS(RowsRef, file, hash, count)
 STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
-STORED_FIELDS(ProbeTask, train, eval)
+STORED_FIELDS(TransferTask, train, eval)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
               bias_run, head_training, direct_probe, failure_threshold, trained_probes)
 STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
               imported, with)
 STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)
-STORED_FIELDS(ProbeScores, tuned, pretrained)
+STORED_FIELDS(TransferScores, tuned, pretrained)
 STORED_FIELDS(MixedModel, mix, scores, rankme)
 STORED_FIELDS(PenaltyWarning, method, kind, text)
 STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_finite_rows, failed, failed_on, scores,
               majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
               diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
               trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report)
-STORED_FIELDS(Heartbeat, step, activity, seconds_left, single_class)
+STORED_FIELDS(Vitals, step, activity, seconds_left, single_class)
 
 namespace {
 
 /// Nothing for one that is missing or damaged, since no result rests on it.
-std::optional<Heartbeat> read_heartbeat(const fs::path& path) {
+std::optional<Vitals> read_heartbeat(const fs::path& path) {
     try {
         const auto json = Json::parse(std::ifstream(path));
         check_version(json.at("format_version").get<int>(), path);
-        return json.get<Heartbeat>();
+        return json.get<Vitals>();
     } catch (const Json::exception&) {
         return std::nullopt;
     }
@@ -202,7 +202,7 @@ RunRecord RunFolder::read(const FileLock& /*lock*/) const {
     auto run = read_stored();
     if (run.status == Status::running) {
         run.status = Status::interrupted;
-        run.step = read_heartbeat(path_ / "heartbeat.json").value_or(Heartbeat{.step = run.step}).step;
+        run.step = read_heartbeat(path_ / "heartbeat.json").value_or(Vitals{.step = run.step}).step;
     }
     return run;
 }
@@ -216,7 +216,7 @@ FileLock RunFolder::try_lock() const {
     return FileLock::try_acquire(path_ / "lock");
 }
 
-void RunFolder::beat(const Heartbeat& heartbeat) const {
+void RunFolder::beat(const Vitals& heartbeat) const {
     write_file(path_ / "heartbeat.json", json_text(with_version(heartbeat)) + '\n');
 }
 

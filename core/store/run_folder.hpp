@@ -11,7 +11,7 @@
 namespace eigenscope::store {
 
 /// What a running engine says about itself about once a second.
-struct Heartbeat {
+struct Vitals {
     int step = 0;
     std::string activity;
     double seconds_left = undefined;
@@ -41,7 +41,7 @@ public:
     void write(const RunRecord& run) const;
 
     FileLock try_lock() const;
-    void beat(const Heartbeat& heartbeat) const;
+    void beat(const Vitals& heartbeat) const;
 
     /// Asks the engine to checkpoint and end in this status.
     void request(Status status) const;

@@ -46,7 +46,7 @@ struct PooledDiversity {
     Diversity mean;
 };
 
-struct ProbeScores {
+struct TransferScores {
     Scores tuned;
     Scores pretrained;
 };
@@ -108,8 +108,8 @@ struct RunRecord {
     /// By the loss that the head was retrained with (none, reweight or poe), and then by split.
     std::map<std::string, std::map<std::string, Scores>> retrained_heads;
     /// By the task probed.
-    std::map<std::string, ProbeScores> probes;
-    std::map<std::string, ProbeScores> trained_probes;
+    std::map<std::string, TransferScores> probes;
+    std::map<std::string, TransferScores> trained_probes;
     /// For WiSE-FT: by split, in ascending order of `mix`.
     std::map<std::string, std::vector<MixedModel>> interpolation;
     /// By method, in the units of `lambda`, which is what a `strength` came to.

@@ -19,6 +19,11 @@ namespace {
 
 constexpr std::string_view marker_name = "workspace.json";
 
+struct RunNames {
+    std::map<std::string, std::string> names;
+};
+STORED_FIELDS(RunNames, names)
+
 fs::path study_path(const fs::path& workspace, const std::string& name) {
     return workspace / "studies" / (file_name_for(name) + ".json");
 }
@@ -158,6 +163,18 @@ std::optional<StudyRecord> Workspace::read_study(const std::string& name) const 
 
 void Workspace::write_study(const StudyRecord& study) const {
     write_file(study_path(path_, study.name), to_json_text(study));
+}
+
+std::map<std::string, std::string> Workspace::read_run_names() const {
+    return fs::exists(names_path()) ? read_versioned<RunNames>(names_path(), "Delete it to get the usual names").names
+                                    : RunNames().names;
+}
+
+void Workspace::rename_run(const std::string& id, const std::string& name) const {
+    RunNames file{read_run_names()};
+    file.names[id] = name;
+    std::erase_if(file.names, [](const auto& entry) { return entry.second.empty(); });
+    write_file(names_path(), json_text(with_version(file), 2) + '\n');
 }
 
 std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {

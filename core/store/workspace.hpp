@@ -40,6 +40,12 @@ public:
     std::optional<StudyRecord> read_study(const std::string& name) const;
     void write_study(const StudyRecord& study) const;
 
+    std::filesystem::path names_path() const { return path_ / "names.json"; }
+    /// What the user calls a run, by id.
+    std::map<std::string, std::string> read_run_names() const;
+    /// An empty name restores the usual one.
+    void rename_run(const std::string& id, const std::string& name) const;
+
     std::filesystem::path rows_path(const RowsRef& rows) const { return path_ / "data" / rows.file; }
     std::vector<Row> read_rows(const RowsRef& rows) const;
 

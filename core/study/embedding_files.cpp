@@ -1,8 +1,8 @@
 #include "core/study/embedding_files.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/data/label_file.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/label_file.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/data/vector_file.hpp"
 
 #include <algorithm>

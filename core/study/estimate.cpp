@@ -4,7 +4,7 @@
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
-#include "core/study/enrolment.hpp"
+#include "core/study/reconciler.hpp"
 
 #include <algorithm>
 #include <thread>

@@ -1,7 +1,7 @@
 #include "core/study/model_choice.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/hub/model_hash.hpp"
 
 #include <algorithm>

@@ -1,16 +1,16 @@
 #include "core/study/plan.hpp"
 
+#include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/defaults.hpp"
+#include "core/spec/paper_tasks.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
 #include "core/store/workspace.hpp"
-#include "core/study/contests.hpp"
-#include "core/study/context.hpp"
-#include "core/study/paper_tasks.hpp"
 #include "core/study/run_identity.hpp"
 #include "core/study/run_limit.hpp"
-#include "core/study/slurm/settings.hpp"
+#include "core/study/slurm_settings.hpp"
+#include "core/study/sweeps.hpp"
 
 #include <algorithm>
 #include <set>
@@ -18,7 +18,26 @@
 namespace eigenscope::study {
 namespace {
 
-constexpr std::size_t default_probe_train_size = 1000;
+/// The task's `failure_threshold` as a number. Throws InputError for one that does not suit it or its metric.
+std::optional<double> failure_threshold_of(const TaskEntry& task, const std::string& metric) {
+    if (!task.failure_threshold) {
+        return std::nullopt;
+    }
+    if (task.failure_threshold != spec::Value("paper")) {
+        const spec::Parameter fraction{
+            .name = "failure_threshold", .maximum = 1, .maximum_reason = "it is a fraction, such as 0.54 for 54%"};
+        return std::get<double>(spec::checked_value(fraction, *task.failure_threshold));
+    }
+    const auto* known = spec::find_paper_task(task.name);
+    if (known == nullptr || known->metric != metric) {
+        throw InputError(
+            "the paper has no failure threshold for {} by {}; give a fraction, or remove failure_threshold", task.name,
+            metric);
+    }
+    return known->failure_threshold;
+}
+
+constexpr std::size_t default_transfer_rows = 1000;
 
 void check_study(const StudyFile& study) {
     if (study.models.empty()) {
@@ -130,7 +149,7 @@ store::Condition condition_of(const Plan& plan, const std::string& model, const 
 }
 
 /// The study's and the task's settings, so the same for every method. A key that is a grid keeps its default.
-spec::Values trained_probe_settings(const StudyFile& study, const TaskEntry& task) {
+spec::Values trained_transfer_settings(const StudyFile& study, const TaskEntry& task) {
     spec::Values given;
     for (const auto* key : {"epochs", "batch_size", "learning_rate", "warmup_ratio", "weight_decay", "max_grad_norm"}) {
         const auto& grid = task.training.contains(key) ? task.training : study.training;
@@ -156,7 +175,7 @@ void open_models(Plan& plan, const Progress& progress) {
     }
 }
 
-void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress& progress) {
+void add_sweeps(Plan& plan, const std::vector<TaskData>& tasks, const Progress& progress) {
     std::map<std::string, std::vector<Draw>> draws;
     for (const auto& task : tasks) {
         const auto& name = task.entry.name;
@@ -164,11 +183,11 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
             draws[name] = task.entry.fine_tune ? draw_rows(task, plan.rows, progress) : std::vector<Draw>();
             if (plan.study.probe) {
                 plan.probes[name] =
-                    draw_probe_rows(task, plan.study.probe_train_size.value_or(default_probe_train_size), plan.rows);
+                    draw_probe_rows(task, plan.study.probe_train_size.value_or(default_transfer_rows), plan.rows);
                 plan.probe_metrics[name] = task.metric;
             }
             if (plan.study.trained_probe) {
-                plan.trained_probes[name] = trained_probe_settings(plan.study, task.entry);
+                plan.trained_probes[name] = trained_transfer_settings(plan.study, task.entry);
             }
         });
     }
@@ -187,7 +206,7 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
             if (!method.runs_on(setup.task.entry) || !method.runs_on(plan.study.models[setup.model])) {
                 continue;
             }
-            const auto first = plan.contests.size();
+            const auto first = plan.sweeps.size();
             concerning(fmt::format("method {} on {} with {}", method.name, setup.task.entry.name,
                                    plan.study.models[setup.model]),
                        [&] { add_method(plan, setup, method, progress); });
@@ -202,17 +221,17 @@ void add_contests(Plan& plan, const std::vector<TaskData>& tasks, const Progress
 void choose_baseline(Plan& plan) {
     const auto& wanted = plan.study.baseline;
     std::vector<std::string> series;
-    for (const auto& contest : plan.contests) {
-        const auto& run = contest.candidates.front().prototype;
-        if (contest.role == Role::bias_only) {
+    for (const auto& sweep : plan.sweeps) {
+        const auto& run = sweep.trials.front().prototype;
+        if (sweep.role == Role::bias_only) {
             continue;
         }
         const bool alone = run.configuration.with.empty();
-        if (contest.series == wanted || (alone && run.method == (wanted.empty() ? "std" : wanted))) {
-            plan.baseline = contest.series;
+        if (sweep.series == wanted || (alone && run.method == (wanted.empty() ? "std" : wanted))) {
+            plan.baseline = sweep.series;
             return;
         }
-        series.push_back(contest.series);
+        series.push_back(sweep.series);
     }
     if (!wanted.empty()) {
         throw InputError("{}", unknown_name_message("baseline", wanted, series));
@@ -229,14 +248,14 @@ const std::vector<std::int64_t>& Plan::trial_seeds() const {
     return study.select_seeds.empty() ? study.seeds : study.select_seeds;
 }
 
-store::RunRecord Plan::run(const Contest& contest, const Candidate& candidate, std::int64_t seed) const {
-    auto record = candidate.prototype;
-    const auto& model = record.configuration.model = models[contest.model].reference;
+store::RunRecord Plan::run(const Sweep& sweep, const Trial& trial, std::int64_t seed) const {
+    auto record = trial.prototype;
+    const auto& model = record.configuration.model = models[sweep.model].reference;
     record.seed = seed;
     if (!model.hash.empty()) {
-        record.id = run_id(model, seed, candidate.identity);
-        if (candidate.helper) {
-            const auto& helper = contests[*candidate.helper].candidates.front();
+        record.id = run_id(model, seed, trial.identity);
+        if (trial.helper) {
+            const auto& helper = sweeps[*trial.helper].trials.front();
             record.configuration.task.bias_run = run_id(model, helper.prototype.seed, helper.identity);
         }
     }
@@ -261,7 +280,7 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
     check_size(plan.study);
     check_study(plan.study);
     check_reach_of_methods(plan.study);
-    slurm::check_settings(study);
+    check_settings(study);
     plan.storage = concerning("[storage]", [&] { return spec::resolve(spec::storage_parameters(), study.storage); });
 
     auto noting = progress;
@@ -273,7 +292,7 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
     };
     const auto tasks = read_tasks(study, noting);
     open_models(plan, noting);
-    add_contests(plan, tasks, noting);
+    add_sweeps(plan, tasks, noting);
     choose_baseline(plan);
     return plan;
 }

@@ -8,13 +8,13 @@
 namespace eigenscope::study {
 
 /// A run but for its seed.
-struct Candidate {
+struct Trial {
     /// As in store::StudyRun.
     std::string setting;
     store::RunRecord prototype;
     /// All that affects its results apart from the model and the seed.
     std::string identity;
-    /// The index among the plan's contests of the bias-only run that it needs, if any.
+    /// The index among the plan's sweeps of the bias-only run that it needs, if any.
     std::optional<std::size_t> helper;
 };
 
@@ -22,12 +22,12 @@ struct Candidate {
 enum class Role { trained, imported, bias_only };
 
 /// The settings that compete for one cell of a table. With one, there is nothing to choose.
-struct Contest {
+struct Sweep {
     std::size_t model = 0;
     std::size_t condition = 0;
     std::string series;
     std::string family;
-    std::vector<Candidate> candidates;
+    std::vector<Trial> trials;
     Role role = Role::trained;
 };
 
@@ -38,21 +38,21 @@ struct Plan {
     spec::Values storage;
     std::vector<PlannedModel> models;
     std::vector<store::Condition> conditions;
-    std::vector<Contest> contests;
+    std::vector<Sweep> sweeps;
     /// The series that the others are compared with.
     std::string baseline;
     /// By task; empty unless the study probes.
-    std::map<std::string, store::ProbeTask> probes;
+    std::map<std::string, store::TransferTask> probes;
     std::map<std::string, spec::Values> trained_probes;
     std::map<std::string, std::string> probe_metrics;
     RowFiles rows;
     /// Guesses made, rows left out and heads replaced.
     std::vector<std::string> notes;
 
-    /// The seeds that every candidate of a contest runs on before the choice.
+    /// The seeds that every trial of a sweep runs on before the choice.
     const std::vector<std::int64_t>& trial_seeds() const;
     /// The queued run. Its id is empty until `fetch_weights`.
-    store::RunRecord run(const Contest& contest, const Candidate& candidate, std::int64_t seed) const;
+    store::RunRecord run(const Sweep& sweep, const Trial& trial, std::int64_t seed) const;
 };
 
 /// A study that names no edition of defaults, with the one that the workspace's study of its name was launched with.

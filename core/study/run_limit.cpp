@@ -63,8 +63,8 @@ void check_size(const StudyFile& study) {
 
 std::size_t count_runs(const Plan& plan, std::size_t first, std::size_t earlier) {
     auto runs = static_cast<double>(earlier);
-    for (const auto& contest : std::span(plan.contests).subspan(first)) {
-        runs += contest.role == Role::trained ? runs_of_choice(plan.study, points(contest.candidates)) : 1;
+    for (const auto& sweep : std::span(plan.sweeps).subspan(first)) {
+        runs += sweep.role == Role::trained ? runs_of_choice(plan.study, points(sweep.trials)) : 1;
     }
     refuse_beyond_limit(runs);
     return static_cast<std::size_t>(runs);

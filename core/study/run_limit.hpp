@@ -11,7 +11,7 @@ constexpr std::size_t max_study_seeds = 10'000;
 /// From the file alone, and so at once. Throws InputError if even the fewest runs that it could mean are too many.
 void check_size(const StudyFile& study);
 
-/// Throws InputError if the contests from `first` on, with `earlier` runs, are too many. Returns the sum.
+/// Throws InputError if the sweeps from `first` on, with `earlier` runs, are too many. Returns the sum.
 std::size_t count_runs(const Plan& plan, std::size_t first, std::size_t earlier);
 
 } // namespace eigenscope::study

@@ -1,6 +1,6 @@
 #include "core/study/schedule.hpp"
 
-#include "core/analysis/statistics.hpp"
+#include "core/analysis/stats/statistics.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/spec/defaults.hpp"
 
@@ -55,18 +55,17 @@ public:
                   .conditions = plan_.conditions,
                   .probe_metrics = plan_.probe_metrics,
                   .notes = plan_.notes};
-        for (const auto& contest : plan_.contests) {
-            if (record.families.try_emplace(contest.series, contest.family).second) {
-                record.series.push_back(contest.series);
+        for (const auto& sweep : plan_.sweeps) {
+            if (record.families.try_emplace(sweep.series, sweep.family).second) {
+                record.series.push_back(sweep.series);
             }
-            if (contest.role != Role::trained) {
+            if (sweep.role != Role::trained) {
                 // The bias-only run trains on other rows than the rest, so it stays out of their tables.
-                want(contest, contest.candidates.front(), contest.candidates.front().prototype.seed,
-                     contest.role == Role::imported);
-            } else if (contest.candidates.size() == 1) {
-                report(contest, contest.candidates.front());
+                want(sweep, sweep.trials.front(), sweep.trials.front().prototype.seed, sweep.role == Role::imported);
+            } else if (sweep.trials.size() == 1) {
+                report(sweep, sweep.trials.front());
             } else {
-                hold(contest);
+                hold(sweep);
             }
         }
         // The bias-only run, which is of no family, goes last, so that adding debiasing changes no method's colour.
@@ -81,8 +80,8 @@ public:
 private:
     /// With all that is asked of a reported run. Where the stored run has other rows or labels under one of those
     /// names, it moves on to the next id of a chain, and so is trained afresh.
-    store::RunRecord run_of(const Contest& contest, const Candidate& candidate, std::int64_t seed) const {
-        auto run = plan_.run(contest, candidate, seed);
+    store::RunRecord run_of(const Sweep& sweep, const Trial& trial, std::int64_t seed) const {
+        auto run = plan_.run(sweep, trial, seed);
         auto& task = run.configuration.task;
         task.probes = plan_.probes;
         task.probes.erase(task.name);
@@ -95,14 +94,14 @@ private:
         return run;
     }
 
-    const store::RunRecord* stored(const Contest& contest, const Candidate& candidate, std::int64_t seed) const {
-        return stored_(run_of(contest, candidate, seed).id);
+    const store::RunRecord* stored(const Sweep& sweep, const Trial& trial, std::int64_t seed) const {
+        return stored_(run_of(sweep, trial, seed).id);
     }
 
-    const std::string& metric(const Contest& contest) const { return plan_.conditions[contest.condition].metric; }
+    const std::string& metric(const Sweep& sweep) const { return plan_.conditions[sweep.condition].metric; }
 
-    void want(const Contest& contest, const Candidate& candidate, std::int64_t seed, bool reported) {
-        auto run = run_of(contest, candidate, seed);
+    void want(const Sweep& sweep, const Trial& trial, std::int64_t seed, bool reported) {
+        auto run = run_of(sweep, trial, seed);
         if (auto& task = run.configuration.task; !reported) {
             task.probes.clear();
             task.trained_probes.clear();
@@ -116,18 +115,18 @@ private:
         } else {
             needs_weights_.insert(run.id);
         }
-        schedule_.record.runs.push_back({run.id, contest.condition, contest.series, candidate.setting, reported});
+        schedule_.record.runs.push_back({run.id, sweep.condition, sweep.series, trial.setting, reported});
         schedule_.wanted.push_back(std::move(run));
     }
 
     /// The study's seeds, and as many more as could still make up for the runs that failed.
-    std::vector<std::int64_t> report(const Contest& contest, const Candidate& candidate) {
+    std::vector<std::int64_t> report(const Sweep& sweep, const Trial& trial) {
         auto seeds = plan_.study.seeds;
         const auto wanted = plan_.study.successful_seeds.value_or(0);
         const auto has_not_failed = [&](std::int64_t seed) {
-            const auto* run = stored(contest, candidate, seed);
+            const auto* run = stored(sweep, trial, seed);
             return run == nullptr || run->status != Status::finished ||
-                   !plan_.conditions[contest.condition].has_failed(*run);
+                   !plan_.conditions[sweep.condition].has_failed(*run);
         };
         auto promising = wanted > 0 ? std::ranges::count_if(seeds, has_not_failed) : 0;
         for (auto seed = std::ranges::max(seeds);
@@ -135,55 +134,55 @@ private:
             promising += has_not_failed(seeds.emplace_back(++seed)) ? 1 : 0;
         }
         for (const auto seed : seeds) {
-            want(contest, candidate, seed, true);
+            want(sweep, trial, seed, true);
         }
         return seeds;
     }
 
     /// Nothing while a trial may still finish. Only held-out scores are looked at, and a tie goes to the first listed.
-    std::optional<store::Choice> choose(const Contest& contest) const {
+    std::optional<store::Choice> choose(const Sweep& sweep) const {
         store::Choice choice{.seeds = plan_.trial_seeds()};
-        for (const auto& candidate : contest.candidates) {
+        for (const auto& trial : sweep.trials) {
             std::vector<double> scores;
             for (const auto seed : choice.seeds) {
-                const auto* run = stored(contest, candidate, seed);
+                const auto* run = stored(sweep, trial, seed);
                 if (run == nullptr || (run->status != Status::finished && run->status != Status::error)) {
                     return std::nullopt;
                 }
                 const bool finished = run->status == Status::finished;
-                scores.push_back(finished ? run->score("holdout", metric(contest)) : store::undefined);
+                scores.push_back(finished ? run->score("holdout", metric(sweep)) : store::undefined);
             }
-            const double mean = choice.holdout_scores[candidate.setting] = analysis::mean(scores);
+            const double mean = choice.holdout_scores[trial.setting] = analysis::mean(scores);
             if (std::isnan(mean)) {
                 choice.settled = false;
             } else if (choice.setting.empty() || mean > choice.holdout_scores[choice.setting]) {
-                choice.setting = candidate.setting;
+                choice.setting = trial.setting;
             }
         }
         return choice.setting.empty() ? std::nullopt : std::optional(choice);
     }
 
-    std::string choice_key(const Contest& contest) const {
-        auto text = fmt::format("{}\n{}\n{}\n{}\n", plan_.models[contest.model].reference.hash, contest.series,
-                                metric(contest), plan_.study.select_seeds);
-        for (const auto& candidate : contest.candidates) {
-            text += candidate.setting + candidate.identity;
+    std::string choice_key(const Sweep& sweep) const {
+        auto text = fmt::format("{}\n{}\n{}\n{}\n", plan_.models[sweep.model].reference.hash, sweep.series,
+                                metric(sweep), plan_.study.select_seeds);
+        for (const auto& trial : sweep.trials) {
+            text += trial.setting + trial.identity;
         }
         return hub::sha256(text).substr(0, 16);
     }
 
-    /// Lets the candidates compete, and reports the winner.
-    void hold(const Contest& contest) {
-        const auto key = choice_key(contest);
+    /// Lets the trials compete, and reports the winner.
+    void hold(const Sweep& sweep) {
+        const auto key = choice_key(sweep);
         const bool saved = earlier_ && earlier_->choices.contains(key) && earlier_->choices.at(key).settled;
-        auto choice = saved ? earlier_->choices.at(key) : choose(contest);
-        for (const auto& candidate : contest.candidates) {
-            const bool won = choice && choice->setting == candidate.setting;
-            const auto reported_seeds = won ? report(contest, candidate) : std::vector<std::int64_t>();
+        auto choice = saved ? earlier_->choices.at(key) : choose(sweep);
+        for (const auto& trial : sweep.trials) {
+            const bool won = choice && choice->setting == trial.setting;
+            const auto reported_seeds = won ? report(sweep, trial) : std::vector<std::int64_t>();
             for (const auto seed : choice ? choice->seeds : plan_.trial_seeds()) {
                 // A trial that was deleted after the choice is not run again.
-                if (std::ranges::count(reported_seeds, seed) == 0 && (!saved || stored(contest, candidate, seed))) {
-                    want(contest, candidate, seed, false);
+                if (std::ranges::count(reported_seeds, seed) == 0 && (!saved || stored(sweep, trial, seed))) {
+                    want(sweep, trial, seed, false);
                     if ((!choice || !choice->settled) && (kept_weights_ == "chosen" || analyses_weights(plan_.study))) {
                         needs_weights_.insert(schedule_.wanted.back().id);
                     }
@@ -191,14 +190,14 @@ private:
             }
         }
         if (choice) {
-            choice->condition = contest.condition;
-            choice->series = contest.series;
+            choice->condition = sweep.condition;
+            choice->series = sweep.series;
             schedule_.record.choices[key] = *choice;
             return;
         }
         for (const auto seed : plan_.study.seeds) {
             if (std::ranges::count(plan_.trial_seeds(), seed) == 0) {
-                schedule_.later.push_back(plan_.run(contest, contest.candidates.front(), seed));
+                schedule_.later.push_back(plan_.run(sweep, sweep.trials.front(), seed));
             }
         }
     }

@@ -1,8 +1,8 @@
 #include "core/study/split_export.hpp"
 
+#include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
 #include "core/store/workspace.hpp"
-#include "core/study/context.hpp"
 #include "core/study/task_rows.hpp"
 
 namespace eigenscope::study {

@@ -1,10 +1,10 @@
 #include "core/study/task_data.hpp"
 
+#include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
-#include "core/data/encoding.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/spec/defaults.hpp"
-#include "core/study/context.hpp"
 #include "core/study/key_wording.hpp"
 
 #include <algorithm>

@@ -203,7 +203,7 @@ std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progres
     return draws;
 }
 
-store::ProbeTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files) {
+store::TransferTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files) {
     if (!task.train) {
         throw InputError("probe = true fits a head on every task, and this one has no training rows");
     }

@@ -35,6 +35,6 @@ struct Draw {
 std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progress& progress);
 
 /// At most `train_size` clean training rows and the evaluation rows, under the task's first data seed.
-store::ProbeTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files);
+store::TransferTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files);
 
 } // namespace eigenscope::study

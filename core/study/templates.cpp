@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/defaults.hpp"
-#include "core/study/paper_tasks.hpp"
+#include "core/spec/paper_tasks.hpp"
 
 #include <algorithm>
 
@@ -26,7 +26,7 @@ public:
 
     Names all_tasks() const {
         Names names;
-        for (const auto& task : paper_tasks()) {
+        for (const auto& task : spec::paper_tasks()) {
             names.emplace_back(task.name);
         }
         return pick<Names>(names, {"rte", "mrpc", "sst2"});
@@ -78,7 +78,7 @@ private:
         if (!paper_) {
             entry.train_size = {250};
             entry.holdout_size = 250;
-        } else if (const auto* known = find_paper_task(name)) {
+        } else if (const auto* known = spec::find_paper_task(name)) {
             entry.failure_threshold = "paper";
             entry.holdout_size = known->holdout_size > 0 ? std::optional(known->holdout_size) : std::nullopt;
             entry.training["batch_size"] = {known->batch_size};

@@ -1,7 +1,7 @@
 #include "core/text/overview.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/data/splits.hpp"
 
 #include <algorithm>

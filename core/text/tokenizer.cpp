@@ -1,6 +1,6 @@
 #include "core/text/tokenizer.hpp"
 
-#include "core/data/encoding.hpp"
+#include "core/data/formats/encoding.hpp"
 #include "core/text/pipeline.hpp"
 #include "core/text/unicode.hpp"
 

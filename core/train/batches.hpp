@@ -35,7 +35,7 @@ struct MicroBatch {
 };
 
 /// What is taught, apart from the inputs. What it refers to must outlive the Batches.
-struct Lesson {
+struct TrainingData {
     const spec::TrainingSettings& settings;
     std::uint64_t seed;
     std::size_t rows;
@@ -44,12 +44,12 @@ struct Lesson {
     const Matrix& bias_log_probabilities;
 };
 
-/// Deals out the training rows. What an update gets depends on the lesson and the step alone, so there is no state to
+/// Deals out the training rows. What an update gets depends on the data and the step alone, so there is no state to
 /// save.
 class Batches {
 public:
     /// Throws InputError if the labels or the bias-only model's output do not fit the rows and classes.
-    Batches(const Lesson& lesson, const model::Compute& compute);
+    Batches(const TrainingData& data, const model::Compute& compute);
 
     /// The batch of the update that follows `step` others, in parts of at most `part_rows`, or whole for 0. The
     /// caller adds their `rows`.
@@ -60,7 +60,7 @@ private:
     std::vector<float> shares_of(std::span<const std::int64_t> batch) const;
     at::Tensor expert_for(std::span<const std::int64_t> rows) const;
 
-    Lesson lesson_;
+    TrainingData data_;
     model::Compute compute_;
     int ordered_epoch_ = -1;
     std::vector<std::int64_t> order_;

@@ -21,7 +21,7 @@ void draw_head(model::Model& model, std::uint64_t seed) {
     }
 }
 
-Lesson lesson_of(const HeadJob& job) {
+TrainingData training_data_of(const HeadJob& job) {
     return {job.settings, job.seed, job.vectors.rows, job.classes, job.labels, job.bias_log_probabilities};
 }
 
@@ -37,7 +37,7 @@ std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> que
         model::Dropout dropout(part.dropout_seed, compute.device);
         return (*model.network().head)(vectors.index_select(0, compute.indices(part.indices)), dropout);
     };
-    train_on_vectors(model.weights(), logits_of, lesson_of(job), compute, progress);
+    train_on_vectors(model.weights(), logits_of, training_data_of(job), compute, progress);
 
     std::vector<Matrix> logits;
     for (const auto& query : queries) {
@@ -53,7 +53,7 @@ Matrix train_linear_head(const HeadJob& job, const Matrix& queries, const Progre
         model::draw_normal({job.classes, config.hidden_size}, config.initializer_range, derive_seed(job.seed, "probe")),
         at::zeros(job.classes)};
     const auto trained =
-        train_linear(start, as_tensor(job.vectors, config.hidden_size), lesson_of(job), compute, progress);
+        train_linear(start, as_tensor(job.vectors, config.hidden_size), training_data_of(job), compute, progress);
     Matrix logits;
     append_rows(logits, at::linear(as_tensor(queries, config.hidden_size), trained.matrix, trained.bias));
     return logits;

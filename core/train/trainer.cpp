@@ -31,7 +31,7 @@ spec::ModelConfig config_for(const Job& job) {
     return job.settings.applied_to(std::move(config));
 }
 
-Lesson lesson_of(const Job& job) {
+TrainingData training_data_of(const Job& job) {
     if (const auto& debias = spec::find_method(job.method).debias; !debias.empty() && debias != job.settings.debias) {
         throw InputError("the method {} needs debias = \"{}\"", job.method, debias);
     }
@@ -71,7 +71,7 @@ struct Trainer::State {
     explicit State(Job given)
         : job(std::move(given)), compute(model::choose_compute(job.settings.device, job.settings.precision)),
           loaded(std::make_unique<LoadedModel::State>(job.model_folder, config_for(job), job.classes, compute)),
-          model(loaded.state_->model), objective(loaded.state_->objective), batches(lesson_of(job), compute),
+          model(loaded.state_->model), objective(loaded.state_->objective), batches(training_data_of(job), compute),
           part_rows(job.settings.micro_batch_size) {}
 
     std::vector<MicroBatch> parts_after(int updates) {

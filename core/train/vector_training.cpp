@@ -9,12 +9,12 @@
 namespace eigenscope::train {
 
 void train_on_vectors(const model::Weights& weights, const std::function<at::Tensor(const MicroBatch&)>& logits_of,
-                      const Lesson& lesson, const model::Compute& compute, const Progress& progress) {
-    const auto& settings = lesson.settings;
-    Batches batches(lesson, compute);
+                      const TrainingData& data, const model::Compute& compute, const Progress& progress) {
+    const auto& settings = data.settings;
+    Batches batches(data, compute);
     Optimiser optimiser(weights, settings, compute);
     const at::AutoGradMode with_gradients(true);
-    const int total_steps = settings.total_steps(lesson.rows);
+    const int total_steps = settings.total_steps(data.rows);
     for (int step = 0; step < total_steps; ++step) {
         progress.advance("Training a head", step, total_steps);
         const auto parts = batches.after(step, settings.micro_batch_size);
@@ -30,7 +30,7 @@ void train_on_vectors(const model::Weights& weights, const std::function<at::Ten
     }
 }
 
-LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, const Lesson& lesson,
+LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, const TrainingData& data,
                           const model::Compute& compute, const Progress& progress) {
     model::Weights weights;
     for (const auto& value : {start.matrix, start.bias}) {
@@ -41,7 +41,7 @@ LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, 
     const auto logits_of = [&](const MicroBatch& part) {
         return at::linear(vectors.index_select(0, compute.indices(part.indices)), weights[0].value, weights[1].value);
     };
-    train_on_vectors(weights, logits_of, lesson, compute, progress);
+    train_on_vectors(weights, logits_of, data, compute, progress);
     return {weights[0].value.detach(), weights[1].value.detach()};
 }
 

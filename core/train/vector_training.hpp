@@ -11,7 +11,7 @@ namespace eigenscope::train {
 
 /// Trains those of `weights` that are marked as trained. `logits_of` gives the logits of a batch's rows.
 void train_on_vectors(const model::Weights& weights, const std::function<at::Tensor(const MicroBatch&)>& logits_of,
-                      const Lesson& lesson, const model::Compute& compute, const Progress& progress);
+                      const TrainingData& data, const model::Compute& compute, const Progress& progress);
 
 struct LinearValues {
     /// Classes × d.
@@ -19,8 +19,8 @@ struct LinearValues {
     at::Tensor bias;
 };
 
-/// One linear layer, trained from `start` at the head's rate on the lesson's rows × d `vectors`, without dropout.
-LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, const Lesson& lesson,
+/// One linear layer, trained from `start` at the head's rate on the data's rows × d `vectors`, without dropout.
+LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, const TrainingData& data,
                           const model::Compute& compute, const Progress& progress);
 
 } // namespace eigenscope::train

@@ -1,4 +1,4 @@
-#include "core/analysis/direct_probe.hpp"
+#include "core/analysis/directprobe/direct_probe.hpp"
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "tests/support/fixtures.hpp"

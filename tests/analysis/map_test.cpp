@@ -1,6 +1,6 @@
-#include "core/analysis/map_quality.hpp"
-#include "core/analysis/repulsion.hpp"
-#include "core/analysis/tsne.hpp"
+#include "core/analysis/projection/map_quality.hpp"
+#include "core/analysis/projection/repulsion.hpp"
+#include "core/analysis/projection/tsne.hpp"
 #include "tests/analysis/cases.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -1,5 +1,5 @@
-#include "core/analysis/intrinsic_dimension.hpp"
-#include "core/analysis/measures.hpp"
+#include "core/analysis/measures/intrinsic_dimension.hpp"
+#include "core/analysis/measures/measures.hpp"
 #include "tests/analysis/cases.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/analysis/scores.hpp"
+#include "core/analysis/stats/scores.hpp"
 #include "tests/analysis/cases.hpp"
 
 #include <gmock/gmock.h>

@@ -1,5 +1,5 @@
-#include "core/analysis/drift.hpp"
-#include "core/analysis/spectrum.hpp"
+#include "core/analysis/measures/drift.hpp"
+#include "core/analysis/measures/spectrum.hpp"
 #include "tests/analysis/cases.hpp"
 #include "tests/support/fixtures.hpp"
 

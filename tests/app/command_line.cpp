@@ -11,8 +11,8 @@ const std::map<std::string, std::string> one_thread = {{"OMP_NUM_THREADS", "1"},
 } // namespace
 
 Answer CommandLine::call(const std::filesystem::path& program, const Arguments& arguments) const {
-    const study::Command command{program, arguments, bench.write("errors", ""), bench / "output", one_thread};
-    const auto exit = study::Process(command).wait();
+    const Command command{program, arguments, bench.write("errors", ""), bench / "output", one_thread};
+    const auto exit = Process(command).wait();
     return {exit.signal != 0 ? -exit.signal : exit.status, read_file(command.output), read_file(command.log)};
 }
 
@@ -27,12 +27,12 @@ CommandLine::Arguments CommandLine::run_arguments(const std::string& study_text,
     return {"run", bench.write("study.toml", study_text), "--workspace", bench / workspace_name};
 }
 
-study::Process CommandLine::start(const StudyParts& parts) const {
-    return study::Process({.program = EIGENSCOPE_PROGRAM,
-                           .arguments = run_arguments(parts.text()),
-                           .log = bench / "queue.log",
-                           .environment = one_thread,
-                           .detached = true});
+Process CommandLine::start(const StudyParts& parts) const {
+    return Process({.program = EIGENSCOPE_PROGRAM,
+                    .arguments = run_arguments(parts.text()),
+                    .log = bench / "queue.log",
+                    .environment = one_thread,
+                    .detached = true});
 }
 
 nlohmann::json CommandLine::listed_runs() const {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/process.hpp"
 #include "core/store/events.hpp"
 #include "core/store/workspace.hpp"
-#include "core/study/process.hpp"
 #include "tests/support/workbench.hpp"
 
 #include <gmock/gmock.h>
@@ -29,7 +29,7 @@ protected:
     Arguments run_arguments(const std::string& study_text, const std::string& workspace_name = "ws") const;
     void run(const StudyParts& parts) const { succeed(run_arguments(parts.text())); }
     /// `eigenscope run` in a process group of its own.
-    study::Process start(const StudyParts& parts) const;
+    Process start(const StudyParts& parts) const;
 
     store::Workspace workspace() const { return store::Workspace::open(bench / "ws"); }
     /// From `eigenscope runs --json`.

@@ -34,14 +34,14 @@ TEST_F(Demo, PlantsAShortcutThatItsChallengeSplitDefeats) {
 
 TEST_F(Demo, TheProgramsOwnWindowStartsIt) {
     // Offline with an empty cache, so that the study ends as soon as it has written its files.
-    const study::Process window({.program = EIGENSCOPE_PROGRAM,
-                                 .arguments = {"demo", "--workspace", bench / "ws"},
-                                 .log = bench / "window.log",
-                                 .environment = {{"DISPLAY", "unused"},
-                                                 {"QT_QPA_PLATFORM", "offscreen"},
-                                                 {"XDG_CONFIG_HOME", bench / "settings"},
-                                                 {"HF_HUB_CACHE", bench / "no models"},
-                                                 {"HF_HUB_OFFLINE", "1"}}});
+    const Process window({.program = EIGENSCOPE_PROGRAM,
+                          .arguments = {"demo", "--workspace", bench / "ws"},
+                          .log = bench / "window.log",
+                          .environment = {{"DISPLAY", "unused"},
+                                          {"QT_QPA_PLATFORM", "offscreen"},
+                                          {"XDG_CONFIG_HOME", bench / "settings"},
+                                          {"HF_HUB_CACHE", bench / "no models"},
+                                          {"HF_HUB_OFFLINE", "1"}}});
     EXPECT_NO_THROW(await([&] { return std::filesystem::exists(bench / "ws/demo/demo.toml"); }));
     window.send(SIGKILL);
     window.wait();

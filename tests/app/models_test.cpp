@@ -1,5 +1,5 @@
+#include "core/results/tables/study_results.hpp"
 #include "core/store/snapshot.hpp"
-#include "core/study/results.hpp"
 #include "tests/app/command_line.hpp"
 
 namespace eigenscope::test {
@@ -105,8 +105,8 @@ TEST_F(Models, ATrainerFolderStandsBesideOurRuns) {
         losses.push_back(step.loss);
     }
     EXPECT_EQ(losses, trainers_results()["losses"].get<std::vector<double>>());
-    const auto comparison = study::results_of(workspace(), *workspace().read_study("test")).tables.at(0);
-    EXPECT_THAT(study::to_markdown(comparison), HasSubstr("| mine (imported) |"));
+    const auto comparison = results::results_of(workspace(), *workspace().read_study("test")).tables.at(0);
+    EXPECT_THAT(results::to_markdown(comparison), HasSubstr("| mine (imported) |"));
 }
 
 } // namespace

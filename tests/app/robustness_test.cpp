@@ -1,5 +1,5 @@
+#include "core/results/tables/study_results.hpp"
 #include "core/store/checkpoint.hpp"
-#include "core/study/results.hpp"
 #include "tests/app/command_line.hpp"
 
 #include <cmath>
@@ -19,14 +19,14 @@ protected:
     }
 
     /// The rows of a table whose leading cells hold all of `labels`.
-    std::vector<std::vector<study::Cell>> rows_of(const std::string& name,
-                                                  const std::vector<std::string>& labels) const {
-        const auto tables = study::results_of(workspace(), *workspace().read_study("test")).tables;
-        const auto table = std::ranges::find(tables, name, &study::Table::name);
+    std::vector<std::vector<results::Cell>> rows_of(const std::string& name,
+                                                    const std::vector<std::string>& labels) const {
+        const auto tables = results::results_of(workspace(), *workspace().read_study("test")).tables;
+        const auto table = std::ranges::find(tables, name, &results::Table::name);
         auto rows = table == tables.end() ? throw std::runtime_error("no table " + name) : table->rows;
         std::erase_if(rows, [&](const auto& row) {
             return std::ranges::any_of(
-                labels, [&](const auto& label) { return std::ranges::count(row, label, &study::Cell::words) == 0; });
+                labels, [&](const auto& label) { return std::ranges::count(row, label, &results::Cell::words) == 0; });
         });
         return rows;
     }

@@ -1,6 +1,6 @@
 #include "core/base/strings.hpp"
+#include "core/results/tables/study_results.hpp"
 #include "core/store/snapshot.hpp"
-#include "core/study/results.hpp"
 #include "tests/app/command_line.hpp"
 
 #include <set>
@@ -23,7 +23,7 @@ protected:
 
     std::vector<std::string> table_names() const {
         std::vector<std::string> names;
-        for (const auto& table : study::results_of(workspace(), *workspace().read_study("test")).tables) {
+        for (const auto& table : results::results_of(workspace(), *workspace().read_study("test")).tables) {
             names.push_back(table.name);
         }
         return names;

@@ -1,7 +1,7 @@
 // Times DirectProbe on Gaussian classes whose spread falls off with the dimension, as embeddings' does.
 //   direct_probe_bench ROWS DIMENSIONS CLASSES GAP   GAP is the distance between two classes' means, in standard
 //                                                    deviations along the line between them
-#include "core/analysis/direct_probe.hpp"
+#include "core/analysis/directprobe/direct_probe.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "tests/bench/peak_memory.hpp"

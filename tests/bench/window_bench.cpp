@@ -4,7 +4,7 @@
 #include "core/base/random.hpp"
 #include "core/store/events.hpp"
 #include "tests/support/fixtures.hpp"
-#include "widgets/views/panel_card.hpp"
+#include "widgets/pages/panel_card.hpp"
 #include "widgets/window/main_window.hpp"
 #include "widgets/window/timeline.hpp"
 #include "widgets/window/workspace_view.hpp"

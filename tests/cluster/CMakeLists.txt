@@ -6,7 +6,7 @@ target_link_options(loopback_host PRIVATE -fno-sanitize=all)
 eigenscope_test(cluster
     SOURCES ../app/command_line.cpp install_test.cpp mirror_test.cpp mishaps_test.cpp on_slurm.cpp private_slurm.cpp
             settings_test.cpp sites_test.cpp slurm_test.cpp
-    LINKS eigenscope_study
+    LINKS eigenscope_launch eigenscope_results
     REFERENCES workbench)
 add_dependencies(cluster_tests eigenscope loopback_host)
 target_compile_definitions(cluster_tests PRIVATE

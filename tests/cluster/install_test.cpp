@@ -29,7 +29,7 @@ protected:
 };
 
 #define PROGRAM_OR_SKIP(name, wanted)                                                                                  \
-    const auto name = study::find_program(wanted);                                                                     \
+    const auto name = find_program(wanted);                                                                            \
     if (!(name)) {                                                                                                     \
         GTEST_SKIP() << (wanted) << " is not installed";                                                               \
     }
@@ -116,7 +116,7 @@ TEST_F(Installed, CompletesInZsh) {
 TEST(Recipe, HasTheProjectsVersionAndPins) {
     const std::filesystem::path root = EIGENSCOPE_SOURCE_FOLDER;
     const auto recipe = read_file(root / "packaging/recipe.yaml");
-    const auto version = study::capture({.program = EIGENSCOPE_PROGRAM, .arguments = {"--version"}}).output;
+    const auto version = capture({.program = EIGENSCOPE_PROGRAM, .arguments = {"--version"}}).output;
     EXPECT_THAT(recipe, HasSubstr("version: \"" + split(trimmed(version), ' ').back() + '"'));
     const auto environment = read_file(root / "packaging/environment.yml");
     std::size_t pins = 0;

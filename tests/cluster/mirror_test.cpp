@@ -14,7 +14,7 @@ using testing::HasSubstr;
 class Mirroring : public LongRuns {
 protected:
     void SetUp() override {
-        if (!study::find_program("rsync")) {
+        if (!find_program("rsync")) {
             GTEST_SKIP() << "rsync is not installed";
         }
         fs::permissions(bench.write("ssh", "#!/bin/sh\nshift\nexec sh -c \"$*\"\n"), fs::perms::owner_all);
@@ -58,7 +58,7 @@ TEST_F(Mirroring, FollowsARunAndJudgesItAsOfTheCopy) {
     ASSERT_EQ(mirror().status, 0);
     EXPECT_EQ(copied_run().status, Status::interrupted);
 
-    const study::Process keeper(
+    const Process keeper(
         {.program = EIGENSCOPE_PROGRAM, .arguments = {"mirror", source, copy, "--every", "1"}, .log = bench / "log"});
     run(parts);
     const auto ended = std::chrono::system_clock::now();

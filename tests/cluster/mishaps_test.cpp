@@ -1,6 +1,6 @@
+#include "core/launch/slurm/ending.hpp"
 #include "core/store/batch.hpp"
 #include "core/store/checkpoint.hpp"
-#include "core/study/slurm/ending.hpp"
 #include "tests/cluster/on_slurm.hpp"
 
 #include <csignal>
@@ -8,8 +8,8 @@
 namespace eigenscope::test {
 namespace {
 
-using study::slurm::ending_of;
-using study::slurm::Fate;
+using launch::slurm::ending_of;
+using launch::slurm::Fate;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -160,7 +160,7 @@ TEST_F(Mishaps, ASilentControllerIsNotTakenForLostJobs) {
     slurm->stop_controller();
     // What the follow-up job runs, as no job can start now.
     const auto batches = store::SlurmFolder(workspace()).read_batches();
-    const study::Process follow_up(
+    const Process follow_up(
         {.program = EIGENSCOPE_PROGRAM,
          .arguments = {"job", bench / "ws", std::ranges::find_if(batches, &store::Batch::is_follow_up)->name},
          .log = bench / "follow-up.log"});

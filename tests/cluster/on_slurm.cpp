@@ -84,11 +84,11 @@ void OnSlurm::submit(Arguments options) const {
     succeed(submission(options));
 }
 
-study::Process OnSlurm::attend(const Arguments& options) const {
-    return study::Process({.program = EIGENSCOPE_PROGRAM,
-                           .arguments = submission(options),
-                           .log = bench / "queue.log",
-                           .detached = true});
+Process OnSlurm::attend(const Arguments& options) const {
+    return Process({.program = EIGENSCOPE_PROGRAM,
+                    .arguments = submission(options),
+                    .log = bench / "queue.log",
+                    .detached = true});
 }
 
 std::vector<std::string> OnSlurm::statuses() const {

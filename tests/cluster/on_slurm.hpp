@@ -30,7 +30,7 @@ protected:
     /// `eigenscope run --on slurm --no-wait`
     void submit(Arguments options = {}) const;
     /// `eigenscope run --on slurm`, in the background.
-    study::Process attend(const Arguments& options = {}) const;
+    Process attend(const Arguments& options = {}) const;
     /// Of each run, as `eigenscope runs` gives them.
     std::vector<std::string> statuses() const;
     void await_empty_queue() const;

@@ -80,7 +80,7 @@ std::string user_name() {
 
 std::optional<fs::path> find_daemon(const std::string& name) {
     const auto usual = fs::path("/usr/sbin") / name;
-    return fs::exists(usual) ? usual : study::find_program(name);
+    return fs::exists(usual) ? usual : find_program(name);
 }
 
 /// Without spaces, which slurm.conf cannot hold, and open to others, as munged demands for its socket.
@@ -134,7 +134,7 @@ Variable::~Variable() {
 }
 
 bool PrivateSlurm::is_installed() {
-    return find_daemon("munged") && find_daemon("slurmctld") && find_daemon("slurmd") && study::find_program("sbatch");
+    return find_daemon("munged") && find_daemon("slurmctld") && find_daemon("slurmd") && find_program("sbatch");
 }
 
 bool PrivateSlurm::can_keep_accounts() {
@@ -219,10 +219,10 @@ void PrivateSlurm::start_accounting() {
 }
 
 void PrivateSlurm::start(const std::string& daemon, const std::vector<std::string>& arguments) {
-    daemons_.emplace(daemon, study::Command{.program = *find_daemon(daemon),
-                                            .arguments = arguments,
-                                            .log = folder_ / "daemons.log",
-                                            .environment = {{"LD_PRELOAD", LOOPBACK_HOST}}});
+    daemons_.emplace(daemon, Command{.program = *find_daemon(daemon),
+                                     .arguments = arguments,
+                                     .log = folder_ / "daemons.log",
+                                     .environment = {{"LD_PRELOAD", LOOPBACK_HOST}}});
 }
 
 void PrivateSlurm::stop(const std::string& daemon, int signal) {
@@ -253,10 +253,10 @@ void PrivateSlurm::start_controller() {
 
 std::vector<std::string> PrivateSlurm::ask(const std::string& program,
                                            const std::vector<std::string>& arguments) const {
-    const auto reply = study::capture({.program = study::find_program(program).value(),
-                                       .arguments = arguments,
-                                       .environment = {{"SLURM_CONF", folder_ / "slurm.conf"}},
-                                       .dropped_variables = {"SQUEUE_"}});
+    const auto reply = capture({.program = find_program(program).value(),
+                                .arguments = arguments,
+                                .environment = {{"SLURM_CONF", folder_ / "slurm.conf"}},
+                                .dropped_variables = {"SQUEUE_"}});
     if (!reply.succeeded()) {
         throw std::runtime_error(reply.complaint());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/study/process.hpp"
+#include "core/base/process.hpp"
 
 namespace eigenscope::test {
 
@@ -54,7 +54,7 @@ private:
     std::filesystem::path folder_;
     std::vector<int> ports_;
     Variable slurm_conf_;
-    std::map<std::string, study::Process> daemons_;
+    std::map<std::string, Process> daemons_;
 };
 
 } // namespace eigenscope::test

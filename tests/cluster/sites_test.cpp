@@ -1,5 +1,5 @@
 // Policies that real clusters have.
-#include "core/study/slurm/reasons.hpp"
+#include "core/launch/slurm/reasons.hpp"
 #include "tests/cluster/on_slurm.hpp"
 
 namespace eigenscope::test {
@@ -42,7 +42,7 @@ TEST_F(Sites, AJobThatCanNeverStartIsReported) {
 
 TEST(PendingReasons, OnlyThoseThatWaitingCannotClearAreFinal) {
     const auto is_final = [](const char* reason, const char* partition = "gpu") {
-        return !study::slurm::why_never({.state = "PENDING", .reason = reason, .partition = partition}).empty();
+        return !launch::slurm::why_never({.state = "PENDING", .reason = reason, .partition = partition}).empty();
     };
     for (const char* reason :
          {"QOSMinGRES", "QOSMinCpuNotSatisfied", "QOSMaxWallDurationPerJobLimit", "AssocMaxGRESPerJob",

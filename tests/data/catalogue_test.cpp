@@ -1,6 +1,6 @@
 #include "core/base/files.hpp"
 #include "core/data/catalogue.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
 #include "tests/data/printing.hpp"
 #include "tests/hub/loopback_server.hpp"

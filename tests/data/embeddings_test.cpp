@@ -1,6 +1,6 @@
 #include "core/base/files.hpp"
-#include "core/data/label_file.hpp"
-#include "core/data/npy.hpp"
+#include "core/data/formats/npy.hpp"
+#include "core/data/labels/label_file.hpp"
 #include "core/data/vector_file.hpp"
 #include "tests/support/fixtures.hpp"
 

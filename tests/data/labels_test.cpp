@@ -1,6 +1,6 @@
 #include "core/base/strings.hpp"
-#include "core/data/label_file.hpp"
-#include "core/data/labels.hpp"
+#include "core/data/labels/label_file.hpp"
+#include "core/data/labels/labels.hpp"
 #include "tests/data/reading.hpp"
 
 namespace eigenscope::data {

@@ -1,4 +1,4 @@
-#include "core/data/labels.hpp"
+#include "core/data/labels/labels.hpp"
 #include "tests/data/reading.hpp"
 
 namespace eigenscope::data {

@@ -10,12 +10,12 @@ target_link_libraries(fault_injector PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(launching_window launching_window.cpp)
 eigenscope_defaults(launching_window)
-target_link_libraries(launching_window PRIVATE eigenscope_widgets Qt6::Widgets)
+target_link_libraries(launching_window PRIVATE eigenscope_window Qt6::Widgets)
 
 eigenscope_test(faults
     SOURCES ../app/command_line.cpp contents.cpp damage_test.cpp defaults_test.cpp disk_test.cpp faults.cpp
             formats_test.cpp kills_test.cpp memory_test.cpp names_test.cpp non_finite_test.cpp sharing_test.cpp signals_test.cpp
-    LINKS eigenscope_study loopback_server HDF5::HDF5
+    LINKS eigenscope_launch eigenscope_results loopback_server HDF5::HDF5
     REFERENCES workbench)
 add_dependencies(faults_tests eigenscope fault_injector launching_window)
 target_compile_definitions(faults_tests PRIVATE
@@ -27,4 +27,4 @@ target_compile_definitions(faults_tests PRIVATE
     EIGENSCOPE_SOURCES="${PROJECT_SOURCE_DIR}")
 set_target_properties(faults_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-eigenscope_test(threads SOURCES threads_test.cpp ../../core/run/pulse.cpp LINKS eigenscope_store eigenscope_terminal)
+eigenscope_test(threads SOURCES threads_test.cpp ../../core/run/heartbeat.cpp LINKS eigenscope_store eigenscope_terminal)

@@ -38,8 +38,8 @@ void Faults::unpack(const std::string& archive) const {
     EXPECT_EQ(unpacked.status, 0) << unpacked.errors;
 }
 
-study::Process Faults::spawn(const std::filesystem::path& program, const Arguments& arguments, Environment environment,
-                             const std::string& log_name) {
+Process Faults::spawn(const std::filesystem::path& program, const Arguments& arguments, Environment environment,
+                      const std::string& log_name) {
     environment.insert({{"OMP_NUM_THREADS", "1"},
                         {"MKL_NUM_THREADS", "1"},
                         {"QT_QPA_PLATFORM", "offscreen"},
@@ -47,23 +47,23 @@ study::Process Faults::spawn(const std::filesystem::path& program, const Argumen
                         {"HF_HUB_CACHE", bench / "home/hub"},
                         {"TMPDIR", bench.path()},
                         {"HF_HUB_OFFLINE", "1"}});
-    return study::Process({.program = program,
-                           .arguments = arguments,
-                           .log = bench.write(log_name, ""),
-                           .environment = environment,
-                           .detached = true});
+    return Process({.program = program,
+                    .arguments = arguments,
+                    .log = bench.write(log_name, ""),
+                    .environment = environment,
+                    .detached = true});
 }
 
-study::Process Faults::start_queue(const StudyParts& parts, const Environment& environment) {
+Process Faults::start_queue(const StudyParts& parts, const Environment& environment) {
     return spawn(EIGENSCOPE_PROGRAM, run_arguments(parts.text()), environment);
 }
 
-study::Process Faults::start_window(const StudyParts& parts, const Environment& environment) {
+Process Faults::start_window(const StudyParts& parts, const Environment& environment) {
     return spawn(EIGENSCOPE_WINDOW, {EIGENSCOPE_PROGRAM, bench.write("study.toml", parts.text()), bench / "ws"},
                  environment, "window log");
 }
 
-Answer Faults::finish(const study::Process& process, const std::string& log_name) const {
+Answer Faults::finish(const Process& process, const std::string& log_name) const {
     const auto exit = process.wait();
     return {.status = exit.signal != 0 ? -exit.signal : exit.status, .errors = read_file(bench / log_name)};
 }
@@ -95,7 +95,7 @@ void Faults::lift_fault() const {
     std::filesystem::remove(bench / "changes");
 }
 
-study::Process Faults::start_and_hold(const StudyParts& parts) {
+Process Faults::start_and_hold(const StudyParts& parts) {
     // Two snapshot events, and then a few updates.
     constexpr std::size_t held_at = 8;
     const auto queue = start_queue(parts, under({.effect = "slow", .at = held_at, .file = "events.jsonl"}));

@@ -38,13 +38,13 @@ protected:
     void unpack(const std::string& archive) const;
 
     /// In a process group of its own. Its output goes to `log_name` on the bench.
-    study::Process spawn(const std::filesystem::path& program, const Arguments& arguments, Environment environment = {},
-                         const std::string& log_name = "log");
-    study::Process start_queue(const StudyParts& parts, const Environment& environment = {});
+    Process spawn(const std::filesystem::path& program, const Arguments& arguments, Environment environment = {},
+                  const std::string& log_name = "log");
+    Process start_queue(const StudyParts& parts, const Environment& environment = {});
     /// A window that launches the study.
-    study::Process start_window(const StudyParts& parts, const Environment& environment = {});
+    Process start_window(const StudyParts& parts, const Environment& environment = {});
     /// Waits for the process, and gives what it printed as `errors`.
-    Answer finish(const study::Process& process, const std::string& log_name = "log") const;
+    Answer finish(const Process& process, const std::string& log_name = "log") const;
     Answer try_run(const StudyParts& parts, const Environment& environment = {}) {
         return finish(start_queue(parts, environment));
     }
@@ -58,7 +58,7 @@ protected:
     void lift_fault() const;
 
     /// Starts the study, and returns once its engine is some updates in, where it is slowed until `lift_fault`.
-    study::Process start_and_hold(const StudyParts& parts);
+    Process start_and_hold(const StudyParts& parts);
     /// Leaves the study's first run interrupted, with a checkpoint, and returns its folder.
     store::RunFolder interrupt(const StudyParts& parts);
 

@@ -1,7 +1,7 @@
 // The real window, with its user's part played for it: launching_window PROGRAM STUDY WORKSPACE launches the study as
 // the form does, and then keeps renaming the first run, so that the window has writes of its own.
 
-#include "widgets/explore/contents.hpp"
+#include "core/results/contents.hpp"
 #include "widgets/form/study_form.hpp"
 #include "widgets/window/main_window.hpp"
 
@@ -26,7 +26,7 @@ int main(int argument_count, char** arguments) {
         if (store::Workspace::exists(paths[2])) {
             const auto workspace = store::Workspace::open(paths[2]);
             if (const auto ids = workspace.run_ids(); !ids.empty()) {
-                widgets::rename_run(workspace, ids.front(), "name " + std::to_string(++count));
+                workspace.rename_run(ids.front(), "name " + std::to_string(++count));
             }
         }
     });

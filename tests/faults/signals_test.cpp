@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 class Signals : public Faults {
 protected:
-    study::Process start_with_sighup(sighandler_t disposition) {
+    Process start_with_sighup(sighandler_t disposition) {
         const auto earlier = std::signal(SIGHUP, disposition);
         const auto queue = start_and_hold(parts);
         std::signal(SIGHUP, earlier);

@@ -1,7 +1,7 @@
 // The engine's and the store's threads, apart from LibTorch so that the thread sanitizer can judge them.
 
 #include "app/terminal.hpp"
-#include "core/run/pulse.hpp"
+#include "core/run/heartbeat.hpp"
 #include "core/store/snapshot.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -13,34 +13,34 @@
 namespace eigenscope {
 namespace {
 
-/// Does what the training loop does until the pulse says to stop, and calls `act` once a beat has been written.
-void train_until_stopped(run::Pulse& pulse, const store::RunFolder& folder, const std::function<void()>& act) {
+/// Does what the training loop does until the heartbeat says to stop, and calls `act` once a beat has been written.
+void train_until_stopped(run::Heartbeat& heartbeat, const store::RunFolder& folder, const std::function<void()>& act) {
     const auto lock = folder.try_lock();
     folder.write({.id = "a", .method = "std", .status = store::Status::running});
-    for (bool acted = false; !pulse.progress().stop.stop_requested();) {
-        pulse.set_step(pulse.step() + 1, 1);
-        pulse.set_single_class(true);
-        pulse.progress().on_advance("Measuring", 0, 0);
+    for (bool acted = false; !heartbeat.progress().stop.stop_requested();) {
+        heartbeat.set_step(heartbeat.step() + 1, 1);
+        heartbeat.set_single_class(true);
+        heartbeat.progress().on_advance("Measuring", 0, 0);
         if (folder.read().step > 0 && !std::exchange(acted, true)) {
             act();
         }
     }
 }
 
-TEST(Threads, ThePulseBeatsAndHearsARequestWhileTheRunWorks) {
+TEST(Threads, TheHeartbeatGoesOnAndHearsARequestWhileTheRunWorks) {
     const test::ScratchFolder scratch;
     const store::RunFolder folder(scratch / "runs/a");
-    run::Pulse pulse(folder, 0, {});
-    train_until_stopped(pulse, folder, [&] { folder.request(store::Status::paused); });
-    EXPECT_EQ(pulse.requested(), store::Status::paused);
+    run::Heartbeat heartbeat(folder, 0, {});
+    train_until_stopped(heartbeat, folder, [&] { folder.request(store::Status::paused); });
+    EXPECT_EQ(heartbeat.requested(), store::Status::paused);
 }
 
-TEST(Threads, ASignalReachesTheRunThroughThePulse) {
+TEST(Threads, ASignalReachesTheRunThroughTheHeartbeat) {
     const test::ScratchFolder scratch;
     const store::RunFolder folder(scratch / "runs/a");
-    run::Pulse pulse(folder, 0, app::stop_on_signals());
-    train_until_stopped(pulse, folder, [] { std::raise(SIGTERM); });
-    EXPECT_EQ(pulse.requested(), std::nullopt);
+    run::Heartbeat heartbeat(folder, 0, app::stop_on_signals());
+    train_until_stopped(heartbeat, folder, [] { std::raise(SIGTERM); });
+    EXPECT_EQ(heartbeat.requested(), std::nullopt);
 }
 
 TEST(Threads, ReadersOfAFileThatIsBeingReplacedSeeOneVersionWhole) {

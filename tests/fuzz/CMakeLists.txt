@@ -29,10 +29,10 @@ endfunction()
 
 eigenscope_fuzz(table
     LINKS eigenscope_data
-    PARSERS core/data/columns.cpp core/data/delimited_table.cpp core/data/dialect.cpp core/data/decoding.cpp
-            core/data/encoding.cpp core/data/label_column.cpp core/data/label_lists.cpp core/data/label_markers.cpp
-            core/data/header.cpp core/data/json_records.cpp core/data/json_table.cpp core/data/reader.cpp
-            core/data/recognition.cpp core/data/record_parser.cpp)
+    PARSERS core/data/columns.cpp core/data/formats/delimited_table.cpp core/data/formats/dialect.cpp core/data/formats/decoding.cpp
+            core/data/formats/encoding.cpp core/data/labels/label_column.cpp core/data/labels/label_lists.cpp core/data/labels/label_markers.cpp
+            core/data/header.cpp core/data/formats/json_records.cpp core/data/formats/json_table.cpp core/data/reader.cpp
+            core/data/formats/recognition.cpp core/data/formats/record_parser.cpp)
 eigenscope_fuzz(safetensors
     LINKS eigenscope_weight_files
     PARSERS core/model/formats/safetensors.cpp core/model/formats/stored_tensor.cpp
@@ -43,4 +43,4 @@ eigenscope_fuzz(pickle
             core/model/formats/zip_directory.cpp
     REFERENCES families)
 
-eigenscope_fuzz(npy LINKS eigenscope_data PARSERS core/data/npy.cpp REFERENCES arrays)
+eigenscope_fuzz(npy LINKS eigenscope_data PARSERS core/data/formats/npy.cpp REFERENCES arrays)

@@ -1,5 +1,5 @@
 #include "core/base/files.hpp"
-#include "core/data/npy.hpp"
+#include "core/data/formats/npy.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/support/fixtures.hpp"
 

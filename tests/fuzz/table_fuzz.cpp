@@ -1,4 +1,4 @@
-#include "core/data/encoding.hpp"
+#include "core/data/formats/encoding.hpp"
 #include "core/data/table.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -3,7 +3,7 @@ eigenscope_reference(inference)
 eigenscope_test(study
     SOURCES challenge_test.cpp inference_test.cpp plan_test.cpp reporter_test.cpp results_test.cpp schedule_test.cpp
             study_file_test.cpp
-    LINKS eigenscope_study
+    LINKS eigenscope_launch eigenscope_results
     REFERENCES inference workbench)
 set_target_properties(study_tests PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(study_tests PRIVATE EIGENSCOPE_PUBLISHED_STUDIES="${PROJECT_SOURCE_DIR}/docs/published")

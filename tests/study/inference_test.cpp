@@ -1,5 +1,5 @@
-#include "core/analysis/linear_probe.hpp"
-#include "core/analysis/statistics.hpp"
+#include "core/analysis/stats/linear_probe.hpp"
+#include "core/analysis/stats/statistics.hpp"
 #include "core/base/files.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -1,6 +1,6 @@
 #include "core/base/files.hpp"
+#include "core/spec/paper_tasks.hpp"
 #include "core/study/estimate.hpp"
-#include "core/study/paper_tasks.hpp"
 #include "core/study/split_export.hpp"
 #include "tests/study/planned.hpp"
 
@@ -19,7 +19,7 @@ class Planning : public testing::Test {
 protected:
     store::RunRecord first_run(const test::StudyParts& parts) const {
         const auto plan = plan_of(bench, parts);
-        return plan.run(plan.contests[0], plan.contests[0].candidates[0], 1);
+        return plan.run(plan.sweeps[0], plan.sweeps[0].trials[0], 1);
     }
 
     std::string error_of(const test::StudyParts& parts) const {
@@ -28,8 +28,8 @@ protected:
 
     std::vector<std::string> series_of(const test::StudyParts& parts) const {
         std::vector<std::string> series;
-        for (const auto& contest : plan_of(bench, parts).contests) {
-            series.push_back(contest.series + " ×" + std::to_string(contest.candidates.size()));
+        for (const auto& sweep : plan_of(bench, parts).sweeps) {
+            series.push_back(sweep.series + " ×" + std::to_string(sweep.trials.size()));
         }
         return series;
     }
@@ -65,7 +65,7 @@ TEST_F(Planning, AnIdIgnoresPathsDeviceStorageAndDefaultsWrittenOut) {
                                             .task = "metric = 'mcc'",
                                             .training = "epochs = 2\nlearning_rate = 0.003\ndevice = 'cpu'\n"
                                                         "batch_size = 16\n[storage]\nvectors = false"});
-    EXPECT_EQ(moved.run(moved.contests[0], moved.contests[0].candidates[0], 1).id, id);
+    EXPECT_EQ(moved.run(moved.sweeps[0], moved.sweeps[0].trials[0], 1).id, id);
 }
 
 TEST_F(Planning, AnIdFollowsAllThatChangesTheResult) {
@@ -89,8 +89,8 @@ TEST_F(Planning, AnIdFollowsAllThatChangesTheResult) {
 TEST_F(Planning, HoldsOutUnusedRowsAndGivesEveryMethodTheSame) {
     const auto plan = plan_of(bench, test::StudyParts{.task = "train_size = 50\nlabel_noise = 0.2",
                                                       .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'wc'"});
-    const auto& task = plan.contests[0].candidates[0].prototype.configuration.task;
-    EXPECT_EQ(plan.contests[1].candidates[0].prototype.configuration.task.train.file, task.train.file);
+    const auto& task = plan.sweeps[0].trials[0].prototype.configuration.task;
+    EXPECT_EQ(plan.sweeps[1].trials[0].prototype.configuration.task.train.file, task.train.file);
     auto rows = source_rows(plan, task.train);
     rows.merge(source_rows(plan, task.splits.at("holdout").rows));
     EXPECT_EQ(rows.size(), 50U + 40U);
@@ -176,10 +176,9 @@ TEST_F(Planning, GivesEachModelItsOwnSettingsUnderOneName) {
         "model = ['model', 'other']\n[[task]]\nname = 'mood'\ntrain = 'train.tsv'\neval = 'eval.tsv'\n"
         "[[method]]\nname = 'std'\nmodels = 'model'\nepochs = 1\n";
     std::vector<std::string> planned;
-    for (const auto& contest :
-         plan_of(bench, start + "[[method]]\nname = 'std'\nmodels = 'other'\nepochs = 2").contests) {
+    for (const auto& sweep : plan_of(bench, start + "[[method]]\nname = 'std'\nmodels = 'other'\nepochs = 2").sweeps) {
         planned.push_back(
-            fmt::format("{} {} {}", contest.series, contest.model, contest.candidates.front().prototype.total_steps));
+            fmt::format("{} {} {}", sweep.series, sweep.model, sweep.trials.front().prototype.total_steps));
     }
     EXPECT_THAT(planned, ElementsAre("STD++ 0 10", "STD++ 1 20"));
     EXPECT_THAT(test::input_error_of([&] { plan_of(bench, start); }), HasSubstr("other' among its models"));
@@ -191,10 +190,10 @@ TEST_F(Planning, GivesEachTaskItsOwnSettingsUnderOneName) {
     const test::StudyParts parts{.task = topic,
                                  .methods = on_mood + "[[method]]\nname = 'wc'\ntasks = ['topic']\nlambda = 2"};
     std::vector<std::string> planned;
-    for (const auto& contest : plan_of(bench, parts).contests) {
-        const auto& settings = contest.candidates.front().prototype.configuration;
-        planned.push_back(fmt::format("{} {} {}", contest.series, settings.task.name,
-                                      spec::number_of(settings.parameters, "lambda")));
+    for (const auto& sweep : plan_of(bench, parts).sweeps) {
+        const auto& settings = sweep.trials.front().prototype.configuration;
+        planned.push_back(
+            fmt::format("{} {} {}", sweep.series, settings.task.name, spec::number_of(settings.parameters, "lambda")));
     }
     EXPECT_THAT(planned, ElementsAre("WC mood 0.25", "WC topic 2"));
 
@@ -262,7 +261,7 @@ TEST_F(Planning, SplitsOneFileAndExportsTheSameRows) {
     const auto plan =
         plan_of(bench, "model = 'model'\n[[task]]\nname = 'mood'\ntrain = 'train.tsv'\neval_fraction = 0.25\n"
                        "[[method]]\nname = 'std'");
-    const auto& task = plan.contests[0].candidates[0].prototype.configuration.task;
+    const auto& task = plan.sweeps[0].trials[0].prototype.configuration.task;
     auto rows = source_rows(plan, task.train);
     EXPECT_EQ(rows.size(), 120U);
     rows.merge(source_rows(plan, task.splits.at("eval").rows));

@@ -1,4 +1,4 @@
-#include "core/study/reporter.hpp"
+#include "core/launch/reporter.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "core/study/results.hpp"
+#include "core/results/tables/study_results.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <gmock/gmock.h>

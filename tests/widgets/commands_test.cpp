@@ -1,9 +1,9 @@
-#include "core/analysis/map_quality.hpp"
+#include "core/analysis/projection/map_quality.hpp"
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/single_run.hpp"
 #include "tests/widgets/window_fixture.hpp"
-#include "widgets/explore/single_run.hpp"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -108,7 +108,7 @@ TEST(Commands, ADuplicateOfOneRunIsThatVeryRun) {
     const store::StudyRecord study = *workspace.read_study("test");
     ASSERT_EQ(study.runs.size(), 8U);
     for (const store::StudyRun& own : {study.runs.front(), study.runs.back()}) {
-        run(widgets::study_of_run(study, workspace.read_run(own.id)));
+        run(study::study_of_run(study, workspace.read_run(own.id)));
         EXPECT_THAT(workspace.read_study("test-copy")->runs,
                     testing::ElementsAre(testing::Field(&store::StudyRun::id, own.id)));
     }

@@ -1,7 +1,7 @@
 #include "core/base/files.hpp"
+#include "core/results/figures/later_runs.hpp"
+#include "core/results/figures/layouts.hpp"
 #include "tests/widgets/window_fixture.hpp"
-#include "widgets/explore/later_runs.hpp"
-#include "widgets/explore/layouts.hpp"
 
 #include <QClipboard>
 #include <QListView>
@@ -61,7 +61,7 @@ TEST_F(Explorer, TheSliderAndTheHeatMapChooseTheSpectrum) {
     drag(slider, {{slider.width() - 6.0, slider.height() / 2.0}, slider.rect().center()});
     EXPECT_THAT(panel("training_3").note, HasSubstr(fmt::format("step {},", steps[1])));
     click("play_steps");
-    wait_until([&] { return state().step() == widgets::last_step; });
+    wait_until([&] { return state().step() == results::last_step; });
 
     show_page("Layers");
     pick(at("measure"), "Mean norm");
@@ -146,11 +146,11 @@ TEST_F(Explorer, AFailedExportCannotGoUnseen) {
 }
 
 TEST_F(Explorer, ASavedPaneMovesToTheRunThatReplacesItsOwn) {
-    widgets::Recipe recipe = widgets::layer_layout(state().contents(), state().source().scope, 9);
-    recipe.methods.emplace();
-    recipe = widgets::for_saving(state().contents(), recipe);
-    widgets::delete_runs(workspace(), {run_of("std", 1).id});
-    const widgets::Recipe later = widgets::with_later_runs(*widgets::read_contents(workspace()), recipe);
+    results::FigureSpec spec = results::layer_layout(state().contents(), state().source().selection, 9);
+    spec.methods.emplace();
+    spec = results::for_saving(state().contents(), spec);
+    store::delete_runs(workspace(), {run_of("std", 1).id});
+    const results::FigureSpec later = results::with_later_runs(*results::read_contents(workspace()), spec);
     ASSERT_EQ(later.panels.size(), 2U);
     EXPECT_EQ(later.panels[0].run, run_of("std", 2).id);
     EXPECT_EQ(later.panels[1].run, run_of("repina-i", 1).id);
@@ -166,8 +166,8 @@ TEST_F(Explorer, SnapshotsThatArriveAfterTheRecordAreSeen) {
 }
 
 TEST_F(Explorer, NamesAndRecipesOfALaterReleaseAreRefused) {
-    const auto recipe = bench.write("later.json", R"({"format_version": 99, "scope": {}, "panels": [], "new": 1})");
-    EXPECT_THAT(input_error_of([&] { widgets::read_recipe(recipe); }), HasSubstr("has format version 99"));
+    const auto spec = bench.write("later.json", R"({"format_version": 99, "scope": {}, "panels": [], "new": 1})");
+    EXPECT_THAT(input_error_of([&] { results::read_figure(spec); }), HasSubstr("has format version 99"));
     write_file(workspace_path() / "names.json", R"({"format_version": 99, "names": {}})");
     EXPECT_THAT(at<QLabel>("banner_text").text().toStdString(), HasSubstr("names.json has format version 99"));
 }
@@ -186,8 +186,8 @@ TEST_F(Window, ALossThatIsNotFiniteMarksItsStep) {
     EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("not finite"));
 }
 
-TEST(Memo, ForgetsTheLeastRecentlyUsedBeyondItsBudget) {
-    widgets::Memo<std::string> memo(6, [](const std::string& text) { return text.size(); });
+TEST(results::Memo, ForgetsTheLeastRecentlyUsedBeyondItsBudget) {
+    results::Memo<std::string> memo(6, [](const std::string& text) { return text.size(); });
     const auto get = [&](const std::string& key, const std::string& fresh) {
         return *memo.get(key, [&] { return fresh; });
     };

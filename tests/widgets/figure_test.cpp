@@ -1,9 +1,9 @@
 #include "core/base/strings.hpp"
+#include "core/results/seeds.hpp"
 #include "tests/widgets/window_fixture.hpp"
-#include "widgets/explore/seeds.hpp"
-#include "widgets/figure/export.hpp"
-#include "widgets/figure/panel_painter.hpp"
-#include "widgets/figure/series_painter.hpp"
+#include "widgets/plot/export.hpp"
+#include "widgets/plot/panel_painter.hpp"
+#include "widgets/plot/series_painter.hpp"
 
 #include <QPainter>
 #include <QXmlStreamReader>
@@ -107,7 +107,7 @@ TEST(Figures, ThinningKeepsSpikesAndExportsKeepEveryStep) {
 }
 
 TEST(Figures, SmoothingStartsUnbiased) {
-    const Trace smooth = smoothed({{1, 8}, {2, 2}, {3, 2}}, 0.5);
+    const results::Trace smooth = results::smoothed({{1, 8}, {2, 2}, {3, 2}}, 0.5);
     EXPECT_DOUBLE_EQ(smooth.at(1), 8);
     EXPECT_DOUBLE_EQ(smooth.at(3), (0.25 * 8 + 0.5 * 2 + 2) / 1.75);
 }

@@ -1,4 +1,4 @@
-#include "core/analysis/drift.hpp"
+#include "core/analysis/measures/drift.hpp"
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
@@ -147,7 +147,7 @@ TEST_F(Maps, PanesShowWhatIsChosen) {
     reopen_window();
     window->open_workspace(workspace_path());
     show_page("Maps");
-    EXPECT_EQ(at<widgets::PanelCard>("maps_2").recipe().step, middle);
+    EXPECT_EQ(at<widgets::PanelCard>("maps_2").spec().step, middle);
     EXPECT_THAT(panel("maps_1").x.label, HasSubstr("PC 1"));
     std::filesystem::remove_all(workspace_path() / "cache/maps");
     pick(at("map_method"), "t-SNE");

@@ -1,7 +1,7 @@
+#include "core/base/process.hpp"
 #include "core/store/mirror.hpp"
-#include "core/study/process.hpp"
 #include "tests/widgets/window_fixture.hpp"
-#include "widgets/views/controls.hpp"
+#include "widgets/plot/controls.hpp"
 
 #include <QAction>
 
@@ -9,7 +9,7 @@ namespace eigenscope::test {
 namespace {
 
 TEST_F(Window, FollowsACopyReadOnlyAndSaysHowOldItIs) {
-    if (!study::find_program("rsync")) {
+    if (!find_program("rsync")) {
         GTEST_SKIP() << "rsync is not installed";
     }
     const auto copy = bench / "copy";

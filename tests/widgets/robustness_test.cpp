@@ -1,6 +1,6 @@
 #include "core/base/files.hpp"
+#include "core/results/figures/label_colour.hpp"
 #include "tests/widgets/window_fixture.hpp"
-#include "widgets/robustness/label_colour.hpp"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -115,9 +115,9 @@ TEST(LabelColour, IsTheSameOnEverySplit) {
     store::RunRecord run;
     run.configuration.task.splits["eval"].label_names = {"contradiction", "entailment", "neutral"};
     run.configuration.task.splits["adversarial"].label_names = {"entailment", "non-entailment"};
-    EXPECT_EQ(widgets::label_colour(run, "entailment", -1), 1);
-    EXPECT_GT(widgets::label_colour(run, "non-entailment", -1), 2);
-    EXPECT_EQ(widgets::label_colour(run, "(no label)", -1), -1);
+    EXPECT_EQ(results::label_colour(run, "entailment", -1), 1);
+    EXPECT_GT(results::label_colour(run, "non-entailment", -1), 2);
+    EXPECT_EQ(results::label_colour(run, "(no label)", -1), -1);
 }
 
 TEST(Commands, DirectProbePrintsTheContractsFields) {

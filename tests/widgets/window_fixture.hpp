@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tests/support/workbench.hpp"
-#include "widgets/views/panel_card.hpp"
+#include "widgets/pages/panel_card.hpp"
 #include "widgets/window/main_window.hpp"
 #include "widgets/window/workspace_view.hpp"
 

@@ -12,7 +12,7 @@ constexpr int progress_interval_ms = 100;
 
 } // namespace
 
-Checker::Checker() : check_(std::make_shared<StudyCheck>()) {
+Checker::Checker() : check_(std::make_shared<launch::StudyCheck>()) {
     pool_.setMaxThreadCount(1);
     pause_.setSingleShot(true);
     pause_.setInterval(pause_after_edit_ms);
@@ -24,7 +24,7 @@ Checker::~Checker() {
     pool_.waitForDone();
 }
 
-void Checker::request(CheckRequest request) {
+void Checker::request(launch::CheckRequest request) {
     cancel();
     waiting_ = std::move(request);
     pause_.start();
@@ -36,7 +36,7 @@ void Checker::cancel() {
 }
 
 void Checker::forget() {
-    check_ = std::make_shared<StudyCheck>();
+    check_ = std::make_shared<launch::StudyCheck>();
 }
 
 void Checker::reply(const std::stop_token& stop, std::function<void()> answer) {
@@ -62,7 +62,7 @@ void Checker::start() {
                 reply(stop, [this, text = qt(activity), share] { Q_EMIT advanced(text, share); });
             }
         };
-        const auto publish = [&](const Findings& findings) {
+        const auto publish = [&](const launch::Findings& findings) {
             reply(stop, [this, findings] { Q_EMIT found(findings); });
         };
         try {

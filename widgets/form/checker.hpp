@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/form/study_check.hpp"
+#include "core/launch/preflight/study_check.hpp"
 
 #include <QObject>
 #include <QThreadPool>
@@ -18,7 +18,7 @@ public:
     ~Checker() override;
 
     /// Cancels the check before it.
-    void request(CheckRequest request);
+    void request(launch::CheckRequest request);
     void cancel();
     /// Has the next check read every model and file again.
     void forget();
@@ -26,18 +26,18 @@ public:
 Q_SIGNALS:
     /// `share` is from 0 to 1, or negative where it is not known.
     void advanced(const QString& activity, double share);
-    void found(const eigenscope::form::Findings& findings);
-    void finished(const eigenscope::form::Verdict& verdict);
+    void found(const eigenscope::launch::Findings& findings);
+    void finished(const eigenscope::launch::Verdict& verdict);
 
 private:
     void start();
     /// From the checking thread. `answer` runs on the GUI thread, unless its check has been cancelled by then.
     void reply(const std::stop_token& stop, std::function<void()> answer);
 
-    CheckRequest waiting_;
+    launch::CheckRequest waiting_;
     std::stop_source stop_;
     QTimer pause_;
-    std::shared_ptr<StudyCheck> check_;
+    std::shared_ptr<launch::StudyCheck> check_;
     /// Of one thread, so that checks take turns.
     QThreadPool pool_;
 };

@@ -79,7 +79,7 @@ DataView::DataView(ColumnsChosen chosen)
     column->addLayout(overview_);
 }
 
-void DataView::show_findings(const TaskFindings& findings) {
+void DataView::show_findings(const launch::TaskFindings& findings) {
     const auto before = std::exchange(shown_, findings);
     table_->setVisible(shown_.preview.has_value());
     if (shown_.preview && !same_preview(before.preview, shown_.preview)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/form/findings.hpp"
+#include "core/launch/preflight/findings.hpp"
 
 #include <QWidget>
 #include <functional>
@@ -20,7 +20,7 @@ public:
     /// `chosen` hears the new columns when the user gives one a role by clicking its heading.
     explicit DataView(ColumnsChosen chosen);
 
-    void show_findings(const TaskFindings& findings);
+    void show_findings(const launch::TaskFindings& findings);
 
 private:
     void fill_table();
@@ -28,7 +28,7 @@ private:
     void offer_roles(int column);
 
     ColumnsChosen chosen_;
-    TaskFindings shown_;
+    launch::TaskFindings shown_;
     QTableWidget* table_;
     Note* caption_;
     Note* error_;

@@ -12,7 +12,7 @@ std::string Draft::absolute(const std::string& typed) const {
     return (folder_ / path).lexically_normal();
 }
 
-void Draft::set_findings(Findings findings) {
+void Draft::set_findings(launch::Findings findings) {
     findings_ = std::move(findings);
     Q_EMIT findings_changed();
 }

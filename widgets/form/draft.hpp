@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/form/findings.hpp"
+#include "core/launch/preflight/findings.hpp"
 
 #include <QObject>
 #include <filesystem>
@@ -20,8 +20,8 @@ public:
     /// A typed path as a study file's reader would resolve it. Empty stays empty.
     std::string absolute(const std::string& typed) const;
 
-    const Findings& findings() const { return findings_; }
-    void set_findings(Findings findings);
+    const launch::Findings& findings() const { return findings_; }
+    void set_findings(launch::Findings findings);
     /// The configurations of those of the study's models that are known so far.
     std::vector<spec::ModelConfig> models() const;
 
@@ -33,7 +33,7 @@ Q_SIGNALS:
 
 private:
     std::filesystem::path folder_;
-    Findings findings_;
+    launch::Findings findings_;
 };
 
 } // namespace eigenscope::form

@@ -134,8 +134,8 @@ void LaunchPanel::show_study(const std::string& name, const std::string& toml) {
     toml_->verticalScrollBar()->setValue(scrolled);
 }
 
-void LaunchPanel::show_verdict(const Verdict& verdict, bool points_to_field) {
-    using enum Verdict::State;
+void LaunchPanel::show_verdict(const launch::Verdict& verdict, bool points_to_field) {
+    using enum launch::Verdict::State;
     verdict_ = verdict;
     write_verdict();
     const auto state = verdict.state;
@@ -150,7 +150,7 @@ void LaunchPanel::show_verdict(const Verdict& verdict, bool points_to_field) {
 }
 
 void LaunchPanel::show_progress(const QString& activity, double share) {
-    if (verdict_.state != Verdict::State::checking) {
+    if (verdict_.state != launch::Verdict::State::checking) {
         return;
     }
     verdict_.detail = activity.toStdString();
@@ -161,7 +161,7 @@ void LaunchPanel::show_progress(const QString& activity, double share) {
 
 void LaunchPanel::write_verdict() {
     headline_->setText(qt(verdict_.headline));
-    const auto tone = verdict_.state == Verdict::State::refused ? Tone::error : Tone::plain;
+    const auto tone = verdict_.state == launch::Verdict::State::refused ? Tone::error : Tone::plain;
     auto html = paragraph(verdict_.detail, colour_of(tone, palette()));
     if (!verdict_.notes.empty()) {
         html += R"(<p style="margin: 8px 0 6px 0"><b>Notes</b></p>)";

@@ -27,7 +27,7 @@ public:
 
     void show_study(const std::string& name, const std::string& toml);
     /// With `points_to_field`, it offers to go to the marked field.
-    void show_verdict(const Verdict& verdict, bool points_to_field);
+    void show_verdict(const launch::Verdict& verdict, bool points_to_field);
     void show_progress(const QString& activity, double share);
 
 Q_SIGNALS:
@@ -47,7 +47,7 @@ private:
 
     std::string chosen_workspace_;
     std::filesystem::path default_workspace_;
-    Verdict verdict_;
+    launch::Verdict verdict_;
     QLabel* headline_;
     QTextBrowser* detail_;
     QProgressBar* progress_;

@@ -1,6 +1,6 @@
 #include "widgets/form/place_fields.hpp"
 
-#include "core/study/slurm/settings.hpp"
+#include "core/study/slurm_settings.hpp"
 #include "widgets/form/field_grid.hpp"
 
 #include <QBoxLayout>
@@ -16,7 +16,7 @@ void add_slurm_field(FieldGrid& fields, FieldSpec spec, study::SlurmSettings& sl
     fields.add(std::move(spec), slurm.*key)->set_check([&slurm, key] {
         study::SlurmSettings alone;
         alone.*key = slurm.*key;
-        study::slurm::check_table(alone);
+        study::check_table(alone);
         return std::string();
     });
 }

@@ -2,15 +2,15 @@
 
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/launch/preflight/downloads.hpp"
+#include "core/study/saving.hpp"
 #include "widgets/form/checker.hpp"
 #include "widgets/form/dialogs.hpp"
 #include "widgets/form/disclosure.hpp"
-#include "widgets/form/downloads.hpp"
 #include "widgets/form/field.hpp"
 #include "widgets/form/file_bar.hpp"
 #include "widgets/form/launch_panel.hpp"
 #include "widgets/form/qt_text.hpp"
-#include "widgets/form/saving.hpp"
 #include "widgets/form/study_editor.hpp"
 
 #include <QBoxLayout>
@@ -75,7 +75,7 @@ StudyForm::StudyForm(QWidget* parent)
     });
     connect(checker_.get(), &Checker::advanced, panel_, &LaunchPanel::show_progress);
     connect(checker_.get(), &Checker::found, draft_, &Draft::set_findings);
-    connect(checker_.get(), &Checker::finished, this, [this](const Verdict& verdict) {
+    connect(checker_.get(), &Checker::finished, this, [this](const launch::Verdict& verdict) {
         verdict_ = verdict;
         show_verdict();
     });
@@ -116,7 +116,7 @@ void StudyForm::connect_launch_panel() {
     connect(panel_, &LaunchPanel::cancel_clicked, this, [this] {
         checker_->cancel();
         may_download_.clear();
-        verdict_ = {Verdict::State::cancelled, "Not checked", "The check was cancelled."};
+        verdict_ = {launch::Verdict::State::cancelled, "Not checked", "The check was cancelled."};
         show_verdict();
     });
     connect(panel_, &LaunchPanel::check_again_clicked, this, [this] {
@@ -124,7 +124,7 @@ void StudyForm::connect_launch_panel() {
         take_edit();
     });
     connect(panel_, &LaunchPanel::download_clicked, this, [this] {
-        for (const auto& [task, bytes] : pending_downloads(document_.study)) {
+        for (const auto& [task, bytes] : launch::pending_downloads(document_.study)) {
             may_download_.insert(task);
         }
         take_edit();
@@ -199,14 +199,14 @@ void StudyForm::take_edit() {
     file_bar_->show_file(document_.file, modified());
     panel_->show_study(study.name, study::study_file_text(study, document_.file.parent_path()));
 
-    CheckRequest request{study, panel_->workspace(), steps_left(study, editor_->typing_model()), may_download_};
+    launch::CheckRequest request{study, panel_->workspace(), steps_left(study, editor_->typing_model()), may_download_};
     const bool nothing_to_read = study.models.empty() && study.tasks.empty();
     if (editor_->typing_model() || nothing_to_read) {
         checker_->cancel();
-        verdict_ = {Verdict::State::incomplete, "Not complete yet", request.incomplete};
+        verdict_ = {launch::Verdict::State::incomplete, "Not complete yet", request.incomplete};
     } else {
         checker_->request(std::move(request));
-        verdict_ = {Verdict::State::checking, "Checking…"};
+        verdict_ = {launch::Verdict::State::checking, "Checking…"};
     }
     show_verdict();
 }
@@ -214,7 +214,8 @@ void StudyForm::take_edit() {
 void StudyForm::show_verdict() {
     const auto bad = editor_->bad_fields();
     // Those two states have buttons that the user may need whatever the fields hold.
-    if (bad.empty() || verdict_.state == Verdict::State::checking || verdict_.state == Verdict::State::needs_download) {
+    if (bad.empty() || verdict_.state == launch::Verdict::State::checking ||
+        verdict_.state == launch::Verdict::State::needs_download) {
         panel_->show_verdict(verdict_, false);
         return;
     }
@@ -224,14 +225,14 @@ void StudyForm::show_verdict() {
         const auto& label = field->spec().label;
         problems.push_back((label.empty() ? "" : label + ": ") + field->problem());
     }
-    panel_->show_verdict({Verdict::State::refused, counted(bad.size(), "value") + " to mend", join(problems, "\n\n")},
-                         true);
+    panel_->show_verdict(
+        {launch::Verdict::State::refused, counted(bad.size(), "value") + " to mend", join(problems, "\n\n")}, true);
 }
 
 void StudyForm::launch() {
     fs::path file;
     try {
-        file = stage_launch(document_.study, panel_->workspace());
+        file = study::stage_launch(document_.study, panel_->workspace());
     } catch (const std::exception& error) {
         file_bar_->say_error(std::string("Not launched: ") + error.what());
         return;

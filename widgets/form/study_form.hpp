@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/launch/preflight/findings.hpp"
 #include "core/study/study_file.hpp"
-#include "widgets/form/findings.hpp"
 
 #include <QWidget>
 #include <filesystem>
@@ -73,7 +73,7 @@ private:
     Document document_;
     /// The text of the study that was last launched or given up, whose loss needs no warning.
     std::string dispensable_study_;
-    Verdict verdict_;
+    launch::Verdict verdict_;
     std::set<std::string> may_download_;
     Draft* draft_;
     std::unique_ptr<Checker> checker_;

@@ -1,11 +1,11 @@
 #include "core/store/workspace.hpp"
+#include "core/study/saving.hpp"
 #include "widgets/form/dialogs.hpp"
 #include "widgets/form/disclosure.hpp"
 #include "widgets/form/field.hpp"
 #include "widgets/form/file_bar.hpp"
 #include "widgets/form/launch_panel.hpp"
 #include "widgets/form/qt_text.hpp"
-#include "widgets/form/saving.hpp"
 #include "widgets/form/study_editor.hpp"
 #include "widgets/form/study_form.hpp"
 
@@ -50,7 +50,7 @@ void StudyForm::save_as() {
 
 void StudyForm::write_guarded(const fs::path& file) {
     try {
-        if (const auto loss = loss_from_overwriting(file, document_.file_text); loss.empty()) {
+        if (const auto loss = study::loss_from_overwriting(file, document_.file_text); loss.empty()) {
             write_to(file);
         } else {
             ask(this, qt(loss),
@@ -64,7 +64,7 @@ void StudyForm::write_guarded(const fs::path& file) {
 
 void StudyForm::write_to(const fs::path& file) {
     try {
-        document_.file_text = save_study(document_.study, file);
+        document_.file_text = study::save_study(document_.study, file);
     } catch (const std::exception& error) {
         file_bar_->say_error(std::string("Not saved: ") + error.what());
         return;

@@ -179,7 +179,7 @@ void TaskCard::add_column_fields(FieldGrid& fields) {
     fields.add_reading_options(entry_.columns);
 }
 
-void TaskCard::show_findings(const TaskFindings& findings) {
+void TaskCard::show_findings(const launch::TaskFindings& findings) {
     view_->show_findings(findings);
     const auto preview = findings.preview.value_or(data::Preview());
     text_->set_placeholder(preview.text_columns.empty() ? "guessed" : text_of(preview.text_columns));

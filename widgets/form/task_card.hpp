@@ -19,7 +19,7 @@ public:
     TaskCard(Draft& draft, study::TaskEntry entry);
 
     study::TaskEntry entry() const;
-    void show_findings(const TaskFindings& findings);
+    void show_findings(const launch::TaskFindings& findings);
 
 private:
     void add_source_fields(FieldGrid& fields);

@@ -1,8 +1,8 @@
 #include "widgets/pages/details_page.hpp"
 
-#include "widgets/explore/run_details.hpp"
-#include "widgets/figure/look.hpp"
-#include "widgets/views/theme.hpp"
+#include "core/results/run_details.hpp"
+#include "widgets/plot/look.hpp"
+#include "widgets/plot/theme.hpp"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -57,13 +57,13 @@ QString DetailsPage::html_of(const std::vector<std::string>& ids) const {
     QString html = "<table cellspacing='0' cellpadding='2'><tr><td></td>";
     for (const std::string& id : ids) {
         runs.push_back(&state_.source().record(id));
-        html += html_cell(run_label(state_.contents(), state_.source().scope, id),
+        html += html_cell(results::run_label(state_.contents(), state_.source().selection, id),
                           "font-size:large; font-weight:600; padding-right:24px");
     }
     html += "</tr>";
     const QString muted = "color:" + palette().color(QPalette::PlaceholderText).name();
     std::string section;
-    for (const Detail& detail : run_details(runs)) {
+    for (const results::Detail& detail : results::run_details(runs)) {
         if (ids.size() > 1 && only_differences_->isChecked() && !detail.differs()) {
             continue;
         }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "widgets/pages/page.hpp"
-#include "widgets/views/controls.hpp"
-#include "widgets/views/view_state.hpp"
+#include "widgets/pages/view_state.hpp"
+#include "widgets/plot/controls.hpp"
 
 class QCheckBox;
 class QTextBrowser;

@@ -1,8 +1,8 @@
 #include "widgets/pages/example_model.hpp"
 
-#include "widgets/figure/look.hpp"
-#include "widgets/views/controls.hpp"
-#include "widgets/views/theme.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/look.hpp"
+#include "widgets/plot/theme.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,24 +13,24 @@ namespace {
 
 enum ExampleColumn : int { row_column, label_column, first_verdict_column };
 
-const Verdicts* verdicts_in(const Examples& examples, int column) {
+const results::Verdicts* verdicts_in(const results::Examples& examples, int column) {
     const int index = column - first_verdict_column;
     return index >= 0 && index < std::ssize(examples.verdicts) ? &examples.verdicts[index] : nullptr;
 }
 
 bool mentions(const store::Row& row, const QString& search) {
     const auto has = [&](const std::string& text) { return qt(text).contains(search, Qt::CaseInsensitive); };
-    return search.isEmpty() || has(example_text(row)) || has(row.label) ||
+    return search.isEmpty() || has(results::example_text(row)) || has(row.label) ||
            std::ranges::any_of(row.columns, [&](const auto& column) { return has(column.second); });
 }
 
 constexpr std::string_view label_filter_prefix = "label:";
 
-bool passes_filter(const Examples& examples, std::size_t example, const std::string& filter) {
+bool passes_filter(const results::Examples& examples, std::size_t example, const std::string& filter) {
     const store::Row& row = (*examples.rows)[example];
-    const auto runs_that_are = [&](Verdicts::Outcome outcome) {
+    const auto runs_that_are = [&](results::Verdicts::Outcome outcome) {
         return std::ranges::count_if(examples.verdicts,
-                                     [&](const Verdicts& own) { return own.outcomes[example] == outcome; });
+                                     [&](const results::Verdicts& own) { return own.outcomes[example] == outcome; });
     };
     if (filter.empty()) {
         return true;
@@ -41,30 +41,30 @@ bool passes_filter(const Examples& examples, std::size_t example, const std::str
     if (filter == "flipped") {
         return row.true_label.has_value();
     }
-    const bool any_right = runs_that_are(Verdicts::Outcome::right) > 0;
-    const bool any_wrong = runs_that_are(Verdicts::Outcome::wrong) > 0;
+    const bool any_right = runs_that_are(results::Verdicts::Outcome::right) > 0;
+    const bool any_wrong = runs_that_are(results::Verdicts::Outcome::wrong) > 0;
     return any_right == (filter != "wrong") && any_wrong == (filter != "right");
 }
 
 /// From the most confidently wrong to the most confidently right.
-double verdict_rank(const Verdicts& verdicts, std::int64_t example) {
+double verdict_rank(const results::Verdicts& verdicts, std::int64_t example) {
     const double confidence = std::isnan(verdicts.confidences[example]) ? 0 : verdicts.confidences[example];
-    return verdicts.outcomes[example] == Verdicts::Outcome::wrong ? -confidence : confidence;
+    return verdicts.outcomes[example] == results::Verdicts::Outcome::wrong ? -confidence : confidence;
 }
 
-QString verdict_text(const Verdicts& verdicts, std::int64_t example) {
+QString verdict_text(const results::Verdicts& verdicts, std::int64_t example) {
     if (verdicts.predictions[example].empty()) {
         return "not scored";
     }
     const double confidence = verdicts.confidences[example];
-    return qt(fmt::format("{}{}{}", verdicts.outcomes[example] == Verdicts::Outcome::wrong ? "✗ " : "",
+    return qt(fmt::format("{}{}{}", verdicts.outcomes[example] == results::Verdicts::Outcome::wrong ? "✗ " : "",
                           verdicts.predictions[example],
                           std::isnan(confidence) ? "" : fmt::format("  {:.2f}", confidence)));
 }
 
 } // namespace
 
-std::vector<Option> example_filters(const Examples& examples) {
+std::vector<Option> example_filters(const results::Examples& examples) {
     constexpr std::size_t most_labels = 50;
     std::vector<Option> filters{{"", "All examples"}};
     if (!examples.verdicts.empty()) {
@@ -87,7 +87,7 @@ std::vector<Option> example_filters(const Examples& examples) {
     return filters;
 }
 
-std::vector<std::int64_t> matching_examples(const Examples& examples, const ExampleQuery& query) {
+std::vector<std::int64_t> matching_examples(const results::Examples& examples, const ExampleQuery& query) {
     const std::vector<store::Row>& rows = *examples.rows;
     std::vector<std::int64_t> listed;
     for (std::size_t example = 0; example < rows.size(); ++example) {
@@ -96,7 +96,7 @@ std::vector<std::int64_t> matching_examples(const Examples& examples, const Exam
             listed.push_back(example);
         }
     }
-    if (const Verdicts* verdicts = verdicts_in(examples, query.sort_column)) {
+    if (const results::Verdicts* verdicts = verdicts_in(examples, query.sort_column)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return verdict_rank(*verdicts, example); });
     } else if (query.sort_column > row_column) {
         const auto field = query.sort_column == label_column ? &store::Row::label : &store::Row::text;
@@ -109,7 +109,7 @@ std::vector<std::int64_t> matching_examples(const Examples& examples, const Exam
     return listed;
 }
 
-void ExampleModel::set(std::shared_ptr<const Examples> examples, std::vector<std::int64_t> listed) {
+void ExampleModel::set(std::shared_ptr<const results::Examples> examples, std::vector<std::int64_t> listed) {
     // Without a reset, the table keeps its place while a run trains.
     if (!listed.empty() && listed == listed_ && examples->verdicts.size() == examples_->verdicts.size()) {
         examples_ = std::move(examples);
@@ -137,12 +137,13 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
     }
     const std::int64_t example = listed_[index.row()];
     const store::Row& row = (*examples_->rows)[example];
-    const Verdicts* verdicts = verdicts_in(*examples_, index.column());
-    if (role == Qt::ForegroundRole && verdicts != nullptr && verdicts->outcomes[example] == Verdicts::Outcome::wrong) {
+    const results::Verdicts* verdicts = verdicts_in(*examples_, index.column());
+    if (role == Qt::ForegroundRole && verdicts != nullptr &&
+        verdicts->outcomes[example] == results::Verdicts::Outcome::wrong) {
         return error_colour();
     }
     if (role == Qt::ToolTipRole) {
-        return plain_tip(qt(example_text(row)).left(1500));
+        return plain_tip(qt(results::example_text(row)).left(1500));
     }
     if (role != Qt::DisplayRole) {
         return {};
@@ -153,7 +154,8 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
     if (index.column() == label_column) {
         return qt(row.true_label ? row.label + " (flipped from " + *row.true_label + ")" : row.label);
     }
-    return verdicts != nullptr ? verdict_text(*verdicts, example) : qt(example_text(row)).left(400).simplified();
+    return verdicts != nullptr ? verdict_text(*verdicts, example)
+                               : qt(results::example_text(row)).left(400).simplified();
 }
 
 QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int role) const {
@@ -163,7 +165,7 @@ QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int 
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
         return {};
     }
-    if (const Verdicts* verdicts = verdicts_in(*examples_, section)) {
+    if (const results::Verdicts* verdicts = verdicts_in(*examples_, section)) {
         return qt(verdicts->run_label);
     }
     return section < first_verdict_column ? std::array{"Row", "Label"}[section] : "Text";

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "widgets/explore/examples.hpp"
-#include "widgets/views/controls.hpp"
+#include "core/results/examples.hpp"
+#include "widgets/plot/controls.hpp"
 
 #include <QAbstractTableModel>
 
@@ -20,18 +20,18 @@ struct ExampleQuery {
 };
 
 /// Those that these examples allow. The first, with an empty key, keeps all.
-std::vector<Option> example_filters(const Examples& examples);
+std::vector<Option> example_filters(const results::Examples& examples);
 
 /// For worker threads.
-std::vector<std::int64_t> matching_examples(const Examples& examples, const ExampleQuery& query);
+std::vector<std::int64_t> matching_examples(const results::Examples& examples, const ExampleQuery& query);
 
 /// Row, label, each run's prediction and confidence, and the text.
 class ExampleModel : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
-    void set(std::shared_ptr<const Examples> examples, std::vector<std::int64_t> listed);
-    const std::shared_ptr<const Examples>& examples() const { return examples_; }
+    void set(std::shared_ptr<const results::Examples> examples, std::vector<std::int64_t> listed);
+    const std::shared_ptr<const results::Examples>& examples() const { return examples_; }
     const std::vector<std::int64_t>& listed() const { return listed_; }
 
     int rowCount(const QModelIndex& parent) const override;
@@ -40,7 +40,7 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    std::shared_ptr<const Examples> examples_ = std::make_shared<Examples>();
+    std::shared_ptr<const results::Examples> examples_ = std::make_shared<results::Examples>();
     std::vector<std::int64_t> listed_;
 };
 

@@ -2,8 +2,8 @@
 
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
-#include "widgets/explore/draw.hpp"
-#include "widgets/figure/look.hpp"
+#include "core/results/figures/draw.hpp"
+#include "widgets/plot/look.hpp"
 
 #include <QBoxLayout>
 #include <QHeaderView>
@@ -18,24 +18,28 @@ namespace {
 
 QString neighbour_line(const store::Row& row) {
     return (row.label.empty() ? "" : "<span style='color:#858C96'>" + qt(row.label).toHtmlEscaped() + " ·</span> ") +
-           (row.text.empty() ? "row " + QString::number(row.row) : qt(example_text(row)).left(300).toHtmlEscaped());
+           (row.text.empty() ? "row " + QString::number(row.row)
+                             : qt(results::example_text(row)).left(300).toHtmlEscaped());
 }
 
-QString neighbours_html(const Source& source, const PanelRecipe& map, std::int64_t example) {
-    const Place after = map.place(map.run, source.contents->run(map.run).snapshot_at(map.step));
-    const auto rows = source.library->rows(source.record(map.run), after.split);
-    const Place before = reference_of(after, source.record(map.run)).value_or(after);
-    const auto label = [&](const Place& place) { return run_label(*source.contents, source.scope, place.run); };
+QString neighbours_html(const results::Source& source, const results::PanelSpec& map, std::int64_t example) {
+    const results::Place after = map.place(map.run, source.contents->run(map.run).snapshot_at(map.step));
+    const auto rows = source.cache->rows(source.record(map.run), after.split);
+    const results::Place before = results::reference_of(after, source.record(map.run)).value_or(after);
+    const auto label = [&](const results::Place& place) {
+        return results::run_label(*source.contents, source.selection, place.run);
+    };
     const bool trained = source.record(map.run).total_steps > 0;
     std::vector<std::pair<std::string, std::vector<std::int64_t>>> lists{
-        {trained ? "Nearest at step 0" : "Nearest in " + label(before), nearest_examples(source, before, example)}};
+        {trained ? "Nearest at step 0" : "Nearest in " + label(before),
+         results::nearest_examples(source, before, example)}};
     if (after.step > 0 || after.run != before.run) {
         lists.emplace_back(label(after) + (trained ? fmt::format(", step {}", after.step) : ""),
-                           nearest_examples(source, after, example));
+                           results::nearest_examples(source, after, example));
     }
     QString html = "<p>" + neighbour_line(rows->at(example)) + "</p><table width='100%' cellpadding='2'><tr>";
     for (const auto& [title, nearest] : lists) {
-        html += "<td width='50%'><b>" + qt(title + ", " + vectors_name(after)).toHtmlEscaped() + "</b>";
+        html += "<td width='50%'><b>" + qt(title + ", " + results::vectors_name(after)).toHtmlEscaped() + "</b>";
         for (const std::int64_t other : nearest) {
             const bool kept = lists.size() > 1 && std::ranges::count(lists[0].second, other) > 0 &&
                               std::ranges::count(lists[1].second, other) > 0;
@@ -147,11 +151,11 @@ void ExamplesPane::set_up_table() {
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, highlight);
 }
 
-void ExamplesPane::set_maps(std::vector<PanelRecipe> recipes, Figure figure) {
-    if (recipes.empty() || recipes_.empty() || recipes.front().split != recipes_.front().split) {
+void ExamplesPane::set_maps(std::vector<results::PanelSpec> specs, Figure figure) {
+    if (specs.empty() || specs_.empty() || specs.front().split != specs_.front().split) {
         neighbours_->hide();
     }
-    recipes_ = std::move(recipes);
+    specs_ = std::move(specs);
     figure_ = std::move(figure);
     refresh();
 }
@@ -162,11 +166,12 @@ void ExamplesPane::refresh() {
     const ExampleQuery query{search_->text(), selection.examples, filter_->key(),
                              table_->horizontalHeader()->sortIndicatorSection(),
                              table_->horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder};
-    const std::string mapped = recipes_.empty() ? state_.split() : recipes_.front().split;
+    const std::string mapped = specs_.empty() ? state_.split() : specs_.front().split;
     listing_.start(
-        [source = state_.source(), maps = recipes_, query,
+        [source = state_.source(), maps = specs_, query,
          split = selection.examples.empty() ? mapped : selection.split](const Progress&, const Job::Post&) {
-            const auto examples = std::make_shared<const Examples>(read_examples(source, maps, split));
+            const auto examples =
+                std::make_shared<const results::Examples>(results::read_examples(source, maps, split));
             return std::tuple(examples, matching_examples(*examples, query), example_filters(*examples));
         },
         [this, filter = query.filter](auto found) {
@@ -185,16 +190,16 @@ void ExamplesPane::refresh() {
 
 void ExamplesPane::fill_disagreements(QMenu& menu) {
     menu.clear();
-    const std::shared_ptr<const Examples> examples = model_->examples();
-    for (const Verdicts& right : examples->verdicts) {
-        for (const Verdicts& wrong : examples->verdicts) {
+    const std::shared_ptr<const results::Examples> examples = model_->examples();
+    for (const results::Verdicts& right : examples->verdicts) {
+        for (const results::Verdicts& wrong : examples->verdicts) {
             if (&right == &wrong) {
                 continue;
             }
             std::vector<bool> chosen(examples->rows->size());
             for (std::size_t example = 0; example < chosen.size(); ++example) {
-                chosen[example] = right.outcomes[example] == Verdicts::Outcome::right &&
-                                  wrong.outcomes[example] == Verdicts::Outcome::wrong;
+                chosen[example] = right.outcomes[example] == results::Verdicts::Outcome::right &&
+                                  wrong.outcomes[example] == results::Verdicts::Outcome::wrong;
             }
             const auto count = std::count(chosen.begin(), chosen.end(), true);
             const std::string title = fmt::format("{} right, {} wrong\t{}", right.run_label, wrong.run_label, count);
@@ -205,7 +210,7 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
     }
 }
 
-void ExamplesPane::show_neighbours(const PanelRecipe& map, std::int64_t example) {
+void ExamplesPane::show_neighbours(const results::PanelSpec& map, std::int64_t example) {
     if (const auto listed = std::ranges::find(model_->listed(), example);
         listed != model_->listed().end() && model_->examples()->split == map.split) {
         table_->selectRow(listed - model_->listed().begin());
@@ -221,7 +226,7 @@ void ExamplesPane::export_examples() {
         writing_.start(
             [path, examples = model_->examples(), listed = model_->listed(), maps = figure_](const Progress&,
                                                                                              const Job::Post&) {
-                write_file(path, examples_csv(*examples, listed, maps));
+                write_file(path, results::examples_csv(*examples, listed, maps));
                 return path.string();
             },
             [this](const std::string& written) { Q_EMIT state_.noted("Wrote " + qt(written)); });

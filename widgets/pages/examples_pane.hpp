@@ -1,9 +1,9 @@
 #pragma once
 
 #include "widgets/pages/example_model.hpp"
-#include "widgets/views/controls.hpp"
-#include "widgets/views/job.hpp"
-#include "widgets/views/view_state.hpp"
+#include "widgets/pages/view_state.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/job.hpp"
 
 #include <QFrame>
 
@@ -20,9 +20,9 @@ public:
     explicit ExamplesPane(ViewState& state);
 
     /// The maps' resolved recipes, and what they show.
-    void set_maps(std::vector<PanelRecipe> recipes, Figure figure);
+    void set_maps(std::vector<results::PanelSpec> specs, Figure figure);
     /// Before and after fine-tuning, in the vectors of this map.
-    void show_neighbours(const PanelRecipe& map, std::int64_t example);
+    void show_neighbours(const results::PanelSpec& map, std::int64_t example);
 
 private:
     QLayout* make_header();
@@ -32,7 +32,7 @@ private:
     void export_examples();
 
     ViewState& state_;
-    std::vector<PanelRecipe> recipes_;
+    std::vector<results::PanelSpec> specs_;
     Figure figure_;
     ExampleModel* model_;
     QTableView* table_;

@@ -1,6 +1,6 @@
 #include "widgets/pages/layers_page.hpp"
 
-#include "widgets/views/options.hpp"
+#include "widgets/pages/options.hpp"
 
 #include <QActionGroup>
 #include <QMenu>
@@ -40,7 +40,7 @@ LayersPage::LayersPage(ViewState& state)
 void LayersPage::add_spectrum_controls() {
     QToolButton* button = make_tool("spectrum_options", "settings", "How to show the spectrum", {});
     auto* menu = new QMenu(button);
-    const auto add_choice = [&]<typename Field>(Field PanelRecipe::* field,
+    const auto add_choice = [&]<typename Field>(Field results::PanelSpec::* field,
                                                 std::initializer_list<std::pair<const char*, Field>> choices) {
         auto* group = new QActionGroup(menu);
         for (const auto& [title, value] : choices) {
@@ -54,10 +54,11 @@ void LayersPage::add_spectrum_controls() {
         }
         menu->addSeparator();
     };
-    add_choice(&PanelRecipe::bars, {{"Curve", false}, {"Bars", true}});
-    add_choice(&PanelRecipe::eigenvalues, {{"Top 20", 20}, {"Top 100", 100}, {"All eigenvalues", 0}});
-    add_choice(&PanelRecipe::centred, {{"Uncentred Gram matrix", false}, {"Centred", true}});
-    add_choice(&PanelRecipe::scaling, {{"Raw", "raw"}, {"Divided by n", "per_row"}, {"Share of the sum", "share"}});
+    add_choice(&results::PanelSpec::bars, {{"Curve", false}, {"Bars", true}});
+    add_choice(&results::PanelSpec::eigenvalues, {{"Top 20", 20}, {"Top 100", 100}, {"All eigenvalues", 0}});
+    add_choice(&results::PanelSpec::centred, {{"Uncentred Gram matrix", false}, {"Centred", true}});
+    add_choice(&results::PanelSpec::scaling,
+               {{"Raw", "raw"}, {"Divided by n", "per_row"}, {"Share of the sum", "share"}});
     button->setMenu(menu);
     button->setPopupMode(QToolButton::InstantPopup);
     cards()[cell_spectrum]->add_tool(button);
@@ -72,7 +73,7 @@ void LayersPage::follow_runs() {
         clear_cards();
         return;
     }
-    if (const std::vector<std::string> leading = leading_runs(state().contents(), state().source().scope);
+    if (const std::vector<std::string> leading = results::leading_runs(state().contents(), state().source().selection);
         !runs_picked_ && !leading.empty()) {
         first_run_->set_key(leading.front());
         second_run_->set_key(leading[std::min<std::size_t>(1, leading.size() - 1)]);
@@ -97,23 +98,23 @@ void LayersPage::apply() {
     const std::string first = first_run_->key();
     const std::string second = second_run_->key();
     const auto heat_map = [this](const std::string& run, const std::string& minus) {
-        return PanelRecipe{
+        return results::PanelSpec{
             .kind = "layers", .quantity = measure_->key(), .run = run, .minus = minus, .scaling = scaling_->key()};
     };
-    cards()[first_map]->set_recipe(heat_map(first, {}));
-    cards()[second_map]->set_recipe(heat_map(second, {}));
-    cards()[difference_map]->set_recipe(heat_map(second, first));
+    cards()[first_map]->set_spec(heat_map(first, {}));
+    cards()[second_map]->set_spec(heat_map(second, {}));
+    cards()[difference_map]->set_spec(heat_map(second, first));
     if (spectrum_.run != first && spectrum_.run != second) {
         spectrum_.run.clear();
     }
-    spectrum_.log = cards()[cell_spectrum]->recipe().log;
-    cards()[cell_spectrum]->set_recipe(spectrum_);
+    spectrum_.log = cards()[cell_spectrum]->spec().log;
+    cards()[cell_spectrum]->set_spec(spectrum_);
     mark_cell();
 }
 
 void LayersPage::open_cell(const PanelCard& card, const Panel& panel, QPointF cell) {
     // A difference is of two runs, so it opens every method's spectrum.
-    spectrum_.run = card.recipe().minus.empty() ? card.recipe().run : "";
+    spectrum_.run = card.spec().minus.empty() ? card.spec().run : "";
     spectrum_.layer = cell.y();
     state().set_step(std::stoi(panel.x.categories.at(cell.x())));
     apply();
@@ -124,11 +125,11 @@ void LayersPage::mark_cell() {
         PanelView& view = cards()[index]->view();
         const Panel& panel = *view.panel();
         const auto is_reached = [this](const std::string& step) {
-            return state().step() == last_step || std::stoi(step) <= state().step();
+            return state().step() == results::last_step || std::stoi(step) <= state().step();
         };
-        const int layer = spectrum_.layer == top_layer ? std::ssize(panel.y.categories) - 1 : spectrum_.layer;
+        const int layer = spectrum_.layer == results::top_layer ? std::ssize(panel.y.categories) - 1 : spectrum_.layer;
         const bool shown =
-            spectrum_.run.empty() || (index != difference_map && cards()[index]->recipe().run == spectrum_.run);
+            spectrum_.run.empty() || (index != difference_map && cards()[index]->spec().run == spectrum_.run);
         view.set_mark(shown ? std::optional(QPointF(std::ranges::count_if(panel.x.categories, is_reached) - 1, layer))
                             : std::nullopt);
     }

@@ -22,7 +22,7 @@ private:
     Chooser* second_run_;
     /// Until the user picks runs, they are those of the first two groups shown.
     bool runs_picked_ = false;
-    PanelRecipe spectrum_{.kind = "spectrum", .log = true};
+    results::PanelSpec spectrum_{.kind = "spectrum", .log = true};
 };
 
 } // namespace eigenscope::widgets

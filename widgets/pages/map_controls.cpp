@@ -1,6 +1,6 @@
 #include "widgets/pages/map_controls.hpp"
 
-#include "widgets/explore/colouring.hpp"
+#include "core/results/figures/colouring.hpp"
 
 #include <QHBoxLayout>
 #include <QSpinBox>
@@ -19,7 +19,7 @@ std::vector<Option> row_options(bool has_training_rows) {
 
 std::vector<Option> colouring_options(const std::vector<store::Row>& rows, bool has_noise) {
     std::vector<Option> options;
-    for (const Colouring& colouring : colourings(rows, has_noise)) {
+    for (const results::Colouring& colouring : results::colourings(rows, has_noise)) {
         options.push_back({colouring.key, colouring.title});
     }
     return options;
@@ -50,7 +50,8 @@ MapControls::MapControls()
         layout->addWidget(make_label(label, "muted"));
         layout->addWidget(control);
     };
-    const auto add_number = [&]<typename Field>(const QString& name, QSpinBox* number, Field PanelRecipe::* field) {
+    const auto add_number = [&]<typename Field>(const QString& name, QSpinBox* number,
+                                                Field results::PanelSpec::* field) {
         number->setObjectName(name);
         number->setKeyboardTracking(false);
         connect(number, &QSpinBox::valueChanged, this, [this, field](int value) {
@@ -65,25 +66,25 @@ MapControls::MapControls()
     seed_->setRange(0, 99);
     seed_->setToolTip("The same seed gives the same t-SNE");
     show_settings();
-    add_number("Perplexity", perplexity_, &PanelRecipe::perplexity);
-    add_number("Seed", seed_, &PanelRecipe::seed);
+    add_number("Perplexity", perplexity_, &results::PanelSpec::perplexity);
+    add_number("Seed", seed_, &results::PanelSpec::seed);
     colouring_->setMaximumWidth(160);
     add_labelled("Colour", colouring_);
 }
 
-void MapControls::set_settings(const PanelRecipe& settings) {
+void MapControls::set_settings(const results::PanelSpec& settings) {
     settings_ = settings;
     show_settings();
 }
 
-PanelRecipe MapControls::applied_to(PanelRecipe pane) const {
+results::PanelSpec MapControls::applied_to(results::PanelSpec pane) const {
     pane.kind = settings_.kind;
     pane.quantity = settings_.quantity;
     pane.colour_by = settings_.colour_by;
     pane.all_rows = settings_.all_rows;
     pane.perplexity = settings_.perplexity;
     pane.seed = settings_.seed;
-    if (settings_.split == training_split || pane.split == training_split) {
+    if (settings_.split == results::training_split || pane.split == results::training_split) {
         pane.split = settings_.split;
     }
     return pane;
@@ -101,7 +102,7 @@ void MapControls::offer(const store::RunRecord& run, const std::vector<store::Ro
 
 void MapControls::choose_rows(const std::string& key) {
     settings_.all_rows = key != "probe";
-    settings_.split = key == training_split ? key : "";
+    settings_.split = key == results::training_split ? key : "";
     if (settings_.split.empty() && settings_.colour_by == "flipped") {
         settings_.colour_by = "label";
     }
@@ -113,7 +114,7 @@ void MapControls::choose_colouring(const std::string& key) {
     settings_.colour_by = key;
     if (key == "flipped") {
         // No other rows have flipped labels.
-        choose_rows(std::string(training_split));
+        choose_rows(std::string(results::training_split));
     } else {
         Q_EMIT changed();
     }

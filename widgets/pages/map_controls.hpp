@@ -1,7 +1,7 @@
 #pragma once
 
-#include "widgets/explore/recipe.hpp"
-#include "widgets/views/controls.hpp"
+#include "core/results/figures/figure_spec.hpp"
+#include "widgets/plot/controls.hpp"
 
 class QSpinBox;
 
@@ -15,10 +15,10 @@ public:
     MapControls();
 
     /// Its split is the training rows' or empty.
-    const PanelRecipe& settings() const { return settings_; }
-    void set_settings(const PanelRecipe& settings);
+    const results::PanelSpec& settings() const { return settings_; }
+    void set_settings(const results::PanelSpec& settings);
     /// `pane` with these settings.
-    PanelRecipe applied_to(PanelRecipe pane) const;
+    results::PanelSpec applied_to(results::PanelSpec pane) const;
 
     /// Offers what this run's task and these rows allow. Gives up a choice that they do not.
     void offer(const store::RunRecord& run, const std::vector<store::Row>& rows);
@@ -31,7 +31,7 @@ private:
     void choose_colouring(const std::string& key);
     void show_settings();
 
-    PanelRecipe settings_{.kind = "map", .quantity = "tsne"};
+    results::PanelSpec settings_{.kind = "map", .quantity = "tsne"};
     Chooser* method_;
     Chooser* rows_;
     Chooser* colouring_;

@@ -1,7 +1,7 @@
 #include "widgets/pages/maps_page.hpp"
 
 #include "core/base/random.hpp"
-#include "widgets/explore/layouts.hpp"
+#include "core/results/figures/layouts.hpp"
 #include "widgets/pages/examples_pane.hpp"
 #include "widgets/pages/map_controls.hpp"
 #include "widgets/pages/pane_settings.hpp"
@@ -16,8 +16,8 @@ namespace {
 constexpr std::size_t most_default_groups = 3;
 
 /// Panes name runs, so they are remembered for each workspace, study and condition.
-QString maps_settings_key(const ViewState& state, const Scope& scope) {
-    const std::string place = state.workspace().path().string() + '\n' + scope.study + '\n' + scope.condition;
+QString maps_settings_key(const ViewState& state, const results::RunSelection& selection) {
+    const std::string place = state.workspace().path().string() + '\n' + selection.study + '\n' + selection.condition;
     return qt(fmt::format("layout/maps/{:016x}", derive_seed(0, place)));
 }
 
@@ -84,51 +84,53 @@ void MapsPage::add_pane_controls() {
 }
 
 void MapsPage::follow_runs() {
-    Recipe layout = map_layout(state().contents(), state().source().scope, most_default_groups);
+    results::FigureSpec layout =
+        results::map_layout(state().contents(), state().source().selection, most_default_groups);
     const bool same_rows =
-        layout.scope.study == layout_.scope.study && layout.scope.condition == layout_.scope.condition;
+        layout.selection.study == layout_.selection.study && layout.selection.condition == layout_.selection.condition;
     if (same_rows && (arranged_ || layout.panels == layout_.panels)) {
         return;
     }
     layout_ = std::move(layout);
-    const Recipe arranged = same_rows ? Recipe() : recall(layout_.scope);
+    const results::FigureSpec arranged = same_rows ? results::FigureSpec() : recall(layout_.selection);
     arranged_ = !arranged.panels.empty();
     clear_cards();
     set_columns((arranged_ ? arranged : layout_).columns);
-    for (const PanelRecipe& recipe : (arranged_ ? arranged : layout_).panels) {
-        add_pane(recipe);
+    for (const results::PanelSpec& spec : (arranged_ ? arranged : layout_).panels) {
+        add_pane(spec);
     }
     pane_drawn();
 }
 
 void MapsPage::remember() const {
     // The first panel holds the shared settings, and any others are the panes.
-    Recipe recipe{.panels = {controls_->settings()}, .columns = columns()};
+    results::FigureSpec spec{.panels = {controls_->settings()}, .columns = columns()};
     for (const PanelCard* card : arranged_ ? cards() : std::vector<PanelCard*>()) {
-        recipe.panels.push_back(card->recipe());
+        spec.panels.push_back(card->spec());
     }
-    QSettings().setValue(maps_settings_key(state(), layout_.scope), qt(recipe_text(recipe)));
+    QSettings().setValue(maps_settings_key(state(), layout_.selection), qt(results::figure_text(spec)));
 }
 
-Recipe MapsPage::recall(const Scope& scope) {
-    Recipe recipe;
+results::FigureSpec MapsPage::recall(const results::RunSelection& selection) {
+    results::FigureSpec spec;
     try {
-        recipe = parse_recipe(QSettings().value(maps_settings_key(state(), scope)).toString().toStdString(), {});
+        spec = results::parse_figure(QSettings().value(maps_settings_key(state(), selection)).toString().toStdString(),
+                                     {});
     } catch (const InputError&) {
         // Nothing was remembered, or a later release wrote it.
-        recipe = {};
+        spec = {};
     }
-    if (recipe.panels.empty()) {
-        recipe.panels = {{.kind = "map", .quantity = "tsne"}};
+    if (spec.panels.empty()) {
+        spec.panels = {{.kind = "map", .quantity = "tsne"}};
     }
-    controls_->set_settings(recipe.panels.front());
-    std::erase_if(recipe.panels,
-                  [this](const PanelRecipe& pane) { return !state().contents().runs.contains(pane.run); });
-    return recipe;
+    controls_->set_settings(spec.panels.front());
+    std::erase_if(spec.panels,
+                  [this](const results::PanelSpec& pane) { return !state().contents().runs.contains(pane.run); });
+    return spec;
 }
 
-void MapsPage::add_pane(const PanelRecipe& recipe) {
-    PanelCard* card = add_card(controls_->applied_to(recipe));
+void MapsPage::add_pane(const results::PanelSpec& spec) {
+    PanelCard* card = add_card(controls_->applied_to(spec));
     card->add_tool(make_pane_settings(
         state(), *card,
         [this] {
@@ -145,12 +147,12 @@ void MapsPage::add_pane(const PanelRecipe& recipe) {
     connect(card, &PanelCard::started, this, [this] { cancel_->setEnabled(true); });
     connect(card, &PanelCard::drawn, this, [this] { pane_drawn(); });
     connect(&map_view_of(*card), &MapView::example_clicked, this,
-            [this, card](std::int64_t example) { examples_->show_neighbours(card->shown_recipe(), example); });
+            [this, card](std::int64_t example) { examples_->show_neighbours(card->shown_spec(), example); });
 }
 
 void MapsPage::apply_shared() {
     for (PanelCard* card : cards()) {
-        card->set_recipe(controls_->applied_to(card->recipe()));
+        card->set_spec(controls_->applied_to(card->spec()));
         map_view_of(*card).set_tool(tool_);
     }
 }
@@ -162,13 +164,13 @@ void MapsPage::pane_drawn() {
     if (busy) {
         return;
     }
-    std::vector<PanelRecipe> recipes(cards().size());
-    std::ranges::transform(cards(), recipes.begin(), &PanelCard::shown_recipe);
-    examples_->set_maps(recipes, figure());
+    std::vector<results::PanelSpec> specs(cards().size());
+    std::ranges::transform(cards(), specs.begin(), &PanelCard::shown_spec);
+    examples_->set_maps(specs, figure());
     for (PanelCard* card : cards()) {
         const auto rows = card->view().panel()->scatter.rows;
-        if (rows && state().contents().runs.contains(card->recipe().run)) {
-            controls_->offer(state().source().record(card->recipe().run), *rows);
+        if (rows && state().contents().runs.contains(card->spec().run)) {
+            controls_->offer(state().source().record(card->spec().run), *rows);
             break;
         }
     }

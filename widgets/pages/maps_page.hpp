@@ -1,7 +1,7 @@
 #pragma once
 
+#include "widgets/pages/map_view.hpp"
 #include "widgets/pages/panel_page.hpp"
-#include "widgets/views/map_view.hpp"
 
 namespace eigenscope::widgets {
 
@@ -17,12 +17,12 @@ private:
     void add_selection_tools();
     void add_pane_controls();
     void follow_runs();
-    void add_pane(const PanelRecipe& recipe);
+    void add_pane(const results::PanelSpec& spec);
     void apply_shared();
     void pane_drawn();
     void remember() const;
     /// Takes up the settings that were remembered for these rows. Returns the panes, if the user had arranged them.
-    Recipe recall(const Scope& scope);
+    results::FigureSpec recall(const results::RunSelection& selection);
 
     MapView::Tool tool_ = MapView::Tool::lasso;
     MapControls* controls_;
@@ -30,7 +30,7 @@ private:
     ExamplesPane* examples_;
     /// The panes follow the ticked runs until the user arranges them.
     bool arranged_ = false;
-    Recipe layout_;
+    results::FigureSpec layout_;
 };
 
 } // namespace eigenscope::widgets

@@ -1,7 +1,7 @@
 #include "widgets/pages/measures_page.hpp"
 
-#include "widgets/explore/measure_table.hpp"
-#include "widgets/views/options.hpp"
+#include "core/results/tables/measure_table.hpp"
+#include "widgets/pages/options.hpp"
 
 #include <QBoxLayout>
 
@@ -28,7 +28,7 @@ void MeasuresPage::refresh() {
     }
     layer_->set_options(layer_options(state_));
     const std::pair wanted(state_.resolved({.kind = "spectrum", .layer = std::stoi(layer_->key())}),
-                           state_.source().scope);
+                           state_.source().selection);
     const std::uint64_t stamp = state_.stamp_of(wanted.first);
     if (asked_ == wanted && (stamp == asked_stamp_ || job_.busy())) {
         return;
@@ -36,8 +36,8 @@ void MeasuresPage::refresh() {
     asked_ = wanted;
     asked_stamp_ = stamp;
     job_.start([source = state_.source(), at = wanted.first](
-                   const Progress& progress, const Job::Post&) { return measure_table(source, at, progress); },
-               [this](study::Table table) {
+                   const Progress& progress, const Job::Post&) { return results::measure_table(source, at, progress); },
+               [this](results::Table table) {
                    std::vector<std::string> tips(analysis::measures().size());
                    std::ranges::transform(analysis::measures(), tips.begin(), &analysis::Measure::meaning);
                    table_->set_table(std::move(table), tips);

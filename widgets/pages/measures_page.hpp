@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/pages/page.hpp"
-#include "widgets/views/result_table.hpp"
+#include "widgets/pages/result_table.hpp"
 
 namespace eigenscope::widgets {
 
@@ -21,7 +21,7 @@ private:
     ResultTable* table_;
     Chooser* layer_;
     Job job_;
-    std::pair<PanelRecipe, Scope> asked_;
+    std::pair<results::PanelSpec, results::RunSelection> asked_;
     std::uint64_t asked_stamp_ = 0;
 };
 

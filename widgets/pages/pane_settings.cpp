@@ -1,6 +1,6 @@
 #include "widgets/pages/pane_settings.hpp"
 
-#include "widgets/views/options.hpp"
+#include "widgets/pages/options.hpp"
 
 #include <QFormLayout>
 #include <QPushButton>
@@ -10,7 +10,7 @@ namespace eigenscope::widgets {
 namespace {
 
 std::vector<Option> step_options(const ViewState& state, const std::string& run) {
-    std::vector<Option> options{{std::to_string(last_step), "Follow the slider"}, {"0", "Pre-trained"}};
+    std::vector<Option> options{{std::to_string(results::last_step), "Follow the slider"}, {"0", "Pre-trained"}};
     if (state.contents().runs.contains(run)) {
         for (const int step : state.contents().run(run).snapshots) {
             if (step > 0) {
@@ -27,7 +27,7 @@ QFrame* make_settings_popup(const ViewState& state, PanelCard& card, const std::
     popup->setAttribute(Qt::WA_DeleteOnClose);
     popup->setProperty("role", "popup");
     auto* form = new QFormLayout(popup);
-    const auto add = [&]<typename Field>(const QString& name, Field PanelRecipe::* field,
+    const auto add = [&]<typename Field>(const QString& name, Field results::PanelSpec::* field,
                                          const std::vector<Option>& options) {
         auto* chooser = new Chooser(name, options, [&card, field, on_edit](const std::string& key) {
             if constexpr (std::is_same_v<Field, int>) {
@@ -37,18 +37,18 @@ QFrame* make_settings_popup(const ViewState& state, PanelCard& card, const std::
             }
             on_edit();
         });
-        chooser->set_key(fmt::format("{}", card.recipe().*field));
+        chooser->set_key(fmt::format("{}", card.spec().*field));
         form->addRow(name, chooser);
     };
     const auto following = [](std::vector<Option> options) {
         options.insert(options.begin(), {"", "As in the window"});
         return options;
     };
-    add("Run", &PanelRecipe::run, run_options(state));
-    add("Step", &PanelRecipe::step, step_options(state, card.recipe().run));
-    add("Layer", &PanelRecipe::layer, layer_options(state));
-    add("Split", &PanelRecipe::split, following(split_options(state)));
-    add("Pooling", &PanelRecipe::pooling, following(pooling_options()));
+    add("Run", &results::PanelSpec::run, run_options(state));
+    add("Step", &results::PanelSpec::step, step_options(state, card.spec().run));
+    add("Layer", &results::PanelSpec::layer, layer_options(state));
+    add("Split", &results::PanelSpec::split, following(split_options(state)));
+    add("Pooling", &results::PanelSpec::pooling, following(pooling_options()));
     auto* remove = new QPushButton("Remove this pane");
     remove->setObjectName("remove_pane");
     QObject::connect(remove, &QPushButton::clicked, popup, [popup, on_remove] {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/views/panel_card.hpp"
+#include "widgets/pages/panel_card.hpp"
 
 namespace eigenscope::widgets {
 

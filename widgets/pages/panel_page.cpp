@@ -1,8 +1,8 @@
 #include "widgets/pages/panel_page.hpp"
 
-#include "widgets/explore/later_runs.hpp"
-#include "widgets/views/export_dialog.hpp"
-#include "widgets/views/legend_view.hpp"
+#include "core/results/figures/later_runs.hpp"
+#include "widgets/pages/export_dialog.hpp"
+#include "widgets/plot/legend_view.hpp"
 
 #include <QBoxLayout>
 #include <QGridLayout>
@@ -49,8 +49,8 @@ void PanelPage::add_below(QWidget* widget) {
             [this, key] { QSettings().setValue(key, splitter_->saveState()); });
 }
 
-PanelCard* PanelPage::add_card(const PanelRecipe& recipe) {
-    auto* card = new PanelCard(state_, recipe);
+PanelCard* PanelPage::add_card(const results::PanelSpec& spec) {
+    auto* card = new PanelCard(state_, spec);
     card->setObjectName(qt(fmt::format("{}_{}", name_, cards_.size())));
     cards_.push_back(card);
     connect(card, &PanelCard::drawn, this, [this] { legend_->set_figure(figure()); });
@@ -112,21 +112,21 @@ Figure PanelPage::figure() const {
 }
 
 void PanelPage::export_page() {
-    Recipe recipe{.name = name_, .scope = state_.source().scope, .columns = columns_};
+    results::FigureSpec spec{.name = name_, .selection = state_.source().selection, .columns = columns_};
     for (PanelCard* card : cards_) {
         if (!card->isHidden() && card->view().panel()->message.empty()) {
-            recipe.panels.push_back(card->shown_recipe());
+            spec.panels.push_back(card->shown_spec());
         }
     }
-    if (recipe.panels.empty()) {
+    if (spec.panels.empty()) {
         Q_EMIT state_.noted("There is nothing on this page to export yet");
         return;
     }
-    recipe.page = presets()[recipe.panels.size() > 1 ? 1 : 0].page;
-    if (std::ranges::count_if(recipe.panels, stands_for_a_method) > 1) {
-        recipe.methods.emplace();
+    spec.page = results::presets()[spec.panels.size() > 1 ? 1 : 0].page;
+    if (std::ranges::count_if(spec.panels, results::stands_for_a_method) > 1) {
+        spec.methods.emplace();
     }
-    open_export_dialog(state_, recipe, this);
+    open_export_dialog(state_, spec, this);
 }
 
 } // namespace eigenscope::widgets

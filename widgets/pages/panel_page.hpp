@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/pages/page.hpp"
-#include "widgets/views/panel_card.hpp"
+#include "widgets/pages/panel_card.hpp"
 
 class QGridLayout;
 class QHBoxLayout;
@@ -25,7 +25,7 @@ protected:
     /// With `label` before it, unless that is empty.
     void add_control(const QString& label, QWidget* control);
     void add_below(QWidget* widget);
-    PanelCard* add_card(const PanelRecipe& recipe);
+    PanelCard* add_card(const results::PanelSpec& spec);
     void remove_card(PanelCard* card);
     void clear_cards();
     int columns() const { return columns_; }

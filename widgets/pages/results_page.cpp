@@ -2,11 +2,11 @@
 
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
-#include "widgets/explore/draw.hpp"
-#include "widgets/views/export_dialog.hpp"
-#include "widgets/views/legend_view.hpp"
-#include "widgets/views/panel_view.hpp"
-#include "widgets/views/theme.hpp"
+#include "core/results/figures/draw.hpp"
+#include "widgets/pages/export_dialog.hpp"
+#include "widgets/plot/legend_view.hpp"
+#include "widgets/plot/panel_view.hpp"
+#include "widgets/plot/theme.hpp"
 
 #include <QBoxLayout>
 #include <QListWidget>
@@ -14,7 +14,7 @@
 
 namespace eigenscope::widgets {
 
-ResultsPage::ResultsPage(ViewState& state, study::Topic topic)
+ResultsPage::ResultsPage(ViewState& state, results::Topic topic)
     : state_(state), topic_(topic), list_(new QListWidget), sides_(new QStackedWidget), table_(new ResultTable(state)),
       legend_(new LegendView), plot_(new PanelView), job_([this](const QString& error) {
           set_results({});
@@ -69,15 +69,15 @@ void ResultsPage::refresh() {
     }
     if (std::exchange(asked_stamp_, stamp) != stamp) {
         job_.start([workspace = state_.workspace(),
-                    own = *study](const Progress&, const Job::Post&) { return study::results_of(workspace, own); },
-                   [this](study::Results results) {
+                    own = *study](const Progress&, const Job::Post&) { return results::results_of(workspace, own); },
+                   [this](results::Results results) {
                        set_results(std::move(results));
                        refresh();
                    });
     }
 }
 
-void ResultsPage::set_results(study::Results results) {
+void ResultsPage::set_results(results::Results results) {
     const QVariant current = list_->currentIndex().data(Qt::UserRole);
     if (!results.problems.empty() && results.problems != results_.problems) {
         Q_EMIT state_.failed(qt("Some runs are left out of the results:\n" + join(results.problems, "\n")));
@@ -96,10 +96,10 @@ void ResultsPage::set_results(study::Results results) {
                 list_->setCurrentItem(item);
             }
         };
-        for (const study::Table& table : results_.tables) {
+        for (const results::Table& table : results_.tables) {
             add("table", table.name, table.title);
         }
-        for (const study::Plot& plot : results_.plots) {
+        for (const results::Plot& plot : results_.plots) {
             add("chart", plot.name, plot.title);
         }
     }
@@ -108,16 +108,16 @@ void ResultsPage::set_results(study::Results results) {
     show_current();
 }
 
-const study::Plot* ResultsPage::current_plot() const {
+const results::Plot* ResultsPage::current_plot() const {
     const int index = list_->currentRow() - std::ssize(results_.tables);
     return index >= 0 && state_.study() != nullptr ? &results_.plots.at(index) : nullptr;
 }
 
 void ResultsPage::show_current() {
-    if (const study::Plot* plot = current_plot()) {
+    if (const results::Plot* plot = current_plot()) {
         plot_title_->setText(qt(plot->title));
         plot_->set_zoom({});
-        plot_->set_panel(std::make_shared<Panel>(draw_summary(*state_.study(), *plot)));
+        plot_->set_panel(std::make_shared<Panel>(results::draw_summary(*state_.study(), *plot)));
         legend_->set_figure({{plot_->panel()}});
         sides_->setCurrentWidget(plot_->parentWidget());
     } else if (list_->currentRow() >= 0 && list_->currentRow() < std::ssize(results_.tables)) {
@@ -129,7 +129,7 @@ void ResultsPage::show_current() {
 }
 
 void ResultsPage::export_page() {
-    if (const study::Plot* plot = current_plot()) {
+    if (const results::Plot* plot = current_plot()) {
         open_export_dialog(state_, {plot->name, {state_.study()->name}, {{.kind = "summary", .quantity = plot->name}}},
                            this);
     } else if (sides_->currentWidget() == table_) {

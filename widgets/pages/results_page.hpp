@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/study/results.hpp"
+#include "core/results/tables/study_results.hpp"
 #include "widgets/pages/page.hpp"
-#include "widgets/views/result_table.hpp"
+#include "widgets/pages/result_table.hpp"
 
 class QListWidget;
 class QStackedWidget;
@@ -15,7 +15,7 @@ class PanelView;
 /// Every table and plot of one topic that the study's finished runs support.
 class ResultsPage : public Page {
 public:
-    explicit ResultsPage(ViewState& state, study::Topic topic = study::Topic::comparison);
+    explicit ResultsPage(ViewState& state, results::Topic topic = results::Topic::comparison);
     bool uses_timeline() const override { return false; }
     void export_page() override;
 
@@ -25,13 +25,13 @@ protected:
 private:
     QWidget* make_plot_side();
     void refresh();
-    void set_results(study::Results results);
+    void set_results(results::Results results);
     void show_current();
-    const study::Plot* current_plot() const;
+    const results::Plot* current_plot() const;
 
     ViewState& state_;
-    study::Topic topic_;
-    study::Results results_;
+    results::Topic topic_;
+    results::Results results_;
     QListWidget* list_;
     QStackedWidget* sides_;
     QLabel* message_ = make_label("Reading the results…", "muted");

@@ -1,7 +1,7 @@
 #include "widgets/pages/training_page.hpp"
 
-#include "widgets/explore/quantities.hpp"
-#include "widgets/views/options.hpp"
+#include "core/results/quantities.hpp"
+#include "widgets/pages/options.hpp"
 
 #include <QSettings>
 #include <QSlider>
@@ -11,14 +11,14 @@ namespace {
 
 std::vector<Option> chart_options() {
     std::vector<Option> options;
-    Quantity::Origin origin = Quantity::Origin::update;
-    for (const Quantity& quantity : quantities()) {
+    results::Quantity::Origin origin = results::Quantity::Origin::update;
+    for (const results::Quantity& quantity : results::quantities()) {
         if (std::exchange(origin, quantity.origin) != quantity.origin) {
             options.emplace_back();
-            if (origin == Quantity::Origin::probe_rows) {
+            if (origin == results::Quantity::Origin::probe_rows) {
                 options.push_back({"spectrum", "Top-20 eigenvalues",
                                    "Of the probe rows' uncentred Gram matrix, against the pre-trained model's."});
-            } else if (origin == Quantity::Origin::training_batches) {
+            } else if (origin == results::Quantity::Origin::training_batches) {
                 options.push_back({"batches_spectrum", "Top-20 of batches", quantity.meaning});
             }
         }
@@ -40,7 +40,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     connect(smoothing, &QSlider::valueChanged, this, [this](int value) {
         smoothing_ = value / 100.0;
         for (PanelCard* card : cards()) {
-            card->set(&PanelRecipe::smoothing, smoothing_);
+            card->set(&results::PanelSpec::smoothing, smoothing_);
         }
     });
     auto* layer = new Chooser("layer", layer_options(state));
@@ -48,7 +48,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     connect(layer, &QComboBox::currentIndexChanged, this, [this, layer] {
         layer_ = layer->count() > 0 ? std::stoi(layer->key()) : layer_;
         for (PanelCard* card : cards()) {
-            card->set(&PanelRecipe::layer, layer_);
+            card->set(&results::PanelSpec::layer, layer_);
         }
     });
     connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
@@ -62,25 +62,25 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     }
 }
 
-PanelRecipe TrainingPage::recipe_for(const std::string& key) const {
-    PanelRecipe recipe{.quantity = key, .layer = layer_, .smoothing = smoothing_, .log = key == "gradient_ratio"};
+results::PanelSpec TrainingPage::spec_for(const std::string& key) const {
+    results::PanelSpec spec{.quantity = key, .layer = layer_, .smoothing = smoothing_, .log = key == "gradient_ratio"};
     if (key.ends_with("spectrum")) {
-        recipe.kind = "spectrum";
-        recipe.quantity = key == "spectrum" ? "" : "batches";
-        recipe.log = true;
+        spec.kind = "spectrum";
+        spec.quantity = key == "spectrum" ? "" : "batches";
+        spec.log = true;
     }
-    return recipe;
+    return spec;
 }
 
 void TrainingPage::add_chosen_card(const std::string& key) {
     auto* heading = new Chooser("quantity", chart_options());
     heading->setProperty("role", "title");
     heading->set_key(key);
-    PanelCard* card = add_card(recipe_for(heading->key()));
+    PanelCard* card = add_card(spec_for(heading->key()));
     card->set_heading(heading);
     headings_.push_back(heading);
     connect(heading, &QComboBox::activated, this, [this, card, heading] {
-        card->set_recipe(recipe_for(heading->key()));
+        card->set_spec(spec_for(heading->key()));
         remember_choices();
     });
 }

@@ -11,11 +11,11 @@ public:
 
 private:
     void add_chosen_card(const std::string& key);
-    PanelRecipe recipe_for(const std::string& key) const;
+    results::PanelSpec spec_for(const std::string& key) const;
     void remember_choices() const;
 
     double smoothing_ = 0.6;
-    int layer_ = top_layer;
+    int layer_ = results::top_layer;
     std::vector<Chooser*> headings_;
 };
 

@@ -1,6 +1,6 @@
 #include "widgets/window/banner.hpp"
 
-#include "widgets/views/controls.hpp"
+#include "widgets/plot/controls.hpp"
 
 #include <QBoxLayout>
 

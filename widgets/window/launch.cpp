@@ -1,7 +1,7 @@
 #include "widgets/window/launch.hpp"
 
+#include "core/base/process.hpp"
 #include "core/base/strings.hpp"
-#include "core/study/process.hpp"
 
 #include <fmt/format.h>
 
@@ -23,7 +23,7 @@ std::filesystem::path launch_detached(const std::filesystem::path& program, cons
     const QString time = QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss-zzz");
     std::filesystem::path log = workspace.path() / "logs" / (time.toStdString() + ".log");
     std::filesystem::create_directories(log.parent_path());
-    const study::Process process({.program = program, .arguments = arguments, .log = log, .detached = true});
+    const Process process({.program = program, .arguments = arguments, .log = log, .detached = true});
     // The thread ends with the command or with the window, after which nobody asks how the command ended.
     std::thread([process, log] {
         const auto exit = process.wait();

@@ -1,8 +1,8 @@
-#include "widgets/explore/later_runs.hpp"
-#include "widgets/figure/look.hpp"
+#include "core/results/figures/later_runs.hpp"
+#include "widgets/pages/export_dialog.hpp"
 #include "widgets/pages/page.hpp"
-#include "widgets/views/export_dialog.hpp"
-#include "widgets/views/theme.hpp"
+#include "widgets/plot/look.hpp"
+#include "widgets/plot/theme.hpp"
 #include "widgets/window/main_window.hpp"
 #include "widgets/window/timeline.hpp"
 #include "widgets/window/workspace_view.hpp"
@@ -72,15 +72,15 @@ void MainWindow::add_file_menu() {
 
 void MainWindow::fill_saved_figures(QMenu& menu) {
     menu.clear();
-    for (const std::filesystem::path& file : recipe_files(workspace_->state().workspace())) {
+    for (const std::filesystem::path& file : results::figure_files(workspace_->state().workspace())) {
         menu.addAction(qt(file.stem().string()).replace("&", "&&"), this, [this, file] {
             opening_.start(
                 [file, contents = workspace_->state().source().contents](const Progress&, const Job::Post&) {
-                    return with_later_runs(*contents, read_recipe(file));
+                    return results::with_later_runs(*contents, results::read_figure(file));
                 },
-                [this](const Recipe& recipe) {
+                [this](const results::FigureSpec& spec) {
                     if (workspace_ != nullptr) {
-                        open_export_dialog(workspace_->state(), recipe, this);
+                        open_export_dialog(workspace_->state(), spec, this);
                     }
                 });
         });

@@ -1,12 +1,12 @@
 #include "widgets/window/main_window.hpp"
 
 #include "core/base/files.hpp"
+#include "core/study/own_embeddings.hpp"
 #include "core/study/study_file.hpp"
-#include "widgets/explore/own_embeddings.hpp"
-#include "widgets/figure/look.hpp"
 #include "widgets/form/study_form.hpp"
-#include "widgets/views/controls.hpp"
-#include "widgets/views/theme.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/look.hpp"
+#include "widgets/plot/theme.hpp"
 #include "widgets/window/banner.hpp"
 #include "widgets/window/run_panel.hpp"
 #include "widgets/window/start_page.hpp"
@@ -115,7 +115,7 @@ void MainWindow::open(Opener opener, std::function<void(WorkspaceView&)> then) {
     opening_.start(
         [opener = std::move(opener)](const Progress& progress, const Job::Post&) {
             const store::Workspace workspace = opener(progress);
-            return std::pair(workspace, read_contents(workspace));
+            return std::pair(workspace, results::read_contents(workspace));
         },
         [this, then = std::move(then)](const auto& opened) {
             statusBar()->clearMessage();
@@ -177,10 +177,10 @@ void MainWindow::launch_study(const fs::path& study_file, const fs::path& folder
 void MainWindow::open_files(const std::vector<fs::path>& paths) {
     if (paths.size() == 1 && paths.front().extension() == ".toml") {
         show_form().load(paths.front());
-    } else if (std::ranges::any_of(paths, is_embedding_file)) {
+    } else if (std::ranges::any_of(paths, study::is_embedding_file)) {
         open(
             [paths](const Progress& progress) {
-                return import_embeddings(paths, user_cache_folder() / "eigenscope" / "embeddings", progress);
+                return study::import_embeddings(paths, user_cache_folder() / "eigenscope" / "embeddings", progress);
             },
             [](WorkspaceView& view) { view.show_page(WorkspaceView::maps_page); });
     } else if (paths.size() == 1 && QFileInfo(paths.front()).isDir()) {

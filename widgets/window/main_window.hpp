@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/views/job.hpp"
+#include "widgets/plot/job.hpp"
 
 #include <QMainWindow>
 #include <filesystem>

@@ -1,7 +1,7 @@
 #include "widgets/window/mirror_bar.hpp"
 
-#include "widgets/figure/look.hpp"
-#include "widgets/views/controls.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/look.hpp"
 #include "widgets/window/run_control.hpp"
 
 #include <QBoxLayout>

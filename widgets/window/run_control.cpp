@@ -1,8 +1,9 @@
 #include "widgets/window/run_control.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/study/slurm/control.hpp"
-#include "widgets/figure/look.hpp"
+#include "core/launch/slurm/control.hpp"
+#include "core/store/control.hpp"
+#include "widgets/plot/look.hpp"
 
 namespace eigenscope::widgets {
 
@@ -13,6 +14,8 @@ RunControl::RunControl(ViewState& state, std::filesystem::path program)
           }
       }),
       settling_([this](const QString& problem) { Q_EMIT state_.failed(problem); }) {
+    connect(&state, &ViewState::launch_requested, this, &RunControl::launch);
+    connect(this, &RunControl::activity_changed, &state, &ViewState::launch_activity_changed);
     // Polling also sees what other hosts write to a shared file system, which change notices do not.
     connect(&timer_, &QTimer::timeout, this, &RunControl::poll);
     timer_.start(std::chrono::milliseconds(400));
@@ -29,8 +32,8 @@ void RunControl::settle_jobs() {
     settling_.start(
         [workspace = state_.workspace()](const Progress& progress, const Job::Post&) {
             std::string news;
-            study::slurm::settle_jobs(workspace,
-                                      {.on_note = [&](std::string_view note) { news = note; }, .stop = progress.stop});
+            launch::slurm::settle_jobs(workspace,
+                                       {.on_note = [&](std::string_view note) { news = note; }, .stop = progress.stop});
             return news;
         },
         [this](const std::string& news) {
@@ -49,7 +52,7 @@ void RunControl::poll() {
                                                                                          const Job::Post&) {
             std::vector<LaunchState> launches(logs.size());
             std::ranges::transform(logs, launches.begin(), read_launch);
-            return std::tuple(read_contents(workspace, known), std::move(launches),
+            return std::tuple(results::read_contents(workspace, known), std::move(launches),
                               store::read_mirror(workspace.path()));
         },
         [this](const auto& seen) {
@@ -114,7 +117,7 @@ void RunControl::halt(std::vector<std::string> ids, store::Status target) {
     new_order().start(
         // Not cancelled with the window, which would leave only some of the runs halted.
         [workspace = state_.workspace(), ids = std::move(ids), target](const Progress&, const Job::Post&) {
-            return study::slurm::halt_runs(workspace, ids, target, {}).size();
+            return launch::slurm::halt_runs(workspace, ids, target, {}).size();
         },
         [this, target](std::size_t count) {
             Q_EMIT state_.noted(qt(fmt::format("{} {}", counted(count, "run"), store::status_name(target))));
@@ -127,7 +130,7 @@ void RunControl::rename(std::string id, std::string name) {
         [workspace = state_.workspace(), id = std::move(id), name = std::move(name)](const Progress&,
                                                                                      const Job::Post&) {
             store::refuse_mirror(workspace.path());
-            rename_run(workspace, id, name);
+            workspace.rename_run(id, name);
             return std::monostate();
         },
         [this](std::monostate) { poll(); });
@@ -137,7 +140,7 @@ void RunControl::remove(std::vector<std::string> ids) {
     new_order().start(
         [workspace = state_.workspace(), ids = std::move(ids)](const Progress&, const Job::Post&) {
             store::refuse_mirror(workspace.path());
-            delete_runs(workspace, ids);
+            store::delete_runs(workspace, ids);
             return ids.size();
         },
         [this](std::size_t count) {

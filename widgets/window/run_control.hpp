@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/store/mirror.hpp"
-#include "widgets/views/job.hpp"
-#include "widgets/views/view_state.hpp"
+#include "widgets/pages/view_state.hpp"
+#include "widgets/plot/job.hpp"
 #include "widgets/window/launch.hpp"
 
 #include <QTimer>

@@ -1,7 +1,7 @@
 #include "widgets/window/run_delegate.hpp"
 
-#include "widgets/figure/look.hpp"
-#include "widgets/views/theme.hpp"
+#include "widgets/plot/look.hpp"
+#include "widgets/plot/theme.hpp"
 
 #include <QKeyEvent>
 #include <QMouseEvent>

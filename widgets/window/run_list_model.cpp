@@ -1,9 +1,9 @@
 #include "widgets/window/run_list_model.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/study/results/names.hpp"
-#include "widgets/figure/look.hpp"
-#include "widgets/views/controls.hpp"
+#include "core/results/names.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/look.hpp"
 
 #include <cmath>
 #include <set>
@@ -16,7 +16,7 @@ std::string progress_text(const store::RunRecord& run) {
     if (run.status == store::Status::finished) {
         const auto scores = run.scores.find("eval");
         return scores != run.scores.end() && scores->second.contains(metric)
-                   ? fmt::format("{} {:.1f}", study::metric_title(metric), 100 * scores->second.at(metric))
+                   ? fmt::format("{} {:.1f}", results::metric_title(metric), 100 * scores->second.at(metric))
                    : "";
     }
     const std::string steps = run.step > 0 ? fmt::format("{}/{}", run.step, run.total_steps) : run.activity;
@@ -60,12 +60,12 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
         return {};
     }
     std::set<std::string> shown;
-    for (const Group& group : state_.groups()) {
+    for (const results::Group& group : state_.groups()) {
         shown.insert(group.runs.begin(), group.runs.end());
     }
     std::vector<std::pair<std::string, std::string>> conditions;
-    for (const std::string& name : condition_names(*study)) {
-        conditions.emplace_back(condition_key(study->conditions[conditions.size()]),
+    for (const std::string& name : results::condition_names(*study)) {
+        conditions.emplace_back(results::condition_key(study->conditions[conditions.size()]),
                                 study->conditions.size() > 1 ? name : "");
     }
     std::vector<Entry> entries;
@@ -83,7 +83,7 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
                     .status = run.status,
                     .fault = fault_of(run),
                     .fraction = run.total_steps > 0 ? static_cast<double>(run.step) / run.total_steps : 0,
-                    .colour = series_colour(*study, place.series),
+                    .colour = results::series_colour(*study, place.series),
                     .shown = shown.contains(place.id)};
         if (std::ranges::all_of(filter_, [&](const QString& word) { return entry_has(entry, word); })) {
             entries.push_back(std::move(entry));
@@ -110,14 +110,14 @@ void RunListModel::set_filter(const QString& words) {
 }
 
 void RunListModel::set_shown(const std::vector<std::string>& ids, bool shown) {
-    Scope scope = state_.source().scope;
+    results::RunSelection selection = state_.source().selection;
     for (const Entry& entry : entries_) {
         if (std::ranges::count(ids, entry.id) > 0) {
-            scope.shown[entry.id] = shown;
-            scope.condition = shown && ids.size() == 1 ? entry.condition : scope.condition;
+            selection.shown[entry.id] = shown;
+            selection.condition = shown && ids.size() == 1 ? entry.condition : selection.condition;
         }
     }
-    state_.set_scope(std::move(scope));
+    state_.select_runs(std::move(selection));
 }
 
 int RunListModel::rowCount(const QModelIndex& parent) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/views/view_state.hpp"
+#include "widgets/pages/view_state.hpp"
 
 #include <QAbstractListModel>
 

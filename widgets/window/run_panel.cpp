@@ -2,9 +2,9 @@
 
 #include "core/base/strings.hpp"
 #include "core/store/control.hpp"
-#include "widgets/explore/single_run.hpp"
-#include "widgets/figure/look.hpp"
-#include "widgets/views/theme.hpp"
+#include "core/study/single_run.hpp"
+#include "widgets/plot/look.hpp"
+#include "widgets/plot/theme.hpp"
 #include "widgets/window/run_delegate.hpp"
 
 #include <QBoxLayout>
@@ -41,10 +41,11 @@ std::string status_summary(const std::vector<RunListModel::Entry>& entries) {
 
 RunPanel::RunPanel(ViewState& state, RunControl& control)
     : state_(state), control_(control), model_(new RunListModel(state, this)),
-      study_(new Chooser("study", {}, [&state](const std::string& name) { state.set_scope({name}); })),
+      study_(new Chooser("study", {}, [&state](const std::string& name) { state.select_runs({name}); })),
       condition_(new Chooser("condition", {},
                              [&state](const std::string& key) {
-                                 state.set_scope({state.source().scope.study, key, state.source().scope.shown});
+                                 state.select_runs(
+                                     {state.source().selection.study, key, state.source().selection.shown});
                              })),
       list_(new QListView) {
     make_actions();
@@ -195,15 +196,15 @@ void RunPanel::refresh() {
         }
     }
     study_->set_options(studies);
-    study_->set_key(state_.source().scope.study);
+    study_->set_key(state_.source().selection.study);
     std::vector<Option> conditions;
     for (const std::string& name :
-         state_.study() != nullptr ? condition_names(*state_.study()) : std::vector<std::string>()) {
-        conditions.push_back({condition_key(state_.study()->conditions[conditions.size()]), name,
+         state_.study() != nullptr ? results::condition_names(*state_.study()) : std::vector<std::string>()) {
+        conditions.push_back({results::condition_key(state_.study()->conditions[conditions.size()]), name,
                               "The views show the runs of one model and one set of training rows at a time."});
     }
     condition_->set_options(conditions);
-    condition_->set_key(state_.source().scope.condition);
+    condition_->set_key(state_.source().selection.condition);
     condition_->setVisible(conditions.size() > 1);
 
     const std::size_t chosen = state_.chosen_runs().size();
@@ -222,7 +223,7 @@ void RunPanel::refresh() {
 void RunPanel::duplicate_run() {
     try {
         Q_EMIT duplicate_requested(
-            qt(study_of_run(*state_.study(), state_.source().record(state_.chosen_runs().front()))));
+            qt(study::study_of_run(*state_.study(), state_.source().record(state_.chosen_runs().front()))));
     } catch (const std::exception& error) {
         Q_EMIT state_.failed(error.what());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/views/controls.hpp"
+#include "widgets/plot/controls.hpp"
 #include "widgets/window/run_control.hpp"
 #include "widgets/window/run_list_model.hpp"
 

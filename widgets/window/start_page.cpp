@@ -1,7 +1,7 @@
 #include "widgets/window/start_page.hpp"
 
-#include "widgets/views/controls.hpp"
-#include "widgets/views/theme.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/theme.hpp"
 
 #include <QBoxLayout>
 #include <QDir>

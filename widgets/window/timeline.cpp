@@ -1,8 +1,8 @@
 #include "widgets/window/timeline.hpp"
 
-#include "widgets/figure/look.hpp"
-#include "widgets/views/options.hpp"
-#include "widgets/views/theme.hpp"
+#include "widgets/pages/options.hpp"
+#include "widgets/plot/look.hpp"
+#include "widgets/plot/theme.hpp"
 
 #include <QBoxLayout>
 #include <QSlider>
@@ -29,8 +29,9 @@ Timeline::Timeline(ViewState& state)
     layout->addWidget(split_);
     layout->addWidget(make_label("Pooling", "muted"));
     layout->addWidget(pooling_);
-    connect(slider_, &QSlider::valueChanged, this,
-            [this](int index) { state_.set_step(index == slider_->maximum() ? last_step : steps_.at(index)); });
+    connect(slider_, &QSlider::valueChanged, this, [this](int index) {
+        state_.set_step(index == slider_->maximum() ? results::last_step : steps_.at(index));
+    });
     connect(&playing_, &QTimer::timeout, this, [this] {
         step_by(1);
         set_playing(slider_->value() < slider_->maximum());
@@ -57,13 +58,13 @@ void Timeline::set_playing(bool playing) {
 
 void Timeline::refresh() {
     std::set<int> steps;
-    for (const Group& group : state_.groups()) {
+    for (const results::Group& group : state_.groups()) {
         for (const std::string& id : group.runs) {
             steps.insert(state_.contents().run(id).snapshots.begin(), state_.contents().run(id).snapshots.end());
         }
     }
     steps_.assign(steps.begin(), steps.end());
-    const bool latest = state_.step() == last_step;
+    const bool latest = state_.step() == results::last_step;
     const QSignalBlocker quiet(slider_);
     slider_->setMaximum(std::max<int>(0, std::ssize(steps_) - 1));
     slider_->setValue(latest ? slider_->maximum()

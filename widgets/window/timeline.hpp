@@ -1,7 +1,7 @@
 #pragma once
 
-#include "widgets/views/controls.hpp"
-#include "widgets/views/view_state.hpp"
+#include "widgets/pages/view_state.hpp"
+#include "widgets/plot/controls.hpp"
 
 #include <QTimer>
 

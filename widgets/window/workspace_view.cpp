@@ -5,8 +5,8 @@
 #include "widgets/pages/maps_page.hpp"
 #include "widgets/pages/measures_page.hpp"
 #include "widgets/pages/results_page.hpp"
+#include "widgets/pages/robustness_page.hpp"
 #include "widgets/pages/training_page.hpp"
-#include "widgets/robustness/robustness_page.hpp"
 #include "widgets/window/mirror_bar.hpp"
 #include "widgets/window/run_panel.hpp"
 #include "widgets/window/timeline.hpp"
@@ -25,7 +25,7 @@ const char* const no_runs_text = "This workspace has no runs yet. File › New s
 
 } // namespace
 
-WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,
+WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const results::Contents> contents,
                              const std::filesystem::path& program)
     : state_(workspace, std::move(contents), program), control_(state_, program), splitter_(new QSplitter),
       run_panel_(new RunPanel(state_, control_)), tabs_(new QTabBar), pages_(new QStackedWidget),
@@ -85,7 +85,7 @@ void WorkspaceView::turn_to(int index) {
     const std::array<std::function<Page*()>, page_titles.size()> makers{
         [this] { return new TrainingPage(state_); }, [this] { return new LayersPage(state_); },
         [this] { return new MapsPage(state_); },     [this] { return new MeasuresPage(state_); },
-        [this] { return new ResultsPage(state_); },  [this] { return new RobustnessPage(state_, control_); },
+        [this] { return new ResultsPage(state_); },  [this] { return new RobustnessPage(state_); },
         [this] { return new DetailsPage(state_); }};
     if (made_pages_.at(index) == nullptr) {
         made_pages_[index] = makers[index]();

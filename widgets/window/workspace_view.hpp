@@ -22,7 +22,7 @@ public:
                                             "Results",  "Robustness", "Details"};
     static constexpr int maps_page = 2;
 
-    WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const Contents> contents,
+    WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const results::Contents> contents,
                   const std::filesystem::path& program);
     ~WorkspaceView() override;
 

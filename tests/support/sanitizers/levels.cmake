@@ -1,6 +1,6 @@
 # Included by the sanitizer presets. Optimising instrumented code takes long, so only what computes keeps -O1.
 function(eigenscope_lower_optimisation)
-    foreach(folder IN ITEMS model train run study widgets form terminal)
+    foreach(folder IN ITEMS model train run study launch results plot form pages window terminal)
         target_compile_options(eigenscope_${folder} PRIVATE -O0 -U_FORTIFY_SOURCE)
     endforeach()
     foreach(program IN ITEMS eigenscope eigenscope-engine)

@@ -1,0 +1,108 @@
+#include "core/analysis/directprobe/hull.hpp"
+
+#include "core/analysis/directprobe/hull_kernels.hpp"
+#include "core/base/error.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::analysis {
+namespace {
+
+constexpr double relative_gap_goal = 1e-9;
+
+/// A point that lies nearer the other hull than its own side's members do.
+struct Intruder {
+    const float* point;
+    int side;
+    /// How far, times the length of the difference.
+    double depth;
+};
+
+double length_of(const std::vector<double>& vector) {
+    return std::sqrt(inner_product(vector, vector.data()));
+}
+
+double signed_score(const HullSupport& support, const float* point, int side) {
+    return sign_of_side(side) * inner_product(support.difference(), point);
+}
+
+/// The signed score that all members of a side share.
+std::array<double, 2> member_levels(const HullSupport& support) {
+    std::array<double, 2> levels{};
+    for (const int side : {0, 1}) {
+        const auto member = std::ranges::find(support.members(), side, &HullSupport::Member::side);
+        levels[side] = signed_score(support, member->point, side);
+    }
+    return levels;
+}
+
+/// Scores every point. Returns the slab's width times the length of the difference.
+double find_intruders(const HullSupport& support, const std::array<HullPoints, 2>& sets, std::vector<Intruder>& found) {
+    const auto levels = member_levels(support);
+    double width = 0;
+    found.clear();
+    for (const int side : {0, 1}) {
+        double lowest = levels[side];
+        for (const float* point : sets[side]) {
+            const double score = signed_score(support, point, side);
+            lowest = std::min(lowest, score);
+            if (score < levels[side]) {
+                found.push_back({point, side, levels[side] - score});
+            }
+        }
+        width += lowest;
+    }
+    return width;
+}
+
+/// Scoring every point costs more than admitting one, so one scan serves for the deepest intruders of several steps.
+void admit_deepest(HullSupport& support, std::vector<Intruder>& intruders, double touching) {
+    constexpr double share_worth_admitting = 0.2;
+    const auto kept = std::min(intruders.size(), std::clamp<std::size_t>(support.members().size() / 2, 24, 256));
+    std::ranges::nth_element(intruders, intruders.begin() + static_cast<std::ptrdiff_t>(kept) - 1, std::greater(),
+                             &Intruder::depth);
+    intruders.resize(kept);
+    const double shallowest = share_worth_admitting * std::ranges::max(intruders, {}, &Intruder::depth).depth;
+    while (!intruders.empty()) {
+        const auto deepest = std::ranges::max_element(intruders, {}, &Intruder::depth);
+        if (deepest->depth < shallowest) {
+            return;
+        }
+        const bool moved = support.admit(deepest->point, deepest->side);
+        intruders.erase(deepest);
+        if (length_of(support.difference()) <= touching) {
+            return;
+        }
+        if (moved) {
+            const auto levels = member_levels(support);
+            for (auto& intruder : intruders) {
+                intruder.depth = levels[intruder.side] - signed_score(support, intruder.point, intruder.side);
+            }
+        }
+    }
+}
+
+} // namespace
+
+HullGap narrow_gap(HullSupport& support, HullPoints first, HullPoints second, HullGoal goal,
+                   const std::stop_token& stop) {
+    std::vector<Intruder> intruders;
+    double previous = std::numeric_limits<double>::infinity();
+    while (true) {
+        throw_if_cancelled(stop);
+        const double upper = length_of(support.difference());
+        if (upper <= goal.touching) {
+            return {-1, upper};
+        }
+        const double lower = find_intruders(support, {first, second}, intruders) / upper;
+        const bool stalled = intruders.empty() || upper >= previous;
+        if (lower > goal.apart || upper - lower <= relative_gap_goal * upper || stalled) {
+            return {lower, upper};
+        }
+        previous = upper;
+        admit_deepest(support, intruders, goal.touching);
+    }
+}
+
+} // namespace eigenscope::analysis

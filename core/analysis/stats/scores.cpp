@@ -1,0 +1,94 @@
+#include "core/analysis/stats/scores.hpp"
+
+#include "core/analysis/undefined.hpp"
+#include "core/base/error.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace eigenscope::analysis {
+namespace {
+
+struct ClassCounts {
+    double labelled = 0;
+    double predicted = 0;
+    double correct = 0;
+
+    double f1() const { return correct > 0 ? 2 * correct / (labelled + predicted) : 0; }
+};
+
+double matthews(const std::map<int, ClassCounts>& classes, double rows, double correct) {
+    double covariance = correct * rows;
+    double label_variance = rows * rows;
+    double prediction_variance = rows * rows;
+    for (const auto& [id, counts] : classes) {
+        covariance -= counts.labelled * counts.predicted;
+        label_variance -= counts.labelled * counts.labelled;
+        prediction_variance -= counts.predicted * counts.predicted;
+    }
+    const double variances = label_variance * prediction_variance;
+    return variances > 0 ? covariance / std::sqrt(variances) : 0;
+}
+
+} // namespace
+
+Scores score(std::span<const int> labels, std::span<const int> predictions, int positive) {
+    if (labels.size() != predictions.size()) {
+        throw InputError("cannot score {} predictions against {} labels", predictions.size(), labels.size());
+    }
+    std::map<int, ClassCounts> classes;
+    double rows = 0;
+    double correct = 0;
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+        if (labels[row] < 0) {
+            continue;
+        }
+        ++rows;
+        ++classes[labels[row]].labelled;
+        ++classes[predictions[row]].predicted;
+        if (labels[row] == predictions[row]) {
+            ++correct;
+            ++classes[labels[row]].correct;
+        }
+    }
+    if (rows == 0) {
+        return {undefined, undefined, undefined, undefined, undefined};
+    }
+
+    double f1_sum = 0;
+    for (const auto& [id, counts] : classes) {
+        f1_sum += counts.f1();
+    }
+    const double positive_f1 = classes.contains(positive) ? classes.at(positive).f1() : 0;
+    return {.accuracy = correct / rows,
+            .f1 = positive < 0 ? undefined : positive_f1,
+            .macro_f1 = f1_sum / classes.size(),
+            // With one label a row, each error is one false positive and one false negative.
+            .micro_f1 = correct / rows,
+            .mcc = matthews(classes, rows, correct)};
+}
+
+std::vector<int> predicted_classes(const Matrix& logits) {
+    std::vector<int> classes(logits.rows);
+    for (std::size_t index = 0; index < logits.rows; ++index) {
+        const auto row = logits.row(index);
+        classes[index] = std::ranges::max_element(row) - row.begin();
+    }
+    return classes;
+}
+
+std::vector<double> confidences(const Matrix& logits) {
+    std::vector<double> result(logits.rows, undefined);
+    for (std::size_t index = 0; index < logits.rows && logits.columns > 0; ++index) {
+        const double largest = std::ranges::max(logits.row(index));
+        double total = 0;
+        for (const float logit : logits.row(index)) {
+            total += std::exp(logit - largest);
+        }
+        result[index] = 1 / total;
+    }
+    return result;
+}
+
+} // namespace eigenscope::analysis

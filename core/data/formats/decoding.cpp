@@ -1,0 +1,147 @@
+#include "core/data/formats/decoding.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/formats/encoding.hpp"
+
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+
+#include <algorithm>
+#include <array>
+
+namespace eigenscope::data {
+
+namespace {
+
+/// Of the lines that go beyond ASCII.
+struct LineCounts {
+    std::size_t utf8 = 0;
+    std::size_t other = 0;
+};
+
+LineCounts count_lines(std::string_view bytes) {
+    LineCounts counts;
+    while (!bytes.empty()) {
+        const auto line = bytes.substr(0, std::min(bytes.find_first_of("\r\n"), bytes.size() - 1) + 1);
+        if (!is_utf8(line)) {
+            ++counts.other;
+        } else if (std::ranges::any_of(line, [](char byte) { return (byte & 0x80) != 0; })) {
+            ++counts.utf8;
+        }
+        bytes.remove_prefix(line.size());
+    }
+    return counts;
+}
+
+std::string detected_encoding(std::string_view bytes) {
+    // What ICU gives any bytes at all as UTF-16, for want of evidence.
+    constexpr int no_confidence = 10;
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+    ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
+    const auto* match = ucsdet_detect(detector.getAlias(), &status);
+    const std::string name =
+        match != nullptr && ucsdet_getConfidence(match, &status) > no_confidence ? ucsdet_getName(match, &status) : "";
+    // ICU tells these from Windows' supersets by the first 8 kB alone.
+    if (name == "ISO-8859-9") {
+        return "Windows-1254";
+    }
+    return name.empty() || name == "ISO-8859-1" || name == "windows-1252" ? "Windows-1252" : name;
+}
+
+std::string converted(std::string_view bytes, const std::string& encoding) {
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUConverterPointer source(ucnv_open(encoding.c_str(), &status));
+    const icu::LocalUConverterPointer target(ucnv_open("UTF-8", &status));
+    if (U_FAILURE(status) != 0) {
+        throw InputError("'{}' is no encoding that can be read; pass --encoding with a name such as utf-8, "
+                         "windows-1252 or gb18030",
+                         encoding);
+    }
+    ucnv_setToUCallBack(source.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+    std::string text;
+    text.reserve(bytes.size());
+    std::array<char, 1 << 16> buffer{};
+    std::array<UChar, 1 << 10> pivot{};
+    UChar* pivot_start = pivot.data();
+    UChar* pivot_end = pivot.data();
+    const char* next = bytes.data();
+    do {
+        status = U_ZERO_ERROR;
+        char* end = buffer.data();
+        ucnv_convertEx(target.getAlias(), source.getAlias(), &end, buffer.data() + buffer.size(), &next,
+                       bytes.data() + bytes.size(), pivot.data(), &pivot_start, &pivot_end, pivot.data() + pivot.size(),
+                       /*reset=*/0, /*flush=*/1, &status);
+        text.append(buffer.data(), end);
+    } while (status == U_BUFFER_OVERFLOW_ERROR);
+    if (U_FAILURE(status) != 0) {
+        // What came just before the fault has not left the pivot.
+        const auto lines = std::ranges::count(text, '\n') + std::count(pivot_start, pivot_end, u'\n');
+        throw InputError("line {} is not valid {}; pass --encoding with the file's encoding, or save it as UTF-8",
+                         lines + 1, encoding);
+    }
+    return text;
+}
+
+/// Only a file that uses CR or CRLF throughout is changed. In any other, a CR inside a cell is the text's own.
+void unify_line_ends(std::string& text) {
+    if (text.find('\n') == std::string::npos) {
+        std::ranges::replace(text, '\r', '\n');
+        return;
+    }
+    for (auto end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1)) {
+        if (end == 0 || text[end - 1] != '\r') {
+            return;
+        }
+    }
+    std::size_t kept = 0;
+    for (const char byte : text) {
+        text[byte == '\n' ? kept - 1 : kept++] = byte;
+    }
+    text.resize(kept);
+}
+
+} // namespace
+
+std::string choose_encoding(std::string_view bytes, const ReadOptions& options, std::vector<std::string>& notes) {
+    if (!options.encoding.empty()) {
+        return options.encoding;
+    }
+    // ICU ranks by language, and so may put Latin-1 above UTF-8 that has few accents, or a few damaged rows.
+    const auto lines = is_utf8(bytes) ? LineCounts() : count_lines(bytes);
+    if (lines.utf8 >= lines.other && bytes.find('\0') == std::string_view::npos) {
+        return "UTF-8";
+    }
+    auto encoding = detected_encoding(bytes);
+    if (encoding.starts_with("UTF")) {
+        return encoding;
+    }
+    encoding = options.first_edition ? "Windows-1252" : encoding;
+    notes.push_back(
+        fmt::format("The text is not UTF-8 and was read as {}{}; --encoding names another.", encoding,
+                    lines.utf8 > 0 ? ", with " + counted(lines.utf8, "line") + " that could be UTF-8" : ""));
+    return encoding;
+}
+
+std::string decode_text(std::string bytes, const std::string& encoding) {
+    // Python's name for UTF-8 with a BOM.
+    if (ucnv_compareNames(encoding.c_str(), "utf-8") != 0 && ucnv_compareNames(encoding.c_str(), "utf-8-sig") != 0) {
+        bytes = converted(bytes, encoding);
+    }
+    if (const auto zero = bytes.find('\0'); zero != std::string::npos) {
+        throw InputError("line {} holds a zero byte, so this is not text, unless in an encoding that you name with "
+                         "--encoding. Eigenscope reads CSV, TSV, JSON, JSON Lines, Parquet and Excel's workbooks",
+                         std::count(bytes.begin(), bytes.begin() + zero, '\n') + 1);
+    }
+    while (bytes.starts_with("\uFEFF")) {
+        bytes.erase(0, 3);
+    }
+    // DOS's end-of-file mark.
+    if (bytes.ends_with('\x1A')) {
+        bytes.pop_back();
+    }
+    unify_line_ends(bytes);
+    return bytes;
+}
+
+} // namespace eigenscope::data

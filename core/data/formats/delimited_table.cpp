@@ -1,0 +1,104 @@
+#include "core/base/strings.hpp"
+#include "core/data/formats/dialect.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/limits.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::data {
+
+namespace {
+
+std::string_view delimited_format(Dialect dialect) {
+    switch (dialect.delimiter) {
+    case '\t':
+        return "TSV";
+    case ',':
+        return "CSV";
+    case ';':
+        return "CSV with semicolons";
+    case '|':
+        return "CSV with bars";
+    case ' ':
+        return dialect.quoted ? "table of R" : "lines of a label and a text";
+    default:
+        return "lines of text";
+    }
+}
+
+class DelimitedTable final : public Table {
+public:
+    DelimitedTable(std::string text, Layout layout)
+        : text_(std::move(text)), layout_(std::move(layout)), needed_width_(layout_.width) {
+        if (layout_.width > max_columns) {
+            throw InputError("it has {} columns, and the limit is {}", layout_.width, max_columns);
+        }
+        format = delimited_format(layout_.dialect);
+        named = !layout_.header.empty();
+        notes = layout_.notes;
+        for (std::size_t column = 0; column < layout_.width; ++column) {
+            const auto name = named ? stripped(layout_.header[column]) : "";
+            column_names.push_back(name.empty() ? std::to_string(column + 1) : repaired_utf8(name));
+        }
+        while (named && needed_width_ > 1 && stripped(layout_.header[needed_width_ - 1]).empty()) {
+            --needed_width_;
+        }
+        lines = layout_.width == 1 ? std::ranges::count(text_, '\n') + (text_.ends_with('\n') ? 0 : 1) : 0;
+    }
+
+    void scan(const RowVisitor& visit) override {
+        RecordParser parser(text_, layout_.dialect);
+        Row row;
+        for (std::size_t record = 0; record < layout_.skipped_records; ++record) {
+            parser.next(row);
+        }
+        while (parser.next(row)) {
+            if (row.problem.empty()) {
+                check(row);
+            }
+            if (!visit(row)) {
+                return;
+            }
+        }
+    }
+
+private:
+    void check(Row& row) const {
+        // Spreadsheets pad rows with empty cells.
+        while (row.cells.size() > layout_.width && trimmed(row.cells.back()).empty()) {
+            row.cells.pop_back();
+        }
+        if (row.cells.size() > layout_.width || row.cells.size() < needed_width_) {
+            row.problem = fmt::format("has {} where {} {}; mend it{}", counted(row.cells.size(), "cell"),
+                                      named ? "the header has" : "the other rows have", layout_.width,
+                                      row.cells.size() > layout_.width ? " by putting the text in quotes" : "");
+        } else if (named && std::ranges::equal(row.cells, layout_.header, {}, stripped, stripped)) {
+            row.problem = "repeats the header; remove it";
+        } else if (layout_.dialect.delimiter == ' ' && !layout_.dialect.quoted) {
+            read_fasttext_label(row);
+        }
+    }
+
+    static void read_fasttext_label(Row& row) {
+        constexpr std::string_view prefix = "__label__";
+        if (row.cell(1).starts_with(prefix)) {
+            row.problem = "is multi-label, and Eigenscope takes one label a row; keep one";
+        } else if (row.cells[0].starts_with(prefix)) {
+            row.cells[0].remove_prefix(prefix.size());
+        }
+    }
+
+    std::string text_;
+    Layout layout_;
+    /// Without the nameless columns at the end, which rows may lack.
+    std::size_t needed_width_;
+};
+
+} // namespace
+
+std::unique_ptr<Table> make_delimited_table(std::string text, const ReadOptions& options, const Dialect* dialect) {
+    auto layout = dialect != nullptr ? detect_layout(text, *dialect, options) : detect_layout(text, options);
+    return std::make_unique<DelimitedTable>(std::move(text), std::move(layout));
+}
+
+} // namespace eigenscope::data

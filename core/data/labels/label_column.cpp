@@ -1,0 +1,189 @@
+#include "core/data/labels/label_column.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_lists.hpp"
+#include "core/data/labels/label_markers.hpp"
+#include "core/data/limits.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::data {
+
+namespace {
+
+using LabelCounts = std::map<std::string, std::size_t>;
+
+LabelCounts count_labels(std::span<const LabelColumn::Value> values) {
+    LabelCounts counts;
+    for (const auto& value : values) {
+        counts[value.label] += value.rows;
+    }
+    counts.erase("");
+    return counts;
+}
+
+/// A class of one row is often a slip, such as a misspelling or a total.
+void note_lone_labels(const LabelCounts& counts, std::vector<std::string>& notes) {
+    constexpr std::size_t max_shown = 5;
+    std::vector<std::string> lone;
+    std::size_t rows = 0;
+    for (const auto& [label, count] : counts) {
+        rows += count;
+        if (count == 1) {
+            lone.push_back(excerpt(label));
+        }
+    }
+    if (!lone.empty() && rows >= 2 * counts.size()) {
+        const auto total = lone.size();
+        lone.resize(std::min(total, max_shown));
+        notes.push_back(fmt::format("{} only one row: {}{}.", counted(total, "class has", "classes have"), join(lone),
+                                    total > max_shown ? ", …" : ""));
+    }
+}
+
+} // namespace
+
+LabelColumn::LabelColumn(std::string name, const ReadOptions& options)
+    : name_(std::move(name)), options_(options), missing_(options.missing_labels), kept_(options.kept_labels) {}
+
+bool LabelColumn::may_be_missing(std::string_view cell) const {
+    const bool usual = options_.first_edition ? cell == "-1" : is_possible_marker(cell) || cell == "[]";
+    return missing_.find(cell) || (usual && !kept_.find(cell));
+}
+
+std::size_t LabelColumn::add(std::string_view cell, const std::function<std::string()>& place) {
+    const auto [entry, added] = positions_.try_emplace(std::string(cell), values_.size());
+    if (added) {
+        values_.push_back({.cell = entry->first, .place = place(), .label = entry->first});
+    }
+    ++values_[entry->second].rows;
+    // Twice, as a class may have several spellings.
+    if (values_.size() > 2 * max_classes && !options_.first_edition) {
+        unwrap_lists();
+        refuse_other_tasks();
+        refuse_class_count();
+    }
+    return entry->second;
+}
+
+void LabelColumn::settle(std::vector<std::string>& notes) {
+    unwrap_lists();
+    clear_markers(notes);
+    refuse_other_tasks();
+    unify_spellings(notes);
+    const auto counts = count_labels(values_);
+    if (counts.size() > max_classes && !options_.first_edition) {
+        refuse_class_count();
+    }
+    note_lone_labels(counts, notes);
+}
+
+std::string LabelColumn::advice_on_marker(const Value& value) const {
+    return is_possible_marker(value.cell) && !missing_.find(value.cell)
+               ? fmt::format("If it is a class, pass --keep-label {}", quoted_text(plain_spelling(value.cell)))
+               : "";
+}
+
+void LabelColumn::unwrap_lists() {
+    for (auto& value : values_) {
+        const auto items = options_.first_edition ? std::nullopt : bracketed_items(value.cell);
+        if (items && items->size() <= 1) {
+            value.label = items->empty() ? "" : stripped(items->front());
+        } else if (items && !options_.whole_labels) {
+            refuse_several(value);
+        }
+    }
+}
+
+void LabelColumn::clear_markers(std::vector<std::string>& notes) {
+    std::vector<Value*> doubtful;
+    std::vector<std::string> classes;
+    for (auto& value : values_) {
+        if (value.label.empty() || missing_.find(value.label)) {
+            value.label.clear();
+        } else if (is_possible_marker(value.label) && !kept_.find(value.label) && !options_.first_edition) {
+            doubtful.push_back(&value);
+        } else {
+            classes.push_back(value.label);
+        }
+    }
+    for (auto* value : doubtful) {
+        const auto marking = judge_marker(value->label, classes, name_.empty());
+        if (marking == Marking::missing) {
+            value->label.clear();
+        } else if (marking == Marking::likely_class) {
+            notes.push_back(fmt::format(
+                "Read {} as a class, in {}. If it marks a missing label, pass --missing-label {}.",
+                excerpt(value->label), counted(value->rows, "row"), quoted_text(plain_spelling(value->label))));
+        }
+    }
+}
+
+void LabelColumn::refuse_other_tasks() const {
+    if (options_.whole_labels) {
+        return;
+    }
+    std::vector<std::string> labels(values_.size());
+    std::ranges::transform(values_, labels.begin(), &Value::label);
+    if (const auto joined = options_.first_edition ? std::nullopt : find_joined_labels(labels)) {
+        refuse_several(values_[*joined]);
+    }
+    if (const auto fraction = std::ranges::find_if(values_, is_fraction, &Value::label); fraction != values_.end()) {
+        throw InputError("its labels are continuous{}: {}. Eigenscope trains classifiers, not regression; bin the "
+                         "values into named classes{}",
+                         fraction->cell.find(',') != std::string::npos ? ", or multi-label if commas part them" : "",
+                         where(*fraction), name_.empty() ? "" : ", or choose another column with --label");
+    }
+}
+
+void LabelColumn::unify_spellings(std::vector<std::string>& notes) {
+    const auto counts = count_labels(values_);
+    const auto is_left_alone = [&](const std::string& spelling) {
+        return options_.first_edition && label_number(spelling) && spelling.find_first_of("-.,0123456789") != 0;
+    };
+    // Of equally common spellings the later wins, which is the one in lower case.
+    std::map<std::string, std::string> commonest;
+    for (const auto& [spelling, count] : counts) {
+        if (!is_left_alone(spelling)) {
+            auto& best = commonest.try_emplace(label_key(spelling), spelling).first->second;
+            best = count >= counts.at(best) ? spelling : best;
+        }
+    }
+    constexpr std::size_t max_noted = 10;
+    std::map<std::string, std::string> changes;
+    for (const auto& [spelling, count] : counts) {
+        const auto name = is_left_alone(spelling) ? spelling : plain_spelling(commonest[label_key(spelling)]);
+        if (name != spelling && changes.try_emplace(spelling, name).second && changes.size() <= max_noted) {
+            notes.push_back(
+                fmt::format("Read the label {} as {} in {}.", excerpt(spelling), excerpt(name), counted(count, "row")));
+        }
+    }
+    if (changes.size() > max_noted) {
+        notes.push_back(fmt::format("Read {} likewise.", counted(changes.size() - max_noted, "more spelling")));
+    }
+    for (auto& value : values_) {
+        if (const auto change = changes.find(value.label); change != changes.end()) {
+            value.label = change->second;
+        }
+    }
+}
+
+void LabelColumn::refuse_several(const Value& value) const {
+    throw InputError("it is multi-label: {}. Eigenscope takes one label a row; keep one, or pass --whole-labels to "
+                     "make a class of each combination",
+                     where(value));
+}
+
+void LabelColumn::refuse_class_count() const {
+    throw InputError("it has more classes{} than the limit of {}; merge or leave out the rare ones{}",
+                     name_.empty() ? "" : fmt::format(" in '{}'", name_), max_classes,
+                     name_.empty() ? "" : ", or choose another column with --label");
+}
+
+std::string LabelColumn::where(const Value& value) const {
+    return fmt::format("{} has {}{}", value.place, excerpt(value.cell),
+                       name_.empty() ? "" : fmt::format(" in '{}'", name_));
+}
+
+} // namespace eigenscope::data

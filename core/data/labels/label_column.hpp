@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/data/labels/labels.hpp"
+#include "core/data/reader.hpp"
+
+#include <functional>
+#include <string_view>
+#include <unordered_map>
+
+namespace eigenscope::data {
+
+/// Turns the cells of a column into labels, for every file that has some. What a cell means depends on the others, so
+/// all are added first.
+class LabelColumn {
+public:
+    struct Value {
+        std::string cell;
+        /// Where it first stands, such as "line 7".
+        std::string place;
+        std::size_t rows = 0;
+        /// Set by `settle`. Empty if the cell marks a missing label.
+        std::string label;
+    };
+
+    /// `name` is empty for a bare list of labels.
+    LabelColumn(std::string name, const ReadOptions& options);
+
+    /// Whether the cell, which is not empty, could be all that an unlabelled test set has in this column.
+    bool may_be_missing(std::string_view cell) const;
+
+    /// Returns the position of the cell's value. Throws InputError well beyond the limit on classes.
+    std::size_t add(std::string_view cell, const std::function<std::string()>& place);
+
+    /// Gives each value its label, and notes every change and doubt. Throws InputError for fractions, several labels in
+    /// a cell, and too many classes: faults of the column, which cannot be skipped.
+    void settle(std::vector<std::string>& notes);
+
+    const std::vector<Value>& values() const { return values_; }
+
+    /// How to make a class of a value that was taken for a marker, as a sentence without its full stop; or empty.
+    std::string advice_on_marker(const Value& value) const;
+
+private:
+    void unwrap_lists();
+    void clear_markers(std::vector<std::string>& notes);
+    void refuse_other_tasks() const;
+    void unify_spellings(std::vector<std::string>& notes);
+    [[noreturn]] void refuse_several(const Value& value) const;
+    [[noreturn]] void refuse_class_count() const;
+    std::string where(const Value& value) const;
+
+    std::string name_;
+    const ReadOptions& options_;
+    LabelIndex missing_;
+    LabelIndex kept_;
+    std::vector<Value> values_;
+    std::unordered_map<std::string, std::size_t> positions_;
+};
+
+} // namespace eigenscope::data

@@ -1,0 +1,143 @@
+#include "core/data/labels/label_lists.hpp"
+
+#include "core/base/strings.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/labels/labels.hpp"
+#include "core/data/limits.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace eigenscope::data {
+
+namespace {
+
+using Items = std::vector<std::string>;
+
+/// Without the empty ones. A separator within round brackets, as in "Cause-Effect(e1,e2)", parts nothing.
+Items parts_of(std::string_view cell, std::string_view separators) {
+    Items parts(1);
+    int depth = 0;
+    for (const char byte : cell) {
+        depth += byte == '(' ? 1 : byte == ')' ? -1 : 0;
+        if (depth <= 0 && separators.find(byte) != std::string_view::npos) {
+            parts.emplace_back();
+        } else {
+            parts.back() += byte;
+        }
+    }
+    std::ranges::transform(parts, parts.begin(), [](const auto& part) { return std::string(stripped(part)); });
+    std::erase(parts, "");
+    return parts;
+}
+
+std::optional<Items> json_items(std::string_view cell) {
+    if (std::cmp_greater(std::ranges::count(cell, '[') + std::ranges::count(cell, '{'), max_json_depth)) {
+        return std::nullopt;
+    }
+    const auto list = nlohmann::json::parse(cell, nullptr, false);
+    if (!list.is_array()) {
+        return std::nullopt;
+    }
+    Items items;
+    for (const auto& item : list) {
+        items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+    }
+    return items;
+}
+
+/// 'a', "b" or 'a' 'b'.
+std::optional<Items> quoted_items(std::string_view inside) {
+    Items items;
+    while (!inside.empty()) {
+        const auto end = inside.find_first_of("'\"") == 0 ? inside.find(inside[0], 1) : std::string_view::npos;
+        if (end == std::string_view::npos) {
+            return std::nullopt;
+        }
+        items.emplace_back(inside.substr(1, end - 1));
+        inside.remove_prefix(std::min(inside.find_first_not_of(", \n", end + 1), inside.size()));
+    }
+    return items;
+}
+
+bool is_number_or_truth(const std::string& item) {
+    const auto lower = ascii_lower(item);
+    return label_number(item) || lower == "true" || lower == "false";
+}
+
+/// Ids such as "3,17" beside whole numbers, rather than numbers with a decimal comma.
+bool joins_numbers(std::span<const std::string> cells) {
+    bool any_whole = false;
+    bool ascending = true;
+    for (const auto& cell : cells) {
+        const auto parts = split(cell, ',');
+        any_whole = any_whole || parse_integer(cell);
+        if (parts.size() == 2 && label_number(cell)) {
+            if (parts[1].starts_with('0') && !is_fraction(cell)) {
+                continue;
+            }
+            ascending = ascending && !parts[1].starts_with('0') && parse_integer(parts[0]) < parse_integer(parts[1]);
+        }
+    }
+    return any_whole && ascending;
+}
+
+} // namespace
+
+std::optional<Items> bracketed_items(std::string_view cell) {
+    cell.remove_prefix(cell.starts_with("c(") ? 1 : 0);
+    const auto kind = cell.size() < 2 ? std::string_view::npos : std::string_view("[({").find(cell.front());
+    if (kind == std::string_view::npos || cell.back() != "])}"[kind]) {
+        return std::nullopt;
+    }
+    if (auto items = json_items(cell)) {
+        return items;
+    }
+    const auto inside = stripped(cell.substr(1, cell.size() - 2));
+    if (auto items = quoted_items(inside)) {
+        return items;
+    }
+    if (auto items = parts_of(inside, ", \n"); std::ranges::all_of(items, is_number_or_truth)) {
+        // "(1)" is a name, and "(1,)" a tuple.
+        return kind == 0 || items.size() > 1 || inside.ends_with(',') ? std::optional(items) : std::nullopt;
+    }
+    // "(other)" and "[a] or [b]" are names.
+    return kind == 0 && inside.find_first_of("[]") == std::string_view::npos ? std::optional(parts_of(inside, ","))
+                                                                             : std::nullopt;
+}
+
+std::optional<std::size_t> find_joined_labels(std::span<const std::string> cells) {
+    constexpr std::string_view listing = ",;|";
+    std::unordered_set<std::string> alone;
+    std::unordered_map<std::string, std::size_t> occurrences;
+    for (const auto& cell : cells) {
+        alone.insert(label_key(cell));
+        std::ranges::for_each(parts_of(cell, listing), [&](const auto& part) { ++occurrences[label_key(part)]; });
+    }
+    const auto stands_alone = [&](const std::string& part) { return alone.contains(label_key(part)); };
+    const auto recurs = [&](const std::string& part) { return occurrences.at(label_key(part)) > 1; };
+    const bool of_numbers = joins_numbers(cells);
+    const auto is_joined = [&](const std::string& cell) {
+        if (label_number(cell)) {
+            return of_numbers && is_fraction(cell) && cell.find(',') != std::string::npos;
+        }
+        if (const auto parts = parts_of(cell, listing); parts.size() > 1) {
+            const bool as_in_prose = cell.find(", ") != std::string::npos || cell.find("; ") != std::string::npos;
+            return cell.find('|') != std::string::npos || std::ranges::all_of(parts, recurs) ||
+                   std::ranges::all_of(parts, is_number_or_truth) ||
+                   (!as_in_prose && std::ranges::any_of(parts, stands_alone));
+        }
+        return std::ranges::any_of(std::initializer_list<std::string_view>{" \n", "/", "+", "&"}, [&](auto separators) {
+            const auto parts = parts_of(cell, separators);
+            const bool bits = parts.size() > 2 && cell.find_first_not_of("01 ") == std::string::npos;
+            return bits || (parts.size() > 1 && std::ranges::all_of(parts, stands_alone));
+        });
+    };
+    const auto found = std::ranges::find_if(cells, is_joined);
+    return found != cells.end() ? std::optional<std::size_t>(found - cells.begin()) : std::nullopt;
+}
+
+} // namespace eigenscope::data

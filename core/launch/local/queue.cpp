@@ -1,0 +1,90 @@
+#include "core/launch/local/queue.hpp"
+
+#include "core/base/concerning.hpp"
+#include "core/base/strings.hpp"
+#include "core/launch/slurm/control.hpp"
+#include "core/store/mirror.hpp"
+#include "core/study/reconciler.hpp"
+
+#include <chrono>
+#include <set>
+#include <thread>
+
+namespace eigenscope::launch {
+namespace {
+
+using store::RunRecord;
+using store::Status;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto engine_poll_interval = std::chrono::milliseconds(30);
+/// For what other processes do: pause, resume, and a second queue.
+constexpr auto workspace_poll_interval = std::chrono::milliseconds(500);
+
+/// Keeps the pool busy until no run of `current()` is active. That is asked again whenever something may have changed.
+Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& current, bool wait_for_paused,
+              const Progress& progress) {
+    Reporter reporter(progress);
+    while (true) {
+        const auto runs = current();
+        bool has_room = true;
+        for (const auto& run : runs) {
+            if (run.status == Status::queued && has_room && !pool.has(run.id) && !pool.must_wait(run)) {
+                has_room = pool.try_start(run);
+            }
+        }
+        reporter.update(runs, pool.empty() ? "Waiting for a free slot" : "Starting");
+        if (pool.empty() && !any_active(runs, wait_for_paused)) {
+            return outcome_of(runs);
+        }
+        for (const auto until = Clock::now() + workspace_poll_interval; Clock::now() < until && !pool.reap();) {
+            throw_if_cancelled(progress.stop);
+            std::this_thread::sleep_for(engine_poll_interval);
+        }
+    }
+}
+
+} // namespace
+
+int check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace,
+                           const std::filesystem::path& engine, const Progress& progress) {
+    store::refuse_mirror(workspace);
+    const auto work = study::outstanding_work(plan, workspace);
+    if (work.retrained > 0) {
+        progress.note(fmt::format("{} must train again for what the study now asks, as no weights were kept",
+                                  counted(work.retrained, "finished run")));
+    }
+    int gpus = 0;
+    std::set<std::vector<std::string>> inspected;
+    for (const auto& run : work.runs) {
+        const auto& configuration = run.configuration;
+        // A login node says nothing about the compute nodes' devices.
+        const bool elsewhere = plan.study.on == "slurm";
+        const std::vector<std::string> arguments = {
+            configuration.model.folder, "--device",
+            elsewhere ? "cpu" : spec::choice_of(configuration.training, "device"), "--precision",
+            elsewhere ? "fp32" : spec::choice_of(configuration.training, "precision")};
+        if (inspected.insert(arguments).second) {
+            gpus = concerning(configuration.model.name, [&] { return inspect_with_engine(engine, arguments); });
+        }
+    }
+    return gpus;
+}
+
+Outcome run_study(const study::Plan& plan, const std::filesystem::path& workspace_folder,
+                  const std::filesystem::path& engine, const Progress& progress) {
+    const int gpus = check_outstanding_work(plan, workspace_folder, engine, progress);
+    const auto workspace = store::Workspace::create(workspace_folder);
+    slurm::withdraw_study(workspace, plan.study.name, progress);
+    study::Reconciler reconciler(plan, workspace);
+    EnginePool pool(workspace, engine, {gpus, static_cast<int>(plan.study.jobs.value_or(1))});
+    return drive(pool, [&] { return reconciler.update(); }, true, progress);
+}
+
+Outcome run_queued(const store::Workspace& workspace, const std::vector<std::string>& ids,
+                   const std::filesystem::path& engine, const Progress& progress) {
+    EnginePool pool(workspace, engine, {.gpus = inspect_with_engine(engine, {})});
+    return drive(pool, [&] { return read_runs(workspace, ids); }, false, progress);
+}
+
+} // namespace eigenscope::launch

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/data/reader.hpp"
+#include "core/spec/model_config.hpp"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+// What the background check has learnt, as plain values that cross from its thread to the widgets.
+namespace eigenscope::launch {
+
+struct ModelFindings {
+    /// Empty if there is an error.
+    std::optional<spec::ModelConfig> config;
+    std::string error;
+};
+
+struct OverviewLine {
+    std::string caption;
+    /// Either may be empty.
+    std::string train;
+    std::string eval;
+
+    bool operator==(const OverviewLine&) const = default;
+};
+
+struct TaskFindings {
+    std::optional<data::Preview> preview;
+    /// The previewed file. Empty for a download, whose columns the catalogue fixes.
+    std::string path;
+    std::vector<std::string> labels;
+    std::string metric;
+    std::vector<OverviewLine> overview;
+    std::string error;
+};
+
+struct Findings {
+    /// By the study's name for the model.
+    std::map<std::string, ModelFindings> models;
+    /// In the study's order.
+    std::vector<TaskFindings> tasks;
+};
+
+/// Whether a study can be launched, and what to tell the user.
+struct Verdict {
+    enum class State { checking, cancelled, incomplete, needs_download, refused, ready };
+
+    State state = State::checking;
+    std::string headline;
+    std::string detail;
+    std::vector<std::string> notes;
+};
+
+} // namespace eigenscope::launch

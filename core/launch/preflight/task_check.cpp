@@ -1,0 +1,158 @@
+#include "core/launch/preflight/task_check.hpp"
+
+#include "core/spec/training.hpp"
+#include "core/study/key_wording.hpp"
+#include "core/study/task_rows.hpp"
+#include "core/text/overview.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::launch {
+namespace {
+
+constexpr std::size_t preview_rows = 5;
+
+std::string file_to_preview(const study::StudyFile& reading) {
+    const auto& task = reading.tasks.front();
+    const auto* known = data::find_task(task.name);
+    if (task.train.empty() && task.eval.empty() && known != nullptr && !reading.data_folder.empty()) {
+        const bool has_train = task.fine_tune && known->splits.contains("train");
+        return data::locate_split(*known, has_train ? "train" : "eval", reading.data_folder);
+    }
+    return task.train.empty() ? task.eval : task.train;
+}
+
+/// For a download, which has no file of the user's to show.
+data::Preview preview_of(const data::Dataset& dataset) {
+    data::Preview preview{.format = dataset.format, .column_names = dataset.text_columns};
+    preview.column_names.push_back(dataset.label_column.value_or(""));
+    for (std::size_t index = 0; index < std::min(preview_rows, dataset.examples.size()); ++index) {
+        const auto& example = dataset.examples[index];
+        auto& row = preview.rows.emplace_back(1, example.text);
+        if (dataset.paired()) {
+            row.push_back(example.text_pair.value_or(""));
+        }
+        row.push_back(example.label.value_or(""));
+    }
+    return preview;
+}
+
+/// The shortest of a grid, since that truncates most. A bad value is its own field's to report.
+std::size_t max_length_of(const study::StudyFile& reading, const spec::ModelConfig& model) {
+    const auto parameters = spec::training_parameters(model);
+    const auto& parameter = spec::find_parameter(parameters, "max_length");
+    std::vector<std::int64_t> lengths;
+    if (reading.training.contains(parameter.name)) {
+        for (const auto& value : reading.training.at(parameter.name)) {
+            if (const auto* length = std::get_if<std::int64_t>(&value); length != nullptr && *length > 0) {
+                lengths.push_back(*length);
+            }
+        }
+    }
+    return lengths.empty() ? std::get<std::int64_t>(parameter.default_value) : std::ranges::min(lengths);
+}
+
+std::vector<data::Example> examples_in(const std::vector<store::Row>& rows) {
+    std::vector<data::Example> examples;
+    examples.reserve(rows.size());
+    for (const auto& row : rows) {
+        examples.push_back({row.text, row.text_pair, row.label});
+    }
+    return examples;
+}
+
+text::Overview overview_of(const study::TaskData& task, const text::Tokenizer* tokenizer, std::size_t max_length,
+                           const Progress& progress) {
+    if (task.entry.eval_fraction) {
+        study::RowFiles files;
+        const auto draw = study::draw_rows(task, files, progress).front();
+        return text::make_overview(examples_in(files.rows(draw.train)),
+                                   examples_in(files.rows(draw.splits.at("eval").rows)), tokenizer, max_length,
+                                   progress);
+    }
+    const auto& eval = task.eval->dataset.examples;
+    return task.train ? text::make_overview(task.train->dataset.examples, eval, tokenizer, max_length, progress)
+                      : text::make_overview(eval, {}, tokenizer, max_length, progress);
+}
+
+/// With `first_is_eval`, the overview's only split is the evaluation set.
+std::vector<OverviewLine> side_by_side(const text::Overview& overview, bool first_is_eval) {
+    std::vector<OverviewLine> lines;
+    const auto add = [&](const text::SplitOverview& split, std::string OverviewLine::* side) {
+        for (const auto& [caption, value] : text::overview_lines({.train = split})) {
+            const auto line = std::ranges::find(lines, caption, &OverviewLine::caption);
+            (line == lines.end() ? lines.emplace_back(OverviewLine{caption}) : *line).*side = value;
+        }
+    };
+    add(overview.train, first_is_eval ? &OverviewLine::eval : &OverviewLine::train);
+    if (overview.eval) {
+        add(*overview.eval, &OverviewLine::eval);
+        const auto [caption, overlap] = text::overview_lines(overview).back();
+        lines.push_back({caption, "", overlap});
+    }
+    return lines;
+}
+
+} // namespace
+
+study::StudyFile reading_study(const study::StudyFile& study, const study::TaskEntry& task) {
+    study::TaskEntry entry{.name = task.name,
+                           .train = task.train,
+                           .eval = task.eval,
+                           .columns = task.columns,
+                           .label_map = task.label_map,
+                           .eval_fraction = task.eval_fraction,
+                           .group_by = task.group_by,
+                           .drop_duplicates = task.drop_duplicates,
+                           .fine_tune = task.fine_tune || study.probe};
+    if (task.eval_fraction) {
+        entry.train_size = {0};
+        entry.data_seed = {task.data_seed.empty() ? 0 : task.data_seed.front()};
+    }
+    study::StudyFile reading{.defaults = study.defaults, .data_folder = study.data_folder, .tasks = {entry}};
+    for (const auto* training : {&study.training, &task.training}) {
+        if (training->contains("max_length")) {
+            reading.training["max_length"] = training->at("max_length");
+        }
+    }
+    return reading;
+}
+
+TaskFindings preview_task(const study::StudyFile& reading) {
+    TaskFindings findings;
+    try {
+        findings.path = file_to_preview(reading);
+        if (!findings.path.empty()) {
+            findings.preview = data::preview_dataset(findings.path, reading.tasks.front().columns, preview_rows);
+        }
+    } catch (const InputError& error) {
+        findings.error = study::with_study_keys(error.what());
+    }
+    return findings;
+}
+
+TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed, const study::PlannedModel* model,
+                         const Progress& progress) {
+    auto findings = std::move(previewed);
+    try {
+        const auto task = study::read_tasks(reading, progress).front();
+        const auto& dataset = (task.train ? task.train : task.eval)->dataset;
+        if (!findings.preview) {
+            findings.preview = preview_of(dataset);
+        }
+        // The catalogue may know better than the guess.
+        findings.preview->text_columns = dataset.text_columns;
+        findings.preview->label_column = dataset.label_column;
+        findings.labels = task.label_names();
+        findings.metric = task.metric;
+        const auto max_length = max_length_of(reading, model != nullptr ? model->config : spec::ModelConfig());
+        findings.overview = side_by_side(
+            overview_of(task, model != nullptr ? &model->tokenizer : nullptr, max_length, progress), !task.train);
+        findings.error.clear();
+    } catch (const InputError& error) {
+        findings.error = error.what();
+    }
+    return findings;
+}
+
+} // namespace eigenscope::launch

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/store/workspace.hpp"
+
+// What the commands and the window do about a workspace's jobs. Where it has none, Slurm is not asked.
+namespace eigenscope::launch::slurm {
+
+/// Gives the runs of jobs that have ended their true status, if Slurm can be asked and the workspace written. What
+/// stands in the way is a note, never an error.
+void settle_jobs(const store::Workspace& workspace, const Progress& progress);
+
+/// As store::halt_runs, and then cancels the jobs of those runs.
+std::vector<std::string> halt_runs(const store::Workspace& workspace, const std::vector<std::string>& ids,
+                                   store::Status target, const Progress& progress);
+
+/// The runs by the study that last ran them on Slurm, and under "" those of local studies.
+std::map<std::string, std::vector<std::string>> by_submitted_study(const store::Workspace& workspace,
+                                                                   const std::vector<std::string>& ids);
+
+/// Makes the study a local one. Throws InputError while it has jobs.
+void withdraw_study(const store::Workspace& workspace, const std::string& study, const Progress& progress);
+
+} // namespace eigenscope::launch::slurm

@@ -1,0 +1,3 @@
+eigenscope_library(results USES analysis base spec store PRIVATE nlohmann_json::nlohmann_json)
+eigenscope_compile_quickly(results)
+target_compile_definitions(eigenscope_results PRIVATE EIGENSCOPE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,101 @@
+#include "core/results/examples.hpp"
+
+#include "core/analysis/neighbours.hpp"
+#include "core/analysis/stats/scores.hpp"
+#include "core/results/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace eigenscope::results {
+namespace {
+
+Verdicts verdicts_of(const store::SplitSnapshot& snapshot, std::size_t examples, std::string label) {
+    const store::EmbeddingSet& set = snapshot.set;
+    Verdicts verdicts{std::move(label), std::vector<std::string>(examples), std::vector(examples, store::undefined),
+                      std::vector(examples, Verdicts::Outcome::unknown)};
+    const std::vector<double> confidences = analysis::confidences(set.logits);
+    for (std::size_t row = 0; row < set.prediction.size(); ++row) {
+        const std::size_t example = snapshot.index.at(row);
+        const int predicted = set.prediction[row];
+        verdicts.predictions.at(example) = predicted >= 0 ? set.label_names.at(predicted) : "(another class)";
+        verdicts.confidences[example] = confidences.empty() ? store::undefined : confidences[row];
+        if (set.label[row] >= 0) {
+            verdicts.outcomes[example] =
+                predicted == set.label[row] ? Verdicts::Outcome::right : Verdicts::Outcome::wrong;
+        }
+    }
+    return verdicts;
+}
+
+} // namespace
+
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const std::string& split) {
+    Examples examples{.split = split};
+    std::set<std::pair<std::string, int>> seen;
+    for (const PanelSpec& map : maps) {
+        const Place place = map.place(map.run, source.contents->run(map.run).snapshot_at(map.step));
+        if (place.step < 0 || place.split != split || !seen.emplace(place.run, place.step).second) {
+            continue;
+        }
+        examples.rows = source.cache->rows(source.record(map.run), split);
+        if (const auto snapshot = source.cache->outline(place); !snapshot->set.prediction.empty()) {
+            const bool last = place.step == source.record(map.run).total_steps;
+            const std::string label = run_label(*source.contents, source.selection, map.run);
+            examples.verdicts.push_back(verdicts_of(*snapshot, examples.rows->size(),
+                                                    last ? label : fmt::format("{}, step {}", label, place.step)));
+        }
+    }
+    return examples;
+}
+
+std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps) {
+    std::string text = "row,text,text_pair,label";
+    for (const Verdicts& verdicts : examples.verdicts) {
+        text += fmt::format(",{},{}", csv_field(verdicts.run_label + " prediction"),
+                            csv_field(verdicts.run_label + " confidence"));
+    }
+    std::vector<std::map<std::int64_t, analysis::Point>> places;
+    for (const auto& panel : maps.panels) {
+        if (panel->scatter.split == examples.split && !panel->scatter.points.empty()) {
+            text += fmt::format(",{},{}", csv_field(panel->title + " x"), csv_field(panel->title + " y"));
+            places.emplace_back();
+            for (std::size_t point = 0; point < panel->scatter.points.size(); ++point) {
+                places.back()[panel->scatter.examples[point]] = panel->scatter.points[point];
+            }
+        }
+    }
+    for (const std::int64_t example : listed) {
+        const store::Row& row = examples.rows->at(example);
+        text += fmt::format("\n{},{},{},{}", row.row, csv_field(row.text), csv_field(row.text_pair.value_or("")),
+                            csv_field(row.label));
+        for (const Verdicts& verdicts : examples.verdicts) {
+            const double confidence = verdicts.confidences[example];
+            text += fmt::format(",{},{}", csv_field(verdicts.predictions[example]),
+                                std::isnan(confidence) ? "" : fmt::format("{:.6f}", confidence));
+        }
+        for (const auto& own : places) {
+            text += own.contains(example) ? fmt::format(",{},{}", own.at(example).x, own.at(example).y) : ",,";
+        }
+    }
+    return text + '\n';
+}
+
+std::vector<std::int64_t> nearest_examples(const Source& source, const Place& place, std::int64_t example) {
+    const auto sample = source.cache->sample(place);
+    const std::size_t row = std::ranges::find(sample->examples, example) - sample->examples.begin();
+    std::vector<std::int64_t> nearest;
+    if (row < sample->vectors.rows) {
+        for (const analysis::Neighbour& neighbour : analysis::neighbours_of(sample->vectors, row, 10)) {
+            nearest.push_back(sample->examples[neighbour.row]);
+        }
+    }
+    return nearest;
+}
+
+std::string example_text(const store::Row& row) {
+    return row.text_pair ? row.text + "  ‖  " + *row.text_pair : row.text;
+}
+
+} // namespace eigenscope::results

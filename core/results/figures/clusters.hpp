@@ -1,0 +1,22 @@
+#pragma once
+
+// DirectProbe on a run's stored vectors. For worker threads.
+
+#include "core/analysis/directprobe/direct_probe.hpp"
+#include "core/results/snapshot_cache.hpp"
+#include "core/results/table.hpp"
+
+namespace eigenscope::results {
+
+/// Remembered while the snapshot's file stays the same, so that a map and its export need not wait again. Throws
+/// InputError if the vectors were not stored.
+std::shared_ptr<const analysis::DirectProbe> direct_probe_at(const Source& source, const Place& place,
+                                                             const Progress& progress);
+
+/// A row for each cluster, the largest first.
+Table cluster_table(const analysis::DirectProbe& clustering, const Sample& sample);
+
+/// The largest clusters get a colour each, and the others share one key.
+void colour_by_cluster(Scatter& scatter, const analysis::DirectProbe& clustering, const Sample& sample);
+
+} // namespace eigenscope::results

@@ -1,0 +1,134 @@
+#include "core/results/figures/figure_spec.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace eigenscope::results {
+namespace {
+
+template <typename Type, typename = void>
+struct SpecSerializer : nlohmann::adl_serializer<Type> {};
+
+using SpecJson = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, std::int64_t,
+                                      std::uint64_t, double, std::allocator, SpecSerializer>;
+
+template <typename Type>
+struct SpecSerializer<std::optional<Type>> {
+    static void to_json(SpecJson& json, const std::optional<Type>& value) {
+        json = value ? SpecJson(*value) : SpecJson();
+    }
+    static void from_json(const SpecJson& json, std::optional<Type>& value) {
+        value = json.is_null() ? std::nullopt : std::optional(json.get<Type>());
+    }
+};
+
+/// People edit recipes, and a misspelt key would otherwise do nothing.
+void refuse_unknown_keys(const SpecJson& given, const SpecJson& defaults) {
+    std::vector<std::string> known;
+    for (const auto& item : defaults.items()) {
+        known.push_back(item.key());
+    }
+    for (const auto& item : given.items()) {
+        if (!defaults.contains(item.key())) {
+            throw InputError("{}", unknown_name_message("key", item.key(), known));
+        }
+    }
+}
+
+std::filesystem::path figure_folder(const store::Workspace& workspace) {
+    return workspace.path() / "figures";
+}
+
+} // namespace
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSelection, study, condition, shown, left_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PageSetup, width_cm, height_cm, font_points, serif, dpi)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PanelSpec, kind, quantity, run, minus, step, layer, split, pooling,
+                                                smoothing, log, scaling, centred, bars, eigenvalues, colour_by,
+                                                all_rows, perplexity, seed, title, x_label, y_label, x_minimum,
+                                                x_maximum, y_minimum, y_maximum)
+
+void to_json(SpecJson& json, const FigureSpec& spec) {
+    json = {{"name", spec.name},     {"scope", spec.selection}, {"panels", spec.panels},  {"columns", spec.columns},
+            {"labels", spec.labels}, {"page", spec.page},       {"methods", spec.methods}};
+}
+
+void from_json(const SpecJson& given, FigureSpec& spec) {
+    SpecJson json = FigureSpec();
+    json.update(given);
+    spec = {json["name"],
+            json["scope"],
+            json["panels"],
+            json["columns"],
+            json["labels"],
+            json["page"],
+            json["methods"].get<decltype(spec.methods)>()};
+}
+
+Place PanelSpec::place(const std::string& id, int snapshot) const {
+    if (!pooling.empty() && pooling != "cls" && pooling != "mean") {
+        throw InputError("{}", unknown_name_message("pooling", pooling, {"cls", "mean"}));
+    }
+    return {id, snapshot, split.empty() ? "eval" : split, pooling.empty() ? "cls" : pooling, layer, all_rows};
+}
+
+std::string figure_text(const FigureSpec& spec) {
+    SpecJson json{{"format_version", store::format_version}};
+    json.update(SpecJson(spec));
+    const SpecJson defaults = PanelSpec{.kind = {}};
+    for (SpecJson& panel : json["panels"]) {
+        for (const auto& item : defaults.items()) {
+            if (panel[item.key()] == item.value()) {
+                panel.erase(item.key());
+            }
+        }
+    }
+    return json.dump(2) + '\n';
+}
+
+void save_figure(const store::Workspace& workspace, const FigureSpec& spec) {
+    write_file(figure_folder(workspace) / (store::file_name_for(spec.name) + ".json"), figure_text(spec));
+}
+
+std::vector<std::filesystem::path> figure_files(const store::Workspace& workspace) {
+    std::vector<std::filesystem::path> files;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(figure_folder(workspace), missing)) {
+        if (entry.path().extension() == ".json") {
+            files.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+FigureSpec read_figure(const std::filesystem::path& path) {
+    return parse_figure(read_file(path), path);
+}
+
+FigureSpec parse_figure(const std::string& text, const std::filesystem::path& origin) {
+    try {
+        SpecJson json = SpecJson::parse(text);
+        store::check_version(json.value("format_version", store::format_version), origin.filename());
+        json.erase("format_version");
+        refuse_unknown_keys(json, FigureSpec());
+        refuse_unknown_keys(json.at("scope"), RunSelection());
+        refuse_unknown_keys(json.value("page", SpecJson::object()), PageSetup());
+        for (const SpecJson& panel : json.at("panels")) {
+            refuse_unknown_keys(panel, PanelSpec());
+        }
+        auto spec = json.get<FigureSpec>();
+        if (spec.page.width_cm < 1 || spec.page.font_points < 1 || spec.page.dpi < 1) {
+            throw InputError("width_cm, font_points and dpi must be at least 1");
+        }
+        return spec;
+    } catch (const std::exception& error) {
+        throw InputError("cannot use the figure recipe {}: {}", origin.string(), error.what());
+    }
+}
+
+} // namespace eigenscope::results

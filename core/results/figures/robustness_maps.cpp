@@ -1,0 +1,192 @@
+#include "core/results/figures/robustness_maps.hpp"
+
+#include "core/analysis/projection/map_quality.hpp"
+#include "core/analysis/projection/tsne.hpp"
+#include "core/base/strings.hpp"
+#include "core/results/figures/clusters.hpp"
+#include "core/results/figures/label_colour.hpp"
+#include "core/results/names.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace eigenscope::results {
+namespace {
+
+int position_adding(std::vector<Key>& items, const Key& item) {
+    if (std::ranges::count(items, item) == 0) {
+        items.push_back(item);
+    }
+    return static_cast<int>(std::ranges::find(items, item) - items.begin());
+}
+
+/// "hans 54.8%"
+std::string accuracy_words(const store::RunRecord& run, const std::string& split) {
+    const auto scores = run.scores.find(split);
+    if (scores == run.scores.end() || !scores->second.contains("accuracy")) {
+        return split;
+    }
+    return fmt::format("{} {:.1f}%", split, 100 * scores->second.at("accuracy"));
+}
+
+/// Runs' ids and labels.
+using Leaders = std::vector<std::pair<std::string, std::string>>;
+
+/// The first finished run of each group but the bias-only one, which is not scored on challenge sets.
+Leaders finished_leaders(const Contents& contents, const RunSelection& selection) {
+    Leaders leaders;
+    for (const Group& group : groups_of(contents, selection)) {
+        const auto finished = std::ranges::find_if(group.runs, [&](const std::string& id) {
+            const RunState& run = contents.run(id);
+            return run.record->status == store::Status::finished && !run.snapshots.empty() &&
+                   !run.record->configuration.task.predicts;
+        });
+        if (finished != group.runs.end()) {
+            leaders.emplace_back(*finished, run_label(contents, selection, *finished));
+        }
+    }
+    return leaders;
+}
+
+/// The same for each of the study's models on the scope's rows. The models take turns, so that a limit spares them all.
+Leaders leaders_of_all_models(const Contents& contents, const RunSelection& selection) {
+    if (contents.find_study(selection.study) == nullptr) {
+        return {};
+    }
+    const auto [study, shown] = locate(contents, selection);
+    const auto models = short_model_names(study);
+    std::multimap<std::size_t, Leaders::value_type> by_turn;
+    for (const store::Condition& condition : study.conditions) {
+        store::Condition on_shown_rows = study.conditions[shown];
+        on_shown_rows.model = condition.model;
+        if (condition_key(condition) != condition_key(on_shown_rows)) {
+            continue;
+        }
+        const auto model = models.size() > 1 ? models.at(condition.model) + ", " : "";
+        for (std::size_t turn = 0; const auto& [id, label] : finished_leaders(
+                                       contents, {selection.study, condition_key(condition), selection.shown})) {
+            by_turn.emplace(turn++, std::pair(id, model + label));
+        }
+    }
+    Leaders leaders;
+    std::ranges::copy(by_turn | std::views::values, std::back_inserter(leaders));
+    return leaders;
+}
+
+} // namespace
+
+Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress& progress) {
+    const RunState& run = source.contents->run(spec.run);
+    const Place whole = spec.place(spec.run, run.snapshot_at(spec.step));
+    Panel panel{.kind = PanelKind::scatter,
+                .title =
+                    fmt::format("{} {}", run_label(*source.contents, source.selection, spec.run), vectors_name(whole))};
+    if (whole.step < 0) {
+        panel.message = "The map appears here once this run has begun.";
+        return panel;
+    }
+    Matrix vectors;
+    std::vector<store::Row> rows;
+    const auto splits = split(whole.split, split_joiner);
+    for (int shape = 0; shape < std::ssize(splits); ++shape) {
+        Place place = whole;
+        place.split = splits[shape];
+        const auto sample = source.cache->sample(place);
+        if (sample->vectors.empty()) {
+            return {.title = panel.title, .message = fmt::format("This snapshot holds no vectors of {}.", place.split)};
+        }
+        vectors.rows += sample->vectors.rows;
+        vectors.columns = sample->vectors.columns;
+        vectors.values.insert(vectors.values.end(), sample->vectors.values.begin(), sample->vectors.values.end());
+        const auto key_of = [&](const std::string& label) {
+            const Key key{.label = fmt::format("{} ({})", label, place.split),
+                          .colour = label_colour(*run.record, label, Key::neutral),
+                          .marker = shape};
+            return position_adding(panel.scatter.keys, key);
+        };
+        // The legend lists the labels in their own order.
+        std::ranges::for_each(sample->label_names, key_of);
+        const auto own_rows = source.cache->rows(*run.record, place.split);
+        for (std::size_t point = 0; point < sample->vectors.rows; ++point) {
+            const int label = sample->labels.at(point);
+            panel.scatter.groups.push_back(key_of(label < 0 ? "no label" : sample->label_names.at(label)));
+            panel.scatter.examples.push_back(std::ssize(rows));
+            rows.push_back(own_rows->at(sample->examples.at(point)));
+        }
+    }
+    const std::string settings = fmt::format("joint/{}/{}", spec.perplexity, spec.seed);
+    const auto compute = [&] {
+        analysis::Tsne tsne(vectors, {.perplexity = spec.perplexity, .seed = static_cast<std::uint64_t>(spec.seed)},
+                            progress);
+        const analysis::Map& points = tsne.finish(progress);
+        return FinishedMap{points, fmt::format(", perp. {:.3g}, trust {:.2f}", tsne.perplexity(),
+                                               analysis::trustworthiness(vectors, points, progress).value)};
+    };
+    const auto map = source.cache->map(
+        whole, settings, [&] { return source.cache->map_files().get({vectors, {}, settings}, progress, compute); });
+    panel.scatter.points = map->points;
+    panel.scatter.split = whole.split;
+    panel.scatter.rows = std::make_shared<const std::vector<store::Row>>(std::move(rows));
+    panel.note = fmt::format("step {}, n = {}{}", whole.step, vectors.rows, map->note);
+    return panel;
+}
+
+Panel draw_cluster_map(const Source& source, PanelSpec spec, const Progress& progress, const Preview& preview) {
+    spec.colour_by = "label";
+    const Place place = spec.place(spec.run, source.contents->run(spec.run).snapshot_at(spec.step));
+    if (place.step < 0 || source.cache->sample(place)->vectors.empty()) {
+        return draw_map(source, spec, progress, {});
+    }
+    const auto clustering = direct_probe_at(source, place, progress);
+    const auto sample = source.cache->sample(place);
+    const auto recoloured = [&](Panel panel) {
+        colour_by_cluster(panel.scatter, *clustering, *sample);
+        return panel;
+    };
+    const auto show_early = [&](Panel early) { preview(recoloured(std::move(early))); };
+    return recoloured(draw_map(source, spec, progress, preview ? Preview(show_early) : nullptr));
+}
+
+FigureSpec challenge_layout(const Contents& contents, const RunSelection& selection, const ChallengeOptions& options) {
+    auto runs = leaders_of_all_models(contents, selection);
+    runs.resize(std::min(runs.size(), options.most_runs));
+    FigureSpec spec{.name = options.joint ? "joint-maps" : "challenge-maps", .selection = selection};
+    if (runs.empty()) {
+        return spec;
+    }
+    const auto splits = compared_splits(contents.run(runs.front().first).record->configuration.task.splits);
+    const auto add_row = [&](const std::vector<std::string>& shown) {
+        for (const auto& [id, label] : runs) {
+            std::vector<std::string> accuracies(shown.size());
+            std::ranges::transform(shown, accuracies.begin(),
+                                   [&](const auto& name) { return accuracy_words(*contents.run(id).record, name); });
+            spec.panels.push_back({.kind = "map",
+                                   .quantity = "tsne",
+                                   .run = id,
+                                   .step = contents.run(id).snapshots.back(),
+                                   .split = join(shown, std::string(1, split_joiner)),
+                                   .pooling = options.pooling,
+                                   .all_rows = options.all_rows,
+                                   .title = fmt::format("{}: {}", label, join(accuracies))});
+        }
+    };
+    if (options.joint) {
+        add_row(splits);
+    } else {
+        std::ranges::for_each(splits, [&](const std::string& name) { add_row({name}); });
+    }
+    const auto wide = options.joint && runs.size() > 3 ? (runs.size() + 1) / 2 : runs.size();
+    spec.columns = static_cast<int>(runs.size() == 1 ? spec.panels.size() : wide);
+    return spec;
+}
+
+std::vector<FigureSpec> challenge_figures(const Contents& contents, const RunSelection& selection) {
+    const auto runs = finished_leaders(contents, selection);
+    if (runs.empty() ||
+        compared_splits(contents.run(runs.front().first).record->configuration.task.splits).size() < 2) {
+        return {};
+    }
+    return {challenge_layout(contents, selection, {}), challenge_layout(contents, selection, {.joint = true})};
+}
+
+} // namespace eigenscope::results

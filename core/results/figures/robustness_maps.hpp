@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/results/figures/draw.hpp"
+
+namespace eigenscope::results {
+
+/// In a map's split, it parts the names of sets that share the map. No split's own name can hold it.
+inline constexpr char split_joiner = '/';
+
+/// One t-SNE of several splits' rows, with a colour for each label and a shape for each split.
+Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress& progress);
+/// A map that is coloured by DirectProbe's clusters of the rows on it.
+Panel draw_cluster_map(const Source& source, PanelSpec spec, const Progress& progress, const Preview& preview);
+
+struct ChallengeOptions {
+    std::string pooling = "cls";
+    /// One map a run, of all the splits.
+    bool joint = false;
+    bool all_rows = false;
+    std::size_t most_runs = 6;
+};
+
+/// A column for one finished run of each model and group, and a row for each split, titled with the final accuracy.
+FigureSpec challenge_layout(const Contents& contents, const RunSelection& selection, const ChallengeOptions& options);
+
+/// For the report: the sets apart and in one map. Empty unless the task has a further split.
+std::vector<FigureSpec> challenge_figures(const Contents& contents, const RunSelection& selection);
+
+} // namespace eigenscope::results

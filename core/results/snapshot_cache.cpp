@@ -1,0 +1,255 @@
+#include "core/results/snapshot_cache.hpp"
+
+#include "core/analysis/measures/class_geometry.hpp"
+#include "core/base/process.hpp"
+#include "core/base/strings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <numeric>
+
+namespace eigenscope::results {
+namespace {
+
+constexpr std::size_t megabyte = 1 << 20;
+
+Matrix picked(const Matrix& matrix, const std::vector<std::int64_t>& rows) {
+    Matrix result(matrix.empty() ? 0 : rows.size(), matrix.columns);
+    for (std::size_t row = 0; row < result.rows; ++row) {
+        std::ranges::copy(matrix.row(rows[row]), result.row(row).begin());
+    }
+    return result;
+}
+
+template <typename Item>
+std::vector<Item> picked(const std::vector<Item>& items, const std::vector<std::int64_t>& rows) {
+    std::vector<Item> result(items.empty() ? 0 : rows.size());
+    for (std::size_t row = 0; row < result.size(); ++row) {
+        result[row] = items.at(rows[row]);
+    }
+    return result;
+}
+
+std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
+    const std::size_t eigenvalues = snapshot.cls_spectra.empty() ? 0 : snapshot.cls_spectra[0].gram.size();
+    return 1024 + 32 * eigenvalues * snapshot.cls_spectra.size() + 32 * snapshot.index.size() +
+           4 * snapshot.set.logits.values.size();
+}
+
+std::size_t rows_bytes(const std::vector<store::Row>& rows) {
+    std::size_t bytes = 0;
+    for (const store::Row& row : rows) {
+        bytes += sizeof(row) + row.text.size() + (row.text_pair ? row.text_pair->size() : 0) + 128 * row.columns.size();
+    }
+    return bytes;
+}
+
+} // namespace
+
+struct SnapshotCache::FollowedHistory {
+    explicit FollowedHistory(std::filesystem::path path) : reader(std::move(path)) {
+        reader.poll();
+        latest = std::make_shared<store::History>(reader.history());
+    }
+
+    std::mutex mutex;
+    store::EventReader reader;
+    std::shared_ptr<const store::History> latest;
+};
+
+std::optional<Place> reference_of(Place place, const store::RunRecord& run) {
+    place.step = 0;
+    if (const auto first = run.provenance.find("compared_with"); first != run.provenance.end()) {
+        place.run = first->second;
+        return place;
+    }
+    return run.total_steps > 0 ? std::optional(place) : std::nullopt;
+}
+
+// Budgets are in bytes. A history is charged for what it holds when first read, and for a long run besides, since it
+// may grow into one.
+SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path engine)
+    : workspace_(std::move(workspace)), engine_(std::move(engine)),
+      histories_(256 * megabyte,
+                 [](const auto& followed) {
+                     return megabyte + 2 * sizeof(store::StepEvent) * followed->latest->steps.size();
+                 }),
+      rows_(128 * megabyte, rows_bytes), outlines_(128 * megabyte, outline_bytes),
+      samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
+      measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
+      maps_(32 * megabyte, [](const FinishedMap& map) { return 512 + sizeof(analysis::Point) * map.points.size(); }),
+      map_files_(workspace_.cache_folder() / "maps") {}
+
+std::filesystem::path SnapshotCache::computed_layers_path(const Place& place) const {
+    return workspace_.cache_folder() / "layers" /
+           fmt::format("{}-{}-{}.h5", place.run, place.step, store::file_name_for(place.split));
+}
+
+std::filesystem::path SnapshotCache::file_of(const Place& place) const {
+    return place.split == training_split ? computed_layers_path(place)
+                                         : workspace_.run(place.run).snapshot_path(place.step);
+}
+
+void SnapshotCache::compute_layers(const Place& place, const Progress& progress) {
+    constexpr auto patience = std::chrono::milliseconds(50);
+    std::unique_lock lock(engine_mutex_, std::defer_lock);
+    while (!lock.try_lock_for(patience)) {
+        throw_if_cancelled(progress.stop);
+    }
+    const std::filesystem::path out = computed_layers_path(place);
+    if (std::filesystem::exists(out)) {
+        return;
+    }
+    const std::filesystem::path log = std::filesystem::path(out).replace_extension("log");
+    write_file(log, "");
+    const Process engine(
+        {.program = engine_,
+         .arguments = {"layers", "--", workspace_.run(place.run).path(), std::to_string(place.step), place.split, out},
+         .log = log});
+    const std::stop_callback cancel(progress.stop, [&engine] { engine.send(SIGTERM); });
+    if (const Exit exit = engine.wait(); exit.status != 0 || exit.signal != 0) {
+        throw_if_cancelled(progress.stop);
+        throw InputError("cannot compute these vectors from the weights: {}", trimmed(read_file(log)));
+    }
+    std::filesystem::remove(log);
+}
+
+std::string SnapshotCache::key_of(const Place& place) const {
+    const std::int64_t stamp =
+        change_stamp(file_of(place)) + (place.layer == top_layer ? 0 : change_stamp(computed_layers_path(place)));
+    return fmt::format("{}/{}@{}/{}/{}/{}/{}", place.run, place.step, stamp, place.split, place.pooling, place.layer,
+                       place.all_rows);
+}
+
+std::shared_ptr<const store::History> SnapshotCache::history(const std::string& run) {
+    const std::shared_ptr<FollowedHistory> followed =
+        *histories_.get(run, [&] { return std::make_shared<FollowedHistory>(workspace_.run(run).events_path()); });
+    const std::scoped_lock lock(followed->mutex);
+    if (followed->reader.poll()) {
+        followed->latest = std::make_shared<store::History>(followed->reader.history());
+    }
+    return followed->latest;
+}
+
+std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::RunRecord& run,
+                                                                   const std::string& split) {
+    const store::TaskSettings& task = run.configuration.task;
+    if (split == training_split) {
+        return rows_.get(task.train.file, [&] { return workspace_.read_rows(task.train); });
+    }
+    const auto found = task.splits.find(split);
+    if (found == task.splits.end()) {
+        throw InputError("the run {} has no split '{}'", run.id, split);
+    }
+    return rows_.get(found->second.rows.file, [&] { return workspace_.read_rows(found->second.rows); });
+}
+
+std::shared_ptr<const store::SplitSnapshot> SnapshotCache::outline(const Place& place) {
+    return outlines_.get(key_of({place.run, place.step, place.split}), [&] {
+        const std::filesystem::path path = file_of(place);
+        const bool awaited = place.split == training_split && !std::filesystem::exists(path);
+        return !awaited && std::ranges::count(store::snapshot_splits(path), place.split) > 0
+                   ? store::read_snapshot(path, place.split, store::SnapshotParts::without_vectors)
+                   : store::SplitSnapshot();
+    });
+}
+
+const store::LayerSpectrum* SnapshotCache::layer_of(const store::SplitSnapshot& snapshot, const Place& place) const {
+    const auto& spectra = place.pooling == "cls" ? snapshot.cls_spectra : snapshot.mean_spectra;
+    const std::size_t layer = place.layer == top_layer ? spectra.size() - 1 : place.layer;
+    return layer < spectra.size() ? &spectra[layer] : nullptr;
+}
+
+analysis::Spectrum SnapshotCache::spectrum(const Place& place, const store::RunRecord& run) {
+    const auto snapshot = outline(place);
+    const store::LayerSpectrum* layer = layer_of(*snapshot, place);
+    if (layer == nullptr) {
+        return {.mean_norm = store::undefined};
+    }
+    return {snapshot->probe.size(), static_cast<std::size_t>(run.configuration.model.hidden_size), layer->gram,
+            layer->centred, layer->mean_norm};
+}
+
+std::shared_ptr<const Sample> SnapshotCache::sample(const Place& place) {
+    return samples_.get(key_of(place), [&]() -> Sample {
+        const auto known = outline(place);
+        if (known->cls_spectra.empty()) {
+            return {};
+        }
+        const bool top = place.layer == top_layer || place.layer + 1 == std::ssize(known->cls_spectra);
+        store::SplitSnapshot snapshot = store::read_snapshot(
+            file_of(place), place.split, top ? store::SnapshotParts::top_layer : store::SnapshotParts::all);
+        const store::EmbeddingSet& set = snapshot.set;
+        std::vector<std::int64_t> rows = snapshot.probe;
+        if (place.all_rows && top) {
+            rows.resize(snapshot.index.size());
+            std::iota(rows.begin(), rows.end(), 0);
+        }
+        if (std::ranges::any_of(rows, [&](std::size_t row) { return row >= set.label.size(); })) {
+            throw InputError("the snapshot {} of the run {} is damaged: it lacks probe rows", place.step, place.run);
+        }
+        if (!top && !snapshot.layers.contains(place.layer) && std::filesystem::exists(computed_layers_path(place))) {
+            snapshot.layers =
+                store::read_snapshot(computed_layers_path(place), place.split, store::SnapshotParts::all).layers;
+        }
+        const bool cls = place.pooling == "cls";
+        const spec::LayerVectors& lower = snapshot.layers[place.layer];
+        return {.vectors = top ? picked(cls ? set.cls : set.mean, rows) : (cls ? lower.cls : lower.mean),
+                .examples = picked(snapshot.index, rows),
+                .labels = picked(set.label, rows),
+                .label_names = set.label_names,
+                .predictions = picked(set.prediction, rows),
+                .logits = picked(set.logits, rows),
+                .logit_names = set.logit_names};
+    });
+}
+
+double SnapshotCache::measure(const Place& place, const store::RunRecord& run, const analysis::Measure& measure,
+                              const Progress& progress) {
+    throw_if_cancelled(progress.stop);
+    const std::optional<Place> reference = reference_of(place, run);
+    if (measure.basis == analysis::Basis::reference && !reference) {
+        return store::undefined;
+    }
+    if (measure.key == "cka") {
+        const auto snapshot = outline(place);
+        const store::LayerSpectrum* layer = layer_of(*snapshot, place);
+        return layer != nullptr ? layer->cka : store::undefined;
+    }
+    const auto compute = [&]() -> analysis::MeasureValues {
+        if (measure.basis == analysis::Basis::spectrum) {
+            return analysis::spectral_measures(spectrum(place, run));
+        }
+        // A heat map asks for every layer, and reading a snapshot only to find one missing is slow.
+        const bool is_lower = place.layer != top_layer && place.layer < run.configuration.model.layers;
+        if (is_lower && std::ranges::count(run.configuration.stored_layers, place.layer) == 0 &&
+            !std::filesystem::exists(computed_layers_path(place))) {
+            return {};
+        }
+        const auto own = sample(place);
+        if (own->vectors.empty() ||
+            !std::ranges::all_of(own->vectors.values, [](float v) { return std::isfinite(v); })) {
+            return {};
+        }
+        if (measure.basis == analysis::Basis::vectors) {
+            return analysis::vector_measures(own->vectors, progress);
+        }
+        if (measure.basis == analysis::Basis::classes) {
+            return analysis::class_measures(own->vectors, own->labels,
+                                            analysis::logits_by_label(own->logits, own->logit_names, own->label_names));
+        }
+        const auto before = sample(*reference);
+        return before->vectors.empty() ? analysis::MeasureValues()
+                                       : analysis::reference_measures(before->vectors, own->vectors, progress);
+    };
+    const auto values = measures_.get(fmt::format("{}/{}", key_of(place), static_cast<int>(measure.basis)), compute);
+    return values->contains(measure.key) ? values->at(measure.key) : store::undefined;
+}
+
+std::shared_ptr<const FinishedMap> SnapshotCache::map(const Place& place, const std::string& settings,
+                                                      const std::function<FinishedMap()>& compute) {
+    return maps_.get(key_of(place) + settings, compute);
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace eigenscope::results {
+
+/// Words, one number, or a mean with its spread.
+struct Cell {
+    /// For a cell of words; empty otherwise.
+    std::string words;
+    double value = std::numeric_limits<double>::quiet_NaN();
+    /// The sample standard deviation; NaN for fewer than two values.
+    double deviation = std::numeric_limits<double>::quiet_NaN();
+    /// How many values the mean is of; 0 for a cell that is no mean.
+    int count = 0;
+    int decimals = 1;
+    /// The best among the methods compared; shown in bold.
+    bool best = false;
+    /// The ids of the runs behind it.
+    std::vector<std::string> runs;
+
+    /// "81.2 ± 0.4 (5)", with the count in brackets; "–" for no value.
+    std::string text() const;
+};
+
+/// Which page shows a table or plot.
+enum class Topic { comparison, robustness };
+
+struct Table {
+    /// A file name without extension.
+    std::string name;
+    std::string title;
+    /// What the numbers are, and what was left out.
+    std::string caption;
+    std::vector<std::string> columns;
+    /// How many leading columns name the row rather than hold results.
+    std::size_t label_columns = 1;
+    std::vector<std::vector<Cell>> rows;
+    Topic topic = Topic::comparison;
+
+    /// The words of the leading label columns that are the same in every row. One label column always stays.
+    std::vector<std::string> shared_labels() const;
+    /// The title, followed by those.
+    std::string heading() const;
+};
+
+/// Unrounded, with columns for the deviation and count beside each column of means.
+std::string to_csv(const Table& table);
+std::string to_markdown(const Table& table);
+/// A table environment that needs the booktabs and graphicx packages. To save width, labels and counts that are the
+/// same throughout move to the caption.
+std::string to_latex(const Table& full);
+
+/// One CSV field that a spreadsheet takes as text, even where it starts like a formula.
+std::string csv_field(const std::string& words);
+
+} // namespace eigenscope::results

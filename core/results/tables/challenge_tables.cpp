@@ -1,0 +1,194 @@
+// How models fare on challenge sets: where they err, and what their geometry there looks like.
+
+#include "core/base/strings.hpp"
+#include "core/results/tables/run_table.hpp"
+#include "core/store/snapshot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace eigenscope::results {
+namespace {
+
+/// A column with more values than this is an id or a text, not a kind of example.
+constexpr std::size_t most_column_values = 40;
+
+Table in_and_out(const RunTable& run_table) {
+    auto table =
+        run_table.table({.name = "out-of-distribution",
+                         .title = "In and out of distribution",
+                         .caption = fmt::format("The task's metric on its evaluation set and its further splits, in "
+                                                "per cent: {}. Failed runs are included.",
+                                                cell_legend)},
+                        true, {"Evaluated on"}, run_table.series());
+    for (const auto condition : run_table.conditions()) {
+        const auto splits = run_table.splits(condition);
+        for (const auto& split : splits.size() > 1 ? splits : std::vector<std::string>()) {
+            table.rows.push_back(run_table.row(condition, {split}, {score_on(split)}));
+        }
+    }
+    return table;
+}
+
+/// Rows' positions by column, value and label. The column "" holds each label's rows.
+using Slices = std::map<std::tuple<std::string, std::string, std::string>, std::vector<std::size_t>>;
+
+Slices slices_of(const std::vector<store::Row>& rows) {
+    std::map<std::string, std::set<std::string>> values;
+    for (const auto& row : rows) {
+        for (const auto& [column, value] : row.columns) {
+            if (values[column].size() <= most_column_values) {
+                values[column].insert(value);
+            }
+        }
+    }
+    Slices slices;
+    for (std::size_t position = 0; position < rows.size(); ++position) {
+        const auto& row = rows[position];
+        slices[{"", "", row.label}].push_back(position);
+        for (const auto& [column, value] : row.columns) {
+            if (const auto count = values[column].size();
+                count > 1 && count <= std::min(most_column_values, rows.size() / 2)) {
+                slices[{column, value, row.label}].push_back(position);
+            }
+        }
+    }
+    return slices;
+}
+
+void add_breakdown(const RunTable& run_table, std::size_t condition, const std::string& split, Table& table) {
+    std::map<std::string, store::EmbeddingSet> answers;
+    std::vector<store::Row> rows;
+    for (const auto* run : run_table.runs(condition)) {
+        if (has_split(*run, run_table.study().conditions[condition], split) && run->scores.contains(split)) {
+            const auto path = run_table.workspace().run(run->id).snapshot_path(run->total_steps);
+            run_table.try_reading([&] {
+                auto set = store::read_snapshot(path, split, store::SnapshotParts::without_vectors).set;
+                if (rows.empty()) {
+                    rows = run_table.workspace().read_rows(run->configuration.task.splits.at(split).rows);
+                }
+                answers[run->id] = std::move(set);
+            });
+        }
+    }
+    for (const auto& [slice, positions] : slices_of(rows)) {
+        const auto accuracy = [&](const store::RunRecord& run, const store::Condition&) {
+            if (!answers.contains(run.id)) {
+                return store::undefined;
+            }
+            const auto& set = answers.at(run.id);
+            const auto right = std::ranges::count_if(
+                positions, [&](std::size_t at) { return set.prediction.at(at) == set.label.at(at); });
+            return 100.0 * static_cast<double>(right) / static_cast<double>(positions.size());
+        };
+        const auto& [column, value, label] = slice;
+        table.rows.push_back(run_table.row(
+            condition, {split, column.empty() ? "all" : column + ": " + value, label, std::to_string(positions.size())},
+            {accuracy}));
+    }
+}
+
+Table breakdown(const RunTable& run_table) {
+    auto table = run_table.table(
+        {.name = "breakdown",
+         .title = "Accuracy by label and kind of example",
+         .caption = fmt::format("In per cent: {}. Every column of the data with at most {} values is used.",
+                                cell_legend, most_column_values)},
+        true, {"Split", "Examples", "Label", "Rows"}, run_table.series());
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& split : run_table.splits(condition)) {
+            add_breakdown(run_table, condition, split, table);
+        }
+    }
+    return table;
+}
+
+/// Something that a run records for each split.
+template <typename Entry, typename Read>
+Reading by_split(std::map<std::string, Entry> store::RunRecord::* field, const std::string& split, Read read) {
+    return [=](const store::RunRecord& run, const store::Condition& condition) {
+        const bool known = has_split(run, condition, split) && (run.*field).contains(split);
+        return known ? static_cast<double>(std::invoke(read, (run.*field).at(split))) : store::undefined;
+    };
+}
+
+Table pooling(const RunTable& run_table) {
+    auto table = run_table.table(
+        {.name = "cls-against-mean",
+         .title = "[CLS] against [MEAN]",
+         .caption = fmt::format("The mean over rows of the cosine between the two vectors, and the "
+                                "accuracy in per cent when each is fed to the head that was trained on [CLS]: {}.",
+                                cell_legend)},
+        true, {"Split", "Figure"}, run_table.series());
+    const auto accuracy = [](const store::Scores& scores) { return 100 * scores.at("accuracy"); };
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& split : run_table.splits(condition)) {
+            table.rows.push_back(
+                run_table.row(condition, {split, "Cosine"},
+                              {.read = by_split(&store::RunRecord::cls_mean_cosine, split, std::identity()),
+                               .better = Better::neither,
+                               .decimals = 4}));
+            table.rows.push_back(run_table.row(condition, {split, "Accuracy from [CLS]"},
+                                               {by_split(&store::RunRecord::scores, split, accuracy)}));
+            table.rows.push_back(run_table.row(condition, {split, "Accuracy from [MEAN]"},
+                                               {by_split(&store::RunRecord::scores_from_mean, split, accuracy)}));
+        }
+    }
+    return table;
+}
+
+Table clusters(const RunTable& run_table) {
+    auto table = run_table.table(
+        {.name = "directprobe",
+         .title = "DirectProbe",
+         .caption = "Clusters of the top layer's [CLS] vectors whose convex hulls keep the labels apart; as "
+                    "many as labels means that they are linearly separable. With n at most d + 1 any labels are, so "
+                    "the count then says nothing."},
+        true, {"Split", "n", "d", "Figure"}, run_table.series());
+    using Summary = store::ClusterSummary;
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& split : run_table.splits(condition)) {
+            const auto runs = run_table.runs(condition);
+            const auto probed =
+                std::ranges::find_if(runs, [&](const auto* run) { return run->clusters.contains(split); });
+            if (probed == runs.end()) {
+                continue;
+            }
+            const auto add_row = [&](const std::string& figure, const Statistic& statistic) {
+                const auto& configuration = (*probed)->configuration;
+                table.rows.push_back(
+                    run_table.row(condition,
+                                  {split, std::to_string(configuration.task.splits.at(split).rows.count),
+                                   std::to_string(configuration.model.hidden_size), figure},
+                                  statistic));
+            };
+            add_row("Clusters", {.read = by_split(&store::RunRecord::clusters, split, &Summary::clusters),
+                                 .better = Better::lower});
+            add_row("Least distance between hulls",
+                    {.read = by_split(&store::RunRecord::clusters, split, &Summary::least_distance), .decimals = 6});
+            add_row(
+                "Identical points with different labels",
+                {.read = by_split(&store::RunRecord::clusters, split, &Summary::conflicts), .better = Better::neither});
+            add_row("Accuracy (%)", {by_split(&store::RunRecord::scores, split, [](const store::Scores& scores) {
+                        return 100 * scores.at("accuracy");
+                    })});
+        }
+    }
+    return table;
+}
+
+} // namespace
+
+void add_challenge_tables(const RunTable& run_table, Results& results) {
+    const auto has_further_split = [&](std::size_t condition) { return run_table.splits(condition).size() > 1; };
+    if (std::ranges::any_of(run_table.conditions(), has_further_split)) {
+        results.tables.push_back(in_and_out(run_table));
+        results.tables.push_back(breakdown(run_table));
+        results.tables.push_back(pooling(run_table));
+    }
+    results.tables.push_back(clusters(run_table));
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,202 @@
+// Retrained heads against whole debiased models: is the fault the classifier's or the representation's?
+
+#include "core/analysis/stats/statistics.hpp"
+#include "core/results/tables/run_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace eigenscope::results {
+namespace {
+
+/// The loss that an encoder was fine-tuned with, and that of the head retrained on it, if one was.
+struct Pairing {
+    std::string encoder;
+    std::string head;
+    /// As in the decoupling paper's tables.
+    std::string suffix;
+};
+
+const std::vector<Pairing> pairings = {{"none", "", ""},
+                                       {"reweight", "", "-ReW"},
+                                       {"poe", "", "-PoE"},
+                                       {"none", "none", "-head"},
+                                       {"none", "reweight", "-ReW-head"},
+                                       {"none", "poe", "-PoE-head"},
+                                       {"reweight", "reweight", "-ReW-head-self"},
+                                       {"poe", "poe", "-PoE-head-self"}};
+
+/// An accuracy in per cent, with the runs that it comes from.
+struct Accuracy {
+    double value = 0;
+    std::vector<std::string> runs;
+};
+
+using BySeed = std::map<std::int64_t, Accuracy>;
+
+/// The runs of one condition that differ only in debiasing, learning rate and seed.
+struct Family {
+    std::size_t condition;
+    std::string name;
+    RunList runs;
+
+    BySeed accuracies(const RunTable& run_table, const Pairing& pairing, double rate, const std::string& split) const {
+        BySeed by_seed;
+        for (const auto* run : runs) {
+            const auto& training = run->configuration.task.head_training;
+            const auto head = run->retrained_heads.find(pairing.head);
+            if (spec::choice_of(training, "debias") != pairing.encoder ||
+                spec::number_of(training, "learning_rate") != rate ||
+                !has_split(*run, run_table.study().conditions[condition], split) ||
+                (!pairing.head.empty() && head == run->retrained_heads.end())) {
+                continue;
+            }
+            if (const auto& scores = pairing.head.empty() ? run->scores : head->second; scores.contains(split)) {
+                by_seed[run->seed] = {100 * scores.at(split).at("accuracy"), {run->id}};
+            }
+        }
+        return by_seed;
+    }
+};
+
+std::vector<Family> families_of(const RunTable& run_table) {
+    std::vector<Family> families;
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& series : run_table.series()) {
+            for (const auto* run : run_table.runs(condition, series)) {
+                if (run->retrained_heads.empty()) {
+                    continue;
+                }
+                const auto& name =
+                    run_table.study().families.contains(series) ? run_table.study().families.at(series) : series;
+                auto family = std::ranges::find_if(
+                    families, [&](const Family& known) { return known.condition == condition && known.name == name; });
+                (family == families.end() ? families.emplace_back(condition, name) : *family).runs.push_back(run);
+            }
+        }
+    }
+    return families;
+}
+
+std::set<double> rates_of(const std::vector<Family>& families) {
+    std::set<double> rates;
+    for (const auto& family : families) {
+        for (const auto* run : family.runs) {
+            rates.insert(spec::number_of(run->configuration.task.head_training, "learning_rate"));
+        }
+    }
+    return rates;
+}
+
+Cell cell_of(const BySeed& by_seed) {
+    std::vector<double> values;
+    std::vector<std::string> runs;
+    for (const auto& [seed, accuracy] : by_seed) {
+        values.push_back(accuracy.value);
+        std::ranges::copy(accuracy.runs, std::back_inserter(runs));
+    }
+    return summary_cell(values, runs, 2);
+}
+
+/// Over the seeds that both have.
+BySeed differences(const BySeed& minuends, const BySeed& subtrahends) {
+    BySeed paired;
+    for (const auto& [seed, minuend] : minuends) {
+        if (const auto subtrahend = subtrahends.find(seed); subtrahend != subtrahends.end()) {
+            paired[seed] = {minuend.value - subtrahend->second.value,
+                            {minuend.runs.front(), subtrahend->second.runs.front()}};
+        }
+    }
+    return paired;
+}
+
+void add_pairings(const RunTable& run_table, const Family& family, const std::string& split,
+                  const std::set<double>& rates, Table& table, std::vector<Plot>& plots) {
+    Plot plot{.name = fmt::format("decoupling-{}", plots.size() + 1),
+              .title = fmt::format("{} on {}, {}", family.name, split, run_table.phrase(family.condition, true)),
+              .x_label = "Learning rate (×10⁻⁵)",
+              .y_label = "Accuracy (%)"};
+    for (const auto& pairing : pairings) {
+        PlotSeries line{.label = family.name + pairing.suffix};
+        auto row = row_of(run_table.labels(family.condition, true), {{.words = split}, {.words = line.label}});
+        for (const double rate : rates) {
+            if (const auto& cell = row.emplace_back(cell_of(family.accuracies(run_table, pairing, rate, split)));
+                cell.count > 0) {
+                line.x.push_back(rate * 1e5);
+                line.y.push_back(cell.value);
+                line.spread.push_back(cell.deviation);
+            }
+        }
+        if (!line.x.empty()) {
+            table.rows.push_back(std::move(row));
+        }
+        if (line.x.size() > 1) {
+            plot.series.push_back(std::move(line));
+        }
+    }
+    if (!plot.series.empty()) {
+        plots.push_back(std::move(plot));
+    }
+}
+
+void add_shares(const RunTable& run_table, const Family& family, const std::string& split,
+                const std::set<double>& rates, Table& table) {
+    for (const auto& [loss, title] : {std::pair("reweight", "ReW"), {"poe", "PoE"}}) {
+        for (const double rate : rates) {
+            const auto plain = family.accuracies(run_table, {"none", ""}, rate, split);
+            const auto head = family.accuracies(run_table, {"none", loss}, rate, split);
+            const auto whole = family.accuracies(run_table, {loss, ""}, rate, split);
+            if (!head.empty()) {
+                table.rows.push_back(
+                    row_of(run_table.labels(family.condition, true), {{.words = family.name},
+                                                                      {.words = split},
+                                                                      {.words = title},
+                                                                      {.words = fmt::to_string(rate)},
+                                                                      cell_of(differences(whole, plain)),
+                                                                      cell_of(differences(head, plain)),
+                                                                      cell_of(differences(whole, head))}));
+            }
+        }
+    }
+}
+
+} // namespace
+
+void add_decoupling_tables(const RunTable& run_table, Results& results) {
+    const auto families = families_of(run_table);
+    const auto rates = rates_of(families);
+    std::vector<std::string> rate_names;
+    std::ranges::transform(rates, std::back_inserter(rate_names),
+                           [](double rate) { return fmt::format("Rate {}", rate); });
+
+    auto shares = run_table.table(
+        {.name = "shares",
+         .title = "The classifier's and the representation's share",
+         .caption = fmt::format("Points of accuracy that debiasing gains, paired by seed: {}. The classifier's "
+                                "share is a debiased head on the plain encoder less the plain model; the "
+                                "representation's is the whole debiased model less that head. Either can be negative.",
+                                cell_legend)},
+        true, {"Method", "Split", "Debiasing", "Learning rate"}, {"Gap", "Classifier", "Representation"});
+    auto table = run_table.table(
+        {.name = "decoupling",
+         .title = "Whole models and retrained heads",
+         .caption = fmt::format("Accuracy in per cent: {}. -head is a fresh head on the frozen plain encoder, and "
+                                "-head-self one on the frozen debiased encoder, with the same loss.",
+                                cell_legend)},
+        true, {"Split", "Model"}, rate_names);
+    std::vector<Plot> plots;
+    for (const auto& family : families) {
+        for (const auto& split : run_table.splits(family.condition)) {
+            add_pairings(run_table, family, split, rates, table, plots);
+            add_shares(run_table, family, split, rates, shares);
+        }
+    }
+    results.tables.push_back(std::move(shares));
+    results.tables.push_back(std::move(table));
+    std::ranges::move(plots, std::back_inserter(results.plots));
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,192 @@
+// What fine-tuning did to the diversity of the representations.
+
+#include "core/base/strings.hpp"
+#include "core/results/tables/ranks.hpp"
+#include "core/results/tables/stages.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+namespace eigenscope::results {
+namespace {
+
+struct DiversityMeasure {
+    std::string title;
+    std::function<double(const store::Diversity&)> of;
+    Better better = Better::higher;
+};
+
+const std::vector<DiversityMeasure>& diversity_measures() {
+    static const auto measures = [] {
+        std::vector<DiversityMeasure> list;
+        for (const auto& [prefix, field] : {std::pair("GM", &store::Diversity::gm), {"HM", &store::Diversity::hm}}) {
+            for (const int k : {5, 10, 20}) {
+                list.push_back({fmt::format("{}-{}", prefix, k), [field, k](const store::Diversity& diversity) {
+                                    return (diversity.*field).contains(k) ? (diversity.*field).at(k) : store::undefined;
+                                }});
+            }
+        }
+        list.push_back({"RankMe", &store::Diversity::rankme});
+        list.push_back(
+            {"Top-10 share (%)", [](const auto& diversity) { return 100 * diversity.top10_share; }, Better::lower});
+        list.push_back({"Mean norm", &store::Diversity::mean_norm, Better::neither});
+        return list;
+    }();
+    return measures;
+}
+
+Statistic diversity_of(const DiversityMeasure& measure, Stage stage) {
+    const auto read = [&measure, stage](const store::RunRecord& run, const store::Condition& condition) {
+        const auto& splits = stage == Stage::tuned ? run.diversity : run.pretrained_diversity;
+        const bool comparable = splits.contains("eval") && splits.at("eval").cls.n == condition.probe_rows;
+        return comparable ? measure.of(splits.at("eval").cls) : store::undefined;
+    };
+    return {.read = read, .better = measure.better};
+}
+
+std::string diversity_caption(const RunTable& run_table) {
+    std::set<std::size_t> sizes;
+    bool capped = false;
+    for (const auto condition : run_table.conditions()) {
+        sizes.insert(run_table.study().conditions[condition].probe_rows);
+        for (const auto& series : run_table.series()) {
+            for (const auto* run : run_table.runs(condition, series)) {
+                capped = capped || std::cmp_less(run_table.study().conditions[condition].probe_rows,
+                                                 run->configuration.model.hidden_size);
+            }
+        }
+    }
+    return fmt::format("Diversity is of the top layer's uncentred [CLS] vectors on n = {} evaluation rows{}. GM-k and "
+                       "HM-k grow with n and with the vectors' length, so read them beside RankMe and the mean norm.",
+                       sizes.size() == 1 ? std::to_string(*sizes.begin())
+                                         : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
+                       capped ? ", fewer than the dimensions, which caps the rank" : "");
+}
+
+Table diversity_table(const RunTable& run_table, bool by_task) {
+    auto table = run_table.table({.name = by_task ? "diversity-by-task" : "diversity",
+                                  .title = by_task ? "Diversity by task" : "Diversity, averaged over tasks",
+                                  .caption = "Failed runs are included. " + diversity_caption(run_table)},
+                                 by_task, {"Measure"}, with_pretrained(run_table.series()));
+    auto groups = run_table.task_groups();
+    if (by_task) {
+        groups.clear();
+        for (const auto condition : run_table.conditions()) {
+            groups.push_back({condition});
+        }
+    }
+    for (const auto& measure : diversity_measures()) {
+        for (const auto& group : groups) {
+            table.rows.push_back(
+                row_of(row_of(run_table.labels(group.front(), by_task), {{.words = measure.title}}),
+                       mean_cells(run_table, group, {[&](Stage stage) { return diversity_of(measure, stage); }})));
+        }
+    }
+    return table;
+}
+
+Table diversity_ranks(const RunTable& run_table) {
+    auto table = run_table.table({.name = "average-rank-diversity",
+                                  .title = "Average rank by diversity",
+                                  .caption = fmt::format("Rank by each measure's mean, failed runs included, {} {}",
+                                                         rank_legend, diversity_caption(run_table))},
+                                 false, {"Measure"}, run_table.series());
+    for (const auto& group : run_table.task_groups()) {
+        for (const auto& measure : diversity_measures()) {
+            if (measure.better == Better::neither) {
+                continue;
+            }
+            const auto cells = [&](std::size_t condition) {
+                return run_table.cells(condition, diversity_of(measure, Stage::tuned));
+            };
+            table.rows.push_back(row_of(row_of(run_table.labels(group.front(), false), {{.words = measure.title}}),
+                                        rank_cells(run_table, group, cells, measure.better)));
+        }
+    }
+    return table;
+}
+
+/// The name alone does not say, as it stands for the form that is the study's default.
+std::string start_caption(const RunTable& run_table) {
+    std::map<std::string, std::set<std::string>> series_by_start;
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& series : run_table.series()) {
+            for (const auto* run : run_table.runs(condition, series)) {
+                const auto& parameters = run->configuration.parameters;
+                if (run->method == "repina-mlp" && !run->configuration.imported &&
+                    series.find("start =") == std::string::npos) {
+                    series_by_start[parameters.contains("start") ? spec::choice_of(parameters, "start") : "glorot"]
+                        .insert(series);
+                }
+            }
+        }
+    }
+    std::string caption;
+    for (const auto& [start, series] : series_by_start) {
+        caption += fmt::format(" In {}, the MLP starts {}.", join({series.begin(), series.end()}),
+                               start == "glorot" ? "at random (Glorot), as in the paper" : "as the identity");
+    }
+    return caption;
+}
+
+/// Names the series that are missing because their choice is still open.
+std::string pending_caption(const store::StudyRecord& study) {
+    std::set<std::string> pending;
+    for (const auto& run : study.runs) {
+        const auto decides = [&](const auto& entry) {
+            return entry.second.condition == run.condition && entry.second.series == run.series;
+        };
+        if (!run.setting.empty() && std::ranges::none_of(study.choices, decides)) {
+            pending.insert(run.series);
+        }
+    }
+    return pending.empty()
+               ? ""
+               : fmt::format(
+                     " Left out until all trials have finished and the study is run again to choose among them: {}.",
+                     join({pending.begin(), pending.end()}));
+}
+
+} // namespace
+
+void add_comparison(const RunTable& run_table, Results& results) {
+    std::vector<std::string> names = {"Score"};
+    std::vector<StagedStatistic> columns = {
+        [](Stage stage) { return Statistic{score_on(stage == Stage::tuned ? "eval" : "")}; }};
+    // GM-k and HM-k can mislead without the first two, which a narrow window must therefore not cut off.
+    for (const char* prefix : {"RankMe", "Mean norm", "GM", "HM"}) {
+        for (const auto& measure : diversity_measures()) {
+            if (measure.title.starts_with(prefix)) {
+                names.push_back(measure.title);
+                columns.emplace_back([&measure](Stage stage) { return diversity_of(measure, stage); });
+            }
+        }
+    }
+    auto table = run_table.table(
+        {.name = "comparison",
+         .title = "Methods side by side",
+         .caption = "Mean ± SD over seeds, with the number of runs in brackets, failed runs included. "
+                    "Scores are on the evaluation set, in per cent. " +
+                    diversity_caption(run_table) + start_caption(run_table) + pending_caption(run_table.study())},
+        true, {"Method"}, names);
+    for (const auto condition : run_table.conditions()) {
+        add_method_rows(run_table, condition, columns, table);
+    }
+    results.tables.push_back(std::move(table));
+}
+
+void add_representation_tables(const RunTable& run_table, Results& results) {
+    if (run_table.task_groups().size() < run_table.conditions().size()) {
+        results.tables.push_back(diversity_table(run_table, false));
+    }
+    results.tables.push_back(diversity_table(run_table, true));
+    if (run_table.compares_over_tasks()) {
+        results.tables.push_back(diversity_ranks(run_table));
+    }
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,151 @@
+// The trade between a task's score and the pre-trained representation: what each method wins back, and WiSE-FT's path.
+
+#include "core/results/tables/run_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace eigenscope::results {
+namespace {
+
+/// A baseline that loses less of the pre-trained RankMe than this leaves too little to take a share of.
+constexpr double least_loss = 0.05;
+
+using BySplit = std::map<std::string, store::PooledDiversity>;
+
+Statistic rankme_on(const std::string& split, BySplit store::RunRecord::* stage) {
+    return {[=](const store::RunRecord& run, const store::Condition& condition) {
+        const auto& splits = run.*stage;
+        const bool comparable =
+            splits.contains(split) && splits.contains("eval") && splits.at("eval").cls.n == condition.probe_rows;
+        return comparable ? splits.at(split).cls.rankme : store::undefined;
+    }};
+}
+
+/// Score, its difference from the baseline's, RankMe, the pre-trained model's, and the share won back.
+std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t condition, const std::string& split,
+                                  const std::string& series) {
+    const auto& baseline = run_table.study().baseline;
+    const auto score = run_table.cell(condition, series, {score_on(split)});
+    const auto tuned = rankme_on(split, &store::RunRecord::diversity);
+    const auto rankme = run_table.cell(condition, series, tuned);
+    const double pretrained =
+        run_table.cell(condition, series, rankme_on(split, &store::RunRecord::pretrained_diversity)).value;
+    const double left = run_table.cell(condition, baseline, tuned).value;
+    const bool compared = series != baseline;
+    const bool lost = pretrained - left >= least_loss * pretrained;
+    return {score,
+            {.value = compared ? score.value - run_table.cell(condition, baseline, {score_on(split)}).value
+                               : store::undefined,
+             .runs = score.runs},
+            rankme,
+            {.value = pretrained},
+            {.value = compared && lost ? 100 * (rankme.value - left) / (pretrained - left) : store::undefined,
+             .decimals = 0,
+             .runs = rankme.runs}};
+}
+
+Table rank_won_back(const RunTable& run_table, const std::string& split) {
+    const auto& baseline = run_table.study().baseline;
+    const bool held_out = split == "holdout";
+    auto table =
+        run_table.table({.name = held_out ? "rank-won-back-held-out" : "rank-won-back",
+                         .title = held_out ? "RankMe won back, on held-out rows" : "RankMe won back",
+                         .caption = fmt::format(
+                             "The share of the RankMe that {} loses from the pre-trained model that each method keeps, "
+                             "beside its score in per cent, on the {} rows: {}, failed runs included. RankMe is of "
+                             "the top layer's uncentred [CLS] vectors. There is no share where {} loses under {:g}%.",
+                             baseline, held_out ? "held-out" : "evaluation", cell_legend, baseline, 100 * least_loss)},
+                        true, {"Method"}, {"Score", "Less the baseline's", "RankMe", "Pre-trained", "Won back (%)"});
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& series : run_table.series()) {
+            if (auto cells = retention_cells(run_table, condition, split, series); cells.front().count > 0) {
+                table.rows.push_back(row_of(row_of(run_table.labels(condition, true), {{.words = series}}), cells));
+            }
+        }
+    }
+    return table;
+}
+
+/// A number of the model with that share of the tuned weights.
+Statistic at_mix(const std::string& split, double mix, bool rankme) {
+    return {[=](const store::RunRecord& run, const store::Condition& condition) {
+        if (!run.interpolation.contains(split) || !has_split(run, condition, split)) {
+            return store::undefined;
+        }
+        const auto& curve = run.interpolation.at(split);
+        const auto point = std::ranges::find(curve, mix, &store::MixedModel::mix);
+        if (point == curve.end()) {
+            return store::undefined;
+        }
+        return rankme ? point->rankme : 100 * point->scores.at(metric_on(run, condition, split));
+    }};
+}
+
+std::set<double> mixes_of(const RunList& runs, const std::string& split) {
+    std::set<double> mixes;
+    for (const auto* run : runs) {
+        if (const auto curve = run->interpolation.find(split); curve != run->interpolation.end()) {
+            std::ranges::transform(curve->second, std::inserter(mixes, mixes.end()), &store::MixedModel::mix);
+        }
+    }
+    return mixes;
+}
+
+void add_path(const RunTable& run_table, std::size_t condition, const std::string& split, Table& table,
+              Results& results) {
+    const auto subject = split + (run_table.conditions().size() > 1 ? ", " + run_table.phrase(condition, true) : "");
+    const auto plot_of = [&](std::string_view name, std::string_view title, std::string y_label) {
+        return Plot{.name = fmt::format("interpolation-{}-{}-{}", name, condition + 1, store::file_name_for(split)),
+                    .title = fmt::format("{} by mix: {}", title, subject),
+                    .subject = subject,
+                    .x_label = "Share of the tuned weights",
+                    .y_label = std::move(y_label)};
+    };
+    std::array plots = {plot_of("score", "Score", "Score (%)"), plot_of("rankme", "RankMe", "RankMe of [CLS]")};
+    for (const auto& series : run_table.series()) {
+        const auto mixes = mixes_of(run_table.runs(condition, series), split);
+        for (const double mix : mixes) {
+            auto& row = table.rows.emplace_back(
+                row_of(run_table.labels(condition, true),
+                       {{.words = split}, {.words = series}, {.words = fmt::format("{:.3g}", mix)}}));
+            for (auto& plot : plots) {
+                const auto& cell =
+                    row.emplace_back(run_table.cell(condition, series, at_mix(split, mix, &plot == &plots[1])));
+                auto& line =
+                    mix == *mixes.begin() ? plot.series.emplace_back(PlotSeries{.label = series}) : plot.series.back();
+                line.x.push_back(mix);
+                line.y.push_back(cell.value);
+                line.spread.push_back(cell.deviation);
+            }
+        }
+    }
+    std::ranges::copy_if(plots, std::back_inserter(results.plots),
+                         [](const Plot& plot) { return !plot.series.empty(); });
+}
+
+} // namespace
+
+void add_retention_tables(const RunTable& run_table, Results& results) {
+    if (run_table.series().size() > 1) {
+        results.tables.push_back(rank_won_back(run_table, "eval"));
+        results.tables.push_back(rank_won_back(run_table, "holdout"));
+    }
+    auto path = run_table.table(
+        {.name = "interpolation",
+         .title = "Between the pre-trained and the tuned weights",
+         .caption = fmt::format("The score in per cent, and RankMe of [CLS], of the model with each share of "
+                                "the tuned weights: {}. Choose a share on the held-out rows only.",
+                                cell_legend)},
+        true, {"Split", "Method", "Mix"}, {"Score", "RankMe"});
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& [split, hash] : run_table.study().conditions[condition].split_hashes) {
+            add_path(run_table, condition, split, path, results);
+        }
+    }
+    results.tables.push_back(std::move(path));
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,116 @@
+#pragma once
+
+// What all result tables are made from.
+
+#include "core/results/tables/study_results.hpp"
+#include "core/store/workspace.hpp"
+
+#include <functional>
+#include <set>
+#include <span>
+
+namespace eigenscope::results {
+
+using RunList = std::vector<const store::RunRecord*>;
+/// One number of a run in a condition; NaN where the run has none.
+using Reading = std::function<double(const store::RunRecord&, const store::Condition&)>;
+
+enum class Included { all_runs, successful_runs };
+enum class Better { higher, lower, neither };
+
+/// A quantity to tabulate.
+struct Statistic {
+    Reading read;
+    Included included = Included::all_runs;
+    Better better = Better::higher;
+    int decimals = 1;
+};
+
+inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
+
+/// Whether the run was scored on the condition's rows for that split.
+bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
+/// The task's metric, except that on a further split that has no positive class, accuracy stands for F1.
+std::string metric_on(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
+/// That metric on a split, in per cent.
+Reading score_on(const std::string& split);
+
+/// A study's finished, reported runs by condition and series.
+class RunTable {
+public:
+    RunTable(const store::Workspace& workspace, store::StudyRecord study);
+
+    const store::Workspace& workspace() const { return workspace_; }
+    const store::StudyRecord& study() const { return study_; }
+    /// Those that have a finished run, in the study's order.
+    const std::vector<std::size_t>& conditions() const { return conditions_; }
+    const std::vector<std::string>& series() const { return series_; }
+    /// Conditions that differ only in the task, to be averaged or ranked together.
+    std::vector<std::vector<std::size_t>> task_groups() const;
+
+    /// Whether there are several series, and several conditions to rank them over.
+    bool compares_over_tasks() const { return series_.size() > 1 && conditions_.size() > 1; }
+
+    /// "eval", and then the further splits.
+    std::vector<std::string> splits(std::size_t condition) const;
+
+    /// Those of every series.
+    RunList runs(std::size_t condition) const;
+    /// By ascending seed.
+    RunList runs(std::size_t condition, const std::string& series, Included included = Included::all_runs) const;
+    /// Mean and deviation over those runs.
+    Cell cell(std::size_t condition, const std::string& series, const Statistic& statistic) const;
+    /// One cell for each series, with the best marked.
+    std::vector<Cell> cells(std::size_t condition, const Statistic& statistic) const;
+
+    /// A table whose leading columns tell conditions apart, followed by `further_labels` and `results`.
+    Table table(Table heading, bool by_task, const std::vector<std::string>& further_labels,
+                const std::vector<std::string>& results) const;
+    /// The leading cells of a row of such a table.
+    std::vector<Cell> labels(std::size_t condition, bool by_task) const;
+    /// A whole row of such a table, by task and with a result for each series.
+    std::vector<Cell> row(std::size_t condition, const std::vector<std::string>& further_labels,
+                          const Statistic& statistic) const;
+    /// The leading cells in one phrase: "rte, 250 rows".
+    std::string phrase(std::size_t condition, bool by_task) const;
+    /// Conditions down, series across.
+    Table pivot(Table heading, const Statistic& statistic) const;
+
+    /// Calls `read`. A damaged file is only noted, so that one run does not spoil the rest.
+    void try_reading(const std::function<void()>& read) const;
+    const std::set<std::string>& problems() const { return problems_; }
+
+private:
+    std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
+
+    store::Workspace workspace_;
+    store::StudyRecord study_;
+    std::map<std::pair<std::size_t, std::string>, std::vector<store::RunRecord>> runs_;
+    std::vector<std::size_t> conditions_;
+    std::vector<std::string> series_;
+    mutable std::set<std::string> problems_;
+};
+
+/// Their mean, deviation and count.
+Cell summary_cell(const std::vector<double>& values, std::vector<std::string> runs, int decimals);
+/// Marks the best value, and any equal to it, where at least two compete.
+void mark_best(std::span<Cell> cells, Better better);
+/// The mean of the cells' values, leading to all their runs; undefined if any is.
+Cell mean_of_cells(const std::vector<Cell>& cells);
+/// `labels` followed by `results`.
+std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results);
+
+/// Each adds the tables or plots of one subject that the sheet supports.
+void add_comparison(const RunTable& run_table, Results& results);
+void add_score_tables(const RunTable& run_table, Results& results);
+void add_summary_tables(const RunTable& run_table, Results& results);
+void add_representation_tables(const RunTable& run_table, Results& results);
+void add_transfer_tables(const RunTable& run_table, Results& results);
+void add_retention_tables(const RunTable& run_table, Results& results);
+void add_cost_tables(const RunTable& run_table, Results& results);
+void add_plots(const RunTable& run_table, Results& results);
+void add_challenge_tables(const RunTable& run_table, Results& results);
+void add_decoupling_tables(const RunTable& run_table, Results& results);
+void add_similarity_tables(const RunTable& run_table, Results& results);
+
+} // namespace eigenscope::results

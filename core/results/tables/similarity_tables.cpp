@@ -1,0 +1,221 @@
+// Cosines between the label centres of a task's evaluation set and its challenge sets.
+
+#include "core/analysis/measures/centres.hpp"
+#include "core/analysis/stats/statistics.hpp"
+#include "core/results/tables/run_table.hpp"
+#include "core/store/snapshot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+/// More labels than this make more pairs than anyone reads.
+constexpr std::size_t most_centres = 12;
+
+/// Two centres, as rows of the evaluation set's centres followed by the further split's.
+struct Pair {
+    std::size_t first;
+    std::size_t second;
+    bool centred;
+    std::string name;
+    /// "entailment in eval and hans", where the label is the same.
+    std::string short_name;
+    /// Whether it asks the paper's question: how close the further split's labels lie to a label that both sets have.
+    bool telling;
+    /// With many labels, only a label's own two centres get a figure.
+    bool plotted;
+
+    std::string kind() const { return centred ? "centred" : "raw"; }
+};
+
+/// One condition's evaluation set beside one of its further splits.
+class Comparison {
+public:
+    Comparison(const RunTable& run_table, std::size_t condition, const std::string& split) {
+        for (const auto* run : run_table.runs(condition)) {
+            if (has_split(*run, run_table.study().conditions[condition], split)) {
+                const auto& splits = run->configuration.task.splits;
+                if (pairs_.empty()) {
+                    list_pairs(splits.at("eval").label_names, split, splits.at(split).label_names);
+                }
+                run_table.try_reading([&] { read_centres(run_table.workspace().run(run->id), run->id, split); });
+            }
+        }
+    }
+
+    const std::vector<Pair>& pairs() const { return pairs_; }
+
+    std::vector<int> steps(const RunList& runs) const {
+        std::vector<int> steps;
+        for (const auto& [place, centres] : centres_) {
+            if (!runs.empty() && place.first == runs.front()->id) {
+                steps.push_back(place.second);
+            }
+        }
+        return steps;
+    }
+
+    /// At a run's last step if none is given.
+    Statistic cosine(const Pair& pair, std::optional<int> step = std::nullopt) const {
+        const auto read = [this, pair, step](const store::RunRecord& run, const store::Condition&) {
+            const auto found = centres_.find({run.id, step.value_or(run.total_steps)});
+            if (found == centres_.end()) {
+                return store::undefined;
+            }
+            const auto centres = pair.centred ? analysis::centred_rows(found->second) : found->second;
+            return analysis::cosine(centres.row(pair.first), centres.row(pair.second));
+        };
+        return {.read = read, .better = Better::neither, .decimals = 4};
+    }
+
+private:
+    void list_pairs(const std::vector<std::string>& own, const std::string& split,
+                    const std::vector<std::string>& further) {
+        const auto count = own.size() + further.size();
+        const auto label = [&](std::size_t row) { return row < own.size() ? own[row] : further[row - own.size()]; };
+        const auto name = [&](std::size_t row) { return (row < own.size() ? "eval" : split) + ' ' + label(row); };
+        for (const bool centred : {false, true}) {
+            for (std::size_t first = 0; first < count && count <= most_centres; ++first) {
+                for (std::size_t second = first + 1; second < count; ++second) {
+                    const bool telling = second >= own.size() && std::ranges::count(further, label(first)) > 0;
+                    const auto whole = name(first) + " with " + name(second);
+                    const auto brief = label(first) == label(second) ? label(first) + " in eval and " + split : whole;
+                    pairs_.push_back({first, second, centred, whole, brief, telling,
+                                      further.size() <= 2 || label(first) == label(second)});
+                }
+            }
+        }
+    }
+
+    void read_centres(const store::RunFolder& folder, const std::string& id, const std::string& split) {
+        for (const int step : pairs_.empty() ? std::vector<int>() : folder.snapshot_steps()) {
+            auto by_split = store::read_label_centres(folder.snapshot_path(step));
+            if (by_split.contains(split) && by_split.contains("eval")) {
+                auto& stacked = centres_[{id, step}] = by_split["eval"];
+                std::ranges::copy(by_split[split].values, std::back_inserter(stacked.values));
+                stacked.rows += by_split[split].rows;
+            }
+        }
+    }
+
+    std::vector<Pair> pairs_;
+    /// By run and step.
+    std::map<std::pair<std::string, int>, Matrix> centres_;
+};
+
+/// Each encoder's cosine and its accuracy on the further split, by task, pair and kind.
+struct Encoders {
+    std::vector<double> cosines;
+    std::vector<double> accuracies;
+    std::vector<std::string> runs;
+};
+using EncodersByPair = std::map<std::array<std::string, 3>, Encoders>;
+
+void add_points(const RunTable& run_table, std::size_t condition, const std::string& split, const Statistic& cosine,
+                Encoders& encoders) {
+    const auto accuracy = [&](const store::RunRecord& run, const store::Condition&) {
+        return run.score(split, "accuracy");
+    };
+    for (const auto& series : run_table.series()) {
+        const auto similarity = run_table.cell(condition, series, cosine);
+        if (const auto score = run_table.cell(condition, series, {accuracy}); similarity.count > 0 && score.count > 0) {
+            encoders.cosines.push_back(similarity.value);
+            encoders.accuracies.push_back(score.value);
+            std::ranges::copy(score.runs, std::back_inserter(encoders.runs));
+        }
+    }
+}
+
+Table correlations(const EncodersByPair& by_pair) {
+    Table table{
+        .name = "similarity-correlation",
+        .title = "Similarity against accuracy",
+        .caption =
+            "Spearman's correlation between a pair's cosine and the accuracy on the further split, across the study's "
+            "models and methods, each averaged over its seeds. p is two-sided, and exact for up to nine encoders.",
+        .columns = {"Task", "Centres", "Cosine", "Encoders", "Spearman", "p"},
+        .label_columns = 4};
+    for (const auto& [key, encoders] : by_pair) {
+        const auto correlation = analysis::spearman(encoders.cosines, encoders.accuracies);
+        table.rows.push_back({{.words = key[0]},
+                              {.words = key[2]},
+                              {.words = key[1]},
+                              {.words = std::to_string(encoders.cosines.size())},
+                              {.value = correlation.coefficient, .decimals = 4, .runs = encoders.runs},
+                              {.value = correlation.p_value, .decimals = 4}});
+    }
+    return table;
+}
+
+void add_course(const RunTable& run_table, std::size_t condition, const Comparison& comparison, const Pair& pair,
+                Table& table, std::vector<Plot>& plots) {
+    const auto subject =
+        pair.short_name + (run_table.conditions().size() > 1 ? ", " + run_table.phrase(condition, true) : "");
+    Plot plot{.name = fmt::format("similarity-{}", plots.size() + 1),
+              .title = "Similarity: " + subject,
+              .subject = subject,
+              .x_label = "Step",
+              .y_label = "Cosine between centres"};
+    for (const auto& series : run_table.series()) {
+        PlotSeries line{.label = series};
+        for (const int step : comparison.steps(run_table.runs(condition, series))) {
+            const auto cell = run_table.cell(condition, series, comparison.cosine(pair, step));
+            table.rows.push_back(row_of(run_table.labels(condition, true), {{.words = pair.name},
+                                                                            {.words = pair.kind()},
+                                                                            {.words = series},
+                                                                            {.words = std::to_string(step)},
+                                                                            cell}));
+            line.x.push_back(step);
+            line.y.push_back(cell.value);
+            line.spread.push_back(cell.deviation);
+        }
+        if (line.x.size() > 1) {
+            plot.series.push_back(std::move(line));
+        }
+    }
+    if (pair.plotted && !pair.centred && !plot.series.empty()) {
+        plots.push_back(std::move(plot));
+    }
+}
+
+} // namespace
+
+void add_similarity_tables(const RunTable& run_table, Results& results) {
+    const std::string caption =
+        fmt::format("Cosine between the means of two labels' top-layer [CLS] vectors: {}. Centred, the mean "
+                    "of both sets' centres is taken off first.",
+                    cell_legend);
+    auto at_end = run_table.table({.name = "similarity", .title = "Similarity of label centres", .caption = caption},
+                                  true, {"Centres", "Cosine"}, run_table.series());
+    auto by_step =
+        run_table.table({.name = "similarity-by-step",
+                         .title = "Similarity of label centres over training",
+                         .caption = caption + " Between the first and the last step, centres are of the probe rows."},
+                        true, {"Centres", "Cosine", "Method", "Step"}, {"Value"});
+    EncodersByPair by_pair;
+    std::vector<Plot> plots;
+    for (const auto condition : run_table.conditions()) {
+        const auto splits = run_table.splits(condition);
+        for (const auto& split : std::span(splits).subspan(1)) {
+            const Comparison comparison(run_table, condition, split);
+            for (const auto& pair : comparison.pairs()) {
+                at_end.rows.push_back(run_table.row(condition, {pair.name, pair.kind()}, comparison.cosine(pair)));
+                if (pair.telling) {
+                    add_points(run_table, condition, split, comparison.cosine(pair),
+                               by_pair[{run_table.study().conditions[condition].task, pair.kind(), pair.name}]);
+                    add_course(run_table, condition, comparison, pair, by_step, plots);
+                }
+            }
+        }
+    }
+    results.tables.push_back(std::move(at_end));
+    results.tables.push_back(correlations(by_pair));
+    results.tables.push_back(std::move(by_step));
+    std::ranges::move(plots, std::back_inserter(results.plots));
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,66 @@
+#include "core/run/transfer.hpp"
+
+#include "core/analysis/stats/linear_probe.hpp"
+#include "core/run/encoded_split.hpp"
+#include "core/spec/defaults.hpp"
+#include "core/train/head_retraining.hpp"
+
+namespace eigenscope::run {
+namespace {
+
+/// The [CLS] vectors of some rows.
+using Embed = std::function<Matrix(const store::RowsRef&, const TokenisedRows&)>;
+
+void transfer_to_all(RunContext& context, const Embed& embed, store::Scores store::TransferScores::* destination) {
+    for (const auto& [name, task] : context.configuration.task.probes) {
+        const auto& names = task.eval.label_names;
+        const auto training = context.tokenise(task.train, names);
+        const auto evaluation = context.tokenise(task.eval.rows, names);
+        const auto classes = static_cast<int>(names.size());
+        auto vectors = embed(task.train, training);
+        const auto queries = embed(task.eval.rows, evaluation);
+        const auto scores = [&](const Matrix& logits) {
+            return scores_of(evaluation.labels, predictions_of(logits, task.eval), task.eval);
+        };
+        context.record.probes[name].*destination =
+            scores(analysis::linear_probe_logits(vectors, training.labels, classes, queries));
+        if (const auto& trained = context.configuration.task.trained_probes; trained.contains(name)) {
+            const train::HeadJob job{
+                .model_folder = context.workspace.model_folder(context.configuration.model),
+                .classes = classes,
+                .settings = spec::TrainingSettings(spec::completed_training(context.model_config(), trained.at(name))),
+                .seed = static_cast<std::uint64_t>(context.record.seed),
+                .vectors = std::move(vectors),
+                .labels = training.labels};
+            context.record.trained_probes[name].*destination =
+                scores(train::train_linear_head(job, queries, context.heartbeat.progress()));
+        }
+    }
+}
+
+Embed embedding_by(const RunContext& context, const train::LoadedModel& model) {
+    return [&](const store::RowsRef&, const TokenisedRows& rows) {
+        return model.encode(rows.tokens, {}, context.heartbeat.progress()).top().cls;
+    };
+}
+
+} // namespace
+
+void transfer_pretrained(RunContext& context, const train::LoadedModel& model) {
+    const auto through_cache = [&](const store::RowsRef& reference, const TokenisedRows& rows) {
+        const auto path = context.cache_path("probes", reference.hash);
+        store::EmbeddingSet set;
+        if (!read_cached(path, [&] { set = store::read_embedding_set(path); })) {
+            set.cls = embedding_by(context, model)(reference, rows);
+            store::write_embedding_set(path, set);
+        }
+        return set.cls;
+    };
+    transfer_to_all(context, through_cache, &store::TransferScores::pretrained);
+}
+
+void transfer_tuned(RunContext& context, const train::LoadedModel& model) {
+    transfer_to_all(context, embedding_by(context, model), &store::TransferScores::tuned);
+}
+
+} // namespace eigenscope::run

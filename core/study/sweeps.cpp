@@ -1,0 +1,256 @@
+#include "core/study/sweeps.hpp"
+
+#include "core/base/concerning.hpp"
+#include "core/base/random.hpp"
+#include "core/hub/sha256.hpp"
+#include "core/spec/bias.hpp"
+#include "core/spec/defaults.hpp"
+#include "core/spec/training.hpp"
+#include "core/study/run_identity.hpp"
+#include "core/study/trainer_folder.hpp"
+#include "core/study/variants.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
+
+namespace eigenscope::study {
+namespace {
+
+/// For every retrained head, as in the decoupling paper.
+constexpr int head_epochs = 3;
+
+store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
+    store::TaskSettings task{.name = setup.task.entry.name,
+                             .metric = setup.task.metric,
+                             .failure_threshold = plan.conditions[setup.condition].failure_threshold,
+                             .outputs = head.names,
+                             .keeps_head = head.kept,
+                             .data_seed = setup.draw.data_seed,
+                             .label_noise = setup.draw.label_noise,
+                             .train = setup.draw.train,
+                             .splits = setup.draw.splits};
+    for (auto& [name, split] : task.splits) {
+        std::vector<int> output_labels;
+        output_labels.reserve(head.labels.size());
+        for (const int label : head.labels) {
+            output_labels.push_back(label < 0 ? -1 : split.output_labels[label]);
+        }
+        split.output_labels = output_labels;
+        split.probe_rows = std::min<std::size_t>(split.rows.count, spec::integer_of(plan.storage, "probe_rows"));
+    }
+    return task;
+}
+
+store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Variant& variant, const Head& head) {
+    const auto& model = plan.models[setup.model];
+    std::set<int> layers(plan.study.stored_layers.begin(), plan.study.stored_layers.end());
+    const auto keep_regularised = [&](const spec::Values& parameters) {
+        if (parameters.contains("layer")) {
+            layers.insert(spec::integer_of(parameters, "layer"));
+        }
+    };
+    keep_regularised(variant.parameters);
+    std::ranges::for_each(std::views::values(variant.with), keep_regularised);
+    layers.erase(model.config.layers);
+
+    store::RunRecord run{.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
+                         .configuration = {.task = task_settings(plan, setup, head),
+                                           .parameters = variant.parameters,
+                                           .with = variant.with,
+                                           .training = variant.training,
+                                           .storage = plan.storage,
+                                           .stored_layers = {layers.begin(), layers.end()},
+                                           .scratch = plan.study.scratch},
+                         .provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}},
+                         .notes = {head.note}};
+    for (const auto& [name, split] : setup.draw.splits) {
+        run.provenance[name + "_sha256"] = split.rows.hash;
+    }
+    return run;
+}
+
+/// The bias-only run for a setup's training rows, added unless an equal one is there. It shares nothing with the main
+/// runs' grids but the way that the model is run, so that one serves all methods, rates and seeds.
+std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main) {
+    if (!setup.task.train) {
+        throw InputError(R"(decouple = true retrains heads, so the task needs training rows; add train = "FILE")");
+    }
+    const auto& model = plan.models[setup.model].config;
+    auto settings = concerning("[bias]", [&] { return spec::resolve(spec::bias_parameters(), plan.study.bias); });
+    auto rows = plan.rows.rows(setup.draw.train);
+    Random(derive_seed(setup.draw.data_seed, "bias-only rows")).shuffle(rows);
+    rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
+    settings.erase("rows");
+    for (const auto* key : {"max_length", "precision", "device", "micro_batch_size"}) {
+        settings[key] = main.training.at(key);
+    }
+
+    auto draw = setup.draw;
+    draw.train = plan.rows.add(std::move(rows));
+    std::erase_if(draw.splits, [](const auto& split) { return split.first != "eval" && split.first != "holdout"; });
+    const auto head = choose_head(model.head_labels, {}, *setup.task.eval, true);
+    auto run = prototype_of(plan, {setup.model, setup.condition, setup.task, draw},
+                            {.training = spec::resolve(spec::training_parameters(model), settings)}, head);
+    run.method = "bias-only";
+    run.seed = draw.data_seed;
+    run.configuration.method_revision = spec::find_method("std").revision;
+    run.configuration.task.predicts = setup.draw.train;
+    const auto identity = fmt::format("{}{}predicts={}\n", data_identity(run.configuration.task),
+                                      method_identity("std", run.configuration, model), setup.draw.train.hash);
+
+    const auto equal = std::ranges::find_if(plan.sweeps, [&](const Sweep& other) {
+        return other.condition == setup.condition && other.trials.front().identity == identity;
+    });
+    const auto index = equal - plan.sweeps.begin();
+    if (equal == plan.sweeps.end()) {
+        plan.sweeps.push_back({setup.model, setup.condition, "Bias-only", "", {{"", run, identity}}, Role::bias_only});
+    }
+    return index;
+}
+
+/// Adds what the study asks to know of the finished model, and the bias-only run where that or training needs one.
+Trial candidate_of(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
+    Trial trial{variant.setting, std::move(run), std::move(identity)};
+    auto& task = trial.prototype.configuration.task;
+    task.direct_probe = plan.study.direct_probe;
+    if (plan.study.decouple) {
+        task.head_training = variant.training;
+        task.head_training["epochs"] = head_epochs;
+        if (const auto rate = plan.study.retrain_learning_rate) {
+            task.head_training["learning_rate"] = *rate;
+            task.head_training["head_learning_rate"] = {};
+        }
+    }
+    const bool debiased = spec::choice_of(variant.training, "debias") != "none";
+    if (debiased || plan.study.decouple) {
+        trial.helper = bias_only_sweep(plan, setup, variant);
+    }
+    if (debiased) {
+        const auto& helper = plan.sweeps[*trial.helper].trials.front();
+        trial.identity += fmt::format("bias_seed={}\n{}", helper.prototype.seed, helper.identity);
+    }
+    return trial;
+}
+
+/// Empty unless the import's own tokeniser differs from the base model's, as a copy that was merely saved again does
+/// not.
+std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store::ImportSource& source) {
+    if (source.tokenizer.empty()) {
+        return {};
+    }
+    const auto folder = std::filesystem::path(source.folder) / source.tokenizer;
+    const text::Tokenizer own(folder);
+    const auto& base = plan.models[setup.model].tokenizer;
+    const auto length = static_cast<std::size_t>(plan.models[setup.model].config.max_tokens);
+    const auto is_alike = [&](const store::Row& row) {
+        return own.encode(row.text, row.text_pair, length) == base.encode(row.text, row.text_pair, length);
+    };
+    if (own.vocabulary_size() == base.vocabulary_size() &&
+        std::ranges::all_of(plan.rows.rows(setup.draw.splits.at("eval").rows), is_alike)) {
+        return {};
+    }
+    std::string hashes;
+    std::ranges::for_each(own.files(), [&](const std::string& name) { hashes += hub::sha256_of_file(folder / name); });
+    return fmt::format("tokenizer={}\n", hashes);
+}
+
+/// Not refused, since a study may want to see a run diverge.
+void question_rates(const Variant& variant, const Progress& progress) {
+    for (const auto* values : {&variant.training, &variant.parameters}) {
+        for (const auto& [key, value] : *values) {
+            const auto* rate = key.ends_with("learning_rate") ? std::get_if<double>(&value) : nullptr;
+            if (rate != nullptr && *rate > 1) {
+                const double meant = *rate / std::pow(10, 2 * std::floor(std::log10(*rate)));
+                progress.note(fmt::format("{} = {:g} is far too high for training to converge; did you mean {:g}?", key,
+                                          *rate, meant < 0.1 ? meant : *rate * 1e-5));
+            }
+        }
+    }
+}
+
+} // namespace
+
+void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress) {
+    const auto& model = plan.models[setup.model].config;
+    const auto& declared = spec::find_method(spec::find_method(method.name).debias.empty() ? method.name : "std");
+    const auto first_own = plan.sweeps.size();
+    // Methods are added setup by setup, so this one's sweeps are the last.
+    std::map<std::string, std::size_t> by_series;
+    for (auto index = first_own; index > 0 && plan.sweeps[index - 1].condition == setup.condition; --index) {
+        by_series[plan.sweeps[index - 1].series] = index - 1;
+    }
+    const bool has_holdout = setup.draw.splits.contains("holdout");
+    for (const auto& variant :
+         variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model, has_holdout)) {
+        if (variant.outdated) {
+            progress.note(
+                fmt::format("{} keeps the defaults that this study was launched with, which have changed since. "
+                            "To take the new ones, put defaults = {} at the top of the study file; the earlier "
+                            "runs stay in the workspace.",
+                            method.name, spec::current_edition));
+        }
+        question_rates(variant, progress);
+        const bool trains = spec::integer_of(variant.training, "epochs") > 0;
+        if (trains && !setup.task.train) {
+            throw InputError(R"(the task has no training rows; add train = "FILE", or epochs = 0 to only evaluate)");
+        }
+        const auto head = choose_head(model.head_labels, setup.task.entry.head_labels, *setup.task.eval, trains);
+        progress.note(fmt::format("{}: {}", setup.task.entry.name, head.note));
+        auto run = prototype_of(plan, setup, variant, head);
+        run.method = method.name;
+        run.configuration.method_revision = declared.revision;
+        const auto identity =
+            data_identity(run.configuration.task) + method_identity(declared.name, run.configuration, model);
+        auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
+
+        const auto [entry, is_new] = by_series.try_emplace(variant.series, plan.sweeps.size());
+        if (is_new) {
+            plan.sweeps.push_back({setup.model, setup.condition, variant.series, variant.family});
+        } else if (entry->second < first_own) {
+            throw InputError("two [[method]] tables would both be called '{}'; remove one or give it a title",
+                             variant.series);
+        }
+        plan.sweeps[entry->second].trials.push_back(std::move(trial));
+    }
+}
+
+void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
+    const auto& model = plan.models[setup.model].config;
+    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, model, progress);
+    const auto head = choose_head(folder.head_labels, entry.head_labels, *setup.task.eval, false);
+    // Of the training keys, only those that say how to run the model apply.
+    const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
+    const auto variant =
+        variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false).front();
+    auto run = prototype_of(plan, setup, variant, head);
+    std::erase_if(run.configuration.training, [](const auto& setting) {
+        return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
+               setting.first != "device";
+    });
+    run.method = entry.method;
+    run.seed = *entry.seed;
+    run.total_steps = folder.total_steps;
+    run.configuration.imported = folder.source;
+    run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
+    run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
+    if (!folder.note.empty()) {
+        run.notes.push_back(folder.note);
+        progress.note(fmt::format("import {}: {}", entry.method, folder.note));
+    }
+    auto identity =
+        fmt::format("{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n{}", data_identity(run.configuration.task),
+                    folder.hashes, entry.method, spec::integer_of(variant.training, "max_length"),
+                    spec::choice_of(variant.training, "precision"),
+                    spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
+    identity += tokenizer_identity(plan, setup, folder.source);
+    identity += folder.total_steps > folder.source.steps.back() ? "unfinished\n" : "";
+    auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
+    const auto series = entry.method + " (imported)";
+    plan.sweeps.push_back({setup.model, setup.condition, series, series, {std::move(trial)}, Role::imported});
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,1 @@
+eigenscope_library(pages USES analysis base plot results spec store study)

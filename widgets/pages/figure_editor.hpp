@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/results/figures/figure_spec.hpp"
+#include "widgets/plot/controls.hpp"
+
+class QDoubleSpinBox;
+class QFormLayout;
+class QLineEdit;
+
+namespace eigenscope::widgets {
+
+/// The fields of a figure's size, runs, labels and limits.
+class FigureEditor : public QWidget {
+    Q_OBJECT
+
+public:
+    FigureEditor(std::shared_ptr<const results::Contents> contents, results::FigureSpec spec);
+
+    const results::FigureSpec& spec() const { return spec_; }
+    /// Offers the figure's own labels for editing. For the first drawing only.
+    void offer_labels(const Figure& figure);
+
+Q_SIGNALS:
+    void edited();
+
+private:
+    void add_size_fields();
+    void add_method_fields();
+    void add_run_field(Chooser* which);
+    void add_panel_fields(const Figure& figure);
+    void add_legend_fields(const Figure& figure);
+    QWidget* make_limit_fields(const QString& name, std::optional<double> results::PanelSpec::* low,
+                               std::optional<double> results::PanelSpec::* high, Chooser* which);
+
+    std::shared_ptr<const results::Contents> contents_;
+    results::FigureSpec spec_;
+    QFormLayout* form_;
+};
+
+} // namespace eigenscope::widgets

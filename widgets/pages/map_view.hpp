@@ -1,0 +1,42 @@
+#pragma once
+
+#include "widgets/pages/view_state.hpp"
+#include "widgets/plot/panel_view.hpp"
+
+namespace eigenscope::widgets {
+
+/// A scatter whose hover and selection are shared with every other. Shift adds to the selection and Ctrl takes away;
+/// the right and middle buttons always pan.
+class MapView : public PanelView {
+    Q_OBJECT
+
+public:
+    enum class Tool { lasso, box, pan };
+
+    explicit MapView(ViewState& state);
+    void set_tool(Tool tool);
+
+Q_SIGNALS:
+    void example_clicked(std::int64_t example);
+
+protected:
+    const std::vector<bool>& selected() const override;
+    void paint_overlay(QPainter& painter) override;
+    void hover(QPointF point) override;
+    void click(QPointF point, Qt::KeyboardModifiers modifiers) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    std::optional<std::size_t> point_near(QPointF place);
+    QPolygonF outline() const;
+    void select_inside(Qt::KeyboardModifiers modifiers);
+
+    ViewState& state_;
+    Tool tool_ = Tool::lasso;
+    QPolygonF trail_;
+    std::int64_t hovered_example_ = -1;
+};
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,139 @@
+#include "widgets/pages/result_table.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+#include "widgets/plot/look.hpp"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QMenu>
+#include <QTableWidget>
+
+namespace eigenscope::widgets {
+namespace {
+
+struct TableFormat {
+    const char* title;
+    const char* suffix;
+    std::string (*write)(const results::Table&);
+};
+
+constexpr std::array<TableFormat, 3> table_formats{{{"CSV", ".csv", results::to_csv},
+                                                    {"Markdown", ".md", results::to_markdown},
+                                                    {"LaTeX", ".tex", results::to_latex}}};
+
+Qt::Alignment column_alignment(const results::Table& table, std::size_t column) {
+    const bool words = column < table.label_columns || (!table.rows.empty() && !table.rows[0].at(column).words.empty());
+    return Qt::AlignVCenter | (words ? Qt::AlignLeft : Qt::AlignRight);
+}
+
+} // namespace
+
+ResultTable::ResultTable(ViewState& state)
+    : state_(state), header_(new QHBoxLayout), cells_(new QTableWidget),
+      writing_([&state](const QString& error) { Q_EMIT state.failed(error); }) {
+    cells_->setObjectName("cells");
+    cells_->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    cells_->setSelectionMode(QAbstractItemView::SingleSelection);
+    cells_->setShowGrid(false);
+    cells_->setWordWrap(false);
+    cells_->verticalHeader()->hide();
+    cells_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 9);
+    cells_->horizontalHeader()->setHighlightSections(false);
+    cells_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    title_->setWordWrap(true);
+    caption_->setWordWrap(true);
+    header_->addWidget(title_, 1);
+    header_->addWidget(make_copy_button());
+    header_->addWidget(make_text_tool("export_table", "export", "Export…", [this] { export_table(); }));
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addLayout(header_);
+    layout->addWidget(caption_);
+    layout->addWidget(cells_, 1);
+
+    connect(cells_, &QTableWidget::cellClicked, this,
+            [this](int row, int column) { state_.choose_runs(table_.rows[row][column].runs); });
+    connect(cells_, &QTableWidget::cellActivated, this, [this](int row, int column) {
+        state_.choose_runs(table_.rows[row][column].runs);
+        if (!state_.chosen_runs().empty()) {
+            Q_EMIT state_.details_requested();
+        }
+    });
+}
+
+QToolButton* ResultTable::make_copy_button() {
+    QToolButton* button = make_text_tool("copy_table", "copy", "Copy", {});
+    auto* menu = new QMenu(button);
+    for (const TableFormat& format : table_formats) {
+        menu->addAction(QString("As %1").arg(format.title), this, [this, &format] {
+            QApplication::clipboard()->setText(qt(format.write(table_)));
+            Q_EMIT state_.noted(QString("Copied the table as %1").arg(format.title));
+        });
+    }
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    return button;
+}
+
+void ResultTable::add_control(QWidget* control) {
+    header_->insertWidget(header_->count() - 2, control);
+}
+
+void ResultTable::set_table(results::Table table, const std::vector<std::string>& row_tips) {
+    table_ = std::move(table);
+
+    caption_->setText(qt(table_.caption));
+    cells_->setRowCount(table_.rows.size());
+    cells_->setColumnCount(table_.columns.size());
+    for (std::size_t column = 0; column < table_.columns.size(); ++column) {
+        auto* heading = new QTableWidgetItem(qt(table_.columns[column]));
+        heading->setTextAlignment(column_alignment(table_, column));
+        cells_->setHorizontalHeaderItem(column, heading);
+        for (std::size_t row = 0; row < table_.rows.size(); ++row) {
+            const results::Cell& cell = table_.rows[row].at(column);
+            auto* item = new QTableWidgetItem(qt(cell.text()));
+            item->setTextAlignment(column_alignment(table_, column));
+            QFont font = cells_->font();
+            font.setBold(cell.best);
+            item->setFont(font);
+            std::string tip = row < row_tips.size() ? row_tips[row] : "";
+            if (!cell.runs.empty()) {
+                tip += fmt::format("{}Double-click for its {}.", tip.empty() ? "" : "\n",
+                                   counted(cell.runs.size(), "run"));
+            }
+            item->setToolTip(plain_tip(qt(tip)));
+            cells_->setItem(row, column, item);
+        }
+    }
+    // A label that is the same in every row takes less room in the title. The last stays, to name the row.
+    const std::size_t shared = table_.shared_labels().size();
+    for (std::size_t column = 0; column < table_.columns.size(); ++column) {
+        cells_->setColumnHidden(column, column < shared);
+    }
+    title_->setText(qt(table_.heading()));
+    cells_->resizeColumnsToContents();
+}
+
+void ResultTable::export_table() {
+    QStringList filters;
+    for (const TableFormat& format : table_formats) {
+        filters << QString("%1 (*%2)").arg(format.title, format.suffix);
+    }
+    ask_save_path(this, qt(table_.name), filters, [this](const std::filesystem::path& path) {
+        writing_.start(
+            [path, table = table_](const Progress&, const Job::Post&) {
+                const auto format = std::ranges::find(table_formats, path.extension().string(), &TableFormat::suffix);
+                if (format == table_formats.end()) {
+                    throw InputError("cannot tell a format from {}; end the name in .csv, .md or .tex", path.string());
+                }
+                write_file(path, format->write(table));
+                return path.string();
+            },
+            [this](const std::string& written) { Q_EMIT state_.noted("Wrote " + qt(written)); });
+    });
+}
+
+} // namespace eigenscope::widgets

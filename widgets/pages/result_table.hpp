@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/results/table.hpp"
+#include "widgets/pages/view_state.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/job.hpp"
+
+class QHBoxLayout;
+class QTableWidget;
+
+namespace eigenscope::widgets {
+
+/// A table with its title, caption and export. A click on a cell chooses its runs, and a double click opens them.
+class ResultTable : public QWidget {
+public:
+    explicit ResultTable(ViewState& state);
+
+    /// `row_tips` explain the rows, if there are any.
+    void set_table(results::Table table, const std::vector<std::string>& row_tips = {});
+    void add_control(QWidget* control);
+    void export_table();
+
+private:
+    QToolButton* make_copy_button();
+
+    ViewState& state_;
+    results::Table table_;
+    QHBoxLayout* header_;
+    QLabel* title_ = make_label({}, "heading");
+    QLabel* caption_ = make_label({}, "muted");
+    QTableWidget* cells_;
+    Job writing_;
+};
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,145 @@
+#include "widgets/pages/view_state.hpp"
+
+#include "core/base/random.hpp"
+#include "core/results/quantities.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::widgets {
+namespace {
+
+/// The study that is training, or else the one whose runs changed last.
+std::string liveliest_study(const results::Contents& contents) {
+    std::string name;
+    std::pair<bool, std::int64_t> best{false, -1};
+    for (const store::StudyRecord& study : contents.studies) {
+        for (const store::StudyRun& run : study.runs) {
+            const results::RunState& state = contents.run(run.id);
+            if (const std::pair own{state.record->status == store::Status::running, state.record_stamp}; own > best) {
+                best = own;
+                name = study.name;
+            }
+        }
+    }
+    return name;
+}
+
+} // namespace
+
+ViewState::ViewState(const store::Workspace& workspace, std::shared_ptr<const results::Contents> contents,
+                     const std::filesystem::path& program)
+    : source_{std::make_shared<results::SnapshotCache>(workspace, program.parent_path() / "eigenscope-engine"),
+              std::move(contents)} {
+    settle();
+}
+
+void ViewState::settle() {
+    results::RunSelection& selection = source_.selection;
+    if (const auto* awaited = contents().find_study(awaited_study_); awaited != nullptr && !awaited->runs.empty()) {
+        selection = {std::exchange(awaited_study_, {})};
+    }
+    if (study() == nullptr || study()->runs.empty()) {
+        selection = {liveliest_study(contents())};
+    }
+    if (study() != nullptr &&
+        std::ranges::count(study()->conditions, selection.condition, results::condition_key) == 0) {
+        selection.condition = results::condition_key(study()->conditions.at(study()->runs.front().condition));
+    }
+    groups_ = results::groups_of(contents(), selection);
+    if (const store::RunRecord* run = first_run();
+        run != nullptr && !run->configuration.task.splits.contains(split())) {
+        view_.split = "eval";
+    }
+    std::erase_if(chosen_runs_, [&](const std::string& id) {
+        return study() == nullptr || std::ranges::count(study()->runs, id, &store::StudyRun::id) == 0;
+    });
+    Q_EMIT changed();
+}
+
+const store::RunRecord* ViewState::first_run() const {
+    return groups_.empty() ? nullptr : &source_.record(groups_.front().runs.front());
+}
+
+void ViewState::set_contents(std::shared_ptr<const results::Contents> contents) {
+    if (contents != source_.contents) {
+        source_.contents = std::move(contents);
+        settle();
+    }
+}
+
+void ViewState::select_runs(results::RunSelection selection) {
+    if (selection.study != source_.selection.study || selection.condition != source_.selection.condition) {
+        view_.step = results::last_step;
+        select({});
+    }
+    source_.selection = std::move(selection);
+    settle();
+}
+
+void ViewState::await_study(const std::string& name) {
+    awaited_study_ = name;
+    settle();
+}
+
+void ViewState::set_step(int step) {
+    if (std::exchange(view_.step, step) != step) {
+        Q_EMIT changed();
+    }
+}
+
+void ViewState::set_split(std::string split) {
+    view_.split = std::move(split);
+    select({});
+    Q_EMIT changed();
+}
+
+void ViewState::set_pooling(std::string pooling) {
+    view_.pooling = std::move(pooling);
+    Q_EMIT changed();
+}
+
+results::PanelSpec ViewState::resolved(results::PanelSpec spec) const {
+    if (spec.step == results::last_step && (spec.kind == "map" || spec.kind == "spectrum")) {
+        spec.step = step();
+    }
+    spec.split = spec.split.empty() ? split() : spec.split;
+    spec.pooling = spec.pooling.empty() ? pooling() : spec.pooling;
+    return spec;
+}
+
+std::uint64_t ViewState::stamp_of(const results::PanelSpec& spec) const {
+    const auto quantity = std::ranges::find(results::quantities(), spec.quantity, &results::Quantity::key);
+    const bool from_events = spec.quantity == "batches" || (quantity != results::quantities().end() && quantity->read);
+    std::uint64_t stamp = contents().studies_stamp;
+    const auto add = [&](const std::string& id) {
+        if (const auto run = contents().runs.find(id); run != contents().runs.end()) {
+            stamp = derive_seed(stamp, id, from_events ? run->second.events_stamp : run->second.snapshots_stamp);
+            const store::RunRecord& record = *run->second.record;
+            // A curve marks the first, and the second says that there are weights to map from.
+            stamp += record.non_finite_step + (record.status == store::Status::finished ? 1 : 0);
+        }
+    };
+    add(spec.run);
+    add(spec.minus);
+    if (spec.kind != "map") {
+        for (const results::Group& group : groups_) {
+            std::ranges::for_each(group.runs, add);
+        }
+    }
+    return stamp;
+}
+
+void ViewState::select(Selection selection) {
+    const bool any = std::ranges::find(selection.examples, true) != selection.examples.end();
+    selection_ = any ? std::move(selection) : Selection();
+    Q_EMIT selection_changed();
+}
+
+void ViewState::choose_runs(std::vector<std::string> ids) {
+    if (ids != chosen_runs_) {
+        chosen_runs_ = std::move(ids);
+        Q_EMIT chosen_runs_changed();
+    }
+}
+
+} // namespace eigenscope::widgets

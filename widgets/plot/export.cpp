@@ -1,0 +1,149 @@
+#include "widgets/plot/export.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/strings.hpp"
+#include "core/results/table.hpp"
+#include "widgets/plot/panel_painter.hpp"
+
+#include <QBuffer>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+#include <cmath>
+
+namespace eigenscope::widgets {
+namespace {
+
+constexpr double centimetres_per_inch = 2.54;
+
+/// In whole points, as Qt writes a PDF page.
+QSize page_points(const Figure& figure, const results::PageSetup& page) {
+    return (QSizeF(page.width_cm, page.height_for(figure)) * 72 / centimetres_per_inch).toSize();
+}
+
+QSize page_units(const Figure& figure, const results::PageSetup& page) {
+    return page_points(figure, page) * (paper_units_per_inch / 72.0);
+}
+
+void paint_page(QPaintDevice& device, const Figure& figure, const results::PageSetup& page, double scale = 1) {
+    QPainter painter(&device);
+    painter.scale(scale, scale);
+    paint_figure(painter, figure, QRectF({}, page_units(figure, page)),
+                 paper_look(std::lround(page.font_points * paper_units_per_inch / 72), page.serif));
+}
+
+QString description_of(const Figure& figure) {
+    std::vector<std::string> parts;
+    for (const auto& panel : figure.panels) {
+        const std::string& name = panel->title.empty() ? panel->y.label : panel->title;
+        parts.push_back(panel->note.empty() ? name : fmt::format("{} ({})", name, panel->note));
+    }
+    return qt(join(parts, "; "));
+}
+
+void write_pdf(QIODevice& file, const Figure& figure, const results::PageSetup& page) {
+    QPdfWriter writer(&file);
+    writer.setCreator("Eigenscope");
+    writer.setTitle(description_of(figure));
+    writer.setResolution(paper_units_per_inch);
+    writer.setPageSize(QPageSize(page_points(figure, page), QPageSize::Point, {}, QPageSize::ExactMatch));
+    writer.setPageMargins({});
+    paint_page(writer, figure, page);
+}
+
+void write_svg(QIODevice& file, const Figure& figure, const results::PageSetup& page) {
+    // Version 1.1 is the one in which Qt writes clip paths.
+    QSvgGenerator generator(QSvgGenerator::SvgVersion::Svg11);
+    generator.setOutputDevice(&file);
+    generator.setTitle("Eigenscope figure");
+    generator.setDescription(description_of(figure));
+    generator.setResolution(paper_units_per_inch);
+    generator.setSize(page_units(figure, page));
+    generator.setViewBox(QRect({}, page_units(figure, page)));
+    paint_page(generator, figure, page);
+}
+
+template <typename Number>
+std::string csv_number(const std::vector<Number>& numbers, std::size_t index) {
+    return index < numbers.size() && !std::isnan(numbers[index]) ? fmt::format("{}", numbers[index]) : "";
+}
+
+/// Every kind of panel fills the same columns, so that a figure of several is still one table.
+std::string csv_rows(const Panel& panel) {
+    const std::string name = results::csv_field(panel.title.empty() ? panel.y.label : panel.title);
+    const auto category = [](const Axis& axis, std::size_t index) {
+        return results::csv_field(axis.categories[index]);
+    };
+    std::string text;
+    for (const Series& series : panel.series) {
+        for (std::size_t at = 0; at < series.x.size(); ++at) {
+            text += fmt::format("{},{},{},{},{},{},{},,\n", name, results::csv_field(series.key.label),
+                                panel.x.categories.empty() ? csv_number(series.x, at) : category(panel.x, series.x[at]),
+                                csv_number(series.y, at), csv_number(series.spread, at), csv_number(series.runs, at),
+                                csv_number(series.raw, at));
+        }
+    }
+    for (const Stop& stop : panel.stops) {
+        text += fmt::format("{},{},{},,,,,,\n", name, results::csv_field(stop.run + ": not finite"), stop.x);
+    }
+    const Scatter& scatter = panel.scatter;
+    for (std::size_t at = 0; at < scatter.points.size(); ++at) {
+        text += fmt::format("{},{},{},{},,,,{},{}\n", name,
+                            panel.scale ? "" : results::csv_field(scatter.keys[scatter.groups[at]].label),
+                            scatter.points[at].x, scatter.points[at].y, csv_number(panel.values, at),
+                            scatter.rows->at(scatter.examples[at]).row);
+    }
+    for (std::size_t at = 0; panel.kind == PanelKind::heat && at < panel.values.size(); ++at) {
+        text += fmt::format("{},,{},{},,,,{},\n", name, category(panel.x, at % panel.x.categories.size()),
+                            category(panel.y, at / panel.x.categories.size()), csv_number(panel.values, at));
+    }
+    return text;
+}
+
+} // namespace
+
+QImage figure_image(const Figure& figure, const results::PageSetup& page, double dpi) {
+    const double scale = dpi / paper_units_per_inch;
+    // With an alpha channel, Qt smooths text in grey rather than for one screen's subpixels.
+    QImage image(page_units(figure, page) * scale, QImage::Format_ARGB32_Premultiplied);
+    if (image.isNull()) {
+        throw InputError("cannot make an image {} cm wide at {} dpi; choose a smaller one", page.width_cm, dpi);
+    }
+    image.fill(Qt::white);
+    paint_page(image, figure, page, scale);
+    image.setDotsPerMeterX(std::lround(dpi * 100 / centimetres_per_inch));
+    image.setDotsPerMeterY(image.dotsPerMeterX());
+    image.setText("Description", description_of(figure));
+    return image;
+}
+
+QByteArray png_of(const QImage& image) {
+    QBuffer file;
+    if (!image.convertToFormat(QImage::Format_RGB32).save(&file, "PNG")) {
+        throw InputError("cannot encode a PNG of {} × {} pixels; choose a smaller one", image.width(), image.height());
+    }
+    return file.data();
+}
+
+std::string encode_figure(const Figure& figure, const results::PageSetup& page, std::string_view format) {
+    QBuffer file;
+    file.open(QIODevice::WriteOnly);
+    if (format == "pdf") {
+        write_pdf(file, figure, page);
+    } else if (format == "svg") {
+        write_svg(file, figure, page);
+    } else if (format == "png") {
+        file.write(png_of(figure_image(figure, page, page.dpi)));
+    } else if (format == "csv") {
+        file.write("panel,series,x,y,sd,runs,unsmoothed,value,row\n");
+        for (const auto& panel : figure.panels) {
+            file.write(QByteArray::fromStdString(csv_rows(*panel)));
+        }
+    } else {
+        throw InputError("{}", unknown_name_message("format", format,
+                                                    {results::figure_formats.begin(), results::figure_formats.end()}));
+    }
+    return file.data().toStdString();
+}
+
+} // namespace eigenscope::widgets

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/results/figures/figure.hpp"
+
+// The words of a figure's description, which every painter and view speaks.
+namespace eigenscope::widgets {
+
+using results::Axis;
+using results::ColourScale;
+using results::Figure;
+using results::Key;
+using results::Panel;
+using results::PanelKind;
+using results::Scatter;
+using results::Series;
+using results::Stop;
+
+} // namespace eigenscope::widgets

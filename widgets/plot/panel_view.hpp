@@ -1,0 +1,71 @@
+#pragma once
+
+#include "widgets/plot/frame.hpp"
+#include "widgets/plot/job.hpp"
+
+#include <QImage>
+#include <QWidget>
+#include <memory>
+#include <optional>
+
+namespace eigenscope::widgets {
+
+/// Shows a panel, with a readout under the pointer. The wheel zooms, dragging pans, and a double click resets both.
+class PanelView : public QWidget {
+    Q_OBJECT
+
+public:
+    PanelView();
+
+    const std::shared_ptr<const Panel>& panel() const { return panel_; }
+    void set_panel(std::shared_ptr<const Panel> panel);
+    const Frame& frame();
+    /// Whether the picture on the screen is of the current panel, zoom and selection.
+    bool is_current() const { return !stale_ && !painting_.busy(); }
+    const std::optional<Limits>& zoom() const { return zoom_; }
+    void set_zoom(const std::optional<Limits>& zoom);
+    /// Marks an x on curves, or a cell on a heat map.
+    void set_mark(std::optional<QPointF> mark);
+
+Q_SIGNALS:
+    /// For curves, the nearest x; for a heat map, the column and the row.
+    void clicked(QPointF place);
+
+protected:
+    Look look() const;
+    /// The panel's picture is kept between paints, until this is called.
+    void invalidate();
+    virtual const std::vector<bool>& selected() const;
+    virtual void paint_overlay(QPainter& painter);
+    virtual void hover(QPointF point);
+    virtual void click(QPointF point, Qt::KeyboardModifiers modifiers);
+    void show_tip(QPointF point, const QString& html);
+
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+
+private:
+    std::optional<QPointF> place_at(QPointF point);
+    bool zoomable() const;
+    void renew_picture();
+
+    std::shared_ptr<const Panel> panel_ = std::make_shared<Panel>(Panel{.message = "Drawing…"});
+    std::optional<Frame> frame_;
+    QImage picture_;
+    bool stale_ = true;
+    Job painting_{[](const QString&) {}};
+    std::optional<Limits> zoom_;
+    std::optional<QPointF> mark_;
+    std::optional<QPointF> hovered_;
+    QPointF dragged_from_;
+    bool dragging_ = false;
+};
+
+} // namespace eigenscope::widgets
