@@ -13,7 +13,7 @@ namespace eigenscope::spec {
 /// How a penalty's gradient can be out of proportion to the task's.
 enum class Imbalance { idle, overwhelming };
 
-/// Declares a fine-tuning method. Its code is in core/train/methods.
+/// Declares a fine-tuning method. That stands beside its code, in a file of core/train/methods.
 struct Method {
     /// In study files: "repina-i".
     std::string name;
@@ -43,8 +43,7 @@ struct Method {
         };
 };
 
-/// In the order of menus, the baseline first. Combined methods also act in this order, so those that read the
-/// pre-trained model come before those that alter it.
+/// In the order of methods.inc.
 const std::vector<Method>& methods();
 
 /// Throws InputError, naming the nearest method, if there is none of that name.

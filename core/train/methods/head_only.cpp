@@ -1,4 +1,29 @@
-#include "core/train/methods/methods.hpp"
+#ifdef EIGENSCOPE_DECLARING
+
+#include "core/spec/method_parameters.hpp"
+
+namespace eigenscope::spec {
+namespace {
+
+std::vector<Parameter> head_only_parameters(const ModelConfig& model) {
+    return {top_layers_parameter(model, "Top blocks that are trained with the head", 0, 0)};
+}
+
+} // namespace
+
+Method declare_head_only() {
+    return {.name = "head-only",
+            .title = "Head only",
+            .summary = "Trains the head, and optionally the top blocks",
+            .cost = 0.35,
+            .parameters = head_only_parameters};
+}
+
+} // namespace eigenscope::spec
+
+#else
+
+#include "core/train/method.hpp"
 
 namespace eigenscope::train {
 
@@ -11,3 +36,5 @@ std::unique_ptr<Method> make_head_only(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
+
+#endif

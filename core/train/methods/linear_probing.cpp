@@ -1,6 +1,37 @@
+#ifdef EIGENSCOPE_DECLARING
+
+#include "core/spec/method_parameters.hpp"
+
+namespace eigenscope::spec {
+namespace {
+
+std::vector<Parameter> linear_probing_parameters(const ModelConfig& /*model*/) {
+    return {{.name = "probe_epochs",
+             .help = "Passes over the frozen encoder's vectors before fine-tuning starts",
+             .kind = ValueKind::integer,
+             .default_value = 20,
+             .minimum = 1,
+             .maximum = 10'000},
+            {.name = "probe_learning_rate", .help = "AdamW's peak rate in those passes", .default_value = 1e-2}};
+}
+
+} // namespace
+
+Method declare_linear_probing() {
+    return {.name = "lp-ft",
+            .title = "LP-FT",
+            .summary = "Linear probing, then fine-tuning: first fits the head's last layer to the frozen encoder",
+            .cost = 1.1,
+            .parameters = linear_probing_parameters};
+}
+
+} // namespace eigenscope::spec
+
+#else
+
 #include "core/base/random.hpp"
 #include "core/train/inference.hpp"
-#include "core/train/methods/methods.hpp"
+#include "core/train/method.hpp"
 #include "core/train/stopwatch.hpp"
 #include "core/train/vector_training.hpp"
 
@@ -53,3 +84,5 @@ std::unique_ptr<Method> make_linear_probing(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
+
+#endif

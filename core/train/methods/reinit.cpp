@@ -1,4 +1,34 @@
-#include "core/train/methods/methods.hpp"
+#ifdef EIGENSCOPE_DECLARING
+
+#include "core/spec/method_parameters.hpp"
+
+namespace eigenscope::spec {
+namespace {
+
+std::vector<Parameter> reinit_parameters(const ModelConfig& model) {
+    auto layers = top_layers_parameter(model, "Top blocks that are drawn afresh", 2, 1);
+    for (const int count : {2, 4, 6}) {
+        if (count <= model.layers) {
+            layers.paper_grid.emplace_back(count);
+        }
+    }
+    return {layers};
+}
+
+} // namespace
+
+Method declare_reinit() {
+    return {.name = "reinit",
+            .title = "ReInit",
+            .summary = "Draws the top blocks afresh before fine-tuning",
+            .parameters = reinit_parameters};
+}
+
+} // namespace eigenscope::spec
+
+#else
+
+#include "core/train/method.hpp"
 
 namespace eigenscope::train {
 namespace {
@@ -32,3 +62,5 @@ std::unique_ptr<Method> make_reinit(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
+
+#endif

@@ -1,9 +1,39 @@
+#ifdef EIGENSCOPE_DECLARING
+
+#include "core/spec/repina_parameters.hpp"
+
+namespace eigenscope::spec {
+
+Method declare_repina_identity() {
+    return {.name = "repina-i",
+            .title = "REPINA-I",
+            .summary = "Keeps one layer's vector near the pre-trained model's",
+            .parameters = repina_identity_parameters,
+            .settle = settle_repina,
+            .check = check_repina,
+            .remedy = repina_remedy};
+}
+
+Method declare_repina_mlp() {
+    return {.name = "repina-mlp",
+            .title = "REPINA-MLP",
+            .summary = "Keeps the pre-trained top vector recoverable by an MLP",
+            .parameters = repina_mlp_parameters,
+            .settle = settle_repina,
+            .check = check_repina,
+            .remedy = repina_remedy};
+}
+
+} // namespace eigenscope::spec
+
+#else
+
 #include "core/base/error.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/repina_parameters.hpp"
 #include "core/train/inference.hpp"
-#include "core/train/methods/methods.hpp"
+#include "core/train/method.hpp"
 #include "core/train/stopwatch.hpp"
 
 #include <ATen/ops/tensor.h>
@@ -188,3 +218,5 @@ std::unique_ptr<Method> make_repina_mlp(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
+
+#endif

@@ -1,4 +1,28 @@
-#include "core/train/methods/methods.hpp"
+#ifdef EIGENSCOPE_DECLARING
+
+#include "core/spec/method_parameters.hpp"
+
+namespace eigenscope::spec {
+namespace {
+
+std::vector<Parameter> consolidation_parameters(const ModelConfig& /*model*/) {
+    return {lambda_parameter(0.05, {0.01, 0.05, 0.1, 0.5})};
+}
+
+} // namespace
+
+Method declare_weight_consolidation() {
+    return {.name = "wc",
+            .title = "WC",
+            .summary = "Weight consolidation: keeps the weights near the pre-trained ones",
+            .parameters = consolidation_parameters};
+}
+
+} // namespace eigenscope::spec
+
+#else
+
+#include "core/train/method.hpp"
 
 #include <ATen/ops/stack.h>
 
@@ -47,3 +71,5 @@ std::unique_ptr<Method> make_weight_consolidation(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
+
+#endif
