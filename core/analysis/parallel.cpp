@@ -1,11 +1,13 @@
 #include "core/analysis/parallel.hpp"
 
+#include "core/base/strings.hpp"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
 #include <algorithm>
-#include <atomic>
 #include <cstdlib>
-#include <future>
-#include <thread>
-#include <vector>
 
 namespace eigenscope::analysis {
 
@@ -18,22 +20,20 @@ bool uses_avx2() {
 #endif
 
 void parallel_ranges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& work) {
-    // Threads are started for each call, which stops paying beyond a few of them.
-    static const std::size_t most_threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-    std::atomic<std::size_t> next = 0;
-    const auto take_ranges = [&] {
-        for (std::size_t first = next.fetch_add(grain); first < count; first = next.fetch_add(grain)) {
-            work(first, std::min(count, first + grain));
-        }
-    };
-    std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 < std::min(most_threads, (count + grain - 1) / grain)) {
-        helpers.push_back(std::async(std::launch::async, take_ranges));
-    }
-    take_ranges();
-    for (auto& helper : helpers) {
-        helper.get();
-    }
+    // Left to itself, TBB keeps to the cores that the affinity mask and a container's quota allow.
+    static tbb::task_arena arena([] {
+        const char* asked = std::getenv("OMP_NUM_THREADS");
+        const int cores = tbb::info::default_concurrency();
+        return static_cast<int>(
+            std::clamp<std::int64_t>(parse_integer(asked != nullptr ? asked : "").value_or(cores), 1, cores));
+    }());
+    arena.execute([&] {
+        // A caller that waits must not take up another's work, which may be far longer than its own.
+        tbb::this_task_arena::isolate([&] {
+            tbb::parallel_for(std::size_t{0}, count, grain,
+                              [&](std::size_t first) { work(first, std::min(count, first + grain)); });
+        });
+    });
 }
 
 } // namespace eigenscope::analysis

@@ -2,37 +2,15 @@
 
 #include "core/analysis/undefined.hpp"
 
+#include <boost/math/distributions/students_t.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numbers>
 #include <numeric>
 
 namespace eigenscope::analysis {
 namespace {
-
-/// P(|T| ≤ √freedom · tan(angle)) under Student's distribution, which for whole degrees of freedom is a finite series.
-double central_probability(double angle, std::size_t freedom) {
-    const bool odd = freedom % 2 == 1;
-    const double cosine = std::cos(angle);
-    double series = 0;
-    double term = odd ? cosine : 1;
-    for (std::size_t power = odd ? 1 : 0; power + 2 <= freedom; power += 2) {
-        series += term;
-        term *= cosine * cosine * static_cast<double>(power + 1) / static_cast<double>(power + 2);
-    }
-    return odd ? 2 / std::numbers::pi * (angle + std::sin(angle) * series) : std::sin(angle) * series;
-}
-
-double critical_t(double level, std::size_t freedom) {
-    double low = 0;
-    double high = std::numbers::pi / 2;
-    for (int halving = 0; halving < 60; ++halving) {
-        const double middle = (low + high) / 2;
-        (central_probability(middle, freedom) < level ? low : high) = middle;
-    }
-    return std::sqrt(static_cast<double>(freedom)) * std::tan(low);
-}
 
 /// Σ s·d for every pattern of signs s, ascending.
 std::vector<double> signed_sums(std::span<const double> differences) {
@@ -84,7 +62,7 @@ Interval confidence_interval(std::span<const double> values, double level) {
         return {undefined, undefined};
     }
     const double error = standard_deviation(values) / std::sqrt(static_cast<double>(values.size()));
-    const double reach = critical_t(level, values.size() - 1) * error;
+    const double reach = quantile(boost::math::students_t(values.size() - 1), (1 + level) / 2) * error;
     return {mean(values) - reach, mean(values) + reach};
 }
 
@@ -133,9 +111,9 @@ Correlation spearman(std::span<const double> first, std::span<const double> seco
     }
     constexpr std::size_t most_for_exact_test = 9;
     if (first.size() > most_for_exact_test) {
-        // t = r·√(freedom / (1 − r²)), which is the angle whose sine is r.
-        return {coefficient,
-                1 - central_probability(std::asin(std::min(std::abs(coefficient), 1.0)), first.size() - 2)};
+        const double freedom = static_cast<double>(first.size()) - 2;
+        const double t = std::abs(coefficient) * std::sqrt(freedom / (1 - coefficient * coefficient));
+        return {coefficient, std::isfinite(t) ? 2 * cdf(boost::math::students_t(freedom), -t) : 0};
     }
     double orders = 0;
     double as_extreme = 0;
