@@ -15,6 +15,7 @@ add_executable(eigenscope
     commands/model_commands.cpp
     commands/run_commands.cpp
     commands/study_commands.cpp
+    commands/value_commands.cpp
     commands/window_commands.cpp)
 eigenscope_defaults(eigenscope)
 target_link_libraries(eigenscope PRIVATE eigenscope_terminal eigenscope_window nlohmann_json::nlohmann_json)

@@ -34,15 +34,15 @@ struct ProjectOptions {
 std::string analysis_json(const analysis::Spectrum& spectrum, const analysis::MeasureValues& values) {
     nlohmann::ordered_json json{{"n", spectrum.rows}, {"d", spectrum.columns}};
     for (const analysis::Measure& measure : analysis::measures()) {
-        if (!values.contains(measure.key)) {
+        if (!values.contains(measure.name)) {
             continue;
         }
-        const std::size_t last_word = measure.key.rfind('_') + 1;
+        const std::size_t last_word = measure.name.rfind('_') + 1;
         // "gm_5" goes under "gm", keyed "5".
-        auto& field = measure.key.find_first_not_of("0123456789", last_word) == std::string::npos
-                          ? json[measure.key.substr(0, last_word - 1)][measure.key.substr(last_word)]
-                          : json[measure.key];
-        field = values.at(measure.key);
+        auto& field = measure.name.find_first_not_of("0123456789", last_word) == std::string::npos
+                          ? json[measure.name.substr(0, last_word - 1)][measure.name.substr(last_word)]
+                          : json[measure.name];
+        field = values.at(measure.name);
     }
     json["eigenvalues"] = spectrum.gram;
     json["centred_eigenvalues"] = spectrum.centred;
@@ -53,7 +53,7 @@ std::string analysis_lines(const analysis::Spectrum& spectrum, const analysis::M
     std::string text =
         fmt::format("{:<22}{}\n{:<22}{}\n", "Rows (n)", spectrum.rows, "Dimensions (d)", spectrum.columns);
     for (const analysis::Measure& measure : analysis::measures()) {
-        if (const auto value = values.find(measure.key); value != values.end()) {
+        if (const auto value = values.find(measure.name); value != values.end()) {
             text += fmt::format("{:<22}{}\n", measure.title,
                                 std::isnan(value->second) ? "not applicable" : fmt::format("{:.5g}", value->second));
         }
@@ -76,14 +76,17 @@ void analyze(const AnalyzeOptions& options) {
             throw InputError("{} and {} hold different rows of their source, so they cannot be compared",
                              options.reference, options.input.file);
         }
-        values = analysis::reference_measures(options.input.vectors_of(before, options.reference), vectors, progress);
+        values = analysis::measure(analysis::Basis::reference,
+                                   {.vectors = &vectors,
+                                    .before = &options.input.vectors_of(before, options.reference),
+                                    .progress = progress});
     }
     const analysis::Spectrum spectrum = analysis::spectrum(vectors);
-    values.merge(analysis::spectral_measures(spectrum));
-    values.merge(analysis::vector_measures(vectors, progress));
-    if (!set.label_names.empty()) {
-        values.merge(analysis::class_measures(vectors, set.label,
-                                              analysis::logits_by_label(set.logits, set.logit_names, set.label_names)));
+    const Matrix logits = analysis::logits_by_label(set.logits, set.logit_names, set.label_names);
+    for (const auto basis : {analysis::Basis::spectrum, analysis::Basis::vectors, analysis::Basis::classes}) {
+        if (basis != analysis::Basis::classes || !set.label_names.empty()) {
+            values.merge(analysis::measure(basis, {&spectrum, &vectors, set.label, &logits, nullptr, progress}));
+        }
     }
     print(options.json ? analysis_json(spectrum, values) : analysis_lines(spectrum, values));
 }

@@ -21,6 +21,8 @@ void add_data_commands(CLI::App& program);
 void add_analysis_commands(CLI::App& program);
 /// directprobe
 void add_direct_probe_command(CLI::App& program);
+/// values, quantities
+void add_value_commands(CLI::App& program);
 /// report, and the window when no subcommand is given
 void add_window_commands(CLI::App& program);
 

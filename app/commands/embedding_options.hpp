@@ -2,6 +2,7 @@
 
 #include "app/commands/read_options.hpp"
 #include "core/analysis/neighbours.hpp"
+#include "core/spec/pooling.hpp"
 #include "core/study/embedding_files.hpp"
 
 #include <CLI/CLI.hpp>
@@ -32,7 +33,7 @@ struct EmbeddingOptions {
     }
 
     const Matrix& vectors_of(const store::EmbeddingSet& set, const std::string& source) const {
-        const Matrix& vectors = pooling == "cls" ? set.cls : set.mean;
+        const Matrix& vectors = spec::pooled(set, spec::pooling_named(pooling));
         if (vectors.empty()) {
             throw InputError("{} holds no '{}' vectors; {}", source, pooling,
                              pooling != "cls"    ? "leave out --pooling"

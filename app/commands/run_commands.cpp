@@ -2,10 +2,10 @@
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/changes.hpp"
-#include "core/launch/local/queue.hpp"
-#include "core/launch/slurm/client.hpp"
+#include "core/launch/launcher.hpp"
 #include "core/launch/slurm/control.hpp"
-#include "core/launch/slurm/launch.hpp"
+#include "core/results/run_list.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/control.hpp"
 #include "core/store/mirror.hpp"
 
@@ -45,42 +45,14 @@ std::vector<std::string> with_helpers(const store::Workspace& workspace, std::ve
     return ids;
 }
 
-std::string methods_text(const store::RunRecord& run) {
-    auto text = run.method;
-    for (const auto& [companion, parameters] : run.configuration.with) {
-        text += " + " + companion;
-    }
-    return text;
-}
-
 void list_runs(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
     if (const auto mirror = store::read_mirror(workspace.path())) {
         terminal_progress().note(mirror->text());
     }
     launch::slurm::settle_jobs(workspace, terminal_progress());
-    const auto runs = workspace.read_runs();
-    if (arguments.json) {
-        print(store::to_json_text(runs));
-        return;
-    }
-    std::size_t width = 13;
-    std::ranges::for_each(runs, [&](const auto& run) { width = std::max(width, methods_text(run).size() + 1); });
-    constexpr auto line = "{:<14}{:<13}{:<{}}{:<20}{:>5}{:>12}  {}\n";
-    print(fmt::format(line, "id", "status", "method", width, "task", "seed", "step", "result"));
-    for (const auto& run : runs) {
-        const auto& task = run.configuration.task;
-        const double score = run.score("eval", task.metric);
-        auto result = !run.error.empty() ? run.error
-                      : std::isnan(score)
-                          ? ""
-                          : fmt::format("{} {:.1f}{}", task.metric, 100 * score, run.failed ? " (failed)" : "");
-        for (const auto& warning : run.warnings) {
-            result += (result.empty() ? "" : "; ") + warning.text;
-        }
-        print(fmt::format(line, run.id, store::status_name(run.status), methods_text(run), width, task.name, run.seed,
-                          fmt::format("{}/{}", run.step, run.total_steps), result));
-    }
+    const auto runs = results::list_runs(workspace, terminal_progress());
+    print(arguments.json ? store::to_json_text(runs) : results::listing_text(runs));
 }
 
 /// Prints each changed run, and says why a run that was named did not change.
@@ -111,27 +83,14 @@ void note_changed_data(const store::Workspace& workspace, const std::vector<std:
     }
 }
 
-/// The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.
-void start_worker(const store::Workspace& workspace, const std::vector<std::string>& ids) {
-    std::filesystem::create_directories(workspace.path() / "logs");
-    Command worker{.program = sibling_program("eigenscope"),
-                   .arguments = {"resume", "--queued", workspace.path()},
-                   .log = workspace.path() / "logs" / "resume.log",
-                   .detached = true};
-    std::ranges::copy(ids, std::back_inserter(worker.arguments));
-    const Process started(worker);
-}
-
 /// Trains the queued ones among the runs, each where its study last ran, and waits for them.
 void work_off(const store::Workspace& workspace, const std::vector<std::string>& chosen) {
     store::refuse_mirror(workspace.path());
     auto progress = terminal_progress();
     progress.stop = stop_on_signals();
     std::size_t broken = 0;
-    for (const auto& [submitted_study, ids] : launch::slurm::by_submitted_study(workspace, chosen)) {
-        broken += submitted_study.empty()
-                      ? launch::run_queued(workspace, ids, engine_program(), progress).broken
-                      : launch::slurm::run_queued(workspace, submitted_study, ids, true, progress)->broken;
+    for (const auto& [launcher, ids] : launch::assignments_of(workspace, chosen)) {
+        broken += launcher->run_queued(workspace, ids, true, progress)->broken;
     }
     if (broken > 0) {
         throw std::runtime_error(counted(broken, "run") + " did not finish");
@@ -142,19 +101,16 @@ void resume(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
     store::refuse_mirror(workspace.path());
     const auto chosen = with_helpers(workspace, chosen_runs(workspace, arguments));
-    if (const auto homes = launch::slurm::by_submitted_study(workspace, chosen); homes.size() > homes.count("")) {
-        // Nothing is queued that Slurm could not then be given, and no old job's end is taken for news.
-        launch::slurm::describe_cluster({});
-        launch::slurm::settle_jobs(workspace, terminal_progress());
+    for (const auto& assignment : launch::assignments_of(workspace, chosen)) {
+        assignment.launcher->prepare_resume(workspace, terminal_progress());
     }
     const auto queued = store::requeue_runs(workspace, chosen);
     report_change(workspace, arguments, queued, store::Status::queued);
     note_changed_data(workspace, queued);
-    for (const auto& [submitted_study, ids] : launch::slurm::by_submitted_study(workspace, queued)) {
-        if (!submitted_study.empty()) {
-            launch::slurm::run_queued(workspace, submitted_study, ids, false, terminal_progress());
-        } else if (!arguments.wait) {
-            start_worker(workspace, ids);
+    // Remote runs start now, so that they do not wait for those of this machine.
+    for (const auto& [launcher, ids] : launch::assignments_of(workspace, queued)) {
+        if (!arguments.wait || launcher->is_remote()) {
+            launcher->run_queued(workspace, ids, false, terminal_progress());
         }
     }
     if (arguments.wait) {
@@ -176,7 +132,7 @@ void add_run_commands(CLI::App& program) {
 
     auto& runs = *program.add_subcommand("runs", "List a workspace's runs");
     runs.add_option("WORKSPACE", arguments->folder, "The workspace's folder")->required();
-    runs.add_flag("--json", arguments->json, "A list of every run's run.json");
+    runs.add_flag("--json", arguments->json, "A list of every run's run.json, judged by its study's metric");
     runs.callback([arguments] { list_runs(*arguments); });
 
     add_control(program, "pause", "Checkpoint runs and hold them; their study waits", *arguments).callback([arguments] {

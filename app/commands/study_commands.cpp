@@ -2,8 +2,7 @@
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/changes.hpp"
-#include "core/launch/local/queue.hpp"
-#include "core/launch/slurm/launch.hpp"
+#include "core/launch/launcher.hpp"
 #include "core/results/tables/study_results.hpp"
 #include "core/spec/methods.hpp"
 #include "core/study/demo.hpp"
@@ -28,6 +27,7 @@ struct StudyArguments {
     study::SlurmSettings slurm;
     bool no_wait = false;
     bool dry_run = false;
+    bool redo = false;
     bool headless = false;
 };
 
@@ -57,33 +57,22 @@ study::StudyFile study_to_run(const StudyArguments& arguments) {
     return study;
 }
 
-/// Nothing if it was told not to wait.
-std::optional<launch::Outcome> launch(const study::Plan& plan, const StudyArguments& arguments,
-                                      const Progress& progress) {
-    const bool on_slurm = plan.study.on == "slurm";
-    try {
-        return on_slurm ? launch::slurm::run_study(plan, arguments.folder, !arguments.no_wait, progress)
-                        : launch::run_study(plan, arguments.folder, engine_program(), progress);
-    } catch (const Cancelled&) {
-        throw std::runtime_error(on_slurm ? "no longer waiting, but the submitted jobs go on; the same command follows "
-                                            "them again, and `eigenscope stop` cancels them"
-                                          : "interrupted; the same command continues from the checkpoints");
-    }
-}
-
 void run_study_file(const StudyArguments& arguments) {
     auto progress = terminal_progress();
     const auto study = study_to_run(arguments);
     auto plan = study::make_plan(study, progress);
+    plan.redo = arguments.redo;
+    const auto launcher = launch::launcher_for(study);
     // Without a workspace no run can be finished already, so a dry run needs no download.
     if (!arguments.dry_run || store::Workspace::exists(arguments.folder)) {
         study::fetch_weights(plan, progress);
     }
     const auto estimate = study::estimate_of(plan, arguments.folder);
-    const bool spread = study.on == "slurm" && estimate.finished_runs < estimate.runs;
+    const bool spread = launcher->is_remote() && estimate.finished_runs < estimate.runs;
     const auto summary = fmt::format("{}: {}{}", study.name, estimate.text(),
                                      spread ? ". That is for one run at a time on this machine" : "");
     arguments.dry_run ? print(summary + '\n') : progress.note(summary);
+    std::ranges::for_each(estimate.shortfalls, [&](const auto& sentence) { progress.note(sentence); });
     if (!estimate.obstacle.empty()) {
         throw InputError("{}", estimate.obstacle);
     }
@@ -92,14 +81,19 @@ void run_study_file(const StudyArguments& arguments) {
     }
 
     progress.stop = stop_on_signals();
-    const auto outcome = launch(plan, arguments, progress);
+    std::optional<launch::Outcome> outcome;
+    try {
+        outcome = launcher->run_study(plan, arguments.folder, !arguments.no_wait, progress);
+    } catch (const Cancelled&) {
+        throw std::runtime_error(launcher->interruption_text());
+    }
     if (!outcome) {
         progress.note("The study goes on by itself; `eigenscope runs` shows how far it is");
         return;
     }
     const auto workspace = store::Workspace::open(arguments.folder);
     data::note_changed_files(workspace.read_study(study.name)->data_hashes, progress);
-    if (const auto table = results::comparison_of(workspace, *workspace.read_study(study.name))) {
+    if (const auto table = results::comparison_of(results::open_source(workspace, study.name))) {
         print(results::to_markdown(*table));
     }
     if (outcome->broken > 0) {
@@ -192,6 +186,7 @@ void add_study_commands(CLI::App& program) {
     run.add_option("--workspace", arguments->folder, "The folder for the runs; made if need be")->required();
     run.add_option("--jobs", arguments->jobs, "Runs at a time on the CPU")->check(CLI::Range(1, 1024));
     run.add_flag("--dry-run", arguments->dry_run, "Check the study and print its runs, time and disk; run nothing");
+    run.add_flag("--redo", arguments->redo, "Train again the finished runs that are damaged or recorded too little");
     add_slurm_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 

@@ -133,9 +133,8 @@ private:
             return *column;
         }
         if (!table_.named) {
-            throw InputError("it has no column '{}'. It has no header, so give a position from 1 to {}, or pass "
-                             "--header yes",
-                             name, table_.column_names.size());
+            throw InputError("it has no column '{}'. It has no header, so give a position from 1 to {}, or {}", name,
+                             table_.column_names.size(), options_.asking(settings::header));
         }
         throw InputError("{}", unknown_name_message("column", name, table_.column_names));
     }
@@ -162,7 +161,8 @@ private:
                 return columns;
             }
             if (columns.size() > 1) {
-                throw InputError("the text could be {}; name it with --text, twice for pairs", listed(columns, " or "));
+                throw InputError("the text could be {}; name it with {}", listed(columns, " or "),
+                                 options_.spelled(settings::texts));
             }
         }
         const auto could_be_text = [&](std::size_t column) {
@@ -205,17 +205,19 @@ private:
     void guess_texts() {
         const auto columns = text_candidates();
         if (columns.empty()) {
-            throw InputError("none of its columns ({}) looks like text; name it with --text",
-                             listed(free_columns([](auto) { return true; })));
+            throw InputError("none of its columns ({}) looks like text; name it with {}",
+                             listed(free_columns([](auto) { return true; })), options_.spelled(settings::text));
         }
         if (columns.size() > 2) {
-            throw InputError("the text could be {}; name it with --text, twice for pairs", listed(columns, " or "));
+            throw InputError("the text could be {}; name it with {}", listed(columns, " or "),
+                             options_.spelled(settings::texts));
         }
         for (const auto column : columns) {
             choice_.texts.push_back({column});
         }
-        choice_.notes.push_back(fmt::format("Took {} as the {}; --text chooses another.", listed(columns, " and "),
-                                            columns.size() == 2 ? "pair of texts" : "text"));
+        choice_.notes.push_back(fmt::format("Took {} as the {}; {} chooses another.", listed(columns, " and "),
+                                            columns.size() == 2 ? "pair of texts" : "text",
+                                            options_.spelled(settings::text)));
     }
 
     Columns label_candidates() {
@@ -259,14 +261,17 @@ private:
     void guess_label() {
         const auto columns = label_candidates();
         if (columns.size() > 1) {
-            throw InputError("the label could be {}; name it with --label", listed(columns, " or "));
+            throw InputError("the label could be {}; name it with {}", listed(columns, " or "),
+                             options_.spelled(settings::label));
         }
         if (columns.empty()) {
-            choice_.notes.emplace_back("No column looks like a label; --label names one.");
+            choice_.notes.push_back(
+                fmt::format("No column looks like a label; {} names one.", options_.spelled(settings::label)));
             return;
         }
         choice_.label = columns[0];
-        choice_.notes.push_back(fmt::format("Took {} as the label; --label chooses another.", listed(columns)));
+        choice_.notes.push_back(fmt::format("Took {} as the label; {} chooses another.", listed(columns),
+                                            options_.spelled(settings::label)));
     }
 
     Table& table_;

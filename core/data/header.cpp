@@ -55,7 +55,7 @@ bool stands_out(std::span<const Record> records, std::size_t column) {
     return count > 0 && (numeric || categorical) && !distinct.contains(folded(records.front()[column]));
 }
 
-bool starts_with_header(std::span<const Record> records) {
+bool starts_with_header(std::span<const Record> records, const ReadOptions& options) {
     const auto& first = records.front();
     if (first.size() == 1) {
         return is_known_name(first[0]);
@@ -71,8 +71,8 @@ bool starts_with_header(std::span<const Record> records) {
     const auto sentence =
         std::ranges::find_if(first, [](const auto& cell) { return std::ranges::count(trimmed(cell), ' ') >= 3; });
     if (distinct && sentence != first.end()) {
-        throw InputError("its first row, with {}, could be a header or data; pass --header yes or --header no",
-                         excerpt(*sentence));
+        throw InputError("its first row, with {}, could be a header or data; {} or {}", excerpt(*sentence),
+                         options.asking(settings::header), options.spelled(settings::no_header));
     }
     return distinct;
 }
@@ -243,7 +243,7 @@ std::optional<std::size_t> find_header(std::span<const Record> records, const Re
     for (std::size_t index = 0; index < std::min(records.size(), max_title_records); ++index) {
         if (records[index].size() == width && filled_cells(records[index]) >= std::min<std::size_t>(width, 2)) {
             index = options.first_edition ? index : TitleFinder(records, width).last_heading(index);
-            const bool header = options.header.value_or(false) || starts_with_header(records.subspan(index));
+            const bool header = options.header.value_or(false) || starts_with_header(records.subspan(index), options);
             return header ? std::optional(index) : std::nullopt;
         }
     }

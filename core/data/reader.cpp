@@ -64,7 +64,7 @@ private:
 
     void reject(const std::string& problem) {
         if (!options_.skip_bad_rows) {
-            throw InputError("{}, or pass --skip-bad-rows (skip_bad_rows in a study)", problem);
+            throw InputError("{}, or {}", problem, options_.asking(settings::skip_bad_rows));
         }
         if (dataset_.skipped++ == 0) {
             first_problem_ = problem;
@@ -91,7 +91,8 @@ private:
         }
         if (!is_utf8(example.text) || !is_utf8(example.text_pair.value_or("")) ||
             !is_utf8(example.label.value_or(""))) {
-            return "is not UTF-8, unlike other lines; save the whole file as UTF-8, name its encoding with --encoding";
+            return "is not UTF-8, unlike other lines; save the whole file as UTF-8, name its encoding with " +
+                   options_.spelled(settings::encoding);
         }
         if (example.label) {
             label_values_.push_back(labels_.add(*example.label, [&] { return table_.place_of(row); }));

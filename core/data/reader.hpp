@@ -2,6 +2,7 @@
 
 #include "core/base/progress.hpp"
 #include "core/data/dataset.hpp"
+#include "core/data/settings.hpp"
 
 #include <filesystem>
 
@@ -36,6 +37,14 @@ struct ReadOptions {
     bool labels_only = false;
     /// Guesses as release 0.1.0 did, so that a study which that launched keeps its rows.
     bool first_edition = false;
+
+    /// Whether these come from a study file, whose keys advice must then name in place of flags.
+    bool from_study = false;
+
+    /// "--sheet", or its key.
+    std::string spelled(Setting setting) const { return std::string(from_study ? setting.key : setting.flag); }
+    /// "pass --header no", or "set header = false".
+    std::string asking(Setting setting) const { return (from_study ? "set " : "pass ") + spelled(setting); }
 
     bool operator==(const ReadOptions&) const = default;
 };

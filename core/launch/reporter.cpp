@@ -1,6 +1,7 @@
 #include "core/launch/reporter.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/control.hpp"
 
 #include <algorithm>
@@ -32,20 +33,17 @@ std::string grid_point(const RunRecord& run, const std::vector<RunRecord>& runs)
 }
 
 std::string run_label(const RunRecord& run, const std::vector<RunRecord>& runs) {
-    auto methods = run.method;
-    for (const auto& [companion, parameters] : run.configuration.with) {
-        methods += " + " + companion;
-    }
     // A run whose run.json cannot be read has no method.
     return run.method.empty() ? run.id
-                              : fmt::format("{} ({} on {}{}, seed {})", run.id, methods, run.configuration.task.name,
-                                            grid_point(run, runs), run.seed);
+                              : fmt::format("{} ({} on {}{}, seed {})", run.id, run.methods_text(),
+                                            run.configuration.task.name, grid_point(run, runs), run.seed);
 }
 
 std::string ending_text(const RunRecord& run, const std::vector<RunRecord>& runs) {
     auto text = fmt::format("{} {}", store::status_name(run.status), run_label(run, runs));
     const auto& metric = run.configuration.task.metric;
-    if (const double score = run.score("eval", metric); run.status == Status::finished && !std::isnan(score)) {
+    if (const double score = run.score(spec::eval_split, metric);
+        run.status == Status::finished && !std::isnan(score)) {
         text += fmt::format(": {} {:.1f}{}", metric, 100 * score, run.failed ? ", " + run.failure_text() : "");
     }
     return run.error.empty() ? text : text + ": " + run.error;

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/strings.hpp"
 
 #include <algorithm>
 #include <set>
@@ -26,7 +27,7 @@ store::StudyRecord study_of_strays(const Contents& contents) {
             placed.insert(run.id);
         }
     }
-    store::StudyRecord strays{.name = "(runs in no study)"};
+    store::StudyRecord strays{.name = std::string(no_study)};
     std::map<std::string, std::size_t> conditions;
     for (const auto& [id, state] : contents.runs) {
         if (placed.contains(id)) {
@@ -34,50 +35,56 @@ store::StudyRecord study_of_strays(const Contents& contents) {
         }
         const store::ModelRef& model = state.record->configuration.model;
         const store::TaskSettings& task = state.record->configuration.task;
-        const auto [condition, added] = conditions.emplace(model.hash + task.train.hash, conditions.size());
+        const auto [condition, added] =
+            conditions.emplace(model.hash + task.train.hash + task.metric, conditions.size());
         if (added) {
-            strays.conditions.push_back(
-                {.model = model.name, .task = task.name, .metric = task.metric, .train_rows = task.train.count});
+            strays.conditions.push_back({.model = model.name,
+                                         .task = task.name,
+                                         .metric = task.metric,
+                                         .train_rows = task.train.count,
+                                         .failure_threshold = task.failure_threshold});
         }
         if (std::ranges::count(strays.series, state.record->method) == 0) {
             strays.series.push_back(state.record->method);
         }
         // Their settings may differ in any way, so each is its own group and none is averaged with another.
-        strays.runs.push_back({id, condition->second, state.record->method, id.substr(0, 8)});
+        strays.runs.push_back({id, condition->second, state.record->method, id.substr(0, 8), false});
     }
     return strays;
 }
 
-/// Keeps the known state, with its very record, if nothing has changed. A copying tool brings files in any order, so a
-/// finished run's snapshots may come after its record.
-RunState read_run_state(const store::Workspace& workspace, const std::string& id, const RunState* known) {
-    const store::RunFolder folder = workspace.run(id);
-    // Stamps come first, so that a change during the reading is seen the next time.
-    RunState state{.record_stamp = change_stamp(folder.path() / "run.json"),
-                   .events_stamp = change_stamp(folder.events_path()),
-                   .snapshots_stamp = change_stamp(folder.snapshot_path(0).parent_path())};
-    const bool same_files = known != nullptr && known->record_stamp == state.record_stamp &&
-                            known->events_stamp == state.events_stamp &&
-                            known->snapshots_stamp == state.snapshots_stamp;
+StoredRun stamps_of(const store::RunFolder& folder) {
+    return {.record_stamp = change_stamp(folder.record_path()),
+            .events_stamp = change_stamp(folder.events_path()),
+            .snapshots_stamp = change_stamp(folder.snapshot_path(0).parent_path())};
+}
+
+/// Fills in `stamped`, or keeps the known run, with its very record, if nothing has changed. A copying tool brings
+/// files in any order, so a finished run's snapshots may come after its record.
+void refresh(StoredRun& stamped, const store::Workspace& workspace, const std::string& id, const StoredRun* known) {
+    const bool same_files = known != nullptr && known->record_stamp == stamped.record_stamp &&
+                            known->events_stamp == stamped.events_stamp &&
+                            known->snapshots_stamp == stamped.snapshots_stamp;
     // These two are told apart by a lock or a heartbeat, which no stamp covers.
-    const auto is_live = [](store::Status status) {
-        return status == store::Status::running || status == store::Status::interrupted;
-    };
-    if (same_files && !is_live(known->record->status)) {
-        return *known;
+    const auto status = same_files ? known->record->status : store::Status::running;
+    if (status != store::Status::running && status != store::Status::interrupted) {
+        stamped = *known;
+        return;
     }
-    state.record = std::make_shared<store::RunRecord>(workspace.read_run(id));
-    if (same_files && state.record->status == store::Status::interrupted &&
-        known->record->status == state.record->status) {
-        return *known;
+    if (!stamped.record) {
+        stamped.record = std::make_shared<store::RunRecord>(workspace.read_run(id));
     }
-    state.snapshots = folder.snapshot_steps();
-    return state;
+    if (status == store::Status::interrupted && stamped.record->status == status) {
+        stamped = *known;
+        return;
+    }
+    stamped.snapshots = workspace.run(id).snapshot_steps();
+    stamped.damage = workspace.run(id).damage(*stamped.record);
 }
 
 } // namespace
 
-int RunState::snapshot_at(int step) const {
+int StoredRun::snapshot_at(int step) const {
     const auto after = step < 0 ? snapshots.end() : std::ranges::upper_bound(snapshots, step);
     return after == snapshots.begin() ? -1 : *(after - 1);
 }
@@ -87,7 +94,23 @@ const store::StudyRecord* Contents::find_study(const std::string& name) const {
     return found == studies.end() ? nullptr : &*found;
 }
 
-const RunState& Contents::run(const std::string& id) const {
+std::vector<std::string> Contents::damage_in(const store::StudyRecord& study) const {
+    std::set<std::string> found;
+    for (const store::StudyRun& entry : study.runs) {
+        if (const StoredRun& own = run(entry.id); !own.damage.empty()) {
+            found.insert(fmt::format("the run {} is damaged: {}. `eigenscope run --redo` trains it again", entry.id,
+                                     join(own.damage)));
+        } else if (entry.reported && own.record->method.empty()) {
+            found.insert(own.record->error);
+        }
+    }
+    for (const std::string& id : missing.contains(study.name) ? missing.at(study.name) : std::vector<std::string>()) {
+        found.insert(fmt::format("the run {} is missing from the workspace. `eigenscope run` trains it again", id));
+    }
+    return {found.begin(), found.end()};
+}
+
+const StoredRun& Contents::run(const std::string& id) const {
     const auto found = runs.find(id);
     if (found == runs.end()) {
         throw InputError("the workspace has no run '{}'", id);
@@ -99,10 +122,19 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
                                               const std::shared_ptr<const Contents>& previous) {
     Contents contents{.studies_stamp = studies_stamp(workspace)};
     bool changed = !previous || previous->studies_stamp != contents.studies_stamp;
+    // Stamps come first, so that a change during the reading is seen the next time.
     for (const std::string& id : workspace.run_ids()) {
-        const RunState* known = previous && previous->runs.contains(id) ? &previous->runs.at(id) : nullptr;
-        const RunState& state = contents.runs[id] = read_run_state(workspace, id, known);
-        changed = changed || known == nullptr || state.record != known->record;
+        contents.runs[id] = stamps_of(workspace.run(id));
+    }
+    for (store::RunRecord& record : previous ? std::vector<store::RunRecord>() : workspace.read_runs()) {
+        if (const auto run = contents.runs.find(record.id); run != contents.runs.end()) {
+            run->second.record = std::make_shared<store::RunRecord>(std::move(record));
+        }
+    }
+    for (auto& [id, run] : contents.runs) {
+        const StoredRun* known = previous && previous->runs.contains(id) ? &previous->runs.at(id) : nullptr;
+        refresh(run, workspace, id, known);
+        changed = changed || known == nullptr || run.record != known->record;
     }
     if (!changed && contents.runs.size() == previous->runs.size()) {
         return previous;
@@ -110,6 +142,11 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
     contents.names = workspace.read_run_names();
     contents.studies = workspace.read_studies();
     for (store::StudyRecord& study : contents.studies) {
+        for (const store::StudyRun& run : study.runs) {
+            if (run.reported && !contents.runs.contains(run.id)) {
+                contents.missing[study.name].push_back(run.id);
+            }
+        }
         std::erase_if(study.runs, [&](const store::StudyRun& run) { return !contents.runs.contains(run.id); });
     }
     if (store::StudyRecord strays = study_of_strays(contents); !strays.runs.empty()) {

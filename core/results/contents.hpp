@@ -10,10 +10,12 @@
 
 namespace eigenscope::results {
 
-struct RunState {
+struct StoredRun {
     std::shared_ptr<const store::RunRecord> record;
     /// Ascending.
     std::vector<int> snapshots;
+    /// Of a finished run: its files that are missing or have changed.
+    std::vector<std::string> damage;
     /// Each changes when those files do.
     std::int64_t record_stamp = 0;
     std::int64_t events_stamp = 0;
@@ -23,18 +25,24 @@ struct RunState {
     int snapshot_at(int step) const;
 };
 
+inline constexpr std::string_view no_study = "(runs in no study)";
+
 /// A workspace at one moment. Never changed, so threads share it freely.
 struct Contents {
     /// Followed by one of all the runs that are in no study, if there are any. Each lists only runs that exist.
     std::vector<store::StudyRecord> studies;
-    std::map<std::string, RunState> runs;
+    std::map<std::string, StoredRun> runs;
+    /// By study, the runs that its results need and whose folders are gone.
+    std::map<std::string, std::vector<std::string>> missing;
     /// What the user calls a run, by id.
     std::map<std::string, std::string> names;
     std::int64_t studies_stamp = 0;
 
     const store::StudyRecord* find_study(const std::string& name) const;
+    /// A sentence for each run of the study that is damaged, unreadable or gone.
+    std::vector<std::string> damage_in(const store::StudyRecord& study) const;
     /// Throws InputError if there is no such run.
-    const RunState& run(const std::string& id) const;
+    const StoredRun& run(const std::string& id) const;
 };
 
 /// Reads only what has changed since `previous`, and returns that very object if nothing has.

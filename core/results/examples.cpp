@@ -31,7 +31,7 @@ Verdicts verdicts_of(const store::SplitSnapshot& snapshot, std::size_t examples,
 
 } // namespace
 
-Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const std::string& split) {
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split) {
     Examples examples{.split = split};
     std::set<std::pair<std::string, int>> seen;
     for (const PanelSpec& map : maps) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/results/figures/figure_spec.hpp"
+#include "core/spec/splits.hpp"
 
 namespace eigenscope::results {
 
@@ -25,7 +26,7 @@ struct Examples {
 // All of these are for worker threads.
 
 /// Of the maps that show this split.
-Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const std::string& split);
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split);
 
 /// The examples listed, with their coordinates on each of the maps that has them.
 std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps);

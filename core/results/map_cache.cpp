@@ -2,7 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
-#include "core/store/run_record.hpp"
+#include "core/store/format.hpp"
 
 #include <nlohmann/json.hpp>
 

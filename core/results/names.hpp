@@ -2,8 +2,12 @@
 
 // What tables, figures and the window all call metrics, models and splits.
 
+#include "core/analysis/stats/scores.hpp"
+#include "core/base/strings.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/study_record.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -11,20 +15,17 @@
 
 namespace eigenscope::results {
 
-/// Within a phrase: "accuracy", "macro F1".
-inline std::string metric_words(const std::string& metric) {
-    static const std::map<std::string, std::string> words = {
-        {"f1", "F1"}, {"macro_f1", "macro F1"}, {"micro_f1", "micro F1"}, {"mcc", "MCC"}};
-    return words.contains(metric) ? words.at(metric) : metric;
-}
-
 /// At the start of a label: "Accuracy", "Macro F1".
 inline std::string metric_title(const std::string& metric) {
-    std::string title = metric_words(metric);
-    if (!title.empty() && title[0] >= 'a' && title[0] <= 'z') {
-        title[0] += 'A' - 'a';
-    }
-    return title;
+    const auto found = std::ranges::find(analysis::metrics(), metric, &analysis::Metric::name);
+    return found == analysis::metrics().end() ? metric : found->title;
+}
+
+/// Within a phrase: "accuracy", "macro F1", "MCC".
+inline std::string metric_words(const std::string& metric) {
+    const std::string title = metric_title(metric);
+    const bool is_word = title.size() > 1 && title[1] >= 'a';
+    return is_word ? ascii_lower(title.substr(0, 1)) + title.substr(1) : title;
 }
 
 /// Each of the study's models without its owner or folder, which would put a user's name into figures, unless that is
@@ -47,9 +48,9 @@ inline std::map<std::string, std::string> short_model_names(const store::StudyRe
 /// "eval", and then the further splits, without the held-out rows.
 template <typename Value>
 std::vector<std::string> compared_splits(const std::map<std::string, Value>& by_split) {
-    std::vector<std::string> names = {"eval"};
+    std::vector<std::string> names = {spec::eval_split};
     for (const auto& [name, value] : by_split) {
-        if (name != "eval" && name != "holdout") {
+        if (spec::is_further_split(name)) {
             names.push_back(name);
         }
     }

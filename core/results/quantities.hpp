@@ -1,30 +1,40 @@
 #pragma once
 
-#include "core/analysis/measures/measures.hpp"
-#include "core/results/seeds.hpp"
-#include "core/results/snapshot_cache.hpp"
+#include "core/analysis/quantity.hpp"
+#include "core/store/events.hpp"
 
 #include <functional>
-#include <string>
-#include <vector>
 
 namespace eigenscope::results {
 
-/// Something that a curve can show over the steps.
-struct Quantity {
+/// One number of one run.
+struct Value {
+    /// Its step, or in a spectrum its rank.
+    int x = 0;
+    /// Scores are fractions. NaN where it is undefined.
+    double number = store::undefined;
+    /// The rows that it was taken on; 0 where that does not apply.
+    std::size_t n = 0;
+};
+
+/// Something that a run has a value of at some steps.
+struct Quantity : analysis::QuantityInfo {
     enum class Origin { update, evaluation, probe_rows, training_batches };
 
-    std::string key;
-    std::string title;
-    std::string meaning;
     Origin origin;
-    /// Reads it from a run's events. Empty for the measures of the probe rows, which come from snapshots.
-    std::function<Trace(const store::History&, const store::RunRecord&, const std::string& split)> read;
+    /// Reads it from a run's events. Empty for what is of a split: scores, and the measures of the probe rows.
+    std::function<std::vector<Value>(const store::History&)> read;
+
+    bool is_score() const { return origin == Origin::evaluation && !read; }
 };
+
+/// Stands for whichever metric a study gives the task.
+inline constexpr std::string_view task_score = "score";
 
 /// In the order of menus.
 const std::vector<Quantity>& quantities();
-/// Throws InputError, naming the nearest key, if there is no such quantity.
-const Quantity& find_quantity(std::string_view key);
+
+/// Throws InputError, naming the nearest, if there is no such quantity.
+const Quantity& find_quantity(std::string_view name);
 
 } // namespace eigenscope::results

@@ -1,12 +1,11 @@
 #include "core/results/report.hpp"
 
-#include "core/base/files.hpp"
-#include "core/base/process.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
 #include "core/results/figures/later_runs.hpp"
 #include "core/results/figures/layouts.hpp"
 #include "core/results/figures/robustness_maps.hpp"
+#include "core/results/report_folder.hpp"
 
 #include <algorithm>
 
@@ -50,12 +49,12 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
 
 class Reporter {
 public:
-    Reporter(const store::Workspace& workspace, const Painter& painter, const Progress& progress)
-        : source_{std::make_shared<SnapshotCache>(workspace, engine_program()), read_contents(workspace)},
-          painter_(painter), progress_(progress) {}
+    Reporter(Source source, const std::filesystem::path& out, const Painter& painter, const Progress& progress)
+        : source_(std::move(source)), out_(out), painter_(painter), progress_(progress) {}
 
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
-        const Results results = results_of(source_.cache->workspace(), study);
+        source_.selection = {study.name};
+        const Results results = results_of(source_);
         std::ranges::copy(results.problems, std::back_inserter(problems_));
         for (const Table& table : results.tables) {
             write(folder / (table.name + ".csv"), to_csv(table));
@@ -80,6 +79,7 @@ public:
         for (const std::filesystem::path& file : figure_files(source_.cache->workspace())) {
             try {
                 if (const FigureSpec spec = read_figure(file); folders.contains(spec.selection.study)) {
+                    source_.selection = spec.selection;
                     write_spec(folders.at(spec.selection.study) / "saved", file.stem().string(),
                                with_later_runs(*source_.contents, spec));
                 }
@@ -89,8 +89,11 @@ public:
         }
     }
 
-    void finish(const std::filesystem::path& out) const {
-        progress_.note(fmt::format("wrote {} to {}", counted(files_, "file"), out.string()));
+    void finish(const std::filesystem::path& out, const std::set<std::string>& other_studies) {
+        const std::size_t removed = out_.remove_stale(other_studies);
+        std::ranges::for_each(notes_, [&](const std::string& note) { progress_.note(note); });
+        progress_.note(fmt::format("wrote {} to {}{}", counted(out_.written(), "file"), out.string(),
+                                   removed > 0 ? ", and removed " + counted(removed, "stale one") : ""));
         if (!problems_.empty()) {
             throw InputError("{}", join(problems_, "\n"));
         }
@@ -105,14 +108,18 @@ private:
     }
 
     void write(const std::filesystem::path& path, const std::string& content) {
-        write_file(path, content);
-        ++files_;
+        out_.write(source_.selection.study, path, content);
     }
 
     void write_spec(const std::filesystem::path& folder, const std::string& name, const FigureSpec& spec) {
         try {
             Figure figure = draw_figure(source_, spec, {.stop = progress_.stop});
             std::erase_if(figure.panels, [](const auto& panel) { return !panel->message.empty(); });
+            for (const auto& panel : figure.panels) {
+                if (!panel->why_apart.empty()) {
+                    notes_.insert(fmt::format("{}: {}", (folder / name).string(), panel->why_apart));
+                }
+            }
             if (!figure.panels.empty()) {
                 write_figure(folder, name, figure, spec.page);
             }
@@ -131,9 +138,10 @@ private:
     }
 
     Source source_;
+    ReportFolder out_;
     const Painter& painter_;
     const Progress& progress_;
-    std::size_t files_ = 0;
+    std::set<std::string> notes_;
     std::vector<std::string> problems_;
 };
 
@@ -141,24 +149,25 @@ private:
 
 void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
                         const Painter& painter, const Progress& progress) {
-    std::vector<store::StudyRecord> studies = workspace.read_studies();
-    if (studies.empty()) {
+    const Source source = open_source(workspace);
+    std::set<std::string> other_studies;
+    for (const store::StudyRecord& own : source.contents->studies) {
+        other_studies.insert(own.name);
+    }
+    if (other_studies.erase(std::string(no_study)); other_studies.empty()) {
         throw InputError("{} holds no study yet; `eigenscope run` adds one", workspace.path().string());
     }
-    std::vector<std::string> names(studies.size());
-    std::ranges::transform(studies, names.begin(), &store::StudyRecord::name);
-    std::erase_if(studies, [&](const store::StudyRecord& own) { return !study.empty() && own.name != study; });
-    if (studies.empty()) {
-        throw InputError("{}", unknown_name_message("study", study, names));
-    }
-    Reporter reporter(workspace, painter, progress);
+    auto studies = studies_named(*source.contents, study);
+    std::erase_if(studies, [](const auto* own) { return own->name == no_study; });
+    Reporter reporter(source, out, painter, progress);
     std::map<std::string, std::filesystem::path> folders;
-    for (const store::StudyRecord& own : studies) {
-        folders[own.name] = studies.size() > 1 ? out / store::file_name_for(own.name) : out;
-        reporter.write_study(own, folders[own.name]);
+    for (const store::StudyRecord* own : studies) {
+        other_studies.erase(own->name);
+        folders[own->name] = studies.size() > 1 ? store::file_name_for(own->name) : "";
+        reporter.write_study(*own, folders[own->name]);
     }
     reporter.write_saved_figures(folders);
-    reporter.finish(out);
+    reporter.finish(out, other_studies);
 }
 
 } // namespace eigenscope::results

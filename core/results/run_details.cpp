@@ -109,10 +109,11 @@ bool Detail::differs() const {
     return std::ranges::adjacent_find(values, std::not_equal_to()) != values.end();
 }
 
-std::vector<Detail> run_details(const std::vector<const store::RunRecord*>& runs) {
+std::vector<Detail> run_details(const std::vector<Member>& runs) {
     std::vector<std::vector<Detail>> by_section;
     for (std::size_t run = 0; run < runs.size(); ++run) {
-        const auto sections = sections_of(*runs[run]);
+        auto sections = sections_of(runs[run].judged());
+        sections.front().second.emplace_back("damage", join(runs[run].stored.damage, "\n"));
         by_section.resize(sections.size());
         for (std::size_t section = 0; section < sections.size(); ++section) {
             std::vector<Detail>& details = by_section[section];

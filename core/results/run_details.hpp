@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/run_record.hpp"
+#include "core/results/member.hpp"
 
 #include <string>
 #include <vector>
@@ -18,6 +18,6 @@ struct Detail {
 };
 
 /// State, scores, settings, provenance and load report, section by section.
-std::vector<Detail> run_details(const std::vector<const store::RunRecord*>& runs);
+std::vector<Detail> run_details(const std::vector<Member>& runs);
 
 } // namespace eigenscope::results

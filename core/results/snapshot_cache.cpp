@@ -3,6 +3,8 @@
 #include "core/analysis/measures/class_geometry.hpp"
 #include "core/base/process.hpp"
 #include "core/base/strings.hpp"
+#include "core/spec/splits.hpp"
+#include "core/spec/storage.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -29,6 +31,26 @@ std::vector<Item> picked(const std::vector<Item>& items, const std::vector<std::
         result[row] = items.at(rows[row]);
     }
     return result;
+}
+
+const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const Place& place) {
+    const auto& spectra = place.pooling == spec::Pooling::cls ? snapshot.cls_spectra : snapshot.mean_spectra;
+    const std::size_t layer = place.layer == top_layer ? spectra.size() - 1 : place.layer;
+    return layer < spectra.size() ? &spectra[layer] : nullptr;
+}
+
+/// Where each of `wanted` stands in `sorted`. Empty if one is not there.
+template <typename Item>
+std::vector<std::int64_t> positions_in(const std::vector<std::int64_t>& sorted, const std::vector<Item>& wanted) {
+    std::vector<std::int64_t> positions;
+    for (const std::int64_t item : wanted) {
+        const auto found = std::ranges::lower_bound(sorted, item);
+        if (found == sorted.end() || *found != item) {
+            return {};
+        }
+        positions.push_back(found - sorted.begin());
+    }
+    return positions;
 }
 
 std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
@@ -58,6 +80,12 @@ struct SnapshotCache::FollowedHistory {
     std::shared_ptr<const store::History> latest;
 };
 
+std::vector<std::int64_t> probe_rows_in(const store::SplitSnapshot& snapshot, const Place& place) {
+    return place.probe_rows == 0
+               ? snapshot.probe
+               : positions_in(snapshot.index, spec::probe_positions(place.split_rows, place.probe_rows));
+}
+
 std::optional<Place> reference_of(Place place, const store::RunRecord& run) {
     place.step = 0;
     if (const auto first = run.provenance.find("compared_with"); first != run.provenance.end()) {
@@ -77,6 +105,7 @@ SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path e
                  }),
       rows_(128 * megabyte, rows_bytes), outlines_(128 * megabyte, outline_bytes),
       samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
+      spectra_(32 * megabyte, [](const analysis::Spectrum& spectrum) { return 512 + 16 * spectrum.gram.size(); }),
       measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
       maps_(32 * megabyte, [](const FinishedMap& map) { return 512 + sizeof(analysis::Point) * map.points.size(); }),
       map_files_(workspace_.cache_folder() / "maps") {}
@@ -87,8 +116,8 @@ std::filesystem::path SnapshotCache::computed_layers_path(const Place& place) co
 }
 
 std::filesystem::path SnapshotCache::file_of(const Place& place) const {
-    return place.split == training_split ? computed_layers_path(place)
-                                         : workspace_.run(place.run).snapshot_path(place.step);
+    return place.split == spec::train_split ? computed_layers_path(place)
+                                            : workspace_.run(place.run).snapshot_path(place.step);
 }
 
 void SnapshotCache::compute_layers(const Place& place, const Progress& progress) {
@@ -118,8 +147,8 @@ void SnapshotCache::compute_layers(const Place& place, const Progress& progress)
 std::string SnapshotCache::key_of(const Place& place) const {
     const std::int64_t stamp =
         change_stamp(file_of(place)) + (place.layer == top_layer ? 0 : change_stamp(computed_layers_path(place)));
-    return fmt::format("{}/{}@{}/{}/{}/{}/{}", place.run, place.step, stamp, place.split, place.pooling, place.layer,
-                       place.all_rows);
+    return fmt::format("{}/{}@{}/{}/{}/{}/{}/{}", place.run, place.step, stamp, place.split,
+                       spec::pooling_name(place.pooling), place.layer, place.probe_rows, place.all_rows);
 }
 
 std::shared_ptr<const store::History> SnapshotCache::history(const std::string& run) {
@@ -133,9 +162,9 @@ std::shared_ptr<const store::History> SnapshotCache::history(const std::string& 
 }
 
 std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::RunRecord& run,
-                                                                   const std::string& split) {
+                                                                   const spec::SplitName& split) {
     const store::TaskSettings& task = run.configuration.task;
-    if (split == training_split) {
+    if (split == spec::train_split) {
         return rows_.get(task.train.file, [&] { return workspace_.read_rows(task.train); });
     }
     const auto found = task.splits.find(split);
@@ -148,20 +177,17 @@ std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::
 std::shared_ptr<const store::SplitSnapshot> SnapshotCache::outline(const Place& place) {
     return outlines_.get(key_of({place.run, place.step, place.split}), [&] {
         const std::filesystem::path path = file_of(place);
-        const bool awaited = place.split == training_split && !std::filesystem::exists(path);
+        const bool awaited = place.split == spec::train_split && !std::filesystem::exists(path);
         return !awaited && std::ranges::count(store::snapshot_splits(path), place.split) > 0
                    ? store::read_snapshot(path, place.split, store::SnapshotParts::without_vectors)
                    : store::SplitSnapshot();
     });
 }
 
-const store::LayerSpectrum* SnapshotCache::layer_of(const store::SplitSnapshot& snapshot, const Place& place) const {
-    const auto& spectra = place.pooling == "cls" ? snapshot.cls_spectra : snapshot.mean_spectra;
-    const std::size_t layer = place.layer == top_layer ? spectra.size() - 1 : place.layer;
-    return layer < spectra.size() ? &spectra[layer] : nullptr;
-}
-
 analysis::Spectrum SnapshotCache::spectrum(const Place& place, const store::RunRecord& run) {
+    if (place.probe_rows > 0) {
+        return *spectra_.get(key_of(place), [&] { return analysis::spectrum(sample(place)->vectors); });
+    }
     const auto snapshot = outline(place);
     const store::LayerSpectrum* layer = layer_of(*snapshot, place);
     if (layer == nullptr) {
@@ -181,7 +207,7 @@ std::shared_ptr<const Sample> SnapshotCache::sample(const Place& place) {
         store::SplitSnapshot snapshot = store::read_snapshot(
             file_of(place), place.split, top ? store::SnapshotParts::top_layer : store::SnapshotParts::all);
         const store::EmbeddingSet& set = snapshot.set;
-        std::vector<std::int64_t> rows = snapshot.probe;
+        std::vector<std::int64_t> rows = probe_rows_in(snapshot, place);
         if (place.all_rows && top) {
             rows.resize(snapshot.index.size());
             std::iota(rows.begin(), rows.end(), 0);
@@ -193,9 +219,10 @@ std::shared_ptr<const Sample> SnapshotCache::sample(const Place& place) {
             snapshot.layers =
                 store::read_snapshot(computed_layers_path(place), place.split, store::SnapshotParts::all).layers;
         }
-        const bool cls = place.pooling == "cls";
-        const spec::LayerVectors& lower = snapshot.layers[place.layer];
-        return {.vectors = top ? picked(cls ? set.cls : set.mean, rows) : (cls ? lower.cls : lower.mean),
+        // Lower layers hold the probe rows alone.
+        const Matrix& all =
+            top ? spec::pooled(set, place.pooling) : spec::pooled(snapshot.layers[place.layer], place.pooling);
+        return {.vectors = picked(all, top ? rows : positions_in(snapshot.probe, rows)),
                 .examples = picked(snapshot.index, rows),
                 .labels = picked(set.label, rows),
                 .label_names = set.label_names,
@@ -212,14 +239,15 @@ double SnapshotCache::measure(const Place& place, const store::RunRecord& run, c
     if (measure.basis == analysis::Basis::reference && !reference) {
         return store::undefined;
     }
-    if (measure.key == "cka") {
+    if (measure.name == "cka" && place.probe_rows == 0) {
         const auto snapshot = outline(place);
         const store::LayerSpectrum* layer = layer_of(*snapshot, place);
         return layer != nullptr ? layer->cka : store::undefined;
     }
     const auto compute = [&]() -> analysis::MeasureValues {
         if (measure.basis == analysis::Basis::spectrum) {
-            return analysis::spectral_measures(spectrum(place, run));
+            const analysis::Spectrum own = spectrum(place, run);
+            return analysis::measure(measure.basis, {.spectrum = &own});
         }
         // A heat map asks for every layer, and reading a snapshot only to find one missing is slow.
         const bool is_lower = place.layer != top_layer && place.layer < run.configuration.model.layers;
@@ -232,19 +260,14 @@ double SnapshotCache::measure(const Place& place, const store::RunRecord& run, c
             !std::ranges::all_of(own->vectors.values, [](float v) { return std::isfinite(v); })) {
             return {};
         }
-        if (measure.basis == analysis::Basis::vectors) {
-            return analysis::vector_measures(own->vectors, progress);
-        }
-        if (measure.basis == analysis::Basis::classes) {
-            return analysis::class_measures(own->vectors, own->labels,
-                                            analysis::logits_by_label(own->logits, own->logit_names, own->label_names));
-        }
-        const auto before = sample(*reference);
+        const auto before = measure.basis == analysis::Basis::reference ? sample(*reference) : own;
+        const Matrix logits = analysis::logits_by_label(own->logits, own->logit_names, own->label_names);
         return before->vectors.empty() ? analysis::MeasureValues()
-                                       : analysis::reference_measures(before->vectors, own->vectors, progress);
+                                       : analysis::measure(measure.basis, {nullptr, &own->vectors, own->labels, &logits,
+                                                                           &before->vectors, progress});
     };
     const auto values = measures_.get(fmt::format("{}/{}", key_of(place), static_cast<int>(measure.basis)), compute);
-    return values->contains(measure.key) ? values->at(measure.key) : store::undefined;
+    return values->contains(measure.name) ? values->at(measure.name) : store::undefined;
 }
 
 std::shared_ptr<const FinishedMap> SnapshotCache::map(const Place& place, const std::string& settings,

@@ -4,26 +4,30 @@
 #include "core/analysis/projection/projection.hpp"
 #include "core/results/map_cache.hpp"
 #include "core/results/memo.hpp"
-#include "core/results/run_selection.hpp"
+#include "core/spec/pooling.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/events.hpp"
 #include "core/store/snapshot.hpp"
+#include "core/store/workspace.hpp"
 
 namespace eigenscope::results {
 
 inline constexpr int top_layer = -1;
-/// Stands for the training rows. No snapshot holds them, so their vectors are computed from the weights.
-inline constexpr std::string_view training_split = "train";
+inline constexpr int last_step = -1;
 
 /// Names some stored vectors.
 struct Place {
     std::string run;
     /// Of a snapshot that exists.
     int step = 0;
-    std::string split = "eval";
-    std::string pooling = "cls";
+    spec::SplitName split = spec::eval_split;
+    spec::Pooling pooling = spec::Pooling::cls;
     int layer = top_layer;
     /// Every row that the snapshot has, rather than the probe rows.
     bool all_rows = false;
+    /// So many probe rows, among so many of the split, in place of those that the run recorded. 0 for those.
+    std::size_t probe_rows = 0;
+    std::size_t split_rows = 0;
 };
 
 /// The rows of a place.
@@ -40,6 +44,9 @@ struct Sample {
     std::vector<std::string> logit_names;
 };
 
+/// The positions in the snapshot's set of the place's probe rows. Empty if it lacks some.
+std::vector<std::int64_t> probe_rows_in(const store::SplitSnapshot& snapshot, const Place& place);
+
 /// Where a run's vectors were before, for the measures of drift: at step 0, or for imported embeddings in the first
 /// set.
 std::optional<Place> reference_of(Place place, const store::RunRecord& run);
@@ -53,7 +60,7 @@ public:
 
     const store::Workspace& workspace() const { return workspace_; }
     std::shared_ptr<const store::History> history(const std::string& run);
-    std::shared_ptr<const std::vector<store::Row>> rows(const store::RunRecord& run, const std::string& split);
+    std::shared_ptr<const std::vector<store::Row>> rows(const store::RunRecord& run, const spec::SplitName& split);
     /// With no spectra if the snapshot lacks the split.
     std::shared_ptr<const store::SplitSnapshot> outline(const Place& place);
     /// With no eigenvalues if the snapshot lacks the split or the layer.
@@ -68,15 +75,14 @@ public:
     std::shared_ptr<const FinishedMap> map(const Place& place, const std::string& settings,
                                            const std::function<FinishedMap()>& compute);
 
+    /// Changes when the snapshot's file does.
+    std::string key_of(const Place& place) const;
     MapCache& map_files() { return map_files_; }
 
 private:
     struct FollowedHistory;
-    /// Changes when the snapshot's file does.
-    std::string key_of(const Place& place) const;
     std::filesystem::path computed_layers_path(const Place& place) const;
     std::filesystem::path file_of(const Place& place) const;
-    const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const Place& place) const;
 
     store::Workspace workspace_;
     std::filesystem::path engine_;
@@ -85,18 +91,10 @@ private:
     Memo<std::vector<store::Row>> rows_;
     Memo<store::SplitSnapshot> outlines_;
     Memo<Sample> samples_;
+    Memo<analysis::Spectrum> spectra_;
     Memo<analysis::MeasureValues> measures_;
     Memo<FinishedMap> maps_;
     MapCache map_files_;
-};
-
-/// All that a worker needs to draw something.
-struct Source {
-    std::shared_ptr<SnapshotCache> cache;
-    std::shared_ptr<const Contents> contents;
-    RunSelection selection;
-
-    const store::RunRecord& record(const std::string& id) const { return *contents->run(id).record; }
 };
 
 } // namespace eigenscope::results

@@ -35,7 +35,7 @@ void write_bias_predictions(const RunContext& context, const train::LoadedModel&
         take_log_softmax(logits.row(row));
     }
     store::write_checkpoint(context.folder.predictions_path(), {.run = context.record.id},
-                            [&](spec::TensorSink& file) { store::write_matrix(file, "log_probabilities", logits); });
+                            [&](spec::TensorSink& file) { store::write_tensor(file, "log_probabilities", logits); });
 }
 
 Matrix read_bias_predictions(const RunContext& context) {

@@ -6,6 +6,7 @@
 #include "core/analysis/stats/merging.hpp"
 #include "core/analysis/stats/scores.hpp"
 #include "core/base/random.hpp"
+#include "core/spec/storage.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -64,17 +65,10 @@ std::vector<Index> counting(std::size_t count) {
 
 } // namespace
 
-std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted) {
-    auto positions = Random(derive_seed(0, "probe rows")).permutation(count);
-    positions.resize(std::min(count, wanted));
-    std::ranges::sort(positions);
-    return positions;
-}
-
 store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
                                   const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
                                   const Progress& progress) {
-    const auto probe = probe_positions(rows.rows.size(), split.probe_rows);
+    const auto probe = spec::probe_positions(rows.rows.size(), split.probe_rows);
     const auto covered = coverage == Coverage::all_rows ? counting<std::size_t>(rows.rows.size()) : probe;
     const auto probe_in_set = coverage == Coverage::all_rows ? probe : counting<std::size_t>(probe.size());
 
@@ -112,11 +106,11 @@ std::vector<int> predictions_of(const Matrix& logits, const store::Split& split)
 
 store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split) {
     const auto scores = analysis::score(labels, predictions, split.positive);
-    return {{"accuracy", scores.accuracy},
-            {"f1", scores.f1},
-            {"macro_f1", scores.macro_f1},
-            {"micro_f1", scores.micro_f1},
-            {"mcc", scores.mcc}};
+    store::Scores by_name;
+    for (const auto& metric : analysis::metrics()) {
+        by_name[metric.name] = scores.*metric.field;
+    }
+    return by_name;
 }
 
 store::Scores majority_scores_of(std::span<const int> labels, const store::Split& split) {

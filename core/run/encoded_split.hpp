@@ -9,9 +9,6 @@ namespace eigenscope::run {
 
 enum class Coverage { probe_rows, all_rows };
 
-/// The same `wanted` of `count` positions for every run, ascending.
-std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted);
-
 /// Encodes the rows, with the probe rows' vectors of every layer, the top included, in `layers`. The logits are as the
 /// model gave them, unnamed. `pretrained` is what CKA compares with; without it the model is the pre-trained one.
 store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,

@@ -60,6 +60,7 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
         }
         record.status = !record.configuration.imported || import_run(context) ? Status::finished : Status::stopped;
         if (record.status == Status::finished) {
+            record.files = folder.list_files();
             record.provenance["finished"] = time_now();
         }
     } catch (const Cancelled&) {

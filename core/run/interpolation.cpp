@@ -2,6 +2,7 @@
 
 #include "core/analysis/measures/spectrum.hpp"
 #include "core/run/encoded_split.hpp"
+#include "core/spec/storage.hpp"
 
 #include <algorithm>
 
@@ -9,7 +10,7 @@ namespace eigenscope::run {
 namespace {
 
 double probe_rankme(const Matrix& vectors, std::size_t probe_rows) {
-    const auto positions = probe_positions(vectors.rows, probe_rows);
+    const auto positions = spec::probe_positions(vectors.rows, probe_rows);
     Matrix probe(positions.size(), vectors.columns);
     for (std::size_t row = 0; row < probe.rows; ++row) {
         std::ranges::copy(vectors.row(positions[row]), probe.row(row).begin());

@@ -3,6 +3,7 @@
 #include "core/analysis/measures/spectrum.hpp"
 #include "core/run/encoded_split.hpp"
 #include "core/run/model_source.hpp"
+#include "core/spec/splits.hpp"
 #include "core/text/tokenizer.hpp"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ bool has_spectrum(const Matrix& vectors, const std::vector<double>& stored) {
 }
 
 store::SplitSnapshot with_lower_layers(const RowSource& source, const store::RunRecord& run,
-                                       const train::LoadedModel& model, int step, const std::string& split) {
+                                       const train::LoadedModel& model, int step, const spec::SplitName& split) {
     const store::RunConfiguration& settings = run.configuration;
     store::SplitSnapshot snapshot = store::read_snapshot(source.workspace.run(run.id).snapshot_path(step), split,
                                                          store::SnapshotParts::without_vectors);
@@ -61,7 +62,7 @@ store::SplitSnapshot training_snapshot(const RowSource& source, const store::Run
     if (task.train.count == 0) {
         throw InputError("the run {} has no training rows", run.id);
     }
-    store::Split split = task.splits.at("eval");
+    store::Split split = task.splits.at(spec::eval_split);
     split.probe_rows = spec::integer_of(run.configuration.storage, "probe_rows");
     const TokenisedRows rows = source.tokenise(task.train, split.label_names);
     store::SplitSnapshot snapshot = encode_split(
@@ -82,7 +83,7 @@ store::SplitSnapshot training_snapshot(const RowSource& source, const store::Run
 
 } // namespace
 
-void write_lower_layers(const std::filesystem::path& run_folder, int step, const std::string& split,
+void write_lower_layers(const std::filesystem::path& run_folder, int step, const spec::SplitName& split,
                         const std::filesystem::path& out, const Progress& progress) {
     const store::Workspace workspace = store::Workspace::of_run(run_folder);
     const store::RunRecord run = store::RunFolder(run_folder).read();
@@ -91,8 +92,9 @@ void write_lower_layers(const std::filesystem::path& run_folder, int step, const
                                               : tokenizer_folder(workspace, run.configuration));
     const RowSource source{workspace, run.configuration, tokenizer, progress};
     // For the training rows, the evaluation rows only show that the weights are still the snapshot's.
-    store::SplitSnapshot snapshot = with_lower_layers(source, run, *model, step, split == "train" ? "eval" : split);
-    if (split == "train") {
+    store::SplitSnapshot snapshot =
+        with_lower_layers(source, run, *model, step, split == spec::train_split ? spec::eval_split : split);
+    if (split == spec::train_split) {
         snapshot = training_snapshot(source, run, *model, step);
     }
     snapshot.layers.erase(run.configuration.model.layers);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/progress.hpp"
+#include "core/spec/splits.hpp"
 
 #include <filesystem>
 #include <string>
@@ -10,7 +11,7 @@ namespace eigenscope::run {
 /// Writes a run's first or last snapshot of one split again, with the probe rows' vectors of every layer below the top.
 /// The split "train" is of the training rows: all, or above 5,000 as many as `probe_rows`.
 /// Throws InputError if the weights are gone, or are not those that the snapshot was taken with.
-void write_lower_layers(const std::filesystem::path& run_folder, int step, const std::string& split,
+void write_lower_layers(const std::filesystem::path& run_folder, int step, const spec::SplitName& split,
                         const std::filesystem::path& out, const Progress& progress);
 
 } // namespace eigenscope::run

@@ -5,6 +5,8 @@
 #include "core/analysis/stats/scores.hpp"
 #include "core/run/debiasing.hpp"
 #include "core/run/transfer.hpp"
+#include "core/spec/splits.hpp"
+#include "core/spec/storage.hpp"
 
 #include <fmt/ranges.h>
 
@@ -14,13 +16,13 @@
 namespace eigenscope::run {
 namespace {
 
-void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const std::string& split) {
+void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const spec::SplitName& split) {
     set.logit_names = task.outputs;
     set.prediction = predictions_of(set.logits, task.splits.at(split));
 }
 
 /// A run has several splits, and a large one can take an hour.
-Progress naming_split(const Progress& unnamed, const std::string& split) {
+Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
     Progress named = unnamed;
     named.on_advance = [&unnamed, split](std::string_view activity, std::uint64_t done, std::uint64_t total) {
         unnamed.advance(fmt::format("{} ({})", activity, split), done, total);
@@ -29,7 +31,7 @@ Progress naming_split(const Progress& unnamed, const std::string& split) {
 }
 
 store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
-                              const std::string& split, int step) {
+                              const spec::SplitName& split, int step) {
     const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
         return diversity_of(snapshot.probe.size(), spectra.back().gram, spectra.back().mean_norm);
     };
@@ -53,7 +55,7 @@ store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress
 }
 
 /// No loss follows the last update, so only the outputs can show that it blew up.
-void check_outputs(const store::EmbeddingSet& set, const std::string& split, int step) {
+void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split, int step) {
     for (std::size_t row = 0; row < set.logits.rows; ++row) {
         if (!std::ranges::all_of(set.logits.row(row), [](float logit) { return std::isfinite(logit); })) {
             throw std::runtime_error(fmt::format("after update {}, the output is not finite on row {} of the split {} "
@@ -144,7 +146,7 @@ store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int ste
     for (const auto& [name, encoded] : snapshot) {
         const auto event = describe(encoded, task, name, step);
         events_.append(event);
-        if (name == "eval") {
+        if (name == spec::eval_split) {
             context_.heartbeat.set_single_class(event.single_class);
         }
     }
@@ -162,7 +164,7 @@ void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
     std::vector<spec::Tokens> tokens;
     std::vector<int> false_labels;
     for (const auto pick :
-         probe_positions(flipped.size(), spec::integer_of(context_.configuration.storage, "probe_rows"))) {
+         spec::probe_positions(flipped.size(), spec::integer_of(context_.configuration.storage, "probe_rows"))) {
         tokens.push_back(training_.tokens[flipped[pick]]);
         false_labels.push_back(training_.labels[flipped[pick]]);
     }
@@ -188,7 +190,7 @@ void Recorder::record_split(const train::LoadedModel& model, const std::string& 
         record.majority_scores[name] = majority_scores_of(set.label, split);
         record.scores_from_mean[name] = scores_of(set.label, predictions_of(model.head_logits(set.mean), split), split);
     }
-    if (task.direct_probe && name != "holdout") {
+    if (task.direct_probe && name != spec::holdout_split) {
         record.clusters[name] = clusters_of(set, naming_split(context_.heartbeat.progress(), name));
     }
 }

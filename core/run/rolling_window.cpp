@@ -31,7 +31,7 @@ store::Diversity RollingWindow::diversity() const {
 }
 
 void RollingWindow::save(spec::TensorSink& checkpoint) const {
-    store::write_matrix(checkpoint, window_tensor, vectors_);
+    store::write_tensor(checkpoint, window_tensor, vectors_);
 }
 
 void RollingWindow::load(const store::CheckpointReader& checkpoint) {

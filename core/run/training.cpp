@@ -48,7 +48,7 @@ public:
     void keep(const std::string& key, const train::Targets& targets) override {
         store::write_checkpoint(path_of(key), {}, [&](spec::TensorSink& file) {
             const auto seconds = static_cast<float>(targets.seconds);
-            store::write_matrix(file, "values", targets.values);
+            store::write_tensor(file, "values", targets.values);
             file.write("seconds", {1}, {&seconds, 1});
         });
     }

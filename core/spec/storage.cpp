@@ -1,5 +1,7 @@
 #include "core/spec/storage.hpp"
 
+#include "core/base/random.hpp"
+
 #include <algorithm>
 
 namespace eigenscope::spec {
@@ -42,6 +44,13 @@ std::vector<int> snapshot_schedule(const Values& storage, int epochs, int total_
         steps.push_back(static_cast<int>(number * total_steps / count));
     }
     return steps;
+}
+
+std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted) {
+    auto positions = Random(derive_seed(0, "probe rows")).permutation(count);
+    positions.resize(std::min(count, wanted));
+    std::ranges::sort(positions);
+    return positions;
 }
 
 } // namespace eigenscope::spec

@@ -12,4 +12,7 @@ std::vector<Parameter> storage_parameters();
 /// The steps after 0 at which a snapshot is taken, evenly spaced and ending with the last. `storage` is resolved.
 std::vector<int> snapshot_schedule(const Values& storage, int epochs, int total_steps);
 
+/// The probe rows among `count` rows, ascending. They depend on nothing else, and fewer are always among more.
+std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted);
+
 } // namespace eigenscope::spec

@@ -42,7 +42,7 @@ void write_checkpoint(const std::filesystem::path& path, const CheckpointMark& m
     });
 }
 
-void write_matrix(spec::TensorSink& file, const std::string& name, const Matrix& matrix) {
+void write_tensor(spec::TensorSink& file, const std::string& name, const Matrix& matrix) {
     file.write(name, {static_cast<std::int64_t>(matrix.rows), static_cast<std::int64_t>(matrix.columns)},
                matrix.values);
 }

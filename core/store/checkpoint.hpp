@@ -23,7 +23,7 @@ struct CheckpointMark {
 void write_checkpoint(const std::filesystem::path& path, const CheckpointMark& mark,
                       const std::function<void(spec::TensorSink&)>& fill);
 
-void write_matrix(spec::TensorSink& file, const std::string& name, const Matrix& matrix);
+void write_tensor(spec::TensorSink& file, const std::string& name, const Matrix& matrix);
 
 class CheckpointReader : public spec::TensorSource {
 public:

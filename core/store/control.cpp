@@ -100,7 +100,7 @@ void delete_runs(const Workspace& workspace, const std::vector<std::string>& ids
             throw InputError("the run {} is in use by another process; stop it first", id);
         }
         // Without this file it is no run any more, however far the rest gets.
-        std::filesystem::remove(workspace.run(id).path() / "run.json");
+        std::filesystem::remove(workspace.run(id).record_path());
         std::filesystem::remove_all(workspace.run(id).path());
     }
     for (StudyRecord& study : workspace.read_studies()) {

@@ -78,6 +78,23 @@ History read_history(const std::filesystem::path& path) {
     return reader.history();
 }
 
+std::set<int> recorded_snapshot_steps(const std::filesystem::path& path) {
+    History history;
+    std::ifstream file(path, std::ios::binary);
+    try {
+        for (std::string line; read_whole_line(file, line);) {
+            if (line.find(event_types[1]) != std::string::npos) {
+                add_event(history, parse_line(line, path));
+            }
+        }
+    } catch (const Json::exception& error) {
+        throw InputError("{} is damaged: {}", path.string(), cause_of(error));
+    }
+    std::set<int> steps;
+    std::ranges::transform(history.snapshots, std::inserter(steps, steps.end()), &SnapshotEvent::step);
+    return steps;
+}
+
 EventWriter::EventWriter(const std::filesystem::path& path, std::uint64_t keep_bytes)
     : file_(path, O_WRONLY | O_CREAT | O_APPEND), bytes_(keep_bytes) {
     if (std::string first; std::getline(std::ifstream(path), first) && Json::accept(first)) {

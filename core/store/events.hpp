@@ -1,9 +1,10 @@
 #pragma once
 
 #include "core/base/files.hpp"
-#include "core/store/run_record.hpp"
+#include "core/store/run_outcome.hpp"
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -88,6 +89,9 @@ private:
 };
 
 History read_history(const std::filesystem::path& path);
+
+/// The steps of its snapshot events, without the cost of reading the rest.
+std::set<int> recorded_snapshot_steps(const std::filesystem::path& path);
 
 /// Appends to an events.jsonl. Only for the holder of the run's lock.
 class EventWriter {

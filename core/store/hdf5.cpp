@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
-#include "core/store/run_record.hpp"
+#include "core/store/format.hpp"
 
 #include <fcntl.h>
 

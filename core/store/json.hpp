@@ -4,7 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
-#include "core/store/run_record.hpp"
+#include "core/spec/parameter.hpp"
+#include "core/store/run_outcome.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/store/json.hpp"
 #include "core/store/mirror.hpp"
+#include "core/store/run_json.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -18,75 +19,15 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::array<std::string_view, 7> status_names = {"queued",      "running",  "paused", "stopped",
-                                                          "interrupted", "finished", "error"};
-
 /// Long enough for a file server's cached times and for clocks that differ a little.
 constexpr auto stale_heartbeat_age = std::chrono::seconds(120);
-
-std::optional<Status> status_named(std::string_view name) {
-    const auto found = std::ranges::find(status_names, name);
-    return found == status_names.end() ? std::nullopt
-                                       : std::optional(static_cast<Status>(found - status_names.begin()));
-}
 
 fs::path workspace_of(const fs::path& run_folder) {
     return (fs::absolute(run_folder) / "../..").lexically_normal();
 }
 
-bool stays_in_its_folder(std::string_view name) {
-    return name != ".." && name.find('/') == std::string_view::npos;
-}
-
-/// Empty if there is none. A workspace may come from anyone, so the names that become paths are checked too.
-std::string defect_of(const RunRecord& run) {
-    if (run.id.empty() || run.method.empty()) {
-        return "it lacks its id or method";
-    }
-    const auto& task = run.configuration.task;
-    std::vector names = {run.id, run.configuration.model.hash, task.bias_run, task.train.file,
-                         task.predicts.value_or(RowsRef()).file};
-    for (const auto& [name, split] : task.splits) {
-        names.push_back(split.rows.file);
-    }
-    for (const auto& [name, probe] : task.probes) {
-        names.insert(names.end(), {probe.train.file, probe.eval.rows.file});
-    }
-    const auto stray = std::ranges::find_if_not(names, stays_in_its_folder);
-    return stray == names.end() ? "" : fmt::format("'{}' is not the name of a file in the workspace", *stray);
-}
-
 } // namespace
 
-template <>
-struct Serializer<Status> {
-    static void to_json(Json& json, Status status) { json = std::string(status_name(status)); }
-    static void from_json(const Json& json, Status& status) {
-        const auto named = status_named(json.get<std::string>());
-        if (!named) {
-            throw Json::other_error::create(501, "unknown status " + json_text(json), &json);
-        }
-        status = *named;
-    }
-};
-
-STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size)
-STORED_FIELDS(RowsRef, file, hash, count)
-STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
-STORED_FIELDS(TransferTask, train, eval)
-STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
-              bias_run, head_training, direct_probe, failure_threshold, trained_probes)
-STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
-STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
-              imported, with)
-STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)
-STORED_FIELDS(TransferScores, tuned, pretrained)
-STORED_FIELDS(MixedModel, mix, scores, rankme)
-STORED_FIELDS(PenaltyWarning, method, kind, text)
-STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_finite_rows, failed, failed_on, scores,
-              majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
-              diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
-              trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report)
 STORED_FIELDS(Vitals, step, activity, seconds_left, single_class)
 
 namespace {
@@ -103,22 +44,6 @@ std::optional<Vitals> read_heartbeat(const fs::path& path) {
 }
 
 } // namespace
-
-std::string_view status_name(Status status) {
-    return status_names[static_cast<std::size_t>(status)];
-}
-
-std::string to_json_text(const RunRecord& run) {
-    return json_text(with_version(run), 2) + '\n';
-}
-
-std::string to_json_text(const std::vector<RunRecord>& runs) {
-    auto list = Json::array();
-    for (const auto& run : runs) {
-        list.push_back(with_version(run));
-    }
-    return json_text(list, 2) + '\n';
-}
 
 std::string host_name() {
     std::array<char, 256> name{};
@@ -143,16 +68,11 @@ std::vector<int> RunFolder::snapshot_steps() const {
 }
 
 bool RunFolder::exists() const {
-    return fs::exists(path_ / "run.json");
+    return fs::exists(record_path());
 }
 
 RunRecord RunFolder::read_stored() const {
-    constexpr std::string_view remedy = "Delete the run's folder and run the study again";
-    auto run = read_versioned<RunRecord>(path_ / "run.json", remedy);
-    if (const auto defect = defect_of(run); !defect.empty()) {
-        throw InputError("{} is damaged: {}. {}", (path_ / "run.json").string(), defect, remedy);
-    }
-    return run;
+    return run_from_json(read_versioned<Json>(record_path(), run_remedy), record_path());
 }
 
 bool RunFolder::has_live_engine(const RunRecord& run) const {
@@ -208,7 +128,7 @@ RunRecord RunFolder::read(const FileLock& /*lock*/) const {
 }
 
 void RunFolder::write(const RunRecord& run) const {
-    write_file(path_ / "run.json", to_json_text(run));
+    write_file(record_path(), to_json_text(run));
 }
 
 FileLock RunFolder::try_lock() const {

@@ -24,6 +24,7 @@ public:
     explicit RunFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
     const std::filesystem::path& path() const { return path_; }
+    std::filesystem::path record_path() const { return path_ / "run.json"; }
     std::filesystem::path events_path() const { return path_ / "events.jsonl"; }
     std::filesystem::path checkpoint_path() const { return path_ / "checkpoint.h5"; }
     /// Only a bias-only run has it.
@@ -39,6 +40,11 @@ public:
     /// For the holder of the lock, to whom a stored `running` can only mean `interrupted`.
     RunRecord read(const FileLock& lock) const;
     void write(const RunRecord& run) const;
+
+    /// For RunOutcome::files: the events, each snapshot that they tell of, and any predictions. 0 for one that is gone.
+    std::map<std::string, std::uint64_t> list_files() const;
+    /// For a finished run, a phrase for each of those files that is missing or has changed size.
+    std::vector<std::string> damage(const RunRecord& run) const;
 
     FileLock try_lock() const;
     void beat(const Vitals& heartbeat) const;

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/hdf5.hpp"
 
 #include <algorithm>
@@ -142,10 +143,10 @@ Group default_set_group(const HighFive::File& file) {
     if (file.exist("cls") || groups.empty()) {
         return file.getGroup("/");
     }
-    if (groups.size() > 1 && !file.exist("eval")) {
+    if (groups.size() > 1 && !file.exist(spec::eval_split)) {
         throw InputError("{} holds several groups; name one of {}", file.getName(), join(groups));
     }
-    return file.getGroup(groups.size() == 1 ? groups.front() : "eval");
+    return file.getGroup(groups.size() == 1 ? groups.front() : spec::eval_split);
 }
 
 void read_snapshot_file(const std::filesystem::path& path, const std::function<void(const HighFive::File&)>& read) {
@@ -183,7 +184,7 @@ std::vector<std::string> snapshot_splits(const std::filesystem::path& path) {
     return names;
 }
 
-SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string& split, SnapshotParts parts) {
+SplitSnapshot read_snapshot(const std::filesystem::path& path, const spec::SplitName& split, SnapshotParts parts) {
     SplitSnapshot snapshot;
     read_snapshot_file(path, [&](const HighFive::File& file) {
         const auto group = named_group(file, split);

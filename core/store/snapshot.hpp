@@ -2,6 +2,7 @@
 
 #include "core/base/matrix.hpp"
 #include "core/spec/encoding.hpp"
+#include "core/spec/splits.hpp"
 
 #include <filesystem>
 #include <map>
@@ -63,7 +64,7 @@ enum class SnapshotParts { without_vectors, top_layer, all };
 void write_snapshot(const std::filesystem::path& path, int step, const Snapshot& snapshot);
 /// A split added to a finished run is only in its first and last snapshot.
 std::vector<std::string> snapshot_splits(const std::filesystem::path& path);
-SplitSnapshot read_snapshot(const std::filesystem::path& path, const std::string& split,
+SplitSnapshot read_snapshot(const std::filesystem::path& path, const spec::SplitName& split,
                             SnapshotParts parts = SnapshotParts::top_layer);
 
 /// Just the centres, by split.

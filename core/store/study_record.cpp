@@ -5,11 +5,18 @@
 namespace eigenscope::store {
 
 STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, probe_rows, split_hashes,
-              failure_threshold, group)
+              failure_threshold, group, split_probe_rows)
 STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
 STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled)
 STORED_FIELDS(StudyRecord, name, source, series, families, baseline, conditions, runs, choices, probe_metrics, notes,
               data_hashes, defaults)
+
+RunRecord Condition::judged(RunRecord run) const {
+    run.configuration.task.metric = metric;
+    run.configuration.task.failure_threshold = failure_threshold;
+    run.failed = run.status == Status::finished && has_failed(run);
+    return run;
+}
 
 StudyRecord read_study_record(const std::filesystem::path& path) {
     auto study = read_versioned<StudyRecord>(path, "Delete it and run the study again; its runs are kept");

@@ -23,12 +23,16 @@ struct Condition {
     std::size_t probe_rows = 0;
     /// The rows' hash by split. A run's score counts only if it is on those rows.
     std::map<std::string, std::string> split_hashes;
+    /// As `probe_rows`, for every split. Release 0.1.0 left it empty.
+    BySplit<std::size_t> split_probe_rows;
     /// As in TaskSettings.
     std::optional<double> failure_threshold;
     /// The group of tasks that the study puts it in, if any.
     std::string group;
 
-    bool has_failed(const RunRecord& run) const { return run.fails_by(metric, failure_threshold); }
+    bool has_failed(const RunOutcome& run) const { return run.fails_by(metric, failure_threshold); }
+    /// The run as if it had been launched with this metric and threshold, which are no part of its id.
+    RunRecord judged(RunRecord run) const;
 };
 
 /// A run's place in a study. One run may stand in several studies.

@@ -116,20 +116,12 @@ RunRecord Workspace::read_run(const std::string& id) const {
         auto record = run(id).read();
         if (record.id != id) {
             throw InputError("{} is that of another run, {}. Delete the folder and run the study again",
-                             (run(id).path() / "run.json").string(), record.id);
+                             (run(id).record_path()).string(), record.id);
         }
         return record;
     } catch (const std::exception& error) {
-        return {.id = id, .status = Status::error, .error = error.what()};
+        return {{.id = id}, {.status = Status::error, .error = error.what()}};
     }
-}
-
-std::vector<RunRecord> Workspace::read_runs() const {
-    std::vector<RunRecord> runs;
-    for (const auto& id : run_ids()) {
-        runs.push_back(read_run(id));
-    }
-    return runs;
 }
 
 std::string Workspace::find_run(const std::string& prefix) const {

@@ -31,6 +31,7 @@ public:
     RunFolder run(const std::string& id) const { return RunFolder(path_ / "runs" / id); }
     /// Never throws for a damaged run: that comes back with the status `error` and the cause.
     RunRecord read_run(const std::string& id) const;
+    /// In the order of `run_ids`. Where there are many, finished ones come from an index in the cache folder.
     std::vector<RunRecord> read_runs() const;
     /// The run whose id starts with `prefix`. Throws InputError unless there is exactly one.
     std::string find_run(const std::string& prefix) const;

@@ -181,6 +181,14 @@ Estimate estimate_of(const Plan& plan, const fs::path& workspace) {
                       .free_bytes = free_space(workspace),
                       .changed_data = work.changed_data};
 
+    for (const auto& [shortfall, count] : work.shortfalls) {
+        estimate.shortfalls.push_back(
+            fmt::format("{} {}.", counted(count, "finished run is", "finished runs are"), shortfall));
+    }
+    if (!work.shortfalls.empty()) {
+        estimate.shortfalls.emplace_back(plan.redo ? "Such runs are trained again."
+                                                   : "`eigenscope run --redo` trains such runs again.");
+    }
     const auto* budget = std::get_if<double>(&plan.storage.at("budget_gb"));
     const auto needs_more_than = [&](const std::string& limit) {
         return fmt::format(R"(the study needs up to {}, more than {}; under [storage], weights = "none" or )"

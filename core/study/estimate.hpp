@@ -21,6 +21,9 @@ struct Estimate {
     /// The data files whose content is no longer what the study last ran on.
     std::vector<std::string> changed_data;
 
+    /// A sentence for each way in which finished runs fall short of the study, and one on what to do about it.
+    std::vector<std::string> shortfalls;
+
     /// "15 runs, about 12 min, 6.6 GB of disk (80.1 GB free)"
     std::string text() const;
 };

@@ -2,7 +2,7 @@
 
 #include "core/hub/model.hpp"
 #include "core/spec/model_config.hpp"
-#include "core/store/run_configuration.hpp"
+#include "core/store/run_plan.hpp"
 #include "core/study/task_data.hpp"
 #include "core/text/tokenizer.hpp"
 

@@ -10,6 +10,7 @@
 #include "core/data/labels/label_file.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/data/vector_file.hpp"
+#include "core/spec/splits.hpp"
 #include "core/study/embedding_files.hpp"
 
 #include <algorithm>
@@ -138,7 +139,7 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
     const fs::path folder = import_folder(sets, parent);
     std::vector<store::Row> rows;
     store::EmbeddingSet first;
-    store::RunRecord run{.method = "embeddings", .status = store::Status::finished};
+    store::RunRecord run{{.method = "embeddings"}, {.status = store::Status::finished}};
     const Progress noting{.on_note = [&](std::string_view note) { run.notes.emplace_back(note); }};
     store::StudyRecord study{.name = "Embeddings", .conditions = {{.task = "embeddings"}}};
     for (const fs::path& file : std::ranges::subrange(sets.begin(), tables.begin())) {
@@ -168,16 +169,16 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
             run.provenance["cls_only"] = "yes";
         }
         run.configuration.model.hidden_size = set.cls.columns;
-        run.configuration.task.splits["eval"] = {{"rows.jsonl", "", rows.size()}, set.label_names};
+        run.configuration.task.splits[spec::eval_split] = {{"rows.jsonl", "", rows.size()}, set.label_names};
         const store::RunFolder own(folder / "runs" / run.id);
-        store::write_snapshot(own.snapshot_path(0), 0, {{"eval", snapshot_of(std::move(set), first, file)}});
+        store::write_snapshot(own.snapshot_path(0), 0, {{spec::eval_split, snapshot_of(std::move(set), first, file)}});
         own.write(run);
         const std::string name = file.stem().string();
         study.series.push_back(std::ranges::count(study.series, name) > 0 ? name + " (" + run.id + ")" : name);
         study.runs.push_back({.id = run.id, .series = study.series.back()});
     }
     store::Workspace workspace = store::Workspace::create(folder);
-    store::write_rows_file(workspace.rows_path(run.configuration.task.splits["eval"].rows), rows);
+    store::write_rows_file(workspace.rows_path(run.configuration.task.splits[spec::eval_split].rows), rows);
     workspace.write_study(study);
     return workspace;
 }

@@ -4,6 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/spec/defaults.hpp"
 #include "core/spec/paper_tasks.hpp"
+#include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
 #include "core/store/workspace.hpp"
@@ -138,13 +139,14 @@ store::Condition condition_of(const Plan& plan, const std::string& model, const 
                                .size = draw.size,
                                .label_noise = draw.label_noise,
                                .data_seed = draw.data_seed,
-                               .probe_rows = std::min<std::size_t>(draw.splits.at("eval").rows.count,
-                                                                   spec::integer_of(plan.storage, "probe_rows")),
                                .failure_threshold = failure_threshold_of(task.entry, task.metric),
                                .group = task.entry.group};
     for (const auto& [name, split] : draw.splits) {
         condition.split_hashes[name] = split.rows.hash;
+        condition.split_probe_rows[name] =
+            std::min<std::size_t>(split.rows.count, spec::integer_of(plan.storage, "probe_rows"));
     }
+    condition.probe_rows = condition.split_probe_rows.at(spec::eval_split);
     return condition;
 }
 

@@ -49,6 +49,9 @@ struct Plan {
     /// Guesses made, rows left out and heads replaced.
     std::vector<std::string> notes;
 
+    /// Whether to train again the finished runs that are damaged, or that recorded less than the study now asks for.
+    bool redo = false;
+
     /// The seeds that every trial of a sweep runs on before the choice.
     const std::vector<std::int64_t>& trial_seeds() const;
     /// The queued run. Its id is empty until `fetch_weights`.

@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/data/changes.hpp"
+#include "core/study/shortfall.hpp"
 
 #include <algorithm>
 
@@ -18,7 +19,10 @@ RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     auto earlier = std::exchange(stored.configuration, wanted.configuration);
     auto& task = stored.configuration.task;
     for (auto& [name, split] : earlier.task.splits) {
-        task.splits[name] = std::move(split);
+        // A run that has begun keeps its probe rows, so that its own snapshots compare.
+        if (stored.provenance.contains("started") || !task.splits.contains(name)) {
+            task.splits[name] = std::move(split);
+        }
     }
     task.probes.merge(earlier.task.probes);
     task.trained_probes.merge(earlier.task.trained_probes);
@@ -39,6 +43,13 @@ RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     }
     stored.requeue();
     return stored;
+}
+
+/// The run as if it had never started, still with all that other studies ask of it.
+RunRecord restarted(const RunRecord& stored, const RunRecord& wanted) {
+    auto run = wanted;
+    run.configuration = stored.configuration;
+    return updated(std::move(run), wanted);
 }
 
 std::vector<std::string> data_paths(const StudyFile& study) {
@@ -104,9 +115,14 @@ const RunRecord* Reconciler::look_up(const std::string& id) {
     return runs_.contains(id) ? &runs_.at(id) : nullptr;
 }
 
+bool Reconciler::needs_redoing(const RunRecord& stored, const RunRecord& wanted) const {
+    return plan_.redo && stored.status == Status::finished && !reconciled_.contains(wanted.id) &&
+           !shortfalls_of(workspace_.run(wanted.id), stored, wanted).empty();
+}
+
 bool Reconciler::needs_queueing(const RunRecord& stored, const RunRecord& wanted) const {
     // A run whose run.json cannot be read has no method, and is left for the user to look at.
-    return stored.status == Status::finished ? needs_evaluation(stored, wanted)
+    return stored.status == Status::finished ? needs_evaluation(stored, wanted) || needs_redoing(stored, wanted)
                                              : halted_ == Halted::queued_again && !reconciled_.contains(wanted.id) &&
                                                    stored.status != Status::running && !stored.method.empty();
 }
@@ -140,7 +156,11 @@ bool Reconciler::write_queued(const RunRecord& wanted) {
     }
     if (!folder.exists()) {
         folder.write(wanted);
-    } else if (const auto stored = folder.read(lock); needs_queueing(stored, wanted)) {
+    } else if (const auto stored = folder.read(lock); needs_redoing(stored, wanted)) {
+        // In this order, a kill leaves a finished run that is seen to be damaged, and no queued one with old files.
+        clear_recordings(folder);
+        folder.write(restarted(stored, wanted));
+    } else if (needs_queueing(stored, wanted)) {
         folder.clear_request();
         folder.write(updated(stored, wanted));
     }
@@ -179,7 +199,7 @@ bool Reconciler::refresh() {
         // These two statuses are told from the lock and the heartbeat, and change while run.json does not.
         const bool derived = run.status == Status::running || run.status == Status::interrupted;
         if (run.status != Status::finished) {
-            const auto stamp = change_stamp(workspace_.run(id).path() / "run.json");
+            const auto stamp = change_stamp(workspace_.run(id).record_path());
             if (stamp == 0) {
                 matters = true;
                 entry = runs_.erase(entry);
@@ -228,6 +248,7 @@ std::vector<RunRecord> Reconciler::update() {
     std::set<std::string> listed;
     for (const auto& wanted : schedule_.wanted) {
         const auto* stored = look_up(wanted.id);
+        const auto& task = wanted.configuration.task;
         if (stored == nullptr && reconciled_.contains(wanted.id)) {
             continue;
         }
@@ -236,7 +257,8 @@ std::vector<RunRecord> Reconciler::update() {
                              (stored->status == Status::finished && needs_evaluation(*stored, wanted));
         all_reconciled_ = all_reconciled_ && !pending;
         if (listed.insert(wanted.id).second) {
-            runs.push_back(stored != nullptr ? *stored : wanted);
+            const store::Condition judge{.metric = task.metric, .failure_threshold = task.failure_threshold};
+            runs.push_back(stored != nullptr ? judge.judged(*stored) : wanted);
             runs.back().status = pending ? Status::running : runs.back().status;
         }
     }
@@ -265,16 +287,22 @@ OutstandingWork outstanding_work(const Plan& plan, const fs::path& workspace_fol
     }
     for (auto& wanted : schedule.wanted) {
         const auto* stored = look_up(wanted.id);
-        if (stored != nullptr && stored->status == Status::finished && !needs_evaluation(*stored, wanted)) {
-            ++work.finished;
-        } else {
-            const bool finished =
-                stored != nullptr && stored->status == Status::finished && !stored->configuration.imported;
-            work.retrained +=
-                finished && !fs::exists(store::Workspace::open(workspace_folder).run(wanted.id).checkpoint_path()) ? 1
-                                                                                                                   : 0;
+        if (stored == nullptr || stored->status != Status::finished) {
             work.runs.push_back(std::move(wanted));
+            continue;
         }
+        const store::RunFolder folder(workspace_folder / "runs" / wanted.id);
+        const auto shortfalls = shortfalls_of(folder, *stored, wanted);
+        for (const auto& shortfall : shortfalls) {
+            ++work.shortfalls[shortfall];
+        }
+        if (needs_evaluation(*stored, wanted)) {
+            work.retrained += !stored->configuration.imported && !fs::exists(folder.checkpoint_path()) ? 1 : 0;
+        } else if (!plan.redo || shortfalls.empty()) {
+            ++work.finished;
+            continue;
+        }
+        work.runs.push_back(std::move(wanted));
     }
     return work;
 }

@@ -29,6 +29,7 @@ private:
     bool reconcile(const store::RunRecord& wanted);
     /// Takes the run's lock and writes it as queued, if it still needs that. False if another holds the lock.
     bool write_queued(const store::RunRecord& wanted);
+    bool needs_redoing(const store::RunRecord& stored, const store::RunRecord& wanted) const;
     bool needs_queueing(const store::RunRecord& stored, const store::RunRecord& wanted) const;
     void prune(const std::vector<std::string>& ids);
 
@@ -53,6 +54,8 @@ struct OutstandingWork {
     std::size_t finished = 0;
     /// Finished runs that must train again, as they lack a result and their weights were not kept.
     std::size_t retrained = 0;
+    /// How many finished runs have each of the phrases of `shortfalls_of`.
+    std::map<std::string, std::size_t> shortfalls;
     /// The study's data files that have changed since it was last launched.
     std::vector<std::string> changed_data;
 };

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/spec/defaults.hpp"
+#include "core/spec/splits.hpp"
 
 namespace eigenscope::study {
 namespace {
@@ -18,8 +19,8 @@ std::string values_text(const spec::Values& values) {
 } // namespace
 
 std::string data_identity(const store::TaskSettings& task) {
-    const auto holdout = task.splits.find("holdout");
-    const auto& eval = task.splits.at("eval");
+    const auto holdout = task.splits.find(spec::holdout_split);
+    const auto& eval = task.splits.at(spec::eval_split);
     return fmt::format("train={}\neval={}\nholdout={}\noutputs={}\nkept={}\npositive={}\n", task.train.hash,
                        eval.rows.hash, holdout == task.splits.end() ? "" : holdout->second.rows.hash,
                        join(task.outputs, "\t"), task.keeps_head, eval.positive);

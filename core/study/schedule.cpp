@@ -3,6 +3,7 @@
 #include "core/analysis/stats/statistics.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/spec/defaults.hpp"
+#include "core/spec/splits.hpp"
 
 #include <fmt/ranges.h>
 
@@ -150,7 +151,7 @@ private:
                     return std::nullopt;
                 }
                 const bool finished = run->status == Status::finished;
-                scores.push_back(finished ? run->score("holdout", metric(sweep)) : store::undefined);
+                scores.push_back(finished ? run->score(spec::holdout_split, metric(sweep)) : store::undefined);
             }
             const double mean = choice.holdout_scores[trial.setting] = analysis::mean(scores);
             if (std::isnan(mean)) {

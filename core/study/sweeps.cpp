@@ -5,6 +5,7 @@
 #include "core/hub/sha256.hpp"
 #include "core/spec/bias.hpp"
 #include "core/spec/defaults.hpp"
+#include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
 #include "core/study/run_identity.hpp"
 #include "core/study/trainer_folder.hpp"
@@ -57,16 +58,16 @@ store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Varian
     std::ranges::for_each(std::views::values(variant.with), keep_regularised);
     layers.erase(model.config.layers);
 
-    store::RunRecord run{.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
-                         .configuration = {.task = task_settings(plan, setup, head),
-                                           .parameters = variant.parameters,
-                                           .with = variant.with,
-                                           .training = variant.training,
-                                           .storage = plan.storage,
-                                           .stored_layers = {layers.begin(), layers.end()},
-                                           .scratch = plan.study.scratch},
-                         .provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}},
-                         .notes = {head.note}};
+    store::RunRecord run{{.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
+                          .configuration = {.task = task_settings(plan, setup, head),
+                                            .parameters = variant.parameters,
+                                            .with = variant.with,
+                                            .training = variant.training,
+                                            .storage = plan.storage,
+                                            .stored_layers = {layers.begin(), layers.end()},
+                                            .scratch = plan.study.scratch}}};
+    run.provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}};
+    run.notes = {head.note};
     for (const auto& [name, split] : setup.draw.splits) {
         run.provenance[name + "_sha256"] = split.rows.hash;
     }
@@ -91,7 +92,9 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
 
     auto draw = setup.draw;
     draw.train = plan.rows.add(std::move(rows));
-    std::erase_if(draw.splits, [](const auto& split) { return split.first != "eval" && split.first != "holdout"; });
+    std::erase_if(draw.splits, [](const auto& split) {
+        return split.first != spec::eval_split && split.first != spec::holdout_split;
+    });
     const auto head = choose_head(model.head_labels, {}, *setup.task.eval, true);
     auto run = prototype_of(plan, {setup.model, setup.condition, setup.task, draw},
                             {.training = spec::resolve(spec::training_parameters(model), settings)}, head);
@@ -150,7 +153,7 @@ std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store
         return own.encode(row.text, row.text_pair, length) == base.encode(row.text, row.text_pair, length);
     };
     if (own.vocabulary_size() == base.vocabulary_size() &&
-        std::ranges::all_of(plan.rows.rows(setup.draw.splits.at("eval").rows), is_alike)) {
+        std::ranges::all_of(plan.rows.rows(setup.draw.splits.at(spec::eval_split).rows), is_alike)) {
         return {};
     }
     std::string hashes;
@@ -183,7 +186,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
     for (auto index = first_own; index > 0 && plan.sweeps[index - 1].condition == setup.condition; --index) {
         by_series[plan.sweeps[index - 1].series] = index - 1;
     }
-    const bool has_holdout = setup.draw.splits.contains("holdout");
+    const bool has_holdout = setup.draw.splits.contains(spec::holdout_split);
     for (const auto& variant :
          variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model, has_holdout)) {
         if (variant.outdated) {

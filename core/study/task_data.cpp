@@ -1,11 +1,12 @@
 #include "core/study/task_data.hpp"
 
+#include "core/analysis/stats/scores.hpp"
 #include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/spec/defaults.hpp"
-#include "core/study/key_wording.hpp"
+#include "core/spec/splits.hpp"
 
 #include <algorithm>
 #include <set>
@@ -52,20 +53,16 @@ bool reads_the_same_now(FileRequest request, const std::string& data_folder, con
 
 data::Dataset read_for_study(FileRequest request, const StudyFile& study, const Progress& progress) {
     request.columns.first_edition = study.defaults == spec::first_edition;
-    try {
-        auto dataset = read_request(request, study.data_folder, progress);
-        std::ranges::transform(dataset.notes, dataset.notes.begin(), with_study_keys);
-        if (request.columns.first_edition && !reads_the_same_now(request, study.data_folder, dataset)) {
-            dataset.notes.push_back(fmt::format(
-                "The study keeps the rows and the order of labels that it was launched with, but the file is "
-                "now read otherwise, as `eigenscope data` shows. To take that reading, put defaults = {} at "
-                "the top of the study file.",
-                spec::current_edition));
-        }
-        return dataset;
-    } catch (const InputError& error) {
-        throw InputError("{}", with_study_keys(error.what()));
+    request.columns.from_study = true;
+    auto dataset = read_request(request, study.data_folder, progress);
+    if (request.columns.first_edition && !reads_the_same_now(request, study.data_folder, dataset)) {
+        dataset.notes.push_back(
+            fmt::format("The study keeps the rows and the order of labels that it was launched with, but the file is "
+                        "now read otherwise, as `eigenscope data` shows. To take that reading, put defaults = {} at "
+                        "the top of the study file.",
+                        spec::current_edition));
     }
+    return dataset;
 }
 
 /// Adds the keys of the map that the file has to `used`.
@@ -183,8 +180,9 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
 
     TaskData task{.entry = entry, .eval_size = entry.eval_size};
     const bool needs_train = entry.fine_tune || study.probe || entry.eval_fraction;
-    if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains("train"))) {
-        task.train = read_labelled({entry.train, known, "train", columns, entry.label_map}, study, {}, progress);
+    if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains(spec::train_split))) {
+        task.train =
+            read_labelled({entry.train, known, spec::train_split, columns, entry.label_map}, study, {}, progress);
         if (task.train->label_names.size() < 2) {
             throw InputError("every training row has the label '{}' in column '{}'; a classifier needs two classes "
                              "or more, so check the file and its label column",
@@ -193,7 +191,7 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
     }
     task.eval = entry.eval_fraction
                     ? task.train
-                    : read_labelled({entry.eval, known, "eval", columns, entry.label_map}, study,
+                    : read_labelled({entry.eval, known, spec::eval_split, columns, entry.label_map}, study,
                                     task.train ? task.train->label_names : std::vector<std::string>(), progress);
     if (!task.eval) {
         throw InputError("eval_fraction splits the train file, but there is none");
@@ -242,20 +240,20 @@ std::vector<int> map_labels(const LabelledData& task, const LabelledData& split,
 
 NamedSplit read_split(const std::string& name, const SplitEntry& entry, const std::vector<TaskData>& tasks,
                       const StudyFile& study, const Progress& progress) {
-    if (name == "eval" || name == "holdout" || name == "train" || name.empty() || name.starts_with('.') ||
-        name.find('/') != std::string::npos) {
+    if (!spec::is_further_split(name) || name.empty() || name.starts_with('.') || name.find('/') != std::string::npos) {
         throw InputError("a further split cannot be named train, eval or holdout, start with a dot or hold a slash");
     }
     const std::optional<std::size_t> size = entry.size;
     if (!entry.path.empty()) {
         const auto* known = data::find_task(entry.task.empty() ? name : entry.task);
-        return {read_labelled({entry.path, known, "eval", entry.columns}, study, {}, progress), size};
+        return {read_labelled({entry.path, known, spec::eval_split, entry.columns}, study, {}, progress), size};
     }
     const auto& source = entry.task.empty() ? name : entry.task;
     const auto other = std::ranges::find(tasks, source, [](const TaskData& task) { return task.entry.name; });
     if (other == tasks.end()) {
         const auto& known = catalogue_task(source, "Give the split a path, or the name of another task of the study");
-        return {read_labelled({"", &known, "eval", entry.columns}, study, {}, progress), size ? size : known.eval_size};
+        return {read_labelled({"", &known, spec::eval_split, entry.columns}, study, {}, progress),
+                size ? size : known.eval_size};
     }
     if (other->entry.eval_fraction) {
         throw InputError("the task '{}' has no evaluation file of its own; give the split a path", source);
@@ -266,7 +264,11 @@ NamedSplit read_split(const std::string& name, const SplitEntry& entry, const st
 } // namespace
 
 const std::vector<std::string>& metric_names() {
-    static const std::vector<std::string> names = {"accuracy", "f1", "macro_f1", "micro_f1", "mcc"};
+    static const auto names = [] {
+        std::vector<std::string> list;
+        std::ranges::transform(analysis::metrics(), std::back_inserter(list), &analysis::Metric::name);
+        return list;
+    }();
     return names;
 }
 

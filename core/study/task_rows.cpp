@@ -3,6 +3,7 @@
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/spec/splits.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -175,7 +176,8 @@ std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progres
     std::vector<Draw> draws;
     for (const auto seed : or_default<std::int64_t>(task.entry.data_seed, 0)) {
         const auto divided = divide(task, seed);
-        Draw common{.data_seed = seed, .splits = {{"eval", own_split(task, *task.eval, divided.eval, files)}}};
+        Draw common{.data_seed = seed,
+                    .splits = {{spec::eval_split, own_split(task, *task.eval, divided.eval, files)}}};
         for (const auto& [name, split] : task.splits) {
             common.splits[name] = further_split(task, split, seed, files);
         }
@@ -189,7 +191,7 @@ std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progres
             auto draw = common;
             draw.size = size.text();
             if (!rows.holdout.empty()) {
-                draw.splits["holdout"] = own_split(task, *task.train, rows.holdout, files);
+                draw.splits[spec::holdout_split] = own_split(task, *task.train, rows.holdout, files);
             }
             for (const double noise : or_default(task.entry.label_noise, 0.0)) {
                 const auto classes = static_cast<int>(task.label_names().size());

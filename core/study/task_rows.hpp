@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/run_configuration.hpp"
+#include "core/store/run_plan.hpp"
 #include "core/study/task_data.hpp"
 
 #include <map>

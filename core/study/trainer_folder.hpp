@@ -2,7 +2,7 @@
 
 #include "core/base/progress.hpp"
 #include "core/spec/model_config.hpp"
-#include "core/store/run_configuration.hpp"
+#include "core/store/run_plan.hpp"
 
 namespace eigenscope::study {
 

@@ -10,19 +10,23 @@
 namespace eigenscope::analysis {
 namespace {
 
+MeasureValues class_measures(const Matrix& vectors, const std::vector<int>& labels, const Matrix& logits) {
+    return measure(Basis::classes, {.vectors = &vectors, .labels = labels, .logits = &logits});
+}
+
 TEST(Measures, EveryOneInTheCatalogueMatchesNumpy) {
     for (const auto& expected : test::measure_cases("embeddings.json")) {
         const Matrix after = test::matrix_of(expected["after"]);
         const std::vector<int> labels = expected["labels"];
-        const std::map<Basis, MeasureValues> actual{
-            {Basis::spectrum, spectral_measures(spectrum(after))},
-            {Basis::vectors, vector_measures(after)},
-            {Basis::classes, class_measures(after, labels, test::matrix_of(expected["logits"]))},
-            {Basis::reference, reference_measures(test::matrix_of(expected["before"]), after)}};
-        for (const Measure& measure : measures()) {
+        const Matrix before = test::matrix_of(expected["before"]);
+        const Matrix logits = test::matrix_of(expected["logits"]);
+        const Spectrum own = spectrum(after);
+        for (const Measure& declared : measures()) {
             // Logits and neighbour distances are float32.
-            const double value = expected.at(measure.key);
-            EXPECT_NEAR(actual.at(measure.basis).at(measure.key), value, 1e-5 * std::abs(value)) << measure.key;
+            const double value = expected.at(declared.name);
+            EXPECT_NEAR(measure(declared.basis, {&own, &after, labels, &logits, &before}).at(declared.name), value,
+                        1e-5 * std::abs(value))
+                << declared.name;
         }
     }
 }

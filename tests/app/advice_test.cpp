@@ -66,7 +66,8 @@ TEST_F(Advice, OnReadingAFileWorksAsAFlagAndAsAKey) {
                            {"What did you think?,Art\n" + two, "--header yes", "header = true"},
                            {"What did you think?,Art\n" + two, "--header no", "header = false"},
                            {"text,label\n" + two + "\"so\" he said,x\n", "--quotes plain", "quoted = false"},
-                           {"text,label\ncafé,x\ncaf\xE9,y\n", "--encoding", R"(encoding = "...")", "latin1"},
+                           {"text,label\ndéjà été à Nîmes où ça gèle très tôt à Noël,x\ncaf\xE9,y\n", "--encoding",
+                            R"(encoding = "...")", "latin1"},
                            {"text,kind,tone\na b,p,u\nc d,q,u\ne f,p,v\n", "--label", R"(label = "...")", "kind"},
                            {"text,score,kind\na b,0.5,u\nc d,0.1,v\n", "--label", R"(label = "...")", "kind"},
                            {"review,body,label\na b,c d,x\ne f,g h,y\n", "--text", R"(text = "...")", "body"}}) {

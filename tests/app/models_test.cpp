@@ -105,7 +105,7 @@ TEST_F(Models, ATrainerFolderStandsBesideOurRuns) {
         losses.push_back(step.loss);
     }
     EXPECT_EQ(losses, trainers_results()["losses"].get<std::vector<double>>());
-    const auto comparison = results::results_of(workspace(), *workspace().read_study("test")).tables.at(0);
+    const auto comparison = results::results_of(results::open_source(workspace(), "test")).tables.at(0);
     EXPECT_THAT(results::to_markdown(comparison), HasSubstr("| mine (imported) |"));
 }
 

@@ -21,7 +21,7 @@ protected:
     /// The rows of a table whose leading cells hold all of `labels`.
     std::vector<std::vector<results::Cell>> rows_of(const std::string& name,
                                                     const std::vector<std::string>& labels) const {
-        const auto tables = results::results_of(workspace(), *workspace().read_study("test")).tables;
+        const auto tables = results::results_of(results::open_source(workspace(), "test")).tables;
         const auto table = std::ranges::find(tables, name, &results::Table::name);
         auto rows = table == tables.end() ? throw std::runtime_error("no table " + name) : table->rows;
         std::erase_if(rows, [&](const auto& row) {

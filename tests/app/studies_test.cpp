@@ -23,7 +23,7 @@ protected:
 
     std::vector<std::string> table_names() const {
         std::vector<std::string> names;
-        for (const auto& table : results::results_of(workspace(), *workspace().read_study("test")).tables) {
+        for (const auto& table : results::results_of(results::open_source(workspace(), "test")).tables) {
             names.push_back(table.name);
         }
         return names;

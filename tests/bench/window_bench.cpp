@@ -1,7 +1,9 @@
 // Times what must stay quick in the window, with real input events, and the longest that it stalls meanwhile.
 // Usage: window_bench, or window_bench WORKSPACE ROUNDS to tour a copy of a workspace's pages and watch the memory.
 
+#include "core/base/files.hpp"
 #include "core/base/random.hpp"
+#include "core/results/tables/study_results.hpp"
 #include "core/store/events.hpp"
 #include "tests/support/fixtures.hpp"
 #include "widgets/pages/panel_card.hpp"
@@ -22,16 +24,27 @@ namespace fs = std::filesystem;
 
 store::Workspace many_runs(const std::filesystem::path& folder, int count) {
     store::Workspace workspace = store::Workspace::create(folder);
-    store::StudyRecord study{.name = "many", .series = {"A", "B", "C", "D"}};
-    store::RunRecord run{.method = "std", .status = store::Status::finished, .step = 80, .total_steps = 80};
+    store::StudyRecord study{.name = "many", .series = {"A", "B", "C", "D"}, .baseline = "A"};
+    store::RunRecord run{{.method = "std", .total_steps = 80}, {.status = store::Status::finished, .step = 80}};
+    run.configuration.task.splits["eval"].rows.hash = "rows";
+    const store::Diversity diversity{
+        256, std::vector(20, 1234.5678), {{5, 1.5}, {10, 1.5}, {20, 1.5}}, {{5, 1.5}, {10, 1.5}, {20, 1.5}}, 100.5};
+    run.diversity["eval"] = run.pretrained_diversity["eval"] = {diversity, diversity};
+    run.provenance["finished"] = "2026-01-01T00:00:00Z";
     // As long a load report as BERT-base has, which is most of a run's record.
     run.load_report["loaded"].assign(200, "encoder.layer.10.attention.output.LayerNorm.weight");
     for (int index = 0; index < count; ++index) {
         if (index % 20 == 0) {
-            study.conditions.push_back({.task = fmt::format("task {}", index / 20)});
+            study.conditions.push_back({.task = fmt::format("task {}", index / 20),
+                                        .metric = "accuracy",
+                                        .probe_rows = 256,
+                                        .split_hashes = {{"eval", "rows"}}});
         }
         run.id = fmt::format("{:012x}", index);
         run.seed = index % 5;
+        run.scores["eval"] = {{"accuracy", 0.8 + index % 7 / 100.0}, {"mcc", 0.6}};
+        write_file(workspace.run(run.id).log_path(), "\n");
+        run.files = {{"engine.log", 1}};
         workspace.run(run.id).write(run);
         study.runs.push_back({run.id, study.conditions.size() - 1, study.series[index / 5 % 4]});
     }
@@ -130,9 +143,19 @@ void time_pages(Session& session) {
 }
 
 void time_opening(const fs::path& folder) {
-    const store::Workspace workspace = many_runs(folder, 1000);
+    const store::Workspace workspace = many_runs(folder, 2000);
     Session session;
-    session.time("open 1,000 runs", [&] { session.open(workspace.path()); });
+    session.time("read 2,000 run.json files, one by one", [&] {
+        std::ranges::for_each(workspace.run_ids(), [&](const std::string& id) { workspace.read_run(id); });
+    });
+    for (const char* title : {"open them, with no cache", "open them again"}) {
+        session.time(title, [&] {
+            session.window.open_files({workspace.path()});
+            session.settle();
+        });
+    }
+    session.time("the comparison table, from nothing",
+                 [&] { results::comparison_of(results::open_source(workspace, "many")); });
     time_pages(session);
 }
 

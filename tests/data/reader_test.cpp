@@ -18,7 +18,8 @@ TEST_F(Reader, ReportsABadRowByFileAndLine) {
     EXPECT_THAT(error(start + " ,b\n"), HasSubstr("line 5 has no text in 'text'"));
     EXPECT_THAT(error(start + "words,\n"), HasSubstr("line 5 has no label"));
     EXPECT_THAT(error(start + "text,label\n"), HasSubstr("line 5 repeats the header"));
-    EXPECT_THAT(error(start + "café,a\ncaf\xE9,b\n"), HasSubstr("line 6 is not UTF-8"));
+    EXPECT_THAT(error(start + "déjà été à Nîmes où ça gèle très tôt à Noël,a\ncaf\xE9,b\n"),
+                HasSubstr("line 6 is not UTF-8"));
     EXPECT_THAT(error("{\"text\": \"a\"}\n\n{\"text\": oops}\n{\"text\": \"b\"}"),
                 HasSubstr("line 3 is not valid JSON"));
     EXPECT_THAT(error("[\n{\"text\": \"a\"},\n{\"txet\": \"b\"}\n]"), HasSubstr("line 3 has no text"));
@@ -154,9 +155,10 @@ TEST_F(Reader, TakesAStatedEncodingAndNamesTheFlag) {
     EXPECT_THAT(error("text,label\na,b\n\x81 ,a\n", {.encoding = "gbk"}),
                 AllOf(HasSubstr("line 3 is not valid gbk"), HasSubstr("--encoding")));
     EXPECT_THAT(error("text,label\na,b\n", {.encoding = "klingon"}), HasSubstr("'klingon' is no encoding"));
-    const std::string mixed = "text,label\ncafé,a\ncaf\xE9,b\n";
+    const std::string mixed = "text,label\ndéjà été à Nîmes où ça gèle très tôt à Noël,a\ncaf\xE9,b\n";
     EXPECT_THAT(error(mixed), HasSubstr("--encoding"));
-    EXPECT_THAT(read(mixed, {.skip_bad_rows = true}).examples, ElementsAre(Example{"café", {}, "a"}));
+    EXPECT_THAT(read(mixed, {.skip_bad_rows = true}).examples,
+                ElementsAre(Example{"déjà été à Nîmes où ça gèle très tôt à Noël", {}, "a"}));
 }
 
 TEST_F(Reader, ReadsFilesTypedByHand) {

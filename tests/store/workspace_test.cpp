@@ -43,7 +43,7 @@ TEST_F(Workspaces, ARunOnAnotherHostIsRunningWhileItsHeartbeatIsFresh) {
 }
 
 TEST_F(Workspaces, SettingsKeepTheirTypes) {
-    RunRecord run{.id = "a", .method = "std"};
+    RunRecord run{{.id = "a", .method = "std"}};
     run.configuration.training = {{"a", 1}, {"b", 1.0}, {"c", true}, {"d", "1"}, {"e", {}}};
     workspace.run("a").write(run);
     EXPECT_EQ(workspace.read_run("a").configuration.training, run.configuration.training);
@@ -90,6 +90,32 @@ TEST_F(Workspaces, RefusesAFolderThatIsNoneOrIsNewer) {
     EXPECT_THAT(test::input_error_of([&] { Workspace::open(folder / "missing"); }), HasSubstr("does not exist"));
     folder.write("workspace.json", R"({"format_version": 2})");
     EXPECT_THAT(test::input_error_of([&] { Workspace::open(folder.path()); }), HasSubstr("use a newer release"));
+}
+
+TEST(RunIndex, GivesWhatTheFilesSayWhateverBecomesOfIt) {
+    const test::ScratchFolder folder;
+    const auto workspace = Workspace::create(folder.path());
+    RunRecord run{{.method = "std"}, {.status = Status::finished}, {.scores = {{"eval", {{"f1", undefined}}}}}};
+    for (run.seed = 100; run.seed < 220; ++run.seed) {
+        run.id = std::to_string(run.seed);
+        workspace.run(run.id).write(run);
+    }
+    const auto expect_current = [&] {
+        const auto runs = workspace.read_runs();
+        ASSERT_EQ(runs.size(), workspace.run_ids().size());
+        for (const auto& own : runs) {
+            EXPECT_EQ(to_json_text(own), to_json_text(workspace.read_run(own.id)));
+        }
+    };
+    expect_current();
+    const auto index = workspace.cache_folder() / "runs.msgpack";
+    ASSERT_TRUE(std::filesystem::exists(index));
+    workspace.run(run.id).write(run);
+    write_file(workspace.run("100").record_path(), "{");
+    std::filesystem::remove_all(workspace.run("101").path());
+    expect_current();
+    std::filesystem::resize_file(index, std::filesystem::file_size(index) / 2);
+    expect_current();
 }
 
 } // namespace

@@ -19,7 +19,7 @@ store::RunRecord queued_run(const std::string& id, const std::string& method, do
 TEST(Reporting, NamesAGridPointAndSaysOnceThatARunFinished) {
     std::vector<std::string> notes;
     const Progress progress{.on_note = [&](std::string_view text) { notes.emplace_back(text); }};
-    Reporter reporter(progress);
+    launch::Reporter reporter(progress);
     std::vector runs{queued_run("a", "da", 0.5), queued_run("b", "da", 0.25), queued_run("c", "r3f", 2)};
     reporter.update(runs, "");
     for (const auto status : {store::Status::finished, store::Status::running, store::Status::finished}) {

@@ -165,6 +165,16 @@ TEST_F(Explorer, SnapshotsThatArriveAfterTheRecordAreSeen) {
     wait_until([&] { return state().contents().run(id).snapshots.size() == 3; });
 }
 
+TEST_F(Explorer, NamesDamageAndExportsTheValuesThatTheCommandPrints) {
+    window->findChild<QAction*>("export_values")->trigger();
+    EXPECT_EQ(save_as("values.csv"), output_of(EIGENSCOPE_PROGRAM, {"values", workspace_path()}).out);
+
+    std::filesystem::remove(workspace().run(run_of("std", 1).id).snapshot_path(snapshot_steps().back()));
+    wait_until([&] { return !state().contents().run(run_of("std", 1).id).damage.empty(); });
+    show_page("Results");
+    EXPECT_THAT(at<QLabel>("banner_text").text().toStdString(), HasSubstr(".h5 is missing"));
+}
+
 TEST_F(Explorer, NamesAndRecipesOfALaterReleaseAreRefused) {
     const auto spec = bench.write("later.json", R"({"format_version": 99, "scope": {}, "panels": [], "new": 1})");
     EXPECT_THAT(input_error_of([&] { results::read_figure(spec); }), HasSubstr("has format version 99"));
@@ -186,7 +196,7 @@ TEST_F(Window, ALossThatIsNotFiniteMarksItsStep) {
     EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("not finite"));
 }
 
-TEST(results::Memo, ForgetsTheLeastRecentlyUsedBeyondItsBudget) {
+TEST(Memo, ForgetsTheLeastRecentlyUsedBeyondItsBudget) {
     results::Memo<std::string> memo(6, [](const std::string& text) { return text.size(); });
     const auto get = [&](const std::string& key, const std::string& fresh) {
         return *memo.get(key, [&] { return fresh; });

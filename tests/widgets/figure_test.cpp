@@ -1,5 +1,5 @@
 #include "core/base/strings.hpp"
-#include "core/results/seeds.hpp"
+#include "core/results/figures/draw.hpp"
 #include "tests/widgets/window_fixture.hpp"
 #include "widgets/plot/export.hpp"
 #include "widgets/plot/panel_painter.hpp"
@@ -107,9 +107,10 @@ TEST(Figures, ThinningKeepsSpikesAndExportsKeepEveryStep) {
 }
 
 TEST(Figures, SmoothingStartsUnbiased) {
-    const results::Trace smooth = results::smoothed({{1, 8}, {2, 2}, {3, 2}}, 0.5);
-    EXPECT_DOUBLE_EQ(smooth.at(1), 8);
-    EXPECT_DOUBLE_EQ(smooth.at(3), (0.25 * 8 + 0.5 * 2 + 2) / 1.75);
+    std::vector<results::Value> values{{1, 8}, {2, 2}, {3, 2}};
+    results::smooth(values, 0.5);
+    EXPECT_DOUBLE_EQ(values[0].number, 8);
+    EXPECT_DOUBLE_EQ(values[2].number, (0.25 * 8 + 0.5 * 2 + 2) / 1.75);
 }
 
 TEST(Figures, APdfIsOneColumnWideWithItsFontsEmbedded) {

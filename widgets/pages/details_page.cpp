@@ -53,10 +53,10 @@ void DetailsPage::changeEvent(QEvent* event) {
 }
 
 QString DetailsPage::html_of(const std::vector<std::string>& ids) const {
-    std::vector<const store::RunRecord*> runs;
+    std::vector<results::Member> runs;
     QString html = "<table cellspacing='0' cellpadding='2'><tr><td></td>";
     for (const std::string& id : ids) {
-        runs.push_back(&state_.source().record(id));
+        runs.push_back(state_.source().member(id));
         html += html_cell(results::run_label(state_.contents(), state_.source().selection, id),
                           "font-size:large; font-weight:600; padding-right:24px");
     }
@@ -71,7 +71,7 @@ QString DetailsPage::html_of(const std::vector<std::string>& ids) const {
             html += "<tr>" + html_cell(section, "font-weight:600; padding-top:12px") + "</tr>";
         }
         QString style = "padding-right:24px;";
-        if (detail.name == "error") {
+        if (detail.name == "error" || detail.name == "damage") {
             style += "color:" + error_colour().name();
         } else if (detail.differs()) {
             style += "font-weight:600; color:" + palette().color(QPalette::Link).name();

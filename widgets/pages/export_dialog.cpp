@@ -12,12 +12,12 @@
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QDialog>
+#include <QFileInfo>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QFileInfo>
 
 namespace eigenscope::widgets {
 namespace {

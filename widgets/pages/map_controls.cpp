@@ -1,6 +1,7 @@
 #include "widgets/pages/map_controls.hpp"
 
 #include "core/results/figures/colouring.hpp"
+#include "core/spec/splits.hpp"
 
 #include <QHBoxLayout>
 #include <QSpinBox>
@@ -12,7 +13,8 @@ std::vector<Option> row_options(bool has_training_rows) {
     std::vector<Option> options{{"probe", "Probe rows", "The same rows at every step and for every method."},
                                 {"all", "All rows", "The top layer has all rows at the first and the last step."}};
     if (has_training_rows) {
-        options.push_back({"train", "Training rows", "Computed from the weights, for the first and the last step."});
+        options.push_back(
+            {spec::train_split, "Training rows", "Computed from the weights, for the first and the last step."});
     }
     return options;
 }
@@ -84,7 +86,7 @@ results::PanelSpec MapControls::applied_to(results::PanelSpec pane) const {
     pane.all_rows = settings_.all_rows;
     pane.perplexity = settings_.perplexity;
     pane.seed = settings_.seed;
-    if (settings_.split == results::training_split || pane.split == results::training_split) {
+    if (settings_.split == spec::train_split || pane.split == spec::train_split) {
         pane.split = settings_.split;
     }
     return pane;
@@ -102,7 +104,7 @@ void MapControls::offer(const store::RunRecord& run, const std::vector<store::Ro
 
 void MapControls::choose_rows(const std::string& key) {
     settings_.all_rows = key != "probe";
-    settings_.split = key == results::training_split ? key : "";
+    settings_.split = key == spec::train_split ? key : "";
     if (settings_.split.empty() && settings_.colour_by == "flipped") {
         settings_.colour_by = "label";
     }
@@ -114,7 +116,7 @@ void MapControls::choose_colouring(const std::string& key) {
     settings_.colour_by = key;
     if (key == "flipped") {
         // No other rows have flipped labels.
-        choose_rows(std::string(results::training_split));
+        choose_rows(std::string(spec::train_split));
     } else {
         Q_EMIT changed();
     }

@@ -1,5 +1,7 @@
 #include "widgets/pages/options.hpp"
 
+#include "core/spec/splits.hpp"
+
 #include <algorithm>
 
 namespace eigenscope::widgets {
@@ -22,10 +24,10 @@ std::vector<Option> run_options(const ViewState& state) {
 }
 
 std::vector<Option> split_options(const ViewState& state) {
-    std::vector<Option> options{{"eval", "eval"}};
+    std::vector<Option> options{{spec::eval_split, spec::eval_split}};
     if (const store::RunRecord* run = state.first_run()) {
         for (const auto& [name, split] : run->configuration.task.splits) {
-            if (name != "eval") {
+            if (name != spec::eval_split) {
                 options.push_back({name, name});
             }
         }
@@ -50,7 +52,7 @@ std::vector<Option> layer_options(const ViewState& state) {
 std::vector<Option> measure_options() {
     std::vector<Option> options;
     for (const analysis::Measure& measure : analysis::measures()) {
-        options.push_back({measure.key, measure.title, measure.meaning});
+        options.push_back({measure.name, measure.title, measure.meaning});
     }
     return options;
 }

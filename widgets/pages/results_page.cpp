@@ -65,22 +65,23 @@ void ResultsPage::refresh() {
     }
     std::uint64_t stamp = derive_seed(state_.contents().studies_stamp, study->name);
     for (const store::StudyRun& run : study->runs) {
-        stamp = derive_seed(stamp, run.id, state_.contents().run(run.id).record_stamp);
+        const results::StoredRun& own = state_.contents().run(run.id);
+        stamp = derive_seed(stamp, run.id, own.record_stamp + own.damage.size());
     }
     if (std::exchange(asked_stamp_, stamp) != stamp) {
-        job_.start([workspace = state_.workspace(),
-                    own = *study](const Progress&, const Job::Post&) { return results::results_of(workspace, own); },
-                   [this](results::Results results) {
-                       set_results(std::move(results));
-                       refresh();
-                   });
+        job_.start(
+            [source = state_.source()](const Progress&, const Job::Post&) { return results::results_of(source); },
+            [this](results::Results results) {
+                set_results(std::move(results));
+                refresh();
+            });
     }
 }
 
 void ResultsPage::set_results(results::Results results) {
     const QVariant current = list_->currentIndex().data(Qt::UserRole);
     if (!results.problems.empty() && results.problems != results_.problems) {
-        Q_EMIT state_.failed(qt("Some runs are left out of the results:\n" + join(results.problems, "\n")));
+        Q_EMIT state_.failed(qt("The results lack what these files held:\n" + join(results.problems, "\n")));
     }
     results_ = std::move(results);
     const auto off_topic = [this](const auto& result) { return result.topic != topic_; };

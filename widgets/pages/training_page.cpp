@@ -22,7 +22,7 @@ std::vector<Option> chart_options() {
                 options.push_back({"batches_spectrum", "Top-20 of batches", quantity.meaning});
             }
         }
-        options.push_back({quantity.key, quantity.title, quantity.meaning});
+        options.push_back({quantity.name, quantity.title, quantity.meaning});
     }
     return options;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/random.hpp"
 #include "core/results/quantities.hpp"
+#include "core/spec/splits.hpp"
 
 #include <algorithm>
 
@@ -14,7 +15,7 @@ std::string liveliest_study(const results::Contents& contents) {
     std::pair<bool, std::int64_t> best{false, -1};
     for (const store::StudyRecord& study : contents.studies) {
         for (const store::StudyRun& run : study.runs) {
-            const results::RunState& state = contents.run(run.id);
+            const results::StoredRun& state = contents.run(run.id);
             if (const std::pair own{state.record->status == store::Status::running, state.record_stamp}; own > best) {
                 best = own;
                 name = study.name;
@@ -48,7 +49,7 @@ void ViewState::settle() {
     groups_ = results::groups_of(contents(), selection);
     if (const store::RunRecord* run = first_run();
         run != nullptr && !run->configuration.task.splits.contains(split())) {
-        view_.split = "eval";
+        view_.split = spec::eval_split;
     }
     std::erase_if(chosen_runs_, [&](const std::string& id) {
         return study() == nullptr || std::ranges::count(study()->runs, id, &store::StudyRun::id) == 0;
@@ -108,15 +109,17 @@ results::PanelSpec ViewState::resolved(results::PanelSpec spec) const {
 }
 
 std::uint64_t ViewState::stamp_of(const results::PanelSpec& spec) const {
-    const auto quantity = std::ranges::find(results::quantities(), spec.quantity, &results::Quantity::key);
-    const bool from_events = spec.quantity == "batches" || (quantity != results::quantities().end() && quantity->read);
+    const auto quantity = std::ranges::find(results::quantities(), spec.quantity, &results::Quantity::name);
+    const bool from_events = spec.quantity == "batches" || (quantity != results::quantities().end() &&
+                                                            quantity->origin != results::Quantity::Origin::probe_rows);
     std::uint64_t stamp = contents().studies_stamp;
     const auto add = [&](const std::string& id) {
         if (const auto run = contents().runs.find(id); run != contents().runs.end()) {
             stamp = derive_seed(stamp, id, from_events ? run->second.events_stamp : run->second.snapshots_stamp);
             const store::RunRecord& record = *run->second.record;
             // A curve marks the first, and the second says that there are weights to map from.
-            stamp += record.non_finite_step + (record.status == store::Status::finished ? 1 : 0);
+            stamp +=
+                record.non_finite_step + run->second.damage.size() + (record.status == store::Status::finished ? 1 : 0);
         }
     };
     add(spec.run);

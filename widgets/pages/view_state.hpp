@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/results/figures/figure_spec.hpp"
+#include "core/spec/splits.hpp"
 #include "widgets/plot/figure.hpp"
 
 #include <QObject>
@@ -74,7 +75,7 @@ private:
     results::Source source_;
     std::vector<results::Group> groups_;
     std::string awaited_study_;
-    results::PanelSpec view_{.split = "eval", .pooling = "cls"};
+    results::PanelSpec view_{.split = spec::eval_split, .pooling = "cls"};
     Selection selection_;
     std::vector<std::string> chosen_runs_;
 };

@@ -1,4 +1,5 @@
 #include "core/results/figures/later_runs.hpp"
+#include "core/results/tidy_values.hpp"
 #include "widgets/pages/export_dialog.hpp"
 #include "widgets/pages/page.hpp"
 #include "widgets/plot/look.hpp"
@@ -8,9 +9,11 @@
 #include "widgets/window/workspace_view.hpp"
 
 #include <QActionGroup>
+#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
+#include <QStatusBar>
 
 namespace eigenscope::widgets {
 namespace {
@@ -62,12 +65,32 @@ void MainWindow::add_file_menu() {
     menu.addSeparator();
     add_workspace_action(menu, "&Export this page…", QKeySequence("Ctrl+E"),
                          [](WorkspaceView& view) { view.current_page().export_page(); });
+    add_workspace_action(menu, "Export the study's &values…", {}, [this](WorkspaceView&) {
+        export_values();
+    })->setObjectName("export_values");
     QMenu* saved = menu.addMenu("Saved &figures");
     workspace_actions_.push_back(saved->menuAction());
     connect(saved, &QMenu::aboutToShow, this, [this, saved] { fill_saved_figures(*saved); });
     menu.addSeparator();
     add_workspace_action(menu, "&Close workspace", QKeySequence::Close, [this](WorkspaceView&) { adopt(nullptr); });
     menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::export_values() {
+    auto* dialog = new QFileDialog(this, "Export values", "values.csv", "CSV (*.csv)");
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, source = workspace_->state().source()](const QString& file) {
+                statusBar()->showMessage("Exporting the values…");
+                opening_.start(
+                    [source, path = file.toStdString()](const Progress& progress, const Job::Post&) {
+                        results::export_values(source, path, progress);
+                        return path;
+                    },
+                    [this](const std::string& path) { statusBar()->showMessage(qt("Wrote " + path), 5000); });
+            });
+    dialog->open();
 }
 
 void MainWindow::fill_saved_figures(QMenu& menu) {

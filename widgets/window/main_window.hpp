@@ -56,6 +56,7 @@ private:
     void add_file_menu();
     void add_view_menu();
     void add_help_menu();
+    void export_values();
     void fill_saved_figures(QMenu& menu);
     QAction* add_workspace_action(QMenu& menu, const QString& text, const QKeySequence& keys,
                                   std::function<void(WorkspaceView&)> act);

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/names.hpp"
+#include "core/spec/splits.hpp"
 #include "widgets/plot/controls.hpp"
 #include "widgets/plot/look.hpp"
 
@@ -11,13 +12,12 @@
 namespace eigenscope::widgets {
 namespace {
 
-std::string progress_text(const store::RunRecord& run) {
-    const std::string& metric = run.configuration.task.metric;
+std::string progress_text(const results::Member& member) {
+    const store::RunRecord& run = member.run();
     if (run.status == store::Status::finished) {
-        const auto scores = run.scores.find("eval");
-        return scores != run.scores.end() && scores->second.contains(metric)
-                   ? fmt::format("{} {:.1f}", results::metric_title(metric), 100 * scores->second.at(metric))
-                   : "";
+        return std::isnan(member.score())
+                   ? ""
+                   : fmt::format("{} {:.1f}", results::metric_title(member.metric()), 100 * member.score());
     }
     const std::string steps = run.step > 0 ? fmt::format("{}/{}", run.step, run.total_steps) : run.activity;
     return std::isfinite(run.seconds_left) && run.step > 0
@@ -25,8 +25,12 @@ std::string progress_text(const store::RunRecord& run) {
                : steps;
 }
 
-QString fault_of(const store::RunRecord& run) {
-    if (run.failed || run.single_class) {
+QString fault_of(const results::Member& member) {
+    const store::RunRecord& run = member.run();
+    if (!member.stored.damage.empty()) {
+        return "damaged";
+    }
+    if (member.has_failed() || run.single_class) {
         return run.status == store::Status::finished ? "failed" : "one class";
     }
     const bool says_more = run.status != store::Status::running && run.status != store::Status::finished;
@@ -70,7 +74,8 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
     }
     std::vector<Entry> entries;
     for (const store::StudyRun& place : study->runs) {
-        const store::RunRecord& run = state_.source().record(place.id);
+        const results::Member member = results::member_of(state_.contents(), *study, place);
+        const store::RunRecord& run = member.run();
         const bool renamed = state_.contents().names.contains(place.id);
         std::vector<std::string> details{run.total_steps > 0 ? fmt::format("seed {}", run.seed) : "", place.setting,
                                          conditions.at(place.condition).second, renamed ? place.series : ""};
@@ -79,9 +84,9 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
                     .condition = conditions[place.condition].first,
                     .title = qt(renamed ? state_.contents().names.at(place.id) : place.series),
                     .detail = qt(join(details)),
-                    .progress = qt(progress_text(run)),
+                    .progress = qt(progress_text(member)),
                     .status = run.status,
-                    .fault = fault_of(run),
+                    .fault = fault_of(member),
                     .fraction = run.total_steps > 0 ? static_cast<double>(run.step) / run.total_steps : 0,
                     .colour = results::series_colour(*study, place.series),
                     .shown = shown.contains(place.id)};
@@ -133,7 +138,8 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
         return entry_line(entry);
     }
     if (role == Qt::ToolTipRole && state_.contents().runs.contains(entry.id)) {
-        const store::RunRecord& run = state_.source().record(entry.id);
+        const results::Member member = state_.source().member(entry.id);
+        const store::RunRecord run = member.judged();
         QStringList lines{entry.title,
                           entry.detail,
                           qt(entry.id),
@@ -143,6 +149,9 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
                           run.single_class ? "It now predicts one class for every row." : ""};
         for (const store::PenaltyWarning& warning : run.warnings) {
             lines << qt(warning.text + '.');
+        }
+        for (const std::string& damage : member.stored.damage) {
+            lines << qt("Damaged: " + damage + '.');
         }
         lines.removeAll("");
         return plain_tip(lines.join('\n'));

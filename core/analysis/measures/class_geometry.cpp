@@ -1,6 +1,7 @@
 #include "core/analysis/measures/class_geometry.hpp"
 
 #include "core/analysis/dense.hpp"
+#include "core/analysis/measures/measures.hpp"
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 
@@ -157,6 +158,29 @@ Matrix logits_by_label(const Matrix& logits, const std::vector<std::string>& log
         }
     }
     return ordered;
+}
+
+MeasureGroup declare_class_geometry() {
+    const auto compute = [](const Evidence& evidence) {
+        const ClassGeometry found = class_geometry(*evidence.vectors, evidence.labels, *evidence.logits);
+        return std::vector{found.nc1, found.nc2, found.nc3, found.nc4, found.residual_rank};
+    };
+    return {
+        Basis::classes,
+        {{"nc1", "NC1", Better::neither,
+          "Variance within classes relative to that between them. A good classifier lowers it too, so a fall need "
+          "not be harmful."},
+         {"nc2", "NC2", Better::neither,
+          "How far the class means are from a regular simplex. It does not apply to two classes."},
+         {"nc3", "NC3", Better::neither,
+          "How far the head's last layer is from lining up with the class means of its own input. It is the same for "
+          "either pooling, and needs a trained head."},
+         {"nc4", "NC4", Better::neither,
+          "The share of rows where the head agrees with the nearest class mean. Both can agree and be wrong."},
+         {"residual_rank", "Residual rank", Better::higher,
+          "The effective rank of the variance within classes: what survives apart from the label. Noise raises it as "
+          "much as information does."}},
+        compute};
 }
 
 } // namespace eigenscope::analysis

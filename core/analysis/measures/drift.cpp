@@ -1,7 +1,9 @@
 #include "core/analysis/measures/drift.hpp"
 
 #include "core/analysis/dense.hpp"
+#include "core/analysis/measures/measures.hpp"
 #include "core/analysis/neighbours.hpp"
+#include "core/analysis/stats/statistics.hpp"
 #include "core/analysis/undefined.hpp"
 #include "core/base/error.hpp"
 
@@ -96,6 +98,27 @@ std::vector<double> neighbour_retention(const Matrix& before, const Matrix& afte
         overlaps[row] = shared / (2.0 * earlier.k - shared);
     }
     return overlaps;
+}
+
+MeasureGroup declare_drift() {
+    const auto compute = [](const Evidence& evidence) {
+        const Matrix& before = *evidence.before;
+        const Matrix& after = *evidence.vectors;
+        return std::vector{debiased_cka(before, after), recoverability(before, after),
+                           mean(neighbour_retention(before, after, evidence.progress))};
+    };
+    return {
+        Basis::reference,
+        {{"cka", "CKA to pre-trained", Better::higher,
+          "Debiased linear CKA: 1 for the pre-trained geometry, about 0 for an unrelated one. The strongest few "
+          "directions decide it."},
+         {"recoverability", "Recoverability", Better::higher,
+          "The share of the pre-trained vectors' variance that a linear map recovers, on held-out rows. With few rows "
+          "it is below 1 even at step 0, so compare with that. Below 0, the map does worse than the mean."},
+         {"neighbour_retention", "Neighbour retention", Better::higher,
+          "The mean Jaccard overlap of each row's 10 nearest neighbours before and after. It falls as n grows, and "
+          "also when classes merely separate."}},
+        compute};
 }
 
 } // namespace eigenscope::analysis

@@ -1,5 +1,6 @@
 #include "core/analysis/measures/intrinsic_dimension.hpp"
 
+#include "core/analysis/measures/measures.hpp"
 #include "core/analysis/neighbours.hpp"
 #include "core/analysis/undefined.hpp"
 
@@ -46,6 +47,17 @@ double intrinsic_dimension(const Matrix& embeddings, const Progress& progress) {
         squares += log_ratios[index] * log_ratios[index];
     }
     return products / squares;
+}
+
+MeasureGroup declare_intrinsic_dimension() {
+    return {
+        Basis::vectors,
+        {{"intrinsic_dimension", "Intrinsic dimension", Better::neither,
+          "TwoNN's estimate from each point's two nearest neighbours. It is local: near-duplicate texts and few rows "
+          "both lower it."}},
+        [](const Evidence& evidence) {
+            return std::vector{intrinsic_dimension(*evidence.vectors, evidence.progress)};
+        }};
 }
 
 } // namespace eigenscope::analysis

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/measures/spectrum.hpp"
+#include "core/analysis/quantity.hpp"
 #include "core/base/progress.hpp"
 
 #include <map>
@@ -14,30 +15,40 @@ namespace eigenscope::analysis {
 /// What a measure is computed from. Spectra are stored for every layer, vectors only for some.
 enum class Basis { spectrum, vectors, classes, reference };
 
-struct Measure {
-    /// In JSON and figure recipes: "gm_5".
-    std::string key;
-    /// On axes: "GM-5".
-    std::string title;
+struct Measure : QuantityInfo {
     Basis basis;
-    /// What it means, and how it can mislead.
-    std::string meaning;
+};
+
+/// One layer's probe rows. A measure is given the parts that its basis names.
+struct Evidence {
+    const Spectrum* spectrum = nullptr;
+    /// For every basis but the spectrum.
+    const Matrix* vectors = nullptr;
+    /// For classes, as `class_geometry` takes them.
+    std::span<const int> labels;
+    const Matrix* logits = nullptr;
+    /// For the reference: the same rows before fine-tuning.
+    const Matrix* before = nullptr;
+    Progress progress;
+};
+
+/// Measures that come out of one computation. Each file of this folder declares its own.
+struct MeasureGroup {
+    Basis basis;
+    std::vector<QuantityInfo> measures;
+    /// In the order of `measures`; NaN where undefined.
+    std::vector<double> (*compute)(const Evidence&);
 };
 
 /// In the order of menus.
 const std::vector<Measure>& measures();
-/// Throws InputError, naming the nearest key, if there is no such measure.
-const Measure& find_measure(std::string_view key);
+/// Throws InputError, naming the nearest, if there is no such measure.
+const Measure& find_measure(std::string_view name);
 
-/// By key; NaN where undefined.
+/// By name; NaN where undefined.
 using MeasureValues = std::map<std::string, double, std::less<>>;
 
-// One function for each basis. Each gives all of its measures.
-
-MeasureValues spectral_measures(const Spectrum& spectrum);
-MeasureValues vector_measures(const Matrix& embeddings, const Progress& progress = {});
-/// The arguments are those of `class_geometry`.
-MeasureValues class_measures(const Matrix& embeddings, std::span<const int> labels, const Matrix& logits);
-MeasureValues reference_measures(const Matrix& before, const Matrix& after, const Progress& progress = {});
+/// Every measure of that basis.
+MeasureValues measure(Basis basis, const Evidence& evidence);
 
 } // namespace eigenscope::analysis

@@ -1,6 +1,7 @@
 #include "core/analysis/measures/spectrum.hpp"
 
 #include "core/analysis/dense.hpp"
+#include "core/analysis/measures/measures.hpp"
 #include "core/analysis/undefined.hpp"
 
 #include <algorithm>
@@ -102,6 +103,30 @@ PowerLaw power_law(std::span<const double> centred) {
     const double covariance = (weights * x * y).sum();
     const double slope = covariance / (weights * x * x).sum();
     return {-slope, slope * covariance / (weights * y * y).sum()};
+}
+
+MeasureGroup declare_spectrum() {
+    const auto compute = [](const Evidence& evidence) {
+        const Spectrum& own = *evidence.spectrum;
+        const PowerLaw decay = power_law(own.centred);
+        return std::vector{rankme(own.gram), participation_ratio(own.centred), decay.alpha, decay.r_squared,
+                           own.mean_norm};
+    };
+    return {
+        Basis::spectrum,
+        {{"rankme", "RankMe", Better::higher,
+          "An effective rank that ignores scale: the exponential of the entropy of the uncentred singular values. It "
+          "cannot exceed n, and libraries that use eigenvalues under this name report far smaller numbers."},
+         {"participation_ratio", "Participation ratio", Better::higher,
+          "How many directions share the variance about the mean. One or two outlier dimensions can dominate it."},
+         {"alpha", "Power-law decay α", Better::neither,
+          "How steeply the centred eigenvalues fall from rank 11 to 100. It means little where the fit's R² is low, "
+          "and needs more than 100 rows and 100 dimensions."},
+         {"alpha_r2", "R² of α", Better::neither,
+          "How well a power law fits the eigenvalues from rank 11 to 100. Most smooth spectra score high."},
+         {"mean_norm", "Mean norm", Better::neither,
+          "The mean length of a vector. It says nothing about diversity, but GM-k and HM-k grow with its square."}},
+        compute};
 }
 
 } // namespace eigenscope::analysis

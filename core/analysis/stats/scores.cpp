@@ -33,6 +33,24 @@ double matthews(const std::map<int, ClassCounts>& classes, double rows, double c
 
 } // namespace
 
+const std::vector<Metric>& metrics() {
+    const auto metric = [](const char* name, const char* title, double Scores::* field, const char* meaning) {
+        return Metric{{name, title, Better::higher, meaning, "%"}, field};
+    };
+    static const std::vector all = {
+        metric("accuracy", "Accuracy", &Scores::accuracy,
+               "The share of rows predicted rightly. Where one class is common, guessing it already scores high."),
+        metric("f1", "F1", &Scores::f1, "The harmonic mean of precision and recall, for the positive class alone."),
+        metric("macro_f1", "Macro F1", &Scores::macro_f1,
+               "Each class's F1, averaged so that rare classes count in full."),
+        metric("micro_f1", "Micro F1", &Scores::micro_f1,
+               "F1 over all decisions, which for one label a row is accuracy."),
+        metric("mcc", "MCC", &Scores::mcc,
+               "Matthews' correlation between labels and predictions: 0 for any constant guess, however classes are "
+               "skewed.")};
+    return all;
+}
+
 Scores score(std::span<const int> labels, std::span<const int> predictions, int positive) {
     if (labels.size() != predictions.size()) {
         throw InputError("cannot score {} predictions against {} labels", predictions.size(), labels.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/quantity.hpp"
 #include "core/base/matrix.hpp"
 
 #include <span>
@@ -17,6 +18,12 @@ struct Scores {
     double micro_f1;
     double mcc;
 };
+
+struct Metric : QuantityInfo {
+    double Scores::* field;
+};
+
+const std::vector<Metric>& metrics();
 
 /// Rows whose label is negative have none, and are left out. A prediction may be any integer, also one that no label
 /// has. `positive` is a class, or negative for none.

@@ -1,37 +1,16 @@
 #include "core/data/formats/decoding.hpp"
 
-#include "core/base/strings.hpp"
-#include "core/data/formats/encoding.hpp"
-
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 
 #include <algorithm>
 #include <array>
+#include <ranges>
+#include <span>
 
 namespace eigenscope::data {
 
 namespace {
-
-/// Of the lines that go beyond ASCII.
-struct LineCounts {
-    std::size_t utf8 = 0;
-    std::size_t other = 0;
-};
-
-LineCounts count_lines(std::string_view bytes) {
-    LineCounts counts;
-    while (!bytes.empty()) {
-        const auto line = bytes.substr(0, std::min(bytes.find_first_of("\r\n"), bytes.size() - 1) + 1);
-        if (!is_utf8(line)) {
-            ++counts.other;
-        } else if (std::ranges::any_of(line, [](char byte) { return (byte & 0x80) != 0; })) {
-            ++counts.utf8;
-        }
-        bytes.remove_prefix(line.size());
-    }
-    return counts;
-}
 
 std::string detected_encoding(std::string_view bytes) {
     // What ICU gives any bytes at all as UTF-16, for want of evidence.
@@ -39,24 +18,30 @@ std::string detected_encoding(std::string_view bytes) {
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
     ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
-    const auto* match = ucsdet_detect(detector.getAlias(), &status);
-    const std::string name =
-        match != nullptr && ucsdet_getConfidence(match, &status) > no_confidence ? ucsdet_getName(match, &status) : "";
-    // ICU tells these from Windows' supersets by the first 8 kB alone.
-    if (name == "ISO-8859-9") {
-        return "Windows-1254";
+    std::int32_t count = 0;
+    const auto** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+    std::string best = "ISO-8859-1";
+    // From the least likely up. ICU ranks by language, and so may put Latin-1 above UTF-8 that has few accents.
+    for (const auto* match : std::span(matches, count) | std::views::reverse) {
+        const std::string name = ucsdet_getName(match, &status);
+        if (ucsdet_getConfidence(match, &status) > no_confidence &&
+            (name.starts_with("UTF") || !best.starts_with("UTF"))) {
+            best = name;
+        }
     }
-    return name.empty() || name == "ISO-8859-1" || name == "windows-1252" ? "Windows-1252" : name;
+    // ICU tells these from Windows' supersets by the first 8 kB alone.
+    return best == "ISO-8859-9"                             ? "Windows-1254"
+           : best == "ISO-8859-1" || best == "windows-1252" ? "Windows-1252"
+                                                            : best;
 }
 
-std::string converted(std::string_view bytes, const std::string& encoding) {
+std::string converted(std::string_view bytes, const std::string& encoding, const ReadOptions& options) {
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUConverterPointer source(ucnv_open(encoding.c_str(), &status));
     const icu::LocalUConverterPointer target(ucnv_open("UTF-8", &status));
     if (U_FAILURE(status) != 0) {
-        throw InputError("'{}' is no encoding that can be read; pass --encoding with a name such as utf-8, "
-                         "windows-1252 or gb18030",
-                         encoding);
+        throw InputError("'{}' is no encoding that can be read; {} with a name such as utf-8, windows-1252 or gb18030",
+                         encoding, options.asking(settings::encoding));
     }
     ucnv_setToUCallBack(source.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
     std::string text;
@@ -77,8 +62,8 @@ std::string converted(std::string_view bytes, const std::string& encoding) {
     if (U_FAILURE(status) != 0) {
         // What came just before the fault has not left the pivot.
         const auto lines = std::ranges::count(text, '\n') + std::count(pivot_start, pivot_end, u'\n');
-        throw InputError("line {} is not valid {}; pass --encoding with the file's encoding, or save it as UTF-8",
-                         lines + 1, encoding);
+        throw InputError("line {} is not valid {}; {} with the file's encoding, or save it as UTF-8", lines + 1,
+                         encoding, options.asking(settings::encoding));
     }
     return text;
 }
@@ -107,31 +92,26 @@ std::string choose_encoding(std::string_view bytes, const ReadOptions& options, 
     if (!options.encoding.empty()) {
         return options.encoding;
     }
-    // ICU ranks by language, and so may put Latin-1 above UTF-8 that has few accents, or a few damaged rows.
-    const auto lines = is_utf8(bytes) ? LineCounts() : count_lines(bytes);
-    if (lines.utf8 >= lines.other && bytes.find('\0') == std::string_view::npos) {
-        return "UTF-8";
-    }
     auto encoding = detected_encoding(bytes);
     if (encoding.starts_with("UTF")) {
         return encoding;
     }
     encoding = options.first_edition ? "Windows-1252" : encoding;
-    notes.push_back(
-        fmt::format("The text is not UTF-8 and was read as {}{}; --encoding names another.", encoding,
-                    lines.utf8 > 0 ? ", with " + counted(lines.utf8, "line") + " that could be UTF-8" : ""));
+    notes.push_back(fmt::format("The text is not UTF-8 and was read as {}; {} names another.", encoding,
+                                options.spelled(settings::encoding)));
     return encoding;
 }
 
-std::string decode_text(std::string bytes, const std::string& encoding) {
+std::string decode_text(std::string bytes, const std::string& encoding, const ReadOptions& options) {
     // Python's name for UTF-8 with a BOM.
     if (ucnv_compareNames(encoding.c_str(), "utf-8") != 0 && ucnv_compareNames(encoding.c_str(), "utf-8-sig") != 0) {
-        bytes = converted(bytes, encoding);
+        bytes = converted(bytes, encoding, options);
     }
     if (const auto zero = bytes.find('\0'); zero != std::string::npos) {
-        throw InputError("line {} holds a zero byte, so this is not text, unless in an encoding that you name with "
-                         "--encoding. Eigenscope reads CSV, TSV, JSON, JSON Lines, Parquet and Excel's workbooks",
-                         std::count(bytes.begin(), bytes.begin() + zero, '\n') + 1);
+        throw InputError("line {} holds a zero byte, so this is not text, unless in an encoding that you name with {}. "
+                         "Eigenscope reads CSV, TSV, JSON, JSON Lines, Parquet and Excel's workbooks",
+                         std::count(bytes.begin(), bytes.begin() + zero, '\n') + 1,
+                         options.spelled(settings::encoding));
     }
     while (bytes.starts_with("\uFEFF")) {
         bytes.erase(0, 3);

@@ -12,6 +12,6 @@ std::string choose_encoding(std::string_view bytes, const ReadOptions& options, 
 
 /// UTF-8 without a BOM, with LF for a file's CRLF or CR line ends. Stray bytes in UTF-8 stay, for their rows to be
 /// reported. Throws InputError.
-std::string decode_text(std::string bytes, const std::string& encoding);
+std::string decode_text(std::string bytes, const std::string& encoding, const ReadOptions& options = {});
 
 } // namespace eigenscope::data

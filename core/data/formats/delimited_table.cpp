@@ -28,8 +28,9 @@ std::string_view delimited_format(Dialect dialect) {
 
 class DelimitedTable final : public Table {
 public:
-    DelimitedTable(std::string text, Layout layout)
-        : text_(std::move(text)), layout_(std::move(layout)), needed_width_(layout_.width) {
+    DelimitedTable(std::string text, Layout layout, const ReadOptions& options)
+        : text_(std::move(text)), layout_(std::move(layout)), unquoting_(options.asking(settings::plain_quotes)),
+          needed_width_(layout_.width) {
         if (layout_.width > max_columns) {
             throw InputError("it has {} columns, and the limit is {}", layout_.width, max_columns);
         }
@@ -47,7 +48,7 @@ public:
     }
 
     void scan(const RowVisitor& visit) override {
-        RecordParser parser(text_, layout_.dialect);
+        RecordParser parser(text_, layout_.dialect, unquoting_);
         Row row;
         for (std::size_t record = 0; record < layout_.skipped_records; ++record) {
             parser.next(row);
@@ -90,6 +91,7 @@ private:
 
     std::string text_;
     Layout layout_;
+    std::string unquoting_;
     /// Without the nameless columns at the end, which rows may lack.
     std::size_t needed_width_;
 };
@@ -98,7 +100,7 @@ private:
 
 std::unique_ptr<Table> make_delimited_table(std::string text, const ReadOptions& options, const Dialect* dialect) {
     auto layout = dialect != nullptr ? detect_layout(text, *dialect, options) : detect_layout(text, options);
-    return std::make_unique<DelimitedTable>(std::move(text), std::move(layout));
+    return std::make_unique<DelimitedTable>(std::move(text), std::move(layout), options);
 }
 
 } // namespace eigenscope::data

@@ -122,7 +122,7 @@ bool uses_backslashes(std::string_view text, char delimiter) {
 
 /// In GLUE's TSVs a cell may start with a quote that is part of the text, and a spreadsheet's TSV looks much the same.
 /// Only the whole file tells them apart, so it is read both ways.
-bool uses_quotes(std::string_view text, char delimiter, std::vector<std::string>& notes) {
+bool uses_quotes(std::string_view text, char delimiter, const ReadOptions& options, std::vector<std::string>& notes) {
     if (text.find('"') == std::string_view::npos) {
         return false;
     }
@@ -141,9 +141,11 @@ bool uses_quotes(std::string_view text, char delimiter, std::vector<std::string>
     const bool enclosing =
         quoted.misfits == plain.misfits ? as_a_writer_would || one_column_csv : quoted.misfits < plain.misfits;
     if (enclosing) {
-        notes.emplace_back("Quotes were read as a spreadsheet writes them; pass --quotes plain if they are text.");
+        notes.push_back(fmt::format("Quotes were read as a spreadsheet writes them; {} if they are text.",
+                                    options.asking(settings::plain_quotes)));
     } else if (quoted.misfits == plain.misfits && quoted.quotes.bare == 0) {
-        notes.emplace_back("Quotes were read as text; pass --quotes csv if they enclose cells.");
+        notes.push_back(
+            fmt::format("Quotes were read as text; {} if they enclose cells.", options.asking(settings::csv_quotes)));
     }
     return enclosing;
 }
@@ -178,23 +180,25 @@ Layout detect_layout(std::string_view text, Dialect dialect, const ReadOptions& 
     if (!options.header && may_have_header && starts_with_numbering(sample)) {
         // They are no names: columns go on being counted from 1.
         layout.skipped_records = 1;
-        layout.notes.emplace_back("Left out the first row, as pandas' numbering of the columns; pass --header no if "
-                                  "it is data.");
+        layout.notes.push_back(
+            fmt::format("Left out the first row, as pandas' numbering of the columns; {} if it is data.",
+                        options.asking(settings::no_header)));
     } else if (const auto header = row_names ? 0 : find_header(sample, options)) {
         layout.skipped_records = *header + 1;
         layout.header = sample[*header];
         layout.width = layout.header.size();
         if (!options.header && std::ranges::none_of(layout.header, is_known_name)) {
-            layout.notes.push_back(
-                fmt::format("The {} was taken as the header; pass --header no if it is data.",
-                            *header == 0 ? "first row" : "row with " + excerpt(join(layout.header))));
+            layout.notes.push_back(fmt::format("The {} was taken as the header; {} if it is data.",
+                                               *header == 0 ? "first row" : "row with " + excerpt(join(layout.header)),
+                                               options.asking(settings::no_header)));
         }
         if (*header > 0) {
             layout.notes.push_back(fmt::format("Left out the title of {} above the header, which starts {}.",
                                                counted(*header, "line"), excerpt(trimmed(text))));
         }
     } else if (!options.header && (dialect.delimiter != ' ' || dialect.quoted)) {
-        layout.notes.emplace_back("The first row was taken as data; pass --header yes if it names the columns.");
+        layout.notes.push_back(fmt::format("The first row was taken as data; {} if it names the columns.",
+                                           options.asking(settings::header)));
     }
     return layout;
 }
@@ -206,7 +210,7 @@ Layout detect_layout(std::string_view text, const ReadOptions& options) {
     if (delimiter != ' ') {
         dialect.backslashes = !options.first_edition && uses_backslashes(text, delimiter);
         const bool csv = delimiter == ',' || delimiter == ';' || dialect.backslashes;
-        dialect.quoted = options.quoted ? *options.quoted : csv || uses_quotes(text, delimiter, notes);
+        dialect.quoted = options.quoted ? *options.quoted : csv || uses_quotes(text, delimiter, options, notes);
     }
     auto layout = detect_layout(text, dialect, options);
     layout.notes.insert(layout.notes.begin(), notes.begin(), notes.end());

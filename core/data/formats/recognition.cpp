@@ -63,7 +63,7 @@ std::unique_ptr<Table> parse_table(std::string bytes, const ReadOptions& options
     std::vector<std::string> notes;
     const auto encoding = choose_encoding(bytes, options, notes);
     const auto guess = notes.empty() ? "" : notes.front();
-    auto text = decode_text(std::move(bytes), encoding);
+    auto text = decode_text(std::move(bytes), encoding, options);
     refuse_lookalikes(text);
     unwrap(text, notes);
     auto table = looks_like_json(text) || (options.labels_only && is_one_list(text))

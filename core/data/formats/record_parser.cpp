@@ -64,13 +64,13 @@ std::size_t RecordParser::read_quoted_record(Row& row) {
         if (const auto start = skipping(position, " "); rest_.substr(start).starts_with('"')) {
             position = start;
             if (!read_enclosed_cell(position, row)) {
-                row.problem = "opens a quote that is not closed; close it, or pass --quotes plain if quotes are text";
+                row.problem = "opens a quote that is not closed; close it, or " + unquoting_ + " if quotes are text";
                 return 0;
             }
             position = skipping(position, dialect_.delimiter == ' ' ? "\r" : " \r");
             if (!ends_cell(position)) {
-                row.problem = "has text after a closing quote; write a quote inside quotes twice, or pass --quotes "
-                              "plain if quotes are text";
+                row.problem = "has text after a closing quote; write a quote inside quotes twice, or " + unquoting_ +
+                              " if quotes are text";
                 return 0;
             }
         } else {

@@ -30,7 +30,9 @@ struct QuoteUse {
 /// quote costs one row.
 class RecordParser {
 public:
-    RecordParser(std::string_view text, Dialect dialect) : rest_(text), dialect_(dialect) {}
+    /// `unquoting` tells the user how to have quotes read as text.
+    RecordParser(std::string_view text, Dialect dialect, std::string unquoting = {})
+        : rest_(text), dialect_(dialect), unquoting_(std::move(unquoting)) {}
 
     /// Fills `row` with the next record that is not blank. False at the end.
     bool next(Row& row);
@@ -46,6 +48,7 @@ private:
 
     std::string_view rest_;
     Dialect dialect_;
+    std::string unquoting_;
     std::size_t line_ = 1;
     QuoteUse quote_use_;
     /// The row's cells that had doubled quotes. A deque, as views point into its strings.

@@ -44,7 +44,7 @@ public:
                 std::vector<std::string> unused;
                 const auto encoding =
                     is_unicode(document) ? choose_encoding(document, options, unused) : other_encoding;
-                document = decode_text(std::move(document), encoding);
+                document = decode_text(std::move(document), encoding, options);
                 // The line end that editors add is no part of the text.
                 document.resize(document.size() - (document.ends_with('\n') ? 1 : 0));
             } catch (const InputError& error) {

@@ -107,8 +107,8 @@ std::unique_ptr<Table> make_workbook_table(const Workbook& workbook, const ReadO
         }
         auto table = std::make_unique<SheetTable>(std::move(text), names[sheet], options);
         if (!wanted && names.size() > 1) {
-            table->source_advice =
-                fmt::format("Read the sheet '{}', of {}; --sheet chooses another.", names[sheet], join(names));
+            table->source_advice = fmt::format("Read the sheet '{}', of {}; {} chooses another.", names[sheet],
+                                               join(names), options.spelled(settings::sheet));
             table->notes.insert(table->notes.begin(), table->source_advice);
         }
         return table;

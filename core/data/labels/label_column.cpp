@@ -81,7 +81,8 @@ void LabelColumn::settle(std::vector<std::string>& notes) {
 
 std::string LabelColumn::advice_on_marker(const Value& value) const {
     return is_possible_marker(value.cell) && !missing_.find(value.cell)
-               ? fmt::format("If it is a class, pass --keep-label {}", quoted_text(plain_spelling(value.cell)))
+               ? fmt::format("If it is a class, {} {}", options_.asking(settings::keep_label),
+                             quoted_text(plain_spelling(value.cell)))
                : "";
 }
 
@@ -113,9 +114,10 @@ void LabelColumn::clear_markers(std::vector<std::string>& notes) {
         if (marking == Marking::missing) {
             value->label.clear();
         } else if (marking == Marking::likely_class) {
-            notes.push_back(fmt::format(
-                "Read {} as a class, in {}. If it marks a missing label, pass --missing-label {}.",
-                excerpt(value->label), counted(value->rows, "row"), quoted_text(plain_spelling(value->label))));
+            notes.push_back(fmt::format("Read {} as a class, in {}. If it marks a missing label, {} {}.",
+                                        excerpt(value->label), counted(value->rows, "row"),
+                                        options_.asking(settings::missing_label),
+                                        quoted_text(plain_spelling(value->label))));
         }
     }
 }
@@ -133,7 +135,8 @@ void LabelColumn::refuse_other_tasks() const {
         throw InputError("its labels are continuous{}: {}. Eigenscope trains classifiers, not regression; bin the "
                          "values into named classes{}",
                          fraction->cell.find(',') != std::string::npos ? ", or multi-label if commas part them" : "",
-                         where(*fraction), name_.empty() ? "" : ", or choose another column with --label");
+                         where(*fraction),
+                         name_.empty() ? "" : ", or choose another column with " + options_.spelled(settings::label));
     }
 }
 
@@ -170,15 +173,15 @@ void LabelColumn::unify_spellings(std::vector<std::string>& notes) {
 }
 
 void LabelColumn::refuse_several(const Value& value) const {
-    throw InputError("it is multi-label: {}. Eigenscope takes one label a row; keep one, or pass --whole-labels to "
-                     "make a class of each combination",
-                     where(value));
+    throw InputError(
+        "it is multi-label: {}. Eigenscope takes one label a row; keep one, or {} to make a class of each combination",
+        where(value), options_.asking(settings::whole_labels));
 }
 
 void LabelColumn::refuse_class_count() const {
     throw InputError("it has more classes{} than the limit of {}; merge or leave out the rare ones{}",
                      name_.empty() ? "" : fmt::format(" in '{}'", name_), max_classes,
-                     name_.empty() ? "" : ", or choose another column with --label");
+                     name_.empty() ? "" : ", or choose another column with " + options_.spelled(settings::label));
 }
 
 std::string LabelColumn::where(const Value& value) const {

@@ -44,10 +44,43 @@ Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& c
     }
 }
 
+class LocalLauncher : public Launcher {
+public:
+    std::optional<Outcome> run_study(const study::Plan& plan, const std::filesystem::path& folder, bool /*wait*/,
+                                     const Progress& progress) const override {
+        const int gpus = check_outstanding_work(plan, folder, progress);
+        const auto workspace = store::Workspace::create(folder);
+        slurm::withdraw_study(workspace, plan.study.name, progress);
+        study::Reconciler reconciler(plan, workspace);
+        EnginePool pool(workspace, engine_program(), {gpus, static_cast<int>(plan.study.jobs.value_or(1))});
+        return drive(pool, [&] { return reconciler.update(); }, true, progress);
+    }
+
+    std::optional<Outcome> run_queued(const store::Workspace& workspace, const std::vector<std::string>& ids, bool wait,
+                                      const Progress& progress) const override {
+        if (wait) {
+            EnginePool pool(workspace, engine_program(), {.gpus = inspect_with_engine(engine_program(), {})});
+            return drive(pool, [&] { return read_runs(workspace, ids); }, false, progress);
+        }
+        // The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.
+        std::filesystem::create_directories(workspace.path() / "logs");
+        Command worker{.program = sibling_program("eigenscope"),
+                       .arguments = {"resume", "--queued", workspace.path()},
+                       .log = workspace.path() / "logs" / "resume.log",
+                       .detached = true};
+        std::ranges::copy(ids, std::back_inserter(worker.arguments));
+        const Process started(worker);
+        return std::nullopt;
+    }
+
+    std::string interruption_text() const override {
+        return "interrupted; the same command continues from the checkpoints";
+    }
+};
+
 } // namespace
 
-int check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace,
-                           const std::filesystem::path& engine, const Progress& progress) {
+int check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace, const Progress& progress) {
     store::refuse_mirror(workspace);
     const auto work = study::outstanding_work(plan, workspace);
     if (work.retrained > 0) {
@@ -65,26 +98,15 @@ int check_outstanding_work(const study::Plan& plan, const std::filesystem::path&
             elsewhere ? "cpu" : spec::choice_of(configuration.training, "device"), "--precision",
             elsewhere ? "fp32" : spec::choice_of(configuration.training, "precision")};
         if (inspected.insert(arguments).second) {
-            gpus = concerning(configuration.model.name, [&] { return inspect_with_engine(engine, arguments); });
+            gpus =
+                concerning(configuration.model.name, [&] { return inspect_with_engine(engine_program(), arguments); });
         }
     }
     return gpus;
 }
 
-Outcome run_study(const study::Plan& plan, const std::filesystem::path& workspace_folder,
-                  const std::filesystem::path& engine, const Progress& progress) {
-    const int gpus = check_outstanding_work(plan, workspace_folder, engine, progress);
-    const auto workspace = store::Workspace::create(workspace_folder);
-    slurm::withdraw_study(workspace, plan.study.name, progress);
-    study::Reconciler reconciler(plan, workspace);
-    EnginePool pool(workspace, engine, {gpus, static_cast<int>(plan.study.jobs.value_or(1))});
-    return drive(pool, [&] { return reconciler.update(); }, true, progress);
-}
-
-Outcome run_queued(const store::Workspace& workspace, const std::vector<std::string>& ids,
-                   const std::filesystem::path& engine, const Progress& progress) {
-    EnginePool pool(workspace, engine, {.gpus = inspect_with_engine(engine, {})});
-    return drive(pool, [&] { return read_runs(workspace, ids); }, false, progress);
+std::unique_ptr<Launcher> make_local_launcher() {
+    return std::make_unique<LocalLauncher>();
 }
 
 } // namespace eigenscope::launch

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/catalogue.hpp"
+#include "core/spec/splits.hpp"
 
 #include <algorithm>
 #include <set>
@@ -26,14 +27,14 @@ std::map<std::string, std::uint64_t> pending_downloads(const study::StudyFile& s
     for (const auto& task : study.tasks) {
         if (task.train.empty() && task.eval.empty()) {
             if (task.fine_tune || study.probe || task.eval_fraction) {
-                add(task.name, "train");
+                add(task.name, spec::train_split);
             }
-            add(task.name, "eval");
+            add(task.name, spec::eval_split);
         }
         for (const auto& [name, split] : task.splits) {
             const auto& source = split.task.empty() ? name : split.task;
             if (split.path.empty() && std::ranges::count(study.tasks, source, &study::TaskEntry::name) == 0) {
-                add(source, "eval");
+                add(source, spec::eval_split);
             }
         }
     }

@@ -54,6 +54,7 @@ Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
     }
     Verdict verdict{Verdict::State::ready, on_slurm ? "Ready to submit" : "Ready to launch", estimate.text(),
                     plan.notes};
+    verdict.notes.insert(verdict.notes.begin(), estimate.shortfalls.begin(), estimate.shortfalls.end());
     if (on_slurm) {
         verdict.notes.insert(verdict.notes.begin(), "That time is for one run after another on this machine. The jobs "
                                                     "go on when the window is closed.");

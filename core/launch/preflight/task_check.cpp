@@ -1,7 +1,7 @@
 #include "core/launch/preflight/task_check.hpp"
 
+#include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
-#include "core/study/key_wording.hpp"
 #include "core/study/task_rows.hpp"
 #include "core/text/overview.hpp"
 
@@ -16,8 +16,8 @@ std::string file_to_preview(const study::StudyFile& reading) {
     const auto& task = reading.tasks.front();
     const auto* known = data::find_task(task.name);
     if (task.train.empty() && task.eval.empty() && known != nullptr && !reading.data_folder.empty()) {
-        const bool has_train = task.fine_tune && known->splits.contains("train");
-        return data::locate_split(*known, has_train ? "train" : "eval", reading.data_folder);
+        const bool has_train = task.fine_tune && known->splits.contains(spec::train_split);
+        return data::locate_split(*known, has_train ? spec::train_split : spec::eval_split, reading.data_folder);
     }
     return task.train.empty() ? task.eval : task.train;
 }
@@ -67,8 +67,8 @@ text::Overview overview_of(const study::TaskData& task, const text::Tokenizer* t
         study::RowFiles files;
         const auto draw = study::draw_rows(task, files, progress).front();
         return text::make_overview(examples_in(files.rows(draw.train)),
-                                   examples_in(files.rows(draw.splits.at("eval").rows)), tokenizer, max_length,
-                                   progress);
+                                   examples_in(files.rows(draw.splits.at(spec::eval_split).rows)), tokenizer,
+                                   max_length, progress);
     }
     const auto& eval = task.eval->dataset.examples;
     return task.train ? text::make_overview(task.train->dataset.examples, eval, tokenizer, max_length, progress)
@@ -123,10 +123,12 @@ TaskFindings preview_task(const study::StudyFile& reading) {
     try {
         findings.path = file_to_preview(reading);
         if (!findings.path.empty()) {
-            findings.preview = data::preview_dataset(findings.path, reading.tasks.front().columns, preview_rows);
+            auto columns = reading.tasks.front().columns;
+            columns.from_study = true;
+            findings.preview = data::preview_dataset(findings.path, columns, preview_rows);
         }
     } catch (const InputError& error) {
-        findings.error = study::with_study_keys(error.what());
+        findings.error = error.what();
     }
     return findings;
 }

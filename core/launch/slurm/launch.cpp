@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/launch/local/queue.hpp"
+#include "core/launch/slurm/control.hpp"
 #include "core/launch/slurm/reasons.hpp"
 #include "core/launch/slurm/submitter.hpp"
 #include "core/store/control.hpp"
@@ -212,27 +213,52 @@ private:
     bool is_job_ = false;
 };
 
+class SlurmLauncher : public Launcher {
+public:
+    explicit SlurmLauncher(std::string study) : study_(std::move(study)) {}
+
+    std::optional<Outcome> run_study(const study::Plan& plan, const std::filesystem::path& workspace_folder, bool wait,
+                                     const Progress& progress) const override {
+        // First, so that a machine without Slurm says so before a model is loaded or a workspace made.
+        describe_cluster(progress.stop);
+        check_outstanding_work(plan, workspace_folder, progress);
+        if (plan.study.slurm.gpus.empty()) {
+            progress.note("The jobs ask for no GPU; for one, add --gpus 1, or gpus = 1 under [slurm]");
+        }
+        const auto workspace = store::Workspace::create(workspace_folder);
+        store::SlurmFolder(workspace).write_submission(
+            {plan.study.name, study::study_file_text(plan.study), fingerprint_of(plan)});
+        study::Reconciler reconciler(plan, workspace);
+        return Follower(workspace, plan.study, [&] { return reconciler.update(); }, progress).run(wait);
+    }
+
+    std::optional<Outcome> run_queued(const store::Workspace& workspace, const std::vector<std::string>& ids, bool wait,
+                                      const Progress& progress) const override {
+        const auto submitted = study_of(workspace, store::SlurmFolder(workspace).read_submission(study_).value());
+        return Follower(workspace, submitted, [&] { return read_runs(workspace, ids); }, progress).run(wait);
+    }
+
+    /// Nothing is queued that Slurm could not then be given, and no old job's end is taken for news.
+    void prepare_resume(const store::Workspace& workspace, const Progress& progress) const override {
+        describe_cluster(progress.stop);
+        settle_jobs(workspace, progress);
+    }
+
+    bool is_remote() const override { return true; }
+
+    std::string interruption_text() const override {
+        return "no longer waiting, but the submitted jobs go on; the same command follows them again, and "
+               "`eigenscope stop` cancels them";
+    }
+
+private:
+    std::string study_;
+};
+
 } // namespace
 
-std::optional<Outcome> run_study(const study::Plan& plan, const std::filesystem::path& workspace_folder, bool wait,
-                                 const Progress& progress) {
-    // First, so that a machine without Slurm says so before a model is loaded or a workspace made.
-    describe_cluster(progress.stop);
-    check_outstanding_work(plan, workspace_folder, engine_program(), progress);
-    if (plan.study.slurm.gpus.empty()) {
-        progress.note("The jobs ask for no GPU; for one, add --gpus 1, or gpus = 1 under [slurm]");
-    }
-    const auto workspace = store::Workspace::create(workspace_folder);
-    store::SlurmFolder(workspace).write_submission(
-        {plan.study.name, study::study_file_text(plan.study), fingerprint_of(plan)});
-    study::Reconciler reconciler(plan, workspace);
-    return Follower(workspace, plan.study, [&] { return reconciler.update(); }, progress).run(wait);
-}
-
-std::optional<Outcome> run_queued(const store::Workspace& workspace, const std::string& study,
-                                  const std::vector<std::string>& ids, bool wait, const Progress& progress) {
-    const auto submitted = study_of(workspace, store::SlurmFolder(workspace).read_submission(study).value());
-    return Follower(workspace, submitted, [&] { return read_runs(workspace, ids); }, progress).run(wait);
+std::unique_ptr<Launcher> make_launcher(std::string study) {
+    return std::make_unique<SlurmLauncher>(std::move(study));
 }
 
 void carry_on(const store::Workspace& workspace, const std::string& study, const Progress& progress) {

@@ -32,9 +32,7 @@ std::shared_ptr<const analysis::DirectProbe> direct_probe_at(const Source& sourc
     static Memo<analysis::DirectProbe> known(remembered_cluster_values, [](const analysis::DirectProbe& clustering) {
         return clustering.assignment.size() + clustering.distances.size();
     });
-    const auto file = source.cache->workspace().run(place.run).snapshot_path(place.step);
-    const auto key = fmt::format("{}@{}/{}/{}/{}/{}", file.string(), change_stamp(file), place.split, place.pooling,
-                                 place.layer, place.all_rows);
+    const auto key = source.cache->workspace().path().string() + source.cache->key_of(place);
     return known.get(key, [&] {
         const auto sample = source.cache->sample(place);
         if (sample->vectors.empty()) {

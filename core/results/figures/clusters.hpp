@@ -3,7 +3,7 @@
 // DirectProbe on a run's stored vectors. For worker threads.
 
 #include "core/analysis/directprobe/direct_probe.hpp"
-#include "core/results/snapshot_cache.hpp"
+#include "core/results/query.hpp"
 #include "core/results/table.hpp"
 
 namespace eigenscope::results {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/snapshot_cache.hpp"
+#include "core/results/query.hpp"
 
 namespace eigenscope::results {
 

@@ -10,8 +10,8 @@ namespace eigenscope::results {
 namespace {
 
 Panel draw_named_summary(const Source& source, const PanelSpec& spec) {
-    const store::StudyRecord& study = locate(*source.contents, {source.selection.study}).first;
-    for (const Plot& plot : results_of(source.cache->workspace(), study).plots) {
+    const store::StudyRecord& study = source.study();
+    for (const Plot& plot : results_of(source).plots) {
         if (plot.name == spec.quantity) {
             Panel panel = draw_summary(study, plot);
             std::erase_if(panel.series,
@@ -48,7 +48,7 @@ Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& pro
 } // namespace
 
 std::string vectors_name(const Place& place) {
-    const std::string pooling = place.pooling == "cls" ? "[CLS]" : "[MEAN]";
+    const std::string pooling = spec::pooling_title(place.pooling);
     return place.layer == top_layer ? pooling : fmt::format("{}, layer {}", pooling, place.layer);
 }
 
@@ -78,6 +78,7 @@ Panel draw_summary(const store::StudyRecord& study, const Plot& plot) {
 
 Panel draw_panel(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview) {
     Panel panel = draw_kind(source, spec, progress, preview);
+    panel.note += panel.why_apart.empty() ? "" : (panel.note.empty() ? "" : "; ") + panel.why_apart;
     panel.title = spec.title.value_or(panel.title);
     panel.x.label = spec.x_label.value_or(panel.x.label);
     panel.y.label = spec.y_label.value_or(panel.y.label);

@@ -24,6 +24,9 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
 Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview);
 Panel draw_summary(const store::StudyRecord& study, const Plot& plot);
 
+/// An exponential moving average that does not start biased towards zero. `weight` is that of the past.
+void smooth(std::vector<Value>& values, double weight);
+
 /// "[CLS]", "[MEAN], layer 5".
 std::string vectors_name(const Place& place);
 /// "n = 256", or "n = 256 < d = 768" where that caps the rank.

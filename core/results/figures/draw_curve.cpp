@@ -5,70 +5,65 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace eigenscope::results {
 namespace {
 
-Trace trace_of(const Source& source, const PanelSpec& spec, const Quantity& quantity, const std::string& id,
-               const Progress& progress) {
-    throw_if_cancelled(progress.stop);
-    if (quantity.read) {
-        return quantity.read(*source.cache->history(id), source.record(id), spec.place(id, 0).split);
-    }
-    Trace trace;
-    for (const int step : source.contents->run(id).snapshots) {
-        const Place place = spec.place(id, step);
-        if (!source.cache->outline(place)->probe.empty()) {
-            trace[step] =
-                source.cache->measure(place, source.record(id), analysis::find_measure(quantity.key), progress);
-        }
-    }
-    return trace;
-}
-
-bool has_values(const Trace& trace, const Quantity& quantity) {
+bool has_values(const Cohort& cohort, const Quantity& quantity) {
     // A method without a penalty records zeros, which would only flatten the others' curves.
-    return std::ranges::any_of(trace, [&](const auto& point) {
-        return std::isfinite(point.second) && (point.second != 0 || quantity.key != "penalty");
+    return std::ranges::any_of(cohort.values | std::views::join, [&](const Value& value) {
+        return std::isfinite(value.number) && (value.number != 0 || quantity.name != "penalty");
     });
 }
 
-std::string scored_rows_note(const store::History& history, const store::RunRecord& run, const std::string& split) {
-    const std::size_t all = run.configuration.task.splits.at(split).rows.count;
-    std::size_t fewest = all;
-    for (const store::SnapshotEvent& event : history.snapshots) {
-        fewest = event.split == split && !event.scores.empty() ? std::min(fewest, event.scored_rows) : fewest;
-    }
-    return fewest < all ? fmt::format("n = {}; {} midway", all, fewest) : fmt::format("n = {}", all);
-}
-
-/// Says what the numbers rest on, going by one of the runs shown.
+/// Says what the numbers rest on, going by a run that is on the study's rows if any is.
 void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, const Quantity& quantity,
-                    const std::string& id) {
-    const store::RunRecord& run = source.record(id);
-    const Place place = spec.place(id, 0);
-    if (quantity.key == "score") {
-        panel.y.label = fmt::format("{} on {} (%)", metric_title(run.configuration.task.metric), place.split);
-        panel.note = scored_rows_note(*source.cache->history(id), run, place.split);
+                    const std::vector<Cohort>& cohorts) {
+    const Cohort& cohort =
+        *std::ranges::min_element(cohorts, {}, [](const Cohort& own) { return own.values.front().other_rows; });
+    const Member member = source.member(cohort.runs.front());
+    const Values& values = cohort.values.front();
+    const Place place = spec.place({}, 0);
+    if (quantity.is_score()) {
+        const std::size_t all = member.run().configuration.task.splits.at(place.split).rows.count;
+        const std::size_t fewest = std::ranges::min(values, {}, &Value::n).n;
+        panel.y.label = fmt::format(
+            "{} on {} (%)", quantity.name == task_score ? metric_title(member.metric(place.split)) : quantity.title,
+            place.split);
+        panel.note = fewest < all ? fmt::format("n = {}; {} midway", all, fewest) : fmt::format("n = {}", all);
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
-        panel.y.label = fmt::format("{} of {}", quantity.title, vectors_name(place));
-        panel.note = rows_note(source.cache->outline(place)->probe.size(), run.configuration.model.hidden_size);
+        panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(place));
+        panel.note = rows_note(values.front().n, member.run().configuration.model.hidden_size);
     } else if (quantity.origin == Quantity::Origin::training_batches) {
-        const auto history = source.cache->history(id);
-        panel.note = fmt::format("rolling, n = {}", history->windows.empty() ? 0 : history->windows.back().cls.n);
+        panel.note = fmt::format("rolling, n = {}", values.back().n);
     } else if (quantity.origin == Quantity::Origin::update && spec.smoothing > 0) {
         panel.note = fmt::format("smoothed {:.2g}", spec.smoothing);
     }
+}
+
+Series line_of(Cohort cohort, const Quantity& quantity, double smoothing) {
+    for (Value& value : cohort.values | std::views::join) {
+        value.number = quantity.shown(value.number);
+    }
+    Series series = mean_series(cohort);
+    if (quantity.origin == Quantity::Origin::update && smoothing > 0) {
+        std::ranges::for_each(cohort.values, [&](Values& values) { smooth(values, smoothing); });
+        std::vector<double> raw = std::move(series.y);
+        series = mean_series(cohort);
+        series.raw = std::move(raw);
+    }
+    return series;
 }
 
 std::string empty_curve_message(const Quantity& quantity, bool trained) {
     if (!trained) {
         return quantity.title + " appears here once a ticked run trains.";
     }
-    if (quantity.key == "penalty" || quantity.key == "gradient_ratio") {
+    if (quantity.name == "penalty" || quantity.name == "gradient_ratio") {
         return "No run so far has a penalty.";
     }
-    if (quantity.key == "memorisation") {
+    if (quantity.name == "memorisation") {
         return "Memorisation needs a task with label noise.";
     }
     return quantity.origin == Quantity::Origin::probe_rows
@@ -78,45 +73,47 @@ std::string empty_curve_message(const Quantity& quantity, bool trained) {
 
 } // namespace
 
+void smooth(std::vector<Value>& values, double weight) {
+    double sum = 0;
+    double total_weight = 0;
+    for (Value& value : values) {
+        if (std::isfinite(value.number)) {
+            sum = weight * sum + value.number;
+            total_weight = weight * total_weight + 1;
+            value.number = sum / total_weight;
+        }
+    }
+}
+
 Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& progress) {
     const Quantity& quantity = find_quantity(spec.quantity);
     if (spec.smoothing < 0 || spec.smoothing >= 1) {
         throw InputError("smoothing must be from 0 to below 1, not {}", spec.smoothing);
     }
-    Panel panel{.x = {.label = "Step", .whole = true, .minimum = 0}, .y = {.label = quantity.title}};
+    Panel panel{.x = {.label = "Step", .whole = true, .minimum = 0}, .y = {.label = quantity.label()}};
     bool trained = false;
-    for (const Group& group : groups_of(*source.contents, source.selection)) {
-        std::vector<Trace> traces;
+    const std::vector<Group> groups = groups_of(*source.contents, source.selection);
+    for (const Group& group : groups) {
         for (const std::string& id : group.runs) {
             if (const int step = source.record(id).non_finite_step; step > 0) {
                 panel.stops.push_back(
                     {group.key, static_cast<double>(step), run_label(*source.contents, source.selection, id)});
             }
             trained = trained || !source.contents->run(id).snapshots.empty();
-            if (Trace trace = trace_of(source, spec, quantity, id, progress); has_values(trace, quantity)) {
-                if (traces.empty() && panel.series.empty()) {
-                    describe_curve(panel, source, spec, quantity, id);
-                }
-                traces.push_back(std::move(trace));
-            }
         }
-        if (traces.empty()) {
-            continue;
-        }
-        Series series = mean_series(group.key, traces);
-        if (quantity.origin == Quantity::Origin::update && spec.smoothing > 0) {
-            for (Trace& trace : traces) {
-                trace = smoothed(trace, spec.smoothing);
-            }
-            std::vector<double> raw = std::move(series.y);
-            series = mean_series(group.key, traces);
-            series.raw = std::move(raw);
-        }
-        panel.series.push_back(std::move(series));
+    }
+    Answer answer = ask(source, groups, spec.query(quantity.name), progress);
+    std::erase_if(answer.cohorts, [&](const Cohort& cohort) { return !has_values(cohort, quantity); });
+    if (!answer.cohorts.empty()) {
+        describe_curve(panel, source, spec, quantity, answer.cohorts);
+        panel.why_apart = answer.why_apart;
+    }
+    for (Cohort& cohort : answer.cohorts) {
+        panel.series.push_back(line_of(std::move(cohort), quantity, spec.smoothing));
     }
     if (panel.series.empty()) {
         panel.message = empty_curve_message(quantity, trained);
-        if (!panel.stops.empty() && quantity.key != "penalty") {
+        if (!panel.stops.empty() && quantity.name != "penalty") {
             panel.message = fmt::format("{} stopped at step {}: its loss or gradient was not finite.",
                                         panel.stops[0].run, panel.stops[0].x);
         }

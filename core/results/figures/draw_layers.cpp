@@ -7,18 +7,34 @@
 namespace eigenscope::results {
 namespace {
 
+/// A run's measure by layer, all on the study's probe rows or all on its own.
+std::vector<Values> layers_of(const Source& source, const PanelSpec& spec, const std::string& id,
+                              const Progress& progress) {
+    const Member member = source.member(id);
+    Query query = spec.query(analysis::find_measure(spec.quantity).name);
+    std::vector<Values> layers;
+    while (std::ssize(layers) <= member.run().configuration.model.layers) {
+        query.layer = static_cast<int>(layers.size());
+        if (layers.emplace_back(values_of(*source.cache, member, query, progress)).other_rows > 0 && !query.own_rows) {
+            query.own_rows = true;
+            layers.clear();
+        }
+    }
+    return layers;
+}
+
+std::size_t rows_of(const std::vector<Values>& layers) {
+    return layers.back().empty() ? 0 : layers.back().front().n;
+}
+
 /// Row by row from layer 0. NaN where the run has no snapshot at that step.
-std::vector<double> layer_cells(const Source& source, const PanelSpec& spec, const std::string& id,
-                                const std::vector<int>& steps, const Progress& progress) {
-    const RunState& run = source.contents->run(id);
-    const analysis::Measure& measure = analysis::find_measure(spec.quantity);
+std::vector<double> layer_cells(const std::vector<Values>& layers, const PanelSpec& spec,
+                                const std::vector<int>& steps) {
     std::vector<double> cells;
-    for (int layer = 0; layer <= run.record->configuration.model.layers; ++layer) {
+    for (const Values& values : layers) {
         for (const int step : steps) {
-            Place place = spec.place(id, step);
-            place.layer = layer;
-            cells.push_back(run.snapshot_at(step) == step ? source.cache->measure(place, *run.record, measure, progress)
-                                                          : store::undefined);
+            const auto found = std::ranges::find(values, step, &Value::x);
+            cells.push_back(found != values.end() ? found->number : store::undefined);
         }
     }
     if (spec.scaling == "change") {
@@ -45,7 +61,7 @@ void widen(ColourScale& scale, const std::vector<double>& cells) {
 } // namespace
 
 Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& progress) {
-    const RunState& run = source.contents->run(spec.run);
+    const StoredRun& run = source.contents->run(spec.run);
     Panel panel{.kind = PanelKind::heat,
                 .title = run_label(*source.contents, source.selection, spec.run),
                 .x = {.label = "Step"},
@@ -56,9 +72,19 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     const bool difference = !spec.minus.empty();
     ColourScale scale{relative ? "Change in " + title + " (%)" : title + " of " + vectors_name(first), INFINITY,
                       -INFINITY, relative || difference};
-    panel.values = layer_cells(source, spec, spec.run, run.snapshots, progress);
+    const std::vector<Values> layers = layers_of(source, spec, spec.run, progress);
+    panel.values = layer_cells(layers, spec, run.snapshots);
+    if (layers.back().other_rows > 0) {
+        panel.why_apart = "measured on other probe rows than the study's, without the vectors to measure again";
+    }
     if (difference) {
-        const std::vector<double> other = layer_cells(source, spec, spec.minus, run.snapshots, progress);
+        const std::vector<Values> subtracted = layers_of(source, spec, spec.minus, progress);
+        if (rows_of(subtracted) != rows_of(layers) && rows_of(subtracted) > 0 && rows_of(layers) > 0) {
+            return {.message =
+                        fmt::format("These runs were measured on {} and on {} probe rows, so they do not compare.",
+                                    rows_of(layers), rows_of(subtracted))};
+        }
+        const std::vector<double> other = layer_cells(subtracted, spec, run.snapshots);
         if (other.size() != panel.values.size()) {
             throw InputError("the runs {} and {} have different numbers of layers", spec.run, spec.minus);
         }
@@ -77,7 +103,10 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     // One scale for all methods, so that the same colour is the same value in maps side by side.
     for (const std::string& id :
          difference ? std::vector<std::string>() : leading_runs(*source.contents, source.selection)) {
-        widen(scale, layer_cells(source, spec, id, source.contents->run(id).snapshots, progress));
+        if (const std::vector<Values> beside = layers_of(source, spec, id, progress);
+            rows_of(beside) == rows_of(layers)) {
+            widen(scale, layer_cells(beside, spec, source.contents->run(id).snapshots));
+        }
     }
     panel.scale = scale;
     for (const int step : run.snapshots) {
@@ -86,7 +115,7 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     for (int layer = 0; layer <= run.record->configuration.model.layers; ++layer) {
         panel.y.categories.push_back(std::to_string(layer));
     }
-    panel.note = rows_note(source.cache->outline(first)->probe.size(), run.record->configuration.model.hidden_size);
+    panel.note = rows_note(rows_of(layers), run.record->configuration.model.hidden_size);
     return panel;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/colouring.hpp"
 #include "core/results/figures/draw.hpp"
+#include "core/spec/splits.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -52,14 +53,16 @@ private:
             const auto sample = source_.cache->sample(other);
             return !sample->vectors.empty() && sample->examples == examples;
         };
-        const RunState& run = source_.contents->run(place.run);
+        const StoredRun& run = source_.contents->run(place.run);
         for (Place earlier = place; earlier.step > 0;) {
             earlier.step = run.snapshot_at(earlier.step - 1);
             if (earlier.step >= 0 && fits(earlier)) {
                 return earlier;
             }
         }
-        const Place root{.run = place.run, .step = place.step, .split = place.split, .all_rows = place.all_rows};
+        Place root = place;
+        root.pooling = spec::Pooling::cls;
+        root.layer = top_layer;
         const bool is_root = place.pooling == root.pooling && place.layer == root.layer;
         return !is_root && fits(root) ? std::optional(root) : std::nullopt;
     }
@@ -106,7 +109,7 @@ private:
 std::string provide_vectors(const Source& source, const PanelSpec& spec, const Place& place, const Progress& progress) {
     const store::RunRecord& run = source.record(place.run);
     const bool is_lower = place.layer >= 0 && place.layer < run.configuration.model.layers;
-    const bool is_training = place.split == training_split;
+    const bool is_training = place.split == spec::train_split;
     const bool has_weights =
         place.step == 0 || (place.step == run.total_steps && run.status == store::Status::finished);
     if (has_weights && (is_lower || is_training) && source.cache->sample(place)->vectors.empty()) {
@@ -135,14 +138,14 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
     if (spec.quantity != "tsne" && spec.quantity != "pca") {
         throw InputError("{}", unknown_name_message("map", spec.quantity, {"tsne", "pca"}));
     }
-    const RunState& run = source.contents->run(spec.run);
-    const Place place = spec.place(spec.run, run.snapshot_at(spec.step));
+    const StoredRun& run = source.contents->run(spec.run);
+    const Place place = spec.place(source);
     const bool pretrained = spec.step == 0 && run.record->total_steps > 0;
     Panel panel{.kind = PanelKind::scatter,
                 .title = fmt::format(
                     "{} {}", pretrained ? "Pre-trained" : run_label(*source.contents, source.selection, spec.run),
                     vectors_name(place))};
-    panel.title += place.split == "eval" ? "" : ", " + place.split;
+    panel.title += place.split == spec::eval_split ? "" : ", " + place.split;
     if (place.step < 0) {
         panel.message = "The map appears here once this run has begun.";
         return panel;

@@ -1,6 +1,5 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
-#include "core/results/seeds.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -12,46 +11,24 @@ namespace {
 /// In greyscale, the usual disc would be taken for the first method's.
 constexpr int cross_marker = 5;
 
-struct Eigenvalues {
-    /// Negative where the run has none.
-    int step = -1;
-    std::size_t rows = 0;
-    std::vector<double> values;
-};
-
-Eigenvalues eigenvalues_at(const Source& source, const PanelSpec& spec, const std::string& id, int step) {
-    Eigenvalues found;
-    if (spec.quantity == "batches") {
-        const auto history = source.cache->history(id);
-        for (const store::WindowEvent& event : history->windows) {
-            if (step == last_step || event.step <= step) {
-                found = {event.step, event.cls.n, event.cls.eigenvalues};
-            }
-        }
-    } else if (const int snapshot = source.contents->run(id).snapshot_at(step); snapshot >= 0) {
-        const analysis::Spectrum spectrum = source.cache->spectrum(spec.place(id, snapshot), source.record(id));
-        if (!spectrum.gram.empty()) {
-            found = {snapshot, spectrum.rows, spec.centred ? spectrum.centred : spectrum.gram};
-        }
-    }
-    return found;
-}
-
-Trace spectrum_trace(const Eigenvalues& spectrum, const PanelSpec& spec) {
-    double divisor = 1;
-    if (spec.scaling == "share") {
-        divisor = std::reduce(spectrum.values.begin(), spectrum.values.end());
-    } else if (spec.scaling == "per_row") {
-        divisor = spectrum.rows;
-    } else if (spec.scaling != "raw") {
+Series spectrum_series(Cohort cohort, const PanelSpec& spec) {
+    if (spec.scaling != "raw" && spec.scaling != "per_row" && spec.scaling != "share") {
         throw InputError("{}", unknown_name_message("scaling", spec.scaling, {"raw", "per_row", "share"}));
     }
-    Trace trace;
-    for (int rank = 1; rank <= std::ssize(spectrum.values) && (spec.eigenvalues == 0 || rank <= spec.eigenvalues);
-         ++rank) {
-        trace[spec.bars ? rank - 1 : rank] = spectrum.values[rank - 1] / divisor;
+    for (Values& values : cohort.values) {
+        const double total =
+            std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(), std::mem_fn(&Value::number));
+        if (spec.eigenvalues != 0 && spec.eigenvalues < std::ssize(values)) {
+            values.resize(std::max(spec.eigenvalues, 0));
+        }
+        for (Value& value : values) {
+            value.x -= spec.bars ? 1 : 0;
+            value.number /= spec.scaling == "share"     ? total
+                            : spec.scaling == "per_row" ? static_cast<double>(value.n)
+                                                        : 1;
+        }
     }
-    return trace;
+    return mean_series(cohort);
 }
 
 std::vector<Group> spectrum_groups(const Source& source, const PanelSpec& spec) {
@@ -83,40 +60,30 @@ Panel draw_spectrum(const Source& source, const PanelSpec& spec) {
     Panel panel{.kind = spec.bars ? PanelKind::bars : PanelKind::curves,
                 .x = {.label = "Rank", .whole = true},
                 .y = {.label = spectrum_label(spec)}};
-    std::set<int> steps;
-    std::string witness;
-    std::size_t rows = 0;
-    for (const Group& group : spectrum_groups(source, spec)) {
-        // Seeds that have not come as far stay out, so that a mean is of one step.
-        int latest = -1;
-        std::vector<Trace> traces;
-        for (const std::string& id : group.runs) {
-            const Eigenvalues own = eigenvalues_at(source, spec, id, spec.step);
-            if (own.step > latest) {
-                traces.clear();
-                latest = own.step;
-                witness = id;
-                rows = own.rows;
-            }
-            if (own.step >= 0 && own.step == latest) {
-                traces.push_back(spectrum_trace(own, spec));
-            }
-        }
-        if (latest >= 0) {
-            steps.insert(latest);
-            panel.series.push_back(mean_series(group.key, traces));
-        }
-    }
-    if (steps.empty()) {
+    Query query = spec.query(spec.quantity == "batches" ? batches_spectrum
+                             : spec.centred             ? centred_spectrum
+                                                        : gram_spectrum);
+    query.step = spec.step;
+    const Answer answer = ask(source, spectrum_groups(source, spec), query);
+    if (answer.cohorts.empty()) {
         panel.message = "The spectrum appears here once a ticked run has begun.";
         return panel;
     }
-    const store::RunRecord& run = source.record(witness);
-    if (spec.quantity != "batches" && run.total_steps > 0) {
-        const Trace before = spectrum_trace(eigenvalues_at(source, spec, witness, 0), spec);
-        panel.series.insert(
-            panel.series.begin(),
-            mean_series({.label = "Pre-trained", .colour = Key::neutral, .marker = cross_marker}, {before}));
+    panel.why_apart = answer.why_apart;
+    const Cohort& witness =
+        *std::ranges::min_element(answer.cohorts, {}, [](const Cohort& own) { return own.values.front().other_rows; });
+    const std::size_t rows = witness.values.front().front().n;
+    if (const Member member = source.member(witness.runs.front());
+        spec.quantity != "batches" && member.run().total_steps > 0) {
+        query.step = 0;
+        query.own_rows = witness.values.front().other_rows > 0;
+        const Key key{.label = "Pre-trained", .colour = Key::neutral, .marker = cross_marker};
+        panel.series.push_back(spectrum_series({key, {}, {values_of(*source.cache, member, query)}}, spec));
+    }
+    std::set<int> steps;
+    for (const Cohort& cohort : answer.cohorts) {
+        steps.insert(cohort.values.front().step);
+        panel.series.push_back(spectrum_series(cohort, spec));
     }
     for (const Series& series : panel.series) {
         while (spec.bars && panel.x.categories.size() < series.x.size()) {

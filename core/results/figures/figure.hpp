@@ -91,6 +91,8 @@ struct Panel {
     std::string title;
     /// What the numbers rest on, such as n. Shown on the screen and kept in an export's metadata.
     std::string note;
+    /// Why some runs are not averaged with their group. The note ends with it.
+    std::string why_apart;
     /// Why there is nothing to show, if there is not.
     std::string message;
     Axis x;

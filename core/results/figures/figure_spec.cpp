@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/spec/splits.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -69,11 +70,19 @@ void from_json(const SpecJson& given, FigureSpec& spec) {
             json["methods"].get<decltype(spec.methods)>()};
 }
 
+Query PanelSpec::query(std::string_view name) const {
+    return {std::string(name), split.empty() ? spec::eval_split : split,
+            pooling.empty() ? spec::Pooling::cls : spec::pooling_named(pooling), layer};
+}
+
 Place PanelSpec::place(const std::string& id, int snapshot) const {
-    if (!pooling.empty() && pooling != "cls" && pooling != "mean") {
-        throw InputError("{}", unknown_name_message("pooling", pooling, {"cls", "mean"}));
-    }
-    return {id, snapshot, split.empty() ? "eval" : split, pooling.empty() ? "cls" : pooling, layer, all_rows};
+    const Query where = query({});
+    return {id, snapshot, where.split, where.pooling, layer, all_rows};
+}
+
+Place PanelSpec::place(const Source& source) const {
+    const Member member = source.member(run);
+    return on_study_rows(*source.cache, member, place(run, member.stored.snapshot_at(step)));
 }
 
 std::string figure_text(const FigureSpec& spec) {

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "core/results/figures/page_setup.hpp"
-#include "core/results/snapshot_cache.hpp"
+#include "core/results/query.hpp"
 
 #include <filesystem>
 #include <optional>
 
 namespace eigenscope::results {
-
-inline constexpr int last_step = -1;
 
 /// How to draw one panel from whatever runs there are. docs/window.md lists the values.
 struct PanelSpec {
@@ -50,8 +48,12 @@ struct PanelSpec {
     std::optional<double> y_minimum;
     std::optional<double> y_maximum;
 
-    /// Of a run's snapshot.
+    /// With its split, pooling and layer, over all steps.
+    Query query(std::string_view name) const;
+    /// Of a run's snapshot, on the rows that it recorded.
     Place place(const std::string& id, int snapshot) const;
+    /// Of its own run and step, on the study's probe rows where that can be. For worker threads.
+    Place place(const Source& source) const;
     bool operator==(const PanelSpec&) const = default;
 };
 

@@ -16,10 +16,11 @@ FigureSpec map_layout(const Contents& contents, const RunSelection& selection, s
     const store::RunRecord& reference = *contents.run(begun != runs.end() ? *begun : runs.front()).record;
     const bool trained = reference.total_steps > 0;
     spec.columns = runs.size() + (trained ? 1 : 0);
-    for (const std::string pooling : {"cls", "mean"}) {
-        if (pooling == "mean" && reference.provenance.contains("cls_only")) {
+    for (const spec::Pooling each : spec::poolings) {
+        if (each == spec::Pooling::mean && reference.provenance.contains("cls_only")) {
             break;
         }
+        const std::string pooling = spec::pooling_name(each);
         if (trained) {
             spec.panels.push_back(
                 {.kind = "map", .quantity = "tsne", .run = reference.id, .step = 0, .pooling = pooling});

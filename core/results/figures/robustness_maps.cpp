@@ -21,7 +21,7 @@ int position_adding(std::vector<Key>& items, const Key& item) {
 }
 
 /// "hans 54.8%"
-std::string accuracy_words(const store::RunRecord& run, const std::string& split) {
+std::string accuracy_words(const store::RunRecord& run, const spec::SplitName& split) {
     const auto scores = run.scores.find(split);
     if (scores == run.scores.end() || !scores->second.contains("accuracy")) {
         return split;
@@ -37,7 +37,7 @@ Leaders finished_leaders(const Contents& contents, const RunSelection& selection
     Leaders leaders;
     for (const Group& group : groups_of(contents, selection)) {
         const auto finished = std::ranges::find_if(group.runs, [&](const std::string& id) {
-            const RunState& run = contents.run(id);
+            const StoredRun& run = contents.run(id);
             return run.record->status == store::Status::finished && !run.snapshots.empty() &&
                    !run.record->configuration.task.predicts;
         });
@@ -76,7 +76,7 @@ Leaders leaders_of_all_models(const Contents& contents, const RunSelection& sele
 } // namespace
 
 Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress& progress) {
-    const RunState& run = source.contents->run(spec.run);
+    const StoredRun& run = source.contents->run(spec.run);
     const Place whole = spec.place(spec.run, run.snapshot_at(spec.step));
     Panel panel{.kind = PanelKind::scatter,
                 .title =
@@ -91,6 +91,7 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
     for (int shape = 0; shape < std::ssize(splits); ++shape) {
         Place place = whole;
         place.split = splits[shape];
+        place = on_study_rows(*source.cache, source.member(spec.run), place);
         const auto sample = source.cache->sample(place);
         if (sample->vectors.empty()) {
             return {.title = panel.title, .message = fmt::format("This snapshot holds no vectors of {}.", place.split)};
@@ -133,7 +134,7 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
 
 Panel draw_cluster_map(const Source& source, PanelSpec spec, const Progress& progress, const Preview& preview) {
     spec.colour_by = "label";
-    const Place place = spec.place(spec.run, source.contents->run(spec.run).snapshot_at(spec.step));
+    const Place place = spec.place(source);
     if (place.step < 0 || source.cache->sample(place)->vectors.empty()) {
         return draw_map(source, spec, progress, {});
     }

@@ -58,27 +58,27 @@ Slices slices_of(const std::vector<store::Row>& rows) {
     return slices;
 }
 
-void add_breakdown(const RunTable& run_table, std::size_t condition, const std::string& split, Table& table) {
+void add_breakdown(const RunTable& run_table, std::size_t condition, const spec::SplitName& split, Table& table) {
     std::map<std::string, store::EmbeddingSet> answers;
     std::vector<store::Row> rows;
-    for (const auto* run : run_table.runs(condition)) {
-        if (has_split(*run, run_table.study().conditions[condition], split) && run->scores.contains(split)) {
-            const auto path = run_table.workspace().run(run->id).snapshot_path(run->total_steps);
+    for (const auto& member : run_table.runs(condition)) {
+        if (member.has_split(split) && member.run().scores.contains(split)) {
+            const auto path = run_table.workspace().run(member.run().id).snapshot_path(member.run().total_steps);
             run_table.try_reading([&] {
                 auto set = store::read_snapshot(path, split, store::SnapshotParts::without_vectors).set;
                 if (rows.empty()) {
-                    rows = run_table.workspace().read_rows(run->configuration.task.splits.at(split).rows);
+                    rows = run_table.workspace().read_rows(member.run().configuration.task.splits.at(split).rows);
                 }
-                answers[run->id] = std::move(set);
+                answers[member.run().id] = std::move(set);
             });
         }
     }
     for (const auto& [slice, positions] : slices_of(rows)) {
-        const auto accuracy = [&](const store::RunRecord& run, const store::Condition&) {
-            if (!answers.contains(run.id)) {
+        const auto accuracy = [&](const Member& member) {
+            if (!answers.contains(member.run().id)) {
                 return store::undefined;
             }
-            const auto& set = answers.at(run.id);
+            const auto& set = answers.at(member.run().id);
             const auto right = std::ranges::count_if(
                 positions, [&](std::size_t at) { return set.prediction.at(at) == set.label.at(at); });
             return 100.0 * static_cast<double>(right) / static_cast<double>(positions.size());
@@ -107,10 +107,10 @@ Table breakdown(const RunTable& run_table) {
 
 /// Something that a run records for each split.
 template <typename Entry, typename Read>
-Reading by_split(std::map<std::string, Entry> store::RunRecord::* field, const std::string& split, Read read) {
-    return [=](const store::RunRecord& run, const store::Condition& condition) {
-        const bool known = has_split(run, condition, split) && (run.*field).contains(split);
-        return known ? static_cast<double>(std::invoke(read, (run.*field).at(split))) : store::undefined;
+Reading by_split(store::BySplit<Entry> store::RunOutcome::* field, const spec::SplitName& split, Read read) {
+    return [=](const Member& member) {
+        const bool known = member.has_split(split) && (member.run().*field).contains(split);
+        return known ? static_cast<double>(std::invoke(read, (member.run().*field).at(split))) : store::undefined;
     };
 }
 
@@ -127,13 +127,13 @@ Table pooling(const RunTable& run_table) {
         for (const auto& split : run_table.splits(condition)) {
             table.rows.push_back(
                 run_table.row(condition, {split, "Cosine"},
-                              {.read = by_split(&store::RunRecord::cls_mean_cosine, split, std::identity()),
+                              {.read = by_split(&store::RunOutcome::cls_mean_cosine, split, std::identity()),
                                .better = Better::neither,
                                .decimals = 4}));
             table.rows.push_back(run_table.row(condition, {split, "Accuracy from [CLS]"},
-                                               {by_split(&store::RunRecord::scores, split, accuracy)}));
+                                               {by_split(&store::RunOutcome::scores, split, accuracy)}));
             table.rows.push_back(run_table.row(condition, {split, "Accuracy from [MEAN]"},
-                                               {by_split(&store::RunRecord::scores_from_mean, split, accuracy)}));
+                                               {by_split(&store::RunOutcome::scores_from_mean, split, accuracy)}));
         }
     }
     return table;
@@ -152,26 +152,26 @@ Table clusters(const RunTable& run_table) {
         for (const auto& split : run_table.splits(condition)) {
             const auto runs = run_table.runs(condition);
             const auto probed =
-                std::ranges::find_if(runs, [&](const auto* run) { return run->clusters.contains(split); });
+                std::ranges::find_if(runs, [&](const Member& member) { return member.run().clusters.contains(split); });
             if (probed == runs.end()) {
                 continue;
             }
             const auto add_row = [&](const std::string& figure, const Statistic& statistic) {
-                const auto& configuration = (*probed)->configuration;
+                const auto& configuration = probed->run().configuration;
                 table.rows.push_back(
                     run_table.row(condition,
                                   {split, std::to_string(configuration.task.splits.at(split).rows.count),
                                    std::to_string(configuration.model.hidden_size), figure},
                                   statistic));
             };
-            add_row("Clusters", {.read = by_split(&store::RunRecord::clusters, split, &Summary::clusters),
+            add_row("Clusters", {.read = by_split(&store::RunOutcome::clusters, split, &Summary::clusters),
                                  .better = Better::lower});
             add_row("Least distance between hulls",
-                    {.read = by_split(&store::RunRecord::clusters, split, &Summary::least_distance), .decimals = 6});
-            add_row(
-                "Identical points with different labels",
-                {.read = by_split(&store::RunRecord::clusters, split, &Summary::conflicts), .better = Better::neither});
-            add_row("Accuracy (%)", {by_split(&store::RunRecord::scores, split, [](const store::Scores& scores) {
+                    {.read = by_split(&store::RunOutcome::clusters, split, &Summary::least_distance), .decimals = 6});
+            add_row("Identical points with different labels",
+                    {.read = by_split(&store::RunOutcome::clusters, split, &Summary::conflicts),
+                     .better = Better::neither});
+            add_row("Accuracy (%)", {by_split(&store::RunOutcome::scores, split, [](const store::Scores& scores) {
                         return 100 * scores.at("accuracy");
                     })});
         }

@@ -43,19 +43,19 @@ struct Family {
     std::string name;
     RunList runs;
 
-    BySeed accuracies(const RunTable& run_table, const Pairing& pairing, double rate, const std::string& split) const {
+    BySeed accuracies(const Pairing& pairing, double rate, const spec::SplitName& split) const {
         BySeed by_seed;
-        for (const auto* run : runs) {
-            const auto& training = run->configuration.task.head_training;
-            const auto head = run->retrained_heads.find(pairing.head);
+        for (const auto& member : runs) {
+            const auto& training = member.run().configuration.task.head_training;
+            const auto head = member.run().retrained_heads.find(pairing.head);
             if (spec::choice_of(training, "debias") != pairing.encoder ||
-                spec::number_of(training, "learning_rate") != rate ||
-                !has_split(*run, run_table.study().conditions[condition], split) ||
-                (!pairing.head.empty() && head == run->retrained_heads.end())) {
+                spec::number_of(training, "learning_rate") != rate || !member.has_split(split) ||
+                (!pairing.head.empty() && head == member.run().retrained_heads.end())) {
                 continue;
             }
-            if (const auto& scores = pairing.head.empty() ? run->scores : head->second; scores.contains(split)) {
-                by_seed[run->seed] = {100 * scores.at(split).at("accuracy"), {run->id}};
+            if (const auto& scores = pairing.head.empty() ? member.run().scores : head->second;
+                scores.contains(split)) {
+                by_seed[member.run().seed] = {100 * scores.at(split).at("accuracy"), {member.run().id}};
             }
         }
         return by_seed;
@@ -66,15 +66,15 @@ std::vector<Family> families_of(const RunTable& run_table) {
     std::vector<Family> families;
     for (const auto condition : run_table.conditions()) {
         for (const auto& series : run_table.series()) {
-            for (const auto* run : run_table.runs(condition, series)) {
-                if (run->retrained_heads.empty()) {
+            for (const auto& member : run_table.runs(condition, series)) {
+                if (member.run().retrained_heads.empty()) {
                     continue;
                 }
                 const auto& name =
                     run_table.study().families.contains(series) ? run_table.study().families.at(series) : series;
                 auto family = std::ranges::find_if(
                     families, [&](const Family& known) { return known.condition == condition && known.name == name; });
-                (family == families.end() ? families.emplace_back(condition, name) : *family).runs.push_back(run);
+                (family == families.end() ? families.emplace_back(condition, name) : *family).runs.push_back(member);
             }
         }
     }
@@ -84,8 +84,8 @@ std::vector<Family> families_of(const RunTable& run_table) {
 std::set<double> rates_of(const std::vector<Family>& families) {
     std::set<double> rates;
     for (const auto& family : families) {
-        for (const auto* run : family.runs) {
-            rates.insert(spec::number_of(run->configuration.task.head_training, "learning_rate"));
+        for (const auto& member : family.runs) {
+            rates.insert(spec::number_of(member.run().configuration.task.head_training, "learning_rate"));
         }
     }
     return rates;
@@ -113,7 +113,7 @@ BySeed differences(const BySeed& minuends, const BySeed& subtrahends) {
     return paired;
 }
 
-void add_pairings(const RunTable& run_table, const Family& family, const std::string& split,
+void add_pairings(const RunTable& run_table, const Family& family, const spec::SplitName& split,
                   const std::set<double>& rates, Table& table, std::vector<Plot>& plots) {
     Plot plot{.name = fmt::format("decoupling-{}", plots.size() + 1),
               .title = fmt::format("{} on {}, {}", family.name, split, run_table.phrase(family.condition, true)),
@@ -123,8 +123,7 @@ void add_pairings(const RunTable& run_table, const Family& family, const std::st
         PlotSeries line{.label = family.name + pairing.suffix};
         auto row = row_of(run_table.labels(family.condition, true), {{.words = split}, {.words = line.label}});
         for (const double rate : rates) {
-            if (const auto& cell = row.emplace_back(cell_of(family.accuracies(run_table, pairing, rate, split)));
-                cell.count > 0) {
+            if (const auto& cell = row.emplace_back(cell_of(family.accuracies(pairing, rate, split))); cell.count > 0) {
                 line.x.push_back(rate * 1e5);
                 line.y.push_back(cell.value);
                 line.spread.push_back(cell.deviation);
@@ -142,13 +141,13 @@ void add_pairings(const RunTable& run_table, const Family& family, const std::st
     }
 }
 
-void add_shares(const RunTable& run_table, const Family& family, const std::string& split,
+void add_shares(const RunTable& run_table, const Family& family, const spec::SplitName& split,
                 const std::set<double>& rates, Table& table) {
     for (const auto& [loss, title] : {std::pair("reweight", "ReW"), {"poe", "PoE"}}) {
         for (const double rate : rates) {
-            const auto plain = family.accuracies(run_table, {"none", ""}, rate, split);
-            const auto head = family.accuracies(run_table, {"none", loss}, rate, split);
-            const auto whole = family.accuracies(run_table, {loss, ""}, rate, split);
+            const auto plain = family.accuracies({"none", ""}, rate, split);
+            const auto head = family.accuracies({"none", loss}, rate, split);
+            const auto whole = family.accuracies({loss, ""}, rate, split);
             if (!head.empty()) {
                 table.rows.push_back(
                     row_of(run_table.labels(family.condition, true), {{.words = family.name},

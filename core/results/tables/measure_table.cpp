@@ -1,7 +1,6 @@
 #include "core/results/tables/measure_table.hpp"
 
 #include "core/results/figures/draw.hpp"
-#include "core/results/seeds.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,34 +8,25 @@
 namespace eigenscope::results {
 namespace {
 
-struct MeasuredColumn {
-    std::string title;
-    int step = -1;
-    std::vector<std::string> runs;
-};
-
-/// Of each group, the seeds that have come furthest, so that a mean is of one step.
-std::vector<MeasuredColumn> measured_columns(const Source& source, int step) {
-    std::vector<MeasuredColumn> columns;
-    for (const Group& group : groups_of(*source.contents, source.selection)) {
-        MeasuredColumn column{group.key.label};
-        for (const std::string& id : group.runs) {
-            column.step = std::max(column.step, source.contents->run(id).snapshot_at(step));
-        }
-        std::ranges::copy_if(group.runs, std::back_inserter(column.runs),
-                             [&](const auto& id) { return source.contents->run(id).snapshot_at(step) == column.step; });
-        if (column.step < 0) {
-            continue;
-        }
-        if (source.record(column.runs.front()).total_steps > 0) {
-            if (columns.empty()) {
-                columns.push_back({"Pre-trained", 0, {column.runs.front()}});
-            }
-            column.title += fmt::format(", step {}", column.step);
-        }
-        columns.push_back(std::move(column));
+/// The pre-trained model, and then each cohort. Every measure is of the same snapshots, and so has the same columns.
+Answer measured_columns(const Source& source, const PanelSpec& at, const std::string& measure,
+                        const Progress& progress) {
+    Query query = at.query(measure);
+    query.step = at.step;
+    Answer answer = ask(source, groups_of(*source.contents, source.selection), query, progress);
+    if (answer.cohorts.empty() || source.record(answer.cohorts.front().runs.front()).total_steps == 0) {
+        return answer;
     }
-    return columns;
+    for (Cohort& cohort : answer.cohorts) {
+        cohort.key.label += fmt::format(", step {}", cohort.values.front().step);
+    }
+    const std::string witness = answer.cohorts.front().runs.front();
+    query.step = 0;
+    query.own_rows = answer.cohorts.front().values.front().other_rows > 0;
+    if (Values before = values_of(*source.cache, source.member(witness), query, progress); !before.empty()) {
+        answer.cohorts.insert(answer.cohorts.begin(), {{"Pre-trained"}, {witness}, {std::move(before)}});
+    }
+    return answer;
 }
 
 int decimals_for(double value) {
@@ -46,38 +36,34 @@ int decimals_for(double value) {
 } // namespace
 
 Table measure_table(const Source& source, const PanelSpec& at, const Progress& progress) {
-    const std::vector<MeasuredColumn> columns = measured_columns(source, at.step);
+    const auto [columns, why_apart] = measured_columns(source, at, analysis::measures().front().name, progress);
     Table table{.name = "measures", .title = "Measures of collapse", .columns = {"Measure"}};
     if (columns.empty()) {
         table.caption = "Every measure appears here once a ticked run has begun.";
         return table;
     }
-    const Place first = at.place(columns.front().runs.front(), columns.front().step);
-    table.caption = fmt::format("{} on the probe rows of {} ({}). Mean ± SD over seeds, with the number of runs in "
-                                "brackets. A dash means that the measure does not apply, or that its vectors were not "
-                                "stored.",
-                                vectors_name(first), first.split,
-                                rows_note(source.cache->outline(first)->probe.size(),
-                                          source.record(first.run).configuration.model.hidden_size));
+    const Place first = at.place(columns.front().runs.front(), 0);
+    table.caption = fmt::format(
+        "{} on the probe rows of {} ({}). Mean ± SD over seeds, with the number of runs in "
+        "brackets. A dash means that the measure does not apply, or that its vectors were not "
+        "stored.",
+        vectors_name(first), first.split,
+        rows_note(columns.front().values.front().front().n, source.record(first.run).configuration.model.hidden_size));
     if (source.record(first.run).provenance.contains("compared_with")) {
         table.caption += " The first file stands for the pre-trained model.";
     }
-    for (const MeasuredColumn& column : columns) {
-        table.columns.push_back(column.title);
+    table.caption += why_apart.empty() ? "" : " There are " + why_apart + '.';
+    for (const Cohort& column : columns) {
+        table.columns.push_back(column.key.label);
     }
     for (const analysis::Measure& measure : analysis::measures()) {
-        std::vector<Cell>& row = table.rows.emplace_back(1, Cell{.words = measure.title});
-        for (const MeasuredColumn& column : columns) {
-            std::vector<Trace> values(column.runs.size());
-            std::ranges::transform(column.runs, values.begin(), [&](const std::string& id) {
-                return Trace{
-                    {0, source.cache->measure(at.place(id, column.step), source.record(id), measure, progress)}};
-            });
-            const Series mean = mean_series({}, values);
-            row.push_back({.value = mean.y[0],
-                           .deviation = mean.spread[0],
+        std::vector<Cell>& row = table.rows.emplace_back(1, Cell{.words = measure.label()});
+        for (const Cohort& column : measured_columns(source, at, measure.name, progress).cohorts) {
+            const Series mean = mean_series(column);
+            row.push_back({.value = measure.shown(mean.y[0]),
+                           .deviation = measure.shown(mean.spread[0]),
                            .count = column.runs.size() > 1 ? mean.runs[0] : 0,
-                           .decimals = decimals_for(mean.y[0]),
+                           .decimals = decimals_for(measure.shown(mean.y[0])),
                            .runs = column.runs});
         }
     }

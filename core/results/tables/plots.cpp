@@ -2,12 +2,14 @@
 
 #include "core/analysis/stats/statistics.hpp"
 #include "core/results/tables/run_table.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/events.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace eigenscope::results {
 namespace {
@@ -26,7 +28,7 @@ Plot score_bars(const RunTable& run_table, std::span<const std::size_t> conditio
     for (const auto& series : run_table.series()) {
         auto& bars = plot.series.emplace_back(PlotSeries{.label = series});
         for (const auto condition : conditions) {
-            const auto cell = run_table.cell(condition, series, {score_on("eval")});
+            const auto cell = run_table.cell(condition, series, {score_on(spec::eval_split)});
             bars.x.push_back(static_cast<double>(bars.x.size()));
             bars.y.push_back(cell.value);
             bars.spread.push_back(cell.deviation);
@@ -69,7 +71,7 @@ void add_score_curves(const RunTable& run_table, const GridAxis& axis, Results& 
         for (const auto& series : run_table.series()) {
             auto& line = plot.series.emplace_back(PlotSeries{.label = series});
             for (const auto& [position, condition] : points) {
-                const auto cell = run_table.cell(condition, series, {score_on("eval")});
+                const auto cell = run_table.cell(condition, series, {score_on(spec::eval_split)});
                 line.x.push_back(position);
                 line.y.push_back(cell.value);
                 line.spread.push_back(cell.deviation);
@@ -85,26 +87,22 @@ Plot memorisation(const RunTable& run_table, std::size_t condition) {
                                                          : "Memorisation",
               .x_label = "Step",
               .y_label = "False labels predicted (%)"};
+    std::vector<Group> groups;
     for (const auto& series : run_table.series()) {
-        std::map<int, std::vector<double>> shares;
-        for (const auto* run : run_table.runs(condition, series)) {
-            store::History history;
-            run_table.try_reading(
-                [&] { history = store::read_history(run_table.workspace().run(run->id).events_path()); });
-            for (const auto& event : history.memorisation) {
-                shares[event.step].push_back(100 * event.share);
-            }
-        }
-        PlotSeries line{.label = series};
-        for (const auto& [step, values] : shares) {
-            line.x.push_back(step);
-            line.y.push_back(analysis::mean(values));
-            line.spread.push_back(analysis::standard_deviation(values));
-        }
-        if (!shares.empty()) {
-            plot.series.push_back(std::move(line));
+        auto& group = groups.emplace_back(Key{series});
+        for (const auto& member : run_table.runs(condition, series)) {
+            group.runs.push_back(member.run().id);
         }
     }
+    run_table.try_reading([&] {
+        for (Cohort& cohort : ask(run_table.source(), groups, {"memorisation"}).cohorts) {
+            for (Value& value : cohort.values | std::views::join) {
+                value.number *= 100;
+            }
+            const Series mean = mean_series(cohort);
+            plot.series.push_back({mean.key.label, mean.x, mean.y, mean.spread});
+        }
+    });
     return plot;
 }
 

@@ -1,8 +1,10 @@
 // What fine-tuning did to the diversity of the representations.
 
 #include "core/base/strings.hpp"
+#include "core/results/recorded_measures.hpp"
 #include "core/results/tables/ranks.hpp"
 #include "core/results/tables/stages.hpp"
+#include "core/spec/splits.hpp"
 
 #include <fmt/format.h>
 
@@ -14,57 +16,42 @@
 namespace eigenscope::results {
 namespace {
 
-struct DiversityMeasure {
-    std::string title;
-    std::function<double(const store::Diversity&)> of;
-    Better better = Better::higher;
-};
-
-const std::vector<DiversityMeasure>& diversity_measures() {
-    static const auto measures = [] {
-        std::vector<DiversityMeasure> list;
-        for (const auto& [prefix, field] : {std::pair("GM", &store::Diversity::gm), {"HM", &store::Diversity::hm}}) {
-            for (const int k : {5, 10, 20}) {
-                list.push_back({fmt::format("{}-{}", prefix, k), [field, k](const store::Diversity& diversity) {
-                                    return (diversity.*field).contains(k) ? (diversity.*field).at(k) : store::undefined;
-                                }});
-            }
-        }
-        list.push_back({"RankMe", &store::Diversity::rankme});
-        list.push_back(
-            {"Top-10 share (%)", [](const auto& diversity) { return 100 * diversity.top10_share; }, Better::lower});
-        list.push_back({"Mean norm", &store::Diversity::mean_norm, Better::neither});
-        return list;
-    }();
-    return measures;
+/// Tables have one decimal, so they give the share in per cent.
+analysis::QuantityInfo tabulated(const std::string& name) {
+    analysis::QuantityInfo info = analysis::find_measure(name);
+    info.unit = name.starts_with("top_share") ? "%" : info.unit;
+    return info;
 }
 
-Statistic diversity_of(const DiversityMeasure& measure, Stage stage) {
-    const auto read = [&measure, stage](const store::RunRecord& run, const store::Condition& condition) {
-        const auto& splits = stage == Stage::tuned ? run.diversity : run.pretrained_diversity;
-        const bool comparable = splits.contains("eval") && splits.at("eval").cls.n == condition.probe_rows;
-        return comparable ? measure.of(splits.at("eval").cls) : store::undefined;
+Statistic diversity_of(const RunTable& run_table, const std::string& name, Stage stage) {
+    auto statistic = run_table.measure(name, spec::eval_split, stage);
+    statistic.read = [info = tabulated(name), read = statistic.read](const Member& member) {
+        return info.shown(read(member));
     };
-    return {.read = read, .better = measure.better};
+    return statistic;
 }
 
 std::string diversity_caption(const RunTable& run_table) {
     std::set<std::size_t> sizes;
     bool capped = false;
+    std::size_t left_out = 0;
+    const auto mean_norm = run_table.measure("mean_norm", spec::eval_split, Stage::tuned).read;
     for (const auto condition : run_table.conditions()) {
-        sizes.insert(run_table.study().conditions[condition].probe_rows);
-        for (const auto& series : run_table.series()) {
-            for (const auto* run : run_table.runs(condition, series)) {
-                capped = capped || std::cmp_less(run_table.study().conditions[condition].probe_rows,
-                                                 run->configuration.model.hidden_size);
-            }
+        const auto rows = run_table.probe_rows(condition, spec::eval_split);
+        sizes.insert(rows);
+        for (const auto& member : run_table.runs(condition)) {
+            capped = capped || std::cmp_less(rows, member.run().configuration.model.hidden_size);
+            left_out += member.run().diversity.contains(spec::eval_split) && std::isnan(mean_norm(member)) ? 1 : 0;
         }
     }
-    return fmt::format("Diversity is of the top layer's uncentred [CLS] vectors on n = {} evaluation rows{}. GM-k and "
-                       "HM-k grow with n and with the vectors' length, so read them beside RankMe and the mean norm.",
-                       sizes.size() == 1 ? std::to_string(*sizes.begin())
-                                         : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
-                       capped ? ", fewer than the dimensions, which caps the rank" : "");
+    return fmt::format(
+        "Diversity is of the top layer's uncentred [CLS] vectors on n = {} evaluation rows{}. GM-k and "
+        "HM-k grow with n and with the vectors' length, so read them beside RankMe and the mean norm.{}",
+        sizes.size() == 1 ? std::to_string(*sizes.begin()) : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
+        capped ? ", fewer than the dimensions, which caps the rank" : "",
+        left_out == 0 ? ""
+                      : fmt::format(" It leaves out {} measured on other probe rows, whose vectors were not kept.",
+                                    counted(left_out, "run")));
 }
 
 Table diversity_table(const RunTable& run_table, bool by_task) {
@@ -79,11 +66,11 @@ Table diversity_table(const RunTable& run_table, bool by_task) {
             groups.push_back({condition});
         }
     }
-    for (const auto& measure : diversity_measures()) {
+    for (const std::string measure : recorded_measures) {
         for (const auto& group : groups) {
-            table.rows.push_back(
-                row_of(row_of(run_table.labels(group.front(), by_task), {{.words = measure.title}}),
-                       mean_cells(run_table, group, {[&](Stage stage) { return diversity_of(measure, stage); }})));
+            table.rows.push_back(row_of(
+                row_of(run_table.labels(group.front(), by_task), {{.words = tabulated(measure).label()}}),
+                mean_cells(run_table, group, {[&](Stage stage) { return diversity_of(run_table, measure, stage); }})));
         }
     }
     return table;
@@ -96,15 +83,16 @@ Table diversity_ranks(const RunTable& run_table) {
                                                          rank_legend, diversity_caption(run_table))},
                                  false, {"Measure"}, run_table.series());
     for (const auto& group : run_table.task_groups()) {
-        for (const auto& measure : diversity_measures()) {
-            if (measure.better == Better::neither) {
+        for (const std::string measure : recorded_measures) {
+            if (tabulated(measure).better == Better::neither) {
                 continue;
             }
             const auto cells = [&](std::size_t condition) {
-                return run_table.cells(condition, diversity_of(measure, Stage::tuned));
+                return run_table.cells(condition, diversity_of(run_table, measure, Stage::tuned));
             };
-            table.rows.push_back(row_of(row_of(run_table.labels(group.front(), false), {{.words = measure.title}}),
-                                        rank_cells(run_table, group, cells, measure.better)));
+            table.rows.push_back(
+                row_of(row_of(run_table.labels(group.front(), false), {{.words = tabulated(measure).label()}}),
+                       rank_cells(run_table, group, cells, tabulated(measure).better)));
         }
     }
     return table;
@@ -115,9 +103,9 @@ std::string start_caption(const RunTable& run_table) {
     std::map<std::string, std::set<std::string>> series_by_start;
     for (const auto condition : run_table.conditions()) {
         for (const auto& series : run_table.series()) {
-            for (const auto* run : run_table.runs(condition, series)) {
-                const auto& parameters = run->configuration.parameters;
-                if (run->method == "repina-mlp" && !run->configuration.imported &&
+            for (const auto& member : run_table.runs(condition, series)) {
+                const auto& parameters = member.run().configuration.parameters;
+                if (member.run().method == "repina-mlp" && !member.run().configuration.imported &&
                     series.find("start =") == std::string::npos) {
                     series_by_start[parameters.contains("start") ? spec::choice_of(parameters, "start") : "glorot"]
                         .insert(series);
@@ -156,13 +144,14 @@ std::string pending_caption(const store::StudyRecord& study) {
 void add_comparison(const RunTable& run_table, Results& results) {
     std::vector<std::string> names = {"Score"};
     std::vector<StagedStatistic> columns = {
-        [](Stage stage) { return Statistic{score_on(stage == Stage::tuned ? "eval" : "")}; }};
+        [](Stage stage) { return Statistic{score_on(stage == Stage::tuned ? spec::eval_split : "")}; }};
     // GM-k and HM-k can mislead without the first two, which a narrow window must therefore not cut off.
-    for (const char* prefix : {"RankMe", "Mean norm", "GM", "HM"}) {
-        for (const auto& measure : diversity_measures()) {
-            if (measure.title.starts_with(prefix)) {
-                names.push_back(measure.title);
-                columns.emplace_back([&measure](Stage stage) { return diversity_of(measure, stage); });
+    for (const char* prefix : {"rankme", "mean_norm", "gm", "hm"}) {
+        for (const std::string measure : recorded_measures) {
+            if (measure.starts_with(prefix)) {
+                names.push_back(tabulated(measure).label());
+                columns.emplace_back(
+                    [&run_table, measure](Stage stage) { return diversity_of(run_table, measure, stage); });
             }
         }
     }

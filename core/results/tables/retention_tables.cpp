@@ -1,6 +1,7 @@
 // The trade between a task's score and the pre-trained representation: what each method wins back, and WiSE-FT's path.
 
 #include "core/results/tables/run_table.hpp"
+#include "core/spec/splits.hpp"
 
 #include <fmt/format.h>
 
@@ -13,26 +14,15 @@ namespace {
 /// A baseline that loses less of the pre-trained RankMe than this leaves too little to take a share of.
 constexpr double least_loss = 0.05;
 
-using BySplit = std::map<std::string, store::PooledDiversity>;
-
-Statistic rankme_on(const std::string& split, BySplit store::RunRecord::* stage) {
-    return {[=](const store::RunRecord& run, const store::Condition& condition) {
-        const auto& splits = run.*stage;
-        const bool comparable =
-            splits.contains(split) && splits.contains("eval") && splits.at("eval").cls.n == condition.probe_rows;
-        return comparable ? splits.at(split).cls.rankme : store::undefined;
-    }};
-}
-
 /// Score, its difference from the baseline's, RankMe, the pre-trained model's, and the share won back.
-std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t condition, const std::string& split,
+std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t condition, const spec::SplitName& split,
                                   const std::string& series) {
     const auto& baseline = run_table.study().baseline;
     const auto score = run_table.cell(condition, series, {score_on(split)});
-    const auto tuned = rankme_on(split, &store::RunRecord::diversity);
+    const auto tuned = run_table.measure("rankme", split, Stage::tuned);
     const auto rankme = run_table.cell(condition, series, tuned);
     const double pretrained =
-        run_table.cell(condition, series, rankme_on(split, &store::RunRecord::pretrained_diversity)).value;
+        run_table.cell(condition, series, run_table.measure("rankme", split, Stage::pretrained)).value;
     const double left = run_table.cell(condition, baseline, tuned).value;
     const bool compared = series != baseline;
     const bool lost = pretrained - left >= least_loss * pretrained;
@@ -47,9 +37,9 @@ std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t conditi
              .runs = rankme.runs}};
 }
 
-Table rank_won_back(const RunTable& run_table, const std::string& split) {
+Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
     const auto& baseline = run_table.study().baseline;
-    const bool held_out = split == "holdout";
+    const bool held_out = split == spec::holdout_split;
     auto table =
         run_table.table({.name = held_out ? "rank-won-back-held-out" : "rank-won-back",
                          .title = held_out ? "RankMe won back, on held-out rows" : "RankMe won back",
@@ -70,31 +60,33 @@ Table rank_won_back(const RunTable& run_table, const std::string& split) {
 }
 
 /// A number of the model with that share of the tuned weights.
-Statistic at_mix(const std::string& split, double mix, bool rankme) {
-    return {[=](const store::RunRecord& run, const store::Condition& condition) {
-        if (!run.interpolation.contains(split) || !has_split(run, condition, split)) {
+Statistic at_mix(const spec::SplitName& split, double mix, bool rankme) {
+    return {[=](const Member& member) {
+        if (!member.run().interpolation.contains(split) || !member.has_split(split)) {
             return store::undefined;
         }
-        const auto& curve = run.interpolation.at(split);
+        const auto& curve = member.run().interpolation.at(split);
         const auto point = std::ranges::find(curve, mix, &store::MixedModel::mix);
         if (point == curve.end()) {
             return store::undefined;
         }
-        return rankme ? point->rankme : 100 * point->scores.at(metric_on(run, condition, split));
+        const bool on_study_rows = member.run().diversity.at(split).cls.n == member.probe_rows(split);
+        return rankme ? (on_study_rows ? point->rankme : store::undefined)
+                      : 100 * point->scores.at(member.metric(split));
     }};
 }
 
-std::set<double> mixes_of(const RunList& runs, const std::string& split) {
+std::set<double> mixes_of(const RunList& runs, const spec::SplitName& split) {
     std::set<double> mixes;
-    for (const auto* run : runs) {
-        if (const auto curve = run->interpolation.find(split); curve != run->interpolation.end()) {
+    for (const auto& member : runs) {
+        if (const auto curve = member.run().interpolation.find(split); curve != member.run().interpolation.end()) {
             std::ranges::transform(curve->second, std::inserter(mixes, mixes.end()), &store::MixedModel::mix);
         }
     }
     return mixes;
 }
 
-void add_path(const RunTable& run_table, std::size_t condition, const std::string& split, Table& table,
+void add_path(const RunTable& run_table, std::size_t condition, const spec::SplitName& split, Table& table,
               Results& results) {
     const auto subject = split + (run_table.conditions().size() > 1 ? ", " + run_table.phrase(condition, true) : "");
     const auto plot_of = [&](std::string_view name, std::string_view title, std::string y_label) {
@@ -130,8 +122,8 @@ void add_path(const RunTable& run_table, std::size_t condition, const std::strin
 
 void add_retention_tables(const RunTable& run_table, Results& results) {
     if (run_table.series().size() > 1) {
-        results.tables.push_back(rank_won_back(run_table, "eval"));
-        results.tables.push_back(rank_won_back(run_table, "holdout"));
+        results.tables.push_back(rank_won_back(run_table, spec::eval_split));
+        results.tables.push_back(rank_won_back(run_table, spec::holdout_split));
     }
     auto path = run_table.table(
         {.name = "interpolation",

@@ -4,6 +4,8 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/names.hpp"
+#include "core/results/recorded_measures.hpp"
+#include "core/spec/splits.hpp"
 
 #include <fmt/format.h>
 
@@ -12,50 +14,23 @@
 
 namespace eigenscope::results {
 
-bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split) {
-    const auto& splits = run.configuration.task.splits;
-    return splits.contains(split) && condition.split_hashes.contains(split) &&
-           splits.at(split).rows.hash == condition.split_hashes.at(split);
+Reading score_on(const spec::SplitName& split) {
+    return [split](const Member& member) { return 100 * member.score(split); };
 }
 
-std::string metric_on(const store::RunRecord& run, const store::Condition& condition, const std::string& split) {
-    return condition.metric == "f1" && run.configuration.task.splits.at(split).positive < 0 ? "accuracy"
-                                                                                            : condition.metric;
-}
-
-Reading score_on(const std::string& split) {
-    return [split](const store::RunRecord& run, const store::Condition& condition) {
-        return has_split(run, condition, split) ? 100 * run.score(split, metric_on(run, condition, split))
-                                                : store::undefined;
-    };
-}
-
-RunTable::RunTable(const store::Workspace& workspace, store::StudyRecord study)
-    : workspace_(workspace), study_(std::move(study)) {
-    for (const auto& entry : study_.runs) {
-        if (auto run = entry.reported ? workspace.read_run(entry.id) : store::RunRecord();
-            run.status == store::Status::finished) {
-            auto& runs = runs_[{entry.condition, entry.series}];
-            runs.insert(std::ranges::upper_bound(runs, run.seed, {}, &store::RunRecord::seed), std::move(run));
-        } else if (run.status == store::Status::error && run.method.empty()) {
-            problems_.insert(run.error);
+RunTable::RunTable(Source source) : source_(std::move(source)), study_(source_.study()) {
+    auto entries = study_.runs;
+    std::ranges::stable_sort(entries, {}, [&](const auto& entry) { return source_.record(entry.id).seed; });
+    for (const auto& entry : entries) {
+        if (entry.reported && source_.record(entry.id).status == store::Status::finished) {
+            runs_[{entry.condition, entry.series}].push_back(member_of(*source_.contents, study_, entry));
         }
     }
+    std::ranges::copy(source_.contents->damage_in(study_), std::inserter(problems_, problems_.end()));
     for (const auto& [place, runs] : runs_) {
         if (conditions_.empty() || conditions_.back() != place.first) {
             conditions_.push_back(place.first);
         }
-    }
-    // Runs keep the probe rows that they started with, whatever the study says now. The commonest number is shown.
-    for (const auto condition : conditions_) {
-        std::map<std::size_t, int> votes = {{study_.conditions[condition].probe_rows, 0}};
-        for (const auto& [place, runs] : runs_) {
-            for (const auto& run : place.first == condition ? std::span(runs) : std::span<const store::RunRecord>()) {
-                ++votes[run.diversity.contains("eval") ? run.diversity.at("eval").cls.n : 0];
-            }
-        }
-        study_.conditions[condition].probe_rows =
-            std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
     }
     std::ranges::copy_if(study_.series, std::back_inserter(series_), [this](const std::string& series) {
         return std::ranges::any_of(runs_, [&](const auto& entry) { return entry.first.second == series; });
@@ -96,21 +71,66 @@ RunList RunTable::runs(std::size_t condition, const std::string& series, Include
     RunList list;
     if (const auto found = runs_.find({condition, series}); found != runs_.end()) {
         for (const auto& run : found->second) {
-            if (included == Included::all_runs || !study_.conditions[condition].has_failed(run)) {
-                list.push_back(&run);
+            if (included == Included::all_runs || !run.has_failed()) {
+                list.push_back(run);
             }
         }
     }
     return list;
 }
 
+std::size_t RunTable::rows_within_reach(const Member& member, const spec::SplitName& split) const {
+    const auto& run = member.run();
+    auto rows = run.diversity.contains(split) && member.has_split(split) ? run.diversity.at(split).cls.n : 0;
+    if (rows > 0 && rows != member.probe_rows(split) && member.stored.damage.empty()) {
+        try_reading([&] {
+            const auto moved = on_study_rows(*source_.cache, member, {run.id, run.total_steps, split}).probe_rows;
+            rows = moved > 0 ? moved : rows;
+        });
+    }
+    return rows;
+}
+
+std::size_t RunTable::probe_rows(std::size_t condition, const spec::SplitName& split) const {
+    const auto [known, is_new] = probe_rows_.try_emplace({condition, split});
+    if (is_new) {
+        const RunList members = runs(condition);
+        std::map<std::size_t, std::size_t> votes;
+        for (const Member& member : members) {
+            const auto rows = rows_within_reach(member, split);
+            votes[rows] += rows == 0 ? 0 : rows == member.probe_rows(split) ? members.size() : 1;
+        }
+        known->second = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+    }
+    return known->second;
+}
+
+Statistic RunTable::measure(const std::string& name, const spec::SplitName& split, Stage stage) const {
+    const auto read = [this, name, split, stage](const Member& member) {
+        const auto& recorded = stage == Stage::tuned ? member.run().diversity : member.run().pretrained_diversity;
+        const auto rows = probe_rows(&member.condition - study_.conditions.data(), split);
+        double number = store::undefined;
+        if (!recorded.contains(split) || !member.has_split(split)) {
+            return number;
+        }
+        if (recorded.at(split).cls.n == rows) {
+            number = recorded_measure(recorded.at(split).cls, name);
+        } else if (rows_within_reach(member, split) == rows) {
+            const Query query{.quantity = name, .split = split, .step = stage == Stage::tuned ? last_step : 0};
+            try_reading([&] { number = values_of(*source_.cache, member, query).at(0).number; });
+        }
+        return number;
+    };
+    return {.read = read, .better = analysis::find_measure(name).better};
+}
+
 Cell RunTable::cell(std::size_t condition, const std::string& series, const Statistic& statistic) const {
     std::vector<std::string> ids;
     std::vector<double> values;
-    for (const auto* run : runs(condition, series, statistic.included)) {
-        if (const double value = statistic.read(*run, study_.conditions[condition]); !std::isnan(value)) {
+    for (const Member& member : runs(condition, series, statistic.included)) {
+        if (const double value = statistic.read(member); !std::isnan(value)) {
             values.push_back(value);
-            ids.push_back(run->id);
+            ids.push_back(member.run().id);
         }
     }
     return summary_cell(values, std::move(ids), statistic.decimals);
@@ -234,48 +254,6 @@ Cell mean_of_cells(const std::vector<Cell>& cells) {
 std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results) {
     std::ranges::copy(results, std::back_inserter(labels));
     return labels;
-}
-
-std::optional<Table> comparison_of(const store::Workspace& workspace, const store::StudyRecord& study) {
-    Results results;
-    if (const RunTable run_table(workspace, study); !run_table.conditions().empty()) {
-        add_comparison(run_table, results);
-    }
-    return results.tables.empty() ? std::nullopt : std::optional(std::move(results.tables.front()));
-}
-
-Results results_of(const store::Workspace& workspace, const store::StudyRecord& study) {
-    Results results;
-    const RunTable run_table(workspace, study);
-    if (!run_table.conditions().empty()) {
-        add_comparison(run_table, results);
-        add_score_tables(run_table, results);
-        add_summary_tables(run_table, results);
-        add_representation_tables(run_table, results);
-        add_transfer_tables(run_table, results);
-        add_retention_tables(run_table, results);
-        add_cost_tables(run_table, results);
-        add_plots(run_table, results);
-
-        Results robustness;
-        add_decoupling_tables(run_table, robustness);
-        add_challenge_tables(run_table, robustness);
-        add_similarity_tables(run_table, robustness);
-        for (auto& table : robustness.tables) {
-            results.tables.emplace_back(std::move(table)).topic = Topic::robustness;
-        }
-        for (auto& plot : robustness.plots) {
-            results.plots.emplace_back(std::move(plot)).topic = Topic::robustness;
-        }
-    }
-    results.problems.assign(run_table.problems().begin(), run_table.problems().end());
-    // A table of labels and dashes says nothing.
-    std::erase_if(results.tables, [](const Table& table) {
-        return std::ranges::none_of(table.rows, [](const auto& row) {
-            return std::ranges::any_of(row, [](const Cell& cell) { return !std::isnan(cell.value); });
-        });
-    });
-    return results;
 }
 
 } // namespace eigenscope::results

@@ -3,6 +3,7 @@
 // What all result tables are made from.
 
 #include "core/results/tables/study_results.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/workspace.hpp"
 
 #include <functional>
@@ -11,12 +12,13 @@
 
 namespace eigenscope::results {
 
-using RunList = std::vector<const store::RunRecord*>;
-/// One number of a run in a condition; NaN where the run has none.
-using Reading = std::function<double(const store::RunRecord&, const store::Condition&)>;
+using RunList = std::vector<Member>;
+using analysis::Better;
+/// One number of a run; NaN where the run has none.
+using Reading = std::function<double(const Member&)>;
 
 enum class Included { all_runs, successful_runs };
-enum class Better { higher, lower, neither };
+enum class Stage { pretrained, tuned };
 
 /// A quantity to tabulate.
 struct Statistic {
@@ -28,19 +30,17 @@ struct Statistic {
 
 inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
 
-/// Whether the run was scored on the condition's rows for that split.
-bool has_split(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
-/// The task's metric, except that on a further split that has no positive class, accuracy stands for F1.
-std::string metric_on(const store::RunRecord& run, const store::Condition& condition, const std::string& split);
-/// That metric on a split, in per cent.
-Reading score_on(const std::string& split);
+/// The task's metric on a split, in per cent.
+Reading score_on(const spec::SplitName& split);
 
 /// A study's finished, reported runs by condition and series.
 class RunTable {
 public:
-    RunTable(const store::Workspace& workspace, store::StudyRecord study);
+    /// Of the selected study.
+    explicit RunTable(Source source);
 
-    const store::Workspace& workspace() const { return workspace_; }
+    const Source& source() const { return source_; }
+    const store::Workspace& workspace() const { return source_.cache->workspace(); }
     const store::StudyRecord& study() const { return study_; }
     /// Those that have a finished run, in the study's order.
     const std::vector<std::size_t>& conditions() const { return conditions_; }
@@ -58,6 +58,11 @@ public:
     RunList runs(std::size_t condition) const;
     /// By ascending seed.
     RunList runs(std::size_t condition, const std::string& series, Included included = Included::all_runs) const;
+    /// How many probe rows of the split the condition's measures are on: the study's if any run can be brought to them,
+    /// and otherwise the commonest number.
+    std::size_t probe_rows(std::size_t condition, const spec::SplitName& split) const;
+    /// One of `recorded_measures`, of the top layer's [CLS]. A run that cannot be had on those rows has none.
+    Statistic measure(const std::string& name, const spec::SplitName& split, Stage stage) const;
     /// Mean and deviation over those runs.
     Cell cell(std::size_t condition, const std::string& series, const Statistic& statistic) const;
     /// One cell for each series, with the best marked.
@@ -83,11 +88,15 @@ public:
 private:
     std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
 
-    store::Workspace workspace_;
-    store::StudyRecord study_;
-    std::map<std::pair<std::size_t, std::string>, std::vector<store::RunRecord>> runs_;
+    /// The number of rows that the run's measures can be had on: the study's, or failing that its own.
+    std::size_t rows_within_reach(const Member& member, const spec::SplitName& split) const;
+
+    Source source_;
+    const store::StudyRecord& study_;
+    std::map<std::pair<std::size_t, std::string>, RunList> runs_;
     std::vector<std::size_t> conditions_;
     std::vector<std::string> series_;
+    mutable std::map<std::pair<std::size_t, spec::SplitName>, std::size_t> probe_rows_;
     mutable std::set<std::string> problems_;
 };
 

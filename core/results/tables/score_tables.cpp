@@ -3,6 +3,7 @@
 #include "core/analysis/stats/statistics.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/tables/run_table.hpp"
+#include "core/spec/splits.hpp"
 
 #include <fmt/ranges.h>
 
@@ -18,7 +19,7 @@ std::string failure_rule(const RunTable& run_table) {
     bool by_majority = false;
     for (const auto index : run_table.conditions()) {
         const auto& condition = run_table.study().conditions[index];
-        if (!condition.split_hashes.contains("holdout")) {
+        if (!condition.split_hashes.contains(spec::holdout_split)) {
             without_holdout.insert(condition.task);
         }
         if (condition.failure_threshold) {
@@ -41,16 +42,14 @@ std::string failure_rule(const RunTable& run_table) {
 
 /// The differences from the baseline over the seeds that both have.
 std::vector<Cell> paired_cells(const RunTable& run_table, std::size_t condition, const std::string& series) {
-    const auto score = [&](const store::RunRecord* run) {
-        return score_on("eval")(*run, run_table.study().conditions[condition]);
-    };
+    const auto score = score_on(spec::eval_split);
     std::vector<double> differences;
     std::vector<std::string> ids;
-    for (const auto* run : run_table.runs(condition, series)) {
-        for (const auto* baseline : run_table.runs(condition, run_table.study().baseline)) {
-            if (baseline->seed == run->seed && !std::isnan(score(run) - score(baseline))) {
-                differences.push_back(score(run) - score(baseline));
-                ids.insert(ids.end(), {run->id, baseline->id});
+    for (const auto& member : run_table.runs(condition, series)) {
+        for (const auto& baseline : run_table.runs(condition, run_table.study().baseline)) {
+            if (baseline.run().seed == member.run().seed && !std::isnan(score(member) - score(baseline))) {
+                differences.push_back(score(member) - score(baseline));
+                ids.insert(ids.end(), {member.run().id, baseline.run().id});
             }
         }
     }
@@ -121,18 +120,18 @@ void add_score_tables(const RunTable& run_table, Results& results) {
     const auto caption = fmt::format("Evaluation score in per cent: {}. ", cell_legend);
     results.tables.push_back(run_table.pivot(
         {.name = "scores", .title = "Scores without failed runs", .caption = caption + failure_rule(run_table)},
-        {score_on("eval"), Included::successful_runs}));
+        {score_on(spec::eval_split), Included::successful_runs}));
     results.tables.push_back(run_table.pivot(
         {.name = "scores-all-runs", .title = "Scores of all runs", .caption = caption + "Failed runs are included."},
-        {score_on("eval")}));
+        {score_on(spec::eval_split)}));
 
     results.tables.push_back(paired_differences(run_table));
     results.tables.push_back(choices(run_table));
 }
 
 void add_cost_tables(const RunTable& run_table, Results& results) {
-    const auto seconds = [](const store::RunRecord& run, const store::Condition&) {
-        return run.training_tokens > 0 ? run.training_seconds : store::undefined;
+    const auto seconds = [](const Member& member) {
+        return member.run().training_tokens > 0 ? member.run().training_seconds : store::undefined;
     };
     results.tables.push_back(run_table.pivot(
         {.name = "wall-time",
@@ -142,8 +141,9 @@ void add_cost_tables(const RunTable& run_table, Results& results) {
                                 cell_legend)},
         {.read = seconds, .better = Better::lower}));
 
-    const auto trainable = [](const store::RunRecord& run, const store::Condition&) {
-        return run.trainable_parameters > 0 ? static_cast<double>(run.trainable_parameters) : store::undefined;
+    const auto trainable = [](const Member& member) {
+        return member.run().trainable_parameters > 0 ? static_cast<double>(member.run().trainable_parameters)
+                                                     : store::undefined;
     };
     auto counts = run_table.table(
         {.name = "trainable-parameters",

@@ -3,6 +3,7 @@
 #include "core/analysis/measures/centres.hpp"
 #include "core/analysis/stats/statistics.hpp"
 #include "core/results/tables/run_table.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/snapshot.hpp"
 
 #include <fmt/format.h>
@@ -35,25 +36,36 @@ struct Pair {
 /// One condition's evaluation set beside one of its further splits.
 class Comparison {
 public:
-    Comparison(const RunTable& run_table, std::size_t condition, const std::string& split) {
-        for (const auto* run : run_table.runs(condition)) {
-            if (has_split(*run, run_table.study().conditions[condition], split)) {
-                const auto& splits = run->configuration.task.splits;
+    Comparison(const RunTable& run_table, std::size_t condition, const spec::SplitName& split) {
+        for (const auto& member : run_table.runs(condition)) {
+            if (member.has_split(split)) {
+                const auto& splits = member.run().configuration.task.splits;
                 if (pairs_.empty()) {
-                    list_pairs(splits.at("eval").label_names, split, splits.at(split).label_names);
+                    list_pairs(splits.at(spec::eval_split).label_names, split, splits.at(split).label_names);
                 }
-                run_table.try_reading([&] { read_centres(run_table.workspace().run(run->id), run->id, split); });
+                run_table.try_reading(
+                    [&] { read_centres(run_table.workspace().run(member.run().id), member.run().id, split); });
             }
         }
     }
 
     const std::vector<Pair>& pairs() const { return pairs_; }
 
+    /// Those at which every run has centres of the same rows.
     std::vector<int> steps(const RunList& runs) const {
+        const auto rows_of = [](const Member& member) {
+            return member.run().configuration.task.splits.at(spec::eval_split).probe_rows;
+        };
+        const bool same_rows = std::ranges::adjacent_find(runs, std::not_equal_to(), rows_of) == runs.end();
         std::vector<int> steps;
-        for (const auto& [place, centres] : centres_) {
-            if (!runs.empty() && place.first == runs.front()->id) {
-                steps.push_back(place.second);
+        for (const int step : runs.empty() ? std::vector<int>() : runs.front().stored.snapshots) {
+            const auto has_centres = [&](const Member& member) {
+                // Between the first and the last step, they are of the probe rows.
+                return centres_.contains({member.run().id, step}) &&
+                       (same_rows || step == 0 || step == member.run().total_steps);
+            };
+            if (std::ranges::all_of(runs, has_centres)) {
+                steps.push_back(step);
             }
         }
         return steps;
@@ -61,8 +73,8 @@ public:
 
     /// At a run's last step if none is given.
     Statistic cosine(const Pair& pair, std::optional<int> step = std::nullopt) const {
-        const auto read = [this, pair, step](const store::RunRecord& run, const store::Condition&) {
-            const auto found = centres_.find({run.id, step.value_or(run.total_steps)});
+        const auto read = [this, pair, step](const Member& member) {
+            const auto found = centres_.find({member.run().id, step.value_or(member.run().total_steps)});
             if (found == centres_.end()) {
                 return store::undefined;
             }
@@ -73,11 +85,13 @@ public:
     }
 
 private:
-    void list_pairs(const std::vector<std::string>& own, const std::string& split,
+    void list_pairs(const std::vector<std::string>& own, const spec::SplitName& split,
                     const std::vector<std::string>& further) {
         const auto count = own.size() + further.size();
         const auto label = [&](std::size_t row) { return row < own.size() ? own[row] : further[row - own.size()]; };
-        const auto name = [&](std::size_t row) { return (row < own.size() ? "eval" : split) + ' ' + label(row); };
+        const auto name = [&](std::size_t row) {
+            return (row < own.size() ? spec::eval_split : split) + ' ' + label(row);
+        };
         for (const bool centred : {false, true}) {
             for (std::size_t first = 0; first < count && count <= most_centres; ++first) {
                 for (std::size_t second = first + 1; second < count; ++second) {
@@ -91,11 +105,11 @@ private:
         }
     }
 
-    void read_centres(const store::RunFolder& folder, const std::string& id, const std::string& split) {
+    void read_centres(const store::RunFolder& folder, const std::string& id, const spec::SplitName& split) {
         for (const int step : pairs_.empty() ? std::vector<int>() : folder.snapshot_steps()) {
             auto by_split = store::read_label_centres(folder.snapshot_path(step));
-            if (by_split.contains(split) && by_split.contains("eval")) {
-                auto& stacked = centres_[{id, step}] = by_split["eval"];
+            if (by_split.contains(split) && by_split.contains(spec::eval_split)) {
+                auto& stacked = centres_[{id, step}] = by_split[spec::eval_split];
                 std::ranges::copy(by_split[split].values, std::back_inserter(stacked.values));
                 stacked.rows += by_split[split].rows;
             }
@@ -115,11 +129,9 @@ struct Encoders {
 };
 using EncodersByPair = std::map<std::array<std::string, 3>, Encoders>;
 
-void add_points(const RunTable& run_table, std::size_t condition, const std::string& split, const Statistic& cosine,
+void add_points(const RunTable& run_table, std::size_t condition, const spec::SplitName& split, const Statistic& cosine,
                 Encoders& encoders) {
-    const auto accuracy = [&](const store::RunRecord& run, const store::Condition&) {
-        return run.score(split, "accuracy");
-    };
+    const auto accuracy = [&](const Member& member) { return member.run().score(split, "accuracy"); };
     for (const auto& series : run_table.series()) {
         const auto similarity = run_table.cell(condition, series, cosine);
         if (const auto score = run_table.cell(condition, series, {accuracy}); similarity.count > 0 && score.count > 0) {
@@ -191,11 +203,11 @@ void add_similarity_tables(const RunTable& run_table, Results& results) {
                     cell_legend);
     auto at_end = run_table.table({.name = "similarity", .title = "Similarity of label centres", .caption = caption},
                                   true, {"Centres", "Cosine"}, run_table.series());
-    auto by_step =
-        run_table.table({.name = "similarity-by-step",
-                         .title = "Similarity of label centres over training",
-                         .caption = caption + " Between the first and the last step, centres are of the probe rows."},
-                        true, {"Centres", "Cosine", "Method", "Step"}, {"Value"});
+    auto by_step = run_table.table({.name = "similarity-by-step",
+                                    .title = "Similarity of label centres over training",
+                                    .caption = caption + " Between the first and the last step, centres are of the "
+                                                         "probe rows, and are left out where seeds differ in those."},
+                                   true, {"Centres", "Cosine", "Method", "Step"}, {"Value"});
     EncodersByPair by_pair;
     std::vector<Plot> plots;
     for (const auto condition : run_table.conditions()) {

@@ -6,7 +6,6 @@
 
 namespace eigenscope::results {
 
-enum class Stage { pretrained, tuned };
 using StagedStatistic = std::function<Statistic(Stage)>;
 
 std::vector<std::string> with_pretrained(std::vector<std::string> series);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/results/query.hpp"
 #include "core/results/table.hpp"
-#include "core/store/workspace.hpp"
 
 #include <optional>
 #include <string>
@@ -37,14 +37,14 @@ struct Results {
     /// The comparison of methods comes first.
     std::vector<Table> tables;
     std::vector<Plot> plots;
-    /// Files that could not be read. Their runs are left out of whatever needs them.
+    /// Runs that are damaged, and files that could not be read. Their runs are left out of whatever needs those files.
     std::vector<std::string> problems;
 };
 
-/// Every table and plot that the study's finished runs support. Reads files, so it is not for the GUI thread.
-Results results_of(const store::Workspace& workspace, const store::StudyRecord& study);
+/// Every table and plot that the selected study's finished runs support. Reads files, so it is not for the GUI thread.
+Results results_of(const Source& source);
 
 /// Only the comparison of methods; empty until a run has finished.
-std::optional<Table> comparison_of(const store::Workspace& workspace, const store::StudyRecord& study);
+std::optional<Table> comparison_of(const Source& source);
 
 } // namespace eigenscope::results

@@ -17,7 +17,7 @@ struct TransferHead {
     std::string_view name;
     std::string_view title;
     std::string_view head;
-    std::map<std::string, store::TransferScores> store::RunRecord::* scores;
+    std::map<std::string, store::TransferScores> store::RunOutcome::* scores;
 
     Table heading(std::string_view table, std::string_view subject, std::string_view more = {}) const {
         return {.name = fmt::format("{}{}", table, name),
@@ -29,14 +29,14 @@ struct TransferHead {
 };
 
 constexpr auto transfer_heads = std::to_array<TransferHead>(
-    {{"", "", "a logistic regression is fitted to", &store::RunRecord::probes},
+    {{"", "", "a logistic regression is fitted to", &store::RunOutcome::probes},
      {"-trained", " (trained layer)", "a linear layer is trained, with the study's optimiser settings, on",
-      &store::RunRecord::trained_probes}});
+      &store::RunOutcome::trained_probes}});
 
 StagedStatistic transfer_score(const TransferHead& kind, const std::string& task, const std::string& metric) {
     return [=](Stage stage) {
-        return Statistic{[=](const store::RunRecord& run, const store::Condition&) {
-            const auto& probes = run.*kind.scores;
+        return Statistic{[=](const Member& member) {
+            const auto& probes = member.run().*kind.scores;
             if (!probes.contains(task)) {
                 return store::undefined;
             }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/spec/parameter.hpp"
+#include "core/spec/splits.hpp"
 
 #include <cstdint>
 #include <filesystem>
@@ -68,8 +69,7 @@ struct TaskSettings {
     std::int64_t data_seed = 0;
     double label_noise = 0;
     RowsRef train;
-    /// "eval", "holdout" and the named ones.
-    std::map<std::string, Split> splits;
+    std::map<spec::SplitName, Split> splits;
     std::map<std::string, TransferTask> probes;
     /// For those of the probes that also get a trained layer, its [training] keys.
     std::map<std::string, spec::Values> trained_probes;
@@ -112,6 +112,18 @@ struct RunConfiguration {
     /// The folder for checkpoints of an unfinished run, if not the run's own.
     std::string scratch;
     std::optional<ImportSource> imported;
+};
+
+/// What the planner asks for. The engine only reads it.
+struct RunPlan {
+    std::string id;
+    std::string method;
+    std::int64_t seed = 0;
+    int total_steps = 0;
+    RunConfiguration configuration;
+
+    /// "repina-i + lora".
+    std::string methods_text() const;
 };
 
 } // namespace eigenscope::store

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-namespace eigenscope::study {
+namespace eigenscope::results {
 namespace {
 
 using testing::ElementsAre;
@@ -23,19 +23,18 @@ protected:
         if (std::ranges::count(study.series, series) == 0) {
             study.series.push_back(series);
         }
-        store::RunRecord run{.id = std::to_string(study.runs.size()),
-                             .method = "std",
-                             .seed = seed,
-                             .status = store::Status::finished,
-                             .scores = {{"eval", {{"accuracy", score / 100}}}},
-                             .majority_scores = {{"eval", {{"accuracy", 0.2}}}}};
+        store::RunRecord run{
+            {.id = std::to_string(study.runs.size()), .method = "std", .seed = seed},
+            {.status = store::Status::finished},
+            {.scores = {{"eval", {{"accuracy", score / 100}}}}, .majority_scores = {{"eval", {{"accuracy", 0.2}}}}}};
         run.configuration.task.splits["eval"].rows.hash = rows;
         workspace.run(run.id).write(run);
         study.runs.push_back({run.id, study.conditions.size() - 1, series});
     }
 
     Table table(const std::string& name) const {
-        const auto tables = results_of(workspace, study).tables;
+        workspace.write_study(study);
+        const auto tables = results_of(open_source(workspace, study.name)).tables;
         const auto found = std::ranges::find(tables, name, &Table::name);
         return found == tables.end() ? throw std::runtime_error("no table " + name) : *found;
     }
@@ -48,7 +47,7 @@ protected:
 
     test::ScratchFolder folder;
     store::Workspace workspace = store::Workspace::create(folder.path());
-    store::StudyRecord study{.baseline = "A"};
+    store::StudyRecord study{.name = "test", .baseline = "A"};
 };
 
 TEST_F(ResultTables, TurnTable19IntoItsAverageRanks) {
@@ -189,4 +188,4 @@ TEST(TableText, MovesWhatAllRowsShareToTheLatexCaption) {
 }
 
 } // namespace
-} // namespace eigenscope::study
+} // namespace eigenscope::results

@@ -1,0 +1,6 @@
+// The files of this folder that declare measures, in the order of menus.
+MEASURES(leading_eigenvalues)
+MEASURES(spectrum)
+MEASURES(intrinsic_dimension)
+MEASURES(class_geometry)
+MEASURES(drift)

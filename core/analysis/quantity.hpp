@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+namespace eigenscope::analysis {
+
+enum class Better { higher, lower, neither };
+
+/// How a loss, a score or a measure is named and read. Axes, tooltips, tables and help all take it from here.
+struct QuantityInfo {
+    /// In JSON, `eigenscope values` and saved figures: "gm_5".
+    std::string name;
+    /// On axes: "GM-5".
+    std::string title;
+    Better better = Better::neither;
+    /// How to read it, and how it can mislead.
+    std::string meaning;
+    /// Empty for a pure number. With "%", it is recorded as a fraction and shown in per cent.
+    std::string unit;
+
+    double shown(double value) const { return unit == "%" ? 100 * value : value; }
+    std::string label() const { return unit.empty() ? title : title + " (" + unit + ")"; }
+};
+
+} // namespace eigenscope::analysis

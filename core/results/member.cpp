@@ -1,0 +1,36 @@
+#include "core/results/member.hpp"
+
+namespace eigenscope::results {
+
+bool Member::has_split(const spec::SplitName& split) const {
+    const auto& own = run().configuration.task.splits;
+    const auto& wanted = condition.split_hashes;
+    // Runs that are in no study have only their own rows to go by.
+    return own.contains(split) &&
+           (wanted.empty() || (wanted.contains(split) && own.at(split).rows.hash == wanted.at(split)));
+}
+
+std::string Member::metric(const spec::SplitName& split) const {
+    const auto& own = run().configuration.task.splits;
+    return condition.metric == "f1" && own.contains(split) && own.at(split).positive < 0 ? "accuracy"
+                                                                                         : condition.metric;
+}
+
+double Member::score(const spec::SplitName& split) const {
+    return has_split(split) ? run().score(split, metric(split)) : store::undefined;
+}
+
+std::size_t Member::probe_rows(const spec::SplitName& split) const {
+    if (const auto stated = condition.split_probe_rows.find(split); stated != condition.split_probe_rows.end()) {
+        return stated->second;
+    }
+    // Release 0.1.0 stated only the evaluation set's number, which is the setting unless that set capped it.
+    const auto& own = run().configuration.task.splits;
+    if (!own.contains(split) || !own.contains(spec::eval_split)) {
+        return 0;
+    }
+    const bool is_setting = condition.probe_rows < own.at(spec::eval_split).rows.count;
+    return split == spec::eval_split || is_setting ? std::min(condition.probe_rows, own.at(split).rows.count) : 0;
+}
+
+} // namespace eigenscope::results

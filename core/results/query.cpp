@@ -1,0 +1,137 @@
+#include "core/results/query.hpp"
+
+#include "core/analysis/stats/scores.hpp"
+#include "core/base/named.hpp"
+
+#include <algorithm>
+
+// One run's values.
+namespace eigenscope::results {
+namespace {
+
+/// The place with the study's probe rows named, if those are not the run's own.
+Place asking_study_rows(const Member& member, Place place) {
+    const auto& splits = member.run().configuration.task.splits;
+    const auto split = splits.find(place.split);
+    const std::size_t wanted = member.probe_rows(place.split);
+    if (split != splits.end() && !place.all_rows && wanted > 0 &&
+        wanted != std::min(split->second.probe_rows, split->second.rows.count)) {
+        place.probe_rows = wanted;
+        place.split_rows = split->second.rows.count;
+    }
+    return place;
+}
+
+/// Midway, a run scores its probe rows. Fewer are among more, so their score can be had from the predictions.
+Values scores_of(SnapshotCache& cache, const Member& member, const Query& query) {
+    const store::RunRecord& run = member.run();
+    const std::string name = query.quantity == task_score ? member.metric(query.split) : query.quantity;
+    const auto history = cache.history(run.id);
+    Values values;
+    for (const store::SnapshotEvent& event : history->snapshots) {
+        if (event.split != query.split || !event.scores.contains(name)) {
+            continue;
+        }
+        Value& value = values.emplace_back(event.step, event.scores.at(name), event.scored_rows);
+        const Place place = asking_study_rows(member, {run.id, event.step, query.split});
+        if (place.probe_rows == 0 || event.step == 0 || event.step == run.total_steps) {
+            continue;
+        }
+        if (place.probe_rows > event.scored_rows || member.stored.snapshot_at(event.step) != event.step) {
+            values.other_rows = event.scored_rows;
+            continue;
+        }
+        const auto snapshot = cache.outline(place);
+        std::vector<int> labels;
+        std::vector<int> predictions;
+        for (const std::int64_t row : probe_rows_in(*snapshot, place)) {
+            labels.push_back(snapshot->set.label.at(row));
+            predictions.push_back(snapshot->set.prediction.at(row));
+        }
+        const auto scores =
+            analysis::score(labels, predictions, run.configuration.task.splits.at(query.split).positive);
+        value = {event.step, scores.*find_named(analysis::metrics(), "metric", name).field, labels.size()};
+    }
+    return values;
+}
+
+void add_spectrum(Values& values, const std::vector<double>& eigenvalues, std::size_t rows) {
+    for (const double eigenvalue : eigenvalues) {
+        values.emplace_back(static_cast<int>(values.size()) + 1, eigenvalue, rows);
+    }
+}
+
+Values spectrum_of_batches(const store::History& history, int step) {
+    Values values;
+    const auto after = step == last_step
+                           ? history.windows.end()
+                           : std::ranges::upper_bound(history.windows, step, {}, &store::WindowEvent::step);
+    if (after != history.windows.begin()) {
+        values.step = (after - 1)->step;
+        add_spectrum(values, (after - 1)->cls.eigenvalues, (after - 1)->cls.n);
+    }
+    return values;
+}
+
+Values of_snapshots(SnapshotCache& cache, const Member& member, const Query& query, const Progress& progress) {
+    const store::RunRecord& run = member.run();
+    std::vector<Place> places;
+    for (const int step : query.step ? std::vector{member.stored.snapshot_at(*query.step)} : member.stored.snapshots) {
+        if (const Place place{run.id, step, query.split, query.pooling, query.layer};
+            step >= 0 && !cache.outline(place)->probe.empty()) {
+            places.push_back(place);
+        }
+    }
+    Values values;
+    if (places.empty()) {
+        return values;
+    }
+    // One curve is on one set of rows, as the measures change with their number.
+    if (asking_study_rows(member, places.front()).probe_rows > 0) {
+        const auto can_move = [&](const Place& place) { return on_study_rows(cache, member, place).probe_rows > 0; };
+        if (!query.own_rows && std::ranges::all_of(places, can_move)) {
+            std::ranges::transform(places, places.begin(),
+                                   [&](const Place& own) { return asking_study_rows(member, own); });
+        } else {
+            values.other_rows = cache.outline(places.front())->probe.size();
+        }
+    }
+    values.step = query.step ? places.front().step : -1;
+    for (const Place& place : places) {
+        const std::size_t rows = place.probe_rows > 0 ? place.probe_rows : cache.outline(place)->probe.size();
+        if (query.quantity == gram_spectrum || query.quantity == centred_spectrum) {
+            const analysis::Spectrum spectrum = cache.spectrum(place, run);
+            add_spectrum(values, query.quantity == gram_spectrum ? spectrum.gram : spectrum.centred, rows);
+        } else {
+            values.emplace_back(place.step, cache.measure(place, run, analysis::find_measure(query.quantity), progress),
+                                rows);
+        }
+    }
+    return values;
+}
+
+} // namespace
+
+Place on_study_rows(SnapshotCache& cache, const Member& member, const Place& place) {
+    const Place moved = asking_study_rows(member, place);
+    return moved.probe_rows > 0 && place.step >= 0 && !cache.sample(moved)->vectors.empty() ? moved : place;
+}
+
+Values values_of(SnapshotCache& cache, const Member& member, const Query& query, const Progress& progress) {
+    throw_if_cancelled(progress.stop);
+    if (query.quantity == batches_spectrum) {
+        return spectrum_of_batches(*cache.history(member.run().id), query.step.value_or(last_step));
+    }
+    if (query.quantity != gram_spectrum && query.quantity != centred_spectrum) {
+        const Quantity& quantity = find_quantity(query.quantity);
+        if (quantity.read) {
+            return {quantity.read(*cache.history(member.run().id))};
+        }
+        if (quantity.is_score()) {
+            return scores_of(cache, member, query);
+        }
+    }
+    return of_snapshots(cache, member, query, progress);
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,101 @@
+#include "core/store/run_json.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace eigenscope::store {
+namespace {
+
+constexpr std::array<std::string_view, 7> status_names = {"queued",      "running",  "paused", "stopped",
+                                                          "interrupted", "finished", "error"};
+
+bool stays_in_its_folder(std::string_view name) {
+    return name != ".." && name.find('/') == std::string_view::npos;
+}
+
+/// Empty if there is none. A workspace may come from anyone, so the names that become paths are checked too.
+std::string defect_of(const RunRecord& run) {
+    if (run.id.empty() || run.method.empty()) {
+        return "it lacks its id or method";
+    }
+    const auto& task = run.configuration.task;
+    std::vector names = {run.id, run.configuration.model.hash, task.bias_run, task.train.file,
+                         task.predicts.value_or(RowsRef()).file};
+    for (const auto& [name, split] : task.splits) {
+        names.push_back(split.rows.file);
+    }
+    for (const auto& [name, probe] : task.probes) {
+        names.insert(names.end(), {probe.train.file, probe.eval.rows.file});
+    }
+    const auto stray = std::ranges::find_if_not(names, stays_in_its_folder);
+    return stray == names.end() ? "" : fmt::format("'{}' is not the name of a file in the workspace", *stray);
+}
+
+} // namespace
+
+std::string_view status_name(Status status) {
+    return status_names[static_cast<std::size_t>(status)];
+}
+
+std::optional<Status> status_named(std::string_view name) {
+    const auto found = std::ranges::find(status_names, name);
+    return found == status_names.end() ? std::nullopt
+                                       : std::optional(static_cast<Status>(found - status_names.begin()));
+}
+
+template <>
+struct Serializer<Status> {
+    static void to_json(Json& json, Status status) { json = std::string(status_name(status)); }
+    static void from_json(const Json& json, Status& status) {
+        const auto named = status_named(json.get<std::string>());
+        if (!named) {
+            throw Json::other_error::create(501, "unknown status " + json_text(json), &json);
+        }
+        status = *named;
+    }
+};
+
+STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size)
+STORED_FIELDS(RowsRef, file, hash, count)
+STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
+STORED_FIELDS(TransferTask, train, eval)
+STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
+              bias_run, head_training, direct_probe, failure_threshold, trained_probes)
+STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
+STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
+              imported, with)
+STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)
+STORED_FIELDS(TransferScores, tuned, pretrained)
+STORED_FIELDS(MixedModel, mix, scores, rankme)
+STORED_FIELDS(PenaltyWarning, method, kind, text)
+STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_finite_rows, failed, failed_on, scores,
+              majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
+              diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
+              trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report, files)
+
+RunRecord run_from_json(const Json& json, const std::filesystem::path& path) {
+    std::string defect;
+    try {
+        auto run = json.get<RunRecord>();
+        if (defect = defect_of(run); defect.empty()) {
+            return run;
+        }
+    } catch (const Json::exception& error) {
+        defect = cause_of(error);
+    }
+    throw InputError("{} is damaged: {}. {}", path.string(), defect, run_remedy);
+}
+
+std::string to_json_text(const RunRecord& run) {
+    return json_text(with_version(run), 2) + '\n';
+}
+
+std::string to_json_text(const std::vector<std::pair<RunRecord, std::vector<std::string>>>& runs) {
+    auto list = Json::array();
+    for (const auto& [run, damage] : runs) {
+        list.emplace_back(with_version(run))["damage"] = damage;
+    }
+    return json_text(list, 2) + '\n';
+}
+
+} // namespace eigenscope::store

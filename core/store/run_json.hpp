@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/store/json.hpp"
+#include "core/store/run_record.hpp"
+
+// What run.json holds. Private to core/store.
+namespace eigenscope::store {
+
+inline constexpr std::string_view run_remedy = "Delete the run's folder and run the study again";
+
+/// Throws InputError, naming `path`, if it is no sound record.
+RunRecord run_from_json(const Json& json, const std::filesystem::path& path);
+
+} // namespace eigenscope::store

@@ -1,0 +1,2 @@
+eigenscope_test(results SOURCES query_test.cpp report_folder_test.cpp tables_test.cpp LINKS eigenscope_results)
+set_target_properties(results_tests PROPERTIES UNITY_BUILD ON)
