@@ -6,6 +6,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import scipy.stats
 from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression, Ridge
@@ -29,6 +30,7 @@ def spectral(z):
         **{f"hm_{k}": k / (1 / gram[:k]).sum() for k in (5, 10, 20)},
         **{f"top_share_{k}": gram[:k].sum() / gram.sum() for k in (5, 10, 20)},
         "rankme": np.exp(-(shares * np.log(shares)).sum()),
+        "matrix_entropy": scipy.stats.entropy(centred.clip(0)),
         "participation_ratio": centred.sum() ** 2 / (centred**2).sum(),
         "alpha": -fit.coef_[0],
         "alpha_r2": fit.score(*points),

@@ -1,0 +1,24 @@
+#include "core/analysis/measures/measures.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace eigenscope::analysis {
+
+MeasureGroup declare_matrix_entropy() {
+    const auto compute = [](const Evidence& evidence) {
+        const std::vector<double>& variances = evidence.spectrum->centred;
+        const double total = std::reduce(variances.begin(), variances.end());
+        double entropy = total > 0 ? 0 : NAN;
+        for (const double variance : variances) {
+            entropy -= variance > 0 ? variance / total * std::log(variance / total) : 0;
+        }
+        return std::vector{entropy};
+    };
+    return {Basis::spectrum,
+            {{"matrix_entropy", "Matrix entropy", Better::higher,
+              "How evenly the variance is shared among directions. It ignores scale and a common offset, and cannot exceed the logarithm of n.", "nats"}},
+            compute};
+}
+
+} // namespace eigenscope::analysis
