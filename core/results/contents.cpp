@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/results/corrections.hpp"
 
 #include <algorithm>
 #include <set>
@@ -72,7 +73,7 @@ void refresh(StoredRun& stamped, const store::Workspace& workspace, const std::s
         return;
     }
     if (!stamped.record) {
-        stamped.record = std::make_shared<store::RunRecord>(workspace.read_run(id));
+        stamped.record = std::make_shared<store::RunRecord>(corrected(workspace, workspace.read_run(id)));
     }
     if (status == store::Status::interrupted && stamped.record->status == status) {
         stamped = *known;
@@ -128,7 +129,7 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
     }
     for (store::RunRecord& record : previous ? std::vector<store::RunRecord>() : workspace.read_runs()) {
         if (const auto run = contents.runs.find(record.id); run != contents.runs.end()) {
-            run->second.record = std::make_shared<store::RunRecord>(std::move(record));
+            run->second.record = std::make_shared<store::RunRecord>(corrected(workspace, std::move(record)));
         }
     }
     for (auto& [id, run] : contents.runs) {

@@ -71,10 +71,13 @@ std::vector<Quantity> all_quantities() {
         per_update({"throughput", "Tokens a second", Better::higher, "Real tokens over each update's wall time."},
                    [](const Step& event) { return event.tokens / event.seconds; }),
         {{std::string(task_score), "Evaluation score", Better::higher,
-          "The task's metric on the chosen split: on all rows at the first and last step, and on the probe rows "
-          "between.",
+          "The task's metric on the chosen split: on all rows at the first and last step, and on a fixed few between.",
           "%"},
          Origin::evaluation}};
+    all.push_back({{std::string(evaluation_loss), "Evaluation loss", Better::lower,
+                    "The cross-entropy on the rows that are scored. It rises with overconfidence, also while the score "
+                    "still improves."},
+                   Origin::evaluation});
     for (const analysis::Metric& metric : analysis::metrics()) {
         all.push_back({metric, Origin::evaluation});
     }

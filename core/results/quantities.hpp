@@ -31,6 +31,8 @@ struct Quantity : analysis::QuantityInfo {
 /// Stands for whichever metric a study gives the task.
 inline constexpr std::string_view task_score = "score";
 
+inline constexpr std::string_view evaluation_loss = "eval_loss";
+
 /// In the order of menus.
 const std::vector<Quantity>& quantities();
 

@@ -22,22 +22,32 @@ Place asking_study_rows(const Member& member, Place place) {
     return place;
 }
 
-/// Midway, a run scores its probe rows. Fewer are among more, so their score can be had from the predictions.
+/// Midway, a snapshot scores its probe rows. Fewer are among more, so their score can be had from the predictions.
 Values scores_of(SnapshotCache& cache, const Member& member, const Query& query) {
     const store::RunRecord& run = member.run();
     const std::string name = query.quantity == task_score ? member.metric(query.split) : query.quantity;
     const auto history = cache.history(run.id);
+    const auto value_of = [&](const auto& event) {
+        return Value{event.step, name == evaluation_loss ? event.loss : event.scores.at(name), event.scored_rows};
+    };
     Values values;
+    if (query.split == spec::eval_split) {
+        std::ranges::transform(history->evaluations, std::back_inserter(values), value_of);
+    }
+    // The way between is on one set of rows, or the curve would jump at each snapshot.
+    const bool only_ends = !values.empty();
     for (const store::SnapshotEvent& event : history->snapshots) {
-        if (event.split != query.split || !event.scores.contains(name)) {
+        const bool is_end = event.step == 0 || event.step == run.total_steps;
+        if (event.split != query.split || event.scores.empty() || (only_ends && !is_end)) {
             continue;
         }
-        Value& value = values.emplace_back(event.step, event.scores.at(name), event.scored_rows);
+        Value& value = *values.insert(event.step == 0 ? values.begin() : values.end(), value_of(event));
         const Place place = asking_study_rows(member, {run.id, event.step, query.split});
-        if (place.probe_rows == 0 || event.step == 0 || event.step == run.total_steps) {
+        if (place.probe_rows == 0 || is_end) {
             continue;
         }
-        if (place.probe_rows > event.scored_rows || member.stored.snapshot_at(event.step) != event.step) {
+        if (name == evaluation_loss || place.probe_rows > event.scored_rows ||
+            member.stored.snapshot_at(event.step) != event.step) {
             values.other_rows = event.scored_rows;
             continue;
         }

@@ -1,6 +1,7 @@
 #include "core/results/run_list.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/results/corrections.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -21,7 +22,8 @@ RunListing list_runs(const store::Workspace& workspace, const Progress& progress
         }
     }
     RunListing runs;
-    for (auto& run : workspace.read_runs()) {
+    for (auto& stored : workspace.read_runs()) {
+        auto run = corrected(workspace, std::move(stored));
         auto damage = workspace.run(run.id).damage(run);
         const auto* judge = judges[run.id];
         runs.emplace_back(judge != nullptr ? judge->judged(std::move(run)) : std::move(run), std::move(damage));

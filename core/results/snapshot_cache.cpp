@@ -239,10 +239,12 @@ double SnapshotCache::measure(const Place& place, const store::RunRecord& run, c
     if (measure.basis == analysis::Basis::reference && !reference) {
         return store::undefined;
     }
-    if (measure.name == "cka" && place.probe_rows == 0) {
+    if (place.probe_rows == 0 && (measure.recorded || measure.name == "cka")) {
         const auto snapshot = outline(place);
         const store::LayerSpectrum* layer = layer_of(*snapshot, place);
-        return layer != nullptr ? layer->cka : store::undefined;
+        if (layer != nullptr && (measure.name == "cka" || layer->measures.contains(measure.name))) {
+            return measure.name == "cka" ? layer->cka : layer->measures.at(measure.name);
+        }
     }
     const auto compute = [&]() -> analysis::MeasureValues {
         if (measure.basis == analysis::Basis::spectrum) {

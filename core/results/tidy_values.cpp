@@ -155,7 +155,7 @@ private:
             }
         });
         for (const auto& [prefix, by_task] :
-             {std::pair("probe", &run.probes), {"trained_probe", &run.trained_probes}}) {
+             {std::pair("transfer", &run.probes), {"trained_transfer", &run.trained_probes}}) {
             for (const auto& [other, scores] : *by_task) {
                 add_scores(prefix, other, scores.pretrained, task.probes.at(other).eval.rows.count, 0);
                 add_scores(prefix, other, scores.tuned, task.probes.at(other).eval.rows.count);
@@ -211,7 +211,7 @@ private:
             }
             for (const analysis::Measure& measure : analysis::measures()) {
                 query.quantity = where.name = measure.name;
-                if (measure.basis == analysis::Basis::spectrum || measure.name == "cka" ||
+                if (measure.basis == analysis::Basis::spectrum || measure.recorded || measure.name == "cka" ||
                     filter_.kept.contains("name")) {
                     add_curve(member, where, query, is_top);
                 }

@@ -2,6 +2,7 @@
 
 #include "core/analysis/measures/centres.hpp"
 #include "core/analysis/measures/drift.hpp"
+#include "core/analysis/measures/measures.hpp"
 #include "core/analysis/measures/spectrum.hpp"
 #include "core/analysis/stats/merging.hpp"
 #include "core/analysis/stats/scores.hpp"
@@ -50,10 +51,11 @@ void place(const spec::Encoding& encoding, const Positions& targets, store::Embe
     copy(encoding.logits, set.logits);
 }
 
-store::LayerSpectrum layer_spectrum(const Matrix& vectors, const Matrix* pretrained) {
+store::LayerSpectrum layer_spectrum(const Matrix& vectors, const Matrix* pretrained, std::span<const int> labels) {
     auto spectrum = analysis::spectrum(vectors);
     return {std::move(spectrum.gram), std::move(spectrum.centred), spectrum.mean_norm,
-            analysis::debiased_cka(pretrained != nullptr ? *pretrained : vectors, vectors)};
+            analysis::debiased_cka(pretrained != nullptr ? *pretrained : vectors, vectors),
+            analysis::measure_for_snapshot({.vectors = &vectors, .labels = labels})};
 }
 
 template <typename Index>
@@ -89,12 +91,16 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
     }
 
     snapshot.centres = analysis::label_centres(snapshot.set.cls, snapshot.set.label, split.label_names.size());
+    std::vector<int> probe_labels(probe.size());
+    std::ranges::transform(probe, probe_labels.begin(), [&](std::size_t position) { return rows.labels[position]; });
     snapshot.layers = std::move(encoding.layers);
     for (const auto& [layer, vectors] : snapshot.layers) {
         progress.advance("Measuring spectra", layer, top_layer);
         const auto* before = pretrained != nullptr ? &pretrained->layers.at(layer) : nullptr;
-        snapshot.cls_spectra.push_back(layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr));
-        snapshot.mean_spectra.push_back(layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr));
+        snapshot.cls_spectra.push_back(
+            layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr, probe_labels));
+        snapshot.mean_spectra.push_back(
+            layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr, probe_labels));
     }
     return snapshot;
 }
@@ -111,13 +117,6 @@ store::Scores scores_of(std::span<const int> labels, std::span<const int> predic
         by_name[metric.name] = scores.*metric.field;
     }
     return by_name;
-}
-
-store::Scores majority_scores_of(std::span<const int> labels, const store::Split& split) {
-    std::vector<std::size_t> counts(split.label_names.size());
-    std::ranges::for_each(labels, [&](int label) { ++counts[label]; });
-    const auto commonest = static_cast<int>(std::ranges::max_element(counts) - counts.begin());
-    return scores_of(labels, std::vector(labels.size(), commonest), split);
 }
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm) {

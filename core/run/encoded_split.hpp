@@ -19,8 +19,6 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
 std::vector<int> predictions_of(const Matrix& logits, const store::Split& split);
 
 store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split);
-/// Of always predicting the commonest label.
-store::Scores majority_scores_of(std::span<const int> labels, const store::Split& split);
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm);
 

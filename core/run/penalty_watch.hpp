@@ -4,6 +4,7 @@
 #include "core/store/events.hpp"
 
 #include <span>
+#include "core/store/run_record.hpp"
 
 // Tells from a run's gradients whether a penalty does nothing, or keeps the task from being learned.
 namespace eigenscope::run {

@@ -7,6 +7,7 @@
 #include "core/run/transfer.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
+#include "core/store/majority.hpp"
 
 #include <fmt/ranges.h>
 
@@ -40,6 +41,8 @@ store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store:
     if (const auto& predictions = snapshot.set.prediction; !predictions.empty()) {
         event.scored_rows = predictions.size();
         event.scores = scores_of(snapshot.set.label, predictions, task.splits.at(split));
+        event.loss =
+            analysis::cross_entropy(snapshot.set.logits, snapshot.set.label, task.splits.at(split).output_labels);
         event.single_class = std::ranges::min(predictions) == std::ranges::max(predictions);
     }
     return event;
@@ -103,8 +106,8 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     const auto& split = configuration.task.splits.at(name);
     const bool has_own_head = configuration.task.keeps_head && !configuration.imported;
     const auto path =
-        context_.cache_path("pretrained", fmt::format("{} {} {} {}{}", split.rows.file, split.probe_rows, has_own_head,
-                                                      fmt::join(split.label_names, "\t"),
+        context_.cache_path("pretrained", fmt::format("measured {} {} {} {}{}", split.rows.file, split.probe_rows,
+                                                      has_own_head, fmt::join(split.label_names, "\t"),
                                                       rows_.at(name).padded_length > 0 ? "\npadded" : ""));
     store::SplitSnapshot snapshot;
     if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
@@ -154,6 +157,20 @@ store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int ste
     return snapshot;
 }
 
+void Recorder::evaluate(const train::LoadedModel& model, int step, std::size_t rows) {
+    const auto& split = context_.configuration.task.splits.at(spec::eval_split);
+    const auto& all = rows_.at(spec::eval_split);
+    std::vector<spec::Tokens> tokens;
+    std::vector<int> labels;
+    for (const auto position : spec::probe_positions(all.rows.size(), rows)) {
+        tokens.push_back(all.tokens[position]);
+        labels.push_back(all.labels[position]);
+    }
+    const auto logits = model.encode(tokens, {}, context_.heartbeat.progress()).logits;
+    events_.append(store::EvaluationEvent{step, labels.size(), scores_of(labels, predictions_of(logits, split), split),
+                                          analysis::cross_entropy(logits, labels, split.output_labels)});
+}
+
 void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
     std::vector<std::size_t> flipped;
     for (std::size_t position = 0; position < training_.rows.size(); ++position) {
@@ -187,7 +204,9 @@ void Recorder::record_split(const train::LoadedModel& model, const std::string& 
     record.cls_mean_cosine[name] = analysis::mean_cosine(set.cls, set.mean);
     if (!event.scores.empty()) {
         record.scores[name] = event.scores;
-        record.majority_scores[name] = majority_scores_of(set.label, split);
+        record.majority_scores[name] = scores_of(
+            set.label, std::vector(set.label.size(), store::majority_label(context_.workspace, task, name, set.label)),
+            split);
         record.scores_from_mean[name] = scores_of(set.label, predictions_of(model.head_logits(set.mean), split), split);
     }
     if (task.direct_probe && name != spec::holdout_split) {
@@ -205,6 +224,18 @@ void Recorder::finish(const train::LoadedModel& model) {
     }
     for (const auto& [name, encoded] : last) {
         record_split(model, name, encoded);
+    }
+    const auto longest = static_cast<std::size_t>(spec::integer_of(context_.configuration.training, "max_length"));
+    const auto note_truncation = [&](const spec::SplitName& name, const TokenisedRows& rows) {
+        if (!rows.tokens.empty()) {
+            const auto full =
+                std::ranges::count_if(rows.tokens, [&](const auto& row) { return row.ids.size() >= longest; });
+            record.truncated[name] = static_cast<double>(full) / static_cast<double>(rows.tokens.size());
+        }
+    };
+    note_truncation(spec::train_split, training_);
+    for (const auto& [name, rows] : rows_) {
+        note_truncation(name, rows);
     }
     retrain_heads(context_, model, last);
     transfer_tuned(context_, model);

@@ -18,6 +18,8 @@ public:
     void append(const store::Event& event) { events_.append(event); }
     /// Of the probe rows, at a step before the last.
     void snapshot(const train::LoadedModel& model, int step) { take_snapshot(model, step, Coverage::probe_rows); }
+    /// Scores so many rows of the evaluation set.
+    void evaluate(const train::LoadedModel& model, int step, std::size_t rows);
     /// The last snapshot, of all rows, and everything that the record says of the finished model.
     void finish(const train::LoadedModel& model);
     int snapshot_step() const { return snapshot_step_; }

@@ -71,13 +71,25 @@ public:
           snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
                                                   spec::integer_of(context.configuration.training, "epochs"),
                                                   trainer.total_steps())),
-          looks_(store::read_history(context.folder.events_path()).gradients), guessing_loss_(guessing_loss) {}
+          guessing_loss_(guessing_loss) {
+        const auto& settings = context.configuration;
+        evaluations_ = spec::evaluation_schedule(
+            settings.storage, spec::integer_of(settings.training, "epochs") * settings.task.train.count,
+            settings.task.splits.at(spec::eval_split).rows.count, trainer.total_steps());
+        auto history = store::read_history(context.folder.events_path());
+        looks_ = std::move(history.gradients);
+        evaluated_step_ = history.evaluations.empty() ? 0 : history.evaluations.back().step;
+    }
 
     void run() {
         const double checkpoint_seconds = 60 * spec::number_of(context_.configuration.storage, "checkpoint_minutes");
         try {
             while (trainer_.step() < trainer_.total_steps()) {
                 throw_if_cancelled(context_.heartbeat.progress().stop);
+                if (evaluated_step_ < trainer_.step() && std::ranges::count(evaluations_.steps, trainer_.step()) > 0) {
+                    recorder_.evaluate(trainer_.model(), trainer_.step(), evaluations_.rows);
+                    evaluated_step_ = trainer_.step();
+                }
                 if (recorder_.snapshot_step() < trainer_.step() &&
                     std::ranges::count(snapshot_steps_, trainer_.step()) > 0) {
                     snapshot();
@@ -170,6 +182,8 @@ private:
     int first_step_;
     int saved_step_;
     std::vector<int> snapshot_steps_;
+    spec::Evaluations evaluations_;
+    int evaluated_step_ = 0;
     std::vector<store::GradientsEvent> looks_;
     double guessing_loss_;
     Clock::time_point saved_at_ = Clock::now();

@@ -5,6 +5,18 @@
 #include <algorithm>
 
 namespace eigenscope::spec {
+namespace {
+
+std::vector<int> evenly_spaced(std::int64_t wanted, int total_steps) {
+    const auto count = std::min<std::int64_t>(wanted, total_steps);
+    std::vector<int> steps;
+    for (std::int64_t number = 1; number <= count; ++number) {
+        steps.push_back(static_cast<int>(number * total_steps / count));
+    }
+    return steps;
+}
+
+} // namespace
 
 std::vector<Parameter> storage_parameters() {
     using enum ValueKind;
@@ -22,6 +34,11 @@ std::vector<Parameter> storage_parameters() {
          .help = "Snapshots after step 0; one an epoch, and at most 10, if left out",
          .kind = integer,
          .minimum = 1},
+        {.name = "evaluations",
+         .help = "Points on the curves of the evaluation loss and score; with 0, only the snapshots",
+         .kind = integer,
+         .default_value = 20,
+         .maximum = 10'000},
         {.name = "probe_rows",
          .help = "Rows of each split that spectra, and snapshots before the last, are taken on",
          .kind = integer,
@@ -38,12 +55,24 @@ std::vector<Parameter> storage_parameters() {
 std::vector<int> snapshot_schedule(const Values& storage, int epochs, int total_steps) {
     constexpr int most_by_default = 10;
     const auto* asked = std::get_if<std::int64_t>(&storage.at("snapshots"));
-    const auto count = std::min<std::int64_t>(asked ? *asked : std::min(epochs, most_by_default), total_steps);
-    std::vector<int> steps;
-    for (std::int64_t number = 1; number <= count; ++number) {
-        steps.push_back(static_cast<int>(number * total_steps / count));
+    return evenly_spaced(asked ? *asked : std::min(epochs, most_by_default), total_steps);
+}
+
+Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows, std::size_t evaluation_rows,
+                                int total_steps) {
+    // A row takes three passes' time to train on, and one to score.
+    constexpr double share_of_updates = 0.05;
+    constexpr std::size_t fewest_rows = 64;
+    constexpr std::size_t most_rows = 256;
+    Evaluations schedule{
+        evenly_spaced(storage.contains("evaluations") ? integer_of(storage, "evaluations") : 0, total_steps)};
+    if (!schedule.steps.empty()) {
+        const auto affordable =
+            static_cast<std::size_t>(share_of_updates * 3 * static_cast<double>(trained_rows)) / schedule.steps.size();
+        schedule.rows = std::min(std::clamp(affordable, fewest_rows, most_rows), evaluation_rows);
+        schedule.steps.pop_back();
     }
-    return steps;
+    return schedule;
 }
 
 std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted) {

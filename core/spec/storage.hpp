@@ -12,6 +12,16 @@ std::vector<Parameter> storage_parameters();
 /// The steps after 0 at which a snapshot is taken, evenly spaced and ending with the last. `storage` is resolved.
 std::vector<int> snapshot_schedule(const Values& storage, int epochs, int total_steps);
 
+struct Evaluations {
+    /// Before the last, which scores every row.
+    std::vector<int> steps;
+    std::size_t rows = 0;
+};
+
+/// When a run is scored on the way, and on how many rows. `trained_rows` is summed over the epochs.
+Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows, std::size_t evaluation_rows,
+                                int total_steps);
+
 /// The probe rows among `count` rows, ascending. They depend on nothing else, and fewer are always among more.
 std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted);
 

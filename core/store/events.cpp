@@ -11,7 +11,8 @@
 namespace eigenscope::store {
 
 STORED_FIELDS(StepEvent, step, loss, task_loss, penalty, tokens, seconds, learning_rate, gradient_norm)
-STORED_FIELDS(SnapshotEvent, step, split, scored_rows, scores, single_class, diversity)
+STORED_FIELDS(SnapshotEvent, step, split, scored_rows, scores, single_class, diversity, loss)
+STORED_FIELDS(EvaluationEvent, step, scored_rows, scores, loss)
 STORED_FIELDS(WindowEvent, step, cls)
 STORED_FIELDS(MemorisationEvent, step, rows, share)
 STORED_FIELDS(GradientsEvent, step, task_norm, ratios, task_loss)
@@ -19,7 +20,7 @@ STORED_FIELDS(GradientsEvent, step, task_norm, ratios, task_loss)
 namespace {
 
 /// In the order of Event's alternatives.
-constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients"};
+constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients", "evaluation"};
 
 /// A type that a later release added is passed over.
 void add_event(History& history, const Json& event) {
@@ -34,6 +35,8 @@ void add_event(History& history, const Json& event) {
         history.memorisation.push_back(event.get<MemorisationEvent>());
     } else if (type == event_types[4]) {
         history.gradients.push_back(event.get<GradientsEvent>());
+    } else if (type == event_types[5]) {
+        history.evaluations.push_back(event.get<EvaluationEvent>());
     }
 }
 

@@ -32,9 +32,19 @@ struct SnapshotEvent {
     std::size_t scored_rows = 0;
     /// Empty while the head is untrained.
     Scores scores;
+    /// The mean cross-entropy on those rows.
+    double loss = undefined;
     bool single_class = false;
     /// Always on the probe rows, so that it compares across steps and runs.
     PooledDiversity diversity;
+};
+
+/// The scores on the same few rows of the evaluation set, at more steps than have a snapshot.
+struct EvaluationEvent {
+    int step = 0;
+    std::size_t scored_rows = 0;
+    Scores scores;
+    double loss = undefined;
 };
 
 /// The [CLS] vectors of the latest training batches, dropout on. Not comparable with a snapshot's figures.
@@ -60,7 +70,7 @@ struct GradientsEvent {
     double task_loss = undefined;
 };
 
-using Event = std::variant<StepEvent, SnapshotEvent, WindowEvent, MemorisationEvent, GradientsEvent>;
+using Event = std::variant<StepEvent, SnapshotEvent, WindowEvent, MemorisationEvent, GradientsEvent, EvaluationEvent>;
 
 /// A run's events by kind, each in the order of steps.
 struct History {
@@ -69,6 +79,7 @@ struct History {
     std::vector<WindowEvent> windows;
     std::vector<MemorisationEvent> memorisation;
     std::vector<GradientsEvent> gradients;
+    std::vector<EvaluationEvent> evaluations;
 };
 
 /// Follows an events.jsonl as it grows, and starts again if it was cut.

@@ -71,7 +71,8 @@ STORED_FIELDS(PenaltyWarning, method, kind, text)
 STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_finite_rows, failed, failed_on, scores,
               majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
               diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
-              trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report, files)
+              trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report, files,
+              truncated)
 
 RunRecord run_from_json(const Json& json, const std::filesystem::path& path) {
     std::string defect;

@@ -69,6 +69,8 @@ struct RunOutcome {
     /// On the split's probe rows.
     BySplit<PooledDiversity> diversity;
     BySplit<PooledDiversity> pretrained_diversity;
+    /// The share of rows that fill `max_length`, the training rows too.
+    BySplit<double> truncated;
     /// With [MEAN] fed to the head.
     BySplit<Scores> scores_from_mean;
     BySplit<double> cls_mean_cosine;
@@ -97,7 +99,7 @@ struct RunOutcome {
         return scores.contains(spec::holdout_split) ? spec::holdout_split : spec::eval_split;
     }
     /// Whether, on the judged split, it predicts one class only or is not above the threshold, which by default is a
-    /// point above the majority class.
+    /// point above the majority class. By default an MCC below 0 fails too.
     bool fails_by(const std::string& metric, std::optional<double> threshold) const;
 };
 

@@ -35,8 +35,11 @@ double RunOutcome::score(const spec::SplitName& split, const std::string& metric
 bool RunOutcome::fails_by(const std::string& metric, std::optional<double> threshold) const {
     const auto split = judged_split();
     // Predicting only the minority class can beat the majority's F1, but its MCC is 0 like any constant's.
-    return score(split, metric) <= threshold.value_or(look_up(majority_scores, split, metric) + failure_margin) ||
-           score(split, "mcc") == 0;
+    if (threshold) {
+        return score(split, metric) <= *threshold || score(split, "mcc") == 0;
+    }
+    // Where the split has another majority than the training rows, mere guessing beats theirs too.
+    return score(split, metric) <= look_up(majority_scores, split, metric) + failure_margin || score(split, "mcc") <= 0;
 }
 
 std::string RunRecord::failure_text() const {

@@ -107,6 +107,15 @@ void write_spectra(Group group, const std::vector<LayerSpectrum>& spectra) {
     write_field("centred", &LayerSpectrum::centred);
     write_field("mean_norm", &LayerSpectrum::mean_norm);
     write_field("cka", &LayerSpectrum::cka);
+    std::map<std::string, std::vector<double>> by_name;
+    for (const auto& spectrum : spectra) {
+        for (const auto& [name, value] : spectrum.measures) {
+            by_name[name].push_back(value);
+        }
+    }
+    for (const auto& [name, by_layer] : by_name) {
+        hdf5::write_list(group, "measures/" + name, by_layer);
+    }
 }
 
 std::vector<LayerSpectrum> read_spectra(const Group& group) {
@@ -122,6 +131,13 @@ std::vector<LayerSpectrum> read_spectra(const Group& group) {
     read_field("centred", &LayerSpectrum::centred);
     read_field("mean_norm", &LayerSpectrum::mean_norm);
     read_field("cka", &LayerSpectrum::cka);
+    for (const auto& name :
+         group.exist("measures") ? group.getGroup("measures").listObjectNames() : std::vector<std::string>()) {
+        const auto by_layer = hdf5::read_list<double>(group, "measures/" + name);
+        for (std::size_t layer = 0; layer < std::min(by_layer.size(), spectra.size()); ++layer) {
+            spectra[layer].measures[name] = by_layer[layer];
+        }
+    }
     return spectra;
 }
 

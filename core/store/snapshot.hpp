@@ -37,6 +37,8 @@ struct LayerSpectrum {
     double mean_norm = 0;
     /// Debiased linear CKA with the pre-trained model's same layer.
     double cka = 0;
+    /// Further measures, by name. Release 0.1.0 recorded none.
+    std::map<std::string, double, std::less<>> measures;
 };
 
 /// One split at one step.

@@ -11,6 +11,7 @@ from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.manifold import TSNE, trustworthiness
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 
 
@@ -81,12 +82,18 @@ def neural_collapse(z, labels, head, logits):
     shares = np.linalg.eigvalsh(within) / np.trace(within)
     shares = shares[shares > 1e-14]
     return {
+        "probe_accuracy": probe_accuracy(z, labels),
         "nc1": np.trace(np.linalg.pinv(m.T @ m / k, rcond=1e-10) @ within) / k,
         "nc2": np.linalg.norm(m @ m.T / np.linalg.norm(m @ m.T) - simplex),
         "nc3": np.linalg.norm(head @ m.T / np.linalg.norm(head @ m.T) - simplex),
         "nc4": np.mean(metrics.pairwise_distances_argmin(z, means) == logits.argmax(1)),
         "residual_rank": np.exp(-(shares * np.log(shares)).sum()),
     }
+
+
+def probe_accuracy(z, labels):
+    ridge = Ridge(alpha=((z - z.mean(0)) ** 2).sum() / len(z))
+    return np.mean(cross_val_predict(ridge, z, np.eye(labels.max() + 1)[labels], cv=LeaveOneOut()).argmax(1) == labels)
 
 
 def map_case(random):
@@ -117,6 +124,7 @@ def embedding_case(random, rows, columns, offset):
         "recoverability": recoverability(before, after),
         "neighbour_retention": retention(before, after),
         "intrinsic_dimension": two_nn(after),
+        "anisotropy": metrics.pairwise.cosine_similarity(after)[np.triu_indices(rows, 1)].mean(),
         **neural_collapse(after, labels, head, logits),
         "before": before.tolist(),
         "after": after.tolist(),

@@ -2,6 +2,7 @@
 
 #include "core/results/figures/figure_spec.hpp"
 #include "widgets/plot/controls.hpp"
+#include "widgets/plot/figure.hpp"
 
 class QDoubleSpinBox;
 class QFormLayout;

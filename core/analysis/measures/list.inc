@@ -2,6 +2,8 @@
 MEASURES(leading_eigenvalues)
 MEASURES(spectrum)
 MEASURES(matrix_entropy)
+MEASURES(anisotropy)
 MEASURES(intrinsic_dimension)
+MEASURES(probe_accuracy)
 MEASURES(class_geometry)
 MEASURES(drift)

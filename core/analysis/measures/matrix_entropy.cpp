@@ -17,7 +17,9 @@ MeasureGroup declare_matrix_entropy() {
     };
     return {Basis::spectrum,
             {{"matrix_entropy", "Matrix entropy", Better::higher,
-              "How evenly the variance is shared among directions. It ignores scale and a common offset, and cannot exceed the logarithm of n.", "nats"}},
+              "How evenly the variance is shared among directions. It ignores scale and a common offset, and cannot "
+              "exceed the logarithm of n.",
+              "nats"}},
             compute};
 }
 

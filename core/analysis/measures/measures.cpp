@@ -19,6 +19,17 @@ const std::vector<MeasureGroup>& measure_groups() {
     return groups;
 }
 
+MeasureValues measure_groups_that(const Evidence& evidence, const std::function<bool(const MeasureGroup&)>& wanted) {
+    MeasureValues values;
+    for (const MeasureGroup& group : measure_groups()) {
+        for (std::size_t index = 0;
+             const double value : wanted(group) ? group.compute(evidence) : std::vector<double>()) {
+            values[group.measures.at(index++).name] = value;
+        }
+    }
+    return values;
+}
+
 } // namespace
 
 const std::vector<Measure>& measures() {
@@ -26,7 +37,7 @@ const std::vector<Measure>& measures() {
         std::vector<Measure> list;
         for (const MeasureGroup& group : measure_groups()) {
             for (const QuantityInfo& info : group.measures) {
-                list.push_back({info, group.basis});
+                list.push_back({info, group.basis, group.recorded});
             }
         }
         return list;
@@ -39,15 +50,11 @@ const Measure& find_measure(std::string_view name) {
 }
 
 MeasureValues measure(Basis basis, const Evidence& evidence) {
-    MeasureValues values;
-    for (const MeasureGroup& group : measure_groups()) {
-        if (group.basis == basis) {
-            for (std::size_t index = 0; const double value : group.compute(evidence)) {
-                values[group.measures.at(index++).name] = value;
-            }
-        }
-    }
-    return values;
+    return measure_groups_that(evidence, [basis](const MeasureGroup& group) { return group.basis == basis; });
+}
+
+MeasureValues measure_for_snapshot(const Evidence& evidence) {
+    return measure_groups_that(evidence, &MeasureGroup::recorded);
 }
 
 } // namespace eigenscope::analysis

@@ -17,6 +17,7 @@ enum class Basis { spectrum, vectors, classes, reference };
 
 struct Measure : QuantityInfo {
     Basis basis;
+    bool recorded = false;
 };
 
 /// One layer's probe rows. A measure is given the parts that its basis names.
@@ -38,6 +39,9 @@ struct MeasureGroup {
     std::vector<QuantityInfo> measures;
     /// In the order of `measures`; NaN where undefined.
     std::vector<double> (*compute)(const Evidence&);
+    /// Whether snapshots record them for every layer, so that they are there without the vectors. They must then be
+    /// quick, and need no logits.
+    bool recorded = false;
 };
 
 /// In the order of menus.
@@ -50,5 +54,7 @@ using MeasureValues = std::map<std::string, double, std::less<>>;
 
 /// Every measure of that basis.
 MeasureValues measure(Basis basis, const Evidence& evidence);
+/// Every measure that snapshots record.
+MeasureValues measure_for_snapshot(const Evidence& evidence);
 
 } // namespace eigenscope::analysis

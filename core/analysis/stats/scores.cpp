@@ -87,6 +87,24 @@ Scores score(std::span<const int> labels, std::span<const int> predictions, int 
             .mcc = matthews(classes, rows, correct)};
 }
 
+double cross_entropy(const Matrix& logits, std::span<const int> labels, std::span<const int> output_labels) {
+    double sum = 0;
+    double rows = 0;
+    for (std::size_t row = 0; row < logits.rows; ++row) {
+        const double largest = std::ranges::max(logits.row(row));
+        double all = 0;
+        double own = 0;
+        for (std::size_t output = 0; output < logits.columns; ++output) {
+            const double weight = std::exp(logits.row(row)[output] - largest);
+            all += weight;
+            own += output_labels[output] == labels[row] ? weight : 0;
+        }
+        sum += labels[row] >= 0 ? std::log(all / own) : 0;
+        rows += labels[row] >= 0 ? 1 : 0;
+    }
+    return sum / rows;
+}
+
 std::vector<int> predicted_classes(const Matrix& logits) {
     std::vector<int> classes(logits.rows);
     for (std::size_t index = 0; index < logits.rows; ++index) {

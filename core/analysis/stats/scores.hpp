@@ -29,6 +29,9 @@ const std::vector<Metric>& metrics();
 /// has. `positive` is a class, or negative for none.
 Scores score(std::span<const int> labels, std::span<const int> predictions, int positive = -1);
 
+/// The mean over labelled rows of −log of the probability of the outputs that stand for the row's label.
+double cross_entropy(const Matrix& logits, std::span<const int> labels, std::span<const int> output_labels);
+
 /// For each row of logits, the first column that holds its largest value.
 std::vector<int> predicted_classes(const Matrix& logits);
 
