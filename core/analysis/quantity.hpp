@@ -19,6 +19,13 @@ struct QuantityInfo {
     std::string unit;
 
     double shown(double value) const { return unit == "%" ? 100 * value : value; }
+    /// Which way is better, if either is, and then the meaning.
+    std::string reading() const {
+        return (better == Better::higher  ? "Higher is better. "
+                : better == Better::lower ? "Lower is better. "
+                                          : "") +
+               meaning;
+    }
     std::string label() const { return unit.empty() ? title : title + " (" + unit + ")"; }
 };
 

@@ -1,3 +1,5 @@
-eigenscope_library(results USES analysis base spec store PRIVATE nlohmann_json::nlohmann_json)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+eigenscope_library(results USES analysis base spec store PRIVATE PkgConfig::utf8proc nlohmann_json::nlohmann_json)
 eigenscope_compile_quickly(results)
 target_compile_definitions(eigenscope_results PRIVATE EIGENSCOPE_VERSION="${PROJECT_VERSION}")

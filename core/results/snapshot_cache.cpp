@@ -104,6 +104,7 @@ SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path e
                      return megabyte + 2 * sizeof(store::StepEvent) * followed->latest->steps.size();
                  }),
       rows_(128 * megabyte, rows_bytes), outlines_(128 * megabyte, outline_bytes),
+      predictions_(64 * megabyte, [](const store::Predictions& read) { return 256 + 8 * read.label.size(); }),
       samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
       spectra_(32 * megabyte, [](const analysis::Spectrum& spectrum) { return 512 + 16 * spectrum.gram.size(); }),
       measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
@@ -182,6 +183,12 @@ std::shared_ptr<const store::SplitSnapshot> SnapshotCache::outline(const Place& 
                    ? store::read_snapshot(path, place.split, store::SnapshotParts::without_vectors)
                    : store::SplitSnapshot();
     });
+}
+
+std::shared_ptr<const store::Predictions> SnapshotCache::predictions(const store::RunRecord& run,
+                                                                     const spec::SplitName& split) {
+    const Place place{run.id, run.total_steps, split};
+    return predictions_.get(key_of(place), [&] { return store::read_predictions(file_of(place), split); });
 }
 
 analysis::Spectrum SnapshotCache::spectrum(const Place& place, const store::RunRecord& run) {

@@ -7,6 +7,7 @@
 #include "core/spec/pooling.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/events.hpp"
+#include "core/store/predictions.hpp"
 #include "core/store/snapshot.hpp"
 #include "core/store/workspace.hpp"
 
@@ -66,6 +67,8 @@ public:
     /// With no eigenvalues if the snapshot lacks the split or the layer.
     analysis::Spectrum spectrum(const Place& place, const store::RunRecord& run);
     std::shared_ptr<const Sample> sample(const Place& place);
+    /// Of a finished run's last step.
+    std::shared_ptr<const store::Predictions> predictions(const store::RunRecord& run, const spec::SplitName& split);
     /// Has the engine compute every layer of a split at the first or last step, once, for `sample` to find.
     void compute_layers(const Place& place, const Progress& progress);
     /// NaN where it is undefined or its vectors were not stored.
@@ -90,6 +93,7 @@ private:
     Memo<std::shared_ptr<FollowedHistory>> histories_;
     Memo<std::vector<store::Row>> rows_;
     Memo<store::SplitSnapshot> outlines_;
+    Memo<store::Predictions> predictions_;
     Memo<Sample> samples_;
     Memo<analysis::Spectrum> spectra_;
     Memo<analysis::MeasureValues> measures_;

@@ -1,63 +1,20 @@
 #include "core/results/table.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/results/escaping.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 #include <span>
 
 namespace eigenscope::results {
 namespace {
-
-using Escapes = std::map<std::string_view, std::string_view>;
-
-std::string escaped(std::string_view text, const Escapes& escapes) {
-    std::string result;
-    while (!text.empty()) {
-        const auto found =
-            std::ranges::find_if(escapes, [&](const auto& escape) { return text.starts_with(escape.first); });
-        result += found != escapes.end() ? found->second : text.substr(0, 1);
-        text.remove_prefix(found != escapes.end() ? found->first.size() : 1);
-    }
-    return result;
-}
-
-std::string markdown_text(std::string_view text) {
-    static const Escapes escapes = {{"\\", "\\\\"}, {"|", "\\|"}, {"*", "\\*"}, {"_", "\\_"},  {"`", "\\`"},
-                                    {"[", "\\["},   {"]", "\\]"}, {"$", "\\$"}, {"<", "&lt;"}, {"&", "&amp;"},
-                                    {"~", "\\~"},   {"\n", " "},  {"\r", ""}};
-    return escaped(text, escapes);
-}
-
-std::string latex_text(std::string_view text) {
-    static const Escapes escapes = {{"\\", R"(\textbackslash{})"},
-                                    {"&", R"(\&)"},
-                                    {"%", R"(\%)"},
-                                    {"$", R"(\$)"},
-                                    {"#", R"(\#)"},
-                                    {"_", R"(\_)"},
-                                    {"{", R"(\{)"},
-                                    {"}", R"(\})"},
-                                    {"[", "{[}"},
-                                    {"]", "{]}"},
-                                    {"*", "{*}"},
-                                    {"~", R"(\textasciitilde{})"},
-                                    {"^", R"(\textasciicircum{})"},
-                                    {"<", R"(\textless{})"},
-                                    {">", R"(\textgreater{})"},
-                                    {"|", R"(\textbar{})"},
-                                    {"±", R"($\pm$)"},
-                                    {"×", R"($\times$)"},
-                                    {"−", "$-$"},
-                                    {"–", "--"},
-                                    {"\n", " "},
-                                    {"\r", ""}};
-    return escaped(text, escapes);
-}
 
 std::string unrounded(double number) {
     return std::isnan(number) ? "" : fmt::format("{}", number);
@@ -117,6 +74,23 @@ Table narrowed(Table table) {
     return table;
 }
 
+/// A guess from the number of characters, for an ACL column at 9 pt. A table that is a little wider is shrunk.
+bool fits_a_column(const Table& table) {
+    constexpr double column_points = 219;
+    constexpr double character_points = 4.4;
+    constexpr double gap_points = 8;
+    double points = 0;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        std::size_t widest = table.columns[column].size();
+        for (const auto& row : table.rows) {
+            // A deviation is set small, without the spaces and in one byte less.
+            widest = std::max(widest, row[column].text().size() - (std::isnan(row[column].deviation) ? 0 : 3));
+        }
+        points += gap_points + character_points * static_cast<double>(widest);
+    }
+    return table.width.empty() ? points <= column_points : table.width == "column";
+}
+
 std::string latex_float(const Table& table, std::span<const std::vector<Cell>> rows, const std::string& caption) {
     const auto alignment =
         std::string(table.label_columns, 'l') + std::string(table.columns.size() - table.label_columns, 'r');
@@ -124,19 +98,20 @@ std::string latex_float(const Table& table, std::span<const std::vector<Cell>> r
     for (const auto& row : rows) {
         body += joined(row, " & ", latex_cell) + " \\\\\n";
     }
-    return fmt::format(R"(\begin{{table*}}
+    return fmt::format(R"(\begin{{{4}}}
 \centering\small\setlength{{\tabcolsep}}{{4pt}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
-\begin{{tabular}}{{{}}}
+\begin{{tabular}}{{{0}}}
 \toprule
-{} \\
+{1} \\
 \midrule
-{}\bottomrule
+{2}\bottomrule
 \end{{tabular}}}}
-{}
-\end{{table*}}
+{3}
+\end{{{4}}}
 )",
-                       alignment, joined(table.columns, " & ", latex_text), body, caption);
+                       alignment, joined(table.columns, " & ", [](const auto& name) { return latex_text(name); }), body,
+                       caption, fits_a_column(table) ? "table" : "table*");
 }
 
 } // namespace
@@ -209,6 +184,39 @@ std::string to_markdown(const Table& table) {
         text += "\n| " + joined(row, " | ", cell_text) + " |";
     }
     return text + '\n';
+}
+
+std::string to_html(const Table& full) {
+    const Table table = narrowed(full);
+    const auto side = [&](std::size_t column) { return column < table.label_columns ? "" : " class=\"number\""; };
+    std::string text = fmt::format(
+        "<figure class=\"table\"><figcaption><b>{}.</b> {}</figcaption>\n<div class=\"scroll\"><table><thead><tr>",
+        html_text(table.title), html_text(table.caption));
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        text += fmt::format("<th{}>{}</th>", side(column), html_text(table.columns[column]));
+    }
+    text += "</tr></thead><tbody>\n";
+    for (const auto& row : table.rows) {
+        text += "<tr>";
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            const std::string shown = html_text(row[column].text());
+            text += fmt::format("<td{}>{}</td>", side(column), row[column].best ? "<b>" + shown + "</b>" : shown);
+        }
+        text += "</tr>\n";
+    }
+    return text + "</tbody></table></div></figure>\n";
+}
+
+std::string latex_warning(const Table& table) {
+    std::set<std::string> lacking;
+    latex_text(table.title + table.caption + join(table.columns), &lacking);
+    for (const Cell& cell : table.rows | std::views::join) {
+        latex_text(cell.words, &lacking);
+    }
+    return lacking.empty() ? ""
+                           : fmt::format("pdflatex has no glyph for {}, and sets the code point instead; XeLaTeX or "
+                                         "LuaLaTeX can, with a font that has it",
+                                         fmt::join(lacking, " "));
 }
 
 std::string to_latex(const Table& full) {

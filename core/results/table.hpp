@@ -1,10 +1,20 @@
 #pragma once
 
+#include "core/analysis/stats/difference.hpp"
+
+#include <functional>
 #include <limits>
 #include <string>
 #include <vector>
 
 namespace eigenscope::results {
+
+/// What a mean over seeds on one task rests on.
+struct CellPart {
+    analysis::SeedValues sample;
+    /// For a score, gives `sample.without_row`. It reads files, and lives no longer than the RunTable that made it.
+    std::function<std::vector<std::shared_ptr<const std::vector<double>>>()> read_rows;
+};
 
 /// Words, one number, or a mean with its spread.
 struct Cell {
@@ -16,10 +26,14 @@ struct Cell {
     /// How many values the mean is of; 0 for a cell that is no mean.
     int count = 0;
     int decimals = 1;
-    /// The best among the methods compared; shown in bold.
+    /// The best of the methods compared, or not distinguishable from it; shown in bold.
     bool best = false;
     /// The ids of the runs behind it.
     std::vector<std::string> runs;
+    /// One for each task that it is the mean over. Empty for a cell that cannot be tested, such as a rank.
+    std::vector<CellPart> parts;
+    /// Whether it was tested against the other methods' cells, for `best`.
+    bool tested = false;
 
     /// "81.2 ± 0.4 (5)", with the count in brackets; "–" for no value.
     std::string text() const;
@@ -39,6 +53,8 @@ struct Table {
     std::size_t label_columns = 1;
     std::vector<std::vector<Cell>> rows;
     Topic topic = Topic::comparison;
+    /// For LaTeX: "column", "page", or empty for one column if it fits.
+    std::string width;
 
     /// The words of the leading label columns that are the same in every row. One label column always stays.
     std::vector<std::string> shared_labels() const;
@@ -52,6 +68,12 @@ std::string to_markdown(const Table& table);
 /// A table environment that needs the booktabs and graphicx packages. To save width, labels and counts that are the
 /// same throughout move to the caption.
 std::string to_latex(const Table& full);
+
+/// A table element with its caption.
+std::string to_html(const Table& table);
+
+/// Which characters of the table pdflatex cannot set, as a sentence; empty if none.
+std::string latex_warning(const Table& table);
 
 /// One CSV field that a spreadsheet takes as text, even where it starts like a formula.
 std::string csv_field(const std::string& words);

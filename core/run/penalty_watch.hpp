@@ -2,9 +2,9 @@
 
 #include "core/spec/model_config.hpp"
 #include "core/store/events.hpp"
+#include "core/store/run_record.hpp"
 
 #include <span>
-#include "core/store/run_record.hpp"
 
 // Tells from a run's gradients whether a penalty does nothing, or keeps the task from being learned.
 namespace eigenscope::run {

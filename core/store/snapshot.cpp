@@ -4,6 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/hdf5.hpp"
+#include "core/store/predictions.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -198,6 +199,15 @@ std::vector<std::string> snapshot_splits(const std::filesystem::path& path) {
     std::vector<std::string> names;
     read_snapshot_file(path, [&](const HighFive::File& file) { names = group_names(file); });
     return names;
+}
+
+Predictions read_predictions(const std::filesystem::path& snapshot, const spec::SplitName& split) {
+    Predictions read;
+    read_snapshot_file(snapshot, [&](const HighFive::File& file) {
+        const auto group = named_group(file, split);
+        read = {hdf5::read_list<int>(group, "label"), hdf5::read_list<int>(group, "prediction")};
+    });
+    return read;
 }
 
 SplitSnapshot read_snapshot(const std::filesystem::path& path, const spec::SplitName& split, SnapshotParts parts) {

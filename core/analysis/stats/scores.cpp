@@ -10,14 +10,6 @@
 namespace eigenscope::analysis {
 namespace {
 
-struct ClassCounts {
-    double labelled = 0;
-    double predicted = 0;
-    double correct = 0;
-
-    double f1() const { return correct > 0 ? 2 * correct / (labelled + predicted) : 0; }
-};
-
 double matthews(const std::map<int, ClassCounts>& classes, double rows, double correct) {
     double covariance = correct * rows;
     double label_variance = rows * rows;
@@ -30,6 +22,50 @@ double matthews(const std::map<int, ClassCounts>& classes, double rows, double c
     const double variances = label_variance * prediction_variance;
     return variances > 0 ? covariance / std::sqrt(variances) : 0;
 }
+
+struct Tally {
+    std::map<int, ClassCounts> classes;
+    double rows = 0;
+    double correct = 0;
+
+    Tally(std::span<const int> labels, std::span<const int> predictions) {
+        if (labels.size() != predictions.size()) {
+            throw InputError("cannot score {} predictions against {} labels", predictions.size(), labels.size());
+        }
+        for (std::size_t row = 0; row < labels.size(); ++row) {
+            add(labels[row], predictions[row], 1);
+        }
+    }
+
+    void add(int label, int prediction, double count) {
+        if (label >= 0) {
+            rows += count;
+            classes[label].labelled += count;
+            classes[prediction].predicted += count;
+            correct += label == prediction ? count : 0;
+            classes[label].correct += label == prediction ? count : 0;
+        }
+    }
+
+    Scores scores(int positive) const {
+        if (rows == 0) {
+            return {undefined, undefined, undefined, undefined, undefined};
+        }
+        double f1_sum = 0;
+        double occurring = 0;
+        for (const auto& [id, counts] : classes) {
+            f1_sum += counts.f1();
+            occurring += counts.labelled + counts.predicted > 0 ? 1 : 0;
+        }
+        const double positive_f1 = classes.contains(positive) ? classes.at(positive).f1() : 0;
+        return {.accuracy = correct / rows,
+                .f1 = positive < 0 ? undefined : positive_f1,
+                .macro_f1 = f1_sum / occurring,
+                // With one label a row, each error is one false positive and one false negative.
+                .micro_f1 = correct / rows,
+                .mcc = matthews(classes, rows, correct)};
+    }
+};
 
 } // namespace
 
@@ -52,39 +88,29 @@ const std::vector<Metric>& metrics() {
 }
 
 Scores score(std::span<const int> labels, std::span<const int> predictions, int positive) {
-    if (labels.size() != predictions.size()) {
-        throw InputError("cannot score {} predictions against {} labels", predictions.size(), labels.size());
-    }
-    std::map<int, ClassCounts> classes;
-    double rows = 0;
-    double correct = 0;
-    for (std::size_t row = 0; row < labels.size(); ++row) {
-        if (labels[row] < 0) {
-            continue;
-        }
-        ++rows;
-        ++classes[labels[row]].labelled;
-        ++classes[predictions[row]].predicted;
-        if (labels[row] == predictions[row]) {
-            ++correct;
-            ++classes[labels[row]].correct;
-        }
-    }
-    if (rows == 0) {
-        return {undefined, undefined, undefined, undefined, undefined};
-    }
+    return Tally(labels, predictions).scores(positive);
+}
 
-    double f1_sum = 0;
-    for (const auto& [id, counts] : classes) {
-        f1_sum += counts.f1();
+std::vector<double> leave_one_out_scores(std::span<const int> labels, std::span<const int> predictions, int positive,
+                                         double Scores::* metric) {
+    Tally tally(labels, predictions);
+    // Rows with the same label and prediction leave the same score behind.
+    std::map<std::pair<int, int>, double> by_cell;
+    std::vector<double> scores(labels.size());
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+        const auto [cell, is_new] = by_cell.try_emplace({labels[row], predictions[row]});
+        if (is_new) {
+            tally.add(labels[row], predictions[row], -1);
+            cell->second = tally.scores(positive).*metric;
+            tally.add(labels[row], predictions[row], 1);
+        }
+        scores[row] = cell->second;
     }
-    const double positive_f1 = classes.contains(positive) ? classes.at(positive).f1() : 0;
-    return {.accuracy = correct / rows,
-            .f1 = positive < 0 ? undefined : positive_f1,
-            .macro_f1 = f1_sum / classes.size(),
-            // With one label a row, each error is one false positive and one false negative.
-            .micro_f1 = correct / rows,
-            .mcc = matthews(classes, rows, correct)};
+    return scores;
+}
+
+std::map<int, ClassCounts> count_classes(std::span<const int> labels, std::span<const int> predictions) {
+    return Tally(labels, predictions).classes;
 }
 
 double cross_entropy(const Matrix& logits, std::span<const int> labels, std::span<const int> output_labels) {

@@ -3,6 +3,7 @@
 #include "core/analysis/quantity.hpp"
 #include "core/base/matrix.hpp"
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,23 @@ const std::vector<Metric>& metrics();
 /// Rows whose label is negative have none, and are left out. A prediction may be any integer, also one that no label
 /// has. `positive` is a class, or negative for none.
 Scores score(std::span<const int> labels, std::span<const int> predictions, int positive = -1);
+
+/// For each row, one metric of all the others.
+std::vector<double> leave_one_out_scores(std::span<const int> labels, std::span<const int> predictions, int positive,
+                                         double Scores::* metric);
+
+struct ClassCounts {
+    double labelled = 0;
+    double predicted = 0;
+    double correct = 0;
+
+    double precision() const { return correct > 0 ? correct / predicted : 0; }
+    double recall() const { return correct > 0 ? correct / labelled : 0; }
+    double f1() const { return correct > 0 ? 2 * correct / (labelled + predicted) : 0; }
+};
+
+/// For each class that occurs among the labels or the predictions.
+std::map<int, ClassCounts> count_classes(std::span<const int> labels, std::span<const int> predictions);
 
 /// The mean over labelled rows of −log of the probability of the outputs that stand for the row's label.
 double cross_entropy(const Matrix& logits, std::span<const int> labels, std::span<const int> output_labels);

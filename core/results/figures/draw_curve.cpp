@@ -29,8 +29,8 @@ void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, c
         const std::size_t all = member.run().configuration.task.splits.at(place.split).rows.count;
         const std::size_t fewest = std::ranges::min(values, {}, &Value::n).n;
         panel.y.label = fmt::format(
-            fmt::runtime(quantity.unit.empty() ? "{} on {}" : "{} on {} (%)"), quantity.name == task_score ? metric_title(member.metric(place.split)) : quantity.title,
-            place.split);
+            fmt::runtime(quantity.unit.empty() ? "{} on {}" : "{} on {} (%)"),
+            quantity.name == task_score ? metric_title(member.metric(place.split)) : quantity.title, place.split);
         panel.note = fewest < all ? fmt::format("n = {}; {} midway", all, fewest) : fmt::format("n = {}", all);
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
         panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(place));

@@ -26,7 +26,7 @@ Table in_and_out(const RunTable& run_table) {
     for (const auto condition : run_table.conditions()) {
         const auto splits = run_table.splits(condition);
         for (const auto& split : splits.size() > 1 ? splits : std::vector<std::string>()) {
-            table.rows.push_back(run_table.row(condition, {split}, {score_on(split)}));
+            table.rows.push_back(run_table.row(condition, {split}, score_on(split)));
         }
     }
     return table;
@@ -86,7 +86,7 @@ void add_breakdown(const RunTable& run_table, std::size_t condition, const spec:
         const auto& [column, value, label] = slice;
         table.rows.push_back(run_table.row(
             condition, {split, column.empty() ? "all" : column + ": " + value, label, std::to_string(positions.size())},
-            {accuracy}));
+            {.read = accuracy, .better = Better::neither}));
     }
 }
 
@@ -131,9 +131,10 @@ Table pooling(const RunTable& run_table) {
                                .better = Better::neither,
                                .decimals = 4}));
             table.rows.push_back(run_table.row(condition, {split, "Accuracy from [CLS]"},
-                                               {by_split(&store::RunOutcome::scores, split, accuracy)}));
-            table.rows.push_back(run_table.row(condition, {split, "Accuracy from [MEAN]"},
-                                               {by_split(&store::RunOutcome::scores_from_mean, split, accuracy)}));
+                                               score_on(split, Included::all_runs, "accuracy")));
+            table.rows.push_back(run_table.row(
+                condition, {split, "Accuracy from [MEAN]"},
+                {.read = by_split(&store::RunOutcome::scores_from_mean, split, accuracy), .better = Better::neither}));
         }
     }
     return table;
@@ -171,9 +172,7 @@ Table clusters(const RunTable& run_table) {
             add_row("Identical points with different labels",
                     {.read = by_split(&store::RunOutcome::clusters, split, &Summary::conflicts),
                      .better = Better::neither});
-            add_row("Accuracy (%)", {by_split(&store::RunOutcome::scores, split, [](const store::Scores& scores) {
-                        return 100 * scores.at("accuracy");
-                    })});
+            add_row("Accuracy (%)", score_on(split, Included::all_runs, "accuracy"));
         }
     }
     return table;

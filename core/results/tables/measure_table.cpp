@@ -1,5 +1,6 @@
 #include "core/results/tables/measure_table.hpp"
 
+#include "core/results/comparisons.hpp"
 #include "core/results/figures/draw.hpp"
 
 #include <algorithm>
@@ -29,15 +30,32 @@ Answer measured_columns(const Source& source, const PanelSpec& at, const std::st
     return answer;
 }
 
-int decimals_for(double value) {
-    return std::isnormal(value) ? std::clamp(3 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 4) : 0;
+/// Why a measure has no value on these rows.
+std::string why_blank(const analysis::Measure& measure, const Source& source, const Place& place) {
+    if (measure.basis == analysis::Basis::spectrum) {
+        return "too few rows or dimensions";
+    }
+    const auto sample = source.cache->sample(place);
+    if (sample->vectors.empty()) {
+        return "the vectors were not stored; see [storage]";
+    }
+    if (measure.basis != analysis::Basis::classes) {
+        return measure.basis == analysis::Basis::reference ? "nothing to compare with" : "the rows are all alike";
+    }
+    const std::set classes(sample->labels.begin(), sample->labels.end());
+    return classes.size() < 2                             ? "it needs two classes"
+           : sample->logits.empty() && classes.size() > 2 ? "no trained head, or the classes' means coincide"
+                                                          : "not defined for these classes";
 }
 
 } // namespace
 
 Table measure_table(const Source& source, const PanelSpec& at, const Progress& progress) {
     const auto [columns, why_apart] = measured_columns(source, at, analysis::measures().front().name, progress);
-    Table table{.name = "measures", .title = "Measures of collapse", .columns = {"Measure"}};
+    Table table{.name = "measures",
+                .title = "Measures of collapse",
+                .columns = {"Split", "Vectors", "Measure", "Better"},
+                .label_columns = 4};
     if (columns.empty()) {
         table.caption = "Every measure appears here once a ticked run has begun.";
         return table;
@@ -45,8 +63,7 @@ Table measure_table(const Source& source, const PanelSpec& at, const Progress& p
     const Place first = at.place(columns.front().runs.front(), 0);
     table.caption = fmt::format(
         "{} on the probe rows of {} ({}). Mean ± SD over seeds, with the number of runs in "
-        "brackets. A dash means that the measure does not apply, or that its vectors were not "
-        "stored.",
+        "brackets.",
         vectors_name(first), first.split,
         rows_note(columns.front().values.front().front().n, source.record(first.run).configuration.model.hidden_size));
     if (source.record(first.run).provenance.contains("compared_with")) {
@@ -56,16 +73,24 @@ Table measure_table(const Source& source, const PanelSpec& at, const Progress& p
     for (const Cohort& column : columns) {
         table.columns.push_back(column.key.label);
     }
+    table.columns.emplace_back("Why it is blank");
+    const Place last = at.place(columns.back().runs.front(), columns.back().values.front().step);
     for (const analysis::Measure& measure : analysis::measures()) {
-        std::vector<Cell>& row = table.rows.emplace_back(1, Cell{.words = measure.label()});
+        constexpr std::array directions{"higher", "lower", "neither"};
+        std::vector<Cell>& row = table.rows.emplace_back(
+            std::vector<Cell>{{.words = first.split},
+                              {.words = vectors_name(first)},
+                              {.words = measure.label()},
+                              {.words = directions.at(static_cast<std::size_t>(measure.better))}});
         for (const Cohort& column : measured_columns(source, at, measure.name, progress).cohorts) {
             const Series mean = mean_series(column);
             row.push_back({.value = measure.shown(mean.y[0]),
                            .deviation = measure.shown(mean.spread[0]),
                            .count = column.runs.size() > 1 ? mean.runs[0] : 0,
-                           .decimals = decimals_for(measure.shown(mean.y[0])),
+                           .decimals = decimals_for(measure.shown(mean.y[0]) / 10),
                            .runs = column.runs});
         }
+        row.push_back({.words = std::isnan(row.back().value) ? why_blank(measure, source, last) : " "});
     }
     return table;
 }

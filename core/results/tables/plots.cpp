@@ -28,7 +28,7 @@ Plot score_bars(const RunTable& run_table, std::span<const std::size_t> conditio
     for (const auto& series : run_table.series()) {
         auto& bars = plot.series.emplace_back(PlotSeries{.label = series});
         for (const auto condition : conditions) {
-            const auto cell = run_table.cell(condition, series, {score_on(spec::eval_split)});
+            const auto cell = run_table.cell(condition, series, score_on(spec::eval_split));
             bars.x.push_back(static_cast<double>(bars.x.size()));
             bars.y.push_back(cell.value);
             bars.spread.push_back(cell.deviation);
@@ -71,7 +71,7 @@ void add_score_curves(const RunTable& run_table, const GridAxis& axis, Results& 
         for (const auto& series : run_table.series()) {
             auto& line = plot.series.emplace_back(PlotSeries{.label = series});
             for (const auto& [position, condition] : points) {
-                const auto cell = run_table.cell(condition, series, {score_on(spec::eval_split)});
+                const auto cell = run_table.cell(condition, series, score_on(spec::eval_split));
                 line.x.push_back(position);
                 line.y.push_back(cell.value);
                 line.spread.push_back(cell.deviation);

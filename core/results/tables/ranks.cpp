@@ -33,7 +33,6 @@ std::vector<Cell> rank_cells(const RunTable& run_table, const std::vector<std::s
     for (std::size_t series = 0; const double rank : analysis::average_ranks(scores)) {
         ranks[series++].value = rank;
     }
-    mark_best(ranks, Better::lower);
     return ranks;
 }
 

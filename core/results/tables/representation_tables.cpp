@@ -144,7 +144,7 @@ std::string pending_caption(const store::StudyRecord& study) {
 void add_comparison(const RunTable& run_table, Results& results) {
     std::vector<std::string> names = {"Score"};
     std::vector<StagedStatistic> columns = {
-        [](Stage stage) { return Statistic{score_on(stage == Stage::tuned ? spec::eval_split : "")}; }};
+        [](Stage stage) { return score_on(stage == Stage::tuned ? spec::eval_split : ""); }};
     // GM-k and HM-k can mislead without the first two, which a narrow window must therefore not cut off.
     for (const char* prefix : {"rankme", "mean_norm", "gm", "hm"}) {
         for (const std::string measure : recorded_measures) {

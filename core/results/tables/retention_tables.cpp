@@ -18,7 +18,7 @@ constexpr double least_loss = 0.05;
 std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t condition, const spec::SplitName& split,
                                   const std::string& series) {
     const auto& baseline = run_table.study().baseline;
-    const auto score = run_table.cell(condition, series, {score_on(split)});
+    const auto score = run_table.cell(condition, series, score_on(split));
     const auto tuned = run_table.measure("rankme", split, Stage::tuned);
     const auto rankme = run_table.cell(condition, series, tuned);
     const double pretrained =
@@ -27,8 +27,8 @@ std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t conditi
     const bool compared = series != baseline;
     const bool lost = pretrained - left >= least_loss * pretrained;
     return {score,
-            {.value = compared ? score.value - run_table.cell(condition, baseline, {score_on(split)}).value
-                               : store::undefined,
+            {.value =
+                 compared ? score.value - run_table.cell(condition, baseline, score_on(split)).value : store::undefined,
              .runs = score.runs},
             rankme,
             {.value = pretrained},

@@ -2,6 +2,7 @@
 
 #include "core/analysis/stats/statistics.hpp"
 #include "core/base/error.hpp"
+#include "core/base/named.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/names.hpp"
 #include "core/results/recorded_measures.hpp"
@@ -14,8 +15,12 @@
 
 namespace eigenscope::results {
 
-Reading score_on(const spec::SplitName& split) {
-    return [split](const Member& member) { return 100 * member.score(split); };
+Statistic score_on(const spec::SplitName& split, Included included, const std::string& metric) {
+    const auto read = [=](const Member& member) {
+        return member.has_split(split) ? 100 * member.run().score(split, metric.empty() ? member.metric(split) : metric)
+                                       : store::undefined;
+    };
+    return {.read = read, .included = included, .scored = std::pair(split, metric)};
 }
 
 RunTable::RunTable(Source source) : source_(std::move(source)), study_(source_.study()) {
@@ -113,10 +118,14 @@ Statistic RunTable::measure(const std::string& name, const spec::SplitName& spli
         if (!recorded.contains(split) || !member.has_split(split)) {
             return number;
         }
-        if (recorded.at(split).cls.n == rows) {
+        if (recorded.at(split).cls.n == rows && std::ranges::count(recorded_measures, name) > 0) {
             number = recorded_measure(recorded.at(split).cls, name);
-        } else if (rows_within_reach(member, split) == rows) {
-            const Query query{.quantity = name, .split = split, .step = stage == Stage::tuned ? last_step : 0};
+        } else if (member.stored.damage.empty() &&
+                   (recorded.at(split).cls.n == rows || rows_within_reach(member, split) == rows)) {
+            const Query query{.quantity = name,
+                              .split = split,
+                              .step = stage == Stage::tuned ? last_step : 0,
+                              .own_rows = recorded.at(split).cls.n == rows};
             try_reading([&] { number = values_of(*source_.cache, member, query).at(0).number; });
         }
         return number;
@@ -126,14 +135,46 @@ Statistic RunTable::measure(const std::string& name, const spec::SplitName& spli
 
 Cell RunTable::cell(std::size_t condition, const std::string& series, const Statistic& statistic) const {
     std::vector<std::string> ids;
-    std::vector<double> values;
+    RunList members;
+    CellPart part;
     for (const Member& member : runs(condition, series, statistic.included)) {
         if (const double value = statistic.read(member); !std::isnan(value)) {
-            values.push_back(value);
+            part.sample.seeds.push_back(member.run().seed);
+            part.sample.values.push_back(value);
             ids.push_back(member.run().id);
+            members.push_back(member);
         }
     }
-    return summary_cell(values, std::move(ids), statistic.decimals);
+    Cell cell = summary_cell(part.sample.values, std::move(ids), statistic.decimals);
+    if (statistic.scored) {
+        part.read_rows = [this, members, scored = *statistic.scored] {
+            return scores_without_row(members, scored.first, scored.second);
+        };
+    }
+    if (!members.empty()) {
+        cell.parts.push_back(std::move(part));
+    }
+    return cell;
+}
+
+std::vector<std::shared_ptr<const std::vector<double>>>
+RunTable::scores_without_row(const RunList& members, const spec::SplitName& split, const std::string& metric) const {
+    std::vector<std::shared_ptr<const std::vector<double>>> all;
+    try {
+        for (const Member& member : members) {
+            const auto read = source_.cache->predictions(member.run(), split);
+            const auto field =
+                find_named(analysis::metrics(), "metric", metric.empty() ? member.metric(split) : metric).field;
+            auto scores = analysis::leave_one_out_scores(
+                read->label, read->prediction, member.run().configuration.task.splits.at(split).positive, field);
+            std::ranges::for_each(scores, [](double& score) { score *= 100; });
+            all.push_back(std::make_shared<std::vector<double>>(std::move(scores)));
+        }
+    } catch (const InputError& error) {
+        problems_.insert(error.what());
+        all.clear();
+    }
+    return all;
 }
 
 std::vector<Cell> RunTable::cells(std::size_t condition, const Statistic& statistic) const {
@@ -224,18 +265,48 @@ Cell summary_cell(const std::vector<double>& values, std::vector<std::string> ru
             .runs = std::move(runs)};
 }
 
-void mark_best(std::span<Cell> cells, Better better) {
-    std::vector<double> values;
-    for (const auto& cell : cells) {
-        if (!std::isnan(cell.value)) {
-            values.push_back(cell.value);
+analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows) {
+    std::vector<analysis::Difference> by_task;
+    for (std::size_t task = 0; task < first.parts.size(); ++task) {
+        std::array sides{first.parts[task].sample, second.parts.at(task).sample};
+        if (with_rows && first.parts[task].read_rows) {
+            sides[0].without_row = first.parts[task].read_rows();
+            sides[1].without_row = second.parts[task].read_rows();
+        }
+        auto& difference = by_task.emplace_back(analysis::difference_of(sides[0], sides[1]));
+        if (with_rows && first.parts[task].read_rows &&
+            (sides[0].without_row.empty() || sides[1].without_row.empty())) {
+            difference.row_variance = store::undefined;
         }
     }
-    if (better != Better::neither && values.size() > 1) {
-        const double best = better == Better::higher ? std::ranges::max(values) : std::ranges::min(values);
-        for (auto& cell : cells) {
-            cell.best = analysis::tied(cell.value, best);
+    return analysis::mean_difference(by_task);
+}
+
+void mark_best(std::span<Cell> cells, Better better) {
+    std::vector<Cell*> rivals;
+    for (Cell& cell : cells) {
+        if (!cell.parts.empty() && !std::isnan(cell.value)) {
+            rivals.push_back(&cell);
         }
+    }
+    if (better == Better::neither || rivals.size() < 2) {
+        return;
+    }
+    const Cell& best = **std::ranges::max_element(
+        rivals, {}, [&](const Cell* cell) { return better == Better::higher ? cell->value : -cell->value; });
+    // The best was picked from all, so every pair has had its chance to differ.
+    const double alpha = analysis::significance / (static_cast<double>(rivals.size() * (rivals.size() - 1)) / 2);
+    const auto differs = [&](const Cell& cell, bool with_rows) {
+        const auto [low, high] = difference_of(cell, best, with_rows).interval(alpha);
+        return low > 0 || high < 0;
+    };
+    for (Cell* cell : rivals) {
+        cell->tested = true;
+        // Rows only widen the interval, so their files are read only where the seeds differ.
+        cell->best = cell == &best || !differs(*cell, false) || !differs(*cell, true);
+    }
+    if (std::ranges::all_of(rivals, &Cell::best)) {
+        std::ranges::for_each(rivals, [](Cell* cell) { cell->best = false; });
     }
 }
 
@@ -245,6 +316,7 @@ Cell mean_of_cells(const std::vector<Cell>& cells) {
     for (const auto& cell : cells) {
         values.push_back(cell.value);
         mean.decimals = cell.decimals;
+        std::ranges::copy(cell.parts, std::back_inserter(mean.parts));
         std::ranges::copy(cell.runs, std::back_inserter(mean.runs));
     }
     mean.value = analysis::mean(values);

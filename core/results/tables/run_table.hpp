@@ -26,12 +26,15 @@ struct Statistic {
     Included included = Included::all_runs;
     Better better = Better::higher;
     int decimals = 1;
+    /// For a score in per cent, its split and its metric, which is empty for the task's own.
+    std::optional<std::pair<spec::SplitName, std::string>> scored;
 };
 
 inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
 
-/// The task's metric on a split, in per cent.
-Reading score_on(const spec::SplitName& split);
+/// A metric on a split, in per cent; by default the task's.
+Statistic score_on(const spec::SplitName& split, Included included = Included::all_runs,
+                   const std::string& metric = {});
 
 /// A study's finished, reported runs by condition and series.
 class RunTable {
@@ -61,7 +64,7 @@ public:
     /// How many probe rows of the split the condition's measures are on: the study's if any run can be brought to them,
     /// and otherwise the commonest number.
     std::size_t probe_rows(std::size_t condition, const spec::SplitName& split) const;
-    /// One of `recorded_measures`, of the top layer's [CLS]. A run that cannot be had on those rows has none.
+    /// A measure of the top layer's [CLS]. A run that cannot be had on those rows has none.
     Statistic measure(const std::string& name, const spec::SplitName& split, Stage stage) const;
     /// Mean and deviation over those runs.
     Cell cell(std::size_t condition, const std::string& series, const Statistic& statistic) const;
@@ -88,6 +91,9 @@ public:
 private:
     std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
 
+    /// Empty if one of the runs' predictions cannot be read.
+    std::vector<std::shared_ptr<const std::vector<double>>>
+    scores_without_row(const RunList& members, const spec::SplitName& split, const std::string& metric) const;
     /// The number of rows that the run's measures can be had on: the study's, or failing that its own.
     std::size_t rows_within_reach(const Member& member, const spec::SplitName& split) const;
 
@@ -102,7 +108,10 @@ private:
 
 /// Their mean, deviation and count.
 Cell summary_cell(const std::vector<double>& values, std::vector<std::string> runs, int decimals);
-/// Marks the best value, and any equal to it, where at least two compete.
+/// Of two cells over the same tasks. Without rows it holds for these very evaluation rows.
+analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows = true);
+
+/// Marks the best cell and those that cannot be told from it, unless that is all of them.
 void mark_best(std::span<Cell> cells, Better better);
 /// The mean of the cells' values, leading to all their runs; undefined if any is.
 Cell mean_of_cells(const std::vector<Cell>& cells);
@@ -110,6 +119,9 @@ Cell mean_of_cells(const std::vector<Cell>& cells);
 std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results);
 
 /// Each adds the tables or plots of one subject that the sheet supports.
+void add_difference_tables(const RunTable& run_table, Results& results);
+void add_class_tables(const RunTable& run_table, Results& results);
+void add_measure_differences(const RunTable& run_table, Results& results, const Progress& progress);
 void add_comparison(const RunTable& run_table, Results& results);
 void add_score_tables(const RunTable& run_table, Results& results);
 void add_summary_tables(const RunTable& run_table, Results& results);

@@ -42,7 +42,7 @@ std::string failure_rule(const RunTable& run_table) {
 
 /// The differences from the baseline over the seeds that both have.
 std::vector<Cell> paired_cells(const RunTable& run_table, std::size_t condition, const std::string& series) {
-    const auto score = score_on(spec::eval_split);
+    const auto score = score_on(spec::eval_split).read;
     std::vector<double> differences;
     std::vector<std::string> ids;
     for (const auto& member : run_table.runs(condition, series)) {
@@ -120,10 +120,10 @@ void add_score_tables(const RunTable& run_table, Results& results) {
     const auto caption = fmt::format("Evaluation score in per cent: {}. ", cell_legend);
     results.tables.push_back(run_table.pivot(
         {.name = "scores", .title = "Scores without failed runs", .caption = caption + failure_rule(run_table)},
-        {score_on(spec::eval_split), Included::successful_runs}));
+        score_on(spec::eval_split, Included::successful_runs)));
     results.tables.push_back(run_table.pivot(
         {.name = "scores-all-runs", .title = "Scores of all runs", .caption = caption + "Failed runs are included."},
-        {score_on(spec::eval_split)}));
+        score_on(spec::eval_split)));
 
     results.tables.push_back(paired_differences(run_table));
     results.tables.push_back(choices(run_table));

@@ -4,13 +4,43 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace eigenscope::results {
+namespace {
+
+/// Says what bold means, and lets go of what only the testing needed.
+void close_table(Table& table) {
+    auto cells = table.rows | std::views::join;
+    if (std::ranges::any_of(cells, &Cell::tested)) {
+        table.caption +=
+            std::ranges::any_of(cells, &Cell::best)
+                ? " Bold is the best, or not distinguishable from the best (p ≥ 0.05 over all pairs of methods); where "
+                  "no method can be told from the best, none is bold."
+                : " No method can be told from the best (p ≥ 0.05 over all pairs of methods), so none is bold.";
+    }
+    std::ranges::for_each(cells, [](Cell& cell) { cell.parts.clear(); });
+}
+
+Results finished(Results results, const RunTable& run_table) {
+    std::ranges::for_each(results.tables, close_table);
+    results.problems.assign(run_table.problems().begin(), run_table.problems().end());
+    // A table of labels and dashes says nothing.
+    std::erase_if(results.tables, [](const Table& table) {
+        return std::ranges::none_of(table.rows, [](const auto& row) {
+            return std::ranges::any_of(row, [](const Cell& cell) { return !std::isnan(cell.value); });
+        });
+    });
+    return results;
+}
+
+} // namespace
 
 std::optional<Table> comparison_of(const Source& source) {
     Results results;
     if (const RunTable run_table(source); !run_table.conditions().empty()) {
         add_comparison(run_table, results);
+        close_table(results.tables.front());
     }
     return results.tables.empty() ? std::nullopt : std::optional(std::move(results.tables.front()));
 }
@@ -21,6 +51,7 @@ Results results_of(const Source& source) {
     if (!run_table.conditions().empty()) {
         add_comparison(run_table, results);
         add_score_tables(run_table, results);
+        add_difference_tables(run_table, results);
         add_summary_tables(run_table, results);
         add_representation_tables(run_table, results);
         add_transfer_tables(run_table, results);
@@ -39,14 +70,17 @@ Results results_of(const Source& source) {
             results.plots.emplace_back(std::move(plot)).topic = Topic::robustness;
         }
     }
-    results.problems.assign(run_table.problems().begin(), run_table.problems().end());
-    // A table of labels and dashes says nothing.
-    std::erase_if(results.tables, [](const Table& table) {
-        return std::ranges::none_of(table.rows, [](const auto& row) {
-            return std::ranges::any_of(row, [](const Cell& cell) { return !std::isnan(cell.value); });
-        });
-    });
-    return results;
+    return finished(std::move(results), run_table);
+}
+
+Results detailed_results_of(const Source& source, const Progress& progress) {
+    Results results;
+    const RunTable run_table(source);
+    if (!run_table.conditions().empty()) {
+        add_class_tables(run_table, results);
+        add_measure_differences(run_table, results, progress);
+    }
+    return finished(std::move(results), run_table);
 }
 
 } // namespace eigenscope::results

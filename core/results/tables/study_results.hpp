@@ -44,6 +44,10 @@ struct Results {
 /// Every table and plot that the selected study's finished runs support. Reads files, so it is not for the GUI thread.
 Results results_of(const Source& source);
 
+/// The tables that open every run's last snapshot, and so take longer: scores by class, and differences in every
+/// measure.
+Results detailed_results_of(const Source& source, const Progress& progress);
+
 /// Only the comparison of methods; empty until a run has finished.
 std::optional<Table> comparison_of(const Source& source);
 

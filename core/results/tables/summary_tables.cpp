@@ -41,8 +41,10 @@ Summary over_tasks(const RunTable& run_table, Included included, double Cell::* 
     return [&run_table, included, statistic](const Tasks& group, const std::string& series) {
         std::vector<Cell> cells;
         for (const auto condition : group) {
-            auto& cell = cells.emplace_back(run_table.cell(condition, series, {score_on(spec::eval_split), included}));
-            cell.value = cell.*statistic;
+            auto& cell = cells.emplace_back(run_table.cell(condition, series, score_on(spec::eval_split, included)));
+            if (statistic != &Cell::value) {
+                cell = {.value = cell.*statistic, .runs = cell.runs};
+            }
         }
         return mean_of_cells(cells);
     };
@@ -53,9 +55,8 @@ Summary success_share(const RunTable& run_table) {
         Cell share{.decimals = 0};
         double successes = 0;
         for (const auto condition : group) {
-            successes +=
-                run_table.cell(condition, series, {score_on(spec::eval_split), Included::successful_runs}).count;
-            std::ranges::copy(run_table.cell(condition, series, {score_on(spec::eval_split)}).runs,
+            successes += run_table.cell(condition, series, score_on(spec::eval_split, Included::successful_runs)).count;
+            std::ranges::copy(run_table.cell(condition, series, score_on(spec::eval_split)).runs,
                               std::back_inserter(share.runs));
         }
         share.value = 100 * successes / static_cast<double>(share.runs.size());
@@ -66,8 +67,8 @@ Summary success_share(const RunTable& run_table) {
 /// Each series' mean over its successful runs. One whose runs all failed is below every other.
 Standings without_failed_runs(const RunTable& run_table) {
     return [&run_table](std::size_t condition) {
-        auto cells = run_table.cells(condition, {score_on(spec::eval_split), Included::successful_runs});
-        for (std::size_t series = 0; const auto& all_runs : run_table.cells(condition, {score_on(spec::eval_split)})) {
+        auto cells = run_table.cells(condition, score_on(spec::eval_split, Included::successful_runs));
+        for (std::size_t series = 0; const auto& all_runs : run_table.cells(condition, score_on(spec::eval_split))) {
             if (auto& cell = cells[series++]; cell.count == 0 && all_runs.count > 0) {
                 cell.value = std::numeric_limits<double>::lowest();
             }
@@ -89,7 +90,7 @@ void add_rank_tables(const RunTable& run_table, Results& results) {
         {.name = "average-rank-all-runs",
          .title = "Average rank with failed runs",
          .caption = fmt::format("Rank by the mean score of all runs, failed ones included, {}", rank_legend)},
-        [&](std::size_t condition) { return run_table.cells(condition, {score_on(spec::eval_split)}); }));
+        [&](std::size_t condition) { return run_table.cells(condition, score_on(spec::eval_split)); }));
 }
 
 /// Conditions that differ only in the task, and whose tasks are of one group such as GLUE.

@@ -1,0 +1,124 @@
+#include "core/results/comparisons.hpp"
+
+#include "core/base/named.hpp"
+
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+/// Comparisons that are corrected together.
+class ComparisonFamily {
+public:
+    ComparisonFamily(const RunTable& run_table, std::size_t condition, BaselineComparison::Kind kind)
+        : run_table_(run_table), condition_(condition), kind_(kind) {}
+
+    void add(const analysis::QuantityInfo& quantity, const spec::SplitName& split, const Statistic& statistic) {
+        const std::string& base = run_table_.study().baseline;
+        const Cell baseline = run_table_.cell(condition_, base, statistic);
+        for (const std::string& series : run_table_.series()) {
+            if (Cell own =
+                    series != base && baseline.count > 0 ? run_table_.cell(condition_, series, statistic) : Cell();
+                own.count > 0) {
+                const auto& difference = differences_.emplace_back(
+                    kind_ == BaselineComparison::Kind::transfer ? transfer_difference(own, baseline, run_table_, split)
+                                                                : difference_of(own, baseline));
+                members_.push_back({kind_, condition_, series, quantity, split, std::move(own), baseline, difference});
+            }
+        }
+    }
+
+    void add_measure(const analysis::Measure& measure) {
+        Statistic statistic = run_table_.measure(measure.name, spec::eval_split, Stage::tuned);
+        statistic.read = [&measure, read = statistic.read](const Member& member) {
+            return measure.shown(read(member));
+        };
+        add(measure, spec::eval_split, statistic);
+    }
+
+    void close(std::vector<BaselineComparison>& all) {
+        for (std::size_t index = 0; const analysis::Call& call : analysis::holm(differences_)) {
+            all.emplace_back(std::move(members_[index++])).call = call;
+        }
+    }
+
+private:
+    const RunTable& run_table_;
+    std::size_t condition_;
+    BaselineComparison::Kind kind_;
+    std::vector<BaselineComparison> members_;
+    std::vector<analysis::Difference> differences_;
+};
+
+} // namespace
+
+Statistic transfer_on(const RunTable& run_table, const std::string& task, Stage stage) {
+    return {[=, metric = run_table.study().probe_metrics.at(task)](const Member& member) {
+        const auto found = member.run().probes.find(task);
+        return found == member.run().probes.end()
+                   ? store::undefined
+                   : 100 * (stage == Stage::tuned ? found->second.tuned : found->second.pretrained).at(metric);
+    }};
+}
+
+analysis::Difference transfer_difference(const Cell& first, const Cell& second, const RunTable& run_table,
+                                         const std::string& task) {
+    const auto& tasks = run_table.source().record(first.runs.front()).configuration.task.probes;
+    analysis::Difference difference = difference_of(first, second);
+    // Two models whose scores lie a share s apart disagree on at least that share of the rows.
+    const double share = std::min(std::abs(difference.estimate) / 100, 1.0);
+    difference.row_variance = difference.shared_row_variance =
+        100 * 100 * share * (1 - share) / static_cast<double>(tasks.at(task).eval.rows.count);
+    return difference;
+}
+
+std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std::size_t condition) {
+    using Kind = BaselineComparison::Kind;
+    std::vector<BaselineComparison> all;
+    for (const spec::SplitName& split : run_table.splits(condition)) {
+        const std::string own = run_table.runs(condition).front().metric(split);
+        ComparisonFamily chosen(run_table, condition, Kind::task_score);
+        ComparisonFamily others(run_table, condition, Kind::other_score);
+        for (const analysis::Metric& metric : analysis::metrics()) {
+            // Micro F1 is accuracy over again.
+            if (metric.name == own || metric.name != (own == "micro_f1" ? "accuracy" : "micro_f1")) {
+                (metric.name == own ? chosen : others)
+                    .add(metric, split, score_on(split, Included::all_runs, metric.name));
+            }
+        }
+        chosen.close(all);
+        others.close(all);
+    }
+    ComparisonFamily transfers(run_table, condition, Kind::transfer);
+    for (const auto& [task, metric] : run_table.study().probe_metrics) {
+        analysis::QuantityInfo quantity = find_named(analysis::metrics(), "metric", metric);
+        quantity.name = "transfer_" + metric;
+        quantity.title = "Probing " + metric_words(metric);
+        transfers.add(quantity, task, transfer_on(run_table, task, Stage::tuned));
+    }
+    transfers.close(all);
+    ComparisonFamily ranks(run_table, condition, Kind::rank);
+    ranks.add_measure(analysis::find_measure("rankme"));
+    ranks.close(all);
+    return all;
+}
+
+std::vector<BaselineComparison> measure_comparisons(const RunTable& run_table, std::size_t condition,
+                                                    const Progress& progress) {
+    ComparisonFamily family(run_table, condition, BaselineComparison::Kind::other_measure);
+    for (const analysis::Measure& measure : analysis::measures()) {
+        throw_if_cancelled(progress.stop);
+        if (measure.name != "rankme" && run_table.series().size() > 1) {
+            family.add_measure(measure);
+        }
+    }
+    std::vector<BaselineComparison> all;
+    family.close(all);
+    return all;
+}
+
+int decimals_for(double value) {
+    return std::isnormal(value) ? std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 4) : 0;
+}
+
+} // namespace eigenscope::results

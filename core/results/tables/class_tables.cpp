@@ -1,0 +1,41 @@
+// Scores class by class.
+#include "core/results/tables/run_table.hpp"
+
+namespace eigenscope::results {
+
+void add_class_tables(const RunTable& run_table, Results& results) {
+    using Counts = analysis::ClassCounts;
+    Table table = run_table.table(
+        {.name = "scores-by-class",
+         .title = "Scores by class",
+         .caption = fmt::format("On the evaluation set, in per cent: {}. Failed runs are included.", cell_legend)},
+        true, {"Label", "Rows", "Score"}, run_table.series());
+    for (const std::size_t condition : run_table.conditions()) {
+        std::map<std::string, std::map<int, Counts>> by_run;
+        std::vector<std::string> labels;
+        for (const Member& member : run_table.runs(condition)) {
+            if (!std::isnan(member.score()) && member.stored.damage.empty()) {
+                run_table.try_reading([&] {
+                    const auto read = run_table.source().cache->predictions(member.run(), spec::eval_split);
+                    by_run[member.run().id] = analysis::count_classes(read->label, read->prediction);
+                    labels = member.run().configuration.task.splits.at(spec::eval_split).label_names;
+                });
+            }
+        }
+        for (int label = 0; label < std::ssize(labels); ++label) {
+            const std::string rows = fmt::to_string(by_run.begin()->second[label].labelled);
+            for (const auto& [title, score] :
+                 {std::pair("Precision", &Counts::precision), {"Recall", &Counts::recall}, {"F1", &Counts::f1}}) {
+                const auto read = [&](const Member& member) {
+                    return by_run.contains(member.run().id) ? 100 * (by_run[member.run().id][label].*score)()
+                                                            : store::undefined;
+                };
+                table.rows.push_back(
+                    run_table.row(condition, {labels[label], rows, title}, {.read = read, .better = Better::neither}));
+            }
+        }
+    }
+    results.tables.push_back(std::move(table));
+}
+
+} // namespace eigenscope::results

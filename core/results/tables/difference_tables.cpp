@@ -1,0 +1,106 @@
+// How each method differs from the baseline, and how sure that is.
+#include "core/analysis/stats/over_tasks.hpp"
+#include "core/results/comparisons.hpp"
+
+namespace eigenscope::results {
+namespace {
+
+Table differences_table(const RunTable& run_table, Table heading,
+                        const std::function<std::vector<BaselineComparison>(std::size_t)>& compare) {
+    heading.caption += " Failed runs are included. Intervals are at 95% for a family of comparisons together, and p is "
+                       "adjusted likewise (Holm). With one seed nothing can be told.";
+    Table table = run_table.table(std::move(heading), true, {"Quantity", "On", "Method"},
+                                  {"Mean", run_table.study().baseline, "Difference", "From", "To", "p", "Verdict"});
+    for (const std::size_t condition : run_table.conditions()) {
+        for (const BaselineComparison& found : compare(condition)) {
+            const int decimals = found.quantity.unit == "%" ? 1 : decimals_for(found.baseline.value);
+            std::vector<std::string> runs = found.own.runs;
+            std::ranges::copy(found.baseline.runs, std::back_inserter(runs));
+            const auto number = [&](double value) { return Cell{.value = value, .decimals = decimals, .runs = runs}; };
+            table.rows.push_back(
+                row_of(run_table.labels(condition, true), {{.words = found.quantity.label()},
+                                                           {.words = found.split},
+                                                           {.words = found.series},
+                                                           number(found.own.value),
+                                                           number(found.baseline.value),
+                                                           number(found.difference.estimate),
+                                                           number(found.interval().low),
+                                                           number(found.interval().high),
+                                                           {.value = found.call.p_value, .decimals = 3, .runs = runs},
+                                                           {.words = found.verdict(), .runs = runs}}));
+        }
+    }
+    return table;
+}
+
+/// Empty unless the series has run on every one of the tasks.
+analysis::TaskScores scores_by_task(const RunTable& run_table, const std::vector<std::size_t>& tasks,
+                                    const std::string& series) {
+    analysis::TaskScores scores;
+    for (const std::size_t condition : tasks) {
+        const Cell cell = run_table.cell(condition, series, score_on(spec::eval_split));
+        if (cell.count == 0) {
+            return {};
+        }
+        scores.push_back(cell.parts.front().sample.values);
+    }
+    return scores;
+}
+
+Table over_tasks_table(const RunTable& run_table) {
+    const std::string& base = run_table.study().baseline;
+    Table table =
+        run_table.table({.name = "over-tasks",
+                         .title = "Over tasks, with intervals",
+                         .caption = fmt::format(
+                             "The interquartile mean of all runs' scores in per cent, and the chance that a run beats "
+                             "one of {} on a task drawn at random (Agarwal et al., 2021). The 95% intervals resample "
+                             "each task's seeds, for these tasks and rows; with under five seeds they run narrow.",
+                             base)},
+                        false, {"Method"}, {"IQM", "IQM from", "IQM to", "P(better)", "P from", "P to"});
+    for (const auto& tasks : run_table.task_groups()) {
+        const analysis::TaskScores baseline = scores_by_task(run_table, tasks, base);
+        for (const std::string& series : tasks.size() > 1 ? run_table.series() : std::vector<std::string>()) {
+            const analysis::TaskScores scores = scores_by_task(run_table, tasks, series);
+            if (scores.empty()) {
+                continue;
+            }
+            auto& row = table.rows.emplace_back(row_of(run_table.labels(tasks.front(), false), {{.words = series}}));
+            const auto add = [&](const analysis::Estimate& estimate, int decimals) {
+                for (const double value : {estimate.value, estimate.interval.low, estimate.interval.high}) {
+                    row.push_back({.value = value, .decimals = decimals});
+                }
+            };
+            add(analysis::interquartile_mean(scores), 1);
+            if (series != base && !baseline.empty()) {
+                add(analysis::probability_of_improvement(scores, baseline), 2);
+            }
+            row.resize(table.columns.size());
+        }
+    }
+    return table;
+}
+
+} // namespace
+
+void add_difference_tables(const RunTable& run_table, Results& results) {
+    results.tables.push_back(
+        differences_table(run_table,
+                          {.name = "differences",
+                           .title = "What differs from " + run_table.study().baseline,
+                           .caption = "A score's interval allows for both the seeds and the evaluation rows, paired. "
+                                      "RankMe's is over seeds, on these probe rows."},
+                          [&](std::size_t condition) { return main_comparisons(run_table, condition); }));
+    results.tables.push_back(over_tasks_table(run_table));
+}
+
+void add_measure_differences(const RunTable& run_table, Results& results, const Progress& progress) {
+    results.tables.push_back(differences_table(
+        run_table,
+        {.name = "differences-in-measures",
+         .title = "Measures that differ from " + run_table.study().baseline,
+         .caption = "Of the top layer's [CLS] vectors after the last step, over seeds, on these probe rows."},
+        [&](std::size_t condition) { return measure_comparisons(run_table, condition, progress); }));
+}
+
+} // namespace eigenscope::results

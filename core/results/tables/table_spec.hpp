@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/results/table.hpp"
+#include "core/store/workspace.hpp"
+
+namespace eigenscope::results {
+
+/// How one of a study's tables goes into a paper. Like a saved figure, it takes in runs that come later.
+struct TableSpec {
+    std::string study;
+    /// The table's file name.
+    std::string table;
+    /// Those to keep, in this order, by heading and by `row_key`. Empty for all.
+    std::vector<std::string> columns;
+    std::vector<std::string> rows;
+    /// After the point, for every number that has any.
+    std::optional<int> digits;
+    /// New words for headings and labels.
+    std::map<std::string, std::string> labels;
+    bool transposed = false;
+    /// As in Table.
+    std::string width;
+    std::optional<std::string> caption;
+
+    bool operator==(const TableSpec&) const = default;
+};
+
+/// The words of the row's label columns.
+std::string row_key(const Table& table, const std::vector<Cell>& row);
+
+/// Columns and rows that the table no longer has are passed over.
+Table arranged(const Table& table, const TableSpec& spec);
+
+/// A workspace keeps one for each table of each study.
+void save_table_spec(const store::Workspace& workspace, const TableSpec& spec);
+/// Throws InputError for a damaged file or an unknown key.
+std::optional<TableSpec> saved_table_spec(const store::Workspace& workspace, const std::string& study,
+                                          const std::string& table);
+
+} // namespace eigenscope::results
