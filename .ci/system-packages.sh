@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Installs the programs that the cluster and installation tests drive, where apt and root are to be had. Without them
+# Installs the programs that the cluster, installation and report tests drive, where apt and root are to be had. Without them
 # those tests skip. No daemon is left running or enabled: the tests start their own.
 set -euo pipefail
 
-wanted=(appstream desktop-file-utils fish mariadb-server-core munge rsync slurm-client slurmctld slurmd slurmdbd zsh)
+wanted=(appstream chromium desktop-file-utils fish mariadb-server-core munge rsync slurm-client slurmctld slurmd
+    slurmdbd texlive-latex-recommended zsh)
 services=(munge slurmctld slurmd slurmdbd rsync)
 
 as_root=()

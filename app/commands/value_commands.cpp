@@ -1,5 +1,7 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
+#include "core/results/escaping.hpp"
+#include "core/results/findings/finding.hpp"
 #include "core/results/tidy_values.hpp"
 
 #include <CLI/CLI.hpp>
@@ -20,9 +22,55 @@ void list_quantities() {
     }
 }
 
+struct FindingOptions {
+    std::string workspace;
+    std::string study;
+    bool json = false;
+    bool all = false;
+};
+
+void print_findings(const FindingOptions& options) {
+    results::Source source = results::open_source(store::Workspace::open(options.workspace));
+    const auto studies = results::studies_named(*source.contents, options.study);
+    std::vector<results::Finding> findings;
+    for (const store::StudyRecord* study : studies) {
+        if (study->name != results::no_study) {
+            source.selection = {study->name};
+            std::ranges::move(results::findings_of(source,
+                                                   options.all ? results::Differences::all : results::Differences::main,
+                                                   terminal_progress()),
+                              std::back_inserter(findings));
+        }
+    }
+    std::ranges::stable_sort(findings, {}, &results::Finding::rank);
+    if (options.json) {
+        print(results::findings_json(findings));
+        return;
+    }
+    for (const results::Finding& found : findings) {
+        print(results::printable(fmt::format("{}{}{}", studies.size() > 1 ? found.study + ": " : "",
+                                             found.kind() == "warning" ? "Warning: " : "", found.text)) +
+              '\n');
+    }
+    if (findings.empty()) {
+        terminal_progress().note(std::string(results::no_findings));
+    }
+}
+
+void add_findings_command(CLI::App& program) {
+    const auto options = std::make_shared<FindingOptions>();
+    auto& findings = *program.add_subcommand("findings", "Say what a study shows, and how sure that is");
+    findings.add_option("DIR", options->workspace, "The workspace")->required();
+    findings.add_option("--study", options->study, "Only this study");
+    findings.add_flag("--json", options->json, "Print a JSON list");
+    findings.add_flag("--all", options->all, "Also compare every other score and measure");
+    findings.callback([options] { print_findings(*options); });
+}
+
 } // namespace
 
 void add_value_commands(CLI::App& program) {
+    add_findings_command(program);
     const auto options = std::make_shared<ValueOptions>();
     auto& values = *program.add_subcommand("values", "Print every recorded value as tidy CSV");
     values.add_option("DIR", options->workspace, "The workspace")->required();

@@ -1,6 +1,8 @@
 #include "core/results/comparisons.hpp"
 
+#include "core/analysis/stats/scores.hpp"
 #include "core/base/named.hpp"
+#include "core/results/names.hpp"
 
 #include <cmath>
 

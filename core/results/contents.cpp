@@ -12,7 +12,7 @@ namespace eigenscope::results {
 namespace {
 
 std::int64_t studies_stamp(const store::Workspace& workspace) {
-    std::int64_t stamp = change_stamp(workspace.names_path());
+    std::int64_t stamp = change_stamp(workspace.names_path()) ^ change_stamp(workspace.notes_path());
     std::error_code missing;
     for (const auto& entry : std::filesystem::directory_iterator(workspace.path() / "studies", missing)) {
         stamp ^= change_stamp(entry.path());
@@ -141,6 +141,7 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
         return previous;
     }
     contents.names = workspace.read_run_names();
+    contents.notes = workspace.read_run_notes();
     contents.studies = workspace.read_studies();
     for (store::StudyRecord& study : contents.studies) {
         for (const store::StudyRun& run : study.runs) {

@@ -36,8 +36,10 @@ struct Contents {
     std::map<std::string, std::vector<std::string>> missing;
     /// What the user calls a run, by id.
     std::map<std::string, std::string> names;
+    std::map<std::string, store::RunNote> notes;
     std::int64_t studies_stamp = 0;
 
+    store::RunNote note_on(const std::string& id) const { return notes.contains(id) ? notes.at(id) : store::RunNote(); }
     const store::StudyRecord* find_study(const std::string& name) const;
     /// A sentence for each run of the study that is damaged, unreadable or gone.
     std::vector<std::string> damage_in(const store::StudyRecord& study) const;

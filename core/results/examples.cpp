@@ -31,7 +31,46 @@ Verdicts verdicts_of(const store::SplitSnapshot& snapshot, std::size_t examples,
 
 } // namespace
 
-Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split) {
+int SeedVerdicts::count(std::size_t example, Verdicts::Outcome outcome) const {
+    return std::ranges::count(seeds, outcome, [&](const Verdicts& seed) { return seed.outcomes[example]; });
+}
+
+int Examples::count(std::size_t example, Verdicts::Outcome outcome) const {
+    int total = 0;
+    for (const SeedVerdicts& method : methods) {
+        total += method.count(example, outcome);
+    }
+    return total;
+}
+
+std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second) {
+    std::vector<int> leads(first.seeds.front().outcomes.size());
+    for (std::size_t seed = 0; seed < std::min(first.seeds.size(), second.seeds.size()); ++seed) {
+        for (std::size_t example = 0; example < leads.size(); ++example) {
+            const Verdicts::Outcome own = first.seeds[seed].outcomes[example];
+            const Verdicts::Outcome other = second.seeds[seed].outcomes[example];
+            if (own != other && own != Verdicts::Outcome::unknown && other != Verdicts::Outcome::unknown) {
+                leads[example] += own == Verdicts::Outcome::right ? 1 : -1;
+            }
+        }
+    }
+    return leads;
+}
+
+Confusion confusion_of(const std::vector<store::Row>& rows, const SeedVerdicts& method) {
+    Confusion confusion;
+    for (const Verdicts& seed : method.seeds) {
+        for (std::size_t example = 0; example < rows.size(); ++example) {
+            if (seed.outcomes[example] != Verdicts::Outcome::unknown) {
+                confusion[rows[example].label][seed.predictions[example]].push_back(example);
+            }
+        }
+    }
+    return confusion;
+}
+
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split,
+                       int step) {
     Examples examples{.split = split};
     std::set<std::pair<std::string, int>> seen;
     for (const PanelSpec& map : maps) {
@@ -45,6 +84,20 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
             const std::string label = run_label(*source.contents, source.selection, map.run);
             examples.verdicts.push_back(verdicts_of(*snapshot, examples.rows->size(),
                                                     last ? label : fmt::format("{}, step {}", label, place.step)));
+        }
+    }
+    for (const Group& group :
+         examples.rows->empty() ? std::vector<Group>() : groups_of(*source.contents, source.selection)) {
+        SeedVerdicts method{group.key.label};
+        for (const std::string& id : group.runs) {
+            const Place place{id, source.contents->run(id).snapshot_at(step), split};
+            if (place.step >= 0 && source.member(id).has_split(split) &&
+                !source.cache->outline(place)->set.prediction.empty()) {
+                method.seeds.push_back(verdicts_of(*source.cache->outline(place), examples.rows->size(), {}));
+            }
+        }
+        if (!method.seeds.empty()) {
+            examples.methods.push_back(std::move(method));
         }
     }
     return examples;

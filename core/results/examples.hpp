@@ -16,17 +16,39 @@ struct Verdicts {
     std::vector<Outcome> outcomes;
 };
 
-/// A split's rows, and the verdicts of the runs that some maps show.
+/// The ticked runs of one method and setting.
+struct SeedVerdicts {
+    std::string label;
+    std::vector<Verdicts> seeds;
+
+    int count(std::size_t example, Verdicts::Outcome outcome) const;
+};
+
+/// A split's rows, and what runs make of them.
 struct Examples {
     std::string split;
     std::shared_ptr<const std::vector<store::Row>> rows = std::make_shared<std::vector<store::Row>>();
+    /// Of the runs that the maps show.
     std::vector<Verdicts> verdicts;
+    /// Of every ticked run that has scored them.
+    std::vector<SeedVerdicts> methods;
+
+    /// Over `methods`.
+    int count(std::size_t example, Verdicts::Outcome outcome) const;
 };
+
+/// By example: in how many more seeds the first is right than the second, of as many seeds as both have.
+std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second);
+
+/// By label and then prediction: the examples, each as often as seeds gave it that prediction.
+using Confusion = std::map<std::string, std::map<std::string, std::vector<std::int64_t>>>;
+Confusion confusion_of(const std::vector<store::Row>& rows, const SeedVerdicts& method);
 
 // All of these are for worker threads.
 
-/// Of the maps that show this split.
-Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split);
+/// Of the maps that show this split, and of the ticked runs at that step.
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split,
+                       int step);
 
 /// The examples listed, with their coordinates on each of the maps that has them.
 std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps);

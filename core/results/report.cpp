@@ -1,75 +1,47 @@
 #include "core/results/report.hpp"
 
+#include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
+#include "core/results/figures/figure_text.hpp"
 #include "core/results/figures/later_runs.hpp"
-#include "core/results/figures/layouts.hpp"
-#include "core/results/figures/robustness_maps.hpp"
+#include "core/results/figures/standard_figures.hpp"
 #include "core/results/report_folder.hpp"
+#include "core/results/report_page.hpp"
+#include "core/results/tables/table_spec.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 namespace eigenscope::results {
 namespace {
 
-constexpr std::size_t most_reported_groups = 9;
-
-/// Rows of more than four maps would be too small to read, so a longer row of the window's layout is wrapped.
-FigureSpec wrapped_maps(const Contents& contents, const RunSelection& selection) {
-    FigureSpec maps = map_layout(contents, selection, most_reported_groups);
-    maps.columns = maps.columns > 4 ? 4 : maps.columns;
-    return maps;
-}
-
-bool has_steps(const Contents& contents, const RunSelection& selection) {
-    return std::ranges::any_of(leading_runs(contents, selection),
-                               [&](const std::string& id) { return contents.run(id).record->total_steps > 0; });
-}
-
-std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSelection& selection) {
-    std::vector<FigureSpec> specs{{"spectrum", selection, {{.kind = "spectrum", .log = true}}},
-                                  layer_layout(contents, selection, most_reported_groups),
-                                  wrapped_maps(contents, selection)};
-    if (has_steps(contents, selection)) {
-        specs.push_back(
-            {"training", selection, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3});
-        specs.push_back(
-            {"diversity-over-steps",
-             selection,
-             {{.quantity = "gm_5"}, {.quantity = "hm_5"}, {.quantity = "rankme"}, {.quantity = "mean_norm"}},
-             2});
-        specs.push_back({"gradient-ratio", selection, {{.quantity = "gradient_ratio", .log = true}}});
-    }
-    std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
-    for (FigureSpec& spec : specs) {
-        spec.page = presets()[spec.panels.size() > 1 ? 1 : 0].page;
-    }
-    return specs;
-}
-
 class Reporter {
 public:
-    Reporter(Source source, const std::filesystem::path& out, const Painter& painter, const Progress& progress)
+    /// Without a folder, only the page is made.
+    Reporter(Source source, ReportFolder* out, const Painter& painter, const Progress& progress)
         : source_(std::move(source)), out_(out), painter_(painter), progress_(progress) {}
 
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
         source_.selection = {study.name};
+        page_.add_study(source_, findings_of(source_, Differences::main, progress_));
         const Results results = results_of(source_);
-        std::ranges::copy(results.problems, std::back_inserter(problems_));
-        for (const Table& table : results.tables) {
-            write(folder / (table.name + ".csv"), to_csv(table));
-            write(folder / (table.name + ".md"), to_markdown(table));
-            write(folder / (table.name + ".tex"), to_latex(table));
+        for (const Results& part : {results, detailed_results_of(source_, progress_)}) {
+            problems_.insert(part.problems.begin(), part.problems.end());
+            std::ranges::for_each(part.tables, [&](const Table& table) { write_table(folder, table); });
         }
         for (const Plot& plot : results.plots) {
-            write_figure(folder, plot.name, {{std::make_shared<Panel>(draw_summary(study, plot))}}, {});
+            write_figure(folder / plot.name, plot.title + '.', {{std::make_shared<Panel>(draw_summary(study, plot))}},
+                         {});
         }
         for (std::size_t condition = 0; condition < study.conditions.size(); ++condition) {
             const RunSelection selection{study.name, condition_key(study.conditions[condition])};
             const std::string suffix = study.conditions.size() > 1 ? "-" + file_words(study, condition) : "";
             for (const FigureSpec& spec : standard_figures(*source_.contents, selection)) {
                 progress_.advance("Drawing figures", condition, study.conditions.size());
-                write_spec(folder, spec.name + suffix, spec);
+                write_spec(folder / (spec.name + suffix),
+                           condition_names(study)[condition] + ": " + standard_caption(spec.name), spec);
             }
         }
     }
@@ -80,22 +52,21 @@ public:
             try {
                 if (const FigureSpec spec = read_figure(file); folders.contains(spec.selection.study)) {
                     source_.selection = spec.selection;
-                    write_spec(folders.at(spec.selection.study) / "saved", file.stem().string(),
+                    write_spec(folders.at(spec.selection.study) / "saved" / file.stem(), {},
                                with_later_runs(*source_.contents, spec));
                 }
             } catch (const InputError& error) {
-                problems_.emplace_back(error.what());
+                problems_.insert(error.what());
             }
         }
     }
 
-    void finish(const std::filesystem::path& out, const std::set<std::string>& other_studies) {
-        const std::size_t removed = out_.remove_stale(other_studies);
+    std::string page() const { return page_.html(); }
+
+    void finish() const {
         std::ranges::for_each(notes_, [&](const std::string& note) { progress_.note(note); });
-        progress_.note(fmt::format("wrote {} to {}{}", counted(out_.written(), "file"), out.string(),
-                                   removed > 0 ? ", and removed " + counted(removed, "stale one") : ""));
         if (!problems_.empty()) {
-            throw InputError("{}", join(problems_, "\n"));
+            throw InputError("{}", fmt::join(problems_, "\n"));
         }
     }
 
@@ -107,42 +78,71 @@ private:
         return store::file_name_for(words);
     }
 
-    void write(const std::filesystem::path& path, const std::string& content) {
-        out_.write(source_.selection.study, path, content);
+    void write_table_files(const std::string& stem, const Table& table) {
+        if (out_ != nullptr) {
+            out_->write(source_.selection.study, stem + ".csv", to_csv(table));
+            out_->write(source_.selection.study, stem + ".md", to_markdown(table));
+            out_->write(source_.selection.study, stem + ".tex", to_latex(table));
+            notes_.insert(latex_warning(table));
+            notes_.erase("");
+        }
     }
 
-    void write_spec(const std::filesystem::path& folder, const std::string& name, const FigureSpec& spec) {
+    void write_table(const std::filesystem::path& folder, const Table& table) {
+        write_table_files(folder / table.name, table);
+        page_.add_table(table);
+        try {
+            if (const auto spec = saved_table_spec(source_.cache->workspace(), source_.selection.study, table.name)) {
+                write_table_files(folder / "saved" / table.name, arranged(table, *spec));
+            }
+        } catch (const InputError& error) {
+            problems_.insert(error.what());
+        }
+    }
+
+    /// An empty caption stands for the panels' own words.
+    void write_spec(const std::filesystem::path& stem, const std::string& caption, const FigureSpec& spec) {
         try {
             Figure figure = draw_figure(source_, spec, {.stop = progress_.stop});
             std::erase_if(figure.panels, [](const auto& panel) { return !panel->message.empty(); });
             for (const auto& panel : figure.panels) {
                 if (!panel->why_apart.empty()) {
-                    notes_.insert(fmt::format("{}: {}", (folder / name).string(), panel->why_apart));
+                    notes_.insert(fmt::format("{}: {}", stem.string(), panel->why_apart));
                 }
             }
             if (!figure.panels.empty()) {
-                write_figure(folder, name, figure, spec.page);
+                write_figure(stem, caption.empty() ? spec.name + ": " + figure_description(figure) : caption, figure,
+                             spec.page);
             }
         } catch (const InputError& error) {
-            problems_.push_back(fmt::format("cannot draw the figure '{}': {}", name, error.what()));
+            problems_.insert(fmt::format("cannot draw the figure '{}': {}", stem.filename().string(), error.what()));
         }
     }
 
-    void write_figure(const std::filesystem::path& folder, const std::string& name, const Figure& figure,
+    void write_figure(const std::filesystem::path& stem, const std::string& caption, const Figure& figure,
                       const PageSetup& page) {
+        const std::string svg = painter_.encode(figure, page, "svg");
+        page_.add_figure(source_.selection.study, caption, svg, page.width_cm > PageSetup().width_cm);
+        notes_.insert(painter_.glyph_warning(figure, page));
+        notes_.erase("");
+        if (out_ == nullptr) {
+            return;
+        }
         for (const std::string_view format : figure_formats) {
             // A table may have the same name, and its CSV comes first.
-            write(folder / fmt::format("{}{}.{}", name, format == "csv" ? "-plotted" : "", format),
-                  painter_(figure, page, format));
+            out_->write(source_.selection.study,
+                        fmt::format("{}{}.{}", stem.string(), format == "csv" ? "-plotted" : "", format),
+                        format == "svg" ? svg : painter_.encode(figure, page, format));
         }
     }
 
     Source source_;
-    ReportFolder out_;
+    ReportFolder* out_;
+    ReportPage page_;
     const Painter& painter_;
     const Progress& progress_;
     std::set<std::string> notes_;
-    std::vector<std::string> problems_;
+    std::set<std::string> problems_;
 };
 
 } // namespace
@@ -159,7 +159,8 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
     }
     auto studies = studies_named(*source.contents, study);
     std::erase_if(studies, [](const auto* own) { return own->name == no_study; });
-    Reporter reporter(source, out, painter, progress);
+    ReportFolder folder(out);
+    Reporter reporter(source, &folder, painter, progress);
     std::map<std::string, std::filesystem::path> folders;
     for (const store::StudyRecord* own : studies) {
         other_studies.erase(own->name);
@@ -167,7 +168,20 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
         reporter.write_study(*own, folders[own->name]);
     }
     reporter.write_saved_figures(folders);
-    reporter.finish(out, other_studies);
+    folder.write({}, "index.html", reporter.page());
+    const std::size_t removed = folder.remove_stale(other_studies);
+    progress.note(fmt::format("wrote {} to {}{}; index.html has them all", counted(folder.written(), "file"),
+                              out.string(), removed > 0 ? ", and removed " + counted(removed, "stale one") : ""));
+    reporter.finish();
+}
+
+void write_report_page(const Source& source, const std::filesystem::path& file, const Painter& painter,
+                       const Progress& progress) {
+    Reporter reporter(source, nullptr, painter, progress);
+    reporter.write_study(source.study(), {});
+    reporter.write_saved_figures({{source.selection.study, ""}});
+    write_file(file, reporter.page());
+    reporter.finish();
 }
 
 } // namespace eigenscope::results

@@ -40,7 +40,9 @@ std::size_t ReportFolder::remove_stale(const std::set<std::string>& other_studie
     namespace fs = std::filesystem;
     std::set<fs::path> folders;
     for (const auto& [name, entry] : written_) {
-        folders.insert(fs::path(name).parent_path());
+        if (!entry.study.empty()) {
+            folders.insert(fs::path(name).parent_path());
+        }
     }
     const fs::path root = fs::weakly_canonical(fs::absolute(path_));
     auto listed = written_;

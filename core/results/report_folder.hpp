@@ -12,7 +12,7 @@ class ReportFolder {
 public:
     explicit ReportFolder(std::filesystem::path path);
 
-    /// `name` is a path within the folder.
+    /// `name` is a path within the folder. An empty study is for a file of them all.
     void write(const std::string& study, const std::filesystem::path& name, const std::string& content);
     std::size_t written() const { return written_.size(); }
 

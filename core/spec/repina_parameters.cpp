@@ -10,8 +10,8 @@ namespace eigenscope::spec {
 namespace {
 
 // Chosen by docs/published/defaults-*.toml.
-constexpr double identity_strength = 0.1;
-constexpr double mlp_strength = 0.1;
+constexpr double identity_strength = 0.05;
+constexpr double mlp_strength = 0.05;
 
 /// The paper's layers of BERT-large's 24, scaled to the model's depth.
 std::vector<Value> paper_layers(const ModelConfig& model) {

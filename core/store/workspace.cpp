@@ -15,6 +15,8 @@ namespace eigenscope::store {
 
 namespace fs = std::filesystem;
 
+STORED_FIELDS(RunNote, text, tags)
+
 namespace {
 
 constexpr std::string_view marker_name = "workspace.json";
@@ -23,6 +25,11 @@ struct RunNames {
     std::map<std::string, std::string> names;
 };
 STORED_FIELDS(RunNames, names)
+
+struct RunNotes {
+    std::map<std::string, RunNote> notes;
+};
+STORED_FIELDS(RunNotes, notes)
 
 fs::path study_path(const fs::path& workspace, const std::string& name) {
     return workspace / "studies" / (file_name_for(name) + ".json");
@@ -167,6 +174,19 @@ void Workspace::rename_run(const std::string& id, const std::string& name) const
     file.names[id] = name;
     std::erase_if(file.names, [](const auto& entry) { return entry.second.empty(); });
     write_file(names_path(), json_text(with_version(file), 2) + '\n');
+}
+
+std::map<std::string, RunNote> Workspace::read_run_notes() const {
+    return fs::exists(notes_path())
+               ? read_versioned<RunNotes>(notes_path(), "Mend it, or delete it and lose the notes").notes
+               : RunNotes().notes;
+}
+
+void Workspace::write_run_notes(const std::map<std::string, RunNote>& notes) const {
+    RunNotes file{notes};
+    file.notes.merge(read_run_notes());
+    std::erase_if(file.notes, [](const auto& entry) { return entry.second == RunNote(); });
+    write_file(notes_path(), json_text(with_version(file), 2) + '\n');
 }
 
 std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {

@@ -11,6 +11,14 @@
 
 namespace eigenscope::store {
 
+/// What the user wrote about a run.
+struct RunNote {
+    std::string text;
+    std::vector<std::string> tags;
+
+    bool operator==(const RunNote&) const = default;
+};
+
 /// A folder of studies, runs and the rows that they used; see docs/storage.md. Holds only the path, so it is cheap to
 /// copy and safe to use from any thread.
 class Workspace {
@@ -46,6 +54,12 @@ public:
     std::map<std::string, std::string> read_run_names() const;
     /// An empty name restores the usual one.
     void rename_run(const std::string& id, const std::string& name) const;
+
+    std::filesystem::path notes_path() const { return path_ / "notes.json"; }
+    /// By id.
+    std::map<std::string, RunNote> read_run_notes() const;
+    /// Replaces those runs' notes. An empty one is removed.
+    void write_run_notes(const std::map<std::string, RunNote>& notes) const;
 
     std::filesystem::path rows_path(const RowsRef& rows) const { return path_ / "data" / rows.file; }
     std::vector<Row> read_rows(const RowsRef& rows) const;

@@ -299,6 +299,19 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
     return plan;
 }
 
+void assume_stored_weights(Plan& plan, const std::filesystem::path& workspace) {
+    if (!store::Workspace::exists(workspace)) {
+        return;
+    }
+    for (const auto& run : store::Workspace::open(workspace).read_runs()) {
+        for (auto& model : plan.models) {
+            if (model.reference.folder == run.configuration.model.folder) {
+                model.reference.hash = run.configuration.model.hash;
+            }
+        }
+    }
+}
+
 void fetch_weights(Plan& plan, const Progress& progress) {
     for (auto& model : plan.models) {
         fetch_weights(model, progress);

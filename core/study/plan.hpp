@@ -68,4 +68,8 @@ Plan make_plan(const StudyFile& study, const Progress& progress);
 /// Downloads and hashes the weights, which gives the runs their ids.
 void fetch_weights(Plan& plan, const Progress& progress);
 
+/// In place of that, for an estimate: takes a model's weights to be those that the workspace's runs had from its
+/// folder.
+void assume_stored_weights(Plan& plan, const std::filesystem::path& workspace);
+
 } // namespace eigenscope::study

@@ -6,3 +6,9 @@ eigenscope_test(analysis
 
 eigenscope_reference(direct_probe)
 eigenscope_test(direct_probe SOURCES direct_probe_test.cpp LINKS eigenscope_analysis REFERENCES direct_probe)
+
+add_library(simulated_calls STATIC simulated_calls.cpp)
+eigenscope_defaults(simulated_calls)
+target_link_libraries(simulated_calls PUBLIC eigenscope_analysis)
+eigenscope_reference(differences)
+eigenscope_test(differences SOURCES differences_test.cpp LINKS simulated_calls REFERENCES differences)

@@ -16,7 +16,7 @@ namespace {
 /// Does what the training loop does until the heartbeat says to stop, and calls `act` once a beat has been written.
 void train_until_stopped(run::Heartbeat& heartbeat, const store::RunFolder& folder, const std::function<void()>& act) {
     const auto lock = folder.try_lock();
-    folder.write({.id = "a", .method = "std", .status = store::Status::running});
+    folder.write({{.id = "a", .method = "std"}, {.status = store::Status::running}});
     for (bool acted = false; !heartbeat.progress().stop.stop_requested();) {
         heartbeat.set_step(heartbeat.step() + 1, 1);
         heartbeat.set_single_class(true);

@@ -148,11 +148,11 @@ TEST_F(Form, TheCheckCanBeCancelledAndRestarted) {
 
 TEST_F(Form, TheCheckerDropsTheAnswersOfASupersededRequest) {
     load_study();
-    form::CheckRequest request{study::read_study_file(folder / "study.toml"), folder / "workspace"};
+    launch::CheckRequest request{study::read_study_file(folder / "study.toml"), folder / "workspace"};
     form::Checker checker;
     std::vector<std::string> answers;
     QObject::connect(&checker, &form::Checker::finished,
-                     [&](const form::Verdict& verdict) { answers.push_back(verdict.detail); });
+                     [&](const launch::Verdict& verdict) { answers.push_back(verdict.detail); });
     // The first check is under way, or its answer is queued, when the second request comes.
     QObject::connect(
         &checker, &form::Checker::found, &checker,

@@ -13,7 +13,7 @@ NAMES = ["bad", "good"]
 FACES = {"bad": ":-(", "good": ":-)"}
 
 
-def train(base, out, rows, added=(), callbacks=(), **settings):
+def train(base, out, rows, added=(), callbacks=None, **settings):
     tokenizer = transformers.AutoTokenizer.from_pretrained(base)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(base, id2label=dict(enumerate(NAMES)))
     if added:

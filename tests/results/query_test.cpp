@@ -1,6 +1,8 @@
 #include "core/results/query.hpp"
 #include "tests/support/fixtures.hpp"
 
+#include <gmock/gmock.h>
+
 namespace eigenscope::results {
 namespace {
 

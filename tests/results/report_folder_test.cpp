@@ -2,6 +2,8 @@
 #include "core/results/report_folder.hpp"
 #include "tests/support/fixtures.hpp"
 
+#include <gmock/gmock.h>
+
 namespace eigenscope::results {
 namespace {
 

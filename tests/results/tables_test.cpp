@@ -90,8 +90,8 @@ TEST_F(ResultTables, ReportWithAndWithoutFailedRuns) {
     EXPECT_THAT(row("stability", 0), ElementsAre("all tasks", "Runs that succeeded (%)", "67", "100"));
     const auto scores = table("scores");
     EXPECT_THAT(scores.caption, HasSubstr("t is judged on the evaluation set"));
-    EXPECT_TRUE(scores.rows[0][1].best);
-    EXPECT_FALSE(scores.rows[0][2].best);
+    EXPECT_THAT(scores.caption, HasSubstr("none is bold"));
+    EXPECT_FALSE(scores.rows[0][1].best) << "two seeds cannot show ten points to be more than chance";
     EXPECT_THAT(scores.rows[0][1].runs, ElementsAre("0", "2"));
 }
 
@@ -135,6 +135,25 @@ TEST_F(ResultTables, GiveTheRankWonBackAndRankByDiversityAndProbing) {
     EXPECT_THAT(row("average-rank-diversity", 6), ElementsAre("all tasks", "RankMe", "2.00", "1.00"));
     EXPECT_THAT(row("average-rank-diversity", 7), ElementsAre("all tasks", "Top-10 share (%)", "1.00", "2.00"));
     EXPECT_THAT(row("average-rank-probing", 0), ElementsAre("all tasks", "1.00", "2.00"));
+}
+
+TEST_F(ResultTables, SetInBoldTheBestAndWhatCannotBeToldFromIt) {
+    for (const int seed : {1, 2, 3, 4}) {
+        for (const auto& [series, rankme] : {std::pair("A", 50 + seed), {"B", 90 + 2 * seed}, {"C", 99 - 2 * seed}}) {
+            add_run("t", series, seed, 80);
+            auto run = workspace.read_run(study.runs.back().id);
+            run.diversity["eval"].cls.rankme = rankme;
+            workspace.run(run.id).write(run);
+        }
+    }
+    const Table comparison = table("comparison");
+    const auto column = std::ranges::find(comparison.columns, "RankMe") - comparison.columns.begin();
+    std::vector<std::string> bold;
+    for (const auto& cells : comparison.rows) {
+        bold.push_back(cells.at(column).best ? cells[1].words : "");
+        EXPECT_FALSE(cells[2].best) << "the scores are all the same";
+    }
+    EXPECT_THAT(bold, ElementsAre("", "", "B", "C"));
 }
 
 TEST_F(ResultTables, PairRunsBySeed) {

@@ -12,7 +12,8 @@ using testing::HasSubstr;
 class Workspaces : public testing::Test {
 protected:
     RunFolder add_run(const std::string& id, Status status, const std::string& host = host_name()) const {
-        workspace.run(id).write({.id = id, .method = "std", .status = status, .provenance = {{"host", host}}});
+        workspace.run(id).write(
+            {{.id = id, .method = "std"}, {.status = status}, {}, {.provenance = {{"host", host}}}});
         return workspace.run(id);
     }
 

@@ -163,10 +163,9 @@ TEST_F(Planning, TakesThePapersFailureThresholdOnlyForItsTaskAndMetric) {
     };
     EXPECT_EQ(threshold_of("name = 'mood'"), std::nullopt);
     EXPECT_EQ(threshold_of("name = 'mood'\nfailure_threshold = 0.6"), 0.6);
-    EXPECT_EQ(failure_threshold_of({.name = "rte", .failure_threshold = "paper"}, "accuracy"), 0.537);
-    EXPECT_THAT(
-        test::input_error_of([] { failure_threshold_of({.name = "rte", .failure_threshold = "paper"}, "mcc"); }),
-        HasSubstr("no failure threshold for rte by mcc"));
+    EXPECT_EQ(threshold_of("name = 'rte'\ntext = 'text'\nlabel = 'label'\nfailure_threshold = 'paper'"), 0.537);
+    EXPECT_THAT(error_of({.task = "failure_threshold = 'paper'"}),
+                HasSubstr("no failure threshold for mood by accuracy"));
     EXPECT_THAT(error_of({.task = "failure_threshold = 53.7"}), HasSubstr("0.54 for 54%"));
 }
 

@@ -3,8 +3,8 @@ find_program(PDFINFO pdfinfo REQUIRED)
 find_program(PDFFONTS pdffonts REQUIRED)
 
 eigenscope_test(widgets OWN_MAIN
-    SOURCES commands_test.cpp explorer_test.cpp figure_test.cpp main.cpp maps_test.cpp mirror_test.cpp robustness_test.cpp window_fixture.cpp
-            workflow_test.cpp
+    SOURCES commands_test.cpp explorer_test.cpp figure_test.cpp findings_test.cpp main.cpp maps_test.cpp
+            mirror_test.cpp robustness_test.cpp window_fixture.cpp workflow_test.cpp
     LINKS eigenscope_window Qt6::Test
     REFERENCES workbench)
 add_dependencies(widgets_tests eigenscope eigenscope-engine)

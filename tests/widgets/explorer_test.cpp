@@ -51,6 +51,7 @@ TEST_F(Explorer, CurvesGroupSeedsAndFollowTheControls) {
 
     reopen_window();
     window->open_workspace(workspace_path());
+    show_page("Training");
     EXPECT_EQ(panel("training_0").y.label, "CKA to pre-trained of [CLS]");
 }
 
@@ -65,6 +66,9 @@ TEST_F(Explorer, TheSliderAndTheHeatMapChooseTheSpectrum) {
 
     show_page("Layers");
     pick(at("measure"), "Mean norm");
+    pick(at("scaling"), "Value");
+    pick(at("seeds"), "One seed");
+    pick(at("pooling"), "[CLS]");
     const auto plain = snapshot_of("std", 1, steps[1]).cls_spectra[1];
     const auto repina = snapshot_of("repina-i", 1, steps[1]).cls_spectra[1];
     constexpr std::size_t layer_1_at_step_1 = 4;
@@ -81,7 +85,7 @@ TEST_F(Explorer, TheSliderAndTheHeatMapChooseTheSpectrum) {
     show_page("Measures");
     auto& cells = at<QTableWidget>("cells");
     wait_until([&] { return cells.rowCount() == std::ssize(analysis::measures()); });
-    EXPECT_EQ(cells.horizontalHeaderItem(2)->text().toStdString(), fmt::format("STD++, step {}", steps[1]));
+    EXPECT_EQ(cells.horizontalHeaderItem(5)->text().toStdString(), fmt::format("STD++, step {}", steps[1]));
     EXPECT_THAT(cells.item(0, 0)->toolTip().toStdString(), HasSubstr("geometric mean"));
 }
 
@@ -189,6 +193,7 @@ TEST_F(Window, ALossThatIsNotFiniteMarksItsStep) {
             .status,
         1);
     window->open_workspace(workspace_path());
+    show_page("Training");
     const widgets::Panel& loss = panel("training_0");
     ASSERT_EQ(loss.stops.size(), 1U);
     EXPECT_EQ(loss.stops[0].x, loss.series.at(0).x.back() + 1);

@@ -77,7 +77,8 @@ void Window::open_finished_study() {
         throw std::runtime_error(run.error);
     }
     window->open_workspace(workspace_path());
-    at("runs");
+    at("findings_text");
+    show_page("Training");
 }
 
 widgets::ViewState& Window::state() {

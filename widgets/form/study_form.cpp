@@ -173,12 +173,13 @@ void StudyForm::open_document(Document document) {
         const QSignalBlocker quiet(draft_);
         delete scroll_->takeWidget();
         document_ = std::move(document);
-        if (document_.saved_study.empty()) {
-            document_.saved_study = study::study_file_text(document_.study);
-        }
         draft_->set_folder(document_.file.empty() ? fs::current_path() : document_.file.parent_path());
         draft_->set_findings({});
         editor_ = new StudyEditor(*draft_, document_.study);
+        // As the fields read it back, which may spell the same study another way.
+        if (document_.saved_study.empty()) {
+            document_.saved_study = study::study_file_text(editor_->study());
+        }
         scroll_->setWidget(editor_);
         editor_->findChild<QWidget*>("study_name")->setFocus();
     }
@@ -191,7 +192,8 @@ void StudyForm::offer_undo(const std::string& message, const Document& before) {
 }
 
 bool StudyForm::modified() const {
-    return study::study_file_text(document_.study) != document_.saved_study;
+    const std::string text = study::study_file_text(document_.study);
+    return text != document_.saved_study && (text != dispensable_study_ || !document_.file.empty());
 }
 
 void StudyForm::take_edit() {

@@ -1,6 +1,7 @@
 #include "widgets/pages/direct_probe_pane.hpp"
 
 #include "core/results/figures/clusters.hpp"
+#include "widgets/pages/map_view.hpp"
 #include "widgets/pages/options.hpp"
 #include "widgets/pages/result_table.hpp"
 
@@ -71,7 +72,8 @@ void DirectProbePane::follow_choice() {
     table_->hide();
     clear_cards();
     if (!wanted.run.empty()) {
-        add_card(wanted);
+        // A selection would grey out the clusters, and nothing here could clear it.
+        dynamic_cast<MapView&>(add_card(wanted)->view()).unlink();
     }
 }
 

@@ -18,6 +18,24 @@ const results::Verdicts* verdicts_in(const results::Examples& examples, int colu
     return index >= 0 && index < std::ssize(examples.verdicts) ? &examples.verdicts[index] : nullptr;
 }
 
+bool has_seeds(const results::Examples& examples) {
+    return std::ranges::any_of(examples.methods, [](const auto& method) { return method.seeds.size() > 1; });
+}
+
+bool is_seeds_column(const results::Examples& examples, int column) {
+    return has_seeds(examples) && column == first_verdict_column + std::ssize(examples.verdicts);
+}
+
+/// "3/3  1/3", by method.
+QString seeds_text(const results::Examples& examples, std::int64_t example) {
+    QStringList parts;
+    for (const results::SeedVerdicts& method : examples.methods) {
+        const int right = method.count(example, results::Verdicts::Outcome::right);
+        parts << QString("%1/%2").arg(right).arg(right + method.count(example, results::Verdicts::Outcome::wrong));
+    }
+    return parts.join("  ");
+}
+
 bool mentions(const store::Row& row, const QString& search) {
     const auto has = [&](const std::string& text) { return qt(text).contains(search, Qt::CaseInsensitive); };
     return search.isEmpty() || has(results::example_text(row)) || has(row.label) ||
@@ -28,10 +46,6 @@ constexpr std::string_view label_filter_prefix = "label:";
 
 bool passes_filter(const results::Examples& examples, std::size_t example, const std::string& filter) {
     const store::Row& row = (*examples.rows)[example];
-    const auto runs_that_are = [&](results::Verdicts::Outcome outcome) {
-        return std::ranges::count_if(examples.verdicts,
-                                     [&](const results::Verdicts& own) { return own.outcomes[example] == outcome; });
-    };
     if (filter.empty()) {
         return true;
     }
@@ -41,8 +55,8 @@ bool passes_filter(const results::Examples& examples, std::size_t example, const
     if (filter == "flipped") {
         return row.true_label.has_value();
     }
-    const bool any_right = runs_that_are(results::Verdicts::Outcome::right) > 0;
-    const bool any_wrong = runs_that_are(results::Verdicts::Outcome::wrong) > 0;
+    const bool any_right = examples.count(example, results::Verdicts::Outcome::right) > 0;
+    const bool any_wrong = examples.count(example, results::Verdicts::Outcome::wrong) > 0;
     return any_right == (filter != "wrong") && any_wrong == (filter != "right");
 }
 
@@ -67,10 +81,11 @@ QString verdict_text(const results::Verdicts& verdicts, std::int64_t example) {
 std::vector<Option> example_filters(const results::Examples& examples) {
     constexpr std::size_t most_labels = 50;
     std::vector<Option> filters{{"", "All examples"}};
-    if (!examples.verdicts.empty()) {
-        filters.insert(filters.end(), {{"wrong", "Wrong in every run"}, {"right", "Right in every run"}});
+    if (!examples.methods.empty()) {
+        const std::string tip = "Of all the ticked runs, whether they have a pane or not";
+        filters.insert(filters.end(), {{"wrong", "Wrong in every run", tip}, {"right", "Right in every run", tip}});
     }
-    if (examples.verdicts.size() > 1) {
+    if (examples.methods.size() > 1 || has_seeds(examples)) {
         filters.push_back({"mixed", "Wrong in some runs"});
     }
     if (std::ranges::any_of(*examples.rows, [](const store::Row& row) { return row.true_label.has_value(); })) {
@@ -98,6 +113,10 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
     }
     if (const results::Verdicts* verdicts = verdicts_in(examples, query.sort_column)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return verdict_rank(*verdicts, example); });
+    } else if (is_seeds_column(examples, query.sort_column)) {
+        std::ranges::stable_sort(listed, {}, [&](std::int64_t example) {
+            return examples.count(example, results::Verdicts::Outcome::right);
+        });
     } else if (query.sort_column > row_column) {
         const auto field = query.sort_column == label_column ? &store::Row::label : &store::Row::text;
         std::ranges::stable_sort(listed, {},
@@ -111,7 +130,8 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
 
 void ExampleModel::set(std::shared_ptr<const results::Examples> examples, std::vector<std::int64_t> listed) {
     // Without a reset, the table keeps its place while a run trains.
-    if (!listed.empty() && listed == listed_ && examples->verdicts.size() == examples_->verdicts.size()) {
+    if (!listed.empty() && listed == listed_ && examples->verdicts.size() == examples_->verdicts.size() &&
+        has_seeds(*examples) == has_seeds(*examples_)) {
         examples_ = std::move(examples);
         Q_EMIT dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
         Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount({}) - 1);
@@ -128,7 +148,7 @@ int ExampleModel::rowCount(const QModelIndex& parent) const {
 }
 
 int ExampleModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : first_verdict_column + examples_->verdicts.size() + 1;
+    return parent.isValid() ? 0 : first_verdict_column + examples_->verdicts.size() + (has_seeds(*examples_) ? 2 : 1);
 }
 
 QVariant ExampleModel::data(const QModelIndex& index, int role) const {
@@ -154,6 +174,9 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
     if (index.column() == label_column) {
         return qt(row.true_label ? row.label + " (flipped from " + *row.true_label + ")" : row.label);
     }
+    if (is_seeds_column(*examples_, index.column())) {
+        return seeds_text(*examples_, example);
+    }
     return verdicts != nullptr ? verdict_text(*verdicts, example)
                                : qt(results::example_text(row)).left(400).simplified();
 }
@@ -161,6 +184,14 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
 QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation == Qt::Horizontal && role == Qt::ToolTipRole && section == row_column) {
         return "The example's place among the rows of its file, counted from 0, as in the stored embeddings";
+    }
+    if (orientation == Qt::Horizontal && is_seeds_column(*examples_, section)) {
+        QStringList labels;
+        std::ranges::transform(examples_->methods, std::back_inserter(labels),
+                               [](const auto& own) { return qt(own.label); });
+        return role == Qt::DisplayRole   ? QVariant("Seeds right")
+               : role == Qt::ToolTipRole ? plain_tip("For each of " + labels.join(", "))
+                                         : QVariant();
     }
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
         return {};

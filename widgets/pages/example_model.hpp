@@ -25,7 +25,7 @@ std::vector<Option> example_filters(const results::Examples& examples);
 /// For worker threads.
 std::vector<std::int64_t> matching_examples(const results::Examples& examples, const ExampleQuery& query);
 
-/// Row, label, each run's prediction and confidence, and the text.
+/// Row, label, each pane's prediction and confidence, how many seeds are right, and the text.
 class ExampleModel : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;

@@ -55,7 +55,8 @@ QString neighbours_html(const results::Source& source, const results::PanelSpec&
 ExamplesPane::ExamplesPane(ViewState& state)
     : state_(state), model_(new ExampleModel(this)), table_(new QTableView), search_(new QLineEdit),
       filter_(new Chooser("filter_examples", example_filters({}), [this](const std::string&) { refresh(); })),
-      neighbours_(new QTextBrowser), listing_([this](const QString& error) { count_->setText(error.left(80)); }),
+      neighbours_(new QTextBrowser), confusion_(new ConfusionPane(state)),
+      listing_([this](const QString& error) { count_->setText(error.left(80)); }),
       finding_([this](const QString& error) { neighbours_->setPlainText(error); }),
       writing_([&state](const QString& error) { Q_EMIT state.failed(error); }) {
     setProperty("role", "card");
@@ -67,7 +68,9 @@ ExamplesPane::ExamplesPane(ViewState& state)
     auto* halves = new QSplitter;
     halves->addWidget(table_);
     halves->addWidget(neighbours_);
-    halves->setSizes({1000, 800});
+    halves->addWidget(confusion_);
+    confusion_->hide();
+    halves->setSizes({1000, 800, 800});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 4, 4, 4);
     layout->setSpacing(2);
@@ -91,7 +94,7 @@ QLayout* ExamplesPane::make_header() {
     clear_ = make_text_tool("clear_selection", "close", "Clear selection", [this] { state_.select({}); });
     clear_->hide();
     disagreements_ = make_text_tool("disagreements", "compare", "Disagreements", {});
-    disagreements_->setToolTip("Select the examples that one run gets right and another wrong");
+    disagreements_->setToolTip("Select the examples that one method or run gets right and another wrong");
     disagreements_->setPopupMode(QToolButton::InstantPopup);
     auto* menu = new QMenu(disagreements_);
     disagreements_->setMenu(menu);
@@ -112,6 +115,11 @@ QLayout* ExamplesPane::make_header() {
         state_.select({model_->examples()->split, std::move(listed)});
     }));
     header->addWidget(disagreements_);
+    QToolButton* confusion = make_text_tool("confusion", "table", "Confusion", {});
+    confusion->setToolTip("The confusion matrix, and each class's scores");
+    confusion->setCheckable(true);
+    connect(confusion, &QToolButton::toggled, confusion_, &QWidget::setVisible);
+    header->addWidget(confusion);
     header->addWidget(make_tool("export_examples", "export", "Export the listed examples with their coordinates",
                                 [this] { export_examples(); }));
     return header;
@@ -168,10 +176,10 @@ void ExamplesPane::refresh() {
                              table_->horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder};
     const std::string mapped = specs_.empty() ? state_.split() : specs_.front().split;
     listing_.start(
-        [source = state_.source(), maps = specs_, query,
+        [source = state_.source(), maps = specs_, query, step = state_.step(),
          split = selection.examples.empty() ? mapped : selection.split](const Progress&, const Job::Post&) {
             const auto examples =
-                std::make_shared<const results::Examples>(results::read_examples(source, maps, split));
+                std::make_shared<const results::Examples>(results::read_examples(source, maps, split, step));
             return std::tuple(examples, matching_examples(*examples, query), example_filters(*examples));
         },
         [this, filter = query.filter](auto found) {
@@ -179,7 +187,8 @@ void ExamplesPane::refresh() {
             const std::string all = counted(examples->rows->size(), "example");
             count_->setText(
                 qt(listed.size() < examples->rows->size() ? fmt::format("{} of {}", listed.size(), all) : all));
-            disagreements_->setEnabled(examples->verdicts.size() > 1);
+            disagreements_->setEnabled(examples->verdicts.size() > 1 || examples->methods.size() > 1);
+            confusion_->set_examples(examples);
             model_->set(std::move(examples), std::move(listed));
             filter_->set_options(filters);
             if (filter_->key() != filter) {
@@ -188,24 +197,47 @@ void ExamplesPane::refresh() {
         });
 }
 
+void ExamplesPane::add_disagreement(QMenu& menu, const std::string& title, std::vector<bool> chosen) {
+    const auto count = std::count(chosen.begin(), chosen.end(), true);
+    menu.addAction(
+            qt(fmt::format("{}\t{}", title, count)).replace("&", "&&"), this,
+            [this, selection = Selection{model_->examples()->split, std::move(chosen)}] { state_.select(selection); })
+        ->setEnabled(count > 0);
+}
+
 void ExamplesPane::fill_disagreements(QMenu& menu) {
+    qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
     menu.clear();
+    const auto leading_by = [](const std::vector<int>& leads, int least) {
+        std::vector<bool> chosen(leads.size());
+        std::transform(leads.begin(), leads.end(), chosen.begin(), [&](int lead) { return lead >= least; });
+        return chosen;
+    };
     const std::shared_ptr<const results::Examples> examples = model_->examples();
-    for (const results::Verdicts& right : examples->verdicts) {
-        for (const results::Verdicts& wrong : examples->verdicts) {
-            if (&right == &wrong) {
+    for (const results::SeedVerdicts& right : examples->methods) {
+        for (const results::SeedVerdicts& wrong : examples->methods) {
+            const int seeds = std::min(right.seeds.size(), wrong.seeds.size());
+            if (&right == &wrong || seeds < 2) {
                 continue;
             }
-            std::vector<bool> chosen(examples->rows->size());
-            for (std::size_t example = 0; example < chosen.size(); ++example) {
-                chosen[example] = right.outcomes[example] == results::Verdicts::Outcome::right &&
-                                  wrong.outcomes[example] == results::Verdicts::Outcome::wrong;
+            QMenu* margins =
+                menu.addMenu(qt(fmt::format("{} ahead of {}", right.label, wrong.label)).replace("&", "&&"));
+            const std::vector<int> leads = results::lead_in_seeds(right, wrong);
+            for (int least = seeds; least > 0; --least) {
+                add_disagreement(*margins,
+                                 least == seeds ? fmt::format("By all {} seeds", seeds)
+                                                : fmt::format("By {} or more", least),
+                                 leading_by(leads, least));
             }
-            const auto count = std::count(chosen.begin(), chosen.end(), true);
-            const std::string title = fmt::format("{} right, {} wrong\t{}", right.run_label, wrong.run_label, count);
-            menu.addAction(qt(title).replace("&", "&&"), this,
-                           [this, selection = Selection{examples->split, chosen}] { state_.select(selection); })
-                ->setEnabled(count > 0);
+        }
+    }
+    menu.addSeparator();
+    for (const results::Verdicts& right : examples->verdicts) {
+        for (const results::Verdicts& wrong : examples->verdicts) {
+            if (&right != &wrong) {
+                add_disagreement(menu, fmt::format("{} right, {} wrong", right.run_label, wrong.run_label),
+                                 leading_by(results::lead_in_seeds({{}, {right}}, {{}, {wrong}}), 1));
+            }
         }
     }
 }

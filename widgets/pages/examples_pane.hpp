@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/pages/confusion_pane.hpp"
 #include "widgets/pages/example_model.hpp"
 #include "widgets/pages/view_state.hpp"
 #include "widgets/plot/controls.hpp"
@@ -29,6 +30,7 @@ private:
     void set_up_table();
     void refresh();
     void fill_disagreements(QMenu& menu);
+    void add_disagreement(QMenu& menu, const std::string& title, std::vector<bool> chosen);
     void export_examples();
 
     ViewState& state_;
@@ -42,6 +44,7 @@ private:
     QToolButton* clear_ = nullptr;
     QToolButton* disagreements_ = nullptr;
     QTextBrowser* neighbours_;
+    ConfusionPane* confusion_;
     Job listing_;
     Job finding_;
     Job writing_;

@@ -223,11 +223,12 @@ private:
     void export_file() {
         const QStringList filters{"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)", "Plotted numbers (*.csv)"};
         ask_save_path(this, name_->text(), filters, [this](const std::filesystem::path& path) {
+            const std::string warning = glyph_warning(figure_, page());
             write_in_background(
                 [path, figure = figure_, own = page()] {
                     write_file(path, encode_figure(figure, own, QFileInfo(path).suffix().toLower().toStdString()));
                 },
-                "Wrote " + qt(path.string()));
+                qt("Wrote " + path.string() + (warning.empty() ? "" : ", but " + warning)));
         });
     }
 

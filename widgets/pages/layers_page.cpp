@@ -1,9 +1,12 @@
 #include "widgets/pages/layers_page.hpp"
 
+#include "core/analysis/measures/measures.hpp"
 #include "widgets/pages/options.hpp"
 
 #include <QActionGroup>
+#include <QLayout>
 #include <QMenu>
+#include <QShowEvent>
 
 namespace eigenscope::widgets {
 namespace {
@@ -25,16 +28,51 @@ LayersPage::LayersPage(ViewState& state)
                      {"change", "Change since step 0",
                       "In per cent of each layer's own start, which shows changes in layers whose values are small."}},
                     [this](const auto&) { apply(); });
+    seeds_ = new Chooser("seeds", {{"all", "Mean over seeds"}, {"one", "One seed"}}, [this](const auto&) { apply(); });
     first_run_ = new Chooser("first_run", {}, pick);
     second_run_ = new Chooser("second_run", {}, pick);
     measure_->set_key("rankme");
+    scaling_->set_key("change");
+    reading_->setObjectName("reading");
+    reading_->setWordWrap(true);
+    layout()->addWidget(reading_);
     add_control("Measure", measure_);
     add_control({}, scaling_);
+    add_control({}, seeds_);
     add_control("Compare", first_run_);
     add_control("with", second_run_);
     set_columns(2);
     connect(&state, &ViewState::changed, this, [this] { follow_runs(); });
     follow_runs();
+}
+
+void LayersPage::showEvent(QShowEvent* event) {
+    if (const store::RunRecord* run = state().first_run();
+        !event->spontaneous() && (run == nullptr || !run->provenance.contains("cls_only"))) {
+        state().suggest_pooling("mean");
+    }
+}
+
+void LayersPage::hideEvent(QHideEvent* event) {
+    if (!event->spontaneous() && parentWidget()->isVisible()) {
+        state().suggest_pooling("cls");
+    }
+}
+
+void LayersPage::turn_to(const results::View& view) {
+    runs_picked_ = true;
+    // The other run stays what it was, unless that is the same method.
+    const std::string other = view.panel.minus.empty() ? first_run_->key() : view.panel.minus;
+    (std::ranges::count(view.runs, other) > 0 ? first_run_ : second_run_)->set_key(view.panel.run);
+    if (!view.panel.minus.empty()) {
+        first_run_->set_key(other);
+    }
+    measure_->set_key("rankme");
+    scaling_->set_key("change");
+    seeds_->set_key("all");
+    spectrum_.run.clear();
+    spectrum_.layer = view.panel.layer;
+    apply();
 }
 
 void LayersPage::add_spectrum_controls() {
@@ -95,11 +133,17 @@ void LayersPage::apply() {
     if (cards().empty()) {
         return;
     }
+    const analysis::Measure& measure = analysis::find_measure(measure_->key());
+    reading_->setText(qt(measure.title + ". " + measure.reading()));
     const std::string first = first_run_->key();
     const std::string second = second_run_->key();
     const auto heat_map = [this](const std::string& run, const std::string& minus) {
-        return results::PanelSpec{
-            .kind = "layers", .quantity = measure_->key(), .run = run, .minus = minus, .scaling = scaling_->key()};
+        return results::PanelSpec{.kind = "layers",
+                                  .quantity = measure_->key(),
+                                  .run = run,
+                                  .minus = minus,
+                                  .scaling = scaling_->key(),
+                                  .all_seeds = seeds_->key() == "all"};
     };
     cards()[first_map]->set_spec(heat_map(first, {}));
     cards()[second_map]->set_spec(heat_map(second, {}));

@@ -9,6 +9,13 @@ class LayersPage : public PanelPage {
 public:
     explicit LayersPage(ViewState& state);
 
+    void turn_to(const results::View& view) override;
+
+protected:
+    /// [MEAN] shows collapse in every layer, while a low layer's [CLS] is nearly one vector for all rows.
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+
 private:
     void add_spectrum_controls();
     void follow_runs();
@@ -18,6 +25,8 @@ private:
 
     Chooser* measure_;
     Chooser* scaling_;
+    Chooser* seeds_;
+    QLabel* reading_ = make_label({}, "muted");
     Chooser* first_run_;
     Chooser* second_run_;
     /// Until the user picks runs, they are those of the first two groups shown.

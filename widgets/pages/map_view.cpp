@@ -25,8 +25,14 @@ void MapView::set_tool(Tool tool) {
     setCursor(tool == Tool::pan ? Qt::OpenHandCursor : Qt::CrossCursor);
 }
 
+void MapView::unlink() {
+    linked_ = false;
+    set_tool(Tool::pan);
+}
+
 const std::vector<bool>& MapView::selected() const {
-    return state_.selection().split == panel()->scatter.split ? state_.selection().examples : PanelView::selected();
+    return linked_ && state_.selection().split == panel()->scatter.split ? state_.selection().examples
+                                                                         : PanelView::selected();
 }
 
 QPolygonF MapView::outline() const {

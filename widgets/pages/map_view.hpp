@@ -15,6 +15,8 @@ public:
 
     explicit MapView(ViewState& state);
     void set_tool(Tool tool);
+    /// Leaves it out of the shared selection.
+    void unlink();
 
 Q_SIGNALS:
     void example_clicked(std::int64_t example);
@@ -35,6 +37,7 @@ private:
 
     ViewState& state_;
     Tool tool_ = Tool::lasso;
+    bool linked_ = true;
     QPolygonF trail_;
     std::int64_t hovered_example_ = -1;
 };

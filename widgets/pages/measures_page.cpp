@@ -39,7 +39,7 @@ void MeasuresPage::refresh() {
                    const Progress& progress, const Job::Post&) { return results::measure_table(source, at, progress); },
                [this](results::Table table) {
                    std::vector<std::string> tips(analysis::measures().size());
-                   std::ranges::transform(analysis::measures(), tips.begin(), &analysis::Measure::meaning);
+                   std::ranges::transform(analysis::measures(), tips.begin(), &analysis::Measure::reading);
                    table_->set_table(std::move(table), tips);
                    refresh();
                });

@@ -52,7 +52,7 @@ std::vector<Option> layer_options(const ViewState& state) {
 std::vector<Option> measure_options() {
     std::vector<Option> options;
     for (const analysis::Measure& measure : analysis::measures()) {
-        options.push_back({measure.name, measure.title, measure.meaning});
+        options.push_back({measure.name, measure.title, measure.reading()});
     }
     return options;
 }

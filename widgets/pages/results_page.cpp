@@ -4,6 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
 #include "widgets/pages/export_dialog.hpp"
+#include "widgets/pages/table_dialog.hpp"
 #include "widgets/plot/legend_view.hpp"
 #include "widgets/plot/panel_view.hpp"
 #include "widgets/plot/theme.hpp"
@@ -19,7 +20,8 @@ ResultsPage::ResultsPage(ViewState& state, results::Topic topic)
       legend_(new LegendView), plot_(new PanelView), job_([this](const QString& error) {
           set_results({});
           message_->setText(error);
-      }) {
+      }),
+      detailing_([&state](const QString& error) { Q_EMIT state.failed(error); }) {
     setObjectName("results");
     list_->setObjectName("result_list");
     list_->setWordWrap(true);
@@ -28,6 +30,7 @@ ResultsPage::ResultsPage(ViewState& state, results::Topic topic)
     list_->hide();
     message_->setAlignment(Qt::AlignCenter);
     message_->setWordWrap(true);
+    table_->add_control(make_text_tool("arrange_table", "settings", "Arrange…", [this] { arrange_table(); }));
     sides_->addWidget(message_);
     sides_->addWidget(table_);
     sides_->addWidget(make_plot_side());
@@ -36,7 +39,10 @@ ResultsPage::ResultsPage(ViewState& state, results::Topic topic)
     layout->setSpacing(12);
     layout->addWidget(list_);
     layout->addWidget(sides_, 1);
-    connect(list_, &QListWidget::currentRowChanged, this, [this] { show_current(); });
+    connect(list_, &QListWidget::currentRowChanged, this, [this] {
+        wanted_ = list_->currentIndex().data(Qt::UserRole).toString();
+        show_current();
+    });
     connect(&state, &ViewState::changed, this, [this] { refresh(); });
 }
 
@@ -63,23 +69,44 @@ void ResultsPage::refresh() {
         set_results({});
         return;
     }
-    std::uint64_t stamp = derive_seed(state_.contents().studies_stamp, study->name);
-    for (const store::StudyRun& run : study->runs) {
-        const results::StoredRun& own = state_.contents().run(run.id);
-        stamp = derive_seed(stamp, run.id, own.record_stamp + own.damage.size());
-    }
-    if (std::exchange(asked_stamp_, stamp) != stamp) {
+    if (const std::uint64_t stamp = state_.results_stamp(); std::exchange(asked_stamp_, stamp) != stamp) {
+        detailing_.cancel();
         job_.start(
             [source = state_.source()](const Progress&, const Job::Post&) { return results::results_of(source); },
             [this](results::Results results) {
                 set_results(std::move(results));
+                add_detailed_results();
                 refresh();
             });
     }
 }
 
+void ResultsPage::add_detailed_results() {
+    if (topic_ == results::Topic::comparison && state_.study() != nullptr) {
+        detailing_.start(
+            [source = state_.source()](const Progress& progress, const Job::Post&) {
+                return results::detailed_results_of(source, progress);
+            },
+            [this](results::Results detailed) {
+                results::Results all = results_;
+                std::ranges::move(detailed.tables, std::back_inserter(all.tables));
+                set_results(std::move(all));
+            });
+    }
+}
+
+void ResultsPage::turn_to(const results::View& view) {
+    wanted_ = qt("table" + view.table);
+    if (!results_.tables.empty()) {
+        set_results(results_);
+    }
+}
+
+void ResultsPage::arrange_table() {
+    open_table_dialog(state_, results_.tables.at(list_->currentRow()), this, [this] { show_current(); });
+}
+
 void ResultsPage::set_results(results::Results results) {
-    const QVariant current = list_->currentIndex().data(Qt::UserRole);
     if (!results.problems.empty() && results.problems != results_.problems) {
         Q_EMIT state_.failed(qt("The results lack what these files held:\n" + join(results.problems, "\n")));
     }
@@ -93,7 +120,7 @@ void ResultsPage::set_results(results::Results results) {
         const auto add = [&](const QString& kind, const std::string& name, const std::string& title) {
             auto* item = new QListWidgetItem(icon(kind), qt(title), list_);
             item->setData(Qt::UserRole, kind + qt(name));
-            if (list_->count() == 1 || item->data(Qt::UserRole) == current) {
+            if (list_->count() == 1 || item->data(Qt::UserRole) == wanted_) {
                 list_->setCurrentItem(item);
             }
         };
@@ -105,7 +132,11 @@ void ResultsPage::set_results(results::Results results) {
         }
     }
     list_->setVisible(list_->count() > 0);
-    message_->setText("Tables and plots that compare the methods appear here as runs finish.");
+    message_->setText(topic_ == results::Topic::comparison
+                          ? "Tables and plots that compare the methods appear here as runs finish."
+                          : "These tables appear once a run has been scored on a challenge set.\n\nChoose Runs › Edit "
+                            "study in the form, add a file under the task's “other sets to evaluate on”, and launch "
+                            "again. Finished runs are scored from their weights, without training again.");
     show_current();
 }
 
@@ -122,7 +153,8 @@ void ResultsPage::show_current() {
         legend_->set_figure({{plot_->panel()}});
         sides_->setCurrentWidget(plot_->parentWidget());
     } else if (list_->currentRow() >= 0 && list_->currentRow() < std::ssize(results_.tables)) {
-        table_->set_table(results_.tables[list_->currentRow()]);
+        const results::Table& table = results_.tables[list_->currentRow()];
+        table_->set_table(results::arranged(table, table_spec_of(state_, table)));
         sides_->setCurrentWidget(table_);
     } else {
         sides_->setCurrentWidget(message_);

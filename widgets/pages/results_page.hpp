@@ -17,6 +17,7 @@ class ResultsPage : public Page {
 public:
     explicit ResultsPage(ViewState& state, results::Topic topic = results::Topic::comparison);
     bool uses_timeline() const override { return false; }
+    void turn_to(const results::View& view) override;
     void export_page() override;
 
 protected:
@@ -25,7 +26,9 @@ protected:
 private:
     QWidget* make_plot_side();
     void refresh();
+    void add_detailed_results();
     void set_results(results::Results results);
+    void arrange_table();
     void show_current();
     const results::Plot* current_plot() const;
 
@@ -39,7 +42,10 @@ private:
     QLabel* plot_title_ = make_label({}, "heading");
     LegendView* legend_;
     PanelView* plot_;
+    /// The list's key of what to show once it is there.
+    QString wanted_;
     Job job_;
+    Job detailing_;
     std::uint64_t asked_stamp_ = 0;
 };
 

@@ -1,10 +1,10 @@
 #include "widgets/pages/robustness_page.hpp"
 
 #include "core/results/names.hpp"
-#include "core/study/saving.hpp"
 #include "widgets/pages/challenge_pane.hpp"
 #include "widgets/pages/direct_probe_pane.hpp"
 #include "widgets/pages/results_page.hpp"
+#include "widgets/pages/study_actions.hpp"
 
 #include <QBoxLayout>
 #include <QButtonGroup>
@@ -65,22 +65,18 @@ void RobustnessPage::export_page() {
 void RobustnessPage::refresh() {
     const store::RunRecord* run = state_.first_run();
     const bool has_challenge = run != nullptr && results::compared_splits(run->configuration.task.splits).size() > 1;
-    hint_->set_text(has_challenge ? ""
-                                  : "This task has no challenge set. Add one under its “other sets to evaluate on”.");
+    hint_->set_text(has_challenge ? "" : "This task has no challenge set.");
     decouple_->setVisible(has_challenge && !state_.study()->source.empty());
 }
 
 void RobustnessPage::decouple() {
     decouple_->setEnabled(false);
-    staging_.start(
-        [text = state_.study()->source, folder = state_.workspace().path()](const Progress&, const Job::Post&) {
-            auto study = study::parse_study_file(text, folder / "study.toml");
-            study.decouple = true;
-            return study::stage_launch(study, folder);
-        },
-        [this](const std::filesystem::path& file) {
-            Q_EMIT state_.launch_requested({"run", file.string(), "--workspace", state_.workspace().path().string()});
-        });
+    launch_edited(state_, staging_, [](study::StudyFile& study) { study.decouple = true; });
+}
+
+void RobustnessPage::turn_to(const results::View& view) {
+    findChild<QToolButton*>("show_robustness_tables")->click();
+    dynamic_cast<Page&>(*panes_->currentWidget()).turn_to(view);
 }
 
 } // namespace eigenscope::widgets

@@ -17,6 +17,7 @@ public:
     explicit RobustnessPage(ViewState& state);
 
     bool uses_timeline() const override { return false; }
+    void turn_to(const results::View& view) override;
     void export_page() override;
 
 private:

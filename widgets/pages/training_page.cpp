@@ -19,10 +19,10 @@ std::vector<Option> chart_options() {
                 options.push_back({"spectrum", "Top-20 eigenvalues",
                                    "Of the probe rows' uncentred Gram matrix, against the pre-trained model's."});
             } else if (origin == results::Quantity::Origin::training_batches) {
-                options.push_back({"batches_spectrum", "Top-20 of batches", quantity.meaning});
+                options.push_back({"batches_spectrum", "Top-20 of batches", quantity.reading()});
             }
         }
-        options.push_back({quantity.name, quantity.title, quantity.meaning});
+        options.push_back({quantity.name, quantity.title, quantity.reading()});
     }
     return options;
 }

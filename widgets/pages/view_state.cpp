@@ -95,8 +95,38 @@ void ViewState::set_split(std::string split) {
 }
 
 void ViewState::set_pooling(std::string pooling) {
+    pooling_picked_ = true;
     view_.pooling = std::move(pooling);
     Q_EMIT changed();
+}
+
+void ViewState::suggest_pooling(std::string pooling) {
+    if (!pooling_picked_ && pooling != view_.pooling) {
+        view_.pooling = std::move(pooling);
+        Q_EMIT changed();
+    }
+}
+
+void ViewState::open(const results::View& view) {
+    select_runs(view.selection);
+    set_split(view.panel.split.empty() ? spec::eval_split : view.panel.split);
+    set_step(view.panel.step);
+    choose_runs(view.runs);
+    Q_EMIT view_requested(view);
+    // After the page has made its own suggestion.
+    if (!view.panel.pooling.empty()) {
+        view_.pooling = view.panel.pooling;
+        Q_EMIT changed();
+    }
+}
+
+std::uint64_t ViewState::results_stamp() const {
+    std::uint64_t stamp = derive_seed(contents().studies_stamp, source_.selection.study);
+    for (const store::StudyRun& run : study() != nullptr ? study()->runs : std::vector<store::StudyRun>()) {
+        const results::StoredRun& own = contents().run(run.id);
+        stamp = derive_seed(stamp, run.id, own.record_stamp + own.damage.size());
+    }
+    return stamp;
 }
 
 results::PanelSpec ViewState::resolved(results::PanelSpec spec) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/results/figures/figure_spec.hpp"
+#include "core/results/findings/finding.hpp"
 #include "core/spec/splits.hpp"
 #include "widgets/plot/figure.hpp"
 
@@ -44,10 +45,17 @@ public:
     void set_step(int step);
     void set_split(std::string split);
     void set_pooling(std::string pooling);
+    /// As `set_pooling`, until the user has picked one.
+    void suggest_pooling(std::string pooling);
+    /// Sets the runs, split, pooling and step, and asks for the page.
+    void open(const results::View& view);
     /// With the window's step, split and pooling wherever the recipe leaves them open.
     results::PanelSpec resolved(results::PanelSpec spec) const;
     /// Changes whenever the files that the panel is drawn from do.
     std::uint64_t stamp_of(const results::PanelSpec& spec) const;
+
+    /// Changes whenever the study's tables may.
+    std::uint64_t results_stamp() const;
 
     const Selection& selection() const { return selection_; }
     void select(Selection selection);
@@ -62,6 +70,7 @@ Q_SIGNALS:
     void example_hovered(const std::string& split, std::int64_t example);
     void chosen_runs_changed();
     void details_requested();
+    void view_requested(const results::View& view);
     /// Asks the window to run the eigenscope command with these arguments.
     void launch_requested(const std::vector<std::string>& arguments);
     /// The last line that such a command wrote; empty once none is at work.
@@ -76,6 +85,7 @@ private:
     std::vector<results::Group> groups_;
     std::string awaited_study_;
     results::PanelSpec view_{.split = spec::eval_split, .pooling = "cls"};
+    bool pooling_picked_ = false;
     Selection selection_;
     std::vector<std::string> chosen_runs_;
 };

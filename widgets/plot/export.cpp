@@ -2,14 +2,17 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
+#include "core/results/figures/figure_text.hpp"
 #include "core/results/table.hpp"
 #include "widgets/plot/panel_painter.hpp"
 
 #include <QBuffer>
+#include <QFontMetrics>
 #include <QPainter>
 #include <QPdfWriter>
 #include <QSvgGenerator>
 #include <cmath>
+#include <set>
 
 namespace eigenscope::widgets {
 namespace {
@@ -32,19 +35,10 @@ void paint_page(QPaintDevice& device, const Figure& figure, const results::PageS
                  paper_look(std::lround(page.font_points * paper_units_per_inch / 72), page.serif));
 }
 
-QString description_of(const Figure& figure) {
-    std::vector<std::string> parts;
-    for (const auto& panel : figure.panels) {
-        const std::string& name = panel->title.empty() ? panel->y.label : panel->title;
-        parts.push_back(panel->note.empty() ? name : fmt::format("{} ({})", name, panel->note));
-    }
-    return qt(join(parts, "; "));
-}
-
 void write_pdf(QIODevice& file, const Figure& figure, const results::PageSetup& page) {
     QPdfWriter writer(&file);
     writer.setCreator("Eigenscope");
-    writer.setTitle(description_of(figure));
+    writer.setTitle(qt(results::figure_description(figure)));
     writer.setResolution(paper_units_per_inch);
     writer.setPageSize(QPageSize(page_points(figure, page), QPageSize::Point, {}, QPageSize::ExactMatch));
     writer.setPageMargins({});
@@ -56,7 +50,7 @@ void write_svg(QIODevice& file, const Figure& figure, const results::PageSetup& 
     QSvgGenerator generator(QSvgGenerator::SvgVersion::Svg11);
     generator.setOutputDevice(&file);
     generator.setTitle("Eigenscope figure");
-    generator.setDescription(description_of(figure));
+    generator.setDescription(qt(results::figure_description(figure)));
     generator.setResolution(paper_units_per_inch);
     generator.setSize(page_units(figure, page));
     generator.setViewBox(QRect({}, page_units(figure, page)));
@@ -113,7 +107,7 @@ QImage figure_image(const Figure& figure, const results::PageSetup& page, double
     paint_page(image, figure, page, scale);
     image.setDotsPerMeterX(std::lround(dpi * 100 / centimetres_per_inch));
     image.setDotsPerMeterY(image.dotsPerMeterX());
-    image.setText("Description", description_of(figure));
+    image.setText("Description", qt(results::figure_description(figure)));
     return image;
 }
 
@@ -125,15 +119,32 @@ QByteArray png_of(const QImage& image) {
     return file.data();
 }
 
+std::string glyph_warning(const Figure& figure, const results::PageSetup& page) {
+    const QFontMetrics metrics(paper_look(paper_units_per_inch / 9, page.serif).font);
+    const QList<uint> letters = qt(results::printed_text(figure)).toUcs4();
+    std::vector<std::string> lacking;
+    for (const char32_t letter : std::set(letters.begin(), letters.end())) {
+        if (QChar::isPrint(letter) && !QChar::isSpace(letter) && !QChar::isMark(letter) &&
+            !metrics.inFontUcs4(letter)) {
+            lacking.push_back(
+                fmt::format("{} (U+{:04X})", QString::fromUcs4(&letter, 1).toStdString(), static_cast<uint>(letter)));
+        }
+    }
+    return lacking.empty()
+               ? ""
+               : fmt::format("no installed font has {}, so figures show a box; install one that has, such as Noto",
+                             join(lacking));
+}
+
 std::string encode_figure(const Figure& figure, const results::PageSetup& page, std::string_view format) {
     QBuffer file;
     file.open(QIODevice::WriteOnly);
     if (format == "pdf") {
-        write_pdf(file, figure, page);
+        write_pdf(file, results::printable_figure(figure), page);
     } else if (format == "svg") {
-        write_svg(file, figure, page);
+        write_svg(file, results::printable_figure(figure), page);
     } else if (format == "png") {
-        file.write(png_of(figure_image(figure, page, page.dpi)));
+        file.write(png_of(figure_image(results::printable_figure(figure), page, page.dpi)));
     } else if (format == "csv") {
         file.write("panel,series,x,y,sd,runs,unsmoothed,value,row\n");
         for (const auto& panel : figure.panels) {

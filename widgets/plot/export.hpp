@@ -17,6 +17,9 @@ inline constexpr int paper_units_per_inch = 720;
 
 /// A file's content, in one of `figure_formats`. Its metadata names no user and no path.
 std::string encode_figure(const Figure& figure, const results::PageSetup& page, std::string_view format);
+/// Which of its characters no installed font has, as a sentence; empty if none.
+std::string glyph_warning(const Figure& figure, const results::PageSetup& page);
+
 QImage figure_image(const Figure& figure, const results::PageSetup& page, double dpi);
 
 QByteArray png_of(const QImage& image);

@@ -16,6 +16,9 @@ constexpr QRgb yellow = 0xF0E442;
 /// Okabe and Ito's colours, those that are easiest to tell apart on white first.
 constexpr std::array<QRgb, 8> category_colours{blue,     0xE69F00, 0x009E73, 0xCC79A7,
                                                0xD55E00, 0x56B4E9, yellow,   0x999999};
+/// For labels: hues and lightnesses that the methods' colours leave free.
+constexpr std::array<QRgb, 8> row_colours{0x5B3A9E, 0xA6A82B, 0xB2182B, 0x2CC5C9,
+                                          0x7F4F1E, 0xF7A1C4, 0x1B5E20, 0x4A4A4A};
 constexpr std::array<QRgb, 9> viridis{0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C,
                                       0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725};
 constexpr std::array<QRgb, 9> pink_green{0xC51B7D, 0xDE77AE, 0xF1B6DA, 0xFDE0EF, 0xF7F7F7,
@@ -48,6 +51,10 @@ QColor Look::colour(const Key& key) const {
     if (key.colour < 0) {
         return muted;
     }
+    if (key.of_rows) {
+        const QColor own(row_colours[key.colour % row_colours.size()]);
+        return background.lightness() < 128 && own.lightness() < 110 ? blend(own, Qt::white, 0.35) : own;
+    }
     // The blue is too dark for a dark theme, and the yellow too faint for a line on white.
     const QRgb chosen = category_colours[key.colour % category_colours.size()];
     if (background.lightness() < 128) {
@@ -60,8 +67,10 @@ QPen Look::pen(const Key& key) const {
     static const std::array<QList<qreal>, 6> dashes{
         {{}, {4, 1.5}, {1.2, 1.2}, {5, 1.3, 1.2, 1.3}, {8, 2}, {4, 1.2, 1, 1.2, 1, 1.2}}};
     const int colours = category_colours.size();
-    const int pattern =
-        key.colour < 0 ? (paper ? 5 : 1) : key.variant + key.colour / colours + (paper ? key.colour : 0);
+    const int pattern = key.colour < 0 ? (key.variant > 0 ? 2
+                                          : paper         ? 5
+                                                          : 1)
+                                       : key.variant + key.colour / colours + (paper ? key.colour : 0);
     QPen result(colour(key), em() * (paper ? 0.12 : 0.14), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin);
     if (const auto& dash = dashes[pattern % dashes.size()]; !dash.isEmpty()) {
         result.setDashPattern(dash);

@@ -79,7 +79,8 @@ void paint_point_marks(QPainter& painter, const Series& series, const Frame& fra
                 paint_floor_mark(painter, series.key, place, look);
                 next_floor_mark = place.x() + 2 * look.em();
             }
-        } else if (std::isfinite(series.y[index]) && (alone || series.y.size() <= most_marked_points)) {
+        } else if (std::isfinite(series.y[index]) && !series.is_level &&
+                   (alone || series.y.size() <= most_marked_points)) {
             paint_marker(painter, series.key, place, look);
         }
     }

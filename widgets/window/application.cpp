@@ -60,7 +60,7 @@ void show_window(const WindowRequest& request) {
 void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
                   const Progress& progress) {
     const Application application(false);
-    results::write_report_files(workspace, out, study, encode_figure, progress);
+    results::write_report_files(workspace, out, study, {encode_figure, glyph_warning}, progress);
 }
 
 } // namespace eigenscope::widgets

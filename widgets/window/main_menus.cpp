@@ -1,7 +1,7 @@
 #include "core/results/figures/later_runs.hpp"
-#include "core/results/tidy_values.hpp"
 #include "widgets/pages/export_dialog.hpp"
 #include "widgets/pages/page.hpp"
+#include "widgets/pages/study_actions.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
 #include "widgets/window/main_window.hpp"
@@ -9,7 +9,6 @@
 #include "widgets/window/workspace_view.hpp"
 
 #include <QActionGroup>
-#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
@@ -65,32 +64,18 @@ void MainWindow::add_file_menu() {
     menu.addSeparator();
     add_workspace_action(menu, "&Export this page…", QKeySequence("Ctrl+E"),
                          [](WorkspaceView& view) { view.current_page().export_page(); });
-    add_workspace_action(menu, "Export the study's &values…", {}, [this](WorkspaceView&) {
-        export_values();
+    add_workspace_action(menu, "Export the study's &values…", {}, [this](WorkspaceView& view) {
+        export_values(view.state(), exporting_, this);
     })->setObjectName("export_values");
+    add_workspace_action(menu, "Export the study's &report…", {}, [this](WorkspaceView& view) {
+        export_report(view.state(), exporting_, this);
+    })->setObjectName("export_report");
     QMenu* saved = menu.addMenu("Saved &figures");
     workspace_actions_.push_back(saved->menuAction());
     connect(saved, &QMenu::aboutToShow, this, [this, saved] { fill_saved_figures(*saved); });
     menu.addSeparator();
     add_workspace_action(menu, "&Close workspace", QKeySequence::Close, [this](WorkspaceView&) { adopt(nullptr); });
     menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
-}
-
-void MainWindow::export_values() {
-    auto* dialog = new QFileDialog(this, "Export values", "values.csv", "CSV (*.csv)");
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, source = workspace_->state().source()](const QString& file) {
-                statusBar()->showMessage("Exporting the values…");
-                opening_.start(
-                    [source, path = file.toStdString()](const Progress& progress, const Job::Post&) {
-                        results::export_values(source, path, progress);
-                        return path;
-                    },
-                    [this](const std::string& path) { statusBar()->showMessage(qt("Wrote " + path), 5000); });
-            });
-    dialog->open();
 }
 
 void MainWindow::fill_saved_figures(QMenu& menu) {

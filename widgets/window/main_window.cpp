@@ -32,7 +32,8 @@ MainWindow::MainWindow(fs::path program)
     : program_(std::move(program)), activity_(new ElidedLabel("muted")), opening_([this](const QString& error) {
           statusBar()->clearMessage();
           banner_->show_error(error);
-      }) {
+      }),
+      exporting_([this](const QString& error) { banner_->show_error(error); }) {
     const auto apply_chosen_theme = [](Qt::ColorScheme system) {
         apply_theme(QSettings().value("theme").toString(), system);
     };
@@ -169,7 +170,7 @@ void MainWindow::launch_study(const fs::path& study_file, const fs::path& folder
         },
         [=](WorkspaceView& view) {
             view.state().await_study(*name);
-            view.show_page(0);
+            view.show_page(WorkspaceView::training_page);
             view.control().launch({"run", study_file, "--workspace", view.state().workspace().path()});
         });
 }

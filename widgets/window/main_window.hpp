@@ -56,7 +56,6 @@ private:
     void add_file_menu();
     void add_view_menu();
     void add_help_menu();
-    void export_values();
     void fill_saved_figures(QMenu& menu);
     QAction* add_workspace_action(QMenu& menu, const QString& text, const QKeySequence& keys,
                                   std::function<void(WorkspaceView&)> act);
@@ -72,6 +71,7 @@ private:
     ElidedLabel* activity_;
     std::vector<QAction*> workspace_actions_;
     Job opening_;
+    Job exporting_;
 };
 
 } // namespace eigenscope::widgets

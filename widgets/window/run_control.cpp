@@ -136,6 +136,16 @@ void RunControl::rename(std::string id, std::string name) {
         [this](std::monostate) { poll(); });
 }
 
+void RunControl::annotate(std::map<std::string, store::RunNote> notes) {
+    new_order().start(
+        [workspace = state_.workspace(), notes = std::move(notes)](const Progress&, const Job::Post&) {
+            store::refuse_mirror(workspace.path());
+            workspace.write_run_notes(notes);
+            return std::monostate();
+        },
+        [this](std::monostate) { poll(); });
+}
+
 void RunControl::remove(std::vector<std::string> ids) {
     new_order().start(
         [workspace = state_.workspace(), ids = std::move(ids)](const Progress&, const Job::Post&) {

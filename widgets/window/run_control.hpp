@@ -24,6 +24,7 @@ public:
     void halt(std::vector<std::string> ids, store::Status target);
     void resume(const std::vector<std::string>& ids);
     void rename(std::string id, std::string name);
+    void annotate(std::map<std::string, store::RunNote> notes);
     void remove(std::vector<std::string> ids);
 
     /// Whether a command that this window started is still at work.

@@ -44,11 +44,17 @@ QString entry_line(const RunListModel::Entry& entry) {
 /// A number must match whole, or "seed 2" would find every run with a 2 in its score or id.
 bool entry_has(const RunListModel::Entry& entry, const QString& word) {
     constexpr int shortest_id = 4;
+    if (word.startsWith('#') && word.size() > 1) {
+        return std::ranges::any_of(entry.note.tags, [&](const std::string& tag) {
+            return qt(tag).compare(word.mid(1), Qt::CaseInsensitive) == 0;
+        });
+    }
     if (word.size() >= shortest_id && qt(entry.id).startsWith(word)) {
         return true;
     }
-    return parse_number(word.toStdString()) ? entry_line(entry).remove(',').split(' ').contains(word)
-                                            : entry_line(entry).contains(word, Qt::CaseInsensitive);
+    return parse_number(word.toStdString())
+               ? entry_line(entry).remove(',').split(' ').contains(word)
+               : (entry_line(entry) + ' ' + qt(entry.note.text)).contains(word, Qt::CaseInsensitive);
 }
 
 } // namespace
@@ -79,6 +85,8 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
         const bool renamed = state_.contents().names.contains(place.id);
         std::vector<std::string> details{run.total_steps > 0 ? fmt::format("seed {}", run.seed) : "", place.setting,
                                          conditions.at(place.condition).second, renamed ? place.series : ""};
+        const store::RunNote note = state_.contents().note_on(place.id);
+        details.push_back(note.tags.empty() ? "" : '#' + join(note.tags, " #"));
         std::erase(details, "");
         Entry entry{.id = place.id,
                     .condition = conditions[place.condition].first,
@@ -87,6 +95,7 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
                     .progress = qt(progress_text(member)),
                     .status = run.status,
                     .fault = fault_of(member),
+                    .note = note,
                     .fraction = run.total_steps > 0 ? static_cast<double>(run.step) / run.total_steps : 0,
                     .colour = results::series_colour(*study, place.series),
                     .shown = shown.contains(place.id)};
@@ -143,6 +152,7 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
         QStringList lines{entry.title,
                           entry.detail,
                           qt(entry.id),
+                          qt(entry.note.text),
                           qt(run.activity),
                           qt(run.error),
                           run.failed ? qt("It is " + run.failure_text() + '.') : "",

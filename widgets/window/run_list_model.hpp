@@ -19,6 +19,7 @@ public:
         store::Status status;
         /// What is wrong with it, in a word or two that take the status's place: "failed", "penalty idle".
         QString fault;
+        store::RunNote note;
         double fraction = 0;
         int colour = 0;
         bool shown = false;
@@ -29,7 +30,8 @@ public:
     RunListModel(ViewState& state, QObject* parent);
 
     const std::vector<Entry>& entries() const { return entries_; }
-    /// Keeps the runs whose line holds every one of these words. The start of an id also counts.
+    /// Keeps the runs whose line or note holds every one of these words. The start of an id also counts, and #tag is a
+    /// whole tag.
     void set_filter(const QString& words);
     void set_shown(const std::vector<std::string>& ids, bool shown);
 

@@ -1,10 +1,12 @@
 #include "widgets/window/run_panel.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/results/time_left.hpp"
 #include "core/store/control.hpp"
 #include "core/study/single_run.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
+#include "widgets/window/note_dialog.hpp"
 #include "widgets/window/run_delegate.hpp"
 
 #include <QBoxLayout>
@@ -52,7 +54,7 @@ RunPanel::RunPanel(ViewState& state, RunControl& control)
     set_up_list();
     auto* filter = new QLineEdit;
     filter->setObjectName("filter_runs");
-    filter->setPlaceholderText("Filter runs");
+    filter->setPlaceholderText("Filter runs, notes or #tags");
     filter->setClearButtonEnabled(true);
     connect(filter, &QLineEdit::textChanged, model_, &RunListModel::set_filter);
     auto* buttons = new QHBoxLayout;
@@ -72,6 +74,8 @@ RunPanel::RunPanel(ViewState& state, RunControl& control)
     layout->addWidget(filter);
     layout->addWidget(list_, 1);
     layout->addWidget(summary_);
+    time_left_->setObjectName("time_left");
+    layout->addWidget(time_left_);
     layout->addLayout(buttons);
     connect(&state, &ViewState::changed, this, &RunPanel::refresh);
     connect(&state, &ViewState::chosen_runs_changed, this, &RunPanel::mirror_choice);
@@ -113,6 +117,9 @@ void RunPanel::make_actions() {
     add("hide_runs", "Untick", {}, some(any_status), [this] { model_->set_shown(targets(any_status), false); });
     actions_ << nullptr;
     add("rename", "Rename…", QKeySequence("F2"), one_chosen, [this] { ask_name(); });
+    add(
+        "note", "Note and tags…", QKeySequence("Ctrl+T"), [this] { return !state_.chosen_runs().empty(); },
+        [this] { open_note_dialog(state_, control_, this); });
     const auto has_text = [this] { return state_.study() != nullptr && !state_.study()->source.empty(); };
     add(
         "copy", "Duplicate run into the form", QKeySequence("Ctrl+D"), [=] { return one_chosen() && has_text(); },
@@ -208,10 +215,14 @@ void RunPanel::refresh() {
     condition_->setVisible(conditions.size() > 1);
 
     const std::size_t chosen = state_.chosen_runs().size();
+    const auto left =
+        state_.study() != nullptr ? results::seconds_left(state_.contents(), *state_.study()) : std::nullopt;
     summary_->set_text(qt(status_summary(model_->entries())));
+    time_left_->set_text(left ? qt("The study ends in about " + duration_text(*left)) : "");
+    time_left_->setVisible(left.has_value());
     for (const auto& [action, possible] : rules_) {
         const bool changes_runs =
-            QStringList{"pause", "play", "stop", "rename", "delete"}.contains(action->objectName());
+            QStringList{"pause", "play", "stop", "rename", "note", "delete"}.contains(action->objectName());
         action->setEnabled(possible() && !(changes_runs && control_.mirror()));
     }
     for (QAction* action : actions_.first(3)) {

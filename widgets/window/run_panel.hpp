@@ -41,6 +41,7 @@ private:
     Chooser* condition_;
     QListView* list_;
     ElidedLabel* summary_ = new ElidedLabel("muted");
+    ElidedLabel* time_left_ = new ElidedLabel("muted");
     QList<QAction*> actions_;
     /// Each action with the test of whether it is possible now.
     std::vector<std::pair<QAction*, std::function<bool()>>> rules_;

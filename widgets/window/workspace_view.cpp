@@ -1,6 +1,7 @@
 #include "widgets/window/workspace_view.hpp"
 
 #include "widgets/pages/details_page.hpp"
+#include "widgets/pages/findings_page.hpp"
 #include "widgets/pages/layers_page.hpp"
 #include "widgets/pages/maps_page.hpp"
 #include "widgets/pages/measures_page.hpp"
@@ -37,6 +38,12 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     for (const char* title : page_titles) {
         tabs_->addTab(title);
     }
+    const bool finished =
+        state_.study() != nullptr && std::ranges::all_of(state_.study()->runs, [this](const store::StudyRun& run) {
+            const store::Status status = state_.source().record(run.id).status;
+            return status == store::Status::finished || status == store::Status::error;
+        });
+    tabs_->setCurrentIndex(finished ? 0 : training_page);
     // In a turn of its own, so that opening never holds the window for long.
     QTimer::singleShot(1, this, [this] { turn_to(tabs_->currentIndex()); });
     auto* right = new QVBoxLayout(new QWidget);
@@ -46,6 +53,7 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     right->addWidget(pages_, 1);
     right->addSpacing(6);
     right->addWidget(timeline_);
+    timeline_->setVisible(!finished);
     splitter_->addWidget(run_panel_);
     splitter_->addWidget(right->parentWidget());
     splitter_->setCollapsible(1, false);
@@ -66,6 +74,10 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
         timeline_->setVisible(current_page().uses_timeline());
     });
     connect(&state_, &ViewState::details_requested, this, [this] { show_page(page_titles.size() - 1); });
+    connect(&state_, &ViewState::view_requested, this, [this](const results::View& view) {
+        show_page(std::ranges::find(page_titles, view.page) - page_titles.begin());
+        current_page().turn_to(view);
+    });
     connect(&state_, &ViewState::changed, this, [this] { refresh(); });
     connect(&control_, &RunControl::activity_changed, this, [this](const QString& line) {
         waiting_->setText(line.isEmpty() ? no_runs_text : "Preparing the study\n\n" + line);
@@ -83,10 +95,10 @@ WorkspaceView::~WorkspaceView() {
 void WorkspaceView::turn_to(int index) {
     // Making all pages at once would stall the window when a workspace opens.
     const std::array<std::function<Page*()>, page_titles.size()> makers{
-        [this] { return new TrainingPage(state_); }, [this] { return new LayersPage(state_); },
-        [this] { return new MapsPage(state_); },     [this] { return new MeasuresPage(state_); },
-        [this] { return new ResultsPage(state_); },  [this] { return new RobustnessPage(state_); },
-        [this] { return new DetailsPage(state_); }};
+        [this] { return new FindingsPage(state_); },   [this] { return new TrainingPage(state_); },
+        [this] { return new LayersPage(state_); },     [this] { return new MapsPage(state_); },
+        [this] { return new MeasuresPage(state_); },   [this] { return new ResultsPage(state_); },
+        [this] { return new RobustnessPage(state_); }, [this] { return new DetailsPage(state_); }};
     if (made_pages_.at(index) == nullptr) {
         made_pages_[index] = makers[index]();
         pages_->addWidget(made_pages_[index]);

@@ -18,9 +18,10 @@ class Timeline;
 /// An open workspace: the run list beside the pages, over the timeline.
 class WorkspaceView : public QWidget {
 public:
-    static constexpr std::array page_titles{"Training", "Layers",     "Maps",   "Measures",
-                                            "Results",  "Robustness", "Details"};
-    static constexpr int maps_page = 2;
+    static constexpr std::array page_titles{"Findings", "Training", "Layers",     "Maps",
+                                            "Measures", "Results",  "Robustness", "Details"};
+    static constexpr int training_page = 1;
+    static constexpr int maps_page = 3;
 
     WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const results::Contents> contents,
                   const std::filesystem::path& program);

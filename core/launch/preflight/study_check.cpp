@@ -41,7 +41,8 @@ Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
     check_workspace(request.workspace);
     store::refuse_mirror(request.workspace);
     const bool on_slurm = request.study.on == "slurm";
-    const auto plan = study::make_plan(study::as_launched(request.study, request.workspace), progress);
+    auto plan = study::make_plan(study::as_launched(request.study, request.workspace), progress);
+    study::assume_stored_weights(plan, request.workspace);
     const auto estimate = study::estimate_of(plan, request.workspace);
     if (!estimate.obstacle.empty()) {
         return {Verdict::State::refused, "Not enough room", estimate.obstacle, plan.notes};

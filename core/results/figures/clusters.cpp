@@ -84,7 +84,9 @@ void colour_by_cluster(Scatter& scatter, const analysis::DirectProbe& clustering
     for (int rank = 0; rank < coloured; ++rank) {
         key_of_cluster[order[rank]] = rank;
         scatter.keys.push_back(
-            {fmt::format("{}: {}", order[rank], cluster_label(clustering, order[rank], sample)), rank});
+            {.label = fmt::format("{}: {}", order[rank], cluster_label(clustering, order[rank], sample)),
+             .colour = rank,
+             .of_rows = true});
     }
     if (std::ssize(order) > coloured) {
         scatter.keys.push_back({counted(order.size() - coloured, "smaller cluster"), Key::neutral});

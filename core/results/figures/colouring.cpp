@@ -15,13 +15,13 @@ constexpr std::string_view column_prefix = "column:";
 /// A column of numbers with more values than this gets a scale instead of a legend.
 constexpr std::size_t most_numeric_classes = 8;
 constexpr std::size_t most_classes = 200;
-constexpr int alarm_colour = 4;
+constexpr int alarm_colour = 2;
 
 /// Negative classes share a neutral key with the label `none`.
 void colour_by_class(Scatter& scatter, const std::vector<int>& classes, const std::vector<std::string>& names,
                      const std::string& none) {
     for (const std::string& name : names) {
-        scatter.keys.push_back({name, static_cast<int>(scatter.keys.size())});
+        scatter.keys.push_back({.label = name, .colour = static_cast<int>(scatter.keys.size()), .of_rows = true});
     }
     for (const int own : classes) {
         scatter.groups.push_back(own >= 0 && own < std::ssize(names) ? own : std::ssize(names));
@@ -33,7 +33,7 @@ void colour_by_class(Scatter& scatter, const std::vector<int>& classes, const st
 
 template <typename Test>
 void colour_by_test(Scatter& scatter, std::string no, std::string yes, const Test& test) {
-    scatter.keys = {{std::move(no), Key::backdrop}, {std::move(yes), alarm_colour}};
+    scatter.keys = {{std::move(no), Key::backdrop}, {.label = std::move(yes), .colour = alarm_colour, .of_rows = true}};
     for (std::size_t point = 0; point < scatter.examples.size(); ++point) {
         scatter.groups.push_back(test(point) ? 1 : 0);
     }

@@ -56,6 +56,25 @@ Series line_of(Cohort cohort, const Quantity& quantity, double smoothing) {
     return series;
 }
 
+/// Level lines for the pre-trained model, where it has a value, and for always predicting the majority class.
+void add_reference_lines(Panel& panel, const Member& member, const Quantity& quantity, const spec::SplitName& split) {
+    const std::vector<double> ends{0, static_cast<double>(member.run().total_steps)};
+    const auto add = [&](const Key& key, double level) {
+        if (std::isfinite(level) && ends[1] > 0) {
+            panel.series.push_back({.key = key, .x = ends, .y = {level, level}, .is_level = true});
+        }
+    };
+    const Series& first = panel.series.front();
+    if ((quantity.is_score() || quantity.origin == Quantity::Origin::probe_rows) && first.x.front() == 0) {
+        add({"Pre-trained", Key::neutral}, first.y.front());
+    }
+    const auto& majority = member.run().majority_scores;
+    const std::string metric = quantity.name == task_score ? member.metric(split) : quantity.name;
+    if (majority.contains(split) && majority.at(split).contains(metric)) {
+        add({"Majority class", Key::neutral, 1}, quantity.shown(majority.at(split).at(metric)));
+    }
+}
+
 std::string empty_curve_message(const Quantity& quantity, bool trained) {
     if (!trained) {
         return quantity.title + " appears here once a ticked run trains.";
@@ -108,10 +127,12 @@ Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& pr
         describe_curve(panel, source, spec, quantity, answer.cohorts);
         panel.why_apart = answer.why_apart;
     }
-    for (Cohort& cohort : answer.cohorts) {
-        panel.series.push_back(line_of(std::move(cohort), quantity, spec.smoothing));
+    for (const Cohort& cohort : answer.cohorts) {
+        panel.series.push_back(line_of(cohort, quantity, spec.smoothing));
     }
-    if (panel.series.empty()) {
+    if (!panel.series.empty()) {
+        add_reference_lines(panel, source.member(answer.cohorts.front().runs.front()), quantity, spec.query({}).split);
+    } else {
         panel.message = empty_curve_message(quantity, trained);
         if (!panel.stops.empty() && quantity.name != "penalty") {
             panel.message = fmt::format("{} stopped at step {}: its loss or gradient was not finite.",

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <span>
 
 namespace eigenscope::results {
 namespace {
@@ -34,7 +36,8 @@ std::vector<double> layer_cells(const std::vector<Values>& layers, const PanelSp
     for (const Values& values : layers) {
         for (const int step : steps) {
             const auto found = std::ranges::find(values, step, &Value::x);
-            cells.push_back(found != values.end() ? found->number : store::undefined);
+            cells.push_back(found != values.end() ? analysis::find_measure(spec.quantity).shown(found->number)
+                                                  : store::undefined);
         }
     }
     if (spec.scaling == "change") {
@@ -47,6 +50,56 @@ std::vector<double> layer_cells(const std::vector<Values>& layers, const PanelSp
         throw InputError("{}", unknown_name_message("scaling", spec.scaling, {"raw", "change"}));
     }
     return cells;
+}
+
+struct HeatMap {
+    std::vector<double> cells;
+    std::string title;
+    /// The probe rows, and whether they are not the study's.
+    std::size_t rows;
+    bool other_rows;
+};
+
+/// With `all_seeds`, the mean over those of the run's group that have its snapshots and rows.
+HeatMap heat_map_of(const Source& source, const PanelSpec& spec, const std::string& id, const std::vector<int>& steps,
+                    const Progress& progress) {
+    const std::vector<Values> layers = layers_of(source, spec, id, progress);
+    HeatMap map{layer_cells(layers, spec, steps), run_label(*source.contents, source.selection, id), rows_of(layers),
+                layers.back().other_rows > 0};
+    const std::vector<Group> groups =
+        spec.all_seeds ? groups_of(*source.contents, source.selection) : std::vector<Group>();
+    const auto group =
+        std::ranges::find_if(groups, [&](const Group& own) { return std::ranges::count(own.runs, id) > 0; });
+    double seeds = 1;
+    for (const std::string& other : group != groups.end() ? group->runs : std::vector<std::string>()) {
+        if (other == id || source.contents->run(other).snapshots != source.contents->run(id).snapshots) {
+            continue;
+        }
+        if (const std::vector<Values> own = layers_of(source, spec, other, progress); rows_of(own) == map.rows) {
+            ++seeds;
+            std::ranges::transform(map.cells, layer_cells(own, spec, steps), map.cells.begin(),
+                                   [&](double mean, double cell) { return mean + (cell - mean) / seeds; });
+            map.title = fmt::format("{}, {} seeds", group->key.label, seeds);
+        }
+    }
+    return map;
+}
+
+/// Why some layers have no value at all; empty if none is blank.
+std::string blank_layers_note(const Panel& panel, const analysis::Measure& measure, const store::RunRecord& run) {
+    std::set<std::string> reasons;
+    const std::size_t steps = panel.x.categories.size();
+    for (int layer = 0; layer < std::ssize(panel.y.categories); ++layer) {
+        if (std::ranges::all_of(std::span(panel.values).subspan(layer * steps, steps),
+                                [](double cell) { return std::isnan(cell); })) {
+            const bool known = measure.basis == analysis::Basis::spectrum || (measure.recorded && !run.files.empty()) ||
+                               layer == run.configuration.model.layers ||
+                               std::ranges::count(run.configuration.stored_layers, layer) > 0;
+            reasons.insert(known ? "it is undefined there, as where all rows have one vector"
+                                 : "their vectors are not kept, unless [storage] layers lists them");
+        }
+    }
+    return reasons.empty() ? "" : "; blank layers: " + join({reasons.begin(), reasons.end()}, ", or ");
 }
 
 void widen(ColourScale& scale, const std::vector<double>& cells) {
@@ -62,34 +115,32 @@ void widen(ColourScale& scale, const std::vector<double>& cells) {
 
 Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& progress) {
     const StoredRun& run = source.contents->run(spec.run);
-    Panel panel{.kind = PanelKind::heat,
-                .title = run_label(*source.contents, source.selection, spec.run),
-                .x = {.label = "Step"},
-                .y = {.label = "Layer"}};
+    Panel panel{.kind = PanelKind::heat, .x = {.label = "Step"}, .y = {.label = "Layer"}};
     const std::string& title = analysis::find_measure(spec.quantity).title;
     const Place first = spec.place(spec.run, 0);
     const bool relative = spec.scaling == "change";
     const bool difference = !spec.minus.empty();
-    ColourScale scale{relative ? "Change in " + title + " (%)" : title + " of " + vectors_name(first), INFINITY,
-                      -INFINITY, relative || difference};
-    const std::vector<Values> layers = layers_of(source, spec, spec.run, progress);
-    panel.values = layer_cells(layers, spec, run.snapshots);
-    if (layers.back().other_rows > 0) {
+    ColourScale scale{relative ? fmt::format("Change in {} of {} (%)", title, vectors_name(first))
+                               : title + " of " + vectors_name(first),
+                      INFINITY, -INFINITY, relative || difference};
+    HeatMap map = heat_map_of(source, spec, spec.run, run.snapshots, progress);
+    panel.title = map.title;
+    panel.values = std::move(map.cells);
+    if (map.other_rows) {
         panel.why_apart = "measured on other probe rows than the study's, without the vectors to measure again";
     }
     if (difference) {
-        const std::vector<Values> subtracted = layers_of(source, spec, spec.minus, progress);
-        if (rows_of(subtracted) != rows_of(layers) && rows_of(subtracted) > 0 && rows_of(layers) > 0) {
+        const HeatMap other = heat_map_of(source, spec, spec.minus, run.snapshots, progress);
+        if (other.rows != map.rows && other.rows > 0 && map.rows > 0) {
             return {.message =
                         fmt::format("These runs were measured on {} and on {} probe rows, so they do not compare.",
-                                    rows_of(layers), rows_of(subtracted))};
+                                    map.rows, other.rows)};
         }
-        const std::vector<double> other = layer_cells(subtracted, spec, run.snapshots);
-        if (other.size() != panel.values.size()) {
+        if (other.cells.size() != panel.values.size()) {
             throw InputError("the runs {} and {} have different numbers of layers", spec.run, spec.minus);
         }
-        std::ranges::transform(panel.values, other, panel.values.begin(), std::minus());
-        panel.title += " − " + run_label(*source.contents, source.selection, spec.minus);
+        std::ranges::transform(panel.values, other.cells, panel.values.begin(), std::minus());
+        panel.title += " − " + other.title;
         scale.label = relative ? "Difference (points)" : "Difference in " + title;
     }
     widen(scale, panel.values);
@@ -103,9 +154,9 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     // One scale for all methods, so that the same colour is the same value in maps side by side.
     for (const std::string& id :
          difference ? std::vector<std::string>() : leading_runs(*source.contents, source.selection)) {
-        if (const std::vector<Values> beside = layers_of(source, spec, id, progress);
-            rows_of(beside) == rows_of(layers)) {
-            widen(scale, layer_cells(beside, spec, source.contents->run(id).snapshots));
+        if (const HeatMap beside = heat_map_of(source, spec, id, source.contents->run(id).snapshots, progress);
+            beside.rows == map.rows) {
+            widen(scale, beside.cells);
         }
     }
     panel.scale = scale;
@@ -115,7 +166,8 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     for (int layer = 0; layer <= run.record->configuration.model.layers; ++layer) {
         panel.y.categories.push_back(std::to_string(layer));
     }
-    panel.note = rows_note(rows_of(layers), run.record->configuration.model.hidden_size);
+    panel.note = rows_note(map.rows, run.record->configuration.model.hidden_size) +
+                 blank_layers_note(panel, analysis::find_measure(spec.quantity), *run.record);
     return panel;
 }
 

@@ -26,6 +26,8 @@ struct Key {
     int variant = 0;
     /// Chooses the marker in place of the colour.
     std::optional<int> marker;
+    /// Labels and other kinds of rows have a palette of their own, apart from the methods'.
+    bool of_rows = false;
 
     bool operator==(const Key&) const = default;
 };
@@ -42,6 +44,8 @@ struct Series {
     std::vector<double> raw;
     /// How many runs each y is the mean of, or empty.
     std::vector<int> runs;
+    /// A line to compare with, whose ends are no measurements and get no markers.
+    bool is_level = false;
 };
 
 /// Where a run ended on a loss or a gradient that was not finite.

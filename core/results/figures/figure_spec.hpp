@@ -29,6 +29,8 @@ struct PanelSpec {
 
     /// Of a spectrum: "raw", "per_row" or "share". Of a heat map: "raw" or "change".
     std::string scaling = "raw";
+    /// A heat map of the mean over the seeds of its run's method.
+    bool all_seeds = false;
     bool centred = false;
     bool bars = false;
     /// 0 for all.

@@ -20,10 +20,11 @@ int position_adding(std::vector<Key>& items, const Key& item) {
     return static_cast<int>(std::ranges::find(items, item) - items.begin());
 }
 
-/// "hans 54.8%"
-std::string accuracy_words(const store::RunRecord& run, const spec::SplitName& split) {
-    const auto scores = run.scores.find(split);
-    if (scores == run.scores.end() || !scores->second.contains("accuracy")) {
+/// "hans 54.8%", with those vectors fed to the head.
+std::string accuracy_words(const store::RunRecord& run, const spec::SplitName& split, const std::string& pooling) {
+    const auto& by_split = pooling == spec::pooling_name(spec::Pooling::mean) ? run.scores_from_mean : run.scores;
+    const auto scores = by_split.find(split);
+    if (scores == by_split.end() || !scores->second.contains("accuracy")) {
         return split;
     }
     return fmt::format("{} {:.1f}%", split, 100 * scores->second.at("accuracy"));
@@ -102,7 +103,8 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
         const auto key_of = [&](const std::string& label) {
             const Key key{.label = fmt::format("{} ({})", label, place.split),
                           .colour = label_colour(*run.record, label, Key::neutral),
-                          .marker = shape};
+                          .marker = shape,
+                          .of_rows = true};
             return position_adding(panel.scatter.keys, key);
         };
         // The legend lists the labels in their own order.
@@ -159,8 +161,9 @@ FigureSpec challenge_layout(const Contents& contents, const RunSelection& select
     const auto add_row = [&](const std::vector<std::string>& shown) {
         for (const auto& [id, label] : runs) {
             std::vector<std::string> accuracies(shown.size());
-            std::ranges::transform(shown, accuracies.begin(),
-                                   [&](const auto& name) { return accuracy_words(*contents.run(id).record, name); });
+            std::ranges::transform(shown, accuracies.begin(), [&](const auto& name) {
+                return accuracy_words(*contents.run(id).record, name, options.pooling);
+            });
             spec.panels.push_back({.kind = "map",
                                    .quantity = "tsne",
                                    .run = id,

@@ -1,4 +1,5 @@
 // Scores class by class.
+#include "core/analysis/stats/scores.hpp"
 #include "core/results/tables/run_table.hpp"
 
 namespace eigenscope::results {

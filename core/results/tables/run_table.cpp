@@ -84,6 +84,12 @@ RunList RunTable::runs(std::size_t condition, const std::string& series, Include
     return list;
 }
 
+const store::RunRecord& RunTable::fullest_run(std::size_t condition) const {
+    const RunList all = runs(condition);
+    return std::ranges::max_element(all, {}, [](const Member& own) { return own.run().configuration.task.train.count; })
+        ->run();
+}
+
 std::size_t RunTable::rows_within_reach(const Member& member, const spec::SplitName& split) const {
     const auto& run = member.run();
     auto rows = run.diversity.contains(split) && member.has_split(split) ? run.diversity.at(split).cls.n : 0;

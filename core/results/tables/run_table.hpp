@@ -59,6 +59,8 @@ public:
 
     /// Those of every series.
     RunList runs(std::size_t condition) const;
+    /// One that has all the condition's training rows, as a bias-only run has not.
+    const store::RunRecord& fullest_run(std::size_t condition) const;
     /// By ascending seed.
     RunList runs(std::size_t condition, const std::string& series, Included included = Included::all_runs) const;
     /// How many probe rows of the split the condition's measures are on: the study's if any run can be brought to them,

@@ -1,0 +1,80 @@
+#include "core/results/figures/standard_figures.hpp"
+
+#include "core/results/figures/layouts.hpp"
+#include "core/results/figures/robustness_maps.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::results {
+namespace {
+
+constexpr std::size_t most_reported_groups = 9;
+
+/// Rows of more than four maps would be too small to read, so a longer row of the window's layout is wrapped.
+FigureSpec wrapped_maps(const Contents& contents, const RunSelection& selection) {
+    FigureSpec maps = map_layout(contents, selection, most_reported_groups);
+    maps.columns = maps.columns > 4 ? 4 : maps.columns;
+    return maps;
+}
+
+bool has_steps(const Contents& contents, const RunSelection& selection) {
+    return std::ranges::any_of(leading_runs(contents, selection),
+                               [&](const std::string& id) { return contents.run(id).record->total_steps > 0; });
+}
+
+FigureSpec layer_changes(const Contents& contents, const RunSelection& selection) {
+    FigureSpec spec = layer_layout(contents, selection, most_reported_groups);
+    spec.name = "layers-change";
+    for (PanelSpec& panel : spec.panels) {
+        panel.pooling = "mean";
+        panel.scaling = "change";
+        panel.all_seeds = true;
+    }
+    return spec;
+}
+
+} // namespace
+
+std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSelection& selection) {
+    std::vector<FigureSpec> specs{{"spectrum", selection, {{.kind = "spectrum", .log = true}}},
+                                  layer_layout(contents, selection, most_reported_groups),
+                                  wrapped_maps(contents, selection)};
+    if (has_steps(contents, selection)) {
+        specs.push_back(layer_changes(contents, selection));
+        specs.push_back(
+            {"training", selection, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3});
+        specs.push_back(
+            {"diversity-over-steps",
+             selection,
+             {{.quantity = "gm_5"}, {.quantity = "hm_5"}, {.quantity = "rankme"}, {.quantity = "mean_norm"}},
+             2});
+        specs.push_back({"gradient-ratio", selection, {{.quantity = "gradient_ratio", .log = true}}});
+    }
+    std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
+    for (FigureSpec& spec : specs) {
+        spec.page = presets()[spec.panels.size() > 1 ? 1 : 0].page;
+    }
+    return specs;
+}
+
+std::string standard_caption(const std::string& name) {
+    static const std::map<std::string, std::string> captions{
+        {"spectrum", "The largest eigenvalues of the Gram matrix of [CLS] after the last step. A steeper fall means "
+                     "fewer directions in use."},
+        {"layers", "RankMe of [CLS] by layer and step, for one seed of each method."},
+        {"layers-change", "The change in RankMe of [MEAN] from the pre-trained model, by layer and step, averaged over "
+                          "seeds. Negative is rank lost."},
+        {"maps", "t-SNE of the evaluation rows by label, for one seed of each method. It shows neighbourhoods, not "
+                 "distances or sizes."},
+        {"training",
+         "The task's loss, the penalty and the score over training. Bands are one standard deviation over seeds."},
+        {"diversity-over-steps",
+         "The spread of [CLS] over training. GM-5 and HM-5 grow with the vectors' length, and RankMe does not."},
+        {"gradient-ratio",
+         "The weighted penalty's gradient over the task's. Far below 1 it is idle, and far above 1 it overwhelms."},
+        {"challenge-maps", "t-SNE of each set by label, with the accuracy on all its rows."},
+        {"joint-maps", "t-SNE of all the sets together: the colour is the label, and the shape the set."}};
+    return captions.at(name);
+}
+
+} // namespace eigenscope::results

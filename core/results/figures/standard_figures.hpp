@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/results/figures/figure_spec.hpp"
+
+namespace eigenscope::results {
+
+/// The figures that a report draws of every condition.
+std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSelection& selection);
+
+/// How to read the standard figure of that name.
+std::string standard_caption(const std::string& name);
+
+} // namespace eigenscope::results

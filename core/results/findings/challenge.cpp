@@ -1,0 +1,83 @@
+// Whether a poor score on a challenge set is the fault of the representation or of the classifier.
+
+#include "core/results/findings/rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+/// In points of accuracy: the least drop from the evaluation rows that needs explaining.
+constexpr double least_drop = 5;
+/// Of that drop: what a new head must win back for the classifier to bear some, or most, of the blame.
+constexpr double some_share = 0.2;
+constexpr double most_share = 0.8;
+
+Statistic retrained_accuracy(const std::string& loss, const spec::SplitName& split) {
+    return {[=](const Member& member) {
+        const auto head = member.run().retrained_heads.find(loss);
+        return head != member.run().retrained_heads.end() && head->second.contains(split)
+                   ? 100 * head->second.at(split).at("accuracy")
+                   : store::undefined;
+    }};
+}
+
+std::string fault_by(double share) {
+    return share >= most_share ? "classifier" : share >= some_share ? "both" : "representation";
+}
+
+std::string fault_words(const std::string& fault) {
+    return fault == "both" ? "both the classifier and the representation" : "the " + fault;
+}
+
+/// The fault and the evidence for it; empty without any.
+std::pair<std::string, std::string> blame(const Subject& subject, const spec::SplitName& split, double accuracy,
+                                          double drop) {
+    std::pair<double, std::string> best{-INFINITY, ""};
+    for (const auto& [loss, title] :
+         {std::pair("none", "plain"), {"reweight", "reweighted"}, {"poe", "product of experts"}}) {
+        if (const Cell head = subject.cell(retrained_accuracy(loss, split)); head.count > 0) {
+            best = std::max(best, {head.value, title});
+        }
+    }
+    if (!best.second.empty()) {
+        const std::string fault = fault_by((best.first - accuracy) / drop);
+        return {
+            fault,
+            fmt::format("The best of the heads retrained on the frozen encoder ({}) scores {:.1f}, which points to {}.",
+                        best.second, best.first, fault_words(fault))};
+    }
+    const double probe = 100 * subject.cell(subject.table.measure("probe_accuracy", split, Stage::tuned)).value;
+    if (std::isnan(probe)) {
+        return {};
+    }
+    const std::string fault = fault_by((probe - accuracy) / drop);
+    return {fault, fmt::format("A linear probe fitted on that set's own labels reads {:.0f}% of them from [CLS], which "
+                               "points to {}; decouple = true tests that with retrained heads.",
+                               probe, fault_words(fault))};
+}
+
+} // namespace
+
+std::vector<Finding> challenge_faults(const Subject& subject) {
+    std::vector<Finding> faults;
+    const double usual = subject.cell(score_on(spec::eval_split, Included::all_runs, "accuracy")).value;
+    for (const spec::SplitName& split : subject.table.splits(subject.condition)) {
+        const double accuracy = subject.cell(score_on(split, Included::all_runs, "accuracy")).value;
+        if (const double drop = usual - accuracy; drop >= least_drop) {
+            const auto [fault, evidence] = blame(subject, split, accuracy, drop);
+            Finding& found = faults.emplace_back(subject.warning(
+                Finding::Rank::harm, "challenge",
+                fmt::format("Accuracy on {} is {:.1f}, against {:.1f} on the evaluation rows. {}", split, accuracy,
+                            usual, fault.empty() ? "decouple = true tells whose fault that is." : evidence),
+                "Robustness"));
+            found.fault = fault;
+            found.view.table = "decoupling";
+            found.view.panel.split = split;
+        }
+    }
+    return faults;
+}
+
+} // namespace eigenscope::results

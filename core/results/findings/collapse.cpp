@@ -1,0 +1,186 @@
+// Which layers lost rank, and whether that did harm.
+
+#include "core/base/strings.hpp"
+#include "core/results/comparisons.hpp"
+#include "core/results/findings/rules.hpp"
+#include "core/results/query.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+/// The share of its RankMe that a layer must lose, on average over the seeds.
+constexpr double least_rank_loss = 0.1;
+/// In points: a probe must gain this much for the classes to have separated, and may lose this much and still hold.
+constexpr double probe_margin = 2;
+
+/// One layer's RankMe at each snapshot, as the mean over seeds.
+struct RankCourse {
+    Series mean;
+    bool every_seed_lost = false;
+
+    double loss_at(std::size_t snapshot) const { return 1 - mean.y[snapshot] / mean.y.front(); }
+    double loss() const { return loss_at(mean.y.size() - 1); }
+    bool collapsed() const { return every_seed_lost && loss() >= least_rank_loss; }
+    std::string words() const {
+        return fmt::format("{:.0f}% ({:.0f} to {:.0f})", 100 * loss(), mean.y.front(), mean.y.back());
+    }
+};
+
+RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, const Progress& progress) {
+    Group group;
+    for (const Member& member : subject.runs()) {
+        if (member.stored.damage.empty()) {
+            group.runs.push_back(member.run().id);
+        }
+    }
+    Source source = subject.table.source();
+    source.selection.condition = condition_key(subject.table.study().conditions.at(subject.condition));
+    const Answer answer = ask(source, {group}, {.quantity = "rankme", .pooling = pooling, .layer = layer}, progress);
+    if (answer.cohorts.empty()) {
+        return {};
+    }
+    const Cohort& most =
+        *std::ranges::max_element(answer.cohorts, {}, [](const Cohort& own) { return own.runs.size(); });
+    return {mean_series(most),
+            std::ranges::all_of(most.values, [](const Values& own) { return own.back().number < own.front().number; })};
+}
+
+/// "layer 6", "layers 2, 4 to 6".
+std::string layers_words(const std::vector<int>& layers) {
+    std::vector<std::string> spans;
+    for (std::size_t first = 0, last = 0; first < layers.size(); first = ++last) {
+        while (last + 1 < layers.size() && layers[last + 1] == layers[last] + 1) {
+            ++last;
+        }
+        spans.push_back(first == last
+                            ? std::to_string(layers[first])
+                            : fmt::format("{} {} {}", layers[first], last == first + 1 ? "and" : "to", layers[last]));
+    }
+    return (layers.size() == 1 ? "layer " : "layers ") + join(spans);
+}
+
+/// How the probes on other tasks fare against the pre-trained model's.
+struct TransferChange {
+    std::vector<std::string> fallen;
+    /// In points, for each task.
+    std::vector<double> changes;
+};
+
+TransferChange transfer_change(const Subject& subject) {
+    TransferChange change;
+    std::vector<analysis::Difference> family;
+    std::vector<std::string> words;
+    for (const auto& [task, metric] : subject.table.study().probe_metrics) {
+        const Cell tuned = subject.cell(transfer_on(subject.table, task, Stage::tuned));
+        const Cell before = subject.cell(transfer_on(subject.table, task, Stage::pretrained));
+        if (tuned.count > 0 && before.count > 0) {
+            family.push_back(transfer_difference(tuned, before, subject.table, task));
+            change.changes.push_back(family.back().estimate);
+            words.push_back(fmt::format("{} from {:.1f} to {:.1f}", task, before.value, tuned.value));
+        }
+    }
+    for (std::size_t task = 0; const analysis::Call& call : analysis::holm(family)) {
+        if (call.called && change.changes[task] < 0) {
+            change.fallen.push_back(words[task]);
+        }
+        ++task;
+    }
+    return change;
+}
+
+/// "useful", "harmful" or "unknown", and the sentence that says why.
+std::pair<std::string, std::string> harm_of(const Subject& subject) {
+    const RunList runs = subject.runs();
+    const auto constant = std::ranges::count_if(runs, [&](const Member& member) {
+        const auto history = subject.table.source().cache->history(member.run().id);
+        return std::ranges::any_of(history->snapshots, [&](const store::SnapshotEvent& event) {
+            return event.single_class && event.step == member.run().total_steps && event.split == spec::eval_split;
+        });
+    });
+    if (constant > 0) {
+        return {"harmful", fmt::format("That is harmful: {} of {} one class only.", constant,
+                                       counted(runs.size(), "run") + (constant == 1 ? " predicts" : " predict"))};
+    }
+    const TransferChange transfer = transfer_change(subject);
+    if (!transfer.fallen.empty()) {
+        return {"harmful",
+                fmt::format("That is harmful to other tasks: probes fell on {}.", join(transfer.fallen, ", and on "))};
+    }
+    const double before =
+        100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::pretrained)).value;
+    const double after =
+        100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::tuned)).value;
+    const bool separate = after - before >= probe_margin;
+    const std::string classes = std::isnan(after - before)
+                                    ? ""
+                                    : fmt::format("The classes separate {} (probe accuracy {:.0f} to {:.0f}). ",
+                                                  separate ? "better" : "no better", before, after);
+    if (transfer.changes.empty()) {
+        return {"unknown", classes + "Harm to other tasks is not measured: that needs probe = true and a second task."};
+    }
+    const double worst = std::ranges::min(transfer.changes);
+    if (worst < -probe_margin) {
+        return {"unknown",
+                classes +
+                    fmt::format("Probes on other tasks fell by up to {:.1f} points, which may be chance.", -worst)};
+    }
+    return {separate ? "useful" : "unknown",
+            classes + fmt::format("Probes on other tasks hold ({:+.1f} points at worst){}.", worst,
+                                  separate ? ", so the collapse looks useful" : "")};
+}
+
+} // namespace
+
+std::optional<Finding> collapse_of(const Subject& subject, const Progress& progress) {
+    const RunList runs = subject.runs();
+    const store::RunRecord& first = runs.front().run();
+    if (first.total_steps == 0) {
+        return std::nullopt;
+    }
+    // Below the top, [CLS] may be nearly one vector for all rows, so the layers are judged by [MEAN].
+    const int top = first.configuration.model.layers;
+    const RankCourse top_cls = course_of(subject, spec::Pooling::cls, top, progress);
+    std::map<int, RankCourse> lost;
+    for (int layer = 0; layer <= top; ++layer) {
+        if (RankCourse course = course_of(subject, spec::Pooling::mean, layer, progress); course.collapsed()) {
+            lost[layer] = std::move(course);
+        }
+    }
+    const spec::Pooling pooling = lost.empty() ? spec::Pooling::cls : spec::Pooling::mean;
+    if (lost.empty()) {
+        if (!top_cls.collapsed()) {
+            return std::nullopt;
+        }
+        lost[top] = top_cls;
+    }
+
+    const auto& [worst_layer, worst] =
+        *std::ranges::max_element(lost, {}, [](const auto& own) { return own.second.loss(); });
+    std::size_t snapshot = 0;
+    while (worst.loss_at(snapshot) < least_rank_loss) {
+        ++snapshot;
+    }
+    const auto [harm, why] = harm_of(subject);
+    Finding::Collapse collapse{.pooling = spec::pooling_name(pooling),
+                               .step = static_cast<int>(worst.mean.x[snapshot]),
+                               .loss = worst.loss(),
+                               .harm = harm};
+    std::ranges::transform(lost, std::back_inserter(collapse.layers), [](const auto& own) { return own.first; });
+
+    const std::string in_cls =
+        pooling == spec::Pooling::mean && top_cls.collapsed() ? ", and that of the top [CLS] " + top_cls.words() : "";
+    Finding found = subject.finding(
+        harm == "harmful" ? Finding::Rank::harm : Finding::Rank::collapse,
+        fmt::format("{} lost rank in {}, first seen at step {} of {}. RankMe of {} fell {} in layer {}{}. {}",
+                    subject.words(), layers_words(collapse.layers), collapse.step, first.total_steps,
+                    spec::pooling_title(pooling), worst.words(), worst_layer, in_cls, why),
+        "Layers");
+    found.view.panel = {.run = first.id, .step = collapse.step, .layer = worst_layer, .pooling = collapse.pooling};
+    found.collapse = std::move(collapse);
+    return found;
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,122 @@
+#include "core/base/strings.hpp"
+#include "core/results/comparisons.hpp"
+#include "core/results/findings/rules.hpp"
+#include "core/results/names.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+using ComparisonKind = BaselineComparison::Kind;
+
+/// The fewest seeds at which the test has any power to speak of.
+constexpr std::size_t useful_seeds = 3;
+
+Finding::Rank rank_of(const BaselineComparison& compared) {
+    using enum Finding::Rank;
+    if (compared.kind == ComparisonKind::task_score) {
+        return compared.call.called ? score_differs : score_unclear;
+    }
+    const bool leading = compared.kind == ComparisonKind::transfer || compared.kind == ComparisonKind::rank;
+    return compared.call.called && leading ? representation_differs : detail;
+}
+
+std::string quantity_words(const BaselineComparison& compared) {
+    const std::string& title = compared.quantity.title;
+    if (compared.kind == ComparisonKind::rank || compared.kind == ComparisonKind::other_measure) {
+        return title + " of [CLS]";
+    }
+    const std::string words = compared.kind == ComparisonKind::transfer
+                                  ? ascii_lower(title.substr(0, 1)) + title.substr(1)
+                                  : metric_words(compared.quantity.name);
+    return compared.split == spec::eval_split ? words : words + " on " + compared.split;
+}
+
+/// Adds what it would take to call the difference.
+void advise(const BaselineComparison& compared, Finding& found) {
+    const auto seeds = static_cast<std::size_t>(std::min(compared.own.count, compared.baseline.count));
+    if (seeds < 2) {
+        found.text += " One seed cannot show how much of that is chance.";
+        found.more_seeds = useful_seeds - seeds;
+        return;
+    }
+    const auto effort = analysis::effort_to_settle(compared.difference, compared.call.alpha);
+    if (!effort) {
+        found.text += " Not even 50 seeds would settle so small a difference.";
+        return;
+    }
+    std::vector<std::string> needs;
+    if (effort->seeds > seeds) {
+        needs.push_back(counted(effort->seeds, "seed"));
+    }
+    if (effort->row_factor > 1) {
+        needs.push_back(fmt::format("{} times the evaluation rows", effort->row_factor));
+    }
+    if (!needs.empty()) {
+        found.text += fmt::format(" About {} would settle a difference of that size.", join(needs, " and "));
+        found.more_seeds = effort->row_factor == 1 ? effort->seeds - seeds : 0;
+    }
+}
+
+Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
+    const Subject subject{table, compared.condition, compared.series};
+    const std::string& base = table.study().baseline;
+    const bool is_measure = compared.kind == ComparisonKind::rank || compared.kind == ComparisonKind::other_measure;
+    const bool in_points = !is_measure || compared.quantity.unit == "%";
+    const int decimals = in_points ? 1 : decimals_for(compared.baseline.value);
+    const auto [low, high] = compared.interval();
+    const double estimate = compared.difference.estimate;
+
+    const std::string spread =
+        std::isnan(low) ? "" : fmt::format(", interval {0:+.{2}f} to {1:+.{2}f}", low, high, decimals);
+    const std::string numbers =
+        fmt::format("{0:.{3}f} against {1:.{3}f} ({2:+.{3}f}{4}{5})", compared.own.value, compared.baseline.value,
+                    estimate, decimals, in_points ? " points" : "", spread);
+    const std::string claim =
+        compared.call.called ? fmt::format("is {} than", compared.verdict()) : "cannot be told from";
+    Finding found = subject.finding(rank_of(compared),
+                                    fmt::format("On {}, {} {} {} in {}: {}.", subject.place(), compared.series, claim,
+                                                base, quantity_words(compared), numbers),
+                                    "Results");
+    if (!compared.call.called) {
+        advise(compared, found);
+    }
+
+    const double scale = in_points ? 100 : 1;
+    found.difference = {table.source().record(compared.baseline.runs.front()).methods_text(),
+                        compared.quantity.name,
+                        compared.split,
+                        estimate / scale,
+                        low / scale,
+                        high / scale,
+                        compared.call.p_value,
+                        compared.verdict()};
+    found.view.table = compared.kind == ComparisonKind::other_measure ? "differences-in-measures" : "differences";
+    if (compared.kind == ComparisonKind::rank) {
+        found.view.page = "Layers";
+        found.view.panel = {
+            .run = compared.own.runs.front(), .minus = compared.baseline.runs.front(), .pooling = "cls"};
+    }
+    return found;
+}
+
+} // namespace
+
+void add_differences(const RunTable& table, std::size_t condition, Differences wanted, const Progress& progress,
+                     std::vector<Finding>& findings) {
+    std::vector<BaselineComparison> comparisons = main_comparisons(table, condition);
+    if (wanted == Differences::all) {
+        std::ranges::move(measure_comparisons(table, condition, progress), std::back_inserter(comparisons));
+    }
+    for (const BaselineComparison& compared : comparisons) {
+        const bool is_main = compared.kind == ComparisonKind::rank || rank_of(compared) != Finding::Rank::detail;
+        const bool is_helper = table.source().record(compared.own.runs.front()).configuration.task.predicts.has_value();
+        if ((is_main || wanted == Differences::all) && !is_helper) {
+            findings.push_back(finding_of(table, compared));
+        }
+    }
+}
+
+} // namespace eigenscope::results

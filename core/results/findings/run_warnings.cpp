@@ -1,0 +1,134 @@
+// What is wrong with one method's runs.
+
+#include "core/base/strings.hpp"
+#include "core/results/findings/rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+/// The mean task loss of the first and of the last tenth of the updates.
+std::pair<double, double> loss_at_ends(const store::History& history) {
+    const std::size_t count = std::min(history.steps.size(), history.steps.size() / 10 + 1);
+    std::pair<double, double> ends;
+    for (std::size_t index = 0; index < count; ++index) {
+        ends.first += history.steps[index].task_loss / static_cast<double>(count);
+        ends.second += history.steps[history.steps.size() - 1 - index].task_loss / static_cast<double>(count);
+    }
+    return ends;
+}
+
+/// With a setting to try.
+std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
+    if (const auto swamped = std::ranges::find(run.warnings, "overwhelming", &store::PenaltyWarning::kind);
+        swamped != run.warnings.end()) {
+        return "The likely cause: " + swamped->text + '.';
+    }
+    if (run.total_steps == 0 || run.configuration.imported) {
+        return "Check that head_labels names the checkpoint's outputs in their order.";
+    }
+    const std::string& base = subject.table.study().baseline;
+    const RunList baseline = subject.table.runs(subject.condition, base);
+    if (!run.penalty_weights.empty() && !baseline.empty() && std::ranges::none_of(baseline, &Member::has_failed)) {
+        return fmt::format("{} learned, so the penalty is the likely cause: try a lower strength or lambda.", base);
+    }
+    const auto [first, last] = loss_at_ends(*subject.table.source().cache->history(run.id));
+    if (last < first / 2) {
+        return fmt::format("The training loss fell from {:.2f} to {:.2f}, so it learned what does not carry over: try "
+                           "a larger train_size, and check that both files use the labels alike.",
+                           first, last);
+    }
+    // Whole encoders are rarely tuned above this rate. Adapters and heads need far more.
+    constexpr double highest_usual_rate = 3e-4;
+    const double rate = spec::number_of(run.configuration.training, "learning_rate");
+    const auto& model = run.configuration.model;
+    const bool whole_model = run.trainable_parameters == 0 ||
+                             run.trainable_parameters > 6LL * model.layers * model.hidden_size * model.hidden_size;
+    const std::string stuck = fmt::format("The training loss went from {:.2f} to {:.2f} in {}", first, last,
+                                          counted(run.total_steps, "update"));
+    if (whole_model && rate > highest_usual_rate) {
+        return fmt::format("{}, likely because the rate of {:g} is too high: try learning_rate = {:g}.", stuck, rate,
+                           std::min(rate / 5, 1e-4));
+    }
+    return fmt::format("{}, likely too little training: try learning_rate = {:g}, or more epochs.", stuck,
+                       whole_model ? std::clamp(rate * 3, 2e-5, highest_usual_rate) : std::max(rate * 10, 1e-3));
+}
+
+void add_failures(const Subject& subject, std::vector<Finding>& findings) {
+    RunList failed;
+    std::ranges::copy_if(subject.runs(), std::back_inserter(failed), &Member::has_failed);
+    if (!failed.empty()) {
+        const store::RunRecord run = failed.front().judged();
+        Finding& found = findings.emplace_back(subject.warning(
+            Finding::Rank::failure, "failed",
+            fmt::format("{} failed in {} of {}, ending {}. {}", subject.words(), failed.size(),
+                        counted(subject.runs().size(), "run"), run.failure_text(), likely_cause(subject, run)),
+            "Training"));
+        found.view.runs.clear();
+        std::ranges::transform(failed, std::back_inserter(found.view.runs),
+                               [](const Member& own) { return own.run().id; });
+    }
+
+    // Held-out rows or a threshold may have passed a run whose reported score says nothing.
+    const double score = subject.cell(score_on(spec::eval_split)).value;
+    const double majority = subject
+                                .cell({[](const Member& member) {
+                                    const auto& scores = member.run().majority_scores;
+                                    return scores.contains(spec::eval_split)
+                                               ? 100 * scores.at(spec::eval_split).at(member.metric())
+                                               : store::undefined;
+                                }})
+                                .value;
+    if (score <= majority + 1 && failed.size() < subject.runs().size()) {
+        findings.push_back(
+            subject.warning(Finding::Rank::failure, "majority",
+                            fmt::format("{} scores {:.1f}, and always predicting the majority class scores {:.1f}.",
+                                        subject.words(), score, majority),
+                            "Training"));
+    }
+}
+
+void add_imbalances(const Subject& subject, std::vector<Finding>& findings) {
+    std::map<std::pair<std::string, std::string>, std::pair<std::size_t, std::string>> seen;
+    for (const Member& member : subject.runs()) {
+        for (const store::PenaltyWarning& warning : member.run().warnings) {
+            ++seen.try_emplace({warning.method, warning.kind}, 0, warning.text).first->second.first;
+        }
+    }
+    for (const auto& [key, own] : seen) {
+        findings.push_back(subject.warning(Finding::Rank::imbalance, key.second,
+                                           fmt::format("{}, in {} of {}: {}.", subject.words(), own.first,
+                                                       counted(subject.runs().size(), "run"), own.second),
+                                           "Training"));
+    }
+}
+
+void add_inflated_diversity(const Subject& subject, std::vector<Finding>& findings) {
+    const auto growth = [&](const std::string& name) {
+        return subject.cell(subject.table.measure(name, spec::eval_split, Stage::tuned)).value /
+               subject.cell(subject.table.measure(name, spec::eval_split, Stage::pretrained)).value;
+    };
+    const double gm = growth("gm_5");
+    const double by_length = std::pow(growth("mean_norm"), 2);
+    // Length must account for nine tenths of the rise, on a logarithmic scale.
+    if (gm >= 1.1 && std::log(by_length) >= 0.9 * std::log(gm)) {
+        findings.push_back(
+            subject.warning(Finding::Rank::caution, "length",
+                            fmt::format("GM-5 of {} is {:.1f} times the pre-trained model's only because the vectors "
+                                        "grew: their length alone gives {:.1f} times. RankMe changed by {:+.0f}%.",
+                                        subject.words(), gm, by_length, 100 * (growth("rankme") - 1)),
+                            "Measures"));
+    }
+}
+
+} // namespace
+
+void add_run_warnings(const Subject& subject, std::vector<Finding>& findings) {
+    add_failures(subject, findings);
+    add_imbalances(subject, findings);
+    add_inflated_diversity(subject, findings);
+}
+
+} // namespace eigenscope::results

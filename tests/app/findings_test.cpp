@@ -1,0 +1,119 @@
+#include "core/store/snapshot.hpp"
+#include "tests/app/command_line.hpp"
+
+namespace eigenscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Findings : public CommandLine {
+protected:
+    /// Those whose field has that value.
+    std::vector<nlohmann::json> found(const std::string& field, const std::string& value, Arguments more = {}) const {
+        more.insert(more.begin(), {"findings", bench / "ws", "--json"});
+        std::vector<nlohmann::json> kept;
+        for (const auto& entry : nlohmann::json::parse(succeed(more))) {
+            EXPECT_TRUE(entry["kind"].is_string() && entry["task"].is_string() && entry["method"].is_string() &&
+                        entry["text"].is_string());
+            if (entry.value(field, "") == value) {
+                kept.push_back(entry);
+            }
+        }
+        return kept;
+    }
+
+    std::string warning(const std::string& about) const {
+        const auto warnings = found("about", about);
+        return warnings.empty() ? "none in " + succeed({"findings", bench / "ws"})
+                                : warnings[0]["text"].get<std::string>();
+    }
+};
+
+TEST_F(Findings, CompareEveryMethodAndCallOnlyWhatDiffers) {
+    run({.top = "seeds = [1, 2, 3, 4, 5]",
+         .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'wc'\nlambda = 0\n[[method]]\nname = "
+                    "'head-only'\nlearning_rate = 1e-9"});
+    std::map<std::string, double> means;
+    for (const auto& own : listed_runs()) {
+        means[own["method"]] += own["scores"]["eval"]["accuracy"].get<double>() / 5;
+    }
+    const auto differences = found("quantity", "accuracy");
+    ASSERT_EQ(differences.size(), 2U);
+    for (const auto& difference : differences) {
+        EXPECT_EQ(difference["task"], "mood");
+        EXPECT_EQ(difference["baseline"], "std");
+        EXPECT_NEAR(difference["estimate"], means.at(difference["method"]) - means["std"], 1e-12);
+        EXPECT_EQ(difference["verdict"], difference["method"] == "wc" ? "unclear" : "lower");
+        EXPECT_EQ(difference["high"] < 0, difference["verdict"] == "lower");
+    }
+    EXPECT_EQ(differences[0]["method"], "head-only") << "what differs comes first";
+    EXPECT_THAT(warning("failed"), HasSubstr("likely too little training: try learning_rate = 0.001"));
+    EXPECT_THAT(found("quantity", "nc1"), testing::IsEmpty());
+    EXPECT_EQ(found("quantity", "nc1", {"--all"}).size(), 2U);
+}
+
+TEST_F(Findings, CallNothingFromOneSeed) {
+    run({.methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'head-only'\nlearning_rate = 1e-9"});
+    const auto difference = found("quantity", "accuracy").at(0);
+    EXPECT_EQ(difference["verdict"], "unclear");
+    EXPECT_TRUE(difference["low"].is_null());
+    EXPECT_THAT(difference["text"].get<std::string>(), HasSubstr("One seed"));
+}
+
+TEST_F(Findings, NameTheLayersThatLostRank) {
+    run({.training = "epochs = 4\nlearning_rate = 1e-2",
+         .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'head-only'"});
+    const auto record = run_of("std");
+    const auto rank = [&](int step, int layer) {
+        const auto gram =
+            store::read_snapshot(workspace().run(record.id).snapshot_path(step), "eval").mean_spectra.at(layer).gram;
+        double sum = 0;
+        double entropy = 0;
+        std::ranges::for_each(gram, [&](double value) { sum += std::sqrt(value); });
+        std::ranges::for_each(gram, [&](double value) {
+            entropy -= (std::sqrt(value) / sum + 1e-7) * std::log(std::sqrt(value) / sum + 1e-7);
+        });
+        return std::exp(entropy);
+    };
+    std::vector<int> layers;
+    double worst = 0;
+    for (int layer = 0; layer <= 2; ++layer) {
+        if (const double loss = 1 - rank(record.total_steps, layer) / rank(0, layer); loss >= 0.1) {
+            layers.push_back(layer);
+            worst = std::max(worst, loss);
+        }
+    }
+    const auto collapses = found("kind", "collapse");
+    ASSERT_EQ(collapses.size(), 1U) << "a frozen encoder loses nothing";
+    EXPECT_EQ(collapses[0]["method"], "std");
+    EXPECT_EQ(collapses[0]["layers"], layers);
+    EXPECT_NEAR(collapses[0]["loss"], worst, 1e-6);
+}
+
+TEST_F(Findings, WarnOfSharedRowsTruncationAndDamage) {
+    std::filesystem::copy_file(bench / "train.tsv", bench / "eval.tsv",
+                               std::filesystem::copy_options::overwrite_existing);
+    run({.training = "epochs = 1\nmax_length = 4"});
+    const auto rows = run_of("std").configuration.task.train.count;
+    EXPECT_THAT(warning("overlap"), HasSubstr(fmt::format("{0} of the {0} evaluation rows", rows)));
+    EXPECT_THAT(warning("truncation"), HasSubstr("100% of the train rows fill max_length = 4"));
+    std::filesystem::remove(workspace().run(run_of("std").id).snapshot_path(0));
+    EXPECT_THAT(warning("damage"), HasSubstr("snapshots/0.h5 is missing"));
+}
+
+TEST_F(Findings, AdviseALowerRateAfterALossThatIsNotFinite) {
+    EXPECT_EQ(eigenscope(run_arguments(StudyParts{.training = "learning_rate = 1e30"}.text())).status, 1);
+    EXPECT_THAT(warning("error"),
+                HasSubstr("not finite. The likely cause is too high a rate: try learning_rate = 0.0001"));
+}
+
+TEST_F(Findings, BlameTheClassifierWhereOnlyTheLabelsAreSwapped) {
+    run({.task = "[task.splits.swapped]\npath = 'eval.tsv'\nlabel_map = { bad = 'good', good = 'bad' }",
+         .training = "epochs = 6\nlearning_rate = 3e-3"});
+    const auto blamed = found("fault", "classifier");
+    ASSERT_EQ(blamed.size(), 1U) << succeed({"findings", bench / "ws"});
+    EXPECT_THAT(blamed[0]["text"].get<std::string>(), HasSubstr("Accuracy on swapped is"));
+}
+
+} // namespace
+} // namespace eigenscope::test
