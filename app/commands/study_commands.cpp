@@ -133,7 +133,7 @@ std::string parameters_help(const std::vector<spec::Parameter>& parameters) {
     for (const auto& parameter : parameters) {
         std::vector<std::string> grid;
         std::ranges::transform(parameter.paper_grid, std::back_inserter(grid), spec::value_text);
-        text += fmt::format("  {:<26}{}{}{}\n",
+        text += fmt::format("  {:<28}{}{}{}\n",
                             parameter.name + (parameter.default_value == spec::Value()
                                                   ? ""
                                                   : " = " + spec::value_text(parameter.default_value)),
@@ -152,7 +152,7 @@ void show_methods(const std::string& model) {
         print(fmt::format("{} ({}): {}\n{}", method.name, method.title, method.summary,
                           parameters_help(method.parameters(config))));
         for (const auto& [key, value] : method.training) {
-            print(fmt::format("  {:<26}Its own default, which [training] overrides\n",
+            print(fmt::format("  {:<28}Its own default, which [training] overrides\n",
                               key + " = " + spec::value_text(value)));
         }
     }

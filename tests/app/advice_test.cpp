@@ -2,6 +2,8 @@
 #include "core/base/strings.hpp"
 #include "tests/app/command_line.hpp"
 
+#include <fmt/format.h>
+
 namespace eigenscope::test {
 namespace {
 

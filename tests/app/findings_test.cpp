@@ -1,6 +1,8 @@
 #include "core/store/snapshot.hpp"
 #include "tests/app/command_line.hpp"
 
+#include <fmt/format.h>
+
 namespace eigenscope::test {
 namespace {
 

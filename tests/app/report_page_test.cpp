@@ -2,6 +2,8 @@
 
 #include "tests/app/command_line.hpp"
 
+#include <fmt/format.h>
+
 namespace eigenscope::test {
 namespace {
 

@@ -5,7 +5,9 @@
 namespace eigenscope::test {
 namespace {
 
-using namespace study::slurm;
+using namespace launch::slurm;
+using study::resource_arguments;
+using study::seconds_of;
 using testing::HasSubstr;
 
 TEST(SlurmSettings, TimeLimitsReadAsInSbatchsManual) {

@@ -1,6 +1,7 @@
 #include "core/base/files.hpp"
 #include "core/results/figures/later_runs.hpp"
 #include "core/results/figures/layouts.hpp"
+#include "core/store/control.hpp"
 #include "tests/widgets/window_fixture.hpp"
 
 #include <QClipboard>
