@@ -52,6 +52,7 @@ requirements:
     - icu 78.*
     - expat 2.8.*
     - freexl 2.0.*
+    - minizip 4.0.*
     - libcurl 8.*
     - openssl 3.*
     - zlib 1.3.*

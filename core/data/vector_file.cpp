@@ -34,7 +34,7 @@ public:
             rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
             ++line_;
             line = line.substr(0, line.find_last_not_of(" \t\r,;") + 1);
-            if (!line.empty() && !line.starts_with('#')) {
+            if (!line.empty() && !is_comment(line)) {
                 divide(line, cells);
             }
         }
@@ -52,6 +52,12 @@ public:
     std::size_t line() const { return line_; }
 
 private:
+    /// A spreadsheet's errors, such as #DIV/0! and #N/A, start as a comment does.
+    static bool is_comment(std::string_view line) {
+        const auto word = line.substr(0, line.find_first_of("\t;, "));
+        return word.starts_with('#') && !word.ends_with('!') && !word.ends_with('?') && word != "#N/A";
+    }
+
     void divide(std::string_view line, Cells& cells) {
         for (const char candidate : {'\t', ';', ',', ' '}) {
             delimiter_ = delimiter_ == '\0' && line.find(candidate) != std::string_view::npos ? candidate : delimiter_;

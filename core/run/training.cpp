@@ -263,6 +263,8 @@ void train_run(RunContext& context) {
         }
         context.record.penalty_weights = trainer->penalty_weights();
         context.record.trainable_parameters = total_steps > 0 ? trainer->trainable_parameters() : 0;
+        // A run that is killed after its last checkpoint does not come this way again.
+        context.folder.write(context.record);
         log_line(fmt::format("training from update {} of {}", trainer->step(), total_steps));
         try {
             TrainingLoop(context, *trainer, recorder, std::move(window), label_entropy(training.labels)).run();

@@ -121,7 +121,8 @@ TEST_F(Advice, OnWhatAStudyLacks) {
     follow(study_of("train = 'train.tsv'\n@"), "eval_fraction = 0.2");
     follow(study_of("train = 'train.tsv'\n@"), R"(eval = "FILE")", "eval = 'eval.tsv'");
     follow(study_of("eval = 'eval.tsv'\n@"), R"(train = "FILE")", "train = 'train.tsv'");
-    follow(study_of("eval = 'eval.tsv'", "model", "@"), "epochs = 0");
+    EXPECT_THAT(plan(study_of("eval = 'eval.tsv'", "model", "")).errors, HasSubstr("epochs = 0"));
+    EXPECT_EQ(plan(study_of("eval = 'eval.tsv'", "model", "epochs = 0")).status, 0);
     follow(study_of("train = 'topic-train.jsonl'\neval = 'topic-eval.jsonl'\nmetric = 'f1'\n@"), R"(positive = "...")",
            "positive = 'place'");
     follow(StudyParts{.methods = "@"}.text(), R"(add a [[method]] with name = "std")", "[[method]]\nname = 'std'");
@@ -131,7 +132,7 @@ TEST_F(Advice, OnWhatAStudyLacks) {
            "fine_tune = false");
     follow(StudyParts{.methods = "[[method]]\nname = 'scl'\nmicro_batch_size = 4\n@"}.text(), R"(against = "centres")");
     follow(StudyParts{.methods = "[[method]]\nname = 'scl'\nbatch_size = 2\n@"}.text(), R"(against = "centres")");
-    follow(StudyParts{.methods = "[[method]]\nname = 'std'\n[storage]\nbudget_gb = 0.002\n@"}.text(),
+    follow(StudyParts{.methods = "[[method]]\nname = 'std'\n[storage]\nbudget_gb = 0.00075\n@"}.text(),
            "vectors = false");
 }
 

@@ -95,10 +95,10 @@ TEST_F(Findings, NameTheLayersThatLostRank) {
 TEST_F(Findings, WarnOfSharedRowsTruncationAndDamage) {
     std::filesystem::copy_file(bench / "train.tsv", bench / "eval.tsv",
                                std::filesystem::copy_options::overwrite_existing);
-    run({.training = "epochs = 1\nmax_length = 4"});
+    run({.training = "epochs = 1\nmax_length = 6"});
     const auto rows = run_of("std").configuration.task.train.count;
     EXPECT_THAT(warning("overlap"), HasSubstr(fmt::format("{0} of the {0} evaluation rows", rows)));
-    EXPECT_THAT(warning("truncation"), HasSubstr("100% of the train rows fill max_length = 4"));
+    EXPECT_THAT(warning("truncation"), HasSubstr("100% of the train rows fill max_length = 6"));
     std::filesystem::remove(workspace().run(run_of("std").id).snapshot_path(0));
     EXPECT_THAT(warning("damage"), HasSubstr("snapshots/0.h5 is missing"));
 }

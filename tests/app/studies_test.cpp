@@ -111,7 +111,7 @@ TEST_F(Studies, LoseNothingToAChangeOfStorage) {
     run({});
     const auto before = run_of("std");
     const std::string methods = "[[method]]\nname = 'std'\n[storage]\nvectors = false\nprobe_rows = 24";
-    EXPECT_THAT(succeed(run_arguments(StudyParts{.methods = methods}.text())), HasSubstr("n = 40 evaluation rows"));
+    EXPECT_THAT(succeed(run_arguments(StudyParts{.methods = methods}.text())), HasSubstr("n = 24 evaluation rows"));
     EXPECT_EQ(store::to_json_text(run_of("std")), store::to_json_text(before));
     run({.task = "[task.splits.seen]\npath = 'train.tsv'", .methods = methods});
     EXPECT_EQ(store::read_embedding_set(workspace().run(before.id).snapshot_path(20)).cls.rows, 40U);

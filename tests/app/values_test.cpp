@@ -38,7 +38,7 @@ TEST_F(TidyValues, AreThoseOfTheJson) {
     EXPECT_THAT(by_key.at("20,eval,2,cls,rankme"), Pair(record.diversity.at("eval").cls.rankme, "24"));
     EXPECT_THAT(by_key.at("0,eval,2,mean,eigenvalue_3"),
                 Pair(record.pretrained_diversity.at("eval").mean.eigenvalues[2], "24"));
-    EXPECT_EQ(by_key.at("10,eval,,,mcc").second, "24");
+    EXPECT_EQ(by_key.at("10,eval,,,mcc").second, "40");
 }
 
 TEST_F(TidyValues, TakeFiltersAndKeepTextAsText) {

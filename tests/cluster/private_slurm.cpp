@@ -212,9 +212,7 @@ void PrivateSlurm::start_accounting() {
     comes_true([this] { return !listening_addresses().empty(); });
     for (const auto& change : {std::string("add cluster private"), std::string("add account lab"),
                                "add user " + user_name() + " account=lab", std::string("add qos gpu")}) {
-        if (change != "add user root account=lab") {
-            ask("sacctmgr", split("--immediate " + change, ' '));
-        }
+        ask("sacctmgr", split("--immediate " + change, ' '));
     }
 }
 

@@ -32,8 +32,7 @@ TEST_F(Sites, AJobThatCanNeverStartIsReported) {
     slurm->ask("scontrol", {"update", "PartitionName=main", "MaxTime=5"});
     const auto refusal = eigenscope(submission({"--time", "10"}));
     EXPECT_EQ(refusal.status, 2);
-    EXPECT_THAT(refusal.errors,
-                HasSubstr("(PartitionTimeLimit): it asks for more time than a job may have; lower time"));
+    EXPECT_THAT(refusal.errors, testing::ContainsRegex(R"(\(Partition(TimeLimit|Config)\): .*(lower|change) time)"));
     EXPECT_THAT(eigenscope({"runs", bench / "ws"}).errors, HasSubstr("never start job 1"));
     succeed({"stop", bench / "ws"});
     succeed(submission({"--time", "5"}));

@@ -86,7 +86,10 @@ protected:
             outputs[join(arguments)] = arguments[0] == "report" || arguments[0] == "project" ? "" : answer.errors;
         }
         outputs.merge(files_under(bench / "out"));
-        std::erase_if(outputs, [](const auto& output) { return output.first.ends_with(".pdf"); });
+        // A PDF holds its date, and the list of files their checksums.
+        std::erase_if(outputs, [](const auto& output) {
+            return output.first.ends_with(".pdf") || output.first == ".eigenscope-report.json";
+        });
         return outputs;
     }
 

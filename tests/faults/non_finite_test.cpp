@@ -13,13 +13,13 @@ using testing::HasSubstr;
 
 class NonFinite : public Faults {
 protected:
-    /// Makes [UNK]'s vector infinite, and puts an unknown word into that row of the file.
+    /// Makes [UNK]'s vector so long that it overflows, and puts an unknown word into that row of the file.
     void poison(const std::string& file, std::size_t row) const {
         auto weights = read_file(bench / "model/model.safetensors");
         std::uint64_t header_bytes = 0;
         std::memcpy(&header_bytes, weights.data(), sizeof header_bytes);
         const auto words = nlohmann::json::parse(weights.substr(8, header_bytes))["embeddings.word_embeddings.weight"];
-        const std::vector<float> unknown(words["shape"][1].get<std::size_t>(), INFINITY);
+        const std::vector<float> unknown(words["shape"][1].get<std::size_t>(), 3e38F);
         const auto vector_bytes = unknown.size() * sizeof(float);
         std::memcpy(&weights[8 + header_bytes + words["data_offsets"][0].get<std::size_t>() + vector_bytes],
                     unknown.data(), vector_bytes);

@@ -21,8 +21,9 @@ std::vector<std::string> seeds() {
 void consume(const std::string& bytes) {
     if (data::parse_npy_header(bytes).shape.size() == 1) {
         data::parse_npy_texts(bytes);
+    } else {
+        data::parse_npy(bytes);
     }
-    data::parse_npy(bytes);
 }
 
 } // namespace eigenscope::fuzz

@@ -126,7 +126,9 @@ TEST_F(ResultTables, GiveTheRankWonBackAndRankByDiversityAndProbing) {
         auto run = workspace.read_run(study.runs.back().id);
         run.pretrained_diversity["eval"].cls.rankme = 100;
         run.diversity["eval"].cls = {.rankme = static_cast<double>(rankme), .top10_share = rankme / 100.0};
-        run.probes[task == std::string("t") ? "u" : "t"] = {{{"accuracy", 1.0 / rankme}}, {{"accuracy", 0.5}}};
+        const std::string other = task == std::string("t") ? "u" : "t";
+        run.configuration.task.probes[other].eval.rows.count = 100;
+        run.probes[other] = {{{"accuracy", 1.0 / rankme}}, {{"accuracy", 0.5}}};
         workspace.run(run.id).write(run);
     }
     EXPECT_THAT(row("rank-won-back", 1),

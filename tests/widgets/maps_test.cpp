@@ -149,7 +149,8 @@ TEST_F(Maps, PanesShowWhatIsChosen) {
     show_page("Maps");
     EXPECT_EQ(at<widgets::PanelCard>("maps_2").spec().step, middle);
     EXPECT_THAT(panel("maps_1").x.label, HasSubstr("PC 1"));
-    std::filesystem::remove_all(workspace_path() / "cache/maps");
+    // Moved at once, since other panes may still be writing there.
+    std::filesystem::rename(workspace_path() / "cache/maps", bench / "maps");
     pick(at("map_method"), "t-SNE");
     EXPECT_EQ(panel("maps_1").scatter.points, first_drawn);
     click("reset_panes");

@@ -21,8 +21,8 @@ std::string_view remedy_for(std::string_view reason) {
     }
     if (has_any(reason,
                 {"PerJob", "PerNode", "MaxMemPerLimit", "PartitionNodeLimit", "PartitionConfig", "BadConstraints"})) {
-        return "it asks for more than a job may have, or for what no node has; change gpus, cpus, memory, options or "
-               "partition";
+        return "it asks for more than a job may have, or for what no node has; change time, gpus, cpus, memory, "
+               "options or partition";
     }
     if (has_any(reason, {"InvalidAccount", "InvalidQOS", "AccountNotAllowed", "QOSNotAllowed", "not permitted"})) {
         return "its account or QOS may not use the partition; give another with --account or --qos in options";

@@ -101,8 +101,8 @@ std::pair<std::string, std::string> harm_of(const Subject& subject) {
         });
     });
     if (constant > 0) {
-        return {"harmful", fmt::format("That is harmful: {} of {} one class only.", constant,
-                                       counted(runs.size(), "run") + (constant == 1 ? " predicts" : " predict"))};
+        return {"harmful",
+                fmt::format("That is harmful: only one class is predicted, in {}.", subject.so_many(constant))};
     }
     const TransferChange transfer = transfer_change(subject);
     if (!transfer.fallen.empty()) {

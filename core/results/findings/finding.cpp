@@ -12,6 +12,11 @@ std::string Subject::place() const {
     return condition_names(table.study()).at(condition);
 }
 
+std::string Subject::so_many(std::size_t count) const {
+    const std::size_t all = runs().size();
+    return all == 1 ? "its one run" : count == all ? "every run" : fmt::format("{} of {} runs", count, all);
+}
+
 Finding Subject::finding(Finding::Rank rank, std::string text, std::string page) const {
     const store::Condition& rows = table.study().conditions.at(condition);
     Finding found{.rank = rank,

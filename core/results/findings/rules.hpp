@@ -19,6 +19,8 @@ struct Subject {
     std::string place() const;
     /// "REPINA-I on rte, 250 rows".
     std::string words() const { return series + " on " + place(); }
+    /// "2 of 3 runs", "every run", "its one run".
+    std::string so_many(std::size_t count) const;
     /// With its study, task and method, leading to that page with these runs chosen.
     Finding finding(Finding::Rank rank, std::string text, std::string page) const;
     Finding warning(Finding::Rank rank, std::string about, std::string text, std::string page) const;

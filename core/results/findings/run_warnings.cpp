@@ -61,11 +61,11 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
     std::ranges::copy_if(subject.runs(), std::back_inserter(failed), &Member::has_failed);
     if (!failed.empty()) {
         const store::RunRecord run = failed.front().judged();
-        Finding& found = findings.emplace_back(subject.warning(
-            Finding::Rank::failure, "failed",
-            fmt::format("{} failed in {} of {}, ending {}. {}", subject.words(), failed.size(),
-                        counted(subject.runs().size(), "run"), run.failure_text(), likely_cause(subject, run)),
-            "Training"));
+        Finding& found = findings.emplace_back(
+            subject.warning(Finding::Rank::failure, "failed",
+                            fmt::format("{} failed in {}, ending {}. {}", subject.words(),
+                                        subject.so_many(failed.size()), run.failure_text(), likely_cause(subject, run)),
+                            "Training"));
         found.view.runs.clear();
         std::ranges::transform(failed, std::back_inserter(found.view.runs),
                                [](const Member& own) { return own.run().id; });
@@ -94,14 +94,17 @@ void add_imbalances(const Subject& subject, std::vector<Finding>& findings) {
     std::map<std::pair<std::string, std::string>, std::pair<std::size_t, std::string>> seen;
     for (const Member& member : subject.runs()) {
         for (const store::PenaltyWarning& warning : member.run().warnings) {
+            // A failure names that as its cause.
+            if (warning.kind == "overwhelming" && member.has_failed()) {
+                continue;
+            }
             ++seen.try_emplace({warning.method, warning.kind}, 0, warning.text).first->second.first;
         }
     }
     for (const auto& [key, own] : seen) {
-        findings.push_back(subject.warning(Finding::Rank::imbalance, key.second,
-                                           fmt::format("{}, in {} of {}: {}.", subject.words(), own.first,
-                                                       counted(subject.runs().size(), "run"), own.second),
-                                           "Training"));
+        findings.push_back(subject.warning(
+            Finding::Rank::imbalance, key.second,
+            fmt::format("{}, in {}: {}.", subject.words(), subject.so_many(own.first), own.second), "Training"));
     }
 }
 
