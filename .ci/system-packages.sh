@@ -3,8 +3,8 @@
 # those tests skip. No daemon is left running or enabled: the tests start their own.
 set -euo pipefail
 
-wanted=(appstream chromium desktop-file-utils fish mariadb-server-core munge rsync slurm-client slurmctld slurmd
-    slurmdbd texlive-latex-recommended zsh)
+wanted=(appstream chromium desktop-file-utils fish mariadb-client-core mariadb-server-core munge rsync slurm-client
+    slurmctld slurmd slurmdbd texlive-latex-recommended zsh)
 services=(munge slurmctld slurmd slurmdbd rsync)
 
 as_root=()

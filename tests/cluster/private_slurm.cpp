@@ -138,7 +138,7 @@ bool PrivateSlurm::is_installed() {
 }
 
 bool PrivateSlurm::can_keep_accounts() {
-    return is_installed() && find_daemon("slurmdbd") && find_daemon("mariadbd");
+    return is_installed() && find_daemon("slurmdbd") && find_daemon("mariadbd") && find_program("my_print_defaults");
 }
 
 PrivateSlurm::PrivateSlurm(bool accounting)
@@ -198,10 +198,11 @@ std::string PrivateSlurm::configuration() const {
 
 void PrivateSlurm::start_accounting() {
     const auto socket = folder_ / "mariadb.socket";
-    fs::create_directory(folder_ / "database");
-    start("mariadbd",
-          {"--no-defaults", "--skip-networking", "--skip-grant-tables", "--innodb-flush-method=nosync",
-           "--user=" + user_name(), "--socket=" + socket.string(), "--datadir=" + (folder_ / "database").string()});
+    // slurmdbd finds a user's limits with a stored procedure, which needs the system tables.
+    ask("mariadb-install-db", {"--no-defaults", "--skip-test-db", "--force", "--innodb-flush-method=nosync",
+                               "--user=" + user_name(), "--datadir=" + (folder_ / "database").string()});
+    start("mariadbd", {"--no-defaults", "--skip-networking", "--innodb-flush-method=nosync", "--user=" + user_name(),
+                       "--socket=" + socket.string(), "--datadir=" + (folder_ / "database").string()});
     comes_true([&] { return fs::exists(socket); });
     write_file(folder_ / "slurmdbd.conf",
                fmt::format(slurmdbd_conf_text, fmt::arg("port", ports_[2]), fmt::arg("user", user_name()),

@@ -62,7 +62,7 @@ class GpuOnlySite : public OnSlurm {
 protected:
     void SetUp() override {
         if (!PrivateSlurm::can_keep_accounts()) {
-            GTEST_SKIP() << "Slurm's accounting is not installed: Debian's slurmdbd and mariadb-server-core";
+            GTEST_SKIP() << "Slurm's accounting is not installed: Debian's slurmdbd and mariadb-{server,client}-core";
         }
         slurm = std::make_unique<PrivateSlurm>(true);
         parts = {};
