@@ -4,6 +4,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/corrections.hpp"
+#include "core/spec/methods.hpp"
 
 #include <algorithm>
 #include <set>
@@ -45,12 +46,17 @@ store::StudyRecord study_of_strays(const Contents& contents) {
                                          .train_rows = task.train.count,
                                          .failure_threshold = task.failure_threshold});
         }
-        if (std::ranges::count(strays.series, state.record->method) == 0) {
-            strays.series.push_back(state.record->method);
+        const auto declared = std::ranges::find(spec::methods(), state.record->method, &spec::Method::name);
+        const std::string series = declared != spec::methods().end() ? declared->title : state.record->method;
+        if (std::ranges::count(strays.series, series) == 0) {
+            strays.series.push_back(series);
         }
         // Their settings may differ in any way, so each is its own group and none is averaged with another.
-        strays.runs.push_back({id, condition->second, state.record->method, id.substr(0, 8), false});
+        strays.runs.push_back({id, condition->second, series, id.substr(0, 8), false});
     }
+    std::ranges::stable_sort(strays.runs, {}, [&](const store::StudyRun& run) {
+        return std::tuple(run.condition, run.series, contents.run(run.id).record->seed);
+    });
     return strays;
 }
 

@@ -50,8 +50,8 @@ std::string ReportPage::html() const {
         std::string links;
         std::string sections;
         for (const auto& [title, content] : {std::pair("Findings", &part.findings),
-                                             {"Tables", &part.tables},
                                              {"Figures", &part.figures},
+                                             {"Tables", &part.tables},
                                              {"Setup", &part.setup}}) {
             if (!content->empty()) {
                 links += fmt::format("<a href=\"#{0}-{1}\">{0}</a>", title, names.size());

@@ -113,10 +113,10 @@ std::string methods_paragraph(const RunTable& run_table) {
 std::vector<Table> setup_tables(const RunTable& run_table) {
     Table data = run_table.table(
         {.name = "data", .title = "Models and data", .caption = "Hashes are the start of a SHA-256 of the content."},
-        true, {"Encoder", "Its hash", "Classes", "Rows", "Training rows' hash"}, {});
+        true, {}, {"Encoder", "Its hash", "Classes", "Rows", "Training rows' hash"});
     Table methods = run_table.table(
         {.name = "settings", .title = "Settings", .caption = "As in a study file, with every default written out."},
-        true, {"Method", "Seeds", "Parameters", "Training"}, {});
+        true, {"Method"}, {"Seeds", "Parameters", "Training"});
     for (const std::size_t condition : run_table.conditions()) {
         const auto& configuration = run_table.fullest_run(condition).configuration;
         const store::ModelRef& model = configuration.model;

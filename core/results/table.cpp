@@ -188,19 +188,23 @@ std::string to_markdown(const Table& table) {
 
 std::string to_html(const Table& full) {
     const Table table = narrowed(full);
-    const auto side = [&](std::size_t column) { return column < table.label_columns ? "" : " class=\"number\""; };
+    std::vector<std::string_view> sides;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        const bool words = std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].words.empty(); });
+        sides.emplace_back(words ? "" : R"( class="number")");
+    }
     std::string text = fmt::format(
         "<figure class=\"table\"><figcaption><b>{}.</b> {}</figcaption>\n<div class=\"scroll\"><table><thead><tr>",
         html_text(table.title), html_text(table.caption));
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        text += fmt::format("<th{}>{}</th>", side(column), html_text(table.columns[column]));
+        text += fmt::format("<th{}>{}</th>", sides[column], html_text(table.columns[column]));
     }
     text += "</tr></thead><tbody>\n";
     for (const auto& row : table.rows) {
         text += "<tr>";
         for (std::size_t column = 0; column < row.size(); ++column) {
             const std::string shown = html_text(row[column].text());
-            text += fmt::format("<td{}>{}</td>", side(column), row[column].best ? "<b>" + shown + "</b>" : shown);
+            text += fmt::format("<td{}>{}</td>", sides[column], row[column].best ? "<b>" + shown + "</b>" : shown);
         }
         text += "</tr>\n";
     }

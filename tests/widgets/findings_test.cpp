@@ -101,6 +101,13 @@ TEST_F(Answers, ExamplesCountEveryTickedRun) {
     pick(at("filter_examples"), "Wrong in every run");
     wait_until([&] { return table.model()->rowCount() == std::ranges::count(right, 0); });
 
+    auto selection = state().source().selection;
+    selection.shown[run_of("repina-i", 2).id] = false;
+    state().select_runs(selection);
+    const auto ticked = times_right({run_of("std", 1), run_of("std", 2), run_of("repina-i", 1)});
+    pick(at("filter_examples"), "Right in every run");
+    wait_until([&] { return table.model()->rowCount() == std::ranges::count(ticked, 3); });
+
     click("confusion");
     auto& cells = at<QTableWidget>("confusion_cells");
     wait_until([&] { return cells.rowCount() == 2; });

@@ -70,12 +70,18 @@ ExamplesPane::ExamplesPane(ViewState& state)
     halves->addWidget(neighbours_);
     halves->addWidget(confusion_);
     confusion_->hide();
-    halves->setSizes({1000, 800, 800});
+    halves->setSizes({1000, 800, 1050});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 4, 4, 4);
     layout->setSpacing(2);
     layout->addLayout(make_header());
     layout->addWidget(halves, 1);
+    // Ticked runs count whether they have a pane or not.
+    connect(&state, &ViewState::changed, this, [this] {
+        if (isVisible() && state_.stamp_of({.kind = "spectrum"}) != listed_stamp_) {
+            refresh();
+        }
+    });
     connect(&state, &ViewState::selection_changed, this, [this] {
         if (state_.selection().examples.empty()) {
             neighbours_->hide();
@@ -169,6 +175,7 @@ void ExamplesPane::set_maps(std::vector<results::PanelSpec> specs, Figure figure
 }
 
 void ExamplesPane::refresh() {
+    listed_stamp_ = state_.stamp_of({.kind = "spectrum"});
     const Selection& selection = state_.selection();
     clear_->setVisible(!selection.examples.empty());
     const ExampleQuery query{search_->text(), selection.examples, filter_->key(),

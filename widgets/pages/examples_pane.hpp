@@ -45,6 +45,7 @@ private:
     QToolButton* disagreements_ = nullptr;
     QTextBrowser* neighbours_;
     ConfusionPane* confusion_;
+    std::uint64_t listed_stamp_ = 0;
     Job listing_;
     Job finding_;
     Job writing_;

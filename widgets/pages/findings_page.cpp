@@ -96,9 +96,12 @@ void FindingsPage::write_findings() {
     const std::string rest = findings_->size() > most_shown
                                  ? fmt::format("<p>The report has {} more.</p>", findings_->size() - most_shown)
                                  : "";
+    const std::string_view nothing =
+        state_.source().selection.study == results::no_study
+            ? "These runs were replaced when their study was edited, so they have no findings."
+            : results::no_findings;
     const int scrolled = text_->verticalScrollBar()->value();
-    text_->setHtml(
-        qt(rows.empty() ? std::string(results::no_findings) : R"(<table cellpadding="6">)" + rows + "</table>" + rest));
+    text_->setHtml(qt(rows.empty() ? std::string(nothing) : R"(<table cellpadding="6">)" + rows + "</table>" + rest));
     text_->verticalScrollBar()->setValue(scrolled);
 }
 

@@ -83,8 +83,12 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
         const results::Member member = results::member_of(state_.contents(), *study, place);
         const store::RunRecord& run = member.run();
         const bool renamed = state_.contents().names.contains(place.id);
-        std::vector<std::string> details{run.total_steps > 0 ? fmt::format("seed {}", run.seed) : "", place.setting,
-                                         conditions.at(place.condition).second, renamed ? place.series : ""};
+        // A replaced run's setting is its id, whose start is enough for the filter and the commands.
+        const bool replaced = study->name == results::no_study;
+        std::vector<std::string> details{run.total_steps > 0 ? fmt::format("seed {}", run.seed) : "",
+                                         replaced ? place.id.substr(0, 4) : place.setting,
+                                         replaced ? "" : conditions.at(place.condition).second,
+                                         renamed ? place.series : ""};
         const store::RunNote note = state_.contents().note_on(place.id);
         details.push_back(note.tags.empty() ? "" : '#' + join(note.tags, " #"));
         std::erase(details, "");
@@ -151,7 +155,7 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
         const store::RunRecord run = member.judged();
         QStringList lines{entry.title,
                           entry.detail,
-                          qt(entry.id),
+                          qt(run.configuration.task.name + ", " + entry.id),
                           qt(entry.note.text),
                           qt(run.activity),
                           qt(run.error),

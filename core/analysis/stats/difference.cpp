@@ -7,6 +7,7 @@
 #include <boost/math/tools/roots.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace eigenscope::analysis {
@@ -68,6 +69,22 @@ Difference scaled_up(Difference difference, const Effort& effort) {
         part = {part.variance * share(part.seeds), std::max(part.seeds, effort.seeds)};
     }
     return difference;
+}
+
+std::optional<Effort> least_effort(const Difference& difference,
+                                   const std::function<bool(const Difference&)>& suffices) {
+    const std::size_t now = std::ranges::min(difference.seed_parts, {}, &Difference::SeedPart::seeds).seeds;
+    // Rows are often not to be had, so seeds are tried first.
+    for (const auto& [factor, most_seeds] :
+         {std::pair(1U, 20U), {2, 20}, {3, 20}, {5, 20}, {10, 20}, {20, 20}, {50, 50}, {100, 50}}) {
+        for (std::size_t seeds = factor == 1 ? now + 1 : now; seeds <= most_seeds; ++seeds) {
+            if (const Effort effort{seeds, difference.row_variance > 0 ? factor : 1};
+                suffices(scaled_up(difference, effort))) {
+                return effort;
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -144,23 +161,16 @@ std::vector<Call> holm(std::span<const Difference> family) {
 
 std::optional<Effort> effort_to_settle(const Difference& difference, double alpha) {
     const double power_quantile = quantile(boost::math::normal(), 0.8);
-    const auto settles = [&](const Effort& effort) {
-        const Difference future = scaled_up(difference, effort);
+    const auto settles = [&](const Difference& future) {
         double variance = future.row_variance;
         std::ranges::for_each(future.seed_parts, [&](const auto& part) { variance += part.variance; });
         return std::abs(difference.estimate) > reach_of(future, alpha) + power_quantile * std::sqrt(variance);
     };
-    const std::size_t now = std::ranges::min(difference.seed_parts, {}, &Difference::SeedPart::seeds).seeds;
-    // Rows are often not to be had, so seeds are tried first.
-    for (const auto& [factor, most_seeds] :
-         {std::pair(1U, 20U), {2, 20}, {3, 20}, {5, 20}, {10, 20}, {20, 20}, {50, 50}, {100, 50}}) {
-        for (std::size_t seeds = factor == 1 ? now + 1 : now; seeds <= most_seeds; ++seeds) {
-            if (settles({seeds, difference.row_variance > 0 ? factor : 1})) {
-                return Effort{seeds, difference.row_variance > 0 ? factor : 1};
-            }
-        }
-    }
-    return std::nullopt;
+    return least_effort(difference, settles);
+}
+
+std::optional<Effort> effort_to_narrow(const Difference& difference, double alpha, double reach) {
+    return least_effort(difference, [&](const Difference& future) { return reach_of(future, alpha) <= reach; });
 }
 
 } // namespace eigenscope::analysis

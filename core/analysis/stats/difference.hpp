@@ -66,5 +66,7 @@ struct Effort {
 
 /// Nothing if 50 seeds and 100 times the rows would not do, or with one seed.
 std::optional<Effort> effort_to_settle(const Difference& difference, double alpha);
+/// Likewise, what would bring the interval within `reach` of the estimate.
+std::optional<Effort> effort_to_narrow(const Difference& difference, double alpha, double reach);
 
 } // namespace eigenscope::analysis

@@ -66,7 +66,7 @@ void add_reference_lines(Panel& panel, const Member& member, const Quantity& qua
     };
     const Series& first = panel.series.front();
     if ((quantity.is_score() || quantity.origin == Quantity::Origin::probe_rows) && first.x.front() == 0) {
-        add({"Pre-trained", Key::neutral}, first.y.front());
+        add(pretrained_key(), first.y.front());
     }
     const auto& majority = member.run().majority_scores;
     const std::string metric = quantity.name == task_score ? member.metric(split) : quantity.name;

@@ -8,9 +8,6 @@
 namespace eigenscope::results {
 namespace {
 
-/// In greyscale, the usual disc would be taken for the first method's.
-constexpr int cross_marker = 5;
-
 Series spectrum_series(Cohort cohort, const PanelSpec& spec) {
     if (spec.scaling != "raw" && spec.scaling != "per_row" && spec.scaling != "share") {
         throw InputError("{}", unknown_name_message("scaling", spec.scaling, {"raw", "per_row", "share"}));
@@ -77,8 +74,8 @@ Panel draw_spectrum(const Source& source, const PanelSpec& spec) {
         spec.quantity != "batches" && member.run().total_steps > 0) {
         query.step = 0;
         query.own_rows = witness.values.front().other_rows > 0;
-        const Key key{.label = "Pre-trained", .colour = Key::neutral, .marker = cross_marker};
-        panel.series.push_back(spectrum_series({key, {}, {values_of(*source.cache, member, query)}}, spec));
+        panel.series.push_back(
+            spectrum_series({pretrained_key(), {}, {values_of(*source.cache, member, query)}}, spec));
     }
     std::set<int> steps;
     for (const Cohort& cohort : answer.cohorts) {

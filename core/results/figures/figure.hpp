@@ -32,6 +32,11 @@ struct Key {
     bool operator==(const Key&) const = default;
 };
 
+inline Key pretrained_key() {
+    constexpr int cross_marker = 5;
+    return {.label = "Pre-trained", .colour = Key::neutral, .marker = cross_marker};
+}
+
 struct Series {
     Key key;
     /// Ascending.

@@ -25,7 +25,8 @@ struct RankCourse {
     double loss() const { return loss_at(mean.y.size() - 1); }
     bool collapsed() const { return every_seed_lost && loss() >= least_rank_loss; }
     std::string words() const {
-        return fmt::format("{:.0f}% ({:.0f} to {:.0f})", 100 * loss(), mean.y.front(), mean.y.back());
+        return fmt::format("{0:.0f}% ({1:.{3}f} to {2:.{3}f})", 100 * loss(), mean.y.front(), mean.y.back(),
+                           mean.y.front() < 20 ? 1 : 0);
     }
 };
 

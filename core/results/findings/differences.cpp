@@ -35,16 +35,23 @@ std::string quantity_words(const BaselineComparison& compared) {
 }
 
 /// Adds what it would take to call the difference.
-void advise(const BaselineComparison& compared, Finding& found) {
+void advise(const BaselineComparison& compared, bool in_points, Finding& found) {
     const auto seeds = static_cast<std::size_t>(std::min(compared.own.count, compared.baseline.count));
     if (seeds < 2) {
         found.text += " One seed cannot show how much of that is chance.";
         found.more_seeds = useful_seeds - seeds;
         return;
     }
-    const auto effort = analysis::effort_to_settle(compared.difference, compared.call.alpha);
+    auto effort = analysis::effort_to_settle(compared.difference, compared.call.alpha);
+    std::string outcome = "settle a difference of that size";
+    // A difference near 0 can never be called, but it can be shown to be too small to matter.
+    const double negligible = in_points ? 1 : 0.02 * std::abs(compared.baseline.value);
+    if (!effort && compared.interval().high - compared.difference.estimate > negligible) {
+        effort = analysis::effort_to_narrow(compared.difference, compared.call.alpha, negligible);
+        outcome = in_points ? "narrow the interval to ±1 point" : "narrow the interval to ±2%";
+    }
     if (!effort) {
-        found.text += " Not even 50 seeds would settle so small a difference.";
+        found.text += " Not even 50 seeds would call so small a difference.";
         return;
     }
     std::vector<std::string> needs;
@@ -55,8 +62,8 @@ void advise(const BaselineComparison& compared, Finding& found) {
         needs.push_back(fmt::format("{} times the evaluation rows", effort->row_factor));
     }
     if (!needs.empty()) {
-        found.text += fmt::format(" About {} would settle a difference of that size.", join(needs, " and "));
-        found.more_seeds = effort->row_factor == 1 ? effort->seeds - seeds : 0;
+        found.text += fmt::format(" About {} would {}.", join(needs, " and "), outcome);
+        found.more_seeds = effort->seeds - seeds;
     }
 }
 
@@ -81,7 +88,7 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
                                                 base, quantity_words(compared), numbers),
                                     "Results");
     if (!compared.call.called) {
-        advise(compared, found);
+        advise(compared, in_points, found);
     }
 
     const double scale = in_points ? 100 : 1;

@@ -71,7 +71,7 @@ struct Finding {
     std::string about;
     /// With a challenge set: "representation", "classifier" or "both".
     std::string fault;
-    /// How many further seeds would likely settle it; 0 if seeds alone would not.
+    /// How many further seeds its text asks for.
     std::size_t more_seeds = 0;
     View view;
 

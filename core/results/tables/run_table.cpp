@@ -298,21 +298,22 @@ void mark_best(std::span<Cell> cells, Better better) {
     if (better == Better::neither || rivals.size() < 2) {
         return;
     }
-    const Cell& best = **std::ranges::max_element(
-        rivals, {}, [&](const Cell* cell) { return better == Better::higher ? cell->value : -cell->value; });
+    std::ranges::stable_sort(rivals, {},
+                             [&](const Cell* cell) { return better == Better::higher ? cell->value : -cell->value; });
+    const Cell& best = *rivals.back();
     // The best was picked from all, so every pair has had its chance to differ.
     const double alpha = analysis::significance / (static_cast<double>(rivals.size() * (rivals.size() - 1)) / 2);
     const auto differs = [&](const Cell& cell, bool with_rows) {
         const auto [low, high] = difference_of(cell, best, with_rows).interval(alpha);
         return low > 0 || high < 0;
     };
-    for (Cell* cell : rivals) {
-        cell->tested = true;
-        // Rows only widen the interval, so their files are read only where the seeds differ.
-        cell->best = cell == &best || !differs(*cell, false) || !differs(*cell, true);
-    }
-    if (std::ranges::all_of(rivals, &Cell::best)) {
-        std::ranges::for_each(rivals, [](Cell* cell) { cell->best = false; });
+    // As in a multiple range test, what lies between the best and one that cannot be told from it is not tested. Rows
+    // only widen the interval, so their files are read only where the seeds differ.
+    const auto first_bold = std::ranges::find_if(
+        rivals, [&](const Cell* cell) { return cell == &best || !differs(*cell, false) || !differs(*cell, true); });
+    for (auto cell = rivals.begin(); cell != rivals.end(); ++cell) {
+        (*cell)->tested = true;
+        (*cell)->best = cell >= first_bold && first_bold != rivals.begin();
     }
 }
 
