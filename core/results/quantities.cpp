@@ -15,7 +15,7 @@ using Origin = Quantity::Origin;
 
 /// One value for each event of a kind.
 template <typename Event, typename Read>
-auto for_each_event(std::vector<Event> store::History::* events, Read value_of) {
+auto for_each_event(std::vector<Event> store::History::* events, const Read& value_of) {
     return [=](const store::History& history) {
         std::vector<Value> values((history.*events).size());
         std::ranges::transform(history.*events, values.begin(), value_of);

@@ -70,7 +70,7 @@ std::string to_markdown(const Table& table);
 std::string to_latex(const Table& full);
 
 /// A table element with its caption.
-std::string to_html(const Table& table);
+std::string to_html(const Table& full);
 
 /// Which characters of the table pdflatex cannot set, as a sentence; empty if none.
 std::string latex_warning(const Table& table);

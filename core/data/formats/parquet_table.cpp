@@ -130,8 +130,10 @@ private:
         if (number == -1 && clears_minus_one_ && label_number(column_.class_names.front())) {
             return "";
         }
-        return number >= 0 && number < std::ssize(column_.class_names) ? column_.class_names[*number]
-                                                                       : std::move(value);
+        if (number >= 0 && number < std::ssize(column_.class_names)) {
+            return column_.class_names[*number];
+        }
+        return value;
     }
 
     const Column& column_;

@@ -106,7 +106,7 @@ std::optional<TableSpec> saved_table_spec(const store::Workspace& workspace, con
         store::check_version(json.value("format_version", store::format_version), path.filename());
         json.erase("format_version");
         refuse_unknown_keys(json, TableSpec());
-        const auto spec = json.get<TableSpec>();
+        auto spec = json.get<TableSpec>();
         if (spec.digits.value_or(0) < 0 || spec.digits.value_or(0) > 9 ||
             (!spec.width.empty() && spec.width != "column" && spec.width != "page")) {
             throw InputError(R"(digits must be from 0 to 9, and width "column", "page" or empty)");
