@@ -18,6 +18,9 @@ eval_fraction = 0.2
 [[method]]
 name = "wc"
 lambda = {weights}
+[storage]
+weights = "none"
+vectors = false
 """
 
 

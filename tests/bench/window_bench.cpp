@@ -33,6 +33,12 @@ store::Workspace many_runs(const std::filesystem::path& folder, int count) {
     run.provenance["finished"] = "2026-01-01T00:00:00Z";
     // As long a load report as BERT-base has, which is most of a run's record.
     run.load_report["loaded"].assign(200, "encoder.layer.10.attention.output.LayerNorm.weight");
+    store::SplitSnapshot last{.set = {.label_names = {"a", "b"}}};
+    for (int row = 0; row < 1000; ++row) {
+        last.set.label.push_back(row % 2);
+        last.set.prediction.push_back(row % 10 < 8 ? row % 2 : 1 - row % 2);
+        last.index.push_back(row);
+    }
     for (int index = 0; index < count; ++index) {
         if (index % 20 == 0) {
             study.conditions.push_back({.task = fmt::format("task {}", index / 20),
@@ -41,12 +47,15 @@ store::Workspace many_runs(const std::filesystem::path& folder, int count) {
                                         .split_hashes = {{"eval", "rows"}}});
         }
         run.id = fmt::format("{:012x}", index);
+        const int series = index / 5 % 4;
         run.seed = index % 5;
-        run.scores["eval"] = {{"accuracy", 0.8 + index % 7 / 100.0}, {"mcc", 0.6}};
+        run.scores["eval"] = {{"accuracy", 0.6 + series / 10.0 + index % 7 / 1000.0}, {"mcc", 0.6}};
+        // The methods differ by more than their seeds do, so that testing for bold has to read the predictions.
+        store::write_snapshot(workspace.run(run.id).snapshot_path(run.total_steps), run.total_steps, {{"eval", last}});
         write_file(workspace.run(run.id).log_path(), "\n");
         run.files = {{"engine.log", 1}};
         workspace.run(run.id).write(run);
-        study.runs.push_back({run.id, study.conditions.size() - 1, study.series[index / 5 % 4]});
+        study.runs.push_back({run.id, study.conditions.size() - 1, study.series[series]});
     }
     workspace.write_study(study);
     return workspace;
@@ -148,12 +157,15 @@ void time_opening(const fs::path& folder) {
     session.time("read 2,000 run.json files, one by one", [&] {
         std::ranges::for_each(workspace.run_ids(), [&](const std::string& id) { workspace.read_run(id); });
     });
-    for (const char* title : {"open them, with no cache", "open them again"}) {
-        session.time(title, [&] {
-            session.window.open_files({workspace.path()});
-            session.settle();
-        });
+    for (const char* title : {"list them, with no cache", "list them again"}) {
+        QElapsedTimer timer;
+        timer.start();
+        Session own;
+        own.open(workspace.path());
+        fmt::print("{}: {} ms\n", title, timer.elapsed());
+        own.time("  their findings", [] {});
     }
+    session.time("open them", [&] { session.open(workspace.path()); });
     session.time("the comparison table, from nothing",
                  [&] { results::comparison_of(results::open_source(workspace, "many")); });
     time_pages(session);
@@ -177,7 +189,10 @@ void time_curves(const fs::path& folder) {
     const store::Workspace workspace = long_runs(folder);
     QSettings().clear();
     Session session;
-    session.time("open 20 runs of 10,000 steps", [&] { session.open(workspace.path()); });
+    session.time("open 20 runs of 10,000 steps", [&] {
+        session.open(workspace.path());
+        session.at<WorkspaceView>("workspace_view").show_page(WorkspaceView::training_page);
+    });
     session.time("  smoothing", [&] { QTest::keyClick(&session.at("smoothing"), Qt::Key_Home); });
     time_export(session, folder);
 }
@@ -246,6 +261,7 @@ void tour(const fs::path& folder, int rounds) {
 int main(int argument_count, char** arguments) {
     using namespace eigenscope;
     const test::ScratchFolder folder;
+    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     qputenv("XDG_CONFIG_HOME", folder.path().c_str());
     qputenv("XDG_CACHE_HOME", folder.path().c_str());
     qputenv("QT_QPA_PLATFORM", "offscreen");

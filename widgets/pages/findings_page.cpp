@@ -25,7 +25,7 @@ FindingsPage::FindingsPage(ViewState& state)
 
     auto* header = new QHBoxLayout;
     header->addWidget(make_label("What the study shows, the most important first", "heading"), 1);
-    header->addWidget(make_text_tool("export_page", "export", "Export the report…", [this] { export_page(); }));
+    header->addWidget(make_text_tool("export_findings", "export", "Export the report…", [this] { export_page(); }));
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 8, 0, 6);
     layout->addLayout(header);

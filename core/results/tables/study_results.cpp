@@ -51,7 +51,6 @@ Results results_of(const Source& source) {
     if (!run_table.conditions().empty()) {
         add_comparison(run_table, results);
         add_score_tables(run_table, results);
-        add_difference_tables(run_table, results);
         add_summary_tables(run_table, results);
         add_representation_tables(run_table, results);
         add_transfer_tables(run_table, results);
@@ -77,6 +76,7 @@ Results detailed_results_of(const Source& source, const Progress& progress) {
     Results results;
     const RunTable run_table(source);
     if (!run_table.conditions().empty()) {
+        add_difference_tables(run_table, results);
         add_class_tables(run_table, results);
         add_measure_differences(run_table, results, progress);
     }

@@ -44,8 +44,8 @@ struct Results {
 /// Every table and plot that the selected study's finished runs support. Reads files, so it is not for the GUI thread.
 Results results_of(const Source& source);
 
-/// The tables that open every run's last snapshot, and so take longer: scores by class, and differences in every
-/// measure.
+/// The tables that open every run's last snapshot, and so take longer: differences from the baseline, and scores by
+/// class.
 Results detailed_results_of(const Source& source, const Progress& progress);
 
 /// Only the comparison of methods; empty until a run has finished.
