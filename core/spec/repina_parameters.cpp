@@ -10,8 +10,7 @@ namespace eigenscope::spec {
 namespace {
 
 // Chosen by docs/published/defaults-*.toml.
-constexpr double identity_strength = 0.05;
-constexpr double mlp_strength = 0.05;
+constexpr double default_strength = 0.05;
 
 /// The paper's layers of BERT-large's 24, scaled to the model's depth.
 std::vector<Value> paper_layers(const ModelConfig& model) {
@@ -25,11 +24,16 @@ std::vector<Value> paper_layers(const ModelConfig& model) {
     return grid;
 }
 
-std::vector<Parameter> repina_parameters(double strength, const std::vector<Parameter>& own) {
+/// In docs/published/defaults-*.toml the top layer kept the rank of six layers best, and cost twelve some of theirs.
+Value default_layer(const ModelConfig& model) {
+    return model.layers <= 6 ? Value(model.layers) : paper_layers(model).back();
+}
+
+std::vector<Parameter> repina_parameters(const std::vector<Parameter>& own) {
     std::vector<Parameter> parameters = {
         {.name = "strength",
          .help = "Weight of the penalty, relative to the spread of the pre-trained vectors",
-         .default_value = strength},
+         .default_value = default_strength},
         {.name = "lambda",
          .help = "In place of strength: the weight in the paper's units",
          .paper_grid = {0.01, 0.05, 0.1, 0.5}},
@@ -51,11 +55,10 @@ std::vector<Parameter> repina_parameters(double strength, const std::vector<Para
 
 std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
     return repina_parameters(
-        identity_strength,
         {{.name = "layer",
           .help = "The regularised block, counted from 1; with lambda, the default is the paper's lowest",
           .kind = ValueKind::integer,
-          .default_value = model.layers,
+          .default_value = default_layer(model),
           .minimum = 1,
           .maximum = static_cast<double>(model.layers),
           .maximum_reason = "the model has " + counted(model.layers, "layer"),
@@ -63,8 +66,7 @@ std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
 }
 
 std::vector<Parameter> repina_mlp_parameters(const ModelConfig& /*model*/) {
-    return repina_parameters(mlp_strength,
-                             {{.name = "start",
+    return repina_parameters({{.name = "start",
                                .help = "The MLP starts as the identity, or is drawn at random as in the paper",
                                .kind = ValueKind::choice,
                                .default_value = "identity",
@@ -86,8 +88,8 @@ void settle_repina(const ModelConfig& model, const Values& given, Values& resolv
     const bool by_lambda = !given.contains("strength") && optional_number_of(resolved, "lambda");
     resolved[by_lambda ? "strength" : "lambda"] = {};
     if (resolved.contains("layer") && !given.contains("layer")) {
-        const bool as_paper = by_lambda && choice_of(resolved, "pooling") != "pooler";
-        resolved["layer"] = as_paper ? paper_layers(model).front() : Value(model.layers);
+        const Value below_pooler = by_lambda ? paper_layers(model).front() : default_layer(model);
+        resolved["layer"] = choice_of(resolved, "pooling") == "pooler" ? Value(model.layers) : below_pooler;
     }
 }
 

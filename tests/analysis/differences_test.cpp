@@ -65,10 +65,9 @@ TEST(Differences, AreCorrectedAsHolmHasIt) {
     EXPECT_FALSE(calls[3].called);
 }
 
-TEST(Differences, NeedTheTextbookNumberOfSeeds) {
-    // A paired t-test finds an effect of one standard deviation four times in five with 10 pairs (Cohen, 1988).
+TEST(Differences, NeedAsManySeedsAsAPairedTTest) {
     const auto effort = effort_to_settle(difference_of({{1, 2, 3}, {0, 1, 2}}, {{1, 2, 3}, {0, 0, 0}}), significance);
-    EXPECT_EQ(effort.value_or(Effort()).seeds, 10U);
+    EXPECT_EQ(effort.value_or(Effort()).seeds, cases("seeds"));
 }
 
 TEST(OverTasks, MatchesSciPy) {

@@ -1,3 +1,4 @@
+#include "core/base/strings.hpp"
 #include "core/store/snapshot.hpp"
 #include "tests/app/command_line.hpp"
 
@@ -107,6 +108,22 @@ TEST_F(Findings, AdviseALowerRateAfterALossThatIsNotFinite) {
     EXPECT_EQ(eigenscope(run_arguments(StudyParts{.training = "learning_rate = 1e30"}.text())).status, 1);
     EXPECT_THAT(warning("error"),
                 HasSubstr("not finite. The likely cause is too high a rate: try learning_rate = 0.0001"));
+}
+
+TEST_F(Findings, CallACollapseOntoOneClassHarmful) {
+    run({.training = "epochs = 2\nlearning_rate = 0.5"});
+    EXPECT_THAT(found("harm", "harmful").at(0)["text"].get<std::string>(), HasSubstr("only one class"));
+    EXPECT_THAT(warning("failed"), HasSubstr("the rate of 0.5 is too high"));
+}
+
+TEST_F(Findings, BlameTheRepresentationWhereTheLabelsAreNotInTheText) {
+    auto lines = split(trimmed(read_file(bench / "train.tsv")), '\n');
+    for (std::size_t line = 1; line < lines.size(); ++line) {
+        lines[line] = split(lines[line], '\t')[0] + (line / 2 % 2 == 0 ? "\tbad" : "\tgood");
+    }
+    bench.write("unrelated.tsv", join(lines, "\n"));
+    run({.task = "[task.splits.unrelated]\npath = 'unrelated.tsv'", .training = "epochs = 6\nlearning_rate = 3e-3"});
+    EXPECT_EQ(found("fault", "representation").size(), 1U) << succeed({"findings", bench / "ws"});
 }
 
 TEST_F(Findings, BlameTheClassifierWhereOnlyTheLabelsAreSwapped) {

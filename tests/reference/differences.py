@@ -74,12 +74,18 @@ def tasks_case(random):
     }
 
 
+def seeds_for_one_deviation():
+    """With which a paired t-test finds an effect of one standard deviation four times in five."""
+    return next(n for n in range(2, 99) if stats.nct.sf(stats.t.ppf(0.975, n - 1), n - 1, np.sqrt(n)) >= 0.8)
+
+
 def main(folder):
     random = np.random.default_rng(0)
     cases = {
         "jackknife": [jackknife_case(random, name) for name in METRICS],
         "bootstrap": multi_bootstrap_case(random),
         "tasks": tasks_case(random),
+        "seeds": seeds_for_one_deviation(),
     }
     (folder / "cases.json").write_text(json.dumps(cases))
 

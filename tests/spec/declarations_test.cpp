@@ -81,12 +81,14 @@ TEST(Defaults, AStatedLambdaKeepsThePapersUnitsAndLayer) {
                           integer_of(values, "layer"));
     };
     using testing::FieldsAre;
-    EXPECT_THAT(settings({}), FieldsAre(std::nullopt, true, 12));
+    EXPECT_THAT(settings({}), FieldsAre(std::nullopt, true, 10));
+    EXPECT_EQ(integer_of(resolve_method(find_method("repina-i"), {.layers = 6}, {}, current_edition), "layer"), 6);
+    EXPECT_THAT(settings({{"pooling", "pooler"}}), FieldsAre(std::nullopt, true, 12));
     EXPECT_THAT(settings({{"lambda", 0.1}}), FieldsAre(0.1, false, 3));
     EXPECT_THAT(settings({{"lambda", 0.1}, {"layer", 12}}), FieldsAre(0.1, false, 12));
     EXPECT_THAT(settings({{"lambda", 0.1}, {"pooling", "pooler"}}), FieldsAre(0.1, false, 12));
     EXPECT_THAT(settings({}, first_edition), FieldsAre(0.05, false, 3));
-    EXPECT_THAT(settings({{"strength", 1}}, first_edition), FieldsAre(std::nullopt, true, 12));
+    EXPECT_THAT(settings({{"strength", 1}}, first_edition), FieldsAre(std::nullopt, true, 10));
     EXPECT_THAT(test::input_error_of([&] { settings({{"lambda", 0.1}, {"strength", 1}}); }), HasSubstr("remove one"));
 }
 

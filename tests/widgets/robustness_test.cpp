@@ -38,6 +38,9 @@ TEST_F(RobustnessTab, MapsEachSetWithItsAccuracyAndBothInOne) {
     EXPECT_THAT(panel("challenge_1").title,
                 HasSubstr(fmt::format("hard {:.1f}%", 100 * run.scores.at("hard").at("accuracy"))));
     EXPECT_EQ(panel("challenge_1").scatter.points.size(), 30);
+    pick(at("challenge_pooling"), "[MEAN]");
+    EXPECT_THAT(panel("challenge_1").title,
+                HasSubstr(fmt::format("hard {:.1f}%", 100 * run.scores_from_mean.at("hard").at("accuracy"))));
 
     pick(at("challenge_sets"), "All sets in one map");
     const widgets::Scatter joint = panel("challenge_0").scatter;
@@ -101,6 +104,21 @@ TEST_F(RobustnessTab, RunsAndCancelsDirectProbe) {
         EXPECT_THAT(scatter.keys.at(scatter.groups[point]).label,
                     testing::EndsWith(": " + scatter.rows->at(scatter.examples[point]).label));
     }
+}
+
+TEST_F(RobustnessTab, ASelectionOnTheMapsLeavesDirectProbesAlone) {
+    open_with_challenge_set();
+    click("show_directprobe");
+    panel("directprobe_0");
+    const auto picture = [&] {
+        wait_until([&] { return view("directprobe_0").is_current(); });
+        return view("directprobe_0").grab().toImage();
+    };
+    const QImage before = picture();
+    std::vector<bool> first(40);
+    first[0] = true;
+    state().select({"eval", first});
+    EXPECT_TRUE(picture() == before);
 }
 
 TEST_F(RobustnessTab, OneButtonRetrainsTheHeads) {

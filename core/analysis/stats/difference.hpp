@@ -34,7 +34,7 @@ struct Difference {
     double row_variance = 0;
     double shared_row_variance = 0;
 
-    /// Banerjee's: each part takes its own quantile, so the level holds however the parts compare. NaN with one seed.
+    /// Each part takes its own quantile, so the level holds however the parts compare. NaN with one seed.
     Interval interval(double alpha = significance) const;
     /// The least alpha at which the interval leaves out 0. NaN with one seed.
     double p_value() const;

@@ -2,6 +2,7 @@
 
 // What all result tables are made from.
 
+#include "core/results/tables/cells.hpp"
 #include "core/results/tables/study_results.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/workspace.hpp"
@@ -13,7 +14,6 @@
 namespace eigenscope::results {
 
 using RunList = std::vector<Member>;
-using analysis::Better;
 /// One number of a run; NaN where the run has none.
 using Reading = std::function<double(const Member&)>;
 
@@ -108,19 +108,7 @@ private:
     mutable std::set<std::string> problems_;
 };
 
-/// Their mean, deviation and count.
-Cell summary_cell(const std::vector<double>& values, std::vector<std::string> runs, int decimals);
-/// Of two cells over the same tasks. Without rows it holds for these very evaluation rows.
-analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows = true);
-
-/// Marks the best cell and those that cannot be told from it, unless that is all of them.
-void mark_best(std::span<Cell> cells, Better better);
-/// The mean of the cells' values, leading to all their runs; undefined if any is.
-Cell mean_of_cells(const std::vector<Cell>& cells);
-/// `labels` followed by `results`.
-std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results);
-
-/// Each adds the tables or plots of one subject that the sheet supports.
+/// Each adds the tables or plots of one subject that the runs support.
 void add_difference_tables(const RunTable& run_table, Results& results);
 void add_class_tables(const RunTable& run_table, Results& results);
 void add_measure_differences(const RunTable& run_table, Results& results, const Progress& progress);
