@@ -12,11 +12,15 @@ namespace {
 // Chosen by docs/published/defaults-*.toml.
 constexpr double default_strength = 0.05;
 
-/// The paper's layers of BERT-large's 24, scaled to the model's depth.
+/// One of BERT-large's 24 layers, scaled to the model's depth.
+int scaled_layer(const ModelConfig& model, int layer_of_24) {
+    return std::max(1, static_cast<int>(std::lround(model.layers * layer_of_24 / 24.0)));
+}
+
 std::vector<Value> paper_layers(const ModelConfig& model) {
     std::vector<Value> grid;
     for (const int layer_of_24 : {5, 10, 20}) {
-        const Value scaled = std::max(1, static_cast<int>(std::lround(model.layers * layer_of_24 / 24.0)));
+        const Value scaled = scaled_layer(model, layer_of_24);
         if (grid.empty() || grid.back() != scaled) {
             grid.push_back(scaled);
         }
@@ -25,8 +29,8 @@ std::vector<Value> paper_layers(const ModelConfig& model) {
 }
 
 /// In docs/published/defaults-*.toml the top layer kept the rank of six layers best, and cost twelve some of theirs.
-Value default_layer(const ModelConfig& model) {
-    return model.layers <= 6 ? Value(model.layers) : paper_layers(model).back();
+int default_layer(const ModelConfig& model) {
+    return model.layers <= 6 ? model.layers : scaled_layer(model, 20);
 }
 
 std::vector<Parameter> repina_parameters(const std::vector<Parameter>& own) {
@@ -88,8 +92,8 @@ void settle_repina(const ModelConfig& model, const Values& given, Values& resolv
     const bool by_lambda = !given.contains("strength") && optional_number_of(resolved, "lambda");
     resolved[by_lambda ? "strength" : "lambda"] = {};
     if (resolved.contains("layer") && !given.contains("layer")) {
-        const Value below_pooler = by_lambda ? paper_layers(model).front() : default_layer(model);
-        resolved["layer"] = choice_of(resolved, "pooling") == "pooler" ? Value(model.layers) : below_pooler;
+        const int below_pooler = by_lambda ? scaled_layer(model, 5) : default_layer(model);
+        resolved["layer"] = choice_of(resolved, "pooling") == "pooler" ? model.layers : below_pooler;
     }
 }
 
@@ -108,8 +112,8 @@ void check_repina(const ModelConfig& model, const Values& parameters, const Valu
 std::string repina_remedy(const ModelConfig& model, const Values& parameters, Imbalance imbalance) {
     const std::string weight = optional_number_of(parameters, "lambda") ? "lambda" : "strength";
     if (imbalance == Imbalance::idle) {
-        return regularised_layer(model, parameters) < model.layers
-                   ? fmt::format("set layer = {}, or raise {}", model.layers, weight)
+        return regularised_layer(model, parameters) < default_layer(model)
+                   ? fmt::format("set layer = {}, or raise {}", default_layer(model), weight)
                    : "raise " + weight;
     }
     const bool drawn = parameters.contains("start") && choice_of(parameters, "start") == "glorot";

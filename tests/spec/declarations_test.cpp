@@ -74,6 +74,16 @@ TEST(Declarations, RefuseWhatCannotWorkWithTheReason) {
     EXPECT_THAT(test::input_error_of([] { find_method("repina-l"); }), HasSubstr("did you mean 'repina-i'"));
 }
 
+TEST(Defaults, AnIdlePenaltyIsAdvisedNoHigherThanTheDefaultLayer) {
+    const ModelConfig model{.layers = 12};
+    const auto& method = find_method("repina-i");
+    const auto remedy = [&](const Values& given) {
+        return method.remedy(model, resolve_method(method, model, given, current_edition), Imbalance::idle);
+    };
+    EXPECT_EQ(remedy({{"lambda", 0.1}}), "set layer = 10, or raise lambda");
+    EXPECT_EQ(remedy({}), "raise strength");
+}
+
 TEST(Defaults, AStatedLambdaKeepsThePapersUnitsAndLayer) {
     const auto settings = [](const Values& given, int edition = current_edition) {
         const auto values = resolve_method(find_method("repina-i"), {}, given, edition);
