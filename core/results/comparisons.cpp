@@ -22,9 +22,7 @@ public:
             if (Cell own =
                     series != base && baseline.count > 0 ? run_table_.cell(condition_, series, statistic) : Cell();
                 own.count > 0) {
-                const auto& difference = differences_.emplace_back(
-                    kind_ == BaselineComparison::Kind::transfer ? transfer_difference(own, baseline, run_table_, split)
-                                                                : difference_of(own, baseline));
+                const auto& difference = differences_.emplace_back(difference_of(own, baseline));
                 members_.push_back({kind_, condition_, series, quantity, split, std::move(own), baseline, difference});
             }
         }
@@ -54,26 +52,6 @@ private:
 
 } // namespace
 
-Statistic transfer_on(const RunTable& run_table, const std::string& task, Stage stage) {
-    return {[=, metric = run_table.study().probe_metrics.at(task)](const Member& member) {
-        const auto found = member.run().probes.find(task);
-        return found == member.run().probes.end()
-                   ? store::undefined
-                   : 100 * (stage == Stage::tuned ? found->second.tuned : found->second.pretrained).at(metric);
-    }};
-}
-
-analysis::Difference transfer_difference(const Cell& first, const Cell& second, const RunTable& run_table,
-                                         const std::string& task) {
-    const auto& tasks = run_table.source().record(first.runs.front()).configuration.task.probes;
-    analysis::Difference difference = difference_of(first, second);
-    // Two models whose scores lie a share s apart disagree on at least that share of the rows.
-    const double share = std::min(std::abs(difference.estimate) / 100, 1.0);
-    difference.row_variance = difference.shared_row_variance =
-        100 * 100 * share * (1 - share) / static_cast<double>(tasks.at(task).eval.rows.count);
-    return difference;
-}
-
 std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std::size_t condition) {
     using Kind = BaselineComparison::Kind;
     std::vector<BaselineComparison> all;
@@ -96,7 +74,7 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
         analysis::QuantityInfo quantity = find_named(analysis::metrics(), "metric", metric);
         quantity.name = "transfer_" + metric;
         quantity.title = "Probing " + metric_words(metric);
-        transfers.add(quantity, task, transfer_on(run_table, task, Stage::tuned));
+        transfers.add(quantity, task, transfer_on(task, metric, Stage::tuned));
     }
     transfers.close(all);
     ComparisonFamily ranks(run_table, condition, Kind::rank);

@@ -34,14 +34,6 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
 std::vector<BaselineComparison> measure_comparisons(const RunTable& run_table, std::size_t condition,
                                                     const Progress& progress);
 
-/// The logistic regression's score on another task, in per cent.
-Statistic transfer_on(const RunTable& run_table, const std::string& task, Stage stage);
-
-/// As `difference_of`. The predictions on another task are not kept, so the rows get the least variance that they can
-/// have.
-analysis::Difference transfer_difference(const Cell& first, const Cell& second, const RunTable& run_table,
-                                         const std::string& task);
-
 /// Enough to show three figures of it.
 int decimals_for(double value);
 

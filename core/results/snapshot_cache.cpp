@@ -191,6 +191,22 @@ std::shared_ptr<const store::Predictions> SnapshotCache::predictions(const store
     return predictions_.get(key_of(place), [&] { return store::read_predictions(file_of(place), split); });
 }
 
+std::shared_ptr<const store::Predictions> SnapshotCache::transfer_predictions(const store::RunRecord& run,
+                                                                              const std::string& task,
+                                                                              store::Stage stage,
+                                                                              store::TransferHead head) {
+    const auto path = store::transfer_path(workspace_.run(run.id), stage);
+    const auto key = fmt::format("{}@{}/{}/{}", path.string(), change_stamp(path), static_cast<int>(head), task);
+    return predictions_.get(key, [&] {
+        auto read = store::read_transfer_predictions(path, task, head);
+        const std::size_t rows = read.label.empty() ? 0 : run.configuration.task.probes.at(task).eval.rows.count;
+        if (read.label.size() != rows || read.prediction.size() != rows) {
+            throw InputError("{} is damaged: it lacks rows of {}", path.string(), task);
+        }
+        return read;
+    });
+}
+
 analysis::Spectrum SnapshotCache::spectrum(const Place& place, const store::RunRecord& run) {
     if (place.probe_rows > 0) {
         return *spectra_.get(key_of(place), [&] { return analysis::spectrum(sample(place)->vectors); });

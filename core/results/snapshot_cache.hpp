@@ -9,6 +9,7 @@
 #include "core/store/events.hpp"
 #include "core/store/predictions.hpp"
 #include "core/store/snapshot.hpp"
+#include "core/store/transfer_predictions.hpp"
 #include "core/store/workspace.hpp"
 
 namespace eigenscope::results {
@@ -69,6 +70,9 @@ public:
     std::shared_ptr<const Sample> sample(const Place& place);
     /// Of a finished run's last step.
     std::shared_ptr<const store::Predictions> predictions(const store::RunRecord& run, const spec::SplitName& split);
+    /// On another task. Empty if they were not stored.
+    std::shared_ptr<const store::Predictions> transfer_predictions(const store::RunRecord& run, const std::string& task,
+                                                                   store::Stage stage, store::TransferHead head);
     /// Has the engine compute every layer of a split at the first or last step, once, for `sample` to find.
     void compute_layers(const Place& place, const Progress& progress);
     /// NaN where it is undefined or its vectors were not stored.

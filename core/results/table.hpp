@@ -14,6 +14,8 @@ struct CellPart {
     analysis::SeedValues sample;
     /// For a score, gives `sample.without_row`. It reads files, and lives no longer than the RunTable that made it.
     std::function<std::vector<std::shared_ptr<const std::vector<double>>>()> read_rows;
+    /// Where that gives nothing, the variance of this score alone from the choice of rows. NaN if it is not known.
+    double unpaired_row_variance = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// Words, one number, or a mean with its spread.

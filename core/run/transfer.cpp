@@ -3,6 +3,7 @@
 #include "core/analysis/stats/linear_probe.hpp"
 #include "core/run/encoded_split.hpp"
 #include "core/spec/defaults.hpp"
+#include "core/store/transfer_predictions.hpp"
 #include "core/train/head_retraining.hpp"
 
 namespace eigenscope::run {
@@ -11,7 +12,10 @@ namespace {
 /// The [CLS] vectors of some rows.
 using Embed = std::function<Matrix(const store::RowsRef&, const TokenisedRows&)>;
 
-void transfer_to_all(RunContext& context, const Embed& embed, store::Scores store::TransferScores::* destination) {
+void transfer_to_all(RunContext& context, const Embed& embed, store::Stage stage) {
+    const auto destination =
+        stage == store::Stage::tuned ? &store::TransferScores::tuned : &store::TransferScores::pretrained;
+    store::TransferPredictions predictions;
     for (const auto& [name, task] : context.configuration.task.probes) {
         const auto& names = task.eval.label_names;
         const auto training = context.tokenise(task.train, names);
@@ -19,11 +23,12 @@ void transfer_to_all(RunContext& context, const Embed& embed, store::Scores stor
         const auto classes = static_cast<int>(names.size());
         auto vectors = embed(task.train, training);
         const auto queries = embed(task.eval.rows, evaluation);
-        const auto scores = [&](const Matrix& logits) {
-            return scores_of(evaluation.labels, predictions_of(logits, task.eval), task.eval);
+        const auto scores = [&](store::TransferHead head, const Matrix& logits) {
+            const auto& kept = predictions[{name, head}] = {evaluation.labels, predictions_of(logits, task.eval)};
+            return scores_of(kept.label, kept.prediction, task.eval);
         };
-        context.record.probes[name].*destination =
-            scores(analysis::linear_probe_logits(vectors, training.labels, classes, queries));
+        context.record.probes[name].*destination = scores(
+            store::TransferHead::logistic, analysis::linear_probe_logits(vectors, training.labels, classes, queries));
         if (const auto& trained = context.configuration.task.trained_probes; trained.contains(name)) {
             const train::HeadJob job{
                 .model_folder = context.workspace.model_folder(context.configuration.model),
@@ -32,9 +37,12 @@ void transfer_to_all(RunContext& context, const Embed& embed, store::Scores stor
                 .seed = static_cast<std::uint64_t>(context.record.seed),
                 .vectors = std::move(vectors),
                 .labels = training.labels};
-            context.record.trained_probes[name].*destination =
-                scores(train::train_linear_head(job, queries, context.heartbeat.progress()));
+            context.record.trained_probes[name].*destination = scores(
+                store::TransferHead::trained, train::train_linear_head(job, queries, context.heartbeat.progress()));
         }
+    }
+    if (!predictions.empty()) {
+        store::write_transfer_predictions(store::transfer_path(context.folder, stage), predictions);
     }
 }
 
@@ -56,11 +64,11 @@ void transfer_pretrained(RunContext& context, const train::LoadedModel& model) {
         }
         return set.cls;
     };
-    transfer_to_all(context, through_cache, &store::TransferScores::pretrained);
+    transfer_to_all(context, through_cache, store::Stage::pretrained);
 }
 
 void transfer_tuned(RunContext& context, const train::LoadedModel& model) {
-    transfer_to_all(context, embedding_by(context, model), &store::TransferScores::tuned);
+    transfer_to_all(context, embedding_by(context, model), store::Stage::tuned);
 }
 
 } // namespace eigenscope::run

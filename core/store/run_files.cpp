@@ -1,6 +1,7 @@
 #include "core/base/error.hpp"
 #include "core/store/events.hpp"
 #include "core/store/run_folder.hpp"
+#include "core/store/transfer_predictions.hpp"
 
 // Which files a finished run must have.
 namespace eigenscope::store {
@@ -19,8 +20,11 @@ std::map<std::string, std::uint64_t> RunFolder::list_files() const {
     for (const int step : recorded_snapshot_steps(events_path())) {
         paths.push_back(snapshot_path(step));
     }
-    if (std::filesystem::exists(predictions_path())) {
-        paths.push_back(predictions_path());
+    for (const auto& path :
+         {predictions_path(), transfer_path(*this, Stage::pretrained), transfer_path(*this, Stage::tuned)}) {
+        if (std::filesystem::exists(path)) {
+            paths.push_back(path);
+        }
     }
     std::map<std::string, std::uint64_t> files;
     for (const auto& path : paths) {

@@ -104,6 +104,15 @@ TEST_F(Findings, WarnOfSharedRowsTruncationAndDamage) {
     EXPECT_THAT(warning("damage"), HasSubstr("snapshots/0.h5 is missing"));
 }
 
+TEST_F(Findings, TestNoScoreWhosePredictionsAreLost) {
+    run({.top = "seeds = [1, 2]", .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'head-only'"});
+    const std::string id = listed_runs().at(0)["id"];
+    std::filesystem::remove(workspace().run(id).snapshot_path(workspace().read_run(id).total_steps));
+    const auto difference = found("quantity", "accuracy").at(0);
+    EXPECT_EQ(difference["verdict"], "unclear");
+    EXPECT_THAT(difference["text"].get<std::string>(), HasSubstr("predictions cannot be read"));
+}
+
 TEST_F(Findings, AdviseALowerRateAfterALossThatIsNotFinite) {
     EXPECT_EQ(eigenscope(run_arguments(StudyParts{.training = "learning_rate = 1e30"}.text())).status, 1);
     EXPECT_THAT(warning("error"),

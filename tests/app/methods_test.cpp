@@ -1,9 +1,12 @@
 // What the methods add to a run, through the real programs.
 
 #include "core/store/snapshot.hpp"
+#include "core/store/transfer_predictions.hpp"
 #include "tests/app/command_line.hpp"
 
 #include <fmt/format.h>
+
+#include <numeric>
 
 namespace eigenscope::test {
 namespace {
@@ -62,6 +65,18 @@ TEST_F(RunMethods, AFrozenEncoderProbesAsThePretrainedOneDoes) {
          .methods = method("head-only")});
     const auto scores = run_of("head-only").trained_probes.at("topic");
     EXPECT_EQ(scores.tuned.at("accuracy"), scores.pretrained.at("accuracy"));
+    const auto record = run_of("head-only");
+    for (const auto stage : {store::Stage::pretrained, store::Stage::tuned}) {
+        const auto path = store::transfer_path(workspace().run(record.id), stage);
+        EXPECT_TRUE(record.files.contains(path.filename()));
+        for (const auto& [head, probes] : {std::pair(store::TransferHead::logistic, record.probes),
+                                           {store::TransferHead::trained, record.trained_probes}}) {
+            const auto [labels, predictions] = store::read_transfer_predictions(path, "topic", head);
+            const double right = std::inner_product(labels.begin(), labels.end(), predictions.begin(), 0.0, std::plus(),
+                                                    std::equal_to());
+            EXPECT_DOUBLE_EQ(right / static_cast<double>(labels.size()), probes.at("topic").tuned.at("accuracy"));
+        }
+    }
     succeed({"report", bench / "ws", "--out", bench / "report"});
     EXPECT_TRUE(std::filesystem::exists(bench / "report/probing-trained.csv"));
 }

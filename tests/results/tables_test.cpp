@@ -1,4 +1,5 @@
 #include "core/results/tables/study_results.hpp"
+#include "core/store/transfer_predictions.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <gmock/gmock.h>
@@ -34,7 +35,8 @@ protected:
 
     Table table(const std::string& name) const {
         workspace.write_study(study);
-        const auto tables = results_of(open_source(workspace, study.name)).tables;
+        const Source source = open_source(workspace, study.name);
+        const auto tables = (name == "differences" ? detailed_results_of(source, {}) : results_of(source)).tables;
         const auto found = std::ranges::find(tables, name, &Table::name);
         return found == tables.end() ? throw std::runtime_error("no table " + name) : *found;
     }
@@ -156,6 +158,57 @@ TEST_F(ResultTables, SetInBoldTheBestAndWhatCannotBeToldFromIt) {
         EXPECT_FALSE(cells[2].best) << "the scores are all the same";
     }
     EXPECT_THAT(bold, ElementsAre("", "", "B", "C"));
+}
+
+/// A and B probe the 400 rows of another task alike in every seed, so only the rows can make a difference unsure.
+class ProbingTables : public ResultTables {
+protected:
+    /// A gets the first 200 rows right, and B those from `lost` up to 200 + `won`.
+    void add_runs(int won, int lost, bool stores_predictions) {
+        study.probe_metrics = {{"t", "accuracy"}, {"u", "accuracy"}};
+        for (const int seed : {1, 2, 3}) {
+            for (const auto& [series, first, end] : {std::tuple("A", 0, 200), {"B", lost, 200 + won}}) {
+                add_run("t", series, seed, 80);
+                auto run = workspace.read_run(study.runs.back().id);
+                run.configuration.task.probes["u"].eval.rows.count = 400;
+                run.probes["u"] = {{{"accuracy", (end - first) / 400.0}}, {{"accuracy", 0.5}}};
+                workspace.run(run.id).write(run);
+                store::Predictions rows{std::vector(400, 1), std::vector(400, 0)};
+                std::fill(rows.prediction.begin() + first, rows.prediction.begin() + end, 1);
+                if (stores_predictions) {
+                    store::write_transfer_predictions(store::transfer_path(workspace.run(run.id), store::Stage::tuned),
+                                                      {{{"u", store::TransferHead::logistic}, rows}});
+                }
+            }
+        }
+    }
+
+    /// B leads by 3 points, and `variance` is that of the lead as a fraction.
+    void expect_lead(double variance, bool called) const {
+        const auto rows = table("differences").rows;
+        const auto probing = std::ranges::find_if(rows, [](const auto& cells) { return cells[2].words == "u"; });
+        ASSERT_NE(probing, rows.end());
+        EXPECT_NEAR(probing->at(7).value, 3 - 195.9964 * std::sqrt(variance), 1e-4);
+        EXPECT_EQ(probing->back().words, called ? "higher" : "unclear");
+        EXPECT_EQ(table("probing").rows.at(0).back().best, called);
+        EXPECT_EQ(table("probing-matrix").rows.at(2).back().best, called);
+    }
+};
+
+// The variances are those of a mean of paired differences: (share of rows that differ − lead²) / (n − 1).
+TEST_F(ProbingTables, CallALeadThatNoRowContradicts) {
+    add_runs(12, 0, true);
+    expect_lead((12 / 400.0 - 0.0009) / 399, true);
+}
+
+TEST_F(ProbingTables, DoNotCallTheSameLeadWhereManyRowsDiffer) {
+    add_runs(60, 48, true);
+    expect_lead((108 / 400.0 - 0.0009) / 399, false);
+}
+
+TEST_F(ProbingTables, TakeErrorsAsIndependentWithoutPredictions) {
+    add_runs(12, 0, false);
+    expect_lead((0.5 * 0.5 + 0.53 * 0.47) / 400, false);
 }
 
 TEST_F(ResultTables, PairRunsBySeed) {

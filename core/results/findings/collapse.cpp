@@ -75,10 +75,10 @@ TransferChange transfer_change(const Subject& subject) {
     std::vector<analysis::Difference> family;
     std::vector<std::string> words;
     for (const auto& [task, metric] : subject.table.study().probe_metrics) {
-        const Cell tuned = subject.cell(transfer_on(subject.table, task, Stage::tuned));
-        const Cell before = subject.cell(transfer_on(subject.table, task, Stage::pretrained));
+        const Cell tuned = subject.cell(transfer_on(task, metric, Stage::tuned));
+        const Cell before = subject.cell(transfer_on(task, metric, Stage::pretrained));
         if (tuned.count > 0 && before.count > 0) {
-            family.push_back(transfer_difference(tuned, before, subject.table, task));
+            family.push_back(difference_of(tuned, before));
             change.changes.push_back(family.back().estimate);
             words.push_back(fmt::format("{} from {:.1f} to {:.1f}", task, before.value, tuned.value));
         }

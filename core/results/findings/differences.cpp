@@ -42,16 +42,22 @@ void advise(const BaselineComparison& compared, bool in_points, Finding& found) 
         found.more_seeds = useful_seeds - seeds;
         return;
     }
+    if (std::isnan(compared.interval().low)) {
+        found.text += " It cannot be tested, as a run's predictions cannot be read.";
+        return;
+    }
     auto effort = analysis::effort_to_settle(compared.difference, compared.call.alpha);
     std::string outcome = "settle a difference of that size";
     // A difference near 0 can never be called, but it can be shown to be too small to matter.
     const double negligible = in_points ? 1 : 0.02 * std::abs(compared.baseline.value);
-    if (!effort && compared.interval().high - compared.difference.estimate > negligible) {
+    const bool is_wide = compared.interval().high - compared.difference.estimate > negligible;
+    if (!effort && is_wide) {
         effort = analysis::effort_to_narrow(compared.difference, compared.call.alpha, negligible);
         outcome = in_points ? "narrow the interval to ±1 point" : "narrow the interval to ±2%";
     }
     if (!effort) {
-        found.text += " Not even 50 seeds would call so small a difference.";
+        found.text += is_wide ? " The runs vary so much that 50 seeds would not settle it."
+                              : " Not even 50 seeds would call so small a difference.";
         return;
     }
     std::vector<std::string> needs;

@@ -1,7 +1,6 @@
 #include "core/results/tables/cells.hpp"
 
 #include "core/analysis/stats/statistics.hpp"
-#include "core/store/format.hpp"
 
 #include <algorithm>
 #include <array>
@@ -28,7 +27,9 @@ analysis::Difference difference_of(const Cell& first, const Cell& second, bool w
         auto& difference = by_task.emplace_back(analysis::difference_of(sides[0], sides[1]));
         if (with_rows && first.parts[task].read_rows &&
             (sides[0].without_row.empty() || sides[1].without_row.empty())) {
-            difference.row_variance = store::undefined;
+            // Two models tend to err on the same rows, so the sum errs on the wide side.
+            difference.row_variance = difference.shared_row_variance =
+                first.parts[task].unpaired_row_variance + second.parts[task].unpaired_row_variance;
         }
     }
     return analysis::mean_difference(by_task);

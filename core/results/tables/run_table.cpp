@@ -15,14 +15,6 @@
 
 namespace eigenscope::results {
 
-Statistic score_on(const spec::SplitName& split, Included included, const std::string& metric) {
-    const auto read = [=](const Member& member) {
-        return member.has_split(split) ? 100 * member.run().score(split, metric.empty() ? member.metric(split) : metric)
-                                       : store::undefined;
-    };
-    return {.read = read, .included = included, .scored = std::pair(split, metric)};
-}
-
 RunTable::RunTable(Source source) : source_(std::move(source)), study_(source_.study()) {
     auto entries = study_.runs;
     std::ranges::stable_sort(entries, {}, [&](const auto& entry) { return source_.record(entry.id).seed; });
@@ -152,10 +144,13 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
         }
     }
     Cell cell = summary_cell(part.sample.values, std::move(ids), statistic.decimals);
-    if (statistic.scored) {
-        part.read_rows = [this, members, scored = *statistic.scored] {
-            return scores_without_row(members, scored.first, scored.second);
-        };
+    if (statistic.scored_rows) {
+        part.read_rows = [this, members, statistic] { return scores_without_row(members, statistic); };
+    }
+    if (statistic.unpaired_row_variance && !members.empty()) {
+        std::vector<double> variances;
+        std::ranges::transform(members, std::back_inserter(variances), statistic.unpaired_row_variance);
+        part.unpaired_row_variance = analysis::mean(variances);
     }
     if (!members.empty()) {
         cell.parts.push_back(std::move(part));
@@ -163,16 +158,17 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
     return cell;
 }
 
-std::vector<std::shared_ptr<const std::vector<double>>>
-RunTable::scores_without_row(const RunList& members, const spec::SplitName& split, const std::string& metric) const {
+std::vector<std::shared_ptr<const std::vector<double>>> RunTable::scores_without_row(const RunList& members,
+                                                                                     const Statistic& statistic) const {
     std::vector<std::shared_ptr<const std::vector<double>>> all;
     try {
         for (const Member& member : members) {
-            const auto read = source_.cache->predictions(member.run(), split);
-            const auto field =
-                find_named(analysis::metrics(), "metric", metric.empty() ? member.metric(split) : metric).field;
-            auto scores = analysis::leave_one_out_scores(
-                read->label, read->prediction, member.run().configuration.task.splits.at(split).positive, field);
+            const auto [read, positive, metric] = statistic.scored_rows(*source_.cache, member);
+            if (read->label.empty()) {
+                return {};
+            }
+            auto scores = analysis::leave_one_out_scores(read->label, read->prediction, positive,
+                                                         find_named(analysis::metrics(), "metric", metric).field);
             std::ranges::for_each(scores, [](double& score) { score *= 100; });
             all.push_back(std::make_shared<std::vector<double>>(std::move(scores)));
         }

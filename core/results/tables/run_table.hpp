@@ -18,7 +18,16 @@ using RunList = std::vector<Member>;
 using Reading = std::function<double(const Member&)>;
 
 enum class Included { all_runs, successful_runs };
-enum class Stage { pretrained, tuned };
+using store::Stage;
+
+/// What one run's score was computed from.
+struct ScoredRows {
+    /// Empty if they were not stored.
+    std::shared_ptr<const store::Predictions> predictions;
+    /// As in store::Split.
+    int positive;
+    std::string metric;
+};
 
 /// A quantity to tabulate.
 struct Statistic {
@@ -26,8 +35,10 @@ struct Statistic {
     Included included = Included::all_runs;
     Better better = Better::higher;
     int decimals = 1;
-    /// For a score in per cent, its split and its metric, which is empty for the task's own.
-    std::optional<std::pair<spec::SplitName, std::string>> scored;
+    /// For a score in per cent. It reads files.
+    std::function<ScoredRows(SnapshotCache&, const Member&)> scored_rows;
+    /// For a score whose predictions some runs lack; see CellPart.
+    Reading unpaired_row_variance;
 };
 
 inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
@@ -35,6 +46,10 @@ inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the
 /// A metric on a split, in per cent; by default the task's.
 Statistic score_on(const spec::SplitName& split, Included included = Included::all_runs,
                    const std::string& metric = {});
+
+/// A linear head's score on another task, by that task's metric, in per cent.
+Statistic transfer_on(const std::string& task, const std::string& metric, Stage stage,
+                      store::TransferHead head = store::TransferHead::logistic);
 
 /// A study's finished, reported runs by condition and series.
 class RunTable {
@@ -94,8 +109,8 @@ private:
     std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
 
     /// Empty if one of the runs' predictions cannot be read.
-    std::vector<std::shared_ptr<const std::vector<double>>>
-    scores_without_row(const RunList& members, const spec::SplitName& split, const std::string& metric) const;
+    std::vector<std::shared_ptr<const std::vector<double>>> scores_without_row(const RunList& members,
+                                                                               const Statistic& statistic) const;
     /// The number of rows that the run's measures can be had on: the study's, or failing that its own.
     std::size_t rows_within_reach(const Member& member, const spec::SplitName& split) const;
 

@@ -12,12 +12,12 @@ namespace eigenscope::results {
 namespace {
 
 /// One way of fitting the linear head.
-struct TransferHead {
+struct TransferKind {
     /// What its tables' names and titles end with.
     std::string_view name;
     std::string_view title;
     std::string_view head;
-    std::map<std::string, store::TransferScores> store::RunOutcome::* scores;
+    store::TransferHead fitted;
 
     Table heading(std::string_view table, std::string_view subject, std::string_view more = {}) const {
         return {.name = fmt::format("{}{}", table, name),
@@ -28,25 +28,17 @@ struct TransferHead {
     }
 };
 
-constexpr auto transfer_heads = std::to_array<TransferHead>(
-    {{"", "", "a logistic regression is fitted to", &store::RunOutcome::probes},
+constexpr auto transfer_kinds = std::to_array<TransferKind>(
+    {{"", "", "a logistic regression is fitted to", store::TransferHead::logistic},
      {"-trained", " (trained layer)", "a linear layer is trained, with the study's optimiser settings, on",
-      &store::RunOutcome::trained_probes}});
+      store::TransferHead::trained}});
 
-StagedStatistic transfer_score(const TransferHead& kind, const std::string& task, const std::string& metric) {
-    return [=](Stage stage) {
-        return Statistic{[=](const Member& member) {
-            const auto& probes = member.run().*kind.scores;
-            if (!probes.contains(task)) {
-                return store::undefined;
-            }
-            return 100 * (stage == Stage::tuned ? probes.at(task).tuned : probes.at(task).pretrained).at(metric);
-        }};
-    };
+StagedStatistic transfer_score(const TransferKind& kind, const std::string& task, const std::string& metric) {
+    return [=](Stage stage) { return transfer_on(task, metric, stage, kind.fitted); };
 }
 
 /// For the pre-trained model and then each series.
-std::vector<Cell> means_over_other_tasks(const RunTable& run_table, const TransferHead& kind, std::size_t condition) {
+std::vector<Cell> means_over_other_tasks(const RunTable& run_table, const TransferKind& kind, std::size_t condition) {
     std::vector<StagedStatistic> probes;
     for (const auto& [task, metric] : run_table.study().probe_metrics) {
         if (task != run_table.study().conditions[condition].task) {
@@ -56,7 +48,7 @@ std::vector<Cell> means_over_other_tasks(const RunTable& run_table, const Transf
     return mean_cells(run_table, {condition}, probes);
 }
 
-Table transfer_means(const RunTable& run_table, const TransferHead& kind) {
+Table transfer_means(const RunTable& run_table, const TransferKind& kind) {
     auto table = run_table.table(kind.heading("probing", "Probing, averaged over the other tasks"), true, {},
                                  with_pretrained(run_table.series()));
     for (const auto condition : run_table.conditions()) {
@@ -66,7 +58,7 @@ Table transfer_means(const RunTable& run_table, const TransferHead& kind) {
     return table;
 }
 
-Table transfer_matrix(const RunTable& run_table, const TransferHead& kind) {
+Table transfer_matrix(const RunTable& run_table, const TransferKind& kind) {
     std::vector<std::string> names;
     std::vector<StagedStatistic> columns;
     for (const auto& [task, metric] : run_table.study().probe_metrics) {
@@ -80,7 +72,7 @@ Table transfer_matrix(const RunTable& run_table, const TransferHead& kind) {
     return table;
 }
 
-Table transfer_ranks(const RunTable& run_table, const TransferHead& kind) {
+Table transfer_ranks(const RunTable& run_table, const TransferKind& kind) {
     const auto tuned_means = [&](std::size_t condition) {
         auto cells = means_over_other_tasks(run_table, kind, condition);
         cells.erase(cells.begin());
@@ -98,7 +90,7 @@ void add_transfer_tables(const RunTable& run_table, Results& results) {
     if (run_table.study().probe_metrics.size() < 2) {
         return;
     }
-    for (const auto& kind : transfer_heads) {
+    for (const auto& kind : transfer_kinds) {
         results.tables.push_back(transfer_means(run_table, kind));
         results.tables.push_back(transfer_matrix(run_table, kind));
         if (run_table.compares_over_tasks()) {
