@@ -1,7 +1,6 @@
 // Which layers lost rank, and whether that did harm.
 
 #include "core/base/strings.hpp"
-#include "core/results/comparisons.hpp"
 #include "core/results/findings/rules.hpp"
 #include "core/results/query.hpp"
 

@@ -144,17 +144,18 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
         }
     }
     Cell cell = summary_cell(part.sample.values, std::move(ids), statistic.decimals);
+    if (members.empty()) {
+        return cell;
+    }
     if (statistic.scored_rows) {
         part.read_rows = [this, members, statistic] { return scores_without_row(members, statistic); };
     }
-    if (statistic.unpaired_row_variance && !members.empty()) {
+    if (statistic.unpaired_row_variance) {
         std::vector<double> variances;
         std::ranges::transform(members, std::back_inserter(variances), statistic.unpaired_row_variance);
         part.unpaired_row_variance = analysis::mean(variances);
     }
-    if (!members.empty()) {
-        cell.parts.push_back(std::move(part));
-    }
+    cell.parts.push_back(std::move(part));
     return cell;
 }
 
