@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Installs the programs that the cluster, installation and report tests drive, where apt and root are to be had. Without them
-# those tests skip. No daemon is left running or enabled: the tests start their own.
+# Installs the programs that the cluster, server, installation and report tests drive, where apt and root are to be had.
+# Without them those tests skip. No daemon is left running or enabled: the tests start their own.
 set -euo pipefail
 
-wanted=(appstream chromium desktop-file-utils fish mariadb-client-core mariadb-server-core munge rsync slurm-client
-    slurmctld slurmd slurmdbd texlive-latex-recommended zsh)
-services=(munge slurmctld slurmd slurmdbd rsync)
+wanted=(appstream chromium desktop-file-utils fish mariadb-client-core mariadb-server-core munge openssh-client
+    openssh-server rsync slurm-client slurmctld slurmd slurmdbd texlive-latex-recommended zsh)
+# Each package that brings a service, and that service.
+declare -A services=([munge]=munge [openssh-server]=ssh [rsync]=rsync [slurmctld]=slurmctld [slurmd]=slurmd
+    [slurmdbd]=slurmdbd)
 
 as_root=()
 ((EUID == 0)) || as_root=(sudo -n)
@@ -29,9 +31,10 @@ fi
 "${as_root[@]}" apt-get update -qq
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 
-for service in "${services[@]}"; do
-    if [[ " ${missing[*]} " == *" $service "* ]]; then
-        "${as_root[@]}" update-rc.d "$service" disable
-        "${as_root[@]}" rm -f "/etc/systemd/system/multi-user.target.wants/$service.service"
-    fi
+for package in "${missing[@]}"; do
+    service=${services[$package]:-}
+    [[ -n $service ]] || continue
+    "${as_root[@]}" update-rc.d "$service" disable
+    # Ubuntu starts sshd through a socket unit.
+    "${as_root[@]}" rm -f /etc/systemd/system/*.target.wants/"$service".{service,socket}
 done

@@ -2,10 +2,12 @@
 #include "app/terminal.hpp"
 #include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/job.hpp"
+#include "core/launch/ssh/host.hpp"
 
 #include <CLI/CLI.hpp>
 
 #include <condition_variable>
+#include <iostream>
 #include <memory>
 
 namespace eigenscope::app {
@@ -65,6 +67,18 @@ void add_cluster_commands(CLI::App& program) {
     job.add_option("BATCH", arguments->batch)->required();
     job.callback([arguments] {
         launch::slurm::run_job(store::Workspace::open(arguments->folder), arguments->batch, terminal_progress());
+    });
+
+    auto& remote = *program.add_subcommand("remote", "What a launch over SSH runs on the host")->group("");
+    remote.require_option(1);
+    const auto* answers = remote.add_flag("--answer");
+    remote.add_option("--queue", arguments->folder);
+    remote.callback([arguments, answers] {
+        if (*answers) {
+            print(launch::ssh::answer_request({std::istreambuf_iterator<char>(std::cin), {}}));
+        } else {
+            launch::ssh::work_as_queue(arguments->folder, stop_on_signals());
+        }
     });
 }
 

@@ -3,10 +3,11 @@
 #include "core/base/strings.hpp"
 #include "core/data/changes.hpp"
 #include "core/launch/launcher.hpp"
+#include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/control.hpp"
+#include "core/launch/ssh/copy.hpp"
 #include "core/results/run_list.hpp"
 #include "core/spec/splits.hpp"
-#include "core/store/control.hpp"
 #include "core/store/mirror.hpp"
 
 #include <CLI/CLI.hpp>
@@ -23,6 +24,17 @@ struct RunArguments {
     bool json = false;
     bool wait = false;
 };
+
+/// A host's copy is brought up to date first, so that "all runs" and their statuses are the host's.
+store::Workspace open_current(const std::string& folder) {
+    auto workspace = store::Workspace::open(folder);
+    if (store::is_copy_of_host(folder)) {
+        if (const auto copy = launch::ssh::catch_up(folder, terminal_progress()); !copy.error.empty()) {
+            throw std::runtime_error("nothing was changed: " + copy.error);
+        }
+    }
+    return workspace;
+}
 
 /// The named runs, or all.
 std::vector<std::string> chosen_runs(const store::Workspace& workspace, const RunArguments& arguments) {
@@ -48,7 +60,8 @@ std::vector<std::string> with_helpers(const store::Workspace& workspace, std::ve
 void list_runs(const RunArguments& arguments) {
     const auto workspace = store::Workspace::open(arguments.folder);
     if (const auto mirror = store::read_mirror(workspace.path())) {
-        terminal_progress().note(mirror->text());
+        terminal_progress().note(
+            (mirror->host.empty() ? *mirror : launch::ssh::catch_up(workspace.path(), terminal_progress())).text());
     }
     launch::slurm::settle_jobs(workspace, terminal_progress());
     const auto runs = results::list_runs(workspace, terminal_progress());
@@ -69,9 +82,9 @@ void report_change(const store::Workspace& workspace, const RunArguments& argume
 }
 
 void halt(const RunArguments& arguments, store::Status target) {
-    const auto workspace = store::Workspace::open(arguments.folder);
+    const auto workspace = open_current(arguments.folder);
     report_change(workspace, arguments,
-                  launch::slurm::halt_runs(workspace, chosen_runs(workspace, arguments), target, terminal_progress()),
+                  launch::change_status(workspace, chosen_runs(workspace, arguments), target, terminal_progress()),
                   target);
 }
 
@@ -85,7 +98,6 @@ void note_changed_data(const store::Workspace& workspace, const std::vector<std:
 
 /// Trains the queued ones among the runs, each where its study last ran, and waits for them.
 void work_off(const store::Workspace& workspace, const std::vector<std::string>& chosen) {
-    store::refuse_mirror(workspace.path());
     auto progress = terminal_progress();
     progress.stop = stop_on_signals();
     std::size_t broken = 0;
@@ -98,13 +110,9 @@ void work_off(const store::Workspace& workspace, const std::vector<std::string>&
 }
 
 void resume(const RunArguments& arguments) {
-    const auto workspace = store::Workspace::open(arguments.folder);
-    store::refuse_mirror(workspace.path());
+    const auto workspace = open_current(arguments.folder);
     const auto chosen = with_helpers(workspace, chosen_runs(workspace, arguments));
-    for (const auto& assignment : launch::assignments_of(workspace, chosen)) {
-        assignment.launcher->prepare_resume(workspace, terminal_progress());
-    }
-    const auto queued = store::requeue_runs(workspace, chosen);
+    const auto queued = launch::change_status(workspace, chosen, store::Status::queued, terminal_progress());
     report_change(workspace, arguments, queued, store::Status::queued);
     note_changed_data(workspace, queued);
     // Remote runs start now, so that they do not wait for those of this machine.
@@ -115,6 +123,26 @@ void resume(const RunArguments& arguments) {
     }
     if (arguments.wait) {
         work_off(workspace, chosen);
+    }
+}
+
+void fetch(const RunArguments& arguments) {
+    const auto workspace = open_current(arguments.folder);
+    auto ids = chosen_runs(workspace, arguments);
+    std::erase_if(ids, [&](const std::string& id) {
+        return arguments.ids.empty() && workspace.read_run(id).status != store::Status::finished;
+    });
+    const auto fetched = launch::fetch_run_weights(workspace, ids, terminal_progress());
+    for (const auto& id : fetched) {
+        print(workspace.run(id).path().string() + '\n');
+    }
+    if (ids.empty()) {
+        throw InputError("no run has finished yet");
+    }
+    std::erase_if(ids, [&](const std::string& id) { return std::ranges::count(fetched, id) > 0; });
+    if (fetched.empty() || (!arguments.ids.empty() && !ids.empty())) {
+        throw InputError(R"(the source has no weights of {}; a study keeps every run's with [storage] weights = "all")",
+                         join(ids));
     }
 }
 
@@ -141,8 +169,10 @@ void add_run_commands(CLI::App& program) {
     add_control(program, "stop", "Checkpoint runs and end them; they can still be resumed", *arguments)
         .callback([arguments] { halt(*arguments, store::Status::stopped); });
 
-    auto& resuming =
-        add_control(program, "resume", "Continue unfinished runs in the background, or on Slurm", *arguments);
+    add_control(program, "fetch", "Bring finished runs' weights into a copy of a workspace", *arguments)
+        .callback([arguments] { fetch(*arguments); });
+
+    auto& resuming = add_control(program, "resume", "Continue unfinished runs where their study last ran", *arguments);
     resuming.add_flag("--wait", arguments->wait, "Return when they have ended");
     // The background half of a plain `resume`. It queues nothing, so a pause that came in between holds.
     const auto* only_queued = resuming.add_flag("--queued")->group("");

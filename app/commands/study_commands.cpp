@@ -1,12 +1,13 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
+#include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/changes.hpp"
 #include "core/launch/launcher.hpp"
 #include "core/results/tables/study_results.hpp"
 #include "core/spec/methods.hpp"
 #include "core/study/demo.hpp"
-#include "core/study/estimate.hpp"
+#include "core/study/place.hpp"
 #include "core/study/split_export.hpp"
 #include "core/study/templates.hpp"
 #include "widgets/window/application.hpp"
@@ -48,10 +49,18 @@ study::StudyFile study_to_run(const StudyArguments& arguments) {
     take(study.slurm.concurrency, slurm.concurrency);
     take(study.slurm.max_submitted, slurm.max_submitted);
     std::ranges::copy(slurm.options, std::back_inserter(study.slurm.options));
-    if (study.on != "slurm" && (arguments.no_wait || slurm != study::SlurmSettings())) {
-        throw InputError("the options for Slurm need --on slurm");
+    auto place = concerning("on", [&] { return study::read_place(study.on); });
+    if (slurm != study::SlurmSettings() && place.over_ssh) {
+        place.slurm = true;
+        study.on = place.text();
     }
-    if (study.on == "slurm" && arguments.jobs) {
+    if (!place.slurm && slurm != study::SlurmSettings()) {
+        throw InputError("the options for Slurm need --on slurm, or --on slurm:HOST");
+    }
+    if (!place.slurm && !place.over_ssh && arguments.no_wait) {
+        throw InputError("runs that go on without this command need --on slurm, or --on ssh:HOST");
+    }
+    if (place.slurm && arguments.jobs) {
         throw InputError("--jobs is for this machine; on Slurm, use --concurrency");
     }
     return study;
@@ -63,19 +72,10 @@ void run_study_file(const StudyArguments& arguments) {
     auto plan = study::make_plan(study, progress);
     plan.redo = arguments.redo;
     const auto launcher = launch::launcher_for(study);
-    // Without a workspace no run can be finished already, so a dry run needs no download.
-    if (!arguments.dry_run || store::Workspace::exists(arguments.folder)) {
-        study::fetch_weights(plan, progress);
-    }
-    const auto estimate = study::estimate_of(plan, arguments.folder);
-    const bool spread = launcher->is_remote() && estimate.finished_runs < estimate.runs;
-    const auto summary = fmt::format("{}: {}{}", study.name, estimate.text(),
-                                     spread ? ". That is for one run at a time on this machine" : "");
-    arguments.dry_run ? print(summary + '\n') : progress.note(summary);
-    std::ranges::for_each(estimate.shortfalls, [&](const auto& sentence) { progress.note(sentence); });
-    if (!estimate.obstacle.empty()) {
-        throw InputError("{}", estimate.obstacle);
-    }
+    const auto tell = [&](std::string_view cost) {
+        arguments.dry_run ? print(std::string(cost) + '\n') : progress.note(cost);
+    };
+    launcher->assess(plan, arguments.folder, arguments.dry_run, tell, progress);
     if (arguments.dry_run) {
         return;
     }
@@ -158,8 +158,11 @@ void show_methods(const std::string& model) {
     }
 }
 
-void add_slurm_options(CLI::App& run, StudyArguments& arguments) {
-    run.add_option("--on", arguments.on, "Where the runs train")->check(CLI::IsMember({"local", "slurm"}));
+void add_place_options(CLI::App& run, StudyArguments& arguments) {
+    run.add_option("--on", arguments.on,
+                   "Where the runs train. ssh:HOST[:FOLDER] is a server, and slurm:HOST[:FOLDER] its Slurm")
+        ->type_name("{local,slurm}|ssh:HOST|slurm:HOST");
+    run.add_flag("--no-wait", arguments.no_wait, "Return once the study is under way on Slurm or a server");
     auto& slurm = arguments.slurm;
     for (auto* option :
          {run.add_option("--partition", slurm.partition, "The partition to submit to"),
@@ -170,8 +173,7 @@ void add_slurm_options(CLI::App& run, StudyArguments& arguments) {
           run.add_option("--concurrency", slurm.concurrency, "The most runs at a time"),
           run.add_option("--max-submitted", slurm.max_submitted, "The most jobs in Slurm's queue"),
           run.add_option("--sbatch", slurm.options, "A further option, as in --sbatch=--account=NAME; may be repeated")
-              ->allow_extra_args(false),
-          run.add_flag("--no-wait", arguments.no_wait, "Return once the first jobs are submitted")}) {
+              ->allow_extra_args(false)}) {
         option->group("On Slurm, in place of the study's [slurm] table");
     }
 }
@@ -187,7 +189,7 @@ void add_study_commands(CLI::App& program) {
     run.add_option("--jobs", arguments->jobs, "Runs at a time on the CPU")->check(CLI::Range(1, 1024));
     run.add_flag("--dry-run", arguments->dry_run, "Check the study and print its runs, time and disk; run nothing");
     run.add_flag("--redo", arguments->redo, "Train again the finished runs that are damaged or recorded too little");
-    add_slurm_options(run, *arguments);
+    add_place_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 
     auto& demo = *program.add_subcommand("demo", "Compare STD++ with both REPINAs on a small synthetic task");

@@ -13,13 +13,20 @@ class Launcher {
 public:
     virtual ~Launcher() = default;
 
-    /// Puts the study into the workspace, runs what is missing and continues what is unfinished. The plan must have
-    /// its weights.
+    /// Comes before `run_study`, or for a dry run in its place. Gives the plan the weights that it needs here, and
+    /// `tell` a line on what the study will cost. Throws InputError if it would not fit.
+    virtual void assess(study::Plan& plan, const std::filesystem::path& workspace, bool dry_run,
+                        const std::function<void(std::string_view)>& tell, const Progress& progress) const;
+    /// Puts the study into the workspace, runs what is missing and continues what is unfinished.
     virtual std::optional<Outcome> run_study(const study::Plan& plan, const std::filesystem::path& workspace, bool wait,
                                              const Progress& progress) const = 0;
     /// Runs those of the runs that are queued.
     virtual std::optional<Outcome> run_queued(const store::Workspace& workspace, const std::vector<std::string>& ids,
                                               bool wait, const Progress& progress) const = 0;
+    /// Pauses, stops or queues those of the runs that allow it, and returns their ids. It starts nothing.
+    virtual std::vector<std::string> change_status(const store::Workspace& workspace,
+                                                   const std::vector<std::string>& ids, store::Status target,
+                                                   const Progress& progress) const;
     /// Comes before halted runs are queued again. Throws InputError if they could not then be started.
     virtual void prepare_resume(const store::Workspace& /*workspace*/, const Progress& /*progress*/) const {}
     virtual bool is_remote() const { return false; }
@@ -28,6 +35,10 @@ public:
 };
 
 std::unique_ptr<Launcher> launcher_for(const study::StudyFile& study);
+
+/// Launcher::change_status, on the machine that has the workspace's runs.
+std::vector<std::string> change_status(const store::Workspace& workspace, const std::vector<std::string>& ids,
+                                       store::Status target, const Progress& progress);
 
 /// Some runs, with the launcher that their study last used.
 struct Assignment {

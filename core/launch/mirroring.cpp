@@ -1,7 +1,9 @@
 #include "core/launch/mirroring.hpp"
 
-#include "core/base/error.hpp"
-#include "core/base/process.hpp"
+#include "core/base/strings.hpp"
+#include "core/launch/ssh/copy.hpp"
+#include "core/launch/ssh/link.hpp"
+#include "core/launch/transfer.hpp"
 #include "core/store/workspace.hpp"
 
 #include <algorithm>
@@ -11,9 +13,6 @@ namespace eigenscope::launch {
 namespace fs = std::filesystem;
 
 namespace {
-
-/// rsync's status for files that were replaced or removed while it worked, as they are in a live workspace.
-constexpr int files_vanished = 24;
 
 /// By rsync's own rule.
 bool is_remote(const std::string& source) {
@@ -44,17 +43,6 @@ std::string normal_source(std::string source, const fs::path& folder) {
     return source;
 }
 
-Reply rsync(std::vector<std::string> options, const std::string& from, const fs::path& to,
-            const std::stop_token& stop) {
-    const auto program = find_program("rsync");
-    if (!program) {
-        throw InputError("there is no rsync on the PATH; install it");
-    }
-    // -s keeps the path from the remote shell.
-    options.insert(options.end(), {"-s", "--timeout=120", "--", from, to.string() + '/'});
-    return capture({.program = *program, .arguments = std::move(options)}, stop);
-}
-
 store::Mirror begin_mirror(const std::string& source, const fs::path& folder, const std::stop_token& stop) {
     if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
         throw InputError(
@@ -80,27 +68,51 @@ store::Mirror update_mirror(const std::string& source, const fs::path& folder, c
     if (known && known->source != origin) {
         throw InputError("{} is a copy of {}, not of {}; choose another folder", copy.string(), known->source, origin);
     }
+    if (known && !known->host.empty()) {
+        return ssh::catch_up(copy, {.stop = stop});
+    }
     auto mirror = known ? *known : begin_mirror(origin, copy, stop);
 
     const auto began = std::chrono::system_clock::now();
     // A source that was emptied must not pass for one where nothing is new.
-    auto reply = rsync({"--list-only"}, origin + "/workspace.json", copy, stop);
-    if (reply.succeeded()) {
-        // Without --delete: once a cluster has purged its scratch space, the copy is all that is left.
-        reply = rsync({"--recursive", "--times", "--copy-dirlinks", "--delay-updates",
-                       // run.json can change twice in a second and keep its size.
-                       "--modify-window=-1", "--exclude=checkpoint.h5", "--exclude=/cache/", "--exclude=lock",
-                       "--exclude=*.partial", "--exclude=/mirror.json", "--exclude=/figures/", "--include=/slurm/logs/",
-                       "--exclude=/slurm/*"},
-                      origin + '/', copy, stop);
-    }
-    if (reply.succeeded() || reply.exit.status == files_vanished) {
-        mirror = {origin, std::chrono::system_clock::to_time_t(began)};
-    } else {
-        mirror.error = reply.complaint();
+    const auto mark = rsync({"--list-only"}, origin + "/workspace.json", copy, stop);
+    mirror.error = mark.succeeded() ? pull_workspace({}, origin, copy, stop) : mark.complaint();
+    if (mirror.error.empty()) {
+        mirror.copied_at = std::chrono::system_clock::to_time_t(began);
     }
     store::write_mirror(copy, mirror);
     return mirror;
+}
+
+std::vector<std::string> fetch_run_weights(const store::Workspace& copy, const std::vector<std::string>& ids,
+                                           const Progress& progress) {
+    const auto mirror = store::read_mirror(copy.path());
+    if (!mirror) {
+        throw InputError("{} is no copy of another workspace, so all the weights that were kept are in it",
+                         copy.path().string());
+    }
+    std::set<std::string> files;
+    for (const auto& id : ids) {
+        // The copy would later take such a checkpoint for the run's last.
+        if (const auto status = copy.read_run(id).status; status != store::Status::finished) {
+            throw InputError("the run {} is {}; its weights can be fetched once it has finished", id,
+                             store::status_name(status));
+        }
+        files.insert(copy.run(id).checkpoint_path().lexically_relative(copy.path()));
+    }
+    std::vector<std::string> options = {"--ignore-missing-args"};
+    if (!mirror->host.empty()) {
+        options.push_back(ssh::Link(mirror->host).rsync_option());
+    }
+    progress.note(fmt::format("Fetching the weights of {} from {}", counted(ids.size(), "run"), mirror->source));
+    if (const auto reply = rsync_files(options, files, mirror->source, copy.path(), progress.stop);
+        !reply.succeeded()) {
+        throw std::runtime_error(
+            fmt::format("cannot fetch the weights: {}. Fetching again goes on from there", reply.complaint()));
+    }
+    auto fetched = ids;
+    std::erase_if(fetched, [&](const std::string& id) { return !fs::exists(copy.run(id).checkpoint_path()); });
+    return fetched;
 }
 
 } // namespace eigenscope::launch

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/progress.hpp"
 #include "core/store/mirror.hpp"
-
-#include <stop_token>
+#include "core/store/workspace.hpp"
 
 namespace eigenscope::launch {
 
@@ -11,5 +11,9 @@ namespace eigenscope::launch {
 /// source. A pass that fails is recorded in the result and in the copy; only the first, which makes no copy, throws.
 store::Mirror update_mirror(const std::string& source, const std::filesystem::path& folder,
                             const std::stop_token& stop);
+
+/// Brings those finished runs' weights into a copy. Returns the runs that now have them: a study need not keep all.
+std::vector<std::string> fetch_run_weights(const store::Workspace& copy, const std::vector<std::string>& ids,
+                                           const Progress& progress);
 
 } // namespace eigenscope::launch

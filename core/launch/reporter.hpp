@@ -5,7 +5,7 @@
 
 #include <set>
 
-// What the local queue and the Slurm launcher both make of a list of runs.
+// What every launcher makes of a list of runs.
 namespace eigenscope::launch {
 
 /// How the runs of a queue ended.

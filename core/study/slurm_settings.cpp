@@ -2,6 +2,7 @@
 
 #include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/place.hpp"
 
 #include <algorithm>
 #include <array>
@@ -78,9 +79,7 @@ void check_table(const SlurmSettings& settings) {
 }
 
 void check_settings(const StudyFile& study) {
-    if (!study.on.empty() && study.on != "local" && study.on != "slurm") {
-        throw InputError("on: {}", unknown_name_message("place", study.on, {"local", "slurm"}));
-    }
+    concerning("on", [&] { read_place(study.on); });
     concerning("[slurm]", [&] { check_table(study.slurm); });
 }
 

@@ -3,10 +3,18 @@ add_library(loopback_host MODULE loopback_host.cpp)
 target_compile_options(loopback_host PRIVATE -fno-sanitize=all)
 target_link_options(loopback_host PRIVATE -fno-sanitize=all)
 
+# The window's tests launch on such a server too.
+add_library(test_daemons STATIC daemons.cpp private_sshd.cpp)
+eigenscope_defaults(test_daemons)
+target_compile_options(test_daemons PRIVATE -O0 -U_FORTIFY_SOURCE)
+target_link_libraries(test_daemons PUBLIC test_support)
+set_target_properties(test_daemons PROPERTIES UNITY_BUILD ON)
+target_link_libraries(widgets_tests PRIVATE test_daemons)
+
 eigenscope_test(cluster
     SOURCES ../app/command_line.cpp install_test.cpp mirror_test.cpp mishaps_test.cpp on_slurm.cpp private_slurm.cpp
-            settings_test.cpp sites_test.cpp slurm_test.cpp
-    LINKS eigenscope_launch eigenscope_results
+            server_test.cpp settings_test.cpp sites_test.cpp slurm_test.cpp
+    LINKS eigenscope_launch eigenscope_results test_daemons
     REFERENCES workbench)
 add_dependencies(cluster_tests eigenscope loopback_host)
 target_compile_definitions(cluster_tests PRIVATE

@@ -4,7 +4,6 @@
 #include "core/base/strings.hpp"
 
 #include <fmt/format.h>
-#include <netinet/in.h>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -78,11 +77,6 @@ std::string user_name() {
     return ::getpwuid(::geteuid())->pw_name;
 }
 
-std::optional<fs::path> find_daemon(const std::string& name) {
-    const auto usual = fs::path("/usr/sbin") / name;
-    return fs::exists(usual) ? usual : find_program(name);
-}
-
 /// Without spaces, which slurm.conf cannot hold, and open to others, as munged demands for its socket.
 fs::path new_slurm_folder() {
     std::string pattern = "/tmp/eigenscope-slurm-XXXXXX";
@@ -91,23 +85,6 @@ fs::path new_slurm_folder() {
     }
     fs::permissions(pattern, fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add);
     return pattern;
-}
-
-std::vector<int> free_ports(std::size_t count) {
-    std::vector<int> ports;
-    std::vector<int> sockets;
-    while (ports.size() < count) {
-        sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-        socklen_t size = sizeof address;
-        auto* any_address = reinterpret_cast<sockaddr*>(&address);
-        const int socket = sockets.emplace_back(::socket(AF_INET, SOCK_STREAM, 0));
-        if (socket < 0 || ::bind(socket, any_address, size) != 0 || ::getsockname(socket, any_address, &size) != 0) {
-            throw_system_error("find", "a free port");
-        }
-        ports.push_back(ntohs(address.sin_port));
-    }
-    std::ranges::for_each(sockets, ::close);
-    return ports;
 }
 
 bool comes_true(const std::function<bool()>& condition) {
@@ -121,17 +98,6 @@ bool comes_true(const std::function<bool()>& condition) {
 }
 
 } // namespace
-
-Variable::Variable(std::string name, const std::string& value) : name_(std::move(name)) {
-    if (const char* earlier = std::getenv(name_.c_str())) {
-        earlier_ = earlier;
-    }
-    ::setenv(name_.c_str(), value.c_str(), 1);
-}
-
-Variable::~Variable() {
-    earlier_ ? ::setenv(name_.c_str(), earlier_->c_str(), 1) : ::unsetenv(name_.c_str());
-}
 
 bool PrivateSlurm::is_installed() {
     return find_daemon("munged") && find_daemon("slurmctld") && find_daemon("slurmd") && find_program("sbatch");

@@ -1,21 +1,8 @@
 #pragma once
 
-#include "core/base/process.hpp"
+#include "tests/cluster/daemons.hpp"
 
 namespace eigenscope::test {
-
-/// Sets a variable of this process, and so of all that it starts, until this object ends.
-class Variable {
-public:
-    Variable(std::string name, const std::string& value);
-    ~Variable();
-    Variable(const Variable&) = delete;
-    Variable& operator=(const Variable&) = delete;
-
-private:
-    std::string name_;
-    std::optional<std::string> earlier_;
-};
 
 /// Real munged, slurmctld and slurmd on loopback, with a key, socket and ports of their own. SLURM_CONF leads every
 /// Slurm command to them while this object lives.

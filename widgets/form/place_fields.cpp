@@ -4,6 +4,7 @@
 #include "widgets/form/field_grid.hpp"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QRadioButton>
 
 namespace eigenscope::form {
@@ -49,36 +50,79 @@ FieldGrid* slurm_fields(Draft& draft, study::SlurmSettings& slurm) {
 
 } // namespace
 
-PlaceFields::PlaceFields(Draft& draft, std::string& on, study::SlurmSettings& slurm) {
+PlaceFields::PlaceFields(Draft& draft, std::string& on, study::SlurmSettings& slurm) : place_(study::split_place(on)) {
     auto* choice = new QWidget;
     choice->setObjectName("on");
     choice->setToolTip("<p>In a study file: <code>on</code></p>");
     auto* row = new QHBoxLayout(choice);
     row->setContentsMargins({});
     row->setSpacing(16);
+    auto* server = server_fields(draft, on);
+    auto* hand_over = new QCheckBox("Submit to Slurm there");
+    hand_over->setObjectName("slurm_on_server");
+    hand_over->setToolTip("<p>For a cluster's login node. In a study file: <code>on = \"slurm:HOST\"</code></p>");
+    hand_over->setChecked(place_.slurm);
     auto* fields = slurm_fields(draft, slurm);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->addWidget(choice);
-    column->addWidget(fields);
-    // Settings that are there stay in sight, since they are checked and saved either way.
-    const auto show_fields = [&on, &slurm, fields] {
-        fields->setVisible(on == "slurm" || slurm != study::SlurmSettings());
+    for (auto* part : std::initializer_list<QWidget*>{choice, server, hand_over, fields}) {
+        column->addWidget(part);
+    }
+    const auto show_fields = [=, this, &slurm] {
+        server->setVisible(place_.over_ssh);
+        hand_over->setVisible(place_.over_ssh);
+        // Settings that are there stay in sight, since they are checked and saved either way.
+        fields->setVisible(place_.slurm || slurm != study::SlurmSettings());
     };
     show_fields();
-
-    for (const bool on_slurm : {false, true}) {
-        auto* button = new QRadioButton(on_slurm ? "On a Slurm cluster" : "On this machine");
-        button->setObjectName(on_slurm ? "on_slurm" : "on_local");
-        button->setChecked(on_slurm == (on == "slurm"));
+    const auto choose = [=, this, &on, &draft](bool over_ssh, bool on_slurm) {
+        place_.over_ssh = over_ssh;
+        place_.slurm = on_slurm;
+        hand_over->setChecked(on_slurm);
+        on = place_.text();
+        show_fields();
+        Q_EMIT draft.edited();
+    };
+    const auto add_choice = [&](const char* name, const char* text, bool chosen, const std::function<void()>& act) {
+        auto* button = new QRadioButton(text);
+        button->setObjectName(name);
+        button->setChecked(chosen);
         row->addWidget(button);
-        connect(button, &QRadioButton::clicked, this, [&on, &draft, on_slurm, show_fields] {
-            on = on_slurm ? "slurm" : "";
-            show_fields();
-            Q_EMIT draft.edited();
-        });
-    }
+        connect(button, &QRadioButton::clicked, this, act);
+    };
+    add_choice("on_local", "On this machine", !place_.over_ssh && !place_.slurm, [=] { choose(false, false); });
+    add_choice("on_slurm", "On a Slurm cluster", !place_.over_ssh && place_.slurm, [=] { choose(false, true); });
+    add_choice("on_ssh", "On a server, over SSH", place_.over_ssh, [this, choose] { choose(true, place_.slurm); });
+    connect(hand_over, &QCheckBox::clicked, this, [=](bool checked) { choose(true, checked); });
     row->addStretch(1);
+}
+
+QWidget* PlaceFields::server_fields(Draft& draft, std::string& on) {
+    auto* fields = new FieldGrid(draft);
+    fields->setObjectName("server");
+    const auto add = [&](FieldSpec spec, std::string& value, void (*check)(const std::string&)) {
+        const auto assign = [this, &value, &on](const std::string& text) {
+            value = text;
+            on = place_.text();
+        };
+        const auto tip = QString("<p>%1</p><p>In a study file: <code>on = \"ssh:HOST:FOLDER\"</code></p>")
+                             .arg(QString::fromStdString(spec.help));
+        auto* field = fields->add_bound(std::move(spec), {[&value] { return value; }, assign});
+        field->setToolTip(tip);
+        field->set_check([this, &value, check] {
+            if (place_.over_ssh) {
+                check(value);
+            }
+            return std::string();
+        });
+    };
+    add({"host", "Host", "As ssh takes it. Your keys and ~/.ssh/config apply", "gpu, or me@gpu.example.org",
+         std::nullopt, 2},
+        place_.host, study::check_host);
+    add({"host_folder", "Workspace there", "Absolute, or from your home folder there",
+         "a folder in ~/eigenscope-workspaces", std::nullopt, 2},
+        place_.folder, study::check_host_folder);
+    return fields;
 }
 
 } // namespace eigenscope::form

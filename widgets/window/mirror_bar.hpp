@@ -6,10 +6,10 @@ namespace eigenscope::widgets {
 
 class RunControl;
 
-/// Says that the workspace is a read-only copy, and how old. Hidden for any other workspace.
+/// Says that the workspace is a copy, and how old. Hidden for any other workspace.
 class MirrorBar : public QFrame {
 public:
-    explicit MirrorBar(const RunControl& control);
+    explicit MirrorBar(RunControl& control);
 };
 
 } // namespace eigenscope::widgets

@@ -1,11 +1,23 @@
 #include "widgets/window/run_control.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/launch/launcher.hpp"
+#include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/control.hpp"
+#include "core/launch/ssh/copy.hpp"
 #include "core/store/control.hpp"
 #include "widgets/plot/look.hpp"
 
 namespace eigenscope::widgets {
+namespace {
+
+void refuse_read_only(const store::Workspace& workspace) {
+    if (!store::is_copy_of_host(workspace.path())) {
+        store::refuse_mirror(workspace.path());
+    }
+}
+
+} // namespace
 
 RunControl::RunControl(ViewState& state, std::filesystem::path program)
     : state_(state), program_(std::move(program)), watching_([this](const QString& problem) {
@@ -13,7 +25,8 @@ RunControl::RunControl(ViewState& state, std::filesystem::path program)
               Q_EMIT state_.failed(problem);
           }
       }),
-      settling_([this](const QString& problem) { Q_EMIT state_.failed(problem); }) {
+      settling_([this](const QString& problem) { Q_EMIT state_.failed(problem); }),
+      catching_up_([this](const QString& problem) { Q_EMIT state_.failed(problem); }) {
     connect(&state, &ViewState::launch_requested, this, &RunControl::launch);
     connect(this, &RunControl::activity_changed, &state, &ViewState::launch_activity_changed);
     // Polling also sees what other hosts write to a shared file system, which change notices do not.
@@ -61,12 +74,47 @@ void RunControl::poll() {
             state_.set_contents(contents);
             take_launches(launches);
             const bool was_mirror = std::exchange(mirror_, mirror).has_value();
+            catch_up_if_due();
             if (was_mirror != mirror_.has_value()) {
                 Q_EMIT read_only_changed();
             }
             if (was_mirror || mirror_) {
                 Q_EMIT mirror_seen();
             }
+        });
+}
+
+void RunControl::catch_up_if_due() {
+    if (!mirror_ || mirror_->host.empty()) {
+        return;
+    }
+    const bool active = std::ranges::any_of(state_.contents().runs, [this](const auto& run) {
+        return store::can_pause(state_.source().record(run.first).status);
+    });
+    const std::chrono::seconds interval(!mirror_->error.empty() ? 15 : active ? 5 : 60);
+    // A waiting `eigenscope run` keeps the copy younger than that.
+    if (mirror_->age() > interval && std::chrono::system_clock::now() - caught_up_at_ > interval) {
+        catch_up();
+    }
+}
+
+void RunControl::catch_up() {
+    if (catching_up_.busy()) {
+        return;
+    }
+    caught_up_at_ = std::chrono::system_clock::now();
+    catching_up_.start(
+        [folder = state_.workspace().path()](const Progress& progress, const Job::Post&) {
+            std::string news;
+            launch::ssh::catch_up(folder,
+                                  {.on_note = [&](std::string_view note) { news = note; }, .stop = progress.stop});
+            return news;
+        },
+        [this](const std::string& news) {
+            if (!news.empty()) {
+                Q_EMIT state_.noted(qt(news));
+            }
+            poll();
         });
 }
 
@@ -100,7 +148,7 @@ void RunControl::launch(std::vector<std::string> arguments) {
     new_order().start(
         [program = program_, arguments = std::move(arguments), workspace = state_.workspace()](const Progress&,
                                                                                                const Job::Post&) {
-            store::refuse_mirror(workspace.path());
+            refuse_read_only(workspace);
             return launch_detached(program, arguments, workspace);
         },
         [this](std::filesystem::path log) { logs_.push_back(std::move(log)); });
@@ -117,7 +165,7 @@ void RunControl::halt(std::vector<std::string> ids, store::Status target) {
     new_order().start(
         // Not cancelled with the window, which would leave only some of the runs halted.
         [workspace = state_.workspace(), ids = std::move(ids), target](const Progress&, const Job::Post&) {
-            return launch::slurm::halt_runs(workspace, ids, target, {}).size();
+            return launch::change_status(workspace, ids, target, {}).size();
         },
         [this, target](std::size_t count) {
             Q_EMIT state_.noted(qt(fmt::format("{} {}", counted(count, "run"), store::status_name(target))));
@@ -125,11 +173,23 @@ void RunControl::halt(std::vector<std::string> ids, store::Status target) {
         });
 }
 
+void RunControl::fetch_weights(std::vector<std::string> ids) {
+    Q_EMIT state_.noted(qt(fmt::format("Fetching the weights of {}…", counted(ids.size(), "run"))));
+    new_order().start(
+        [workspace = state_.workspace(), ids = std::move(ids)](const Progress& progress, const Job::Post&) {
+            const auto fetched = launch::fetch_run_weights(workspace, ids, {.stop = progress.stop}).size();
+            const auto lacking = ids.size() - fetched;
+            return fmt::format("Fetched the weights of {}{}", counted(fetched, "run"),
+                               lacking > 0 ? "; the study kept none for " + counted(lacking, "run") : "");
+        },
+        [this](const std::string& result) { Q_EMIT state_.noted(qt(result)); });
+}
+
 void RunControl::rename(std::string id, std::string name) {
     new_order().start(
         [workspace = state_.workspace(), id = std::move(id), name = std::move(name)](const Progress&,
                                                                                      const Job::Post&) {
-            store::refuse_mirror(workspace.path());
+            refuse_read_only(workspace);
             workspace.rename_run(id, name);
             return std::monostate();
         },
@@ -139,7 +199,7 @@ void RunControl::rename(std::string id, std::string name) {
 void RunControl::annotate(std::map<std::string, store::RunNote> notes) {
     new_order().start(
         [workspace = state_.workspace(), notes = std::move(notes)](const Progress&, const Job::Post&) {
-            store::refuse_mirror(workspace.path());
+            refuse_read_only(workspace);
             workspace.write_run_notes(notes);
             return std::monostate();
         },

@@ -26,11 +26,17 @@ public:
     void rename(std::string id, std::string name);
     void annotate(std::map<std::string, store::RunNote> notes);
     void remove(std::vector<std::string> ids);
+    /// Into a copy, from its source.
+    void fetch_weights(std::vector<std::string> ids);
+    /// Updates the copy of a host's runs now. That also happens by itself.
+    void catch_up();
 
     /// Whether a command that this window started is still at work.
     bool has_launches() const { return !logs_.empty(); }
-    /// Set if the workspace is a read-only copy.
+    /// Set if the workspace is a copy.
     const std::optional<store::Mirror>& mirror() const { return mirror_; }
+    /// Whether it is a copy that takes no orders, as one of `eigenscope mirror`.
+    bool is_read_only() const { return mirror_ && mirror_->host.empty(); }
 
 Q_SIGNALS:
     /// The last line that such a command wrote; empty once none is left.
@@ -43,6 +49,7 @@ private:
     void poll();
     /// Has Slurm asked about jobs that ended without saying so in the workspace.
     void settle_jobs();
+    void catch_up_if_due();
     void take_launches(const std::vector<LaunchState>& launches);
     /// A job of its own, so that one order never cancels another.
     Job& new_order();
@@ -52,10 +59,13 @@ private:
     std::vector<std::filesystem::path> logs_;
     QString last_problem_;
     std::optional<store::Mirror> mirror_;
+    /// By the wall clock, which unlike a timer goes on while a laptop sleeps.
+    std::chrono::system_clock::time_point caught_up_at_;
     QTimer timer_;
     QTimer slurm_timer_;
     Job watching_;
     Job settling_;
+    Job catching_up_;
     std::list<Job> orders_;
 };
 

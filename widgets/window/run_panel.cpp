@@ -26,6 +26,10 @@ bool any_status(store::Status) {
     return true;
 }
 
+bool is_finished(store::Status status) {
+    return status == store::Status::finished;
+}
+
 std::string status_summary(const std::vector<RunListModel::Entry>& entries) {
     std::map<store::Status, int> counts;
     for (const RunListModel::Entry& entry : entries) {
@@ -130,7 +134,15 @@ void RunPanel::make_actions() {
         QDesktopServices::openUrl(
             QUrl::fromLocalFile(qt(state_.workspace().run(state_.chosen_runs()[0]).path().string())));
     });
-    add("delete", "Delete…", {}, [this] { return !state_.chosen_runs().empty(); }, [this] { ask_to_delete(); });
+    add(
+        "fetch", "Fetch weights", {},
+        [this] { return control_.mirror() && !state_.chosen_runs().empty() && !targets(is_finished).empty(); },
+        [this] { control_.fetch_weights(targets(is_finished)); });
+    fetch_ = actions_.back();
+    fetch_->setIcon(icon("export"));
+    add(
+        "delete", "Delete…", {}, [this] { return !state_.chosen_runs().empty() && !control_.mirror(); },
+        [this] { ask_to_delete(); });
 }
 
 void RunPanel::set_up_list() {
@@ -221,10 +233,10 @@ void RunPanel::refresh() {
     time_left_->set_text(left ? qt("The study ends in about " + duration_text(*left)) : "");
     time_left_->setVisible(left.has_value());
     for (const auto& [action, possible] : rules_) {
-        const bool changes_runs =
-            QStringList{"pause", "play", "stop", "rename", "note", "delete"}.contains(action->objectName());
-        action->setEnabled(possible() && !(changes_runs && control_.mirror()));
+        const bool changes_runs = QStringList{"pause", "play", "stop", "rename", "note"}.contains(action->objectName());
+        action->setEnabled(possible() && !(changes_runs && control_.is_read_only()));
     }
+    fetch_->setVisible(control_.mirror().has_value());
     for (QAction* action : actions_.first(3)) {
         action->setToolTip(action->text() +
                            (chosen > 0 ? qt(" the " + counted(chosen, "chosen run")) : " all listed runs"));

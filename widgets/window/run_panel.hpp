@@ -43,6 +43,8 @@ private:
     ElidedLabel* summary_ = new ElidedLabel("muted");
     ElidedLabel* time_left_ = new ElidedLabel("muted");
     QList<QAction*> actions_;
+    /// Shown only for a copy.
+    QAction* fetch_ = nullptr;
     /// Each action with the test of whether it is possible now.
     std::vector<std::pair<QAction*, std::function<bool()>>> rules_;
     bool mirroring_ = false;

@@ -1,7 +1,6 @@
 #include "core/launch/preflight/downloads.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/data/catalogue.hpp"
 #include "core/spec/splits.hpp"
 
 #include <algorithm>
@@ -9,20 +8,12 @@
 
 namespace eigenscope::launch {
 
-std::map<std::string, std::uint64_t> pending_downloads(const study::StudyFile& study) {
-    std::map<std::string, std::uint64_t> bytes;
-    if (!study.data_folder.empty()) {
-        return bytes;
-    }
-    // One archive often holds both splits.
-    std::set<std::string> counted_urls;
+std::vector<std::pair<const data::CatalogueTask*, std::string>> catalogue_splits(const study::StudyFile& study) {
+    std::vector<std::pair<const data::CatalogueTask*, std::string>> splits;
     const auto add = [&](const std::string& name, const std::string& split) {
-        const auto* known = data::find_task(name);
-        if (known == nullptr || !known->splits.contains(split) || data::is_fetched(*known, split)) {
-            return;
+        if (const auto* known = data::find_task(name); known != nullptr && known->splits.contains(split)) {
+            splits.emplace_back(known, split);
         }
-        const auto& file = known->splits.at(split).download;
-        bytes[known->name] += counted_urls.insert(file.url).second ? file.size : 0;
     };
     for (const auto& task : study.tasks) {
         if (task.train.empty() && task.eval.empty()) {
@@ -36,6 +27,19 @@ std::map<std::string, std::uint64_t> pending_downloads(const study::StudyFile& s
             if (split.path.empty() && std::ranges::count(study.tasks, source, &study::TaskEntry::name) == 0) {
                 add(source, spec::eval_split);
             }
+        }
+    }
+    return splits;
+}
+
+std::map<std::string, std::uint64_t> pending_downloads(const study::StudyFile& study) {
+    std::map<std::string, std::uint64_t> bytes;
+    // One archive often holds both splits.
+    std::set<std::string> counted_urls;
+    for (const auto& [task, split] : catalogue_splits(study)) {
+        if (study.data_folder.empty() && !data::is_fetched(*task, split)) {
+            const auto& file = task->splits.at(split).download;
+            bytes[task->name] += counted_urls.insert(file.url).second ? file.size : 0;
         }
     }
     return bytes;

@@ -1,9 +1,12 @@
 #include "core/launch/preflight/study_check.hpp"
 
+#include "core/base/process.hpp"
 #include "core/base/strings.hpp"
 #include "core/launch/preflight/downloads.hpp"
 #include "core/launch/preflight/task_check.hpp"
 #include "core/launch/slurm/client.hpp"
+#include "core/launch/ssh/copy.hpp"
+#include "core/launch/ssh/launch.hpp"
 #include "core/store/mirror.hpp"
 #include "core/store/workspace.hpp"
 #include "core/study/estimate.hpp"
@@ -37,11 +40,25 @@ void check_workspace(const std::filesystem::path& folder) {
     }
 }
 
-Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
-    check_workspace(request.workspace);
-    store::refuse_mirror(request.workspace);
+/// The host is not asked, since a name that is still being typed may be another machine's.
+Verdict host_verdict(const study::Plan& plan, const study::Place& place, const std::filesystem::path& workspace) {
+    for (const auto* tool : {"ssh", "rsync"}) {
+        if (!find_program(tool)) {
+            return {Verdict::State::refused, fmt::format("{} is not on this machine", tool),
+                    "A study goes to a server by ssh and rsync. Install both, and check again.", plan.notes};
+        }
+    }
+    const auto folder = ssh::host_folder_for(place, workspace);
+    Verdict verdict{Verdict::State::ready, "Ready to send", ssh::cost_text(plan, workspace), plan.notes};
+    verdict.notes.insert(verdict.notes.begin(),
+                         fmt::format("Launching checks {0} first. The runs go to {0}:{1}, and the workspace here "
+                                     "becomes their copy. They go on when this machine sleeps or is offline.",
+                                     place.host, folder));
+    return verdict;
+}
+
+Verdict local_verdict(study::Plan& plan, const CheckRequest& request) {
     const bool on_slurm = request.study.on == "slurm";
-    auto plan = study::make_plan(study::as_launched(request.study, request.workspace), progress);
     study::assume_stored_weights(plan, request.workspace);
     const auto estimate = study::estimate_of(plan, request.workspace);
     if (!estimate.obstacle.empty()) {
@@ -49,8 +66,8 @@ Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
     }
     if (on_slurm && !slurm::is_installed()) {
         return {Verdict::State::refused, "Slurm is not on this machine",
-                "Save the study, and start it on the cluster's login node with `eigenscope run`. "
-                "`eigenscope mirror` then keeps a copy here for this window to follow.",
+                "To submit from here, choose “On a server, over SSH”, name the cluster's login node, and tick "
+                "“Submit to Slurm there”.",
                 plan.notes};
     }
     Verdict verdict{Verdict::State::ready, on_slurm ? "Ready to submit" : "Ready to launch", estimate.text(),
@@ -60,7 +77,18 @@ Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
         verdict.notes.insert(verdict.notes.begin(), "That time is for one run after another on this machine. The jobs "
                                                     "go on when the window is closed.");
     }
-    if (store::Workspace::exists(request.workspace) &&
+    return verdict;
+}
+
+Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
+    check_workspace(request.workspace);
+    const auto place = study::split_place(request.study.on);
+    if (!place.over_ssh) {
+        store::refuse_mirror(request.workspace);
+    }
+    auto plan = study::make_plan(study::as_launched(request.study, request.workspace), progress);
+    auto verdict = place.over_ssh ? host_verdict(plan, place, request.workspace) : local_verdict(plan, request);
+    if (verdict.state == Verdict::State::ready && store::Workspace::exists(request.workspace) &&
         store::Workspace::open(request.workspace).read_study(request.study.name)) {
         verdict.notes.insert(verdict.notes.begin(),
                              "The workspace has a study of this name, which this one replaces. Its runs stay, and "

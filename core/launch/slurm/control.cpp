@@ -122,6 +122,21 @@ std::map<std::string, std::vector<std::string>> by_submitted_study(const store::
     return groups;
 }
 
+bool has_jobs(const store::Workspace& workspace, const std::string& study, const std::vector<std::string>& ids,
+              const Progress& progress) {
+    if (!can_reach_jobs(workspace)) {
+        return false;
+    }
+    try {
+        const auto ledger = open_ledger(workspace, progress);
+        return std::ranges::any_of(ids, [&](const std::string& id) { return ledger.jobs().contains(id); }) ||
+               std::ranges::any_of(ledger.follow_ups(),
+                                   [&](const Job& job) { return job.study == study && why_never(job).empty(); });
+    } catch (const Unreachable&) {
+        return true;
+    }
+}
+
 void withdraw_study(const store::Workspace& workspace, const std::string& study, const Progress& progress) {
     const store::SlurmFolder folder(workspace);
     if (!folder.read_submission(study)) {

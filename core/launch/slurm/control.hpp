@@ -18,6 +18,10 @@ std::vector<std::string> halt_runs(const store::Workspace& workspace, const std:
 std::map<std::string, std::vector<std::string>> by_submitted_study(const store::Workspace& workspace,
                                                                    const std::vector<std::string>& ids);
 
+/// Whether any of the runs has a job, or the study a follow-up. True too while Slurm does not answer.
+bool has_jobs(const store::Workspace& workspace, const std::string& study, const std::vector<std::string>& ids,
+              const Progress& progress);
+
 /// Makes the study a local one. Throws InputError while it has jobs.
 void withdraw_study(const store::Workspace& workspace, const std::string& study, const Progress& progress);
 

@@ -1,0 +1,26 @@
+#include "core/launch/ssh/agreement.hpp"
+
+#include "core/hub/sha256.hpp"
+#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
+
+namespace eigenscope::launch::ssh {
+
+std::string release_text() {
+    auto revisions = std::to_string(spec::current_edition);
+    for (const auto& method : spec::methods()) {
+        revisions += fmt::format(" {} {}", method.name, method.revision);
+    }
+    return fmt::format("{} (methods {:.6})", EIGENSCOPE_VERSION, hub::sha256(revisions));
+}
+
+std::string rows_hash_of(const study::Plan& plan) {
+    // Each file is named after its content.
+    std::string names;
+    for (const auto& [file, rows] : plan.rows.files()) {
+        names += file;
+    }
+    return hub::sha256(names);
+}
+
+} // namespace eigenscope::launch::ssh

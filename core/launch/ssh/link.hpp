@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/progress.hpp"
+#include "core/launch/ssh/messages.hpp"
+
+namespace eigenscope::launch::ssh {
+
+/// The host was not reached, or the connection broke. Trying again may work.
+class LinkDown : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// A host, as the system's ssh reaches it with the user's own configuration. It never asks for a password, and leaves
+/// the checking of host keys as it is.
+class Link {
+public:
+    /// `slurm` only chooses the advice on installing. Throws InputError for a name that is no plain host name.
+    explicit Link(std::string host, bool slurm = false);
+
+    const std::string& host() const { return host_; }
+
+    /// The host's notes go to `progress`, and its errors are thrown here. Throws LinkDown too.
+    template <typename Request>
+    Request::Answer ask(const Request& request, const Progress& progress) const {
+        return exchange(Request::kind, request, progress).template get<typename Request::Answer>();
+    }
+
+    /// Has rsync connect in the same way.
+    std::string rsync_option() const;
+
+    [[noreturn]] void fail(const Failure& failure) const;
+    /// Throws InputError with the cause, and the command that installs Eigenscope there.
+    [[noreturn]] void advise_installing(const std::string& cause) const;
+
+private:
+    nlohmann::json exchange(const std::string& kind, const nlohmann::json& request, const Progress& progress) const;
+
+    std::string host_;
+    bool slurm_;
+    std::vector<std::string> options_;
+};
+
+} // namespace eigenscope::launch::ssh

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+#include <string>
+#include <vector>
+
+// What the laptop asks `eigenscope remote --answer` on the host, as JSON on its standard input, and what that prints.
+// Each request names its `Answer`. A `workspace` is a path on the host. Private to core/launch/ssh.
+namespace eigenscope::launch::ssh {
+
+/// Raised when the two sides would no longer understand each other.
+constexpr int protocol = 1;
+
+#define MESSAGE_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+
+/// Bytes that are not UTF-8, as an error's text may have, are replaced rather than fatal.
+inline std::string message_text(const nlohmann::json& message) {
+    return message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+struct Failure {
+    /// Empty for none.
+    std::string text;
+    bool bad_input = false;
+};
+MESSAGE_FIELDS(Failure, text, bad_input)
+
+struct HostFacts {
+    /// As `release_text` gives it.
+    std::string release;
+    /// What the runs will train on, as a sentence.
+    std::string devices;
+    /// Absolute.
+    std::string workspace;
+    std::uint64_t free_bytes = 0;
+};
+MESSAGE_FIELDS(HostFacts, release, devices, workspace, free_bytes)
+
+/// Changes nothing.
+struct Survey {
+    static constexpr auto kind = "survey";
+    using Answer = HostFacts;
+
+    std::string workspace;
+    bool slurm = false;
+};
+MESSAGE_FIELDS(Survey, workspace, slurm)
+
+/// Makes the workspace, and removes what `folders` hold from earlier launches and `files` does not list.
+struct Preparation {
+    static constexpr auto kind = "prepare";
+    using Answer = bool;
+
+    std::string workspace;
+    std::set<std::string> files;
+    std::set<std::string> folders;
+};
+MESSAGE_FIELDS(Preparation, workspace, files, folders)
+
+/// Starts a detached queue, for a study or for runs that are queued already, and is answered with its name.
+struct Order {
+    static constexpr auto kind = "order";
+    using Answer = std::string;
+
+    std::string workspace;
+    std::string study_name;
+    /// With the host's paths.
+    std::string study_text;
+    /// Of the rows as the laptop read them.
+    std::string rows_hash;
+    bool redo = false;
+    std::vector<std::string> ids;
+};
+MESSAGE_FIELDS(Order, workspace, study_name, study_text, rows_hash, redo, ids)
+
+/// What a queue says about itself. Once it is under way, its runs say the rest.
+struct QueueState {
+    std::vector<std::string> notes;
+    std::string activity;
+    std::uint64_t done = 0;
+    std::uint64_t total = 0;
+    bool under_way = false;
+    Failure failure;
+};
+MESSAGE_FIELDS(QueueState, notes, activity, done, total, under_way, failure)
+
+struct News {
+    /// The host's, in seconds since 1970.
+    std::int64_t clock = 0;
+    QueueState queue;
+    std::vector<std::string> ids;
+    /// Whether anything is still at work on those runs.
+    bool busy = false;
+    /// Whether some are left waiting although nothing is.
+    bool abandoned = false;
+};
+MESSAGE_FIELDS(News, clock, queue, ids, busy, abandoned)
+
+struct Inquiry {
+    static constexpr auto kind = "inquire";
+    using Answer = News;
+
+    std::string workspace;
+    /// Empty to ask only for the clock, and to have ended Slurm jobs noticed.
+    std::string queue;
+};
+MESSAGE_FIELDS(Inquiry, workspace, queue)
+
+/// Pauses, stops or queues runs, and is answered with those that changed.
+struct StatusChange {
+    static constexpr auto kind = "change";
+    using Answer = std::vector<std::string>;
+
+    std::string workspace;
+    std::vector<std::string> ids;
+    std::string status;
+};
+MESSAGE_FIELDS(StatusChange, workspace, ids, status)
+
+} // namespace eigenscope::launch::ssh
