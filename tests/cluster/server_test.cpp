@@ -57,8 +57,9 @@ protected:
     }
     void expect_a_whole_copy() const {
         const auto own = store::Workspace::open(copy);
-        EXPECT_EQ(store::to_json_text(own.read_runs()), store::to_json_text(workspace().read_runs()));
-        for (const auto& id : workspace().run_ids()) {
+        ASSERT_EQ(own.run_ids(), workspace().run_ids());
+        for (const auto& id : own.run_ids()) {
+            EXPECT_EQ(read_file(own.run(id).record_path()), read_file(workspace().run(id).record_path()));
             EXPECT_EQ(read_file(own.run(id).events_path()), read_file(workspace().run(id).events_path()));
             EXPECT_EQ(own.run(id).snapshot_steps(), workspace().run(id).snapshot_steps());
         }
