@@ -3,10 +3,10 @@
 #include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/job.hpp"
 #include "core/launch/ssh/host.hpp"
+#include "core/launch/waiting.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include <condition_variable>
 #include <iostream>
 #include <memory>
 
@@ -20,14 +20,6 @@ struct ClusterArguments {
     int every = 0;
 };
 
-/// False if it was stopped first.
-bool wait_out(std::chrono::seconds length, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
-    return !stop.stop_requested();
-}
-
 void keep_mirror(const ClusterArguments& arguments) {
     const auto stop = stop_on_signals();
     const auto progress = terminal_progress();
@@ -40,7 +32,7 @@ void keep_mirror(const ClusterArguments& arguments) {
         if (std::exchange(last_error, mirror.error) != mirror.error) {
             progress.note(mirror.text());
         }
-    } while (arguments.every > 0 && wait_out(std::chrono::seconds(arguments.every), stop));
+    } while (arguments.every > 0 && launch::wait_out(std::chrono::seconds(arguments.every), stop));
 }
 
 } // namespace

@@ -157,13 +157,16 @@ TEST_F(Server, GoesOnAfterTheHostRestarts) {
     parts.top = "seeds = [1, 2]";
     parts.training = "epochs = 4\nbatch_size = 4\nlearning_rate = 1e-3";
     const auto follower = in_background(launch());
-    await([&] { return store::Workspace::exists(copy) && std::ranges::count(statuses(), Status::queued) > 0; });
-    await([&] { return std::ranges::count(workspace().read_runs(), Status::running, &store::RunRecord::status) > 0; });
+    await([&] {
+        return store::Workspace::exists(bench / "ws") &&
+               std::ranges::count(workspace().read_runs(), Status::running, &store::RunRecord::status) > 0;
+    });
     sshd->cut_link();
     sshd->kill_users_processes();
     sshd->restore_link();
     EXPECT_EQ(follower.wait().status, 1);
     EXPECT_THAT(read_file(bench / "log"), HasSubstr("the same command continues"));
+    EXPECT_THAT(statuses(), testing::UnorderedElementsAre(Status::interrupted, Status::queued));
     succeed(launch());
     expect_a_whole_copy();
     expect_the_local_results();

@@ -48,9 +48,13 @@ TEST_F(Window, LaunchesOnAServerAndCatchesUpAfterABrokenLink) {
     const auto listed = [&](const char* status) {
         return at<QListView>("runs").model()->index(0, 0).data().toString().contains(status);
     };
+    const auto there = store::Workspace::create(sshd.home() / "my runs");
+    // The run stays queued for as long as the host's one slot is taken.
+    auto slot = store::FileLock::try_acquire(there.cache_folder() / "slots" /
+                                             (store::file_name_for(store::host_name()) + "-cpu0"));
     // Not the fixture's workspace, whose runs it would stop here.
     const auto copy = bench / "copy";
-    window->open_files({bench.write("study.toml", StudyParts{.training = "epochs = 40\nbatch_size = 8"}.text())});
+    window->open_files({bench.write("study.toml", StudyParts{.training = "epochs = 1\ndevice = 'cpu'"}.text())});
     press("on_ssh");
     type(at("host"), "-x");
     wait_until([&] { return at<QLabel>("remark", &at("host_field")).text().contains("no host name"); });
@@ -59,19 +63,19 @@ TEST_F(Window, LaunchesOnAServerAndCatchesUpAfterABrokenLink) {
     type(at("workspace"), copy);
     click("launch");
 
-    wait_until([&] { return listed("running") || listed("queued"); });
+    wait_until([&] { return listed("queued"); });
     click("pause");
     wait_until([&] { return listed("paused"); });
-    const auto there = store::Workspace::open(sshd.home() / "my runs");
     const auto id = there.run_ids().at(0);
     EXPECT_EQ(there.read_run(id).status, Status::paused);
     click("play");
-    wait_until([&] { return !listed("paused"); });
+    wait_until([&] { return listed("queued"); });
 
     sshd.cut_link();
     click("update_copy");
     EXPECT_THAT(at<QLabel>("mirror_stale").text().toStdString(),
                 testing::ContainsRegex("^Copy of the runs on gpu, as of .* ago. The latest update failed"));
+    slot = {};
     wait_until([&] { return there.read_run(id).status == Status::finished; });
     sshd.restore_link();
     at("mirror_fresh");

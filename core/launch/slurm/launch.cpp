@@ -6,6 +6,7 @@
 #include "core/launch/slurm/control.hpp"
 #include "core/launch/slurm/reasons.hpp"
 #include "core/launch/slurm/submitter.hpp"
+#include "core/launch/waiting.hpp"
 #include "core/store/control.hpp"
 #include "core/study/reconciler.hpp"
 
@@ -94,7 +95,8 @@ private:
         while (has_jobs_ || any_active(runs_, true)) {
             // Keen after a submission, when mistakes show, and calmer as the jobs go on.
             const auto interval = std::max((Clock::now() - submitted_at_) / 8, shortest_look_interval);
-            pause(std::min(interval, longest_workspace_interval));
+            wait_out(std::min(interval, longest_workspace_interval), progress_.stop);
+            throw_if_cancelled(progress_.stop);
             runs_ = current_();
             reporter_.update(runs_, waiting_);
             if (!any_active(runs_, true) ||
@@ -115,13 +117,6 @@ private:
             if (!std::exchange(silent_, true)) {
                 progress_.note(fmt::format("Slurm does not answer, and will be asked again; {}", error.what()));
             }
-        }
-    }
-
-    void pause(Clock::duration length) const {
-        for (const auto until = Clock::now() + length; Clock::now() < until;) {
-            throw_if_cancelled(progress_.stop);
-            std::this_thread::sleep_for(std::chrono::milliseconds(50));
         }
     }
 

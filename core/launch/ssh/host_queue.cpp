@@ -65,6 +65,16 @@ std::vector<std::string> runs_of(const store::Workspace& workspace, const Order&
     return ids;
 }
 
+/// Here a free lock tells at once that an engine has died. A copy would have to wait for its heartbeat to grow old.
+void record_interruptions(const store::Workspace& workspace, const std::vector<store::RunRecord>& runs) {
+    for (const auto& run : runs) {
+        const auto folder = workspace.run(run.id);
+        if (const auto lock = run.status == store::Status::interrupted ? folder.try_lock() : store::FileLock()) {
+            folder.write(folder.read(lock));
+        }
+    }
+}
+
 class QueueWorker {
 public:
     QueueWorker(const fs::path& folder, const std::stop_token& stop)
@@ -254,6 +264,9 @@ News news_of_queue(const store::Workspace& workspace, const std::string& name, c
     news.busy = has_jobs || any_is(store::Status::running) || (of_study && any_is(store::Status::paused)) ||
                 (any_is(store::Status::queued) && !live_queues_of(workspace, "").empty());
     news.abandoned = !news.busy && any_is(store::Status::queued);
+    if (!news.busy) {
+        record_interruptions(workspace, runs);
+    }
     return news;
 }
 

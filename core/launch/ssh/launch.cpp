@@ -6,9 +6,8 @@
 #include "core/launch/ssh/inputs.hpp"
 #include "core/launch/ssh/link.hpp"
 #include "core/launch/transfer.hpp"
+#include "core/launch/waiting.hpp"
 #include "core/study/estimate.hpp"
-
-#include <condition_variable>
 
 namespace eigenscope::launch::ssh {
 
@@ -21,13 +20,6 @@ using Seconds = std::chrono::duration<double>;
 constexpr Seconds shortest_update_interval{0.25};
 constexpr Seconds longest_update_interval{3};
 constexpr Seconds longest_retry_interval{30};
-
-void rest(Seconds length, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
-    throw_if_cancelled(stop);
-}
 
 /// Keeps the copy up to date, and tells the user how a queue on the host fares.
 class QueueFollower {
@@ -53,7 +45,7 @@ public:
                 return outcome;
             }
             const Seconds elapsed = std::chrono::steady_clock::now() - began;
-            rest(std::clamp(elapsed / 8, shortest_update_interval, longest_update_interval), progress_.stop);
+            wait_out(std::clamp(elapsed / 8, shortest_update_interval, longest_update_interval), progress_.stop);
         }
     }
 
@@ -66,6 +58,7 @@ private:
 
     News await_news() const {
         for (int failures = 0;; ++failures) {
+            throw_if_cancelled(progress_.stop);
             try {
                 auto news = update_copy(link_, copy_.path(), queue_, noting_);
                 if (failures > 0) {
@@ -77,7 +70,7 @@ private:
                     progress_.note(fmt::format("The runs go on, but the copy is behind: {}", error.what()));
                 }
                 progress_.advance("Trying to reach " + link_.host(), 0, 0);
-                rest(std::min(Seconds(1 + 2 * failures), longest_retry_interval), progress_.stop);
+                wait_out(std::min(Seconds(1 + 2 * failures), longest_retry_interval), progress_.stop);
             }
         }
     }
