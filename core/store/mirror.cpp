@@ -25,7 +25,9 @@ std::string Mirror::text() const {
 }
 
 bool Mirror::is_stale() const {
-    return !error.empty() || age() > stale_mirror_age;
+    // A launch marks the copy before it has sent anything to copy back.
+    const bool is_new = !host.empty() && copied_at == 0;
+    return !error.empty() || (!is_new && age() > stale_mirror_age);
 }
 
 std::optional<Mirror> read_mirror(const std::filesystem::path& workspace) {

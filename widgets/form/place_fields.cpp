@@ -5,6 +5,7 @@
 
 #include <QBoxLayout>
 #include <QCheckBox>
+#include <QLineEdit>
 #include <QRadioButton>
 
 namespace eigenscope::form {
@@ -92,7 +93,10 @@ PlaceFields::PlaceFields(Draft& draft, std::string& on, study::SlurmSettings& sl
     };
     add_choice("on_local", "On this machine", !place_.over_ssh && !place_.slurm, [=] { choose(false, false); });
     add_choice("on_slurm", "On a Slurm cluster", !place_.over_ssh && place_.slurm, [=] { choose(false, true); });
-    add_choice("on_ssh", "On a server, over SSH", place_.over_ssh, [this, choose] { choose(true, place_.slurm); });
+    add_choice("on_ssh", "On a server, over SSH", place_.over_ssh, [=, this] {
+        choose(true, place_.slurm);
+        server->findChild<QLineEdit*>("host")->setFocus();
+    });
     connect(hand_over, &QCheckBox::clicked, this, [=](bool checked) { choose(true, checked); });
     row->addStretch(1);
 }

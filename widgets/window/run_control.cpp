@@ -75,8 +75,9 @@ void RunControl::poll() {
             take_launches(launches);
             const bool was_mirror = std::exchange(mirror_, mirror).has_value();
             catch_up_if_due();
-            if (was_mirror != mirror_.has_value()) {
-                Q_EMIT read_only_changed();
+            const bool was_stale = std::exchange(is_stale_, mirror_ && mirror_->is_stale());
+            if (was_mirror != mirror_.has_value() || was_stale != is_stale_) {
+                Q_EMIT mirror_changed();
             }
             if (was_mirror || mirror_) {
                 Q_EMIT mirror_seen();
@@ -128,7 +129,11 @@ void RunControl::take_launches(const std::vector<LaunchState>& launches) {
         }
         std::erase(logs_, log);
         if (*exit_status != 0) {
-            const std::vector last(lines.end() - std::min(lines_shown, std::ssize(lines)), lines.end());
+            const auto tail = lines.end() - std::min(lines_shown, std::ssize(lines));
+            // The message for bad input says all, and the notes before it only distract.
+            const auto error =
+                std::find_if(tail, lines.end(), [](const auto& line) { return line.starts_with("eigenscope: "); });
+            const std::vector last(error != lines.end() && *exit_status == 2 ? error : tail, lines.end());
             Q_EMIT state_.failed(
                 qt(fmt::format("The study ended with an error. From {}:\n{}", log.string(), join(last, "\n"))));
         }

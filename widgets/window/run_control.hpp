@@ -37,13 +37,15 @@ public:
     const std::optional<store::Mirror>& mirror() const { return mirror_; }
     /// Whether it is a copy that takes no orders, as one of `eigenscope mirror`.
     bool is_read_only() const { return mirror_ && mirror_->host.empty(); }
+    bool is_stale() const { return is_stale_; }
 
 Q_SIGNALS:
     /// The last line that such a command wrote; empty once none is left.
     void activity_changed(const QString& line);
     /// After each look at a workspace that is or was a copy.
     void mirror_seen();
-    void read_only_changed();
+    /// It has become a copy or stale, or has ceased to be.
+    void mirror_changed();
 
 private:
     void poll();
@@ -59,6 +61,7 @@ private:
     std::vector<std::filesystem::path> logs_;
     QString last_problem_;
     std::optional<store::Mirror> mirror_;
+    bool is_stale_ = false;
     /// By the wall clock, which unlike a timer goes on while a laptop sleeps.
     std::chrono::system_clock::time_point caught_up_at_;
     QTimer timer_;

@@ -175,7 +175,7 @@ void RunPanel::set_up_list() {
     connect(model_, &QAbstractItemModel::modelReset, this, &RunPanel::mirror_choice);
     connect(list_, &QListView::doubleClicked, &state_, &ViewState::details_requested);
     connect(&control_, &RunControl::activity_changed, this, &RunPanel::refresh);
-    connect(&control_, &RunControl::read_only_changed, this, &RunPanel::refresh);
+    connect(&control_, &RunControl::mirror_changed, this, &RunPanel::refresh);
 }
 
 void RunPanel::mirror_choice() {
@@ -227,8 +227,9 @@ void RunPanel::refresh() {
     condition_->setVisible(conditions.size() > 1);
 
     const std::size_t chosen = state_.chosen_runs().size();
-    const auto left =
-        state_.study() != nullptr ? results::seconds_left(state_.contents(), *state_.study()) : std::nullopt;
+    const auto left = state_.study() != nullptr && !control_.is_stale()
+                          ? results::seconds_left(state_.contents(), *state_.study())
+                          : std::nullopt;
     summary_->set_text(qt(status_summary(model_->entries())));
     time_left_->set_text(left ? qt("The study ends in about " + duration_text(*left)) : "");
     time_left_->setVisible(left.has_value());

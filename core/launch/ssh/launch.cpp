@@ -124,7 +124,7 @@ void send(const Link& link, const Inputs& inputs, const store::Mirror& mark, con
     if (inputs.files.empty()) {
         return;
     }
-    progress.note(fmt::format("Sending what {} lacks of {}", link.host(), files_text(inputs)));
+    progress.note(fmt::format("Sending {} to {}, except what it has already", files_text(inputs), link.host()));
     // By content: a file can be replaced by one of the same size and time.
     const auto reply = rsync_files({link.rsync_option(), "--checksum"}, inputs.files, "",
                                    fmt::format("{}/{}", mark.source, sent_files_folder), progress.stop);

@@ -35,7 +35,14 @@ std::vector<std::string> sharing_options(const std::string& host) {
     return {"-oControlMaster=auto", "-oControlPersist=90", "-oControlPath=" + folder + "/%C"};
 }
 
-std::string link_failure_text(const std::string& host, const std::string& complaint) {
+std::string link_failure_text(const std::string& host, const std::string& errors) {
+    auto lines = split(errors, '\n');
+    std::ranges::for_each(lines, [](std::string& line) { line = std::string(trimmed(line)); });
+    // What a shared connection says as it breaks, and the frame around a warning, name no cause.
+    std::erase_if(lines, [](const std::string& line) {
+        return line.find_first_not_of('@') == std::string::npos || line.starts_with("mux_client");
+    });
+    const auto complaint = lines.empty() ? "the connection broke" : join(lines, " ");
     const auto says = [&](std::string_view words) { return complaint.find(words) != std::string::npos; };
     const auto advice =
         says("Host key verification failed") ? fmt::format(" Check its key with `ssh {}` in a terminal first", host)
@@ -50,7 +57,7 @@ std::string link_failure_text(const std::string& host, const std::string& compla
 Link::Link(std::string host, bool slurm) : host_(std::move(host)), slurm_(slurm) {
     study::check_host(host_);
     options_ = sharing_options(host_);
-    // A dead link shows within half a minute. What the configuration sets up for interactive logins stays out.
+    // A dead link shows within a minute. What the configuration sets up for interactive logins stays out.
     options_.insert(options_.end(),
                     {"-T", "-a", "-x", "-oBatchMode=yes", "-oConnectTimeout=15", "-oServerAliveInterval=5",
                      "-oServerAliveCountMax=5", "-oClearAllForwardings=yes", "-oRemoteCommand=none"});
@@ -82,8 +89,7 @@ nlohmann::json Link::exchange(const std::string& kind, const nlohmann::json& req
         call_tool("ssh", std::move(arguments),
                   message_text({{"protocol", protocol}, {"kind", kind}, {"request", request}}), progress.stop);
     if (reply.exit.status == ssh_failed || reply.exit.signal != 0) {
-        throw LinkDown(
-            link_failure_text(host_, trimmed(reply.errors).empty() ? "the connection broke" : reply.complaint()));
+        throw LinkDown(link_failure_text(host_, reply.errors));
     }
     // The shell's start-up files may have printed before it.
     const auto answer = nlohmann::json::parse(last_line(reply.output), nullptr, false);
