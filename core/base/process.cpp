@@ -88,7 +88,7 @@ Process::Process(const Command& command) {
 
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, command.input.c_str(), O_RDONLY, 0);
     ::posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDERR_FILENO);
     if (!command.output.empty()) {

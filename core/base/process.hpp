@@ -27,6 +27,8 @@ struct Command {
     bool detached = false;
     /// Variables of this process that start with one of these are not passed on.
     std::vector<std::string> dropped_variables;
+    /// The file that is its standard input.
+    std::filesystem::path input = "/dev/null";
 };
 
 /// How a program ended.
