@@ -4,6 +4,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/corrections.hpp"
+#include "core/results/recorded_runs.hpp"
 #include "core/spec/methods.hpp"
 
 #include <algorithm>
@@ -157,6 +158,9 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
         }
         std::erase_if(study.runs, [&](const store::StudyRun& run) { return !contents.runs.contains(run.id); });
     }
+    std::vector<const store::RunRecord*> records(contents.runs.size());
+    std::ranges::transform(contents.runs, records.begin(), [](const auto& run) { return run.second.record.get(); });
+    place_recorded_runs(contents.studies, records);
     if (store::StudyRecord strays = study_of_strays(contents); !strays.runs.empty()) {
         contents.studies.push_back(std::move(strays));
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/corrections.hpp"
+#include "core/results/recorded_runs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,6 +16,10 @@ RunListing list_runs(const store::Workspace& workspace, const Progress& progress
     } catch (const InputError& error) {
         progress.note(error.what());
     }
+    auto stored_runs = workspace.read_runs();
+    std::vector<const store::RunRecord*> records(stored_runs.size());
+    std::ranges::transform(stored_runs, records.begin(), [](const auto& run) { return &run; });
+    place_recorded_runs(studies, records);
     std::map<std::string, const store::Condition*> judges;
     for (const auto& study : studies) {
         for (const auto& entry : study.runs) {
@@ -22,7 +27,7 @@ RunListing list_runs(const store::Workspace& workspace, const Progress& progress
         }
     }
     RunListing runs;
-    for (auto& stored : workspace.read_runs()) {
+    for (auto& stored : stored_runs) {
         auto run = corrected(workspace, std::move(stored));
         auto damage = workspace.run(run.id).damage(run);
         const auto* judge = judges[run.id];

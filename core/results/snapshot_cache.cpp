@@ -5,6 +5,7 @@
 #include "core/base/strings.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
+#include "core/store/recorded.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -130,6 +131,11 @@ void SnapshotCache::compute_layers(const Place& place, const Progress& progress)
     const std::filesystem::path out = computed_layers_path(place);
     if (std::filesystem::exists(out)) {
         return;
+    }
+    if (store::is_recorded(workspace_.read_run(place.run))) {
+        throw InputError("the run {} was recorded from another program, so there are no weights to compute these "
+                         "vectors from; record it with `layers` to keep lower layers",
+                         place.run);
     }
     const std::filesystem::path log = std::filesystem::path(out).replace_extension("log");
     write_file(log, "");

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/names.hpp"
+#include "core/store/recorded.hpp"
 
 #include <algorithm>
 #include <set>
@@ -22,15 +23,17 @@ std::string listed(const std::vector<std::string>& words, std::string_view conju
                : fmt::format("{} {} {}", join({distinct.begin(), distinct.end() - 1}), conjunction, distinct.back());
 }
 
+bool trained_here(const store::RunRecord& run) {
+    return run.total_steps > 0 && !run.configuration.imported && !store::is_recorded(run);
+}
+
 /// Of the runs that trained here, or failing that of all.
 RunList described_runs(const RunTable& run_table) {
     RunList all;
     RunList trained;
     for (const std::size_t condition : run_table.conditions()) {
         for (const Member& member : run_table.runs(condition)) {
-            const auto& configuration = member.run().configuration;
-            (member.run().total_steps > 0 && !configuration.imported && !configuration.task.predicts ? trained : all)
-                .push_back(member);
+            (trained_here(member.run()) && !member.run().configuration.task.predicts ? trained : all).push_back(member);
         }
     }
     return trained.empty() ? all : trained;
@@ -74,7 +77,7 @@ std::string training_sentences(const RunList& runs) {
 std::string methods_paragraph(const RunTable& run_table) {
     const store::StudyRecord& study = run_table.study();
     const RunList runs = described_runs(run_table);
-    const bool trained = runs.front().run().total_steps > 0 && !runs.front().run().configuration.imported;
+    const bool trained = trained_here(runs.front().run());
     std::vector<std::string> models;
     std::vector<std::string> tasks;
     std::vector<std::string> seeds;
@@ -95,10 +98,10 @@ std::string methods_paragraph(const RunTable& run_table) {
         seeds.push_back(std::to_string(run_table.runs(condition, entry->series).size()));
     }
 
-    std::string text =
-        fmt::format("We {} {} on {}, with {}. Each method had {} seed{} and the same rows. ",
-                    trained ? "fine-tuned" : "evaluated", listed(models, "and"), listed(tasks, "and"),
-                    listed(run_table.series(), "and"), listed(seeds, "or"), listed(seeds, "or") == "1" ? "" : "s");
+    std::string text = fmt::format("We {} {} on {}, with {}. Each method had {} seed{} and the same rows. ",
+                                   trained || store::is_recorded(runs.front().run()) ? "fine-tuned" : "evaluated",
+                                   listed(models, "and"), listed(tasks, "and"), listed(run_table.series(), "and"),
+                                   listed(seeds, "or"), listed(seeds, "or") == "1" ? "" : "s");
     text += trained ? training_sentences(runs) : "";
     text += study.choices.empty() ? "" : "Settings were chosen on held-out rows, apart from the evaluation rows. ";
     text += fmt::format("Spectra and RankMe were taken on {} evaluation rows. ", listed(probe_rows, "or"));

@@ -17,16 +17,6 @@ namespace {
 
 using Positions = std::vector<std::size_t>;
 
-spec::Encoding encode_at(const train::LoadedModel& model, const TokenisedRows& rows, const Positions& positions,
-                         const std::vector<int>& layers, const Progress& progress) {
-    std::vector<spec::Tokens> tokens;
-    tokens.reserve(positions.size());
-    for (const auto position : positions) {
-        tokens.push_back(rows.tokens[position]);
-    }
-    return model.encode(tokens, layers, progress, rows.padded_length);
-}
-
 /// Reports a pass as part of `total` rows, of which `earlier` were encoded before it.
 Progress as_part(const Progress& whole, std::size_t earlier, std::size_t total) {
     Progress part = whole;
@@ -70,6 +60,20 @@ std::vector<Index> counting(std::size_t count) {
 store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
                                   const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
                                   const Progress& progress) {
+    const auto encode = [&](const Positions& positions, const std::vector<int>& layers, const Progress& part) {
+        std::vector<spec::Tokens> tokens;
+        tokens.reserve(positions.size());
+        for (const auto position : positions) {
+            tokens.push_back(rows.tokens[position]);
+        }
+        return model.encode(tokens, layers, part, rows.padded_length);
+    };
+    return encode_split(encode, top_layer, split, rows, coverage, pretrained, progress);
+}
+
+store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const store::Split& split,
+                                  const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
+                                  const Progress& progress) {
     const auto probe = spec::probe_positions(rows.rows.size(), split.probe_rows);
     const auto covered = coverage == Coverage::all_rows ? counting<std::size_t>(rows.rows.size()) : probe;
     const auto probe_in_set = coverage == Coverage::all_rows ? probe : counting<std::size_t>(probe.size());
@@ -82,12 +86,12 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
         snapshot.set.row.push_back(rows.rows[position].row);
     }
     // All layers of all rows would take gigabytes, so the rest get a pass of their own.
-    auto encoding = encode_at(model, rows, probe, counting<int>(top_layer), as_part(progress, 0, covered.size()));
+    auto encoding = encode(probe, counting<int>(top_layer), as_part(progress, 0, covered.size()));
     place(encoding, probe_in_set, snapshot.set);
     Positions rest;
     std::ranges::set_difference(covered, probe, std::back_inserter(rest));
     if (!rest.empty()) {
-        place(encode_at(model, rows, rest, {}, as_part(progress, probe.size(), covered.size())), rest, snapshot.set);
+        place(encode(rest, {}, as_part(progress, probe.size(), covered.size())), rest, snapshot.set);
     }
 
     snapshot.centres = analysis::label_centres(snapshot.set.cls, snapshot.set.label, split.label_names.size());

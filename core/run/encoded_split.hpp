@@ -15,6 +15,15 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
                                   const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
                                   const Progress& progress);
 
+/// Encodes the rows at those positions: the top layer, and the given ones below it.
+using RowEncoder = std::function<spec::Encoding(const std::vector<std::size_t>& positions,
+                                                const std::vector<int>& layers, const Progress& progress)>;
+
+/// The same for vectors that come from elsewhere. It reads no tokens.
+store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const store::Split& split,
+                                  const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
+                                  const Progress& progress);
+
 /// The split's label that each row's logits stand for, or −1.
 std::vector<int> predictions_of(const Matrix& logits, const store::Split& split);
 

@@ -4,7 +4,7 @@
 #include "core/run/log.hpp"
 #include "core/run/training.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <thread>
@@ -13,10 +13,6 @@ namespace eigenscope::run {
 namespace {
 
 using store::Status;
-
-std::string time_now() {
-    return fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
-}
 
 /// A queue or a `pause` holds the lock for a moment while it writes run.json, which is worth waiting out.
 store::FileLock lock_if_queued(const store::RunFolder& folder) {

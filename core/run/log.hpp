@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/chrono.h>
+
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -9,6 +11,11 @@ namespace eigenscope::run {
 /// To standard error, which is the run's engine.log. Unlike fmt::print, it does not throw when the disk is full.
 inline void log_line(std::string_view text) {
     std::fputs((std::string(text) + '\n').c_str(), stderr);
+}
+
+/// As a run's provenance has it.
+inline std::string time_now() {
+    return fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
 }
 
 } // namespace eigenscope::run

@@ -17,11 +17,6 @@
 namespace eigenscope::run {
 namespace {
 
-void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const spec::SplitName& split) {
-    set.logit_names = task.outputs;
-    set.prediction = predictions_of(set.logits, task.splits.at(split));
-}
-
 /// A run has several splits, and a large one can take an hour.
 Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
     Progress named = unnamed;
@@ -29,23 +24,6 @@ Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
         unnamed.advance(fmt::format("{} ({})", activity, split), done, total);
     };
     return named;
-}
-
-store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
-                              const spec::SplitName& split, int step) {
-    const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
-        return diversity_of(snapshot.probe.size(), spectra.back().gram, spectra.back().mean_norm);
-    };
-    store::SnapshotEvent event{
-        .step = step, .split = split, .diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)}};
-    if (const auto& predictions = snapshot.set.prediction; !predictions.empty()) {
-        event.scored_rows = predictions.size();
-        event.scores = scores_of(snapshot.set.label, predictions, task.splits.at(split));
-        event.loss =
-            analysis::cross_entropy(snapshot.set.logits, snapshot.set.label, task.splits.at(split).output_labels);
-        event.single_class = std::ranges::min(predictions) == std::ranges::max(predictions);
-    }
-    return event;
 }
 
 store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress& progress) {
@@ -69,6 +47,55 @@ void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split,
 }
 
 } // namespace
+
+void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const spec::SplitName& split) {
+    set.logit_names = task.outputs;
+    set.prediction = predictions_of(set.logits, task.splits.at(split));
+}
+
+store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
+                              const spec::SplitName& split, int step) {
+    const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
+        return diversity_of(snapshot.probe.size(), spectra.back().gram, spectra.back().mean_norm);
+    };
+    store::SnapshotEvent event{
+        .step = step, .split = split, .diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)}};
+    if (const auto& predictions = snapshot.set.prediction; !predictions.empty()) {
+        event.scored_rows = predictions.size();
+        event.scores = scores_of(snapshot.set.label, predictions, task.splits.at(split));
+        event.loss =
+            analysis::cross_entropy(snapshot.set.logits, snapshot.set.label, task.splits.at(split).output_labels);
+        event.single_class = std::ranges::min(predictions) == std::ranges::max(predictions);
+    }
+    return event;
+}
+
+void record_scores(store::RunRecord& record, const store::Workspace& workspace, const spec::SplitName& name,
+                   const store::SplitSnapshot& encoded) {
+    const auto& task = record.configuration.task;
+    const auto& set = encoded.set;
+    const auto event = describe(encoded, task, name, record.total_steps);
+    record.diversity[name] = event.diversity;
+    record.cls_mean_cosine[name] = analysis::mean_cosine(set.cls, set.mean);
+    if (!event.scores.empty()) {
+        record.scores[name] = event.scores;
+        record.majority_scores[name] =
+            scores_of(set.label, std::vector(set.label.size(), store::majority_label(workspace, task, name, set.label)),
+                      task.splits.at(name));
+    }
+}
+
+void record_verdict_and_totals(store::RunRecord& record, const store::RunFolder& folder) {
+    const auto& task = record.configuration.task;
+    record.failed = record.fails_by(task.metric, task.failure_threshold);
+    record.failed_on = record.scores.empty() ? "" : record.judged_split();
+    record.training_seconds = 0;
+    record.training_tokens = 0;
+    for (const auto& step : store::read_history(folder.events_path()).steps) {
+        record.training_seconds += step.seconds;
+        record.training_tokens += step.tokens;
+    }
+}
 
 Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
                    const std::optional<store::CheckpointMark>& mark)
@@ -199,14 +226,8 @@ void Recorder::record_split(const train::LoadedModel& model, const std::string& 
     const auto& task = context_.configuration.task;
     const auto& split = task.splits.at(name);
     const auto& set = encoded.set;
-    const auto event = describe(encoded, task, name, record.total_steps);
-    record.diversity[name] = event.diversity;
-    record.cls_mean_cosine[name] = analysis::mean_cosine(set.cls, set.mean);
-    if (!event.scores.empty()) {
-        record.scores[name] = event.scores;
-        record.majority_scores[name] = scores_of(
-            set.label, std::vector(set.label.size(), store::majority_label(context_.workspace, task, name, set.label)),
-            split);
+    record_scores(record, context_.workspace, name, encoded);
+    if (!set.prediction.empty()) {
         record.scores_from_mean[name] = scores_of(set.label, predictions_of(model.head_logits(set.mean), split), split);
     }
     if (task.direct_probe && name != spec::holdout_split) {
@@ -239,16 +260,8 @@ void Recorder::finish(const train::LoadedModel& model) {
     }
     retrain_heads(context_, model, last);
     transfer_tuned(context_, model);
-    record.failed = record.fails_by(task.metric, task.failure_threshold);
-    record.failed_on = record.scores.empty() ? "" : record.judged_split();
-
     events_.sync();
-    record.training_seconds = 0;
-    record.training_tokens = 0;
-    for (const auto& step : store::read_history(context_.folder.events_path()).steps) {
-        record.training_seconds += step.seconds;
-        record.training_tokens += step.tokens;
-    }
+    record_verdict_and_totals(record, context_.folder);
 }
 
 store::CheckpointMark Recorder::mark(int step) {

@@ -5,6 +5,18 @@
 
 namespace eigenscope::run {
 
+// These four need no model, and also serve runs that other programs train.
+
+/// Names the set's logits, and adds the predictions that they stand for.
+void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const spec::SplitName& split);
+store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
+                              const spec::SplitName& split, int step);
+/// Puts the scores and diversity of a split's last snapshot into the record.
+void record_scores(store::RunRecord& record, const store::Workspace& workspace, const spec::SplitName& name,
+                   const store::SplitSnapshot& encoded);
+/// Whether it failed, and the sums over its updates.
+void record_verdict_and_totals(store::RunRecord& record, const store::RunFolder& folder);
+
 /// Writes a run's events and snapshots, and at the end puts its results into its record.
 class Recorder {
 public:

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/spec/defaults.hpp"
+#include "core/store/recorded.hpp"
 #include "core/study/variants.hpp"
 
 #include <algorithm>
@@ -109,7 +110,7 @@ void narrow_methods(StudyFile& file, const store::RunRecord& run) {
 
 std::string study_of_run(const store::StudyRecord& study, const store::RunRecord& run) {
     const auto place = std::ranges::find(study.runs, run.id, &store::StudyRun::id);
-    if (place == study.runs.end() || run.configuration.imported) {
+    if (place == study.runs.end() || run.configuration.imported || store::is_recorded(run)) {
         throw InputError("the run {} was not trained by this study, so it cannot be duplicated", run.id);
     }
     const store::Condition& condition = study.conditions.at(place->condition);

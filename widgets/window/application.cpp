@@ -59,8 +59,14 @@ void show_window(const WindowRequest& request) {
 
 void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
                   const Progress& progress) {
+    with_painter([&](const results::Painter& painter) {
+        results::write_report_files(workspace, out, study, painter, progress);
+    });
+}
+
+void with_painter(const std::function<void(const results::Painter&)>& work) {
     const Application application(false);
-    results::write_report_files(workspace, out, study, {encode_figure, glyph_warning}, progress);
+    work({encode_figure, glyph_warning});
 }
 
 } // namespace eigenscope::widgets

@@ -8,6 +8,10 @@
 #include <filesystem>
 #include <string>
 
+namespace eigenscope::results {
+struct Painter;
+}
+
 namespace eigenscope::widgets {
 
 bool has_display();
@@ -26,5 +30,8 @@ void show_window(const WindowRequest& request);
 /// own. Needs no display.
 void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
                   const Progress& progress);
+
+/// Calls `work` with what draws figures. Needs no display.
+void with_painter(const std::function<void(const results::Painter&)>& work);
 
 } // namespace eigenscope::widgets

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/findings/rules.hpp"
+#include "core/store/recorded.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -39,6 +40,10 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
         return fmt::format("The training loss fell from {:.2f} to {:.2f}, so it learned what does not carry over: try "
                            "a larger train_size, and check that both files use the labels alike.",
                            first, last);
+    }
+    if (store::is_recorded(run)) {
+        return fmt::format("The training loss went from {:.2f} to {:.2f} in {}: check the script's rate and penalty.",
+                           first, last, counted(run.total_steps, "update"));
     }
     // Whole encoders are rarely tuned above this rate. Adapters and heads need far more.
     constexpr double highest_usual_rate = 3e-4;
