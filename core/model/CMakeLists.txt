@@ -21,9 +21,9 @@ add_subdirectory(kernels/cpu)
 
 eigenscope_library(model
     SOURCES block.cpp compute.cpp embeddings.cpp export.cpp hardware.cpp layers.cpp loading.cpp model.cpp network.cpp
-            nvidia_driver.cpp packing.cpp weights.cpp
-            families/bart.cpp families/bert.cpp families/deberta.cpp families/deberta_v2.cpp families/disentangled.cpp
-            families/distilbert.cpp families/electra.cpp families/families.cpp families/roberta.cpp families/scope.cpp
+            nvidia_driver.cpp packing.cpp positions.cpp weights.cpp
+            structures/deberta.cpp structures/deberta_v2.cpp structures/disentangled.cpp structures/encoder_decoder.cpp
+            structures/scope.cpp structures/stack.cpp
             kernels/activate.cpp kernels/affine.cpp kernels/attend.cpp kernels/attend_packed.cpp kernels/dropout.cpp
             kernels/normalise.cpp
     USES base spec

@@ -1,33 +1,73 @@
 #include "core/model/block.hpp"
 
+#include "core/model/positions.hpp"
+
 #include <cmath>
 
 namespace eigenscope::model {
+namespace {
+
+at::Tensor within_heads(const std::optional<LayerNorm>& norm, const at::Tensor& states, const Compute& compute) {
+    return norm ? norm->in_precision(states.view({-1, norm->gain->shape.front()}), compute.precision, compute)
+                      .view_as(states)
+                : states;
+}
+
+} // namespace
 
 AttentionInputs SeparateProjections::project(const at::Tensor& queries, const at::Tensor& context, std::int64_t heads,
                                              const Pass& pass) const {
-    const auto rounded = context.to(pass.compute.precision);
-    return {.query = query(queries.is_same(context) ? rounded : queries, pass.compute),
-            .key = key(rounded, pass.compute),
-            .value = value(rounded, pass.compute),
+    const auto& compute = pass.compute;
+    const auto rounded = context.to(compute.precision);
+    return {.query = within_heads(query_norm, query(queries.is_same(context) ? rounded : queries, compute), compute),
+            .key = within_heads(key_norm, key(rounded, compute), compute),
+            .value = value(rounded, compute),
+            .scale = std::sqrt(static_cast<double>(heads) / query.weight->shape.front())};
+}
+
+AttentionInputs JointProjections::project(const at::Tensor& queries, const at::Tensor& context, std::int64_t heads,
+                                          const Pass& pass) const {
+    const auto parts = joint(context, pass.compute).chunk(3, 1);
+    return {.query = queries.is_same(context) ? parts[0] : pass.packing.read(parts[0]),
+            .key = parts[1],
+            .value = parts[2],
             .scale = std::sqrt(static_cast<double>(heads) / context.size(1))};
 }
 
+at::Tensor Residual::branch_input(const at::Tensor& states, const Compute& compute) const {
+    return norm_first && norm ? norm->in_precision(states, compute.precision, compute) : states;
+}
+
+at::Tensor Residual::sum(const at::Tensor& states, const Linear& last, const at::Tensor& hidden,
+                         const Pass& pass) const {
+    if (norm_first) {
+        return states.add(pass.dropout(last(hidden, pass.compute), dropout));
+    }
+    return norm->of_sum(states, last.unsummed(hidden, pass.compute), dropout, pass);
+}
+
 at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& context, const Pass& pass) const {
-    auto inputs = projections->project(queries, context, options.heads, pass);
+    const auto seen = residual.branch_input(context, pass.compute);
+    const auto asking = queries.is_same(context) ? seen : residual.branch_input(queries, pass.compute);
+    auto inputs = projections->project(asking, seen, options.heads, pass);
     if (prefix != nullptr) {
-        const auto width = context.size(1);
+        const auto width = inputs.key.size(1);
         inputs.prefix_key = prefix->value.narrow(1, prefix_column, width);
         inputs.prefix_value = prefix->value.narrow(1, prefix_column + width, width);
     }
-    const auto mixed = attend(inputs, options, pass);
-    return norm.of_sum(queries, output.unsummed(mixed, pass.compute), output_dropout, pass);
+    if (distance_bias != nullptr) {
+        inputs.distance_bias = bias_by_distance(*distance_bias, pass);
+    }
+    return residual.sum(queries, output, attend(inputs, options, pass), pass);
 }
 
-at::Tensor FeedForward::operator()(const at::Tensor& input, const Pass& pass) const {
+at::Tensor FeedForward::operator()(const at::Tensor& states, const Pass& pass) const {
     const auto& compute = pass.compute;
-    const auto hidden = pass.dropout(activate(activation, up.unsummed(input, compute), compute), activation_dropout);
-    return norm.of_sum(input, down.unsummed(hidden, compute), output_dropout, pass);
+    const auto input = residual.branch_input(states, compute);
+    const auto hidden =
+        gated ? gate(activation, up(input, compute), gated_up ? (*gated_up)(input, compute) : at::Tensor(), compute)
+              : activate(activation, up.unsummed(input, compute), compute);
+    return residual.sum(states, down, pass.dropout(hidden, activation_dropout), pass);
 }
 
 at::Tensor Block::operator()(const at::Tensor& wanted, const at::Tensor& input, const at::Tensor& encoded,

@@ -26,36 +26,63 @@ struct SeparateProjections : Projections {
     Linear query;
     Linear key;
     Linear value;
+    /// Within each head.
+    std::optional<LayerNorm> query_norm;
+    std::optional<LayerNorm> key_norm;
 
     AttentionInputs project(const at::Tensor& queries, const at::Tensor& context, std::int64_t heads,
                             const Pass& pass) const override;
     std::vector<Linear*> query_and_value_layers() override { return {&query, &value}; }
 };
 
-/// Attention, with its residual sum and layer norm.
+/// One matrix, whose thirds make the queries, the keys and the values.
+struct JointProjections : Projections {
+    Linear joint;
+
+    AttentionInputs project(const at::Tensor& queries, const at::Tensor& context, std::int64_t heads,
+                            const Pass& pass) const override;
+    std::vector<Linear*> query_and_value_layers() override { return {&joint}; }
+};
+
+/// The norm, dropout and sum around a branch.
+struct Residual {
+    /// Only one that comes first may be missing.
+    std::optional<LayerNorm> norm;
+    /// Whether the norm starts the branch, rather than following the sum.
+    bool norm_first = false;
+    double dropout = 0;
+
+    at::Tensor branch_input(const at::Tensor& states, const Compute& compute) const;
+    /// Ends a branch whose `last` layer has yet to take `hidden`.
+    at::Tensor sum(const at::Tensor& states, const Linear& last, const at::Tensor& hidden, const Pass& pass) const;
+};
+
 struct Attention {
     std::unique_ptr<Projections> projections;
     Linear output;
-    LayerNorm norm;
+    Residual residual;
     AttentionOptions options;
-    double output_dropout = 0;
-    /// Optional, n × 2·layers·d: prefix tuning's table, and where this layer's keys start in it. Its values follow.
+    /// Optional, buckets × heads.
+    const Weight* distance_bias = nullptr;
+    /// Optional, n × 2·layers·keys' width: prefix tuning's table, and where this layer's keys start in it. Its values
+    /// follow.
     const Weight* prefix = nullptr;
     std::int64_t prefix_column = 0;
 
     at::Tensor operator()(const at::Tensor& queries, const at::Tensor& context, const Pass& pass) const;
 };
 
-/// The two-layer network, with its residual sum and layer norm.
 struct FeedForward {
     Linear up;
     spec::Activation activation = spec::Activation::gelu;
+    /// Whether the activations multiply what `gated_up` gives, or else the second half of what `up` does.
+    bool gated = false;
+    std::optional<Linear> gated_up;
     Linear down;
-    LayerNorm norm;
+    Residual residual;
     double activation_dropout = 0;
-    double output_dropout = 0;
 
-    at::Tensor operator()(const at::Tensor& input, const Pass& pass) const;
+    at::Tensor operator()(const at::Tensor& states, const Pass& pass) const;
 };
 
 struct Block {

@@ -84,7 +84,10 @@ at::Tensor Embeddings::operator()(std::span<const spec::Tokens> rows, const Word
     if (widen_before_norm) {
         states = (*widen_before_norm)(states, pass.compute);
     }
-    states = pass.dropout(blanks_padding ? pass.packing.blank_padding(norm(states)) : norm(states), dropout);
+    if (norm) {
+        states = (*norm)(states);
+    }
+    states = pass.dropout(blanks_padding ? pass.packing.blank_padding(states) : states, dropout);
     return widen_after_norm ? (*widen_after_norm)(states, pass.compute).to(at::kFloat) : states;
 }
 

@@ -18,13 +18,13 @@ struct Embeddings {
     /// Optional, both.
     const Weight* positions = nullptr;
     const Weight* types = nullptr;
-    LayerNorm norm;
+    std::optional<LayerNorm> norm;
     /// To the blocks' width, where the tables are narrower. Families differ in which side of the norm it is on.
     std::optional<Linear> widen_before_norm;
     std::optional<Linear> widen_after_norm;
     double word_scale = 1;
     double dropout = 0;
-    /// This token's vector gets no gradient.
+    /// This token's vector gets no gradient; -1 for none.
     std::int64_t pad_id = 0;
     std::int64_t first_position = 0;
     /// RoBERTa gives a padding token, even one written in the text, the position `pad_id` and does not count it.

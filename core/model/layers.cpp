@@ -31,6 +31,10 @@ at::Tensor through(const Linear& layer, const at::Tensor& input, const at::Tenso
     return output;
 }
 
+NormFactors factors_of(const LayerNorm& norm) {
+    return {norm.gain->value, norm.bias != nullptr ? norm.bias->value : at::Tensor(), norm.epsilon, norm.centres};
+}
+
 } // namespace
 
 at::Tensor Linear::operator()(const at::Tensor& input, const Compute& compute) const {
@@ -38,7 +42,7 @@ at::Tensor Linear::operator()(const at::Tensor& input, const Compute& compute) c
 }
 
 Unsummed Linear::unsummed(const at::Tensor& input, const Compute& compute) const {
-    return {through(*this, input, {}, compute), bias->value};
+    return {through(*this, input, {}, compute), bias != nullptr ? bias->value : at::Tensor()};
 }
 
 at::Tensor Linear::merged() const {
@@ -47,21 +51,26 @@ at::Tensor Linear::merged() const {
 }
 
 at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
-    return normalise(input, {gain->value, bias->value, epsilon});
+    return normalise(input, factors_of(*this));
+}
+
+at::Tensor LayerNorm::in_precision(const at::Tensor& input, at::ScalarType precision, const Compute& compute) const {
+    return normalise(input, factors_of(*this), precision, compute);
 }
 
 at::Tensor LayerNorm::of_sum(const at::Tensor& residual, const Unsummed& branch, double dropout,
                              const Pass& pass) const {
-    return add_and_normalise(residual, branch, dropout, {gain->value, bias->value, epsilon}, pass);
+    return add_and_normalise(residual, branch, dropout, factors_of(*this), pass);
 }
 
-at::Tensor Head::hidden(const at::Tensor& cls) const {
-    return activate(activation, dense(cls, {.device = cls.device()}));
+at::Tensor Head::hidden(const at::Tensor& pooled) const {
+    const auto activated = dense ? activate(activation, (*dense)(pooled, {.device = pooled.device()})) : pooled;
+    return norm ? (*norm)(activated) : activated;
 }
 
-at::Tensor Head::operator()(const at::Tensor& cls, Dropout& dropout) const {
-    const auto pooled = hidden(dropout(cls, input_dropout));
-    return output(dropout(pooled, output_dropout), {.device = cls.device()});
+at::Tensor Head::operator()(const at::Tensor& pooled, Dropout& dropout) const {
+    const auto features = hidden(dropout(pooled, input_dropout));
+    return output(dropout(features, output_dropout), {.device = pooled.device()});
 }
 
 } // namespace eigenscope::model

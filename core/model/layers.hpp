@@ -30,7 +30,6 @@ struct Linear {
     std::function<at::Tensor(const at::Tensor&)> reweigh;
 
     at::Tensor operator()(const at::Tensor& input, const Compute& compute) const;
-    /// For a layer that has a bias.
     Unsummed unsummed(const at::Tensor& input, const Compute& compute) const;
     /// The matrix of a plain layer that gives the same results.
     at::Tensor merged() const;
@@ -38,25 +37,31 @@ struct Linear {
 
 struct LayerNorm {
     const Weight* gain = nullptr;
+    /// Optional.
     const Weight* bias = nullptr;
     double epsilon = 0;
+    /// False for an RMS norm.
+    bool centres = true;
 
     at::Tensor operator()(const at::Tensor& input) const;
+    /// Computed in float32 all the same.
+    at::Tensor in_precision(const at::Tensor& input, at::ScalarType precision, const Compute& compute) const;
     /// The norm of residual + dropout(branch).
     at::Tensor of_sum(const at::Tensor& residual, const Unsummed& branch, double dropout, const Pass& pass) const;
 };
 
-/// The classifier: dropout, a square layer, its activation, dropout, and the output layer.
+/// The classifier: dropout, a square layer with its activation and norm, dropout, and the output layer.
 struct Head {
-    Linear dense;
+    std::optional<Linear> dense;
     spec::Activation activation = spec::Activation::tanh;
+    std::optional<LayerNorm> norm;
     Linear output;
     double input_dropout = 0;
     double output_dropout = 0;
 
-    /// The first layer's output, which in BERT is the pooler's.
-    at::Tensor hidden(const at::Tensor& cls) const;
-    at::Tensor operator()(const at::Tensor& cls, Dropout& dropout) const;
+    /// What the output layer reads, which in BERT is the pooler's output.
+    at::Tensor hidden(const at::Tensor& pooled) const;
+    at::Tensor operator()(const at::Tensor& pooled, Dropout& dropout) const;
 };
 
 } // namespace eigenscope::model

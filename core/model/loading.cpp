@@ -1,6 +1,7 @@
 #include "core/model/loading.hpp"
 
 #include "core/model/formats/checkpoint.hpp"
+#include "core/spec/family.hpp"
 
 #include <ATen/ops/empty.h>
 #include <fmt/ranges.h>
@@ -73,9 +74,10 @@ void check_stored(const StoredTensor* stored, const Weight& weight, const std::f
         throw InputError("in {}, {} is not float64, float32, float16 or bfloat16; use weights that are not quantised",
                          folder.string(), weight.name);
     }
-    if (stored->shape != weight.shape) {
+    const auto shape = weight.stored_transposed ? spec::Shape{weight.shape[1], weight.shape[0]} : weight.shape;
+    if (stored->shape != shape) {
         throw InputError("in {}, {} has the shape {} where {} is needed; check that config.json belongs to the weights",
-                         folder.string(), weight.name, stored->shape, weight.shape);
+                         folder.string(), weight.name, stored->shape, shape);
     }
 }
 
@@ -93,7 +95,7 @@ void check_finite(const Weight& weight, const std::filesystem::path& folder) {
 std::vector<std::string> load_pretrained(Model& model, const std::filesystem::path& folder,
                                          std::optional<std::uint64_t> new_head_seed, const Progress& progress) {
     const Checkpoint checkpoint(folder);
-    Unclaimed unclaimed(checkpoint.tensors(), model.network().body_prefix);
+    Unclaimed unclaimed(checkpoint.tensors(), std::string(spec::family_of(model.config()).names.body) + '.');
     for (std::size_t done = 0; auto& weight : model.weights()) {
         progress.advance("Loading the model", done++, model.weights().size());
         const bool may_be_new = new_head_seed && weight.role != Role::body;
@@ -101,7 +103,7 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
         weight.pretrained = stored != nullptr || !may_be_new;
         if (weight.pretrained) {
             check_stored(stored, weight, folder);
-            weight.value = to_tensor(*stored);
+            weight.value = weight.stored_transposed ? to_tensor(*stored).t().contiguous() : to_tensor(*stored);
             check_finite(weight, folder);
         } else {
             weight.value = fresh_value(weight, model.config().initializer_range, *new_head_seed);

@@ -1,7 +1,7 @@
 #include "core/model/model.hpp"
 
 #include "core/base/error.hpp"
-#include "core/model/families/families.hpp"
+#include "core/model/structures/structures.hpp"
 
 #include <algorithm>
 
@@ -68,8 +68,8 @@ Packing Model::pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t
     for (const auto& row : rows) {
         lengths.push_back(network_.embeddings.prompt_length() + std::ssize(row.ids));
     }
-    return {std::move(lengths), network_.decoder_embeddings ? ReadToken::last : ReadToken::first, compute_,
-            std::move(padding)};
+    const bool reads_last = network_.decoder_embeddings || config_.blocks.causal;
+    return {std::move(lengths), reads_last ? ReadToken::last : ReadToken::first, compute_, std::move(padding)};
 }
 
 Output Model::forward(std::span<const spec::Tokens> rows, const Request& request) const {
@@ -78,7 +78,8 @@ Output Model::forward(std::span<const spec::Tokens> rows, const Request& request
     if (request.padded_length > 0) {
         padded.assign(rows.begin(), rows.end());
         for (auto& row : padded) {
-            padding.push_back(pad(row, request.padded_length, config_.pad_id));
+            padding.push_back(
+                pad(row, request.padded_length, config_.pad_id >= 0 ? config_.pad_id : config_.filler_id));
         }
         rows = padded;
     }
@@ -104,18 +105,19 @@ Output Model::forward(std::span<const spec::Tokens> rows, const Request& request
     }
 
     const auto& last = network_.blocks[depth - 1];
-    if (is_wanted(depth) && !dropout.is_on()) {
-        output.states[depth] = last(states, states, encoded, pass);
-        output.cls = packing.read(output.states[depth]);
-    } else {
-        output.cls = last(packing.read(states), states, encoded, pass);
+    const bool averages = depth == config_.layers && config_.head_pooling == spec::Pooling::mean;
+    const bool all_at_once = averages || (is_wanted(depth) && !dropout.is_on());
+    const auto top = last(all_at_once ? states : packing.read(states), states, encoded, pass);
+    output.cls = all_at_once ? packing.read(top) : top;
+    if (depth == config_.layers) {
+        output.pooled = averages ? packing.real_mean(top) : output.cls;
     }
     if (network_.head && !request.stop_after) {
-        output.logits = (*network_.head)(output.cls, dropout);
+        output.logits = (*network_.head)(output.pooled, dropout);
     }
-    if (is_wanted(depth) && dropout.is_on()) {
-        // The other tokens come after the head, so that asking for them changes none of its dropout masks.
-        output.states[depth] = packing.with_read(last(states, states, encoded, pass), output.cls);
+    if (is_wanted(depth)) {
+        // Under dropout the other tokens come after the head, so that asking for them changes none of its masks.
+        output.states[depth] = all_at_once ? top : packing.with_read(last(states, states, encoded, pass), output.cls);
     }
     return output;
 }

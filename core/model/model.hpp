@@ -30,8 +30,10 @@ struct Output {
     Packing packing;
     /// The requested layers, packed.
     std::map<int, at::Tensor> states;
-    /// rows × d: the last block's states where the head reads them.
+    /// rows × d: the last block's states of the first tokens, or in a decoder, of the last.
     at::Tensor cls;
+    /// rows × d: what the head reads, which is `cls` or the mean over the real tokens. Undefined below the top.
+    at::Tensor pooled;
     /// rows × classes; undefined without a head.
     at::Tensor logits;
 };

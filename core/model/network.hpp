@@ -5,16 +5,12 @@
 #include "core/model/layers.hpp"
 
 #include <optional>
-#include <string>
 #include <vector>
 
 namespace eigenscope::model {
 
 /// A model's layers, as its family arranges them. Methods may alter them.
 struct Network {
-    /// The family's sequence classifier in `transformers`, and what the names of its body's weights start with.
-    std::string class_name;
-    std::string body_prefix;
     Embeddings embeddings;
     /// The encoder's, then the decoder's.
     std::vector<Block> blocks;

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/segment_reduce.h>
+#include <ATen/ops/tensor.h>
 
 #include <algorithm>
 
@@ -37,6 +38,14 @@ at::Tensor Packing::with_read(const at::Tensor& packed, const at::Tensor& replac
 
 at::Tensor Packing::mean(const at::Tensor& packed) const {
     return at::segment_reduce(packed, "mean", length_tensor_, {}, {}, /*axis=*/0, /*unsafe=*/true);
+}
+
+at::Tensor Packing::real_mean(const at::Tensor& packed) const {
+    if (!has_padding()) {
+        return mean(packed);
+    }
+    const auto real_tokens = length_tensor_.sub(at::tensor(padding_, at::kLong).to(packed.device()));
+    return mean(blank_padding(packed)).mul(length_tensor_.div(real_tokens).unsqueeze(1));
 }
 
 at::Tensor Packing::blank_padding(const at::Tensor& packed) const {

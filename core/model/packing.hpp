@@ -34,6 +34,8 @@ public:
     at::Tensor with_read(const at::Tensor& packed, const at::Tensor& replacement) const;
     /// rows × d: the mean over each row's tokens.
     at::Tensor mean(const at::Tensor& packed) const;
+    /// The same without the padding tokens.
+    at::Tensor real_mean(const at::Tensor& packed) const;
 
     /// With zeros for the padding tokens.
     at::Tensor blank_padding(const at::Tensor& packed) const;

@@ -14,7 +14,7 @@ namespace eigenscope::model {
 
 enum class Role {
     body,
-    /// The head's first layer where it is pre-trained with the body, as BERT's is.
+    /// The head's first layer where it is pre-trained with the body, as BERT's and ModernBERT's are.
     pooler,
     head,
     /// Added by a method, and needed to run the trained model.
@@ -35,6 +35,8 @@ struct Weight {
     std::vector<std::string> aliases;
     /// Whether it is a linear layer's matrix.
     bool linear = false;
+    /// Whether checkpoint files hold it as in × out.
+    bool stored_transposed = false;
     bool trained = true;
     /// Whether its first value came from the checkpoint.
     bool pretrained = false;

@@ -14,6 +14,20 @@ namespace eigenscope::run {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::optional<spec::Pooling> stated_head_pooling(const spec::Values& training) {
+    const auto stated = training.find("head_pooling");
+    for (const auto pooling : spec::poolings) {
+        if (stated != training.end() && stated->second == spec::Value(spec::pooling_name(pooling))) {
+            return pooling;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
 std::string engine_method(const store::RunRecord& run) {
     return run.configuration.task.predicts || !spec::find_method(run.method).debias.empty() ? "std" : run.method;
 }
@@ -56,8 +70,9 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
     const auto checkpoint = open_checkpoint(path, run);
     const auto folder = workspace.model_folder(configuration.model);
     const auto settings = completed_configuration(run, spec::read_model_config(folder));
-    const train::TrainedWeights weights{checkpoint.get(), static_cast<int>(configuration.task.outputs.size()),
-                                        engine_method(run), settings.parameters, settings.with};
+    const train::TrainedWeights weights{checkpoint.get(),   static_cast<int>(configuration.task.outputs.size()),
+                                        engine_method(run), settings.parameters,
+                                        settings.with,      stated_head_pooling(settings.training)};
     return std::make_unique<train::LoadedModel>(folder, weights, device, precision);
 }
 

@@ -23,6 +23,17 @@ bool ConfigFile::has(const char* key) const {
     return json_.contains(key) && !json_[key].is_null();
 }
 
+bool ConfigFile::is_null(const char* key) const {
+    return json_.contains(key) && json_[key].is_null();
+}
+
+ConfigFile ConfigFile::part(const char* key) const {
+    auto inner = *this;
+    inner.json_ = has(key) ? json_[key] : nlohmann::json::object();
+    expect(inner.json_.is_object(), key, "an object");
+    return inner;
+}
+
 bool ConfigFile::flag(const char* key, bool fallback) const {
     if (!has(key)) {
         return fallback;
@@ -41,6 +52,14 @@ int ConfigFile::integer(const char* key, int fallback, int minimum) const {
     expect(value.is_number_integer() && value.get<double>() >= minimum && value.get<double>() <= maximum, key,
            fmt::format("a whole number from {} to {}", minimum, maximum));
     return value.get<int>();
+}
+
+int ConfigFile::first_integer(const char* key, int fallback) const {
+    auto single = *this;
+    if (has(key) && json_[key].is_array() && !json_[key].empty()) {
+        single.json_[key] = json_[key].front();
+    }
+    return single.integer(key, fallback, 0);
 }
 
 double ConfigFile::number(const char* key, double fallback) const {

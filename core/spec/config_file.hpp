@@ -18,8 +18,14 @@ public:
     explicit ConfigFile(std::filesystem::path path);
 
     bool has(const char* key) const;
+    /// Whether the key is there, and null.
+    bool is_null(const char* key) const;
+    /// An object within this one; an empty one if it is absent.
+    ConfigFile part(const char* key) const;
     bool flag(const char* key, bool fallback) const;
     int integer(const char* key, int fallback, int minimum = 1) const;
+    /// From a whole number, or a list of them.
+    int first_integer(const char* key, int fallback) const;
     double number(const char* key, double fallback) const;
     /// A probability below 1.
     double rate(const char* key, double fallback) const;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/spec/pooling.hpp"
+
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,7 +12,7 @@ namespace eigenscope::spec {
 enum class Activation { gelu, gelu_tanh, relu, silu, tanh };
 
 struct DropoutRates {
-    /// After the embeddings, and before each residual sum.
+    /// Before each residual sum.
     double hidden = 0.1;
     double attention = 0.1;
     /// Inside the feed-forward part.
@@ -17,6 +20,47 @@ struct DropoutRates {
     /// Before the head's first and second linear layers.
     double head_input = 0;
     double head_output = 0.1;
+    /// After the embeddings, where that is not `hidden`.
+    std::optional<double> embeddings;
+};
+
+/// Rotary positions: each pair of a head's dimensions turns by its own angle for each token.
+struct Rotary {
+    /// The slowest pair's wavelength, in tokens over 2π; 0 if nothing turns.
+    double base = 0;
+    /// Llama 3 makes the wavelengths above `slowed_above` this many times longer, and blends that in from `kept_below`.
+    double slowing = 1;
+    double kept_below = 0;
+    double slowed_above = 0;
+};
+
+/// What may differ from one block's attention to the next.
+struct LayerAttention {
+    /// A token sees only those that are fewer than this many places away; 0 for all.
+    int window = 0;
+    Rotary rotary;
+};
+
+/// How the blocks are put together. The defaults are BERT's.
+struct BlockOptions {
+    /// Whether each branch starts with its norm, rather than the norm following the residual sum.
+    bool norm_first = false;
+    /// Whether norms divide by the root mean square, without centring.
+    bool rms_norm = false;
+    /// Whether the feed-forward part multiplies its activations by a second projection.
+    bool gated = false;
+    /// Whether a token sees only itself and earlier ones. The head then reads the last.
+    bool causal = false;
+    bool norm_bias = true;
+    bool projection_bias = true;
+    bool attention_output_bias = true;
+    bool feed_forward_bias = true;
+    /// Where groups of query heads share keys and values; 0 for as many as there are heads.
+    int key_heads = 0;
+    /// 0 for the model's width over its heads.
+    int head_size = 0;
+    /// One for each block, or empty for the defaults.
+    std::vector<LayerAttention> attention;
 };
 
 /// BART's second stack.
@@ -67,6 +111,7 @@ struct ModelConfig {
     int feed_forward_size = 3072;
     int embedding_size = 768;
     int token_types = 2;
+    /// The token whose vector gets no gradient; -1 for none.
     int pad_id = 0;
     bool absolute_positions = true;
     /// The first token's row in the table of positions.
@@ -81,6 +126,22 @@ struct ModelConfig {
     DecoderConfig decoder;
     RelativePositions relative;
     ConvolutionConfig convolution;
+
+    /// What the head reads: the checkpoint's own choice, which a caller may change before the model is built.
+    Pooling head_pooling = Pooling::cls;
+    /// As the checkpoint's own head states it, such as "regression"; empty if it does not.
+    std::string problem_type;
+    /// Of the head's first layer, and of its last.
+    bool head_dense_bias = true;
+    bool head_output_bias = true;
+    /// Whether a padding token, even one written in the text, takes the position `pad_id` and is not counted.
+    bool positions_skip_padding = false;
+    /// What fills a row that is padded, in a model without a `pad_id`.
+    int filler_id = 0;
+    BlockOptions blocks;
+
+    int head_size() const { return blocks.head_size > 0 ? blocks.head_size : hidden_size / heads; }
+    int key_heads() const { return blocks.key_heads > 0 ? blocks.key_heads : heads; }
 };
 
 /// Reads <folder>/config.json. Throws InputError for a missing file or a family that is not supported.

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
+#include "core/spec/family.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -33,7 +34,7 @@ int default_layer(const ModelConfig& model) {
     return model.layers <= 6 ? model.layers : scaled_layer(model, 20);
 }
 
-std::vector<Parameter> repina_parameters(const std::vector<Parameter>& own) {
+std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::vector<Parameter>& own) {
     std::vector<Parameter> parameters = {
         {.name = "strength",
          .help = "Weight of the penalty, relative to the spread of the pre-trained vectors",
@@ -42,9 +43,10 @@ std::vector<Parameter> repina_parameters(const std::vector<Parameter>& own) {
          .help = "In place of strength: the weight in the paper's units",
          .paper_grid = {0.01, 0.05, 0.1, 0.5}},
         {.name = "pooling",
-         .help = "The regularised vector: [CLS], the mean over tokens, the pooler's output, or every token",
+         .help = "The regularised vector: [CLS], the mean over tokens, the pooler's output, or every token. The "
+                 "default is what the head reads",
          .kind = ValueKind::choice,
-         .default_value = "cls",
+         .default_value = pooling_name(model.head_pooling),
          .choices = {"cls", "mean", "pooler", "tokens"}},
         {.name = "reduction",
          .help = "What lambda weights: the sum of the squared differences over dimensions, or their mean",
@@ -59,30 +61,30 @@ std::vector<Parameter> repina_parameters(const std::vector<Parameter>& own) {
 
 std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
     return repina_parameters(
-        {{.name = "layer",
-          .help = "The regularised block, counted from 1; with lambda, the default is the paper's lowest",
-          .kind = ValueKind::integer,
-          .default_value = default_layer(model),
-          .minimum = 1,
-          .maximum = static_cast<double>(model.layers),
-          .maximum_reason = "the model has " + counted(model.layers, "layer"),
-          .paper_grid = paper_layers(model)}});
+        model, {{.name = "layer",
+                 .help = "The regularised block, counted from 1; with lambda, the default is the paper's lowest",
+                 .kind = ValueKind::integer,
+                 .default_value = default_layer(model),
+                 .minimum = 1,
+                 .maximum = static_cast<double>(model.layers),
+                 .maximum_reason = "the model has " + counted(model.layers, "layer"),
+                 .paper_grid = paper_layers(model)}});
 }
 
-std::vector<Parameter> repina_mlp_parameters(const ModelConfig& /*model*/) {
-    return repina_parameters({{.name = "start",
-                               .help = "The MLP starts as the identity, or is drawn at random as in the paper",
-                               .kind = ValueKind::choice,
-                               .default_value = "identity",
-                               .choices = {"identity", "glorot"},
-                               .paper_grid = {"glorot"},
-                               .names_form = true},
-                              {.name = "depth",
-                               .help = "Linear layers of the MLP, with tanh between them",
-                               .kind = ValueKind::integer,
-                               .default_value = 2,
-                               .minimum = 1,
-                               .maximum = 5}});
+std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model) {
+    return repina_parameters(model, {{.name = "start",
+                                      .help = "The MLP starts as the identity, or is drawn at random as in the paper",
+                                      .kind = ValueKind::choice,
+                                      .default_value = "identity",
+                                      .choices = {"identity", "glorot"},
+                                      .paper_grid = {"glorot"},
+                                      .names_form = true},
+                                     {.name = "depth",
+                                      .help = "Linear layers of the MLP, with tanh between them",
+                                      .kind = ValueKind::integer,
+                                      .default_value = 2,
+                                      .minimum = 1,
+                                      .maximum = 5}});
 }
 
 void settle_repina(const ModelConfig& model, const Values& given, Values& resolved) {
@@ -101,7 +103,7 @@ void check_repina(const ModelConfig& model, const Values& parameters, const Valu
     if (choice_of(parameters, "pooling") != "pooler") {
         return;
     }
-    if (model.family != "bert") {
+    if (!family_of(model).has_pooler) {
         throw InputError(R"(a {} classifier has no pre-trained pooler; use pooling = "cls")", model.family);
     }
     if (regularised_layer(model, parameters) != model.layers) {

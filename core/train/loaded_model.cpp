@@ -14,6 +14,15 @@
 #include <torch/version.h>
 
 namespace eigenscope::train {
+namespace {
+
+spec::ModelConfig config_with(const std::filesystem::path& folder, std::optional<spec::Pooling> head_pooling) {
+    auto config = spec::read_model_config(folder);
+    config.head_pooling = head_pooling.value_or(config.head_pooling);
+    return config;
+}
+
+} // namespace
 
 int gpu_count() {
     return at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
@@ -36,8 +45,9 @@ void LoadedModel::State::load_pretrained(const std::filesystem::path& folder,
     }
 }
 
-LoadedModel::LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision) {
-    const auto config = spec::read_model_config(folder);
+LoadedModel::LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision,
+                         std::optional<spec::Pooling> head_pooling) {
+    const auto config = config_with(folder, head_pooling);
     state_ = std::make_unique<State>(folder, config, static_cast<int>(config.head_labels.size()),
                                      model::choose_compute(device, precision));
     state_->load_pretrained(folder, std::nullopt, {});
@@ -45,7 +55,7 @@ LoadedModel::LoadedModel(const std::filesystem::path& folder, const std::string&
 
 LoadedModel::LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,
                          const std::string& precision)
-    : state_(std::make_unique<State>(folder, spec::read_model_config(folder), weights.classes,
+    : state_(std::make_unique<State>(folder, config_with(folder, weights.head_pooling), weights.classes,
                                      model::choose_compute(device, precision))) {
     auto& model = state_->model;
     state_->objective.emplace(weights.method, weights.with, MethodSetup{model, weights.parameters});
@@ -68,6 +78,10 @@ const LoadReport& LoadedModel::load_report() const {
 
 const Runtime& LoadedModel::runtime() const {
     return state_->runtime;
+}
+
+spec::Pooling LoadedModel::head_pooling() const {
+    return state_->model.config().head_pooling;
 }
 
 spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
@@ -116,8 +130,9 @@ void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int poi
     }
 }
 
-void LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const {
-    model::export_model(state_->model, state_->original_config, label_names, folder);
+void LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
+                            const std::string& problem_type) const {
+    model::export_model(state_->model, state_->original_config, label_names, folder, problem_type);
 }
 
 } // namespace eigenscope::train

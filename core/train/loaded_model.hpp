@@ -3,12 +3,14 @@
 #include "core/base/progress.hpp"
 #include "core/spec/encoding.hpp"
 #include "core/spec/parameter.hpp"
+#include "core/spec/pooling.hpp"
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"
 
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,13 +45,16 @@ struct TrainedWeights {
     /// Resolved against the methods' declarations.
     spec::Values parameters;
     spec::MethodValues with;
+    /// Where the run did not take the checkpoint's own.
+    std::optional<spec::Pooling> head_pooling;
 };
 
 /// A model on its device, for everything but training. This header keeps LibTorch from the rest of the program.
 class LoadedModel {
 public:
     /// The folder's checkpoint, with its own head if it has one and never with an untrained one.
-    LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision);
+    LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision,
+                std::optional<spec::Pooling> head_pooling = {});
     /// A run's model. The folder needs only config.json.
     LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,
                 const std::string& precision);
@@ -57,12 +62,15 @@ public:
 
     const LoadReport& load_report() const;
     const Runtime& runtime() const;
+    /// Which of the top layer's vectors the head reads.
+    spec::Pooling head_pooling() const;
 
     /// The top layer, the logits and the further `layers`. With a `padded_length`, the means include padding up to it.
     spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers, const Progress& progress,
                           int padded_length = 0) const;
 
-    /// What the head, pooler included, makes of any n × d vectors in place of [CLS]. Throws InputError without a head.
+    /// What the head, pooler included, makes of any n × d vectors in place of its own. Throws InputError without a
+    /// head.
     Matrix head_logits(const Matrix& vectors) const;
 
     /// For a model that has `share` of a tuning's change from `pretrained`: gives it each of `points` even shares from
@@ -72,7 +80,9 @@ public:
 
     /// Writes config.json and model.safetensors as `transformers` reads them; the caller adds the tokeniser's files.
     /// A prefix or a prompt becomes a `peft` adapter instead, which names <folder>/base, where those two files then go.
-    void export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names) const;
+    /// An empty `problem_type` means single-label classification, or regression for one output.
+    void export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
+                   const std::string& problem_type = "") const;
 
 private:
     friend class Trainer;

@@ -1,5 +1,6 @@
 #include "core/model/kernels/activate.hpp"
 
+#include "core/model/kernels/cpu/gate.hpp"
 #include "core/model/kernels/cpu/gelu.hpp"
 #include "core/model/kernels/fused.hpp"
 
@@ -30,6 +31,27 @@ struct FusedGelu : torch::autograd::Function<FusedGelu> {
     }
 };
 
+struct FusedGate : torch::autograd::Function<FusedGate> {
+    static at::Tensor forward(AutogradContext* context, const at::Tensor& input,
+                              const std::optional<at::Tensor>& factor, const cpu::Gate& kernel) {
+        context->save_for_backward({input, factor.value_or(input)});
+        KeptKernel<cpu::Gate>::keep(context, kernel);
+        auto output = input.new_empty({kernel.rows, kernel.width});
+        kernel.forward({array_of(input), array_of(factor.value_or(input))}, array_of(output));
+        return output;
+    }
+
+    static Tensors backward(AutogradContext* context, const Tensors& gradients) {
+        const auto& kernel = KeptKernel<cpu::Gate>::in(context);
+        const auto saved = context->get_saved_variables();
+        const auto input = at::empty_like(saved[0]);
+        const auto factor = kernel.is_joint ? input : at::empty_like(saved[1]);
+        kernel.backward({array_of(saved[0]), array_of(saved[1])}, array_of(gradients.front().contiguous()),
+                        {array_of(input), array_of(factor)});
+        return {input, kernel.is_joint ? at::Tensor() : factor, {}};
+    }
+};
+
 } // namespace
 
 at::Tensor activate(spec::Activation activation, const at::Tensor& input) {
@@ -49,7 +71,7 @@ at::Tensor activate(spec::Activation activation, const at::Tensor& input) {
 }
 
 at::Tensor activate(spec::Activation activation, const Unsummed& input, const Compute& compute) {
-    if (!compute.fused || activation != spec::Activation::gelu) {
+    if (!compute.fused || activation != spec::Activation::gelu || !input.bias.defined()) {
         return activate(activation, input.sum());
     }
     auto product = input.product.contiguous();
@@ -59,6 +81,18 @@ at::Tensor activate(spec::Activation activation, const Unsummed& input, const Co
     }
     kernel.forward(array_of(product));
     return product;
+}
+
+at::Tensor gate(spec::Activation activation, const at::Tensor& input, const at::Tensor& factor,
+                const Compute& compute) {
+    const bool is_joint = !factor.defined();
+    const bool is_silu = activation == spec::Activation::silu;
+    if (!compute.fused || (!is_silu && activation != spec::Activation::gelu)) {
+        const auto halves = is_joint ? input.chunk(2, 1) : Tensors{input, factor};
+        return activate(activation, halves[0]).mul(halves[1]);
+    }
+    const cpu::Gate kernel{*compute.fused, input.size(0), input.size(1) / (is_joint ? 2 : 1), is_silu, is_joint};
+    return FusedGate::apply(input.contiguous(), is_joint ? std::nullopt : std::optional(factor.contiguous()), kernel);
 }
 
 } // namespace eigenscope::model

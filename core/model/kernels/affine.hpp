@@ -20,9 +20,10 @@ at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tenso
 /// A linear layer's output with the bias yet to be added, which the next kernel does in its own pass over memory.
 struct Unsummed {
     at::Tensor product;
+    /// May be undefined.
     at::Tensor bias;
 
-    at::Tensor sum() const { return product.add(bias.to(product.scalar_type())); }
+    at::Tensor sum() const { return bias.defined() ? product.add(bias.to(product.scalar_type())) : product; }
 };
 
 } // namespace eigenscope::model

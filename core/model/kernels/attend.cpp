@@ -2,17 +2,20 @@
 
 #include "core/model/kernels/attend_packed.hpp"
 
+#include <ATen/ops/arange.h>
 #include <ATen/ops/bmm.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/ones.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
+#include <ATen/ops/tensor.h>
+#include <ATen/ops/where.h>
 
 #include <limits>
 
 namespace eigenscope::model {
 namespace {
 
-constexpr float unseen = -std::numeric_limits<float>::infinity();
+/// Finite, so that a padding token whose window holds no real one attends evenly, as in `transformers`.
+constexpr float unseen = std::numeric_limits<float>::lowest();
 
 at::Tensor merge_heads(const at::Tensor& states) {
     return states.transpose(-3, -2).flatten(-2);
@@ -28,22 +31,82 @@ at::Tensor after_prefix(const at::Tensor& prefix, const at::Tensor& own) {
     return at::cat({split_heads(prefix.to(own.scalar_type()), own.size(-3)).expand(shape), own}, -2);
 }
 
-/// queries × keys: true where the key comes after the query. Keys beyond the queries' number are a prefix, seen by all.
-at::Tensor later_keys(std::int64_t queries, std::int64_t keys, at::Device device) {
-    return at::ones({queries, keys}, at::dtype(at::kBool).device(device)).triu_(1 + keys - queries);
+std::int64_t prefix_length(const AttentionInputs& inputs) {
+    return inputs.prefix_key.defined() ? inputs.prefix_key.size(0) : 0;
+}
+
+/// Of each packed token, or of each row's single query. A prefix takes the first positions.
+at::Tensor token_positions(bool single_queries, std::int64_t prefix, const AttentionOptions& options,
+                           const Pass& pass) {
+    std::vector<std::int64_t> positions;
+    for (std::int64_t row = 0; const auto length : pass.packing.lengths()) {
+        const auto first = single_queries && options.causal ? length - pass.packing.padding(row) - 1 : 0;
+        for (std::int64_t token = 0; token < (single_queries ? 1 : length); ++token) {
+            positions.push_back(prefix + first + token);
+        }
+        ++row;
+    }
+    return pass.compute.indices(positions);
+}
+
+/// … × queries × keys: true where the key is beyond the query's window, or later than a causal one.
+at::Tensor out_of_sight(const at::Tensor& query_positions, std::int64_t keys, const AttentionOptions& options) {
+    const auto distances = at::arange(keys, query_positions.options()).sub(query_positions.unsqueeze(-1));
+    const auto window = options.window > 0 ? options.window : keys;
+    return distances.le(-window).logical_or_(distances.ge(options.causal ? 1 : window));
+}
+
+at::Tensor turned(const at::Tensor& packed, const at::Tensor& turns) {
+    const auto angles = turns.unsqueeze(1).chunk(2, -1);
+    const auto halves = packed.unflatten(1, {-1, turns.size(1)}).chunk(2, -1);
+    const auto first = halves[0].mul(angles[0]).sub(halves[1].mul(angles[1]));
+    const auto second = halves[1].mul(angles[0]).add(halves[0].mul(angles[1]));
+    return at::cat({first, second}, -1).flatten(1).to(packed.scalar_type());
+}
+
+/// The same attention without rotary positions, shared keys or a distance bias, which only the fused kernel takes.
+AttentionInputs spelt_out(AttentionInputs inputs, const AttentionOptions& options, const Pass& pass) {
+    const auto& packing = pass.packing;
+    if (!options.frequencies.empty()) {
+        const auto prefix = prefix_length(inputs);
+        const auto turns = rotary_turns(options.frequencies, prefix + packing.longest(), pass.compute);
+        for (auto* vectors : {&inputs.query, &inputs.key}) {
+            const auto positions = token_positions(vectors->size(0) != packing.tokens(), prefix, options, pass);
+            *vectors = turned(*vectors, turns.index_select(0, positions));
+        }
+    }
+    if (const auto sharing = inputs.query.size(1) / inputs.key.size(1); sharing > 1) {
+        for (auto* shared : {&inputs.key, &inputs.value, &inputs.prefix_key, &inputs.prefix_value}) {
+            if (shared->defined()) {
+                const auto by_head = shared->unflatten(1, {options.heads / sharing, 1, -1});
+                *shared = by_head.expand({-1, -1, sharing, -1}).flatten(1);
+            }
+        }
+    }
+    if (inputs.distance_bias.defined()) {
+        inputs.bias = [table = inputs.distance_bias](const at::Tensor& query, const at::Tensor& key) {
+            // A query's terms are a stretch of the table, which starts one place earlier than the last query's.
+            const auto longest = (table.size(1) + 1) / 2;
+            const auto stretches = table.unfold(1, key.size(-2), 1).slice(1, longest - query.size(-2), longest);
+            return stretches.flip(1).to(query.scalar_type());
+        };
+    }
+    return inputs;
 }
 
 /// Float32 in any precision: on matrices this small, a CPU's bfloat16 kernels cost more to set up than they save.
 at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
     const auto& packing = pass.packing;
     const bool single_queries = inputs.query.size(0) != packing.tokens();
-    const auto by_row = [&](const at::Tensor& packed) {
-        const auto heads = split_heads(packed, options.heads);
-        return packed.size(0) == packing.tokens() ? heads.split_with_sizes(packing.lengths(), 1) : heads.split(1, 1);
+    const auto rows_along = [&](const at::Tensor& tensor, int axis) {
+        return tensor.size(axis) == packing.tokens() ? tensor.split_with_sizes(packing.lengths(), axis)
+                                                     : tensor.split(1, axis);
     };
+    const auto by_row = [&](const at::Tensor& packed) { return rows_along(split_heads(packed, options.heads), 1); };
     const auto queries = by_row(inputs.query.to(at::kFloat).mul(inputs.scale));
     const auto keys = by_row(inputs.key.to(at::kFloat));
     const auto values = by_row(inputs.value.to(at::kFloat));
+    const auto positions = rows_along(token_positions(single_queries, prefix_length(inputs), options, pass), 0);
 
     std::vector<at::Tensor> results;
     for (std::int64_t row = 0; row < packing.rows(); ++row) {
@@ -52,9 +115,10 @@ at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptio
         if (inputs.bias) {
             scores.add_(inputs.bias(queries[row], key));
         }
-        if (options.causal && !single_queries) {
-            scores.masked_fill_(later_keys(scores.size(-2), scores.size(-1), scores.device()), unseen);
-        } else if (const auto padding = packing.padding(row); padding > 0) {
+        if (options.causal || options.window > 0) {
+            scores.masked_fill_(out_of_sight(positions[row], scores.size(-1), options), unseen);
+        }
+        if (const auto padding = packing.padding(row); padding > 0 && !options.sees_padding) {
             scores.slice(-1, -padding).fill_(unseen);
             if (options.masks_padding_queries && !single_queries) {
                 scores.slice(-2, -padding).zero_();
@@ -76,12 +140,18 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
 
     // Padding follows the real tokens, so causal attention needs no mask to miss it.
     const bool causal = options.causal && !single_queries;
+    const auto prefix = prefix_length(inputs);
     std::optional<at::Tensor> mask;
-    if (!causal || inputs.bias || inputs.prefix_key.defined()) {
-        mask = causal ? later_keys(query.size(-2), key.size(-2), key.device()).logical_not()
-                      : packing.mask(key.size(-2) - packing.longest()).view({packing.rows(), 1, 1, -1});
+    if (!causal || inputs.bias || prefix > 0 || options.window > 0) {
+        mask = packing.mask(prefix).view({packing.rows(), 1, 1, -1});
+        if (causal || options.window > 0) {
+            // Padding takes the first position, where it has a real key to see.
+            const auto positions = token_positions(single_queries, prefix, options, pass).unsqueeze(1);
+            const auto by_row = (single_queries ? positions : packing.pad(positions)).view({packing.rows(), 1, -1});
+            mask = mask->logical_and(out_of_sight(by_row, key.size(-2), options).logical_not_());
+        }
         if (inputs.bias) {
-            mask = inputs.bias(query, key).masked_fill(mask->logical_not(), unseen);
+            mask = at::where(*mask, inputs.bias(query, key), -std::numeric_limits<float>::infinity());
         }
     }
     const double dropout = pass.dropout.is_on() ? options.dropout : 0;
@@ -94,18 +164,24 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
 
 at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
     const auto& compute = pass.compute;
-    if (pass.packing.has_padding()) {
-        return attend_row_by_row(inputs, options, pass);
+    const auto& packing = pass.packing;
+    const bool is_plain = !inputs.bias && !inputs.prefix_key.defined() && !packing.has_padding();
+    if (is_plain && compute.fused) {
+        return attend_fused(inputs, options, pass);
     }
-    if (!inputs.bias && !inputs.prefix_key.defined()) {
-        if (compute.fused) {
-            return attend_fused(inputs, options, pass);
-        }
-        if (compute.flash_attention && suits_flash_attention(inputs.query.size(1) / options.heads)) {
-            return attend_flash(inputs, options, pass);
-        }
+    const auto simple = spelt_out(inputs, options, pass);
+    const bool sees_whole_rows = options.window == 0 || options.window >= packing.longest();
+    if (is_plain && !simple.bias && sees_whole_rows && compute.flash_attention &&
+        suits_flash_attention(simple.query.size(1) / options.heads)) {
+        return attend_flash(simple, options, pass);
     }
-    return compute.padded_attention ? attend_padded(inputs, options, pass) : attend_row_by_row(inputs, options, pass);
+    return compute.padded_attention && !packing.has_padding() ? attend_padded(simple, options, pass)
+                                                              : attend_row_by_row(simple, options, pass);
+}
+
+at::Tensor rotary_turns(const std::vector<float>& frequencies, std::int64_t positions, const Compute& compute) {
+    const auto angles = at::arange(positions, at::kFloat).outer(at::tensor(frequencies));
+    return compute.upload(at::cat({angles.cos(), angles.sin()}, 1));
 }
 
 at::Tensor split_heads(const at::Tensor& states, std::int64_t heads) {

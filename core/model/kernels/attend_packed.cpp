@@ -16,22 +16,31 @@ cpu::Attention::Arrays arrays_of(const Tensors& tensors) {
 }
 
 struct FusedAttention : torch::autograd::Function<FusedAttention> {
-    /// `share_count` is 0 if no backward pass follows.
+    /// `turns` and `bias` hold what the kernel points to. `share_count` is 0 if no backward pass follows.
     static at::Tensor forward(AutogradContext* context, const at::Tensor& query, const at::Tensor& key,
-                              const at::Tensor& value, const cpu::Attention& kernel, std::int64_t share_count) {
+                              const at::Tensor& value, const std::optional<at::Tensor>& bias,
+                              const std::optional<at::Tensor>& turns, const cpu::Attention& kernel,
+                              std::int64_t share_count) {
         const auto shares = share_count > 0 ? query.new_empty({share_count}, at::kFloat) : at::Tensor();
         auto output = at::empty_like(query);
         kernel.forward(arrays_of({query, key, value}), array_of(output), floats_in(shares));
-        context->save_for_backward({query, key, value, shares});
+        context->save_for_backward(
+            {query, key, value, shares, bias.value_or(at::Tensor()), turns.value_or(at::Tensor())});
         KeptKernel<cpu::Attention>::keep(context, kernel);
         return output;
     }
 
     static Tensors backward(AutogradContext* context, const Tensors& gradients) {
+        const auto& kernel = KeptKernel<cpu::Attention>::in(context);
         const auto saved = context->get_saved_variables();
-        Tensors results = {at::empty_like(saved[0]), at::empty_like(saved[1]), at::empty_like(saved[2]), {}, {}};
-        KeptKernel<cpu::Attention>::in(context).backward(arrays_of(saved), floats_in(saved[3]),
-                                                         array_of(gradients.front().contiguous()), arrays_of(results));
+        const auto& bias = saved[4];
+        const auto bias_sums =
+            bias.defined() ? bias.new_zeros({std::ssize(kernel.rows), bias.size(0), bias.size(1)}) : at::Tensor();
+        Tensors results = {
+            at::empty_like(saved[0]), at::empty_like(saved[1]), at::empty_like(saved[2]), {}, {}, {}, {}};
+        kernel.backward(arrays_of(saved), floats_in(saved[3]), array_of(gradients.front().contiguous()),
+                        arrays_of(results), floats_in(bias_sums));
+        results[3] = bias.defined() ? bias_sums.sum(0) : at::Tensor();
         return results;
     }
 };
@@ -40,11 +49,22 @@ struct FusedAttention : torch::autograd::Function<FusedAttention> {
 
 at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
     const bool single_queries = inputs.query.size(0) != pass.packing.tokens();
+    const auto head_size = inputs.query.size(1) / options.heads;
+    const auto longest = pass.packing.longest();
+    const auto turns = options.frequencies.empty()
+                           ? std::nullopt
+                           : std::optional(rotary_turns(options.frequencies, longest, pass.compute));
+    const auto bias = inputs.distance_bias.defined() ? std::optional(inputs.distance_bias.contiguous()) : std::nullopt;
     cpu::Attention kernel{.instructions = *pass.compute.fused,
-                          .width = inputs.query.size(1),
+                          .head_size = head_size,
                           .heads = options.heads,
+                          .key_heads = inputs.key.size(1) / head_size,
                           .scale = static_cast<float>(inputs.scale),
-                          .causal = options.causal && !single_queries};
+                          .causal = options.causal,
+                          .window = options.window,
+                          .longest = longest,
+                          .turns = turns ? floats_in(*turns) : nullptr,
+                          .distance_bias = bias ? floats_in(*bias) : nullptr};
     cpu::Attention::Row row{};
     for (const auto length : pass.packing.lengths()) {
         row.queries = single_queries ? 1 : length;
@@ -53,10 +73,11 @@ at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& o
         kernel.rows.push_back(row);
         row.first_query += row.queries;
         row.first_key += row.keys;
-        row.first_share += options.heads * row.queries * row.keys;
+        row.first_share += row.kept_shares(options.heads);
     }
-    return FusedAttention::apply(inputs.query.contiguous(), inputs.key.contiguous(), inputs.value.contiguous(), kernel,
-                                 is_recorded({inputs.query, inputs.key, inputs.value}) ? row.first_share : 0);
+    const bool recorded = is_recorded({inputs.query, inputs.key, inputs.value, inputs.distance_bias});
+    return FusedAttention::apply(inputs.query.contiguous(), inputs.key.contiguous(), inputs.value.contiguous(), bias,
+                                 turns, kernel, recorded ? row.first_share : 0);
 }
 
 bool suits_flash_attention(std::int64_t head_width) {

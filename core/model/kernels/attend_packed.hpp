@@ -2,7 +2,7 @@
 
 #include "core/model/kernels/attend.hpp"
 
-// Attention on the packed tokens themselves, in one call for all rows. Neither form takes a bias or a prefix.
+// Attention on the packed tokens themselves, in one call for all rows. Neither form takes a `bias` or a prefix.
 
 namespace eigenscope::model {
 
@@ -13,6 +13,7 @@ at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& o
 bool suits_flash_attention(std::int64_t head_width);
 /// Tries it on a GPU, since it depends on the card and on how LibTorch was built.
 bool has_flash_attention(at::Device device);
+/// Takes no window, rotary positions, shared keys or distance bias.
 at::Tensor attend_flash(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass);
 
 } // namespace eigenscope::model

@@ -51,15 +51,57 @@ struct FusedNorm : torch::autograd::Function<FusedNorm> {
     }
 };
 
+struct FusedLeadingNorm : torch::autograd::Function<FusedLeadingNorm> {
+    static at::Tensor forward(AutogradContext* context, const at::Tensor& input, const at::Tensor& gain,
+                              const std::optional<at::Tensor>& shift, cpu::Norm kernel, float epsilon,
+                              at::ScalarType precision) {
+        const auto moments = gain.new_empty({kernel.rows, 2});
+        kernel.moments = floats_in(moments);
+        auto output = at::empty_like(input, precision);
+        kernel.forward(shift ? floats_in(*shift) : nullptr, epsilon, array_of(output));
+        context->save_for_backward({input, gain, moments});
+        context->saved_data["shifts"] = shift.has_value();
+        KeptKernel<cpu::Norm>::keep(context, kernel);
+        return output;
+    }
+
+    static Tensors backward(AutogradContext* context, const Tensors& gradients) {
+        const auto& kernel = KeptKernel<cpu::Norm>::in(context);
+        const auto saved = context->get_saved_variables();
+        const auto input = at::empty_like(saved[0]);
+        const auto groups = saved[1].new_zeros({cpu::groups_in(kernel.rows), 2, kernel.width});
+        kernel.backward(array_of(gradients.front().contiguous()), array_of(input), floats_in(groups));
+        const auto sums = groups.sum(0);
+        return {input, sums[0], context->saved_data["shifts"].toBool() ? sums[1] : at::Tensor(), {}, {}, {}};
+    }
+};
+
 } // namespace
 
 at::Tensor normalise(const at::Tensor& input, const NormFactors& norm) {
-    return at::layer_norm(input.to(at::kFloat), norm.gain.sizes(), norm.gain, norm.shift, norm.epsilon);
+    const auto exact = input.to(at::kFloat);
+    if (norm.centres) {
+        return at::layer_norm(exact, norm.gain.sizes(), norm.gain, norm.shift, norm.epsilon);
+    }
+    const auto scaled = exact.mul(exact.square().mean(-1, /*keepdim=*/true).add(norm.epsilon).rsqrt()).mul(norm.gain);
+    return norm.shift.defined() ? scaled.add(norm.shift) : scaled;
+}
+
+at::Tensor normalise(const at::Tensor& input, const NormFactors& norm, at::ScalarType precision,
+                     const Compute& compute) {
+    if (!compute.fused) {
+        return normalise(input, norm).to(precision);
+    }
+    const auto rows = input.contiguous();
+    const cpu::Norm kernel{*compute.fused, rows.size(0),         rows.size(1),
+                           array_of(rows), floats_in(norm.gain), norm.centres};
+    return FusedLeadingNorm::apply(rows, norm.gain, norm.shift.defined() ? std::optional(norm.shift) : std::nullopt,
+                                   kernel, static_cast<float>(norm.epsilon), precision);
 }
 
 at::Tensor add_and_normalise(const at::Tensor& residual, const Unsummed& branch, double dropout,
                              const NormFactors& norm, const Pass& pass) {
-    if (!pass.compute.fused) {
+    if (!pass.compute.fused || !norm.centres || !norm.shift.defined() || !branch.bias.defined()) {
         return normalise(residual.add(pass.dropout(branch.sum(), dropout)), norm);
     }
     const NormSettings settings{.instructions = *pass.compute.fused,

@@ -1,6 +1,7 @@
 #ifdef EIGENSCOPE_DECLARING
 
 #include "core/base/error.hpp"
+#include "core/spec/family.hpp"
 #include "core/spec/method_parameters.hpp"
 
 namespace eigenscope::spec {
@@ -38,7 +39,7 @@ std::vector<Parameter> prefix_parameters(const ModelConfig& /*model*/) {
 }
 
 void check_prefix(const ModelConfig& model, const Values& parameters, const Values& training) {
-    if (model.family != "bert" && model.family != "roberta" && model.family != "electra") {
+    if (!family_of(model).takes_prefix) {
         throw InputError("prefix cannot tune a {} classifier: in transformers it takes no extra keys and values, so no "
                          "adapter could load the result; use lora",
                          model.family);
@@ -142,7 +143,7 @@ std::unique_ptr<Method> make_lora(const MethodSetup& setup) {
 
 std::unique_ptr<Method> make_prefix_tuning(const MethodSetup& setup) {
     const auto& config = setup.model.config();
-    const int keys_and_values = 2 * config.hidden_size;
+    const int keys_and_values = 2 * config.key_heads() * config.head_size();
     const auto& table = add_virtual_tokens(setup, "prefix", config.layers * keys_and_values);
     auto& network = setup.model.network();
     for (int index = 0; index < config.layers; ++index) {

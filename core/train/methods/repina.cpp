@@ -96,7 +96,7 @@ public:
         if (job.rows.empty()) {
             return 0;
         }
-        if (pooling_ == "pooler" && !model_.network().head->dense.weight->pretrained) {
+        if (pooling_ == "pooler" && !model_.network().head->dense->weight->pretrained) {
             throw InputError(R"(the checkpoint has no pooler to regularise; use pooling = "cls")");
         }
         for (const auto& row : job.rows) {
@@ -137,7 +137,7 @@ private:
 
     at::Tensor pooled(const model::Output& output) const {
         if (pooling_ == "pooler") {
-            return model_.network().head->hidden(output.cls);
+            return model_.network().head->hidden(output.pooled);
         }
         if (!output.states.contains(layer_)) {
             return output.cls;
@@ -163,8 +163,9 @@ private:
     Targets find_targets(const Job& job, const Progress& progress) const {
         const auto& compute = model_.compute();
         const std::size_t width = model_.config().hidden_size;
-        const auto key =
-            fmt::format("layer{}-{}-{}-{}", layer_, pooling_, compute.precision_text(), compute.device_text());
+        const bool after_mean = pooling_ == "pooler" && model_.config().head_pooling == spec::Pooling::mean;
+        const auto key = fmt::format("layer{}-{}-{}-{}", layer_, after_mean ? "mean-pooler" : pooling_,
+                                     compute.precision_text(), compute.device_text());
         auto targets = job.cache != nullptr ? job.cache->find(key) : std::nullopt;
         if (!targets || std::cmp_not_equal(targets->values.rows, starts_.back()) || targets->values.columns != width) {
             targets = compute_targets(job, progress);

@@ -37,4 +37,22 @@ struct AddAndNorm {
     void backward(const float* gradient, const Gradients& gradients) const;
 };
 
+/// A layer norm or an RMS norm alone, as it starts a branch, and its derivatives. Arrays are rows × width.
+struct Norm {
+    Instructions instructions;
+    std::int64_t rows;
+    std::int64_t width;
+    Array input;
+    const float* gain;
+    /// Whether each row loses its mean.
+    bool centres;
+    /// rows × 2, which `forward` leaves for `backward`: that mean, and one over the deviation from it.
+    float* moments;
+
+    /// `shift` may be null.
+    void forward(const float* shift, float epsilon, Array output) const;
+    /// `sums` is groups × 2 × width, starting at zero: the gain's gradient and the shift's.
+    void backward(Array gradient, Array input_gradient, float* sums) const;
+};
+
 } // namespace eigenscope::model::cpu

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 #include <memory>
 
 namespace eigenscope::model::cpu {
@@ -29,6 +30,13 @@ public:
         }
     }
 
+    static SmallMatrix zeros(std::int64_t rows, std::int64_t columns) {
+        SmallMatrix matrix(rows, columns);
+        std::fill(matrix[0], matrix[rows], 0.0F);
+        return matrix;
+    }
+
+    std::int64_t rows() const { return rows_; }
     float* operator[](std::int64_t row) const { return values_.get() + row * stride_; }
     View view() const { return {values_.get(), stride_, 1}; }
     View transposed_view() const { return {values_.get(), 1, stride_}; }
@@ -43,6 +51,11 @@ public:
         for (std::int64_t row = 0; row < rows_; ++row) {
             target.write(first + row * stride, columns_, (*this)[row]);
         }
+    }
+
+    /// `other` is as wide.
+    void add(const SmallMatrix& other, std::int64_t first_row) {
+        std::transform(other[0], other[other.rows_], (*this)[first_row], (*this)[first_row], std::plus());
     }
 
     SmallMatrix transposed() const {

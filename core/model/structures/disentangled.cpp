@@ -1,6 +1,6 @@
-#include "core/model/families/disentangled.hpp"
+#include "core/model/structures/disentangled.hpp"
 
-#include "core/model/families/families.hpp"
+#include "core/model/structures/structures.hpp"
 
 #include <ATen/ops/arange.h>
 
@@ -73,19 +73,15 @@ void Distances::add_terms(AttentionInputs& inputs, const Linear* to_key, const L
 }
 
 Network
-declare_disentangled(const Scope& root, std::string class_name,
+declare_disentangled(const Scope& root,
                      const std::function<std::unique_ptr<Projections>(const Scope&, const Distances&)>& projections) {
     const auto& config = root.config();
-    const auto body = root / "deberta";
+    const auto body = root / root.names().body;
     const Distances distances(body / "encoder");
-    Network network{.class_name = std::move(class_name),
-                    .body_prefix = "deberta.",
-                    .embeddings = bert_embeddings(body, config.hidden_size),
-                    .blocks = bert_blocks(body, [&](const Scope& scope) { return projections(scope, distances); }),
-                    .head = root.head("pooler.dense", "classifier", config.dropout.head_input)};
+    auto network = declare_stack(root, [&](const Scope& block) { return projections(block, distances); });
     if (config.embedding_size != config.hidden_size) {
         network.embeddings.widen_before_norm =
-            body.linear_without_bias("embeddings.embed_proj", config.embedding_size, config.hidden_size);
+            body.linear(root.names().widening, config.embedding_size, config.hidden_size, /*biased=*/false);
     }
     network.embeddings.blanks_padding = true;
     for (auto& block : network.blocks) {

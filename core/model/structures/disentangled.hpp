@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/model/families/scope.hpp"
 #include "core/model/network.hpp"
+#include "core/model/structures/scope.hpp"
 
 #include <functional>
 #include <memory>
@@ -28,9 +28,10 @@ private:
     std::optional<LayerNorm> norm_;
 };
 
-/// All that DeBERTa's versions have in common, which is everything but their projections.
+/// All that DeBERTa's versions have in common, which is everything but their projections, which are declared at
+/// each block's place.
 Network
-declare_disentangled(const Scope& root, std::string class_name,
+declare_disentangled(const Scope& root,
                      const std::function<std::unique_ptr<Projections>(const Scope&, const Distances&)>& projections);
 
 } // namespace eigenscope::model

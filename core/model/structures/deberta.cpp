@@ -1,5 +1,5 @@
-#include "core/model/families/disentangled.hpp"
-#include "core/model/families/families.hpp"
+#include "core/model/structures/disentangled.hpp"
+#include "core/model/structures/structures.hpp"
 
 #include <cmath>
 
@@ -12,11 +12,11 @@ public:
     InterleavedProjections(const Scope& scope, const Distances& distances) : distances_(distances) {
         const auto& relative = scope.config().relative;
         const int width = scope.config().hidden_size;
-        joint_ = scope.linear_without_bias("in_proj", width, 3 * width);
+        joint_ = scope.linear("in_proj", width, 3 * width, /*biased=*/false);
         query_bias_ = &scope.weight("q_bias", {width});
         value_bias_ = &scope.weight("v_bias", {width});
         if (relative.span > 0 && relative.content_to_position) {
-            position_key_ = scope.linear_without_bias("pos_proj", width, width);
+            position_key_ = scope.linear("pos_proj", width, width, /*biased=*/false);
         }
         if (relative.span > 0 && relative.position_to_content) {
             position_query_ = scope.square("pos_q_proj");
@@ -50,10 +50,9 @@ private:
 } // namespace
 
 Network declare_deberta(const Scope& root) {
-    return declare_disentangled(root, "DebertaForSequenceClassification",
-                                [](const Scope& scope, const Distances& distances) {
-                                    return std::make_unique<InterleavedProjections>(scope, distances);
-                                });
+    return declare_disentangled(root, [](const Scope& block, const Distances& distances) {
+        return std::make_unique<InterleavedProjections>(block / "attention.self", distances);
+    });
 }
 
 } // namespace eigenscope::model

@@ -1,5 +1,5 @@
-#include "core/model/families/disentangled.hpp"
-#include "core/model/families/families.hpp"
+#include "core/model/structures/disentangled.hpp"
+#include "core/model/structures/structures.hpp"
 
 #include <ATen/ops/conv1d.h>
 
@@ -8,8 +8,9 @@ namespace {
 
 class RelativeProjections : public SeparateProjections {
 public:
-    RelativeProjections(const Scope& scope, const Distances& distances)
-        : SeparateProjections(*scope.projections("query_proj", "key_proj", "value_proj")), distances_(distances) {
+    RelativeProjections(const Scope& block, const Distances& distances)
+        : SeparateProjections(*declare_separate_projections(block)), distances_(distances) {
+        const auto scope = block / "attention.self";
         const auto& relative = scope.config().relative;
         if (relative.span > 0 && relative.content_to_position) {
             position_key_ = relative.shares_projections ? &key : &own_key_.emplace(scope.square("pos_key_proj"));
@@ -68,10 +69,9 @@ private:
 } // namespace
 
 Network declare_deberta_v2(const Scope& root) {
-    auto network = declare_disentangled(root, "DebertaV2ForSequenceClassification",
-                                        [](const Scope& scope, const Distances& distances) {
-                                            return std::make_unique<RelativeProjections>(scope, distances);
-                                        });
+    auto network = declare_disentangled(root, [](const Scope& block, const Distances& distances) {
+        return std::make_unique<RelativeProjections>(block, distances);
+    });
     if (root.config().convolution.width > 0) {
         network.blocks.front().finish = Convolution(root / "deberta.encoder.conv");
     }
