@@ -20,8 +20,10 @@ std::vector<float> floats_of(const at::Tensor& tensor) {
     return {host.const_data_ptr<float>(), host.const_data_ptr<float>() + host.numel()};
 }
 
-std::unique_ptr<Model> open_model(const std::filesystem::path& folder, const Compute& compute) {
-    const auto config = spec::read_model_config(folder);
+std::unique_ptr<Model> open_model(const std::filesystem::path& folder, const Compute& compute,
+                                  std::optional<spec::Pooling> pooling = {}) {
+    auto config = spec::read_model_config(folder);
+    config.head_pooling = pooling.value_or(config.head_pooling);
     auto model = std::make_unique<Model>(config, config.head_labels.size(), compute);
     load_pretrained(*model, folder, std::nullopt, {});
     return model;
@@ -115,6 +117,14 @@ TEST_P(Family, AveragesPaddingInAsTransformersDoesWhenAsked) {
     EXPECT_TRUE(all_close(floats_of(output.logits), expected.at("logits"), 2e-5));
 }
 
+TEST_P(Family, GivesTheHeadTheMeanOfTheRealTokensWhenAsked) {
+    const auto model = open_model(reference.model(), choose_compute(device(), "fp32"), spec::Pooling::mean);
+    for (const int padded_length : {0, 40}) {
+        const auto output = model->forward(reference.rows(), {.padded_length = padded_length});
+        EXPECT_TRUE(all_close(floats_of(output.pooled), reference.arrays("expected").at("mean"), 2e-5));
+    }
+}
+
 TEST_P(Family, KeepsTheGradientsDirectionInBfloat16) {
     const auto expected = reference.arrays("gradients");
     for (const auto& compute : back_ends("bf16")) {
@@ -134,11 +144,13 @@ TEST_P(Family, KeepsTheGradientsDirectionInBfloat16) {
 
 ON_EVERY_DEVICE(Family, "bert", "bert_one_block", "roberta", "electra", "electra_narrow", "distilbert", "deberta",
                 "deberta_near", "deberta_absolute", "deberta_v2", "deberta_v2_one_term", "deberta_v3", "bart",
-                "bart_distilled");
+                "bart_distilled", "xlm_roberta", "camembert", "mpnet", "modernbert", "modernbert_biased", "gpt2",
+                "llama", "llama3", "mistral", "qwen2", "qwen3");
 
 // With relative attention the masks cannot agree: `transformers` draws one for the whole table of distances.
 TEST(Dropout, IsWhereTransformersHasIt) {
-    for (const auto* variant : {"bert", "roberta", "electra_narrow", "distilbert", "deberta_absolute", "bart"}) {
+    for (const auto* variant : {"bert", "roberta", "electra_narrow", "distilbert", "deberta_absolute", "bart", "mpnet",
+                                "modernbert_biased", "gpt2", "llama"}) {
         const test::ReferenceCase reference(test::reference_folder("families") / variant);
         const auto model = open_model(reference.model(), choose_compute("cpu", "fp32"));
         const int layer = model->config().layers - 1;
@@ -173,13 +185,19 @@ class LargeCheckpoint : public test::DeviceTest {};
 
 TEST_P(LargeCheckpoint, MatchesTransformers) {
     if (std::getenv("EIGENSCOPE_LARGE_MODELS") == nullptr) {
-        GTEST_SKIP() << "set EIGENSCOPE_LARGE_MODELS=1 to download 2.9 GB of checkpoints";
+        GTEST_SKIP() << "set EIGENSCOPE_LARGE_MODELS=1 to download 6.3 GB of checkpoints";
     }
     const std::map<std::string, std::filesystem::path> hub_ids = {
         {"bert", "google-bert/bert-base-uncased"},
         {"roberta", "FacebookAI/roberta-base"},
         {"distilbert", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"},
-        {"bart", "facebook/bart-large-mnli"}};
+        {"bart", "facebook/bart-large-mnli"},
+        {"xlm_roberta", "FacebookAI/xlm-roberta-base"},
+        {"multilingual_minilm", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+        {"mpnet", "sentence-transformers/all-mpnet-base-v2"},
+        {"modernbert", "answerdotai/ModernBERT-base"},
+        {"gpt2", "distilbert/distilgpt2"},
+        {"llama", "HuggingFaceTB/SmolLM2-135M"}};
     const auto& id = hub_ids.at(case_name());
     const test::ScratchFolder scratch;
     ASSERT_TRUE(test::run_reference_script("checkpoints.py", {scratch.path(), id}));
@@ -187,7 +205,8 @@ TEST_P(LargeCheckpoint, MatchesTransformers) {
     expect_reference_states(*open_model(reference.model(), choose_compute(device(), "fp32")), reference, 1e-3);
 }
 
-ON_EVERY_DEVICE(LargeCheckpoint, "bert", "roberta", "distilbert", "bart");
+ON_EVERY_DEVICE(LargeCheckpoint, "bert", "roberta", "distilbert", "bart", "xlm_roberta", "multilingual_minilm", "mpnet",
+                "modernbert", "gpt2", "llama");
 
 } // namespace
 } // namespace eigenscope::model

@@ -15,6 +15,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace eigenscope::model {
 namespace {
@@ -42,8 +43,9 @@ protected:
     at::Tensor product(at::IntArrayRef shape) { return exact(shape).to(precision()); }
 
     /// The output, the gradient by each input, and the output without autograd.
-    static Inputs results_of(const Layer& layer, const Inputs& inputs, const Compute& compute) {
-        const Packing packing(row_lengths, ReadToken::first, compute);
+    static Inputs results_of(const Layer& layer, const Inputs& inputs, const Compute& compute,
+                             const std::vector<std::int64_t>& lengths = row_lengths) {
+        const Packing packing(lengths, ReadToken::first, compute);
         const auto run = [&](Inputs& copies) {
             for (const auto& input : inputs) {
                 copies.push_back(input.to(compute.fused ? input.scalar_type() : at::kFloat).clone());
@@ -65,9 +67,10 @@ protected:
     }
 
     /// In bfloat16 a kernel may differ from float32 by the one rounding of its result, which is 2⁻⁸ at most.
-    static void expect_as_libtorch(const Layer& layer, const Inputs& inputs) {
-        const auto expected = results_of(layer, inputs, {});
-        const auto actual = results_of(layer, inputs, {.precision = precision(), .fused = instructions()});
+    static void expect_as_libtorch(const Layer& layer, const Inputs& inputs,
+                                   const std::vector<std::int64_t>& lengths = row_lengths) {
+        const auto expected = results_of(layer, inputs, {}, lengths);
+        const auto actual = results_of(layer, inputs, {.precision = precision(), .fused = instructions()}, lengths);
         for (std::size_t index = 0; index < expected.size(); ++index) {
             const double absolute = 3e-6 * expected[index].abs().max().item<double>();
             EXPECT_TRUE(actual[index].allclose(expected[index], precision() == at::kFloat ? 0 : 0x1p-8, absolute))
@@ -98,6 +101,52 @@ Layer attention_with(const AttentionOptions& options) {
 TEST_P(Fused, GeluMatchesLibTorch) {
     expect_as_libtorch(biased_gelu, {product({token_count, 45}), exact({45})});
     expect_as_libtorch(biased_gelu, {at::linspace(-14, 14, 4000).view({40, 100}).to(precision()), at::zeros({100})});
+}
+
+TEST_P(Fused, GateMatchesLibTorch) {
+    for (const auto activation : {spec::Activation::gelu, spec::Activation::silu}) {
+        const auto gated = [=](const Inputs& inputs, const Pass& pass) {
+            return gate(activation, inputs[0], inputs.size() > 1 ? inputs[1] : at::Tensor(), pass.compute);
+        };
+        expect_as_libtorch(gated, {product({token_count, 90})});
+        expect_as_libtorch(gated, {at::linspace(-70, 70, 4000).view({40, 100}).to(precision()), product({40, 100})});
+    }
+}
+
+TEST_P(Fused, LeadingNormMatchesLibTorch) {
+    for (const bool centres : {true, false}) {
+        const auto norm = [=](const Inputs& inputs, const Pass& pass) {
+            const NormFactors factors{inputs[1], inputs.size() > 2 ? inputs[2] : at::Tensor(), 1e-5, centres};
+            return normalise(inputs[0], factors, pass.compute.precision, pass.compute);
+        };
+        expect_as_libtorch(norm, {exact({token_count, 45}).add(3), exact({45}), exact({45})});
+        expect_as_libtorch(norm, {product({token_count, 45}), exact({45})});
+    }
+}
+
+TEST_P(Fused, AttentionWithPositionsAndSharedKeysMatchesLibTorch) {
+    const auto attention = [](const AttentionOptions& options) {
+        return [options](const Inputs& inputs, const Pass& pass) {
+            const auto bias = inputs.size() > 3 ? inputs[3] : at::Tensor();
+            return attend(
+                {.query = inputs[0], .key = inputs[1], .value = inputs[2], .scale = 0.2, .distance_bias = bias},
+                options, pass);
+        };
+    };
+    // The second batch has a row that is long enough to be taken in pieces.
+    for (const auto& lengths : {row_lengths, {3, 1030}}) {
+        const auto tokens = std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0});
+        for (const auto queries : {tokens, std::ssize(lengths)}) {
+            Inputs inputs = {product({queries, 24}), product({tokens, 12}), product({tokens, 12})};
+            for (const bool causal : {true, false}) {
+                const AttentionOptions options{
+                    .heads = 4, .dropout = 0.2, .causal = causal, .window = 9, .frequencies = {1, 0.3, 0.01}};
+                expect_as_libtorch(attention(options), inputs, lengths);
+            }
+            inputs.push_back(exact({4, 2 * lengths.back() - 1}));
+            expect_as_libtorch(attention({.heads = 4}), inputs, lengths);
+        }
+    }
 }
 
 TEST_P(Fused, NormMatchesLibTorch) {

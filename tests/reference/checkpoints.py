@@ -14,6 +14,8 @@ PAIRS = [
     ("Rain.", "It is dry."),
     ("Prices rose by 3.5% in 2019, the ministry said on Tuesday.", "Prices fell, according to the ministry."),
 ]
+# Beyond ModernBERT's window and MPNet's last bucket.
+LONG_PAIR = tuple(" ".join(side * 4) for side in zip(*PAIRS, strict=True))
 
 
 @torch.no_grad()
@@ -22,7 +24,7 @@ def describe(name, folder):
     config = transformers.AutoConfig.from_pretrained(source)
     has_head = config.architectures[0].endswith("ForSequenceClassification")
     loader = transformers.AutoModelForSequenceClassification if has_head else transformers.AutoModel
-    rows = tokenise(source, PAIRS)
+    rows = tokenise(source, PAIRS if name == SMALL_MODEL else [*PAIRS, LONG_PAIR])
     inputs = padded(config, rows)
     output = loader.from_pretrained(source, dtype=torch.float32)(**inputs, output_hidden_states=True)
     mask = inputs["attention_mask"]

@@ -10,7 +10,7 @@ from unittest import mock
 import torch
 from safetensors.torch import save_file
 from streams import engine_dropout
-from tiny_models import VARIANTS, layer_states, make_model, make_rows, padded, pool, save_case
+from tiny_models import VARIANTS, as_engine_holds, layer_states, make_model, make_rows, padded, pool, save_case
 
 LENGTHS = [9, 23, 1, 4, 40]
 LABELS = [0, 2, 1, 1, 0]
@@ -38,7 +38,7 @@ def describe_family(variant, folder):
         dropped = model.train()(**padded(model.config, rows[:1]), output_hidden_states=True)
     expected["dropped"] = layer_states(dropped)[-2]
 
-    gradients = {name: parameter.grad for name, parameter in model.named_parameters()}
+    gradients = as_engine_holds(model, {name: parameter.grad for name, parameter in model.named_parameters()})
     description = {"model": str(folder), "rows": rows, "labels": LABELS, "dropout_seed": DROPOUT_SEED}
     save_case(folder, description, expected=expected, gradients=gradients)
 

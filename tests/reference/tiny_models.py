@@ -7,6 +7,7 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 from safetensors.torch import save_file
+from transformers.pytorch_utils import Conv1D
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -17,6 +18,13 @@ END_ID = 2
 ENCODER = dict(hidden_size=16, num_hidden_layers=3, num_attention_heads=4, intermediate_size=24)
 RELATIVE = dict(ENCODER, relative_attention=True, position_biased_input=False, pos_att_type="c2p|p2c")
 BART = dict(d_model=16, encoder_layers=2, encoder_attention_heads=4, encoder_ffn_dim=24, decoder_ffn_dim=20)
+SPECIAL_IDS = dict(pad_token_id=1, bos_token_id=0, eos_token_id=END_ID)
+MODERN = dict(ENCODER, **SPECIAL_IDS, cls_token_id=0, sep_token_id=END_ID, num_attention_heads=2, local_attention=6)
+DECODER = dict(ENCODER, **SPECIAL_IDS, num_key_value_heads=2)
+# One wavelength is kept, one is blended and two are slowed.
+LLAMA3 = dict(rope_theta=100.0, factor=4.0, low_freq_factor=1.0, high_freq_factor=4.0)
+LLAMA3 |= dict(rope_type="llama3", original_max_position_embeddings=32)
+DECODERS = ("gpt2", "llama", "mistral", "qwen2", "qwen3")
 VARIANTS = {
     "bert": ("bert", ENCODER),
     "bert_one_block": ("bert", dict(ENCODER, num_hidden_layers=1, hidden_act="gelu_new")),
@@ -35,6 +43,21 @@ VARIANTS = {
         dict(BART, decoder_layers=2, decoder_attention_heads=2, attention_dropout=0.2, activation_dropout=0.3),
     ),
     "bart_distilled": ("bart", dict(BART, decoder_layers=1, decoder_attention_heads=4, scale_embedding=True)),
+    "xlm_roberta": ("xlm-roberta", dict(ENCODER, type_vocab_size=1)),
+    "camembert": ("camembert", dict(ENCODER, type_vocab_size=1, num_hidden_layers=1)),
+    "mpnet": ("mpnet", ENCODER),
+    "modernbert": ("modernbert", dict(MODERN, classifier_pooling="mean", global_attn_every_n_layers=2)),
+    "modernbert_biased": (
+        "modernbert",
+        dict(MODERN, norm_bias=True, attention_bias=True, mlp_bias=True, classifier_bias=True)
+        | dict(embedding_dropout=0.1, attention_dropout=0.2, mlp_dropout=0.3),
+    ),
+    "gpt2": ("gpt2", dict(SPECIAL_IDS, n_embd=16, n_layer=3, n_head=4, embd_pdrop=0.2, attn_pdrop=0.3)),
+    "llama": ("llama", dict(DECODER, attention_dropout=0.2)),
+    "llama3": ("llama", dict(DECODER, head_dim=8, attention_bias=True, mlp_bias=True, rope_parameters=LLAMA3)),
+    "mistral": ("mistral", dict(DECODER, num_key_value_heads=1, sliding_window=5)),
+    "qwen2": ("qwen2", dict(DECODER, use_sliding_window=True, sliding_window=4, max_window_layers=1)),
+    "qwen3": ("qwen3", dict(DECODER, head_dim=6)),
 }
 
 
@@ -82,7 +105,7 @@ def padded(config, rows):
         return torch.tensor([values + [value] * (longest - len(values)) for values in lists])
 
     inputs = {
-        "input_ids": fill([row["ids"] for row in rows], config.pad_token_id),
+        "input_ids": fill([row["ids"] for row in rows], config.pad_token_id or 0),
         "attention_mask": fill([[1] * len(row["ids"]) for row in rows], 0),
     }
     if getattr(config, "type_vocab_size", 0) > 1:
@@ -100,7 +123,14 @@ def layer_states(output):
 def pool(config, states, mask, pooling):
     if pooling == "mean":
         return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-    return states[torch.arange(len(states)), mask.sum(1) - 1] if config.model_type == "bart" else states[:, 0]
+    reads_last = config.model_type in ("bart", *DECODERS)
+    return states[torch.arange(len(states)), mask.sum(1) - 1] if reads_last else states[:, 0]
+
+
+def as_engine_holds(model, tensors):
+    """GPT-2's matrices are in × out, and the engine's are all out × in."""
+    turned = {f"{name}.weight" for name, part in model.named_modules() if isinstance(part, Conv1D)}
+    return {name: tensor.T if name in turned else tensor for name, tensor in tensors.items()}
 
 
 def save_case(folder, description, **files):

@@ -7,6 +7,7 @@ namespace eigenscope::spec {
 namespace {
 
 using testing::ElementsAre;
+using testing::FieldsAre;
 using testing::HasSubstr;
 
 ModelConfig config_from(std::string_view json) {
@@ -35,6 +36,26 @@ TEST(ReadModelConfig, CountsLayersAndTokensAsUsersMeetThem) {
     EXPECT_EQ(config_from(R"({"model_type": "bart", "encoder_layers": 12, "decoder_layers": 9})").layers, 21);
 }
 
+// The references write these in the form of `transformers` 5.
+TEST(ReadModelConfig, TakesRotaryPositionsAndWindowsFromOlderKeys) {
+    const auto modern = config_from(R"({"model_type": "modernbert", "global_rope_theta": 5, "local_rope_theta": 7,
+                                        "local_attention": 10, "global_attn_every_n_layers": 2})");
+    EXPECT_THAT(modern.blocks.attention.at(2), FieldsAre(0, FieldsAre(5, 1, 0, 0)));
+    EXPECT_THAT(modern.blocks.attention.at(3), FieldsAre(6, FieldsAre(7, 1, 0, 0)));
+    const auto llama = config_from(R"({"model_type": "llama", "rope_theta": 5e5, "eos_token_id": [7, 8], "rope_scaling":
+        {"rope_type": "llama3", "factor": 32, "high_freq_factor": 4, "original_max_position_embeddings": 800}})");
+    EXPECT_THAT(llama.blocks.attention.at(0), FieldsAre(0, FieldsAre(5e5, 32, 200, 800)));
+    EXPECT_EQ(llama.pad_id, -1);
+    EXPECT_EQ(llama.filler_id, 7);
+    EXPECT_EQ(config_from(R"({"model_type": "qwen2", "sliding_window": 9})").blocks.attention.back().window, 0);
+    EXPECT_EQ(config_from(R"({"model_type": "mistral", "sliding_window": null})").blocks.attention.back().window, 0);
+}
+
+TEST(ReadModelConfig, TakesTheHeadsPoolingOnlyWhereTransformersDoes) {
+    EXPECT_EQ(config_from(R"({"model_type": "modernbert", "classifier_pooling": "mean"})").head_pooling, Pooling::mean);
+    EXPECT_EQ(config_from(R"({"model_type": "bert", "classifier_pooling": "mean"})").head_pooling, Pooling::cls);
+}
+
 TEST(ReadModelConfig, NamesOutputsOnlyForASequenceClassifier) {
     const std::string classifier = R"({"architectures": ["BertForSequenceClassification"])";
     EXPECT_THAT(config_from(classifier + R"(, "id2label": {"1": "a", "0": "b"}})").head_labels, ElementsAre("b", "a"));
@@ -49,7 +70,13 @@ TEST(ReadModelConfig, NamesWhatIsWrong) {
         {"{", "not JSON"},
         {"[]", "not a JSON object"},
         {"{}", "no model_type"},
-        {R"({"model_type": "gpt2"})", "'gpt2' is not supported; use one of bert, roberta"},
+        {R"({"model_type": "gpt2", "scale_attn_weights": false})", "scale_attn_weights = false is not supported"},
+        {R"({"model_type": "llama", "rope_scaling": {"type": "yarn"}})", "rope_type 'yarn' is not supported"},
+        {R"({"model_type": "llama", "num_key_value_heads": 5})", "32 heads do not divide among 5"},
+        {R"({"model_type": "llama", "head_dim": 5})", "heads of an even width"},
+        {R"({"model_type": "qwen2", "layer_types": ["full_attention"]})", "1 entries for 32 layers"},
+        {R"({"model_type": "modernbert", "classifier_pooling": "max"})", "classifier_pooling must be"},
+        {R"({"model_type": "t5"})", "'t5' is not supported; use one of bert, roberta"},
         {R"({"architectures": ["AlbertModel"]})", "'AlbertModel' is not supported"},
         {R"({"model_type": "bert", "hidden_size": "768"})", "hidden_size must be a whole number"},
         {R"({"model_type": "bert", "num_attention_heads": 0})", "num_attention_heads must be a whole number from 1"},
