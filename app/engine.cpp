@@ -10,6 +10,7 @@
 #include "core/run/execute.hpp"
 #include "core/run/lower_layers.hpp"
 #include "core/run/model_source.hpp"
+#include "core/run/prediction.hpp"
 #include "core/spec/training.hpp"
 #include "core/text/tokenizer.hpp"
 
@@ -28,6 +29,7 @@ struct EngineArguments {
     std::string out;
     int step = 0;
     std::string split;
+    data::Example example;
     int max_length = 128;
     bool mean_padding = false;
     std::string precision = "auto";
@@ -83,6 +85,41 @@ void embed(const EngineArguments& arguments) {
     store::write_embedding_set(arguments.out, set);
 }
 
+/// A run reads new rows as it read its own, unless told otherwise.
+void predict(EngineArguments arguments, const CLI::App& command) {
+    const auto progress = terminal_progress();
+    std::vector<std::string> text_columns;
+    if (const store::RunFolder folder(arguments.model); folder.exists()) {
+        const auto settings = folder.read().configuration;
+        text_columns = settings.task.text_columns;
+        if (command.count("--max-length") == 0) {
+            arguments.max_length = spec::integer_of(settings.training, "max_length");
+        }
+        if (command.count("--precision") == 0) {
+            arguments.precision = spec::choice_of(settings.training, "precision");
+        }
+    }
+    data::RowStream rows(arguments.file, arguments.reading, text_columns, progress);
+    for (const auto& note : rows.notes()) {
+        progress.note(fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(), note));
+    }
+    check_before_download(arguments, progress);
+    const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
+    run::predict_rows(source, rows, arguments.max_length, print, progress);
+}
+
+void export_model(const EngineArguments& arguments) {
+    const auto progress = terminal_progress();
+    run::ModelSource(arguments.model, "cpu", "fp32", progress).export_to(arguments.out);
+    for (const std::filesystem::path folder : {arguments.out, arguments.out + "/base"}) {
+        if (exists(folder / "mean_pooled.py")) {
+            progress.note(
+                "transformers has no head of this family that reads the mean, so the folder brings one: load it "
+                "with trust_remote_code=True");
+        }
+    }
+}
+
 void add_user_commands(CLI::App& program, EngineArguments& arguments) {
     auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows");
     embedding.add_option("FILE", arguments.file, "The rows to embed")->required();
@@ -99,8 +136,18 @@ void add_user_commands(CLI::App& program, EngineArguments& arguments) {
         *program.add_subcommand("export-model", "Write a run's model as a folder that transformers loads");
     exporting.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
     exporting.add_option("--out", arguments.out, "A new or empty folder")->required();
-    exporting.callback(
-        [&] { run::ModelSource(arguments.model, "cpu", "fp32", terminal_progress()).export_to(arguments.out); });
+    exporting.callback([&] { export_model(arguments); });
+
+    auto& predicting = *program.add_subcommand("predict", "Print a file's rows with a model's predictions, as CSV");
+    predicting.add_option("FILE", arguments.file, "The rows to predict")->required();
+    predicting.add_option("--model", arguments.model, "A run's folder, or a fine-tuned model's folder or hub id")
+        ->required();
+    add_text_options(predicting, arguments.reading);
+    add_format_options(predicting, arguments.reading);
+    predicting.add_option("--max-length", arguments.max_length, "Tokens a row; by default the run's, or else 128");
+    add_runtime_options(predicting, arguments);
+    predicting.get_option("--precision")->description("By default the run's, or else auto")->default_str("");
+    predicting.callback([&] { predict(arguments, predicting); });
 }
 
 void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
@@ -115,6 +162,13 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     layers.add_option("OUT", arguments.out, "The HDF5 file to write")->required();
     layers.callback(
         [&] { run::write_lower_layers(arguments.model, arguments.step, arguments.split, arguments.out, {}); });
+
+    auto& trying = *program.add_subcommand("try", "Print one text's vectors and prediction at a first or last step");
+    trying.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
+    trying.add_option("STEP", arguments.step, "0, or the last")->required();
+    trying.add_option("TEXT", arguments.example.text, "The text")->required();
+    trying.add_option("PAIR", arguments.example.text_pair, "Its second, for a task of pairs");
+    trying.callback([&] { print(run::describe_text(arguments.model, arguments.step, arguments.example)); });
 
     auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the number of GPUs");
     inspecting.add_option("FOLDER", arguments.model, "The model's folder");

@@ -109,7 +109,7 @@ void project(const ProjectOptions& options) {
     for (std::size_t row = 0; row < map.size(); ++row) {
         const int label = labelled ? set.label[row] : -1;
         csv += fmt::format("{},{}{}{}\n", map[row].x, map[row].y, labelled ? "," : "",
-                           label >= 0 ? results::csv_field(set.label_names[label]) : "");
+                           label >= 0 ? csv_field(set.label_names[label]) : "");
     }
     write_file(options.out, csv);
 

@@ -10,6 +10,7 @@ void add_model_commands(CLI::App& program) {
     for (const auto& [name, description] :
          {std::pair("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows"),
           {"export-model", "Write a run's model as a folder that transformers loads"},
+          {"predict", "Print a file's rows with a model's predictions, as CSV"},
           {"record", "Record a run that another program trains, from messages on standard input"},
           {"doctor", "List libraries and devices, and check each device"}}) {
         auto* command = program.add_subcommand(name, description)->prefix_command();

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/data/reader.hpp"
 
 #include <CLI/CLI.hpp>
 
 namespace eigenscope::app {
 
-/// The flags of every command that reads labels. `options` must outlive the parsing.
-inline void add_label_options(CLI::App& command, data::ReadOptions& options) {
+/// The flags that say how a file is laid out. `options` must outlive the parsing.
+inline void add_format_options(CLI::App& command, data::ReadOptions& options) {
     const auto add_switch = [&](const char* flag, const std::string& on, const std::string& off,
                                 std::optional<bool>& setting, const char* help) {
         command
@@ -15,11 +16,16 @@ inline void add_label_options(CLI::App& command, data::ReadOptions& options) {
                 flag, [&setting, on](const auto& value) { setting = value == on; }, help)
             ->check(CLI::IsMember({on, off}));
     };
-    command.add_option("--label", options.label, "The label's column")->type_name("COLUMN");
     add_switch("--header", "yes", "no", options.header, "Whether a table's first row names its columns");
     add_switch("--quotes", "csv", "plain", options.quoted, "Whether quotes enclose a table's cells or are plain text");
     command.add_option("--encoding", options.encoding, "A text file's encoding, such as windows-1252");
     command.add_option("--sheet", options.sheet, "A workbook's sheet, by name or position");
+}
+
+/// The flags of every command that reads labels.
+inline void add_label_options(CLI::App& command, data::ReadOptions& options) {
+    command.add_option("--label", options.label, "The label's column")->type_name("COLUMN");
+    add_format_options(command, options);
     for (auto* repeated :
          {command.add_option("--missing-label", options.missing_labels, "A value that marks a row as unlabelled"),
           command.add_option("--keep-label", options.kept_labels,
@@ -29,14 +35,27 @@ inline void add_label_options(CLI::App& command, data::ReadOptions& options) {
     command.add_flag("--whole-labels", options.whole_labels, "Take a cell such as a|b as one class");
 }
 
-/// The flags of every command that reads text.
-inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
+inline void add_text_options(CLI::App& command, data::ReadOptions& options) {
     command.add_option("--text", options.text, "The text's column, by name or position; twice for pairs, A+B to join")
         ->type_name("COLUMN")
         ->allow_extra_args(false);
-    add_label_options(command, options);
-    command.add_flag("--no-labels", options.ignore_labels, "Read the texts alone")->excludes("--label");
     command.add_flag("--skip-bad-rows", options.skip_bad_rows, "Leave out and count the rows that cannot be read");
+}
+
+/// The flags of every command that reads texts with their labels.
+inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
+    add_text_options(command, options);
+    add_label_options(command, options);
+    command
+        .add_option_function<std::string>(
+            "--kind", [&options](const auto& name) { options.label_form = analysis::find_task_kind(name).label_form; },
+            "Whether a label is a class, a number or a set")
+        ->check(CLI::IsMember(analysis::task_kind_names()));
+    command
+        .add_option("--label-column", options.label_columns, "With --kind multi-label, one label's column of 1 and 0")
+        ->type_name("COLUMN")
+        ->allow_extra_args(false);
+    command.add_flag("--no-labels", options.ignore_labels, "Read the texts alone")->excludes("--label");
 }
 
 /// Reads the file, and tells the user of every guess.

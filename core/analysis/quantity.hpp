@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 
 namespace eigenscope::analysis {
@@ -19,6 +21,12 @@ struct QuantityInfo {
     std::string unit;
 
     double shown(double value) const { return unit == "%" ? 100 * value : value; }
+    /// Of a score: "79.7", or "0.412" for one that is not in per cent.
+    std::string score_text(double value) const {
+        return fmt::format(fmt::runtime(unit == "%" ? "{:.1f}" : "{:#.3g}"), shown(value));
+    }
+    /// Whether the first value is strictly better than the second.
+    bool beats(double first, double second) const { return better == Better::lower ? first < second : first > second; }
     /// Which way is better, if either is, and then the meaning.
     std::string reading() const {
         return (better == Better::higher  ? "Higher is better. "

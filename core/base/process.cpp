@@ -95,6 +95,9 @@ Process::Process(const Command& command) {
         ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command.output.c_str(),
                                            O_WRONLY | O_CREAT | O_TRUNC, 0666);
     }
+    if (command.channel) {
+        ::posix_spawn_file_actions_adddup2(&actions, *command.channel, STDIN_FILENO);
+    }
     if (command.inherited) {
         ::posix_spawn_file_actions_adddup2(&actions, *command.inherited, STDERR_FILENO + 1);
     }

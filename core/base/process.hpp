@@ -29,6 +29,8 @@ struct Command {
     std::vector<std::string> dropped_variables;
     /// The file that is its standard input.
     std::filesystem::path input = "/dev/null";
+    /// A socket to be its standard input instead, on which it may also answer.
+    std::optional<int> channel;
 };
 
 /// How a program ended.

@@ -58,6 +58,7 @@ CatalogueTask parse_task(Node node) {
     return {.name = string_of(node["name"]),
             .title = string_of(node["title"]),
             .credit = string_of(node["credit"]),
+            .kind = string_of(node["kind"]),
             .layouts = list_of(node["layouts"], parse_layout),
             .labels = std::move(labels),
             .label_aliases = parse_aliases(node["aliases"]),

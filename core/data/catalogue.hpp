@@ -22,6 +22,8 @@ struct CatalogueTask {
     std::string title;
     /// Who made and labelled the data.
     std::string credit;
+    /// As in a study file; empty for classification.
+    std::string kind;
     /// The text and label columns of each form in which the task is published. The first that fits a file is used.
     std::vector<ReadOptions> layouts;
     /// Sorted.

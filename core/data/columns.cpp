@@ -4,6 +4,7 @@
 #include "core/data/column_names.hpp"
 #include "core/data/column_profile.hpp"
 #include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_reader.hpp"
 
 #include <algorithm>
 
@@ -25,6 +26,14 @@ public:
         if (options_.label && !options_.ignore_labels) {
             choice_.label = resolve(*options_.label);
         }
+        if (!options_.label_columns.empty() && (options_.label || options_.label_form != spec::LabelForm::set)) {
+            throw InputError("{} is for sets of labels in place of {}; {}", options_.spelled(settings::label_columns),
+                             options_.spelled(settings::label),
+                             options_.label ? "keep one" : options_.asking(settings::multi_label));
+        }
+        for (const auto& name : options_.ignore_labels ? std::vector<std::string>() : options_.label_columns) {
+            choice_.ticks.push_back(resolve(name));
+        }
         for (const auto& name : options_.text) {
             choice_.texts.push_back(resolve_joined(name));
         }
@@ -37,7 +46,7 @@ public:
         if (choice_.texts.empty() && !options_.labels_only) {
             guess_texts();
         }
-        if (!choice_.label && !options_.ignore_labels) {
+        if (!choice_.label && choice_.ticks.empty() && !options_.ignore_labels) {
             guess_label();
         }
         return choice_;
@@ -79,7 +88,8 @@ private:
     Columns free_columns(const std::function<bool(std::size_t)>& test) const {
         Columns columns;
         for (std::size_t column = 0; column < table_.column_names.size(); ++column) {
-            if (column != choice_.label && !is_text(column) && test(column)) {
+            if (column != choice_.label && std::ranges::count(choice_.ticks, column) == 0 && !is_text(column) &&
+                test(column)) {
                 columns.push_back(column);
             }
         }
@@ -220,19 +230,53 @@ private:
                                             options_.spelled(settings::text)));
     }
 
-    Columns label_candidates() {
+    Columns named_as_labels() const {
         for (const auto& tier : known_label_names()) {
             if (auto columns = named_any_of(tier); !columns.empty()) {
                 return columns;
             }
         }
+        return {};
+    }
+
+    /// Neither an id nor the index that pandas writes, and mostly filled.
+    bool could_hold_labels(std::size_t column) {
+        const auto& values = profile(column);
+        const bool is_index = column == 0 && table_.named && table_.column_names[0] == "1" && !values.repeats();
+        return !is_index && !is_identifier_name(table_.column_names[column]) && values.filled * 2 > rows_ &&
+               values.distinct.size() > 1;
+    }
+
+    /// Those that hold nothing but yes and no.
+    Columns tick_columns() {
+        return free_columns([&](auto column) {
+            const auto& values = profile(column).distinct;
+            const auto is_tick = [](const std::string& value) { return tick_in(value).has_value(); };
+            const auto ticks = static_cast<std::size_t>(std::ranges::count_if(values, is_tick));
+            // A stray value is then reported with its row, and costs no label.
+            return ticks > 0 && ticks >= values.size() - ticks + (ticks < values.size() ? 1 : 0) &&
+                   !is_identifier_name(table_.column_names[column]) && !values.contains("2");
+        });
+    }
+
+    Columns score_candidates() {
+        auto columns = free_columns([&](auto column) {
+            const auto& values = profile(column);
+            return could_hold_labels(column) && (values.integers + values.fractions) * 2 > values.filled;
+        });
+        const auto is_whole = [&](auto column) { return !profile(column).is_continuous(); };
+        if (!std::ranges::all_of(columns, is_whole)) {
+            std::erase_if(columns, is_whole);
+        }
+        return columns;
+    }
+
+    Columns class_candidates() {
         // In a file of a few rows, even labels need not repeat.
         constexpr std::size_t few_rows = 8;
         const auto could_be_label = [&](std::size_t column) {
             const auto& values = profile(column);
-            const bool is_index = column == 0 && table_.named && table_.column_names[0] == "1" && !values.repeats();
-            return !is_index && !is_identifier_name(table_.column_names[column]) && values.filled * 2 > rows_ &&
-                   !values.is_prose() && values.distinct.size() > 1 && (values.repeats() || rows_ <= few_rows);
+            return could_hold_labels(column) && !values.is_prose() && (values.repeats() || rows_ <= few_rows);
         };
         auto columns =
             free_columns([&](auto column) { return could_be_label(column) && !profile(column).is_continuous(); });
@@ -258,15 +302,55 @@ private:
         return columns;
     }
 
+    Columns label_candidates() {
+        const auto named = named_as_labels();
+        if (options_.label_form == spec::LabelForm::number) {
+            // "score" is the last resort for classes, and a "category" beside it is no number.
+            auto scores = score_candidates();
+            const auto is_named = [&](auto column) { return is_known_name(table_.column_names[column]); };
+            if (std::ranges::any_of(scores, is_named)) {
+                std::erase_if(scores, std::not_fn(is_named));
+            }
+            return scores.empty() ? named : scores;
+        }
+        if (options_.label_form == spec::LabelForm::set && named.empty()) {
+            return free_columns([&](auto column) {
+                return could_hold_labels(column) && profile(column).fractions == profile(column).comma_fractions;
+            });
+        }
+        return named.empty() ? class_candidates() : named;
+    }
+
+    /// Several columns of yes and no are the labels, unless a column of another sort is named as theirs.
+    bool guess_ticks() {
+        const auto ticks = tick_columns();
+        if (ticks.size() < 2 || !std::ranges::includes(ticks, named_any_of({"label", "labels"}))) {
+            return false;
+        }
+        choice_.ticks = ticks;
+        choice_.notes.push_back(fmt::format("Took {} as the labels; {} chooses others.", listed(ticks),
+                                            options_.spelled(settings::label_columns)));
+        return true;
+    }
+
     void guess_label() {
+        if (options_.label_form == spec::LabelForm::set && guess_ticks()) {
+            return;
+        }
         const auto columns = label_candidates();
         if (columns.size() > 1) {
-            throw InputError("the label could be {}; name it with {}", listed(columns, " or "),
-                             options_.spelled(settings::label));
+            const bool are_ticks = !options_.labels_only && std::ranges::includes(tick_columns(), columns);
+            throw InputError("the label could be {}; name it with {}{}", listed(columns, " or "),
+                             options_.spelled(settings::label),
+                             are_ticks ? ", or if each is a label, " + options_.asking(settings::multi_label) : "");
         }
         if (columns.empty()) {
-            choice_.notes.push_back(
-                fmt::format("No column looks like a label; {} names one.", options_.spelled(settings::label)));
+            const auto scores = free_columns([&](auto column) { return profile(column).is_continuous(); });
+            choice_.notes.push_back(fmt::format(
+                "No column looks like a label; {} names one.{}", options_.spelled(settings::label),
+                scores.size() == 1 && !options_.labels_only
+                    ? fmt::format(" To predict {}, {}.", listed(scores), options_.asking(settings::regression))
+                    : ""));
             return;
         }
         choice_.label = columns[0];
@@ -286,6 +370,14 @@ private:
 
 ColumnChoice choose_columns(Table& table, const ReadOptions& options) {
     return ColumnChooser(table, options).choose();
+}
+
+std::optional<std::string> label_column_name(const Table& table, const ColumnChoice& choice) {
+    std::vector<std::string> names;
+    for (const auto column : choice.label ? std::vector{*choice.label} : choice.ticks) {
+        names.push_back(table.column_names[column]);
+    }
+    return names.empty() ? std::nullopt : std::optional(join(names));
 }
 
 std::vector<std::string> text_column_names(const Table& table, const ColumnChoice& choice) {

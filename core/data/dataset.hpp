@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/spec/answers.hpp"
+
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -12,7 +14,7 @@ namespace eigenscope::data {
 struct Example {
     std::string text;
     std::optional<std::string> text_pair;
-    /// Present in every example of a data set, or in none.
+    /// Present in every example of a data set, or in none. A set of labels is as `set_text` writes it.
     std::optional<std::string> label;
 
     bool operator==(const Example&) const = default;
@@ -27,7 +29,11 @@ struct Dataset {
     std::string format;
     /// One name, or two for pairs.
     std::vector<std::string> text_columns;
+    /// Several are joined by commas.
     std::optional<std::string> label_column;
+    spec::LabelForm label_form = spec::LabelForm::one_class;
+    /// Unless the labels are classes: every label that the sets are made of, or one name for the number.
+    std::vector<std::string> known_labels;
     /// Every guess and every change that the reader made, as sentences to show to the user.
     std::vector<std::string> notes;
     /// Bad rows that were left out because `ReadOptions::skip_bad_rows` allowed it.

@@ -23,7 +23,8 @@ bool is_asked_for(const std::string& cell, const ReadOptions& options) {
     const auto names_it = [&](const std::string& name) {
         return !parse_number(name) && name_key(name) == name_key(cell);
     };
-    return std::ranges::any_of(options.text, names_it) || (options.label && names_it(*options.label));
+    return std::ranges::any_of(options.text, names_it) || std::ranges::any_of(options.label_columns, names_it) ||
+           (options.label && names_it(*options.label));
 }
 
 std::size_t count_names(const Record& record, std::span<const Record> records, const ReadOptions& options) {

@@ -10,6 +10,8 @@ constexpr std::size_t max_file_bytes = 2'000'000'000;
 constexpr std::size_t max_row_bytes = 1'000'000;
 constexpr std::size_t max_columns = 1000;
 constexpr std::size_t max_classes = 10'000;
+/// Rows times labels of a multi-label file, which is held as a table of that size.
+constexpr std::size_t max_label_cells = 200'000'000;
 constexpr std::size_t max_json_depth = 64;
 /// Archives within archives.
 constexpr std::size_t max_archive_depth = 3;

@@ -13,6 +13,9 @@ struct ReadOptions {
     /// One column, or two for pairs: each a name, or a position from 1. "2+3" joins two columns with a space.
     std::vector<std::string> text;
     std::optional<std::string> label;
+    spec::LabelForm label_form = spec::LabelForm::one_class;
+    /// For sets, in place of `label`: a column of 1 and 0 for each label.
+    std::vector<std::string> label_columns;
     /// Reads the texts alone, whatever labels the file has.
     bool ignore_labels = false;
     /// Columns to keep in `Dataset::columns` even if their values are long, such as one to group by.

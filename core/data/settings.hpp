@@ -16,6 +16,9 @@ namespace settings {
 inline constexpr Setting text{"--text", R"(text = "...")"};
 inline constexpr Setting texts{"--text, twice for pairs", R"(text = "...", or a list of two for pairs)"};
 inline constexpr Setting label{"--label", R"(label = "...")"};
+inline constexpr Setting label_columns{"--label-column, once for each", "label_columns = [...]"};
+inline constexpr Setting regression{"--kind regression", R"(kind = "regression")"};
+inline constexpr Setting multi_label{"--kind multi-label", R"(kind = "multi-label")"};
 inline constexpr Setting missing_label{"--missing-label", "missing_label ="};
 inline constexpr Setting keep_label{"--keep-label", "keep_label ="};
 inline constexpr Setting whole_labels{"--whole-labels", "whole_labels = true"};

@@ -24,6 +24,9 @@ struct Row {
 /// Returns whether to go on.
 using RowVisitor = std::function<bool(const Row&)>;
 
+/// Gives the next lines of a text, and none at its end.
+using NextLines = std::function<std::string()>;
+
 /// Errors do not name the file: `naming_the_file` adds that.
 class Table {
 public:
@@ -32,6 +35,9 @@ public:
     /// Visits the rows from the first, without the blank ones. May be called again.
     virtual void scan(const RowVisitor& visit) = 0;
     virtual std::string place_of(const Row& row) const { return fmt::format("line {}", row.position); }
+    /// For a table of the start of a text: makes each scan go on with the lines that `open_rest` gives. Returns false
+    /// if its format cannot be read in parts.
+    virtual bool continue_with(const std::function<NextLines()>& /*open_rest*/) { return false; }
 
     std::string format;
     /// A scan of JSON adds the keys that it meets.
@@ -53,6 +59,9 @@ std::unique_ptr<Table> open_table(const std::filesystem::path& path, const ReadO
 
 /// The first few megabytes' lines of a large file that is not packed; null for any other.
 std::unique_ptr<Table> open_table_start(const std::filesystem::path& path, const ReadOptions& options);
+
+/// As `open_table`, but holds only a few megabytes at a time where the format allows.
+std::unique_ptr<Table> open_table_in_parts(const std::filesystem::path& path, const ReadOptions& options);
 
 /// Recognises the format of unpacked content.
 std::unique_ptr<Table> parse_table(std::string bytes, const ReadOptions& options);

@@ -2,8 +2,8 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/catalogue.hpp"
+#include "core/data/columns.hpp"
 #include "core/data/labels/labels.hpp"
-#include "core/data/table.hpp"
 #include "core/hub/settings.hpp"
 
 #include <algorithm>
@@ -31,18 +31,12 @@ fs::path cached_file(const CatalogueTask& task, const CatalogueSplit& split, con
 
 /// The user's options, completed by the first of the task's layouts that fits the file.
 ReadOptions fitting_options(const CatalogueTask& task, Table& table, const ReadOptions& options) {
-    // JSON has no columns until a row is read.
-    table.scan([](const Row& row) { return !row.problem.empty(); });
-    const auto& columns = table.column_names;
-    const auto exists = [&](const std::string& joined) {
-        return std::ranges::all_of(split(joined, '+'),
-                                   [&](const auto& name) { return std::ranges::count(columns, name) > 0; });
-    };
+    const auto exists = [&](const std::string& joined) { return has_columns(table, joined); };
     for (const auto& layout : task.layouts) {
         if (std::ranges::all_of(layout.text, exists) && exists(*layout.label)) {
             auto completed = options;
             completed.text = options.text.empty() ? layout.text : options.text;
-            completed.label = options.label ? options.label : layout.label;
+            completed.label = options.label || !options.label_columns.empty() ? options.label : layout.label;
             return completed;
         }
     }
@@ -144,7 +138,9 @@ Dataset read_task_file(const CatalogueTask& task, const fs::path& path, const Re
         const auto table = open_table(path, options);
         return read_table(*table, fitting_options(task, *table, options), progress);
     });
-    adopt_label_names(task, dataset);
+    if (options.label_form == spec::LabelForm::one_class && !task.labels.empty()) {
+        adopt_label_names(task, dataset);
+    }
     return dataset;
 }
 

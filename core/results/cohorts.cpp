@@ -12,6 +12,9 @@ namespace {
 
 /// A run that is still training has the start of what the others have. A damaged one only looks so.
 bool comparable(const Values& first, bool first_damaged, const Values& second, bool second_damaged) {
+    if (first.at_best_step && second.at_best_step) {
+        return std::ranges::equal(first, second, {}, &Value::n, &Value::n);
+    }
     const auto [first_end, second_end] = std::ranges::mismatch(
         first, second, [](const Value& one, const Value& other) { return one.x == other.x && one.n == other.n; });
     const bool first_over = first_end == first.end();
@@ -54,11 +57,14 @@ private:
         std::ranges::transform(group.runs, all.begin(), [&](const std::string& id) {
             return values_of(*source_.cache, source_.member(id), query_, progress_);
         });
-        const int latest = all.empty() ? -1 : std::ranges::max_element(all, {}, &Values::step)->step;
+        const auto reach = [](const Values& own) {
+            return own.at_best_step ? std::numeric_limits<int>::max() : own.step;
+        };
+        const int latest = all.empty() ? -1 : reach(*std::ranges::max_element(all, {}, reach));
         std::vector<Cohort> cohorts;
         for (std::size_t run = 0; run < all.size(); ++run) {
             const bool damaged = is_damaged(group.runs[run]);
-            if (all[run].empty() || (all[run].step < latest && !damaged)) {
+            if (all[run].empty() || (reach(all[run]) < latest && !damaged)) {
                 continue;
             }
             const auto fits = [&](const Cohort& cohort) {

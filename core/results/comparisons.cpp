@@ -1,7 +1,5 @@
 #include "core/results/comparisons.hpp"
 
-#include "core/analysis/stats/scores.hpp"
-#include "core/base/named.hpp"
 #include "core/results/names.hpp"
 
 #include <cmath>
@@ -59,9 +57,11 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
         const std::string own = run_table.runs(condition).front().metric(split);
         ComparisonFamily chosen(run_table, condition, Kind::task_score);
         ComparisonFamily others(run_table, condition, Kind::other_score);
-        for (const analysis::Metric& metric : analysis::metrics()) {
-            // Micro F1 is accuracy over again.
-            if (metric.name == own || metric.name != (own == "micro_f1" ? "accuracy" : "micro_f1")) {
+        const analysis::TaskKind& kind = run_table.kind(condition);
+        for (const analysis::QuantityInfo& metric : kind.metrics) {
+            // With one class a row, micro F1 is accuracy over again.
+            if (metric.name == own || !kind.has_classes() ||
+                metric.name != (own == "micro_f1" ? "accuracy" : "micro_f1")) {
                 (metric.name == own ? chosen : others)
                     .add(metric, split, score_on(split, Included::all_runs, metric.name));
             }
@@ -71,7 +71,7 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
     }
     ComparisonFamily transfers(run_table, condition, Kind::transfer);
     for (const auto& [task, metric] : run_table.study().probe_metrics) {
-        analysis::QuantityInfo quantity = find_named(analysis::metrics(), "metric", metric);
+        analysis::QuantityInfo quantity = analysis::find_metric(metric);
         quantity.name = "transfer_" + metric;
         quantity.title = "Probing " + metric_words(metric);
         transfers.add(quantity, task, transfer_on(task, metric, Stage::tuned));

@@ -93,6 +93,7 @@ void refresh(StoredRun& stamped, const store::Workspace& workspace, const std::s
 } // namespace
 
 int StoredRun::snapshot_at(int step) const {
+    step = step < 0 && record->best_step > 0 ? record->best_step : step;
     const auto after = step < 0 ? snapshots.end() : std::ranges::upper_bound(snapshots, step);
     return after == snapshots.begin() ? -1 : *(after - 1);
 }

@@ -21,7 +21,8 @@ struct StoredRun {
     std::int64_t events_stamp = 0;
     std::int64_t snapshots_stamp = 0;
 
-    /// The last snapshot at or before `step`, or the last of all for a negative one. Negative if there is none.
+    /// The last snapshot at or before `step`, or for a negative one that of the weights that the run has. Negative if
+    /// there is none.
     int snapshot_at(int step) const;
 };
 

@@ -1,10 +1,7 @@
 #include "core/results/corrections.hpp"
 
-#include "core/analysis/stats/scores.hpp"
 #include "core/base/error.hpp"
-#include "core/store/majority.hpp"
-
-#include <algorithm>
+#include "core/store/scoring.hpp"
 
 namespace eigenscope::results {
 
@@ -16,16 +13,9 @@ store::RunRecord corrected(const store::Workspace& workspace, store::RunRecord r
     try {
         for (auto& [name, scores] : run.majority_scores) {
             const store::Split& split = task.splits.at(name);
-            std::vector<int> labels;
-            for (const store::Row& row : workspace.read_rows(split.rows)) {
-                labels.push_back(
-                    static_cast<int>(std::ranges::find(split.label_names, row.label) - split.label_names.begin()));
-            }
-            const auto constant = analysis::score(
-                labels, std::vector(labels.size(), store::majority_label(workspace, task, name, labels)),
-                split.positive);
-            std::ranges::for_each(analysis::metrics(),
-                                  [&](const auto& metric) { scores[metric.name] = constant.*metric.field; });
+            const auto labels =
+                store::labels_of(store::kind_of(task), workspace.read_rows(split.rows), split.label_names);
+            scores = store::Scorer(task, name).trivial_scores(workspace, task, labels);
         }
     } catch (const InputError&) {
         // Whatever shows the rows names their damage.

@@ -1,7 +1,8 @@
 #include "core/results/examples.hpp"
 
 #include "core/analysis/neighbours.hpp"
-#include "core/analysis/stats/scores.hpp"
+#include "core/analysis/stats/statistics.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/results/table.hpp"
 
 #include <algorithm>
@@ -11,19 +12,21 @@
 namespace eigenscope::results {
 namespace {
 
-Verdicts verdicts_of(const store::SplitSnapshot& snapshot, std::size_t examples, std::string label) {
+Verdicts verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot& snapshot, std::size_t examples,
+                     std::string label) {
     const store::EmbeddingSet& set = snapshot.set;
     Verdicts verdicts{std::move(label), std::vector<std::string>(examples), std::vector(examples, store::undefined),
-                      std::vector(examples, Verdicts::Outcome::unknown)};
-    const std::vector<double> confidences = analysis::confidences(set.logits);
-    for (std::size_t row = 0; row < set.prediction.size(); ++row) {
+                      std::vector(examples, Verdicts::Outcome::unknown), std::vector(examples, store::undefined)};
+    const std::vector<double> confidences = kind.confidences(set.logits);
+    const spec::Answers labels = set.labels();
+    const spec::Answers predictions = set.predictions();
+    for (std::size_t row = 0; row < predictions.size(); ++row) {
         const std::size_t example = snapshot.index.at(row);
-        const int predicted = set.prediction[row];
-        verdicts.predictions.at(example) = predicted >= 0 ? set.label_names.at(predicted) : "(another class)";
+        verdicts.predictions.at(example) = kind.words(predictions, row, set.label_names);
         verdicts.confidences[example] = confidences.empty() ? store::undefined : confidences[row];
-        if (set.label[row] >= 0) {
-            verdicts.outcomes[example] =
-                predicted == set.label[row] ? Verdicts::Outcome::right : Verdicts::Outcome::wrong;
+        const double error = verdicts.errors[example] = kind.error(labels, predictions, row);
+        if (!std::isnan(error) && !kind.is_continuous()) {
+            verdicts.outcomes[example] = error == 0 ? Verdicts::Outcome::right : Verdicts::Outcome::wrong;
         }
     }
     return verdicts;
@@ -33,6 +36,20 @@ Verdicts verdicts_of(const store::SplitSnapshot& snapshot, std::size_t examples,
 
 int SeedVerdicts::count(std::size_t example, Verdicts::Outcome outcome) const {
     return std::ranges::count(seeds, outcome, [&](const Verdicts& seed) { return seed.outcomes[example]; });
+}
+
+double SeedVerdicts::mean_error(std::size_t example) const {
+    std::vector<double> errors;
+    std::ranges::transform(seeds, std::back_inserter(errors),
+                           [&](const Verdicts& seed) { return seed.errors[example]; });
+    std::erase_if(errors, [](double error) { return std::isnan(error); });
+    return analysis::mean(errors);
+}
+
+std::vector<std::string> Examples::named_labels(const store::Row& row) const {
+    return kind->is_continuous() ? std::vector<std::string>()
+           : kind->has_classes() ? std::vector{row.label}
+                                 : data::set_items(row.label);
 }
 
 int Examples::count(std::size_t example, Verdicts::Outcome outcome) const {
@@ -47,11 +64,9 @@ std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& se
     std::vector<int> leads(first.seeds.front().outcomes.size());
     for (std::size_t seed = 0; seed < std::min(first.seeds.size(), second.seeds.size()); ++seed) {
         for (std::size_t example = 0; example < leads.size(); ++example) {
-            const Verdicts::Outcome own = first.seeds[seed].outcomes[example];
-            const Verdicts::Outcome other = second.seeds[seed].outcomes[example];
-            if (own != other && own != Verdicts::Outcome::unknown && other != Verdicts::Outcome::unknown) {
-                leads[example] += own == Verdicts::Outcome::right ? 1 : -1;
-            }
+            const double own = first.seeds[seed].errors[example];
+            const double other = second.seeds[seed].errors[example];
+            leads[example] += own < other ? 1 : own > other ? -1 : 0;
         }
     }
     return leads;
@@ -79,10 +94,11 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
             continue;
         }
         examples.rows = source.cache->rows(source.record(map.run), split);
-        if (const auto snapshot = source.cache->outline(place); !snapshot->set.prediction.empty()) {
+        examples.kind = &source.member(map.run).kind();
+        if (const auto snapshot = source.cache->outline(place); snapshot->set.is_scored()) {
             const bool last = place.step == source.record(map.run).total_steps;
             const std::string label = run_label(*source.contents, source.selection, map.run);
-            examples.verdicts.push_back(verdicts_of(*snapshot, examples.rows->size(),
+            examples.verdicts.push_back(verdicts_of(*examples.kind, *snapshot, examples.rows->size(),
                                                     last ? label : fmt::format("{}, step {}", label, place.step)));
         }
     }
@@ -92,8 +108,9 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
         for (const std::string& id : group.runs) {
             const Place place{id, source.contents->run(id).snapshot_at(step), split};
             if (place.step >= 0 && source.member(id).has_split(split) &&
-                !source.cache->outline(place)->set.prediction.empty()) {
-                method.seeds.push_back(verdicts_of(*source.cache->outline(place), examples.rows->size(), {}));
+                source.cache->outline(place)->set.is_scored()) {
+                method.seeds.push_back(
+                    verdicts_of(*examples.kind, *source.cache->outline(place), examples.rows->size(), {}));
             }
         }
         if (!method.seeds.empty()) {

@@ -13,7 +13,10 @@ struct Verdicts {
     /// Empty where the snapshot did not score the example.
     std::vector<std::string> predictions;
     std::vector<double> confidences;
+    /// Unknown throughout where predictions are near or far, rather than right or wrong.
     std::vector<Outcome> outcomes;
+    /// As the kind of task measures them; NaN where there is none.
+    std::vector<double> errors;
 };
 
 /// The ticked runs of one method and setting.
@@ -22,22 +25,27 @@ struct SeedVerdicts {
     std::vector<Verdicts> seeds;
 
     int count(std::size_t example, Verdicts::Outcome outcome) const;
+    /// Over the seeds that scored it.
+    double mean_error(std::size_t example) const;
 };
 
 /// A split's rows, and what runs make of them.
 struct Examples {
     std::string split;
     std::shared_ptr<const std::vector<store::Row>> rows = std::make_shared<std::vector<store::Row>>();
+    const analysis::TaskKind* kind = &analysis::find_task_kind({});
     /// Of the runs that the maps show.
     std::vector<Verdicts> verdicts;
     /// Of every ticked run that has scored them.
     std::vector<SeedVerdicts> methods;
 
+    /// A row's class, or the labels of its set. None for a number.
+    std::vector<std::string> named_labels(const store::Row& row) const;
     /// Over `methods`.
     int count(std::size_t example, Verdicts::Outcome outcome) const;
 };
 
-/// By example: in how many more seeds the first is right than the second, of as many seeds as both have.
+/// By example: in how many more seeds the first's error is the smaller, of as many seeds as both have.
 std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second);
 
 /// By label and then prediction: the examples, each as often as seeds gave it that prediction.

@@ -16,6 +16,10 @@ std::string Member::metric(const spec::SplitName& split) const {
                                                                                          : condition.metric;
 }
 
+std::string Member::per_cent_metric() const {
+    return analysis::find_metric(metric()).unit == "%" ? metric() : kind().metrics.front().name;
+}
+
 double Member::score(const spec::SplitName& split) const {
     return has_split(split) ? run().score(split, metric(split)) : store::undefined;
 }

@@ -2,7 +2,7 @@
 
 // What tables, figures and the window all call metrics, models and splits.
 
-#include "core/analysis/stats/scores.hpp"
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/study_record.hpp"
@@ -17,14 +17,14 @@ namespace eigenscope::results {
 
 /// At the start of a label: "Accuracy", "Macro F1".
 inline std::string metric_title(const std::string& metric) {
-    const auto found = std::ranges::find(analysis::metrics(), metric, &analysis::Metric::name);
-    return found == analysis::metrics().end() ? metric : found->title;
+    const auto found = std::ranges::find(analysis::all_metrics(), metric, &analysis::QuantityInfo::name);
+    return found == analysis::all_metrics().end() ? metric : found->title;
 }
 
 /// Within a phrase: "accuracy", "macro F1", "MCC".
 inline std::string metric_words(const std::string& metric) {
     const std::string title = metric_title(metric);
-    const bool is_word = title.size() > 1 && title[1] >= 'a';
+    const bool is_word = title.size() > 1 && title[1] >= 'a' && title.find('\'') == std::string::npos;
     return is_word ? ascii_lower(title.substr(0, 1)) + title.substr(1) : title;
 }
 

@@ -1,7 +1,7 @@
 #include "core/results/quantities.hpp"
 
 #include "core/analysis/measures/measures.hpp"
-#include "core/analysis/stats/scores.hpp"
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/named.hpp"
 #include "core/results/recorded_measures.hpp"
 
@@ -75,10 +75,10 @@ std::vector<Quantity> all_quantities() {
           "%"},
          Origin::evaluation}};
     all.push_back({{std::string(evaluation_loss), "Evaluation loss", Better::lower,
-                    "The cross-entropy on the rows that are scored. It rises with overconfidence, also while the score "
-                    "still improves."},
+                    "The task's loss on the rows that are scored. Cross-entropy rises with overconfidence, also while "
+                    "the score still improves."},
                    Origin::evaluation});
-    for (const analysis::Metric& metric : analysis::metrics()) {
+    for (const analysis::QuantityInfo& metric : analysis::all_metrics()) {
         all.push_back({metric, Origin::evaluation});
     }
     all.push_back({{"gradient_ratio", "Penalty's gradient / task's", Better::neither,

@@ -1,7 +1,6 @@
 #include "core/results/query.hpp"
 
-#include "core/analysis/stats/scores.hpp"
-#include "core/base/named.hpp"
+#include "core/spec/storage.hpp"
 
 #include <algorithm>
 
@@ -28,20 +27,24 @@ Values scores_of(SnapshotCache& cache, const Member& member, const Query& query)
     const std::string name = query.quantity == task_score ? member.metric(query.split) : query.quantity;
     const auto history = cache.history(run.id);
     const auto value_of = [&](const auto& event) {
-        return Value{event.step, name == evaluation_loss ? event.loss : event.scores.at(name), event.scored_rows};
+        return Value{event.step, name == evaluation_loss ? event.loss : analysis::score_in(event.scores, name),
+                     event.scored_rows};
     };
     Values values;
-    if (query.split == spec::eval_split) {
-        std::ranges::transform(history->evaluations, std::back_inserter(values), value_of);
+    if (query.split == spec::eval_split || query.split == spec::holdout_split) {
+        std::ranges::transform(query.split == spec::eval_split ? history->evaluations : history->holdout_checks,
+                               std::back_inserter(values), value_of);
     }
     // The way between is on one set of rows, or the curve would jump at each snapshot.
     const bool only_ends = !values.empty();
     for (const store::SnapshotEvent& event : history->snapshots) {
         const bool is_end = event.step == 0 || event.step == run.total_steps;
-        if (event.split != query.split || event.scores.empty() || (only_ends && !is_end)) {
+        const bool only_as_kept = query.as_scheduled && run.best_step > 0 && event.step == run.best_step;
+        if (event.split != query.split || event.scores.empty() || (only_ends && (!is_end || only_as_kept))) {
             continue;
         }
-        Value& value = *values.insert(event.step == 0 ? values.begin() : values.end(), value_of(event));
+        std::erase_if(values, [&](const Value& own) { return own.x == event.step; });
+        Value& value = *values.insert(std::ranges::upper_bound(values, event.step, {}, &Value::x), value_of(event));
         const Place place = asking_study_rows(member, {run.id, event.step, query.split});
         if (place.probe_rows == 0 || is_end) {
             continue;
@@ -52,15 +55,10 @@ Values scores_of(SnapshotCache& cache, const Member& member, const Query& query)
             continue;
         }
         const auto snapshot = cache.outline(place);
-        std::vector<int> labels;
-        std::vector<int> predictions;
-        for (const std::int64_t row : probe_rows_in(*snapshot, place)) {
-            labels.push_back(snapshot->set.label.at(row));
-            predictions.push_back(snapshot->set.prediction.at(row));
-        }
-        const auto scores =
-            analysis::score(labels, predictions, run.configuration.task.splits.at(query.split).positive);
-        value = {event.step, scores.*find_named(analysis::metrics(), "metric", name).field, labels.size()};
+        const auto rows = probe_rows_in(*snapshot, place);
+        const auto scores = store::Scorer(run.configuration.task, query.split)
+                                .scores(snapshot->set.labels().at(rows), snapshot->set.predictions().at(rows));
+        value = {event.step, analysis::score_in(scores, name), rows.size()};
     }
     return values;
 }
@@ -83,12 +81,24 @@ Values spectrum_of_batches(const store::History& history, int step) {
     return values;
 }
 
+/// Whether the run has a snapshot at that step only because it kept it.
+bool is_off_schedule(const store::RunRecord& run, int step) {
+    if (run.best_step == 0 || step != run.best_step) {
+        return false;
+    }
+    const auto& settings = run.configuration;
+    const int epochs = spec::integer_of(settings.training, "epochs");
+    const int batch_size = spec::integer_of(settings.training, "batch_size");
+    const auto planned = static_cast<int>(epochs * ((settings.task.train.count + batch_size - 1) / batch_size));
+    return std::ranges::count(spec::snapshot_schedule(settings.storage, epochs, planned), step) == 0;
+}
+
 Values of_snapshots(SnapshotCache& cache, const Member& member, const Query& query, const Progress& progress) {
     const store::RunRecord& run = member.run();
     std::vector<Place> places;
     for (const int step : query.step ? std::vector{member.stored.snapshot_at(*query.step)} : member.stored.snapshots) {
         if (const Place place{run.id, step, query.split, query.pooling, query.layer};
-            step >= 0 && !cache.outline(place)->probe.empty()) {
+            step >= 0 && !(query.as_scheduled && is_off_schedule(run, step)) && !cache.outline(place)->probe.empty()) {
             places.push_back(place);
         }
     }
@@ -107,6 +117,7 @@ Values of_snapshots(SnapshotCache& cache, const Member& member, const Query& que
         }
     }
     values.step = query.step ? places.front().step : -1;
+    values.at_best_step = query.step == last_step && run.best_step > 0;
     for (const Place& place : places) {
         const std::size_t rows = place.probe_rows > 0 ? place.probe_rows : cache.outline(place)->probe.size();
         if (query.quantity == gram_spectrum || query.quantity == centred_spectrum) {

@@ -20,12 +20,16 @@ struct Query {
     std::optional<int> step;
     /// Keeps to the probe rows that the run recorded, to go with other values that have to.
     bool own_rows = false;
+    /// For curves: leaves out what was measured only because its step was kept, so that seeds have the same steps.
+    bool as_scheduled = false;
 };
 
 /// One run's answer, in ascending order of x.
 struct Values : std::vector<Value> {
     /// For a query at one step, the step that was found.
     int step = -1;
+    /// Whether that is the run's best step, which stands with other runs' best steps wherever they lie.
+    bool at_best_step = false;
     /// The run's own probe rows, where these values cannot be had on the study's. Otherwise 0.
     std::size_t other_rows = 0;
 };

@@ -18,6 +18,9 @@ Facts state_facts(const store::RunRecord& run) {
                 {"error", run.error},
                 {"failed", run.failed ? run.failure_text() + " on " + run.failed_on : ""},
                 {"step", fmt::format("{} of {}", run.step, run.total_steps)},
+                {"kept", run.best_step > 0 ? fmt::format("step {}, the best of {} on the held-out rows", run.best_step,
+                                                         run.last_trained_step)
+                                           : ""},
                 {"notes", join(run.notes, "\n")}};
     for (const store::PenaltyWarning& warning : run.warnings) {
         facts.emplace_back(warning.method + " warning", warning.text);
@@ -33,7 +36,10 @@ Facts score_facts(const store::RunRecord& run) {
     Facts facts;
     for (const auto& [split, scores] : run.scores) {
         for (const auto& [metric, score] : scores) {
-            facts.emplace_back(split + " " + metric, std::isnan(score) ? "" : fmt::format("{:.2f}", 100 * score));
+            facts.emplace_back(split + " " + metric, std::isnan(score) ? ""
+                                                     : analysis::find_metric(metric).unit == "%"
+                                                         ? fmt::format("{:.2f}", 100 * score)
+                                                         : fmt::format("{:.4g} (no %)", score));
         }
     }
     return facts;
@@ -51,8 +57,10 @@ Facts task_facts(const store::RunRecord& run) {
     Facts facts{{"model", run.configuration.model.name},
                 {"task", task.name},
                 {"metric", task.metric},
-                {"classes", join(task.outputs)},
+                {"kind", task.kind},
+                {store::kind_of(task).has_classes() ? "classes" : "outputs", join(task.outputs)},
                 {"head", task.keeps_head ? "the checkpoint's own" : "new"},
+                {"head reads", run.configuration.head_pooling},
                 {"training rows", std::to_string(task.train.count)},
                 {"data seed", std::to_string(task.data_seed)},
                 {"label noise", fmt::format("{}", task.label_noise)}};

@@ -1,5 +1,6 @@
 #include "core/results/run_list.hpp"
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/corrections.hpp"
 #include "core/results/recorded_runs.hpp"
@@ -47,7 +48,9 @@ std::string listing_text(const RunListing& runs) {
         const auto& task = run.configuration.task;
         std::vector<std::string> result = {run.error};
         if (const double score = run.score(spec::eval_split, task.metric); run.error.empty() && !std::isnan(score)) {
-            result.push_back(fmt::format("{} {:.1f}{}", task.metric, 100 * score, run.failed ? " (failed)" : ""));
+            result.push_back(fmt::format("{} {}{}", task.metric, analysis::find_metric(task.metric).score_text(score),
+                                         run.failed ? " (failed)" : ""));
+            result.push_back(run.best_step > 0 ? fmt::format("the best of {} steps", run.last_trained_step) : "");
         }
         result.push_back(damage.empty() ? "" : "damaged: " + join(damage));
         std::ranges::transform(run.warnings, std::back_inserter(result), &store::PenaltyWarning::text);

@@ -91,6 +91,20 @@ std::vector<Group> groups_of(const Contents& contents, const RunSelection& selec
     return groups;
 }
 
+spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs) {
+    const auto reads_mean = [](const store::RunRecord* run) { return run->configuration.head_pooling == "mean"; };
+    return !runs.empty() && std::ranges::all_of(runs, reads_mean) ? spec::Pooling::mean : spec::Pooling::cls;
+}
+
+spec::Pooling head_pooling_of(const Contents& contents, const std::vector<Group>& groups) {
+    std::vector<const store::RunRecord*> runs;
+    for (const Group& group : groups) {
+        std::ranges::transform(group.runs, std::back_inserter(runs),
+                               [&](const auto& id) { return contents.run(id).record.get(); });
+    }
+    return head_pooling_of(runs);
+}
+
 std::vector<std::string> leading_runs(const Contents& contents, const RunSelection& selection) {
     std::vector<std::string> ids;
     for (const Group& group : groups_of(contents, selection)) {

@@ -2,6 +2,7 @@
 
 #include "core/results/contents.hpp"
 #include "core/results/figures/figure.hpp"
+#include "core/spec/pooling.hpp"
 
 #include <map>
 #include <set>
@@ -41,6 +42,9 @@ std::pair<const store::StudyRecord&, std::size_t> locate(const Contents& content
 
 /// In the study's order. Empty if the study is missing.
 std::vector<Group> groups_of(const Contents& contents, const RunSelection& selection);
+/// The vectors that tables and figures are of, unless told otherwise: [MEAN] if every run's head reads that.
+spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs);
+spec::Pooling head_pooling_of(const Contents& contents, const std::vector<Group>& groups);
 /// One run of each group: the first that has a snapshot, if any has.
 std::vector<std::string> leading_runs(const Contents& contents, const RunSelection& selection);
 

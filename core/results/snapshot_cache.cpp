@@ -57,7 +57,7 @@ std::vector<std::int64_t> positions_in(const std::vector<std::int64_t>& sorted, 
 std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
     const std::size_t eigenvalues = snapshot.cls_spectra.empty() ? 0 : snapshot.cls_spectra[0].gram.size();
     return 1024 + 32 * eigenvalues * snapshot.cls_spectra.size() + 32 * snapshot.index.size() +
-           4 * snapshot.set.logits.values.size();
+           4 * (snapshot.set.logits.values.size() + 2 * snapshot.set.target.values.size());
 }
 
 std::size_t rows_bytes(const std::vector<store::Row>& rows) {
@@ -105,7 +105,9 @@ SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path e
                      return megabyte + 2 * sizeof(store::StepEvent) * followed->latest->steps.size();
                  }),
       rows_(128 * megabyte, rows_bytes), outlines_(128 * megabyte, outline_bytes),
-      predictions_(64 * megabyte, [](const store::Predictions& read) { return 256 + 8 * read.label.size(); }),
+      predictions_(
+          64 * megabyte,
+          [](const store::Predictions& read) { return 256 + 8 * (read.label.size() + read.target.values.size()); }),
       samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
       spectra_(32 * megabyte, [](const analysis::Spectrum& spectrum) { return 512 + 16 * spectrum.gram.size(); }),
       measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
@@ -257,7 +259,9 @@ std::shared_ptr<const Sample> SnapshotCache::sample(const Place& place) {
                 .label_names = set.label_names,
                 .predictions = picked(set.prediction, rows),
                 .logits = picked(set.logits, rows),
-                .logit_names = set.logit_names};
+                .logit_names = set.logit_names,
+                .targets = picked(set.target, rows),
+                .estimates = picked(set.estimate, rows)};
     });
 }
 

@@ -44,6 +44,9 @@ struct Sample {
     std::vector<int> predictions;
     Matrix logits;
     std::vector<std::string> logit_names;
+    /// As in store::EmbeddingSet.
+    Matrix targets;
+    Matrix estimates;
 };
 
 /// The positions in the snapshot's set of the place's probe rows. Empty if it lacks some.
@@ -61,6 +64,7 @@ public:
     SnapshotCache(store::Workspace workspace, std::filesystem::path engine);
 
     const store::Workspace& workspace() const { return workspace_; }
+    const std::filesystem::path& engine() const { return engine_; }
     std::shared_ptr<const store::History> history(const std::string& run);
     std::shared_ptr<const std::vector<store::Row>> rows(const store::RunRecord& run, const spec::SplitName& split);
     /// With no spectra if the snapshot lacks the split.

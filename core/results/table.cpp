@@ -144,12 +144,6 @@ std::string Table::heading() const {
     return labels.empty() ? title : title + ": " + join(labels);
 }
 
-std::string csv_field(const std::string& words) {
-    const bool like_formula = words.find_first_of("=+-@\t\r") == 0 && !parse_number(words);
-    const auto text = like_formula ? '\'' + words : words;
-    return text.find_first_of(",\"\r\n") == std::string::npos ? text : '"' + escaped(text, {{"\"", "\"\""}}) + '"';
-}
-
 std::string to_csv(const Table& table) {
     std::vector<std::vector<std::string>> lines(table.rows.size() + 1);
     for (std::size_t column = 0; column < table.columns.size(); ++column) {

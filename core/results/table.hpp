@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/stats/difference.hpp"
+#include "core/base/csv.hpp"
 
 #include <functional>
 #include <limits>
@@ -76,8 +77,5 @@ std::string to_html(const Table& full);
 
 /// Which characters of the table pdflatex cannot set, as a sentence; empty if none.
 std::string latex_warning(const Table& table);
-
-/// One CSV field that a spreadsheet takes as text, even where it starts like a formula.
-std::string csv_field(const std::string& words);
 
 } // namespace eigenscope::results

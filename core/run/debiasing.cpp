@@ -69,12 +69,13 @@ void retrain_heads(RunContext& context, const train::LoadedModel& model, const s
                        .classes = static_cast<int>(task.outputs.size()),
                        .settings = spec::TrainingSettings(settings),
                        .seed = static_cast<std::uint64_t>(context.record.seed),
-                       .vectors = model.encode(training.tokens, {}, context.heartbeat.progress()).top().cls,
-                       .labels = training.labels,
+                       .vectors = spec::pooled(model.encode(training.tokens, {}, context.heartbeat.progress()).top(),
+                                               model.head_pooling()),
+                       .labels = training.labels.classes,
                        .bias_log_probabilities = read_bias_predictions(context)};
     std::vector<Matrix> queries;
     for (const auto& [name, split] : last) {
-        queries.push_back(split.set.cls);
+        queries.push_back(spec::pooled(split.set, model.head_pooling()));
     }
     const auto own_loss = spec::choice_of(task.head_training, "debias");
     for (const auto& loss :
@@ -83,9 +84,8 @@ void retrain_heads(RunContext& context, const train::LoadedModel& model, const s
         job.settings = spec::TrainingSettings(settings);
         const auto logits = train::retrain_head(job, queries, context.heartbeat.progress());
         for (auto answer = logits.begin(); const auto& [name, encoded] : last) {
-            const auto& split = task.splits.at(name);
             context.record.retrained_heads[loss][name] =
-                scores_of(encoded.set.label, predictions_of(*answer++, split), split);
+                store::Scorer(task, name).scores(encoded.set.labels(), *answer++);
         }
     }
 }

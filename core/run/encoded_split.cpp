@@ -4,8 +4,6 @@
 #include "core/analysis/measures/drift.hpp"
 #include "core/analysis/measures/measures.hpp"
 #include "core/analysis/measures/spectrum.hpp"
-#include "core/analysis/stats/merging.hpp"
-#include "core/analysis/stats/scores.hpp"
 #include "core/base/random.hpp"
 #include "core/spec/storage.hpp"
 
@@ -81,8 +79,11 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
     store::SplitSnapshot snapshot{.set = {.label_names = split.label_names},
                                   .index = {covered.begin(), covered.end()},
                                   .probe = {probe_in_set.begin(), probe_in_set.end()}};
+    auto labels = rows.labels.at(covered);
+    const bool has_classes = labels.values.empty();
+    snapshot.set.label = has_classes ? std::move(labels.classes) : std::vector(covered.size(), -1);
+    snapshot.set.target = std::move(labels.values);
     for (const auto position : covered) {
-        snapshot.set.label.push_back(rows.labels[position]);
         snapshot.set.row.push_back(rows.rows[position].row);
     }
     // All layers of all rows would take gigabytes, so the rest get a pass of their own.
@@ -94,9 +95,9 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
         place(encode(rest, {}, as_part(progress, probe.size(), covered.size())), rest, snapshot.set);
     }
 
-    snapshot.centres = analysis::label_centres(snapshot.set.cls, snapshot.set.label, split.label_names.size());
-    std::vector<int> probe_labels(probe.size());
-    std::ranges::transform(probe, probe_labels.begin(), [&](std::size_t position) { return rows.labels[position]; });
+    snapshot.centres =
+        analysis::label_centres(snapshot.set.cls, snapshot.set.label, has_classes ? split.label_names.size() : 0);
+    const auto probe_labels = snapshot.set.labels().at(probe_in_set).classes;
     snapshot.layers = std::move(encoding.layers);
     for (const auto& [layer, vectors] : snapshot.layers) {
         progress.advance("Measuring spectra", layer, top_layer);
@@ -107,20 +108,6 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
             layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr, probe_labels));
     }
     return snapshot;
-}
-
-std::vector<int> predictions_of(const Matrix& logits, const store::Split& split) {
-    return analysis::merged_predictions(logits, split.output_labels,
-                                        split.sums_outputs ? analysis::Merge::sum : analysis::Merge::argmax);
-}
-
-store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split) {
-    const auto scores = analysis::score(labels, predictions, split.positive);
-    store::Scores by_name;
-    for (const auto& metric : analysis::metrics()) {
-        by_name[metric.name] = scores.*metric.field;
-    }
-    return by_name;
 }
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm) {

@@ -4,7 +4,7 @@
 #include "core/store/events.hpp"
 #include "core/store/snapshot.hpp"
 
-// From a model and a split's rows to a snapshot, and from that to scores and diversity.
+// From a model and a split's rows to a snapshot, and from that to diversity.
 namespace eigenscope::run {
 
 enum class Coverage { probe_rows, all_rows };
@@ -23,11 +23,6 @@ using RowEncoder = std::function<spec::Encoding(const std::vector<std::size_t>& 
 store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const store::Split& split,
                                   const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
                                   const Progress& progress);
-
-/// The split's label that each row's logits stand for, or −1.
-std::vector<int> predictions_of(const Matrix& logits, const store::Split& split);
-
-store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split);
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm);
 

@@ -41,9 +41,10 @@ void record_interpolation(RunContext& context, train::LoadedModel& kept, const t
         pretrained, spec::number_of(parameters, "mix"), spec::integer_of(parameters, "points"), [&](double mix) {
             for (const auto& [name, split] : splits) {
                 const auto encoding = kept.encode(rows[name].tokens, {}, context.heartbeat.progress());
-                curves[name].insert(curves[name].begin(),
-                                    {mix, scores_of(rows[name].labels, predictions_of(encoding.logits, split), split),
-                                     probe_rankme(encoding.top().cls, split.probe_rows)});
+                curves[name].insert(
+                    curves[name].begin(),
+                    {mix, store::Scorer(context.configuration.task, name).scores(rows[name].labels, encoding.logits),
+                     probe_rankme(spec::pooled(encoding.top(), kept.head_pooling()), split.probe_rows)});
             }
         });
     context.record.interpolation = std::move(curves);

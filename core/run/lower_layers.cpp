@@ -13,22 +13,6 @@
 namespace eigenscope::run {
 namespace {
 
-std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& workspace, const store::RunRecord& run,
-                                                  int step) {
-    const std::string& precision = spec::choice_of(run.configuration.training, "precision");
-    if (step == 0) {
-        const std::string& folder = run.configuration.model.folder;
-        if (!std::filesystem::exists(folder)) {
-            throw InputError("the pre-trained weights are no longer in {}", folder);
-        }
-        return std::make_unique<train::LoadedModel>(folder, "auto", precision);
-    }
-    if (run.status != store::Status::finished || step != run.total_steps) {
-        throw InputError("only step 0 and the last step of a finished run have weights, not step {}", step);
-    }
-    return load_run_model(workspace, run, "auto", precision);
-}
-
 /// The margin allows for another device or precision than the run had.
 bool has_spectrum(const Matrix& vectors, const std::vector<double>& stored) {
     const std::vector<double> own = analysis::spectrum(vectors).gram;
@@ -71,8 +55,7 @@ store::SplitSnapshot training_snapshot(const RowSource& source, const store::Run
     if (step == 0 && (!task.keeps_head || run.configuration.imported)) {
         snapshot.set.logits = {};
     }
-    snapshot.set.logit_names = task.outputs;
-    snapshot.set.prediction = predictions_of(snapshot.set.logits, split);
+    store::add_predictions(snapshot.set, task, split);
     for (auto* spectra : {&snapshot.cls_spectra, &snapshot.mean_spectra}) {
         for (store::LayerSpectrum& layer : *spectra) {
             layer.cka = store::undefined;

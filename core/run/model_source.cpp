@@ -16,14 +16,15 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::optional<spec::Pooling> stated_head_pooling(const spec::Values& training) {
-    const auto stated = training.find("head_pooling");
-    for (const auto pooling : spec::poolings) {
-        if (stated != training.end() && stated->second == spec::Value(spec::pooling_name(pooling))) {
-            return pooling;
+/// As `transformers` takes it: by its problem_type, and without one a single output is a score.
+const analysis::TaskKind& kind_of_head(const spec::ModelConfig& config) {
+    for (const auto* kind : analysis::task_kinds()) {
+        const bool fits = kind->is_continuous() == (config.head_labels.size() == 1);
+        if (config.problem_type.empty() ? fits : kind->problem_type == config.problem_type) {
+            return *kind;
         }
     }
-    return std::nullopt;
+    return analysis::find_task_kind({});
 }
 
 } // namespace
@@ -72,8 +73,25 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
     const auto settings = completed_configuration(run, spec::read_model_config(folder));
     const train::TrainedWeights weights{checkpoint.get(),   static_cast<int>(configuration.task.outputs.size()),
                                         engine_method(run), settings.parameters,
-                                        settings.with,      stated_head_pooling(settings.training)};
+                                        settings.with,      spec::stated_head_pooling(settings.training)};
     return std::make_unique<train::LoadedModel>(folder, weights, device, precision);
+}
+
+std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& workspace, const store::RunRecord& run,
+                                                  int step) {
+    const std::string& precision = spec::choice_of(run.configuration.training, "precision");
+    if (step == 0) {
+        const std::string& folder = run.configuration.model.folder;
+        if (!std::filesystem::exists(folder)) {
+            throw InputError("the pre-trained weights are no longer in {}", folder);
+        }
+        return std::make_unique<train::LoadedModel>(folder, "auto", precision,
+                                                    spec::stated_head_pooling(run.configuration.training));
+    }
+    if (run.status != store::Status::finished || step != run.total_steps) {
+        throw InputError("only step 0 and the last step of a finished run have weights, not step {}", step);
+    }
+    return load_run_model(workspace, run, "auto", precision);
 }
 
 ModelSource::ModelSource(const std::string& name, const std::string& device, const std::string& precision,
@@ -87,33 +105,52 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
         if (run.configuration.task.keeps_head || run.total_steps > 0) {
             outputs_ = run.configuration.task.outputs;
         }
+        kind_ = &store::kind_of(run.configuration.task);
+        if (const auto& columns = run.configuration.task.text_columns; !columns.empty()) {
+            reads_pairs_ = columns.size() == 2;
+        } else {
+            reads_pairs_ = workspace.read_rows(run.configuration.task.splits.at(spec::eval_split).rows)
+                               .at(0)
+                               .text_pair.has_value();
+        }
         if (run.status != store::Status::finished) {
             progress.note(fmt::format("the run is {}, so these are the weights of its last checkpoint",
                                       store::status_name(run.status)));
         }
     } else {
         folder_ = tokenizer_folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
-        outputs_ = spec::read_model_config(folder_).head_labels;
+        const auto config = spec::read_model_config(folder_);
+        outputs_ = config.head_labels;
+        kind_ = &kind_of_head(config);
         model_ = std::make_unique<train::LoadedModel>(folder_, device, precision);
     }
 }
 
-store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_length, const Progress& progress,
-                                       bool mean_padding) const {
+text::Tokenizer ModelSource::tokenizer(int max_length, const Progress& progress) const {
     spec::resolve(spec::training_parameters(spec::read_model_config(folder_)), {{"max_length", max_length}});
-    const text::Tokenizer tokenizer(tokenizer_folder_);
-    for (const auto& note : tokenizer.notes()) {
+    text::Tokenizer own(tokenizer_folder_);
+    for (const auto& note : own.notes()) {
         progress.note(note);
     }
-    auto encoding = model_->encode(tokenizer.encode_all(dataset.examples, max_length, progress), {}, progress,
-                                   mean_padding ? max_length : 0);
+    return own;
+}
+
+store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_length, const Progress& progress,
+                                       bool mean_padding) const {
+    auto encoding = model_->encode(tokenizer(max_length, progress).encode_all(dataset.examples, max_length, progress),
+                                   {}, progress, mean_padding ? max_length : 0);
     auto& top = encoding.layers.rbegin()->second;
 
     store::EmbeddingSet set{.cls = std::move(top.cls),
                             .mean = std::move(top.mean),
-                            .label_names = data::label_names(dataset.examples),
                             .row = std::vector<std::int64_t>(dataset.examples.size())};
-    set.label = data::label_indices(dataset.examples, set.label_names, "the data");
+    if (dataset.label_form == spec::LabelForm::one_class) {
+        set.label_names = data::label_names(dataset.examples);
+        set.label = data::label_indices(dataset.examples, set.label_names, "the data");
+    } else {
+        set.label.assign(dataset.examples.size(), -1);
+        progress.note("The labels are no classes, so the vectors are written without them.");
+    }
     std::iota(set.row.begin(), set.row.end(), 0);
     if (!outputs_.empty()) {
         set.logits = std::move(encoding.logits);
@@ -131,9 +168,9 @@ void ModelSource::export_to(const fs::path& folder) const {
                          folder.string());
     }
     fs::create_directories(folder);
-    const text::Tokenizer tokenizer(tokenizer_folder_);
-    model_->export_to(folder, outputs_);
-    for (const auto& name : tokenizer.files()) {
+    const text::Tokenizer own(tokenizer_folder_);
+    model_->export_to(folder, outputs_, kind_->problem_type);
+    for (const auto& name : own.files()) {
         write_file(folder / name, read_file(tokenizer_folder_ / name));
         // An adapter's base model is loaded as a model of its own.
         if (fs::exists(folder / "base")) {

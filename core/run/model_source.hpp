@@ -2,8 +2,8 @@
 
 #include "core/data/dataset.hpp"
 #include "core/spec/model_config.hpp"
-#include "core/store/snapshot.hpp"
-#include "core/store/workspace.hpp"
+#include "core/store/scoring.hpp"
+#include "core/text/tokenizer.hpp"
 #include "core/train/loaded_model.hpp"
 
 #include <memory>
@@ -23,6 +23,10 @@ std::filesystem::path tokenizer_folder(const store::Workspace& workspace, const 
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision);
 
+/// The pre-trained model for step 0, and the run's for its last. Throws InputError for any other.
+std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& workspace, const store::RunRecord& run,
+                                                  int step);
+
 /// A model named on the command line: a hub id, a model folder or a run's folder.
 class ModelSource {
 public:
@@ -30,6 +34,13 @@ public:
                 const Progress& progress);
 
     const train::LoadedModel& model() const { return *model_; }
+    /// Empty without a trained head.
+    const std::vector<std::string>& outputs() const { return outputs_; }
+    const analysis::TaskKind& kind() const { return *kind_; }
+    /// Known only for a run.
+    std::optional<bool> reads_pairs() const { return reads_pairs_; }
+    /// Throws InputError for a length that the model lacks.
+    text::Tokenizer tokenizer(int max_length, const Progress& progress) const;
 
     /// With logits only where the model has a trained head. Throws InputError for a length that the model lacks.
     store::EmbeddingSet embed(const data::Dataset& dataset, int max_length, const Progress& progress,
@@ -42,8 +53,9 @@ private:
     /// Has the configuration.
     std::filesystem::path folder_;
     std::filesystem::path tokenizer_folder_;
-    /// Empty without a trained head.
     std::vector<std::string> outputs_;
+    const analysis::TaskKind* kind_ = nullptr;
+    std::optional<bool> reads_pairs_;
     std::unique_ptr<train::LoadedModel> model_;
 };
 

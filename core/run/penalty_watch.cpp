@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace eigenscope::run {
 namespace {
@@ -32,18 +31,6 @@ std::optional<spec::Imbalance> imbalance_of(const std::string& method, std::span
 }
 
 } // namespace
-
-double label_entropy(std::span<const int> labels) {
-    std::map<int, double> shares;
-    for (const int label : labels) {
-        shares[label] += 1.0 / static_cast<double>(labels.size());
-    }
-    double entropy = 0;
-    for (const auto& [label, share] : shares) {
-        entropy -= share * std::log(share);
-    }
-    return entropy;
-}
 
 std::vector<store::PenaltyWarning> penalty_warnings(const store::RunRecord& run, const spec::ModelConfig& model,
                                                     std::span<const store::GradientsEvent> looks,

@@ -9,9 +9,6 @@
 // Tells from a run's gradients whether a penalty does nothing, or keeps the task from being learned.
 namespace eigenscope::run {
 
-/// The loss, in nats, of predicting the labels' shares for every row.
-double label_entropy(std::span<const int> labels);
-
 /// What the looks so far say of the run's penalties. `guessing_loss` is the task's loss before anything is learned.
 std::vector<store::PenaltyWarning> penalty_warnings(const store::RunRecord& run, const spec::ModelConfig& model,
                                                     std::span<const store::GradientsEvent> looks, double guessing_loss);

@@ -7,7 +7,6 @@
 #include "core/run/transfer.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
-#include "core/store/majority.hpp"
 
 #include <fmt/ranges.h>
 
@@ -24,6 +23,13 @@ Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
         unnamed.advance(fmt::format("{} ({})", activity, split), done, total);
     };
     return named;
+}
+
+/// What else tells two runs' pre-trained snapshots of the same rows apart. Empty by default, as cached files are named.
+std::string reading_of(const store::RunConfiguration& configuration, bool has_own_head) {
+    const bool has_classes = store::kind_of(configuration.task).has_classes();
+    const bool reads_mean = has_own_head && configuration.head_pooling != "cls";
+    return (has_classes ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "");
 }
 
 store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress& progress) {
@@ -48,11 +54,6 @@ void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split,
 
 } // namespace
 
-void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const spec::SplitName& split) {
-    set.logit_names = task.outputs;
-    set.prediction = predictions_of(set.logits, task.splits.at(split));
-}
-
 store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
                               const spec::SplitName& split, int step) {
     const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
@@ -60,12 +61,13 @@ store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store:
     };
     store::SnapshotEvent event{
         .step = step, .split = split, .diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)}};
-    if (const auto& predictions = snapshot.set.prediction; !predictions.empty()) {
-        event.scored_rows = predictions.size();
-        event.scores = scores_of(snapshot.set.label, predictions, task.splits.at(split));
-        event.loss =
-            analysis::cross_entropy(snapshot.set.logits, snapshot.set.label, task.splits.at(split).output_labels);
-        event.single_class = std::ranges::min(predictions) == std::ranges::max(predictions);
+    if (const auto& set = snapshot.set; set.is_scored()) {
+        const store::Scorer scorer(task, split);
+        event.scored_rows = set.logits.rows;
+        event.scores = scorer.scores(set.labels(), set.predictions());
+        event.loss = scorer.loss(set.labels(), set.logits);
+        event.single_class =
+            !set.prediction.empty() && std::ranges::min(set.prediction) == std::ranges::max(set.prediction);
     }
     return event;
 }
@@ -79,9 +81,7 @@ void record_scores(store::RunRecord& record, const store::Workspace& workspace, 
     record.cls_mean_cosine[name] = analysis::mean_cosine(set.cls, set.mean);
     if (!event.scores.empty()) {
         record.scores[name] = event.scores;
-        record.majority_scores[name] =
-            scores_of(set.label, std::vector(set.label.size(), store::majority_label(workspace, task, name, set.label)),
-                      task.splits.at(name));
+        record.majority_scores[name] = store::Scorer(task, name).trivial_scores(workspace, task, set.labels());
     }
 }
 
@@ -110,7 +110,7 @@ Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, co
     tokenise_splits();
     for (const auto& [name, split] : task.splits) {
         auto& encoded = pretrained_[name] = pretrained_split(pretrained, name);
-        name_logits(encoded.set, task, name);
+        store::add_predictions(encoded.set, task, split);
     }
     write_snapshot(pretrained_, 0);
     for (const auto& [name, encoded] : pretrained_) {
@@ -133,9 +133,10 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     const auto& split = configuration.task.splits.at(name);
     const bool has_own_head = configuration.task.keeps_head && !configuration.imported;
     const auto path =
-        context_.cache_path("pretrained", fmt::format("measured {} {} {} {}{}", split.rows.file, split.probe_rows,
+        context_.cache_path("pretrained", fmt::format("measured {} {} {} {}{}{}", split.rows.file, split.probe_rows,
                                                       has_own_head, fmt::join(split.label_names, "\t"),
-                                                      rows_.at(name).padded_length > 0 ? "\npadded" : ""));
+                                                      rows_.at(name).padded_length > 0 ? "\npadded" : "",
+                                                      reading_of(configuration, has_own_head)));
     store::SplitSnapshot snapshot;
     if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
         snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, nullptr,
@@ -168,7 +169,7 @@ store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int ste
     for (const auto& [name, split] : task.splits) {
         snapshot[name] = encode_split(model, context_.configuration.model.layers, split, rows_.at(name), coverage,
                                       &pretrained_.at(name), naming_split(context_.heartbeat.progress(), name));
-        name_logits(snapshot[name].set, task, name);
+        store::add_predictions(snapshot[name].set, task, split);
     }
     // The last thing that can be cancelled, so that a step's events are written together or not at all.
     record_memorisation(model, step);
@@ -184,18 +185,16 @@ store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int ste
     return snapshot;
 }
 
-void Recorder::evaluate(const train::LoadedModel& model, int step, std::size_t rows) {
-    const auto& split = context_.configuration.task.splits.at(spec::eval_split);
-    const auto& all = rows_.at(spec::eval_split);
-    std::vector<spec::Tokens> tokens;
-    std::vector<int> labels;
-    for (const auto position : spec::probe_positions(all.rows.size(), rows)) {
-        tokens.push_back(all.tokens[position]);
-        labels.push_back(all.labels[position]);
-    }
-    const auto logits = model.encode(tokens, {}, context_.heartbeat.progress()).logits;
-    events_.append(store::EvaluationEvent{step, labels.size(), scores_of(labels, predictions_of(logits, split), split),
-                                          analysis::cross_entropy(logits, labels, split.output_labels)});
+store::EvaluationEvent Recorder::evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
+                                            std::size_t rows, const Progress& progress) const {
+    const auto& all = rows_.at(split);
+    const auto positions = spec::probe_positions(all.rows.size(), rows);
+    std::vector<spec::Tokens> tokens(positions.size());
+    std::ranges::transform(positions, tokens.begin(), [&](std::size_t position) { return all.tokens[position]; });
+    const auto labels = all.labels.at(positions);
+    const auto logits = model.encode(tokens, {}, progress).logits;
+    const store::Scorer scorer(context_.configuration.task, split);
+    return {step, tokens.size(), scorer.scores(labels, logits), scorer.loss(labels, logits)};
 }
 
 void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
@@ -210,7 +209,7 @@ void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
     for (const auto pick :
          spec::probe_positions(flipped.size(), spec::integer_of(context_.configuration.storage, "probe_rows"))) {
         tokens.push_back(training_.tokens[flipped[pick]]);
-        false_labels.push_back(training_.labels[flipped[pick]]);
+        false_labels.push_back(training_.labels.classes[flipped[pick]]);
     }
     if (!tokens.empty()) {
         const auto predictions =
@@ -224,20 +223,18 @@ void Recorder::record_split(const train::LoadedModel& model, const std::string& 
                             const store::SplitSnapshot& encoded) {
     auto& record = context_.record;
     const auto& task = context_.configuration.task;
-    const auto& split = task.splits.at(name);
     const auto& set = encoded.set;
     record_scores(record, context_.workspace, name, encoded);
-    if (!set.prediction.empty()) {
-        record.scores_from_mean[name] = scores_of(set.label, predictions_of(model.head_logits(set.mean), split), split);
+    if (set.is_scored()) {
+        record.scores_from_mean[name] = store::Scorer(task, name).scores(set.labels(), model.head_logits(set.mean));
     }
-    if (task.direct_probe && name != spec::holdout_split) {
+    if (task.direct_probe && store::kind_of(task).has_classes() && name != spec::holdout_split) {
         record.clusters[name] = clusters_of(set, naming_split(context_.heartbeat.progress(), name));
     }
 }
 
 void Recorder::finish(const train::LoadedModel& model) {
     auto& record = context_.record;
-    const auto& task = context_.configuration.task;
     const auto last =
         record.total_steps > 0 ? take_snapshot(model, record.total_steps, Coverage::all_rows) : pretrained_;
     for (const auto& [name, encoded] : last) {

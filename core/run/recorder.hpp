@@ -5,10 +5,8 @@
 
 namespace eigenscope::run {
 
-// These four need no model, and also serve runs that other programs train.
+// These three need no model, and also serve runs that other programs train.
 
-/// Names the set's logits, and adds the predictions that they stand for.
-void name_logits(store::EmbeddingSet& set, const store::TaskSettings& task, const spec::SplitName& split);
 store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
                               const spec::SplitName& split, int step);
 /// Puts the scores and diversity of a split's last snapshot into the record.
@@ -30,8 +28,9 @@ public:
     void append(const store::Event& event) { events_.append(event); }
     /// Of the probe rows, at a step before the last.
     void snapshot(const train::LoadedModel& model, int step) { take_snapshot(model, step, Coverage::probe_rows); }
-    /// Scores so many rows of the evaluation set.
-    void evaluate(const train::LoadedModel& model, int step, std::size_t rows);
+    /// Scores at most so many rows of a split.
+    store::EvaluationEvent evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
+                                      std::size_t rows, const Progress& progress) const;
     /// The last snapshot, of all rows, and everything that the record says of the finished model.
     void finish(const train::LoadedModel& model);
     int snapshot_step() const { return snapshot_step_; }

@@ -1,6 +1,6 @@
 #include "core/run/run_context.hpp"
 
-#include "core/data/labels/labels.hpp"
+#include "core/base/concerning.hpp"
 #include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/run/log.hpp"
@@ -10,22 +10,21 @@
 
 namespace eigenscope::run {
 
-TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
+TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
+                                  const analysis::TaskKind* kind) const {
     TokenisedRows tokenised{.rows = workspace.read_rows(rows),
                             .padded_length = spec::padded_length(configuration.training)};
     if (hub::sha256(store::rows_identity(tokenised.rows)) != rows.hash) {
         throw InputError("{} has changed since the study was launched. Delete it and run the study again",
                          workspace.rows_path(rows).string());
     }
-    const data::LabelIndex labels(label_names);
+    tokenised.labels = concerning(workspace.rows_path(rows).string() + " is damaged", [&] {
+        return store::labels_of(kind != nullptr ? *kind : store::kind_of(configuration.task), tokenised.rows,
+                                label_names);
+    });
     std::vector<data::Example> examples;
+    examples.reserve(tokenised.rows.size());
     for (const auto& row : tokenised.rows) {
-        const auto label = labels.find(row.label);
-        if (!label) {
-            throw InputError("{} is damaged: the task has no label '{}'", workspace.rows_path(rows).string(),
-                             row.label);
-        }
-        tokenised.labels.push_back(*label);
         examples.push_back({row.text, row.text_pair});
     }
     tokenised.tokens = tokenizer.encode_all(examples, spec::integer_of(configuration.training, "max_length"), progress);
@@ -41,8 +40,9 @@ spec::ModelConfig RunContext::model_config() const {
     return spec::read_model_config(workspace.model_folder(configuration.model));
 }
 
-TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const {
-    return RowSource{workspace, configuration, tokenizer, heartbeat.progress()}.tokenise(rows, label_names);
+TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
+                                   const analysis::TaskKind* kind) const {
+    return RowSource{workspace, configuration, tokenizer, heartbeat.progress()}.tokenise(rows, label_names, kind);
 }
 
 void RunContext::check_weights() const {

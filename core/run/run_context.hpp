@@ -2,7 +2,7 @@
 
 #include "core/run/heartbeat.hpp"
 #include "core/spec/model_config.hpp"
-#include "core/store/workspace.hpp"
+#include "core/store/scoring.hpp"
 #include "core/text/tokenizer.hpp"
 #include "core/train/loaded_model.hpp"
 
@@ -12,8 +12,8 @@ namespace eigenscope::run {
 struct TokenisedRows {
     std::vector<store::Row> rows;
     std::vector<spec::Tokens> tokens;
-    /// Indices into the names that they were read with.
-    std::vector<int> labels;
+    /// By the names that they were read with.
+    spec::Answers labels;
     /// What [MEAN] pads them to, or 0.
     int padded_length = 0;
 };
@@ -25,8 +25,10 @@ struct RowSource {
     const text::Tokenizer& tokenizer;
     const Progress& progress;
 
-    /// Throws InputError if the stored rows are not those that the run was planned with.
-    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const;
+    /// The labels are of the run's own kind of task, unless another is given. Throws InputError if the stored rows are
+    /// not those that the run was planned with.
+    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
+                           const analysis::TaskKind* kind = nullptr) const;
 };
 
 /// What every part of a running run needs. Its holder has the run's lock.
@@ -43,7 +45,8 @@ struct RunContext {
 
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
     spec::ModelConfig model_config() const;
-    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names) const;
+    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
+                           const analysis::TaskKind* kind = nullptr) const;
 
     /// Throws InputError unless the model, and any checkpoints to import, are as they were when the run got its id.
     void check_weights() const;

@@ -1,6 +1,7 @@
 #include "core/run/training.hpp"
 
 #include "core/base/not_finite.hpp"
+#include "core/run/best_step.hpp"
 #include "core/run/checkpoints.hpp"
 #include "core/run/debiasing.hpp"
 #include "core/run/interpolation.hpp"
@@ -64,9 +65,9 @@ private:
 /// Updates to the last step, with the snapshots before that one and the checkpoints on the way.
 class TrainingLoop {
 public:
-    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, RollingWindow window,
+    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best, RollingWindow window,
                  double guessing_loss)
-        : context_(context), trainer_(trainer), recorder_(recorder), window_(std::move(window)),
+        : context_(context), trainer_(trainer), recorder_(recorder), best_(best), window_(std::move(window)),
           first_step_(trainer.step()), saved_step_(first_step_),
           snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
                                                   spec::integer_of(context.configuration.training, "epochs"),
@@ -87,12 +88,17 @@ public:
             while (trainer_.step() < trainer_.total_steps()) {
                 throw_if_cancelled(context_.heartbeat.progress().stop);
                 if (evaluated_step_ < trainer_.step() && std::ranges::count(evaluations_.steps, trainer_.step()) > 0) {
-                    recorder_.evaluate(trainer_.model(), trainer_.step(), evaluations_.rows);
+                    recorder_.append(recorder_.evaluation(trainer_.model(), trainer_.step(), spec::eval_split,
+                                                          evaluations_.rows, context_.heartbeat.progress()));
                     evaluated_step_ = trainer_.step();
                 }
                 if (recorder_.snapshot_step() < trainer_.step() &&
                     std::ranges::count(snapshot_steps_, trainer_.step()) > 0) {
                     snapshot();
+                }
+                best_.check(context_.heartbeat.progress());
+                if (best_.has_lost_patience()) {
+                    return;
                 }
                 if (seconds_since(saved_at_) >= checkpoint_seconds) {
                     save();
@@ -109,6 +115,8 @@ public:
             }
             throw;
         }
+        // Not to be cancelled, since a checkpoint of the last step would pass for the finished model.
+        best_.check({});
     }
 
 private:
@@ -178,6 +186,7 @@ private:
     RunContext& context_;
     train::Trainer& trainer_;
     Recorder& recorder_;
+    BestStep& best_;
     RollingWindow window_;
     int first_step_;
     int saved_step_;
@@ -210,7 +219,9 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
             .with = configuration.with,
             .seed = static_cast<std::uint64_t>(context.record.seed),
             .rows = training.tokens,
-            .labels = training.labels,
+            .labels = training.labels.classes,
+            .loss = store::kind_of(configuration.task).loss,
+            .targets = training.labels.values,
             .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
             .cache = &cache};
 }
@@ -234,12 +245,13 @@ void train_run(RunContext& context) {
     check_revision(context.record);
     context.record.configuration = completed_configuration(context.record, context.model_config());
     const auto& progress = context.heartbeat.progress();
-    const int total_steps = context.record.total_steps;
-    const auto training = total_steps > 0
+    const auto training = context.record.total_steps > 0
                               ? context.tokenise(context.configuration.task.train, context.configuration.task.outputs)
                               : TokenisedRows();
     WorkspaceTargets targets(context);
     auto trainer = std::make_unique<train::Trainer>(job_of(context, training, targets), progress);
+    // The record of a run that is trained again may still have its best step there.
+    const int total_steps = context.record.total_steps = trainer->total_steps();
     context.record_model(trainer->model());
 
     const auto working_folder = working_checkpoint(context.folder, context.record).parent_path();
@@ -267,7 +279,9 @@ void train_run(RunContext& context) {
         context.folder.write(context.record);
         log_line(fmt::format("training from update {} of {}", trainer->step(), total_steps));
         try {
-            TrainingLoop(context, *trainer, recorder, std::move(window), label_entropy(training.labels)).run();
+            BestStep best(context, *trainer, recorder);
+            const double guessing_loss = store::kind_of(context.configuration.task).guessing_loss(training.labels);
+            TrainingLoop(context, *trainer, recorder, best, std::move(window), guessing_loss).run();
         } catch (const NotFinite& refusal) {
             report_refusal(refusal, training, context.record);
         }
@@ -279,6 +293,7 @@ void train_run(RunContext& context) {
         fs::remove_all(working_folder);
     }
 
+    end_at_best_step(context);
     // From the file, so that the scores are those of the weights that were kept, and the optimiser's memory is free.
     trainer.reset();
     const auto tuned =

@@ -24,6 +24,8 @@ struct Method {
     int revision = 1;
     /// An update's time relative to plain fine-tuning, by a count of passes, for estimates before launch.
     double cost = 1;
+    /// Whether it works only where each row has one class.
+    bool needs_classes = false;
     /// If not empty, the method is short for `std` with this value of the training key `debias`.
     std::string debias;
     /// Defaults, limits and grids suit the given model.

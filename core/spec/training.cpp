@@ -39,6 +39,22 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .minimum = 6,
          .maximum = static_cast<double>(model.max_tokens),
          .maximum_reason = fmt::format("the model takes {} tokens", model.max_tokens)},
+        {.name = "head_pooling",
+         .help = "What the head reads: [CLS], or the mean over tokens. The checkpoint's own if left out",
+         .kind = choice,
+         .choices = {"cls", "mean"}},
+        {.name = "keep_best",
+         .help = "Keeps the weights of the step with the best held-out score, in place of the last",
+         .kind = flag,
+         .default_value = false},
+        {.name = "patience",
+         .help = "Early stopping: ends after so many checks without a better held-out score, and keeps the best",
+         .kind = integer,
+         .minimum = 1},
+        {.name = "check_every",
+         .help = "Updates between those checks of the held-out score; an epoch if left out",
+         .kind = integer,
+         .minimum = 1},
         {.name = "mean_padding",
          .help = "Averages the padding up to max_length into [MEAN], as the decoupling paper seems to",
          .kind = flag,
@@ -79,8 +95,25 @@ TrainingSettings::TrainingSettings(const Values& resolved)
       weight_decay(number_of(resolved, "weight_decay")), max_grad_norm(number_of(resolved, "max_grad_norm")),
       max_length(integer_of(resolved, "max_length")), shuffle(flag_of(resolved, "shuffle")),
       precision(choice_of(resolved, "precision")), device(choice_of(resolved, "device")),
-      dropout(optional_number_of(resolved, "dropout")), debias(choice_of(resolved, "debias")),
-      debias_scale(choice_of(resolved, "debias_scale")) {}
+      dropout(optional_number_of(resolved, "dropout")), head_pooling(stated_head_pooling(resolved)),
+      debias(choice_of(resolved, "debias")), debias_scale(choice_of(resolved, "debias_scale")) {}
+
+std::optional<Pooling> stated_head_pooling(const Values& training) {
+    const auto stated = training.find("head_pooling");
+    const auto* name = stated == training.end() ? nullptr : std::get_if<std::string>(&stated->second);
+    return name != nullptr ? std::optional(pooling_named(*name)) : std::nullopt;
+}
+
+std::optional<Checks> checks_of(const Values& training, std::size_t rows) {
+    const auto stated = [&](const char* key) { return training.contains(key) && training.at(key) != Value(); };
+    if (!stated("patience") && !(stated("keep_best") && flag_of(training, "keep_best"))) {
+        return std::nullopt;
+    }
+    const std::size_t batch_size = integer_of(training, "batch_size");
+    return Checks{stated("check_every") ? integer_of(training, "check_every")
+                                        : static_cast<int>((rows + batch_size - 1) / batch_size),
+                  stated("patience") ? integer_of(training, "patience") : 0};
+}
 
 int padded_length(const Values& training) {
     const auto stated = training.find("mean_padding");
@@ -91,6 +124,7 @@ ModelConfig TrainingSettings::applied_to(ModelConfig model) const {
     if (dropout) {
         model.dropout = {*dropout, *dropout, *dropout, *dropout, *dropout};
     }
+    model.head_pooling = head_pooling.value_or(model.head_pooling);
     return model;
 }
 

@@ -16,6 +16,19 @@ std::vector<Parameter> training_parameters(const ModelConfig& model);
 /// The length that rows are padded to for [MEAN], or 0 for none. Takes the stored settings of any release.
 int padded_length(const Values& training);
 
+/// Nothing where the checkpoint's own holds. Takes the stored settings of any release.
+std::optional<Pooling> stated_head_pooling(const Values& training);
+
+/// When a run that keeps its best step looks at the held-out rows. It also does after its last update.
+struct Checks {
+    int interval;
+    /// 0 never stops early.
+    int patience;
+};
+
+/// Nothing for a run that keeps its last step. Takes the stored settings of any release.
+std::optional<Checks> checks_of(const Values& training, std::size_t rows);
+
 /// Those keys, typed.
 struct TrainingSettings {
     int epochs;
@@ -35,6 +48,7 @@ struct TrainingSettings {
     std::string device;
     /// Overrides every dropout of the model.
     std::optional<double> dropout;
+    std::optional<Pooling> head_pooling;
     /// "none", "reweight" or "poe".
     std::string debias;
     /// What divides reweighted losses: "weights" for their sum, or "batch" for its size.
@@ -43,7 +57,7 @@ struct TrainingSettings {
     /// From values resolved against `training_parameters`.
     explicit TrainingSettings(const Values& resolved);
 
-    /// The configuration with the dropout that these settings ask for.
+    /// The configuration with the dropout and the pooling that these settings ask for.
     ModelConfig applied_to(ModelConfig model) const;
     int steps_per_epoch(std::size_t rows) const;
     int total_steps(std::size_t rows) const { return epochs * steps_per_epoch(rows); }

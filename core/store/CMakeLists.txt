@@ -1,5 +1,5 @@
 find_package(HighFive REQUIRED)
 
 eigenscope_library(store
-    USES base spec
+    USES analysis base spec
     PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json)

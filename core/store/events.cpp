@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -13,6 +14,7 @@ namespace eigenscope::store {
 STORED_FIELDS(StepEvent, step, loss, task_loss, penalty, tokens, seconds, learning_rate, gradient_norm)
 STORED_FIELDS(SnapshotEvent, step, split, scored_rows, scores, single_class, diversity, loss)
 STORED_FIELDS(EvaluationEvent, step, scored_rows, scores, loss)
+STORED_FIELDS(HoldoutEvent, step, scored_rows, scores, loss)
 STORED_FIELDS(WindowEvent, step, cls)
 STORED_FIELDS(MemorisationEvent, step, rows, share)
 STORED_FIELDS(GradientsEvent, step, task_norm, ratios, task_loss)
@@ -20,7 +22,14 @@ STORED_FIELDS(GradientsEvent, step, task_norm, ratios, task_loss)
 namespace {
 
 /// In the order of Event's alternatives.
-constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients", "evaluation"};
+constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients", "evaluation", "holdout"};
+
+/// A kept step's snapshot is taken last, and replaces the one that was taken in passing.
+void add_snapshot(std::vector<SnapshotEvent>& snapshots, SnapshotEvent event) {
+    std::erase_if(snapshots, [&](const auto& other) { return other.step == event.step && other.split == event.split; });
+    const auto later = std::ranges::upper_bound(snapshots, event.step, {}, &SnapshotEvent::step);
+    snapshots.insert(later, std::move(event));
+}
 
 /// A type that a later release added is passed over.
 void add_event(History& history, const Json& event) {
@@ -28,7 +37,7 @@ void add_event(History& history, const Json& event) {
     if (type == event_types[0]) {
         history.steps.push_back(event.get<StepEvent>());
     } else if (type == event_types[1]) {
-        history.snapshots.push_back(event.get<SnapshotEvent>());
+        add_snapshot(history.snapshots, event.get<SnapshotEvent>());
     } else if (type == event_types[2]) {
         history.windows.push_back(event.get<WindowEvent>());
     } else if (type == event_types[3]) {
@@ -37,6 +46,8 @@ void add_event(History& history, const Json& event) {
         history.gradients.push_back(event.get<GradientsEvent>());
     } else if (type == event_types[5]) {
         history.evaluations.push_back(event.get<EvaluationEvent>());
+    } else if (type == event_types[6]) {
+        history.holdout_checks.push_back(event.get<EvaluationEvent>());
     }
 }
 

@@ -32,7 +32,7 @@ struct SnapshotEvent {
     std::size_t scored_rows = 0;
     /// Empty while the head is untrained.
     Scores scores;
-    /// The mean cross-entropy on those rows.
+    /// The task's mean loss on those rows.
     double loss = undefined;
     bool single_class = false;
     /// Always on the probe rows, so that it compares across steps and runs.
@@ -46,6 +46,9 @@ struct EvaluationEvent {
     Scores scores;
     double loss = undefined;
 };
+
+/// The same on all held-out rows, at each step that could be kept as the best.
+struct HoldoutEvent : EvaluationEvent {};
 
 /// The [CLS] vectors of the latest training batches, dropout on. Not comparable with a snapshot's figures.
 struct WindowEvent {
@@ -70,7 +73,8 @@ struct GradientsEvent {
     double task_loss = undefined;
 };
 
-using Event = std::variant<StepEvent, SnapshotEvent, WindowEvent, MemorisationEvent, GradientsEvent, EvaluationEvent>;
+using Event = std::variant<StepEvent, SnapshotEvent, WindowEvent, MemorisationEvent, GradientsEvent, EvaluationEvent,
+                           HoldoutEvent>;
 
 /// A run's events by kind, each in the order of steps.
 struct History {
@@ -80,6 +84,7 @@ struct History {
     std::vector<MemorisationEvent> memorisation;
     std::vector<GradientsEvent> gradients;
     std::vector<EvaluationEvent> evaluations;
+    std::vector<EvaluationEvent> holdout_checks;
 };
 
 /// Follows an events.jsonl as it grows, and starts again if it was cut.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/spec/answers.hpp"
 #include "core/spec/splits.hpp"
 
 #include <filesystem>
@@ -11,6 +12,11 @@ namespace eigenscope::store {
 struct Predictions {
     std::vector<int> label;
     std::vector<int> prediction;
+    Matrix target;
+    Matrix estimate;
+
+    spec::Answers labels() const { return {label, target}; }
+    spec::Answers predictions() const { return {prediction, estimate}; }
 };
 
 /// Just these of a snapshot's split, which is several times quicker than its outline. Throws InputError.

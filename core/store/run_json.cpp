@@ -1,5 +1,7 @@
 #include "core/store/run_json.hpp"
 
+#include "core/analysis/tasks/task_kind.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -19,6 +21,9 @@ std::string defect_of(const RunRecord& run) {
         return "it lacks its id or method";
     }
     const auto& task = run.configuration.task;
+    if (std::ranges::count(analysis::task_kinds(), task.kind, &analysis::TaskKind::name) == 0) {
+        return fmt::format("'{}' is no kind of task that this release knows", task.kind);
+    }
     std::vector names = {run.id, run.configuration.model.hash, task.bias_run, task.train.file,
                          task.predicts.value_or(RowsRef()).file};
     for (const auto& [name, split] : task.splits) {
@@ -60,10 +65,10 @@ STORED_FIELDS(RowsRef, file, hash, count)
 STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
 STORED_FIELDS(TransferTask, train, eval)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
-              bias_run, head_training, direct_probe, failure_threshold, trained_probes)
+              bias_run, head_training, direct_probe, failure_threshold, trained_probes, kind, text_columns)
 STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
-              imported, with)
+              imported, with, head_pooling, needs_weights)
 STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)
 STORED_FIELDS(TransferScores, tuned, pretrained)
 STORED_FIELDS(MixedModel, mix, scores, rankme)
@@ -72,7 +77,7 @@ STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_f
               majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
               diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
               trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report, files,
-              truncated)
+              truncated, best_step, last_trained_step)
 
 RunRecord run_from_json(const Json& json, const std::filesystem::path& path) {
     std::string defect;

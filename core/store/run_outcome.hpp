@@ -10,7 +10,7 @@
 
 namespace eigenscope::store {
 
-/// Fractions by metric: accuracy, f1, macro_f1, micro_f1, mcc.
+/// By metric. Those in per cent are fractions here.
 using Scores = std::map<std::string, double>;
 
 /// How spread out n vectors of the top layer are.
@@ -61,7 +61,7 @@ using BySplit = std::map<spec::SplitName, Value>;
 struct RunOutcome {
     /// On all of a split's rows.
     BySplit<Scores> scores;
-    /// What always predicting the training rows' commonest class would score.
+    /// What a model that ignored the text would score, such as by the training rows' commonest class.
     BySplit<Scores> majority_scores;
     /// By the metric and threshold that the run was launched with. A study judges it by its own.
     bool failed = false;
@@ -86,6 +86,9 @@ struct RunOutcome {
     std::map<std::string, double> penalty_weights;
     /// With a method's own; 0 where it was not recorded.
     std::int64_t trainable_parameters = 0;
+    /// Where the best step on the held-out rows was kept: that step, and the last that was trained. Otherwise 0.
+    int best_step = 0;
+    int last_trained_step = 0;
     /// Summed over the updates.
     double training_seconds = 0;
     std::int64_t training_tokens = 0;
@@ -98,9 +101,6 @@ struct RunOutcome {
     spec::SplitName judged_split() const {
         return scores.contains(spec::holdout_split) ? spec::holdout_split : spec::eval_split;
     }
-    /// Whether, on the judged split, it predicts one class only or is not above the threshold, which by default is a
-    /// point above the majority class. By default an MCC below 0 fails too.
-    bool fails_by(const std::string& metric, std::optional<double> threshold) const;
 };
 
 } // namespace eigenscope::store

@@ -60,12 +60,15 @@ struct TransferTask {
 
 struct TaskSettings {
     std::string name;
+    std::string kind = "classification";
     std::string metric;
     /// The score at or below which a run has failed, if the majority class's is not to decide.
     std::optional<double> failure_threshold;
     /// The task's name for each output of the head.
     std::vector<std::string> outputs;
     bool keeps_head = false;
+    /// Those of the evaluation file that the texts came from. Release 0.1.0 left it empty.
+    std::vector<std::string> text_columns;
     std::int64_t data_seed = 0;
     double label_noise = 0;
     RowsRef train;
@@ -106,7 +109,11 @@ struct RunConfiguration {
     /// The methods that the run's own is combined with.
     spec::MethodValues with;
     spec::Values training;
+    /// What the head reads, as `training` or else the checkpoint says.
+    std::string head_pooling = "cls";
     spec::Values storage;
+    /// False where the study would delete the final weights unread.
+    bool needs_weights = true;
     /// Layers below the top whose vectors the snapshots keep.
     std::vector<int> stored_layers;
     /// The folder for checkpoints of an unfinished run, if not the run's own.
@@ -114,11 +121,12 @@ struct RunConfiguration {
     std::optional<ImportSource> imported;
 };
 
-/// What the planner asks for. The engine only reads it.
+/// What the planner asks for.
 struct RunPlan {
     std::string id;
     std::string method;
     std::int64_t seed = 0;
+    /// Once a run that keeps its best step has finished, the engine makes it that step.
     int total_steps = 0;
     RunConfiguration configuration;
 

@@ -1,14 +1,12 @@
 #include "core/store/run_record.hpp"
 
+#include "core/store/scoring.hpp"
+
 namespace eigenscope::store {
 namespace {
 
-/// The paper counts a run that is "close to" the majority class as failed too.
-constexpr double failure_margin = 0.01;
-
-double look_up(const std::map<std::string, Scores>& by_split, const spec::SplitName& split, const std::string& metric) {
-    const auto scores = by_split.find(split);
-    return scores != by_split.end() && scores->second.contains(metric) ? scores->second.at(metric) : undefined;
+Scores scores_on(const BySplit<Scores>& by_split, const spec::SplitName& split) {
+    return by_split.contains(split) ? by_split.at(split) : Scores();
 }
 
 } // namespace
@@ -29,23 +27,22 @@ void RunState::requeue() {
 }
 
 double RunOutcome::score(const spec::SplitName& split, const std::string& metric) const {
-    return look_up(scores, split, metric);
+    return scores.contains(split) ? analysis::score_in(scores.at(split), metric) : undefined;
 }
 
-bool RunOutcome::fails_by(const std::string& metric, std::optional<double> threshold) const {
-    const auto split = judged_split();
-    // Predicting only the minority class can beat the majority's F1, but its MCC is 0 like any constant's.
-    if (threshold) {
-        return score(split, metric) <= *threshold || score(split, "mcc") == 0;
-    }
-    // Where the split has another majority than the training rows, mere guessing beats theirs too.
-    return score(split, metric) <= look_up(majority_scores, split, metric) + failure_margin || score(split, "mcc") <= 0;
+bool RunRecord::fails_by(const std::string& metric, std::optional<double> threshold) const {
+    return kind_of(configuration.task)
+        .has_failed(scores_on(scores, judged_split()), scores_on(majority_scores, judged_split()), metric, threshold);
 }
 
 std::string RunRecord::failure_text() const {
-    return configuration.task.failure_threshold && score(judged_split(), "mcc") != 0
-               ? "not above the task's failure_threshold"
-               : "no better than the majority class";
+    const auto& task = configuration.task;
+    if (!task.failure_threshold || score(judged_split(), "mcc") == 0) {
+        return "no better than the " + kind_of(task).trivial_name;
+    }
+    return analysis::find_metric(task.metric).better == analysis::Better::lower
+               ? "not below the task's failure_threshold"
+               : "not above the task's failure_threshold";
 }
 
 } // namespace eigenscope::store

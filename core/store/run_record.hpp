@@ -18,6 +18,8 @@ struct RunOrigin {
 
 /// All of run.json. What needs one part takes that part.
 struct RunRecord : RunPlan, RunState, RunOutcome, RunOrigin {
+    /// Whether it learnt nothing, by the rule of its kind of task on the judged split.
+    bool fails_by(const std::string& metric, std::optional<double> threshold) const;
     /// Why it is `failed`: "no better than the majority class".
     std::string failure_text() const;
 };

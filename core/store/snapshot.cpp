@@ -21,6 +21,8 @@ void write_set(Group group, const EmbeddingSet& set) {
     hdf5::write_list(group, "row", set.row);
     hdf5::write_matrix(group, "logits", set.logits);
     hdf5::write_list(group, "prediction", set.prediction);
+    hdf5::write_matrix(group, "target", set.target);
+    hdf5::write_matrix(group, "estimate", set.estimate);
     // On the group and on the dataset that they describe, since readers look in either place.
     const auto write_names = [&](const char* attribute, const char* dataset, const std::vector<std::string>& names) {
         if (group.exist(dataset)) {
@@ -55,8 +57,9 @@ std::vector<std::string> read_names(const Group& group, const std::string& attri
 void complete_set(EmbeddingSet& set, const std::filesystem::path& path) {
     const auto rows = std::max({set.cls.rows, set.mean.rows, set.label.size()});
     const std::map<std::string, std::size_t> lengths = {
-        {"cls", set.cls.rows},   {"mean", set.mean.rows},     {"label", set.label.size()},
-        {"row", set.row.size()}, {"logits", set.logits.rows}, {"prediction", set.prediction.size()}};
+        {"cls", set.cls.rows},       {"mean", set.mean.rows},        {"label", set.label.size()},
+        {"row", set.row.size()},     {"logits", set.logits.rows},    {"prediction", set.prediction.size()},
+        {"target", set.target.rows}, {"estimate", set.estimate.rows}};
     for (const auto& [name, length] : lengths) {
         if (length != 0 && length != rows) {
             throw InputError("{}: '{}' has {} rows, but the set has {}", path.string(), name, length, rows);
@@ -87,6 +90,11 @@ EmbeddingSet read_set(const Group& group, bool with_vectors, const std::filesyst
                      .logits = hdf5::read_matrix(group, "logits"),
                      .logit_names = read_names(group, "logit_names", "logits"),
                      .prediction = hdf5::read_list<int>(group, "prediction")};
+    // People's own files may use these names for anything.
+    if (group.exist("spectra")) {
+        set.target = hdf5::read_matrix(group, "target");
+        set.estimate = hdf5::read_matrix(group, "estimate");
+    }
     if (with_vectors) {
         set.cls = hdf5::read_matrix(group, "cls");
         set.mean = hdf5::read_matrix(group, "mean");
@@ -205,7 +213,8 @@ Predictions read_predictions(const std::filesystem::path& snapshot, const spec::
     Predictions read;
     read_snapshot_file(snapshot, [&](const HighFive::File& file) {
         const auto group = named_group(file, split);
-        read = {hdf5::read_list<int>(group, "label"), hdf5::read_list<int>(group, "prediction")};
+        read = {hdf5::read_list<int>(group, "label"), hdf5::read_list<int>(group, "prediction"),
+                hdf5::read_matrix(group, "target"), hdf5::read_matrix(group, "estimate")};
     });
     return read;
 }

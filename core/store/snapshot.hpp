@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/matrix.hpp"
+#include "core/spec/answers.hpp"
 #include "core/spec/encoding.hpp"
 #include "core/spec/splits.hpp"
 
@@ -26,6 +26,14 @@ struct EmbeddingSet {
     std::vector<std::string> logit_names;
     /// The head's choice as an index into `label_names`, or −1 where it stands for none of them.
     std::vector<int> prediction;
+    /// In place of `label` and `prediction` for a task without classes: n × label names.
+    Matrix target;
+    Matrix estimate;
+
+    spec::Answers labels() const { return {label, target}; }
+    /// Empty without a trained head.
+    spec::Answers predictions() const { return {prediction, estimate}; }
+    bool is_scored() const { return !prediction.empty() || !estimate.empty(); }
 };
 
 /// One layer's spectrum on the probe rows.

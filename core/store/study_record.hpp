@@ -30,7 +30,7 @@ struct Condition {
     /// The group of tasks that the study puts it in, if any.
     std::string group;
 
-    bool has_failed(const RunOutcome& run) const { return run.fails_by(metric, failure_threshold); }
+    bool has_failed(const RunRecord& run) const { return run.fails_by(metric, failure_threshold); }
     /// The run as if it had been launched with this metric and threshold, which are no part of its id.
     RunRecord judged(RunRecord run) const;
 };

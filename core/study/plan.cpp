@@ -12,8 +12,10 @@
 #include "core/study/run_limit.hpp"
 #include "core/study/slurm_settings.hpp"
 #include "core/study/sweeps.hpp"
+#include "core/study/task_labels.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace eigenscope::study {
@@ -25,9 +27,10 @@ std::optional<double> failure_threshold_of(const TaskEntry& task, const std::str
         return std::nullopt;
     }
     if (task.failure_threshold != spec::Value("paper")) {
-        const spec::Parameter fraction{
-            .name = "failure_threshold", .maximum = 1, .maximum_reason = "it is a fraction, such as 0.54 for 54%"};
-        return std::get<double>(spec::checked_value(fraction, *task.failure_threshold));
+        const spec::Parameter threshold{.name = "failure_threshold",
+                                        .maximum = analysis::find_metric(metric).unit == "%" ? 1 : INFINITY,
+                                        .maximum_reason = "it is a fraction, such as 0.54 for 54%"};
+        return std::get<double>(spec::checked_value(threshold, *task.failure_threshold));
     }
     const auto* known = spec::find_paper_task(task.name);
     if (known == nullptr || known->metric != metric) {
@@ -183,6 +186,10 @@ void add_sweeps(Plan& plan, const std::vector<TaskData>& tasks, const Progress& 
         const auto& name = task.entry.name;
         concerning("task " + name, [&] {
             draws[name] = task.entry.fine_tune ? draw_rows(task, plan.rows, progress) : std::vector<Draw>();
+            if (!task.kind->has_classes()) {
+                note_analyses_left_out(plan.study, task, progress);
+                return;
+            }
             if (plan.study.probe) {
                 plan.probes[name] =
                     draw_probe_rows(task, plan.study.probe_train_size.value_or(default_transfer_rows), plan.rows);

@@ -4,6 +4,7 @@
 #include "core/hub/sha256.hpp"
 #include "core/spec/defaults.hpp"
 #include "core/spec/splits.hpp"
+#include "core/spec/training.hpp"
 
 namespace eigenscope::study {
 namespace {
@@ -21,9 +22,10 @@ std::string values_text(const spec::Values& values) {
 std::string data_identity(const store::TaskSettings& task) {
     const auto holdout = task.splits.find(spec::holdout_split);
     const auto& eval = task.splits.at(spec::eval_split);
-    return fmt::format("train={}\neval={}\nholdout={}\noutputs={}\nkept={}\npositive={}\n", task.train.hash,
+    return fmt::format("train={}\neval={}\nholdout={}\noutputs={}\nkept={}\npositive={}\n{}", task.train.hash,
                        eval.rows.hash, holdout == task.splits.end() ? "" : holdout->second.rows.hash,
-                       join(task.outputs, "\t"), task.keeps_head, eval.positive);
+                       join(task.outputs, "\t"), task.keeps_head, eval.positive,
+                       task.kind == store::TaskSettings().kind ? "" : "kind=" + task.kind + '\n');
 }
 
 std::string method_identity(const std::string& method, const store::RunConfiguration& configuration,
@@ -38,6 +40,10 @@ std::string method_identity(const std::string& method, const store::RunConfigura
                     parameters_text(method, configuration.parameters), values_text(training));
     for (const auto& [name, values] : configuration.with) {
         text += fmt::format("with={} {} {}\n", name, spec::find_method(name).revision, parameters_text(name, values));
+    }
+    // The metric then decides which weights are kept.
+    if (spec::checks_of(configuration.training, configuration.task.train.count)) {
+        text += fmt::format("best_by={}\n", configuration.task.metric);
     }
     return text;
 }

@@ -156,7 +156,8 @@ private:
             const double mean = choice.holdout_scores[trial.setting] = analysis::mean(scores);
             if (std::isnan(mean)) {
                 choice.settled = false;
-            } else if (choice.setting.empty() || mean > choice.holdout_scores[choice.setting]) {
+            } else if (choice.setting.empty() ||
+                       analysis::find_metric(metric(sweep)).beats(mean, choice.holdout_scores[choice.setting])) {
                 choice.setting = trial.setting;
             }
         }

@@ -33,6 +33,7 @@ struct SplitEntry {
 /// [[task]]
 struct TaskEntry {
     std::string name;
+    std::string kind;
     std::string train;
     std::string eval;
     data::ReadOptions columns;
@@ -139,7 +140,7 @@ struct StudyFile {
     spec::Values storage;
     std::vector<std::int64_t> stored_layers;
     std::string scratch;
-    /// "local" or "slurm".
+    /// Where it runs, as `read_place` takes it.
     std::string on;
     SlurmSettings slurm;
 };

@@ -10,6 +10,7 @@ template <typename Table, typename Columns>
 void column_keys(Table& table, Columns& columns) {
     table.key("text", columns.text);
     table.key("label", columns.label);
+    table.key("label_columns", columns.label_columns);
     table.key("header", columns.header);
     table.key("quoted", columns.quoted);
     table.key("encoding", columns.encoding);
@@ -33,6 +34,7 @@ void split_keys(Table& table, Split& split) {
 template <typename Table, typename Task>
 void task_keys(Table& table, Task& task) {
     table.key("name", task.name);
+    table.key("kind", task.kind);
     table.path("train", task.train);
     table.path("eval", task.eval);
     column_keys(table, task.columns);

@@ -134,7 +134,9 @@ private:
     [[noreturn]] void fail_type(const std::string& name, const toml::node& node, std::string_view expected) const {
         std::ostringstream type;
         type << node.type();
-        fail(node, fmt::format("{} must be {}, but its value is of type {}", name, expected, type.str()));
+        fail(node,
+             fmt::format("{} must be {}, but its value is of type {}{}", name, expected, type.str(),
+                         name == "label" && node.is_array() ? "; for one column a label, use label_columns" : ""));
     }
 
     void read_table(const std::string& name, const toml::node& node, const std::function<void(TableReader&)>& read) {

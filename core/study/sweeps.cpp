@@ -26,10 +26,12 @@ constexpr int head_epochs = 3;
 
 store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
     store::TaskSettings task{.name = setup.task.entry.name,
+                             .kind = setup.task.kind->name,
                              .metric = setup.task.metric,
                              .failure_threshold = plan.conditions[setup.condition].failure_threshold,
                              .outputs = head.names,
                              .keeps_head = head.kept,
+                             .text_columns = setup.task.eval->dataset.text_columns,
                              .data_seed = setup.draw.data_seed,
                              .label_noise = setup.draw.label_noise,
                              .train = setup.draw.train,
@@ -58,14 +60,17 @@ store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Varian
     std::ranges::for_each(std::views::values(variant.with), keep_regularised);
     layers.erase(model.config.layers);
 
-    store::RunRecord run{{.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
-                          .configuration = {.task = task_settings(plan, setup, head),
-                                            .parameters = variant.parameters,
-                                            .with = variant.with,
-                                            .training = variant.training,
-                                            .storage = plan.storage,
-                                            .stored_layers = {layers.begin(), layers.end()},
-                                            .scratch = plan.study.scratch}}};
+    store::RunRecord run{
+        {.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
+         .configuration = {.task = task_settings(plan, setup, head),
+                           .parameters = variant.parameters,
+                           .with = variant.with,
+                           .training = variant.training,
+                           .head_pooling = spec::pooling_name(
+                               spec::stated_head_pooling(variant.training).value_or(model.config.head_pooling)),
+                           .storage = plan.storage,
+                           .stored_layers = {layers.begin(), layers.end()},
+                           .scratch = plan.study.scratch}}};
     run.provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}};
     run.notes = {head.note};
     for (const auto& [name, split] : setup.draw.splits) {
@@ -86,7 +91,7 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
     Random(derive_seed(setup.draw.data_seed, "bias-only rows")).shuffle(rows);
     rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
     settings.erase("rows");
-    for (const auto* key : {"max_length", "precision", "device", "micro_batch_size"}) {
+    for (const auto* key : {"max_length", "precision", "device", "micro_batch_size", "head_pooling"}) {
         settings[key] = main.training.at(key);
     }
 
@@ -119,8 +124,9 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
 Trial candidate_of(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
     Trial trial{variant.setting, std::move(run), std::move(identity)};
     auto& task = trial.prototype.configuration.task;
-    task.direct_probe = plan.study.direct_probe;
-    if (plan.study.decouple) {
+    const bool decouples = plan.study.decouple && setup.task.kind->has_classes();
+    task.direct_probe = plan.study.direct_probe && setup.task.kind->has_classes();
+    if (decouples) {
         task.head_training = variant.training;
         task.head_training["epochs"] = head_epochs;
         if (const auto rate = plan.study.retrain_learning_rate) {
@@ -129,7 +135,7 @@ Trial candidate_of(Plan& plan, const Setup& setup, const Variant& variant, store
         }
     }
     const bool debiased = spec::choice_of(variant.training, "debias") != "none";
-    if (debiased || plan.study.decouple) {
+    if (debiased || decouples) {
         trial.helper = bias_only_sweep(plan, setup, variant);
     }
     if (debiased) {
@@ -159,6 +165,42 @@ std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store
     std::string hashes;
     std::ranges::for_each(own.files(), [&](const std::string& name) { hashes += hub::sha256_of_file(folder / name); });
     return fmt::format("tokenizer={}\n", hashes);
+}
+
+/// A single output needs no name to stand for a score.
+Head head_for(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,
+              const TaskData& task, bool trains) {
+    const bool is_the_score = task.kind->is_continuous() && own_labels.size() == 1 && head_labels.empty();
+    return choose_head(own_labels, is_the_score ? task.label_names() : head_labels, *task.eval, trains);
+}
+
+void check_suits_task(const MethodEntry& method, const Variant& variant, const Setup& setup) {
+    const auto& kind = *setup.task.kind;
+    const auto refuse = [&](const std::string& what) {
+        throw InputError("{} needs classes, and the task is {}; keep the method to other tasks with tasks = [...]",
+                         what, kind.name);
+    };
+    auto methods = variant.with;
+    methods[method.name];
+    for (const auto& name : std::views::keys(methods)) {
+        if (spec::find_method(name).needs_classes && !kind.has_classes()) {
+            refuse(name);
+        }
+    }
+    if (spec::choice_of(variant.training, "debias") != "none" && !kind.has_classes()) {
+        refuse("debiasing");
+    }
+    const bool checks = spec::checks_of(variant.training, setup.draw.train.count).has_value();
+    if (checks && spec::integer_of(variant.training, "epochs") > 0 &&
+        !setup.draw.splits.contains(spec::holdout_split)) {
+        throw InputError(
+            "keep_best and patience go by held-out rows, never the evaluation rows, and the task has none; "
+            "give it holdout_size = {}",
+            std::clamp<std::size_t>(setup.draw.train.count / 10, 1, 1000));
+    }
+    if (!checks && variant.training.at("check_every") != spec::Value()) {
+        throw InputError("check_every is for keep_best = true or patience; add one, or remove it");
+    }
 }
 
 /// Not refused, since a study may want to see a run diverge.
@@ -197,11 +239,12 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
                             method.name, spec::current_edition));
         }
         question_rates(variant, progress);
+        check_suits_task(method, variant, setup);
         const bool trains = spec::integer_of(variant.training, "epochs") > 0;
         if (trains && !setup.task.train) {
             throw InputError(R"(the task has no training rows; add train = "FILE", or epochs = 0 to only evaluate)");
         }
-        const auto head = choose_head(model.head_labels, setup.task.entry.head_labels, *setup.task.eval, trains);
+        const auto head = head_for(model.head_labels, setup.task.entry.head_labels, setup.task, trains);
         progress.note(fmt::format("{}: {}", setup.task.entry.name, head.note));
         auto run = prototype_of(plan, setup, variant, head);
         run.method = method.name;
@@ -224,7 +267,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
 void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
     const auto& model = plan.models[setup.model].config;
     const auto folder = open_trainer_folder(entry.path, entry.checkpoint, model, progress);
-    const auto head = choose_head(folder.head_labels, entry.head_labels, *setup.task.eval, false);
+    const auto head = head_for(folder.head_labels, entry.head_labels, setup.task, false);
     // Of the training keys, only those that say how to run the model apply.
     const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
     const auto variant =
@@ -234,6 +277,8 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
         return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
                setting.first != "device";
     });
+    run.configuration.head_pooling = spec::pooling_name(
+        spec::read_model_config(folder.source.checkpoint_folder(folder.source.steps.back())).head_pooling);
     run.method = entry.method;
     run.seed = *entry.seed;
     run.total_steps = folder.total_steps;

@@ -1,12 +1,12 @@
 #include "core/study/task_data.hpp"
 
-#include "core/analysis/stats/scores.hpp"
 #include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/spec/defaults.hpp"
 #include "core/spec/splits.hpp"
+#include "core/study/task_labels.hpp"
 
 #include <algorithm>
 #include <set>
@@ -16,6 +16,7 @@ namespace {
 
 /// Where one file of a task comes from: a path, or else the catalogue.
 struct FileRequest {
+    const analysis::TaskKind* kind;
     std::string path;
     const data::CatalogueTask* known = nullptr;
     std::string catalogue_split;
@@ -52,7 +53,8 @@ bool reads_the_same_now(FileRequest request, const std::string& data_folder, con
 }
 
 data::Dataset read_for_study(FileRequest request, const StudyFile& study, const Progress& progress) {
-    request.columns.first_edition = study.defaults == spec::first_edition;
+    request.columns.first_edition = study.defaults == spec::first_edition && request.kind->has_classes();
+    request.columns.label_form = request.kind->label_form;
     request.columns.from_study = true;
     auto dataset = read_request(request, study.data_folder, progress);
     if (request.columns.first_edition && !reads_the_same_now(request, study.data_folder, dataset)) {
@@ -65,27 +67,7 @@ data::Dataset read_for_study(FileRequest request, const StudyFile& study, const 
     return dataset;
 }
 
-/// Adds the keys of the map that the file has to `used`.
-void rename_labels(data::Dataset& dataset, const std::map<std::string, std::string>& label_map,
-                   std::set<std::string>& used) {
-    const auto names = data::label_names(dataset.examples);
-    const data::LabelIndex index(names);
-    std::map<std::string, std::string> renaming;
-    for (const auto& [from, to] : label_map) {
-        if (const auto label = index.find(from)) {
-            const auto existing = index.find(to);
-            renaming[names[*label]] = existing ? names[*existing] : to;
-            used.insert(from);
-        }
-    }
-    for (auto& example : dataset.examples) {
-        if (const auto renamed = renaming.find(*example.label); renamed != renaming.end()) {
-            example.label = renamed->second;
-        }
-    }
-}
-
-/// With no `label_names`, the file's own labels are the classes.
+/// With no `label_names`, the file's own labels are the task's.
 std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const StudyFile& study,
                                                   const std::vector<std::string>& label_names,
                                                   const Progress& progress) {
@@ -95,19 +77,14 @@ std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const Stu
     kept.insert(kept.end(), label_names.begin(), label_names.end());
     std::ranges::transform(request.label_map, std::back_inserter(kept), [](const auto& entry) { return entry.first; });
     LabelledData labelled{.dataset = read_for_study(request, study, progress)};
-    const auto& examples = labelled.dataset.examples;
     for (const auto& note : labelled.dataset.notes) {
         progress.note(fmt::format("{}: {}", std::filesystem::path(source).filename().string(), note));
     }
     if (!labelled.dataset.labelled()) {
         throw InputError(R"({} has no labels; name their column with label = "...", or use a labelled file)", source);
     }
-    rename_labels(labelled.dataset, request.label_map, labelled.renamed);
-    labelled.label_names = label_names.empty() ? data::label_names(examples) : label_names;
-    if (study.defaults == spec::first_edition) {
-        std::ranges::sort(labelled.label_names);
-    }
-    labelled.labels = data::label_indices(examples, labelled.label_names, source);
+    adopt_labels(labelled, *request.kind, request.label_map, label_names, source,
+                 study.defaults == spec::first_edition);
     if (request.known != nullptr) {
         labelled.aliases = request.known->label_aliases;
     }
@@ -143,13 +120,15 @@ void check_entry(const TaskEntry& entry) {
             throw InputError("label_noise = {} must be a share from 0 to under 1, such as 0.1 for 10%", share);
         }
     }
-    if (!entry.metric.empty() && std::ranges::count(metric_names(), entry.metric) == 0) {
-        throw InputError("{}", unknown_name_message("metric", entry.metric, metric_names()));
-    }
+    check_keys_suit_kind(entry);
 }
 
 void choose_metric(TaskData& task, const data::CatalogueTask* known) {
     const auto& names = task.label_names();
+    if (!task.kind->has_classes()) {
+        task.metric = task.entry.metric.empty() ? task.kind->metrics.front().name : task.entry.metric;
+        return;
+    }
     if (!task.entry.positive.empty()) {
         task.positive = task.eval->label_index(task.entry.positive, "positive");
     } else if (const auto listed =
@@ -158,7 +137,8 @@ void choose_metric(TaskData& task, const data::CatalogueTask* known) {
     } else if (names.size() == 2) {
         task.positive = 1;
     }
-    const bool catalogue_metric_fits = known != nullptr && (known->metric != "f1" || task.positive >= 0);
+    const bool catalogue_metric_fits =
+        known != nullptr && known->kind.empty() && (known->metric != "f1" || task.positive >= 0);
     task.metric = !task.entry.metric.empty() ? task.entry.metric : catalogue_metric_fits ? known->metric : "accuracy";
     if (task.metric == "f1" && task.positive < 0) {
         throw InputError(R"(f1 is of one class; name it with positive = "..." ({}), or use macro_f1)", join(names));
@@ -178,20 +158,16 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
         columns.keep.push_back(entry.group_by);
     }
 
-    TaskData task{.entry = entry, .eval_size = entry.eval_size};
+    TaskData task{.entry = entry, .kind = &kind_of(entry), .eval_size = entry.eval_size};
     const bool needs_train = entry.fine_tune || study.probe || entry.eval_fraction;
     if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains(spec::train_split))) {
-        task.train =
-            read_labelled({entry.train, known, spec::train_split, columns, entry.label_map}, study, {}, progress);
-        if (task.train->label_names.size() < 2) {
-            throw InputError("every training row has the label '{}' in column '{}'; a classifier needs two classes "
-                             "or more, so check the file and its label column",
-                             join(task.train->label_names), *task.train->dataset.label_column);
-        }
+        task.train = read_labelled({task.kind, entry.train, known, spec::train_split, columns, entry.label_map}, study,
+                                   {}, progress);
+        check_learnable(*task.train, *task.kind, entry.name, progress);
     }
     task.eval = entry.eval_fraction
                     ? task.train
-                    : read_labelled({entry.eval, known, spec::eval_split, columns, entry.label_map}, study,
+                    : read_labelled({task.kind, entry.eval, known, spec::eval_split, columns, entry.label_map}, study,
                                     task.train ? task.train->label_names : std::vector<std::string>(), progress);
     if (!task.eval) {
         throw InputError("eval_fraction splits the train file, but there is none");
@@ -238,22 +214,28 @@ std::vector<int> map_labels(const LabelledData& task, const LabelledData& split,
     return mapped;
 }
 
-NamedSplit read_split(const std::string& name, const SplitEntry& entry, const std::vector<TaskData>& tasks,
-                      const StudyFile& study, const Progress& progress) {
+NamedSplit read_split(const std::string& name, const SplitEntry& entry, const TaskData& task,
+                      const std::vector<TaskData>& tasks, const StudyFile& study, const Progress& progress) {
     if (!spec::is_further_split(name) || name.empty() || name.starts_with('.') || name.find('/') != std::string::npos) {
         throw InputError("a further split cannot be named train, eval or holdout, start with a dot or hold a slash");
     }
     const std::optional<std::size_t> size = entry.size;
+    // Only classes may differ from the task's.
+    const auto names = task.kind->has_classes() ? std::vector<std::string>() : task.label_names();
     if (!entry.path.empty()) {
         const auto* known = data::find_task(entry.task.empty() ? name : entry.task);
-        return {read_labelled({entry.path, known, spec::eval_split, entry.columns}, study, {}, progress), size};
+        return {read_labelled({task.kind, entry.path, known, spec::eval_split, entry.columns}, study, names, progress),
+                size};
     }
     const auto& source = entry.task.empty() ? name : entry.task;
-    const auto other = std::ranges::find(tasks, source, [](const TaskData& task) { return task.entry.name; });
+    const auto other = std::ranges::find(tasks, source, [](const TaskData& own) { return own.entry.name; });
     if (other == tasks.end()) {
         const auto& known = catalogue_task(source, "Give the split a path, or the name of another task of the study");
-        return {read_labelled({"", &known, spec::eval_split, entry.columns}, study, {}, progress),
+        return {read_labelled({task.kind, "", &known, spec::eval_split, entry.columns}, study, names, progress),
                 size ? size : known.eval_size};
+    }
+    if (other->kind != task.kind) {
+        throw InputError("the task '{}' is {}, and this one {}", source, other->kind->name, task.kind->name);
     }
     if (other->entry.eval_fraction) {
         throw InputError("the task '{}' has no evaluation file of its own; give the split a path", source);
@@ -266,10 +248,15 @@ NamedSplit read_split(const std::string& name, const SplitEntry& entry, const st
 const std::vector<std::string>& metric_names() {
     static const auto names = [] {
         std::vector<std::string> list;
-        std::ranges::transform(analysis::metrics(), std::back_inserter(list), &analysis::Metric::name);
+        std::ranges::transform(analysis::all_metrics(), std::back_inserter(list), &analysis::QuantityInfo::name);
         return list;
     }();
     return names;
+}
+
+const analysis::TaskKind& kind_of(const TaskEntry& task) {
+    const auto* known = data::find_task(task.name);
+    return analysis::find_task_kind(task.kind.empty() && known != nullptr ? known->kind : task.kind);
 }
 
 int LabelledData::label_index(const std::string& name, std::string_view key) const {
@@ -294,7 +281,7 @@ std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progres
     for (auto& task : tasks) {
         for (const auto& [name, entry] : task.entry.splits) {
             concerning(fmt::format("task {}, split {}", task.entry.name, name), [&] {
-                auto split = read_split(name, entry, tasks, study, progress);
+                auto split = read_split(name, entry, task, tasks, study, progress);
                 split.task_labels = map_labels(*task.eval, *split.data, entry.label_map);
                 if (!entry.merge.empty() && entry.merge != "argmax" && entry.merge != "sum") {
                     throw InputError("{}", unknown_name_message("merge", entry.merge, {"argmax", "sum"}));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/data/catalogue.hpp"
 #include "core/data/splits.hpp"
 #include "core/store/rows.hpp"
@@ -16,12 +17,15 @@ namespace eigenscope::study {
 /// The metrics that a task may name.
 const std::vector<std::string>& metric_names();
 
-/// A file's examples with their classes.
+/// The one that it states, or else the catalogue's. Throws InputError if there is no such kind.
+const analysis::TaskKind& kind_of(const TaskEntry& task);
+
+/// A file's examples with their labels.
 struct LabelledData {
     data::Dataset dataset;
     /// As `data::ordered_labels` orders them; in the first edition, by their bytes.
     std::vector<std::string> label_names;
-    /// For each example, an index into `label_names`.
+    /// For each example, an index into `label_names`; without classes, the group whose share subsets keep.
     std::vector<int> labels;
     /// The other spellings of those names, from the catalogue.
     std::map<std::string, std::string> aliases;
@@ -44,6 +48,7 @@ struct NamedSplit {
 /// A task's files, read and checked against each other.
 struct TaskData {
     TaskEntry entry;
+    const analysis::TaskKind* kind = nullptr;
     /// Null for a task that only has rows to evaluate on.
     std::shared_ptr<const LabelledData> train;
     /// The same as `train` under eval_fraction. Its label names are the task's.

@@ -28,14 +28,16 @@ std::vector<Item> or_default(const std::vector<Item>& grid, Item fallback) {
 }
 
 std::vector<store::Row> rows_at(const LabelledData& source, const data::Rows& positions, std::span<const int> labels) {
+    const bool has_classes = source.dataset.label_form == spec::LabelForm::one_class;
     std::vector<store::Row> rows;
     rows.reserve(positions.size());
     for (const auto position : positions) {
         const auto& example = source.dataset.examples[position];
-        auto& row = rows.emplace_back(store::Row{.row = static_cast<std::int64_t>(position),
-                                                 .text = example.text,
-                                                 .text_pair = example.text_pair,
-                                                 .label = source.label_names[labels[position]]});
+        auto& row =
+            rows.emplace_back(store::Row{.row = static_cast<std::int64_t>(position),
+                                         .text = example.text,
+                                         .text_pair = example.text_pair,
+                                         .label = has_classes ? source.label_names[labels[position]] : *example.label});
         if (labels[position] != source.labels[position]) {
             row.true_label = source.label_names[source.labels[position]];
         }
@@ -125,12 +127,13 @@ TrainingRows draw_training_rows(const TaskData& task, const data::Split& divided
     if (size.count == 0) {
         rows.train = data::rows_except(pool, rows.holdout);
     }
-    std::set<int> classes;
+    std::set<std::string_view> seen;
     for (const auto position : rows.train) {
-        classes.insert(labels[position]);
+        seen.insert(*task.train->dataset.examples[position].label);
     }
-    if (classes.size() < 2) {
-        throw InputError("the {} for training hold one class only; use more rows", counted(rows.train.size(), "row"));
+    if (seen.size() < 2) {
+        throw InputError("the {} for training hold one {} only; use more rows", counted(rows.train.size(), "row"),
+                         task.kind->has_classes() ? "class" : "label");
     }
     return rows;
 }

@@ -5,6 +5,7 @@
 #include "core/spec/combinations.hpp"
 #include "core/spec/defaults.hpp"
 #include "core/spec/training.hpp"
+#include "core/study/task_data.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -120,7 +121,7 @@ Grid merged_grid(const StudyFile& study, const TaskEntry& task, const MethodEntr
         return entry.values.contains("debias") || !spec::find_method(entry.name).debias.empty();
     };
     const bool trains = !grid.contains("epochs") || grid.at("epochs") != std::vector<spec::Value>{0};
-    if (study.decouple && trains && std::ranges::none_of(study.methods, debiases)) {
+    if (study.decouple && trains && kind_of(task).has_classes() && std::ranges::none_of(study.methods, debiases)) {
         grid.try_emplace("debias", std::vector<spec::Value>{"none", "reweight", "poe"});
     }
     for (auto& [key, values] : grid) {
@@ -153,7 +154,10 @@ std::string title_of(const MethodEntry& method) {
 }
 
 /// The point's settings, with the edition's defaults for those that it leaves out.
-Variant resolved(const MethodEntry& method, const spec::ModelConfig& model, const spec::Values& point, int edition) {
+Variant resolved(const MethodEntry& method, spec::ModelConfig model, const spec::Values& point, int edition) {
+    // A method's defaults may follow what the head reads.
+    const auto own_pooling =
+        std::exchange(model.head_pooling, spec::stated_head_pooling(point).value_or(model.head_pooling));
     const auto training_parameters = spec::training_parameters(model);
     auto training = given_for(training_parameters, point);
     const auto resolve = [&](const std::string& name, const std::string& prefix) {
@@ -164,6 +168,10 @@ Variant resolved(const MethodEntry& method, const spec::ModelConfig& model, cons
     Variant variant{.parameters = resolve(method.name, "")};
     for (const auto& [companion, grid] : method.with) {
         variant.with[companion] = resolve(companion, companion + '.');
+    }
+    // Stating the checkpoint's own makes no other run.
+    if (model.head_pooling == own_pooling) {
+        training.erase("head_pooling");
     }
     variant.training = spec::resolve(training_parameters, training);
     return variant;

@@ -23,13 +23,23 @@ std::string percent_text(double share) {
 }
 
 SplitOverview split_overview(std::span<const data::Example> examples, const Tokenizer* tokenizer,
-                             std::size_t max_length, const Progress& progress) {
-    SplitOverview split{.rows = examples.size(), .duplicates = examples.size() - data::distinct_rows(examples).size()};
+                             std::size_t max_length, const Progress& progress, spec::LabelForm label_form) {
+    SplitOverview split{.rows = examples.size(),
+                        .label_form = label_form,
+                        .duplicates = examples.size() - data::distinct_rows(examples).size()};
     for (const auto& example : examples) {
-        if (example.label) {
+        if (!example.label) {
+            continue;
+        }
+        if (label_form == spec::LabelForm::number) {
+            split.scores.push_back(data::label_number(*example.label).value_or(0));
+        } else if (label_form == spec::LabelForm::set) {
+            std::ranges::for_each(data::set_items(*example.label), [&](const auto& item) { ++split.classes[item]; });
+        } else {
             ++split.classes[*example.label];
         }
     }
+    std::ranges::sort(split.scores);
     if (tokenizer != nullptr) {
         split.lengths = length_statistics(*tokenizer, examples, max_length, progress);
     }
@@ -45,7 +55,13 @@ Lines split_lines(const SplitOverview& split) {
         const auto rows = split.classes.at(name);
         name = fmt::format("{}: {} ({})", name, rows, percent_text(ratio(rows, split.rows)));
     }
-    lines.emplace_back("Classes", classes.empty() ? "none" : join(classes));
+    if (const auto& scores = split.scores; !scores.empty()) {
+        lines.emplace_back("Labels", fmt::format("from {:.4g} to {:.4g}, median {:.4g}", scores.front(), scores.back(),
+                                                 scores[scores.size() / 2]));
+    } else {
+        lines.emplace_back(split.label_form == spec::LabelForm::one_class ? "Classes" : "Labels",
+                           classes.empty() ? "none" : join(classes));
+    }
     if (split.duplicates > 0) {
         lines.emplace_back("Duplicates", counted(split.duplicates, "row repeats", "rows repeat") + " an earlier text");
     }
@@ -95,10 +111,11 @@ LengthStatistics length_statistics(const Tokenizer& tokenizer, std::span<const d
 }
 
 Overview make_overview(std::span<const data::Example> train, std::span<const data::Example> eval,
-                       const Tokenizer* tokenizer, std::size_t max_length, const Progress& progress) {
-    Overview overview{.train = split_overview(train, tokenizer, max_length, progress)};
+                       const Tokenizer* tokenizer, std::size_t max_length, const Progress& progress,
+                       spec::LabelForm label_form) {
+    Overview overview{.train = split_overview(train, tokenizer, max_length, progress, label_form)};
     if (!eval.empty()) {
-        overview.eval = split_overview(eval, tokenizer, max_length, progress);
+        overview.eval = split_overview(eval, tokenizer, max_length, progress, label_form);
         overview.overlap = data::overlapping_rows(train, eval).size();
     }
     return overview;

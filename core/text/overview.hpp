@@ -27,8 +27,11 @@ LengthStatistics length_statistics(const Tokenizer& tokenizer, std::span<const d
 
 struct SplitOverview {
     std::size_t rows = 0;
-    /// Rows of each class, by name.
+    /// Rows of each class, or with each label of the sets, by name.
     std::map<std::string, std::size_t> classes;
+    spec::LabelForm label_form = spec::LabelForm::one_class;
+    /// Labels that are numbers, ascending.
+    std::vector<double> scores;
     /// Rows that repeat an earlier row's text, ignoring case and spacing.
     std::size_t duplicates = 0;
     std::optional<LengthStatistics> lengths;
@@ -43,7 +46,8 @@ struct Overview {
 
 /// `eval` may be empty and `tokenizer` null; their figures are then left out.
 Overview make_overview(std::span<const data::Example> train, std::span<const data::Example> eval,
-                       const Tokenizer* tokenizer, std::size_t max_length, const Progress& progress = {});
+                       const Tokenizer* tokenizer, std::size_t max_length, const Progress& progress = {},
+                       spec::LabelForm label_form = spec::LabelForm::one_class);
 
 /// The overview as captions and values, for a terminal or a form: {"Rows", "2490"}.
 std::vector<std::pair<std::string, std::string>> overview_lines(const Overview& overview);

@@ -5,6 +5,7 @@
 #include "core/base/random.hpp"
 
 #include <ATen/core/Reduction.h>
+#include <ATen/ops/binary_cross_entropy_with_logits.h>
 #include <ATen/ops/cross_entropy_loss.h>
 #include <ATen/ops/tensor.h>
 
@@ -16,6 +17,13 @@ namespace eigenscope::train {
 namespace {
 
 void check_labels(const TrainingData& data) {
+    if (data.loss != spec::Loss::cross_entropy) {
+        if (data.targets->values.size() != data.rows * data.classes) {
+            throw InputError("there are {} training rows and {} outputs, but {} targets", data.rows, data.classes,
+                             data.targets->values.size());
+        }
+        return;
+    }
     if (data.labels.size() != data.rows) {
         throw InputError("there are {} training rows but {} labels", data.rows, data.labels.size());
     }
@@ -41,9 +49,28 @@ void check_bias(const TrainingData& data) {
 } // namespace
 
 at::Tensor MicroBatch::task_loss(const at::Tensor& logits) const {
+    if (loss == spec::Loss::squared_error) {
+        return logits.sub(labels).square().mean(1).dot(shares);
+    }
+    if (loss == spec::Loss::binary_cross_entropy) {
+        return at::binary_cross_entropy_with_logits(logits, labels, {}, {}, at::Reduction::None).mean(1).dot(shares);
+    }
     // Multiplying two experts' probabilities is adding their logits, since the softmax normalises again.
     const auto scores = expert.defined() ? logits.add(expert) : logits;
     return at::cross_entropy_loss(scores, labels, {}, at::Reduction::None).dot(shares);
+}
+
+at::Tensor MicroBatch::divergence(const at::Tensor& first, const at::Tensor& second) const {
+    if (loss == spec::Loss::squared_error) {
+        return first.sub(second).square().sum().div(batch_rows);
+    }
+    // KL(p‖q) + KL(q‖p) = Σ (p − q)·(log p − log q). Labels are averaged, as in the loss.
+    if (loss == spec::Loss::binary_cross_entropy) {
+        return first.sigmoid().sub(second.sigmoid()).mul(first.sub(second)).mean(1).sum().div(batch_rows);
+    }
+    const auto one = first.log_softmax(1);
+    const auto other = second.log_softmax(1);
+    return one.exp().sub(other.exp()).mul(one.sub(other)).sum().div(batch_rows);
 }
 
 Batches::Batches(const TrainingData& data, const model::Compute& compute) : data_(data), compute_(compute) {
@@ -62,10 +89,9 @@ std::vector<MicroBatch> Batches::after(int step, int part_rows) {
     std::vector<MicroBatch> parts;
     for (std::int64_t first = 0; first < std::ssize(batch); first += most_rows) {
         const auto rows = batch.subspan(first, std::min(most_rows, std::ssize(batch) - first));
-        std::vector<std::int64_t> labels(rows.size());
-        std::ranges::transform(rows, labels.begin(), [&](std::int64_t row) { return data_.labels[row]; });
         parts.push_back({.indices = {rows.begin(), rows.end()},
-                         .labels = compute_.indices(labels),
+                         .loss = data_.loss,
+                         .labels = labels_of(rows),
                          .shares = shares.narrow(0, first, std::ssize(rows)),
                          .expert = expert_for(rows),
                          .batch_rows = std::ssize(batch),
@@ -105,15 +131,25 @@ std::vector<float> Batches::shares_of(std::span<const std::int64_t> batch) const
     return shares;
 }
 
-at::Tensor Batches::expert_for(std::span<const std::int64_t> rows) const {
-    if (data_.settings.debias != "poe") {
-        return {};
+at::Tensor Batches::labels_of(std::span<const std::int64_t> rows) const {
+    if (data_.loss != spec::Loss::cross_entropy) {
+        return upload_rows(*data_.targets, rows);
     }
+    std::vector<std::int64_t> labels(rows.size());
+    std::ranges::transform(rows, labels.begin(), [&](std::int64_t row) { return data_.labels[row]; });
+    return compute_.indices(labels);
+}
+
+at::Tensor Batches::upload_rows(const Matrix& matrix, std::span<const std::int64_t> rows) const {
     std::vector<float> values;
     for (const auto row : rows) {
-        std::ranges::copy(data_.bias_log_probabilities.row(row), std::back_inserter(values));
+        std::ranges::copy(matrix.row(row), std::back_inserter(values));
     }
     return compute_.upload(at::tensor(values).view({std::ssize(rows), data_.classes}));
+}
+
+at::Tensor Batches::expert_for(std::span<const std::int64_t> rows) const {
+    return data_.settings.debias == "poe" ? upload_rows(data_.bias_log_probabilities, rows) : at::Tensor();
 }
 
 void check_finite(double loss, double gradient_norm, int step, const std::vector<MicroBatch>& parts) {

@@ -2,6 +2,7 @@
 
 #include "core/base/matrix.hpp"
 #include "core/model/compute.hpp"
+#include "core/spec/answers.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
 
@@ -19,6 +20,8 @@ struct MicroBatch {
     std::vector<std::int64_t> indices;
     /// Empty where a head is trained on vectors.
     std::vector<spec::Tokens> rows;
+    spec::Loss loss = spec::Loss::cross_entropy;
+    /// Each row's class, or rows × outputs of the values to predict.
     at::Tensor labels;
     /// Each row's factor in the whole batch's task loss.
     at::Tensor shares;
@@ -30,8 +33,10 @@ struct MicroBatch {
     std::uint64_t dropout_seed = 0;
     std::uint64_t method_seed = 0;
 
-    /// These rows' part of the batch's cross-entropy, debiased if the settings say so.
+    /// These rows' part of the batch's loss, debiased if the settings say so.
     at::Tensor task_loss(const at::Tensor& logits) const;
+    /// Their part of the mean symmetric KL divergence between two predictions. For a score it is the squared distance.
+    at::Tensor divergence(const at::Tensor& first, const at::Tensor& second) const;
 };
 
 /// What is taught, apart from the inputs. What it refers to must outlive the Batches.
@@ -42,6 +47,9 @@ struct TrainingData {
     int classes;
     std::span<const int> labels;
     const Matrix& bias_log_probabilities;
+    spec::Loss loss = spec::Loss::cross_entropy;
+    /// In place of `labels` for the other losses: rows × classes.
+    const Matrix* targets = nullptr;
 };
 
 /// Deals out the training rows. What an update gets depends on the data and the step alone, so there is no state to
@@ -58,6 +66,8 @@ public:
 private:
     std::span<const std::int64_t> rows_after(int step);
     std::vector<float> shares_of(std::span<const std::int64_t> batch) const;
+    at::Tensor labels_of(std::span<const std::int64_t> rows) const;
+    at::Tensor upload_rows(const Matrix& matrix, std::span<const std::int64_t> rows) const;
     at::Tensor expert_for(std::span<const std::int64_t> rows) const;
 
     TrainingData data_;

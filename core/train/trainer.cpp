@@ -22,6 +22,7 @@ namespace eigenscope::train {
 namespace {
 
 const std::string part_rows_name = "resume/part_rows";
+const std::string best_prefix = "resume/best/";
 
 spec::ModelConfig config_for(const Job& job) {
     auto config = spec::read_model_config(job.model_folder);
@@ -35,7 +36,8 @@ TrainingData training_data_of(const Job& job) {
     if (const auto& debias = spec::find_method(job.method).debias; !debias.empty() && debias != job.settings.debias) {
         throw InputError("the method {} needs debias = \"{}\"", job.method, debias);
     }
-    return {job.settings, job.seed, job.rows.size(), job.classes, job.labels, job.bias_log_probabilities};
+    return {job.settings, job.seed,    job.rows.size(), job.classes, job.labels, job.bias_log_probabilities,
+            job.loss,     &job.targets};
 }
 
 /// A word that is in no training row never has a gradient, so without decay AdamW leaves its vector exactly as it is.
@@ -109,6 +111,8 @@ struct Trainer::State {
     int part_rows;
     double seconds_ahead = 0;
     int step = 0;
+    /// By name, the weights that can change, as `mark_best` last saw them.
+    std::map<std::string, at::Tensor> best;
 };
 
 Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<State>(std::move(job))) {
@@ -154,11 +158,15 @@ void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progr
         throw InputError("the checkpoint is from update {}, but this run has {}", step, total_steps());
     }
     start(progress);
+    const auto names = checkpoint.names();
     for (const auto& weight : state_->model.weights()) {
         weight.assign(load_tensor(checkpoint, saved_name(weight), weight.shape));
+        if (std::ranges::count(names, best_prefix + weight.name) > 0) {
+            state_->best[weight.name] = load_tensor(checkpoint, best_prefix + weight.name, weight.shape);
+        }
     }
     state_->optimiser->load(checkpoint);
-    if (std::ranges::count(checkpoint.names(), part_rows_name) > 0) {
+    if (std::ranges::count(names, part_rows_name) > 0) {
         state_->part_rows = load_tensor(checkpoint, part_rows_name, {1}).item<int>();
     }
     state_->step = step;
@@ -234,7 +242,22 @@ std::optional<GradientSizes> Trainer::gradient_sizes() {
     return measured ? std::optional(sizes) : std::nullopt;
 }
 
+void Trainer::mark_best() {
+    for (const auto& weight : state_->model.weights()) {
+        // An adapter may hold state that changes without a gradient.
+        if (weight.role == model::Role::adapter || (weight.trained && weight.role != model::Role::auxiliary)) {
+            state_->best[weight.name] =
+                weight.value.detach().to(at::kCPU, at::kFloat, /*non_blocking=*/false, /*copy=*/true);
+        }
+    }
+}
+
 void Trainer::finish() {
+    for (const auto& weight : state_->model.weights()) {
+        if (const auto best = state_->best.extract(weight.name)) {
+            weight.assign(best.mapped());
+        }
+    }
     state_->objective->for_each(&Method::after_last_update);
 }
 
@@ -264,6 +287,9 @@ void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
     }
     for (const auto& weight : state_->model.weights()) {
         save_tensor(checkpoint, saved_name(weight), weight.value);
+    }
+    for (const auto& [name, value] : state_->best) {
+        save_tensor(checkpoint, best_prefix + name, value);
     }
     state_->optimiser->save(checkpoint);
     if (state_->part_rows != state_->job.settings.micro_batch_size) {

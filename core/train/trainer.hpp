@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/progress.hpp"
+#include "core/spec/answers.hpp"
 #include "core/spec/encoding.hpp"
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"
@@ -35,6 +36,7 @@ public:
 
 struct Job {
     std::filesystem::path model_folder;
+    /// The head's outputs.
     int classes = 2;
     /// Whether to train the checkpoint's own head rather than a new one.
     bool keep_head = false;
@@ -48,6 +50,9 @@ struct Job {
     std::vector<spec::Tokens> rows;
     /// For each row, the index of its class among the head's outputs.
     std::vector<int> labels;
+    spec::Loss loss = spec::Loss::cross_entropy;
+    /// In place of `labels` for the other losses: rows × outputs.
+    Matrix targets;
     /// For debiasing: the bias-only model's output, rows × classes.
     Matrix bias_log_probabilities;
     /// Optional; must outlive the trainer.
@@ -100,6 +105,8 @@ public:
     /// After an update, on the batches that follow it; training goes on as it would have. Nothing without a penalty,
     /// or if memory runs out.
     std::optional<GradientSizes> gradient_sizes();
+    /// Makes the present weights those that `finish` goes back to. They are copied to the host's memory.
+    void mark_best();
     /// After the last update: makes the weights those that the run keeps.
     void finish();
 

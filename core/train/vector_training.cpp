@@ -33,16 +33,21 @@ void train_on_vectors(const model::Weights& weights, const std::function<at::Ten
 LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, const TrainingData& data,
                           const model::Compute& compute, const Progress& progress) {
     model::Weights weights;
-    for (const auto& value : {start.matrix, start.bias}) {
+    const auto add = [&](const at::Tensor& value) {
         weights.push_back({.shape = value.sizes().vec(),
                            .role = model::Role::head,
                            .value = value.detach().clone().to(compute.device)});
+    };
+    add(start.matrix);
+    if (start.bias.defined()) {
+        add(start.bias);
     }
+    const auto bias = [&] { return start.bias.defined() ? weights[1].value : at::Tensor(); };
     const auto logits_of = [&](const MicroBatch& part) {
-        return at::linear(vectors.index_select(0, compute.indices(part.indices)), weights[0].value, weights[1].value);
+        return at::linear(vectors.index_select(0, compute.indices(part.indices)), weights[0].value, bias());
     };
     train_on_vectors(weights, logits_of, data, compute, progress);
-    return {weights[0].value.detach(), weights[1].value.detach()};
+    return {weights[0].value.detach(), start.bias.defined() ? bias().detach() : at::Tensor()};
 }
 
 } // namespace eigenscope::train

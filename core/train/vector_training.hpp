@@ -16,6 +16,7 @@ void train_on_vectors(const model::Weights& weights, const std::function<at::Ten
 struct LinearValues {
     /// Classes × d.
     at::Tensor matrix;
+    /// Undefined for none.
     at::Tensor bias;
 };
 

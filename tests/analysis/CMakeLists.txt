@@ -12,3 +12,6 @@ eigenscope_defaults(simulated_calls)
 target_link_libraries(simulated_calls PUBLIC eigenscope_analysis)
 eigenscope_reference(differences)
 eigenscope_test(differences SOURCES differences_test.cpp LINKS simulated_calls REFERENCES differences)
+
+eigenscope_reference(task_kinds DEPENDS workbench.py)
+eigenscope_test(task_kinds SOURCES task_kinds_test.cpp LINKS eigenscope_analysis REFERENCES task_kinds)

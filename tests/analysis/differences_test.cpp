@@ -19,7 +19,7 @@ nlohmann::json cases(const std::string& name) {
 }
 
 SeedValues side_of(const nlohmann::json& expected, const std::string& side) {
-    const auto field = find_named(metrics(), "metric", expected["metric"].get<std::string>()).field;
+    const auto field = find_named(class_metrics(), "metric", expected["metric"].get<std::string>()).field;
     const std::vector<int> labels = expected["labels"];
     SeedValues values;
     for (const std::vector<int> predictions : expected[side]) {

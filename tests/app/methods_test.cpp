@@ -71,9 +71,10 @@ TEST_F(RunMethods, AFrozenEncoderProbesAsThePretrainedOneDoes) {
         EXPECT_TRUE(record.files.contains(path.filename()));
         for (const auto& [head, probes] : {std::pair(store::TransferHead::logistic, record.probes),
                                            {store::TransferHead::trained, record.trained_probes}}) {
-            const auto [labels, predictions] = store::read_transfer_predictions(path, "topic", head);
-            const double right = std::inner_product(labels.begin(), labels.end(), predictions.begin(), 0.0, std::plus(),
-                                                    std::equal_to());
+            const auto read = store::read_transfer_predictions(path, "topic", head);
+            const auto& labels = read.label;
+            const double right = std::inner_product(labels.begin(), labels.end(), read.prediction.begin(), 0.0,
+                                                    std::plus(), std::equal_to());
             EXPECT_DOUBLE_EQ(right / static_cast<double>(labels.size()), probes.at("topic").tuned.at("accuracy"));
         }
     }

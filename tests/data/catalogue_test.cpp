@@ -19,13 +19,13 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(Catalogue, EveryTaskIsComplete) {
-    EXPECT_EQ(catalogue().size(), 17U);
+    EXPECT_EQ(catalogue().size(), 18U);
     for (const auto& task : catalogue()) {
         SCOPED_TRACE(task.name);
         EXPECT_EQ(find_task(task.title), &task);
         EXPECT_FALSE(task.credit.empty());
         EXPECT_FALSE(task.layouts.empty());
-        EXPECT_THAT(task.metric, AnyOf("accuracy", "f1", "macro_f1", "micro_f1", "mcc"));
+        EXPECT_THAT(task.metric, AnyOf("accuracy", "f1", "macro_f1", "micro_f1", "mcc", "pearson"));
         EXPECT_TRUE(task.positive ? find_label(task.labels, *task.positive).has_value() : task.metric != "f1");
         for (const auto& aliases : {task.label_aliases, task.other_label_aliases}) {
             std::ranges::for_each(aliases,

@@ -69,6 +69,13 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
         {"train_size", "Training rows", "A stratified subset, the same for every method; 0 is all. A list is a grid"},
         entry_.train_size);
     train_size_->set_check([this] { return grid_remark(entry_.train_size.size()); });
+    kind_ = fields.add(
+        {"kind", "Kind", "Whether a label is a class, a number or a set of labels", "", analysis::task_kind_names()},
+        entry_.kind);
+    kind_->set_check([this] {
+        study::kind_of(entry_);
+        return std::string();
+    });
     metric_ = fields.add({"metric", "Metric", "What tables show and settings are chosen by", "", study::metric_names()},
                          entry_.metric);
     metric_->set_check([this] {
@@ -107,6 +114,7 @@ std::string TaskCard::describe_source() {
     eval_->set_placeholder(known != nullptr       ? "from the catalogue"
                            : entry_.eval_fraction ? "split off the training file"
                                                   : "");
+    kind_->set_placeholder(study::kind_of({.name = entry_.name}).name);
     train_size_->set_placeholder(known != nullptr && known->train_size ? fmt::format("up to {}", *known->train_size)
                                                                        : "all");
     if (entry_.name.empty()) {
@@ -176,6 +184,8 @@ void TaskCard::add_column_fields(FieldGrid& fields) {
     text_ = fields.add({"text", "Text columns", "One, or two for pairs: names, or positions from 1. 2+3 joins two"},
                        entry_.columns.text);
     label_ = fields.add({"label", "Label column", "A name, or a position from 1"}, entry_.columns.label);
+    fields.add({"label_columns", "Label columns", "For multi-label: a column of 1 and 0 for each label", "guessed"},
+               entry_.columns.label_columns);
     fields.add_reading_options(entry_.columns);
 }
 

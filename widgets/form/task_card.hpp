@@ -37,6 +37,7 @@ private:
     Field* train_size_ = nullptr;
     Field* text_ = nullptr;
     Field* label_ = nullptr;
+    Field* kind_ = nullptr;
     Field* metric_ = nullptr;
     Field* positive_ = nullptr;
 };

@@ -54,7 +54,7 @@ results::PanelSpec DirectProbePane::chosen() const {
     return {.kind = "map",
             .quantity = "tsne",
             .run = run->first,
-            .step = run->second.snapshots.back(),
+            .step = run->second.snapshot_at(results::last_step),
             .split = split_->key(),
             .pooling = pooling_->key()};
 }

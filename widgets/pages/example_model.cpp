@@ -1,5 +1,6 @@
 #include "widgets/pages/example_model.hpp"
 
+#include "core/base/strings.hpp"
 #include "widgets/plot/controls.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
@@ -26,10 +27,15 @@ bool is_seeds_column(const results::Examples& examples, int column) {
     return has_seeds(examples) && column == first_verdict_column + std::ssize(examples.verdicts);
 }
 
-/// "3/3  1/3", by method.
+/// "3/3  1/3", or the mean errors, by method.
 QString seeds_text(const results::Examples& examples, std::int64_t example) {
     QStringList parts;
     for (const results::SeedVerdicts& method : examples.methods) {
+        if (examples.kind->is_continuous()) {
+            parts << (std::isnan(method.mean_error(example)) ? "–"
+                                                             : qt(fmt::format("{:#.3g}", method.mean_error(example))));
+            continue;
+        }
         const int right = method.count(example, results::Verdicts::Outcome::right);
         parts << QString("%1/%2").arg(right).arg(right + method.count(example, results::Verdicts::Outcome::wrong));
     }
@@ -50,7 +56,7 @@ bool passes_filter(const results::Examples& examples, std::size_t example, const
         return true;
     }
     if (filter.starts_with(label_filter_prefix)) {
-        return row.label == std::string_view(filter).substr(label_filter_prefix.size());
+        return std::ranges::count(examples.named_labels(row), filter.substr(label_filter_prefix.size())) > 0;
     }
     if (filter == "flipped") {
         return row.true_label.has_value();
@@ -60,10 +66,23 @@ bool passes_filter(const results::Examples& examples, std::size_t example, const
     return any_right == (filter != "wrong") && any_wrong == (filter != "right");
 }
 
-/// From the most confidently wrong to the most confidently right.
-double verdict_rank(const results::Verdicts& verdicts, std::int64_t example) {
+/// The worst first: from the largest error, and then from the most confidently wrong to the most confidently right.
+std::pair<double, double> verdict_rank(const results::Verdicts& verdicts, std::int64_t example) {
     const double confidence = std::isnan(verdicts.confidences[example]) ? 0 : verdicts.confidences[example];
-    return verdicts.outcomes[example] == results::Verdicts::Outcome::wrong ? -confidence : confidence;
+    const double error = verdicts.errors[example];
+    return {std::isnan(error) ? 1 : -error, error > 0 ? -confidence : confidence};
+}
+
+/// The worst first.
+double seeds_rank(const results::Examples& examples, std::int64_t example) {
+    if (!examples.kind->is_continuous()) {
+        return examples.count(example, results::Verdicts::Outcome::right);
+    }
+    double sum = 0;
+    for (const results::SeedVerdicts& method : examples.methods) {
+        sum -= std::fmax(method.mean_error(example), 0);
+    }
+    return sum;
 }
 
 QString verdict_text(const results::Verdicts& verdicts, std::int64_t example) {
@@ -71,6 +90,9 @@ QString verdict_text(const results::Verdicts& verdicts, std::int64_t example) {
         return "not scored";
     }
     const double confidence = verdicts.confidences[example];
+    if (verdicts.outcomes[example] == results::Verdicts::Outcome::unknown && !std::isnan(verdicts.errors[example])) {
+        return qt(fmt::format("{}  (off by {:.2g})", verdicts.predictions[example], verdicts.errors[example]));
+    }
     return qt(fmt::format("{}{}{}", verdicts.outcomes[example] == results::Verdicts::Outcome::wrong ? "✗ " : "",
                           verdicts.predictions[example],
                           std::isnan(confidence) ? "" : fmt::format("  {:.2f}", confidence)));
@@ -81,6 +103,9 @@ QString verdict_text(const results::Verdicts& verdicts, std::int64_t example) {
 std::vector<Option> example_filters(const results::Examples& examples) {
     constexpr std::size_t most_labels = 50;
     std::vector<Option> filters{{"", "All examples"}};
+    if (examples.kind->is_continuous()) {
+        return filters;
+    }
     if (!examples.methods.empty()) {
         const std::string tip = "Of all the ticked runs, whether they have a pane or not";
         filters.insert(filters.end(), {{"wrong", "Wrong in every run", tip}, {"right", "Right in every run", tip}});
@@ -93,7 +118,7 @@ std::vector<Option> example_filters(const results::Examples& examples) {
     }
     std::set<std::string> labels;
     for (const store::Row& row : *examples.rows) {
-        labels.insert(row.label);
+        std::ranges::copy(examples.named_labels(row), std::inserter(labels, labels.end()));
     }
     labels.erase("");
     for (const std::string& label : labels.size() <= most_labels ? labels : std::set<std::string>()) {
@@ -114,9 +139,9 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
     if (const results::Verdicts* verdicts = verdicts_in(examples, query.sort_column)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return verdict_rank(*verdicts, example); });
     } else if (is_seeds_column(examples, query.sort_column)) {
-        std::ranges::stable_sort(listed, {}, [&](std::int64_t example) {
-            return examples.count(example, results::Verdicts::Outcome::right);
-        });
+        std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return seeds_rank(examples, example); });
+    } else if (query.sort_column == label_column && examples.kind->is_continuous()) {
+        std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return parse_number(rows[example].label); });
     } else if (query.sort_column > row_column) {
         const auto field = query.sort_column == label_column ? &store::Row::label : &store::Row::text;
         std::ranges::stable_sort(listed, {},
@@ -189,9 +214,12 @@ QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int 
         QStringList labels;
         std::ranges::transform(examples_->methods, std::back_inserter(labels),
                                [](const auto& own) { return qt(own.label); });
-        return role == Qt::DisplayRole   ? QVariant("Seeds right")
+        return role == Qt::DisplayRole   ? QVariant(examples_->kind->is_continuous() ? "Mean error" : "Seeds right")
                : role == Qt::ToolTipRole ? plain_tip("For each of " + labels.join(", "))
                                          : QVariant();
+    }
+    if (orientation == Qt::Horizontal && role == Qt::ToolTipRole && verdicts_in(*examples_, section) != nullptr) {
+        return "Click to sort by error, the worst first";
     }
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
         return {};

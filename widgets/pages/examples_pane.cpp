@@ -242,7 +242,10 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
     for (const results::Verdicts& right : examples->verdicts) {
         for (const results::Verdicts& wrong : examples->verdicts) {
             if (&right != &wrong) {
-                add_disagreement(menu, fmt::format("{} right, {} wrong", right.run_label, wrong.run_label),
+                add_disagreement(menu,
+                                 fmt::format(fmt::runtime(examples->kind->has_classes() ? "{} right, {} wrong"
+                                                                                        : "{} nearer than {}"),
+                                             right.run_label, wrong.run_label),
                                  leading_by(results::lead_in_seeds({{}, {right}}, {{}, {wrong}}), 1));
             }
         }

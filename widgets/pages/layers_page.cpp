@@ -55,7 +55,7 @@ void LayersPage::showEvent(QShowEvent* event) {
 
 void LayersPage::hideEvent(QHideEvent* event) {
     if (!event->spontaneous() && parentWidget()->isVisible()) {
-        state().suggest_pooling("cls");
+        state().suggest_pooling({});
     }
 }
 

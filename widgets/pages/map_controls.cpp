@@ -19,9 +19,9 @@ std::vector<Option> row_options(bool has_training_rows) {
     return options;
 }
 
-std::vector<Option> colouring_options(const std::vector<store::Row>& rows, bool has_noise) {
+std::vector<Option> colouring_options(const std::vector<store::Row>& rows, const store::TaskSettings& task) {
     std::vector<Option> options;
-    for (const results::Colouring& colouring : results::colourings(rows, has_noise)) {
+    for (const results::Colouring& colouring : results::colourings(rows, task)) {
         options.push_back({colouring.key, colouring.title});
     }
     return options;
@@ -40,7 +40,7 @@ MapControls::MapControls()
                           Q_EMIT changed();
                       })),
       rows_(new Chooser("map_rows", row_options(true), [this](const std::string& key) { choose_rows(key); })),
-      colouring_(new Chooser("colour_by", colouring_options({}, false),
+      colouring_(new Chooser("colour_by", colouring_options({}, {}),
                              [this](const std::string& key) { choose_colouring(key); })),
       perplexity_(new QSpinBox), seed_(new QSpinBox) {
     auto* layout = new QHBoxLayout(this);
@@ -95,7 +95,7 @@ results::PanelSpec MapControls::applied_to(results::PanelSpec pane) const {
 void MapControls::offer(const store::RunRecord& run, const std::vector<store::Row>& rows) {
     const store::TaskSettings& task = run.configuration.task;
     rows_->set_options(row_options(task.train.count > 0));
-    colouring_->set_options(colouring_options(rows, task.label_noise > 0));
+    colouring_->set_options(colouring_options(rows, task));
     show_settings();
     if (colouring_->key() != settings_.colour_by) {
         choose_colouring(colouring_->key());

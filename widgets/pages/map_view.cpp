@@ -8,6 +8,18 @@
 #include <algorithm>
 
 namespace eigenscope::widgets {
+namespace {
+
+QPolygonF star_shape(double radius) {
+    constexpr int corners = 10;
+    QPolygonF star;
+    for (int corner = 0; corner < corners; ++corner) {
+        star << QLineF::fromPolar(corner % 2 == 0 ? radius : 0.45 * radius, 90 + 360.0 * corner / corners).p2();
+    }
+    return star;
+}
+
+} // namespace
 
 MapView::MapView(ViewState& state) : state_(state) {
     set_tool(Tool::lasso);
@@ -30,6 +42,12 @@ void MapView::unlink() {
     set_tool(Tool::pan);
 }
 
+void MapView::set_star(std::optional<analysis::Point> place) {
+    if (std::exchange(star_, place) != place) {
+        update();
+    }
+}
+
 const std::vector<bool>& MapView::selected() const {
     return linked_ && state_.selection().split == panel()->scatter.split ? state_.selection().examples
                                                                          : PanelView::selected();
@@ -47,6 +65,16 @@ void MapView::paint_overlay(QPainter& painter) {
             painter.setPen(pen);
             painter.drawEllipse(frame().to_canvas(x, y), 6.5, 6.5);
         }
+    }
+    if (star_ && !scatter.points.empty()) {
+        // One that lies beyond the view waits at its edge.
+        const QRectF area = frame().area;
+        const QPointF place = frame().to_canvas(star_->x, star_->y);
+        painter.setPen(QPen(look().background, 1.5));
+        painter.setBrush(look().ink);
+        painter.drawPolygon(star_shape(0.8 * look().em())
+                                .translated(std::clamp(place.x(), area.left(), area.right()),
+                                            std::clamp(place.y(), area.top(), area.bottom())));
     }
     if (trail_.size() > 1) {
         QColor fill = palette().color(QPalette::Highlight);

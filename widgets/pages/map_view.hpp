@@ -17,6 +17,9 @@ public:
     void set_tool(Tool tool);
     /// Leaves it out of the shared selection.
     void unlink();
+    /// Marks where a typed text lies.
+    void set_star(std::optional<analysis::Point> place);
+    const std::optional<analysis::Point>& star() const { return star_; }
 
 Q_SIGNALS:
     void example_clicked(std::int64_t example);
@@ -39,6 +42,7 @@ private:
     Tool tool_ = Tool::lasso;
     bool linked_ = true;
     QPolygonF trail_;
+    std::optional<analysis::Point> star_;
     std::int64_t hovered_example_ = -1;
 };
 

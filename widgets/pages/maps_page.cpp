@@ -5,6 +5,7 @@
 #include "widgets/pages/examples_pane.hpp"
 #include "widgets/pages/map_controls.hpp"
 #include "widgets/pages/pane_settings.hpp"
+#include "widgets/pages/typed_text_bar.hpp"
 
 #include <QButtonGroup>
 #include <QSettings>
@@ -28,7 +29,12 @@ MapView& map_view_of(PanelCard& card) {
 } // namespace
 
 MapsPage::MapsPage(ViewState& state)
-    : PanelPage(state, "maps"), controls_(new MapControls), examples_(new ExamplesPane(state)) {
+    : PanelPage(state, "maps"), controls_(new MapControls), examples_(new ExamplesPane(state)),
+      typed_(new TypedTextBar(state, [this](const TypedTextBar::Places& places) {
+          for (std::size_t pane = 0; pane < cards().size(); ++pane) {
+              map_view_of(*cards()[pane]).set_star(pane < places.size() ? places[pane] : std::nullopt);
+          }
+      })) {
     add_control({}, controls_);
     connect(controls_, &MapControls::changed, this, [this] {
         apply_shared();
@@ -36,6 +42,7 @@ MapsPage::MapsPage(ViewState& state)
     });
     add_selection_tools();
     add_pane_controls();
+    add_above(typed_);
     add_below(examples_);
     connect(&state, &ViewState::changed, this, [this] { follow_runs(); });
     follow_runs();
@@ -167,6 +174,10 @@ void MapsPage::pane_drawn() {
     std::vector<results::PanelSpec> specs(cards().size());
     std::ranges::transform(cards(), specs.begin(), &PanelCard::shown_spec);
     examples_->set_maps(specs, figure());
+    Figure all;
+    std::ranges::transform(cards(), std::back_inserter(all.panels),
+                           [](PanelCard* card) { return card->view().panel(); });
+    typed_->set_maps(specs, std::move(all));
     for (PanelCard* card : cards()) {
         const auto rows = card->view().panel()->scatter.rows;
         if (rows && state().contents().runs.contains(card->spec().run)) {

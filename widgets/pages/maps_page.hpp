@@ -7,6 +7,7 @@ namespace eigenscope::widgets {
 
 class ExamplesPane;
 class MapControls;
+class TypedTextBar;
 
 /// A grid of t-SNE or PCA maps over the table of their examples.
 class MapsPage : public PanelPage {
@@ -28,6 +29,7 @@ private:
     MapControls* controls_;
     QToolButton* cancel_ = nullptr;
     ExamplesPane* examples_;
+    TypedTextBar* typed_;
     /// The panes follow the ticked runs until the user arranges them.
     bool arranged_ = false;
     results::FigureSpec layout_;

@@ -36,7 +36,8 @@ std::vector<Option> split_options(const ViewState& state) {
 }
 
 std::vector<Option> pooling_options() {
-    return {{"cls", "[CLS]", "The state that the head reads"}, {"mean", "[MEAN]", "The mean over all real tokens"}};
+    return {{"cls", "[CLS]", "The first token's state, or in a decoder the last's"},
+            {"mean", "[MEAN]", "The mean over all real tokens"}};
 }
 
 std::vector<Option> layer_options(const ViewState& state) {

@@ -40,6 +40,10 @@ void PanelPage::add_control(const QString& label, QWidget* control) {
     controls_->insertWidget(controls_->count() - 2, control);
 }
 
+void PanelPage::add_above(QWidget* widget) {
+    qobject_cast<QVBoxLayout*>(layout())->insertWidget(1, widget);
+}
+
 void PanelPage::add_below(QWidget* widget) {
     splitter_->addWidget(widget);
     splitter_->setSizes({3000, 1100});

@@ -24,6 +24,8 @@ protected:
     const std::vector<PanelCard*>& cards() const { return cards_; }
     /// With `label` before it, unless that is empty.
     void add_control(const QString& label, QWidget* control);
+    /// Between the controls and the legend.
+    void add_above(QWidget* widget);
     void add_below(QWidget* widget);
     PanelCard* add_card(const results::PanelSpec& spec);
     void remove_card(PanelCard* card);

@@ -47,6 +47,7 @@ void ViewState::settle() {
         selection.condition = results::condition_key(study()->conditions.at(study()->runs.front().condition));
     }
     groups_ = results::groups_of(contents(), selection);
+    follow_suggested_pooling();
     if (const store::RunRecord* run = first_run();
         run != nullptr && !run->configuration.task.splits.contains(split())) {
         view_.split = spec::eval_split;
@@ -101,10 +102,17 @@ void ViewState::set_pooling(std::string pooling) {
 }
 
 void ViewState::suggest_pooling(std::string pooling) {
-    if (!pooling_picked_ && pooling != view_.pooling) {
-        view_.pooling = std::move(pooling);
+    suggested_pooling_ = std::move(pooling);
+    if (follow_suggested_pooling()) {
         Q_EMIT changed();
     }
+}
+
+bool ViewState::follow_suggested_pooling() {
+    const std::string wanted = suggested_pooling_.empty()
+                                   ? spec::pooling_name(results::head_pooling_of(contents(), groups_))
+                                   : suggested_pooling_;
+    return !pooling_picked_ && std::exchange(view_.pooling, wanted) != wanted;
 }
 
 void ViewState::open(const results::View& view) {

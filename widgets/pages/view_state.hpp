@@ -45,7 +45,7 @@ public:
     void set_step(int step);
     void set_split(std::string split);
     void set_pooling(std::string pooling);
-    /// As `set_pooling`, until the user has picked one.
+    /// As `set_pooling`, until the user has picked one. An empty one is what the heads read.
     void suggest_pooling(std::string pooling);
     /// Sets the runs, split, pooling and step, and asks for the page.
     void open(const results::View& view);
@@ -80,11 +80,14 @@ Q_SIGNALS:
 
 private:
     void settle();
+    /// Returns whether that changed it.
+    bool follow_suggested_pooling();
 
     results::Source source_;
     std::vector<results::Group> groups_;
     std::string awaited_study_;
     results::PanelSpec view_{.split = spec::eval_split, .pooling = "cls"};
+    std::string suggested_pooling_;
     bool pooling_picked_ = false;
     Selection selection_;
     std::vector<std::string> chosen_runs_;

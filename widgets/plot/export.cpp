@@ -64,28 +64,27 @@ std::string csv_number(const std::vector<Number>& numbers, std::size_t index) {
 
 /// Every kind of panel fills the same columns, so that a figure of several is still one table.
 std::string csv_rows(const Panel& panel) {
-    const std::string name = results::csv_field(panel.title.empty() ? panel.y.label : panel.title);
-    const auto category = [](const Axis& axis, std::size_t index) {
-        return results::csv_field(axis.categories[index]);
-    };
+    const std::string name = csv_field(panel.title.empty() ? panel.y.label : panel.title);
+    const auto category = [](const Axis& axis, std::size_t index) { return csv_field(axis.categories[index]); };
     std::string text;
     for (const Series& series : panel.series) {
         for (std::size_t at = 0; at < series.x.size(); ++at) {
-            text += fmt::format("{},{},{},{},{},{},{},,\n", name, results::csv_field(series.key.label),
+            text += fmt::format("{},{},{},{},{},{},{},,\n", name, csv_field(series.key.label),
                                 panel.x.categories.empty() ? csv_number(series.x, at) : category(panel.x, series.x[at]),
                                 csv_number(series.y, at), csv_number(series.spread, at), csv_number(series.runs, at),
                                 csv_number(series.raw, at));
         }
     }
     for (const Stop& stop : panel.stops) {
-        text += fmt::format("{},{},{},,,,,,\n", name, results::csv_field(stop.run + ": not finite"), stop.x);
+        text += fmt::format("{},{},{},,,,,,\n", name,
+                            csv_field(stop.run + (stop.is_best ? ": best step" : ": not finite")), stop.x);
     }
     const Scatter& scatter = panel.scatter;
     for (std::size_t at = 0; at < scatter.points.size(); ++at) {
-        text += fmt::format("{},{},{},{},,,,{},{}\n", name,
-                            panel.scale ? "" : results::csv_field(scatter.keys[scatter.groups[at]].label),
-                            scatter.points[at].x, scatter.points[at].y, csv_number(panel.values, at),
-                            scatter.rows->at(scatter.examples[at]).row);
+        text +=
+            fmt::format("{},{},{},{},,,,{},{}\n", name,
+                        panel.scale ? "" : csv_field(scatter.keys[scatter.groups[at]].label), scatter.points[at].x,
+                        scatter.points[at].y, csv_number(panel.values, at), scatter.rows->at(scatter.examples[at]).row);
     }
     for (std::size_t at = 0; panel.kind == PanelKind::heat && at < panel.values.size(); ++at) {
         text += fmt::format("{},,{},{},,,,{},\n", name, category(panel.x, at % panel.x.categories.size()),

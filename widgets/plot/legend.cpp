@@ -25,8 +25,10 @@ std::vector<Legend::Entry> distinct_entries(const Figure& figure) {
             add(key, panel->kind);
         }
     }
-    if (std::ranges::any_of(figure.panels, [](const auto& panel) { return !panel->stops.empty(); })) {
-        add({"× loss or gradient not finite"}, PanelKind::heat);
+    for (const auto& panel : figure.panels) {
+        for (const Stop& stop : panel->stops) {
+            add({stop.sign() + ' ' + stop.meaning()}, PanelKind::heat);
+        }
     }
     if (const std::size_t count = entries.size(); count > most_legend_entries) {
         entries.resize(most_legend_entries);

@@ -49,8 +49,8 @@ QString series_readout(const Panel& panel, double x, const Look& look) {
     }
     for (const Stop& stop : panel.stops) {
         if (stop.x == x) {
-            html += QString("<tr><td style='color:%1'>× </td><td>%2  </td><td>loss or gradient not finite</td></tr>")
-                        .arg(look.colour(stop.key).name(), escaped(stop.run));
+            html += QString("<tr><td style='color:%1'>%2 </td><td>%3  </td><td>%4</td></tr>")
+                        .arg(look.colour(stop.key).name(), qt(stop.sign()), escaped(stop.run), qt(stop.meaning()));
         }
     }
     return html + "</table></qt>";

@@ -86,13 +86,19 @@ void paint_point_marks(QPainter& painter, const Series& series, const Frame& fra
     }
 }
 
-/// A dotted line with a cross on top. `turn` keeps the crosses of one step apart.
+/// A dotted line with a cross or a triangle on top. `turn` keeps those of one step apart.
 void paint_stop(QPainter& painter, const Stop& stop, int turn, const Frame& frame, const Look& look) {
     const double size = 0.3 * look.em();
     const QPointF foot = frame.to_canvas(stop.x, frame.limits.y.low);
     const QPointF cross(foot.x(), frame.area.top() + size * (1 + 3 * turn));
     painter.setPen(QPen(look.colour(stop.key), 0.08 * look.em(), Qt::DotLine));
     painter.drawLine(foot, cross);
+    if (stop.is_best) {
+        QPainterPath triangle;
+        triangle.addPolygon({cross - QPointF(size, size), cross + QPointF(size, -size), cross + QPointF(0, size)});
+        painter.fillPath(triangle, look.colour(stop.key));
+        return;
+    }
     painter.setPen(QPen(look.colour(stop.key), 0.16 * look.em(), Qt::SolidLine, Qt::RoundCap));
     painter.drawLine(cross - QPointF(size, size), cross + QPointF(size, size));
     painter.drawLine(cross - QPointF(size, -size), cross + QPointF(size, -size));

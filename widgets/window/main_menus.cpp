@@ -1,6 +1,7 @@
 #include "core/results/figures/later_runs.hpp"
 #include "widgets/pages/export_dialog.hpp"
 #include "widgets/pages/page.hpp"
+#include "widgets/pages/predict_dialog.hpp"
 #include "widgets/pages/study_actions.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
@@ -70,6 +71,9 @@ void MainWindow::add_file_menu() {
     add_workspace_action(menu, "Export the study's &report…", {}, [this](WorkspaceView& view) {
         export_report(view.state(), exporting_, this);
     })->setObjectName("export_report");
+    add_workspace_action(menu, "&Predict a file's labels…", {}, [](WorkspaceView& view) {
+        open_predict_dialog(view.state(), &view);
+    })->setObjectName("predict");
     QMenu* saved = menu.addMenu("Saved &figures");
     workspace_actions_.push_back(saved->menuAction());
     connect(saved, &QMenu::aboutToShow, this, [this, saved] { fill_saved_figures(*saved); });

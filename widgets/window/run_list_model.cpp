@@ -17,7 +17,8 @@ std::string progress_text(const results::Member& member) {
     if (run.status == store::Status::finished) {
         return std::isnan(member.score())
                    ? ""
-                   : fmt::format("{} {:.1f}", results::metric_title(member.metric()), 100 * member.score());
+                   : fmt::format("{} {}", results::metric_title(member.metric()),
+                                 analysis::find_metric(member.metric()).score_text(member.score()));
     }
     const std::string steps = run.step > 0 ? fmt::format("{}/{}", run.step, run.total_steps) : run.activity;
     return std::isfinite(run.seconds_left) && run.step > 0

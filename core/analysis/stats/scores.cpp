@@ -69,7 +69,7 @@ struct Tally {
 
 } // namespace
 
-const std::vector<Metric>& metrics() {
+const std::vector<Metric>& class_metrics() {
     const auto metric = [](const char* name, const char* title, double Scores::* field, const char* meaning) {
         return Metric{{name, title, Better::higher, meaning, "%"}, field};
     };
@@ -111,6 +111,14 @@ std::vector<double> leave_one_out_scores(std::span<const int> labels, std::span<
 
 std::map<int, ClassCounts> count_classes(std::span<const int> labels, std::span<const int> predictions) {
     return Tally(labels, predictions).classes;
+}
+
+std::vector<ClassCounts> count_labels(const Matrix& labels, const Matrix& predictions) {
+    std::vector<ClassCounts> counts(labels.columns);
+    for (std::size_t cell = 0; cell < labels.values.size(); ++cell) {
+        counts[cell % labels.columns].add(labels.values[cell], predictions.values.at(cell), 1);
+    }
+    return counts;
 }
 
 double cross_entropy(const Matrix& logits, std::span<const int> labels, std::span<const int> output_labels) {

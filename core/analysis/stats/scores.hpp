@@ -24,7 +24,7 @@ struct Metric : QuantityInfo {
     double Scores::* field;
 };
 
-const std::vector<Metric>& metrics();
+const std::vector<Metric>& class_metrics();
 
 /// Rows whose label is negative have none, and are left out. A prediction may be any integer, also one that no label
 /// has. `positive` is a class, or negative for none.
@@ -39,6 +39,10 @@ struct ClassCounts {
     double predicted = 0;
     double correct = 0;
 
+    /// Counts one row so many times. The first two are 1 or 0.
+    void add(double label, double prediction, double times) {
+        *this = {labelled + times * label, predicted + times * prediction, correct + times * label * prediction};
+    }
     double precision() const { return correct > 0 ? correct / predicted : 0; }
     double recall() const { return correct > 0 ? correct / labelled : 0; }
     double f1() const { return correct > 0 ? 2 * correct / (labelled + predicted) : 0; }
@@ -46,6 +50,9 @@ struct ClassCounts {
 
 /// For each class that occurs among the labels or the predictions.
 std::map<int, ClassCounts> count_classes(std::span<const int> labels, std::span<const int> predictions);
+
+/// For each label of sets, which are rows × labels of 1 and 0.
+std::vector<ClassCounts> count_labels(const Matrix& labels, const Matrix& predictions);
 
 /// The mean over labelled rows of −log of the probability of the outputs that stand for the row's label.
 double cross_entropy(const Matrix& logits, std::span<const int> labels, std::span<const int> output_labels);

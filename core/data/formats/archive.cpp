@@ -38,14 +38,12 @@ private:
 
 class ArchiveReader {
 public:
-    explicit ArchiveReader(std::string_view bytes) {
-        for (const auto support :
-             {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-              archive_read_support_filter_zstd, archive_read_support_format_zip, archive_read_support_format_tar,
-              archive_read_support_format_raw, archive_read_support_format_empty}) {
-            support(handle_.get());
-        }
+    explicit ArchiveReader(std::string_view bytes) : ArchiveReader() {
         check(archive_read_open_memory(handle_.get(), bytes.data(), bytes.size()));
+    }
+
+    explicit ArchiveReader(const std::filesystem::path& path) : ArchiveReader() {
+        check(archive_read_open_filename(handle_.get(), path.c_str(), buffer_.size()));
     }
 
     /// Moves to the next file, and returns its path.
@@ -77,15 +75,30 @@ public:
         const auto stated_size = static_cast<std::size_t>(archive_entry_size(entry_));
         fail_beyond_allowance(stated_size);
         content.reserve(stated_size);
-        while (const auto count = archive_read_data(handle_.get(), buffer_.data(), buffer_.size())) {
-            check(count < 0 ? ARCHIVE_FATAL : ARCHIVE_OK);
-            fail_beyond_allowance(content.size() + count);
-            content.append(buffer_.data(), count);
+        for (auto block = next_block(); !block.empty(); block = next_block()) {
+            fail_beyond_allowance(content.size() + block.size());
+            content += block;
         }
         return content;
     }
 
+    /// Of the present file; empty at its end.
+    std::string_view next_block() {
+        const auto count = archive_read_data(handle_.get(), buffer_.data(), buffer_.size());
+        check(count < 0 ? ARCHIVE_FATAL : ARCHIVE_OK);
+        return {buffer_.data(), static_cast<std::size_t>(count)};
+    }
+
 private:
+    ArchiveReader() {
+        for (const auto support :
+             {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+              archive_read_support_filter_zstd, archive_read_support_format_zip, archive_read_support_format_tar,
+              archive_read_support_format_raw, archive_read_support_format_empty}) {
+            support(handle_.get());
+        }
+    }
+
     int check(int status) const {
         if (status < ARCHIVE_WARN) {
             const char* reason = archive_error_string(handle_.get());
@@ -124,6 +137,14 @@ std::optional<std::string> archive_kind(std::string_view bytes) {
         }
     }
     return std::nullopt;
+}
+
+std::function<std::string()> read_in_blocks(const std::filesystem::path& path) {
+    const auto reader = std::make_shared<ArchiveReader>(path);
+    if (reader->next_file() != "") {
+        return nullptr;
+    }
+    return [reader] { return std::string(reader->next_block()); };
 }
 
 std::vector<std::string> list_archive(std::string_view bytes) {

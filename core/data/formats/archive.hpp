@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -17,5 +18,8 @@ std::vector<std::string> list_archive(std::string_view bytes);
 
 /// The contents of the members at `paths`, in that order. Throws InputError if together they pass the size limit.
 std::vector<std::string> read_archive(std::string_view bytes, const std::vector<std::string>& paths);
+
+/// Each call gives the next bytes of a plain or compressed file, and none at its end. Null for an archive of files.
+std::function<std::string()> read_in_blocks(const std::filesystem::path& path);
 
 } // namespace eigenscope::data

@@ -30,6 +30,8 @@ class DelimitedTable final : public Table {
 public:
     DelimitedTable(std::string text, Layout layout, const ReadOptions& options)
         : text_(std::move(text)), layout_(std::move(layout)), unquoting_(options.asking(settings::plain_quotes)),
+          asking_for_sets_(options.asking(settings::multi_label)),
+          takes_sets_(options.label_form == spec::LabelForm::set || options.ignore_labels),
           needed_width_(layout_.width) {
         if (layout_.width > max_columns) {
             throw InputError("it has {} columns, and the limit is {}", layout_.width, max_columns);
@@ -53,14 +55,31 @@ public:
         for (std::size_t record = 0; record < layout_.skipped_records; ++record) {
             parser.next(row);
         }
-        while (parser.next(row)) {
-            if (row.problem.empty()) {
+        NextLines next_lines = open_rest_ ? open_rest_() : nullptr;
+        std::string window;
+        const auto read_row = [&] {
+            // With a whole row's length ahead, no record is cut.
+            while (next_lines && parser.unread().size() <= max_row_bytes) {
+                const auto lines_read = next_lines();
+                next_lines = lines_read.empty() ? nullptr : next_lines;
+                window = std::string(parser.unread()) + lines_read;
+                parser.continue_in(window);
+            }
+            return parser.next(row);
+        };
+        for (bool found = read_row(); found || next_lines; found = read_row()) {
+            if (found && row.problem.empty()) {
                 check(row);
             }
-            if (!visit(row)) {
+            if (found && !visit(row)) {
                 return;
             }
         }
+    }
+
+    bool continue_with(const std::function<NextLines()>& open_rest) override {
+        open_rest_ = open_rest;
+        return true;
     }
 
 private:
@@ -80,10 +99,17 @@ private:
         }
     }
 
-    static void read_fasttext_label(Row& row) {
+    void read_fasttext_label(Row& row) const {
         constexpr std::string_view prefix = "__label__";
-        if (row.cell(1).starts_with(prefix)) {
-            row.problem = "is multi-label, and Eigenscope takes one label a row; keep one";
+        if (takes_sets_) {
+            // The first cell grows over the further labels, which keep their prefixes.
+            while (row.cell(1).starts_with(prefix)) {
+                const auto size = std::min(row.cells[1].find(' '), row.cells[1].size());
+                row.cells[0] = {row.cells[0].data(), row.cells[1].data() + size};
+                row.cells[1].remove_prefix(std::min(size + 1, row.cells[1].size()));
+            }
+        } else if (row.cell(1).starts_with(prefix)) {
+            row.problem = "is multi-label; " + asking_for_sets_;
         } else if (row.cells[0].starts_with(prefix)) {
             row.cells[0].remove_prefix(prefix.size());
         }
@@ -91,7 +117,10 @@ private:
 
     std::string text_;
     Layout layout_;
+    std::function<NextLines()> open_rest_;
     std::string unquoting_;
+    std::string asking_for_sets_;
+    bool takes_sets_;
     /// Without the nameless columns at the end, which rows may lack.
     std::size_t needed_width_;
 };

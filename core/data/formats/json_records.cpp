@@ -111,18 +111,6 @@ bool is_json_lines(std::string_view text) {
     return first.ends_with(']') && rest.starts_with('[');
 }
 
-std::vector<JsonRecord> json_lines(std::string_view text) {
-    std::vector<JsonRecord> records;
-    for (std::size_t line = 1; !text.empty(); ++line) {
-        const auto size = std::min(text.find('\n'), text.size() - 1) + 1;
-        if (const auto record = trimmed(text.substr(0, size)); !record.empty()) {
-            records.push_back({.text = record, .line = line});
-        }
-        text.remove_prefix(size);
-    }
-    return records;
-}
-
 bool is_list_of_objects(const JsonRecord& record) {
     return record.text.starts_with('[') && trimmed(record.text.substr(1)).starts_with('{');
 }
@@ -166,6 +154,18 @@ JsonRecords records_of_object(const JsonRecord& object) {
 }
 
 } // namespace
+
+std::vector<JsonRecord> json_lines(std::string_view text) {
+    std::vector<JsonRecord> records;
+    for (std::size_t line = 1; !text.empty(); ++line) {
+        const auto size = std::min(text.find('\n'), text.size() - 1) + 1;
+        if (const auto record = trimmed(text.substr(0, size)); !record.empty()) {
+            records.push_back({.text = record, .line = line});
+        }
+        text.remove_prefix(size);
+    }
+    return records;
+}
 
 JsonRecords find_json_records(std::string_view text) {
     if (is_json_lines(text)) {

@@ -27,6 +27,9 @@ struct JsonRecords {
 /// Throws InputError if the structure around the records is broken.
 JsonRecords find_json_records(std::string_view text);
 
+/// One record for each line that is not blank.
+std::vector<JsonRecord> json_lines(std::string_view text);
+
 /// With `null` for the NaN and Infinity that Python writes. Throws InputError beyond the limit on nesting.
 std::string standard_json(const JsonRecord& record);
 

@@ -84,16 +84,20 @@ public:
     }
 
     void scan(const RowVisitor& visit) override {
-        Row row;
-        for (const auto& record : records_) {
-            std::ranges::for_each(values_, &std::string::clear);
-            row.position = record.line;
-            row.problem = read_record(record);
-            row.cells.assign(values_.begin(), values_.end());
-            if (!visit(row)) {
-                return;
-            }
+        if (!scan_records(records_, 0, visit) || !open_rest_) {
+            return;
         }
+        const NextLines next_lines = open_rest_();
+        std::size_t lines_before = std::ranges::count(text_, '\n');
+        for (auto part = next_lines(); !part.empty() && scan_records(json_lines(part), lines_before, visit);
+             part = next_lines()) {
+            lines_before += std::ranges::count(part, '\n');
+        }
+    }
+
+    bool continue_with(const std::function<NextLines()>& open_rest) override {
+        open_rest_ = format == "JSON Lines" && records_.size() > 1 ? open_rest : nullptr;
+        return open_rest_ != nullptr;
     }
 
     std::string place_of(const Row& row) const override {
@@ -107,6 +111,18 @@ public:
     }
 
 private:
+    /// Returns whether to go on.
+    bool scan_records(const std::vector<JsonRecord>& records, std::size_t lines_before, const RowVisitor& visit) {
+        Row row;
+        return std::ranges::all_of(records, [&](const JsonRecord& record) {
+            std::ranges::for_each(values_, &std::string::clear);
+            row.position = lines_before + record.line;
+            row.problem = read_record(record);
+            row.cells.assign(values_.begin(), values_.end());
+            return visit(row);
+        });
+    }
+
     /// Fills `values_`, or returns the problem.
     std::string read_record(const JsonRecord& record) {
         current_ = &record;
@@ -165,6 +181,7 @@ private:
     }
 
     std::string text_;
+    std::function<NextLines()> open_rest_;
     bool by_column_ = false;
     bool of_objects_ = true;
     std::vector<std::string> cell_names_;

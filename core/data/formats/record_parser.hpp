@@ -37,6 +37,10 @@ public:
     /// Fills `row` with the next record that is not blank. False at the end.
     bool next(Row& row);
 
+    std::string_view unread() const { return rest_; }
+    /// Goes on in a text that starts with what was unread.
+    void continue_in(std::string_view text) { rest_ = text; }
+
     const QuoteUse& quote_use() const { return quote_use_; }
 
 private:

@@ -7,6 +7,7 @@
 #include "core/data/limits.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace eigenscope::data {
 
@@ -21,6 +22,17 @@ LabelCounts count_labels(std::span<const LabelColumn::Value> values) {
     }
     counts.erase("");
     return counts;
+}
+
+/// Many whole numbers with gaps between them, as ages or prices have and the numbers of classes have not.
+bool looks_like_scores(const LabelCounts& counts) {
+    constexpr std::size_t fewest = 20;
+    std::vector<double> numbers;
+    for (const auto& [label, count] : counts) {
+        numbers.push_back(label_number(label).value_or(NAN));
+    }
+    return numbers.size() >= fewest && std::ranges::none_of(numbers, [](double own) { return std::isnan(own); }) &&
+           std::ranges::max(numbers) > static_cast<double>(numbers.size());
 }
 
 /// A class of one row is often a slip, such as a misspelling or a total.
@@ -77,6 +89,10 @@ void LabelColumn::settle(std::vector<std::string>& notes) {
         refuse_class_count();
     }
     note_lone_labels(counts, notes);
+    if (!options_.labels_only && options_.label_form == spec::LabelForm::one_class && looks_like_scores(counts)) {
+        notes.push_back(fmt::format("Read {} different numbers as classes. If they are scores, {}.", counts.size(),
+                                    options_.asking(settings::regression)));
+    }
 }
 
 std::string LabelColumn::advice_on_marker(const Value& value) const {
@@ -84,6 +100,19 @@ std::string LabelColumn::advice_on_marker(const Value& value) const {
                ? fmt::format("If it is a class, {} {}", options_.asking(settings::keep_label),
                              quoted_text(plain_spelling(value.cell)))
                : "";
+}
+
+std::vector<std::string> LabelColumn::problems() const {
+    std::vector<std::string> problems(values_.size());
+    std::ranges::transform(values_, problems.begin(), [&](const Value& value) {
+        const auto advice = value.label.empty() ? advice_on_marker(value) : "";
+        return !value.label.empty()
+                   ? ""
+                   : fmt::format("{} has no label in '{}', as {} marks a missing one ({}){}{}; {}fill it in",
+                                 value.place, name_, excerpt(value.cell), counted(value.rows, "row"),
+                                 advice.empty() ? "" : ". ", advice, advice.empty() ? "" : "otherwise ");
+    });
+    return problems;
 }
 
 void LabelColumn::unwrap_lists() {
@@ -132,10 +161,13 @@ void LabelColumn::refuse_other_tasks() const {
         refuse_several(values_[*joined]);
     }
     if (const auto fraction = std::ranges::find_if(values_, is_fraction, &Value::label); fraction != values_.end()) {
-        throw InputError("its labels are continuous{}: {}. Eigenscope trains classifiers, not regression; bin the "
-                         "values into named classes{}",
-                         fraction->cell.find(',') != std::string::npos ? ", or multi-label if commas part them" : "",
-                         where(*fraction),
+        const bool may_be_sets = fraction->cell.find(',') != std::string::npos;
+        throw InputError("its labels are continuous{}: {}. {}{}",
+                         may_be_sets ? ", or multi-label if commas part them" : "", where(*fraction),
+                         options_.labels_only ? "Bin the values into named classes"
+                         : may_be_sets ? fmt::format("To predict them, {} or {}", options_.asking(settings::regression),
+                                                     options_.spelled(settings::multi_label))
+                                       : "To predict them, " + options_.asking(settings::regression),
                          name_.empty() ? "" : ", or choose another column with " + options_.spelled(settings::label));
     }
 }
@@ -173,15 +205,19 @@ void LabelColumn::unify_spellings(std::vector<std::string>& notes) {
 }
 
 void LabelColumn::refuse_several(const Value& value) const {
-    throw InputError(
-        "it is multi-label: {}. Eigenscope takes one label a row; keep one, or {} to make a class of each combination",
-        where(value), options_.asking(settings::whole_labels));
+    throw InputError("it is multi-label: {}. {}, or {} to make a class of each combination", where(value),
+                     options_.labels_only ? "Keep one label a row"
+                                          : "To predict sets of labels, " + options_.asking(settings::multi_label),
+                     options_.asking(settings::whole_labels));
 }
 
 void LabelColumn::refuse_class_count() const {
-    throw InputError("it has more classes{} than the limit of {}; merge or leave out the rare ones{}",
+    throw InputError("it has more classes{} than the limit of {}; merge or leave out the rare ones{}{}",
                      name_.empty() ? "" : fmt::format(" in '{}'", name_), max_classes,
-                     name_.empty() ? "" : ", or choose another column with " + options_.spelled(settings::label));
+                     name_.empty() ? "" : ", or choose another column with " + options_.spelled(settings::label),
+                     !options_.labels_only && label_number(values_.back().label)
+                         ? ". If they are scores, " + options_.asking(settings::regression)
+                         : "");
 }
 
 std::string LabelColumn::where(const Value& value) const {

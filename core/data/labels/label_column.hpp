@@ -37,6 +37,9 @@ public:
 
     const std::vector<Value>& values() const { return values_; }
 
+    /// For each value, why its rows cannot be used; empty unless it marks a missing label.
+    std::vector<std::string> problems() const;
+
     /// How to make a class of a value that was taken for a marker, as a sentence without its full stop; or empty.
     std::string advice_on_marker(const Value& value) const;
 

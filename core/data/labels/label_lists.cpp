@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_reader.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/data/limits.hpp"
 
@@ -85,7 +86,64 @@ bool joins_numbers(std::span<const std::string> cells) {
     return any_whole && ascending;
 }
 
+/// Empty if no cell has several labels. A name may hold a space or a slash, so those count only where that leaves
+/// fewer labels than there are cells.
+std::string_view separator_in(std::span<const std::string> cells) {
+    constexpr std::string_view listing = "|;,\n";
+    for (const std::string_view separator : {"|", ";", ",", "\n", "/", "+", "&", " "}) {
+        std::unordered_set<std::string> parts;
+        bool parted = false;
+        for (const auto& cell : cells) {
+            const auto own = bracketed_items(cell) ? Items() : parts_of(cell, separator);
+            parted = parted || own.size() > 1;
+            parts.insert(own.begin(), own.end());
+        }
+        if (parted && (listing.find(separator) != std::string_view::npos || parts.size() < cells.size())) {
+            return separator;
+        }
+    }
+    return {};
+}
+
+/// Rows such as [0, 1, 0, 1], which no list of names would be, since each repeats one.
+bool are_indicators(const std::vector<Items>& sets) {
+    const auto is_row = [&](const Items& items) {
+        return items.size() == sets.front().size() &&
+               std::ranges::all_of(items, [](const auto& item) { return !item.empty() && tick_in(item).has_value(); });
+    };
+    return sets.size() > 1 && sets.front().size() > 1 && std::ranges::all_of(sets, is_row);
+}
+
 } // namespace
+
+std::vector<Items> label_sets(std::span<const std::string> cells, std::vector<std::string>& notes) {
+    constexpr std::string_view fasttext_prefix = "__label__";
+    const auto is_fasttext = [&](const std::string& cell) { return cell.starts_with(fasttext_prefix); };
+    const auto separator = std::ranges::any_of(cells, is_fasttext) ? " " : separator_in(cells);
+    std::vector<Items> sets;
+    for (const auto& cell : cells) {
+        auto& items = sets.emplace_back(bracketed_items(cell).value_or(parts_of(cell, separator)));
+        for (auto& item : items) {
+            item = std::string(stripped(item).substr(is_fasttext(item) ? fasttext_prefix.size() : 0));
+        }
+        std::erase(items, "");
+    }
+    if (are_indicators(sets)) {
+        notes.push_back(fmt::format("Read each cell as a 1 or 0 for each of {} labels, and named those from 0.",
+                                    sets.front().size()));
+        for (auto& items : sets) {
+            for (std::size_t position = 0; auto& item : items) {
+                item = *tick_in(item) ? std::to_string(position) : "";
+                ++position;
+            }
+            std::erase(items, "");
+        }
+    } else if (!separator.empty()) {
+        notes.push_back(
+            fmt::format("Took {} to part the labels.", separator == "\n" ? "a line break" : excerpt(separator)));
+    }
+    return sets;
+}
 
 std::optional<Items> bracketed_items(std::string_view cell) {
     cell.remove_prefix(cell.starts_with("c(") ? 1 : 0);

@@ -16,4 +16,8 @@ std::optional<std::vector<std::string>> bracketed_items(std::string_view cell);
 /// name may hold a comma or a space, so those count only where the parts also occur apart.
 std::optional<std::size_t> find_joined_labels(std::span<const std::string> cells);
 
+/// The labels in each of a column's distinct cells, which are lists, rows of 1 and 0, or have one separator
+/// throughout. Notes what it took that to be.
+std::vector<std::vector<std::string>> label_sets(std::span<const std::string> cells, std::vector<std::string>& notes);
+
 } // namespace eigenscope::data

@@ -78,6 +78,16 @@ std::vector<std::string> label_names(std::span<const Example> examples) {
     return ordered_labels({names.begin(), names.end()});
 }
 
+std::string set_text(std::vector<std::string> labels) {
+    std::ranges::sort(labels);
+    labels.erase(std::ranges::unique(labels).begin(), labels.end());
+    return join(labels, std::string(1, spec::label_separator));
+}
+
+std::vector<std::string> set_items(std::string_view text) {
+    return text.empty() ? std::vector<std::string>() : split(text, spec::label_separator);
+}
+
 LabelIndex::LabelIndex(std::span<const std::string> names) {
     for (int index = 0; index < std::ssize(names); ++index) {
         by_name_.try_emplace(names[index], index);

@@ -26,6 +26,10 @@ std::vector<std::string> ordered_labels(std::vector<std::string> labels);
 /// The examples' `ordered_labels`.
 std::vector<std::string> label_names(std::span<const Example> examples);
 
+/// A set of labels as one text, each once and in the order of their bytes. Empty for none.
+std::string set_text(std::vector<std::string> labels);
+std::vector<std::string> set_items(std::string_view text);
+
 /// Finds labels among a task's names, exactly or else by `label_key`.
 class LabelIndex {
 public:

@@ -63,16 +63,17 @@ std::vector<data::Example> examples_in(const std::vector<store::Row>& rows) {
 
 text::Overview overview_of(const study::TaskData& task, const text::Tokenizer* tokenizer, std::size_t max_length,
                            const Progress& progress) {
+    const auto form = task.kind->label_form;
     if (task.entry.eval_fraction) {
         study::RowFiles files;
         const auto draw = study::draw_rows(task, files, progress).front();
         return text::make_overview(examples_in(files.rows(draw.train)),
                                    examples_in(files.rows(draw.splits.at(spec::eval_split).rows)), tokenizer,
-                                   max_length, progress);
+                                   max_length, progress, form);
     }
     const auto& eval = task.eval->dataset.examples;
-    return task.train ? text::make_overview(task.train->dataset.examples, eval, tokenizer, max_length, progress)
-                      : text::make_overview(eval, {}, tokenizer, max_length, progress);
+    return task.train ? text::make_overview(task.train->dataset.examples, eval, tokenizer, max_length, progress, form)
+                      : text::make_overview(eval, {}, tokenizer, max_length, progress, form);
 }
 
 /// With `first_is_eval`, the overview's only split is the evaluation set.
@@ -97,6 +98,7 @@ std::vector<OverviewLine> side_by_side(const text::Overview& overview, bool firs
 
 study::StudyFile reading_study(const study::StudyFile& study, const study::TaskEntry& task) {
     study::TaskEntry entry{.name = task.name,
+                           .kind = task.kind,
                            .train = task.train,
                            .eval = task.eval,
                            .columns = task.columns,
@@ -125,6 +127,7 @@ TaskFindings preview_task(const study::StudyFile& reading) {
         if (!findings.path.empty()) {
             auto columns = reading.tasks.front().columns;
             columns.from_study = true;
+            columns.label_form = study::kind_of(reading.tasks.front()).label_form;
             findings.preview = data::preview_dataset(findings.path, columns, preview_rows);
         }
     } catch (const InputError& error) {
@@ -145,7 +148,7 @@ TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed
         // The catalogue may know better than the guess.
         findings.preview->text_columns = dataset.text_columns;
         findings.preview->label_column = dataset.label_column;
-        findings.labels = task.label_names();
+        findings.labels = task.kind->has_classes() ? task.label_names() : std::vector<std::string>();
         findings.metric = task.metric;
         const auto max_length = max_length_of(reading, model != nullptr ? model->config : spec::ModelConfig());
         findings.overview = side_by_side(

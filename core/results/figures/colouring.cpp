@@ -1,7 +1,6 @@
 #include "core/results/figures/colouring.hpp"
 
 #include "core/analysis/measures/drift.hpp"
-#include "core/analysis/stats/scores.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/label_colour.hpp"
 
@@ -12,6 +11,8 @@ namespace eigenscope::results {
 namespace {
 
 constexpr std::string_view column_prefix = "column:";
+constexpr std::string_view label_prefix = "label:";
+constexpr std::string_view probability_prefix = "probability:";
 /// A column of numbers with more values than this gets a scale instead of a legend.
 constexpr std::size_t most_numeric_classes = 8;
 constexpr std::size_t most_classes = 200;
@@ -90,16 +91,110 @@ void colour_by_retention(Panel& panel, const Source& source, const Place& place,
     panel.scale = {"Neighbour retention"};
 }
 
+/// On the scale of all the split's labels, so that panes compare.
+void colour_by_score(Panel& panel, const std::string& key, const Sample& sample) {
+    std::vector<double> labels;
+    for (const store::Row& row : *panel.scatter.rows) {
+        labels.push_back(parse_number(row.label).value_or(0));
+    }
+    const auto [low, high] = std::ranges::minmax(labels);
+    const auto& shown = key == "label" ? sample.targets.values : sample.estimates.values;
+    panel.values.assign(shown.begin(), shown.end());
+    panel.scale = {key == "label" ? "Label" : "Prediction", low, high};
+    if (key == "error") {
+        std::ranges::transform(panel.values, sample.targets.values, panel.values.begin(), std::minus());
+        panel.scale = {"Prediction − label", (low - high) / 2, (high - low) / 2, true};
+    }
+}
+
+/// The commonest sets among all the split's rows get a colour each.
+void colour_by_set(Panel& panel, const analysis::TaskKind& kind, const spec::Answers& sets,
+                   const std::vector<std::string>& names) {
+    constexpr std::size_t most_sets = 7;
+    const spec::Answers all = store::labels_of(kind, *panel.scatter.rows, names);
+    std::map<std::string, std::size_t> sizes;
+    for (std::size_t row = 0; row < all.size(); ++row) {
+        ++sizes[kind.words(all, row, names)];
+    }
+    std::vector<std::string> commonest;
+    std::ranges::transform(sizes, std::back_inserter(commonest), [](const auto& own) { return own.first; });
+    std::ranges::stable_sort(commonest, std::greater(), [&](const std::string& own) { return sizes.at(own); });
+    commonest.resize(std::min(commonest.size(), most_sets));
+    std::vector<int> classes;
+    for (std::size_t row = 0; row < sets.size(); ++row) {
+        classes.push_back(
+            static_cast<int>(std::ranges::find(commonest, kind.words(sets, row, names)) - commonest.begin()));
+    }
+    colour_by_class(panel.scatter, classes, commonest, "(other sets)");
+}
+
+/// Throws InputError, naming the nearest, if it is not among them.
+std::size_t position_of_label(const std::string& key, const std::vector<std::string>& names) {
+    const std::string name = key.substr(key.find(':') + 1);
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+        throw InputError("{}", unknown_name_message("label", name, names));
+    }
+    return found - names.begin();
+}
+
+/// By the labels, or by what the head makes of them.
+void colour_by_answers(Panel& panel, const std::string& key, const store::RunRecord& run, const Sample& sample) {
+    const analysis::TaskKind& kind = store::kind_of(run.configuration.task);
+    const spec::Answers labels{sample.labels, sample.targets};
+    const spec::Answers predictions{sample.predictions, sample.estimates};
+    Scatter& scatter = panel.scatter;
+    if (!key.starts_with("label") && predictions.empty()) {
+        colour_by_class(scatter, std::vector(sample.examples.size(), -1), {}, "(no trained head)");
+    } else if (kind.is_continuous()) {
+        colour_by_score(panel, key, sample);
+    } else if (key.starts_with(label_prefix)) {
+        const std::size_t label = position_of_label(key, sample.label_names);
+        colour_by_test(scatter, "Without it", sample.label_names[label],
+                       [&](std::size_t point) { return sample.targets.row(point)[label] > 0; });
+    } else if (key.starts_with(probability_prefix)) {
+        const std::size_t output = position_of_label(key, sample.logit_names);
+        const Matrix probabilities = kind.probabilities(sample.logits);
+        for (std::size_t point = 0; point < probabilities.rows; ++point) {
+            panel.values.push_back(probabilities.row(point)[output]);
+        }
+        panel.scale = {"Probability of " + sample.logit_names[output]};
+    } else if (key == "error") {
+        const bool unlabelled = kind.has_classes() && std::ranges::count(sample.labels, -1) > 0;
+        colour_by_test(scatter, unlabelled ? "Right or unlabelled" : "Right", "Wrong",
+                       [&](std::size_t point) { return kind.error(labels, predictions, point) > 0; });
+    } else if (key == "confidence") {
+        panel.values = kind.confidences(sample.logits);
+        panel.values.resize(sample.examples.size(), NAN);
+        const std::size_t choices = kind.has_classes() ? std::max<std::size_t>(sample.logits.columns, 2) : 2;
+        panel.scale = {"Confidence", 1.0 / static_cast<double>(choices), 1};
+    } else if (!kind.has_classes()) {
+        colour_by_set(panel, kind, key == "label" ? labels : predictions, sample.label_names);
+    } else {
+        colour_by_class(scatter, key == "label" ? sample.labels : sample.predictions, sample.label_names,
+                        key == "label" ? "(no label)" : "(another class)");
+        for (Key& own : scatter.keys) {
+            own.colour = label_colour(run, own.label, own.colour);
+        }
+    }
+}
+
 } // namespace
 
-std::vector<Colouring> colourings(const std::vector<store::Row>& rows, bool has_noise) {
-    std::vector<Colouring> all{{"label", "Label"},
-                               {"prediction", "Prediction"},
-                               {"error", "Error"},
-                               {"confidence", "Confidence"},
-                               {"retention", "Neighbour retention"}};
-    if (has_noise) {
+std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const store::TaskSettings& task) {
+    std::vector<Colouring> all{{"label", "Label"}, {"prediction", "Prediction"}, {"error", "Error"}};
+    const analysis::TaskKind& kind = store::kind_of(task);
+    if (!kind.is_continuous()) {
+        all.push_back({"confidence", "Confidence"});
+    }
+    all.push_back({"retention", "Neighbour retention"});
+    if (task.label_noise > 0) {
         all.push_back({"flipped", "Flipped label"});
+    }
+    for (const auto& [prefix, title] : {std::pair(label_prefix, "Label "), {probability_prefix, "Probability of "}}) {
+        for (const auto& name : kind.label_form == spec::LabelForm::set ? task.outputs : std::vector<std::string>()) {
+            all.push_back({std::string(prefix) + name, title + name});
+        }
     }
     for (const auto& [name, value] : rows.empty() ? std::map<std::string, std::string>() : rows.front().columns) {
         all.push_back({std::string(column_prefix) + name, "Column " + name});
@@ -109,17 +204,8 @@ std::vector<Colouring> colourings(const std::vector<store::Row>& rows, bool has_
 
 void colour_points(Panel& panel, const std::string& key, const Source& source, const Place& place,
                    const Progress& progress) {
-    const auto sample = source.cache->sample(place);
     Scatter& scatter = panel.scatter;
-    const auto colour_by_label = [&](const std::vector<int>& labels, const std::string& none) {
-        colour_by_class(scatter, labels, sample->label_names, none);
-        for (Key& own : scatter.keys) {
-            own.colour = label_colour(source.record(place.run), own.label, own.colour);
-        }
-    };
-    if (key == "label") {
-        colour_by_label(sample->labels, "(no label)");
-    } else if (key.starts_with(column_prefix)) {
+    if (key.starts_with(column_prefix)) {
         colour_by_column(panel, key.substr(column_prefix.size()));
     } else if (key == "flipped") {
         colour_by_test(scatter, "Label kept", "Label flipped", [&](std::size_t point) {
@@ -127,23 +213,14 @@ void colour_points(Panel& panel, const std::string& key, const Source& source, c
         });
     } else if (key == "retention") {
         colour_by_retention(panel, source, place, progress);
-    } else if (key != "prediction" && key != "error" && key != "confidence") {
-        throw InputError("{}",
-                         unknown_name_message("colouring", key,
-                                              {"label", "prediction", "error", "confidence", "retention", "flipped"}));
-    } else if (sample->predictions.empty()) {
-        colour_by_class(scatter, std::vector(sample->examples.size(), -1), {}, "(no trained head)");
-    } else if (key == "prediction") {
-        colour_by_label(sample->predictions, "(another class)");
-    } else if (key == "error") {
-        colour_by_test(scatter, std::ranges::count(sample->labels, -1) > 0 ? "Right or unlabelled" : "Right", "Wrong",
-                       [&](std::size_t point) {
-                           return sample->labels[point] >= 0 && sample->predictions[point] != sample->labels[point];
-                       });
     } else {
-        panel.values = analysis::confidences(sample->logits);
-        panel.values.resize(sample->examples.size(), NAN);
-        panel.scale = {"Confidence", 1.0 / std::max<std::size_t>(sample->logits.columns, 2), 1};
+        std::vector<std::string> known;
+        std::ranges::transform(colourings({}, source.record(place.run).configuration.task), std::back_inserter(known),
+                               &Colouring::key);
+        if (std::ranges::count(known, key) == 0) {
+            throw InputError("{}", unknown_name_message("colouring", key, known));
+        }
+        colour_by_answers(panel, key, source.record(place.run), *source.cache->sample(place));
     }
 }
 

@@ -5,13 +5,14 @@
 namespace eigenscope::results {
 
 struct Colouring {
-    /// In recipes. A data column's is "column:" and its name.
+    /// In recipes. A data column's is "column:" and its name, and one label's of a set "label:" or "probability:" and
+    /// that.
     std::string key;
     std::string title;
 };
 
-/// Those that these rows allow, in a task with or without flipped training labels.
-std::vector<Colouring> colourings(const std::vector<store::Row>& rows, bool has_noise);
+/// Those that these rows allow, in that task.
+std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const store::TaskSettings& task);
 
 /// Colours the scatter of a place, whose examples and rows are set. Gives the panel a message if it cannot.
 void colour_points(Panel& panel, const std::string& key, const Source& source, const Place& place,

@@ -28,9 +28,7 @@ void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, c
     if (quantity.is_score()) {
         const std::size_t all = member.run().configuration.task.splits.at(place.split).rows.count;
         const std::size_t fewest = std::ranges::min(values, {}, &Value::n).n;
-        panel.y.label = fmt::format(
-            fmt::runtime(quantity.unit.empty() ? "{} on {}" : "{} on {} (%)"),
-            quantity.name == task_score ? metric_title(member.metric(place.split)) : quantity.title, place.split);
+        panel.y.label = fmt::format("{} on {}{}", quantity.title, place.split, quantity.unit.empty() ? "" : " (%)");
         panel.note = fewest < all ? fmt::format("n = {}; {} midway", all, fewest) : fmt::format("n = {}", all);
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
         panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(place));
@@ -56,9 +54,10 @@ Series line_of(Cohort cohort, const Quantity& quantity, double smoothing) {
     return series;
 }
 
-/// Level lines for the pre-trained model, where it has a value, and for always predicting the majority class.
+/// Level lines for the pre-trained model, where it has a value, and for a model that ignores the text.
 void add_reference_lines(Panel& panel, const Member& member, const Quantity& quantity, const spec::SplitName& split) {
-    const std::vector<double> ends{0, static_cast<double>(member.run().total_steps)};
+    const std::vector<double> ends{
+        0, static_cast<double>(std::max(member.run().total_steps, member.run().last_trained_step))};
     const auto add = [&](const Key& key, double level) {
         if (std::isfinite(level) && ends[1] > 0) {
             panel.series.push_back({.key = key, .x = ends, .y = {level, level}, .is_level = true});
@@ -69,10 +68,19 @@ void add_reference_lines(Panel& panel, const Member& member, const Quantity& qua
         add(pretrained_key(), first.y.front());
     }
     const auto& majority = member.run().majority_scores;
-    const std::string metric = quantity.name == task_score ? member.metric(split) : quantity.name;
-    if (majority.contains(split) && majority.at(split).contains(metric)) {
-        add({"Majority class", Key::neutral, 1}, quantity.shown(majority.at(split).at(metric)));
+    if (majority.contains(split)) {
+        auto name = member.kind().trivial_name;
+        name.front() = static_cast<char>(std::toupper(name.front()));
+        add({name, Key::neutral, 1}, quantity.shown(analysis::score_in(majority.at(split), quantity.name)));
     }
+}
+
+bool applies(const Quantity& quantity, const analysis::TaskKind& kind) {
+    if (quantity.origin == Quantity::Origin::probe_rows) {
+        return kind.has_classes() || analysis::find_measure(quantity.name).basis != analysis::Basis::classes;
+    }
+    return !quantity.is_score() || quantity.name == evaluation_loss ||
+           std::ranges::count(kind.metrics, quantity.name, &analysis::QuantityInfo::name) > 0;
 }
 
 std::string empty_curve_message(const Quantity& quantity, bool trained) {
@@ -105,23 +113,28 @@ void smooth(std::vector<Value>& values, double weight) {
 }
 
 Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& progress) {
-    const Quantity& quantity = find_quantity(spec.quantity);
+    const std::vector<Group> groups = groups_of(*source.contents, source.selection);
+    const bool stands_for_metric = spec.quantity == task_score && !groups.empty() && !groups.front().runs.empty();
+    const Quantity& quantity = find_quantity(
+        stands_for_metric ? source.member(groups.front().runs.front()).metric(spec.query({}).split) : spec.quantity);
     if (spec.smoothing < 0 || spec.smoothing >= 1) {
         throw InputError("smoothing must be from 0 to below 1, not {}", spec.smoothing);
     }
     Panel panel{.x = {.label = "Step", .whole = true, .minimum = 0}, .y = {.label = quantity.label()}};
     bool trained = false;
-    const std::vector<Group> groups = groups_of(*source.contents, source.selection);
     for (const Group& group : groups) {
         for (const std::string& id : group.runs) {
-            if (const int step = source.record(id).non_finite_step; step > 0) {
-                panel.stops.push_back(
-                    {group.key, static_cast<double>(step), run_label(*source.contents, source.selection, id)});
+            const store::RunRecord& run = source.record(id);
+            if (const int step = std::max(run.non_finite_step, run.best_step); step > 0) {
+                panel.stops.push_back({group.key, static_cast<double>(step),
+                                       run_label(*source.contents, source.selection, id), run.non_finite_step == 0});
             }
             trained = trained || !source.contents->run(id).snapshots.empty();
         }
     }
-    Answer answer = ask(source, groups, spec.query(quantity.name), progress);
+    Query query = spec.query(quantity.name);
+    query.as_scheduled = true;
+    Answer answer = ask(source, groups, query, progress);
     std::erase_if(answer.cohorts, [&](const Cohort& cohort) { return !has_values(cohort, quantity); });
     if (!answer.cohorts.empty()) {
         describe_curve(panel, source, spec, quantity, answer.cohorts);
@@ -133,7 +146,11 @@ Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& pr
     if (!panel.series.empty()) {
         add_reference_lines(panel, source.member(answer.cohorts.front().runs.front()), quantity, spec.query({}).split);
     } else {
-        panel.message = empty_curve_message(quantity, trained);
+        std::erase_if(panel.stops, [](const Stop& stop) { return stop.is_best; });
+        panel.message = trained && !applies(quantity, source.member(groups.front().runs.front()).kind())
+                            ? fmt::format("{} does not apply to a task that is {}.", quantity.title,
+                                          source.member(groups.front().runs.front()).kind().name)
+                            : empty_curve_message(quantity, trained);
         if (!panel.stops.empty() && quantity.name != "penalty") {
             panel.message = fmt::format("{} stopped at step {}: its loss or gradient was not finite.",
                                         panel.stops[0].run, panel.stops[0].x);

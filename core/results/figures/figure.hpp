@@ -53,12 +53,18 @@ struct Series {
     bool is_level = false;
 };
 
-/// Where a run ended on a loss or a gradient that was not finite.
+/// Where a run ended on a loss or a gradient that was not finite, or the step that it kept as its best.
 struct Stop {
     Key key;
     double x = 0;
     /// Names the run.
     std::string run;
+    bool is_best = false;
+
+    std::string sign() const { return is_best ? "▼" : "×"; }
+    std::string meaning() const {
+        return is_best ? "best step on the held-out rows, kept" : "loss or gradient not finite";
+    }
 };
 
 struct Axis {

@@ -167,7 +167,7 @@ FigureSpec challenge_layout(const Contents& contents, const RunSelection& select
             spec.panels.push_back({.kind = "map",
                                    .quantity = "tsne",
                                    .run = id,
-                                   .step = contents.run(id).snapshots.back(),
+                                   .step = contents.run(id).snapshot_at(last_step),
                                    .split = join(shown, std::string(1, split_joiner)),
                                    .pooling = options.pooling,
                                    .all_rows = options.all_rows,

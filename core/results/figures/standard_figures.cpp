@@ -51,7 +51,11 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
         specs.push_back({"gradient-ratio", selection, {{.quantity = "gradient_ratio", .log = true}}});
     }
     std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
+    const bool reads_mean = head_pooling_of(contents, groups_of(contents, selection)) == spec::Pooling::mean;
     for (FigureSpec& spec : specs) {
+        for (PanelSpec& panel : spec.panels) {
+            panel.pooling = reads_mean && panel.pooling.empty() ? "mean" : panel.pooling;
+        }
         spec.page = presets()[spec.panels.size() > 1 ? 1 : 0].page;
     }
     return specs;
@@ -59,17 +63,18 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
 
 std::string standard_caption(const std::string& name) {
     static const std::map<std::string, std::string> captions{
-        {"spectrum", "The largest eigenvalues of the Gram matrix of [CLS] after the last step. A steeper fall means "
+        {"spectrum", "The largest eigenvalues of the Gram matrix of the vectors that the head reads, after the last "
+                     "step. A steeper fall means "
                      "fewer directions in use."},
-        {"layers", "RankMe of [CLS] by layer and step, for one seed of each method."},
+        {"layers", "RankMe by layer and step, pooled as for the head, for one seed of each method."},
         {"layers-change", "The change in RankMe of [MEAN] from the pre-trained model, by layer and step, averaged over "
                           "seeds. Negative is rank lost."},
         {"maps", "t-SNE of the evaluation rows by label, for one seed of each method. It shows neighbourhoods, not "
                  "distances or sizes."},
         {"training",
          "The task's loss, the penalty and the score over training. Bands are one standard deviation over seeds."},
-        {"diversity-over-steps",
-         "The spread of [CLS] over training. GM-5 and HM-5 grow with the vectors' length, and RankMe does not."},
+        {"diversity-over-steps", "The spread of the vectors that the head reads, over training. GM-5 and HM-5 grow "
+                                 "with the vectors' length, and RankMe does not."},
         {"gradient-ratio",
          "The weighted penalty's gradient over the task's. Far below 1 it is idle, and far above 1 it overwhelms."},
         {"challenge-maps", "t-SNE of each set by label, with the accuracy on all its rows."},

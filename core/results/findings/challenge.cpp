@@ -53,9 +53,10 @@ std::pair<std::string, std::string> blame(const Subject& subject, const spec::Sp
         return {};
     }
     const std::string fault = fault_by((probe - accuracy) / drop);
-    return {fault, fmt::format("A linear probe fitted on that set's own labels reads {:.0f}% of them from [CLS], which "
-                               "points to {}; decouple = true tests that with retrained heads.",
-                               probe, fault_words(fault))};
+    return {fault,
+            fmt::format("A linear probe fitted on that set's own labels reads {:.0f}% of them from {}, which "
+                        "points to {}; decouple = true tests that with retrained heads.",
+                        probe, spec::pooling_title(subject.table.pooling(subject.condition)), fault_words(fault))};
 }
 
 } // namespace

@@ -29,6 +29,20 @@ struct RankCourse {
     }
 };
 
+/// Each run's value at step 0 and at its best step, as one cohort. Runs that kept different steps share no others.
+Answer ends_of(const Source& source, const Group& group, Query query, const Progress& progress) {
+    query.step = last_step;
+    Answer answer = ask(source, {group}, query, progress);
+    query.step = 0;
+    for (Cohort& cohort : answer.cohorts) {
+        for (std::size_t run = 0; run < cohort.runs.size(); ++run) {
+            const Values start = values_of(*source.cache, source.member(cohort.runs[run]), query, progress);
+            cohort.values[run].insert(cohort.values[run].begin(), start.begin(), start.end());
+        }
+    }
+    return answer;
+}
+
 RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, const Progress& progress) {
     Group group;
     for (const Member& member : subject.runs()) {
@@ -38,7 +52,9 @@ RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, c
     }
     Source source = subject.table.source();
     source.selection.condition = condition_key(subject.table.study().conditions.at(subject.condition));
-    const Answer answer = ask(source, {group}, {.quantity = "rankme", .pooling = pooling, .layer = layer}, progress);
+    const Query query{.quantity = "rankme", .pooling = pooling, .layer = layer};
+    const Answer answer = subject.runs().front().run().best_step > 0 ? ends_of(source, group, query, progress)
+                                                                     : ask(source, {group}, query, progress);
     if (answer.cohorts.empty()) {
         return {};
     }
@@ -113,7 +129,10 @@ std::pair<std::string, std::string> harm_of(const Subject& subject) {
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::pretrained)).value;
     const double after =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::tuned)).value;
-    const bool separate = after - before >= probe_margin;
+    // Without classes, it is enough that the task was learnt.
+    const bool separate = subject.table.kind(subject.condition).has_classes()
+                              ? after - before >= probe_margin
+                              : std::ranges::none_of(runs, &Member::has_failed);
     const std::string classes = std::isnan(after - before)
                                     ? ""
                                     : fmt::format("The classes separate {} (probe accuracy {:.0f} to {:.0f}). ",
@@ -172,12 +191,14 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
 
     const std::string in_cls =
         pooling == spec::Pooling::mean && top_cls.collapsed() ? ", and that of the top [CLS] " + top_cls.words() : "";
-    Finding found = subject.finding(
-        harm == "harmful" ? Finding::Rank::harm : Finding::Rank::collapse,
-        fmt::format("{} lost rank in {}, first seen at step {} of {}. RankMe of {} fell {} in layer {}{}. {}",
-                    subject.words(), layers_words(collapse.layers), collapse.step, first.total_steps,
-                    spec::pooling_title(pooling), worst.words(), worst_layer, in_cls, why),
-        "Layers");
+    const std::string when = first.best_step > 0
+                                 ? "at the step that it kept"
+                                 : fmt::format("first seen at step {} of {}", collapse.step, first.total_steps);
+    Finding found = subject.finding(harm == "harmful" ? Finding::Rank::harm : Finding::Rank::collapse,
+                                    fmt::format("{} lost rank in {}, {}. RankMe of {} fell {} in layer {}{}. {}",
+                                                subject.words(), layers_words(collapse.layers), when,
+                                                spec::pooling_title(pooling), worst.words(), worst_layer, in_cls, why),
+                                    "Layers");
     found.view.panel = {.run = first.id, .step = collapse.step, .layer = worst_layer, .pooling = collapse.pooling};
     found.collapse = std::move(collapse);
     return found;

@@ -23,10 +23,10 @@ Finding::Rank rank_of(const BaselineComparison& compared) {
     return compared.call.called && leading ? representation_differs : detail;
 }
 
-std::string quantity_words(const BaselineComparison& compared) {
+std::string quantity_words(const BaselineComparison& compared, spec::Pooling pooling) {
     const std::string& title = compared.quantity.title;
     if (compared.kind == ComparisonKind::rank || compared.kind == ComparisonKind::other_measure) {
-        return title + " of [CLS]";
+        return title + " of " + spec::pooling_title(pooling);
     }
     const std::string words = compared.kind == ComparisonKind::transfer
                                   ? ascii_lower(title.substr(0, 1)) + title.substr(1)
@@ -76,8 +76,7 @@ void advise(const BaselineComparison& compared, bool in_points, Finding& found) 
 Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
     const Subject subject{table, compared.condition, compared.series};
     const std::string& base = table.study().baseline;
-    const bool is_measure = compared.kind == ComparisonKind::rank || compared.kind == ComparisonKind::other_measure;
-    const bool in_points = !is_measure || compared.quantity.unit == "%";
+    const bool in_points = compared.quantity.unit == "%";
     const int decimals = in_points ? 1 : decimals_for(compared.baseline.value);
     const auto [low, high] = compared.interval();
     const double estimate = compared.difference.estimate;
@@ -89,10 +88,11 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
                     estimate, decimals, in_points ? " points" : "", spread);
     const std::string claim =
         compared.call.called ? fmt::format("is {} than", compared.verdict()) : "cannot be told from";
-    Finding found = subject.finding(rank_of(compared),
-                                    fmt::format("On {}, {} {} {} in {}: {}.", subject.place(), compared.series, claim,
-                                                base, quantity_words(compared), numbers),
-                                    "Results");
+    Finding found =
+        subject.finding(rank_of(compared),
+                        fmt::format("On {}, {} {} {} in {}: {}.", subject.place(), compared.series, claim, base,
+                                    quantity_words(compared, table.pooling(compared.condition)), numbers),
+                        "Results");
     if (!compared.call.called) {
         advise(compared, in_points, found);
     }
@@ -109,8 +109,9 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
     found.view.table = compared.kind == ComparisonKind::other_measure ? "differences-in-measures" : "differences";
     if (compared.kind == ComparisonKind::rank) {
         found.view.page = "Layers";
-        found.view.panel = {
-            .run = compared.own.runs.front(), .minus = compared.baseline.runs.front(), .pooling = "cls"};
+        found.view.panel = {.run = compared.own.runs.front(),
+                            .minus = compared.baseline.runs.front(),
+                            .pooling = spec::pooling_name(table.pooling(compared.condition))};
     }
     return found;
 }

@@ -36,7 +36,8 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
         return fmt::format("{} learned, so the penalty is the likely cause: try a lower strength or lambda.", base);
     }
     const auto [first, last] = loss_at_ends(*subject.table.source().cache->history(run.id));
-    if (last < first / 2) {
+    // The loss of sets falls at once, as a head learns that most labels are absent.
+    if (last < first / 2 && store::kind_of(run.configuration.task).has_classes()) {
         return fmt::format("The training loss fell from {:.2f} to {:.2f}, so it learned what does not carry over: try "
                            "a larger train_size, and check that both files use the labels alike.",
                            first, last);
@@ -77,21 +78,44 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
     }
 
     // Held-out rows or a threshold may have passed a run whose reported score says nothing.
-    const double score = subject.cell(score_on(spec::eval_split)).value;
-    const double majority = subject
-                                .cell({[](const Member& member) {
-                                    const auto& scores = member.run().majority_scores;
-                                    return scores.contains(spec::eval_split)
-                                               ? 100 * scores.at(spec::eval_split).at(member.metric())
-                                               : store::undefined;
-                                }})
-                                .value;
-    if (score <= majority + 1 && failed.size() < subject.runs().size()) {
-        findings.push_back(
-            subject.warning(Finding::Rank::failure, "majority",
-                            fmt::format("{} scores {:.1f}, and always predicting the majority class scores {:.1f}.",
-                                        subject.words(), score, majority),
-                            "Training"));
+    const Member first = subject.runs().front();
+    const auto& metric = analysis::find_metric(first.metric());
+    const auto mean_of = [&](store::BySplit<store::Scores> store::RunOutcome::* by_split) {
+        const auto read = [&](const Member& member) {
+            const auto& scores = member.run().*by_split;
+            return scores.contains(spec::eval_split) ? scores.at(spec::eval_split).at(metric.name) : store::undefined;
+        };
+        return subject.cell({read}).value;
+    };
+    const double score = mean_of(&store::RunOutcome::scores);
+    const double trivial = mean_of(&store::RunOutcome::majority_scores);
+    if (failed.size() < subject.runs().size() &&
+        first.kind().has_failed({{metric.name, score}}, {{metric.name, trivial}}, metric.name, std::nullopt)) {
+        findings.push_back(subject.warning(Finding::Rank::failure, "majority",
+                                           fmt::format("{} scores {}, and always predicting the {} scores {}.",
+                                                       subject.words(), metric.score_text(score),
+                                                       first.kind().trivial_name, metric.score_text(trivial)),
+                                           "Training"));
+    }
+}
+
+/// A correlation is blind to predictions on the wrong scale, which a short run leaves near 0.
+void add_miscalibration(const Subject& subject, std::vector<Finding>& findings) {
+    const RunList runs = subject.runs();
+    const auto is_off = [](const Member& member) {
+        const store::RunRecord& run = member.run();
+        return !member.has_failed() && run.majority_scores.contains(spec::eval_split) &&
+               run.score(spec::eval_split, "mse") > analysis::score_in(run.majority_scores.at(spec::eval_split), "mse");
+    };
+    if (const auto off = std::ranges::find_if(runs, is_off); off != runs.end()) {
+        findings.push_back(subject.warning(
+            Finding::Rank::imbalance, "scale",
+            fmt::format(
+                "{} orders the rows but misses their scale, in {}: its MSE is {:.3g}, and the mean label's {:.3g}. "
+                "Train for longer, or raise head_learning_rate.",
+                subject.words(), subject.so_many(std::ranges::count_if(runs, is_off)),
+                off->run().score(spec::eval_split, "mse"), off->run().majority_scores.at(spec::eval_split).at("mse")),
+            "Training"));
     }
 }
 
@@ -135,6 +159,7 @@ void add_inflated_diversity(const Subject& subject, std::vector<Finding>& findin
 
 void add_run_warnings(const Subject& subject, std::vector<Finding>& findings) {
     add_failures(subject, findings);
+    add_miscalibration(subject, findings);
     add_imbalances(subject, findings);
     add_inflated_diversity(subject, findings);
 }

@@ -37,10 +37,12 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
             const double share = static_cast<double>(shared) / static_cast<double>(eval.size());
             findings.push_back(rows.warning(
                 share >= heavy_overlap ? Finding::Rank::unsound : Finding::Rank::caution, "overlap",
-                fmt::format(
-                    "On {}, {} of the {} evaluation rows {} also among the training rows, which may raise accuracy by "
-                    "up to {:.1f} points. Remove them from one file, or with eval_fraction set drop_duplicates = true.",
-                    rows.place(), shared, eval.size(), shared == 1 ? "is" : "are", 100 * share),
+                fmt::format("On {}, {} of the {} evaluation rows {} also among the training rows, which may {}. Remove "
+                            "them from one file, or with eval_fraction set drop_duplicates = true.",
+                            rows.place(), shared, eval.size(), shared == 1 ? "is" : "are",
+                            table.kind(condition).has_classes()
+                                ? fmt::format("raise accuracy by up to {:.1f} points", 100 * share)
+                                : "flatter the score"),
                 "Maps"));
         }
     }

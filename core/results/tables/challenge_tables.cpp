@@ -15,13 +15,17 @@ namespace {
 /// A column with more values than this is an id or a text, not a kind of example.
 constexpr std::size_t most_column_values = 40;
 
+std::vector<std::string> splits_with_classes(const RunTable& run_table, std::size_t condition) {
+    return run_table.kind(condition).has_classes() ? run_table.splits(condition) : std::vector<std::string>();
+}
+
 Table in_and_out(const RunTable& run_table) {
     auto table =
         run_table.table({.name = "out-of-distribution",
                          .title = "In and out of distribution",
                          .caption = fmt::format("The task's metric on its evaluation set and its further splits, in "
-                                                "per cent: {}. Failed runs are included.",
-                                                cell_legend)},
+                                                "per cent: {}. Failed runs are included.{}",
+                                                cell_legend, run_table.other_unit_note())},
                         true, {"Evaluated on"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         const auto splits = run_table.splits(condition);
@@ -98,7 +102,7 @@ Table breakdown(const RunTable& run_table) {
                                 cell_legend, most_column_values)},
         true, {"Split", "Examples", "Label", "Rows"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
-        for (const auto& split : run_table.splits(condition)) {
+        for (const auto& split : splits_with_classes(run_table, condition)) {
             add_breakdown(run_table, condition, split, table);
         }
     }
@@ -124,12 +128,15 @@ Table pooling(const RunTable& run_table) {
         true, {"Split", "Figure"}, run_table.series());
     const auto accuracy = [](const store::Scores& scores) { return 100 * scores.at("accuracy"); };
     for (const auto condition : run_table.conditions()) {
-        for (const auto& split : run_table.splits(condition)) {
+        for (const auto& split : splits_with_classes(run_table, condition)) {
             table.rows.push_back(
                 run_table.row(condition, {split, "Cosine"},
                               {.read = by_split(&store::RunOutcome::cls_mean_cosine, split, std::identity()),
                                .better = Better::neither,
                                .decimals = 4}));
+            if (run_table.pooling(condition) == spec::Pooling::mean) {
+                continue;
+            }
             table.rows.push_back(run_table.row(condition, {split, "Accuracy from [CLS]"},
                                                score_on(split, Included::all_runs, "accuracy")));
             table.rows.push_back(run_table.row(

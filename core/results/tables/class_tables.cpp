@@ -12,13 +12,20 @@ void add_class_tables(const RunTable& run_table, Results& results) {
          .caption = fmt::format("On the evaluation set, in per cent: {}. Failed runs are included.", cell_legend)},
         true, {"Label", "Rows", "Score"}, run_table.series());
     for (const std::size_t condition : run_table.conditions()) {
+        if (run_table.kind(condition).is_continuous()) {
+            continue;
+        }
         std::map<std::string, std::map<int, Counts>> by_run;
         std::vector<std::string> labels;
         for (const Member& member : run_table.runs(condition)) {
             if (!std::isnan(member.score()) && member.stored.damage.empty()) {
                 run_table.try_reading([&] {
                     const auto read = run_table.source().cache->predictions(member.run(), spec::eval_split);
-                    by_run[member.run().id] = analysis::count_classes(read->label, read->prediction);
+                    auto& counts = by_run[member.run().id];
+                    counts = read->target.empty() ? analysis::count_classes(read->label, read->prediction) : counts;
+                    for (int label = 0; const Counts& own : analysis::count_labels(read->target, read->estimate)) {
+                        counts[label++] = own;
+                    }
                     labels = member.run().configuration.task.splits.at(spec::eval_split).label_names;
                 });
             }

@@ -38,7 +38,7 @@ analysis::TaskScores scores_by_task(const RunTable& run_table, const std::vector
                                     const std::string& series) {
     analysis::TaskScores scores;
     for (const std::size_t condition : tasks) {
-        const Cell cell = run_table.cell(condition, series, score_on(spec::eval_split));
+        const Cell cell = run_table.cell(condition, series, per_cent_score());
         if (cell.count == 0) {
             return {};
         }
@@ -55,8 +55,8 @@ Table over_tasks_table(const RunTable& run_table) {
                          .caption = fmt::format(
                              "The interquartile mean of all runs' scores in per cent, and the chance that a run beats "
                              "one of {} on a task drawn at random (Agarwal et al., 2021). The 95% intervals resample "
-                             "each task's seeds, for these tasks and rows; with under five seeds they run narrow.",
-                             base)},
+                             "each task's seeds, for these tasks and rows; with under five seeds they run narrow.{}",
+                             base, run_table.stand_in_note())},
                         false, {"Method"}, {"IQM", "IQM from", "IQM to", "P(better)", "P from", "P to"});
     for (const auto& tasks : run_table.task_groups()) {
         const analysis::TaskScores baseline = scores_by_task(run_table, tasks, base);
@@ -95,12 +95,13 @@ void add_difference_tables(const RunTable& run_table, Results& results) {
 }
 
 void add_measure_differences(const RunTable& run_table, Results& results, const Progress& progress) {
-    results.tables.push_back(differences_table(
-        run_table,
-        {.name = "differences-in-measures",
-         .title = "Measures that differ from " + run_table.study().baseline,
-         .caption = "Of the top layer's [CLS] vectors after the last step, over seeds, on these probe rows."},
-        [&](std::size_t condition) { return measure_comparisons(run_table, condition, progress); }));
+    results.tables.push_back(
+        differences_table(run_table,
+                          {.name = "differences-in-measures",
+                           .title = "Measures that differ from " + run_table.study().baseline,
+                           .caption = "Of the top layer's " + run_table.pooling_words() +
+                                      " vectors after the last step, over seeds, on these probe rows."},
+                          [&](std::size_t condition) { return measure_comparisons(run_table, condition, progress); }));
 }
 
 } // namespace eigenscope::results

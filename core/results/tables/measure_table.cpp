@@ -19,7 +19,8 @@ Answer measured_columns(const Source& source, const PanelSpec& at, const std::st
         return answer;
     }
     for (Cohort& cohort : answer.cohorts) {
-        cohort.key.label += fmt::format(", step {}", cohort.values.front().step);
+        const Values& first = cohort.values.front();
+        cohort.key.label += first.at_best_step ? ", best step" : fmt::format(", step {}", first.step);
     }
     const std::string witness = answer.cohorts.front().runs.front();
     query.step = 0;
@@ -41,6 +42,9 @@ std::string why_blank(const analysis::Measure& measure, const Source& source, co
     }
     if (measure.basis != analysis::Basis::classes) {
         return measure.basis == analysis::Basis::reference ? "nothing to compare with" : "the rows are all alike";
+    }
+    if (!source.member(place.run).kind().has_classes()) {
+        return "it needs classes, and the task is " + source.member(place.run).kind().name;
     }
     const std::set classes(sample->labels.begin(), sample->labels.end());
     return classes.size() < 2                             ? "it needs two classes"

@@ -17,11 +17,16 @@ namespace {
 /// More groups of bars than this leave no room for their names in a paper's column.
 constexpr std::size_t most_categories = 4;
 
+std::string score_label(const RunTable& run_table, std::size_t condition) {
+    const auto& metric = analysis::find_metric(run_table.study().conditions[condition].metric);
+    return metric.unit == "%" ? "Evaluation score (%)" : "Evaluation " + metric.label();
+}
+
 Plot score_bars(const RunTable& run_table, std::span<const std::size_t> conditions, std::size_t part) {
     Plot plot{.name = part == 0 ? "scores-by-task" : fmt::format("scores-by-task-{}", part + 1),
               .title =
                   part == 0 ? "Scores of all runs, mean ± SD" : fmt::format("Scores of all runs, part {}", part + 1),
-              .y_label = "Evaluation score (%)"};
+              .y_label = score_label(run_table, conditions.front())};
     for (const auto condition : conditions) {
         plot.categories.push_back(run_table.phrase(condition, true));
     }
@@ -64,7 +69,7 @@ void add_score_curves(const RunTable& run_table, const GridAxis& axis, Results& 
         Plot plot{.name = fmt::format("score-by-{}-{}", axis.name, ++number),
                   .title = "Score by " + axis.name,
                   .x_label = axis.label,
-                  .y_label = "Evaluation score (%)"};
+                  .y_label = score_label(run_table, points.begin()->second)};
         for (std::size_t facet = 0; facet < labels.size(); ++facet) {
             plot.title += labels[facet].words == last_labels[facet].words ? ", " + labels[facet].words : "";
         }
@@ -110,9 +115,13 @@ Plot memorisation(const RunTable& run_table, std::size_t condition) {
 
 void add_plots(const RunTable& run_table, Results& results) {
     const std::span conditions = run_table.conditions();
-    for (std::size_t first = 0; first < conditions.size(); first += most_categories) {
-        const auto count = std::min(most_categories, conditions.size() - first);
-        results.plots.push_back(score_bars(run_table, conditions.subspan(first, count), first / most_categories));
+    for (std::size_t first = 0, part = 0, end = 0; first < conditions.size(); first = end) {
+        // Bars share an axis only if they share its unit.
+        while (end < std::min(first + most_categories, conditions.size()) &&
+               score_label(run_table, conditions[end]) == score_label(run_table, conditions[first])) {
+            ++end;
+        }
+        results.plots.push_back(score_bars(run_table, conditions.subspan(first, end - first), part++));
     }
     add_score_curves(run_table,
                      {"noise", "Flipped training labels (%)", [](const auto& of) { return 100 * of.label_noise; },

@@ -45,8 +45,9 @@ std::string diversity_caption(const RunTable& run_table) {
         }
     }
     return fmt::format(
-        "Diversity is of the top layer's uncentred [CLS] vectors on n = {} evaluation rows{}. GM-k and "
+        "Diversity is of the top layer's uncentred {} vectors on n = {} evaluation rows{}. GM-k and "
         "HM-k grow with n and with the vectors' length, so read them beside RankMe and the mean norm.{}",
+        run_table.pooling_words(),
         sizes.size() == 1 ? std::to_string(*sizes.begin()) : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
         capped ? ", fewer than the dimensions, which caps the rank" : "",
         left_out == 0 ? ""
@@ -155,13 +156,14 @@ void add_comparison(const RunTable& run_table, Results& results) {
             }
         }
     }
-    auto table = run_table.table(
-        {.name = "comparison",
-         .title = "Methods side by side",
-         .caption = "Mean ± SD over seeds, with the number of runs in brackets, failed runs included. "
-                    "Scores are on the evaluation set, in per cent. " +
-                    diversity_caption(run_table) + start_caption(run_table) + pending_caption(run_table.study())},
-        true, {"Method"}, names);
+    auto table =
+        run_table.table({.name = "comparison",
+                         .title = "Methods side by side",
+                         .caption = "Mean ± SD over seeds, with the number of runs in brackets, failed runs included. "
+                                    "Scores are on the evaluation set, in per cent." +
+                                    run_table.other_unit_note() + ' ' + diversity_caption(run_table) +
+                                    start_caption(run_table) + pending_caption(run_table.study())},
+                        true, {"Method"}, names);
     for (const auto condition : run_table.conditions()) {
         add_method_rows(run_table, condition, columns, table);
     }

@@ -46,8 +46,9 @@ Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
                          .caption = fmt::format(
                              "The share of the RankMe that {} loses from the pre-trained model that each method keeps, "
                              "beside its score in per cent, on the {} rows: {}, failed runs included. RankMe is of "
-                             "the top layer's uncentred [CLS] vectors. There is no share where {} loses under {:g}%.",
-                             baseline, held_out ? "held-out" : "evaluation", cell_legend, baseline, 100 * least_loss)},
+                             "the top layer's uncentred {} vectors. There is no share where {} loses under {:g}%.",
+                             baseline, held_out ? "held-out" : "evaluation", cell_legend, run_table.pooling_words(),
+                             baseline, 100 * least_loss)},
                         true, {"Method"}, {"Score", "Less the baseline's", "RankMe", "Pre-trained", "Won back (%)"});
     for (const auto condition : run_table.conditions()) {
         for (const auto& series : run_table.series()) {
@@ -61,7 +62,7 @@ Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
 
 /// A number of the model with that share of the tuned weights.
 Statistic at_mix(const spec::SplitName& split, double mix, bool rankme) {
-    return {[=](const Member& member) {
+    const auto read = [=](const Member& member) {
         if (!member.run().interpolation.contains(split) || !member.has_split(split)) {
             return store::undefined;
         }
@@ -72,8 +73,10 @@ Statistic at_mix(const spec::SplitName& split, double mix, bool rankme) {
         }
         const bool on_study_rows = member.run().diversity.at(split).cls.n == member.probe_rows(split);
         return rankme ? (on_study_rows ? point->rankme : store::undefined)
-                      : 100 * point->scores.at(member.metric(split));
-    }};
+                      : analysis::find_metric(member.metric(split)).shown(point->scores.at(member.metric(split)));
+    };
+    const auto metric = [=](const Member& member) { return member.metric(split); };
+    return rankme ? Statistic{read} : Statistic{.read = read, .metric = metric};
 }
 
 std::set<double> mixes_of(const RunList& runs, const spec::SplitName& split) {
@@ -96,7 +99,9 @@ void add_path(const RunTable& run_table, std::size_t condition, const spec::Spli
                     .x_label = "Share of the tuned weights",
                     .y_label = std::move(y_label)};
     };
-    std::array plots = {plot_of("score", "Score", "Score (%)"), plot_of("rankme", "RankMe", "RankMe of [CLS]")};
+    const auto& metric = analysis::find_metric(run_table.study().conditions[condition].metric);
+    std::array plots = {plot_of("score", "Score", metric.unit == "%" ? "Score (%)" : metric.label()),
+                        plot_of("rankme", "RankMe", "RankMe of " + spec::pooling_title(run_table.pooling(condition)))};
     for (const auto& series : run_table.series()) {
         const auto mixes = mixes_of(run_table.runs(condition, series), split);
         for (const double mix : mixes) {
@@ -128,9 +133,10 @@ void add_retention_tables(const RunTable& run_table, Results& results) {
     auto path = run_table.table(
         {.name = "interpolation",
          .title = "Between the pre-trained and the tuned weights",
-         .caption = fmt::format("The score in per cent, and RankMe of [CLS], of the model with each share of "
-                                "the tuned weights: {}. Choose a share on the held-out rows only.",
-                                cell_legend)},
+         .caption =
+             fmt::format("The score in per cent, and RankMe of what the head reads, of the model with each share of "
+                         "the tuned weights: {}. Choose a share on the held-out rows only.{}",
+                         cell_legend, run_table.other_unit_note())},
         true, {"Split", "Method", "Mix"}, {"Score", "RankMe"});
     for (const auto condition : run_table.conditions()) {
         for (const auto& [split, hash] : run_table.study().conditions[condition].split_hashes) {

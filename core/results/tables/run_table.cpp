@@ -2,8 +2,8 @@
 
 #include "core/analysis/stats/statistics.hpp"
 #include "core/base/error.hpp"
-#include "core/base/named.hpp"
 #include "core/base/strings.hpp"
+#include "core/results/comparisons.hpp"
 #include "core/results/names.hpp"
 #include "core/results/recorded_measures.hpp"
 #include "core/spec/splits.hpp"
@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace eigenscope::results {
 
@@ -32,6 +33,19 @@ RunTable::RunTable(Source source) : source_(std::move(source)), study_(source_.s
     std::ranges::copy_if(study_.series, std::back_inserter(series_), [this](const std::string& series) {
         return std::ranges::any_of(runs_, [&](const auto& entry) { return entry.first.second == series; });
     });
+    for (const auto condition : conditions_) {
+        std::vector<const store::RunRecord*> records;
+        std::ranges::transform(runs(condition), std::back_inserter(records),
+                               [](const Member& own) { return &own.run(); });
+        poolings_[condition] = head_pooling_of(records);
+    }
+}
+
+std::string RunTable::pooling_words() const {
+    const auto means = std::ranges::count(poolings_ | std::views::values, spec::Pooling::mean);
+    return means == 0                       ? "[CLS]"
+           : means == std::ssize(poolings_) ? "[MEAN]"
+                                            : "[CLS] (or, where the head reads it, [MEAN])";
 }
 
 void RunTable::try_reading(const std::function<void()>& read) const {
@@ -50,6 +64,30 @@ std::vector<std::vector<std::size_t>> RunTable::task_groups() const {
         (group == groups.end() ? groups.emplace_back() : *group).push_back(condition);
     }
     return groups;
+}
+
+const analysis::TaskKind& RunTable::kind(std::size_t condition) const {
+    const auto first = runs_.lower_bound({condition, ""});
+    return first != runs_.end() && first->first.first == condition ? first->second.front().kind()
+                                                                   : analysis::find_task_kind({});
+}
+
+std::string RunTable::other_unit_note() const {
+    for (const auto condition : conditions_) {
+        if (const auto& metric = analysis::find_metric(study_.conditions[condition].metric); metric.unit != "%") {
+            return fmt::format(" {} is not in per cent. {}", metric.title, metric.reading());
+        }
+    }
+    return {};
+}
+
+std::string RunTable::stand_in_note() const {
+    for (const auto condition : conditions_) {
+        if (const auto& metric = analysis::find_metric(study_.conditions[condition].metric); metric.unit != "%") {
+            return fmt::format(" {} stands in for {}.", kind(condition).metrics.front().title, metric.title);
+        }
+    }
+    return {};
 }
 
 std::vector<std::string> RunTable::splits(std::size_t condition) const {
@@ -111,17 +149,19 @@ std::size_t RunTable::probe_rows(std::size_t condition, const spec::SplitName& s
 Statistic RunTable::measure(const std::string& name, const spec::SplitName& split, Stage stage) const {
     const auto read = [this, name, split, stage](const Member& member) {
         const auto& recorded = stage == Stage::tuned ? member.run().diversity : member.run().pretrained_diversity;
-        const auto rows = probe_rows(&member.condition - study_.conditions.data(), split);
+        const std::size_t condition = &member.condition - study_.conditions.data();
+        const auto rows = probe_rows(condition, split);
         double number = store::undefined;
         if (!recorded.contains(split) || !member.has_split(split)) {
             return number;
         }
         if (recorded.at(split).cls.n == rows && std::ranges::count(recorded_measures, name) > 0) {
-            number = recorded_measure(recorded.at(split).cls, name);
+            number = recorded_measure(spec::pooled(recorded.at(split), pooling(condition)), name);
         } else if (member.stored.damage.empty() &&
                    (recorded.at(split).cls.n == rows || rows_within_reach(member, split) == rows)) {
             const Query query{.quantity = name,
                               .split = split,
+                              .pooling = pooling(condition),
                               .step = stage == Stage::tuned ? last_step : 0,
                               .own_rows = recorded.at(split).cls.n == rows};
             try_reading([&] { number = values_of(*source_.cache, member, query).at(0).number; });
@@ -147,6 +187,9 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
     if (members.empty()) {
         return cell;
     }
+    if (statistic.metric && analysis::find_metric(statistic.metric(members.front())).unit != "%") {
+        cell.decimals = decimals_for(cell.value);
+    }
     if (statistic.scored_rows) {
         part.read_rows = [this, members, statistic] { return scores_without_row(members, statistic); };
     }
@@ -164,13 +207,13 @@ std::vector<std::shared_ptr<const std::vector<double>>> RunTable::scores_without
     std::vector<std::shared_ptr<const std::vector<double>>> all;
     try {
         for (const Member& member : members) {
-            const auto [read, positive, metric] = statistic.scored_rows(*source_.cache, member);
+            const auto [read, scored_kind, positive] = statistic.scored_rows(*source_.cache, member);
             if (read->label.empty()) {
                 return {};
             }
-            auto scores = analysis::leave_one_out_scores(read->label, read->prediction, positive,
-                                                         find_named(analysis::metrics(), "metric", metric).field);
-            std::ranges::for_each(scores, [](double& score) { score *= 100; });
+            const auto& metric = analysis::find_metric(statistic.metric(member));
+            auto scores = scored_kind.scores_without_row(read->labels(), read->predictions(), positive, metric.name);
+            std::ranges::for_each(scores, [&](double& score) { score = metric.shown(score); });
             all.push_back(std::make_shared<std::vector<double>>(std::move(scores)));
         }
     } catch (const InputError& error) {
@@ -180,13 +223,18 @@ std::vector<std::shared_ptr<const std::vector<double>>> RunTable::scores_without
     return all;
 }
 
+Better RunTable::direction(std::size_t condition, const Statistic& statistic) const {
+    const RunList members = statistic.metric ? runs(condition) : RunList();
+    return members.empty() ? statistic.better : analysis::find_metric(statistic.metric(members.front())).better;
+}
+
 std::vector<Cell> RunTable::cells(std::size_t condition, const Statistic& statistic) const {
     std::vector<Cell> cells;
     cells.reserve(series_.size());
     for (const auto& series : series_) {
         cells.push_back(cell(condition, series, statistic));
     }
-    mark_best(cells, statistic.better);
+    mark_best(cells, direction(condition, statistic));
     return cells;
 }
 

@@ -24,9 +24,9 @@ using store::Stage;
 struct ScoredRows {
     /// Empty if they were not stored.
     std::shared_ptr<const store::Predictions> predictions;
+    const analysis::TaskKind& kind;
     /// As in store::Split.
     int positive;
-    std::string metric;
 };
 
 /// A quantity to tabulate.
@@ -35,7 +35,9 @@ struct Statistic {
     Included included = Included::all_runs;
     Better better = Better::higher;
     int decimals = 1;
-    /// For a score in per cent. It reads files.
+    /// For a score: its metric, which then decides the unit, the direction and the decimals.
+    std::function<std::string(const Member&)> metric;
+    /// For a score. It reads files.
     std::function<ScoredRows(SnapshotCache&, const Member&)> scored_rows;
     /// For a score whose predictions some runs lack; see CellPart.
     Reading unpaired_row_variance;
@@ -43,9 +45,12 @@ struct Statistic {
 
 inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
 
-/// A metric on a split, in per cent; by default the task's.
+/// A metric on a split, in the unit that it is shown in; by default the task's.
 Statistic score_on(const spec::SplitName& split, Included included = Included::all_runs,
                    const std::string& metric = {});
+
+/// The score on the evaluation rows by a metric in per cent, for what sums up tasks.
+Statistic per_cent_score(Included included = Included::all_runs);
 
 /// A linear head's score on another task, by that task's metric, in per cent.
 Statistic transfer_on(const std::string& task, const std::string& metric, Stage stage,
@@ -69,6 +74,15 @@ public:
     /// Whether there are several series, and several conditions to rank them over.
     bool compares_over_tasks() const { return series_.size() > 1 && conditions_.size() > 1; }
 
+    const analysis::TaskKind& kind(std::size_t condition) const;
+    /// What the condition's measures are of; see `head_pooling_of`.
+    spec::Pooling pooling(std::size_t condition) const { return poolings_.at(condition); }
+    /// That of all conditions, for a caption: "[CLS]".
+    std::string pooling_words() const;
+    /// For a caption, where a task's metric is not in per cent: how to read it, or that another stands in. Else empty.
+    std::string other_unit_note() const;
+    std::string stand_in_note() const;
+
     /// "eval", and then the further splits.
     std::vector<std::string> splits(std::size_t condition) const;
 
@@ -81,10 +95,12 @@ public:
     /// How many probe rows of the split the condition's measures are on: the study's if any run can be brought to them,
     /// and otherwise the commonest number.
     std::size_t probe_rows(std::size_t condition, const spec::SplitName& split) const;
-    /// A measure of the top layer's [CLS]. A run that cannot be had on those rows has none.
+    /// A measure of the top layer, by the condition's `pooling`. A run that cannot be had on those rows has none.
     Statistic measure(const std::string& name, const spec::SplitName& split, Stage stage) const;
     /// Mean and deviation over those runs.
     Cell cell(std::size_t condition, const std::string& series, const Statistic& statistic) const;
+    /// Which way the statistic is better in that condition.
+    Better direction(std::size_t condition, const Statistic& statistic) const;
     /// One cell for each series, with the best marked.
     std::vector<Cell> cells(std::size_t condition, const Statistic& statistic) const;
 
@@ -119,6 +135,7 @@ private:
     std::map<std::pair<std::size_t, std::string>, RunList> runs_;
     std::vector<std::size_t> conditions_;
     std::vector<std::string> series_;
+    std::map<std::size_t, spec::Pooling> poolings_;
     mutable std::map<std::pair<std::size_t, spec::SplitName>, std::size_t> probe_rows_;
     mutable std::set<std::string> problems_;
 };

@@ -2,7 +2,7 @@
 
 #include "core/analysis/stats/statistics.hpp"
 #include "core/base/strings.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/comparisons.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/ranges.h>
@@ -16,23 +16,28 @@ namespace {
 std::string failure_rule(const RunTable& run_table) {
     std::set<std::string> without_holdout;
     std::set<std::string> thresholds;
-    bool by_majority = false;
+    std::set<std::string> usual_rules;
+    bool any_lower = false;
     for (const auto index : run_table.conditions()) {
         const auto& condition = run_table.study().conditions[index];
         if (!condition.split_hashes.contains(spec::holdout_split)) {
             without_holdout.insert(condition.task);
         }
         if (condition.failure_threshold) {
-            thresholds.insert(fmt::format("{} {:g}", condition.task, 100 * *condition.failure_threshold));
+            const auto& metric = analysis::find_metric(condition.metric);
+            thresholds.insert(fmt::format("{} {:g}", condition.task, metric.shown(*condition.failure_threshold)));
+            any_lower = any_lower || metric.better == Better::lower;
+        } else {
+            usual_rules.insert(run_table.kind(index).failure_rule);
         }
-        by_majority = by_majority || !condition.failure_threshold;
     }
     std::vector<std::string> rules;
     if (!thresholds.empty()) {
-        rules.push_back(fmt::format("not above its task's threshold ({})", fmt::join(thresholds, ", ")));
+        rules.push_back(fmt::format("{} its task's threshold ({})", any_lower ? "no better than" : "not above",
+                                    fmt::join(thresholds, ", ")));
     }
-    if (by_majority) {
-        rules.emplace_back("within a point of the majority class");
+    if (!usual_rules.empty()) {
+        rules.push_back(fmt::to_string(fmt::join(usual_rules, " or ")));
     }
     return fmt::format("A run has failed if it is {} on the held-out rows{}", join(rules, " or, without one, "),
                        without_holdout.empty() ? "."
@@ -57,9 +62,10 @@ std::vector<Cell> paired_cells(const RunTable& run_table, std::size_t condition,
         return {};
     }
     const auto interval = analysis::confidence_interval(differences, 0.95);
-    return {summary_cell(differences, ids, 1),
-            {.value = interval.low, .runs = ids},
-            {.value = interval.high, .runs = ids},
+    const int decimals = run_table.cell(condition, series, score_on(spec::eval_split)).decimals;
+    return {summary_cell(differences, ids, decimals),
+            {.value = interval.low, .decimals = decimals, .runs = ids},
+            {.value = interval.high, .decimals = decimals, .runs = ids},
             {.value = analysis::sign_flip_p_value(differences), .decimals = 4, .runs = ids},
             {.value = std::pow(0.5, static_cast<double>(differences.size()) - 1), .decimals = 4}};
 }
@@ -98,7 +104,10 @@ Table choices(const RunTable& run_table) {
     });
     for (const auto& choice : ordered) {
         for (const auto& [setting, score] : choice.holdout_scores) {
-            Cell cell{.value = 100 * score, .best = setting == choice.setting};
+            const auto& metric = analysis::find_metric(study.conditions[choice.condition].metric);
+            Cell cell{.value = metric.shown(score),
+                      .decimals = metric.unit == "%" ? 1 : decimals_for(score),
+                      .best = setting == choice.setting};
             for (const auto& run : study.runs) {
                 if (run.condition == choice.condition && run.series == choice.series && run.setting == setting) {
                     cell.runs.push_back(run.id);
@@ -117,6 +126,7 @@ Table choices(const RunTable& run_table) {
 } // namespace
 
 void add_score_tables(const RunTable& run_table, Results& results) {
+    const auto first_own = results.tables.size();
     const auto caption = fmt::format("Evaluation score in per cent: {}. ", cell_legend);
     results.tables.push_back(run_table.pivot(
         {.name = "scores", .title = "Scores without failed runs", .caption = caption + failure_rule(run_table)},
@@ -127,6 +137,9 @@ void add_score_tables(const RunTable& run_table, Results& results) {
 
     results.tables.push_back(paired_differences(run_table));
     results.tables.push_back(choices(run_table));
+    for (Table& table : std::span(results.tables).subspan(first_own)) {
+        table.caption += run_table.other_unit_note();
+    }
 }
 
 void add_cost_tables(const RunTable& run_table, Results& results) {

@@ -4,17 +4,32 @@
 
 namespace eigenscope::results {
 
-Statistic score_on(const spec::SplitName& split, Included included, const std::string& metric) {
-    const auto metric_of = [=](const Member& member) { return metric.empty() ? member.metric(split) : metric; };
+namespace {
+
+Statistic score_by(const spec::SplitName& split, Included included,
+                   const std::function<std::string(const Member&)>& metric_of) {
     const auto read = [=](const Member& member) {
-        return member.has_split(split) ? 100 * member.run().score(split, metric_of(member)) : store::undefined;
+        const std::string metric = metric_of(member);
+        return member.has_split(split) ? analysis::find_metric(metric).shown(member.run().score(split, metric))
+                                       : store::undefined;
     };
     const auto rows = [=](SnapshotCache& cache, const Member& member) {
         const store::RunRecord& run = member.run();
-        return ScoredRows{cache.predictions(run, split), run.configuration.task.splits.at(split).positive,
-                          metric_of(member)};
+        return ScoredRows{cache.predictions(run, split), member.kind(),
+                          run.configuration.task.splits.at(split).positive};
     };
-    return {.read = read, .included = included, .scored_rows = rows};
+    return {.read = read, .included = included, .metric = metric_of, .scored_rows = rows};
+}
+
+} // namespace
+
+Statistic score_on(const spec::SplitName& split, Included included, const std::string& metric) {
+    return score_by(split, included,
+                    [=](const Member& member) { return metric.empty() ? member.metric(split) : metric; });
+}
+
+Statistic per_cent_score(Included included) {
+    return score_by(spec::eval_split, included, &Member::per_cent_metric);
 }
 
 Statistic transfer_on(const std::string& task, const std::string& metric, Stage stage, store::TransferHead head) {
@@ -27,15 +42,18 @@ Statistic transfer_on(const std::string& task, const std::string& metric, Stage 
     };
     const auto split_of = [=](const Member& member) { return member.run().configuration.task.probes.at(task).eval; };
     const auto rows = [=](SnapshotCache& cache, const Member& member) {
-        return ScoredRows{cache.transfer_predictions(member.run(), task, stage, head), split_of(member).positive,
-                          metric};
+        return ScoredRows{cache.transfer_predictions(member.run(), task, stage, head),
+                          analysis::find_task_kind("classification"), split_of(member).positive};
     };
     const auto binomial_variance = [=](const Member& member) {
         const double score = read(member);
         const double lowest = metric == "mcc" ? -100 : 0;
         return (score - lowest) * (100 - score) / static_cast<double>(split_of(member).rows.count);
     };
-    return {.read = read, .scored_rows = rows, .unpaired_row_variance = binomial_variance};
+    return {.read = read,
+            .metric = [metric](const Member&) { return metric; },
+            .scored_rows = rows,
+            .unpaired_row_variance = binomial_variance};
 }
 
 } // namespace eigenscope::results

@@ -211,6 +211,9 @@ void add_similarity_tables(const RunTable& run_table, Results& results) {
     EncodersByPair by_pair;
     std::vector<Plot> plots;
     for (const auto condition : run_table.conditions()) {
+        if (!run_table.kind(condition).has_classes()) {
+            continue;
+        }
         const auto splits = run_table.splits(condition);
         for (const auto& split : std::span(splits).subspan(1)) {
             const Comparison comparison(run_table, condition, split);

@@ -37,7 +37,7 @@ std::vector<Cell> mean_cells(const RunTable& run_table, const std::vector<std::s
     for (const auto& column : columns) {
         means.push_back(column.size() == 1 ? column.front() : mean_of_cells(column));
     }
-    mark_best(std::span(means).subspan(1), variants.front()(Stage::tuned).better);
+    mark_best(std::span(means).subspan(1), run_table.direction(conditions.front(), variants.front()(Stage::tuned)));
     return means;
 }
 

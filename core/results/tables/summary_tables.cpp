@@ -3,7 +3,6 @@
 #include "core/analysis/stats/statistics.hpp"
 #include "core/results/tables/ranks.hpp"
 #include "core/spec/paper_tasks.hpp"
-#include "core/spec/splits.hpp"
 
 #include <fmt/format.h>
 
@@ -41,7 +40,7 @@ Summary over_tasks(const RunTable& run_table, Included included, double Cell::* 
     return [&run_table, included, statistic](const Tasks& group, const std::string& series) {
         std::vector<Cell> cells;
         for (const auto condition : group) {
-            auto& cell = cells.emplace_back(run_table.cell(condition, series, score_on(spec::eval_split, included)));
+            auto& cell = cells.emplace_back(run_table.cell(condition, series, per_cent_score(included)));
             if (statistic != &Cell::value) {
                 cell = {.value = cell.*statistic, .runs = cell.runs};
             }
@@ -55,9 +54,8 @@ Summary success_share(const RunTable& run_table) {
         Cell share{.decimals = 0};
         double successes = 0;
         for (const auto condition : group) {
-            successes += run_table.cell(condition, series, score_on(spec::eval_split, Included::successful_runs)).count;
-            std::ranges::copy(run_table.cell(condition, series, score_on(spec::eval_split)).runs,
-                              std::back_inserter(share.runs));
+            successes += run_table.cell(condition, series, per_cent_score(Included::successful_runs)).count;
+            std::ranges::copy(run_table.cell(condition, series, per_cent_score()).runs, std::back_inserter(share.runs));
         }
         share.value = 100 * successes / static_cast<double>(share.runs.size());
         return share;
@@ -67,8 +65,8 @@ Summary success_share(const RunTable& run_table) {
 /// Each series' mean over its successful runs. One whose runs all failed is below every other.
 Standings without_failed_runs(const RunTable& run_table) {
     return [&run_table](std::size_t condition) {
-        auto cells = run_table.cells(condition, score_on(spec::eval_split, Included::successful_runs));
-        for (std::size_t series = 0; const auto& all_runs : run_table.cells(condition, score_on(spec::eval_split))) {
+        auto cells = run_table.cells(condition, per_cent_score(Included::successful_runs));
+        for (std::size_t series = 0; const auto& all_runs : run_table.cells(condition, per_cent_score())) {
             if (auto& cell = cells[series++]; cell.count == 0 && all_runs.count > 0) {
                 cell.value = std::numeric_limits<double>::lowest();
             }
@@ -90,7 +88,7 @@ void add_rank_tables(const RunTable& run_table, Results& results) {
         {.name = "average-rank-all-runs",
          .title = "Average rank with failed runs",
          .caption = fmt::format("Rank by the mean score of all runs, failed ones included, {}", rank_legend)},
-        [&](std::size_t condition) { return run_table.cells(condition, score_on(spec::eval_split)); }));
+        [&](std::size_t condition) { return run_table.cells(condition, per_cent_score()); }));
 }
 
 /// Conditions that differ only in the task, and whose tasks are of one group such as GLUE.
@@ -223,6 +221,7 @@ Plot success_plot(const RunTable& run_table) {
 } // namespace
 
 void add_summary_tables(const RunTable& run_table, Results& results) {
+    const auto first_own = results.tables.size();
     results.tables.push_back(stability(run_table));
     results.plots.push_back(success_plot(run_table));
     if (run_table.conditions().size() > 1) {
@@ -251,6 +250,9 @@ void add_summary_tables(const RunTable& run_table, Results& results) {
             results.tables.push_back(
                 wins(run_table, {.name = "wins-by-group", .title = "Wins by group of tasks"}, groups));
         }
+    }
+    for (Table& table : std::span(results.tables).subspan(first_own)) {
+        table.caption += run_table.stand_in_note();
     }
 }
 

@@ -22,9 +22,10 @@ struct TransferKind {
     Table heading(std::string_view table, std::string_view subject, std::string_view more = {}) const {
         return {.name = fmt::format("{}{}", table, name),
                 .title = fmt::format("{}{}", subject, title),
-                .caption = fmt::format("{}The encoder tuned on a task is frozen, and {} its [CLS] vectors on another "
-                                       "task. Scores are in per cent, by that task's metric, failed runs included.",
-                                       more, head)};
+                .caption = fmt::format(
+                    "{}The encoder tuned on a task is frozen, and {} the vectors that its head reads, on another "
+                    "task. Scores are in per cent, by that task's metric, failed runs included.",
+                    more, head)};
     }
 };
 

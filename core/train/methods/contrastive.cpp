@@ -47,6 +47,7 @@ Method declare_contrastive() {
     return {.name = "scl",
             .title = "SCL",
             .summary = "Supervised contrastive learning: draws each class's vectors together",
+            .needs_classes = true,
             .parameters = contrastive_parameters,
             .check = check_contrastive};
 }
@@ -89,7 +90,7 @@ public:
     bool needs_whole_batch() const override { return true; }
 
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        const auto vectors = unit_rows(output.cls);
+        const auto vectors = unit_rows(output.pooled);
         const auto itself = at::eye(vectors.size(0), vectors.options().dtype(at::kBool));
         const auto log_shares = vectors.mm(vectors.t()).div(temperature_).masked_fill(itself, left_out).log_softmax(1);
         const auto positives = batch.labels.unsqueeze(1).eq(batch.labels).logical_and(itself.logical_not());
@@ -129,7 +130,7 @@ public:
             return;
         }
         std::vector<at::Tensor> vectors;
-        infer(model_, job_->rows, {}, [&](const model::Output& output) { vectors.push_back(unit_rows(output.cls)); },
+        infer(model_, job_->rows, {}, [&](const model::Output& output) { vectors.push_back(unit_rows(output.pooled)); },
               "Computing the class centres", {});
         centres_.assign(membership_.t().mm(at::cat(vectors)).div(class_sizes_.clamp_min(1).unsqueeze(1)));
     }
@@ -137,7 +138,7 @@ public:
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
         const auto own_class = at::one_hot(batch.labels, job_->classes).to(at::kFloat);
         const auto other_rows = class_sizes_.sub(own_class);
-        const auto scores = unit_rows(output.cls).mm(centres_.value.t()).div(temperature_);
+        const auto scores = unit_rows(output.pooled).mm(centres_.value.t()).div(temperature_);
         const auto log_total = scores.add(other_rows.log().clamp_min(left_out)).logsumexp(1);
         const auto has_positives = other_rows.mul(own_class).sum(1).gt(0);
         return log_total.sub(scores.mul(own_class).sum(1)).mul(has_positives).sum();

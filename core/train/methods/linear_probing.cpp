@@ -55,18 +55,22 @@ public:
         const auto& head = *model_.network().head;
         std::vector<at::Tensor> inputs;
         infer(
-            model_, job.rows, {}, [&](const model::Output& output) { inputs.push_back(head.hidden(output.cls)); },
+            model_, job.rows, {}, [&](const model::Output& output) { inputs.push_back(head.hidden(output.pooled)); },
             "Computing the frozen encoder's vectors", progress);
 
         auto settings = job.settings;
         settings.epochs = epochs_;
         settings.head_learning_rate = rate_;
-        const auto probed =
-            train_linear({head.output.weight->value, head.output.bias->value}, at::cat(inputs),
-                         {settings, seed_, job.rows.size(), job.classes, job.labels, job.bias_log_probabilities},
-                         model_.compute(), progress);
+        const auto probed = train_linear(
+            {head.output.weight->value, head.output.bias != nullptr ? head.output.bias->value : at::Tensor()},
+            at::cat(inputs),
+            {settings, seed_, job.rows.size(), job.classes, job.labels, job.bias_log_probabilities, job.loss,
+             &job.targets},
+            model_.compute(), progress);
         head.output.weight->assign(probed.matrix);
-        head.output.bias->assign(probed.bias);
+        if (head.output.bias != nullptr) {
+            head.output.bias->assign(probed.bias);
+        }
         return stopwatch.seconds();
     }
 

@@ -96,10 +96,7 @@ public:
     }
 
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        const auto clean = output.logits.log_softmax(1);
-        const auto noisy = noisy_.logits(batch, /*fixed_words=*/true).log_softmax(1);
-        // KL(p‖q) + KL(q‖p) = Σ (p − q)·(log p − log q).
-        return clean.exp().sub(noisy.exp()).mul(clean.sub(noisy)).sum().div(batch.batch_rows);
+        return batch.divergence(output.logits, noisy_.logits(batch, /*fixed_words=*/true));
     }
 
 private:

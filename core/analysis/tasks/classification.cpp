@@ -1,0 +1,139 @@
+#include "core/analysis/stats/merging.hpp"
+#include "core/analysis/stats/scores.hpp"
+#include "core/analysis/tasks/task_kind.hpp"
+#include "core/base/named.hpp"
+
+#include <cmath>
+#include <unordered_map>
+
+namespace eigenscope::analysis {
+namespace {
+
+std::map<int, std::size_t> class_sizes(std::span<const int> classes) {
+    std::map<int, std::size_t> sizes;
+    std::ranges::for_each(classes, [&](int own) { ++sizes[own]; });
+    return sizes;
+}
+
+class Classification final : public TaskKind {
+public:
+    Classification()
+        : TaskKind({.name = "classification",
+                    .label_form = spec::LabelForm::one_class,
+                    .loss = spec::Loss::cross_entropy,
+                    .problem_type = "single_label_classification",
+                    .metrics = {class_metrics().begin(), class_metrics().end()},
+                    .trivial_name = "majority class",
+                    .failure_rule = "within a point of the majority class"}) {}
+
+    Answers parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
+        std::unordered_map<std::string_view, int> index;
+        for (int position = 0; const auto& own : names) {
+            index.try_emplace(own, position++);
+        }
+        Answers answers;
+        for (const auto& label : labels) {
+            const auto found = index.find(label);
+            if (found == index.end()) {
+                throw InputError("the task has no label '{}'", label);
+            }
+            answers.classes.push_back(found->second);
+        }
+        return answers;
+    }
+
+    std::string text(const Answers& answers, std::size_t row, std::span<const std::string> names) const override {
+        return answers.classes[row] >= 0 ? names[answers.classes[row]] : "(another class)";
+    }
+
+    std::vector<int> strata(const Answers& labels) const override { return labels.classes; }
+
+    Answers predict(const Matrix& logits, const Labelling& labelling) const override {
+        return {
+            merged_predictions(logits, labelling.output_labels, labelling.sums_outputs ? Merge::sum : Merge::argmax)};
+    }
+
+    Matrix probabilities(const Matrix& logits) const override {
+        Matrix shares = logits;
+        for (std::size_t row = 0; row < logits.rows; ++row) {
+            const double largest = std::ranges::max(logits.row(row));
+            double total = 0;
+            std::ranges::for_each(logits.row(row), [&](float logit) { total += std::exp(logit - largest); });
+            for (float& share : shares.row(row)) {
+                share = static_cast<float>(std::exp(share - largest) / total);
+            }
+        }
+        return shares;
+    }
+
+    std::vector<double> confidences(const Matrix& logits) const override { return analysis::confidences(logits); }
+
+    double error(const Answers& labels, const Answers& predictions, std::size_t row) const override {
+        return labels.classes[row] < 0 ? NAN : labels.classes[row] == predictions.classes[row] ? 0 : 1;
+    }
+
+    double mean_loss(const Matrix& logits, const Answers& labels, const Labelling& labelling) const override {
+        return cross_entropy(logits, labels.classes, labelling.output_labels);
+    }
+
+    double guessing_loss(const Answers& labels) const override {
+        double entropy = 0;
+        for (const auto& [own, size] : class_sizes(labels.classes)) {
+            const double share = static_cast<double>(size) / static_cast<double>(labels.size());
+            entropy -= share * std::log(share);
+        }
+        return entropy;
+    }
+
+    NamedScores score(const Answers& labels, const Answers& predictions, int positive) const override {
+        const Scores scores = analysis::score(labels.classes, predictions.classes, positive);
+        NamedScores by_name;
+        for (const auto& metric : class_metrics()) {
+            by_name[metric.name] = scores.*metric.field;
+        }
+        return by_name;
+    }
+
+    std::vector<double> scores_without_row(const Answers& labels, const Answers& predictions, int positive,
+                                           std::string_view metric) const override {
+        return leave_one_out_scores(labels.classes, predictions.classes, positive,
+                                    find_named(class_metrics(), "metric", metric).field);
+    }
+
+    NamedScores trivial_scores(const Answers& training, const Answers& labels,
+                               const Labelling& labelling) const override {
+        auto trained = class_sizes(training.classes);
+        auto present = class_sizes(labels.classes);
+        // Between classes that are equally common in training, and so without any, the split's own counts decide.
+        std::tuple<std::size_t, std::size_t> most{};
+        int majority = -1;
+        for (int output = 0; const int label : labelling.output_labels) {
+            if (const std::tuple counts{trained[output++], present[label]}; counts > most) {
+                most = counts;
+                majority = label;
+            }
+        }
+        return score(labels, {std::vector(labels.size(), majority)}, labelling.positive);
+    }
+
+    bool has_failed(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
+                    std::optional<double> threshold) const override {
+        // The paper counts a run that is "close to" the majority class as failed too.
+        constexpr double margin = 0.01;
+        // Predicting only the minority class can beat the majority's F1, but its MCC is 0 like any constant's.
+        if (threshold) {
+            return score_in(scores, metric) <= *threshold || score_in(scores, "mcc") == 0;
+        }
+        // Where the split has another majority than the training rows, mere guessing beats theirs too.
+        return score_in(scores, metric) <= score_in(trivial, metric) + margin || score_in(scores, "mcc") <= 0;
+    }
+};
+
+} // namespace
+
+const TaskKind& classification() {
+    static const Classification kind;
+    return kind;
+}
+
+} // namespace eigenscope::analysis

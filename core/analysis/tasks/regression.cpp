@@ -1,0 +1,146 @@
+#include "core/analysis/stats/correlation.hpp"
+#include "core/analysis/tasks/task_kind.hpp"
+#include "core/analysis/undefined.hpp"
+#include "core/base/error.hpp"
+#include "core/base/strings.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace eigenscope::analysis {
+namespace {
+
+std::vector<QuantityInfo> regression_metrics() {
+    return {{"pearson", "Pearson's r", Better::higher,
+             "The linear correlation of predictions and labels; 0 for a constant. It ignores their scale and offset.",
+             "%"},
+            {"spearman", "Spearman's ρ", Better::higher,
+             "The correlation of their ranks, which asks only for the right order; 0 for a constant.", "%"},
+            {"mse", "MSE", Better::lower, "The mean squared error, in the labels' units squared."}};
+}
+
+double mean_value(const Matrix& column) {
+    return std::accumulate(column.values.begin(), column.values.end(), 0.0) / static_cast<double>(column.rows);
+}
+
+std::vector<double> squared_errors(const Matrix& labels, const Matrix& predictions) {
+    std::vector<double> squares(labels.rows);
+    std::ranges::transform(labels.values, predictions.values, squares.begin(),
+                           [](double label, double prediction) { return (label - prediction) * (label - prediction); });
+    return squares;
+}
+
+double mean_squared_error(const Matrix& labels, const Matrix& predictions) {
+    const auto squares = squared_errors(labels, predictions);
+    return std::reduce(squares.begin(), squares.end()) / static_cast<double>(squares.size());
+}
+
+Matrix constant_column(std::size_t rows, double value) {
+    Matrix column(rows, 1);
+    std::ranges::fill(column.values, static_cast<float>(value));
+    return column;
+}
+
+class Regression final : public TaskKind {
+public:
+    Regression()
+        : TaskKind({.name = "regression",
+                    .label_form = spec::LabelForm::number,
+                    .loss = spec::Loss::squared_error,
+                    .problem_type = "regression",
+                    .metrics = regression_metrics(),
+                    .trivial_name = "mean label",
+                    .failure_rule = "explaining at most 1% of the labels' variance"}) {}
+
+    Answers parse(std::span<const std::string> labels, std::span<const std::string> /*names*/) const override {
+        Answers answers{.values = Matrix(labels.size(), 1)};
+        std::ranges::transform(labels, answers.values.values.begin(), [](const std::string& label) {
+            const auto number = parse_number(label);
+            if (!number) {
+                throw InputError("the label '{}' is no number", label);
+            }
+            return static_cast<float>(*number);
+        });
+        return answers;
+    }
+
+    std::string text(const Answers& answers, std::size_t row, std::span<const std::string> /*names*/) const override {
+        return fmt::to_string(answers.values.values[row]);
+    }
+
+    std::string words(const Answers& answers, std::size_t row, std::span<const std::string> /*names*/) const override {
+        return fmt::format("{:.4g}", answers.values.values[row]);
+    }
+
+    /// Tenths, with equal labels in one.
+    std::vector<int> strata(const Answers& labels) const override {
+        constexpr int bins = 10;
+        auto sorted = labels.values.values;
+        std::ranges::sort(sorted);
+        std::vector<int> groups(sorted.size());
+        std::ranges::transform(labels.values.values, groups.begin(), [&](float label) {
+            return static_cast<int>(bins * (std::ranges::lower_bound(sorted, label) - sorted.begin()) /
+                                    std::ssize(sorted));
+        });
+        return groups;
+    }
+
+    Answers predict(const Matrix& logits, const Labelling& /*labelling*/) const override { return {.values = logits}; }
+    Matrix probabilities(const Matrix& /*logits*/) const override { return {}; }
+    std::vector<double> confidences(const Matrix& logits) const override { return std::vector(logits.rows, undefined); }
+
+    double error(const Answers& labels, const Answers& predictions, std::size_t row) const override {
+        return std::abs(predictions.values.values[row] - labels.values.values[row]);
+    }
+
+    double mean_loss(const Matrix& logits, const Answers& labels, const Labelling& /*labelling*/) const override {
+        return mean_squared_error(labels.values, logits);
+    }
+
+    double guessing_loss(const Answers& labels) const override {
+        return mean_squared_error(labels.values, constant_column(labels.size(), mean_value(labels.values)));
+    }
+
+    NamedScores score(const Answers& labels, const Answers& predictions, int /*positive*/) const override {
+        return {{"pearson", pearson_score(labels.values.values, predictions.values.values)},
+                {"spearman", spearman_score(labels.values.values, predictions.values.values)},
+                {"mse", mean_squared_error(labels.values, predictions.values)}};
+    }
+
+    std::vector<double> scores_without_row(const Answers& labels, const Answers& predictions, int /*positive*/,
+                                           std::string_view metric) const override {
+        if (metric != "mse") {
+            return (metric == "pearson" ? pearson_without_row : spearman_without_row)(labels.values.values,
+                                                                                      predictions.values.values);
+        }
+        auto scores = squared_errors(labels.values, predictions.values);
+        const double all = std::reduce(scores.begin(), scores.end());
+        const double others = static_cast<double>(scores.size()) - 1;
+        std::ranges::for_each(scores, [&](double& own) { own = (all - own) / others; });
+        return scores;
+    }
+
+    NamedScores trivial_scores(const Answers& training, const Answers& labels,
+                               const Labelling& /*labelling*/) const override {
+        const double mean = mean_value((training.empty() ? labels : training).values);
+        return score(labels, {.values = constant_column(labels.size(), mean)}, -1);
+    }
+
+    bool has_failed(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
+                    std::optional<double> threshold) const override {
+        constexpr double least_explained = 0.01;
+        if (metric == "mse") {
+            return score_in(scores, metric) >= threshold.value_or((1 - least_explained) * score_in(trivial, metric));
+        }
+        return score_in(scores, metric) <= threshold.value_or(std::sqrt(least_explained));
+    }
+};
+
+} // namespace
+
+const TaskKind& regression() {
+    static const Regression kind;
+    return kind;
+}
+
+} // namespace eigenscope::analysis

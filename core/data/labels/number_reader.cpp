@@ -1,0 +1,84 @@
+#include "core/base/strings.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_markers.hpp"
+#include "core/data/labels/label_reader.hpp"
+#include "core/data/labels/labels.hpp"
+
+#include <cmath>
+
+namespace eigenscope::data {
+namespace {
+
+class NumberReader final : public LabelReader {
+public:
+    NumberReader(const Table& table, std::size_t column, const ReadOptions& options)
+        : table_(table), column_(column), name_(table.column_names[column]), missing_(options.missing_labels) {}
+
+    bool holds_label(const Row& row) const override {
+        const auto cell = stripped(row.cell(column_));
+        return !cell.empty() && !missing_.find(cell) && !is_possible_marker(cell);
+    }
+
+    std::string add(const Row& row) override {
+        const auto cell = stripped(row.cell(column_));
+        const auto number = label_number(cell);
+        if (cell.empty() || missing_.find(cell) || (!number && is_possible_marker(cell))) {
+            return fmt::format("has no label in '{}'; fill it in", name_);
+        }
+        // Its square must fit a float too.
+        constexpr double largest = 1e18;
+        if (!number || std::abs(*number) > largest) {
+            return fmt::format("has {} in '{}', which is no number{}; mend it", excerpt(cell), name_,
+                               number ? " that a model can be trained on" : "");
+        }
+        if (const auto mark = cell.find_first_of(".,"); mark != std::string_view::npos) {
+            auto& first = cell[mark] == ',' ? with_comma_ : with_point_;
+            first = first.empty() ? fmt::format("{} has {}", table_.place_of(row), excerpt(cell)) : first;
+            const bool like_thousands = cell.size() - mark == 4 && std::abs(*number) >= 1;
+            commas_are_decimal_ = commas_are_decimal_ || (cell[mark] == ',' && !like_thousands);
+        }
+        // Adding 0 makes −0 into 0.
+        numbers_.push_back(static_cast<float>(*number) + 0.0F);
+        return {};
+    }
+
+    void settle(Dataset& dataset, std::vector<std::string>& notes, const Outcome& outcome) override {
+        if (!with_comma_.empty() && !with_point_.empty()) {
+            throw InputError("'{}' has both decimal points and commas ({}, and {}); write every number with a point "
+                             "and no separator of thousands",
+                             name_, with_point_, with_comma_);
+        }
+        if (!with_comma_.empty() && !commas_are_decimal_) {
+            throw InputError("the commas in '{}' may be decimal ones or part thousands ({}); write the numbers with a "
+                             "decimal point and no separator of thousands",
+                             name_, with_comma_);
+        }
+        if (!with_comma_.empty()) {
+            notes.push_back(fmt::format("Read the commas in '{}' as decimal points.", name_));
+        }
+        dataset.known_labels = {"score"};
+        // As floats, so that Parquet's 3.799999952 and a table's 3.8 are one label.
+        for (const float number : numbers_) {
+            outcome(fmt::to_string(number), {});
+        }
+    }
+
+private:
+    const Table& table_;
+    std::size_t column_;
+    std::string name_;
+    LabelIndex missing_;
+    std::vector<float> numbers_;
+    /// Where each first stands.
+    std::string with_comma_;
+    std::string with_point_;
+    bool commas_are_decimal_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<LabelReader> read_numbers(const Table& table, std::size_t column, const ReadOptions& options) {
+    return std::make_unique<NumberReader>(table, column, options);
+}
+
+} // namespace eigenscope::data

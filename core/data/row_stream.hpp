@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/data/columns.hpp"
+
+#include <span>
+
+namespace eigenscope::data {
+
+/// A file's rows with all their cells, some at a time. Labels are not looked for. A table or JSON Lines file, plain or
+/// compressed, is never in memory whole; other formats, UTF-16 and pipes are.
+class RowStream {
+public:
+    struct Batch {
+        std::vector<Example> examples;
+        /// For each example, one for each of `column_names`.
+        std::vector<std::vector<std::string>> cells;
+    };
+
+    /// Checks and counts every row. `usual_text` is taken where `options` names no text and the file has those columns.
+    /// Throws InputError as `read_dataset` does.
+    RowStream(std::filesystem::path path, ReadOptions options, const std::vector<std::string>& usual_text,
+              const Progress& progress);
+
+    const std::vector<std::string>& column_names() const { return table_->column_names; }
+    std::vector<std::string> text_columns() const { return text_column_names(*table_, choice_); }
+    std::size_t rows() const { return rows_; }
+    const std::vector<std::string>& notes() const { return notes_; }
+
+    void read(std::size_t batch_rows, const std::function<void(const Batch&)>& take);
+
+private:
+    void check_rows(const Progress& progress);
+
+    std::filesystem::path path_;
+    ReadOptions options_;
+    std::unique_ptr<Table> table_;
+    ColumnChoice choice_;
+    std::size_t rows_ = 0;
+    std::vector<std::string> notes_;
+};
+
+} // namespace eigenscope::data

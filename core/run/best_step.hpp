@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/run/recorder.hpp"
+#include "core/spec/training.hpp"
+#include "core/train/trainer.hpp"
+
+// Early stopping, and keeping the best step. Only the held-out rows are looked at.
+namespace eigenscope::run {
+
+/// Follows the held-out score. All that it knows is in the run's events, so it resumes with them.
+class BestStep {
+public:
+    /// Does nothing for a run that keeps its last step.
+    BestStep(const RunContext& context, train::Trainer& trainer, Recorder& recorder);
+
+    /// Scores the trainer's step if a check is due, and has the trainer mark its weights if they are the best so far.
+    void check(const Progress& progress);
+    bool has_lost_patience() const;
+
+private:
+    const store::TaskSettings& task_;
+    train::Trainer& trainer_;
+    Recorder& recorder_;
+    std::optional<spec::Checks> schedule_;
+    std::vector<store::EvaluationEvent> checks_;
+};
+
+/// Once training is over: makes the best step the record's last, if the run has kept one.
+void end_at_best_step(RunContext& context);
+
+} // namespace eigenscope::run

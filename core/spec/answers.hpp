@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/base/matrix.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::spec {
+
+/// What one row's label is.
+enum class LabelForm { one_class, number, set };
+
+enum class Loss { cross_entropy, squared_error, binary_cross_entropy };
+
+/// Some rows' labels, or what a head predicts for them. A kind of task fills one of the two.
+struct Answers {
+    /// Indices into the label names, or −1 for none.
+    std::vector<int> classes;
+    /// Rows × label names: a score, or 1 and 0 for each label of a set.
+    Matrix values;
+
+    std::size_t size() const { return std::max(classes.size(), values.rows); }
+    bool empty() const { return size() == 0; }
+
+    template <typename Positions>
+    Answers at(const Positions& positions) const {
+        Answers picked{.values = Matrix(values.empty() ? 0 : std::size(positions), values.columns)};
+        for (std::size_t row = 0; const auto position : positions) {
+            if (!classes.empty()) {
+                picked.classes.push_back(classes.at(position));
+            }
+            if (!values.empty()) {
+                std::ranges::copy(values.row(position), picked.values.row(row++).begin());
+            }
+        }
+        return picked;
+    }
+};
+
+/// Parts the labels of a set in a workspace's rows and in predictions.
+inline constexpr char label_separator = '|';
+
+} // namespace eigenscope::spec

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/analysis/tasks/task_kind.hpp"
+#include "core/store/snapshot.hpp"
+#include "core/store/workspace.hpp"
+
+// From a run's rows and logits to its scores, by its kind of task.
+namespace eigenscope::store {
+
+const analysis::TaskKind& kind_of(const TaskSettings& task);
+
+/// Throws InputError for a label that does not fit the names.
+spec::Answers labels_of(const analysis::TaskKind& kind, const std::vector<Row>& rows,
+                        const std::vector<std::string>& names);
+
+/// Scores one split. What it is given must outlive it.
+class Scorer {
+public:
+    Scorer(const analysis::TaskKind& kind, const Split& split);
+    Scorer(const TaskSettings& task, const spec::SplitName& split) : Scorer(kind_of(task), task.splits.at(split)) {}
+
+    spec::Answers predict(const Matrix& logits) const { return kind_.predict(logits, labelling_); }
+    Scores scores(const spec::Answers& labels, const spec::Answers& predictions) const;
+    Scores scores(const spec::Answers& labels, const Matrix& logits) const { return scores(labels, predict(logits)); }
+    double loss(const spec::Answers& labels, const Matrix& logits) const;
+    /// Of a model that had learnt the task's training labels and ignored the text.
+    Scores trivial_scores(const Workspace& workspace, const TaskSettings& task, const spec::Answers& labels) const;
+
+private:
+    const analysis::TaskKind& kind_;
+    analysis::Labelling labelling_;
+};
+
+/// Names the set's logits, and fills in its predictions from them.
+void add_predictions(EmbeddingSet& set, const TaskSettings& task, const Split& split);
+
+} // namespace eigenscope::store

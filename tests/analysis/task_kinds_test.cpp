@@ -1,0 +1,78 @@
+#include "core/analysis/projection/placement.hpp"
+#include "core/analysis/tasks/task_kind.hpp"
+#include "core/base/random.hpp"
+#include "tests/support/task_cases.hpp"
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+namespace eigenscope::analysis {
+namespace {
+
+using testing::DoubleNear;
+using testing::Pointwise;
+
+TEST(TaskKinds, ScoresLossesAndBaselinesMatchTheReferences) {
+    for (const auto& expected : test::task_cases("scores.json")) {
+        const TaskKind& kind = find_task_kind(expected["kind"].get<std::string>());
+        const spec::Answers labels{.values = test::rows_in(expected["labels"])};
+        const Matrix logits = test::rows_in(expected["logits"]);
+        const std::vector<std::string> names(logits.columns);
+        std::vector<int> outputs(logits.columns);
+        std::iota(outputs.begin(), outputs.end(), 0);
+        const Labelling labelling{names, outputs};
+        const auto predictions = kind.predict(logits, labelling);
+        const auto scores = kind.score(labels, predictions, -1);
+        const auto trivial = kind.trivial_scores({.values = test::rows_in(expected["training"])}, labels, labelling);
+
+        ASSERT_EQ(scores.size(), expected["scores"].size());
+        for (const auto& metric : kind.metrics) {
+            SCOPED_TRACE(metric.name);
+            EXPECT_NEAR(scores.at(metric.name), expected["scores"][metric.name], 1e-12);
+            EXPECT_NEAR(trivial.at(metric.name), expected["trivial"][metric.name], 1e-12);
+            EXPECT_THAT(kind.scores_without_row(labels, predictions, -1, metric.name),
+                        Pointwise(DoubleNear(1e-12), expected["without_row"][metric.name].get<std::vector<double>>()));
+            EXPECT_FALSE(kind.has_failed(scores, trivial, metric.name, std::nullopt) && metric.name != "mse");
+            EXPECT_TRUE(kind.has_failed(trivial, trivial, metric.name, std::nullopt));
+        }
+        EXPECT_NEAR(kind.mean_loss(logits, labels, labelling), expected["loss"], 1e-12);
+        EXPECT_NEAR(kind.guessing_loss(labels), expected["guessing_loss"], 1e-9);
+    }
+}
+
+TEST(TaskKinds, AThresholdOnAnErrorFailsWhatIsNotBelowIt) {
+    const TaskKind& kind = find_task_kind("regression");
+    EXPECT_TRUE(kind.has_failed({{"mse", 2}}, {{"mse", 9}}, "mse", 2));
+    EXPECT_FALSE(kind.has_failed({{"mse", 1.9}}, {{"mse", 1}}, "mse", 2));
+    EXPECT_FALSE(kind.has_failed({}, {}, "pearson", std::nullopt)) << "a model without a head has not failed";
+}
+
+TEST(TaskKinds, OneOddPredictionLeavesAConstantBehind) {
+    const TaskKind& kind = find_task_kind("regression");
+    const auto labels = kind.parse(std::vector<std::string>{"1", "2", "3", "4"}, {});
+    const auto predictions = kind.parse(std::vector<std::string>{"0.1", "0.1", "0.1", "7.3"}, {});
+    EXPECT_EQ(kind.scores_without_row(labels, predictions, -1, "pearson").back(), 0);
+    EXPECT_EQ(kind.scores_without_row(labels, predictions, -1, "spearman").back(), 0);
+}
+
+TEST(Placement, ARowLandsWhereTheMapHasIt) {
+    Matrix vectors(50, 6);
+    std::ranges::generate(vectors.values, [random = Random(1)]() mutable { return 3 + random.normal(); });
+    const Map map = principal_map(vectors).points;
+    for (const auto place : {place_by_projection, place_among_neighbours}) {
+        EXPECT_NEAR(place(vectors, map, vectors.row(7)).x, map[7].x, 1e-4);
+        EXPECT_NEAR(place(vectors, map, vectors.row(7)).y, map[7].y, 1e-4);
+    }
+}
+
+TEST(Placement, AVectorBetweenTwoClustersJoinsTheNearer) {
+    Matrix vectors(10, 1);
+    vectors.values = {0, 0.1, 0.2, 0.3, 0.4, 5, 5.1, 5.2, 5.3, 5.4};
+    Map map;
+    std::ranges::transform(vectors.values, std::back_inserter(map), [](float value) { return Point{10 * value, 0}; });
+    EXPECT_NEAR(place_among_neighbours(vectors, map, std::vector{3.0F}).x, 52, 2);
+}
+
+} // namespace
+} // namespace eigenscope::analysis

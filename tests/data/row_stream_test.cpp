@@ -1,0 +1,74 @@
+#include "core/data/row_stream.hpp"
+#include "tests/data/reading.hpp"
+
+#include <fmt/format.h>
+
+namespace eigenscope::data {
+namespace {
+
+using testing::HasSubstr;
+
+class RowStreams : public Reader {
+protected:
+    /// Over two parts' length, with `line(index, filler)` for each row.
+    static std::string long_file(std::string content, const std::function<std::string(int, const std::string&)>& line) {
+        for (int index = 0; index < rows; ++index) {
+            content += line(index, std::string(900 + index % 97, 'x'));
+        }
+        return content;
+    }
+
+    void expect_as_if_read_whole(const std::string& content, const std::vector<std::string>& columns) const {
+        const auto whole = read(content, {.text = {"text"}, .ignore_labels = true}).examples;
+        ASSERT_EQ(whole.size(), rows);
+        RowStream stream(folder / "rows.txt", {}, {"text"}, {});
+        EXPECT_EQ(stream.rows(), rows);
+        EXPECT_EQ(stream.column_names(), columns);
+        std::vector<Example> streamed;
+        stream.read(1000, [&](const RowStream::Batch& batch) {
+            EXPECT_LE(batch.examples.size(), 1000U);
+            EXPECT_EQ(batch.cells.back().size(), columns.size());
+            EXPECT_EQ(batch.cells.front().front(), std::to_string(streamed.size()));
+            std::ranges::copy(batch.examples, std::back_inserter(streamed));
+        });
+        EXPECT_TRUE(streamed == whole);
+    }
+
+    static constexpr int rows = 9500;
+};
+
+TEST_F(RowStreams, CellsWithLineBreaksSurviveTheCuts) {
+    const auto line = [](int index, const std::string& filler) {
+        return fmt::format("{},\"a \"\"b\"\"\r\n{}\r\nend\"\r\n", index, filler);
+    };
+    expect_as_if_read_whole(long_file("id,text\r\n", line), {"id", "text"});
+}
+
+TEST_F(RowStreams, AKeyThatFirstComesLateIsAColumnToo) {
+    const auto line = [](int index, const std::string& filler) {
+        return fmt::format("{{\"id\":{},\"text\":\"é {}\"{}}}\n", index, filler,
+                           index == rows - 1 ? ",\"late\":1" : "");
+    };
+    const auto content = long_file("", line);
+    expect_as_if_read_whole(content, {"id", "text", "late"});
+    const auto damaged = folder.write("damaged", content + "{\"id\":\n");
+    EXPECT_THAT(test::input_error_of([&] { RowStream(damaged, {}, {}, {}); }),
+                HasSubstr("line 9501 is not valid JSON"));
+    EXPECT_EQ(RowStream(damaged, {.skip_bad_rows = true}, {}, {}).rows(), rows);
+}
+
+TEST_F(RowStreams, OnlyAStartIsHeld) {
+    const auto line = [](int index, const std::string& filler) { return fmt::format("{}\tso {}\n", index, filler); };
+    const auto content = long_file("id\ttext\n", line);
+    const auto table = open_table_in_parts(folder.write("rows.txt", content), {});
+    folder.write("rows.txt", content + "9500\tadded later\n");
+    std::string last;
+    table->scan([&](const Row& row) {
+        last = row.cell(1);
+        return true;
+    });
+    EXPECT_EQ(last, "added later");
+}
+
+} // namespace
+} // namespace eigenscope::data
