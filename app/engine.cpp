@@ -7,14 +7,19 @@
 #include "core/base/strings.hpp"
 #include "core/hub/model.hpp"
 #include "core/model/hardware.hpp"
+#include "core/model/nvidia_driver.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/lower_layers.hpp"
 #include "core/run/model_source.hpp"
 #include "core/run/prediction.hpp"
+#include "core/run/worker.hpp"
 #include "core/spec/training.hpp"
 #include "core/text/tokenizer.hpp"
+#include "core/train/devices.hpp"
 
 #include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -153,7 +158,14 @@ void add_user_commands(CLI::App& program, EngineArguments& arguments) {
 void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     auto& training = *program.add_subcommand("train", "Run one queued run of a workspace");
     training.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
-    training.callback([&] { run::execute(arguments.model, stop_on_signals()); });
+    training.callback([&] {
+        run::Resident resident;
+        run::execute(arguments.model, resident, stop_on_signals());
+    });
+
+    auto& working = *program.add_subcommand("work", "Run the runs that a queue orders on standard input");
+    working.add_option("WORKSPACE", arguments.model, "Their workspace")->required();
+    working.callback([&] { run::work(arguments.model, STDIN_FILENO, stop_on_signals()); });
 
     auto& layers = *program.add_subcommand("layers", "Write a first or last snapshot with every layer's vectors");
     layers.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
@@ -170,14 +182,20 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     trying.add_option("PAIR", arguments.example.text_pair, "Its second, for a task of pairs");
     trying.callback([&] { print(run::describe_text(arguments.model, arguments.step, arguments.example)); });
 
-    auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the number of GPUs");
+    auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the GPUs as JSON");
     inspecting.add_option("FOLDER", arguments.model, "The model's folder");
     add_runtime_options(inspecting, arguments);
     inspecting.callback([&] {
         if (!arguments.model.empty()) {
             const train::LoadedModel loaded(arguments.model, arguments.device, arguments.precision);
         }
-        print(fmt::format("{}\n", train::gpu_count()));
+        const bool wants_card = arguments.device != "cpu" && train::has_card();
+        nlohmann::json found{{"cards", nlohmann::json::array()}, {"unused_card", wants_card ? train::why_no_gpu() : ""}};
+        for (int index = 0; index < train::gpu_count(); ++index) {
+            const auto& gpu = model::nvidia_driver().value().gpus.at(index);
+            found["cards"].push_back({{"uuid", gpu.uuid}, {"memory_bytes", gpu.memory_bytes}});
+        }
+        print(found.dump() + '\n');
     });
 }
 

@@ -65,7 +65,9 @@ has_nvidia_driver() {
 ensure_flavour() {
     if [[ $2 == cuda ]]; then
         # The override lets --cuda solve on a login node that has no driver.
-        sed 's/=cpu_mkl\*/=cuda130*/' | CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-13.0} ensure_environment "$1"
+        # CUDA 12.9 runs on drivers from 525 on, and on cards that 13 has dropped, such as the V100.
+        local version=${EIGENSCOPE_CUDA:-12.9}
+        sed "s/=cpu_mkl\*/=cuda${version/./}*/" | CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-$version} ensure_environment "$1"
     else
         ensure_environment "$1"
     fi

@@ -4,8 +4,8 @@
 #include "core/model/nvidia_driver.hpp"
 
 #include <ATen/Context.h>
-#include <ATen/cpu/Utils.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -30,15 +30,28 @@ std::string device_name(c10::Device device) {
     return device.is_cpu() ? processor_fact("model name") : nvidia_driver().value().gpus.at(device.index()).name;
 }
 
+std::uint64_t memory_of(c10::Device device) {
+    return device.is_cpu() ? static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE)
+                           : nvidia_driver().value().gpus.at(device.index()).memory_bytes;
+}
+
+void make_deterministic(bool deterministic) {
+    // cuBLAS needs it before its first call, and it costs a few megabytes.
+    ::setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", /*replace=*/0);
+    at::globalContext().setDeterministicAlgorithms(deterministic, /*warn_only=*/false);
+    // Filling every new tensor would only find faults, at a high price.
+    at::globalContext().setDeterministicFillUninitializedMemory(false);
+}
+
 bool has_bfloat16(c10::Device device) {
     if (device.is_cpu()) {
-        return at::hasMKLDNN() && at::cpu::is_avx512_bf16_supported();
+        return at::hasMKLDNN() && __builtin_cpu_supports("avx512bf16") != 0;
     }
     return nvidia_driver().value().gpus.at(device.index()).has_bfloat16();
 }
 
 bool onednn_outruns_mkl() {
-    return at::hasMKLDNN() && at::cpu::is_avx512_supported() && processor_fact("vendor_id") != "GenuineIntel";
+    return at::hasMKLDNN() && __builtin_cpu_supports("avx512bw") != 0 && processor_fact("vendor_id") != "GenuineIntel";
 }
 
 void keep_freed_memory() {

@@ -8,6 +8,11 @@ namespace eigenscope::model {
 
 /// The maker's name for the processor or the GPU.
 std::string device_name(c10::Device device);
+/// In bytes.
+std::uint64_t memory_of(c10::Device device);
+
+/// Has a GPU keep to algorithms that sum in a fixed order, from here on.
+void make_deterministic(bool deterministic);
 
 /// Whether the device multiplies bfloat16 in hardware.
 bool has_bfloat16(c10::Device device);

@@ -1,6 +1,7 @@
 #include "core/model/nvidia_driver.hpp"
 
 #include <dlfcn.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -22,7 +23,9 @@ Gpu describe_gpu(void* library, int index) {
     call_driver(library, "cuDeviceGet", &device, index);
     std::array<char, 256> name{"GPU"};
     call_driver(library, "cuDeviceGetName", name.data(), int{name.size() - 1}, device);
-    Gpu gpu{.name = name.data()};
+    std::array<unsigned char, 16> uuid{};
+    call_driver(library, "cuDeviceGetUuid_v2", uuid.data(), device);
+    Gpu gpu{.name = name.data(), .uuid = fmt::format("{:02x}", fmt::join(uuid, ""))};
     call_driver(library, "cuDeviceGetAttribute", &gpu.major, major_attribute, device);
     call_driver(library, "cuDeviceGetAttribute", &gpu.minor, minor_attribute, device);
     call_driver(library, "cuDeviceTotalMem_v2", &gpu.memory_bytes, device);

@@ -9,6 +9,8 @@ namespace eigenscope::model {
 
 struct Gpu {
     std::string name;
+    /// In hexadecimal. A MIG instance has its own.
+    std::string uuid;
     /// The compute capability.
     int major = 0;
     int minor = 0;

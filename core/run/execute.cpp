@@ -3,6 +3,7 @@
 #include "core/run/importing.hpp"
 #include "core/run/log.hpp"
 #include "core/run/training.hpp"
+#include "core/train/devices.hpp"
 
 #include <fmt/format.h>
 
@@ -27,12 +28,12 @@ store::FileLock lock_if_queued(const store::RunFolder& folder) {
 
 } // namespace
 
-void execute(const std::filesystem::path& run_folder, const std::stop_token& stop) {
+std::optional<Status> execute(const std::filesystem::path& run_folder, Resident& resident, const std::stop_token& stop) {
     const auto workspace = store::Workspace::of_run(run_folder);
     const store::RunFolder folder(run_folder);
     const auto lock = lock_if_queued(folder);
     if (!lock) {
-        return;
+        return std::nullopt;
     }
     remove_partial_files(folder.path());
     remove_partial_files(folder.snapshot_path(0).parent_path());
@@ -49,7 +50,8 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
     }
     folder.write(record);
     try {
-        RunContext context(workspace, folder, record, heartbeat);
+        RunContext context(workspace, folder, record, heartbeat, resident);
+        train::choose_algorithms(record.configuration.training);
         context.check_weights();
         if (!record.configuration.imported) {
             train_run(context);
@@ -65,12 +67,17 @@ void execute(const std::filesystem::path& run_folder, const std::stop_token& sto
         // LibTorch follows its message with a stack trace, which belongs in the log.
         const std::string_view message = error.what();
         log_line(message);
-        record.status = Status::error;
-        record.error = message.substr(0, message.find("\nException raised from"));
+        if (train::device_is_shared() && train::is_out_of_memory(error)) {
+            record.status = heartbeat.requested().value_or(Status::queued);
+        } else {
+            record.status = Status::error;
+            record.error = message.substr(0, message.find("\nException raised from"));
+        }
     }
     record.step = record.status == Status::finished ? record.total_steps : heartbeat.step();
     folder.write(record);
     folder.clear_request();
+    return record.status;
 }
 
 } // namespace eigenscope::run

@@ -45,7 +45,7 @@ bool import_run(RunContext& context) {
     Recorder recorder(context, *model, no_training, std::nullopt);
     transfer_pretrained(context, *model);
 
-    context.tokenizer = text::Tokenizer(tokenizer_folder(context.workspace, context.configuration));
+    context.read_tokenizer(tokenizer_folder(context.workspace, context.configuration));
     recorder.tokenise_splits();
     for (const auto& step : logged_steps(source)) {
         recorder.append(step);

@@ -68,10 +68,16 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
                 ? R"(its study did not keep them. Delete the run and run it with [storage] weights = "all")"
                 : "it has not finished");
     }
-    const auto checkpoint = open_checkpoint(path, run);
+    return load_run_model(workspace, run, *open_checkpoint(path, run), device, precision);
+}
+
+std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
+                                                   const spec::TensorSource& checkpoint, const std::string& device,
+                                                   const std::string& precision) {
+    const auto& configuration = run.configuration;
     const auto folder = workspace.model_folder(configuration.model);
     const auto settings = completed_configuration(run, spec::read_model_config(folder));
-    const train::TrainedWeights weights{checkpoint.get(),   static_cast<int>(configuration.task.outputs.size()),
+    const train::TrainedWeights weights{&checkpoint,   static_cast<int>(configuration.task.outputs.size()),
                                         engine_method(run), settings.parameters,
                                         settings.with,      spec::stated_head_pooling(settings.training)};
     return std::make_unique<train::LoadedModel>(folder, weights, device, precision);

@@ -19,6 +19,11 @@ store::RunConfiguration completed_configuration(const store::RunRecord& run, con
 /// Of the run's trained model: an import's own, or else the workspace's copy of the base model's.
 std::filesystem::path tokenizer_folder(const store::Workspace& workspace, const store::RunConfiguration& configuration);
 
+/// With weights as the run's trainer saved them.
+std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
+                                                   const spec::TensorSource& checkpoint, const std::string& device,
+                                                   const std::string& precision);
+
 /// A run's latest weights. Throws InputError if it has none.
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision);

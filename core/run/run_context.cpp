@@ -6,9 +6,39 @@
 #include "core/run/log.hpp"
 #include "core/spec/training.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 
 namespace eigenscope::run {
+namespace {
+
+/// Differs after any change to one of the folder's files.
+std::string stamps_in(const std::filesystem::path& folder) {
+    std::set<std::string> stamps;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+        stamps.insert(fmt::format("{}@{}", entry.path().filename().string(), change_stamp(entry.path())));
+    }
+    return fmt::format("{} {}", folder.string(), fmt::join(stamps, " "));
+}
+
+text::Tokenizer resident_tokenizer(Resident& resident, const std::filesystem::path& folder) {
+    const auto bytes_of = [](const text::Tokenizer& tokenizer) { return 200 * tokenizer.vocabulary_size(); };
+    return resident.get("tokenizer " + stamps_in(folder), [&] { return text::Tokenizer(folder); }, bytes_of);
+}
+
+std::size_t bytes_in(const TokenisedRows& rows) {
+    std::size_t bytes = 4 * rows.labels.values.values.size();
+    for (std::size_t row = 0; row < rows.rows.size(); ++row) {
+        // A token is about four letters, an id and a type.
+        bytes += 256 * (1 + rows.rows[row].columns.size()) + rows.rows[row].text.size() + 9 * rows.tokens[row].ids.size();
+    }
+    return bytes;
+}
+
+} // namespace
 
 TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
                                   const analysis::TaskKind* kind) const {
@@ -32,9 +62,16 @@ TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<
 }
 
 RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-                       Heartbeat& run_heartbeat)
+                       Heartbeat& run_heartbeat, Resident& worker_resident)
     : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
-      heartbeat(run_heartbeat), tokenizer(workspace.model_folder(configuration.model)) {}
+      heartbeat(run_heartbeat), resident(worker_resident),
+      tokenizer(resident_tokenizer(resident, workspace.model_folder(configuration.model))),
+      tokenizer_key(stamps_in(workspace.model_folder(configuration.model))) {}
+
+void RunContext::read_tokenizer(const std::filesystem::path& from) {
+    tokenizer = resident_tokenizer(resident, from);
+    tokenizer_key = stamps_in(from);
+}
 
 spec::ModelConfig RunContext::model_config() const {
     return spec::read_model_config(workspace.model_folder(configuration.model));
@@ -42,7 +79,11 @@ spec::ModelConfig RunContext::model_config() const {
 
 TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
                                    const analysis::TaskKind* kind) const {
-    return RowSource{workspace, configuration, tokenizer, heartbeat.progress()}.tokenise(rows, label_names, kind);
+    const auto key = fmt::format("rows {} {}@{} {} {} {} {}", tokenizer_key, rows.hash, change_stamp(workspace.rows_path(rows)),
+                                 rows.file + ' ' + (kind != nullptr ? kind->name : configuration.task.kind), label_names,
+                                 spec::integer_of(configuration.training, "max_length"), spec::padded_length(configuration.training));
+    const RowSource source{workspace, configuration, tokenizer, heartbeat.progress()};
+    return resident.get(key, [&] { return source.tokenise(rows, label_names, kind); }, bytes_in);
 }
 
 void RunContext::check_weights() const {
@@ -51,7 +92,8 @@ void RunContext::check_weights() const {
         if (!std::filesystem::is_directory(source)) {
             throw InputError("the model is no longer in {}; run the study again to find it", source.string());
         }
-        if (hub::model_hash(source, further_files, heartbeat.progress()) != hash) {
+        const auto compute = [&] { return hub::model_hash(source, further_files, heartbeat.progress()); };
+        if (resident.get(fmt::format("hash {} {}", stamps_in(source), further_files), compute, [](const std::string& own) { return own.size(); }) != hash) {
             throw InputError("{} has changed since the run was planned; run the study again to get a new run",
                              source.string());
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run/heartbeat.hpp"
+#include "core/run/resident.hpp"
 #include "core/spec/model_config.hpp"
 #include "core/store/scoring.hpp"
 #include "core/text/tokenizer.hpp"
@@ -34,15 +35,20 @@ struct RowSource {
 /// What every part of a running run needs. Its holder has the run's lock.
 struct RunContext {
     RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-               Heartbeat& run_heartbeat);
+               Heartbeat& run_heartbeat, Resident& worker_resident);
 
     store::Workspace workspace;
     store::RunFolder folder;
     store::RunRecord& record;
     const store::RunConfiguration& configuration;
     Heartbeat& heartbeat;
+    Resident& resident;
     text::Tokenizer tokenizer;
+    /// Names the tokeniser's files as they were read.
+    std::string tokenizer_key;
 
+    /// In place of the base model's.
+    void read_tokenizer(const std::filesystem::path& from);
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
     spec::ModelConfig model_config() const;
     TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,

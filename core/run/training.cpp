@@ -4,6 +4,7 @@
 #include "core/run/best_step.hpp"
 #include "core/run/checkpoints.hpp"
 #include "core/run/debiasing.hpp"
+#include "core/run/held_tensors.hpp"
 #include "core/run/interpolation.hpp"
 #include "core/run/log.hpp"
 #include "core/run/model_source.hpp"
@@ -13,6 +14,7 @@
 #include "core/run/transfer.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
+#include "core/run/workspace_targets.hpp"
 #include "core/train/trainer.hpp"
 
 #include <algorithm>
@@ -29,38 +31,6 @@ using Clock = std::chrono::steady_clock;
 double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
 }
-
-class WorkspaceTargets : public train::TargetCache {
-public:
-    explicit WorkspaceTargets(const RunContext& context) : context_(context) {}
-
-    std::optional<train::Targets> find(const std::string& key) override {
-        train::Targets targets;
-        const bool found = read_cached(path_of(key), [&] {
-            const store::CheckpointReader file(path_of(key));
-            targets.values = file.matrix("values");
-            float seconds = 0;
-            file.read("seconds", {&seconds, 1});
-            targets.seconds = seconds;
-        });
-        return found ? std::optional(std::move(targets)) : std::nullopt;
-    }
-
-    void keep(const std::string& key, const train::Targets& targets) override {
-        store::write_checkpoint(path_of(key), {}, [&](spec::TensorSink& file) {
-            const auto seconds = static_cast<float>(targets.seconds);
-            store::write_tensor(file, "values", targets.values);
-            file.write("seconds", {1}, {&seconds, 1});
-        });
-    }
-
-private:
-    fs::path path_of(const std::string& key) const {
-        return context_.cache_path("targets", context_.configuration.task.train.hash + key);
-    }
-
-    const RunContext& context_;
-};
 
 /// Updates to the last step, with the snapshots before that one and the checkpoints on the way.
 class TrainingLoop {
@@ -223,7 +193,35 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
             .loss = store::kind_of(configuration.task).loss,
             .targets = training.labels.values,
             .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
-            .cache = &cache};
+            .cache = &cache,
+            .kept_weights = &context.resident.weights(),
+            .model_hash = configuration.model.hash};
+}
+
+/// Another study that lists the run may want what its own would delete.
+bool weights_go_unread(const RunContext& context) {
+    const auto lists_run = [&](const store::StudyRecord& study) {
+        return std::ranges::count(study.runs, context.record.id, &store::StudyRun::id) > 0;
+    };
+    try {
+        return !context.configuration.needs_weights && std::ranges::count_if(context.workspace.read_studies(), lists_run) <= 1;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+/// All that follows training. The model is rebuilt from the saved weights, so that the scores are theirs.
+void evaluate_tuned(RunContext& context, Recorder& recorder, const spec::TensorSource& weights,
+                    const std::function<train::Job()>& job) {
+    end_at_best_step(context);
+    const auto tuned = load_run_model(context.workspace, context.record, weights, context.setting("device"), context.setting("precision"));
+    recorder.finish(*tuned);
+    if (context.configuration.task.predicts) {
+        write_bias_predictions(context, *tuned);
+    }
+    if (interpolation_of(context.record) != nullptr) {
+        record_interpolation(context, *tuned, train::Trainer(job(), context.heartbeat.progress()).model());
+    }
 }
 
 /// Names the batch's rows as the user knows them, by their places in the data file.
@@ -264,6 +262,8 @@ void train_run(RunContext& context) {
     Recorder recorder(context, trainer->model(), training, mark);
     transfer_pretrained(context, trainer->model());
 
+    std::optional<HeldTensors> held;
+    store::CheckpointMark last_mark;
     if (!mark || mark->step < total_steps) {
         RollingWindow window;
         if (mark) {
@@ -286,25 +286,37 @@ void train_run(RunContext& context) {
             report_refusal(refusal, training, context.record);
         }
         trainer->finish();
-        store::write_checkpoint(context.folder.checkpoint_path(), recorder.mark(total_steps),
-                                [&](spec::TensorSink& file) { trainer->save_weights(file); });
+        last_mark = recorder.mark(total_steps);
+        if (weights_go_unread(context)) {
+            trainer->save_weights(held.emplace());
+        } else {
+            store::write_checkpoint(context.folder.checkpoint_path(), last_mark,
+                                    [&](spec::TensorSink& file) { trainer->save_weights(file); });
+        }
     }
-    if (!context.configuration.scratch.empty()) {
-        fs::remove_all(working_folder);
-    }
-
-    end_at_best_step(context);
-    // From the file, so that the scores are those of the weights that were kept, and the optimiser's memory is free.
     trainer.reset();
-    const auto tuned =
-        load_run_model(context.workspace, context.record, context.setting("device"), context.setting("precision"));
-    recorder.finish(*tuned);
-    if (context.configuration.task.predicts) {
-        write_bias_predictions(context, *tuned);
+    checkpoint.reset();
+    const auto remove_scratch = [&] {
+        if (!context.configuration.scratch.empty()) {
+            fs::remove_all(working_folder);
+        }
+    };
+    const auto job = [&] { return job_of(context, training, targets); };
+    if (!held) {
+        remove_scratch();
+        evaluate_tuned(context, recorder, *open_checkpoint(context.folder.checkpoint_path(), context.record), job);
+        return;
     }
-    if (interpolation_of(context.record) != nullptr) {
-        record_interpolation(context, *tuned, train::Trainer(job_of(context, training, targets), progress).model());
+    try {
+        evaluate_tuned(context, recorder, *held, job);
+    } catch (const std::exception&) {
+        // A pause or a fault in the scoring must not cost the training.
+        store::write_checkpoint(context.folder.checkpoint_path(), last_mark, [&](spec::TensorSink& file) { held->copy_to(file); });
+        remove_scratch();
+        throw;
     }
+    remove_scratch();
+    fs::remove(context.folder.checkpoint_path());
 }
 
 } // namespace eigenscope::run

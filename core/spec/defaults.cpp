@@ -40,7 +40,7 @@ Values first_training_defaults(const ModelConfig& model) {
             {"weight_decay", 0.0},   {"max_grad_norm", 1.0}, {"max_length", std::min(128, model.max_tokens)},
             {"mean_padding", false}, {"shuffle", true},      {"precision", "auto"},
             {"device", "auto"},      {"debias", "none"},     {"debias_scale", "weights"},
-            {"keep_best", false}};
+            {"keep_best", false}, {"deterministic", false}};
 }
 
 Values resolve_method(const Method& method, const ModelConfig& model, const Values& given, int edition) {

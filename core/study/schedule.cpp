@@ -109,6 +109,8 @@ private:
             task.head_training.clear();
             task.direct_probe = false;
         }
+        // A trial's weights wait for the choice if the winner's are to be kept or analysed.
+        run.configuration.needs_weights = kept_weights_ != "none" || (!reported && analyses_weights(plan_.study));
         const auto* existing = stored_(run.id);
         const bool complete = existing && existing->status == Status::finished && !needs_evaluation(*existing, run);
         if (complete && (kept_weights_ == "none" || (kept_weights_ == "chosen" && !reported))) {

@@ -8,17 +8,26 @@
 #include "core/train/loaded_model.hpp"
 
 #include <ATen/Context.h>
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/cat.h>
 #include <fmt/format.h>
 #include <torch/version.h>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <cmath>
 #include <cstdlib>
 
 namespace eigenscope::train {
 namespace {
+
+std::atomic<bool>& sharing() {
+    static std::atomic<bool> shared = false;
+    return shared;
+}
 
 /// As the driver counts: 1000 · major + 10 · minor. 0 for LibTorch's CPU build.
 long libtorch_cuda_version() {
@@ -135,10 +144,50 @@ std::string why_no_gpu() {
                            name);
     }
     if (driver->cuda_version / 1000 < needed / 1000) {
-        return fmt::format("The driver of {} runs at most {}, but this LibTorch needs {}. Update the driver.", name,
-                           cuda_version_text(driver->cuda_version), cuda_version_text(needed));
+        return fmt::format("The driver of {} runs at most {}, but this LibTorch needs {}. {}", name,
+                           cuda_version_text(driver->cuda_version), cuda_version_text(needed),
+                           driver->cuda_version >= 12'000 ? "Run `packaging/dev --cuda build`, or in a conda environment install \"libtorch=*=cuda129*\"."
+                                                          : "Update the driver to 525 or later.");
     }
     return fmt::format("The driver finds {}, but LibTorch's {} cannot open it.", name, cuda_version_text(needed));
+}
+
+bool has_card() {
+    const auto& driver = model::nvidia_driver();
+    return driver && (!driver->gpus.empty() || (!driver->error.empty() && driver->error != "CUDA_ERROR_NO_DEVICE"));
+}
+
+void choose_algorithms(const spec::Values& training) {
+    const bool stated = training.contains("deterministic") && spec::flag_of(training, "deterministic");
+    model::make_deterministic(stated && gpu_count() > 0 && spec::choice_of(training, "device") != "cpu");
+}
+
+void share_device(bool shared) {
+    sharing() = shared;
+}
+
+bool device_is_shared() {
+    return sharing();
+}
+
+bool is_out_of_memory(const std::exception& error) {
+    // The CPU's allocator, cuBLAS and the CUDA run time have no exception of their own for it.
+    constexpr std::array signs = {"can't allocate memory", "ALLOC_FAILED", "out of memory"};
+    const auto* own = dynamic_cast<const c10::Error*>(&error);
+    const std::string_view text = own != nullptr ? own->what_without_backtrace() : "";
+    return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
+           dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+           std::ranges::any_of(signs, [&](const char* sign) { return text.find(sign) != std::string_view::npos; });
+}
+
+std::uint64_t release_device_memory() {
+    if (gpu_count() == 0 || !at::getDeviceAllocator(at::kCUDA)->initialized()) {
+        return 0;
+    }
+    const auto peak = at::accelerator::getDeviceStats(0).reserved_bytes.front().peak;
+    at::accelerator::emptyCache();
+    at::accelerator::resetPeakStats(0);
+    return peak;
 }
 
 std::string libtorch_version() {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "core/spec/parameter.hpp"
+
+#include <cstdint>
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -32,6 +36,21 @@ std::vector<DeviceReport> check_devices();
 
 /// A sentence with the cause and the remedy; empty if a GPU is in use.
 std::string why_no_gpu();
+
+/// Whether the driver finds a card.
+bool has_card();
+
+/// Applies the key `deterministic` of stored [training] settings.
+void choose_algorithms(const spec::Values& training);
+
+/// While other runs share the device, running out of memory is not made up for with smaller passes, which would change
+/// the results. It is thrown instead.
+void share_device(bool shared);
+bool device_is_shared();
+bool is_out_of_memory(const std::exception& error);
+
+/// Gives the GPU's cached memory back. Returns the most that was held since the last call; 0 without a GPU.
+std::uint64_t release_device_memory();
 
 /// With whether it is built for CUDA.
 std::string libtorch_version();

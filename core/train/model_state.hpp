@@ -20,6 +20,8 @@ struct LoadedModel::State {
     /// As model::load_pretrained, and fills the report.
     void load_pretrained(const std::filesystem::path& folder, std::optional<std::uint64_t> new_head_seed,
                          const Progress& progress);
+    /// The same, through the job's kept weights.
+    void load_pretrained(const Job& job, std::optional<std::uint64_t> new_head_seed, const Progress& progress);
 
     std::string original_config;
     model::Model model;

@@ -119,7 +119,7 @@ Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<St
     const auto& kept = state_->job;
     state_->model.check_rows(kept.rows);
     const auto head_seed = kept.keep_head ? std::nullopt : std::optional(derive_seed(kept.seed, "head"));
-    state_->loaded.state_->load_pretrained(kept.model_folder, head_seed, progress);
+    state_->loaded.state_->load_pretrained(kept, head_seed, progress);
 }
 
 Trainer::~Trainer() = default;
@@ -253,6 +253,7 @@ void Trainer::mark_best() {
 }
 
 void Trainer::finish() {
+    state_->optimiser.reset();
     for (const auto& weight : state_->model.weights()) {
         if (const auto best = state_->best.extract(weight.name)) {
             weight.assign(best.mapped());

@@ -6,6 +6,7 @@
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
+#include "core/train/kept_weights.hpp"
 #include "core/train/loaded_model.hpp"
 
 #include <filesystem>
@@ -57,6 +58,9 @@ struct Job {
     Matrix bias_log_probabilities;
     /// Optional; must outlive the trainer.
     TargetCache* cache = nullptr;
+    /// Optional, with the hash that tells this model's files from others.
+    KeptWeights* kept_weights = nullptr;
+    std::string model_hash;
 };
 
 /// What one update did. The fields up to `seconds` are those of a step event.

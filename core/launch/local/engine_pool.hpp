@@ -1,49 +1,76 @@
 #pragma once
 
-#include "core/base/process.hpp"
+#include "core/launch/local/card_room.hpp"
+#include "core/launch/local/worker.hpp"
 #include "core/store/workspace.hpp"
 
-#include <map>
+#include <list>
 
 namespace eigenscope::launch {
 
-/// How many engines may run at once.
-struct Capacity {
-    /// One engine each. With none, the CPU's cores are divided between `cpu_jobs` engines.
-    int gpus = 0;
-    int cpu_jobs = 1;
+struct Card {
+    std::string uuid;
+    std::uint64_t memory_bytes = 0;
 };
 
-/// Has the engine load a model as a run would, and returns the number of GPUs. Throws InputError if it cannot.
-int inspect_with_engine(const std::filesystem::path& engine, const std::vector<std::string>& arguments);
+struct Devices {
+    /// The GPUs that the engine can use, in the order of CUDA_VISIBLE_DEVICES.
+    std::vector<Card> cards;
+    /// The cause and the remedy, if a card is present that it cannot use.
+    std::string unused_card;
+};
+
+/// Has the engine load a model as a run would. Throws InputError if it cannot.
+Devices inspect_with_engine(const std::filesystem::path& engine, const std::vector<std::string>& arguments);
 
 /// Puts the cause into the run of an engine that ended without doing so itself.
 void record_crash(const store::Workspace& workspace, const std::string& id, Exit exit);
 
-/// The engines that this process started. Their slots are locks in the workspace, so that all queues on one machine
-/// share its capacity, and an engine that outlives its queue keeps its slot.
+/// The workers that this process started. The CPU's slots are locks in the workspace, and each card has one for the
+/// whole machine. Workers inherit them, so one that outlives its queue keeps its place.
 class EnginePool {
 public:
-    EnginePool(store::Workspace workspace, std::filesystem::path engine, Capacity capacity);
-    /// Has the engines checkpoint and end, and waits for them.
+    /// `jobs` is how many runs share the CPU, by default 1, or a card, by default as many as fit.
+    EnginePool(store::Workspace workspace, std::filesystem::path engine, std::vector<Card> cards, std::optional<int> jobs);
+    /// Has the workers checkpoint and end, and waits for them.
     ~EnginePool();
     EnginePool(const EnginePool&) = delete;
     EnginePool& operator=(const EnginePool&) = delete;
 
     /// Whether its bias-only run is still to end.
     bool must_wait(const store::RunRecord& run) const;
-    /// False if no slot is free.
+    /// False if there is no room for it.
     bool try_start(const store::RunRecord& run);
-    bool has(const std::string& id) const { return engines_.contains(id); }
-    bool empty() const { return engines_.empty(); }
-    /// Collects the engines that have ended, and records a crash in its run. Returns whether there were any.
+    /// Frees the places of the workers that have no run.
+    void dismiss_idle();
+    bool has(const std::string& id) const;
+    /// Whether no run is in flight.
+    bool empty() const;
+    /// Collects the runs that have ended, and records a crash in its run. Returns whether there were any.
     bool reap();
 
 private:
+    struct Seat {
+        Worker worker;
+        /// Nothing on the CPU.
+        std::optional<std::size_t> card;
+        std::shared_ptr<Socket> card_lock;
+        /// Of its latest run.
+        std::string size;
+    };
+
+    Seat* idle_seat(std::optional<std::size_t> card);
+    Seat* seat_on_cpu(const store::RunRecord& run);
+    Seat* seat_on_card(const store::RunRecord& run);
+    std::vector<std::string> sizes_on(std::size_t card) const;
+    Command command_for(const store::RunRecord& run, int lock) const;
+
     store::Workspace workspace_;
     std::filesystem::path engine_;
-    Capacity capacity_;
-    std::map<std::string, Process> engines_;
+    std::vector<Card> cards_;
+    int cpu_jobs_;
+    CardRoom room_;
+    std::list<Seat> seats_;
 };
 
 } // namespace eigenscope::launch

@@ -17,7 +17,7 @@ using store::RunRecord;
 using store::Status;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto engine_poll_interval = std::chrono::milliseconds(30);
+constexpr auto engine_poll_interval = std::chrono::milliseconds(10);
 /// For what other processes do: pause, resume, and a second queue.
 constexpr auto workspace_poll_interval = std::chrono::milliseconds(500);
 
@@ -33,6 +33,7 @@ Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& c
                 has_room = pool.try_start(run);
             }
         }
+        pool.dismiss_idle();
         reporter.update(runs, pool.empty() ? "Waiting for a free slot" : "Starting");
         if (pool.empty() && !any_active(runs, wait_for_paused)) {
             return outcome_of(runs);
@@ -44,22 +45,31 @@ Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& c
     }
 }
 
+void note_unused_card(const Devices& devices, const Progress& progress) {
+    if (!devices.unused_card.empty()) {
+        progress.note(fmt::format("{}{}", unused_card_opening, devices.unused_card));
+    }
+}
+
 class LocalLauncher : public Launcher {
 public:
     std::optional<Outcome> run_study(const study::Plan& plan, const std::filesystem::path& folder, bool /*wait*/,
                                      const Progress& progress) const override {
-        const int gpus = check_outstanding_work(plan, folder, progress);
+        const auto devices = check_outstanding_work(plan, folder, progress);
+        note_unused_card(devices, progress);
         const auto workspace = store::Workspace::create(folder);
         slurm::withdraw_study(workspace, plan.study.name, progress);
         study::Reconciler reconciler(plan, workspace);
-        EnginePool pool(workspace, engine_program(), {gpus, static_cast<int>(plan.study.jobs.value_or(1))});
+        EnginePool pool(workspace, engine_program(), devices.cards, plan.study.jobs);
         return drive(pool, [&] { return reconciler.update(); }, true, progress);
     }
 
     std::optional<Outcome> run_queued(const store::Workspace& workspace, const std::vector<std::string>& ids, bool wait,
                                       const Progress& progress) const override {
         if (wait) {
-            EnginePool pool(workspace, engine_program(), {.gpus = inspect_with_engine(engine_program(), {})});
+            const auto devices = inspect_with_engine(engine_program(), {});
+            note_unused_card(devices, progress);
+            EnginePool pool(workspace, engine_program(), devices.cards, std::nullopt);
             return drive(pool, [&] { return read_runs(workspace, ids); }, false, progress);
         }
         // The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.
@@ -80,14 +90,14 @@ public:
 
 } // namespace
 
-int check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace, const Progress& progress) {
+Devices check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace, const Progress& progress) {
     store::refuse_mirror(workspace);
     const auto work = study::outstanding_work(plan, workspace);
     if (work.retrained > 0) {
         progress.note(fmt::format("{} must train again for what the study now asks, as no weights were kept",
                                   counted(work.retrained, "finished run")));
     }
-    int gpus = 0;
+    Devices devices;
     std::set<std::vector<std::string>> inspected;
     for (const auto& run : work.runs) {
         const auto& configuration = run.configuration;
@@ -98,11 +108,12 @@ int check_outstanding_work(const study::Plan& plan, const std::filesystem::path&
             elsewhere ? "cpu" : spec::choice_of(configuration.training, "device"), "--precision",
             elsewhere ? "fp32" : spec::choice_of(configuration.training, "precision")};
         if (inspected.insert(arguments).second) {
-            gpus =
-                concerning(configuration.model.name, [&] { return inspect_with_engine(engine_program(), arguments); });
+            auto found = concerning(configuration.model.name, [&] { return inspect_with_engine(engine_program(), arguments); });
+            devices.cards = std::move(found.cards);
+            devices.unused_card += devices.unused_card.empty() ? found.unused_card : "";
         }
     }
-    return gpus;
+    return devices;
 }
 
 std::unique_ptr<Launcher> make_local_launcher() {

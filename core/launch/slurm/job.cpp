@@ -82,7 +82,7 @@ private:
             progress_.note(fmt::format("The run {} must wait for the bias-only run {}", id_, helper));
             return false;
         }
-        if (wants_gpu_ && inspect_with_engine(engine_program(), {}) == 0) {
+        if (wants_gpu_ && inspect_with_engine(engine_program(), {}).cards.empty()) {
             throw std::runtime_error("the job was given a GPU that the engine cannot use; install Eigenscope with "
                                      "LibTorch's CUDA build, or ask for no GPU");
         }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+
+namespace eigenscope::run {
+
+/// Executes the workspace's runs that are ordered on the socket, one after another, until that closes, `stop` is
+/// requested, or a run ends in an error.
+void work(const std::filesystem::path& workspace, int socket, const std::stop_token& stop);
+
+} // namespace eigenscope::run
