@@ -2,10 +2,12 @@
 #include "app/terminal.hpp"
 #include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/job.hpp"
+#include "core/launch/ssh/host.hpp"
+#include "core/launch/waiting.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include <condition_variable>
+#include <iostream>
 #include <memory>
 
 namespace eigenscope::app {
@@ -17,14 +19,6 @@ struct ClusterArguments {
     std::string batch;
     int every = 0;
 };
-
-/// False if it was stopped first.
-bool wait_out(std::chrono::seconds length, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
-    return !stop.stop_requested();
-}
 
 void keep_mirror(const ClusterArguments& arguments) {
     const auto stop = stop_on_signals();
@@ -38,7 +32,7 @@ void keep_mirror(const ClusterArguments& arguments) {
         if (std::exchange(last_error, mirror.error) != mirror.error) {
             progress.note(mirror.text());
         }
-    } while (arguments.every > 0 && wait_out(std::chrono::seconds(arguments.every), stop));
+    } while (arguments.every > 0 && launch::wait_out(std::chrono::seconds(arguments.every), stop));
 }
 
 } // namespace
@@ -65,6 +59,18 @@ void add_cluster_commands(CLI::App& program) {
     job.add_option("BATCH", arguments->batch)->required();
     job.callback([arguments] {
         launch::slurm::run_job(store::Workspace::open(arguments->folder), arguments->batch, terminal_progress());
+    });
+
+    auto& remote = *program.add_subcommand("remote", "What a launch over SSH runs on the host")->group("");
+    remote.require_option(1);
+    const auto* answers = remote.add_flag("--answer");
+    remote.add_option("--queue", arguments->folder);
+    remote.callback([arguments, answers] {
+        if (*answers) {
+            print(launch::ssh::answer_request({std::istreambuf_iterator<char>(std::cin), {}}));
+        } else {
+            launch::ssh::work_as_queue(arguments->folder, stop_on_signals());
+        }
     });
 }
 
