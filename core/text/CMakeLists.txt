@@ -1,3 +1,4 @@
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
@@ -5,4 +6,5 @@ find_library(sentencepiece_library sentencepiece REQUIRED)
 
 eigenscope_library(text
     USES base spec data hub
-    PRIVATE PkgConfig::icu PkgConfig::pcre2 PkgConfig::utf8proc ${sentencepiece_library} nlohmann_json::nlohmann_json)
+    PRIVATE PkgConfig::crypto PkgConfig::icu PkgConfig::pcre2 PkgConfig::utf8proc ${sentencepiece_library}
+            nlohmann_json::nlohmann_json)

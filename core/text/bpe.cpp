@@ -2,9 +2,7 @@
 #include "core/text/subwords.hpp"
 #include "core/text/unicode.hpp"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <optional>
@@ -13,44 +11,6 @@
 namespace eigenscope::text {
 
 namespace {
-
-/// Cuts text into GPT-2's words: contractions, and runs of letters, digits or symbols with the space before them.
-class WordSplitter {
-public:
-    WordSplitter() {
-        // PCRE2's own \s also matches U+180E, which is no longer a space.
-        constexpr std::string_view pattern = R"('(?:[stmd]|re|ve|ll)| ?\p{L}+| ?\p{N}+| ?[^\p{WSpace}\p{L}\p{N}]+|)"
-                                             R"(\p{WSpace}+(?!\P{WSpace})|\p{WSpace}+)";
-        int error = 0;
-        PCRE2_SIZE error_offset = 0;
-        code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
-                                  PCRE2_UTF | PCRE2_UCP | PCRE2_ANCHORED, &error, &error_offset, nullptr));
-        if (!code_) {
-            throw std::runtime_error(fmt::format("PCRE2 rejects the word pattern with error {}", error));
-        }
-        // Where there is no JIT, matching falls back to the interpreter.
-        pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
-    }
-
-    template <typename Visit>
-    void for_each_word(std::string_view text, Visit visit) const {
-        const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
-            pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-        while (!text.empty()) {
-            const int status = pcre2_match(code_.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), 0,
-                                           PCRE2_NO_UTF_CHECK, match.get(), nullptr);
-            if (status < 0) {
-                throw std::runtime_error(fmt::format("PCRE2 cannot split a text into words: error {}", status));
-            }
-            const auto size = pcre2_get_ovector_pointer(match.get())[1];
-            visit(text.substr(0, size));
-            text.remove_prefix(size);
-        }
-    }
-
-private:
-    std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code_{nullptr, pcre2_code_free};
-};
 
 /// Vocabularies spell each byte as a printable character: itself where it is one, else the next free one from U+0100.
 std::unordered_map<char32_t, char> byte_by_spelling() {
@@ -63,11 +23,12 @@ std::unordered_map<char32_t, char> byte_by_spelling() {
     return bytes;
 }
 
-class ByteBpe final : public SubwordModel {
+class Bpe final : public SubwordModel {
 public:
-    ByteBpe(const Vocabulary& vocabulary, const Merges& merges, bool add_prefix_space)
-        : add_prefix_space_(add_prefix_space) {
-        index_by_bytes(vocabulary);
+    Bpe(const Vocabulary& vocabulary, const Merges& merges, const BpeOptions& options) : options_(options) {
+        byte_ids_.fill(none);
+        tokens_.reserve(vocabulary.size());
+        options.byte_level ? index_by_bytes(vocabulary) : index_by_characters(vocabulary);
         const auto id_of = [&](const std::string& token) {
             const auto found = vocabulary.find(token);
             if (found == vocabulary.end()) {
@@ -82,16 +43,24 @@ public:
         }
     }
 
-    std::string_view kind() const override { return "byte-level BPE"; }
-    std::string normalize(std::string_view text) const override { return std::string(text); }
+    std::string_view kind() const override { return options_.byte_level ? "byte-level BPE" : "BPE"; }
 
-    void append_ids(std::string_view text, Ids& ids) const override {
-        std::string prefixed;
-        if (add_prefix_space_ && !text.starts_with(' ')) {
-            prefixed = " " + std::string(text);
-            text = prefixed;
+    void append_ids(std::string_view word, Ids& ids) const override {
+        const auto whole = tokens_.find(word);
+        if (whole != tokens_.end() &&
+            (options_.takes_whole_words || whole->second.reached.load(std::memory_order_relaxed))) {
+            ids.push_back(whole->second.id);
+            return;
         }
-        splitter_.for_each_word(text, [&](std::string_view word) { append_word(word, ids); });
+        const auto first_id = ids.size();
+        for (const auto& symbol : merged_symbols(word)) {
+            if (symbol.id != none) {
+                ids.push_back(symbol.id);
+            }
+        }
+        if (whole != tokens_.end() && ids.size() == first_id + 1 && ids.back() == whole->second.id) {
+            whole->second.reached.store(true, std::memory_order_relaxed);
+        }
     }
 
 private:
@@ -121,8 +90,6 @@ private:
 
     void index_by_bytes(const Vocabulary& vocabulary) {
         const auto bytes_of = byte_by_spelling();
-        byte_ids_.fill(none);
-        tokens_.reserve(vocabulary.size());
         for (const auto& [spelling, id] : vocabulary) {
             std::string bytes;
             bool spelt_in_bytes = true;
@@ -140,21 +107,40 @@ private:
         }
     }
 
-    void append_word(std::string_view word, Ids& ids) const {
-        const auto whole = tokens_.find(word);
-        if (whole != tokens_.end() && whole->second.reached.load(std::memory_order_relaxed)) {
-            ids.push_back(whole->second.id);
-            return;
+    void index_by_characters(const Vocabulary& vocabulary) {
+        for (const auto& [token, id] : vocabulary) {
+            tokens_[token].id = id;
         }
-        const auto first_id = ids.size();
-        for (const auto& symbol : merged_symbols(word)) {
-            if (symbol.id != none) {
-                ids.push_back(symbol.id);
+        for (std::size_t byte = 0; options_.byte_fallback && byte < byte_ids_.size(); ++byte) {
+            const auto found = vocabulary.find(fmt::format("<0x{:02X}>", byte));
+            byte_ids_[byte] = found != vocabulary.end() ? found->second : none;
+        }
+    }
+
+    /// Before any merge.
+    std::vector<Symbol> symbols_of(std::string_view word) const {
+        std::vector<Symbol> symbols;
+        symbols.reserve(word.size());
+        const auto append = [&](std::int32_t id) {
+            const auto position = static_cast<std::int32_t>(symbols.size());
+            symbols.push_back({.id = id, .previous = position - 1, .next = position + 1});
+        };
+        const auto id_of_byte = [&](unsigned char byte) { return byte_ids_[byte]; };
+        for (bool after_unknown = false; !word.empty();) {
+            const auto unit = word.substr(0, options_.byte_level ? 1 : first_character(word).size);
+            const auto whole = options_.byte_level ? tokens_.end() : tokens_.find(unit);
+            const bool is_unknown = whole == tokens_.end() && std::ranges::count(unit, none, id_of_byte) > 0;
+            if (whole != tokens_.end()) {
+                append(whole->second.id);
+            } else if (!is_unknown) {
+                std::ranges::for_each(unit, append, id_of_byte);
+            } else if (options_.unknown_id && !(after_unknown && options_.fuses_unknown)) {
+                append(*options_.unknown_id);
             }
+            after_unknown = is_unknown;
+            word.remove_prefix(unit.size());
         }
-        if (whole != tokens_.end() && ids.size() == first_id + 1 && ids.back() == whole->second.id) {
-            whole->second.reached.store(true, std::memory_order_relaxed);
-        }
+        return symbols;
     }
 
     std::optional<Merge> merge_at(const std::vector<Symbol>& symbols, std::int32_t left) const {
@@ -167,15 +153,7 @@ private:
 
     /// Symbols that were merged into their left neighbour have the id `none`. The queue keeps long words O(n log n).
     std::vector<Symbol> merged_symbols(std::string_view word) const {
-        std::vector<Symbol> symbols;
-        symbols.reserve(word.size());
-        for (const char byte : word) {
-            if (const auto id = byte_ids_[static_cast<unsigned char>(byte)]; id != none) {
-                const auto position = static_cast<std::int32_t>(symbols.size());
-                symbols.push_back({.id = id, .previous = position - 1, .next = position + 1});
-            }
-        }
-
+        auto symbols = symbols_of(word);
         using RankAndPosition = std::pair<std::int32_t, std::int32_t>;
         std::priority_queue<RankAndPosition, std::vector<RankAndPosition>, std::greater<>> queue;
         const auto offer = [&](std::int32_t left) {
@@ -206,8 +184,7 @@ private:
         return symbols;
     }
 
-    bool add_prefix_space_;
-    WordSplitter splitter_;
+    BpeOptions options_;
     std::array<std::int32_t, 256> byte_ids_{};
     /// By their bytes, not their spelling.
     std::unordered_map<std::string, Token, TokenHash, std::equal_to<>> tokens_;
@@ -216,8 +193,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<SubwordModel> make_byte_bpe(const Vocabulary& vocabulary, const Merges& merges, bool add_prefix_space) {
-    return std::make_unique<ByteBpe>(vocabulary, merges, add_prefix_space);
+std::unique_ptr<SubwordModel> make_bpe(const Vocabulary& vocabulary, const Merges& merges, const BpeOptions& options) {
+    return std::make_unique<Bpe>(vocabulary, merges, options);
 }
 
 } // namespace eigenscope::text

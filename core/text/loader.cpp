@@ -1,7 +1,6 @@
-// Like `transformers`, this takes the vocabulary from the files, the steps from the kind of tokeniser, and their
-// settings from tokenizer_config.json.
 #include "core/base/error.hpp"
 #include "core/hub/model.hpp"
+#include "core/text/described_model.hpp"
 #include "core/text/pipeline.hpp"
 #include "core/text/support.hpp"
 #include "core/text/unicode.hpp"
@@ -14,10 +13,6 @@ namespace eigenscope::text {
 using nlohmann::json;
 
 namespace {
-
-std::optional<bool> stated(const json& object, const char* key) {
-    return object.contains(key) && object[key].is_boolean() ? std::optional(object[key].get<bool>()) : std::nullopt;
-}
 
 /// From a token's text alone, or an object with its flags.
 AddedToken parse_added_token(const json& entry, bool special) {
@@ -41,25 +36,30 @@ class PipelineLoader {
 public:
     explicit PipelineLoader(const std::filesystem::path& path)
         : folder_(path), model_config_(folder_.peek("config.json")),
-          class_(read_tokenizer_class(folder_.peek("tokenizer_config.json"), model_config_)),
-          stored_(read_vocabulary(folder_, class_.scheme)), config_(folder_.object("tokenizer_config.json")) {}
+          class_(read_tokenizer_class(folder_.peek("tokenizer_config.json"), model_config_,
+                                      folder_.has("tokenizer.json"))),
+          stored_(read_vocabulary(folder_, class_.scheme)), config_(folder_.object("tokenizer_config.json")),
+          follows_description_(follows_description(class_, stored_)) {}
 
     Pipeline load(bool first_edition) {
         if (!first_edition) {
             read_sentence_settings();
         }
-        check_steps(class_, config_, stored_);
+        if (member(config_, "split_special_tokens") == true) {
+            throw InputError("split_special_tokens is not supported; set it to false in tokenizer_config.json");
+        }
         for (const auto& [token, id] : stored_.ids) {
             reserve_id(id);
         }
         read_added_tokens();
-        read_special_tokens();
+        follows_description_ ? take_described_steps() : take_steps_of_class();
         pipeline_.truncates_left = member(config_, "truncation_side") == "left";
-        pipeline_.second_type = pipeline_.doubled_separator || member(model_config_, "type_vocab_size") == 1 ? 0 : 1;
-        pipeline_.model = make_model();
+        for (auto& part : pipeline_.layout.pair) {
+            part.type = member(model_config_, "type_vocab_size") == 1 ? 0 : part.type;
+        }
         for (auto& [content, token] : added_) {
             if (token.normalized) {
-                token.content = pipeline_.model->normalize(content);
+                token.content = pipeline_.normalize(content);
             }
             (token.normalized ? pipeline_.normalized_tokens : pipeline_.raw_tokens).add(token);
         }
@@ -112,7 +112,15 @@ private:
 
     void read_added_tokens() {
         std::map<std::int64_t, AddedToken> by_id;
+        const auto take_described = [&] {
+            for (const auto& entry : member(stored_.description, "added_tokens")) {
+                by_id[entry.at("id").get<std::int64_t>()] = parse_added_token(entry, false);
+            }
+        };
         if (config_.contains("added_tokens_decoder")) {
+            if (follows_description_) {
+                take_described();
+            }
             for (const auto& [id, entry] : config_["added_tokens_decoder"].items()) {
                 by_id[json::parse(id).get<std::int64_t>()] = parse_added_token(entry, false);
             }
@@ -122,9 +130,7 @@ private:
             for (const auto& [content, id] : listed.items()) {
                 by_id[id.get<std::int64_t>()] = parse_added_token(content, is_declared_special(content));
             }
-            for (const auto& entry : member(stored_.description, "added_tokens")) {
-                by_id[entry.at("id").get<std::int64_t>()] = parse_added_token(entry, false);
-            }
+            take_described();
         }
         for (const auto& [id, token] : by_id) {
             declare(token);
@@ -139,13 +145,25 @@ private:
                std::ranges::any_of(member(config_, "additional_special_tokens"), names_it);
     }
 
-    void read_special_tokens() {
+    void declare_configured(std::initializer_list<const char*> roles) {
+        for (const char* role : roles) {
+            if (!member(config_, role).is_null()) {
+                declare(parse_added_token(config_[role], true));
+            }
+        }
+        for (const char* key : {"additional_special_tokens", "extra_special_tokens"}) {
+            for (const auto& entry : member(config_, key)) {
+                declare(parse_added_token(entry, true));
+            }
+        }
+    }
+
+    void read_special_tokens_of_class() {
         // DeBERTa v1 shares RoBERTa's BPE but not its special tokens or its layout of pairs.
         const bool angled =
             stored_.scheme == Scheme::byte_bpe &&
             (config_.contains("cls_token") ? parse_added_token(config_["cls_token"], true).content != "[CLS]"
                                            : knows("<s>"));
-        pipeline_.doubled_separator = angled;
         const auto token_for = [&](const char* role, const char* bracketed, const char* in_angles) {
             const auto& entry = member(config_, role);
             return parse_added_token(entry.is_null() ? json(angled ? in_angles : bracketed) : entry, true);
@@ -156,26 +174,12 @@ private:
             }
             return declare(token);
         };
-        const auto first = token_for("cls_token", "[CLS]", "<s>");
-        const auto separator = token_for("sep_token", "[SEP]", "</s>");
-        if (class_.is_generic()) {
-            check_layout(stored_, first.content, separator.content, angled);
-        }
-        pipeline_.first_id = required(first);
-        pipeline_.separator_id = required(separator);
+        const auto first_id = required(token_for("cls_token", "[CLS]", "<s>"));
+        pipeline_.layout = bert_layout(first_id, required(token_for("sep_token", "[SEP]", "</s>")), angled);
         pipeline_.unknown_id = required(token_for("unk_token", "[UNK]", "<unk>"));
         declare(token_for("pad_token", "[PAD]", "<pad>"));
         declare(token_for("mask_token", "[MASK]", "<mask>"));
-        for (const char* key : {"bos_token", "eos_token"}) {
-            if (!member(config_, key).is_null()) {
-                declare(parse_added_token(config_[key], true));
-            }
-        }
-        for (const char* key : {"additional_special_tokens", "extra_special_tokens"}) {
-            for (const auto& entry : member(config_, key)) {
-                declare(parse_added_token(entry, true));
-            }
-        }
+        declare_configured({"bos_token", "eos_token"});
         for (const auto& piece : stored_.control_pieces) {
             declare({.content = piece});
         }
@@ -184,12 +188,18 @@ private:
     /// A setting by its name in tokenizer_config.json, or else in a step of tokenizer.json.
     std::optional<bool> setting(const char* config_key, const char* step, const char* step_key) const {
         const auto configured = stated(config_, config_key);
-        return configured && !class_.is_generic() ? configured : stated(member(stored_.description, step), step_key);
+        return configured && !follows_description_ ? configured : stated(member(stored_.description, step), step_key);
     }
 
     std::optional<bool> stated_casing() const { return setting("do_lower_case", "normalizer", "lowercase"); }
 
-    WordPieceOptions wordpiece_options() {
+    ClassSettings settings_of_class() {
+        if (stored_.scheme != Scheme::wordpiece) {
+            return {.lower_case = stated(config_, "do_lower_case").value_or(false),
+                    .isolate_punctuation = stated(config_, "split_by_punct").value_or(false),
+                    .add_prefix_space =
+                        setting("add_prefix_space", "pre_tokenizer", "add_prefix_space").value_or(false)};
+        }
         auto lower_case = stated_casing();
         if (!lower_case) {
             lower_case = looks_uncased(stored_.ids);
@@ -201,22 +211,33 @@ private:
         return {.lower_case = *lower_case,
                 .strip_accents = setting("strip_accents", "normalizer", "strip_accents").value_or(*lower_case),
                 .isolate_ideographs =
-                    setting("tokenize_chinese_chars", "normalizer", "handle_chinese_chars").value_or(true),
-                .unknown_id = *pipeline_.unknown_id};
+                    setting("tokenize_chinese_chars", "normalizer", "handle_chinese_chars").value_or(true)};
     }
 
-    std::unique_ptr<SubwordModel> make_model() {
-        if (stored_.scheme == Scheme::wordpiece) {
-            return make_wordpiece(stored_.ids, wordpiece_options());
+    void take_word_steps(const json& description) {
+        pipeline_.normalize = make_normalizer(member(description, "normalizer"));
+        pipeline_.split_words = make_pre_tokenizer(member(description, "pre_tokenizer"));
+    }
+
+    void take_steps_of_class() {
+        read_special_tokens_of_class();
+        take_word_steps(describe_class(stored_.scheme, settings_of_class()));
+        const auto unknown_id = *pipeline_.unknown_id;
+        pipeline_.model = stored_.scheme == Scheme::wordpiece  ? make_wordpiece(stored_.ids, {.unknown_id = unknown_id})
+                          : stored_.scheme == Scheme::byte_bpe ? make_bpe(stored_.ids, stored_.merges, {})
+                                                               : make_unigram(stored_.ids, stored_.scores, unknown_id);
+    }
+
+    void take_described_steps() {
+        declare_configured(
+            {"bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"});
+        take_word_steps(stored_.description);
+        pipeline_.layout = make_layout(member(stored_.description, "post_processor"));
+        pipeline_.unknown_id = described_unknown_id(stored_);
+        pipeline_.model = make_described_model(stored_);
+        if (member(member(stored_.description, "truncation"), "direction") == "Left") {
+            config_.emplace("truncation_side", "left");
         }
-        if (stored_.scheme == Scheme::byte_bpe) {
-            return make_byte_bpe(stored_.ids, stored_.merges,
-                                 setting("add_prefix_space", "pre_tokenizer", "add_prefix_space").value_or(false));
-        }
-        return make_unigram(stored_.ids, std::move(stored_.scores),
-                            {.lower_case = stated(config_, "do_lower_case").value_or(false),
-                             .isolate_punctuation = stated(config_, "split_by_punct").value_or(false),
-                             .unknown_id = *pipeline_.unknown_id});
     }
 
     TokenizerFolder folder_;
@@ -224,6 +245,7 @@ private:
     TokenizerClass class_;
     StoredVocabulary stored_;
     json config_;
+    bool follows_description_;
     std::map<std::string, AddedToken> added_;
     Pipeline pipeline_;
 };

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-// The three ways to cut text into subwords.
+// The three ways to cut a word into subwords.
 namespace eigenscope::text {
 
 using Ids = std::vector<std::int32_t>;
@@ -27,32 +28,38 @@ class SubwordModel {
 public:
     virtual ~SubwordModel() = default;
     virtual std::string_view kind() const = 0;
-    virtual std::string normalize(std::string_view text) const = 0;
-    /// `text` is normalised, and holds no added token.
-    virtual void append_ids(std::string_view text, Ids& ids) const = 0;
+    /// `word` is one of the pre-tokeniser's.
+    virtual void append_ids(std::string_view word, Ids& ids) const = 0;
 };
 
 struct WordPieceOptions {
-    bool lower_case = true;
-    bool strip_accents = true;
-    bool isolate_ideographs = true;
     std::int32_t unknown_id = 0;
+    /// Starts every piece but a word's first.
+    std::string continuation = "##";
+    /// In characters; a longer one is unknown.
+    std::size_t longest_word = 100;
 };
 
-/// BERT, ELECTRA and DistilBERT: the longest known piece first.
+/// The longest known piece first.
 std::unique_ptr<SubwordModel> make_wordpiece(const Vocabulary& vocabulary, const WordPieceOptions& options);
 
-/// RoBERTa, BART and DeBERTa v1: GPT-2's merges over bytes. Throws InputError if a merge is not in the vocabulary.
-std::unique_ptr<SubwordModel> make_byte_bpe(const Vocabulary& vocabulary, const Merges& merges, bool add_prefix_space);
-
-struct UnigramOptions {
-    bool lower_case = false;
-    bool isolate_punctuation = false;
-    std::int32_t unknown_id = 0;
+struct BpeOptions {
+    /// Whether merging starts from bytes, which the vocabulary spells as GPT-2's does, rather than from characters.
+    bool byte_level = true;
+    /// Whether a word that is in the vocabulary is taken whole, whatever the merges would make of it.
+    bool takes_whole_words = false;
+    /// What the vocabulary lacks becomes tokens such as <0xE2> where it has those, or else the unknown token, or
+    /// nothing.
+    bool byte_fallback = false;
+    std::optional<std::int32_t> unknown_id;
+    bool fuses_unknown = false;
 };
 
-/// DeBERTa v2 and v3: SentencePiece's most probable segmentation. `scores` are log probabilities by id.
+/// Throws InputError if a merge is not in the vocabulary.
+std::unique_ptr<SubwordModel> make_bpe(const Vocabulary& vocabulary, const Merges& merges, const BpeOptions& options);
+
+/// SentencePiece's most probable segmentation. `scores` are log probabilities by id.
 std::unique_ptr<SubwordModel> make_unigram(const Vocabulary& vocabulary, std::vector<double> scores,
-                                           const UnigramOptions& options);
+                                           std::int32_t unknown_id);
 
 } // namespace eigenscope::text

@@ -1,6 +1,7 @@
 #include "core/text/support.hpp"
 
 #include "core/base/error.hpp"
+#include "core/spec/family.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,8 +11,6 @@ namespace eigenscope::text {
 using nlohmann::json;
 
 namespace {
-
-constexpr auto supported = "the tokenisers of BERT, RoBERTa, BART and DeBERTa are";
 
 struct KnownClass {
     std::string_view prefix;
@@ -37,90 +36,80 @@ std::string text_of(const json& object, const char* key) {
     return value.is_string() ? value.get<std::string>() : "";
 }
 
-bool has_standard_steps(const StoredVocabulary& stored) {
-    const auto& normalizer = member(stored.description, "normalizer");
-    const auto& splitter = member(stored.description, "pre_tokenizer");
-    const auto& model = member(stored.description, "model");
-    const auto is = [](const json& step, const char* key, const json& usual) {
-        return member(step, key).is_null() || member(step, key) == usual;
-    };
-    if (stored.scheme == Scheme::wordpiece) {
-        return member(normalizer, "type") == "BertNormalizer" && is(normalizer, "clean_text", true) &&
-               member(splitter, "type") == "BertPreTokenizer" && is(model, "continuing_subword_prefix", "##") &&
-               is(model, "max_input_chars_per_word", 100);
-    }
-    return stored.scheme == Scheme::byte_bpe && normalizer.is_null() && member(splitter, "type") == "ByteLevel" &&
-           is(splitter, "use_regex", true) && is(model, "continuing_subword_prefix", "") &&
-           is(model, "end_of_word_suffix", "") && is(model, "ignore_merges", false);
-}
-
-/// How a post-processor lays out a pair, such as "[CLS]:0 A:0 [SEP]:0 B:1 [SEP]:1".
-std::string layout_text(const std::string& first, const std::string& separator, bool doubled) {
-    return doubled ? fmt::format("{0}:0 A:0 {1}:0 {1}:0 B:0 {1}:0 ", first, separator)
-                   : fmt::format("{0}:0 A:0 {1}:0 B:1 {1}:1 ", first, separator);
-}
-
-std::string layout_text(const json& processor) {
-    const auto type = text_of(processor, "type");
-    if (type == "BertProcessing" || type == "RobertaProcessing") {
-        return layout_text(processor.at("cls").at(0), processor.at("sep").at(0), type == "RobertaProcessing");
-    }
-    std::string layout;
-    for (const auto& step : member(processor, "processors")) {
-        layout += layout_text(step);
-    }
-    for (const auto& piece : member(processor, "pair")) {
-        layout += fmt::format("{}:{} ", text_of(piece.front(), "id"), piece.front().value("type_id", 0));
-    }
-    return layout;
-}
-
 } // namespace
 
-TokenizerClass read_tokenizer_class(const json& settings, const json& model_config) {
+TokenizerClass read_tokenizer_class(const json& settings, const json& model_config, bool has_description) {
     TokenizerClass stated{text_of(settings, "tokenizer_class")};
     stated.name = stated.name.empty() ? text_of(model_config, "tokenizer_class") : stated.name;
-    if (stated.name.empty()) {
-        const auto type = text_of(model_config, "model_type");
-        if (!type.empty() && std::ranges::count(known_model_types, type) == 0) {
-            throw InputError("that of the model type '{}' is not supported; {}", type, supported);
-        }
-    } else if (!stated.is_generic()) {
-        const auto* known =
-            std::ranges::find_if(known_classes, [&](const auto& one) { return stated.name.starts_with(one.prefix); });
-        if (known == known_classes.end()) {
-            throw InputError("{} is not supported; {}", stated.name, supported);
-        }
+    // These cut words with Python libraries.
+    if (stated.name.starts_with("BertJapaneseTokenizer") || stated.name.starts_with("RoFormerTokenizer")) {
+        throw InputError("{} is not supported", stated.name);
+    }
+    const auto type = text_of(model_config, "model_type");
+    const auto* known =
+        std::ranges::find_if(known_classes, [&](const auto& one) { return stated.name.starts_with(one.prefix); });
+    if (known != known_classes.end()) {
         stated.scheme = known->scheme;
+    }
+    const auto family =
+        std::string_view(type).substr(type.starts_with(spec::mean_pooled_prefix) ? spec::mean_pooled_prefix.size() : 0);
+    const bool is_known_type = type.empty() || std::ranges::count(known_model_types, family) > 0;
+    stated.has_known_steps = stated.scheme ? is_known_type || !has_description : stated.name.empty() && is_known_type;
+    if (!stated.has_known_steps && !has_description) {
+        throw InputError("{} needs tokenizer.json; copy it from the base model, or write it with save_pretrained",
+                         stated.name.empty() ? fmt::format("the model type '{}'", type) : stated.name);
     }
     return stated;
 }
 
-void check_steps(const TokenizerClass& stated, const json& settings, const StoredVocabulary& stored) {
-    if (stated.is_generic() && !has_standard_steps(stored)) {
-        throw InputError("the steps of its tokenizer.json are not supported; {}", supported);
+bool follows_description(const TokenizerClass& stated, const StoredVocabulary& stored) {
+    const bool is_other_kind = stated.scheme && stated.scheme != stored.scheme;
+    const bool has_no_class =
+        stored.scheme == Scheme::character_bpe || (stored.scheme == Scheme::unigram && !stored.ids.contains("[CLS]"));
+    if (!stored.description.empty()) {
+        return !stated.has_known_steps || is_other_kind || has_no_class;
     }
-    if (stated.scheme && stated.scheme != stored.scheme) {
+    if (is_other_kind) {
         constexpr std::array fitting = {"BertTokenizer", "RobertaTokenizer", "DebertaV2Tokenizer"};
         throw InputError(R"(its vocabulary is not of the kind that {} reads. If the vocabulary is the right one, set )"
                          R"("tokenizer_class": "{}" in tokenizer_config.json)",
                          stated.name, fitting.at(static_cast<std::size_t>(stored.scheme)));
     }
-    if (stored.scheme == Scheme::unigram && !stored.ids.contains("[CLS]")) {
-        throw InputError("its SentencePiece vocabulary, without [CLS], is not supported; {}", supported);
+    if (has_no_class) {
+        throw InputError(
+            "a SentencePiece vocabulary without [CLS] needs tokenizer.json; write it with save_pretrained");
     }
-    if (member(settings, "split_special_tokens") == true) {
-        throw InputError("split_special_tokens is not supported; set it to false in tokenizer_config.json");
-    }
+    return false;
 }
 
-void check_layout(const StoredVocabulary& stored, const std::string& first, const std::string& separator,
-                  bool doubled) {
-    if (layout_text(member(stored.description, "post_processor")) != layout_text(first, separator, doubled)) {
-        throw InputError("the post_processor of its tokenizer.json does not put {} and {} around texts as {} does, and "
-                         "is not supported",
-                         first, separator, doubled ? "RoBERTa" : "BERT");
+json describe_class(Scheme scheme, const ClassSettings& settings) {
+    if (scheme == Scheme::wordpiece) {
+        return {{"normalizer",
+                 {{"type", "BertNormalizer"},
+                  {"lowercase", settings.lower_case},
+                  {"strip_accents", settings.strip_accents},
+                  {"handle_chinese_chars", settings.isolate_ideographs}}},
+                {"pre_tokenizer", {{"type", "BertPreTokenizer"}}}};
     }
+    if (scheme == Scheme::byte_bpe) {
+        return {{"pre_tokenizer", {{"type", "ByteLevel"}, {"add_prefix_space", settings.add_prefix_space}}}};
+    }
+    auto steps = json::parse(R"({
+        "normalizer": {"type": "Sequence", "normalizers": [
+            {"type": "Lowercase"},
+            {"type": "Replace", "pattern": {"Regex": "\\s{2,}|[\\n\\r\\t]"}, "content": " "},
+            {"type": "Strip", "strip_left": false, "strip_right": true},
+            {"type": "NFC"}]},
+        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [
+            {"type": "Punctuation"},
+            {"type": "Metaspace", "replacement": "▁"}]}})");
+    if (!settings.lower_case) {
+        steps["normalizer"]["normalizers"].erase(0);
+    }
+    if (!settings.isolate_punctuation) {
+        steps["pre_tokenizer"]["pretokenizers"].erase(0);
+    }
+    return steps;
 }
 
 } // namespace eigenscope::text

@@ -2,28 +2,38 @@
 
 #include "core/text/vocabulary_files.hpp"
 
-// Which tokenisers give the ids of `transformers` here. Any other is refused, as it would be wrong without a sign.
+// Where a tokeniser's steps come from. For the classes of BERT, RoBERTa, BART and DeBERTa, `transformers` knows them
+// and takes only the vocabulary from the files, which need not include tokenizer.json. Any other is as that file says.
 namespace eigenscope::text {
 
 /// The class that a folder's files state.
 struct TokenizerClass {
     /// Empty if they state none.
     std::string name;
-    /// Nothing for a class that is unstated or generic.
+    /// Of a class whose steps are known.
     std::optional<Scheme> scheme;
-
-    /// Such a class has no steps of its own: `transformers` runs tokenizer.json as it stands.
-    bool is_generic() const { return name.starts_with("PreTrainedTokenizer") || name == "TokenizersBackend"; }
+    /// Whether they are, by the class or else by the model's type.
+    bool has_known_steps = false;
 };
 
-/// From tokenizer_config.json, or else config.json. Throws InputError for one that is not supported.
-TokenizerClass read_tokenizer_class(const nlohmann::json& settings, const nlohmann::json& model_config);
+/// From tokenizer_config.json, or else config.json. Throws InputError for one that needs a tokenizer.json and has none,
+/// or whose steps that file cannot describe.
+TokenizerClass read_tokenizer_class(const nlohmann::json& settings, const nlohmann::json& model_config,
+                                    bool has_description);
 
-/// Throws InputError for a vocabulary that is not the class's, and for steps that are not implemented.
-void check_steps(const TokenizerClass& stated, const nlohmann::json& settings, const StoredVocabulary& stored);
+/// Whether the steps are tokenizer.json's. Throws InputError for a vocabulary that neither it nor the class explains.
+bool follows_description(const TokenizerClass& stated, const StoredVocabulary& stored);
 
-/// For a generic class: throws InputError unless tokenizer.json lays texts out with these special tokens, as BERT does
-/// or, with `doubled`, as RoBERTa does.
-void check_layout(const StoredVocabulary& stored, const std::string& first, const std::string& separator, bool doubled);
+/// What a class's steps depend on.
+struct ClassSettings {
+    bool lower_case = false;
+    bool strip_accents = false;
+    bool isolate_ideographs = true;
+    bool isolate_punctuation = false;
+    bool add_prefix_space = false;
+};
+
+/// The normalizer and pre_tokenizer of the class that reads this kind of vocabulary, as tokenizer.json would have them.
+nlohmann::json describe_class(Scheme scheme, const ClassSettings& settings);
 
 } // namespace eigenscope::text

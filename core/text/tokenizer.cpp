@@ -26,9 +26,14 @@ Ids text_ids(const Pipeline& pipeline, std::string_view text) {
     }
     Ids ids;
     ids.reserve(text.size() / 3);
+    const TakePiece take_word = [&](std::string_view word, bool /*is_first*/) {
+        pipeline.model->append_ids(word, ids);
+    };
     pipeline.raw_tokens.split(text, ids, [&](std::string_view raw) {
-        pipeline.normalized_tokens.split(pipeline.model->normalize(raw), ids,
-                                         [&](std::string_view plain) { pipeline.model->append_ids(plain, ids); });
+        const auto normal = pipeline.normalize(raw);
+        pipeline.normalized_tokens.split(normal, ids, [&](std::string_view plain) {
+            pipeline.split_words(plain, raw.data() == text.data() && plain.data() == normal.data(), take_word);
+        });
     });
     return ids;
 }
@@ -75,7 +80,11 @@ spec::Tokens Tokenizer::encode(std::string_view text, std::optional<std::string_
                                std::size_t max_length) const {
     const auto& pipeline = *pipeline_;
     const std::size_t text_count = pair ? 2 : 1;
-    const std::size_t special_count = 1 + text_count + (pair && pipeline.doubled_separator ? 1 : 0);
+    const auto& layout = pair ? pipeline.layout.pair : pipeline.layout.single;
+    std::size_t special_count = 0;
+    for (const auto& part : layout) {
+        special_count += part.special_ids.size();
+    }
     if (max_length < special_count + text_count) {
         throw InputError("max_length {} leaves no room for text beside {} special tokens; use at least {}", max_length,
                          special_count, special_count + text_count);
@@ -87,19 +96,14 @@ spec::Tokens Tokenizer::encode(std::string_view text, std::optional<std::string_
     spec::Tokens tokens;
     tokens.ids.reserve(first_kept + second_kept + special_count);
     tokens.type_ids.reserve(tokens.ids.capacity());
-    const auto append_segment = [&](std::span<const std::int32_t> ids, std::size_t kept, std::uint8_t type) {
-        ids = pipeline.truncates_left ? ids.last(kept) : ids.first(kept);
-        tokens.ids.insert(tokens.ids.end(), ids.begin(), ids.end());
-        tokens.ids.push_back(pipeline.separator_id);
-        tokens.type_ids.resize(tokens.ids.size(), type);
+    const auto kept = [&](std::span<const std::int32_t> ids, std::size_t count) {
+        return pipeline.truncates_left ? ids.last(count) : ids.first(count);
     };
-    tokens.ids.push_back(pipeline.first_id);
-    append_segment(first, first_kept, 0);
-    if (pair) {
-        if (pipeline.doubled_separator) {
-            tokens.ids.push_back(pipeline.separator_id);
-        }
-        append_segment(second, second_kept, pipeline.second_type);
+    const std::array texts = {kept(first, first_kept), kept(second, second_kept)};
+    for (const auto& part : layout) {
+        const auto ids = part.text < 0 ? std::span(part.special_ids) : texts.at(part.text);
+        tokens.ids.insert(tokens.ids.end(), ids.begin(), ids.end());
+        tokens.type_ids.resize(tokens.ids.size(), part.type);
     }
     return tokens;
 }

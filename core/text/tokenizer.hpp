@@ -40,7 +40,7 @@ public:
     const std::vector<std::string>& files() const;
     /// Guesses to show to the user, such as casing inferred from the vocabulary.
     const std::vector<std::string>& notes() const;
-    /// "WordPiece", "byte-level BPE" or "SentencePiece".
+    /// "WordPiece", "byte-level BPE", "BPE" or "SentencePiece".
     std::string_view kind() const;
     /// One more than the largest id.
     std::size_t vocabulary_size() const;

@@ -5,6 +5,7 @@
 
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
+#include <unicode/uchar.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -39,12 +40,20 @@ std::string mapped(std::string_view text, utf8proc_option_t form) {
     return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(bytes), size);
 }
 
+/// The `tokenizers` library has the compatibility forms of Unicode 9.
+bool is_after_unicode_9(char32_t code) {
+    std::array<std::uint8_t, U_MAX_VERSION_LENGTH> age{};
+    u_charAge(static_cast<UChar32>(code), age.data());
+    return age[0] > 9;
+}
+
 /// Late characters pass unchanged, and nothing composes or reorders across them.
 std::string normal_form(std::string_view text, utf8proc_option_t form) {
     std::string result;
     const auto* start = text.begin();
     for_each_character(text, [&](char32_t code, std::string_view bytes) {
-        if (bytes.size() > 1 && is_late_character(code)) {
+        if (bytes.size() > 1 &&
+            (is_late_character(code) || ((form & UTF8PROC_COMPAT) != 0 && is_after_unicode_9(code)))) {
             result.append(mapped({start, bytes.begin()}, form)).append(bytes);
             start = bytes.end();
         }
@@ -67,6 +76,20 @@ Character last_character(std::string_view text) {
         --start;
     }
     return {first_character(text.substr(start)).code, text.size() - start};
+}
+
+std::size_t first_grapheme_size(std::string_view text) {
+    auto [previous, size] = first_character(text);
+    for (utf8proc_int32_t state = 0; size < text.size();) {
+        const auto next = first_character(text.substr(size));
+        if (utf8proc_grapheme_break_stateful(static_cast<utf8proc_int32_t>(previous),
+                                             static_cast<utf8proc_int32_t>(next.code), &state)) {
+            break;
+        }
+        previous = next.code;
+        size += next.size;
+    }
+    return size;
 }
 
 void append_character(std::string& text, char32_t code) {
@@ -109,6 +132,11 @@ bool is_word_character(char32_t code) {
     return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NL) || category == UTF8PROC_CATEGORY_PC;
 }
 
+bool is_numeral(char32_t code) {
+    const auto category = utf8proc_category(static_cast<utf8proc_int32_t>(code));
+    return category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO;
+}
+
 bool is_cjk_ideograph(char32_t code) {
     const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
     return within(0x3400, 0x4DBF) || within(0x4E00, 0x9FFF) || within(0xF900, 0xFAFF) || within(0x20000, 0x2A6DF) ||
@@ -138,8 +166,11 @@ std::string python_lowered(std::string_view text) {
     return result;
 }
 
-std::string composed(std::string_view text) {
-    return is_ascii(text) ? std::string(text) : normal_form(text, UTF8PROC_COMPOSE);
+std::string in_normal_form(std::string_view text, NormalForm form) {
+    const bool composes = form == NormalForm::nfc || form == NormalForm::nfkc;
+    const bool is_compatible = form == NormalForm::nfkc || form == NormalForm::nfkd;
+    const int options = (composes ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE) | (is_compatible ? UTF8PROC_COMPAT : 0);
+    return is_ascii(text) ? std::string(text) : normal_form(text, static_cast<utf8proc_option_t>(options));
 }
 
 std::string without_accents(std::string_view text) {

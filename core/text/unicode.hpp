@@ -25,6 +25,9 @@ inline Character first_character(std::string_view text) {
 /// Of a text that is not empty.
 Character last_character(std::string_view text);
 
+/// In bytes, of a text that is not empty.
+std::size_t first_grapheme_size(std::string_view text);
+
 template <typename Visit>
 void for_each_character(std::string_view text, Visit visit) {
     while (!text.empty()) {
@@ -44,13 +47,14 @@ bool is_punctuation(char32_t code);
 bool is_invisible(char32_t code);
 /// What `\w` matches.
 bool is_word_character(char32_t code);
+bool is_numeral(char32_t code);
 bool is_cjk_ideograph(char32_t code);
 
 std::string lowered(std::string_view text);
 /// As `str.lower`, which unlike `tokenizers` gives a word's last sigma its final form.
 std::string python_lowered(std::string_view text);
-/// NFC.
-std::string composed(std::string_view text);
+enum class NormalForm { nfc, nfd, nfkc, nfkd };
+std::string in_normal_form(std::string_view text, NormalForm form);
 /// NFD, less the non-spacing marks.
 std::string without_accents(std::string_view text);
 std::string_view without_leading_space(std::string_view text);

@@ -8,26 +8,6 @@ namespace eigenscope::text {
 
 namespace {
 
-/// SentencePiece's stand-in for the space before a word.
-constexpr std::string_view word_mark = "▁";
-
-/// One space for each run of white space, and for a lone tab or line break. Other lone spaces, such as U+00A0, stay.
-std::string with_single_spaces(std::string_view text) {
-    std::string result;
-    result.reserve(text.size());
-    while (!text.empty()) {
-        const auto [code, size] = first_character(text);
-        const auto run = text.size() - without_leading_space(text).size();
-        if (run > size || code == '\t' || code == '\n' || code == '\r') {
-            result += ' ';
-        } else {
-            result += text.substr(0, size);
-        }
-        text.remove_prefix(std::max(run, size));
-    }
-    return result;
-}
-
 /// Finds every piece that a text starts with in one walk.
 class PieceTrie {
 public:
@@ -89,57 +69,15 @@ private:
 
 class Unigram final : public SubwordModel {
 public:
-    Unigram(const Vocabulary& vocabulary, std::vector<double> scores, const UnigramOptions& options)
-        : trie_(vocabulary), scores_(std::move(scores)), options_(options),
+    Unigram(const Vocabulary& vocabulary, std::vector<double> scores, std::int32_t unknown_id)
+        : trie_(vocabulary), scores_(std::move(scores)), unknown_id_(unknown_id),
           unknown_score_(std::ranges::min(scores_) - unknown_penalty) {}
 
     std::string_view kind() const override { return "SentencePiece"; }
 
-    std::string normalize(std::string_view text) const override {
-        const auto spaced = with_single_spaces(options_.lower_case ? lowered(text) : text);
-        return composed(without_trailing_space(spaced));
-    }
-
-    void append_ids(std::string_view text, Ids& ids) const override {
-        std::string word;
-        Lattice lattice;
-        const auto end_word = [&] {
-            append_word(word, lattice, ids);
-            word.clear();
-        };
-        for_each_character(text, [&](char32_t code, std::string_view bytes) {
-            const bool boundary = code == ' ' || bytes == word_mark;
-            const bool isolated = options_.isolate_punctuation && is_punctuation(code);
-            if (boundary || isolated) {
-                end_word();
-            }
-            if (word.empty()) {
-                word = word_mark;
-            }
-            if (!boundary) {
-                word += bytes;
-            }
-            if (isolated) {
-                end_word();
-            }
-        });
-        end_word();
-    }
-
-private:
-    static constexpr double unknown_penalty = 10;
-
-    /// The last piece of the best segmentation that ends at a byte.
-    struct Step {
-        double score = -std::numeric_limits<double>::infinity();
-        std::size_t start = 0;
-        std::int32_t id = 0;
-    };
-    using Lattice = std::vector<Step>;
-
     /// Viterbi's algorithm.
-    void append_word(std::string_view word, Lattice& best, Ids& ids) const {
-        best.assign(word.size() + 1, {});
+    void append_ids(std::string_view word, Ids& ids) const override {
+        std::vector<Step> best(word.size() + 1);
         best[0].score = 0;
         for (std::size_t start = 0; start < word.size();) {
             const auto offer = [&](std::size_t size, std::int32_t id, double score) {
@@ -154,7 +92,7 @@ private:
                 offer(size, id, scores_[id]);
             });
             if (!character_known) {
-                offer(character_size, options_.unknown_id, unknown_score_);
+                offer(character_size, unknown_id_, unknown_score_);
             }
             start += character_size;
         }
@@ -162,7 +100,7 @@ private:
         const auto first_id = std::ssize(ids);
         for (auto end = word.size(); end > 0; end = best[end].start) {
             const bool continues_unknown =
-                best[end].id == options_.unknown_id && std::ssize(ids) > first_id && ids.back() == options_.unknown_id;
+                best[end].id == unknown_id_ && std::ssize(ids) > first_id && ids.back() == unknown_id_;
             if (!continues_unknown) {
                 ids.push_back(best[end].id);
             }
@@ -170,17 +108,27 @@ private:
         std::reverse(ids.begin() + first_id, ids.end());
     }
 
+private:
+    static constexpr double unknown_penalty = 10;
+
+    /// The last piece of the best segmentation that ends at a byte.
+    struct Step {
+        double score = -std::numeric_limits<double>::infinity();
+        std::size_t start = 0;
+        std::int32_t id = 0;
+    };
+
     PieceTrie trie_;
     std::vector<double> scores_;
-    UnigramOptions options_;
+    std::int32_t unknown_id_;
     double unknown_score_;
 };
 
 } // namespace
 
 std::unique_ptr<SubwordModel> make_unigram(const Vocabulary& vocabulary, std::vector<double> scores,
-                                           const UnigramOptions& options) {
-    return std::make_unique<Unigram>(vocabulary, std::move(scores), options);
+                                           std::int32_t unknown_id) {
+    return std::make_unique<Unigram>(vocabulary, std::move(scores), unknown_id);
 }
 
 } // namespace eigenscope::text

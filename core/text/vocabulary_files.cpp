@@ -59,8 +59,9 @@ StoredVocabulary read_tokenizer_json(TokenizerFolder& folder) {
                                                                    : "WordPiece");
     if (type == "WordPiece") {
         stored.ids = ids_from_object(vocabulary);
-    } else if (type == "BPE" && stored.description["pre_tokenizer"].dump().find("ByteLevel") != std::string::npos) {
-        stored.scheme = Scheme::byte_bpe;
+    } else if (type == "BPE") {
+        const bool of_bytes = stored.description["pre_tokenizer"].dump().find("ByteLevel") != std::string::npos;
+        stored.scheme = of_bytes ? Scheme::byte_bpe : Scheme::character_bpe;
         stored.ids = ids_from_object(vocabulary);
         for (const auto& merge : model.at("merges")) {
             stored.merges.push_back(merge.is_string() ? parse_merge(merge) : merge.get<Merges::value_type>());
@@ -71,7 +72,7 @@ StoredVocabulary read_tokenizer_json(TokenizerFolder& folder) {
             add_piece(stored, piece.at(0), piece.at(1));
         }
     } else {
-        throw InputError("its {} model is none of WordPiece, byte-level BPE and SentencePiece's unigram", type);
+        throw InputError("the model {} of its tokenizer.json is not supported; WordPiece, BPE and Unigram are", type);
     }
     model.erase("vocab");
     model.erase("merges");
@@ -139,6 +140,10 @@ json TokenizerFolder::object(const std::string& name) {
 const json& member(const json& object, const char* key) {
     static const json null;
     return object.contains(key) ? object[key] : null;
+}
+
+std::optional<bool> stated(const json& object, const char* key) {
+    return member(object, key).is_boolean() ? std::optional(object[key].get<bool>()) : std::nullopt;
 }
 
 StoredVocabulary read_vocabulary(TokenizerFolder& folder, std::optional<Scheme> expected) {

@@ -26,7 +26,7 @@ private:
     std::vector<std::string> files_read_;
 };
 
-enum class Scheme { wordpiece, byte_bpe, unigram };
+enum class Scheme { wordpiece, byte_bpe, unigram, character_bpe };
 
 struct StoredVocabulary {
     Scheme scheme = Scheme::wordpiece;
@@ -36,7 +36,7 @@ struct StoredVocabulary {
     std::vector<double> scores;
     /// Pieces that a SentencePiece model reserves.
     std::vector<std::string> control_pieces;
-    /// What tokenizer.json says besides its vocabulary and merges.
+    /// What tokenizer.json says besides its vocabulary and merges; empty without that file.
     nlohmann::json description = nlohmann::json::object();
 };
 
@@ -45,5 +45,7 @@ StoredVocabulary read_vocabulary(TokenizerFolder& folder, std::optional<Scheme> 
 
 /// The member, or null.
 const nlohmann::json& member(const nlohmann::json& object, const char* key);
+/// The member, if it is true or false.
+std::optional<bool> stated(const nlohmann::json& object, const char* key);
 
 } // namespace eigenscope::text

@@ -1,9 +1,12 @@
 """Tokeniser folders, and the ids that transformers gives for them.
 
 Each folder gets `<folder>.ids`, with one line for each row of `rows.jsonl`: its ids, a bar, and its type ids.
-EIGENSCOPE_EXHAUSTIVE=1 adds every real text and every Unicode character, for the folders in EXHAUSTED.
+EIGENSCOPE_EXHAUSTIVE=1 adds every real text, every Unicode character and the system's translated messages, for the
+folders in EXHAUSTED.
 """
 
+import contextlib
+import gettext
 import json
 import os
 import random
@@ -13,10 +16,11 @@ import unicodedata
 from pathlib import Path
 
 import sentencepiece
+from described_tokenizers import PUBLISHED, make_described_folders
 from huggingface_hub import hf_hub_download
 from real_data import data_folder, read_all
 from tokenizers import AddedToken, processors
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 EXHAUSTIVE = os.environ.get("EIGENSCOPE_EXHAUSTIVE") == "1"
 EXHAUSTED = {
@@ -27,6 +31,8 @@ EXHAUSTED = {
     "roberta_merges",
     "deberta_v3_model",
     "deberta_v3_json",
+    "modernbert",
+    *PUBLISHED,
 }
 BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"
@@ -42,6 +48,7 @@ ODD_TEXTS = [
     "I'm he's THEY'RE we'll 'd 't '' don’t 1,234.50 3rd x²+y³ $5 a_b a--b ...?! <tag/> `~^|",
     "a" * 100 + " " + "a" * 101 + " " + "é" * 100 + " " + "ab" * 300,
     "Eigenscope eigenscope eigenscopes (eigenscope) REPINA xREPINA  <entity>  next<entity>",
+    "Ｔｏｋｙｏ ｶﾞｷﾞ ㈱ ㌔ ① Ⅷ ﷺ ﬃ\u0301 e\u0301\u0323 ａ\u0301 \u1112\u1161\u11ab कि क्षि น้ำ Tiếng Việt ١٢٣ ௧  7  ",
     " ",
     "\u200b",
     "x",
@@ -63,6 +70,15 @@ def odd_rows():
 def character_rows(codes):
     codes = [code for code in codes if unicodedata.category(chr(code)) != "Cs"]
     return [(" ".join(f"a{chr(code)}b" for code in codes[at : at + 16]), None, 512) for at in range(0, len(codes), 16)]
+
+
+def translated_rows():
+    """Programs' messages as people translated them: real text in as many languages as the system has."""
+    texts = set()
+    for path in sorted(Path("/usr/share/locale").glob("*/LC_MESSAGES/*.mo")):
+        with path.open("rb") as file, contextlib.suppress(ValueError, IndexError):
+            texts.update(gettext.GNUTranslations(file)._catalog.values())
+    return [(text, None, 100_000) for text in sorted(texts) if text]
 
 
 def write_json(path, value):
@@ -161,7 +177,8 @@ def make_folders(out):
 
 
 def write_ids(folder, rows):
-    tokenizer = AutoTokenizer.from_pretrained(folder)
+    # SmolLM2 was trained with the Digits step of its tokenizer.json, which transformers 5's GPT2Tokenizer drops.
+    tokenizer = (PreTrainedTokenizerFast if folder.name == "smollm2" else AutoTokenizer).from_pretrained(folder)
     if folder.name == "deberta_v1":
         # The checkpoints were trained with one separator between the texts; transformers 5 writes two.
         tokenizer.backend_tokenizer.post_processor = processors.BertProcessing(
@@ -186,10 +203,13 @@ def write_ids(folder, rows):
 
 def main(out):
     make_folders(out)
+    make_described_folders(out, (Path(__file__).parents[2] / "LICENSE").read_text().splitlines(), EXHAUSTIVE)
     real = [(text, pair) for rows in read_all().values() for text, pair, _ in rows] if data_folder() else []
     sample = odd_rows() + character_rows([*range(0x500), *range(0x500, 0x20000, 29), *range(0x20000, 0x110000, 997)])
     sample += [(text, pair, 128) for text, pair in real[::60]]
-    rest = character_rows(range(0x110000)) + [(text, pair, 100_000) for text, pair in real] if EXHAUSTIVE else []
+    rest = []
+    if EXHAUSTIVE:
+        rest = character_rows(range(0x110000)) + translated_rows() + [(text, pair, 100_000) for text, pair in real]
     (out / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in sample + rest))
     for folder in sorted(path for path in out.iterdir() if path.is_dir()):
         write_ids(folder, sample + rest if folder.name in EXHAUSTED else sample)

@@ -48,6 +48,19 @@ INSTANTIATE_TEST_SUITE_P(Folders, HubTokenizer,
                                          "unigram_settings", "unigram_extended", "sentence_lowered", "class_in_config"),
                          folder_name);
 
+INSTANTIATE_TEST_SUITE_P(Described, HubTokenizer,
+                         testing::Values("xlm_roberta", "multilingual_minilm", "mpnet", "gpt2", "smollm2", "like_qwen",
+                                         "like_llama3", "like_llama2", "marked_by_normalizer", "every_split", "like_e5",
+                                         "like_camembert"),
+                         folder_name);
+
+TEST(ModernBertTokenizer, GivesTheIdsOfTransformers) {
+    if (!std::filesystem::exists(test::reference_folder("tokens") / "modernbert")) {
+        GTEST_SKIP() << "the references were made without EIGENSCOPE_EXHAUSTIVE=1";
+    }
+    expect_ids_of_transformers("modernbert");
+}
+
 class PublishedTokenizer : public testing::TestWithParam<const char*> {};
 
 TEST_P(PublishedTokenizer, GivesTheIdsOfTransformers) {

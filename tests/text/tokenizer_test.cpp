@@ -3,6 +3,7 @@
 #include "tests/support/fixtures.hpp"
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <array>
 
@@ -77,7 +78,8 @@ TEST_P(EveryKind, ItsFilesAloneGiveTheSameTokenizer) {
     EXPECT_EQ(Tokenizer(copy.path()).encode(text, text, 64), tokenizer.encode(text, text, 64));
 }
 
-INSTANTIATE_TEST_SUITE_P(Tokenizer, EveryKind, testing::Values("bert_extended", "roberta_prefixed", "unigram_settings"),
+INSTANTIATE_TEST_SUITE_P(Tokenizer, EveryKind,
+                         testing::Values("bert_extended", "roberta_prefixed", "unigram_settings", "like_e5"),
                          [](const auto& folder) { return folder.param; });
 
 TEST(Tokenizer, InfersCasingFromTheVocabularyAndSaysSo) {
@@ -110,9 +112,6 @@ TEST(Tokenizer, NamesWhatIsWrongWithAFolder) {
     EXPECT_THAT(error_with({{"spm.model", "noise"}}), HasSubstr("not a SentencePiece model"));
     EXPECT_THAT(error_with({{"vocab.json", R"({"<s>": 0, "</s>": 1, "<unk>": 2, "a": 3})"}, {"merges.txt", "a b\n"}}),
                 HasSubstr("do not belong together"));
-    EXPECT_THAT(error_with({{"tokenizer.json", R"({"normalizer": {"type": "NFKC"}, "model": {"vocab": {}}})"},
-                            {"tokenizer_config.json", R"({"tokenizer_class": "PreTrainedTokenizerFast"})"}}),
-                HasSubstr("steps of its tokenizer.json are not supported"));
     EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary},
                             {"tokenizer_config.json", R"({"tokenizer_class": "BertJapaneseTokenizer"})"}}),
                 HasSubstr("BertJapaneseTokenizer is not supported"));
@@ -120,7 +119,7 @@ TEST(Tokenizer, NamesWhatIsWrongWithAFolder) {
                             {"config.json", R"({"model_type": "bert", "tokenizer_class": "BertJapaneseTokenizer"})"}}),
                 HasSubstr("BertJapaneseTokenizer is not supported"));
     EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary}, {"config.json", R"({"model_type": "mpnet"})"}}),
-                HasSubstr("'mpnet' is not supported"));
+                HasSubstr("'mpnet' needs tokenizer.json"));
     EXPECT_THAT(
         error_with({{"vocab.txt", small_vocabulary}, {"config.json", R"({"tokenizer_class": "RobertaTokenizer"})"}}),
         HasSubstr(R"(set "tokenizer_class": "BertTokenizer")"));
@@ -130,10 +129,38 @@ TEST(Tokenizer, NamesWhatIsWrongWithAFolder) {
     EXPECT_THAT(error_with({{"vocab.txt", small_vocabulary},
                             {"sentence_bert_config.json", R"({"tokenizer_name_or_path": "other"})"}}),
                 HasSubstr("takes the tokeniser from other"));
-    EXPECT_THAT(error_with({{"tokenizer.json", R"({"normalizer": {"type": "BertNormalizer"}, "model": {"vocab": {}},
-                                                   "pre_tokenizer": {"type": "BertPreTokenizer"}})"},
-                            {"config.json", R"({"tokenizer_class": "PreTrainedTokenizerFast"})"}}),
-                HasSubstr("post_processor"));
+}
+
+TEST(Tokenizer, NamesThePartOfTokenizerJsonThatItLacks) {
+    const std::vector<std::pair<std::string, std::string>> cases = {
+        {R"({"normalizer": {"type": "Nmt"}})", "normalizer Nmt"},
+        {R"({"normalizer": {"type": "Precompiled", "precompiled_charsmap": "AAAB"}})", "charsmap is damaged"},
+        {R"({"normalizer": {"type": "Precompiled", "precompiled_charsmap": "/////wAAAAA="}})", "charsmap is damaged"},
+        {R"({"pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "UnicodeScripts"}]}})",
+         "pre_tokenizer UnicodeScripts"},
+        {R"({"pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "ByteLevel"}, {"type": "Digits"}]}})",
+         "after ByteLevel"},
+        {R"({"pre_tokenizer": {"type": "Split", "behavior": "Isolated", "pattern": {"Regex": "[a"}}})", "pattern [a"},
+        {R"({"post_processor": {"type": "Other"}})", "post_processor Other"},
+        {R"({"model": {"type": "WordLevel"}})", "model WordLevel"},
+        {R"({"model": {"end_of_word_suffix": "</w>"}})", "end_of_word_suffix"},
+        {R"({"model": {"dropout": 0.1}})", "dropout = 0.1"}};
+    for (const auto& [change, message] : cases) {
+        auto description = nlohmann::json::parse(R"({"model": {"type": "BPE", "vocab": {"a": 0}, "merges": []}})");
+        description.merge_patch(nlohmann::json::parse(change));
+        const test::ScratchFolder folder;
+        folder.write("config.json", R"({"model_type": "llama"})");
+        folder.write("tokenizer.json", description.dump());
+        EXPECT_THAT(input_error_of([&] { std::ignore = Tokenizer(folder.path()); }), HasSubstr(message));
+    }
+}
+
+TEST(Tokenizer, FollowsTokenizerJsonWhereTheStatedClassReadsAnotherKind) {
+    const auto source = test::reference_folder("tokens") / "like_e5";
+    const test::ScratchFolder folder;
+    std::filesystem::copy_file(source / "tokenizer.json", folder / "tokenizer.json");
+    folder.write("tokenizer_config.json", R"({"tokenizer_class": "BertTokenizer"})");
+    EXPECT_EQ(Tokenizer(folder.path()).encode("Grüße", "你好", 16), Tokenizer(source).encode("Grüße", "你好", 16));
 }
 
 TEST(Tokenizer, SentenceTransformersSettingsCountOnlyWhereTheyChangeTheIds) {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace eigenscope::text {
+
+/// SentencePiece's precompiled normalisation, applied as the `tokenizers` library does: a short grapheme is replaced
+/// whole if any start of it has a rule, and otherwise each character is on its own.
+class CharacterMap {
+public:
+    /// Throws InputError for a damaged map.
+    explicit CharacterMap(std::string_view base64);
+
+    std::string operator()(std::string_view text) const;
+
+private:
+    /// That of the shortest rule that `text` starts with.
+    std::optional<std::string_view> replacement_of(std::string_view text) const;
+
+    /// A double-array trie of the rules, whose leaves point into `replacements_`.
+    std::vector<std::uint32_t> units_;
+    /// Each ends with a zero.
+    std::string replacements_;
+};
+
+} // namespace eigenscope::text
