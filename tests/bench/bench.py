@@ -14,6 +14,8 @@ import transformers
 from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, read_task
 from huggingface_hub import snapshot_download
 
+FAMILIES = ["answerdotai/ModernBERT-base", "FacebookAI/xlm-roberta-base", "HuggingFaceTB/SmolLM2-135M"]
+
 
 def print_table(columns):
     """From {heading: {row's name: text}}, as Markdown."""
@@ -59,6 +61,35 @@ def training(options):
             "REPINA-I's time over `std`": race.speed("std", "repina-i"),
             "REPINA-MLP's time over `std`": race.speed("std", "repina-mlp"),
         }
+    print_table(columns)
+
+
+def family_samples(options):
+    """Yields a heading, the options with that model, and the rows."""
+    for name in options.families:
+        own = SimpleNamespace(**vars(options) | {"model": model_folder(name)})
+        for heading, sample in samples_of(own).items():
+            yield f"{Path(name).name}, {heading}", own, sample
+
+
+def families(options):
+    def column(own, sample):
+        peer = Peer(own, "std", compiled=compiling_pays(own, "std", sample))
+        race = Race({"std": Eigenscope(own).doing("std"), "tuned": peer}, sample, options.rounds)
+        return {"`std`, tokens/s": f"{race.rate('std'):.0f}", "Over tuned `transformers`": race.speed("std", "tuned")}
+
+    print_table({heading: column(own, sample) for heading, own, sample in family_samples(options)})
+
+
+def family_memory(options):
+    """As `memory`, for `std`."""
+    if options.device != "cpu":
+        raise SystemExit("`family_memory` measures the host's memory, so it needs --device cpu")
+    columns = {}
+    for heading, own, sample in family_samples(options):
+        peak = Eigenscope(own).doing("std")(sample)["peak_bytes"] / 1e9
+        peer = Peer(own, "std", frugal=True)(sample)["peak_bytes"] / 1e9
+        columns[heading] = {"`std`, GB": f"{peak:.2f}", "Over tuned `transformers`": f"{peak / peer:.2f}"}
     print_table(columns)
 
 
@@ -142,12 +173,15 @@ def model_folder(model):
 
 
 def main():
-    parts = {part.__name__: part for part in (training, embedding, memory, overhead, precision)}
+    parts = {
+        part.__name__: part for part in (training, embedding, memory, families, family_memory, overhead, precision)
+    }
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--data", type=Path, default=os.environ.get("EIGENSCOPE_DATA"), help="holds rte, mrpc and sst2")
     parser.add_argument("--model", default="google-bert/bert-base-uncased")
+    parser.add_argument("--families", nargs="+", default=FAMILIES, help="the models of families and family_memory")
     parser.add_argument("--run-model", default="sentence-transformers/all-MiniLM-L6-v2", help="for whole runs")
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     parser.add_argument("--tasks", nargs="+", choices=["rte", "mrpc"], default=["rte", "mrpc"])

@@ -16,6 +16,9 @@ import torch
 import transformers
 
 settings = SimpleNamespace(**json.loads(sys.argv[1]))
+config = transformers.AutoConfig.from_pretrained(settings.model, use_cache=False)
+# A decoder's classifier finds each row's end by a padding token.
+config.pad_token_id = config.eos_token_id if config.pad_token_id is None else config.pad_token_id
 product_type = torch.bfloat16 if settings.bfloat16 else torch.float32
 
 
@@ -27,9 +30,11 @@ def clock():
 
 def padded(rows):
     longest = max(len(row["input_ids"]) for row in rows)
+    fillers = {"input_ids": config.pad_token_id, "attention_mask": 0}
+    fillers |= {"token_type_ids": 0} if getattr(config, "type_vocab_size", 0) > 1 else {}
     return {
-        key: torch.tensor([row[key] + [0] * (longest - len(row[key])) for row in rows], device=settings.device)
-        for key in ("input_ids", "token_type_ids", "attention_mask")
+        key: torch.tensor([row[key] + [filler] * (longest - len(row[key])) for row in rows], device=settings.device)
+        for key, filler in fillers.items()
     }
 
 
@@ -54,7 +59,8 @@ def compiled(module):
 
 
 def training():
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(settings.model).to(settings.device)
+    classifier = transformers.AutoModelForSequenceClassification
+    model = classifier.from_pretrained(settings.model, config=config, dtype=torch.float32).to(settings.device)
     trained = torch.nn.ModuleList([model]).train()
     repina = settings.kind == "repina"
     if repina:
@@ -99,7 +105,6 @@ def embedding():
 
 def ceiling():
     """The three products of each block's matrices on the real tokens; of the last block, only keys and values."""
-    config = transformers.AutoConfig.from_pretrained(settings.model)
     width, inner = config.hidden_size, config.intermediate_size
     block = 4 * [(width, width)] + [(inner, width), (width, inner)]
 

@@ -29,7 +29,20 @@ std::unique_ptr<Model> open_model(const std::filesystem::path& folder, const Com
     return model;
 }
 
-void expect_reference_states(const Model& model, const test::ReferenceCase& reference, double tolerance) {
+/// `relative` is to each token's largest value.
+testing::AssertionResult tokens_close(const at::Tensor& states, std::span<const float> expected, double absolute,
+                                      double relative) {
+    const auto actual = floats_of(states);
+    const auto width = static_cast<std::size_t>(states.size(1));
+    auto result = testing::AssertionResult(actual.size() == expected.size());
+    for (std::size_t start = 0; result && start < actual.size(); start += width) {
+        result = all_close(std::span(actual).subspan(start, width), expected.subspan(start, width), absolute, relative);
+    }
+    return result;
+}
+
+void expect_reference_states(const Model& model, const test::ReferenceCase& reference, double tolerance,
+                             double relative_below_top = 0) {
     const at::NoGradGuard no_gradients;
     const auto expected = reference.arrays("expected");
     std::vector<int> layers(model.config().layers + 1);
@@ -37,7 +50,8 @@ void expect_reference_states(const Model& model, const test::ReferenceCase& refe
     const auto output = model.forward(reference.rows(), {.layers = layers});
     for (const int layer : layers) {
         const auto name = fmt::format("states.{}", layer);
-        EXPECT_TRUE(all_close(floats_of(output.states.at(layer)), expected.at(name), tolerance)) << name;
+        const double relative = layer < model.config().layers ? relative_below_top : 0;
+        EXPECT_TRUE(tokens_close(output.states.at(layer), expected.at(name), tolerance, relative)) << name;
     }
     ASSERT_EQ(output.logits.defined(), expected.contains("logits"));
     if (output.logits.defined()) {
@@ -202,7 +216,10 @@ TEST_P(LargeCheckpoint, MatchesTransformers) {
     const test::ScratchFolder scratch;
     ASSERT_TRUE(test::run_reference_script("checkpoints.py", {scratch.path(), id}));
     const test::ReferenceCase reference(scratch / id.filename());
-    expect_reference_states(*open_model(reference.model(), choose_compute(device(), "fp32")), reference, 1e-3);
+    const auto model = open_model(reference.model(), choose_compute(device(), "fp32"));
+    // Where norms come first, states below the top reach 35,000. There `transformers` in float32 is itself up to 0.3,
+    // or 3e-5 of a token's largest value, from its results in float64.
+    expect_reference_states(*model, reference, 1e-3, model->config().blocks.norm_first ? 1e-4 : 0);
 }
 
 ON_EVERY_DEVICE(LargeCheckpoint, "bert", "roberta", "distilbert", "bart", "xlm_roberta", "multilingual_minilm", "mpnet",

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 import transformers
 from streams import derive_seed
-from tiny_models import layer_states, padded, pool
+from tiny_models import DECODERS, layer_states, padded, pool
 from torch import nn
 
 
@@ -80,7 +80,10 @@ class Repina(Std):
             self.penalty_weight = self.options["strength"] / self.distance(targets, targets.mean(0)).mean().item()
 
     def regularised(self, model, inputs, output):
-        layer, pooling = self.options.get("layer", -1), self.options.get("pooling", "cls")
+        read = getattr(self.config, "classifier_pooling", "cls")
+        layer, pooling = self.options.get("layer", -1), self.options.get("pooling", read)
+        if pooling == "pooler" and self.config.model_type == "modernbert":
+            return model.head(self.vectors(inputs, output, layer, read))
         if pooling == "pooler":
             return model.bert.pooler(output.hidden_states[-1])
         return layer_states(output)[layer] if pooling == "tokens" else self.vectors(inputs, output, layer, pooling)
@@ -249,7 +252,10 @@ def probe_then_tune(model, case):
 
 def all_blocks(model):
     lists = [module for module in model.modules() if isinstance(module, nn.ModuleList)]
-    return [block for stack in lists for block in stack]
+    blocks = [block for stack in lists for block in stack]
+    # A norm after the top block counts as part of it.
+    final = [getattr(model.base_model, name, None) for name in ("norm", "final_norm", "ln_f")]
+    return [*blocks[:-1], nn.ModuleList([blocks[-1], *filter(None, final)])]
 
 
 def top_blocks(model, count):
@@ -258,6 +264,8 @@ def top_blocks(model, count):
 
 
 def pooler(model):
+    if model.config.model_type == "modernbert":
+        return [model.head]
     return [model.bert.pooler] if model.config.model_type == "bert" else []
 
 
@@ -268,9 +276,12 @@ def draw_afresh(model, parts, seed):
         if isinstance(module, nn.Linear):
             generator = torch.Generator().manual_seed(derive_seed(seed, f"{names[module]}.weight"))
             module.weight.normal_(0, 0.02, generator=generator)
-            module.bias.zero_()
+            if module.bias is not None:
+                module.bias.zero_()
         elif isinstance(module, nn.LayerNorm):
             module.reset_parameters()
+        elif type(module).__name__.endswith("RMSNorm"):
+            module.weight.fill_(1)
 
 
 def reinit(model, case):
@@ -291,6 +302,13 @@ def retrain_head(model, case):
     return head_only(model, case)
 
 
+def read_last_real_token(body, arguments, keywords, output):
+    """Given vectors rather than ids, a decoder's classifier reads its last position, even if that is padding."""
+    states = output.last_hidden_state
+    output["last_hidden_state"] = pool(body.config, states, keywords["attention_mask"], "cls")[:, None]
+    return output
+
+
 def with_peft(model, case):
     options, family = case["parameters"], model.config.model_type
     # The parts of heads that peft does not know by name.
@@ -300,7 +318,8 @@ def with_peft(model, case):
             task_type="SEQ_CLS",
             r=options["rank"],
             lora_alpha=options["alpha"],
-            target_modules=["q_lin", "v_lin"] if family == "distilbert" else None,
+            target_modules={"distilbert": ["q_lin", "v_lin"], "mpnet": ["q", "v"], "modernbert": ["Wqkv"]}.get(family),
+            fan_in_fan_out=family == "gpt2",
             modules_to_save=heads,
         )
     else:
@@ -310,6 +329,8 @@ def with_peft(model, case):
         config.num_layers, config.num_attention_heads = model.config.num_hidden_layers, model.config.num_attention_heads
         if case["method"] == "prompt":
             config.token_dim = model.get_input_embeddings().embedding_dim
+            if family in DECODERS:
+                model.base_model.register_forward_hook(read_last_real_token, with_kwargs=True)
     return Std(peft.get_peft_model(model, config).eval(), case)
 
 

@@ -10,7 +10,7 @@ import transformers
 from checkpoints import SMALL_MODEL
 from objectives import all_blocks, combined, fit_linear
 from streams import derive_seed
-from tiny_models import download, make_model, make_rows, padded, save_case, tokenise
+from tiny_models import as_engine_holds, download, make_model, make_rows, padded, save_case, tokenise
 
 LENGTHS = [9, 14, 3, 6, 20, 5, 11, 8, 4, 7, 12]
 # One class has a single row, and the last batch is short.
@@ -24,6 +24,7 @@ LORA = {"rank": 2, "alpha": 6.0}
 GLOROT = {"lambda": 0.1, "start": "glorot"}
 IDENTITY = {"strength": 0.5, "start": "identity"}
 RATES = {"layer_decay": 0.5, "head_learning_rate": 5e-3, "weight_decay": 0.1}
+WORD_TABLES = tuple(f"{name}.weight" for name in ("word_embeddings", "tok_embeddings", "embed_tokens", "shared", "wte"))
 PROBING = {"probe_epochs": 4, "probe_learning_rate": 0.05}
 
 # The model, the method, its parameters, further training settings, and any methods that it is with.
@@ -76,6 +77,26 @@ TINY_CASES = {
     "retrain_bart_reweight": ("bart", "retrain-head", {"layers": 0}, RETRAINING | {"debias": "reweight"}),
     "head_only": ("bert", "head-only", {"layers": 0}, {}),
     "head_only_top": ("deberta_v3", "head-only", {"layers": 2}, {}),
+    "std_mpnet": ("mpnet", "std", {}, {}),
+    "std_gpt2": ("gpt2", "std", {}, {}),
+    "rates_modernbert": ("modernbert", "std", {}, RATES),
+    "rates_qwen3": ("qwen3", "std", {}, RATES),
+    "repina_i_modernbert": ("modernbert", "repina-i", {"strength": 0.5, "layer": 2}, {}),
+    "repina_i_modernbert_cls": ("modernbert", "repina-i", {"strength": 0.5, "layer": 3, "pooling": "cls"}, {}),
+    "repina_i_modernbert_pooler": ("modernbert", "repina-i", {"strength": 0.5, "layer": 3, "pooling": "pooler"}, {}),
+    "repina_i_llama": ("llama", "repina-i", {"strength": 0.5, "layer": 2}, {}),
+    "repina_mlp_modernbert": ("modernbert", "repina-mlp", IDENTITY | {"depth": 2}, {}),
+    "repina_mlp_llama": ("llama", "repina-mlp", IDENTITY | {"depth": 2}, {}),
+    "r3f_llama": ("llama", "r3f", NOISE, {}),
+    "mixout_llama": ("llama", "mixout", {"probability": 0.3}, {}),
+    "reinit_modernbert": ("modernbert", "reinit", {"layers": 1}, {}),
+    "reinit_qwen3": ("qwen3", "reinit", {"layers": 1}, {}),
+    "head_only_llama": ("llama", "head-only", {"layers": 1}, {}),
+    "lp_ft_modernbert": ("modernbert", "lp-ft", PROBING, {}),
+    "lp_ft_llama": ("llama", "lp-ft", PROBING, {}),
+    **{f"lora_{model}": (model, "lora", LORA, {}) for model in ("mpnet", "modernbert", "gpt2", "llama")},
+    **{f"prefix_{model}": (model, "prefix", {"tokens": 3}, {}) for model in ("xlm_roberta", "gpt2", "llama", "qwen2")},
+    **{f"prompt_{model}": (model, "prompt", {"tokens": 3}, {}) for model in ("mpnet", "modernbert", "gpt2", "llama")},
     **{
         f"lora_{model}": (model, "lora", LORA, {})
         for model in ("bert", "roberta", "electra", "distilbert", "deberta", "deberta_v3", "bart")
@@ -101,7 +122,7 @@ def peak_rates(model, settings):
     blocks = all_blocks(model)
     rates = {}
     for name, value in model.named_parameters():
-        if "classif" in name or "pooler" in name:
+        if "classif" in name or "pooler" in name or name.startswith(("head.", "score.")):
             rates[value] = settings.get("head_learning_rate", rate)
         elif "prompt_encoder" not in name:
             rates[value] = rate * decay ** (len(blocks) + 1)
@@ -196,11 +217,11 @@ def describe(folder, case, with_moments):
     case["trainable"] = sum(value.numel() for value in objective.named_weights().values())
     drawn = {name: value for name, value in objective.named_weights().items() if name not in stored}
     initial = {name: value.detach().clone() for name, value in (drawn | objective.buffers_to_share()).items()}
-    moments = train(objective, others, case)
+    moments = as_engine_holds(model, train(objective, others, case))
     if with_moments and not case["training"].get("weight_decay"):
         # The engine keeps no moments for words that it never sees. They must be 0 here.
         seen = sorted({token for row in case["rows"] for token in row["ids"]})
-        for name in [name for name in moments if name.endswith(("word_embeddings.weight", "shared.weight"))]:
+        for name in [name for name in moments if name.endswith(WORD_TABLES)]:
             assert moments[name].count_nonzero() == moments[name][seen].count_nonzero()
             moments[name] = moments[name][seen]
     # These rows have words that training never saw.

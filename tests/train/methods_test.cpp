@@ -93,7 +93,12 @@ ON_EVERY_DEVICE(TinyRun, "std", "std_decay_unclipped", "std_accumulated", "repin
                 "prompt_deberta", "prompt_deberta_v3", "repina_mlp_identity", "repina_mlp_identity_tokens",
                 "repina_i_strength", "repina_i_pooler", "repina_i_tokens", "repina_with_lora", "repina_with_reinit",
                 "repina_with_prompt", "scl_with_repina_and_r3f", "rates_bert", "rates_bart", "lp_ft", "lp_ft_roberta",
-                "mixout", "mixout_deberta", "wise_ft");
+                "mixout", "mixout_deberta", "wise_ft", "std_mpnet", "std_gpt2", "rates_modernbert", "rates_qwen3",
+                "repina_i_modernbert", "repina_i_modernbert_cls", "repina_i_modernbert_pooler", "repina_i_llama",
+                "repina_mlp_modernbert", "repina_mlp_llama", "r3f_llama", "mixout_llama", "reinit_modernbert",
+                "reinit_qwen3", "head_only_llama", "lp_ft_modernbert", "lp_ft_llama", "lora_mpnet", "lora_modernbert",
+                "lora_gpt2", "lora_llama", "prefix_xlm_roberta", "prefix_gpt2", "prefix_llama", "prefix_qwen2",
+                "prompt_mpnet", "prompt_modernbert", "prompt_gpt2", "prompt_llama");
 
 class Penalised : public TinyRun {};
 
@@ -186,7 +191,7 @@ TEST_P(Bfloat16Run, StaysWithinTwoPerCentOfFloat32) {
 }
 
 ON_EVERY_DEVICE(Bfloat16Run, "std", "repina_i", "repina_mlp_linear", "r3f_bart", "lora_deberta_v3", "prefix_bert",
-                "prompt_electra_narrow");
+                "prompt_electra_narrow", "repina_mlp_modernbert", "repina_i_llama", "prefix_llama");
 
 TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
     const ScratchFolder scratch;
@@ -213,7 +218,17 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
                              "repina_with_lora",
                              "repina_with_prompt",
                              "mixout",
-                             "wise_ft"}) {
+                             "wise_ft",
+                             "rates_qwen3",
+                             "lora_mpnet",
+                             "lora_modernbert",
+                             "lora_gpt2",
+                             "lora_llama",
+                             "prefix_xlm_roberta",
+                             "prefix_gpt2",
+                             "prefix_llama",
+                             "prompt_modernbert",
+                             "prompt_llama"}) {
         const auto reference = training_case(name);
         auto job = job_of(reference, "cpu", {{"learning_rate", 0.02}});
         job.keep_head = false;
@@ -227,6 +242,20 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
         const nlohmann::json request = {{"rows", reference["rows"]}, {"original", reference["model"]}};
         write_file(scratch / name / "request.json", request.dump());
     }
+    // Each with the pooling that its checkpoint does not have.
+    for (const std::string name :
+         {"std", "lora_deberta", "lora_bart", "std_gpt2", "repina_i_llama", "rates_modernbert"}) {
+        const auto reference = training_case(name);
+        const auto pooling = name == "rates_modernbert" ? spec::Pooling::cls : spec::Pooling::mean;
+        const LoadedModel model(reference.model(), "cpu", "fp32", pooling);
+        const auto folder = scratch / ("repooled_" + name);
+        logits[folder.filename()] = model.encode(reference.rows(), {}, {}).logits;
+        model.export_to(folder, labels, "multi_label_classification");
+        write_file(folder / "request.json", nlohmann::json{{"rows", reference["rows"]}, {"original", ""}}.dump());
+        const LoadedModel imported(folder, "cpu", "fp32");
+        EXPECT_EQ(imported.head_pooling(), pooling) << name;
+        EXPECT_EQ(imported.encode(reference.rows(), {}, {}).logits, logits[folder.filename()]) << name;
+    }
     ASSERT_TRUE(run_reference_script("load_exports.py", {scratch.path()}));
     for (const auto& [name, expected] : logits) {
         const auto result = nlohmann::json::parse(read_file(scratch / name / "result.json"));
@@ -235,6 +264,8 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
             EXPECT_TRUE(all_close(values.get<std::vector<float>>(), expected.values, 1e-5)) << name << ", " << way;
         }
         EXPECT_EQ(result["labels"], labels) << name;
+        EXPECT_EQ(result["problem"],
+                  name.starts_with("repooled") ? "multi_label_classification" : "single_label_classification");
     }
     EXPECT_EQ(spec::read_model_config(scratch / "std").head_labels, labels);
 }
