@@ -1,5 +1,7 @@
 #include "core/store/control.hpp"
 
+#include "core/store/recorded.hpp"
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -46,9 +48,9 @@ std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector
     // Waiting runs first, or the queue would start one in place of each that halts.
     std::vector<std::string> halted;
     for (const auto& id : ids) {
-        const auto status = workspace.read_run(id).status;
-        if (target == Status::paused ? can_pause(status) : can_stop(status)) {
-            halted.insert(status == Status::running ? halted.end() : halted.begin(), id);
+        const auto run = workspace.read_run(id);
+        if (!is_recorded(run) && (target == Status::paused ? can_pause(run.status) : can_stop(run.status))) {
+            halted.insert(run.status == Status::running ? halted.end() : halted.begin(), id);
         }
     }
     for (auto waiting = halted; !waiting.empty();) {
@@ -66,7 +68,7 @@ std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vec
     std::vector<std::string> queued;
     for (const auto& id : ids) {
         // A run whose run.json cannot be read has no method, and must not keep the others from resuming.
-        if (workspace.read_run(id).method.empty()) {
+        if (const auto run = workspace.read_run(id); run.method.empty() || is_recorded(run)) {
             continue;
         }
         const auto folder = workspace.run(id);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/store/run_record.hpp"
+
+// Runs that another program trains, and hands over through `eigenscope record`. The workspace has no weights of theirs,
+// their settings may have any names, and no study's file lists them.
+namespace eigenscope::store {
+
+/// In such a run's provenance: what trained it.
+inline const std::string recorded_by = "recorded_by";
+/// In its provenance too: its place among the recordings of one model, rows, method, settings and seed, from 1.
+inline const std::string recording_attempt = "attempt";
+/// And the id of the first of those.
+inline const std::string first_attempt = "first_attempt";
+
+inline bool is_recorded(const RunOrigin& run) {
+    return run.provenance.contains(recorded_by);
+}
+
+/// Whether two runs started from one model, and train and are scored on the very same rows. A recorded run that did not
+/// give its training rows shares them with no other.
+inline bool on_same_rows(const RunPlan& first, const RunPlan& second) {
+    const auto scored = [](const RunPlan& run) {
+        const Split& split = run.configuration.task.splits.at(spec::eval_split);
+        return std::pair(split.rows.hash, split.positive < 0 ? "" : split.label_names.at(split.positive));
+    };
+    const auto& [one, other] = std::tie(first.configuration, second.configuration);
+    return one.task.splits.contains(spec::eval_split) && other.task.splits.contains(spec::eval_split) &&
+           one.task.train == other.task.train && (!one.task.train.hash.empty() || first.id == second.id) &&
+           scored(first) == scored(second) && one.model.layers == other.model.layers &&
+           one.model.hidden_size == other.model.hidden_size &&
+           std::filesystem::path(one.model.name + '/').lexically_normal() ==
+               std::filesystem::path(other.model.name + '/').lexically_normal();
+}
+
+} // namespace eigenscope::store
