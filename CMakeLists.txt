@@ -19,7 +19,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder IN ITEMS base spec analysis store data text hub model train run study launch results)
+foreach(folder IN ITEMS base spec analysis store data text hub model train run study record launch results)
     add_subdirectory(core/${folder})
 endforeach()
 add_subdirectory(widgets)

@@ -12,6 +12,7 @@ add_executable(eigenscope
     commands/cluster_commands.cpp
     commands/data_commands.cpp
     commands/direct_probe_command.cpp
+    commands/exhibit_commands.cpp
     commands/model_commands.cpp
     commands/run_commands.cpp
     commands/study_commands.cpp
@@ -20,9 +21,9 @@ add_executable(eigenscope
 eigenscope_defaults(eigenscope)
 target_link_libraries(eigenscope PRIVATE eigenscope_terminal eigenscope_window nlohmann_json::nlohmann_json)
 
-add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp)
+add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp commands/record_command.cpp)
 eigenscope_defaults(eigenscope-engine)
-target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_run)
+target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_record eigenscope_run)
 add_dependencies(eigenscope eigenscope-engine)
 
 find_package(Qt6 REQUIRED COMPONENTS Core)

@@ -58,6 +58,6 @@ function(eigenscope_test name)
                          PROPERTIES TIMEOUT ${test_seconds})
 endfunction()
 
-foreach(folder IN ITEMS base spec analysis store data text hub model train study results form widgets app cluster faults bench fuzz)
+foreach(folder IN ITEMS base spec analysis store data text hub model train study results form widgets app python cluster faults bench fuzz)
     add_subdirectory(${folder})
 endforeach()

@@ -13,7 +13,7 @@ void add_study_commands(CLI::App& program);
 void add_run_commands(CLI::App& program);
 /// mirror, and what a Slurm job runs
 void add_cluster_commands(CLI::App& program);
-/// embed, export-model
+/// embed, export-model, record
 void add_model_commands(CLI::App& program);
 /// data, tokenize
 void add_data_commands(CLI::App& program);
@@ -23,6 +23,8 @@ void add_analysis_commands(CLI::App& program);
 void add_direct_probe_command(CLI::App& program);
 /// values, quantities
 void add_value_commands(CLI::App& program);
+/// show, vectors
+void add_exhibit_commands(CLI::App& program);
 /// report, and the window when no subcommand is given
 void add_window_commands(CLI::App& program);
 

@@ -1,0 +1,28 @@
+#include "app/commands/record_command.hpp"
+
+#include "app/terminal.hpp"
+#include "core/record/protocol.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+namespace eigenscope::app {
+
+void add_record_command(CLI::App& program) {
+    const auto workspace = std::make_shared<std::string>();
+    auto& command =
+        *program.add_subcommand("record", "Record a run that another program trains, from messages on standard input");
+    command.add_option("DIR", *workspace, "The workspace, which is made if need be")->required();
+    command.footer("docs/python.md describes the messages.");
+    command.callback([workspace] {
+        // A program that never reads the answers still gets its run.
+        std::signal(SIGPIPE, SIG_IGN);
+        record::record_messages(*workspace, stdin, [](std::string_view line) {
+            std::fwrite(line.data(), 1, line.size(), stdout);
+            std::fflush(stdout);
+        });
+    });
+}
+
+} // namespace eigenscope::app

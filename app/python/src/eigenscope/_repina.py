@@ -1,0 +1,162 @@
+"""REPINA (Razdaibiedina et al., 2023) for your own loop, with the engine's defaults."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ._states import Reader, undisturbed
+
+_DEFAULT_STRENGTH = 0.05
+# At full size the MLP learns to undo the collapse that it is to prevent.
+_RESIDUAL_SCALE = 0.1
+
+
+def _scaled_layer(layers: int, layer_of_24: int) -> int:
+    return max(1, math.floor(layers * layer_of_24 / 24 + 0.5))
+
+
+def _row_keys(batch: Mapping[str, Any]) -> list[bytes]:
+    """By its real tokens, so that a row is found again however it is shuffled and padded."""
+    ids = batch["input_ids"].cpu().long()
+    real = batch["attention_mask"].cpu().bool() if "attention_mask" in batch else torch.ones_like(ids, dtype=torch.bool)
+    types = batch["token_type_ids"].cpu().long() if "token_type_ids" in batch else torch.zeros_like(ids)
+    pairs = torch.stack([ids, types], dim=2).numpy()
+    return [
+        hashlib.blake2b(row[mask].tobytes(), digest_size=16).digest()
+        for row, mask in zip(pairs, real.numpy(), strict=True)
+    ]
+
+
+class Repina(nn.Module):
+    """λ · mean ‖z_pre − φ(z)‖², to add to the task's loss.
+
+    Make it before training. It runs the pre-trained `model` once over `batches`, which hold every training row, and
+    keeps their vectors on the host, so there is no second model. φ is the identity (REPINA-I) or, with `mlp=True`,
+    an MLP (REPINA-MLP), whose `parameters()` the optimiser must have too. The other arguments are those of a study's
+    `repina-i` and `repina-mlp`.
+    """
+
+    def __init__(
+        self,
+        model: nn.Module,
+        batches: Iterable[Mapping[str, Any]],
+        *,
+        mlp: bool = False,
+        strength: float | None = None,
+        lambda_: float | None = None,
+        layer: int | None = None,
+        pooling: str = "cls",
+        reduction: str = "sum",
+        depth: int = 2,
+        start: str = "identity",
+        seed: int = 0,
+        position: str | None = None,
+    ) -> None:
+        super().__init__()
+        for name, value, choices in [
+            ("pooling", pooling, ("cls", "mean", "tokens")),
+            ("reduction", reduction, ("sum", "mean")),
+            ("start", start, ("identity", "glorot")),
+            ("depth", depth, (1, 2, 3, 4, 5)),
+        ]:
+            if value not in choices:
+                raise ValueError(f"{name} must be one of {choices}, not {value!r}")
+        if strength is not None and lambda_ is not None:
+            raise ValueError("lambda_ and strength are two ways to give one weight; remove one of them")
+        if not (strength or lambda_ or 0) >= 0:
+            raise ValueError(f"the penalty's weight must be 0 or more, not {strength or lambda_}")
+        if mlp and layer is not None:
+            raise ValueError("REPINA-MLP regularises the top layer; remove layer")
+        # A Reader is no module, so the model's weights do not become this one's.
+        self._reader = Reader(model, position)
+        self._pooling = pooling
+        self._residual = mlp and start == "identity"
+        self._targets: dict[bytes, Tensor] = {}
+        self.layer = 0
+        """The regularised block, counted from 1."""
+        self.penalty: Tensor | None = None
+        """The latest batch's, before its weight."""
+
+        keys: list[bytes] = []
+        with undisturbed(self._reader.model):
+            for batch in batches:
+                outputs = self._reader.run(batch)
+                self.layer = self._chosen_layer(len(self._reader.layers(outputs)) - 1, layer, mlp, lambda_ is not None)
+                vectors, counts = self._vectors(batch, outputs)
+                keys += (own := _row_keys(batch))
+                self._targets.update(zip(own, torch.split(vectors.cpu(), counts), strict=True))
+        if not keys:
+            raise ValueError("batches is empty; it must hold every training row")
+        width = self._targets[keys[0]].shape[1]
+        self._divisor = width if reduction == "mean" else 1
+        self.lambda_ = lambda_ if lambda_ is not None else self._weight_for(strength, keys)
+        """The weight in effect, in the paper's units."""
+        self.mlp = self._make_mlp(width, depth if mlp else 0, seed).to(next(model.parameters()).device)
+
+    def forward(self, batch: Mapping[str, Any], outputs: Any) -> Tensor:
+        """The weighted penalty, from `outputs = model(**batch, output_hidden_states=True)`."""
+        vectors, counts = self._vectors(batch, outputs)
+        try:
+            targets = torch.cat([self._targets[key] for key in _row_keys(batch)]).to(vectors.device)
+        except KeyError:
+            raise ValueError(
+                "this batch has a row that was not among Repina's batches. They must hold every training row, with "
+                "the same tokens; in evaluation, leave the penalty out"
+            ) from None
+        mapped = vectors
+        for index, linear in enumerate(self.mlp.to(vectors.device)):
+            mapped = linear(mapped.tanh() if index else mapped)
+        mapped = vectors + _RESIDUAL_SCALE * mapped if self._residual else mapped
+        # Every row counts alike, however many tokens it has.
+        sizes = torch.tensor(counts, device=vectors.device)
+        squares = (mapped - targets).square().sum(1) / sizes.repeat_interleave(sizes)
+        penalty: Tensor = squares.sum() / (len(counts) * self._divisor)
+        self.penalty = penalty.detach()
+        return self.lambda_ * penalty
+
+    @staticmethod
+    def _chosen_layer(layers: int, given: int | None, mlp: bool, by_lambda: bool) -> int:
+        if given is not None:
+            if not 1 <= given <= layers:
+                raise ValueError(f"layer must be from 1 to {layers}, not {given}")
+            return given
+        if by_lambda and not mlp:
+            return _scaled_layer(layers, 5)
+        return layers if mlp or layers <= 6 else _scaled_layer(layers, 20)
+
+    def _vectors(self, batch: Mapping[str, Any], outputs: Any) -> tuple[Tensor, list[int]]:
+        """The regularised vectors, and how many of them each row has."""
+        states = self._reader.layers(outputs)[self.layer]
+        if self._pooling != "tokens":
+            return self._reader.pool(batch, outputs, states, self._pooling), [1] * len(states)
+        mask = self._reader.mask(batch, states)
+        return states[mask].float(), mask.sum(1).tolist()
+
+    def _weight_for(self, strength: float | None, keys: list[bytes]) -> float:
+        """`strength` over the targets' mean squared distance from their centre."""
+
+        def parts() -> Iterable[Tensor]:
+            for start in range(0, len(keys), 256):
+                yield torch.cat([self._targets[key] for key in keys[start : start + 256]]).double()
+
+        count = sum(len(self._targets[key]) for key in keys)
+        centre = torch.stack([part.sum(0) for part in parts()]).sum(0) / count
+        spread = sum(float((part - centre).square().sum()) for part in parts()) / count
+        if not spread > 0:
+            raise ValueError("the training rows' vectors have no spread for strength to be relative to; give lambda_")
+        return (_DEFAULT_STRENGTH if strength is None else strength) * self._divisor / spread
+
+    def _make_mlp(self, width: int, depth: int, seed: int) -> nn.ModuleList:
+        """From a stream of its own, so that the rows' order and dropout are those of a run without it."""
+        generator = torch.Generator().manual_seed(seed)
+        layers = [nn.Linear(width, width, device="meta").to_empty(device="cpu") for _ in range(depth)]
+        for linear in layers:
+            nn.init.xavier_uniform_(linear.weight, generator=generator)
+            nn.init.zeros_(linear.bias)
+        if self._residual:
+            nn.init.zeros_(layers[-1].weight)
+        return nn.ModuleList(layers)

@@ -1,0 +1,209 @@
+#include "core/record/known_rows.hpp"
+
+#include "core/data/labels/labels.hpp"
+#include "core/hub/sha256.hpp"
+#include "core/study/task_rows.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace eigenscope::record {
+namespace {
+
+/// What the model reads of a row.
+using Inputs = std::vector<std::string>;
+/// From the handed labels to the known ones.
+using Renaming = std::map<std::string, std::string>;
+
+Inputs text_inputs(const std::vector<store::Row>& rows) {
+    Inputs inputs;
+    for (const store::Row& row : rows) {
+        const auto text = trimmed(row.text);
+        inputs.push_back(
+            fmt::format("{}:{}{}", text.size(), text, row.text_pair ? ":" + std::string(trimmed(*row.text_pair)) : ""));
+    }
+    return inputs;
+}
+
+/// The handed rows and the stored ones, each by what the model reads.
+struct Sides {
+    const HandedRows& handed;
+    std::vector<store::Row> stored;
+    Inputs handed_inputs;
+    Inputs stored_inputs;
+
+    bool have_same_inputs() const {
+        auto [one, other] = std::pair(handed_inputs, stored_inputs);
+        std::ranges::sort(one);
+        std::ranges::sort(other);
+        return one == other;
+    }
+
+    bool match(const std::optional<text::Tokenizer>& tokenizer) {
+        handed_inputs = text_inputs(handed.rows);
+        stored_inputs = text_inputs(stored);
+        if (have_same_inputs()) {
+            return true;
+        }
+        if (!tokenizer || handed.tokens.size() != stored.size()) {
+            return false;
+        }
+        // If the program cut any row, then to the length of its longest.
+        const auto length = std::ranges::max(handed.tokens, {}, [](const auto& ids) { return ids.size(); }).size();
+        for (std::size_t row = 0; row < stored.size(); ++row) {
+            handed_inputs[row] = fmt::format("{}", handed.tokens[row]);
+            stored_inputs[row] =
+                fmt::format("{}", tokenizer->encode(stored[row].text, stored[row].text_pair, length).ids);
+        }
+        return have_same_inputs();
+    }
+
+    /// From the inputs that have one label only.
+    void learn(Renaming& renaming) const {
+        std::map<std::string_view, std::set<std::string_view>> labels;
+        for (std::size_t row = 0; row < stored.size(); ++row) {
+            labels[stored_inputs[row]].insert(stored[row].label);
+        }
+        for (std::size_t row = 0; row < stored.size(); ++row) {
+            if (const auto& own = labels.at(handed_inputs[row]); own.size() == 1 && !handed.rows[row].label.empty()) {
+                renaming.try_emplace(handed.rows[row].label, *own.begin());
+            }
+        }
+    }
+
+    /// For each stored row, the handed one with its input and label. Nothing if one has none.
+    std::optional<std::vector<std::size_t>> pair_up(const Renaming& renaming) const {
+        std::multimap<std::pair<std::string_view, std::string_view>, std::size_t> unpaired;
+        for (std::size_t row = 0; row < stored.size(); ++row) {
+            const std::string& label = handed.rows[row].label;
+            unpaired.insert({{handed_inputs[row], label.empty() ? label : renaming.at(label)}, row});
+        }
+        std::vector<std::size_t> positions;
+        for (std::size_t row = 0; row < stored.size(); ++row) {
+            const std::pair<std::string_view, std::string_view> key(stored_inputs[row], stored[row].label);
+            const auto found = unpaired.lower_bound(key);
+            if (found == unpaired.end() || found->first != key) {
+                return std::nullopt;
+            }
+            positions.push_back(found->second);
+            unpaired.erase(found);
+        }
+        return positions;
+    }
+};
+
+std::vector<int> labels_of_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& names) {
+    std::vector<int> labels;
+    for (const std::string& output : outputs) {
+        const auto found = std::ranges::find(names, output);
+        labels.push_back(found == names.end() ? -1 : static_cast<int>(found - names.begin()));
+    }
+    return labels;
+}
+
+store::RowsRef reference_to(const std::vector<store::Row>& rows) {
+    if (rows.empty()) {
+        return {};
+    }
+    store::RowsRef reference = study::RowFiles().add(rows);
+    // Targets that are no classes are in a column, which the usual hash leaves out.
+    if (std::ranges::any_of(rows, [](const store::Row& row) { return !row.columns.empty(); })) {
+        reference.hash = hub::sha256(store::rows_text(rows));
+    }
+    return reference;
+}
+
+std::vector<std::size_t> in_order(std::size_t count) {
+    std::vector<std::size_t> positions(count);
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+}
+
+} // namespace
+
+std::optional<PlacedRows> as_known_rows(const store::Workspace& workspace, const Start& start,
+                                        const store::TaskSettings& known,
+                                        const std::optional<text::Tokenizer>& tokenizer) {
+    store::Split split = known.splits.at(spec::eval_split);
+    if (known.train.count != start.train.rows.size() || split.rows.count != start.eval.rows.size() ||
+        split.label_names.size() != start.labels.size()) {
+        return std::nullopt;
+    }
+    PlacedRows placed{.task = {.name = known.name,
+                               .metric = known.metric,
+                               .failure_threshold = known.failure_threshold,
+                               .outputs = start.labels,
+                               .data_seed = known.data_seed,
+                               .label_noise = known.label_noise,
+                               .train = known.train},
+                      .handed_position = in_order(split.rows.count)};
+    if (reference_to(start.eval.rows) != split.rows || reference_to(start.train.rows).hash != known.train.hash) {
+        Sides eval{start.eval, workspace.read_rows(split.rows)};
+        if (start.labels.empty() || !eval.match(tokenizer)) {
+            return std::nullopt;
+        }
+        Sides train{start.train, workspace.read_rows(known.train)};
+        if (!train.match(tokenizer)) {
+            return std::nullopt;
+        }
+        Renaming renaming;
+        eval.learn(renaming);
+        train.learn(renaming);
+        for (std::string& output : placed.task.outputs) {
+            output = renaming.try_emplace(output, output).first->second;
+        }
+        const auto positions = eval.pair_up(renaming);
+        if (!positions || !train.pair_up(renaming) ||
+            std::set(placed.task.outputs.begin(), placed.task.outputs.end()).size() < start.labels.size()) {
+            return std::nullopt;
+        }
+        placed.handed_position = *positions;
+    }
+    split.output_labels = labels_of_outputs(placed.task.outputs, split.label_names);
+    placed.task.splits[spec::eval_split] = std::move(split);
+    return placed;
+}
+
+PlacedRows as_new_rows(const store::Workspace& workspace, const Start& start) {
+    const auto stored = [&](const std::vector<store::Row>& rows) {
+        const store::RowsRef reference = reference_to(rows);
+        if (!rows.empty() && !std::filesystem::exists(workspace.rows_path(reference))) {
+            store::write_rows_file(workspace.rows_path(reference), rows);
+        }
+        return reference;
+    };
+    // As a study would have them, so that one that is run later on these rows takes the run in.
+    const auto names = data::ordered_labels(start.labels);
+    const store::Split split{.rows = stored(start.eval.rows),
+                             .label_names = names,
+                             .output_labels = labels_of_outputs(start.labels, names),
+                             .positive = names.size() == 2 ? 1 : -1};
+    return {{.name = "task",
+             .metric = "accuracy",
+             .outputs = start.labels,
+             .train = stored(start.train.rows),
+             .splits = {{spec::eval_split, split}}},
+            in_order(split.rows.count)};
+}
+
+void check_rows(const Start& start) {
+    if (start.eval.rows.size() < 2) {
+        throw InputError("spectra need at least 2 evaluation rows, and {} came before it", start.eval.rows.size());
+    }
+    const std::set labels(start.labels.begin(), start.labels.end());
+    if (labels.size() < start.labels.size() || labels.size() == 1 || labels.contains("")) {
+        throw InputError("'labels' must give two or more outputs a name each of their own, not {}", start.labels);
+    }
+    for (const auto& [split, handed] : {std::pair("training", &start.train), {"evaluation", &start.eval}}) {
+        for (const store::Row& row : handed->rows) {
+            if (!row.label.empty() && !labels.contains(row.label)) {
+                throw InputError("{} row {} has the label '{}', which is not among 'labels' ({})", split, row.row + 1,
+                                 row.label, data::labels_text(start.labels));
+            }
+        }
+    }
+}
+
+} // namespace eigenscope::record

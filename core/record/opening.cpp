@@ -1,0 +1,281 @@
+#include "core/record/opening.hpp"
+
+#include "core/analysis/stats/scores.hpp"
+#include "core/base/named.hpp"
+#include "core/data/labels/labels.hpp"
+#include "core/hub/sha256.hpp"
+#include "core/run/log.hpp"
+#include "core/spec/storage.hpp"
+#include "core/store/recorded.hpp"
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+namespace eigenscope::record {
+namespace {
+
+namespace fs = std::filesystem;
+using Runs = std::vector<store::RunRecord>;
+
+std::string noted(const store::RunRecord& run, const std::string& key) {
+    return run.provenance.contains(key) ? run.provenance.at(key) : "";
+}
+
+/// A study may name by its hub id what the program loaded from the cache's folder.
+bool has_model(const store::RunRecord& run, const Start& start) {
+    const store::ModelRef& model = run.configuration.model;
+    std::error_code missing;
+    return (model.name == start.model || fs::equivalent(model.name, start.model, missing) ||
+            fs::equivalent(model.folder, start.model, missing)) &&
+           model.layers == start.layers && model.hidden_size == start.width;
+}
+
+bool has_settings(const store::RunRecord& run, const Start& start) {
+    return run.configuration.parameters == start.parameters && run.configuration.training == start.training;
+}
+
+/// The workspace's runs whose rows the new one may have, the likeliest first.
+Runs candidates_for(const Start& start, Runs runs, const std::vector<store::StudyRecord>& studies) {
+    std::set<std::string> in_studies;
+    for (const store::StudyRecord& study : studies) {
+        std::ranges::for_each(study.runs, [&](const store::StudyRun& run) { in_studies.insert(run.id); });
+    }
+    const bool resumes = start.resume_step > 0;
+    const auto has_folder = [&](const store::RunRecord& run) {
+        return !start.output_dir.empty() && noted(run, "output_dir") == start.output_dir;
+    };
+    std::erase_if(runs, [&](const store::RunRecord& run) {
+        const store::TaskSettings& task = run.configuration.task;
+        const bool is_own = store::is_recorded(run) && run.method == start.method && run.seed == start.seed &&
+                            has_model(run, start) && (has_folder(run) || has_settings(run, start));
+        return !task.splits.contains(spec::eval_split) || task.predicts || (resumes && !is_own);
+    });
+    std::ranges::sort(runs, std::greater(), [&](const store::RunRecord& run) {
+        return std::tuple(in_studies.contains(run.id), has_model(run, start), resumes && has_folder(run),
+                          noted(run, "started"), parse_integer(noted(run, store::recording_attempt)), run.id);
+    });
+    return runs;
+}
+
+std::optional<text::Tokenizer> tokenizer_for(const store::Workspace& workspace, const Start& start, const Runs& runs) {
+    for (const store::RunRecord& run : runs) {
+        const store::ModelRef& model = run.configuration.model;
+        if (!start.eval.tokens.empty() && has_model(run, start) && !model.hash.empty() &&
+            text::Tokenizer::is_in(workspace.model_folder(model))) {
+            return text::Tokenizer(workspace.model_folder(model));
+        }
+    }
+    return std::nullopt;
+}
+
+/// With the run that has those rows, if one does.
+std::pair<PlacedRows, std::optional<store::RunRecord>> place_rows(const store::Workspace& workspace, const Start& start,
+                                                                  const Runs& candidates,
+                                                                  const std::optional<text::Tokenizer>& tokenizer) {
+    std::set<std::string> tried;
+    for (const store::RunRecord& run : candidates) {
+        const store::TaskSettings& task = run.configuration.task;
+        if (tried.insert(task.train.hash + task.splits.at(spec::eval_split).rows.hash).second) {
+            try {
+                if (auto placed = as_known_rows(workspace, start, task, tokenizer)) {
+                    return {std::move(*placed), run};
+                }
+            } catch (const InputError&) {
+                // Another run's damaged rows are no reason to lose this run.
+                continue;
+            }
+        }
+    }
+    if (start.resume_step > 0) {
+        throw InputError("the training resumes at step {}, but {} has no run of '{}' with this model, seed and rows to "
+                         "go on with. A run is recorded from step 0, whose vectors the rest are compared with",
+                         start.resume_step, workspace.path().string(), start.method);
+    }
+    return {as_new_rows(workspace, start), std::nullopt};
+}
+
+void apply_choices(store::RunConfiguration& configuration, const Start& start) {
+    store::TaskSettings& task = configuration.task;
+    store::Split& split = task.splits.at(spec::eval_split);
+    task.name = start.task.empty() ? task.name : start.task;
+    task.metric = start.metric.empty() ? task.metric : find_named(analysis::metrics(), "metric", start.metric).name;
+    if (!start.positive.empty()) {
+        const auto output = data::find_label(start.labels, start.positive);
+        if (!output) {
+            throw InputError("{}", unknown_name_message("positive label", start.positive, start.labels));
+        }
+        split.positive = split.output_labels.at(*output);
+    }
+    if (task.metric == "f1" && split.positive < 0) {
+        throw InputError("f1 is of one class; name it with 'positive', or use macro_f1");
+    }
+    spec::Values given;
+    for (const auto& [key, number] : {std::pair("probe_rows", start.probe_rows), {"snapshots", start.snapshots}}) {
+        if (number) {
+            given[key] = *number;
+        }
+    }
+    const spec::Values storage = spec::resolve(spec::storage_parameters(), given);
+    if (start.probe_rows || split.probe_rows == 0) {
+        split.probe_rows = std::min<std::size_t>(split.rows.count, spec::integer_of(storage, "probe_rows"));
+    }
+    configuration.storage = {{"probe_rows", static_cast<std::int64_t>(split.probe_rows)},
+                             {"snapshots", storage.at("snapshots")},
+                             {"vectors", true}};
+    for (const int layer : std::set(start.keep_layers.begin(), start.keep_layers.end())) {
+        if (layer < 0 || layer > start.layers) {
+            throw InputError("layer {} cannot be kept, as the model has the layers 0 to {}", layer, start.layers);
+        }
+        if (layer < start.layers) {
+            configuration.stored_layers.push_back(layer);
+        }
+    }
+}
+
+store::RunRecord new_record(const Start& start, const store::TaskSettings& task, const Runs& runs) {
+    const auto same_model = std::ranges::find_if(runs, [&](const auto& run) { return has_model(run, start); });
+    store::RunRecord run{
+        {.method = start.method,
+         .seed = start.seed,
+         .total_steps = start.total_steps,
+         .configuration = {
+             .model = {.name = same_model != runs.end() ? same_model->configuration.model.name : start.model,
+                       .layers = start.layers,
+                       .hidden_size = start.width},
+             .task = task,
+             .parameters = start.parameters,
+             .training = start.training}}};
+    apply_choices(run.configuration, start);
+    run.trainable_parameters = start.trainable_parameters;
+    run.provenance = start.provenance;
+    run.provenance.try_emplace(store::recorded_by, "eigenscope record");
+    run.provenance["started"] = run::time_now();
+    run.provenance["output_dir"] = start.output_dir;
+    run.provenance["train_sha256"] = task.train.hash;
+    run.provenance["eval_sha256"] = task.splits.at(spec::eval_split).rows.hash;
+    return run;
+}
+
+std::string identity_of(const store::RunRecord& run) {
+    const store::RunConfiguration& own = run.configuration;
+    // Nothing says that two runs with unknown training rows had the same.
+    const auto train = own.task.train.hash.empty() ? std::to_string(std::random_device()()) : own.task.train.hash;
+    auto text = fmt::format("recorded={:?}\nmodel={:?} {} {}\nseed={}\ntrain={}\neval={}\n", run.method, own.model.name,
+                            own.model.layers, own.model.hidden_size, run.seed, train, noted(run, "eval_sha256"));
+    for (const auto* settings : {&own.parameters, &own.training}) {
+        for (const auto& [name, value] : *settings) {
+            text += fmt::format("{:?}={:?}\n", name, spec::value_text(value));
+        }
+    }
+    return text;
+}
+
+/// The program's code may have changed where its settings have not, so running it again is a further attempt.
+void take_new_id(const store::Workspace& workspace, const Runs& runs, OpenedRun& opened) {
+    store::RunRecord& run = opened.record;
+    const std::string identity = identity_of(run);
+    const auto id_of = [&](std::int64_t attempt) {
+        return hub::sha256(fmt::format("{}attempt={}", identity, attempt)).substr(0, 12);
+    };
+    std::int64_t attempt = 0;
+    for (const store::RunRecord& other : runs) {
+        if (noted(other, store::first_attempt) == id_of(1)) {
+            attempt = std::max(attempt, parse_integer(noted(other, store::recording_attempt)).value_or(0));
+        }
+    }
+    do {
+        run.id = id_of(++attempt);
+        opened.lock = workspace.run(run.id).try_lock();
+    } while (!opened.lock || workspace.run(run.id).exists());
+    run.provenance[store::first_attempt] = id_of(1);
+    run.provenance[store::recording_attempt] = std::to_string(attempt);
+    if (attempt > 1) {
+        opened.notes.push_back(fmt::format(
+            "It takes the place of {}, which has the same method, settings and seed and stays in the workspace. To "
+            "compare the two, give this one another method or parameters.",
+            id_of(attempt - 1)));
+    }
+}
+
+/// The recorder of a program that was just killed may still be writing its last snapshot.
+store::FileLock wait_for_lock(const store::RunFolder& folder) {
+    for (int tries = 0; tries < 300; ++tries) {
+        if (auto lock = folder.try_lock()) {
+            return lock;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    throw InputError("the run {} cannot be resumed, as another program is still recording it",
+                     folder.path().filename().string());
+}
+
+void find_studies(const Runs& runs, const std::vector<store::StudyRecord>& studies, OpenedRun& opened) {
+    const auto size_of = [](const store::RunRecord& run) {
+        const store::RunConfiguration& own = run.configuration;
+        return fmt::format("{} with {} training and {} evaluation rows", own.model.name, own.task.train.count,
+                           own.task.splits.at(spec::eval_split).rows.count);
+    };
+    std::string apart;
+    for (const store::StudyRecord& study : studies) {
+        for (const store::RunRecord& run : runs) {
+            if (!run.configuration.task.splits.contains(spec::eval_split) || run.configuration.task.predicts ||
+                std::ranges::count(study.runs, run.id, &store::StudyRun::id) == 0) {
+                continue;
+            }
+            if (store::on_same_rows(run, opened.record)) {
+                opened.studies.push_back(study.name);
+                break;
+            }
+            apart = fmt::format("'{}' has {}", study.name, size_of(run));
+        }
+    }
+    if (opened.record.configuration.task.train.hash.empty()) {
+        opened.notes.emplace_back("Its training rows are not known, so it is compared with no other run.");
+    } else if (opened.studies.empty() && !apart.empty()) {
+        opened.notes.push_back(
+            fmt::format("It stands apart, as no study has its model, texts and labels: it has {}, and {}. `eigenscope "
+                        "splits` writes a study's rows.",
+                        size_of(opened.record), apart));
+    }
+}
+
+} // namespace
+
+OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
+    check_rows(start);
+    const Runs runs = workspace.read_runs();
+    const auto studies = workspace.read_studies();
+    auto [placed, known] =
+        place_rows(workspace, start, candidates_for(start, runs, studies), tokenizer_for(workspace, start, runs));
+    OpenedRun opened{.record = new_record(start, placed.task, runs),
+                     .handed_position = std::move(placed.handed_position)};
+    if (start.resume_step > 0) {
+        opened.resumed = known->id;
+        const store::RunFolder folder = workspace.run(known->id);
+        if (!fs::exists(folder.snapshot_path(0))) {
+            throw InputError("the run {} cannot be resumed, as it has no snapshot of step 0", known->id);
+        }
+        opened.lock = wait_for_lock(folder);
+        const store::RunRecord earlier = folder.read(opened.lock);
+        // One run's snapshots are on one set of rows.
+        opened.record.configuration.task = earlier.configuration.task;
+        opened.record.configuration.stored_layers = earlier.configuration.stored_layers;
+        opened.record.pretrained_diversity = earlier.pretrained_diversity;
+        if (earlier.status != store::Status::finished && has_settings(earlier, start)) {
+            opened.record.id = earlier.id;
+            opened.record.provenance = earlier.provenance;
+            opened.record.notes = earlier.notes;
+        } else {
+            opened.record.notes.push_back(
+                fmt::format("Up to step {}, it is a copy of the run {}.", start.resume_step, earlier.id));
+        }
+    }
+    if (opened.record.id.empty()) {
+        take_new_id(workspace, runs, opened);
+    }
+    find_studies(runs, studies, opened);
+    return opened;
+}
+
+} // namespace eigenscope::record

@@ -1,0 +1,276 @@
+#include "core/record/protocol.hpp"
+
+#include "core/base/concerning.hpp"
+#include "core/record/recording.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <bit>
+
+namespace eigenscope::record {
+namespace {
+
+using Json = nlohmann::json;
+
+static_assert(std::endian::native == std::endian::little, "matrices arrive as little-endian floats");
+
+constexpr std::int64_t most_steps = std::numeric_limits<int>::max();
+constexpr std::int64_t most_layers = 1000;
+constexpr std::int64_t most_columns = 65'536;
+
+/// One message's keys. A key that nothing asked for is a mistake, which would otherwise lose its value in silence.
+class Fields {
+public:
+    explicit Fields(const std::string& line) : object_(Json::parse(line, nullptr, false)) {
+        if (!object_.is_object()) {
+            throw InputError("it is not a JSON object on one line");
+        }
+    }
+
+    template <typename Type>
+    std::optional<Type> optional(const std::string& key) {
+        known_.push_back(key);
+        const auto found = object_.find(key);
+        try {
+            return found == object_.end() || found->is_null() ? std::nullopt : std::optional<Type>(found->get<Type>());
+        } catch (const Json::exception&) {
+            throw InputError("'{}' cannot be {:.60}", key, found->dump());
+        }
+    }
+
+    template <typename Type>
+    Type or_empty(const std::string& key) {
+        return optional<Type>(key).value_or(Type());
+    }
+
+    std::string name(const std::string& key) {
+        auto text = or_empty<std::string>(key);
+        if (trimmed(text).empty()) {
+            throw InputError("it needs '{}'", key);
+        }
+        return text;
+    }
+
+    std::int64_t whole(const std::string& key, std::int64_t least, std::int64_t most,
+                       std::optional<std::int64_t> fallback = {}) {
+        const auto number = optional<double>(key);
+        if (!number && fallback) {
+            return *fallback;
+        }
+        if (!number || !(*number >= least && *number <= most) || *number != std::floor(*number)) {
+            throw InputError("it needs '{}', a whole number from {} to {}", key, least, most);
+        }
+        return static_cast<std::int64_t>(*number);
+    }
+
+    double number(const std::string& key) { return optional<double>(key).value_or(store::undefined); }
+
+    spec::Values settings(const std::string& key) {
+        spec::Values values;
+        for (const auto& [setting, value] : or_empty<std::map<std::string, Json>>(key)) {
+            if (value.is_boolean()) {
+                values[setting] = value.get<bool>();
+            } else if (value.is_number() && std::abs(value.get<double>()) < 1e15 &&
+                       value == value.get<std::int64_t>()) {
+                // 3 and 3.0 are one setting.
+                values[setting] = value.get<std::int64_t>();
+            } else if (value.is_number()) {
+                values[setting] = value.get<double>();
+            } else if (!value.is_null()) {
+                values[setting] = value.is_string() ? value.get<std::string>() : value.dump();
+            }
+        }
+        return values;
+    }
+
+    void refuse_others() const {
+        for (const auto& [key, value] : object_.items()) {
+            if (std::ranges::count(known_, key) == 0) {
+                throw InputError("{}", unknown_name_message("key", key, known_));
+            }
+        }
+    }
+
+private:
+    Json object_;
+    std::vector<std::string> known_;
+};
+
+void read_row(Fields& fields, Start& start) {
+    const auto split = fields.name("split");
+    if (split != spec::train_split && split != spec::eval_split) {
+        throw InputError("{}", unknown_name_message("split", split, {spec::train_split, spec::eval_split}));
+    }
+    HandedRows& handed = split == spec::train_split ? start.train : start.eval;
+    store::Row row{.row = std::ssize(handed.rows),
+                   .text = fields.or_empty<std::string>("text"),
+                   .text_pair = fields.optional<std::string>("text_pair"),
+                   .label = fields.or_empty<std::string>("label")};
+    if (const auto target = fields.optional<std::string>("target")) {
+        row.columns["target"] = *target;
+    }
+    handed.rows.push_back(std::move(row));
+    if (auto tokens = fields.optional<std::vector<std::int32_t>>("tokens")) {
+        handed.tokens.push_back(std::move(*tokens));
+    }
+    fields.refuse_others();
+}
+
+void read_start(Fields& fields, Start& start) {
+    constexpr std::int64_t exact_in_json = 1LL << 53;
+    start.method = fields.name("method");
+    start.model = fields.name("model");
+    start.task = fields.or_empty<std::string>("task");
+    start.seed = fields.whole("seed", 0, exact_in_json);
+    start.total_steps = fields.whole("total_steps", 1, most_steps);
+    start.layers = fields.whole("layers", 0, most_layers);
+    start.width = fields.whole("width", 1, most_columns);
+    start.labels = fields.or_empty<std::vector<std::string>>("labels");
+    start.metric = fields.or_empty<std::string>("metric");
+    start.positive = fields.or_empty<std::string>("positive");
+    start.probe_rows = fields.optional<std::int64_t>("probe_rows");
+    start.snapshots = fields.optional<std::int64_t>("snapshots");
+    start.keep_layers = fields.or_empty<std::vector<int>>("keep_layers");
+    start.parameters = fields.settings("parameters");
+    start.training = fields.settings("training");
+    start.resume_step = fields.whole("resume_step", 0, most_steps, 0);
+    start.output_dir = fields.or_empty<std::string>("output_dir");
+    start.trainable_parameters = fields.whole("trainable_parameters", 0, exact_in_json, 0);
+    start.provenance = fields.or_empty<std::map<std::string, std::string>>("provenance");
+    fields.refuse_others();
+}
+
+store::StepEvent read_step(Fields& fields) {
+    const double loss = fields.number("loss");
+    const store::StepEvent step{.step = static_cast<int>(fields.whole("step", 1, most_steps)),
+                                .loss = loss,
+                                .task_loss = fields.optional<double>("task_loss").value_or(loss),
+                                .penalty = fields.number("penalty"),
+                                .tokens = fields.whole("tokens", 0, most_steps, 0),
+                                .seconds = fields.number("seconds"),
+                                .learning_rate = fields.number("learning_rate"),
+                                .gradient_norm = fields.number("gradient_norm")};
+    fields.refuse_others();
+    return step;
+}
+
+class Conversation {
+public:
+    Conversation(std::filesystem::path workspace, std::FILE* input, const std::function<void(std::string_view)>& answer)
+        : workspace_(std::move(workspace)), input_(input), answer_(answer) {}
+
+    void hold() {
+        try {
+            for (std::size_t number = 1; !over_ && read_line(); ++number) {
+                if (!trimmed(line_).empty()) {
+                    concerning(fmt::format("message {}", number), [&] { take(Fields(line_)); });
+                }
+            }
+        } catch (const std::exception& error) {
+            if (recording_) {
+                recording_->try_to_end(store::Status::error, fmt::format("the recording failed: {}", error.what()));
+            }
+            throw;
+        }
+        if (!recording_) {
+            throw InputError(R"(the input ended before a message of the type "start"; see docs/python.md)");
+        }
+        if (!over_) {
+            recording_->try_to_end(store::Status::interrupted);
+        }
+    }
+
+private:
+    /// False at the end, and for the torn line of a program that was killed.
+    bool read_line() {
+        line_.clear();
+        for (int letter = 0; (letter = ::getc_unlocked(input_)) != '\n'; line_ += static_cast<char>(letter)) {
+            if (letter == EOF) {
+                return Json::accept(line_);
+            }
+        }
+        return true;
+    }
+
+    /// Empty if the input ends within it.
+    Matrix read_matrix(Fields& fields) {
+        const std::size_t rows = fields.whole("rows", 1, most_steps);
+        const std::size_t columns = fields.whole("columns", 1, most_columns);
+        fields.refuse_others();
+        recording_->check_row_count(rows);
+        Matrix matrix(rows, columns);
+        const auto count = matrix.values.size();
+        return std::fread(matrix.values.data(), sizeof(float), count, input_) == count ? std::move(matrix) : Matrix();
+    }
+
+    void take(Fields fields) {
+        static const std::vector<std::string> types{"row",    "start",    "step",   "vectors",
+                                                    "logits", "snapshot", "finish", "error"};
+        const auto type = fields.name("type");
+        if (std::ranges::count(types, type) == 0) {
+            throw InputError("{}", unknown_name_message("type", type, types));
+        }
+        if ((type == "row" || type == "start") == recording_.has_value()) {
+            throw InputError(R"("{}" cannot come {} "start")", type, recording_ ? "after" : "before");
+        }
+        if (type == "row") {
+            read_row(fields, start_);
+        } else if (type == "start") {
+            read_start(fields, start_);
+            greet(recording_.emplace(store::Workspace::create(workspace_), std::exchange(start_, {})).welcome());
+        } else if (type == "step") {
+            recording_->add_step(read_step(fields));
+        } else if (type == "vectors") {
+            const int layer = fields.whole("layer", 0, recording_->run().configuration.model.layers);
+            const auto pooling = spec::pooling_named(fields.name("pooling"));
+            vectors_.states[{layer, pooling}] = read_matrix(fields);
+        } else if (type == "logits") {
+            vectors_.logits = read_matrix(fields);
+        } else if (type == "error") {
+            recording_->try_to_end(store::Status::error, fields.name("text"));
+            over_ = true;
+        } else {
+            take_snapshot(fields, type == "finish");
+        }
+    }
+
+    void take_snapshot(Fields& fields, bool is_last) {
+        const int step = fields.whole("step", is_last ? 1 : 0, most_steps);
+        fields.refuse_others();
+        if (!is_last) {
+            recording_->add_snapshot(step, std::exchange(vectors_, {}));
+            return;
+        }
+        recording_->finish(step, vectors_);
+        over_ = true;
+        answer_(Json{{"run", recording_->run().id}, {"status", "finished"}}.dump() + '\n');
+    }
+
+    void greet(const Welcome& welcome) const {
+        const Json object{{"run", welcome.run},
+                          {"probe", welcome.probe},
+                          {"snapshots", welcome.snapshots},
+                          {"all_rows_at_start", welcome.all_rows_at_start},
+                          {"studies", welcome.studies},
+                          {"notes", welcome.notes}};
+        answer_(object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+    }
+
+    std::filesystem::path workspace_;
+    std::FILE* input_;
+    const std::function<void(std::string_view)>& answer_;
+    std::string line_;
+    Start start_;
+    std::optional<Recording> recording_;
+    HandedVectors vectors_;
+    bool over_ = false;
+};
+
+} // namespace
+
+void record_messages(const std::filesystem::path& workspace, std::FILE* input,
+                     const std::function<void(std::string_view)>& answer) {
+    Conversation(workspace, input, answer).hold();
+}
+
+} // namespace eigenscope::record

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/record/opening.hpp"
+#include "core/run/encoded_split.hpp"
+
+#include <chrono>
+
+namespace eigenscope::record {
+
+/// Writes one run of another program, and holds its lock. Its methods throw InputError for what does not fit the run.
+class Recording {
+public:
+    Recording(store::Workspace workspace, const Start& start);
+
+    const Welcome& welcome() const { return welcome_; }
+    const store::RunRecord& run() const { return opened_.record; }
+
+    void add_step(store::StepEvent event);
+    /// That a matrix may have so many rows.
+    void check_row_count(std::size_t rows) const;
+    void add_snapshot(int step, const HandedVectors& vectors);
+    /// `step` is that of the model that the program kept, which need not be its last.
+    void finish(int step, const HandedVectors& vectors);
+    /// Never throws: without it, the run reads as interrupted.
+    void try_to_end(store::Status status, const std::string& error = {});
+
+private:
+    const store::Split& split() const { return run().configuration.task.splits.at(spec::eval_split); }
+    std::filesystem::path pretrained_path(const std::string& id) const;
+    /// Makes this run's files those of `source` up to the two steps.
+    void keep_up_to(const store::RunFolder& source, int last_update, int last_snapshot);
+    void check_vectors(int step, const HandedVectors& vectors, std::size_t rows) const;
+    Matrix rows_of(const Matrix& handed, const std::vector<std::size_t>& positions) const;
+    store::SplitSnapshot write_snapshot(int step, const HandedVectors& vectors, bool is_last);
+
+    store::Workspace workspace_;
+    OpenedRun opened_;
+    store::RunFolder folder_;
+    Welcome welcome_;
+    run::TokenisedRows rows_;
+    /// With every layer's vectors, for CKA.
+    std::optional<store::SplitSnapshot> pretrained_;
+    std::optional<store::EventWriter> events_;
+    std::optional<run::Heartbeat> heartbeat_;
+    int first_step_;
+    int step_;
+    /// Negative before step 0's.
+    int snapshot_step_ = -1;
+    std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+    std::chrono::steady_clock::time_point last_message_ = began_;
+};
+
+} // namespace eigenscope::record

@@ -1,0 +1,43 @@
+#include "core/record/snapshot_budget.hpp"
+
+#include "core/spec/storage.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::record {
+namespace {
+
+/// A row takes three passes' time to train on, and one to encode.
+constexpr double passes_to_train = 3;
+/// Leaves room under 5% for the spectra, and for adapters, whose rows train in two passes' time.
+constexpr double share_of_training = 0.03;
+constexpr int fewest_snapshots = 2;
+constexpr int most_snapshots = 10;
+
+double stated_number(const spec::Values& settings, std::string_view name, double fallback) {
+    const auto found = settings.find(name);
+    return found == settings.end() ? fallback : parse_number(spec::value_text(found->second)).value_or(fallback);
+}
+
+} // namespace
+
+SnapshotPlan plan_snapshots(const Start& start, std::size_t probe_rows) {
+    const auto probe = static_cast<double>(probe_rows);
+    const auto rest = static_cast<double>(start.eval.rows.size() - probe_rows);
+    const double trained_rows = start.total_steps * stated_number(start.training, "batch_size", 16);
+    // In rows to encode, after step 0 and the last step's other rows.
+    const double budget = share_of_training * passes_to_train * trained_rows - probe - rest;
+    int count = static_cast<int>(std::clamp<double>(budget / probe, fewest_snapshots, most_snapshots));
+    // The engine takes one at the end of each epoch, and these should fall on the same steps.
+    if (const double epochs = stated_number(start.training, "epochs", 1); epochs >= 1 && epochs <= count) {
+        count -= count % static_cast<int>(epochs);
+    }
+    const auto wanted = start.snapshots.value_or(count);
+    SnapshotPlan plan{spec::snapshot_schedule({{"snapshots", wanted}}, 1, start.total_steps),
+                      budget - static_cast<double>(wanted) * probe >= rest};
+    plan.steps.pop_back();
+    plan.steps.insert(plan.steps.begin(), 0);
+    return plan;
+}
+
+} // namespace eigenscope::record
