@@ -7,13 +7,19 @@
 #include "core/base/strings.hpp"
 #include "core/hub/model.hpp"
 #include "core/model/hardware.hpp"
+#include "core/model/nvidia_driver.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/lower_layers.hpp"
 #include "core/run/model_source.hpp"
+#include "core/run/prediction.hpp"
+#include "core/run/worker.hpp"
 #include "core/spec/training.hpp"
 #include "core/text/tokenizer.hpp"
+#include "core/train/devices.hpp"
 
 #include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -28,6 +34,7 @@ struct EngineArguments {
     std::string out;
     int step = 0;
     std::string split;
+    data::Example example;
     int max_length = 128;
     bool mean_padding = false;
     std::string precision = "auto";
@@ -83,6 +90,41 @@ void embed(const EngineArguments& arguments) {
     store::write_embedding_set(arguments.out, set);
 }
 
+/// A run reads new rows as it read its own, unless told otherwise.
+void predict(EngineArguments arguments, const CLI::App& command) {
+    const auto progress = terminal_progress();
+    std::vector<std::string> text_columns;
+    if (const store::RunFolder folder(arguments.model); folder.exists()) {
+        const auto settings = folder.read().configuration;
+        text_columns = settings.task.text_columns;
+        if (command.count("--max-length") == 0) {
+            arguments.max_length = spec::integer_of(settings.training, "max_length");
+        }
+        if (command.count("--precision") == 0) {
+            arguments.precision = spec::choice_of(settings.training, "precision");
+        }
+    }
+    data::RowStream rows(arguments.file, arguments.reading, text_columns, progress);
+    for (const auto& note : rows.notes()) {
+        progress.note(fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(), note));
+    }
+    check_before_download(arguments, progress);
+    const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
+    run::predict_rows(source, rows, arguments.max_length, print, progress);
+}
+
+void export_model(const EngineArguments& arguments) {
+    const auto progress = terminal_progress();
+    run::ModelSource(arguments.model, "cpu", "fp32", progress).export_to(arguments.out);
+    for (const std::filesystem::path folder : {arguments.out, arguments.out + "/base"}) {
+        if (exists(folder / "mean_pooled.py")) {
+            progress.note(
+                "transformers has no head of this family that reads the mean, so the folder brings one: load it "
+                "with trust_remote_code=True");
+        }
+    }
+}
+
 void add_user_commands(CLI::App& program, EngineArguments& arguments) {
     auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows");
     embedding.add_option("FILE", arguments.file, "The rows to embed")->required();
@@ -99,14 +141,31 @@ void add_user_commands(CLI::App& program, EngineArguments& arguments) {
         *program.add_subcommand("export-model", "Write a run's model as a folder that transformers loads");
     exporting.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
     exporting.add_option("--out", arguments.out, "A new or empty folder")->required();
-    exporting.callback(
-        [&] { run::ModelSource(arguments.model, "cpu", "fp32", terminal_progress()).export_to(arguments.out); });
+    exporting.callback([&] { export_model(arguments); });
+
+    auto& predicting = *program.add_subcommand("predict", "Print a file's rows with a model's predictions, as CSV");
+    predicting.add_option("FILE", arguments.file, "The rows to predict")->required();
+    predicting.add_option("--model", arguments.model, "A run's folder, or a fine-tuned model's folder or hub id")
+        ->required();
+    add_text_options(predicting, arguments.reading);
+    add_format_options(predicting, arguments.reading);
+    predicting.add_option("--max-length", arguments.max_length, "Tokens a row; by default the run's, or else 128");
+    add_runtime_options(predicting, arguments);
+    predicting.get_option("--precision")->description("By default the run's, or else auto")->default_str("");
+    predicting.callback([&] { predict(arguments, predicting); });
 }
 
 void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     auto& training = *program.add_subcommand("train", "Run one queued run of a workspace");
     training.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
-    training.callback([&] { run::execute(arguments.model, stop_on_signals()); });
+    training.callback([&] {
+        run::Resident resident;
+        run::execute(arguments.model, resident, stop_on_signals());
+    });
+
+    auto& working = *program.add_subcommand("work", "Run the runs that a queue orders on standard input");
+    working.add_option("WORKSPACE", arguments.model, "Their workspace")->required();
+    working.callback([&] { run::work(arguments.model, STDIN_FILENO, stop_on_signals()); });
 
     auto& layers = *program.add_subcommand("layers", "Write a first or last snapshot with every layer's vectors");
     layers.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
@@ -116,14 +175,27 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     layers.callback(
         [&] { run::write_lower_layers(arguments.model, arguments.step, arguments.split, arguments.out, {}); });
 
-    auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the number of GPUs");
+    auto& trying = *program.add_subcommand("try", "Print one text's vectors and prediction at a first or last step");
+    trying.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
+    trying.add_option("STEP", arguments.step, "0, or the last")->required();
+    trying.add_option("TEXT", arguments.example.text, "The text")->required();
+    trying.add_option("PAIR", arguments.example.text_pair, "Its second, for a task of pairs");
+    trying.callback([&] { print(run::describe_text(arguments.model, arguments.step, arguments.example)); });
+
+    auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the GPUs as JSON");
     inspecting.add_option("FOLDER", arguments.model, "The model's folder");
     add_runtime_options(inspecting, arguments);
     inspecting.callback([&] {
         if (!arguments.model.empty()) {
             const train::LoadedModel loaded(arguments.model, arguments.device, arguments.precision);
         }
-        print(fmt::format("{}\n", train::gpu_count()));
+        const bool wants_card = arguments.device != "cpu" && train::has_card();
+        nlohmann::json found{{"cards", nlohmann::json::array()}, {"unused_card", wants_card ? train::why_no_gpu() : ""}};
+        for (int index = 0; index < train::gpu_count(); ++index) {
+            const auto& gpu = model::nvidia_driver().value().gpus.at(index);
+            found["cards"].push_back({{"uuid", gpu.uuid}, {"memory_bytes", gpu.memory_bytes}});
+        }
+        print(found.dump() + '\n');
     });
 }
 

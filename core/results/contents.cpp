@@ -4,6 +4,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/corrections.hpp"
+#include "core/results/recorded_runs.hpp"
 #include "core/spec/methods.hpp"
 
 #include <algorithm>
@@ -92,6 +93,7 @@ void refresh(StoredRun& stamped, const store::Workspace& workspace, const std::s
 } // namespace
 
 int StoredRun::snapshot_at(int step) const {
+    step = step < 0 && record->best_step > 0 ? record->best_step : step;
     const auto after = step < 0 ? snapshots.end() : std::ranges::upper_bound(snapshots, step);
     return after == snapshots.begin() ? -1 : *(after - 1);
 }
@@ -157,6 +159,9 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
         }
         std::erase_if(study.runs, [&](const store::StudyRun& run) { return !contents.runs.contains(run.id); });
     }
+    std::vector<const store::RunRecord*> records(contents.runs.size());
+    std::ranges::transform(contents.runs, records.begin(), [](const auto& run) { return run.second.record.get(); });
+    place_recorded_runs(contents.studies, records);
     if (store::StudyRecord strays = study_of_strays(contents); !strays.runs.empty()) {
         contents.studies.push_back(std::move(strays));
     }

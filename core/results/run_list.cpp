@@ -1,7 +1,9 @@
 #include "core/results/run_list.hpp"
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/corrections.hpp"
+#include "core/results/recorded_runs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,6 +17,10 @@ RunListing list_runs(const store::Workspace& workspace, const Progress& progress
     } catch (const InputError& error) {
         progress.note(error.what());
     }
+    auto stored_runs = workspace.read_runs();
+    std::vector<const store::RunRecord*> records(stored_runs.size());
+    std::ranges::transform(stored_runs, records.begin(), [](const auto& run) { return &run; });
+    place_recorded_runs(studies, records);
     std::map<std::string, const store::Condition*> judges;
     for (const auto& study : studies) {
         for (const auto& entry : study.runs) {
@@ -22,7 +28,7 @@ RunListing list_runs(const store::Workspace& workspace, const Progress& progress
         }
     }
     RunListing runs;
-    for (auto& stored : workspace.read_runs()) {
+    for (auto& stored : stored_runs) {
         auto run = corrected(workspace, std::move(stored));
         auto damage = workspace.run(run.id).damage(run);
         const auto* judge = judges[run.id];
@@ -42,7 +48,9 @@ std::string listing_text(const RunListing& runs) {
         const auto& task = run.configuration.task;
         std::vector<std::string> result = {run.error};
         if (const double score = run.score(spec::eval_split, task.metric); run.error.empty() && !std::isnan(score)) {
-            result.push_back(fmt::format("{} {:.1f}{}", task.metric, 100 * score, run.failed ? " (failed)" : ""));
+            result.push_back(fmt::format("{} {}{}", task.metric, analysis::find_metric(task.metric).score_text(score),
+                                         run.failed ? " (failed)" : ""));
+            result.push_back(run.best_step > 0 ? fmt::format("the best of {} steps", run.last_trained_step) : "");
         }
         result.push_back(damage.empty() ? "" : "damaged: " + join(damage));
         std::ranges::transform(run.warnings, std::back_inserter(result), &store::PenaltyWarning::text);

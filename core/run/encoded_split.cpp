@@ -4,8 +4,6 @@
 #include "core/analysis/measures/drift.hpp"
 #include "core/analysis/measures/measures.hpp"
 #include "core/analysis/measures/spectrum.hpp"
-#include "core/analysis/stats/merging.hpp"
-#include "core/analysis/stats/scores.hpp"
 #include "core/base/random.hpp"
 #include "core/spec/storage.hpp"
 
@@ -16,16 +14,6 @@ namespace eigenscope::run {
 namespace {
 
 using Positions = std::vector<std::size_t>;
-
-spec::Encoding encode_at(const train::LoadedModel& model, const TokenisedRows& rows, const Positions& positions,
-                         const std::vector<int>& layers, const Progress& progress) {
-    std::vector<spec::Tokens> tokens;
-    tokens.reserve(positions.size());
-    for (const auto position : positions) {
-        tokens.push_back(rows.tokens[position]);
-    }
-    return model.encode(tokens, layers, progress, rows.padded_length);
-}
 
 /// Reports a pass as part of `total` rows, of which `earlier` were encoded before it.
 Progress as_part(const Progress& whole, std::size_t earlier, std::size_t total) {
@@ -70,6 +58,20 @@ std::vector<Index> counting(std::size_t count) {
 store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
                                   const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
                                   const Progress& progress) {
+    const auto encode = [&](const Positions& positions, const std::vector<int>& layers, const Progress& part) {
+        std::vector<spec::Tokens> tokens;
+        tokens.reserve(positions.size());
+        for (const auto position : positions) {
+            tokens.push_back(rows.tokens[position]);
+        }
+        return model.encode(tokens, layers, part, rows.padded_length);
+    };
+    return encode_split(encode, top_layer, split, rows, coverage, pretrained, progress);
+}
+
+store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const store::Split& split,
+                                  const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
+                                  const Progress& progress) {
     const auto probe = spec::probe_positions(rows.rows.size(), split.probe_rows);
     const auto covered = coverage == Coverage::all_rows ? counting<std::size_t>(rows.rows.size()) : probe;
     const auto probe_in_set = coverage == Coverage::all_rows ? probe : counting<std::size_t>(probe.size());
@@ -77,22 +79,25 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
     store::SplitSnapshot snapshot{.set = {.label_names = split.label_names},
                                   .index = {covered.begin(), covered.end()},
                                   .probe = {probe_in_set.begin(), probe_in_set.end()}};
+    auto labels = rows.labels.at(covered);
+    const bool has_classes = labels.values.empty();
+    snapshot.set.label = has_classes ? std::move(labels.classes) : std::vector(covered.size(), -1);
+    snapshot.set.target = std::move(labels.values);
     for (const auto position : covered) {
-        snapshot.set.label.push_back(rows.labels[position]);
         snapshot.set.row.push_back(rows.rows[position].row);
     }
     // All layers of all rows would take gigabytes, so the rest get a pass of their own.
-    auto encoding = encode_at(model, rows, probe, counting<int>(top_layer), as_part(progress, 0, covered.size()));
+    auto encoding = encode(probe, counting<int>(top_layer), as_part(progress, 0, covered.size()));
     place(encoding, probe_in_set, snapshot.set);
     Positions rest;
     std::ranges::set_difference(covered, probe, std::back_inserter(rest));
     if (!rest.empty()) {
-        place(encode_at(model, rows, rest, {}, as_part(progress, probe.size(), covered.size())), rest, snapshot.set);
+        place(encode(rest, {}, as_part(progress, probe.size(), covered.size())), rest, snapshot.set);
     }
 
-    snapshot.centres = analysis::label_centres(snapshot.set.cls, snapshot.set.label, split.label_names.size());
-    std::vector<int> probe_labels(probe.size());
-    std::ranges::transform(probe, probe_labels.begin(), [&](std::size_t position) { return rows.labels[position]; });
+    snapshot.centres =
+        analysis::label_centres(snapshot.set.cls, snapshot.set.label, has_classes ? split.label_names.size() : 0);
+    const auto probe_labels = snapshot.set.labels().at(probe_in_set).classes;
     snapshot.layers = std::move(encoding.layers);
     for (const auto& [layer, vectors] : snapshot.layers) {
         progress.advance("Measuring spectra", layer, top_layer);
@@ -103,20 +108,6 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
             layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr, probe_labels));
     }
     return snapshot;
-}
-
-std::vector<int> predictions_of(const Matrix& logits, const store::Split& split) {
-    return analysis::merged_predictions(logits, split.output_labels,
-                                        split.sums_outputs ? analysis::Merge::sum : analysis::Merge::argmax);
-}
-
-store::Scores scores_of(std::span<const int> labels, std::span<const int> predictions, const store::Split& split) {
-    const auto scores = analysis::score(labels, predictions, split.positive);
-    store::Scores by_name;
-    for (const auto& metric : analysis::metrics()) {
-        by_name[metric.name] = scores.*metric.field;
-    }
-    return by_name;
 }
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm) {

@@ -1,8 +1,10 @@
 #include "core/run/training.hpp"
 
 #include "core/base/not_finite.hpp"
+#include "core/run/best_step.hpp"
 #include "core/run/checkpoints.hpp"
 #include "core/run/debiasing.hpp"
+#include "core/run/held_tensors.hpp"
 #include "core/run/interpolation.hpp"
 #include "core/run/log.hpp"
 #include "core/run/model_source.hpp"
@@ -12,6 +14,7 @@
 #include "core/run/transfer.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
+#include "core/run/workspace_targets.hpp"
 #include "core/train/trainer.hpp"
 
 #include <algorithm>
@@ -29,44 +32,12 @@ double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-class WorkspaceTargets : public train::TargetCache {
-public:
-    explicit WorkspaceTargets(const RunContext& context) : context_(context) {}
-
-    std::optional<train::Targets> find(const std::string& key) override {
-        train::Targets targets;
-        const bool found = read_cached(path_of(key), [&] {
-            const store::CheckpointReader file(path_of(key));
-            targets.values = file.matrix("values");
-            float seconds = 0;
-            file.read("seconds", {&seconds, 1});
-            targets.seconds = seconds;
-        });
-        return found ? std::optional(std::move(targets)) : std::nullopt;
-    }
-
-    void keep(const std::string& key, const train::Targets& targets) override {
-        store::write_checkpoint(path_of(key), {}, [&](spec::TensorSink& file) {
-            const auto seconds = static_cast<float>(targets.seconds);
-            store::write_tensor(file, "values", targets.values);
-            file.write("seconds", {1}, {&seconds, 1});
-        });
-    }
-
-private:
-    fs::path path_of(const std::string& key) const {
-        return context_.cache_path("targets", context_.configuration.task.train.hash + key);
-    }
-
-    const RunContext& context_;
-};
-
 /// Updates to the last step, with the snapshots before that one and the checkpoints on the way.
 class TrainingLoop {
 public:
-    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, RollingWindow window,
+    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best, RollingWindow window,
                  double guessing_loss)
-        : context_(context), trainer_(trainer), recorder_(recorder), window_(std::move(window)),
+        : context_(context), trainer_(trainer), recorder_(recorder), best_(best), window_(std::move(window)),
           first_step_(trainer.step()), saved_step_(first_step_),
           snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
                                                   spec::integer_of(context.configuration.training, "epochs"),
@@ -87,12 +58,17 @@ public:
             while (trainer_.step() < trainer_.total_steps()) {
                 throw_if_cancelled(context_.heartbeat.progress().stop);
                 if (evaluated_step_ < trainer_.step() && std::ranges::count(evaluations_.steps, trainer_.step()) > 0) {
-                    recorder_.evaluate(trainer_.model(), trainer_.step(), evaluations_.rows);
+                    recorder_.append(recorder_.evaluation(trainer_.model(), trainer_.step(), spec::eval_split,
+                                                          evaluations_.rows, context_.heartbeat.progress()));
                     evaluated_step_ = trainer_.step();
                 }
                 if (recorder_.snapshot_step() < trainer_.step() &&
                     std::ranges::count(snapshot_steps_, trainer_.step()) > 0) {
                     snapshot();
+                }
+                best_.check(context_.heartbeat.progress());
+                if (best_.has_lost_patience()) {
+                    return;
                 }
                 if (seconds_since(saved_at_) >= checkpoint_seconds) {
                     save();
@@ -109,6 +85,8 @@ public:
             }
             throw;
         }
+        // Not to be cancelled, since a checkpoint of the last step would pass for the finished model.
+        best_.check({});
     }
 
 private:
@@ -178,6 +156,7 @@ private:
     RunContext& context_;
     train::Trainer& trainer_;
     Recorder& recorder_;
+    BestStep& best_;
     RollingWindow window_;
     int first_step_;
     int saved_step_;
@@ -210,9 +189,39 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
             .with = configuration.with,
             .seed = static_cast<std::uint64_t>(context.record.seed),
             .rows = training.tokens,
-            .labels = training.labels,
+            .labels = training.labels.classes,
+            .loss = store::kind_of(configuration.task).loss,
+            .targets = training.labels.values,
             .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
-            .cache = &cache};
+            .cache = &cache,
+            .kept_weights = &context.resident.weights(),
+            .model_hash = configuration.model.hash};
+}
+
+/// Another study that lists the run may want what its own would delete.
+bool weights_go_unread(const RunContext& context) {
+    const auto lists_run = [&](const store::StudyRecord& study) {
+        return std::ranges::count(study.runs, context.record.id, &store::StudyRun::id) > 0;
+    };
+    try {
+        return !context.configuration.needs_weights && std::ranges::count_if(context.workspace.read_studies(), lists_run) <= 1;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+/// All that follows training. The model is rebuilt from the saved weights, so that the scores are theirs.
+void evaluate_tuned(RunContext& context, Recorder& recorder, const spec::TensorSource& weights,
+                    const std::function<train::Job()>& job) {
+    end_at_best_step(context);
+    const auto tuned = load_run_model(context.workspace, context.record, weights, context.setting("device"), context.setting("precision"));
+    recorder.finish(*tuned);
+    if (context.configuration.task.predicts) {
+        write_bias_predictions(context, *tuned);
+    }
+    if (interpolation_of(context.record) != nullptr) {
+        record_interpolation(context, *tuned, train::Trainer(job(), context.heartbeat.progress()).model());
+    }
 }
 
 /// Names the batch's rows as the user knows them, by their places in the data file.
@@ -234,12 +243,13 @@ void train_run(RunContext& context) {
     check_revision(context.record);
     context.record.configuration = completed_configuration(context.record, context.model_config());
     const auto& progress = context.heartbeat.progress();
-    const int total_steps = context.record.total_steps;
-    const auto training = total_steps > 0
+    const auto training = context.record.total_steps > 0
                               ? context.tokenise(context.configuration.task.train, context.configuration.task.outputs)
                               : TokenisedRows();
     WorkspaceTargets targets(context);
     auto trainer = std::make_unique<train::Trainer>(job_of(context, training, targets), progress);
+    // The record of a run that is trained again may still have its best step there.
+    const int total_steps = context.record.total_steps = trainer->total_steps();
     context.record_model(trainer->model());
 
     const auto working_folder = working_checkpoint(context.folder, context.record).parent_path();
@@ -252,6 +262,8 @@ void train_run(RunContext& context) {
     Recorder recorder(context, trainer->model(), training, mark);
     transfer_pretrained(context, trainer->model());
 
+    std::optional<HeldTensors> held;
+    store::CheckpointMark last_mark;
     if (!mark || mark->step < total_steps) {
         RollingWindow window;
         if (mark) {
@@ -267,29 +279,44 @@ void train_run(RunContext& context) {
         context.folder.write(context.record);
         log_line(fmt::format("training from update {} of {}", trainer->step(), total_steps));
         try {
-            TrainingLoop(context, *trainer, recorder, std::move(window), label_entropy(training.labels)).run();
+            BestStep best(context, *trainer, recorder);
+            const double guessing_loss = store::kind_of(context.configuration.task).guessing_loss(training.labels);
+            TrainingLoop(context, *trainer, recorder, best, std::move(window), guessing_loss).run();
         } catch (const NotFinite& refusal) {
             report_refusal(refusal, training, context.record);
         }
         trainer->finish();
-        store::write_checkpoint(context.folder.checkpoint_path(), recorder.mark(total_steps),
-                                [&](spec::TensorSink& file) { trainer->save_weights(file); });
+        last_mark = recorder.mark(total_steps);
+        if (weights_go_unread(context)) {
+            trainer->save_weights(held.emplace());
+        } else {
+            store::write_checkpoint(context.folder.checkpoint_path(), last_mark,
+                                    [&](spec::TensorSink& file) { trainer->save_weights(file); });
+        }
     }
-    if (!context.configuration.scratch.empty()) {
-        fs::remove_all(working_folder);
-    }
-
-    // From the file, so that the scores are those of the weights that were kept, and the optimiser's memory is free.
     trainer.reset();
-    const auto tuned =
-        load_run_model(context.workspace, context.record, context.setting("device"), context.setting("precision"));
-    recorder.finish(*tuned);
-    if (context.configuration.task.predicts) {
-        write_bias_predictions(context, *tuned);
+    checkpoint.reset();
+    const auto remove_scratch = [&] {
+        if (!context.configuration.scratch.empty()) {
+            fs::remove_all(working_folder);
+        }
+    };
+    const auto job = [&] { return job_of(context, training, targets); };
+    if (!held) {
+        remove_scratch();
+        evaluate_tuned(context, recorder, *open_checkpoint(context.folder.checkpoint_path(), context.record), job);
+        return;
     }
-    if (interpolation_of(context.record) != nullptr) {
-        record_interpolation(context, *tuned, train::Trainer(job_of(context, training, targets), progress).model());
+    try {
+        evaluate_tuned(context, recorder, *held, job);
+    } catch (const std::exception&) {
+        // A pause or a fault in the scoring must not cost the training.
+        store::write_checkpoint(context.folder.checkpoint_path(), last_mark, [&](spec::TensorSink& file) { held->copy_to(file); });
+        remove_scratch();
+        throw;
     }
+    remove_scratch();
+    fs::remove(context.folder.checkpoint_path());
 }
 
 } // namespace eigenscope::run

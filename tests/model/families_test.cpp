@@ -20,14 +20,29 @@ std::vector<float> floats_of(const at::Tensor& tensor) {
     return {host.const_data_ptr<float>(), host.const_data_ptr<float>() + host.numel()};
 }
 
-std::unique_ptr<Model> open_model(const std::filesystem::path& folder, const Compute& compute) {
-    const auto config = spec::read_model_config(folder);
+std::unique_ptr<Model> open_model(const std::filesystem::path& folder, const Compute& compute,
+                                  std::optional<spec::Pooling> pooling = {}) {
+    auto config = spec::read_model_config(folder);
+    config.head_pooling = pooling.value_or(config.head_pooling);
     auto model = std::make_unique<Model>(config, config.head_labels.size(), compute);
     load_pretrained(*model, folder, std::nullopt, {});
     return model;
 }
 
-void expect_reference_states(const Model& model, const test::ReferenceCase& reference, double tolerance) {
+/// `relative` is to each token's largest value.
+testing::AssertionResult tokens_close(const at::Tensor& states, std::span<const float> expected, double absolute,
+                                      double relative) {
+    const auto actual = floats_of(states);
+    const auto width = static_cast<std::size_t>(states.size(1));
+    auto result = testing::AssertionResult(actual.size() == expected.size());
+    for (std::size_t start = 0; result && start < actual.size(); start += width) {
+        result = all_close(std::span(actual).subspan(start, width), expected.subspan(start, width), absolute, relative);
+    }
+    return result;
+}
+
+void expect_reference_states(const Model& model, const test::ReferenceCase& reference, double tolerance,
+                             double relative_below_top = 0) {
     const at::NoGradGuard no_gradients;
     const auto expected = reference.arrays("expected");
     std::vector<int> layers(model.config().layers + 1);
@@ -35,7 +50,8 @@ void expect_reference_states(const Model& model, const test::ReferenceCase& refe
     const auto output = model.forward(reference.rows(), {.layers = layers});
     for (const int layer : layers) {
         const auto name = fmt::format("states.{}", layer);
-        EXPECT_TRUE(all_close(floats_of(output.states.at(layer)), expected.at(name), tolerance)) << name;
+        const double relative = layer < model.config().layers ? relative_below_top : 0;
+        EXPECT_TRUE(tokens_close(output.states.at(layer), expected.at(name), tolerance, relative)) << name;
     }
     ASSERT_EQ(output.logits.defined(), expected.contains("logits"));
     if (output.logits.defined()) {
@@ -115,6 +131,14 @@ TEST_P(Family, AveragesPaddingInAsTransformersDoesWhenAsked) {
     EXPECT_TRUE(all_close(floats_of(output.logits), expected.at("logits"), 2e-5));
 }
 
+TEST_P(Family, GivesTheHeadTheMeanOfTheRealTokensWhenAsked) {
+    const auto model = open_model(reference.model(), choose_compute(device(), "fp32"), spec::Pooling::mean);
+    for (const int padded_length : {0, 40}) {
+        const auto output = model->forward(reference.rows(), {.padded_length = padded_length});
+        EXPECT_TRUE(all_close(floats_of(output.pooled), reference.arrays("expected").at("mean"), 2e-5));
+    }
+}
+
 TEST_P(Family, KeepsTheGradientsDirectionInBfloat16) {
     const auto expected = reference.arrays("gradients");
     for (const auto& compute : back_ends("bf16")) {
@@ -134,11 +158,13 @@ TEST_P(Family, KeepsTheGradientsDirectionInBfloat16) {
 
 ON_EVERY_DEVICE(Family, "bert", "bert_one_block", "roberta", "electra", "electra_narrow", "distilbert", "deberta",
                 "deberta_near", "deberta_absolute", "deberta_v2", "deberta_v2_one_term", "deberta_v3", "bart",
-                "bart_distilled");
+                "bart_distilled", "xlm_roberta", "camembert", "mpnet", "modernbert", "modernbert_biased", "gpt2",
+                "llama", "llama3", "mistral", "qwen2", "qwen3");
 
 // With relative attention the masks cannot agree: `transformers` draws one for the whole table of distances.
 TEST(Dropout, IsWhereTransformersHasIt) {
-    for (const auto* variant : {"bert", "roberta", "electra_narrow", "distilbert", "deberta_absolute", "bart"}) {
+    for (const auto* variant : {"bert", "roberta", "electra_narrow", "distilbert", "deberta_absolute", "bart", "mpnet",
+                                "modernbert_biased", "gpt2", "llama"}) {
         const test::ReferenceCase reference(test::reference_folder("families") / variant);
         const auto model = open_model(reference.model(), choose_compute("cpu", "fp32"));
         const int layer = model->config().layers - 1;
@@ -173,21 +199,31 @@ class LargeCheckpoint : public test::DeviceTest {};
 
 TEST_P(LargeCheckpoint, MatchesTransformers) {
     if (std::getenv("EIGENSCOPE_LARGE_MODELS") == nullptr) {
-        GTEST_SKIP() << "set EIGENSCOPE_LARGE_MODELS=1 to download 2.9 GB of checkpoints";
+        GTEST_SKIP() << "set EIGENSCOPE_LARGE_MODELS=1 to download 6.3 GB of checkpoints";
     }
     const std::map<std::string, std::filesystem::path> hub_ids = {
         {"bert", "google-bert/bert-base-uncased"},
         {"roberta", "FacebookAI/roberta-base"},
         {"distilbert", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"},
-        {"bart", "facebook/bart-large-mnli"}};
+        {"bart", "facebook/bart-large-mnli"},
+        {"xlm_roberta", "FacebookAI/xlm-roberta-base"},
+        {"multilingual_minilm", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+        {"mpnet", "sentence-transformers/all-mpnet-base-v2"},
+        {"modernbert", "answerdotai/ModernBERT-base"},
+        {"gpt2", "distilbert/distilgpt2"},
+        {"llama", "HuggingFaceTB/SmolLM2-135M"}};
     const auto& id = hub_ids.at(case_name());
     const test::ScratchFolder scratch;
     ASSERT_TRUE(test::run_reference_script("checkpoints.py", {scratch.path(), id}));
     const test::ReferenceCase reference(scratch / id.filename());
-    expect_reference_states(*open_model(reference.model(), choose_compute(device(), "fp32")), reference, 1e-3);
+    const auto model = open_model(reference.model(), choose_compute(device(), "fp32"));
+    // Where norms come first, states below the top reach 35,000. There `transformers` in float32 is itself up to 0.3,
+    // or 3e-5 of a token's largest value, from its results in float64.
+    expect_reference_states(*model, reference, 1e-3, model->config().blocks.norm_first ? 1e-4 : 0);
 }
 
-ON_EVERY_DEVICE(LargeCheckpoint, "bert", "roberta", "distilbert", "bart");
+ON_EVERY_DEVICE(LargeCheckpoint, "bert", "roberta", "distilbert", "bart", "xlm_roberta", "multilingual_minilm", "mpnet",
+                "modernbert", "gpt2", "llama");
 
 } // namespace
 } // namespace eigenscope::model
