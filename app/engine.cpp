@@ -2,6 +2,7 @@
 
 #include "app/commands/doctor_command.hpp"
 #include "app/commands/read_options.hpp"
+#include "app/commands/record_command.hpp"
 #include "app/completion.hpp"
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
@@ -190,7 +191,8 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
             const train::LoadedModel loaded(arguments.model, arguments.device, arguments.precision);
         }
         const bool wants_card = arguments.device != "cpu" && train::has_card();
-        nlohmann::json found{{"cards", nlohmann::json::array()}, {"unused_card", wants_card ? train::why_no_gpu() : ""}};
+        nlohmann::json found{{"cards", nlohmann::json::array()},
+                             {"unused_card", wants_card ? train::why_no_gpu() : ""}};
         for (int index = 0; index < train::gpu_count(); ++index) {
             const auto& gpu = model::nvidia_driver().value().gpus.at(index);
             found["cards"].push_back({{"uuid", gpu.uuid}, {"memory_bytes", gpu.memory_bytes}});
@@ -211,6 +213,7 @@ int main(int argument_count, char** argument_texts) {
         program.require_subcommand(1);
         add_user_commands(program, arguments);
         add_doctor_command(program);
+        add_record_command(program);
         add_queue_commands(program, arguments);
         add_completion_command(program);
     });

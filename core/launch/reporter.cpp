@@ -1,5 +1,6 @@
 #include "core/launch/reporter.hpp"
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/control.hpp"
@@ -44,7 +45,8 @@ std::string ending_text(const RunRecord& run, const std::vector<RunRecord>& runs
     const auto& metric = run.configuration.task.metric;
     if (const double score = run.score(spec::eval_split, metric);
         run.status == Status::finished && !std::isnan(score)) {
-        text += fmt::format(": {} {:.1f}{}", metric, 100 * score, run.failed ? ", " + run.failure_text() : "");
+        text += fmt::format(": {} {}{}", metric, analysis::find_metric(metric).score_text(score),
+                            run.failed ? ", " + run.failure_text() : "");
     }
     return run.error.empty() ? text : text + ": " + run.error;
 }

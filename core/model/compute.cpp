@@ -49,7 +49,8 @@ Compute choose_compute(const std::string& device, const std::string& precision, 
     Compute compute;
     if (device != "cpu" && at::hasCUDA()) {
         compute = {.device = at::Device(at::kCUDA, gpu), .padded_attention = true, .chunk_tokens = 16384};
-        // Hopper would take cuDNN's attention, which makes a plan for each new shape, and batches here rarely repeat one.
+        // Hopper would take cuDNN's attention, which makes a plan for each new shape, and batches here rarely repeat
+        // one.
         at::globalContext().setSDPUseCuDNN(false);
     } else {
         compute.onednn_products = onednn_outruns_mkl();

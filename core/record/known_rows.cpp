@@ -2,6 +2,7 @@
 
 #include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/store/scoring.hpp"
 #include "core/study/task_rows.hpp"
 
 #include <fmt/ranges.h>
@@ -127,8 +128,8 @@ std::optional<PlacedRows> as_known_rows(const store::Workspace& workspace, const
                                         const store::TaskSettings& known,
                                         const std::optional<text::Tokenizer>& tokenizer) {
     store::Split split = known.splits.at(spec::eval_split);
-    if (known.train.count != start.train.rows.size() || split.rows.count != start.eval.rows.size() ||
-        split.label_names.size() != start.labels.size()) {
+    if (!store::kind_of(known).has_classes() || known.train.count != start.train.rows.size() ||
+        split.rows.count != start.eval.rows.size() || split.label_names.size() != start.labels.size()) {
         return std::nullopt;
     }
     PlacedRows placed{.task = {.name = known.name,

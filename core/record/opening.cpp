@@ -99,7 +99,8 @@ void apply_choices(store::RunConfiguration& configuration, const Start& start) {
     store::TaskSettings& task = configuration.task;
     store::Split& split = task.splits.at(spec::eval_split);
     task.name = start.task.empty() ? task.name : start.task;
-    task.metric = start.metric.empty() ? task.metric : find_named(analysis::metrics(), "metric", start.metric).name;
+    task.metric =
+        start.metric.empty() ? task.metric : find_named(analysis::class_metrics(), "metric", start.metric).name;
     if (!start.positive.empty()) {
         const auto output = data::find_label(start.labels, start.positive);
         if (!output) {

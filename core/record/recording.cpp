@@ -4,6 +4,7 @@
 #include "core/run/log.hpp"
 #include "core/run/recorder.hpp"
 #include "core/spec/storage.hpp"
+#include "core/store/scoring.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -28,10 +29,7 @@ Recording::Recording(store::Workspace workspace, const Start& start)
       first_step_(start.resume_step), step_(start.resume_step) {
     store::RunRecord& record = opened_.record;
     rows_.rows = workspace_.read_rows(split().rows);
-    for (const store::Row& row : rows_.rows) {
-        const auto& names = split().label_names;
-        rows_.labels.push_back(row.label.empty() ? -1 : std::ranges::find(names, row.label) - names.begin());
-    }
+    rows_.labels = store::labels_of(store::kind_of(record.configuration.task), rows_.rows, split().label_names);
     remove_partial_files(folder_.path());
     remove_partial_files(folder_.snapshot_path(0).parent_path());
     keep_up_to(opened_.resumed.empty() ? folder_ : workspace_.run(opened_.resumed), step_, step_ > 0 ? step_ : -1);
@@ -191,7 +189,7 @@ store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& ve
     if (!scored) {
         snapshot.set.logits = {};
     }
-    run::name_logits(snapshot.set, configuration.task, spec::eval_split);
+    store::add_predictions(snapshot.set, configuration.task, split());
     if (step == 0) {
         pretrained_ = snapshot;
         store::write_snapshot(pretrained_path(run().id), 0, {{"rows", snapshot}});

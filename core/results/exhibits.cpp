@@ -3,6 +3,7 @@
 #include "core/results/figures/draw.hpp"
 #include "core/results/figures/later_runs.hpp"
 #include "core/results/figures/standard_figures.hpp"
+#include "core/store/scoring.hpp"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -141,16 +142,19 @@ std::string vectors_message(const Source& source, Place place, const Progress& p
     if (vectors.empty()) {
         throw InputError("the run {} did not keep these vectors at step {}", run.id, place.step);
     }
+    const analysis::TaskKind& kind = store::kind_of(run.configuration.task);
+    const spec::Answers predictions{sample->predictions, sample->estimates};
     auto described = nlohmann::json::array();
     for (std::size_t index = 0; index < vectors.rows; ++index) {
         const store::Row& row = rows->at(sample->examples.at(index));
-        const int predicted = sample->predictions.empty() ? -1 : sample->predictions[index];
+        const bool predicted = index < predictions.size() && (!kind.has_classes() || predictions.classes[index] >= 0);
         const nlohmann::json none;
-        described.push_back({{"row", row.row},
-                             {"text", row.text},
-                             {"text_pair", row.text_pair ? nlohmann::json(*row.text_pair) : none},
-                             {"label", row.label.empty() ? none : nlohmann::json(row.label)},
-                             {"prediction", predicted < 0 ? none : nlohmann::json(sample->label_names.at(predicted))}});
+        described.push_back(
+            {{"row", row.row},
+             {"text", row.text},
+             {"text_pair", row.text_pair ? nlohmann::json(*row.text_pair) : none},
+             {"label", row.label.empty() ? none : nlohmann::json(row.label)},
+             {"prediction", predicted ? nlohmann::json(kind.text(predictions, index, sample->label_names)) : none}});
     }
     return json_line({{"step", place.step}, {"columns", vectors.columns}, {"rows", described}})
         .append(reinterpret_cast<const char*>(vectors.values.data()), vectors.values.size() * sizeof(float));

@@ -28,7 +28,8 @@ store::FileLock lock_if_queued(const store::RunFolder& folder) {
 
 } // namespace
 
-std::optional<Status> execute(const std::filesystem::path& run_folder, Resident& resident, const std::stop_token& stop) {
+std::optional<Status> execute(const std::filesystem::path& run_folder, Resident& resident,
+                              const std::stop_token& stop) {
     const auto workspace = store::Workspace::of_run(run_folder);
     const store::RunFolder folder(run_folder);
     const auto lock = lock_if_queued(folder);

@@ -77,7 +77,7 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
     const auto& configuration = run.configuration;
     const auto folder = workspace.model_folder(configuration.model);
     const auto settings = completed_configuration(run, spec::read_model_config(folder));
-    const train::TrainedWeights weights{&checkpoint,   static_cast<int>(configuration.task.outputs.size()),
+    const train::TrainedWeights weights{&checkpoint,        static_cast<int>(configuration.task.outputs.size()),
                                         engine_method(run), settings.parameters,
                                         settings.with,      spec::stated_head_pooling(settings.training)};
     return std::make_unique<train::LoadedModel>(folder, weights, device, precision);

@@ -33,7 +33,8 @@ std::size_t bytes_in(const TokenisedRows& rows) {
     std::size_t bytes = 4 * rows.labels.values.values.size();
     for (std::size_t row = 0; row < rows.rows.size(); ++row) {
         // A token is about four letters, an id and a type.
-        bytes += 256 * (1 + rows.rows[row].columns.size()) + rows.rows[row].text.size() + 9 * rows.tokens[row].ids.size();
+        bytes +=
+            256 * (1 + rows.rows[row].columns.size()) + rows.rows[row].text.size() + 9 * rows.tokens[row].ids.size();
     }
     return bytes;
 }
@@ -79,9 +80,10 @@ spec::ModelConfig RunContext::model_config() const {
 
 TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
                                    const analysis::TaskKind* kind) const {
-    const auto key = fmt::format("rows {} {}@{} {} {} {} {}", tokenizer_key, rows.hash, change_stamp(workspace.rows_path(rows)),
-                                 rows.file + ' ' + (kind != nullptr ? kind->name : configuration.task.kind), label_names,
-                                 spec::integer_of(configuration.training, "max_length"), spec::padded_length(configuration.training));
+    const auto key = fmt::format(
+        "rows {} {}@{} {} {} {} {}", tokenizer_key, rows.hash, change_stamp(workspace.rows_path(rows)),
+        rows.file + ' ' + (kind != nullptr ? kind->name : configuration.task.kind), label_names,
+        spec::integer_of(configuration.training, "max_length"), spec::padded_length(configuration.training));
     const RowSource source{workspace, configuration, tokenizer, heartbeat.progress()};
     return resident.get(key, [&] { return source.tokenise(rows, label_names, kind); }, bytes_in);
 }
@@ -93,7 +95,8 @@ void RunContext::check_weights() const {
             throw InputError("the model is no longer in {}; run the study again to find it", source.string());
         }
         const auto compute = [&] { return hub::model_hash(source, further_files, heartbeat.progress()); };
-        if (resident.get(fmt::format("hash {} {}", stamps_in(source), further_files), compute, [](const std::string& own) { return own.size(); }) != hash) {
+        if (resident.get(fmt::format("hash {} {}", stamps_in(source), further_files), compute,
+                         [](const std::string& own) { return own.size(); }) != hash) {
             throw InputError("{} has changed since the run was planned; run the study again to get a new run",
                              source.string());
         }

@@ -12,9 +12,9 @@
 #include "core/run/recorder.hpp"
 #include "core/run/rolling_window.hpp"
 #include "core/run/transfer.hpp"
+#include "core/run/workspace_targets.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/storage.hpp"
-#include "core/run/workspace_targets.hpp"
 #include "core/train/trainer.hpp"
 
 #include <algorithm>
@@ -204,7 +204,8 @@ bool weights_go_unread(const RunContext& context) {
         return std::ranges::count(study.runs, context.record.id, &store::StudyRun::id) > 0;
     };
     try {
-        return !context.configuration.needs_weights && std::ranges::count_if(context.workspace.read_studies(), lists_run) <= 1;
+        return !context.configuration.needs_weights &&
+               std::ranges::count_if(context.workspace.read_studies(), lists_run) <= 1;
     } catch (const InputError&) {
         return false;
     }
@@ -214,7 +215,8 @@ bool weights_go_unread(const RunContext& context) {
 void evaluate_tuned(RunContext& context, Recorder& recorder, const spec::TensorSource& weights,
                     const std::function<train::Job()>& job) {
     end_at_best_step(context);
-    const auto tuned = load_run_model(context.workspace, context.record, weights, context.setting("device"), context.setting("precision"));
+    const auto tuned = load_run_model(context.workspace, context.record, weights, context.setting("device"),
+                                      context.setting("precision"));
     recorder.finish(*tuned);
     if (context.configuration.task.predicts) {
         write_bias_predictions(context, *tuned);
@@ -311,7 +313,8 @@ void train_run(RunContext& context) {
         evaluate_tuned(context, recorder, *held, job);
     } catch (const std::exception&) {
         // A pause or a fault in the scoring must not cost the training.
-        store::write_checkpoint(context.folder.checkpoint_path(), last_mark, [&](spec::TensorSink& file) { held->copy_to(file); });
+        store::write_checkpoint(context.folder.checkpoint_path(), last_mark,
+                                [&](spec::TensorSink& file) { held->copy_to(file); });
         remove_scratch();
         throw;
     }

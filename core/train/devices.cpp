@@ -144,10 +144,12 @@ std::string why_no_gpu() {
                            name);
     }
     if (driver->cuda_version / 1000 < needed / 1000) {
-        return fmt::format("The driver of {} runs at most {}, but this LibTorch needs {}. {}", name,
-                           cuda_version_text(driver->cuda_version), cuda_version_text(needed),
-                           driver->cuda_version >= 12'000 ? "Run `packaging/dev --cuda build`, or in a conda environment install \"libtorch=*=cuda129*\"."
-                                                          : "Update the driver to 525 or later.");
+        return fmt::format(
+            "The driver of {} runs at most {}, but this LibTorch needs {}. {}", name,
+            cuda_version_text(driver->cuda_version), cuda_version_text(needed),
+            driver->cuda_version >= 12'000
+                ? "Run `packaging/dev --cuda build`, or in a conda environment install \"libtorch=*=cuda129*\"."
+                : "Update the driver to 525 or later.");
     }
     return fmt::format("The driver finds {}, but LibTorch's {} cannot open it.", name, cuda_version_text(needed));
 }

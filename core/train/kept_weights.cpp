@@ -27,9 +27,10 @@ void LoadedModel::State::load_pretrained(const Job& job, std::optional<std::uint
     if (kept.key == key && !kept.values.empty()) {
         for (auto& weight : model.weights()) {
             weight.pretrained = kept.values.contains(weight.name);
-            weight.value = weight.pretrained
-                               ? kept.values.at(weight.name).clone()
-                               : model::fresh_value(weight, model.config().initializer_range, *new_head_seed).to(device);
+            weight.value =
+                weight.pretrained
+                    ? kept.values.at(weight.name).clone()
+                    : model::fresh_value(weight, model.config().initializer_range, *new_head_seed).to(device);
         }
         report = kept.report;
         return;

@@ -14,7 +14,8 @@ int main(int argument_count, char** arguments) { // NOLINT(bugprone-exception-es
     const std::filesystem::path workspace = arguments[argument_count - 1];
     for (eigenscope::spec::WorkerOrder order; ::recv(STDIN_FILENO, &order, sizeof order, 0) == sizeof order;) {
         const auto folder = workspace / "runs" / order.run_id.data();
-        std::ofstream(folder / "order") << std::getenv("CUDA_VISIBLE_DEVICES") << (order.shares_device ? " shared" : " alone");
+        std::ofstream(folder / "order") << std::getenv("CUDA_VISIBLE_DEVICES")
+                                        << (order.shares_device ? " shared" : " alone");
         eigenscope::spec::WorkerReport report;
         while (!(std::ifstream(folder / "report") >> report.peak_bytes >> report.crowded_out)) {
             ::usleep(1000);

@@ -25,29 +25,39 @@ protected:
 TEST_F(Workers, ARunIsBitForBitThatOfAFreshProcessWhateverCameBefore) {
     // They change the weights in place, replace some, or read the kept targets and tokens.
     const std::vector<std::string> methods{"name = 'wise-ft'\npoints = 2", "name = 'reinit'", "name = 'repina-i'",
-                                           "name = 'lora'\nmax_length = 7", "name = 'repina-mlp'\nhead_pooling = 'mean'"};
-    StudyParts all{.top = "seeds = [1, 2]", .training = "epochs = 1\nlearning_rate = 3e-3", .methods = "[storage]\nweights = 'none'\n"};
+                                           "name = 'lora'\nmax_length = 7",
+                                           "name = 'repina-mlp'\nhead_pooling = 'mean'"};
+    StudyParts all{.top = "seeds = [1, 2]",
+                   .training = "epochs = 1\nlearning_rate = 3e-3",
+                   .methods = "[storage]\nweights = 'none'\n"};
     std::ranges::for_each(methods, [&](const auto& method) { all.methods += "[[method]]\n" + method + '\n'; });
     run(all);
     for (std::size_t index = 0; index < methods.size(); ++index) {
         const auto name = fmt::format("fresh-{}", index);
-        succeed(run_arguments(StudyParts{.top = "seeds = [2]", .training = all.training, .methods = "[[method]]\n" + methods[index]}.text(), name));
+        succeed(run_arguments(
+            StudyParts{.top = "seeds = [2]", .training = all.training, .methods = "[[method]]\n" + methods[index]}
+                .text(),
+            name));
         const auto fresh = store::Workspace::open(bench / name);
         const auto alone = fresh.read_runs().front();
         EXPECT_TRUE(trace_of(workspace(), alone) == trace_of(fresh, alone)) << methods[index];
         EXPECT_EQ(workspace().read_run(alone.id).load_report, alone.load_report);
-        EXPECT_THAT(read_file(workspace().run(alone.id).log_path()), testing::Eq(read_file(fresh.run(alone.id).log_path())));
+        EXPECT_THAT(read_file(workspace().run(alone.id).log_path()),
+                    testing::Eq(read_file(fresh.run(alone.id).log_path())));
         EXPECT_FALSE(std::filesystem::exists(workspace().run(alone.id).checkpoint_path()));
     }
 }
 
 TEST_F(Workers, ACardThatCannotBeUsedIsNamedAtLaunch) {
-    if (!nlohmann::json::parse(succeed({"doctor", "--json"}))["versions"]["LibTorch"].get<std::string>().ends_with("(CPU build)")) {
+    if (!nlohmann::json::parse(succeed({"doctor", "--json"}))["versions"]["LibTorch"].get<std::string>().ends_with(
+            "(CPU build)")) {
         GTEST_SKIP() << "LibTorch for CUDA would try to use the mock driver";
     }
     const auto errors_of = [&](const std::string& training, const std::string& driver_error) {
-        auto arguments = run_arguments(StudyParts{.training = "epochs = 1\n" + training}.text(), "ws" + driver_error + training);
-        arguments.insert(arguments.begin(), {std::string("LD_LIBRARY_PATH=") + MOCK_DRIVER_FOLDER, "MOCK_DRIVER_ERROR=" + driver_error, EIGENSCOPE_PROGRAM});
+        auto arguments =
+            run_arguments(StudyParts{.training = "epochs = 1\n" + training}.text(), "ws" + driver_error + training);
+        arguments.insert(arguments.begin(), {std::string("LD_LIBRARY_PATH=") + MOCK_DRIVER_FOLDER,
+                                             "MOCK_DRIVER_ERROR=" + driver_error, EIGENSCOPE_PROGRAM});
         return call("/usr/bin/env", arguments).errors;
     };
     EXPECT_THAT(errors_of("", "0"), HasSubstr("The GPU stays unused, and the CPU trains. The driver finds Mock GPU"));
@@ -60,18 +70,22 @@ protected:
     static constexpr std::uint64_t gigabyte = 1'000'000'000;
 
     /// The scratch folder's name keeps the cards apart from those of other tests.
-    std::unique_ptr<launch::EnginePool> pool_in(const std::string& name, std::vector<launch::Card> cards, std::optional<int> jobs = {}) const {
+    std::unique_ptr<launch::EnginePool> pool_in(const std::string& name, std::vector<launch::Card> cards,
+                                                std::optional<int> jobs = {}) const {
         std::ranges::for_each(cards, [&](launch::Card& card) { card.uuid += bench.path().filename().string(); });
         return std::make_unique<launch::EnginePool>(store::Workspace::create(bench / name), MOCK_WORKER, cards, jobs);
     }
 
-    bool start(launch::EnginePool& pool, const std::string& id, int batch_size = 4, const std::string& name = "ws") const {
+    bool start(launch::EnginePool& pool, const std::string& id, int batch_size = 4,
+               const std::string& name = "ws") const {
         std::filesystem::create_directories(bench / name / "runs" / id);
-        return pool.try_start({{.id = id, .configuration = {.training = {{"device", "auto"}, {"batch_size", batch_size}}}}});
+        return pool.try_start(
+            {{.id = id, .configuration = {.training = {{"device", "auto"}, {"batch_size", batch_size}}}}});
     }
 
     /// Returns what the worker was told.
-    std::string end(launch::EnginePool& pool, const std::string& id, std::uint64_t peak, bool crowded_out = false) const {
+    std::string end(launch::EnginePool& pool, const std::string& id, std::uint64_t peak,
+                    bool crowded_out = false) const {
         bench.write("ws/runs/" + id + "/report", fmt::format("{} {:d}\n", peak, crowded_out));
         await([&] { return (pool.reap(), !pool.has(id)); });
         return read_file(bench / "ws/runs" / id / "order");

@@ -92,7 +92,9 @@ def test_losses_are_the_engines(engine, title):
     listed = json.loads(Path(engine, "results/studies/study.json").read_text())["runs"]
     run = next(entry["id"] for entry in listed if entry["series"] == title)
     values = eigenscope.open(engine / "results").values(run=run, name=list(own))
-    assert [repina.lambda_] == pytest.approx([*record_of(run, engine / "results")["penalty_weights"].values()], rel=1e-4)
+    assert [repina.lambda_] == pytest.approx(
+        [*record_of(run, engine / "results")["penalty_weights"].values()], rel=1e-4
+    )
     assert own["penalty"][-1] > 1e-3
     for name, curve in own.items():
         assert curve == pytest.approx(values[values.name == name].value.tolist(), rel=1e-4, abs=1e-6)

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/launch/launcher.hpp"
+#include "core/launch/local/queue.hpp"
 #include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/control.hpp"
 #include "core/launch/ssh/copy.hpp"
@@ -123,6 +124,12 @@ void RunControl::take_launches(const std::vector<LaunchState>& launches) {
     constexpr std::ptrdiff_t lines_shown = 4;
     QString activity;
     for (const auto& [log, lines, exit_status] : launches) {
+        for (const std::string& line : lines) {
+            const auto start = line.find(launch::unused_card_opening);
+            if (start != line.npos && !std::exchange(told_of_unused_card_, true)) {
+                Q_EMIT state_.failed(qt(line.substr(start)));
+            }
+        }
         if (!exit_status) {
             activity = lines.empty() ? "Starting…" : qt(lines.back());
             continue;

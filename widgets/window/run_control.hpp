@@ -62,6 +62,7 @@ private:
     QString last_problem_;
     std::optional<store::Mirror> mirror_;
     bool is_stale_ = false;
+    bool told_of_unused_card_ = false;
     /// By the wall clock, which unlike a timer goes on while a laptop sleeps.
     std::chrono::system_clock::time_point caught_up_at_;
     QTimer timer_;

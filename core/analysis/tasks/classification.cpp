@@ -27,7 +27,8 @@ public:
                     .failure_rule = "within a point of the majority class"}) {}
 
     Answers parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
-        std::unordered_map<std::string_view, int> index;
+        // A recorded run's rows may have no label.
+        std::unordered_map<std::string_view, int> index{{"", -1}};
         for (int position = 0; const auto& own : names) {
             index.try_emplace(own, position++);
         }

@@ -13,7 +13,8 @@ std::string CardRoom::size_class(const store::RunPlan& run) {
     return size;
 }
 
-bool CardRoom::admits(const std::string& size, const std::vector<std::string>& present, std::uint64_t card_bytes) const {
+bool CardRoom::admits(const std::string& size, const std::vector<std::string>& present,
+                      std::uint64_t card_bytes) const {
     // For what the allocator does not count: a process's context and kernels, and longer batches than were seen.
     constexpr std::uint64_t context_bytes = 1'000'000'000;
     constexpr double usable_share = 0.85;
@@ -26,7 +27,8 @@ bool CardRoom::admits(const std::string& size, const std::vector<std::string>& p
         return false;
     }
     std::uint64_t bytes = 0;
-    std::ranges::for_each(jobs_ ? std::vector<std::string>() : all, [&](const auto& own) { bytes += peaks_.at(own) + context_bytes; });
+    std::ranges::for_each(jobs_ ? std::vector<std::string>() : all,
+                          [&](const auto& own) { bytes += peaks_.at(own) + context_bytes; });
     return static_cast<double>(bytes) <= usable_share * static_cast<double>(card_bytes);
 }
 

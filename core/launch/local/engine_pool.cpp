@@ -66,8 +66,8 @@ Devices inspect_with_engine(const std::filesystem::path& engine, const std::vect
 
 EnginePool::EnginePool(store::Workspace workspace, std::filesystem::path engine, std::vector<Card> cards,
                        std::optional<int> jobs)
-    : workspace_(std::move(workspace)), engine_(std::move(engine)), cards_(std::move(cards)), cpu_jobs_(jobs.value_or(1)),
-      room_(jobs) {}
+    : workspace_(std::move(workspace)), engine_(std::move(engine)), cards_(std::move(cards)),
+      cpu_jobs_(jobs.value_or(1)), room_(jobs) {}
 
 EnginePool::~EnginePool() {
     for (Seat& seat : seats_) {

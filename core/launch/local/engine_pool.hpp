@@ -31,7 +31,8 @@ void record_crash(const store::Workspace& workspace, const std::string& id, Exit
 class EnginePool {
 public:
     /// `jobs` is how many runs share the CPU, by default 1, or a card, by default as many as fit.
-    EnginePool(store::Workspace workspace, std::filesystem::path engine, std::vector<Card> cards, std::optional<int> jobs);
+    EnginePool(store::Workspace workspace, std::filesystem::path engine, std::vector<Card> cards,
+               std::optional<int> jobs);
     /// Has the workers checkpoint and end, and waits for them.
     ~EnginePool();
     EnginePool(const EnginePool&) = delete;

@@ -90,7 +90,8 @@ public:
 
 } // namespace
 
-Devices check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace, const Progress& progress) {
+Devices check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace,
+                               const Progress& progress) {
     store::refuse_mirror(workspace);
     const auto work = study::outstanding_work(plan, workspace);
     if (work.retrained > 0) {
@@ -108,7 +109,8 @@ Devices check_outstanding_work(const study::Plan& plan, const std::filesystem::p
             elsewhere ? "cpu" : spec::choice_of(configuration.training, "device"), "--precision",
             elsewhere ? "fp32" : spec::choice_of(configuration.training, "precision")};
         if (inspected.insert(arguments).second) {
-            auto found = concerning(configuration.model.name, [&] { return inspect_with_engine(engine_program(), arguments); });
+            auto found =
+                concerning(configuration.model.name, [&] { return inspect_with_engine(engine_program(), arguments); });
             devices.cards = std::move(found.cards);
             devices.unused_card += devices.unused_card.empty() ? found.unused_card : "";
         }

@@ -9,7 +9,8 @@ namespace eigenscope::launch {
 inline constexpr std::string_view unused_card_opening = "The GPU stays unused, and the CPU trains. ";
 
 /// Loads each model that has work to do, so that a missing tensor or GPU is bad input rather than a row of errors.
-Devices check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace, const Progress& progress);
+Devices check_outstanding_work(const study::Plan& plan, const std::filesystem::path& workspace,
+                               const Progress& progress);
 
 /// Trains in engines on this machine, which checkpoint when the wait is stopped. A paused run has not ended, so its
 /// study waits for it. A study is always waited for.
