@@ -4,6 +4,7 @@ project(Eigenscope VERSION 0.1.0 LANGUAGES C CXX)
 
 set(EIGENSCOPE_PYTHON "" CACHE FILEPATH "Python with the reference libraries; the tests are built only when it is set")
 set(EIGENSCOPE_DATA "" CACHE PATH "Real data sets for the tests that need them")
+option(EIGENSCOPE_WINDOW "Build the window and the figures, which need Qt" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,7 +23,9 @@ find_package(Threads REQUIRED)
 foreach(folder IN ITEMS base spec analysis store data text hub model train run study record launch results)
     add_subdirectory(core/${folder})
 endforeach()
-add_subdirectory(widgets)
+if(EIGENSCOPE_WINDOW)
+    add_subdirectory(widgets)
+endif()
 add_subdirectory(app)
 include(packaging/cmake/install.cmake)
 

@@ -19,14 +19,21 @@ add_executable(eigenscope
     commands/value_commands.cpp
     commands/window_commands.cpp)
 eigenscope_defaults(eigenscope)
-target_link_libraries(eigenscope PRIVATE eigenscope_terminal eigenscope_window nlohmann_json::nlohmann_json)
+target_link_libraries(eigenscope PRIVATE eigenscope_terminal nlohmann_json::nlohmann_json)
+if(EIGENSCOPE_WINDOW)
+    find_package(Qt6 REQUIRED COMPONENTS Core)
+    target_link_libraries(eigenscope PRIVATE eigenscope_window)
+else()
+    set(Qt6_VERSION none)
+    target_sources(eigenscope PRIVATE without_window.cpp)
+    target_link_libraries(eigenscope PRIVATE eigenscope_launch eigenscope_results)
+endif()
 
 add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp commands/record_command.cpp)
 eigenscope_defaults(eigenscope-engine)
 target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_record eigenscope_run)
 add_dependencies(eigenscope eigenscope-engine)
 
-find_package(Qt6 REQUIRED COMPONENTS Core)
 set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 set_source_files_properties(commands/doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS
     "EIGENSCOPE_QT_VERSION=\"${Qt6_VERSION}\";EIGENSCOPE_COMPILER=\"${compiler}\"")

@@ -113,6 +113,10 @@ void run_demo(StudyArguments arguments) {
     const auto workspace = store::Workspace::create(arguments.folder);
     arguments.file = study::write_demo(workspace.path() / "demo");
     run_study_file(arguments);
+    if (!widgets::is_built()) {
+        terminal_progress().note(fmt::format("`eigenscope findings` says what {} shows", workspace.path().string()));
+        return;
+    }
     const auto report = workspace.path() / "report";
     widgets::write_report(workspace, report, "demo", terminal_progress());
     terminal_progress().note("The tables and figures are in " + report.string());

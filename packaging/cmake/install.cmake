@@ -12,13 +12,17 @@ set_property(TARGET ${programs} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${programs})
 
 set(data ${CMAKE_INSTALL_DATADIR})
-install(FILES resources/icons/eigenscope.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
-install(FILES packaging/desktop/local.eigenscope.Eigenscope.metainfo.xml DESTINATION ${data}/metainfo)
 install(FILES packaging/completion/eigenscope.bash DESTINATION ${data}/bash-completion/completions RENAME eigenscope)
 install(FILES packaging/completion/eigenscope.zsh DESTINATION ${data}/zsh/site-functions RENAME _eigenscope)
 install(FILES packaging/completion/eigenscope.fish DESTINATION ${data}/fish/vendor_completions.d)
 install(FILES README.md LICENSE DESTINATION ${data}/doc/eigenscope)
 install(DIRECTORY docs DESTINATION ${data}/doc/eigenscope)
+
+if(NOT EIGENSCOPE_WINDOW)
+    return()
+endif()
+install(FILES resources/icons/eigenscope.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
+install(FILES packaging/desktop/local.eigenscope.Eigenscope.metainfo.xml DESTINATION ${data}/metainfo)
 
 # A desktop's PATH rarely has the prefix, so the entry names the program in full. --prefix is known only on installing.
 string(CONFIGURE [[

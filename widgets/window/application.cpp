@@ -32,6 +32,10 @@ struct Application {
 
 } // namespace
 
+bool is_built() {
+    return true;
+}
+
 bool has_display() {
     return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
 }

@@ -14,6 +14,8 @@ struct Painter;
 
 namespace eigenscope::widgets {
 
+/// False in a build without Qt, where all that needs it throws InputError.
+bool is_built();
 bool has_display();
 
 struct WindowRequest {
