@@ -6,6 +6,8 @@
 #include "core/spec/defaults.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
+#include "core/store/mirror.hpp"
+#include "core/store/recorded.hpp"
 #include "core/text/tokenizer.hpp"
 
 #include <numeric>
@@ -60,8 +62,17 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
     if (const auto& source = configuration.imported) {
         return std::make_unique<train::LoadedModel>(source->checkpoint_folder(source->steps.back()), device, precision);
     }
+    if (store::is_recorded(run)) {
+        throw InputError(
+            "the run {} was recorded from another program, which has its weights; name that model's folder", run.id);
+    }
     const auto path = workspace.run(run.id).checkpoint_path();
     if (!fs::exists(path)) {
+        if (store::read_mirror(workspace.path())) {
+            throw InputError("this copy has no weights of the run {}; once it has finished, `eigenscope fetch` or the "
+                             "window's Fetch weights brings them",
+                             run.id);
+        }
         throw InputError(
             "the run {} has no weights: {}", run.id,
             run.status == store::Status::finished

@@ -3,26 +3,18 @@
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import torch
 import transformers
-from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, read_task
-from huggingface_hub import snapshot_download
+from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, model_folder, print_table, read_task
+from torch.utils.benchmark import Timer
+from whole_runs import few_shot, overhead, precision, small_runs
 
 FAMILIES = ["answerdotai/ModernBERT-base", "FacebookAI/xlm-roberta-base", "HuggingFaceTB/SmolLM2-135M"]
-
-
-def print_table(columns):
-    """From {heading: {row's name: text}}, as Markdown."""
-    print("\n| |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
-    for name in next(iter(columns.values())):
-        print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
-    print(flush=True)
 
 
 def samples_of(options):
@@ -62,6 +54,28 @@ def training(options):
             "REPINA-MLP's time over `std`": race.speed("std", "repina-mlp"),
         }
     print_table(columns)
+
+
+def memory_floor(options):
+    """The seconds in which the device's memory moves AdamW's 28 bytes for each weight."""
+    with torch.device("meta"):
+        weights = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(options.model))
+    source, copy = torch.ones(2, 2**26, device=options.device)
+    timer = Timer("copy.copy_(source)", globals={"source": source, "copy": copy}, num_threads=torch.get_num_threads())
+    return 28 * weights.num_parameters() * timer.timeit(10).median / (2 * source.nbytes)
+
+
+def update(options):
+    """One update at batch 4, where a GPU waits most."""
+    batches = max(options.batches, 4)
+    contestants = {"std": Eigenscope(options).doing("std"), "tuned": Peer(options, "std")}
+    if options.compile != "no":
+        contestants["compiled"] = Peer(options, "std", compiled=True, graphs=True)
+    race = Race(contestants, Sample(read_task(options, "rte"), 4, batches), options.rounds)
+    column = {f"{name}, ms": f"{1000 * race.tokens / race.rate(name) / batches:.1f}" for name in contestants}
+    column["Memory floor, ms"] = f"{1000 * memory_floor(options):.1f}"
+    column |= {f"Speed over {name}": race.speed("std", name) for name in contestants if name != "std"}
+    print_table({"An update at batch 4": column})
 
 
 def family_samples(options):
@@ -130,52 +144,9 @@ def large(options):
     print(f"BERT-large, REPINA-MLP, 4 rows of {length(rows[15])} tokens: peak memory {peak / 1e9:.2f} GB\n")
 
 
-def run_study(options, text):
-    """Its runs' records, and the seconds that it took."""
-    program = options.build / "bin/eigenscope"
-    with tempfile.TemporaryDirectory() as folder:
-        study, workspace = Path(folder) / "study.toml", Path(folder) / "workspace"
-        study.write_text(f"name = 'bench'\nmodel = {json.dumps(model_folder(options.run_model))}\n{text}")
-        start = time.perf_counter()
-        subprocess.run([program, "run", study, "--workspace", workspace], check=True, stdout=subprocess.DEVNULL)
-        seconds = time.perf_counter() - start
-        return json.loads(subprocess.check_output([program, "runs", workspace, "--json"])), seconds
-
-
-def task_table(options, task):
-    train, dev = (json.dumps(str(options.data / task / name)) for name in ("train.tsv", "dev.tsv"))
-    return f"[[task]]\nname = '{task}'\ntrain = {train}\neval = {dev}\n"
-
-
-def overhead(options):
-    method = f"[[method]]\nname = 'std'\ndevice = '{options.device}'\n"
-    (run,), seconds = run_study(options, "seeds = [1]\n" + task_table(options, "rte") + method)
-    share = 1 - run["training_seconds"] / seconds
-    print(f"All of RTE at the defaults: {seconds:.0f} s, of which {share:.1%} is not updates\n")
-
-
-def precision(options):
-    text = "seeds = [1, 2, 3, 4, 5]\n" + task_table(options, "sst2") + "train_size = 1000\nholdout_size = 0\n"
-    text += f"[training]\nepochs = 2\nlearning_rate = 1e-4\nprecision = ['fp32', 'bf16']\ndevice = '{options.device}'\n"
-    runs, _ = run_study(options, text + "[storage]\nsnapshots = 1\n[[method]]\nname = 'std'\n")
-    columns = {"fp32": {}, "bf16": {}}
-    for name, column in columns.items():
-        own = sorted((run for run in runs if run["provenance"]["precision"] == name), key=lambda run: run["seed"])
-        scores = [100 * run["scores"]["eval"]["accuracy"] for run in own]
-        column["SST-2 accuracy by seed"] = ", ".join(f"{score:.1f}" for score in scores)
-        column["Mean and deviation"] = f"{statistics.mean(scores):.2f} ± {statistics.stdev(scores):.2f}"
-    print_table(columns)
-
-
-def model_folder(model):
-    wanted = ["*.json", "vocab.txt", "model.safetensors"]
-    return str(Path(model).resolve()) if Path(model).is_dir() else snapshot_download(model, allow_patterns=wanted)
-
-
 def main():
-    parts = {
-        part.__name__: part for part in (training, embedding, memory, families, family_memory, overhead, precision)
-    }
+    of_updates = (training, update, embedding, memory, families, family_memory)
+    parts = {part.__name__: part for part in (*of_updates, overhead, precision, small_runs, few_shot)}
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -189,6 +160,7 @@ def main():
     parser.add_argument(
         "--batches", type=int, help="timed in each round: 2 on a CPU and 64 on a GPU, or enough for 16 rows"
     )
+    parser.add_argument("--runs", type=int, default=20, help="in few_shot")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--compile", choices=["try", "yes", "no"], default="try", help="torch.compile in the peer")
     options = parser.parse_args()

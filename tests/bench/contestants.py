@@ -10,10 +10,24 @@ from pathlib import Path
 
 import torch
 import transformers
+from huggingface_hub import snapshot_download
 from transformers.trainer_pt_utils import get_length_grouped_indices
 
 # The two texts' columns and the label's, in GLUE's files.
 COLUMNS = {"rte": (1, 2, 3), "mrpc": (3, 4, 0)}
+
+
+def print_table(columns):
+    """From {heading: {row's name: text}}, as Markdown."""
+    print("\n| |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
+    for name in next(iter(columns.values())):
+        print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
+    print(flush=True)
+
+
+def model_folder(model):
+    wanted = ["*.json", "vocab.txt", "model.safetensors"]
+    return str(Path(model).resolve()) if Path(model).is_dir() else snapshot_download(model, allow_patterns=wanted)
 
 
 def read_task(options, task):
@@ -81,9 +95,9 @@ class Eigenscope(Worker):
 
 
 class Peer(Worker):
-    def __init__(self, options, kind, *, tuned=True, compiled=False, frugal=False):
+    def __init__(self, options, kind, *, tuned=True, compiled=False, graphs=False, frugal=False):
         settings = {"model": options.model, "device": options.device, "bfloat16": tuned and options.bfloat16}
-        settings |= {"kind": kind, "compiled": compiled}
+        settings |= {"kind": kind, "compiled": compiled, "graphs": graphs}
         # The engine keeps freed memory rather than fault it in again. That is faster and takes more.
         keeping = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)} if tuned and not frugal else {}
         script = Path(__file__).with_name("training_peer.py")

@@ -1,7 +1,7 @@
 """The peer of bench.py: `transformers` in a plain PyTorch loop. Answers each JSON job on standard input with a line.
 
-Usage: training_peer.py SETTINGS, a JSON object with model, device, bfloat16, compiled and kind. The kind is
-std, repina (with a frozen copy, as the paper describes it), embed, or ceiling (the matrix products alone).
+Usage: training_peer.py SETTINGS, a JSON object with model, device, bfloat16, compiled, graphs and kind. The kind
+is std, repina (with a frozen copy, as the paper describes it), embed, or ceiling (the matrix products alone).
 """
 
 import copy
@@ -30,6 +30,8 @@ def clock():
 
 def padded(rows):
     longest = max(len(row["input_ids"]) for row in rows)
+    # Each shape is a CUDA graph of its own.
+    longest += -longest % 16 if settings.graphs else 0
     fillers = {"input_ids": config.pad_token_id, "attention_mask": 0}
     fillers |= {"token_type_ids": 0} if getattr(config, "type_vocab_size", 0) > 1 else {}
     return {
@@ -39,11 +41,13 @@ def padded(rows):
 
 
 def timing_batches(step):
-    """The first of a job's batches warms up. With a compiler, all do once, since a new shape may compile again."""
+    """The first of a job's batches warms up. With a compiler all do, since a new shape may compile again; a CUDA graph
+    is recorded only when its shape comes for the second time."""
     seen = []
 
     def seconds(job):
-        for rows in job["batches"][: None if settings.compiled and job not in seen else 1]:
+        is_new = settings.compiled and job not in seen
+        for rows in job["batches"] * (1 + settings.graphs) if is_new else job["batches"][:1]:
             step(rows)
         seen.append(job)
         start = clock()
@@ -55,7 +59,8 @@ def timing_batches(step):
 
 
 def compiled(module):
-    return torch.compile(module, dynamic=True) if settings.compiled else module
+    mode = "reduce-overhead" if settings.graphs else None
+    return torch.compile(module, dynamic=True, mode=mode) if settings.compiled else module
 
 
 def training():

@@ -1,3 +1,4 @@
+#include "core/train/devices.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/train/harness.hpp"
 
@@ -88,6 +89,17 @@ TEST(OutOfMemory, IsAnErrorWhereTheBatchCannotBeSplitFurther) {
         EXPECT_THAT([&] { trainer.update(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(advice)));
         EXPECT_EQ(trainer.step(), 0);
     }
+}
+
+// Otherwise a run's dropout masks would depend on which runs were beside it.
+TEST(OutOfMemory, OnASharedDeviceEndsTheRunRatherThanSplitItsBatches) {
+    Trainer trainer(job_with_one_large_batch("std"), {});
+    trainer.start({});
+    const SmallMemory memory(room_for_a_part);
+    share_device(true);
+    EXPECT_THROW(trainer.update(), c10::OutOfMemoryError);
+    share_device(false);
+    EXPECT_EQ(trainer.step(), 0);
 }
 
 TEST(OutOfMemory, EncodesInSmallerChunks) {

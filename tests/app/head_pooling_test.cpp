@@ -1,0 +1,30 @@
+// What the head reads, from the study file to the tables. tests/model holds the pooling itself to `transformers`.
+
+#include "core/base/files.hpp"
+#include "tests/app/command_line.hpp"
+
+namespace eigenscope::test {
+namespace {
+
+using HeadPooling = CommandLine;
+
+TEST_F(HeadPooling, StatingTheCheckpointsOwnMakesNoOtherRun) {
+    run({.training = "epochs = 1"});
+    run({.training = "epochs = 1\nhead_pooling = 'cls'"});
+    EXPECT_EQ(workspace().read_runs().size(), 1U);
+    run({.training = "epochs = 1\nhead_pooling = 'mean'"});
+    EXPECT_EQ(workspace().read_runs().size(), 2U);
+}
+
+TEST_F(HeadPooling, TheHeadRepinaAndTheTablesFollowIt) {
+    run({.training = "epochs = 2\nlearning_rate = 3e-3\nhead_pooling = 'mean'\nprecision = 'fp32'",
+         .methods = "[[method]]\nname = 'repina-i'"});
+    const auto run = run_of("repina-i");
+    EXPECT_EQ(spec::choice_of(run.configuration.parameters, "pooling"), "mean");
+    EXPECT_EQ(run.scores_from_mean.at("eval"), run.scores.at("eval"));
+    succeed({"report", bench / "ws", "--out", bench / "report"});
+    EXPECT_THAT(read_file(bench / "report/diversity.md"), testing::HasSubstr("[MEAN]"));
+}
+
+} // namespace
+} // namespace eigenscope::test

@@ -1,0 +1,66 @@
+"""The peer of whole_runs.few_shot: a script that loops over `Trainer`. Usage: trainer_loop.py JOB, a JSON object."""
+
+import json
+import random
+import sys
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import torch
+import transformers
+from contestants import read_task
+
+job = SimpleNamespace(**json.loads(sys.argv[1]))
+job.data = Path(job.data)
+
+
+@torch.no_grad()
+def measure(trainer, rows):
+    """The accuracy, and each layer's eigenvalues for [CLS] and [MEAN]."""
+    vectors, right = [], 0
+    for batch in trainer.get_test_dataloader(rows):
+        with torch.autocast(job.device, torch.bfloat16, enabled=job.bfloat16):
+            output = trainer.model.eval()(**batch, output_hidden_states=True)
+        states, real = torch.stack(output.hidden_states).float(), batch["attention_mask"].unsqueeze(2)
+        vectors.append(torch.cat([states[:, :, 0], (states * real).sum(2) / real.sum(1)]))
+        right += (output.logits.argmax(1) == batch["labels"]).sum().item()
+    layers = torch.cat(vectors, 1).double()
+    return right / len(rows), torch.linalg.eigvalsh(layers @ layers.mT).cpu()
+
+
+def run(seed, train, evaluated, tokenizer, folder):
+    transformers.set_seed(seed)
+    arguments = transformers.TrainingArguments(
+        folder,
+        seed=seed,
+        num_train_epochs=job.epochs,
+        learning_rate=2e-5,
+        per_device_train_batch_size=4,
+        per_device_eval_batch_size=32,
+        bf16=job.bfloat16,
+        use_cpu=job.device == "cpu",
+        save_strategy="no",
+        report_to=[],
+        disable_tqdm=True,
+    )
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(job.model)
+    trainer = transformers.Trainer(model, arguments, train_dataset=train, processing_class=tokenizer)
+    trainer.remove_callback(transformers.PrinterCallback)
+    before = measure(trainer, evaluated)
+    trainer.train()
+    torch.save([before, measure(trainer, evaluated)], Path(folder) / f"{seed}.pt")
+
+
+def main():
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    rows = random.Random(0).sample(read_task(job, "rte"), job.rows + job.evaluated)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(job.model)
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(1, job.runs + 1):
+            run(seed, rows[: job.rows], rows[job.rows :], tokenizer, folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""Checks and times Eigenscope's engine with this Python's PyTorch, and writes one result file. Needs no network."""
+
+import argparse
+import contextlib
+import importlib.metadata
+import json
+import os
+import signal
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from pathlib import Path
+
+STEPS = ["doctor", "model", "training", "study", "update", "few_shot", "compiled"]
+
+
+def commands(options):
+    """By step. The slowest and least sure comes last, so that a deadline costs only that."""
+    python = [sys.executable, "-B"]
+    # Without the cases of published checkpoints, which the kit does not bring.
+    cases = f"--gtest_filter=*_{options.device}-*Checkpoint.*:RealRun.*"
+    bench = [*python, "bench.py", "--build", ".", "--data", "data", "--device", options.device]
+    bench += ["--model", options.size, "--runs", str(options.runs)]
+    return {
+        "stand-ins": [*python, "stand_ins.py", "tiny", options.size],
+        "doctor": ["bin/eigenscope", "doctor"],
+        "model": ["tests/bin/model_tests", cases, "--gtest_brief=1"],
+        "training": ["tests/bin/train_tests", cases, "--gtest_brief=1"],
+        "study": [*python, "killed_study.py", options.device],
+        "update": [*bench, "--compile", "no", "update"],
+        "few_shot": [*bench, "few_shot"],
+        "compiled": [*bench, "--compile", "yes", "update"],
+    }
+
+
+def unpack(folder):
+    with tarfile.open(Path(__file__).with_name("parts.tar.xz")) as parts:
+        parts.extractall(folder, filter="tar")
+    torch = importlib.metadata.distribution("torch")
+    built_for = (folder / "built-for").read_text().strip()
+    if built_for != f"torch-{torch.version.split('+')[0]}":
+        sys.exit(f"The kit is for {built_for}, and this Python has {torch.version}: see packaging/environment-kit.yml")
+    (folder / "torch").symlink_to(torch.locate_file("torch/lib"))
+
+
+def take_step(command, folder, seconds):
+    started = time.monotonic()
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "PYTHONUNBUFFERED": "1"}
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log, start_new_session=True)
+        try:
+            outcome = "passed" if process.wait(seconds) == 0 else "failed"
+        except subprocess.TimeoutExpired:
+            outcome = "out of time"
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        log.seek(0)
+        lines = log.read().splitlines()
+    # Tests skip where there is no GPU, and that must not read as a pass.
+    if outcome == "passed" and any(line.startswith(("[  SKIPPED ]", "[  PASSED  ] 0 ")) for line in lines):
+        outcome = "skipped"
+    return {"outcome": outcome, "seconds": round(time.monotonic() - started, 1), "output": lines}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("steps", nargs="*", choices=STEPS, help="all, if none is named")
+    parser.add_argument("--out", type=Path, default="kit-result.json")
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument("--size", choices=["large", "small"], default="large", help="of the BERT that is timed")
+    parser.add_argument("--runs", type=int, default=20, help="of the few-shot study")
+    parser.add_argument("--minutes", type=float, default=7.8, help="after which the remaining steps are left out")
+    options = parser.parse_args()
+    deadline = time.monotonic() + 60 * options.minutes
+    versions = {name: importlib.metadata.version(name) for name in ("torch", "transformers")}
+    steps = {}
+    with tempfile.TemporaryDirectory() as folder:
+        unpack(Path(folder))
+        for name, command in commands(options).items():
+            if name in STEPS and name not in (options.steps or STEPS):
+                continue
+            steps[name] = step = take_step(command, folder, max(0, deadline - time.monotonic()))
+            print(*step["output"][-30:], f"== {name}: {step['outcome']} in {step['seconds']} s\n", sep="\n", flush=True)
+            options.out.write_text(json.dumps({"device": options.device, "versions": versions, "steps": steps}, indent=1))
+    sys.exit(any(step["outcome"] != "passed" for step in steps.values()))
+
+
+if __name__ == "__main__":
+    main()
