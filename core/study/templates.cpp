@@ -4,6 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/spec/defaults.hpp"
 #include "core/spec/paper_tasks.hpp"
+#include "core/study/study_file.hpp"
 
 #include <algorithm>
 
