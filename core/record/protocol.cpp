@@ -23,7 +23,9 @@ class Fields {
 public:
     explicit Fields(const std::string& line) : object_(Json::parse(line, nullptr, false)) {
         if (!object_.is_object()) {
-            throw InputError("it is not a JSON object on one line");
+            const bool not_finite = line.find("NaN") != std::string::npos || line.find("Infinity") != std::string::npos;
+            throw InputError("it is not a JSON object on one line{}",
+                             not_finite ? "; write null for a number that is not finite" : "");
         }
     }
 
@@ -102,8 +104,12 @@ void read_row(Fields& fields, Start& start) {
         throw InputError("{}", unknown_name_message("split", split, {spec::train_split, spec::eval_split}));
     }
     HandedRows& handed = split == spec::train_split ? start.train : start.eval;
+    const auto text = fields.optional<std::string>("text");
+    if (!text) {
+        throw InputError("it needs 'text', by which the row is known");
+    }
     store::Row row{.row = std::ssize(handed.rows),
-                   .text = fields.or_empty<std::string>("text"),
+                   .text = *text,
                    .text_pair = fields.optional<std::string>("text_pair"),
                    .label = fields.or_empty<std::string>("label")};
     if (const auto target = fields.optional<std::string>("target")) {

@@ -214,6 +214,7 @@ store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& ve
     if (step == 0) {
         opened_.record.pretrained_diversity[spec::eval_split] = event.diversity;
         folder_.write(run());
+        began_ = std::chrono::steady_clock::now();
     }
     last_message_ = std::chrono::steady_clock::now();
     return snapshot;

@@ -11,7 +11,7 @@ namespace {
 constexpr double passes_to_train = 3;
 /// Leaves room under 5% for the spectra, and for adapters, whose rows train in two passes' time.
 constexpr double share_of_training = 0.03;
-constexpr int fewest_snapshots = 2;
+constexpr int fewest_snapshots = 3;
 constexpr int most_snapshots = 10;
 
 double stated_number(const spec::Values& settings, std::string_view name, double fallback) {

@@ -94,6 +94,13 @@ def test_seeds_are_averaged_and_settings_are_not(bench):
     assert table["mine (recorded, strength = 0.5) n"].item() == 1
 
 
+def test_a_model_that_trains_twice_is_not_taken_for_the_pretrained_one(bench, study, caplog):
+    trainer = make_trainer(bench, num_train_epochs=1)
+    first, second = watched(trainer), watched(trainer)
+    assert (places()[first][0], places()[second][0]) == ("study", "Recorded runs")
+    assert "(already tuned)" in caplog.text
+
+
 def test_running_again_replaces_a_run_and_loses_none(bench, caplog):
     first, second = (watched(make_trainer(bench, num_train_epochs=1)) for _ in range(2))
     assert places() == {second: ("Recorded runs", "task"), first: ("", "task")}

@@ -34,8 +34,8 @@ def test_a_killed_script_is_interrupted_and_resumes_as_the_same_run(bench):
         time.sleep(0.05)
     killed = results.runs().iloc[0]
     assert (killed.status, killed.step) == ("interrupted", 13)
-    for command in (["resume", "--wait"], ["stop"]):
-        subprocess.run(["eigenscope", *command, "results"], check=True)
+    for command in (["resume", "--wait", "results"], ["resume", "results", killed.run], ["stop", "results"]):
+        subprocess.run(["eigenscope", *command], check=True)
     assert results.runs().status.item() == "interrupted"
 
     trainer = saving(bench)

@@ -47,6 +47,8 @@ def test_a_whole_run(newline):
     [
         ([], 'ended before a message of the type "start"'),
         ([b"text,label\n"], "message 1: it is not a JSON object"),
+        ([{"type": "row", "split": "eval"}], "it needs 'text'"),
+        ([*BEGUN, {"type": "step", "step": 1, "loss": np.nan}], "write null"),
         ([{"type": "step", "step": 1}], 'cannot come before "start"'),
         ([*ROWS, START | {"lables": []}], "did you mean 'labels'"),
         ([*ROWS, START], "the label 'a', which is not among"),

@@ -17,8 +17,7 @@ CASES = {
     "paper": {"lambda": 0.1},
     "mean": {"pooling": "mean", "layer": 3, "strength": 0.5},
     "tokens": {"pooling": "tokens", "reduction": "mean"},
-    # This MLP's first gradients are rounding errors. At this strength they are far below Adam's ε, and not magnified.
-    "mlp": {"mlp": True, "strength": 1e-4},
+    "mlp": {"mlp": True},
     "glorot": {"mlp": True, "start": "glorot", "depth": 3},
 }
 # Deep enough for the default layer, the paper's and the top one to differ.
@@ -72,7 +71,7 @@ def test_losses_are_the_engines(engine, title):
     repina = eigenscope.Repina(model, shuffled, **options)
     for index, linear in enumerate(repina.mlp):
         if linear.weight.any():
-            generator = torch.Generator().manual_seed(derive_seed(1, f"mlp.{index}"))
+            generator = torch.Generator().manual_seed(derive_seed(derive_seed(1, "method"), f"mlp.{index}"))
             torch.nn.init.xavier_uniform_(linear.weight, generator=generator)
     weights = [*model.parameters(), *repina.parameters()]
     optimiser = torch.optim.AdamW(weights, RATE, weight_decay=0)
@@ -92,7 +91,9 @@ def test_losses_are_the_engines(engine, title):
     listed = json.loads(Path(engine, "results/studies/study.json").read_text())["runs"]
     run = next(entry["id"] for entry in listed if entry["series"] == title)
     values = eigenscope.open(engine / "results").values(run=run, name=list(own))
-    assert [repina.lambda_] == pytest.approx([*record_of(run, engine / "results")["penalty_weights"].values()], rel=1e-4)
+    assert [repina.lambda_] == pytest.approx(
+        [*record_of(run, engine / "results")["penalty_weights"].values()], rel=1e-4
+    )
     assert own["penalty"][-1] > 1e-3
     for name, curve in own.items():
         assert curve == pytest.approx(values[values.name == name].value.tolist(), rel=1e-4, abs=1e-6)

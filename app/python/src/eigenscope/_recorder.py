@@ -6,6 +6,7 @@ import math
 import os
 import sys
 import time
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from types import TracebackType
 from typing import Any
@@ -19,6 +20,8 @@ from ._states import Reader, field, undisturbed, unwrapped, with_own_generators
 
 # Of a streamed evaluation set, or of the training rows in place of one.
 _MOST_SAMPLED_ROWS = 1000
+# Some of each model's weights when it was first recorded, and the name that it last had.
+_recorded_models: weakref.WeakKeyDictionary[nn.Module, tuple[list[Any], str]] = weakref.WeakKeyDictionary()
 
 
 def is_first_process() -> bool:
@@ -44,11 +47,21 @@ def _settings(values: Mapping[str, Any] | None) -> dict[str, Any]:
     return {str(name): setting(value) for name, value in (values or {}).items()}
 
 
-def _model_name(model: nn.Module) -> str:
+def _model_name(model: nn.Module, resumes: bool) -> str:
     """Of the checkpoint, also where the user's own module holds it."""
     names = (getattr(getattr(module, "config", None), "_name_or_path", "") for module in model.modules())
     name = next((str(name) for name in names if name), type(model).__name__)
-    return os.path.abspath(name) if os.path.isdir(name) else name
+    name = os.path.abspath(name) if os.path.isdir(name) else name
+    sample = [weight.detach().flatten()[:8].tolist() for weight in model.parameters() if weight.requires_grad]
+    first_sample, latest_name = _recorded_models.get(model, (sample, name))
+    if resumes:
+        return latest_name
+    # A notebook's cell that is run again goes on from the tuned weights, which are not that checkpoint's.
+    if sample != first_sample:
+        name += " (already tuned)"
+        log.warning("eigenscope: the model has been trained since it was loaded, so this run's is %r", name)
+    _recorded_models[model] = first_sample, name
+    return name
 
 
 class Recorder:
@@ -102,10 +115,12 @@ class Recorder:
             self._collate = with_own_generators(collate or _rows.inputs_only(model, _rows.padding(tokenizer)))
             self._batch_size = batch_size
             start = self._send_rows(train_rows, eval_rows, tokenizer, [text] if isinstance(text, str) else text, labels)
+            # Rows are known by their texts, so only this tells runs apart that cut them differently.
+            usual = {"batch_size": batch_size, "longest_row": max(self._lengths) or None}
             start |= {
                 "type": "start",
                 "method": method,
-                "model": model_name or _model_name(self._reader.model),
+                "model": model_name or _model_name(self._reader.model, resume_step > 0),
                 "task": task,
                 "seed": seed,
                 "total_steps": total_steps,
@@ -115,7 +130,7 @@ class Recorder:
                 "snapshots": snapshots,
                 "keep_layers": list(layers),
                 "parameters": _settings(parameters),
-                "training": _settings({"batch_size": batch_size, **(training or {})}),
+                "training": _settings(usual | dict(training or {})),
                 "resume_step": resume_step,
                 "output_dir": output_dir and os.path.abspath(output_dir),
                 "trainable_parameters": sum(weight.numel() for weight in model.parameters() if weight.requires_grad),
@@ -233,7 +248,7 @@ class Recorder:
             while some := list(itertools.islice(messages, 1000)):
                 self._channel.send(*some)
         # Batches of like length waste no time on padding.
-        self._lengths = [len(row.get("input_ids", ())) for row in _rows.each_row(self._rows)]
+        self._lengths = [len(_rows.real_tokens(row)) if "input_ids" in row else 0 for row in _rows.each_row(self._rows)]
         return {"labels": self._labels, "layers": len(states) - 1, "width": states[-1].shape[-1]}
 
     def _begin(self, welcome: Mapping[str, Any], workspace: Path) -> None:
