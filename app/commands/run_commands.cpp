@@ -9,6 +9,7 @@
 #include "core/results/run_list.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/mirror.hpp"
+#include "core/store/recorded.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -36,14 +37,21 @@ store::Workspace open_current(const std::string& folder) {
     return workspace;
 }
 
-/// The named runs, or all.
+/// The named runs, or all. One that another program trains is that program's to halt and resume.
 std::vector<std::string> chosen_runs(const store::Workspace& workspace, const RunArguments& arguments) {
     std::vector<std::string> ids;
     ids.reserve(arguments.ids.size());
     for (const auto& prefix : arguments.ids) {
-        ids.push_back(workspace.find_run(prefix));
+        if (store::is_recorded(workspace.read_run(ids.emplace_back(workspace.find_run(prefix))))) {
+            throw InputError("the run {} is recorded from another program, which has its weights; halt or resume it there", ids.back());
+        }
     }
-    return ids.empty() ? workspace.run_ids() : ids;
+    for (const auto& run : ids.empty() ? workspace.read_runs() : std::vector<store::RunRecord>()) {
+        if (!store::is_recorded(run)) {
+            ids.push_back(run.id);
+        }
+    }
+    return ids;
 }
 
 /// The runs, and the bias-only runs that they wait for.

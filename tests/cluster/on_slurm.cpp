@@ -16,11 +16,13 @@ void LongRuns::await_step(std::size_t step) const {
 }
 
 void LongRuns::signal_engine(int signal) const {
-    const auto ending = std::string("train") + '\0' + workspace().run(only_run().id).path().string() + '\0';
+    // A job trains one run, and a queue's worker takes run after run.
+    const auto of_job = std::string("train") + '\0' + workspace().run(only_run().id).path().string() + '\0';
+    const auto of_worker = std::string("work") + '\0' + "--" + '\0' + workspace().path().string() + '\0';
     for (const auto& process : std::filesystem::directory_iterator("/proc")) {
         std::string command;
         const auto id = parse_integer(process.path().filename().string());
-        if (id && std::getline(std::ifstream(process.path() / "cmdline"), command) && command.ends_with(ending)) {
+        if (id && std::getline(std::ifstream(process.path() / "cmdline"), command) && (command.ends_with(of_job) || command.ends_with(of_worker))) {
             ::kill(static_cast<pid_t>(*id), signal);
             return;
         }

@@ -153,6 +153,21 @@ TEST_F(Server, PausesStopsAndResumesFromTheLaptop) {
     expect_the_local_results();
 }
 
+TEST_F(Server, JudgesHeartbeatsByTheHostsClock) {
+    const auto follower = launch_and_hold();
+    follower.send(SIGINT);
+    follower.wait();
+    const auto heartbeat = workspace().run(only_run().id).path() / "heartbeat.json";
+    fs::last_write_time(heartbeat, fs::last_write_time(heartbeat) - std::chrono::hours(1));
+    EXPECT_THAT(succeed({"runs", copy}), HasSubstr("interrupted"));
+    // As if the host's clock were behind by that hour.
+    write_file(sshd->program(), fmt::format(R"sh(#!/bin/sh
+'{}' "$@" | sed "s/\"clock\":[0-9]*/\"clock\":$(($(date +%s) - 3600))/")sh", EIGENSCOPE_PROGRAM));
+    fs::permissions(sshd->program(), fs::perms::owner_all);
+    EXPECT_THAT(succeed({"runs", copy}), HasSubstr("running"));
+    EXPECT_FALSE(store::read_mirror(copy)->is_stale());
+}
+
 TEST_F(Server, GoesOnAfterTheHostRestarts) {
     parts.top = "seeds = [1, 2]";
     parts.training = "epochs = 4\nbatch_size = 4\nlearning_rate = 1e-3";
