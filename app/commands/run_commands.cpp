@@ -39,18 +39,11 @@ store::Workspace open_current(const std::string& folder) {
 
 /// The named runs, or all. One that another program trains is that program's to halt and resume.
 std::vector<std::string> chosen_runs(const store::Workspace& workspace, const RunArguments& arguments) {
-    std::vector<std::string> ids;
-    ids.reserve(arguments.ids.size());
+    std::vector<std::string> ids = arguments.ids.empty() ? workspace.run_ids() : std::vector<std::string>();
     for (const auto& prefix : arguments.ids) {
-        if (store::is_recorded(workspace.read_run(ids.emplace_back(workspace.find_run(prefix))))) {
-            throw InputError("the run {} is recorded from another program, which has its weights; halt or resume it there", ids.back());
-        }
+        ids.push_back(workspace.find_run(prefix));
     }
-    for (const auto& run : ids.empty() ? workspace.read_runs() : std::vector<store::RunRecord>()) {
-        if (!store::is_recorded(run)) {
-            ids.push_back(run.id);
-        }
-    }
+    std::erase_if(ids, [&](const std::string& id) { return store::is_recorded(workspace.read_run(id)); });
     return ids;
 }
 
@@ -79,6 +72,11 @@ void list_runs(const RunArguments& arguments) {
 /// Prints each changed run, and says why a run that was named did not change.
 void report_change(const store::Workspace& workspace, const RunArguments& arguments,
                    const std::vector<std::string>& changed, store::Status status) {
+    for (const auto& prefix : arguments.ids) {
+        if (const auto id = workspace.find_run(prefix); store::is_recorded(workspace.read_run(id))) {
+            terminal_progress().note(id + " is recorded from another program; halt or resume it there");
+        }
+    }
     for (const auto& id : chosen_runs(workspace, arguments)) {
         if (std::ranges::count(changed, id) > 0) {
             print(fmt::format("{} {}\n", id, store::status_name(status)));
@@ -145,7 +143,7 @@ void fetch(const RunArguments& arguments) {
         print(workspace.run(id).path().string() + '\n');
     }
     if (ids.empty()) {
-        throw InputError("no run has finished yet");
+        throw InputError("there is no finished run that Eigenscope trained");
     }
     std::erase_if(ids, [&](const std::string& id) { return std::ranges::count(fetched, id) > 0; });
     if (fetched.empty() || (!arguments.ids.empty() && !ids.empty())) {
