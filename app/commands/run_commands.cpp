@@ -9,6 +9,7 @@
 #include "core/results/run_list.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/mirror.hpp"
+#include "core/store/recorded.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -36,14 +37,14 @@ store::Workspace open_current(const std::string& folder) {
     return workspace;
 }
 
-/// The named runs, or all.
+/// The named runs, or all. One that another program trains is that program's to halt and resume.
 std::vector<std::string> chosen_runs(const store::Workspace& workspace, const RunArguments& arguments) {
-    std::vector<std::string> ids;
-    ids.reserve(arguments.ids.size());
+    std::vector<std::string> ids = arguments.ids.empty() ? workspace.run_ids() : std::vector<std::string>();
     for (const auto& prefix : arguments.ids) {
         ids.push_back(workspace.find_run(prefix));
     }
-    return ids.empty() ? workspace.run_ids() : ids;
+    std::erase_if(ids, [&](const std::string& id) { return store::is_recorded(workspace.read_run(id)); });
+    return ids;
 }
 
 /// The runs, and the bias-only runs that they wait for.
@@ -71,6 +72,11 @@ void list_runs(const RunArguments& arguments) {
 /// Prints each changed run, and says why a run that was named did not change.
 void report_change(const store::Workspace& workspace, const RunArguments& arguments,
                    const std::vector<std::string>& changed, store::Status status) {
+    for (const auto& prefix : arguments.ids) {
+        if (const auto id = workspace.find_run(prefix); store::is_recorded(workspace.read_run(id))) {
+            terminal_progress().note(id + " is recorded from another program; halt or resume it there");
+        }
+    }
     for (const auto& id : chosen_runs(workspace, arguments)) {
         if (std::ranges::count(changed, id) > 0) {
             print(fmt::format("{} {}\n", id, store::status_name(status)));
@@ -137,7 +143,7 @@ void fetch(const RunArguments& arguments) {
         print(workspace.run(id).path().string() + '\n');
     }
     if (ids.empty()) {
-        throw InputError("no run has finished yet");
+        throw InputError("there is no finished run that Eigenscope trained");
     }
     std::erase_if(ids, [&](const std::string& id) { return std::ranges::count(fetched, id) > 0; });
     if (fetched.empty() || (!arguments.ids.empty() && !ids.empty())) {
