@@ -22,9 +22,18 @@ constexpr double guessed_gpu_speed = 10e12;
 constexpr double startup_seconds = 3;
 constexpr std::size_t length_sample_rows = 200;
 
-/// The weights of the blocks: 4d² of attention and 8d² of feed-forward in each.
+/// The weights of blocks like BERT's, since a stored run gives only its model's depth and width: 4d² of attention and
+/// 8d² of feed-forward in each.
 double block_weights(const store::ModelRef& model) {
     return 12.0 * model.layers * model.hidden_size * model.hidden_size;
+}
+
+/// The blocks' matrices and the table of words.
+double stored_weights(const spec::ModelConfig& model) {
+    const double attention = 2.0 * (model.heads + model.key_heads()) * model.head_size();
+    const double feed_forward = (model.blocks.gated ? 3.0 : 2.0) * model.feed_forward_size;
+    return (model.layers * (attention + feed_forward) + model.decoder.layers * attention) * model.hidden_size +
+           static_cast<double>(model.vocabulary_size) * model.embedding_size;
 }
 
 /// Two operations a weight forward, and four backward.
@@ -101,8 +110,7 @@ public:
         for (const auto& [name, probe] : configuration.task.probes) {
             operations_ += forward * (tokens(probe.train) + tokens(probe.eval.rows));
         }
-        const double weights = 4 * (block_weights(configuration.model) +
-                                    static_cast<double>(model.config.vocabulary_size) * model.config.embedding_size);
+        const double weights = 4 * stored_weights(model.config);
         // A checkpoint that is only scored is not copied.
         if (run.total_steps > 0) {
             weight_bytes_ += weights;

@@ -14,7 +14,7 @@
 namespace eigenscope::form {
 namespace {
 
-/// The papers' checkpoints, after one that is quick on a laptop.
+/// One that is quick on a laptop, the papers' checkpoints, and then multilingual and current ones.
 const std::vector<std::string> suggested_models = {
     "sentence-transformers/all-MiniLM-L6-v2",
     "distilbert/distilbert-base-uncased",
@@ -27,6 +27,12 @@ const std::vector<std::string> suggested_models = {
     "microsoft/deberta-base",
     "microsoft/deberta-v3-base",
     "facebook/bart-large-mnli",
+    "FacebookAI/xlm-roberta-base",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "sentence-transformers/all-mpnet-base-v2",
+    "answerdotai/ModernBERT-base",
+    "distilbert/distilgpt2",
+    "HuggingFaceTB/SmolLM2-135M",
 };
 
 std::string description_of(const spec::ModelConfig& model) {
