@@ -109,5 +109,42 @@ TEST_F(Models, ATrainerFolderStandsBesideOurRuns) {
     EXPECT_THAT(results::to_markdown(comparison), HasSubstr("| mine (imported) |"));
 }
 
+TEST_F(Models, NewerFamiliesAreImportedTrainedAndExported) {
+    const auto logits_in_python = [&](const std::string& action, const Arguments& names) {
+        Arguments arguments = {"-B", std::filesystem::path(EIGENSCOPE_SCRIPTS) / "family_runs.py", action, bench / ""};
+        arguments.insert(arguments.end(), names.begin(), names.end());
+        const auto answer = call(EIGENSCOPE_PYTHON, arguments);
+        EXPECT_EQ(answer.status, 0) << answer.errors;
+        return nlohmann::json::parse(answer.output).get<std::map<std::string, std::vector<float>>>();
+    };
+    const Arguments families = {"xlm-roberta", "mpnet", "modernbert", "gpt2", "llama"};
+    auto study = "model = " + nlohmann::json(families).dump() +
+                 "\nseeds = [1]\n[[task]]\nname = 'mood'\ntrain = 'train.tsv'\neval = 'eval.tsv'\n[training]\n" + exact +
+                 "\n[[method]]\nname = 'std'\nhead_pooling = 'mean'\n[[method]]\nname = 'repina-mlp'\n";
+    for (const auto& family : families) {
+        study += fmt::format("[[import]]\npath = '{0}-trainer'\nmodel = '{0}'\nmethod = 'mine'\nseed = 1\n", family);
+    }
+    const auto imported = logits_in_python("train", families);
+    succeed(run_arguments(study));
+
+    std::map<std::string, std::vector<float>> trained;
+    Arguments exports;
+    for (const auto& run : workspace().read_runs()) {
+        const auto logits = snapshot_of(run, workspace().run(run.id).snapshot_steps().back()).logits.values;
+        const auto family = std::filesystem::path(run.configuration.model.name).filename().string();
+        if (run.configuration.imported) {
+            EXPECT_THAT(logits, Pointwise(FloatNear(1e-4F), imported.at(family))) << family;
+        } else {
+            exports.push_back(family + '-' + run.method);
+            trained[exports.back()] = logits;
+            succeed({"export-model", workspace().run(run.id).path(), "--out", bench / exports.back()});
+        }
+    }
+    ASSERT_EQ(workspace().read_runs().size(), 3 * families.size());
+    for (const auto& [name, logits] : logits_in_python("score", exports)) {
+        EXPECT_THAT(logits, Pointwise(FloatNear(1e-4F), trained.at(name))) << name;
+    }
+}
+
 } // namespace
 } // namespace eigenscope::test
