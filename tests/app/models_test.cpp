@@ -119,8 +119,8 @@ TEST_F(Models, NewerFamiliesAreImportedTrainedAndExported) {
     };
     const Arguments families = {"xlm-roberta", "mpnet", "modernbert", "gpt2", "llama"};
     auto study = "model = " + nlohmann::json(families).dump() +
-                 "\nseeds = [1]\n[[task]]\nname = 'mood'\ntrain = 'train.tsv'\neval = 'eval.tsv'\n[training]\n" + exact +
-                 "\n[[method]]\nname = 'std'\nhead_pooling = 'mean'\n[[method]]\nname = 'repina-mlp'\n";
+                 "\nseeds = [1]\n[[task]]\nname = 'mood'\ntrain = 'train.tsv'\neval = 'eval.tsv'\n[training]\n" +
+                 exact + "\n[[method]]\nname = 'std'\nhead_pooling = 'mean'\n[[method]]\nname = 'repina-mlp'\n";
     for (const auto& family : families) {
         study += fmt::format("[[import]]\npath = '{0}-trainer'\nmodel = '{0}'\nmethod = 'mine'\nseed = 1\n", family);
     }

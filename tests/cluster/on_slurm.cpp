@@ -22,7 +22,8 @@ void LongRuns::signal_engine(int signal) const {
     for (const auto& process : std::filesystem::directory_iterator("/proc")) {
         std::string command;
         const auto id = parse_integer(process.path().filename().string());
-        if (id && std::getline(std::ifstream(process.path() / "cmdline"), command) && (command.ends_with(of_job) || command.ends_with(of_worker))) {
+        if (id && std::getline(std::ifstream(process.path() / "cmdline"), command) &&
+            (command.ends_with(of_job) || command.ends_with(of_worker))) {
             ::kill(static_cast<pid_t>(*id), signal);
             return;
         }

@@ -162,7 +162,8 @@ TEST_F(Server, JudgesHeartbeatsByTheHostsClock) {
     EXPECT_THAT(succeed({"runs", copy}), HasSubstr("interrupted"));
     // As if the host's clock were behind by that hour.
     write_file(sshd->program(), fmt::format(R"sh(#!/bin/sh
-'{}' "$@" | sed "s/\"clock\":[0-9]*/\"clock\":$(($(date +%s) - 3600))/")sh", EIGENSCOPE_PROGRAM));
+'{}' "$@" | sed "s/\"clock\":[0-9]*/\"clock\":$(($(date +%s) - 3600))/")sh",
+                                            EIGENSCOPE_PROGRAM));
     fs::permissions(sshd->program(), fs::perms::owner_all);
     EXPECT_THAT(succeed({"runs", copy}), HasSubstr("running"));
     EXPECT_FALSE(store::read_mirror(copy)->is_stale());

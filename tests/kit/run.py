@@ -84,7 +84,9 @@ def main():
                 continue
             steps[name] = step = take_step(command, folder, max(0, deadline - time.monotonic()))
             print(*step["output"][-30:], f"== {name}: {step['outcome']} in {step['seconds']} s\n", sep="\n", flush=True)
-            options.out.write_text(json.dumps({"device": options.device, "versions": versions, "steps": steps}, indent=1))
+            options.out.write_text(
+                json.dumps({"device": options.device, "versions": versions, "steps": steps}, indent=1)
+            )
     sys.exit(any(step["outcome"] != "passed" for step in steps.values()))
 
 

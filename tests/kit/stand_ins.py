@@ -32,7 +32,9 @@ def write_task(folder):
             length = min(120, math.ceil(draw.lognormvariate(math.log(48), 0.6)))
             premise = " ".join(WORDS[1 + int((len(WORDS) - 2) ** draw.random())] for _ in range(length))
             label = draw.randrange(2)
-            lines.append(f"{index}\t{premise}\t{' '.join(5 * [WORDS[label]])}\t{['entailment', 'not_entailment'][label]}")
+            lines.append(
+                f"{index}\t{premise}\t{' '.join(5 * [WORDS[label]])}\t{['entailment', 'not_entailment'][label]}"
+            )
         (folder / f"{name}.tsv").write_text("\n".join(lines) + "\n")
 
 

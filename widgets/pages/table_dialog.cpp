@@ -2,6 +2,7 @@
 
 #include "widgets/pages/result_table.hpp"
 #include "widgets/plot/controls.hpp"
+#include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
 
 #include <QCheckBox>
