@@ -1,6 +1,7 @@
 """What a watched Trainer records, and that it trains as an unwatched one does."""
 
 import random
+import subprocess
 
 import eigenscope
 import numpy as np
@@ -175,3 +176,40 @@ def test_it_ends_at_the_model_that_the_trainer_kept(bench):
     assert results.values(name="eval_loss").value.item() == pytest.approx(trainer.state.best_metric, rel=1e-4)
     assert len(results.values(name="loss")) == 20
     assert "its score is too high" in record_of(run)["notes"][0]
+
+
+def test_a_module_of_the_users_own(bench):
+    class Wrapper(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.body = transformers.AutoModel.from_pretrained(bench / "model")
+            self.head = torch.nn.Linear(32, 2)
+
+        def forward(self, input_ids, attention_mask, labels):
+            states = self.body(input_ids, attention_mask, output_hidden_states=True).hidden_states
+            logits = self.head(states[-1][:, 0])
+            return {"loss": torch.nn.functional.cross_entropy(logits, labels), "logits": logits, "hidden_states": states}
+
+    record = record_of(watched(make_trainer(bench, model=Wrapper)))
+    assert record["configuration"]["model"]["name"] == str(bench / "model")
+    assert record["scores"]["eval"]["accuracy"] > 0.9
+
+
+def test_a_language_model_is_reported_without_scores(bench):
+    def rows(*arguments):
+        return [{"input_ids": row["input_ids"]} for row in rows_of(*arguments)]
+
+    def make(train):
+        config = transformers.LlamaConfig(
+            hidden_size=32, intermediate_size=32, num_hidden_layers=2, num_attention_heads=2, **SIZES
+        )
+        trainer = make_trainer(bench, model=lambda: transformers.LlamaForCausalLM(config), rows=rows)
+        trainer.processing_class.padding_side = "left"
+        trainer.data_collator = transformers.DataCollatorForLanguageModeling(trainer.processing_class, mlm=False)
+        return trainer, train(trainer)
+
+    trainer, run = make(watched)
+    assert logged(trainer) == logged(make(transformers.Trainer.train)[0])
+    expected = [output.hidden_states[-1][0, -1] for output in one_by_one(trainer.model, trainer.eval_dataset)]
+    np.testing.assert_allclose(eigenscope.open("results").embeddings(run), expected, atol=1e-4)
+    subprocess.run(["eigenscope", "report", "results", "--out", "report"], check=True)
