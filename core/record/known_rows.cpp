@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace eigenscope::record {
@@ -17,6 +18,32 @@ namespace {
 using Inputs = std::vector<std::string>;
 /// From the handed labels to the known ones.
 using Renaming = std::map<std::string, std::string>;
+
+/// For each label, the inputs that have it.
+using Bearers = std::map<std::string, std::multiset<std::string_view>>;
+
+/// The names in a row's label. A score has none.
+std::vector<std::string> names_in(const std::string& label, const analysis::TaskKind& kind) {
+    if (label.empty() || kind.is_continuous()) {
+        return {};
+    }
+    return kind.has_classes() ? std::vector{label} : data::set_items(label);
+}
+
+std::string renamed(const std::string& label, const Renaming& renaming, const analysis::TaskKind& kind) {
+    auto names = names_in(label, kind);
+    std::ranges::for_each(names, [&](std::string& name) { name = renaming.at(name); });
+    return names.empty() ? label : data::set_text(std::move(names));
+}
+
+void add_bearers(Bearers& bearers, const std::vector<store::Row>& rows, const Inputs& inputs,
+                 const analysis::TaskKind& kind) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        for (const std::string& name : names_in(rows[row].label, kind)) {
+            bearers[name].insert(inputs[row]);
+        }
+    }
+}
 
 Inputs text_inputs(const std::vector<store::Row>& rows) {
     Inputs inputs;
@@ -61,29 +88,16 @@ struct Sides {
         return have_same_inputs();
     }
 
-    /// From the inputs that have one label only.
-    void learn(Renaming& renaming) const {
-        std::map<std::string_view, std::set<std::string_view>> labels;
-        for (std::size_t row = 0; row < stored.size(); ++row) {
-            labels[stored_inputs[row]].insert(stored[row].label);
-        }
-        for (std::size_t row = 0; row < stored.size(); ++row) {
-            if (const auto& own = labels.at(handed_inputs[row]); own.size() == 1 && !handed.rows[row].label.empty()) {
-                renaming.try_emplace(handed.rows[row].label, *own.begin());
-            }
-        }
-    }
-
     /// For each stored row, the handed one with its input and label. Nothing if one has none.
-    std::optional<std::vector<std::size_t>> pair_up(const Renaming& renaming) const {
-        std::multimap<std::pair<std::string_view, std::string_view>, std::size_t> unpaired;
+    std::optional<std::vector<std::size_t>> pair_up(const Renaming& renaming, const analysis::TaskKind& kind) const {
+        using Key = std::pair<std::string_view, std::string>;
+        std::multimap<Key, std::size_t> unpaired;
         for (std::size_t row = 0; row < stored.size(); ++row) {
-            const std::string& label = handed.rows[row].label;
-            unpaired.insert({{handed_inputs[row], label.empty() ? label : renaming.at(label)}, row});
+            unpaired.emplace(Key(handed_inputs[row], renamed(handed.rows[row].label, renaming, kind)), row);
         }
         std::vector<std::size_t> positions;
         for (std::size_t row = 0; row < stored.size(); ++row) {
-            const std::pair<std::string_view, std::string_view> key(stored_inputs[row], stored[row].label);
+            const Key key(stored_inputs[row], stored[row].label);
             const auto found = unpaired.lower_bound(key);
             if (found == unpaired.end() || found->first != key) {
                 return std::nullopt;
@@ -94,6 +108,23 @@ struct Sides {
         return positions;
     }
 };
+
+/// An output stands for the stored label that the very same inputs have. One that finds none keeps its name.
+Renaming renaming_of(const Start& start, const Sides& eval, const Sides& train) {
+    Bearers handed;
+    Bearers stored;
+    for (const Sides* sides : {&eval, &train}) {
+        add_bearers(handed, sides->handed.rows, sides->handed_inputs, *start.kind);
+        add_bearers(stored, sides->stored, sides->stored_inputs, *start.kind);
+    }
+    Renaming renaming;
+    for (const std::string& output : start.labels) {
+        const auto& inputs = handed[output];
+        const auto same = std::ranges::find(stored, inputs, &Bearers::value_type::second);
+        renaming[output] = same == stored.end() ? output : stored.extract(same).key();
+    }
+    return renaming;
+}
 
 std::vector<int> labels_of_outputs(const std::vector<std::string>& outputs, const std::vector<std::string>& names) {
     std::vector<int> labels;
@@ -128,11 +159,12 @@ std::optional<PlacedRows> as_known_rows(const store::Workspace& workspace, const
                                         const store::TaskSettings& known,
                                         const std::optional<text::Tokenizer>& tokenizer) {
     store::Split split = known.splits.at(spec::eval_split);
-    if (!store::kind_of(known).has_classes() || known.train.count != start.train.rows.size() ||
+    if (&store::kind_of(known) != start.kind || known.train.count != start.train.rows.size() ||
         split.rows.count != start.eval.rows.size() || split.label_names.size() != start.labels.size()) {
         return std::nullopt;
     }
     PlacedRows placed{.task = {.name = known.name,
+                               .kind = known.kind,
                                .metric = known.metric,
                                .failure_threshold = known.failure_threshold,
                                .outputs = start.labels,
@@ -149,14 +181,12 @@ std::optional<PlacedRows> as_known_rows(const store::Workspace& workspace, const
         if (!train.match(tokenizer)) {
             return std::nullopt;
         }
-        Renaming renaming;
-        eval.learn(renaming);
-        train.learn(renaming);
+        const Renaming renaming = renaming_of(start, eval, train);
         for (std::string& output : placed.task.outputs) {
-            output = renaming.try_emplace(output, output).first->second;
+            output = renaming.at(output);
         }
-        const auto positions = eval.pair_up(renaming);
-        if (!positions || !train.pair_up(renaming) ||
+        const auto positions = eval.pair_up(renaming, *start.kind);
+        if (!positions || !train.pair_up(renaming, *start.kind) ||
             std::set(placed.task.outputs.begin(), placed.task.outputs.end()).size() < start.labels.size()) {
             return std::nullopt;
         }
@@ -180,9 +210,10 @@ PlacedRows as_new_rows(const store::Workspace& workspace, const Start& start) {
     const store::Split split{.rows = stored(start.eval.rows),
                              .label_names = names,
                              .output_labels = labels_of_outputs(start.labels, names),
-                             .positive = names.size() == 2 ? 1 : -1};
+                             .positive = start.kind->has_classes() && names.size() == 2 ? 1 : -1};
     return {{.name = "task",
-             .metric = "accuracy",
+             .kind = start.kind->name,
+             .metric = start.kind->metrics.front().name,
              .outputs = start.labels,
              .train = stored(start.train.rows),
              .splits = {{spec::eval_split, split}}},
@@ -194,14 +225,22 @@ void check_rows(const Start& start) {
         throw InputError("spectra need at least 2 evaluation rows, and {} came before it", start.eval.rows.size());
     }
     const std::set labels(start.labels.begin(), start.labels.end());
-    if (labels.size() < start.labels.size() || labels.size() == 1 || labels.contains("")) {
+    const std::size_t fewest = start.kind->is_continuous() ? 1 : 2;
+    const bool is_scored = !labels.empty() || !start.kind->has_classes();
+    if (labels.size() < start.labels.size() || (is_scored && labels.size() < fewest) || labels.contains("")) {
         throw InputError("'labels' must give two or more outputs a name each of their own, not {}", start.labels);
     }
     for (const auto& [split, handed] : {std::pair("training", &start.train), {"evaluation", &start.eval}}) {
         for (const store::Row& row : handed->rows) {
-            if (!row.label.empty() && !labels.contains(row.label)) {
-                throw InputError("{} row {} has the label '{}', which is not among 'labels' ({})", split, row.row + 1,
-                                 row.label, data::labels_text(start.labels));
+            if (start.kind->is_continuous() && !std::isfinite(parse_number(row.label).value_or(store::undefined))) {
+                throw InputError("{} row {} has the label '{}', and a regression needs a number", split, row.row + 1,
+                                 row.label);
+            }
+            for (const std::string& name : names_in(row.label, *start.kind)) {
+                if (!labels.contains(name)) {
+                    throw InputError("{} row {} has the label '{}', which is not among 'labels' ({})", split,
+                                     row.row + 1, name, data::labels_text(start.labels));
+                }
             }
         }
     }

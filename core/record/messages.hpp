@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/matrix.hpp"
 #include "core/spec/parameter.hpp"
 #include "core/spec/pooling.hpp"
@@ -25,7 +26,9 @@ struct Start {
     /// The top layer's number and width.
     int layers = 0;
     int width = 0;
-    /// By output of the head. Empty unless it classifies.
+    spec::Pooling head_pooling = spec::Pooling::cls;
+    const analysis::TaskKind* kind = nullptr;
+    /// By output of the head. Empty where nothing is scored.
     std::vector<std::string> labels;
     std::string metric;
     std::string positive;

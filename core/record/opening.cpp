@@ -1,6 +1,5 @@
 #include "core/record/opening.hpp"
 
-#include "core/analysis/stats/scores.hpp"
 #include "core/base/named.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
@@ -76,7 +75,7 @@ std::pair<PlacedRows, std::optional<store::RunRecord>> place_rows(const store::W
     std::set<std::string> tried;
     for (const store::RunRecord& run : candidates) {
         const store::TaskSettings& task = run.configuration.task;
-        if (tried.insert(task.train.hash + task.splits.at(spec::eval_split).rows.hash).second) {
+        if (tried.insert(task.kind + task.train.hash + task.splits.at(spec::eval_split).rows.hash).second) {
             try {
                 if (auto placed = as_known_rows(workspace, start, task, tokenizer)) {
                     return {std::move(*placed), run};
@@ -99,9 +98,11 @@ void apply_choices(store::RunConfiguration& configuration, const Start& start) {
     store::TaskSettings& task = configuration.task;
     store::Split& split = task.splits.at(spec::eval_split);
     task.name = start.task.empty() ? task.name : start.task;
-    task.metric =
-        start.metric.empty() ? task.metric : find_named(analysis::class_metrics(), "metric", start.metric).name;
+    task.metric = start.metric.empty() ? task.metric : find_named(start.kind->metrics, "metric", start.metric).name;
     if (!start.positive.empty()) {
+        if (!start.kind->has_classes()) {
+            throw InputError("'positive' needs classes, and the task is {}", start.kind->name);
+        }
         const auto output = data::find_label(start.labels, start.positive);
         if (!output) {
             throw InputError("{}", unknown_name_message("positive label", start.positive, start.labels));
@@ -146,7 +147,8 @@ store::RunRecord new_record(const Start& start, const store::TaskSettings& task,
                        .hidden_size = start.width},
              .task = task,
              .parameters = start.parameters,
-             .training = start.training}}};
+             .training = start.training,
+             .head_pooling = std::string(spec::pooling_name(start.head_pooling))}}};
     apply_choices(run.configuration, start);
     run.trainable_parameters = start.trainable_parameters;
     run.provenance = start.provenance;
@@ -162,8 +164,9 @@ std::string identity_of(const store::RunRecord& run) {
     const store::RunConfiguration& own = run.configuration;
     // Nothing says that two runs with unknown training rows had the same.
     const auto train = own.task.train.hash.empty() ? std::to_string(std::random_device()()) : own.task.train.hash;
-    auto text = fmt::format("recorded={:?}\nmodel={:?} {} {}\nseed={}\ntrain={}\neval={}\n", run.method, own.model.name,
-                            own.model.layers, own.model.hidden_size, run.seed, train, noted(run, "eval_sha256"));
+    auto text =
+        fmt::format("recorded={:?}\nmodel={:?} {} {}\nseed={}\n{}={} {}\n", run.method, own.model.name,
+                    own.model.layers, own.model.hidden_size, run.seed, own.task.kind, train, noted(run, "eval_sha256"));
     for (const auto* settings : {&own.parameters, &own.training}) {
         for (const auto& [name, value] : *settings) {
             text += fmt::format("{:?}={:?}\n", name, spec::value_text(value));

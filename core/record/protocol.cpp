@@ -1,6 +1,7 @@
 #include "core/record/protocol.hpp"
 
 #include "core/base/concerning.hpp"
+#include "core/data/labels/labels.hpp"
 #include "core/record/recording.hpp"
 
 #include <nlohmann/json.hpp>
@@ -67,6 +68,15 @@ public:
 
     double number(const std::string& key) { return optional<double>(key).value_or(store::undefined); }
 
+    /// A class's name, a score or a list of names, as a workspace's rows write it.
+    std::string label(const std::string& key) {
+        const Json given = or_empty<Json>(key);
+        if (given.is_array()) {
+            return data::set_text(or_empty<std::vector<std::string>>(key));
+        }
+        return given.is_number() ? data::score_text(given.get<double>()) : or_empty<std::string>(key);
+    }
+
     spec::Values settings(const std::string& key) {
         spec::Values values;
         for (const auto& [setting, value] : or_empty<std::map<std::string, Json>>(key)) {
@@ -111,7 +121,7 @@ void read_row(Fields& fields, Start& start) {
     store::Row row{.row = std::ssize(handed.rows),
                    .text = *text,
                    .text_pair = fields.optional<std::string>("text_pair"),
-                   .label = fields.or_empty<std::string>("label")};
+                   .label = fields.label("label")};
     if (const auto target = fields.optional<std::string>("target")) {
         row.columns["target"] = *target;
     }
@@ -131,7 +141,12 @@ void read_start(Fields& fields, Start& start) {
     start.total_steps = fields.whole("total_steps", 1, most_steps);
     start.layers = fields.whole("layers", 0, most_layers);
     start.width = fields.whole("width", 1, most_columns);
+    start.head_pooling = spec::pooling_named(fields.optional<std::string>("head_pooling").value_or("cls"));
+    start.kind = &analysis::find_task_kind(fields.or_empty<std::string>("kind"));
     start.labels = fields.or_empty<std::vector<std::string>>("labels");
+    if (start.kind->is_continuous()) {
+        start.labels = {data::score_name};
+    }
     start.metric = fields.or_empty<std::string>("metric");
     start.positive = fields.or_empty<std::string>("positive");
     start.probe_rows = fields.optional<std::int64_t>("probe_rows");

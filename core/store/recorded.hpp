@@ -26,9 +26,9 @@ inline bool on_same_rows(const RunPlan& first, const RunPlan& second) {
     };
     const auto& [one, other] = std::tie(first.configuration, second.configuration);
     return one.task.splits.contains(spec::eval_split) && other.task.splits.contains(spec::eval_split) &&
-           one.task.train == other.task.train && (!one.task.train.hash.empty() || first.id == second.id) &&
-           scored(first) == scored(second) && one.model.layers == other.model.layers &&
-           one.model.hidden_size == other.model.hidden_size &&
+           one.task.kind == other.task.kind && one.task.train == other.task.train &&
+           (!one.task.train.hash.empty() || first.id == second.id) && scored(first) == scored(second) &&
+           one.model.layers == other.model.layers && one.model.hidden_size == other.model.hidden_size &&
            std::filesystem::path(one.model.name + '/').lexically_normal() ==
                std::filesystem::path(other.model.name + '/').lexically_normal();
 }

@@ -99,6 +99,15 @@ def test_losses_are_the_engines(engine, title):
         assert curve == pytest.approx(values[values.name == name].value.tolist(), rel=1e-4, abs=1e-6)
 
 
+def test_it_regularises_what_the_head_reads(engine):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.ModernBertConfig(classifier_pooling="mean", **sizes)
+    model = transformers.ModernBertForSequenceClassification(config)
+    weights = {name: eigenscope.Repina(model, batches_of(engine), pooling=name).lambda_ for name in ("cls", "mean")}
+    assert eigenscope.Repina(model, batches_of(engine)).lambda_ == weights["mean"] != weights["cls"]
+
+
 def test_it_draws_nothing_and_refuses_rows_that_it_has_not_seen(engine):
     model = transformers.AutoModelForSequenceClassification.from_pretrained(engine / "model").train()
     first, second, *_ = batches_of(engine)

@@ -144,13 +144,14 @@ def test_learned_prompt_tokens_count_as_the_engine_counts_them(bench):
     np.testing.assert_allclose(vectors[0], output.hidden_states[-1][0].mean(0).detach(), atol=1e-4)
 
 
-def test_other_labels_get_spectra_but_no_scores(bench, caplog):
+def test_several_scores_a_row_get_spectra_but_no_scores(bench, caplog):
     for scale in (0.5, 2.0):
 
         def rows(*arguments, scale=scale):
-            return [{**row, "label": scale * row["label"]} for row in rows_of(*arguments)]
+            return [{**row, "label": [scale * row["label"], 0.25]} for row in rows_of(*arguments)]
 
-        watched(make_trainer(bench, model=lambda: classifier(bench, num_labels=1), rows=rows, num_train_epochs=1))
+        model = classifier(bench, num_labels=2, problem_type="regression")
+        watched(make_trainer(bench, model=lambda model=model: model, rows=rows, num_train_epochs=1))
     results = eigenscope.open("results")
     assert "no scores" in caplog.text
     assert results.runs().status.tolist() == ["finished"] * 2
@@ -188,7 +189,11 @@ def test_a_module_of_the_users_own(bench):
         def forward(self, input_ids, attention_mask, labels):
             states = self.body(input_ids, attention_mask, output_hidden_states=True).hidden_states
             logits = self.head(states[-1][:, 0])
-            return {"loss": torch.nn.functional.cross_entropy(logits, labels), "logits": logits, "hidden_states": states}
+            return {
+                "loss": torch.nn.functional.cross_entropy(logits, labels),
+                "logits": logits,
+                "hidden_states": states,
+            }
 
     record = record_of(watched(make_trainer(bench, model=Wrapper)))
     assert record["configuration"]["model"]["name"] == str(bench / "model")

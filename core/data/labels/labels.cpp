@@ -78,6 +78,11 @@ std::vector<std::string> label_names(std::span<const Example> examples) {
     return ordered_labels({names.begin(), names.end()});
 }
 
+std::string score_text(double score) {
+    // Adding 0 makes −0 into 0.
+    return fmt::to_string(static_cast<float>(score) + 0.0F);
+}
+
 std::string set_text(std::vector<std::string> labels) {
     std::ranges::sort(labels);
     labels.erase(std::ranges::unique(labels).begin(), labels.end());

@@ -26,6 +26,11 @@ std::vector<std::string> ordered_labels(std::vector<std::string> labels);
 /// The examples' `ordered_labels`.
 std::vector<std::string> label_names(std::span<const Example> examples);
 
+/// What a regression's one output is called.
+inline const std::string score_name = "score";
+/// A score as one text. It is a float's, so that Parquet's 3.799999952 and a table's 3.8 are one label.
+std::string score_text(double score);
+
 /// A set of labels as one text, each once and in the order of their bytes. Empty for none.
 std::string set_text(std::vector<std::string> labels);
 std::vector<std::string> set_items(std::string_view text);

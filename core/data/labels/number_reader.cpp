@@ -37,8 +37,7 @@ public:
             const bool like_thousands = cell.size() - mark == 4 && std::abs(*number) >= 1;
             commas_are_decimal_ = commas_are_decimal_ || (cell[mark] == ',' && !like_thousands);
         }
-        // Adding 0 makes −0 into 0.
-        numbers_.push_back(static_cast<float>(*number) + 0.0F);
+        numbers_.push_back(static_cast<float>(*number));
         return {};
     }
 
@@ -56,10 +55,9 @@ public:
         if (!with_comma_.empty()) {
             notes.push_back(fmt::format("Read the commas in '{}' as decimal points.", name_));
         }
-        dataset.known_labels = {"score"};
-        // As floats, so that Parquet's 3.799999952 and a table's 3.8 are one label.
+        dataset.known_labels = {score_name};
         for (const float number : numbers_) {
-            outcome(fmt::to_string(number), {});
+            outcome(score_text(number), {});
         }
     }
 

@@ -14,9 +14,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from . import _rows
+from . import _labels, _rows
 from ._program import Channel, Error, Path, log
-from ._states import Reader, field, undisturbed, unwrapped, with_own_generators
+from ._states import LABEL_KEYS, Reader, field, undisturbed, unwrapped, with_own_generators
 
 # Of a streamed evaluation set, or of the training rows in place of one.
 _MOST_SAMPLED_ROWS = 1000
@@ -232,24 +232,27 @@ class Recorder:
             raise Error(f"a row must be a dict of the model's inputs, not a {type(self._rows[0]).__name__}")
         outputs = self._reader.run(self._batch([0, 1]))
         states, logits = self._reader.layers(outputs), field(outputs, "logits")
-        label = _rows.label_of(self._rows[0])
-        self._labels: list[str] = []
+        train = train if _rows.is_sized(train) else []
+        self._labelling = _labels.Labelling()
+        every_label = (_rows.label_of(row) for rows in (self._rows, train) for row in _rows.each_row(rows))
         if evaluation is None:
             log.warning("eigenscope: without evaluation rows, spectra are taken on training rows and nothing is scored")
-        elif isinstance(label, int) and getattr(logits, "ndim", 0) == 2 and logits.shape[1] > 1:
-            self._labels = list(labels or _rows.class_names(self._reader.config, source, logits.shape[1]))
+        elif getattr(logits, "ndim", 0) == 2 and (kind := _labels.kind_of(every_label, logits.shape[1])):
+            names = labels or _labels.output_names(self._reader.config, source, LABEL_KEYS, logits.shape[1])
+            self._labelling = _labels.Labelling(kind, list(names))
         else:
             log.warning(
-                "eigenscope: only a classifier whose rows have one class each is scored. This run gets its losses, "
-                "vectors and spectra, but no scores"
+                "eigenscope: only rows that each have one class, one score or a set of labels are scored. This run "
+                "gets its losses, vectors and spectra, but no scores"
             )
-        for split, rows in [("eval", self._rows), ("train", train if _rows.is_sized(train) else [])]:
-            messages = _rows.row_messages(split, rows, self._labels, tokenizer, text) if len(rows) else iter(())
+        for split, rows in [("eval", self._rows), ("train", train)]:
+            messages = _rows.row_messages(split, rows, self._labelling, tokenizer, text) if len(rows) else iter(())
             while some := list(itertools.islice(messages, 1000)):
                 self._channel.send(*some)
         # Batches of like length waste no time on padding.
         self._lengths = [len(_rows.real_tokens(row)) if "input_ids" in row else 0 for row in _rows.each_row(self._rows)]
-        return {"labels": self._labels, "layers": len(states) - 1, "width": states[-1].shape[-1]}
+        shape = {"layers": len(states) - 1, "width": states[-1].shape[-1], "head_pooling": self._reader.head_pooling}
+        return {"kind": self._labelling.kind, "labels": self._labelling.names, **shape}
 
     def _begin(self, welcome: Mapping[str, Any], workspace: Path) -> None:
         self.run = welcome["run"]
@@ -276,7 +279,7 @@ class Recorder:
             for layer, states in list(enumerate(self._reader.layers(outputs)))[0 if every_layer else -1 :]:
                 for pooling in ("cls", "mean"):
                     parts.setdefault((layer, pooling), []).append(self._reader.pool(batch, outputs, states, pooling))
-            if self._labels:
+            if self._labelling.names:
                 parts.setdefault((-1, "logits"), []).append(field(outputs, "logits").float())
             for pieces in parts.values():
                 pieces[-1] = pieces[-1].cpu()

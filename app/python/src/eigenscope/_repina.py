@@ -49,7 +49,7 @@ class Repina(nn.Module):
         strength: float | None = None,
         lambda_: float | None = None,
         layer: int | None = None,
-        pooling: str = "cls",
+        pooling: str | None = None,
         reduction: str = "sum",
         depth: int = 2,
         start: str = "identity",
@@ -57,8 +57,11 @@ class Repina(nn.Module):
         position: str | None = None,
     ) -> None:
         super().__init__()
+        # A Reader is no module, so the model's weights do not become this one's.
+        self._reader = Reader(model, position)
+        self._pooling = pooling or self._reader.head_pooling
         for name, value, choices in [
-            ("pooling", pooling, ("cls", "mean", "tokens")),
+            ("pooling", self._pooling, ("cls", "mean", "tokens")),
             ("reduction", reduction, ("sum", "mean")),
             ("start", start, ("identity", "glorot")),
             ("depth", depth, (1, 2, 3, 4, 5)),
@@ -71,9 +74,6 @@ class Repina(nn.Module):
             raise ValueError(f"the penalty's weight must be 0 or more, not {strength or lambda_}")
         if mlp and layer is not None:
             raise ValueError("REPINA-MLP regularises the top layer; remove layer")
-        # A Reader is no module, so the model's weights do not become this one's.
-        self._reader = Reader(model, position)
-        self._pooling = pooling
         self._residual = mlp and start == "identity"
         self._targets: dict[bytes, Tensor] = {}
         self.layer = 0

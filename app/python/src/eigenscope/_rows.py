@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from ._labels import Labelling
 from ._program import Error
 from ._states import LABEL_KEYS, Reader, with_own_generators
 
@@ -60,19 +61,6 @@ def label_of(row: Row) -> Any:
     return next((plain(row[key]) for key in LABEL_KEYS if key in row), None)
 
 
-def class_names(config: Any, dataset: Any, outputs: int) -> list[str]:
-    """The model's names for its outputs, or else the data set's, or else their numbers."""
-    own = getattr(config, "id2label", None) or {}
-    names = [str(own.get(index, f"LABEL_{index}")) for index in range(outputs)]
-    if names != [f"LABEL_{index}" for index in range(outputs)]:
-        return names
-    features = getattr(dataset, "features", None)
-    for key in LABEL_KEYS:
-        if isinstance(features, Mapping) and len(listed := getattr(features.get(key), "names", ())) == outputs:
-            return list(listed)
-    return [str(index) for index in range(outputs)]
-
-
 def real_tokens(row: Row) -> list[int]:
     ids = plain(row["input_ids"])
     return list(itertools.compress(ids, plain(row["attention_mask"]))) if "attention_mask" in row else list(ids)
@@ -106,15 +94,14 @@ def _digest(value: Any) -> str:
 
 
 def row_messages(
-    split: str, dataset: Any, labels: Sequence[str], tokenizer: Any, text: Sequence[str] | None
+    split: str, dataset: Any, labelling: Labelling, tokenizer: Any, text: Sequence[str] | None
 ) -> Iterator[dict[str, Any]]:
-    """`labels` is empty where the rows' labels are no classes."""
     rows = each_row(dataset)
     first = list(itertools.islice(rows, _CHECKED_ROWS))
     columns = text_columns(first, tokenizer) if text is None else text
     if missing := [column for column in columns if column not in first[0]]:
         raise Error(f"the {split} rows have no column {missing[0]!r}, only {', '.join(first[0])}")
-    for number, row in enumerate(itertools.chain(first, rows), start=1):
+    for row in itertools.chain(first, rows):
         message: dict[str, Any] = {"type": "row", "split": split}
         if columns:
             message.update(zip(("text", "text_pair"), (str(row[column]) for column in columns), strict=False))
@@ -124,11 +111,8 @@ def row_messages(
         else:
             message["text"] = _digest({key: plain(value) for key, value in row.items() if key not in LABEL_KEYS})
         label = label_of(row)
-        if labels and isinstance(label, int):
-            if label >= len(labels):
-                raise Error(f"{split} row {number} has the label {label}, but the model has {len(labels)} outputs")
-            # Test sets and ignored rows have −1 or −100.
-            message["label"] = labels[label] if label >= 0 else None
+        if labelling.names:
+            message["label"] = labelling.describe(label)
         elif label is not None:
             message["target"] = str(label) if len(str(label)) <= 80 else _digest(label)
         yield message

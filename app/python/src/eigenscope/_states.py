@@ -85,6 +85,7 @@ class Reader:
             raise Error(f'position is "first" or "last", not {position!r}')
         self.model = unwrapped(model)
         self.config: Any = getattr(self.model, "config", None)
+        self.head_pooling = "mean" if getattr(self.config, "classifier_pooling", None) == "mean" else "cls"
         self._position = position
         self._causal = _reads_last_token(self.model)
         # A peft model passes on whatever its base model takes.

@@ -11,6 +11,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from . import _labels
 from ._program import Path, log
 from ._recorder import Recorder
 from ._rows import inputs_only
@@ -122,7 +123,7 @@ class Watcher(transformers.TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if recorder := self._active():
             parts = {name: sum(values) / len(values) for name, values in self._logged.items()}
-            seen = parts.pop("cross_entropy", None)
+            seen = parts.pop("usual_loss", None)
             recorder.step(**{"task_loss": seen, **self._update, **parts}, seconds=time.perf_counter() - self._began)
 
     def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
@@ -200,12 +201,6 @@ class Watcher(transformers.TrainerCallback):
         with recorder.guard():
             self._update["loss"] += loss.detach()
             self._update["tokens"] += mask.sum() if isinstance(mask, Tensor) and mask.ndim == 2 else 0
-            if seen and _are_classes(labels, seen[0]):
-                entropy = nn.functional.cross_entropy(seen[0].float().cpu(), labels.cpu().long())
-                self._logged.setdefault("cross_entropy", []).append(entropy)
+            if seen and (usual := _labels.task_loss(seen[0], labels)) is not None:
+                self._logged.setdefault("usual_loss", []).append(usual)
         return loss
-
-
-def _are_classes(labels: Any, logits: Tensor) -> bool:
-    fits = isinstance(labels, Tensor) and labels.shape == logits.shape[:1] and logits.shape[1] > 1
-    return fits and not labels.is_floating_point() and bool(((labels >= 0) & (labels < logits.shape[1])).all())
