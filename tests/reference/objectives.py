@@ -242,11 +242,13 @@ def fit_linear(layer, vectors, labels, settings):
 def probe_then_tune(model, case):
     options = case["parameters"]
     last = [module for module in model.modules() if isinstance(module, nn.Linear)][-1]
-    entering = []
+    entering, inputs = [], padded(model.config, case["rows"])
     with torch.no_grad(), last.register_forward_pre_hook(lambda _, arguments: entering.append(arguments[0])):
-        model(**padded(model.config, case["rows"]))
+        model(**inputs)
+    # A decoder's classifier scores every token, and then picks.
+    vectors = entering[0] if entering[0].ndim == 2 else pool(model.config, entering[0], inputs["attention_mask"], "cls")
     probing = {"epochs": options["probe_epochs"], "learning_rate": options["probe_learning_rate"]}
-    fit_linear(last, entering[0], torch.tensor(case["labels"]), case["training"] | probing)
+    fit_linear(last, vectors, torch.tensor(case["labels"]), case["training"] | probing)
     return Std(model, case)
 
 
@@ -305,7 +307,7 @@ def retrain_head(model, case):
 def read_last_real_token(body, arguments, keywords, output):
     """Given vectors rather than ids, a decoder's classifier reads its last position, even if that is padding."""
     states = output.last_hidden_state
-    output["last_hidden_state"] = pool(body.config, states, keywords["attention_mask"], "cls")[:, None]
+    output["last_hidden_state"] = pool(body.config, states, keywords["attention_mask"].long(), "cls")[:, None]
     return output
 
 
