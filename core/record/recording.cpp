@@ -183,9 +183,9 @@ store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& ve
         }
         return encoding;
     };
-    store::SplitSnapshot snapshot =
-        run::encode_split(encode, top, split(), rows_, all_rows ? run::Coverage::all_rows : run::Coverage::probe_rows,
-                          pretrained_ ? &*pretrained_ : nullptr, {});
+    store::SplitSnapshot snapshot = run::encode_split(
+        encode, top, split(), rows_, all_rows ? run::Coverage::all_rows : run::Coverage::probe_rows, {});
+    run::measure_spectra(snapshot, pretrained_ ? &*pretrained_ : nullptr, {});
     if (!scored) {
         snapshot.set.logits = {};
     }

@@ -56,8 +56,7 @@ std::vector<Index> counting(std::size_t count) {
 } // namespace
 
 store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
-                                  const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
-                                  const Progress& progress) {
+                                  const TokenisedRows& rows, Coverage coverage, const Progress& progress) {
     const auto encode = [&](const Positions& positions, const std::vector<int>& layers, const Progress& part) {
         std::vector<spec::Tokens> tokens;
         tokens.reserve(positions.size());
@@ -66,12 +65,11 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
         }
         return model.encode(tokens, layers, part, rows.padded_length);
     };
-    return encode_split(encode, top_layer, split, rows, coverage, pretrained, progress);
+    return encode_split(encode, top_layer, split, rows, coverage, progress);
 }
 
 store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const store::Split& split,
-                                  const TokenisedRows& rows, Coverage coverage, const store::SplitSnapshot* pretrained,
-                                  const Progress& progress) {
+                                  const TokenisedRows& rows, Coverage coverage, const Progress& progress) {
     const auto probe = spec::probe_positions(rows.rows.size(), split.probe_rows);
     const auto covered = coverage == Coverage::all_rows ? counting<std::size_t>(rows.rows.size()) : probe;
     const auto probe_in_set = coverage == Coverage::all_rows ? probe : counting<std::size_t>(probe.size());
@@ -97,17 +95,20 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
 
     snapshot.centres =
         analysis::label_centres(snapshot.set.cls, snapshot.set.label, has_classes ? split.label_names.size() : 0);
-    const auto probe_labels = snapshot.set.labels().at(probe_in_set).classes;
     snapshot.layers = std::move(encoding.layers);
+    return snapshot;
+}
+
+void measure_spectra(store::SplitSnapshot& snapshot, const store::SplitSnapshot* pretrained, const Progress& progress) {
+    const auto probe_labels = snapshot.set.labels().at(snapshot.probe).classes;
     for (const auto& [layer, vectors] : snapshot.layers) {
-        progress.advance("Measuring spectra", layer, top_layer);
+        progress.advance("Measuring spectra", layer, snapshot.layers.size() - 1);
         const auto* before = pretrained != nullptr ? &pretrained->layers.at(layer) : nullptr;
         snapshot.cls_spectra.push_back(
             layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr, probe_labels));
         snapshot.mean_spectra.push_back(
             layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr, probe_labels));
     }
-    return snapshot;
 }
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm) {

@@ -49,9 +49,10 @@ store::SplitSnapshot training_snapshot(const RowSource& source, const store::Run
     store::Split split = task.splits.at(spec::eval_split);
     split.probe_rows = spec::integer_of(run.configuration.storage, "probe_rows");
     const TokenisedRows rows = source.tokenise(task.train, split.label_names);
-    store::SplitSnapshot snapshot = encode_split(
-        model, run.configuration.model.layers, split, rows,
-        rows.rows.size() <= most_rows ? Coverage::all_rows : Coverage::probe_rows, nullptr, source.progress);
+    store::SplitSnapshot snapshot =
+        encode_split(model, run.configuration.model.layers, split, rows,
+                     rows.rows.size() <= most_rows ? Coverage::all_rows : Coverage::probe_rows, source.progress);
+    measure_spectra(snapshot, nullptr, source.progress);
     if (step == 0 && (!task.keeps_head || run.configuration.imported)) {
         snapshot.set.logits = {};
     }

@@ -4,6 +4,7 @@
 #include "core/analysis/measures/centres.hpp"
 #include "core/analysis/stats/scores.hpp"
 #include "core/run/debiasing.hpp"
+#include "core/run/log.hpp"
 #include "core/run/transfer.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
@@ -122,6 +123,14 @@ Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, co
     }
 }
 
+Recorder::~Recorder() {
+    try {
+        wait_for_writing();
+    } catch (const std::exception& error) {
+        log_line(error.what());
+    }
+}
+
 void Recorder::tokenise_splits() {
     for (const auto& [name, split] : context_.configuration.task.splits) {
         rows_[name] = context_.tokenise(split.rows, split.label_names);
@@ -139,8 +148,9 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
                                                       reading_of(configuration, has_own_head)));
     store::SplitSnapshot snapshot;
     if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
-        snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, nullptr,
-                                naming_split(context_.heartbeat.progress(), name));
+        const auto progress = naming_split(context_.heartbeat.progress(), name);
+        snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, progress);
+        measure_spectra(snapshot, nullptr, progress);
         if (!has_own_head) {
             snapshot.set.logits = {};
         }
@@ -163,26 +173,60 @@ void Recorder::write_snapshot(store::Snapshot snapshot, int step) const {
     store::write_snapshot(context_.folder.snapshot_path(step), step, snapshot);
 }
 
-store::Snapshot Recorder::take_snapshot(const train::LoadedModel& model, int step, Coverage coverage) {
+store::Snapshot Recorder::encode_splits(const train::LoadedModel& model, Coverage coverage) const {
     const auto& task = context_.configuration.task;
     store::Snapshot snapshot;
     for (const auto& [name, split] : task.splits) {
         snapshot[name] = encode_split(model, context_.configuration.model.layers, split, rows_.at(name), coverage,
-                                      &pretrained_.at(name), naming_split(context_.heartbeat.progress(), name));
+                                      naming_split(context_.heartbeat.progress(), name));
         store::add_predictions(snapshot[name].set, task, split);
     }
-    // The last thing that can be cancelled, so that a step's events are written together or not at all.
-    record_memorisation(model, step);
+    return snapshot;
+}
+
+void Recorder::measure_and_write(store::Snapshot& snapshot, int step, const Progress& progress) const {
+    for (auto& [name, encoded] : snapshot) {
+        measure_spectra(encoded, &pretrained_.at(name), naming_split(progress, name));
+    }
     write_snapshot(snapshot, step);
+}
+
+void Recorder::append_events_of(const store::Snapshot& snapshot, int step) {
     for (const auto& [name, encoded] : snapshot) {
-        const auto event = describe(encoded, task, name, step);
-        events_.append(event);
+        const auto event = describe(encoded, context_.configuration.task, name, step);
         if (name == spec::eval_split) {
             context_.heartbeat.set_single_class(event.single_class);
         }
+        events_.append(event);
     }
+}
+
+void Recorder::wait_for_writing() {
+    if (writing_.valid()) {
+        append_events_of(writing_.get(), snapshot_step_);
+    }
+    for (const auto& event : std::exchange(waiting_, {})) {
+        events_.append(event);
+    }
+}
+
+void Recorder::append(const store::Event& event) {
+    waiting_.push_back(event);
+    if (!writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+        wait_for_writing();
+    }
+}
+
+void Recorder::snapshot(const train::LoadedModel& model, int step) {
+    auto encoded = encode_splits(model, Coverage::probe_rows);
+    // The last thing that can be cancelled, so that a checkpoint has all of a step's events or none.
+    record_memorisation(model, step);
+    wait_for_writing();
+    writing_ = std::async(std::launch::async, [this, step, own = std::move(encoded)]() mutable {
+        measure_and_write(own, step, {});
+        return std::move(own);
+    });
     snapshot_step_ = step;
-    return snapshot;
 }
 
 store::EvaluationEvent Recorder::evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
@@ -214,8 +258,7 @@ void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
     if (!tokens.empty()) {
         const auto predictions =
             analysis::predicted_classes(model.encode(tokens, {}, context_.heartbeat.progress()).logits);
-        events_.append(
-            store::MemorisationEvent{step, tokens.size(), analysis::score(false_labels, predictions).accuracy});
+        append(store::MemorisationEvent{step, tokens.size(), analysis::score(false_labels, predictions).accuracy});
     }
 }
 
@@ -235,8 +278,13 @@ void Recorder::record_split(const train::LoadedModel& model, const std::string& 
 
 void Recorder::finish(const train::LoadedModel& model) {
     auto& record = context_.record;
-    const auto last =
-        record.total_steps > 0 ? take_snapshot(model, record.total_steps, Coverage::all_rows) : pretrained_;
+    auto last = record.total_steps > 0 ? encode_splits(model, Coverage::all_rows) : pretrained_;
+    wait_for_writing();
+    if (record.total_steps > 0) {
+        record_memorisation(model, record.total_steps);
+        measure_and_write(last, record.total_steps, context_.heartbeat.progress());
+        append_events_of(last, record.total_steps);
+    }
     for (const auto& [name, encoded] : last) {
         check_outputs(encoded.set, name, record.total_steps);
     }
@@ -262,6 +310,7 @@ void Recorder::finish(const train::LoadedModel& model) {
 }
 
 store::CheckpointMark Recorder::mark(int step) {
+    wait_for_writing();
     return {step, events_.sync(), snapshot_step_, context_.record.id};
 }
 

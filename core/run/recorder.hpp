@@ -3,6 +3,8 @@
 #include "core/run/encoded_split.hpp"
 #include "core/store/checkpoint.hpp"
 
+#include <future>
+
 namespace eigenscope::run {
 
 // These three need no model, and also serve runs that other programs train.
@@ -22,24 +24,34 @@ public:
     /// back to it; without, it starts them afresh. `training` must outlive this object.
     Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
              const std::optional<store::CheckpointMark>& mark);
+    /// Writes what is still under way, if it can.
+    ~Recorder();
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
 
     /// With the context's tokeniser as it is now.
     void tokenise_splits();
-    void append(const store::Event& event) { events_.append(event); }
-    /// Of the probe rows, at a step before the last.
-    void snapshot(const train::LoadedModel& model, int step) { take_snapshot(model, step, Coverage::probe_rows); }
+    /// Also throws what the latest snapshot's writing has thrown.
+    void append(const store::Event& event);
+    /// Of the probe rows, at a step before the last. It returns once they are encoded: another thread measures and
+    /// writes them. One snapshot is under way at most, so that slow writing holds up training and fills no memory.
+    void snapshot(const train::LoadedModel& model, int step);
     /// Scores at most so many rows of a split.
     store::EvaluationEvent evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
                                       std::size_t rows, const Progress& progress) const;
     /// The last snapshot, of all rows, and everything that the record says of the finished model.
     void finish(const train::LoadedModel& model);
     int snapshot_step() const { return snapshot_step_; }
-    /// Makes the events durable, for a checkpoint at `step`.
+    /// Makes the events and snapshots durable, for a checkpoint at `step`.
     store::CheckpointMark mark(int step);
 
 private:
     store::SplitSnapshot pretrained_split(const train::LoadedModel& model, const std::string& name) const;
-    store::Snapshot take_snapshot(const train::LoadedModel& model, int step, Coverage coverage);
+    store::Snapshot encode_splits(const train::LoadedModel& model, Coverage coverage) const;
+    /// Needs no model, and may run beside training.
+    void measure_and_write(store::Snapshot& snapshot, int step, const Progress& progress) const;
+    void append_events_of(const store::Snapshot& snapshot, int step);
+    void wait_for_writing();
     /// Without the vectors that the study does not keep.
     void write_snapshot(store::Snapshot snapshot, int step) const;
     void record_memorisation(const train::LoadedModel& model, int step);
@@ -51,6 +63,9 @@ private:
     std::map<std::string, TokenisedRows> rows_;
     store::Snapshot pretrained_;
     int snapshot_step_ = 0;
+    /// Events that came while a snapshot was being written. They follow its own, so that the order is always the same.
+    std::vector<store::Event> waiting_;
+    std::future<store::Snapshot> writing_;
 };
 
 } // namespace eigenscope::run
