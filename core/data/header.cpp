@@ -56,6 +56,22 @@ bool stands_out(std::span<const Record> records, std::size_t column) {
     return count > 0 && (numeric || categorical) && !distinct.contains(folded(records.front()[column]));
 }
 
+/// Whether the first record has a score or a set that no other has, such as "3,8" or "joy|anger", and so no name.
+bool starts_with_new_label(std::span<const Record> records, std::size_t column) {
+    const auto parts_of = [](std::string cell) {
+        std::ranges::replace_if(cell, [](char letter) { return letter == ',' || letter == ';'; }, '|');
+        auto parts = split(cell, '|');
+        std::ranges::for_each(parts, [](std::string& part) { part = folded(trimmed(part)); });
+        return parts;
+    };
+    const auto own = parts_of(records.front()[column]);
+    const auto shares_a_part = [&](const Record& other) {
+        return column < other.size() && std::ranges::find_first_of(own, parts_of(other[column])) != own.end();
+    };
+    return own.size() > 1 && (std::ranges::all_of(own, [](const auto& part) { return parse_number(part).has_value(); }) ||
+                              std::ranges::any_of(records.subspan(1), shares_a_part));
+}
+
 bool starts_with_header(std::span<const Record> records, const ReadOptions& options) {
     const auto& first = records.front();
     if (first.size() == 1) {
@@ -64,6 +80,9 @@ bool starts_with_header(std::span<const Record> records, const ReadOptions& opti
     bool distinct = false;
     for (std::size_t column = 0; column < first.size(); ++column) {
         if (const auto cell = trimmed(first[column]); parse_number(cell.substr(cell.starts_with('+') ? 1 : 0))) {
+            return false;
+        }
+        if (options.label_form != spec::LabelForm::one_class && starts_with_new_label(records, column)) {
             return false;
         }
         distinct = distinct || stands_out(records, column);

@@ -61,7 +61,7 @@ int Examples::count(std::size_t example, Verdicts::Outcome outcome) const {
 }
 
 std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second) {
-    std::vector<int> leads(first.seeds.front().outcomes.size());
+    std::vector<int> leads(first.seeds.front().errors.size());
     for (std::size_t seed = 0; seed < std::min(first.seeds.size(), second.seeds.size()); ++seed) {
         for (std::size_t example = 0; example < leads.size(); ++example) {
             const double own = first.seeds[seed].errors[example];

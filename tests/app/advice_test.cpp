@@ -132,7 +132,7 @@ TEST_F(Advice, OnWhatAStudyLacks) {
            "fine_tune = false");
     follow(StudyParts{.methods = "[[method]]\nname = 'scl'\nmicro_batch_size = 4\n@"}.text(), R"(against = "centres")");
     follow(StudyParts{.methods = "[[method]]\nname = 'scl'\nbatch_size = 2\n@"}.text(), R"(against = "centres")");
-    follow(StudyParts{.methods = "[[method]]\nname = 'std'\n[storage]\nbudget_gb = 0.00075\n@"}.text(),
+    follow(StudyParts{.methods = "[[method]]\nname = 'std'\n[storage]\nbudget_gb = 0.00052\n@"}.text(),
            "vectors = false");
 }
 

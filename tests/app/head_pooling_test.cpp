@@ -23,7 +23,7 @@ TEST_F(HeadPooling, TheHeadRepinaAndTheTablesFollowIt) {
     EXPECT_EQ(spec::choice_of(run.configuration.parameters, "pooling"), "mean");
     EXPECT_EQ(run.scores_from_mean.at("eval"), run.scores.at("eval"));
     succeed({"report", bench / "ws", "--out", bench / "report"});
-    EXPECT_THAT(read_file(bench / "report/diversity.md"), testing::HasSubstr("[MEAN]"));
+    EXPECT_THAT(read_file(bench / "report/diversity-by-task.tex"), testing::HasSubstr("MEAN"));
 }
 
 } // namespace

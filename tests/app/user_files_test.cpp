@@ -73,7 +73,7 @@ TEST_F(UserFiles, AStudyOfTheFirstEditionKeepsItsOrderOfLabels) {
 }
 
 TEST_F(UserFiles, EmbedRefusesAModelBeforeItsWeightsAreFetched) {
-    const std::string config = R"({"model_type": "gpt2"})";
+    const std::string config = R"({"model_type": "t5"})";
     const LoopbackServer server([&](const HttpRequest&) {
         return HttpReply{.headers = {{"X-Repo-Commit", std::string(40, 'a')}, {"ETag", hub::sha256(config)}},
                          .body = config};
@@ -81,9 +81,9 @@ TEST_F(UserFiles, EmbedRefusesAModelBeforeItsWeightsAreFetched) {
     const ScopedVariable endpoint("HF_ENDPOINT", server.url());
     const ScopedVariable cache("HF_HUB_CACHE", bench / "cache");
     const ScopedVariable online("HF_HUB_OFFLINE", "0");
-    const auto answer = eigenscope({"embed", bench / "eval.tsv", "--model", "owner/decoder", "--out", bench / "x.h5"});
+    const auto answer = eigenscope({"embed", bench / "eval.tsv", "--model", "owner/t5", "--out", bench / "x.h5"});
     EXPECT_EQ(answer.status, 2);
-    EXPECT_THAT(answer.errors, HasSubstr("'gpt2' is not supported"));
+    EXPECT_THAT(answer.errors, HasSubstr("'t5' is not supported"));
     EXPECT_THAT(server.requests(),
                 testing::Each(testing::Field(&HttpRequest::path, testing::EndsWith("/config.json"))));
 }

@@ -62,9 +62,15 @@ TEST_F(LabelForms, SetsReadAlikeFromListsCellsAndColumns) {
     }
     EXPECT_THAT(labels("__label__joy __label__anger one of them\n__label__joy and another\n", sets),
                 ElementsAre("anger|joy", "joy"));
+    EXPECT_THAT(labels("text\tlabels\na\t[0, 1, 1]\nb\t[1, 0, 0]\n", sets), ElementsAre("1|2", "0"));
+}
+
+TEST_F(LabelForms, AFirstRowWithANewLabelIsNoHeader) {
     EXPECT_THAT(labels("good one\t3,17\nbad one\t3\nthat one\t17\nthis one\t3\n", sets),
                 ElementsAre("17|3", "3", "17", "3"));
-    EXPECT_THAT(labels("text\tlabels\na\t[0, 1, 1]\nb\t[1, 0, 0]\n", sets), ElementsAre("1|2", "0"));
+    EXPECT_THAT(labels("good one\tjoy; fear\nbad one\tfear\nthat one\tjoy\nthis one\tjoy\n", sets),
+                ElementsAre("fear|joy", "fear", "joy", "joy"));
+    EXPECT_THAT(labels("good one\t4,5\nbad one\t1\nthat one\t2\n", numbers), ElementsAre("4.5", "1", "2"));
 }
 
 TEST_F(LabelForms, ASpacePartsLabelsOnlyWhereThePartsRecur) {

@@ -222,7 +222,7 @@ TEST_F(Reader, RefusesLabelsThatAreNotClasses) {
     EXPECT_THAT(error("text\tscore\na\t5.000\nb\t3.800\n", {.skip_bad_rows = true}),
                 AllOf(HasSubstr("continuous"), HasSubstr("line 3")));
     EXPECT_THAT(error("text;label\na;0,25\n"), HasSubstr("continuous"));
-    EXPECT_THAT(error(R"({"text": "a", "label": ["x", "y"]})"), HasSubstr("one label a row"));
+    EXPECT_THAT(error(R"({"text": "a", "label": ["x", "y"]})"), HasSubstr("--kind multi-label"));
     EXPECT_FALSE(read("text,score\na,0.5\n", {.ignore_labels = true}).labelled());
 }
 

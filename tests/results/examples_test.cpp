@@ -6,11 +6,8 @@ namespace eigenscope::results {
 namespace {
 
 TEST(LeadInSeeds, CountsOnlyRowsThatBothScored) {
-    using enum Verdicts::Outcome;
-    const SeedVerdicts first{"A",
-                             {{.outcomes = {right, right, wrong, right}}, {.outcomes = {right, wrong, wrong, right}}}};
-    const SeedVerdicts second{
-        "B", {{.outcomes = {wrong, wrong, right, unknown}}, {.outcomes = {wrong, right, wrong, right}}}};
+    const SeedVerdicts first{"A", {{.errors = {0, 0, 1, 0}}, {.errors = {0, 1, 1, 0}}}};
+    const SeedVerdicts second{"B", {{.errors = {1, 1, 0, store::undefined}}, {.errors = {1, 0, 1, 0}}}};
     EXPECT_THAT(lead_in_seeds(first, second), testing::ElementsAre(2, 0, -1, 0));
 }
 

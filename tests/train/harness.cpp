@@ -93,11 +93,16 @@ void start_as_reference(train::Trainer& trainer, const train::Job& job, const Re
     trainer.resume(checkpoint, 0, {});
 }
 
-std::vector<train::Update> finish(train::Trainer& trainer) {
+std::vector<train::Update> update_to_end(train::Trainer& trainer) {
     std::vector<train::Update> updates;
     while (trainer.step() < trainer.total_steps()) {
         updates.push_back(trainer.update());
     }
+    return updates;
+}
+
+std::vector<train::Update> finish(train::Trainer& trainer) {
+    auto updates = update_to_end(trainer);
     trainer.finish();
     return updates;
 }

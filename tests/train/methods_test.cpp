@@ -38,7 +38,7 @@ TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
     Trainer trainer(job, {});
     start_as_reference(trainer, job, reference);
     EXPECT_EQ(trainer.trainable_parameters(), reference["trainable"]);
-    expect_reference_updates(finish(trainer), reference, 1e-4);
+    expect_reference_updates(update_to_end(trainer), reference, 1e-4);
 
     // Adam's first moments are a weighted sum of every update's clipped gradient.
     const auto state = resume_state_of(trainer);
@@ -53,6 +53,7 @@ TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
         }
     }
 
+    trainer.finish();
     const auto weights = weights_of(trainer);
     const LoadedModel reloaded(job.model_folder, {&weights, job.classes, job.method, job.parameters, job.with},
                                device(), "fp32");
@@ -106,7 +107,7 @@ TEST_P(Penalised, GivesEachTermsGradientAsPyTorchDoes) {
     const auto job = job_of(reference, device());
     Trainer trainer(job, {});
     start_as_reference(trainer, job, reference);
-    finish(trainer);
+    update_to_end(trainer);
     const auto sizes = trainer.gradient_sizes().value();
     EXPECT_NEAR(sizes.task / reference["term_sizes"][0].get<double>(), 1, 1e-3);
     EXPECT_NEAR(sizes.penalties.at(job.method) / reference["term_sizes"][1].get<double>(), 1, 1e-3);
