@@ -68,8 +68,9 @@ bool starts_with_new_label(std::span<const Record> records, std::size_t column) 
     const auto shares_a_part = [&](const Record& other) {
         return column < other.size() && std::ranges::find_first_of(own, parts_of(other[column])) != own.end();
     };
-    return own.size() > 1 && (std::ranges::all_of(own, [](const auto& part) { return parse_number(part).has_value(); }) ||
-                              std::ranges::any_of(records.subspan(1), shares_a_part));
+    return own.size() > 1 &&
+           (std::ranges::all_of(own, [](const auto& part) { return parse_number(part).has_value(); }) ||
+            std::ranges::any_of(records.subspan(1), shares_a_part));
 }
 
 bool starts_with_header(std::span<const Record> records, const ReadOptions& options) {

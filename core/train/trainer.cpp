@@ -56,6 +56,16 @@ void train_only_seen_words(model::Model& model, const Job& job) {
     words.train_only_rows({seen.begin(), seen.end()});
 }
 
+/// Makes a new head predict each output's mean label. From 0, the whole encoder would move to supply that constant,
+/// and lose its rank in doing so.
+void start_at_mean_label(const model::Weight& bias, const Job& job) {
+    const auto targets = as_tensor(job.targets, job.classes).to(at::kDouble);
+    // Half a row of each kind keeps the logit finite for a label that all rows have, or none.
+    const auto start = job.loss == spec::Loss::squared_error ? targets.mean(0)
+                                                             : targets.sum(0).add(0.5).div(targets.size(0) + 1).logit();
+    bias.assign(start.to(at::kFloat));
+}
+
 /// Over the weights that the trained model keeps.
 double squared_gradient_norm(const model::Model& model) {
     std::vector<at::Tensor> gradients;
@@ -120,6 +130,9 @@ Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<St
     state_->model.check_rows(kept.rows);
     const auto head_seed = kept.keep_head ? std::nullopt : std::optional(derive_seed(kept.seed, "head"));
     state_->loaded.state_->load_pretrained(kept, head_seed, progress);
+    if (const auto* bias = state_->model.network().head->output.bias; head_seed && bias && !kept.targets.empty()) {
+        start_at_mean_label(*bias, kept);
+    }
 }
 
 Trainer::~Trainer() = default;

@@ -2,8 +2,11 @@
 #include "core/train/batches.hpp"
 #include "core/train/inference.hpp"
 #include "tests/support/task_cases.hpp"
+#include "tests/train/harness.hpp"
 
 #include <gtest/gtest.h>
+
+#include <cmath>
 
 namespace eigenscope::train {
 namespace {
@@ -18,6 +21,28 @@ TEST(Losses, DivergencesAreThoseOfPyTorchsDistributions) {
         EXPECT_NEAR(batch.divergence(as_tensor(first, width), as_tensor(second, width)).item<double>(),
                     expected["divergence"], 1e-6);
     }
+}
+
+TEST(NewHead, StartsAtTheMeanLabel) {
+    const auto bias_for = [](spec::Loss loss, const std::vector<float>& column) {
+        auto job = test::job_of(test::training_case("std"), "cpu");
+        job.keep_head = false;
+        job.classes = 1;
+        job.loss = loss;
+        job.rows.resize(column.size());
+        job.labels.clear();
+        job.targets = Matrix(column.size(), 1);
+        job.targets.values = column;
+        for (const auto& [name, values] : test::weights_of(Trainer(job, {})).arrays) {
+            if (name.ends_with("classifier.bias")) {
+                return static_cast<double>(values.at(0));
+            }
+        }
+        throw std::logic_error("the head has no bias");
+    };
+    EXPECT_NEAR(bias_for(spec::Loss::squared_error, {1, 2, 5, 4}), 3, 1e-6);
+    EXPECT_NEAR(bias_for(spec::Loss::binary_cross_entropy, {1, 0, 0, 0}), std::log(1.5 / 3.5), 1e-6);
+    EXPECT_NEAR(bias_for(spec::Loss::binary_cross_entropy, {0, 0, 0, 0}), std::log(0.5 / 4.5), 1e-6);
 }
 
 } // namespace

@@ -32,7 +32,14 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
     }
     const std::string& base = subject.table.study().baseline;
     const RunList baseline = subject.table.runs(subject.condition, base);
-    if (!run.penalty_weights.empty() && !baseline.empty() && std::ranges::none_of(baseline, &Member::has_failed)) {
+    // Few held-out rows may pass a run that the evaluation rows show to have learnt nothing.
+    const auto learned = [](const Member& member) {
+        const store::RunRecord& own = member.run();
+        return !member.has_failed() && own.majority_scores.contains(spec::eval_split) &&
+               !member.kind().has_failed(own.scores.at(spec::eval_split), own.majority_scores.at(spec::eval_split),
+                                         member.metric(), std::nullopt);
+    };
+    if (!run.penalty_weights.empty() && !baseline.empty() && std::ranges::all_of(baseline, learned)) {
         return fmt::format("{} learned, so the penalty is the likely cause: try a lower strength or lambda.", base);
     }
     const auto [first, last] = loss_at_ends(*subject.table.source().cache->history(run.id));

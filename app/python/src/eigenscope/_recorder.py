@@ -55,7 +55,7 @@ def _model_name(model: nn.Module, resumes: bool) -> str:
     sample = [weight.detach().flatten()[:8].tolist() for weight in model.parameters() if weight.requires_grad]
     first_sample, latest_name = _recorded_models.get(model, (sample, name))
     if resumes:
-        return latest_name
+        return str(latest_name)
     # A notebook's cell that is run again goes on from the tuned weights, which are not that checkpoint's.
     if sample != first_sample:
         name += " (already tuned)"
