@@ -5,10 +5,45 @@
 #include <algorithm>
 
 namespace eigenscope::spec {
+namespace {
+
+/// The device, dropout and debiasing.
+std::vector<Parameter> further_parameters() {
+    using enum ValueKind;
+    return {
+        {.name = "precision",
+         .help = "auto is bfloat16 with float32 master weights where the device has it",
+         .kind = choice,
+         .default_value = "auto",
+         .choices = {"auto", "fp32", "bf16"}},
+        {.name = "device",
+         .help = "auto takes a GPU where there is one",
+         .kind = choice,
+         .default_value = "auto",
+         .choices = {"auto", "cpu", "cuda"}},
+        {.name = "deterministic",
+         .help = "On a GPU, keeps to algorithms that give the same bits each time, as the CPU's always do",
+         .kind = flag,
+         .default_value = false},
+        {.name = "dropout", .help = "Overrides every dropout of the model", .maximum = 0.99},
+        {.name = "debias",
+         .help = "Discounts rows that a bias-only model gets right: by their weight, or as a product of experts",
+         .kind = choice,
+         .default_value = "none",
+         .choices = {"none", "reweight", "poe"}},
+        {.name = "debias_scale",
+         .help = "Divides a batch's reweighted losses by the sum of their weights, or by the batch's size",
+         .kind = choice,
+         .default_value = "weights",
+         .choices = {"weights", "batch"}},
+    };
+}
+
+} // namespace
 
 std::vector<Parameter> training_parameters(const ModelConfig& model) {
     using enum ValueKind;
-    return {
+    std::vector<Parameter> parameters{
         {.name = "epochs",
          .help = "Passes over the training rows; 0 evaluates the checkpoint as it is",
          .kind = integer,
@@ -63,32 +98,9 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .help = "A new row order each epoch; otherwise file order",
          .kind = flag,
          .default_value = true},
-        {.name = "precision",
-         .help = "auto is bfloat16 with float32 master weights where the device has it",
-         .kind = choice,
-         .default_value = "auto",
-         .choices = {"auto", "fp32", "bf16"}},
-        {.name = "device",
-         .help = "auto takes a GPU where there is one",
-         .kind = choice,
-         .default_value = "auto",
-         .choices = {"auto", "cpu", "cuda"}},
-        {.name = "deterministic",
-         .help = "On a GPU, keeps to algorithms that give the same bits each time, as the CPU's always do",
-         .kind = flag,
-         .default_value = false},
-        {.name = "dropout", .help = "Overrides every dropout of the model", .maximum = 0.99},
-        {.name = "debias",
-         .help = "Discounts rows that a bias-only model gets right: by their weight, or as a product of experts",
-         .kind = choice,
-         .default_value = "none",
-         .choices = {"none", "reweight", "poe"}},
-        {.name = "debias_scale",
-         .help = "Divides a batch's reweighted losses by the sum of their weights, or by the batch's size",
-         .kind = choice,
-         .default_value = "weights",
-         .choices = {"weights", "batch"}},
     };
+    std::ranges::move(further_parameters(), std::back_inserter(parameters));
+    return parameters;
 }
 
 TrainingSettings::TrainingSettings(const Values& resolved)

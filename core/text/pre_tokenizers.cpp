@@ -56,7 +56,7 @@ bool joins(Delimiter delimiter, bool after_match, bool is_match) {
 
 /// `inverted` takes what lies between the finder's matches for the delimiters.
 template <typename Finder>
-PreTokenizer splitting(Finder finder, Delimiter delimiter, bool inverted = false) {
+PreTokenizer splitting(const Finder& finder, Delimiter delimiter, bool inverted = false) {
     return [=](std::string_view piece, bool is_first, const TakePiece& take) {
         auto word = piece.substr(0, 0);
         const auto end_word = [&] {

@@ -43,20 +43,26 @@ TEST_F(LabelForms, DoubtfulNumbersAreNamed) {
     EXPECT_THAT(error("text,label\na,1\nb,85%\n", numbers), AllOf(HasSubstr("line 3"), HasSubstr("no number")));
     EXPECT_THAT(error("text,label\na,1\nb,NaN\n", numbers), HasSubstr("line 3 has no label"));
     EXPECT_THAT(error("text,label\na,1\nb,1e30\n", numbers), HasSubstr("line 3"));
+    const std::string five = "text,label\na,1\nb,2.5\nc,4\nd,3\n";
+    EXPECT_THAT(error(five + "Total,10.5\n", numbers), HasSubstr("line 6 has the sum"));
+    EXPECT_EQ(labels(five + "the very best one,10.5\n", numbers).back(), "10.5");
     auto skipping = numbers;
     skipping.skip_bad_rows = true;
     EXPECT_THAT(labels("text,label\na,1\nb,NA\nc,2\n", skipping), ElementsAre("1", "2"));
 }
 
 TEST_F(LabelForms, SetsReadAlikeFromListsCellsAndColumns) {
-    for (const auto* content : {"text,labels\none of them,joy|anger\nand another,joy\nthe third,\n",
-                                "text,tags\none of them,\"joy, Anger, anger\"\nand another,joy\nthe third,\n",
-                                "text\tlabel\none of them\tanger;joy;\nand another\tjoy\nthe third\t\n",
-                                "text\tlabel\none of them\t['joy', 'anger']\nand another\t['joy']\nthe third\t[]\n",
-                                "{\"text\":\"a\",\"labels\":[\"joy\",\"anger\"]}\n{\"text\":\"b\",\"labels\":[\"joy\"]}"
-                                "\n{\"text\":\"c\",\"labels\":[]}\n",
-                                "id,text,joy,anger\n1,one of them,1,1\n2,and another,1.0,0\n3,the third,0,0\n",
-                                "text,joy,anger\none of them,TRUE,x\nand another,yes,\nthe third,FALSE,\n"}) {
+    const auto* lines = R"({"text":"a","labels":["joy","anger"]}
+{"text":"b","labels":["joy"]}
+{"text":"c","labels":[]}
+)";
+    for (const auto* content :
+         {"text,labels\none of them,joy|anger\nand another,joy\nthe third,\n",
+          "text,tags\none of them,\"joy, Anger, anger\"\nand another,joy\nthe third,\n",
+          "text\tlabel\none of them\tanger;joy;\nand another\tjoy\nthe third\t\n",
+          "text\tlabel\none of them\t['joy', 'anger']\nand another\t['joy']\nthe third\t[]\n", lines,
+          "id,text,joy,anger\n1,one of them,1,1E+00\n2,and another,1.0,0\n3,the third,0,0\n",
+          "text,joy,anger\none of them,TRUE,x\nand another,yes,\nthe third,FALSE,\n"}) {
         EXPECT_THAT(labels(content, sets), ElementsAre("anger|joy", "joy", "")) << content;
         EXPECT_THAT(read(content, sets).known_labels, ElementsAre("anger", "joy")) << content;
     }

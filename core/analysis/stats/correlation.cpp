@@ -93,7 +93,7 @@ private:
 /// For each row i, Σⱼ sgn(xᵢ − xⱼ)·sgn(yᵢ − yⱼ).
 Column concordances(const Order& first, const Order& second) {
     Column sums(first.levels.size());
-    const auto sweep = [&](auto begin, auto end, double sign) {
+    const auto sweep = [&](const auto& begin, const auto& end, double sign) {
         LevelCounts passed(second.ties.size());
         std::for_each(begin, end, [&](const auto& tie) {
             std::ranges::for_each(tie,

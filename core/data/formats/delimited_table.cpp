@@ -105,7 +105,7 @@ private:
             // The first cell grows over the further labels, which keep their prefixes.
             while (row.cell(1).starts_with(prefix)) {
                 const auto size = std::min(row.cells[1].find(' '), row.cells[1].size());
-                row.cells[0] = {row.cells[0].data(), row.cells[1].data() + size};
+                row.cells[0] = {row.cells[0].begin(), row.cells[1].begin() + size};
                 row.cells[1].remove_prefix(std::min(size + 1, row.cells[1].size()));
             }
         } else if (row.cell(1).starts_with(prefix)) {

@@ -4,7 +4,9 @@
 #include "core/data/labels/label_reader.hpp"
 #include "core/data/labels/labels.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace eigenscope::data {
 namespace {
@@ -38,6 +40,7 @@ public:
             commas_are_decimal_ = commas_are_decimal_ || (cell[mark] == ',' && !like_thousands);
         }
         numbers_.push_back(static_cast<float>(*number));
+        last_has_sentence_ = std::ranges::any_of(row.cells, [](auto own) { return std::ranges::count(own, ' ') > 1; });
         return {};
     }
 
@@ -56,12 +59,27 @@ public:
             notes.push_back(fmt::format("Read the commas in '{}' as decimal points.", name_));
         }
         dataset.known_labels = {score_name};
-        for (const float number : numbers_) {
-            outcome(score_text(number), {});
+        const bool has_total = ends_in_total();
+        for (const float& number : numbers_) {
+            const bool is_total = has_total && &number == &numbers_.back();
+            outcome(score_text(number), is_total ? "has the sum of the rows above it; remove it" : "");
         }
     }
 
 private:
+    /// As a spreadsheet's last row may. It would be a label far from all others.
+    bool ends_in_total() const {
+        constexpr std::size_t fewest_rows = 5;
+        if (numbers_.size() < fewest_rows || last_has_sentence_) {
+            return false;
+        }
+        const double last = numbers_.back();
+        const auto others = std::span(numbers_).first(numbers_.size() - 1);
+        const auto [least, most] = std::ranges::minmax(others);
+        return (last < least || last > most) &&
+               std::abs(std::accumulate(others.begin(), others.end(), 0.0) - last) <= 1e-4 * std::abs(last);
+    }
+
     const Table& table_;
     std::size_t column_;
     std::string name_;
@@ -71,6 +89,7 @@ private:
     std::string with_comma_;
     std::string with_point_;
     bool commas_are_decimal_ = false;
+    bool last_has_sentence_ = false;
 };
 
 } // namespace

@@ -141,12 +141,12 @@ private:
 
 std::optional<bool> tick_in(std::string_view cell) {
     const auto word = ascii_lower(plain_spelling(stripped(cell)));
-    const auto is_any_of = [&](std::initializer_list<std::string_view> words) {
-        return std::ranges::count(words, word) > 0;
+    const auto is_any_of = [&](double number, std::initializer_list<std::string_view> words) {
+        return std::ranges::count(words, word) > 0 || parse_number(word) == number;
     };
-    return is_any_of({"1", "true", "yes", "y", "x"})  ? std::optional(true)
-           : is_any_of({"", "0", "false", "no", "n"}) ? std::optional(false)
-                                                      : std::nullopt;
+    return is_any_of(1, {"true", "yes", "y", "x"})  ? std::optional(true)
+           : is_any_of(0, {"", "false", "no", "n"}) ? std::optional(false)
+                                                    : std::nullopt;
 }
 
 std::unique_ptr<LabelReader> read_sets(const Table& table, std::size_t column, const ReadOptions& options) {

@@ -15,17 +15,24 @@ cpu::Attention::Arrays arrays_of(const Tensors& tensors) {
     return {array_of(tensors[0]), array_of(tensors[1]), array_of(tensors[2])};
 }
 
+/// What a forward pass needs besides the tensors that take gradients.
+struct AttentionPlan {
+    cpu::Attention kernel;
+    /// What the kernel's `turns` point to.
+    at::Tensor turns;
+    /// 0 if no backward pass follows.
+    std::int64_t share_count = 0;
+};
+
 struct FusedAttention : torch::autograd::Function<FusedAttention> {
-    /// `turns` and `bias` hold what the kernel points to. `share_count` is 0 if no backward pass follows.
     static at::Tensor forward(AutogradContext* context, const at::Tensor& query, const at::Tensor& key,
                               const at::Tensor& value, const std::optional<at::Tensor>& bias,
-                              const std::optional<at::Tensor>& turns, const cpu::Attention& kernel,
-                              std::int64_t share_count) {
+                              const AttentionPlan& plan) {
+        const auto& [kernel, turns, share_count] = plan;
         const auto shares = share_count > 0 ? query.new_empty({share_count}, at::kFloat) : at::Tensor();
         auto output = at::empty_like(query);
         kernel.forward(arrays_of({query, key, value}), array_of(output), floats_in(shares));
-        context->save_for_backward(
-            {query, key, value, shares, bias.value_or(at::Tensor()), turns.value_or(at::Tensor())});
+        context->save_for_backward({query, key, value, shares, bias.value_or(at::Tensor()), turns});
         KeptKernel<cpu::Attention>::keep(context, kernel);
         return output;
     }
@@ -36,8 +43,7 @@ struct FusedAttention : torch::autograd::Function<FusedAttention> {
         const auto& bias = saved[4];
         const auto bias_sums =
             bias.defined() ? bias.new_zeros({std::ssize(kernel.rows), bias.size(0), bias.size(1)}) : at::Tensor();
-        Tensors results = {
-            at::empty_like(saved[0]), at::empty_like(saved[1]), at::empty_like(saved[2]), {}, {}, {}, {}};
+        Tensors results = {at::empty_like(saved[0]), at::empty_like(saved[1]), at::empty_like(saved[2]), {}, {}};
         kernel.backward(arrays_of(saved), floats_in(saved[3]), array_of(gradients.front().contiguous()),
                         arrays_of(results), floats_in(bias_sums));
         results[3] = bias.defined() ? bias_sums.sum(0) : at::Tensor();
@@ -76,8 +82,9 @@ at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& o
         row.first_share += row.kept_shares(options.heads);
     }
     const bool recorded = is_recorded({inputs.query, inputs.key, inputs.value, inputs.distance_bias});
-    return FusedAttention::apply(inputs.query.contiguous(), inputs.key.contiguous(), inputs.value.contiguous(), bias,
-                                 turns, kernel, recorded ? row.first_share : 0);
+    return FusedAttention::apply(
+        inputs.query.contiguous(), inputs.key.contiguous(), inputs.value.contiguous(), bias,
+        AttentionPlan{std::move(kernel), turns.value_or(at::Tensor()), recorded ? row.first_share : 0});
 }
 
 bool suits_flash_attention(std::int64_t head_width) {

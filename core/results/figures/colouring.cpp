@@ -120,10 +120,9 @@ void colour_by_set(Panel& panel, const analysis::TaskKind& kind, const spec::Ans
     std::ranges::transform(sizes, std::back_inserter(commonest), [](const auto& own) { return own.first; });
     std::ranges::stable_sort(commonest, std::greater(), [&](const std::string& own) { return sizes.at(own); });
     commonest.resize(std::min(commonest.size(), most_sets));
-    std::vector<int> classes;
+    std::vector<int> classes(sets.size());
     for (std::size_t row = 0; row < sets.size(); ++row) {
-        classes.push_back(
-            static_cast<int>(std::ranges::find(commonest, kind.words(sets, row, names)) - commonest.begin()));
+        classes[row] = static_cast<int>(std::ranges::find(commonest, kind.words(sets, row, names)) - commonest.begin());
     }
     colour_by_class(panel.scatter, classes, commonest, "(other sets)");
 }
