@@ -30,6 +30,8 @@ gather_programs() {
         while read -r library; do
             [[ -e $2/lib/${library##*/} ]] || strip -o "$2/lib/${library##*/}" "$library"
         done < <(ldd "$2/$program" | awk -v own="$prefix/" 'index($3, own) == 1 { print $3 }')
+        # This puts it first. The wheel's libtorch exports part of an older one, whose remove_all crashes.
+        patchelf --add-needed libstdc++.so.6 "$2/$program"
         library=\$ORIGIN/$(realpath --relative-to "$2/${program%/*}" "$2")
         patchelf --force-rpath --set-rpath "$library/torch:$library/lib" "$2/$program"
     done

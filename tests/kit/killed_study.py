@@ -26,6 +26,8 @@ device = "{device}"
 checkpoint_minutes = 0.005
 [[method]]
 name = "repina-mlp"
+# Random weights give targets with hardly any spread, which a strength would be relative to.
+lambda = 1e-4
 [[method]]
 name = "std"
 """
