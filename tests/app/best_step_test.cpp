@@ -56,6 +56,9 @@ TEST_F(BestSteps, PatienceEndsARunWhoseKeptWeightsAreThoseOfItsBestCheck) {
     }
     succeed({"report", bench / "ws", "--out", bench / "report"});
 
+    const auto again = eigenscope(run_arguments(study(training, "seeds = [1, 2]")));
+    EXPECT_THAT(again.errors, testing::Not(HasSubstr("--redo")));
+
     // A split that is added later is scored with the same weights.
     const auto before = workspace().read_runs().front();
     succeed(run_arguments(study(

@@ -34,7 +34,7 @@ protected:
     }
 
     const std::string plain = "[[method]]\nname = 'std'\n";
-    const std::string brisk = "[training]\nepochs = 10\nlearning_rate = 1e-2\n";
+    const std::string brisk = "[training]\nepochs = 25\nlearning_rate = 5e-3\n";
 };
 
 class EachKind : public Kinds, public testing::WithParamInterface<std::string> {};

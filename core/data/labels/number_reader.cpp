@@ -40,6 +40,7 @@ public:
             commas_are_decimal_ = commas_are_decimal_ || (cell[mark] == ',' && !like_thousands);
         }
         numbers_.push_back(static_cast<float>(*number));
+        last_place_ = table_.place_of(row);
         last_has_sentence_ = std::ranges::any_of(row.cells, [](auto own) { return std::ranges::count(own, ' ') > 1; });
         return {};
     }
@@ -62,7 +63,7 @@ public:
         const bool has_total = ends_in_total();
         for (const float& number : numbers_) {
             const bool is_total = has_total && &number == &numbers_.back();
-            outcome(score_text(number), is_total ? "has the sum of the rows above it; remove it" : "");
+            outcome(score_text(number), is_total ? last_place_ + " has the sum of the rows above it; remove it" : "");
         }
     }
 
@@ -89,6 +90,7 @@ private:
     std::string with_comma_;
     std::string with_point_;
     bool commas_are_decimal_ = false;
+    std::string last_place_;
     bool last_has_sentence_ = false;
 };
 
