@@ -72,3 +72,17 @@ def test_classes_are_not_compared_with_a_regression_on_the_same_numbers(bench, c
     run_study(bench, "regression", lambda text, mood, _: int(mood == "good"))
     watched(make_trainer(bench, lambda: classifier(bench, num_labels=2), num_train_epochs=1))
     assert "It stands apart" in caplog.text
+
+
+def test_soft_training_labels_leave_the_classes_scored(bench):
+    trainer = make_trainer(bench, num_train_epochs=1)
+    for row in trainer.train_dataset:
+        row["label"] = [0.9 - 0.8 * row["label"], 0.1 + 0.8 * row["label"]]
+    assert "accuracy" in record_of(watched(trainer))["scores"]["eval"]
+
+
+def test_a_label_beyond_the_outputs_is_named_by_its_row(bench, caplog):
+    trainer = make_trainer(bench, num_train_epochs=1)
+    trainer.eval_dataset[6]["label"] = 2
+    watched(trainer)
+    assert "eval row 7 has the label 2" in caplog.text

@@ -17,16 +17,20 @@ class Labelling:
     kind: str = "classification"
     names: Sequence[str] = ()
 
-    def describe(self, label: Any) -> str | float | list[str] | None:
+    def covers(self, label: Any) -> bool:
+        """Beside evaluation rows with classes, training rows may have soft labels."""
+        return bool(self.names) and (self.kind != "classification" or isinstance(label, int))
+
+    def describe(self, label: Any, place: str) -> str | float | list[str] | None:
         """A row's label as the recording command takes it."""
         if self.kind == "regression":
             return _score(label)
         if self.kind == "multi-label":
             return [name for name, present in zip(self.names, label, strict=True) if present]
-        if label is not None and label >= len(self.names):
-            raise Error(f"a row has the label {label}, but the model has {len(self.names)} outputs")
+        if label >= len(self.names):
+            raise Error(f"{place} has the label {label}, but the model has {len(self.names)} outputs")
         # Test sets and ignored rows have −1 or −100.
-        return self.names[label] if label is not None and label >= 0 else None
+        return self.names[label] if label >= 0 else None
 
 
 def _score(label: Any) -> float | None:

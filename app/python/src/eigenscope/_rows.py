@@ -101,7 +101,7 @@ def row_messages(
     columns = text_columns(first, tokenizer) if text is None else text
     if missing := [column for column in columns if column not in first[0]]:
         raise Error(f"the {split} rows have no column {missing[0]!r}, only {', '.join(first[0])}")
-    for row in itertools.chain(first, rows):
+    for number, row in enumerate(itertools.chain(first, rows), start=1):
         message: dict[str, Any] = {"type": "row", "split": split}
         if columns:
             message.update(zip(("text", "text_pair"), (str(row[column]) for column in columns), strict=False))
@@ -111,8 +111,8 @@ def row_messages(
         else:
             message["text"] = _digest({key: plain(value) for key, value in row.items() if key not in LABEL_KEYS})
         label = label_of(row)
-        if labelling.names:
-            message["label"] = labelling.describe(label)
+        if labelling.covers(label):
+            message["label"] = labelling.describe(label, f"{split} row {number}")
         elif label is not None:
             message["target"] = str(label) if len(str(label)) <= 80 else _digest(label)
         yield message
