@@ -67,7 +67,9 @@ ensure_flavour() {
         # The override lets --cuda solve on a login node that has no driver.
         # CUDA 12.9 runs on drivers from 525 on, and on cards that 13 has dropped, such as the V100.
         local version=${EIGENSCOPE_CUDA:-12.9}
-        sed "s/=cpu_mkl\*/=cuda${version/./}*/" | CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-$version} ensure_environment "$1"
+        # CUDA graphs need the runtime's headers.
+        sed -e "s/=cpu_mkl\*/=cuda${version/./}*/" -e '/- libtorch=/a\  - cuda-cudart-dev_linux-64\n  - cuda-crt-dev_linux-64' |
+            CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-$version} ensure_environment "$1"
     else
         ensure_environment "$1"
     fi

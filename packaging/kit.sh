@@ -9,9 +9,11 @@ kit_limit_bytes=60000000
 # $1 is the wheel's folder.
 compile_for_wheel() {
     local library options=("-DLIBTORCH_INCLUDE_FOLDER=$1/include")
-    for library in torch torch_cpu c10; do
+    for library in torch torch_cpu c10 torch_cuda c10_cuda; do
         options+=("-DLIBTORCH_$library=$1/lib/lib$library.so")
     done
+    # Only Triton brings the folder crt, which the runtime's headers include.
+    options+=("-DCUDA_INCLUDE_FOLDERS=${1%/*}/nvidia/cu13/include;${1%/*}/triton/backends/nvidia/include")
     # They would hide those of the fmt that we link.
     rm -rf "$1/include/fmt"
     configure "${options[@]}" "-DEIGENSCOPE_PYTHON=${python_prefix:?}/bin/python"

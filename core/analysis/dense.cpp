@@ -71,6 +71,15 @@ Dense row_products(const Dense& rows) {
     return row_products(rows, rows);
 }
 
+Dense gram_of(const Dense& rows, const FormGram& form) {
+    if (!form) {
+        return row_products(rows);
+    }
+    Dense gram(rows.rows(), rows.rows());
+    form(std::span(rows.data(), rows.size()), rows.rows(), std::span(gram.data(), gram.size()));
+    return gram;
+}
+
 Dense solve_positive(const Dense& positive, const Dense& right) {
     return positive.llt().solve(right);
 }

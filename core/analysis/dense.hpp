@@ -2,6 +2,7 @@
 
 // Eigen helpers for the sources of this folder. Nothing outside it includes this file.
 
+#include "core/base/gram.hpp"
 #include "core/base/matrix.hpp"
 
 #include <Eigen/Core>
@@ -21,6 +22,8 @@ Dense centred_dense(const Matrix& matrix);
 Dense row_products(const Dense& left, const Dense& right);
 /// rows × rowsᵀ.
 Dense row_products(const Dense& rows);
+/// The same, by `form` if there is one.
+Dense gram_of(const Dense& rows, const FormGram& form);
 /// positive⁻¹ × right, for a positive definite matrix.
 Dense solve_positive(const Dense& positive, const Dense& right);
 

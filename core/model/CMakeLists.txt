@@ -20,8 +20,8 @@ target_link_libraries(eigenscope_weight_files PUBLIC eigenscope_base PRIVATE nlo
 add_subdirectory(kernels/cpu)
 
 eigenscope_library(model
-    SOURCES block.cpp compute.cpp embeddings.cpp export.cpp hardware.cpp layers.cpp loading.cpp model.cpp network.cpp
-            nvidia_driver.cpp packing.cpp positions.cpp weights.cpp
+    SOURCES block.cpp compute.cpp embeddings.cpp export.cpp filler.cpp graphs.cpp hardware.cpp layers.cpp
+            length_tables.cpp loading.cpp model.cpp network.cpp nvidia_driver.cpp packing.cpp positions.cpp weights.cpp
             structures/deberta.cpp structures/deberta_v2.cpp structures/disentangled.cpp structures/encoder_decoder.cpp
             structures/scope.cpp structures/stack.cpp
             kernels/activate.cpp kernels/affine.cpp kernels/attend.cpp kernels/attend_packed.cpp kernels/dropout.cpp
@@ -30,3 +30,22 @@ eigenscope_library(model
     PUBLIC eigenscope_cpu_kernels eigenscope_weight_files libtorch
     PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(eigenscope_model PRIVATE <ATen/core/Tensor.h> <ATen/Context.h> <fmt/format.h> <filesystem>)
+
+# Graphs need LibTorch's CUDA build and the CUDA runtime's headers, but no nvcc.
+find_library(LIBTORCH_torch_cuda torch_cuda NO_CMAKE_SYSTEM_PATH)
+find_library(LIBTORCH_c10_cuda c10_cuda NO_CMAKE_SYSTEM_PATH)
+find_path(CUDA_INCLUDE_FOLDERS cuda_runtime_api.h PATH_SUFFIXES targets/x86_64-linux/include NO_CMAKE_SYSTEM_PATH)
+if(CUDA_INCLUDE_FOLDERS AND (EIGENSCOPE_LINT_ONLY OR LIBTORCH_torch_cuda))
+    add_library(eigenscope_cuda_graphs STATIC cuda_graphs.cpp)
+    eigenscope_defaults(eigenscope_cuda_graphs)
+    target_include_directories(eigenscope_cuda_graphs SYSTEM PRIVATE ${CUDA_INCLUDE_FOLDERS} ${LIBTORCH_INCLUDE_FOLDER}
+                                                                     ${LIBTORCH_INCLUDE_FOLDER}/torch/csrc/api/include)
+    if(EIGENSCOPE_LINT_ONLY)
+        # The CPU build lacks only this generated header.
+        target_compile_definitions(eigenscope_cuda_graphs PRIVATE C10_CUDA_NO_CMAKE_CONFIGURE_FILE)
+    else()
+        target_link_libraries(eigenscope_cuda_graphs PRIVATE ${LIBTORCH_torch_cuda} ${LIBTORCH_c10_cuda})
+        target_link_libraries(eigenscope_model PRIVATE eigenscope_cuda_graphs)
+        target_compile_definitions(eigenscope_model PRIVATE EIGENSCOPE_CUDA_GRAPHS)
+    endif()
+endif()

@@ -2,13 +2,14 @@
 
 #include "core/model/positions.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace eigenscope::model {
 namespace {
 
 at::Tensor within_heads(const std::optional<LayerNorm>& norm, const at::Tensor& states, const Compute& compute) {
-    return norm ? norm->in_precision(states.view({-1, norm->gain->shape.front()}), compute.precision, compute)
+    return norm ? norm->in_precision(states.reshape({-1, norm->gain->shape.front()}), compute.precision, compute)
                       .view_as(states)
                 : states;
 }
@@ -18,10 +19,14 @@ at::Tensor within_heads(const std::optional<LayerNorm>& norm, const at::Tensor& 
 AttentionInputs SeparateProjections::project(const at::Tensor& queries, const at::Tensor& context, std::int64_t heads,
                                              const Pass& pass) const {
     const auto& compute = pass.compute;
-    const auto rounded = context.to(compute.precision);
-    return {.query = within_heads(query_norm, query(queries.is_same(context) ? rounded : queries, compute), compute),
-            .key = within_heads(key_norm, key(rounded, compute), compute),
-            .value = value(rounded, compute),
+    const bool all_ask = queries.is_same(context);
+    auto parts = together(std::array{&query, &key, &value}, all_ask ? 0 : 1, context.to(compute.precision), compute);
+    if (!all_ask) {
+        parts.insert(parts.begin(), query(queries, compute));
+    }
+    return {.query = within_heads(query_norm, parts[0], compute),
+            .key = within_heads(key_norm, parts[1], compute),
+            .value = parts[2],
             .scale = std::sqrt(static_cast<double>(heads) / query.weight->shape.front())};
 }
 
@@ -56,7 +61,7 @@ at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& co
         inputs.prefix_value = prefix->value.narrow(1, prefix_column + width, width);
     }
     if (distance_bias != nullptr) {
-        inputs.distance_bias = bias_by_distance(*distance_bias, pass);
+        inputs.distance_bias = bias_by_distance(*distance_bias, buckets, pass);
     }
     return residual.sum(queries, output, attend(inputs, options, pass), pass);
 }

@@ -26,6 +26,7 @@ struct SeparateProjections : Projections {
     Linear query;
     Linear key;
     Linear value;
+    StackedLinear together;
     /// Within each head.
     std::optional<LayerNorm> query_norm;
     std::optional<LayerNorm> key_norm;
@@ -64,6 +65,7 @@ struct Attention {
     AttentionOptions options;
     /// Optional, buckets × heads.
     const Weight* distance_bias = nullptr;
+    LengthTables buckets;
     /// Optional, n × 2·layers·keys' width: prefix tuning's table, and where this layer's keys start in it. Its values
     /// follow.
     const Weight* prefix = nullptr;

@@ -9,6 +9,7 @@
 #include <ATen/ops/tensor.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace eigenscope::model {
 namespace {
@@ -17,6 +18,16 @@ void check_choice(std::string_view kind, const std::string& name, const std::vec
     if (std::ranges::find(known, name) == known.end()) {
         throw InputError("{}", unknown_name_message(kind, name, known));
     }
+}
+
+/// The setting lets a CPU try the GPU's way of reading losses late, and a GPU do without it.
+int updates_ahead_or(int usual) {
+    const char* text = std::getenv("EIGENSCOPE_UPDATES_AHEAD");
+    const auto count = text != nullptr ? parse_integer(text) : usual;
+    if (constexpr int most = 16; !count || *count < 0 || *count > most) {
+        throw InputError("EIGENSCOPE_UPDATES_AHEAD is '{}', but must be a whole number from 0 to {}", text, most);
+    }
+    return static_cast<int>(*count);
 }
 
 } // namespace
@@ -30,7 +41,8 @@ std::string Compute::precision_text() const {
 }
 
 at::Tensor Compute::upload(const at::Tensor& tensor) const {
-    return device.is_cpu() ? tensor : tensor.pin_memory().to(device, /*non_blocking=*/true);
+    const auto source = device.is_cpu() ? tensor : tensor.pin_memory();
+    return buffers != nullptr ? buffers->fill(source) : source.to(device, /*non_blocking=*/true);
 }
 
 at::Tensor Compute::indices(std::span<const std::int64_t> values) const {
@@ -48,7 +60,13 @@ Compute choose_compute(const std::string& device, const std::string& precision, 
 
     Compute compute;
     if (device != "cpu" && at::hasCUDA()) {
-        compute = {.device = at::Device(at::kCUDA, gpu), .padded_attention = true, .chunk_tokens = 16384};
+        compute = {.device = at::Device(at::kCUDA, gpu),
+                   .padded_attention = true,
+                   .chunk_tokens = 16384,
+                   .stream_dropout = true};
+        if (std::getenv("EIGENSCOPE_NO_GRAPHS") == nullptr) {
+            compute.new_capture = [card = compute.device] { return cuda_capture(card); };
+        }
         // Hopper would take cuDNN's attention, which makes a plan for each new shape, and batches here rarely repeat
         // one.
         at::globalContext().setSDPUseCuDNN(false);
@@ -56,6 +74,7 @@ Compute choose_compute(const std::string& device, const std::string& precision, 
         compute.onednn_products = onednn_outruns_mkl();
         compute.fused = cpu::widest_instructions();
     }
+    compute.updates_ahead = updates_ahead_or(compute.device.is_cuda() ? 2 : 0);
     if (precision == "bf16" || (precision == "auto" && has_bfloat16(compute.device))) {
         compute.precision = at::kBFloat16;
         compute.widened_products = !has_bfloat16(compute.device);

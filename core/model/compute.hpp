@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/graphs.hpp"
 #include "core/model/kernels/cpu/instructions.hpp"
 
 #include <ATen/core/Tensor.h>
@@ -28,6 +29,15 @@ struct Compute {
     std::optional<cpu::Instructions> fused;
     /// Tokens in one pass without gradients.
     std::int64_t chunk_tokens = 1024;
+    /// Whether dropout draws from the device's random stream. Such a device's batches get filler, with graphs or
+    /// without, because their shapes decide the masks.
+    bool stream_dropout = false;
+    /// How many updates may be under way whose losses the host has not read.
+    int updates_ahead = 0;
+    /// If set, updates are replayed from graphs. Each run makes a Capture of its own.
+    std::function<Capture()> new_capture;
+    /// If set, uploads go there.
+    FixedBuffers* buffers = nullptr;
 
     /// "cpu" or "cuda", and "fp32" or "bf16".
     std::string device_text() const;

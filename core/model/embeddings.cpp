@@ -3,6 +3,7 @@
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/embedding.h>
+#include <ATen/ops/searchsorted.h>
 
 #include <algorithm>
 
@@ -11,75 +12,66 @@ namespace {
 
 constexpr std::int64_t no_row = -1;
 
-/// The row `fixed` gets no gradient.
-at::Tensor look_up(const Weight& table, std::vector<std::int64_t> rows, std::int64_t fixed, const Compute& compute) {
+/// The row `fixed` gets no gradient. With gradients, a table that has live rows is asked only for those.
+at::Tensor look_up(const Weight& table, const at::Tensor& rows, std::int64_t fixed) {
     if (!table.live_value.defined() || !at::GradMode::is_enabled()) {
-        return at::embedding(table.value, compute.indices(rows), fixed);
+        return at::embedding(table.value, rows, fixed);
     }
-    const auto live_row = [&](std::int64_t row) {
-        const auto found = std::ranges::lower_bound(table.live_rows, row);
-        return found != table.live_rows.end() && *found == row ? found - table.live_rows.begin() : no_row;
-    };
-    std::ranges::transform(rows, rows.begin(), live_row);
-    return at::embedding(table.live_value, compute.indices(rows), live_row(fixed));
+    const auto found = std::ranges::lower_bound(table.live_rows, fixed);
+    const auto live_fixed =
+        found != table.live_rows.end() && *found == fixed ? found - table.live_rows.begin() : no_row;
+    return at::embedding(table.live_value, at::searchsorted(table.live_index, rows), live_fixed);
 }
 
-at::Tensor word_vectors(const Embeddings& embeddings, std::span<const spec::Tokens> rows, const Compute& compute) {
-    std::vector<std::int64_t> ids;
-    for (const auto& row : rows) {
-        ids.insert(ids.end(), row.ids.begin(), row.ids.end());
-    }
-    const auto vectors = look_up(*embeddings.words, std::move(ids), embeddings.pad_id, compute);
-    return embeddings.word_scale == 1 ? vectors : vectors.mul(embeddings.word_scale);
-}
-
-at::Tensor after_prompt(const at::Tensor& prompt, const at::Tensor& words, std::span<const spec::Tokens> rows) {
-    std::vector<at::Tensor> pieces;
-    std::int64_t start = 0;
-    for (const auto& row : rows) {
-        pieces.insert(pieces.end(), {prompt, words.narrow(0, start, std::ssize(row.ids))});
-        start += std::ssize(row.ids);
-    }
-    return at::cat(pieces);
-}
-
-at::Tensor position_vectors(const Embeddings& embeddings, std::span<const spec::Tokens> rows, const Compute& compute) {
+bool skips_padding(const Embeddings& embeddings) {
     // With a prompt, `transformers` sees vectors rather than ids, and so counts every token.
-    const bool skips = embeddings.positions_skip_padding && embeddings.prompt == nullptr;
-    std::vector<std::int64_t> positions;
-    for (const auto& row : rows) {
-        auto next = embeddings.first_position;
-        for (std::int64_t token = 0; token < embeddings.prompt_length() + std::ssize(row.ids); ++token) {
-            positions.push_back(skips && row.ids[token] == embeddings.pad_id ? embeddings.pad_id : next++);
-        }
-    }
-    return look_up(*embeddings.positions, std::move(positions), skips ? embeddings.pad_id : no_row, compute);
-}
-
-at::Tensor type_vectors(const Embeddings& embeddings, std::span<const spec::Tokens> rows, const Compute& compute) {
-    std::vector<std::int64_t> types;
-    for (const auto& row : rows) {
-        types.insert(types.end(), embeddings.prompt_length(), 0);
-        types.insert(types.end(), row.type_ids.begin(), row.type_ids.end());
-    }
-    return look_up(*embeddings.types, std::move(types), no_row, compute);
+    return embeddings.positions_skip_padding && embeddings.prompt == nullptr;
 }
 
 } // namespace
 
-at::Tensor Embeddings::operator()(std::span<const spec::Tokens> rows, const WordEdit& edit, const Pass& pass) const {
-    auto states = word_vectors(*this, rows, pass.compute);
+TokenIndices Embeddings::upload(std::span<const spec::Tokens> rows, const Compute& compute) const {
+    std::vector<std::int64_t> word_rows;
+    std::vector<std::int64_t> position_rows;
+    std::vector<std::int64_t> type_rows;
+    std::vector<std::int64_t> places;
+    for (const auto& row : rows) {
+        auto next = first_position;
+        for (std::int64_t token = 0; token < prompt_length(); ++token) {
+            position_rows.push_back(next++);
+            type_rows.push_back(0);
+            places.push_back(token);
+        }
+        for (const auto id : row.ids) {
+            position_rows.push_back(skips_padding(*this) && id == pad_id ? pad_id : next++);
+            places.push_back(prompt_length() + std::ssize(word_rows));
+            word_rows.push_back(id);
+        }
+        type_rows.insert(type_rows.end(), row.type_ids.begin(), row.type_ids.end());
+    }
+    const auto indices_for = [&](const Weight* table, std::span<const std::int64_t> values) {
+        return table != nullptr ? compute.indices(values) : at::Tensor();
+    };
+    return {indices_for(words, word_rows), indices_for(positions, position_rows), indices_for(types, type_rows),
+            indices_for(prompt, places)};
+}
+
+at::Tensor Embeddings::operator()(const TokenIndices& tokens, const WordEdit& edit, const Pass& pass) const {
+    auto states = look_up(*words, tokens.words, pad_id);
+    if (word_scale != 1) {
+        states = states.mul(word_scale);
+    }
     if (edit) {
         states = edit(states);
     }
     if (prompt != nullptr) {
-        states = after_prompt(prompt->value, states, rows);
+        states = at::cat({prompt->value, states}).index_select(0, tokens.with_prompt);
     }
     if (types != nullptr) {
-        states = states.add(type_vectors(*this, rows, pass.compute));
+        states = states.add(look_up(*types, tokens.types, no_row));
     }
     if (positions != nullptr) {
-        states = states.add(position_vectors(*this, rows, pass.compute));
+        states = states.add(look_up(*positions, tokens.positions, skips_padding(*this) ? pad_id : no_row));
     }
     if (widen_before_norm) {
         states = (*widen_before_norm)(states, pass.compute);

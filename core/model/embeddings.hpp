@@ -12,6 +12,16 @@ namespace eigenscope::model {
 /// Changes the packed word vectors, before positions are added.
 using WordEdit = std::function<at::Tensor(const at::Tensor&)>;
 
+/// On the device: each token's row of each table. Those of a missing table are undefined.
+struct TokenIndices {
+    /// Without a prompt's tokens, which the others have.
+    at::Tensor words;
+    at::Tensor positions;
+    at::Tensor types;
+    /// With a prompt: each token's place among the prompt's vectors and then the words'.
+    at::Tensor with_prompt;
+};
+
 /// From token ids to layer 0.
 struct Embeddings {
     Weight* words = nullptr;
@@ -35,7 +45,8 @@ struct Embeddings {
     const Weight* prompt = nullptr;
 
     std::int64_t prompt_length() const { return prompt != nullptr ? prompt->shape.front() : 0; }
-    at::Tensor operator()(std::span<const spec::Tokens> rows, const WordEdit& edit, const Pass& pass) const;
+    TokenIndices upload(std::span<const spec::Tokens> rows, const Compute& compute) const;
+    at::Tensor operator()(const TokenIndices& tokens, const WordEdit& edit, const Pass& pass) const;
 };
 
 } // namespace eigenscope::model

@@ -10,6 +10,8 @@
 
 #include <functional>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace eigenscope::model {
 
@@ -33,6 +35,20 @@ struct Linear {
     Unsummed unsummed(const at::Tensor& input, const Compute& compute) const;
     /// The matrix of a plain layer that gives the same results.
     at::Tensor merged() const;
+};
+
+/// Makes one product of layers that read the same input. At its first use it moves their matrices side by side in
+/// memory; each stays a weight of its own, under its own name.
+class StackedLinear {
+public:
+    /// The output of each layer from `first` on. The layers must be the same in every call, and all have a bias or
+    /// none.
+    std::vector<at::Tensor> operator()(std::span<const Linear* const> layers, std::size_t first,
+                                       const at::Tensor& input, const Compute& compute) const;
+
+private:
+    /// In the precision of the product.
+    mutable at::Tensor matrices_;
 };
 
 struct LayerNorm {

@@ -63,29 +63,49 @@ void Model::check_rows(std::span<const spec::Tokens> rows) const {
     }
 }
 
-Packing Model::pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t> padding) const {
+Inputs Model::pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t> padding, std::int64_t longest,
+                   const Compute& compute) const {
+    const auto prompt_length = network_.embeddings.prompt_length();
     std::vector<std::int64_t> lengths;
     for (const auto& row : rows) {
-        lengths.push_back(network_.embeddings.prompt_length() + std::ssize(row.ids));
+        lengths.push_back(prompt_length + std::ssize(row.ids));
     }
-    const bool reads_last = network_.decoder_embeddings || config_.blocks.causal;
-    return {std::move(lengths), reads_last ? ReadToken::last : ReadToken::first, compute_, std::move(padding)};
+    const auto& decoder = network_.decoder_embeddings;
+    const auto read_token = decoder || config_.blocks.causal ? ReadToken::last : ReadToken::first;
+    return {.packing = {std::move(lengths), read_token, compute, std::move(padding), prompt_length + longest},
+            .encoder = network_.embeddings.upload(rows, compute),
+            .decoder =
+                decoder ? decoder->upload(shifted_right(rows, config_.decoder.start_id), compute) : TokenIndices(),
+            .rows = std::ssize(rows)};
+}
+
+Inputs Model::upload(std::span<const spec::Tokens> rows, const std::optional<BatchSize>& size,
+                     const Compute& compute) const {
+    if (!size) {
+        return pack(rows, {}, 0, compute);
+    }
+    auto inputs = pack(with_filler(rows, *size), {}, size->longest, compute);
+    inputs.rows = size->rows;
+    return inputs;
 }
 
 Output Model::forward(std::span<const spec::Tokens> rows, const Request& request) const {
-    std::vector<spec::Tokens> padded;
-    std::vector<std::int64_t> padding;
-    if (request.padded_length > 0) {
-        padded.assign(rows.begin(), rows.end());
-        for (auto& row : padded) {
-            padding.push_back(
-                pad(row, request.padded_length, config_.pad_id >= 0 ? config_.pad_id : config_.filler_id));
-        }
-        rows = padded;
+    if (request.padded_length == 0) {
+        return forward(pack(rows, {}, 0, compute_), request);
     }
-    Output output{.packing = pack(rows, std::move(padding))};
+    std::vector<spec::Tokens> padded(rows.begin(), rows.end());
+    std::vector<std::int64_t> padding;
+    padding.reserve(rows.size());
+    for (auto& row : padded) {
+        padding.push_back(pad(row, request.padded_length, config_.pad_id >= 0 ? config_.pad_id : config_.filler_id));
+    }
+    return forward(pack(padded, std::move(padding), 0, compute_), request);
+}
+
+Output Model::forward(const Inputs& inputs, const Request& request) const {
+    Output output{.packing = inputs.packing};
     const auto& packing = output.packing;
-    Dropout dropout(request.dropout_seed, compute_.device);
+    Dropout dropout(request.dropout_seed, compute_);
     const Pass pass{.compute = compute_, .packing = packing, .dropout = dropout};
     const auto is_wanted = [&](int layer) { return std::ranges::count(request.layers, layer) > 0; };
     const int depth = request.stop_after.value_or(config_.layers);
@@ -93,14 +113,14 @@ Output Model::forward(std::span<const spec::Tokens> rows, const Request& request
     at::Tensor states;
     at::Tensor encoded;
     for (int layer = 0; layer < depth; ++layer) {
-        states = layer == 0 ? network_.embeddings(rows, request.edit_words, pass)
+        states = layer == 0 ? network_.embeddings(inputs.encoder, request.edit_words, pass)
                             : network_.blocks[layer - 1](states, states, encoded, pass);
         if (is_wanted(layer)) {
             output.states[layer] = states;
         }
         if (layer == config_.layers - config_.decoder.layers) {
             encoded = states;
-            states = (*network_.decoder_embeddings)(shifted_right(rows, config_.decoder.start_id), {}, pass);
+            states = (*network_.decoder_embeddings)(inputs.decoder, {}, pass);
         }
     }
 
@@ -108,16 +128,17 @@ Output Model::forward(std::span<const spec::Tokens> rows, const Request& request
     const bool averages = depth == config_.layers && config_.head_pooling == spec::Pooling::mean;
     const bool all_at_once = averages || (is_wanted(depth) && !dropout.is_on());
     const auto top = last(all_at_once ? states : packing.read(states), states, encoded, pass);
-    output.cls = all_at_once ? packing.read(top) : top;
+    const auto read = all_at_once ? packing.read(top) : top;
+    output.cls = read.narrow(0, 0, inputs.rows);
     if (depth == config_.layers) {
-        output.pooled = averages ? packing.real_mean(top) : output.cls;
+        output.pooled = averages ? packing.real_mean(top).narrow(0, 0, inputs.rows) : output.cls;
     }
     if (network_.head && !request.stop_after) {
         output.logits = (*network_.head)(output.pooled, dropout);
     }
     if (is_wanted(depth)) {
         // Under dropout the other tokens come after the head, so that asking for them changes none of its masks.
-        output.states[depth] = all_at_once ? top : packing.with_read(last(states, states, encoded, pass), output.cls);
+        output.states[depth] = all_at_once ? top : packing.with_read(last(states, states, encoded, pass), read);
     }
     return output;
 }

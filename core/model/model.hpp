@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/filler.hpp"
 #include "core/model/network.hpp"
 #include "core/spec/model_config.hpp"
 #include "core/spec/tokens.hpp"
@@ -12,8 +13,17 @@
 
 namespace eigenscope::model {
 
+/// All that a pass reads of a batch, on the device.
+struct Inputs {
+    Packing packing;
+    TokenIndices encoder;
+    TokenIndices decoder;
+    /// Without any filler.
+    std::int64_t rows;
+};
+
 struct Request {
-    /// Dropout is on if there is a seed, and its masks depend on nothing else in the request.
+    /// Dropout is on if there is a seed, and its masks depend on nothing else in the request. See also Dropout.
     std::optional<std::uint64_t> dropout_seed;
     /// The layers whose every token is wanted. Without the last, that block computes only what the head reads.
     std::vector<int> layers;
@@ -25,7 +35,7 @@ struct Request {
     int padded_length = 0;
 };
 
-/// All float32.
+/// All float32. Any filler is in `packing` and `states`, after the real rows, and in nothing else.
 struct Output {
     Packing packing;
     /// The requested layers, packed.
@@ -61,8 +71,16 @@ public:
     /// `rows` must not be empty, and must pass `check_rows`.
     Output forward(std::span<const spec::Tokens> rows, const Request& request) const;
 
+    /// The same in two halves, of which only the first needs the host. It uploads through the given `compute`, and with
+    /// a `size`, adds filler. The second takes no `padded_length`.
+    Inputs upload(std::span<const spec::Tokens> rows, const std::optional<BatchSize>& size,
+                  const Compute& compute) const;
+    Output forward(const Inputs& inputs, const Request& request) const;
+
 private:
-    Packing pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t> padding) const;
+    /// `longest` is 0 for the rows' own.
+    Inputs pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t> padding, std::int64_t longest,
+                const Compute& compute) const;
 
     spec::ModelConfig config_;
     Compute compute_;

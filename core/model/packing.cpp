@@ -9,21 +9,24 @@
 namespace eigenscope::model {
 
 Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute,
-                 std::vector<std::int64_t> padding)
-    : lengths_(std::move(lengths)), padding_(std::move(padding)), longest_(std::ranges::max(lengths_)),
-      length_tensor_(compute.indices(lengths_)) {
-    std::vector<std::int64_t> starts = {0};
+                 std::vector<std::int64_t> padding, std::int64_t longest)
+    : lengths_(std::move(lengths)), padding_(std::move(padding)),
+      longest_(std::max(longest, std::ranges::max(lengths_))), length_tensor_(compute.indices(lengths_)) {
+    std::vector<std::int32_t> starts = {0};
+    std::vector<std::int64_t> positions;
     std::vector<std::int64_t> read_places;
     std::vector<std::int64_t> padded_places;
     for (std::int64_t row = 0; row < rows(); ++row) {
         const auto last = lengths_[row] - this->padding(row) - 1;
         read_places.push_back(std::ssize(padded_places) + (read_token == ReadToken::last ? last : 0));
         for (std::int64_t token = 0; token < lengths_[row]; ++token) {
+            positions.push_back(token);
             padded_places.push_back(row * longest_ + token);
         }
-        starts.push_back(std::ssize(padded_places));
+        starts.push_back(static_cast<std::int32_t>(padded_places.size()));
     }
-    starts_ = compute.indices(starts).to(at::kInt);
+    starts_ = compute.upload(at::tensor(starts, at::kInt));
+    positions_ = compute.indices(positions);
     read_index_ = compute.indices(read_places);
     padded_index_ = compute.indices(padded_places);
 }

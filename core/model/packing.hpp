@@ -15,9 +15,10 @@ enum class ReadToken { first, last };
 /// Where each row lies when a batch's tokens are laid end to end, without padding. "Packed" tensors are tokens × d.
 class Packing {
 public:
-    /// `padding` is empty, or says how many of each row's last tokens are padding all the same.
+    /// `padding` is empty, or says how many of each row's last tokens are padding all the same. `longest` may be
+    /// more than any row's length, so that batches share their shapes.
     Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute,
-            std::vector<std::int64_t> padding = {});
+            std::vector<std::int64_t> padding = {}, std::int64_t longest = 0);
 
     const std::vector<std::int64_t>& lengths() const { return lengths_; }
     std::int64_t rows() const { return std::ssize(lengths_); }
@@ -27,6 +28,8 @@ public:
     std::int64_t padding(std::int64_t row) const { return has_padding() ? padding_[row] : 0; }
     /// rows + 1 int32 values on the device: each row's first token, and the end.
     const at::Tensor& starts() const { return starts_; }
+    /// On the device: each token's place in its row.
+    const at::Tensor& positions() const { return positions_; }
 
     /// rows × d: the tokens that the head reads.
     at::Tensor read(const at::Tensor& packed) const;
@@ -52,6 +55,7 @@ private:
     std::int64_t longest_;
     at::Tensor length_tensor_;
     at::Tensor starts_;
+    at::Tensor positions_;
     at::Tensor read_index_;
     at::Tensor padded_index_;
 };

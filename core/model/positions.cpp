@@ -42,12 +42,8 @@ std::vector<float> rotary_frequencies(const spec::Rotary& rotary, int head_size)
     return frequencies;
 }
 
-at::Tensor bias_by_distance(const Weight& table, const Pass& pass) {
-    std::vector<std::int64_t> buckets;
-    for (auto distance = 1 - pass.packing.longest(); distance < pass.packing.longest(); ++distance) {
-        buckets.push_back(bucket_of(distance));
-    }
-    return table.value.t().index_select(1, pass.compute.indices(buckets));
+at::Tensor bias_by_distance(const Weight& table, const LengthTables& buckets, const Pass& pass) {
+    return table.value.t().index_select(1, buckets.by_distance(pass.packing.longest(), bucket_of, pass.compute));
 }
 
 } // namespace eigenscope::model

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/length_tables.hpp"
 #include "core/model/pass.hpp"
 #include "core/model/weights.hpp"
 #include "core/spec/model_config.hpp"
@@ -13,6 +14,6 @@ namespace eigenscope::model {
 std::vector<float> rotary_frequencies(const spec::Rotary& rotary, int head_size);
 
 /// From a table of buckets × heads, each head's term for every distance in the batch, as `AttentionInputs` takes them.
-at::Tensor bias_by_distance(const Weight& table, const Pass& pass);
+at::Tensor bias_by_distance(const Weight& table, const LengthTables& buckets, const Pass& pass);
 
 } // namespace eigenscope::model

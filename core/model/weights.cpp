@@ -35,7 +35,9 @@ void Weight::copy_live_rows_to_table() const {
 void Weight::assign(const at::Tensor& values) const {
     const at::NoGradGuard no_gradients;
     value.copy_(values);
-    rounded.reset();
+    if (rounded.defined()) {
+        rounded.copy_(value);
+    }
     if (live_value.defined()) {
         live_value.copy_(value.index_select(0, live_index));
     }

@@ -62,7 +62,7 @@ struct Weight {
     const at::Tensor& value_in(at::ScalarType precision) const;
     void train_only_rows(std::vector<std::int64_t> rows);
     void copy_live_rows_to_table() const;
-    /// Overwrites the value, and the live rows with it.
+    /// Overwrites the value and its copies, which all stay where they are in memory.
     void assign(const at::Tensor& values) const;
 };
 

@@ -12,10 +12,6 @@
 namespace eigenscope::record {
 namespace {
 
-double seconds_since(std::chrono::steady_clock::time_point then) {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - then).count();
-}
-
 void require_finite(const Matrix& matrix, int step) {
     if (!std::ranges::all_of(matrix.values, [](float value) { return std::isfinite(value); })) {
         throw InputError("the model gives NaN or infinity at step {}, as after training that diverged", step);
@@ -103,12 +99,12 @@ void Recording::add_step(store::StepEvent event) {
                          event.step, step_);
     }
     if (std::isnan(event.seconds)) {
-        event.seconds = seconds_since(last_message_);
+        event.seconds = last_message_.seconds();
     }
-    last_message_ = std::chrono::steady_clock::now();
+    last_message_ = {};
     events_->append(event);
     step_ = event.step;
-    heartbeat_->set_step(step_, seconds_since(began_) / (step_ - first_step_) * std::max(0, run().total_steps - step_));
+    heartbeat_->set_step(step_, began_.seconds() / (step_ - first_step_) * std::max(0, run().total_steps - step_));
     heartbeat_->progress().on_advance("Training", 0, 0);
 }
 
@@ -212,9 +208,9 @@ store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& ve
     if (step == 0) {
         opened_.record.pretrained_diversity[spec::eval_split] = event.diversity;
         folder_.write(run());
-        began_ = std::chrono::steady_clock::now();
+        began_ = {};
     }
-    last_message_ = std::chrono::steady_clock::now();
+    last_message_ = {};
     return snapshot;
 }
 

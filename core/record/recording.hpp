@@ -1,9 +1,8 @@
 #pragma once
 
+#include "core/base/stopwatch.hpp"
 #include "core/record/opening.hpp"
 #include "core/run/encoded_split.hpp"
-
-#include <chrono>
 
 namespace eigenscope::record {
 
@@ -46,8 +45,8 @@ private:
     int step_;
     /// Negative before step 0's.
     int snapshot_step_ = -1;
-    std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-    std::chrono::steady_clock::time_point last_message_ = began_;
+    Stopwatch began_;
+    Stopwatch last_message_;
 };
 
 } // namespace eigenscope::record

@@ -28,14 +28,18 @@ BestStep::BestStep(const RunContext& context, train::Trainer& trainer, Recorder&
     }
 }
 
-void BestStep::check(const Progress& progress) {
+bool BestStep::is_due() const {
     const int step = trainer_.step();
-    if (!schedule_ || step == (checks_.empty() ? 0 : checks_.back().step) ||
-        (step % schedule_->interval != 0 && step != trainer_.total_steps())) {
+    return schedule_ && step != (checks_.empty() ? 0 : checks_.back().step) &&
+           (step % schedule_->interval == 0 || step == trainer_.total_steps());
+}
+
+void BestStep::check(const Progress& progress) {
+    if (!is_due()) {
         return;
     }
     const auto rows = task_.splits.at(spec::holdout_split).rows.count;
-    checks_.push_back(recorder_.evaluation(trainer_.model(), step, spec::holdout_split, rows, progress));
+    checks_.push_back(recorder_.evaluation(trainer_.model(), trainer_.step(), spec::holdout_split, rows, progress));
     recorder_.append(store::HoldoutEvent{checks_.back()});
     if (best_of(checks_, task_.metric) + 1 == checks_.size()) {
         trainer_.mark_best();

@@ -13,6 +13,7 @@ public:
     /// Does nothing for a run that keeps its last step.
     BestStep(const RunContext& context, train::Trainer& trainer, Recorder& recorder);
 
+    bool is_due() const;
     /// Scores the trainer's step if a check is due, and has the trainer mark its weights if they are the best so far.
     void check(const Progress& progress);
     bool has_lost_patience() const;

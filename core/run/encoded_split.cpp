@@ -39,10 +39,11 @@ void place(const spec::Encoding& encoding, const Positions& targets, store::Embe
     copy(encoding.logits, set.logits);
 }
 
-store::LayerSpectrum layer_spectrum(const Matrix& vectors, const Matrix* pretrained, std::span<const int> labels) {
-    auto spectrum = analysis::spectrum(vectors);
+store::LayerSpectrum layer_spectrum(const Matrix& vectors, const Matrix* pretrained, std::span<const int> labels,
+                                    const FormGram& form_gram) {
+    auto spectrum = analysis::spectrum(vectors, form_gram);
     return {std::move(spectrum.gram), std::move(spectrum.centred), spectrum.mean_norm,
-            analysis::debiased_cka(pretrained != nullptr ? *pretrained : vectors, vectors),
+            analysis::debiased_cka(pretrained != nullptr ? *pretrained : vectors, vectors, form_gram),
             analysis::measure_for_snapshot({.vectors = &vectors, .labels = labels})};
 }
 
@@ -99,15 +100,16 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
     return snapshot;
 }
 
-void measure_spectra(store::SplitSnapshot& snapshot, const store::SplitSnapshot* pretrained, const Progress& progress) {
+void measure_spectra(store::SplitSnapshot& snapshot, const store::SplitSnapshot* pretrained, const Progress& progress,
+                     const FormGram& form_gram) {
     const auto probe_labels = snapshot.set.labels().at(snapshot.probe).classes;
     for (const auto& [layer, vectors] : snapshot.layers) {
         progress.advance("Measuring spectra", layer, snapshot.layers.size() - 1);
         const auto* before = pretrained != nullptr ? &pretrained->layers.at(layer) : nullptr;
         snapshot.cls_spectra.push_back(
-            layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr, probe_labels));
+            layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr, probe_labels, form_gram));
         snapshot.mean_spectra.push_back(
-            layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr, probe_labels));
+            layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr, probe_labels, form_gram));
     }
 }
 

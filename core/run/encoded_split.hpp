@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/gram.hpp"
 #include "core/run/run_context.hpp"
 #include "core/store/events.hpp"
 #include "core/store/snapshot.hpp"
@@ -23,7 +24,8 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
                                   const TokenisedRows& rows, Coverage coverage, const Progress& progress);
 
 /// `pretrained` is what CKA compares with; without it the model is the pre-trained one.
-void measure_spectra(store::SplitSnapshot& snapshot, const store::SplitSnapshot* pretrained, const Progress& progress);
+void measure_spectra(store::SplitSnapshot& snapshot, const store::SplitSnapshot* pretrained, const Progress& progress,
+                     const FormGram& form_gram = {});
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm);
 

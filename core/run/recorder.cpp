@@ -8,6 +8,7 @@
 #include "core/run/transfer.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
+#include "core/train/device_gram.hpp"
 
 #include <fmt/ranges.h>
 
@@ -100,7 +101,9 @@ void record_verdict_and_totals(store::RunRecord& record, const store::RunFolder&
 
 Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
                    const std::optional<store::CheckpointMark>& mark)
-    : context_(context), training_(training), events_(context.folder.events_path(), mark ? mark->event_bytes : 0),
+    : context_(context), training_(training),
+      form_gram_(pretrained.runtime().device == "cuda" ? train::gram_on("cuda") : nullptr),
+      events_(context.folder.events_path(), mark ? mark->event_bytes : 0),
       snapshot_step_(mark ? mark->snapshot_step : 0) {
     for (const int step : context.folder.snapshot_steps()) {
         if (step > snapshot_step_) {
@@ -150,7 +153,7 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
         const auto progress = naming_split(context_.heartbeat.progress(), name);
         snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, progress);
-        measure_spectra(snapshot, nullptr, progress);
+        measure_spectra(snapshot, nullptr, progress, form_gram_);
         if (!has_own_head) {
             snapshot.set.logits = {};
         }
@@ -186,7 +189,7 @@ store::Snapshot Recorder::encode_splits(const train::LoadedModel& model, Coverag
 
 void Recorder::measure_and_write(store::Snapshot& snapshot, int step, const Progress& progress) const {
     for (auto& [name, encoded] : snapshot) {
-        measure_spectra(encoded, &pretrained_.at(name), naming_split(progress, name));
+        measure_spectra(encoded, &pretrained_.at(name), naming_split(progress, name), form_gram_);
     }
     write_snapshot(snapshot, step);
 }

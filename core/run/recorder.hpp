@@ -59,6 +59,8 @@ private:
 
     RunContext& context_;
     const TokenisedRows& training_;
+    /// Empty on a CPU.
+    FormGram form_gram_;
     store::EventWriter events_;
     std::map<std::string, TokenisedRows> rows_;
     store::Snapshot pretrained_;

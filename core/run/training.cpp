@@ -8,167 +8,20 @@
 #include "core/run/interpolation.hpp"
 #include "core/run/log.hpp"
 #include "core/run/model_source.hpp"
-#include "core/run/penalty_watch.hpp"
 #include "core/run/recorder.hpp"
-#include "core/run/rolling_window.hpp"
+#include "core/run/training_loop.hpp"
 #include "core/run/transfer.hpp"
 #include "core/run/workspace_targets.hpp"
 #include "core/spec/methods.hpp"
-#include "core/spec/storage.hpp"
 #include "core/train/trainer.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 namespace eigenscope::run {
 
 namespace fs = std::filesystem;
 
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-/// Updates to the last step, with the snapshots before that one and the checkpoints on the way.
-class TrainingLoop {
-public:
-    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best, RollingWindow window,
-                 double guessing_loss)
-        : context_(context), trainer_(trainer), recorder_(recorder), best_(best), window_(std::move(window)),
-          first_step_(trainer.step()), saved_step_(first_step_),
-          snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
-                                                  spec::integer_of(context.configuration.training, "epochs"),
-                                                  trainer.total_steps())),
-          guessing_loss_(guessing_loss) {
-        const auto& settings = context.configuration;
-        evaluations_ = spec::evaluation_schedule(
-            settings.storage, spec::integer_of(settings.training, "epochs") * settings.task.train.count,
-            settings.task.splits.at(spec::eval_split).rows.count, trainer.total_steps());
-        auto history = store::read_history(context.folder.events_path());
-        looks_ = std::move(history.gradients);
-        evaluated_step_ = history.evaluations.empty() ? 0 : history.evaluations.back().step;
-    }
-
-    void run() {
-        const double checkpoint_seconds = 60 * spec::number_of(context_.configuration.storage, "checkpoint_minutes");
-        try {
-            while (trainer_.step() < trainer_.total_steps()) {
-                throw_if_cancelled(context_.heartbeat.progress().stop);
-                if (evaluated_step_ < trainer_.step() && std::ranges::count(evaluations_.steps, trainer_.step()) > 0) {
-                    recorder_.append(recorder_.evaluation(trainer_.model(), trainer_.step(), spec::eval_split,
-                                                          evaluations_.rows, context_.heartbeat.progress()));
-                    evaluated_step_ = trainer_.step();
-                }
-                if (recorder_.snapshot_step() < trainer_.step() &&
-                    std::ranges::count(snapshot_steps_, trainer_.step()) > 0) {
-                    snapshot();
-                }
-                best_.check(context_.heartbeat.progress());
-                if (best_.has_lost_patience()) {
-                    return;
-                }
-                if (seconds_since(saved_at_) >= checkpoint_seconds) {
-                    save();
-                }
-                update();
-            }
-        } catch (const Cancelled&) {
-            save();
-            throw;
-        } catch (const NotFinite&) {
-            // An earlier checkpoint is further from the blow-up than these weights are, so it stays.
-            if (saved_step_ == 0) {
-                save();
-            }
-            throw;
-        }
-        // Not to be cancelled, since a checkpoint of the last step would pass for the finished model.
-        best_.check({});
-    }
-
-private:
-    void update() {
-        context_.heartbeat.progress().advance("Training", 0, 0);
-        const auto start = Clock::now();
-        const auto done = trainer_.update();
-        // An update that is made again after a crash brings its note again.
-        if (auto& notes = context_.record.notes; !done.note.empty() && std::ranges::count(notes, done.note) == 0) {
-            notes.push_back(done.note);
-            context_.folder.write(context_.record);
-        }
-        recorder_.append(store::StepEvent{done.step, done.loss, done.task_loss, done.penalty, done.tokens, done.seconds,
-                                          done.learning_rate, done.gradient_norm});
-        constexpr int most_window_events = 200;
-        window_.add(done.cls);
-        if (window_.full() && done.step % (1 + trainer_.total_steps() / most_window_events) == 0) {
-            recorder_.append(store::WindowEvent{done.step, window_.diversity()});
-        }
-        update_seconds_ += seconds_since(start);
-        // The halfway look warns in time even where the only snapshot is the last.
-        if (done.step == 1 || done.step == trainer_.total_steps() / 2 ||
-            std::ranges::count(snapshot_steps_, done.step) > 0) {
-            look_at_gradients();
-        }
-        const auto snapshots_left = snapshot_steps_.end() - std::ranges::lower_bound(snapshot_steps_, done.step);
-        context_.heartbeat.set_step(done.step,
-                                    update_seconds_ / (done.step - first_step_) * (trainer_.total_steps() - done.step) +
-                                        snapshot_seconds_ * static_cast<double>(snapshots_left));
-    }
-
-    void look_at_gradients() {
-        const auto sizes = trainer_.gradient_sizes();
-        if (!sizes) {
-            return;
-        }
-        auto& look = looks_.emplace_back(store::GradientsEvent{trainer_.step(), sizes->task, {}, sizes->task_loss});
-        for (const auto& [method, norm] : sizes->penalties) {
-            look.ratios[method] = norm / sizes->task;
-        }
-        recorder_.append(look);
-        auto& record = context_.record;
-        const auto warnings = penalty_warnings(record, context_.model_config(), looks_, guessing_loss_);
-        if (std::exchange(record.warnings, warnings) != warnings) {
-            context_.folder.write(record);
-        }
-    }
-
-    void snapshot() {
-        const auto start = Clock::now();
-        recorder_.snapshot(trainer_.model(), trainer_.step());
-        snapshot_seconds_ = seconds_since(start);
-    }
-
-    void save() {
-        if (trainer_.step() > saved_step_) {
-            store::write_checkpoint(working_checkpoint(context_.folder, context_.record),
-                                    recorder_.mark(trainer_.step()), [this](spec::TensorSink& file) {
-                                        trainer_.save_for_resume(file);
-                                        window_.save(file);
-                                    });
-            saved_step_ = trainer_.step();
-        }
-        saved_at_ = Clock::now();
-    }
-
-    RunContext& context_;
-    train::Trainer& trainer_;
-    Recorder& recorder_;
-    BestStep& best_;
-    RollingWindow window_;
-    int first_step_;
-    int saved_step_;
-    std::vector<int> snapshot_steps_;
-    spec::Evaluations evaluations_;
-    int evaluated_step_ = 0;
-    std::vector<store::GradientsEvent> looks_;
-    double guessing_loss_;
-    Clock::time_point saved_at_ = Clock::now();
-    double update_seconds_ = 0;
-    double snapshot_seconds_ = 0;
-};
 
 void check_revision(const store::RunRecord& run) {
     const auto& method = spec::find_method(engine_method(run));

@@ -73,16 +73,16 @@ at::Tensor MicroBatch::divergence(const at::Tensor& first, const at::Tensor& sec
     return one.exp().sub(other.exp()).mul(one.sub(other)).sum().div(batch_rows);
 }
 
-Batches::Batches(const TrainingData& data, const model::Compute& compute) : data_(data), compute_(compute) {
+Batches::Batches(const TrainingData& data) : data_(data) {
     check_labels(data);
     if (data.settings.debias != "none" && data.settings.total_steps(data.rows) > 0) {
         check_bias(data);
     }
 }
 
-std::vector<MicroBatch> Batches::after(int step, int part_rows) {
+std::vector<MicroBatch> Batches::after(int step, int part_rows, const model::Compute& compute) {
     const auto batch = rows_after(step);
-    const auto shares = compute_.upload(at::tensor(shares_of(batch)));
+    const auto shares = compute.upload(at::tensor(shares_of(batch)));
     const auto step_seed = derive_seed(data_.seed, "step", step);
     const auto most_rows = part_rows > 0 ? part_rows : std::ssize(batch);
 
@@ -91,9 +91,11 @@ std::vector<MicroBatch> Batches::after(int step, int part_rows) {
         const auto rows = batch.subspan(first, std::min(most_rows, std::ssize(batch) - first));
         parts.push_back({.indices = {rows.begin(), rows.end()},
                          .loss = data_.loss,
-                         .labels = labels_of(rows),
+                         .labels = compute.upload(labels_of(rows)),
                          .shares = shares.narrow(0, first, std::ssize(rows)),
-                         .expert = expert_for(rows),
+                         .expert = data_.settings.debias == "poe"
+                                       ? compute.upload(rows_of(data_.bias_log_probabilities, rows))
+                                       : at::Tensor(),
                          .batch_rows = std::ssize(batch),
                          .dropout_seed = derive_seed(step_seed, "dropout", parts.size()),
                          .method_seed = derive_seed(step_seed, "method", parts.size())});
@@ -133,34 +135,25 @@ std::vector<float> Batches::shares_of(std::span<const std::int64_t> batch) const
 
 at::Tensor Batches::labels_of(std::span<const std::int64_t> rows) const {
     if (data_.loss != spec::Loss::cross_entropy) {
-        return upload_rows(*data_.targets, rows);
+        return rows_of(*data_.targets, rows);
     }
     std::vector<std::int64_t> labels(rows.size());
     std::ranges::transform(rows, labels.begin(), [&](std::int64_t row) { return data_.labels[row]; });
-    return compute_.indices(labels);
+    return at::tensor(labels, at::kLong);
 }
 
-at::Tensor Batches::upload_rows(const Matrix& matrix, std::span<const std::int64_t> rows) const {
+at::Tensor Batches::rows_of(const Matrix& matrix, std::span<const std::int64_t> rows) const {
     std::vector<float> values;
     for (const auto row : rows) {
         std::ranges::copy(matrix.row(row), std::back_inserter(values));
     }
-    return compute_.upload(at::tensor(values).view({std::ssize(rows), data_.classes}));
+    return at::tensor(values).view({std::ssize(rows), data_.classes});
 }
 
-at::Tensor Batches::expert_for(std::span<const std::int64_t> rows) const {
-    return data_.settings.debias == "poe" ? upload_rows(data_.bias_log_probabilities, rows) : at::Tensor();
-}
-
-void check_finite(double loss, double gradient_norm, int step, const std::vector<MicroBatch>& parts) {
-    if (std::isfinite(loss) && std::isfinite(gradient_norm)) {
-        return;
+void check_finite(double loss, double gradient_norm, int step, std::span<const std::int64_t> rows) {
+    if (!std::isfinite(loss) || !std::isfinite(gradient_norm)) {
+        throw NotFinite(std::isfinite(loss) ? "gradient" : "loss", step, {rows.begin(), rows.end()});
     }
-    std::vector<std::int64_t> rows;
-    for (const auto& part : parts) {
-        rows.insert(rows.end(), part.indices.begin(), part.indices.end());
-    }
-    throw NotFinite(std::isfinite(loss) ? "gradient" : "loss", step, std::move(rows));
 }
 
 } // namespace eigenscope::train

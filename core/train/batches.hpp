@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/matrix.hpp"
-#include "core/model/compute.hpp"
+#include "core/model/model.hpp"
 #include "core/spec/answers.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
@@ -9,17 +9,25 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
 namespace eigenscope::train {
+
+class Method;
 
 /// The rows that pass through the model together: a whole batch, unless gradients are accumulated.
 struct MicroBatch {
     /// Among the training rows.
     std::vector<std::int64_t> indices;
     /// Empty where a head is trained on vectors.
-    std::vector<spec::Tokens> rows;
+    std::optional<model::Inputs> inputs;
+    /// Without any filler.
+    std::int64_t tokens = 0;
+    /// What each method's `host_inputs` gave, on the device.
+    std::map<const Method*, std::vector<at::Tensor>> method_inputs;
     spec::Loss loss = spec::Loss::cross_entropy;
     /// Each row's class, or rows × outputs of the values to predict.
     at::Tensor labels;
@@ -33,6 +41,7 @@ struct MicroBatch {
     std::uint64_t dropout_seed = 0;
     std::uint64_t method_seed = 0;
 
+    bool has_filler() const { return inputs && inputs->packing.rows() > inputs->rows; }
     /// These rows' part of the batch's loss, debiased if the settings say so.
     at::Tensor task_loss(const at::Tensor& logits) const;
     /// Their part of the mean symmetric KL divergence between two predictions. For a score it is the squared distance.
@@ -57,26 +66,25 @@ struct TrainingData {
 class Batches {
 public:
     /// Throws InputError if the labels or the bias-only model's output do not fit the rows and classes.
-    Batches(const TrainingData& data, const model::Compute& compute);
+    explicit Batches(const TrainingData& data);
 
-    /// The batch of the update that follows `step` others, in parts of at most `part_rows`, or whole for 0. The
-    /// caller adds their `rows`.
-    std::vector<MicroBatch> after(int step, int part_rows);
+    /// The rows of the update that follows `step` others. They last until the next call.
+    std::span<const std::int64_t> rows_after(int step);
+    /// That batch in parts of at most `part_rows`, or whole for 0. The caller adds the inputs.
+    std::vector<MicroBatch> after(int step, int part_rows, const model::Compute& compute);
 
 private:
-    std::span<const std::int64_t> rows_after(int step);
     std::vector<float> shares_of(std::span<const std::int64_t> batch) const;
+    /// On the host, both.
     at::Tensor labels_of(std::span<const std::int64_t> rows) const;
-    at::Tensor upload_rows(const Matrix& matrix, std::span<const std::int64_t> rows) const;
-    at::Tensor expert_for(std::span<const std::int64_t> rows) const;
+    at::Tensor rows_of(const Matrix& matrix, std::span<const std::int64_t> rows) const;
 
     TrainingData data_;
-    model::Compute compute_;
     int ordered_epoch_ = -1;
     std::vector<std::int64_t> order_;
 };
 
 /// Throws NotFinite, naming the batch's rows, unless both numbers are finite. `step` counts from 1.
-void check_finite(double loss, double gradient_norm, int step, const std::vector<MicroBatch>& parts);
+void check_finite(double loss, double gradient_norm, int step, std::span<const std::int64_t> rows);
 
 } // namespace eigenscope::train

@@ -96,8 +96,9 @@ std::string details_of(const model::Compute& compute) {
                            model::cpu::name_of(*compute.fused), by_onednn ? "oneDNN" : "MKL");
     }
     const auto& gpu = model::nvidia_driver()->gpus.at(compute.device.index());
-    return fmt::format("{}, compute capability {}.{}, {} attention", bytes_text(gpu.memory_bytes), gpu.major, gpu.minor,
-                       compute.flash_attention ? "packed" : "padded");
+    return fmt::format("{}, compute capability {}.{}, {} attention, {} CUDA graphs", bytes_text(gpu.memory_bytes),
+                       gpu.major, gpu.minor, compute.flash_attention ? "packed" : "padded",
+                       compute.new_capture && compute.new_capture() ? "with" : "without");
 }
 
 } // namespace

@@ -34,7 +34,8 @@ std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> que
     draw_head(model, derive_seed(job.seed, "head"));
     const auto vectors = head_inputs(model, job.vectors);
     const auto logits_of = [&](const MicroBatch& part) {
-        model::Dropout dropout(part.dropout_seed, compute.device);
+        model::restart_dropout(part.dropout_seed, compute);
+        model::Dropout dropout(part.dropout_seed, compute);
         return (*model.network().head)(vectors.index_select(0, compute.indices(part.indices)), dropout);
     };
     train_on_vectors(model.weights(), logits_of, training_data_of(job), compute, progress);

@@ -60,7 +60,7 @@ at::Tensor head_inputs(const model::Model& model, const Matrix& vectors) {
 Matrix head_logits(const model::Model& model, const Matrix& vectors) {
     constexpr std::int64_t chunk_rows = 4096;
     const at::NoGradGuard no_gradients;
-    model::Dropout off(std::nullopt, model.compute().device);
+    model::Dropout off;
     Matrix logits;
     for (const auto& chunk : head_inputs(model, vectors).split(chunk_rows)) {
         append_rows(logits, (*model.network().head)(chunk, off));

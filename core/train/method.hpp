@@ -47,6 +47,12 @@ public:
     virtual bool needs_whole_batch() const { return false; }
     /// The layers whose every token `penalty` reads.
     virtual std::vector<int> layers() const { return {}; }
+    /// What `penalty` needs from the host, and then finds in the batch's `method_inputs`. Their shapes may depend on
+    /// those of the batch's `inputs`, and on nothing else.
+    virtual std::vector<at::Tensor> host_inputs(const MicroBatch& /*batch*/) const { return {}; }
+    /// A graph repeats a pass's operators without calling any hook but `before_update` and `host_inputs`. A method
+    /// whose passes upload, read back, or take other numbers from the host says here what it does.
+    virtual std::string why_no_graphs() const { return {}; }
     /// These rows' part of the batch's unweighted penalty; undefined for none.
     virtual at::Tensor penalty(const MicroBatch& /*batch*/, const model::Output& /*output*/) { return {}; }
     /// For a penalty on the weights themselves: adds `weight` times its gradient, before clipping and with autograd

@@ -34,6 +34,23 @@ bool Objective::needs_whole_batch() const {
     return std::ranges::any_of(members_, [](const Member& member) { return member.method->needs_whole_batch(); });
 }
 
+std::string Objective::why_no_graphs() const {
+    for (const auto& [name, method] : members_) {
+        if (const auto reason = method->why_no_graphs(); !reason.empty()) {
+            return fmt::format("{} {}", name, reason);
+        }
+    }
+    return {};
+}
+
+void Objective::upload_inputs(MicroBatch& part, const model::Compute& compute) const {
+    for_each([&](const Method& method) {
+        for (const auto& input : method.host_inputs(part)) {
+            part.method_inputs[&method].push_back(compute.upload(input));
+        }
+    });
+}
+
 std::map<std::string, double> Objective::penalty_weights() const {
     std::map<std::string, double> weights;
     for (const auto& [name, method] : members_) {
@@ -80,7 +97,10 @@ BatchTotals Objective::add_gradients(const std::vector<MicroBatch>& parts, doubl
     std::vector<at::Tensor> cls;
     for (const auto& part : parts) {
         for_each([&](Method& method) { method.before_pass(part); });
-        const auto output = model_.forward(part.rows, {.dropout_seed = part.dropout_seed, .layers = layers});
+        if (!part.has_filler()) {
+            model::restart_dropout(part.dropout_seed, model_.compute());
+        }
+        const auto output = model_.forward(*part.inputs, {.dropout_seed = part.dropout_seed, .layers = layers});
         const auto task_loss = part.task_loss(output.logits);
         auto loss = task_loss.mul(task_weight);
         for (const auto* member : penalised) {

@@ -26,10 +26,15 @@ public:
 
     void for_each(const std::function<void(Method&)>& act) const;
     bool needs_whole_batch() const;
+    /// Names the first method that a graph cannot hold, with its reason; empty if there is none.
+    std::string why_no_graphs() const;
     /// By method, those that are not 0.
     std::map<std::string, double> penalty_weights() const;
 
-    /// Adds the objective's gradient on a batch to the weights' own.
+    /// Gives a part that has the model's inputs those of the methods.
+    void upload_inputs(MicroBatch& part, const model::Compute& compute) const;
+    /// Adds the objective's gradient on a batch to the weights' own. For one with filler, which may be captured, the
+    /// caller restarts the dropout.
     BatchTotals add_gradients(const std::vector<MicroBatch>& parts) const;
     /// The same for one weighted term: the named method's penalty, or for an empty name the task's loss.
     BatchTotals add_gradients_of(const std::string& term, const std::vector<MicroBatch>& parts) const;

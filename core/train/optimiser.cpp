@@ -8,6 +8,7 @@
 #include <ATen/ops/_foreach_norm.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/stack.h>
+#include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
 
 #include <algorithm>
@@ -37,14 +38,22 @@ double peak_rate_of(const model::Weight& weight, const spec::TrainingSettings& s
 
 } // namespace
 
-double scheduled_share(const spec::TrainingSettings& settings, int step, int total_steps) {
-    const double warmup = std::ceil(settings.warmup_ratio * total_steps);
-    return step < warmup ? step / warmup : (total_steps - step) / std::max(1.0, total_steps - warmup);
+Schedule::Schedule(const spec::TrainingSettings& settings, int total_steps)
+    : total_(total_steps), warmup_(std::ceil(settings.warmup_ratio * total_)),
+      descent_(std::max(1.0, total_ - warmup_)) {}
+
+double Schedule::share(double step) const {
+    return step < warmup_ ? step / warmup_ : (total_ - step) / descent_;
 }
 
-Optimiser::Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings,
+at::Tensor Schedule::share(const at::Tensor& step) const {
+    return step.div(warmup_).where(step.lt(warmup_), step.sub(total_).div(-descent_));
+}
+
+Optimiser::Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings, int total_steps,
                      const model::Compute& compute)
-    : fused_(compute.fused), max_norm_(settings.max_grad_norm) {
+    : fused_(compute.fused), max_norm_(settings.max_grad_norm), schedule_(settings, total_steps),
+      step_(at::zeros({}, at::dtype(at::kDouble).device(compute.device))), halted_(step_.to(at::kFloat)) {
     const int top_layer = std::ranges::max_element(weights, {}, &model::Weight::layer)->layer;
     for (const auto& weight : weights) {
         if (weight.trained) {
@@ -64,20 +73,46 @@ void Optimiser::clear_gradients() {
     }
 }
 
-at::Tensor Optimiser::update(int step, double share, const at::Tensor& loss) {
+at::Tensor Optimiser::update(const at::Tensor& loss) {
     const at::NoGradGuard no_gradients;
     std::vector<Entry> entries;
     std::ranges::copy_if(entries_, std::back_inserter(entries),
                          [](const Entry& entry) { return entry.weight->leaf().grad().defined(); });
-    auto norm = fused_ ? update_fused(entries, step, share, loss) : update_by_libtorch(entries, step, share, loss);
+    auto norm = fused_ ? update_fused(entries, loss) : update_by_libtorch(entries, loss);
     for (const auto& entry : entries) {
         entry.weight->copy_live_rows_to_table();
     }
+    step_.add_(1).sub_(halted_);
     return norm;
 }
 
-at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, double share,
-                                   const at::Tensor& loss) const {
+void Optimiser::continue_from(int step) {
+    step_.fill_(step);
+    halted_.zero_();
+}
+
+std::vector<std::vector<at::Tensor>> Optimiser::written() const {
+    std::vector<at::Tensor> values;
+    std::vector<at::Tensor> first_moments;
+    std::vector<at::Tensor> second_moments;
+    std::vector<at::Tensor> rounded;
+    for (const auto& entry : entries_) {
+        values.push_back(entry.weight->value);
+        first_moments.push_back(entry.first_moment);
+        second_moments.push_back(entry.second_moment);
+        if (entry.weight->live_value.defined()) {
+            values.push_back(entry.weight->live_value);
+        }
+        if (entry.weight->rounded.defined()) {
+            rounded.push_back(entry.weight->rounded);
+        }
+    }
+    std::vector<std::vector<at::Tensor>> lists = {values, first_moments, second_moments, rounded, {step_}, {halted_}};
+    std::erase_if(lists, [](const auto& list) { return list.empty(); });
+    return lists;
+}
+
+at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, const at::Tensor& loss) const {
     // Autograd lays a gradient out as its weight is, so all of these are contiguous.
     const auto span_of = [](const at::Tensor& tensor) { return std::span(tensor.data_ptr<float>(), tensor.numel()); };
     double squares = 0;
@@ -85,8 +120,12 @@ at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, 
         squares += model::cpu::sum_of_squares(*fused_, span_of(entry.weight->leaf().grad()));
     }
     const double norm = std::sqrt(squares);
-    if (std::isfinite(norm) && std::isfinite(loss.item<double>())) {
-        model::cpu::AdamW adamw{.step = step,
+    if (!std::isfinite(norm) || !std::isfinite(loss.item<double>())) {
+        halted_.fill_(1);
+    }
+    if (halted_.item<float>() == 0) {
+        const double share = schedule_.share(step_.item<double>());
+        model::cpu::AdamW adamw{.step = step_.item<int>() + 1,
                                 .first_decay = first_decay,
                                 .second_decay = second_decay,
                                 .epsilon = adam_epsilon,
@@ -106,8 +145,7 @@ at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, int step, 
     return loss.new_full({}, norm);
 }
 
-at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int step, double share,
-                                         const at::Tensor& loss) const {
+at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, const at::Tensor& loss) const {
     struct Group {
         std::vector<at::Tensor> values;
         std::vector<at::Tensor> gradients;
@@ -132,15 +170,17 @@ at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, int 
     }
 
     auto norm = at::stack(at::_foreach_norm(gradients)).to(at::kDouble).norm();
-    const auto skips = norm.add(loss).isfinite().logical_not().to(at::kFloat);
+    halted_.masked_fill_(norm.add(loss).isfinite().logical_not(), 1);
     const auto divisor = max_norm_ > 0
                              ? std::optional(norm.add(clipping_epsilon).div(max_norm_).clamp_min(1).to(at::kFloat))
                              : std::nullopt;
+    const auto share = schedule_.share(step_);
+    const auto next_step = step_.add(1).to(at::kFloat);
     for (const auto& [rates, group] : groups) {
-        const std::vector steps(group.values.size(), skips.new_full({}, step));
+        const std::vector steps(group.values.size(), next_step);
         at::_fused_adamw_(group.values, group.gradients, group.first_moments, group.second_moments, {}, steps,
-                          rates.first * share, first_decay, second_decay, rates.second, adam_epsilon,
-                          /*amsgrad=*/false, /*maximize=*/false, divisor, skips);
+                          share.mul(rates.first).to(at::kFloat), first_decay, second_decay, rates.second, adam_epsilon,
+                          /*amsgrad=*/false, /*maximize=*/false, divisor, halted_);
     }
     if (!rounded.empty()) {
         at::_foreach_copy_(rounded, exact);

@@ -6,14 +6,12 @@
 #include "core/train/inference.hpp"
 #include "core/train/memory.hpp"
 #include "core/train/model_state.hpp"
-#include "core/train/optimiser.hpp"
 #include "core/train/saved_tensors.hpp"
-#include "core/train/stopwatch.hpp"
+#include "core/train/update_queue.hpp"
 
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/_foreach_norm.h>
 #include <ATen/ops/stack.h>
-#include <ATen/ops/tensor.h>
 
 #include <cmath>
 #include <set>
@@ -21,7 +19,6 @@
 namespace eigenscope::train {
 namespace {
 
-const std::string part_rows_name = "resume/part_rows";
 const std::string best_prefix = "resume/best/";
 
 spec::ModelConfig config_for(const Job& job) {
@@ -81,46 +78,22 @@ double squared_gradient_norm(const model::Model& model) {
 
 struct Trainer::State {
     explicit State(Job given)
-        : job(std::move(given)), compute(model::choose_compute(job.settings.device, job.settings.precision)),
-          loaded(std::make_unique<LoadedModel::State>(job.model_folder, config_for(job), job.classes, compute)),
-          model(loaded.state_->model), objective(loaded.state_->objective), batches(training_data_of(job), compute),
-          part_rows(job.settings.micro_batch_size) {}
-
-    std::vector<MicroBatch> parts_after(int updates) {
-        auto parts = batches.after(updates, part_rows);
-        for (auto& part : parts) {
-            for (const auto index : part.indices) {
-                part.rows.push_back(job.rows[index]);
-            }
-        }
-        return parts;
-    }
-
-    /// After `rows` did not fit in memory. Returns what the user should be told.
-    std::string halve_parts(int rows) {
-        if (rows == 1 || objective->needs_whole_batch()) {
-            throw std::runtime_error(
-                fmt::format("the {} ran out of memory at update {}, {}", compute.device_text(), step + 1,
-                            rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
-                                      : "and this method needs a whole batch at once; lower batch_size or max_length"));
-        }
-        part_rows = (rows + 1) / 2;
-        return fmt::format("Memory ran out at update {}, so from there each batch is taken in parts of {}. The batches "
-                           "are the same, but the dropout masks are other ones.",
-                           step + 1, part_rows);
-    }
+        : job(std::move(given)),
+          loaded(std::make_unique<LoadedModel::State>(
+              job.model_folder, config_for(job), job.classes,
+              job.compute != nullptr ? *job.compute
+                                     : model::choose_compute(job.settings.device, job.settings.precision))),
+          model(loaded.state_->model), objective(loaded.state_->objective), batches(training_data_of(job)) {}
 
     Job job;
-    model::Compute compute;
     LoadedModel loaded;
     model::Model& model;
     std::optional<Objective>& objective;
     Batches batches;
-    std::optional<Optimiser> optimiser;
-    /// Rows in memory at once; 0 for a whole batch.
-    int part_rows;
+    /// Between the start and the finish.
+    std::optional<UpdateQueue> updates;
     double seconds_ahead = 0;
-    int step = 0;
+    int final_step = 0;
     /// By name, the weights that can change, as `mark_best` last saw them.
     std::map<std::string, at::Tensor> best;
 };
@@ -142,7 +115,7 @@ const LoadedModel& Trainer::model() const {
 }
 
 int Trainer::step() const {
-    return state_->step;
+    return state_->updates ? state_->updates->step() : state_->final_step;
 }
 
 int Trainer::total_steps() const {
@@ -163,7 +136,7 @@ void Trainer::start(const Progress& progress) {
     state.model.check_rows(job.rows);
     train_only_seen_words(state.model, job);
     state.objective->for_each([&](Method& method) { state.seconds_ahead += method.prepare(job, progress); });
-    state.optimiser.emplace(state.model.weights(), job.settings, state.compute);
+    state.updates.emplace(job, state.model, *state.objective, state.batches);
 }
 
 void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progress& progress) {
@@ -178,50 +151,33 @@ void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progr
             state_->best[weight.name] = load_tensor(checkpoint, best_prefix + weight.name, weight.shape);
         }
     }
-    state_->optimiser->load(checkpoint);
-    if (std::ranges::count(names, part_rows_name) > 0) {
-        state_->part_rows = load_tensor(checkpoint, part_rows_name, {1}).item<int>();
+    state_->updates->load(checkpoint, step);
+}
+
+void Trainer::queue_update() {
+    if (!state_->updates || step() >= total_steps()) {
+        throw std::logic_error("a trainer updates only between its start and its last step");
     }
-    state_->step = step;
+    state_->updates->push();
+}
+
+Update Trainer::read_update() {
+    auto update = state_->updates.value().pop();
+    update.seconds += state_->seconds_ahead / total_steps();
+    return update;
+}
+
+int Trainer::unread_updates() const {
+    return state_->updates ? state_->updates->unread() : 0;
+}
+
+int Trainer::updates_ahead() const {
+    return state_->model.compute().updates_ahead;
 }
 
 Update Trainer::update() {
-    auto& state = *state_;
-    if (!state.optimiser || state.step >= total_steps()) {
-        throw std::logic_error("a trainer updates only between its start and its last step");
-    }
-    const Stopwatch stopwatch;
-    const double share = scheduled_share(state.job.settings, state.step, total_steps());
-    Update update{.step = state.step + 1, .learning_rate = state.job.settings.learning_rate * share};
-    state.optimiser->clear_gradients();
-    state.objective->for_each([&](Method& method) { method.before_update(state.step); });
-    auto parts = state.parts_after(state.step);
-    BatchTotals totals;
-    while (!fits_in_memory([&] { totals = state.objective->add_gradients(parts); })) {
-        state.optimiser->clear_gradients();
-        update.note = state.halve_parts(static_cast<int>(parts.front().rows.size()));
-        parts = state.parts_after(state.step);
-    }
-    const auto gradient_norm = state.optimiser->update(update.step, share, totals.loss);
-    state.optimiser->clear_gradients();
-
-    // Only now, with the whole update queued, does the host wait for a GPU.
-    const auto numbers = at::stack({totals.loss, totals.task_loss, totals.penalty, gradient_norm}).cpu();
-    update.loss = numbers[0].item<double>();
-    update.task_loss = numbers[1].item<double>();
-    update.penalty = numbers[2].item<double>();
-    update.gradient_norm = numbers[3].item<double>();
-    check_finite(update.loss, update.gradient_norm, update.step, parts);
-    state.step = update.step;
-
-    for (const auto& part : parts) {
-        for (const auto& row : part.rows) {
-            update.tokens += std::ssize(row.ids);
-        }
-    }
-    append_rows(update.cls, totals.cls);
-    update.seconds = stopwatch.seconds() + state.seconds_ahead / total_steps();
-    return update;
+    queue_update();
+    return read_update();
 }
 
 std::optional<GradientSizes> Trainer::gradient_sizes() {
@@ -238,8 +194,8 @@ std::optional<GradientSizes> Trainer::gradient_sizes() {
         double squares = 0;
         sizes.task_loss = 0;
         for (int batch = 0; batch < batches; ++batch) {
-            state.optimiser->clear_gradients();
-            const auto totals = state.objective->add_gradients_of(term, state.parts_after(state.step + batch));
+            state.updates->clear_gradients();
+            const auto totals = state.objective->add_gradients_of(term, state.updates->parts_after(step() + batch));
             squares += squared_gradient_norm(state.model);
             sizes.task_loss += totals.task_loss.item<double>() / batches;
         }
@@ -251,7 +207,7 @@ std::optional<GradientSizes> Trainer::gradient_sizes() {
         }
         sizes.task = size_of("");
     });
-    state.optimiser->clear_gradients();
+    state.updates->clear_gradients();
     return measured ? std::optional(sizes) : std::nullopt;
 }
 
@@ -266,7 +222,8 @@ void Trainer::mark_best() {
 }
 
 void Trainer::finish() {
-    state_->optimiser.reset();
+    state_->final_step = step();
+    state_->updates.reset();
     for (const auto& weight : state_->model.weights()) {
         if (const auto best = state_->best.extract(weight.name)) {
             weight.assign(best.mapped());
@@ -296,8 +253,8 @@ void Trainer::save_weights(spec::TensorSink& checkpoint) const {
 }
 
 void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
-    if (!state_->optimiser) {
-        throw std::logic_error("a trainer that has not started has nothing to resume from");
+    if (!state_->updates || unread_updates() > 0) {
+        throw std::logic_error("a trainer can be saved only once it has started, and between updates");
     }
     for (const auto& weight : state_->model.weights()) {
         save_tensor(checkpoint, saved_name(weight), weight.value);
@@ -305,10 +262,7 @@ void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
     for (const auto& [name, value] : state_->best) {
         save_tensor(checkpoint, best_prefix + name, value);
     }
-    state_->optimiser->save(checkpoint);
-    if (state_->part_rows != state_->job.settings.micro_batch_size) {
-        save_tensor(checkpoint, part_rows_name, at::tensor(static_cast<float>(state_->part_rows)));
-    }
+    state_->updates->save(checkpoint);
 }
 
 } // namespace eigenscope::train

@@ -17,6 +17,10 @@
 #include <string>
 #include <vector>
 
+namespace eigenscope::model {
+struct Compute;
+}
+
 namespace eigenscope::train {
 
 /// Constants that a method computes from the pre-trained model before step 1, and what they cost.
@@ -61,6 +65,8 @@ struct Job {
     /// Optional, with the hash that tells this model's files from others.
     KeptWeights* kept_weights = nullptr;
     std::string model_hash;
+    /// Optional: in place of the settings' device and precision, which lets a CPU take a GPU's path.
+    const model::Compute* compute = nullptr;
 };
 
 /// What one update did. The fields up to `seconds` are those of a step event.
@@ -76,6 +82,8 @@ struct Update {
     double gradient_norm = 0;
     /// The batch's top-layer [CLS] vectors, as the training pass saw them.
     Matrix cls;
+    /// Whether a graph made it.
+    bool replayed = false;
     /// If not empty, something that the user should know.
     std::string note;
 };
@@ -97,15 +105,26 @@ public:
     ~Trainer();
 
     const LoadedModel& model() const;
+    /// The updates made or under way.
     int step() const;
     int total_steps() const;
 
     void start(const Progress& progress);
     /// In place of `start`: continues, bit for bit, from what `save_for_resume` wrote after `step` updates.
     void resume(const spec::TensorSource& checkpoint, int step, const Progress& progress);
-    /// Throws, naming the batch's rows and changing no weight, if the loss or a gradient is not finite.
-    /// Where memory runs out, this and later updates take the same batch in smaller parts.
+
+    /// Hands the next update to the device. Where memory runs out, this and later ones take the same batch in smaller
+    /// parts. All updates must be read before anything else is asked of the trainer or its model.
+    void queue_update();
+    /// Waits for the oldest unread update. If its loss or a gradient is not finite, this throws NotFinite with the
+    /// batch's rows, and the weights and the step are those before it.
+    Update read_update();
+    int unread_updates() const;
+    /// How many to leave unread, so that the device always has work.
+    int updates_ahead() const;
+    /// Queues one and reads it.
     Update update();
+
     /// After an update, on the batches that follow it; training goes on as it would have. Nothing without a penalty,
     /// or if memory runs out.
     std::optional<GradientSizes> gradient_sizes();

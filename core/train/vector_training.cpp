@@ -11,21 +11,21 @@ namespace eigenscope::train {
 void train_on_vectors(const model::Weights& weights, const std::function<at::Tensor(const MicroBatch&)>& logits_of,
                       const TrainingData& data, const model::Compute& compute, const Progress& progress) {
     const auto& settings = data.settings;
-    Batches batches(data, compute);
-    Optimiser optimiser(weights, settings, compute);
-    const at::AutoGradMode with_gradients(true);
     const int total_steps = settings.total_steps(data.rows);
+    Batches batches(data);
+    Optimiser optimiser(weights, settings, total_steps, compute);
+    const at::AutoGradMode with_gradients(true);
     for (int step = 0; step < total_steps; ++step) {
         progress.advance("Training a head", step, total_steps);
-        const auto parts = batches.after(step, settings.micro_batch_size);
+        const auto parts = batches.after(step, settings.micro_batch_size, compute);
         auto loss = at::zeros({}, at::dtype(at::kDouble).device(compute.device));
         for (const auto& part : parts) {
             const auto part_loss = part.task_loss(logits_of(part));
             part_loss.backward();
             loss += part_loss.detach();
         }
-        const auto gradient_norm = optimiser.update(step + 1, scheduled_share(settings, step, total_steps), loss);
-        check_finite(loss.item<double>(), gradient_norm.item<double>(), step + 1, parts);
+        const auto gradient_norm = optimiser.update(loss);
+        check_finite(loss.item<double>(), gradient_norm.item<double>(), step + 1, batches.rows_after(step));
         optimiser.clear_gradients();
     }
 }

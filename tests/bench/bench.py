@@ -73,6 +73,7 @@ def update(options):
         contestants["compiled"] = Peer(options, "std", compiled=True, graphs=True)
     race = Race(contestants, Sample(read_task(options, "rte"), 4, batches), options.rounds)
     column = {f"{name}, ms": f"{1000 * race.tokens / race.rate(name) / batches:.1f}" for name in contestants}
+    column["Replayed from graphs"] = f"{race.results['std'][-1]['replayed']} of {batches}"
     column["Memory floor, ms"] = f"{1000 * memory_floor(options):.1f}"
     column |= {f"Speed over {name}": race.speed("std", name) for name in contestants if name != "std"}
     print_table({"An update at batch 4": column})

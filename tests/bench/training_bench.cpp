@@ -1,7 +1,7 @@
 // Eigenscope's side of bench.py. Answers each JSON job on standard input with a line.
+#include "core/base/stopwatch.hpp"
 #include "core/model/hardware.hpp"
 #include "core/spec/defaults.hpp"
-#include "core/train/stopwatch.hpp"
 #include "core/train/trainer.hpp"
 #include "tests/bench/peak_memory.hpp"
 
@@ -50,34 +50,53 @@ struct SampleTargets : train::TargetCache {
     void keep(const std::string& /*key*/, const train::Targets& computed) override { targets = computed; }
 };
 
+/// Reads them as late as a run does, and returns how many were replayed.
+int make_updates(train::Trainer& trainer, int count) {
+    int replayed = 0;
+    for (int left = count - 1; left >= 0; --left) {
+        trainer.queue_update();
+        while (trainer.unread_updates() > std::min(left, trainer.updates_ahead())) {
+            const auto update = trainer.read_update();
+            replayed += update.replayed ? 1 : 0;
+            std::cerr << update.note << (update.note.empty() ? "" : "\n");
+        }
+    }
+    return replayed;
+}
+
 /// `rows` starts with one batch to warm up and the timed ones. The rest are there so that the optimiser has every
 /// word of the task to update, as in a whole run.
 json time_training(const json& asked) {
-    const auto& rows = asked.at("rows");
+    auto rows = asked.at("rows");
     const int batch = asked.at("batch");
     const int timed = asked.at("timed");
+    const json timed_rows(rows.begin() + batch, rows.begin() + batch + timed);
+    int warming_rows = batch;
+    // As for the compiled peer: a graph is replayed from the third batch of its size on.
+    for (int pass = 0; pass < 2 && asked.at("device") == "cuda"; ++pass) {
+        rows.insert(rows.begin() + batch, timed_rows.begin(), timed_rows.end());
+        warming_rows += timed;
+    }
     auto job = job_of(asked, rows);
     SampleTargets cache;
     double target_seconds = 0;
     if (job.method != "std") {
-        auto sample = job_of(asked, json(rows.begin() + batch, rows.begin() + batch + timed));
+        auto sample = job_of(asked, timed_rows);
         sample.cache = &cache;
         train::Trainer(sample, {}).start({});
         target_seconds = std::exchange(cache.targets->seconds, 0);
         auto& matrix = cache.targets->values;
-        matrix.values.insert(matrix.values.begin(), batch * matrix.columns, 0);
+        matrix.values.insert(matrix.values.begin(), warming_rows * matrix.columns, 0);
         matrix.rows = rows.size();
         matrix.values.resize(matrix.rows * matrix.columns);
         job.cache = &cache;
     }
     train::Trainer trainer(job, {});
     trainer.start({});
-    trainer.update();
-    double seconds = 0;
-    for (int done = 0; done < timed; done += batch) {
-        seconds += trainer.update().seconds;
-    }
-    return {{"seconds", seconds + target_seconds / job.settings.epochs}};
+    make_updates(trainer, warming_rows / batch);
+    const Stopwatch stopwatch;
+    const int replayed = make_updates(trainer, timed / batch);
+    return {{"seconds", stopwatch.seconds() + target_seconds / job.settings.epochs}, {"replayed", replayed}};
 }
 
 json time_embedding(const json& asked) {
@@ -85,7 +104,7 @@ json time_embedding(const json& asked) {
     const train::LoadedModel model(asked.at("model").get<std::string>(), asked.at("device"), asked.at("precision"));
     const auto warm_up = std::span(rows).first(asked.at("batch"));
     model.encode(warm_up, {}, {});
-    const train::Stopwatch stopwatch;
+    const Stopwatch stopwatch;
     model.encode(std::span(rows).subspan(warm_up.size(), asked.at("timed")), {}, {});
     return {{"seconds", stopwatch.seconds()}};
 }

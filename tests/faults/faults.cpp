@@ -95,10 +95,11 @@ void Faults::lift_fault() const {
     std::filesystem::remove(bench / "changes");
 }
 
-Process Faults::start_and_hold(const StudyParts& parts) {
+Process Faults::start_and_hold(const StudyParts& parts, Environment environment) {
     // Two snapshot events, and then a few updates.
     constexpr std::size_t held_at = 8;
-    const auto queue = start_queue(parts, under({.effect = "slow", .at = held_at, .file = "events.jsonl"}));
+    environment.merge(under({.effect = "slow", .at = held_at, .file = "events.jsonl"}));
+    const auto queue = start_queue(parts, environment);
     await([&] { return changes().size() >= held_at; });
     return queue;
 }

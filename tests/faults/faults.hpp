@@ -58,7 +58,7 @@ protected:
     void lift_fault() const;
 
     /// Starts the study, and returns once its engine is some updates in, where it is slowed until `lift_fault`.
-    Process start_and_hold(const StudyParts& parts);
+    Process start_and_hold(const StudyParts& parts, Environment environment = {});
     /// Leaves the study's first run interrupted, with a checkpoint, and returns its folder.
     store::RunFolder interrupt(const StudyParts& parts);
 

@@ -66,6 +66,15 @@ TEST_F(NonFinite, ALossStopsBeforeItsUpdateAndNamesTheBatch) {
     EXPECT_TRUE(std::ranges::all_of(vectors, [](float value) { return std::isfinite(value); }));
 }
 
+TEST_F(NonFinite, ALossThatIsReadLateStopsAtTheSameStep) {
+    poison("train.tsv", 41);
+    EXPECT_EQ(try_run(parts, {{"EIGENSCOPE_UPDATES_AHEAD", "3"}}).status, 1);
+    const auto run = run_of("std");
+    EXPECT_THAT(run.error, HasSubstr("at update 11, on the rows 41, 42, 43, 44"));
+    EXPECT_EQ(history_of(run).steps.size(), 10U);
+    EXPECT_EQ(checkpoint_step(run), 10);
+}
+
 TEST_F(NonFinite, RowsAreThoseOfTheFileWhateverTheSubsetAndOrder) {
     parts = {.task = "train_size = 150\nholdout_size = 0", .training = "epochs = 1\nbatch_size = 1"};
     poison("train.tsv", 155);

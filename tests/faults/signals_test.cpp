@@ -44,6 +44,23 @@ TEST_F(Signals, SigtermCtrlCAndAClosedTerminalCheckpointFirst) {
     expect_recovery(parts);
 }
 
+TEST_F(Signals, FindNoUpdateUnreadWhereLossesAreReadLateAsOnAGpu) {
+    parts.task += "\nholdout_size = 16";
+    parts.training += "\nkeep_best = true\ncheck_every = 7";
+    const Environment late = {{"EIGENSCOPE_UPDATES_AHEAD", "3"}};
+    const auto queue = start_and_hold(parts, late);
+    ::kill(queue.id(), SIGTERM);
+    EXPECT_EQ(finish(queue).status, 1);
+    const auto run = run_of("repina-mlp");
+    EXPECT_EQ(run.step, std::ssize(history_of(run).steps));
+    EXPECT_EQ(run.step, store::CheckpointReader(workspace().run(run.id).checkpoint_path()).mark().step);
+
+    EXPECT_EQ(try_run(parts, late).status, 0);
+    EXPECT_EQ(differences(results_in(bench / "ws"), unbroken(parts).results), "");
+    std::filesystem::remove_all(bench / "ws");
+    EXPECT_THAT(try_run(parts, {{"EIGENSCOPE_UPDATES_AHEAD", "many"}}).errors, HasSubstr("a whole number from 0 to"));
+}
+
 TEST_F(Signals, UnderNohupAClosedTerminalChangesNothing) {
     const auto queue = start_with_sighup(SIG_IGN);
     ::killpg(queue.id(), SIGHUP);

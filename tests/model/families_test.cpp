@@ -176,7 +176,7 @@ TEST(Dropout, IsWhereTransformersHasIt) {
 }
 
 TEST(Dropout, DropsItsShareAndKeepsTheMean) {
-    Dropout dropout(1, at::kCPU);
+    Dropout dropout(1);
     const auto ones = at::ones({1000, 1001});
     const auto first = dropout(ones, 0.1);
     const auto second = dropout(ones, 0.1);

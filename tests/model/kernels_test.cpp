@@ -45,13 +45,13 @@ protected:
     /// The output, the gradient by each input, and the output without autograd.
     static Inputs results_of(const Layer& layer, const Inputs& inputs, const Compute& compute,
                              const std::vector<std::int64_t>& lengths = row_lengths) {
-        const Packing packing(lengths, ReadToken::first, compute);
+        const Packing packing(lengths, ReadToken::last, compute);
         const auto run = [&](Inputs& copies) {
             for (const auto& input : inputs) {
                 copies.push_back(input.to(compute.fused ? input.scalar_type() : at::kFloat).clone());
                 copies.back().set_requires_grad(at::GradMode::is_enabled());
             }
-            Dropout dropout(3, at::kCPU);
+            Dropout dropout(3);
             return layer(copies, {compute, packing, dropout}).to(at::kFloat);
         };
         Inputs leaves;
@@ -226,7 +226,7 @@ TEST(CausalAttention, KeepsABiasAndSeesAllOfAPrefix) {
     }
     for (const auto& compute : {Compute(), Compute{.padded_attention = true}}) {
         const Packing packing(row_lengths, ReadToken::last, compute);
-        Dropout off(std::nullopt, compute.device);
+        Dropout off;
         EXPECT_TRUE(attend(inputs, {.causal = true}, {compute, packing, off}).allclose(expected, 0, 1e-5))
             << "padded " << compute.padded_attention;
     }

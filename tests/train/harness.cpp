@@ -96,7 +96,10 @@ void start_as_reference(train::Trainer& trainer, const train::Job& job, const Re
 std::vector<train::Update> update_to_end(train::Trainer& trainer) {
     std::vector<train::Update> updates;
     while (trainer.step() < trainer.total_steps()) {
-        updates.push_back(trainer.update());
+        trainer.queue_update();
+        while (trainer.unread_updates() > std::min(trainer.updates_ahead(), trainer.total_steps() - trainer.step())) {
+            updates.push_back(trainer.read_update());
+        }
     }
     return updates;
 }
@@ -105,6 +108,21 @@ std::vector<train::Update> finish(train::Trainer& trainer) {
     auto updates = update_to_end(trainer);
     trainer.finish();
     return updates;
+}
+
+void expect_reference_updates(const std::vector<train::Update>& updates, const ReferenceCase& reference,
+                              double tolerance) {
+    ASSERT_EQ(updates.size(), reference["updates"].size());
+    for (const auto& update : updates) {
+        SCOPED_TRACE(fmt::format("update {}", update.step));
+        const auto& expected = reference["updates"].at(update.step - 1);
+        EXPECT_NEAR(update.loss, expected["loss"], tolerance);
+        EXPECT_NEAR(update.task_loss, expected["task_loss"], tolerance);
+        EXPECT_NEAR(update.penalty, expected["penalty"], tolerance);
+        EXPECT_NEAR(update.gradient_norm / expected["gradient_norm"].get<double>(), 1, 10 * tolerance);
+        EXPECT_DOUBLE_EQ(update.learning_rate, expected["learning_rate"]);
+        EXPECT_EQ(update.tokens, expected["tokens"]);
+    }
 }
 
 MemoryCheckpoint weights_of(const train::Trainer& trainer) {

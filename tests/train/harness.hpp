@@ -35,9 +35,12 @@ train::Job job_of(const ReferenceCase& reference, const std::string& device, con
 /// Starts from the head and the method's weights that the reference drew.
 void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference);
 
+/// Reads the updates as late as a run does.
 std::vector<train::Update> update_to_end(train::Trainer& trainer);
 /// The same, and then makes the weights those that the run keeps.
 std::vector<train::Update> finish(train::Trainer& trainer);
+void expect_reference_updates(const std::vector<train::Update>& updates, const ReferenceCase& reference,
+                              double tolerance);
 
 MemoryCheckpoint weights_of(const train::Trainer& trainer);
 MemoryCheckpoint resume_state_of(const train::Trainer& trainer);

@@ -14,20 +14,6 @@ using namespace test;
 /// Training as users have it: the model's own dropout, and shuffled rows.
 const spec::Values with_randomness = {{"dropout", {}}, {"shuffle", true}};
 
-void expect_reference_updates(const std::vector<Update>& updates, const ReferenceCase& reference, double tolerance) {
-    ASSERT_EQ(updates.size(), reference["updates"].size());
-    for (const auto& update : updates) {
-        SCOPED_TRACE(fmt::format("update {}", update.step));
-        const auto& expected = reference["updates"].at(update.step - 1);
-        EXPECT_NEAR(update.loss, expected["loss"], tolerance);
-        EXPECT_NEAR(update.task_loss, expected["task_loss"], tolerance);
-        EXPECT_NEAR(update.penalty, expected["penalty"], tolerance);
-        EXPECT_NEAR(update.gradient_norm / expected["gradient_norm"].get<double>(), 1, 10 * tolerance);
-        EXPECT_DOUBLE_EQ(update.learning_rate, expected["learning_rate"]);
-        EXPECT_EQ(update.tokens, expected["tokens"]);
-    }
-}
-
 class TinyRun : public DeviceTest {
 protected:
     ReferenceCase reference = training_case(case_name());

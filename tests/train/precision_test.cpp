@@ -1,8 +1,14 @@
-// What differs between devices and precisions: the optimiser's two forms, and the bfloat16 copies of the weights.
+// What differs between devices and precisions: the optimiser's two forms, Gram matrices, and the weights' bfloat16
+// copies.
+#include "core/analysis/measures/drift.hpp"
+#include "core/analysis/measures/spectrum.hpp"
+#include "core/train/device_gram.hpp"
+#include "core/train/inference.hpp"
 #include "core/train/optimiser.hpp"
 #include "tests/train/harness.hpp"
 
 #include <ATen/ops/full.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
 
@@ -18,7 +24,7 @@ struct OptimisedPair {
             weights.push_back({.shape = shape, .value = model::draw_normal(shape, 1, 1).to(compute.device)});
         }
         weights.front().value_in(at::kBFloat16);
-        optimiser.emplace(weights, settings, compute);
+        optimiser.emplace(weights, settings, /*total_steps=*/10, compute);
     }
 
     double update(int step, double deviation, double loss = 1) {
@@ -26,7 +32,7 @@ struct OptimisedPair {
             weight.value.mutable_grad() = model::draw_normal(weight.shape, 1, step).mul(deviation).to(compute.device);
         }
         const auto loss_tensor = at::full({}, loss, at::dtype(at::kDouble).device(compute.device));
-        return optimiser->update(step, /*share=*/1, loss_tensor).item<double>();
+        return optimiser->update(loss_tensor).item<double>();
     }
 
     model::Compute compute;
@@ -52,10 +58,15 @@ TEST_P(LibTorchUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
         const auto& matrix = pair->weights.front();
         const auto before = matrix.value.detach().clone();
         EXPECT_FALSE(std::isfinite(pair->update(4, INFINITY)));
+        // Until the host has learnt of it, sound updates must change nothing either.
+        pair->update(5, 1);
+        pair->optimiser->continue_from(3);
         pair->update(4, 1, NAN);
         EXPECT_TRUE(matrix.value.equal(before));
         EXPECT_TRUE(matrix.rounded.equal(before.to(at::kBFloat16)));
+        pair->optimiser->continue_from(3);
         pair->update(4, 1);
+        EXPECT_FALSE(matrix.value.equal(before));
     }
     for (const int index : {0, 1}) {
         EXPECT_TRUE(plain.weights[index].value.cpu().allclose(fused.weights[index].value, 0, 1e-6));
@@ -63,6 +74,27 @@ TEST_P(LibTorchUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
 }
 
 ON_EVERY_DEVICE(LibTorchUpdate, "adamw");
+
+class Gram : public DeviceTest {};
+
+TEST_P(Gram, OnTheDeviceGivesTheHostsSpectraAndCka) {
+    const auto drawn = [](std::int64_t rows, std::uint64_t seed) {
+        Matrix matrix;
+        append_rows(matrix, model::draw_normal({rows, 12}, 1, seed).add(3));
+        return matrix;
+    };
+    // Either side may be the smaller.
+    for (const int rows : {8, 50}) {
+        const auto expected = analysis::spectrum(drawn(rows, 1));
+        const auto actual = analysis::spectrum(drawn(rows, 1), gram_on(device()));
+        EXPECT_THAT(actual.gram, testing::Pointwise(testing::DoubleNear(1e-9), expected.gram));
+        EXPECT_THAT(actual.centred, testing::Pointwise(testing::DoubleNear(1e-9), expected.centred));
+        EXPECT_NEAR(analysis::debiased_cka(drawn(rows, 1), drawn(rows, 2), gram_on(device())),
+                    analysis::debiased_cka(drawn(rows, 1), drawn(rows, 2)), 1e-12);
+    }
+}
+
+ON_EVERY_DEVICE(Gram, "float64");
 
 class RoundedWeights : public DeviceTest {};
 

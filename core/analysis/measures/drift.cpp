@@ -45,7 +45,7 @@ HeldOut hold_out_odd_rows(const Matrix& matrix) {
 
 } // namespace
 
-double debiased_cka(const Matrix& before, const Matrix& after) {
+double debiased_cka(const Matrix& before, const Matrix& after, const FormGram& form_gram) {
     require_same_rows(before, after);
     if (before.rows < 4) {
         return undefined;
@@ -53,8 +53,8 @@ double debiased_cka(const Matrix& before, const Matrix& after) {
     const Dense x = centred_dense(before);
     const Dense y = centred_dense(after);
     const bool few_rows = x.rows() <= x.cols() + y.cols();
-    const Dense xx = few_rows ? row_products(x) : row_products(x.transpose());
-    const Dense yy = few_rows ? row_products(y) : row_products(y.transpose());
+    const Dense xx = few_rows ? gram_of(x, form_gram) : gram_of(x.transpose(), form_gram);
+    const Dense yy = few_rows ? gram_of(y, form_gram) : gram_of(y.transpose(), form_gram);
     const double cross =
         few_rows ? xx.cwiseProduct(yy).sum() : row_products(x.transpose(), y.transpose()).squaredNorm();
 

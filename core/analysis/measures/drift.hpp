@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/gram.hpp"
 #include "core/base/matrix.hpp"
 #include "core/base/progress.hpp"
 
@@ -11,7 +12,7 @@ namespace eigenscope::analysis {
 
 /// Debiased linear CKA: 1 for the same geometry, about 0 for unrelated ones. NaN with fewer than four rows, or where
 /// either side has no variance or is not finite.
-double debiased_cka(const Matrix& before, const Matrix& after);
+double debiased_cka(const Matrix& before, const Matrix& after, const FormGram& form_gram = {});
 
 /// The share of the reference's variance that a linear map recovers from `after`. Ridge regression is fitted on the
 /// even rows and scored on the odd ones, with a ridge of 0.01 times the mean eigenvalue of YᵀY. It can be negative.

@@ -18,7 +18,7 @@ double sum_of(std::span<const double> values, Term term) {
 
 } // namespace
 
-Spectrum spectrum(const Matrix& embeddings) {
+Spectrum spectrum(const Matrix& embeddings, const FormGram& form_gram) {
     Spectrum result{.rows = embeddings.rows, .columns = embeddings.columns, .mean_norm = undefined};
     Dense rows = to_dense(embeddings);
     if (embeddings.empty() || !rows.allFinite()) {
@@ -33,7 +33,7 @@ Spectrum spectrum(const Matrix& embeddings) {
     const Eigen::RowVectorXd mean = rows.colwise().mean();
     rows.rowwise() -= mean;
     const bool few_rows = rows.rows() <= rows.cols();
-    Dense product = few_rows ? row_products(rows) : row_products(rows.transpose());
+    Dense product = few_rows ? gram_of(rows, form_gram) : gram_of(rows.transpose(), form_gram);
     result.centred = descending_eigenvalues(product);
     for (double& value : result.centred) {
         value = rows.rows() > 1 ? value / (rows.rows() - 1) : undefined;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/gram.hpp"
 #include "core/base/matrix.hpp"
 
 #include <cstddef>
@@ -21,7 +22,7 @@ struct Spectrum {
 };
 
 /// In float64, from one product on the smaller side.
-Spectrum spectrum(const Matrix& embeddings);
+Spectrum spectrum(const Matrix& embeddings, const FormGram& form_gram = {});
 
 // Each measure takes eigenvalues in descending order, and is NaN where it is undefined.
 

@@ -4,6 +4,7 @@
 
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/linear.h>
+#include <ATen/ops/mm.h>
 
 namespace eigenscope::model {
 namespace {
@@ -36,12 +37,25 @@ at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tenso
     return stack.front().toTensor();
 }
 
-/// Multiplies by the rounded matrix, and gives the exact one its gradient.
+/// gradientᵀ · input, in float32.
+at::Tensor matrix_gradient(Products back_end, const at::Tensor& gradient, const at::Tensor& input) {
+    if (gradient.is_cuda() && gradient.scalar_type() == at::kBFloat16) {
+        // cuBLAS can write its float32 sums as they are, which saves a pass over every matrix.
+        return at::mm(gradient.t(), input, at::kFloat);
+    }
+    return product_by(back_end, gradient.t(), input.t()).to(at::kFloat);
+}
+
+/// Multiplies by the rounded matrix, and gives the exact ones their gradients.
 struct Affine : torch::autograd::Function<Affine> {
-    static at::Tensor forward(AutogradContext* context, const at::Tensor& input, const at::Tensor& exact,
+    static at::Tensor forward(AutogradContext* context, const at::Tensor& input, at::TensorList exact,
                               const at::Tensor& rounded, const std::optional<at::Tensor>& bias, Products back_end) {
+        std::vector<std::int64_t> heights;
+        std::ranges::transform(exact, std::back_inserter(heights), [](const auto& matrix) { return matrix.size(0); });
         // A frozen matrix's input need not be kept.
-        context->save_for_backward({exact.requires_grad() ? input : at::Tensor(), rounded});
+        const bool is_trained = std::ranges::any_of(exact, &at::Tensor::requires_grad);
+        context->save_for_backward({is_trained ? input : at::Tensor(), rounded});
+        context->saved_data["heights"] = heights;
         context->saved_data["trains_bias"] = bias && bias->requires_grad();
         context->saved_data["back_end"] = static_cast<int>(back_end);
         return product_by(back_end, input, rounded, bias ? std::optional(bias->to(input.scalar_type())) : bias);
@@ -50,16 +64,17 @@ struct Affine : torch::autograd::Function<Affine> {
     static Tensors backward(AutogradContext* context, const Tensors& gradients) {
         const auto saved = context->get_saved_variables();
         const auto back_end = static_cast<Products>(context->saved_data["back_end"].toInt());
+        const auto heights = context->saved_data["heights"].toIntVector();
         const auto& gradient = gradients.front();
-        Tensors results(5);
+        Tensors results(heights.size() + 4);
         if (context->needs_input_grad(0)) {
             results[0] = product_by(back_end, gradient, saved[1].t());
         }
-        if (context->needs_input_grad(1)) {
-            results[1] = product_by(back_end, gradient.t(), saved[0].t()).to(at::kFloat);
+        if (saved[0].defined()) {
+            std::ranges::move(matrix_gradient(back_end, gradient, saved[0]).split_with_sizes(heights), &results[1]);
         }
         if (context->saved_data["trains_bias"].toBool()) {
-            results[3] = gradient.sum(0, /*keepdim=*/false, at::kFloat);
+            results[heights.size() + 2] = gradient.sum(0, /*keepdim=*/false, at::kFloat);
         }
         return results;
     }
@@ -68,7 +83,7 @@ struct Affine : torch::autograd::Function<Affine> {
 } // namespace
 
 at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute) {
-    return Affine::apply(input.to(compute.precision), matrix.exact, matrix.rounded.detach(),
+    return Affine::apply(input.to(compute.precision), at::TensorList(matrix.exact), matrix.rounded.detach(),
                          bias.defined() ? std::optional(bias) : std::nullopt, back_end_of(compute));
 }
 

@@ -4,13 +4,15 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <vector>
+
 namespace eigenscope::model {
 
 /// out × in.
 struct Factor {
-    /// Float32, as its gradient is.
-    at::Tensor exact;
-    /// The same values in the precision of the product.
+    /// Float32, as their gradients are: one matrix, or several that stand one above the other.
+    std::vector<at::Tensor> exact;
+    /// All of their values, in the precision of the product.
     at::Tensor rounded;
 };
 

@@ -38,15 +38,9 @@ std::int64_t prefix_length(const AttentionInputs& inputs) {
 /// Of each packed token, or of each row's single query. A prefix takes the first positions.
 at::Tensor token_positions(bool single_queries, std::int64_t prefix, const AttentionOptions& options,
                            const Pass& pass) {
-    std::vector<std::int64_t> positions;
-    for (std::int64_t row = 0; const auto length : pass.packing.lengths()) {
-        const auto first = single_queries && options.causal ? length - pass.packing.padding(row) - 1 : 0;
-        for (std::int64_t token = 0; token < (single_queries ? 1 : length); ++token) {
-            positions.push_back(prefix + first + token);
-        }
-        ++row;
-    }
-    return pass.compute.indices(positions);
+    const auto& packing = pass.packing;
+    const auto own = single_queries ? packing.read(packing.positions()).mul(int{options.causal}) : packing.positions();
+    return prefix > 0 ? own.add(prefix) : own;
 }
 
 /// … × queries × keys: true where the key is beyond the query's window, or later than a causal one.
@@ -69,7 +63,7 @@ AttentionInputs spelt_out(AttentionInputs inputs, const AttentionOptions& option
     const auto& packing = pass.packing;
     if (!options.frequencies.empty()) {
         const auto prefix = prefix_length(inputs);
-        const auto turns = rotary_turns(options.frequencies, prefix + packing.longest(), pass.compute);
+        const auto turns = rotary_turns(options, prefix + packing.longest(), pass.compute);
         for (auto* vectors : {&inputs.query, &inputs.key}) {
             const auto positions = token_positions(vectors->size(0) != packing.tokens(), prefix, options, pass);
             *vectors = turned(*vectors, turns.index_select(0, positions));
@@ -179,9 +173,11 @@ at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options
                                                               : attend_row_by_row(simple, options, pass);
 }
 
-at::Tensor rotary_turns(const std::vector<float>& frequencies, std::int64_t positions, const Compute& compute) {
-    const auto angles = at::arange(positions, at::kFloat).outer(at::tensor(frequencies));
-    return compute.upload(at::cat({angles.cos(), angles.sin()}, 1));
+at::Tensor rotary_turns(const AttentionOptions& options, std::int64_t positions, const Compute& compute) {
+    return options.turns.by_position(positions, [&](std::int64_t count) {
+        const auto angles = at::arange(count, at::kFloat).outer(at::tensor(options.frequencies));
+        return compute.upload(at::cat({angles.cos(), angles.sin()}, 1));
+    });
 }
 
 at::Tensor split_heads(const at::Tensor& states, std::int64_t heads) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/length_tables.hpp"
 #include "core/model/pass.hpp"
 
 #include <ATen/core/Tensor.h>
@@ -13,6 +14,7 @@ namespace eigenscope::model {
 /// From queries (… × heads × q × d_h, already scaled) and keys (… × heads × k × d_h), a term to add to their scores.
 using ScoreBias = std::function<at::Tensor(const at::Tensor& query, const at::Tensor& key)>;
 
+/// Queries, keys and values may be some neighbouring columns of a wider matrix.
 struct AttentionInputs {
     /// Packed; or one query for each row, that of the token which the head reads.
     at::Tensor query;
@@ -44,13 +46,14 @@ struct AttentionOptions {
     std::int64_t window = 0;
     /// For rotary positions, in radians a token: dimension i of a head turns with dimension i + d_h / 2.
     std::vector<float> frequencies;
+    LengthTables turns;
 };
 
 /// Multi-head attention within each row. The result has the queries' shape.
 at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass);
 
 /// positions × d_h: the cosines of each position's angles, and then their sines.
-at::Tensor rotary_turns(const std::vector<float>& frequencies, std::int64_t positions, const Compute& compute);
+at::Tensor rotary_turns(const AttentionOptions& options, std::int64_t positions, const Compute& compute);
 
 /// … × tokens × d as … × heads × tokens × d_h, without copying.
 at::Tensor split_heads(const at::Tensor& states, std::int64_t heads);

@@ -11,8 +11,12 @@
 namespace eigenscope::model {
 namespace {
 
+cpu::Attention::Columns columns_of(const at::Tensor& packed) {
+    return {array_of(packed), packed.stride(0)};
+}
+
 cpu::Attention::Arrays arrays_of(const Tensors& tensors) {
-    return {array_of(tensors[0]), array_of(tensors[1]), array_of(tensors[2])};
+    return {columns_of(tensors[0]), columns_of(tensors[1]), columns_of(tensors[2])};
 }
 
 /// What a forward pass needs besides the tensors that take gradients.
@@ -31,7 +35,7 @@ struct FusedAttention : torch::autograd::Function<FusedAttention> {
         const auto& [kernel, turns, share_count] = plan;
         const auto shares = share_count > 0 ? query.new_empty({share_count}, at::kFloat) : at::Tensor();
         auto output = at::empty_like(query);
-        kernel.forward(arrays_of({query, key, value}), array_of(output), floats_in(shares));
+        kernel.forward(arrays_of({query, key, value}), columns_of(output), floats_in(shares));
         context->save_for_backward({query, key, value, shares, bias.value_or(at::Tensor()), turns});
         KeptKernel<cpu::Attention>::keep(context, kernel);
         return output;
@@ -44,7 +48,7 @@ struct FusedAttention : torch::autograd::Function<FusedAttention> {
         const auto bias_sums =
             bias.defined() ? bias.new_zeros({std::ssize(kernel.rows), bias.size(0), bias.size(1)}) : at::Tensor();
         Tensors results = {at::empty_like(saved[0]), at::empty_like(saved[1]), at::empty_like(saved[2]), {}, {}};
-        kernel.backward(arrays_of(saved), floats_in(saved[3]), array_of(gradients.front().contiguous()),
+        kernel.backward(arrays_of(saved), floats_in(saved[3]), columns_of(gradients.front().contiguous()),
                         arrays_of(results), floats_in(bias_sums));
         results[3] = bias.defined() ? bias_sums.sum(0) : at::Tensor();
         return results;
@@ -57,9 +61,8 @@ at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& o
     const bool single_queries = inputs.query.size(0) != pass.packing.tokens();
     const auto head_size = inputs.query.size(1) / options.heads;
     const auto longest = pass.packing.longest();
-    const auto turns = options.frequencies.empty()
-                           ? std::nullopt
-                           : std::optional(rotary_turns(options.frequencies, longest, pass.compute));
+    const auto turns =
+        options.frequencies.empty() ? std::nullopt : std::optional(rotary_turns(options, longest, pass.compute));
     const auto bias = inputs.distance_bias.defined() ? std::optional(inputs.distance_bias.contiguous()) : std::nullopt;
     cpu::Attention kernel{.instructions = *pass.compute.fused,
                           .head_size = head_size,
@@ -83,7 +86,7 @@ at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& o
     }
     const bool recorded = is_recorded({inputs.query, inputs.key, inputs.value, inputs.distance_bias});
     return FusedAttention::apply(
-        inputs.query.contiguous(), inputs.key.contiguous(), inputs.value.contiguous(), bias,
+        inputs.query, inputs.key, inputs.value, bias,
         AttentionPlan{std::move(kernel), turns.value_or(at::Tensor()), recorded ? row.first_share : 0});
 }
 
@@ -95,13 +98,14 @@ bool suits_flash_attention(std::int64_t head_width) {
 bool has_flash_attention(at::Device device) {
     const Compute compute{.device = device, .precision = at::kBFloat16};
     const Packing packing({2, 3}, ReadToken::first, compute);
-    Dropout off(std::nullopt, device);
+    Dropout off;
     const at::AutoGradMode with_gradients(true);
-    const auto ones = at::ones({5, 64}, at::dtype(at::kBFloat16).device(device)).set_requires_grad(true);
+    const auto ones =
+        at::ones({5, 3 * 64}, at::dtype(at::kBFloat16).device(device)).set_requires_grad(true).chunk(3, 1);
     try {
-        const auto mixed = attend_flash({ones, ones, ones}, {}, {compute, packing, off});
+        const auto mixed = attend_flash({ones[0], ones[1], ones[2]}, {}, {compute, packing, off});
         mixed.sum().backward();
-        return mixed.allclose(ones, /*rtol=*/0.01);
+        return mixed.allclose(ones[2], /*rtol=*/0.01);
     } catch (const c10::Error&) {
         return false;
     }
@@ -110,9 +114,7 @@ bool has_flash_attention(at::Device device) {
 at::Tensor attend_flash(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
     const auto& packing = pass.packing;
     const bool single_queries = inputs.query.size(0) != packing.tokens();
-    const auto by_head = [&](const at::Tensor& packed) {
-        return packed.contiguous().unflatten(1, {options.heads, -1});
-    };
+    const auto by_head = [&](const at::Tensor& packed) { return packed.unflatten(1, {options.heads, -1}); };
     const auto& starts = packing.starts();
     const auto results = at::_flash_attention_forward(
         by_head(inputs.query), by_head(inputs.key), by_head(inputs.value),

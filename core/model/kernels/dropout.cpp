@@ -10,11 +10,11 @@
 
 namespace eigenscope::model {
 
-Dropout::Dropout(std::optional<std::uint64_t> seed, at::Device device) : seed_(seed) {
-    if (seed && !device.is_cpu()) {
-        auto generator = at::globalContext().defaultGenerator(device);
+void restart_dropout(std::uint64_t seed, const Compute& compute) {
+    if (compute.stream_dropout) {
+        auto generator = at::globalContext().defaultGenerator(compute.device);
         const std::scoped_lock lock(generator.mutex());
-        generator.set_current_seed(*seed);
+        generator.set_current_seed(seed);
     }
 }
 
@@ -22,7 +22,7 @@ at::Tensor Dropout::operator()(const at::Tensor& input, double rate) {
     if (!seed_ || rate == 0) {
         return input;
     }
-    if (!input.is_cpu()) {
+    if (from_stream_) {
         return at::dropout(input, rate, /*train=*/true);
     }
     // LibTorch's generator is too slow for this on a CPU.

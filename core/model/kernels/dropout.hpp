@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/compute.hpp"
 #include "core/model/kernels/cpu/mask.hpp"
 
 #include <ATen/core/Tensor.h>
@@ -9,11 +10,13 @@
 
 namespace eigenscope::model {
 
-/// One pass's dropout. Each mask depends on the seed and on how many came before it, whatever the number of threads.
+/// One pass's dropout. A CPU's masks each depend on the seed and on how many came before, whatever the number of
+/// threads. With `stream_dropout` they are the next draws since `restart_dropout`.
 class Dropout {
 public:
-    /// Without a seed it drops nothing. On a GPU it restarts the device's random stream, which the process shares.
-    Dropout(std::optional<std::uint64_t> seed, at::Device device);
+    /// Without a seed it drops nothing.
+    explicit Dropout(std::optional<std::uint64_t> seed = {}, const Compute& compute = {})
+        : seed_(seed), from_stream_(compute.stream_dropout) {}
 
     bool is_on() const { return seed_.has_value(); }
     at::Tensor operator()(const at::Tensor& input, double rate);
@@ -22,7 +25,11 @@ public:
 
 private:
     std::optional<std::uint64_t> seed_;
+    bool from_stream_;
     std::uint64_t masks_drawn_ = 0;
 };
+
+/// With `stream_dropout`, restarts the device's random stream, which the process shares. A graph cannot do that itself.
+void restart_dropout(std::uint64_t seed, const Compute& compute);
 
 } // namespace eigenscope::model

@@ -48,17 +48,14 @@ void Distances::add_terms(AttentionInputs& inputs, const Linear* to_key, const L
     }
     // Only the distances that occur in this batch are projected.
     const auto reach = pass.packing.longest() - 1;
-    std::vector<std::int64_t> rows;
-    for (auto distance = -reach; distance <= reach; ++distance) {
-        rows.push_back(row_of(distance));
-    }
-    const auto [first, last] = std::ranges::minmax(rows);
-    auto vectors = table_->value.slice(0, first, last + 1);
+    const auto first = row_of(-reach);
+    auto vectors = table_->value.slice(0, first, row_of(reach) + 1);
     vectors = pass.dropout(norm_ ? (*norm_)(vectors) : vectors, dropout_);
     const auto project = [&](const Linear* layer) {
         return layer != nullptr ? split_heads((*layer)(vectors, pass.compute), heads) : at::Tensor();
     };
-    const auto by_distance = pass.compute.indices(rows).sub(first);
+    const auto by_distance =
+        rows_.by_distance(reach + 1, std::bind_front(&Distances::row_of, this), pass.compute).sub(first);
     const auto places = at::arange(reach + 1, by_distance.options());
     const auto index = by_distance.take(places.unsqueeze(1).sub(places).add(reach));
 

@@ -26,6 +26,7 @@ private:
     double dropout_;
     const Weight* table_ = nullptr;
     std::optional<LayerNorm> norm_;
+    LengthTables rows_;
 };
 
 /// All that DeBERTa's versions have in common, which is everything but their projections, which are declared at

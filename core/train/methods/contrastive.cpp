@@ -59,6 +59,7 @@ Method declare_contrastive() {
 #include "core/train/inference.hpp"
 #include "core/train/method.hpp"
 
+#include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/eye.h>
 #include <ATen/ops/one_hot.h>
@@ -136,7 +137,8 @@ public:
     }
 
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        const auto own_class = at::one_hot(batch.labels, job_->classes).to(at::kFloat);
+        const auto own_class =
+            batch.labels.unsqueeze(1).eq(at::arange(job_->classes, batch.labels.options())).to(at::kFloat);
         const auto other_rows = class_sizes_.sub(own_class);
         const auto scores = unit_rows(output.pooled).mm(centres_.value.t()).div(temperature_);
         const auto log_total = scores.add(other_rows.log().clamp_min(left_out)).logsumexp(1);

@@ -30,9 +30,9 @@ Method declare_linear_probing() {
 #else
 
 #include "core/base/random.hpp"
+#include "core/base/stopwatch.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/method.hpp"
-#include "core/train/stopwatch.hpp"
 #include "core/train/vector_training.hpp"
 
 #include <ATen/ops/cat.h>

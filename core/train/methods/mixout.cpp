@@ -51,6 +51,8 @@ public:
         return 0;
     }
 
+    std::string why_no_graphs() const override { return "draws its columns on the host, in the middle of a pass"; }
+
     void before_pass(const MicroBatch& batch) override { seed_ = derive_seed(batch.method_seed, "mixout"); }
 
 private:

@@ -3,6 +3,8 @@
 #include "core/base/random.hpp"
 #include "core/train/method.hpp"
 
+#include <ATen/ops/constant_pad_nd.h>
+
 #include <string>
 
 namespace eigenscope::train {
@@ -15,16 +17,22 @@ public:
         : model_(setup.model), uniform_(spec::choice_of(setup.parameters, "noise") == "uniform"),
           scale_(spec::number_of(setup.parameters, "noise_scale")) {}
 
+    /// On the host, words × width; 0 for any filler.
+    at::Tensor noise(const MicroBatch& batch) const {
+        const auto draw = uniform_ ? model::draw_uniform : model::draw_normal;
+        const auto drawn = draw({batch.tokens, model_.network().embeddings.words->shape[1]}, scale_,
+                                derive_seed(batch.method_seed, "noise"));
+        return at::constant_pad_nd(drawn, {0, 0, 0, batch.inputs->encoder.words.size(0) - batch.tokens});
+    }
+
     /// With `fixed_words`, this pass gives the table of words no gradient.
-    at::Tensor logits(const MicroBatch& batch, bool fixed_words) const {
+    at::Tensor logits(const MicroBatch& batch, const at::Tensor& noise, bool fixed_words) const {
         const auto add_noise = [&](const at::Tensor& words) {
-            const auto draw = uniform_ ? model::draw_uniform : model::draw_normal;
-            const auto noise = draw(words.sizes(), scale_, derive_seed(batch.method_seed, "noise"));
-            return (fixed_words ? words.detach() : words).add(model_.compute().upload(noise));
+            return (fixed_words ? words.detach() : words).add(noise);
         };
         const model::Request request{.dropout_seed = derive_seed(batch.method_seed, "dropout"),
                                      .edit_words = add_noise};
-        return model_.forward(batch.rows, request).logits;
+        return model_.forward(*batch.inputs, request).logits;
     }
 
 private:

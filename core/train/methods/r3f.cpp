@@ -95,8 +95,11 @@ public:
         }
     }
 
+    std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return {noisy_.noise(batch)}; }
+
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        return batch.divergence(output.logits, noisy_.logits(batch, /*fixed_words=*/true));
+        return batch.divergence(output.logits,
+                                noisy_.logits(batch, batch.method_inputs.at(this).front(), /*fixed_words=*/true));
     }
 
 private:

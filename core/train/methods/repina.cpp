@@ -30,11 +30,11 @@ Method declare_repina_mlp() {
 
 #include "core/base/error.hpp"
 #include "core/base/random.hpp"
+#include "core/base/stopwatch.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/repina_parameters.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/method.hpp"
-#include "core/train/stopwatch.hpp"
 
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
@@ -113,7 +113,8 @@ public:
         return reads_every_token() || layer_ < model_.config().layers ? std::vector{layer_} : std::vector<int>();
     }
 
-    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
+    /// The targets, and for tokens their shares.
+    std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override {
         std::vector<std::int64_t> places;
         // Every row counts alike, however many tokens it has.
         std::vector<float> shares;
@@ -123,11 +124,21 @@ public:
                 shares.push_back(1.0F / static_cast<float>(starts_[row + 1] - starts_[row]));
             }
         }
-        const auto& compute = model_.compute();
-        const auto wanted = compute.upload(target_tensor().index_select(0, at::tensor(places, at::kLong)));
-        auto squares = mapping_(pooled(output)).sub(wanted).square();
+        if (pooling_ != "tokens") {
+            return {target_tensor().index_select(0, at::tensor(places, at::kLong))};
+        }
+        // Filler gets a share of 0.
+        places.resize(batch.inputs->packing.tokens());
+        shares.resize(places.size());
+        return {target_tensor().index_select(0, at::tensor(places, at::kLong)), at::tensor(shares).unsqueeze(1)};
+    }
+
+    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
+        const auto& inputs = batch.method_inputs.at(this);
+        const auto& wanted = inputs.front();
+        auto squares = mapping_(pooled(output).narrow(0, 0, wanted.size(0))).sub(wanted).square();
         if (pooling_ == "tokens") {
-            squares = squares.mul(compute.upload(at::tensor(shares)).unsqueeze(1));
+            squares = squares.mul(inputs.back());
         }
         return squares.sum().div(batch.batch_rows * divisor_);
     }

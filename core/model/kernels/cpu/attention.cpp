@@ -62,21 +62,22 @@ public:
         return all;
     }
 
-    SmallMatrix read_by_query(Array array, std::int64_t head, TokenRange queries) const {
+    SmallMatrix read_by_query(Attention::Columns columns, std::int64_t head, TokenRange queries) const {
         SmallMatrix matrix(queries.count, size_);
-        matrix.read(array, query_start(head, queries.first), attention_.heads * size_);
+        matrix.read(columns.array, query_start(columns, head, queries.first), columns.stride);
         return matrix;
     }
-    SmallMatrix read_by_key(Array array, TokenRange keys) const {
+    SmallMatrix read_by_key(Attention::Columns columns, TokenRange keys) const {
         SmallMatrix matrix(keys.count, size_);
-        matrix.read(array, key_start(keys.first), attention_.key_heads * size_);
+        matrix.read(columns.array, key_start(columns, keys.first), columns.stride);
         return matrix;
     }
-    void write_by_query(const SmallMatrix& matrix, Array array, std::int64_t head, TokenRange queries) const {
-        matrix.write(array, query_start(head, queries.first), attention_.heads * size_);
+    void write_by_query(const SmallMatrix& matrix, Attention::Columns columns, std::int64_t head,
+                        TokenRange queries) const {
+        matrix.write(columns.array, query_start(columns, head, queries.first), columns.stride);
     }
-    void write_by_key(const SmallMatrix& matrix, Array array) const {
-        matrix.write(array, key_start(0), attention_.key_heads * size_);
+    void write_by_key(const SmallMatrix& matrix, Attention::Columns columns) const {
+        matrix.write(columns.array, key_start(columns, 0), columns.stride);
     }
 
     /// Turns each vector by its position's angles, or with the `direction` −1, a gradient back.
@@ -147,11 +148,11 @@ private:
         const auto first = std::max<std::int64_t>(0, position + 1 - reach);
         return {first, std::min(row.keys, position + (attention_.causal ? 1 : reach)) - first};
     }
-    std::int64_t query_start(std::int64_t head, std::int64_t query) const {
-        return ((row.first_query + query) * attention_.heads + head) * size_;
+    std::int64_t query_start(Attention::Columns columns, std::int64_t head, std::int64_t query) const {
+        return (row.first_query + query) * columns.stride + head * size_;
     }
-    std::int64_t key_start(std::int64_t key) const {
-        return ((row.first_key + key) * attention_.key_heads + key_head_) * size_;
+    std::int64_t key_start(Attention::Columns columns, std::int64_t key) const {
+        return (row.first_key + key) * columns.stride + key_head_ * size_;
     }
 
     const Attention& attention_;
@@ -176,7 +177,7 @@ void through_softmax(float* slopes, const float* signed_shares, float* dropped, 
 
 } // namespace
 
-void Attention::forward(const Arrays& inputs, Array output, float* shares) const {
+void Attention::forward(const Arrays& inputs, Columns output, float* shares) const {
     for_each_task(instructions, std::ssize(rows) * key_heads, [&](std::int64_t task, auto lanes) {
         const HeadGroup group(*this, task);
         const bool keeps = shares != nullptr && !group.row.is_long();
@@ -195,7 +196,7 @@ void Attention::forward(const Arrays& inputs, Array output, float* shares) const
     });
 }
 
-void Attention::backward(const Arrays& inputs, const float* shares, Array gradient, const Arrays& gradients,
+void Attention::backward(const Arrays& inputs, const float* shares, Columns gradient, const Arrays& gradients,
                          float* bias_sums) const {
     for_each_task(instructions, std::ssize(rows) * key_heads, [&](std::int64_t task, auto lanes) {
         const HeadGroup group(*this, task);

@@ -27,10 +27,16 @@ struct Attention {
         std::int64_t kept_shares(std::int64_t heads) const { return is_long() ? 0 : heads * queries * keys; }
     };
 
+    /// An array whose tokens start `stride` values apart, so that it may be some columns of a wider one.
+    struct Columns {
+        Array array;
+        std::int64_t stride;
+    };
+
     struct Arrays {
-        Array query;
-        Array key;
-        Array value;
+        Columns query;
+        Columns key;
+        Columns value;
     };
 
     Instructions instructions;
@@ -52,9 +58,9 @@ struct Attention {
     const float* distance_bias;
 
     /// Unless `shares` is null, it receives what `backward` needs: the softmax, negated where dropout hit it.
-    void forward(const Arrays& inputs, Array output, float* shares) const;
+    void forward(const Arrays& inputs, Columns output, float* shares) const;
     /// With a distance bias, `bias_sums` has its shape for each row, and starts at zero.
-    void backward(const Arrays& inputs, const float* shares, Array gradient, const Arrays& gradients,
+    void backward(const Arrays& inputs, const float* shares, Columns gradient, const Arrays& gradients,
                   float* bias_sums) const;
 };
 

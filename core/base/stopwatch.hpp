@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace eigenscope::train {
+namespace eigenscope {
 
 class Stopwatch {
 public:
@@ -13,4 +13,4 @@ private:
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-} // namespace eigenscope::train
+} // namespace eigenscope

@@ -1,0 +1,78 @@
+// The only source that needs CUDA's headers. It calls CUDA through LibTorch alone, so it is bound to no version of it.
+#include "core/model/graphs.hpp"
+
+#include <ATen/core/CachingHostAllocator.h>
+#include <ATen/cuda/CUDAGeneratorImpl.h>
+#include <ATen/cuda/CUDAGraph.h>
+#include <c10/core/StreamGuard.h>
+#include <c10/cuda/CUDACachingAllocator.h>
+#include <c10/util/ScopeExit.h>
+#include <torch/version.h>
+
+namespace eigenscope::model {
+namespace {
+
+class Graph : public at::cuda::CUDAGraph {
+public:
+    void capture(at::MempoolId_t pool, const std::function<void()>& work) {
+        capture_begin(pool, cudaStreamCaptureModeThreadLocal);
+        std::exception_ptr failure;
+        try {
+            // LibTorch then refuses a wait for the device itself, which leaves the capture able to end.
+            auto& warnings = c10::cuda::warning_state();
+            const auto restore = c10::make_scope_exit(
+                [&warnings, mode = warnings.get_sync_debug_mode()] { warnings.set_sync_debug_mode(mode); });
+            warnings.set_sync_debug_mode(c10::cuda::SyncDebugMode::L_ERROR);
+            work();
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        try {
+            capture_end();
+        } catch (const c10::Error&) {
+            failure = failure ? failure : std::current_exception();
+            abandon();
+        }
+        if (failure) {
+            std::rethrow_exception(failure);
+        }
+    }
+
+private:
+    /// After a capture that CUDA has voided, LibTorch 2.10 and 2.11 leave the allocators and the random stream as if it
+    /// went on, and no plain update could follow.
+    void abandon() {
+        if (graph_ != nullptr) {
+            return;
+        }
+        c10::cuda::CUDACachingAllocator::endAllocateToPool(capture_dev_, mempool_id_);
+        c10::cuda::CUDACachingAllocator::releasePool(capture_dev_, mempool_id_);
+#if TORCH_VERSION_MINOR >= 11
+        at::getHostAllocator(at::kCUDA)->end_allocate_to_pool(mempool_id_);
+#endif
+        for (const auto& [generator, draws] : captured_generator_states_) {
+            generator->capturing_ = false;
+        }
+    }
+};
+
+} // namespace
+
+Capture cuda_capture(at::Device device) {
+    return [device, pool = at::cuda::graph_pool_handle()](const std::function<void()>& work) -> Replay {
+        // The default stream cannot be captured. cuBLAS keeps a workspace for each other one, so all graphs share this.
+        static const auto stream = c10::cuda::getStreamFromPool(/*isHighPriority=*/false, device.index());
+        const std::scoped_lock lock(capture_mutex());
+        // Starting a capture resets the seed and offset that replays under way still read.
+        c10::cuda::device_synchronize();
+        const auto graph = std::make_shared<Graph>();
+        {
+            const c10::StreamGuard on_stream(stream.unwrap());
+            graph->capture(pool, work);
+        }
+        c10::cuda::device_synchronize();
+        return [graph] { graph->replay(); };
+    };
+}
+
+} // namespace eigenscope::model

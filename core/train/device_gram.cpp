@@ -1,0 +1,31 @@
+#include "core/train/device_gram.hpp"
+
+#include "core/model/graphs.hpp"
+
+#include <ATen/ops/from_blob.h>
+#include <c10/core/StreamGuard.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+
+namespace eigenscope::train {
+
+FormGram gram_on(const std::string& device_name) {
+    const at::Device device(device_name);
+    // A stream of its own, so that it waits for no update. Every run takes the same, as each stream keeps memory.
+    std::optional<c10::Stream> stream;
+    if (device.is_cuda()) {
+        static const auto own = c10::impl::VirtualGuardImpl(at::kCUDA).getStreamFromGlobalPool({at::kCUDA, 0});
+        stream = own;
+    }
+    return [device, stream](std::span<const double> values, std::size_t rows, std::span<double> gram) {
+        const std::scoped_lock lock(model::capture_mutex());
+        const c10::OptionalStreamGuard on_stream(stream);
+        const auto count = static_cast<std::int64_t>(rows);
+        // Tensors cannot be constant, but nothing writes to this one.
+        const auto vectors =
+            at::from_blob(const_cast<double*>(values.data()), {count, std::ssize(values) / count}, at::kDouble)
+                .to(device);
+        at::from_blob(gram.data(), {count, count}, at::kDouble).copy_(vectors.mm(vectors.t()));
+    };
+}
+
+} // namespace eigenscope::train

@@ -1,0 +1,181 @@
+#include "core/train/update_queue.hpp"
+
+#include "core/train/inference.hpp"
+#include "core/train/memory.hpp"
+#include "core/train/saved_tensors.hpp"
+
+#include <ATen/DeviceAccelerator.h>
+#include <ATen/ops/stack.h>
+#include <ATen/ops/tensor.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::train {
+namespace {
+
+const std::string part_rows_name = "resume/part_rows";
+
+struct BatchTooLarge : std::bad_alloc {};
+
+template <typename Work>
+void within_memory(const Work& work) {
+    if (!fits_in_memory(work)) {
+        throw BatchTooLarge();
+    }
+}
+
+void add_note(Update& update, const std::string& note) {
+    update.note += (update.note.empty() || note.empty() ? "" : " ") + note;
+}
+
+} // namespace
+
+UpdateQueue::UpdateQueue(const Job& job, const model::Model& model, const Objective& objective, Batches& batches)
+    : job_(job), model_(model), objective_(objective), batches_(batches),
+      schedule_(job.settings, job.settings.total_steps(job.rows.size())),
+      optimiser_(model.weights(), job.settings, job.settings.total_steps(job.rows.size()), model.compute()),
+      graphs_(model.compute(), optimiser_), part_rows_(job.settings.micro_batch_size) {
+    for (const auto& row : job.rows) {
+        longest_row_ = std::max(longest_row_, std::ssize(row.ids));
+    }
+    if (const auto reason = objective.why_no_graphs(); !reason.empty()) {
+        graphs_.give_up(reason);
+    }
+}
+
+std::vector<spec::Tokens> UpdateQueue::rows_at(std::span<const std::int64_t> indices) const {
+    std::vector<spec::Tokens> rows(indices.size());
+    std::ranges::transform(indices, rows.begin(), [&](std::int64_t index) { return job_.rows[index]; });
+    return rows;
+}
+
+std::vector<MicroBatch> UpdateQueue::upload(int step, const std::optional<model::BatchSize>& size,
+                                            const model::Compute& compute) {
+    auto parts = batches_.after(step, part_rows_, compute);
+    for (auto& part : parts) {
+        const auto rows = rows_at(part.indices);
+        part.tokens = model::token_count(rows);
+        part.inputs = model_.upload(rows, size, compute);
+        objective_.upload_inputs(part, compute);
+    }
+    return parts;
+}
+
+Readings UpdateQueue::apply(const std::vector<MicroBatch>& parts) {
+    optimiser_.clear_gradients();
+    BatchTotals totals;
+    within_memory([&] { totals = objective_.add_gradients(parts); });
+    const auto gradient_norm = optimiser_.update(totals.loss);
+    optimiser_.clear_gradients();
+    return {at::stack({totals.loss, totals.task_loss, totals.penalty, gradient_norm}), totals.cls};
+}
+
+Readings UpdateQueue::start_update(Update& update) {
+    const auto rows = rows_at(batches_.rows_after(step_));
+    update.tokens = model::token_count(rows);
+    auto compute = model_.compute();
+    std::optional<model::BatchSize> size;
+    // A batch in parts fills the memory, which leaves no room for graphs and little for them to gain.
+    if (compute.stream_dropout && (part_rows_ == 0 || part_rows_ >= std::ssize(rows))) {
+        size = model::rounded_size(rows, longest_row_);
+        compute.buffers = graphs_.is_on() ? &graphs_.buffers_for(*size) : nullptr;
+    }
+    std::vector<MicroBatch> parts;
+    within_memory([&] { parts = upload(step_, size, compute); });
+    if (!size) {
+        return apply(parts);
+    }
+    update.replayed = graphs_.has_graph(*size);
+    const auto seed = parts.front().dropout_seed;
+    return graphs_.update(*size, seed, [this, own = std::move(parts)] { return apply(own); });
+}
+
+std::string UpdateQueue::halve_parts() {
+    const auto batch_rows = static_cast<int>(batches_.rows_after(step_).size());
+    const int rows = part_rows_ > 0 ? std::min(part_rows_, batch_rows) : batch_rows;
+    if (rows == 1 || objective_.needs_whole_batch()) {
+        throw std::runtime_error(
+            fmt::format("the {} ran out of memory at update {}, {}", model_.compute().device_text(), step_ + 1,
+                        rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
+                                  : "and this method needs a whole batch at once; lower batch_size or max_length"));
+    }
+    part_rows_ = (rows + 1) / 2;
+    return fmt::format("Memory ran out at update {}, so from there each batch is taken in parts of {}. The batches are "
+                       "the same, but the dropout masks are other ones.",
+                       step_ + 1, part_rows_);
+}
+
+void UpdateQueue::push() {
+    Unread next{.update = {.step = step_ + 1, .learning_rate = job_.settings.learning_rate * schedule_.share(step_)},
+                .queued_at = clock_.seconds()};
+    objective_.for_each([&](Method& method) { method.before_update(step_); });
+    std::optional<Readings> readings;
+    while (!readings) {
+        try {
+            readings = start_update(next.update);
+        } catch (const BatchTooLarge&) {
+            optimiser_.clear_gradients();
+            // Graphs go first, because smaller parts would change the results.
+            if (graphs_.is_on()) {
+                graphs_.give_up("there is too little memory for them");
+            } else {
+                next.update.note = halve_parts();
+            }
+        }
+    }
+    add_note(next.update, graphs_.take_note());
+
+    const auto to_host = [](const at::Tensor& tensor) {
+        return tensor.to(at::Device(at::kCPU), tensor.scalar_type(), /*non_blocking=*/true, /*copy=*/true);
+    };
+    next.readings = {to_host(readings->numbers), to_host(readings->cls)};
+    if (const auto device = model_.compute().device; !device.is_cpu()) {
+        next.copied.emplace(device.type()).record(at::accelerator::getCurrentStream(device.index()));
+    }
+    unread_.push_back(std::move(next));
+    ++step_;
+}
+
+Update UpdateQueue::pop() {
+    auto [update, readings, copied, queued_at] = std::move(unread_.at(0));
+    unread_.pop_front();
+    if (copied) {
+        copied->synchronize();
+    }
+    const auto* numbers = readings.numbers.const_data_ptr<double>();
+    update.loss = numbers[0];
+    update.task_loss = numbers[1];
+    update.penalty = numbers[2];
+    update.gradient_norm = numbers[3];
+    if (!std::isfinite(update.loss) || !std::isfinite(update.gradient_norm)) {
+        unread_.clear();
+        step_ = update.step - 1;
+        optimiser_.continue_from(step_);
+        check_finite(update.loss, update.gradient_norm, update.step, batches_.rows_after(step_));
+    }
+    append_rows(update.cls, readings.cls);
+    // Updates overlap, so each gets the time since the last was read.
+    const double since = std::max(queued_at, read_at_);
+    read_at_ = clock_.seconds();
+    update.seconds = read_at_ - since;
+    return std::move(update);
+}
+
+void UpdateQueue::save(spec::TensorSink& checkpoint) const {
+    optimiser_.save(checkpoint);
+    if (part_rows_ != job_.settings.micro_batch_size) {
+        save_tensor(checkpoint, part_rows_name, at::tensor(static_cast<float>(part_rows_)));
+    }
+}
+
+void UpdateQueue::load(const spec::TensorSource& checkpoint, int step) {
+    optimiser_.load(checkpoint);
+    optimiser_.continue_from(step);
+    if (std::ranges::count(checkpoint.names(), part_rows_name) > 0) {
+        part_rows_ = load_tensor(checkpoint, part_rows_name, {1}).item<int>();
+    }
+    step_ = step;
+}
+
+} // namespace eigenscope::train

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/base/stopwatch.hpp"
+#include "core/train/objective.hpp"
+#include "core/train/update_graphs.hpp"
+
+#include <c10/core/Event.h>
+
+#include <deque>
+#include <optional>
+
+namespace eigenscope::train {
+
+/// Hands a run's updates to the device, and later reads what they did.
+class UpdateQueue {
+public:
+    /// All must outlive it.
+    UpdateQueue(const Job& job, const model::Model& model, const Objective& objective, Batches& batches);
+
+    /// The updates handed over, and those of them that are not yet read.
+    int step() const { return step_; }
+    int unread() const { return static_cast<int>(unread_.size()); }
+    /// As Trainer's `queue_update` and `read_update`.
+    void push();
+    Update pop();
+
+    /// The batch that follows so many updates, without filler.
+    std::vector<MicroBatch> parts_after(int step) { return upload(step, std::nullopt, model_.compute()); }
+    void clear_gradients() { optimiser_.clear_gradients(); }
+
+    void save(spec::TensorSink& checkpoint) const;
+    void load(const spec::TensorSource& checkpoint, int step);
+
+private:
+    struct Unread {
+        Update update;
+        /// On the host, but filled only once `copied` has passed.
+        Readings readings;
+        std::optional<c10::Event> copied;
+        double queued_at;
+    };
+
+    std::vector<spec::Tokens> rows_at(std::span<const std::int64_t> indices) const;
+    std::vector<MicroBatch> upload(int step, const std::optional<model::BatchSize>& size,
+                                   const model::Compute& compute);
+    /// Both throw BatchTooLarge before they have changed anything.
+    Readings start_update(Update& update);
+    Readings apply(const std::vector<MicroBatch>& parts);
+    /// Returns what the user should be told.
+    std::string halve_parts();
+
+    const Job& job_;
+    const model::Model& model_;
+    const Objective& objective_;
+    Batches& batches_;
+    Schedule schedule_;
+    Optimiser optimiser_;
+    UpdateGraphs graphs_;
+    std::int64_t longest_row_ = 0;
+    /// Rows in memory at once; 0 for a whole batch.
+    int part_rows_;
+    int step_ = 0;
+    std::deque<Unread> unread_;
+    Stopwatch clock_;
+    double read_at_ = 0;
+};
+
+} // namespace eigenscope::train
