@@ -111,12 +111,12 @@ def embedding():
 def ceiling():
     """The three products of each block's matrices on the real tokens; of the last block, only keys and values."""
     width, inner = config.hidden_size, config.intermediate_size
-    block = 4 * [(width, width)] + [(inner, width), (width, inner)]
+    block = [(3 * width, width), (width, width), (inner, width), (width, inner)]
 
     def random(*shape):
         return torch.randn(shape, dtype=product_type, device=settings.device)
 
-    matrices = [random(*shape) for shape in (config.num_hidden_layers - 1) * block + block[:2]]
+    matrices = [random(*shape) for shape in (config.num_hidden_layers - 1) * block + [(2 * width, width)]]
     back_ends = [torch.nn.functional.linear]
     if settings.device == "cpu" and not settings.bfloat16:
         back_ends.append(lambda left, right: torch.ops.mkldnn._linear_pointwise(left, right, None, "none", [], ""))

@@ -11,7 +11,6 @@
 #include <c10/util/ScopeExit.h>
 #include <gmock/gmock.h>
 
-#include <cmath>
 #include <set>
 
 namespace eigenscope::train {
@@ -212,13 +211,8 @@ class LateReading : public DeviceTest {};
 TEST_P(LateReading, StillNamesTheRowsThatAreNotFiniteAndChangesNoWeight) {
     const auto compute = device() == "cuda" ? model::choose_compute(device(), "fp32") : cpu_as_gpu();
     const auto job = job_on(compute, training_case(case_name()), /*shuffle=*/false);
-    Trainer donor(job, {});
-    donor.start({});
-    auto checkpoint = resume_state_of(donor);
-    // Only the second batch has a row as long as 20 tokens.
-    checkpoint.arrays.at("weights/bert.embeddings.position_embeddings.weight").at(19 * 16) = INFINITY;
     Trainer trainer(job, {});
-    trainer.resume(checkpoint, 1, {});
+    trainer.resume(spoilt_for_second_batch(job), 1, {});
     const auto before = resume_state_of(trainer);
     for (int queued = 0; queued < 3; ++queued) {
         trainer.queue_update();

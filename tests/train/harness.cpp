@@ -4,6 +4,7 @@
 #include "tests/support/fixtures.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace eigenscope::test {
 namespace {
@@ -134,6 +135,15 @@ MemoryCheckpoint weights_of(const train::Trainer& trainer) {
 MemoryCheckpoint resume_state_of(const train::Trainer& trainer) {
     MemoryCheckpoint checkpoint;
     trainer.save_for_resume(checkpoint);
+    return checkpoint;
+}
+
+MemoryCheckpoint spoilt_for_second_batch(const train::Job& job) {
+    train::Trainer donor(job, {});
+    donor.start({});
+    auto checkpoint = resume_state_of(donor);
+    // Only the second batch has a row as long as 20 tokens.
+    checkpoint.arrays.at("weights/bert.embeddings.position_embeddings.weight").at(19 * 16) = INFINITY;
     return checkpoint;
 }
 

@@ -44,5 +44,7 @@ void expect_reference_updates(const std::vector<train::Update>& updates, const R
 
 MemoryCheckpoint weights_of(const train::Trainer& trainer);
 MemoryCheckpoint resume_state_of(const train::Trainer& trainer);
+/// The tiny BERT's first state, with an infinity that only its second unshuffled batch meets.
+MemoryCheckpoint spoilt_for_second_batch(const train::Job& job);
 
 } // namespace eigenscope::test

@@ -154,13 +154,8 @@ TEST(Targets, AreComputedOnceAndTheirCostIsSpreadOverTheUpdates) {
 
 TEST(Updates, StopAtALossThatIsNotFiniteAndChangeNoWeight) {
     const auto job = tiny_job("std");
-    Trainer donor(job, {});
-    donor.start({});
-    auto checkpoint = resume_state_of(donor);
-    // Only the second batch has a row as long as 20 tokens.
-    checkpoint.arrays.at("weights/bert.embeddings.position_embeddings.weight").at(19 * 16) = INFINITY;
     Trainer trainer(job, {});
-    trainer.resume(checkpoint, 0, {});
+    trainer.resume(spoilt_for_second_batch(job), 0, {});
     trainer.update();
 
     const auto before = resume_state_of(trainer);

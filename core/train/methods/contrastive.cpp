@@ -137,6 +137,7 @@ public:
     }
 
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
+        // one_hot would read the labels back to check them.
         const auto own_class =
             batch.labels.unsqueeze(1).eq(at::arange(job_->classes, batch.labels.options())).to(at::kFloat);
         const auto other_rows = class_sizes_.sub(own_class);
