@@ -19,6 +19,8 @@ struct Compute {
     at::ScalarType precision = at::kFloat;
     /// Whether float32 products go through oneDNN rather than LibTorch's default, MKL.
     bool onednn_products = false;
+    /// Whether bfloat16 products are our own kernel's rather than oneDNN's.
+    bool own_products = false;
     /// Whether bfloat16 factors are widened for the product, which is far faster where the hardware lacks them.
     bool widened_products = false;
     /// A GPU is fastest with one padded attention call for all rows, a CPU with one exact call for each.

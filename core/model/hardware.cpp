@@ -1,6 +1,7 @@
 #include "core/model/hardware.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/model/kernels/cpu/product.hpp"
 #include "core/model/nvidia_driver.hpp"
 
 #include <ATen/Context.h>
@@ -52,6 +53,10 @@ bool has_bfloat16(c10::Device device) {
 
 bool onednn_outruns_mkl() {
     return at::hasMKLDNN() && __builtin_cpu_supports("avx512bw") != 0 && processor_fact("vendor_id") != "GenuineIntel";
+}
+
+bool own_products_outrun_onednn() {
+    return cpu::can_multiply() && processor_fact("vendor_id") != "GenuineIntel";
 }
 
 void keep_freed_memory() {

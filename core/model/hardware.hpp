@@ -20,6 +20,8 @@ bool has_bfloat16(c10::Device device);
 /// MKL leaves AVX-512 unused on processors that are not Intel's, and oneDNN does not. This is a rule rather than a
 /// timing, so that a resumed run takes the same path.
 bool onednn_outruns_mkl();
+/// In bfloat16, by a like rule. On Intel's processors oneDNN has AMX, which our kernel does not use.
+bool own_products_outrun_onednn();
 
 /// Stops the C library from handing freed tensors back to the system, whose pages each update would fault in again.
 void keep_freed_memory();

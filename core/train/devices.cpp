@@ -89,11 +89,17 @@ DeviceCheck check_device(const std::string& kind, int gpu, const std::string& pr
     return check;
 }
 
+std::string_view source_of_products(const model::Compute& compute) {
+    if (compute.precision == at::kBFloat16) {
+        return compute.own_products ? "Eigenscope" : "oneDNN";
+    }
+    return compute.onednn_products ? "oneDNN" : "MKL";
+}
+
 std::string details_of(const model::Compute& compute) {
     if (compute.device.is_cpu()) {
-        const bool by_onednn = compute.onednn_products || compute.precision == at::kBFloat16;
         return fmt::format("{}, {} kernels, products by {}", counted(at::get_num_threads(), "thread"),
-                           model::cpu::name_of(*compute.fused), by_onednn ? "oneDNN" : "MKL");
+                           model::cpu::name_of(*compute.fused), source_of_products(compute));
     }
     const auto& gpu = model::nvidia_driver()->gpus.at(compute.device.index());
     return fmt::format("{}, compute capability {}.{}, {} attention, {} CUDA graphs", bytes_text(gpu.memory_bytes),

@@ -8,5 +8,5 @@ target_link_libraries(engine_test_support PUBLIC test_support eigenscope_train)
 target_compile_definitions(engine_test_support PRIVATE EIGENSCOPE_PYTHON="${EIGENSCOPE_PYTHON}"
                                                        EIGENSCOPE_SCRIPT_FOLDER="${PROJECT_SOURCE_DIR}/tests/reference")
 
-eigenscope_test(model SOURCES families_test.cpp formats_test.cpp kernels_test.cpp
+eigenscope_test(model SOURCES families_test.cpp formats_test.cpp kernels_test.cpp products_test.cpp
     LINKS engine_test_support REFERENCES families checkpoints)

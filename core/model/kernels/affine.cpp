@@ -1,21 +1,43 @@
 #include "core/model/kernels/affine.hpp"
 
+#include "core/model/kernels/cpu/product.hpp"
 #include "core/model/kernels/fused.hpp"
 
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/empty.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/mm.h>
 
 namespace eigenscope::model {
 namespace {
 
-enum class Products { libtorch, onednn, widened };
+enum class Products { libtorch, onednn, own, widened };
 
 Products back_end_of(const Compute& compute) {
     if (compute.precision == at::kFloat) {
         return compute.onednn_products ? Products::onednn : Products::libtorch;
     }
-    return compute.widened_products ? Products::widened : Products::libtorch;
+    if (compute.widened_products) {
+        return Products::widened;
+    }
+    return compute.own_products ? Products::own : Products::libtorch;
+}
+
+at::Tensor own_product(const at::Tensor& left, const at::Tensor& right, const std::optional<at::Tensor>& bias,
+                       at::ScalarType type) {
+    const auto readable = [](const at::Tensor& matrix) {
+        return matrix.stride(0) == 1 || matrix.stride(1) == 1 ? matrix : matrix.contiguous();
+    };
+    const auto strided = [](const at::Tensor& matrix) {
+        return cpu::Strided{static_cast<const std::uint16_t*>(matrix.const_data_ptr()), matrix.size(0), matrix.size(1),
+                            matrix.stride(0), matrix.stride(1)};
+    };
+    TORCH_CHECK(left.dim() == 2 && left.size(1) == right.size(1), "cannot multiply ", left.sizes(), " by ",
+                right.sizes());
+    const auto wide_bias = bias ? bias->to(at::kFloat).contiguous() : at::Tensor();
+    auto result = at::empty({left.size(0), right.size(0)}, type);
+    cpu::multiply(strided(readable(left)), strided(readable(right)), floats_in(wide_bias), array_of(result));
+    return result;
 }
 
 /// left · rightᵀ + bias.
@@ -23,6 +45,9 @@ at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tenso
                       const std::optional<at::Tensor>& bias = {}) {
     if (back_end == Products::libtorch) {
         return at::linear(left, right, bias);
+    }
+    if (back_end == Products::own) {
+        return own_product(left, right, bias, at::kBFloat16);
     }
     if (back_end == Products::widened) {
         // What the instructions do: exact products, summed in float32 and rounded once.
@@ -39,6 +64,9 @@ at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tenso
 
 /// gradientᵀ · input, in float32.
 at::Tensor matrix_gradient(Products back_end, const at::Tensor& gradient, const at::Tensor& input) {
+    if (back_end == Products::own) {
+        return own_product(gradient.t(), input.t(), {}, at::kFloat);
+    }
     if (gradient.is_cuda() && gradient.scalar_type() == at::kBFloat16) {
         // cuBLAS can write its float32 sums as they are, which saves a pass over every matrix.
         return at::mm(gradient.t(), input, at::kFloat);
