@@ -124,7 +124,7 @@ def ceiling():
     def seconds(job):
         timed = job["batches"][1:]
         tokens = sum(len(row["input_ids"]) for rows in timed for row in rows) // len(timed)
-        states = {size: random(tokens, size) for size in (width, inner)}
+        states = {size: random(tokens, size) for size in {len(matrix) for matrix in matrices}}
         times = []
         for product in [back_ends[0], *back_ends]:
             start = clock()
