@@ -33,7 +33,6 @@ def training(options):
     contestants = {
         "default": Peer(options, "std", tuned=False),
         "tuned": Peer(options, "std", compiled=compiled),
-        "ceiling": Peer(options, "ceiling"),
         **{method: engine.doing(method) for method in ("std", "repina-i", "repina-mlp")},
         "frozen copy": Peer(options, "repina", compiled=compiled),
     }
@@ -47,13 +46,18 @@ def training(options):
             "Speed over default `transformers`": race.speed("std", "default"),
             "Speed over tuned `transformers`": race.speed("std", "tuned"),
             "Float32 over default float32": race.speed("float32" if options.bfloat16 else "std", "default"),
-            "Share of the matrix-product ceiling": race.speed("std", "ceiling"),
-            "The ceiling over tuned `transformers`": race.speed("ceiling", "tuned"),
             "REPINA-MLP over tuned with a frozen copy": race.speed("repina-mlp", "frozen copy"),
             "REPINA-I's time over `std`": race.speed("std", "repina-i"),
             "REPINA-MLP's time over `std`": race.speed("std", "repina-mlp"),
         }
     print_table(columns)
+
+
+def ceiling(options):
+    """Apart from `training`, since the products take a second or two and so need many rounds."""
+    contestants = {"std": Eigenscope(options).doing("std"), "ceiling": Peer(options, "ceiling")}
+    races = {heading: Race(contestants, sample, options.rounds) for heading, sample in samples_of(options).items()}
+    print_table({heading: {"Share of the ceiling": race.speed("std", "ceiling")} for heading, race in races.items()})
 
 
 def memory_floor(options):
@@ -146,7 +150,7 @@ def large(options):
 
 
 def main():
-    of_updates = (training, update, embedding, memory, families, family_memory)
+    of_updates = (training, ceiling, update, embedding, memory, families, family_memory)
     parts = {part.__name__: part for part in (*of_updates, overhead, precision, small_runs, few_shot)}
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
