@@ -29,7 +29,8 @@ std::int64_t pad(spec::Tokens& row, std::int64_t length, int pad_id) {
 } // namespace
 
 Model::Model(spec::ModelConfig config, int classes, Compute compute)
-    : config_(std::move(config)), compute_(compute), network_(declare_network(Scope(config_, classes, weights_))) {}
+    : config_(std::move(config)), compute_(std::move(compute)),
+      network_(declare_network(Scope(config_, classes, weights_))) {}
 
 Weight& Model::add_weight(std::string name, Role role, const at::Tensor& value) {
     return weights_.emplace_back(Weight{

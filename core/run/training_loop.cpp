@@ -93,9 +93,9 @@ void TrainingLoop::update() {
         look_at_gradients();
     }
     const auto snapshots_left = snapshot_steps_.end() - std::ranges::lower_bound(snapshot_steps_, step);
-    context_.heartbeat.set_step(step - trainer_.unread_updates(),
-                                update_seconds_ / (step - first_step_) * (trainer_.total_steps() - step) +
-                                    snapshot_seconds_ * static_cast<double>(snapshots_left));
+    seconds_left_ = update_seconds_ / (step - first_step_) * (trainer_.total_steps() - step) +
+                    snapshot_seconds_ * static_cast<double>(snapshots_left);
+    context_.heartbeat.set_step(step - trainer_.unread_updates(), seconds_left_);
 }
 
 void TrainingLoop::read_updates(int left_unread) {
@@ -108,6 +108,8 @@ void TrainingLoop::read_updates(int left_unread) {
         }
         recorder_.append(store::StepEvent{done.step, done.loss, done.task_loss, done.penalty, done.tokens, done.seconds,
                                           done.learning_rate, done.gradient_norm});
+        // A run that ends early takes its last step from the heartbeat.
+        context_.heartbeat.set_step(done.step, seconds_left_);
         constexpr int most_window_events = 200;
         window_.add(done.cls);
         if (window_.full() && done.step % (1 + trainer_.total_steps() / most_window_events) == 0) {

@@ -41,6 +41,7 @@ private:
     Stopwatch since_saved_;
     double update_seconds_ = 0;
     double snapshot_seconds_ = 0;
+    double seconds_left_ = store::undefined;
 };
 
 } // namespace eigenscope::run

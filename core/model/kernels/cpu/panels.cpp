@@ -36,16 +36,14 @@ Panels::Panels(const Strided& matrix)
       pairs_(std::make_unique_for_overwrite<Pairs[]>(count_ * depth_)) {}
 
 void Panels::fill() const {
-    if (matrix_.column_stride == 1) {
+    // Either way the matrix is read in the order of its memory.
+    const bool by_rows = matrix_.column_stride == 1;
+    const auto fill_from = by_rows ? &Panels::fill_from_rows : &Panels::fill_from_columns;
+    const auto end = by_rows ? count_ * height : depth_;
+    const auto step = by_rows ? lanes : pairs_at_once;
 #pragma omp for schedule(static)
-        for (std::int64_t top = 0; top < count_ * height; top += lanes) {
-            fill_from_rows(top);
-        }
-    } else {
-#pragma omp for schedule(static)
-        for (std::int64_t pair = 0; pair < depth_; pair += pairs_at_once) {
-            fill_from_columns(pair);
-        }
+    for (std::int64_t first = 0; first < end; first += step) {
+        (this->*fill_from)(first);
     }
 }
 
