@@ -46,6 +46,7 @@ if(CUDA_INCLUDE_FOLDERS AND (EIGENSCOPE_LINT_ONLY OR LIBTORCH_torch_cuda))
     else()
         target_link_libraries(eigenscope_cuda_graphs PRIVATE ${LIBTORCH_torch_cuda} ${LIBTORCH_c10_cuda})
         target_link_libraries(eigenscope_model PRIVATE eigenscope_cuda_graphs)
-        target_compile_definitions(eigenscope_model PRIVATE EIGENSCOPE_CUDA_GRAPHS)
+        # Not for the whole target, whose precompiled header others reuse.
+        set_source_files_properties(graphs.cpp PROPERTIES COMPILE_DEFINITIONS EIGENSCOPE_CUDA_GRAPHS)
     endif()
 endif()
