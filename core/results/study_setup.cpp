@@ -1,6 +1,7 @@
 #include "core/results/study_setup.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/results/lists.hpp"
 #include "core/results/names.hpp"
 #include "core/store/recorded.hpp"
 
@@ -11,17 +12,6 @@ namespace eigenscope::results {
 namespace {
 
 using RunWords = std::function<std::string(const store::RunRecord&)>;
-
-/// "a, b and c", each once.
-std::string listed(const std::vector<std::string>& words, std::string_view conjunction) {
-    std::vector<std::string> distinct;
-    std::ranges::copy_if(words, std::back_inserter(distinct), [&](const std::string& word) {
-        return !word.empty() && std::ranges::count(distinct, word) == 0;
-    });
-    return distinct.size() < 2
-               ? join(distinct)
-               : fmt::format("{} {} {}", join({distinct.begin(), distinct.end() - 1}), conjunction, distinct.back());
-}
 
 bool trained_here(const store::RunRecord& run) {
     return run.total_steps > 0 && !run.configuration.imported && !store::is_recorded(run);

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/findings/rules.hpp"
+#include "core/results/lists.hpp"
 #include "core/results/query.hpp"
 
 #include <algorithm>
@@ -62,20 +63,6 @@ RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, c
         *std::ranges::max_element(answer.cohorts, {}, [](const Cohort& own) { return own.runs.size(); });
     return {mean_series(most),
             std::ranges::all_of(most.values, [](const Values& own) { return own.back().number < own.front().number; })};
-}
-
-/// "layer 6", "layers 2, 4 to 6".
-std::string layers_words(const std::vector<int>& layers) {
-    std::vector<std::string> spans;
-    for (std::size_t first = 0, last = 0; first < layers.size(); first = ++last) {
-        while (last + 1 < layers.size() && layers[last + 1] == layers[last] + 1) {
-            ++last;
-        }
-        spans.push_back(first == last
-                            ? std::to_string(layers[first])
-                            : fmt::format("{} {} {}", layers[first], last == first + 1 ? "and" : "to", layers[last]));
-    }
-    return (layers.size() == 1 ? "layer " : "layers ") + join(spans);
 }
 
 /// How the probes on other tasks fare against the pre-trained model's.
