@@ -72,6 +72,7 @@ Compute choose_compute(const std::string& device, const std::string& precision, 
         at::globalContext().setSDPUseCuDNN(false);
     } else {
         compute.onednn_products = onednn_outruns_mkl();
+        compute.own_float_tokens = tokens_where_mkl_catches_up();
         compute.own_products = own_products_outrun_onednn();
         compute.fused = cpu::widest_instructions();
     }

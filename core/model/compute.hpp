@@ -19,6 +19,8 @@ struct Compute {
     at::ScalarType precision = at::kFloat;
     /// Whether float32 products go through oneDNN rather than LibTorch's default, MKL.
     bool onednn_products = false;
+    /// Float32 products of fewer tokens than this are our own kernel's.
+    std::int64_t own_float_tokens = 0;
     /// Whether bfloat16 products are our own kernel's rather than oneDNN's.
     bool own_products = false;
     /// Whether bfloat16 factors are widened for the product, which is far faster where the hardware lacks them.

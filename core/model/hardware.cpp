@@ -1,6 +1,7 @@
 #include "core/model/hardware.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/model/kernels/cpu/instructions.hpp"
 #include "core/model/kernels/cpu/product.hpp"
 #include "core/model/nvidia_driver.hpp"
 
@@ -23,6 +24,10 @@ std::string processor_fact(std::string_view key) {
         }
     }
     return "unknown";
+}
+
+bool is_intel() {
+    return processor_fact("vendor_id") == "GenuineIntel";
 }
 
 } // namespace
@@ -52,11 +57,16 @@ bool has_bfloat16(c10::Device device) {
 }
 
 bool onednn_outruns_mkl() {
-    return at::hasMKLDNN() && __builtin_cpu_supports("avx512bw") != 0 && processor_fact("vendor_id") != "GenuineIntel";
+    return at::hasMKLDNN() && __builtin_cpu_supports("avx512bw") != 0 && !is_intel();
+}
+
+std::int64_t tokens_where_mkl_catches_up() {
+    const bool applies = cpu::widest_instructions() == cpu::Instructions::avx2 && !is_intel();
+    return applies ? 384 : 0;
 }
 
 bool own_products_outrun_onednn() {
-    return cpu::can_multiply() && processor_fact("vendor_id") != "GenuineIntel";
+    return cpu::can_multiply() && !is_intel();
 }
 
 void keep_freed_memory() {

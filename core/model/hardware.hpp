@@ -20,6 +20,8 @@ bool has_bfloat16(c10::Device device);
 /// MKL leaves AVX-512 unused on processors that are not Intel's, and oneDNN does not. This is a rule rather than a
 /// timing, so that a resumed run takes the same path.
 bool onednn_outruns_mkl();
+/// On the others that are not Intel's, our AVX2 kernel outruns MKL on fewer tokens than this. Elsewhere it is 0.
+std::int64_t tokens_where_mkl_catches_up();
 /// In bfloat16, by a like rule. On Intel's processors oneDNN has AMX, which our kernel does not use.
 bool own_products_outrun_onednn();
 

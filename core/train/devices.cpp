@@ -93,6 +93,9 @@ std::string_view source_of_products(const model::Compute& compute) {
     if (compute.precision == at::kBFloat16) {
         return compute.own_products ? "Eigenscope" : "oneDNN";
     }
+    if (compute.own_float_tokens > 0) {
+        return "Eigenscope and MKL";
+    }
     return compute.onednn_products ? "oneDNN" : "MKL";
 }
 

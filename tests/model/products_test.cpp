@@ -1,4 +1,4 @@
-// Our own bfloat16 products, against the same products in float64.
+// Our own products, against the same products in float64.
 #include "core/model/kernels/affine.hpp"
 #include "core/model/kernels/cpu/product.hpp"
 #include "core/model/weights.hpp"
@@ -11,20 +11,20 @@
 namespace eigenscope::model {
 namespace {
 
-class OwnProducts : public testing::Test {
+class OwnProducts : public testing::TestWithParam<at::ScalarType> {
 protected:
     void SetUp() override {
         at::set_num_threads(3);
-        if (!cpu::can_multiply()) {
-            GTEST_SKIP() << "this processor lacks AVX-512's bfloat16 instructions";
+        if (GetParam() == at::kFloat ? cpu::widest_instructions() < cpu::Instructions::avx2 : !cpu::can_multiply()) {
+            GTEST_SKIP() << "this processor lacks the kernel's instructions";
         }
     }
 
-    at::Tensor draw(at::IntArrayRef shape) { return draw_normal(shape, 1, ++draws_).to(at::kBFloat16); }
+    at::Tensor draw(at::IntArrayRef shape) { return draw_normal(shape, 1, ++draws_).to(GetParam()); }
 
     static at::Tensor product(const at::Tensor& input, const at::Tensor& matrix, const at::Tensor& bias = {}) {
-        return affine(input, {{matrix}, matrix.to(at::kBFloat16)}, bias,
-                      {.precision = at::kBFloat16, .own_products = true});
+        return affine(input, {{matrix}, matrix.to(GetParam())}, bias,
+                      {.precision = GetParam(), .own_float_tokens = input.size(0) + 1, .own_products = true});
     }
 
     /// A bfloat16 result may be off by its one rounding, which is 2⁻⁸ at most.
@@ -37,7 +37,7 @@ protected:
     static void expect_exact_products(const at::Tensor& given, const at::Tensor& rounded, const at::Tensor& offset,
                                       const at::Tensor& gradient) {
         const auto input = given.detach().set_requires_grad(true);
-        const auto matrix = rounded.to(at::kFloat).set_requires_grad(true);
+        const auto matrix = rounded.to(at::kFloat).detach().set_requires_grad(true);
         const auto output = product(input, matrix, offset.to(at::kFloat));
         output.backward(gradient);
         const auto wide = [](const at::Tensor& tensor) { return tensor.detach().to(at::kDouble); };
@@ -50,8 +50,8 @@ private:
     std::uint64_t draws_ = 0;
 };
 
-TEST_F(OwnProducts, MatchFloat64OnBothSidesOfEveryTile) {
-    for (const std::int64_t tokens : {1, 7, 32, 73}) {
+TEST_P(OwnProducts, MatchFloat64OnBothSidesOfEveryTile) {
+    for (const std::int64_t tokens : {1, 2, 7, 32, 73}) {
         for (const std::int64_t inputs : {1, 2, 17, 64, 99}) {
             for (const std::int64_t outputs : {1, 16, 33, 96}) {
                 SCOPED_TRACE(testing::Message() << tokens << " tokens, " << inputs << " to " << outputs);
@@ -62,11 +62,11 @@ TEST_F(OwnProducts, MatchFloat64OnBothSidesOfEveryTile) {
     }
 }
 
-TEST_F(OwnProducts, MatchFloat64WhereAFactorOutgrowsTheCache) {
+TEST_P(OwnProducts, MatchFloat64WhereAFactorOutgrowsTheCache) {
     expect_exact_products(draw({301, 1040}), draw({530, 1040}), draw({530}), draw({301, 530}));
 }
 
-TEST_F(OwnProducts, TakeSlicedTransposedAndRepeatedFactors) {
+TEST_P(OwnProducts, TakeSlicedTransposedAndRepeatedFactors) {
     for (const auto& input : {draw({40, 90}).slice(1, 3, 48), draw({45, 50}).t().slice(0, 10),
                               draw({40, 90}).slice(1, 0, 90, 2), draw({1, 45}).expand({40, 45})}) {
         for (const auto& gradient : {draw({35, 40}).t(), draw({1, 1}).expand({40, 35})}) {
@@ -75,16 +75,16 @@ TEST_F(OwnProducts, TakeSlicedTransposedAndRepeatedFactors) {
     }
 }
 
-TEST_F(OwnProducts, GiveARowTheSameBitsWithAnyThreadsAndNeighbours) {
-    const auto input = draw({100, 201});
-    const auto matrix = draw({70, 201}).to(at::kFloat);
+TEST_P(OwnProducts, GiveARowTheSameBitsWithAnyThreadsAndNeighbours) {
+    const auto input = draw({100, 601});
+    const auto matrix = draw({70, 601}).to(at::kFloat);
     const auto together = product(input, matrix);
     at::set_num_threads(1);
     EXPECT_TRUE(product(input.slice(0, 37, 40), matrix).equal(together.slice(0, 37, 40)));
 }
 
 // With an odd width, a row's last pair ends where the next row starts.
-TEST_F(OwnProducts, PassOnWhatIsNotFiniteToItsOwnRowAlone) {
+TEST_P(OwnProducts, PassOnWhatIsNotFiniteToItsOwnRowAlone) {
     for (const float bad : {NAN, INFINITY}) {
         const auto input = draw({9, 5});
         input[4][0].fill_(bad);
@@ -93,6 +93,9 @@ TEST_F(OwnProducts, PassOnWhatIsNotFiniteToItsOwnRowAlone) {
         EXPECT_EQ(finite.sum().item<int>(), 8 * 3);
     }
 }
+
+INSTANTIATE_TEST_SUITE_P(, OwnProducts, testing::Values(at::kFloat, at::kBFloat16),
+                         [](const auto& test) { return c10::toString(test.param); });
 
 } // namespace
 } // namespace eigenscope::model

@@ -1,5 +1,6 @@
 #include "core/model/kernels/affine.hpp"
 
+#include "core/model/kernels/cpu/float_product.hpp"
 #include "core/model/kernels/cpu/product.hpp"
 #include "core/model/kernels/fused.hpp"
 
@@ -13,8 +14,11 @@ namespace {
 
 enum class Products { libtorch, onednn, own, widened };
 
-Products back_end_of(const Compute& compute) {
+Products back_end_of(const Compute& compute, std::int64_t tokens) {
     if (compute.precision == at::kFloat) {
+        if (tokens < compute.own_float_tokens) {
+            return Products::own;
+        }
         return compute.onednn_products ? Products::onednn : Products::libtorch;
     }
     if (compute.widened_products) {
@@ -23,20 +27,28 @@ Products back_end_of(const Compute& compute) {
     return compute.own_products ? Products::own : Products::libtorch;
 }
 
+template <typename Value>
+cpu::Strided<Value> strided(const at::Tensor& matrix) {
+    return {static_cast<const Value*>(matrix.const_data_ptr()), matrix.size(0), matrix.size(1), matrix.stride(0),
+            matrix.stride(1)};
+}
+
 at::Tensor own_product(const at::Tensor& left, const at::Tensor& right, const std::optional<at::Tensor>& bias,
                        at::ScalarType type) {
     const auto readable = [](const at::Tensor& matrix) {
         return matrix.stride(0) == 1 || matrix.stride(1) == 1 ? matrix : matrix.contiguous();
     };
-    const auto strided = [](const at::Tensor& matrix) {
-        return cpu::Strided{static_cast<const std::uint16_t*>(matrix.const_data_ptr()), matrix.size(0), matrix.size(1),
-                            matrix.stride(0), matrix.stride(1)};
-    };
-    TORCH_CHECK(left.dim() == 2 && left.size(1) == right.size(1), "cannot multiply ", left.sizes(), " by ",
-                right.sizes());
+    TORCH_CHECK(left.dim() == 2 && left.size(1) == right.size(1) && left.dtype() == right.dtype(), "cannot multiply ",
+                left.sizes(), " by ", right.sizes());
     const auto wide_bias = bias ? bias->to(at::kFloat).contiguous() : at::Tensor();
     auto result = at::empty({left.size(0), right.size(0)}, type);
-    cpu::multiply(strided(readable(left)), strided(readable(right)), floats_in(wide_bias), array_of(result));
+    if (left.scalar_type() == at::kFloat) {
+        cpu::multiply(strided<float>(readable(left)), strided<float>(readable(right)), floats_in(wide_bias),
+                      result.data_ptr<float>());
+    } else {
+        cpu::multiply(strided<std::uint16_t>(readable(left)), strided<std::uint16_t>(readable(right)),
+                      floats_in(wide_bias), array_of(result));
+    }
     return result;
 }
 
@@ -47,7 +59,7 @@ at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tenso
         return at::linear(left, right, bias);
     }
     if (back_end == Products::own) {
-        return own_product(left, right, bias, at::kBFloat16);
+        return own_product(left, right, bias, left.scalar_type());
     }
     if (back_end == Products::widened) {
         // What the instructions do: exact products, summed in float32 and rounded once.
@@ -112,7 +124,7 @@ struct Affine : torch::autograd::Function<Affine> {
 
 at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute) {
     return Affine::apply(input.to(compute.precision), at::TensorList(matrix.exact), matrix.rounded.detach(),
-                         bias.defined() ? std::optional(bias) : std::nullopt, back_end_of(compute));
+                         bias.defined() ? std::optional(bias) : std::nullopt, back_end_of(compute, input.size(0)));
 }
 
 } // namespace eigenscope::model

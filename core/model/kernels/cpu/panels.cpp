@@ -31,7 +31,7 @@ void ask_for(const std::uint16_t* values) {
 
 } // namespace
 
-Panels::Panels(const Strided& matrix)
+Panels::Panels(const Strided<std::uint16_t>& matrix)
     : matrix_(matrix), count_((matrix.rows + height - 1) / height), depth_((matrix.columns + 1) / 2),
       pairs_(std::make_unique_for_overwrite<Pairs[]>(count_ * depth_)) {}
 

@@ -7,8 +7,8 @@
 
 namespace eigenscope::model::cpu {
 
-/// A factor of a product, laid out as the instructions read it: panels of 32 rows, each a run of pairs of columns.
-/// Past the matrix's edges it holds zeros.
+/// A bfloat16 factor of a product, laid out as the instructions read it: panels of 32 rows, each a run of pairs of
+/// columns. Past the matrix's edges it holds zeros.
 class Panels {
 public:
     /// Of 32 bits in a register.
@@ -25,7 +25,7 @@ public:
         return (std::uint64_t{1} << std::clamp<std::int64_t>(count, 0, height)) - 1;
     }
 
-    explicit Panels(const Strided& matrix);
+    explicit Panels(const Strided<std::uint16_t>& matrix);
 
     /// Every thread of an OpenMP team calls it, and they share the work.
     void fill() const;
@@ -40,7 +40,7 @@ private:
     [[gnu::target("avx512bw")]] void fill_from_rows(std::int64_t top) const;
     [[gnu::target("avx512bw")]] void fill_from_columns(std::int64_t first_pair) const;
 
-    Strided matrix_;
+    Strided<std::uint16_t> matrix_;
     std::int64_t count_;
     std::int64_t depth_;
     std::unique_ptr<Pairs[]> pairs_;

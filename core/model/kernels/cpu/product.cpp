@@ -76,7 +76,8 @@ bool can_multiply() {
     return __builtin_cpu_supports("avx512bw") != 0 && __builtin_cpu_supports("avx512bf16") != 0;
 }
 
-void multiply(const Strided& left, const Strided& right, const float* bias, Array result) {
+void multiply(const Strided<std::uint16_t>& left, const Strided<std::uint16_t>& right, const float* bias,
+              Array result) {
     const Panels lefts(left);
     const Panels rights(right);
     // A band of the right factor's panels stays in the cache while the left one's pass by.

@@ -1,17 +1,9 @@
 #pragma once
 
 #include "core/model/kernels/cpu/array.hpp"
+#include "core/model/kernels/cpu/strided.hpp"
 
 namespace eigenscope::model::cpu {
-
-/// A bfloat16 matrix, one of whose strides is 1.
-struct Strided {
-    const std::uint16_t* values;
-    std::int64_t rows;
-    std::int64_t columns;
-    std::int64_t row_stride;
-    std::int64_t column_stride;
-};
 
 /// Whether the processor has the instructions of `multiply`, which are AVX-512's for bfloat16.
 bool can_multiply();
@@ -21,6 +13,6 @@ bool can_multiply();
 ///
 /// oneDNN, as LibTorch calls it, compiles a kernel for each new count of tokens, and rounds a matrix's gradient to
 /// bfloat16, from which it has to be widened again. On small batches both cost much of an update.
-void multiply(const Strided& left, const Strided& right, const float* bias, Array result);
+void multiply(const Strided<std::uint16_t>& left, const Strided<std::uint16_t>& right, const float* bias, Array result);
 
 } // namespace eigenscope::model::cpu
