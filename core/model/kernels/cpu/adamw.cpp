@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t piece_size = 8192;
 
 std::int64_t pieces_in(std::size_t count) {
-    return (static_cast<std::int64_t>(count) + piece_size - 1) / piece_size;
+    return parts_in(static_cast<std::int64_t>(count), piece_size);
 }
 
 } // namespace

@@ -38,11 +38,16 @@ struct Array {
     }
 };
 
+/// The last part may be short.
+constexpr std::int64_t parts_in(std::int64_t total, std::int64_t size) {
+    return (total + size - 1) / size;
+}
+
 /// Kernels that sum over rows do so in groups of this many, whatever the number of threads, and give each group's sum.
 constexpr std::int64_t group_rows = 16;
 
 constexpr std::int64_t groups_in(std::int64_t rows) {
-    return (rows + group_rows - 1) / group_rows;
+    return parts_in(rows, group_rows);
 }
 
 } // namespace eigenscope::model::cpu

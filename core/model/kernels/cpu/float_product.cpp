@@ -1,5 +1,6 @@
 #include "core/model/kernels/cpu/float_product.hpp"
 
+#include "core/model/kernels/cpu/array.hpp"
 #include "core/model/kernels/cpu/strips.hpp"
 
 #include <immintrin.h>
@@ -20,10 +21,6 @@ constexpr std::int64_t block_floats = std::int64_t{32} * 1024;
 constexpr std::int64_t block_tiles = 64;
 /// A line of the next block is asked for after this many columns of a tile. Asking more often gains nothing.
 constexpr std::int64_t columns_per_line = 8;
-
-constexpr std::int64_t parts_in(std::int64_t total, std::int64_t size) {
-    return (total + size - 1) / size;
-}
 
 struct Range {
     std::int64_t first;

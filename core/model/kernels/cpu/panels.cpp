@@ -32,7 +32,7 @@ void ask_for(const std::uint16_t* values) {
 } // namespace
 
 Panels::Panels(const Strided<std::uint16_t>& matrix)
-    : matrix_(matrix), count_((matrix.rows + height - 1) / height), depth_((matrix.columns + 1) / 2),
+    : matrix_(matrix), count_(parts_in(matrix.rows, height)), depth_(parts_in(matrix.columns, 2)),
       pairs_(std::make_unique_for_overwrite<Pairs[]>(count_ * depth_)) {}
 
 void Panels::fill() const {

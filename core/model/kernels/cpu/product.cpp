@@ -82,7 +82,7 @@ void multiply(const Strided<std::uint16_t>& left, const Strided<std::uint16_t>& 
     const Panels rights(right);
     // A band of the right factor's panels stays in the cache while the left one's pass by.
     const auto bands = 1 + rights.count() * rights.depth() * std::int64_t{sizeof(Panels::Pairs)} / cached_bytes;
-    const auto band = (rights.count() + bands - 1) / bands;
+    const auto band = parts_in(rights.count(), bands);
     const auto blocks = lefts.count() * rights.count();
 #pragma omp parallel if (blocks > 1)
     {

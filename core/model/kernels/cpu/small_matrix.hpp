@@ -23,7 +23,7 @@ public:
     };
 
     SmallMatrix(std::int64_t rows, std::int64_t columns)
-        : rows_(rows), columns_(columns), stride_((columns + tile_width - 1) / tile_width * tile_width),
+        : rows_(rows), columns_(columns), stride_(parts_in(columns, tile_width) * tile_width),
           values_(std::make_unique_for_overwrite<float[]>(rows * stride_)) {
         for (std::int64_t row = 0; row < rows; ++row) {
             std::fill((*this)[row] + columns, (*this)[row] + stride_, 0.0F);
