@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <string>
 
 namespace eigenscope::analysis {
@@ -19,8 +20,13 @@ struct QuantityInfo {
     std::string meaning;
     /// Empty for a pure number. With "%", it is recorded as a fraction and shown in per cent.
     std::string unit;
+    /// The values that it can take, as recorded. Declared for scores.
+    double least = -std::numeric_limits<double>::infinity();
+    double most = std::numeric_limits<double>::infinity();
 
     double shown(double value) const { return unit == "%" ? 100 * value : value; }
+    /// The most by which two values can differ, as shown.
+    double widest_difference() const { return shown(most - least); }
     /// Of a score: "79.7", or "0.412" for one that is not in per cent.
     std::string score_text(double value) const {
         return fmt::format(fmt::runtime(unit == "%" ? "{:.1f}" : "{:#.3g}"), shown(value));

@@ -24,7 +24,7 @@ struct BaselineComparison {
 
     /// "higher", "lower" or "unclear".
     std::string verdict() const { return !call.called ? "unclear" : difference.estimate > 0 ? "higher" : "lower"; }
-    analysis::Interval interval() const { return difference.interval(call.alpha); }
+    analysis::Interval interval() const { return difference.interval(call.alpha).within(quantity.widest_difference()); }
 };
 
 /// On every score, on transfer to other tasks, and on RankMe.

@@ -63,6 +63,16 @@ TEST_F(Findings, CallNothingFromOneSeed) {
     EXPECT_THAT(difference["text"].get<std::string>(), HasSubstr("One seed"));
 }
 
+TEST_F(Findings, SayWhereTheSidesHaveOtherNumbersOfSeeds) {
+    run({.top = "seeds = [1, 2]", .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'head-only'"});
+    const auto text = [&] { return found("quantity", "accuracy").at(0)["text"].get<std::string>(); };
+    EXPECT_THAT(text(), testing::Not(HasSubstr("The first is over")));
+    const auto runs = workspace().read_runs();
+    std::filesystem::remove_all(
+        workspace().run(std::ranges::find(runs, "head-only", &store::RunRecord::method)->id).path());
+    EXPECT_THAT(text(), HasSubstr("The first is over 1 seed and the second over 2."));
+}
+
 TEST_F(Findings, NameTheLayersThatLostRank) {
     run({.training = "epochs = 4\nlearning_rate = 1e-2",
          .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'head-only'"});

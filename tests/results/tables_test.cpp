@@ -9,6 +9,7 @@
 namespace eigenscope::results {
 namespace {
 
+using testing::_;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -220,6 +221,32 @@ TEST_F(ResultTables, PairRunsBySeed) {
     // The differences are 1 to 5, and t(0.975, 4) = 2.776.
     EXPECT_THAT(row("paired-differences", 0),
                 ElementsAre("t (accuracy)", "B", "3.0 ± 1.6 (5)", "1.0", "5.0", "0.0625", "0.0625"));
+}
+
+TEST_F(ResultTables, EndIntervalsAtWhatScoresCanDifferBy) {
+    for (const auto& [seed, first, second] : {std::tuple(1, 66, 44), {2, 52, 46}}) {
+        add_run("t", "A", seed, first);
+        add_run("t", "B", seed, second);
+        for (const auto& own : {study.runs.rbegin()[0], study.runs.rbegin()[1]}) {
+            auto run = workspace.read_run(own.id);
+            run.configuration.task.probes["u"].eval.rows.count = 1'000'000;
+            const double score = run.score("eval", "accuracy");
+            run.probes["u"] = run.probes["v"] = {{{"accuracy", score}, {"mcc", score}}, {{"accuracy", 0}, {"mcc", 0}}};
+            run.configuration.task.probes["v"] = run.configuration.task.probes["u"];
+            workspace.run(run.id).write(run);
+        }
+    }
+    // The differences are −22 and −6, and t(0.975, 1) = 12.706, so Student's interval is −115.6 to 87.6.
+    EXPECT_THAT(row("paired-differences", 0), ElementsAre("t (accuracy)", "B", _, "-100.0", "87.6", _, _));
+
+    // Two probes halve the level, and t(0.9875, 1) = 25.452 gives −217.6 to 189.6. A correlation spans 200 points.
+    study.probe_metrics = {{"u", "accuracy"}, {"v", "mcc"}};
+    std::map<std::string, std::pair<std::string, std::string>> intervals;
+    for (const auto& cells : table("differences").rows) {
+        intervals[cells[2].words] = {cells[7].text(), cells[8].text()};
+    }
+    EXPECT_THAT(intervals["u"], testing::Pair("-100.0", "100.0"));
+    EXPECT_THAT(intervals["v"], testing::Pair("-200.0", "189.6"));
 }
 
 TEST_F(ResultTables, LeaveOutAScoreOnOtherRows) {

@@ -70,8 +70,9 @@ struct Tally {
 } // namespace
 
 const std::vector<Metric>& class_metrics() {
-    const auto metric = [](const char* name, const char* title, double Scores::* field, const char* meaning) {
-        return Metric{{name, title, Better::higher, meaning, "%"}, field};
+    const auto metric = [](const char* name, const char* title, double Scores::* field, const char* meaning,
+                           double least = 0) {
+        return Metric{{name, title, Better::higher, meaning, "%", least, 1}, field};
     };
     static const std::vector all = {
         metric("accuracy", "Accuracy", &Scores::accuracy,
@@ -83,7 +84,8 @@ const std::vector<Metric>& class_metrics() {
                "F1 over all decisions, which for one label a row is accuracy."),
         metric("mcc", "MCC", &Scores::mcc,
                "Matthews' correlation between labels and predictions: 0 for any constant guess, however classes are "
-               "skewed.")};
+               "skewed.",
+               -1)};
     return all;
 }
 

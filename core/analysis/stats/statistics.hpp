@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,9 @@ double standard_deviation(std::span<const double> values);
 struct Interval {
     double low;
     double high;
+
+    /// Without what lies further than `reach` from 0. Cutting off impossible values leaves the level as it was.
+    Interval within(double reach) const { return {std::clamp(low, -reach, reach), std::clamp(high, -reach, reach)}; }
 };
 
 /// Student's interval for the mean, at a level such as 0.95.

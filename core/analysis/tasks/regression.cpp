@@ -13,9 +13,9 @@ namespace {
 std::vector<QuantityInfo> regression_metrics() {
     return {{"pearson", "Pearson's r", Better::higher,
              "The linear correlation of predictions and labels; 0 for a constant. It ignores their scale and offset.",
-             "%"},
+             "%", -1, 1},
             {"spearman", "Spearman's ρ", Better::higher,
-             "The correlation of their ranks, which asks only for the right order; 0 for a constant.", "%"},
+             "The correlation of their ranks, which asks only for the right order; 0 for a constant.", "%", -1, 1},
             {"mse", "MSE", Better::lower, "The mean squared error, in the labels' units squared."}};
 }
 

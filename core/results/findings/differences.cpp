@@ -93,6 +93,10 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
                         fmt::format("On {}, {} {} {} in {}: {}.", subject.place(), compared.series, claim, base,
                                     quantity_words(compared, table.pooling(compared.condition)), numbers),
                         "Results");
+    if (compared.own.count != compared.baseline.count) {
+        found.text += fmt::format(" The first is over {} and the second over {}.", counted(compared.own.count, "seed"),
+                                  compared.baseline.count);
+    }
     if (!compared.call.called) {
         advise(compared, in_points, found);
     }

@@ -61,7 +61,8 @@ std::vector<Cell> paired_cells(const RunTable& run_table, std::size_t condition,
     if (differences.empty()) {
         return {};
     }
-    const auto interval = analysis::confidence_interval(differences, 0.95);
+    const auto& metric = analysis::find_metric(run_table.runs(condition).front().metric());
+    const auto interval = analysis::confidence_interval(differences, 0.95).within(metric.widest_difference());
     const int decimals = run_table.cell(condition, series, score_on(spec::eval_split)).decimals;
     return {summary_cell(differences, ids, decimals),
             {.value = interval.low, .decimals = decimals, .runs = ids},

@@ -47,7 +47,7 @@ Statistic transfer_on(const std::string& task, const std::string& metric, Stage 
     };
     const auto binomial_variance = [=](const Member& member) {
         const double score = read(member);
-        const double lowest = metric == "mcc" ? -100 : 0;
+        const double lowest = 100 * analysis::find_metric(metric).least;
         return (score - lowest) * (100 - score) / static_cast<double>(split_of(member).rows.count);
     };
     return {.read = read,
