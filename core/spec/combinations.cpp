@@ -1,7 +1,6 @@
 #include "core/spec/combinations.hpp"
 
 #include "core/base/error.hpp"
-#include "core/spec/repina_parameters.hpp"
 
 #include <algorithm>
 
@@ -26,7 +25,7 @@ bool trains_no_block(const ModelConfig& /*model*/, const Values& /*other*/, cons
 
 bool freezes_regularised_layer(const ModelConfig& model, const Values& repina, const Values& head_only) {
     return choice_of(repina, "pooling") != "pooler" &&
-           regularised_layer(model, repina) <= model.layers - integer_of(head_only, "layers");
+           integer_of(repina, "layer") <= model.layers - integer_of(head_only, "layers");
 }
 
 bool freezes_redrawn_block(const ModelConfig& /*model*/, const Values& reinit, const Values& head_only) {

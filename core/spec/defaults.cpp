@@ -20,7 +20,13 @@ Values first_defaults(std::string_view method, const ModelConfig& model) {
     const int low_layer = std::max(1, static_cast<int>(std::lround(model.layers * 5 / 24.0)));
     const std::map<std::string_view, Values> by_method = {
         {"repina-i", {{"lambda", 0.05}, {"layer", low_layer}, {"pooling", "cls"}, {"reduction", "sum"}}},
-        {"repina-mlp", {{"lambda", 0.01}, {"depth", 2}, {"pooling", "cls"}, {"reduction", "sum"}, {"start", "glorot"}}},
+        {"repina-mlp",
+         {{"lambda", 0.01},
+          {"layer", model.layers},
+          {"depth", 2},
+          {"pooling", "cls"},
+          {"reduction", "sum"},
+          {"start", "glorot"}}},
         {"wc", {{"lambda", 0.05}}},
         {"r3f", {{"lambda", 1.0}, {"noise", "normal"}, {"noise_scale", 1e-5}, {"spectral_norm", false}}},
         {"reinit", {{"layers", std::min(2, model.layers)}}},

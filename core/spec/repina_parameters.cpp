@@ -34,6 +34,31 @@ int default_layer(const ModelConfig& model) {
     return model.layers <= 6 ? model.layers : scaled_layer(model, 20);
 }
 
+Parameter layer_parameter(const ModelConfig& model, const std::string& in_papers_form) {
+    return {.name = "layer",
+            .help = "The regularised block, counted from 1; " + in_papers_form,
+            .kind = ValueKind::integer,
+            .default_value = default_layer(model),
+            .minimum = 1,
+            .maximum = static_cast<double>(model.layers),
+            .maximum_reason = "the model has " + counted(model.layers, "layer")};
+}
+
+bool starts_at_random(const Values& parameters) {
+    return parameters.contains("start") && choice_of(parameters, "start") == "glorot";
+}
+
+/// The layer where none is stated: the paper's with its units or its start, and otherwise ours.
+int implied_layer(const ModelConfig& model, const Values& parameters) {
+    if (choice_of(parameters, "pooling") == "pooler" || starts_at_random(parameters)) {
+        return model.layers;
+    }
+    if (!optional_number_of(parameters, "lambda")) {
+        return default_layer(model);
+    }
+    return parameters.contains("start") ? model.layers : scaled_layer(model, 5);
+}
+
 std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::vector<Parameter>& own) {
     std::vector<Parameter> parameters = {
         {.name = "strength",
@@ -60,31 +85,27 @@ std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::ve
 } // namespace
 
 std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
-    return repina_parameters(
-        model, {{.name = "layer",
-                 .help = "The regularised block, counted from 1; with lambda, the default is the paper's lowest",
-                 .kind = ValueKind::integer,
-                 .default_value = default_layer(model),
-                 .minimum = 1,
-                 .maximum = static_cast<double>(model.layers),
-                 .maximum_reason = "the model has " + counted(model.layers, "layer"),
-                 .paper_grid = paper_layers(model)}});
+    auto layer = layer_parameter(model, "with lambda, the default is the paper's lowest");
+    layer.paper_grid = paper_layers(model);
+    return repina_parameters(model, {layer});
 }
 
 std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model) {
-    return repina_parameters(model, {{.name = "start",
-                                      .help = "The MLP starts as the identity, or is drawn at random as in the paper",
-                                      .kind = ValueKind::choice,
-                                      .default_value = "identity",
-                                      .choices = {"identity", "glorot"},
-                                      .paper_grid = {"glorot"},
-                                      .names_form = true},
-                                     {.name = "depth",
-                                      .help = "Linear layers of the MLP, with tanh between them",
-                                      .kind = ValueKind::integer,
-                                      .default_value = 2,
-                                      .minimum = 1,
-                                      .maximum = 5}});
+    return repina_parameters(model,
+                             {layer_parameter(model, "with lambda or Glorot's start, the default is the top one"),
+                              {.name = "start",
+                               .help = "The MLP starts as the identity, or is drawn at random as in the paper",
+                               .kind = ValueKind::choice,
+                               .default_value = "identity",
+                               .choices = {"identity", "glorot"},
+                               .paper_grid = {"glorot"},
+                               .names_form = true},
+                              {.name = "depth",
+                               .help = "Linear layers of the MLP, with tanh between them",
+                               .kind = ValueKind::integer,
+                               .default_value = 2,
+                               .minimum = 1,
+                               .maximum = 5}});
 }
 
 void settle_repina(const ModelConfig& model, const Values& given, Values& resolved) {
@@ -93,9 +114,8 @@ void settle_repina(const ModelConfig& model, const Values& given, Values& resolv
     }
     const bool by_lambda = !given.contains("strength") && optional_number_of(resolved, "lambda");
     resolved[by_lambda ? "strength" : "lambda"] = {};
-    if (resolved.contains("layer") && !given.contains("layer")) {
-        const int below_pooler = by_lambda ? scaled_layer(model, 5) : default_layer(model);
-        resolved["layer"] = choice_of(resolved, "pooling") == "pooler" ? model.layers : below_pooler;
+    if (!given.contains("layer")) {
+        resolved["layer"] = implied_layer(model, resolved);
     }
 }
 
@@ -106,7 +126,7 @@ void check_repina(const ModelConfig& model, const Values& parameters, const Valu
     if (!family_of(model).has_pooler) {
         throw InputError(R"(a {} classifier has no pre-trained pooler; use pooling = "cls")", model.family);
     }
-    if (regularised_layer(model, parameters) != model.layers) {
+    if (integer_of(parameters, "layer") != model.layers) {
         throw InputError(R"(the pooler reads the top layer; remove layer, or use pooling = "cls")");
     }
 }
@@ -114,16 +134,11 @@ void check_repina(const ModelConfig& model, const Values& parameters, const Valu
 std::string repina_remedy(const ModelConfig& model, const Values& parameters, Imbalance imbalance) {
     const std::string weight = optional_number_of(parameters, "lambda") ? "lambda" : "strength";
     if (imbalance == Imbalance::idle) {
-        return regularised_layer(model, parameters) < default_layer(model)
+        return integer_of(parameters, "layer") < default_layer(model)
                    ? fmt::format("set layer = {}, or raise {}", default_layer(model), weight)
                    : "raise " + weight;
     }
-    const bool drawn = parameters.contains("start") && choice_of(parameters, "start") == "glorot";
-    return (drawn ? R"(set start = "identity", or lower )" : "lower ") + weight;
-}
-
-int regularised_layer(const ModelConfig& model, const Values& parameters) {
-    return parameters.contains("layer") ? integer_of(parameters, "layer") : model.layers;
+    return (starts_at_random(parameters) ? R"(set start = "identity", or lower )" : "lower ") + weight;
 }
 
 } // namespace eigenscope::spec

@@ -18,6 +18,8 @@ CASES = {
     "mean": {"pooling": "mean", "layer": 3, "strength": 0.5},
     "tokens": {"pooling": "tokens", "reduction": "mean"},
     "mlp": {"mlp": True},
+    "mlp_paper": {"mlp": True, "lambda": 0.1},
+    "mlp_low": {"mlp": True, "layer": 3, "pooling": "mean"},
     "glorot": {"mlp": True, "start": "glorot", "depth": 3},
 }
 # Deep enough for the default layer, the paper's and the top one to differ.

@@ -39,6 +39,7 @@ TINY_CASES = {
     "repina_mlp_linear": ("deberta", "repina-mlp", GLOROT | {"depth": 1, "pooling": "mean"}, {}),
     "repina_mlp_accumulated": ("electra", "repina-mlp", GLOROT | {"depth": 5}, {"micro_batch_size": 1}),
     "repina_mlp_identity": ("bert", "repina-mlp", IDENTITY | {"depth": 2}, {}),
+    "repina_mlp_below_top": ("roberta", "repina-mlp", IDENTITY | {"depth": 2, "layer": 2}, {}),
     "repina_mlp_identity_tokens": ("bart", "repina-mlp", IDENTITY | {"depth": 1, "pooling": "tokens"}, {}),
     "repina_i_strength": ("roberta", "repina-i", {"strength": 0.5, "layer": 3, "reduction": "mean"}, {}),
     "repina_i_pooler": ("bert", "repina-i", {"strength": 0.5, "layer": 3, "pooling": "pooler"}, {}),

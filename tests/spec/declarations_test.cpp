@@ -102,6 +102,18 @@ TEST(Defaults, AStatedLambdaKeepsThePapersUnitsAndLayer) {
     EXPECT_THAT(test::input_error_of([&] { settings({{"lambda", 0.1}, {"strength", 1}}); }), HasSubstr("remove one"));
 }
 
+TEST(Defaults, TheMlpHoldsTheTopLayerWithThePapersUnitsOrStart) {
+    const auto layer = [](const Values& given, int edition = current_edition) {
+        return integer_of(resolve_method(find_method("repina-mlp"), {.layers = 24}, given, edition), "layer");
+    };
+    EXPECT_EQ(layer({}), 20);
+    EXPECT_EQ(layer({{"lambda", 0.1}}), 24);
+    EXPECT_EQ(layer({{"start", "glorot"}}), 24);
+    EXPECT_EQ(layer({{"pooling", "pooler"}}), 24);
+    EXPECT_EQ(layer({{"lambda", 0.1}, {"layer", 7}}), 7);
+    EXPECT_EQ(layer({}, first_edition), 24);
+}
+
 TEST(Defaults, OfTheFirstEditionAreWhatAnIdLeavesOut) {
     for (const auto& method : methods()) {
         const auto first = first_defaults(method.name, {});
@@ -110,13 +122,15 @@ TEST(Defaults, OfTheFirstEditionAreWhatAnIdLeavesOut) {
         }
     }
     const auto mlp = departures(first_defaults("repina-mlp", {}), resolve_method(find_method("repina-mlp"), {}, {}));
-    EXPECT_THAT(mlp, testing::ElementsAre(testing::Key("lambda"), testing::Key("start"), testing::Key("strength")));
+    EXPECT_THAT(mlp, testing::ElementsAre(testing::Key("lambda"), testing::Key("layer"), testing::Key("start"),
+                                          testing::Key("strength")));
 }
 
 TEST(Defaults, LeaveAStoredRunAsItWas) {
     const auto values = completed(find_method("repina-mlp").parameters({}), first_defaults("repina-mlp", {}),
                                   {{"lambda", 0.01}, {"depth", 2}, {"pooling", "cls"}, {"reduction", "sum"}});
     EXPECT_EQ(choice_of(values, "start"), "glorot");
+    EXPECT_EQ(integer_of(values, "layer"), 12);
     EXPECT_EQ(optional_number_of(values, "strength"), std::nullopt);
 }
 

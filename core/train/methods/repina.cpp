@@ -17,7 +17,7 @@ Method declare_repina_identity() {
 Method declare_repina_mlp() {
     return {.name = "repina-mlp",
             .title = "REPINA-MLP",
-            .summary = "Keeps the pre-trained top vector recoverable by an MLP",
+            .summary = "Keeps a layer's pre-trained vector recoverable by an MLP",
             .parameters = repina_mlp_parameters,
             .settle = settle_repina,
             .check = check_repina,
@@ -32,7 +32,6 @@ Method declare_repina_mlp() {
 #include "core/base/random.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/strings.hpp"
-#include "core/spec/repina_parameters.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/method.hpp"
 
@@ -87,8 +86,7 @@ class Repina : public Method {
 public:
     Repina(const MethodSetup& setup, Mapping mapping)
         : Method({.penalty = spec::optional_number_of(setup.parameters, "lambda").value_or(0)}), model_(setup.model),
-          layer_(spec::regularised_layer(model_.config(), setup.parameters)),
-          pooling_(spec::choice_of(setup.parameters, "pooling")),
+          layer_(spec::integer_of(setup.parameters, "layer")), pooling_(spec::choice_of(setup.parameters, "pooling")),
           divisor_(spec::choice_of(setup.parameters, "reduction") == "mean" ? model_.config().hidden_size : 1),
           strength_(spec::optional_number_of(setup.parameters, "strength")), mapping_(std::move(mapping)) {}
 

@@ -72,8 +72,7 @@ class Repina(nn.Module):
             raise ValueError("lambda_ and strength are two ways to give one weight; remove one of them")
         if not (strength or lambda_ or 0) >= 0:
             raise ValueError(f"the penalty's weight must be 0 or more, not {strength or lambda_}")
-        if mlp and layer is not None:
-            raise ValueError("REPINA-MLP regularises the top layer; remove layer")
+        as_in_paper = lambda_ is not None or (mlp and start == "glorot")
         self._residual = mlp and start == "identity"
         self._targets: dict[bytes, Tensor] = {}
         self.layer = 0
@@ -85,7 +84,7 @@ class Repina(nn.Module):
         with undisturbed(self._reader.model):
             for batch in batches:
                 outputs = self._reader.run(batch)
-                self.layer = self._chosen_layer(len(self._reader.layers(outputs)) - 1, layer, mlp, lambda_ is not None)
+                self.layer = self._chosen_layer(len(self._reader.layers(outputs)) - 1, layer, mlp, as_in_paper)
                 vectors, counts = self._vectors(batch, outputs)
                 keys += (own := _row_keys(batch))
                 self._targets.update(zip(own, torch.split(vectors.cpu(), counts), strict=True))
@@ -119,14 +118,14 @@ class Repina(nn.Module):
         return self.lambda_ * penalty
 
     @staticmethod
-    def _chosen_layer(layers: int, given: int | None, mlp: bool, by_lambda: bool) -> int:
+    def _chosen_layer(layers: int, given: int | None, mlp: bool, as_in_paper: bool) -> int:
         if given is not None:
             if not 1 <= given <= layers:
                 raise ValueError(f"layer must be from 1 to {layers}, not {given}")
             return given
-        if by_lambda and not mlp:
-            return _scaled_layer(layers, 5)
-        return layers if mlp or layers <= 6 else _scaled_layer(layers, 20)
+        if as_in_paper:
+            return layers if mlp else _scaled_layer(layers, 5)
+        return layers if layers <= 6 else _scaled_layer(layers, 20)
 
     def _vectors(self, batch: Mapping[str, Any], outputs: Any) -> tuple[Tensor, list[int]]:
         """The regularised vectors, and how many of them each row has."""
