@@ -32,6 +32,23 @@ TEST_F(Form, LimitsAndDefaultsFollowTheModel) {
     EXPECT_EQ(at<QLineEdit>("training/max_length").placeholderText(), "32");
 }
 
+TEST_F(Form, ADefaultFollowsTheMethodsOtherValues) {
+    type("model_0", folder / "model");
+    verdict();
+    const auto grey = [&](const QString& key) { return at<QLineEdit>("method_repina-i/" + key).placeholderText(); };
+    // The paper's layer 5 of 24 is the first of three.
+    for (const auto* lambda : {"0.1", "0.1, 0.5", "paper"}) {
+        type("method_repina-i/lambda", lambda);
+        EXPECT_EQ(grey("layer"), "1") << lambda;
+        EXPECT_EQ(grey("strength"), "not set") << lambda;
+    }
+    type("method_repina-i/pooling", "cls, pooler");
+    EXPECT_EQ(grey("layer"), "follows the grid");
+    type("method_repina-i/lambda", "");
+    EXPECT_EQ(grey("layer"), "3");
+    EXPECT_EQ(grey("strength"), "0.05");
+}
+
 TEST_F(Form, ABadValueIsFlaggedAtOnceAndBlocksTheLaunch) {
     load_study();
     ASSERT_EQ(verdict(), "Ready to launch") << verdict_detail();

@@ -15,7 +15,7 @@ struct CompanionCard : Card {
         : Card(draft, "combination"), name(declared.name), values(std::move(given)) {
         set_title("with " + declared.title);
         auto* fields = new FieldGrid(draft);
-        add_grid_fields(*fields, declared.parameters, values);
+        add_grid_fields(*fields, declared.parameters, values, {.method = &declared});
         body().add(fields);
     }
 

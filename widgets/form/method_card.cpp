@@ -31,7 +31,7 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
     const auto& method = spec::find_method(entry_.name);
     body().add(new Note(this, method.summary));
     auto* own = new FieldGrid(draft);
-    auto gridded = add_grid_fields(*own, method.parameters, entry_.values);
+    auto gridded = add_grid_fields(*own, method.parameters, entry_.values, {.method = &method});
     body().add(own);
     body().add(companions_);
 

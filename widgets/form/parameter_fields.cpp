@@ -1,24 +1,31 @@
 #include "widgets/form/parameter_fields.hpp"
 
+#include "core/base/error.hpp"
 #include "core/base/strings.hpp"
+#include "core/spec/defaults.hpp"
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 namespace eigenscope::form {
 namespace {
 
-/// The parameter as each of the study's models declares it. Until one is known, two of different size stand in, and
-/// the limits that a model sets are lifted.
-std::vector<spec::Parameter> declared_for(const Draft& draft, const Declarations& declarations,
-                                          const std::string& key) {
+/// Until one is known, two of different size stand in.
+std::vector<spec::ModelConfig> models_of(const Draft& draft) {
     auto models = draft.models();
-    const bool known = !models.empty();
-    if (!known) {
+    if (models.empty()) {
         models = {{}, {.hidden_size = 1024, .layers = 24}};
     }
+    return models;
+}
+
+/// The parameter as each of the study's models declares it. Until one is known, the limits that it sets are lifted.
+std::vector<spec::Parameter> declared_for(const Draft& draft, const Declarations& declarations,
+                                          const std::string& key) {
+    const bool known = !draft.models().empty();
     std::vector<spec::Parameter> declared;
-    for (const auto& model : models) {
+    for (const auto& model : models_of(draft)) {
         const auto parameters = declarations(model);
         auto& parameter = declared.emplace_back(spec::find_parameter(parameters, key));
         if (!known && !parameter.maximum_reason.empty()) {
@@ -57,11 +64,12 @@ std::string label_for(std::string key) {
     return key.ends_with(" gb") ? key.substr(0, key.size() - 2) + "(GB)" : key;
 }
 
+std::string default_text(const spec::Value& value) {
+    return value == spec::Value() ? "not set" : spec::value_text(value);
+}
+
 FieldSpec spec_for(const spec::Parameter& parameter) {
-    FieldSpec spec{parameter.name, label_for(parameter.name), parameter.help, "not set"};
-    if (!std::holds_alternative<std::monostate>(parameter.default_value)) {
-        spec.placeholder = spec::value_text(parameter.default_value);
-    }
+    FieldSpec spec{parameter.name, label_for(parameter.name), parameter.help, default_text(parameter.default_value)};
     if (parameter.kind == spec::ValueKind::choice) {
         spec.suggestions = parameter.choices;
     } else if (parameter.kind == spec::ValueKind::flag) {
@@ -90,9 +98,13 @@ bool same_for_all(const std::vector<spec::Parameter>& declared, Member member) {
     return std::ranges::all_of(declared, [&](const auto& one) { return one.*member == declared.front().*member; });
 }
 
+bool asks_for_paper(const spec::Parameter& parameter, const std::vector<spec::Value>& values) {
+    return values == std::vector<spec::Value>{"paper"} && !parameter.paper_grid.empty();
+}
+
 /// Throws InputError for a value that one of the models refuses, or returns a remark on the grid.
 std::string check_grid(const std::vector<spec::Parameter>& declared, const std::vector<spec::Value>& values) {
-    if (values == std::vector<spec::Value>{"paper"} && !declared.front().paper_grid.empty()) {
+    if (asks_for_paper(declared.front(), values)) {
         return same_for_all(declared, &spec::Parameter::paper_grid) ? grid_text(declared.front().paper_grid)
                                                                     : "Scaled to each model";
     }
@@ -102,6 +114,49 @@ std::string check_grid(const std::vector<spec::Parameter>& declared, const std::
         }
     }
     return values.size() > 1 ? fmt::format("A grid of {} values", values.size()) : std::string();
+}
+
+/// Enough points of a grid to show what its values imply: the first of each key but `left_out`, then each other in
+/// turn.
+std::vector<spec::Values> sample_points(const std::vector<spec::Parameter>& parameters, const study::Grid& grid,
+                                        const std::string& left_out) {
+    study::Grid own;
+    spec::Values first;
+    for (const auto& parameter : parameters) {
+        if (const auto given = grid.find(parameter.name); given != grid.end() && parameter.name != left_out) {
+            const auto& values = own[parameter.name] =
+                asks_for_paper(parameter, given->second) ? parameter.paper_grid : given->second;
+            first[parameter.name] = values.at(0);
+        }
+    }
+    std::vector points = {first};
+    for (const auto& [key, values] : own) {
+        for (std::size_t index = 1; index < values.size(); ++index) {
+            points.emplace_back(first)[key] = values[index];
+        }
+    }
+    return points;
+}
+
+/// What `key` would be if left empty beside the method's other values. None while one of those is at fault.
+std::optional<std::string> implied_default(const Draft& draft, const spec::Method& method, const study::Grid& grid,
+                                           const std::string& key) {
+    std::set<std::string> texts;
+    for (const auto& model : models_of(draft)) {
+        std::set<std::string> own;
+        for (const auto& point : sample_points(method.parameters(model), grid, key)) {
+            try {
+                own.insert(default_text(spec::resolve_method(method, model, point).at(key)));
+            } catch (const InputError&) {
+                return std::nullopt;
+            }
+        }
+        if (own.size() > 1) {
+            return "follows the grid";
+        }
+        texts.merge(own);
+    }
+    return texts.size() > 1 ? "suits the model" : *texts.begin();
 }
 
 } // namespace
@@ -116,13 +171,15 @@ std::vector<Field*> add_grid_fields(FieldGrid& fields, const Declarations& decla
         auto spec = spec_for(parameter);
         spec.help += ". A list is a grid.";
         auto* field = added.emplace_back(fields.add_bound(spec, grid_binding(parameter, values)));
-        field->set_check([field, declarations, &values, &draft = fields.draft(), placeholder = options.placeholder] {
+        field->set_check([field, declarations, &values, &draft = fields.draft(), options] {
             const auto& key = field->spec().key;
             const auto declared = declared_for(draft, declarations, key);
             const auto own = same_for_all(declared, &spec::Parameter::default_value)
-                                 ? spec_for(declared.front()).placeholder
+                                 ? default_text(declared.front().default_value)
                                  : "suits the model";
-            field->set_placeholder(placeholder.empty() ? own : placeholder);
+            const auto implied =
+                options.method != nullptr ? implied_default(draft, *options.method, values, key) : std::nullopt;
+            field->set_placeholder(options.placeholder.empty() ? implied.value_or(own) : options.placeholder);
             return values.contains(key) ? check_grid(declared, values.at(key)) : std::string();
         });
     }

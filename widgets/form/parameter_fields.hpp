@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/spec/methods.hpp"
 #include "core/study/study_file.hpp"
 #include "widgets/form/field_grid.hpp"
 
@@ -13,6 +14,8 @@ struct ParameterFieldOptions {
     std::function<bool(const std::string& key)> wanted;
     /// If not empty, the placeholder of every field, in place of the parameter's default.
     std::string placeholder;
+    /// Optional: the method whose parameters these are, as one's default may follow another's value.
+    const spec::Method* method = nullptr;
 };
 
 /// A field for each parameter, in which a list is a grid. Limits and defaults follow the study's models.
