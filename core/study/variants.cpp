@@ -17,9 +17,8 @@ constexpr std::size_t most_grid_points = 10'000;
 
 /// Checked, with "paper" spelt out and repeats removed.
 std::vector<spec::Value> grid_values(const spec::Parameter& parameter, const std::vector<spec::Value>& written) {
-    const bool from_paper = written == std::vector<spec::Value>{"paper"} && !parameter.paper_grid.empty();
     std::vector<spec::Value> values;
-    for (const auto& value : from_paper ? parameter.paper_grid : written) {
+    for (const auto& value : asks_for_paper(parameter, written) ? parameter.paper_grid : written) {
         if (const auto checked = spec::checked_value(parameter, value); std::ranges::count(values, checked) == 0) {
             values.push_back(checked);
         }
@@ -258,6 +257,10 @@ std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, 
         }
     }
     return variants;
+}
+
+bool asks_for_paper(const spec::Parameter& parameter, const std::vector<spec::Value>& values) {
+    return values == std::vector<spec::Value>{"paper"} && !parameter.paper_grid.empty();
 }
 
 } // namespace eigenscope::study

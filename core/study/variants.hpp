@@ -28,4 +28,7 @@ Grid own_keys(const MethodEntry& method);
 std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
                                  const std::string& model_name, const spec::ModelConfig& model, bool has_holdout);
 
+/// Whether the values are just "paper", and the parameter has a paper's grid for that to stand for.
+bool asks_for_paper(const spec::Parameter& parameter, const std::vector<spec::Value>& values);
+
 } // namespace eigenscope::study

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/defaults.hpp"
+#include "core/study/variants.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -98,13 +99,9 @@ bool same_for_all(const std::vector<spec::Parameter>& declared, Member member) {
     return std::ranges::all_of(declared, [&](const auto& one) { return one.*member == declared.front().*member; });
 }
 
-bool asks_for_paper(const spec::Parameter& parameter, const std::vector<spec::Value>& values) {
-    return values == std::vector<spec::Value>{"paper"} && !parameter.paper_grid.empty();
-}
-
 /// Throws InputError for a value that one of the models refuses, or returns a remark on the grid.
 std::string check_grid(const std::vector<spec::Parameter>& declared, const std::vector<spec::Value>& values) {
-    if (asks_for_paper(declared.front(), values)) {
+    if (study::asks_for_paper(declared.front(), values)) {
         return same_for_all(declared, &spec::Parameter::paper_grid) ? grid_text(declared.front().paper_grid)
                                                                     : "Scaled to each model";
     }
@@ -125,7 +122,7 @@ std::vector<spec::Values> sample_points(const std::vector<spec::Parameter>& para
     for (const auto& parameter : parameters) {
         if (const auto given = grid.find(parameter.name); given != grid.end() && parameter.name != left_out) {
             const auto& values = own[parameter.name] =
-                asks_for_paper(parameter, given->second) ? parameter.paper_grid : given->second;
+                study::asks_for_paper(parameter, given->second) ? parameter.paper_grid : given->second;
             first[parameter.name] = values.at(0);
         }
     }
