@@ -173,7 +173,8 @@ def main():
         parser.error("set EIGENSCOPE_DATA or --data to a folder with GLUE's rte/, mrpc/ and sst2/")
     options.data = options.data.resolve()
 
-    found = subprocess.check_output([options.build / "bin/eigenscope", "doctor", "--json"])
+    # A device that fails a check can still be timed.
+    found = subprocess.run([options.build / "bin/eigenscope", "doctor", "--json"], stdout=subprocess.PIPE).stdout
     devices = [device for device in json.loads(found)["devices"] if options.device in ("auto", device["kind"])]
     device = max(devices or parser.error("there is no GPU; see `eigenscope doctor`"), key=lambda d: d["kind"] == "cuda")
     options.device, options.bfloat16 = device["kind"], device["precision"] == "bf16"

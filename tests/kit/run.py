@@ -13,7 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-STEPS = ["doctor", "model", "training", "study", "update", "few_shot", "compiled"]
+# The seconds after which a step counts as hung, so that the later ones still get their turn.
+LIMITS = {"doctor": 45, "model": 90, "training": 240, "study": 120, "update": 120, "few_shot": 300, "compiled": 360}
 
 
 def commands(options):
@@ -67,8 +68,8 @@ def take_step(command, folder, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("steps", nargs="*", choices=STEPS, help="all, if none is named")
-    parser.add_argument("--out", type=Path, default="kit-result.json")
+    parser.add_argument("steps", nargs="*", choices=LIMITS, help="all, if none is named")
+    parser.add_argument("--out", type=Path, default=Path(os.environ.get("OUT", "")) / "kit-result.json")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--size", choices=["large", "small"], default="large", help="of the BERT that is timed")
     parser.add_argument("--runs", type=int, default=20, help="of the few-shot study")
@@ -80,9 +81,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         unpack(Path(folder))
         for name, command in commands(options).items():
-            if name in STEPS and name not in (options.steps or STEPS):
+            if name in LIMITS and name not in (options.steps or LIMITS):
                 continue
-            steps[name] = step = take_step(command, folder, max(0, deadline - time.monotonic()))
+            seconds = min(LIMITS.get(name, 120), max(0, deadline - time.monotonic()))
+            steps[name] = step = take_step(command, folder, seconds)
             print(*step["output"][-30:], f"== {name}: {step['outcome']} in {step['seconds']} s\n", sep="\n", flush=True)
             options.out.write_text(
                 json.dumps({"device": options.device, "versions": versions, "steps": steps}, indent=1)

@@ -15,12 +15,13 @@ transformers.logging.disable_progress_bar()
 LABELS = ["no", "maybe", "yes"]
 WORDS = 60
 END_ID = 2
-ENCODER = dict(hidden_size=16, num_hidden_layers=3, num_attention_heads=4, intermediate_size=24)
+# FlashAttention takes heads whose width is a multiple of 8. Those of electra_narrow and qwen3 are not.
+ENCODER = dict(hidden_size=16, num_hidden_layers=3, num_attention_heads=2, intermediate_size=24)
 RELATIVE = dict(ENCODER, relative_attention=True, position_biased_input=False, pos_att_type="c2p|p2c")
-BART = dict(d_model=16, encoder_layers=2, encoder_attention_heads=4, encoder_ffn_dim=24, decoder_ffn_dim=20)
+BART = dict(d_model=16, encoder_layers=2, encoder_attention_heads=2, encoder_ffn_dim=24, decoder_ffn_dim=20)
 SPECIAL_IDS = dict(pad_token_id=1, bos_token_id=0, eos_token_id=END_ID)
-MODERN = dict(ENCODER, **SPECIAL_IDS, cls_token_id=0, sep_token_id=END_ID, num_attention_heads=2, local_attention=6)
-DECODER = dict(ENCODER, **SPECIAL_IDS, num_key_value_heads=2)
+MODERN = dict(ENCODER, **SPECIAL_IDS, cls_token_id=0, sep_token_id=END_ID, local_attention=6)
+DECODER = dict(ENCODER, **SPECIAL_IDS, num_attention_heads=2, num_key_value_heads=2, head_dim=8)
 # One wavelength is kept, one is blended and two are slowed.
 LLAMA3 = dict(rope_theta=100.0, factor=4.0, low_freq_factor=1.0, high_freq_factor=4.0)
 LLAMA3 |= dict(rope_type="llama3", original_max_position_embeddings=32)
@@ -30,7 +31,7 @@ VARIANTS = {
     "bert_one_block": ("bert", dict(ENCODER, num_hidden_layers=1, hidden_act="gelu_new")),
     "roberta": ("roberta", dict(ENCODER, type_vocab_size=1, layer_norm_eps=1e-5)),
     "electra": ("electra", dict(ENCODER, embedding_size=16, hidden_act="silu")),
-    "electra_narrow": ("electra", dict(ENCODER, embedding_size=8, attention_probs_dropout_prob=0.3)),
+    "electra_narrow": ("electra", dict(ENCODER, embedding_size=8, num_attention_heads=4, attention_probs_dropout_prob=0.3)),
     "distilbert": ("distilbert", dict(dim=16, n_layers=3, n_heads=4, hidden_dim=24)),
     "deberta": ("deberta", RELATIVE),
     "deberta_near": ("deberta", dict(RELATIVE, max_relative_positions=5, embedding_size=8, type_vocab_size=2)),
@@ -52,9 +53,9 @@ VARIANTS = {
         dict(MODERN, norm_bias=True, attention_bias=True, mlp_bias=True, classifier_bias=True)
         | dict(embedding_dropout=0.1, attention_dropout=0.2, mlp_dropout=0.3),
     ),
-    "gpt2": ("gpt2", dict(SPECIAL_IDS, n_embd=16, n_layer=3, n_head=4, embd_pdrop=0.2, attn_pdrop=0.3)),
+    "gpt2": ("gpt2", dict(SPECIAL_IDS, n_embd=16, n_layer=3, n_head=2, embd_pdrop=0.2, attn_pdrop=0.3)),
     "llama": ("llama", dict(DECODER, attention_dropout=0.2)),
-    "llama3": ("llama", dict(DECODER, head_dim=8, attention_bias=True, mlp_bias=True, rope_parameters=LLAMA3)),
+    "llama3": ("llama", dict(DECODER, attention_bias=True, mlp_bias=True, rope_parameters=LLAMA3)),
     "mistral": ("mistral", dict(DECODER, num_key_value_heads=1, sliding_window=5)),
     "qwen2": ("qwen2", dict(DECODER, use_sliding_window=True, sliding_window=4, max_window_layers=1)),
     "qwen3": ("qwen3", dict(DECODER, head_dim=6)),

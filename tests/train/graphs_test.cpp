@@ -2,13 +2,11 @@
 #include "core/base/not_finite.hpp"
 #include "core/base/random.hpp"
 #include "core/model/filler.hpp"
-#include "core/train/devices.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/train/harness.hpp"
 #include "tests/train/recorded_graph.hpp"
 
 #include <ATen/ops/ones.h>
-#include <c10/util/ScopeExit.h>
 #include <gmock/gmock.h>
 
 #include <set>
@@ -84,8 +82,7 @@ Outcome expect_plain_results(model::Compute compute, const ReferenceCase& refere
 class Graphs : public DeviceTest {};
 
 TEST_P(Graphs, ReplayEveryMethodAndFamilyWithoutChangingABit) {
-    choose_algorithms({{"deterministic", true}, {"device", device()}});
-    const auto restore = c10::make_scope_exit([] { choose_algorithms({}); });
+    const FixedOrder fixed_order(device());
     const auto compute = device() == "cuda" ? model::choose_compute(device(), case_name())
                                             : cpu_as_gpu(case_name() == "bf16" ? at::kBFloat16 : at::kFloat);
     for_each_tiny_case([&](const ReferenceCase& reference) {

@@ -1,6 +1,7 @@
 #include "tests/train/harness.hpp"
 
 #include "core/spec/defaults.hpp"
+#include "core/train/devices.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <algorithm>
@@ -41,6 +42,14 @@ void MemoryCheckpoint::read(const std::string& name, std::span<float> values) co
 void MemoryCheckpoint::write(const std::string& name, const spec::Shape& shape, std::span<const float> values) {
     EXPECT_TRUE(shapes.emplace(name, shape).second) << name << " is written twice";
     arrays[name].assign(values.begin(), values.end());
+}
+
+FixedOrder::FixedOrder(const std::string& device) {
+    train::choose_algorithms({{"deterministic", true}, {"device", device}});
+}
+
+FixedOrder::~FixedOrder() {
+    train::choose_algorithms({});
 }
 
 ReferenceCase training_case(const std::string& name) {

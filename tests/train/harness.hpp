@@ -20,6 +20,15 @@ struct MemoryCheckpoint : spec::TensorSource, spec::TensorSink {
     void write(const std::string& name, const spec::Shape& shape, std::span<const float> values) override;
 };
 
+/// While it lives, a GPU adds up in a fixed order, as tests that compare bits need.
+class FixedOrder {
+public:
+    explicit FixedOrder(const std::string& device);
+    ~FixedOrder();
+    FixedOrder(const FixedOrder&) = delete;
+    FixedOrder& operator=(const FixedOrder&) = delete;
+};
+
 /// One of the cases of reference/training.py.
 ReferenceCase training_case(const std::string& name);
 

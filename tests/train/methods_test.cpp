@@ -50,6 +50,7 @@ TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
 }
 
 TEST_P(TinyRun, ResumesBitForBit) {
+    const FixedOrder fixed_order(device());
     const auto job = job_of(reference, device(), with_randomness);
     Trainer whole(job, {});
     whole.start({});
@@ -136,6 +137,7 @@ TEST(WiseFt, WalksFromTheKeptWeightsToEveryOtherMix) {
 class Regulariser : public TinyRun {};
 
 TEST_P(Regulariser, EqualsStdAtWeightZeroWithDropoutOn) {
+    const FixedOrder fixed_order(device());
     auto job = job_of(reference, device(), with_randomness, {{"lambda", 0.0}});
     Trainer regularised(job, {});
     job.method = "std";

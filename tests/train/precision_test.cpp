@@ -100,6 +100,7 @@ class RoundedWeights : public DeviceTest {};
 
 // A new trainer rounds the weights afresh, so this fails if an update leaves a stale copy.
 TEST_P(RoundedWeights, FollowEveryUpdate) {
+    const FixedOrder fixed_order(device());
     const auto job = job_of(training_case(case_name()), device(), {{"precision", "bf16"}});
     Trainer whole(job, {});
     whole.model().encode(job.rows, {}, {});
