@@ -93,7 +93,12 @@ void Reporter::update(const std::vector<RunRecord>& runs, std::string waiting) {
                 progress_.note(run_label(run, runs) + ": " + warning.text);
             }
         }
-        if (!active && previous != run.status) {
+        // A killed run reads as interrupted at once, and gets its cause only when its job has noticed.
+        const bool has_late_cause = !run.error.empty() && told_without_cause_.erase(run.id) > 0;
+        if (!active && (previous != run.status || has_late_cause)) {
+            if (run.status == Status::interrupted && run.error.empty()) {
+                told_without_cause_.insert(run.id);
+            }
             // A chosen run finishes a second time once it has been probed.
             if (const auto text = ending_text(run, runs); run.status != Status::finished || said_.insert(text).second) {
                 progress_.note(text);

@@ -34,6 +34,8 @@ private:
     std::map<std::string, store::Status> statuses_;
     /// Notes that are given only once.
     std::set<std::string> said_;
+    /// The ids of interrupted runs.
+    std::set<std::string> told_without_cause_;
 };
 
 } // namespace eigenscope::launch

@@ -30,5 +30,20 @@ TEST(Reporting, NamesAGridPointAndSaysOnceThatARunFinished) {
         notes, testing::ElementsAre("finished a (da on mood, lambda 0.5, seed 1)", "finished c (r3f on mood, seed 1)"));
 }
 
+TEST(Reporting, GivesACauseThatIsWrittenAfterTheRunWasSeenToEnd) {
+    std::vector<std::string> notes;
+    const Progress progress{.on_note = [&](std::string_view text) { notes.emplace_back(text); }};
+    launch::Reporter reporter(progress);
+    std::vector runs{queued_run("a", "da", 0.5)};
+    reporter.update(runs, "");
+    runs[0].status = store::Status::interrupted;
+    for (const auto* cause : {"", "", "killed", "killed"}) {
+        runs[0].error = cause;
+        reporter.update(runs, "");
+    }
+    EXPECT_THAT(notes, testing::ElementsAre("interrupted a (da on mood, seed 1)",
+                                            "interrupted a (da on mood, seed 1): killed"));
+}
+
 } // namespace
 } // namespace eigenscope::study
