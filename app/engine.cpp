@@ -13,6 +13,7 @@
 #include "core/run/lower_layers.hpp"
 #include "core/run/model_source.hpp"
 #include "core/run/prediction.hpp"
+#include "core/run/text_answers.hpp"
 #include "core/run/worker.hpp"
 #include "core/spec/training.hpp"
 #include "core/text/tokenizer.hpp"
@@ -24,6 +25,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 namespace eigenscope::app {
 namespace {
@@ -35,7 +37,6 @@ struct EngineArguments {
     std::string out;
     int step = 0;
     std::string split;
-    data::Example example;
     int max_length = 128;
     bool mean_padding = false;
     std::string precision = "auto";
@@ -176,26 +177,25 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     layers.callback(
         [&] { run::write_lower_layers(arguments.model, arguments.step, arguments.split, arguments.out, {}); });
 
-    auto& trying = *program.add_subcommand("try", "Print one text's vectors and prediction at a first or last step");
-    trying.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
-    trying.add_option("STEP", arguments.step, "0, or the last")->required();
-    trying.add_option("TEXT", arguments.example.text, "The text")->required();
-    trying.add_option("PAIR", arguments.example.text_pair, "Its second, for a task of pairs");
-    trying.callback([&] { print(run::describe_text(arguments.model, arguments.step, arguments.example)); });
+    auto& answering =
+        *program.add_subcommand("answer", "Give the vectors and predictions of texts that a window types");
+    answering.add_option("WORKSPACE", arguments.model, "The runs' workspace")->required();
+    answering.callback([&] { run::answer_texts(arguments.model); });
 
     auto& inspecting = *program.add_subcommand("inspect", "Check that a model loads, and print the GPUs as JSON");
     inspecting.add_option("FOLDER", arguments.model, "The model's folder");
     add_runtime_options(inspecting, arguments);
     inspecting.callback([&] {
         if (!arguments.model.empty()) {
-            const train::LoadedModel loaded(arguments.model, arguments.device, arguments.precision);
+            train::check_runtime(arguments.device, arguments.precision);
+            train::check_checkpoint(arguments.model);
         }
         const bool wants_card = arguments.device != "cpu" && train::has_card();
         nlohmann::json found{{"cards", nlohmann::json::array()},
                              {"unused_card", wants_card ? train::why_no_gpu() : ""}};
         for (int index = 0; index < train::gpu_count(); ++index) {
             const auto& gpu = model::nvidia_driver().value().gpus.at(index);
-            found["cards"].push_back({{"uuid", gpu.uuid}, {"memory_bytes", gpu.memory_bytes}});
+            found["cards"].push_back({{"uuid", gpu.uuid}, {"memory_bytes", gpu.memory_bytes}, {"mode", gpu.mode}});
         }
         print(found.dump() + '\n');
     });
@@ -208,7 +208,7 @@ int main(int argument_count, char** argument_texts) {
     using namespace eigenscope::app;
     eigenscope::model::keep_few_kernels();
     EngineArguments arguments;
-    return run_program(argument_count, argument_texts, [&](CLI::App& program) {
+    const int status = run_program(argument_count, argument_texts, [&](CLI::App& program) {
         program.description("Eigenscope's engine; the eigenscope command starts it.");
         program.require_subcommand(1);
         add_user_commands(program, arguments);
@@ -217,4 +217,10 @@ int main(int argument_count, char** argument_texts) {
         add_queue_commands(program, arguments);
         add_completion_command(program);
     });
+#ifndef __SANITIZE_ADDRESS__
+    // Every file is closed by now, and LibTorch would take a tenth of a second to withdraw its operators.
+    std::fflush(nullptr);
+    std::_Exit(status);
+#endif
+    return status;
 }

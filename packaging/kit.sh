@@ -35,7 +35,8 @@ gather_programs() {
         # This puts it first. The wheel's libtorch exports part of an older one, whose remove_all crashes.
         patchelf --add-needed libstdc++.so.6 "$2/$program"
         library=\$ORIGIN/$(realpath --relative-to "$2/${program%/*}" "$2")
-        patchelf --force-rpath --set-rpath "$library/torch:$library/lib" "$2/$program"
+        # The last has NVRTC.
+        patchelf --force-rpath --set-rpath "$library/torch:$library/lib:$library/torch/../../nvidia/cu13/lib" "$2/$program"
     done
     rm "$2/torch"
 }
@@ -68,7 +69,7 @@ make_gpu_kit() {
     basename "$wheel"-*.dist-info .dist-info >"$parts/built-for"
     mkdir -p "$kit"
     mv "$parts/run.py" "$kit"
-    tar -C "$parts" -c . | xz -6 --threads 0 >"$kit/parts.tar.xz"
+    tar -C "$parts" -c . | xz -3 --threads 0 >"$kit/parts.tar.xz"
     size=$(stat -c %s "$kit/parts.tar.xz")
     ((size < kit_limit_bytes)) || fail "the kit has grown to $((size / 1000000)) MB"
     say "$kit has $((size / 1000000)) MB. On the GPU host: python3 ${kit##*/}/run.py"

@@ -25,10 +25,12 @@ eigenscope_library(model
             structures/deberta.cpp structures/deberta_v2.cpp structures/disentangled.cpp structures/encoder_decoder.cpp
             structures/scope.cpp structures/stack.cpp
             kernels/activate.cpp kernels/affine.cpp kernels/attend.cpp kernels/attend_packed.cpp kernels/dropout.cpp
-            kernels/normalise.cpp
+            kernels/normalise.cpp kernels/gpu/layers.cpp kernels/gpu/program.cpp
     USES base spec
     PUBLIC eigenscope_cpu_kernels eigenscope_weight_files libtorch
     PRIVATE nlohmann_json::nlohmann_json)
+eigenscope_embed(eigenscope_model gpu_arguments ${CMAKE_CURRENT_SOURCE_DIR}/kernels/gpu/arguments.hpp)
+eigenscope_embed(eigenscope_model gpu_kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels/gpu/kernels.cu)
 target_precompile_headers(eigenscope_model PRIVATE <ATen/core/Tensor.h> <ATen/Context.h> <fmt/format.h> <filesystem>)
 
 # Graphs need LibTorch's CUDA build and the CUDA runtime's headers, but no nvcc.

@@ -4,9 +4,11 @@
 #include "core/base/strings.hpp"
 #include "core/model/hardware.hpp"
 #include "core/model/kernels/attend_packed.hpp"
+#include "core/model/kernels/gpu/program.hpp"
 
 #include <ATen/Context.h>
 #include <ATen/ops/tensor.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -49,27 +51,38 @@ at::Tensor Compute::indices(std::span<const std::int64_t> values) const {
     return upload(at::tensor(at::IntArrayRef(values.data(), values.size()), at::kLong));
 }
 
-Compute choose_compute(const std::string& device, const std::string& precision, int gpu) {
+void check_compute(const std::string& device, const std::string& precision) {
     check_choice("device", device, {"auto", "cpu", "cuda"});
     check_choice("precision", precision, {"auto", "fp32", "bf16"});
     if (device == "cuda" && !at::hasCUDA()) {
         throw InputError("device = \"cuda\", but LibTorch finds no GPU. Use \"auto\" or \"cpu\"; `eigenscope doctor` "
                          "says why");
     }
+}
+
+Compute choose_compute(const std::string& device, const std::string& precision, std::optional<int> card) {
+    check_compute(device, precision);
     keep_freed_memory();
 
     Compute compute;
     if (device != "cpu" && at::hasCUDA()) {
-        compute = {.device = at::Device(at::kCUDA, gpu),
+        compute = {.device = at::Device(at::kCUDA, card ? *card : emptiest_gpu()),
                    .padded_attention = true,
                    .chunk_tokens = 16384,
-                   .stream_dropout = true};
+                   .stream_dropout = true,
+                   .stream_noise = true};
+        c10::impl::VirtualGuardImpl(at::kCUDA).setDevice(compute.device);
+        if (std::getenv("EIGENSCOPE_NO_GPU_KERNELS") == nullptr) {
+            compute.gpu_kernels = gpu::program_for(compute.device);
+        }
         if (std::getenv("EIGENSCOPE_NO_GRAPHS") == nullptr) {
-            compute.new_capture = [card = compute.device] { return cuda_capture(card); };
+            compute.new_capture = [own = compute.device] { return cuda_capture(own); };
         }
         // Hopper would take cuDNN's attention, which makes a plan for each new shape, and batches here rarely repeat
         // one.
         at::globalContext().setSDPUseCuDNN(false);
+        // By default cuDNN rounds a float32 convolution's factors to 11 bits.
+        at::globalContext().setAllowTF32CuDNN(false);
     } else {
         compute.onednn_products = onednn_outruns_mkl();
         compute.own_float_tokens = tokens_where_mkl_catches_up();

@@ -12,6 +12,10 @@
 
 namespace eigenscope::model {
 
+namespace gpu {
+class Program;
+}
+
 /// Where and how a model computes. Weights, layer norms, residual sums and the head are float32 in any case.
 struct Compute {
     at::Device device = at::kCPU;
@@ -31,11 +35,15 @@ struct Compute {
     bool flash_attention = false;
     /// If set, the CPU runs our fused kernels with these instructions, rather than one LibTorch operator at a time.
     std::optional<cpu::Instructions> fused;
+    /// If set, a GPU runs our fused kernels.
+    const gpu::Program* gpu_kernels = nullptr;
     /// Tokens in one pass without gradients.
     std::int64_t chunk_tokens = 1024;
     /// Whether dropout draws from the device's random stream. Such a device's batches get filler, with graphs or
     /// without, because their shapes decide the masks.
     bool stream_dropout = false;
+    /// Whether noise on the word vectors draws from that stream too, rather than on the host.
+    bool stream_noise = false;
     /// How many updates may be under way whose losses the host has not read.
     int updates_ahead = 0;
     /// If set, updates are replayed from graphs. Each run makes a Capture of its own.
@@ -51,7 +59,10 @@ struct Compute {
     at::Tensor indices(std::span<const std::int64_t> values) const;
 };
 
-/// Resolves "auto". Throws InputError for an unknown name, and for "cuda" where there is no GPU.
-Compute choose_compute(const std::string& device, const std::string& precision, int gpu = 0);
+/// Throws InputError for an unknown name, and for "cuda" where there is no GPU. It leaves every GPU untouched.
+void check_compute(const std::string& device, const std::string& precision);
+/// Checks the names, and resolves "auto". Of several GPUs it takes by default the one that had the most free memory
+/// when this process first asked.
+Compute choose_compute(const std::string& device, const std::string& precision, std::optional<int> card = {});
 
 } // namespace eigenscope::model

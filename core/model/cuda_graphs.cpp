@@ -1,6 +1,8 @@
-// The only source that needs CUDA's headers. It calls CUDA through LibTorch alone, so it is bound to no version of it.
+// The only source that needs CUDA's headers. It links none of CUDA's libraries, so it is bound to no version.
+#include "core/base/shared_library.hpp"
 #include "core/model/graphs.hpp"
 
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/core/CachingHostAllocator.h>
 #include <ATen/cuda/CUDAGeneratorImpl.h>
 #include <ATen/cuda/CUDAGraph.h>
@@ -56,7 +58,20 @@ private:
     }
 };
 
+/// Whether a capture that needs as much as is cached might not fit. Emptying the cache costs the next updates time.
+bool is_memory_tight(at::Device device) {
+    const auto cached = at::accelerator::getDeviceStats(device.index()).reserved_bytes.front().current;
+    std::size_t free_bytes = 0;
+    std::size_t total_bytes = 0;
+    SharedLibrary("libcuda.so.1").call("cuMemGetInfo_v2", &free_bytes, &total_bytes);
+    return std::cmp_less(free_bytes, cached);
+}
+
 } // namespace
+
+void* current_cuda_stream(at::Device device) {
+    return c10::cuda::getCurrentCUDAStream(device.index()).stream();
+}
 
 Capture cuda_capture(at::Device device) {
     return [device, pool = at::cuda::graph_pool_handle()](const std::function<void()>& work) -> Replay {
@@ -65,6 +80,10 @@ Capture cuda_capture(at::Device device) {
         const std::scoped_lock lock(capture_mutex());
         // Starting a capture resets the seed and offset that replays under way still read.
         c10::cuda::device_synchronize();
+        // A graph's pool cannot take over what the allocator has cached, and nothing can be freed during a capture.
+        if (is_memory_tight(device)) {
+            at::accelerator::emptyCache();
+        }
         const auto graph = std::make_shared<Graph>();
         {
             const c10::StreamGuard on_stream(stream.unwrap());

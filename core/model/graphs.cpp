@@ -8,6 +8,10 @@ namespace eigenscope::model {
 Capture cuda_capture(at::Device /*device*/) {
     return {};
 }
+
+void* current_cuda_stream(at::Device /*device*/) {
+    return nullptr;
+}
 #endif
 
 at::Tensor FixedBuffers::fill(const at::Tensor& host) {

@@ -19,6 +19,9 @@ using Capture = std::function<Replay(const std::function<void()>& work)>;
 /// Null unless this program was built against LibTorch's CUDA build.
 Capture cuda_capture(at::Device device);
 
+/// LibTorch's current stream as CUDA knows it. A build without graphs keeps to the default stream, which is null.
+void* current_cuda_stream(at::Device device);
+
 /// Held during a capture, which another thread's calls to the device could spoil.
 inline std::mutex& capture_mutex() {
     static std::mutex mutex;

@@ -1,5 +1,6 @@
 #include "core/model/hardware.hpp"
 
+#include "core/base/gpu_memory.hpp"
 #include "core/base/strings.hpp"
 #include "core/model/kernels/cpu/instructions.hpp"
 #include "core/model/kernels/cpu/product.hpp"
@@ -7,11 +8,14 @@
 
 #include <ATen/Context.h>
 #include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <memory>
 
 namespace eigenscope::model {
 namespace {
@@ -39,6 +43,17 @@ std::string device_name(c10::Device device) {
 std::uint64_t memory_of(c10::Device device) {
     return device.is_cpu() ? static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE)
                            : nvidia_driver().value().gpus.at(device.index()).memory_bytes;
+}
+
+int emptiest_gpu() {
+    static const int index = [] {
+        const auto& gpus = nvidia_driver().value().gpus;
+        const auto free_on = [](const Gpu& gpu) {
+            return gpu.mode == spec::ComputeMode::prohibited ? 0 : free_gpu_memory(gpu.uuid).value_or(gpu.memory_bytes);
+        };
+        return static_cast<int>(std::ranges::max_element(gpus, {}, free_on) - gpus.begin());
+    }();
+    return index;
 }
 
 void make_deterministic(bool deterministic) {
@@ -74,6 +89,13 @@ void keep_freed_memory() {
     ::mallopt(M_MMAP_MAX, 0);
     ::mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
 #endif
+}
+
+void ask_for_huge_pages(void* start, std::size_t bytes) {
+    constexpr std::size_t huge_page = 2 << 20;
+    if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
+        ::madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    }
 }
 
 void keep_few_kernels() {

@@ -11,6 +11,9 @@ std::string device_name(c10::Device device);
 /// In bytes.
 std::uint64_t memory_of(c10::Device device);
 
+/// The index of the GPU that had the most free memory at the first call.
+int emptiest_gpu();
+
 /// Has a GPU keep to algorithms that sum in a fixed order, from here on.
 void make_deterministic(bool deterministic);
 
@@ -27,6 +30,9 @@ bool own_products_outrun_onednn();
 
 /// Stops the C library from handing freed tensors back to the system, whose pages each update would fault in again.
 void keep_freed_memory();
+
+/// For new memory that is about to be filled: faulting it in 4 KB at a time would take most of a model's loading.
+void ask_for_huge_pages(void* start, std::size_t bytes);
 
 /// oneDNN keeps a kernel for each of the last 1,024 shapes. Every packed batch has new ones, and their kernels pin
 /// gigabytes of freed heap, so this keeps one batch's worth. It sets variables of the environment that the user has

@@ -1,6 +1,7 @@
 #include "core/model/length_tables.hpp"
 
 #include <bit>
+#include <mutex>
 
 namespace eigenscope::model {
 
@@ -23,6 +24,9 @@ at::Tensor LengthTables::by_distance(std::int64_t length, const std::function<st
 const at::Tensor& LengthTables::covering(std::int64_t length,
                                          const std::function<at::Tensor(std::int64_t)>& make) const {
     const auto rounded = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(length));
+    // Several threads may each take a pass through one model.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
     auto& table = tables_[rounded];
     if (!table.defined()) {
         table = make(rounded);

@@ -1,9 +1,11 @@
 #include "core/model/loading.hpp"
 
 #include "core/model/formats/checkpoint.hpp"
+#include "core/model/hardware.hpp"
 #include "core/spec/family.hpp"
 
 #include <ATen/ops/empty.h>
+#include <ATen/ops/from_blob.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
@@ -81,21 +83,33 @@ void check_stored(const StoredTensor* stored, const Weight& weight, const std::f
     }
 }
 
-void check_finite(const Weight& weight, const std::filesystem::path& folder) {
+void check_finite(const at::Tensor& value, const Weight& weight, const std::filesystem::path& folder) {
     // Both ends are NaN if any value is.
-    const auto [least, most] = weight.value.aminmax();
+    const auto [least, most] = value.aminmax();
     if (!std::isfinite(least.item<float>()) || !std::isfinite(most.item<float>())) {
         throw InputError("in {}, {} holds NaN or infinity, as after training that diverged; use an earlier checkpoint",
                          folder.string(), weight.name);
     }
 }
 
+/// The file's own memory, which cannot be written, if that holds what `to_tensor` would give.
+at::Tensor borrow_or_copy(const StoredTensor& stored, const std::shared_ptr<const Checkpoint>& checkpoint) {
+    if (stored.type != ElementType::float32 || stored.strides != row_major_strides(stored.shape) ||
+        reinterpret_cast<std::uintptr_t>(stored.bytes.data()) % alignof(float) != 0) {
+        return to_tensor(stored);
+    }
+    return at::from_blob(const_cast<char*>(stored.bytes.data()), stored.shape, [checkpoint](void* /*data*/) {});
+}
+
 } // namespace
 
 std::vector<std::string> load_pretrained(Model& model, const std::filesystem::path& folder,
-                                         std::optional<std::uint64_t> new_head_seed, const Progress& progress) {
-    const Checkpoint checkpoint(folder);
-    Unclaimed unclaimed(checkpoint.tensors(), std::string(spec::family_of(model.config()).names.body) + '.');
+                                         std::optional<std::uint64_t> new_head_seed, const Progress& progress,
+                                         Holding holding) {
+    const auto checkpoint = std::make_shared<const Checkpoint>(folder);
+    const auto device = model.compute().device;
+    const bool borrows = holding == Holding::files || !device.is_cpu();
+    Unclaimed unclaimed(checkpoint->tensors(), std::string(spec::family_of(model.config()).names.body) + '.');
     for (std::size_t done = 0; auto& weight : model.weights()) {
         progress.advance("Loading the model", done++, model.weights().size());
         const bool may_be_new = new_head_seed && weight.role != Role::body;
@@ -103,12 +117,14 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
         weight.pretrained = stored != nullptr || !may_be_new;
         if (weight.pretrained) {
             check_stored(stored, weight, folder);
-            weight.value = weight.stored_transposed ? to_tensor(*stored).t().contiguous() : to_tensor(*stored);
-            check_finite(weight, folder);
+            const auto value = borrows ? borrow_or_copy(*stored, checkpoint) : to_tensor(*stored);
+            check_finite(value, weight, folder);
+            weight.value = weight.stored_transposed ? value.t().contiguous() : value;
         } else {
             weight.value = fresh_value(weight, model.config().initializer_range, *new_head_seed);
         }
-        weight.value = weight.value.to(model.compute().device);
+        // CUDA has read memory that is not pinned by the time that this returns.
+        weight.value = weight.value.to(device, /*non_blocking=*/true);
     }
     return unclaimed.names();
 }
@@ -121,7 +137,9 @@ at::Tensor to_tensor(const StoredTensor& stored) {
     // Copied first, because the file's bytes need not be aligned.
     const auto elements = static_cast<std::int64_t>(stored.bytes.size() / element_size(stored.type));
     const auto flat = at::empty({elements}, types.at(stored.type));
-    stored.bytes.copy(static_cast<char*>(flat.data_ptr()), stored.bytes.size());
+    ask_for_huge_pages(flat.data_ptr(), flat.nbytes());
+    flat.view(at::kByte).copy_(
+        at::from_blob(const_cast<char*>(stored.bytes.data()), {std::ssize(stored.bytes)}, at::kByte));
     return flat.as_strided(stored.shape, stored.strides).to(at::kFloat).contiguous().detach();
 }
 

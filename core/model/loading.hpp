@@ -12,11 +12,15 @@
 
 namespace eigenscope::model {
 
+/// Whether the CPU's float32 weights are copies, or lie in the mapped files, which then must not change.
+enum class Holding { copies, files };
+
 /// Fills a model's weights from a folder, and returns the names of the stored tensors that it had no use for. With
 /// `new_head_seed` the head is drawn afresh, but for a pooler that the checkpoint has. Throws InputError, naming the
 /// tensor, if any other is missing or of the wrong shape.
 std::vector<std::string> load_pretrained(Model& model, const std::filesystem::path& folder,
-                                         std::optional<std::uint64_t> new_head_seed, const Progress& progress);
+                                         std::optional<std::uint64_t> new_head_seed, const Progress& progress,
+                                         Holding holding = Holding::copies);
 
 /// A float32 copy in row-major order. The type must not be `other`.
 at::Tensor to_tensor(const StoredTensor& stored);

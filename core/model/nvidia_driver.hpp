@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/base/shared_library.hpp"
+#include "core/spec/compute_mode.hpp"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,12 +12,13 @@ namespace eigenscope::model {
 
 struct Gpu {
     std::string name;
-    /// In hexadecimal. A MIG instance has its own.
+    /// As in `nvidia-smi -L`, without the prefix. A MIG instance has its own.
     std::string uuid;
     /// The compute capability.
     int major = 0;
     int minor = 0;
     std::uint64_t memory_bytes = 0;
+    spec::ComputeMode mode = spec::ComputeMode::shared;
 
     bool has_bfloat16() const { return major >= 8; }
 };
@@ -28,7 +32,9 @@ struct NvidiaDriver {
     std::vector<Gpu> gpus;
 };
 
-/// Loaded at run time, so that one binary builds and runs with and without CUDA. Empty if none is installed.
+const SharedLibrary& cuda_library();
+
+/// Empty if none is installed.
 const std::optional<NvidiaDriver>& nvidia_driver();
 
 } // namespace eigenscope::model

@@ -43,6 +43,14 @@ void Weight::assign(const at::Tensor& values) const {
     }
 }
 
+std::uint64_t bytes_of(const Weights& weights) {
+    std::uint64_t bytes = 0;
+    for (const auto& weight : weights) {
+        bytes += weight.value.nbytes();
+    }
+    return bytes;
+}
+
 at::Tensor draw_normal(at::IntArrayRef shape, double deviation, std::uint64_t seed) {
     return at::empty(shape).normal_(0, deviation, at::detail::createCPUGenerator(seed));
 }

@@ -69,6 +69,8 @@ struct Weight {
 /// A deque, so that adding a weight moves no other.
 using Weights = std::deque<Weight>;
 
+std::uint64_t bytes_of(const Weights& weights);
+
 /// Drawn on the CPU, so that a seed gives the same values on every device.
 at::Tensor draw_normal(at::IntArrayRef shape, double deviation, std::uint64_t seed);
 /// Between −bound and bound.

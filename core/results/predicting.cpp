@@ -25,14 +25,11 @@ public:
         const auto [known, is_new] = readings_.try_emplace({run, step});
         if (is_new) {
             progress_.advance(run_label(*source_.contents, source_.selection, run), 0, 0);
-            std::vector<std::string> arguments{"try", "--", source_.cache->workspace().run(run).path(),
-                                               std::to_string(step), text_.text};
+            nlohmann::json question{{"run", run}, {"step", step}, {"text", text_.text}};
             if (text_.text_pair) {
-                arguments.push_back(*text_.text_pair);
+                question["text_pair"] = *text_.text_pair;
             }
-            const Reply reply = capture({source_.cache->engine(), arguments}, progress_.stop);
-            known->second = reply.succeeded() ? nlohmann::json::parse(reply.output)
-                                              : nlohmann::json{{"problem", last_line(reply.errors)}};
+            known->second = nlohmann::json::parse(source_.cache->text_engine().ask(question.dump(), progress_.stop));
         }
         return known->second;
     }

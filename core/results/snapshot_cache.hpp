@@ -4,6 +4,7 @@
 #include "core/analysis/projection/projection.hpp"
 #include "core/results/map_cache.hpp"
 #include "core/results/memo.hpp"
+#include "core/results/text_engine.hpp"
 #include "core/spec/pooling.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/events.hpp"
@@ -65,6 +66,7 @@ public:
 
     const store::Workspace& workspace() const { return workspace_; }
     const std::filesystem::path& engine() const { return engine_; }
+    TextEngine& text_engine() { return text_engine_; }
     std::shared_ptr<const store::History> history(const std::string& run);
     std::shared_ptr<const std::vector<store::Row>> rows(const store::RunRecord& run, const spec::SplitName& split);
     /// With no spectra if the snapshot lacks the split.
@@ -97,6 +99,7 @@ private:
 
     store::Workspace workspace_;
     std::filesystem::path engine_;
+    TextEngine text_engine_{engine_, workspace_.path()};
     std::timed_mutex engine_mutex_;
     Memo<std::shared_ptr<FollowedHistory>> histories_;
     Memo<std::vector<store::Row>> rows_;

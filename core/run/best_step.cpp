@@ -34,12 +34,13 @@ bool BestStep::is_due() const {
            (step % schedule_->interval == 0 || step == trainer_.total_steps());
 }
 
-void BestStep::check(const Progress& progress) {
+void BestStep::check(const Progress& progress, const store::Snapshot& encoded) {
     if (!is_due()) {
         return;
     }
     const auto rows = task_.splits.at(spec::holdout_split).rows.count;
-    checks_.push_back(recorder_.evaluation(trainer_.model(), trainer_.step(), spec::holdout_split, rows, progress));
+    checks_.push_back(
+        recorder_.evaluation(trainer_.model(), trainer_.step(), spec::holdout_split, rows, progress, encoded));
     recorder_.append(store::HoldoutEvent{checks_.back()});
     if (best_of(checks_, task_.metric) + 1 == checks_.size()) {
         trainer_.mark_best();

@@ -15,7 +15,7 @@ public:
 
     bool is_due() const;
     /// Scores the trainer's step if a check is due, and has the trainer mark its weights if they are the best so far.
-    void check(const Progress& progress);
+    void check(const Progress& progress, const store::Snapshot& encoded = {});
     bool has_lost_patience() const;
 
 private:

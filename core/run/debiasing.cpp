@@ -29,8 +29,7 @@ void take_log_softmax(std::span<float> logits) {
 
 void write_bias_predictions(const RunContext& context, const train::LoadedModel& model) {
     const auto& task = context.configuration.task;
-    auto logits =
-        model.encode(context.tokenise(*task.predicts, task.outputs).tokens, {}, context.heartbeat.progress()).logits;
+    auto logits = model.logits(context.tokenise(*task.predicts, task.outputs).tokens, context.heartbeat.progress());
     for (std::size_t row = 0; row < logits.rows; ++row) {
         take_log_softmax(logits.row(row));
     }

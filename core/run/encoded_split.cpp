@@ -4,10 +4,12 @@
 #include "core/analysis/measures/drift.hpp"
 #include "core/analysis/measures/measures.hpp"
 #include "core/analysis/measures/spectrum.hpp"
+#include "core/analysis/parallel.hpp"
 #include "core/base/random.hpp"
 #include "core/spec/storage.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 
 namespace eigenscope::run {
@@ -103,14 +105,28 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
 void measure_spectra(store::SplitSnapshot& snapshot, const store::SplitSnapshot* pretrained, const Progress& progress,
                      const FormGram& form_gram) {
     const auto probe_labels = snapshot.set.labels().at(snapshot.probe).classes;
-    for (const auto& [layer, vectors] : snapshot.layers) {
-        progress.advance("Measuring spectra", layer, snapshot.layers.size() - 1);
-        const auto* before = pretrained != nullptr ? &pretrained->layers.at(layer) : nullptr;
-        snapshot.cls_spectra.push_back(
-            layer_spectrum(vectors.cls, before != nullptr ? &before->cls : nullptr, probe_labels, form_gram));
-        snapshot.mean_spectra.push_back(
-            layer_spectrum(vectors.mean, before != nullptr ? &before->mean : nullptr, probe_labels, form_gram));
-    }
+    const std::size_t count = snapshot.layers.size();
+    snapshot.cls_spectra.resize(count);
+    snapshot.mean_spectra.resize(count);
+    // Each thread holds a few copies of its layer in float64, so large ones take turns.
+    constexpr std::size_t most_values_together = 4'000'000;
+    const bool together = count > 0 && snapshot.layers.begin()->second.cls.values.size() <= most_values_together;
+    std::mutex reporting;
+    std::size_t begun = 0;
+    const auto report = [&] {
+        const std::scoped_lock lock(reporting);
+        progress.advance("Measuring spectra", begun++, 2 * count);
+    };
+    analysis::parallel_ranges(2 * count, together ? 1 : 2 * count + 1, [&](std::size_t first, std::size_t end) {
+        for (auto task = first; task < end; ++task) {
+            report();
+            const auto& [layer, vectors] = *std::next(snapshot.layers.begin(), task / 2);
+            const auto pooled = task % 2 == 0 ? &spec::LayerVectors::cls : &spec::LayerVectors::mean;
+            (task % 2 == 0 ? snapshot.cls_spectra : snapshot.mean_spectra)[task / 2] = layer_spectrum(
+                vectors.*pooled, pretrained != nullptr ? &(pretrained->layers.at(layer).*pooled) : nullptr,
+                probe_labels, form_gram);
+        }
+    });
 }
 
 store::Diversity diversity_of(std::size_t rows, const std::vector<double>& gram, double mean_norm) {

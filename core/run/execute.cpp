@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <random>
 #include <thread>
 
@@ -28,13 +29,13 @@ store::FileLock lock_if_queued(const store::RunFolder& folder) {
 
 } // namespace
 
-std::optional<Status> execute(const std::filesystem::path& run_folder, Resident& resident,
-                              const std::stop_token& stop) {
+Ending execute(const std::filesystem::path& run_folder, Resident& resident, const std::stop_token& stop,
+               bool may_put_back) {
     const auto workspace = store::Workspace::of_run(run_folder);
     const store::RunFolder folder(run_folder);
     const auto lock = lock_if_queued(folder);
     if (!lock) {
-        return std::nullopt;
+        return {};
     }
     remove_partial_files(folder.path());
     remove_partial_files(folder.snapshot_path(0).parent_path());
@@ -50,12 +51,16 @@ std::optional<Status> execute(const std::filesystem::path& run_folder, Resident&
         record.provenance.try_emplace("scratch_name", fmt::format("{}-{:08x}", record.id, std::random_device()()));
     }
     folder.write(record);
+    Ending ending;
     try {
         RunContext context(workspace, folder, record, heartbeat, resident);
         train::choose_algorithms(record.configuration.training);
-        context.check_weights();
+        // Hashing a large model and opening a GPU each take a second.
+        auto checked = std::async(std::launch::async, [&] { context.check_weights(); });
+        train::open_device(record.configuration.training);
+        checked.get();
         if (!record.configuration.imported) {
-            train_run(context);
+            ending.busy_share = train_run(context);
         }
         record.status = !record.configuration.imported || import_run(context) ? Status::finished : Status::stopped;
         if (record.status == Status::finished) {
@@ -68,7 +73,8 @@ std::optional<Status> execute(const std::filesystem::path& run_folder, Resident&
         // LibTorch follows its message with a stack trace, which belongs in the log.
         const std::string_view message = error.what();
         log_line(message);
-        if (train::device_is_shared() && train::is_out_of_memory(error)) {
+        ending.refusal = may_put_back ? train::refusal_in(error) : spec::Refusal::none;
+        if (ending.refusal != spec::Refusal::none) {
             record.status = heartbeat.requested().value_or(Status::queued);
         } else {
             record.status = Status::error;
@@ -78,7 +84,8 @@ std::optional<Status> execute(const std::filesystem::path& run_folder, Resident&
     record.step = record.status == Status::finished ? record.total_steps : heartbeat.step();
     folder.write(record);
     folder.clear_request();
-    return record.status;
+    ending.status = record.status;
+    return ending;
 }
 
 } // namespace eigenscope::run

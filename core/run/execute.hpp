@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run/resident.hpp"
+#include "core/spec/worker_messages.hpp"
 #include "core/store/run_state.hpp"
 
 #include <filesystem>
@@ -8,10 +9,17 @@
 
 namespace eigenscope::run {
 
+struct Ending {
+    /// Nothing if the run was not queued, or another engine has it.
+    std::optional<store::Status> status;
+    spec::Refusal refusal = spec::Refusal::none;
+    /// As in spec::WorkerReport.
+    double busy_share = 1;
+};
+
 /// Takes a queued run as far as it can go, and records how it ended in its run.json: finished, error, paused or
-/// stopped on request, or interrupted by `stop`. It is queued again if a shared device had no room for it. Returns
-/// that status, or does and returns nothing if the run is not queued, or another engine has it.
-std::optional<store::Status> execute(const std::filesystem::path& run_folder, Resident& resident,
-                                     const std::stop_token& stop);
+/// stopped on request, or interrupted by `stop`. With `may_put_back` it is queued again if its device refuses it.
+Ending execute(const std::filesystem::path& run_folder, Resident& resident, const std::stop_token& stop,
+               bool may_put_back = false);
 
 } // namespace eigenscope::run

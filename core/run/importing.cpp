@@ -54,7 +54,11 @@ bool import_run(RunContext& context) {
         model.reset();
         model = load(source.checkpoint_folder(step));
         context.heartbeat.set_step(step, store::undefined);
-        step < context.record.total_steps ? recorder.snapshot(*model, step) : recorder.finish(*model);
+        if (step < context.record.total_steps) {
+            recorder.snapshot(*model, step, recorder.encode_splits(*model, Coverage::probe_rows));
+        } else {
+            recorder.finish(*model);
+        }
     }
     context.record_model(*model);
     if (source.steps.back() < context.record.total_steps) {

@@ -95,20 +95,20 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
 }
 
 std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& workspace, const store::RunRecord& run,
-                                                  int step) {
+                                                  int step, const std::string& device) {
     const std::string& precision = spec::choice_of(run.configuration.training, "precision");
     if (step == 0) {
         const std::string& folder = run.configuration.model.folder;
         if (!std::filesystem::exists(folder)) {
             throw InputError("the pre-trained weights are no longer in {}", folder);
         }
-        return std::make_unique<train::LoadedModel>(folder, "auto", precision,
+        return std::make_unique<train::LoadedModel>(folder, device, precision,
                                                     spec::stated_head_pooling(run.configuration.training));
     }
     if (run.status != store::Status::finished || step != run.total_steps) {
         throw InputError("only step 0 and the last step of a finished run have weights, not step {}", step);
     }
-    return load_run_model(workspace, run, "auto", precision);
+    return load_run_model(workspace, run, device, precision);
 }
 
 ModelSource::ModelSource(const std::string& name, const std::string& device, const std::string& precision,

@@ -30,7 +30,7 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
 
 /// The pre-trained model for step 0, and the run's for its last. Throws InputError for any other.
 std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& workspace, const store::RunRecord& run,
-                                                  int step);
+                                                  int step, const std::string& device = "auto");
 
 /// A model named on the command line: a hub id, a model folder or a run's folder.
 class ModelSource {

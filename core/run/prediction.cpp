@@ -2,9 +2,6 @@
 
 #include "core/base/csv.hpp"
 #include "core/base/strings.hpp"
-#include "core/spec/training.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -12,14 +9,6 @@
 
 namespace eigenscope::run {
 namespace {
-
-/// Each output stands for its own name.
-spec::Answers predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
-                              const Matrix& logits) {
-    std::vector<int> labels(outputs.size());
-    std::iota(labels.begin(), labels.end(), 0);
-    return kind.predict(logits, {outputs, labels});
-}
 
 void check_fit(const ModelSource& source, const data::RowStream& rows) {
     if (source.outputs().empty()) {
@@ -61,9 +50,17 @@ std::string header_of(const ModelSource& source, const data::RowStream& rows, co
 
 } // namespace
 
+spec::Answers predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
+                              const Matrix& logits) {
+    std::vector<int> labels(outputs.size());
+    std::iota(labels.begin(), labels.end(), 0);
+    return kind.predict(logits, {outputs, labels});
+}
+
 void predict_rows(const ModelSource& source, data::RowStream& rows, int max_length,
                   const std::function<void(std::string_view)>& write, const Progress& progress) {
-    constexpr std::size_t batch_rows = 512;
+    // Enough short rows to give many threads a few chunks each.
+    constexpr std::size_t batch_rows = 4096;
     check_fit(source, rows);
     const text::Tokenizer tokenizer = source.tokenizer(max_length, progress);
     const analysis::TaskKind& kind = source.kind();
@@ -74,8 +71,7 @@ void predict_rows(const ModelSource& source, data::RowStream& rows, int max_leng
         progress.advance(fmt::format("Predicting {}", counted(rows.rows(), "row")), done + own, rows.rows());
     };
     rows.read(batch_rows, [&](const data::RowStream::Batch& batch) {
-        const Matrix logits =
-            source.model().encode(tokenizer.encode_all(batch.examples, max_length), {}, of_all).logits;
+        const Matrix logits = source.model().logits(tokenizer.encode_all(batch.examples, max_length), of_all);
         const auto predictions = predict_outputs(kind, source.outputs(), logits);
         const Matrix probabilities = kind.probabilities(logits);
         for (std::size_t row = 0; row < logits.rows; ++row) {
@@ -94,32 +90,6 @@ void predict_rows(const ModelSource& source, data::RowStream& rows, int max_leng
         done += logits.rows;
         write(std::exchange(lines, {}));
     });
-}
-
-std::string describe_text(const std::filesystem::path& run_folder, int step, const data::Example& text) {
-    const auto workspace = store::Workspace::of_run(run_folder);
-    const auto run = store::RunFolder(run_folder).read();
-    const auto& settings = run.configuration;
-    const auto model = model_at_step(workspace, run, step);
-    const text::Tokenizer tokenizer(step == 0 ? workspace.model_folder(settings.model)
-                                              : tokenizer_folder(workspace, settings));
-    std::vector<int> layers(settings.model.layers);
-    std::iota(layers.begin(), layers.end(), 0);
-    const auto encoding =
-        model->encode(tokenizer.encode_all({&text, 1}, spec::integer_of(settings.training, "max_length")), layers, {},
-                      spec::padded_length(settings.training));
-    nlohmann::json answer;
-    for (const auto& [layer, vectors] : encoding.layers) {
-        answer["cls"].push_back(vectors.cls.values);
-        answer["mean"].push_back(vectors.mean.values);
-    }
-    if (step == run.total_steps && !run.scores.empty()) {
-        const auto& kind = store::kind_of(settings.task);
-        const auto& outputs = settings.task.outputs;
-        answer["prediction"] = kind.words(predict_outputs(kind, outputs, encoding.logits), 0, outputs);
-        answer["confidence"] = kind.confidences(encoding.logits).front();
-    }
-    return answer.dump() + '\n';
 }
 
 } // namespace eigenscope::run

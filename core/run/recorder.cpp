@@ -43,6 +43,26 @@ store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress
     return summary;
 }
 
+/// Small matrices take longer to send to a GPU, one at a time, than the host's cores take over them together.
+FormGram gram_for(const train::LoadedModel& model, const store::RunConfiguration& configuration) {
+    constexpr int fewest_rows = 1024;
+    const bool pays = spec::integer_of(configuration.storage, "probe_rows") >= fewest_rows;
+    return pays && model.runtime().device == "cuda" ? train::gram_on("cuda") : nullptr;
+}
+
+/// Empty unless the snapshot has all of those rows of its split.
+Matrix logits_at(const std::vector<std::size_t>& positions, const store::SplitSnapshot& snapshot) {
+    Matrix logits(positions.size(), snapshot.set.logits.columns);
+    for (std::size_t row = 0; row < positions.size(); ++row) {
+        const auto found = std::ranges::equal_range(snapshot.index, static_cast<std::int64_t>(positions[row]));
+        if (found.empty()) {
+            return {};
+        }
+        std::ranges::copy(snapshot.set.logits.row(found.begin() - snapshot.index.begin()), logits.row(row).begin());
+    }
+    return logits;
+}
+
 /// No loss follows the last update, so only the outputs can show that it blew up.
 void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split, int step) {
     for (std::size_t row = 0; row < set.logits.rows; ++row) {
@@ -101,8 +121,7 @@ void record_verdict_and_totals(store::RunRecord& record, const store::RunFolder&
 
 Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
                    const std::optional<store::CheckpointMark>& mark)
-    : context_(context), training_(training),
-      form_gram_(pretrained.runtime().device == "cuda" ? train::gram_on("cuda") : nullptr),
+    : context_(context), training_(training), form_gram_(gram_for(pretrained, context.configuration)),
       events_(context.folder.events_path(), mark ? mark->event_bytes : 0),
       snapshot_step_(mark ? mark->snapshot_step : 0) {
     for (const int step : context.folder.snapshot_steps()) {
@@ -220,8 +239,7 @@ void Recorder::append(const store::Event& event) {
     }
 }
 
-void Recorder::snapshot(const train::LoadedModel& model, int step) {
-    auto encoded = encode_splits(model, Coverage::probe_rows);
+void Recorder::snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded) {
     // The last thing that can be cancelled, so that a checkpoint has all of a step's events or none.
     record_memorisation(model, step);
     wait_for_writing();
@@ -233,15 +251,19 @@ void Recorder::snapshot(const train::LoadedModel& model, int step) {
 }
 
 store::EvaluationEvent Recorder::evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
-                                            std::size_t rows, const Progress& progress) const {
+                                            std::size_t rows, const Progress& progress,
+                                            const store::Snapshot& encoded) const {
     const auto& all = rows_.at(split);
     const auto positions = spec::probe_positions(all.rows.size(), rows);
-    std::vector<spec::Tokens> tokens(positions.size());
-    std::ranges::transform(positions, tokens.begin(), [&](std::size_t position) { return all.tokens[position]; });
     const auto labels = all.labels.at(positions);
-    const auto logits = model.encode(tokens, {}, progress).logits;
+    auto logits = encoded.contains(split) ? logits_at(positions, encoded.at(split)) : Matrix();
+    if (logits.empty()) {
+        std::vector<spec::Tokens> tokens(positions.size());
+        std::ranges::transform(positions, tokens.begin(), [&](std::size_t position) { return all.tokens[position]; });
+        logits = model.logits(tokens, progress);
+    }
     const store::Scorer scorer(context_.configuration.task, split);
-    return {step, tokens.size(), scorer.scores(labels, logits), scorer.loss(labels, logits)};
+    return {step, positions.size(), scorer.scores(labels, logits), scorer.loss(labels, logits)};
 }
 
 void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
@@ -259,8 +281,7 @@ void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
         false_labels.push_back(training_.labels.classes[flipped[pick]]);
     }
     if (!tokens.empty()) {
-        const auto predictions =
-            analysis::predicted_classes(model.encode(tokens, {}, context_.heartbeat.progress()).logits);
+        const auto predictions = analysis::predicted_classes(model.logits(tokens, context_.heartbeat.progress()));
         append(store::MemorisationEvent{step, tokens.size(), analysis::score(false_labels, predictions).accuracy});
     }
 }

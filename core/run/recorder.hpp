@@ -33,12 +33,13 @@ public:
     void tokenise_splits();
     /// Also throws what the latest snapshot's writing has thrown.
     void append(const store::Event& event);
-    /// Of the probe rows, at a step before the last. It returns once they are encoded: another thread measures and
-    /// writes them. One snapshot is under way at most, so that slow writing holds up training and fills no memory.
-    void snapshot(const train::LoadedModel& model, int step);
-    /// Scores at most so many rows of a split.
+    store::Snapshot encode_splits(const train::LoadedModel& model, Coverage coverage) const;
+    /// From the encoded probe rows, at a step before the last. Another thread measures and writes them. One snapshot is
+    /// under way at most, so that slow writing holds up training and fills no memory.
+    void snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded);
+    /// Scores at most so many rows of a split, without the model if `encoded` is of this step and has them all.
     store::EvaluationEvent evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
-                                      std::size_t rows, const Progress& progress) const;
+                                      std::size_t rows, const Progress& progress, const store::Snapshot& encoded) const;
     /// The last snapshot, of all rows, and everything that the record says of the finished model.
     void finish(const train::LoadedModel& model);
     int snapshot_step() const { return snapshot_step_; }
@@ -47,7 +48,6 @@ public:
 
 private:
     store::SplitSnapshot pretrained_split(const train::LoadedModel& model, const std::string& name) const;
-    store::Snapshot encode_splits(const train::LoadedModel& model, Coverage coverage) const;
     /// Needs no model, and may run beside training.
     void measure_and_write(store::Snapshot& snapshot, int step, const Progress& progress) const;
     void append_events_of(const store::Snapshot& snapshot, int step);
@@ -59,7 +59,7 @@ private:
 
     RunContext& context_;
     const TokenisedRows& training_;
-    /// Empty on a CPU.
+    /// Empty where the host forms them.
     FormGram form_gram_;
     store::EventWriter events_;
     std::map<std::string, TokenisedRows> rows_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/train/kept_weights.hpp"
+#include "core/train/kept.hpp"
 
 #include <any>
 #include <functional>
@@ -45,12 +45,12 @@ public:
         }
     }
 
-    train::KeptWeights& weights() { return weights_; }
+    train::Kept& on_device() { return on_device_; }
 
 private:
     std::map<std::string, std::any> values_;
     std::size_t bytes_ = 0;
-    train::KeptWeights weights_;
+    train::Kept on_device_;
 };
 
 } // namespace eigenscope::run

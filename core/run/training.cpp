@@ -4,7 +4,6 @@
 #include "core/run/best_step.hpp"
 #include "core/run/checkpoints.hpp"
 #include "core/run/debiasing.hpp"
-#include "core/run/held_tensors.hpp"
 #include "core/run/interpolation.hpp"
 #include "core/run/log.hpp"
 #include "core/run/model_source.hpp"
@@ -47,7 +46,7 @@ train::Job job_of(const RunContext& context, const TokenisedRows& training, trai
             .targets = training.labels.values,
             .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
             .cache = &cache,
-            .kept_weights = &context.resident.weights(),
+            .kept = &context.resident.on_device(),
             .model_hash = configuration.model.hash};
 }
 
@@ -64,18 +63,16 @@ bool weights_go_unread(const RunContext& context) {
     }
 }
 
-/// All that follows training. The model is rebuilt from the saved weights, so that the scores are theirs.
-void evaluate_tuned(RunContext& context, Recorder& recorder, const spec::TensorSource& weights,
+/// All that follows training. Interpolating changes the model.
+void evaluate_tuned(RunContext& context, Recorder& recorder, train::LoadedModel& tuned,
                     const std::function<train::Job()>& job) {
     end_at_best_step(context);
-    const auto tuned = load_run_model(context.workspace, context.record, weights, context.setting("device"),
-                                      context.setting("precision"));
-    recorder.finish(*tuned);
+    recorder.finish(tuned);
     if (context.configuration.task.predicts) {
-        write_bias_predictions(context, *tuned);
+        write_bias_predictions(context, tuned);
     }
     if (interpolation_of(context.record) != nullptr) {
-        record_interpolation(context, *tuned, train::Trainer(job(), context.heartbeat.progress()).model());
+        record_interpolation(context, tuned, train::Trainer(job(), context.heartbeat.progress()).model());
     }
 }
 
@@ -92,9 +89,36 @@ void evaluate_tuned(RunContext& context, Recorder& recorder, const spec::TensorS
                                          refusal.quantity, refusal.step, fmt::join(numbers, ", ")));
 }
 
+/// From the checkpoint, if there is one, to the weights that the run keeps.
+void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& recorder, const TokenisedRows& training,
+                  std::unique_ptr<store::CheckpointReader> checkpoint) {
+    const auto& progress = context.heartbeat.progress();
+    RollingWindow window;
+    if (checkpoint) {
+        trainer.resume(*checkpoint, checkpoint->mark().step, progress);
+        window.load(*checkpoint);
+        checkpoint.reset();
+    } else {
+        trainer.start(progress);
+    }
+    context.record.penalty_weights = trainer.penalty_weights();
+    context.record.trainable_parameters = trainer.total_steps() > 0 ? trainer.trainable_parameters() : 0;
+    // A run that is killed after its last checkpoint does not come this way again.
+    context.folder.write(context.record);
+    log_line(fmt::format("training from update {} of {}", trainer.step(), trainer.total_steps()));
+    try {
+        BestStep best(context, trainer, recorder);
+        const double guessing_loss = store::kind_of(context.configuration.task).guessing_loss(training.labels);
+        TrainingLoop(context, trainer, recorder, best, std::move(window), guessing_loss).run();
+    } catch (const NotFinite& refusal) {
+        report_refusal(refusal, training, context.record);
+    }
+    trainer.finish();
+}
+
 } // namespace
 
-void train_run(RunContext& context) {
+double train_run(RunContext& context) {
     check_revision(context.record);
     context.record.configuration = completed_configuration(context.record, context.model_config());
     const auto& progress = context.heartbeat.progress();
@@ -117,62 +141,48 @@ void train_run(RunContext& context) {
     Recorder recorder(context, trainer->model(), training, mark);
     transfer_pretrained(context, trainer->model());
 
-    std::optional<HeldTensors> held;
-    store::CheckpointMark last_mark;
-    if (!mark || mark->step < total_steps) {
-        RollingWindow window;
-        if (mark) {
-            trainer->resume(*checkpoint, mark->step, progress);
-            window.load(*checkpoint);
-            checkpoint.reset();
-        } else {
-            trainer->start(progress);
-        }
-        context.record.penalty_weights = trainer->penalty_weights();
-        context.record.trainable_parameters = total_steps > 0 ? trainer->trainable_parameters() : 0;
-        // A run that is killed after its last checkpoint does not come this way again.
-        context.folder.write(context.record);
-        log_line(fmt::format("training from update {} of {}", trainer->step(), total_steps));
-        try {
-            BestStep best(context, *trainer, recorder);
-            const double guessing_loss = store::kind_of(context.configuration.task).guessing_loss(training.labels);
-            TrainingLoop(context, *trainer, recorder, best, std::move(window), guessing_loss).run();
-        } catch (const NotFinite& refusal) {
-            report_refusal(refusal, training, context.record);
-        }
-        trainer->finish();
-        last_mark = recorder.mark(total_steps);
-        if (weights_go_unread(context)) {
-            trainer->save_weights(held.emplace());
-        } else {
-            store::write_checkpoint(context.folder.checkpoint_path(), last_mark,
-                                    [&](spec::TensorSink& file) { trainer->save_weights(file); });
-        }
-    }
-    trainer.reset();
-    checkpoint.reset();
     const auto remove_scratch = [&] {
         if (!context.configuration.scratch.empty()) {
             fs::remove_all(working_folder);
         }
     };
     const auto job = [&] { return job_of(context, training, targets); };
-    if (!held) {
+    if (mark && mark->step >= total_steps) {
+        trainer.reset();
         remove_scratch();
-        evaluate_tuned(context, recorder, *open_checkpoint(context.folder.checkpoint_path(), context.record), job);
-        return;
+        const auto tuned = load_run_model(context.workspace, context.record, *checkpoint, context.setting("device"),
+                                          context.setting("precision"));
+        evaluate_tuned(context, recorder, *tuned, job);
+        return 1;
+    }
+
+    const Stopwatch stopwatch;
+    train_to_end(context, *trainer, recorder, training, std::move(checkpoint));
+    const double training_seconds = stopwatch.seconds();
+    const auto save_weights = [&, last_mark = recorder.mark(total_steps)] {
+        store::write_checkpoint(context.folder.checkpoint_path(), last_mark,
+                                [&](spec::TensorSink& file) { trainer->save_weights(file); });
+        remove_scratch();
+    };
+    const bool unread = weights_go_unread(context);
+    const bool saves_first = !unread || interpolation_of(context.record) != nullptr;
+    if (saves_first) {
+        save_weights();
     }
     try {
-        evaluate_tuned(context, recorder, *held, job);
+        evaluate_tuned(context, recorder, trainer->model(), job);
     } catch (const std::exception&) {
         // A pause or a fault in the scoring must not cost the training.
-        store::write_checkpoint(context.folder.checkpoint_path(), last_mark,
-                                [&](spec::TensorSink& file) { held->copy_to(file); });
-        remove_scratch();
+        if (!saves_first) {
+            save_weights();
+        }
         throw;
     }
-    remove_scratch();
-    fs::remove(context.folder.checkpoint_path());
+    if (unread) {
+        remove_scratch();
+        fs::remove(context.folder.checkpoint_path());
+    }
+    return training_seconds / stopwatch.seconds();
 }
 
 } // namespace eigenscope::run

@@ -6,6 +6,7 @@ namespace eigenscope::run {
 
 /// Trains from the run's checkpoint, or from the start without one, and evaluates. If the checkpoint holds the final
 /// weights already, it only evaluates. When halted, it writes a checkpoint and throws Cancelled.
-void train_run(RunContext& context);
+/// Returns the share of the time from its first update on in which it trained.
+double train_run(RunContext& context);
 
 } // namespace eigenscope::run

@@ -68,16 +68,18 @@ void TrainingLoop::look_at_model() {
     if (evaluates || takes_snapshot || best_.is_due()) {
         read_updates();
     }
+    const Stopwatch stopwatch;
+    const auto& model = trainer_.model();
+    auto encoded = takes_snapshot ? recorder_.encode_splits(model, Coverage::probe_rows) : store::Snapshot();
     if (evaluates) {
-        recorder_.append(recorder_.evaluation(trainer_.model(), step, spec::eval_split, evaluations_.rows, progress));
+        recorder_.append(recorder_.evaluation(model, step, spec::eval_split, evaluations_.rows, progress, encoded));
         evaluated_step_ = step;
     }
+    best_.check(progress, encoded);
     if (takes_snapshot) {
-        const Stopwatch stopwatch;
-        recorder_.snapshot(trainer_.model(), step);
+        recorder_.snapshot(model, step, std::move(encoded));
         snapshot_seconds_ = stopwatch.seconds();
     }
-    best_.check(progress);
 }
 
 void TrainingLoop::update() {

@@ -32,12 +32,16 @@ void work(const std::filesystem::path& workspace_folder, int socket, const std::
         const auto folder = workspace.run(order.run_id.data());
         print_to(folder.log_path());
         train::share_device(order.shares_device);
-        const auto status = execute(folder.path(), resident, stop);
-        const auto peak_bytes = train::release_device_memory();
+        const auto [status, refusal, busy_share] = execute(folder.path(), resident, stop, order.may_put_back);
         // After an error, a GPU may refuse every later call of this process.
-        report = {.crowded_out = status == store::Status::queued,
-                  .leaves = stop.stop_requested() || status == store::Status::error || status == store::Status::queued,
-                  .peak_bytes = status == store::Status::finished ? peak_bytes : 0};
+        report = {.refusal = refusal,
+                  .leaves = stop.stop_requested() || status == store::Status::error || refusal != spec::Refusal::none,
+                  .peak_bytes = status == store::Status::finished ? train::peak_device_memory() : 0,
+                  .busy_share = busy_share};
+        // The next seed would only ask for the same memory again.
+        if (!report.leaves && !resident.on_device().has_training()) {
+            train::release_device_memory();
+        }
         ::send(socket, &report, sizeof report, MSG_NOSIGNAL);
     }
 }

@@ -61,6 +61,7 @@ struct TrainingSettings {
     ModelConfig applied_to(ModelConfig model) const;
     int steps_per_epoch(std::size_t rows) const;
     int total_steps(std::size_t rows) const { return epochs * steps_per_epoch(rows); }
+    bool operator==(const TrainingSettings&) const = default;
 };
 
 } // namespace eigenscope::spec

@@ -1,6 +1,7 @@
 #include "core/train/device_gram.hpp"
 
 #include "core/model/graphs.hpp"
+#include "core/model/hardware.hpp"
 
 #include <ATen/ops/from_blob.h>
 #include <c10/core/StreamGuard.h>
@@ -9,11 +10,11 @@
 namespace eigenscope::train {
 
 FormGram gram_on(const std::string& device_name) {
-    const at::Device device(device_name);
+    const auto device = device_name == "cuda" ? at::Device(at::kCUDA, model::emptiest_gpu()) : at::Device(at::kCPU);
     // A stream of its own, so that it waits for no update. Every run takes the same, as each stream keeps memory.
     std::optional<c10::Stream> stream;
     if (device.is_cuda()) {
-        static const auto own = c10::impl::VirtualGuardImpl(at::kCUDA).getStreamFromGlobalPool({at::kCUDA, 0});
+        static const auto own = c10::impl::VirtualGuardImpl(at::kCUDA).getStreamFromGlobalPool(device);
         stream = own;
     }
     return [device, stream](std::span<const double> values, std::size_t rows, std::span<double> gram) {

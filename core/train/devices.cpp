@@ -16,7 +16,6 @@
 #include <torch/version.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
@@ -37,6 +36,19 @@ long libtorch_cuda_version() {
 
 std::string cuda_version_text(long version) {
     return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::optional<c10::DeviceIndex> card_in_use() {
+    if (gpu_count() == 0 || !at::getDeviceAllocator(at::kCUDA)->initialized()) {
+        return std::nullopt;
+    }
+    return model::emptiest_gpu();
+}
+
+bool libtorch_says(const std::exception& error, std::initializer_list<std::string_view> signs) {
+    const auto* own = dynamic_cast<const c10::Error*>(&error);
+    const std::string_view text = own != nullptr ? own->what_without_backtrace() : "";
+    return std::ranges::any_of(signs, [&](std::string_view sign) { return text.find(sign) != std::string_view::npos; });
 }
 
 struct TrialPass {
@@ -105,8 +117,10 @@ std::string details_of(const model::Compute& compute) {
                            model::cpu::name_of(*compute.fused), source_of_products(compute));
     }
     const auto& gpu = model::nvidia_driver()->gpus.at(compute.device.index());
-    return fmt::format("{}, compute capability {}.{}, {} attention, {} CUDA graphs", bytes_text(gpu.memory_bytes),
-                       gpu.major, gpu.minor, compute.flash_attention ? "packed" : "padded",
+    return fmt::format("{}, compute capability {}.{}, {} attention, {} kernels, {} CUDA graphs",
+                       bytes_text(gpu.memory_bytes), gpu.major, gpu.minor,
+                       compute.flash_attention ? "packed" : "padded",
+                       compute.gpu_kernels != nullptr ? "fused" : "LibTorch's",
                        compute.new_capture && compute.new_capture() ? "with" : "without");
 }
 
@@ -117,9 +131,17 @@ std::vector<DeviceReport> check_devices() {
     std::vector<DeviceReport> reports;
     for (int gpu = -1; gpu < gpu_count(); ++gpu) {
         const std::string kind = gpu < 0 ? "cpu" : "cuda";
-        const auto compute = model::choose_compute(kind, "auto", gpu);
-        auto& report = reports.emplace_back(kind, model::device_name(compute.device), details_of(compute),
-                                            compute.precision_text());
+        auto& report =
+            reports.emplace_back(kind, model::device_name(gpu < 0 ? at::Device(at::kCPU) : at::Device(at::kCUDA, gpu)));
+        try {
+            const auto compute = model::choose_compute(kind, "auto", gpu);
+            report.details = details_of(compute);
+            report.precision = compute.precision_text();
+        } catch (const c10::Error&) {
+            // The check then says why, and the other cards still get theirs.
+            report.details = "cannot be opened";
+            report.precision = "fp32";
+        }
         report.checks.push_back(check_device(kind, gpu, "fp32", expected));
         if (report.precision == "bf16") {
             report.checks.push_back(check_device(kind, gpu, "bf16", expected));
@@ -174,6 +196,14 @@ void choose_algorithms(const spec::Values& training) {
     model::make_deterministic(stated && gpu_count() > 0 && spec::choice_of(training, "device") != "cpu");
 }
 
+void open_device(const spec::Values& training) {
+    model::choose_compute(spec::choice_of(training, "device"), spec::choice_of(training, "precision"));
+}
+
+void check_runtime(const std::string& device, const std::string& precision) {
+    model::check_compute(device, precision);
+}
+
 void share_device(bool shared) {
     sharing() = shared;
 }
@@ -184,22 +214,34 @@ bool device_is_shared() {
 
 bool is_out_of_memory(const std::exception& error) {
     // The CPU's allocator, cuBLAS and the CUDA run time have no exception of their own for it.
-    constexpr std::array signs = {"can't allocate memory", "ALLOC_FAILED", "out of memory"};
-    const auto* own = dynamic_cast<const c10::Error*>(&error);
-    const std::string_view text = own != nullptr ? own->what_without_backtrace() : "";
     return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
            dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
-           std::ranges::any_of(signs, [&](const char* sign) { return text.find(sign) != std::string_view::npos; });
+           libtorch_says(error, {"can't allocate memory", "ALLOC_FAILED", "out of memory"});
 }
 
-std::uint64_t release_device_memory() {
-    if (gpu_count() == 0 || !at::getDeviceAllocator(at::kCUDA)->initialized()) {
-        return 0;
+spec::Refusal refusal_in(const std::exception& error) {
+    // On a full card, cuBLAS often only fails to start.
+    if (is_out_of_memory(error) || dynamic_cast<const TooLittleMemory*>(&error) != nullptr ||
+        libtorch_says(error, {"CUBLAS_STATUS_NOT_INITIALIZED"})) {
+        return spec::Refusal::no_memory;
     }
-    const auto peak = at::accelerator::getDeviceStats(0).reserved_bytes.front().peak;
-    at::accelerator::emptyCache();
-    at::accelerator::resetPeakStats(0);
-    return peak;
+    return libtorch_says(error, {"busy or unavailable"}) ? spec::Refusal::busy : spec::Refusal::none;
+}
+
+void release_device_memory() {
+    if (const auto card = card_in_use()) {
+        at::accelerator::emptyCache();
+        at::accelerator::resetPeakStats(*card);
+    }
+}
+
+std::uint64_t peak_device_memory() {
+    const auto card = card_in_use();
+    return card ? at::accelerator::getDeviceStats(*card).reserved_bytes.front().peak : 0;
+}
+
+std::uint64_t host_memory() {
+    return model::memory_of(at::kCPU);
 }
 
 std::string libtorch_version() {

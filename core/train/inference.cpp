@@ -1,9 +1,14 @@
 #include "core/train/inference.hpp"
 
+#include "core/model/kernels/cpu/threads.hpp"
 #include "core/train/memory.hpp"
 
+#include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/from_blob.h>
+
+#include <atomic>
+#include <mutex>
 
 namespace eigenscope::train {
 namespace {
@@ -18,28 +23,81 @@ std::size_t chunk_size(std::span<const spec::Tokens> rows, std::int64_t padded_l
     return count;
 }
 
+using Rows = std::span<const spec::Tokens>;
+
+/// The first chunks of `rows`, as many as give each of the CPU's threads the same number.
+std::vector<Rows> chunks_to_share(Rows rows, std::int64_t padded_length, std::int64_t token_budget) {
+    std::vector<Rows> chunks;
+    for (; !rows.empty(); rows = rows.subspan(chunks.back().size())) {
+        chunks.push_back(rows.first(chunk_size(rows, padded_length, token_budget)));
+    }
+    chunks.resize(chunks.size() / at::get_num_threads() * at::get_num_threads());
+    return chunks;
+}
+
+/// Gives each thread whole chunks, so that none waits for another after every operator. `take` gets the outputs one at
+/// a time, in their order, up to the first chunk for which memory runs out.
+void forward_side_by_side(const model::Model& model, const std::vector<Rows>& chunks, const model::Request& request,
+                          const std::function<void(const model::Output&)>& take) {
+    std::atomic<std::size_t> begun = 0;
+    std::mutex taking;
+    std::map<std::size_t, model::Output> waiting;
+    std::size_t taken = 0;
+    model::cpu::on_every_thread([&] {
+        const at::NoGradGuard no_gradients;
+        try {
+            for (auto chunk = begun++; chunk < chunks.size(); chunk = begun++) {
+                std::optional<model::Output> output;
+                if (!fits_in_memory([&] { output = model.forward(chunks[chunk], request); })) {
+                    begun = chunks.size();
+                    return;
+                }
+                const std::scoped_lock lock(taking);
+                waiting.emplace(chunk, std::move(*output));
+                for (; const auto next = waiting.extract(taken); ++taken) {
+                    take(next.mapped());
+                }
+            }
+        } catch (...) {
+            begun = chunks.size();
+            throw;
+        }
+    });
+}
+
 } // namespace
 
 void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
            const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress) {
     const at::NoGradGuard no_gradients;
     auto token_budget = model.compute().chunk_tokens;
-    for (std::size_t done = 0; done < rows.size();) {
+    std::size_t done = 0;
+    const auto take_next = [&](const model::Output& output) {
+        take(output);
+        done += output.packing.rows();
         progress.advance(activity, done, rows.size());
+    };
+    progress.advance(activity, 0, rows.size());
+    bool may_share = model.compute().device.is_cpu() && at::get_num_threads() > 1;
+    while (done < rows.size()) {
+        // Not the first chunk, in whose pass the model rounds and stacks its weights.
+        if (done > 0 && std::exchange(may_share, false)) {
+            const auto chunks = chunks_to_share(rows.subspan(done), request.padded_length, token_budget);
+            forward_side_by_side(model, chunks, request, take_next);
+            continue;
+        }
         const auto count = chunk_size(rows.subspan(done), request.padded_length, token_budget);
         std::optional<model::Output> output;
         if (fits_in_memory([&] { output = model.forward(rows.subspan(done, count), request); })) {
-            take(*output);
-            done += count;
+            take_next(*output);
         } else if (count > 1) {
             token_budget /= 2;
         } else {
-            throw std::runtime_error(fmt::format("the {} has too little memory even for one row at a time; lower "
-                                                 "max_length, or use a smaller model",
-                                                 model.compute().device_text()));
+            throw TooLittleMemory(fmt::format("the {} has too little memory even for one row at a time; lower "
+                                              "max_length, or use a smaller model",
+                                              model.compute().device.is_cuda() ? "GPU" : "CPU"));
         }
     }
-    progress.advance(activity, rows.size(), rows.size());
 }
 
 at::Tensor as_tensor(const Matrix& vectors, int width) {

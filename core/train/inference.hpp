@@ -13,7 +13,7 @@
 namespace eigenscope::train {
 
 /// Runs the rows through the model without gradients, in chunks that depend on their lengths and order alone unless
-/// memory runs out, and hands `take` each chunk's output.
+/// memory runs out, and hands `take` each chunk's output in turn, on any thread.
 void infer(const model::Model& model, std::span<const spec::Tokens> rows, const model::Request& request,
            const std::function<void(const model::Output&)>& take, std::string_view activity, const Progress& progress);
 

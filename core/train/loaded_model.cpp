@@ -4,6 +4,7 @@
 #include "core/model/export.hpp"
 #include "core/model/hardware.hpp"
 #include "core/model/loading.hpp"
+#include "core/train/distinct_rows.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/model_state.hpp"
 #include "core/train/saved_tensors.hpp"
@@ -26,6 +27,12 @@ spec::ModelConfig config_with(const std::filesystem::path& folder, std::optional
 
 int gpu_count() {
     return at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0;
+}
+
+void check_checkpoint(const std::filesystem::path& folder) {
+    const auto config = spec::read_model_config(folder);
+    model::Model model(config, static_cast<int>(config.head_labels.size()), {});
+    model::load_pretrained(model, folder, std::nullopt, {}, model::Holding::files);
 }
 
 LoadedModel::State::State(const std::filesystem::path& folder, const spec::ModelConfig& config, int classes,
@@ -80,6 +87,10 @@ const Runtime& LoadedModel::runtime() const {
     return state_->runtime;
 }
 
+std::uint64_t LoadedModel::weight_bytes() const {
+    return model::bytes_of(state_->model.weights());
+}
+
 spec::Pooling LoadedModel::head_pooling() const {
     return state_->model.config().head_pooling;
 }
@@ -111,8 +122,25 @@ spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std
             append_rows(encoding.logits, output.logits);
         }
     };
-    infer(model, rows, request, take, "Encoding", progress);
+    const DistinctRows distinct(rows);
+    infer(model, distinct.rows(), request, take, "Encoding", distinct.scaled(progress));
+    for (auto& [layer, vectors] : encoding.layers) {
+        distinct.spread(vectors.cls);
+        distinct.spread(vectors.mean);
+    }
+    distinct.spread(encoding.logits);
     return encoding;
+}
+
+Matrix LoadedModel::logits(std::span<const spec::Tokens> rows, const Progress& progress) const {
+    state_->model.check_rows(rows);
+    const DistinctRows distinct(rows);
+    Matrix logits;
+    infer(
+        state_->model, distinct.rows(), {}, [&](const model::Output& output) { append_rows(logits, output.logits); },
+        "Encoding", distinct.scaled(progress));
+    distinct.spread(logits);
+    return logits;
 }
 
 Matrix LoadedModel::head_logits(const Matrix& vectors) const {

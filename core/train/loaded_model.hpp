@@ -36,6 +36,9 @@ struct Runtime {
 /// The GPUs that this process can use.
 int gpu_count();
 
+/// Throws InputError unless the folder's checkpoint loads. It uses no GPU, since any may be full or another's.
+void check_checkpoint(const std::filesystem::path& folder);
+
 /// A run's weights, with what is needed to rebuild the model that they belong to.
 struct TrainedWeights {
     /// As Trainer wrote it; must outlive the constructor that takes it.
@@ -62,12 +65,17 @@ public:
 
     const LoadReport& load_report() const;
     const Runtime& runtime() const;
+    std::uint64_t weight_bytes() const;
     /// Which of the top layer's vectors the head reads.
     spec::Pooling head_pooling() const;
 
     /// The top layer, the logits and the further `layers`. With a `padded_length`, the means include padding up to it.
+    /// Equal rows are computed once.
     spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers, const Progress& progress,
                           int padded_length = 0) const;
+
+    /// The logits alone, for which the top block computes only what the head reads. The model must have a head.
+    Matrix logits(std::span<const spec::Tokens> rows, const Progress& progress) const;
 
     /// What the head, pooler included, makes of any n × d vectors in place of its own. Throws InputError without a
     /// head.

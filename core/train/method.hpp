@@ -25,7 +25,8 @@ struct LossWeights {
 ///
 /// A method's constructor alters the model's structure: it adds weights, or freezes them. It also runs when a saved
 /// model is rebuilt, so it must not read the model's values. All state that changes belongs in weights that it adds,
-/// which are saved and restored with the others.
+/// which are saved and restored with the others. So does all that `prepare` draws from the seed, since a method that
+/// graphs can hold may go on to serve another seed.
 class Method {
 public:
     explicit Method(LossWeights loss_weights = {}) : loss_weights_(loss_weights) {}

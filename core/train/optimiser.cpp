@@ -1,6 +1,8 @@
 #include "core/train/optimiser.hpp"
 
 #include "core/model/kernels/cpu/adamw.hpp"
+#include "core/model/kernels/gpu/arguments.hpp"
+#include "core/model/kernels/gpu/program.hpp"
 #include "core/train/saved_tensors.hpp"
 
 #include <ATen/core/grad_mode.h>
@@ -52,8 +54,9 @@ at::Tensor Schedule::share(const at::Tensor& step) const {
 
 Optimiser::Optimiser(const model::Weights& weights, const spec::TrainingSettings& settings, int total_steps,
                      const model::Compute& compute)
-    : fused_(compute.fused), max_norm_(settings.max_grad_norm), schedule_(settings, total_steps),
-      step_(at::zeros({}, at::dtype(at::kDouble).device(compute.device))), halted_(step_.to(at::kFloat)) {
+    : fused_(compute.fused), gpu_kernels_(compute.gpu_kernels), max_norm_(settings.max_grad_norm),
+      schedule_(settings, total_steps), step_(at::zeros({}, at::dtype(at::kDouble).device(compute.device))),
+      halted_(step_.to(at::kFloat)) {
     const int top_layer = std::ranges::max_element(weights, {}, &model::Weight::layer)->layer;
     for (const auto& weight : weights) {
         if (weight.trained) {
@@ -78,7 +81,7 @@ at::Tensor Optimiser::update(const at::Tensor& loss) {
     std::vector<Entry> entries;
     std::ranges::copy_if(entries_, std::back_inserter(entries),
                          [](const Entry& entry) { return entry.weight->leaf().grad().defined(); });
-    auto norm = fused_ ? update_fused(entries, loss) : update_by_libtorch(entries, loss);
+    auto norm = fused_ ? update_fused(entries, loss) : update_on_device(entries, loss);
     for (const auto& entry : entries) {
         entry.weight->copy_live_rows_to_table();
     }
@@ -89,6 +92,14 @@ at::Tensor Optimiser::update(const at::Tensor& loss) {
 void Optimiser::continue_from(int step) {
     step_.fill_(step);
     halted_.zero_();
+}
+
+void Optimiser::reset() {
+    for (const auto& entry : entries_) {
+        entry.first_moment.zero_();
+        entry.second_moment.zero_();
+    }
+    continue_from(0);
 }
 
 std::vector<std::vector<at::Tensor>> Optimiser::written() const {
@@ -145,7 +156,52 @@ at::Tensor Optimiser::update_fused(const std::vector<Entry>& entries, const at::
     return loss.new_full({}, norm);
 }
 
-at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, const at::Tensor& loss) const {
+at::Tensor Optimiser::update_on_device(const std::vector<Entry>& entries, const at::Tensor& loss) const {
+    std::vector<at::Tensor> gradients;
+    std::ranges::transform(entries, std::back_inserter(gradients),
+                           [](const Entry& entry) { return entry.weight->leaf().grad(); });
+    auto norm = at::stack(at::_foreach_norm(gradients)).to(at::kDouble).norm();
+    halted_.masked_fill_(norm.add(loss).isfinite().logical_not(), 1);
+    const Factors factors{.step = step_.add(1).to(at::kFloat),
+                          .rate_share = schedule_.share(step_).to(at::kFloat),
+                          .divisor = max_norm_ > 0
+                                         ? norm.add(clipping_epsilon).div(max_norm_).clamp_min(1).to(at::kFloat)
+                                         : halted_.new_ones({})};
+    gpu_kernels_ != nullptr ? apply_by_kernel(entries, factors) : apply_by_libtorch(entries, factors);
+    return norm;
+}
+
+void Optimiser::apply_by_kernel(const std::vector<Entry>& entries, const Factors& factors) const {
+    namespace gpu = model::gpu;
+    gpu::AdamW update{.first_share = 1 - first_decay,
+                      .second_share = 1 - second_decay,
+                      .epsilon = adam_epsilon,
+                      .step = factors.step.const_data_ptr<float>(),
+                      .rate_share = factors.rate_share.const_data_ptr<float>(),
+                      .divisor = factors.divisor.const_data_ptr<float>(),
+                      .halted = halted_.const_data_ptr<float>()};
+    unsigned blocks = 0;
+    for (const auto& entry : entries) {
+        const auto& leaf = entry.weight->leaf();
+        const auto& rounded = entry.weight->rounded;
+        update.first_blocks[update.weight_count] = blocks;
+        update.weights[update.weight_count++] = {.values = leaf.data_ptr<float>(),
+                                                 .gradient = leaf.grad().const_data_ptr<float>(),
+                                                 .first_moment = entry.first_moment.data_ptr<float>(),
+                                                 .second_moment = entry.second_moment.data_ptr<float>(),
+                                                 .rounded = rounded.defined() ? rounded.data_ptr() : nullptr,
+                                                 .count = leaf.numel(),
+                                                 .peak_rate = static_cast<float>(entry.peak_rate),
+                                                 .weight_decay = static_cast<float>(entry.weight_decay)};
+        blocks += model::cpu::parts_in(leaf.numel(), gpu::values_per_block);
+        if (update.weight_count == gpu::AdamW::most_weights || &entry == &entries.back()) {
+            gpu_kernels_->launch("adamw", std::exchange(blocks, 0), gpu::usual_threads, &update);
+            update.weight_count = 0;
+        }
+    }
+}
+
+void Optimiser::apply_by_libtorch(const std::vector<Entry>& entries, const Factors& factors) const {
     struct Group {
         std::vector<at::Tensor> values;
         std::vector<at::Tensor> gradients;
@@ -154,13 +210,12 @@ at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, cons
     };
     // By peak rate and weight decay.
     std::map<std::pair<double, double>, Group> groups;
-    std::vector<at::Tensor> gradients;
     std::vector<at::Tensor> exact;
     std::vector<at::Tensor> rounded;
     for (const auto& [weight, first_moment, second_moment, peak_rate, weight_decay] : entries) {
         auto& group = groups[{peak_rate, weight_decay}];
         group.values.push_back(weight->leaf());
-        group.gradients.push_back(gradients.emplace_back(weight->leaf().grad()));
+        group.gradients.push_back(weight->leaf().grad());
         group.first_moments.push_back(first_moment);
         group.second_moments.push_back(second_moment);
         if (weight->rounded.defined()) {
@@ -169,30 +224,24 @@ at::Tensor Optimiser::update_by_libtorch(const std::vector<Entry>& entries, cons
         }
     }
 
-    auto norm = at::stack(at::_foreach_norm(gradients)).to(at::kDouble).norm();
-    halted_.masked_fill_(norm.add(loss).isfinite().logical_not(), 1);
-    const auto divisor = max_norm_ > 0
-                             ? std::optional(norm.add(clipping_epsilon).div(max_norm_).clamp_min(1).to(at::kFloat))
-                             : std::nullopt;
-    const auto share = schedule_.share(step_);
-    const auto next_step = step_.add(1).to(at::kFloat);
     for (const auto& [rates, group] : groups) {
-        const std::vector steps(group.values.size(), next_step);
+        const std::vector steps(group.values.size(), factors.step);
         at::_fused_adamw_(group.values, group.gradients, group.first_moments, group.second_moments, {}, steps,
-                          share.mul(rates.first).to(at::kFloat), first_decay, second_decay, rates.second, adam_epsilon,
-                          /*amsgrad=*/false, /*maximize=*/false, divisor, halted_);
+                          factors.rate_share.mul(rates.first), first_decay, second_decay, rates.second, adam_epsilon,
+                          /*amsgrad=*/false, /*maximize=*/false, factors.divisor, halted_);
     }
     if (!rounded.empty()) {
         at::_foreach_copy_(rounded, exact);
     }
-    return norm;
 }
 
 void Optimiser::save(spec::TensorSink& checkpoint) const {
+    NamedTensors moments;
     for (const auto& entry : entries_) {
-        save_tensor(checkpoint, first_moment_prefix + entry.weight->name, entry.first_moment);
-        save_tensor(checkpoint, second_moment_prefix + entry.weight->name, entry.second_moment);
+        moments.emplace_back(first_moment_prefix + entry.weight->name, entry.first_moment);
+        moments.emplace_back(second_moment_prefix + entry.weight->name, entry.second_moment);
     }
+    save_tensors(checkpoint, moments);
 }
 
 void Optimiser::load(const spec::TensorSource& checkpoint) {

@@ -40,6 +40,8 @@ public:
     at::Tensor update(const at::Tensor& loss);
     /// Goes on as after so many updates, also after one that was not finite.
     void continue_from(int step);
+    /// Goes back to where it was when it was made.
+    void reset();
     /// All that `update` writes, in lists of one type each.
     std::vector<std::vector<at::Tensor>> written() const;
 
@@ -55,12 +57,24 @@ private:
         double weight_decay;
     };
 
+    /// Single float32 values on the device.
+    struct Factors {
+        /// Counted from 1.
+        at::Tensor step;
+        at::Tensor rate_share;
+        /// What clips the gradient.
+        at::Tensor divisor;
+    };
+
     /// `entries` are those that have a gradient.
     at::Tensor update_fused(const std::vector<Entry>& entries, const at::Tensor& loss) const;
-    at::Tensor update_by_libtorch(const std::vector<Entry>& entries, const at::Tensor& loss) const;
+    at::Tensor update_on_device(const std::vector<Entry>& entries, const at::Tensor& loss) const;
+    void apply_by_kernel(const std::vector<Entry>& entries, const Factors& factors) const;
+    void apply_by_libtorch(const std::vector<Entry>& entries, const Factors& factors) const;
 
     std::vector<Entry> entries_;
     std::optional<model::cpu::Instructions> fused_;
+    const model::gpu::Program* gpu_kernels_;
     double max_norm_;
     Schedule schedule_;
     /// Float64: the updates made.

@@ -1,7 +1,9 @@
 #include "core/train/saved_tensors.hpp"
 
 #include "core/base/error.hpp"
+#include "core/model/hardware.hpp"
 
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/ops/empty.h>
 #include <fmt/ranges.h>
 
@@ -16,6 +18,27 @@ std::string saved_name(const model::Weight& weight) {
 void save_tensor(spec::TensorSink& checkpoint, const std::string& name, const at::Tensor& tensor) {
     const auto host = tensor.detach().cpu().contiguous();
     checkpoint.write(name, host.sizes().vec(), {host.const_data_ptr<float>(), static_cast<std::size_t>(host.numel())});
+}
+
+void save_tensors(spec::TensorSink& checkpoint, const NamedTensors& tensors) {
+    // The copies are pinned, and the allocator keeps such memory.
+    constexpr std::size_t group_bytes = 64 << 20;
+    for (auto next = tensors.begin(); next != tensors.end();) {
+        const auto device = next->second.device();
+        NamedTensors group;
+        for (std::size_t bytes = 0; next != tensors.end() && bytes < group_bytes; ++next) {
+            const auto& [name, tensor] = *next;
+            bytes += tensor.nbytes();
+            group.emplace_back(
+                name, tensor.detach().to(at::Device(at::kCPU), /*non_blocking=*/tensor.nbytes() < group_bytes));
+        }
+        if (!device.is_cpu()) {
+            at::accelerator::getCurrentStream(device.index()).synchronize();
+        }
+        for (const auto& [name, tensor] : group) {
+            save_tensor(checkpoint, name, tensor);
+        }
+    }
 }
 
 at::Tensor load_tensor(const spec::TensorSource& checkpoint, const std::string& name, at::IntArrayRef shape) {
@@ -35,6 +58,7 @@ at::Tensor load_tensor(const spec::TensorSource& checkpoint, const std::string& 
                          name, stored, shape.vec());
     }
     auto tensor = at::empty(shape);
+    model::ask_for_huge_pages(tensor.data_ptr(), tensor.nbytes());
     checkpoint.read(name, {tensor.mutable_data_ptr<float>(), static_cast<std::size_t>(tensor.numel())});
     return tensor;
 }

@@ -12,6 +12,11 @@ namespace eigenscope::train {
 /// A weight's name in a run's checkpoint: "resume/<name>" if only training needs it, else "weights/<name>".
 std::string saved_name(const model::Weight& weight);
 
+using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
+
+/// All on one device. It waits for that once for many of them, since on a shared card each wait takes the other
+/// processes' turns.
+void save_tensors(spec::TensorSink& checkpoint, const NamedTensors& tensors);
 void save_tensor(spec::TensorSink& checkpoint, const std::string& name, const at::Tensor& tensor);
 
 /// On the CPU. Throws InputError if the tensor is missing or has another shape.

@@ -2,12 +2,11 @@
 
 #include "core/base/random.hpp"
 #include "core/spec/methods.hpp"
-#include "core/train/batches.hpp"
 #include "core/train/inference.hpp"
+#include "core/train/kept.hpp"
 #include "core/train/memory.hpp"
-#include "core/train/model_state.hpp"
 #include "core/train/saved_tensors.hpp"
-#include "core/train/update_queue.hpp"
+#include "core/train/trainer_state.hpp"
 
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/_foreach_norm.h>
@@ -74,48 +73,66 @@ double squared_gradient_norm(const model::Model& model) {
     return at::stack(at::_foreach_norm(gradients)).to(at::kDouble).square().sum().item<double>();
 }
 
+void save_model(spec::TensorSink& checkpoint, const model::Model& model, bool with_auxiliary) {
+    NamedTensors tensors;
+    for (const auto& weight : model.weights()) {
+        if (with_auxiliary || weight.role != model::Role::auxiliary) {
+            tensors.emplace_back(saved_name(weight), weight.value);
+        }
+    }
+    save_tensors(checkpoint, tensors);
+}
+
 } // namespace
 
-struct Trainer::State {
-    explicit State(Job given)
-        : job(std::move(given)),
-          loaded(std::make_unique<LoadedModel::State>(
-              job.model_folder, config_for(job), job.classes,
-              job.compute != nullptr ? *job.compute
-                                     : model::choose_compute(job.settings.device, job.settings.precision))),
-          model(loaded.state_->model), objective(loaded.state_->objective), batches(training_data_of(job)) {}
+Trainer::State::State(Job given)
+    : job(std::move(given)),
+      loaded(std::make_unique<LoadedModel::State>(
+          job.model_folder, config_for(job), job.classes,
+          job.compute != nullptr ? *job.compute : model::choose_compute(job.settings.device, job.settings.precision))),
+      model(loaded.state_->model), objective(loaded.state_->objective), batches(training_data_of(job)) {}
 
-    Job job;
-    LoadedModel loaded;
-    model::Model& model;
-    std::optional<Objective>& objective;
-    Batches batches;
-    /// Between the start and the finish.
-    std::optional<UpdateQueue> updates;
-    double seconds_ahead = 0;
-    int final_step = 0;
-    /// By name, the weights that can change, as `mark_best` last saw them.
-    std::map<std::string, at::Tensor> best;
-};
+void Trainer::State::start_again_as(const State& fresh) {
+    job = fresh.job;
+    batches.emplace(training_data_of(job));
+    for (auto own = model.weights().begin(); const auto& weight : fresh.model.weights()) {
+        own++->assign(weight.value);
+    }
+    updates->reset();
+    seconds_ahead = fresh.seconds_ahead;
+    final_step.reset();
+}
 
 Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<State>(std::move(job))) {
-    const auto& kept = state_->job;
-    state_->model.check_rows(kept.rows);
-    const auto head_seed = kept.keep_head ? std::nullopt : std::optional(derive_seed(kept.seed, "head"));
-    state_->loaded.state_->load_pretrained(kept, head_seed, progress);
-    if (const auto* bias = state_->model.network().head->output.bias; head_seed && bias && !kept.targets.empty()) {
-        start_at_mean_label(*bias, kept);
+    const auto& own = state_->job;
+    state_->model.check_rows(own.rows);
+    if (own.kept != nullptr) {
+        own.kept->drop_training_unless_like(own);
+    }
+    const auto head_seed = own.keep_head ? std::nullopt : std::optional(derive_seed(own.seed, "head"));
+    state_->loaded.state_->load_pretrained(own, head_seed, progress);
+    if (const auto* bias = state_->model.network().head->output.bias; head_seed && bias && !own.targets.empty()) {
+        start_at_mean_label(*bias, own);
     }
 }
 
-Trainer::~Trainer() = default;
+Trainer::~Trainer() {
+    if (state_->final_step && state_->updates) {
+        auto& kept = *state_->job.kept;
+        kept.keep_training(std::move(state_));
+    }
+}
 
 const LoadedModel& Trainer::model() const {
     return state_->loaded;
 }
 
+LoadedModel& Trainer::model() {
+    return state_->loaded;
+}
+
 int Trainer::step() const {
-    return state_->updates ? state_->updates->step() : state_->final_step;
+    return state_->final_step.value_or(state_->updates ? state_->updates->step() : 0);
 }
 
 int Trainer::total_steps() const {
@@ -136,7 +153,12 @@ void Trainer::start(const Progress& progress) {
     state.model.check_rows(job.rows);
     train_only_seen_words(state.model, job);
     state.objective->for_each([&](Method& method) { state.seconds_ahead += method.prepare(job, progress); });
-    state.updates.emplace(job, state.model, *state.objective, state.batches);
+    if (auto earlier = job.kept != nullptr ? job.kept->take_training_like(job) : nullptr) {
+        earlier->start_again_as(state);
+        state_ = std::move(earlier);
+    } else {
+        state.updates.emplace(job, state.model, *state.objective, *state.batches);
+    }
 }
 
 void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progress& progress) {
@@ -155,7 +177,7 @@ void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progr
 }
 
 void Trainer::queue_update() {
-    if (!state_->updates || step() >= total_steps()) {
+    if (!state_->updates || state_->final_step || step() >= total_steps()) {
         throw std::logic_error("a trainer updates only between its start and its last step");
     }
     state_->updates->push();
@@ -223,7 +245,9 @@ void Trainer::mark_best() {
 
 void Trainer::finish() {
     state_->final_step = step();
-    state_->updates.reset();
+    if (state_->job.kept == nullptr || !state_->updates->has_graphs() || !has_room_to_keep(state_->model)) {
+        state_->updates.reset();
+    }
     for (const auto& weight : state_->model.weights()) {
         if (const auto best = state_->best.extract(weight.name)) {
             weight.assign(best.mapped());
@@ -245,20 +269,14 @@ std::int64_t Trainer::trainable_parameters() const {
 }
 
 void Trainer::save_weights(spec::TensorSink& checkpoint) const {
-    for (const auto& weight : state_->model.weights()) {
-        if (weight.role != model::Role::auxiliary) {
-            save_tensor(checkpoint, saved_name(weight), weight.value);
-        }
-    }
+    save_model(checkpoint, state_->model, /*with_auxiliary=*/false);
 }
 
 void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
-    if (!state_->updates || unread_updates() > 0) {
+    if (!state_->updates || state_->final_step || unread_updates() > 0) {
         throw std::logic_error("a trainer can be saved only once it has started, and between updates");
     }
-    for (const auto& weight : state_->model.weights()) {
-        save_tensor(checkpoint, saved_name(weight), weight.value);
-    }
+    save_model(checkpoint, state_->model, /*with_auxiliary=*/true);
     for (const auto& [name, value] : state_->best) {
         save_tensor(checkpoint, best_prefix + name, value);
     }

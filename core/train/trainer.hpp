@@ -6,7 +6,6 @@
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
-#include "core/train/kept_weights.hpp"
 #include "core/train/loaded_model.hpp"
 
 #include <filesystem>
@@ -22,6 +21,8 @@ struct Compute;
 }
 
 namespace eigenscope::train {
+
+class Kept;
 
 /// Constants that a method computes from the pre-trained model before step 1, and what they cost.
 struct Targets {
@@ -62,8 +63,8 @@ struct Job {
     Matrix bias_log_probabilities;
     /// Optional; must outlive the trainer.
     TargetCache* cache = nullptr;
-    /// Optional, with the hash that tells this model's files from others.
-    KeptWeights* kept_weights = nullptr;
+    /// Optional, with the hash that tells this model's files from others; must outlive the trainer.
+    Kept* kept = nullptr;
     std::string model_hash;
     /// Optional: in place of the settings' device and precision, which lets a CPU take a GPU's path.
     const model::Compute* compute = nullptr;
@@ -104,7 +105,9 @@ public:
     Trainer(Job job, const Progress& progress);
     ~Trainer();
 
+    /// Starting or resuming may replace it. It is to be changed only after the finish.
     const LoadedModel& model() const;
+    LoadedModel& model();
     /// The updates made or under way.
     int step() const;
     int total_steps() const;
@@ -143,6 +146,7 @@ public:
     void save_for_resume(spec::TensorSink& checkpoint) const;
 
 private:
+    friend class Kept;
     struct State;
     std::unique_ptr<State> state_;
 };

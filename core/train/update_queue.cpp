@@ -95,10 +95,10 @@ std::string UpdateQueue::halve_parts() {
     const auto batch_rows = static_cast<int>(batches_.rows_after(step_).size());
     const int rows = part_rows_ > 0 ? std::min(part_rows_, batch_rows) : batch_rows;
     if (rows == 1 || objective_.needs_whole_batch()) {
-        throw std::runtime_error(
-            fmt::format("the {} ran out of memory at update {}, {}", model_.compute().device_text(), step_ + 1,
-                        rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
-                                  : "and this method needs a whole batch at once; lower batch_size or max_length"));
+        throw TooLittleMemory(fmt::format(
+            "the {} ran out of memory at update {}, {}", model_.compute().device.is_cuda() ? "GPU" : "CPU", step_ + 1,
+            rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
+                      : "and this method needs a whole batch at once; lower batch_size or max_length"));
     }
     part_rows_ = (rows + 1) / 2;
     return fmt::format("Memory ran out at update {}, so from there each batch is taken in parts of {}. The batches are "
@@ -160,6 +160,13 @@ Update UpdateQueue::pop() {
     read_at_ = clock_.seconds();
     update.seconds = read_at_ - since;
     return std::move(update);
+}
+
+void UpdateQueue::reset() {
+    optimiser_.reset();
+    part_rows_ = job_.settings.micro_batch_size;
+    step_ = 0;
+    unread_.clear();
 }
 
 void UpdateQueue::save(spec::TensorSink& checkpoint) const {

@@ -28,6 +28,10 @@ public:
     std::vector<MicroBatch> parts_after(int step) { return upload(step, std::nullopt, model_.compute()); }
     void clear_gradients() { optimiser_.clear_gradients(); }
 
+    bool has_graphs() const { return graphs_.is_on(); }
+    /// Goes back to step 0, with the graphs that it has made.
+    void reset();
+
     void save(spec::TensorSink& checkpoint) const;
     void load(const spec::TensorSource& checkpoint, int step);
 

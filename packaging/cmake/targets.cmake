@@ -45,9 +45,10 @@ function(eigenscope_compile_quickly folder)
         <algorithm> <filesystem> <fmt/format.h> <functional> <map> <set> <stop_token> <variant> ${ARGN})
 endfunction()
 
-# Compiles a text file of resources/ into the target, as `extern const char* const eigenscope::resources::<symbol>`.
+# Compiles a text file into the target, as `extern const char* const eigenscope::resources::<symbol>`. A relative path
+# starts at resources/.
 function(eigenscope_embed target symbol resource)
-    set(path ${PROJECT_SOURCE_DIR}/resources/${resource})
+    cmake_path(ABSOLUTE_PATH resource BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/resources OUTPUT_VARIABLE path)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/resource_${symbol}.cpp)
     file(READ ${path} text)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

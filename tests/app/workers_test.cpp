@@ -1,6 +1,5 @@
-// Workers that take run after run, and how they share GPUs.
+// Workers that take run after run.
 
-#include "core/launch/local/queue.hpp"
 #include "core/store/snapshot.hpp"
 #include "tests/app/command_line.hpp"
 
@@ -63,70 +62,6 @@ TEST_F(Workers, ACardThatCannotBeUsedIsNamedAtLaunch) {
     EXPECT_THAT(errors_of("", "0"), HasSubstr("The GPU stays unused, and the CPU trains. The driver finds Mock GPU"));
     EXPECT_THAT(errors_of("device = 'cpu'", "0"), testing::Not(HasSubstr("GPU")));
     EXPECT_THAT(errors_of("", "100"), testing::Not(HasSubstr("GPU")));
-}
-
-class Cards : public CommandLine {
-protected:
-    static constexpr std::uint64_t gigabyte = 1'000'000'000;
-
-    /// The scratch folder's name keeps the cards apart from those of other tests.
-    std::unique_ptr<launch::EnginePool> pool_in(const std::string& name, std::vector<launch::Card> cards,
-                                                std::optional<int> jobs = {}) const {
-        std::ranges::for_each(cards, [&](launch::Card& card) { card.uuid += bench.path().filename().string(); });
-        return std::make_unique<launch::EnginePool>(store::Workspace::create(bench / name), MOCK_WORKER, cards, jobs);
-    }
-
-    bool start(launch::EnginePool& pool, const std::string& id, int batch_size = 4,
-               const std::string& name = "ws") const {
-        std::filesystem::create_directories(bench / name / "runs" / id);
-        return pool.try_start(
-            {{.id = id, .configuration = {.training = {{"device", "auto"}, {"batch_size", batch_size}}}}});
-    }
-
-    /// Returns what the worker was told.
-    std::string end(launch::EnginePool& pool, const std::string& id, std::uint64_t peak,
-                    bool crowded_out = false) const {
-        bench.write("ws/runs/" + id + "/report", fmt::format("{} {:d}\n", peak, crowded_out));
-        await([&] { return (pool.reap(), !pool.has(id)); });
-        return read_file(bench / "ws/runs" / id / "order");
-    }
-};
-
-TEST_F(Cards, AreLockedByTheirIdentityAcrossWorkspaces) {
-    auto first = pool_in("ws", {{"b"}});
-    const auto second = pool_in("other", {{"b"}, {"a"}});
-    ASSERT_TRUE(start(*first, "1"));
-    EXPECT_TRUE(start(*second, "2", 4, "other"));
-    EXPECT_FALSE(start(*second, "3", 4, "other"));
-    EXPECT_THAT(end(*first, "1", 0), testing::EndsWith(" alone"));
-    first->dismiss_idle();
-    await([&] { return (first->reap(), start(*second, "3", 4, "other")); });
-}
-
-TEST_F(Cards, AreSharedOnceAPeakIsKnownAndLessAfterMemoryRanOut) {
-    const auto pool = pool_in("ws", {{"a", 24 * gigabyte}});
-    ASSERT_TRUE(start(*pool, "1"));
-    EXPECT_FALSE(start(*pool, "2"));
-    end(*pool, "1", 5 * gigabyte);
-
-    // Three of 5 GB and a context each fit into 85% of the card, and four do not.
-    EXPECT_TRUE(start(*pool, "2") && start(*pool, "3"));
-    EXPECT_FALSE(start(*pool, "large", 64)) << "its peak is unknown";
-    EXPECT_TRUE(start(*pool, "4"));
-    EXPECT_FALSE(start(*pool, "5"));
-
-    EXPECT_THAT(end(*pool, "4", 0, true), testing::EndsWith(" shared"));
-    EXPECT_FALSE(start(*pool, "5"));
-    end(*pool, "3", 0, true);
-    end(*pool, "2", 5 * gigabyte);
-    ASSERT_TRUE(start(*pool, "5"));
-    EXPECT_THAT(end(*pool, "5", 0), testing::EndsWith(" alone"));
-}
-
-TEST_F(Cards, JobsOverridesThePeaks) {
-    const auto pool = pool_in("ws", {{"a", gigabyte}}, 2);
-    EXPECT_TRUE(start(*pool, "1") && start(*pool, "2"));
-    EXPECT_FALSE(start(*pool, "3"));
 }
 
 } // namespace

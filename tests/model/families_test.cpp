@@ -65,7 +65,12 @@ protected:
     static std::vector<Compute> back_ends(const std::string& precision) {
         const auto chosen = choose_compute(device(), precision);
         if (chosen.device.is_cuda()) {
-            return {chosen, {.device = chosen.device, .precision = chosen.precision, .padded_attention = true}};
+            // The second is a card without bfloat16 or NVRTC.
+            return {chosen,
+                    {.device = chosen.device,
+                     .precision = chosen.precision,
+                     .widened_products = true,
+                     .padded_attention = true}};
         }
         return {chosen,
                 {.precision = chosen.precision},

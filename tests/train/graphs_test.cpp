@@ -2,6 +2,8 @@
 #include "core/base/not_finite.hpp"
 #include "core/base/random.hpp"
 #include "core/model/filler.hpp"
+#include "core/train/kept.hpp"
+#include "core/train/methods/noisy_pass.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/train/harness.hpp"
 #include "tests/train/recorded_graph.hpp"
@@ -9,6 +11,7 @@
 #include <ATen/ops/ones.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <set>
 
 namespace eigenscope::train {
@@ -55,36 +58,44 @@ struct Outcome {
     std::string notes;
 };
 
+Outcome outcome_of(const Job& job) {
+    Trainer trainer(job, {});
+    trainer.start({});
+    Outcome outcome;
+    for (const auto& update : update_to_end(trainer)) {
+        outcome.numbers.insert(outcome.numbers.end(), {update.loss, update.penalty, update.gradient_norm});
+        outcome.numbers.insert(outcome.numbers.end(), update.cls.values.begin(), update.cls.values.end());
+        outcome.replayed += update.replayed ? 1 : 0;
+        outcome.notes += update.note;
+    }
+    outcome.state = resume_state_of(trainer).arrays;
+    trainer.finish();
+    outcome.state["logits"] = trainer.model().logits(job.rows, {}).values;
+    return outcome;
+}
+
 /// Expects a run to be, bit for bit, what it is without graphs and with each loss read at once.
 Outcome expect_plain_results(model::Compute compute, const ReferenceCase& reference) {
-    const auto run = [&] {
-        Trainer trainer(job_on(compute, reference), {});
-        trainer.start({});
-        Outcome outcome;
-        for (const auto& update : update_to_end(trainer)) {
-            outcome.numbers.insert(outcome.numbers.end(), {update.loss, update.penalty, update.gradient_norm});
-            outcome.numbers.insert(outcome.numbers.end(), update.cls.values.begin(), update.cls.values.end());
-            outcome.replayed += update.replayed ? 1 : 0;
-            outcome.notes += update.note;
-        }
-        outcome.state = resume_state_of(trainer).arrays;
-        return outcome;
-    };
-    auto outcome = run();
+    auto outcome = outcome_of(job_on(compute, reference));
     compute.new_capture = nullptr;
     compute.updates_ahead = 0;
-    const auto plain = run();
+    const auto plain = outcome_of(job_on(compute, reference));
     EXPECT_TRUE(outcome.numbers == plain.numbers);
     EXPECT_TRUE(outcome.state == plain.state);
     return outcome;
 }
 
-class Graphs : public DeviceTest {};
+class Graphs : public DeviceTest {
+protected:
+    static model::Compute chosen_compute() {
+        return device() == "cuda" ? model::choose_compute(device(), case_name())
+                                  : cpu_as_gpu(case_name() == "bf16" ? at::kBFloat16 : at::kFloat);
+    }
+};
 
 TEST_P(Graphs, ReplayEveryMethodAndFamilyWithoutChangingABit) {
     const FixedOrder fixed_order(device());
-    const auto compute = device() == "cuda" ? model::choose_compute(device(), case_name())
-                                            : cpu_as_gpu(case_name() == "bf16" ? at::kBFloat16 : at::kFloat);
+    const auto compute = chosen_compute();
     for_each_tiny_case([&](const ReferenceCase& reference) {
         const auto outcome = expect_plain_results(compute, reference);
         if (reference["method"] == "mixout") {
@@ -97,6 +108,51 @@ TEST_P(Graphs, ReplayEveryMethodAndFamilyWithoutChangingABit) {
 }
 
 ON_EVERY_DEVICE(Graphs, "fp32", "bf16");
+
+class KeptGraphs : public Graphs {};
+
+TEST_P(KeptGraphs, ServeTheNextSeedOfEveryMethodAndFamilyWithoutChangingABit) {
+    const FixedOrder fixed_order(device());
+    const auto compute = chosen_compute();
+    // One for all cases, none of which may get the graphs of the one before.
+    Kept kept;
+    for_each_tiny_case([&](const ReferenceCase& reference) {
+        auto job = job_on(compute, reference);
+        job.keep_head = false;
+        job.model_hash = reference.model();
+        const auto alone = outcome_of(job);
+        job.kept = &kept;
+        ++job.seed;
+        const auto earlier = outcome_of(job);
+        --job.seed;
+        const auto later = outcome_of(job);
+        EXPECT_FALSE(earlier.numbers == alone.numbers);
+        EXPECT_TRUE(later.numbers == alone.numbers);
+        EXPECT_TRUE(later.state == alone.state);
+        EXPECT_EQ(earlier.replayed, alone.replayed);
+        EXPECT_EQ(later.replayed, reference["method"] == "mixout" ? 0 : 12);
+    });
+}
+
+ON_EVERY_DEVICE(KeptGraphs, "bf16");
+
+class StreamNoise : public Graphs {};
+
+TEST_P(StreamNoise, HasTheStatedSpreadAndIsNewInEachPass) {
+    model::Model model(spec::read_model_config(training_case("std").model()), 2, chosen_compute());
+    const auto words = at::ones({1000, 100}, model.compute().device);
+    for (const auto& [kind, deviation] : {std::pair("normal", 0.5), {"uniform", 0.5 / std::sqrt(3)}}) {
+        const spec::Values parameters = {{"noise", kind}, {"noise_scale", 0.5}};
+        const NoisyPass pass({model, parameters});
+        const auto noise = pass.with_noise(words, {}, Method()).sub(1);
+        // Five standard errors, for the normal noise.
+        EXPECT_NEAR(noise.mean().item<double>(), 0, 0.008);
+        EXPECT_NEAR(noise.std().item<double>(), deviation, 0.006);
+        EXPECT_NEAR(noise.mul(pass.with_noise(words, {}, Method()).sub(1)).mean().item<double>(), 0, 0.004);
+    }
+}
+
+ON_EVERY_DEVICE(StreamNoise, "fp32");
 
 TEST(Capture, OfTwoBatchesOfOneSizeHasTheSameOperatorsShapesAndScalars) {
     for_each_tiny_case([](const ReferenceCase& reference) {
@@ -169,7 +225,8 @@ TEST(Capture, ThatFailsOrMisleadsIsGivenUpAndChangesNothing) {
 }
 
 TEST(Filler, LeavesEveryMethodAndFamilyAsInPyTorch) {
-    const auto compute = cpu_as_gpu();
+    auto compute = cpu_as_gpu();
+    compute.stream_noise = false;
     for_each_tiny_case([&](const ReferenceCase& reference) {
         auto job = job_of(reference, "cpu");
         job.compute = &compute;

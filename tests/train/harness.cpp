@@ -1,5 +1,6 @@
 #include "tests/train/harness.hpp"
 
+#include "core/model/compute.hpp"
 #include "core/spec/defaults.hpp"
 #include "core/train/devices.hpp"
 #include "tests/support/fixtures.hpp"
@@ -91,6 +92,15 @@ train::Job job_of(const ReferenceCase& reference, const std::string& device, con
             .rows = reference.rows(),
             .labels = reference["labels"],
             .bias_log_probabilities = bias_of(reference)};
+}
+
+train::Job reference_job(const ReferenceCase& reference, const std::string& device, const std::string& precision) {
+    static std::map<std::string, model::Compute> computes;
+    auto& compute = computes[device + precision] = model::choose_compute(device, precision);
+    compute.stream_noise = false;
+    auto job = job_of(reference, device, {{"precision", precision}});
+    job.compute = &compute;
+    return job;
 }
 
 void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference) {

@@ -41,6 +41,9 @@ Matrix bias_of(const ReferenceCase& reference);
 train::Job job_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training = {},
                   const spec::Values& parameters = {});
 
+/// The same with noise that the host draws, as the reference's is.
+train::Job reference_job(const ReferenceCase& reference, const std::string& device, const std::string& precision);
+
 /// Starts from the head and the method's weights that the reference drew.
 void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference);
 

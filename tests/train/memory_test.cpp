@@ -86,7 +86,7 @@ TEST(OutOfMemory, IsAnErrorWhereTheBatchCannotBeSplitFurther) {
         Trainer trainer(job_with_one_large_batch(name), {});
         trainer.start({});
         const SmallMemory memory(bytes);
-        EXPECT_THAT([&] { trainer.update(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(advice)));
+        EXPECT_THAT([&] { trainer.update(); }, testing::ThrowsMessage<TooLittleMemory>(HasSubstr(advice)));
         EXPECT_EQ(trainer.step(), 0);
     }
 }
@@ -100,6 +100,19 @@ TEST(OutOfMemory, OnASharedDeviceEndsTheRunRatherThanSplitItsBatches) {
     EXPECT_THROW(trainer.update(), c10::OutOfMemoryError);
     share_device(false);
     EXPECT_EQ(trainer.step(), 0);
+}
+
+TEST(Refusal, IsToldFromAFaultOfTheRun) {
+    using enum spec::Refusal;
+    for (const auto& [text, refusal] :
+         {std::pair("CUDA error: out of memory", no_memory),
+          {"CUDA error: CUBLAS_STATUS_NOT_INITIALIZED when calling `cublasCreate(handle)`", no_memory},
+          {"CUDA error: CUDA-capable device(s) is/are busy or unavailable", busy},
+          {"CUDA error: an illegal memory access was encountered", none}}) {
+        EXPECT_EQ(refusal_in(c10::Error(text)), refusal) << text;
+    }
+    EXPECT_EQ(refusal_in(TooLittleMemory("even for one row")), no_memory);
+    EXPECT_EQ(refusal_in(InputError("the file 'out of memory.csv' is missing")), none);
 }
 
 TEST(OutOfMemory, EncodesInSmallerChunks) {

@@ -20,7 +20,7 @@ protected:
 };
 
 TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
-    const auto job = job_of(reference, device());
+    const auto job = reference_job(reference, device(), "fp32");
     Trainer trainer(job, {});
     start_as_reference(trainer, job, reference);
     EXPECT_EQ(trainer.trainable_parameters(), reference["trainable"]);
@@ -169,7 +169,7 @@ ON_EVERY_DEVICE(RealRun, "real_std", "real_repina_i", "real_repina_mlp", "real_r
 class Bfloat16Run : public TinyRun {};
 
 TEST_P(Bfloat16Run, StaysWithinTwoPerCentOfFloat32) {
-    const auto job = job_of(reference, device(), {{"precision", "bf16"}});
+    const auto job = reference_job(reference, device(), "bf16");
     Trainer trainer(job, {});
     EXPECT_EQ(trainer.model().runtime().precision, "bf16");
     start_as_reference(trainer, job, reference);

@@ -5,6 +5,7 @@
 #include "core/train/device_gram.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/optimiser.hpp"
+#include "tests/model/emulated_gpu.hpp"
 #include "tests/train/harness.hpp"
 
 #include <ATen/ops/full.h>
@@ -17,10 +18,11 @@ namespace {
 
 using namespace test;
 
-/// A matrix larger than one of the fused update's pieces, and a bias.
-struct OptimisedPair {
-    OptimisedPair(const model::Compute& on, const spec::TrainingSettings& settings) : compute(on) {
-        for (const auto& shape : {spec::Shape{101, 99}, spec::Shape{7}}) {
+/// A matrix larger than one of the fused update's pieces, and more biases than a GPU's kernel takes at once.
+struct Optimised {
+    Optimised(const model::Compute& on, const spec::TrainingSettings& settings) : compute(on) {
+        for (std::int64_t index = 0; index < 70; ++index) {
+            const auto shape = index == 0 ? spec::Shape{101, 99} : spec::Shape{index};
             weights.push_back({.shape = shape, .value = model::draw_normal(shape, 1, 1).to(compute.device)});
         }
         weights.front().value_in(at::kBFloat16);
@@ -40,15 +42,17 @@ struct OptimisedPair {
     std::optional<Optimiser> optimiser;
 };
 
-class LibTorchUpdate : public DeviceTest {};
+class DeviceUpdate : public DeviceTest {};
 
 // The fused form is the one that methods_test holds to PyTorch on a CPU.
-TEST_P(LibTorchUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
+TEST_P(DeviceUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
     const auto settings =
         settings_of(training_case("std"), device(),
                     {{"learning_rate", 0.01}, {"layer_decay", 0.9}, {"weight_decay", 0.1}, {"max_grad_norm", 1.0}});
-    OptimisedPair fused(model::choose_compute("cpu", "fp32"), settings);
-    OptimisedPair plain({.device = model::choose_compute(device(), "fp32").device}, settings);
+    Optimised fused(model::choose_compute("cpu", "fp32"), settings);
+    const auto chosen = model::choose_compute(device(), "fp32");
+    const auto* kernels = device() == "cpu" ? &emulated_gpu() : chosen.gpu_kernels;
+    Optimised plain({.device = chosen.device, .gpu_kernels = case_name() == "own" ? kernels : nullptr}, settings);
     // Clipped, not clipped, and clipped again.
     for (int step = 1; const double deviation : {1.0, 1e-3, 0.1}) {
         EXPECT_NEAR(plain.update(step, deviation) / fused.update(step, deviation), 1, 1e-5);
@@ -68,12 +72,12 @@ TEST_P(LibTorchUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
         pair->update(4, 1);
         EXPECT_FALSE(matrix.value.equal(before));
     }
-    for (const int index : {0, 1}) {
+    for (std::size_t index = 0; index < fused.weights.size(); ++index) {
         EXPECT_TRUE(plain.weights[index].value.cpu().allclose(fused.weights[index].value, 0, 1e-6));
     }
 }
 
-ON_EVERY_DEVICE(LibTorchUpdate, "adamw");
+ON_EVERY_DEVICE(DeviceUpdate, "libtorch", "own");
 
 class Gram : public DeviceTest {};
 

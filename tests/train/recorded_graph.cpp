@@ -194,6 +194,7 @@ model::Compute cpu_as_gpu(at::ScalarType precision) {
             .widened_products = true,
             .padded_attention = true,
             .stream_dropout = true,
+            .stream_noise = true,
             .updates_ahead = 2,
             .new_capture = [] { return [](const std::function<void()>& work) { return record_graph(work); }; }};
 }

@@ -1,7 +1,10 @@
+#include "core/base/random.hpp"
 #include "core/spec/defaults.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/train/harness.hpp"
 
+#include <ATen/Parallel.h>
+#include <c10/util/ScopeExit.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -36,6 +39,11 @@ TEST(Encode, GivesEachLayersVectorsInRowOrderAcrossChunks) {
     for (int copy = 0; copy < copies; ++copy) {
         std::ranges::copy(reference.rows(), std::back_inserter(rows));
     }
+    // Equal rows are computed once, so others must fill the first chunk.
+    constexpr int others = 10;
+    for (int other = 0; other < others; ++other) {
+        rows.insert(rows.begin(), {std::vector(120, 1000 + other), std::vector<std::uint8_t>(120)});
+    }
     std::vector<std::uint64_t> reported;
     const Progress progress{.on_advance = [&](auto, auto done, auto) { reported.push_back(done); }};
     const auto encoding = LoadedModel(reference.model(), "cpu", "fp32").encode(rows, {3, 0, 3}, progress);
@@ -48,9 +56,60 @@ TEST(Encode, GivesEachLayersVectorsInRowOrderAcrossChunks) {
             const auto& once = expected.at(fmt::format("{}.{}", pooling, layer));
             ASSERT_EQ(matrix.rows, rows.size());
             for (int copy = 0; copy < copies; ++copy) {
-                EXPECT_TRUE(all_close({&matrix.values.at(copy * once.size()), once.size()}, once, 1e-4));
+                const auto first = others * matrix.columns + copy * once.size();
+                EXPECT_TRUE(all_close({&matrix.values.at(first), once.size()}, once, 1e-4));
             }
         }
+    }
+}
+
+TEST(Encode, GivesTheSameWhenThreadsTakeChunksSideBySide) {
+    const auto restore = c10::make_scope_exit([threads = at::get_num_threads()] { at::set_num_threads(threads); });
+    for (const auto* family : {"bert", "deberta_v3", "bart", "mpnet", "modernbert"}) {
+        const auto folder = ReferenceCase(reference_folder("families") / family).model();
+        Random random(1);
+        std::vector<spec::Tokens> rows(500);
+        for (std::size_t index = 0; auto& row : rows) {
+            // Later rows are longer, so that the threads also make the tables of positions.
+            row.ids.resize(3 + index++ / 12, 2);
+            std::generate(row.ids.begin(), row.ids.end() - 1, [&] { return 3 + random.below(50); });
+            row.type_ids.resize(row.ids.size());
+        }
+        at::set_num_threads(1);
+        const auto expected = LoadedModel(folder, "cpu", "fp32").encode(rows, {1}, {});
+        at::set_num_threads(3);
+        const LoadedModel model(folder, "cpu", "fp32");
+        const auto actual = model.encode(rows, {1}, {});
+        EXPECT_TRUE(all_close(actual.logits.values, expected.logits.values, 1e-5)) << family;
+        EXPECT_TRUE(all_close(actual.layers.at(1).mean.values, expected.layers.at(1).mean.values, 1e-5)) << family;
+        EXPECT_EQ(model.encode(rows, {1}, {}).logits, actual.logits) << family;
+        EXPECT_EQ(at::get_num_threads(), 3);
+
+        const std::stop_source stop;
+        const Progress halfway{.on_advance =
+                                   [&](auto, auto done, auto) {
+                                       if (done > 250) {
+                                           stop.request_stop();
+                                       }
+                                   },
+                               .stop = stop.get_token()};
+        EXPECT_THROW(model.encode(rows, {}, halfway), Cancelled);
+    }
+}
+
+TEST(Encode, GivesTheLogitsAloneAsTransformersDoesForRepeatedRows) {
+    for (const auto* family : {"bert", "bart", "modernbert", "llama"}) {
+        const ReferenceCase reference(reference_folder("families") / family);
+        const auto once = reference.rows();
+        const auto known = reference.arrays("expected").at("logits");
+        std::vector<spec::Tokens> rows;
+        std::vector<float> expected;
+        for (const int row : {0, 1, 0, 2, 2, 1, 3}) {
+            rows.push_back(once.at(row));
+            std::ranges::copy(std::span(known).subspan(3 * row, 3), std::back_inserter(expected));
+        }
+        EXPECT_TRUE(all_close(LoadedModel(reference.model(), "cpu", "fp32").logits(rows, {}).values, expected, 2e-5))
+            << family;
     }
 }
 

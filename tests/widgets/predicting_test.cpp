@@ -89,5 +89,28 @@ TEST_F(NewTasks, ATypedTextIsPredictedAndPlacedAndSoIsAFile) {
               output_of(EIGENSCOPE_PROGRAM, {"predict", bench / "eval.tsv", "--model", run}).out);
 }
 
+TEST_F(NewTasks, AFurtherTypedTextLoadsNoModelUnlessItsRunHasChanged) {
+    open_finished_study();
+    const auto run = run_of("std", 1);
+    const auto folder = workspace().run(run.id);
+    results::TextEngine engine(std::filesystem::path(EIGENSCOPE_PROGRAM).replace_filename("eigenscope-engine"),
+                               workspace_path());
+    const auto ask = [&](const std::string& text, const std::stop_token& stop = {}) {
+        return engine.ask(fmt::format(R"({{"run": "{}", "step": {}, "text": "{}"}})", run.id, run.total_steps, text),
+                          stop);
+    };
+    const auto first = ask("good");
+    EXPECT_THAT(first, HasSubstr("prediction"));
+    write_file(folder.checkpoint_path(), "damaged");
+    // The answer to a cancelled question must not pass for that to the next.
+    const std::stop_source cancelled;
+    cancelled.request_stop();
+    EXPECT_THROW(ask("good good good", cancelled.get_token()), Cancelled);
+    EXPECT_EQ(ask("good"), first);
+    EXPECT_THAT(ask("good good good"), testing::AllOf(HasSubstr("prediction"), testing::Ne(first)));
+    folder.write(run);
+    EXPECT_THAT(ask("good"), testing::AllOf(HasSubstr("problem"), HasSubstr("checkpoint.h5")));
+}
+
 } // namespace
 } // namespace eigenscope::test

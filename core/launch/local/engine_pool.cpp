@@ -1,12 +1,14 @@
 #include "core/launch/local/engine_pool.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/gpu_memory.hpp"
 #include "core/base/strings.hpp"
 
 #include <nlohmann/json.hpp>
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -26,6 +28,15 @@ int usable_cores() {
 std::string gpu_name(std::size_t index) {
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
     return visible != nullptr ? split(visible, ',').at(index) : std::to_string(index);
+}
+
+/// Whether the two differ in no more than their seed and what is made of the result.
+bool train_alike(const store::RunPlan& one, const store::RunPlan& other) {
+    const auto training_of = [](const store::RunPlan& run) {
+        const auto& own = run.configuration;
+        return std::tie(run.method, own.model.hash, own.task.train, own.parameters, own.with, own.training);
+    };
+    return training_of(one) == training_of(other);
 }
 
 bool is_request_to_end(int signal) {
@@ -59,15 +70,16 @@ Devices inspect_with_engine(const std::filesystem::path& engine, const std::vect
     }
     Devices devices{.unused_card = found.at("unused_card")};
     for (const auto& card : found.at("cards")) {
-        devices.cards.push_back({card.at("uuid"), card.at("memory_bytes")});
+        devices.cards.push_back({card.at("uuid"), card.at("memory_bytes"), card.at("mode")});
     }
     return devices;
 }
 
-EnginePool::EnginePool(store::Workspace workspace, std::filesystem::path engine, std::vector<Card> cards,
-                       std::optional<int> jobs)
-    : workspace_(std::move(workspace)), engine_(std::move(engine)), cards_(std::move(cards)),
-      cpu_jobs_(jobs.value_or(1)), room_(jobs) {}
+EnginePool::EnginePool(store::Workspace workspace, std::filesystem::path engine, const std::vector<Card>& cards,
+                       PoolOptions options)
+    : workspace_(std::move(workspace)), engine_(std::move(engine)), options_(std::move(options)), room_(options_.jobs) {
+    std::ranges::transform(cards, std::back_inserter(cards_), [](const Card& card) { return WatchedCard{card}; });
+}
 
 EnginePool::~EnginePool() {
     for (Seat& seat : seats_) {
@@ -111,12 +123,13 @@ EnginePool::Seat* EnginePool::seat_on_cpu(const store::RunRecord& run) {
     if (Seat* idle = idle_seat(std::nullopt)) {
         return idle;
     }
-    for (int slot = 0; slot < cpu_jobs_; ++slot) {
+    const int jobs = options_.jobs.value_or(1);
+    for (int slot = 0; slot < jobs; ++slot) {
         const auto name = fmt::format("{}-cpu{}", store::file_name_for(store::host_name()), slot);
         if (const auto lock = store::FileLock::try_acquire(workspace_.cache_folder() / "slots" / name)) {
             Command command = command_for(run, lock.descriptor());
-            if (cpu_jobs_ > 1) {
-                const auto threads = std::to_string(std::max(1, usable_cores() / cpu_jobs_));
+            if (jobs > 1) {
+                const auto threads = std::to_string(std::max(1, usable_cores() / jobs));
                 command.environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}};
             }
             return &seats_.emplace_back(Worker(command));
@@ -129,24 +142,58 @@ std::vector<std::string> EnginePool::sizes_on(std::size_t card) const {
     std::vector<std::string> sizes;
     for (const Seat& seat : seats_) {
         if (seat.card == card && !seat.worker.run().empty()) {
-            sizes.push_back(seat.size);
+            sizes.push_back(CardRoom::size_class(seat.plan));
         }
     }
     return sizes;
 }
 
+bool EnginePool::admits(std::size_t card, const store::RunRecord& run) const {
+    constexpr int most_doublings = 5;
+    const auto& own = cards_[card];
+    const bool rests =
+        own.refusals > 0 &&
+        own.since_refusal.seconds() < std::ldexp(options_.rest_seconds, std::min(own.refusals - 1, most_doublings));
+    const auto was_refused = [&](const Seat& seat) { return seat.card == card && seat.refusal != spec::Refusal::none; };
+    if (rests || own.mode == spec::ComputeMode::prohibited || std::ranges::any_of(seats_, was_refused)) {
+        return false;
+    }
+    const auto is_larger = [&](const Card& other) {
+        return other.mode != spec::ComputeMode::prohibited && other.memory_bytes > own.memory_bytes;
+    };
+    const auto size = CardRoom::size_class(run);
+    return room_.admits(size, sizes_on(card), own) &&
+           !(room_.is_last_try(size, own) && std::ranges::any_of(cards_, is_larger));
+}
+
 EnginePool::Seat* EnginePool::seat_on_card(const store::RunRecord& run) {
+    if (std::ranges::count(cards_, spec::ComputeMode::prohibited, &Card::mode) == std::ssize(cards_)) {
+        throw InputError(
+            R"(every GPU is in the compute mode Prohibited; ask the administrator, or use device = "cpu")");
+    }
     std::vector<std::size_t> order(cards_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [this](std::size_t card) { return sizes_on(card).size(); });
     for (const std::size_t card : order) {
-        if (!room_.admits(CardRoom::size_class(run), sizes_on(card), cards_[card].memory_bytes)) {
+        if (std::ranges::count(seats_, card, &Seat::card) == 0) {
+            cards_[card].free_bytes = free_gpu_memory(cards_[card].uuid).value_or(cards_[card].memory_bytes);
+        }
+    }
+    std::ranges::stable_sort(order, {}, [this](std::size_t card) {
+        return std::pair(sizes_on(card).size(), -static_cast<std::int64_t>(cards_[card].free_bytes));
+    });
+    waits_for_others_ = true;
+    for (const std::size_t card : order) {
+        if (!admits(card, run)) {
             continue;
         }
+        waits_for_others_ = false;
         if (Seat* idle = idle_seat(card)) {
             return idle;
         }
         const auto neighbour = std::ranges::find(seats_, card, &Seat::card);
+        if (neighbour != seats_.end() && cards_[card].mode == spec::ComputeMode::exclusive) {
+            continue;
+        }
         if (auto lock = neighbour != seats_.end() ? neighbour->card_lock : try_lock_machine_wide(cards_[card].uuid)) {
             Command command = command_for(run, lock->descriptor());
             command.environment["CUDA_VISIBLE_DEVICES"] = gpu_name(card);
@@ -156,14 +203,40 @@ EnginePool::Seat* EnginePool::seat_on_card(const store::RunRecord& run) {
     return nullptr;
 }
 
+void EnginePool::order(Seat& seat, const store::RunRecord& run) {
+    seat.plan = run;
+    seat.clock = {};
+    const auto size = CardRoom::size_class(run);
+    seat.worker.order(run.id, {.shares_device = seat.card && room_.may_share(size, cards_[*seat.card]),
+                               .may_put_back = seat.card && !room_.is_last_try(size, cards_[*seat.card])});
+}
+
 bool EnginePool::try_start(const store::RunRecord& run) {
     const bool on_card = !cards_.empty() && spec::choice_of(run.configuration.training, "device") != "cpu";
+    waits_for_others_ = false;
     Seat* seat = on_card ? seat_on_card(run) : seat_on_cpu(run);
     if (seat != nullptr) {
-        seat->size = CardRoom::size_class(run);
-        seat->worker.order(run.id, on_card && room_.may_share(seat->size));
+        order(*seat, run);
     }
     return seat != nullptr;
+}
+
+bool EnginePool::try_repeat(const store::RunRecord& run) {
+    // Graphs take a second or two to make. A longer run keeps its turn, so that every method has a result early.
+    constexpr double short_seconds = 20;
+    const auto seat = std::ranges::find_if(seats_, [&](const Seat& own) {
+        return own.card && own.worker.run().empty() && !own.worker.is_dismissed() &&
+               own.clock.seconds() < short_seconds && train_alike(own.plan, run) && !has(run.id) && !must_wait(run) &&
+               admits(*own.card, run);
+    });
+    if (seat != seats_.end()) {
+        order(*seat, run);
+    }
+    return seat != seats_.end();
+}
+
+std::string EnginePool::waiting_text() const {
+    return waits_for_others_ ? "Waiting for a GPU that other programs leave room on" : "Waiting for a free slot";
 }
 
 void EnginePool::dismiss_idle() {
@@ -174,6 +247,39 @@ void EnginePool::dismiss_idle() {
     }
 }
 
+void EnginePool::record_report(Seat& seat, const spec::WorkerReport& report) {
+    room_.record_end(CardRoom::size_class(seat.plan), report);
+    if (report.leaves) {
+        seat.worker.dismiss();
+    }
+    if (!seat.card) {
+        return;
+    }
+    if (report.refusal == spec::Refusal::no_memory && !sizes_on(*seat.card).empty()) {
+        room_.record_crowding(sizes_on(*seat.card).size() + 1);
+    } else if (report.refusal != spec::Refusal::none) {
+        seat.refusal = report.refusal;
+    } else {
+        cards_[*seat.card].refusals = 0;
+    }
+}
+
+void EnginePool::record_refusal(const Seat& seat) {
+    auto& card = cards_[*seat.card];
+    card.since_refusal = {};
+    std::string cause = "another program has it to itself";
+    if (seat.refusal == spec::Refusal::no_memory) {
+        const auto free_bytes = free_gpu_memory(card.uuid).value_or(card.memory_bytes);
+        room_.record_shortage(CardRoom::size_class(seat.plan), free_bytes);
+        cause = fmt::format("memory ran out, with {} of its {} free", bytes_text(free_bytes),
+                            bytes_text(card.memory_bytes));
+    }
+    if (card.refusals++ == 0) {
+        options_.progress.note(fmt::format("GPU {} refused the run {}: {}. The run is queued again.",
+                                           gpu_name(*seat.card), seat.plan.id, cause));
+    }
+}
+
 bool EnginePool::reap() {
     bool any = false;
     seats_.remove_if([&](Seat& seat) {
@@ -181,13 +287,10 @@ bool EnginePool::reap() {
         const auto exit = seat.worker.process().poll();
         const auto report = seat.worker.take_report();
         if (report) {
-            room_.record_peak(seat.size, report->peak_bytes);
-            if (report->crowded_out && seat.card) {
-                room_.record_crowding(sizes_on(*seat.card).size() + 1);
-            }
-            if (report->leaves) {
-                seat.worker.dismiss();
-            }
+            record_report(seat, *report);
+        }
+        if (exit && seat.refusal != spec::Refusal::none) {
+            record_refusal(seat);
         }
         if (exit && exit->status != 0 && !seat.worker.run().empty()) {
             record_crash(workspace_, seat.worker.run(), *exit);

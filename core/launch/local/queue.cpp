@@ -27,6 +27,11 @@ Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& c
     Reporter reporter(progress);
     while (true) {
         const auto runs = current();
+        for (const auto& run : runs) {
+            if (run.status == Status::queued) {
+                pool.try_repeat(run);
+            }
+        }
         bool has_room = true;
         for (const auto& run : runs) {
             if (run.status == Status::queued && has_room && !pool.has(run.id) && !pool.must_wait(run)) {
@@ -34,7 +39,7 @@ Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& c
             }
         }
         pool.dismiss_idle();
-        reporter.update(runs, pool.empty() ? "Waiting for a free slot" : "Starting");
+        reporter.update(runs, pool.empty() ? pool.waiting_text() : "Starting");
         if (pool.empty() && !any_active(runs, wait_for_paused)) {
             return outcome_of(runs);
         }
@@ -60,7 +65,7 @@ public:
         const auto workspace = store::Workspace::create(folder);
         slurm::withdraw_study(workspace, plan.study.name, progress);
         study::Reconciler reconciler(plan, workspace);
-        EnginePool pool(workspace, engine_program(), devices.cards, plan.study.jobs);
+        EnginePool pool(workspace, engine_program(), devices.cards, {plan.study.jobs, progress});
         return drive(pool, [&] { return reconciler.update(); }, true, progress);
     }
 
@@ -69,7 +74,7 @@ public:
         if (wait) {
             const auto devices = inspect_with_engine(engine_program(), {});
             note_unused_card(devices, progress);
-            EnginePool pool(workspace, engine_program(), devices.cards, std::nullopt);
+            EnginePool pool(workspace, engine_program(), devices.cards, {.progress = progress});
             return drive(pool, [&] { return read_runs(workspace, ids); }, false, progress);
         }
         // The study's own queue may be gone. If it is not, the two share the work, since a run has one lock.

@@ -2,21 +2,10 @@
 
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include <system_error>
 
 namespace eigenscope::launch {
-
-Socket::Socket(int descriptor) : descriptor_(descriptor) {
-    if (descriptor < 0) {
-        throw std::system_error(errno, std::generic_category(), "cannot open a socket");
-    }
-}
-
-Socket::~Socket() {
-    ::close(descriptor_);
-}
 
 std::shared_ptr<Socket> try_lock_machine_wide(const std::string& name) {
     // A name that starts with a zero byte is in Linux's abstract namespace. Nothing listens there.
@@ -33,16 +22,13 @@ std::shared_ptr<Socket> try_lock_machine_wide(const std::string& name) {
 }
 
 Worker::Worker(Command command) {
-    std::array ends{-1, -1};
-    ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
-    channel_ = std::make_unique<Socket>(ends[0]);
-    const Socket theirs(ends[1]);
-    command.channel = theirs.descriptor();
+    auto [ours, theirs] = socket_pair(SOCK_SEQPACKET);
+    channel_ = std::move(ours);
+    command.channel = theirs->descriptor();
     process_.emplace(command);
 }
 
-void Worker::order(const std::string& run, bool shares_device) {
-    spec::WorkerOrder order{.shares_device = shares_device};
+void Worker::order(const std::string& run, spec::WorkerOrder order) {
     run.copy(order.run_id.data(), order.run_id.size() - 1);
     // If it has just ended, that is seen as its exit.
     ::send(channel_->descriptor(), &order, sizeof order, MSG_NOSIGNAL);

@@ -1,25 +1,12 @@
 #pragma once
 
 #include "core/base/process.hpp"
+#include "core/base/socket.hpp"
 #include "core/spec/worker_messages.hpp"
 
 #include <memory>
 
 namespace eigenscope::launch {
-
-/// A socket that is closed with this object, and not inherited unless a Command names it.
-class Socket {
-public:
-    explicit Socket(int descriptor);
-    ~Socket();
-    Socket(const Socket&) = delete;
-    Socket& operator=(const Socket&) = delete;
-
-    int descriptor() const { return descriptor_; }
-
-private:
-    int descriptor_;
-};
 
 /// A lock for all of this machine's users and workspaces, which needs no file and dies with the last process that has
 /// its descriptor. Null if another holds it.
@@ -30,7 +17,8 @@ class Worker {
 public:
     explicit Worker(Command command);
 
-    void order(const std::string& run, bool shares_device);
+    /// Fills in the id.
+    void order(const std::string& run, spec::WorkerOrder order);
     /// Empty while it is idle.
     const std::string& run() const { return run_; }
     /// Makes it idle if its run has ended.

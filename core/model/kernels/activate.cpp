@@ -3,6 +3,7 @@
 #include "core/model/kernels/cpu/gate.hpp"
 #include "core/model/kernels/cpu/gelu.hpp"
 #include "core/model/kernels/fused.hpp"
+#include "core/model/kernels/gpu/layers.hpp"
 
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/gelu.h>
@@ -71,7 +72,11 @@ at::Tensor activate(spec::Activation activation, const at::Tensor& input) {
 }
 
 at::Tensor activate(spec::Activation activation, const Unsummed& input, const Compute& compute) {
-    if (!compute.fused || activation != spec::Activation::gelu || !input.bias.defined()) {
+    const bool is_biased_gelu = activation == spec::Activation::gelu && input.bias.defined();
+    if (is_biased_gelu && compute.gpu_kernels != nullptr) {
+        return gpu::gelu(*compute.gpu_kernels, input);
+    }
+    if (!is_biased_gelu || !compute.fused) {
         return activate(activation, input.sum());
     }
     auto product = input.product.contiguous();

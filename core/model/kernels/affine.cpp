@@ -79,8 +79,8 @@ at::Tensor matrix_gradient(Products back_end, const at::Tensor& gradient, const 
     if (back_end == Products::own) {
         return own_product(gradient.t(), input.t(), {}, at::kFloat);
     }
-    if (gradient.is_cuda() && gradient.scalar_type() == at::kBFloat16) {
-        // cuBLAS can write its float32 sums as they are, which saves a pass over every matrix.
+    if (back_end == Products::libtorch && gradient.is_cuda() && gradient.scalar_type() == at::kBFloat16) {
+        // On a card that has bfloat16, cuBLAS can write its float32 sums as they are, which saves a pass.
         return at::mm(gradient.t(), input, at::kFloat);
     }
     return product_by(back_end, gradient.t(), input.t()).to(at::kFloat);

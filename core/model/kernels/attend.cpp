@@ -164,8 +164,10 @@ at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options
         return attend_fused(inputs, options, pass);
     }
     const auto simple = spelt_out(inputs, options, pass);
-    const bool sees_whole_rows = options.window == 0 || options.window >= packing.longest();
-    if (is_plain && !simple.bias && sees_whole_rows && compute.flash_attention &&
+    // FlashAttention puts a single query's window at the end of its row.
+    const bool window_fits = options.window == 0 || options.window >= packing.longest() || options.causal ||
+                             inputs.query.size(0) == packing.tokens();
+    if (is_plain && !simple.bias && window_fits && compute.flash_attention &&
         suits_flash_attention(simple.query.size(1) / options.heads)) {
         return attend_flash(simple, options, pass);
     }

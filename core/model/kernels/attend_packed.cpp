@@ -106,6 +106,8 @@ bool has_flash_attention(at::Device device) {
         const auto mixed = attend_flash({ones[0], ones[1], ones[2]}, {}, {compute, packing, off});
         mixed.sum().backward();
         return mixed.allclose(ones[2], /*rtol=*/0.01);
+    } catch (const c10::OutOfMemoryError&) {
+        throw;
     } catch (const c10::Error&) {
         return false;
     }
@@ -116,11 +118,15 @@ at::Tensor attend_flash(const AttentionInputs& inputs, const AttentionOptions& o
     const bool single_queries = inputs.query.size(0) != packing.tokens();
     const auto by_head = [&](const at::Tensor& packed) { return packed.unflatten(1, {options.heads, -1}); };
     const auto& starts = packing.starts();
+    const bool has_window = options.window > 0 && options.window < packing.longest();
+    // How many places a query sees to its left and to its right.
+    const auto left = has_window ? std::optional(options.window - 1) : std::nullopt;
+    const auto right = has_window && options.causal ? 0 : left;
     const auto results = at::_flash_attention_forward(
         by_head(inputs.query), by_head(inputs.key), by_head(inputs.value),
         single_queries ? at::arange(packing.rows() + 1, starts.options()) : starts, starts,
         single_queries ? 1 : packing.longest(), packing.longest(), pass.dropout.is_on() ? options.dropout : 0,
-        options.causal && !single_queries, /*return_debug_mask=*/false, inputs.scale);
+        options.causal && !single_queries, /*return_debug_mask=*/false, inputs.scale, left, right);
     return std::get<0>(results).flatten(1);
 }
 

@@ -13,7 +13,7 @@ at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& o
 bool suits_flash_attention(std::int64_t head_width);
 /// Tries it on a GPU, since it depends on the card and on how LibTorch was built.
 bool has_flash_attention(at::Device device);
-/// Takes no window, rotary positions, shared keys or distance bias.
+/// Takes no rotary positions, shared keys or distance bias, and for single queries no window but a causal one.
 at::Tensor attend_flash(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass);
 
 } // namespace eigenscope::model

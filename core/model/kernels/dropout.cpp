@@ -35,4 +35,15 @@ cpu::Mask Dropout::next_mask(double rate) {
     return seed_ && rate > 0 ? cpu::Mask{derive_seed(*seed_, "mask", masks_drawn_++), rate} : cpu::Mask();
 }
 
+KeyedMask Dropout::next_keyed_mask(double rate) {
+    if (!from_stream_ || !seed_ || rate == 0) {
+        return {next_mask(rate), {}};
+    }
+    if (!key_.defined()) {
+        key_ = at::empty({}, at::dtype(at::kLong).device(device_)).random_();
+    }
+    // A graph would keep this pass's seed for ever, so only the key may depend on it.
+    return {{derive_seed(0, "mask", masks_drawn_++), rate}, key_};
+}
+
 } // namespace eigenscope::model

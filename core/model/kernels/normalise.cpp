@@ -2,6 +2,7 @@
 
 #include "core/model/kernels/cpu/norm.hpp"
 #include "core/model/kernels/fused.hpp"
+#include "core/model/kernels/gpu/layers.hpp"
 
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/layer_norm.h>
@@ -89,6 +90,9 @@ at::Tensor normalise(const at::Tensor& input, const NormFactors& norm) {
 
 at::Tensor normalise(const at::Tensor& input, const NormFactors& norm, at::ScalarType precision,
                      const Compute& compute) {
+    if (compute.gpu_kernels != nullptr && gpu::can_normalise(input.size(1))) {
+        return gpu::normalise(*compute.gpu_kernels, input, {}, {}, norm, precision);
+    }
     if (!compute.fused) {
         return normalise(input, norm).to(precision);
     }
@@ -101,6 +105,9 @@ at::Tensor normalise(const at::Tensor& input, const NormFactors& norm, at::Scala
 
 at::Tensor add_and_normalise(const at::Tensor& residual, const Unsummed& branch, double dropout,
                              const NormFactors& norm, const Pass& pass) {
+    if (const auto* program = pass.compute.gpu_kernels; program != nullptr && gpu::can_normalise(residual.size(1))) {
+        return gpu::normalise(*program, residual, branch, pass.dropout.next_keyed_mask(dropout), norm, at::kFloat);
+    }
     if (!pass.compute.fused || !norm.centres || !norm.shift.defined() || !branch.bias.defined()) {
         return normalise(residual.add(pass.dropout(branch.sum(), dropout)), norm);
     }

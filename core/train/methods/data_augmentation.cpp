@@ -35,10 +35,10 @@ public:
     explicit DataAugmentation(const MethodSetup& setup)
         : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), noisy_(setup) {}
 
-    std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return {noisy_.noise(batch)}; }
+    std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return noisy_.host_inputs(batch); }
 
     at::Tensor penalty(const MicroBatch& batch, const model::Output& /*output*/) override {
-        return batch.task_loss(noisy_.logits(batch, batch.method_inputs.at(this).front(), /*fixed_words=*/false));
+        return batch.task_loss(noisy_.logits(batch, *this, /*fixed_words=*/false));
     }
 
 private:

@@ -4,6 +4,7 @@
 #include "core/train/method.hpp"
 
 #include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/empty_like.h>
 
 #include <string>
 
@@ -17,18 +18,30 @@ public:
         : model_(setup.model), uniform_(spec::choice_of(setup.parameters, "noise") == "uniform"),
           scale_(spec::number_of(setup.parameters, "noise_scale")) {}
 
-    /// On the host, words × width; 0 for any filler.
-    at::Tensor noise(const MicroBatch& batch) const {
+    /// For a method's `host_inputs`: the noise, words × width, unless the device draws it.
+    std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const {
+        if (model_.compute().stream_noise) {
+            return {};
+        }
         const auto draw = uniform_ ? model::draw_uniform : model::draw_normal;
         const auto drawn = draw({batch.tokens, model_.network().embeddings.words->shape[1]}, scale_,
                                 derive_seed(batch.method_seed, "noise"));
-        return at::constant_pad_nd(drawn, {0, 0, 0, batch.inputs->encoder.words.size(0) - batch.tokens});
+        return {at::constant_pad_nd(drawn, {0, 0, 0, batch.inputs->encoder.words.size(0) - batch.tokens})};
+    }
+
+    /// The word vectors with the noise that `method` has uploaded, or that is next in the device's stream.
+    at::Tensor with_noise(const at::Tensor& words, const MicroBatch& batch, const Method& method) const {
+        if (!model_.compute().stream_noise) {
+            return words.add(batch.method_inputs.at(&method).front());
+        }
+        const auto noise = at::empty_like(words);
+        return words.add(uniform_ ? noise.uniform_(-scale_, scale_) : noise.normal_(0, scale_));
     }
 
     /// With `fixed_words`, this pass gives the table of words no gradient.
-    at::Tensor logits(const MicroBatch& batch, const at::Tensor& noise, bool fixed_words) const {
+    at::Tensor logits(const MicroBatch& batch, const Method& method, bool fixed_words) const {
         const auto add_noise = [&](const at::Tensor& words) {
-            return (fixed_words ? words.detach() : words).add(noise);
+            return with_noise(fixed_words ? words.detach() : words, batch, method);
         };
         const model::Request request{.dropout_seed = derive_seed(batch.method_seed, "dropout"),
                                      .edit_words = add_noise};

@@ -95,11 +95,10 @@ public:
         }
     }
 
-    std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return {noisy_.noise(batch)}; }
+    std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return noisy_.host_inputs(batch); }
 
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        return batch.divergence(output.logits,
-                                noisy_.logits(batch, batch.method_inputs.at(this).front(), /*fixed_words=*/true));
+        return batch.divergence(output.logits, noisy_.logits(batch, *this, /*fixed_words=*/true));
     }
 
 private:

@@ -10,6 +10,8 @@ struct Mask {
     std::uint64_t seed = 0;
     double rate = 0;
 
+    /// A draw of 32 bits that is below it drops its value.
+    std::uint32_t threshold() const { return static_cast<std::uint32_t>(rate * 0x1p32); }
     float factor_if_kept() const { return static_cast<float>(1 / (1 - rate)); }
 
     /// 0 with the probability `rate`, and else 1 / (1 − rate). Elements 2i and 2i + 1 share the i-th draw of
@@ -19,9 +21,8 @@ struct Mask {
             std::fill_n(factors, count, 1);
             return;
         }
-        const auto threshold = static_cast<std::uint32_t>(rate * 0x1p32);
-        const auto factor = [threshold, kept = factor_if_kept()](std::uint64_t bits) {
-            return static_cast<std::uint32_t>(bits) >= threshold ? kept : 0.0F;
+        const auto factor = [least = threshold(), kept = factor_if_kept()](std::uint64_t bits) {
+            return static_cast<std::uint32_t>(bits) >= least ? kept : 0.0F;
         };
         if (first % 2 == 1 && count > 0) {
             *factors++ = factor(bits_at(first++ / 2) >> 32);

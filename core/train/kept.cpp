@@ -1,27 +1,55 @@
-#include "core/train/kept_weights.hpp"
+#include "core/train/kept.hpp"
 
 #include "core/model/hardware.hpp"
-#include "core/train/model_state.hpp"
+#include "core/train/devices.hpp"
+#include "core/train/trainer_state.hpp"
+
+#include <tuple>
 
 namespace eigenscope::train {
 
-struct KeptWeights::State {
+struct Kept::Weights {
     std::string key;
     /// By name; empty until they are kept.
     std::map<std::string, at::Tensor> values;
     LoadReport report;
 };
 
-KeptWeights::KeptWeights() : state_(std::make_unique<State>()) {}
-KeptWeights::~KeptWeights() = default;
+Kept::Kept() : weights_(std::make_unique<Weights>()) {}
+Kept::~Kept() = default;
+
+void Kept::keep_training(std::unique_ptr<Trainer::State> training) {
+    training_ = std::move(training);
+}
+
+void Kept::drop_training_unless_like(const Job& job) {
+    const auto all_but_seed = [](const Job& of) {
+        return std::tie(of.model_hash, of.classes, of.keep_head, of.settings, of.method, of.parameters, of.with,
+                        of.rows, of.labels, of.loss, of.targets, of.bias_log_probabilities, of.compute);
+    };
+    if (training_ && all_but_seed(training_->job) != all_but_seed(job)) {
+        training_.reset();
+        release_device_memory();
+    }
+}
+
+std::unique_ptr<Trainer::State> Kept::take_training_like(const Job& job) {
+    drop_training_unless_like(job);
+    return std::move(training_);
+}
+
+bool has_room_to_keep(const model::Model& model) {
+    constexpr std::uint64_t least_room = 20;
+    return least_room * model::bytes_of(model.weights()) <= model::memory_of(model.compute().device);
+}
 
 void LoadedModel::State::load_pretrained(const Job& job, std::optional<std::uint64_t> new_head_seed,
                                          const Progress& progress) {
-    if (job.kept_weights == nullptr) {
+    if (job.kept == nullptr) {
         load_pretrained(job.model_folder, new_head_seed, progress);
         return;
     }
-    auto& kept = job.kept_weights->state();
+    auto& kept = job.kept->weights();
     const auto device = model.compute().device;
     const auto key = fmt::format("{} {} {} {}", job.model_hash, job.classes, job.keep_head, device.str());
     if (kept.key == key && !kept.values.empty()) {
@@ -38,10 +66,7 @@ void LoadedModel::State::load_pretrained(const Job& job, std::optional<std::uint
     const bool asked_again = kept.key == key;
     kept = {.key = key};
     load_pretrained(job.model_folder, new_head_seed, progress);
-    std::uint64_t bytes = 0;
-    std::ranges::for_each(model.weights(), [&](const model::Weight& weight) { bytes += weight.value.nbytes(); });
-    constexpr std::uint64_t least_room = 20;
-    if (asked_again && least_room * bytes <= model::memory_of(device)) {
+    if ((asked_again || !device.is_cpu()) && has_room_to_keep(model)) {
         std::map<std::string, at::Tensor> values;
         for (const auto& weight : model.weights()) {
             if (weight.pretrained) {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/model/kernels/normalise.hpp"
+
+// What ties the kernels of kernels.cu to tensors and to autograd.
+namespace eigenscope::model::gpu {
+
+/// Whether `normalise` takes rows of this width.
+bool can_normalise(std::int64_t width);
+/// The norm of input + dropout(branch), rounded to `precision`. Without a branch, its product is undefined.
+at::Tensor normalise(const Program& program, const at::Tensor& input, const Unsummed& branch, const KeyedMask& mask,
+                     const NormFactors& norm, at::ScalarType precision);
+
+/// The input must have a bias.
+at::Tensor gelu(const Program& program, const Unsummed& input);
+
+} // namespace eigenscope::model::gpu

@@ -1,0 +1,66 @@
+#include "core/results/text_engine.hpp"
+
+#include "core/base/error.hpp"
+
+#include <sys/socket.h>
+
+#include <csignal>
+
+namespace eigenscope::results {
+namespace {
+
+constexpr auto stop_poll_interval = std::chrono::milliseconds(20);
+
+} // namespace
+
+std::string TextEngine::ask(const std::string& question, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    while (!lock.try_lock_for(stop_poll_interval)) {
+        throw_if_cancelled(stop);
+    }
+    // An engine that was idle for long has ended, to give its memory back.
+    for (int tries = process_ ? 2 : 1; tries > 0; --tries) {
+        if (auto answer = ask_once(question, stop)) {
+            return std::move(*answer);
+        }
+        end();
+    }
+    return R"({"problem": "the engine ended without an answer, perhaps for lack of memory"})";
+}
+
+std::optional<std::string> TextEngine::ask_once(const std::string& question, const std::stop_token& stop) {
+    if (!process_) {
+        auto [ours, theirs] = socket_pair(SOCK_STREAM);
+        process_.emplace(Command{.program = program_,
+                                 .arguments = {"answer", "--", workspace_},
+                                 .log = "/dev/null",
+                                 .channel = theirs->descriptor()});
+        channel_.emplace(std::move(ours));
+    }
+    const auto await_answer = [&] {
+        std::optional<std::string> line;
+        while (awaits_answer_ && !channel_->is_closed()) {
+            throw_if_cancelled(stop);
+            line = channel_->receive(stop_poll_interval);
+            awaits_answer_ = !line;
+        }
+        return line;
+    };
+    // That of a cancelled question comes first.
+    await_answer();
+    channel_->send(question);
+    awaits_answer_ = true;
+    return await_answer();
+}
+
+void TextEngine::end() {
+    if (process_) {
+        process_->send(SIGKILL);
+        process_->wait();
+    }
+    process_.reset();
+    channel_.reset();
+    awaits_answer_ = false;
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/base/process.hpp"
+#include "core/base/socket.hpp"
+
+#include <mutex>
+
+namespace eigenscope::results {
+
+/// The engine that answers typed texts. It starts at the first question, and keeps its models for the next.
+class TextEngine {
+public:
+    TextEngine(std::filesystem::path program, std::filesystem::path workspace)
+        : program_(std::move(program)), workspace_(std::move(workspace)) {}
+    ~TextEngine() { end(); }
+    TextEngine(const TextEngine&) = delete;
+    TextEngine& operator=(const TextEngine&) = delete;
+
+    /// Both are lines of JSON, as run::answer_texts has them. Any thread may ask. A stop throws Cancelled, and leaves
+    /// the engine to finish what it loads.
+    std::string ask(const std::string& question, const std::stop_token& stop);
+
+private:
+    /// Nothing if the engine has ended.
+    std::optional<std::string> ask_once(const std::string& question, const std::stop_token& stop);
+    void end();
+
+    std::filesystem::path program_;
+    std::filesystem::path workspace_;
+    std::timed_mutex mutex_;
+    std::optional<Process> process_;
+    std::optional<LineChannel> channel_;
+    /// Also after the question was cancelled.
+    bool awaits_answer_ = false;
+};
+
+} // namespace eigenscope::results
