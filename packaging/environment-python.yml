@@ -1,4 +1,4 @@
-# The independent references that tests and benchmarks compare against, and what app/python is tested and checked with.
+# The independent references that tests compare against, and what app/python is tested and checked with.
 # The programs never run Python.
 channels:
   - conda-forge

@@ -80,7 +80,7 @@ ensure_build_environment() {
     ensure_flavour "$1" "$1" <"$project_root/packaging/environment.yml"
 }
 
-# $1 is python, lint, package or kit; $2, if given, is cpu or cuda.
+# $1 is python, peers, lint, package or kit; $2, if given, is cpu or cuda.
 ensure_tools() {
     ensure_flavour "$1" "${2:-cpu}" <"$project_root/packaging/environment-$1.yml"
 }

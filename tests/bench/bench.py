@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import torch
 import transformers
 from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, model_folder, print_table, read_task
+from features import GROUPS, features
 from torch.utils.benchmark import Timer
 from whole_runs import few_shot, overhead, precision, small_runs
 
@@ -84,20 +85,21 @@ def update(options):
 
 
 def family_samples(options):
-    """Yields a heading, the options with that model, and the rows."""
+    """Yields the options with each model, and its rows by heading."""
     for name in options.families:
         own = SimpleNamespace(**vars(options) | {"model": model_folder(name)})
-        for heading, sample in samples_of(own).items():
-            yield f"{Path(name).name}, {heading}", own, sample
+        yield own, {f"{Path(name).name}, {heading}": sample for heading, sample in samples_of(own).items()}
 
 
 def families(options):
-    def column(own, sample):
-        peer = Peer(own, "std", compiled=compiling_pays(own, "std", sample))
-        race = Race({"std": Eigenscope(own).doing("std"), "tuned": peer}, sample, options.rounds)
-        return {"`std`, tokens/s": f"{race.rate('std'):.0f}", "Over tuned `transformers`": race.speed("std", "tuned")}
-
-    print_table({heading: column(own, sample) for heading, own, sample in family_samples(options)})
+    for own, samples in family_samples(options):
+        peer = Peer(own, "std", compiled=compiling_pays(own, "std", next(iter(samples.values()))))
+        contestants, columns = {"std": Eigenscope(own).doing("std"), "tuned": peer}, {}
+        for heading, sample in samples.items():
+            race = Race(contestants, sample, options.rounds)
+            columns[heading] = {"`std`, tokens/s": f"{race.rate('std'):.0f}"}
+            columns[heading]["Over tuned `transformers`"] = race.speed("std", "tuned")
+        print_table(columns)
 
 
 def family_memory(options):
@@ -105,24 +107,12 @@ def family_memory(options):
     if options.device != "cpu":
         raise SystemExit("`family_memory` measures the host's memory, so it needs --device cpu")
     columns = {}
-    for heading, own, sample in family_samples(options):
-        peak = Eigenscope(own).doing("std")(sample)["peak_bytes"] / 1e9
-        peer = Peer(own, "std", frugal=True)(sample)["peak_bytes"] / 1e9
-        columns[heading] = {"`std`, GB": f"{peak:.2f}", "Over tuned `transformers`": f"{peak / peer:.2f}"}
+    for own, samples in family_samples(options):
+        for heading, sample in samples.items():
+            peak = Eigenscope(own).doing("std")(sample)["peak_bytes"] / 1e9
+            peer = Peer(own, "std", frugal=True)(sample)["peak_bytes"] / 1e9
+            columns[heading] = {"`std`, GB": f"{peak:.2f}", "Over tuned `transformers`": f"{peak / peer:.2f}"}
     print_table(columns)
-
-
-def embedding(options):
-    samples = {task.upper(): Sample(read_task(options, task), 32, options.batches) for task in options.tasks}
-    compiled = compiling_pays(options, "embed", next(iter(samples.values())))
-    contestants = {"embed": Eigenscope(options).doing("embed"), "tuned": Peer(options, "embed", compiled=compiled)}
-    races = {heading: Race(contestants, sample, options.rounds) for heading, sample in samples.items()}
-    print_table(
-        {
-            heading: {"Tokens/s": f"{race.rate('embed'):.0f}", "Over tuned": race.speed("embed", "tuned")}
-            for heading, race in races.items()
-        }
-    )
 
 
 def memory(options):
@@ -150,8 +140,8 @@ def large(options):
 
 
 def main():
-    of_updates = (training, ceiling, update, embedding, memory, families, family_memory)
-    parts = {part.__name__: part for part in (*of_updates, overhead, precision, small_runs, few_shot)}
+    of_updates = (training, ceiling, update, memory, families, family_memory)
+    parts = {part.__name__: part for part in (*of_updates, overhead, precision, small_runs, few_shot, features)}
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -166,12 +156,13 @@ def main():
         "--batches", type=int, help="timed in each round: 2 on a CPU and 64 on a GPU, or enough for 16 rows"
     )
     parser.add_argument("--runs", type=int, default=20, help="in few_shot")
+    parser.add_argument("--groups", nargs="+", choices=GROUPS, default=list(GROUPS), help="of features")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--compile", choices=["try", "yes", "no"], default="try", help="torch.compile in the peer")
     options = parser.parse_args()
     if not options.data or not (options.data / "rte/train.tsv").exists():
         parser.error("set EIGENSCOPE_DATA or --data to a folder with GLUE's rte/, mrpc/ and sst2/")
-    options.data = options.data.resolve()
+    options.data, options.build = options.data.resolve(), options.build.resolve()
 
     # A device that fails a check can still be timed.
     found = subprocess.run([options.build / "bin/eigenscope", "doctor", "--json"], stdout=subprocess.PIPE).stdout

@@ -1,4 +1,4 @@
-"""The peer of whole_runs.few_shot: a script that loops over `Trainer`. Usage: trainer_loop.py JOB, a JSON object."""
+"""The peer of whole studies: a script that loops over `Trainer`. Usage: trainer_loop.py JOB, a JSON object."""
 
 import json
 import random
@@ -36,7 +36,7 @@ def run(seed, train, evaluated, tokenizer, folder):
         seed=seed,
         num_train_epochs=job.epochs,
         learning_rate=2e-5,
-        per_device_train_batch_size=4,
+        per_device_train_batch_size=job.batch,
         per_device_eval_batch_size=32,
         bf16=job.bfloat16,
         use_cpu=job.device == "cpu",
@@ -53,6 +53,8 @@ def run(seed, train, evaluated, tokenizer, folder):
 
 
 def main():
+    # As in training_peer.py.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     rows = random.Random(0).sample(read_task(job, "rte"), job.rows + job.evaluated)

@@ -99,23 +99,13 @@ json time_training(const json& asked) {
     return {{"seconds", stopwatch.seconds() + target_seconds / job.settings.epochs}, {"replayed", replayed}};
 }
 
-json time_embedding(const json& asked) {
-    const auto rows = rows_of(asked.at("rows"));
-    const train::LoadedModel model(asked.at("model").get<std::string>(), asked.at("device"), asked.at("precision"));
-    const auto warm_up = std::span(rows).first(asked.at("batch"));
-    model.encode(warm_up, {}, {});
-    const Stopwatch stopwatch;
-    model.encode(std::span(rows).subspan(warm_up.size(), asked.at("timed")), {}, {});
-    return {{"seconds", stopwatch.seconds()}};
-}
-
 } // namespace
 
 int main() try {
     model::keep_few_kernels();
     for (std::string line; std::getline(std::cin, line);) {
         const auto asked = json::parse(line);
-        auto measured = asked.at("method") == "embed" ? time_embedding(asked) : time_training(asked);
+        auto measured = time_training(asked);
         measured["peak_bytes"] = peak_memory();
         std::cout << measured << '\n' << std::flush;
     }

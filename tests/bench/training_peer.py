@@ -1,7 +1,7 @@
 """The peer of bench.py: `transformers` in a plain PyTorch loop. Answers each JSON job on standard input with a line.
 
 Usage: training_peer.py SETTINGS, a JSON object with model, device, bfloat16, compiled, graphs and kind. The kind
-is std, repina (with a frozen copy, as the paper describes it), embed, or ceiling (the matrix products alone).
+is std, repina (with a frozen copy, as the paper describes it), or ceiling (the matrix products alone).
 """
 
 import copy
@@ -20,6 +20,8 @@ config = transformers.AutoConfig.from_pretrained(settings.model, use_cache=False
 # A decoder's classifier finds each row's end by a padding token.
 config.pad_token_id = config.eos_token_id if config.pad_token_id is None else config.pad_token_id
 product_type = torch.bfloat16 if settings.bfloat16 else torch.float32
+# On Hopper, cuDNN's attention plans again for each new shape, which would make the peer several times slower.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 def clock():
@@ -95,19 +97,6 @@ def training():
     return timing_batches(step)
 
 
-def embedding():
-    model = compiled(transformers.AutoModel.from_pretrained(settings.model, dtype=product_type).to(settings.device))
-
-    @torch.no_grad()
-    def step(rows):
-        inputs = padded(rows)
-        states = model(**inputs).last_hidden_state.float()
-        real = inputs["attention_mask"].unsqueeze(2)
-        return states[:, 0].cpu(), ((states * real).sum(1) / real.sum(1)).cpu()
-
-    return timing_batches(step)
-
-
 def ceiling():
     """The three products of each block's matrices on the real tokens; of the last block, only keys and values."""
     width, inner = config.hidden_size, config.intermediate_size
@@ -142,7 +131,7 @@ def ceiling():
 def main():
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    seconds = {"std": training, "repina": training, "embed": embedding, "ceiling": ceiling}[settings.kind]()
+    seconds = {"std": training, "repina": training, "ceiling": ceiling}[settings.kind]()
     for line in sys.stdin:
         measured = {"seconds": seconds(json.loads(line))}
         measured["peak_bytes"] = 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])

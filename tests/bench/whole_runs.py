@@ -66,12 +66,20 @@ def small_runs(options):
     print(f"Runs that hardly train: {one:.2f} s for one, {twelve:.2f} s for twelve, {twelve / one:.1f} times as long\n")
 
 
+def trainer_loop(options, model, **job):
+    """The seconds that trainer_loop.py takes."""
+    job |= {"model": model, "data": str(options.data), "device": options.device, "bfloat16": options.bfloat16}
+    start = time.perf_counter()
+    script = Path(__file__).with_name("trainer_loop.py")
+    subprocess.run([sys.executable, "-B", script, json.dumps(job)], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
 def few_shot(options):
     """Both sides take every layer's spectra before and after training, and score the evaluation rows."""
     job = {"runs": options.runs, "rows": 50, "epochs": 5, "evaluated": 256}
     _, own = run_study(options, few_shot_study(options, **job), options.model)
-    job |= {"model": options.model, "data": str(options.data), "device": options.device, "bfloat16": options.bfloat16}
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-B", Path(__file__).with_name("trainer_loop.py"), json.dumps(job)], check=True)
-    peer = time.perf_counter() - start
-    print(f"{options.runs} few-shot runs: {own:.0f} s, {peer / own:.2f} times as fast as a loop over Trainer\n")
+    peer = trainer_loop(options, options.model, **job, batch=4)
+    print(
+        f"{options.runs} few-shot runs: {own:.1f} s, and {peer:.1f} s in a loop over Trainer: {peer / own:.2f} times\n"
+    )

@@ -236,9 +236,16 @@ double resident_megabytes() {
 /// Each round touches the snapshots, as training would add them, so that nothing that was remembered can be reused.
 void tour(const fs::path& folder, int rounds) {
     Session session;
-    session.time("open", [&] { session.open(folder); });
+    session.time("opening", [&] { session.open(folder); });
     time_pages(session);
     auto& view = session.at<WorkspaceView>("workspace_view");
+    view.show_page(WorkspaceView::maps_page);
+    session.settle();
+    for (const char* title : {"a first typed text", "a further typed text"}) {
+        auto& field = session.at<QLineEdit>("typed_text");
+        field.setText(title);
+        session.time(title, [&] { QTest::keyClick(&field, Qt::Key_Return); });
+    }
     for (int round = 1; round <= rounds; ++round) {
         for (const auto& entry : fs::recursive_directory_iterator(folder / "runs")) {
             fs::last_write_time(entry, fs::file_time_type::clock::now());

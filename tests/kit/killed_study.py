@@ -1,4 +1,7 @@
-"""Runs a study twice, the second time with a SIGKILL in mid-run, and compares. Usage: killed_study.py DEVICE"""
+"""Runs a study of every kind of task twice, the second time with a SIGKILL in mid-run, and compares.
+
+Usage: killed_study.py DEVICE
+"""
 
 import contextlib
 import json
@@ -9,13 +12,26 @@ import sys
 import time
 from pathlib import Path
 
-STUDY = """
-model = "tiny"
+# The stand-in's column of labels, and the score, for each kind of task.
+KINDS = {
+    "classification": ("label", "accuracy"),
+    "regression": ("score", "pearson"),
+    "multi-label": ("tags", "micro_f1"),
+}
+TASK = """
 [[task]]
-name = "rte"
+name = "{kind}"
+kind = "{kind}"
 train = "data/rte/train.tsv"
 eval = "data/rte/dev.tsv"
+text = ["sentence1", "sentence2"]
+label = "{label}"
 train_size = 400
+"""
+STUDY = """
+model = "tiny"
+seeds = [1, 2]
+{tasks}
 [training]
 epochs = 3
 batch_size = 4
@@ -34,7 +50,9 @@ name = "std"
 
 
 def start(workspace):
-    return subprocess.Popen(["bin/eigenscope", "run", "study.toml", "--workspace", workspace])
+    return subprocess.Popen(
+        ["bin/eigenscope", "run", "study.toml", "--workspace", workspace], stdout=subprocess.DEVNULL
+    )
 
 
 def runs_of(workspace):
@@ -62,7 +80,8 @@ def kill_after_a_checkpoint(queue):
 
 
 def main():
-    Path("study.toml").write_text(STUDY.format(device=sys.argv[1]))
+    tasks = "".join(TASK.format(kind=kind, label=label) for kind, (label, _) in KINDS.items())
+    Path("study.toml").write_text(STUDY.format(tasks=tasks, device=sys.argv[1]))
     if start("whole").wait() != 0:
         sys.exit("the study failed")
     kill_after_a_checkpoint(start("killed"))
@@ -73,10 +92,13 @@ def main():
         sys.exit("resuming failed")
     faults = []
     for run in runs_of("killed"):
-        score, same = run["scores"]["eval"]["accuracy"], losses("killed", run) == losses("whole", run)
-        print(f"{run['method']} on {run['provenance']['device']}: accuracy {score:.3f}, equal losses: {same}")
-        faults += [] if same else [f"{run['method']} lost its way in resuming"]
-        faults += [] if score > 0.9 else [f"{run['method']} did not learn"]
+        kind = run["configuration"]["task"]["kind"]
+        name, metric = f"{run['method']} on {kind}, seed {run['seed']}", KINDS[kind][1]
+        score, same = run["scores"]["eval"][metric], losses("killed", run) == losses("whole", run)
+        print(f"{name}, {run['provenance']['device']}: {metric} {score:.3f}, equal losses: {same}")
+        faults += [] if same else [f"{name} lost its way in resuming"]
+        faults += [] if score > 0.9 else [f"{name} did not learn"]
+        faults += [f"{name}: {note}" for note in run["notes"] if "CUDA graphs" in note]
     sys.exit("; ".join(faults) or None)
 
 

@@ -14,7 +14,9 @@ import time
 from pathlib import Path
 
 # The seconds after which a step counts as hung, so that the later ones still get their turn.
-LIMITS = {"doctor": 45, "model": 90, "training": 240, "study": 120, "update": 120, "few_shot": 300, "compiled": 360}
+LIMITS = {"doctor": 45, "model": 90, "training": 300, "study": 120, "update": 120, "few_shot": 300}
+LIMITS |= {"families": 300, "compiled": 420}
+FAMILIES = ["minilm", "modernbert", "xlm-r", "smollm2"]
 
 
 def commands(options):
@@ -24,14 +26,17 @@ def commands(options):
     cases = f"--gtest_filter=*_{options.device}-*Checkpoint.*:RealRun.*"
     bench = [*python, "bench.py", "--build", ".", "--data", "data", "--device", options.device]
     bench += ["--model", options.size, "--runs", str(options.runs)]
+    families = FAMILIES if "families" in options.steps else []
     return {
-        "stand-ins": [*python, "stand_ins.py", "tiny", options.size],
+        "stand-ins": [*python, "stand_ins.py", "tiny", options.size, *families],
         "doctor": ["bin/eigenscope", "doctor"],
-        "model": ["tests/bin/model_tests", cases, "--gtest_brief=1"],
-        "training": ["tests/bin/train_tests", cases, "--gtest_brief=1"],
+        # The tests' small models gain nothing from threads.
+        "model": ["env", "OMP_NUM_THREADS=1", "tests/bin/model_tests", cases],
+        "training": ["env", "OMP_NUM_THREADS=1", "tests/bin/train_tests", cases],
         "study": [*python, "killed_study.py", options.device],
         "update": [*bench, "--compile", "no", "update"],
         "few_shot": [*bench, "few_shot"],
+        "families": [*bench, "families", "--compile=no", "--tasks=rte", "--batches=16", "--families", *families],
         "compiled": [*bench, "--compile", "yes", "update"],
     }
 
@@ -73,19 +78,26 @@ def main():
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--size", choices=["large", "small"], default="large", help="of the BERT that is timed")
     parser.add_argument("--runs", type=int, default=20, help="of the few-shot study")
-    parser.add_argument("--minutes", type=float, default=7.8, help="after which the remaining steps are left out")
+    parser.add_argument("--minutes", type=float, default=15, help="after which the remaining steps are left out")
     options = parser.parse_args()
+    options.steps = options.steps or list(LIMITS)
     deadline = time.monotonic() + 60 * options.minutes
     versions = {name: importlib.metadata.version(name) for name in ("torch", "transformers")}
     steps = {}
     with tempfile.TemporaryDirectory() as folder:
         unpack(Path(folder))
         for name, command in commands(options).items():
-            if name in LIMITS and name not in (options.steps or LIMITS):
+            if name in LIMITS and name not in options.steps:
                 continue
             seconds = min(LIMITS.get(name, 120), max(0, deadline - time.monotonic()))
             steps[name] = step = take_step(command, folder, seconds)
-            print(*step["output"][-30:], f"== {name}: {step['outcome']} in {step['seconds']} s\n", sep="\n", flush=True)
+            shown = [line for line in step["output"] if not line.startswith(("[ RUN ", "[       OK ]", "[----"))]
+            print(
+                *filter(None, shown[-30:]),
+                f"== {name}: {step['outcome']} in {step['seconds']} s\n",
+                sep="\n",
+                flush=True,
+            )
             options.out.write_text(
                 json.dumps({"device": options.device, "versions": versions, "steps": steps}, indent=1)
             )

@@ -31,7 +31,10 @@ VARIANTS = {
     "bert_one_block": ("bert", dict(ENCODER, num_hidden_layers=1, hidden_act="gelu_new")),
     "roberta": ("roberta", dict(ENCODER, type_vocab_size=1, layer_norm_eps=1e-5)),
     "electra": ("electra", dict(ENCODER, embedding_size=16, hidden_act="silu")),
-    "electra_narrow": ("electra", dict(ENCODER, embedding_size=8, num_attention_heads=4, attention_probs_dropout_prob=0.3)),
+    "electra_narrow": (
+        "electra",
+        dict(ENCODER, embedding_size=8, num_attention_heads=4, attention_probs_dropout_prob=0.3),
+    ),
     "distilbert": ("distilbert", dict(dim=16, n_layers=3, n_heads=4, hidden_dim=24)),
     "deberta": ("deberta", RELATIVE),
     "deberta_near": ("deberta", dict(RELATIVE, max_relative_positions=5, embedding_size=8, type_vocab_size=2)),

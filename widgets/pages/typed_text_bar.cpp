@@ -76,7 +76,7 @@ void TypedTextBar::ask() {
         answer_->clear();
         return;
     }
-    answer_->setText("Loading the models…");
+    answer_->setText("Asking the models…");
     answer_->show();
     asking_.start([source = state_.source(), text = *entered_, maps = specs_, shown = figure_](
                       const Progress& progress,

@@ -1,0 +1,164 @@
+"""The peers of features.py. Usage: feature_peers.py NAME ARGUMENT...
+
+Each prepares, as a notebook's earlier cells would, and returns its work. The seconds of that work alone are printed.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+BATCH_ROWS = 32
+
+
+def texts_in(path):
+    return [json.loads(line)["text"] for line in Path(path).read_text().splitlines()]
+
+
+def pandas_table(path):
+    import pandas as pd
+
+    return lambda: pd.read_csv(path, sep="\t", quoting=3)["label"].value_counts()
+
+
+def tokenizers(path, model):
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(f"{model}/tokenizer.json")
+    tokenizer.no_padding()
+    return lambda: "\n".join(json.dumps([row.ids, row.type_ids]) for row in tokenizer.encode_batch(texts_in(path)))
+
+
+def opentsne(path):
+    import h5py
+    from openTSNE import TSNE
+
+    return lambda: TSNE(n_jobs=-1, random_state=0).fit(h5py.File(path)["cls"][:])
+
+
+def load_model(command, model, precision):
+    import torch
+    import transformers
+
+    kind = transformers.AutoModel if command == "embed" else transformers.AutoModelForSequenceClassification
+    return kind.from_pretrained(model, dtype=torch.bfloat16 if precision == "bf16" else torch.float32).eval()
+
+
+def in_sorted_batches(command, path, graph, forward):
+    """`forward` takes NumPy's input_ids and attention_mask, and gives the last states or the logits."""
+    import numpy as np
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(f"{graph}.tokenizer")
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(128)
+
+    def work(most=None):
+        rows = sorted((row.ids for row in tokenizer.encode_batch_fast(texts_in(path)[:most])), key=len)
+        results = []
+        for first in range(0, len(rows), BATCH_ROWS):
+            batch = rows[first : first + BATCH_ROWS]
+            ids = np.array([row + [-1] * (len(batch[-1]) - len(row)) for row in batch])
+            output = forward({"input_ids": ids.clip(0), "attention_mask": (ids >= 0).astype(int)})
+            real = (ids >= 0)[:, :, None].astype("f4")
+            results.append((output[:, 0], (output * real).sum(1) / real.sum(1)) if command == "embed" else output)
+        return results
+
+    work(4)
+    return work
+
+
+def pytorch(command, path, model, precision, graph):
+    import torch
+
+    module = load_model(command, model, precision)
+
+    @torch.inference_mode()
+    def forward(batch):
+        return module(**{name: torch.from_numpy(values) for name, values in batch.items()})[0].float().numpy()
+
+    return in_sorted_batches(command, path, graph, forward)
+
+
+def export_onnx(command, model, out):
+    """Writes the graph, and beside it the tokeniser and the graph as ONNX Runtime's optimiser fuses it."""
+    import torch
+    import transformers
+    from onnxruntime.transformers import optimizer
+
+    module = load_model(command, model, "fp32")
+    module.set_attn_implementation("eager")
+
+    class Plain(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.module = module
+
+        def forward(self, input_ids, attention_mask):
+            return self.module(input_ids=input_ids, attention_mask=attention_mask)[0]
+
+    names, ids = ["input_ids", "attention_mask"], torch.full((2, 8), 1000)
+    axes = {name: {0: "rows", 1: "tokens"} for name in names}
+    example = ids, torch.ones_like(ids).tril(5)
+    torch.onnx.export(Plain().eval(), example, out, input_names=names, dynamic_axes=axes, dynamo=False)
+    optimizer.optimize_model(out).save_model_to_file(f"{out}.fused")
+    transformers.AutoTokenizer.from_pretrained(model).backend_tokenizer.save(f"{out}.tokenizer")
+    return lambda: None
+
+
+def onnx_runtime(command, path, _model, _precision, graph):
+    """In float32, since it has no bfloat16 products for x86."""
+    import onnxruntime
+
+    session = onnxruntime.InferenceSession(f"{graph}.fused")
+    return in_sorted_batches(command, path, graph, lambda batch: session.run(None, batch)[0])
+
+
+def open_vino(command, path, _model, precision, graph):
+    # Its package reports each import to Intel unless its converter cannot be loaded.
+    sys.modules["openvino.tools.ovc"] = None
+    import openvino
+
+    hints = {"INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32"}
+    compiled = openvino.Core().compile_model(graph, "CPU", hints)
+    return in_sorted_batches(command, path, graph, lambda batch: compiled(batch)[0])
+
+
+def ceiling(command, path, model, precision):
+    """The blocks' matrix products alone, on the real tokens of the distinct rows, by the faster of MKL and oneDNN.
+
+    For `predict`, the last block needs only keys and values.
+    """
+    import torch
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(model)
+    rows = transformers.AutoTokenizer.from_pretrained(model)(texts_in(path), truncation=True, max_length=128)
+    tokens = sum(map(len, set(map(tuple, rows["input_ids"]))))
+    width, inner = config.hidden_size, getattr(config, "intermediate_size", None) or config.hidden_dim
+    block = [(3 * width, width), (width, width), (inner, width), (width, inner)]
+    shapes = (config.num_hidden_layers - 1) * block + (block if command == "embed" else [(2 * width, width)])
+    kind, chunk = torch.bfloat16 if precision == "bf16" else torch.float32, min(tokens, 1024)
+    matrices = [torch.randn(shape, dtype=kind) for shape in shapes]
+    states = {size: torch.randn(chunk, size, dtype=kind) for size in (width, inner)}
+
+    def seconds(product):
+        start = time.perf_counter()
+        for matrix in matrices:
+            product(states[matrix.shape[1]], matrix)
+        return time.perf_counter() - start
+
+    products = [torch.nn.functional.linear, lambda a, b: torch.ops.mkldnn._linear_pointwise(a, b, None, "none", [], "")]
+    return min(seconds(product) for product in 5 * products) * tokens / chunk
+
+
+def main(name, *arguments):
+    work = globals()[name](*arguments)
+    start = time.perf_counter()
+    if callable(work):
+        work()
+    print(time.perf_counter() - start if callable(work) else work)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
