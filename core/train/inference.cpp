@@ -13,7 +13,9 @@
 namespace eigenscope::train {
 namespace {
 
-std::size_t chunk_size(std::span<const spec::Tokens> rows, std::int64_t padded_length, std::int64_t token_budget) {
+using Rows = std::span<const spec::Tokens>;
+
+std::size_t chunk_size(Rows rows, std::int64_t padded_length, std::int64_t token_budget) {
     // Bounds the padding on a GPU, where one long row lengthens all the others.
     constexpr std::size_t most_rows = 256;
     std::size_t count = 0;
@@ -22,8 +24,6 @@ std::size_t chunk_size(std::span<const spec::Tokens> rows, std::int64_t padded_l
     }
     return count;
 }
-
-using Rows = std::span<const spec::Tokens>;
 
 /// The first chunks of `rows`, as many as give each of the CPU's threads the same number.
 std::vector<Rows> chunks_to_share(Rows rows, std::int64_t padded_length, std::int64_t token_budget) {

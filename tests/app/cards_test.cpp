@@ -162,6 +162,8 @@ TEST_F(Cards, LetARunEndInAnErrorOnlyIfTheLargestIsEmptyAndTooSmall) {
     EXPECT_FALSE(start(*pool, "1"));
     leave_free("b", 23);
     ASSERT_TRUE(start(*pool, "1"));
+    EXPECT_EQ(refuse(*pool, "1", no_memory), "1 alone");
+    ASSERT_TRUE(start(*pool, "1"));
     EXPECT_EQ(end(*pool, "1", 0), "1 last alone");
 }
 

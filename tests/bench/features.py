@@ -10,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 from contestants import model_folder
@@ -132,7 +134,7 @@ def analyses(bench):
 
 
 def study(bench):
-    """All at its defaults but for the number of rows. The peer scores and takes spectra only at the start and the end."""
+    """At its defaults but for the number of rows. The peer scores and takes spectra only before and after."""
     for rows in (32, 320):
         text = f"model = {json.dumps(bench.model)}\n{task_table(bench.options, 'rte')}train_size = {rows}\n"
         Path("default.toml").write_text(text + "[[method]]\nname = 'std'\n")
@@ -173,11 +175,14 @@ def python(bench):
 
     for size, folder, _ in bench.workspaces():
         opened = eigenscope.open(folder)
-        calls = {"runs": [], "values": [], "findings": [], "embeddings": [opened.runs().run[0]]}
-        for name, arguments in (calls | {"table": ["comparison"], "figure": ["spectrum"]}).items():
-            start = time.perf_counter()
-            getattr(opened, name)(*arguments)
-            bench.row(f"Python: `{name}`", size, time.perf_counter() - start)
+        run, task = opened.runs().run[0], opened.contents()["tasks"][0]
+        calls = {"runs": opened.runs, "values": opened.values, "findings": opened.findings, "table": opened.table}
+        calls |= {
+            "embeddings": partial(opened.embeddings, run),
+            "figure": partial(opened.figure, "spectrum", task=task),
+        }
+        for name, call in calls.items():
+            bench.row(f"Python: `{name}`", size, timeit.timeit(call, number=1))
     for rows in (160, 1600):
         output = timed([sys.executable, "-B", PROJECT / "tests/python/overhead.py", bench.data / "sst2", rows, 1])[1]
         seconds, share = re.search(r"recorder: (\S+) s, (\S+)", output).groups()

@@ -2,6 +2,7 @@
 // Usage: window_bench, or window_bench WORKSPACE ROUNDS to tour a copy of a workspace's pages and watch the memory.
 
 #include "core/base/files.hpp"
+#include "core/base/process.hpp"
 #include "core/base/random.hpp"
 #include "core/results/tables/study_results.hpp"
 #include "core/store/events.hpp"
@@ -136,7 +137,7 @@ public:
         at("workspace_view");
     }
 
-    MainWindow window{"eigenscope"};
+    MainWindow window{sibling_program("../../bin/eigenscope")};
 
 private:
     QTimer heart_;
@@ -277,6 +278,8 @@ int main(int argument_count, char** arguments) {
     const QApplication application(argument_count, arguments);
     if (argument_count == 3) {
         std::filesystem::copy(arguments[1], folder / "copy", std::filesystem::copy_options::recursive);
+        // Or saving the settings would wait for the copy to reach the disk.
+        ::sync();
         widgets::tour(folder / "copy", QByteArray(arguments[2]).toInt());
     } else {
         widgets::time_opening(folder / "many");

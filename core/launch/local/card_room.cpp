@@ -26,7 +26,7 @@ std::uint64_t CardRoom::bytes_for(const std::string& size, const Card& card) con
 bool CardRoom::admits(const std::string& size, const std::vector<std::string>& present, const Card& card) const {
     constexpr double usable_share = 0.85;
     if (present.empty()) {
-        return card.is_nearly_empty() || bytes_for(size, card) <= card.free_bytes;
+        return card.is_nearly_empty_with(card.free_bytes) || bytes_for(size, card) <= card.free_bytes;
     }
     auto all = present;
     all.push_back(size);
@@ -48,7 +48,8 @@ bool CardRoom::may_share(const std::string& size, const Card& card) const {
 }
 
 bool CardRoom::is_last_try(const std::string& size, const Card& card) const {
-    return shortages_.contains(size) && card.is_nearly_empty();
+    return shortages_.contains(size) && card.is_nearly_empty_with(shortages_.at(size)) &&
+           card.is_nearly_empty_with(card.free_bytes);
 }
 
 void CardRoom::record_end(const std::string& size, const spec::WorkerReport& report) {

@@ -16,7 +16,7 @@ struct Card {
     std::uint64_t free_bytes = memory_bytes;
 
     /// Whether they hold no more than a desktop's screen might, so that waiting for them would be in vain.
-    bool is_nearly_empty() const { return free_bytes >= memory_bytes / 4 * 3; }
+    bool is_nearly_empty_with(std::uint64_t free) const { return free >= memory_bytes / 4 * 3; }
 };
 
 /// Decides which runs fit on a GPU, from what those that have ended took of it, and the refusals of those that did not.
@@ -32,7 +32,7 @@ public:
     bool admits(const std::string& size, const std::vector<std::string>& present, const Card& card) const;
     /// Whether any run could join it there.
     bool may_share(const std::string& size, const Card& card) const;
-    /// Whether running out of memory again would show that the run is too large for the card.
+    /// Whether memory has run out with as much free as this card can offer, so that a second time is an error.
     bool is_last_try(const std::string& size, const Card& card) const;
 
     void record_end(const std::string& size, const spec::WorkerReport& report);

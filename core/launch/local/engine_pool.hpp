@@ -3,25 +3,13 @@
 #include "core/base/progress.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/launch/local/card_room.hpp"
+#include "core/launch/local/engine_reports.hpp"
 #include "core/launch/local/worker.hpp"
 #include "core/store/workspace.hpp"
 
 #include <list>
 
 namespace eigenscope::launch {
-
-struct Devices {
-    /// The GPUs that the engine can use, in the order of CUDA_VISIBLE_DEVICES.
-    std::vector<Card> cards;
-    /// The cause and the remedy, if a card is present that it cannot use.
-    std::string unused_card;
-};
-
-/// Has the engine load a model as a run would. Throws InputError if it cannot.
-Devices inspect_with_engine(const std::filesystem::path& engine, const std::vector<std::string>& arguments);
-
-/// Puts the cause into the run of an engine that ended without doing so itself.
-void record_crash(const store::Workspace& workspace, const std::string& id, Exit exit);
 
 struct PoolOptions {
     /// How many runs share the CPU, by default 1, or a card, by default as many as fit.

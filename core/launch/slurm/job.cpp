@@ -1,7 +1,7 @@
 #include "core/launch/slurm/job.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/launch/local/engine_pool.hpp"
+#include "core/launch/local/engine_reports.hpp"
 #include "core/launch/slurm/ending.hpp"
 #include "core/launch/slurm/launch.hpp"
 #include "core/launch/slurm/ledger.hpp"

@@ -45,11 +45,17 @@ struct Call {
     }
 };
 
+struct NormPlan {
+    Call<Norm> call;
+    at::ScalarType precision;
+    /// Whether a backward pass may follow.
+    bool recorded;
+};
+
 struct FusedGpuNorm : torch::autograd::Function<FusedGpuNorm> {
     static at::Tensor forward(AutogradContext* context, const at::Tensor& input, const Optional& product,
-                              const Optional& bias, const at::Tensor& gain, const Optional& shift, Call<Norm> call,
-                              std::pair<at::ScalarType, bool> precision_and_recorded) {
-        const auto [precision, recorded] = precision_and_recorded;
+                              const Optional& bias, const at::Tensor& gain, const Optional& shift, NormPlan plan) {
+        auto& [call, precision, recorded] = plan;
         auto output = at::empty_like(input, precision);
         const auto normalised = recorded ? at::empty_like(input, at::kFloat) : at::Tensor();
         const auto inverse_deviations = recorded ? gain.new_empty({input.size(0)}) : at::Tensor();
@@ -85,7 +91,7 @@ struct FusedGpuNorm : torch::autograd::Function<FusedGpuNorm> {
         call.launch_by_rows("norm_backward");
         const auto sums = call.launch_by_columns("norm_sums", 3, input.options());
         const auto sum_for = [&](const float* weight, int row) { return weight != nullptr ? sums[row] : at::Tensor(); };
-        return {input, product, sum_for(norm.bias, 0), sums[1], sum_for(norm.shift, 2), {}, {}};
+        return {input, product, sum_for(norm.bias, 0), sums[1], sum_for(norm.shift, 2), {}};
     }
 };
 
@@ -133,8 +139,7 @@ at::Tensor normalise(const Program& program, const at::Tensor& input, const Unsu
                                   .factor_if_kept = mask.mask.factor_if_kept()}};
     const bool recorded = is_recorded({input, branch.product, branch.bias, norm.gain, norm.shift});
     return FusedGpuNorm::apply(input.contiguous(), if_defined(branch.product), if_defined(branch.bias), norm.gain,
-                               if_defined(norm.shift), Call<Norm>{&program, arguments, mask.key},
-                               std::pair(precision, recorded));
+                               if_defined(norm.shift), NormPlan{{&program, arguments, mask.key}, precision, recorded});
 }
 
 at::Tensor gelu(const Program& program, const Unsummed& input) {
