@@ -65,7 +65,8 @@ class Bench:
         medians = {title: map(statistics.median, zip(*rounds, strict=True)) for title, rounds in ratios.items()}
         parts = [f"{title} {script:.2f}, {work:.2f}" for title, (script, work) in medians.items()]
         parts += [f"{statistics.median(shares):.0%} of the ceiling"] if ceiling else []
-        self.row(f"`{arguments[0]}`", size, statistics.median(own), "; ".join(parts))
+        command = "run --dry-run" if "--dry-run" in arguments else arguments[0]
+        self.row(f"`{command}`", size, statistics.median(own), "; ".join(parts))
 
     def texts(self, source, count):
         """A file of so many of a data set's texts."""
