@@ -218,7 +218,7 @@ int main(int argument_count, char** argument_texts) {
         add_completion_command(program);
     });
 #ifndef __SANITIZE_ADDRESS__
-    // Every file is closed by now, and LibTorch would take a tenth of a second to withdraw its operators.
+    // Every file is closed by now, and LibTorch would only spend time withdrawing its operators.
     std::fflush(nullptr);
     std::_Exit(status);
 #endif

@@ -3,6 +3,7 @@
 #include "core/analysis/measures/class_geometry.hpp"
 #include "core/base/process.hpp"
 #include "core/base/strings.hpp"
+#include "core/results/patient_lock.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/recorded.hpp"
@@ -125,11 +126,7 @@ std::filesystem::path SnapshotCache::file_of(const Place& place) const {
 }
 
 void SnapshotCache::compute_layers(const Place& place, const Progress& progress) {
-    constexpr auto patience = std::chrono::milliseconds(50);
-    std::unique_lock lock(engine_mutex_, std::defer_lock);
-    while (!lock.try_lock_for(patience)) {
-        throw_if_cancelled(progress.stop);
-    }
+    const auto lock = lock_unless_stopped(engine_mutex_, progress.stop);
     const std::filesystem::path out = computed_layers_path(place);
     if (std::filesystem::exists(out)) {
         return;

@@ -1,6 +1,6 @@
 #include "core/results/text_engine.hpp"
 
-#include "core/base/error.hpp"
+#include "core/results/patient_lock.hpp"
 
 #include <sys/socket.h>
 
@@ -14,10 +14,7 @@ constexpr auto stop_poll_interval = std::chrono::milliseconds(20);
 } // namespace
 
 std::string TextEngine::ask(const std::string& question, const std::stop_token& stop) {
-    std::unique_lock lock(mutex_, std::defer_lock);
-    while (!lock.try_lock_for(stop_poll_interval)) {
-        throw_if_cancelled(stop);
-    }
+    const auto lock = lock_unless_stopped(mutex_, stop);
     // An engine that was idle for long has ended, to give its memory back.
     for (int tries = process_ ? 2 : 1; tries > 0; --tries) {
         if (auto answer = ask_once(question, stop)) {
