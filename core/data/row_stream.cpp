@@ -40,15 +40,19 @@ void RowStream::check_rows(const Progress& progress) {
 }
 
 void RowStream::read(std::size_t batch_rows, const std::function<void(const Batch&)>& take) {
+    constexpr std::size_t most_bytes = 4 << 20;
     Batch batch;
+    std::size_t bytes = 0;
     table_->scan([&](const Row& row) {
         if (Example example; read_texts(*table_, choice_, options_, row, example).empty()) {
             batch.examples.push_back(std::move(example));
             auto& cells = batch.cells.emplace_back();
             std::ranges::transform(row.cells, std::back_inserter(cells), repaired_utf8);
             cells.resize(column_names().size());
+            std::ranges::for_each(cells, [&](const std::string& cell) { bytes += cell.size(); });
         }
-        if (batch.examples.size() == batch_rows) {
+        if (batch.examples.size() == batch_rows || bytes >= most_bytes) {
+            bytes = 0;
             take(std::exchange(batch, {}));
         }
         return true;

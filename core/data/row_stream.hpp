@@ -26,6 +26,7 @@ public:
     std::size_t rows() const { return rows_; }
     const std::vector<std::string>& notes() const { return notes_; }
 
+    /// A batch also ends once its cells hold 4 MB, so that long texts take no more memory than short ones.
     void read(std::size_t batch_rows, const std::function<void(const Batch&)>& take);
 
 private:

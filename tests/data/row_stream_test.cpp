@@ -57,6 +57,18 @@ TEST_F(RowStreams, AKeyThatFirstComesLateIsAColumnToo) {
     EXPECT_EQ(RowStream(damaged, {.skip_bad_rows = true}, {}, {}).rows(), rows);
 }
 
+TEST_F(RowStreams, ABatchOfLongRowsEndsAtFourMegabytes) {
+    std::string content = "id\ttext\n";
+    for (int index = 0; index < 100; ++index) {
+        content += fmt::format("{}\tso {}\n", index, std::string(100'000, 'x'));
+    }
+    std::vector<std::size_t> sizes;
+    RowStream(folder.write("rows.txt", content), {}, {"text"}, {}).read(4096, [&](const RowStream::Batch& batch) {
+        sizes.push_back(batch.examples.size());
+    });
+    EXPECT_THAT(sizes, testing::ElementsAre(42, 42, 16));
+}
+
 TEST_F(RowStreams, OnlyAStartIsHeld) {
     const auto line = [](int index, const std::string& filler) { return fmt::format("{}\tso {}\n", index, filler); };
     const auto content = long_file("id\ttext\n", line);
