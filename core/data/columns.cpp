@@ -187,7 +187,7 @@ private:
             prose = free_columns([&](auto column) { return could_be_text(column) && !profile(column).repeats(); });
             prose.resize(prose.size() == 1 ? 1 : 0);
         }
-        return options_.first_edition ? prose : without_side_columns(prose);
+        return without_side_columns(prose);
     }
 
     /// A place, a name, a date or a remark that few rows have is no second text beside sentences.
@@ -280,7 +280,7 @@ private:
         };
         auto columns =
             free_columns([&](auto column) { return could_be_label(column) && !profile(column).is_continuous(); });
-        if (columns.empty() && !options_.first_edition) {
+        if (columns.empty()) {
             // GoEmotions' "3,17", so that it is named as multi-label.
             columns = free_columns([&](auto column) {
                 const auto& values = profile(column);

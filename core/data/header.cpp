@@ -263,7 +263,7 @@ std::optional<std::size_t> find_header(std::span<const Record> records, const Re
     const auto width = usual_width(records).cells;
     for (std::size_t index = 0; index < std::min(records.size(), max_title_records); ++index) {
         if (records[index].size() == width && filled_cells(records[index]) >= std::min<std::size_t>(width, 2)) {
-            index = options.first_edition ? index : TitleFinder(records, width).last_heading(index);
+            index = TitleFinder(records, width).last_heading(index);
             const bool header = options.header.value_or(false) || starts_with_header(records.subspan(index), options);
             return header ? std::optional(index) : std::nullopt;
         }

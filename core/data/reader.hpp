@@ -38,8 +38,6 @@ struct ReadOptions {
     bool whole_labels = false;
     /// For a file that only labels embeddings: it needs no text, and may be a bare list.
     bool labels_only = false;
-    /// Guesses as release 0.1.0 did, so that a study which that launched keeps its rows.
-    bool first_edition = false;
 
     /// Whether these come from a study file, whose keys advice must then name in place of flags.
     bool from_study = false;

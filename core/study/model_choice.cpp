@@ -31,10 +31,10 @@ std::vector<int> labels_of_outputs(const std::vector<std::string>& own_labels,
 
 } // namespace
 
-PlannedModel open_model(const std::string& name, const Progress& progress, bool first_edition) {
+PlannedModel open_model(const std::string& name, const Progress& progress) {
     const auto resolved = hub::resolve_model(name, hub::Need::tokenizer, progress);
     const auto config = spec::read_model_config(resolved.folder);
-    const text::Tokenizer tokenizer(resolved.folder, first_edition);
+    const text::Tokenizer tokenizer(resolved.folder);
     for (const auto& note : tokenizer.notes()) {
         progress.note(fmt::format("{}: {}", name, note));
     }

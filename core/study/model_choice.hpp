@@ -18,7 +18,7 @@ struct PlannedModel {
 };
 
 /// Fetches the configuration and tokeniser only, so that a mistake in the study shows before the long download.
-PlannedModel open_model(const std::string& name, const Progress& progress, bool first_edition = false);
+PlannedModel open_model(const std::string& name, const Progress& progress);
 void fetch_weights(PlannedModel& model, const Progress& progress);
 
 struct Head {

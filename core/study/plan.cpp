@@ -169,8 +169,7 @@ spec::Values trained_transfer_settings(const StudyFile& study, const TaskEntry& 
 
 void open_models(Plan& plan, const Progress& progress) {
     for (const auto& name : plan.study.models) {
-        const auto& model =
-            plan.models.emplace_back(open_model(name, progress, plan.study.defaults == spec::first_edition));
+        const auto& model = plan.models.emplace_back(open_model(name, progress));
         for (const auto layer : plan.study.stored_layers) {
             if (layer > model.config.layers) {
                 throw InputError("[storage]: layers has {}, but {} has {}", layer, name,

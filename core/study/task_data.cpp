@@ -4,7 +4,6 @@
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/labels.hpp"
-#include "core/spec/defaults.hpp"
 #include "core/spec/splits.hpp"
 #include "core/study/task_labels.hpp"
 
@@ -29,42 +28,11 @@ data::Dataset read_request(const FileRequest& request, const std::string& data_f
         return data::read_dataset(request.path, request.columns, progress);
     }
     if (request.path.empty() && data_folder.empty()) {
-        // The first edition read a download as the catalogue says, whatever columns the study named.
-        auto columns = request.columns;
-        if (columns.first_edition) {
-            columns = {.keep = columns.keep, .skip_bad_rows = columns.skip_bad_rows, .first_edition = true};
-        }
-        return data::fetch_split(*request.known, request.catalogue_split, columns, progress);
+        return data::fetch_split(*request.known, request.catalogue_split, request.columns, progress);
     }
     const auto path = request.path.empty() ? data::locate_split(*request.known, request.catalogue_split, data_folder)
                                            : std::filesystem::path(request.path);
     return data::read_task_file(*request.known, path, request.columns, progress);
-}
-
-/// Whether the current edition would give the same rows, and the same order of labels.
-bool reads_the_same_now(FileRequest request, const std::string& data_folder, const data::Dataset& dataset) {
-    request.columns.first_edition = false;
-    try {
-        return std::ranges::is_sorted(data::label_names(dataset.examples)) &&
-               read_request(request, data_folder, {}).examples == dataset.examples;
-    } catch (const InputError&) {
-        return false;
-    }
-}
-
-data::Dataset read_for_study(FileRequest request, const StudyFile& study, const Progress& progress) {
-    request.columns.first_edition = study.defaults == spec::first_edition && request.kind->has_classes();
-    request.columns.label_form = request.kind->label_form;
-    request.columns.from_study = true;
-    auto dataset = read_request(request, study.data_folder, progress);
-    if (request.columns.first_edition && !reads_the_same_now(request, study.data_folder, dataset)) {
-        dataset.notes.push_back(
-            fmt::format("The study keeps the rows and the order of labels that it was launched with, but the file is "
-                        "now read otherwise, as `eigenscope data` shows. To take that reading, put defaults = {} at "
-                        "the top of the study file.",
-                        spec::current_edition));
-    }
-    return dataset;
 }
 
 /// With no `label_names`, the file's own labels are the task's.
@@ -76,15 +44,16 @@ std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const Stu
     auto& kept = request.columns.kept_labels;
     kept.insert(kept.end(), label_names.begin(), label_names.end());
     std::ranges::transform(request.label_map, std::back_inserter(kept), [](const auto& entry) { return entry.first; });
-    LabelledData labelled{.dataset = read_for_study(request, study, progress)};
+    request.columns.label_form = request.kind->label_form;
+    request.columns.from_study = true;
+    LabelledData labelled{.dataset = read_request(request, study.data_folder, progress)};
     for (const auto& note : labelled.dataset.notes) {
         progress.note(fmt::format("{}: {}", std::filesystem::path(source).filename().string(), note));
     }
     if (!labelled.dataset.labelled()) {
         throw InputError(R"({} has no labels; name their column with label = "...", or use a labelled file)", source);
     }
-    adopt_labels(labelled, *request.kind, request.label_map, label_names, source,
-                 study.defaults == spec::first_edition);
+    adopt_labels(labelled, *request.kind, request.label_map, label_names, source);
     if (request.known != nullptr) {
         labelled.aliases = request.known->label_aliases;
     }

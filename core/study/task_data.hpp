@@ -23,7 +23,7 @@ const analysis::TaskKind& kind_of(const TaskEntry& task);
 /// A file's examples with their labels.
 struct LabelledData {
     data::Dataset dataset;
-    /// As `data::ordered_labels` orders them; in the first edition, by their bytes.
+    /// As `data::ordered_labels` orders them.
     std::vector<std::string> label_names;
     /// For each example, an index into `label_names`; without classes, the group whose share subsets keep.
     std::vector<int> labels;

@@ -59,15 +59,12 @@ spec::Answers answers_of(const LabelledData& labelled, const analysis::TaskKind&
 } // namespace
 
 void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind, const Renaming& label_map,
-                  const std::vector<std::string>& names, std::string_view source, bool first_edition) {
+                  const std::vector<std::string>& names, std::string_view source) {
     auto& examples = labelled.dataset.examples;
     const auto renaming = renaming_of(kind.has_classes() ? data::label_names(examples) : labelled.dataset.known_labels,
                                       label_map, labelled.renamed);
     labelled.label_names = names.empty() ? names_after(renaming) : names;
     if (kind.has_classes()) {
-        if (first_edition) {
-            std::ranges::sort(labelled.label_names);
-        }
         std::ranges::for_each(examples, [&](data::Example& example) { example.label = renaming.at(*example.label); });
         labelled.labels = data::label_indices(examples, labelled.label_names, source);
         return;

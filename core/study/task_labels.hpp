@@ -9,7 +9,7 @@ namespace eigenscope::study {
 /// Throws InputError, naming `source`, for a label that is not among them.
 void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind,
                   const std::map<std::string, std::string>& label_map, const std::vector<std::string>& names,
-                  std::string_view source, bool first_edition);
+                  std::string_view source);
 
 /// Throws InputError if the training rows leave nothing to learn, and notes what makes that hard.
 void check_learnable(const LabelledData& train, const analysis::TaskKind& kind, const std::string& task,

@@ -41,10 +41,8 @@ public:
           stored_(read_vocabulary(folder_, class_.scheme)), config_(folder_.object("tokenizer_config.json")),
           follows_description_(follows_description(class_, stored_)) {}
 
-    Pipeline load(bool first_edition) {
-        if (!first_edition) {
-            read_sentence_settings();
-        }
+    Pipeline load() {
+        read_sentence_settings();
         if (member(config_, "split_special_tokens") == true) {
             throw InputError("split_special_tokens is not supported; set it to false in tokenizer_config.json");
         }
@@ -252,9 +250,9 @@ private:
 
 } // namespace
 
-Pipeline load_pipeline(const std::filesystem::path& folder, bool first_edition) {
+Pipeline load_pipeline(const std::filesystem::path& folder) {
     try {
-        return PipelineLoader(folder).load(first_edition);
+        return PipelineLoader(folder).load();
     } catch (const InputError& error) {
         throw InputError("cannot read the tokeniser in {}: {}", folder.string(), error.what());
     } catch (const json::exception& error) {

@@ -25,6 +25,6 @@ struct Pipeline {
     std::vector<std::string> notes;
 };
 
-Pipeline load_pipeline(const std::filesystem::path& folder, bool first_edition);
+Pipeline load_pipeline(const std::filesystem::path& folder);
 
 } // namespace eigenscope::text

@@ -68,8 +68,8 @@ void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& 
 
 } // namespace
 
-Tokenizer::Tokenizer(const std::filesystem::path& folder, bool first_edition)
-    : pipeline_(std::make_shared<const Pipeline>(load_pipeline(folder, first_edition))) {}
+Tokenizer::Tokenizer(const std::filesystem::path& folder)
+    : pipeline_(std::make_shared<const Pipeline>(load_pipeline(folder))) {}
 
 bool Tokenizer::is_in(const std::filesystem::path& folder) {
     return std::ranges::any_of(std::array{"tokenizer.json", "vocab.txt", "spm.model", "vocab.json"},

@@ -17,8 +17,8 @@ struct Pipeline;
 class Tokenizer {
 public:
     /// Reads tokenizer.json, or else vocab.txt, vocab.json with merges.txt, or a SentencePiece model. Throws
-    /// InputError. Release 0.1.0, the `first_edition`, did not read sentence-transformers' settings.
-    explicit Tokenizer(const std::filesystem::path& folder, bool first_edition = false);
+    /// InputError.
+    explicit Tokenizer(const std::filesystem::path& folder);
 
     /// Whether the folder has such files.
     static bool is_in(const std::filesystem::path& folder);

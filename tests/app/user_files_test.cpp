@@ -19,14 +19,13 @@ protected:
     }
 
     /// Eleven numbered classes.
-    std::string numbered_study(const std::string& top) const {
+    std::string numbered_study() const {
         std::string rows = "text,label\n";
         for (int row = 0; row < 22; ++row) {
             rows += fmt::format("the cat,{}\n", row % 11);
         }
         bench.write("numbered.csv", rows);
-        return top +
-               "\nname = 'test'\nmodel = 'model'\n[[task]]\nname = 'n'\ntrain = 'numbered.csv'\neval = 'numbered.csv'\n"
+        return "name = 'test'\nmodel = 'model'\n[[task]]\nname = 'n'\ntrain = 'numbered.csv'\neval = 'numbered.csv'\n"
                "[[method]]\nname = 'std'\nepochs = 1";
     }
 
@@ -57,19 +56,12 @@ TEST_F(UserFiles, ProjectWritesTheLabelsAsText) {
 }
 
 TEST_F(UserFiles, NumberedLabelsAreExportedInTheirOrder) {
-    succeed(run_arguments(numbered_study("")));
+    succeed(run_arguments(numbered_study()));
     succeed({"export-model", workspace().run(run_of("std").id).path(), "--out", bench / "exported"});
     const auto names = nlohmann::json::parse(read_file(bench / "exported/config.json"))["id2label"];
     for (int output = 0; output < 11; ++output) {
         EXPECT_EQ(names[std::to_string(output)], std::to_string(output));
     }
-}
-
-TEST_F(UserFiles, AStudyOfTheFirstEditionKeepsItsOrderOfLabels) {
-    EXPECT_THAT(eigenscope(run_arguments(numbered_study("defaults = 1"))).errors, HasSubstr("put defaults = 2"));
-    succeed(run_arguments(numbered_study("")));
-    EXPECT_THAT(run_of("std").configuration.task.outputs,
-                ElementsAre("0", "1", "10", "2", "3", "4", "5", "6", "7", "8", "9"));
 }
 
 TEST_F(UserFiles, EmbedRefusesAModelBeforeItsWeightsAreFetched) {

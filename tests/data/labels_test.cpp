@@ -117,11 +117,6 @@ TEST_F(Labels, NumbersAreOrderedByValue) {
     EXPECT_THAT(classes({"10", "2", "other", "2"}), ElementsAre("10", "2", "other"));
 }
 
-TEST_F(Labels, TheFirstEditionKeepsItsReading) {
-    EXPECT_THAT(label_names(read(table_of({"+1", "1", "NA", "a|b", "[3]"}), {.first_edition = true}).examples),
-                ElementsAre("+1", "1", "NA", "[3]", "a|b"));
-}
-
 TEST_F(Labels, ClassesBeyondTheLimitAreRefused) {
     Cells cells;
     while (cells.size() < 10'000) {

@@ -113,13 +113,13 @@ TEST_F(Reader, OneColumnOfACsvLosesItsQuotes) {
 }
 
 TEST_F(Reader, AShortOrGappyColumnIsNoSecondText) {
-    const auto texts_beside = [&](const char* even, const char* odd, const ReadOptions& options = {}) {
+    const auto texts_beside = [&](const char* even, const char* odd) {
         std::string table = "Other,OriginalTweet,Sentiment\n";
         for (int row = 0; row < 12; ++row) {
             table += fmt::format("\"{}\",I thought that the film was good when I tried it on day {},{}\n",
                                  fmt::format(fmt::runtime(row % 2 == 0 ? even : odd), row), row, row % 2);
         }
-        return read(table, options).text_columns;
+        return read(table).text_columns;
     };
     EXPECT_THAT(texts_beside("North Town {}, Westland", ""), ElementsAre("OriginalTweet"));
     EXPECT_THAT(texts_beside("North Town {}, Westland", "Old Port {}"), ElementsAre("OriginalTweet"));
@@ -128,8 +128,6 @@ TEST_F(Reader, AShortOrGappyColumnIsNoSecondText) {
     EXPECT_THAT(texts_beside("a long remark that only every other one of the rows has got, number {}", ""),
                 ElementsAre("OriginalTweet"));
     EXPECT_THAT(texts_beside("the film was good on day {}", "it was no good on day {}"),
-                ElementsAre("Other", "OriginalTweet"));
-    EXPECT_THAT(texts_beside("North Town {}", "Old Port {}", {.first_edition = true}),
                 ElementsAre("Other", "OriginalTweet"));
 }
 

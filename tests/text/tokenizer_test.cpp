@@ -167,15 +167,14 @@ TEST(Tokenizer, SentenceTransformersSettingsCountOnlyWhereTheyChangeTheIds) {
     const test::ScratchFolder folder;
     folder.write("vocab.txt", small_vocabulary);
     folder.write("tokenizer_config.json", R"({"do_lower_case": false})");
-    const auto ids_with = [&](const char* settings, bool first_edition = false) {
+    const auto ids_with = [&](const char* settings) {
         folder.write("sentence_bert_config.json", settings);
-        const Tokenizer tokenizer(folder.path(), first_edition);
+        const Tokenizer tokenizer(folder.path());
         return std::pair(tokenizer.encode("Cat", std::nullopt, 8).ids.at(1), tokenizer.files().size());
     };
     EXPECT_THAT(ids_with(R"({"max_seq_length": 256, "do_lower_case": false})"), Pair(1, 2));
     EXPECT_THAT(ids_with(R"({"do_lower_case": true})"), Pair(5, 3));
     EXPECT_THAT(ids_with(R"({"tokenizer_args": {"do_lower_case": true}})"), Pair(5, 3));
-    EXPECT_THAT(ids_with(R"({"do_lower_case": true})", true), Pair(1, 2));
 }
 
 TEST(Tokenizer, AModelWithOneTokenTypeGetsNoOther) {

@@ -96,7 +96,6 @@ std::string choose_encoding(std::string_view bytes, const ReadOptions& options, 
     if (encoding.starts_with("UTF")) {
         return encoding;
     }
-    encoding = options.first_edition ? "Windows-1252" : encoding;
     notes.push_back(fmt::format("The text is not UTF-8 and was read as {}; {} names another.", encoding,
                                 options.spelled(settings::encoding)));
     return encoding;

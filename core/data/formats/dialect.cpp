@@ -60,7 +60,7 @@ bool is_list_of_labels(std::string_view text, const ReadOptions& options) {
 
 /// The delimiter that finds a known header, or else the most even rows.
 Dialect choose_delimiter(std::string_view text, const ReadOptions& options) {
-    if (!options.first_edition && is_r_table(text)) {
+    if (is_r_table(text)) {
         return r_dialect;
     }
     Dialect best{.delimiter = '\n'};
@@ -167,7 +167,7 @@ bool is_padded(std::string_view text, char delimiter, std::size_t title_records)
 
 Layout detect_layout(std::string_view text, Dialect dialect, const ReadOptions& options) {
     auto sample = first_records(text, dialect);
-    const bool may_have_header = options.header.value_or(true) && !options.first_edition;
+    const bool may_have_header = options.header.value_or(true);
     const bool row_names = may_have_header && has_row_names(sample, text.starts_with('"'));
     if (row_names) {
         sample[0].insert(sample[0].begin(), "");
@@ -208,7 +208,7 @@ Layout detect_layout(std::string_view text, const ReadOptions& options) {
     const char delimiter = dialect.delimiter;
     std::vector<std::string> notes;
     if (delimiter != ' ') {
-        dialect.backslashes = !options.first_edition && uses_backslashes(text, delimiter);
+        dialect.backslashes = uses_backslashes(text, delimiter);
         const bool csv = delimiter == ',' || delimiter == ';' || dialect.backslashes;
         dialect.quoted = options.quoted ? *options.quoted : csv || uses_quotes(text, delimiter, options, notes);
     }

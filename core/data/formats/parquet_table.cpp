@@ -87,8 +87,7 @@ bool is_list_of_labels(const std::string& name, const ReadOptions& options) {
     if (options.label_form == spec::LabelForm::set && !options.label && key == "tags") {
         return true;
     }
-    return !options.first_edition &&
-           (options.label ? name_key(*options.label) == key : std::ranges::any_of(known_label_names(), has_key));
+    return options.label ? name_key(*options.label) == key : std::ranges::any_of(known_label_names(), has_key);
 }
 
 /// One column of a row group, a row at a time. A list becomes JSON.
@@ -101,9 +100,8 @@ public:
         std::vector<std::string> class_names;
     };
 
-    ColumnCursor(const Column& column, parquet::RowGroupReader& group, bool clears_minus_one)
-        : column_(column), scanner_(parquet::Scanner::Make(group.Column(column.index))),
-          clears_minus_one_(clears_minus_one) {}
+    ColumnCursor(const Column& column, parquet::RowGroupReader& group)
+        : column_(column), scanner_(parquet::Scanner::Make(group.Column(column.index))) {}
 
     std::string next() {
         auto entry = ahead_ ? *std::exchange(ahead_, std::nullopt) : column_.read(*scanner_);
@@ -130,7 +128,7 @@ private:
     std::string named(std::string value) const {
         const auto number = column_.class_names.empty() ? std::nullopt : parse_integer(value);
         // Beside classes that are named by numbers, it could pass for one of them.
-        if (number == -1 && clears_minus_one_ && label_number(column_.class_names.front())) {
+        if (number == -1 && label_number(column_.class_names.front())) {
             return "";
         }
         if (number >= 0 && number < std::ssize(column_.class_names)) {
@@ -141,7 +139,6 @@ private:
 
     const Column& column_;
     std::shared_ptr<parquet::Scanner> scanner_;
-    bool clears_minus_one_;
     /// Only the next row's first entry shows where a list ends.
     std::optional<Entry> ahead_;
 };
@@ -150,8 +147,7 @@ class ParquetTable final : public Table {
 public:
     ParquetTable(std::string bytes, const ReadOptions& options)
         : file_(parquet::ParquetFileReader::Open(
-              std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(bytes))))),
-          first_edition_(options.first_edition) {
+              std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(bytes))))) {
         format = "Parquet";
         const auto metadata = file_->metadata();
         if (std::cmp_greater(metadata->num_columns(), max_columns)) {
@@ -198,7 +194,7 @@ private:
         std::vector<ColumnCursor> cursors;
         cursors.reserve(columns_.size());
         for (const auto& column : columns_) {
-            cursors.emplace_back(column, group, !first_edition_);
+            cursors.emplace_back(column, group);
         }
         std::vector<std::string> values(columns_.size());
         for (auto remaining = group.metadata()->num_rows(); remaining > 0; --remaining) {
@@ -224,7 +220,6 @@ private:
     }
 
     std::unique_ptr<parquet::ParquetFileReader> file_;
-    bool first_edition_;
     std::vector<ColumnCursor::Column> columns_;
     std::size_t bytes_read_ = 0;
 };

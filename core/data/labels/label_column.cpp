@@ -60,7 +60,7 @@ LabelColumn::LabelColumn(std::string name, const ReadOptions& options)
     : name_(std::move(name)), options_(options), missing_(options.missing_labels), kept_(options.kept_labels) {}
 
 bool LabelColumn::may_be_missing(std::string_view cell) const {
-    const bool usual = options_.first_edition ? cell == "-1" : is_possible_marker(cell) || cell == "[]";
+    const bool usual = is_possible_marker(cell) || cell == "[]";
     return missing_.find(cell) || (usual && !kept_.find(cell));
 }
 
@@ -71,7 +71,7 @@ std::size_t LabelColumn::add(std::string_view cell, const std::function<std::str
     }
     ++values_[entry->second].rows;
     // Twice, as a class may have several spellings.
-    if (values_.size() > 2 * max_classes && !options_.first_edition) {
+    if (values_.size() > 2 * max_classes) {
         unwrap_lists();
         refuse_other_tasks();
         refuse_class_count();
@@ -85,7 +85,7 @@ void LabelColumn::settle(std::vector<std::string>& notes) {
     refuse_other_tasks();
     unify_spellings(notes);
     const auto counts = count_labels(values_);
-    if (counts.size() > max_classes && !options_.first_edition) {
+    if (counts.size() > max_classes) {
         refuse_class_count();
     }
     note_lone_labels(counts, notes);
@@ -117,7 +117,7 @@ std::vector<std::string> LabelColumn::problems() const {
 
 void LabelColumn::unwrap_lists() {
     for (auto& value : values_) {
-        const auto items = options_.first_edition ? std::nullopt : bracketed_items(value.cell);
+        const auto items = bracketed_items(value.cell);
         if (items && items->size() <= 1) {
             value.label = items->empty() ? "" : stripped(items->front());
         } else if (items && !options_.whole_labels) {
@@ -132,7 +132,7 @@ void LabelColumn::clear_markers(std::vector<std::string>& notes) {
     for (auto& value : values_) {
         if (value.label.empty() || missing_.find(value.label)) {
             value.label.clear();
-        } else if (is_possible_marker(value.label) && !kept_.find(value.label) && !options_.first_edition) {
+        } else if (is_possible_marker(value.label) && !kept_.find(value.label)) {
             doubtful.push_back(&value);
         } else {
             classes.push_back(value.label);
@@ -157,7 +157,7 @@ void LabelColumn::refuse_other_tasks() const {
     }
     std::vector<std::string> labels(values_.size());
     std::ranges::transform(values_, labels.begin(), &Value::label);
-    if (const auto joined = options_.first_edition ? std::nullopt : find_joined_labels(labels)) {
+    if (const auto joined = find_joined_labels(labels)) {
         refuse_several(values_[*joined]);
     }
     if (const auto fraction = std::ranges::find_if(values_, is_fraction, &Value::label); fraction != values_.end()) {
@@ -174,21 +174,16 @@ void LabelColumn::refuse_other_tasks() const {
 
 void LabelColumn::unify_spellings(std::vector<std::string>& notes) {
     const auto counts = count_labels(values_);
-    const auto is_left_alone = [&](const std::string& spelling) {
-        return options_.first_edition && label_number(spelling) && spelling.find_first_of("-.,0123456789") != 0;
-    };
     // Of equally common spellings the later wins, which is the one in lower case.
     std::map<std::string, std::string> commonest;
     for (const auto& [spelling, count] : counts) {
-        if (!is_left_alone(spelling)) {
-            auto& best = commonest.try_emplace(label_key(spelling), spelling).first->second;
-            best = count >= counts.at(best) ? spelling : best;
-        }
+        auto& best = commonest.try_emplace(label_key(spelling), spelling).first->second;
+        best = count >= counts.at(best) ? spelling : best;
     }
     constexpr std::size_t max_noted = 10;
     std::map<std::string, std::string> changes;
     for (const auto& [spelling, count] : counts) {
-        const auto name = is_left_alone(spelling) ? spelling : plain_spelling(commonest[label_key(spelling)]);
+        const auto name = plain_spelling(commonest[label_key(spelling)]);
         if (name != spelling && changes.try_emplace(spelling, name).second && changes.size() <= max_noted) {
             notes.push_back(
                 fmt::format("Read the label {} as {} in {}.", excerpt(spelling), excerpt(name), counted(count, "row")));

@@ -32,7 +32,6 @@ public:
         : table_(table), column_(column), name_(table.column_names[column]), options_(options) {
         // The items of a set are read as classes are, but are not divided again.
         options_.whole_labels = true;
-        options_.first_edition = false;
         items_.emplace(name_, options_);
     }
 
