@@ -16,6 +16,7 @@
 #include "core/run/text_answers.hpp"
 #include "core/run/worker.hpp"
 #include "core/spec/training.hpp"
+#include "core/store/outputs.hpp"
 #include "core/text/tokenizer.hpp"
 #include "core/train/devices.hpp"
 
@@ -75,6 +76,8 @@ void check_before_download(const EngineArguments& arguments, const Progress& pro
 }
 
 void embed(const EngineArguments& arguments) {
+    // No file of a model's is HDF5, so earlier vectors in its folder may be replaced.
+    store::guard_output(arguments.out, {arguments.file, arguments.out.ends_with(".h5") ? "" : arguments.model});
     const auto progress = terminal_progress();
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
     check_before_download(arguments, progress);

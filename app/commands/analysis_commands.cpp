@@ -8,6 +8,7 @@
 #include "core/analysis/projection/tsne.hpp"
 #include "core/base/files.hpp"
 #include "core/results/table.hpp"
+#include "core/store/outputs.hpp"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -92,6 +93,7 @@ void analyze(const AnalyzeOptions& options) {
 }
 
 void project(const ProjectOptions& options) {
+    store::guard_output(options.out, {options.input.file, options.input.labels});
     const Progress progress = terminal_progress();
     const store::EmbeddingSet set = options.input.read(progress);
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);

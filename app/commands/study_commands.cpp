@@ -8,6 +8,7 @@
 #include "core/spec/methods.hpp"
 #include "core/study/demo.hpp"
 #include "core/study/place.hpp"
+#include "core/study/saving.hpp"
 #include "core/study/split_export.hpp"
 #include "core/study/templates.hpp"
 #include "widgets/window/application.hpp"
@@ -29,12 +30,13 @@ struct StudyArguments {
     bool no_wait = false;
     bool dry_run = false;
     bool redo = false;
+    bool new_defaults = false;
     bool headless = false;
 };
 
 /// The study file, with what the command line gives in place of its own settings.
 study::StudyFile study_to_run(const StudyArguments& arguments) {
-    auto study = study::as_launched(study::read_study_file(arguments.file), arguments.folder);
+    auto study = study::read_study_file(arguments.file);
     const auto take = []<typename Value>(Value& setting, const Value& given) {
         setting = given == Value() ? setting : given;
     };
@@ -69,8 +71,12 @@ study::StudyFile study_to_run(const StudyArguments& arguments) {
 void run_study_file(const StudyArguments& arguments) {
     auto progress = terminal_progress();
     const auto study = study_to_run(arguments);
-    auto plan = study::make_plan(study, progress);
+    auto plan = study::make_plan(study, progress,
+                                 arguments.new_defaults ? study::LockedSettings()
+                                                        : study::locked_settings_of(study.name, arguments.folder));
     plan.redo = arguments.redo;
+    plan.takes_new_defaults = arguments.new_defaults;
+    plan.file = study::users_file(arguments.file, arguments.folder);
     const auto launcher = launch::launcher_for(study);
     const auto tell = [&](std::string_view cost) {
         arguments.dry_run ? print(std::string(cost) + '\n') : progress.note(cost);
@@ -159,6 +165,10 @@ void show_methods(const std::string& model) {
             print(fmt::format("  {:<28}Its own default, which [training] overrides\n",
                               key + " = " + spec::value_text(value)));
         }
+        for (const auto& [key, value] : method.rates) {
+            print(fmt::format("  {:<28}Its own rate, which a learning_rate under its [[method]] overrides\n",
+                              key + " = " + spec::value_text(value)));
+        }
     }
 }
 
@@ -193,6 +203,8 @@ void add_study_commands(CLI::App& program) {
     run.add_option("--jobs", arguments->jobs, "Runs at a time on the CPU")->check(CLI::Range(1, 1024));
     run.add_flag("--dry-run", arguments->dry_run, "Check the study and print its runs, time and disk; run nothing");
     run.add_flag("--redo", arguments->redo, "Train again the finished runs that are damaged or recorded too little");
+    run.add_flag("--new-defaults", arguments->new_defaults,
+                 "Take today's defaults, and not the stored study's settings");
     add_place_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 

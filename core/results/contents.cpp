@@ -3,7 +3,6 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
-#include "core/results/corrections.hpp"
 #include "core/results/recorded_runs.hpp"
 #include "core/spec/methods.hpp"
 
@@ -80,7 +79,7 @@ void refresh(StoredRun& stamped, const store::Workspace& workspace, const std::s
         return;
     }
     if (!stamped.record) {
-        stamped.record = std::make_shared<store::RunRecord>(corrected(workspace, workspace.read_run(id)));
+        stamped.record = std::make_shared<store::RunRecord>(workspace.read_run(id));
     }
     if (status == store::Status::interrupted && stamped.record->status == status) {
         stamped = *known;
@@ -127,6 +126,17 @@ const StoredRun& Contents::run(const std::string& id) const {
     return found->second;
 }
 
+std::vector<std::filesystem::path> data_files_of(const Contents& contents) {
+    std::vector<std::filesystem::path> files;
+    for (const store::StudyRecord& study : contents.studies) {
+        for (const auto& [path, hash] : study.data_hashes) {
+            files.emplace_back(path);
+        }
+        files.emplace_back(study.file);
+    }
+    return files;
+}
+
 std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
                                               const std::shared_ptr<const Contents>& previous) {
     Contents contents{.studies_stamp = studies_stamp(workspace)};
@@ -137,7 +147,7 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
     }
     for (store::RunRecord& record : previous ? std::vector<store::RunRecord>() : workspace.read_runs()) {
         if (const auto run = contents.runs.find(record.id); run != contents.runs.end()) {
-            run->second.record = std::make_shared<store::RunRecord>(corrected(workspace, std::move(record)));
+            run->second.record = std::make_shared<store::RunRecord>(std::move(record));
         }
     }
     for (auto& [id, run] : contents.runs) {

@@ -48,6 +48,9 @@ struct Contents {
     const StoredRun& run(const std::string& id) const;
 };
 
+/// The data files that its studies were launched with.
+std::vector<std::filesystem::path> data_files_of(const Contents& contents);
+
 /// Reads only what has changed since `previous`, and returns that very object if nothing has.
 std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
                                               const std::shared_ptr<const Contents>& previous = {});

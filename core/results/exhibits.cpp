@@ -22,6 +22,9 @@ const store::StudyRecord& select_one_study(Source& source) {
     if (studies.size() > 1 && studies.back()->name == no_study) {
         studies.pop_back();
     }
+    if (source.selection.study.empty() && std::ranges::count(studies, false, &store::StudyRecord::superseded) > 0) {
+        std::erase_if(studies, [](const auto* study) { return study->superseded; });
+    }
     if (studies.size() != 1) {
         std::vector<std::string> names;
         std::ranges::transform(studies, std::back_inserter(names), &store::StudyRecord::name);

@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
+#include "core/store/checksum.hpp"
 #include "core/store/format.hpp"
 
 #include <nlohmann/json.hpp>
@@ -27,8 +28,12 @@ std::optional<FinishedMap> read_map_file(const std::filesystem::path& path, std:
         return {};
     }
     try {
-        const auto json = nlohmann::json::parse(read_file(path));
+        auto json = nlohmann::json::parse(read_file(path));
         store::check_version(json.at("format_version"), path);
+        const std::uint32_t checksum = json.at("checksum");
+        if (json.erase("checksum"); checksum != store::checksum_of(json.dump())) {
+            return {};
+        }
         FinishedMap map{analysis::Map(rows), json.at("note")};
         for (std::size_t axis = 0; axis < map.explained.size(); ++axis) {
             const auto& share = json.at("explained").at(axis);
@@ -52,6 +57,7 @@ bool write_map_file(const std::filesystem::path& path, const FinishedMap& map) {
         points.push_back(x);
         points.push_back(y);
     }
+    json["checksum"] = store::checksum_of(json.dump());
     try {
         write_file(path, json.dump() + '\n');
         return true;

@@ -25,16 +25,8 @@ double Member::score(const spec::SplitName& split) const {
 }
 
 std::size_t Member::probe_rows(const spec::SplitName& split) const {
-    if (const auto stated = condition.split_probe_rows.find(split); stated != condition.split_probe_rows.end()) {
-        return stated->second;
-    }
-    // Release 0.1.0 stated only the evaluation set's number, which is the setting unless that set capped it.
-    const auto& own = run().configuration.task.splits;
-    if (!own.contains(split) || !own.contains(spec::eval_split)) {
-        return 0;
-    }
-    const bool is_setting = condition.probe_rows < own.at(spec::eval_split).rows.count;
-    return split == spec::eval_split || is_setting ? std::min(condition.probe_rows, own.at(split).rows.count) : 0;
+    const auto stated = condition.split_probe_rows.find(split);
+    return stated != condition.split_probe_rows.end() ? stated->second : 0;
 }
 
 } // namespace eigenscope::results

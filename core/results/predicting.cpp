@@ -4,6 +4,7 @@
 #include "core/base/files.hpp"
 #include "core/base/process.hpp"
 #include "core/base/strings.hpp"
+#include "core/store/outputs.hpp"
 #include "core/store/recorded.hpp"
 
 #include <nlohmann/json.hpp>
@@ -88,9 +89,7 @@ bool can_predict(const Source& source, const std::string& run) {
 
 std::vector<std::string> predict_file(const Source& source, const std::string& run, const FileToPredict& file,
                                       const std::filesystem::path& out, const Progress& progress) {
-    if (std::error_code absent; std::filesystem::equivalent(file.path, out, absent)) {
-        throw InputError("{} is the file to predict; save the predictions under another name", out.string());
-    }
+    store::guard_output(out, {file.path});
     std::vector<std::string> arguments{"predict", "--model", source.cache->workspace().run(run).path()};
     std::ranges::for_each(file.text_columns, [&](const std::string& name) { arguments.push_back("--text=" + name); });
     if (file.skip_bad_rows) {

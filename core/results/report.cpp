@@ -6,9 +6,9 @@
 #include "core/results/figures/figure_text.hpp"
 #include "core/results/figures/later_runs.hpp"
 #include "core/results/figures/standard_figures.hpp"
-#include "core/results/report_folder.hpp"
 #include "core/results/report_page.hpp"
 #include "core/results/tables/table_spec.hpp"
+#include "core/store/outputs.hpp"
 
 #include <fmt/ranges.h>
 
@@ -20,7 +20,7 @@ namespace {
 class Reporter {
 public:
     /// Without a folder, only the page is made.
-    Reporter(Source source, ReportFolder* out, const Painter& painter, const Progress& progress)
+    Reporter(Source source, store::OutputFolder* out, const Painter& painter, const Progress& progress)
         : source_(std::move(source)), out_(out), painter_(painter), progress_(progress) {}
 
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
@@ -61,6 +61,7 @@ public:
         }
     }
 
+    void note_problem(const std::string& problem) { problems_.insert(problem); }
     std::string page() const { return page_.html(); }
 
     void finish() const {
@@ -80,9 +81,9 @@ private:
 
     void write_table_files(const std::string& stem, const Table& table) {
         if (out_ != nullptr) {
-            out_->write(source_.selection.study, stem + ".csv", to_csv(table));
-            out_->write(source_.selection.study, stem + ".md", to_markdown(table));
-            out_->write(source_.selection.study, stem + ".tex", to_latex(table));
+            out_->add(source_.selection.study, stem + ".csv", to_csv(table));
+            out_->add(source_.selection.study, stem + ".md", to_markdown(table));
+            out_->add(source_.selection.study, stem + ".tex", to_latex(table));
             notes_.insert(latex_warning(table));
             notes_.erase("");
         }
@@ -130,14 +131,14 @@ private:
         }
         for (const std::string_view format : figure_formats) {
             // A table may have the same name, and its CSV comes first.
-            out_->write(source_.selection.study,
-                        fmt::format("{}{}.{}", stem.string(), format == "csv" ? "-plotted" : "", format),
-                        format == "svg" ? svg : painter_.encode(figure, page, format));
+            out_->add(source_.selection.study,
+                      fmt::format("{}{}.{}", stem.string(), format == "csv" ? "-plotted" : "", format),
+                      format == "svg" ? svg : painter_.encode(figure, page, format));
         }
     }
 
     Source source_;
-    ReportFolder* out_;
+    store::OutputFolder* out_;
     ReportPage page_;
     const Painter& painter_;
     const Progress& progress_;
@@ -159,19 +160,25 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
     }
     auto studies = studies_named(*source.contents, study);
     std::erase_if(studies, [](const auto* own) { return own->name == no_study; });
-    ReportFolder folder(out);
+    store::OutputFolder folder(out, "report", data_files_of(*source.contents));
+    const bool several = std::ranges::count(studies, false, &store::StudyRecord::superseded) > 1;
     Reporter reporter(source, &folder, painter, progress);
     std::map<std::string, std::filesystem::path> folders;
     for (const store::StudyRecord* own : studies) {
         other_studies.erase(own->name);
-        folders[own->name] = studies.size() > 1 ? store::file_name_for(own->name) : "";
+        folders[own->name] = several || (own->superseded && study.empty()) ? store::file_name_for(own->name) : "";
         reporter.write_study(*own, folders[own->name]);
     }
     reporter.write_saved_figures(folders);
-    folder.write({}, "index.html", reporter.page());
-    const std::size_t removed = folder.remove_stale(other_studies);
-    progress.note(fmt::format("wrote {} to {}{}; index.html has them all", counted(folder.written(), "file"),
-                              out.string(), removed > 0 ? ", and removed " + counted(removed, "stale one") : ""));
+    folder.add({}, "index.html", reporter.page());
+    const auto [written, removed, kept] = folder.write([&](const auto& name) { return other_studies.contains(name); });
+    progress.note(fmt::format("wrote {} to {}{}{}", counted(written, "file"), out.string(),
+                              removed > 0 ? ", and removed " + counted(removed, "stale one") : "",
+                              std::ranges::count(kept, "index.html") == 0 ? "; index.html has them all" : ""));
+    if (!kept.empty()) {
+        reporter.note_problem(folder.taken_text(kept) +
+                              ". Such a file is left as it is; move or delete it to get the report's");
+    }
     reporter.finish();
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
-#include "core/results/corrections.hpp"
 #include "core/results/recorded_runs.hpp"
 
 #include <algorithm>
@@ -28,8 +27,7 @@ RunListing list_runs(const store::Workspace& workspace, const Progress& progress
         }
     }
     RunListing runs;
-    for (auto& stored : stored_runs) {
-        auto run = corrected(workspace, std::move(stored));
+    for (auto& run : stored_runs) {
         auto damage = workspace.run(run.id).damage(run);
         const auto* judge = judges[run.id];
         runs.emplace_back(judge != nullptr ? judge->judged(std::move(run)) : std::move(run), std::move(damage));
@@ -51,6 +49,9 @@ std::string listing_text(const RunListing& runs) {
             result.push_back(fmt::format("{} {}{}", task.metric, analysis::find_metric(task.metric).score_text(score),
                                          run.failed ? " (failed)" : ""));
             result.push_back(run.best_step > 0 ? fmt::format("the best of {} steps", run.last_trained_step) : "");
+        }
+        if (run.error.empty() && run.non_finite_step > 0) {
+            result.push_back(fmt::format("diverged at update {}", run.non_finite_step));
         }
         result.push_back(damage.empty() ? "" : "damaged: " + join(damage));
         std::ranges::transform(run.warnings, std::back_inserter(result), &store::PenaltyWarning::text);

@@ -120,6 +120,18 @@ std::filesystem::path SnapshotCache::computed_layers_path(const Place& place) co
            fmt::format("{}-{}-{}.h5", place.run, place.step, store::file_name_for(place.split));
 }
 
+store::SplitSnapshot SnapshotCache::read_computed(const Place& place) const {
+    const auto path = computed_layers_path(place);
+    try {
+        return store::read_snapshot(path, place.split, store::SnapshotParts::all);
+    } catch (const InputError&) {
+        // It is missing or damaged, and `compute_layers` makes it anew.
+        std::error_code read_only;
+        std::filesystem::remove(path, read_only);
+        return {};
+    }
+}
+
 std::filesystem::path SnapshotCache::file_of(const Place& place) const {
     return place.split == spec::train_split ? computed_layers_path(place)
                                             : workspace_.run(place.run).snapshot_path(place.step);
@@ -182,9 +194,15 @@ std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::
 
 std::shared_ptr<const store::SplitSnapshot> SnapshotCache::outline(const Place& place) {
     return outlines_.get(key_of({place.run, place.step, place.split}), [&] {
+        if (place.split == spec::train_split) {
+            // Whole, so that any damage shows here.
+            auto computed = read_computed(place);
+            computed.layers.clear();
+            computed.set.cls = computed.set.mean = {};
+            return computed;
+        }
         const std::filesystem::path path = file_of(place);
-        const bool awaited = place.split == spec::train_split && !std::filesystem::exists(path);
-        return !awaited && std::ranges::count(store::snapshot_splits(path), place.split) > 0
+        return std::ranges::count(store::snapshot_splits(path), place.split) > 0
                    ? store::read_snapshot(path, place.split, store::SnapshotParts::without_vectors)
                    : store::SplitSnapshot();
     });
@@ -244,8 +262,7 @@ std::shared_ptr<const Sample> SnapshotCache::sample(const Place& place) {
             throw InputError("the snapshot {} of the run {} is damaged: it lacks probe rows", place.step, place.run);
         }
         if (!top && !snapshot.layers.contains(place.layer) && std::filesystem::exists(computed_layers_path(place))) {
-            snapshot.layers =
-                store::read_snapshot(computed_layers_path(place), place.split, store::SnapshotParts::all).layers;
+            snapshot.layers = read_computed(place).layers;
         }
         // Lower layers hold the probe rows alone.
         const Matrix& all =

@@ -95,6 +95,8 @@ public:
 private:
     struct FollowedHistory;
     std::filesystem::path computed_layers_path(const Place& place) const;
+    /// Empty if that file is missing or damaged.
+    store::SplitSnapshot read_computed(const Place& place) const;
     std::filesystem::path file_of(const Place& place) const;
 
     store::Workspace workspace_;

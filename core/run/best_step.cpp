@@ -11,7 +11,9 @@ std::size_t best_of(const std::vector<store::EvaluationEvent>& checks, const std
     std::size_t best = 0;
     for (std::size_t check = 1; check < checks.size(); ++check) {
         const double so_far = analysis::score_in(checks[best].scores, metric);
-        if (std::isnan(so_far) || quantity.beats(analysis::score_in(checks[check].scores, metric), so_far)) {
+        // Outputs that are not finite still give some class, and so a score.
+        if (std::isfinite(checks[check].loss) &&
+            (std::isnan(so_far) || quantity.beats(analysis::score_in(checks[check].scores, metric), so_far))) {
             best = check;
         }
     }
@@ -50,6 +52,10 @@ void BestStep::check(const Progress& progress, const store::Snapshot& encoded) {
 bool BestStep::has_lost_patience() const {
     return schedule_ && schedule_->patience > 0 &&
            std::cmp_greater(checks_.size() - best_of(checks_, task_.metric), schedule_->patience);
+}
+
+bool BestStep::has_best() const {
+    return !checks_.empty() && std::isfinite(checks_[best_of(checks_, task_.metric)].loss);
 }
 
 void end_at_best_step(RunContext& context) {

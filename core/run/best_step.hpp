@@ -17,6 +17,8 @@ public:
     /// Scores the trainer's step if a check is due, and has the trainer mark its weights if they are the best so far.
     void check(const Progress& progress, const store::Snapshot& encoded = {});
     bool has_lost_patience() const;
+    /// Whether the trainer holds the weights of a check whose outputs were finite.
+    bool has_best() const;
 
 private:
     const store::TaskSettings& task_;

@@ -2,7 +2,6 @@
 
 #include "core/run/checkpoints.hpp"
 #include "core/run/encoded_split.hpp"
-#include "core/spec/defaults.hpp"
 #include "core/train/head_retraining.hpp"
 
 #include <algorithm>
@@ -63,7 +62,7 @@ void retrain_heads(RunContext& context, const train::LoadedModel& model, const s
         return;
     }
     const auto training = context.tokenise(task.train, task.outputs);
-    auto settings = spec::completed_training(context.model_config(), task.head_training);
+    auto settings = task.head_training;
     train::HeadJob job{.model_folder = context.workspace.model_folder(context.configuration.model),
                        .classes = static_cast<int>(task.outputs.size()),
                        .settings = spec::TrainingSettings(settings),

@@ -2,6 +2,7 @@
 
 #include "core/run/importing.hpp"
 #include "core/run/log.hpp"
+#include "core/run/model_check.hpp"
 #include "core/run/training.hpp"
 #include "core/train/devices.hpp"
 
@@ -59,6 +60,7 @@ Ending execute(const std::filesystem::path& run_folder, Resident& resident, cons
         auto checked = std::async(std::launch::async, [&] { context.check_weights(); });
         train::open_device(record.configuration.training);
         checked.get();
+        note_model_copy(workspace, record, context.tokenizer);
         if (!record.configuration.imported) {
             ending.busy_share = train_run(context);
         }

@@ -3,8 +3,8 @@
 #include "core/data/labels/labels.hpp"
 #include "core/hub/model.hpp"
 #include "core/run/checkpoints.hpp"
-#include "core/spec/defaults.hpp"
-#include "core/spec/storage.hpp"
+#include "core/run/model_check.hpp"
+#include "core/spec/methods.hpp"
 #include "core/spec/training.hpp"
 #include "core/store/mirror.hpp"
 #include "core/store/recorded.hpp"
@@ -35,21 +35,6 @@ std::string engine_method(const store::RunRecord& run) {
     return run.configuration.task.predicts || !spec::find_method(run.method).debias.empty() ? "std" : run.method;
 }
 
-store::RunConfiguration completed_configuration(const store::RunRecord& run, const spec::ModelConfig& model) {
-    auto configuration = run.configuration;
-    const auto complete = [&](const std::string& method, spec::Values& values) {
-        values =
-            spec::completed(spec::find_method(method).parameters(model), spec::first_defaults(method, model), values);
-    };
-    complete(engine_method(run), configuration.parameters);
-    for (auto& [method, values] : configuration.with) {
-        complete(method, values);
-    }
-    configuration.training = spec::completed_training(model, configuration.training);
-    configuration.storage = spec::resolve(spec::storage_parameters(), configuration.storage);
-    return configuration;
-}
-
 fs::path tokenizer_folder(const store::Workspace& workspace, const store::RunConfiguration& configuration) {
     const auto& source = configuration.imported;
     return source && !source->tokenizer.empty() ? fs::path(source->folder) / source->tokenizer
@@ -59,7 +44,9 @@ fs::path tokenizer_folder(const store::Workspace& workspace, const store::RunCon
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision) {
     const auto& configuration = run.configuration;
+    check_model_copy(workspace, run);
     if (const auto& source = configuration.imported) {
+        check_imported(run, source->steps.back(), {});
         return std::make_unique<train::LoadedModel>(source->checkpoint_folder(source->steps.back()), device, precision);
     }
     if (store::is_recorded(run)) {
@@ -87,10 +74,9 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
                                                    const std::string& precision) {
     const auto& configuration = run.configuration;
     const auto folder = workspace.model_folder(configuration.model);
-    const auto settings = completed_configuration(run, spec::read_model_config(folder));
     const train::TrainedWeights weights{&checkpoint,        static_cast<int>(configuration.task.outputs.size()),
-                                        engine_method(run), settings.parameters,
-                                        settings.with,      spec::stated_head_pooling(settings.training)};
+                                        engine_method(run), configuration.parameters,
+                                        configuration.with, spec::stated_head_pooling(configuration.training)};
     return std::make_unique<train::LoadedModel>(folder, weights, device, precision);
 }
 
@@ -99,9 +85,8 @@ std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& worksp
     const std::string& precision = spec::choice_of(run.configuration.training, "precision");
     if (step == 0) {
         const std::string& folder = run.configuration.model.folder;
-        if (!std::filesystem::exists(folder)) {
-            throw InputError("the pre-trained weights are no longer in {}", folder);
-        }
+        check_model_copy(workspace, run);
+        check_pretrained(workspace, run, text::Tokenizer(workspace.model_folder(run.configuration.model)), {});
         return std::make_unique<train::LoadedModel>(folder, device, precision,
                                                     spec::stated_head_pooling(run.configuration.training));
     }

@@ -13,9 +13,6 @@ namespace eigenscope::run {
 /// The method whose code trains the run: `std` for the bias-only run and for the short names of debiasing.
 std::string engine_method(const store::RunRecord& run);
 
-/// A trained run's configuration, with any settings that are newer than the run set so that it does what it did.
-store::RunConfiguration completed_configuration(const store::RunRecord& run, const spec::ModelConfig& model);
-
 /// Of the run's trained model: an import's own, or else the workspace's copy of the base model's.
 std::filesystem::path tokenizer_folder(const store::Workspace& workspace, const store::RunConfiguration& configuration);
 

@@ -1,9 +1,9 @@
 #include "core/run/run_context.hpp"
 
 #include "core/base/concerning.hpp"
-#include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/run/log.hpp"
+#include "core/run/model_check.hpp"
 #include "core/spec/training.hpp"
 
 #include <fmt/ranges.h>
@@ -45,10 +45,6 @@ TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<
                                   const analysis::TaskKind* kind) const {
     TokenisedRows tokenised{.rows = workspace.read_rows(rows),
                             .padded_length = spec::padded_length(configuration.training)};
-    if (hub::sha256(store::rows_identity(tokenised.rows)) != rows.hash) {
-        throw InputError("{} has changed since the study was launched. Delete it and run the study again",
-                         workspace.rows_path(rows).string());
-    }
     tokenised.labels = concerning(workspace.rows_path(rows).string() + " is damaged", [&] {
         return store::labels_of(kind != nullptr ? *kind : store::kind_of(configuration.task), tokenised.rows,
                                 label_names);
@@ -89,31 +85,19 @@ TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector
 }
 
 void RunContext::check_weights() const {
-    const auto check = [&](const std::filesystem::path& source, const std::vector<std::string>& further_files,
-                           const std::string& hash) {
-        if (!std::filesystem::is_directory(source)) {
-            throw InputError("the model is no longer in {}; run the study again to find it", source.string());
-        }
-        const auto compute = [&] { return hub::model_hash(source, further_files, heartbeat.progress()); };
-        if (resident.get(fmt::format("hash {} {}", stamps_in(source), further_files), compute,
-                         [](const std::string& own) { return own.size(); }) != hash) {
-            throw InputError("{} has changed since the run was planned; run the study again to get a new run",
-                             source.string());
-        }
+    // A worker checks a folder once for as long as its files stay the same.
+    const auto once = [&](const std::string& key, const std::function<void()>& check) {
+        const auto checked = [&] {
+            check();
+            return true;
+        };
+        resident.get("checked " + key, checked, [&](bool /*checked*/) { return key.size(); });
     };
-    auto copied = tokenizer.files();
-    copied.emplace_back("config.json");
-    check(configuration.model.folder, tokenizer.files(), configuration.model.hash);
-    for (const auto& name : copied) {
-        const auto copy = workspace.model_folder(configuration.model) / name;
-        if (read_file(copy) != read_file(std::filesystem::path(configuration.model.folder) / name)) {
-            throw InputError("{} has changed since the study was launched. Delete it and run the study again",
-                             copy.string());
-        }
-    }
+    once(fmt::format("{} {} {}", configuration.model.hash, stamps_in(configuration.model.folder), tokenizer_key),
+         [&] { check_pretrained(workspace, record, tokenizer, heartbeat.progress()); });
     for (const int step : configuration.imported ? configuration.imported->steps : std::vector<int>()) {
-        check(configuration.imported->checkpoint_folder(step), {},
-              record.provenance.at(fmt::format("checkpoint-{}_sha256", step)));
+        once(record.id + stamps_in(configuration.imported->checkpoint_folder(step)),
+             [&] { check_imported(record, step, heartbeat.progress()); });
     }
 }
 
@@ -131,8 +115,8 @@ void RunContext::record_model(const train::LoadedModel& model) {
 
 std::filesystem::path RunContext::cache_path(std::string_view kind, const std::string& subject) const {
     const auto& provenance = record.provenance;
-    const auto key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", provenance.at("eigenscope"), configuration.model.hash,
-                                 provenance.at("device"), provenance.at("precision"),
+    const auto key = fmt::format("{} {}\n{}\n{}\n{}\n{}\n{}", provenance.at("eigenscope"), store::format_version,
+                                 configuration.model.hash, provenance.at("device"), provenance.at("precision"),
                                  spec::integer_of(configuration.training, "max_length"), subject);
     return workspace.cache_folder() / kind / (hub::sha256(key).substr(0, 24) + ".h5");
 }

@@ -76,17 +76,16 @@ void evaluate_tuned(RunContext& context, Recorder& recorder, train::LoadedModel&
     }
 }
 
-/// Names the batch's rows as the user knows them, by their places in the data file.
-[[noreturn]] void report_refusal(const NotFinite& refusal, const TokenisedRows& training, store::RunRecord& record) {
+/// Notes the refusal in the record, and names the batch's rows by their places in the data file.
+std::string note_refusal(const NotFinite& refusal, const TokenisedRows& training, store::RunRecord& record) {
     record.non_finite_step = refusal.step;
     std::vector<std::int64_t> numbers;
     numbers.reserve(refusal.rows.size());
     for (const auto position : refusal.rows) {
         numbers.push_back(record.non_finite_rows.emplace_back(training.rows.at(position).row) + 1);
     }
-    throw std::runtime_error(fmt::format("the {} is not finite at update {}, on the rows {} of the training file "
-                                         "(counted from 1); try a lower learning_rate or a lighter penalty",
-                                         refusal.quantity, refusal.step, fmt::join(numbers, ", ")));
+    return fmt::format("the {} is not finite at update {}, on the rows {} of the training file (counted from 1)",
+                       refusal.quantity, refusal.step, fmt::join(numbers, ", "));
 }
 
 /// From the checkpoint, if there is one, to the weights that the run keeps.
@@ -106,12 +105,17 @@ void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& record
     // A run that is killed after its last checkpoint does not come this way again.
     context.folder.write(context.record);
     log_line(fmt::format("training from update {} of {}", trainer.step(), trainer.total_steps()));
+    BestStep best(context, trainer, recorder);
     try {
-        BestStep best(context, trainer, recorder);
         const double guessing_loss = store::kind_of(context.configuration.task).guessing_loss(training.labels);
         TrainingLoop(context, trainer, recorder, best, std::move(window), guessing_loss).run();
     } catch (const NotFinite& refusal) {
-        report_refusal(refusal, training, context.record);
+        const auto cause = note_refusal(refusal, training, context.record);
+        if (!best.has_best()) {
+            throw std::runtime_error(cause + "; try a lower learning_rate or a lighter penalty");
+        }
+        context.record.notes.push_back(
+            fmt::format("Training diverged: {}. The run keeps its best step from before that.", cause));
     }
     trainer.finish();
 }
@@ -120,7 +124,6 @@ void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& record
 
 double train_run(RunContext& context) {
     check_revision(context.record);
-    context.record.configuration = completed_configuration(context.record, context.model_config());
     const auto& progress = context.heartbeat.progress();
     const auto training = context.record.total_steps > 0
                               ? context.tokenise(context.configuration.task.train, context.configuration.task.outputs)

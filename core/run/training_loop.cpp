@@ -30,7 +30,7 @@ void TrainingLoop::run() {
         run_until_cancelled();
     } catch (const NotFinite&) {
         // An earlier checkpoint is further from the blow-up than these weights are, so it stays.
-        if (saved_step_ == 0) {
+        if (saved_step_ == 0 && !best_.has_best()) {
             save();
         }
         throw;

@@ -1,7 +1,6 @@
 #include "core/run/transfer.hpp"
 
 #include "core/analysis/stats/linear_probe.hpp"
-#include "core/spec/defaults.hpp"
 #include "core/store/transfer_predictions.hpp"
 #include "core/train/head_retraining.hpp"
 
@@ -35,7 +34,7 @@ void transfer_to_all(RunContext& context, const Embed& embed, store::Stage stage
             const train::HeadJob job{
                 .model_folder = context.workspace.model_folder(context.configuration.model),
                 .classes = classes,
-                .settings = spec::TrainingSettings(spec::completed_training(context.model_config(), trained.at(name))),
+                .settings = spec::TrainingSettings(spec::resolve(spec::training_parameters({}), trained.at(name))),
                 .seed = static_cast<std::uint64_t>(context.record.seed),
                 .vectors = std::move(vectors),
                 .labels = training.labels.classes};

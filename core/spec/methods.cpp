@@ -21,4 +21,12 @@ const Method& find_method(std::string_view name) {
     return find_named(methods(), "method", name);
 }
 
+Values resolve_method(const Method& method, const ModelConfig& model, const Values& given) {
+    auto resolved = resolve(method.parameters(model), given);
+    if (method.settle) {
+        method.settle(model, given, resolved);
+    }
+    return resolved;
+}
+
 } // namespace eigenscope::spec

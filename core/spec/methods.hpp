@@ -36,6 +36,8 @@ struct Method {
     std::function<void(const ModelConfig&, const Values& given, Values& resolved)> settle;
     /// Its own defaults for keys of [training].
     Values training;
+    /// Its own defaults for the learning rates, where those that suit a whole model would teach it nothing.
+    Values rates;
     /// Optional. Throws InputError, with the reason, if the method cannot run with this model or these resolved values.
     std::function<void(const ModelConfig&, const Values& parameters, const Values& training)> check;
     /// For a method with a penalty: which setting to change, as in "raise lambda".
@@ -50,5 +52,8 @@ const std::vector<Method>& methods();
 
 /// Throws InputError, naming the nearest method, if there is none of that name.
 const Method& find_method(std::string_view name);
+
+/// A checked value for each of the method's parameters: the given one, or else its default.
+Values resolve_method(const Method& method, const ModelConfig& model, const Values& given);
 
 } // namespace eigenscope::spec

@@ -13,10 +13,12 @@ namespace eigenscope::spec {
 /// The keys of a study's [training] table.
 std::vector<Parameter> training_parameters(const ModelConfig& model);
 
-/// The length that rows are padded to for [MEAN], or 0 for none. Takes the stored settings of any release.
+// The next three also take the few settings of an imported or a recorded run.
+
+/// The length that rows are padded to for [MEAN], or 0 for none.
 int padded_length(const Values& training);
 
-/// Nothing where the checkpoint's own holds. Takes the stored settings of any release.
+/// Nothing where the checkpoint's own holds.
 std::optional<Pooling> stated_head_pooling(const Values& training);
 
 /// When a run that keeps its best step looks at the held-out rows. It also does after its last update.
@@ -26,7 +28,7 @@ struct Checks {
     int patience;
 };
 
-/// Nothing for a run that keeps its last step. Takes the stored settings of any release.
+/// Nothing for a run that keeps its last step.
 std::optional<Checks> checks_of(const Values& training, std::size_t rows);
 
 /// Those keys, typed.

@@ -1,5 +1,6 @@
 find_package(HighFive REQUIRED)
+find_package(ZLIB REQUIRED)
 
 eigenscope_library(store
-    USES analysis base spec
-    PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json)
+    USES analysis base hub spec
+    PRIVATE HighFive::HighFive nlohmann_json::nlohmann_json ZLIB::ZLIB)

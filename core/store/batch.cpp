@@ -1,6 +1,7 @@
 #include "core/store/batch.hpp"
 
 #include "core/store/json.hpp"
+#include "core/store/migration.hpp"
 
 #include <algorithm>
 
@@ -57,8 +58,15 @@ void SlurmFolder::remove_batch(const std::string& name) const {
 
 std::optional<Submission> SlurmFolder::read_submission(const std::string& study) const {
     const auto path = record_path("studies", study);
-    return fs::exists(path) ? std::optional(read_versioned<Submission>(path, "Delete it, and run the study again"))
-                            : std::nullopt;
+    if (!fs::exists(path)) {
+        return std::nullopt;
+    }
+    int version = 0;
+    auto submission = read_versioned<Submission>(path, "Delete it, and run the study again", &version);
+    if (version == 1) {
+        submission.source = upgraded_source(submission.source);
+    }
+    return submission;
 }
 
 void SlurmFolder::write_submission(const Submission& submission) const {

@@ -1,9 +1,21 @@
 #include "core/store/checkpoint.hpp"
 
+#include "core/store/checksum.hpp"
 #include "core/store/hdf5.hpp"
 
 namespace eigenscope::store {
 namespace {
+
+/// An attribute of each tensor. HDF5's own checksum would cost a copy of the weights, and is several times as slow.
+const std::string checksum_name = "crc32";
+
+/// Format 1 has none.
+void check_checksum(const HighFive::DataSet& dataset, std::span<const float> values) {
+    if (dataset.hasAttribute(checksum_name) &&
+        dataset.getAttribute(checksum_name).read<std::uint32_t>() != checksum_of(values)) {
+        throw HighFive::DataSetException("the tensor " + dataset.getPath() + " does not match its checksum");
+    }
+}
 
 class FileSink : public spec::TensorSink {
 public:
@@ -11,7 +23,9 @@ public:
 
     void write(const std::string& name, const spec::Shape& shape, std::span<const float> values) override {
         const HighFive::DataSpace space(std::vector<std::size_t>(shape.begin(), shape.end()));
-        file_.createDataSet<float>(name, space).write_raw(values.data());
+        auto dataset = file_.createDataSet<float>(name, space);
+        dataset.write_raw(values.data());
+        dataset.createAttribute(checksum_name, checksum_of(values));
     }
 
 private:
@@ -86,6 +100,7 @@ void CheckpointReader::read(const std::string& name, std::span<float> values) co
             throw HighFive::DataSetException("the tensor " + name + " has another size than the model's");
         }
         dataset.read_raw(values.data(), HighFive::AtomicType<float>());
+        check_checksum(dataset, values);
     });
 }
 
@@ -96,6 +111,7 @@ Matrix CheckpointReader::matrix(const std::string& name) const {
             throw HighFive::DataSetException("it lacks " + name);
         }
         matrix = hdf5::read_matrix(file_->file.getGroup("/"), name);
+        check_checksum(file_->file.getDataSet(name), matrix.values);
     });
     return matrix;
 }

@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <mutex>
+#include <numeric>
 #include <optional>
 
 namespace eigenscope::store::hdf5 {
@@ -31,6 +32,10 @@ HighFive::FileAccessProps without_locking() {
     properties.add(NoFileLocking());
     return properties;
 }
+
+struct Fletcher32 {
+    void apply(hid_t properties) const { H5Pset_fletcher32(properties); }
+};
 
 /// Notes the first HDF5 call that fails while it lives. Small datasets reach the disk only as they are closed, in
 /// destructors that cannot throw.
@@ -97,7 +102,10 @@ void write_file(const std::filesystem::path& path, const std::function<void(High
         std::string message;
         errno = 0;
         try {
-            HighFive::File file(aside.string(), HighFive::File::Truncate, without_locking());
+            auto access = without_locking();
+            // From this version on, names, shapes and attributes have checksums, and one chunk needs no index.
+            access.add(HighFive::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
+            HighFive::File file(aside.string(), HighFive::File::Truncate, access);
             file.createAttribute("format_version", format_version);
             write(file);
         } catch (const HighFive::Exception& error) {
@@ -113,9 +121,23 @@ void write_file(const std::filesystem::path& path, const std::function<void(High
     });
 }
 
+HighFive::DataSetCreateProps with_checksums(const std::vector<std::size_t>& shape) {
+    constexpr std::size_t values_in_chunk = 1 << 18;
+    const auto values = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+    const auto chunks = (values + values_in_chunk - 1) / values_in_chunk;
+    // Of nearly equal size, since the last is stored whole.
+    std::vector<hsize_t> chunk(shape.begin(), shape.end());
+    chunk.front() = (chunk.front() + chunks - 1) / chunks;
+    HighFive::DataSetCreateProps properties;
+    properties.add(HighFive::Chunking(chunk));
+    properties.add(Fletcher32());
+    return properties;
+}
+
 void write_matrix(HighFive::Group& group, const std::string& name, const Matrix& matrix) {
     if (!matrix.empty()) {
-        group.createDataSet<float>(name, HighFive::DataSpace(matrix.rows, matrix.columns))
+        const std::vector shape{matrix.rows, matrix.columns};
+        group.createDataSet<float>(name, HighFive::DataSpace(shape), with_checksums(shape))
             .write_raw(matrix.values.data());
     }
 }

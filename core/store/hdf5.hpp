@@ -25,6 +25,9 @@ void require_attribute(const HighFive::File& file, const std::string& attribute,
 /// Writes aside, syncs and renames, with the format version at the root.
 void write_file(const std::filesystem::path& path, const std::function<void(HighFive::File&)>& write);
 
+/// For a dataset of this shape, with no size of 0, whose checksums HDF5 verifies as any program reads it.
+HighFive::DataSetCreateProps with_checksums(const std::vector<std::size_t>& shape);
+
 /// An empty matrix is not written.
 void write_matrix(HighFive::Group& group, const std::string& name, const Matrix& matrix);
 /// Empty if the group has none of that name.
@@ -33,7 +36,7 @@ Matrix read_matrix(const HighFive::Group& group, const std::string& name);
 template <typename Item>
 void write_list(HighFive::Group& group, const std::string& name, const std::vector<Item>& list) {
     if (!list.empty()) {
-        group.createDataSet(name, list);
+        group.createDataSet(name, list, with_checksums(HighFive::DataSpace::From(list).getDimensions()));
     }
 }
 

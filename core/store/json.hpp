@@ -69,12 +69,16 @@ Json parse_line(const std::string& line, const std::filesystem::path& path);
 /// The library's message without its error number.
 std::string cause_of(const Json::exception& error);
 
-/// `remedy` tells the user what to do about a damaged file.
+/// `remedy` tells the user what to do about a damaged file. `version`, if given, gets the file's format version.
 template <typename Type>
-Type read_versioned(const std::filesystem::path& path, std::string_view remedy) {
+Type read_versioned(const std::filesystem::path& path, std::string_view remedy, int* version = nullptr) {
     try {
         const auto json = Json::parse(read_file(path));
-        check_version(json.at("format_version").get<int>(), path);
+        const int stated = json.at("format_version").get<int>();
+        check_version(stated, path);
+        if (version != nullptr) {
+            *version = stated;
+        }
         return json.get<Type>();
     } catch (const Json::exception& error) {
         throw InputError("{} is damaged: {}. {}", path.string(), cause_of(error), remedy);

@@ -1,3 +1,4 @@
+#include "core/store/checksum.hpp"
 #include "core/store/run_json.hpp"
 #include "core/store/workspace.hpp"
 
@@ -10,8 +11,8 @@ namespace {
 /// Fewer runs than this are read as quickly from their own files.
 constexpr std::size_t least_indexed_runs = 100;
 
-/// By run, the `change_stamp` of its run.json and the content as MessagePack.
-using Index = std::map<std::string, std::pair<std::int64_t, nlohmann::json::binary_t>>;
+/// By run, the `change_stamp` of its run.json, the content as MessagePack, and the checksum of that.
+using Index = std::map<std::string, std::tuple<std::int64_t, nlohmann::json::binary_t, std::uint32_t>>;
 
 Index read_index(const std::filesystem::path& path) {
     try {
@@ -38,13 +39,16 @@ std::optional<RunRecord> read_indexed(const RunFolder& folder, Index& known, Ind
     const std::string id = folder.path().filename();
     const auto stamp = change_stamp(folder.record_path());
     try {
-        auto entry = std::move(known[id]);
-        const bool fresh = entry.first == stamp;
-        const auto json =
-            fresh ? Json::from_msgpack(entry.second) : read_versioned<Json>(folder.record_path(), run_remedy);
+        auto& [known_stamp, content, checksum] = known[id];
+        const bool fresh = known_stamp == stamp && checksum == checksum_of(content);
+        const auto json = fresh ? Json::from_msgpack(content) : read_versioned<Json>(folder.record_path(), run_remedy);
         check_version(json.at("format_version"), folder.record_path());
         if (auto run = run_from_json(json, folder.record_path()); run.status == Status::finished && run.id == id) {
-            current[id] = fresh ? std::move(entry) : Index::mapped_type(stamp, Json::to_msgpack(json));
+            if (!fresh) {
+                content = Json::to_msgpack(json);
+                checksum = checksum_of(content);
+            }
+            current[id] = {stamp, std::move(content), checksum};
             changed = changed || !fresh;
             return run;
         }

@@ -1,6 +1,7 @@
 #include "core/store/run_json.hpp"
 
 #include "core/analysis/tasks/task_kind.hpp"
+#include "core/store/migration.hpp"
 
 #include <algorithm>
 #include <array>
@@ -84,6 +85,9 @@ RunRecord run_from_json(const Json& json, const std::filesystem::path& path) {
     try {
         auto run = json.get<RunRecord>();
         if (defect = defect_of(run); defect.empty()) {
+            if (json.at("format_version") == 1) {
+                upgrade_run(run, (std::filesystem::absolute(path) / "../../..").lexically_normal());
+            }
             return run;
         }
     } catch (const Json::exception& error) {

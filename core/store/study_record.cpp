@@ -1,6 +1,7 @@
 #include "core/store/study_record.hpp"
 
 #include "core/store/json.hpp"
+#include "core/store/migration.hpp"
 
 namespace eigenscope::store {
 
@@ -8,8 +9,9 @@ STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, dat
               failure_threshold, group, split_probe_rows)
 STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
 STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled)
+STORED_FIELDS(SeriesSettings, model, layers, hidden_size, task, method, parameters, with, training, shares_rates)
 STORED_FIELDS(StudyRecord, name, source, series, families, baseline, conditions, runs, choices, probe_metrics, notes,
-              data_hashes, defaults)
+              data_hashes, file, superseded, settings, storage, bias)
 
 RunRecord Condition::judged(RunRecord run) const {
     run.configuration.task.metric = metric;
@@ -18,8 +20,21 @@ RunRecord Condition::judged(RunRecord run) const {
     return run;
 }
 
-StudyRecord read_study_record(const std::filesystem::path& path) {
-    auto study = read_versioned<StudyRecord>(path, "Delete it and run the study again; its runs are kept");
+SeriesSettings series_settings(const Condition& condition, const RunPlan& run) {
+    const auto& own = run.configuration;
+    return {.model = condition.model,
+            .layers = own.model.layers,
+            .hidden_size = own.model.hidden_size,
+            .task = condition.task,
+            .method = run.method,
+            .parameters = own.parameters,
+            .with = own.with,
+            .training = own.training};
+}
+
+StudyRecord read_study_record(const std::filesystem::path& path, const std::filesystem::path& workspace) {
+    int version = 0;
+    auto study = read_versioned<StudyRecord>(path, "Delete it and run the study again; its runs are kept", &version);
     const auto check_condition = [&](std::size_t condition) {
         if (condition >= study.conditions.size()) {
             throw InputError("{} is damaged: it has no condition {}", path.string(), condition);
@@ -30,6 +45,9 @@ StudyRecord read_study_record(const std::filesystem::path& path) {
     }
     for (const auto& [key, choice] : study.choices) {
         check_condition(choice.condition);
+    }
+    if (version == 1) {
+        upgrade_study(study, workspace);
     }
     return study;
 }

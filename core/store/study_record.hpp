@@ -23,7 +23,7 @@ struct Condition {
     std::size_t probe_rows = 0;
     /// The rows' hash by split. A run's score counts only if it is on those rows.
     std::map<std::string, std::string> split_hashes;
-    /// As `probe_rows`, for every split. Release 0.1.0 left it empty.
+    /// As `probe_rows`, for every split.
     BySplit<std::size_t> split_probe_rows;
     /// As in TaskSettings.
     std::optional<double> failure_threshold;
@@ -60,12 +60,35 @@ struct Choice {
     bool settled = true;
 };
 
+/// Every setting of one series on one model and task. A grid's other points differ only in what the study states.
+struct SeriesSettings {
+    std::string model;
+    int layers = 0;
+    int hidden_size = 0;
+    std::string task;
+    std::string method;
+    spec::Values parameters;
+    spec::MethodValues with;
+    spec::Values training;
+    /// Whether the study's learning rates apply to it, even if the method has rates of its own.
+    bool shares_rates = true;
+};
+
+/// `model` and `task` are the condition's, as a run has the names of whichever study planned it.
+SeriesSettings series_settings(const Condition& condition, const RunPlan& run);
+
 struct StudyRecord {
     std::string name;
     /// The study file's text, with its paths made absolute.
     std::string source;
-    /// The edition of defaults that it runs with. A record that does not say is from the first.
-    int defaults = 1;
+    /// The study file that it was last launched from, if any.
+    std::string file;
+    /// Whether it only keeps the results of a study whose name another has taken.
+    bool superseded = false;
+    /// What `source` resolved to. A later launch takes from these whatever its file does not state.
+    std::vector<SeriesSettings> settings;
+    spec::Values storage;
+    spec::Values bias;
     /// Every series, in the study's order.
     std::vector<std::string> series;
     /// For each series, its name without its debiasing and learning rate.
@@ -83,7 +106,8 @@ struct StudyRecord {
     std::map<std::string, std::string> data_hashes;
 };
 
-StudyRecord read_study_record(const std::filesystem::path& path);
+/// `path` lies in `workspace`.
+StudyRecord read_study_record(const std::filesystem::path& path, const std::filesystem::path& workspace);
 std::string to_json_text(const StudyRecord& study);
 
 } // namespace eigenscope::store

@@ -3,7 +3,9 @@
 #include "core/base/partial_file.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
+#include "core/hub/sha256.hpp"
 #include "core/store/json.hpp"
+#include "core/store/migration.hpp"
 
 #include <unistd.h>
 
@@ -33,6 +35,10 @@ STORED_FIELDS(RunNotes, notes)
 
 fs::path study_path(const fs::path& workspace, const std::string& name) {
     return workspace / "studies" / (file_name_for(name) + ".json");
+}
+
+void write_marker(const fs::path& workspace) {
+    write_file(workspace / marker_name, json_text(with_version(Json::object())) + '\n');
 }
 
 /// What killed writers left in the folders that processes share. A run's own are its engine's to clear.
@@ -79,14 +85,20 @@ Workspace Workspace::open(const fs::path& folder) {
                          fs::exists(folder) ? "is not a workspace, as it has no workspace.json"
                                             : "does not exist, so it is no workspace");
     }
-    read_versioned<Json>(folder / marker_name, "Delete it and run a study in this workspace; the runs are kept");
-    return Workspace(folder);
+    int version = 0;
+    read_versioned<Json>(folder / marker_name, "Delete it and run a study in this workspace; the runs are kept",
+                         &version);
+    Workspace workspace(folder);
+    if (version < format_version) {
+        migrate(workspace, [&] { write_marker(folder); });
+    }
+    return workspace;
 }
 
 Workspace Workspace::create(const fs::path& folder) {
     if (!exists(folder)) {
         try {
-            write_file(folder / marker_name, json_text(with_version(Json::object())) + '\n');
+            write_marker(folder);
         } catch (const std::system_error& error) {
             throw InputError("cannot make a workspace in {}: {}; choose another folder", folder.string(),
                              error.code().message());
@@ -148,7 +160,7 @@ std::vector<StudyRecord> Workspace::read_studies() const {
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator(path_ / "studies", missing)) {
         if (entry.path().extension() == ".json") {
-            studies.push_back(read_study_record(entry.path()));
+            studies.push_back(read_study_record(entry.path(), path_));
         }
     }
     std::ranges::sort(studies, {}, &StudyRecord::name);
@@ -157,7 +169,7 @@ std::vector<StudyRecord> Workspace::read_studies() const {
 
 std::optional<StudyRecord> Workspace::read_study(const std::string& name) const {
     const auto path = study_path(path_, name);
-    return fs::exists(path) ? std::optional(read_study_record(path)) : std::nullopt;
+    return fs::exists(path) ? std::optional(read_study_record(path, path_)) : std::nullopt;
 }
 
 void Workspace::write_study(const StudyRecord& study) const {
@@ -198,6 +210,12 @@ std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {
     if (parsed.size() != rows.count) {
         throw InputError("{} is damaged: it has {} of {} rows. Delete it and run the study again", path.string(),
                          parsed.size(), rows.count);
+    }
+    // Opened vectors' rows have no hash, and those recorded without classes have that of their whole text.
+    if (!rows.hash.empty() && hub::sha256(rows_identity(parsed)) != rows.hash &&
+        hub::sha256(rows_text(parsed)) != rows.hash) {
+        throw InputError("{} has changed since the study was launched. Delete it and run the study again",
+                         path.string());
     }
     return parsed;
 }

@@ -23,8 +23,11 @@ struct RunNote {
 /// copy and safe to use from any thread.
 class Workspace {
 public:
-    /// Throws InputError if the folder is not a workspace, or is of a newer format.
+    /// Migrates one of an older format where it can. Throws InputError if the folder is not a workspace, or is of a
+    /// newer format.
     static Workspace open(const std::filesystem::path& folder);
+    /// For a folder that is known to be one. Reads and changes nothing.
+    static Workspace at(const std::filesystem::path& folder) { return Workspace(folder); }
     /// Opens it, making it first if need be.
     static Workspace create(const std::filesystem::path& folder);
     /// The workspace that a run's folder lies in.
@@ -62,6 +65,7 @@ public:
     void write_run_notes(const std::map<std::string, RunNote>& notes) const;
 
     std::filesystem::path rows_path(const RowsRef& rows) const { return path_ / "data" / rows.file; }
+    /// Throws InputError if they are not the rows that were stored.
     std::vector<Row> read_rows(const RowsRef& rows) const;
 
     /// Holds the model's configuration and tokeniser, without weights.

@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
+#include "core/store/outputs.hpp"
 
 #include <fmt/format.h>
 
@@ -130,10 +131,13 @@ private:
 
 std::filesystem::path write_demo(const std::filesystem::path& folder) {
     PairMaker maker;
-    write_file(folder / "synthetic-train.tsv", maker.table(400, 0.1));
-    write_file(folder / "synthetic-eval.tsv", maker.table(200, 0.1));
-    write_file(folder / "synthetic-challenge.tsv", maker.table(120, 1));
-    write_file(folder / "demo.toml", resources::demo_study);
+    store::OutputFolder out(folder, "demo");
+    out.add({}, "synthetic-train.tsv", maker.table(400, 0.1));
+    out.add({}, "synthetic-eval.tsv", maker.table(200, 0.1));
+    out.add({}, "synthetic-challenge.tsv", maker.table(120, 1));
+    out.add({}, "demo.toml", std::string(resources::demo_study));
+    // The demo then runs with the user's edits.
+    out.write([](const std::string& /*study*/) { return true; });
     return folder / "demo.toml";
 }
 

@@ -197,6 +197,7 @@ Estimate estimate_of(const Plan& plan, const fs::path& workspace) {
         estimate.shortfalls.emplace_back(plan.redo ? "Such runs are trained again."
                                                    : "`eigenscope run --redo` trains such runs again.");
     }
+    estimate.shortfalls.insert(estimate.shortfalls.end(), work.notes.begin(), work.notes.end());
     const auto* budget = std::get_if<double>(&plan.storage.at("budget_gb"));
     const auto needs_more_than = [&](const std::string& limit) {
         return fmt::format(R"(the study needs up to {}, more than {}; under [storage], weights = "none" or )"

@@ -103,6 +103,9 @@ std::string own_name(const std::string& key) {
 
 std::string unknown_key_message(const std::string& key, const std::vector<std::string>& known) {
     const auto name = own_name(key);
+    if (name == "defaults") {
+        return "unknown key 'defaults'; delete that line, since a stored study keeps its own settings";
+    }
     if (std::ranges::count(known, name) > 0) {
         return fmt::format("unknown key '{}'; did you mean '{}'? Known: {}", key, name, join(known));
     }

@@ -2,7 +2,7 @@
 
 #include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/bias.hpp"
 #include "core/spec/paper_tasks.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
@@ -63,10 +63,6 @@ void check_study(const StudyFile& study) {
     }
     if (study.jobs == 0) {
         throw InputError("jobs = 0 would run nothing; use 1 or more");
-    }
-    if (study.defaults && (*study.defaults < spec::first_edition || *study.defaults > spec::current_edition)) {
-        throw InputError("defaults = {} is no edition that this Eigenscope has; use {} to {}", *study.defaults,
-                         spec::first_edition, spec::current_edition);
     }
     if (study.retrain_learning_rate) {
         spec::checked_value({.name = "retrain_learning_rate"}, *study.retrain_learning_rate);
@@ -165,6 +161,19 @@ spec::Values trained_transfer_settings(const StudyFile& study, const TaskEntry& 
     auto settings = spec::resolve(spec::training_parameters({}), given);
     settings.erase("max_length");
     return settings;
+}
+
+spec::Values resolve_table(const std::string& table, const std::vector<spec::Parameter>& parameters,
+                           const spec::Values& stated, const spec::Values& locked, const Progress& progress) {
+    const auto today = concerning(table, [&] { return spec::resolve(parameters, stated); });
+    auto values = today;
+    for (auto& [key, value] : values) {
+        value = stated.contains(key) || !locked.contains(key) ? value : locked.at(key);
+    }
+    if (values != today) {
+        progress.note(kept_settings_note(table, values, today));
+    }
+    return values;
 }
 
 void open_models(Plan& plan, const Progress& progress) {
@@ -270,18 +279,14 @@ store::RunRecord Plan::run(const Sweep& sweep, const Trial& trial, std::int64_t 
     return record;
 }
 
-StudyFile as_launched(StudyFile study, const std::filesystem::path& workspace) {
-    if (!study.defaults && store::Workspace::exists(workspace)) {
-        const auto stored = store::Workspace::open(workspace).read_study(study.name);
-        if (stored && stored->defaults != spec::current_edition) {
-            study.defaults = stored->defaults;
-        }
-    }
-    return study;
+LockedSettings locked_settings_of(const std::string& study, const std::filesystem::path& workspace) {
+    const auto stored =
+        store::Workspace::exists(workspace) ? store::Workspace::open(workspace).read_study(study) : std::nullopt;
+    return stored ? LockedSettings(*stored) : LockedSettings();
 }
 
-Plan make_plan(const StudyFile& study, const Progress& progress) {
-    Plan plan{.study = study};
+Plan make_plan(const StudyFile& study, const Progress& progress, LockedSettings locked) {
+    Plan plan{.study = study, .locked = std::move(locked)};
     if (study.seeds.empty()) {
         plan.study.seeds = {1};
     }
@@ -289,7 +294,6 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
     check_study(plan.study);
     check_reach_of_methods(plan.study);
     check_settings(study);
-    plan.storage = concerning("[storage]", [&] { return spec::resolve(spec::storage_parameters(), study.storage); });
 
     auto noting = progress;
     noting.on_note = [&](std::string_view note) {
@@ -298,6 +302,8 @@ Plan make_plan(const StudyFile& study, const Progress& progress) {
             progress.note(note);
         }
     };
+    plan.storage = resolve_table("[storage]", spec::storage_parameters(), study.storage, plan.locked.storage(), noting);
+    plan.bias = resolve_table("[bias]", spec::bias_parameters(), study.bias, plan.locked.bias(), noting);
     const auto tasks = read_tasks(study, noting);
     open_models(plan, noting);
     add_sweeps(plan, tasks, noting);

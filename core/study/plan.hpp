@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/study_record.hpp"
+#include "core/study/locked_settings.hpp"
 #include "core/study/model_choice.hpp"
 #include "core/study/study_file.hpp"
 #include "core/study/task_rows.hpp"
@@ -29,13 +29,17 @@ struct Sweep {
     std::string family;
     std::vector<Trial> trials;
     Role role = Role::trained;
+    /// As in store::SeriesSettings.
+    bool shares_rates = true;
 };
 
 /// A study, checked in full and turned into runs. Making one writes nothing to a workspace.
 struct Plan {
     /// With its seeds filled in.
     StudyFile study;
+    LockedSettings locked;
     spec::Values storage;
+    spec::Values bias;
     std::vector<PlannedModel> models;
     std::vector<store::Condition> conditions;
     std::vector<Sweep> sweeps;
@@ -51,6 +55,10 @@ struct Plan {
 
     /// Whether to train again the finished runs that are damaged, or that recorded less than the study now asks for.
     bool redo = false;
+    /// Whether it was made without the stored study's settings, so as to take today's defaults.
+    bool takes_new_defaults = false;
+    /// The user's study file, if it comes from one.
+    std::string file;
 
     /// The seeds that every trial of a sweep runs on before the choice.
     const std::vector<std::int64_t>& trial_seeds() const;
@@ -58,12 +66,12 @@ struct Plan {
     store::RunRecord run(const Sweep& sweep, const Trial& trial, std::int64_t seed) const;
 };
 
-/// A study that names no edition of defaults, with the one that the workspace's study of its name was launched with.
-StudyFile as_launched(StudyFile study, const std::filesystem::path& workspace);
+/// Those of the workspace's study of this name. Locks nothing if there is no such study or workspace.
+LockedSettings locked_settings_of(const std::string& study, const std::filesystem::path& workspace);
 
 /// Reads the data and the models' configurations and tokenisers, but no weights. Throws InputError for anything in the
 /// study that cannot work.
-Plan make_plan(const StudyFile& study, const Progress& progress);
+Plan make_plan(const StudyFile& study, const Progress& progress, LockedSettings locked = {});
 
 /// Downloads and hashes the weights, which gives the runs their ids.
 void fetch_weights(Plan& plan, const Progress& progress);

@@ -1,8 +1,10 @@
 #include "core/study/reconciler.hpp"
 
 #include "core/base/files.hpp"
+#include "core/base/strings.hpp"
 #include "core/data/changes.hpp"
 #include "core/study/shortfall.hpp"
+#include "core/study/succession.hpp"
 
 #include <algorithm>
 
@@ -50,18 +52,6 @@ RunRecord restarted(const RunRecord& stored, const RunRecord& wanted) {
     auto run = wanted;
     run.configuration = stored.configuration;
     return updated(std::move(run), wanted);
-}
-
-std::vector<std::string> data_paths(const StudyFile& study) {
-    std::vector<std::string> paths;
-    for (const auto& task : study.tasks) {
-        paths.insert(paths.end(), {task.train, task.eval});
-        for (const auto& [name, split] : task.splits) {
-            paths.push_back(split.path);
-        }
-    }
-    std::erase(paths, "");
-    return paths;
 }
 
 /// What was imported while a Trainer was still at work gives way to the later import of that folder.
@@ -229,6 +219,13 @@ void Reconciler::reschedule() {
     if (record_ && !plan_.study.imports.empty()) {
         remove_outdated_imports(workspace_, *record_, schedule_.wanted);
     }
+    if (std::exchange(is_first_schedule_, false) && record_) {
+        const auto succession = succession_of(workspace_, *record_, plan_, schedule_,
+                                              [this](const std::string& id) { return look_up(id); });
+        if (!succession.cause.empty()) {
+            workspace_.write_study(superseded(*record_, succession.earlier_name));
+        }
+    }
     if (!record_ || store::to_json_text(*record_) != store::to_json_text(schedule_.record)) {
         workspace_.write_study(schedule_.record);
         record_ = schedule_.record;
@@ -280,11 +277,13 @@ OutstandingWork outstanding_work(const Plan& plan, const fs::path& workspace_fol
 
     OutstandingWork work{.runs = std::move(schedule.later)};
     if (earlier) {
+        work.notes = {succession_of(store::Workspace::at(workspace_folder), *earlier, plan, schedule, look_up).text()};
         const auto paths = data_paths(plan.study);
         std::erase_if(earlier->data_hashes,
                       [&](const auto& file) { return std::ranges::count(paths, file.first) == 0; });
         work.changed_data = data::changed_files(earlier->data_hashes);
     }
+    std::size_t keeping_weights = 0;
     for (auto& wanted : schedule.wanted) {
         const auto* stored = look_up(wanted.id);
         if (stored == nullptr || stored->status != Status::finished) {
@@ -292,6 +291,8 @@ OutstandingWork outstanding_work(const Plan& plan, const fs::path& workspace_fol
             continue;
         }
         const store::RunFolder folder(workspace_folder / "runs" / wanted.id);
+        const bool keeps_more = wanted.configuration.storage.at("weights") != plan.storage.at("weights");
+        keeping_weights += keeps_more && fs::exists(folder.checkpoint_path()) ? 1 : 0;
         const auto shortfalls = shortfalls_of(folder, *stored, wanted);
         for (const auto& shortfall : shortfalls) {
             ++work.shortfalls[shortfall];
@@ -304,6 +305,13 @@ OutstandingWork outstanding_work(const Plan& plan, const fs::path& workspace_fol
         }
         work.runs.push_back(std::move(wanted));
     }
+    if (keeping_weights > 0) {
+        work.notes.push_back(fmt::format(R"(weights = "{}" is for the runs that have yet to finish, and deletes none )"
+                                         "of the {}. To free that space, delete their checkpoint.h5.",
+                                         spec::choice_of(plan.storage, "weights"),
+                                         counted(keeping_weights, "finished run's weights", "finished runs' weights")));
+    }
+    std::erase(work.notes, "");
     return work;
 }
 

@@ -38,6 +38,7 @@ private:
     Halted halted_;
     std::optional<store::StudyRecord> record_;
     Schedule schedule_;
+    bool is_first_schedule_ = true;
     bool all_reconciled_ = false;
     std::map<std::string, store::RunRecord> runs_;
     /// Of each run.json when `refresh` last read it.
@@ -58,6 +59,8 @@ struct OutstandingWork {
     std::map<std::string, std::size_t> shortfalls;
     /// The study's data files that have changed since it was last launched.
     std::vector<std::string> changed_data;
+    /// Sentences on what becomes of the finished runs that the study drops, and of weights that it would not keep.
+    std::vector<std::string> notes;
 };
 
 /// Reads the workspace, if there is one, and changes nothing.

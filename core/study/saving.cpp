@@ -37,4 +37,11 @@ std::filesystem::path stage_launch(const StudyFile& study, const std::filesystem
     return file;
 }
 
+std::string users_file(const std::filesystem::path& file, const std::filesystem::path& workspace) {
+    std::error_code missing;
+    const auto own = std::filesystem::canonical(file, missing);
+    const bool is_staged = std::filesystem::equivalent(own.parent_path(), workspace / "launched", missing);
+    return is_staged || !std::filesystem::is_regular_file(own) ? "" : own.string();
+}
+
 } // namespace eigenscope::study

@@ -15,4 +15,7 @@ std::string save_study(const StudyFile& study, const std::filesystem::path& file
 /// user's own file. Returns the path of that copy.
 std::filesystem::path stage_launch(const StudyFile& study, const std::filesystem::path& workspace);
 
+/// The file's own path. Empty for one that `stage_launch` wrote, or that is no regular file, such as a pipe.
+std::string users_file(const std::filesystem::path& file, const std::filesystem::path& workspace);
+
 } // namespace eigenscope::study

@@ -2,7 +2,6 @@
 
 #include "core/analysis/stats/statistics.hpp"
 #include "core/hub/sha256.hpp"
-#include "core/spec/defaults.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/ranges.h>
@@ -51,7 +50,9 @@ public:
         auto& record = schedule_.record;
         record = {.name = plan_.study.name,
                   .source = study_file_text(plan_.study),
-                  .defaults = static_cast<int>(plan_.study.defaults.value_or(spec::current_edition)),
+                  .file = plan_.file.empty() && earlier_ ? earlier_->file : plan_.file,
+                  .storage = plan_.storage,
+                  .bias = plan_.bias,
                   .baseline = plan_.baseline,
                   .conditions = plan_.conditions,
                   .probe_metrics = plan_.probe_metrics,
@@ -60,6 +61,7 @@ public:
             if (record.families.try_emplace(sweep.series, sweep.family).second) {
                 record.series.push_back(sweep.series);
             }
+            lock_settings(sweep);
             if (sweep.role != Role::trained) {
                 // The bias-only run trains on other rows than the rest, so it stays out of their tables.
                 want(sweep, sweep.trials.front(), sweep.trials.front().prototype.seed, sweep.role == Role::imported);
@@ -79,6 +81,15 @@ public:
     }
 
 private:
+    void lock_settings(const Sweep& sweep) {
+        const auto& condition = plan_.conditions[sweep.condition];
+        if (sweep.role == Role::trained && locked_.emplace(condition.model, condition.task, sweep.series).second) {
+            auto& settings = schedule_.record.settings;
+            settings.push_back(store::series_settings(condition, plan_.run(sweep, sweep.trials.front(), 0)));
+            settings.back().shares_rates = sweep.shares_rates;
+        }
+    }
+
     /// With all that is asked of a reported run. Where the stored run has other rows or labels under one of those
     /// names, it moves on to the next id of a chain, and so is trained afresh.
     store::RunRecord run_of(const Sweep& sweep, const Trial& trial, std::int64_t seed) const {
@@ -109,11 +120,13 @@ private:
             task.head_training.clear();
             task.direct_probe = false;
         }
-        // A trial's weights wait for the choice if the winner's are to be kept or analysed.
-        run.configuration.needs_weights = kept_weights_ != "none" || (!reported && analyses_weights(plan_.study));
         const auto* existing = stored_(run.id);
+        const auto kept = existing != nullptr ? kept_weights_of(*existing, kept_weights_) : kept_weights_;
+        run.configuration.storage["weights"] = kept;
+        // A trial's weights wait for the choice if the winner's are to be kept or analysed.
+        run.configuration.needs_weights = kept != "none" || (!reported && analyses_weights(plan_.study));
         const bool complete = existing && existing->status == Status::finished && !needs_evaluation(*existing, run);
-        if (complete && (kept_weights_ == "none" || (kept_weights_ == "chosen" && !reported))) {
+        if (complete && (kept == "none" || (kept == "chosen" && !reported))) {
             schedule_.prunable.push_back(run.id);
         } else {
             needs_weights_.insert(run.id);
@@ -213,12 +226,23 @@ private:
     Schedule schedule_;
     /// One run can stand in two cells, and keeps its weights if either needs them.
     std::set<std::string> needs_weights_;
+    /// By model, task and series.
+    std::set<std::tuple<std::string, std::string, std::string>> locked_;
 };
 
 } // namespace
 
 Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored) {
     return Scheduler(plan, earlier, stored).make();
+}
+
+std::string kept_weights_of(const store::RunRecord& run, const std::string& asked) {
+    const bool has_finished = run.status == Status::finished || run.provenance.contains("finished");
+    if (!has_finished || !run.configuration.storage.contains("weights")) {
+        return asked;
+    }
+    const auto& own = spec::choice_of(run.configuration.storage, "weights");
+    return own == "all" || asked == "none" ? own : asked;
 }
 
 bool analyses_weights(const StudyFile& study) {

@@ -23,6 +23,9 @@ struct Schedule {
 /// `earlier` is the study as the workspace has it; its settled choices stand.
 Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored);
 
+/// The value of [storage] `weights` that holds for a run. One that has finished keeps at least what it was trained to.
+std::string kept_weights_of(const store::RunRecord& run, const std::string& asked);
+
 /// Whether the study asks something of a chosen run that takes its weights, which trials must then keep.
 bool analyses_weights(const StudyFile& study);
 

@@ -1,9 +1,10 @@
 #include "core/study/single_run.hpp"
 
 #include "core/base/error.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
+#include "core/spec/training.hpp"
 #include "core/store/recorded.hpp"
-#include "core/study/variants.hpp"
+#include "core/study/locked_settings.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -11,38 +12,6 @@
 
 namespace eigenscope::study {
 namespace {
-
-/// A study may write 1 for a setting that the run holds as 1.0.
-bool is_same_setting(const spec::Value& written, const spec::Value& resolved) {
-    const auto* whole = std::get_if<std::int64_t>(&written);
-    return written == resolved || (whole != nullptr && spec::Value(static_cast<double>(*whole)) == resolved);
-}
-
-spec::Values settings_of(const store::RunRecord& run) {
-    spec::Values settings = run.configuration.parameters;
-    settings.insert(run.configuration.training.begin(), run.configuration.training.end());
-    for (const auto& [companion, parameters] : run.configuration.with) {
-        for (const auto& [key, value] : parameters) {
-            settings[companion + '.' + key] = value;
-        }
-    }
-    return settings;
-}
-
-/// How many of the table's keys the run bears out, or −1 if the table cannot have made it.
-int agreement_of(const MethodEntry& method, const store::RunRecord& run) {
-    const spec::Values settings = settings_of(run);
-    const Grid keys = own_keys(method);
-    const bool fits =
-        method.name == run.method && method.runs_on(run.configuration.model.name) &&
-        std::ranges::equal(std::views::keys(method.with), std::views::keys(run.configuration.with)) &&
-        std::ranges::all_of(keys, [&](const auto& grid) {
-            return settings.contains(grid.first) && std::ranges::any_of(grid.second, [&](const spec::Value& value) {
-                       return value == spec::Value("paper") || is_same_setting(value, settings.at(grid.first));
-                   });
-        });
-    return fits ? static_cast<int>(keys.size()) : -1;
-}
 
 void narrow_grid(Grid& grid, const spec::Values& settings) {
     for (auto& [key, values] : grid) {
@@ -81,14 +50,41 @@ void narrow_tasks(StudyFile& file, const store::Condition& condition) {
     std::erase_if(file.tasks, [&](const TaskEntry& task) { return !file.probe && !needed.contains(task.name); });
 }
 
-void narrow_methods(StudyFile& file, const store::RunRecord& run) {
-    const auto best =
-        std::ranges::max_element(file.methods, {}, [&](const auto& own) { return agreement_of(own, run); });
-    if (best == file.methods.end() || agreement_of(*best, run) < 0) {
+/// The copy is another study, so it states what the run has from the first one's stored settings.
+void state_kept_settings(StudyFile& file, const TaskEntry& task, MethodEntry& method, const KeptSettings& kept) {
+    for (const auto& [key, value] : kept.values) {
+        if (const auto dot = key.find('.'); value != spec::Value()) {
+            auto& grid = dot == std::string::npos ? method.values : method.with.at(key.substr(0, dot));
+            grid.try_emplace(key.substr(dot + 1), 1, value);
+        }
+    }
+    // Alone in a study, the method would take them.
+    if (!kept.shares_rates && !shares_rates(file, task, method)) {
+        const auto states_rate = [](const auto& setting) { return is_rate(setting.first); };
+        std::erase_if(file.training, states_rate);
+        std::ranges::for_each(file.tasks, [&](TaskEntry& own) { std::erase_if(own.training, states_rate); });
+    }
+}
+
+void narrow_methods(StudyFile& file, const store::RunRecord& run, const store::Condition& condition,
+                    const LockedSettings& locked) {
+    const auto& own = run.configuration;
+    const MethodSettings resolved{own.parameters, own.with, own.training};
+    const auto* entry = entry_behind(file, condition.model, condition.task, run.method, resolved);
+    if (entry == nullptr) {
         throw InputError("the study makes the run {} by itself, so it cannot be duplicated alone", run.id);
     }
-    MethodEntry method = *best;
-    const spec::Values settings = settings_of(run);
+    MethodEntry method = *entry;
+    const auto& trained = *std::ranges::find(file.tasks, condition.task, &TaskEntry::name);
+    // Without the model's files, what the run shows of it stands in.
+    spec::ModelConfig model;
+    model.layers = own.model.layers;
+    model.hidden_size = own.model.hidden_size;
+    model.max_tokens = std::numeric_limits<int>::max();
+    model.head_pooling =
+        spec::stated_head_pooling(own.training) ? model.head_pooling : spec::pooling_named(own.head_pooling);
+    state_kept_settings(file, trained, method, locked.of(trained, method, condition.model, model));
+    const spec::Values settings = resolved.by_key();
     narrow_grid(method.values, settings);
     for (auto& [companion, grid] : method.with) {
         narrow_grid(grid, run.configuration.with.at(companion));
@@ -116,7 +112,6 @@ std::string study_of_run(const store::StudyRecord& study, const store::RunRecord
     const store::Condition& condition = study.conditions.at(place->condition);
     auto file = eigenscope::study::parse_study_file(study.source, std::filesystem::current_path() / "study.toml");
     file.name = study.name + "-copy";
-    file.defaults = study.defaults == spec::current_edition ? file.defaults : study.defaults;
     file.models = {condition.model};
     file.seeds = {run.seed};
     file.select = {};
@@ -127,7 +122,7 @@ std::string study_of_run(const store::StudyRecord& study, const store::RunRecord
     file.retrain_learning_rate = {};
     file.imports = {};
     narrow_tasks(file, condition);
-    narrow_methods(file, run);
+    narrow_methods(file, run, condition, LockedSettings(study));
     return eigenscope::study::study_file_text(file);
 }
 

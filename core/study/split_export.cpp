@@ -2,7 +2,9 @@
 
 #include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
+#include "core/store/outputs.hpp"
 #include "core/store/workspace.hpp"
+#include "core/study/input_paths.hpp"
 #include "core/study/task_rows.hpp"
 
 namespace eigenscope::study {
@@ -27,19 +29,32 @@ std::string folder_name(const TaskEntry& task, const Draw& draw) {
 
 std::vector<std::filesystem::path> export_splits(const StudyFile& study, const std::filesystem::path& folder,
                                                  const Progress& progress) {
+    store::Inputs inputs;
+    auto paths = study;
+    // The catalogue's files there are kept like any other of the user's, and the folder may well hold the output.
+    paths.data_folder.clear();
+    for_each_input_path(paths, [&](const std::string& path) { inputs.emplace_back(path); });
+    store::OutputFolder out(folder, "splits", inputs);
     std::vector<std::filesystem::path> written;
     for (const auto& task : read_tasks(study, progress)) {
         RowFiles files;
         for (const auto& draw :
              concerning("task " + task.entry.name, [&] { return draw_rows(task, files, progress); })) {
-            const auto& target = written.emplace_back(folder / folder_name(task.entry, draw));
-            write_file(target / "labels.txt", join(task.label_names(), "\n") + '\n');
-            write_file(target / "train.jsonl", store::rows_text(files.rows(draw.train)));
+            const std::filesystem::path target = folder_name(task.entry, draw);
+            written.push_back(folder / target);
+            out.add(study.name, target / "labels.txt", join(task.label_names(), "\n") + '\n');
+            out.add(study.name, target / "train.jsonl", store::rows_text(files.rows(draw.train)));
             for (const auto& [name, split] : draw.splits) {
-                write_file(target / (store::file_name_for(name) + ".jsonl"), store::rows_text(files.rows(split.rows)));
+                out.add(study.name, target / (store::file_name_for(name) + ".jsonl"),
+                        store::rows_text(files.rows(split.rows)));
             }
         }
     }
+    // All or none, since rows of two draws side by side could overlap.
+    if (const auto taken = out.taken(); !taken.empty()) {
+        throw InputError("{}. Nothing was written; name another folder", out.taken_text(taken));
+    }
+    out.write([](const std::string& /*study*/) { return true; });
     return written;
 }
 

@@ -113,8 +113,6 @@ struct SlurmSettings {
 
 struct StudyFile {
     std::string name;
-    /// The edition of defaults. If it is left out, `as_launched` sees to it.
-    std::optional<std::int64_t> defaults;
     std::vector<std::string> models;
     std::vector<std::int64_t> seeds;
     std::optional<std::vector<std::string>> select;

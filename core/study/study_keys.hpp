@@ -98,7 +98,6 @@ void slurm_keys(Table& table, Settings& slurm) {
 template <typename Table, typename Study>
 void top_level_keys(Table& table, Study& study) {
     table.key("name", study.name);
-    table.key("defaults", study.defaults);
     table.model("model", study.models);
     table.key("seeds", study.seeds);
     table.key("select", study.select);

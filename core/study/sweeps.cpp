@@ -1,10 +1,8 @@
 #include "core/study/sweeps.hpp"
 
-#include "core/base/concerning.hpp"
 #include "core/base/random.hpp"
 #include "core/hub/sha256.hpp"
-#include "core/spec/bias.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
 #include "core/study/run_identity.hpp"
@@ -86,7 +84,7 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
         throw InputError(R"(decouple = true retrains heads, so the task needs training rows; add train = "FILE")");
     }
     const auto& model = plan.models[setup.model].config;
-    auto settings = concerning("[bias]", [&] { return spec::resolve(spec::bias_parameters(), plan.study.bias); });
+    auto settings = plan.bias;
     auto rows = plan.rows.rows(setup.draw.train);
     Random(derive_seed(setup.draw.data_seed, "bias-only rows")).shuffle(rows);
     rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
@@ -102,7 +100,7 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
     });
     const auto head = choose_head(model.head_labels, {}, *setup.task.eval, true);
     auto run = prototype_of(plan, {setup.model, setup.condition, setup.task, draw},
-                            {.training = spec::resolve(spec::training_parameters(model), settings)}, head);
+                            {{.training = spec::resolve(spec::training_parameters(model), settings)}}, head);
     run.method = "bias-only";
     run.seed = draw.data_seed;
     run.configuration.method_revision = spec::find_method("std").revision;
@@ -229,14 +227,10 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
         by_series[plan.sweeps[index - 1].series] = index - 1;
     }
     const bool has_holdout = setup.draw.splits.contains(spec::holdout_split);
-    for (const auto& variant :
-         variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model, has_holdout)) {
-        if (variant.outdated) {
-            progress.note(
-                fmt::format("{} keeps the defaults that this study was launched with, which have changed since. "
-                            "To take the new ones, put defaults = {} at the top of the study file; the earlier "
-                            "runs stay in the workspace.",
-                            method.name, spec::current_edition));
+    for (const auto& variant : variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model,
+                                           has_holdout, plan.locked)) {
+        if (!variant.note.empty()) {
+            progress.note(variant.note);
         }
         question_rates(variant, progress);
         check_suits_task(method, variant, setup);
@@ -256,6 +250,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
         const auto [entry, is_new] = by_series.try_emplace(variant.series, plan.sweeps.size());
         if (is_new) {
             plan.sweeps.push_back({setup.model, setup.condition, variant.series, variant.family});
+            plan.sweeps.back().shares_rates = variant.shares_rates;
         } else if (entry->second < first_own) {
             throw InputError("two [[method]] tables would both be called '{}'; remove one or give it a title",
                              variant.series);
@@ -271,7 +266,8 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     // Of the training keys, only those that say how to run the model apply.
     const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
     const auto variant =
-        variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false).front();
+        variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false, plan.locked)
+            .front();
     auto run = prototype_of(plan, setup, variant, head);
     std::erase_if(run.configuration.training, [](const auto& setting) {
         return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&

@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
 #include "core/spec/paper_tasks.hpp"
 #include "core/study/study_file.hpp"
 
@@ -50,7 +50,6 @@ public:
 
     StudyFile study(const Names& tasks, const Names& methods) const {
         StudyFile study{
-            .defaults = spec::current_edition,
             .models = {pick<std::string>("google-bert/bert-large-uncased", "sentence-transformers/all-MiniLM-L6-v2")},
             .seeds = pick<std::vector<std::int64_t>>({1, 2, 3, 4, 5}, {1, 2, 3}),
             .select_seeds = {1},
@@ -110,10 +109,6 @@ StudyFile main_comparison(const Scale& scale) {
 StudyFile parameter_efficient(const Scale& scale) {
     auto study = scale.study(scale.pick<Names>({"sst2", "mrpc", "cola", "rte"}, {"sst2", "mrpc"}),
                              {"prompt", "prefix", "lora", "repina-mlp"});
-    // The paper gives no rates; these are those of peft's own examples.
-    study.methods[0].values["learning_rate"] = {1e-3};
-    study.methods[1].values["learning_rate"] = {1e-2};
-    study.methods[2].values["learning_rate"] = {3e-4};
     study.baseline = "repina-mlp";
     return study;
 }

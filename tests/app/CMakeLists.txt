@@ -4,6 +4,7 @@ eigenscope_test(app
             models_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp user_files_test.cpp
             edits_test.cpp findings_test.cpp methods_test.cpp report_page_test.cpp values_test.cpp
             best_step_test.cpp cards_test.cpp head_pooling_test.cpp task_kinds_test.cpp workers_test.cpp
+            kept_work_test.cpp stored_settings_test.cpp
     LINKS eigenscope_launch eigenscope_results loopback_server
     REFERENCES task_kinds trainers workbench)
 add_library(mock_driver MODULE mock_driver.cpp)

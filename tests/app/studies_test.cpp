@@ -40,7 +40,7 @@ TEST_F(Studies, LeaveTheWorkspaceThatTheContractDescribes) {
                                   .text()));
     EXPECT_THAT(table, HasSubstr("| REPINA-I |"));
     const auto listed = listed_runs().at(0);
-    EXPECT_EQ(listed["format_version"], 1);
+    EXPECT_EQ(listed["format_version"], 2);
     EXPECT_EQ(listed["status"], "finished");
     EXPECT_EQ(listed["failed"], false);
     EXPECT_GT(listed["scores"]["eval"]["accuracy"], 0.9);

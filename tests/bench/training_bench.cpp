@@ -1,7 +1,7 @@
 // Eigenscope's side of bench.py. Answers each JSON job on standard input with a line.
 #include "core/base/stopwatch.hpp"
 #include "core/model/hardware.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
 #include "core/train/trainer.hpp"
 #include "tests/bench/peak_memory.hpp"
 

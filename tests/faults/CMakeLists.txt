@@ -13,8 +13,9 @@ eigenscope_defaults(launching_window)
 target_link_libraries(launching_window PRIVATE eigenscope_window Qt6::Widgets)
 
 eigenscope_test(faults
-    SOURCES ../app/command_line.cpp contents.cpp damage_test.cpp defaults_test.cpp disk_test.cpp faults.cpp
-            formats_test.cpp kills_test.cpp memory_test.cpp names_test.cpp non_finite_test.cpp sharing_test.cpp signals_test.cpp
+    SOURCES ../app/command_line.cpp contents.cpp checksums_test.cpp damage_test.cpp disk_test.cpp faults.cpp
+            formats_test.cpp kills_test.cpp memory_test.cpp migration_test.cpp names_test.cpp
+            non_finite_test.cpp sharing_test.cpp signals_test.cpp
     LINKS eigenscope_launch eigenscope_results loopback_server HDF5::HDF5
     REFERENCES workbench)
 add_dependencies(faults_tests eigenscope fault_injector launching_window)

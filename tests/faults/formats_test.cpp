@@ -19,11 +19,11 @@ nlohmann::json leading_object(const fs::path& file) {
 
 void raise_version(const fs::path& file) {
     if (file.extension() == ".h5") {
-        set_hdf5_version(file, 2);
+        set_hdf5_version(file, 3);
         return;
     }
     auto text = read_file(file);
-    text.at(text.find('1', text.find("\"format_version\""))) = '2';
+    text.at(text.find_first_of("12", text.find("\"format_version\""))) = '3';
     write_file(file, text);
 }
 
@@ -73,18 +73,19 @@ protected:
 };
 
 TEST_F(Formats, EveryStoredValueOfTheFirstFormatIsRead) {
+    fs::copy(bench / "ws", bench / "original", fs::copy_options::recursive);
     const auto listed = listed_runs();
     ASSERT_EQ(listed.size(), 6U);
     for (const auto& run : listed) {
         const auto folder = workspace().run(run["id"]);
-        expect_every_field(leading_object(folder.path() / "run.json"), run);
+        expect_every_field(leading_object(bench / "original/runs" / folder.path().filename() / "run.json"), run);
         expect_every_event(folder);
         EXPECT_FALSE(folder.snapshot_steps().empty());
         for (const int step : folder.snapshot_steps()) {
             expect_every_dataset(folder.snapshot_path(step));
         }
     }
-    expect_every_field(leading_object(bench / "ws/studies/first.json"),
+    expect_every_field(leading_object(bench / "original/studies/first.json"),
                        nlohmann::json::parse(store::to_json_text(workspace().read_studies().at(0))));
     for (const auto& [name, stored] : files_under(bench / "ws/data")) {
         store::write_rows_file(bench / "copy.jsonl", store::read_rows_file(bench / "ws/data" / name));
@@ -140,7 +141,7 @@ TEST_F(Formats, ANewerFileOfAnyKindIsRefusedAndLeftAsItIs) {
         const auto newer = read_file(file);
         const auto answer = eigenscope(command);
         EXPECT_THAT(answer.errors + answer.output,
-                    HasSubstr(file.filename().string() + " has format version 2, and this Eigenscope reads up to 1"));
+                    HasSubstr(file.filename().string() + " has format version 3, and this Eigenscope reads up to 2"));
         EXPECT_TRUE(read_file(file) == newer) << file;
         write_file(file, original);
     }
@@ -151,9 +152,9 @@ TEST_F(Faults, EveryFileThatAStudyStoresHasAFormatVersion) {
     for (const auto& [name, content] : files_under(bench / "ws")) {
         const auto file = bench / "ws" / name;
         if (name.ends_with(".h5")) {
-            EXPECT_EQ(hdf5_version(file), 1) << name;
+            EXPECT_EQ(hdf5_version(file), 2) << name;
         } else if (!content.empty() && !name.ends_with(".log") && !name.starts_with("models/")) {
-            EXPECT_EQ(leading_object(file)["format_version"], 1) << name;
+            EXPECT_EQ(leading_object(file)["format_version"], 2) << name;
         }
     }
 }

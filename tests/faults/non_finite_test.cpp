@@ -75,6 +75,34 @@ TEST_F(NonFinite, ALossThatIsReadLateStopsAtTheSameStep) {
     EXPECT_EQ(checkpoint_step(run), 10);
 }
 
+TEST_F(NonFinite, ARunThatKeepsItsBestStepEndsThere) {
+    parts.task = "holdout_size = 16";
+    parts.training += "\nkeep_best = true\ncheck_every = 2\nlearning_rate = 3e-3";
+    poison("train.tsv", 101);
+    ASSERT_EQ(try_run(parts).status, 0);
+    const auto run = run_of("std");
+    const auto checks = history_of(run).holdout_checks;
+    const auto best = std::ranges::max(checks, {}, [](const auto& check) { return check.scores.at("accuracy"); });
+    EXPECT_EQ(run.best_step, best.step);
+    EXPECT_EQ(run.score("holdout", "accuracy"), best.scores.at("accuracy"));
+    EXPECT_THAT(run.non_finite_rows, testing::Contains(101));
+    EXPECT_THAT(succeed({"runs", bench / "ws"}), HasSubstr("diverged at update"));
+    succeed({"predict", bench / "eval.tsv", "--model", workspace().run(run.id).path()});
+}
+
+TEST_F(NonFinite, WeightsThatBlowUpBetweenSnapshotsStillLeaveTheBestStep) {
+    parts.task = "train_size = 8\nholdout_size = 16";
+    parts.training = "epochs = 40\nbatch_size = 8\nlearning_rate = 1e3\nwarmup_ratio = 1\nweight_decay = 0.1\n"
+                     "keep_best = true\nprecision = 'fp32'";
+    parts.methods += "\n[storage]\nsnapshots = 40";
+    const auto answer = try_run(parts);
+    ASSERT_EQ(answer.status, 0) << answer.errors;
+    const auto run = run_of("std");
+    EXPECT_GT(run.non_finite_step, run.best_step);
+    EXPECT_GT(run.best_step, 0);
+    succeed({"report", bench / "ws", "--out", bench / "report"});
+}
+
 TEST_F(NonFinite, RowsAreThoseOfTheFileWhateverTheSubsetAndOrder) {
     parts = {.task = "train_size = 150\nholdout_size = 0", .training = "epochs = 1\nbatch_size = 1"};
     poison("train.tsv", 155);

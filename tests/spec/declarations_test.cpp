@@ -1,5 +1,5 @@
 #include "core/spec/combinations.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
 #include "core/spec/training.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -78,60 +78,37 @@ TEST(Defaults, AnIdlePenaltyIsAdvisedNoHigherThanTheDefaultLayer) {
     const ModelConfig model{.layers = 12};
     const auto& method = find_method("repina-i");
     const auto remedy = [&](const Values& given) {
-        return method.remedy(model, resolve_method(method, model, given, current_edition), Imbalance::idle);
+        return method.remedy(model, resolve_method(method, model, given), Imbalance::idle);
     };
     EXPECT_EQ(remedy({{"lambda", 0.1}}), "set layer = 10, or raise lambda");
     EXPECT_EQ(remedy({}), "raise strength");
 }
 
 TEST(Defaults, AStatedLambdaKeepsThePapersUnitsAndLayer) {
-    const auto settings = [](const Values& given, int edition = current_edition) {
-        const auto values = resolve_method(find_method("repina-i"), {}, given, edition);
+    const auto settings = [](const Values& given) {
+        const auto values = resolve_method(find_method("repina-i"), {}, given);
         return std::tuple(optional_number_of(values, "lambda"), optional_number_of(values, "strength").has_value(),
                           integer_of(values, "layer"));
     };
     using testing::FieldsAre;
     EXPECT_THAT(settings({}), FieldsAre(std::nullopt, true, 10));
-    EXPECT_EQ(integer_of(resolve_method(find_method("repina-i"), {.layers = 6}, {}, current_edition), "layer"), 6);
+    EXPECT_EQ(integer_of(resolve_method(find_method("repina-i"), {.layers = 6}, {}), "layer"), 6);
     EXPECT_THAT(settings({{"pooling", "pooler"}}), FieldsAre(std::nullopt, true, 12));
     EXPECT_THAT(settings({{"lambda", 0.1}}), FieldsAre(0.1, false, 3));
     EXPECT_THAT(settings({{"lambda", 0.1}, {"layer", 12}}), FieldsAre(0.1, false, 12));
     EXPECT_THAT(settings({{"lambda", 0.1}, {"pooling", "pooler"}}), FieldsAre(0.1, false, 12));
-    EXPECT_THAT(settings({}, first_edition), FieldsAre(0.05, false, 3));
-    EXPECT_THAT(settings({{"strength", 1}}, first_edition), FieldsAre(std::nullopt, true, 10));
     EXPECT_THAT(test::input_error_of([&] { settings({{"lambda", 0.1}, {"strength", 1}}); }), HasSubstr("remove one"));
 }
 
 TEST(Defaults, TheMlpHoldsTheTopLayerWithThePapersUnitsOrStart) {
-    const auto layer = [](const Values& given, int edition = current_edition) {
-        return integer_of(resolve_method(find_method("repina-mlp"), {.layers = 24}, given, edition), "layer");
+    const auto layer = [](const Values& given) {
+        return integer_of(resolve_method(find_method("repina-mlp"), {.layers = 24}, given), "layer");
     };
     EXPECT_EQ(layer({}), 20);
     EXPECT_EQ(layer({{"lambda", 0.1}}), 24);
     EXPECT_EQ(layer({{"start", "glorot"}}), 24);
     EXPECT_EQ(layer({{"pooling", "pooler"}}), 24);
     EXPECT_EQ(layer({{"lambda", 0.1}, {"layer", 7}}), 7);
-    EXPECT_EQ(layer({}, first_edition), 24);
-}
-
-TEST(Defaults, OfTheFirstEditionAreWhatAnIdLeavesOut) {
-    for (const auto& method : methods()) {
-        const auto first = first_defaults(method.name, {});
-        if (!first.empty()) {
-            EXPECT_EQ(departures(first, resolve_method(method, {}, {}, first_edition)), Values()) << method.name;
-        }
-    }
-    const auto mlp = departures(first_defaults("repina-mlp", {}), resolve_method(find_method("repina-mlp"), {}, {}));
-    EXPECT_THAT(mlp, testing::ElementsAre(testing::Key("lambda"), testing::Key("layer"), testing::Key("start"),
-                                          testing::Key("strength")));
-}
-
-TEST(Defaults, LeaveAStoredRunAsItWas) {
-    const auto values = completed(find_method("repina-mlp").parameters({}), first_defaults("repina-mlp", {}),
-                                  {{"lambda", 0.01}, {"depth", 2}, {"pooling", "cls"}, {"reduction", "sum"}});
-    EXPECT_EQ(choice_of(values, "start"), "glorot");
-    EXPECT_EQ(integer_of(values, "layer"), 12);
-    EXPECT_EQ(optional_number_of(values, "strength"), std::nullopt);
 }
 
 TEST(Combinations, AreRefusedEitherWayRoundWithTheReason) {

@@ -25,7 +25,7 @@ TEST(Events, AStepIsOneLineWithNullForWhatIsUndefined) {
         .append(StepEvent{.step = 1, .loss = 0.5, .task_loss = 0.25, .penalty = 2.5, .tokens = 7, .seconds = 0.125});
     EXPECT_EQ(read_file(folder / "e"),
               R"({"type":"step","step":1,"loss":0.5,"task_loss":0.25,"penalty":2.5,"tokens":7,)"
-              R"("seconds":0.125,"learning_rate":null,"gradient_norm":null,"format_version":1})"
+              R"("seconds":0.125,"learning_rate":null,"gradient_norm":null,"format_version":2})"
               "\n");
     EXPECT_TRUE(std::isnan(read_history(folder / "e").steps.at(0).learning_rate));
 }

@@ -89,7 +89,7 @@ TEST_F(Workspaces, AStudysNameCannotLeaveItsFolder) {
 
 TEST_F(Workspaces, RefusesAFolderThatIsNoneOrIsNewer) {
     EXPECT_THAT(test::input_error_of([&] { Workspace::open(folder / "missing"); }), HasSubstr("does not exist"));
-    folder.write("workspace.json", R"({"format_version": 2})");
+    folder.write("workspace.json", R"({"format_version": 3})");
     EXPECT_THAT(test::input_error_of([&] { Workspace::open(folder.path()); }), HasSubstr("use a newer release"));
 }
 
@@ -114,6 +114,9 @@ TEST(RunIndex, GivesWhatTheFilesSayWhateverBecomesOfIt) {
     workspace.run(run.id).write(run);
     write_file(workspace.run("100").record_path(), "{");
     std::filesystem::remove_all(workspace.run("101").path());
+    expect_current();
+    auto bytes = read_file(index);
+    write_file(index, bytes.replace(bytes.find("std"), 3, "stc"));
     expect_current();
     std::filesystem::resize_file(index, std::filesystem::file_size(index) / 2);
     expect_current();

@@ -126,8 +126,6 @@ TEST_F(Planning, NamesThePapersStartOfTheMlp) {
     const std::string mlp = "[[method]]\nname = 'repina-mlp'\n";
     EXPECT_THAT(series_of({.methods = mlp + "start = 'glorot'"}), ElementsAre("REPINA-MLP (start = glorot) ×1"));
     EXPECT_THAT(series_of({.methods = mlp + "start = 'identity'"}), ElementsAre("REPINA-MLP ×1"));
-    EXPECT_THAT(series_of({.top = "defaults = 1", .methods = mlp + mlp + "start = 'identity'"}),
-                ElementsAre("REPINA-MLP ×1", "REPINA-MLP (start = identity) ×1"));
 }
 
 TEST_F(Planning, CombinesMethodsAndChoosesOverTheKeysOfEach) {

@@ -13,7 +13,6 @@ using testing::HasSubstr;
 
 /// In the writer's own order and spelling.
 constexpr auto every_key = R"(name = "all \"keys\" 日本"
-defaults = 1
 model = ["owner/name", "./models/mine"]
 seeds = [1, 2]
 select = []
@@ -152,7 +151,7 @@ TEST(Templates, AllReadBackAndSuitTheirModels) {
                                                 : study.models[0].ends_with("base") ? 12
                                                                                     : 24};
         for (const auto& method : study.methods) {
-            const auto variants = variants_of(study, study.tasks.front(), method, study.models[0], model, true);
+            const auto variants = variants_of(study, study.tasks.front(), method, study.models[0], model, true, {});
             ASSERT_FALSE(variants.empty()) << known.name;
             const auto& parameters = variants.front().parameters;
             const bool laptop = known.name.ends_with("-laptop");

@@ -1,7 +1,7 @@
 #include "tests/train/harness.hpp"
 
 #include "core/model/compute.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
 #include "core/train/devices.hpp"
 #include "tests/support/fixtures.hpp"
 

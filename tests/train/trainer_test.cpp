@@ -1,5 +1,5 @@
 #include "core/base/random.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/train/harness.hpp"
 

@@ -202,11 +202,18 @@ TEST_F(Maps, AreKeptInTheWorkspaceUnderAFormatVersion) {
         window->open_workspace(workspace_path());
         show_page("Maps");
     };
-    reopen_after([](QString text) { return text.replace("trust", "kept"); });
-    EXPECT_THAT(panel("maps_1").note, HasSubstr("kept"));
+    // A map that is drawn again would be written without the blank line.
+    reopen_after([](const QString& text) { return '\n' + text; });
+    EXPECT_EQ(panel("maps_1").scatter.points, drawn);
+    for (const auto& file : std::filesystem::directory_iterator(workspace_path() / "cache/maps")) {
+        EXPECT_EQ(read_file(file).front(), '\n');
+    }
+
+    reopen_after([](QString text) { return text.replace("trust", "changed"); });
+    EXPECT_THAT(panel("maps_1").note, HasSubstr("trust"));
     EXPECT_EQ(panel("maps_1").scatter.points, drawn);
 
-    reopen_after([](QString text) { return text.replace(R"("format_version":1)", R"("format_version":99)"); });
+    reopen_after([](QString text) { return text.replace(R"("format_version":2)", R"("format_version":99)"); });
     wait_until([&] { return view("maps_1").panel()->message.find("use a newer release") != std::string::npos; });
 
     reopen_after([](const QString& text) { return text.left(100); });

@@ -66,7 +66,14 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
                   "The grids that are chosen over on held-out rows; the others are reported. \"none\" reports all",
                   "as the study", std::nullopt, 2},
                  entry_.select);
-    add_grid_fields(*further, spec::training_parameters, entry_.values, {.placeholder = "as the study"});
+    const auto is_own_rate = [&method](const std::string& key) { return method.rates.contains(key); };
+    for (const auto& [key, rate] : method.rates) {
+        add_grid_fields(
+            *own, spec::training_parameters, entry_.values,
+            {.wanted = [key](const std::string& name) { return name == key; }, .placeholder = spec::value_text(rate)});
+    }
+    add_grid_fields(*further, spec::training_parameters, entry_.values,
+                    {.wanted = std::not_fn(is_own_rate), .placeholder = "as the study"});
     auto* more = new Disclosure(draft, "more_method", "More: title, tasks and training for this method");
     more->add(further);
     body().add(more);

@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
-#include "core/spec/defaults.hpp"
+#include "core/spec/methods.hpp"
 #include "core/study/variants.hpp"
 
 #include <algorithm>

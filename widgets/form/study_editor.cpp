@@ -161,10 +161,6 @@ FieldGrid* StudyEditor::selection_fields() {
         {"successful_seeds", "Successful seeds", "Add seeds until so many runs beat the majority class", "add none"},
         study_.successful_seeds);
     fields->add({"max_seeds", "Most seeds", "Stop adding seeds at this many", "not set"}, study_.max_seeds);
-    fields->add({"defaults", "Edition of defaults",
-                 "1 is the first release's and 2 today's. Left out, a study in the workspace keeps its own",
-                 "as launched"},
-                study_.defaults);
     return fields;
 }
 

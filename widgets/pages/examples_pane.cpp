@@ -264,7 +264,7 @@ void ExamplesPane::show_neighbours(const results::PanelSpec& map, std::int64_t e
 }
 
 void ExamplesPane::export_examples() {
-    ask_save_path(this, "examples", {"CSV (*.csv)"}, [this](const std::filesystem::path& path) {
+    ask_save_path(this, "examples", {"CSV (*.csv)"}, state_.source(), [this](const std::filesystem::path& path) {
         writing_.start(
             [path, examples = model_->examples(), listed = model_->listed(), maps = figure_](const Progress&,
                                                                                              const Job::Post&) {

@@ -222,7 +222,7 @@ private:
 
     void export_file() {
         const QStringList filters{"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)", "Plotted numbers (*.csv)"};
-        ask_save_path(this, name_->text(), filters, [this](const std::filesystem::path& path) {
+        ask_save_path(this, name_->text(), filters, source_, [this](const std::filesystem::path& path) {
             const std::string warning = glyph_warning(figure_, page());
             write_in_background(
                 [path, figure = figure_, own = page()] {

@@ -62,7 +62,7 @@ public:
         connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
         connect(file_, &QLineEdit::textChanged, this, [this] { say(status_->text()); });
         connect(start_, &QPushButton::clicked, this, [this] {
-            ask_save_path(this, "predictions", {"CSV (*.csv)"}, [this](const auto& out) { start(out); });
+            ask_save_path(this, "predictions", {"CSV (*.csv)"}, source_, [this](const auto& out) { start(out); });
         });
         say(run_->count() == 0 ? "No ticked run has finished and kept its weights."
                                : "Saves the file's columns, with the prediction and the probabilities, as CSV.");

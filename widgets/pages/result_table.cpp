@@ -122,7 +122,7 @@ void ResultTable::export_table() {
     for (const TableFormat& format : table_formats) {
         filters << QString("%1 (*%2)").arg(format.title, format.suffix);
     }
-    ask_save_path(this, qt(table_.name), filters, [this](const std::filesystem::path& path) {
+    ask_save_path(this, qt(table_.name), filters, state_.source(), [this](const std::filesystem::path& path) {
         writing_.start(
             [path, table = table_](const Progress&, const Job::Post&) {
                 const auto format = std::ranges::find(table_formats, path.extension().string(), &TableFormat::suffix);

@@ -17,21 +17,22 @@ using StudyWriter = std::function<void(const results::Source&, const std::filesy
 
 void export_study(ViewState& state, Job& job, QWidget* parent, const QString& name, const QString& filter,
                   const StudyWriter& write) {
-    ask_save_path(parent, name, {filter}, [state = QPointer(&state), &job, write](const std::filesystem::path& path) {
-        Q_EMIT state->noted(qt("Writing " + path.string() + "…"));
-        job.start(
-            [source = state->source(), path, write](Progress progress, const Job::Post&) {
-                std::vector<std::string> notes{"Wrote " + path.string()};
-                progress.on_note = [&](std::string_view note) { notes.emplace_back(note); };
-                write(source, path, progress);
-                return join(notes, "; ");
-            },
-            [state](const std::string& notes) {
-                if (state != nullptr) {
-                    Q_EMIT state->noted(qt(notes));
-                }
-            });
-    });
+    ask_save_path(parent, name, {filter}, state.source(),
+                  [state = QPointer(&state), &job, write](const std::filesystem::path& path) {
+                      Q_EMIT state->noted(qt("Writing " + path.string() + "…"));
+                      job.start(
+                          [source = state->source(), path, write](Progress progress, const Job::Post&) {
+                              std::vector<std::string> notes{"Wrote " + path.string()};
+                              progress.on_note = [&](std::string_view note) { notes.emplace_back(note); };
+                              write(source, path, progress);
+                              return join(notes, "; ");
+                          },
+                          [state](const std::string& notes) {
+                              if (state != nullptr) {
+                                  Q_EMIT state->noted(qt(notes));
+                              }
+                          });
+                  });
 }
 
 } // namespace

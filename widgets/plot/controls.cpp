@@ -1,10 +1,14 @@
 #include "widgets/plot/controls.hpp"
 
+#include "core/base/error.hpp"
+#include "core/results/source.hpp"
+#include "core/store/outputs.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
 
 #include <QAbstractItemView>
 #include <QFileDialog>
+#include <QMessageBox>
 #include <QPainter>
 #include <QSettings>
 
@@ -124,7 +128,7 @@ QSize ElidedLabel::minimumSizeHint() const {
     return {0, fontMetrics().height()};
 }
 
-void ask_save_path(QWidget* parent, const QString& name, const QStringList& filters,
+void ask_save_path(QWidget* parent, const QString& name, const QStringList& filters, const results::Source& source,
                    std::function<void(const std::filesystem::path&)> save) {
     auto* dialog = new QFileDialog(parent, "Export", QSettings().value("export_folder").toString());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -136,10 +140,22 @@ void ask_save_path(QWidget* parent, const QString& name, const QStringList& filt
     take_suffix(filters.front());
     dialog->selectFile(name);
     QObject::connect(dialog, &QFileDialog::filterSelected, dialog, take_suffix);
-    QObject::connect(dialog, &QFileDialog::fileSelected, parent, [save = std::move(save)](const QString& file) {
-        QSettings().setValue("export_folder", QFileInfo(file).absolutePath());
-        save(file.toStdString());
-    });
+    QObject::connect(
+        dialog, &QFileDialog::fileSelected, parent,
+        [parent, inputs = results::data_files_of(*source.contents), save = std::move(save)](const QString& file) {
+            try {
+                store::guard_output(file.toStdString(), inputs);
+            } catch (const InputError& error) {
+                auto* refusal =
+                    new QMessageBox(QMessageBox::Warning, "Not exported", qt(error.what()), QMessageBox::Ok, parent);
+                refusal->setAttribute(Qt::WA_DeleteOnClose);
+                refusal->setTextFormat(Qt::PlainText);
+                refusal->open();
+                return;
+            }
+            QSettings().setValue("export_folder", QFileInfo(file).absolutePath());
+            save(file.toStdString());
+        });
     dialog->open();
 }
 

@@ -10,6 +10,10 @@
 #include <string>
 #include <vector>
 
+namespace eigenscope::results {
+struct Source;
+}
+
 namespace eigenscope::widgets {
 
 /// Shows any text as it is, never as markup. `role` is a style of resources/window.qss.
@@ -62,7 +66,7 @@ protected:
 };
 
 /// Asks without blocking. `filters` are as "CSV (*.csv)"; the chosen one's suffix is added to a name without any.
-void ask_save_path(QWidget* parent, const QString& name, const QStringList& filters,
+void ask_save_path(QWidget* parent, const QString& name, const QStringList& filters, const results::Source& source,
                    std::function<void(const std::filesystem::path&)> save);
 
 } // namespace eigenscope::widgets

@@ -86,7 +86,8 @@ Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
     if (!place.over_ssh) {
         store::refuse_mirror(request.workspace);
     }
-    auto plan = study::make_plan(study::as_launched(request.study, request.workspace), progress);
+    auto plan =
+        study::make_plan(request.study, progress, study::locked_settings_of(request.study.name, request.workspace));
     auto verdict = place.over_ssh ? host_verdict(plan, place, request.workspace) : local_verdict(plan, request);
     if (verdict.state == Verdict::State::ready && store::Workspace::exists(request.workspace) &&
         store::Workspace::open(request.workspace).read_study(request.study.name)) {

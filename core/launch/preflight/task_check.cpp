@@ -111,7 +111,7 @@ study::StudyFile reading_study(const study::StudyFile& study, const study::TaskE
         entry.train_size = {0};
         entry.data_seed = {task.data_seed.empty() ? 0 : task.data_seed.front()};
     }
-    study::StudyFile reading{.defaults = study.defaults, .data_folder = study.data_folder, .tasks = {entry}};
+    study::StudyFile reading{.data_folder = study.data_folder, .tasks = {entry}};
     for (const auto* training : {&study.training, &task.training}) {
         if (training->contains("max_length")) {
             reading.training["max_length"] = training->at("max_length");

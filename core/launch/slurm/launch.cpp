@@ -261,7 +261,8 @@ void carry_on(const store::Workspace& workspace, const std::string& study, const
     if (!submission) {
         return;
     }
-    auto plan = study::make_plan(study::as_launched(study_of(workspace, *submission), workspace.path()), progress);
+    auto plan = study::make_plan(study_of(workspace, *submission), progress,
+                                 study::locked_settings_of(study, workspace.path()));
     study::fetch_weights(plan, progress);
     if (fingerprint_of(plan) != submission->fingerprint) {
         throw InputError("the study's data, its model or Eigenscope's methods have changed since it was submitted");

@@ -1,13 +1,13 @@
 #include "core/launch/ssh/agreement.hpp"
 
 #include "core/hub/sha256.hpp"
-#include "core/spec/defaults.hpp"
 #include "core/spec/methods.hpp"
+#include "core/store/format.hpp"
 
 namespace eigenscope::launch::ssh {
 
 std::string release_text() {
-    auto revisions = std::to_string(spec::current_edition);
+    auto revisions = std::to_string(store::format_version);
     for (const auto& method : spec::methods()) {
         revisions += fmt::format(" {} {}", method.name, method.revision);
     }

@@ -5,7 +5,7 @@
 // What the laptop and the host must agree on for a study to mean the same to both.
 namespace eigenscope::launch::ssh {
 
-/// The version, with a hash of the defaults' edition and the methods' revisions, which change between releases too.
+/// The version, with a hash of the workspace's format and the methods' revisions, which change between releases too.
 std::string release_text();
 
 std::string rows_hash_of(const study::Plan& plan);

@@ -32,7 +32,7 @@ void adapt_records(const store::Workspace& copy, const store::Mirror& mark) {
         if (entry.path().extension() != ".json") {
             continue;
         }
-        const auto record = for_laptop(store::read_study_record(entry.path()), mark);
+        const auto record = for_laptop(store::read_study_record(entry.path(), copy.path()), mark);
         const auto file = copy.path() / "studies" / entry.path().filename();
         if (!fs::exists(file) || read_file(file) != store::to_json_text(record)) {
             copy.write_study(record);

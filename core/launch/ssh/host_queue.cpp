@@ -99,12 +99,17 @@ public:
 private:
     void run_study() {
         const auto file = study::parse_study_file(order_.study_text, folder_.order_path());
-        auto plan = study::make_plan(study::as_launched(file, workspace_.path()), progress_);
+        auto plan =
+            study::make_plan(file, progress_,
+                             order_.takes_new_defaults ? study::LockedSettings()
+                                                       : study::locked_settings_of(file.name, workspace_.path()));
         if (rows_hash_of(plan) != order_.rows_hash) {
             throw InputError("the study's data gives other rows than on your machine. If no file changed while it was "
                              "sent, install the same Eigenscope on both");
         }
         plan.redo = order_.redo;
+        plan.takes_new_defaults = order_.takes_new_defaults;
+        plan.file = order_.study_file;
         const auto launcher = launcher_for(plan.study);
         launcher->assess(plan, workspace_.path(), false, progress_.on_note, progress_);
         // Slurm's follow-up jobs carry a study on, so nothing stays on a login node.

@@ -116,6 +116,9 @@ store::StudyRecord for_laptop(store::StudyRecord record, const store::Mirror& co
     for (auto& condition : record.conditions) {
         restore(condition.model);
     }
+    for (auto& series : record.settings) {
+        restore(series.model);
+    }
     for (const auto& [sent, hash] : std::exchange(record.data_hashes, {})) {
         auto path = sent;
         restore(path);

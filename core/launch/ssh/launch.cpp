@@ -167,7 +167,9 @@ public:
                           .study_name = plan.study.name,
                           .study_text = study::study_file_text(for_host(plan.study, mark)),
                           .rows_hash = rows_hash_of(plan),
-                          .redo = plan.redo};
+                          .redo = plan.redo,
+                          .takes_new_defaults = plan.takes_new_defaults,
+                          .study_file = plan.file};
         // The host's plan has the same notes as the one that the user has just seen made.
         auto quieter = progress;
         quieter.on_note = [&](std::string_view note) {

@@ -71,9 +71,12 @@ struct Order {
     /// Of the rows as the laptop read them.
     std::string rows_hash;
     bool redo = false;
+    bool takes_new_defaults = false;
+    /// On the laptop.
+    std::string study_file;
     std::vector<std::string> ids;
 };
-MESSAGE_FIELDS(Order, workspace, study_name, study_text, rows_hash, redo, ids)
+MESSAGE_FIELDS(Order, workspace, study_name, study_text, rows_hash, redo, takes_new_defaults, study_file, ids)
 
 /// What a queue says about itself. Once it is under way, its runs say the rest.
 struct QueueState {

@@ -1,0 +1,189 @@
+#include "core/store/migration.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/strings.hpp"
+#include "core/store/batch.hpp"
+#include "core/store/json.hpp"
+#include "core/store/mirror.hpp"
+#include "core/store/recorded.hpp"
+#include "core/store/scoring.hpp"
+
+#include <algorithm>
+#include <set>
+#include <thread>
+
+namespace eigenscope::store {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Each with the value that does what was done without it.
+void add_later_training_keys(spec::Values& training) {
+    training.insert({{"check_every", {}},
+                     {"deterministic", false},
+                     {"head_learning_rate", {}},
+                     {"head_pooling", {}},
+                     {"keep_best", false},
+                     {"layer_decay", 1.0},
+                     {"mean_padding", false},
+                     {"patience", {}}});
+}
+
+spec::Values later_parameters(const std::string& method) {
+    const spec::MethodValues later = {{"repina-i", {{"strength", {}}}},
+                                      {"repina-mlp", {{"start", "glorot"}, {"strength", {}}}},
+                                      {"r3f", {{"spectral_norm", false}}}};
+    return later.contains(method) ? later.at(method) : spec::Values();
+}
+
+bool is_trained_here(const RunRecord& run) {
+    return !run.configuration.imported && !is_recorded(run) && run.configuration.training.contains("batch_size");
+}
+
+/// Release 0.1.0, which listed no `files`, took the majority class from the scored rows rather than the training rows,
+/// and so called some runs failed that had learnt.
+void correct_majority(RunRecord& run, const Workspace& workspace) {
+    if (!run.failed || !run.files.empty()) {
+        return;
+    }
+    const TaskSettings& task = run.configuration.task;
+    auto corrected = run.majority_scores;
+    for (auto& [name, scores] : corrected) {
+        const Split& split = task.splits.at(name);
+        const auto labels = labels_of(kind_of(task), workspace.read_rows(split.rows), split.label_names);
+        scores = Scorer(task, name).trivial_scores(workspace, task, labels);
+    }
+    run.majority_scores = corrected;
+    run.failed = run.fails_by(task.metric, task.failure_threshold);
+}
+
+/// Release 0.1.0 stated only the evaluation set's number, which is the setting unless that set capped it.
+void add_probe_rows(Condition& condition, const TaskSettings& task) {
+    const auto eval = task.splits.find(spec::eval_split);
+    for (const auto& [name, split] : task.splits) {
+        if (eval != task.splits.end() && (name == spec::eval_split || condition.probe_rows < eval->second.rows.count)) {
+            condition.split_probe_rows.try_emplace(name, std::min(condition.probe_rows, split.rows.count));
+        }
+    }
+}
+
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
+    std::vector<fs::path> files;
+    std::error_code missing;
+    for (const auto& entry : fs::directory_iterator(folder, missing)) {
+        if (entry.path().extension() == extension) {
+            files.push_back(entry.path());
+        }
+    }
+    return files;
+}
+
+/// What is damaged stays as it is, for whatever shows it to name.
+void unless_damaged(const std::function<void()>& change) {
+    try {
+        change();
+    } catch (const InputError&) {
+        return;
+    }
+}
+
+/// False if another process holds a run.
+bool rewrite_records(const Workspace& workspace) {
+    for (const auto& id : workspace.run_ids()) {
+        const auto folder = workspace.run(id);
+        const auto lock = folder.try_lock();
+        if (!lock) {
+            return false;
+        }
+        unless_damaged([&] {
+            auto run = folder.read(lock);
+            // Reading gives up the correction if the rows are damaged, and writing would make that final.
+            correct_majority(run, workspace);
+            folder.write(run);
+        });
+    }
+    for (const auto& file : files_in(workspace.path() / "studies", ".json")) {
+        unless_damaged([&] { write_file(file, to_json_text(read_study_record(file, workspace.path()))); });
+    }
+    for (const auto* folder : {"launched", "demo"}) {
+        for (const auto& file : files_in(workspace.path() / folder, ".toml")) {
+            if (const auto text = read_file(file); upgraded_source(text) != text) {
+                write_file(file, upgraded_source(text));
+            }
+        }
+    }
+    return true;
+}
+
+/// An engine or a Slurm job of the earlier release could not read what the migration writes.
+bool is_in_use(const Workspace& workspace) {
+    return SlurmFolder(workspace).has_batches() || std::ranges::any_of(workspace.run_ids(), [&](const auto& id) {
+               return FileLock::is_held(workspace.run(id).path() / "lock");
+           });
+}
+
+} // namespace
+
+void upgrade_run(RunRecord& run, const fs::path& workspace) {
+    auto& configuration = run.configuration;
+    if (is_trained_here(run)) {
+        add_later_training_keys(configuration.training);
+        configuration.parameters.merge(later_parameters(run.method));
+    }
+    if (!configuration.task.head_training.empty()) {
+        add_later_training_keys(configuration.task.head_training);
+    }
+    unless_damaged([&] { correct_majority(run, Workspace::at(workspace)); });
+}
+
+void upgrade_study(StudyRecord& study, const fs::path& workspace) {
+    study.source = upgraded_source(study.source);
+    std::set<std::pair<std::size_t, std::string>> seen;
+    std::set<std::tuple<std::string, std::string, std::string>> settled;
+    for (const auto& listed : study.runs) {
+        if (seen.contains({listed.condition, listed.series})) {
+            continue;
+        }
+        const auto run = Workspace::at(workspace).read_run(listed.id);
+        if (run.method.empty()) {
+            continue;
+        }
+        seen.emplace(listed.condition, listed.series);
+        auto& condition = study.conditions[listed.condition];
+        add_probe_rows(condition, run.configuration.task);
+        if (is_trained_here(run) && !run.configuration.task.predicts &&
+            settled.emplace(condition.model, condition.task, listed.series).second) {
+            study.settings.push_back(series_settings(condition, run));
+        }
+    }
+}
+
+std::string upgraded_source(const std::string& source) {
+    auto lines = split(source, '\n');
+    std::erase_if(lines, [](const std::string& line) { return line == "defaults = 1" || line == "defaults = 2"; });
+    return join(lines, "\n");
+}
+
+void migrate(const Workspace& workspace, const std::function<void()>& mark) {
+    if (read_mirror(workspace.path())) {
+        return;
+    }
+    try {
+        // Waiting keeps this process from writing a record that another's migration has yet to replace.
+        FileLock turn;
+        while (!(turn = FileLock::try_acquire(workspace.cache_folder() / "migration.lock"))) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        }
+        int version = 0;
+        read_versioned<Json>(workspace.path() / "workspace.json", {}, &version);
+        if (version < format_version && !is_in_use(workspace) && rewrite_records(workspace)) {
+            mark();
+        }
+    } catch (const std::system_error&) {
+        // It is read-only, or its disk is full.
+        return;
+    }
+}
+
+} // namespace eigenscope::store
