@@ -30,9 +30,9 @@ void add_later_training_keys(spec::Values& training) {
                      {"patience", {}}});
 }
 
-spec::Values later_parameters(const std::string& method) {
+spec::Values later_parameters(const std::string& method, const ModelRef& model) {
     const spec::MethodValues later = {{"repina-i", {{"strength", {}}}},
-                                      {"repina-mlp", {{"start", "glorot"}, {"strength", {}}}},
+                                      {"repina-mlp", {{"layer", model.layers}, {"start", "glorot"}, {"strength", {}}}},
                                       {"r3f", {{"spectral_norm", false}}}};
     return later.contains(method) ? later.at(method) : spec::Values();
 }
@@ -129,7 +129,7 @@ void upgrade_run(RunRecord& run, const fs::path& workspace) {
     auto& configuration = run.configuration;
     if (is_trained_here(run)) {
         add_later_training_keys(configuration.training);
-        configuration.parameters.merge(later_parameters(run.method));
+        configuration.parameters.merge(later_parameters(run.method, configuration.model));
     }
     if (!configuration.task.head_training.empty()) {
         add_later_training_keys(configuration.task.head_training);

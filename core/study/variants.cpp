@@ -90,13 +90,18 @@ std::string title_of(const MethodEntry& method) {
 /// With the kept values for what the point leaves out, unless it has since stated something that rules them out.
 MethodSettings resolved_keeping(const MethodEntry& method, const spec::ModelConfig& model, const spec::Values& point,
                                 spec::Values kept) {
-    for (const auto& [key, value] : point) {
-        kept[key] = value;
-    }
+    const auto resolve = [&] {
+        auto values = point;
+        values.insert(kept.begin(), kept.end());
+        return resolved(method, model, values);
+    };
     try {
-        return resolved(method, model, kept);
+        return resolve();
     } catch (const InputError&) {
-        return resolved(method, model, point);
+        // Only a method's own parameters can clash, as REPINA's two weights do.
+        const auto training = resolved(method, model, point).training;
+        std::erase_if(kept, [&](const auto& setting) { return !training.contains(setting.first); });
+        return resolve();
     }
 }
 

@@ -22,8 +22,8 @@ protected:
         return *std::filesystem::directory_iterator(bench / "ws/cache" / kind);
     }
 
-    Arguments vectors(const std::string& step) const {
-        return {"vectors", bench / "ws", run_of("std").id, "--step", step, "--layer", "1"};
+    Arguments vectors(int step) const {
+        return {"vectors", bench / "ws", run_of("std").id, "--step", std::to_string(step), "--layer", "1"};
     }
 };
 
@@ -51,10 +51,10 @@ TEST_F(Checksums, DamagedWeightsAndSnapshotsAreRefused) {
 
 TEST_F(Checksums, DamagedLayersAreComputedAgain) {
     run({});
-    const auto sound = succeed(vectors("last"));
+    const auto sound = succeed(vectors(run_of("std").total_steps));
     flip_bit(cached("layers"),
              store::read_snapshot(cached("layers"), "eval", store::SnapshotParts::all).layers.at(1).cls.values);
-    EXPECT_TRUE(succeed(vectors("last")) == sound);
+    EXPECT_TRUE(succeed(vectors(run_of("std").total_steps)) == sound);
 }
 
 TEST_F(Checksums, StepZeroIsNotComputedFromAModelThatHasChangedAtAll) {
@@ -62,7 +62,7 @@ TEST_F(Checksums, StepZeroIsNotComputedFromAModelThatHasChangedAtAll) {
     auto weights = read_file(bench / "model/model.safetensors");
     weights.at(weights.size() - 4) ^= 1;
     bench.write("model/model.safetensors", weights);
-    const auto answer = eigenscope(vectors("0"));
+    const auto answer = eigenscope(vectors(0));
     EXPECT_EQ(answer.status, 2);
     EXPECT_THAT(answer.errors, HasSubstr("has changed since the run was planned"));
 }

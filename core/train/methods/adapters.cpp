@@ -68,7 +68,7 @@ Method declare_lora() {
             .summary = "Trains low-rank updates to the query and value projections",
             .cost = 0.7,
             .parameters = lora_parameters,
-            .rates = {{"learning_rate", 1e-3}}};
+            .rates = {{"learning_rate", 3e-3}}};
 }
 
 Method declare_prefix_tuning() {
@@ -77,7 +77,7 @@ Method declare_prefix_tuning() {
             .summary = "Trains extra keys and values in every block",
             .cost = 0.7,
             .parameters = prefix_parameters,
-            .rates = {{"learning_rate", 1e-2}},
+            .rates = {{"learning_rate", 3e-2}},
             .check = check_prefix};
 }
 
@@ -87,7 +87,7 @@ Method declare_prompt_tuning() {
             .summary = "Trains extra word vectors before each row",
             .cost = 0.8,
             .parameters = prompt_parameters,
-            .rates = {{"learning_rate", 1e-2}},
+            .rates = {{"learning_rate", 3e-2}},
             .check = check_prompt};
 }
 

@@ -17,7 +17,7 @@ Method declare_head_only() {
             .summary = "Trains the head, and optionally the top blocks",
             .cost = 0.35,
             .parameters = head_only_parameters,
-            .rates = {{"learning_rate", 1e-4}, {"head_learning_rate", 3e-3}}};
+            .rates = {{"learning_rate", 1e-4}, {"head_learning_rate", 1e-3}}};
 }
 
 } // namespace eigenscope::spec
