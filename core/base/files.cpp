@@ -1,5 +1,6 @@
 #include "core/base/files.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/error.hpp"
 #include "core/base/partial_file.hpp"
 
@@ -78,6 +79,7 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
     const auto aside =
         folder / fmt::format(".{}.{:08x}{}", path.filename().string(), std::random_device()(), partial_extension);
     try {
+        create_for_audience(aside, path);
         write(aside);
         FileHandle(aside, O_RDONLY).sync();
         if (::rename(aside.c_str(), path.c_str()) != 0) {

@@ -1,1 +1,1 @@
-eigenscope_test(base SOURCES base_test.cpp LINKS eigenscope_base)
+eigenscope_test(base SOURCES audience_test.cpp base_test.cpp LINKS eigenscope_base)
