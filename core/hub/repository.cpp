@@ -1,5 +1,6 @@
 #include "core/hub/repository.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 
@@ -110,7 +111,8 @@ void Repository::settle_commit(const std::string& revision) {
             unavailable_ = fmt::format("{} does not answer as a model hub does. Check HF_ENDPOINT and any proxy",
                                        settings_.endpoint);
         } else if (lacks_the_file(*description) || store("config.json", *description)) {
-            if (commit_ == cached || if_writable([&] { write_file(reference, commit_); }) || !is_commit(cached)) {
+            if (commit_ == cached || if_writable([&] { write_public_file(reference, commit_); }) ||
+                !is_commit(cached)) {
                 return;
             }
             unavailable_ = read_only_text(settings_.cache);
@@ -181,7 +183,7 @@ bool Repository::fetch(const std::string& name) {
         progress_.note(fmt::format("Going on without {} of {}, as {}.", name, id_, unavailable_));
     } else if (lacks_the_file(*description)) {
         // A mirror's bare 404 may be passing, and the marker would outlive it.
-        if_writable([&] { write_file(known_absent, ""); });
+        if_writable([&] { write_public_file(known_absent, ""); });
     }
     return false;
 }
@@ -211,7 +213,8 @@ void Repository::download_file(const std::string& name, const Response& descript
     fs::create_symlink(blob.lexically_relative(link.parent_path()), link, failure);
     if (!fs::exists(link)) {
         // The file system has no links, or a dead one is in the way.
-        replace_file(link, [&](const fs::path& aside) { fs::copy_file(blob, aside); });
+        replace_file(link,
+                     [&](const fs::path& aside) { fs::copy_file(blob, aside, fs::copy_options::overwrite_existing); });
     }
 }
 

@@ -3,7 +3,11 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 
+#include <pwd.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 
@@ -28,13 +32,43 @@ bool switched_on(std::initializer_list<const char*> names) {
     return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
-fs::path path_setting(std::initializer_list<const char*> names, const fs::path& fallback) {
-    const auto value = first_set(names);
-    const auto home = first_set({"HOME"});
-    if (value && home && value->starts_with("~/")) {
-        return fs::path(*home) / value->substr(2);
+/// As Python's `expanduser`: a leading ~ or ~user.
+std::string with_home_expanded(const std::string& path) {
+    if (!path.starts_with('~')) {
+        return path;
     }
-    return fs::absolute(value ? fs::path(*value) : fallback);
+    const auto user = path.substr(1, path.find('/') - 1);
+    auto home = user.empty() ? first_set({"HOME"}) : std::nullopt;
+    if (!home) {
+        passwd entry{};
+        passwd* found = nullptr;
+        std::array<char, 1 << 14> buffer{};
+        user.empty() ? ::getpwuid_r(::getuid(), &entry, buffer.data(), buffer.size(), &found)
+                     : ::getpwnam_r(user.c_str(), &entry, buffer.data(), buffer.size(), &found);
+        home = found != nullptr ? found->pw_dir : '~' + user;
+    }
+    return *home + path.substr(1 + user.size());
+}
+
+/// As Python's `expandvars`: $NAME and ${NAME}, of which those that are not set stay as they are.
+std::string with_variables_expanded(std::string_view path) {
+    constexpr std::string_view name_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+    std::string result;
+    for (auto dollar = path.find('$'); dollar != std::string_view::npos; dollar = path.find('$')) {
+        result += path.substr(0, dollar);
+        path.remove_prefix(dollar);
+        const bool braced = path.starts_with("${") && path.find('}') != std::string_view::npos;
+        const auto word = path.substr(0, braced ? path.find('}') + 1 : path.find_first_not_of(name_letters, 1));
+        const char* value = std::getenv(std::string(braced ? word.substr(2, word.size() - 3) : word.substr(1)).c_str());
+        result += value != nullptr ? value : word;
+        path.remove_prefix(word.size());
+    }
+    return result.append(path);
+}
+
+fs::path path_setting(std::initializer_list<const char*> names, const fs::path& fallback) {
+    const auto path = with_variables_expanded(with_home_expanded(first_set(names).value_or(fallback)));
+    return fs::absolute(path.empty() ? "." : path);
 }
 
 long seconds_setting(const char* name, long fallback) {

@@ -310,6 +310,19 @@ TEST(HubSettings, FollowTheVariablesOfHuggingFace) {
     EXPECT_EQ(set("HF_ENDPOINT", "http://127.0.0.1/").connection.token_origin, "http://127.0.0.1");
     EXPECT_EQ(settings_from_environment().cache, home / "huggingface/hub");
     EXPECT_EQ(set("HF_HOME", home.path()).cache, home / "hub");
+    // As huggingface_hub's constants.py has them, with os.path's expanduser and expandvars.
+    variables.emplace_front("HOME", "/home/me");
+    variables.emplace_front("PLACE", "/scratch");
+    variables.emplace_front("UNSET", std::nullopt);
+    for (const auto& [given, cache] : {std::pair("$PLACE/hf", "/scratch/hf/hub"),
+                                       {"${PLACE}d/$UNSET/$/${", "/scratchd/$UNSET/$/${/hub"},
+                                       {"~", "/home/me/hub"},
+                                       {"~/a$PLACE", "/home/me/a/scratch/hub"}}) {
+        EXPECT_EQ(set("HF_HOME", given).cache, cache);
+    }
+    EXPECT_EQ(set("HF_HUB_CACHE", "$PLACE").cache, "/scratch");
+    set("HF_HUB_CACHE", std::nullopt);
+    set("HF_HOME", home.path());
     EXPECT_EQ(set("HUGGINGFACE_HUB_CACHE", "/old").cache, "/old");
     EXPECT_EQ(set("HF_HUB_CACHE", "/new").cache, "/new");
     home.write("token", "stored\n");
