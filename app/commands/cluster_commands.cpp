@@ -3,6 +3,7 @@
 #include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/job.hpp"
 #include "core/launch/ssh/host.hpp"
+#include "core/launch/transfer.hpp"
 #include "core/launch/waiting.hpp"
 
 #include <CLI/CLI.hpp>
@@ -26,7 +27,7 @@ void keep_mirror(const ClusterArguments& arguments) {
     std::optional<std::string> last_error;
     do {
         const auto mirror = launch::update_mirror(arguments.source, arguments.folder, stop);
-        if (arguments.every == 0 && !mirror.error.empty()) {
+        if (!mirror.error.empty() && (arguments.every == 0 || launch::tells_of_refusal(mirror.error))) {
             throw std::runtime_error("the copy was not brought up to date: " + mirror.error);
         }
         if (std::exchange(last_error, mirror.error) != mirror.error) {

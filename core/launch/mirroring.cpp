@@ -1,5 +1,6 @@
 #include "core/launch/mirroring.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
 #include "core/launch/ssh/copy.hpp"
 #include "core/launch/ssh/link.hpp"
@@ -54,6 +55,9 @@ store::Mirror begin_mirror(const std::string& source, const fs::path& folder, co
     if (const auto reply = rsync({}, source + "/workspace.json", folder, stop); !reply.succeeded()) {
         throw InputError("cannot read a workspace at {}: {}", source, reply.complaint());
     }
+    // Who can reach the source is not seen from here.
+    add_private_source();
+    restrict_to_audience(folder);
     store::Mirror mirror{.source = source};
     store::write_mirror(folder, mirror);
     return mirror;
@@ -101,14 +105,15 @@ std::vector<std::string> fetch_run_weights(const store::Workspace& copy, const s
         files.insert(copy.run(id).checkpoint_path().lexically_relative(copy.path()));
     }
     std::vector<std::string> options = {"--ignore-missing-args"};
+    std::optional<ssh::Link> link;
     if (!mirror->host.empty()) {
-        options.push_back(ssh::Link(mirror->host).rsync_option());
+        options.push_back(link.emplace(mirror->host).rsync_option());
     }
     progress.note(fmt::format("Fetching the weights of {} from {}", counted(ids.size(), "run"), mirror->source));
     if (const auto reply = rsync_files(options, files, mirror->source, copy.path(), progress.stop);
         !reply.succeeded()) {
-        throw std::runtime_error(
-            fmt::format("cannot fetch the weights: {}. Fetching again goes on from there", reply.complaint()));
+        throw std::runtime_error(fmt::format("cannot fetch the weights: {}. Fetching again goes on from there",
+                                             link ? link->with_jump_errors(reply.complaint()) : reply.complaint()));
     }
     auto fetched = ids;
     std::erase_if(fetched, [&](const std::string& id) { return !fs::exists(copy.run(id).checkpoint_path()); });

@@ -7,31 +7,49 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace eigenscope::launch {
 namespace {
 
 /// rsync's status for files that were replaced or removed while it worked, as they are in a live workspace.
 constexpr int files_vanished = 24;
 
-/// A file without a name, which a child can open while this object lives.
-class MemoryFile {
-public:
-    MemoryFile() : descriptor_(::memfd_create("input", MFD_CLOEXEC)) {
-        if (descriptor_ < 0) {
-            throw_system_error("make", "a file in memory");
-        }
-    }
-    ~MemoryFile() { ::close(descriptor_); }
-    MemoryFile(const MemoryFile&) = delete;
-    MemoryFile& operator=(const MemoryFile&) = delete;
-
-    std::filesystem::path path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
-private:
-    int descriptor_;
-};
-
 } // namespace
+
+MemoryFile::MemoryFile() : descriptor_(::memfd_create("eigenscope", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) {
+        throw_system_error("make", "a file in memory");
+    }
+}
+
+MemoryFile::~MemoryFile() {
+    ::close(descriptor_);
+}
+
+std::filesystem::path MemoryFile::path() const {
+    return fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor_);
+}
+
+bool tells_of_refusal(std::string_view errors) {
+    // rsync's own "Permission denied (13)" is about a file.
+    const auto refusals = {"Permission denied (publickey",
+                           "Permission denied (password",
+                           "Permission denied (keyboard",
+                           "Permission denied (gssapi",
+                           "Permission denied (hostbased",
+                           "Permission denied ()",
+                           "Permission denied, please",
+                           "Too many authentication failures",
+                           "Authentication failed",
+                           "Host key verification failed",
+                           "account has expired",
+                           "password has expired",
+                           "Access denied",
+                           "administratively prohibited"};
+    return std::ranges::any_of(refusals,
+                               [&](const char* words) { return errors.find(words) != std::string_view::npos; });
+}
 
 Reply call_tool(const std::string& name, std::vector<std::string> arguments, std::string_view input,
                 const std::stop_token& stop) {

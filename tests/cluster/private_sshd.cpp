@@ -110,6 +110,25 @@ std::size_t PrivateSshd::logins() const {
     return lines_with(folder_ / "sshd.log", "Accepted publickey");
 }
 
+std::size_t PrivateSshd::refusals() const {
+    return lines_with(folder_ / "sshd.log", "authenticating user");
+}
+
+std::size_t PrivateSshd::passwords() const {
+    return lines_with(folder_ / "sshd.log", "Failed password") + lines_with(folder_ / "sshd.log", "Failed none");
+}
+
+void PrivateSshd::configure(const std::string& lines) const {
+    folder_.write("ssh_config", lines + '\n' + read_file(folder_ / "ssh_config"));
+}
+
+void PrivateSshd::revoke_key() {
+    cut_link();
+    folder_.write("sshd_config",
+                  "PasswordAuthentication yes\nAuthorizedKeysFile none\n" + read_file(folder_ / "sshd_config"));
+    restore_link();
+}
+
 void PrivateSshd::cut_link() {
     if (const auto daemon = std::exchange(daemon_, std::nullopt)) {
         kill_sshd_tree(daemon->id());

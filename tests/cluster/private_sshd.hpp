@@ -22,6 +22,14 @@ public:
     std::filesystem::path known_hosts() const { return folder_ / "known_hosts"; }
     /// How many logins it has accepted.
     std::size_t logins() const;
+    /// How many connections have ended without one, and how many passwords it has been sent.
+    std::size_t refusals() const;
+    std::size_t passwords() const;
+
+    /// Puts these lines above the rest of the client's configuration.
+    void configure(const std::string& lines) const;
+    /// From now on only a password could log in, and open connections are closed.
+    void revoke_key();
 
     /// Kills sshd with its sessions, but not what they started.
     void cut_link();

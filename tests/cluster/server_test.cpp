@@ -132,6 +132,55 @@ TEST_F(Server, ALinkCutInMidRunLosesNothing) {
     expect_the_local_results();
 }
 
+TEST_F(Server, ARefusedLoginIsNotTriedAgain) {
+    const auto follower = launch_and_hold();
+    sshd->revoke_key();
+    EXPECT_EQ(follower.wait().status, 1);
+    EXPECT_THAT(read_file(bench / "log"), AllOf(HasSubstr("the runs go on"), HasSubstr("Permission denied")));
+    await([&] { return sshd->refusals() > 0; });
+    EXPECT_EQ(sshd->refusals(), 1U);
+    const auto source = store::read_mirror(copy)->source;
+    EXPECT_THAT(refusal({"mirror", source, copy, "--every", "1"}, 1), HasSubstr("Permission denied"));
+    EXPECT_EQ(sshd->passwords(), 0U);
+}
+
+TEST_F(Server, AJumpHostIsUsedAndAsksForNothing) {
+    parts = {};
+    sshd->configure("Host gpu\nProxyJump outer,inner\nHost outer\nProxyJump gate\n"
+                    "Host old\nProxyCommand ssh -W %h:%p gate");
+    succeed(launch());
+    EXPECT_EQ(sshd->logins(), 4U);
+    expect_a_whole_copy();
+
+    sshd->revoke_key();
+    // Without a terminal, ssh would ask this program.
+    const auto asker = bench.write("ask", "#!/bin/sh\ntouch \"$0.called\"\necho wrong\n");
+    fs::permissions(asker, fs::perms::owner_all);
+    const Variable program("SSH_ASKPASS", asker);
+    const Variable always("SSH_ASKPASS_REQUIRE", "force");
+    copy = bench / "other";
+    for (const char* host : {"ssh:gpu", "ssh:old"}) {
+        EXPECT_THAT(refusal({"run", bench / "study.toml", "--workspace", copy, "--on", host}, 1),
+                    HasSubstr("Permission denied"));
+    }
+    EXPECT_FALSE(fs::exists(bench / "ask.called"));
+    EXPECT_EQ(sshd->passwords(), 0U);
+}
+
+TEST_F(Server, PrivateTextsStayPrivateThere) {
+    parts = {};
+    fs::permissions(bench / "train.tsv", fs::perms(0640));
+    succeed(launch());
+    const auto is_shared = [](const fs::path& path) {
+        return (fs::status(path).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none;
+    };
+    EXPECT_FALSE(is_shared(bench / "ws"));
+    EXPECT_FALSE(is_shared(bench / "ws/ssh/files" / (bench / "train.tsv").relative_path()));
+    const auto rows = only_run().configuration.task.train;
+    EXPECT_FALSE(is_shared(workspace().rows_path(rows)));
+    EXPECT_FALSE(is_shared(store::Workspace::open(copy).rows_path(rows)));
+}
+
 TEST_F(Server, PausesStopsAndResumesFromTheLaptop) {
     const auto follower = launch_and_hold();
     follower.send(SIGINT);
@@ -304,6 +353,19 @@ TEST_F(Server, SaysWhichCommandInstallsEigenscope) {
                "git init -q; git add .; git -c user.name=test -c user.email=test@example.org commit -qm test\n" +
                hint);
     succeed(launch({"--dry-run"}));
+
+    // ssh hands its words, joined by spaces, to the account's shell.
+    for (const std::string shell : {"fish", "zsh"}) {
+        if (find_program(shell)) {
+            fs::remove(sshd->program());
+            fs::permissions(bench.write("stand-in/ssh", fmt::format("#!/bin/sh\nshift\nexec {} -c \"$*\"\n", shell)),
+                            fs::perms::owner_all);
+            const Variable home("HOME", sshd->home());
+            bench.write("hint", hint);
+            run_script(fmt::format("PATH=\"$PWD/stand-in:$PATH\"; cd checkout; {} ../hint", shell));
+            EXPECT_TRUE(fs::is_symlink(sshd->program())) << shell;
+        }
+    }
 }
 
 TEST_F(Server, HandsOverToSlurm) {

@@ -6,6 +6,7 @@
 #include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/control.hpp"
 #include "core/launch/ssh/copy.hpp"
+#include "core/launch/transfer.hpp"
 #include "core/store/control.hpp"
 #include "widgets/plot/look.hpp"
 
@@ -88,6 +89,10 @@ void RunControl::poll() {
 
 void RunControl::catch_up_if_due() {
     if (!mirror_ || mirror_->host.empty()) {
+        return;
+    }
+    // A window tries a refused login once when it opens, and then only on "Update now".
+    if (launch::tells_of_refusal(mirror_->error) && caught_up_at_ != decltype(caught_up_at_)()) {
         return;
     }
     const bool active = std::ranges::any_of(state_.contents().runs, [this](const auto& run) {

@@ -48,7 +48,7 @@ void pull(const Link& link, const store::Workspace& copy, const store::Mirror& m
                         "--exclude=/tables/", "--exclude=/names.json", "--exclude=/notes.json"},
                        mark.source, copy.path(), stop);
     if (!failure.empty()) {
-        throw LinkDown(fmt::format("cannot copy from {}: {}", link.host(), failure));
+        throw LinkDown(fmt::format("cannot copy from {}: {}", link.host(), link.with_jump_errors(failure)));
     }
     adapt_records(copy, mark);
 }

@@ -1,5 +1,6 @@
 #include "core/launch/ssh/host.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/process.hpp"
 #include "core/base/strings.hpp"
 #include "core/launch/launcher.hpp"
@@ -64,6 +65,9 @@ HostFacts answer(const Survey& survey, const Progress& /*progress*/) {
 }
 
 bool answer(const Preparation& preparation, const Progress& /*progress*/) {
+    if (!preparation.are_public) {
+        add_private_source();
+    }
     const auto workspace = store::Workspace::create(preparation.workspace).path();
     const auto sent = workspace / sent_files_folder;
     for (const auto& folder : {sent, workspace / queues_folder, workspace / "studies"}) {

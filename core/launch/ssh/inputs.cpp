@@ -1,5 +1,6 @@
 #include "core/launch/ssh/inputs.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/launch/preflight/downloads.hpp"
 #include "core/launch/ssh/agreement.hpp"
 #include "core/study/input_paths.hpp"
@@ -28,6 +29,7 @@ void add_file(Inputs& inputs, const fs::path& file) {
     }
     if (inputs.files.insert(file.lexically_normal().relative_path()).second) {
         inputs.bytes += fs::file_size(file);
+        inputs.are_public = inputs.are_public && is_public(file);
     }
 }
 

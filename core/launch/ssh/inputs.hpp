@@ -14,6 +14,8 @@ struct Inputs {
     /// Those that are read as a whole, so that a file left in one by an earlier launch would change the study.
     std::set<std::string> folders;
     std::uint64_t bytes = 0;
+    /// Whether every user of this machine may read them all.
+    bool are_public = true;
 };
 
 /// Only what the study reads. Hub models and the catalogue's downloads are left for the host to fetch.

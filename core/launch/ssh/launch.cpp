@@ -66,6 +66,11 @@ private:
                 }
                 return news;
             } catch (const LinkDown& error) {
+                if (tells_of_refusal(error.what())) {
+                    throw std::runtime_error(fmt::format("the runs go on, and the same command follows them again once "
+                                                         "you can log in: {}",
+                                                         error.what()));
+                }
                 if (failures == 0) {
                     progress_.note(fmt::format("The runs go on, but the copy is behind: {}", error.what()));
                 }
@@ -126,12 +131,17 @@ void send(const Link& link, const Inputs& inputs, const store::Mirror& mark, con
     }
     progress.note(fmt::format("Sending {} to {}, except what it has already", files_text(inputs), link.host()));
     // By content: a file can be replaced by one of the same size and time.
-    const auto reply = rsync_files({link.rsync_option(), "--checksum"}, inputs.files, "",
-                                   fmt::format("{}/{}", mark.source, sent_files_folder), progress.stop);
+    std::vector<std::string> options{link.rsync_option(), "--checksum"};
+    if (!inputs.are_public) {
+        // A group here is other people there. --perms also reaches what was sent before.
+        options.insert(options.end(), {"--perms", "--chmod=go-rwx"});
+    }
+    const auto reply =
+        rsync_files(options, inputs.files, "", fmt::format("{}/{}", mark.source, sent_files_folder), progress.stop);
     if (!reply.succeeded()) {
         throw std::runtime_error(fmt::format("cannot send the study's files to {}: {}. The same command goes on where "
                                              "this one left off",
-                                             link.host(), reply.complaint()));
+                                             link.host(), link.with_jump_errors(reply.complaint())));
     }
 }
 
@@ -154,7 +164,7 @@ public:
         const auto inputs = inputs_of(plan);
         const auto mark = check_host(link, place, folder, progress);
         const auto copy = store::Workspace::create(folder);
-        link.ask(Preparation{mark.folder_on_host(), inputs.files, inputs.folders}, progress);
+        link.ask(Preparation{mark.folder_on_host(), inputs.files, inputs.folders, inputs.are_public}, progress);
         if (fs::exists(copy.path() / queues_folder)) {
             throw InputError("{} is the host's own workspace, so it cannot be its copy too; choose another",
                              folder.string());

@@ -1,7 +1,8 @@
 #include "core/launch/ssh/link.hpp"
 
+#include "core/base/files.hpp"
 #include "core/base/strings.hpp"
-#include "core/launch/transfer.hpp"
+#include "core/launch/ssh/jumps.hpp"
 #include "core/study/place.hpp"
 
 #include <sys/stat.h>
@@ -20,8 +21,8 @@ constexpr int unknown_arguments = 2;
 
 /// Keeps one connection for all requests and copies, since firewalls ban those who log in every few seconds. The
 /// user's own ControlPath comes first: its connection may be one that a second factor has opened.
-std::vector<std::string> sharing_options(const std::string& host) {
-    if (call_tool("ssh", {"-G", "--", host}, {}, {}).output.find("\ncontrolpath ") != std::string::npos) {
+std::vector<std::string> sharing_options(const std::string& settings) {
+    if (!setting_in(settings, "controlpath").empty()) {
         return {};
     }
     // A socket's path has at most 107 bytes, so it cannot depend on the home folder's.
@@ -56,15 +57,28 @@ std::string link_failure_text(const std::string& host, const std::string& errors
 
 Link::Link(std::string host, bool slurm) : host_(std::move(host)), slurm_(slurm) {
     study::check_host(host_);
-    options_ = sharing_options(host_);
+    const auto settings = call_tool("ssh", {"-G", "--", host_}, {}, {}).output;
+    options_ = sharing_options(settings);
+    std::ranges::copy(jump_options(settings, jump_log_.path()), std::back_inserter(options_));
     // A dead link shows within a minute. What the configuration sets up for interactive logins stays out.
-    options_.insert(options_.end(),
-                    {"-T", "-a", "-x", "-oBatchMode=yes", "-oConnectTimeout=15", "-oServerAliveInterval=5",
-                     "-oServerAliveCountMax=5", "-oClearAllForwardings=yes", "-oRemoteCommand=none"});
+    options_.insert(options_.end(), {"-T", "-a", "-x", "-oBatchMode=yes", "-oConnectTimeout=15",
+                                     "-oServerAliveInterval=5", "-oServerAliveCountMax=5", "-oClearAllForwardings=yes",
+                                     "-oRemoteCommand=none", "-oLogLevel=ERROR"});
 }
 
 std::string Link::rsync_option() const {
-    return "--rsh=ssh " + join(options_, " ");
+    std::string option = "--rsh=ssh";
+    for (const auto& word : options_) {
+        // rsync splits this itself, and reads a doubled quote as one.
+        option += fmt::format(" '{}'", join(split(word, '\''), "''"));
+    }
+    return option;
+}
+
+std::string Link::with_jump_errors(const std::string& errors) const {
+    const auto said = read_file(jump_log_.path());
+    std::filesystem::resize_file(jump_log_.path(), 0);
+    return said + errors;
 }
 
 void Link::fail(const Failure& failure) const {
@@ -76,9 +90,11 @@ void Link::fail(const Failure& failure) const {
 }
 
 void Link::advise_installing(const std::string& cause) const {
-    // A login node has no driver to tell that the jobs need CUDA.
+    // A login node has no driver to tell that the jobs need CUDA. The quotes hand the line to sh there, whichever
+    // shells the two accounts have.
     throw InputError("{}. In your checkout of Eigenscope, this command installs it there, without root:\n"
-                     R"sh(git archive HEAD | ssh {} 'cd `mktemp -d` && tar x && packaging/dev {}install ~/.local')sh",
+                     R"sh(git archive HEAD | ssh {} sh -c \''cd "$(mktemp -d)" && tar x && )sh"
+                     R"sh(packaging/dev {}install ~/.local'\')sh",
                      cause, host_, slurm_ ? "--cuda " : "");
 }
 
@@ -89,7 +105,7 @@ nlohmann::json Link::exchange(const std::string& kind, const nlohmann::json& req
         call_tool("ssh", std::move(arguments),
                   message_text({{"protocol", protocol}, {"kind", kind}, {"request", request}}), progress.stop);
     if (reply.exit.status == ssh_failed || reply.exit.signal != 0) {
-        throw LinkDown(link_failure_text(host_, reply.errors));
+        throw LinkDown(link_failure_text(host_, with_jump_errors(reply.errors)));
     }
     // The shell's start-up files may have printed before it.
     const auto answer = nlohmann::json::parse(last_line(reply.output), nullptr, false);

@@ -2,17 +2,18 @@
 
 #include "core/base/progress.hpp"
 #include "core/launch/ssh/messages.hpp"
+#include "core/launch/transfer.hpp"
 
 namespace eigenscope::launch::ssh {
 
-/// The host was not reached, or the connection broke. Trying again may work.
+/// The host was not reached, or the connection broke. Trying again may work, unless it `tells_of_refusal`.
 class LinkDown : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// A host, as the system's ssh reaches it with the user's own configuration. It never asks for a password, and leaves
-/// the checking of host keys as it is.
+/// A host, as the system's ssh reaches it with the user's own configuration. It never asks for a password, also not
+/// for a jump host, and leaves the checking of host keys as it is.
 class Link {
 public:
     /// `slurm` only chooses the advice on installing. Throws InputError for a name that is no plain host name.
@@ -29,6 +30,9 @@ public:
     /// Has rsync connect in the same way.
     std::string rsync_option() const;
 
+    /// The errors of ssh or rsync, after what jump hosts have said since this was last called.
+    std::string with_jump_errors(const std::string& errors) const;
+
     [[noreturn]] void fail(const Failure& failure) const;
     /// Throws InputError with the cause, and the command that installs Eigenscope there.
     [[noreturn]] void advise_installing(const std::string& cause) const;
@@ -38,6 +42,7 @@ private:
 
     std::string host_;
     bool slurm_;
+    MemoryFile jump_log_;
     std::vector<std::string> options_;
 };
 

@@ -56,8 +56,10 @@ struct Preparation {
     std::string workspace;
     std::set<std::string> files;
     std::set<std::string> folders;
+    /// Otherwise no other user of the host may read the files, or a workspace that is made for them.
+    bool are_public = false;
 };
-MESSAGE_FIELDS(Preparation, workspace, files, folders)
+MESSAGE_FIELDS(Preparation, workspace, files, folders, are_public)
 
 /// Starts a detached queue, for a study or for runs that are queued already, and is answered with its name.
 struct Order {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// ssh gives none of its options to the ssh that it starts for a jump host. Private to core/launch/ssh.
+namespace eigenscope::launch::ssh {
+
+/// A setting's value in what `ssh -G` prints; empty if it is not set.
+std::string setting_in(const std::string& settings, const std::string& key);
+
+/// Those that have a host with these `settings` reached through the same jump hosts, where nothing is asked either and
+/// errors go to `log`. None for a host that is reached directly.
+std::vector<std::string> jump_options(const std::string& settings, const std::filesystem::path& log);
+
+} // namespace eigenscope::launch::ssh
