@@ -5,6 +5,7 @@
 #include "app/commands/record_command.hpp"
 #include "app/completion.hpp"
 #include "app/terminal.hpp"
+#include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
 #include "core/hub/model.hpp"
 #include "core/model/hardware.hpp"
@@ -112,6 +113,7 @@ void predict(EngineArguments arguments, const CLI::App& command) {
     }
     check_before_download(arguments, progress);
     const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
+    restrict_standard_output();
     run::predict_rows(source, rows, arguments.max_length, print, progress);
 }
 

@@ -1,6 +1,7 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/read_options.hpp"
 #include "app/terminal.hpp"
+#include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
 #include "core/hub/model.hpp"
 #include "core/text/overview.hpp"
@@ -50,8 +51,10 @@ void print_examples(const data::Dataset& dataset) {
 }
 
 void print_summary(const DataArguments& arguments, const data::Dataset& dataset, const Progress& progress) {
-    const auto eval = arguments.eval_file.empty() ? data::Dataset()
-                                                  : read_with_notes(arguments.eval_file, arguments.reading, progress);
+    const auto eval =
+        arguments.eval_file.empty()
+            ? data::Dataset()
+            : read_with_notes(arguments.eval_file, data::reading_beside(dataset, arguments.reading), progress);
     const auto tokenizer =
         arguments.model.empty() ? std::nullopt : std::optional(tokenizer_with_notes(arguments.model, progress));
     const auto overview = text::make_overview(dataset.examples, eval.examples, tokenizer ? &*tokenizer : nullptr,
@@ -73,6 +76,7 @@ void show_data(const DataArguments& arguments) {
     const auto progress = terminal_progress();
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
     if (arguments.rows) {
+        restrict_standard_output();
         print_examples(dataset);
     } else {
         print_summary(arguments, dataset, progress);
@@ -85,6 +89,7 @@ void tokenize_file(DataArguments arguments) {
     arguments.reading.ignore_labels = !arguments.reading.label;
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
     const auto tokenizer = tokenizer_with_notes(arguments.model, progress);
+    restrict_standard_output();
     tokenizer.encode_batches(dataset.examples, arguments.max_length, progress, [](std::span<spec::Tokens> batch) {
         std::string lines;
         for (const auto& tokens : batch) {

@@ -55,6 +55,8 @@ inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
         .add_option("--label-column", options.label_columns, "With --kind multi-label, one label's column of 1 and 0")
         ->type_name("COLUMN")
         ->allow_extra_args(false);
+    command.add_option("--decimal", options.decimal, "The scores' decimal mark; the other parts thousands")
+        ->check(CLI::IsMember({"point", "comma"}));
     command.add_flag("--no-labels", options.ignore_labels, "Read the texts alone")->excludes("--label");
 }
 

@@ -1,6 +1,7 @@
 #include "app/commands/record_command.hpp"
 
 #include "app/terminal.hpp"
+#include "core/base/audience.hpp"
 #include "core/record/protocol.hpp"
 
 #include <CLI/CLI.hpp>
@@ -18,6 +19,8 @@ void add_record_command(CLI::App& program) {
     command.callback([workspace] {
         // A program that never reads the answers still gets its run.
         std::signal(SIGPIPE, SIG_IGN);
+        // Nothing says where the texts came from, so through a pipe they are private.
+        add_source("/dev/stdin");
         record::record_messages(*workspace, stdin, [](std::string_view line) {
             std::fwrite(line.data(), 1, line.size(), stdout);
             std::fflush(stdout);

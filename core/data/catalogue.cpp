@@ -65,6 +65,7 @@ CatalogueTask parse_task(Node node) {
             .other_label_aliases = parse_aliases(node["other_aliases"]),
             .metric = string_of(node["metric"]),
             .positive = node["positive"].value<std::string>(),
+            .breakdown = list_of(node["breakdown"], string_of),
             .train_size = node["train_size"].value<std::size_t>(),
             .eval_size = node["eval_size"].value<std::size_t>(),
             .splits = {{"train", parse_split(node["train"])}, {"eval", parse_split(node["eval"])}}};

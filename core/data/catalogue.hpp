@@ -36,6 +36,8 @@ struct CatalogueTask {
     std::string metric;
     /// The class whose F1 is reported.
     std::optional<std::string> positive;
+    /// The columns by which its authors break scores down, where a file has them.
+    std::vector<std::string> breakdown;
     /// The paper's caps on the number of rows.
     std::optional<std::size_t> train_size;
     std::optional<std::size_t> eval_size;

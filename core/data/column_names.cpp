@@ -56,4 +56,20 @@ bool is_identifier_name(std::string_view name) {
            name.ends_with("Id");
 }
 
+bool is_split_column_name(std::string_view name) {
+    static const NameList names = {"split",   "splits", "datasplit", "splitname", "splitset", "splitsetlabel",
+                                   "fold",    "kfold",  "cvfold",    "partition", "istrain",  "istest",
+                                   "isvalid", "isval",  "isdev",     "traintest"};
+    return std::ranges::count(names, name_key(name)) > 0;
+}
+
+bool is_split_name(std::string_view value) {
+    static const NameList names = {"train", "training", "trn",      "dev",        "development", "devtest",
+                                   "val",   "valid",    "validate", "validation", "test",        "testing",
+                                   "tst",   "trial",    "eval",     "evaluation", "holdout",     "heldout"};
+    auto key = name_key(value);
+    key.resize(key.size() - (key.ends_with("set") ? 3 : 0));
+    return std::ranges::count(names, key.substr(0, key.find_last_not_of("0123456789") + 1)) > 0;
+}
+
 } // namespace eigenscope::data

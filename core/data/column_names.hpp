@@ -27,4 +27,9 @@ bool is_known_name(std::string_view name);
 /// "id", "idx", "pairID", "qid1".
 bool is_identifier_name(std::string_view name);
 
+/// "split", "fold": a column that says which part of a data set each row is in.
+bool is_split_column_name(std::string_view name);
+/// "train", "dev": a value of such a column.
+bool is_split_name(std::string_view value);
+
 } // namespace eigenscope::data

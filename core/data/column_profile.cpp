@@ -32,7 +32,7 @@ void ColumnProfile::add(std::string_view value) {
     ++filled;
     bytes += value.size();
     if (distinct.size() < max_distinct) {
-        distinct.emplace(value.substr(0, 200));
+        ++distinct[std::string(value.substr(0, 200))];
     }
     if (value.size() <= longest_number && is_fraction(value)) {
         ++fractions;

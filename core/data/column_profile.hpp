@@ -2,7 +2,7 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace eigenscope::data {
 
@@ -20,8 +20,8 @@ struct ColumnProfile {
     /// Counted in all values: bytes, and words that have letters.
     std::size_t bytes = 0;
     double words = 0;
-    /// Up to a limit, beyond which the column is taken not to repeat.
-    std::unordered_set<std::string> distinct;
+    /// With their counts, up to a limit beyond which the column is taken not to repeat.
+    std::unordered_map<std::string, std::size_t> distinct;
 
     void add(std::string_view value);
 

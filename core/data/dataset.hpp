@@ -31,6 +31,8 @@ struct Dataset {
     std::vector<std::string> text_columns;
     /// Several are joined by commas.
     std::optional<std::string> label_column;
+    /// For sets that have a column for each label.
+    std::vector<std::string> tick_columns;
     spec::LabelForm label_form = spec::LabelForm::one_class;
     /// Unless the labels are classes: every label that the sets are made of, or one name for the number.
     std::vector<std::string> known_labels;

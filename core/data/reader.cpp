@@ -3,9 +3,13 @@
 #include "core/base/strings.hpp"
 #include "core/data/columns.hpp"
 #include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_markers.hpp"
 #include "core/data/labels/label_reader.hpp"
+#include "core/data/labels/labels.hpp"
+#include "core/data/limits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace eigenscope::data {
 
@@ -14,7 +18,7 @@ namespace {
 /// Longer values, such as parse trees, would cost more memory than the texts.
 constexpr std::size_t max_short_value = 64;
 
-std::unique_ptr<LabelReader> label_reader(const Table& table, const ColumnChoice& choice, const ReadOptions& options) {
+std::unique_ptr<LabelReader> label_reader(Table& table, const ColumnChoice& choice, const ReadOptions& options) {
     if (!choice.label) {
         return choice.ticks.empty() ? nullptr : read_ticks(table, choice.ticks);
     }
@@ -42,15 +46,24 @@ public:
     Dataset build(const Progress& progress) {
         constexpr std::size_t rows_per_report = 16384;
         std::size_t seen = 0;
+        std::string first_problem;
+        dataset_.examples.reserve(table_.most_rows);
         table_.scan([&](const Row& row) {
             if (++seen % rows_per_report == 0) {
                 progress.advance("Reading rows", seen, 0);
             }
-            if (const auto problem = add(row); !problem.empty()) {
-                bad_rows_.reject(fmt::format("{} {}", table_.place_of(row), problem));
+            if (const auto problem = add(row); !problem.empty() && first_problem.empty()) {
+                first_problem = fmt::format("{} {}", table_.place_of(row), problem);
+            }
+            // Skipping is advised only once it is known to leave a row.
+            if (!first_problem.empty() && (options_.skip_bad_rows || !dataset_.examples.empty())) {
+                bad_rows_.reject(std::exchange(first_problem, {}));
             }
             return true;
         });
+        if (!first_problem.empty()) {
+            throw InputError("none of its rows can be used: {}", first_problem);
+        }
         if (labels_) {
             settle_labels();
         }
@@ -116,10 +129,15 @@ private:
                 others_.back().emplace(dataset_.examples.size());
             }
         }
+        std::size_t side_cells = 0;
         for (std::size_t column = 0; column < others_.size(); ++column) {
             auto& values = others_[column];
-            if (values && row.cell(column).size() > max_short_value && !is_kept(column)) {
+            const bool is_optional = values && !is_kept(column);
+            if (is_optional && row.cell(column).size() > max_short_value) {
                 values.reset();
+            } else if (is_optional && (side_cells += values->size() + 1) > max_side_cells) {
+                values.reset();
+                ++columns_left_out_;
             } else if (values) {
                 values->push_back(repaired_utf8(stripped(row.cell(column))));
             }
@@ -132,6 +150,10 @@ private:
         dataset_.notes = table_.notes;
         dataset_.notes.insert(dataset_.notes.end(), choice_.notes.begin(), choice_.notes.end());
         bad_rows_.report(dataset_.examples.size(), dataset_.notes);
+        if (columns_left_out_ > 0) {
+            dataset_.notes.push_back(fmt::format("Left out the last {} beside the texts and labels, to save memory.",
+                                                 counted(columns_left_out_, "column")));
+        }
         dataset_.skipped = bad_rows_.count();
         dataset_.label_column = label_column_name(table_, choice_);
         dataset_.label_form = options_.label_form;
@@ -156,9 +178,11 @@ private:
     Dataset dataset_;
     /// By column; nothing for those that are not kept.
     std::vector<std::optional<std::vector<std::string>>> others_;
+    std::size_t columns_left_out_ = 0;
 };
 
 Preview preview_table(Table& table, const ReadOptions& options, std::size_t row_count) {
+    check_row_count(table);
     Preview preview{.format = table.format};
     try {
         const auto choice = choose_columns(table, options);
@@ -196,6 +220,7 @@ std::optional<Preview> preview_start(const std::filesystem::path& path, const Re
 } // namespace
 
 Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress) {
+    check_row_count(table);
     try {
         return DatasetBuilder(table, options).build(progress);
     } catch (const InputError& error) {
@@ -205,6 +230,26 @@ Dataset read_table(Table& table, const ReadOptions& options, const Progress& pro
 
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options, const Progress& progress) {
     return naming_the_file(path, [&] { return read_table(*open_table(path, options), options, progress); });
+}
+
+ReadOptions reading_beside(const Dataset& train, ReadOptions options) {
+    options.usual_text = train.text_columns;
+    options.usual_label = train.label_column;
+    options.usual_label_columns = train.tick_columns;
+    auto& kept = options.kept_labels;
+    if (train.label_form != spec::LabelForm::number) {
+        const auto names = train.known_labels.empty() ? label_names(train.examples) : train.known_labels;
+        kept.insert(kept.end(), names.begin(), names.end());
+    } else if (train.labelled()) {
+        const auto score_of = [](const Example& example) { return label_number(*example.label).value_or(0); };
+        const auto [least, most] = std::ranges::minmax(train.examples, {}, score_of);
+        for (const double marker : score_markers()) {
+            if (marker >= score_of(least) && marker <= score_of(most)) {
+                kept.push_back(score_text(marker));
+            }
+        }
+    }
+    return options;
 }
 
 Preview preview_dataset(const std::filesystem::path& path, const ReadOptions& options, std::size_t row_count) {

@@ -36,8 +36,14 @@ struct ReadOptions {
     std::vector<std::string> kept_labels;
     /// Takes a cell such as "a|b" as one class.
     bool whole_labels = false;
+    /// "point" or "comma": the decimal mark of scores. The other then parts thousands.
+    std::string decimal;
     /// For a file that only labels embeddings: it needs no text, and may be a bare list.
     bool labels_only = false;
+    /// The training file's columns, which come before any guess in a file that has them.
+    std::vector<std::string> usual_text;
+    std::optional<std::string> usual_label;
+    std::vector<std::string> usual_label_columns;
 
     /// Whether these come from a study file, whose keys advice must then name in place of flags.
     bool from_study = false;
@@ -54,6 +60,9 @@ struct ReadOptions {
 /// "RTE.zip/RTE/train.tsv". Throws InputError with the file and line of what it cannot read or guess.
 /// Notes are returned in the data set, not sent to `progress`.
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}, const Progress& progress = {});
+
+/// The options for a file to evaluate on, in which columns and labels are to mean what they do in the training file.
+ReadOptions reading_beside(const Dataset& train, ReadOptions options);
 
 /// What a form shows while the user chooses columns.
 struct Preview {

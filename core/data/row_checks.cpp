@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/columns.hpp"
 #include "core/data/formats/encoding.hpp"
+#include "core/data/limits.hpp"
 
 #include <algorithm>
 
@@ -35,6 +36,21 @@ bool has_columns(Table& table, const std::string& joined) {
     table.scan([](const Row& row) { return !row.problem.empty(); });
     const auto exists = [&](const std::string& name) { return std::ranges::count(table.column_names, name) > 0; };
     return exists(joined) || std::ranges::all_of(split(joined, '+'), exists);
+}
+
+void refuse_beyond_row_limit(std::size_t rows) {
+    if (rows > max_rows) {
+        throw InputError("it has more rows than the limit of {}; use a part of it", max_rows);
+    }
+}
+
+void check_row_count(Table& table) {
+    if (table.most_rows > max_rows) {
+        std::size_t rows = 0;
+        table.scan([&](const Row& /*row*/) { return ++rows <= max_rows; });
+        refuse_beyond_row_limit(rows);
+        table.most_rows = rows;
+    }
 }
 
 void BadRows::reject(const std::string& problem) {

@@ -4,12 +4,14 @@
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
+#include "core/data/labels/labels.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace eigenscope::data {
 
@@ -60,40 +62,65 @@ Rows take_evenly(const std::vector<Rows>& classes, std::size_t count, double (*t
     return sorted(std::move(taken));
 }
 
+/// A pool's groups in random order, and how many rows of each class have been taken from it.
+class GroupDraw {
+public:
+    GroupDraw(std::span<const int> labels, const Rows& pool, std::uint64_t seed, std::span<const std::string> groups)
+        : labels_(labels) {
+        std::unordered_map<std::string, std::size_t> position_of;
+        for (const auto row : pool) {
+            // "P7" and "p7", or 7 and 7.0, are one patient.
+            const auto position = position_of.try_emplace(label_key(groups[row]), members.size()).first->second;
+            members.resize(position_of.size());
+            members[position].push_back(row);
+            ++sizes_[labels[row]];
+        }
+        Random(seed).shuffle(members);
+    }
+
+    /// Above 0 if taking the rows brings the classes' taken shares nearer to `fraction`. Nothing if it leaves a class
+    /// without a row.
+    std::optional<double> gain(const Rows& rows, double fraction) {
+        std::map<int, double> added;
+        for (const auto row : rows) {
+            ++added[labels_[row]];
+        }
+        double sum = 0;
+        for (const auto& [label, count] : added) {
+            if (taken_[label] + count >= sizes_[label]) {
+                return std::nullopt;
+            }
+            const double wanted = (fraction * sizes_[label]) - taken_[label];
+            sum += ((wanted * wanted) - ((wanted - count) * (wanted - count))) / sizes_[label];
+        }
+        return sum;
+    }
+
+    void take(const Rows& rows) {
+        std::ranges::for_each(rows, [&](auto row) { ++taken_[labels_[row]]; });
+    }
+
+    std::vector<Rows> members;
+
+private:
+    std::span<const int> labels_;
+    std::map<int, double> sizes_;
+    std::map<int, double> taken_;
+};
+
 /// Takes groups in random order, each if it brings the classes' shares in eval nearer to `fraction`.
 Rows take_groups(std::span<const int> labels, const Rows& pool, double fraction, std::uint64_t seed,
                  std::span<const std::string> groups) {
-    std::vector<Rows> members;
-    std::unordered_map<std::string_view, std::size_t> position_of;
-    std::map<int, double> sizes;
-    for (const auto row : pool) {
-        const auto position = position_of.try_emplace(groups[row], members.size()).first->second;
-        members.resize(position_of.size());
-        members[position].push_back(row);
-        ++sizes[labels[row]];
-    }
+    GroupDraw draw(labels, pool, seed, groups);
+    const auto& members = draw.members;
     if (members.size() < 2) {
         throw InputError("all rows are in one group, so they cannot be split by group; choose another column");
     }
-    Random(seed).shuffle(members);
-
     Rows eval;
-    std::map<int, double> taken;
     for (const auto& rows : members) {
-        std::map<int, double> added;
-        for (const auto row : rows) {
-            ++added[labels[row]];
-        }
-        double gain = 0;
-        bool leaves_every_class = true;
-        for (const auto& [label, count] : added) {
-            const double wanted = (fraction * sizes[label]) - taken[label];
-            gain += ((wanted * wanted) - ((wanted - count) * (wanted - count))) / sizes[label];
-            leaves_every_class = leaves_every_class && taken[label] + count < sizes[label];
-        }
-        if (gain > 0 && leaves_every_class) {
+        if (draw.gain(rows, fraction) > 0) {
             eval.insert(eval.end(), rows.begin(), rows.end());
-            std::ranges::for_each(rows, [&](auto row) { ++taken[labels[row]]; });
+            draw.take(rows);
         }
     }
     if (eval.empty()) {
@@ -161,6 +188,31 @@ Split stratified_split(std::span<const int> labels, const Rows& pool, double fra
     return {.train = rows_except(pool, eval), .eval = std::move(eval)};
 }
 
+std::vector<Rows> groups_to_hold_out(std::span<const int> labels, const Rows& pool, std::size_t count,
+                                     std::uint64_t seed, std::span<const std::string> groups) {
+    GroupDraw draw(labels, pool, derive_seed(seed, "holdout"), groups);
+    const double fraction = static_cast<double>(count) / static_cast<double>(pool.size());
+    std::vector<Rows> held;
+    std::size_t total = 0;
+    const auto take_those = [&](const auto& fits) {
+        for (auto& rows : draw.members) {
+            if (const auto gain = rows.empty() ? std::nullopt : draw.gain(rows, fraction); gain && fits(rows, *gain)) {
+                draw.take(rows);
+                total += rows.size();
+                held.push_back(std::exchange(rows, {}));
+            }
+        }
+    };
+    const auto comes_nearer = [&](const Rows& rows) { return 2 * total + rows.size() < 2 * count; };
+    take_those([&](const Rows& rows, double gain) { return gain > 0 && comes_nearer(rows); });
+    // With many classes, the share of each may be under half a row.
+    take_those([&](const Rows& rows, double /*gain*/) { return comes_nearer(rows); });
+    // Failing all that, the smallest.
+    std::ranges::stable_sort(draw.members, {}, &Rows::size);
+    take_those([&](const Rows& /*rows*/, double /*gain*/) { return held.empty() && count > 0; });
+    return held;
+}
+
 Rows stratified_subset(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed) {
     if (count > pool.size()) {
         throw InputError("{} were asked for, but only {} are there to choose from", counted(count, "row"), pool.size());
@@ -171,9 +223,13 @@ Rows stratified_subset(std::span<const int> labels, const Rows& pool, std::size_
 }
 
 Rows subset_per_class(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed,
-                      std::span<const std::string> names) {
+                      std::span<const std::string> names, const Rows& reserve) {
     Rows taken;
-    for (const auto& rows : shuffled_classes(labels, pool, derive_seed(seed, "subset"))) {
+    for (auto& rows : shuffled_classes(labels, pool, derive_seed(seed, "subset"))) {
+        if (rows.size() < count) {
+            const int label = labels[rows.front()];
+            std::ranges::copy_if(reserve, std::back_inserter(rows), [&](auto row) { return labels[row] == label; });
+        }
         if (rows.size() < count) {
             throw InputError("{} a class were asked for, but the class '{}' has only {}", counted(count, "row"),
                              names[labels[rows.front()]], rows.size());

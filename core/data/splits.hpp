@@ -33,13 +33,19 @@ struct Split {
 Split stratified_split(std::span<const int> labels, const Rows& pool, double fraction, std::uint64_t seed,
                        std::span<const std::string> groups = {});
 
+/// Whole groups of `pool` with about `count` rows in all, near its class proportions, that leave a row of every class.
+/// None if no group does.
+std::vector<Rows> groups_to_hold_out(std::span<const int> labels, const Rows& pool, std::size_t count,
+                                     std::uint64_t seed, std::span<const std::string> groups);
+
 /// `count` rows of `pool` in its class proportions, with every class present if `count` allows. For one seed a smaller
 /// subset lies within a larger. Throws InputError if the pool is too small.
 Rows stratified_subset(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed);
 
-/// `count` rows of each class in `pool`. Throws InputError, with its name from `names`, for a class with too few.
+/// `count` rows of each class in `pool`, and where that has too few, the first of `reserve`, which is in any order.
+/// Throws InputError, with its name from `names`, for a class that still has too few.
 Rows subset_per_class(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed,
-                      std::span<const std::string> names);
+                      std::span<const std::string> names, const Rows& reserve = {});
 
 struct NoisyLabels {
     /// One for every row of the file.

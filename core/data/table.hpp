@@ -16,6 +16,8 @@ struct Row {
     std::vector<std::string_view> cells;
     /// Why the row cannot be read, to follow "line 7 "; empty if it can.
     std::string problem;
+    /// In JSON and Parquet, which empty cells hold an empty text or list, rather than null.
+    std::vector<std::size_t> stated_empty;
 
     /// Empty where the row lacks the column.
     std::string_view cell(std::size_t column) const { return column < cells.size() ? cells[column] : ""; }
@@ -46,6 +48,12 @@ public:
     bool named = true;
     /// For one column of text: its lines, blank ones included. Otherwise 0.
     std::size_t lines = 0;
+    /// It has no more rows than this, unless it goes on in further parts.
+    std::size_t most_rows = 0;
+    /// Whether the format has a null, so that an empty cell is one unless `Row::stated_empty` lists it.
+    bool has_nulls = false;
+    /// Whether semicolons part its cells, as they do where numbers have a decimal comma.
+    bool has_semicolons = false;
     std::vector<std::string> notes;
     /// One of the notes that errors repeat, as its guess may be their cause.
     std::string source_advice;
@@ -79,6 +87,9 @@ std::unique_ptr<Table> make_parquet_table(std::string bytes, const ReadOptions& 
 
 /// A vector of labels that NumPy saved.
 std::unique_ptr<Table> make_npy_table(std::string_view bytes);
+
+/// Throws InputError, before any row is held, if there are more than the limit.
+void check_row_count(Table& table);
 
 /// Chooses the columns and checks every row.
 Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress = {});

@@ -1,5 +1,6 @@
 #include "core/data/vector_file.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/column_names.hpp"
@@ -188,6 +189,7 @@ VectorFile parse_npz(const fs::path& path, std::string_view bytes, const std::ve
 VectorFile read_vector_file(const fs::path& path) {
     return naming_the_file(path, [&] {
         const auto [file, member] = divide_path(path);
+        add_source(file);
         auto bytes = read_file(file);
         if (archive_kind(bytes)) {
             const auto members = list_archive(bytes);

@@ -1,10 +1,11 @@
 #include "core/results/escaping.hpp"
 
+#include "core/data/formats/encoding.hpp"
+
 #include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <memory>
 
 namespace eigenscope::results {
 namespace {
@@ -115,24 +116,22 @@ std::string html_text(std::string_view text) {
 }
 
 std::string latex_text(std::string_view text, std::set<std::string>* lacking) {
-    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> composed(
-        utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(printable(text).c_str())), std::free);
+    const auto composed = data::unicode_mapped(printable(text), UTF8PROC_STABLE | UTF8PROC_COMPOSE);
     std::string result;
-    for_each_character(
-        reinterpret_cast<const char*>(composed.get()), [&](utf8proc_int32_t code, std::string_view bytes) {
-            if (latex_commands().contains(bytes)) {
-                result += latex_commands().at(bytes);
-            } else if (latex_symbols().contains(bytes)) {
-                result += fmt::format("$\\{}$", latex_symbols().at(bytes));
-            } else if (is_set_by_pdflatex(code, bytes)) {
-                result += bytes;
-            } else {
-                result += fmt::format(R"(\ifdefined\Umathcode {}\else{{[U+{:04X}]}}\fi{{}})", bytes, code);
-                if (lacking != nullptr) {
-                    lacking->emplace(bytes);
-                }
+    for_each_character(composed, [&](utf8proc_int32_t code, std::string_view bytes) {
+        if (latex_commands().contains(bytes)) {
+            result += latex_commands().at(bytes);
+        } else if (latex_symbols().contains(bytes)) {
+            result += fmt::format("$\\{}$", latex_symbols().at(bytes));
+        } else if (is_set_by_pdflatex(code, bytes)) {
+            result += bytes;
+        } else {
+            result += fmt::format(R"(\ifdefined\Umathcode {}\else{{[U+{:04X}]}}\fi{{}})", bytes, code);
+            if (lacking != nullptr) {
+                lacking->emplace(bytes);
             }
-        });
+        }
+    });
     return result;
 }
 

@@ -93,7 +93,7 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
         if (place.step < 0 || place.split != split || !seen.emplace(place.run, place.step).second) {
             continue;
         }
-        examples.rows = source.cache->rows(source.record(map.run), split);
+        examples.rows = source.cache->rows(source.member(map.run).rows(split));
         examples.kind = &source.member(map.run).kind();
         if (const auto snapshot = source.cache->outline(place); snapshot->set.is_scored()) {
             const bool last = place.step == source.record(map.run).total_steps;

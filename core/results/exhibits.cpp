@@ -130,7 +130,7 @@ std::string vectors_message(const Source& source, Place place, const Progress& p
     if (place.layer > run.configuration.model.layers) {
         throw InputError("the model has the layers 0 to {}, not {}", run.configuration.model.layers, place.layer);
     }
-    const auto rows = source.cache->rows(run, place.split);
+    const auto rows = source.cache->rows(Member{stored, store::Condition()}.rows(place.split));
     place.all_rows = true;
     auto sample = source.cache->sample(place);
     const bool is_lower = place.layer != top_layer && place.layer < run.configuration.model.layers;

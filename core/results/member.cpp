@@ -1,5 +1,7 @@
 #include "core/results/member.hpp"
 
+#include "core/base/error.hpp"
+
 namespace eigenscope::results {
 
 bool Member::has_split(const spec::SplitName& split) const {
@@ -8,6 +10,20 @@ bool Member::has_split(const spec::SplitName& split) const {
     // Runs that are in no study have only their own rows to go by.
     return own.contains(split) &&
            (wanted.empty() || (wanted.contains(split) && own.at(split).rows.hash == wanted.at(split)));
+}
+
+store::RowsRef Member::rows(const spec::SplitName& split) const {
+    const auto& task = run().configuration.task;
+    const bool is_train = split == spec::train_split;
+    if (!is_train && !task.splits.contains(split)) {
+        throw InputError("the run {} has no split '{}'", run().id, split);
+    }
+    auto rows = is_train ? task.train : task.splits.at(split).rows;
+    if (const auto files = condition.row_files.find(split);
+        files != condition.row_files.end() && files->second.contains(rows.hash)) {
+        rows.file = files->second.at(rows.hash);
+    }
+    return rows;
 }
 
 std::string Member::metric(const spec::SplitName& split) const {

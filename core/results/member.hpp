@@ -19,6 +19,9 @@ struct Member {
 
     /// Whether it was scored on the study's rows of that name.
     bool has_split(const spec::SplitName& split) const;
+    /// Those that it has of that split, or of "train", with the other columns that the study's data has now. Throws
+    /// InputError if it has no such split.
+    store::RowsRef rows(const spec::SplitName& split) const;
     /// The task's metric, except that on a further split that has no positive class, accuracy stands for F1.
     std::string metric(const spec::SplitName& split = spec::eval_split) const;
     /// That metric if it is in per cent, and otherwise its kind's default, so that tasks can be summed up.

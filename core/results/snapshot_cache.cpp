@@ -167,17 +167,8 @@ std::shared_ptr<const store::History> SnapshotCache::history(const std::string& 
     return followed->latest;
 }
 
-std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::RunRecord& run,
-                                                                   const spec::SplitName& split) {
-    const store::TaskSettings& task = run.configuration.task;
-    if (split == spec::train_split) {
-        return rows_.get(task.train.file, [&] { return workspace_.read_rows(task.train); });
-    }
-    const auto found = task.splits.find(split);
-    if (found == task.splits.end()) {
-        throw InputError("the run {} has no split '{}'", run.id, split);
-    }
-    return rows_.get(found->second.rows.file, [&] { return workspace_.read_rows(found->second.rows); });
+std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::RowsRef& rows) {
+    return rows_.get(rows.file, [&] { return workspace_.read_rows(rows); });
 }
 
 std::shared_ptr<const store::SplitSnapshot> SnapshotCache::outline(const Place& place) {

@@ -68,7 +68,7 @@ public:
     const std::filesystem::path& engine() const { return engine_; }
     TextEngine& text_engine() { return text_engine_; }
     std::shared_ptr<const store::History> history(const std::string& run);
-    std::shared_ptr<const std::vector<store::Row>> rows(const store::RunRecord& run, const spec::SplitName& split);
+    std::shared_ptr<const std::vector<store::Row>> rows(const store::RowsRef& rows);
     /// With no spectra if the snapshot lacks the split.
     std::shared_ptr<const store::SplitSnapshot> outline(const Place& place);
     /// With no eigenvalues if the snapshot lacks the split or the layer.

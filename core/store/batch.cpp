@@ -1,5 +1,6 @@
 #include "core/store/batch.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/store/json.hpp"
 
 #include <algorithm>
@@ -48,7 +49,7 @@ std::optional<Batch> SlurmFolder::read_batch(const std::string& name) const {
 }
 
 void SlurmFolder::write_batch(const Batch& batch) const {
-    write_file(record_path("batches", batch.name), json_text(with_version(batch), 2) + '\n');
+    write_public_file(record_path("batches", batch.name), json_text(with_version(batch), 2) + '\n');
 }
 
 void SlurmFolder::remove_batch(const std::string& name) const {
@@ -62,7 +63,7 @@ std::optional<Submission> SlurmFolder::read_submission(const std::string& study)
 }
 
 void SlurmFolder::write_submission(const Submission& submission) const {
-    write_file(record_path("studies", submission.study), json_text(with_version(submission), 2) + '\n');
+    write_public_file(record_path("studies", submission.study), json_text(with_version(submission), 2) + '\n');
 }
 
 void SlurmFolder::remove_submission(const std::string& study) const {

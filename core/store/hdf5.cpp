@@ -1,5 +1,6 @@
 #include "core/store/hdf5.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/store/format.hpp"
@@ -73,6 +74,7 @@ HighFive::File open(const std::filesystem::path& path) {
     } catch (const std::system_error& error) {
         throw InputError("{}", error.what());
     }
+    add_source(path);
     HighFive::File file(path.string(), HighFive::File::ReadOnly, without_locking());
     if (file.hasAttribute("format_version")) {
         check_version(file.getAttribute("format_version").read<int>(), path);

@@ -1,5 +1,6 @@
 #include "core/store/rows.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/store/json.hpp"
 
 #include <sstream>
@@ -39,6 +40,7 @@ void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& 
 }
 
 std::vector<Row> read_rows_file(const std::filesystem::path& path) {
+    add_source(path);
     std::vector<Row> rows;
     std::istringstream lines(read_file(path));
     try {

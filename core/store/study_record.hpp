@@ -29,6 +29,11 @@ struct Condition {
     std::optional<double> failure_threshold;
     /// The group of tasks that the study puts it in, if any.
     std::string group;
+    /// By split, "train" too, and then by the rows' hash: their file with the other columns that the data has now. A
+    /// run's own file may have older ones, as they are no part of its id.
+    BySplit<std::map<std::string, std::string>> row_files;
+    /// By split, the columns whose values a report may name.
+    BySplit<std::vector<std::string>> breakdown;
 
     bool has_failed(const RunRecord& run) const { return run.fails_by(metric, failure_threshold); }
     /// The run as if it had been launched with this metric and threshold, which are no part of its id.

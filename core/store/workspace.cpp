@@ -1,10 +1,12 @@
 #include "core/store/workspace.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/partial_file.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "core/store/json.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,6 +35,14 @@ STORED_FIELDS(RunNotes, notes)
 
 fs::path study_path(const fs::path& workspace, const std::string& name) {
     return workspace / "studies" / (file_name_for(name) + ".json");
+}
+
+/// In a shared workspace, as another user's study on private data is.
+bool is_kept_from_us(const fs::path& file) {
+    struct stat status{};
+    return ::access(file.c_str(), R_OK) != 0 && errno == EACCES &&
+           (::stat(file.c_str(), &status) == 0 || ::stat(file.parent_path().c_str(), &status) == 0) &&
+           status.st_uid != ::geteuid();
 }
 
 /// What killed writers left in the folders that processes share. A run's own are its engine's to clear.
@@ -86,7 +96,11 @@ Workspace Workspace::open(const fs::path& folder) {
 Workspace Workspace::create(const fs::path& folder) {
     if (!exists(folder)) {
         try {
+            const bool is_new = !fs::exists(folder) || fs::is_empty(folder);
             write_file(folder / marker_name, json_text(with_version(Json::object())) + '\n');
+            if (is_new) {
+                restrict_to_audience(folder);
+            }
         } catch (const std::system_error& error) {
             throw InputError("cannot make a workspace in {}: {}; choose another folder", folder.string(),
                              error.code().message());
@@ -110,7 +124,8 @@ std::vector<std::string> Workspace::run_ids() const {
     std::vector<std::string> ids;
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator(path_ / "runs", missing)) {
-        if (entry.is_directory() && RunFolder(entry.path()).exists()) {
+        if (entry.is_directory() && !is_kept_from_us(RunFolder(entry.path()).record_path()) &&
+            RunFolder(entry.path()).exists()) {
             ids.push_back(entry.path().filename().string());
         }
     }
@@ -147,7 +162,7 @@ std::vector<StudyRecord> Workspace::read_studies() const {
     std::vector<StudyRecord> studies;
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator(path_ / "studies", missing)) {
-        if (entry.path().extension() == ".json") {
+        if (entry.path().extension() == ".json" && !is_kept_from_us(entry.path())) {
             studies.push_back(read_study_record(entry.path()));
         }
     }
@@ -173,7 +188,7 @@ void Workspace::rename_run(const std::string& id, const std::string& name) const
     RunNames file{read_run_names()};
     file.names[id] = name;
     std::erase_if(file.names, [](const auto& entry) { return entry.second.empty(); });
-    write_file(names_path(), json_text(with_version(file), 2) + '\n');
+    write_public_file(names_path(), json_text(with_version(file), 2) + '\n');
 }
 
 std::map<std::string, RunNote> Workspace::read_run_notes() const {
@@ -186,7 +201,7 @@ void Workspace::write_run_notes(const std::map<std::string, RunNote>& notes) con
     RunNotes file{notes};
     file.notes.merge(read_run_notes());
     std::erase_if(file.notes, [](const auto& entry) { return entry.second == RunNote(); });
-    write_file(notes_path(), json_text(with_version(file), 2) + '\n');
+    write_public_file(notes_path(), json_text(with_version(file), 2) + '\n');
 }
 
 std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {

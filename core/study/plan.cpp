@@ -146,9 +146,12 @@ store::Condition condition_of(const Plan& plan, const std::string& model, const 
                                .group = task.entry.group};
     for (const auto& [name, split] : draw.splits) {
         condition.split_hashes[name] = split.rows.hash;
+        condition.row_files[name][split.rows.hash] = split.rows.file;
+        condition.breakdown[name] = task.rows_of(name).breakdown;
         condition.split_probe_rows[name] =
             std::min<std::size_t>(split.rows.count, spec::integer_of(plan.storage, "probe_rows"));
     }
+    condition.row_files[spec::train_split][draw.train.hash] = draw.train.file;
     condition.probe_rows = condition.split_probe_rows.at(spec::eval_split);
     return condition;
 }

@@ -1,5 +1,6 @@
 #include "core/study/reconciler.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/files.hpp"
 #include "core/data/changes.hpp"
 #include "core/study/shortfall.hpp"
@@ -64,6 +65,24 @@ std::vector<std::string> data_paths(const StudyFile& study) {
     return paths;
 }
 
+/// They may date from when their source had more readers.
+void restrict_earlier_copies(const store::Workspace& workspace, const Plan& plan, const store::StudyRecord& earlier) {
+    for (const auto& [file, rows] : plan.rows.files()) {
+        restrict_to_audience(workspace.rows_path({.file = file}));
+    }
+    for (const auto& run : earlier.runs) {
+        if (restrict_to_audience(workspace.run(run.id).path())) {
+            const auto task = workspace.read_run(run.id).configuration.task;
+            if (task.train.count > 0) {
+                restrict_to_audience(workspace.rows_path(task.train));
+            }
+            for (const auto& [name, split] : task.splits) {
+                restrict_to_audience(workspace.rows_path(split.rows));
+            }
+        }
+    }
+}
+
 /// What was imported while a Trainer was still at work gives way to the later import of that folder.
 void remove_outdated_imports(const store::Workspace& workspace, const store::StudyRecord& earlier,
                              const std::vector<RunRecord>& wanted) {
@@ -94,12 +113,13 @@ Reconciler::Reconciler(const Plan& plan, store::Workspace workspace, Halted halt
             store::write_rows_file(path, rows);
         }
     }
+    restrict_earlier_copies(workspace_, plan, record_.value_or(store::StudyRecord()));
     for (const auto& model : plan.models) {
         auto names = model.tokenizer.files();
         names.emplace_back("config.json");
         for (const auto& name : names) {
             if (const auto copy = workspace_.model_folder(model.reference) / name; !fs::exists(copy)) {
-                write_file(copy, read_file(fs::path(model.reference.folder) / name));
+                write_public_file(copy, read_file(fs::path(model.reference.folder) / name));
             }
         }
     }

@@ -1,5 +1,6 @@
 #include "core/study/saving.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/files.hpp"
 #include "core/store/workspace.hpp"
 
@@ -27,7 +28,7 @@ std::string loss_from_overwriting(const std::filesystem::path& file, const std::
 std::string save_study(const StudyFile& study, const std::filesystem::path& file) {
     auto text = study_file_text(study, file.parent_path());
     // Through a link, so that the link is not replaced by a copy.
-    write_file(std::filesystem::weakly_canonical(file), text);
+    write_public_file(std::filesystem::weakly_canonical(file), text);
     return text;
 }
 

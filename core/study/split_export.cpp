@@ -23,6 +23,16 @@ std::string folder_name(const TaskEntry& task, const Draw& draw) {
     return name;
 }
 
+/// With only those of the file's other columns that the study names.
+std::string exported_text(const TaskData& task, const spec::SplitName& split, std::vector<store::Row> rows) {
+    auto named = task.rows_of(split).breakdown;
+    named.push_back(task.entry.group_by);
+    for (auto& row : rows) {
+        std::erase_if(row.columns, [&](const auto& column) { return std::ranges::count(named, column.first) == 0; });
+    }
+    return store::rows_text(rows);
+}
+
 } // namespace
 
 std::vector<std::filesystem::path> export_splits(const StudyFile& study, const std::filesystem::path& folder,
@@ -34,9 +44,10 @@ std::vector<std::filesystem::path> export_splits(const StudyFile& study, const s
              concerning("task " + task.entry.name, [&] { return draw_rows(task, files, progress); })) {
             const auto& target = written.emplace_back(folder / folder_name(task.entry, draw));
             write_file(target / "labels.txt", join(task.label_names(), "\n") + '\n');
-            write_file(target / "train.jsonl", store::rows_text(files.rows(draw.train)));
+            write_file(target / "train.jsonl", exported_text(task, spec::train_split, files.rows(draw.train)));
             for (const auto& [name, split] : draw.splits) {
-                write_file(target / (store::file_name_for(name) + ".jsonl"), store::rows_text(files.rows(split.rows)));
+                write_file(target / (store::file_name_for(name) + ".jsonl"),
+                           exported_text(task, name, files.rows(split.rows)));
             }
         }
     }

@@ -28,6 +28,8 @@ struct SplitEntry {
     /// "argmax" or "sum", for several of the task's labels that map to one.
     std::string merge;
     std::optional<std::int64_t> size;
+    /// As the task's.
+    std::vector<std::string> breakdown;
 };
 
 /// [[task]]
@@ -56,6 +58,8 @@ struct TaskEntry {
     std::optional<double> eval_fraction;
     std::string group_by;
     bool drop_duplicates = false;
+    /// The columns whose values a report may name.
+    std::vector<std::string> breakdown;
     /// False for a task that is only probed on, or evaluated on as another task's split.
     bool fine_tune = true;
     /// Overrides the study's [training].

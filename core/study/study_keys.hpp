@@ -17,6 +17,7 @@ void column_keys(Table& table, Columns& columns) {
     table.key("sheet", columns.sheet);
     table.key("missing_label", columns.missing_labels);
     table.key("keep_label", columns.kept_labels);
+    table.key("decimal", columns.decimal);
     table.flag("whole_labels", columns.whole_labels, false);
     table.flag("skip_bad_rows", columns.skip_bad_rows, false);
 }
@@ -29,6 +30,7 @@ void split_keys(Table& table, Split& split) {
     table.key("size", split.size);
     table.key("label_map", split.label_map);
     table.key("merge", split.merge);
+    table.key("breakdown", split.breakdown);
 }
 
 template <typename Table, typename Task>
@@ -53,6 +55,7 @@ void task_keys(Table& table, Task& task) {
     table.key("eval_fraction", task.eval_fraction);
     table.key("group_by", task.group_by);
     table.flag("drop_duplicates", task.drop_duplicates, false);
+    table.key("breakdown", task.breakdown);
     table.flag("fine_tune", task.fine_tune, true);
 }
 

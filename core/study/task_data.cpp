@@ -5,6 +5,7 @@
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/spec/splits.hpp"
+#include "core/study/labelled_file.hpp"
 #include "core/study/task_labels.hpp"
 
 #include <algorithm>
@@ -12,53 +13,6 @@
 
 namespace eigenscope::study {
 namespace {
-
-/// Where one file of a task comes from: a path, or else the catalogue.
-struct FileRequest {
-    const analysis::TaskKind* kind;
-    std::string path;
-    const data::CatalogueTask* known = nullptr;
-    std::string catalogue_split;
-    data::ReadOptions columns;
-    std::map<std::string, std::string> label_map;
-};
-
-data::Dataset read_request(const FileRequest& request, const std::string& data_folder, const Progress& progress) {
-    if (request.known == nullptr) {
-        return data::read_dataset(request.path, request.columns, progress);
-    }
-    if (request.path.empty() && data_folder.empty()) {
-        return data::fetch_split(*request.known, request.catalogue_split, request.columns, progress);
-    }
-    const auto path = request.path.empty() ? data::locate_split(*request.known, request.catalogue_split, data_folder)
-                                           : std::filesystem::path(request.path);
-    return data::read_task_file(*request.known, path, request.columns, progress);
-}
-
-/// With no `label_names`, the file's own labels are the task's.
-std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const StudyFile& study,
-                                                  const std::vector<std::string>& label_names,
-                                                  const Progress& progress) {
-    const auto source = request.path.empty() ? request.known->name + ' ' + request.catalogue_split : request.path;
-    // What is a class in the training file is one here too, whichever others this file happens to have.
-    auto& kept = request.columns.kept_labels;
-    kept.insert(kept.end(), label_names.begin(), label_names.end());
-    std::ranges::transform(request.label_map, std::back_inserter(kept), [](const auto& entry) { return entry.first; });
-    request.columns.label_form = request.kind->label_form;
-    request.columns.from_study = true;
-    LabelledData labelled{.dataset = read_request(request, study.data_folder, progress)};
-    for (const auto& note : labelled.dataset.notes) {
-        progress.note(fmt::format("{}: {}", std::filesystem::path(source).filename().string(), note));
-    }
-    if (!labelled.dataset.labelled()) {
-        throw InputError(R"({} has no labels; name their column with label = "...", or use a labelled file)", source);
-    }
-    adopt_labels(labelled, *request.kind, request.label_map, label_names, source);
-    if (request.known != nullptr) {
-        labelled.aliases = request.known->label_aliases;
-    }
-    return std::make_shared<const LabelledData>(std::move(labelled));
-}
 
 const data::CatalogueTask& catalogue_task(const std::string& name, std::string_view remedy) {
     if (const auto* known = data::find_task(name)) {
@@ -77,9 +31,6 @@ void check_entry(const TaskEntry& entry) {
     }
     if (entry.eval_fraction && !(*entry.eval_fraction > 0 && *entry.eval_fraction < 1)) {
         throw InputError("eval_fraction = {} must lie between 0 and 1, such as 0.2", *entry.eval_fraction);
-    }
-    if (!entry.eval_fraction && (!entry.group_by.empty() || entry.drop_duplicates)) {
-        throw InputError("group_by and drop_duplicates say how one file is split, so they need eval_fraction");
     }
     if (!entry.train_size.empty() && !entry.per_class.empty()) {
         throw InputError("train_size and per_class both give the number of training rows; keep one");
@@ -114,6 +65,35 @@ void choose_metric(TaskData& task, const data::CatalogueTask* known) {
     }
 }
 
+/// The user's own two files are no split of ours, so they are left as they are.
+void note_shared_groups(const TaskData& task, const Progress& progress) {
+    const auto& column = task.entry.group_by;
+    if (!task.train || !task.eval->dataset.columns.contains(column)) {
+        return;
+    }
+    const auto& trained = task.train->dataset.columns.at(column);
+    const std::set<std::string_view> groups(trained.begin(), trained.end());
+    const auto shared = std::ranges::count_if(task.eval->dataset.columns.at(column),
+                                              [&](const std::string& group) { return groups.contains(group); });
+    if (shared > 0) {
+        progress.note(fmt::format("{}: {} of a group in '{}' that the training file has too. With one file and "
+                                  "eval_fraction, groups are kept apart.",
+                                  task.entry.name, counted(shared, "evaluation row is", "evaluation rows are"),
+                                  column));
+    }
+}
+
+void check_label_map(const TaskData& task) {
+    for (const auto& [from, to] : task.entry.label_map) {
+        const auto in_split = [&](const auto& split) { return split.second.data->renamed.contains(from); };
+        if (!task.eval->renamed.contains(from) && !(task.train && task.train->renamed.contains(from)) &&
+            std::ranges::none_of(task.splits, in_split)) {
+            throw InputError("label_map renames '{}', but neither file has that label; the task's are {}", from,
+                             data::labels_text(task.label_names()));
+        }
+    }
+}
+
 TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progress& progress) {
     check_entry(entry);
     const bool from_catalogue = entry.train.empty() && entry.eval.empty();
@@ -122,34 +102,32 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
     if (!from_catalogue && entry.eval.empty() && !entry.eval_fraction) {
         throw InputError(R"(it has no evaluation rows; add eval = "FILE", or eval_fraction = 0.2 to split train)");
     }
-    auto columns = entry.columns;
-    if (!entry.group_by.empty()) {
-        columns.keep.push_back(entry.group_by);
-    }
-
     TaskData task{.entry = entry, .kind = &kind_of(entry), .eval_size = entry.eval_size};
     const bool needs_train = entry.fine_tune || study.probe || entry.eval_fraction;
     if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains(spec::train_split))) {
-        task.train = read_labelled({task.kind, entry.train, known, spec::train_split, columns, entry.label_map}, study,
-                                   {}, progress);
+        FileRequest request{task.kind, entry.train, known, spec::train_split, entry.columns, entry.label_map};
+        request.breakdown = entry.eval_fraction ? entry.breakdown : std::vector<std::string>();
+        if (!entry.group_by.empty()) {
+            request.columns.keep.push_back(entry.group_by);
+        }
+        task.train = read_labelled(request, study, {}, progress, entry.breakdown);
         check_learnable(*task.train, *task.kind, entry.name, progress);
     }
-    task.eval = entry.eval_fraction
-                    ? task.train
-                    : read_labelled({task.kind, entry.eval, known, spec::eval_split, columns, entry.label_map}, study,
-                                    task.train ? task.train->label_names : std::vector<std::string>(), progress);
+    if (entry.eval_fraction) {
+        task.eval = task.train;
+    } else {
+        const auto columns = task.train ? data::reading_beside(task.train->dataset, entry.columns) : entry.columns;
+        task.eval =
+            read_labelled({task.kind, entry.eval, known, spec::eval_split, columns, entry.label_map, entry.breakdown},
+                          study, task.train ? task.train->label_names : std::vector<std::string>(), progress);
+        note_shared_groups(task, progress);
+    }
     if (!task.eval) {
         throw InputError("eval_fraction splits the train file, but there is none");
     }
     if (task.train && task.train->dataset.paired() != task.eval->dataset.paired()) {
         throw InputError("train has the text columns {} but eval has {}; name the same number with text = [...]",
                          join(task.train->dataset.text_columns), join(task.eval->dataset.text_columns));
-    }
-    for (const auto& [from, to] : entry.label_map) {
-        if (!task.eval->renamed.contains(from) && !(task.train && task.train->renamed.contains(from))) {
-            throw InputError("label_map renames '{}', but neither file has that label; the task's are {}", from,
-                             data::labels_text(task.label_names()));
-        }
     }
     if (from_catalogue) {
         task.train_cap = known->train_size;
@@ -189,19 +167,27 @@ NamedSplit read_split(const std::string& name, const SplitEntry& entry, const Ta
         throw InputError("a further split cannot be named train, eval or holdout, start with a dot or hold a slash");
     }
     const std::optional<std::size_t> size = entry.size;
-    // Only classes may differ from the task's.
-    const auto names = task.kind->has_classes() ? std::vector<std::string>() : task.label_names();
-    if (!entry.path.empty()) {
-        const auto* known = data::find_task(entry.task.empty() ? name : entry.task);
-        return {read_labelled({task.kind, entry.path, known, spec::eval_split, entry.columns}, study, names, progress),
-                size};
-    }
+    const auto read = [&](const data::CatalogueTask* known) {
+        FileRequest request{task.kind, entry.path, known, spec::eval_split, entry.columns, {}, entry.breakdown};
+        // Only classes may differ from the task's.
+        if (task.kind->has_classes()) {
+            return read_labelled(request, study, {}, progress, task.entry.breakdown);
+        }
+        request.columns = data::reading_beside((task.train ? task.train : task.eval)->dataset, entry.columns);
+        request.label_map = task.entry.label_map;
+        return read_labelled(request, study, task.label_names(), progress);
+    };
     const auto& source = entry.task.empty() ? name : entry.task;
+    if (!entry.path.empty()) {
+        return {read(data::find_task(source)), size};
+    }
     const auto other = std::ranges::find(tasks, source, [](const TaskData& own) { return own.entry.name; });
     if (other == tasks.end()) {
         const auto& known = catalogue_task(source, "Give the split a path, or the name of another task of the study");
-        return {read_labelled({task.kind, "", &known, spec::eval_split, entry.columns}, study, names, progress),
-                size ? size : known.eval_size};
+        return {read(&known), size ? size : known.eval_size};
+    }
+    if (!entry.breakdown.empty()) {
+        throw InputError("its rows are those of the task '{}', so breakdown belongs there", source);
     }
     if (other->kind != task.kind) {
         throw InputError("the task '{}' is {}, and this one {}", source, other->kind->name, task.kind->name);
@@ -239,6 +225,12 @@ int LabelledData::label_index(const std::string& name, std::string_view key) con
     return *index;
 }
 
+const LabelledData& TaskData::rows_of(const spec::SplitName& split) const {
+    return spec::is_further_split(split)         ? *splits.at(split).data
+           : split == spec::eval_split || !train ? *eval
+                                                 : *train;
+}
+
 std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progress) {
     std::vector<TaskData> tasks;
     for (const auto& entry : study.tasks) {
@@ -259,6 +251,7 @@ std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progres
                 task.splits[name] = std::move(split);
             });
         }
+        concerning("task " + task.entry.name, [&] { check_label_map(task); });
     }
     return tasks;
 }

@@ -3,6 +3,7 @@
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/data/catalogue.hpp"
 #include "core/data/splits.hpp"
+#include "core/spec/splits.hpp"
 #include "core/store/rows.hpp"
 #include "core/study/study_file.hpp"
 
@@ -31,6 +32,8 @@ struct LabelledData {
     std::map<std::string, std::string> aliases;
     /// The keys of the task's label_map that the file had.
     std::set<std::string> renamed;
+    /// Those of its columns that the study, or the catalogue, breaks scores down by.
+    std::vector<std::string> breakdown;
 
     /// The index of a label that the user named under `key`. Throws InputError if there is no such label.
     int label_index(const std::string& name, std::string_view key) const;
@@ -62,6 +65,8 @@ struct TaskData {
     std::optional<std::size_t> eval_size;
 
     const std::vector<std::string>& label_names() const { return eval->label_names; }
+    /// The file that the rows of that split, or of "train", are drawn from.
+    const LabelledData& rows_of(const spec::SplitName& split) const;
 };
 
 /// Reads every task of the study, fetching from the catalogue where it gives no files. Readers' notes go to `progress`.

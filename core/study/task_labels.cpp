@@ -118,6 +118,8 @@ void check_keys_suit_kind(const TaskEntry& entry) {
          {std::pair("per_class", !entry.per_class.empty()),
           {"positive", !entry.positive.empty()},
           {"label_noise", std::ranges::any_of(entry.label_noise, [](double share) { return share > 0; })},
+          {"breakdown",
+           !entry.breakdown.empty() || in_a_split([](const SplitEntry& split) { return !split.breakdown.empty(); })},
           {"whole_labels", entry.columns.whole_labels},
           {"label_map", kind.is_continuous() && !entry.label_map.empty()},
           {"a split's label_map", in_a_split([](const SplitEntry& split) { return !split.label_map.empty(); })},

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace eigenscope::study {
@@ -56,22 +57,26 @@ data::Rows at_most(const LabelledData& source, const data::Rows& pool, std::opti
     return size && *size < pool.size() ? data::stratified_subset(source.labels, pool, *size, seed) : pool;
 }
 
+/// Each training row's group; empty without group_by.
+std::span<const std::string> groups_of(const TaskData& task) {
+    const auto& column = task.entry.group_by;
+    return column.empty() ? std::span<const std::string>() : task.train->dataset.columns.at(column);
+}
+
 /// The rows that training may draw from, and the evaluation rows.
 data::Split divide(const TaskData& task, std::uint64_t seed) {
     const auto& entry = task.entry;
-    const auto& dataset = task.eval->dataset;
-    data::Split split{data::all_rows(task.train ? task.train->labels.size() : 0),
-                      data::all_rows(dataset.examples.size())};
+    const auto rows_in = [&](const std::shared_ptr<const LabelledData>& file) {
+        return !file                   ? data::Rows()
+               : entry.drop_duplicates ? data::distinct_rows(file->dataset.examples)
+                                       : data::all_rows(file->labels.size());
+    };
+    data::Split split{rows_in(task.train), entry.eval_fraction ? data::Rows() : rows_in(task.eval)};
     if (entry.eval_fraction) {
-        std::span<const std::string> groups;
-        if (!entry.group_by.empty()) {
-            if (!dataset.columns.contains(entry.group_by)) {
-                throw InputError("group_by: the file has no column '{}' beside its texts and labels", entry.group_by);
-            }
-            groups = dataset.columns.at(entry.group_by);
-        }
-        const auto pool = entry.drop_duplicates ? data::distinct_rows(dataset.examples) : split.train;
-        split = data::stratified_split(task.eval->labels, pool, *entry.eval_fraction, seed, groups);
+        split = data::stratified_split(task.eval->labels, split.train, *entry.eval_fraction, seed, groups_of(task));
+    } else if (entry.drop_duplicates && task.train) {
+        split.train = data::rows_except(
+            split.train, data::overlapping_rows(task.eval->dataset.examples, task.train->dataset.examples));
     }
     split.eval = at_most(*task.eval, split.eval, task.eval_size, seed);
     return split;
@@ -102,13 +107,9 @@ struct TrainingRows {
     data::Rows holdout;
 };
 
-TrainingRows draw_training_rows(const TaskData& task, const data::Split& divided, Size size, std::uint64_t seed) {
+TrainingRows draw_by_row(const TaskData& task, const data::Split& divided, Size size, std::uint64_t seed) {
     const auto& labels = task.train->labels;
     const auto& pool = divided.train;
-    if (!size.per_class && size.count > pool.size()) {
-        throw InputError("train_size = {} is more than the {} rows that there are; lower it or leave it out",
-                         size.count, pool.size());
-    }
     TrainingRows rows;
     if (size.count > 0) {
         rows.train = size.per_class ? data::subset_per_class(labels, pool, size.count, seed, task.label_names())
@@ -127,6 +128,60 @@ TrainingRows draw_training_rows(const TaskData& task, const data::Split& divided
     if (size.count == 0) {
         rows.train = data::rows_except(pool, rows.holdout);
     }
+    return rows;
+}
+
+/// The held-out groups are set aside first, since a subset touches nearly every group that it is drawn from. They are
+/// the same for every size, and one that needs more rows takes them back in one order, so that subsets still nest.
+TrainingRows draw_by_group(const TaskData& task, const data::Split& divided, Size size, std::uint64_t seed) {
+    const auto& labels = task.train->labels;
+    const auto& pool = divided.train;
+    const auto& stated = task.entry.holdout_size;
+    const std::size_t wanted = stated.value_or(size.count > 0 ? std::min(divided.eval.size(), pool.size() / 2) : 0);
+    if (const std::size_t spare = pool.size() - (size.per_class ? 1 : std::max<std::size_t>(size.count, 1));
+        stated && wanted > spare) {
+        throw InputError("holdout_size = {} is too many, as {} are there to take from; lower it or train_size", wanted,
+                         counted(spare, "row"));
+    }
+    const auto held = data::groups_to_hold_out(labels, pool, wanted, seed, groups_of(task));
+    data::Rows reserve;
+    for (const auto& group : held | std::views::reverse) {
+        reserve.insert(reserve.end(), group.begin(), group.end());
+    }
+    auto aside = reserve;
+    std::ranges::sort(aside);
+    TrainingRows rows{.train = data::rows_except(pool, aside)};
+    if (size.per_class && size.count > 0) {
+        rows.train = data::subset_per_class(labels, rows.train, size.count, seed, task.label_names(), reserve);
+    } else if (size.count > rows.train.size()) {
+        std::copy_n(reserve.begin(), size.count - rows.train.size(), std::back_inserter(rows.train));
+        std::ranges::sort(rows.train);
+    } else if (size.count > 0) {
+        rows.train = data::stratified_subset(labels, rows.train, size.count, seed);
+    }
+    for (const auto& group : held) {
+        if (std::ranges::none_of(group, [&](auto row) { return std::ranges::binary_search(rows.train, row); })) {
+            rows.holdout.insert(rows.holdout.end(), group.begin(), group.end());
+        }
+    }
+    std::ranges::sort(rows.holdout);
+    if (stated > 0 && rows.holdout.empty()) {
+        throw InputError("holdout_size = {} cannot be met, as training needs rows of every group in '{}'; train on "
+                         "fewer rows, or group by another column",
+                         wanted, task.entry.group_by);
+    }
+    return rows;
+}
+
+TrainingRows draw_training_rows(const TaskData& task, const data::Split& divided, Size size, std::uint64_t seed) {
+    if (divided.train.empty()) {
+        throw InputError("drop_duplicates leaves no training row, as the evaluation file has all their texts");
+    }
+    if (!size.per_class && size.count > divided.train.size()) {
+        throw InputError("train_size = {} is more than the {} rows that there are; lower it or leave it out",
+                         size.count, divided.train.size());
+    }
+    auto rows = (task.entry.group_by.empty() ? draw_by_row : draw_by_group)(task, divided, size, seed);
     std::set<std::string_view> seen;
     for (const auto position : rows.train) {
         seen.insert(*task.train->dataset.examples[position].label);
@@ -155,7 +210,10 @@ std::vector<Size> sizes_of(const TaskData& task, std::size_t available, const Pr
 void note_rows_left_out(const TaskData& task, const Progress& progress) {
     const auto& examples = task.eval->dataset.examples;
     if (task.entry.drop_duplicates) {
-        const auto repeats = examples.size() - data::distinct_rows(examples).size();
+        auto repeats = examples.size() - data::distinct_rows(examples).size();
+        if (task.train && !task.entry.eval_fraction) {
+            repeats += task.train->labels.size() - divide(task, 0).train.size();
+        }
         progress.note(fmt::format("{}: leaves out {}", task.entry.name, counted(repeats, "repeated row")));
     }
     if (!task.entry.eval_size && task.eval_size && *task.eval_size < examples.size()) {

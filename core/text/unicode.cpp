@@ -1,6 +1,7 @@
 #include "core/text/unicode.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/data/formats/encoding.hpp"
 #include "core/text/late_characters.hpp"
 
 #include <unicode/bytestream.h>
@@ -10,9 +11,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
-#include <new>
 
 namespace eigenscope::text {
 
@@ -33,13 +31,6 @@ utf8proc_category_t category_of(char32_t code) {
     return is_late_character(code) ? UTF8PROC_CATEGORY_LO : utf8proc_category(static_cast<utf8proc_int32_t>(code));
 }
 
-std::string mapped(std::string_view text, utf8proc_option_t form) {
-    utf8proc_uint8_t* bytes = nullptr;
-    const auto size = utf8proc_map(as_bytes(text), std::ssize(text), &bytes, form);
-    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bytes, std::free);
-    return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(bytes), size);
-}
-
 /// The `tokenizers` library has the compatibility forms of Unicode 9.
 bool is_after_unicode_9(char32_t code) {
     std::array<std::uint8_t, U_MAX_VERSION_LENGTH> age{};
@@ -54,11 +45,11 @@ std::string normal_form(std::string_view text, utf8proc_option_t form) {
     for_each_character(text, [&](char32_t code, std::string_view bytes) {
         if (bytes.size() > 1 &&
             (is_late_character(code) || ((form & UTF8PROC_COMPAT) != 0 && is_after_unicode_9(code)))) {
-            result.append(mapped({start, bytes.begin()}, form)).append(bytes);
+            result.append(data::unicode_mapped({start, bytes.begin()}, form)).append(bytes);
             start = bytes.end();
         }
     });
-    return result + mapped({start, text.end()}, form);
+    return result + data::unicode_mapped({start, text.end()}, form);
 }
 
 } // namespace

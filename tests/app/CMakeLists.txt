@@ -1,7 +1,7 @@
 eigenscope_reference(trainers DEPENDS workbench.py)
 eigenscope_test(app
     SOURCES advice_test.cpp command_line.cpp control_test.cpp demo_test.cpp doctor_test.cpp imports_test.cpp
-            models_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp user_files_test.cpp
+            models_test.cpp privacy_test.cpp robustness_test.cpp studies_test.cpp text_commands_test.cpp user_files_test.cpp
             edits_test.cpp findings_test.cpp methods_test.cpp report_page_test.cpp values_test.cpp
             best_step_test.cpp cards_test.cpp head_pooling_test.cpp task_kinds_test.cpp workers_test.cpp
     LINKS eigenscope_launch eigenscope_results loopback_server

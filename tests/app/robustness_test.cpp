@@ -37,9 +37,11 @@ protected:
         return names;
     }
 
-    StudyParts parts{.task = "[task.splits.hard]\npath = 'hard.tsv'\ntext = 'text'\nlabel = 'label'\nlabel_map = { "
-                             "good = 'yes', bad = 'no' }",
-                     .methods = "[[method]]\nname = 'std'\n[bias]\nrows = 48\nlearning_rate = 1e-3"};
+    StudyParts parts{
+        .task =
+            "[task.splits.hard]\npath = 'hard.tsv'\ntext = 'text'\nlabel = 'label'\nbreakdown = 'kind'\nlabel_map = { "
+            "good = 'yes', bad = 'no' }",
+        .methods = "[[method]]\nname = 'std'\n[bias]\nrows = 48\nlearning_rate = 1e-3"};
 };
 
 TEST_F(Robustness, OneBiasOnlyRunServesEveryMethodAndSeed) {

@@ -1,3 +1,4 @@
+#include "core/data/formats/encoding.hpp"
 #include "core/data/labels/labels.hpp"
 #include "tests/data/reading.hpp"
 
@@ -233,7 +234,47 @@ TEST_F(Reader, KeepsShortColumnsAlignedWhenKeysVary) {
     EXPECT_FALSE(dataset.columns.contains("tree"));
 }
 
+TEST_F(Reader, HoldsNoMoreRowsAndSideColumnsThanItsLimits) {
+    const auto repeated = [](std::string text, std::string_view row, std::size_t count) {
+        for (std::size_t index = 0; index < count; ++index) {
+            text += row;
+        }
+        return text;
+    };
+    EXPECT_THAT(error(repeated("text,label\n", "a,b\n", 10'000'001)), HasSubstr("more rows than the limit"));
+    EXPECT_THAT(error(repeated("", "[1]\n", 10'000'001)), HasSubstr("more rows than the limit"));
+    EXPECT_EQ(read(repeated("text,label\na,b\n", "\n", 10'000'001)).examples.size(), 1U);
+
+    std::string header = "text,label";
+    for (int column = 0; column < 900; ++column) {
+        header += fmt::format(",c{}", column);
+    }
+    const auto wide = read(repeated(header + '\n', "a,b" + std::string(900, ',') + '\n', 20'000), {.keep = {"c899"}});
+    EXPECT_EQ(wide.columns.size(), 501U);
+    EXPECT_TRUE(wide.columns.contains("c899"));
+}
+
+TEST(Texts, MarksInAnyOrderAreOneText) {
+    // By Unicode's canonical order, a mark below comes before one above, and marks above keep their order.
+    std::string mixed = "x";
+    std::string below;
+    std::string above;
+    for (int pair = 0; pair < 100'000; ++pair) {
+        mixed += "\u0301\u0316\u0300";
+        below += "\u0316";
+        above += "\u0301\u0300";
+    }
+    EXPECT_TRUE(folded(mixed) == "x" + below + above);
+    EXPECT_EQ(folded("E\u0301\uFB01\u00AD\u1112\u1161"), "\u00E9fi\uD558");
+}
+
 TEST_F(Reader, RefusesWhatIsBeyondItsLimits) {
+    std::string keys = R"({"text": "a"}
+{"text": "b")";
+    for (int key = 0; key < 1000; ++key) {
+        keys += fmt::format(R"(, "{}": {{}})", key);
+    }
+    EXPECT_THAT(error(keys + '}'), HasSubstr("line 2 has more keys than the limit"));
     EXPECT_THAT(error("text,label\na,b\n" + std::string(1'000'001, 'x') + ",b\n"),
                 HasSubstr("line 3 is longer than the limit of 1.0 MB"));
     EXPECT_THAT(error("{\"text\": " + std::string(100'000, '[')), HasSubstr("deeper than the limit of 64"));

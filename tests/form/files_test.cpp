@@ -46,6 +46,7 @@ eval_size = 7
 eval_fraction = 0.25
 group_by = "id"
 drop_duplicates = true
+breakdown = "id"
 
 [task.training]
 epochs = [1, 2]

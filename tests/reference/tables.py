@@ -199,6 +199,9 @@ def special_cases():
         ),
         "partly.parquet": as_parquet({"text": ["a", "b", "c"], "label": [1, -1, 0]}, names),
         "lists.parquet": as_parquet({"text": ["a", "b", "c"], "labels": [[0], [0, 1], [1]]}),
+        "null_lists.parquet": as_parquet(
+            {"text": ["two", "null", "none", "gap", "one"], "labels": [["a", "b"], None, [], ["c", None], ["b"]]}
+        ),
         "lists_of_one.parquet": as_parquet(
             {"tokens": [["a", "b"], [], ["c"], ["d"]], "text": list("abcd"), "labels": [[1], [], [0], [1]]},
             {"huggingface": json.dumps({"info": {"features": {"labels": {"feature": {"names": ["bad", "good"]}}}}})},

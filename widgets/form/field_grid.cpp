@@ -82,6 +82,9 @@ void FieldGrid::add_reading_options(data::ReadOptions& options) {
          "NA, nan, -1, …"},
         options.missing_labels);
     add({"keep_label", "Labels to keep", "Classes that look like such a mark", "such as NA"}, options.kept_labels);
+    add({"decimal", "Decimal mark", "Of scores. The other mark then parts thousands", "guessed",
+         std::vector<std::string>{"point", "comma"}},
+        options.decimal);
     add_flag(
         {"whole_labels", "A cell is one class", "Take a cell such as a|b as a class, rather than as several labels"},
         options.whole_labels);

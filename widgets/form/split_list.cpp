@@ -41,6 +41,8 @@ public:
              "Where several of the task's labels map to one: the largest output decides, or their probabilities add up",
              "argmax", std::vector<std::string>{"argmax", "sum"}},
             entry_.merge);
+        fields->add({"breakdown", "Break scores down by", "Columns whose values the report may name", "the task's"},
+                    entry_.breakdown);
         fields->add_reading_options(entry_.columns);
         body().add(fields);
         set_title(name_);

@@ -147,12 +147,12 @@ void TaskCard::add_row_fields(FieldGrid& fields) {
     fields.add({"holdout_size", "Held-out rows", "Training rows kept aside to choose settings on", "from unused rows"},
                entry_.holdout_size);
     fields.add({"eval_size", "Evaluation rows", "Evaluate on at most so many", "not set"}, entry_.eval_size);
-    fields.add({"group_by", "Split by group", "When one file is split, rows equal in this column stay on one side",
+    fields.add({"group_by", "Split by group", "Rows equal in this column stay on one side of each split that is drawn",
                 "a column"},
                entry_.group_by);
-    fields.add_flag(
-        {"drop_duplicates", "Drop duplicates", "When one file is split, keep only the first of equal texts"},
-        entry_.drop_duplicates);
+    fields.add_flag({"drop_duplicates", "Drop duplicates",
+                     "Keep only the first of equal texts, and train on none that is evaluated on"},
+                    entry_.drop_duplicates);
     fields.add_flag({"fine_tune", "Fine-tune on it", "Off for a task that is only probed or evaluated on"},
                     entry_.fine_tune, true);
 }
@@ -186,6 +186,8 @@ void TaskCard::add_column_fields(FieldGrid& fields) {
     label_ = fields.add({"label", "Label column", "A name, or a position from 1"}, entry_.columns.label);
     fields.add({"label_columns", "Label columns", "For multi-label: a column of 1 and 0 for each label", "guessed"},
                entry_.columns.label_columns);
+    fields.add({"breakdown", "Break scores down by", "Columns whose values the report may name", "no column"},
+               entry_.breakdown);
     fields.add_reading_options(entry_.columns);
 }
 

@@ -24,7 +24,7 @@ QString neighbour_line(const store::Row& row) {
 
 QString neighbours_html(const results::Source& source, const results::PanelSpec& map, std::int64_t example) {
     const results::Place after = map.place(source);
-    const auto rows = source.cache->rows(source.record(map.run), after.split);
+    const auto rows = source.cache->rows(source.member(map.run).rows(after.split));
     const results::Place before = results::reference_of(after, source.record(map.run)).value_or(after);
     const auto label = [&](const results::Place& place) {
         return results::run_label(*source.contents, source.selection, place.run);

@@ -1,5 +1,6 @@
 #include "core/data/formats/archive.hpp"
 
+#include "core/base/audience.hpp"
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
@@ -140,6 +141,7 @@ std::optional<std::string> archive_kind(std::string_view bytes) {
 }
 
 std::function<std::string()> read_in_blocks(const std::filesystem::path& path) {
+    add_source(path);
     const auto reader = std::make_shared<ArchiveReader>(path);
     if (reader->next_file() != "") {
         return nullptr;

@@ -112,9 +112,11 @@ std::string decode_text(std::string bytes, const std::string& encoding, const Re
                          std::count(bytes.begin(), bytes.begin() + zero, '\n') + 1,
                          options.spelled(settings::encoding));
     }
-    while (bytes.starts_with("\uFEFF")) {
-        bytes.erase(0, 3);
+    std::size_t marks = 0;
+    while (std::string_view(bytes).substr(marks).starts_with("\uFEFF")) {
+        marks += 3;
     }
+    bytes.erase(0, marks);
     // DOS's end-of-file mark.
     if (bytes.ends_with('\x1A')) {
         bytes.pop_back();

@@ -30,7 +30,7 @@ class DelimitedTable final : public Table {
 public:
     DelimitedTable(std::string text, Layout layout, const ReadOptions& options)
         : text_(std::move(text)), layout_(std::move(layout)), unquoting_(options.asking(settings::plain_quotes)),
-          asking_for_sets_(options.asking(settings::multi_label)),
+          asking_for_sets_(options.labels_only ? "keep one label a row" : options.asking(settings::multi_label)),
           takes_sets_(options.label_form == spec::LabelForm::set || options.ignore_labels),
           needed_width_(layout_.width) {
         if (layout_.width > max_columns) {
@@ -46,7 +46,9 @@ public:
         while (named && needed_width_ > 1 && stripped(layout_.header[needed_width_ - 1]).empty()) {
             --needed_width_;
         }
-        lines = layout_.width == 1 ? std::ranges::count(text_, '\n') + (text_.ends_with('\n') ? 0 : 1) : 0;
+        most_rows = std::ranges::count(text_, '\n') + (text_.ends_with('\n') ? 0 : 1);
+        lines = layout_.width == 1 ? most_rows : 0;
+        has_semicolons = layout_.dialect.delimiter == ';';
     }
 
     void scan(const RowVisitor& visit) override {

@@ -7,9 +7,9 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <array>
 #include <cstring>
-#include <memory>
+#include <vector>
 
 namespace eigenscope::data {
 
@@ -78,14 +78,42 @@ std::string quoted_text(std::string_view text) {
     return nlohmann::json(repaired_utf8(text)).dump();
 }
 
+std::string unicode_mapped(std::string_view text, int utf8proc_options) {
+    const auto options = static_cast<utf8proc_option_t>(utf8proc_options);
+    std::vector<utf8proc_int32_t> codes;
+    // The longest decomposition has 18 characters.
+    std::array<utf8proc_int32_t, 32> parts{};
+    for (auto rest = text; !rest.empty();) {
+        utf8proc_int32_t code = 0;
+        int boundary = 0;
+        const auto size = utf8proc_iterate(as_bytes(rest), std::ssize(rest), &code);
+        const auto count =
+            size < 0 ? size : utf8proc_decompose_char(code, parts.data(), parts.size(), options, &boundary);
+        if (count < 0) {
+            return std::string(text);
+        }
+        codes.insert(codes.end(), parts.begin(), parts.begin() + count);
+        rest.remove_prefix(size);
+    }
+    const auto combining_class = [](utf8proc_int32_t code) { return utf8proc_get_property(code)->combining_class; };
+    for (auto end = codes.begin(); end != codes.end();) {
+        const auto start = std::ranges::find_if(end, codes.end(), combining_class);
+        end = std::ranges::find_if_not(start, codes.end(), combining_class);
+        if (end - start > 1) {
+            std::ranges::stable_sort(start, end, {}, combining_class);
+        }
+    }
+    // The bytes take the place of the characters, and end in a zero.
+    codes.push_back(0);
+    const auto size = utf8proc_reencode(codes.data(), std::ssize(codes) - 1, options);
+    return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(codes.data()), size);
+}
+
 std::string folded(std::string_view text) {
     auto lower = ascii_lower(text);
     if (ascii_prefix(lower) < lower.size()) {
-        const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> mapped(utf8proc_NFKC_Casefold(as_bytes(lower)),
-                                                                             std::free);
-        if (mapped) {
-            lower = reinterpret_cast<const char*>(mapped.get());
-        }
+        lower = unicode_mapped(lower, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
+                                          UTF8PROC_IGNORE);
     }
     std::ranges::replace_if(lower, [](char byte) { return byte >= '\t' && byte <= '\r'; }, ' ');
     const auto repeats = std::ranges::unique(lower, [](char left, char right) { return left == ' ' && right == ' '; });

@@ -6,6 +6,7 @@
 #include "core/data/limits.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace eigenscope::data {
 
@@ -80,6 +81,7 @@ public:
             if (key.size() < 2 || !key.starts_with('"') || (keyed && !take(':'))) {
                 fail("a name in double quotes and a colon should come here");
             }
+            refuse_beyond_row_limit(members.size() + 1);
             members.push_back(value());
             members.back().key = key.substr(1, key.size() - 2);
         }
@@ -160,6 +162,7 @@ std::vector<JsonRecord> json_lines(std::string_view text) {
     for (std::size_t line = 1; !text.empty(); ++line) {
         const auto size = std::min(text.find('\n'), text.size() - 1) + 1;
         if (const auto record = trimmed(text.substr(0, size)); !record.empty()) {
+            refuse_beyond_row_limit(records.size() + 1);
             records.push_back({.text = record, .line = line});
         }
         text.remove_prefix(size);
@@ -181,6 +184,7 @@ JsonRecords find_json_records(std::string_view text) {
     }
     std::vector<JsonRecord> objects;
     while (!cursor.at_end()) {
+        refuse_beyond_row_limit(objects.size() + 1);
         objects.push_back(cursor.value());
         cursor.take(',');
     }
@@ -188,11 +192,12 @@ JsonRecords find_json_records(std::string_view text) {
                                : JsonRecords{.format = "JSON objects", .records = objects};
 }
 
-std::string standard_json(const JsonRecord& record) {
+std::string standard_json(const JsonRecord& record, std::size_t most_keys) {
     const auto text = record.text;
     std::string result;
     result.reserve(text.size());
     std::size_t depth = 0;
+    std::array<std::size_t, max_json_depth + 1> keys{};
     for (std::size_t position = 0; position < text.size();) {
         const auto rest = text.substr(position);
         const auto non_number = rest.starts_with("NaN")         ? 3
@@ -201,6 +206,10 @@ std::string standard_json(const JsonRecord& record) {
                                                                 : 0;
         const auto size = rest.front() == '"' ? string_end(rest, 0) : std::max(non_number, 1);
         follow_nesting(rest.front(), depth, record.line);
+        keys[depth] = rest.front() == '{' ? 0 : keys[depth] + (rest.front() == ':' ? 1 : 0);
+        if (keys[depth] > most_keys) {
+            throw InputError("line {} has more keys than the limit of {}", record.line, most_keys);
+        }
         result += non_number > 0 ? "null" : rest.substr(0, size);
         position += size;
     }

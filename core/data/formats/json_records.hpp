@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,7 +31,8 @@ JsonRecords find_json_records(std::string_view text);
 /// One record for each line that is not blank.
 std::vector<JsonRecord> json_lines(std::string_view text);
 
-/// With `null` for the NaN and Infinity that Python writes. Throws InputError beyond the limit on nesting.
-std::string standard_json(const JsonRecord& record);
+/// With `null` for the NaN and Infinity that Python writes. Throws InputError beyond the limit on nesting, and for
+/// an object with more than `most_keys`, which takes quadratic time to parse in order.
+std::string standard_json(const JsonRecord& record, std::size_t most_keys = SIZE_MAX);
 
 } // namespace eigenscope::data

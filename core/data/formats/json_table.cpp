@@ -26,14 +26,19 @@ std::string parse_failure(const Json::exception& error) {
 
 /// Rewrites {"text": [a, b]} and pandas's {"text": {"0": a, "1": b}} as JSON Lines.
 std::string rows_from_columns(const std::vector<JsonRecord>& columns) {
+    if (columns.size() > max_columns) {
+        throw InputError("it has {} columns, and the limit is {}", columns.size(), max_columns);
+    }
     std::vector<Json> rows;
     std::unordered_map<std::string, std::size_t> row_by_key;
     for (const auto& column : columns) {
         // Keys are listed apart from the values, as an ordered object takes quadratic time to fill.
         std::vector<std::string> keys;
+        std::size_t count = 0;
         const auto values = nlohmann::json::parse(
             standard_json(column),
             [&](int depth, auto event, auto& parsed) {
+                refuse_beyond_row_limit(count += event == nlohmann::json::parse_event_t::value && depth == 1 ? 1 : 0);
                 if (depth == 1 && event == nlohmann::json::parse_event_t::key) {
                     keys.push_back(parsed);
                 }
@@ -74,12 +79,14 @@ public:
         records_ = std::move(found.records);
         of_objects_ = records_.empty() || records_.front().text.starts_with('{');
         // pandas numbers the columns that have no names.
-        const auto names = Json::parse(standard_json(found.names), nullptr, false);
+        const auto names = Json::parse(standard_json(found.names, max_columns), nullptr, false);
         if (names.is_array() && std::ranges::any_of(names, &Json::is_string)) {
             std::ranges::transform(names, std::back_inserter(cell_names_), [](const Json& name) {
                 return name.is_string() ? name.get<std::string>() : name.dump();
             });
         }
+        most_rows = records_.size();
+        has_nulls = true;
         named = of_objects_ || !cell_names_.empty();
     }
 
@@ -116,9 +123,11 @@ private:
         Row row;
         return std::ranges::all_of(records, [&](const JsonRecord& record) {
             std::ranges::for_each(values_, &std::string::clear);
+            stated_empty_.clear();
             row.position = lines_before + record.line;
             row.problem = read_record(record);
             row.cells.assign(values_.begin(), values_.end());
+            row.stated_empty = stated_empty_;
             return visit(row);
         });
     }
@@ -131,7 +140,7 @@ private:
         }
         Json value;
         try {
-            value = Json::parse(standard_json(record));
+            value = Json::parse(standard_json(record, max_columns));
         } catch (const Json::exception& error) {
             return parse_failure(error);
         }
@@ -178,6 +187,9 @@ private:
         } else if (!value.empty()) {
             values_[entry->second] = value.dump();
         }
+        if (values_[entry->second].empty() && !value.is_null()) {
+            stated_empty_.push_back(entry->second);
+        }
     }
 
     std::string text_;
@@ -189,6 +201,7 @@ private:
     const JsonRecord* current_ = nullptr;
     std::unordered_map<std::string, std::size_t> column_by_name_;
     std::vector<std::string> values_;
+    std::vector<std::size_t> stated_empty_;
 };
 
 } // namespace

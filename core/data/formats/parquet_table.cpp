@@ -17,10 +17,12 @@ namespace eigenscope::data {
 namespace {
 
 struct Entry {
-    /// Empty for null.
-    std::string text;
+    /// Nothing for null and NaN.
+    std::optional<std::string> text;
     /// Whether it goes on with the list of the entry before.
     bool continues = false;
+    /// Parquet's definition level, which tells how much of a null's path is there.
+    int definition = 0;
 };
 
 template <typename Type>
@@ -32,12 +34,16 @@ Entry next_value(parquet::Scanner& scanner) {
     if (!static_cast<parquet::TypedScanner<Type>&>(scanner).Next(&value, &definition, &repetition, &null)) {
         throw parquet::ParquetException("a column ends early");
     }
-    if constexpr (std::is_same_v<Type, parquet::ByteArrayType>) {
-        return {null ? "" : std::string(reinterpret_cast<const char*>(value.ptr), value.len), repetition > 0};
-    } else {
-        const auto text = null ? "" : fmt::format("{}", value);
-        return {text == "nan" ? "" : text, repetition > 0};
+    Entry entry{.continues = repetition > 0, .definition = definition};
+    if (null) {
+        return entry;
     }
+    if constexpr (std::is_same_v<Type, parquet::ByteArrayType>) {
+        entry.text.emplace(reinterpret_cast<const char*>(value.ptr), value.len);
+    } else if (auto text = fmt::format("{}", value); !text.ends_with("nan")) {
+        entry.text = std::move(text);
+    }
+    return entry;
 }
 
 using ValueReader = Entry (*)(parquet::Scanner&);
@@ -103,16 +109,21 @@ public:
     ColumnCursor(const Column& column, parquet::RowGroupReader& group)
         : column_(column), scanner_(parquet::Scanner::Make(group.Column(column.index))) {}
 
-    std::string next() {
+    /// Nothing for null, and an empty text for an empty list.
+    std::optional<std::string> next() {
         auto entry = ahead_ ? *std::exchange(ahead_, std::nullopt) : column_.read(*scanner_);
         if (!column_.is_list) {
             return named(std::move(entry.text));
         }
+        const auto& leaf = *scanner_->descr();
+        const int item_level = leaf.max_definition_level() - (leaf.schema_node()->is_optional() ? 1 : 0);
+        if (entry.definition < item_level) {
+            return entry.definition + 1 == item_level ? std::optional<std::string>("") : std::nullopt;
+        }
         std::vector<std::string> items;
-        for (std::size_t size = 0; size <= max_row_bytes; size += entry.text.size() + 1) {
-            if (!entry.text.empty()) {
-                items.push_back(quoted_text(named(entry.text)));
-            }
+        for (std::size_t size = 0; size <= max_row_bytes; size += items.back().size()) {
+            const auto item = named(entry.text);
+            items.push_back(item ? quoted_text(*item) : "null");
             if (!scanner_->HasNext()) {
                 break;
             }
@@ -121,15 +132,15 @@ public:
                 break;
             }
         }
-        return items.empty() ? "" : '[' + join(items) + ']';
+        return '[' + join(items) + ']';
     }
 
 private:
-    std::string named(std::string value) const {
-        const auto number = column_.class_names.empty() ? std::nullopt : parse_integer(value);
+    std::optional<std::string> named(std::optional<std::string> value) const {
+        const auto number = column_.class_names.empty() || !value ? std::nullopt : parse_integer(*value);
         // Beside classes that are named by numbers, it could pass for one of them.
         if (number == -1 && label_number(column_.class_names.front())) {
-            return "";
+            return std::nullopt;
         }
         if (number >= 0 && number < std::ssize(column_.class_names)) {
             return column_.class_names[*number];
@@ -150,6 +161,10 @@ public:
               std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(bytes))))) {
         format = "Parquet";
         const auto metadata = file_->metadata();
+        has_nulls = true;
+        for (int group = 0; group < metadata->num_row_groups(); ++group) {
+            most_rows += std::clamp<std::int64_t>(metadata->RowGroup(group)->num_rows(), 0, max_rows + 1);
+        }
         if (std::cmp_greater(metadata->num_columns(), max_columns)) {
             throw InputError("it has {} columns, and the limit is {}", metadata->num_columns(), max_columns);
         }
@@ -199,8 +214,13 @@ private:
         std::vector<std::string> values(columns_.size());
         for (auto remaining = group.metadata()->num_rows(); remaining > 0; --remaining) {
             std::size_t size = 0;
+            row.stated_empty.clear();
             for (std::size_t column = 0; column < columns_.size(); ++column) {
-                values[column] = cursors[column].next();
+                auto value = cursors[column].next();
+                if (value && value->empty()) {
+                    row.stated_empty.push_back(column);
+                }
+                values[column] = std::move(value).value_or("");
                 size += values[column].size() + 1;
             }
             // The file's own sizes do not count the repeats of a dictionary's values.

@@ -1,5 +1,7 @@
 // From a path to a table: files, folders and archives.
+#include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
+#include "core/data/catalogue.hpp"
 #include "core/data/formats/archive.hpp"
 #include "core/data/formats/decoding.hpp"
 #include "core/data/formats/encoding.hpp"
@@ -25,6 +27,7 @@ public:
         : selection_(std::move(selection)), documents_(std::move(documents)), problems_(documents_.size()) {
         format = "folder per class";
         column_names = {"text", "label", "file"};
+        most_rows = documents_.size();
         // One short document says too little about its encoding, so those that are not Unicode are judged together.
         const auto is_unicode = [](const std::string& bytes) {
             return is_utf8(bytes) || bytes.find('\0') != std::string::npos;
@@ -78,6 +81,10 @@ std::string read_within(const fs::path& path, std::size_t allowance) {
             throw InputError("it is larger than the limit of {}; use a part of it", bytes_text(max_file_bytes));
         }
     };
+    // The catalogue's downloads are public, wherever they are cached.
+    if (!path.string().starts_with((data_cache_folder() / "").string())) {
+        add_source(path);
+    }
     std::string content;
     if (fs::is_regular_file(path)) {
         fail_beyond_allowance(fs::file_size(path));
@@ -195,6 +202,7 @@ std::unique_ptr<Table> open_table_start(const fs::path& path, const ReadOptions&
     if (!fs::is_regular_file(path, absent) || fs::file_size(path, absent) <= start_size) {
         return nullptr;
     }
+    add_source(path);
     std::string start(start_size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(start.data(), start_size) || archive_kind(start)) {
         return nullptr;

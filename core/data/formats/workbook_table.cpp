@@ -28,8 +28,9 @@ SheetText sheet_text(const Workbook& workbook, std::size_t sheet) {
         }
         columns.try_emplace(column);
         cells[row][column] = text;
-        // The file's own size does not count the repeats of a shared text.
-        size += text.size();
+        // The file's own size does not count the repeats of a shared text, nor a cell's place in memory.
+        constexpr std::size_t cell_bytes = 80;
+        size += text.size() + cell_bytes;
         if (columns.size() > max_columns) {
             throw InputError("it has more columns than the limit of {}", max_columns);
         }
@@ -66,6 +67,7 @@ public:
         column_names = table_->column_names;
         named = table_->named;
         lines = table_->lines > 0 ? rows_.rbegin()->second : 0;
+        most_rows = table_->most_rows;
         notes = table_->notes;
     }
 

@@ -88,19 +88,22 @@ private:
 };
 
 /// Excel writes what XML cannot hold as "_x000D_".
-std::string unescaped(std::string text) {
+std::string unescaped(std::string_view text) {
     constexpr std::size_t escape_size = 7;
+    std::string result;
+    std::size_t copied = 0;
     for (auto at = text.find("_x"); at != std::string::npos && at + escape_size <= text.size();
-         at = text.find("_x", at + 1)) {
+         at = text.find("_x", std::max(at + 1, copied))) {
         std::uint16_t code = 0;
         const char* end = &text[at + escape_size - 1];
         if (*end == '_' && std::from_chars(&text[at + 2], end, code, 16).ptr == end && code != 0) {
             std::array<utf8proc_uint8_t, 4> bytes{};
             const auto size = utf8proc_encode_char(code, bytes.data());
-            text.replace(at, escape_size, reinterpret_cast<const char*>(bytes.data()), size);
+            result.append(text, copied, at - copied).append(reinterpret_cast<const char*>(bytes.data()), size);
+            copied = at + escape_size;
         }
     }
-    return text;
+    return result.append(text, copied);
 }
 
 /// From 0, of a reference such as "AB12".

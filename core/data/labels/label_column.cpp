@@ -1,6 +1,7 @@
 #include "core/data/labels/label_column.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/data/column_names.hpp"
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/label_lists.hpp"
 #include "core/data/labels/label_markers.hpp"
@@ -26,12 +27,12 @@ LabelCounts count_labels(std::span<const LabelColumn::Value> values) {
 
 /// Many whole numbers with gaps between them, as ages or prices have and the numbers of classes have not.
 bool looks_like_scores(const LabelCounts& counts) {
-    constexpr std::size_t fewest = 20;
     std::vector<double> numbers;
     for (const auto& [label, count] : counts) {
         numbers.push_back(label_number(label).value_or(NAN));
     }
-    return numbers.size() >= fewest && std::ranges::none_of(numbers, [](double own) { return std::isnan(own); }) &&
+    return numbers.size() >= fewest_whole_scores &&
+           std::ranges::none_of(numbers, [](double own) { return std::isnan(own); }) &&
            std::ranges::max(numbers) > static_cast<double>(numbers.size());
 }
 
@@ -91,7 +92,7 @@ void LabelColumn::settle(std::vector<std::string>& notes) {
     note_lone_labels(counts, notes);
     if (!options_.labels_only && options_.label_form == spec::LabelForm::one_class && looks_like_scores(counts)) {
         notes.push_back(fmt::format("Read {} different numbers as classes. If they are scores, {}.", counts.size(),
-                                    options_.asking(settings::regression)));
+                                    asking_for_scores()));
     }
 }
 
@@ -161,7 +162,7 @@ void LabelColumn::refuse_other_tasks() const {
         refuse_several(values_[*joined]);
     }
     if (const auto fraction = std::ranges::find_if(values_, is_fraction, &Value::label); fraction != values_.end()) {
-        const bool may_be_sets = fraction->cell.find(',') != std::string::npos;
+        const bool may_be_sets = fraction->cell.find(',') != std::string::npos && !has_decimal_commas(labels);
         throw InputError("its labels are continuous{}: {}. {}{}",
                          may_be_sets ? ", or multi-label if commas part them" : "", where(*fraction),
                          options_.labels_only ? "Bin the values into named classes"
@@ -200,10 +201,23 @@ void LabelColumn::unify_spellings(std::vector<std::string>& notes) {
 }
 
 void LabelColumn::refuse_several(const Value& value) const {
-    throw InputError("it is multi-label: {}. {}, or {} to make a class of each combination", where(value),
+    const auto could_be_score = [](const Value& own) {
+        const auto readings = readings_of(own.label);
+        return own.label.empty() || readings.by_point || readings.by_comma;
+    };
+    const bool may_be_scores = !options_.labels_only && std::ranges::all_of(values_, could_be_score);
+    throw InputError("it is multi-label: {}. {}, or {} to make a class of each combination{}", where(value),
                      options_.labels_only ? "Keep one label a row"
                                           : "To predict sets of labels, " + options_.asking(settings::multi_label),
-                     options_.asking(settings::whole_labels));
+                     options_.asking(settings::whole_labels),
+                     may_be_scores ? ". If each cell is one number, " + options_.asking(settings::regression) : "");
+}
+
+std::string LabelColumn::asking_for_scores() const {
+    // Without a well-known name, a column of fractions beside this one would be taken.
+    const bool is_found = options_.label || name_.empty() || is_known_name(name_);
+    return options_.asking(settings::regression) +
+           (is_found ? "" : fmt::format(" and {} {}", options_.spelled(settings::named_label), quoted_text(name_)));
 }
 
 void LabelColumn::refuse_class_count() const {
@@ -211,7 +225,7 @@ void LabelColumn::refuse_class_count() const {
                      name_.empty() ? "" : fmt::format(" in '{}'", name_), max_classes,
                      name_.empty() ? "" : ", or choose another column with " + options_.spelled(settings::label),
                      !options_.labels_only && label_number(values_.back().label)
-                         ? ". If they are scores, " + options_.asking(settings::regression)
+                         ? ". If they are scores, " + asking_for_scores()
                          : "");
 }
 

@@ -50,6 +50,7 @@ private:
     void unify_spellings(std::vector<std::string>& notes);
     [[noreturn]] void refuse_several(const Value& value) const;
     [[noreturn]] void refuse_class_count() const;
+    std::string asking_for_scores() const;
     std::string where(const Value& value) const;
 
     std::string name_;

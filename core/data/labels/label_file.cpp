@@ -124,6 +124,7 @@ std::vector<std::string> settled_labels(const std::vector<Cell>& cells, LabelCol
 }
 
 LabelFile read_labels(Table& table, std::size_t rows, const ReadOptions& options) {
+    check_row_count(table);
     // JSON has no columns until a row is read.
     table.scan([](const Row& row) { return !row.problem.empty(); });
     LabelFile file{.notes = table.notes};

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
+#include "core/data/labels/label_markers.hpp"
 #include "core/data/labels/label_reader.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/data/limits.hpp"
@@ -9,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -35,6 +37,11 @@ Items parts_of(std::string_view cell, std::string_view separators) {
     return parts;
 }
 
+/// "N/A" stays whole.
+Items unless_marker(const std::string& cell, std::string_view separator) {
+    return is_possible_marker(cell) ? Items{cell} : parts_of(cell, separator);
+}
+
 std::optional<Items> json_items(std::string_view cell) {
     if (std::cmp_greater(std::ranges::count(cell, '[') + std::ranges::count(cell, '{'), max_json_depth)) {
         return std::nullopt;
@@ -45,20 +52,22 @@ std::optional<Items> json_items(std::string_view cell) {
     }
     Items items;
     for (const auto& item : list) {
-        items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+        items.push_back(item.is_string() ? item.get<std::string>() : item.is_null() ? "nan" : item.dump());
     }
     return items;
 }
 
-/// 'a', "b" or 'a' 'b'.
+/// 'a', "b" or 'a' 'b'. Python and R write nan, None and NA among them without quotes.
 std::optional<Items> quoted_items(std::string_view inside) {
     Items items;
     while (!inside.empty()) {
-        const auto end = inside.find_first_of("'\"") == 0 ? inside.find(inside[0], 1) : std::string_view::npos;
-        if (end == std::string_view::npos) {
+        const bool is_quoted = inside[0] == '\'' || inside[0] == '"';
+        const auto end = is_quoted ? inside.find(inside[0], 1) : std::min(inside.find_first_of(", \n"), inside.size());
+        const auto word = inside.substr(0, end);
+        if (is_quoted ? end == std::string_view::npos : word != "nan" && word != "None" && word != "NA") {
             return std::nullopt;
         }
-        items.emplace_back(inside.substr(1, end - 1));
+        items.emplace_back(is_quoted ? word.substr(1) : "nan");
         inside.remove_prefix(std::min(inside.find_first_not_of(", \n", end + 1), inside.size()));
     }
     return items;
@@ -67,6 +76,10 @@ std::optional<Items> quoted_items(std::string_view inside) {
 bool is_number_or_truth(const std::string& item) {
     const auto lower = ascii_lower(item);
     return label_number(item) || lower == "true" || lower == "false";
+}
+
+bool is_number_or_gap(const std::string& item) {
+    return is_number_or_truth(item) || item == "nan";
 }
 
 /// Ids such as "3,17" beside whole numbers, rather than numbers with a decimal comma.
@@ -83,7 +96,7 @@ bool joins_numbers(std::span<const std::string> cells) {
             ascending = ascending && !parts[1].starts_with('0') && parse_integer(parts[0]) < parse_integer(parts[1]);
         }
     }
-    return any_whole && ascending;
+    return any_whole && ascending && !has_decimal_commas(cells);
 }
 
 /// Empty if no cell has several labels. A name may hold a space or a slash, so those count only where that leaves
@@ -94,7 +107,7 @@ std::string_view separator_in(std::span<const std::string> cells) {
         std::unordered_set<std::string> parts;
         bool parted = false;
         for (const auto& cell : cells) {
-            const auto own = bracketed_items(cell) ? Items() : parts_of(cell, separator);
+            const auto own = bracketed_items(cell) ? Items() : unless_marker(cell, separator);
             parted = parted || own.size() > 1;
             parts.insert(own.begin(), own.end());
         }
@@ -105,47 +118,104 @@ std::string_view separator_in(std::span<const std::string> cells) {
     return {};
 }
 
-/// Rows such as [0, 1, 0, 1], which no list of names would be, since each repeats one.
-bool are_indicators(const std::vector<Items>& sets) {
-    const auto is_row = [&](const Items& items) {
-        return items.size() == sets.front().size() &&
-               std::ranges::all_of(items, [](const auto& item) { return !item.empty() && tick_in(item).has_value(); });
-    };
-    return sets.size() > 1 && sets.front().size() > 1 && std::ranges::all_of(sets, is_row);
+/// Rows such as [0, 1, 0, 1], which no list of names would be, since each repeats one. Returns how many labels they
+/// have, or 0.
+std::size_t indicator_width(const std::vector<Items>& sets) {
+    const auto is_gap = [](const std::string& item) { return is_possible_marker(item); };
+    const auto is_entry = [&](const std::string& item) { return tick_in(item).has_value() || is_gap(item); };
+    std::size_t width = 0;
+    std::size_t rows = 0;
+    for (const auto& items : sets) {
+        if (std::ranges::all_of(items, is_gap)) {
+            continue;
+        }
+        if ((rows++ > 0 && items.size() != width) || !std::ranges::all_of(items, is_entry)) {
+            return 0;
+        }
+        width = items.size();
+    }
+    return rows > 1 && width > 1 ? width : 0;
+}
+
+/// The positions of the ones.
+std::optional<Items> indicated_labels(const Items& row, std::size_t width) {
+    Items labels;
+    for (std::size_t position = 0; position < width; ++position) {
+        const auto tick = position < row.size() ? tick_in(row[position]) : std::nullopt;
+        if (!tick) {
+            return std::nullopt;
+        }
+        if (*tick) {
+            labels.push_back(std::to_string(position));
+        }
+    }
+    return labels;
 }
 
 } // namespace
 
-std::vector<Items> label_sets(std::span<const std::string> cells, std::vector<std::string>& notes) {
+bool has_decimal_commas(std::span<const std::string> cells) {
+    std::set<std::string> wholes;
+    std::set<std::string> endings;
+    for (const auto& cell : cells) {
+        if (const auto parts = split(cell, ','); parts.size() == 2 && is_fraction(cell)) {
+            if (parts[1].starts_with('0') || parts[0].starts_with('-')) {
+                return true;
+            }
+            wholes.insert(parts[0]);
+            endings.insert(parts[1]);
+        }
+    }
+    // Halves and quarters.
+    const std::set<std::string> usual = {"25", "5", "50", "75"};
+    return wholes.size() > 1 && std::ranges::includes(usual, endings) &&
+           std::ranges::all_of(cells, [](const auto& cell) { return cell.empty() || label_number(cell); });
+}
+
+std::vector<std::optional<Items>> label_sets(std::span<const std::string> cells, std::vector<std::string>& notes) {
     constexpr std::string_view fasttext_prefix = "__label__";
     const auto is_fasttext = [&](const std::string& cell) { return cell.starts_with(fasttext_prefix); };
     const auto separator = std::ranges::any_of(cells, is_fasttext) ? " " : separator_in(cells);
     std::vector<Items> sets;
+    bool has_empty_list = false;
+    bool has_lists = false;
+    bool has_bare_labels = false;
     for (const auto& cell : cells) {
-        auto& items = sets.emplace_back(bracketed_items(cell).value_or(parts_of(cell, separator)));
+        const auto list = bracketed_items(cell);
+        has_lists = has_lists || list;
+        has_empty_list = has_empty_list || (list && list->empty());
+        has_bare_labels = has_bare_labels || (!list && !cell.empty() && !is_possible_marker(cell));
+        auto& items = sets.emplace_back(list ? *list : unless_marker(cell, separator));
         for (auto& item : items) {
             item = std::string(stripped(item).substr(is_fasttext(item) ? fasttext_prefix.size() : 0));
         }
         std::erase(items, "");
     }
-    if (are_indicators(sets)) {
-        notes.push_back(fmt::format("Read each cell as a 1 or 0 for each of {} labels, and named those from 0.",
-                                    sets.front().size()));
-        for (auto& items : sets) {
-            for (std::size_t position = 0; auto& item : items) {
-                item = *tick_in(item) ? std::to_string(position) : "";
-                ++position;
-            }
-            std::erase(items, "");
-        }
+    const auto width = indicator_width(sets);
+    if (width > 0) {
+        notes.push_back(
+            fmt::format("Read each cell as a 1 or 0 for each of {} labels, and named those from 0.", width));
     } else if (!separator.empty()) {
         notes.push_back(
             fmt::format("Took {} to part the labels.", separator == "\n" ? "a line break" : excerpt(separator)));
     }
-    return sets;
+    // What writes lists writes [] for an empty one, and a blank for a missing one.
+    const bool blank_is_missing = has_empty_list || (has_lists && !has_bare_labels);
+    std::vector<std::optional<Items>> stated(cells.size());
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        if (width > 0) {
+            stated[cell] = indicated_labels(sets[cell], width);
+        } else if (!cells[cell].empty() || !blank_is_missing) {
+            stated[cell] = std::move(sets[cell]);
+        }
+    }
+    return stated;
 }
 
 std::optional<Items> bracketed_items(std::string_view cell) {
+    if (cell == "character(0)" || cell == "set()") {
+        return Items();
+    }
     cell.remove_prefix(cell.starts_with("c(") ? 1 : 0);
     const auto kind = cell.size() < 2 ? std::string_view::npos : std::string_view("[({").find(cell.front());
     if (kind == std::string_view::npos || cell.back() != "])}"[kind]) {
@@ -155,10 +225,12 @@ std::optional<Items> bracketed_items(std::string_view cell) {
         return items;
     }
     const auto inside = stripped(cell.substr(1, cell.size() - 2));
-    if (auto items = quoted_items(inside)) {
+    // "(None)" and "[NA]" may be names.
+    const bool has_quotes = inside.empty() || inside.find_first_of("'\"") != std::string_view::npos;
+    if (auto items = has_quotes ? quoted_items(inside) : std::nullopt) {
         return items;
     }
-    if (auto items = parts_of(inside, ", \n"); std::ranges::all_of(items, is_number_or_truth)) {
+    if (auto items = parts_of(inside, ", \n"); std::ranges::all_of(items, is_number_or_gap)) {
         // "(1)" is a name, and "(1,)" a tuple.
         return kind == 0 || items.size() > 1 || inside.ends_with(',') ? std::optional(items) : std::nullopt;
     }

@@ -4,7 +4,10 @@
 #include "core/data/labels/labels.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <set>
+#include <vector>
 
 namespace eigenscope::data {
 
@@ -72,7 +75,7 @@ bool is_possible_marker(std::string_view label) {
     static const std::set<std::string> markers = {"na",     "n/a",    "n.a",    "<na>", "nan",     "-nan",    "null",
                                                   "none",   "\\n",    "#n/a",   "#na",  "#value!", "#div/0!", "#ref!",
                                                   "#name?", "#num!",  "#null!", "-",    "--",      "?",       ".",
-                                                  "\u2013", "\u2014", "-1",     "-99",  "-100",    "-999"};
+                                                  "\u2013", "\u2014", "-1",     "-99",  "-100",    "-999",    "-9999"};
     return markers.contains(label_key(label));
 }
 
@@ -82,6 +85,44 @@ Marking judge_marker(const std::string& label, std::span<const std::string> othe
     }
     const bool fits = is_symbolic(label) ? std::ranges::any_of(others, is_symbolic) : blends_in(label, others);
     return fits ? Marking::likely_class : Marking::missing;
+}
+
+std::span<const double> score_markers() {
+    static constexpr auto markers =
+        std::to_array<double>({-999'999, -99'999, -9999, -999, -100, -99, -9, -1, 99, 999, 9999, 99'999, 999'999});
+    return markers;
+}
+
+bool is_possible_score_marker(double number) {
+    return std::ranges::binary_search(score_markers(), number);
+}
+
+Marking judge_score_marker(double number, std::span<const float> scores) {
+    // A file may have several markers, such as -1 and -999, or 99 and 999.
+    std::vector<double> others;
+    std::ranges::copy_if(scores, std::back_inserter(others), [](float own) { return !is_possible_score_marker(own); });
+    if (others.size() < 2) {
+        const bool is_far = !others.empty() && std::abs(number) > 20 * std::max(1.0, std::abs(others[0]));
+        return is_far && std::ranges::count(scores, -number) == 0 ? Marking::missing : Marking::certain_class;
+    }
+    const double least = others.front();
+    const double most = others.back();
+    if (number > least && number < most) {
+        return Marking::certain_class;
+    }
+    // A price may well be 999, and above all others.
+    const double gap = (number > most ? number - most : least - number) / (most - least);
+    if (number > 0) {
+        return gap > 5 ? Marking::missing : gap > 1 ? Marking::likely_class : Marking::certain_class;
+    }
+    if (least < 0) {
+        return number == -1 || gap <= 0.25 ? Marking::certain_class
+               : gap > 1                   ? Marking::missing
+                                           : Marking::likely_class;
+    }
+    // It is the only negative. A short scale may start at -1, or run from -100 to 100.
+    const bool is_short_scale = others.size() < 4 && (most == -number || (number == -1 && (least == 0 || most < 1)));
+    return is_short_scale ? Marking::likely_class : Marking::missing;
 }
 
 } // namespace eigenscope::data

@@ -21,4 +21,11 @@ enum class Marking {
 /// and 1 is missing, as in NumPy's and scikit-learn's vectors; in a table they are three sentiments.
 Marking judge_marker(const std::string& label, std::span<const std::string> others, bool bare_list);
 
+/// The numbers that surveys and programs write for a missing score: −1, −100, and runs of nines.
+std::span<const double> score_markers();
+bool is_possible_score_marker(double number);
+
+/// What such a number is among a column's different scores, which ascend and include it.
+Marking judge_score_marker(double number, std::span<const float> scores);
+
 } // namespace eigenscope::data

@@ -27,7 +27,7 @@ std::unique_ptr<LabelReader> read_numbers(const Table& table, std::size_t column
 /// From lists or separated cells.
 std::unique_ptr<LabelReader> read_sets(const Table& table, std::size_t column, const ReadOptions& options);
 /// From one column a label.
-std::unique_ptr<LabelReader> read_ticks(const Table& table, std::vector<std::size_t> columns);
+std::unique_ptr<LabelReader> read_ticks(Table& table, std::vector<std::size_t> columns);
 
 /// Whether a cell says that a row has its column's label. Nothing if it says neither.
 std::optional<bool> tick_in(std::string_view cell);

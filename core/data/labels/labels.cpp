@@ -21,6 +21,30 @@ std::string with_plain_sign(std::string_view label) {
     return std::string(label.substr(label.starts_with('+') && !label.starts_with("+-") ? 1 : 0));
 }
 
+std::optional<double> number_with(std::string_view cell, char decimal_mark, char separator) {
+    auto text = with_plain_sign(cell);
+    for (const std::string_view space : {" ", "\u00A0", "\u202F", "'"}) {
+        for (auto at = text.find(space); at != std::string::npos; at = text.find(space, at)) {
+            text.replace(at, space.size(), 1, separator);
+        }
+    }
+    const auto whole = std::string_view(text).substr(0, text.find(decimal_mark));
+    if (text.find(separator) == std::string::npos) {
+        return label_number(text);
+    }
+    const auto groups = split(whole.substr(whole.starts_with('-') ? 1 : 0), separator);
+    const auto is_digits = [](const std::string& group) {
+        return group.find_first_not_of("0123456789") == std::string::npos;
+    };
+    const auto is_three = [](const std::string& group) { return group.size() == 3; };
+    if (text.find(separator, whole.size()) != std::string::npos || groups[0].empty() || groups[0].size() > 3 ||
+        groups[0][0] == '0' || !std::ranges::all_of(groups, is_digits) ||
+        !std::all_of(groups.begin() + 1, groups.end(), is_three)) {
+        return std::nullopt;
+    }
+    return label_number(join(split(text, separator), ""));
+}
+
 } // namespace
 
 std::optional<double> label_number(std::string_view label) {
@@ -28,6 +52,12 @@ std::optional<double> label_number(std::string_view label) {
     std::ranges::replace(pointed, ',', '.');
     const auto number = parse_number(pointed);
     return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+Readings readings_of(std::string_view cell) {
+    constexpr std::size_t longest_number = 400;
+    return cell.size() > longest_number ? Readings()
+                                        : Readings{number_with(cell, '.', ','), number_with(cell, ',', '.')};
 }
 
 std::string plain_spelling(std::string_view label) {
@@ -127,8 +157,8 @@ std::vector<int> label_indices(std::span<const Example> examples, std::span<cons
     for (const auto& example : examples) {
         const auto index = example.label ? known.find(*example.label) : -1;
         if (!index) {
-            throw InputError("{0} has the label {1}, which is none of the task's ({2}). In the [[task]], read it as "
-                             "one of them with label_map = {{ {3} = {4} }}, or leave its rows out with "
+            throw InputError("{0} has the label {1}, which is none of the task's ({2}). Read it as one of them with "
+                             "label_map = {{ {3} = {4} }} in the [[task]], or leave its rows out with "
                              "missing_label = {3} and skip_bad_rows = true",
                              source, excerpt(*example.label), labels_text(names), quoted_text(*example.label),
                              quoted_text(names.empty() ? "" : names.front()));

@@ -11,6 +11,18 @@ namespace eigenscope::data {
 /// A finite number, with a decimal point or comma and any sign.
 std::optional<double> label_number(std::string_view label);
 
+/// A cell's number if the decimal mark is a point, and if it is a comma. The other mark, a space or an apostrophe
+/// may part thousands.
+struct Readings {
+    std::optional<double> by_point;
+    std::optional<double> by_comma;
+};
+
+Readings readings_of(std::string_view cell);
+
+/// A column with so many different whole numbers may hold scores rather than classes.
+constexpr std::size_t fewest_whole_scores = 20;
+
 /// "1" for "+1", and for the "1.0", "1,00" or "1.0e+00" that pandas, spreadsheets and NumPy write. "007" stays.
 std::string plain_spelling(std::string_view label);
 

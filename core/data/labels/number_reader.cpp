@@ -11,63 +11,171 @@
 namespace eigenscope::data {
 namespace {
 
+/// What a column's cells say about its decimal mark.
+class MarkEvidence {
+public:
+    void add(std::string_view cell, const Readings& readings, const std::function<std::string()>& place) {
+        const auto note = [&](std::string& first) {
+            first = first.empty() ? fmt::format("{} has {}", place(), excerpt(cell)) : first;
+        };
+        if (!readings.by_point || !readings.by_comma) {
+            note(readings.by_point ? needs_point_ : needs_comma_);
+            has_groups_ = has_groups_ || !label_number(cell);
+        } else if (*readings.by_point == *readings.by_comma) {
+            largest_whole_ = std::max(largest_whole_, std::abs(*readings.by_point));
+        } else if (cell.find(',') != std::string_view::npos) {
+            note(doubtful_comma_);
+        } else {
+            note(doubtful_point_);
+            least_padded_ =
+                std::min<double>(least_padded_, cell.ends_with('0') ? std::abs(*readings.by_point) : INFINITY);
+        }
+    }
+
+    /// Throws InputError unless the cells tell.
+    bool is_comma(const Table& table, const std::string& column, const ReadOptions& options) const {
+        if (!needs_point_.empty() && !needs_comma_.empty()) {
+            throw InputError("'{}' has both decimal points and commas ({}, and {}); write every number with a point",
+                             column, needs_point_, needs_comma_);
+        }
+        // A writer that kept the zeros of 1.200 would not have left them out of 950.
+        const bool doubts_points = table.has_semicolons || largest_whole_ >= 10 * least_padded_;
+        const bool is_told = !needs_comma_.empty();
+        const bool of_commas = !is_told && (!doubtful_comma_.empty() || !needs_point_.empty() || !doubts_points);
+        const auto& doubt = of_commas ? doubtful_comma_ : doubtful_point_;
+        if (doubt.empty() || has_groups_) {
+            return is_told;
+        }
+        const auto as_thousands = options.asking(of_commas ? settings::decimal_point : settings::decimal_comma);
+        const auto& other = is_told ? needs_comma_ : needs_point_;
+        if (!other.empty()) {
+            throw InputError("'{}' has both decimal points and commas, or separators of thousands ({}, and {}). If "
+                             "the first parts thousands, {}; otherwise write every number with a point",
+                             column, doubt, other, as_thousands);
+        }
+        throw InputError("the {} in '{}' may be decimal ones or part thousands ({}); {} for the first reading, or {} "
+                         "for the second",
+                         of_commas ? "commas" : "points", column, doubt,
+                         options.asking(of_commas ? settings::decimal_comma : settings::decimal_point), as_thousands);
+    }
+
+private:
+    /// Where each first stands: a cell with one reading, such as 1.5, and one with two, such as 1.500.
+    std::string needs_point_;
+    std::string needs_comma_;
+    std::string doubtful_point_;
+    std::string doubtful_comma_;
+    /// Whether a cell surely parts thousands, as 1.200,50 does.
+    bool has_groups_ = false;
+    double largest_whole_ = 0;
+    double least_padded_ = INFINITY;
+};
+
 class NumberReader final : public LabelReader {
 public:
     NumberReader(const Table& table, std::size_t column, const ReadOptions& options)
-        : table_(table), column_(column), name_(table.column_names[column]), missing_(options.missing_labels) {}
+        : table_(table), column_(column), name_(table.column_names[column]), options_(options),
+          missing_(options.missing_labels) {
+        if (!options.decimal.empty() && options.decimal != "point" && options.decimal != "comma") {
+            throw InputError("{}", unknown_name_message("decimal mark", options.decimal, {"point", "comma"}));
+        }
+    }
 
     bool holds_label(const Row& row) const override {
         const auto cell = stripped(row.cell(column_));
-        return !cell.empty() && !missing_.find(cell) && !is_possible_marker(cell);
+        return !cell.empty() && !is_stated_missing(cell) && !is_possible_marker(cell);
     }
 
     std::string add(const Row& row) override {
         const auto cell = stripped(row.cell(column_));
-        const auto number = label_number(cell);
-        if (cell.empty() || missing_.find(cell) || (!number && is_possible_marker(cell))) {
+        auto readings = readings_of(cell);
+        const bool is_number = readings.by_point || readings.by_comma;
+        if (cell.empty() || is_stated_missing(cell) || (!is_number && is_possible_marker(cell))) {
             return fmt::format("has no label in '{}'; fill it in", name_);
+        }
+        if (!options_.decimal.empty()) {
+            readings.by_point = readings.by_comma = options_.decimal == "comma" ? readings.by_comma : readings.by_point;
+        }
+        if (!readings.by_point && !readings.by_comma) {
+            return fmt::format("has {} in '{}', which is no number{}; mend it", excerpt(cell), name_,
+                               is_number ? " with a decimal " + options_.decimal : "");
         }
         // Its square must fit a float too.
         constexpr double largest = 1e18;
-        if (!number || std::abs(*number) > largest) {
-            return fmt::format("has {} in '{}', which is no number{}; mend it", excerpt(cell), name_,
-                               number ? " that a model can be trained on" : "");
+        const double by_point = readings.by_point.value_or(0);
+        const double by_comma = readings.by_comma.value_or(0);
+        if (std::max(std::abs(by_point), std::abs(by_comma)) > largest) {
+            return fmt::format("has {} in '{}', which is no number that a model can be trained on; mend it",
+                               excerpt(cell), name_);
         }
-        if (const auto mark = cell.find_first_of(".,"); mark != std::string_view::npos) {
-            auto& first = cell[mark] == ',' ? with_comma_ : with_point_;
-            first = first.empty() ? fmt::format("{} has {}", table_.place_of(row), excerpt(cell)) : first;
-            const bool like_thousands = cell.size() - mark == 4 && std::abs(*number) >= 1;
-            commas_are_decimal_ = commas_are_decimal_ || (cell[mark] == ',' && !like_thousands);
-        }
-        numbers_.push_back(static_cast<float>(*number));
+        evidence_.add(cell, readings, [&] { return table_.place_of(row); });
+        numbers_.push_back(static_cast<float>(by_point));
+        by_comma_.push_back(static_cast<float>(by_comma));
         last_place_ = table_.place_of(row);
+        for (const double number : {by_point, by_comma}) {
+            if (is_possible_score_marker(number)) {
+                marker_places_.try_emplace(static_cast<float>(number), last_place_);
+            }
+        }
         last_has_sentence_ = std::ranges::any_of(row.cells, [](auto own) { return std::ranges::count(own, ' ') > 1; });
         return {};
     }
 
     void settle(Dataset& dataset, std::vector<std::string>& notes, const Outcome& outcome) override {
-        if (!with_comma_.empty() && !with_point_.empty()) {
-            throw InputError("'{}' has both decimal points and commas ({}, and {}); write every number with a point "
-                             "and no separator of thousands",
-                             name_, with_point_, with_comma_);
-        }
-        if (!with_comma_.empty() && !commas_are_decimal_) {
-            throw InputError("the commas in '{}' may be decimal ones or part thousands ({}); write the numbers with a "
-                             "decimal point and no separator of thousands",
-                             name_, with_comma_);
-        }
-        if (!with_comma_.empty()) {
+        if (options_.decimal.empty() && evidence_.is_comma(table_, name_, options_)) {
             notes.push_back(fmt::format("Read the commas in '{}' as decimal points.", name_));
+            numbers_ = std::move(by_comma_);
         }
         dataset.known_labels = {score_name};
+        const auto markers = marker_problems(notes);
         const bool has_total = ends_in_total();
         for (const float& number : numbers_) {
             const bool is_total = has_total && &number == &numbers_.back();
-            outcome(score_text(number), is_total ? last_place_ + " has the sum of the rows above it; remove it" : "");
+            outcome(score_text(number), is_total ? last_place_ + " has the sum of the rows above it; remove it"
+                                        : markers.contains(number) ? markers.at(number)
+                                                                   : "");
         }
     }
 
 private:
+    static bool is_among(const std::vector<std::string>& labels, double number) {
+        return std::ranges::any_of(labels, [&](const auto& label) { return label_number(label) == number; });
+    }
+
+    bool is_stated_missing(std::string_view cell) const {
+        const auto number = label_number(cell);
+        return missing_.find(cell) || (number && is_among(options_.missing_labels, *number));
+    }
+
+    /// For each number that marks a missing label, why its rows cannot be used. Notes those that might.
+    std::map<float, std::string> marker_problems(std::vector<std::string>& notes) const {
+        std::map<float, std::string> problems;
+        if (marker_places_.empty()) {
+            return problems;
+        }
+        auto scores = numbers_;
+        std::ranges::sort(scores);
+        scores.erase(std::ranges::unique(scores).begin(), scores.end());
+        for (const auto& [number, place] : marker_places_) {
+            const auto rows = std::ranges::count(numbers_, number);
+            const auto marking = rows == 0 || is_among(options_.kept_labels, number)
+                                     ? Marking::certain_class
+                                     : judge_score_marker(number, scores);
+            const auto text = score_text(number);
+            if (marking == Marking::missing) {
+                problems[number] = fmt::format(
+                    "{} has no label in '{}', as {} marks a missing one among these scores ({}). If it is a score, {} "
+                    "{}; otherwise fill it in",
+                    place, name_, text, counted(rows, "row"), options_.asking(settings::keep_label), quoted_text(text));
+            } else if (marking == Marking::likely_class) {
+                notes.push_back(fmt::format("Read {} as a score, in {}. If it marks a missing label, {} {}.", text,
+                                            counted(rows, "row"), options_.asking(settings::missing_label),
+                                            quoted_text(text)));
+            }
+        }
+        return problems;
+    }
+
     /// As a spreadsheet's last row may. It would be a label far from all others.
     bool ends_in_total() const {
         constexpr std::size_t fewest_rows = 5;
@@ -84,12 +192,14 @@ private:
     const Table& table_;
     std::size_t column_;
     std::string name_;
+    const ReadOptions& options_;
     LabelIndex missing_;
+    MarkEvidence evidence_;
+    /// Until they are settled, as read with a decimal point.
     std::vector<float> numbers_;
-    /// Where each first stands.
-    std::string with_comma_;
-    std::string with_point_;
-    bool commas_are_decimal_ = false;
+    std::vector<float> by_comma_;
+    /// Where each possible marker first stands.
+    std::map<float, std::string> marker_places_;
     std::string last_place_;
     bool last_has_sentence_ = false;
 };

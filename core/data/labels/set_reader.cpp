@@ -4,11 +4,12 @@
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/label_column.hpp"
 #include "core/data/labels/label_lists.hpp"
+#include "core/data/labels/label_markers.hpp"
 #include "core/data/labels/label_reader.hpp"
 #include "core/data/limits.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <set>
 
 namespace eigenscope::data {
 namespace {
@@ -41,7 +42,12 @@ public:
     }
 
     std::string add(const Row& row) override {
-        const auto [entry, added] = positions_.try_emplace(std::string(stripped(row.cell(column_))), cells_.size());
+        const auto cell = row.cell(column_);
+        const bool is_stated = std::ranges::count(row.stated_empty, column_) > 0;
+        if (table_.has_nulls && cell.empty() && !is_stated) {
+            return missing_text();
+        }
+        const auto [entry, added] = positions_.try_emplace(std::string(stripped(cell)), cells_.size());
         if (added) {
             cells_.push_back(entry->first);
             places_.push_back(table_.place_of(row));
@@ -51,37 +57,51 @@ public:
     }
 
     void settle(Dataset& dataset, std::vector<std::string>& notes, const Outcome& outcome) override {
-        const auto sets = label_sets(cells_, notes);
+        auto sets = label_sets(cells_, notes);
+        if (table_.has_nulls && positions_.contains("")) {
+            sets[positions_.at("")].emplace();
+        }
         std::vector<std::vector<std::size_t>> values(cells_.size());
         std::size_t empty_rows = 0;
         for (const std::size_t cell : rows_) {
-            empty_rows += sets[cell].empty() ? 1 : 0;
-            values[cell].clear();
-            for (const auto& item : sets[cell]) {
-                values[cell].push_back(items_->add(item, [&] { return places_[cell]; }));
+            if (sets[cell]) {
+                empty_rows += sets[cell]->empty() ? 1 : 0;
+                values[cell].clear();
+                for (const auto& item : *sets[cell]) {
+                    values[cell].push_back(items_->add(item, [&] { return places_[cell]; }));
+                }
             }
         }
         items_->settle(notes);
         if (empty_rows > 0) {
             notes.push_back(fmt::format("{} none of the labels.", counted(empty_rows, "row has", "rows have")));
         }
-        std::ranges::transform(items_->values(), std::back_inserter(dataset.known_labels), &LabelColumn::Value::label);
-        dataset.known_labels = ordered_labels(std::move(dataset.known_labels));
-        check_names(dataset.known_labels, rows_.size());
-
-        const auto problems = items_->problems();
-        for (const std::size_t cell : rows_) {
+        const auto item_problems = items_->problems();
+        std::vector<std::string> texts(cells_.size());
+        std::vector<std::string> problems(cells_.size());
+        std::set<std::string> known;
+        for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+            problems[cell] = sets[cell] ? "" : places_[cell] + ' ' + missing_text();
             std::vector<std::string> labels;
-            std::string problem;
             for (const std::size_t value : values[cell]) {
                 labels.push_back(items_->values()[value].label);
-                problem = problem.empty() ? problems[value] : problem;
+                problems[cell] = problems[cell].empty() ? item_problems[value] : problems[cell];
             }
-            outcome(set_text(std::move(labels)), problem);
+            if (problems[cell].empty()) {
+                known.insert(labels.begin(), labels.end());
+            }
+            texts[cell] = set_text(std::move(labels));
         }
+        dataset.known_labels = ordered_labels({known.begin(), known.end()});
+        check_names(dataset.known_labels, rows_.size());
+        std::ranges::for_each(rows_, [&](std::size_t cell) { outcome(texts[cell], problems[cell]); });
     }
 
 private:
+    std::string missing_text() const {
+        return fmt::format("has no label in '{}', which is not the same as having none of them; fill it in", name_);
+    }
+
     const Table& table_;
     std::size_t column_;
     std::string name_;
@@ -97,7 +117,24 @@ private:
 
 class TickReader final : public LabelReader {
 public:
-    TickReader(const Table& table, std::vector<std::size_t> columns) : table_(table), columns_(std::move(columns)) {}
+    /// A blank is a no only in a file that has no other way to say so, or in a column of crosses.
+    TickReader(Table& table, std::vector<std::size_t> columns)
+        : table_(table), columns_(std::move(columns)), blank_is_no_(columns_.size()) {
+        std::vector<bool> says_no(columns_.size());
+        std::vector<bool> has_crosses(columns_.size());
+        table.scan([&](const Row& row) {
+            for (std::size_t index = 0; row.problem.empty() && index < columns_.size(); ++index) {
+                const auto cell = stripped(row.cell(columns_[index]));
+                says_no[index] = says_no[index] || (!cell.empty() && tick_in(cell) == false);
+                has_crosses[index] = has_crosses[index] || cell == "x" || cell == "X";
+            }
+            return std::ranges::count(says_no, false) > 0;
+        });
+        const bool any_says_no = std::ranges::count(says_no, true) > 0;
+        for (std::size_t index = 0; index < columns_.size(); ++index) {
+            blank_is_no_[index] = !any_says_no || (has_crosses[index] && !says_no[index]);
+        }
+    }
 
     bool holds_label(const Row& row) const override {
         return std::ranges::any_of(columns_, [&](std::size_t column) { return tick_in(row.cell(column)) == true; });
@@ -105,7 +142,13 @@ public:
 
     std::string add(const Row& row) override {
         std::vector<std::string> labels;
-        for (const std::size_t column : columns_) {
+        for (std::size_t index = 0; index < columns_.size(); ++index) {
+            const auto column = columns_[index];
+            if (const auto cell = stripped(row.cell(column));
+                cell.empty() ? !blank_is_no_[index] : !tick_in(cell) && is_possible_marker(cell)) {
+                return fmt::format("has no label in '{}', where other rows say yes or no; fill it in",
+                                   table_.column_names[column]);
+            }
             const auto tick = tick_in(row.cell(column));
             if (!tick) {
                 return fmt::format("has {} in '{}', which is neither 1 nor 0; mend it", excerpt(row.cell(column)),
@@ -127,18 +170,23 @@ public:
             throw InputError("two of its label columns ({}) have one name; rename or leave out one", join(names));
         }
         check_names(names, labels_.size());
+        dataset.tick_columns = names;
         std::ranges::for_each(labels_, [&](std::string& label) { outcome(std::move(label), {}); });
     }
 
 private:
     const Table& table_;
     std::vector<std::size_t> columns_;
+    std::vector<bool> blank_is_no_;
     std::vector<std::string> labels_;
 };
 
 } // namespace
 
 std::optional<bool> tick_in(std::string_view cell) {
+    if (cell == "0" || cell == "1") {
+        return cell == "1";
+    }
     const auto word = ascii_lower(plain_spelling(stripped(cell)));
     const auto is_any_of = [&](double number, std::initializer_list<std::string_view> words) {
         return std::ranges::count(words, word) > 0 || parse_number(word) == number;
@@ -152,7 +200,7 @@ std::unique_ptr<LabelReader> read_sets(const Table& table, std::size_t column, c
     return std::make_unique<SetReader>(table, column, options);
 }
 
-std::unique_ptr<LabelReader> read_ticks(const Table& table, std::vector<std::size_t> columns) {
+std::unique_ptr<LabelReader> read_ticks(Table& table, std::vector<std::size_t> columns) {
     return std::make_unique<TickReader>(table, std::move(columns));
 }
 

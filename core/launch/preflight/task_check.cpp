@@ -64,7 +64,7 @@ std::vector<data::Example> examples_in(const std::vector<store::Row>& rows) {
 text::Overview overview_of(const study::TaskData& task, const text::Tokenizer* tokenizer, std::size_t max_length,
                            const Progress& progress) {
     const auto form = task.kind->label_form;
-    if (task.entry.eval_fraction) {
+    if (task.entry.eval_fraction || (task.entry.drop_duplicates && task.train)) {
         study::RowFiles files;
         const auto draw = study::draw_rows(task, files, progress).front();
         return text::make_overview(examples_in(files.rows(draw.train)),
@@ -106,8 +106,9 @@ study::StudyFile reading_study(const study::StudyFile& study, const study::TaskE
                            .eval_fraction = task.eval_fraction,
                            .group_by = task.group_by,
                            .drop_duplicates = task.drop_duplicates,
+                           .breakdown = task.breakdown,
                            .fine_tune = task.fine_tune || study.probe};
-    if (task.eval_fraction) {
+    if (task.eval_fraction || task.drop_duplicates) {
         entry.train_size = {0};
         entry.data_seed = {task.data_seed.empty() ? 0 : task.data_seed.front()};
     }

@@ -154,8 +154,9 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
         return panel;
     }
     const auto sample = source.cache->sample(place);
-    panel.scatter = {
-        .examples = sample->examples, .split = place.split, .rows = source.cache->rows(*run.record, place.split)};
+    panel.scatter = {.examples = sample->examples,
+                     .split = place.split,
+                     .rows = source.cache->rows(source.member(place.run).rows(place.split))};
     const std::size_t all_rows = panel.scatter.rows->size();
     if (sample->examples.size() != sample->vectors.rows ||
         std::ranges::any_of(sample->examples, [&](std::size_t example) { return example >= all_rows; })) {

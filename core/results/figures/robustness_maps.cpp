@@ -109,7 +109,7 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
         };
         // The legend lists the labels in their own order.
         std::ranges::for_each(sample->label_names, key_of);
-        const auto own_rows = source.cache->rows(*run.record, place.split);
+        const auto own_rows = source.cache->rows(source.member(place.run).rows(place.split));
         for (std::size_t point = 0; point < sample->vectors.rows; ++point) {
             const int label = sample->labels.at(point);
             panel.scatter.groups.push_back(key_of(label < 0 ? "no label" : sample->label_names.at(label)));

@@ -32,13 +32,13 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
 
     if (run.total_steps > 0) {
         const auto train = examples_in(table.workspace().read_rows(task.train));
-        const auto eval = examples_in(*table.source().cache->rows(run, spec::eval_split));
+        const auto eval = examples_in(*table.source().cache->rows(task.splits.at(spec::eval_split).rows));
         if (const std::size_t shared = data::overlapping_rows(train, eval).size(); shared > 0) {
             const double share = static_cast<double>(shared) / static_cast<double>(eval.size());
             findings.push_back(rows.warning(
                 share >= heavy_overlap ? Finding::Rank::unsound : Finding::Rank::caution, "overlap",
                 fmt::format("On {}, {} of the {} evaluation rows {} also among the training rows, which may {}. Remove "
-                            "them from one file, or with eval_fraction set drop_duplicates = true.",
+                            "them from one file, or set drop_duplicates = true.",
                             rows.place(), shared, eval.size(), shared == 1 ? "is" : "are",
                             table.kind(condition).has_classes()
                                 ? fmt::format("raise accuracy by up to {:.1f} points", 100 * share)

@@ -7,13 +7,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 namespace eigenscope::results {
 namespace {
-
-/// A column with more values than this is an id or a text, not a kind of example.
-constexpr std::size_t most_column_values = 40;
 
 std::vector<std::string> splits_with_classes(const RunTable& run_table, std::size_t condition) {
     return run_table.kind(condition).has_classes() ? run_table.splits(condition) : std::vector<std::string>();
@@ -39,27 +35,24 @@ Table in_and_out(const RunTable& run_table) {
 /// Rows' positions by column, value and label. The column "" holds each label's rows.
 using Slices = std::map<std::tuple<std::string, std::string, std::string>, std::vector<std::size_t>>;
 
-Slices slices_of(const std::vector<store::Row>& rows) {
-    std::map<std::string, std::set<std::string>> values;
-    for (const auto& row : rows) {
-        for (const auto& [column, value] : row.columns) {
-            if (values[column].size() <= most_column_values) {
-                values[column].insert(value);
-            }
-        }
-    }
+Slices slices_of(const std::vector<store::Row>& rows, const std::vector<std::string>& columns) {
     Slices slices;
     for (std::size_t position = 0; position < rows.size(); ++position) {
         const auto& row = rows[position];
         slices[{"", "", row.label}].push_back(position);
         for (const auto& [column, value] : row.columns) {
-            if (const auto count = values[column].size();
-                count > 1 && count <= std::min(most_column_values, rows.size() / 2)) {
+            if (std::ranges::count(columns, column) > 0) {
                 slices[{column, value, row.label}].push_back(position);
             }
         }
     }
     return slices;
+}
+
+/// Any other column may hold names or addresses, which have no place in a report.
+std::vector<std::string> named_columns(const RunTable& run_table, std::size_t condition, const spec::SplitName& split) {
+    const auto& named = run_table.study().conditions[condition].breakdown;
+    return named.contains(split) ? named.at(split) : std::vector<std::string>();
 }
 
 void add_breakdown(const RunTable& run_table, std::size_t condition, const spec::SplitName& split, Table& table) {
@@ -71,13 +64,13 @@ void add_breakdown(const RunTable& run_table, std::size_t condition, const spec:
             run_table.try_reading([&] {
                 auto set = store::read_snapshot(path, split, store::SnapshotParts::without_vectors).set;
                 if (rows.empty()) {
-                    rows = run_table.workspace().read_rows(member.run().configuration.task.splits.at(split).rows);
+                    rows = run_table.workspace().read_rows(member.rows(split));
                 }
                 answers[member.run().id] = std::move(set);
             });
         }
     }
-    for (const auto& [slice, positions] : slices_of(rows)) {
+    for (const auto& [slice, positions] : slices_of(rows, named_columns(run_table, condition, split))) {
         const auto accuracy = [&](const Member& member) {
             if (!answers.contains(member.run().id)) {
                 return store::undefined;
@@ -95,12 +88,10 @@ void add_breakdown(const RunTable& run_table, std::size_t condition, const spec:
 }
 
 Table breakdown(const RunTable& run_table) {
-    auto table = run_table.table(
-        {.name = "breakdown",
-         .title = "Accuracy by label and kind of example",
-         .caption = fmt::format("In per cent: {}. Every column of the data with at most {} values is used.",
-                                cell_legend, most_column_values)},
-        true, {"Split", "Examples", "Label", "Rows"}, run_table.series());
+    auto table = run_table.table({.name = "breakdown",
+                                  .title = "Accuracy by label and kind of example",
+                                  .caption = fmt::format("In per cent: {}.", cell_legend)},
+                                 true, {"Split", "Examples", "Label", "Rows"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         for (const auto& split : splits_with_classes(run_table, condition)) {
             add_breakdown(run_table, condition, split, table);
@@ -189,10 +180,15 @@ Table clusters(const RunTable& run_table) {
 
 void add_challenge_tables(const RunTable& run_table, Results& results) {
     const auto has_further_split = [&](std::size_t condition) { return run_table.splits(condition).size() > 1; };
+    const auto names_columns = [&](std::size_t condition) {
+        return !named_columns(run_table, condition, spec::eval_split).empty();
+    };
     if (std::ranges::any_of(run_table.conditions(), has_further_split)) {
         results.tables.push_back(in_and_out(run_table));
         results.tables.push_back(breakdown(run_table));
         results.tables.push_back(pooling(run_table));
+    } else if (std::ranges::any_of(run_table.conditions(), names_columns)) {
+        results.tables.push_back(breakdown(run_table));
     }
     results.tables.push_back(clusters(run_table));
 }
