@@ -25,6 +25,16 @@ std::string folder_name(const TaskEntry& task, const Draw& draw) {
     return name;
 }
 
+/// With only those of the file's other columns that the study names.
+std::string exported_text(const TaskData& task, const spec::SplitName& split, std::vector<store::Row> rows) {
+    auto named = task.rows_of(split).breakdown;
+    named.push_back(task.entry.group_by);
+    for (auto& row : rows) {
+        std::erase_if(row.columns, [&](const auto& column) { return std::ranges::count(named, column.first) == 0; });
+    }
+    return store::rows_text(rows);
+}
+
 } // namespace
 
 std::vector<std::filesystem::path> export_splits(const StudyFile& study, const std::filesystem::path& folder,
@@ -43,10 +53,10 @@ std::vector<std::filesystem::path> export_splits(const StudyFile& study, const s
             const std::filesystem::path target = folder_name(task.entry, draw);
             written.push_back(folder / target);
             out.add(study.name, target / "labels.txt", join(task.label_names(), "\n") + '\n');
-            out.add(study.name, target / "train.jsonl", store::rows_text(files.rows(draw.train)));
+            out.add(study.name, target / "train.jsonl", exported_text(task, spec::train_split, files.rows(draw.train)));
             for (const auto& [name, split] : draw.splits) {
                 out.add(study.name, target / (store::file_name_for(name) + ".jsonl"),
-                        store::rows_text(files.rows(split.rows)));
+                        exported_text(task, name, files.rows(split.rows)));
             }
         }
     }
