@@ -68,6 +68,15 @@ void add_probe_rows(Condition& condition, const TaskSettings& task) {
     }
 }
 
+/// Format 1 broke a challenge set's scores down by every column. Those of HANS, MNLI and the demo are safe to name.
+void add_breakdown(Condition& condition, const TaskSettings& task) {
+    if (task.splits.size() > task.splits.count(spec::eval_split) + task.splits.count(spec::holdout_split)) {
+        for (const auto& [name, split] : task.splits) {
+            condition.breakdown[name] = {"genre", "heuristic", "pattern", "subcase"};
+        }
+    }
+}
+
 std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
     std::vector<fs::path> files;
     std::error_code missing;
@@ -152,6 +161,7 @@ void upgrade_study(StudyRecord& study, const fs::path& workspace) {
         seen.emplace(listed.condition, listed.series);
         auto& condition = study.conditions[listed.condition];
         add_probe_rows(condition, run.configuration.task);
+        add_breakdown(condition, run.configuration.task);
         if (is_trained_here(run) && !run.configuration.task.predicts &&
             settled.emplace(condition.model, condition.task, listed.series).second) {
             study.settings.push_back(series_settings(condition, run));
