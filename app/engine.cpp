@@ -37,6 +37,7 @@ struct EngineArguments {
     std::string out;
     int step = 0;
     std::string split;
+    std::string kind;
     int max_length = 128;
     bool mean_padding = false;
     std::string precision = "auto";
@@ -63,21 +64,23 @@ void note_load_report(const train::LoadReport& report, const Progress& progress)
 }
 
 /// All that the small files can show to be wrong, so that the weights are not fetched in vain.
-void check_before_download(const EngineArguments& arguments, const Progress& progress) {
+void check_before_download(const EngineArguments& arguments, bool has_length, const Progress& progress) {
     if (std::filesystem::exists(arguments.model)) {
         return;
     }
     auto quiet = progress;
     quiet.on_note = nullptr;
-    const auto config = spec::read_model_config(hub::resolve_model(arguments.model, hub::Need::config, quiet).folder);
-    spec::resolve(spec::training_parameters(config), {{"max_length", arguments.max_length}});
+    const auto config = spec::read_checked_config(hub::resolve_model(arguments.model, hub::Need::config, quiet).folder);
+    if (has_length) {
+        spec::resolve(spec::training_parameters(config), {{"max_length", arguments.max_length}});
+    }
     const text::Tokenizer tokenizer(hub::resolve_model(arguments.model, hub::Need::tokenizer, quiet).folder);
 }
 
 void embed(const EngineArguments& arguments) {
     const auto progress = terminal_progress();
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
-    check_before_download(arguments, progress);
+    check_before_download(arguments, /*has_length=*/true, progress);
     const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
     note_load_report(source.model().load_report(), progress);
     const auto set = source.embed(dataset, arguments.max_length, progress, arguments.mean_padding);
@@ -99,30 +102,43 @@ void predict(EngineArguments arguments, const CLI::App& command) {
     if (const store::RunFolder folder(arguments.model); folder.exists()) {
         const auto settings = folder.read().configuration;
         text_columns = settings.task.text_columns;
-        if (command.count("--max-length") == 0) {
-            arguments.max_length = spec::integer_of(settings.training, "max_length");
-        }
         if (command.count("--precision") == 0) {
             arguments.precision = spec::choice_of(settings.training, "precision");
         }
     }
     data::RowStream rows(arguments.file, arguments.reading, text_columns, progress);
-    for (const auto& note : rows.notes()) {
+    const auto note_on_file = [&](const std::string& note) {
         progress.note(fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(), note));
+    };
+    std::ranges::for_each(rows.notes(), note_on_file);
+    const bool has_length = command.count("--max-length") > 0;
+    check_before_download(arguments, has_length, progress);
+    run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
+    if (!arguments.kind.empty()) {
+        source.take_kind(analysis::find_task_kind(arguments.kind));
+    } else if (!source.states_kind()) {
+        progress.note("The model's config.json has no problem_type, so each row gets one class; add --kind multi-label "
+                      "if it was trained on sets of labels.");
     }
-    check_before_download(arguments, progress);
-    const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
-    run::predict_rows(source, rows, arguments.max_length, print, progress);
+    const int length = has_length ? arguments.max_length : source.usual_length();
+    if (const auto cut = run::predict_rows(source, rows, length, print, progress); cut > 0) {
+        note_on_file(fmt::format("Cut {} to {} tokens; {}.", counted(cut, "row"), length,
+                                 length < source.model().longest_row() ? "a larger --max-length reads more"
+                                                                       : "the model takes no more"));
+    }
 }
 
 void export_model(const EngineArguments& arguments) {
     const auto progress = terminal_progress();
-    run::ModelSource(arguments.model, "cpu", "fp32", progress).export_to(arguments.out);
+    run::ModelSource(arguments.model, "cpu", "fp32", progress).export_to(arguments.out, progress);
     for (const std::filesystem::path folder : {arguments.out, arguments.out + "/base"}) {
-        if (exists(folder / "mean_pooled.py")) {
-            progress.note(
-                "transformers has no head of this family that reads the mean, so the folder brings one: load it "
-                "with trust_remote_code=True");
+        for (const auto& [file, ability] :
+             {std::pair("mean_pooled.py", "reads the mean"), {"offset_head.py", "can add the labels' offset"}}) {
+            if (exists(folder / file)) {
+                progress.note(fmt::format("transformers has no head of this family that {}, so the folder brings one: "
+                                          "load it with trust_remote_code=True",
+                                          ability));
+            }
         }
     }
 }
@@ -151,7 +167,11 @@ void add_user_commands(CLI::App& program, EngineArguments& arguments) {
         ->required();
     add_text_options(predicting, arguments.reading);
     add_format_options(predicting, arguments.reading);
-    predicting.add_option("--max-length", arguments.max_length, "Tokens a row; by default the run's, or else 128");
+    predicting.add_option("--max-length", arguments.max_length,
+                          "Tokens a row; by default the run's, or else all that the model takes");
+    predicting
+        .add_option("--kind", arguments.kind, "What a fine-tuned model's head predicts, where its files do not say")
+        ->check(CLI::IsMember(analysis::task_kind_names()));
     add_runtime_options(predicting, arguments);
     predicting.get_option("--precision")->description("By default the run's, or else auto")->default_str("");
     predicting.callback([&] { predict(arguments, predicting); });

@@ -10,10 +10,16 @@ namespace eigenscope::data {
 /// compressed, is never in memory whole; other formats, UTF-16 and pipes are.
 class RowStream {
 public:
+    struct Cells {
+        /// One for each of `column_names`.
+        std::vector<std::string> values;
+        bool has_text = true;
+    };
+
     struct Batch {
+        std::vector<Cells> rows;
+        /// One for each row that has its text.
         std::vector<Example> examples;
-        /// For each example, one for each of `column_names`.
-        std::vector<std::vector<std::string>> cells;
     };
 
     /// Checks and counts every row. `usual_text` is taken where `options` names no text and the file has those columns.
@@ -21,7 +27,8 @@ public:
     RowStream(std::filesystem::path path, ReadOptions options, const std::vector<std::string>& usual_text,
               const Progress& progress);
 
-    const std::vector<std::string>& column_names() const { return table_->column_names; }
+    /// Without the nameless and empty columns at the end, which a trailing separator makes.
+    const std::vector<std::string>& column_names() const { return column_names_; }
     std::vector<std::string> text_columns() const { return text_column_names(*table_, choice_); }
     std::size_t rows() const { return rows_; }
     const std::vector<std::string>& notes() const { return notes_; }
@@ -30,12 +37,16 @@ public:
     void read(std::size_t batch_rows, const std::function<void(const Batch&)>& take);
 
 private:
+    void open(const std::vector<std::string>& usual_text);
     void check_rows(const Progress& progress);
+    /// Such a row keeps its place, unless bad rows are skipped.
+    bool lacks_only_text(const Row& row) const;
 
     std::filesystem::path path_;
     ReadOptions options_;
     std::unique_ptr<Table> table_;
     ColumnChoice choice_;
+    std::vector<std::string> column_names_;
     std::size_t rows_ = 0;
     std::vector<std::string> notes_;
 };

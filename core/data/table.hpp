@@ -44,6 +44,8 @@ public:
     std::vector<std::string> column_names;
     /// False if the names are only positions.
     bool named = true;
+    /// Makes scans visit the blank rows too, but for those that only pad the end of a table.
+    bool keeps_blank_rows = false;
     /// For one column of text: its lines, blank ones included. Otherwise 0.
     std::size_t lines = 0;
     std::vector<std::string> notes;

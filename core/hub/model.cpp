@@ -1,7 +1,9 @@
 #include "core/hub/model.hpp"
 
+#include "core/base/concerning.hpp"
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/hub/adapter.hpp"
 #include "core/hub/repository.hpp"
 
 #include <nlohmann/json.hpp>
@@ -18,9 +20,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view index_suffix = ".index.json";
-/// In order of preference.
-constexpr std::array weight_names = {"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin",
-                                     "pytorch_model.bin.index.json"};
 
 /// One part of a path that cannot lead out of its folder.
 bool is_plain_name(std::string_view name) {
@@ -66,20 +65,25 @@ std::string encoder_folder(const fs::path& root, const std::function<bool(const 
 /// The files of one folder of a repository.
 class ModelFiles {
 public:
-    explicit ModelFiles(Repository& repository)
+    ModelFiles(Repository& repository, Need need)
         : repository_(repository),
           prefix_(encoder_folder(repository.snapshot(), [&](const auto& name) { return repository.fetch(name); })) {
-        if (!fetch("config.json")) {
+        const bool has_config = fetch("config.json");
+        is_adapter_ = (!has_config || need >= Need::tokenizer) && fetch(adapter_config_name);
+        if (!has_config && !is_adapter_) {
             repository_.fail_for_lack_of("config.json");
         }
     }
 
     fs::path folder() const { return (repository_.snapshot() / prefix_ / "config.json").parent_path(); }
 
+    bool is_adapter() const { return is_adapter_; }
+
+    /// An adapter may lack one.
     void fetch_tokenizer() const {
         // Settings come first: a connection that drops here then fails on the vocabulary, and so cannot pass for a
         // model that has none.
-        for (const char* optional : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}) {
+        for (const char* optional : tokenizer_settings_names) {
             fetch(optional);
         }
         // Only the layout with a folder is old enough for the names after the first.
@@ -88,9 +92,11 @@ public:
             fetch(name);
         }
         if (!(fetch("tokenizer.json") || fetch("vocab.txt") || fetch("spm.model") ||
-              (fetch("vocab.json") && fetch("merges.txt")))) {
-            repository_.fail_for_lack_of(
-                "tokeniser (tokenizer.json, vocab.txt, spm.model, or vocab.json and merges.txt)");
+              (fetch("vocab.json") && fetch("merges.txt"))) ||
+            is_adapter_) {) {
+                repository_.fail_for_lack_of(
+                    "tokeniser (tokenizer.json, vocab.txt, spm.model, or vocab.json and merges.txt)");
+            }
         }
     }
 
@@ -105,15 +111,58 @@ public:
                 return;
             }
         }
-        repository_.fail_for_lack_of("weights (model.safetensors or pytorch_model.bin)");
+        if (!is_adapter_) {
+            repository_.fail_for_lack_of("weights (model.safetensors or pytorch_model.bin)");
+        }
+    }
+
+    void fetch_adapter() const {
+        if (std::ranges::none_of(adapter_weight_names, [&](const char* name) { return fetch(name); })) {
+            repository_.fail_for_lack_of("weights of its adapter (adapter_model.safetensors or adapter_model.bin)");
+        }
     }
 
 private:
     bool fetch(const std::string& name) const { return repository_.fetch(prefix_ + name); }
 
-    Repository& repository_;
+    Repository & repository_;
     std::string prefix_;
+    bool is_adapter_ = false;
 };
+
+/// An adapter's files are all fetched at once, since its tensors and its tokeniser decide how it is joined.
+ResolvedModel fetch_model(const std::string& model, Need need, const Progress& progress, const Settings& settings) {
+    const auto parts = split(model, '@');
+    Repository repository(parts.front(), parts.size() == 2 ? parts.back() : "main", settings, progress);
+    const ModelFiles files(repository, need);
+    if (files.is_adapter()) {
+        files.fetch_adapter();
+    }
+    if (need >= Need::tokenizer || files.is_adapter()) {
+        files.fetch_tokenizer();
+    }
+    if (need >= Need::weights || files.is_adapter()) {
+        files.fetch_weights();
+    }
+    return {.folder = files.folder(), .revision = repository.commit()};
+}
+
+ResolvedModel with_base(ResolvedModel adapter, Need need, const Progress& progress, const Settings& settings) {
+    if (!has_adapter(adapter.folder)) {
+        return adapter;
+    }
+    auto base = local_base(adapter.folder);
+    if (adapter.revision.empty()) {
+        adapter.joined = {adapter.folder, base.value_or(adapter.folder)};
+    }
+    if (!base) {
+        const auto id = base_on_hub(adapter.folder);
+        base = concerning(fmt::format("the base model of the peft adapter in {}", adapter.folder.string()),
+                          [&] { return fetch_model(id, need, progress, settings).folder; });
+    }
+    adapter.folder = join_adapter(adapter.folder, *base);
+    return adapter;
+}
 
 } // namespace
 
@@ -129,7 +178,7 @@ ResolvedModel resolve_model(const std::string& model, Need need, const Progress&
     if (fs::is_directory(model, absent)) {
         const auto root = fs::absolute(model).lexically_normal();
         const auto inner = encoder_folder(root, [&](const auto& name) { return fs::exists(root / name, absent); });
-        return {.folder = inner.empty() ? root : (root / inner).parent_path()};
+        return with_base({.folder = inner.empty() ? root : (root / inner).parent_path()}, need, progress, settings);
     }
     if (fs::exists(model, absent)) {
         throw InputError("the model '{}' is a file; give the folder that holds config.json", model);
@@ -138,17 +187,7 @@ ResolvedModel resolve_model(const std::string& model, Need need, const Progress&
         throw InputError("the model '{}' is neither a folder nor a hub id such as google-bert/bert-base-uncased",
                          model);
     }
-
-    const auto parts = split(model, '@');
-    Repository repository(parts.front(), parts.size() == 2 ? parts.back() : "main", settings, progress);
-    const ModelFiles files(repository);
-    if (need >= Need::tokenizer) {
-        files.fetch_tokenizer();
-    }
-    if (need >= Need::weights) {
-        files.fetch_weights();
-    }
-    return {.folder = files.folder(), .revision = repository.commit()};
+    return with_base(fetch_model(model, need, progress, settings), need, progress, settings);
 }
 
 std::vector<fs::path> weight_files(const fs::path& folder) {
@@ -163,7 +202,17 @@ std::vector<fs::path> weight_files(const fs::path& folder) {
             }
             files.push_back(folder / part);
         }
+        for (const char* adapter : {"joined_adapter.safetensors", "joined_adapter.bin"}) {
+            if (fs::exists(folder / adapter)) {
+                files.push_back(folder / adapter);
+            }
+        }
         return files;
+    }
+    for (const char* name : adapter_weight_names) {
+        if (has_adapter(folder) && fs::exists(folder / name)) {
+            return {folder / name, folder / adapter_config_name};
+        }
     }
     throw InputError("{} holds no weights: it needs model.safetensors or pytorch_model.bin, whole or in shards",
                      folder.string());

@@ -11,14 +11,24 @@ namespace eigenscope::hub {
 constexpr std::array sentence_settings_names = {"sentence_bert_config.json", "sentence_roberta_config.json",
                                                 "sentence_distilbert_config.json"};
 
+constexpr std::array tokenizer_settings_names = {"tokenizer_config.json", "special_tokens_map.json",
+                                                 "added_tokens.json"};
+/// Each in order of preference.
+constexpr std::array vocabulary_names = {"tokenizer.json", "vocab.txt", "spm.model", "vocab.json"};
+constexpr std::array weight_names = {"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin",
+                                     "pytorch_model.bin.index.json"};
+constexpr std::array adapter_weight_names = {"adapter_model.safetensors", "adapter_model.bin"};
+
 /// Each includes those before it.
 enum class Need { config, tokenizer, weights };
 
 struct ResolvedModel {
-    /// Absolute, and with the encoder's config.json. For a hub id, it lies in the cache.
+    /// Absolute, and with the encoder's config.json. For a hub id or a `peft` adapter, it lies in a cache.
     std::filesystem::path folder;
     /// The hub's commit; empty for a folder of the user's.
     std::string revision;
+    /// For an adapter: the user's folders that hold it and its base model.
+    std::vector<std::filesystem::path> joined;
 };
 
 /// Whether `model` has the form "name" or "owner/name", with an optional "@revision".
@@ -30,8 +40,9 @@ bool is_hub_id(std::string_view model);
 ResolvedModel resolve_model(const std::string& model, Need need, const Progress& progress = {},
                             const Settings& settings = settings_from_environment());
 
-/// The files that hold a folder's weights, sorted: safetensors before `.bin`, and shards without their index. Throws
-/// InputError if there are none or a shard is missing.
+/// The files that hold a folder's weights, sorted: safetensors before `.bin`, and shards without their index. Those
+/// of a joined adapter follow, and an adapter alone has its own. Throws InputError if there are none or a shard is
+/// missing.
 std::vector<std::filesystem::path> weight_files(const std::filesystem::path& folder);
 
 } // namespace eigenscope::hub

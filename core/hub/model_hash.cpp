@@ -1,6 +1,7 @@
 #include "core/hub/model_hash.hpp"
 
 #include "core/base/files.hpp"
+#include "core/hub/adapter.hpp"
 #include "core/hub/model.hpp"
 #include "core/hub/sha256.hpp"
 
@@ -51,7 +52,9 @@ std::string remembered_sha256(const std::filesystem::path& file, const Progress&
 std::string model_hash(const std::filesystem::path& folder, const std::vector<std::string>& further_files,
                        const Progress& progress) {
     auto files = weight_files(folder);
-    files.push_back(folder / "config.json");
+    if (!has_adapter(folder) || std::filesystem::exists(folder / "config.json")) {
+        files.push_back(folder / "config.json");
+    }
     for (const auto& name : further_files) {
         files.push_back(folder / name);
     }

@@ -21,7 +21,8 @@ add_subdirectory(kernels/cpu)
 
 eigenscope_library(model
     SOURCES block.cpp compute.cpp embeddings.cpp export.cpp filler.cpp graphs.cpp hardware.cpp layers.cpp
-            length_tables.cpp loading.cpp model.cpp network.cpp nvidia_driver.cpp packing.cpp positions.cpp weights.cpp
+            length_tables.cpp loading.cpp model.cpp network.cpp nvidia_driver.cpp own_class.cpp packing.cpp
+            peft_adapter.cpp positions.cpp unclaimed.cpp weights.cpp
             structures/deberta.cpp structures/deberta_v2.cpp structures/disentangled.cpp structures/encoder_decoder.cpp
             structures/scope.cpp structures/stack.cpp
             kernels/activate.cpp kernels/affine.cpp kernels/attend.cpp kernels/attend_packed.cpp kernels/dropout.cpp

@@ -3,9 +3,10 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/model/formats/safetensors.hpp"
-#include "core/spec/family.hpp"
+#include "core/model/own_class.hpp"
 
 #include <ATen/core/grad_mode.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 namespace eigenscope::model {
@@ -43,67 +44,59 @@ NamedTensors merged_weights(const Model& model) {
     return tensors;
 }
 
-/// Its arguments are the family's class prefix and its model type.
-constexpr auto mean_pooled_module =
-    R"("""{0}ForSequenceClassification, with a head that reads the mean over the real tokens."""
-
-import transformers
-
-
-class {0}Config(transformers.{0}Config):
-    model_type = "{1}"
-
-
-def average_tokens(body, arguments, keywords, output):
-    states, mask = output.last_hidden_state, keywords.get("attention_mask")
-    # An adapter's prefix lengthens the mask, but has no states.
-    real = states.new_ones(states.shape[:2]) if mask is None else mask[:, -states.shape[1] :].to(states.dtype)
-    mean = (states * real[..., None]).sum(1, keepdim=True) / real.sum(1)[:, None, None]
-    output["last_hidden_state"] = mean.expand_as(states)
-    if getattr(body, "pooler", None) is not None:
-        output["pooler_output"] = body.pooler(mean)
-    return output
-
-
-class {0}ForSequenceClassification(transformers.{0}ForSequenceClassification):
-    config_class = {0}Config
-
-    def __init__(self, config):
-        super().__init__(config)
-        self.base_model.register_forward_hook(average_tokens, with_kwargs=True)
-)";
-
-bool needs_own_class(const spec::ModelConfig& config) {
-    return config.head_pooling == spec::Pooling::mean && !spec::family_of(config).has_mean_head;
+/// A decoder's head has no bias. GPT-2's final norm has one, which can move every state along the head's one row.
+void merge_units(const spec::Family& family, LabelUnits units, NamedTensors& tensors) {
+    const auto name_of = [](auto... parts) { return fmt::format("{}", fmt::join({std::string_view(parts)...}, ".")); };
+    auto& matrix = tensors.at(name_of(family.names.head_output, "weight"));
+    matrix = matrix.mul(units.scale);
+    const auto bias = name_of(family.names.head_output, "bias");
+    const auto norm_bias = name_of(family.names.body, family.names.final_norm, "bias");
+    if (tensors.contains(bias)) {
+        tensors[bias] = tensors[bias].mul(units.scale).add(units.offset);
+    } else if (units.offset != 0 && tensors.contains(norm_bias)) {
+        const auto row = matrix.select(0, 0).to(at::kDouble);
+        tensors[norm_bias] = tensors[norm_bias].add(row.div(row.dot(row)), units.offset).to(at::kFloat);
+    } else if (units.offset != 0) {
+        tensors[bias] = matrix.new_full({1}, units.offset);
+    }
 }
 
-/// With a type of its own, `transformers` asks for the class rather than quietly reading the first token.
-std::string exported_type(const spec::ModelConfig& config) {
-    return std::string(needs_own_class(config) ? spec::mean_pooled_prefix : "") + config.family;
+void describe_class(const OwnClass& own, nlohmann::ordered_json& config) {
+    const auto& prefix = own.family.class_prefix;
+    const auto class_name = fmt::format("{}ForSequenceClassification", prefix);
+    config["model_type"] = own.model_type();
+    config["architectures"] = {class_name};
+    if (own.is_needed()) {
+        config["auto_map"] = {{"AutoConfig", fmt::format("{}.{}Config", own.module_name(), prefix)},
+                              {"AutoModelForSequenceClassification", own.module_name() + '.' + class_name}};
+    }
+    if (own.has_bias) {
+        config["score_bias"] = true;
+    }
 }
 
-std::string classifier_config(const Model& model, const std::string& original, const std::vector<std::string>& labels,
-                              const std::string& problem_type) {
-    const auto& family = spec::family_of(model.config());
+std::string classifier_config(const spec::ModelConfig& model, const OwnClass& own, const std::string& original,
+                              const ExportedTask& task) {
     auto config = nlohmann::ordered_json::parse(original);
-    for (const auto* outdated : {"_name_or_path", "_num_labels", "num_labels", "id2label", "label2id", "torch_dtype"}) {
+    for (const auto* outdated : {"_name_or_path", "_num_labels", "num_labels", "id2label", "label2id", "torch_dtype",
+                                 "auto_map", "peft_adapter", "score_bias"}) {
         config.erase(outdated);
     }
-    if (config.value("model_type", "").starts_with(spec::mean_pooled_prefix)) {
-        config.erase("auto_map");
+    describe_class(own, config);
+    if (own.family.has_mean_head) {
+        config["classifier_pooling"] = spec::pooling_name(model.head_pooling);
     }
-    const auto class_name = fmt::format("{}ForSequenceClassification", family.class_prefix);
-    config["model_type"] = exported_type(model.config());
-    config["architectures"] = {class_name};
-    if (needs_own_class(model.config())) {
-        config["auto_map"] = {{"AutoConfig", fmt::format("mean_pooled.{}Config", family.class_prefix)},
-                              {"AutoModelForSequenceClassification", "mean_pooled." + class_name}};
-    } else if (family.has_mean_head) {
-        config["classifier_pooling"] = spec::pooling_name(model.config().head_pooling);
+    // These are for a run that did not follow the checkpoint's keys.
+    if (model.blocks.causal) {
+        config.erase("is_causal");
+    }
+    if (model.reads_last && model.skipped_id < 0 && config["pad_token_id"] == task.final_id) {
+        config["pad_token_id"] = nullptr;
     }
     config["dtype"] = "float32";
+    const auto& labels = task.label_names;
     const std::string usual_problem = labels.size() > 1 ? "single_label_classification" : "regression";
-    config["problem_type"] = problem_type.empty() ? usual_problem : problem_type;
+    config["problem_type"] = task.problem_type.empty() ? usual_problem : task.problem_type;
     for (std::size_t index = 0; index < labels.size(); ++index) {
         config["id2label"][std::to_string(index)] = labels[index];
         config["label2id"][labels[index]] = index;
@@ -112,12 +105,16 @@ std::string classifier_config(const Model& model, const std::string& original, c
 }
 
 /// The head goes into the adapter too, so that it also works on the original checkpoint.
-void write_adapter(const Model& model, const Weight& table, const std::filesystem::path& folder) {
+void write_adapter(const Model& model, const NamedTensors& merged, const std::filesystem::path& folder) {
+    const auto& table = *model.learned_tokens();
     NamedTensors tensors = {{"prompt_embeddings", table.value}};
     for (const auto& weight : model.weights()) {
         if (weight.role == Role::head || weight.role == Role::pooler) {
-            tensors["base_model." + weight.name] = weight.value;
+            tensors["base_model." + weight.name] = merged.at(weight.name);
         }
+    }
+    if (merged.contains("score.bias")) {
+        tensors["base_model.score.bias"] = merged.at("score.bias");
     }
     write_tensors(folder / "adapter_model.safetensors", std::move(tensors));
 
@@ -126,7 +123,7 @@ void write_adapter(const Model& model, const Weight& table, const std::filesyste
     const nlohmann::ordered_json adapter = {
         {"peft_type", is_prompt ? "PROMPT_TUNING" : "PREFIX_TUNING"},
         {"task_type", "SEQ_CLS"},
-        {"base_model_name_or_path", std::filesystem::absolute(folder / "base").string()},
+        {"base_model_name_or_path", std::filesystem::absolute(folder / "base").lexically_normal().string()},
         {"inference_mode", true},
         {"num_virtual_tokens", table.shape.front()},
         {"token_dim", is_prompt ? config.embedding_size : config.key_heads() * config.head_size()},
@@ -138,26 +135,31 @@ void write_adapter(const Model& model, const Weight& table, const std::filesyste
 
 } // namespace
 
-void export_model(const Model& model, const std::string& original_config, const std::vector<std::string>& label_names,
-                  const std::filesystem::path& folder, const std::string& problem_type) {
-    const auto& network = model.network();
-    if (!network.head) {
+void export_model(const Model& model, const std::string& original_config, const ExportedTask& task,
+                  const std::filesystem::path& folder) {
+    const auto& head = model.network().head;
+    if (!head) {
         throw InputError("this model has no classification head to export; export a run instead");
     }
-    if (const auto classes = network.head->output.weight->shape.front(); classes != std::ssize(label_names)) {
-        throw InputError("the head has {} outputs, but {} label names were given", classes, label_names.size());
+    if (const auto classes = head->output.weight->shape.front(); classes != std::ssize(task.label_names)) {
+        throw InputError("the head has {} outputs, but {} label names were given", classes, task.label_names.size());
     }
     const at::NoGradGuard no_gradients;
-    const auto* table = network.embeddings.prompt ? network.embeddings.prompt : network.blocks.front().attention.prefix;
-    const auto base = table != nullptr ? folder / "base" : folder;
-    write_tensors(base / "model.safetensors", merged_weights(model));
-    write_file(base / "config.json", classifier_config(model, original_config, label_names, problem_type));
-    if (const auto& config = model.config(); needs_own_class(config)) {
-        write_file(base / "mean_pooled.py",
-                   fmt::format(mean_pooled_module, spec::family_of(config).class_prefix, exported_type(config)));
+    const auto& config = model.config();
+    const auto& family = spec::family_of(config);
+    auto tensors = merged_weights(model);
+    merge_units(family, task.units, tensors);
+    const OwnClass own{family, config.head_pooling == spec::Pooling::mean && !family.has_mean_head,
+                       tensors.contains("score.bias")};
+
+    const auto base = model.learned_tokens() != nullptr ? folder / "base" : folder;
+    write_tensors(base / "model.safetensors", tensors);
+    write_file(base / "config.json", classifier_config(config, own, original_config, task));
+    if (own.is_needed()) {
+        write_file(base / (own.module_name() + ".py"), own.source());
     }
-    if (table != nullptr) {
-        write_adapter(model, *table, folder);
+    if (model.learned_tokens() != nullptr) {
+        write_adapter(model, tensors, folder);
     }
 }
 

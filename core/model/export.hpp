@@ -8,14 +8,28 @@
 
 namespace eigenscope::model {
 
+/// Makes a head's output a score in the labels' units: scale · output + offset.
+struct LabelUnits {
+    float scale = 1;
+    float offset = 0;
+};
+
+struct ExportedTask {
+    std::vector<std::string> label_names;
+    /// Empty for single-label classification, or regression for one output.
+    std::string problem_type;
+    LabelUnits units;
+    /// The token that the tokeniser ends every row with; -1 for none.
+    int final_id = -1;
+};
+
 /// Writes config.json and model.safetensors for the family's sequence classifier in `transformers`, with low-rank
-/// updates and reweighings merged. `original_config` is the text of the config.json that the model was built from.
+/// updates, reweighings and the labels' units merged. `original_config` is the text of the config.json that the model
+/// was built from.
 ///
 /// A model with a prefix or a prompt becomes a `peft` adapter instead, with those two files in the subfolder `base`.
-/// A head that reads the mean, in a family whose classifier cannot, comes with a class of its own in Python.
-///
-/// An empty `problem_type` means single-label classification, or regression for one output.
-void export_model(const Model& model, const std::string& original_config, const std::vector<std::string>& label_names,
-                  const std::filesystem::path& folder, const std::string& problem_type = "");
+/// A head that the family's classifier cannot hold comes with a class of its own in Python.
+void export_model(const Model& model, const std::string& original_config, const ExportedTask& task,
+                  const std::filesystem::path& folder);
 
 } // namespace eigenscope::model

@@ -2,70 +2,19 @@
 
 #include "core/model/formats/checkpoint.hpp"
 #include "core/model/hardware.hpp"
+#include "core/model/peft_adapter.hpp"
 #include "core/spec/family.hpp"
 
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
 namespace eigenscope::model {
 namespace {
-
-/// A name without what varies between files: wrappers' and the body's prefixes, and TensorFlow's words.
-std::string plain_name(std::string_view name, std::string_view body_prefix) {
-    for (const auto prefix : std::initializer_list<std::string_view>{"module.", "_orig_mod.", body_prefix}) {
-        if (name.starts_with(prefix)) {
-            name.remove_prefix(prefix.size());
-        }
-    }
-    for (const auto& [old_end, new_end] :
-         {std::pair<std::string_view, const char*>{".gamma", ".weight"}, {".beta", ".bias"}}) {
-        if (name.ends_with(old_end)) {
-            return std::string(name.substr(0, name.size() - old_end.size())) + new_end;
-        }
-    }
-    return std::string(name);
-}
-
-/// The checkpoint's tensors that no weight has claimed yet.
-class Unclaimed {
-public:
-    Unclaimed(const StoredTensors& tensors, std::string body_prefix) : body_prefix_(std::move(body_prefix)) {
-        for (const auto& entry : tensors) {
-            entries_.emplace(plain_name(entry.first, body_prefix_), &entry);
-        }
-    }
-
-    /// Null if the checkpoint lacks it. Tied copies are claimed with it.
-    const StoredTensor* claim(const Weight& weight) {
-        const auto* found = claim(weight.name);
-        for (const auto& alias : weight.aliases) {
-            const auto* tied = claim(alias);
-            found = found != nullptr ? found : tied;
-        }
-        return found;
-    }
-
-    std::vector<std::string> names() const {
-        std::vector<std::string> stored_names;
-        for (const auto& [name, entry] : entries_) {
-            stored_names.push_back(entry->first);
-        }
-        return stored_names;
-    }
-
-private:
-    const StoredTensor* claim(const std::string& name) {
-        const auto node = entries_.extract(plain_name(name, body_prefix_));
-        return node ? &node.mapped()->second : nullptr;
-    }
-
-    std::string body_prefix_;
-    std::multimap<std::string, const StoredTensors::value_type*> entries_;
-};
 
 void check_stored(const StoredTensor* stored, const Weight& weight, const std::filesystem::path& folder) {
     if (stored == nullptr) {
@@ -109,24 +58,44 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
     const auto checkpoint = std::make_shared<const Checkpoint>(folder);
     const auto device = model.compute().device;
     const bool borrows = holding == Holding::files || !device.is_cpu();
-    Unclaimed unclaimed(checkpoint->tensors(), std::string(spec::family_of(model.config()).names.body) + '.');
+    const auto body_prefix = std::string(spec::family_of(model.config()).names.body) + '.';
+    Unclaimed unclaimed(checkpoint->tensors(), body_prefix);
+    const auto adapter = PeftAdapter::open(folder, body_prefix);
     for (std::size_t done = 0; auto& weight : model.weights()) {
         progress.advance("Loading the model", done++, model.weights().size());
-        const bool may_be_new = new_head_seed && weight.role != Role::body;
-        const auto* stored = may_be_new && weight.role == Role::head ? nullptr : unclaimed.claim(weight);
+        const bool may_be_new = new_head_seed && (weight.role == Role::head || weight.role == Role::pooler);
+        const bool is_new = may_be_new && weight.role == Role::head;
+        const auto* own = is_new ? nullptr : unclaimed.claim(weight);
+        const auto* replacement = is_new || !adapter ? nullptr : adapter->replacement(weight);
+        const auto* stored = replacement != nullptr ? replacement : own;
+        if (stored == nullptr && !may_be_new && adapter) {
+            throw InputError("neither the adapter nor its base model has the tensor {}; a layer that is new in "
+                             "training must be among the adapter's modules_to_save",
+                             weight.name);
+        }
         weight.pretrained = stored != nullptr || !may_be_new;
         if (weight.pretrained) {
             check_stored(stored, weight, folder);
-            const auto value = borrows ? borrow_or_copy(*stored, checkpoint) : to_tensor(*stored);
-            check_finite(value, weight, folder);
+            const auto value = borrows && stored == own ? borrow_or_copy(*stored, checkpoint) : to_tensor(*stored);
             weight.value = weight.stored_transposed ? value.t().contiguous() : value;
+            weight.value = adapter ? adapter->merged(weight) : weight.value;
+            check_finite(weight.value, weight, folder);
         } else {
             weight.value = fresh_value(weight, model.config().initializer_range, *new_head_seed);
         }
         // CUDA has read memory that is not pinned by the time that this returns.
         weight.value = weight.value.to(device, /*non_blocking=*/true);
     }
-    return unclaimed.names();
+    auto ignored = unclaimed.names();
+    // As in the state dict of a model that `peft` has wrapped, which is what some training scripts save.
+    const auto is_update = [](const std::string& name) { return name.find(".lora_") != std::string::npos; };
+    if (const auto update = std::ranges::find_if(ignored, is_update); update != ignored.end()) {
+        throw InputError("the weights in {} hold {}, a part of an adapter that is not merged; save the adapter with "
+                         "peft's save_pretrained, or merge it with merge_and_unload",
+                         folder.string(), *update);
+    }
+    std::ranges::copy(adapter ? adapter->ignored() : std::vector<std::string>(), std::back_inserter(ignored));
+    return ignored;
 }
 
 at::Tensor to_tensor(const StoredTensor& stored) {

@@ -26,21 +26,58 @@ std::int64_t pad(spec::Tokens& row, std::int64_t length, int pad_id) {
     return added;
 }
 
+/// How many of a row's real tokens follow the last that is not `id`. If all are, the first is read.
+std::int64_t trailing(std::span<const std::int32_t> ids, int id) {
+    return std::find_if(ids.rbegin(), ids.rend() - 1, [&](auto own) { return own != id; }) - ids.rbegin();
+}
+
 } // namespace
 
 Model::Model(spec::ModelConfig config, int classes, Compute compute)
     : config_(std::move(config)), compute_(std::move(compute)),
-      network_(declare_network(Scope(config_, classes, weights_))) {}
+      network_(declare_network(Scope(config_, classes, weights_))) {
+    if (config_.prompt_tokens > 0) {
+        add_prompt(config_.prompt_tokens).aliases = {"prompt_embeddings"};
+    } else if (config_.prefix_tokens > 0) {
+        add_prefix(config_.prefix_tokens).aliases = {"prompt_embeddings"};
+    }
+}
 
 Weight& Model::add_weight(std::string name, Role role, const at::Tensor& value) {
     return weights_.emplace_back(Weight{
         .name = std::move(name), .shape = value.sizes().vec(), .role = role, .value = value.to(compute_.device)});
 }
 
+Weight& Model::add_prompt(int tokens) {
+    auto& table = weights_.emplace_back(
+        Weight{.name = "prompt", .shape = {tokens, config_.embedding_size}, .role = Role::adapter});
+    network_.embeddings.prompt = &table;
+    return table;
+}
+
+Weight& Model::add_prefix(int tokens) {
+    const std::int64_t keys_and_values = std::int64_t{2} * config_.key_heads() * config_.head_size();
+    auto& table = weights_.emplace_back(
+        Weight{.name = "prefix", .shape = {tokens, config_.layers * keys_and_values}, .role = Role::adapter});
+    for (std::int64_t index = 0; auto& block : network_.blocks) {
+        block.attention.prefix = &table;
+        block.attention.prefix_column = index++ * keys_and_values;
+    }
+    network_.embeddings.first_position += tokens;
+    return table;
+}
+
+const Weight* Model::learned_tokens() const {
+    const auto* prompt = network_.embeddings.prompt;
+    return prompt != nullptr ? prompt : network_.blocks.front().attention.prefix;
+}
+
+std::int64_t Model::longest_row() const {
+    return config_.max_tokens - (learned_tokens() != nullptr ? learned_tokens()->shape.front() : 0);
+}
+
 void Model::check_rows(std::span<const spec::Tokens> rows) const {
-    const auto& embeddings = network_.embeddings;
-    const auto virtual_tokens = embeddings.prompt_length() + embeddings.first_position - config_.first_position;
-    const auto longest = config_.max_tokens - virtual_tokens;
+    const auto longest = longest_row();
     for (std::size_t number = 1; const auto& [ids, type_ids] : rows) {
         if (ids.empty() || std::ssize(ids) > longest) {
             throw InputError("row {} has {} tokens, but the model takes 1 to {}", number, ids.size(), longest);
@@ -68,12 +105,18 @@ Inputs Model::pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t>
                    const Compute& compute) const {
     const auto prompt_length = network_.embeddings.prompt_length();
     std::vector<std::int64_t> lengths;
+    std::vector<std::int64_t> skipped;
     for (const auto& row : rows) {
+        // After a prompt, `transformers` sees vectors rather than ids, and so skips no token.
+        if (config_.skipped_id >= 0 && prompt_length == 0) {
+            const auto real = std::ssize(row.ids) - (padding.empty() ? 0 : padding[lengths.size()]);
+            skipped.push_back(trailing(std::span(row.ids).first(real), config_.skipped_id));
+        }
         lengths.push_back(prompt_length + std::ssize(row.ids));
     }
     const auto& decoder = network_.decoder_embeddings;
-    const auto read_token = decoder || config_.blocks.causal ? ReadToken::last : ReadToken::first;
-    return {.packing = {std::move(lengths), read_token, compute, std::move(padding), prompt_length + longest},
+    const auto read_token = decoder || config_.reads_last ? ReadToken::last : ReadToken::first;
+    return {.packing = {std::move(lengths), read_token, compute, std::move(padding), prompt_length + longest, skipped},
             .encoder = network_.embeddings.upload(rows, compute),
             .decoder =
                 decoder ? decoder->upload(shifted_right(rows, config_.decoder.start_id), compute) : TokenIndices(),
@@ -127,7 +170,9 @@ Output Model::forward(const Inputs& inputs, const Request& request) const {
 
     const auto& last = network_.blocks[depth - 1];
     const bool averages = depth == config_.layers && config_.head_pooling == spec::Pooling::mean;
-    const bool all_at_once = averages || (is_wanted(depth) && !dropout.is_on());
+    // Attention takes a row's single query to be that of its first token, or if it is causal, of its last.
+    const bool all_at_once =
+        averages || !spec::is_plain_decoder_or_encoder(config_) || (is_wanted(depth) && !dropout.is_on());
     const auto top = last(all_at_once ? states : packing.read(states), states, encoded, pass);
     const auto read = all_at_once ? packing.read(top) : top;
     output.cls = read.narrow(0, 0, inputs.rows);

@@ -66,6 +66,14 @@ public:
     /// Adds a method's own weight, on the model's device.
     Weight& add_weight(std::string name, Role role, const at::Tensor& value);
 
+    /// Adds the table of prompt tuning or prefix tuning, whose value the caller fills.
+    Weight& add_prompt(int tokens);
+    Weight& add_prefix(int tokens);
+    /// Either table; null without one.
+    const Weight* learned_tokens() const;
+
+    /// The most tokens that a row may have.
+    std::int64_t longest_row() const;
     /// Throws InputError for a row that the model cannot read.
     void check_rows(std::span<const spec::Tokens> rows) const;
     /// `rows` must not be empty, and must pass `check_rows`.

@@ -9,7 +9,7 @@
 namespace eigenscope::model {
 
 Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute,
-                 std::vector<std::int64_t> padding, std::int64_t longest)
+                 std::vector<std::int64_t> padding, std::int64_t longest, std::span<const std::int64_t> skipped)
     : lengths_(std::move(lengths)), padding_(std::move(padding)),
       longest_(std::max(longest, std::ranges::max(lengths_))), length_tensor_(compute.indices(lengths_)) {
     std::vector<std::int32_t> starts = {0};
@@ -17,7 +17,7 @@ Packing::Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const 
     std::vector<std::int64_t> read_places;
     std::vector<std::int64_t> padded_places;
     for (std::int64_t row = 0; row < rows(); ++row) {
-        const auto last = lengths_[row] - this->padding(row) - 1;
+        const auto last = lengths_[row] - this->padding(row) - (skipped.empty() ? 0 : skipped[row]) - 1;
         read_places.push_back(std::ssize(padded_places) + (read_token == ReadToken::last ? last : 0));
         for (std::int64_t token = 0; token < lengths_[row]; ++token) {
             positions.push_back(token);

@@ -5,6 +5,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace eigenscope::model {
@@ -16,9 +17,11 @@ enum class ReadToken { first, last };
 class Packing {
 public:
     /// `padding` is empty, or says how many of each row's last tokens are padding all the same. `longest` may be
-    /// more than any row's length, so that batches share their shapes.
+    /// more than any row's length, so that batches share their shapes. `skipped` is empty, or says how many real tokens
+    /// follow the last one that may be read.
     Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute,
-            std::vector<std::int64_t> padding = {}, std::int64_t longest = 0);
+            std::vector<std::int64_t> padding = {}, std::int64_t longest = 0,
+            std::span<const std::int64_t> skipped = {});
 
     const std::vector<std::int64_t>& lengths() const { return lengths_; }
     std::int64_t rows() const { return std::ssize(lengths_); }

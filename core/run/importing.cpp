@@ -1,9 +1,11 @@
 #include "core/run/importing.hpp"
 
+#include "core/hub/adapter.hpp"
 #include "core/hub/trainer_state.hpp"
 #include "core/run/model_source.hpp"
 #include "core/run/recorder.hpp"
 #include "core/run/transfer.hpp"
+#include "core/spec/training.hpp"
 
 #include <algorithm>
 
@@ -36,10 +38,12 @@ std::vector<store::StepEvent> logged_steps(const store::ImportSource& source) {
 
 bool import_run(RunContext& context) {
     const auto& source = *context.configuration.imported;
-    const auto load = [&](const std::filesystem::path& folder) {
-        return std::make_unique<train::LoadedModel>(folder, context.setting("device"), context.setting("precision"));
+    const auto load = [&](const std::filesystem::path& folder, bool follow) {
+        return std::make_unique<train::LoadedModel>(folder, context.setting("device"), context.setting("precision"),
+                                                    std::nullopt, follow);
     };
-    auto model = load(context.configuration.model.folder);
+    const auto& base = context.configuration.model.folder;
+    auto model = load(base, spec::follows_checkpoint(context.configuration.training));
     context.record_model(*model);
     const TokenisedRows no_training;
     Recorder recorder(context, *model, no_training, std::nullopt);
@@ -52,7 +56,7 @@ bool import_run(RunContext& context) {
     }
     for (const int step : source.steps) {
         model.reset();
-        model = load(source.checkpoint_folder(step));
+        model = load(hub::loadable_checkpoint(source.checkpoint_folder(step), base), true);
         context.heartbeat.set_step(step, store::undefined);
         if (step < context.record.total_steps) {
             recorder.snapshot(*model, step, recorder.encode_splits(*model, Coverage::probe_rows));

@@ -72,8 +72,7 @@ void write_lower_layers(const std::filesystem::path& run_folder, int step, const
     const store::Workspace workspace = store::Workspace::of_run(run_folder);
     const store::RunRecord run = store::RunFolder(run_folder).read();
     const auto model = model_at_step(workspace, run, step);
-    const text::Tokenizer tokenizer(step == 0 ? workspace.model_folder(run.configuration.model)
-                                              : tokenizer_folder(workspace, run.configuration));
+    const auto tokenizer = tokenizer_at_step(workspace, run.configuration, step);
     const RowSource source{workspace, run.configuration, tokenizer, progress};
     // For the training rows, the evaluation rows only show that the weights are still the snapshot's.
     store::SplitSnapshot snapshot =

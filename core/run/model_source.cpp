@@ -1,6 +1,7 @@
 #include "core/run/model_source.hpp"
 
 #include "core/data/labels/labels.hpp"
+#include "core/hub/adapter.hpp"
 #include "core/hub/model.hpp"
 #include "core/run/checkpoints.hpp"
 #include "core/spec/defaults.hpp"
@@ -8,7 +9,7 @@
 #include "core/spec/training.hpp"
 #include "core/store/mirror.hpp"
 #include "core/store/recorded.hpp"
-#include "core/text/tokenizer.hpp"
+#include "core/text/exporting.hpp"
 
 #include <numeric>
 
@@ -27,6 +28,11 @@ const analysis::TaskKind& kind_of_head(const spec::ModelConfig& config) {
         }
     }
     return analysis::find_task_kind({});
+}
+
+/// What was trained elsewhere means what its files say.
+bool follows_trained(const store::RunConfiguration& configuration) {
+    return configuration.imported || spec::follows_checkpoint(configuration.training);
 }
 
 } // namespace
@@ -56,11 +62,20 @@ fs::path tokenizer_folder(const store::Workspace& workspace, const store::RunCon
                                                 : workspace.model_folder(configuration.model);
 }
 
+text::Tokenizer tokenizer_at_step(const store::Workspace& workspace, const store::RunConfiguration& configuration,
+                                  int step) {
+    return step == 0 ? text::Tokenizer(workspace.model_folder(configuration.model),
+                                       spec::follows_checkpoint(configuration.training))
+                     : text::Tokenizer(tokenizer_folder(workspace, configuration), follows_trained(configuration));
+}
+
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision) {
     const auto& configuration = run.configuration;
     if (const auto& source = configuration.imported) {
-        return std::make_unique<train::LoadedModel>(source->checkpoint_folder(source->steps.back()), device, precision);
+        return std::make_unique<train::LoadedModel>(
+            hub::loadable_checkpoint(source->checkpoint_folder(source->steps.back()), configuration.model.folder),
+            device, precision);
     }
     if (store::is_recorded(run)) {
         throw InputError(
@@ -88,9 +103,13 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
     const auto& configuration = run.configuration;
     const auto folder = workspace.model_folder(configuration.model);
     const auto settings = completed_configuration(run, spec::read_model_config(folder));
-    const train::TrainedWeights weights{&checkpoint,        static_cast<int>(configuration.task.outputs.size()),
-                                        engine_method(run), settings.parameters,
-                                        settings.with,      spec::stated_head_pooling(settings.training)};
+    const train::TrainedWeights weights{&checkpoint,
+                                        static_cast<int>(configuration.task.outputs.size()),
+                                        engine_method(run),
+                                        settings.parameters,
+                                        settings.with,
+                                        spec::stated_head_pooling(settings.training),
+                                        follows_trained(configuration)};
     return std::make_unique<train::LoadedModel>(folder, weights, device, precision);
 }
 
@@ -103,7 +122,8 @@ std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& worksp
             throw InputError("the pre-trained weights are no longer in {}", folder);
         }
         return std::make_unique<train::LoadedModel>(folder, device, precision,
-                                                    spec::stated_head_pooling(run.configuration.training));
+                                                    spec::stated_head_pooling(run.configuration.training),
+                                                    spec::follows_checkpoint(run.configuration.training));
     }
     if (run.status != store::Status::finished || step != run.total_steps) {
         throw InputError("only step 0 and the last step of a finished run have weights, not step {}", step);
@@ -123,6 +143,8 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
             outputs_ = run.configuration.task.outputs;
         }
         kind_ = &store::kind_of(run.configuration.task);
+        follows_checkpoint_ = follows_trained(run.configuration);
+        run_length_ = spec::integer_of(run.configuration.training, "max_length");
         if (const auto& columns = run.configuration.task.text_columns; !columns.empty()) {
             reads_pairs_ = columns.size() == 2;
         } else {
@@ -136,16 +158,36 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
         }
     } else {
         folder_ = tokenizer_folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
-        const auto config = spec::read_model_config(folder_);
+        const auto config = spec::read_checked_config(folder_);
         outputs_ = config.head_labels;
+        states_kind_ = outputs_.size() < 2 || !config.problem_type.empty();
         kind_ = &kind_of_head(config);
         model_ = std::make_unique<train::LoadedModel>(folder_, device, precision);
     }
 }
 
+void ModelSource::take_kind(const analysis::TaskKind& kind) {
+    if (run_length_ > 0 && &kind != kind_) {
+        throw InputError("the run's task is {}, not {}; leave out --kind", kind_->name, kind.name);
+    }
+    if (kind.has_classes() && outputs_.size() == 1) {
+        throw InputError("the head has one output, and so no classes to choose among; --kind multi-label gives that "
+                         "output's probability");
+    }
+    kind_ = &kind;
+    states_kind_ = true;
+}
+
+int ModelSource::usual_length() const {
+    const std::size_t longest = model_->longest_row();
+    return run_length_ > 0 ? run_length_
+                           : static_cast<int>(std::min(
+                                 longest, text::Tokenizer(tokenizer_folder_).stated_length().value_or(longest)));
+}
+
 text::Tokenizer ModelSource::tokenizer(int max_length, const Progress& progress) const {
     spec::resolve(spec::training_parameters(spec::read_model_config(folder_)), {{"max_length", max_length}});
-    text::Tokenizer own(tokenizer_folder_);
+    text::Tokenizer own(tokenizer_folder_, follows_checkpoint_);
     for (const auto& note : own.notes()) {
         progress.note(note);
     }
@@ -176,7 +218,7 @@ store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_len
     return set;
 }
 
-void ModelSource::export_to(const fs::path& folder) const {
+void ModelSource::export_to(const fs::path& folder, const Progress& progress) const {
     if (outputs_.empty()) {
         throw InputError("the model has no trained head, so there is no classifier to export");
     }
@@ -185,13 +227,15 @@ void ModelSource::export_to(const fs::path& folder) const {
                          folder.string());
     }
     fs::create_directories(folder);
-    const text::Tokenizer own(tokenizer_folder_);
-    model_->export_to(folder, outputs_, kind_->problem_type);
-    for (const auto& name : own.files()) {
-        write_file(folder / name, read_file(tokenizer_folder_ / name));
+    const auto own = text::export_tokenizer(tokenizer_folder_, follows_checkpoint_, run_length_);
+    model_->export_to(folder, outputs_, kind_->problem_type,
+                      text::Tokenizer(tokenizer_folder_, follows_checkpoint_).final_id().value_or(-1));
+    std::ranges::for_each(own.notes, [&](const std::string& note) { progress.note(note); });
+    for (const auto& [name, content] : own.files) {
+        write_file(folder / name, content);
         // An adapter's base model is loaded as a model of its own.
         if (fs::exists(folder / "base")) {
-            write_file(folder / "base" / name, read_file(tokenizer_folder_ / name));
+            write_file(folder / "base" / name, content);
         }
     }
 }

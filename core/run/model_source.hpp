@@ -19,6 +19,10 @@ store::RunConfiguration completed_configuration(const store::RunRecord& run, con
 /// Of the run's trained model: an import's own, or else the workspace's copy of the base model's.
 std::filesystem::path tokenizer_folder(const store::Workspace& workspace, const store::RunConfiguration& configuration);
 
+/// Of the run's pre-trained model for step 0, and of its trained one for any other.
+text::Tokenizer tokenizer_at_step(const store::Workspace& workspace, const store::RunConfiguration& configuration,
+                                  int step);
+
 /// With weights as the run's trainer saved them.
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const spec::TensorSource& checkpoint, const std::string& device,
@@ -42,6 +46,13 @@ public:
     /// Empty without a trained head.
     const std::vector<std::string>& outputs() const { return outputs_; }
     const analysis::TaskKind& kind() const { return *kind_; }
+    /// For a head that does not say what it predicts. Throws InputError for a run of another kind, or a head that
+    /// cannot be of this one.
+    void take_kind(const analysis::TaskKind& kind);
+    /// False for a head of several outputs whose config.json has no problem_type.
+    bool states_kind() const { return states_kind_; }
+    /// A run's own, or else the most that the model and its tokeniser allow.
+    int usual_length() const;
     /// Known only for a run.
     std::optional<bool> reads_pairs() const { return reads_pairs_; }
     /// Throws InputError for a length that the model lacks.
@@ -52,7 +63,7 @@ public:
                               bool mean_padding = false) const;
 
     /// Fills a new or empty folder with what `transformers` needs, the tokeniser included.
-    void export_to(const std::filesystem::path& folder) const;
+    void export_to(const std::filesystem::path& folder, const Progress& progress) const;
 
 private:
     /// Has the configuration.
@@ -60,6 +71,10 @@ private:
     std::filesystem::path tokenizer_folder_;
     std::vector<std::string> outputs_;
     const analysis::TaskKind* kind_ = nullptr;
+    bool states_kind_ = true;
+    bool follows_checkpoint_ = true;
+    /// 0 for a model that is no run.
+    int run_length_ = 0;
     std::optional<bool> reads_pairs_;
     std::unique_ptr<train::LoadedModel> model_;
 };

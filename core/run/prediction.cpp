@@ -48,6 +48,36 @@ std::string header_of(const ModelSource& source, const data::RowStream& rows, co
     return join(names, ",") + '\n';
 }
 
+std::size_t count_cut(const text::Tokenizer& tokenizer, std::span<const data::Example> examples,
+                      std::span<const spec::Tokens> tokens, std::size_t max_length) {
+    std::vector<data::Example> full;
+    for (std::size_t row = 0; row < tokens.size(); ++row) {
+        if (tokens[row].ids.size() == max_length) {
+            full.push_back(examples[row]);
+        }
+    }
+    return std::ranges::count_if(tokenizer.encode_all(full, max_length + 1),
+                                 [&](const spec::Tokens& row) { return row.ids.size() > max_length; });
+}
+
+/// For each row, its prediction and any probabilities, as CSV.
+std::vector<std::string> answer_cells(const ModelSource& source, const Matrix& logits) {
+    if (logits.empty()) {
+        return {};
+    }
+    const auto& kind = source.kind();
+    const auto predictions = predict_outputs(kind, source.outputs(), logits);
+    const Matrix probabilities = kind.probabilities(logits);
+    std::vector<std::string> answers(logits.rows);
+    for (std::size_t row = 0; row < logits.rows; ++row) {
+        answers[row] = csv_field(kind.text(predictions, row, source.outputs()));
+        for (const float probability : probabilities.row(row)) {
+            answers[row] += fmt::format(",{:.6g}", probability);
+        }
+    }
+    return answers;
+}
+
 } // namespace
 
 spec::Answers predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
@@ -57,39 +87,40 @@ spec::Answers predict_outputs(const analysis::TaskKind& kind, const std::vector<
     return kind.predict(logits, {outputs, labels});
 }
 
-void predict_rows(const ModelSource& source, data::RowStream& rows, int max_length,
-                  const std::function<void(std::string_view)>& write, const Progress& progress) {
+std::size_t predict_rows(const ModelSource& source, data::RowStream& rows, int max_length,
+                         const std::function<void(std::string_view)>& write, const Progress& progress) {
     // Enough short rows to give many threads a few chunks each.
     constexpr std::size_t batch_rows = 4096;
     check_fit(source, rows);
     const text::Tokenizer tokenizer = source.tokenizer(max_length, progress);
     const analysis::TaskKind& kind = source.kind();
+    const std::string no_answer(kind.is_continuous() ? 0 : source.outputs().size(), ',');
     std::string lines = header_of(source, rows, progress);
     std::size_t done = 0;
+    std::size_t cut = 0;
     Progress of_all = progress;
     of_all.on_advance = [&](std::string_view /*activity*/, std::uint64_t own, std::uint64_t /*total*/) {
         progress.advance(fmt::format("Predicting {}", counted(rows.rows(), "row")), done + own, rows.rows());
     };
     rows.read(batch_rows, [&](const data::RowStream::Batch& batch) {
-        const Matrix logits = source.model().logits(tokenizer.encode_all(batch.examples, max_length), of_all);
-        const auto predictions = predict_outputs(kind, source.outputs(), logits);
-        const Matrix probabilities = kind.probabilities(logits);
-        for (std::size_t row = 0; row < logits.rows; ++row) {
-            if (!std::ranges::all_of(logits.row(row), [](float logit) { return std::isfinite(logit); })) {
+        const auto tokens = tokenizer.encode_all(batch.examples, max_length);
+        cut += count_cut(tokenizer, batch.examples, tokens, max_length);
+        const Matrix logits = tokens.empty() ? Matrix() : source.model().logits(tokens, of_all);
+        const auto answers = answer_cells(source, logits);
+        for (std::size_t example = 0; const auto& [cells, has_text] : batch.rows) {
+            ++done;
+            if (has_text &&
+                !std::ranges::all_of(logits.row(example), [](float logit) { return std::isfinite(logit); })) {
                 throw InputError("the model gives NaN or infinity for row {} (counted from 1), as after training that "
                                  "diverged",
-                                 done + row + 1);
+                                 done);
             }
-            std::ranges::for_each(batch.cells[row], [&](const std::string& cell) { lines += csv_field(cell) + ','; });
-            lines += csv_field(kind.text(predictions, row, source.outputs()));
-            for (const float probability : probabilities.row(row)) {
-                lines += fmt::format(",{:.6g}", probability);
-            }
-            lines += '\n';
+            std::ranges::for_each(cells, [&](const std::string& cell) { lines += csv_field(cell) + ','; });
+            lines += (has_text ? answers[example++] : no_answer) + '\n';
         }
-        done += logits.rows;
         write(std::exchange(lines, {}));
     });
+    return cut;
 }
 
 } // namespace eigenscope::run

@@ -8,6 +8,7 @@
 #include "core/run/transfer.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
+#include "core/spec/training.hpp"
 #include "core/train/device_gram.hpp"
 
 #include <fmt/ranges.h>
@@ -31,7 +32,10 @@ Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
 std::string reading_of(const store::RunConfiguration& configuration, bool has_own_head) {
     const bool has_classes = store::kind_of(configuration.task).has_classes();
     const bool reads_mean = has_own_head && configuration.head_pooling != "cls";
-    return (has_classes ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "");
+    // A kept head is brought to the training labels' units.
+    const bool is_rescaled = has_own_head && spec::TrainingSettings(configuration.training).standardise;
+    return (has_classes ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "") +
+           (is_rescaled ? '\n' + configuration.task.train.hash : "");
 }
 
 store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress& progress) {

@@ -24,9 +24,11 @@ std::string stamps_in(const std::filesystem::path& folder) {
     return fmt::format("{} {}", folder.string(), fmt::join(stamps, " "));
 }
 
-text::Tokenizer resident_tokenizer(Resident& resident, const std::filesystem::path& folder) {
+text::Tokenizer resident_tokenizer(Resident& resident, const std::filesystem::path& folder, bool follow) {
     const auto bytes_of = [](const text::Tokenizer& tokenizer) { return 200 * tokenizer.vocabulary_size(); };
-    return resident.get("tokenizer " + stamps_in(folder), [&] { return text::Tokenizer(folder); }, bytes_of);
+    return resident.get(
+        fmt::format("tokenizer {} {}", follow, stamps_in(folder)), [&] { return text::Tokenizer(folder, follow); },
+        bytes_of);
 }
 
 std::size_t bytes_in(const TokenisedRows& rows) {
@@ -66,11 +68,12 @@ RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folde
                        Heartbeat& run_heartbeat, Resident& worker_resident)
     : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
       heartbeat(run_heartbeat), resident(worker_resident),
-      tokenizer(resident_tokenizer(resident, workspace.model_folder(configuration.model))),
+      tokenizer(resident_tokenizer(resident, workspace.model_folder(configuration.model),
+                                   spec::follows_checkpoint(configuration.training))),
       tokenizer_key(stamps_in(workspace.model_folder(configuration.model))) {}
 
 void RunContext::read_tokenizer(const std::filesystem::path& from) {
-    tokenizer = resident_tokenizer(resident, from);
+    tokenizer = resident_tokenizer(resident, from, true);
     tokenizer_key = stamps_in(from);
 }
 
@@ -80,10 +83,11 @@ spec::ModelConfig RunContext::model_config() const {
 
 TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
                                    const analysis::TaskKind* kind) const {
-    const auto key = fmt::format(
-        "rows {} {}@{} {} {} {} {}", tokenizer_key, rows.hash, change_stamp(workspace.rows_path(rows)),
-        rows.file + ' ' + (kind != nullptr ? kind->name : configuration.task.kind), label_names,
-        spec::integer_of(configuration.training, "max_length"), spec::padded_length(configuration.training));
+    const auto key = fmt::format("rows {} {} {}@{} {} {} {} {}", tokenizer_key, tokenizer.is_overruled(), rows.hash,
+                                 change_stamp(workspace.rows_path(rows)),
+                                 rows.file + ' ' + (kind != nullptr ? kind->name : configuration.task.kind),
+                                 label_names, spec::integer_of(configuration.training, "max_length"),
+                                 spec::padded_length(configuration.training));
     const RowSource source{workspace, configuration, tokenizer, heartbeat.progress()};
     return resident.get(key, [&] { return source.tokenise(rows, label_names, kind); }, bytes_in);
 }
@@ -134,7 +138,8 @@ std::filesystem::path RunContext::cache_path(std::string_view kind, const std::s
     const auto key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", provenance.at("eigenscope"), configuration.model.hash,
                                  provenance.at("device"), provenance.at("precision"),
                                  spec::integer_of(configuration.training, "max_length"), subject);
-    return workspace.cache_folder() / kind / (hub::sha256(key).substr(0, 24) + ".h5");
+    const auto* reading = spec::follows_checkpoint(configuration.training) ? "\nfollow_checkpoint" : "";
+    return workspace.cache_folder() / kind / (hub::sha256(key + reading).substr(0, 24) + ".h5");
 }
 
 bool read_cached(const std::filesystem::path& path, const std::function<void()>& read) {

@@ -58,7 +58,8 @@ private:
         const auto& settings = run.configuration;
         // Runs share their pre-trained model.
         const auto key =
-            step == 0 ? fmt::format("{} {} {}", settings.model.hash, settings.head_pooling,
+            step == 0 ? fmt::format("{} {} {} {}", settings.model.hash, settings.head_pooling,
+                                    spec::follows_checkpoint(settings.training),
                                     spec::choice_of(settings.training, "precision"))
                       : fmt::format("{} {} {}", run.id, step, change_stamp(workspace_.run(run.id).record_path()));
         if (const auto known = std::ranges::find(readers_, key, &Reader::key); known != readers_.end()) {
@@ -67,8 +68,7 @@ private:
         }
         // On the CPU, which is quick enough for one text, so that an open window holds none of a GPU's memory.
         readers_.emplace_front(key, model_at_step(workspace_, run, step, "cpu"),
-                               text::Tokenizer(step == 0 ? workspace_.model_folder(settings.model)
-                                                         : tokenizer_folder(workspace_, settings)));
+                               tokenizer_at_step(workspace_, settings, step));
         std::uint64_t bytes = 0;
         readers_.remove_if([&](const Reader& reader) {
             bytes += reader.model->weight_bytes();

@@ -27,6 +27,10 @@ bool ConfigFile::is_null(const char* key) const {
     return json_.contains(key) && json_[key].is_null();
 }
 
+bool ConfigFile::is_set(const char* key) const {
+    return has(key) && !json_[key].empty() && json_[key] != false;
+}
+
 ConfigFile ConfigFile::part(const char* key) const {
     auto inner = *this;
     inner.json_ = has(key) ? json_[key] : nlohmann::json::object();

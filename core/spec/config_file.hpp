@@ -20,6 +20,8 @@ public:
     bool has(const char* key) const;
     /// Whether the key is there, and null.
     bool is_null(const char* key) const;
+    /// Whether the key holds anything but null, false, or an empty list or object.
+    bool is_set(const char* key) const;
     /// An object within this one; an empty one if it is absent.
     ConfigFile part(const char* key) const;
     bool flag(const char* key, bool fallback) const;

@@ -41,12 +41,25 @@ Values first_defaults(std::string_view method, const ModelConfig& model) {
 }
 
 Values first_training_defaults(const ModelConfig& model) {
-    return {{"epochs", 5},           {"batch_size", 16},      {"micro_batch_size", 0},
-            {"learning_rate", 2e-5}, {"layer_decay", 1.0},    {"warmup_ratio", 0.1},
-            {"weight_decay", 0.0},   {"max_grad_norm", 1.0},  {"max_length", std::min(128, model.max_tokens)},
-            {"mean_padding", false}, {"shuffle", true},       {"precision", "auto"},
-            {"device", "auto"},      {"debias", "none"},      {"debias_scale", "weights"},
-            {"keep_best", false},    {"deterministic", false}};
+    return {{"epochs", 5},
+            {"batch_size", 16},
+            {"micro_batch_size", 0},
+            {"learning_rate", 2e-5},
+            {"layer_decay", 1.0},
+            {"warmup_ratio", 0.1},
+            {"weight_decay", 0.0},
+            {"max_grad_norm", 1.0},
+            {"max_length", std::min(128, model.max_tokens)},
+            {"mean_padding", false},
+            {"shuffle", true},
+            {"precision", "auto"},
+            {"device", "auto"},
+            {"debias", "none"},
+            {"debias_scale", "weights"},
+            {"keep_best", false},
+            {"deterministic", false},
+            {"standardise", false},
+            {"follow_checkpoint", false}};
 }
 
 Values resolve_method(const Method& method, const ModelConfig& model, const Values& given, int edition) {

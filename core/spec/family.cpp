@@ -22,4 +22,13 @@ const Family& family_of(const ModelConfig& config) {
     return *found;
 }
 
+std::string_view family_type(std::string_view model_type) {
+    for (const auto prefix : {mean_pooled_prefix, offset_head_prefix}) {
+        if (model_type.starts_with(prefix)) {
+            return model_type.substr(prefix.size());
+        }
+    }
+    return model_type;
+}
+
 } // namespace eigenscope::spec

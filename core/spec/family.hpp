@@ -92,7 +92,12 @@ const std::vector<Family>& families();
 /// Of a configuration that `read_model_config` gave.
 const Family& family_of(const ModelConfig& config);
 
-/// Starts the `model_type` of an export whose head reads the mean, in a family that has no such classifier.
+/// These start the `model_type` of an export that brings its own class: for a head that reads the mean in a family that
+/// has no such classifier, and otherwise for a decoder's head with a bias.
 inline constexpr std::string_view mean_pooled_prefix = "mean-pooled-";
+inline constexpr std::string_view offset_head_prefix = "offset-head-";
+
+/// A `model_type` without such a prefix.
+std::string_view family_type(std::string_view model_type);
 
 } // namespace eigenscope::spec

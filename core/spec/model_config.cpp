@@ -58,6 +58,18 @@ Pooling read_head_pooling(const ConfigFile& file, const Family& family) {
     return pooling_named(name);
 }
 
+/// The key `peft_adapter` is that of a folder in which core/hub has joined an adapter with its base model.
+void read_learned_tokens(const ConfigFile& file, const Family& family, ModelConfig& config) {
+    const auto adapter = file.part("peft_adapter");
+    const auto type = adapter.text("peft_type", "");
+    const bool is_prefix = type == "PREFIX_TUNING";
+    const int tokens = adapter.integer("num_virtual_tokens", 0);
+    if (tokens > 0 && (is_prefix ? !family.takes_prefix : config.decoder.layers > 0)) {
+        throw InputError("an adapter with peft_type = {} is not supported on a {} model", type, config.family);
+    }
+    (is_prefix ? config.prefix_tokens : config.prompt_tokens) = tokens;
+}
+
 void check_sizes(const ConfigFile& file, const ModelConfig& config) {
     constexpr int most_layers = 1000;
     constexpr std::int64_t widest = 10'000'000;
@@ -91,9 +103,9 @@ ModelConfig read_model_config(const std::filesystem::path& folder) {
         throw InputError("{} has no config.json; name a folder that holds a Hugging Face checkpoint", folder.string());
     }
     const ConfigFile file(folder / "config.json");
-    auto model_type = file.has("model_type") ? file.text("model_type", "") : infer_model_type(file);
-    const bool mean_pooled = model_type.starts_with(mean_pooled_prefix);
-    model_type.erase(0, mean_pooled ? mean_pooled_prefix.size() : 0);
+    const auto stated_type = file.has("model_type") ? file.text("model_type", "") : infer_model_type(file);
+    const bool mean_pooled = stated_type.starts_with(mean_pooled_prefix);
+    const auto model_type = family_type(stated_type);
     std::vector<std::string> supported;
     for (const auto& family : families()) {
         if (family.model_type == model_type) {
@@ -103,12 +115,24 @@ ModelConfig read_model_config(const std::filesystem::path& folder) {
             config.head_pooling = mean_pooled ? Pooling::mean : read_head_pooling(file, family);
             config.problem_type = config.head_labels.empty() ? "" : file.text("problem_type", "");
             config.filler_id = std::min(config.filler_id, config.vocabulary_size - 1);
+            config.head_output_bias |= model_type != stated_type && file.flag("score_bias", false);
+            read_learned_tokens(file, family, config);
             check_sizes(file, config);
             return config;
         }
         supported.emplace_back(family.model_type);
     }
     file.refuse(fmt::format("the model type '{}' is not supported; use one of {}", model_type, join(supported)));
+}
+
+ModelConfig as_plain_decoder(ModelConfig config) {
+    config.blocks.causal = config.reads_last;
+    config.skipped_id = -1;
+    return config;
+}
+
+bool is_plain_decoder_or_encoder(const ModelConfig& config) {
+    return config.blocks.causal == config.reads_last && config.skipped_id < 0;
 }
 
 } // namespace eigenscope::spec

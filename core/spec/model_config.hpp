@@ -49,7 +49,7 @@ struct BlockOptions {
     bool rms_norm = false;
     /// Whether the feed-forward part multiplies its activations by a second projection.
     bool gated = false;
-    /// Whether a token sees only itself and earlier ones. The head then reads the last.
+    /// Whether a token sees only itself and earlier ones.
     bool causal = false;
     bool norm_bias = true;
     bool projection_bias = true;
@@ -139,6 +139,13 @@ struct ModelConfig {
     /// What fills a row that is padded, in a model without a `pad_id`.
     int filler_id = 0;
     BlockOptions blocks;
+    /// Whether the head reads a row's last token, as a decoder's does, rather than its first.
+    bool reads_last = false;
+    /// That is the last token which does not have this id; -1 for none.
+    int skipped_id = -1;
+    /// The learned tokens of a `peft` adapter.
+    int prompt_tokens = 0;
+    int prefix_tokens = 0;
 
     int head_size() const { return blocks.head_size > 0 ? blocks.head_size : hidden_size / heads; }
     int key_heads() const { return blocks.key_heads > 0 ? blocks.key_heads : heads; }
@@ -146,5 +153,13 @@ struct ModelConfig {
 
 /// Reads <folder>/config.json. Throws InputError for a missing file or a family that is not supported.
 ModelConfig read_model_config(const std::filesystem::path& folder);
+
+/// The same for a model that the user names. It also refuses, by name, each key that would change a result in
+/// `transformers` and is not implemented.
+ModelConfig read_checked_config(const std::filesystem::path& folder);
+
+/// Makes a decoder causal, with a head that reads the very last token, whatever its config.json says.
+ModelConfig as_plain_decoder(ModelConfig config);
+bool is_plain_decoder_or_encoder(const ModelConfig& config);
 
 } // namespace eigenscope::spec

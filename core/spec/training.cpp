@@ -7,7 +7,12 @@
 namespace eigenscope::spec {
 namespace {
 
-/// The device, dropout and debiasing.
+bool is_on(const Values& training, const char* key) {
+    const auto stated = training.find(key);
+    return stated != training.end() && stated->second == Value(true);
+}
+
+/// The device, dropout, debiasing, and how labels and the checkpoint are taken.
 std::vector<Parameter> further_parameters() {
     using enum ValueKind;
     return {
@@ -36,6 +41,14 @@ std::vector<Parameter> further_parameters() {
          .kind = choice,
          .default_value = "weights",
          .choices = {"weights", "batch"}},
+        {.name = "standardise",
+         .help = "In regression, trains on standardised labels; predictions and losses stay in the labels' units",
+         .kind = flag,
+         .default_value = true},
+        {.name = "follow_checkpoint",
+         .help = "Follows a decoder's is_causal and pad_token_id, and tokenizer_config.json over tokenizer.json",
+         .kind = flag,
+         .default_value = true},
     };
 }
 
@@ -112,7 +125,12 @@ TrainingSettings::TrainingSettings(const Values& resolved)
       max_length(integer_of(resolved, "max_length")), shuffle(flag_of(resolved, "shuffle")),
       precision(choice_of(resolved, "precision")), device(choice_of(resolved, "device")),
       dropout(optional_number_of(resolved, "dropout")), head_pooling(stated_head_pooling(resolved)),
-      debias(choice_of(resolved, "debias")), debias_scale(choice_of(resolved, "debias_scale")) {}
+      debias(choice_of(resolved, "debias")), debias_scale(choice_of(resolved, "debias_scale")),
+      standardise(is_on(resolved, "standardise")), follow_checkpoint(follows_checkpoint(resolved)) {}
+
+bool follows_checkpoint(const Values& training) {
+    return is_on(training, "follow_checkpoint");
+}
 
 std::optional<Pooling> stated_head_pooling(const Values& training) {
     const auto stated = training.find("head_pooling");
@@ -132,8 +150,7 @@ std::optional<Checks> checks_of(const Values& training, std::size_t rows) {
 }
 
 int padded_length(const Values& training) {
-    const auto stated = training.find("mean_padding");
-    return stated != training.end() && stated->second == Value(true) ? integer_of(training, "max_length") : 0;
+    return is_on(training, "mean_padding") ? integer_of(training, "max_length") : 0;
 }
 
 ModelConfig TrainingSettings::applied_to(ModelConfig model) const {
@@ -141,7 +158,7 @@ ModelConfig TrainingSettings::applied_to(ModelConfig model) const {
         model.dropout = {*dropout, *dropout, *dropout, *dropout, *dropout};
     }
     model.head_pooling = head_pooling.value_or(model.head_pooling);
-    return model;
+    return follow_checkpoint ? model : as_plain_decoder(std::move(model));
 }
 
 int TrainingSettings::steps_per_epoch(std::size_t rows) const {

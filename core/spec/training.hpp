@@ -19,6 +19,9 @@ int padded_length(const Values& training);
 /// Nothing where the checkpoint's own holds. Takes the stored settings of any release.
 std::optional<Pooling> stated_head_pooling(const Values& training);
 
+/// False where the setting is absent.
+bool follows_checkpoint(const Values& training);
+
 /// When a run that keeps its best step looks at the held-out rows. It also does after its last update.
 struct Checks {
     int interval;
@@ -53,11 +56,13 @@ struct TrainingSettings {
     std::string debias;
     /// What divides reweighted losses: "weights" for their sum, or "batch" for its size.
     std::string debias_scale;
+    bool standardise;
+    bool follow_checkpoint;
 
     /// From values resolved against `training_parameters`.
     explicit TrainingSettings(const Values& resolved);
 
-    /// The configuration with the dropout and the pooling that these settings ask for.
+    /// The configuration as these settings change it.
     ModelConfig applied_to(ModelConfig model) const;
     int steps_per_epoch(std::size_t rows) const;
     int total_steps(std::size_t rows) const { return epochs * steps_per_epoch(rows); }

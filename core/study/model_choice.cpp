@@ -33,7 +33,7 @@ std::vector<int> labels_of_outputs(const std::vector<std::string>& own_labels,
 
 PlannedModel open_model(const std::string& name, const Progress& progress) {
     const auto resolved = hub::resolve_model(name, hub::Need::tokenizer, progress);
-    const auto config = spec::read_model_config(resolved.folder);
+    const auto config = spec::read_checked_config(resolved.folder);
     const text::Tokenizer tokenizer(resolved.folder);
     for (const auto& note : tokenizer.notes()) {
         progress.note(fmt::format("{}: {}", name, note));
@@ -41,7 +41,8 @@ PlannedModel open_model(const std::string& name, const Progress& progress) {
     return {{.name = name, .folder = resolved.folder, .layers = config.layers, .hidden_size = config.hidden_size},
             resolved.revision,
             config,
-            tokenizer};
+            tokenizer,
+            resolved.joined};
 }
 
 void fetch_weights(PlannedModel& model, const Progress& progress) {
@@ -49,7 +50,18 @@ void fetch_weights(PlannedModel& model, const Progress& progress) {
     // The same commit as the configuration, even if the branch has moved since.
     const auto pinned = model.revision.empty() ? name : name.substr(0, name.find('@')) + '@' + model.revision;
     const auto folder = hub::resolve_model(pinned, hub::Need::weights, progress).folder;
+    model.reference.folder = folder;
     model.reference.hash = hub::model_hash(folder, model.tokenizer.files(), progress);
+}
+
+spec::Values settings_in_effect(spec::Values training, const PlannedModel& model, const analysis::TaskKind& kind) {
+    if (!kind.is_continuous() || spec::integer_of(training, "epochs") == 0) {
+        training["standardise"] = false;
+    }
+    if (spec::is_plain_decoder_or_encoder(model.config) && !model.tokenizer.is_overruled()) {
+        training["follow_checkpoint"] = false;
+    }
+    return training;
 }
 
 Head choose_head(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,

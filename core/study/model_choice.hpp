@@ -15,11 +15,16 @@ struct PlannedModel {
     std::string revision;
     spec::ModelConfig config;
     text::Tokenizer tokenizer;
+    /// For an adapter: the user's folders that hold it and its base model.
+    std::vector<std::filesystem::path> joined;
 };
 
 /// Fetches the configuration and tokeniser only, so that a mistake in the study shows before the long download.
 PlannedModel open_model(const std::string& name, const Progress& progress);
 void fetch_weights(PlannedModel& model, const Progress& progress);
+
+/// Turns `standardise` and `follow_checkpoint` off where they change nothing, so that such a run has one id.
+spec::Values settings_in_effect(spec::Values training, const PlannedModel& model, const analysis::TaskKind& kind);
 
 struct Head {
     bool kept = false;

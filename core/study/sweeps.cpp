@@ -65,7 +65,7 @@ store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Varian
          .configuration = {.task = task_settings(plan, setup, head),
                            .parameters = variant.parameters,
                            .with = variant.with,
-                           .training = variant.training,
+                           .training = settings_in_effect(variant.training, model, *setup.task.kind),
                            .head_pooling = spec::pooling_name(
                                spec::stated_head_pooling(variant.training).value_or(model.config.head_pooling)),
                            .storage = plan.storage,
@@ -91,7 +91,8 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
     Random(derive_seed(setup.draw.data_seed, "bias-only rows")).shuffle(rows);
     rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
     settings.erase("rows");
-    for (const auto* key : {"max_length", "precision", "device", "micro_batch_size", "head_pooling"}) {
+    for (const auto* key :
+         {"max_length", "precision", "device", "micro_batch_size", "head_pooling", "follow_checkpoint"}) {
         settings[key] = main.training.at(key);
     }
 
@@ -266,8 +267,8 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
 
 void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
     const auto& model = plan.models[setup.model].config;
-    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, model, progress);
-    const auto head = head_for(folder.head_labels, entry.head_labels, setup.task, false);
+    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, plan.models[setup.model], progress);
+    const auto head = head_for(folder.config.head_labels, entry.head_labels, setup.task, false);
     // Of the training keys, only those that say how to run the model apply.
     const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
     const auto variant =
@@ -275,10 +276,9 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     auto run = prototype_of(plan, setup, variant, head);
     std::erase_if(run.configuration.training, [](const auto& setting) {
         return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
-               setting.first != "device";
+               setting.first != "device" && setting.first != "follow_checkpoint";
     });
-    run.configuration.head_pooling = spec::pooling_name(
-        spec::read_model_config(folder.source.checkpoint_folder(folder.source.steps.back())).head_pooling);
+    run.configuration.head_pooling = spec::pooling_name(folder.config.head_pooling);
     run.method = entry.method;
     run.seed = *entry.seed;
     run.total_steps = folder.total_steps;
@@ -295,6 +295,10 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
                     spec::choice_of(variant.training, "precision"),
                     spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
     identity += tokenizer_identity(plan, setup, folder.source);
+    identity +=
+        spec::follows_checkpoint(run.configuration.training) || !spec::is_plain_decoder_or_encoder(folder.config)
+            ? "follow_checkpoint\n"
+            : "";
     identity += folder.total_steps > folder.source.steps.back() ? "unfinished\n" : "";
     auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
     const auto series = entry.method + " (imported)";

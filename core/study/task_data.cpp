@@ -132,7 +132,7 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
     if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains(spec::train_split))) {
         task.train = read_labelled({task.kind, entry.train, known, spec::train_split, columns, entry.label_map}, study,
                                    {}, progress);
-        check_learnable(*task.train, *task.kind, entry.name, progress);
+        check_learnable(*task.train, *task.kind);
     }
     task.eval = entry.eval_fraction
                     ? task.train

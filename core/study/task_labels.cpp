@@ -75,8 +75,7 @@ void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind, const 
     labelled.labels = kind.strata(answers_of(labelled, kind));
 }
 
-void check_learnable(const LabelledData& train, const analysis::TaskKind& kind, const std::string& task,
-                     const Progress& progress) {
+void check_learnable(const LabelledData& train, const analysis::TaskKind& kind) {
     const auto& examples = train.dataset.examples;
     if (std::ranges::count(examples, examples.front().label, &data::Example::label) == std::ssize(examples)) {
         throw InputError("every training row has the label '{}' in column '{}'; {} or more, so check the file and its "
@@ -85,17 +84,14 @@ void check_learnable(const LabelledData& train, const analysis::TaskKind& kind, 
                          kind.has_classes() ? "a classifier needs two classes" : "a model needs two different labels");
     }
     if (kind.is_continuous()) {
-        // A head starts near 0 and moves by about the learning rate at each update.
-        constexpr double usual_reach = 10;
+        constexpr double least_share = 1e-6;
         const auto values = answers_of(train, kind).values.values;
         const std::vector<double> labels(values.begin(), values.end());
-        const double mean = analysis::mean(labels);
-        const double spread = analysis::standard_deviation(labels);
-        if (std::abs(mean) > usual_reach || spread > usual_reach || spread < 1 / (usual_reach * usual_reach)) {
-            progress.note(
-                fmt::format("{}: the labels have the mean {:.3g} and the SD {:.3g}, and are used as they are. "
-                            "A new head learns far sooner on labels that lie within a few units of 0.",
-                            task, mean, spread));
+        if (const double mean = analysis::mean(labels);
+            analysis::standard_deviation(labels) < least_share * std::abs(mean)) {
+            throw InputError("the labels differ only after their sixth digit, and a model's output has about seven; "
+                             "subtract {:.6g} from them",
+                             mean);
         }
     }
 }

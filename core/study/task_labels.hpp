@@ -11,9 +11,8 @@ void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind,
                   const std::map<std::string, std::string>& label_map, const std::vector<std::string>& names,
                   std::string_view source);
 
-/// Throws InputError if the training rows leave nothing to learn, and notes what makes that hard.
-void check_learnable(const LabelledData& train, const analysis::TaskKind& kind, const std::string& task,
-                     const Progress& progress);
+/// Throws InputError if the training rows leave nothing to learn.
+void check_learnable(const LabelledData& train, const analysis::TaskKind& kind);
 
 /// Throws InputError for a metric of another kind of task, or a key that needs classes where there are none.
 void check_keys_suit_kind(const TaskEntry& entry);

@@ -1,6 +1,7 @@
 #include "core/study/trainer_folder.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/hub/adapter.hpp"
 #include "core/hub/model.hpp"
 #include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
@@ -118,21 +119,32 @@ std::string own_tokenizer(const store::ImportSource& source) {
     return {};
 }
 
+/// An adapter is applied to the study's model, which must therefore be the one that it names.
+void check_base_of_adapter(const fs::path& saved, const PlannedModel& model, const Progress& progress) {
+    const auto named = hub::has_adapter(saved) ? hub::local_base(saved) : std::nullopt;
+    const fs::path own = model.reference.folder;
+    if (named && model.revision.empty() && !fs::equivalent(*named, own) &&
+        weights_hash(*named, progress) != weights_hash(own, progress)) {
+        throw InputError("it holds an adapter of {}, whose weights are not those of {}; name the model that it started "
+                         "from",
+                         named->string(), model.reference.name);
+    }
+}
+
 } // namespace
 
-TrainerFolder open_trainer_folder(const fs::path& folder, const std::string& checkpoint, const spec::ModelConfig& base,
+TrainerFolder open_trainer_folder(const fs::path& folder, const std::string& checkpoint, const PlannedModel& model,
                                   const Progress& progress) {
+    const auto& base = model.config;
     TrainerFolder opened{.source = {folder, checkpoint_steps(folder)}};
     const auto state = hub::read_trainer_state(opened.source.checkpoint_folder(opened.source.steps.back()));
     checkpoint.empty() ? end_where_the_trainer_did(opened, state, progress) : end_as_asked(opened, checkpoint, state);
     opened.source.tokenizer = own_tokenizer(opened.source);
+    check_base_of_adapter(opened.source.checkpoint_folder(opened.source.steps.back()), model, progress);
 
     for (const int step : opened.source.steps) {
         const auto saved = opened.source.checkpoint_folder(step);
-        if (fs::exists(saved / "adapter_config.json")) {
-            throw InputError("checkpoint-{} holds a peft adapter; merge it into its model and save that", step);
-        }
-        const auto config = spec::read_model_config(saved);
+        const auto config = spec::read_checked_config(hub::loadable_checkpoint(saved, model.reference.folder));
         if (architecture_text(config) != architecture_text(base)) {
             throw InputError("checkpoint-{} is a {}, but the base model is a {}; name the model that it started from",
                              step, architecture_text(config), architecture_text(base));
@@ -146,7 +158,7 @@ TrainerFolder open_trainer_folder(const fs::path& folder, const std::string& che
                 "one that it was trained with into this folder, with save_pretrained",
                 step, counted(config.vocabulary_size - base.vocabulary_size, "token"));
         }
-        opened.head_labels = config.head_labels;
+        opened.config = config;
         opened.hashes[fmt::format("checkpoint-{}_sha256", step)] = hub::model_hash(saved, {}, progress);
     }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/base/progress.hpp"
-#include "core/spec/model_config.hpp"
-#include "core/store/run_plan.hpp"
+#include "core/study/model_choice.hpp"
 
 namespace eigenscope::study {
 
@@ -11,8 +9,8 @@ struct TrainerFolder {
     store::ImportSource source;
     /// Beyond the source's last step while the Trainer has not finished.
     int total_steps = 0;
-    /// The names of its head's outputs.
-    std::vector<std::string> head_labels;
+    /// Of the checkpoint that is scored.
+    spec::ModelConfig config;
     /// Of each checkpoint's configuration and weights, under its key in a run's provenance.
     std::map<std::string, std::string> hashes;
     /// Which checkpoint is scored and why, unless it is plainly the last.
@@ -20,8 +18,8 @@ struct TrainerFolder {
 };
 
 /// `checkpoint` is "best", "last", a step, or empty for the one that the Trainer kept. Throws InputError if the folder
-/// has no checkpoint-N folders, or they are not classifiers built on `base`.
+/// has no checkpoint-N folders, or they are not classifiers built on the `model`.
 TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const std::string& checkpoint,
-                                  const spec::ModelConfig& base, const Progress& progress);
+                                  const PlannedModel& model, const Progress& progress);
 
 } // namespace eigenscope::study

@@ -1,6 +1,7 @@
 #include "core/text/added_tokens.hpp"
 
 #include "core/text/unicode.hpp"
+#include "core/text/vocabulary_files.hpp"
 
 #include <algorithm>
 
@@ -14,6 +15,16 @@ bool touches_word(std::string_view before, std::string_view after) {
 }
 
 } // namespace
+
+AddedToken parse_added_token(const nlohmann::json& entry, bool special) {
+    special = stated(entry, "special").value_or(special);
+    return {.content = entry.is_string() ? entry : entry.at("content"),
+            .normalized = stated(entry, "normalized").value_or(!special),
+            .single_word = stated(entry, "single_word").value_or(false),
+            .strips_left = stated(entry, "lstrip").value_or(false),
+            .strips_right = stated(entry, "rstrip").value_or(false),
+            .special = special};
+}
 
 void AddedTokenFinder::add(AddedToken token) {
     if (token.content.empty()) {

@@ -2,6 +2,8 @@
 
 #include "core/text/subwords.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <array>
 #include <functional>
 
@@ -18,7 +20,12 @@ struct AddedToken {
     /// Takes the spaces before it, or after it.
     bool strips_left = false;
     bool strips_right = false;
+    /// Changes no id, but `transformers` leaves it out of decoded text.
+    bool special = false;
 };
+
+/// From a token's text alone, or an object with its flags.
+AddedToken parse_added_token(const nlohmann::json& entry, bool special);
 
 class AddedTokenFinder {
 public:

@@ -1,28 +1,19 @@
 #include "core/base/error.hpp"
 #include "core/hub/model.hpp"
+#include "core/text/class_settings.hpp"
 #include "core/text/described_model.hpp"
 #include "core/text/pipeline.hpp"
-#include "core/text/support.hpp"
 #include "core/text/unicode.hpp"
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace eigenscope::text {
 
 using nlohmann::json;
 
 namespace {
-
-/// From a token's text alone, or an object with its flags.
-AddedToken parse_added_token(const json& entry, bool special) {
-    special = stated(entry, "special").value_or(special);
-    return {.content = entry.is_string() ? entry : entry.at("content"),
-            .normalized = stated(entry, "normalized").value_or(!special),
-            .single_word = stated(entry, "single_word").value_or(false),
-            .strips_left = stated(entry, "lstrip").value_or(false),
-            .strips_right = stated(entry, "rstrip").value_or(false)};
-}
 
 /// An uncased vocabulary has capitals only in its special tokens.
 bool looks_uncased(const Vocabulary& vocabulary) {
@@ -34,26 +25,31 @@ bool looks_uncased(const Vocabulary& vocabulary) {
 
 class PipelineLoader {
 public:
-    explicit PipelineLoader(const std::filesystem::path& path)
+    PipelineLoader(const std::filesystem::path& path, bool follow_settings)
         : folder_(path), model_config_(folder_.peek("config.json")),
           class_(read_tokenizer_class(folder_.peek("tokenizer_config.json"), model_config_,
                                       folder_.has("tokenizer.json"))),
           stored_(read_vocabulary(folder_, class_.scheme)), config_(folder_.object("tokenizer_config.json")),
-          follows_description_(follows_description(class_, stored_)) {}
+          follows_description_(follows_description(class_, stored_)), follows_settings_(follow_settings) {}
 
-    Pipeline load() {
+    Pipeline load(Recipe* recipe) {
         read_sentence_settings();
         if (member(config_, "split_special_tokens") == true) {
             throw InputError("split_special_tokens is not supported; set it to false in tokenizer_config.json");
+        }
+        if (follows_settings_) {
+            refuse_settings(config_, class_);
         }
         for (const auto& [token, id] : stored_.ids) {
             reserve_id(id);
         }
         read_added_tokens();
         follows_description_ ? take_described_steps() : take_steps_of_class();
-        pipeline_.truncates_left = member(config_, "truncation_side") == "left";
-        for (auto& part : pipeline_.layout.pair) {
-            part.type = member(model_config_, "type_vocab_size") == 1 ? 0 : part.type;
+        read_truncation();
+        settle_token_types();
+        if (recipe != nullptr) {
+            *recipe = {std::move(stored_), {}, config_, class_.model_type};
+            std::ranges::copy(std::views::values(added_), std::back_inserter(recipe->added));
         }
         for (auto& [content, token] : added_) {
             if (token.normalized) {
@@ -90,6 +86,34 @@ private:
         }
         if (pipeline_.lowers_first || config_ != before) {
             folder_.text(*name);
+        }
+    }
+
+    /// For a setting that changes the ids: whether to follow it.
+    bool is_followed(bool changes_ids) {
+        pipeline_.is_overruled |= changes_ids && follows_settings_;
+        return changes_ids && follows_settings_;
+    }
+
+    void read_truncation() {
+        const bool described_left = member(member(stored_.description, "truncation"), "direction") == "Left";
+        pipeline_.truncates_left = config_.contains("truncation_side")
+                                       ? config_["truncation_side"] == "left"
+                                       : described_left && (follows_description_ || is_followed(true));
+        // Without a limit, `transformers` writes 10^30.
+        const auto& length = member(config_, config_.contains("model_max_length") ? "model_max_length" : "max_len");
+        if (length.is_number() && length >= 1 && length <= std::numeric_limits<int>::max()) {
+            pipeline_.stated_length = length.get<std::size_t>();
+        }
+    }
+
+    void settle_token_types() {
+        auto& pair = pipeline_.layout.pair;
+        const auto& types = member(model_config_, "type_vocab_size");
+        const bool has_types = std::ranges::any_of(pair, [](const LayoutPart& part) { return part.type > 0; });
+        const bool are_read = types.is_number() ? types > 1 : class_.model_type == "bert";
+        if (types == 1 || is_followed(has_types && are_read && !gives_token_types(config_, class_))) {
+            std::ranges::for_each(pair, [](LayoutPart& part) { part.type = 0; });
         }
     }
 
@@ -154,6 +178,13 @@ private:
                 declare(parse_added_token(entry, true));
             }
         }
+        // Any other key that ends so also names a special token.
+        for (const auto& [key, entry] : config_.items()) {
+            if (key.ends_with("_token") && entry.is_string() &&
+                is_followed(!added_.contains(entry.get<std::string>()))) {
+                declare(parse_added_token(entry, true));
+            }
+        }
     }
 
     void read_special_tokens_of_class() {
@@ -196,7 +227,9 @@ private:
             return {.lower_case = stated(config_, "do_lower_case").value_or(false),
                     .isolate_punctuation = stated(config_, "split_by_punct").value_or(false),
                     .add_prefix_space =
-                        setting("add_prefix_space", "pre_tokenizer", "add_prefix_space").value_or(false)};
+                        setting("add_prefix_space", "pre_tokenizer", "add_prefix_space").value_or(false),
+                    .marks_only_start =
+                        is_followed(stored_.scheme == Scheme::unigram && stated(config_, "add_prefix_space") == false)};
         }
         auto lower_case = stated_casing();
         if (!lower_case) {
@@ -212,14 +245,19 @@ private:
                     setting("tokenize_chinese_chars", "normalizer", "handle_chinese_chars").value_or(true)};
     }
 
-    void take_word_steps(const json& description) {
-        pipeline_.normalize = make_normalizer(member(description, "normalizer"));
-        pipeline_.split_words = make_pre_tokenizer(member(description, "pre_tokenizer"));
+    void take_word_steps() {
+        pipeline_.normalize = make_normalizer(member(stored_.description, "normalizer"));
+        pipeline_.split_words = make_pre_tokenizer(member(stored_.description, "pre_tokenizer"));
     }
 
     void take_steps_of_class() {
         read_special_tokens_of_class();
-        take_word_steps(describe_class(stored_.scheme, settings_of_class()));
+        auto steps = describe_class(stored_.scheme, settings_of_class());
+        stored_.description["normalizer"] = steps["normalizer"];
+        stored_.description["pre_tokenizer"] = steps["pre_tokenizer"];
+        // The class's model has none of the file's options.
+        stored_.description.erase("model");
+        take_word_steps();
         const auto unknown_id = *pipeline_.unknown_id;
         pipeline_.model = stored_.scheme == Scheme::wordpiece  ? make_wordpiece(stored_.ids, {.unknown_id = unknown_id})
                           : stored_.scheme == Scheme::byte_bpe ? make_bpe(stored_.ids, stored_.merges, {})
@@ -229,13 +267,11 @@ private:
     void take_described_steps() {
         declare_configured(
             {"bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"});
-        take_word_steps(stored_.description);
+        is_followed(follows_settings_ && apply_settings(config_, class_, stored_));
+        take_word_steps();
         pipeline_.layout = make_layout(member(stored_.description, "post_processor"));
         pipeline_.unknown_id = described_unknown_id(stored_);
         pipeline_.model = make_described_model(stored_);
-        if (member(member(stored_.description, "truncation"), "direction") == "Left") {
-            config_.emplace("truncation_side", "left");
-        }
     }
 
     TokenizerFolder folder_;
@@ -244,15 +280,16 @@ private:
     StoredVocabulary stored_;
     json config_;
     bool follows_description_;
+    bool follows_settings_;
     std::map<std::string, AddedToken> added_;
     Pipeline pipeline_;
 };
 
 } // namespace
 
-Pipeline load_pipeline(const std::filesystem::path& folder) {
+Pipeline load_pipeline(const std::filesystem::path& folder, bool follow_settings, Recipe* recipe) {
     try {
-        return PipelineLoader(folder).load();
+        return PipelineLoader(folder, follow_settings).load(recipe);
     } catch (const InputError& error) {
         throw InputError("cannot read the tokeniser in {}: {}", folder.string(), error.what());
     } catch (const json::exception& error) {

@@ -51,9 +51,8 @@ TokenizerClass read_tokenizer_class(const json& settings, const json& model_conf
     if (known != known_classes.end()) {
         stated.scheme = known->scheme;
     }
-    const auto family =
-        std::string_view(type).substr(type.starts_with(spec::mean_pooled_prefix) ? spec::mean_pooled_prefix.size() : 0);
-    const bool is_known_type = type.empty() || std::ranges::count(known_model_types, family) > 0;
+    stated.model_type = spec::family_type(type);
+    const bool is_known_type = type.empty() || std::ranges::count(known_model_types, stated.model_type) > 0;
     stated.has_known_steps = stated.scheme ? is_known_type || !has_description : stated.name.empty() && is_known_type;
     if (!stated.has_known_steps && !has_description) {
         throw InputError("{} needs tokenizer.json; copy it from the base model, or write it with save_pretrained",
@@ -86,13 +85,15 @@ json describe_class(Scheme scheme, const ClassSettings& settings) {
     if (scheme == Scheme::wordpiece) {
         return {{"normalizer",
                  {{"type", "BertNormalizer"},
+                  {"clean_text", true},
                   {"lowercase", settings.lower_case},
                   {"strip_accents", settings.strip_accents},
                   {"handle_chinese_chars", settings.isolate_ideographs}}},
                 {"pre_tokenizer", {{"type", "BertPreTokenizer"}}}};
     }
     if (scheme == Scheme::byte_bpe) {
-        return {{"pre_tokenizer", {{"type", "ByteLevel"}, {"add_prefix_space", settings.add_prefix_space}}}};
+        return {{"pre_tokenizer",
+                 {{"type", "ByteLevel"}, {"add_prefix_space", settings.add_prefix_space}, {"trim_offsets", true}}}};
     }
     auto steps = json::parse(R"({
         "normalizer": {"type": "Sequence", "normalizers": [
@@ -101,8 +102,9 @@ json describe_class(Scheme scheme, const ClassSettings& settings) {
             {"type": "Strip", "strip_left": false, "strip_right": true},
             {"type": "NFC"}]},
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": [
-            {"type": "Punctuation"},
+            {"type": "Punctuation", "behavior": "Isolated"},
             {"type": "Metaspace", "replacement": "▁"}]}})");
+    steps["pre_tokenizer"]["pretokenizers"][1]["prepend_scheme"] = settings.marks_only_start ? "first" : "always";
     if (!settings.lower_case) {
         steps["normalizer"]["normalizers"].erase(0);
     }

@@ -14,6 +14,8 @@ struct TokenizerClass {
     std::optional<Scheme> scheme;
     /// Whether they are, by the class or else by the model's type.
     bool has_known_steps = false;
+    /// The family's, as config.json has it.
+    std::string model_type;
 };
 
 /// From tokenizer_config.json, or else config.json. Throws InputError for one that needs a tokenizer.json and has none,
@@ -31,6 +33,8 @@ struct ClassSettings {
     bool isolate_ideographs = true;
     bool isolate_punctuation = false;
     bool add_prefix_space = false;
+    /// Whether SentencePiece's mark starts only the text, and not also what follows an added token.
+    bool marks_only_start = false;
 };
 
 /// The normalizer and pre_tokenizer of the class that reads this kind of vocabulary, as tokenizer.json would have them.

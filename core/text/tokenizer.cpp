@@ -1,6 +1,7 @@
 #include "core/text/tokenizer.hpp"
 
 #include "core/data/formats/encoding.hpp"
+#include "core/hub/model.hpp"
 #include "core/text/pipeline.hpp"
 #include "core/text/unicode.hpp"
 
@@ -68,11 +69,11 @@ void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& 
 
 } // namespace
 
-Tokenizer::Tokenizer(const std::filesystem::path& folder)
-    : pipeline_(std::make_shared<const Pipeline>(load_pipeline(folder))) {}
+Tokenizer::Tokenizer(const std::filesystem::path& folder, bool follow_settings)
+    : pipeline_(std::make_shared<const Pipeline>(load_pipeline(folder, follow_settings))) {}
 
 bool Tokenizer::is_in(const std::filesystem::path& folder) {
-    return std::ranges::any_of(std::array{"tokenizer.json", "vocab.txt", "spm.model", "vocab.json"},
+    return std::ranges::any_of(hub::vocabulary_names,
                                [&](const char* name) { return std::filesystem::exists(folder / name); });
 }
 
@@ -150,6 +151,19 @@ std::size_t Tokenizer::vocabulary_size() const {
 
 std::optional<std::int32_t> Tokenizer::unknown_id() const {
     return pipeline_->unknown_id;
+}
+
+std::optional<std::int32_t> Tokenizer::final_id() const {
+    const auto& last = pipeline_->layout.single.back().special_ids;
+    return last.empty() ? std::nullopt : std::optional(last.back());
+}
+
+std::optional<std::size_t> Tokenizer::stated_length() const {
+    return pipeline_->stated_length;
+}
+
+bool Tokenizer::is_overruled() const {
+    return pipeline_->is_overruled;
 }
 
 } // namespace eigenscope::text

@@ -18,7 +18,8 @@ class Tokenizer {
 public:
     /// Reads tokenizer.json, or else vocab.txt, vocab.json with merges.txt, or a SentencePiece model. Throws
     /// InputError.
-    explicit Tokenizer(const std::filesystem::path& folder);
+    /// With `follow_settings`, tokenizer_config.json overrules tokenizer.json where it does in `transformers`.
+    explicit Tokenizer(const std::filesystem::path& folder, bool follow_settings = true);
 
     /// Whether the folder has such files.
     static bool is_in(const std::filesystem::path& folder);
@@ -45,6 +46,12 @@ public:
     /// One more than the largest id.
     std::size_t vocabulary_size() const;
     std::optional<std::int32_t> unknown_id() const;
+    /// The special token that ends every single text, if there is one.
+    std::optional<std::int32_t> final_id() const;
+    /// The most tokens that its files allow a row, if they say.
+    std::optional<std::size_t> stated_length() const;
+    /// Whether following the settings changed any step.
+    bool is_overruled() const;
 
 private:
     std::shared_ptr<const Pipeline> pipeline_;

@@ -23,9 +23,10 @@ void Kept::keep_training(std::unique_ptr<Trainer::State> training) {
 }
 
 void Kept::drop_training_unless_like(const Job& job) {
+    // A trainer may have standardised its targets, on which nothing that is kept depends.
     const auto all_but_seed = [](const Job& of) {
         return std::tie(of.model_hash, of.classes, of.keep_head, of.settings, of.method, of.parameters, of.with,
-                        of.rows, of.labels, of.loss, of.targets, of.bias_log_probabilities, of.compute);
+                        of.rows, of.labels, of.loss, of.bias_log_probabilities, of.compute);
     };
     if (training_ && all_but_seed(training_->job) != all_but_seed(job)) {
         training_.reset();

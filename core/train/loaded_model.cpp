@@ -8,6 +8,7 @@
 #include "core/train/inference.hpp"
 #include "core/train/model_state.hpp"
 #include "core/train/saved_tensors.hpp"
+#include "core/train/standardising.hpp"
 #include "core/train/weight_path.hpp"
 
 #include <ATen/Context.h>
@@ -17,10 +18,11 @@
 namespace eigenscope::train {
 namespace {
 
-spec::ModelConfig config_with(const std::filesystem::path& folder, std::optional<spec::Pooling> head_pooling) {
+spec::ModelConfig config_with(const std::filesystem::path& folder, std::optional<spec::Pooling> head_pooling,
+                              bool follow_checkpoint) {
     auto config = spec::read_model_config(folder);
     config.head_pooling = head_pooling.value_or(config.head_pooling);
-    return config;
+    return follow_checkpoint ? config : spec::as_plain_decoder(std::move(config));
 }
 
 } // namespace
@@ -53,8 +55,8 @@ void LoadedModel::State::load_pretrained(const std::filesystem::path& folder,
 }
 
 LoadedModel::LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision,
-                         std::optional<spec::Pooling> head_pooling) {
-    const auto config = config_with(folder, head_pooling);
+                         std::optional<spec::Pooling> head_pooling, bool follow_checkpoint) {
+    const auto config = config_with(folder, head_pooling, follow_checkpoint);
     state_ = std::make_unique<State>(folder, config, static_cast<int>(config.head_labels.size()),
                                      model::choose_compute(device, precision));
     state_->load_pretrained(folder, std::nullopt, {});
@@ -62,8 +64,8 @@ LoadedModel::LoadedModel(const std::filesystem::path& folder, const std::string&
 
 LoadedModel::LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,
                          const std::string& precision)
-    : state_(std::make_unique<State>(folder, config_with(folder, weights.head_pooling), weights.classes,
-                                     model::choose_compute(device, precision))) {
+    : state_(std::make_unique<State>(folder, config_with(folder, weights.head_pooling, weights.follow_checkpoint),
+                                     weights.classes, model::choose_compute(device, precision))) {
     auto& model = state_->model;
     state_->objective.emplace(weights.method, weights.with, MethodSetup{model, weights.parameters});
     for (auto& weight : model.weights()) {
@@ -73,6 +75,7 @@ LoadedModel::LoadedModel(const std::filesystem::path& folder, const TrainedWeigh
             state_->report.loaded.push_back(weight.name);
         }
     }
+    state_->units = load_units(*weights.checkpoint);
 }
 
 LoadedModel::LoadedModel(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -93,6 +96,10 @@ std::uint64_t LoadedModel::weight_bytes() const {
 
 spec::Pooling LoadedModel::head_pooling() const {
     return state_->model.config().head_pooling;
+}
+
+int LoadedModel::longest_row() const {
+    return static_cast<int>(state_->model.longest_row());
 }
 
 spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
@@ -129,6 +136,7 @@ spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std
         distinct.spread(vectors.mean);
     }
     distinct.spread(encoding.logits);
+    encoding.logits = in_units(std::move(encoding.logits), state_->units);
     return encoding;
 }
 
@@ -140,11 +148,11 @@ Matrix LoadedModel::logits(std::span<const spec::Tokens> rows, const Progress& p
         state_->model, distinct.rows(), {}, [&](const model::Output& output) { append_rows(logits, output.logits); },
         "Encoding", distinct.scaled(progress));
     distinct.spread(logits);
-    return logits;
+    return in_units(std::move(logits), state_->units);
 }
 
 Matrix LoadedModel::head_logits(const Matrix& vectors) const {
-    return train::head_logits(state_->model, vectors);
+    return in_units(train::head_logits(state_->model, vectors), state_->units);
 }
 
 void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int points,
@@ -159,8 +167,9 @@ void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int poi
 }
 
 void LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
-                            const std::string& problem_type) const {
-    model::export_model(state_->model, state_->original_config, label_names, folder, problem_type);
+                            const std::string& problem_type, int final_id) const {
+    model::export_model(state_->model, state_->original_config, {label_names, problem_type, state_->units, final_id},
+                        folder);
 }
 
 } // namespace eigenscope::train

@@ -50,6 +50,7 @@ struct TrainedWeights {
     spec::MethodValues with;
     /// Where the run did not take the checkpoint's own.
     std::optional<spec::Pooling> head_pooling;
+    bool follow_checkpoint = true;
 };
 
 /// A model on its device, for everything but training. This header keeps LibTorch from the rest of the program.
@@ -57,7 +58,7 @@ class LoadedModel {
 public:
     /// The folder's checkpoint, with its own head if it has one and never with an untrained one.
     LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision,
-                std::optional<spec::Pooling> head_pooling = {});
+                std::optional<spec::Pooling> head_pooling = {}, bool follow_checkpoint = true);
     /// A run's model. The folder needs only config.json.
     LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,
                 const std::string& precision);
@@ -68,6 +69,8 @@ public:
     std::uint64_t weight_bytes() const;
     /// Which of the top layer's vectors the head reads.
     spec::Pooling head_pooling() const;
+    /// The most tokens that a row may have.
+    int longest_row() const;
 
     /// The top layer, the logits and the further `layers`. With a `padded_length`, the means include padding up to it.
     /// Equal rows are computed once.
@@ -88,9 +91,10 @@ public:
 
     /// Writes config.json and model.safetensors as `transformers` reads them; the caller adds the tokeniser's files.
     /// A prefix or a prompt becomes a `peft` adapter instead, which names <folder>/base, where those two files then go.
-    /// An empty `problem_type` means single-label classification, or regression for one output.
+    /// An empty `problem_type` means single-label classification, or regression for one output. `final_id` is the token
+    /// that the tokeniser ends every row with, if there is one.
     void export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
-                   const std::string& problem_type = "") const;
+                   const std::string& problem_type = "", int final_id = -1) const;
 
 private:
     friend class Trainer;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/model.hpp"
+#include "core/model/export.hpp"
 #include "core/train/loaded_model.hpp"
 #include "core/train/objective.hpp"
 
@@ -27,6 +27,8 @@ struct LoadedModel::State {
     model::Model model;
     /// Empty while no method has touched the model.
     std::optional<Objective> objective;
+    /// Applied to the head's outputs everywhere but in training.
+    model::LabelUnits units;
     LoadReport report;
     Runtime runtime;
 };

@@ -6,6 +6,7 @@
 #include "core/train/kept.hpp"
 #include "core/train/memory.hpp"
 #include "core/train/saved_tensors.hpp"
+#include "core/train/standardising.hpp"
 #include "core/train/trainer_state.hpp"
 
 #include <ATen/core/grad_mode.h>
@@ -98,9 +99,14 @@ void Trainer::State::start_again_as(const State& fresh) {
     for (auto own = model.weights().begin(); const auto& weight : fresh.model.weights()) {
         own++->assign(weight.value);
     }
+    loaded.state_->units = fresh.loaded.state_->units;
     updates->reset();
     seconds_ahead = fresh.seconds_ahead;
     final_step.reset();
+}
+
+double Trainer::State::loss_unit() const {
+    return std::pow(loaded.state_->units.scale, 2);
 }
 
 Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<State>(std::move(job))) {
@@ -111,6 +117,9 @@ Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<St
     }
     const auto head_seed = own.keep_head ? std::nullopt : std::optional(derive_seed(own.seed, "head"));
     state_->loaded.state_->load_pretrained(own, head_seed, progress);
+    if (own.settings.standardise && own.loss == spec::Loss::squared_error && !own.targets.empty()) {
+        state_->loaded.state_->units = standardise(state_->job, state_->model, progress);
+    }
     if (const auto* bias = state_->model.network().head->output.bias; head_seed && bias && !own.targets.empty()) {
         start_at_mean_label(*bias, own);
     }
@@ -186,6 +195,8 @@ void Trainer::queue_update() {
 Update Trainer::read_update() {
     auto update = state_->updates.value().pop();
     update.seconds += state_->seconds_ahead / total_steps();
+    update.loss *= state_->loss_unit();
+    update.task_loss *= state_->loss_unit();
     return update;
 }
 
@@ -219,7 +230,7 @@ std::optional<GradientSizes> Trainer::gradient_sizes() {
             state.updates->clear_gradients();
             const auto totals = state.objective->add_gradients_of(term, state.updates->parts_after(step() + batch));
             squares += squared_gradient_norm(state.model);
-            sizes.task_loss += totals.task_loss.item<double>() / batches;
+            sizes.task_loss += state.loss_unit() * totals.task_loss.item<double>() / batches;
         }
         return std::sqrt(squares / batches);
     };
@@ -270,6 +281,7 @@ std::int64_t Trainer::trainable_parameters() const {
 
 void Trainer::save_weights(spec::TensorSink& checkpoint) const {
     save_model(checkpoint, state_->model, /*with_auxiliary=*/false);
+    save_units(checkpoint, state_->loaded.state_->units);
 }
 
 void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
@@ -277,6 +289,7 @@ void Trainer::save_for_resume(spec::TensorSink& checkpoint) const {
         throw std::logic_error("a trainer can be saved only once it has started, and between updates");
     }
     save_model(checkpoint, state_->model, /*with_auxiliary=*/true);
+    save_units(checkpoint, state_->loaded.state_->units);
     for (const auto& [name, value] : state_->best) {
         save_tensor(checkpoint, best_prefix + name, value);
     }

@@ -13,6 +13,8 @@ struct Trainer::State {
     /// Makes this finished training the start of `fresh`, which has just started and differs from it in the seed
     /// alone. Every tensor stays where the graphs expect it.
     void start_again_as(const State& fresh);
+    /// What brings a loss on standardised labels to the labels' units.
+    double loss_unit() const;
 
     Job job;
     LoadedModel loaded;

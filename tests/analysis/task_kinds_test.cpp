@@ -48,6 +48,20 @@ TEST(TaskKinds, AThresholdOnAnErrorFailsWhatIsNotBelowIt) {
     EXPECT_FALSE(kind.has_failed({}, {}, "pearson", std::nullopt)) << "a model without a head has not failed";
 }
 
+TEST(TaskKinds, NearlyAConstantHasFailedWhateverItsCorrelation) {
+    const TaskKind& kind = find_task_kind("regression");
+    const auto labels = kind.parse(std::vector<std::string>{"100", "200", "300", "400"}, {});
+    const auto fails = [&](const std::vector<std::string>& predictions, const std::string& metric) {
+        return kind.has_failed(kind.score(labels, kind.parse(predictions, {}), -1),
+                               kind.trivial_scores(labels, labels, {}), metric, std::nullopt);
+    };
+    for (const auto& metric : kind.metrics) {
+        EXPECT_TRUE(fails({"1", "1.1", "1.2", "1.3"}, metric.name));
+        EXPECT_TRUE(fails({"238", "246", "254", "262"}, metric.name)) << "8% of the labels' spread";
+        EXPECT_FALSE(fails({"232", "244", "256", "268"}, metric.name)) << "12% of it";
+    }
+}
+
 TEST(TaskKinds, OneOddPredictionLeavesAConstantBehind) {
     const TaskKind& kind = find_task_kind("regression");
     const auto labels = kind.parse(std::vector<std::string>{"1", "2", "3", "4"}, {});

@@ -42,10 +42,12 @@ class EachKind : public Kinds, public testing::WithParamInterface<std::string> {
 TEST_P(EachKind, TrainsScoresPredictsAndExportsAsTransformersDoes) {
     const auto& kind = GetParam();
     const auto expected = task_cases("trained.json")[kind];
-    succeed(run_arguments(study(
-        task_of_kind(kind),
-        "[training]\nepochs = 1\nlearning_rate = 1e-2\nshuffle = false\ndropout = 0\nprecision = 'fp32'\n" + plain,
-        fmt::format("model = '{}'", (reference_folder("task_kinds") / kind).string()))));
+    succeed(run_arguments(
+        study(task_of_kind(kind),
+              "[training]\nepochs = 1\nlearning_rate = 1e-2\nshuffle = false\ndropout = 0\nprecision = 'fp32'\n"
+              "standardise = false\n" +
+                  plain,
+              fmt::format("model = '{}'", (reference_folder("task_kinds") / kind).string()))));
     const auto run = run_of("std");
     const auto history = history_of(run);
     ASSERT_TRUE(run.configuration.task.keeps_head);
@@ -164,7 +166,10 @@ TEST_F(Predicting, TextStaysTextAndNothingIsPrintedBeforeAFault) {
                 testing::StartsWith("text,input_prediction,prediction,probability_bad,probability_good\n"
                                     "\"'=1+1, \"\"good\"\"\nfine\",old,"));
     const auto gappy = bench.write("gappy.csv", "id,text\n1,a fine cat\n2,\n");
-    EXPECT_THAT(predict(gappy), testing::FieldsAre(2, "", HasSubstr("line 3 has no text")));
+    EXPECT_THAT(predict(gappy), testing::FieldsAre(0, testing::EndsWith("\n2,,,,\n"), HasSubstr("line 3")));
+    EXPECT_THAT(predict(bench.write("wide.csv", "id,text\n1,a fine cat\n2,a cat\n3,a,dog\n")),
+                testing::FieldsAre(2, "", HasSubstr("line 4")));
+    EXPECT_THAT(predict(gappy, {"--kind", "regression"}), testing::FieldsAre(2, "", HasSubstr("leave out --kind")));
     EXPECT_THAT(predict(gappy, {"--skip-bad-rows"}),
                 testing::FieldsAre(0, HasSubstr("1,a fine cat,"), HasSubstr("Skipped 1")));
     EXPECT_THAT(predict(bench.write("pairs.csv", "premise,hypothesis\na cat,a dog\n")),

@@ -1,3 +1,4 @@
+#include "core/base/strings.hpp"
 #include "core/data/row_stream.hpp"
 #include "tests/data/reading.hpp"
 
@@ -6,6 +7,7 @@
 namespace eigenscope::data {
 namespace {
 
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 class RowStreams : public Reader {
@@ -27,11 +29,21 @@ protected:
         std::vector<Example> streamed;
         stream.read(1000, [&](const RowStream::Batch& batch) {
             EXPECT_LE(batch.examples.size(), 1000U);
-            EXPECT_EQ(batch.cells.back().size(), columns.size());
-            EXPECT_EQ(batch.cells.front().front(), std::to_string(streamed.size()));
+            EXPECT_EQ(batch.rows.back().values.size(), columns.size());
+            EXPECT_EQ(batch.rows.front().values.front(), std::to_string(streamed.size()));
             std::ranges::copy(batch.examples, std::back_inserter(streamed));
         });
         EXPECT_TRUE(streamed == whole);
+    }
+
+    /// Each row's cells, with bars between them.
+    std::vector<std::string> rows_of(const std::string& content, const ReadOptions& options = {}) const {
+        std::vector<std::string> found;
+        RowStream(folder.write("rows.txt", content), options, {"remark"}, {}).read(2, [&](const auto& batch) {
+            EXPECT_EQ(std::ranges::count(batch.rows, true, &RowStream::Cells::has_text), batch.examples.size());
+            std::ranges::for_each(batch.rows, [&](const auto& row) { found.push_back(join(row.values, "|")); });
+        });
+        return found;
     }
 
     static constexpr int rows = 9500;
@@ -66,7 +78,47 @@ TEST_F(RowStreams, ABatchOfLongRowsEndsAtFourMegabytes) {
     RowStream(folder.write("rows.txt", content), {}, {"text"}, {}).read(4096, [&](const RowStream::Batch& batch) {
         sizes.push_back(batch.examples.size());
     });
-    EXPECT_THAT(sizes, testing::ElementsAre(42, 42, 16));
+    EXPECT_THAT(sizes, ElementsAre(42, 42, 16));
+}
+
+TEST_F(RowStreams, ARowWithoutATextKeepsItsPlace) {
+    EXPECT_THAT(rows_of("text\n\"\"\ngood film\n\"\"\nbad film\n\"\"\n"),
+                ElementsAre("", "good film", "", "bad film", ""));
+    EXPECT_THAT(rows_of("text\r\ngood film\r\n\r\n\r\nbad film\r\n\r\n"), ElementsAre("good film", "", "", "bad film"));
+    EXPECT_THAT(rows_of("id,text\n1,good film\n2,\n,\n\n4,bad film\n,\n"),
+                ElementsAre("1|good film", "2|", "|", "4|bad film"));
+    EXPECT_THAT(rows_of("{\"text\":\"good\"}\n{\"text\":null}\n"), ElementsAre("good", ""));
+    EXPECT_THAT(rows_of("text\ngood film\n\"\"\nbad film\n", {.skip_bad_rows = true}),
+                ElementsAre("good film", "bad film"));
+    EXPECT_THAT(test::input_error_of([&] { rows_of("id,text\n1,\n2,\n", {.text = {"text"}}); }), HasSubstr("text"));
+}
+
+TEST_F(RowStreams, ASingleColumnIsHeadedByTheNameOfTheRunsText) {
+    EXPECT_THAT(rows_of("remark\ngood film\nbad film\n"), ElementsAre("good film", "bad film"));
+    EXPECT_THAT(rows_of("good film\nbad film\n"), ElementsAre("good film", "bad film"));
+}
+
+TEST_F(RowStreams, ATrailingSeparatorMakesNoColumn) {
+    EXPECT_THAT(rows_of("id,text,\n1,good film,\n2,bad film,\n"), ElementsAre("1|good film", "2|bad film"));
+    EXPECT_THAT(rows_of("id\ttext\n1\tgood film\t\n2\tbad film\t\n"), ElementsAre("1|good film", "2|bad film"));
+    EXPECT_THAT(rows_of("id,text,\n1,good film,\n2,bad film,x\n"), ElementsAre("1|good film|", "2|bad film|x"));
+    EXPECT_THAT(rows_of("id,text,seen\n1,good film,\n2,bad film,\n"), ElementsAre("1|good film|", "2|bad film|"));
+}
+
+TEST_F(RowStreams, QuotesThatFirstComeLateAreReadAsInAShortFile) {
+    const auto line = [](int /*index*/, const std::string& filler) { return "so " + filler + '\n'; };
+    const auto found = rows_of(long_file("text\n", line) + "\"two\nlines\"\n\"bad, awful\"\n");
+    ASSERT_EQ(found.size(), rows + 2);
+    EXPECT_THAT(std::span(found).last(2), ElementsAre("two\nlines", "bad, awful"));
+    const auto tabbed = [](int index, const std::string& filler) {
+        return fmt::format("{}\t{}\n", index, index == rows - 1 ? "\"a\tb\"" : "so " + filler);
+    };
+    expect_as_if_read_whole(long_file("id\ttext\n", tabbed), {"id", "text"});
+}
+
+TEST_F(RowStreams, ASingleColumnsLineBreaksSurviveTheCuts) {
+    const auto line = [](int /*index*/, const std::string& filler) { return "\"so\nit\nis\n" + filler + "\"\n"; };
+    EXPECT_EQ(rows_of(long_file("text\n", line)).size(), rows);
 }
 
 TEST_F(RowStreams, OnlyAStartIsHeld) {

@@ -326,5 +326,26 @@ TEST(HubSettings, FollowTheVariablesOfHuggingFace) {
     }
 }
 
+TEST_F(Hub, JoinsAnAdapterWithItsBaseModel) {
+    const auto cache = folder / "user cache";
+    ::setenv("XDG_CACHE_HOME", cache.c_str(), 1);
+    files["adapter_config.json"] = R"({"peft_type": "LORA", "base_model_name_or_path": "owner/tiny"})";
+    files["adapter_model.safetensors"] = "updates";
+    gate = [&](const HttpRequest& request) -> std::optional<HttpReply> {
+        if (request.path.starts_with("/owner/lora/") == (request.path.find("/adapter_") != std::string::npos)) {
+            return std::nullopt;
+        }
+        return HttpReply{.status = 404, .headers = {{"X-Error-Code", "EntryNotFound"}, {"X-Repo-Commit", commit}}};
+    };
+    const auto early = resolve(Need::tokenizer, "owner/lora").folder;
+    EXPECT_FALSE(exists(early / "model.safetensors"));
+    EXPECT_EQ(resolve(Need::weights, "owner/lora").folder, early);
+    const auto weights = weight_files(early);
+    ASSERT_EQ(weights.size(), 2);
+    EXPECT_EQ(read_file(weights[0]), files["model.safetensors"]);
+    EXPECT_EQ(read_file(weights[1]), "updates");
+    ::unsetenv("XDG_CACHE_HOME");
+}
+
 } // namespace
 } // namespace eigenscope::hub

@@ -33,6 +33,7 @@ def bench(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bench")
     os.environ["PATH"] += os.pathsep + str(ROOT / "build/bin")
     os.environ["PYTHONPATH"] = os.pathsep.join(str(ROOT / part) for part in ("app/python/src", "tests/reference"))
+    os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
     os.environ["PYTHONDONTWRITEBYTECODE"] = os.environ["OMP_NUM_THREADS"] = "1"
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -13,7 +13,7 @@ using testing::HasSubstr;
 ModelConfig config_from(std::string_view json) {
     const test::ScratchFolder folder;
     folder.write("config.json", json);
-    return read_model_config(folder.path());
+    return read_checked_config(folder.path());
 }
 
 TEST(ReadModelConfig, InfersTheFamilyOfOldFiles) {
@@ -65,6 +65,11 @@ TEST(ReadModelConfig, NamesOutputsOnlyForASequenceClassifier) {
                 testing::IsEmpty());
 }
 
+TEST(ReadModelConfig, TakesTheKeysThatItRefusesWhereTheyChangeNothing) {
+    EXPECT_NO_THROW(config_from(R"({"model_type": "modernbert", "pruned_heads": {}, "add_cross_attention": false,
+        "is_causal": false, "quantization_config": null, "head_dim": 64, "auto_map": {"AutoConfig": "own.Config"}})"));
+}
+
 TEST(ReadModelConfig, NamesWhatIsWrong) {
     const std::vector<std::pair<std::string, std::string>> cases = {
         {"{", "not JSON"},
@@ -76,6 +81,21 @@ TEST(ReadModelConfig, NamesWhatIsWrong) {
         {R"({"model_type": "llama", "head_dim": 5})", "heads of an even width"},
         {R"({"model_type": "qwen2", "layer_types": ["full_attention"]})", "1 entries for 32 layers"},
         {R"({"model_type": "modernbert", "classifier_pooling": "max"})", "classifier_pooling must be"},
+        {R"({"model_type": "bert", "quantization_config": {"bits": 4}})", "quantization_config"},
+        {R"({"model_type": "bert", "pruned_heads": {"0": [1]}})", "pruned_heads"},
+        {R"({"model_type": "bert", "add_cross_attention": true})", "add_cross_attention"},
+        {R"({"model_type": "bert", "transformers_weights": "other.safetensors"})", "transformers_weights"},
+        {R"({"model_type": "bert", "is_causal": true})", "is_causal"},
+        {R"({"model_type": "bart", "is_causal": false})", "is_causal"},
+        {R"({"model_type": "bart", "tie_word_embeddings": false})", "tie_word_embeddings"},
+        {R"({"model_type": "qwen2", "auto_map": {"AutoModel": "own.Model"}})", "auto_map"},
+        {R"({"model_type": "qwen2", "per_layer_config": {"0": {"head_dim": 4}}})", "per_layer_config"},
+        {R"({"model_type": "gpt2", "num_attention_heads": 4})", "num_attention_heads = 4"},
+        {R"({"model_type": "deberta-v2", "attention_head_size": 4})", "attention_head_size = 4"},
+        {R"({"model_type": "modernbert", "sliding_window": 4})", "sliding_window = 4"},
+        {R"({"model_type": "llama", "partial_rotary_factor": 0.5})", "partial_rotary_factor"},
+        {R"({"model_type": "llama", "num_hidden_layers": 1, "layer_types": ["sliding_attention"]})", "layer_types"},
+        {R"({"architectures": ["BertForSequenceClassification"], "problem_type": "ranking"})", "problem_type"},
         {R"({"model_type": "t5"})", "'t5' is not supported; use one of bert, roberta"},
         {R"({"architectures": ["AlbertModel"]})", "'AlbertModel' is not supported"},
         {R"({"model_type": "bert", "hidden_size": "768"})", "hidden_size must be a whole number"},

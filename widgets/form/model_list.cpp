@@ -1,6 +1,7 @@
 #include "widgets/form/model_list.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/hub/adapter.hpp"
 #include "core/hub/model.hpp"
 #include "widgets/form/card.hpp"
 #include "widgets/form/dialogs.hpp"
@@ -74,7 +75,8 @@ private:
         std::error_code unreadable;
         model_ = !hub::is_hub_id(text) || std::filesystem::is_directory(folder, unreadable) ? folder : text;
         const bool complete = text.empty() || std::ranges::count(suggested_models, text) > 0 ||
-                              std::filesystem::exists(std::filesystem::path(folder) / "config.json", unreadable);
+                              std::filesystem::exists(std::filesystem::path(folder) / "config.json", unreadable) ||
+                              hub::has_adapter(folder);
         typing_ = !complete;
     }
 

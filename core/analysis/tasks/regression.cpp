@@ -50,7 +50,7 @@ public:
                     .problem_type = "regression",
                     .metrics = regression_metrics(),
                     .trivial_name = "mean label",
-                    .failure_rule = "explaining at most 1% of the labels' variance"}) {}
+                    .failure_rule = "hardly nearer to the labels than a constant is"}) {}
 
     Answers parse(std::span<const std::string> labels, std::span<const std::string> /*names*/) const override {
         Answers answers{.values = Matrix(labels.size(), 1)};
@@ -69,7 +69,10 @@ public:
     }
 
     std::string words(const Answers& answers, std::size_t row, std::span<const std::string> /*names*/) const override {
-        return fmt::format("{:.4g}", answers.values.values[row]);
+        const float value = answers.values.values[row];
+        // A price or a year keeps all of its whole digits.
+        return std::abs(value) >= 1e3 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
+                                                               : fmt::format("{:.4g}", value);
     }
 
     /// Tenths, with equal labels in one.
@@ -128,11 +131,15 @@ public:
 
     bool has_failed(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
                     std::optional<double> threshold) const override {
-        constexpr double least_explained = 0.01;
-        if (metric == "mse") {
-            return score_in(scores, metric) >= threshold.value_or((1 - least_explained) * score_in(trivial, metric));
+        if (threshold) {
+            return metric == "mse" ? score_in(scores, metric) >= *threshold : score_in(scores, metric) <= *threshold;
         }
-        return score_in(scores, metric) <= threshold.value_or(std::sqrt(least_explained));
+        // Predictions with the correlation r, and s times the labels' SD, explain at most 2rs − s² of their variance.
+        constexpr double tenth = 0.1;
+        const double correlation = std::fmax(score_in(scores, "pearson"), tenth);
+        const double explained_by_near_constant = 2 * correlation * tenth - tenth * tenth;
+        return (metric != "mse" && score_in(scores, metric) <= tenth) ||
+               score_in(scores, "mse") >= (1 - explained_by_near_constant) * score_in(trivial, "mse");
     }
 };
 

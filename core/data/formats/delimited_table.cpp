@@ -65,13 +65,29 @@ public:
                 window = std::string(parser.unread()) + lines_read;
                 parser.continue_in(window);
             }
-            return parser.next(row);
+            return parser.next_or_blank(row);
         };
-        for (bool found = read_row(); found || next_lines; found = read_row()) {
-            if (found && row.problem.empty()) {
+        // Blank rows wait for a row that shows them to be no padding, as quotes also do.
+        Row blank;
+        std::size_t blanks = 0;
+        for (auto enclosed = parser.quote_use().enclosed_cells; read_row();) {
+            const bool has_quotes = enclosed != parser.quote_use().enclosed_cells;
+            enclosed = parser.quote_use().enclosed_cells;
+            if (is_blank(row) && !(keeps_blank_rows && has_quotes)) {
+                if (keeps_blank_rows && row.cells.size() >= needed_width_ && blanks++ == 0) {
+                    blank.position = row.position;
+                }
+                continue;
+            }
+            for (; blanks > 0; --blanks, ++blank.position) {
+                if (!visit(blank)) {
+                    return;
+                }
+            }
+            if (row.problem.empty()) {
                 check(row);
             }
-            if (found && !visit(row)) {
+            if (!visit(row)) {
                 return;
             }
         }

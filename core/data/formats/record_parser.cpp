@@ -15,8 +15,21 @@ std::string_view without_carriage_returns(std::string_view line) {
 
 } // namespace
 
+bool is_blank(const Row& row) {
+    return row.problem.empty() && std::ranges::all_of(row.cells, [](auto cell) { return trimmed(cell).empty(); });
+}
+
 bool RecordParser::next(Row& row) {
-    while (!rest_.empty()) {
+    while (next_or_blank(row)) {
+        if (!is_blank(row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool RecordParser::next_or_blank(Row& row) {
+    if (!rest_.empty()) {
         row.position = line_;
         row.cells.clear();
         row.problem.clear();
@@ -32,9 +45,7 @@ bool RecordParser::next(Row& row) {
             size = record_size;
         }
         rest_.remove_prefix(size);
-        if (!row.problem.empty() || std::ranges::any_of(row.cells, [](auto cell) { return !trimmed(cell).empty(); })) {
-            return true;
-        }
+        return true;
     }
     return false;
 }

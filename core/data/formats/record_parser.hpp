@@ -26,6 +26,8 @@ struct QuoteUse {
     std::size_t bare = 0;
 };
 
+bool is_blank(const Row& row);
+
 /// Reads delimited text a record at a time. After a broken record it goes on with the next line, so that one stray
 /// quote costs one row.
 class RecordParser {
@@ -36,6 +38,8 @@ public:
 
     /// Fills `row` with the next record that is not blank. False at the end.
     bool next(Row& row);
+    /// The same for any record.
+    bool next_or_blank(Row& row);
 
     std::string_view unread() const { return rest_; }
     /// Goes on in a text that starts with what was unread.

@@ -3,13 +3,27 @@
 #include "core/base/strings.hpp"
 #include "core/data/formats/archive.hpp"
 #include "core/data/formats/decoding.hpp"
+#include "core/data/formats/dialect.hpp"
 #include "core/data/limits.hpp"
-#include "core/data/table.hpp"
+
+#include <algorithm>
 
 namespace eigenscope::data {
 namespace {
 
 constexpr std::size_t part_bytes = 4 * max_row_bytes;
+
+/// Where the last line of `text` ends, or one near it that ends outside quotes.
+std::size_t last_record_end(std::string_view text) {
+    const auto last = text.rfind('\n');
+    auto quotes = std::ranges::count(text.substr(0, last), '"');
+    for (auto end = last; end > 0 && last - end <= max_row_bytes; quotes -= text[--end] == '"' ? 1 : 0) {
+        if (text[end] == '\n' && quotes % 2 == 0) {
+            return end + 1;
+        }
+    }
+    return last + 1;
+}
 
 /// A file's bytes, cut at line ends.
 class Parts {
@@ -23,7 +37,7 @@ public:
             held_ += block;
             read_ = block.empty() ? nullptr : read_;
         }
-        const auto size = read_ && held_.find('\n') != std::string::npos ? held_.rfind('\n') + 1 : held_.size();
+        const auto size = read_ && held_.find('\n') != std::string::npos ? last_record_end(held_) : held_.size();
         auto part = held_.substr(0, size);
         held_.erase(0, size);
         return part;
@@ -36,16 +50,53 @@ private:
     std::string held_;
 };
 
+/// The records with a quote in the parts that are left, up to about a part's worth.
+std::string quoted_records(Parts& parts) {
+    std::string records;
+    for (auto part = parts.next(); !part.empty() && records.size() < part_bytes; part = parts.next()) {
+        for (auto quote = part.find('"'); quote != std::string::npos;) {
+            const auto start = part.rfind('\n', quote) + 1;
+            auto end = quote;
+            for (bool inside = false; end < part.size() && (inside || part[end] != '\n'); ++end) {
+                inside = inside != (part[end] == '"');
+            }
+            records.append(part, start, end + 1 - start);
+            quote = part.find('"', end);
+        }
+    }
+    return records;
+}
+
+/// Only all of a file's quotes tell whether they enclose cells, and the first may come late.
+std::unique_ptr<Table> parse_start(const std::string& start, Parts& rest, ReadOptions options) {
+    auto table = parse_table(start, options);
+    const auto later = options.quoted || table->format == "CSV" || looks_like_json(start) ? "" : quoted_records(rest);
+    if (later.empty()) {
+        return table;
+    }
+    std::vector<std::string> unused;
+    const auto layout =
+        detect_layout(decode_text(start + later, choose_encoding(start, options, unused), options), options);
+    options.quoted = layout.dialect.quoted;
+    table = parse_table(start, options);
+    for (const auto& note : layout.notes) {
+        if (std::ranges::count(table->notes, note) == 0) {
+            table->notes.push_back(note);
+        }
+    }
+    return table;
+}
+
 std::unique_ptr<Table> open_start(const std::filesystem::path& path, const ReadOptions& options) {
     Parts parts(path);
-    auto start = parts.next();
+    const auto start = parts.next();
     // Zero bytes mean a binary format or UTF-16, and neither can be cut at a line feed.
     if (parts.at_end() || start.find('\0') != std::string::npos || !start.ends_with('\n')) {
         return nullptr;
     }
     std::vector<std::string> unused;
     const auto encoding = choose_encoding(start, options, unused);
-    auto table = parse_table(std::move(start), options);
+    auto table = parse_start(start, parts, options);
     const auto open_rest = [=]() -> NextLines {
         const auto rest = std::make_shared<Parts>(path);
         rest->next();

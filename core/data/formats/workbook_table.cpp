@@ -71,7 +71,14 @@ public:
 
     void scan(const RowVisitor& visit) override {
         table_->scan([&](Row row) {
-            row.position = std::prev(rows_.upper_bound(row.position))->second;
+            const auto own = std::prev(rows_.upper_bound(row.position));
+            row.position = own->second;
+            const auto above = keeps_blank_rows && own != rows_.begin() ? std::prev(own)->second : row.position;
+            for (Row blank{above + 1}; blank.position < row.position; ++blank.position) {
+                if (!visit(blank)) {
+                    return false;
+                }
+            }
             return visit(row);
         });
     }

@@ -54,13 +54,20 @@ void add_path(Inputs& inputs, fs::path path) {
 /// A model's folder often holds its weights in several formats, and checkpoints.
 void add_model(Inputs& inputs, const study::PlannedModel& model) {
     const fs::path encoder = model.reference.folder;
-    for (const auto& file : hub::weight_files(encoder)) {
-        add_file(inputs, file);
-    }
+    auto files = hub::weight_files(encoder);
     for (const auto& name : model.tokenizer.files()) {
-        add_file(inputs, encoder / name);
+        files.push_back(encoder / name);
     }
-    for (const auto& folder : {fs::path(model.reference.name), encoder}) {
+    // The host joins an adapter again, and fetches a base model that is the hub's.
+    for (const auto& file : files) {
+        const auto own = model.joined.empty() ? file : fs::read_symlink(file);
+        const auto holds_it = [&](const fs::path& folder) { return fs::equivalent(folder, own.parent_path()); };
+        if (model.joined.empty() || std::ranges::any_of(model.joined, holds_it)) {
+            add_file(inputs, own);
+        }
+    }
+    for (const auto& folder :
+         model.joined.empty() ? std::vector{fs::path(model.reference.name), encoder} : model.joined) {
         inputs.folders.insert(folder.relative_path());
         for (const auto& entry : fs::directory_iterator(folder)) {
             if (entry.path().extension() == ".json" && entry.is_regular_file()) {

@@ -52,6 +52,12 @@ Checkpoint::Checkpoint(const std::filesystem::path& folder) {
     }
 }
 
+Checkpoint Checkpoint::of_file(const std::filesystem::path& path) {
+    Checkpoint checkpoint;
+    checkpoint.add_file(path);
+    return checkpoint;
+}
+
 void Checkpoint::add_file(const std::filesystem::path& path) {
     if (!std::filesystem::is_regular_file(path) || std::filesystem::is_empty(path)) {
         throw InputError("{} is missing or empty; download or save the model again", path.string());

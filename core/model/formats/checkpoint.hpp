@@ -14,11 +14,14 @@ class Checkpoint {
 public:
     /// Throws InputError, naming the file, if there are none or one is damaged.
     explicit Checkpoint(const std::filesystem::path& folder);
+    /// One file of either format.
+    static Checkpoint of_file(const std::filesystem::path& path);
 
     /// Valid while this object lives.
     const StoredTensors& tensors() const { return tensors_; }
 
 private:
+    Checkpoint() = default;
     void add_file(const std::filesystem::path& path);
 
     std::vector<std::shared_ptr<void>> mappings_;

@@ -45,6 +45,8 @@ Attention declare_attention(const Scope& block, std::unique_ptr<Projections> pro
     const auto& options = config.blocks;
     const auto own = options.attention.empty() ? spec::LayerAttention() : options.attention.at(block.layer() - 1);
     const bool has_norm = !options.norm_first || block.layer() > 1 || names.embedding_norm.empty();
+    // In `transformers`, a decoder's window reaches one token further once it looks both ways.
+    const int widening = own.window > 0 && config.reads_last && !options.causal ? 1 : 0;
     return {.projections = std::move(projections),
             .output = block.linear(names.attention_output, config.heads * config.head_size(), config.hidden_size,
                                    options.attention_output_bias),
@@ -54,7 +56,7 @@ Attention declare_attention(const Scope& block, std::unique_ptr<Projections> pro
             .options = {.heads = config.heads,
                         .dropout = config.dropout.attention,
                         .causal = options.causal,
-                        .window = own.window,
+                        .window = own.window + widening,
                         .frequencies = rotary_frequencies(own.rotary, config.head_size())}};
 }
 

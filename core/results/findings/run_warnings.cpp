@@ -28,7 +28,9 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
         return "The likely cause: " + swamped->text + '.';
     }
     if (run.total_steps == 0 || run.configuration.imported) {
-        return "Check that head_labels names the checkpoint's outputs in their order.";
+        return store::kind_of(run.configuration.task).is_continuous()
+                   ? "Check that the checkpoint predicts in the labels' units."
+                   : "Check that head_labels names the checkpoint's outputs in their order.";
     }
     const std::string& base = subject.table.study().baseline;
     const RunList baseline = subject.table.runs(subject.condition, base);
@@ -106,7 +108,7 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
     }
 }
 
-/// A correlation is blind to predictions on the wrong scale, which a short run leaves near 0.
+/// A threshold on a correlation is blind to predictions on the wrong scale.
 void add_miscalibration(const Subject& subject, std::vector<Finding>& findings) {
     const RunList runs = subject.runs();
     const auto is_off = [](const Member& member) {

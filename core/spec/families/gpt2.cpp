@@ -31,7 +31,9 @@ ModelConfig read_gpt2(const ConfigFile& file) {
                         .embeddings = file.rate("embd_pdrop", 0.1)},
             .head_output_bias = false,
             .filler_id = file.integer("pad_token_id", file.first_integer("eos_token_id", 0), 0),
-            .blocks = {.norm_first = true, .causal = true}};
+            .blocks = {.norm_first = true, .causal = file.flag("is_causal", true)},
+            .reads_last = true,
+            .skipped_id = file.integer("pad_token_id", -1, -1)};
 }
 
 } // namespace

@@ -20,9 +20,12 @@ ModelConfig read_decoder(const ConfigFile& file, ModelConfig config, const std::
     config.activation = file.activation("hidden_act", "silu");
     config.dropout.attention = file.rate("attention_dropout", 0);
     config.head_output_bias = false;
+    config.reads_last = true;
+    config.skipped_id = config.pad_id;
 
     auto& blocks = config.blocks;
-    blocks.norm_first = blocks.rms_norm = blocks.gated = blocks.causal = true;
+    blocks.norm_first = blocks.rms_norm = blocks.gated = true;
+    blocks.causal = file.flag("is_causal", true);
     blocks.norm_bias = false;
     blocks.key_heads = file.integer("num_key_value_heads", blocks.key_heads);
     blocks.head_size = file.integer("head_dim", blocks.head_size);

@@ -16,6 +16,9 @@ std::vector<Parameter> virtual_token_parameters(int default_tokens) {
 }
 
 void check_room_for_tokens(const ModelConfig& model, const Values& parameters, const Values& training) {
+    if (model.prompt_tokens + model.prefix_tokens > 0) {
+        throw InputError("the model is an adapter with learned tokens of its own; tune its base model, or use lora");
+    }
     const int tokens = integer_of(parameters, "tokens");
     if (const int max_length = integer_of(training, "max_length"); tokens > model.max_tokens - max_length) {
         throw InputError("tokens = {} and max_length = {} exceed the model's {} positions; lower one of them", tokens,
@@ -111,11 +114,12 @@ void freeze_pretrained_body(model::Model& model) {
     }
 }
 
-const model::Weight& add_virtual_tokens(const MethodSetup& setup, const char* name, int width) {
+std::unique_ptr<Method> tune_virtual_tokens(const MethodSetup& setup, model::Weight& (model::Model::*add)(int)) {
     freeze_pretrained_body(setup.model);
-    const int tokens = spec::integer_of(setup.parameters, "tokens");
-    const auto value = model::draw_normal({tokens, width}, 1, derive_seed(setup.seed, name));
-    return setup.model.add_weight(name, model::Role::adapter, value);
+    auto& table = (setup.model.*add)(spec::integer_of(setup.parameters, "tokens"));
+    table.value =
+        model::draw_normal(table.shape, 1, derive_seed(setup.seed, table.name)).to(setup.model.compute().device);
+    return std::make_unique<Method>();
 }
 
 } // namespace
@@ -142,21 +146,11 @@ std::unique_ptr<Method> make_lora(const MethodSetup& setup) {
 }
 
 std::unique_ptr<Method> make_prefix_tuning(const MethodSetup& setup) {
-    const auto& config = setup.model.config();
-    const int keys_and_values = 2 * config.key_heads() * config.head_size();
-    const auto& table = add_virtual_tokens(setup, "prefix", config.layers * keys_and_values);
-    auto& network = setup.model.network();
-    for (int index = 0; index < config.layers; ++index) {
-        network.blocks[index].attention.prefix = &table;
-        network.blocks[index].attention.prefix_column = index * keys_and_values;
-    }
-    network.embeddings.first_position += table.shape.front();
-    return std::make_unique<Method>();
+    return tune_virtual_tokens(setup, &model::Model::add_prefix);
 }
 
 std::unique_ptr<Method> make_prompt_tuning(const MethodSetup& setup) {
-    setup.model.network().embeddings.prompt = &add_virtual_tokens(setup, "prompt", setup.model.config().embedding_size);
-    return std::make_unique<Method>();
+    return tune_virtual_tokens(setup, &model::Model::add_prompt);
 }
 
 } // namespace eigenscope::train

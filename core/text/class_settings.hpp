@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/text/support.hpp"
+
+// The keys of tokenizer_config.json that `transformers` puts before what tokenizer.json says.
+namespace eigenscope::text {
+
+/// Throws InputError, naming the key, for one that changes the ids and is not implemented.
+void refuse_settings(const nlohmann::json& settings, const TokenizerClass& stated);
+
+/// Changes the description's steps as the class does for these settings. Returns whether any is now different.
+bool apply_settings(const nlohmann::json& settings, const TokenizerClass& stated, StoredVocabulary& stored);
+
+/// Whether `transformers` gives the model each token's type.
+bool gives_token_types(const nlohmann::json& settings, const TokenizerClass& stated);
+
+} // namespace eigenscope::text
