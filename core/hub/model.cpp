@@ -91,12 +91,11 @@ public:
              std::span(sentence_settings_names).first(prefix_.empty() ? 1 : sentence_settings_names.size())) {
             fetch(name);
         }
-        if (!(fetch("tokenizer.json") || fetch("vocab.txt") || fetch("spm.model") ||
-              (fetch("vocab.json") && fetch("merges.txt"))) ||
-            is_adapter_) {) {
-                repository_.fail_for_lack_of(
-                    "tokeniser (tokenizer.json, vocab.txt, spm.model, or vocab.json and merges.txt)");
-            }
+        const bool found = fetch("tokenizer.json") || fetch("vocab.txt") || fetch("spm.model") ||
+                           (fetch("vocab.json") && fetch("merges.txt"));
+        if (!found && !is_adapter_) {
+            repository_.fail_for_lack_of(
+                "tokeniser (tokenizer.json, vocab.txt, spm.model, or vocab.json and merges.txt)");
         }
     }
 
@@ -125,7 +124,7 @@ public:
 private:
     bool fetch(const std::string& name) const { return repository_.fetch(prefix_ + name); }
 
-    Repository & repository_;
+    Repository& repository_;
     std::string prefix_;
     bool is_adapter_ = false;
 };

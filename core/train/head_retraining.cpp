@@ -13,7 +13,7 @@ namespace {
 /// The body stays declared but empty.
 void draw_head(model::Model& model, std::uint64_t seed) {
     for (auto& weight : model.weights()) {
-        weight.trained = weight.role != model::Role::body;
+        weight.trained = weight.role == model::Role::head || weight.role == model::Role::pooler;
         if (weight.trained) {
             weight.value =
                 model::fresh_value(weight, model.config().initializer_range, seed).to(model.compute().device);
