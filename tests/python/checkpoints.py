@@ -47,7 +47,7 @@ def tokenizer_of(family):
         kind = transformers.MPNetTokenizer if family == "mpnet" else transformers.BertTokenizer
         return kind(vocab={word: index for index, word in enumerate(words)})
     if family in ("xlm_roberta", "camembert", "deberta_v3"):
-        pieces = [(word if word[0] in "<[" else "▁" + word, -1.0) for word in words] + [("▁", -2.0)]
+        pieces = [(word, 0.0) if word[0] in "<[" else ("▁" + word, -1.0) for word in words] + [("▁", -2.0)]
         kinds = {"xlm_roberta": "XLMRoberta", "camembert": "Camembert", "deberta_v3": "DebertaV2"}
         special = {"additional_special_tokens": []} if family == "camembert" else {}
         return getattr(transformers, kinds[family] + "Tokenizer")(vocab=pieces, **special)
@@ -96,8 +96,6 @@ def load(folder):
 def logits_of(model, tokenizer, rows=TEXTS):
     rows = [row if isinstance(row, tuple) else (row,) for row in rows]
     inputs = [tokenizer(*row, truncation=True, return_tensors="pt") for row in rows]
-    if "token_type_ids" in inputs[0] and model.config.model_type.endswith(("distilbert", "mpnet")):
-        inputs = [{key: row[key] for key in ("input_ids", "attention_mask")} for row in inputs]
     return torch.cat([model(**row).logits for row in inputs])
 
 

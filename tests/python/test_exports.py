@@ -116,7 +116,9 @@ def test_an_export_tokenises_as_its_run(case):
 
 def test_a_run_that_does_not_follow_its_checkpoint_keeps_its_meaning():
     edit(write_checkpoint("model", "llama", labels=0) / "config.json", is_causal=False)
-    study = "model = 'model'\n" + task_of(KINDS[0]) + TRAINING + method("std", settings="follow_checkpoint = false")
+    study = (
+        "model = 'model'\n" + task_of(KINDS[0]) + TRAINING + method("head-only", settings="follow_checkpoint = false")
+    )
     [run] = run_study(study)
     edit("model/config.json", is_causal=True, pad_token_id=None)
     [plain] = run_study(study, "plain")
@@ -156,7 +158,7 @@ def test_regression_is_the_same_in_any_units(family):
 @pytest.mark.parametrize("family", ["bert", "llama"])
 def test_a_kept_head_learns_other_units_and_stays_as_it_is_in_its_own(family):
     write_checkpoint("model", family, labels=1)
-    [run] = run_study(scored_study(60_000, 400_000))
+    [run] = run_study(scored_study(60_000, 400_000, "epochs = 24\nlearning_rate = 3e-3"))
     assert run["configuration"]["task"]["keeps_head"]
     assert run["scores"]["eval"]["mse"] < 0.25 * run["majority_scores"]["eval"]["mse"]
     shutil.rmtree("model")
