@@ -213,7 +213,10 @@ std::optional<std::size_t> find_named_header(std::span<const Record> records, co
         return std::nullopt;
     }
     const auto usual = usual_width(records.subspan(index));
-    return usual.cells == first->size() && usual.share >= 0.5 ? std::optional(index) : std::nullopt;
+    const auto ends_in_delimiter = [](const Record& record) { return record.empty() || record.back().empty(); };
+    const bool fits = usual.cells == first->size() ||
+                      (usual.cells == first->size() + 1 && std::all_of(first + 1, records.end(), ends_in_delimiter));
+    return fits && usual.share >= 0.5 ? std::optional(index) : std::nullopt;
 }
 
 bool starts_with_numbering(std::span<const Record> records) {
@@ -261,6 +264,11 @@ std::optional<std::size_t> find_header(std::span<const Record> records, const Re
         return named;
     }
     const auto width = usual_width(records).cells;
+    // A single column whose rows end in a delimiter.
+    if (width > 1 && !records[0].empty() && (options.header == true || is_known_name(records[0][0])) &&
+        std::ranges::all_of(records, [](const Record& record) { return filled_cells(record) <= 1; })) {
+        return 0;
+    }
     for (std::size_t index = 0; index < std::min(records.size(), max_title_records); ++index) {
         if (records[index].size() == width && filled_cells(records[index]) >= std::min<std::size_t>(width, 2)) {
             index = TitleFinder(records, width).last_heading(index);

@@ -78,9 +78,9 @@ json flags_of(const AddedToken& token) {
 
 /// Python's lower-casing gives a sigma its final form at the end of a word, and the Lowercase step does not.
 json lowering_first(const json& normalizer) {
-    json steps =
-        json::array({{{"type", "Replace"}, {"pattern", {{"Regex", R"((?<=\p{L})Σ(?!\p{L}))"}}}, {"content", "ς"}},
-                     {{"type", "Lowercase"}}});
+    json steps = json::array(
+        {{{"type", "Replace"}, {"pattern", {{"Regex", R"((?<=[\p{Ll}\p{Lu}])Σ(?![\p{Ll}\p{Lu}]))"}}}, {"content", "ς"}},
+         {{"type", "Lowercase"}}});
     if (!normalizer.is_null()) {
         steps.push_back(normalizer);
     }

@@ -99,6 +99,8 @@ TEST_F(RowStreams, ASingleColumnIsHeadedByTheNameOfTheRunsText) {
 }
 
 TEST_F(RowStreams, ATrailingSeparatorMakesNoColumn) {
+    EXPECT_THAT(rows_of("text,\ngood film,\n\"bad, sad\",\n"), ElementsAre("good film", "bad, sad"));
+    EXPECT_THAT(rows_of("id,text\n1,good film,\n2,bad film,\n"), ElementsAre("1|good film", "2|bad film"));
     EXPECT_THAT(rows_of("id,text,\n1,good film,\n2,bad film,\n"), ElementsAre("1|good film", "2|bad film"));
     EXPECT_THAT(rows_of("id\ttext\t\n1\tgood film\t\n2\tbad film\t\n"), ElementsAre("1|good film", "2|bad film"));
     EXPECT_THAT(rows_of("id,text,\n1,good film,\n2,bad film,x\n"), ElementsAre("1|good film|", "2|bad film|x"));
