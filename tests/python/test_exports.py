@@ -45,7 +45,8 @@ def method(name, kind=None, settings=""):
 
 
 def final_outputs(run):
-    with h5py.File(max((run["folder"] / "snapshots").iterdir())) as snapshot:
+    last = max((run["folder"] / "snapshots").iterdir(), key=lambda file: (len(file.name), file.name))
+    with h5py.File(last) as snapshot:
         return snapshot["eval/logits"][:]
 
 

@@ -27,6 +27,7 @@ TEST(NewHead, StartsAtTheMeanLabel) {
     const auto bias_for = [](spec::Loss loss, const std::vector<float>& column) {
         auto job = test::job_of(test::training_case("std"), "cpu");
         job.keep_head = false;
+        job.settings.standardise = false;
         job.classes = 1;
         job.loss = loss;
         job.rows.resize(column.size());
