@@ -32,8 +32,17 @@ HighFive::FileAccessProps without_locking() {
     return properties;
 }
 
-/// Notes the first HDF5 call that fails while it lives. Small datasets reach the disk only as they are closed, in
-/// destructors that cannot throw.
+/// HDF5 would hold small datasets and chunks back until they are closed. If that write fails, it frees the dataset but
+/// keeps it listed, and crashes when the file is closed.
+struct NoWriteBuffer {
+    void apply(hid_t properties) const {
+        H5Pset_sieve_buf_size(properties, 0);
+        H5Pset_cache(properties, 0, 0, 0, 0);
+    }
+};
+
+/// Notes the first HDF5 call that fails while it lives. A file's metadata reaches the disk only as it is closed, in a
+/// destructor that cannot throw.
 class FailureWatch {
 public:
     FailureWatch() { H5Eset_auto2(H5E_DEFAULT, note, this); }
@@ -97,7 +106,9 @@ void write_file(const std::filesystem::path& path, const std::function<void(High
         std::string message;
         errno = 0;
         try {
-            HighFive::File file(aside.string(), HighFive::File::Truncate, without_locking());
+            auto properties = without_locking();
+            properties.add(NoWriteBuffer());
+            HighFive::File file(aside.string(), HighFive::File::Truncate, properties);
             file.createAttribute("format_version", format_version);
             write(file);
         } catch (const HighFive::Exception& error) {

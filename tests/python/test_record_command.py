@@ -1,6 +1,7 @@
 """`eigenscope record`, as another language would use it."""
 
 import json
+import resource
 import subprocess
 
 import eigenscope
@@ -21,9 +22,9 @@ def vectors(values=POINTS):
     return [part for pooling in ("cls", "mean") for part in matrix(values, type="vectors", layer=0, pooling=pooling)]
 
 
-def record(messages, newline=b"\n"):
+def record(messages, newline=b"\n", **options):
     stream = b"".join(one if isinstance(one, bytes) else json.dumps(one).encode() + newline for one in messages)
-    return subprocess.run(["eigenscope", "record", "results"], input=stream, capture_output=True)
+    return subprocess.run(["eigenscope", "record", "results"], input=stream, capture_output=True, **options)
 
 
 AT_ZERO = [*BEGUN, *vectors(), {"type": "snapshot", "step": 0}]
@@ -76,6 +77,13 @@ def test_a_wrong_message_is_named(messages, cause):
 def test_input_that_is_cut_off_leaves_the_run_interrupted(torn):
     assert record([*AT_ZERO, *torn]).returncode == 0
     assert eigenscope.open("results").runs().status.item() == "interrupted"
+
+
+@pytest.mark.parametrize("most_bytes", [2500, 4000, 6000, 8000, 11000, 14000])
+def test_a_write_that_fails_anywhere_in_a_snapshot_is_named(most_bytes):
+    done = record(WHOLE, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes)))
+    assert done.returncode == 1
+    assert "File too large" in done.stderr.decode()
 
 
 @pytest.mark.parametrize("name", ["=1+1", "NA", "--help", "007", '<b>é</b>, "x"'])
