@@ -140,6 +140,26 @@ TEST(Figures, LongTitlesBreakAndKeepEveryWord) {
         testing::AllOf(HasSubstr(">Distance from the first</text>"), HasSubstr(">weights in each block</text>")));
 }
 
+/// Of 13 layers, whose upper ones fall to −48%, in one of three columns across a page.
+std::string heat_map_svg(int steps) {
+    Panel panel{.kind = PanelKind::heat, .scale = ColourScale{"Change", -48.2, 48.2, true}};
+    for (int layer = 0; layer <= 12; ++layer) {
+        panel.y.categories.push_back(std::to_string(layer));
+        for (int step = 0; step < steps; ++step) {
+            panel.values.push_back(-48.2 * layer / 12 * step / (steps - 1));
+        }
+    }
+    panel.x.categories.assign(steps, "s");
+    const auto shared = std::make_shared<Panel>(panel);
+    return encode_figure({.panels = {shared, shared, shared}, .columns = 3}, {.width_cm = 16}, "svg");
+}
+
+TEST(Figures, AHeatMapShortensItsNumbersAndNeverPrintsABareMinus) {
+    EXPECT_THAT(heat_map_svg(3), HasSubstr(">−48.2</text>"));
+    EXPECT_THAT(heat_map_svg(8), HasSubstr(">−48</text>"));
+    EXPECT_THAT(heat_map_svg(14), testing::Not(HasSubstr(">−</text>")));
+}
+
 TEST(Figures, TextStaysTextInSvg) {
     Panel panel = curve_panel({1, 2}, "<b>R&D</b>");
     panel.title = "</desc>";

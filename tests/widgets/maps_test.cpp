@@ -214,6 +214,25 @@ TEST_F(Maps, AreKeptInTheWorkspaceUnderAFormatVersion) {
     EXPECT_EQ(panel("maps_1").scatter.points, drawn);
 }
 
+TEST_F(Maps, AnExportIsCroppedToTheZoomOnlyOnRequest) {
+    drop({random_set("own.h5", 60, 1)});
+    panel("maps_0");
+    const auto saved_panel = [&](const std::string& name) {
+        const auto file = state().workspace().path() / "figures" / (name + ".json");
+        type(at("figure_name"), name);
+        click("save_recipe");
+        wait_until([&] { return std::filesystem::exists(file); });
+        return results::read_figure(file).panels.at(0);
+    };
+    view("maps_0").set_zoom(widgets::Limits{{-1, 2}, {-3, 4}});
+    click("export_page");
+    const results::PanelSpec whole = saved_panel("whole");
+    EXPECT_FALSE(whole.x_minimum || whole.x_maximum || whole.y_minimum || whole.y_maximum);
+    at<QAbstractButton>("crop_to_zoom").click();
+    EXPECT_EQ(at<QLineEdit>("y_maximum").text(), "4");
+    EXPECT_EQ(saved_panel("cropped").x_maximum, 2);
+}
+
 TEST_F(Maps, ALongMapAnimatesAndCanBeCancelled) {
     drop({random_set("large.h5", 20'000, 1)});
     wait_until([&] { return view("maps_0").panel()->note.find("iteration") != std::string::npos; });

@@ -74,8 +74,9 @@ private:
 
 class ExportDialog : public QDialog {
 public:
-    ExportDialog(const ViewState& state, const results::FigureSpec& spec, QWidget* parent)
-        : QDialog(parent), source_(state.source()), editor_(new FigureEditor(source_.contents, spec)),
+    ExportDialog(const ViewState& state, const results::FigureSpec& spec, QWidget* parent,
+                 const std::vector<results::PanelSpec>& zoomed)
+        : QDialog(parent), source_(state.source()), editor_(new FigureEditor(source_.contents, spec, zoomed)),
           name_(new QLineEdit(qt(spec.name))) {
         setObjectName("export_dialog");
         setWindowTitle("Export figure");
@@ -248,9 +249,10 @@ private:
 
 } // namespace
 
-void open_export_dialog(const ViewState& state, const results::FigureSpec& spec, QWidget* parent) {
+void open_export_dialog(const ViewState& state, const results::FigureSpec& spec, QWidget* parent,
+                        const std::vector<results::PanelSpec>& zoomed) {
     // A card may be replaced while its figure is being exported, so the dialog belongs to the window.
-    auto* dialog = new ExportDialog(state, spec, parent->window());
+    auto* dialog = new ExportDialog(state, spec, parent->window(), zoomed);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->open();
 }

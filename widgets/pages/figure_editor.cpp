@@ -33,8 +33,9 @@ Option typeface_option(const std::string& key, bool serif) {
 
 } // namespace
 
-FigureEditor::FigureEditor(std::shared_ptr<const results::Contents> contents, results::FigureSpec spec)
-    : contents_(std::move(contents)), spec_(std::move(spec)), form_(new QFormLayout(this)) {
+FigureEditor::FigureEditor(std::shared_ptr<const results::Contents> contents, results::FigureSpec spec,
+                           std::vector<results::PanelSpec> zoomed)
+    : contents_(std::move(contents)), spec_(std::move(spec)), zoomed_(std::move(zoomed)), form_(new QFormLayout(this)) {
     form_->setContentsMargins(0, 0, 8, 0);
     add_size_fields();
 }
@@ -98,18 +99,34 @@ void FigureEditor::offer_labels(const Figure& figure) {
     }
 }
 
+void FigureEditor::add_box(const QString& name, const QString& text, bool ticked, std::function<void(bool)> take) {
+    auto* box = new QCheckBox(QString(text).replace("&", "&&"));
+    box->setObjectName(name);
+    box->setChecked(ticked);
+    box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    connect(box, &QCheckBox::toggled, this, [this, take = std::move(take)](bool now) {
+        take(now);
+        Q_EMIT edited();
+    });
+    form_->addRow(box);
+}
+
+void FigureEditor::add_zoom_field() {
+    if (zoomed_.empty() || zoomed_ == spec_.panels) {
+        return;
+    }
+    add_box("crop_to_zoom", "Crop to the zoom on the screen", false, [this, whole = spec_.panels](bool ticked) {
+        for (std::size_t index = 0; index < whole.size(); ++index) {
+            for (const auto limit : {&results::PanelSpec::x_minimum, &results::PanelSpec::x_maximum,
+                                     &results::PanelSpec::y_minimum, &results::PanelSpec::y_maximum}) {
+                spec_.panels[index].*limit = (ticked ? zoomed_[index] : whole[index]).*limit;
+            }
+        }
+        Q_EMIT limits_replaced();
+    });
+}
+
 void FigureEditor::add_method_fields() {
-    const auto add_box = [this](const QString& name, const QString& text, bool ticked, std::function<void(bool)> take) {
-        auto* box = new QCheckBox(QString(text).replace("&", "&&"));
-        box->setObjectName(name);
-        box->setChecked(ticked);
-        box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        connect(box, &QCheckBox::toggled, this, [this, take = std::move(take)](bool now) {
-            take(now);
-            Q_EMIT edited();
-        });
-        form_->addRow(box);
-    };
     const bool has_curves =
         std::ranges::any_of(spec_.panels, [](const results::PanelSpec& panel) { return panel.run.empty(); });
     const bool has_panes = std::ranges::any_of(spec_.panels, results::stands_for_a_method);
@@ -191,6 +208,7 @@ void FigureEditor::add_panel_fields(const Figure& figure) {
                   make_limit_fields("x", &results::PanelSpec::x_minimum, &results::PanelSpec::x_maximum, which));
     form_->addRow("y limits",
                   make_limit_fields("y", &results::PanelSpec::y_minimum, &results::PanelSpec::y_maximum, which));
+    add_zoom_field();
 }
 
 QWidget* FigureEditor::make_limit_fields(const QString& name, std::optional<double> results::PanelSpec::* low,
@@ -210,6 +228,7 @@ QWidget* FigureEditor::make_limit_fields(const QString& name, std::optional<doub
         };
         show();
         connect(which, &QComboBox::currentIndexChanged, field, show);
+        connect(this, &FigureEditor::limits_replaced, field, show);
         connect(field, &QLineEdit::textEdited, this, [=, this](const QString& text) {
             spec_.panels[which->currentIndex()].*limit = parse_number(text.toStdString());
             Q_EMIT edited();

@@ -15,7 +15,9 @@ class FigureEditor : public QWidget {
     Q_OBJECT
 
 public:
-    FigureEditor(std::shared_ptr<const results::Contents> contents, results::FigureSpec spec);
+    /// `zoomed` is as for `open_export_dialog`.
+    FigureEditor(std::shared_ptr<const results::Contents> contents, results::FigureSpec spec,
+                 std::vector<results::PanelSpec> zoomed);
 
     const results::FigureSpec& spec() const { return spec_; }
     /// Offers the figure's own labels for editing. For the first drawing only.
@@ -23,9 +25,12 @@ public:
 
 Q_SIGNALS:
     void edited();
+    void limits_replaced();
 
 private:
     void add_size_fields();
+    void add_box(const QString& name, const QString& text, bool ticked, std::function<void(bool)> take);
+    void add_zoom_field();
     void add_method_fields();
     void add_run_field(Chooser* which);
     void add_panel_fields(const Figure& figure);
@@ -35,6 +40,7 @@ private:
 
     std::shared_ptr<const results::Contents> contents_;
     results::FigureSpec spec_;
+    std::vector<results::PanelSpec> zoomed_;
     QFormLayout* form_;
 };
 

@@ -51,7 +51,7 @@ PanelCard::PanelCard(ViewState& state, results::PanelSpec spec)
     header_->addWidget(enlarge);
     header_->addWidget(make_tool("export_panel", "export", "Export this panel", [this] {
         const std::string name = spec_.kind == "curve" ? spec_.quantity : spec_.kind;
-        open_export_dialog(state_, {name, state_.source().selection, {shown_spec()}}, this);
+        open_export_dialog(state_, {name, state_.source().selection, {shown_spec()}}, this, {zoomed_spec()});
     }));
     connect(&state, &ViewState::changed, this, &PanelCard::refresh);
 }
@@ -73,8 +73,8 @@ void PanelCard::set_spec(results::PanelSpec spec) {
     refresh();
 }
 
-results::PanelSpec PanelCard::shown_spec() const {
-    results::PanelSpec shown = state_.resolved(spec_);
+results::PanelSpec PanelCard::zoomed_spec() const {
+    results::PanelSpec shown = shown_spec();
     if (const std::optional<Limits>& zoom = view_->zoom()) {
         shown.x_minimum = zoom->x.low;
         shown.x_maximum = zoom->x.high;

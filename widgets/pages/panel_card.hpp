@@ -27,8 +27,10 @@ public:
         changed.*field = std::move(value);
         set_spec(std::move(changed));
     }
-    /// What is on the screen, with the window's choices and the zoom written into it.
-    results::PanelSpec shown_spec() const;
+    /// What is on the screen, with the window's choices written into it, but not the zoom.
+    results::PanelSpec shown_spec() const { return state_.resolved(spec_); }
+    /// The same, with the zoom as its limits.
+    results::PanelSpec zoomed_spec() const;
 
     /// In place of the panel's title.
     void set_heading(QWidget* heading);

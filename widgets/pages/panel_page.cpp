@@ -117,9 +117,11 @@ Figure PanelPage::figure() const {
 
 void PanelPage::export_page() {
     results::FigureSpec spec{.name = name_, .selection = state_.source().selection, .columns = columns_};
+    std::vector<results::PanelSpec> zoomed;
     for (PanelCard* card : cards_) {
         if (!card->isHidden() && card->view().panel()->message.empty()) {
             spec.panels.push_back(card->shown_spec());
+            zoomed.push_back(card->zoomed_spec());
         }
     }
     if (spec.panels.empty()) {
@@ -130,7 +132,7 @@ void PanelPage::export_page() {
     if (std::ranges::count_if(spec.panels, results::stands_for_a_method) > 1) {
         spec.methods.emplace();
     }
-    open_export_dialog(state_, spec, this);
+    open_export_dialog(state_, spec, this, zoomed);
 }
 
 } // namespace eigenscope::widgets

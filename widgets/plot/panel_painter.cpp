@@ -1,5 +1,6 @@
 #include "widgets/plot/panel_painter.hpp"
 
+#include "widgets/plot/heat_painter.hpp"
 #include "widgets/plot/labels.hpp"
 #include "widgets/plot/legend.hpp"
 #include "widgets/plot/scatter_painter.hpp"
@@ -74,57 +75,6 @@ void paint_axes(QPainter& painter, const Panel& panel, const QRectF& bounds, con
     }
 }
 
-void paint_cells(QPainter& painter, const Panel& panel, const Frame& frame) {
-    const std::size_t columns = panel.x.categories.size();
-    // Smoothed edges would show seams between cells.
-    painter.setRenderHint(QPainter::Antialiasing, false);
-    for (std::size_t cell = 0; cell < panel.values.size(); ++cell) {
-        const std::size_t row = cell / columns;
-        const std::size_t column = cell % columns;
-        if (std::isfinite(panel.values[cell])) {
-            painter.fillRect(QRectF(frame.to_canvas(column - 0.5, row + 0.5), frame.to_canvas(column + 0.5, row - 0.5)),
-                             scale_colour(*panel.scale, panel.values[cell]));
-        }
-    }
-}
-
-/// Empty for NaN. Three digits at most, as a cell is small.
-std::string cell_text(double value, const ColourScale& scale) {
-    const double largest = std::max(std::abs(scale.low), std::abs(scale.high));
-    const int decimals = largest >= 1000 ? 0 : largest >= 10 ? (std::abs(value) < 100 ? 1 : 0) : largest >= 0.1 ? 2 : 3;
-    const std::string digits = std::abs(value) >= 1e4 ? fmt::format("{:.0f}k", std::abs(value) / 1e3)
-                                                      : fmt::format("{:.{}f}", std::abs(value), decimals);
-    if (!std::isfinite(value) || largest < 0.01) {
-        return {};
-    }
-    const bool is_zero = digits.find_first_not_of("0.") == std::string::npos;
-    return is_zero ? "0" : (value < 0 ? "−" : "") + digits;
-}
-
-/// The values, if all fit. Otherwise a minus on the clearly negative cells, since grey cannot tell pink from green.
-void paint_cell_values(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look) {
-    QFont font = look.font;
-    font.setPixelSize(std::lround(0.85 * look.em()));
-    painter.setFont(font);
-    const QSizeF size(frame.area.width() / frame.limits.x.size(), frame.area.height() / frame.limits.y.size());
-    const bool all_fit = size.height() >= look.em() && std::ranges::all_of(panel.values, [&](double value) {
-                             return QFontMetricsF(font).horizontalAdvance(qt(cell_text(value, *panel.scale))) <
-                                    size.width() - 0.25 * look.em();
-                         });
-    for (std::size_t cell = 0; cell < panel.values.size(); ++cell) {
-        const double value = panel.values[cell];
-        const std::size_t row = cell / panel.x.categories.size();
-        QRectF box({}, size);
-        box.moveCenter(frame.to_canvas(cell % panel.x.categories.size(), row));
-        painter.setPen(qGray(scale_colour(*panel.scale, value).rgb()) < 125 ? Qt::white : Qt::black);
-        if (all_fit) {
-            painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, qt(cell_text(value, *panel.scale)));
-        } else if (panel.scale->diverging && value < 0.05 * panel.scale->low && size.width() > 0.6 * look.em()) {
-            painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, "−");
-        }
-    }
-}
-
 /// The scale of all the figure's panels, if there are several and it is the same.
 std::optional<ColourScale> shared_scale(const Figure& figure) {
     const auto agrees = [&](const auto& panel) { return panel->scale == figure.panels.front()->scale; };
@@ -132,7 +82,9 @@ std::optional<ColourScale> shared_scale(const Figure& figure) {
                                                                                   : std::nullopt;
 }
 
-void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF& area, const Look& look) {
+/// Beside `area`. Its label may reach up to `top`.
+void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF& area, double top, const Look& look,
+                      bool hatched) {
     const double em = look.em();
     const QRectF bar(area.right() + 0.6 * em, area.top(), 0.7 * em, area.height());
     QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
@@ -140,6 +92,9 @@ void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF&
         gradient.setColorAt(stop / 8.0, scale_colour(scale, std::lerp(scale.low, scale.high, stop / 8.0)));
     }
     painter.fillRect(bar, gradient);
+    if (hatched) {
+        hatch_colour_bar(painter, bar, scale, look);
+    }
     painter.setPen(look.paper ? look.ink : look.muted);
     double widest = 0;
     for (const Tick& tick : ticks_of({}, {scale.low, scale.high}, std::min(bar.height() / (1.7 * em), 8.0))) {
@@ -148,7 +103,7 @@ void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF&
         painter.drawText(QRectF(bar.right() + 0.3 * em, y - em, 5 * em, 2 * em), Qt::AlignVCenter, qt(tick.label));
     }
     paint_turned_label(painter, {bar.right() + std::min(widest + 1.1 * em, 3.45 * em), area.center().y()},
-                       area.height() + em, scale.label);
+                       std::min(2 * (area.center().y() - top), area.height() + 3 * em), scale.label);
 }
 
 } // namespace
@@ -167,7 +122,7 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
     }
     paint_axes(painter, panel, bounds, frame, look);
     if (panel.scale && look.colour_bars) {
-        paint_colour_bar(painter, *panel.scale, frame.area, look);
+        paint_colour_bar(painter, *panel.scale, frame.area, bounds.top(), look, is_hatched(panel, frame, look));
     }
     // Markers on the edge stay whole.
     const double margin = panel.series.empty() ? 0 : 0.3 * look.em();
@@ -183,8 +138,7 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
         paint_scatter(painter, panel, frame, look, selected);
         break;
     case PanelKind::heat:
-        paint_cells(painter, panel, frame);
-        paint_cell_values(painter, panel, frame, look);
+        paint_heat_map(painter, panel, frame, look);
         break;
     }
     painter.restore();
@@ -209,16 +163,18 @@ void paint_figure(QPainter& painter, const Figure& figure, const QRectF& bounds,
     };
     panel_look.two_line_titles = look.paper && !std::ranges::all_of(figure.panels, title_fits);
     QRectF areas;
+    bool hatched = false;
     for (int index = 0; index < count; ++index) {
         const int row = index / columns;
         const QRectF cell = first_cell.translated(index % columns * pitch.width(), row * pitch.height());
         const Frame frame = frame_of(*figure.panels[index], cell, panel_look);
         paint_panel(painter, *figure.panels[index], cell, frame, panel_look);
         areas |= frame.area;
+        hatched = hatched || is_hatched(*figure.panels[index], frame, panel_look);
     }
     if (scale) {
         painter.setFont(look.font);
-        paint_colour_bar(painter, *scale, areas, look);
+        paint_colour_bar(painter, *scale, areas, bounds.top(), look, hatched);
     }
 }
 

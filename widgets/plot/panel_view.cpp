@@ -129,6 +129,11 @@ void PanelView::paintEvent(QPaintEvent*) {
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setClipRect(frame().area.adjusted(-1, -1, 1, 1));
         paint_overlay(painter);
+        if (zoom_) {
+            painter.setPen(look().muted);
+            painter.drawText(frame().area.adjusted(0, 2, -4, 0), Qt::AlignRight | Qt::AlignTop,
+                             "Zoomed; double-click to reset");
+        }
     }
 }
 

@@ -120,7 +120,7 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     const Place first = spec.place(spec.run, 0);
     const bool relative = spec.scaling == "change";
     const bool difference = !spec.minus.empty();
-    ColourScale scale{relative ? fmt::format("Change in {} of {} (%)", title, vectors_name(first))
+    ColourScale scale{relative ? fmt::format("% change in {} of {}", title, vectors_name(first))
                                : title + " of " + vectors_name(first),
                       INFINITY, -INFINITY, relative || difference};
     HeatMap map = heat_map_of(source, spec, spec.run, run.snapshots, progress);

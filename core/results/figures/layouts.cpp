@@ -38,6 +38,8 @@ FigureSpec layer_layout(const Contents& contents, const RunSelection& selection,
     for (const std::string& id : leading_runs(contents, selection)) {
         if (spec.panels.size() < most_groups) {
             spec.panels.push_back({.kind = "layers", .quantity = "rankme", .run = id});
+            // Three maps across a page have room for the values of six snapshots each.
+            spec.columns = contents.run(id).snapshots.size() > 6 ? 2 : spec.columns;
         }
     }
     return spec;
