@@ -20,6 +20,11 @@ struct HandedRows {
 struct Start {
     std::string method;
     std::string model;
+    /// The folder that the weights were loaded from, and the hub's commit if it lies in the hub's cache.
+    std::string checkpoint;
+    std::string revision;
+    /// A digest of the weights that are no longer the checkpoint's. Empty if all are.
+    std::string changed_weights;
     std::string task;
     std::int64_t seed = 0;
     int total_steps = 0;

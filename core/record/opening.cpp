@@ -3,6 +3,8 @@
 #include "core/base/named.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/record/standing.hpp"
+#include "core/record/starting_weights.hpp"
 #include "core/run/log.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/recorded.hpp"
@@ -16,10 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Runs = std::vector<store::RunRecord>;
-
-std::string noted(const store::RunRecord& run, const std::string& key) {
-    return run.provenance.contains(key) ? run.provenance.at(key) : "";
-}
 
 /// A study may name by its hub id what the program loaded from the cache's folder.
 bool has_model(const store::RunRecord& run, const Start& start) {
@@ -143,6 +141,7 @@ store::RunRecord new_record(const Start& start, const store::TaskSettings& task,
          .total_steps = start.total_steps,
          .configuration = {
              .model = {.name = same_model != runs.end() ? same_model->configuration.model.name : start.model,
+                       .hash = start.resume_step > 0 ? "" : starting_weights_hash(start),
                        .layers = start.layers,
                        .hidden_size = start.width},
              .task = task,
@@ -153,6 +152,9 @@ store::RunRecord new_record(const Start& start, const store::TaskSettings& task,
     run.trainable_parameters = start.trainable_parameters;
     run.provenance = start.provenance;
     run.provenance.try_emplace(store::recorded_by, "eigenscope record");
+    if (!start.revision.empty() && start.changed_weights.empty()) {
+        run.provenance["model_revision"] = start.revision;
+    }
     run.provenance["started"] = run::time_now();
     run.provenance["output_dir"] = start.output_dir;
     run.provenance["train_sha256"] = task.train.hash;
@@ -183,9 +185,15 @@ void take_new_id(const store::Workspace& workspace, const Runs& runs, OpenedRun&
         return hub::sha256(fmt::format("{}attempt={}", identity, attempt)).substr(0, 12);
     };
     std::int64_t attempt = 0;
+    // The latest attempt from these weights, with finished ones first.
+    std::tuple<bool, std::int64_t, std::string> replaced;
     for (const store::RunRecord& other : runs) {
         if (noted(other, store::first_attempt) == id_of(1)) {
-            attempt = std::max(attempt, parse_integer(noted(other, store::recording_attempt)).value_or(0));
+            const std::int64_t own = parse_integer(noted(other, store::recording_attempt)).value_or(0);
+            attempt = std::max(attempt, own);
+            if (store::may_share_weights(run, other)) {
+                replaced = std::max(replaced, {other.status == store::Status::finished, own, other.id});
+            }
         }
     }
     do {
@@ -194,11 +202,11 @@ void take_new_id(const store::Workspace& workspace, const Runs& runs, OpenedRun&
     } while (!opened.lock || workspace.run(run.id).exists());
     run.provenance[store::first_attempt] = id_of(1);
     run.provenance[store::recording_attempt] = std::to_string(attempt);
-    if (attempt > 1) {
+    if (const auto& [finished, number, id] = replaced; !id.empty()) {
         opened.notes.push_back(fmt::format(
-            "It takes the place of {}, which has the same method, settings and seed and stays in the workspace. To "
-            "compare the two, give this one another method or parameters.",
-            id_of(attempt - 1)));
+            "{} takes the place of {}, which has the same method, settings and seed and stays in the workspace. To "
+            "compare the two, give this one another method, parameters or seed.",
+            finished ? "Once it has finished, it" : "It", id));
     }
 }
 
@@ -212,36 +220,6 @@ store::FileLock wait_for_lock(const store::RunFolder& folder) {
     }
     throw InputError("the run {} cannot be resumed, as another program is still recording it",
                      folder.path().filename().string());
-}
-
-void find_studies(const Runs& runs, const std::vector<store::StudyRecord>& studies, OpenedRun& opened) {
-    const auto size_of = [](const store::RunRecord& run) {
-        const store::RunConfiguration& own = run.configuration;
-        return fmt::format("{} with {} training and {} evaluation rows", own.model.name, own.task.train.count,
-                           own.task.splits.at(spec::eval_split).rows.count);
-    };
-    std::string apart;
-    for (const store::StudyRecord& study : studies) {
-        for (const store::RunRecord& run : runs) {
-            if (!run.configuration.task.splits.contains(spec::eval_split) || run.configuration.task.predicts ||
-                std::ranges::count(study.runs, run.id, &store::StudyRun::id) == 0) {
-                continue;
-            }
-            if (store::on_same_rows(run, opened.record)) {
-                opened.studies.push_back(study.name);
-                break;
-            }
-            apart = fmt::format("'{}' has {}", study.name, size_of(run));
-        }
-    }
-    if (opened.record.configuration.task.train.hash.empty()) {
-        opened.notes.emplace_back("Its training rows are not known, so it is compared with no other run.");
-    } else if (opened.studies.empty() && !apart.empty()) {
-        opened.notes.push_back(
-            fmt::format("It stands apart, as no study has its model, texts and labels: it has {}, and {}. `eigenscope "
-                        "splits` writes a study's rows.",
-                        size_of(opened.record), apart));
-    }
 }
 
 } // namespace
@@ -264,6 +242,8 @@ OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
         const store::RunRecord earlier = folder.read(opened.lock);
         // One run's snapshots are on one set of rows.
         opened.record.configuration.task = earlier.configuration.task;
+        opened.record.configuration.model = earlier.configuration.model;
+        opened.record.provenance["model_revision"] = noted(earlier, "model_revision");
         opened.record.configuration.stored_layers = earlier.configuration.stored_layers;
         opened.record.pretrained_diversity = earlier.pretrained_diversity;
         if (earlier.status != store::Status::finished && has_settings(earlier, start)) {
@@ -278,7 +258,11 @@ OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
     if (opened.record.id.empty()) {
         take_new_id(workspace, runs, opened);
     }
-    find_studies(runs, studies, opened);
+    Standing standing = standing_of(opened.record, runs, studies);
+    opened.studies = std::move(standing.studies);
+    if (!standing.why_apart.empty()) {
+        opened.notes.push_back(standing.why_apart);
+    }
     return opened;
 }
 

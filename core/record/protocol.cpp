@@ -136,6 +136,9 @@ void read_start(Fields& fields, Start& start) {
     constexpr std::int64_t exact_in_json = 1LL << 53;
     start.method = fields.name("method");
     start.model = fields.name("model");
+    start.checkpoint = fields.optional<std::string>("checkpoint").value_or(start.model);
+    start.revision = fields.or_empty<std::string>("revision");
+    start.changed_weights = fields.or_empty<std::string>("changed_weights");
     start.task = fields.or_empty<std::string>("task");
     start.seed = fields.whole("seed", 0, exact_in_json);
     start.total_steps = fields.whole("total_steps", 1, most_steps);
@@ -257,12 +260,13 @@ private:
 
     void take_snapshot(Fields& fields, bool is_last) {
         const int step = fields.whole("step", is_last ? 1 : 0, most_steps);
+        const auto chosen_on = is_last ? fields.or_empty<std::string>("chosen_on") : "";
         fields.refuse_others();
         if (!is_last) {
             recording_->add_snapshot(step, std::exchange(vectors_, {}));
             return;
         }
-        recording_->finish(step, vectors_);
+        recording_->finish(step, vectors_, chosen_on);
         over_ = true;
         answer_(Json{{"run", recording_->run().id}, {"status", "finished"}}.dump() + '\n');
     }

@@ -1,9 +1,11 @@
 #include "core/record/recording.hpp"
 
+#include "core/base/strings.hpp"
 #include "core/record/snapshot_budget.hpp"
 #include "core/run/log.hpp"
 #include "core/run/recorder.hpp"
 #include "core/spec/storage.hpp"
+#include "core/store/recorded.hpp"
 #include "core/store/scoring.hpp"
 
 #include <algorithm>
@@ -221,13 +223,18 @@ void Recording::add_snapshot(int step, const HandedVectors& vectors) {
     write_snapshot(step, vectors, false);
 }
 
-void Recording::finish(int step, const HandedVectors& vectors) {
+void Recording::finish(int step, const HandedVectors& vectors, const std::string& chosen_on) {
+    if (!chosen_on.empty() && chosen_on != spec::eval_split && chosen_on != "other") {
+        throw InputError("{}", unknown_name_message("chosen_on", chosen_on, {spec::eval_split, "other"}));
+    }
     const store::SplitSnapshot last = write_snapshot(step, vectors, true);
     store::RunRecord record = run();
+    if (step < step_ || !chosen_on.empty()) {
+        record.provenance[store::chosen_on] = chosen_on.empty() ? "unknown" : chosen_on;
+    }
     if (step < step_) {
-        record.notes.push_back(fmt::format("It ends at step {}, whose model the script kept, and its losses go on to "
-                                           "step {}. If that was chosen on the evaluation rows, its score is too high.",
-                                           step, step_));
+        record.notes.push_back(fmt::format(
+            "It ends at step {}, whose model the script kept, and its losses go on to step {}.", step, step_));
     } else if (step < record.total_steps) {
         record.notes.push_back(fmt::format("It stopped early, at step {} of {}.", step, record.total_steps));
     }

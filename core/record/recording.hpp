@@ -18,8 +18,9 @@ public:
     /// That a matrix may have so many rows.
     void check_row_count(std::size_t rows) const;
     void add_snapshot(int step, const HandedVectors& vectors);
-    /// `step` is that of the model that the program kept, which need not be its last.
-    void finish(int step, const HandedVectors& vectors);
+    /// `step` is that of the model that the program kept, which need not be its last. `chosen_on` is as in
+    /// `store::chosen_on`, or empty.
+    void finish(int step, const HandedVectors& vectors, const std::string& chosen_on);
     /// Never throws: without it, the run reads as interrupted.
     void try_to_end(store::Status status, const std::string& error = {});
 

@@ -27,11 +27,8 @@ public:
     }
 
     void add_measure(const analysis::Measure& measure) {
-        Statistic statistic = run_table_.measure(measure.name, spec::eval_split, Stage::tuned);
-        statistic.read = [&measure, read = statistic.read](const Member& member) {
-            return measure.shown(read(member));
-        };
-        add(measure, spec::eval_split, statistic);
+        add(measure, spec::eval_split,
+            shown_as(measure, run_table_.measure(measure.name, spec::eval_split, Stage::tuned)));
     }
 
     void close(std::vector<BaselineComparison>& all) {

@@ -1,5 +1,6 @@
 #include "core/results/contents.hpp"
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
@@ -164,6 +165,14 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
     place_recorded_runs(contents.studies, records);
     if (store::StudyRecord strays = study_of_strays(contents); !strays.runs.empty()) {
         contents.studies.push_back(std::move(strays));
+    }
+    // Opened embeddings and unreadable runs state no metric, and every view asks for one.
+    for (store::StudyRecord& study : contents.studies) {
+        for (store::Condition& condition : study.conditions) {
+            if (condition.metric.empty()) {
+                condition.metric = analysis::find_task_kind({}).metrics.front().name;
+            }
+        }
     }
     return std::make_shared<Contents>(std::move(contents));
 }

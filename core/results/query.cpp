@@ -1,5 +1,6 @@
 #include "core/results/query.hpp"
 
+#include "core/results/run_origin.hpp"
 #include "core/spec/storage.hpp"
 
 #include <algorithm>
@@ -117,7 +118,7 @@ Values of_snapshots(SnapshotCache& cache, const Member& member, const Query& que
         }
     }
     values.step = query.step ? places.front().step : -1;
-    values.at_best_step = query.step == last_step && run.best_step > 0;
+    values.at_best_step = query.step == last_step && ends_at_best_step(run);
     for (const Place& place : places) {
         const std::size_t rows = place.probe_rows > 0 ? place.probe_rows : cache.outline(place)->probe.size();
         if (query.quantity == gram_spectrum || query.quantity == centred_spectrum) {

@@ -17,30 +17,37 @@ spec::Values stated_settings(const store::RunRecord& run) {
     return settings;
 }
 
-/// Oldest first, so that a new run changes no other's colour.
-Recordings latest_attempts(const Recordings& runs) {
-    const auto noted = [](const store::RunRecord* run, const std::string& key) {
-        return run->provenance.contains(key) ? run->provenance.at(key) : "";
+/// Whether `later` is a further attempt at the same run.
+bool repeats(const store::RunRecord& later, const store::RunRecord& run) {
+    const auto attempt = [](const store::RunRecord& own) {
+        return parse_integer(noted(own, store::recording_attempt));
     };
-    const auto attempt = [&](const store::RunRecord* run) {
-        return parse_integer(noted(run, store::recording_attempt));
-    };
+    return later.seed == run.seed && later.method == run.method && attempt(later) > attempt(run) &&
+           noted(later, store::first_attempt) == noted(run, store::first_attempt) &&
+           store::may_share_weights(later, run);
+}
+
+/// A finished attempt stays until a later one has finished. Oldest first, so that a new run changes no other's colour.
+Recordings current_attempts(const Recordings& runs) {
     Recordings all;
     std::ranges::copy_if(runs, std::back_inserter(all), [](const store::RunRecord* run) {
         return store::is_recorded(*run) && run->configuration.task.splits.contains(spec::eval_split);
     });
-    Recordings latest;
-    std::ranges::copy_if(all, std::back_inserter(latest), [&](const store::RunRecord* run) {
+    Recordings current;
+    std::ranges::copy_if(all, std::back_inserter(current), [&](const store::RunRecord* run) {
         return std::ranges::none_of(all, [&](const store::RunRecord* other) {
-            return other->seed == run->seed && other->method == run->method && attempt(other) > attempt(run) &&
-                   noted(other, store::first_attempt) == noted(run, store::first_attempt);
+            return repeats(*other, *run) &&
+                   (other->status == store::Status::finished || run->status != store::Status::finished);
         });
     });
-    std::ranges::stable_sort(latest, {}, [&](const store::RunRecord* run) { return noted(run, "started"); });
-    return latest;
+    std::ranges::stable_sort(current, {}, [](const store::RunRecord* run) {
+        return std::pair(noted(*run, "started"), parse_integer(noted(*run, store::recording_attempt)));
+    });
+    return current;
 }
 
 /// "mine (recorded)", and with it the settings in which the method's runs differ, so that those are never averaged.
+/// Nor is an unfinished attempt averaged with the finished one that it is to replace.
 std::string recorded_series(const store::RunRecord& run, const Recordings& neighbours) {
     const spec::Values own = stated_settings(run);
     std::set<std::string> varied;
@@ -58,6 +65,9 @@ std::string recorded_series(const store::RunRecord& run, const Recordings& neigh
             words.push_back(name + " = " + spec::value_text(value));
         }
     }
+    if (std::ranges::any_of(neighbours, [&](const store::RunRecord* other) { return repeats(run, *other); })) {
+        words.emplace_back("run again");
+    }
     return fmt::format("{} ({})", run.method, join(words));
 }
 
@@ -72,15 +82,23 @@ void add_recordings(store::StudyRecord& study, std::size_t condition, const Reco
     }
 }
 
-Recordings on_rows_of(const store::RunRecord& run, const Recordings& candidates) {
+Recordings comparable_with(const store::RunRecord& run, const Recordings& candidates) {
     Recordings found;
-    std::ranges::copy_if(candidates, std::back_inserter(found),
-                         [&](const store::RunRecord* other) { return store::on_same_rows(run, *other); });
+    // A run that does not know its weights must not bring together two that know theirs to differ.
+    const store::RunRecord* known = &run;
+    for (const store::RunRecord* other : candidates) {
+        if (store::on_same_rows(run, *other) && store::may_share_weights(*known, *other)) {
+            found.push_back(other);
+            known = known->configuration.model.hash.empty() ? other : known;
+        }
+    }
     return found;
 }
 
-/// Views tell conditions apart by their names, so other rows under one name get a number.
-store::Condition recorded_condition(const store::RunRecord& run, const std::vector<store::Condition>& earlier) {
+/// Views tell conditions apart by their names, so other weights or rows under one name get a number. `firsts` has a run
+/// of each earlier condition.
+store::Condition recorded_condition(const store::RunRecord& run, const std::vector<store::Condition>& earlier,
+                                    const Recordings& firsts) {
     const store::TaskSettings& task = run.configuration.task;
     const store::Split& split = task.splits.at(spec::eval_split);
     store::Condition condition{.model = run.configuration.model.name,
@@ -90,6 +108,11 @@ store::Condition recorded_condition(const store::RunRecord& run, const std::vect
                                .probe_rows = split.probe_rows,
                                .split_hashes = {{spec::eval_split, split.rows.hash}},
                                .split_probe_rows = {{spec::eval_split, split.probe_rows}}};
+    const auto others =
+        std::ranges::count_if(firsts, [&](const auto* first) { return store::on_same_rows(run, *first); });
+    if (others > 0) {
+        condition.model += fmt::format(" (other weights, {})", others + 1);
+    }
     const auto clashes = [&](const store::Condition& other) {
         return other.task == condition.task &&
                (other.model == condition.model || other.split_hashes != condition.split_hashes ||
@@ -103,10 +126,12 @@ store::Condition recorded_condition(const store::RunRecord& run, const std::vect
 
 store::StudyRecord study_of_recordings(Recordings runs) {
     store::StudyRecord study{.name = std::string(recorded_study)};
+    Recordings firsts;
     while (!runs.empty()) {
-        const Recordings alike = on_rows_of(*runs.front(), runs);
+        const Recordings alike = comparable_with(*runs.front(), runs);
         add_recordings(study, study.conditions.size(), alike);
-        study.conditions.push_back(recorded_condition(*runs.front(), study.conditions));
+        study.conditions.push_back(recorded_condition(*runs.front(), study.conditions, firsts));
+        firsts.push_back(runs.front());
         std::erase_if(runs, [&](const store::RunRecord* run) { return std::ranges::count(alike, run) > 0; });
     }
     const auto plain = std::ranges::find(study.series, "std (recorded)");
@@ -117,7 +142,7 @@ store::StudyRecord study_of_recordings(Recordings runs) {
 } // namespace
 
 void place_recorded_runs(std::vector<store::StudyRecord>& studies, const std::vector<const store::RunRecord*>& runs) {
-    const Recordings recorded = latest_attempts(runs);
+    const Recordings recorded = current_attempts(runs);
     if (recorded.empty()) {
         return;
     }
@@ -134,7 +159,7 @@ void place_recorded_runs(std::vector<store::StudyRecord>& studies, const std::ve
             }
         }
         for (const auto& [condition, example] : examples) {
-            const Recordings alike = on_rows_of(*example, recorded);
+            const Recordings alike = comparable_with(*example, recorded);
             add_recordings(study, condition, alike);
             std::erase_if(unplaced, [&](const store::RunRecord* run) { return std::ranges::count(alike, run) > 0; });
         }

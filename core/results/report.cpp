@@ -8,6 +8,7 @@
 #include "core/results/figures/standard_figures.hpp"
 #include "core/results/report_folder.hpp"
 #include "core/results/report_page.hpp"
+#include "core/results/run_origin.hpp"
 #include "core/results/tables/table_spec.hpp"
 
 #include <fmt/ranges.h>
@@ -26,22 +27,22 @@ public:
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
         source_.selection = {study.name};
         page_.add_study(source_, findings_of(source_, Differences::main, progress_));
-        const Results results = results_of(source_);
+        const Results results = results_of(source_, progress_);
         for (const Results& part : {results, detailed_results_of(source_, progress_)}) {
             problems_.insert(part.problems.begin(), part.problems.end());
             std::ranges::for_each(part.tables, [&](const Table& table) { write_table(folder, table); });
         }
+        const std::string flattery = flattery_note(*source_.contents, study);
         for (const Plot& plot : results.plots) {
-            write_figure(folder / plot.name, plot.title + '.', {{std::make_shared<Panel>(draw_summary(study, plot))}},
-                         {});
+            write_figure(folder / plot.name, plot.title + '.' + (plot.name.starts_with("score") ? flattery : ""),
+                         {{std::make_shared<Panel>(draw_summary(study, plot))}}, {});
         }
         for (std::size_t condition = 0; condition < study.conditions.size(); ++condition) {
             const RunSelection selection{study.name, condition_key(study.conditions[condition])};
             const std::string suffix = study.conditions.size() > 1 ? "-" + file_words(study, condition) : "";
             for (const FigureSpec& spec : standard_figures(*source_.contents, selection)) {
                 progress_.advance("Drawing figures", condition, study.conditions.size());
-                write_spec(folder / (spec.name + suffix),
-                           condition_names(study)[condition] + ": " + standard_caption(spec.name), spec);
+                write_spec(folder / (spec.name + suffix), condition_names(study)[condition], spec);
             }
         }
     }
@@ -100,8 +101,8 @@ private:
         }
     }
 
-    /// An empty caption stands for the panels' own words.
-    void write_spec(const std::filesystem::path& stem, const std::string& caption, const FigureSpec& spec) {
+    /// A standard figure is of the named condition. A saved one has no such name, and is told by its panels' own words.
+    void write_spec(const std::filesystem::path& stem, const std::string& condition, const FigureSpec& spec) {
         try {
             Figure figure = draw_figure(source_, spec, {.stop = progress_.stop});
             std::erase_if(figure.panels, [](const auto& panel) { return !panel->message.empty(); });
@@ -111,8 +112,10 @@ private:
                 }
             }
             if (!figure.panels.empty()) {
-                write_figure(stem, caption.empty() ? spec.name + ": " + figure_description(figure) : caption, figure,
-                             spec.page);
+                write_figure(stem,
+                             condition.empty() ? spec.name + ": " + figure_description(figure)
+                                               : condition + ": " + standard_caption(spec.name, figure),
+                             figure, spec.page);
             }
         } catch (const InputError& error) {
             problems_.insert(fmt::format("cannot draw the figure '{}': {}", stem.filename().string(), error.what()));

@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/escaping.hpp"
+#include "core/results/methods_paragraph.hpp"
 #include "core/results/study_setup.hpp"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "core/results/run_details.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/results/run_origin.hpp"
 
 #include <fmt/format.h>
 
@@ -54,12 +55,15 @@ Facts value_facts(const spec::Values& values, Facts facts = {}) {
 
 Facts task_facts(const store::RunRecord& run) {
     const store::TaskSettings& task = run.configuration.task;
+    const bool is_foreign = store::is_recorded(run) || run.configuration.imported || is_opened_embeddings(run);
     Facts facts{{"model", run.configuration.model.name},
                 {"task", task.name},
-                {"metric", task.metric},
+                {"metric", is_foreign && task.outputs.empty() ? "" : task.metric},
                 {"kind", task.kind},
                 {store::kind_of(task).has_classes() ? "classes" : "outputs", join(task.outputs)},
-                {"head", task.keeps_head ? "the checkpoint's own" : "new"},
+                {"head", is_foreign        ? ""
+                         : task.keeps_head ? "the checkpoint's own"
+                                           : "new"},
                 {"head reads", run.configuration.head_pooling},
                 {"training rows", std::to_string(task.train.count)},
                 {"data seed", std::to_string(task.data_seed)},

@@ -6,9 +6,6 @@
 
 namespace eigenscope::results {
 
-/// For a paper's methods section. It names no path and no host.
-std::string methods_paragraph(const RunTable& run_table);
-
 /// The models, the data and each method's settings.
 std::vector<Table> setup_tables(const RunTable& run_table);
 

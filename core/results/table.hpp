@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/quantity.hpp"
 #include "core/analysis/stats/difference.hpp"
 #include "core/base/csv.hpp"
 
@@ -13,10 +14,13 @@ namespace eigenscope::results {
 /// What a mean over seeds on one task rests on.
 struct CellPart {
     analysis::SeedValues sample;
-    /// For a score, gives `sample.without_row`. It reads files, and lives no longer than the RunTable that made it.
+    /// Gives `sample.without_row`, where rows enter. It reads files, and lives no longer than the RunTable that made
+    /// it.
     std::function<std::vector<std::shared_ptr<const std::vector<double>>>()> read_rows;
     /// Where that gives nothing, the variance of this score alone from the choice of rows. NaN if it is not known.
     double unpaired_row_variance = std::numeric_limits<double>::quiet_NaN();
+    /// Whether it is a score on the rows that a run's checkpoint was chosen on, and which way that biases it.
+    analysis::Better flattered = analysis::Better::neither;
 };
 
 /// Words, one number, or a mean with its spread.

@@ -13,11 +13,30 @@ inline const std::string recording_attempt = "attempt";
 /// And the id of the first of those.
 inline const std::string first_attempt = "first_attempt";
 
+/// Where another program kept the best of its checkpoints: the rows that it chose on, "eval", "other" or "unknown".
+inline const std::string chosen_on = "chosen_on";
+/// "train" where the program had no evaluation rows, so that training rows stand in for them.
+inline const std::string probed_rows = "probed_rows";
+
+/// From its provenance; empty if that does not say.
+inline std::string noted(const RunOrigin& run, const std::string& key) {
+    return run.provenance.contains(key) ? run.provenance.at(key) : "";
+}
+
 inline bool is_recorded(const RunOrigin& run) {
     return run.provenance.contains(recorded_by);
 }
 
-/// Whether two runs started from one model, and train and are scored on the very same rows. A recorded run that did not
+/// Whether two runs of one model's name started from the same weights, as far as both know theirs. A commit of the hub
+/// tells too, since another program may not have fetched all the files that a study's hash covers.
+inline bool may_share_weights(const RunRecord& first, const RunRecord& second) {
+    const auto& [one, other] = std::tie(first.configuration.model.hash, second.configuration.model.hash);
+    const std::string revision = noted(first, "model_revision");
+    return one.empty() || other.empty() || one == other ||
+           (!revision.empty() && revision == noted(second, "model_revision"));
+}
+
+/// Whether two runs have one model's name, and train and are scored on the very same rows. A recorded run that did not
 /// give its training rows shares them with no other.
 inline bool on_same_rows(const RunPlan& first, const RunPlan& second) {
     const auto scored = [](const RunPlan& run) {

@@ -7,6 +7,7 @@
 #include "core/spec/defaults.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
+#include "core/store/recorded.hpp"
 #include "core/study/run_identity.hpp"
 #include "core/study/trainer_folder.hpp"
 #include "core/study/variants.hpp"
@@ -285,6 +286,9 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     run.configuration.imported = folder.source;
     run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
     run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
+    if (folder.is_best) {
+        run.provenance[store::chosen_on] = "unknown";
+    }
     if (!folder.note.empty()) {
         run.notes.push_back(folder.note);
         progress.note(fmt::format("import {}: {}", entry.method, folder.note));

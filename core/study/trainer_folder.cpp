@@ -125,6 +125,7 @@ TrainerFolder open_trainer_folder(const fs::path& folder, const std::string& che
     TrainerFolder opened{.source = {folder, checkpoint_steps(folder)}};
     const auto state = hub::read_trainer_state(opened.source.checkpoint_folder(opened.source.steps.back()));
     checkpoint.empty() ? end_where_the_trainer_did(opened, state, progress) : end_as_asked(opened, checkpoint, state);
+    opened.is_best = (checkpoint.empty() || checkpoint == "best") && opened.total_steps == state.best_step;
     opened.source.tokenizer = own_tokenizer(opened.source);
 
     for (const int step : opened.source.steps) {

@@ -17,6 +17,8 @@ struct TrainerFolder {
     std::map<std::string, std::string> hashes;
     /// Which checkpoint is scored and why, unless it is plainly the last.
     std::string note;
+    /// Whether that is the one that the Trainer found best.
+    bool is_best = false;
 };
 
 /// `checkpoint` is "best", "last", a step, or empty for the one that the Trainer kept. Throws InputError if the folder

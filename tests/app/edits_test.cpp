@@ -97,11 +97,11 @@ TEST_F(Edits, RaisedSnapshotsAreNotedAndCanBeHad) {
 TEST_F(Edits, AReportRemovesItsOwnStaleTables) {
     run({.methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'wc'"});
     report();
-    ASSERT_TRUE(std::filesystem::exists(bench / "ws-report/paired-differences.csv"));
+    ASSERT_TRUE(std::filesystem::exists(bench / "ws-report/differences.csv"));
     bench.write("ws-report/mine.csv", "1");
     run({});
     report();
-    EXPECT_FALSE(std::filesystem::exists(bench / "ws-report/paired-differences.csv"));
+    EXPECT_FALSE(std::filesystem::exists(bench / "ws-report/differences.csv"));
     EXPECT_EQ(reported("mine.csv"), "1");
 }
 

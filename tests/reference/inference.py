@@ -1,4 +1,4 @@
-"""Intervals and exact tests from SciPy, and a linear probe from scikit-learn."""
+"""Statistics from NumPy and SciPy, and a linear probe from scikit-learn."""
 
 import json
 import sys
@@ -8,17 +8,6 @@ import numpy as np
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
-
-
-def paired_case(differences):
-    interval = stats.ttest_1samp(differences, 0).confidence_interval(0.95)
-    test = stats.permutation_test((differences,), np.sum, permutation_type="samples", n_resamples=np.inf)
-    return {
-        "differences": differences.tolist(),
-        "deviation": differences.std(ddof=1),
-        "interval": [interval.low, interval.high],
-        "p": test.pvalue,
-    }
 
 
 def correlation_case(random):
@@ -45,9 +34,8 @@ def probe_case(random):
 
 def main(folder):
     random = np.random.default_rng(0)
-    samples = [random.normal(0.8, size=count) for count in (2, 3, 4, 5, 8, 13)]
-    samples += [np.array([0.1, 0.2, -0.3, 0.3, 0.0]), np.array([1.0, -1.0, 2.0, -2.0])]
-    expected = {"paired": [paired_case(sample) for sample in samples], "probe": probe_case(random)}
+    values = random.normal(0.8, size=35)
+    expected = {"spread": {"values": values.tolist(), "deviation": values.std(ddof=1)}, "probe": probe_case(random)}
     expected["correlation"] = correlation_case(random)
     (folder / "expected.json").write_text(json.dumps(expected))
 

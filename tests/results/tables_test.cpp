@@ -1,6 +1,5 @@
-#include "core/results/tables/study_results.hpp"
 #include "core/store/transfer_predictions.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/results/result_tables.hpp"
 
 #include <gmock/gmock.h>
 
@@ -9,49 +8,8 @@
 namespace eigenscope::results {
 namespace {
 
-using testing::_;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-/// A workspace of runs with given scores.
-class ResultTables : public testing::Test {
-protected:
-    /// `score` is in per cent, and the majority class scores 20.
-    void add_run(const std::string& task, const std::string& series, int seed, double score,
-                 const std::string& rows = "rows") {
-        if (study.conditions.empty() || study.conditions.back().task != task) {
-            study.conditions.push_back({.task = task, .metric = "accuracy", .split_hashes = {{"eval", "rows"}}});
-        }
-        if (std::ranges::count(study.series, series) == 0) {
-            study.series.push_back(series);
-        }
-        store::RunRecord run{
-            {.id = std::to_string(study.runs.size()), .method = "std", .seed = seed},
-            {.status = store::Status::finished},
-            {.scores = {{"eval", {{"accuracy", score / 100}}}}, .majority_scores = {{"eval", {{"accuracy", 0.2}}}}}};
-        run.configuration.task.splits["eval"].rows.hash = rows;
-        workspace.run(run.id).write(run);
-        study.runs.push_back({run.id, study.conditions.size() - 1, series});
-    }
-
-    Table table(const std::string& name) const {
-        workspace.write_study(study);
-        const Source source = open_source(workspace, study.name);
-        const auto tables = (name == "differences" ? detailed_results_of(source, {}) : results_of(source)).tables;
-        const auto found = std::ranges::find(tables, name, &Table::name);
-        return found == tables.end() ? throw std::runtime_error("no table " + name) : *found;
-    }
-
-    std::vector<std::string> row(const std::string& name, std::size_t index) const {
-        std::vector<std::string> texts;
-        std::ranges::transform(table(name).rows.at(index), std::back_inserter(texts), &Cell::text);
-        return texts;
-    }
-
-    test::ScratchFolder folder;
-    store::Workspace workspace = store::Workspace::create(folder.path());
-    store::StudyRecord study{.name = "test", .baseline = "A"};
-};
 
 TEST_F(ResultTables, TurnTable19IntoItsAverageRanks) {
     const std::vector<std::string> methods = {"STD++", "DA", "WC", "ReInit", "R3F", "REPINA-I", "REPINA-MLP"};
@@ -142,25 +100,6 @@ TEST_F(ResultTables, GiveTheRankWonBackAndRankByDiversityAndProbing) {
     EXPECT_THAT(row("average-rank-probing", 0), ElementsAre("all tasks", "1.00", "2.00"));
 }
 
-TEST_F(ResultTables, SetInBoldTheBestAndWhatCannotBeToldFromIt) {
-    for (const int seed : {1, 2, 3, 4}) {
-        for (const auto& [series, rankme] : {std::pair("A", 50 + seed), {"B", 90 + 2 * seed}, {"C", 99 - 2 * seed}}) {
-            add_run("t", series, seed, 80);
-            auto run = workspace.read_run(study.runs.back().id);
-            run.diversity["eval"].cls.rankme = rankme;
-            workspace.run(run.id).write(run);
-        }
-    }
-    const Table comparison = table("comparison");
-    const auto column = std::ranges::find(comparison.columns, "RankMe") - comparison.columns.begin();
-    std::vector<std::string> bold;
-    for (const auto& cells : comparison.rows) {
-        bold.push_back(cells.at(column).best ? cells[1].words : "");
-        EXPECT_FALSE(cells[2].best) << "the scores are all the same";
-    }
-    EXPECT_THAT(bold, ElementsAre("", "", "B", "C"));
-}
-
 /// A and B probe the 400 rows of another task alike in every seed, so only the rows can make a difference unsure.
 class ProbingTables : public ResultTables {
 protected:
@@ -212,17 +151,6 @@ TEST_F(ProbingTables, TakeErrorsAsIndependentWithoutPredictions) {
     expect_lead((0.5 * 0.5 + 0.53 * 0.47) / 400, false);
 }
 
-TEST_F(ResultTables, PairRunsBySeed) {
-    for (const int seed : {1, 2, 3, 4, 5}) {
-        add_run("t", "A", seed, 10.0 * seed + 30);
-        add_run("t", "B", 6 - seed, 11.0 * (6 - seed) + 30);
-    }
-    add_run("t", "B", 9, 99);
-    // The differences are 1 to 5, and t(0.975, 4) = 2.776.
-    EXPECT_THAT(row("paired-differences", 0),
-                ElementsAre("t (accuracy)", "B", "3.0 ± 1.6 (5)", "1.0", "5.0", "0.0625", "0.0625"));
-}
-
 TEST_F(ResultTables, EndIntervalsAtWhatScoresCanDifferBy) {
     for (const auto& [seed, first, second] : {std::tuple(1, 66, 44), {2, 52, 46}}) {
         add_run("t", "A", seed, first);
@@ -236,10 +164,8 @@ TEST_F(ResultTables, EndIntervalsAtWhatScoresCanDifferBy) {
             workspace.run(run.id).write(run);
         }
     }
-    // The differences are −22 and −6, and t(0.975, 1) = 12.706, so Student's interval is −115.6 to 87.6.
-    EXPECT_THAT(row("paired-differences", 0), ElementsAre("t (accuracy)", "B", _, "-100.0", "87.6", _, _));
-
-    // Two probes halve the level, and t(0.9875, 1) = 25.452 gives −217.6 to 189.6. A correlation spans 200 points.
+    // The differences are −22 and −6. Two probes halve the level, and t(0.9875, 1) = 25.452 gives −217.6 to 189.6. A
+    // correlation spans 200 points.
     study.probe_metrics = {{"u", "accuracy"}, {"v", "mcc"}};
     std::map<std::string, std::pair<std::string, std::string>> intervals;
     for (const auto& cells : table("differences").rows) {

@@ -23,17 +23,9 @@ Matrix matrix_of(const std::vector<std::vector<float>>& rows) {
     return matrix;
 }
 
-TEST(Statistics, IntervalsAndExactTestsMatchSciPy) {
-    const auto cases = expected_inference()["paired"];
-    ASSERT_EQ(cases.size(), 8U);
-    for (const auto& expected : cases) {
-        const auto differences = expected["differences"].get<std::vector<double>>();
-        const auto interval = confidence_interval(differences, 0.95);
-        EXPECT_NEAR(standard_deviation(differences), expected["deviation"], 1e-12);
-        EXPECT_NEAR(interval.low, expected["interval"][0], 1e-8);
-        EXPECT_NEAR(interval.high, expected["interval"][1], 1e-8);
-        EXPECT_NEAR(sign_flip_p_value(differences), expected["p"], 1e-12) << expected["differences"];
-    }
+TEST(Statistics, TheStandardDeviationMatchesNumPy) {
+    const auto expected = expected_inference()["spread"];
+    EXPECT_NEAR(standard_deviation(expected["values"].get<std::vector<double>>()), expected["deviation"], 1e-12);
 }
 
 TEST(Statistics, SpearmanWithTiesMatchesSciPy) {
@@ -47,8 +39,6 @@ TEST(Statistics, SpearmanWithTiesMatchesSciPy) {
 TEST(Statistics, OneValueHasNoSpread) {
     const std::vector one = {3.0};
     EXPECT_TRUE(std::isnan(standard_deviation(one)));
-    EXPECT_TRUE(std::isnan(confidence_interval(one, 0.95).low));
-    EXPECT_EQ(sign_flip_p_value(one), 1);
 }
 
 TEST(LinearProbe, MatchesScikitLearn) {

@@ -5,6 +5,7 @@ find_program(PDFFONTS pdffonts REQUIRED)
 eigenscope_test(widgets OWN_MAIN
     SOURCES commands_test.cpp explorer_test.cpp figure_test.cpp findings_test.cpp main.cpp maps_test.cpp
             mirror_test.cpp predicting_test.cpp robustness_test.cpp window_fixture.cpp workflow_test.cpp
+            workspace_kinds_test.cpp
     LINKS eigenscope_window Qt6::Test
     REFERENCES task_kinds workbench)
 add_dependencies(widgets_tests eigenscope eigenscope-engine)

@@ -71,13 +71,13 @@ void ResultsPage::refresh() {
     }
     if (const std::uint64_t stamp = state_.results_stamp(); std::exchange(asked_stamp_, stamp) != stamp) {
         detailing_.cancel();
-        job_.start(
-            [source = state_.source()](const Progress&, const Job::Post&) { return results::results_of(source); },
-            [this](results::Results results) {
-                set_results(std::move(results));
-                add_detailed_results();
-                refresh();
-            });
+        job_.start([source = state_.source()](const Progress& progress,
+                                              const Job::Post&) { return results::results_of(source, progress); },
+                   [this](results::Results results) {
+                       set_results(std::move(results));
+                       add_detailed_results();
+                       refresh();
+                   });
     }
 }
 

@@ -28,6 +28,7 @@ double jackknife_variance(std::span<const double> left_out) {
 
 void add_row_variance(Difference& difference, const SeedValues& first, const SeedValues& second) {
     const std::size_t rows = first.without_row.front()->size();
+    difference.row_groups = first.rows_in_groups ? rows : 0;
     std::vector<double> averaged(rows);
     for (const auto& [side, sign] : {std::pair(&first, 1.0), {&second, -1.0}}) {
         for (const auto& scores : side->without_row) {
@@ -49,11 +50,14 @@ void add_row_variance(Difference& difference, const SeedValues& first, const See
 }
 
 double reach_of(const Difference& difference, double alpha) {
-    double sum = difference.row_variance * squared(quantile(boost::math::normal(), alpha / 2));
+    const auto students = [alpha](std::size_t count) {
+        return count < 2 ? undefined : quantile(boost::math::students_t(static_cast<double>(count - 1)), alpha / 2);
+    };
+    const double row_quantile =
+        difference.row_groups > 0 ? students(difference.row_groups) : quantile(boost::math::normal(), alpha / 2);
+    double sum = difference.row_variance * squared(row_quantile);
     for (const auto& [variance, seeds] : difference.seed_parts) {
-        sum += seeds < 2
-                   ? undefined
-                   : variance * squared(quantile(boost::math::students_t(static_cast<double>(seeds - 1)), alpha / 2));
+        sum += variance * squared(students(seeds));
     }
     return std::sqrt(sum);
 }
@@ -132,6 +136,7 @@ Difference mean_difference(std::span<const Difference> differences) {
         overall.estimate += own.estimate / tasks;
         overall.row_variance += own.row_variance / squared(tasks);
         overall.shared_row_variance += own.shared_row_variance / squared(tasks);
+        overall.row_groups = std::max(overall.row_groups, own.row_groups);
         for (const auto& [variance, seeds] : own.seed_parts) {
             overall.seed_parts.push_back({variance / squared(tasks), seeds});
         }

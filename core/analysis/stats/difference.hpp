@@ -16,8 +16,10 @@ struct SeedValues {
     /// Ascending.
     std::vector<std::int64_t> seeds;
     std::vector<double> values;
-    /// For a score, each seed's `leave_one_out_scores`, in the unit of `values`. Otherwise empty.
+    /// For each seed, its value with each row left out in turn, in the unit of `values`. Empty if no rows enter it.
     std::vector<std::shared_ptr<const std::vector<double>>> without_row;
+    /// Whether a few groups of rows were left out in turn, in place of single rows.
+    bool rows_in_groups = false;
 };
 
 /// An estimate, with the parts of its variance.
@@ -33,6 +35,8 @@ struct Difference {
     /// From the choice of evaluation rows, and the part of that which all seeds share, so that more seeds leave it.
     double row_variance = 0;
     double shared_row_variance = 0;
+    /// How many groups of rows those were estimated from, or 0 for single rows.
+    std::size_t row_groups = 0;
 
     /// Each part takes its own quantile, so the level holds however the parts compare. NaN with one seed.
     Interval interval(double alpha = significance) const;

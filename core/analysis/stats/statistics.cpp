@@ -12,20 +12,6 @@
 namespace eigenscope::analysis {
 namespace {
 
-/// Σ s·d for every pattern of signs s, ascending.
-std::vector<double> signed_sums(std::span<const double> differences) {
-    std::vector<double> sums = {0};
-    for (const double difference : differences) {
-        const auto count = sums.size();
-        for (std::size_t index = 0; index < count; ++index) {
-            sums.push_back(sums[index] - difference);
-            sums[index] += difference;
-        }
-    }
-    std::ranges::sort(sums);
-    return sums;
-}
-
 /// 1 for the highest value.
 std::vector<double> ranks_of(std::span<const double> values) {
     std::vector<double> ranks;
@@ -55,39 +41,6 @@ double standard_deviation(std::span<const double> values) {
         squares += (value - centre) * (value - centre);
     }
     return std::sqrt(squares / static_cast<double>(values.size() - 1));
-}
-
-Interval confidence_interval(std::span<const double> values, double level) {
-    if (values.size() < 2) {
-        return {undefined, undefined};
-    }
-    const double error = standard_deviation(values) / std::sqrt(static_cast<double>(values.size()));
-    const double reach = quantile(boost::math::students_t(values.size() - 1), (1 + level) / 2) * error;
-    return {mean(values) - reach, mean(values) + reach};
-}
-
-double sign_flip_p_value(std::span<const double> differences) {
-    constexpr std::size_t most_differences = 40;
-    if (differences.empty() || differences.size() > most_differences) {
-        return undefined;
-    }
-    double size = 0;
-    for (const double difference : differences) {
-        size += std::abs(difference);
-    }
-    // A pattern that equals the observed sum must count, however its own sum was rounded.
-    const double bound = std::abs(std::reduce(differences.begin(), differences.end())) - 1e-12 * size;
-    if (bound <= 0) {
-        return 1;
-    }
-    // Each half's sums, met in the middle. The lower tail mirrors the upper.
-    const auto first = signed_sums(differences.first(differences.size() / 2));
-    const auto second = signed_sums(differences.subspan(differences.size() / 2));
-    double upper_tail = 0;
-    for (const double sum : first) {
-        upper_tail += static_cast<double>(second.end() - std::ranges::lower_bound(second, bound - sum));
-    }
-    return 2 * upper_tail / static_cast<double>(first.size() * second.size());
 }
 
 bool tied(double first, double second) {

@@ -19,13 +19,6 @@ struct Interval {
     Interval within(double reach) const { return {std::clamp(low, -reach, reach), std::clamp(high, -reach, reach)}; }
 };
 
-/// Student's interval for the mean, at a level such as 0.95.
-Interval confidence_interval(std::span<const double> values, double level);
-
-/// The exact two-sided test of paired differences d: the share of all sign patterns s with |Σ s·d| ≥ |Σ d|.
-/// NaN for more than 40 differences.
-double sign_flip_p_value(std::span<const double> differences);
-
 struct Correlation {
     double coefficient;
     /// Two-sided: exact over all orders for up to nine pairs, and from Student's distribution for more.

@@ -2,6 +2,7 @@
 
 #include "core/results/figures/layouts.hpp"
 #include "core/results/figures/robustness_maps.hpp"
+#include "core/results/lists.hpp"
 
 #include <algorithm>
 
@@ -61,18 +62,27 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
     return specs;
 }
 
-std::string standard_caption(const std::string& name) {
+std::string standard_caption(const std::string& name, const Figure& figure) {
+    if (name == "training") {
+        std::vector<std::string> quantities;
+        bool has_bands = false;
+        for (const auto& panel : figure.panels) {
+            quantities.push_back(panel->y.label);
+            for (const Series& series : panel->series) {
+                has_bands = has_bands || std::ranges::any_of(series.spread, [](double own) { return own > 0; });
+            }
+        }
+        return fmt::format("{} over training.{}", listed(quantities, "and"),
+                           has_bands ? " Bands are one standard deviation over seeds." : "");
+    }
     static const std::map<std::string, std::string> captions{
-        {"spectrum", "The largest eigenvalues of the Gram matrix of the vectors that the head reads, after the last "
-                     "step. A steeper fall means "
-                     "fewer directions in use."},
-        {"layers", "RankMe by layer and step, pooled as for the head, for one seed of each method."},
-        {"layers-change", "The change in RankMe of [MEAN] from the pre-trained model, by layer and step, averaged over "
-                          "seeds. Negative is rank lost."},
-        {"maps", "t-SNE of the evaluation rows by label, for one seed of each method. It shows neighbourhoods, not "
+        {"spectrum", "The largest eigenvalues of the Gram matrix of the probe rows' vectors, as each run ended. A "
+                     "steeper fall means fewer directions in use."},
+        {"layers", "RankMe by layer and step, for the one run that each title names."},
+        {"layers-change", "The change in RankMe of [MEAN] from step 0, by layer and step. It is the mean over as many "
+                          "seeds as the title says, which have the same snapshots. Negative is rank lost."},
+        {"maps", "t-SNE of the probe rows, for the one run that each title names. It shows neighbourhoods, not "
                  "distances or sizes."},
-        {"training",
-         "The task's loss, the penalty and the score over training. Bands are one standard deviation over seeds."},
         {"diversity-over-steps", "The spread of the vectors that the head reads, over training. GM-5 and HM-5 grow "
                                  "with the vectors' length, and RankMe does not."},
         {"gradient-ratio",

@@ -8,6 +8,6 @@ namespace eigenscope::results {
 std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSelection& selection);
 
 /// How to read the standard figure of that name.
-std::string standard_caption(const std::string& name);
+std::string standard_caption(const std::string& name, const Figure& figure);
 
 } // namespace eigenscope::results

@@ -4,6 +4,7 @@
 #include "core/results/findings/rules.hpp"
 #include "core/results/lists.hpp"
 #include "core/results/query.hpp"
+#include "core/results/run_origin.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -54,8 +55,8 @@ RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, c
     Source source = subject.table.source();
     source.selection.condition = condition_key(subject.table.study().conditions.at(subject.condition));
     const Query query{.quantity = "rankme", .pooling = pooling, .layer = layer};
-    const Answer answer = subject.runs().front().run().best_step > 0 ? ends_of(source, group, query, progress)
-                                                                     : ask(source, {group}, query, progress);
+    const Answer answer = ends_at_best_step(subject.runs().front().run()) ? ends_of(source, group, query, progress)
+                                                                          : ask(source, {group}, query, progress);
     if (answer.cohorts.empty()) {
         return {};
     }
@@ -178,7 +179,7 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
 
     const std::string in_cls =
         pooling == spec::Pooling::mean && top_cls.collapsed() ? ", and that of the top [CLS] " + top_cls.words() : "";
-    const std::string when = first.best_step > 0
+    const std::string when = ends_at_best_step(first)
                                  ? "at the step that it kept"
                                  : fmt::format("first seen at step {} of {}", collapse.step, first.total_steps);
     Finding found = subject.finding(harm == "harmful" ? Finding::Rank::harm : Finding::Rank::collapse,

@@ -36,6 +36,11 @@ std::string quantity_words(const BaselineComparison& compared, spec::Pooling poo
 
 /// Adds what it would take to call the difference.
 void advise(const BaselineComparison& compared, bool in_points, Finding& found) {
+    if (has_flattered_lead(compared.own, compared.baseline)) {
+        found.text += " The lead is not tested, as only the leader's checkpoints were chosen by their score.";
+        return;
+    }
+    const bool is_measure = compared.kind == ComparisonKind::rank || compared.kind == ComparisonKind::other_measure;
     const auto seeds = static_cast<std::size_t>(std::min(compared.own.count, compared.baseline.count));
     if (seeds < 2) {
         found.text += " One seed cannot show how much of that is chance.";
@@ -43,7 +48,9 @@ void advise(const BaselineComparison& compared, bool in_points, Finding& found) 
         return;
     }
     if (std::isnan(compared.interval().low)) {
-        found.text += " It cannot be tested, as a run's predictions cannot be read.";
+        found.text += is_measure
+                          ? " It cannot be tested, as a run's vectors were not kept or the probe rows are too few."
+                          : " It cannot be tested, as a run's predictions cannot be read.";
         return;
     }
     auto effort = analysis::effort_to_settle(compared.difference, compared.call.alpha);
@@ -65,7 +72,7 @@ void advise(const BaselineComparison& compared, bool in_points, Finding& found) 
         needs.push_back(counted(effort->seeds, "seed"));
     }
     if (effort->row_factor > 1) {
-        needs.push_back(fmt::format("{} times the evaluation rows", effort->row_factor));
+        needs.push_back(fmt::format("{} times the {} rows", effort->row_factor, is_measure ? "probe" : "evaluation"));
     }
     if (!needs.empty()) {
         found.text += fmt::format(" About {} would {}.", join(needs, " and "), outcome);

@@ -39,7 +39,7 @@ Finding Subject::warning(Finding::Rank rank, std::string about, std::string text
 }
 
 std::vector<Finding> findings_of(const Source& source, Differences wanted, const Progress& progress) {
-    const RunTable table(source);
+    const RunTable table(source, progress.stop);
     std::vector<Finding> findings;
     for (const std::size_t condition : table.conditions()) {
         add_differences(table, condition, wanted, progress, findings);
@@ -52,6 +52,7 @@ std::vector<Finding> findings_of(const Source& source, Differences wanted, const
                 continue;
             }
             table.try_reading([&] { add_run_warnings(subject, findings); });
+            add_origin_warnings(subject, findings);
             std::vector<Finding> faults = challenge_faults(subject);
             table.try_reading([&] {
                 if (auto collapse = collapse_of(subject, progress)) {

@@ -35,6 +35,7 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
 std::vector<Finding> challenge_faults(const Subject& subject);
 
 void add_run_warnings(const Subject& subject, std::vector<Finding>& findings);
+void add_origin_warnings(const Subject& subject, std::vector<Finding>& findings);
 void add_data_warnings(const RunTable& table, std::size_t condition, std::vector<Finding>& findings);
 /// Runs that ended in an error, have not finished, or are damaged.
 void add_study_warnings(const RunTable& table, std::vector<Finding>& findings);

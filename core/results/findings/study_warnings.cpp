@@ -30,7 +30,7 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
     const store::RunRecord& run = table.fullest_run(condition);
     const store::TaskSettings& task = run.configuration.task;
 
-    if (run.total_steps > 0) {
+    if (run.total_steps > 0 && run.scores.contains(spec::eval_split)) {
         const auto train = examples_in(table.workspace().read_rows(task.train));
         const auto eval = examples_in(*table.source().cache->rows(run, spec::eval_split));
         if (const std::size_t shared = data::overlapping_rows(train, eval).size(); shared > 0) {

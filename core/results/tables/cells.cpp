@@ -16,23 +16,41 @@ Cell summary_cell(const std::vector<double>& values, std::vector<std::string> ru
             .runs = std::move(runs)};
 }
 
+bool has_flattered_lead(const Cell& first, const Cell& second) {
+    const auto leads_alone = [](const Cell& own, const Cell& other, std::size_t task) {
+        const Better flattered = own.parts.at(task).flattered;
+        return other.parts.at(task).flattered == Better::neither && flattered != Better::neither &&
+               (flattered == Better::higher ? own.value > other.value : own.value < other.value);
+    };
+    for (std::size_t task = 0; task < first.parts.size(); ++task) {
+        if (leads_alone(first, second, task) || leads_alone(second, first, task)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows) {
     std::vector<analysis::Difference> by_task;
     for (std::size_t task = 0; task < first.parts.size(); ++task) {
         std::array sides{first.parts[task].sample, second.parts.at(task).sample};
-        if (with_rows && first.parts[task].read_rows) {
+        // With one seed there is no interval for the rows to widen.
+        const bool reads_rows =
+            with_rows && first.parts[task].read_rows && sides[0].seeds.size() > 1 && sides[1].seeds.size() > 1;
+        if (reads_rows) {
             sides[0].without_row = first.parts[task].read_rows();
             sides[1].without_row = second.parts[task].read_rows();
         }
         auto& difference = by_task.emplace_back(analysis::difference_of(sides[0], sides[1]));
-        if (with_rows && first.parts[task].read_rows &&
-            (sides[0].without_row.empty() || sides[1].without_row.empty())) {
+        if (reads_rows && (sides[0].without_row.empty() || sides[1].without_row.empty())) {
             // Two models tend to err on the same rows, so the sum errs on the wide side.
             difference.row_variance = difference.shared_row_variance =
                 first.parts[task].unpaired_row_variance + second.parts[task].unpaired_row_variance;
         }
     }
-    return analysis::mean_difference(by_task);
+    analysis::Difference difference = analysis::mean_difference(by_task);
+    difference.row_variance = has_flattered_lead(first, second) ? NAN : difference.row_variance;
+    return difference;
 }
 
 void mark_best(std::span<Cell> cells, Better better) {

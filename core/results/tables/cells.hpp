@@ -13,7 +13,10 @@ using analysis::Better;
 
 /// Their mean, deviation and count.
 Cell summary_cell(const std::vector<double>& values, std::vector<std::string> runs, int decimals);
-/// Of two cells over the same tasks. Without rows it holds for these very evaluation rows.
+/// Whether only the better of two cells over the same tasks has checkpoints that were chosen on the scored rows.
+bool has_flattered_lead(const Cell& first, const Cell& second);
+/// Of two such cells. Without rows it holds for these very evaluation rows. A flattered lead has no interval, since
+/// the choice alone would give one of unknown size.
 analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows = true);
 
 /// Marks the best cell and those that cannot be told from it, unless that is all of them.

@@ -173,9 +173,11 @@ Table clusters(const RunTable& run_table) {
                                   statistic));
             };
             add_row("Clusters", {.read = by_split(&store::RunOutcome::clusters, split, &Summary::clusters),
-                                 .better = Better::lower});
+                                 .better = Better::neither});
             add_row("Least distance between hulls",
-                    {.read = by_split(&store::RunOutcome::clusters, split, &Summary::least_distance), .decimals = 6});
+                    {.read = by_split(&store::RunOutcome::clusters, split, &Summary::least_distance),
+                     .better = Better::neither,
+                     .decimals = 6});
             add_row("Identical points with different labels",
                     {.read = by_split(&store::RunOutcome::clusters, split, &Summary::conflicts),
                      .better = Better::neither});

@@ -88,8 +88,7 @@ void add_difference_tables(const RunTable& run_table, Results& results) {
         differences_table(run_table,
                           {.name = "differences",
                            .title = "What differs from " + run_table.study().baseline,
-                           .caption = "A score's interval allows for both the seeds and the evaluation rows, paired. "
-                                      "RankMe's is over seeds, on these probe rows."},
+                           .caption = "Each interval allows for both the seeds and the rows."},
                           [&](std::size_t condition) { return main_comparisons(run_table, condition); }));
     results.tables.push_back(over_tasks_table(run_table));
 }
@@ -100,7 +99,8 @@ void add_measure_differences(const RunTable& run_table, Results& results, const 
                           {.name = "differences-in-measures",
                            .title = "Measures that differ from " + run_table.study().baseline,
                            .caption = "Of the top layer's " + run_table.pooling_words() +
-                                      " vectors after the last step, over seeds, on these probe rows."},
+                                      " vectors in the model that each run ended with. Each interval allows for both "
+                                      "the seeds and the probe rows."},
                           [&](std::size_t condition) { return measure_comparisons(run_table, condition, progress); }));
 }
 

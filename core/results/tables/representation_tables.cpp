@@ -24,11 +24,7 @@ analysis::QuantityInfo tabulated(const std::string& name) {
 }
 
 Statistic diversity_of(const RunTable& run_table, const std::string& name, Stage stage) {
-    auto statistic = run_table.measure(name, spec::eval_split, stage);
-    statistic.read = [info = tabulated(name), read = statistic.read](const Member& member) {
-        return info.shown(read(member));
-    };
-    return statistic;
+    return shown_as(tabulated(name), run_table.measure(name, spec::eval_split, stage));
 }
 
 std::string diversity_caption(const RunTable& run_table) {
@@ -45,11 +41,11 @@ std::string diversity_caption(const RunTable& run_table) {
         }
     }
     return fmt::format(
-        "Diversity is of the top layer's uncentred {} vectors on n = {} evaluation rows{}. GM-k and "
+        "Diversity is of the {} vectors on n = {} {}{}. GM-k and "
         "HM-k grow with n and with the vectors' length, so read them beside RankMe and the mean norm.{}",
-        run_table.pooling_words(),
+        run_table.is_of_embeddings() ? "uncentred" : "top layer's uncentred " + run_table.pooling_words(),
         sizes.size() == 1 ? std::to_string(*sizes.begin()) : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
-        capped ? ", fewer than the dimensions, which caps the rank" : "",
+        run_table.probed_rows_words(), capped ? ", fewer than the dimensions, which caps the rank" : "",
         left_out == 0 ? ""
                       : fmt::format(" It leaves out {} measured on other probe rows, whose vectors were not kept.",
                                     counted(left_out, "run")));
@@ -140,9 +136,32 @@ std::string pending_caption(const store::StudyRecord& study) {
                      join({pending.begin(), pending.end()}));
 }
 
+/// Files of embeddings have no scores, seeds or pre-trained model.
+Table embeddings_table(const RunTable& run_table) {
+    Table table{.name = "comparison",
+                .title = "Embeddings side by side",
+                .caption = diversity_caption(run_table),
+                .columns = {"File"}};
+    for (const std::string measure : recorded_measures) {
+        table.columns.push_back(tabulated(measure).label());
+    }
+    for (const std::string& series : run_table.series()) {
+        auto& row = table.rows.emplace_back(1, Cell{.words = series});
+        for (const std::string measure : recorded_measures) {
+            const Cell cell = run_table.cell(0, series, diversity_of(run_table, measure, Stage::tuned));
+            row.push_back({.value = cell.value, .runs = cell.runs});
+        }
+    }
+    return table;
+}
+
 } // namespace
 
 void add_comparison(const RunTable& run_table, Results& results) {
+    if (run_table.is_of_embeddings()) {
+        results.tables.push_back(embeddings_table(run_table));
+        return;
+    }
     std::vector<std::string> names = {"Score"};
     std::vector<StagedStatistic> columns = {
         [](Stage stage) { return score_on(stage == Stage::tuned ? spec::eval_split : ""); }};

@@ -29,6 +29,7 @@ std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t conditi
     return {score,
             {.value =
                  compared ? score.value - run_table.cell(condition, baseline, score_on(split)).value : store::undefined,
+             .decimals = score.decimals,
              .runs = score.runs},
             rankme,
             {.value = pretrained},
@@ -46,9 +47,9 @@ Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
                          .caption = fmt::format(
                              "The share of the RankMe that {} loses from the pre-trained model that each method keeps, "
                              "beside its score in per cent, on the {} rows: {}, failed runs included. RankMe is of "
-                             "the top layer's uncentred {} vectors. There is no share where {} loses under {:g}%.",
+                             "the top layer's uncentred {} vectors. There is no share where {} loses under {:g}%.{}",
                              baseline, held_out ? "held-out" : "evaluation", cell_legend, run_table.pooling_words(),
-                             baseline, 100 * least_loss)},
+                             baseline, 100 * least_loss, run_table.other_unit_note())},
                         true, {"Method"}, {"Score", "Less the baseline's", "RankMe", "Pre-trained", "Won back (%)"});
     for (const auto condition : run_table.conditions()) {
         for (const auto& series : run_table.series()) {

@@ -5,7 +5,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/comparisons.hpp"
 #include "core/results/names.hpp"
-#include "core/results/recorded_measures.hpp"
+#include "core/results/run_origin.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +16,8 @@
 
 namespace eigenscope::results {
 
-RunTable::RunTable(Source source) : source_(std::move(source)), study_(source_.study()) {
+RunTable::RunTable(Source source, std::stop_token stop)
+    : source_(std::move(source)), study_(source_.study()), stop_(std::move(stop)) {
     auto entries = study_.runs;
     std::ranges::stable_sort(entries, {}, [&](const auto& entry) { return source_.record(entry.id).seed; });
     for (const auto& entry : entries) {
@@ -90,6 +91,10 @@ std::string RunTable::stand_in_note() const {
     return {};
 }
 
+bool RunTable::is_of_embeddings() const {
+    return !runs_.empty() && is_opened_embeddings(runs_.begin()->second.front().run());
+}
+
 std::vector<std::string> RunTable::splits(std::size_t condition) const {
     return compared_splits(study_.conditions[condition].split_hashes);
 }
@@ -120,57 +125,6 @@ const store::RunRecord& RunTable::fullest_run(std::size_t condition) const {
         ->run();
 }
 
-std::size_t RunTable::rows_within_reach(const Member& member, const spec::SplitName& split) const {
-    const auto& run = member.run();
-    auto rows = run.diversity.contains(split) && member.has_split(split) ? run.diversity.at(split).cls.n : 0;
-    if (rows > 0 && rows != member.probe_rows(split) && member.stored.damage.empty()) {
-        try_reading([&] {
-            const auto moved = on_study_rows(*source_.cache, member, {run.id, run.total_steps, split}).probe_rows;
-            rows = moved > 0 ? moved : rows;
-        });
-    }
-    return rows;
-}
-
-std::size_t RunTable::probe_rows(std::size_t condition, const spec::SplitName& split) const {
-    const auto [known, is_new] = probe_rows_.try_emplace({condition, split});
-    if (is_new) {
-        const RunList members = runs(condition);
-        std::map<std::size_t, std::size_t> votes;
-        for (const Member& member : members) {
-            const auto rows = rows_within_reach(member, split);
-            votes[rows] += rows == 0 ? 0 : rows == member.probe_rows(split) ? members.size() : 1;
-        }
-        known->second = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
-    }
-    return known->second;
-}
-
-Statistic RunTable::measure(const std::string& name, const spec::SplitName& split, Stage stage) const {
-    const auto read = [this, name, split, stage](const Member& member) {
-        const auto& recorded = stage == Stage::tuned ? member.run().diversity : member.run().pretrained_diversity;
-        const std::size_t condition = &member.condition - study_.conditions.data();
-        const auto rows = probe_rows(condition, split);
-        double number = store::undefined;
-        if (!recorded.contains(split) || !member.has_split(split)) {
-            return number;
-        }
-        if (recorded.at(split).cls.n == rows && std::ranges::count(recorded_measures, name) > 0) {
-            number = recorded_measure(spec::pooled(recorded.at(split), pooling(condition)), name);
-        } else if (member.stored.damage.empty() &&
-                   (recorded.at(split).cls.n == rows || rows_within_reach(member, split) == rows)) {
-            const Query query{.quantity = name,
-                              .split = split,
-                              .pooling = pooling(condition),
-                              .step = stage == Stage::tuned ? last_step : 0,
-                              .own_rows = recorded.at(split).cls.n == rows};
-            try_reading([&] { number = values_of(*source_.cache, member, query).at(0).number; });
-        }
-        return number;
-    };
-    return {.read = read, .better = analysis::find_measure(name).better};
-}
-
 Cell RunTable::cell(std::size_t condition, const std::string& series, const Statistic& statistic) const {
     std::vector<std::string> ids;
     RunList members;
@@ -190,8 +144,12 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
     if (statistic.metric && analysis::find_metric(statistic.metric(members.front())).unit != "%") {
         cell.decimals = decimals_for(cell.value);
     }
-    if (statistic.scored_rows) {
-        part.read_rows = [this, members, statistic] { return scores_without_row(members, statistic); };
+    if (statistic.scored_rows || statistic.without_groups) {
+        part.sample.rows_in_groups = !statistic.scored_rows;
+        part.read_rows = [this, members, statistic] { return values_without_rows(members, statistic); };
+    }
+    if (statistic.is_flattered && std::ranges::any_of(members, statistic.is_flattered)) {
+        part.flattered = direction(condition, statistic);
     }
     if (statistic.unpaired_row_variance) {
         std::vector<double> variances;
@@ -202,19 +160,26 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
     return cell;
 }
 
-std::vector<std::shared_ptr<const std::vector<double>>> RunTable::scores_without_row(const RunList& members,
-                                                                                     const Statistic& statistic) const {
+std::vector<std::shared_ptr<const std::vector<double>>>
+RunTable::values_without_rows(const RunList& members, const Statistic& statistic) const {
+    const auto scores_without_row = [&](const Member& member) -> std::vector<double> {
+        const auto [read, scored_kind, positive] = statistic.scored_rows(*source_.cache, member);
+        if (read->label.empty()) {
+            return {};
+        }
+        const auto& metric = analysis::find_metric(statistic.metric(member));
+        auto scores = scored_kind.scores_without_row(read->labels(), read->predictions(), positive, metric.name);
+        std::ranges::for_each(scores, [&](double& score) { score = metric.shown(score); });
+        return scores;
+    };
     std::vector<std::shared_ptr<const std::vector<double>>> all;
     try {
         for (const Member& member : members) {
-            const auto [read, scored_kind, positive] = statistic.scored_rows(*source_.cache, member);
-            if (read->label.empty()) {
+            auto values = statistic.scored_rows ? scores_without_row(member) : statistic.without_groups(member);
+            if (values.empty()) {
                 return {};
             }
-            const auto& metric = analysis::find_metric(statistic.metric(member));
-            auto scores = scored_kind.scores_without_row(read->labels(), read->predictions(), positive, metric.name);
-            std::ranges::for_each(scores, [&](double& score) { score = metric.shown(score); });
-            all.push_back(std::make_shared<std::vector<double>>(std::move(scores)));
+            all.push_back(std::make_shared<std::vector<double>>(std::move(values)));
         }
     } catch (const InputError& error) {
         problems_.insert(error.what());
@@ -249,7 +214,11 @@ std::vector<std::pair<std::string, std::string>> RunTable::facets(const store::C
         facets.emplace_back("Model", short_model_names(study_).at(condition.model));
     }
     if (by_task) {
-        facets.emplace_back("Task", fmt::format("{} ({})", condition.task, metric_words(condition.metric)));
+        const auto first = runs_.lower_bound({&condition - study_.conditions.data(), ""});
+        const bool unscored = first != runs_.end() && &first->second.front().condition == &condition &&
+                              first->second.front().run().scores.empty();
+        facets.emplace_back("Task", unscored ? condition.task
+                                             : fmt::format("{} ({})", condition.task, metric_words(condition.metric)));
     }
     if (varies(&store::Condition::size)) {
         facets.emplace_back("Training rows", condition.size.empty() ? "all rows" : condition.size);

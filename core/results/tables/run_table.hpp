@@ -3,6 +3,7 @@
 // What all result tables are made from.
 
 #include "core/results/tables/cells.hpp"
+#include "core/results/tables/left_out_measures.hpp"
 #include "core/results/tables/study_results.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/workspace.hpp"
@@ -41,7 +42,14 @@ struct Statistic {
     std::function<ScoredRows(SnapshotCache&, const Member&)> scored_rows;
     /// For a score whose predictions some runs lack; see CellPart.
     Reading unpaired_row_variance;
+    /// For a score: whether it is on the rows that a run's checkpoint was chosen on.
+    std::function<bool(const Member&)> is_flattered;
+    /// For a measure: its values with each group of rows left out, or none if they cannot be had. It reads files.
+    std::function<std::vector<double>(const Member&)> without_groups;
 };
+
+/// A measure in the unit that `quantity` is shown in.
+Statistic shown_as(const analysis::QuantityInfo& quantity, Statistic measure);
 
 inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
 
@@ -59,8 +67,8 @@ Statistic transfer_on(const std::string& task, const std::string& metric, Stage 
 /// A study's finished, reported runs by condition and series.
 class RunTable {
 public:
-    /// Of the selected study.
-    explicit RunTable(Source source);
+    /// Of the selected study. `stop` cancels the tests of measures, which are slow.
+    explicit RunTable(Source source, std::stop_token stop = {});
 
     const Source& source() const { return source_; }
     const store::Workspace& workspace() const { return source_.cache->workspace(); }
@@ -82,6 +90,10 @@ public:
     /// For a caption, where a task's metric is not in per cent: how to read it, or that another stands in. Else empty.
     std::string other_unit_note() const;
     std::string stand_in_note() const;
+    /// What the probe rows were drawn from, for a caption: "evaluation rows".
+    std::string probed_rows_words() const;
+    /// Whether the runs stand for files of embeddings that were opened.
+    bool is_of_embeddings() const;
 
     /// "eval", and then the further splits.
     std::vector<std::string> splits(std::size_t condition) const;
@@ -124,19 +136,23 @@ public:
 private:
     std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
 
-    /// Empty if one of the runs' predictions cannot be read.
-    std::vector<std::shared_ptr<const std::vector<double>>> scores_without_row(const RunList& members,
-                                                                               const Statistic& statistic) const;
+    /// Empty if one of the runs' predictions or vectors cannot be read.
+    std::vector<std::shared_ptr<const std::vector<double>>> values_without_rows(const RunList& members,
+                                                                                const Statistic& statistic) const;
+    std::vector<double> measure_without_groups(const Member& member, const analysis::Measure& measure,
+                                               const spec::SplitName& split, Stage stage) const;
     /// The number of rows that the run's measures can be had on: the study's, or failing that its own.
     std::size_t rows_within_reach(const Member& member, const spec::SplitName& split) const;
 
     Source source_;
     const store::StudyRecord& study_;
+    std::stop_token stop_;
     std::map<std::pair<std::size_t, std::string>, RunList> runs_;
     std::vector<std::size_t> conditions_;
     std::vector<std::string> series_;
     std::map<std::size_t, spec::Pooling> poolings_;
     mutable std::map<std::pair<std::size_t, spec::SplitName>, std::size_t> probe_rows_;
+    mutable std::map<std::pair<std::string, analysis::Basis>, LeftOutMeasures> left_out_;
     mutable std::set<std::string> problems_;
 };
 

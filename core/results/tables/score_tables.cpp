@@ -1,8 +1,8 @@
 // Scores task by task, and the choices and time behind them.
 
-#include "core/analysis/stats/statistics.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/comparisons.hpp"
+#include "core/results/lists.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/ranges.h>
@@ -22,6 +22,14 @@ std::string failure_rule(const RunTable& run_table) {
         const auto& condition = run_table.study().conditions[index];
         if (!condition.split_hashes.contains(spec::holdout_split)) {
             without_holdout.insert(condition.task);
+        } else {
+            // A recorded run is scored on the evaluation rows alone.
+            for (const std::string& series : run_table.series()) {
+                const RunList runs = run_table.runs(index, series);
+                if (!runs.empty() && !runs.front().has_split(spec::holdout_split)) {
+                    without_holdout.insert(series);
+                }
+            }
         }
         if (condition.failure_threshold) {
             const auto& metric = analysis::find_metric(condition.metric);
@@ -40,54 +48,11 @@ std::string failure_rule(const RunTable& run_table) {
         rules.push_back(fmt::to_string(fmt::join(usual_rules, " or ")));
     }
     return fmt::format("A run has failed if it is {} on the held-out rows{}", join(rules, " or, without one, "),
-                       without_holdout.empty() ? "."
-                                               : fmt::format("; having none, {} is judged on the evaluation set.",
-                                                             fmt::join(without_holdout, ", ")));
-}
-
-/// The differences from the baseline over the seeds that both have.
-std::vector<Cell> paired_cells(const RunTable& run_table, std::size_t condition, const std::string& series) {
-    const auto score = score_on(spec::eval_split).read;
-    std::vector<double> differences;
-    std::vector<std::string> ids;
-    for (const auto& member : run_table.runs(condition, series)) {
-        for (const auto& baseline : run_table.runs(condition, run_table.study().baseline)) {
-            if (baseline.run().seed == member.run().seed && !std::isnan(score(member) - score(baseline))) {
-                differences.push_back(score(member) - score(baseline));
-                ids.insert(ids.end(), {member.run().id, baseline.run().id});
-            }
-        }
-    }
-    if (differences.empty()) {
-        return {};
-    }
-    const auto& metric = analysis::find_metric(run_table.runs(condition).front().metric());
-    const auto interval = analysis::confidence_interval(differences, 0.95).within(metric.widest_difference());
-    const int decimals = run_table.cell(condition, series, score_on(spec::eval_split)).decimals;
-    return {summary_cell(differences, ids, decimals),
-            {.value = interval.low, .decimals = decimals, .runs = ids},
-            {.value = interval.high, .decimals = decimals, .runs = ids},
-            {.value = analysis::sign_flip_p_value(differences), .decimals = 4, .runs = ids},
-            {.value = std::pow(0.5, static_cast<double>(differences.size()) - 1), .decimals = 4}};
-}
-
-Table paired_differences(const RunTable& run_table) {
-    auto table = run_table.table(
-        {.name = "paired-differences",
-         .title = "Differences from " + run_table.study().baseline,
-         .caption = "Evaluation score less the baseline's with the same seed, in points, failed runs included, with a "
-                    "95% t interval and the exact two-sided sign-flip test. Few seeds limit how small p can be: with "
-                    "five, to 0.0625. No correction is made for the number of comparisons."},
-        true, {"Method"}, {"Difference", "95% from", "95% to", "p", "Least possible p"});
-    for (const auto condition : run_table.conditions()) {
-        for (const auto& series : run_table.series()) {
-            if (const auto cells = paired_cells(run_table, condition, series);
-                series != run_table.study().baseline && !cells.empty()) {
-                table.rows.push_back(row_of(row_of(run_table.labels(condition, true), {{.words = series}}), cells));
-            }
-        }
-    }
-    return table;
+                       without_holdout.empty()
+                           ? "."
+                           : fmt::format("; having none, {} {} judged on the evaluation set.",
+                                         listed({without_holdout.begin(), without_holdout.end()}, "and"),
+                                         without_holdout.size() == 1 ? "is" : "are"));
 }
 
 Table choices(const RunTable& run_table) {
@@ -135,8 +100,6 @@ void add_score_tables(const RunTable& run_table, Results& results) {
     results.tables.push_back(run_table.pivot(
         {.name = "scores-all-runs", .title = "Scores of all runs", .caption = caption + "Failed runs are included."},
         score_on(spec::eval_split)));
-
-    results.tables.push_back(paired_differences(run_table));
     results.tables.push_back(choices(run_table));
     for (Table& table : std::span(results.tables).subspan(first_own)) {
         table.caption += run_table.other_unit_note();

@@ -1,5 +1,6 @@
 // The statistics that are scores on rows, whose comparisons must allow for the choice of those rows.
 
+#include "core/results/run_origin.hpp"
 #include "core/results/tables/run_table.hpp"
 
 namespace eigenscope::results {
@@ -18,7 +19,10 @@ Statistic score_by(const spec::SplitName& split, Included included,
         return ScoredRows{cache.predictions(run, split), member.kind(),
                           run.configuration.task.splits.at(split).positive};
     };
-    return {.read = read, .included = included, .metric = metric_of, .scored_rows = rows};
+    const auto is_flattered = [=](const Member& member) {
+        return split == spec::eval_split && may_be_chosen_on_evaluation_rows(member.run());
+    };
+    return {.read = read, .included = included, .metric = metric_of, .scored_rows = rows, .is_flattered = is_flattered};
 }
 
 } // namespace

@@ -5,8 +5,8 @@ namespace {
 
 /// The pre-trained model's value, which every run of the condition records alike.
 Cell pretrained_cell(const RunTable& run_table, std::size_t condition, const Statistic& statistic) {
-    for (const auto& cell : run_table.cells(condition, statistic)) {
-        if (cell.count > 0) {
+    for (const auto& series : run_table.series()) {
+        if (const Cell cell = run_table.cell(condition, series, statistic); cell.count > 0) {
             return {.value = cell.value, .decimals = cell.decimals};
         }
     }

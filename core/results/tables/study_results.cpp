@@ -1,5 +1,6 @@
 #include "core/results/tables/study_results.hpp"
 
+#include "core/results/run_origin.hpp"
 #include "core/results/tables/run_table.hpp"
 
 #include <algorithm>
@@ -9,9 +10,12 @@
 namespace eigenscope::results {
 namespace {
 
-/// Says what bold means, and lets go of what only the testing needed.
-void close_table(Table& table) {
+/// Says which scores are too high and what bold means, and lets go of what only the testing needed.
+void close_table(Table& table, const RunTable& run_table) {
     auto cells = table.rows | std::views::join;
+    std::set<std::string> runs;
+    std::ranges::for_each(cells, [&](const Cell& cell) { runs.insert(cell.runs.begin(), cell.runs.end()); });
+    table.caption += flattery_note(*run_table.source().contents, run_table.study(), runs);
     if (std::ranges::any_of(cells, &Cell::tested)) {
         table.caption +=
             std::ranges::any_of(cells, &Cell::best)
@@ -23,7 +27,7 @@ void close_table(Table& table) {
 }
 
 Results finished(Results results, const RunTable& run_table) {
-    std::ranges::for_each(results.tables, close_table);
+    std::ranges::for_each(results.tables, [&](Table& table) { close_table(table, run_table); });
     results.problems.assign(run_table.problems().begin(), run_table.problems().end());
     // A table of labels and dashes says nothing.
     std::erase_if(results.tables, [](const Table& table) {
@@ -40,15 +44,17 @@ std::optional<Table> comparison_of(const Source& source) {
     Results results;
     if (const RunTable run_table(source); !run_table.conditions().empty()) {
         add_comparison(run_table, results);
-        close_table(results.tables.front());
+        close_table(results.tables.front(), run_table);
     }
     return results.tables.empty() ? std::nullopt : std::optional(std::move(results.tables.front()));
 }
 
-Results results_of(const Source& source) {
+Results results_of(const Source& source, const Progress& progress) {
     Results results;
-    const RunTable run_table(source);
-    if (!run_table.conditions().empty()) {
+    const RunTable run_table(source, progress.stop);
+    if (run_table.is_of_embeddings()) {
+        add_comparison(run_table, results);
+    } else if (!run_table.conditions().empty()) {
         add_comparison(run_table, results);
         add_score_tables(run_table, results);
         add_summary_tables(run_table, results);
@@ -74,7 +80,7 @@ Results results_of(const Source& source) {
 
 Results detailed_results_of(const Source& source, const Progress& progress) {
     Results results;
-    const RunTable run_table(source);
+    const RunTable run_table(source, progress.stop);
     if (!run_table.conditions().empty()) {
         add_difference_tables(run_table, results);
         add_class_tables(run_table, results);

@@ -42,7 +42,7 @@ struct Results {
 };
 
 /// Every table and plot that the selected study's finished runs support. Reads files, so it is not for the GUI thread.
-Results results_of(const Source& source);
+Results results_of(const Source& source, const Progress& progress = {});
 
 /// The tables that open every run's last snapshot, and so take longer: differences from the baseline, and scores by
 /// class.

@@ -1,0 +1,155 @@
+// Which differences between methods are called, where rows or a choice of checkpoint could explain them.
+
+#include "core/base/files.hpp"
+#include "core/base/random.hpp"
+#include "core/results/findings/finding.hpp"
+#include "core/store/recorded.hpp"
+#include "tests/results/result_tables.hpp"
+
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Calls : public ResultTables {
+protected:
+    /// 200 rows of two far classes, whose head is wrong on the first `wrong` of every fifth row.
+    static store::EmbeddingSet two_classes(std::size_t wrong) {
+        store::EmbeddingSet set{
+            .cls = Matrix(200, 4), .label_names = {"a", "b"}, .logits = Matrix(200, 2), .logit_names = {"a", "b"}};
+        Random random(1);
+        for (std::size_t row = 0; row < 200; ++row) {
+            const int label = set.label.emplace_back(row % 2);
+            std::ranges::generate(set.cls.row(row), [&] { return 20 * label + random.normal(); });
+            const int predicted = set.prediction.emplace_back(row % 5 == 0 && row / 5 < wrong ? 1 - label : label);
+            set.logits.row(row)[predicted] = 1;
+        }
+        return set;
+    }
+
+    /// 60 rows whose columns shrink by `decay` each.
+    static store::EmbeddingSet decaying(double decay, std::uint64_t seed) {
+        store::EmbeddingSet set{.cls = Matrix(60, 8)};
+        Random shared(1);
+        Random own(seed);
+        for (std::size_t index = 0; float& value : set.cls.values) {
+            value = (shared.normal() + 0.1 * own.normal()) * std::pow(decay, index++ % 8);
+        }
+        return set;
+    }
+
+    void add_classifiers(std::size_t wrong_in_a, std::size_t wrong_in_b) {
+        for (const int seed : {1, 2, 3}) {
+            for (const auto& [series, wrong] : {std::pair("A", wrong_in_a), {"B", wrong_in_b}}) {
+                add_run("t", series, seed, 100 - wrong / 2.0);
+                store_snapshot(two_classes(wrong));
+            }
+        }
+    }
+
+    /// The difference, p and the verdict.
+    std::tuple<double, double, std::string> call(const std::string& name, const std::string& quantity) const {
+        for (const auto& cells : table(name).rows) {
+            if (cells[1].words == quantity) {
+                return {cells[6].value, cells[9].value, cells[10].words};
+            }
+        }
+        throw std::runtime_error("no row " + quantity);
+    }
+
+    void mark_chosen(const std::string& series, const std::string& rows) const {
+        for (const store::StudyRun& entry : study.runs) {
+            if (auto run = workspace.read_run(entry.id); entry.series == series) {
+                run.provenance[store::chosen_on] = rows;
+                workspace.run(run.id).write(run);
+            }
+        }
+    }
+};
+
+TEST_F(Calls, OneRowInTwoHundredIsNoDifferenceInAMeasure) {
+    add_classifiers(1, 0);
+    const auto [difference, p, verdict] = call("differences-in-measures", "NC4");
+    EXPECT_NEAR(difference, 0.005, 1e-12);
+    EXPECT_EQ(verdict, "unclear");
+    EXPECT_GT(p, 0.3);
+}
+
+TEST_F(Calls, FortyRowsInTwoHundredAre) {
+    add_classifiers(40, 0);
+    EXPECT_EQ(std::get<2>(call("differences-in-measures", "NC4")), "higher");
+}
+
+TEST_F(Calls, ADamagedCacheChangesNoInterval) {
+    add_classifiers(12, 0);
+    const std::string before = to_csv(table("differences-in-measures"));
+    std::size_t files = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(workspace.cache_folder() / "jackknife")) {
+        std::string text = read_file(entry.path());
+        std::ranges::replace(text.begin() + 17, text.end(), '9', '1');
+        write_file(entry.path(), text);
+        ++files;
+    }
+    EXPECT_GT(files, 0U);
+    EXPECT_EQ(to_csv(table("differences-in-measures")), before);
+}
+
+TEST_F(Calls, BoldIsTheBestAndWhatCannotBeToldFromIt) {
+    for (const int seed : {1, 2, 3, 4}) {
+        for (const auto& [series, decay] : {std::pair("A", 0.4), {"B", 0.9}, {"C", 0.9}}) {
+            add_run("t", series, seed, 80);
+            store_snapshot(decaying(decay, study.runs.size()));
+        }
+    }
+    const Table comparison = table("comparison");
+    const auto column = std::ranges::find(comparison.columns, "RankMe") - comparison.columns.begin();
+    std::vector<std::string> bold;
+    for (const auto& cells : comparison.rows) {
+        bold.push_back(cells.at(column).best ? cells[1].words : "");
+        EXPECT_FALSE(cells[2].best) << "the scores are all the same";
+    }
+    EXPECT_THAT(bold, ElementsAre("", "", "B", "C"));
+}
+
+TEST_F(Calls, AMeasureIsNotCalledWithoutItsVectors) {
+    for (const int seed : {1, 2, 3}) {
+        for (const auto& [series, rankme] : {std::pair("A", 50), {"B", 51}}) {
+            add_run("t", series, seed, 80);
+            amend([&](store::RunRecord& run) { run.diversity["eval"].cls.rankme = rankme; });
+        }
+    }
+    EXPECT_EQ(std::get<2>(call("differences", "RankMe")), "unclear");
+}
+
+TEST_F(Calls, OneTableTestsADifference) {
+    add_classifiers(40, 0);
+    workspace.write_study(study);
+    for (const Table& own : results_of(open_source(workspace, study.name)).tables) {
+        EXPECT_THAT(own.columns, testing::Not(testing::Contains("p"))) << own.name;
+    }
+    EXPECT_EQ(std::get<2>(call("differences", "Accuracy (%)")), "higher");
+}
+
+TEST_F(Calls, ALeadFromACheckpointChosenOnTheScoredRowsIsNotCalled) {
+    add_classifiers(40, 0);
+    mark_chosen("B", "eval");
+    EXPECT_EQ(std::get<2>(call("differences", "Accuracy (%)")), "unclear");
+    EXPECT_FALSE(table("scores").rows[0][2].best);
+    EXPECT_THAT(table("scores").caption, HasSubstr("checkpoints of B were chosen on the evaluation rows"));
+    const auto findings = findings_of(open_source(workspace, study.name), Differences::main, {});
+    EXPECT_EQ(findings.at(0).about, "selection");
+    EXPECT_EQ(findings.at(0).series, "B");
+}
+
+TEST_F(Calls, ALeadOverSuchACheckpointIsCalled) {
+    add_classifiers(40, 0);
+    mark_chosen("A", "eval");
+    mark_chosen("B", "other");
+    EXPECT_EQ(std::get<2>(call("differences", "Accuracy (%)")), "higher");
+}
+
+} // namespace
+} // namespace eigenscope::results
