@@ -1,12 +1,17 @@
 """Which runs stand together."""
 
+import shutil
 import subprocess
+from pathlib import Path
 
 import eigenscope
 import numpy as np
+import peft
 import pytest
 import torch
-from trainers import classifier, make_trainer, rows_of, watched
+import transformers
+from conftest import STUDY
+from trainers import At, classifier, make_trainer, rows_of, watched
 
 
 def places():
@@ -105,3 +110,97 @@ def test_running_again_replaces_a_run_and_loses_none(bench, caplog):
     first, second = (watched(make_trainer(bench, num_train_epochs=1)) for _ in range(2))
     assert places() == {second: ("Recorded runs", "task"), first: ("", "task")}
     assert f"takes the place of {first}" in caplog.text
+
+
+def interrupt():
+    raise KeyboardInterrupt
+
+
+def test_a_finished_run_stays_until_its_replacement_has_finished(bench):
+    def scores():
+        return eigenscope.open("results").table("scores-all-runs").csv
+
+    first = watched(make_trainer(bench, num_train_epochs=1))
+    before, midway = scores(), []
+    callbacks = [At(2, lambda: midway.append(scores())), At(3, interrupt)]
+    with pytest.raises(KeyboardInterrupt):
+        watched(make_trainer(bench, num_train_epochs=1, extras={"callbacks": callbacks}))
+    assert [*midway, scores()] == [before, before]
+    curves = eigenscope.open("results").figure("training").frame
+    assert {"mine (recorded)", "mine (recorded, run again)"} <= set(curves.series)
+
+    third = watched(make_trainer(bench, num_train_epochs=1))
+    assert [run for run, (study, _) in places().items() if study] == [third]
+    assert first in places()
+
+
+def nudged(model):
+    """As after a little more pre-training, which step 0's spectra would not show."""
+    with torch.no_grad():
+        model.base_model.encoder.layer[1].output.dense.weight.add_(1e-4)
+    return model
+
+
+def test_weights_that_a_script_changed_stand_apart(bench, study, caplog):
+    changed = [
+        watched(make_trainer(bench, lambda: nudged(classifier(bench)), max_steps=2, seed=seed)) for seed in (1, 2)
+    ]
+    plain = watched(make_trainer(bench, max_steps=2))
+    assert [places()[run][0] for run in (*changed, plain)] == ["Recorded runs", "Recorded runs", "study"]
+    assert len(eigenscope.open("results", "Recorded runs").contents()["tasks"]) == 1
+    assert "started from other weights" in caplog.text
+    assert "takes the place" not in caplog.text
+
+
+def test_a_checkpoint_that_was_overwritten_is_another_model(bench):
+    shutil.copytree(bench / "model", "model")
+    for name in ("train.tsv", "eval.tsv"):
+        shutil.copy(bench / name, name)
+    Path("study.toml").write_text(STUDY)
+    old = watched(make_trainer(Path(), max_steps=2))
+    nudged(transformers.AutoModel.from_pretrained(bench / "model")).save_pretrained("model")
+    new = watched(make_trainer(Path(), max_steps=2, seed=2))
+    assert len(eigenscope.open("results").contents()["tasks"]) == 2
+    subprocess.run(["eigenscope", "run", "study.toml", "--workspace", "results"], check=True)
+    assert (places()[old][0], places()[new][0]) == ("Recorded runs", "study")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model.bfloat16(),
+        lambda model: peft.get_peft_model(model, peft.LoraConfig(task_type="SEQ_CLS", init_lora_weights="pissa")),
+    ],
+)
+def test_the_same_weights_in_another_form_join_the_study(bench, study, change):
+    run = watched(make_trainer(bench, lambda: change(classifier(bench)), max_steps=2))
+    assert places()[run][0] == "study"
+    assert "at step 0" not in " ".join(eigenscope.open("results").findings().text)
+
+
+def test_other_vectors_at_step_0_are_a_finding(bench, study):
+    def rows(*arguments):
+        return [row | {key: row[key][:3] for key in row if key not in ("text", "label")} for row in rows_of(*arguments)]
+
+    watched(make_trainer(bench, rows=rows, max_steps=2), text="text")
+    findings = eigenscope.open("results").findings()
+    assert findings[findings.about == "start"].series.tolist() == ["mine (recorded)"]
+
+
+BEST = {
+    "load_best_model_at_end": True,
+    "eval_strategy": "steps",
+    "save_strategy": "steps",
+    "eval_steps": 5,
+    "save_steps": 5,
+}
+
+
+@pytest.mark.parametrize(("scored_seed", "is_flattered"), [(None, True), (2, True), (3, False)])
+def test_a_checkpoint_chosen_on_the_scored_rows_is_told_of(bench, scored_seed, is_flattered):
+    trainer = make_trainer(bench, num_train_epochs=1, **BEST)
+    watched(trainer, **({"eval_rows": rows_of(trainer.processing_class, 40, scored_seed)} if scored_seed else {}))
+    subprocess.run(["eigenscope", "report", "results", "--out", "report"], check=True)
+    findings = " ".join(eigenscope.open("results").findings().get("text", []))
+    for text in (findings, Path("report/index.html").read_text(), Path("report/scores-all-runs.tex").read_text()):
+        assert ("chosen on the evaluation rows" in text) == is_flattered

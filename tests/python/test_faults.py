@@ -13,6 +13,7 @@ import eigenscope
 import pandas as pd
 import pytest
 import trainers
+import transformers
 from eigenscope import _program
 from trainers import At, logged, make_trainer, record_of, watched
 
@@ -108,6 +109,9 @@ def test_a_fault_in_mid_run_warns_once(bench, unwatched_losses, caplog, fault, c
         ({"text": "sentence"}, "no column 'sentence'"),
         ({"workspace": "file/results"}, "cannot make a workspace"),
         ({"layers": [3]}, "layers 0 to 2"),
+        ({"probe_row": 3}, "no option 'probe_row'"),
+        ({"kind": "ranking"}, "kind must be one of"),
+        ({"parameters": 3}, "TypeError"),
     ],
 )
 def test_a_fault_at_the_start_warns_once(bench, unwatched_losses, caplog, options, cause):
@@ -116,6 +120,34 @@ def test_a_fault_at_the_start_warns_once(bench, unwatched_losses, caplog, option
     assert watched(trainer, **options) is None
     assert logged(trainer) == unwatched_losses
     assert [cause in record.message for record in caplog.records] == [True]
+
+
+@pytest.mark.parametrize(
+    ("module", "base", "cause"),
+    [
+        ("sentence_transformers.trainer", transformers.Trainer, "sentence-transformers are not supported"),
+        ("setfit.trainer", object, "SetFit are not supported"),
+        ("lightning", object, "use eigenscope.Recorder"),
+    ],
+)
+def test_a_trainer_of_another_library_gets_one_warning(bench, unwatched_losses, caplog, module, base, cause):
+    kind = type("Mine", (type("Trainer", (base,), {"__module__": module}),), {})
+    trainer = kind() if base is object else make_trainer(bench, kind=kind)
+    watcher = eigenscope.watch(trainer, "results", method="mine")
+    watcher.log(penalty=1.0)
+    if base is not object:
+        trainer.train()
+        assert logged(trainer) == unwatched_losses
+    assert [cause in record.message for record in caplog.records] == [True]
+    assert watcher.run is None
+
+
+def test_a_penalty_that_is_no_number_ends_only_the_recording(bench, unwatched_losses, caplog):
+    trainer = make_trainer(bench, extras={"callbacks": [At(3, lambda: watcher.log(penalty="high"))]})
+    watcher = eigenscope.watch(trainer, "results", method="mine")
+    trainer.train()
+    assert logged(trainer) == unwatched_losses
+    assert len(caplog.records) == 1
 
 
 def test_a_missing_program_says_how_to_get_it(bench, caplog, monkeypatch):

@@ -1,81 +1,128 @@
-"""Tells a task's kind from its labels and its head, by the rule of `transformers`."""
+"""Tells a task's kind from the labels that a model is fed, and from the loss that it is trained with."""
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from ._program import Error
 
+# What a loss applies to the logits: "softmax", "sigmoid" or "identity".
+Link = str
+
+
+class Unscorable(Error):
+    """Says why a run's rows cannot be scored."""
+
 
 @dataclasses.dataclass(frozen=True)
 class Labelling:
-    """Without names, nothing is scored."""
+    """Without names, nothing is scored. Classes with a sigmoid are two, and share one logit."""
 
     kind: str = "classification"
     names: Sequence[str] = ()
+    link: Link | None = None
 
     def covers(self, label: Any) -> bool:
-        """Beside evaluation rows with classes, training rows may have soft labels."""
-        return bool(self.names) and (self.kind != "classification" or isinstance(label, int))
+        """Beside evaluation rows that are scored, training rows may have soft labels."""
+        if self.kind == "classification":
+            return bool(self.names) and _class_of(label) is not None
+        return _is_number(label) if self.kind == "regression" else _is_set(label, len(self.names))
 
-    def describe(self, label: Any, place: str) -> str | float | list[str] | None:
+    def describe(self, label: Any) -> str | float | list[str] | None:
         """A row's label as the recording command takes it."""
         if self.kind == "regression":
-            return _score(label)
+            return float(label)
         if self.kind == "multi-label":
             return [name for name, present in zip(self.names, label, strict=True) if present]
-        if label >= len(self.names):
-            raise Error(f"{place} has the label {label}, but the model has {len(self.names)} outputs")
+        index = _class_of(label)
         # Test sets and ignored rows have −1 or −100.
-        return self.names[label] if label >= 0 else None
+        return self.names[index] if index is not None and index >= 0 else None
+
+    def by_name(self, logits: Tensor) -> Tensor:
+        """A column for each name. The softmax of 0 and z is the sigmoid of z, so the loss stays the same."""
+        return nn.functional.pad(logits, (1, 0)) if logits.shape[1] < len(self.names) else logits
+
+    def task_loss(self, logits: Tensor, labels: Any) -> Tensor | None:
+        """The usual loss of this link, on the host. None where the labels do not fit it."""
+        if not isinstance(labels, Tensor) or self.link is None:
+            return None
+        logits, labels = logits.float().cpu(), labels.cpu().float()
+        if labels.numel() == logits.numel() and (self.link == "identity" or ((labels == 0) | (labels == 1)).all()):
+            losses: dict[Link, Callable[[Tensor, Tensor], Tensor]] = {
+                "identity": nn.functional.mse_loss,
+                "sigmoid": nn.functional.binary_cross_entropy_with_logits,
+                "softmax": nn.functional.cross_entropy,
+            }
+            return losses[self.link](logits, labels.reshape(logits.shape))
+        if self.link == "softmax" and labels.numel() == len(logits) and labels.max() < logits.shape[1]:
+            return nn.functional.cross_entropy(logits, torch.where(labels < 0, -100, labels).long().flatten())
+        return None
 
 
-def _score(label: Any) -> float | None:
-    number = label[0] if isinstance(label, list) and len(label) == 1 else label
-    return float(number) if isinstance(number, int | float) and math.isfinite(number) else None
+def _is_number(label: Any) -> bool:
+    return isinstance(label, int | float) and math.isfinite(label)
 
 
-def kind_of(labels: Iterable[Any], outputs: int) -> str | None:
-    """None for labels that Eigenscope has no metric for, such as soft ones or several scores a row."""
-    labels = iter(labels)
-    first = next(labels)
-    if outputs == 1:
-        return "regression" if _score(first) is not None and None not in map(_score, labels) else None
-    if isinstance(first, int):
-        return "classification"
+def _is_set(label: Any, outputs: int) -> bool:
+    return isinstance(label, list) and len(label) == outputs and all(value in (0, 1) for value in label)
 
-    def is_set(label: Any) -> bool:
-        return isinstance(label, list) and len(label) == outputs and all(value in (0, 1) for value in label)
 
-    return "multi-label" if is_set(first) and all(map(is_set, labels)) else None
+def _class_of(label: Any) -> int | None:
+    """From a whole number or a one-hot row."""
+    if isinstance(label, list):
+        return label.index(1) if _is_set(label, len(label)) and sum(label) == 1 else None
+    return int(label) if _is_number(label) and label == int(label) else None
+
+
+def stated_link(config: Any, outputs: int, kind: str | None) -> Link:
+    """By the user's `kind`, or else by the rule of `transformers` for labels that are not classes' numbers."""
+    links = {"classification": "softmax", "multi-label": "sigmoid", "regression": "identity"}
+    if kind not in (None, *links):
+        raise Error(f"kind must be one of {', '.join(links)}, not {kind!r}")
+    problems = {"single_label_classification": "classification", "multi_label_classification": "multi-label"}
+    problem = getattr(config, "problem_type", None) or ("regression" if outputs == 1 else "multi_label_classification")
+    link = links[kind or problems.get(problem, "regression")]
+    return "sigmoid" if link == "softmax" and outputs == 1 else link
+
+
+def link_for(evaluation: Sequence[Any], outputs: int, stated: Link, observe: Callable[[], Link | None]) -> Link:
+    """Labels from 0 to 1 suit several losses, so only for those is the training's own loss observed."""
+    if outputs > 1 and not isinstance(evaluation[0], list):
+        return "softmax"
+    values = (value for label in evaluation for value in (label if isinstance(label, list) else [label]))
+    return (observe() if all(_is_number(value) and 0 <= value <= 1 for value in values) else None) or stated
+
+
+def kind_of(evaluation: Sequence[Any], training: Sequence[Any], outputs: int, link: Link) -> str:
+    """Raises Unscorable for labels that Eigenscope has no metric for, such as soft ones or several scores a row."""
+    if link == "identity" and outputs == 1 and all(map(_is_number, [*evaluation, *training])):
+        return "regression"
+    if link == "sigmoid" and outputs > 1 and all(_is_set(label, outputs) for label in evaluation):
+        return "multi-label"
+    is_single = link == "softmax" or (link == "sigmoid" and outputs == 1)
+    if not is_single or None in map(_class_of, evaluation):
+        raise Unscorable("only rows that each have one class, one score or a set of labels are scored")
+    for split, labels in [("eval", evaluation), ("train", training)]:
+        for number, label in enumerate(labels, start=1):
+            if (_class_of(label) or 0) >= max(outputs, 2):
+                raise Unscorable(f"{split} row {number} has the label {label}, but the model has {outputs} outputs")
+    if set(map(_class_of, training)) == set(range(-1, outputs - 1)) or (outputs == 1 and -1 in training):
+        raise Unscorable("the labels run from -1, so the loss must renumber them; do that in the data or the collator")
+    return "classification"
 
 
 def output_names(config: Any, dataset: Any, keys: Iterable[str], outputs: int) -> list[str]:
     """The model's names for its outputs, or else those of the data set's column among `keys`, or else their numbers."""
     own = getattr(config, "id2label", None) or {}
     names = [str(own.get(index, f"LABEL_{index}")) for index in range(outputs)]
-    if names != [f"LABEL_{index}" for index in range(outputs)]:
+    if len(own) == outputs and names != [f"LABEL_{index}" for index in range(outputs)]:
         return names
     features = getattr(dataset, "features", None)
     for key in keys:
         if isinstance(features, Mapping) and len(listed := getattr(features.get(key), "names", ())) == outputs:
             return list(listed)
     return [str(index) for index in range(outputs)]
-
-
-def task_loss(logits: Tensor, labels: Any) -> Tensor | None:
-    """What the engine minimises for such labels, on the host. None where they fit no kind of task."""
-    if not isinstance(labels, Tensor):
-        return None
-    logits, labels = logits.float().cpu(), labels.cpu()
-    rows, outputs = logits.shape
-    if outputs == 1:
-        return nn.functional.mse_loss(logits.flatten(), labels.flatten().float()) if labels.numel() == rows else None
-    if labels.shape == logits.shape and ((labels == 0) | (labels == 1)).all():
-        return nn.functional.binary_cross_entropy_with_logits(logits, labels.float())
-    if labels.shape == (rows,) and not labels.is_floating_point() and ((labels >= 0) & (labels < outputs)).all():
-        return nn.functional.cross_entropy(logits, labels.long())
-    return None

@@ -23,6 +23,15 @@ class Error(RuntimeError):
     """The program is missing, or refused what it was given. The message is its own."""
 
 
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+
+
+def warn_unrecorded(error: Exception) -> None:
+    # Not warnings.warn, which a filter can turn into an exception.
+    log.warning("eigenscope: the training goes on, but is not recorded: %s", cause_of(error))
+
+
 def find_program() -> str:
     program = shutil.which("eigenscope")
     if program is None:

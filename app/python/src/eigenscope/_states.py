@@ -64,6 +64,10 @@ def unwrapped(model: nn.Module) -> nn.Module:
             return model
 
 
+def plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def field(outputs: Any, name: str) -> Any:
     return outputs.get(name) if isinstance(outputs, Mapping) else getattr(outputs, name, None)
 

@@ -1,8 +1,8 @@
 """Records a `transformers` Trainer as a run."""
 
+import contextlib
 import functools
 import inspect
-import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,10 +11,9 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from . import _labels
-from ._program import Path, log
-from ._recorder import Recorder
-from ._rows import inputs_only
+from . import _trainer
+from ._program import Error, Path, warn_unrecorded
+from ._recorder import Recorder, is_first_process
 from ._states import field
 
 # What `watch` takes from the Trainer, and does not let its caller change.
@@ -25,48 +24,26 @@ def watch(trainer: Any, workspace: Path, *, method: str, **options: Any) -> "Wat
     """Makes each `trainer.train()` a live run in the workspace, and changes nothing in the training.
 
     `options` are those of `Recorder`, and replace what would be taken from the Trainer: `task`, `seed`, `eval_rows`,
-    `probe_rows`, `parameters` and so on.
+    `probe_rows`, `parameters` and so on. It never raises: after a fault it warns once, and the training goes on.
     """
-    known = inspect.signature(Recorder).parameters.keys() - _FIXED
-    if unknown := options.keys() - known:
-        raise TypeError(f"watch() has no option {min(unknown)!r}, only {', '.join(sorted(known))}")
-    watcher = next((one for one in trainer.callback_handler.callbacks if isinstance(one, Watcher)), None)
-    if watcher is None:
-        watcher = Watcher(trainer)
-    watcher.options = {"workspace": workspace, "method": method, **options}
+    watcher = Watcher(trainer)
+    try:
+        _trainer.require_supported(trainer)
+        watcher = next((one for one in trainer.callback_handler.callbacks if isinstance(one, Watcher)), watcher)
+        watcher.options = {}
+        known = inspect.signature(Recorder).parameters.keys() - _FIXED
+        if unknown := options.keys() - known:
+            raise Error(f"watch() has no option {min(unknown)!r}, only {', '.join(sorted(known))}")
+        watcher._attach()
+        watcher.options = {"workspace": workspace, "method": method, **options}
+    except Exception as error:
+        if is_first_process():
+            warn_unrecorded(error)
     return watcher
 
 
-def _training_settings(args: Any) -> dict[str, Any]:
-    """Those that affect results, under a study's names where it has them."""
-    return {
-        "epochs": args.num_train_epochs if args.max_steps <= 0 else None,
-        "max_steps": args.max_steps if args.max_steps > 0 else None,
-        "batch_size": args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
-        "learning_rate": args.learning_rate,
-        "schedule": getattr(args.lr_scheduler_type, "value", args.lr_scheduler_type),
-        "warmup": args.warmup_steps or getattr(args, "warmup_ratio", None) or 0,
-        "optimiser": getattr(args.optim, "value", args.optim),
-        "adam": f"{args.adam_beta1}, {args.adam_beta2}, {args.adam_epsilon}",
-        "weight_decay": args.weight_decay,
-        "max_grad_norm": args.max_grad_norm,
-        "label_smoothing": args.label_smoothing_factor or None,
-        "neftune": args.neftune_noise_alpha,
-        "precision": "bf16" if args.bf16 else "fp16" if args.fp16 else "fp32",
-    }
-
-
-def _adapter_settings(model: nn.Module) -> dict[str, Any]:
-    config = getattr(model, "active_peft_config", None)
-    if config is None:
-        return {}
-    keys = ("r", "lora_alpha", "lora_dropout", "use_dora", "use_rslora", "target_modules", "num_virtual_tokens")
-    settings = {key: getattr(config, key, None) or None for key in keys}
-    return {"peft": getattr(config.peft_type, "value", config.peft_type), **settings}
-
-
 class Watcher(transformers.TrainerCallback):
-    """What `watch` returns."""
+    """What `watch` returns. Without options it records nothing."""
 
     def __init__(self, trainer: Any) -> None:
         self.options: dict[str, Any] = {}
@@ -75,10 +52,6 @@ class Watcher(transformers.TrainerCallback):
         self._update: dict[str, Any] = {}
         self._logged: dict[str, list[Tensor]] = {}
         self._began = 0.0
-        trainer.add_callback(self)
-        # Callbacks hear of neither an exception, nor each update's loss and gradient norm.
-        self._wrap(trainer, "train", self._train)
-        self._wrap(trainer, "training_step", self._training_step)
 
     @property
     def run(self) -> str | None:
@@ -92,25 +65,26 @@ class Watcher(transformers.TrainerCallback):
 
     def log(self, *, penalty: float | Tensor | None = None, task_loss: float | Tensor | None = None) -> None:
         """From `compute_loss`: the unweighted parts of this batch's loss."""
-        if self._active() and self._trainer.model.training:
-            for name, value in [("penalty", penalty), ("task_loss", task_loss)]:
-                if value is not None:
-                    self._logged.setdefault(name, []).append(torch.as_tensor(value).detach().float().mean().cpu())
+        if (recorder := self._active()) and self._trainer.model.training:
+            with recorder.guard():
+                for name, value in [("penalty", penalty), ("task_loss", task_loss)]:
+                    if value is not None:
+                        self._logged.setdefault(name, []).append(torch.as_tensor(value).detach().float().mean().cpu())
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         # After running out of memory, a Trainer may begin again with smaller batches.
         if self._recorder:
             self._recorder.close()
         self._recorder = None
-        if not state.is_world_process_zero:
+        if not state.is_world_process_zero or not self.options:
             return
         try:
-            self._recorder = Recorder(**self._arguments(args, state))
+            self._recorder = Recorder(**_trainer.recorder_arguments(self._trainer, state, self.options))
             accelerator = self._trainer.accelerator
             if self._recorder.active and "clip_grad_norm_" not in vars(accelerator):
                 self._wrap(accelerator, "clip_grad_norm_", self._clip)
         except Exception as error:
-            log.warning("eigenscope: the training goes on, but is not recorded: %s", error)
+            warn_unrecorded(error)
 
     def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if recorder := self._active():
@@ -128,41 +102,20 @@ class Watcher(transformers.TrainerCallback):
 
     def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if recorder := self._active():
-            best = args.load_best_model_at_end and re.search(r"checkpoint-(\d+)$", state.best_model_checkpoint or "")
-            recorder.finish(int(best[1]) if best else None)
+            with recorder.guard():
+                kept = _trainer.kept_checkpoint(self._trainer, state)
+            if recorder.active:
+                recorder.finish(*kept)
 
     def _active(self) -> Recorder | None:
         return self._recorder if self._recorder and self._recorder.active else None
 
-    def _arguments(self, args: Any, state: Any) -> dict[str, Any]:
-        trainer = self._trainer
-        if trainer.is_fsdp_enabled or trainer.is_deepspeed_enabled or getattr(trainer.model, "tp_size", None):
-            raise NotImplementedError("with FSDP, DeepSpeed or tensor parallelism, one process cannot run the model")
-        evaluation = trainer.eval_dataset
-        if isinstance(evaluation, Mapping) and "eval_rows" not in self.options:
-            name, evaluation = next(iter(evaluation.items()))
-            log.warning("eigenscope: of several evaluation sets, %r is recorded; eval_rows= chooses another", name)
-        collate = trainer.data_collator
-        tokenizer = trainer.processing_class or getattr(collate, "tokenizer", None)
-        device = torch.cuda.get_device_name(args.device) if args.device.type == "cuda" else args.device.type
-        taken = {
-            "model": trainer.model,
-            "total_steps": state.max_steps,
-            "resume_step": state.global_step,
-            "seed": args.seed,
-            "train_rows": trainer.train_dataset,
-            "eval_rows": evaluation,
-            "collate": inputs_only(trainer.model, collate) if args.remove_unused_columns else collate,
-            "tokenizer": tokenizer if hasattr(tokenizer, "decode") else None,
-            "batch_size": args.per_device_train_batch_size,
-            "output_dir": args.output_dir,
-            "provenance": {"recorded_by": "Trainer", "transformers": transformers.__version__, "device_name": device},
-        }
-        merged = {
-            "training": _training_settings(args) | dict(self.options.get("training") or {}),
-            "parameters": _adapter_settings(trainer.model) | dict(self.options.get("parameters") or {}),
-        }
-        return taken | self.options | merged
+    def _attach(self) -> None:
+        if self not in self._trainer.callback_handler.callbacks:
+            self._trainer.add_callback(self)
+            # Callbacks hear of neither an exception, nor each update's loss and gradient norm.
+            self._wrap(self._trainer, "train", self._train)
+            self._wrap(self._trainer, "training_step", self._training_step)
 
     @staticmethod
     def _wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
@@ -188,7 +141,8 @@ class Watcher(transformers.TrainerCallback):
         if recorder is None:
             return step(model, inputs, *args, **kwargs)
         # The user's compute_loss may pop the labels, and run the model more than once.
-        labels, mask = field(inputs, "labels"), field(inputs, "attention_mask")
+        batch = dict(inputs) if isinstance(inputs, Mapping) else {}
+        mask = batch.get("attention_mask")
         seen: list[Any] = []
 
         def keep_logits(module: nn.Module, given: Any, outputs: Any) -> None:
@@ -196,11 +150,13 @@ class Watcher(transformers.TrainerCallback):
             if not seen and isinstance(logits, Tensor) and logits.requires_grad and logits.ndim == 2:
                 seen.append(logits.detach())
 
-        with model.register_forward_hook(keep_logits):
+        with contextlib.ExitStack() as hooks:
+            with recorder.guard():
+                hooks.enter_context(model.register_forward_hook(keep_logits))
             loss = step(model, inputs, *args, **kwargs)
         with recorder.guard():
             self._update["loss"] += loss.detach()
             self._update["tokens"] += mask.sum() if isinstance(mask, Tensor) and mask.ndim == 2 else 0
-            if seen and (usual := _labels.task_loss(seen[0], labels)) is not None:
+            if seen and (usual := recorder.task_loss(seen[0], batch)) is not None:
                 self._logged.setdefault("usual_loss", []).append(usual)
         return loss
