@@ -38,8 +38,17 @@ struct Fletcher32 {
     void apply(hid_t properties) const { H5Pset_fletcher32(properties); }
 };
 
-/// Notes the first HDF5 call that fails while it lives. Small datasets reach the disk only as they are closed, in
-/// destructors that cannot throw.
+/// HDF5 would hold small datasets and chunks back until they are closed. If that write fails, it frees the dataset but
+/// keeps it listed, and crashes when the file is closed.
+struct NoWriteBuffer {
+    void apply(hid_t properties) const {
+        H5Pset_sieve_buf_size(properties, 0);
+        H5Pset_cache(properties, 0, 0, 0, 0);
+    }
+};
+
+/// Notes the first HDF5 call that fails while it lives. A file's metadata reaches the disk only as it is closed, in a
+/// destructor that cannot throw.
 class FailureWatch {
 public:
     FailureWatch() { H5Eset_auto2(H5E_DEFAULT, note, this); }
@@ -105,6 +114,7 @@ void write_file(const std::filesystem::path& path, const std::function<void(High
         errno = 0;
         try {
             auto access = without_locking();
+            access.add(NoWriteBuffer());
             // From this version on, names, shapes and attributes have checksums, and one chunk needs no index.
             access.add(HighFive::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
             HighFive::File file(aside.string(), HighFive::File::Truncate, access);

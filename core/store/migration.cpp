@@ -22,12 +22,14 @@ namespace {
 void add_later_training_keys(spec::Values& training) {
     training.insert({{"check_every", {}},
                      {"deterministic", false},
+                     {"follow_checkpoint", false},
                      {"head_learning_rate", {}},
                      {"head_pooling", {}},
                      {"keep_best", false},
                      {"layer_decay", 1.0},
                      {"mean_padding", false},
-                     {"patience", {}}});
+                     {"patience", {}},
+                     {"standardise", false}});
 }
 
 spec::Values later_parameters(const std::string& method, const ModelRef& model) {
@@ -143,6 +145,12 @@ void upgrade_run(RunRecord& run, const fs::path& workspace) {
     if (!configuration.task.head_training.empty()) {
         add_later_training_keys(configuration.task.head_training);
     }
+    // That another program kept its best checkpoint stood only in a note.
+    if (std::ranges::any_of(run.notes, [](const std::string& note) {
+            return note.ends_with("its score is too high.") || note.find("kept as the best") != std::string::npos;
+        })) {
+        run.provenance.try_emplace(chosen_on, "unknown");
+    }
     unless_damaged([&] { correct_majority(run, Workspace::at(workspace)); });
 }
 
@@ -164,7 +172,13 @@ void upgrade_study(StudyRecord& study, const fs::path& workspace) {
         add_breakdown(condition, run.configuration.task);
         if (is_trained_here(run) && !run.configuration.task.predicts &&
             settled.emplace(condition.model, condition.task, listed.series).second) {
-            study.settings.push_back(series_settings(condition, run));
+            const auto& own = run.configuration;
+            auto& training = study.settings
+                                 .emplace_back(condition.model, own.model.layers, own.model.hidden_size, condition.task,
+                                               run.method, own.parameters, own.with, own.training)
+                                 .training;
+            // Where it changed nothing, it was no choice, and a regression that is added later must not inherit it.
+            training["standardise"] = !kind_of(own.task).is_continuous() || run.total_steps == 0;
         }
     }
 }

@@ -20,18 +20,6 @@ RunRecord Condition::judged(RunRecord run) const {
     return run;
 }
 
-SeriesSettings series_settings(const Condition& condition, const RunPlan& run) {
-    const auto& own = run.configuration;
-    return {.model = condition.model,
-            .layers = own.model.layers,
-            .hidden_size = own.model.hidden_size,
-            .task = condition.task,
-            .method = run.method,
-            .parameters = own.parameters,
-            .with = own.with,
-            .training = own.training};
-}
-
 StudyRecord read_study_record(const std::filesystem::path& path, const std::filesystem::path& workspace) {
     int version = 0;
     auto study = read_versioned<StudyRecord>(path, "Delete it and run the study again; its runs are kept", &version);

@@ -79,9 +79,6 @@ struct SeriesSettings {
     bool shares_rates = true;
 };
 
-/// `model` and `task` are the condition's, as a run has the names of whichever study planned it.
-SeriesSettings series_settings(const Condition& condition, const RunPlan& run);
-
 struct StudyRecord {
     std::string name;
     /// The study file's text, with its paths made absolute.

@@ -162,7 +162,9 @@ spec::Values trained_transfer_settings(const StudyFile& study, const TaskEntry& 
         }
     }
     auto settings = spec::resolve(spec::training_parameters({}), given);
-    settings.erase("max_length");
+    for (const auto* of_the_encoder : {"max_length", "standardise", "follow_checkpoint"}) {
+        settings.erase(of_the_encoder);
+    }
     return settings;
 }
 

@@ -29,8 +29,8 @@ struct Sweep {
     std::string family;
     std::vector<Trial> trials;
     Role role = Role::trained;
-    /// As in store::SeriesSettings.
-    bool shares_rates = true;
+    /// Those of its first trial, if it is trained.
+    store::SeriesSettings settings;
 };
 
 /// A study, checked in full and turned into runs. Making one writes nothing to a workspace.

@@ -39,12 +39,25 @@ spec::Values reference_parameters(std::string_view method, const spec::ModelConf
 }
 
 spec::Values reference_training(const spec::ModelConfig& model) {
-    return {{"epochs", 5},           {"batch_size", 16},      {"micro_batch_size", 0},
-            {"learning_rate", 2e-5}, {"layer_decay", 1.0},    {"warmup_ratio", 0.1},
-            {"weight_decay", 0.0},   {"max_grad_norm", 1.0},  {"max_length", std::min(128, model.max_tokens)},
-            {"mean_padding", false}, {"shuffle", true},       {"precision", "auto"},
-            {"device", "auto"},      {"debias", "none"},      {"debias_scale", "weights"},
-            {"keep_best", false},    {"deterministic", false}};
+    return {{"epochs", 5},
+            {"batch_size", 16},
+            {"micro_batch_size", 0},
+            {"learning_rate", 2e-5},
+            {"layer_decay", 1.0},
+            {"warmup_ratio", 0.1},
+            {"weight_decay", 0.0},
+            {"max_grad_norm", 1.0},
+            {"max_length", std::min(128, model.max_tokens)},
+            {"mean_padding", false},
+            {"shuffle", true},
+            {"precision", "auto"},
+            {"device", "auto"},
+            {"debias", "none"},
+            {"debias_scale", "weights"},
+            {"keep_best", false},
+            {"deterministic", false},
+            {"standardise", false},
+            {"follow_checkpoint", false}};
 }
 
 std::string departures_text(const spec::Values& values, const spec::Values& reference) {

@@ -82,11 +82,9 @@ public:
 
 private:
     void lock_settings(const Sweep& sweep) {
-        const auto& condition = plan_.conditions[sweep.condition];
-        if (sweep.role == Role::trained && locked_.emplace(condition.model, condition.task, sweep.series).second) {
-            auto& settings = schedule_.record.settings;
-            settings.push_back(store::series_settings(condition, plan_.run(sweep, sweep.trials.front(), 0)));
-            settings.back().shares_rates = sweep.shares_rates;
+        if (const auto& own = sweep.settings;
+            sweep.role == Role::trained && locked_.emplace(own.model, own.task, sweep.series).second) {
+            schedule_.record.settings.push_back(own);
         }
     }
 

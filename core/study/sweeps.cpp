@@ -5,6 +5,7 @@
 #include "core/spec/methods.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
+#include "core/store/recorded.hpp"
 #include "core/study/run_identity.hpp"
 #include "core/study/trainer_folder.hpp"
 #include "core/study/variants.hpp"
@@ -63,7 +64,7 @@ store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Varian
          .configuration = {.task = task_settings(plan, setup, head),
                            .parameters = variant.parameters,
                            .with = variant.with,
-                           .training = variant.training,
+                           .training = settings_in_effect(variant.training, model, *setup.task.kind),
                            .head_pooling = spec::pooling_name(
                                spec::stated_head_pooling(variant.training).value_or(model.config.head_pooling)),
                            .storage = plan.storage,
@@ -89,7 +90,8 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
     Random(derive_seed(setup.draw.data_seed, "bias-only rows")).shuffle(rows);
     rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
     settings.erase("rows");
-    for (const auto* key : {"max_length", "precision", "device", "micro_batch_size", "head_pooling"}) {
+    for (const auto* key :
+         {"max_length", "precision", "device", "micro_batch_size", "head_pooling", "follow_checkpoint"}) {
         settings[key] = main.training.at(key);
     }
 
@@ -201,6 +203,19 @@ void check_suits_task(const MethodEntry& method, const Variant& variant, const S
     }
 }
 
+/// But for those that change nothing with this model and task.
+KeptSettings kept_for(const Plan& plan, const Setup& setup, const MethodEntry& method) {
+    const auto& model = plan.models[setup.model];
+    auto kept = plan.locked.of(setup.task.entry, method, plan.study.models[setup.model], model.config);
+    const auto usual = spec::resolve(spec::training_parameters(model.config), {});
+    for (const auto& [key, value] : settings_in_effect(usual, model, *setup.task.kind)) {
+        if (value != usual.at(key)) {
+            kept.values.erase(key);
+        }
+    }
+    return kept;
+}
+
 /// Not refused, since a study may want to see a run diverge.
 void question_rates(const Variant& variant, const Progress& progress) {
     for (const auto* values : {&variant.training, &variant.parameters}) {
@@ -228,7 +243,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
     }
     const bool has_holdout = setup.draw.splits.contains(spec::holdout_split);
     for (const auto& variant : variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model,
-                                           has_holdout, plan.locked)) {
+                                           has_holdout, kept_for(plan, setup, method))) {
         if (!variant.note.empty()) {
             progress.note(variant.note);
         }
@@ -250,7 +265,15 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
         const auto [entry, is_new] = by_series.try_emplace(variant.series, plan.sweeps.size());
         if (is_new) {
             plan.sweeps.push_back({setup.model, setup.condition, variant.series, variant.family});
-            plan.sweeps.back().shares_rates = variant.shares_rates;
+            plan.sweeps.back().settings = {plan.study.models[setup.model],
+                                           model.layers,
+                                           model.hidden_size,
+                                           setup.task.entry.name,
+                                           method.name,
+                                           variant.parameters,
+                                           variant.with,
+                                           variant.training,
+                                           variant.shares_rates};
         } else if (entry->second < first_own) {
             throw InputError("two [[method]] tables would both be called '{}'; remove one or give it a title",
                              variant.series);
@@ -261,26 +284,28 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
 
 void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
     const auto& model = plan.models[setup.model].config;
-    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, model, progress);
-    const auto head = head_for(folder.head_labels, entry.head_labels, setup.task, false);
+    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, plan.models[setup.model], progress);
+    const auto head = head_for(folder.config.head_labels, entry.head_labels, setup.task, false);
     // Of the training keys, only those that say how to run the model apply.
     const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
-    const auto variant =
-        variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false, plan.locked)
-            .front();
+    const auto variant = variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false,
+                                     kept_for(plan, setup, plain))
+                             .front();
     auto run = prototype_of(plan, setup, variant, head);
     std::erase_if(run.configuration.training, [](const auto& setting) {
         return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
-               setting.first != "device";
+               setting.first != "device" && setting.first != "follow_checkpoint";
     });
-    run.configuration.head_pooling = spec::pooling_name(
-        spec::read_model_config(folder.source.checkpoint_folder(folder.source.steps.back())).head_pooling);
+    run.configuration.head_pooling = spec::pooling_name(folder.config.head_pooling);
     run.method = entry.method;
     run.seed = *entry.seed;
     run.total_steps = folder.total_steps;
     run.configuration.imported = folder.source;
     run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
     run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
+    if (folder.is_best) {
+        run.provenance[store::chosen_on] = "unknown";
+    }
     if (!folder.note.empty()) {
         run.notes.push_back(folder.note);
         progress.note(fmt::format("import {}: {}", entry.method, folder.note));
@@ -291,6 +316,10 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
                     spec::choice_of(variant.training, "precision"),
                     spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
     identity += tokenizer_identity(plan, setup, folder.source);
+    identity +=
+        spec::follows_checkpoint(run.configuration.training) || !spec::is_plain_decoder_or_encoder(folder.config)
+            ? "follow_checkpoint\n"
+            : "";
     identity += folder.total_steps > folder.source.steps.back() ? "unfinished\n" : "";
     auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
     const auto series = entry.method + " (imported)";

@@ -111,7 +111,7 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
             request.columns.keep.push_back(entry.group_by);
         }
         task.train = read_labelled(request, study, {}, progress, entry.breakdown);
-        check_learnable(*task.train, *task.kind, entry.name, progress);
+        check_learnable(*task.train, *task.kind);
     }
     if (entry.eval_fraction) {
         task.eval = task.train;

@@ -147,10 +147,9 @@ void check_variant(const MethodEntry& method, const spec::ModelConfig& model, co
 
 std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
                                  const std::string& model_name, const spec::ModelConfig& model, bool has_holdout,
-                                 const LockedSettings& locked) {
+                                 const KeptSettings& kept) {
     check_select(study, method, model);
 
-    const auto kept = locked.of(task, method, model_name, model);
     const bool shares = kept.shares_rates || shares_rates(study, task, method);
     const auto grid = stated_grid(study, task, method, model, shares);
     const auto& select = method.select ? method.select : study.select;

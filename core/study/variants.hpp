@@ -22,6 +22,6 @@ struct Variant : MethodSettings {
 /// point is a series of its own. Throws InputError for a value that does not suit the model.
 std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
                                  const std::string& model_name, const spec::ModelConfig& model, bool has_holdout,
-                                 const LockedSettings& locked);
+                                 const KeptSettings& kept);
 
 } // namespace eigenscope::study
