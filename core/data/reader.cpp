@@ -133,9 +133,11 @@ private:
         for (std::size_t column = 0; column < others_.size(); ++column) {
             auto& values = others_[column];
             const bool is_optional = values && !is_kept(column);
-            if (is_optional && row.cell(column).size() > max_short_value) {
+            const bool is_long = is_optional && row.cell(column).size() > max_short_value;
+            side_cells += is_optional && !is_long ? values->size() + 1 : 0;
+            if (is_long) {
                 values.reset();
-            } else if (is_optional && (side_cells += values->size() + 1) > max_side_cells) {
+            } else if (is_optional && side_cells > max_side_cells) {
                 values.reset();
                 ++columns_left_out_;
             } else if (values) {

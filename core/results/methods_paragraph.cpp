@@ -118,8 +118,9 @@ std::string origin_sentences(const RunTable& run_table) {
            sentence_about(series_with(run_table, [](const store::RunRecord& run) { return store::is_recorded(run); }),
                           "trained by a separate script with its own settings") +
            sentence_about(imported, "trained elsewhere, on rows that are not recorded here") +
-           sentence_about(series_with(run_table, [](const auto& run) { return rows_chosen_on(run) == "other"; }),
-                          "taken at the best checkpoint on rows apart from the evaluation rows") +
+           sentence_about(
+               series_with(run_table, [](const auto& run) { return noted(run, store::chosen_on) == "other"; }),
+               "taken at the best checkpoint on rows apart from the evaluation rows") +
            (flattery.empty() ? "" : flattery.substr(1) + ' ');
 }
 

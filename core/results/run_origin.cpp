@@ -12,12 +12,8 @@ bool is_opened_embeddings(const store::RunRecord& run) {
     return run.method == "embeddings" && run.total_steps == 0 && run.provenance.contains("file");
 }
 
-std::string rows_chosen_on(const store::RunRecord& run) {
-    return noted(run, store::chosen_on);
-}
-
 bool may_be_chosen_on_evaluation_rows(const store::RunRecord& run) {
-    const std::string rows = rows_chosen_on(run);
+    const std::string rows = noted(run, store::chosen_on);
     return !rows.empty() && rows != "other" && run.scores.contains(spec::eval_split);
 }
 
@@ -28,7 +24,7 @@ std::string flattery_note(const Contents& contents, const store::StudyRecord& st
     for (const store::StudyRun& entry : study.runs) {
         const store::RunRecord& run = *contents.run(entry.id).record;
         if ((!runs || runs->contains(entry.id)) && may_be_chosen_on_evaluation_rows(run)) {
-            (rows_chosen_on(run) == spec::eval_split ? certain : possible).push_back(entry.series);
+            (noted(run, store::chosen_on) == spec::eval_split ? certain : possible).push_back(entry.series);
         }
     }
     std::string note;

@@ -11,16 +11,12 @@ namespace eigenscope::results {
 /// Whether it stands for a file of File › Open embeddings.
 bool is_opened_embeddings(const store::RunRecord& run);
 
-/// The rows on which another program chose the checkpoint that the run ends with, as in `store::chosen_on`. Empty if
-/// it made no choice.
-std::string rows_chosen_on(const store::RunRecord& run);
-
-/// Whether that choice may have been made on the rows that the run is scored on.
+/// Whether another program may have chosen its checkpoint on the rows that the run is scored on.
 bool may_be_chosen_on_evaluation_rows(const store::RunRecord& run);
 
 /// Whether it ends at the best of its checkpoints, here or in another program, so that seeds end at different steps.
 inline bool ends_at_best_step(const store::RunRecord& run) {
-    return run.best_step > 0 || !rows_chosen_on(run).empty();
+    return run.best_step > 0 || !noted(run, store::chosen_on).empty();
 }
 
 /// Sentences, each after a space, that name the series whose scores are too high for that reason. It looks at `runs`,

@@ -33,7 +33,9 @@ TEST(TaskKinds, ScoresLossesAndBaselinesMatchTheReferences) {
             EXPECT_NEAR(trivial.at(metric.name), expected["trivial"][metric.name], 1e-12);
             EXPECT_THAT(kind.scores_without_row(labels, predictions, -1, metric.name),
                         Pointwise(DoubleNear(1e-12), expected["without_row"][metric.name].get<std::vector<double>>()));
-            EXPECT_FALSE(kind.has_failed(scores, trivial, metric.name, std::nullopt) && metric.name != "mse");
+            // One regression has a good correlation, but errs more than the mean label does.
+            EXPECT_EQ(kind.has_failed(scores, trivial, metric.name, std::nullopt),
+                      expected["scores"].value("mse", 0.0) > expected["trivial"].value("mse", 1.0));
             EXPECT_TRUE(kind.has_failed(trivial, trivial, metric.name, std::nullopt));
         }
         EXPECT_NEAR(kind.mean_loss(logits, labels, labelling), expected["loss"], 1e-12);

@@ -5,7 +5,9 @@
 #include "tests/widgets/window_fixture.hpp"
 
 #include <QClipboard>
+#include <QFileDialog>
 #include <QListView>
+#include <QMessageBox>
 #include <QSlider>
 #include <QTableWidget>
 #include <QToolTip>
@@ -168,6 +170,18 @@ TEST_F(Explorer, SnapshotsThatArriveAfterTheRecordAreSeen) {
     wait_until([&] { return state().contents().run(id).snapshots.size() == 2; });
     std::filesystem::rename(bench / "aside.h5", file);
     wait_until([&] { return state().contents().run(id).snapshots.size() == 3; });
+}
+
+TEST_F(Explorer, AnExportDoesNotReplaceTheStudysData) {
+    const std::filesystem::path data = state().study()->data_hashes.begin()->first;
+    const auto before = read_file(data);
+    window->findChild<QAction*>("export_values")->trigger();
+    window->findChild<QFileDialog*>()->setOption(QFileDialog::DontConfirmOverwrite);
+    answer_file_dialog(data);
+    const auto* refusal = window->findChild<QMessageBox*>();
+    ASSERT_NE(refusal, nullptr);
+    EXPECT_THAT(refusal->text().toStdString(), HasSubstr("so it is not replaced"));
+    EXPECT_EQ(read_file(data), before);
 }
 
 TEST_F(Explorer, NamesDamageAndExportsTheValuesThatTheCommandPrints) {

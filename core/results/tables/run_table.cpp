@@ -200,11 +200,6 @@ std::vector<Cell> RunTable::cells(std::size_t condition, const Statistic& statis
         cells.push_back(cell(condition, series, statistic));
     }
     mark_best(cells, direction(condition, statistic));
-    for (std::size_t index = 0; statistic.without_groups && index < cells.size(); ++index) {
-        // Learning nothing is the surest way to keep a model's rank.
-        cells[index].best =
-            cells[index].best && !std::ranges::all_of(runs(condition, series_[index]), &Member::has_failed);
-    }
     return cells;
 }
 

@@ -1,5 +1,7 @@
 #include "core/results/tables/stages.hpp"
 
+#include <algorithm>
+
 namespace eigenscope::results {
 namespace {
 
@@ -37,7 +39,14 @@ std::vector<Cell> mean_cells(const RunTable& run_table, const std::vector<std::s
     for (const auto& column : columns) {
         means.push_back(column.size() == 1 ? column.front() : mean_of_cells(column));
     }
-    mark_best(std::span(means).subspan(1), run_table.direction(conditions.front(), variants.front()(Stage::tuned)));
+    const Statistic tuned = variants.front()(Stage::tuned);
+    mark_best(std::span(means).subspan(1), run_table.direction(conditions.front(), tuned));
+    // Learning nothing is the surest way to keep a model's rank.
+    for (std::size_t series = 0; tuned.without_groups && series < run_table.series().size(); ++series) {
+        means[series + 1].best &= std::ranges::any_of(conditions, [&](std::size_t condition) {
+            return !run_table.runs(condition, run_table.series()[series], Included::successful_runs).empty();
+        });
+    }
     return means;
 }
 
