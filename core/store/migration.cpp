@@ -130,7 +130,9 @@ bool rewrite_records(const Workspace& workspace) {
 /// An engine or a Slurm job of the earlier release could not read what the migration writes.
 bool is_in_use(const Workspace& workspace) {
     return SlurmFolder(workspace).has_batches() || std::ranges::any_of(workspace.run_ids(), [&](const auto& id) {
-               return FileLock::is_held(workspace.run(id).path() / "lock");
+               // An engine on another host may show only by its heartbeat.
+               return FileLock::is_held(workspace.run(id).path() / "lock") ||
+                      workspace.read_run(id).status == Status::running;
            });
 }
 

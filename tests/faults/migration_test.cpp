@@ -118,6 +118,19 @@ TEST_F(Migration, IsDoneInMemoryWhereNothingCanBeWrittenOrARunIsInUse) {
     EXPECT_EQ(version_of("workspace.json"), 2);
 }
 
+TEST_F(Migration, WaitsForAnEngineOnAnotherHost) {
+    unpack("workspace-defaults-1.tar.xz");
+    const store::RunFolder folder(bench / "ws/runs/e6978baf1535");
+    auto stored = nlohmann::json::parse(read_file(folder.record_path()));
+    stored["status"] = "running";
+    write_file(folder.record_path(), stored.dump());
+    folder.beat({.step = 6});
+
+    const auto before = stored_files();
+    EXPECT_THAT(succeed({"runs", bench / "ws"}), HasSubstr("running"));
+    EXPECT_EQ(differences(stored_files(), before), "");
+}
+
 TEST_F(Migration, TakesTheMajorityClassFromTheTrainingRowsOnce) {
     unpack("workspace-defaults-1.tar.xz");
     // As if the first release had found a class of 90% among the scored rows, and the run had scored 87.5%.
