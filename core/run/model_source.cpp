@@ -104,7 +104,6 @@ std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& worksp
     const std::string& precision = spec::choice_of(run.configuration.training, "precision");
     if (step == 0) {
         const std::string& folder = run.configuration.model.folder;
-        check_model_copy(workspace, run);
         check_pretrained(workspace, run, tokenizer_at_step(workspace, run.configuration, 0), {});
         return std::make_unique<train::LoadedModel>(folder, device, precision,
                                                     spec::stated_head_pooling(run.configuration.training),

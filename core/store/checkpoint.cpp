@@ -6,7 +6,7 @@
 namespace eigenscope::store {
 namespace {
 
-/// An attribute of each tensor. HDF5's own checksum would cost a copy of the weights, and is several times as slow.
+/// An attribute of each tensor. HDF5's own checksum would cost a copy of the weights.
 const std::string checksum_name = "crc32";
 
 /// Format 1 has none.

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
+#include "core/study/succession.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -34,7 +35,7 @@ LockedSettings::LockedSettings(const store::StudyRecord& stored) {
     if (stored.settings.empty()) {
         return;
     }
-    source_ = parse_study_file(stored.source, std::filesystem::current_path() / "stored study");
+    source_ = source_of(stored);
     storage_ = without(stored.storage, source_.storage);
     bias_ = without(stored.bias, source_.bias);
     for (const auto& series : stored.settings) {

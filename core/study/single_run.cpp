@@ -5,6 +5,7 @@
 #include "core/spec/training.hpp"
 #include "core/store/recorded.hpp"
 #include "core/study/locked_settings.hpp"
+#include "core/study/succession.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -110,7 +111,7 @@ std::string study_of_run(const store::StudyRecord& study, const store::RunRecord
         throw InputError("the run {} was not trained by this study, so it cannot be duplicated", run.id);
     }
     const store::Condition& condition = study.conditions.at(place->condition);
-    auto file = eigenscope::study::parse_study_file(study.source, std::filesystem::current_path() / "study.toml");
+    auto file = source_of(study);
     file.name = study.name + "-copy";
     file.models = {condition.model};
     file.seeds = {run.seed};

@@ -12,10 +12,6 @@
 namespace eigenscope::study {
 namespace {
 
-StudyFile source_of(const store::StudyRecord& study) {
-    return parse_study_file(study.source, std::filesystem::current_path() / "stored study");
-}
-
 /// What the study says of the task's rows, wherever its files lie. Empty if it has no such task.
 std::string reading_of(const StudyFile& study, const std::string& name) {
     const auto task = std::ranges::find(study.tasks, name, &TaskEntry::name);
@@ -95,6 +91,10 @@ std::string earlier_name_for(const store::Workspace& workspace, const store::Stu
 }
 
 } // namespace
+
+StudyFile source_of(const store::StudyRecord& study) {
+    return parse_study_file(study.source, std::filesystem::current_path() / "stored study");
+}
 
 std::string Succession::text() const {
     if (dropped == 0) {

@@ -23,6 +23,9 @@ Succession succession_of(const store::Workspace& workspace, const store::StudyRe
 /// The stored study as one of its own, with that name.
 store::StudyRecord superseded(store::StudyRecord earlier, const std::string& name);
 
+/// The text that a stored study was launched with.
+StudyFile source_of(const store::StudyRecord& study);
+
 /// The study's data files.
 std::vector<std::string> data_paths(const StudyFile& study);
 
