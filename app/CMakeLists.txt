@@ -12,7 +12,7 @@ add_executable(eigenscope
     commands/cluster_commands.cpp
     commands/data_commands.cpp
     commands/direct_probe_command.cpp
-    commands/exhibit_commands.cpp
+    commands/show_commands.cpp
     commands/model_commands.cpp
     commands/run_commands.cpp
     commands/study_commands.cpp

@@ -18,7 +18,7 @@ int main(int argument_count, char** arguments) {
         add_analysis_commands(program);
         add_direct_probe_command(program);
         add_value_commands(program);
-        add_exhibit_commands(program);
+        add_show_commands(program);
         add_window_commands(program);
         add_completion_command(program, [](const std::vector<std::string>& words) {
             eigenscope::replace_process(eigenscope::engine_program(), "eigenscope", words);

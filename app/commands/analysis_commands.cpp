@@ -7,7 +7,7 @@
 #include "core/analysis/projection/map_quality.hpp"
 #include "core/analysis/projection/tsne.hpp"
 #include "core/base/files.hpp"
-#include "core/results/table.hpp"
+#include "core/results/tables/table.hpp"
 #include "core/store/outputs.hpp"
 
 #include <CLI/CLI.hpp>

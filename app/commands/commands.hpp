@@ -24,7 +24,7 @@ void add_direct_probe_command(CLI::App& program);
 /// values, quantities
 void add_value_commands(CLI::App& program);
 /// show, vectors
-void add_exhibit_commands(CLI::App& program);
+void add_show_commands(CLI::App& program);
 /// report, and the window when no subcommand is given
 void add_window_commands(CLI::App& program);
 

@@ -3,7 +3,7 @@
 #include "app/commands/read_options.hpp"
 #include "core/analysis/neighbours.hpp"
 #include "core/spec/pooling.hpp"
-#include "core/study/embedding_files.hpp"
+#include "core/study/vectors/embedding_files.hpp"
 
 #include <CLI/CLI.hpp>
 

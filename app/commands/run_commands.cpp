@@ -6,7 +6,7 @@
 #include "core/launch/mirroring.hpp"
 #include "core/launch/slurm/control.hpp"
 #include "core/launch/ssh/copy.hpp"
-#include "core/results/run_list.hpp"
+#include "core/results/runs/run_list.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/mirror.hpp"
 #include "core/store/recorded.hpp"

@@ -6,11 +6,11 @@
 #include "core/launch/launcher.hpp"
 #include "core/results/tables/study_results.hpp"
 #include "core/spec/methods.hpp"
-#include "core/study/demo.hpp"
-#include "core/study/place.hpp"
-#include "core/study/saving.hpp"
-#include "core/study/split_export.hpp"
-#include "core/study/templates.hpp"
+#include "core/study/file/destination.hpp"
+#include "core/study/file/saving.hpp"
+#include "core/study/tasks/split_export.hpp"
+#include "core/study/templates/demo.hpp"
+#include "core/study/templates/templates.hpp"
 #include "widgets/window/application.hpp"
 
 #include <CLI/CLI.hpp>
@@ -51,18 +51,18 @@ study::StudyFile study_to_run(const StudyArguments& arguments) {
     take(study.slurm.concurrency, slurm.concurrency);
     take(study.slurm.max_submitted, slurm.max_submitted);
     std::ranges::copy(slurm.options, std::back_inserter(study.slurm.options));
-    auto place = concerning("on", [&] { return study::read_place(study.on); });
-    if (slurm != study::SlurmSettings() && place.over_ssh) {
-        place.slurm = true;
-        study.on = place.text();
+    auto destination = concerning("on", [&] { return study::read_destination(study.on); });
+    if (slurm != study::SlurmSettings() && destination.over_ssh) {
+        destination.slurm = true;
+        study.on = destination.text();
     }
-    if (!place.slurm && slurm != study::SlurmSettings()) {
+    if (!destination.slurm && slurm != study::SlurmSettings()) {
         throw InputError("the options for Slurm need --on slurm, or --on slurm:HOST");
     }
-    if (!place.slurm && !place.over_ssh && arguments.no_wait) {
+    if (!destination.slurm && !destination.over_ssh && arguments.no_wait) {
         throw InputError("runs that go on without this command need --on slurm, or --on ssh:HOST");
     }
-    if (place.slurm && arguments.jobs) {
+    if (destination.slurm && arguments.jobs) {
         throw InputError("--jobs is for this machine; on Slurm, use --concurrency");
     }
     return study;
@@ -172,7 +172,7 @@ void show_methods(const std::string& model) {
     }
 }
 
-void add_place_options(CLI::App& run, StudyArguments& arguments) {
+void add_destination_options(CLI::App& run, StudyArguments& arguments) {
     run.add_option("--on", arguments.on,
                    "Where the runs train. ssh:HOST[:FOLDER] is a server, and slurm:HOST[:FOLDER] its Slurm")
         ->type_name("{local,slurm}|ssh:HOST|slurm:HOST");
@@ -205,7 +205,7 @@ void add_study_commands(CLI::App& program) {
     run.add_flag("--redo", arguments->redo, "Train again the finished runs that are damaged or recorded too little");
     run.add_flag("--new-defaults", arguments->new_defaults,
                  "Take today's defaults, and not the stored study's settings");
-    add_place_options(run, *arguments);
+    add_destination_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 
     auto& demo = *program.add_subcommand("demo", "Compare STD++ with both REPINAs on a small synthetic task");

@@ -1,8 +1,8 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
-#include "core/results/escaping.hpp"
 #include "core/results/findings/finding.hpp"
-#include "core/results/tidy_values.hpp"
+#include "core/results/query/tidy_values.hpp"
+#include "core/results/wording/escaping.hpp"
 
 #include <CLI/CLI.hpp>
 

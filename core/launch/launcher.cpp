@@ -6,8 +6,8 @@
 #include "core/launch/ssh/launch.hpp"
 #include "core/store/control.hpp"
 #include "core/store/mirror.hpp"
-#include "core/study/estimate.hpp"
-#include "core/study/place.hpp"
+#include "core/study/file/destination.hpp"
+#include "core/study/plan/estimate.hpp"
 
 namespace eigenscope::launch {
 
@@ -40,10 +40,10 @@ std::vector<std::string> Launcher::change_status(const store::Workspace& workspa
 }
 
 std::unique_ptr<Launcher> launcher_for(const study::StudyFile& study) {
-    const auto place = study::read_place(study.on);
-    return place.over_ssh ? ssh::make_launcher()
-           : place.slurm  ? slurm::make_launcher(study.name)
-                          : make_local_launcher();
+    const auto destination = study::read_destination(study.on);
+    return destination.over_ssh ? ssh::make_launcher()
+           : destination.slurm  ? slurm::make_launcher(study.name)
+                                : make_local_launcher();
 }
 
 std::vector<std::string> change_status(const store::Workspace& workspace, const std::vector<std::string>& ids,

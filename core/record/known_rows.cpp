@@ -3,7 +3,7 @@
 #include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/store/scoring.hpp"
-#include "core/study/task_rows.hpp"
+#include "core/study/tasks/task_rows.hpp"
 
 #include <fmt/ranges.h>
 
@@ -20,7 +20,7 @@ using Inputs = std::vector<std::string>;
 using Renaming = std::map<std::string, std::string>;
 
 /// For each label, the inputs that have it.
-using Bearers = std::map<std::string, std::multiset<std::string_view>>;
+using InputsByLabel = std::map<std::string, std::multiset<std::string_view>>;
 
 /// The names in a row's label. A score has none.
 std::vector<std::string> names_in(const std::string& label, const analysis::TaskKind& kind) {
@@ -36,11 +36,11 @@ std::string renamed(const std::string& label, const Renaming& renaming, const an
     return names.empty() ? label : data::set_text(std::move(names));
 }
 
-void add_bearers(Bearers& bearers, const std::vector<store::Row>& rows, const Inputs& inputs,
-                 const analysis::TaskKind& kind) {
+void add_inputs(InputsByLabel& inputs_by_label, const std::vector<store::Row>& rows, const Inputs& inputs,
+                const analysis::TaskKind& kind) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
         for (const std::string& name : names_in(rows[row].label, kind)) {
-            bearers[name].insert(inputs[row]);
+            inputs_by_label[name].insert(inputs[row]);
         }
     }
 }
@@ -111,16 +111,16 @@ struct Sides {
 
 /// An output stands for the stored label that the very same inputs have. One that finds none keeps its name.
 Renaming renaming_of(const Start& start, const Sides& eval, const Sides& train) {
-    Bearers handed;
-    Bearers stored;
+    InputsByLabel handed;
+    InputsByLabel stored;
     for (const Sides* sides : {&eval, &train}) {
-        add_bearers(handed, sides->handed.rows, sides->handed_inputs, *start.kind);
-        add_bearers(stored, sides->stored, sides->stored_inputs, *start.kind);
+        add_inputs(handed, sides->handed.rows, sides->handed_inputs, *start.kind);
+        add_inputs(stored, sides->stored, sides->stored_inputs, *start.kind);
     }
     Renaming renaming;
     for (const std::string& output : start.labels) {
         const auto& inputs = handed[output];
-        const auto same = std::ranges::find(stored, inputs, &Bearers::value_type::second);
+        const auto same = std::ranges::find(stored, inputs, &InputsByLabel::value_type::second);
         renaming[output] = same == stored.end() ? output : stored.extract(same).key();
     }
     return renaming;

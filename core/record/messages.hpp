@@ -53,7 +53,7 @@ struct Start {
 };
 
 /// The answer to a Start.
-struct Welcome {
+struct StartReply {
     std::string run;
     /// Positions among the evaluation rows as they were handed over, ascending.
     std::vector<std::size_t> probe;

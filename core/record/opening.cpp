@@ -5,7 +5,7 @@
 #include "core/hub/sha256.hpp"
 #include "core/record/standing.hpp"
 #include "core/record/starting_weights.hpp"
-#include "core/run/log.hpp"
+#include "core/run/worker/log.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/recorded.hpp"
 

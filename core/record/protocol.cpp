@@ -241,7 +241,7 @@ private:
             read_row(fields, start_);
         } else if (type == "start") {
             read_start(fields, start_);
-            greet(recording_.emplace(store::Workspace::create(workspace_), std::exchange(start_, {})).welcome());
+            send_reply(recording_.emplace(store::Workspace::create(workspace_), std::exchange(start_, {})).reply());
         } else if (type == "step") {
             recording_->add_step(read_step(fields));
         } else if (type == "vectors") {
@@ -271,13 +271,13 @@ private:
         answer_(Json{{"run", recording_->run().id}, {"status", "finished"}}.dump() + '\n');
     }
 
-    void greet(const Welcome& welcome) const {
-        const Json object{{"run", welcome.run},
-                          {"probe", welcome.probe},
-                          {"snapshots", welcome.snapshots},
-                          {"all_rows_at_start", welcome.all_rows_at_start},
-                          {"studies", welcome.studies},
-                          {"notes", welcome.notes}};
+    void send_reply(const StartReply& reply) const {
+        const Json object{{"run", reply.run},
+                          {"probe", reply.probe},
+                          {"snapshots", reply.snapshots},
+                          {"all_rows_at_start", reply.all_rows_at_start},
+                          {"studies", reply.studies},
+                          {"notes", reply.notes}};
         answer_(object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
     }
 

@@ -2,8 +2,8 @@
 
 #include "core/base/strings.hpp"
 #include "core/record/snapshot_budget.hpp"
-#include "core/run/log.hpp"
 #include "core/run/recorder.hpp"
+#include "core/run/worker/log.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/recorded.hpp"
 #include "core/store/scoring.hpp"
@@ -39,16 +39,16 @@ Recording::Recording(store::Workspace workspace, const Start& start)
     }
 
     const SnapshotPlan plan = plan_snapshots(start, split().probe_rows);
-    welcome_ = {.run = record.id,
-                .all_rows_at_start = plan.all_rows_at_start,
-                .studies = opened_.studies,
-                .notes = opened_.notes};
-    std::ranges::copy_if(plan.steps, std::back_inserter(welcome_.snapshots),
+    reply_ = {.run = record.id,
+              .all_rows_at_start = plan.all_rows_at_start,
+              .studies = opened_.studies,
+              .notes = opened_.notes};
+    std::ranges::copy_if(plan.steps, std::back_inserter(reply_.snapshots),
                          [&](int step) { return step > snapshot_step_ && step >= step_; });
     for (const auto position : spec::probe_positions(split().rows.count, split().probe_rows)) {
-        welcome_.probe.push_back(opened_.handed_position[position]);
+        reply_.probe.push_back(opened_.handed_position[position]);
     }
-    std::ranges::sort(welcome_.probe);
+    std::ranges::sort(reply_.probe);
 
     record.status = store::Status::running;
     record.step = step_;
@@ -151,7 +151,7 @@ Matrix Recording::rows_of(const Matrix& handed, const std::vector<std::size_t>& 
     for (std::size_t row = 0; row < picked.rows; ++row) {
         std::size_t source = opened_.handed_position[positions[row]];
         if (handed.rows < split().rows.count) {
-            source = std::ranges::lower_bound(welcome_.probe, source) - welcome_.probe.begin();
+            source = std::ranges::lower_bound(reply_.probe, source) - reply_.probe.begin();
         }
         std::ranges::copy(handed.row(source), picked.row(row).begin());
     }

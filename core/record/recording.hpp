@@ -11,7 +11,7 @@ class Recording {
 public:
     Recording(store::Workspace workspace, const Start& start);
 
-    const Welcome& welcome() const { return welcome_; }
+    const StartReply& reply() const { return reply_; }
     const store::RunRecord& run() const { return opened_.record; }
 
     void add_step(store::StepEvent event);
@@ -36,7 +36,7 @@ private:
     store::Workspace workspace_;
     OpenedRun opened_;
     store::RunFolder folder_;
-    Welcome welcome_;
+    StartReply reply_;
     run::TokenisedRows rows_;
     /// With every layer's vectors, for CKA.
     std::optional<store::SplitSnapshot> pretrained_;

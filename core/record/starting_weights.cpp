@@ -2,7 +2,7 @@
 
 #include "core/hub/model_hash.hpp"
 #include "core/hub/sha256.hpp"
-#include "core/study/model_choice.hpp"
+#include "core/study/settings/model_choice.hpp"
 
 namespace eigenscope::record {
 namespace {

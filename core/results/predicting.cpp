@@ -44,19 +44,20 @@ private:
 
 std::optional<analysis::Point> place_on(const Source& source, const PanelSpec& map, const Panel& panel,
                                         Readings& readings) {
-    const Place place = map.place(source);
+    const VectorAddress address = map.address(source);
     const store::RunRecord& run = source.record(map.run);
-    const bool has_weights = place.step == 0 || (place.step == run.total_steps && can_predict(source, map.run));
+    const bool has_weights = address.step == 0 || (address.step == run.total_steps && can_predict(source, map.run));
     if (panel.scatter.points.empty() || !has_weights || store::is_recorded(run)) {
         return std::nullopt;
     }
-    const auto& reading = readings.of(map.run, place.step);
-    const auto sample = source.cache->sample(place);
+    const auto& reading = readings.of(map.run, address.step);
+    const auto sample = source.cache->sample(address);
     if (reading.contains("problem") || sample->vectors.rows != panel.scatter.points.size()) {
         return std::nullopt;
     }
-    const auto& layers = reading.at(std::string(spec::pooling_name(place.pooling)));
-    const auto vector = (place.layer == top_layer ? layers.back() : layers.at(place.layer)).get<std::vector<float>>();
+    const auto& layers = reading.at(std::string(spec::pooling_name(address.pooling)));
+    const auto vector =
+        (address.layer == top_layer ? layers.back() : layers.at(address.layer)).get<std::vector<float>>();
     return (map.quantity == "pca" ? analysis::place_by_projection
                                   : analysis::place_among_neighbours)(sample->vectors, panel.scatter.points, vector);
 }

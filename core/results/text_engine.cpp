@@ -1,6 +1,6 @@
 #include "core/results/text_engine.hpp"
 
-#include "core/results/patient_lock.hpp"
+#include "core/results/cache/patient_lock.hpp"
 
 #include <sys/socket.h>
 

@@ -2,9 +2,9 @@
 
 #include "core/hub/adapter.hpp"
 #include "core/hub/trainer_state.hpp"
-#include "core/run/model_source.hpp"
+#include "core/run/evaluations/transfer.hpp"
+#include "core/run/models/model_source.hpp"
 #include "core/run/recorder.hpp"
-#include "core/run/transfer.hpp"
 #include "core/spec/training.hpp"
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 
 #include "core/base/concerning.hpp"
 #include "core/hub/sha256.hpp"
-#include "core/run/log.hpp"
-#include "core/run/model_check.hpp"
+#include "core/run/models/model_check.hpp"
+#include "core/run/worker/log.hpp"
 #include "core/spec/training.hpp"
 
 #include <fmt/ranges.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/run/heartbeat.hpp"
-#include "core/run/resident.hpp"
+#include "core/run/worker/heartbeat.hpp"
+#include "core/run/worker/resident.hpp"
 #include "core/spec/model_config.hpp"
 #include "core/store/scoring.hpp"
 #include "core/text/tokenizer.hpp"

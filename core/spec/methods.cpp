@@ -5,13 +5,13 @@
 namespace eigenscope::spec {
 
 #define METHOD(name) Method declare_##name();
-#include "core/spec/methods.inc"
+#include "core/spec/methods/list.inc"
 #undef METHOD
 
 const std::vector<Method>& methods() {
     static const std::vector<Method> declared = {
 #define METHOD(name) declare_##name(),
-#include "core/spec/methods.inc"
+#include "core/spec/methods/list.inc"
 #undef METHOD
     };
     return declared;

@@ -13,7 +13,7 @@ namespace eigenscope::spec {
 /// How a penalty's gradient can be out of proportion to the task's.
 enum class Imbalance { idle, overwhelming };
 
-/// Declares a fine-tuning method. That stands beside its code, in a file of core/train/methods.
+/// Declares a fine-tuning method. Its code is in the file of the same name in core/train/methods.
 struct Method {
     /// In study files: "repina-i".
     std::string name;
@@ -47,7 +47,7 @@ struct Method {
         };
 };
 
-/// In the order of methods.inc.
+/// In the order of methods/list.inc.
 const std::vector<Method>& methods();
 
 /// Throws InputError, naming the nearest method, if there is none of that name.

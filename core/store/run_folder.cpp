@@ -28,16 +28,16 @@ fs::path workspace_of(const fs::path& run_folder) {
 
 } // namespace
 
-STORED_FIELDS(Vitals, step, activity, seconds_left, single_class)
+STORED_FIELDS(EngineProgress, step, activity, seconds_left, single_class)
 
 namespace {
 
 /// Nothing for one that is missing or damaged, since no result rests on it.
-std::optional<Vitals> read_heartbeat(const fs::path& path) {
+std::optional<EngineProgress> read_heartbeat(const fs::path& path) {
     try {
         const auto json = Json::parse(std::ifstream(path));
         check_version(json.at("format_version").get<int>(), path);
-        return json.get<Vitals>();
+        return json.get<EngineProgress>();
     } catch (const Json::exception&) {
         return std::nullopt;
     }
@@ -122,7 +122,7 @@ RunRecord RunFolder::read(const FileLock& /*lock*/) const {
     auto run = read_stored();
     if (run.status == Status::running) {
         run.status = Status::interrupted;
-        run.step = read_heartbeat(path_ / "heartbeat.json").value_or(Vitals{.step = run.step}).step;
+        run.step = read_heartbeat(path_ / "heartbeat.json").value_or(EngineProgress{.step = run.step}).step;
     }
     return run;
 }
@@ -136,7 +136,7 @@ FileLock RunFolder::try_lock() const {
     return FileLock::try_acquire(path_ / "lock");
 }
 
-void RunFolder::beat(const Vitals& heartbeat) const {
+void RunFolder::beat(const EngineProgress& heartbeat) const {
     write_file(path_ / "heartbeat.json", json_text(with_version(heartbeat)) + '\n');
 }
 

@@ -11,7 +11,7 @@
 namespace eigenscope::store {
 
 /// What a running engine says about itself about once a second.
-struct Vitals {
+struct EngineProgress {
     int step = 0;
     std::string activity;
     double seconds_left = undefined;
@@ -47,7 +47,7 @@ public:
     std::vector<std::string> damage(const RunRecord& run) const;
 
     FileLock try_lock() const;
-    void beat(const Vitals& heartbeat) const;
+    void beat(const EngineProgress& heartbeat) const;
 
     /// Asks the engine to checkpoint and end in this status.
     void request(Status status) const;

@@ -21,24 +21,24 @@ void draw_head(model::Model& model, std::uint64_t seed) {
     }
 }
 
-TrainingData training_data_of(const HeadJob& job) {
-    return {job.settings, job.seed, job.vectors.rows, job.classes, job.labels, job.bias_log_probabilities};
+TrainingData training_data_of(const HeadTraining& setup) {
+    return {setup.settings, setup.seed, setup.vectors.rows, setup.classes, setup.labels, setup.bias_log_probabilities};
 }
 
 } // namespace
 
-std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> queries, const Progress& progress) {
-    const auto& settings = job.settings;
+std::vector<Matrix> retrain_head(const HeadTraining& setup, std::span<const Matrix> queries, const Progress& progress) {
+    const auto& settings = setup.settings;
     const auto compute = model::choose_compute(settings.device, "fp32");
-    model::Model model(settings.applied_to(spec::read_model_config(job.model_folder)), job.classes, compute);
-    draw_head(model, derive_seed(job.seed, "head"));
-    const auto vectors = head_inputs(model, job.vectors);
+    model::Model model(settings.applied_to(spec::read_model_config(setup.model_folder)), setup.classes, compute);
+    draw_head(model, derive_seed(setup.seed, "head"));
+    const auto vectors = head_inputs(model, setup.vectors);
     const auto logits_of = [&](const MicroBatch& part) {
         model::restart_dropout(part.dropout_seed, compute);
         model::Dropout dropout(part.dropout_seed, compute);
         return (*model.network().head)(vectors.index_select(0, compute.indices(part.indices)), dropout);
     };
-    train_on_vectors(model.weights(), logits_of, training_data_of(job), compute, progress);
+    train_on_vectors(model.weights(), logits_of, training_data_of(setup), compute, progress);
 
     std::vector<Matrix> logits;
     for (const auto& query : queries) {
@@ -47,14 +47,14 @@ std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> que
     return logits;
 }
 
-Matrix train_linear_head(const HeadJob& job, const Matrix& queries, const Progress& progress) {
+Matrix train_linear_head(const HeadTraining& setup, const Matrix& queries, const Progress& progress) {
     const auto compute = model::choose_compute("cpu", "fp32");
-    const auto config = spec::read_model_config(job.model_folder);
-    const LinearValues start{
-        model::draw_normal({job.classes, config.hidden_size}, config.initializer_range, derive_seed(job.seed, "probe")),
-        at::zeros(job.classes)};
+    const auto config = spec::read_model_config(setup.model_folder);
+    const LinearValues start{model::draw_normal({setup.classes, config.hidden_size}, config.initializer_range,
+                                                derive_seed(setup.seed, "probe")),
+                             at::zeros(setup.classes)};
     const auto trained =
-        train_linear(start, as_tensor(job.vectors, config.hidden_size), training_data_of(job), compute, progress);
+        train_linear(start, as_tensor(setup.vectors, config.hidden_size), training_data_of(setup), compute, progress);
     Matrix logits;
     append_rows(logits, at::linear(as_tensor(queries, config.hidden_size), trained.matrix, trained.bias));
     return logits;

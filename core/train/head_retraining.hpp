@@ -11,7 +11,7 @@
 
 namespace eigenscope::train {
 
-struct HeadJob {
+struct HeadTraining {
     /// Needs only config.json, which says what the family's head is like.
     std::filesystem::path model_folder;
     int classes = 2;
@@ -26,9 +26,9 @@ struct HeadJob {
 
 /// Trains a fresh two-layer head, pooler included, in float32 with the trainer's batches, optimiser and schedule.
 /// Returns its logits for each matrix of `queries`. It never sees the encoder, and so cannot change it.
-std::vector<Matrix> retrain_head(const HeadJob& job, std::span<const Matrix> queries, const Progress& progress);
+std::vector<Matrix> retrain_head(const HeadTraining& setup, std::span<const Matrix> queries, const Progress& progress);
 
 /// The same for one fresh linear layer, which is the REPINA paper's probe. It runs on the CPU.
-Matrix train_linear_head(const HeadJob& job, const Matrix& queries, const Progress& progress);
+Matrix train_linear_head(const HeadTraining& setup, const Matrix& queries, const Progress& progress);
 
 } // namespace eigenscope::train

@@ -22,20 +22,20 @@ void Kept::keep_training(std::unique_ptr<Trainer::State> training) {
     training_ = std::move(training);
 }
 
-void Kept::drop_training_unless_like(const Job& job) {
+void Kept::drop_training_unless_like(const TrainingSetup& setup) {
     // A trainer may have standardised its targets, on which nothing that is kept depends.
-    const auto all_but_seed = [](const Job& of) {
+    const auto all_but_seed = [](const TrainingSetup& of) {
         return std::tie(of.model_hash, of.classes, of.keep_head, of.settings, of.method, of.parameters, of.with,
                         of.rows, of.labels, of.loss, of.bias_log_probabilities, of.compute);
     };
-    if (training_ && all_but_seed(training_->job) != all_but_seed(job)) {
+    if (training_ && all_but_seed(training_->setup) != all_but_seed(setup)) {
         training_.reset();
         release_device_memory();
     }
 }
 
-std::unique_ptr<Trainer::State> Kept::take_training_like(const Job& job) {
-    drop_training_unless_like(job);
+std::unique_ptr<Trainer::State> Kept::take_training_like(const TrainingSetup& setup) {
+    drop_training_unless_like(setup);
     return std::move(training_);
 }
 
@@ -44,15 +44,15 @@ bool has_room_to_keep(const model::Model& model) {
     return least_room * model::bytes_of(model.weights()) <= model::memory_of(model.compute().device);
 }
 
-void LoadedModel::State::load_pretrained(const Job& job, std::optional<std::uint64_t> new_head_seed,
+void LoadedModel::State::load_pretrained(const TrainingSetup& setup, std::optional<std::uint64_t> new_head_seed,
                                          const Progress& progress) {
-    if (job.kept == nullptr) {
-        load_pretrained(job.model_folder, new_head_seed, progress);
+    if (setup.kept == nullptr) {
+        load_pretrained(setup.model_folder, new_head_seed, progress);
         return;
     }
-    auto& kept = job.kept->weights();
+    auto& kept = setup.kept->weights();
     const auto device = model.compute().device;
-    const auto key = fmt::format("{} {} {} {}", job.model_hash, job.classes, job.keep_head, device.str());
+    const auto key = fmt::format("{} {} {} {}", setup.model_hash, setup.classes, setup.keep_head, device.str());
     if (kept.key == key && !kept.values.empty()) {
         for (auto& weight : model.weights()) {
             weight.pretrained = kept.values.contains(weight.name);
@@ -66,7 +66,7 @@ void LoadedModel::State::load_pretrained(const Job& job, std::optional<std::uint
     }
     const bool asked_again = kept.key == key;
     kept = {.key = key};
-    load_pretrained(job.model_folder, new_head_seed, progress);
+    load_pretrained(setup.model_folder, new_head_seed, progress);
     if ((asked_again || !device.is_cpu()) && has_room_to_keep(model)) {
         std::map<std::string, at::Tensor> values;
         for (const auto& weight : model.weights()) {

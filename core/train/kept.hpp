@@ -24,9 +24,9 @@ public:
     /// A finished training with its buffers and graphs. It serves a job that differs from its own in the seed alone.
     void keep_training(std::unique_ptr<Trainer::State> training);
     bool has_training() const { return training_ != nullptr; }
-    void drop_training_unless_like(const Job& job);
+    void drop_training_unless_like(const TrainingSetup& setup);
     /// Null if there is none.
-    std::unique_ptr<Trainer::State> take_training_like(const Job& job);
+    std::unique_ptr<Trainer::State> take_training_like(const TrainingSetup& setup);
 
 private:
     std::unique_ptr<Weights> weights_;

@@ -36,9 +36,9 @@ public:
 
     /// Runs once, also before a resume, while the model still computes what the pre-trained one does. Returns the
     /// seconds that work done ahead for the updates cost when it was done, by this run or another.
-    virtual double read_pretrained(const Job& /*job*/, const Progress& /*progress*/) { return 0; }
+    virtual double read_pretrained(const TrainingSetup& /*job*/, const Progress& /*progress*/) { return 0; }
     /// The same, once every method has altered the model's structure. It may set the weights' starting values.
-    virtual double prepare(const Job& /*job*/, const Progress& /*progress*/) { return 0; }
+    virtual double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) { return 0; }
     /// `step` counts the updates made so far.
     virtual void before_update(int /*step*/) {}
     virtual void before_pass(const MicroBatch& /*batch*/) {}

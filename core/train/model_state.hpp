@@ -21,7 +21,8 @@ struct LoadedModel::State {
     void load_pretrained(const std::filesystem::path& folder, std::optional<std::uint64_t> new_head_seed,
                          const Progress& progress);
     /// The same, through the job's kept weights.
-    void load_pretrained(const Job& job, std::optional<std::uint64_t> new_head_seed, const Progress& progress);
+    void load_pretrained(const TrainingSetup& setup, std::optional<std::uint64_t> new_head_seed,
+                         const Progress& progress);
 
     std::string original_config;
     model::Model model;

@@ -28,16 +28,16 @@ double deviation_of(const at::Tensor& values) {
 }
 
 /// From a kept head's outputs to the labels. A head that beats their mean is in their units already.
-Line line_to_labels(const Job& job, const model::Model& model, const Progress& progress) {
+Line line_to_labels(const TrainingSetup& setup, const model::Model& model, const Progress& progress) {
     constexpr std::size_t most_rows = 256;
     // A head that is unrelated to the labels still passes gradients on.
     constexpr double least_correlation = 0.1;
-    const auto count = std::min(most_rows, job.rows.size());
+    const auto count = std::min(most_rows, setup.rows.size());
     std::vector<spec::Tokens> rows;
     std::vector<double> sample;
     for (std::size_t index = 0; index < count; ++index) {
-        rows.push_back(job.rows[index * job.rows.size() / count]);
-        sample.push_back(job.targets.values[index * job.rows.size() / count]);
+        rows.push_back(setup.rows[index * setup.rows.size() / count]);
+        sample.push_back(setup.targets.values[index * setup.rows.size() / count]);
     }
     std::vector<at::Tensor> parts;
     infer(
@@ -58,13 +58,13 @@ Line line_to_labels(const Job& job, const model::Model& model, const Progress& p
 
 } // namespace
 
-model::LabelUnits standardise(Job& job, const model::Model& model, const Progress& progress) {
-    const auto labels = as_tensor(job.targets, 1).to(at::kDouble);
+model::LabelUnits standardise(TrainingSetup& setup, const model::Model& model, const Progress& progress) {
+    const auto labels = as_tensor(setup.targets, 1).to(at::kDouble);
     const auto spread = static_cast<float>(deviation_of(labels));
     model::LabelUnits units{.scale = spread > 0 ? spread : 1, .offset = static_cast<float>(mean_of(labels))};
     const auto& output = model.network().head->output;
-    if (job.keep_head) {
-        const auto line = line_to_labels(job, model, progress);
+    if (setup.keep_head) {
+        const auto line = line_to_labels(setup, model, progress);
         output.weight->assign(output.weight->value.to(at::kDouble).mul(line.slope / units.scale));
         if (output.bias != nullptr) {
             const auto bias = output.bias->value.to(at::kDouble).mul(line.slope);
@@ -76,7 +76,7 @@ model::LabelUnits standardise(Job& job, const model::Model& model, const Progres
         // So small an offset is soon learned, and without one the family's own classifier can hold the export.
         units.offset = 0;
     }
-    for (auto& label : job.targets.values) {
+    for (auto& label : setup.targets.values) {
         label = static_cast<float>((double{label} - units.offset) / units.scale);
     }
     return units;

@@ -8,7 +8,7 @@
 namespace eigenscope::train {
 
 /// Standardises the job's targets, and a kept head with them. Returns the units that undo it.
-model::LabelUnits standardise(Job& job, const model::Model& model, const Progress& progress);
+model::LabelUnits standardise(TrainingSetup& setup, const model::Model& model, const Progress& progress);
 
 Matrix in_units(Matrix outputs, model::LabelUnits units);
 

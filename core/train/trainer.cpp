@@ -21,30 +21,31 @@ namespace {
 
 const std::string best_prefix = "resume/best/";
 
-spec::ModelConfig config_for(const Job& job) {
-    auto config = spec::read_model_config(job.model_folder);
-    if (job.keep_head && config.head_labels.empty()) {
-        throw InputError("{} has no classification head to keep", job.model_folder.string());
+spec::ModelConfig config_for(const TrainingSetup& setup) {
+    auto config = spec::read_model_config(setup.model_folder);
+    if (setup.keep_head && config.head_labels.empty()) {
+        throw InputError("{} has no classification head to keep", setup.model_folder.string());
     }
-    return job.settings.applied_to(std::move(config));
+    return setup.settings.applied_to(std::move(config));
 }
 
-TrainingData training_data_of(const Job& job) {
-    if (const auto& debias = spec::find_method(job.method).debias; !debias.empty() && debias != job.settings.debias) {
-        throw InputError("the method {} needs debias = \"{}\"", job.method, debias);
+TrainingData training_data_of(const TrainingSetup& setup) {
+    if (const auto& debias = spec::find_method(setup.method).debias;
+        !debias.empty() && debias != setup.settings.debias) {
+        throw InputError("the method {} needs debias = \"{}\"", setup.method, debias);
     }
-    return {job.settings, job.seed,    job.rows.size(), job.classes, job.labels, job.bias_log_probabilities,
-            job.loss,     &job.targets};
+    return {setup.settings, setup.seed,    setup.rows.size(), setup.classes, setup.labels, setup.bias_log_probabilities,
+            setup.loss,     &setup.targets};
 }
 
 /// A word that is in no training row never has a gradient, so without decay AdamW leaves its vector exactly as it is.
-void train_only_seen_words(model::Model& model, const Job& job) {
+void train_only_seen_words(model::Model& model, const TrainingSetup& setup) {
     auto& words = *model.network().embeddings.words;
-    if (!words.trained || job.settings.weight_decay > 0) {
+    if (!words.trained || setup.settings.weight_decay > 0) {
         return;
     }
     std::set<std::int64_t> seen;
-    for (const auto& row : job.rows) {
+    for (const auto& row : setup.rows) {
         seen.insert(row.ids.begin(), row.ids.end());
     }
     if (model.network().decoder_embeddings) {
@@ -55,11 +56,12 @@ void train_only_seen_words(model::Model& model, const Job& job) {
 
 /// Makes a new head predict each output's mean label. From 0, the whole encoder would move to supply that constant,
 /// and lose its rank in doing so.
-void start_at_mean_label(const model::Weight& bias, const Job& job) {
-    const auto targets = as_tensor(job.targets, job.classes).to(at::kDouble);
+void start_at_mean_label(const model::Weight& bias, const TrainingSetup& setup) {
+    const auto targets = as_tensor(setup.targets, setup.classes).to(at::kDouble);
     // Half a row of each kind keeps the logit finite for a label that all rows have, or none.
-    const auto start = job.loss == spec::Loss::squared_error ? targets.mean(0)
-                                                             : targets.sum(0).add(0.5).div(targets.size(0) + 1).logit();
+    const auto start = setup.loss == spec::Loss::squared_error
+                           ? targets.mean(0)
+                           : targets.sum(0).add(0.5).div(targets.size(0) + 1).logit();
     bias.assign(start.to(at::kFloat));
 }
 
@@ -86,16 +88,17 @@ void save_model(spec::TensorSink& checkpoint, const model::Model& model, bool wi
 
 } // namespace
 
-Trainer::State::State(Job given)
-    : job(std::move(given)),
+Trainer::State::State(TrainingSetup given)
+    : setup(std::move(given)),
       loaded(std::make_unique<LoadedModel::State>(
-          job.model_folder, config_for(job), job.classes,
-          job.compute != nullptr ? *job.compute : model::choose_compute(job.settings.device, job.settings.precision))),
-      model(loaded.state_->model), objective(loaded.state_->objective), batches(training_data_of(job)) {}
+          setup.model_folder, config_for(setup), setup.classes,
+          setup.compute != nullptr ? *setup.compute
+                                   : model::choose_compute(setup.settings.device, setup.settings.precision))),
+      model(loaded.state_->model), objective(loaded.state_->objective), batches(training_data_of(setup)) {}
 
 void Trainer::State::start_again_as(const State& fresh) {
-    job = fresh.job;
-    batches.emplace(training_data_of(job));
+    setup = fresh.setup;
+    batches.emplace(training_data_of(setup));
     for (auto own = model.weights().begin(); const auto& weight : fresh.model.weights()) {
         own++->assign(weight.value);
     }
@@ -109,8 +112,8 @@ double Trainer::State::loss_unit() const {
     return std::pow(loaded.state_->units.scale, 2);
 }
 
-Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<State>(std::move(job))) {
-    const auto& own = state_->job;
+Trainer::Trainer(TrainingSetup setup, const Progress& progress) : state_(std::make_unique<State>(std::move(setup))) {
+    const auto& own = state_->setup;
     state_->model.check_rows(own.rows);
     if (own.kept != nullptr) {
         own.kept->drop_training_unless_like(own);
@@ -118,7 +121,7 @@ Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<St
     const auto head_seed = own.keep_head ? std::nullopt : std::optional(derive_seed(own.seed, "head"));
     state_->loaded.state_->load_pretrained(own, head_seed, progress);
     if (own.settings.standardise && own.loss == spec::Loss::squared_error && !own.targets.empty()) {
-        state_->loaded.state_->units = standardise(state_->job, state_->model, progress);
+        state_->loaded.state_->units = standardise(state_->setup, state_->model, progress);
     }
     if (const auto* bias = state_->model.network().head->output.bias; head_seed && bias && !own.targets.empty()) {
         start_at_mean_label(*bias, own);
@@ -127,7 +130,7 @@ Trainer::Trainer(Job job, const Progress& progress) : state_(std::make_unique<St
 
 Trainer::~Trainer() {
     if (state_->final_step && state_->updates) {
-        auto& kept = *state_->job.kept;
+        auto& kept = *state_->setup.kept;
         kept.keep_training(std::move(state_));
     }
 }
@@ -145,7 +148,7 @@ int Trainer::step() const {
 }
 
 int Trainer::total_steps() const {
-    return state_->job.settings.total_steps(state_->job.rows.size());
+    return state_->setup.settings.total_steps(state_->setup.rows.size());
 }
 
 void Trainer::start(const Progress& progress) {
@@ -153,20 +156,20 @@ void Trainer::start(const Progress& progress) {
     if (state.objective) {
         throw std::logic_error("a trainer starts or resumes once");
     }
-    const auto& job = state.job;
+    const auto& setup = state.setup;
     const at::NoGradGuard no_gradients;
-    state.objective.emplace(job.method, job.with,
-                            MethodSetup{state.model, job.parameters, derive_seed(job.seed, "method")},
-                            [&](Method& method) { state.seconds_ahead += method.read_pretrained(job, progress); });
+    state.objective.emplace(setup.method, setup.with,
+                            MethodSetup{state.model, setup.parameters, derive_seed(setup.seed, "method")},
+                            [&](Method& method) { state.seconds_ahead += method.read_pretrained(setup, progress); });
     // A prefix or a prompt leaves less room for the rows.
-    state.model.check_rows(job.rows);
-    train_only_seen_words(state.model, job);
-    state.objective->for_each([&](Method& method) { state.seconds_ahead += method.prepare(job, progress); });
-    if (auto earlier = job.kept != nullptr ? job.kept->take_training_like(job) : nullptr) {
+    state.model.check_rows(setup.rows);
+    train_only_seen_words(state.model, setup);
+    state.objective->for_each([&](Method& method) { state.seconds_ahead += method.prepare(setup, progress); });
+    if (auto earlier = setup.kept != nullptr ? setup.kept->take_training_like(setup) : nullptr) {
         earlier->start_again_as(state);
         state_ = std::move(earlier);
     } else {
-        state.updates.emplace(job, state.model, *state.objective, *state.batches);
+        state.updates.emplace(setup, state.model, *state.objective, *state.batches);
     }
 }
 
@@ -221,7 +224,7 @@ std::optional<GradientSizes> Trainer::gradient_sizes() {
     if (penalties.empty()) {
         return std::nullopt;
     }
-    const int batches = std::clamp(wanted_rows / state.job.settings.batch_size, 1, most_batches);
+    const int batches = std::clamp(wanted_rows / state.setup.settings.batch_size, 1, most_batches);
     GradientSizes sizes;
     const auto size_of = [&](const std::string& term) {
         double squares = 0;
@@ -256,7 +259,7 @@ void Trainer::mark_best() {
 
 void Trainer::finish() {
     state_->final_step = step();
-    if (state_->job.kept == nullptr || !state_->updates->has_graphs() || !has_room_to_keep(state_->model)) {
+    if (state_->setup.kept == nullptr || !state_->updates->has_graphs() || !has_room_to_keep(state_->model)) {
         state_->updates.reset();
     }
     for (const auto& weight : state_->model.weights()) {

@@ -40,7 +40,7 @@ public:
     virtual void keep(const std::string& key, const Targets& targets) = 0;
 };
 
-struct Job {
+struct TrainingSetup {
     std::filesystem::path model_folder;
     /// The head's outputs.
     int classes = 2;
@@ -102,7 +102,7 @@ struct GradientSizes {
 class Trainer {
 public:
     /// Loads the pre-trained model. The method has not touched it until `start` or `resume`.
-    Trainer(Job job, const Progress& progress);
+    Trainer(TrainingSetup setup, const Progress& progress);
     ~Trainer();
 
     /// Starting or resuming may replace it. It is to be changed only after the finish.

@@ -8,7 +8,7 @@ namespace eigenscope::train {
 
 /// What is behind a Trainer. Its parts refer to each other, so it never moves.
 struct Trainer::State {
-    explicit State(Job given);
+    explicit State(TrainingSetup given);
 
     /// Makes this finished training the start of `fresh`, which has just started and differs from it in the seed
     /// alone. Every tensor stays where the graphs expect it.
@@ -16,7 +16,7 @@ struct Trainer::State {
     /// What brings a loss on standardised labels to the labels' units.
     double loss_unit() const;
 
-    Job job;
+    TrainingSetup setup;
     LoadedModel loaded;
     model::Model& model;
     std::optional<Objective>& objective;

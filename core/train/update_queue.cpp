@@ -31,12 +31,13 @@ void add_note(Update& update, const std::string& note) {
 
 } // namespace
 
-UpdateQueue::UpdateQueue(const Job& job, const model::Model& model, const Objective& objective, Batches& batches)
-    : job_(job), model_(model), objective_(objective), batches_(batches),
-      schedule_(job.settings, job.settings.total_steps(job.rows.size())),
-      optimiser_(model.weights(), job.settings, job.settings.total_steps(job.rows.size()), model.compute()),
-      graphs_(model.compute(), optimiser_), part_rows_(job.settings.micro_batch_size) {
-    for (const auto& row : job.rows) {
+UpdateQueue::UpdateQueue(const TrainingSetup& setup, const model::Model& model, const Objective& objective,
+                         Batches& batches)
+    : setup_(setup), model_(model), objective_(objective), batches_(batches),
+      schedule_(setup.settings, setup.settings.total_steps(setup.rows.size())),
+      optimiser_(model.weights(), setup.settings, setup.settings.total_steps(setup.rows.size()), model.compute()),
+      graphs_(model.compute(), optimiser_), part_rows_(setup.settings.micro_batch_size) {
+    for (const auto& row : setup.rows) {
         longest_row_ = std::max(longest_row_, std::ssize(row.ids));
     }
     if (const auto reason = objective.why_no_graphs(); !reason.empty()) {
@@ -46,7 +47,7 @@ UpdateQueue::UpdateQueue(const Job& job, const model::Model& model, const Object
 
 std::vector<spec::Tokens> UpdateQueue::rows_at(std::span<const std::int64_t> indices) const {
     std::vector<spec::Tokens> rows(indices.size());
-    std::ranges::transform(indices, rows.begin(), [&](std::int64_t index) { return job_.rows[index]; });
+    std::ranges::transform(indices, rows.begin(), [&](std::int64_t index) { return setup_.rows[index]; });
     return rows;
 }
 
@@ -107,7 +108,7 @@ std::string UpdateQueue::halve_parts() {
 }
 
 void UpdateQueue::push() {
-    Unread next{.update = {.step = step_ + 1, .learning_rate = job_.settings.learning_rate * schedule_.share(step_)},
+    Unread next{.update = {.step = step_ + 1, .learning_rate = setup_.settings.learning_rate * schedule_.share(step_)},
                 .queued_at = clock_.seconds()};
     objective_.for_each([&](Method& method) { method.before_update(step_); });
     std::optional<Readings> readings;
@@ -164,14 +165,14 @@ Update UpdateQueue::pop() {
 
 void UpdateQueue::reset() {
     optimiser_.reset();
-    part_rows_ = job_.settings.micro_batch_size;
+    part_rows_ = setup_.settings.micro_batch_size;
     step_ = 0;
     unread_.clear();
 }
 
 void UpdateQueue::save(spec::TensorSink& checkpoint) const {
     optimiser_.save(checkpoint);
-    if (part_rows_ != job_.settings.micro_batch_size) {
+    if (part_rows_ != setup_.settings.micro_batch_size) {
         save_tensor(checkpoint, part_rows_name, at::tensor(static_cast<float>(part_rows_)));
     }
 }

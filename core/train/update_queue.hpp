@@ -15,7 +15,7 @@ namespace eigenscope::train {
 class UpdateQueue {
 public:
     /// All must outlive it.
-    UpdateQueue(const Job& job, const model::Model& model, const Objective& objective, Batches& batches);
+    UpdateQueue(const TrainingSetup& setup, const model::Model& model, const Objective& objective, Batches& batches);
 
     /// The updates handed over, and those of them that are not yet read.
     int step() const { return step_; }
@@ -53,7 +53,7 @@ private:
     /// Returns what the user should be told.
     std::string halve_parts();
 
-    const Job& job_;
+    const TrainingSetup& setup_;
     const model::Model& model_;
     const Objective& objective_;
     Batches& batches_;

@@ -7,11 +7,11 @@ eigenscope_test(analysis
 eigenscope_reference(direct_probe)
 eigenscope_test(direct_probe SOURCES direct_probe_test.cpp LINKS eigenscope_analysis REFERENCES direct_probe)
 
-add_library(simulated_calls STATIC simulated_calls.cpp)
-eigenscope_defaults(simulated_calls)
-target_link_libraries(simulated_calls PUBLIC eigenscope_analysis)
+add_library(simulated_studies STATIC simulated_studies.cpp)
+eigenscope_defaults(simulated_studies)
+target_link_libraries(simulated_studies PUBLIC eigenscope_analysis)
 eigenscope_reference(differences)
-eigenscope_test(differences SOURCES differences_test.cpp jackknife_test.cpp LINKS simulated_calls REFERENCES differences)
+eigenscope_test(differences SOURCES differences_test.cpp jackknife_test.cpp LINKS simulated_studies REFERENCES differences)
 
 eigenscope_reference(task_kinds DEPENDS workbench.py)
 eigenscope_test(task_kinds SOURCES task_kinds_test.cpp LINKS eigenscope_analysis REFERENCES task_kinds)

@@ -3,7 +3,7 @@
 #include "core/analysis/stats/scores.hpp"
 #include "core/base/files.hpp"
 #include "core/base/named.hpp"
-#include "tests/analysis/simulated_calls.hpp"
+#include "tests/analysis/simulated_studies.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <gmock/gmock.h>
@@ -54,20 +54,21 @@ TEST(Differences, AreCorrectedAsHolmHasIt) {
                                          {.estimate = -2.0537489, .row_variance = 1},
                                          {.estimate = 2.1700904, .row_variance = 1},
                                          difference_of({{1}, {9}}, {{1}, {0}})};
-    const auto calls = holm(family);
+    const auto tests = holm(family);
     for (std::size_t index = 0; const double adjusted : {0.03, 0.06, 0.06}) {
-        EXPECT_NEAR(calls[index].p_value, adjusted, 1e-6);
-        const auto [low, high] = family[index].interval(calls[index].alpha);
-        EXPECT_EQ(calls[index].called, index == 0);
+        EXPECT_NEAR(tests[index].p_value, adjusted, 1e-6);
+        const auto [low, high] = family[index].interval(tests[index].alpha);
+        EXPECT_EQ(tests[index].significant, index == 0);
         EXPECT_EQ(low > 0 || high < 0, index == 0);
         ++index;
     }
-    EXPECT_FALSE(calls[3].called);
+    EXPECT_FALSE(tests[3].significant);
 }
 
 TEST(Differences, NeedAsManySeedsAsAPairedTTest) {
-    const auto effort = effort_to_settle(difference_of({{1, 2, 3}, {0, 1, 2}}, {{1, 2, 3}, {0, 0, 0}}), significance);
-    EXPECT_EQ(effort.value_or(Effort()).seeds, cases("seeds"));
+    const auto sample_size =
+        sample_size_for_power(difference_of({{1, 2, 3}, {0, 1, 2}}, {{1, 2, 3}, {0, 0, 0}}), significance);
+    EXPECT_EQ(sample_size.value_or(SampleSize()).seeds, cases("seeds"));
 }
 
 TEST(OverTasks, MatchesSciPy) {
@@ -86,14 +87,14 @@ TEST(SimulatedCalls, AreAtMostOneInTwentyWithoutADifference) {
     const double limit = significance + 2 * std::sqrt(significance * (1 - significance) / studies);
     for (const test::Scenario& scenario : test::scenarios) {
         for (const std::size_t seeds : {3, 5, 10}) {
-            EXPECT_LE(test::share_called({scenario, seeds, 200}, studies), limit) << scenario.name << ' ' << seeds;
+            EXPECT_LE(test::share_significant({scenario, seeds, 200}, studies), limit) << scenario.name << ' ' << seeds;
         }
     }
-    EXPECT_LE(test::share_called({test::scenarios[2], 5, 200, 6}, studies), limit);
+    EXPECT_LE(test::share_significant({test::scenarios[2], 5, 200, 6}, studies), limit);
 }
 
 TEST(SimulatedCalls, FindFivePointsWithFiveSeeds) {
-    EXPECT_GT(test::share_called({.scenario = test::scenarios[0], .seeds = 5, .gain = 0.05}, 200), 0.8);
+    EXPECT_GT(test::share_significant({.scenario = test::scenarios[0], .seeds = 5, .gain = 0.05}, 200), 0.8);
 }
 
 } // namespace

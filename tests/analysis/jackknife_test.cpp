@@ -72,16 +72,16 @@ struct SimulatedMethod {
 TEST(Jackknife, CallsAtMostOneInTwentyWhereOnlyTheRowsDiffer) {
     constexpr int studies = 100;
     for (const std::size_t columns : {24, 80}) {
-        std::map<std::string, double> called;
+        std::map<std::string, double> significant;
         for (int study = 0; study < studies; ++study) {
             const auto second = SimulatedMethod(columns, study, 2).values();
             for (const auto& [name, first] : SimulatedMethod(columns, study, 1).values()) {
-                called[name] += difference_of(first, second.at(name)).p_value() < significance ? 1.0 / studies : 0;
+                significant[name] += difference_of(first, second.at(name)).p_value() < significance ? 1.0 / studies : 0;
             }
         }
-        ASSERT_EQ(called.size(), measures().size());
+        ASSERT_EQ(significant.size(), measures().size());
         // Three standard errors, as there are some fifty rates.
-        for (const auto& [name, share] : called) {
+        for (const auto& [name, share] : significant) {
             EXPECT_LE(share, significance + 3 * std::sqrt(significance * (1 - significance) / studies)) << name;
         }
     }

@@ -12,7 +12,7 @@ using testing::Not;
 
 class Advice : public CommandLine {
 protected:
-    Answer plan(const std::string& study) const {
+    CommandResult plan(const std::string& study) const {
         auto arguments = run_arguments(study);
         arguments.emplace_back("--dry-run");
         return eigenscope(arguments);

@@ -10,7 +10,7 @@ const std::map<std::string, std::string> one_thread = {{"OMP_NUM_THREADS", "1"},
 
 } // namespace
 
-Answer CommandLine::call(const std::filesystem::path& program, const Arguments& arguments) const {
+CommandResult CommandLine::call(const std::filesystem::path& program, const Arguments& arguments) const {
     const Command command{program, arguments, bench.write("errors", ""), bench / "output", one_thread};
     const auto exit = Process(command).wait();
     return {exit.signal != 0 ? -exit.signal : exit.status, read_file(command.output), read_file(command.log)};

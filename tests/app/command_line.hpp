@@ -10,7 +10,7 @@
 
 namespace eigenscope::test {
 
-struct Answer {
+struct CommandResult {
     int status = 0;
     std::string output;
     std::string errors;
@@ -21,8 +21,8 @@ class CommandLine : public testing::Test {
 protected:
     using Arguments = std::vector<std::string>;
 
-    Answer call(const std::filesystem::path& program, const Arguments& arguments) const;
-    Answer eigenscope(const Arguments& arguments) const { return call(EIGENSCOPE_PROGRAM, arguments); }
+    CommandResult call(const std::filesystem::path& program, const Arguments& arguments) const;
+    CommandResult eigenscope(const Arguments& arguments) const { return call(EIGENSCOPE_PROGRAM, arguments); }
     /// Its output; fails the test unless it exits with 0.
     std::string succeed(const Arguments& arguments) const;
 

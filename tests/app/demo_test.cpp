@@ -1,6 +1,6 @@
 #include "core/base/strings.hpp"
 #include "core/data/reader.hpp"
-#include "core/study/demo.hpp"
+#include "core/study/templates/demo.hpp"
 #include "tests/app/command_line.hpp"
 
 #include <csignal>

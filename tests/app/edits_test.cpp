@@ -14,7 +14,7 @@ protected:
         return {.top = seeds, .methods = "[[method]]\nname = 'std'\n[storage]\n" + storage};
     }
 
-    Answer report(const std::string& name = "ws") const {
+    CommandResult report(const std::string& name = "ws") const {
         return eigenscope({"report", bench / name, "--out", bench / (name + "-report")});
     }
 
@@ -37,7 +37,7 @@ protected:
     }
 
     /// Runs `first` and then `second` in one workspace, and `second` alone in "fresh", and reports on both.
-    Answer edit(const StudyParts& first, const StudyParts& second) const {
+    CommandResult edit(const StudyParts& first, const StudyParts& second) const {
         run(first);
         auto answer = eigenscope(run_arguments(second.text()));
         succeed(run_arguments(second.text(), "fresh"));

@@ -15,7 +15,8 @@ protected:
         std::filesystem::copy(reference_folder("trainers"), bench / "t", std::filesystem::copy_options::recursive);
     }
 
-    Answer import(const std::string& folder, const std::string& keys = "", const std::string& rows = "eval.tsv") const {
+    CommandResult import(const std::string& folder, const std::string& keys = "",
+                         const std::string& rows = "eval.tsv") const {
         return eigenscope(run_arguments(fmt::format(
             "name = 'test'\nmodel = 't/model'\n[[task]]\nname = 'mood'\neval = '{}'\n[training]\nprecision = 'fp32'\n"
             "[[import]]\npath = 't/{}'\nmethod = 'mine'\nseed = 1\n{}\n",

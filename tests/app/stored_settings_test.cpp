@@ -1,7 +1,7 @@
 // Where a run's settings come from: the study's file, the stored study, and the defaults.
 
 #include "core/spec/methods.hpp"
-#include "core/study/single_run.hpp"
+#include "core/study/templates/single_run.hpp"
 #include "tests/app/command_line.hpp"
 
 namespace eigenscope::test {

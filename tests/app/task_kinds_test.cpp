@@ -137,7 +137,7 @@ TEST_F(Kinds, WhatNeedsClassesSaysSo) {
 
 class Predicting : public CommandLine {
 protected:
-    Answer predict(const std::filesystem::path& file, const Arguments& flags = {}) const {
+    CommandResult predict(const std::filesystem::path& file, const Arguments& flags = {}) const {
         Arguments arguments{"predict", file, "--model", workspace().run(run_of("std").id).path()};
         arguments.insert(arguments.end(), flags.begin(), flags.end());
         return eigenscope(arguments);

@@ -13,7 +13,7 @@ endfunction()
 add_dependencies(tests benchmarks)
 
 eigenscope_bench(load LINKS eigenscope_text test_support)
-eigenscope_bench(calls LINKS simulated_calls)
+eigenscope_bench(power LINKS simulated_studies)
 eigenscope_bench(direct_probe LINKS eigenscope_analysis)
 eigenscope_bench(training LINKS eigenscope_train nlohmann_json::nlohmann_json)
 if(EIGENSCOPE_WINDOW)

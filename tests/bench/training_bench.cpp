@@ -22,7 +22,7 @@ std::vector<spec::Tokens> rows_of(const json& rows) {
     return tokens;
 }
 
-train::Job job_of(const json& asked, const json& rows) {
+train::TrainingSetup setup_of(const json& asked, const json& rows) {
     const auto folder = asked.at("model").get<std::string>();
     const auto config = spec::read_model_config(folder);
     const auto& method = spec::find_method(asked.at("method").get<std::string>());
@@ -31,15 +31,16 @@ train::Job job_of(const json& asked, const json& rows) {
                                    {"warmup_ratio", 0.0},
                                    {"precision", asked.at("precision").get<std::string>()},
                                    {"device", asked.at("device").get<std::string>()}};
-    train::Job job{.model_folder = folder,
-                   .settings = spec::TrainingSettings(spec::resolve(spec::training_parameters(config), settings)),
-                   .method = method.name,
-                   .parameters = spec::resolve_method(method, config, {}),
-                   .rows = rows_of(rows)};
+    train::TrainingSetup setup{.model_folder = folder,
+                               .settings =
+                                   spec::TrainingSettings(spec::resolve(spec::training_parameters(config), settings)),
+                               .method = method.name,
+                               .parameters = spec::resolve_method(method, config, {}),
+                               .rows = rows_of(rows)};
     for (const auto& row : rows) {
-        job.labels.push_back(row.at("label"));
+        setup.labels.push_back(row.at("label"));
     }
-    return job;
+    return setup;
 }
 
 /// Computes REPINA's targets for the rows that are trained on, and hands them to a job that lists further rows.
@@ -77,11 +78,11 @@ json time_training(const json& asked) {
         rows.insert(rows.begin() + batch, timed_rows.begin(), timed_rows.end());
         warming_rows += timed;
     }
-    auto job = job_of(asked, rows);
+    auto setup = setup_of(asked, rows);
     SampleTargets cache;
     double target_seconds = 0;
-    if (job.method != "std") {
-        auto sample = job_of(asked, timed_rows);
+    if (setup.method != "std") {
+        auto sample = setup_of(asked, timed_rows);
         sample.cache = &cache;
         train::Trainer(sample, {}).start({});
         target_seconds = std::exchange(cache.targets->seconds, 0);
@@ -89,14 +90,14 @@ json time_training(const json& asked) {
         matrix.values.insert(matrix.values.begin(), warming_rows * matrix.columns, 0);
         matrix.rows = rows.size();
         matrix.values.resize(matrix.rows * matrix.columns);
-        job.cache = &cache;
+        setup.cache = &cache;
     }
-    train::Trainer trainer(job, {});
+    train::Trainer trainer(setup, {});
     trainer.start({});
     make_updates(trainer, warming_rows / batch);
     const Stopwatch stopwatch;
     const int replayed = make_updates(trainer, timed / batch);
-    return {{"seconds", stopwatch.seconds() + target_seconds / job.settings.epochs}, {"replayed", replayed}};
+    return {{"seconds", stopwatch.seconds() + target_seconds / setup.settings.epochs}, {"replayed", replayed}};
 }
 
 } // namespace

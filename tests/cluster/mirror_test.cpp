@@ -20,7 +20,7 @@ protected:
         fs::permissions(bench.write("ssh", "#!/bin/sh\nshift\nexec sh -c \"$*\"\n"), fs::perms::owner_all);
     }
 
-    Answer mirror() const { return eigenscope({"mirror", source, copy}); }
+    CommandResult mirror() const { return eigenscope({"mirror", source, copy}); }
     store::RunRecord copied_run() const { return store::Workspace::open(copy).read_runs().at(0); }
     /// As if that much time had passed since the copy was made.
     void age_copy(std::chrono::seconds age) const {

@@ -1,6 +1,6 @@
 #include "core/base/strings.hpp"
 #include "core/store/mirror.hpp"
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
 #include "tests/cluster/on_slurm.hpp"
 #include "tests/cluster/private_sshd.hpp"
 

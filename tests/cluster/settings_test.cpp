@@ -1,5 +1,5 @@
 #include "core/launch/slurm/ending.hpp"
-#include "core/study/slurm_settings.hpp"
+#include "core/study/file/slurm_settings.hpp"
 #include "tests/cluster/on_slurm.hpp"
 
 namespace eigenscope::test {

@@ -26,7 +26,7 @@ protected:
         EXPECT_EQ(run_of("wc").status, store::Status::finished);
     }
 
-    Answer report() const {
+    CommandResult report() const {
         fs::remove_all(bench / "report");
         return eigenscope({"report", bench / "ws", "--out", bench / "report"});
     }

@@ -45,7 +45,7 @@ protected:
         EXPECT_EQ(differences(files_under(bystander_), bystanders_files_), "");
     }
 
-    void expect_lack_of_space(const Answer& answer) const {
+    void expect_lack_of_space(const CommandResult& answer) const {
         EXPECT_EQ(answer.status, 1) << answer.errors;
         EXPECT_THAT(answer.errors, HasSubstr("No space left on device"));
         for (const auto& run : listed_runs()) {
@@ -68,7 +68,7 @@ protected:
     }
 
     /// Root would override permissions. The right to is a thread's, so a thread gives it up and starts the program.
-    Answer as_a_user(const Arguments& arguments) {
+    CommandResult as_a_user(const Arguments& arguments) {
         return std::async(std::launch::async,
                           [&] {
                               ::prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);

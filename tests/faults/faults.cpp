@@ -63,7 +63,7 @@ Process Faults::start_window(const StudyParts& parts, const Environment& environ
                  environment, "window log");
 }
 
-Answer Faults::finish(const Process& process, const std::string& log_name) const {
+CommandResult Faults::finish(const Process& process, const std::string& log_name) const {
     const auto exit = process.wait();
     return {.status = exit.signal != 0 ? -exit.signal : exit.status, .errors = read_file(bench / log_name)};
 }

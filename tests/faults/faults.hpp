@@ -44,8 +44,8 @@ protected:
     /// A window that launches the study.
     Process start_window(const StudyParts& parts, const Environment& environment = {});
     /// Waits for the process, and gives what it printed as `errors`.
-    Answer finish(const Process& process, const std::string& log_name = "log") const;
-    Answer try_run(const StudyParts& parts, const Environment& environment = {}) {
+    CommandResult finish(const Process& process, const std::string& log_name = "log") const;
+    CommandResult try_run(const StudyParts& parts, const Environment& environment = {}) {
         return finish(start_queue(parts, environment));
     }
     /// Also for the processes that lost their parent, or were detached from it.

@@ -22,7 +22,8 @@ protected:
         return line == std::string::npos ? text : text.erase(line, text.find('\n', line) - line);
     }
 
-    Answer run_text(const std::string& text, const Arguments& options = {}, const std::string& folder = "ws") const {
+    CommandResult run_text(const std::string& text, const Arguments& options = {},
+                           const std::string& folder = "ws") const {
         auto arguments = run_arguments(text, folder);
         arguments.insert(arguments.end(), options.begin(), options.end());
         auto answer = eigenscope(arguments);

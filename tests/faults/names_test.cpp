@@ -51,7 +51,7 @@ protected:
         return found;
     }
 
-    Answer with(const Environment& environment, const Arguments& arguments) {
+    CommandResult with(const Environment& environment, const Arguments& arguments) {
         return finish(spawn(EIGENSCOPE_PROGRAM, arguments, environment));
     }
 

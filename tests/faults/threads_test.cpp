@@ -1,7 +1,7 @@
 // The engine's and the store's threads, apart from LibTorch so that the thread sanitizer can judge them.
 
 #include "app/terminal.hpp"
-#include "core/run/heartbeat.hpp"
+#include "core/run/worker/heartbeat.hpp"
 #include "core/store/snapshot.hpp"
 #include "tests/support/fixtures.hpp"
 

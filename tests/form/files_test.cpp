@@ -1,5 +1,5 @@
 #include "core/base/files.hpp"
-#include "core/study/templates.hpp"
+#include "core/study/templates/templates.hpp"
 #include "tests/form/form_fixture.hpp"
 
 #include <QMessageBox>

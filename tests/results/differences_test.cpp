@@ -14,7 +14,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Calls : public ResultTables {
+class Significance : public ResultTables {
 protected:
     /// 200 rows of two far classes, whose head is wrong on the first `wrong` of every fifth row.
     static store::EmbeddingSet two_classes(std::size_t wrong) {
@@ -51,7 +51,7 @@ protected:
     }
 
     /// The difference, p and the verdict.
-    std::tuple<double, double, std::string> call(const std::string& name, const std::string& quantity) const {
+    std::tuple<double, double, std::string> comparison(const std::string& name, const std::string& quantity) const {
         for (const auto& cells : table(name).rows) {
             if (cells[1].words == quantity) {
                 return {cells[6].value, cells[9].value, cells[10].words};
@@ -70,20 +70,20 @@ protected:
     }
 };
 
-TEST_F(Calls, OneRowInTwoHundredIsNoDifferenceInAMeasure) {
+TEST_F(Significance, OneRowInTwoHundredIsNoDifferenceInAMeasure) {
     add_classifiers(1, 0);
-    const auto [difference, p, verdict] = call("differences-in-measures", "NC4");
+    const auto [difference, p, verdict] = comparison("differences-in-measures", "NC4");
     EXPECT_NEAR(difference, 0.005, 1e-12);
     EXPECT_EQ(verdict, "unclear");
     EXPECT_GT(p, 0.3);
 }
 
-TEST_F(Calls, FortyRowsInTwoHundredAre) {
+TEST_F(Significance, FortyRowsInTwoHundredAre) {
     add_classifiers(40, 0);
-    EXPECT_EQ(std::get<2>(call("differences-in-measures", "NC4")), "higher");
+    EXPECT_EQ(std::get<2>(comparison("differences-in-measures", "NC4")), "higher");
 }
 
-TEST_F(Calls, ADamagedCacheChangesNoInterval) {
+TEST_F(Significance, ADamagedCacheChangesNoInterval) {
     add_classifiers(12, 0);
     const std::string before = to_csv(table("differences-in-measures"));
     std::size_t files = 0;
@@ -97,7 +97,7 @@ TEST_F(Calls, ADamagedCacheChangesNoInterval) {
     EXPECT_EQ(to_csv(table("differences-in-measures")), before);
 }
 
-TEST_F(Calls, BoldIsTheBestAndWhatCannotBeToldFromIt) {
+TEST_F(Significance, BoldIsTheBestAndWhatCannotBeToldFromIt) {
     for (const int seed : {1, 2, 3, 4}) {
         for (const auto& [series, decay] : {std::pair("A", 0.4), {"B", 0.9}, {"C", 0.9}}) {
             add_run("t", series, seed, 80);
@@ -114,7 +114,7 @@ TEST_F(Calls, BoldIsTheBestAndWhatCannotBeToldFromIt) {
     EXPECT_THAT(bold, ElementsAre("", "", "B", "C"));
 }
 
-TEST_F(Calls, AMethodThatLearntNothingIsNotBoldForItsRank) {
+TEST_F(Significance, AMethodThatLearntNothingIsNotBoldForItsRank) {
     for (const int seed : {1, 2, 3, 4}) {
         for (const auto& [series, score, decay] : {std::tuple("A", 80, 0.4), {"B", 20, 0.9}}) {
             add_run("t", series, seed, score);
@@ -127,29 +127,29 @@ TEST_F(Calls, AMethodThatLearntNothingIsNotBoldForItsRank) {
     EXPECT_FALSE(comparison.rows.back().at(column).best);
 }
 
-TEST_F(Calls, AMeasureIsNotCalledWithoutItsVectors) {
+TEST_F(Significance, AMeasureIsNotSignificantWithoutItsVectors) {
     for (const int seed : {1, 2, 3}) {
         for (const auto& [series, rankme] : {std::pair("A", 50), {"B", 51}}) {
             add_run("t", series, seed, 80);
             amend([&](store::RunRecord& run) { run.diversity["eval"].cls.rankme = rankme; });
         }
     }
-    EXPECT_EQ(std::get<2>(call("differences", "RankMe")), "unclear");
+    EXPECT_EQ(std::get<2>(comparison("differences", "RankMe")), "unclear");
 }
 
-TEST_F(Calls, OneTableTestsADifference) {
+TEST_F(Significance, OneTableTestsADifference) {
     add_classifiers(40, 0);
     workspace.write_study(study);
     for (const Table& own : results_of(open_source(workspace, study.name)).tables) {
         EXPECT_THAT(own.columns, testing::Not(testing::Contains("p"))) << own.name;
     }
-    EXPECT_EQ(std::get<2>(call("differences", "Accuracy (%)")), "higher");
+    EXPECT_EQ(std::get<2>(comparison("differences", "Accuracy (%)")), "higher");
 }
 
-TEST_F(Calls, ALeadFromACheckpointChosenOnTheScoredRowsIsNotCalled) {
+TEST_F(Significance, ALeadFromACheckpointChosenOnTheScoredRowsIsNotSignificant) {
     add_classifiers(40, 0);
     mark_chosen("B", "eval");
-    EXPECT_EQ(std::get<2>(call("differences", "Accuracy (%)")), "unclear");
+    EXPECT_EQ(std::get<2>(comparison("differences", "Accuracy (%)")), "unclear");
     EXPECT_FALSE(table("scores").rows[0][2].best);
     EXPECT_THAT(table("scores").caption, HasSubstr("checkpoints of B were chosen on the evaluation rows"));
     const auto findings = findings_of(open_source(workspace, study.name), Differences::main, {});
@@ -157,11 +157,11 @@ TEST_F(Calls, ALeadFromACheckpointChosenOnTheScoredRowsIsNotCalled) {
     EXPECT_EQ(findings.at(0).series, "B");
 }
 
-TEST_F(Calls, ALeadOverSuchACheckpointIsCalled) {
+TEST_F(Significance, ALeadOverSuchACheckpointIsSignificant) {
     add_classifiers(40, 0);
     mark_chosen("A", "eval");
     mark_chosen("B", "other");
-    EXPECT_EQ(std::get<2>(call("differences", "Accuracy (%)")), "higher");
+    EXPECT_EQ(std::get<2>(comparison("differences", "Accuracy (%)")), "higher");
 }
 
 } // namespace

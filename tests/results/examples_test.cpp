@@ -1,4 +1,4 @@
-#include "core/results/examples.hpp"
+#include "core/results/query/examples.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "core/results/lists.hpp"
+#include "core/results/wording/lists.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "core/results/methods_paragraph.hpp"
+#include "core/results/report/methods_paragraph.hpp"
 #include "core/store/recorded.hpp"
 #include "tests/results/result_tables.hpp"
 

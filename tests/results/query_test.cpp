@@ -1,4 +1,4 @@
-#include "core/results/query.hpp"
+#include "core/results/query/query.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <gmock/gmock.h>
@@ -30,12 +30,12 @@ protected:
         return own;
     }
 
-    Answer answer_to(const std::string& quantity) const {
+    QueryResult answer_to(const std::string& quantity) const {
         const Source source = open_source(workspace, study.name);
         return ask(source, groups_of(*source.contents, source.selection), {quantity});
     }
 
-    static std::vector<std::string> labels_of(const Answer& answer) {
+    static std::vector<std::string> labels_of(const QueryResult& answer) {
         std::vector<std::string> labels(answer.cohorts.size());
         std::ranges::transform(answer.cohorts, labels.begin(), [](const Cohort& own) { return own.key.label; });
         return labels;
@@ -49,7 +49,7 @@ protected:
 TEST_F(Cohorts, ARunThatIsStillTrainingCountsAsFarAsItHasCome) {
     add_run(1, 1, 2);
     add_run(2, 3);
-    const Answer answer = answer_to("loss");
+    const QueryResult answer = answer_to("loss");
     ASSERT_THAT(labels_of(answer), ElementsAre("A"));
     EXPECT_EQ(answer.why_apart, "");
     const Series mean = mean_series(answer.cohorts[0]);
@@ -62,7 +62,7 @@ TEST_F(Cohorts, ARunThatLostEventsStandsApart) {
     const auto events = add_run(1, 1).events_path();
     add_run(2, 3);
     std::filesystem::resize_file(events, std::filesystem::file_size(events) / 2);
-    const Answer answer = answer_to("loss");
+    const QueryResult answer = answer_to("loss");
     ASSERT_THAT(labels_of(answer), ElementsAre("A, damaged", "A"));
     EXPECT_THAT(answer.why_apart, HasSubstr("damaged"));
     EXPECT_THAT(mean_series(answer.cohorts[1]).y, ElementsAre(3, 3, 3, 3));

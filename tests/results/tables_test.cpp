@@ -124,14 +124,14 @@ protected:
     }
 
     /// B leads by 3 points, and `variance` is that of the lead as a fraction.
-    void expect_lead(double variance, bool called) const {
+    void expect_lead(double variance, bool significant) const {
         const auto rows = table("differences").rows;
         const auto probing = std::ranges::find_if(rows, [](const auto& cells) { return cells[2].words == "u"; });
         ASSERT_NE(probing, rows.end());
         EXPECT_NEAR(probing->at(7).value, 3 - 195.9964 * std::sqrt(variance), 1e-4);
-        EXPECT_EQ(probing->back().words, called ? "higher" : "unclear");
-        EXPECT_EQ(table("probing").rows.at(0).back().best, called);
-        EXPECT_EQ(table("probing-matrix").rows.at(2).back().best, called);
+        EXPECT_EQ(probing->back().words, significant ? "higher" : "unclear");
+        EXPECT_EQ(table("probing").rows.at(0).back().best, significant);
+        EXPECT_EQ(table("probing-matrix").rows.at(2).back().best, significant);
     }
 };
 

@@ -1,4 +1,4 @@
-#include "core/results/time_left.hpp"
+#include "core/results/runs/time_left.hpp"
 
 #include <gmock/gmock.h>
 

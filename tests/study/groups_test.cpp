@@ -1,6 +1,6 @@
 // group_by and drop_duplicates hold for every split that is drawn.
 
-#include "core/study/task_rows.hpp"
+#include "core/study/tasks/task_rows.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <fmt/format.h>

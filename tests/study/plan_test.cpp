@@ -1,7 +1,7 @@
 #include "core/base/files.hpp"
 #include "core/spec/paper_tasks.hpp"
-#include "core/study/estimate.hpp"
-#include "core/study/split_export.hpp"
+#include "core/study/plan/estimate.hpp"
+#include "core/study/tasks/split_export.hpp"
 #include "tests/study/planned.hpp"
 
 #include <gmock/gmock.h>

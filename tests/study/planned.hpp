@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/study/plan.hpp"
+#include "core/study/plan/plan.hpp"
 #include "tests/support/workbench.hpp"
 
 namespace eigenscope::study {

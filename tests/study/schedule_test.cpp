@@ -1,4 +1,4 @@
-#include "core/study/schedule.hpp"
+#include "core/study/schedule/schedule.hpp"
 #include "tests/study/planned.hpp"
 
 #include <gmock/gmock.h>

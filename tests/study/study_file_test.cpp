@@ -1,6 +1,6 @@
-#include "core/study/study_file.hpp"
-#include "core/study/templates.hpp"
-#include "core/study/variants.hpp"
+#include "core/study/file/study_file.hpp"
+#include "core/study/settings/variants.hpp"
+#include "core/study/templates/templates.hpp"
 #include "tests/support/fixtures.hpp"
 
 #include <gmock/gmock.h>

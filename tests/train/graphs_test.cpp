@@ -37,12 +37,12 @@ void for_each_tiny_case(const std::function<void(const ReferenceCase&)>& check) 
 }
 
 /// Twelve updates with dropout. An epoch is two batches of one size, and one of another.
-Job job_on(const model::Compute& compute, const ReferenceCase& reference, bool shuffle = true) {
-    auto job =
-        job_of(reference, "cpu",
-               {{"dropout", {}}, {"shuffle", shuffle}, {"batch_size", 4}, {"micro_batch_size", 0}, {"epochs", 4}});
-    job.compute = &compute;
-    return job;
+TrainingSetup setup_on(const model::Compute& compute, const ReferenceCase& reference, bool shuffle = true) {
+    auto setup =
+        setup_of(reference, "cpu",
+                 {{"dropout", {}}, {"shuffle", shuffle}, {"batch_size", 4}, {"micro_batch_size", 0}, {"epochs", 4}});
+    setup.compute = &compute;
+    return setup;
 }
 
 model::Compute capturing_by(const model::Capture& capture) {
@@ -58,8 +58,8 @@ struct Outcome {
     std::string notes;
 };
 
-Outcome outcome_of(const Job& job) {
-    Trainer trainer(job, {});
+Outcome outcome_of(const TrainingSetup& setup) {
+    Trainer trainer(setup, {});
     trainer.start({});
     Outcome outcome;
     for (const auto& update : update_to_end(trainer)) {
@@ -70,16 +70,16 @@ Outcome outcome_of(const Job& job) {
     }
     outcome.state = resume_state_of(trainer).arrays;
     trainer.finish();
-    outcome.state["logits"] = trainer.model().logits(job.rows, {}).values;
+    outcome.state["logits"] = trainer.model().logits(setup.rows, {}).values;
     return outcome;
 }
 
 /// Expects a run to be, bit for bit, what it is without graphs and with each loss read at once.
 Outcome expect_plain_results(model::Compute compute, const ReferenceCase& reference) {
-    auto outcome = outcome_of(job_on(compute, reference));
+    auto outcome = outcome_of(setup_on(compute, reference));
     compute.new_capture = nullptr;
     compute.updates_ahead = 0;
-    const auto plain = outcome_of(job_on(compute, reference));
+    const auto plain = outcome_of(setup_on(compute, reference));
     EXPECT_TRUE(outcome.numbers == plain.numbers);
     EXPECT_TRUE(outcome.state == plain.state);
     return outcome;
@@ -117,15 +117,15 @@ TEST_P(KeptGraphs, ServeTheNextSeedOfEveryMethodAndFamilyWithoutChangingABit) {
     // One for all cases, none of which may get the graphs of the one before.
     Kept kept;
     for_each_tiny_case([&](const ReferenceCase& reference) {
-        auto job = job_on(compute, reference);
-        job.keep_head = false;
-        job.model_hash = reference.model();
-        const auto alone = outcome_of(job);
-        job.kept = &kept;
-        ++job.seed;
-        const auto earlier = outcome_of(job);
-        --job.seed;
-        const auto later = outcome_of(job);
+        auto setup = setup_on(compute, reference);
+        setup.keep_head = false;
+        setup.model_hash = reference.model();
+        const auto alone = outcome_of(setup);
+        setup.kept = &kept;
+        ++setup.seed;
+        const auto earlier = outcome_of(setup);
+        --setup.seed;
+        const auto later = outcome_of(setup);
         EXPECT_FALSE(earlier.numbers == alone.numbers);
         EXPECT_TRUE(later.numbers == alone.numbers);
         EXPECT_TRUE(later.state == alone.state);
@@ -161,12 +161,12 @@ TEST(Capture, OfTwoBatchesOfOneSizeHasTheSameOperatorsShapesAndScalars) {
         }
         std::vector<Trace> traces;
         const auto compute = capturing_by([&](const Work& work) { return record_graph(work, &traces.emplace_back()); });
-        const auto job = job_on(compute, reference, /*shuffle=*/false);
+        const auto setup = setup_on(compute, reference, /*shuffle=*/false);
         // One captures the first batch during the warm-up. The other starts later, and captures the second after it.
-        Trainer early(job, {});
+        Trainer early(setup, {});
         early.start({});
         const auto first = early.update();
-        Trainer late(job, {});
+        Trainer late(setup, {});
         late.resume(resume_state_of(early), 1, {});
         EXPECT_NE(early.update().tokens, first.tokens);
         while (late.step() < 4) {
@@ -182,7 +182,7 @@ TEST(Capture, HasOneProductForQueriesKeysAndValues) {
     const auto reference = training_case("std");
     Trace trace;
     const auto compute = capturing_by([&](const Work& work) { return record_graph(work, &trace); });
-    Trainer trainer(job_on(compute, reference), {});
+    Trainer trainer(setup_on(compute, reference), {});
     trainer.start({});
     trainer.update();
     trainer.update();
@@ -228,10 +228,10 @@ TEST(Filler, LeavesEveryMethodAndFamilyAsInPyTorch) {
     auto compute = cpu_as_gpu();
     compute.stream_noise = false;
     for_each_tiny_case([&](const ReferenceCase& reference) {
-        auto job = job_of(reference, "cpu");
-        job.compute = &compute;
-        Trainer trainer(job, {});
-        start_as_reference(trainer, job, reference);
+        auto setup = setup_of(reference, "cpu");
+        setup.compute = &compute;
+        Trainer trainer(setup, {});
+        start_as_reference(trainer, setup, reference);
         expect_reference_updates(finish(trainer), reference, 1e-4);
         EXPECT_TRUE(all_close(trainer.model().encode(reference.rows("unseen_rows"), {}, {}).logits.values,
                               reference.arrays("expected").at("logits"), 1e-4));
@@ -264,9 +264,9 @@ class LateReading : public DeviceTest {};
 
 TEST_P(LateReading, StillNamesTheRowsThatAreNotFiniteAndChangesNoWeight) {
     const auto compute = device() == "cuda" ? model::choose_compute(device(), "fp32") : cpu_as_gpu();
-    const auto job = job_on(compute, training_case(case_name()), /*shuffle=*/false);
-    Trainer trainer(job, {});
-    trainer.resume(spoilt_for_second_batch(job), 1, {});
+    const auto setup = setup_on(compute, training_case(case_name()), /*shuffle=*/false);
+    Trainer trainer(setup, {});
+    trainer.resume(spoilt_for_second_batch(setup), 1, {});
     const auto before = resume_state_of(trainer);
     for (int queued = 0; queued < 3; ++queued) {
         trainer.queue_update();

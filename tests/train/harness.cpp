@@ -73,8 +73,8 @@ Matrix bias_of(const ReferenceCase& reference) {
     return bias;
 }
 
-train::Job job_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training,
-                  const spec::Values& parameters) {
+train::TrainingSetup setup_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training,
+                              const spec::Values& parameters) {
     const auto config = spec::read_model_config(reference.model());
     const auto& method = spec::find_method(reference["method"].get<std::string>());
     spec::MethodValues with;
@@ -94,17 +94,18 @@ train::Job job_of(const ReferenceCase& reference, const std::string& device, con
             .bias_log_probabilities = bias_of(reference)};
 }
 
-train::Job reference_job(const ReferenceCase& reference, const std::string& device, const std::string& precision) {
+train::TrainingSetup reference_setup(const ReferenceCase& reference, const std::string& device,
+                                     const std::string& precision) {
     static std::map<std::string, model::Compute> computes;
     auto& compute = computes[device + precision] = model::choose_compute(device, precision);
     compute.stream_noise = false;
-    auto job = job_of(reference, device, {{"precision", precision}});
-    job.compute = &compute;
-    return job;
+    auto setup = setup_of(reference, device, {{"precision", precision}});
+    setup.compute = &compute;
+    return setup;
 }
 
-void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference) {
-    train::Trainer donor(job, {});
+void start_as_reference(train::Trainer& trainer, const train::TrainingSetup& setup, const ReferenceCase& reference) {
+    train::Trainer donor(setup, {});
     donor.start({});
     auto checkpoint = resume_state_of(donor);
     for (const auto& [name, values] : reference.arrays("initial")) {
@@ -157,8 +158,8 @@ MemoryCheckpoint resume_state_of(const train::Trainer& trainer) {
     return checkpoint;
 }
 
-MemoryCheckpoint spoilt_for_second_batch(const train::Job& job) {
-    train::Trainer donor(job, {});
+MemoryCheckpoint spoilt_for_second_batch(const train::TrainingSetup& setup) {
+    train::Trainer donor(setup, {});
     donor.start({});
     auto checkpoint = resume_state_of(donor);
     // Only the second batch has a row as long as 20 tokens.

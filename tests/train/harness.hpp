@@ -38,14 +38,15 @@ spec::TrainingSettings settings_of(const ReferenceCase& reference, const std::st
 Matrix bias_of(const ReferenceCase& reference);
 
 /// The case's job in float32, with some training settings or method parameters changed.
-train::Job job_of(const ReferenceCase& reference, const std::string& device, const spec::Values& training = {},
-                  const spec::Values& parameters = {});
+train::TrainingSetup setup_of(const ReferenceCase& reference, const std::string& device,
+                              const spec::Values& training = {}, const spec::Values& parameters = {});
 
 /// The same with noise that the host draws, as the reference's is.
-train::Job reference_job(const ReferenceCase& reference, const std::string& device, const std::string& precision);
+train::TrainingSetup reference_setup(const ReferenceCase& reference, const std::string& device,
+                                     const std::string& precision);
 
 /// Starts from the head and the method's weights that the reference drew.
-void start_as_reference(train::Trainer& trainer, const train::Job& job, const ReferenceCase& reference);
+void start_as_reference(train::Trainer& trainer, const train::TrainingSetup& setup, const ReferenceCase& reference);
 
 /// Reads the updates as late as a run does.
 std::vector<train::Update> update_to_end(train::Trainer& trainer);
@@ -57,6 +58,6 @@ void expect_reference_updates(const std::vector<train::Update>& updates, const R
 MemoryCheckpoint weights_of(const train::Trainer& trainer);
 MemoryCheckpoint resume_state_of(const train::Trainer& trainer);
 /// The tiny BERT's first state, with an infinity that only its second unshuffled batch meets.
-MemoryCheckpoint spoilt_for_second_batch(const train::Job& job);
+MemoryCheckpoint spoilt_for_second_batch(const train::TrainingSetup& setup);
 
 } // namespace eigenscope::test

@@ -19,20 +19,20 @@ TEST_P(OnVectors, ARetrainedHeadMatchesPyTorch) {
     const LoadedModel model(reference.model(), device(), "fp32");
     const ScratchFolder configuration_only;
     std::filesystem::copy(reference.model() / "config.json", configuration_only.path());
-    const HeadJob job{.model_folder = configuration_only.path(),
-                      .classes = reference["classes"],
-                      .settings = settings_of(reference, device()),
-                      .seed = reference["seed"],
-                      .vectors = model.encode(reference.rows(), {}, {}).top().cls,
-                      .labels = reference["labels"],
-                      .bias_log_probabilities = bias_of(reference)};
+    const HeadTraining setup{.model_folder = configuration_only.path(),
+                             .classes = reference["classes"],
+                             .settings = settings_of(reference, device()),
+                             .seed = reference["seed"],
+                             .vectors = model.encode(reference.rows(), {}, {}).top().cls,
+                             .labels = reference["labels"],
+                             .bias_log_probabilities = bias_of(reference)};
     const std::vector<Matrix> queries = {model.encode(reference.rows("unseen_rows"), {}, {}).top().cls, {}};
 
-    const auto logits = retrain_head(job, queries, {});
+    const auto logits = retrain_head(setup, queries, {});
     ASSERT_EQ(logits.size(), 2);
     EXPECT_TRUE(all_close(logits[0].values, reference.arrays("expected").at("logits"), 1e-4));
     EXPECT_TRUE(logits[1].empty());
-    EXPECT_EQ(model.encode(reference.rows(), {}, {}).top().cls, job.vectors);
+    EXPECT_EQ(model.encode(reference.rows(), {}, {}).top().cls, setup.vectors);
 }
 
 TEST_P(OnVectors, AModelsOwnHeadGivesItsLogits) {
@@ -46,14 +46,14 @@ ON_EVERY_DEVICE(OnVectors, "retrain_bert", "retrain_deberta_poe", "retrain_bart_
 
 TEST(TrainedProbe, MatchesPyTorch) {
     const auto reference = training_case("retrain_bert");
-    const HeadJob job{.model_folder = reference.model(),
-                      .classes = reference["classes"],
-                      .settings = settings_of(reference, "cpu", {{"weight_decay", 0.0}}),
-                      .seed = reference["seed"],
-                      .vectors =
-                          LoadedModel(reference.model(), "cpu", "fp32").encode(reference.rows(), {}, {}).top().cls,
-                      .labels = reference["labels"]};
-    EXPECT_TRUE(all_close(train_linear_head(job, job.vectors, {}).values,
+    const HeadTraining setup{
+        .model_folder = reference.model(),
+        .classes = reference["classes"],
+        .settings = settings_of(reference, "cpu", {{"weight_decay", 0.0}}),
+        .seed = reference["seed"],
+        .vectors = LoadedModel(reference.model(), "cpu", "fp32").encode(reference.rows(), {}, {}).top().cls,
+        .labels = reference["labels"]};
+    EXPECT_TRUE(all_close(train_linear_head(setup, setup.vectors, {}).values,
                           reference.arrays("expected").at("probe_logits"), 1e-4));
 }
 

@@ -25,16 +25,16 @@ TEST(Losses, DivergencesAreThoseOfPyTorchsDistributions) {
 
 TEST(NewHead, StartsAtTheMeanLabel) {
     const auto bias_for = [](spec::Loss loss, const std::vector<float>& column) {
-        auto job = test::job_of(test::training_case("std"), "cpu");
-        job.keep_head = false;
-        job.settings.standardise = false;
-        job.classes = 1;
-        job.loss = loss;
-        job.rows.resize(column.size());
-        job.labels.clear();
-        job.targets = Matrix(column.size(), 1);
-        job.targets.values = column;
-        for (const auto& [name, values] : test::weights_of(Trainer(job, {})).arrays) {
+        auto setup = test::setup_of(test::training_case("std"), "cpu");
+        setup.keep_head = false;
+        setup.settings.standardise = false;
+        setup.classes = 1;
+        setup.loss = loss;
+        setup.rows.resize(column.size());
+        setup.labels.clear();
+        setup.targets = Matrix(column.size(), 1);
+        setup.targets.values = column;
+        for (const auto& [name, values] : test::weights_of(Trainer(setup, {})).arrays) {
             if (name.ends_with("classifier.bias")) {
                 return static_cast<double>(values.at(0));
             }

@@ -33,26 +33,26 @@ private:
 };
 
 /// The case's rows four times over in one batch, whose states outgrow any weight.
-Job job_with_one_large_batch(const std::string& name, spec::Values training = {}) {
+TrainingSetup setup_with_one_large_batch(const std::string& name, spec::Values training = {}) {
     training.insert({{"batch_size", 44}, {"epochs", 3}});
-    auto job = job_of(training_case(name), "cpu", training);
+    auto setup = setup_of(training_case(name), "cpu", training);
     for (int doubling = 0; doubling < 2; ++doubling) {
-        const auto once = job;
-        job.rows.insert(job.rows.end(), once.rows.begin(), once.rows.end());
-        job.labels.insert(job.labels.end(), once.labels.begin(), once.labels.end());
+        const auto once = setup;
+        setup.rows.insert(setup.rows.end(), once.rows.begin(), once.rows.end());
+        setup.labels.insert(setup.labels.end(), once.labels.begin(), once.labels.end());
     }
-    return job;
+    return setup;
 }
 
 constexpr std::size_t room_for_a_part = 20'000;
 
 TEST(OutOfMemory, TakesTheSameBatchInPartsAndSaysSo) {
-    const auto job = job_with_one_large_batch("repina_mlp_linear");
-    Trainer roomy(job, {});
+    const auto setup = setup_with_one_large_batch("repina_mlp_linear");
+    Trainer roomy(setup, {});
     roomy.start({});
     const auto expected = finish(roomy);
 
-    Trainer cramped(job, {});
+    Trainer cramped(setup, {});
     cramped.start({});
     const SmallMemory memory(room_for_a_part);
     const auto updates = finish(cramped);
@@ -67,15 +67,15 @@ TEST(OutOfMemory, TakesTheSameBatchInPartsAndSaysSo) {
 }
 
 TEST(OutOfMemory, KeepsTheSmallerPartsAfterAResume) {
-    const auto job = job_with_one_large_batch("std", {{"dropout", 0.1}});
-    Trainer first(job, {});
+    const auto setup = setup_with_one_large_batch("std", {{"dropout", 0.1}});
+    Trainer first(setup, {});
     first.start({});
     const auto update_in_small_memory = [&] {
         const SmallMemory memory(room_for_a_part);
         return first.update();
     };
     ASSERT_NE(update_in_small_memory().note, "");
-    Trainer second(job, {});
+    Trainer second(setup, {});
     second.resume(resume_state_of(first), 1, {});
     EXPECT_EQ(second.update().loss, update_in_small_memory().loss);
 }
@@ -83,7 +83,7 @@ TEST(OutOfMemory, KeepsTheSmallerPartsAfterAResume) {
 TEST(OutOfMemory, IsAnErrorWhereTheBatchCannotBeSplitFurther) {
     for (const auto& [name, bytes, advice] :
          {std::tuple("scl", room_for_a_part, "needs a whole batch"), {"std", 400, "even for one row"}}) {
-        Trainer trainer(job_with_one_large_batch(name), {});
+        Trainer trainer(setup_with_one_large_batch(name), {});
         trainer.start({});
         const SmallMemory memory(bytes);
         EXPECT_THAT([&] { trainer.update(); }, testing::ThrowsMessage<TooLittleMemory>(HasSubstr(advice)));
@@ -93,7 +93,7 @@ TEST(OutOfMemory, IsAnErrorWhereTheBatchCannotBeSplitFurther) {
 
 // Otherwise a run's dropout masks would depend on which runs were beside it.
 TEST(OutOfMemory, OnASharedDeviceEndsTheRunRatherThanSplitItsBatches) {
-    Trainer trainer(job_with_one_large_batch("std"), {});
+    Trainer trainer(setup_with_one_large_batch("std"), {});
     trainer.start({});
     const SmallMemory memory(room_for_a_part);
     share_device(true);
@@ -116,11 +116,11 @@ TEST(Refusal, IsToldFromAFaultOfTheRun) {
 }
 
 TEST(OutOfMemory, EncodesInSmallerChunks) {
-    const auto job = job_with_one_large_batch("std");
-    const LoadedModel model(job.model_folder, "cpu", "fp32");
-    const auto expected = model.encode(job.rows, {}, {});
+    const auto setup = setup_with_one_large_batch("std");
+    const LoadedModel model(setup.model_folder, "cpu", "fp32");
+    const auto expected = model.encode(setup.rows, {}, {});
     const SmallMemory memory(room_for_a_part / 4);
-    EXPECT_TRUE(all_close(model.encode(job.rows, {}, {}).logits.values, expected.logits.values, 1e-5));
+    EXPECT_TRUE(all_close(model.encode(setup.rows, {}, {}).logits.values, expected.logits.values, 1e-5));
 }
 
 } // namespace

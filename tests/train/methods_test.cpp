@@ -20,9 +20,9 @@ protected:
 };
 
 TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
-    const auto job = reference_job(reference, device(), "fp32");
-    Trainer trainer(job, {});
-    start_as_reference(trainer, job, reference);
+    const auto setup = reference_setup(reference, device(), "fp32");
+    Trainer trainer(setup, {});
+    start_as_reference(trainer, setup, reference);
     EXPECT_EQ(trainer.trainable_parameters(), reference["trainable"]);
     expect_reference_updates(update_to_end(trainer), reference, 1e-4);
 
@@ -34,15 +34,15 @@ TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
               moments.size());
     for (const auto& [name, values] : moments) {
         // The task's gradient for a key's bias is 0, so rounding errors decide which way WC first pulls it.
-        if (job.method != "wc" || !name.ends_with("key.bias")) {
+        if (setup.method != "wc" || !name.ends_with("key.bias")) {
             EXPECT_TRUE(all_close(state.arrays.at(prefix + name), values, 1e-7, 1e-3)) << name;
         }
     }
 
     trainer.finish();
     const auto weights = weights_of(trainer);
-    const LoadedModel reloaded(job.model_folder, {&weights, job.classes, job.method, job.parameters, job.with},
-                               device(), "fp32");
+    const LoadedModel reloaded(setup.model_folder,
+                               {&weights, setup.classes, setup.method, setup.parameters, setup.with}, device(), "fp32");
     const auto rows = reference.rows("unseen_rows");
     const auto logits = trainer.model().encode(rows, {}, {}).logits;
     EXPECT_TRUE(all_close(logits.values, reference.arrays("expected").at("logits"), 1e-4));
@@ -51,8 +51,8 @@ TEST_P(TinyRun, MatchesPyTorchInLossesGradientsAndResult) {
 
 TEST_P(TinyRun, ResumesBitForBit) {
     const FixedOrder fixed_order(device());
-    const auto job = job_of(reference, device(), with_randomness);
-    Trainer whole(job, {});
+    const auto setup = setup_of(reference, device(), with_randomness);
+    Trainer whole(setup, {});
     whole.start({});
     std::vector<Update> updates;
     while (whole.step() < whole.total_steps()) {
@@ -62,9 +62,9 @@ TEST_P(TinyRun, ResumesBitForBit) {
     // Each update is made by a new trainer, and a look at the model or its gradients must disturb nothing.
     MemoryCheckpoint checkpoint;
     for (const auto& expected : updates) {
-        Trainer piece(job, {});
+        Trainer piece(setup, {});
         expected.step == 1 ? piece.start({}) : piece.resume(checkpoint, expected.step - 1, {});
-        piece.model().encode(job.rows, {}, {});
+        piece.model().encode(setup.rows, {}, {});
         EXPECT_EQ(piece.update().loss, expected.loss);
         piece.gradient_sizes();
         checkpoint = resume_state_of(piece);
@@ -91,22 +91,22 @@ ON_EVERY_DEVICE(TinyRun, "std", "std_decay_unclipped", "std_accumulated", "repin
 class Penalised : public TinyRun {};
 
 TEST_P(Penalised, GivesEachTermsGradientAsPyTorchDoes) {
-    const auto job = job_of(reference, device());
-    Trainer trainer(job, {});
-    start_as_reference(trainer, job, reference);
+    const auto setup = setup_of(reference, device());
+    Trainer trainer(setup, {});
+    start_as_reference(trainer, setup, reference);
     update_to_end(trainer);
     const auto sizes = trainer.gradient_sizes().value();
     EXPECT_NEAR(sizes.task / reference["term_sizes"][0].get<double>(), 1, 1e-3);
-    EXPECT_NEAR(sizes.penalties.at(job.method) / reference["term_sizes"][1].get<double>(), 1, 1e-3);
+    EXPECT_NEAR(sizes.penalties.at(setup.method) / reference["term_sizes"][1].get<double>(), 1, 1e-3);
 }
 
 ON_EVERY_DEVICE(Penalised, "repina_i", "repina_i_tokens", "repina_mlp_identity", "repina_mlp_accumulated", "wc", "scl");
 
 TEST(RepinaMlp, FromTheIdentityHasRepinaIsFirstPenaltyAndThenDeparts) {
-    auto job = job_of(training_case("repina_mlp_identity"), "cpu", with_randomness);
-    Trainer mapped(job, {});
-    job.method = "repina-i";
-    Trainer identical(job, {});
+    auto setup = setup_of(training_case("repina_mlp_identity"), "cpu", with_randomness);
+    Trainer mapped(setup, {});
+    setup.method = "repina-i";
+    Trainer identical(setup, {});
     mapped.start({});
     identical.start({});
     const auto with_mlp = finish(mapped);
@@ -118,14 +118,14 @@ TEST(RepinaMlp, FromTheIdentityHasRepinaIsFirstPenaltyAndThenDeparts) {
 
 TEST(WiseFt, WalksFromTheKeptWeightsToEveryOtherMix) {
     const auto reference = training_case("wise_ft");
-    const auto job = job_of(reference, "cpu");
-    Trainer trainer(job, {});
+    const auto setup = setup_of(reference, "cpu");
+    Trainer trainer(setup, {});
     trainer.start({});
     finish(trainer);
     const auto weights = weights_of(trainer);
-    LoadedModel kept(job.model_folder, {&weights, job.classes, job.method, job.parameters}, "cpu", "fp32");
+    LoadedModel kept(setup.model_folder, {&weights, setup.classes, setup.method, setup.parameters}, "cpu", "fp32");
     std::vector<double> shares;
-    kept.walk_from(Trainer(job, {}).model(), 0.25, 3, [&](double share) {
+    kept.walk_from(Trainer(setup, {}).model(), 0.25, 3, [&](double share) {
         shares.push_back(share);
         EXPECT_TRUE(all_close(kept.encode(reference.rows("unseen_rows"), {}, {}).logits.values,
                               reference.arrays("expected").at(fmt::format("mixed.{}", share)), 1e-4))
@@ -138,10 +138,10 @@ class Regulariser : public TinyRun {};
 
 TEST_P(Regulariser, EqualsStdAtWeightZeroWithDropoutOn) {
     const FixedOrder fixed_order(device());
-    auto job = job_of(reference, device(), with_randomness, {{"lambda", 0.0}});
-    Trainer regularised(job, {});
-    job.method = "std";
-    Trainer plain(job, {});
+    auto setup = setup_of(reference, device(), with_randomness, {{"lambda", 0.0}});
+    Trainer regularised(setup, {});
+    setup.method = "std";
+    Trainer plain(setup, {});
     regularised.start({});
     plain.start({});
     for (const auto& update : finish(regularised)) {
@@ -157,10 +157,10 @@ ON_EVERY_DEVICE(Regulariser, "repina_i", "repina_i_top_mean", "repina_mlp_linear
 class RealRun : public TinyRun {};
 
 TEST_P(RealRun, MatchesPyTorchAtEachOfTwentyUpdates) {
-    const auto job = job_of(reference, device());
-    Trainer trainer(job, {});
+    const auto setup = setup_of(reference, device());
+    Trainer trainer(setup, {});
     ASSERT_EQ(trainer.total_steps(), 20);
-    start_as_reference(trainer, job, reference);
+    start_as_reference(trainer, setup, reference);
     expect_reference_updates(finish(trainer), reference, 1e-3);
 }
 
@@ -169,10 +169,10 @@ ON_EVERY_DEVICE(RealRun, "real_std", "real_repina_i", "real_repina_mlp", "real_r
 class Bfloat16Run : public TinyRun {};
 
 TEST_P(Bfloat16Run, StaysWithinTwoPerCentOfFloat32) {
-    const auto job = reference_job(reference, device(), "bf16");
-    Trainer trainer(job, {});
+    const auto setup = reference_setup(reference, device(), "bf16");
+    Trainer trainer(setup, {});
     EXPECT_EQ(trainer.model().runtime().precision, "bf16");
-    start_as_reference(trainer, job, reference);
+    start_as_reference(trainer, setup, reference);
     for (const auto& update : finish(trainer)) {
         const double expected = reference["updates"].at(update.step - 1)["loss"];
         EXPECT_NEAR(update.loss, expected, 0.02 * expected) << "update " << update.step;
@@ -219,14 +219,15 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
                              "prompt_modernbert",
                              "prompt_llama"}) {
         const auto reference = training_case(name);
-        auto job = job_of(reference, "cpu", {{"learning_rate", 0.02}});
-        job.keep_head = false;
-        Trainer trainer(job, {});
+        auto setup = setup_of(reference, "cpu", {{"learning_rate", 0.02}});
+        setup.keep_head = false;
+        Trainer trainer(setup, {});
         trainer.start({});
         finish(trainer);
-        logits[name] = trainer.model().encode(job.rows, {}, {}).logits;
+        logits[name] = trainer.model().encode(setup.rows, {}, {}).logits;
         const auto weights = weights_of(trainer);
-        LoadedModel(job.model_folder, {&weights, job.classes, job.method, job.parameters, job.with}, "cpu", "fp32")
+        LoadedModel(setup.model_folder, {&weights, setup.classes, setup.method, setup.parameters, setup.with}, "cpu",
+                    "fp32")
             .export_to(scratch / name, labels);
         const nlohmann::json request = {{"rows", reference["rows"]}, {"original", reference["model"]}};
         write_file(scratch / name / "request.json", request.dump());

@@ -105,12 +105,12 @@ class RoundedWeights : public DeviceTest {};
 // A new trainer rounds the weights afresh, so this fails if an update leaves a stale copy.
 TEST_P(RoundedWeights, FollowEveryUpdate) {
     const FixedOrder fixed_order(device());
-    const auto job = job_of(training_case(case_name()), device(), {{"precision", "bf16"}});
-    Trainer whole(job, {});
-    whole.model().encode(job.rows, {}, {});
+    const auto setup = setup_of(training_case(case_name()), device(), {{"precision", "bf16"}});
+    Trainer whole(setup, {});
+    whole.model().encode(setup.rows, {}, {});
     whole.start({});
     while (whole.step() < whole.total_steps()) {
-        Trainer piece(job, {});
+        Trainer piece(setup, {});
         piece.resume(resume_state_of(whole), whole.step(), {});
         EXPECT_EQ(piece.update().loss, whole.update().loss);
     }

@@ -17,18 +17,18 @@ using namespace test;
 using testing::AllOf;
 using testing::HasSubstr;
 
-Job tiny_job(const std::string& name, const spec::Values& training = {}) {
-    return job_of(training_case(name), "cpu", training);
+TrainingSetup tiny_setup(const std::string& name, const spec::Values& training = {}) {
+    return setup_of(training_case(name), "cpu", training);
 }
 
-std::vector<Update> updates_of(const Job& job) {
-    Trainer trainer(job, {});
+std::vector<Update> updates_of(const TrainingSetup& setup) {
+    Trainer trainer(setup, {});
     trainer.start({});
     return finish(trainer);
 }
 
-std::string error_of(const Job& job) {
-    return input_error_of([&] { Trainer(job, {}).start({}); });
+std::string error_of(const TrainingSetup& setup) {
+    return input_error_of([&] { Trainer(setup, {}).start({}); });
 }
 
 TEST(Encode, GivesEachLayersVectorsInRowOrderAcrossChunks) {
@@ -114,12 +114,12 @@ TEST(Encode, GivesTheLogitsAloneAsTransformersDoesForRepeatedRows) {
 }
 
 TEST(Encode, RefusesAMissingLayerAndStopsWhenAsked) {
-    const auto job = tiny_job("std");
-    const LoadedModel model(job.model_folder, "cpu", "fp32");
-    EXPECT_THAT(input_error_of([&] { model.encode(job.rows, {4}, {}); }), HasSubstr("no layer 4; use 0 to 3"));
+    const auto setup = tiny_setup("std");
+    const LoadedModel model(setup.model_folder, "cpu", "fp32");
+    EXPECT_THAT(input_error_of([&] { model.encode(setup.rows, {4}, {}); }), HasSubstr("no layer 4; use 0 to 3"));
     const std::stop_source stop;
     stop.request_stop();
-    EXPECT_THROW(model.encode(job.rows, {}, {.stop = stop.get_token()}), Cancelled);
+    EXPECT_THROW(model.encode(setup.rows, {}, {.stop = stop.get_token()}), Cancelled);
 }
 
 TEST(Device, IsTheGpuOnlyWhereThereIsOne) {
@@ -135,11 +135,11 @@ TEST(Device, IsTheGpuOnlyWhereThereIsOne) {
 
 TEST(NewHead, DependsOnTheSeedAloneAndIsReported) {
     const auto head_for = [](const std::string& name, std::uint64_t seed) {
-        auto job = tiny_job(name);
-        job.keep_head = false;
-        job.classes = 50;
-        job.seed = seed;
-        Trainer trainer(job, {});
+        auto setup = tiny_setup(name);
+        setup.keep_head = false;
+        setup.classes = 50;
+        setup.seed = seed;
+        Trainer trainer(setup, {});
         EXPECT_THAT(trainer.model().load_report().initialised,
                     testing::ElementsAre("classifier.weight", "classifier.bias"));
         EXPECT_THAT(trainer.model().load_report().ignored, testing::Contains("classifier.weight"));
@@ -155,10 +155,10 @@ TEST(NewHead, DependsOnTheSeedAloneAndIsReported) {
 TEST(Batches, CoverEveryRowOnceAnEpochInAnOrderThatTheSeedSets) {
     // Every row has another length, so the counts of tokens name the rows.
     const auto order_for = [](const std::string& name, std::uint64_t seed) {
-        auto job = tiny_job(name, {{"shuffle", true}, {"batch_size", 1}});
-        job.seed = seed;
+        auto setup = tiny_setup(name, {{"shuffle", true}, {"batch_size", 1}});
+        setup.seed = seed;
         std::vector<std::int64_t> lengths;
-        std::ranges::transform(updates_of(job), std::back_inserter(lengths), &Update::tokens);
+        std::ranges::transform(updates_of(setup), std::back_inserter(lengths), &Update::tokens);
         return lengths;
     };
     const auto order = order_for("std", 1);
@@ -172,15 +172,15 @@ TEST(Batches, CoverEveryRowOnceAnEpochInAnOrderThatTheSeedSets) {
 
 TEST(Updates, DrawNewDropoutMasksAndReportTheBatchsVectors) {
     const auto with_dropout = [](double rate) {
-        return tiny_job("std",
-                        {{"dropout", rate}, {"learning_rate", 0.0}, {"batch_size", 11}, {"micro_batch_size", 4}});
+        return tiny_setup("std",
+                          {{"dropout", rate}, {"learning_rate", 0.0}, {"batch_size", 11}, {"micro_batch_size", 4}});
     };
     const auto dropped = updates_of(with_dropout(0.1));
     EXPECT_NE(dropped.at(0).loss, dropped.at(1).loss);
 
-    const auto job = with_dropout(0);
-    const auto encoding = LoadedModel(job.model_folder, "cpu", "fp32").encode(job.rows, {}, {});
-    EXPECT_TRUE(all_close(updates_of(job).front().cls.values, encoding.top().cls.values, 1e-5));
+    const auto setup = with_dropout(0);
+    const auto encoding = LoadedModel(setup.model_folder, "cpu", "fp32").encode(setup.rows, {}, {});
+    EXPECT_TRUE(all_close(updates_of(setup).front().cls.values, encoding.top().cls.values, 1e-5));
 }
 
 TEST(Targets, AreComputedOnceAndTheirCostIsSpreadOverTheUpdates) {
@@ -193,28 +193,28 @@ TEST(Targets, AreComputedOnceAndTheirCostIsSpreadOverTheUpdates) {
             EXPECT_TRUE(entries.emplace(key, targets).second);
         }
     } cache;
-    auto job = tiny_job("repina_i");
-    job.cache = &cache;
-    const auto computed = updates_of(job);
+    auto setup = tiny_setup("repina_i");
+    setup.cache = &cache;
+    const auto computed = updates_of(setup);
     ASSERT_EQ(cache.entries.size(), 1);
     EXPECT_GT(cache.entries.begin()->second.seconds, 0);
 
     cache.entries.begin()->second.seconds = 6e6;
-    for (const auto& update : updates_of(job)) {
+    for (const auto& update : updates_of(setup)) {
         EXPECT_EQ(update.loss, computed.at(update.step - 1).loss);
         EXPECT_NEAR(update.seconds, 6e6 / computed.size(), 1e3);
     }
-    job.parameters["pooling"] = "mean";
-    updates_of(job);
-    job.parameters["layer"] = 1;
-    updates_of(job);
+    setup.parameters["pooling"] = "mean";
+    updates_of(setup);
+    setup.parameters["layer"] = 1;
+    updates_of(setup);
     EXPECT_EQ(cache.entries.size(), 3);
 }
 
 TEST(Updates, StopAtALossThatIsNotFiniteAndChangeNoWeight) {
-    const auto job = tiny_job("std");
-    Trainer trainer(job, {});
-    trainer.resume(spoilt_for_second_batch(job), 0, {});
+    const auto setup = tiny_setup("std");
+    Trainer trainer(setup, {});
+    trainer.resume(spoilt_for_second_batch(setup), 0, {});
     trainer.update();
 
     const auto before = resume_state_of(trainer);
@@ -226,21 +226,21 @@ TEST(Updates, StopAtALossThatIsNotFiniteAndChangeNoWeight) {
 
 TEST(Jobs, NeedNoRowsAtZeroEpochsWithAnyMethod) {
     for (const auto& method : spec::methods()) {
-        auto job = tiny_job("std", {{"epochs", 0}});
-        job.method = method.name;
-        job.settings.debias = method.debias.empty() ? "none" : method.debias;
-        job.parameters = spec::resolve_method(method, spec::read_model_config(job.model_folder), {});
-        job.rows.clear();
-        job.labels.clear();
-        EXPECT_THAT(updates_of(job), testing::IsEmpty()) << method.name;
+        auto setup = tiny_setup("std", {{"epochs", 0}});
+        setup.method = method.name;
+        setup.settings.debias = method.debias.empty() ? "none" : method.debias;
+        setup.parameters = spec::resolve_method(method, spec::read_model_config(setup.model_folder), {});
+        setup.rows.clear();
+        setup.labels.clear();
+        EXPECT_THAT(updates_of(setup), testing::IsEmpty()) << method.name;
     }
 }
 
 TEST(Jobs, AreRefusedForRowsThatTheModelCannotRead) {
     const auto error_with = [](const std::string& name, const spec::Tokens& row) {
-        auto job = tiny_job(name);
-        job.rows.at(2) = row;
-        return error_of(job);
+        auto setup = tiny_setup(name);
+        setup.rows.at(2) = row;
+        return error_of(setup);
     };
     const auto of_length = [](std::size_t length) {
         return spec::Tokens{std::vector<std::int32_t>(length, 5), std::vector<std::uint8_t>(length)};
@@ -255,42 +255,42 @@ TEST(Jobs, AreRefusedForRowsThatTheModelCannotRead) {
 }
 
 TEST(Jobs, AreRefusedForAClassOrAHeadThatIsMissing) {
-    auto job = tiny_job("std");
-    job.labels.back() = 3;
-    EXPECT_THAT(error_of(job), HasSubstr("row 11 has the class 3, but the head has 3 outputs"));
-    job = tiny_job("real_std");
-    job.keep_head = true;
-    EXPECT_THAT(error_of(job), HasSubstr("no classification head to keep"));
+    auto setup = tiny_setup("std");
+    setup.labels.back() = 3;
+    EXPECT_THAT(error_of(setup), HasSubstr("row 11 has the class 3, but the head has 3 outputs"));
+    setup = tiny_setup("real_std");
+    setup.keep_head = true;
+    EXPECT_THAT(error_of(setup), HasSubstr("no classification head to keep"));
 }
 
 TEST(Debiasing, NeedsLogProbabilitiesForEveryRow) {
-    auto job = tiny_job("reweight");
-    job.bias_log_probabilities.values.back() = 0.5;
-    EXPECT_THAT(error_of(job), HasSubstr("not all finite log-probabilities"));
-    job.bias_log_probabilities = {};
-    EXPECT_THAT(error_of(job), HasSubstr("needs the bias-only model's output for 11 rows and 3 classes"));
-    job.settings.debias = "none";
-    EXPECT_THAT(error_of(job), HasSubstr("reweight needs debias = \"reweight\""));
+    auto setup = tiny_setup("reweight");
+    setup.bias_log_probabilities.values.back() = 0.5;
+    EXPECT_THAT(error_of(setup), HasSubstr("not all finite log-probabilities"));
+    setup.bias_log_probabilities = {};
+    EXPECT_THAT(error_of(setup), HasSubstr("needs the bias-only model's output for 11 rows and 3 classes"));
+    setup.settings.debias = "none";
+    EXPECT_THAT(error_of(setup), HasSubstr("reweight needs debias = \"reweight\""));
 }
 
 TEST(Debiasing, LearnsNothingFromRowsThatTheBiasOnlyModelIsSureOf) {
-    auto job = tiny_job("reweight");
-    std::ranges::fill(job.bias_log_probabilities.values, 0);
-    const auto update = updates_of(job).back();
+    auto setup = tiny_setup("reweight");
+    std::ranges::fill(setup.bias_log_probabilities.values, 0);
+    const auto update = updates_of(setup).back();
     EXPECT_EQ(update.loss, 0);
     EXPECT_EQ(update.gradient_norm, 0);
 }
 
 TEST(Resume, RefusesAnotherRunsCheckpoint) {
-    Trainer plain(tiny_job("std"), {});
+    Trainer plain(tiny_setup("std"), {});
     plain.start({});
     const auto checkpoint = resume_state_of(plain);
-    const auto error_for = [&](const Job& job, int step) {
-        return input_error_of([&] { Trainer(job, {}).resume(checkpoint, step, {}); });
+    const auto error_for = [&](const TrainingSetup& setup, int step) {
+        return input_error_of([&] { Trainer(setup, {}).resume(checkpoint, step, {}); });
     };
-    EXPECT_THAT(error_for(tiny_job("prefix_bert"), 0), HasSubstr("lacks the tensor weights/prefix"));
-    EXPECT_THAT(error_for(tiny_job("std"), 7), HasSubstr("from update 7, but this run has 6"));
-    auto wider = tiny_job("std");
+    EXPECT_THAT(error_for(tiny_setup("prefix_bert"), 0), HasSubstr("lacks the tensor weights/prefix"));
+    EXPECT_THAT(error_for(tiny_setup("std"), 7), HasSubstr("from update 7, but this run has 6"));
+    auto wider = tiny_setup("std");
     wider.keep_head = false;
     wider.classes = 4;
     EXPECT_THAT(error_for(wider, 0), HasSubstr("[3, 16] where [4, 16] is needed"));

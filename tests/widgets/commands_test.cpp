@@ -2,7 +2,7 @@
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
-#include "core/study/single_run.hpp"
+#include "core/study/templates/single_run.hpp"
 #include "tests/widgets/window_fixture.hpp"
 
 #include <QJsonArray>

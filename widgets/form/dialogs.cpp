@@ -29,17 +29,17 @@ void choose_path(QWidget* parent, const QString& title, PathKind kind, const std
     dialog->open();
 }
 
-void ask(QWidget* parent, const QString& question, const std::vector<Answer>& answers) {
+void ask(QWidget* parent, const QString& question, const std::vector<DialogButton>& choices) {
     auto* box = new QMessageBox(QMessageBox::Warning, "Eigenscope", question, QMessageBox::Cancel, parent);
     box->setTextFormat(Qt::PlainText);
     box->setAttribute(Qt::WA_DeleteOnClose);
-    for (const auto& answer : answers) {
-        auto* button = box->addButton(answer.text, QMessageBox::AcceptRole);
-        button->setObjectName(answer.name);
+    for (const auto& choice : choices) {
+        auto* button = box->addButton(choice.text, QMessageBox::AcceptRole);
+        button->setObjectName(choice.name);
         if (box->defaultButton() == nullptr) {
             box->setDefaultButton(button);
         }
-        QObject::connect(button, &QPushButton::clicked, parent, answer.action);
+        QObject::connect(button, &QPushButton::clicked, parent, choice.action);
     }
     box->open();
 }

@@ -17,7 +17,7 @@ enum class PathKind { data_file, folder, study_to_open, study_to_save };
 void choose_path(QWidget* parent, const QString& title, PathKind kind, const std::filesystem::path& start,
                  std::function<void(const std::string&)> chosen);
 
-struct Answer {
+struct DialogButton {
     /// The button's object name.
     QString name;
     QString text;
@@ -25,6 +25,6 @@ struct Answer {
 };
 
 /// A warning with these buttons and Cancel. The first is the default.
-void ask(QWidget* parent, const QString& question, const std::vector<Answer>& answers);
+void ask(QWidget* parent, const QString& question, const std::vector<DialogButton>& choices);
 
 } // namespace eigenscope::form

@@ -1,6 +1,6 @@
 #include "widgets/form/file_bar.hpp"
 
-#include "core/study/templates.hpp"
+#include "core/study/templates/templates.hpp"
 #include "widgets/form/note.hpp"
 #include "widgets/form/qt_text.hpp"
 

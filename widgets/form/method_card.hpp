@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
 #include "widgets/form/companion_list.hpp"
 
 namespace eigenscope::form {

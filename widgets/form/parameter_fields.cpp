@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/methods.hpp"
-#include "core/study/variants.hpp"
+#include "core/study/settings/variants.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/spec/methods.hpp"
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
 #include "widgets/form/field_grid.hpp"
 
 // Fields that are generated from the declarations in core/spec.

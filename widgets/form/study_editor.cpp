@@ -4,12 +4,12 @@
 #include "core/spec/bias.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
+#include "widgets/form/destination_fields.hpp"
 #include "widgets/form/import_list.hpp"
 #include "widgets/form/method_list.hpp"
 #include "widgets/form/model_list.hpp"
 #include "widgets/form/note.hpp"
 #include "widgets/form/parameter_fields.hpp"
-#include "widgets/form/place_fields.hpp"
 #include "widgets/form/task_list.hpp"
 
 #include <QBoxLayout>
@@ -52,7 +52,7 @@ StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
     add_training();
 
     add_heading("Where to run");
-    column_->addWidget(new PlaceFields(draft, study_.on, study_.slurm));
+    column_->addWidget(new DestinationFields(draft, study_.on, study_.slurm));
 
     add_heading("More");
     add_part("more_selection", "Choosing settings and adding seeds", selection_fields());

@@ -3,7 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/launch/preflight/downloads.hpp"
-#include "core/study/saving.hpp"
+#include "core/study/file/saving.hpp"
 #include "widgets/form/checker.hpp"
 #include "widgets/form/dialogs.hpp"
 #include "widgets/form/disclosure.hpp"

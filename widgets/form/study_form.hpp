@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/launch/preflight/findings.hpp"
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
 
 #include <QWidget>
 #include <filesystem>

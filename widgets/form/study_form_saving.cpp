@@ -1,5 +1,5 @@
 #include "core/store/workspace.hpp"
-#include "core/study/saving.hpp"
+#include "core/study/file/saving.hpp"
 #include "widgets/form/dialogs.hpp"
 #include "widgets/form/disclosure.hpp"
 #include "widgets/form/field.hpp"

@@ -3,7 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/catalogue.hpp"
 #include "core/spec/training.hpp"
-#include "core/study/task_data.hpp"
+#include "core/study/tasks/task_data.hpp"
 #include "widgets/form/data_view.hpp"
 #include "widgets/form/parameter_fields.hpp"
 #include "widgets/form/split_list.hpp"

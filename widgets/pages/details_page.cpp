@@ -1,6 +1,6 @@
 #include "widgets/pages/details_page.hpp"
 
-#include "core/results/run_details.hpp"
+#include "core/results/runs/run_details.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
 

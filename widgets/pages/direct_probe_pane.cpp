@@ -18,7 +18,7 @@ constexpr int cluster_report_interval_ms = 100;
 
 DirectProbePane::DirectProbePane(ViewState& state)
     : PanelPage(state, "directprobe"), button_(new QPushButton), bar_(new QProgressBar), table_(new ResultTable(state)),
-      job_([this](const QString& error) { show_idle(error); }) {
+      work_([this](const QString& error) { show_idle(error); }) {
     const auto add_chooser = [this](const QString& name, const std::vector<Option>& options) {
         auto* chooser = new Chooser(name, options, [this](const std::string&) { follow_choice(); });
         chooser->setMaximumWidth(220);
@@ -31,7 +31,7 @@ DirectProbePane::DirectProbePane(ViewState& state)
     button_->setObjectName("run_probe");
     button_->setToolTip(plain_tip("Merges the nearest rows of one label for as long as their convex hull meets no "
                                   "other label's. Fewer clusters mean a simpler boundary."));
-    connect(button_, &QPushButton::clicked, this, [this] { job_.busy() ? show_idle("Cancelled.") : start(); });
+    connect(button_, &QPushButton::clicked, this, [this] { work_.busy() ? show_idle("Cancelled.") : start(); });
     add_control({}, button_);
     bar_->setTextVisible(false);
     bar_->setFixedSize(80, 8);
@@ -68,7 +68,7 @@ void DirectProbePane::follow_choice() {
         return;
     }
     shown_ = wanted;
-    show_idle(job_.busy() ? "Cancelled, as the vectors have changed." : "");
+    show_idle(work_.busy() ? "Cancelled, as the vectors have changed." : "");
     table_->hide();
     clear_cards();
     if (!wanted.run.empty()) {
@@ -78,7 +78,7 @@ void DirectProbePane::follow_choice() {
 }
 
 void DirectProbePane::show_idle(const QString& message) {
-    job_.cancel();
+    work_.cancel();
     button_->setText("Run DirectProbe");
     bar_->hide();
     status_->set_text(message);
@@ -92,9 +92,9 @@ void DirectProbePane::start() {
     results::PanelSpec clustered = shown_;
     clustered.all_rows = true;
     clustered.colour_by = "cluster";
-    job_.start(
-        [this, source = state().source(),
-         place = clustered.place(clustered.run, clustered.step)](Progress progress, const Job::Post& post) {
+    work_.start(
+        [this, source = state().source(), address = clustered.address(clustered.run, clustered.step)](
+            Progress progress, const BackgroundWork::Post& post) {
             QElapsedTimer since_report;
             since_report.start();
             progress.on_advance = [&](std::string_view activity, int done, int total) {
@@ -107,8 +107,8 @@ void DirectProbePane::start() {
                     });
                 }
             };
-            return results::cluster_table(*results::direct_probe_at(source, place, progress),
-                                          *source.cache->sample(place));
+            return results::cluster_table(*results::direct_probe_at(source, address, progress),
+                                          *source.cache->sample(address));
         },
         [this, clustered](results::Table table) {
             table_->set_table(std::move(table));

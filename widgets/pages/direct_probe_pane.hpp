@@ -28,7 +28,7 @@ private:
     QProgressBar* bar_;
     ElidedLabel* status_ = new ElidedLabel("muted");
     ResultTable* table_;
-    Job job_;
+    BackgroundWork work_;
     /// What the card, the table and any work in progress are of.
     results::PanelSpec shown_;
 };

@@ -23,11 +23,11 @@ QString neighbour_line(const store::Row& row) {
 }
 
 QString neighbours_html(const results::Source& source, const results::PanelSpec& map, std::int64_t example) {
-    const results::Place after = map.place(source);
+    const results::VectorAddress after = map.address(source);
     const auto rows = source.cache->rows(source.member(map.run).rows(after.split));
-    const results::Place before = results::reference_of(after, source.record(map.run)).value_or(after);
-    const auto label = [&](const results::Place& place) {
-        return results::run_label(*source.contents, source.selection, place.run);
+    const results::VectorAddress before = results::reference_of(after, source.record(map.run)).value_or(after);
+    const auto label = [&](const results::VectorAddress& address) {
+        return results::run_label(*source.contents, source.selection, address.run);
     };
     const bool trained = source.record(map.run).total_steps > 0;
     std::vector<std::pair<std::string, std::vector<std::int64_t>>> lists{
@@ -184,7 +184,7 @@ void ExamplesPane::refresh() {
     const std::string mapped = specs_.empty() ? state_.split() : specs_.front().split;
     listing_.start(
         [source = state_.source(), maps = specs_, query, step = state_.step(),
-         split = selection.examples.empty() ? mapped : selection.split](const Progress&, const Job::Post&) {
+         split = selection.examples.empty() ? mapped : selection.split](const Progress&, const BackgroundWork::Post&) {
             const auto examples =
                 std::make_shared<const results::Examples>(results::read_examples(source, maps, split, step));
             return std::tuple(examples, matching_examples(*examples, query), example_filters(*examples));
@@ -258,16 +258,16 @@ void ExamplesPane::show_neighbours(const results::PanelSpec& map, std::int64_t e
         table_->selectRow(listed - model_->listed().begin());
     }
     neighbours_->show();
-    finding_.start([source = state_.source(), map,
-                    example](const Progress&, const Job::Post&) { return neighbours_html(source, map, example); },
+    finding_.start([source = state_.source(), map, example](
+                       const Progress&, const BackgroundWork::Post&) { return neighbours_html(source, map, example); },
                    [this](const QString& html) { neighbours_->setHtml(html); });
 }
 
 void ExamplesPane::export_examples() {
     ask_save_path(this, "examples", {"CSV (*.csv)"}, state_.source(), [this](const std::filesystem::path& path) {
         writing_.start(
-            [path, examples = model_->examples(), listed = model_->listed(), maps = figure_](const Progress&,
-                                                                                             const Job::Post&) {
+            [path, examples = model_->examples(), listed = model_->listed(),
+             maps = figure_](const Progress&, const BackgroundWork::Post&) {
                 write_file(path, results::examples_csv(*examples, listed, maps));
                 return path.string();
             },

@@ -3,8 +3,8 @@
 #include "widgets/pages/confusion_pane.hpp"
 #include "widgets/pages/example_model.hpp"
 #include "widgets/pages/view_state.hpp"
+#include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"
-#include "widgets/plot/job.hpp"
 
 #include <QFrame>
 
@@ -46,9 +46,9 @@ private:
     QTextBrowser* neighbours_;
     ConfusionPane* confusion_;
     std::uint64_t listed_stamp_ = 0;
-    Job listing_;
-    Job finding_;
-    Job writing_;
+    BackgroundWork listing_;
+    BackgroundWork finding_;
+    BackgroundWork writing_;
 };
 
 } // namespace eigenscope::widgets

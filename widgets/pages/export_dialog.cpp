@@ -4,8 +4,8 @@
 #include "core/results/figures/draw.hpp"
 #include "core/results/figures/later_runs.hpp"
 #include "widgets/pages/figure_editor.hpp"
+#include "widgets/plot/background_work.hpp"
 #include "widgets/plot/export.hpp"
-#include "widgets/plot/job.hpp"
 #include "widgets/plot/look.hpp"
 
 #include <QApplication>
@@ -54,7 +54,7 @@ private:
         const double pixels_per_cm =
             std::min((width() - 32) / page_.width_cm, (height() - 32) / page_.height_for(figure_));
         painting_.start([figure = figure_, page = page_, dpi = pixels_per_cm * 2.54 * devicePixelRatioF()](
-                            const Progress&, const Job::Post&) { return figure_image(figure, page, dpi); },
+                            const Progress&, const BackgroundWork::Post&) { return figure_image(figure, page, dpi); },
                         [this](QImage image) {
                             image_ = std::move(image);
                             image_.setDevicePixelRatio(devicePixelRatioF());
@@ -69,7 +69,7 @@ private:
     results::PageSetup page_;
     QImage image_;
     bool stale_ = false;
-    Job painting_;
+    BackgroundWork painting_;
 };
 
 class ExportDialog : public QDialog {
@@ -141,7 +141,7 @@ private:
         results::FigureSpec plain = editor_->spec();
         plain.labels.clear();
         labelling_.start(
-            [source = source_, plain](const Progress& progress, const Job::Post&) {
+            [source = source_, plain](const Progress& progress, const BackgroundWork::Post&) {
                 return results::draw_figure(source, plain, progress);
             },
             [this](const Figure& figure) {
@@ -154,7 +154,7 @@ private:
         drawn_ = false;
         refresh_buttons();
         drawing_.start(
-            [source = source_, spec = editor_->spec()](const Progress& progress, const Job::Post&) {
+            [source = source_, spec = editor_->spec()](const Progress& progress, const BackgroundWork::Post&) {
                 return results::draw_figure(source, spec, progress);
             },
             [this](Figure figure) {
@@ -182,7 +182,7 @@ private:
 
     void write_in_background(std::function<void()> write, const QString& done) {
         writing_.start(
-            [write = std::move(write), done](const Progress&, const Job::Post&) {
+            [write = std::move(write), done](const Progress&, const BackgroundWork::Post&) {
                 write();
                 return done;
             },
@@ -206,7 +206,7 @@ private:
 
     void copy() {
         writing_.start(
-            [figure = figure_, own = page()](const Progress&, const Job::Post&) {
+            [figure = figure_, own = page()](const Progress&, const BackgroundWork::Post&) {
                 const QImage image = figure_image(figure, own, own.dpi);
                 return std::pair(image, png_of(image));
             },
@@ -242,9 +242,9 @@ private:
     std::vector<QPushButton*> buttons_;
     QPushButton* close_ = new QPushButton("Close");
     bool drawn_ = false;
-    Job labelling_{[this](const QString& error) { status_->set_text(error); }};
-    Job drawing_{[this](const QString& error) { status_->set_text(error); }};
-    Job writing_{[this](const QString& error) { report_writing(error); }};
+    BackgroundWork labelling_{[this](const QString& error) { status_->set_text(error); }};
+    BackgroundWork drawing_{[this](const QString& error) { status_->set_text(error); }};
+    BackgroundWork writing_{[this](const QString& error) { report_writing(error); }};
 };
 
 } // namespace

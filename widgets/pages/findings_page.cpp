@@ -1,7 +1,7 @@
 #include "widgets/pages/findings_page.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/results/escaping.hpp"
+#include "core/results/wording/escaping.hpp"
 #include "widgets/pages/study_actions.hpp"
 #include "widgets/plot/controls.hpp"
 #include "widgets/plot/theme.hpp"
@@ -57,7 +57,7 @@ void FindingsPage::refresh() {
     }
     if (const std::uint64_t stamp = state_.results_stamp(); std::exchange(asked_stamp_, stamp) != stamp) {
         reading_.start(
-            [source = state_.source()](const Progress& progress, const Job::Post&) {
+            [source = state_.source()](const Progress& progress, const BackgroundWork::Post&) {
                 return results::findings_of(source, results::Differences::main, progress);
             },
             [this](std::vector<results::Finding> findings) {

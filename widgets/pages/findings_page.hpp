@@ -2,7 +2,7 @@
 
 #include "widgets/pages/page.hpp"
 #include "widgets/pages/view_state.hpp"
-#include "widgets/plot/job.hpp"
+#include "widgets/plot/background_work.hpp"
 
 class QTextBrowser;
 
@@ -30,8 +30,8 @@ private:
     QTextBrowser* text_;
     bool launching_ = false;
     std::uint64_t asked_stamp_ = 0;
-    Job reading_;
-    Job acting_;
+    BackgroundWork reading_;
+    BackgroundWork acting_;
 };
 
 } // namespace eigenscope::widgets

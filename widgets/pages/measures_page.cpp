@@ -10,7 +10,7 @@ namespace eigenscope::widgets {
 MeasuresPage::MeasuresPage(ViewState& state)
     : state_(state), table_(new ResultTable(state)),
       layer_(new Chooser("layer", layer_options(state), [this](const std::string&) { refresh(); })),
-      job_([this](const QString& error) {
+      work_([this](const QString& error) {
           table_->set_table({.title = "Measures of collapse", .caption = error.toStdString()});
       }) {
     setObjectName("measures");
@@ -30,19 +30,21 @@ void MeasuresPage::refresh() {
     const std::pair wanted(state_.resolved({.kind = "spectrum", .layer = std::stoi(layer_->key())}),
                            state_.source().selection);
     const std::uint64_t stamp = state_.stamp_of(wanted.first);
-    if (asked_ == wanted && (stamp == asked_stamp_ || job_.busy())) {
+    if (asked_ == wanted && (stamp == asked_stamp_ || work_.busy())) {
         return;
     }
     asked_ = wanted;
     asked_stamp_ = stamp;
-    job_.start([source = state_.source(), at = wanted.first](
-                   const Progress& progress, const Job::Post&) { return results::measure_table(source, at, progress); },
-               [this](results::Table table) {
-                   std::vector<std::string> tips(analysis::measures().size());
-                   std::ranges::transform(analysis::measures(), tips.begin(), &analysis::Measure::reading);
-                   table_->set_table(std::move(table), tips);
-                   refresh();
-               });
+    work_.start(
+        [source = state_.source(), at = wanted.first](const Progress& progress, const BackgroundWork::Post&) {
+            return results::measure_table(source, at, progress);
+        },
+        [this](results::Table table) {
+            std::vector<std::string> tips(analysis::measures().size());
+            std::ranges::transform(analysis::measures(), tips.begin(), &analysis::Measure::reading);
+            table_->set_table(std::move(table), tips);
+            refresh();
+        });
 }
 
 } // namespace eigenscope::widgets

@@ -20,7 +20,7 @@ private:
     ViewState& state_;
     ResultTable* table_;
     Chooser* layer_;
-    Job job_;
+    BackgroundWork work_;
     std::pair<results::PanelSpec, results::RunSelection> asked_;
     std::uint64_t asked_stamp_ = 0;
 };

@@ -22,7 +22,7 @@ bool same_axes(results::PanelSpec a, const results::PanelSpec& b) {
 
 PanelCard::PanelCard(ViewState& state, results::PanelSpec spec)
     : state_(state), spec_(std::move(spec)), view_(spec_.kind == "map" ? new MapView(state) : new PanelView),
-      header_(new QHBoxLayout), job_([this](const QString& error) { show_panel({.message = error.toStdString()}); }) {
+      header_(new QHBoxLayout), work_([this](const QString& error) { show_panel({.message = error.toStdString()}); }) {
     setProperty("role", "card");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 3, 4, 4);
@@ -85,8 +85,8 @@ results::PanelSpec PanelCard::zoomed_spec() const {
 }
 
 void PanelCard::cancel() {
-    if (job_.busy()) {
-        job_.cancel();
+    if (work_.busy()) {
+        work_.cancel();
         show_panel({.title = view_->panel()->title,
                     .message = "Cancelled. Change a setting or reset the panes to start again."});
     }
@@ -106,7 +106,7 @@ void PanelCard::refresh() {
     const std::pair wanted(state_.resolved(spec_), state_.source().selection);
     const std::uint64_t stamp = state_.stamp_of(wanted.first);
     // New data waits for the drawing in progress, which a live run would otherwise cancel for ever.
-    if (asked_ == wanted && (stamp == asked_stamp_ || job_.busy())) {
+    if (asked_ == wanted && (stamp == asked_stamp_ || work_.busy())) {
         return;
     }
     if (asked_ && (!same_axes(asked_->first, wanted.first) || asked_->second.condition != wanted.second.condition)) {
@@ -117,8 +117,8 @@ void PanelCard::refresh() {
     }
     asked_ = wanted;
     asked_stamp_ = stamp;
-    job_.start(
-        [this, source = state_.source(), spec = wanted.first](Progress progress, const Job::Post& post) {
+    work_.start(
+        [this, source = state_.source(), spec = wanted.first](Progress progress, const BackgroundWork::Post& post) {
             if (spec.kind == "map") {
                 progress.on_advance = [&](std::string_view activity, std::uint64_t done, std::uint64_t total) {
                     const std::string share = total > 0 ? fmt::format(", {}%", 100 * done / total) : "…";

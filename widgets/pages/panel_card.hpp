@@ -1,8 +1,8 @@
 #pragma once
 
 #include "widgets/pages/view_state.hpp"
+#include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"
-#include "widgets/plot/job.hpp"
 #include "widgets/plot/panel_view.hpp"
 
 #include <QFrame>
@@ -35,7 +35,7 @@ public:
     /// In place of the panel's title.
     void set_heading(QWidget* heading);
     void add_tool(QWidget* tool);
-    bool busy() const { return job_.busy(); }
+    bool busy() const { return work_.busy(); }
     /// Gives up the drawing in progress, until the recipe or the runs change.
     void cancel();
 
@@ -58,7 +58,7 @@ private:
     ElidedLabel* title_ = new ElidedLabel("title");
     ElidedLabel* note_ = new ElidedLabel("note");
     QToolButton* log_ = nullptr;
-    Job job_;
+    BackgroundWork work_;
     /// What the last drawing was asked for.
     std::optional<std::pair<results::PanelSpec, results::RunSelection>> asked_;
     std::uint64_t asked_stamp_ = 0;

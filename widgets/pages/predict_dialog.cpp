@@ -2,8 +2,8 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/predicting.hpp"
+#include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"
-#include "widgets/plot/job.hpp"
 #include "widgets/plot/theme.hpp"
 
 #include <QCheckBox>
@@ -88,7 +88,8 @@ private:
             file.text_columns.push_back(name.trimmed().toStdString());
         }
         predicting_.start(
-            [this, source = source_, run = run_->key(), file, out](Progress progress, const Job::Post& post) {
+            [this, source = source_, run = run_->key(), file, out](Progress progress,
+                                                                   const BackgroundWork::Post& post) {
                 progress.on_advance = [this, &post](std::string_view line, std::uint64_t, std::uint64_t) {
                     post([this, words = qt(std::string(line.empty() ? "Predicting…" : line))] { say(words); });
                 };
@@ -107,7 +108,7 @@ private:
     QCheckBox* skip_ = new QCheckBox("Leave out rows that cannot be read");
     QLabel* status_ = make_label({}, "muted");
     QPushButton* start_ = nullptr;
-    Job predicting_;
+    BackgroundWork predicting_;
 };
 
 } // namespace

@@ -124,7 +124,7 @@ void ResultTable::export_table() {
     }
     ask_save_path(this, qt(table_.name), filters, state_.source(), [this](const std::filesystem::path& path) {
         writing_.start(
-            [path, table = table_](const Progress&, const Job::Post&) {
+            [path, table = table_](const Progress&, const BackgroundWork::Post&) {
                 const auto format = std::ranges::find(table_formats, path.extension().string(), &TableFormat::suffix);
                 if (format == table_formats.end()) {
                     throw InputError("cannot tell a format from {}; end the name in .csv, .md or .tex", path.string());

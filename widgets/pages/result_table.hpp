@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/results/table.hpp"
+#include "core/results/tables/table.hpp"
 #include "widgets/pages/view_state.hpp"
+#include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"
-#include "widgets/plot/job.hpp"
 
 class QHBoxLayout;
 class QTableWidget;
@@ -29,7 +29,7 @@ private:
     QLabel* title_ = make_label({}, "heading");
     QLabel* caption_ = make_label({}, "muted");
     QTableWidget* cells_;
-    Job writing_;
+    BackgroundWork writing_;
 };
 
 } // namespace eigenscope::widgets

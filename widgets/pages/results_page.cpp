@@ -17,7 +17,7 @@ namespace eigenscope::widgets {
 
 ResultsPage::ResultsPage(ViewState& state, results::Topic topic)
     : state_(state), topic_(topic), list_(new QListWidget), sides_(new QStackedWidget), table_(new ResultTable(state)),
-      legend_(new LegendView), plot_(new PanelView), job_([this](const QString& error) {
+      legend_(new LegendView), plot_(new PanelView), work_([this](const QString& error) {
           set_results({});
           message_->setText(error);
       }),
@@ -61,7 +61,7 @@ QWidget* ResultsPage::make_plot_side() {
 }
 
 void ResultsPage::refresh() {
-    if (!isVisible() || job_.busy()) {
+    if (!isVisible() || work_.busy()) {
         return;
     }
     const store::StudyRecord* study = state_.study();
@@ -71,20 +71,22 @@ void ResultsPage::refresh() {
     }
     if (const std::uint64_t stamp = state_.results_stamp(); std::exchange(asked_stamp_, stamp) != stamp) {
         detailing_.cancel();
-        job_.start([source = state_.source()](const Progress& progress,
-                                              const Job::Post&) { return results::results_of(source, progress); },
-                   [this](results::Results results) {
-                       set_results(std::move(results));
-                       add_detailed_results();
-                       refresh();
-                   });
+        work_.start(
+            [source = state_.source()](const Progress& progress, const BackgroundWork::Post&) {
+                return results::results_of(source, progress);
+            },
+            [this](results::Results results) {
+                set_results(std::move(results));
+                add_detailed_results();
+                refresh();
+            });
     }
 }
 
 void ResultsPage::add_detailed_results() {
     if (topic_ == results::Topic::comparison && state_.study() != nullptr) {
         detailing_.start(
-            [source = state_.source()](const Progress& progress, const Job::Post&) {
+            [source = state_.source()](const Progress& progress, const BackgroundWork::Post&) {
                 return results::detailed_results_of(source, progress);
             },
             [this](results::Results detailed) {

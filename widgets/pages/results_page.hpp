@@ -44,8 +44,8 @@ private:
     PanelView* plot_;
     /// The list's key of what to show once it is there.
     QString wanted_;
-    Job job_;
-    Job detailing_;
+    BackgroundWork work_;
+    BackgroundWork detailing_;
     std::uint64_t asked_stamp_ = 0;
 };
 

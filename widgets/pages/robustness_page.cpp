@@ -1,6 +1,6 @@
 #include "widgets/pages/robustness_page.hpp"
 
-#include "core/results/names.hpp"
+#include "core/results/wording/names.hpp"
 #include "widgets/pages/challenge_pane.hpp"
 #include "widgets/pages/direct_probe_pane.hpp"
 #include "widgets/pages/results_page.hpp"

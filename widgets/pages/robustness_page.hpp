@@ -2,7 +2,7 @@
 
 #include "widgets/pages/page.hpp"
 #include "widgets/pages/view_state.hpp"
-#include "widgets/plot/job.hpp"
+#include "widgets/plot/background_work.hpp"
 
 class QPushButton;
 class QStackedWidget;
@@ -29,7 +29,7 @@ private:
     QStackedWidget* panes_;
     ElidedLabel* hint_;
     QPushButton* decouple_;
-    Job staging_;
+    BackgroundWork staging_;
 };
 
 } // namespace eigenscope::widgets

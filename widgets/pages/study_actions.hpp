@@ -2,21 +2,21 @@
 
 // What several pages do with the study that is shown. Each replaces the job's work.
 
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
 #include "widgets/pages/view_state.hpp"
-#include "widgets/plot/job.hpp"
+#include "widgets/plot/background_work.hpp"
 
 class QWidget;
 
 namespace eigenscope::widgets {
 
 /// Runs the study again with this change, which trains only what is missing.
-void launch_edited(ViewState& state, Job& job, std::function<void(study::StudyFile&)> edit);
+void launch_edited(ViewState& state, BackgroundWork& background, std::function<void(study::StudyFile&)> edit);
 
 /// Asks for a file, and writes the report's page there.
-void export_report(ViewState& state, Job& job, QWidget* parent);
+void export_report(ViewState& state, BackgroundWork& background, QWidget* parent);
 
 /// Asks for a file, and writes what `eigenscope values` prints there.
-void export_values(ViewState& state, Job& job, QWidget* parent);
+void export_values(ViewState& state, BackgroundWork& background, QWidget* parent);
 
 } // namespace eigenscope::widgets

@@ -1,6 +1,6 @@
 #include "widgets/pages/training_page.hpp"
 
-#include "core/results/quantities.hpp"
+#include "core/results/query/quantities.hpp"
 #include "widgets/pages/options.hpp"
 
 #include <QSettings>

@@ -80,7 +80,7 @@ void TypedTextBar::ask() {
     answer_->show();
     asking_.start([source = state_.source(), text = *entered_, maps = specs_, shown = figure_](
                       const Progress& progress,
-                      const Job::Post&) { return results::try_text(source, text, maps, shown, progress); },
+                      const BackgroundWork::Post&) { return results::try_text(source, text, maps, shown, progress); },
                   [this](const results::TypedText& typed) { show_answer(typed); });
 }
 

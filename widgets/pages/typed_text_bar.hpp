@@ -2,8 +2,8 @@
 
 #include "core/results/predicting.hpp"
 #include "widgets/pages/view_state.hpp"
+#include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"
-#include "widgets/plot/job.hpp"
 
 class QLineEdit;
 
@@ -33,7 +33,7 @@ private:
     QLabel* answer_ = make_label({});
     /// What was last entered, which the fields may no longer hold.
     std::optional<results::TextToTry> entered_;
-    Job asking_;
+    BackgroundWork asking_;
 };
 
 } // namespace eigenscope::widgets

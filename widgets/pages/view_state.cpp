@@ -1,7 +1,7 @@
 #include "widgets/pages/view_state.hpp"
 
 #include "core/base/random.hpp"
-#include "core/results/quantities.hpp"
+#include "core/results/query/quantities.hpp"
 #include "core/spec/splits.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "widgets/plot/controls.hpp"
 
 #include "core/base/error.hpp"
-#include "core/results/source.hpp"
+#include "core/results/runs/source.hpp"
 #include "core/store/outputs.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"

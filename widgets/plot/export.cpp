@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/figure_text.hpp"
-#include "core/results/table.hpp"
+#include "core/results/tables/table.hpp"
 #include "widgets/plot/panel_painter.hpp"
 
 #include <QBuffer>

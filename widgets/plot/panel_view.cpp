@@ -100,7 +100,7 @@ void PanelView::renew_picture() {
         return picture;
     };
     if (has_long_curves(*panel_, width()) || painting_milliseconds() > most_milliseconds) {
-        painting_.start([paint](const Progress&, const Job::Post&) { return paint(); },
+        painting_.start([paint](const Progress&, const BackgroundWork::Post&) { return paint(); },
                         [this](QImage picture) {
                             picture_ = std::move(picture);
                             update();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "widgets/plot/background_work.hpp"
 #include "widgets/plot/frame.hpp"
-#include "widgets/plot/job.hpp"
 
 #include <QImage>
 #include <QWidget>
@@ -60,7 +60,7 @@ private:
     std::optional<Frame> frame_;
     QImage picture_;
     bool stale_ = true;
-    Job painting_{[](const QString&) {}};
+    BackgroundWork painting_{[](const QString&) {}};
     std::optional<Limits> zoom_;
     std::optional<QPointF> mark_;
     std::optional<QPointF> hovered_;

@@ -1,7 +1,7 @@
 #include "widgets/window/application.hpp"
 
 #include "core/base/process.hpp"
-#include "core/results/report.hpp"
+#include "core/results/report/report.hpp"
 #include "widgets/plot/export.hpp"
 #include "widgets/window/main_window.hpp"
 

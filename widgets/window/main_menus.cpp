@@ -87,7 +87,7 @@ void MainWindow::fill_saved_figures(QMenu& menu) {
     for (const std::filesystem::path& file : results::figure_files(workspace_->state().workspace())) {
         menu.addAction(qt(file.stem().string()).replace("&", "&&"), this, [this, file] {
             opening_.start(
-                [file, contents = workspace_->state().source().contents](const Progress&, const Job::Post&) {
+                [file, contents = workspace_->state().source().contents](const Progress&, const BackgroundWork::Post&) {
                     return results::with_later_runs(*contents, results::read_figure(file));
                 },
                 [this](const results::FigureSpec& spec) {

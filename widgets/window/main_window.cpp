@@ -1,8 +1,8 @@
 #include "widgets/window/main_window.hpp"
 
 #include "core/base/files.hpp"
-#include "core/study/own_embeddings.hpp"
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
+#include "core/study/vectors/own_embeddings.hpp"
 #include "widgets/form/study_form.hpp"
 #include "widgets/plot/controls.hpp"
 #include "widgets/plot/look.hpp"
@@ -114,7 +114,7 @@ void MainWindow::open(Opener opener, std::function<void(WorkspaceView&)> then) {
     banner_->hide();
     statusBar()->showMessage("Opening…");
     opening_.start(
-        [opener = std::move(opener)](const Progress& progress, const Job::Post&) {
+        [opener = std::move(opener)](const Progress& progress, const BackgroundWork::Post&) {
             const store::Workspace workspace = opener(progress);
             return std::pair(workspace, results::read_contents(workspace));
         },

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/plot/job.hpp"
+#include "widgets/plot/background_work.hpp"
 
 #include <QMainWindow>
 #include <filesystem>
@@ -70,8 +70,8 @@ private:
     QMenu* runs_menu_ = nullptr;
     ElidedLabel* activity_;
     std::vector<QAction*> workspace_actions_;
-    Job opening_;
-    Job exporting_;
+    BackgroundWork opening_;
+    BackgroundWork exporting_;
 };
 
 } // namespace eigenscope::widgets

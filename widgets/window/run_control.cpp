@@ -34,26 +34,26 @@ RunControl::RunControl(ViewState& state, std::filesystem::path program)
     // Polling also sees what other hosts write to a shared file system, which change notices do not.
     connect(&timer_, &QTimer::timeout, this, &RunControl::poll);
     timer_.start(std::chrono::milliseconds(400));
-    connect(&slurm_timer_, &QTimer::timeout, this, &RunControl::settle_jobs);
+    connect(&slurm_timer_, &QTimer::timeout, this, &RunControl::settle_work);
     slurm_timer_.start(std::chrono::minutes(1));
     poll();
-    settle_jobs();
+    settle_work();
 }
 
-void RunControl::settle_jobs() {
+void RunControl::settle_work() {
     if (settling_.busy()) {
         return;
     }
     settling_.start(
-        [workspace = state_.workspace()](const Progress& progress, const Job::Post&) {
-            std::string news;
-            launch::slurm::settle_jobs(workspace,
-                                       {.on_note = [&](std::string_view note) { news = note; }, .stop = progress.stop});
-            return news;
+        [workspace = state_.workspace()](const Progress& progress, const BackgroundWork::Post&) {
+            std::string message;
+            launch::slurm::settle_work(
+                workspace, {.on_note = [&](std::string_view note) { message = note; }, .stop = progress.stop});
+            return message;
         },
-        [this](const std::string& news) {
-            if (!news.empty()) {
-                Q_EMIT state_.noted(qt(news));
+        [this](const std::string& message) {
+            if (!message.empty()) {
+                Q_EMIT state_.noted(qt(message));
             }
         });
 }
@@ -64,7 +64,7 @@ void RunControl::poll() {
     }
     watching_.start(
         [workspace = state_.workspace(), known = state_.source().contents, logs = logs_](const Progress&,
-                                                                                         const Job::Post&) {
+                                                                                         const BackgroundWork::Post&) {
             std::vector<LaunchState> launches(logs.size());
             std::ranges::transform(logs, launches.begin(), read_launch);
             return std::tuple(results::read_contents(workspace, known), std::move(launches),
@@ -111,15 +111,15 @@ void RunControl::catch_up() {
     }
     caught_up_at_ = std::chrono::system_clock::now();
     catching_up_.start(
-        [folder = state_.workspace().path()](const Progress& progress, const Job::Post&) {
-            std::string news;
+        [folder = state_.workspace().path()](const Progress& progress, const BackgroundWork::Post&) {
+            std::string message;
             launch::ssh::catch_up(folder,
-                                  {.on_note = [&](std::string_view note) { news = note; }, .stop = progress.stop});
-            return news;
+                                  {.on_note = [&](std::string_view note) { message = note; }, .stop = progress.stop});
+            return message;
         },
-        [this](const std::string& news) {
-            if (!news.empty()) {
-                Q_EMIT state_.noted(qt(news));
+        [this](const std::string& message) {
+            if (!message.empty()) {
+                Q_EMIT state_.noted(qt(message));
             }
             poll();
         });
@@ -155,16 +155,16 @@ void RunControl::take_launches(const std::vector<LaunchState>& launches) {
     }
 }
 
-Job& RunControl::new_order() {
-    orders_.remove_if([](const Job& order) { return !order.busy(); });
+BackgroundWork& RunControl::new_order() {
+    orders_.remove_if([](const BackgroundWork& order) { return !order.busy(); });
     return orders_.emplace_back([this](const QString& error) { Q_EMIT state_.failed(error); });
 }
 
 void RunControl::launch(std::vector<std::string> arguments) {
     Q_EMIT activity_changed("Starting…");
     new_order().start(
-        [program = program_, arguments = std::move(arguments), workspace = state_.workspace()](const Progress&,
-                                                                                               const Job::Post&) {
+        [program = program_, arguments = std::move(arguments),
+         workspace = state_.workspace()](const Progress&, const BackgroundWork::Post&) {
             refuse_read_only(workspace);
             return launch_detached(program, arguments, workspace);
         },
@@ -181,7 +181,7 @@ void RunControl::halt(std::vector<std::string> ids, store::Status target) {
     Q_EMIT state_.noted("Waiting for the checkpoint…");
     new_order().start(
         // Not cancelled with the window, which would leave only some of the runs halted.
-        [workspace = state_.workspace(), ids = std::move(ids), target](const Progress&, const Job::Post&) {
+        [workspace = state_.workspace(), ids = std::move(ids), target](const Progress&, const BackgroundWork::Post&) {
             return launch::change_status(workspace, ids, target, {}).size();
         },
         [this, target](std::size_t count) {
@@ -193,7 +193,7 @@ void RunControl::halt(std::vector<std::string> ids, store::Status target) {
 void RunControl::fetch_weights(std::vector<std::string> ids) {
     Q_EMIT state_.noted(qt(fmt::format("Fetching the weights of {}…", counted(ids.size(), "run"))));
     new_order().start(
-        [workspace = state_.workspace(), ids = std::move(ids)](const Progress& progress, const Job::Post&) {
+        [workspace = state_.workspace(), ids = std::move(ids)](const Progress& progress, const BackgroundWork::Post&) {
             const auto fetched = launch::fetch_run_weights(workspace, ids, {.stop = progress.stop}).size();
             const auto lacking = ids.size() - fetched;
             return fmt::format("Fetched the weights of {}{}", counted(fetched, "run"),
@@ -205,7 +205,7 @@ void RunControl::fetch_weights(std::vector<std::string> ids) {
 void RunControl::rename(std::string id, std::string name) {
     new_order().start(
         [workspace = state_.workspace(), id = std::move(id), name = std::move(name)](const Progress&,
-                                                                                     const Job::Post&) {
+                                                                                     const BackgroundWork::Post&) {
             refuse_read_only(workspace);
             workspace.rename_run(id, name);
             return std::monostate();
@@ -215,7 +215,7 @@ void RunControl::rename(std::string id, std::string name) {
 
 void RunControl::annotate(std::map<std::string, store::RunNote> notes) {
     new_order().start(
-        [workspace = state_.workspace(), notes = std::move(notes)](const Progress&, const Job::Post&) {
+        [workspace = state_.workspace(), notes = std::move(notes)](const Progress&, const BackgroundWork::Post&) {
             refuse_read_only(workspace);
             workspace.write_run_notes(notes);
             return std::monostate();
@@ -225,7 +225,7 @@ void RunControl::annotate(std::map<std::string, store::RunNote> notes) {
 
 void RunControl::remove(std::vector<std::string> ids) {
     new_order().start(
-        [workspace = state_.workspace(), ids = std::move(ids)](const Progress&, const Job::Post&) {
+        [workspace = state_.workspace(), ids = std::move(ids)](const Progress&, const BackgroundWork::Post&) {
             store::refuse_mirror(workspace.path());
             store::delete_runs(workspace, ids);
             return ids.size();

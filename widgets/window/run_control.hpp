@@ -2,7 +2,7 @@
 
 #include "core/store/mirror.hpp"
 #include "widgets/pages/view_state.hpp"
-#include "widgets/plot/job.hpp"
+#include "widgets/plot/background_work.hpp"
 #include "widgets/window/launch.hpp"
 
 #include <QTimer>
@@ -50,11 +50,11 @@ Q_SIGNALS:
 private:
     void poll();
     /// Has Slurm asked about jobs that ended without saying so in the workspace.
-    void settle_jobs();
+    void settle_work();
     void catch_up_if_due();
     void take_launches(const std::vector<LaunchState>& launches);
     /// A job of its own, so that one order never cancels another.
-    Job& new_order();
+    BackgroundWork& new_order();
 
     ViewState& state_;
     std::filesystem::path program_;
@@ -67,10 +67,10 @@ private:
     std::chrono::system_clock::time_point caught_up_at_;
     QTimer timer_;
     QTimer slurm_timer_;
-    Job watching_;
-    Job settling_;
-    Job catching_up_;
-    std::list<Job> orders_;
+    BackgroundWork watching_;
+    BackgroundWork settling_;
+    BackgroundWork catching_up_;
+    std::list<BackgroundWork> orders_;
 };
 
 } // namespace eigenscope::widgets

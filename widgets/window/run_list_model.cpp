@@ -1,7 +1,7 @@
 #include "widgets/window/run_list_model.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/results/names.hpp"
+#include "core/results/wording/names.hpp"
 #include "core/spec/splits.hpp"
 #include "widgets/plot/controls.hpp"
 #include "widgets/plot/look.hpp"

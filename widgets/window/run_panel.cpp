@@ -1,9 +1,9 @@
 #include "widgets/window/run_panel.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/results/time_left.hpp"
+#include "core/results/runs/time_left.hpp"
 #include "core/store/control.hpp"
-#include "core/study/single_run.hpp"
+#include "core/study/templates/single_run.hpp"
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
 #include "widgets/window/note_dialog.hpp"

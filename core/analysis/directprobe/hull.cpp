@@ -12,7 +12,7 @@ namespace {
 constexpr double relative_gap_goal = 1e-9;
 
 /// A point that lies nearer the other hull than its own side's members do.
-struct Intruder {
+struct Violator {
     const float* point;
     int side;
     /// How far, times the length of the difference.
@@ -38,7 +38,7 @@ std::array<double, 2> member_levels(const HullSupport& support) {
 }
 
 /// Scores every point. Returns the slab's width times the length of the difference.
-double find_intruders(const HullSupport& support, const std::array<HullPoints, 2>& sets, std::vector<Intruder>& found) {
+double find_violators(const HullSupport& support, const std::array<HullPoints, 2>& sets, std::vector<Violator>& found) {
     const auto levels = member_levels(support);
     double width = 0;
     found.clear();
@@ -57,27 +57,27 @@ double find_intruders(const HullSupport& support, const std::array<HullPoints, 2
 }
 
 /// Scoring every point costs more than admitting one, so one scan serves for the deepest intruders of several steps.
-void admit_deepest(HullSupport& support, std::vector<Intruder>& intruders, double touching) {
+void admit_deepest(HullSupport& support, std::vector<Violator>& violators, double touching) {
     constexpr double share_worth_admitting = 0.2;
-    const auto kept = std::min(intruders.size(), std::clamp<std::size_t>(support.members().size() / 2, 24, 256));
-    std::ranges::nth_element(intruders, intruders.begin() + static_cast<std::ptrdiff_t>(kept) - 1, std::greater(),
-                             &Intruder::depth);
-    intruders.resize(kept);
-    const double shallowest = share_worth_admitting * std::ranges::max(intruders, {}, &Intruder::depth).depth;
-    while (!intruders.empty()) {
-        const auto deepest = std::ranges::max_element(intruders, {}, &Intruder::depth);
+    const auto kept = std::min(violators.size(), std::clamp<std::size_t>(support.members().size() / 2, 24, 256));
+    std::ranges::nth_element(violators, violators.begin() + static_cast<std::ptrdiff_t>(kept) - 1, std::greater(),
+                             &Violator::depth);
+    violators.resize(kept);
+    const double shallowest = share_worth_admitting * std::ranges::max(violators, {}, &Violator::depth).depth;
+    while (!violators.empty()) {
+        const auto deepest = std::ranges::max_element(violators, {}, &Violator::depth);
         if (deepest->depth < shallowest) {
             return;
         }
         const bool moved = support.admit(deepest->point, deepest->side);
-        intruders.erase(deepest);
+        violators.erase(deepest);
         if (length_of(support.difference()) <= touching) {
             return;
         }
         if (moved) {
             const auto levels = member_levels(support);
-            for (auto& intruder : intruders) {
-                intruder.depth = levels[intruder.side] - signed_score(support, intruder.point, intruder.side);
+            for (auto& violator : violators) {
+                violator.depth = levels[violator.side] - signed_score(support, violator.point, violator.side);
             }
         }
     }
@@ -87,7 +87,7 @@ void admit_deepest(HullSupport& support, std::vector<Intruder>& intruders, doubl
 
 HullGap narrow_gap(HullSupport& support, HullPoints first, HullPoints second, HullGoal goal,
                    const std::stop_token& stop) {
-    std::vector<Intruder> intruders;
+    std::vector<Violator> violators;
     double previous = std::numeric_limits<double>::infinity();
     while (true) {
         throw_if_cancelled(stop);
@@ -95,13 +95,13 @@ HullGap narrow_gap(HullSupport& support, HullPoints first, HullPoints second, Hu
         if (upper <= goal.touching) {
             return {-1, upper};
         }
-        const double lower = find_intruders(support, {first, second}, intruders) / upper;
-        const bool stalled = intruders.empty() || upper >= previous;
+        const double lower = find_violators(support, {first, second}, violators) / upper;
+        const bool stalled = violators.empty() || upper >= previous;
         if (lower > goal.apart || upper - lower <= relative_gap_goal * upper || stalled) {
             return {lower, upper};
         }
         previous = upper;
-        admit_deepest(support, intruders, goal.touching);
+        admit_deepest(support, violators, goal.touching);
     }
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// Which pairs of clusters are tested at every merge. In many dimensions, small hulls almost never meet another, so
 /// they are tested once, at the end. Hulls only grow: if the last ones are apart, so were all before them.
-struct Vigilance {
+struct TestedPairs {
     std::size_t least_each = 1;
     std::size_t least_together = 2;
 
@@ -22,12 +22,12 @@ struct Vigilance {
 
 class Merging {
 public:
-    Merging(const LabelledPoints& points, Vigilance vigilance, const Progress& progress)
-        : points_(points), vigilance_(vigilance), progress_(progress), queue_(points, progress),
+    Merging(const LabelledPoints& points, TestedPairs tested_pairs, const Progress& progress)
+        : points_(points), tested_pairs_(tested_pairs), progress_(progress), queue_(points, progress),
           clusters_(points.labels.size()) {
         for (int point = 0; point < std::ssize(clusters_); ++point) {
             clusters_[point].members = {points.points.row(point).data()};
-            if (vigilance.least_each == 1) {
+            if (tested_pairs.least_each == 1) {
                 watched_.insert(point);
             }
         }
@@ -64,7 +64,7 @@ public:
             const auto untested_and_meets = [&](int other) {
                 const bool merged = size_of(one) + size_of(other) > 2;
                 return merged && points_.labels[one] != points_.labels[other] &&
-                       !vigilance_.covers(size_of(one), size_of(other)) && meet(one, other);
+                       !tested_pairs_.covers(size_of(one), size_of(other)) && meet(one, other);
             };
             if (std::ranges::any_of(std::span(alive).first(index), untested_and_meets)) {
                 return false;
@@ -137,8 +137,8 @@ private:
         std::map<Pair, Separation> proofs;
         std::vector<Pair> broken;
         for (const int other : watched_) {
-            if (points_.labels[other] == points_.labels[grown] || !vigilance_.covers(size_of(grown), size_of(other)) ||
-                spheres_apart(centre, radius, other)) {
+            if (points_.labels[other] == points_.labels[grown] ||
+                !tested_pairs_.covers(size_of(grown), size_of(other)) || spheres_apart(centre, radius, other)) {
                 continue;
             }
             const Pair pair = std::minmax(grown, other);
@@ -165,7 +165,7 @@ private:
         auto& members = clusters_[kept].members;
         const auto size_before = members.size();
         members.insert(members.end(), clusters_[absorbed].members.begin(), clusters_[absorbed].members.end());
-        if (members.size() >= vigilance_.least_each) {
+        if (members.size() >= tested_pairs_.least_each) {
             const auto proofs = separate(kept, centre, radius);
             if (!proofs) {
                 members.resize(size_before);
@@ -198,7 +198,7 @@ private:
     }
 
     const LabelledPoints& points_;
-    Vigilance vigilance_;
+    TestedPairs tested_pairs_;
     const Progress& progress_;
     MergeQueue queue_;
     std::vector<Cluster> clusters_;
@@ -235,7 +235,7 @@ std::vector<int> merge_clusters(const LabelledPoints& points, const Progress& pr
         return points.labels;
     }
     const auto dimensions = points.points.columns;
-    if (const Vigilance relaxed{dimensions / 32, dimensions / 2}; relaxed.least_each > 1) {
+    if (const TestedPairs relaxed{dimensions / 32, dimensions / 2}; relaxed.least_each > 1) {
         Merging merging(points, relaxed, progress);
         merging.merge_all();
         if (merging.rest_are_apart()) {

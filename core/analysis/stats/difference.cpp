@@ -62,29 +62,29 @@ double reach_of(const Difference& difference, double alpha) {
     return std::sqrt(sum);
 }
 
-Difference scaled_up(Difference difference, const Effort& effort) {
+Difference scaled_up(Difference difference, const SampleSize& sample_size) {
     const auto share = [&](std::size_t seeds) {
-        return static_cast<double>(seeds) / static_cast<double>(std::max(seeds, effort.seeds));
+        return static_cast<double>(seeds) / static_cast<double>(std::max(seeds, sample_size.seeds));
     };
     const double own = difference.row_variance - difference.shared_row_variance;
     difference.row_variance = (difference.shared_row_variance + own * share(difference.seed_parts.front().seeds)) /
-                              static_cast<double>(effort.row_factor);
+                              static_cast<double>(sample_size.row_factor);
     for (auto& part : difference.seed_parts) {
-        part = {part.variance * share(part.seeds), std::max(part.seeds, effort.seeds)};
+        part = {part.variance * share(part.seeds), std::max(part.seeds, sample_size.seeds)};
     }
     return difference;
 }
 
-std::optional<Effort> least_effort(const Difference& difference,
-                                   const std::function<bool(const Difference&)>& suffices) {
+std::optional<SampleSize> least_sample_size(const Difference& difference,
+                                            const std::function<bool(const Difference&)>& suffices) {
     const std::size_t now = std::ranges::min(difference.seed_parts, {}, &Difference::SeedPart::seeds).seeds;
     // Rows are often not to be had, so seeds are tried first.
     for (const auto& [factor, most_seeds] :
          {std::pair(1U, 20U), {2, 20}, {3, 20}, {5, 20}, {10, 20}, {20, 20}, {50, 50}, {100, 50}}) {
         for (std::size_t seeds = factor == 1 ? now + 1 : now; seeds <= most_seeds; ++seeds) {
-            if (const Effort effort{seeds, difference.row_variance > 0 ? factor : 1};
-                suffices(scaled_up(difference, effort))) {
-                return effort;
+            if (const SampleSize sample_size{seeds, difference.row_variance > 0 ? factor : 1};
+                suffices(scaled_up(difference, sample_size))) {
+                return sample_size;
             }
         }
     }
@@ -144,38 +144,38 @@ Difference mean_difference(std::span<const Difference> differences) {
     return overall;
 }
 
-std::vector<Call> holm(std::span<const Difference> family) {
-    std::vector<Call> calls;
+std::vector<TestResult> holm(std::span<const Difference> family) {
+    std::vector<TestResult> tests;
     std::vector<std::size_t> order;
     for (const Difference& difference : family) {
-        if (!std::isnan(calls.emplace_back(difference.p_value(), significance, false).p_value)) {
-            order.push_back(calls.size() - 1);
+        if (!std::isnan(tests.emplace_back(difference.p_value(), significance, false).p_value)) {
+            order.push_back(tests.size() - 1);
         }
     }
-    std::ranges::stable_sort(order, {}, [&](std::size_t index) { return calls[index].p_value; });
-    Call before{0, significance, true};
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) { return tests[index].p_value; });
+    TestResult before{0, significance, true};
     for (std::size_t left = order.size(); const std::size_t index : order) {
         const auto remaining = static_cast<double>(left--);
-        const double adjusted = std::clamp(remaining * calls[index].p_value, before.p_value, 1.0);
+        const double adjusted = std::clamp(remaining * tests[index].p_value, before.p_value, 1.0);
         // The procedure stops at the first that it does not call, and the rest keep that level.
-        before =
-            calls[index] = {adjusted, before.called ? significance / remaining : before.alpha, adjusted < significance};
+        before = tests[index] = {adjusted, before.significant ? significance / remaining : before.alpha,
+                                 adjusted < significance};
     }
-    return calls;
+    return tests;
 }
 
-std::optional<Effort> effort_to_settle(const Difference& difference, double alpha) {
+std::optional<SampleSize> sample_size_for_power(const Difference& difference, double alpha) {
     const double power_quantile = quantile(boost::math::normal(), 0.8);
     const auto settles = [&](const Difference& future) {
         double variance = future.row_variance;
         std::ranges::for_each(future.seed_parts, [&](const auto& part) { variance += part.variance; });
         return std::abs(difference.estimate) > reach_of(future, alpha) + power_quantile * std::sqrt(variance);
     };
-    return least_effort(difference, settles);
+    return least_sample_size(difference, settles);
 }
 
-std::optional<Effort> effort_to_narrow(const Difference& difference, double alpha, double reach) {
-    return least_effort(difference, [&](const Difference& future) { return reach_of(future, alpha) <= reach; });
+std::optional<SampleSize> sample_size_for_precision(const Difference& difference, double alpha, double reach) {
+    return least_sample_size(difference, [&](const Difference& future) { return reach_of(future, alpha) <= reach; });
 }
 
 } // namespace eigenscope::analysis

@@ -50,27 +50,27 @@ Difference difference_of(const SeedValues& first, const SeedValues& second);
 /// Over tasks, which have rows of their own.
 Difference mean_difference(std::span<const Difference> differences);
 
-struct Call {
+struct TestResult {
     /// Adjusted for the family.
     double p_value;
     /// The level at which Holm's procedure tested it, so that its interval leaves out 0 exactly if it is called.
     double alpha;
-    bool called;
+    bool significant;
 };
 
 /// Holm's step-down procedure. A difference that cannot be tested is not called, and does not count in the family.
-std::vector<Call> holm(std::span<const Difference> family);
+std::vector<TestResult> holm(std::span<const Difference> family);
 
 /// What would call a difference four times in five, if the estimate is the truth.
-struct Effort {
+struct SampleSize {
     std::size_t seeds;
     /// Times as many evaluation rows.
     std::size_t row_factor;
 };
 
 /// Nothing if 50 seeds and 100 times the rows would not do, or with one seed.
-std::optional<Effort> effort_to_settle(const Difference& difference, double alpha);
+std::optional<SampleSize> sample_size_for_power(const Difference& difference, double alpha);
 /// Likewise, what would bring the interval within `reach` of the estimate.
-std::optional<Effort> effort_to_narrow(const Difference& difference, double alpha, double reach);
+std::optional<SampleSize> sample_size_for_precision(const Difference& difference, double alpha, double reach);
 
 } // namespace eigenscope::analysis

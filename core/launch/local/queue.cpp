@@ -4,7 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/launch/slurm/control.hpp"
 #include "core/store/mirror.hpp"
-#include "core/study/reconciler.hpp"
+#include "core/study/schedule/reconciler.hpp"
 
 #include <chrono>
 #include <set>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/data/catalogue.hpp"
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
 
 #include <map>
 

@@ -9,7 +9,7 @@
 #include "core/launch/ssh/launch.hpp"
 #include "core/store/mirror.hpp"
 #include "core/store/workspace.hpp"
-#include "core/study/estimate.hpp"
+#include "core/study/plan/estimate.hpp"
 
 #include <algorithm>
 
@@ -41,19 +41,20 @@ void check_workspace(const std::filesystem::path& folder) {
 }
 
 /// The host is not asked, since a name that is still being typed may be another machine's.
-Verdict host_verdict(const study::Plan& plan, const study::Place& place, const std::filesystem::path& workspace) {
+Verdict host_verdict(const study::Plan& plan, const study::Destination& destination,
+                     const std::filesystem::path& workspace) {
     for (const auto* tool : {"ssh", "rsync"}) {
         if (!find_program(tool)) {
             return {Verdict::State::refused, fmt::format("{} is not on this machine", tool),
                     "A study goes to a server by ssh and rsync. Install both, and check again.", plan.notes};
         }
     }
-    const auto folder = ssh::host_folder_for(place, workspace);
+    const auto folder = ssh::host_folder_for(destination, workspace);
     Verdict verdict{Verdict::State::ready, "Ready to send", ssh::cost_text(plan, workspace), plan.notes};
     verdict.notes.insert(verdict.notes.begin(),
                          fmt::format("Launching checks {0} first. The runs go to {0}:{1}, and the workspace here "
                                      "becomes their copy. They go on when this machine sleeps or is offline.",
-                                     place.host, folder));
+                                     destination.host, folder));
     return verdict;
 }
 
@@ -82,13 +83,14 @@ Verdict local_verdict(study::Plan& plan, const CheckRequest& request) {
 
 Verdict plan_verdict(const CheckRequest& request, const Progress& progress) {
     check_workspace(request.workspace);
-    const auto place = study::split_place(request.study.on);
-    if (!place.over_ssh) {
+    const auto destination = study::split_destination(request.study.on);
+    if (!destination.over_ssh) {
         store::refuse_mirror(request.workspace);
     }
     auto plan =
         study::make_plan(request.study, progress, study::locked_settings_of(request.study.name, request.workspace));
-    auto verdict = place.over_ssh ? host_verdict(plan, place, request.workspace) : local_verdict(plan, request);
+    auto verdict =
+        destination.over_ssh ? host_verdict(plan, destination, request.workspace) : local_verdict(plan, request);
     if (verdict.state == Verdict::State::ready && store::Workspace::exists(request.workspace) &&
         store::Workspace::open(request.workspace).read_study(request.study.name)) {
         verdict.notes.insert(verdict.notes.begin(),

@@ -2,7 +2,7 @@
 
 #include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
-#include "core/study/task_rows.hpp"
+#include "core/study/tasks/task_rows.hpp"
 #include "core/text/overview.hpp"
 
 #include <algorithm>

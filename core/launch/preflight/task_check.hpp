@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/launch/preflight/findings.hpp"
-#include "core/study/model_choice.hpp"
+#include "core/study/settings/model_choice.hpp"
 
 // Looks at one task's files. These block, so they are for the checking thread.
 namespace eigenscope::launch {

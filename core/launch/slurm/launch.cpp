@@ -8,7 +8,7 @@
 #include "core/launch/slurm/submitter.hpp"
 #include "core/launch/waiting.hpp"
 #include "core/store/control.hpp"
-#include "core/study/reconciler.hpp"
+#include "core/study/schedule/reconciler.hpp"
 
 #include <algorithm>
 #include <thread>

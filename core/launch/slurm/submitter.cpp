@@ -3,7 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/launch/slurm/reasons.hpp"
 #include "core/store/control.hpp"
-#include "core/study/slurm_settings.hpp"
+#include "core/study/file/slurm_settings.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/launch/slurm/ledger.hpp"
-#include "core/study/study_file.hpp"
+#include "core/study/file/study_file.hpp"
 
 namespace eigenscope::launch::slurm {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/study/plan.hpp"
+#include "core/study/plan/plan.hpp"
 
 // What the laptop and the host must agree on for a study to mean the same to both.
 namespace eigenscope::launch::ssh {

@@ -55,24 +55,24 @@ void pull(const Link& link, const store::Workspace& copy, const store::Mirror& m
 
 } // namespace
 
-std::string host_folder_for(const study::Place& place, const fs::path& copy) {
+std::string host_folder_for(const study::Destination& destination, const fs::path& copy) {
     if (const auto mark = store::read_mirror(copy)) {
-        if (mark->host != place.host) {
+        if (mark->host != destination.host) {
             throw InputError("{} is a {}copy of {}; for runs on {}, choose another workspace", copy.string(),
-                             mark->host.empty() ? "read-only " : "", mark->source, place.host);
+                             mark->host.empty() ? "read-only " : "", mark->source, destination.host);
         }
-        return place.folder.empty() ? mark->folder_on_host() : place.folder;
+        return destination.folder.empty() ? mark->folder_on_host() : destination.folder;
     }
     if (store::Workspace::exists(copy)) {
         const auto workspace = store::Workspace::open(copy);
         if (!workspace.run_ids().empty() || !workspace.read_studies().empty()) {
             throw InputError("{} has runs of its own, so it cannot become the copy of those on {}; choose another "
                              "workspace",
-                             copy.string(), place.host);
+                             copy.string(), destination.host);
         }
     }
-    if (!place.folder.empty()) {
-        return place.folder;
+    if (!destination.folder.empty()) {
+        return destination.folder;
     }
     // Two folders of one name, here or on two laptops, must not meet on the host.
     const auto path = (fs::weakly_canonical(fs::absolute(copy)) / "").parent_path();
@@ -80,18 +80,18 @@ std::string host_folder_for(const study::Place& place, const fs::path& copy) {
                        hub::sha256(store::host_name() + path.string()));
 }
 
-News update_copy(const Link& link, const fs::path& copy, const std::string& queue, const Progress& progress) {
+HostStatus update_copy(const Link& link, const fs::path& copy, const std::string& queue, const Progress& progress) {
     const auto workspace = store::Workspace::open(copy);
     const auto turn = await_turn(workspace, progress.stop);
     auto mark = store::read_mirror(copy).value();
     try {
         // In this order, the copy has all that the news tells of.
-        auto news = link.ask(Inquiry{mark.folder_on_host(), queue}, progress);
+        auto status = link.ask(Inquiry{mark.folder_on_host(), queue}, progress);
         const auto began = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
         pull(link, workspace, mark, progress.stop);
         store::write_mirror(
-            copy, {.source = mark.source, .copied_at = began, .host = mark.host, .clock_lead = news.clock - began});
-        return news;
+            copy, {.source = mark.source, .copied_at = began, .host = mark.host, .clock_lead = status.clock - began});
+        return status;
     } catch (const Cancelled&) {
         throw;
     } catch (const std::exception& error) {

@@ -2,21 +2,21 @@
 
 #include "core/base/progress.hpp"
 #include "core/store/mirror.hpp"
-#include "core/study/place.hpp"
+#include "core/study/file/destination.hpp"
 
 // The laptop's copy of a workspace that it launched on a host.
 namespace eigenscope::launch::ssh {
 
 class Link;
-struct News;
+struct HostStatus;
 
 /// Where on the host that folder's runs are, or will be. Throws InputError if it holds runs from anywhere else.
-std::string host_folder_for(const study::Place& place, const std::filesystem::path& copy);
+std::string host_folder_for(const study::Destination& destination, const std::filesystem::path& copy);
 
 /// Asks the host about a queue, if one is named, and then updates the copy. A failure is thrown, and recorded in the
 /// copy.
-News update_copy(const Link& link, const std::filesystem::path& copy, const std::string& queue,
-                 const Progress& progress);
+HostStatus update_copy(const Link& link, const std::filesystem::path& copy, const std::string& queue,
+                       const Progress& progress);
 
 /// Updates the copy, and returns its mark, which says so if that failed.
 store::Mirror catch_up(const std::filesystem::path& copy, const Progress& progress);

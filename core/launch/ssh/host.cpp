@@ -102,16 +102,16 @@ std::string answer(const Order& order, const Progress& /*progress*/) {
     return start_queue(store::Workspace::open(order.workspace), order);
 }
 
-News answer(const Inquiry& inquiry, const Progress& progress) {
+HostStatus answer(const Inquiry& inquiry, const Progress& progress) {
     const auto workspace = store::Workspace::open(inquiry.workspace);
-    News news;
+    HostStatus status;
     if (inquiry.queue.empty()) {
         settle_jobs_if_due(workspace, progress);
     } else {
-        news = news_of_queue(workspace, inquiry.queue, progress);
+        status = status_of_queue(workspace, inquiry.queue, progress);
     }
-    news.clock = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
-    return news;
+    status.clock = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+    return status;
 }
 
 std::vector<std::string> answer(const StatusChange& change, const Progress& progress) {

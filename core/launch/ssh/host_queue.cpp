@@ -228,51 +228,51 @@ bool settle_jobs_if_due(const store::Workspace& workspace, const Progress& progr
     return true;
 }
 
-News news_of_queue(const store::Workspace& workspace, const std::string& name, const Progress& progress) {
+HostStatus status_of_queue(const store::Workspace& workspace, const std::string& name, const Progress& progress) {
     const QueueFolder queue{workspace.path() / queues_folder / name};
     const auto order = queue.order();
     const bool of_study = order.ids.empty();
     // Before the state and the runs: what has ended has written its last.
     const bool alive = queue.is_alive();
-    News news{.busy = alive || (of_study && !live_queues_of(workspace, order.study_name).empty())};
-    news.queue = queue.state();
-    if (!news.queue.under_way) {
+    HostStatus status{.busy = alive || (of_study && !live_queues_of(workspace, order.study_name).empty())};
+    status.queue = queue.state();
+    if (!status.queue.under_way) {
         if (fs::exists(queue.relief_path())) {
-            news.queue.under_way = true;
-        } else if (!alive && news.queue.failure.text.empty()) {
-            news.queue.failure = {"the queue was killed before any run began. " +
-                                  last_line(read_file(queue.log_path()))};
+            status.queue.under_way = true;
+        } else if (!alive && status.queue.failure.text.empty()) {
+            status.queue.failure = {"the queue was killed before any run began. " +
+                                    last_line(read_file(queue.log_path()))};
         }
     }
     const bool settled = settle_jobs_if_due(workspace, progress);
-    news.ids = runs_of(workspace, order);
-    if (news.busy) {
-        return news;
+    status.ids = runs_of(workspace, order);
+    if (status.busy) {
+        return status;
     }
 
-    auto studies = slurm::by_submitted_study(workspace, news.ids);
+    auto studies = slurm::by_submitted_study(workspace, status.ids);
     studies.erase("");
-    if (!studies.empty() && !settled && any_active(read_runs(workspace, news.ids), false)) {
-        news.busy = true;
-        return news;
+    if (!studies.empty() && !settled && any_active(read_runs(workspace, status.ids), false)) {
+        status.busy = true;
+        return status;
     }
     // Between two stages every run has finished, and only a follow-up job tells that more is to come.
     const bool has_jobs = std::ranges::any_of(studies, [&](const auto& study) {
         return slurm::has_jobs(workspace, of_study ? order.study_name : "", study.second, progress);
     });
-    news.ids = runs_of(workspace, order);
-    const auto runs = read_runs(workspace, news.ids);
-    const auto any_is = [&](store::Status status) {
-        return std::ranges::count(runs, status, &store::RunRecord::status) > 0;
+    status.ids = runs_of(workspace, order);
+    const auto runs = read_runs(workspace, status.ids);
+    const auto any_is = [&](store::Status wanted) {
+        return std::ranges::count(runs, wanted, &store::RunRecord::status) > 0;
     };
     // `resume` has queues that belong to no study.
-    news.busy = has_jobs || any_is(store::Status::running) || (of_study && any_is(store::Status::paused)) ||
-                (any_is(store::Status::queued) && !live_queues_of(workspace, "").empty());
-    news.abandoned = !news.busy && any_is(store::Status::queued);
-    if (!news.busy) {
+    status.busy = has_jobs || any_is(store::Status::running) || (of_study && any_is(store::Status::paused)) ||
+                  (any_is(store::Status::queued) && !live_queues_of(workspace, "").empty());
+    status.abandoned = !status.busy && any_is(store::Status::queued);
+    if (!status.busy) {
         record_interruptions(workspace, runs);
     }
-    return news;
+    return status;
 }
 
 } // namespace eigenscope::launch::ssh

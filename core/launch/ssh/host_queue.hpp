@@ -10,7 +10,7 @@ namespace eigenscope::launch::ssh {
 std::string start_queue(const store::Workspace& workspace, const Order& order);
 
 /// All but the clock.
-News news_of_queue(const store::Workspace& workspace, const std::string& name, const Progress& progress);
+HostStatus status_of_queue(const store::Workspace& workspace, const std::string& name, const Progress& progress);
 
 /// Has the runs of Slurm jobs that ended get their true status, unless that was done a moment ago. Returns whether it
 /// was due.

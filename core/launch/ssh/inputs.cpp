@@ -3,8 +3,8 @@
 #include "core/base/audience.hpp"
 #include "core/launch/preflight/downloads.hpp"
 #include "core/launch/ssh/agreement.hpp"
-#include "core/study/input_paths.hpp"
-#include "core/study/place.hpp"
+#include "core/study/file/destination.hpp"
+#include "core/study/file/input_paths.hpp"
 
 namespace eigenscope::launch::ssh {
 
@@ -108,7 +108,7 @@ Inputs inputs_of(const study::Plan& plan) {
 
 study::StudyFile for_host(study::StudyFile study, const store::Mirror& copy) {
     study::for_each_input_path(study, [&](std::string& path) { path.insert(0, sent_prefix(copy)); });
-    study.on = study::Place{.slurm = study::split_place(study.on).slurm}.text();
+    study.on = study::Destination{.slurm = study::split_destination(study.on).slurm}.text();
     return study;
 }
 
@@ -119,7 +119,7 @@ store::StudyRecord for_laptop(store::StudyRecord record, const store::Mirror& co
     if (!record.source.empty()) {
         auto study = study::parse_study_file(record.source, fs::path(copy.folder_on_host()) / records_folder / "study");
         study::for_each_input_path(study, restore);
-        study.on = study::Place{.slurm = study.on == "slurm", .over_ssh = true, .host = copy.host}.text();
+        study.on = study::Destination{.slurm = study.on == "slurm", .over_ssh = true, .host = copy.host}.text();
         record.source = study::study_file_text(study);
     }
     for (auto& condition : record.conditions) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/store/mirror.hpp"
-#include "core/study/plan.hpp"
+#include "core/study/plan/plan.hpp"
 
 #include <set>
 

@@ -7,7 +7,7 @@
 #include "core/launch/ssh/link.hpp"
 #include "core/launch/transfer.hpp"
 #include "core/launch/waiting.hpp"
-#include "core/study/estimate.hpp"
+#include "core/study/plan/estimate.hpp"
 
 namespace eigenscope::launch::ssh {
 
@@ -31,8 +31,8 @@ public:
 
     std::optional<Outcome> follow(bool wait) {
         for (const auto began = std::chrono::steady_clock::now();;) {
-            const auto news = await_news();
-            const auto& queue = news.queue;
+            const auto status = await_status();
+            const auto& queue = status.queue;
             std::ranges::for_each(queue.notes, [this](const std::string& note) { say_once(note); });
             if (!queue.failure.text.empty()) {
                 link_.fail(queue.failure);
@@ -41,7 +41,7 @@ public:
                 progress_.advance(fmt::format("On {}: {}", link_.host(), queue.activity), queue.done, queue.total);
             } else if (!wait) {
                 return std::nullopt;
-            } else if (const auto outcome = report(news)) {
+            } else if (const auto outcome = report(status)) {
                 return outcome;
             }
             const Seconds elapsed = std::chrono::steady_clock::now() - began;
@@ -56,15 +56,15 @@ private:
         }
     }
 
-    News await_news() const {
+    HostStatus await_status() const {
         for (int failures = 0;; ++failures) {
             throw_if_cancelled(progress_.stop);
             try {
-                auto news = update_copy(link_, copy_.path(), queue_, noting_);
+                auto status = update_copy(link_, copy_.path(), queue_, noting_);
                 if (failures > 0) {
                     progress_.note(fmt::format("{} answers again, and the copy has caught up", link_.host()));
                 }
-                return news;
+                return status;
             } catch (const LinkDown& error) {
                 if (tells_of_refusal(error.what())) {
                     throw std::runtime_error(fmt::format("the runs go on, and the same command follows them again once "
@@ -81,14 +81,14 @@ private:
     }
 
     /// Nothing until the runs have ended.
-    std::optional<Outcome> report(const News& news) {
-        const auto runs = read_runs(copy_, news.ids);
+    std::optional<Outcome> report(const HostStatus& status) {
+        const auto runs = read_runs(copy_, status.ids);
         reporter_.update(runs, "Waiting on " + link_.host());
-        if (news.abandoned) {
+        if (status.abandoned) {
             link_.fail({"nothing is left to start the waiting runs, as after a restart; the same command continues "
                         "from the checkpoints"});
         }
-        return news.busy ? std::nullopt : std::optional(outcome_of(runs));
+        return status.busy ? std::nullopt : std::optional(outcome_of(runs));
     }
 
     const Link& link_;
@@ -101,22 +101,23 @@ private:
 };
 
 /// Returns the mark that the copy is to have.
-store::Mirror check_host(const Link& link, const study::Place& place, const fs::path& copy, const Progress& progress) {
-    const Survey survey{host_folder_for(place, copy), place.slurm};
-    progress.advance("Checking " + place.host, 0, 0);
+store::Mirror check_host(const Link& link, const study::Destination& destination, const fs::path& copy,
+                         const Progress& progress) {
+    const Survey survey{host_folder_for(destination, copy), destination.slurm};
+    progress.advance("Checking " + destination.host, 0, 0);
     const auto facts = link.ask(survey, progress);
     if (facts.release != release_text()) {
         link.advise_installing(
-            fmt::format("{} has Eigenscope {}, and this is {}", place.host, facts.release, release_text()));
+            fmt::format("{} has Eigenscope {}, and this is {}", destination.host, facts.release, release_text()));
     }
     study::check_host_folder(facts.workspace);
-    const store::Mirror wanted{.source = place.host + ':' + facts.workspace, .host = place.host};
+    const store::Mirror wanted{.source = destination.host + ':' + facts.workspace, .host = destination.host};
     const auto mark = store::read_mirror(copy).value_or(wanted);
     if (mark.source != wanted.source) {
         throw InputError("{} is a copy of {}, not of {}; choose another workspace", copy.string(), mark.source,
                          wanted.source);
     }
-    progress.note(fmt::format("{} has Eigenscope {}, and {} free for {}. {}", place.host, EIGENSCOPE_VERSION,
+    progress.note(fmt::format("{} has Eigenscope {}, and {} free for {}. {}", destination.host, EIGENSCOPE_VERSION,
                               bytes_text(facts.free_bytes), facts.workspace, facts.devices));
     return mark;
 }
@@ -151,18 +152,18 @@ public:
     void assess(study::Plan& plan, const fs::path& folder, bool dry_run,
                 const std::function<void(std::string_view)>& tell, const Progress& progress) const override {
         if (dry_run) {
-            const auto place = study::read_place(plan.study.on);
-            check_host(Link(place.host, place.slurm), place, folder, progress);
+            const auto destination = study::read_destination(plan.study.on);
+            check_host(Link(destination.host, destination.slurm), destination, folder, progress);
             tell(fmt::format("{}: {}", plan.study.name, cost_text(plan, folder)));
         }
     }
 
     std::optional<Outcome> run_study(const study::Plan& plan, const fs::path& folder, bool wait,
                                      const Progress& progress) const override {
-        const auto place = study::read_place(plan.study.on);
-        const Link link(place.host, place.slurm);
+        const auto destination = study::read_destination(plan.study.on);
+        const Link link(destination.host, destination.slurm);
         const auto inputs = inputs_of(plan);
-        const auto mark = check_host(link, place, folder, progress);
+        const auto mark = check_host(link, destination, folder, progress);
         const auto copy = store::Workspace::create(folder);
         link.ask(Preparation{mark.folder_on_host(), inputs.files, inputs.folders, inputs.are_public}, progress);
         if (fs::exists(copy.path() / queues_folder)) {
@@ -224,7 +225,7 @@ std::string cost_text(const study::Plan& plan, const fs::path& workspace) {
     const auto estimate = study::estimate_of(plan, workspace);
     const auto inputs = inputs_of(plan);
     return fmt::format("{} and up to {} of disk on {}{}", counted(estimate.runs, "run"), bytes_text(estimate.bytes),
-                       study::split_place(plan.study.on).host,
+                       study::split_destination(plan.study.on).host,
                        inputs.files.empty() ? "" : ", after sending " + files_text(inputs));
 }
 

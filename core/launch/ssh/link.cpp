@@ -3,7 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/launch/ssh/jumps.hpp"
-#include "core/study/place.hpp"
+#include "core/study/file/destination.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -23,8 +23,8 @@ public:
 
     /// The host's notes go to `progress`, and its errors are thrown here. Throws LinkDown too.
     template <typename Request>
-    Request::Answer ask(const Request& request, const Progress& progress) const {
-        return exchange(Request::kind, request, progress).template get<typename Request::Answer>();
+    Request::Response ask(const Request& request, const Progress& progress) const {
+        return exchange(Request::kind, request, progress).template get<typename Request::Response>();
     }
 
     /// Has rsync connect in the same way.

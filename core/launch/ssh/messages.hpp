@@ -41,7 +41,7 @@ MESSAGE_FIELDS(HostFacts, release, devices, workspace, free_bytes)
 /// Changes nothing.
 struct Survey {
     static constexpr auto kind = "survey";
-    using Answer = HostFacts;
+    using Response = HostFacts;
 
     std::string workspace;
     bool slurm = false;
@@ -51,7 +51,7 @@ MESSAGE_FIELDS(Survey, workspace, slurm)
 /// Makes the workspace, and removes what `folders` hold from earlier launches and `files` does not list.
 struct Preparation {
     static constexpr auto kind = "prepare";
-    using Answer = bool;
+    using Response = bool;
 
     std::string workspace;
     std::set<std::string> files;
@@ -64,7 +64,7 @@ MESSAGE_FIELDS(Preparation, workspace, files, folders, are_public)
 /// Starts a detached queue, for a study or for runs that are queued already, and is answered with its name.
 struct Order {
     static constexpr auto kind = "order";
-    using Answer = std::string;
+    using Response = std::string;
 
     std::string workspace;
     std::string study_name;
@@ -91,7 +91,7 @@ struct QueueState {
 };
 MESSAGE_FIELDS(QueueState, notes, activity, done, total, under_way, failure)
 
-struct News {
+struct HostStatus {
     /// The host's, in seconds since 1970.
     std::int64_t clock = 0;
     QueueState queue;
@@ -101,11 +101,11 @@ struct News {
     /// Whether some are left waiting although nothing is.
     bool abandoned = false;
 };
-MESSAGE_FIELDS(News, clock, queue, ids, busy, abandoned)
+MESSAGE_FIELDS(HostStatus, clock, queue, ids, busy, abandoned)
 
 struct Inquiry {
     static constexpr auto kind = "inquire";
-    using Answer = News;
+    using Response = HostStatus;
 
     std::string workspace;
     /// Empty to ask only for the clock, and to have ended Slurm jobs noticed.
@@ -116,7 +116,7 @@ MESSAGE_FIELDS(Inquiry, workspace, queue)
 /// Pauses, stops or queues runs, and is answered with those that changed.
 struct StatusChange {
     static constexpr auto kind = "change";
-    using Answer = std::vector<std::string>;
+    using Response = std::vector<std::string>;
 
     std::string workspace;
     std::vector<std::string> ids;

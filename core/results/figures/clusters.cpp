@@ -27,14 +27,14 @@ std::string cluster_label(const analysis::DirectProbe& clustering, int cluster, 
 
 } // namespace
 
-std::shared_ptr<const analysis::DirectProbe> direct_probe_at(const Source& source, const Place& place,
+std::shared_ptr<const analysis::DirectProbe> direct_probe_at(const Source& source, const VectorAddress& address,
                                                              const Progress& progress) {
     static Memo<analysis::DirectProbe> known(remembered_cluster_values, [](const analysis::DirectProbe& clustering) {
         return clustering.assignment.size() + clustering.distances.size();
     });
-    const auto key = source.cache->workspace().path().string() + source.cache->key_of(place);
+    const auto key = source.cache->workspace().path().string() + source.cache->key_of(address);
     return known.get(key, [&] {
-        const auto sample = source.cache->sample(place);
+        const auto sample = source.cache->sample(address);
         if (sample->vectors.empty()) {
             throw InputError(
                 "This snapshot does not hold these vectors. A study's storage settings say which are kept.");

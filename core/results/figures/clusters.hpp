@@ -3,14 +3,14 @@
 // DirectProbe on a run's stored vectors. For worker threads.
 
 #include "core/analysis/directprobe/direct_probe.hpp"
-#include "core/results/query.hpp"
-#include "core/results/table.hpp"
+#include "core/results/query/query.hpp"
+#include "core/results/tables/table.hpp"
 
 namespace eigenscope::results {
 
 /// Remembered while the snapshot's file stays the same, so that a map and its export need not wait again. Throws
 /// InputError if the vectors were not stored.
-std::shared_ptr<const analysis::DirectProbe> direct_probe_at(const Source& source, const Place& place,
+std::shared_ptr<const analysis::DirectProbe> direct_probe_at(const Source& source, const VectorAddress& address,
                                                              const Progress& progress);
 
 /// A row for each cluster, the largest first.

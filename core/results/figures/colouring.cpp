@@ -75,13 +75,13 @@ void colour_by_column(Panel& panel, const std::string& column) {
     }
 }
 
-void colour_by_retention(Panel& panel, const Source& source, const Place& place, const Progress& progress) {
-    const auto sample = source.cache->sample(place);
-    const std::optional<Place> reference = reference_of(place, source.record(place.run));
+void colour_by_retention(Panel& panel, const Source& source, const VectorAddress& address, const Progress& progress) {
+    const auto sample = source.cache->sample(address);
+    const std::optional<VectorAddress> reference = reference_of(address, source.record(address.run));
     auto before = reference ? source.cache->sample(*reference) : nullptr;
     if (before && before->examples != sample->examples) {
         // Between the first and the last step, "all rows" are the probe rows.
-        before = source.cache->sample({reference->run, 0, place.split, place.pooling, place.layer});
+        before = source.cache->sample({reference->run, 0, address.split, address.pooling, address.layer});
     }
     if (!before || before->vectors.empty()) {
         colour_by_class(panel.scatter, std::vector(sample->examples.size(), -1), {}, "(nothing to compare with)");
@@ -201,7 +201,7 @@ std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const sto
     return all;
 }
 
-void colour_points(Panel& panel, const std::string& key, const Source& source, const Place& place,
+void colour_points(Panel& panel, const std::string& key, const Source& source, const VectorAddress& address,
                    const Progress& progress) {
     Scatter& scatter = panel.scatter;
     if (key.starts_with(column_prefix)) {
@@ -211,15 +211,15 @@ void colour_points(Panel& panel, const std::string& key, const Source& source, c
             return scatter.rows->at(scatter.examples[point]).true_label.has_value();
         });
     } else if (key == "retention") {
-        colour_by_retention(panel, source, place, progress);
+        colour_by_retention(panel, source, address, progress);
     } else {
         std::vector<std::string> known;
-        std::ranges::transform(colourings({}, source.record(place.run).configuration.task), std::back_inserter(known),
+        std::ranges::transform(colourings({}, source.record(address.run).configuration.task), std::back_inserter(known),
                                &Colouring::key);
         if (std::ranges::count(known, key) == 0) {
             throw InputError("{}", unknown_name_message("colouring", key, known));
         }
-        colour_by_answers(panel, key, source.record(place.run), *source.cache->sample(place));
+        colour_by_answers(panel, key, source.record(address.run), *source.cache->sample(address));
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/query.hpp"
+#include "core/results/query/query.hpp"
 
 namespace eigenscope::results {
 
@@ -15,7 +15,7 @@ struct Colouring {
 std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const store::TaskSettings& task);
 
 /// Colours the scatter of a place, whose examples and rows are set. Gives the panel a message if it cannot.
-void colour_points(Panel& panel, const std::string& key, const Source& source, const Place& place,
+void colour_points(Panel& panel, const std::string& key, const Source& source, const VectorAddress& address,
                    const Progress& progress);
 
 } // namespace eigenscope::results

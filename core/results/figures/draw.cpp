@@ -47,9 +47,9 @@ Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& pro
 
 } // namespace
 
-std::string vectors_name(const Place& place) {
-    const std::string pooling = spec::pooling_title(place.pooling);
-    return place.layer == top_layer ? pooling : fmt::format("{}, layer {}", pooling, place.layer);
+std::string vectors_name(const VectorAddress& address) {
+    const std::string pooling = spec::pooling_title(address.pooling);
+    return address.layer == top_layer ? pooling : fmt::format("{}, layer {}", pooling, address.layer);
 }
 
 std::string rows_note(std::size_t rows, std::size_t dimensions) {

@@ -28,7 +28,7 @@ Panel draw_summary(const store::StudyRecord& study, const Plot& plot);
 void smooth(std::vector<Value>& values, double weight);
 
 /// "[CLS]", "[MEAN], layer 5".
-std::string vectors_name(const Place& place);
+std::string vectors_name(const VectorAddress& address);
 /// "n = 256", or "n = 256 < d = 768" where that caps the rank.
 std::string rows_note(std::size_t rows, std::size_t dimensions);
 

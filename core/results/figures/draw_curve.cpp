@@ -1,7 +1,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
-#include "core/results/names.hpp"
-#include "core/results/quantities.hpp"
+#include "core/results/query/quantities.hpp"
+#include "core/results/wording/names.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -24,14 +24,14 @@ void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, c
         *std::ranges::min_element(cohorts, {}, [](const Cohort& own) { return own.values.front().other_rows; });
     const Member member = source.member(cohort.runs.front());
     const Values& values = cohort.values.front();
-    const Place place = spec.place({}, 0);
+    const VectorAddress address = spec.address({}, 0);
     if (quantity.is_score()) {
-        const std::size_t all = member.run().configuration.task.splits.at(place.split).rows.count;
+        const std::size_t all = member.run().configuration.task.splits.at(address.split).rows.count;
         const std::size_t fewest = std::ranges::min(values, {}, &Value::n).n;
-        panel.y.label = fmt::format("{} on {}{}", quantity.title, place.split, quantity.unit.empty() ? "" : " (%)");
+        panel.y.label = fmt::format("{} on {}{}", quantity.title, address.split, quantity.unit.empty() ? "" : " (%)");
         panel.note = fewest < all ? fmt::format("n = {}; {} midway", all, fewest) : fmt::format("n = {}", all);
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
-        panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(place));
+        panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(address));
         panel.note = rows_note(values.front().n, member.run().configuration.model.hidden_size);
     } else if (quantity.origin == Quantity::Origin::training_batches) {
         panel.note = fmt::format("rolling, n = {}", values.back().n);
@@ -134,7 +134,7 @@ Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& pr
     }
     Query query = spec.query(quantity.name);
     query.as_scheduled = true;
-    Answer answer = ask(source, groups, query, progress);
+    QueryResult answer = ask(source, groups, query, progress);
     std::erase_if(answer.cohorts, [&](const Cohort& cohort) { return !has_values(cohort, quantity); });
     if (!answer.cohorts.empty()) {
         describe_curve(panel, source, spec, quantity, answer.cohorts);

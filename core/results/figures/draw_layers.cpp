@@ -117,7 +117,7 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     const StoredRun& run = source.contents->run(spec.run);
     Panel panel{.kind = PanelKind::heat, .x = {.label = "Step"}, .y = {.label = "Layer"}};
     const std::string& title = analysis::find_measure(spec.quantity).title;
-    const Place first = spec.place(spec.run, 0);
+    const VectorAddress first = spec.address(spec.run, 0);
     const bool relative = spec.scaling == "change";
     const bool difference = !spec.minus.empty();
     ColourScale scale{relative ? fmt::format("% change in {} of {}", title, vectors_name(first))

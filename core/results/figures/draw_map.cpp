@@ -22,20 +22,20 @@ public:
     Mapper(const Source& source, const PanelSpec& spec, const Progress& progress, Watcher watcher)
         : source_(source), spec_(spec), progress_(progress), watcher_(std::move(watcher)) {}
 
-    std::shared_ptr<const FinishedMap> map_of(const Place& place) {
+    std::shared_ptr<const FinishedMap> map_of(const VectorAddress& address) {
         const std::string settings = fmt::format("{}/{}/{}", spec_.quantity, spec_.perplexity, spec_.seed);
-        return source_.cache->map(place, settings, [&] {
-            const std::optional<Place> parent = parent_of(place);
+        return source_.cache->map(address, settings, [&] {
+            const std::optional<VectorAddress> parent = parent_of(address);
             const analysis::Map before = parent ? map_of(*parent)->points : analysis::Map();
-            const auto sample = source_.cache->sample(place);
+            const auto sample = source_.cache->sample(address);
             return source_.cache->map_files().get({sample->vectors, before, settings}, progress_,
-                                                  [&] { return computed(place, sample->vectors, before); });
+                                                  [&] { return computed(address, sample->vectors, before); });
         });
     }
 
 private:
-    FinishedMap computed(const Place& place, const Matrix& vectors, const analysis::Map& before) {
-        FinishedMap map = spec_.quantity == "pca" ? principal(vectors, before) : tsne(place, vectors, before);
+    FinishedMap computed(const VectorAddress& address, const Matrix& vectors, const analysis::Map& before) {
+        FinishedMap map = spec_.quantity == "pca" ? principal(vectors, before) : tsne(address, vectors, before);
         const auto trust = analysis::trustworthiness(vectors, map.points, progress_);
         if (std::ranges::count(map.points, analysis::Point()) == std::ssize(map.points)) {
             map.note = ", all the same vector";
@@ -47,27 +47,27 @@ private:
     }
 
     /// The last snapshot before with the same rows. For the first, the top layer's [CLS], which all runs share.
-    std::optional<Place> parent_of(const Place& place) const {
-        const std::vector<std::int64_t> examples = source_.cache->sample(place)->examples;
-        const auto fits = [&](const Place& other) {
+    std::optional<VectorAddress> parent_of(const VectorAddress& address) const {
+        const std::vector<std::int64_t> examples = source_.cache->sample(address)->examples;
+        const auto fits = [&](const VectorAddress& other) {
             const auto sample = source_.cache->sample(other);
             return !sample->vectors.empty() && sample->examples == examples;
         };
-        const StoredRun& run = source_.contents->run(place.run);
-        for (Place earlier = place; earlier.step > 0;) {
+        const StoredRun& run = source_.contents->run(address.run);
+        for (VectorAddress earlier = address; earlier.step > 0;) {
             earlier.step = run.snapshot_at(earlier.step - 1);
             if (earlier.step >= 0 && fits(earlier)) {
                 return earlier;
             }
         }
-        Place root = place;
+        VectorAddress root = address;
         root.pooling = spec::Pooling::cls;
         root.layer = top_layer;
-        const bool is_root = place.pooling == root.pooling && place.layer == root.layer;
+        const bool is_root = address.pooling == root.pooling && address.layer == root.layer;
         return !is_root && fits(root) ? std::optional(root) : std::nullopt;
     }
 
-    FinishedMap tsne(const Place& place, const Matrix& vectors, const analysis::Map& before) {
+    FinishedMap tsne(const VectorAddress& address, const Matrix& vectors, const analysis::Map& before) {
         analysis::Tsne tsne(
             vectors, {.perplexity = spec_.perplexity, .seed = static_cast<std::uint64_t>(spec_.seed), .start = before},
             progress_);
@@ -76,7 +76,7 @@ private:
             throw_if_cancelled(progress_.stop);
             tsne.advance();
             if (watcher_ && std::chrono::steady_clock::now() - shown_ > preview_interval) {
-                watcher_(turned(), fmt::format("mapping step {}, iteration {}", place.step, tsne.iteration()));
+                watcher_(turned(), fmt::format("mapping step {}, iteration {}", address.step, tsne.iteration()));
                 shown_ = std::chrono::steady_clock::now();
             }
         }
@@ -106,19 +106,20 @@ private:
 };
 
 /// Computes from the weights what was not stored. Returns why there are no vectors, if there are none.
-std::string provide_vectors(const Source& source, const PanelSpec& spec, const Place& place, const Progress& progress) {
-    const store::RunRecord& run = source.record(place.run);
-    const bool is_lower = place.layer >= 0 && place.layer < run.configuration.model.layers;
-    const bool is_training = place.split == spec::train_split;
+std::string provide_vectors(const Source& source, const PanelSpec& spec, const VectorAddress& address,
+                            const Progress& progress) {
+    const store::RunRecord& run = source.record(address.run);
+    const bool is_lower = address.layer >= 0 && address.layer < run.configuration.model.layers;
+    const bool is_training = address.split == spec::train_split;
     const bool has_weights =
-        place.step == 0 || (place.step == run.total_steps && run.status == store::Status::finished);
-    if (has_weights && (is_lower || is_training) && source.cache->sample(place)->vectors.empty()) {
+        address.step == 0 || (address.step == run.total_steps && run.status == store::Status::finished);
+    if (has_weights && (is_lower || is_training) && source.cache->sample(address)->vectors.empty()) {
         progress.advance("Computing the vectors from the weights", 0, 0);
         // The last step's map starts from the first's.
-        source.cache->compute_layers(spec.place(spec.run, 0), progress);
-        source.cache->compute_layers(place, progress);
+        source.cache->compute_layers(spec.address(spec.run, 0), progress);
+        source.cache->compute_layers(address, progress);
     }
-    if (!source.cache->sample(place)->vectors.empty()) {
+    if (!source.cache->sample(address)->vectors.empty()) {
         return {};
     }
     if (is_training) {
@@ -139,30 +140,30 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
         throw InputError("{}", unknown_name_message("map", spec.quantity, {"tsne", "pca"}));
     }
     const StoredRun& run = source.contents->run(spec.run);
-    const Place place = spec.place(source);
+    const VectorAddress address = spec.address(source);
     const bool pretrained = spec.step == 0 && run.record->total_steps > 0;
     Panel panel{.kind = PanelKind::scatter,
                 .title = fmt::format(
                     "{} {}", pretrained ? "Pre-trained" : run_label(*source.contents, source.selection, spec.run),
-                    vectors_name(place))};
-    panel.title += place.split == spec::eval_split ? "" : ", " + place.split;
-    if (place.step < 0) {
+                    vectors_name(address))};
+    panel.title += address.split == spec::eval_split ? "" : ", " + address.split;
+    if (address.step < 0) {
         panel.message = "The map appears here once this run has begun.";
         return panel;
     }
-    if (panel.message = provide_vectors(source, spec, place, progress); !panel.message.empty()) {
+    if (panel.message = provide_vectors(source, spec, address, progress); !panel.message.empty()) {
         return panel;
     }
-    const auto sample = source.cache->sample(place);
+    const auto sample = source.cache->sample(address);
     panel.scatter = {.examples = sample->examples,
-                     .split = place.split,
-                     .rows = source.cache->rows(source.member(place.run).rows(place.split))};
+                     .split = address.split,
+                     .rows = source.cache->rows(source.member(address.run).rows(address.split))};
     const std::size_t all_rows = panel.scatter.rows->size();
     if (sample->examples.size() != sample->vectors.rows ||
         std::ranges::any_of(sample->examples, [&](std::size_t example) { return example >= all_rows; })) {
-        throw InputError("the snapshot {} of the run {} does not match the split's rows", place.step, place.run);
+        throw InputError("the snapshot {} of the run {} does not match the split's rows", address.step, address.run);
     }
-    colour_points(panel, spec.colour_by, source, place, progress);
+    colour_points(panel, spec.colour_by, source, address, progress);
 
     const auto show = [&](const analysis::Map& points, const std::string& note) {
         Panel early = panel;
@@ -170,9 +171,9 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
         early.note = note;
         preview(std::move(early));
     };
-    const auto map = Mapper(source, spec, progress, preview ? Mapper::Watcher(show) : nullptr).map_of(place);
+    const auto map = Mapper(source, spec, progress, preview ? Mapper::Watcher(show) : nullptr).map_of(address);
     panel.scatter.points = map->points;
-    const std::string step = run.record->total_steps > 0 ? fmt::format("step {}, ", place.step) : "";
+    const std::string step = run.record->total_steps > 0 ? fmt::format("step {}, ", address.step) : "";
     panel.note = fmt::format("{}n = {}{}{}", step, map->points.size(),
                              map->points.size() < all_rows ? fmt::format("/{}", all_rows) : "", map->note);
     if (spec.quantity == "pca") {

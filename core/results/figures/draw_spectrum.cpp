@@ -48,7 +48,7 @@ std::string spectrum_label(const PanelSpec& spec) {
     }
     const char* scaling = spec.scaling == "per_row" ? " / n" : "";
     return fmt::format("{}{}{} of {}", spec.centred ? "Centred eigenvalue" : "Eigenvalue", scaling,
-                       spec.scaling == "share" ? " share" : "", vectors_name(spec.place({}, 0)));
+                       spec.scaling == "share" ? " share" : "", vectors_name(spec.address({}, 0)));
 }
 
 } // namespace
@@ -61,7 +61,7 @@ Panel draw_spectrum(const Source& source, const PanelSpec& spec) {
                              : spec.centred             ? centred_spectrum
                                                         : gram_spectrum);
     query.step = spec.step;
-    const Answer answer = ask(source, spectrum_groups(source, spec), query);
+    const QueryResult answer = ask(source, spectrum_groups(source, spec), query);
     if (answer.cohorts.empty()) {
         panel.message = "The spectrum appears here once a ticked run has begun.";
         return panel;

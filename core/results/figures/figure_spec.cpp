@@ -45,14 +45,14 @@ Query PanelSpec::query(std::string_view name) const {
             pooling.empty() ? spec::Pooling::cls : spec::pooling_named(pooling), layer};
 }
 
-Place PanelSpec::place(const std::string& id, int snapshot) const {
+VectorAddress PanelSpec::address(const std::string& id, int snapshot) const {
     const Query where = query({});
     return {id, snapshot, where.split, where.pooling, layer, all_rows};
 }
 
-Place PanelSpec::place(const Source& source) const {
+VectorAddress PanelSpec::address(const Source& source) const {
     const Member member = source.member(run);
-    return on_study_rows(*source.cache, member, place(run, member.stored.snapshot_at(step)));
+    return on_study_rows(*source.cache, member, address(run, member.stored.snapshot_at(step)));
 }
 
 std::string figure_text(const FigureSpec& spec) {

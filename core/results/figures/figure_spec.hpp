@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/results/figures/page_setup.hpp"
-#include "core/results/query.hpp"
+#include "core/results/query/query.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -53,9 +53,9 @@ struct PanelSpec {
     /// With its split, pooling and layer, over all steps.
     Query query(std::string_view name) const;
     /// Of a run's snapshot, on the rows that it recorded.
-    Place place(const std::string& id, int snapshot) const;
+    VectorAddress address(const std::string& id, int snapshot) const;
     /// Of its own run and step, on the study's probe rows where that can be. For worker threads.
-    Place place(const Source& source) const;
+    VectorAddress address(const Source& source) const;
     bool operator==(const PanelSpec&) const = default;
 };
 

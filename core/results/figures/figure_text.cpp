@@ -1,7 +1,7 @@
 #include "core/results/figures/figure_text.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/results/escaping.hpp"
+#include "core/results/wording/escaping.hpp"
 
 #include <algorithm>
 

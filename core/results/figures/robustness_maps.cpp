@@ -5,7 +5,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/clusters.hpp"
 #include "core/results/figures/label_colour.hpp"
-#include "core/results/names.hpp"
+#include "core/results/wording/names.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -78,7 +78,7 @@ Leaders leaders_of_all_models(const Contents& contents, const RunSelection& sele
 
 Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress& progress) {
     const StoredRun& run = source.contents->run(spec.run);
-    const Place whole = spec.place(spec.run, run.snapshot_at(spec.step));
+    const VectorAddress whole = spec.address(spec.run, run.snapshot_at(spec.step));
     Panel panel{.kind = PanelKind::scatter,
                 .title =
                     fmt::format("{} {}", run_label(*source.contents, source.selection, spec.run), vectors_name(whole))};
@@ -90,18 +90,19 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
     std::vector<store::Row> rows;
     const auto splits = split(whole.split, split_joiner);
     for (int shape = 0; shape < std::ssize(splits); ++shape) {
-        Place place = whole;
-        place.split = splits[shape];
-        place = on_study_rows(*source.cache, source.member(spec.run), place);
-        const auto sample = source.cache->sample(place);
+        VectorAddress address = whole;
+        address.split = splits[shape];
+        address = on_study_rows(*source.cache, source.member(spec.run), address);
+        const auto sample = source.cache->sample(address);
         if (sample->vectors.empty()) {
-            return {.title = panel.title, .message = fmt::format("This snapshot holds no vectors of {}.", place.split)};
+            return {.title = panel.title,
+                    .message = fmt::format("This snapshot holds no vectors of {}.", address.split)};
         }
         vectors.rows += sample->vectors.rows;
         vectors.columns = sample->vectors.columns;
         vectors.values.insert(vectors.values.end(), sample->vectors.values.begin(), sample->vectors.values.end());
         const auto key_of = [&](const std::string& label) {
-            const Key key{.label = fmt::format("{} ({})", label, place.split),
+            const Key key{.label = fmt::format("{} ({})", label, address.split),
                           .colour = label_colour(*run.record, label, Key::neutral),
                           .marker = shape,
                           .of_rows = true};
@@ -109,7 +110,7 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
         };
         // The legend lists the labels in their own order.
         std::ranges::for_each(sample->label_names, key_of);
-        const auto own_rows = source.cache->rows(source.member(place.run).rows(place.split));
+        const auto own_rows = source.cache->rows(source.member(address.run).rows(address.split));
         for (std::size_t point = 0; point < sample->vectors.rows; ++point) {
             const int label = sample->labels.at(point);
             panel.scatter.groups.push_back(key_of(label < 0 ? "no label" : sample->label_names.at(label)));
@@ -136,12 +137,12 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
 
 Panel draw_cluster_map(const Source& source, PanelSpec spec, const Progress& progress, const Preview& preview) {
     spec.colour_by = "label";
-    const Place place = spec.place(source);
-    if (place.step < 0 || source.cache->sample(place)->vectors.empty()) {
+    const VectorAddress address = spec.address(source);
+    if (address.step < 0 || source.cache->sample(address)->vectors.empty()) {
         return draw_map(source, spec, progress, {});
     }
-    const auto clustering = direct_probe_at(source, place, progress);
-    const auto sample = source.cache->sample(place);
+    const auto clustering = direct_probe_at(source, address, progress);
+    const auto sample = source.cache->sample(address);
     const auto recoloured = [&](Panel panel) {
         colour_by_cluster(panel.scatter, *clustering, *sample);
         return panel;

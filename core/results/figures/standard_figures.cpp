@@ -2,7 +2,7 @@
 
 #include "core/results/figures/layouts.hpp"
 #include "core/results/figures/robustness_maps.hpp"
-#include "core/results/lists.hpp"
+#include "core/results/wording/lists.hpp"
 
 #include <algorithm>
 

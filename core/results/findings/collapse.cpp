@@ -2,9 +2,9 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/findings/rules.hpp"
-#include "core/results/lists.hpp"
-#include "core/results/query.hpp"
-#include "core/results/run_origin.hpp"
+#include "core/results/query/query.hpp"
+#include "core/results/runs/run_origin.hpp"
+#include "core/results/wording/lists.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -32,9 +32,9 @@ struct RankCourse {
 };
 
 /// Each run's value at step 0 and at its best step, as one cohort. Runs that kept different steps share no others.
-Answer ends_of(const Source& source, const Group& group, Query query, const Progress& progress) {
+QueryResult ends_of(const Source& source, const Group& group, Query query, const Progress& progress) {
     query.step = last_step;
-    Answer answer = ask(source, {group}, query, progress);
+    QueryResult answer = ask(source, {group}, query, progress);
     query.step = 0;
     for (Cohort& cohort : answer.cohorts) {
         for (std::size_t run = 0; run < cohort.runs.size(); ++run) {
@@ -55,8 +55,8 @@ RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, c
     Source source = subject.table.source();
     source.selection.condition = condition_key(subject.table.study().conditions.at(subject.condition));
     const Query query{.quantity = "rankme", .pooling = pooling, .layer = layer};
-    const Answer answer = ends_at_best_step(subject.runs().front().run()) ? ends_of(source, group, query, progress)
-                                                                          : ask(source, {group}, query, progress);
+    const QueryResult answer = ends_at_best_step(subject.runs().front().run()) ? ends_of(source, group, query, progress)
+                                                                               : ask(source, {group}, query, progress);
     if (answer.cohorts.empty()) {
         return {};
     }
@@ -86,8 +86,8 @@ TransferChange transfer_change(const Subject& subject) {
             words.push_back(fmt::format("{} from {:.1f} to {:.1f}", task, before.value, tuned.value));
         }
     }
-    for (std::size_t task = 0; const analysis::Call& call : analysis::holm(family)) {
-        if (call.called && change.changes[task] < 0) {
+    for (std::size_t task = 0; const analysis::TestResult& test : analysis::holm(family)) {
+        if (test.significant && change.changes[task] < 0) {
             change.fallen.push_back(words[task]);
         }
         ++task;

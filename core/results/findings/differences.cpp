@@ -1,7 +1,7 @@
 #include "core/base/strings.hpp"
-#include "core/results/comparisons.hpp"
 #include "core/results/findings/rules.hpp"
-#include "core/results/names.hpp"
+#include "core/results/query/comparisons.hpp"
+#include "core/results/wording/names.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,10 +17,10 @@ constexpr std::size_t useful_seeds = 3;
 Finding::Rank rank_of(const BaselineComparison& compared) {
     using enum Finding::Rank;
     if (compared.kind == ComparisonKind::task_score) {
-        return compared.call.called ? score_differs : score_unclear;
+        return compared.test.significant ? score_differs : score_unclear;
     }
     const bool leading = compared.kind == ComparisonKind::transfer || compared.kind == ComparisonKind::rank;
-    return compared.call.called && leading ? representation_differs : detail;
+    return compared.test.significant && leading ? representation_differs : detail;
 }
 
 std::string quantity_words(const BaselineComparison& compared, spec::Pooling pooling) {
@@ -53,30 +53,31 @@ void advise(const BaselineComparison& compared, bool in_points, Finding& found) 
                           : " It cannot be tested, as a run's predictions cannot be read.";
         return;
     }
-    auto effort = analysis::effort_to_settle(compared.difference, compared.call.alpha);
+    auto sample_size = analysis::sample_size_for_power(compared.difference, compared.test.alpha);
     std::string outcome = "settle a difference of that size";
     // A difference near 0 can never be called, but it can be shown to be too small to matter.
     const double negligible = in_points ? 1 : 0.02 * std::abs(compared.baseline.value);
     const bool is_wide = compared.interval().high - compared.difference.estimate > negligible;
-    if (!effort && is_wide) {
-        effort = analysis::effort_to_narrow(compared.difference, compared.call.alpha, negligible);
+    if (!sample_size && is_wide) {
+        sample_size = analysis::sample_size_for_precision(compared.difference, compared.test.alpha, negligible);
         outcome = in_points ? "narrow the interval to ±1 point" : "narrow the interval to ±2%";
     }
-    if (!effort) {
+    if (!sample_size) {
         found.text += is_wide ? " The runs vary so much that 50 seeds would not settle it."
                               : " Not even 50 seeds would call so small a difference.";
         return;
     }
     std::vector<std::string> needs;
-    if (effort->seeds > seeds) {
-        needs.push_back(counted(effort->seeds, "seed"));
+    if (sample_size->seeds > seeds) {
+        needs.push_back(counted(sample_size->seeds, "seed"));
     }
-    if (effort->row_factor > 1) {
-        needs.push_back(fmt::format("{} times the {} rows", effort->row_factor, is_measure ? "probe" : "evaluation"));
+    if (sample_size->row_factor > 1) {
+        needs.push_back(
+            fmt::format("{} times the {} rows", sample_size->row_factor, is_measure ? "probe" : "evaluation"));
     }
     if (!needs.empty()) {
         found.text += fmt::format(" About {} would {}.", join(needs, " and "), outcome);
-        found.more_seeds = effort->seeds - seeds;
+        found.more_seeds = sample_size->seeds - seeds;
     }
 }
 
@@ -94,17 +95,17 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
         fmt::format("{0:.{3}f} against {1:.{3}f} ({2:+.{3}f}{4}{5})", compared.own.value, compared.baseline.value,
                     estimate, decimals, in_points ? " points" : "", spread);
     const std::string claim =
-        compared.call.called ? fmt::format("is {} than", compared.verdict()) : "cannot be told from";
+        compared.test.significant ? fmt::format("is {} than", compared.verdict()) : "cannot be told from";
     Finding found =
         subject.finding(rank_of(compared),
-                        fmt::format("On {}, {} {} {} in {}: {}.", subject.place(), compared.series, claim, base,
-                                    quantity_words(compared, table.pooling(compared.condition)), numbers),
+                        fmt::format("On {}, {} {} {} in {}: {}.", subject.condition_words(), compared.series, claim,
+                                    base, quantity_words(compared, table.pooling(compared.condition)), numbers),
                         "Results");
     if (compared.own.count != compared.baseline.count) {
         found.text += fmt::format(" The first is over {} and the second over {}.", counted(compared.own.count, "seed"),
                                   compared.baseline.count);
     }
-    if (!compared.call.called) {
+    if (!compared.test.significant) {
         advise(compared, in_points, found);
     }
 
@@ -115,7 +116,7 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
                         estimate / scale,
                         low / scale,
                         high / scale,
-                        compared.call.p_value,
+                        compared.test.p_value,
                         compared.verdict()};
     found.view.table = compared.kind == ComparisonKind::other_measure ? "differences-in-measures" : "differences";
     if (compared.kind == ComparisonKind::rank) {

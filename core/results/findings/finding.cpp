@@ -8,7 +8,7 @@
 
 namespace eigenscope::results {
 
-std::string Subject::place() const {
+std::string Subject::condition_words() const {
     return condition_names(table.study()).at(condition);
 }
 

@@ -3,7 +3,7 @@
 // What a study shows, in sentences. docs/findings.md gives the rules.
 
 #include "core/results/figures/figure_spec.hpp"
-#include "core/results/source.hpp"
+#include "core/results/runs/source.hpp"
 
 #include <optional>
 

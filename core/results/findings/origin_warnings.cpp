@@ -1,7 +1,7 @@
 // What keeps runs that another program trained from comparing fairly.
 
 #include "core/results/findings/rules.hpp"
-#include "core/results/run_origin.hpp"
+#include "core/results/runs/run_origin.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -16,9 +16,9 @@ struct Subject {
     RunList runs() const { return table.runs(condition, series); }
     Cell cell(const Statistic& statistic) const { return table.cell(condition, series, statistic); }
     /// "rte, 250 rows".
-    std::string place() const;
+    std::string condition_words() const;
     /// "REPINA-I on rte, 250 rows".
-    std::string words() const { return series + " on " + place(); }
+    std::string words() const { return series + " on " + condition_words(); }
     /// "2 of 3 runs", "every run", "its one run".
     std::string so_many(std::size_t count) const;
     /// With its study, task and method, leading to that page with these runs chosen.

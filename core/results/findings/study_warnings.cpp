@@ -39,7 +39,7 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
                 share >= heavy_overlap ? Finding::Rank::unsound : Finding::Rank::caution, "overlap",
                 fmt::format("On {}, {} of the {} evaluation rows {} also among the training rows, which may {}. Remove "
                             "them from one file, or set drop_duplicates = true.",
-                            rows.place(), shared, eval.size(), shared == 1 ? "is" : "are",
+                            rows.condition_words(), shared, eval.size(), shared == 1 ? "is" : "are",
                             table.kind(condition).has_classes()
                                 ? fmt::format("raise accuracy by up to {:.1f} points", 100 * share)
                                 : "flatter the score"),
@@ -58,7 +58,7 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
         findings.push_back(rows.warning(Finding::Rank::imbalance, "truncation",
                                         fmt::format("On {}, {:.0f}% of the {} rows fill max_length = {}, so their ends "
                                                     "are likely cut off. Try a greater max_length.",
-                                                    rows.place(), 100 * share, split, length),
+                                                    rows.condition_words(), 100 * share, split, length),
                                         "Details"));
         findings.back().view.runs = {run.id};
     }

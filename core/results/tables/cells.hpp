@@ -3,7 +3,7 @@
 // Making and comparing the cells of result tables.
 
 #include "core/analysis/quantity.hpp"
-#include "core/results/table.hpp"
+#include "core/results/tables/table.hpp"
 
 #include <span>
 

@@ -1,6 +1,6 @@
 // How each method differs from the baseline, and how sure that is.
 #include "core/analysis/stats/over_tasks.hpp"
-#include "core/results/comparisons.hpp"
+#include "core/results/query/comparisons.hpp"
 
 namespace eigenscope::results {
 namespace {
@@ -26,7 +26,7 @@ Table differences_table(const RunTable& run_table, Table heading,
                                                            number(found.difference.estimate),
                                                            number(found.interval().low),
                                                            number(found.interval().high),
-                                                           {.value = found.call.p_value, .decimals = 3, .runs = runs},
+                                                           {.value = found.test.p_value, .decimals = 3, .runs = runs},
                                                            {.words = found.verdict(), .runs = runs}}));
         }
     }

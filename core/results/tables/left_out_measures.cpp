@@ -63,10 +63,10 @@ std::string left_out_lines(analysis::Basis basis, const analysis::Evidence& evid
 
 } // namespace
 
-LeftOutMeasures left_out_measures(SnapshotCache& cache, const Place& place, const store::RunRecord& run,
+LeftOutMeasures left_out_measures(SnapshotCache& cache, const VectorAddress& address, const store::RunRecord& run,
                                   analysis::Basis basis, const Progress& progress) {
-    const auto own = cache.sample(place);
-    const auto reference = basis == analysis::Basis::reference ? reference_of(place, run) : place;
+    const auto own = cache.sample(address);
+    const auto reference = basis == analysis::Basis::reference ? reference_of(address, run) : address;
     const auto before = reference ? cache.sample(*reference) : nullptr;
     if (own->vectors.empty() || !before || before->vectors.empty() ||
         !std::ranges::all_of(own->vectors.values, [](float value) { return std::isfinite(value); })) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/snapshot_cache.hpp"
+#include "core/results/cache/snapshot_cache.hpp"
 
 namespace eigenscope::results {
 
@@ -9,7 +9,7 @@ using LeftOutMeasures = std::map<std::string, std::vector<double>, std::less<>>;
 
 /// For every measure of that basis, or empty if the vectors were not kept. It takes ten times as long as the measures
 /// themselves, so the workspace's cache keeps it.
-LeftOutMeasures left_out_measures(SnapshotCache& cache, const Place& place, const store::RunRecord& run,
+LeftOutMeasures left_out_measures(SnapshotCache& cache, const VectorAddress& address, const store::RunRecord& run,
                                   analysis::Basis basis, const Progress& progress);
 
 } // namespace eigenscope::results

@@ -1,7 +1,7 @@
 #include "core/results/tables/measure_table.hpp"
 
-#include "core/results/comparisons.hpp"
 #include "core/results/figures/draw.hpp"
+#include "core/results/query/comparisons.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,11 +10,11 @@ namespace eigenscope::results {
 namespace {
 
 /// The pre-trained model, and then each cohort. Every measure is of the same snapshots, and so has the same columns.
-Answer measured_columns(const Source& source, const PanelSpec& at, const std::string& measure,
-                        const Progress& progress) {
+QueryResult measured_columns(const Source& source, const PanelSpec& at, const std::string& measure,
+                             const Progress& progress) {
     Query query = at.query(measure);
     query.step = at.step;
-    Answer answer = ask(source, groups_of(*source.contents, source.selection), query, progress);
+    QueryResult answer = ask(source, groups_of(*source.contents, source.selection), query, progress);
     if (answer.cohorts.empty() || source.record(answer.cohorts.front().runs.front()).total_steps == 0) {
         return answer;
     }
@@ -32,19 +32,19 @@ Answer measured_columns(const Source& source, const PanelSpec& at, const std::st
 }
 
 /// Why a measure has no value on these rows.
-std::string why_blank(const analysis::Measure& measure, const Source& source, const Place& place) {
+std::string why_blank(const analysis::Measure& measure, const Source& source, const VectorAddress& address) {
     if (measure.basis == analysis::Basis::spectrum) {
         return "too few rows or dimensions";
     }
-    const auto sample = source.cache->sample(place);
+    const auto sample = source.cache->sample(address);
     if (sample->vectors.empty()) {
         return "the vectors were not stored; see [storage]";
     }
     if (measure.basis != analysis::Basis::classes) {
         return measure.basis == analysis::Basis::reference ? "nothing to compare with" : "the rows are all alike";
     }
-    if (!source.member(place.run).kind().has_classes()) {
-        return "it needs classes, and the task is " + source.member(place.run).kind().name;
+    if (!source.member(address.run).kind().has_classes()) {
+        return "it needs classes, and the task is " + source.member(address.run).kind().name;
     }
     const std::set classes(sample->labels.begin(), sample->labels.end());
     return classes.size() < 2                             ? "it needs two classes"
@@ -64,7 +64,7 @@ Table measure_table(const Source& source, const PanelSpec& at, const Progress& p
         table.caption = "Every measure appears here once a ticked run has begun.";
         return table;
     }
-    const Place first = at.place(columns.front().runs.front(), 0);
+    const VectorAddress first = at.address(columns.front().runs.front(), 0);
     table.caption = fmt::format(
         "{} on the probe rows of {} ({}). Mean ± SD over seeds, with the number of runs in "
         "brackets.",
@@ -78,7 +78,7 @@ Table measure_table(const Source& source, const PanelSpec& at, const Progress& p
         table.columns.push_back(column.key.label);
     }
     table.columns.emplace_back("Why it is blank");
-    const Place last = at.place(columns.back().runs.front(), columns.back().values.front().step);
+    const VectorAddress last = at.address(columns.back().runs.front(), columns.back().values.front().step);
     for (const analysis::Measure& measure : analysis::measures()) {
         constexpr std::array directions{"higher", "lower", "neither"};
         std::vector<Cell>& row = table.rows.emplace_back(

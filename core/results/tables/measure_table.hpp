@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/results/figures/figure_spec.hpp"
-#include "core/results/table.hpp"
+#include "core/results/tables/table.hpp"
 
 namespace eigenscope::results {
 

@@ -1,9 +1,9 @@
 // The statistics that are measures of the probe rows.
 
-#include "core/results/lists.hpp"
-#include "core/results/recorded_measures.hpp"
-#include "core/results/run_origin.hpp"
+#include "core/results/query/recorded_measures.hpp"
+#include "core/results/runs/run_origin.hpp"
 #include "core/results/tables/run_table.hpp"
+#include "core/results/wording/lists.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -108,17 +108,17 @@ Statistic RunTable::measure(const std::string& name, const spec::SplitName& spli
 std::vector<double> RunTable::measure_without_groups(const Member& member, const analysis::Measure& measure,
                                                      const spec::SplitName& split, Stage stage) const {
     const std::size_t condition = &member.condition - study_.conditions.data();
-    Place place{member.run().id, member.stored.snapshot_at(stage == Stage::tuned ? last_step : 0), split,
-                pooling(condition)};
-    if (place.step < 0 || !member.stored.damage.empty()) {
+    VectorAddress address{member.run().id, member.stored.snapshot_at(stage == Stage::tuned ? last_step : 0), split,
+                          pooling(condition)};
+    if (address.step < 0 || !member.stored.damage.empty()) {
         return {};
     }
     if (measured_rows(member, split, stage) != probe_rows(condition, split)) {
-        place = on_study_rows(*source_.cache, member, place);
+        address = on_study_rows(*source_.cache, member, address);
     }
-    const std::pair key(source_.cache->key_of(place), measure.basis);
+    const std::pair key(source_.cache->key_of(address), measure.basis);
     if (!left_out_.contains(key)) {
-        left_out_[key] = left_out_measures(*source_.cache, place, member.run(), measure.basis, {.stop = stop_});
+        left_out_[key] = left_out_measures(*source_.cache, address, member.run(), measure.basis, {.stop = stop_});
     }
     const auto found = left_out_[key].find(measure.name);
     return found == left_out_[key].end() ? std::vector<double>() : found->second;

@@ -1,7 +1,7 @@
 // What fine-tuning did to the diversity of the representations.
 
 #include "core/base/strings.hpp"
-#include "core/results/recorded_measures.hpp"
+#include "core/results/query/recorded_measures.hpp"
 #include "core/results/tables/ranks.hpp"
 #include "core/results/tables/stages.hpp"
 #include "core/spec/splits.hpp"

@@ -3,9 +3,9 @@
 #include "core/analysis/stats/statistics.hpp"
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
-#include "core/results/comparisons.hpp"
-#include "core/results/names.hpp"
-#include "core/results/run_origin.hpp"
+#include "core/results/query/comparisons.hpp"
+#include "core/results/runs/run_origin.hpp"
+#include "core/results/wording/names.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 // Scores task by task, and the choices and time behind them.
 
 #include "core/base/strings.hpp"
-#include "core/results/comparisons.hpp"
-#include "core/results/lists.hpp"
+#include "core/results/query/comparisons.hpp"
+#include "core/results/wording/lists.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 // The statistics that are scores on rows, whose comparisons must allow for the choice of those rows.
 
-#include "core/results/run_origin.hpp"
+#include "core/results/runs/run_origin.hpp"
 #include "core/results/tables/run_table.hpp"
 
 namespace eigenscope::results {

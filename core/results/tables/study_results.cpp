@@ -1,6 +1,6 @@
 #include "core/results/tables/study_results.hpp"
 
-#include "core/results/run_origin.hpp"
+#include "core/results/runs/run_origin.hpp"
 #include "core/results/tables/run_table.hpp"
 
 #include <algorithm>

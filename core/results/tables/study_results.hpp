@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/results/query.hpp"
-#include "core/results/table.hpp"
+#include "core/results/query/query.hpp"
+#include "core/results/tables/table.hpp"
 
 #include <optional>
 #include <string>

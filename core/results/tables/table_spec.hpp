@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/table.hpp"
+#include "core/results/tables/table.hpp"
 #include "core/store/workspace.hpp"
 
 namespace eigenscope::results {

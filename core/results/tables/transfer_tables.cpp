@@ -1,8 +1,8 @@
 // What probes for other tasks can still read from the tuned encoders.
 
-#include "core/results/names.hpp"
 #include "core/results/tables/ranks.hpp"
 #include "core/results/tables/stages.hpp"
+#include "core/results/wording/names.hpp"
 
 #include <fmt/format.h>
 

@@ -1,61 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/base/error.hpp"
-#include "core/spec/method_parameters.hpp"
-
-namespace eigenscope::spec {
-namespace {
-
-std::vector<Parameter> contrastive_parameters(const ModelConfig& /*model*/) {
-    return {{.name = "lambda",
-             .help = "Weight of the contrastive loss; the task's loss gets 1 − lambda",
-             .default_value = 0.9,
-             .maximum = 1},
-            {.name = "temperature", .help = "Divides the cosine similarities", .default_value = 0.3, .minimum = 1e-3},
-            {.name = "against",
-             .help = "Contrasts a row with the batch's other rows, or with the training set's class centres",
-             .kind = ValueKind::choice,
-             .default_value = "batch",
-             .choices = {"batch", "centres"}},
-            {.name = "refreshes",
-             .help = "Times in a run that the class centres are computed",
-             .kind = ValueKind::integer,
-             .default_value = 10,
-             .minimum = 1}};
-}
-
-void check_contrastive(const ModelConfig& /*model*/, const Values& parameters, const Values& training) {
-    if (choice_of(parameters, "against") != "batch") {
-        return;
-    }
-    const int batch_size = integer_of(training, "batch_size");
-    if (const int part = integer_of(training, "micro_batch_size"); part > 0 && part < batch_size) {
-        throw InputError("scl compares all rows of a batch, so it cannot take them {} at a time; remove "
-                         "micro_batch_size, or use against = \"centres\"",
-                         part);
-    }
-    if (batch_size < 3) {
-        throw InputError("scl has nothing to contrast in a batch of {}; raise batch_size to 3 or more, or use "
-                         "against = \"centres\"",
-                         batch_size);
-    }
-}
-
-} // namespace
-
-Method declare_contrastive() {
-    return {.name = "scl",
-            .title = "SCL",
-            .summary = "Supervised contrastive learning: draws each class's vectors together",
-            .needs_classes = true,
-            .parameters = contrastive_parameters,
-            .check = check_contrastive};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/train/inference.hpp"
 #include "core/train/method.hpp"
 
@@ -115,23 +57,24 @@ public:
         centres_.trained = false;
     }
 
-    double prepare(const Job& job, const Progress& /*progress*/) override {
-        job_ = &job;
-        const std::vector<std::int64_t> labels(job.labels.begin(), job.labels.end());
-        membership_ = at::one_hot(model_.compute().indices(labels), job.classes).to(at::kFloat);
+    double prepare(const TrainingSetup& setup, const Progress& /*progress*/) override {
+        setup_ = &setup;
+        const std::vector<std::int64_t> labels(setup.labels.begin(), setup.labels.end());
+        membership_ = at::one_hot(model_.compute().indices(labels), setup.classes).to(at::kFloat);
         class_sizes_ = membership_.sum(0);
         return 0;
     }
 
     void before_update(int step) override {
         const auto period_of = [&](std::int64_t at_step) {
-            return at_step * refreshes_ / job_->settings.total_steps(job_->rows.size());
+            return at_step * refreshes_ / setup_->settings.total_steps(setup_->rows.size());
         };
         if (step > 0 && period_of(step) == period_of(step - 1)) {
             return;
         }
         std::vector<at::Tensor> vectors;
-        infer(model_, job_->rows, {}, [&](const model::Output& output) { vectors.push_back(unit_rows(output.pooled)); },
+        infer(model_, setup_->rows, {},
+              [&](const model::Output& output) { vectors.push_back(unit_rows(output.pooled)); },
               "Computing the class centres", {});
         centres_.assign(membership_.t().mm(at::cat(vectors)).div(class_sizes_.clamp_min(1).unsqueeze(1)));
     }
@@ -139,7 +82,7 @@ public:
     at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
         // one_hot would read the labels back to check them.
         const auto own_class =
-            batch.labels.unsqueeze(1).eq(at::arange(job_->classes, batch.labels.options())).to(at::kFloat);
+            batch.labels.unsqueeze(1).eq(at::arange(setup_->classes, batch.labels.options())).to(at::kFloat);
         const auto other_rows = class_sizes_.sub(own_class);
         const auto scores = unit_rows(output.pooled).mm(centres_.value.t()).div(temperature_);
         const auto log_total = scores.add(other_rows.log().clamp_min(left_out)).logsumexp(1);
@@ -153,7 +96,7 @@ private:
     int refreshes_;
     /// Classes × d.
     model::Weight& centres_;
-    const Job* job_ = nullptr;
+    const TrainingSetup* setup_ = nullptr;
     /// Training rows × classes, 1 at each row's class.
     at::Tensor membership_;
     at::Tensor class_sizes_;
@@ -169,5 +112,3 @@ std::unique_ptr<Method> make_contrastive(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

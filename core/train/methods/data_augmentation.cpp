@@ -1,28 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/spec/method_parameters.hpp"
-
-namespace eigenscope::spec {
-namespace {
-
-std::vector<Parameter> augmentation_parameters(const ModelConfig& /*model*/) {
-    return noise_parameters(lambda_parameter(0.2, {0.05, 0.1, 0.2, 0.4, 0.8}));
-}
-
-} // namespace
-
-Method declare_data_augmentation() {
-    return {.name = "da",
-            .title = "DA",
-            .summary = "Data augmentation: also trains on noisy word vectors",
-            .cost = 2,
-            .parameters = augmentation_parameters};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/train/method.hpp"
 #include "core/train/methods/noisy_pass.hpp"
 
@@ -52,5 +27,3 @@ std::unique_ptr<Method> make_data_augmentation(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

@@ -1,29 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/spec/method_parameters.hpp"
-
-namespace eigenscope::spec {
-namespace {
-
-std::vector<Parameter> head_only_parameters(const ModelConfig& model) {
-    return {top_layers_parameter(model, "Top blocks that are trained with the head", 0, 0)};
-}
-
-} // namespace
-
-Method declare_head_only() {
-    return {.name = "head-only",
-            .title = "Head only",
-            .summary = "Trains the head, and optionally the top blocks",
-            .cost = 0.35,
-            .parameters = head_only_parameters,
-            .rates = {{"learning_rate", 1e-4}, {"head_learning_rate", 1e-3}}};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/train/method.hpp"
 
 namespace eigenscope::train {
@@ -39,5 +13,3 @@ std::unique_ptr<Method> make_head_only(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

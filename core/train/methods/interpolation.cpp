@@ -1,38 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/spec/method_parameters.hpp"
-
-namespace eigenscope::spec {
-namespace {
-
-std::vector<Parameter> interpolation_parameters(const ModelConfig& /*model*/) {
-    // The curve is extrapolated from the kept weights, which a smaller share would leave too little of the tuning in.
-    return {{.name = "mix",
-             .help = "The tuned weights' share in the model that is kept and scored",
-             .default_value = 0.5,
-             .minimum = 0.05,
-             .maximum = 1},
-            {.name = "points",
-             .help = "Shares from 0 to 1 that the curve is scored at",
-             .kind = ValueKind::integer,
-             .default_value = 11,
-             .minimum = 2,
-             .maximum = 101}};
-}
-
-} // namespace
-
-Method declare_interpolation() {
-    return {.name = "wise-ft",
-            .title = "WiSE-FT",
-            .summary = "Interpolates between the pre-trained and the tuned weights, and scores the whole path",
-            .parameters = interpolation_parameters};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/train/method.hpp"
 #include "core/train/weight_path.hpp"
 
@@ -45,7 +10,7 @@ public:
     explicit Interpolation(const MethodSetup& setup)
         : model_(setup.model), mix_(spec::number_of(setup.parameters, "mix")) {}
 
-    double read_pretrained(const Job& /*job*/, const Progress& /*progress*/) override {
+    double read_pretrained(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
         pretrained_ = pretrained_values(model_);
         return 0;
     }
@@ -65,5 +30,3 @@ std::unique_ptr<Method> make_interpolation(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

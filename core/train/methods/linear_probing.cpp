@@ -1,34 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/spec/method_parameters.hpp"
-
-namespace eigenscope::spec {
-namespace {
-
-std::vector<Parameter> linear_probing_parameters(const ModelConfig& /*model*/) {
-    return {{.name = "probe_epochs",
-             .help = "Passes over the frozen encoder's vectors before fine-tuning starts",
-             .kind = ValueKind::integer,
-             .default_value = 20,
-             .minimum = 1,
-             .maximum = 10'000},
-            {.name = "probe_learning_rate", .help = "AdamW's peak rate in those passes", .default_value = 1e-2}};
-}
-
-} // namespace
-
-Method declare_linear_probing() {
-    return {.name = "lp-ft",
-            .title = "LP-FT",
-            .summary = "Linear probing, then fine-tuning: first fits the head's last layer to the frozen encoder",
-            .cost = 1.1,
-            .parameters = linear_probing_parameters};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/base/random.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/train/inference.hpp"
@@ -47,25 +16,25 @@ public:
         : model_(setup.model), epochs_(spec::integer_of(setup.parameters, "probe_epochs")),
           rate_(spec::number_of(setup.parameters, "probe_learning_rate")), seed_(derive_seed(setup.seed, "probing")) {}
 
-    double prepare(const Job& job, const Progress& progress) override {
-        if (job.rows.empty()) {
+    double prepare(const TrainingSetup& setup, const Progress& progress) override {
+        if (setup.rows.empty()) {
             return 0;
         }
         const Stopwatch stopwatch;
         const auto& head = *model_.network().head;
         std::vector<at::Tensor> inputs;
         infer(
-            model_, job.rows, {}, [&](const model::Output& output) { inputs.push_back(head.hidden(output.pooled)); },
+            model_, setup.rows, {}, [&](const model::Output& output) { inputs.push_back(head.hidden(output.pooled)); },
             "Computing the frozen encoder's vectors", progress);
 
-        auto settings = job.settings;
+        auto settings = setup.settings;
         settings.epochs = epochs_;
         settings.head_learning_rate = rate_;
         const auto probed = train_linear(
             {head.output.weight->value, head.output.bias != nullptr ? head.output.bias->value : at::Tensor()},
             at::cat(inputs),
-            {settings, seed_, job.rows.size(), job.classes, job.labels, job.bias_log_probabilities, job.loss,
-             &job.targets},
+            {settings, seed_, setup.rows.size(), setup.classes, setup.labels, setup.bias_log_probabilities, setup.loss,
+             &setup.targets},
             model_.compute(), progress);
         head.output.weight->assign(probed.matrix);
         if (head.output.bias != nullptr) {
@@ -88,5 +57,3 @@ std::unique_ptr<Method> make_linear_probing(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

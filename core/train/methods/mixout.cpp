@@ -1,32 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/spec/method_parameters.hpp"
-
-namespace eigenscope::spec {
-namespace {
-
-std::vector<Parameter> mixout_parameters(const ModelConfig& /*model*/) {
-    return {{.name = "probability",
-             .help = "The chance that a column takes its starting values in a pass",
-             .default_value = 0.7,
-             .maximum = 0.99}};
-}
-
-} // namespace
-
-Method declare_mixout() {
-    return {.name = "mixout",
-            .title = "Mixout",
-            .summary = "In place of dropout, swaps random columns of each matrix for their starting values",
-            .cost = 1.3,
-            .parameters = mixout_parameters,
-            .training = {{"dropout", 0.0}}};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/base/random.hpp"
 #include "core/train/method.hpp"
 
@@ -40,7 +11,7 @@ public:
     explicit Mixout(const MethodSetup& setup)
         : model_(setup.model), probability_(spec::number_of(setup.parameters, "probability")) {}
 
-    double prepare(const Job& /*job*/, const Progress& /*progress*/) override {
+    double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
         for (auto& weight : model_.weights()) {
             if (weight.linear && weight.trained) {
                 weight.perturb = [this, &weight, start = weight.value.clone()](const at::Tensor& matrix) {
@@ -73,5 +44,3 @@ std::unique_ptr<Method> make_mixout(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

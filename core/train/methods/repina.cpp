@@ -1,33 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/spec/repina_parameters.hpp"
-
-namespace eigenscope::spec {
-
-Method declare_repina_identity() {
-    return {.name = "repina-i",
-            .title = "REPINA-I",
-            .summary = "Keeps one layer's vector near the pre-trained model's",
-            .parameters = repina_identity_parameters,
-            .settle = settle_repina,
-            .check = check_repina,
-            .remedy = repina_remedy};
-}
-
-Method declare_repina_mlp() {
-    return {.name = "repina-mlp",
-            .title = "REPINA-MLP",
-            .summary = "Keeps a layer's pre-trained vector recoverable by an MLP",
-            .parameters = repina_mlp_parameters,
-            .settle = settle_repina,
-            .check = check_repina,
-            .remedy = repina_remedy};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/base/error.hpp"
 #include "core/base/random.hpp"
 #include "core/base/stopwatch.hpp"
@@ -90,17 +60,17 @@ public:
           divisor_(spec::choice_of(setup.parameters, "reduction") == "mean" ? model_.config().hidden_size : 1),
           strength_(spec::optional_number_of(setup.parameters, "strength")), mapping_(std::move(mapping)) {}
 
-    double read_pretrained(const Job& job, const Progress& progress) override {
-        if (job.rows.empty()) {
+    double read_pretrained(const TrainingSetup& setup, const Progress& progress) override {
+        if (setup.rows.empty()) {
             return 0;
         }
         if (pooling_ == "pooler" && !model_.network().head->dense->weight->pretrained) {
             throw InputError(R"(the checkpoint has no pooler to regularise; use pooling = "cls")");
         }
-        for (const auto& row : job.rows) {
+        for (const auto& row : setup.rows) {
             starts_.push_back(starts_.back() + (pooling_ == "tokens" ? std::ssize(row.ids) : 1));
         }
-        targets_ = find_targets(job, progress);
+        targets_ = find_targets(setup, progress);
         if (strength_) {
             set_penalty_weight(*strength_ * divisor_ / spread());
         }
@@ -169,24 +139,24 @@ private:
         return variance;
     }
 
-    Targets find_targets(const Job& job, const Progress& progress) const {
+    Targets find_targets(const TrainingSetup& setup, const Progress& progress) const {
         const auto& compute = model_.compute();
         const std::size_t width = model_.config().hidden_size;
         const bool after_mean = pooling_ == "pooler" && model_.config().head_pooling == spec::Pooling::mean;
         const auto key = fmt::format("layer{}-{}-{}-{}", layer_, after_mean ? "mean-pooler" : pooling_,
                                      compute.precision_text(), compute.device_text());
-        auto targets = job.cache != nullptr ? job.cache->find(key) : std::nullopt;
+        auto targets = setup.cache != nullptr ? setup.cache->find(key) : std::nullopt;
         if (!targets || std::cmp_not_equal(targets->values.rows, starts_.back()) || targets->values.columns != width) {
-            targets = compute_targets(job, progress);
-            if (job.cache != nullptr) {
-                job.cache->keep(key, *targets);
+            targets = compute_targets(setup, progress);
+            if (setup.cache != nullptr) {
+                setup.cache->keep(key, *targets);
             }
         }
         return std::move(*targets);
     }
 
     /// The pre-trained model's vectors are constants, so no second model is ever in memory.
-    Targets compute_targets(const Job& job, const Progress& progress) const {
+    Targets compute_targets(const TrainingSetup& setup, const Progress& progress) const {
         const Stopwatch stopwatch;
         const std::uint64_t count = starts_.back() * model_.config().hidden_size;
         if (pooling_ == "tokens" && count * sizeof(float) > most_target_bytes) {
@@ -200,7 +170,7 @@ private:
         Matrix vectors;
         vectors.values.reserve(count);
         infer(
-            model_, job.rows, request, [&](const model::Output& output) { append_rows(vectors, pooled(output)); },
+            model_, setup.rows, request, [&](const model::Output& output) { append_rows(vectors, pooled(output)); },
             "Computing the pre-trained model's vectors", progress);
         return {.values = std::move(vectors), .seconds = stopwatch.seconds()};
     }
@@ -228,5 +198,3 @@ std::unique_ptr<Method> make_repina_mlp(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

@@ -1,27 +1,3 @@
-#ifdef EIGENSCOPE_DECLARING
-
-#include "core/spec/method_parameters.hpp"
-
-namespace eigenscope::spec {
-namespace {
-
-std::vector<Parameter> consolidation_parameters(const ModelConfig& /*model*/) {
-    return {lambda_parameter(0.05, {0.01, 0.05, 0.1, 0.5})};
-}
-
-} // namespace
-
-Method declare_weight_consolidation() {
-    return {.name = "wc",
-            .title = "WC",
-            .summary = "Weight consolidation: keeps the weights near the pre-trained ones",
-            .parameters = consolidation_parameters};
-}
-
-} // namespace eigenscope::spec
-
-#else
-
 #include "core/train/method.hpp"
 
 #include <ATen/ops/stack.h>
@@ -36,7 +12,7 @@ public:
     explicit WeightConsolidation(const MethodSetup& setup)
         : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), model_(setup.model) {}
 
-    double prepare(const Job& /*job*/, const Progress& /*progress*/) override {
+    double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
         for (const auto& weight : model_.weights()) {
             if (weight.pretrained && weight.trained) {
                 anchors_.emplace_back(weight.leaf(), weight.leaf().clone());
@@ -71,5 +47,3 @@ std::unique_ptr<Method> make_weight_consolidation(const MethodSetup& setup) {
 }
 
 } // namespace eigenscope::train
-
-#endif

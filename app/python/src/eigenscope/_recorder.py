@@ -211,16 +211,16 @@ class Recorder:
             self._updated_at = time.perf_counter()
             self.seconds += self._updated_at - began
 
-    def _begin(self, welcome: Mapping[str, Any], workspace: Path) -> None:
-        self.run = welcome["run"]
-        self._probe: list[int] = welcome["probe"]
-        self._snapshots = set(welcome["snapshots"])
-        beside = "".join(f", in the study {name!r}" for name in welcome["studies"])
+    def _begin(self, reply: Mapping[str, Any], workspace: Path) -> None:
+        self.run = reply["run"]
+        self._probe: list[int] = reply["probe"]
+        self._snapshots = set(reply["snapshots"])
+        beside = "".join(f", in the study {name!r}" for name in reply["studies"])
         print(f"eigenscope: recording the run {self.run} in {os.fspath(workspace)}{beside}", file=sys.stderr)
-        for note in welcome["notes"]:
+        for note in reply["notes"]:
             log.warning("eigenscope: %s", note)
         if self._step in self._snapshots:
-            self._snapshot(all_rows=self._step == 0 and welcome["all_rows_at_start"])
+            self._snapshot(all_rows=self._step == 0 and reply["all_rows_at_start"])
 
     def _snapshot(self, all_rows: bool) -> None:
         assert self._channel is not None

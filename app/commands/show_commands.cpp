@@ -1,0 +1,63 @@
+#include "app/commands/commands.hpp"
+#include "app/terminal.hpp"
+#include "core/results/report/single_items.hpp"
+#include "widgets/window/application.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace eigenscope::app {
+namespace {
+
+struct ShowOptions {
+    std::string workspace;
+    std::string study;
+    std::string table;
+    std::string figure;
+    std::string task;
+    std::string pooling = "cls";
+    results::VectorAddress address{.step = results::last_step};
+};
+
+void show_item(const ShowOptions& options) {
+    const auto source = results::open_source(store::Workspace::open(options.workspace), options.study);
+    if (!options.figure.empty()) {
+        widgets::with_painter([&](const results::Painter& painter) {
+            print(results::figure_json(source, options.figure, options.task, painter, terminal_progress()));
+        });
+    } else if (!options.table.empty()) {
+        print(results::table_json(source, options.table, terminal_progress()));
+    } else {
+        print(results::item_names_json(source, terminal_progress()));
+    }
+}
+
+void print_vectors(ShowOptions options) {
+    const auto workspace = store::Workspace::open(options.workspace);
+    options.address.run = workspace.find_run(options.address.run);
+    options.address.pooling = spec::pooling_named(options.pooling);
+    print(results::vectors_message(results::open_source(workspace), options.address, terminal_progress()));
+}
+
+} // namespace
+
+void add_show_commands(CLI::App& program) {
+    const auto options = std::make_shared<ShowOptions>();
+    auto& show = *program.add_subcommand("show", "Print one table or figure as JSON, or list them");
+    show.add_option("DIR", options->workspace, "The workspace")->required();
+    show.add_option("--study", options->study, "Needed where there are several");
+    auto* table = show.add_option("--table", options->table, "As HTML, Markdown, LaTeX and CSV");
+    auto* figure = show.add_option("--figure", options->figure, "As SVG, with the plotted numbers")->excludes(table);
+    show.add_option("--task", options->task, "The figure's, where the study has several")->needs(figure);
+    show.callback([options] { show_item(*options); });
+
+    auto& vectors = *program.add_subcommand("vectors", "Print a snapshot's rows as JSON, then its vectors as float32");
+    vectors.add_option("DIR", options->workspace, "The workspace")->required();
+    vectors.add_option("ID", options->address.run, "The run, by id or its first letters")->required();
+    vectors.add_option("--step", options->address.step, "The latest if left out")->check(CLI::NonNegativeNumber);
+    vectors.add_option("--layer", options->address.layer, "The top one if left out")->check(CLI::NonNegativeNumber);
+    vectors.add_option("--split", options->address.split, "The rows")->capture_default_str();
+    vectors.add_option("--pooling", options->pooling, "cls or mean")->capture_default_str();
+    vectors.callback([options] { print_vectors(*options); });
+}
+
+} // namespace eigenscope::app

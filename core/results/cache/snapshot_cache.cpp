@@ -1,0 +1,320 @@
+#include "core/results/cache/snapshot_cache.hpp"
+
+#include "core/analysis/measures/class_geometry.hpp"
+#include "core/base/process.hpp"
+#include "core/base/strings.hpp"
+#include "core/results/cache/patient_lock.hpp"
+#include "core/spec/splits.hpp"
+#include "core/spec/storage.hpp"
+#include "core/store/recorded.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <numeric>
+
+namespace eigenscope::results {
+namespace {
+
+constexpr std::size_t megabyte = 1 << 20;
+
+Matrix picked(const Matrix& matrix, const std::vector<std::int64_t>& rows) {
+    Matrix result(matrix.empty() ? 0 : rows.size(), matrix.columns);
+    for (std::size_t row = 0; row < result.rows; ++row) {
+        std::ranges::copy(matrix.row(rows[row]), result.row(row).begin());
+    }
+    return result;
+}
+
+template <typename Item>
+std::vector<Item> picked(const std::vector<Item>& items, const std::vector<std::int64_t>& rows) {
+    std::vector<Item> result(items.empty() ? 0 : rows.size());
+    for (std::size_t row = 0; row < result.size(); ++row) {
+        result[row] = items.at(rows[row]);
+    }
+    return result;
+}
+
+const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const VectorAddress& address) {
+    const auto& spectra = address.pooling == spec::Pooling::cls ? snapshot.cls_spectra : snapshot.mean_spectra;
+    const std::size_t layer = address.layer == top_layer ? spectra.size() - 1 : address.layer;
+    return layer < spectra.size() ? &spectra[layer] : nullptr;
+}
+
+/// Where each of `wanted` stands in `sorted`. Empty if one is not there.
+template <typename Item>
+std::vector<std::int64_t> positions_in(const std::vector<std::int64_t>& sorted, const std::vector<Item>& wanted) {
+    std::vector<std::int64_t> positions;
+    for (const std::int64_t item : wanted) {
+        const auto found = std::ranges::lower_bound(sorted, item);
+        if (found == sorted.end() || *found != item) {
+            return {};
+        }
+        positions.push_back(found - sorted.begin());
+    }
+    return positions;
+}
+
+std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
+    const std::size_t eigenvalues = snapshot.cls_spectra.empty() ? 0 : snapshot.cls_spectra[0].gram.size();
+    return 1024 + 32 * eigenvalues * snapshot.cls_spectra.size() + 32 * snapshot.index.size() +
+           4 * (snapshot.set.logits.values.size() + 2 * snapshot.set.target.values.size());
+}
+
+std::size_t rows_bytes(const std::vector<store::Row>& rows) {
+    std::size_t bytes = 0;
+    for (const store::Row& row : rows) {
+        bytes += sizeof(row) + row.text.size() + (row.text_pair ? row.text_pair->size() : 0) + 128 * row.columns.size();
+    }
+    return bytes;
+}
+
+} // namespace
+
+struct SnapshotCache::FollowedHistory {
+    explicit FollowedHistory(std::filesystem::path path) : reader(std::move(path)) {
+        reader.poll();
+        latest = std::make_shared<store::History>(reader.history());
+    }
+
+    std::mutex mutex;
+    store::EventReader reader;
+    std::shared_ptr<const store::History> latest;
+};
+
+std::vector<std::int64_t> probe_rows_in(const store::SplitSnapshot& snapshot, const VectorAddress& address) {
+    return address.probe_rows == 0
+               ? snapshot.probe
+               : positions_in(snapshot.index, spec::probe_positions(address.split_rows, address.probe_rows));
+}
+
+std::optional<VectorAddress> reference_of(VectorAddress address, const store::RunRecord& run) {
+    address.step = 0;
+    if (const auto first = run.provenance.find("compared_with"); first != run.provenance.end()) {
+        address.run = first->second;
+        return address;
+    }
+    return run.total_steps > 0 ? std::optional(address) : std::nullopt;
+}
+
+// Budgets are in bytes. A history is charged for what it holds when first read, and for a long run besides, since it
+// may grow into one.
+SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path engine)
+    : workspace_(std::move(workspace)), engine_(std::move(engine)),
+      histories_(256 * megabyte,
+                 [](const auto& followed) {
+                     return megabyte + 2 * sizeof(store::StepEvent) * followed->latest->steps.size();
+                 }),
+      rows_(128 * megabyte, rows_bytes), outlines_(128 * megabyte, outline_bytes),
+      predictions_(
+          64 * megabyte,
+          [](const store::Predictions& read) { return 256 + 8 * (read.label.size() + read.target.values.size()); }),
+      samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
+      spectra_(32 * megabyte, [](const analysis::Spectrum& spectrum) { return 512 + 16 * spectrum.gram.size(); }),
+      measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
+      maps_(32 * megabyte, [](const FinishedMap& map) { return 512 + sizeof(analysis::Point) * map.points.size(); }),
+      map_files_(workspace_.cache_folder() / "maps") {}
+
+std::filesystem::path SnapshotCache::computed_layers_path(const VectorAddress& address) const {
+    return workspace_.cache_folder() / "layers" /
+           fmt::format("{}-{}-{}.h5", address.run, address.step, store::file_name_for(address.split));
+}
+
+store::SplitSnapshot SnapshotCache::read_computed(const VectorAddress& address) const {
+    const auto path = computed_layers_path(address);
+    try {
+        return store::read_snapshot(path, address.split, store::SnapshotParts::all);
+    } catch (const InputError&) {
+        // It is missing or damaged, and `compute_layers` makes it anew.
+        std::error_code read_only;
+        std::filesystem::remove(path, read_only);
+        return {};
+    }
+}
+
+std::filesystem::path SnapshotCache::file_of(const VectorAddress& address) const {
+    return address.split == spec::train_split ? computed_layers_path(address)
+                                              : workspace_.run(address.run).snapshot_path(address.step);
+}
+
+void SnapshotCache::compute_layers(const VectorAddress& address, const Progress& progress) {
+    const auto lock = lock_unless_stopped(engine_mutex_, progress.stop);
+    const std::filesystem::path out = computed_layers_path(address);
+    if (std::filesystem::exists(out)) {
+        return;
+    }
+    if (store::is_recorded(workspace_.read_run(address.run))) {
+        throw InputError("the run {} was recorded from another program, so there are no weights to compute these "
+                         "vectors from; record it with `layers` to keep lower layers",
+                         address.run);
+    }
+    const std::filesystem::path log = std::filesystem::path(out).replace_extension("log");
+    write_file(log, "");
+    const Process engine({.program = engine_,
+                          .arguments = {"layers", "--", workspace_.run(address.run).path(),
+                                        std::to_string(address.step), address.split, out},
+                          .log = log});
+    const std::stop_callback cancel(progress.stop, [&engine] { engine.send(SIGTERM); });
+    if (const Exit exit = engine.wait(); exit.status != 0 || exit.signal != 0) {
+        throw_if_cancelled(progress.stop);
+        throw InputError("cannot compute these vectors from the weights: {}", trimmed(read_file(log)));
+    }
+    std::filesystem::remove(log);
+}
+
+std::string SnapshotCache::key_of(const VectorAddress& address) const {
+    const std::int64_t stamp =
+        change_stamp(file_of(address)) + (address.layer == top_layer ? 0 : change_stamp(computed_layers_path(address)));
+    return fmt::format("{}/{}@{}/{}/{}/{}/{}/{}", address.run, address.step, stamp, address.split,
+                       spec::pooling_name(address.pooling), address.layer, address.probe_rows, address.all_rows);
+}
+
+std::shared_ptr<const store::History> SnapshotCache::history(const std::string& run) {
+    const std::shared_ptr<FollowedHistory> followed =
+        *histories_.get(run, [&] { return std::make_shared<FollowedHistory>(workspace_.run(run).events_path()); });
+    const std::scoped_lock lock(followed->mutex);
+    if (followed->reader.poll()) {
+        followed->latest = std::make_shared<store::History>(followed->reader.history());
+    }
+    return followed->latest;
+}
+
+std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::RowsRef& rows) {
+    return rows_.get(rows.file, [&] { return workspace_.read_rows(rows); });
+}
+
+std::shared_ptr<const store::SplitSnapshot> SnapshotCache::outline(const VectorAddress& address) {
+    return outlines_.get(key_of({address.run, address.step, address.split}), [&] {
+        if (address.split == spec::train_split) {
+            // Whole, so that any damage shows here.
+            auto computed = read_computed(address);
+            computed.layers.clear();
+            computed.set.cls = computed.set.mean = {};
+            return computed;
+        }
+        const std::filesystem::path path = file_of(address);
+        return std::ranges::count(store::snapshot_splits(path), address.split) > 0
+                   ? store::read_snapshot(path, address.split, store::SnapshotParts::without_vectors)
+                   : store::SplitSnapshot();
+    });
+}
+
+std::shared_ptr<const store::Predictions> SnapshotCache::predictions(const store::RunRecord& run,
+                                                                     const spec::SplitName& split) {
+    const VectorAddress address{run.id, run.total_steps, split};
+    return predictions_.get(key_of(address), [&] { return store::read_predictions(file_of(address), split); });
+}
+
+std::shared_ptr<const store::Predictions> SnapshotCache::transfer_predictions(const store::RunRecord& run,
+                                                                              const std::string& task,
+                                                                              store::Stage stage,
+                                                                              store::TransferHead head) {
+    const auto path = store::transfer_path(workspace_.run(run.id), stage);
+    const auto key = fmt::format("{}@{}/{}/{}", path.string(), change_stamp(path), static_cast<int>(head), task);
+    return predictions_.get(key, [&] {
+        auto read = store::read_transfer_predictions(path, task, head);
+        const std::size_t rows = read.label.empty() ? 0 : run.configuration.task.probes.at(task).eval.rows.count;
+        if (read.label.size() != rows || read.prediction.size() != rows) {
+            throw InputError("{} is damaged: it lacks rows of {}", path.string(), task);
+        }
+        return read;
+    });
+}
+
+analysis::Spectrum SnapshotCache::spectrum(const VectorAddress& address, const store::RunRecord& run) {
+    if (address.probe_rows > 0) {
+        return *spectra_.get(key_of(address), [&] { return analysis::spectrum(sample(address)->vectors); });
+    }
+    const auto snapshot = outline(address);
+    const store::LayerSpectrum* layer = layer_of(*snapshot, address);
+    if (layer == nullptr) {
+        return {.mean_norm = store::undefined};
+    }
+    return {snapshot->probe.size(), static_cast<std::size_t>(run.configuration.model.hidden_size), layer->gram,
+            layer->centred, layer->mean_norm};
+}
+
+std::shared_ptr<const Sample> SnapshotCache::sample(const VectorAddress& address) {
+    return samples_.get(key_of(address), [&]() -> Sample {
+        const auto known = outline(address);
+        if (known->cls_spectra.empty()) {
+            return {};
+        }
+        const bool top = address.layer == top_layer || address.layer + 1 == std::ssize(known->cls_spectra);
+        store::SplitSnapshot snapshot = store::read_snapshot(
+            file_of(address), address.split, top ? store::SnapshotParts::top_layer : store::SnapshotParts::all);
+        const store::EmbeddingSet& set = snapshot.set;
+        std::vector<std::int64_t> rows = probe_rows_in(snapshot, address);
+        if (address.all_rows && top) {
+            rows.resize(snapshot.index.size());
+            std::iota(rows.begin(), rows.end(), 0);
+        }
+        if (std::ranges::any_of(rows, [&](std::size_t row) { return row >= set.label.size(); })) {
+            throw InputError("the snapshot {} of the run {} is damaged: it lacks probe rows", address.step,
+                             address.run);
+        }
+        if (!top && !snapshot.layers.contains(address.layer) &&
+            std::filesystem::exists(computed_layers_path(address))) {
+            snapshot.layers = read_computed(address).layers;
+        }
+        // Lower layers hold the probe rows alone.
+        const Matrix& all =
+            top ? spec::pooled(set, address.pooling) : spec::pooled(snapshot.layers[address.layer], address.pooling);
+        return {.vectors = picked(all, top ? rows : positions_in(snapshot.probe, rows)),
+                .examples = picked(snapshot.index, rows),
+                .labels = picked(set.label, rows),
+                .label_names = set.label_names,
+                .predictions = picked(set.prediction, rows),
+                .logits = picked(set.logits, rows),
+                .logit_names = set.logit_names,
+                .targets = picked(set.target, rows),
+                .estimates = picked(set.estimate, rows)};
+    });
+}
+
+double SnapshotCache::measure(const VectorAddress& address, const store::RunRecord& run,
+                              const analysis::Measure& measure, const Progress& progress) {
+    throw_if_cancelled(progress.stop);
+    const std::optional<VectorAddress> reference = reference_of(address, run);
+    if (measure.basis == analysis::Basis::reference && !reference) {
+        return store::undefined;
+    }
+    if (address.probe_rows == 0 && (measure.recorded || measure.name == "cka")) {
+        const auto snapshot = outline(address);
+        const store::LayerSpectrum* layer = layer_of(*snapshot, address);
+        if (layer != nullptr && (measure.name == "cka" || layer->measures.contains(measure.name))) {
+            return measure.name == "cka" ? layer->cka : layer->measures.at(measure.name);
+        }
+    }
+    const auto compute = [&]() -> analysis::MeasureValues {
+        if (measure.basis == analysis::Basis::spectrum) {
+            const analysis::Spectrum own = spectrum(address, run);
+            return analysis::measure(measure.basis, {.spectrum = &own});
+        }
+        // A heat map asks for every layer, and reading a snapshot only to find one missing is slow.
+        const bool is_lower = address.layer != top_layer && address.layer < run.configuration.model.layers;
+        if (is_lower && std::ranges::count(run.configuration.stored_layers, address.layer) == 0 &&
+            !std::filesystem::exists(computed_layers_path(address))) {
+            return {};
+        }
+        const auto own = sample(address);
+        if (own->vectors.empty() ||
+            !std::ranges::all_of(own->vectors.values, [](float v) { return std::isfinite(v); })) {
+            return {};
+        }
+        const auto before = measure.basis == analysis::Basis::reference ? sample(*reference) : own;
+        const Matrix logits = analysis::logits_by_label(own->logits, own->logit_names, own->label_names);
+        return before->vectors.empty() ? analysis::MeasureValues()
+                                       : analysis::measure(measure.basis, {nullptr, &own->vectors, own->labels, &logits,
+                                                                           &before->vectors, progress});
+    };
+    const auto values = measures_.get(fmt::format("{}/{}", key_of(address), static_cast<int>(measure.basis)), compute);
+    return values->contains(measure.name) ? values->at(measure.name) : store::undefined;
+}
+
+std::shared_ptr<const FinishedMap> SnapshotCache::map(const VectorAddress& address, const std::string& settings,
+                                                      const std::function<FinishedMap()>& compute) {
+    return maps_.get(key_of(address) + settings, compute);
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,282 @@
+#include "core/results/query/tidy_values.hpp"
+
+#include "core/base/files.hpp"
+#include "core/results/tables/table.hpp"
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::results {
+namespace {
+
+/// As many as run.json keeps.
+constexpr int listed_eigenvalues = 20;
+
+/// A row's columns after those of its run. Empty where they do not apply.
+struct Where {
+    std::string name;
+    spec::SplitName split;
+    std::string layer;
+    std::string pooling;
+};
+
+class ValueWriter {
+public:
+    ValueWriter(const Source& source, ValueFilter filter, const Progress& progress)
+        : source_(source), filter_(std::move(filter)), progress_(progress) {
+        std::erase_if(filter_.kept, [](const auto& column) { return column.second.empty(); });
+    }
+
+    std::string rows_of(const store::StudyRecord& study, const store::StudyRun& entry) {
+        const Member member = member_of(*source_.contents, study, entry);
+        const store::RunRecord& run = member.run();
+        const std::vector<std::string> cells{study.name == no_study ? "" : study.name,
+                                             run.id,
+                                             member.condition.model,
+                                             member.condition.task,
+                                             run.methods_text(),
+                                             std::to_string(run.seed)};
+        bool wanted = entry.reported || !filter_.reported;
+        lead_.clear();
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            wanted = keeps(value_keys[column], cells[column]) && wanted;
+            lead_ += (column + 1 < cells.size() ? csv_field(cells[column]) : cells[column]) + ',';
+        }
+        if (wanted) {
+            last_step_ = run.total_steps;
+            try {
+                add_outcome(member);
+                add_quantities(member);
+            } catch (const InputError& error) {
+                problems_.insert(error.what());
+            }
+            std::ranges::copy(source_.contents->damage_in({.runs = {entry}}),
+                              std::inserter(problems_, problems_.end()));
+        }
+        return std::exchange(text_, {});
+    }
+
+    void finish() {
+        for (const auto& [column, values] : filter_.kept) {
+            for (const std::string& value : values) {
+                if (const auto& seen = seen_[column]; !matched_.contains({column, value})) {
+                    throw InputError("{}", unknown_name_message(column, value, {seen.begin(), seen.end()}));
+                }
+            }
+        }
+        if (!problems_.empty()) {
+            throw InputError("{}", fmt::join(problems_, "\n"));
+        }
+    }
+
+private:
+    /// `alias` is another word for the value.
+    bool keeps(const std::string& column, const std::string& value, std::string_view alias = {}) {
+        const auto kept = filter_.kept.find(column);
+        if (kept == filter_.kept.end()) {
+            return true;
+        }
+        if (!value.empty()) {
+            seen_[column].insert(value);
+        }
+        return std::ranges::count_if(kept->second, [&](const std::string& wanted) {
+                   const bool matches = (column == "run" ? value.starts_with(wanted) : value == wanted) ||
+                                        (wanted == alias && !alias.empty());
+                   if (matches) {
+                       matched_.emplace(column, wanted);
+                   }
+                   return matches;
+               }) > 0;
+    }
+
+    bool keeps(const Where& where, bool is_top = false) {
+        const std::array kept{keeps("name", where.name), keeps("split", where.split),
+                              keeps("layer", where.layer, is_top ? "top" : ""), keeps("pooling", where.pooling)};
+        return std::ranges::count(kept, false) == 0;
+    }
+
+    void print(const Where& where, const Value& value) {
+        const std::string step = std::to_string(value.x);
+        if (keeps("step", step, value.x == last_step_ ? "last" : "") && !std::isnan(value.number)) {
+            text_ += fmt::format("{}{},{},{},{},{},{},{}\n", lead_, step, csv_field(where.split), where.layer,
+                                 where.pooling, where.name, value.number, value.n > 0 ? std::to_string(value.n) : "");
+        }
+    }
+
+    void add(const Where& where, double number, std::size_t rows = 0, std::optional<int> step = {}) {
+        if (keeps(where)) {
+            print(where, {step.value_or(last_step_), number, rows});
+        }
+    }
+
+    void add_scores(std::string_view prefix, const spec::SplitName& split, const store::Scores& scores,
+                    std::size_t rows, std::optional<int> step = {}) {
+        for (const auto& [metric, score] : scores) {
+            add({fmt::format("{}_{}", prefix, metric), split}, score, rows, step);
+        }
+    }
+
+    /// What a run works out once, when it finishes.
+    void add_outcome(const Member& member) {
+        const store::RunRecord& run = member.run();
+        const store::TaskSettings& task = run.configuration.task;
+        const auto each = [&](const auto& by_split, const auto& add_entry) {
+            for (const auto& [split, entry] : by_split) {
+                if (member.has_split(split)) {
+                    add_entry(split, entry, task.splits.at(split).rows.count);
+                }
+            }
+        };
+        const auto scores_as = [&](std::string prefix) {
+            return [this, prefix = std::move(prefix)](const auto& split, const auto& scores, std::size_t rows) {
+                add_scores(prefix, split, scores, rows);
+            };
+        };
+        each(run.majority_scores, scores_as("majority"));
+        each(run.scores_from_mean, scores_as("from_mean"));
+        for (const auto& [loss, by_split] : run.retrained_heads) {
+            each(by_split, scores_as("head_" + loss));
+        }
+        each(run.cls_mean_cosine, [&](const auto& split, double cosine, std::size_t rows) {
+            add({"cls_mean_cosine", split}, cosine, rows);
+        });
+        each(run.clusters, [&](const auto& split, const store::ClusterSummary& found, std::size_t rows) {
+            add({"clusters", split}, static_cast<double>(found.clusters), rows);
+            add({"least_distance", split}, found.least_distance, rows);
+            add({"conflicts", split}, static_cast<double>(found.conflicts), rows);
+        });
+        each(run.interpolation, [&](const auto& split, const auto& curve, std::size_t rows) {
+            for (const store::MixedModel& point : curve) {
+                add_scores(fmt::format("mix_{:.3g}", point.mix), split, point.scores, rows);
+                add({fmt::format("mix_{:.3g}_rankme", point.mix), split}, point.rankme, run.diversity.at(split).cls.n);
+            }
+        });
+        for (const auto& [prefix, by_task] :
+             {std::pair("transfer", &run.probes), {"trained_transfer", &run.trained_probes}}) {
+            for (const auto& [other, scores] : *by_task) {
+                add_scores(prefix, other, scores.pretrained, task.probes.at(other).eval.rows.count, 0);
+                add_scores(prefix, other, scores.tuned, task.probes.at(other).eval.rows.count);
+            }
+        }
+        if (run.training_tokens > 0) {
+            add({"training_seconds"}, run.training_seconds);
+            add({"training_tokens"}, static_cast<double>(run.training_tokens));
+        }
+        if (run.trainable_parameters > 0) {
+            add({"trainable_parameters"}, static_cast<double>(run.trainable_parameters));
+        }
+    }
+
+    void add_curve(const Member& member, const Where& where, const Query& query, bool is_top = false) {
+        for (const Value& value :
+             keeps(where, is_top) ? values_of(*source_.cache, member, query, progress_) : Values()) {
+            print(where, value);
+        }
+    }
+
+    void add_quantities(const Member& member) {
+        for (const Quantity& quantity : quantities()) {
+            if (quantity.read) {
+                add_curve(member, {quantity.name}, {quantity.name});
+            }
+        }
+        for (const auto& [split, rows] : member.run().configuration.task.splits) {
+            if (!member.has_split(split)) {
+                continue;
+            }
+            for (const Quantity& quantity : quantities()) {
+                if (quantity.is_score() && quantity.name != task_score) {
+                    add_curve(member, {quantity.name, split}, {quantity.name, split});
+                }
+            }
+            for (int layer = 0; layer <= member.run().configuration.model.layers; ++layer) {
+                for (const spec::Pooling pooling : spec::poolings) {
+                    add_measures(member, {{}, split, pooling, layer});
+                }
+            }
+        }
+    }
+
+    void add_measures(const Member& member, Query query) {
+        const bool is_top = query.layer == member.run().configuration.model.layers;
+        Where where{{}, query.split, std::to_string(query.layer), spec::pooling_name(query.pooling)};
+        // Each step alone, so that the first and the last are on the study's rows even if those between cannot be.
+        for (const int step : member.stored.snapshots) {
+            query.step = step;
+            if (!keeps("step", std::to_string(step), step == last_step_ ? "last" : "")) {
+                continue;
+            }
+            for (const analysis::Measure& measure : analysis::measures()) {
+                query.quantity = where.name = measure.name;
+                if (measure.basis == analysis::Basis::spectrum || measure.recorded || measure.name == "cka" ||
+                    filter_.kept.contains("name")) {
+                    add_curve(member, where, query, is_top);
+                }
+            }
+            query.quantity = gram_spectrum;
+            std::optional<Values> spectrum;
+            for (int rank = 1; rank <= listed_eigenvalues; ++rank) {
+                where.name = fmt::format("eigenvalue_{}", rank);
+                if (!keeps(where, is_top)) {
+                    continue;
+                }
+                if (!spectrum) {
+                    spectrum = values_of(*source_.cache, member, query, progress_);
+                }
+                if (rank <= std::ssize(*spectrum)) {
+                    print(where, {step, spectrum->at(rank - 1).number, spectrum->front().n});
+                }
+            }
+        }
+    }
+
+    const Source& source_;
+    ValueFilter filter_;
+    const Progress& progress_;
+    /// The present run's columns, its last step, and its rows so far.
+    std::string lead_;
+    int last_step_ = 0;
+    std::string text_;
+    /// Of the filtered columns: the values that rows have, and those of the filter that were among them.
+    std::map<std::string, std::set<std::string>> seen_;
+    std::set<std::pair<std::string, std::string>> matched_;
+    std::set<std::string> problems_;
+};
+
+} // namespace
+
+void write_values(const Source& source, const ValueFilter& filter, const std::function<void(std::string_view)>& write,
+                  const Progress& progress) {
+    ValueWriter writer(source, filter, progress);
+    std::string header = fmt::format("{},value,n\n", fmt::join(value_keys, ","));
+    for (const store::StudyRecord& study : source.contents->studies) {
+        for (const store::StudyRun& entry : study.runs) {
+            if (const std::string rows = writer.rows_of(study, entry); !rows.empty()) {
+                write(std::exchange(header, {}) + rows);
+            }
+        }
+    }
+    writer.finish();
+    write(header);
+}
+
+void export_values(const Source& source, const std::filesystem::path& file, const Progress& progress) {
+    const ValueFilter filter{{{"study", {source.selection.study == no_study ? "" : source.selection.study}}}};
+    std::exception_ptr damage;
+    replace_file(file, [&](const std::filesystem::path& partial) {
+        const FileHandle out(partial, O_WRONLY | O_CREAT | O_TRUNC);
+        try {
+            write_values(source, filter, [&](std::string_view part) { out.write(part); }, progress);
+        } catch (const InputError&) {
+            damage = std::current_exception();
+        }
+    });
+    if (damage) {
+        std::rethrow_exception(damage);
+    }
+}
+
+} // namespace eigenscope::results

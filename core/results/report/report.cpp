@@ -1,0 +1,197 @@
+#include "core/results/report/report.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/strings.hpp"
+#include "core/results/figures/draw.hpp"
+#include "core/results/figures/figure_text.hpp"
+#include "core/results/figures/later_runs.hpp"
+#include "core/results/figures/standard_figures.hpp"
+#include "core/results/report/report_page.hpp"
+#include "core/results/runs/run_origin.hpp"
+#include "core/results/tables/table_spec.hpp"
+#include "core/store/outputs.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace eigenscope::results {
+namespace {
+
+class Reporter {
+public:
+    /// Without a folder, only the page is made.
+    Reporter(Source source, store::OutputFolder* out, const Painter& painter, const Progress& progress)
+        : source_(std::move(source)), out_(out), painter_(painter), progress_(progress) {}
+
+    void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
+        source_.selection = {study.name};
+        page_.add_study(source_, findings_of(source_, Differences::main, progress_));
+        const Results results = results_of(source_, progress_);
+        for (const Results& part : {results, detailed_results_of(source_, progress_)}) {
+            problems_.insert(part.problems.begin(), part.problems.end());
+            std::ranges::for_each(part.tables, [&](const Table& table) { write_table(folder, table); });
+        }
+        const std::string flattery = flattery_note(*source_.contents, study);
+        for (const Plot& plot : results.plots) {
+            write_figure(folder / plot.name, plot.title + '.' + (plot.name.starts_with("score") ? flattery : ""),
+                         {{std::make_shared<Panel>(draw_summary(study, plot))}}, {});
+        }
+        for (std::size_t condition = 0; condition < study.conditions.size(); ++condition) {
+            const RunSelection selection{study.name, condition_key(study.conditions[condition])};
+            const std::string suffix = study.conditions.size() > 1 ? "-" + file_words(study, condition) : "";
+            for (const FigureSpec& spec : standard_figures(*source_.contents, selection)) {
+                progress_.advance("Drawing figures", condition, study.conditions.size());
+                write_spec(folder / (spec.name + suffix), condition_names(study)[condition], spec);
+            }
+        }
+    }
+
+    /// `folders` are by study; recipes of other studies are passed over.
+    void write_saved_figures(const std::map<std::string, std::filesystem::path>& folders) {
+        for (const std::filesystem::path& file : figure_files(source_.cache->workspace())) {
+            try {
+                if (const FigureSpec spec = read_figure(file); folders.contains(spec.selection.study)) {
+                    source_.selection = spec.selection;
+                    write_spec(folders.at(spec.selection.study) / "saved" / file.stem(), {},
+                               with_later_runs(*source_.contents, spec));
+                }
+            } catch (const InputError& error) {
+                problems_.insert(error.what());
+            }
+        }
+    }
+
+    void note_problem(const std::string& problem) { problems_.insert(problem); }
+    std::string page() const { return page_.html(); }
+
+    void finish() const {
+        std::ranges::for_each(notes_, [&](const std::string& note) { progress_.note(note); });
+        if (!problems_.empty()) {
+            throw InputError("{}", fmt::join(problems_, "\n"));
+        }
+    }
+
+private:
+    static std::string file_words(const store::StudyRecord& study, std::size_t condition) {
+        std::string words = condition_names(study)[condition];
+        std::erase(words, ',');
+        std::ranges::replace(words, ' ', '-');
+        return store::file_name_for(words);
+    }
+
+    void write_table_files(const std::string& stem, const Table& table) {
+        if (out_ != nullptr) {
+            out_->add(source_.selection.study, stem + ".csv", to_csv(table));
+            out_->add(source_.selection.study, stem + ".md", to_markdown(table));
+            out_->add(source_.selection.study, stem + ".tex", to_latex(table));
+            notes_.insert(latex_warning(table));
+            notes_.erase("");
+        }
+    }
+
+    void write_table(const std::filesystem::path& folder, const Table& table) {
+        write_table_files(folder / table.name, table);
+        page_.add_table(table);
+        try {
+            if (const auto spec = saved_table_spec(source_.cache->workspace(), source_.selection.study, table.name)) {
+                write_table_files(folder / "saved" / table.name, arranged(table, *spec));
+            }
+        } catch (const InputError& error) {
+            problems_.insert(error.what());
+        }
+    }
+
+    /// A standard figure is of the named condition. A saved one has no such name, and is told by its panels' own words.
+    void write_spec(const std::filesystem::path& stem, const std::string& condition, const FigureSpec& spec) {
+        try {
+            Figure figure = draw_figure(source_, spec, {.stop = progress_.stop});
+            std::erase_if(figure.panels, [](const auto& panel) { return !panel->message.empty(); });
+            for (const auto& panel : figure.panels) {
+                if (!panel->why_apart.empty()) {
+                    notes_.insert(fmt::format("{}: {}", stem.string(), panel->why_apart));
+                }
+            }
+            if (!figure.panels.empty()) {
+                write_figure(stem,
+                             condition.empty() ? spec.name + ": " + figure_description(figure)
+                                               : condition + ": " + standard_caption(spec.name, figure),
+                             figure, spec.page);
+            }
+        } catch (const InputError& error) {
+            problems_.insert(fmt::format("cannot draw the figure '{}': {}", stem.filename().string(), error.what()));
+        }
+    }
+
+    void write_figure(const std::filesystem::path& stem, const std::string& caption, const Figure& figure,
+                      const PageSetup& page) {
+        const std::string svg = painter_.encode(figure, page, "svg");
+        page_.add_figure(source_.selection.study, caption, svg, page.width_cm > PageSetup().width_cm);
+        notes_.insert(painter_.glyph_warning(figure, page));
+        notes_.erase("");
+        if (out_ == nullptr) {
+            return;
+        }
+        for (const std::string_view format : figure_formats) {
+            // A table may have the same name, and its CSV comes first.
+            out_->add(source_.selection.study,
+                      fmt::format("{}{}.{}", stem.string(), format == "csv" ? "-plotted" : "", format),
+                      format == "svg" ? svg : painter_.encode(figure, page, format));
+        }
+    }
+
+    Source source_;
+    store::OutputFolder* out_;
+    ReportPage page_;
+    const Painter& painter_;
+    const Progress& progress_;
+    std::set<std::string> notes_;
+    std::set<std::string> problems_;
+};
+
+} // namespace
+
+void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
+                        const Painter& painter, const Progress& progress) {
+    const Source source = open_source(workspace);
+    std::set<std::string> other_studies;
+    for (const store::StudyRecord& own : source.contents->studies) {
+        other_studies.insert(own.name);
+    }
+    if (other_studies.erase(std::string(no_study)); other_studies.empty()) {
+        throw InputError("{} holds no study yet; `eigenscope run` adds one", workspace.path().string());
+    }
+    auto studies = studies_named(*source.contents, study);
+    std::erase_if(studies, [](const auto* own) { return own->name == no_study; });
+    store::OutputFolder folder(out, "report", data_files_of(*source.contents));
+    const bool several = std::ranges::count(studies, false, &store::StudyRecord::superseded) > 1;
+    Reporter reporter(source, &folder, painter, progress);
+    std::map<std::string, std::filesystem::path> folders;
+    for (const store::StudyRecord* own : studies) {
+        other_studies.erase(own->name);
+        folders[own->name] = several || (own->superseded && study.empty()) ? store::file_name_for(own->name) : "";
+        reporter.write_study(*own, folders[own->name]);
+    }
+    reporter.write_saved_figures(folders);
+    folder.add({}, "index.html", reporter.page());
+    const auto [written, removed, kept] = folder.write([&](const auto& name) { return other_studies.contains(name); });
+    progress.note(fmt::format("wrote {} to {}{}{}", counted(written, "file"), out.string(),
+                              removed > 0 ? ", and removed " + counted(removed, "stale one") : "",
+                              std::ranges::count(kept, "index.html") == 0 ? "; index.html has them all" : ""));
+    if (!kept.empty()) {
+        reporter.note_problem(folder.taken_text(kept) +
+                              ". Such a file is left as it is; move or delete it to get the report's");
+    }
+    reporter.finish();
+}
+
+void write_report_page(const Source& source, const std::filesystem::path& file, const Painter& painter,
+                       const Progress& progress) {
+    Reporter reporter(source, nullptr, painter, progress);
+    reporter.write_study(source.study(), {});
+    reporter.write_saved_figures({{source.selection.study, ""}});
+    write_file(file, reporter.page());
+    reporter.finish();
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/results/findings/finding.hpp"
+#include "core/results/tables/table.hpp"
+
+namespace eigenscope::results {
+
+/// A report as one HTML file that needs no other.
+class ReportPage {
+public:
+    /// Starts the selected study's part, to which tables and figures then go.
+    void add_study(const Source& source, const std::vector<Finding>& findings);
+    void add_table(const Table& table);
+    /// `svg` is a whole file's content.
+    void add_figure(const std::string& study, const std::string& caption, std::string svg, bool wide);
+    std::string html() const;
+
+private:
+    struct Part {
+        std::string study;
+        std::string findings;
+        std::string tables;
+        std::string figures;
+        std::string setup;
+    };
+
+    std::vector<Part> parts_;
+    int figures_ = 0;
+};
+
+} // namespace eigenscope::results

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/results/report/report.hpp"
+
+// One thing of a workspace at a time, as JSON for other programs.
+namespace eigenscope::results {
+
+/// The names of the selected study's tables and figures. Throws InputError if no study is selected among several.
+std::string item_names_json(Source source, const Progress& progress);
+
+/// With its HTML and CSV.
+std::string table_json(Source source, const std::string& name, const Progress& progress);
+
+/// With its SVG and the plotted numbers. `task` picks among a study's conditions, by the name that the window gives it.
+std::string figure_json(Source source, const std::string& name, const std::string& task, const Painter& painter,
+                        const Progress& progress);
+
+/// A line of JSON that describes a snapshot's rows, followed by their vectors as float32.
+std::string vectors_message(const Source& source, VectorAddress address, const Progress& progress);
+
+} // namespace eigenscope::results

@@ -1,0 +1,44 @@
+#include "core/results/runs/run_origin.hpp"
+
+#include "core/results/wording/lists.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace eigenscope::results {
+
+bool is_opened_embeddings(const store::RunRecord& run) {
+    return run.method == "embeddings" && run.total_steps == 0 && run.provenance.contains("file");
+}
+
+bool may_be_chosen_on_evaluation_rows(const store::RunRecord& run) {
+    const std::string rows = noted(run, store::chosen_on);
+    return !rows.empty() && rows != "other" && run.scores.contains(spec::eval_split);
+}
+
+std::string flattery_note(const Contents& contents, const store::StudyRecord& study,
+                          const std::optional<std::set<std::string>>& runs) {
+    std::vector<std::string> certain;
+    std::vector<std::string> possible;
+    for (const store::StudyRun& entry : study.runs) {
+        const store::RunRecord& run = *contents.run(entry.id).record;
+        if ((!runs || runs->contains(entry.id)) && may_be_chosen_on_evaluation_rows(run)) {
+            (noted(run, store::chosen_on) == spec::eval_split ? certain : possible).push_back(entry.series);
+        }
+    }
+    std::string note;
+    if (!certain.empty()) {
+        note += fmt::format(" The checkpoints of {} were chosen on the evaluation rows, so their scores on those rows "
+                            "are too high.",
+                            listed(certain, "and"));
+    }
+    if (!possible.empty()) {
+        note += fmt::format(" The checkpoints of {} were chosen by another program. If they were chosen on the "
+                            "evaluation rows, their scores on those rows are too high.",
+                            listed(possible, "and"));
+    }
+    return note;
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,32 @@
+#include "core/results/runs/source.hpp"
+
+#include "core/base/named.hpp"
+#include "core/base/process.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::results {
+
+Member Source::member(const std::string& id) const {
+    const auto [own, condition] = locate(*contents, selection);
+    std::optional<std::size_t> found;
+    for (const store::StudyRun& entry : own.runs) {
+        found = entry.id == id && found != condition ? entry.condition : found;
+    }
+    return {contents->run(id), own.conditions.at(found.value_or(condition))};
+}
+
+Source open_source(const store::Workspace& workspace, const std::string& study) {
+    return {std::make_shared<SnapshotCache>(workspace, engine_program()), read_contents(workspace), {study}};
+}
+
+std::vector<const store::StudyRecord*> studies_named(const Contents& contents, const std::string& name) {
+    if (!name.empty()) {
+        return {&find_named(contents.studies, "study", name)};
+    }
+    std::vector<const store::StudyRecord*> all(contents.studies.size());
+    std::ranges::transform(contents.studies, all.begin(), [](const auto& study) { return &study; });
+    return all;
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/results/cache/snapshot_cache.hpp"
+#include "core/results/runs/member.hpp"
+#include "core/results/runs/run_selection.hpp"
+
+namespace eigenscope::results {
+
+/// All that a worker needs to ask about some runs.
+struct Source {
+    std::shared_ptr<SnapshotCache> cache;
+    std::shared_ptr<const Contents> contents;
+    RunSelection selection;
+
+    const store::RunRecord& record(const std::string& id) const { return *contents->run(id).record; }
+    /// Throws InputError if the selection's study is missing.
+    const store::StudyRecord& study() const { return locate(*contents, {selection.study}).first; }
+    /// In the selection's condition if it stands there, and otherwise in its own.
+    Member member(const std::string& id) const;
+};
+
+/// The workspace as it is now, with the named study selected.
+Source open_source(const store::Workspace& workspace, const std::string& study = {});
+
+/// The named study, or for an empty name all. Throws InputError, naming the nearest, if there is none.
+std::vector<const store::StudyRecord*> studies_named(const Contents& contents, const std::string& name);
+
+} // namespace eigenscope::results

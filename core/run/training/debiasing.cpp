@@ -1,0 +1,92 @@
+#include "core/run/training/debiasing.hpp"
+
+#include "core/run/encoded_split.hpp"
+#include "core/run/training/checkpoints.hpp"
+#include "core/train/head_retraining.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::run {
+namespace {
+
+/// For an output that the bias-only model does not have. Finite, so that sums with it stay so.
+constexpr float impossible = -1e4F;
+
+void take_log_softmax(std::span<float> logits) {
+    const float largest = std::ranges::max(logits);
+    double total = 0;
+    for (const float logit : logits) {
+        total += std::exp(logit - largest);
+    }
+    for (float& logit : logits) {
+        logit -= largest + static_cast<float>(std::log(total));
+    }
+}
+
+} // namespace
+
+void write_bias_predictions(const RunContext& context, const train::LoadedModel& model) {
+    const auto& task = context.configuration.task;
+    auto logits = model.logits(context.tokenise(*task.predicts, task.outputs).tokens, context.heartbeat.progress());
+    for (std::size_t row = 0; row < logits.rows; ++row) {
+        take_log_softmax(logits.row(row));
+    }
+    store::write_checkpoint(context.folder.predictions_path(), {.run = context.record.id},
+                            [&](spec::TensorSink& file) { store::write_tensor(file, "log_probabilities", logits); });
+}
+
+Matrix read_bias_predictions(const RunContext& context) {
+    const auto& task = context.configuration.task;
+    const auto helper = context.workspace.read_run(task.bias_run);
+    if (helper.status != store::Status::finished) {
+        throw std::runtime_error(fmt::format("it needs the bias-only run {}, whose status is {}; run the study again",
+                                             helper.id, store::status_name(helper.status)));
+    }
+    const auto stored =
+        open_checkpoint(context.workspace.run(helper.id).predictions_path(), helper)->matrix("log_probabilities");
+    const auto& names = helper.configuration.task.outputs;
+    Matrix by_name(stored.rows, task.outputs.size());
+    for (std::size_t output = 0; output < by_name.columns; ++output) {
+        const auto column = std::ranges::find(names, task.outputs[output]);
+        for (std::size_t row = 0; row < by_name.rows; ++row) {
+            by_name.row(row)[output] = column == names.end() ? impossible : stored.row(row)[column - names.begin()];
+        }
+    }
+    return by_name;
+}
+
+void retrain_heads(RunContext& context, const train::LoadedModel& model, const store::Snapshot& last) {
+    const auto& task = context.configuration.task;
+    if (task.head_training.empty()) {
+        return;
+    }
+    const auto training = context.tokenise(task.train, task.outputs);
+    auto settings = task.head_training;
+    train::HeadTraining setup{
+        .model_folder = context.workspace.model_folder(context.configuration.model),
+        .classes = static_cast<int>(task.outputs.size()),
+        .settings = spec::TrainingSettings(settings),
+        .seed = static_cast<std::uint64_t>(context.record.seed),
+        .vectors =
+            spec::pooled(model.encode(training.tokens, {}, context.heartbeat.progress()).top(), model.head_pooling()),
+        .labels = training.labels.classes,
+        .bias_log_probabilities = read_bias_predictions(context)};
+    std::vector<Matrix> queries;
+    for (const auto& [name, split] : last) {
+        queries.push_back(spec::pooled(split.set, model.head_pooling()));
+    }
+    const auto own_loss = spec::choice_of(task.head_training, "debias");
+    for (const auto& loss :
+         own_loss == "none" ? std::vector<std::string>{"none", "reweight", "poe"} : std::vector{own_loss}) {
+        settings["debias"] = loss;
+        setup.settings = spec::TrainingSettings(settings);
+        const auto logits = train::retrain_head(setup, queries, context.heartbeat.progress());
+        for (auto answer = logits.begin(); const auto& [name, encoded] : last) {
+            context.record.retrained_heads[loss][name] =
+                store::Scorer(task, name).scores(encoded.set.labels(), *answer++);
+        }
+    }
+}
+
+} // namespace eigenscope::run

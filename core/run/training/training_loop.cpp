@@ -1,0 +1,153 @@
+#include "core/run/training/training_loop.hpp"
+
+#include "core/base/not_finite.hpp"
+#include "core/run/training/checkpoints.hpp"
+#include "core/run/training/penalty_watch.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::run {
+
+TrainingLoop::TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best,
+                           RollingWindow window, double guessing_loss)
+    : context_(context), trainer_(trainer), recorder_(recorder), best_(best), window_(std::move(window)),
+      first_step_(trainer.step()), saved_step_(first_step_),
+      snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
+                                              spec::integer_of(context.configuration.training, "epochs"),
+                                              trainer.total_steps())),
+      guessing_loss_(guessing_loss) {
+    const auto& settings = context.configuration;
+    evaluations_ = spec::evaluation_schedule(
+        settings.storage, spec::integer_of(settings.training, "epochs") * settings.task.train.count,
+        settings.task.splits.at(spec::eval_split).rows.count, trainer.total_steps());
+    auto history = store::read_history(context.folder.events_path());
+    looks_ = std::move(history.gradients);
+    evaluated_step_ = history.evaluations.empty() ? 0 : history.evaluations.back().step;
+}
+
+void TrainingLoop::run() {
+    try {
+        run_until_cancelled();
+    } catch (const NotFinite&) {
+        // An earlier checkpoint is further from the blow-up than these weights are, so it stays.
+        if (saved_step_ == 0 && !best_.has_best()) {
+            save();
+        }
+        throw;
+    }
+    // Not to be cancelled, since a checkpoint of the last step would pass for the finished model.
+    best_.check({});
+}
+
+void TrainingLoop::run_until_cancelled() {
+    const double checkpoint_seconds = 60 * spec::number_of(context_.configuration.storage, "checkpoint_minutes");
+    try {
+        while (trainer_.step() < trainer_.total_steps()) {
+            throw_if_cancelled(context_.heartbeat.progress().stop);
+            look_at_model();
+            if (best_.has_lost_patience()) {
+                break;
+            }
+            if (since_saved_.seconds() >= checkpoint_seconds) {
+                save();
+            }
+            update();
+        }
+    } catch (const Cancelled&) {
+        save();
+        throw;
+    }
+    read_updates();
+}
+
+void TrainingLoop::look_at_model() {
+    const int step = trainer_.step();
+    const auto& progress = context_.heartbeat.progress();
+    const bool evaluates = evaluated_step_ < step && std::ranges::count(evaluations_.steps, step) > 0;
+    const bool takes_snapshot = recorder_.snapshot_step() < step && std::ranges::count(snapshot_steps_, step) > 0;
+    if (evaluates || takes_snapshot || best_.is_due()) {
+        read_updates();
+    }
+    const Stopwatch stopwatch;
+    const auto& model = trainer_.model();
+    auto encoded = takes_snapshot ? recorder_.encode_splits(model, Coverage::probe_rows) : store::Snapshot();
+    if (evaluates) {
+        recorder_.append(recorder_.evaluation(model, step, spec::eval_split, evaluations_.rows, progress, encoded));
+        evaluated_step_ = step;
+    }
+    best_.check(progress, encoded);
+    if (takes_snapshot) {
+        recorder_.snapshot(model, step, std::move(encoded));
+        snapshot_seconds_ = stopwatch.seconds();
+    }
+}
+
+void TrainingLoop::update() {
+    context_.heartbeat.progress().advance("Training", 0, 0);
+    const Stopwatch stopwatch;
+    trainer_.queue_update();
+    const int step = trainer_.step();
+    // The halfway look warns in time even where the only snapshot is the last.
+    const bool looks = step == 1 || step == trainer_.total_steps() / 2 || std::ranges::count(snapshot_steps_, step) > 0;
+    read_updates(looks ? 0 : trainer_.updates_ahead());
+    update_seconds_ += stopwatch.seconds();
+    if (looks) {
+        look_at_gradients();
+    }
+    const auto snapshots_left = snapshot_steps_.end() - std::ranges::lower_bound(snapshot_steps_, step);
+    seconds_left_ = update_seconds_ / (step - first_step_) * (trainer_.total_steps() - step) +
+                    snapshot_seconds_ * static_cast<double>(snapshots_left);
+    context_.heartbeat.set_step(step - trainer_.unread_updates(), seconds_left_);
+}
+
+void TrainingLoop::read_updates(int left_unread) {
+    while (trainer_.unread_updates() > left_unread) {
+        const auto done = trainer_.read_update();
+        // An update that is made again after a crash brings its note again.
+        if (auto& notes = context_.record.notes; !done.note.empty() && std::ranges::count(notes, done.note) == 0) {
+            notes.push_back(done.note);
+            context_.folder.write(context_.record);
+        }
+        recorder_.append(store::StepEvent{done.step, done.loss, done.task_loss, done.penalty, done.tokens, done.seconds,
+                                          done.learning_rate, done.gradient_norm});
+        // A run that ends early takes its last step from the heartbeat.
+        context_.heartbeat.set_step(done.step, seconds_left_);
+        constexpr int most_window_events = 200;
+        window_.add(done.cls);
+        if (window_.full() && done.step % (1 + trainer_.total_steps() / most_window_events) == 0) {
+            recorder_.append(store::WindowEvent{done.step, window_.diversity()});
+        }
+    }
+}
+
+void TrainingLoop::look_at_gradients() {
+    const auto sizes = trainer_.gradient_sizes();
+    if (!sizes) {
+        return;
+    }
+    auto& look = looks_.emplace_back(store::GradientsEvent{trainer_.step(), sizes->task, {}, sizes->task_loss});
+    for (const auto& [method, norm] : sizes->penalties) {
+        look.ratios[method] = norm / sizes->task;
+    }
+    recorder_.append(look);
+    auto& record = context_.record;
+    const auto warnings = penalty_warnings(record, context_.model_config(), looks_, guessing_loss_);
+    if (std::exchange(record.warnings, warnings) != warnings) {
+        context_.folder.write(record);
+    }
+}
+
+void TrainingLoop::save() {
+    read_updates();
+    if (trainer_.step() > saved_step_) {
+        store::write_checkpoint(working_checkpoint(context_.folder, context_.record), recorder_.mark(trainer_.step()),
+                                [this](spec::TensorSink& file) {
+                                    trainer_.save_for_resume(file);
+                                    window_.save(file);
+                                });
+        saved_step_ = trainer_.step();
+    }
+    since_saved_ = {};
+}
+
+} // namespace eigenscope::run

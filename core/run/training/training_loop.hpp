@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/stopwatch.hpp"
+#include "core/run/training/best_step.hpp"
+#include "core/run/training/rolling_window.hpp"
+#include "core/spec/storage.hpp"
+
+namespace eigenscope::run {
+
+/// Updates to the last step, with the snapshots before that one and the checkpoints on the way. On a GPU it reads each
+/// update's numbers a few updates late, and catches up before it looks at the model, so the events keep their order.
+class TrainingLoop {
+public:
+    TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best, RollingWindow window,
+                 double guessing_loss);
+
+    void run();
+
+private:
+    void run_until_cancelled();
+    /// Does what is due at the trainer's step.
+    void look_at_model();
+    void update();
+    /// Records the oldest updates, until only so many are unread.
+    void read_updates(int left_unread = 0);
+    void look_at_gradients();
+    void save();
+
+    RunContext& context_;
+    train::Trainer& trainer_;
+    Recorder& recorder_;
+    BestStep& best_;
+    RollingWindow window_;
+    int first_step_;
+    int saved_step_;
+    std::vector<int> snapshot_steps_;
+    spec::Evaluations evaluations_;
+    int evaluated_step_ = 0;
+    std::vector<store::GradientsEvent> looks_;
+    double guessing_loss_;
+    Stopwatch since_saved_;
+    double update_seconds_ = 0;
+    double snapshot_seconds_ = 0;
+    double seconds_left_ = store::undefined;
+};
+
+} // namespace eigenscope::run

@@ -1,0 +1,53 @@
+#include "core/base/error.hpp"
+#include "core/spec/methods/shared_parameters.hpp"
+
+namespace eigenscope::spec {
+namespace {
+
+std::vector<Parameter> contrastive_parameters(const ModelConfig& /*model*/) {
+    return {{.name = "lambda",
+             .help = "Weight of the contrastive loss; the task's loss gets 1 − lambda",
+             .default_value = 0.9,
+             .maximum = 1},
+            {.name = "temperature", .help = "Divides the cosine similarities", .default_value = 0.3, .minimum = 1e-3},
+            {.name = "against",
+             .help = "Contrasts a row with the batch's other rows, or with the training set's class centres",
+             .kind = ValueKind::choice,
+             .default_value = "batch",
+             .choices = {"batch", "centres"}},
+            {.name = "refreshes",
+             .help = "Times in a run that the class centres are computed",
+             .kind = ValueKind::integer,
+             .default_value = 10,
+             .minimum = 1}};
+}
+
+void check_contrastive(const ModelConfig& /*model*/, const Values& parameters, const Values& training) {
+    if (choice_of(parameters, "against") != "batch") {
+        return;
+    }
+    const int batch_size = integer_of(training, "batch_size");
+    if (const int part = integer_of(training, "micro_batch_size"); part > 0 && part < batch_size) {
+        throw InputError("scl compares all rows of a batch, so it cannot take them {} at a time; remove "
+                         "micro_batch_size, or use against = \"centres\"",
+                         part);
+    }
+    if (batch_size < 3) {
+        throw InputError("scl has nothing to contrast in a batch of {}; raise batch_size to 3 or more, or use "
+                         "against = \"centres\"",
+                         batch_size);
+    }
+}
+
+} // namespace
+
+Method declare_contrastive() {
+    return {.name = "scl",
+            .title = "SCL",
+            .summary = "Supervised contrastive learning: draws each class's vectors together",
+            .needs_classes = true,
+            .parameters = contrastive_parameters,
+            .check = check_contrastive};
+}
+
+} // namespace eigenscope::spec

@@ -1,0 +1,26 @@
+#include "core/spec/methods/shared_parameters.hpp"
+
+namespace eigenscope::spec {
+namespace {
+
+std::vector<Parameter> linear_probing_parameters(const ModelConfig& /*model*/) {
+    return {{.name = "probe_epochs",
+             .help = "Passes over the frozen encoder's vectors before fine-tuning starts",
+             .kind = ValueKind::integer,
+             .default_value = 20,
+             .minimum = 1,
+             .maximum = 10'000},
+            {.name = "probe_learning_rate", .help = "AdamW's peak rate in those passes", .default_value = 1e-2}};
+}
+
+} // namespace
+
+Method declare_linear_probing() {
+    return {.name = "lp-ft",
+            .title = "LP-FT",
+            .summary = "Linear probing, then fine-tuning: first fits the head's last layer to the frozen encoder",
+            .cost = 1.1,
+            .parameters = linear_probing_parameters};
+}
+
+} // namespace eigenscope::spec

@@ -1,0 +1,25 @@
+#include "core/spec/methods/shared_parameters.hpp"
+
+namespace eigenscope::spec {
+namespace {
+
+std::vector<Parameter> reinit_parameters(const ModelConfig& model) {
+    auto layers = top_layers_parameter(model, "Top blocks that are drawn afresh", 2, 1);
+    for (const int count : {2, 4, 6}) {
+        if (count <= model.layers) {
+            layers.paper_grid.emplace_back(count);
+        }
+    }
+    return {layers};
+}
+
+} // namespace
+
+Method declare_reinit() {
+    return {.name = "reinit",
+            .title = "ReInit",
+            .summary = "Draws the top blocks afresh before fine-tuning",
+            .parameters = reinit_parameters};
+}
+
+} // namespace eigenscope::spec

@@ -1,0 +1,144 @@
+#include "core/spec/methods/repina_parameters.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/strings.hpp"
+#include "core/spec/family.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace eigenscope::spec {
+namespace {
+
+// Chosen by docs/published/defaults-*.toml.
+constexpr double default_strength = 0.05;
+
+/// One of BERT-large's 24 layers, scaled to the model's depth.
+int scaled_layer(const ModelConfig& model, int layer_of_24) {
+    return std::max(1, static_cast<int>(std::lround(model.layers * layer_of_24 / 24.0)));
+}
+
+std::vector<Value> paper_layers(const ModelConfig& model) {
+    std::vector<Value> grid;
+    for (const int layer_of_24 : {5, 10, 20}) {
+        const Value scaled = scaled_layer(model, layer_of_24);
+        if (grid.empty() || grid.back() != scaled) {
+            grid.push_back(scaled);
+        }
+    }
+    return grid;
+}
+
+/// In docs/published/defaults-*.toml the top layer kept the rank of six layers best, and cost twelve some of theirs.
+int default_layer(const ModelConfig& model) {
+    return model.layers <= 6 ? model.layers : scaled_layer(model, 20);
+}
+
+Parameter layer_parameter(const ModelConfig& model, const std::string& in_papers_form) {
+    return {.name = "layer",
+            .help = "The regularised block, counted from 1; " + in_papers_form,
+            .kind = ValueKind::integer,
+            .default_value = default_layer(model),
+            .minimum = 1,
+            .maximum = static_cast<double>(model.layers),
+            .maximum_reason = "the model has " + counted(model.layers, "layer")};
+}
+
+bool starts_at_random(const Values& parameters) {
+    return parameters.contains("start") && choice_of(parameters, "start") == "glorot";
+}
+
+/// The layer where none is stated: the paper's with its units or its start, and otherwise ours.
+int implied_layer(const ModelConfig& model, const Values& parameters) {
+    if (choice_of(parameters, "pooling") == "pooler" || starts_at_random(parameters)) {
+        return model.layers;
+    }
+    if (!optional_number_of(parameters, "lambda")) {
+        return default_layer(model);
+    }
+    return parameters.contains("start") ? model.layers : scaled_layer(model, 5);
+}
+
+std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::vector<Parameter>& own) {
+    std::vector<Parameter> parameters = {
+        {.name = "strength",
+         .help = "Weight of the penalty, relative to the spread of the pre-trained vectors",
+         .default_value = default_strength},
+        {.name = "lambda",
+         .help = "In place of strength: the weight in the paper's units",
+         .paper_grid = {0.01, 0.05, 0.1, 0.5}},
+        {.name = "pooling",
+         .help = "The regularised vector: [CLS], the mean over tokens, the pooler's output, or every token. The "
+                 "default is what the head reads",
+         .kind = ValueKind::choice,
+         .default_value = pooling_name(model.head_pooling),
+         .choices = {"cls", "mean", "pooler", "tokens"}},
+        {.name = "reduction",
+         .help = "What lambda weights: the sum of the squared differences over dimensions, or their mean",
+         .kind = ValueKind::choice,
+         .default_value = "sum",
+         .choices = {"sum", "mean"}}};
+    parameters.insert(parameters.begin() + 2, own.begin(), own.end());
+    return parameters;
+}
+
+} // namespace
+
+std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
+    auto layer = layer_parameter(model, "with lambda, the default is the paper's lowest");
+    layer.paper_grid = paper_layers(model);
+    return repina_parameters(model, {layer});
+}
+
+std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model) {
+    return repina_parameters(model,
+                             {layer_parameter(model, "with lambda or Glorot's start, the default is the top one"),
+                              {.name = "start",
+                               .help = "The MLP starts as the identity, or is drawn at random as in the paper",
+                               .kind = ValueKind::choice,
+                               .default_value = "identity",
+                               .choices = {"identity", "glorot"},
+                               .paper_grid = {"glorot"},
+                               .names_form = true},
+                              {.name = "depth",
+                               .help = "Linear layers of the MLP, with tanh between them",
+                               .kind = ValueKind::integer,
+                               .default_value = 2,
+                               .minimum = 1,
+                               .maximum = 5}});
+}
+
+void settle_repina(const ModelConfig& model, const Values& given, Values& resolved) {
+    if (given.contains("lambda") && given.contains("strength")) {
+        throw InputError("lambda and strength are two ways to give one weight; remove one of them");
+    }
+    const bool by_lambda = !given.contains("strength") && optional_number_of(resolved, "lambda");
+    resolved[by_lambda ? "strength" : "lambda"] = {};
+    if (!given.contains("layer")) {
+        resolved["layer"] = implied_layer(model, resolved);
+    }
+}
+
+void check_repina(const ModelConfig& model, const Values& parameters, const Values& /*training*/) {
+    if (choice_of(parameters, "pooling") != "pooler") {
+        return;
+    }
+    if (!family_of(model).has_pooler) {
+        throw InputError(R"(a {} classifier has no pre-trained pooler; use pooling = "cls")", model.family);
+    }
+    if (integer_of(parameters, "layer") != model.layers) {
+        throw InputError(R"(the pooler reads the top layer; remove layer, or use pooling = "cls")");
+    }
+}
+
+std::string repina_remedy(const ModelConfig& model, const Values& parameters, Imbalance imbalance) {
+    const std::string weight = optional_number_of(parameters, "lambda") ? "lambda" : "strength";
+    if (imbalance == Imbalance::idle) {
+        return integer_of(parameters, "layer") < default_layer(model)
+                   ? fmt::format("set layer = {}, or raise {}", default_layer(model), weight)
+                   : "raise " + weight;
+    }
+    return (starts_at_random(parameters) ? R"(set start = "identity", or lower )" : "lower ") + weight;
+}
+
+} // namespace eigenscope::spec

@@ -1,0 +1,329 @@
+#include "core/study/plan/sweeps.hpp"
+
+#include "core/base/random.hpp"
+#include "core/hub/sha256.hpp"
+#include "core/spec/methods.hpp"
+#include "core/spec/splits.hpp"
+#include "core/spec/training.hpp"
+#include "core/store/recorded.hpp"
+#include "core/study/plan/run_identity.hpp"
+#include "core/study/plan/trainer_folder.hpp"
+#include "core/study/settings/variants.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
+
+namespace eigenscope::study {
+namespace {
+
+/// For every retrained head, as in the decoupling paper.
+constexpr int head_epochs = 3;
+
+store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
+    store::TaskSettings task{.name = setup.task.entry.name,
+                             .kind = setup.task.kind->name,
+                             .metric = setup.task.metric,
+                             .failure_threshold = plan.conditions[setup.condition].failure_threshold,
+                             .outputs = head.names,
+                             .keeps_head = head.kept,
+                             .text_columns = setup.task.eval->dataset.text_columns,
+                             .data_seed = setup.draw.data_seed,
+                             .label_noise = setup.draw.label_noise,
+                             .train = setup.draw.train,
+                             .splits = setup.draw.splits};
+    for (auto& [name, split] : task.splits) {
+        std::vector<int> output_labels;
+        output_labels.reserve(head.labels.size());
+        for (const int label : head.labels) {
+            output_labels.push_back(label < 0 ? -1 : split.output_labels[label]);
+        }
+        split.output_labels = output_labels;
+        split.probe_rows = std::min<std::size_t>(split.rows.count, spec::integer_of(plan.storage, "probe_rows"));
+    }
+    return task;
+}
+
+store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Variant& variant, const Head& head) {
+    const auto& model = plan.models[setup.model];
+    std::set<int> layers(plan.study.stored_layers.begin(), plan.study.stored_layers.end());
+    const auto keep_regularised = [&](const spec::Values& parameters) {
+        if (parameters.contains("layer")) {
+            layers.insert(spec::integer_of(parameters, "layer"));
+        }
+    };
+    keep_regularised(variant.parameters);
+    std::ranges::for_each(std::views::values(variant.with), keep_regularised);
+    layers.erase(model.config.layers);
+
+    store::RunRecord run{
+        {.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
+         .configuration = {.task = task_settings(plan, setup, head),
+                           .parameters = variant.parameters,
+                           .with = variant.with,
+                           .training = settings_in_effect(variant.training, model, *setup.task.kind),
+                           .head_pooling = spec::pooling_name(
+                               spec::stated_head_pooling(variant.training).value_or(model.config.head_pooling)),
+                           .storage = plan.storage,
+                           .stored_layers = {layers.begin(), layers.end()},
+                           .scratch = plan.study.scratch}}};
+    run.provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}};
+    run.notes = {head.note};
+    for (const auto& [name, split] : setup.draw.splits) {
+        run.provenance[name + "_sha256"] = split.rows.hash;
+    }
+    return run;
+}
+
+/// The bias-only run for a setup's training rows, added unless an equal one is there. It shares nothing with the main
+/// runs' grids but the way that the model is run, so that one serves all methods, rates and seeds.
+std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main) {
+    if (!setup.task.train) {
+        throw InputError(R"(decouple = true retrains heads, so the task needs training rows; add train = "FILE")");
+    }
+    const auto& model = plan.models[setup.model].config;
+    auto settings = plan.bias;
+    auto rows = plan.rows.rows(setup.draw.train);
+    Random(derive_seed(setup.draw.data_seed, "bias-only rows")).shuffle(rows);
+    rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
+    settings.erase("rows");
+    for (const auto* key :
+         {"max_length", "precision", "device", "micro_batch_size", "head_pooling", "follow_checkpoint"}) {
+        settings[key] = main.training.at(key);
+    }
+
+    auto draw = setup.draw;
+    draw.train = plan.rows.add(std::move(rows));
+    std::erase_if(draw.splits, [](const auto& split) {
+        return split.first != spec::eval_split && split.first != spec::holdout_split;
+    });
+    const auto head = choose_head(model.head_labels, {}, *setup.task.eval, true);
+    auto run = prototype_of(plan, {setup.model, setup.condition, setup.task, draw},
+                            {{.training = spec::resolve(spec::training_parameters(model), settings)}}, head);
+    run.method = "bias-only";
+    run.seed = draw.data_seed;
+    run.configuration.method_revision = spec::find_method("std").revision;
+    run.configuration.task.predicts = setup.draw.train;
+    const auto identity = fmt::format("{}{}predicts={}\n", data_identity(run.configuration.task),
+                                      method_identity("std", run.configuration, model), setup.draw.train.hash);
+
+    const auto equal = std::ranges::find_if(plan.sweeps, [&](const Sweep& other) {
+        return other.condition == setup.condition && other.trials.front().identity == identity;
+    });
+    const auto index = equal - plan.sweeps.begin();
+    if (equal == plan.sweeps.end()) {
+        plan.sweeps.push_back({setup.model, setup.condition, "Bias-only", "", {{"", run, identity}}, Role::bias_only});
+    }
+    return index;
+}
+
+/// Adds what the study asks to know of the finished model, and the bias-only run where that or training needs one.
+Trial candidate_of(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
+    Trial trial{variant.setting, std::move(run), std::move(identity)};
+    auto& task = trial.prototype.configuration.task;
+    const bool decouples = plan.study.decouple && setup.task.kind->has_classes();
+    task.direct_probe = plan.study.direct_probe && setup.task.kind->has_classes();
+    if (decouples) {
+        task.head_training = variant.training;
+        task.head_training["epochs"] = head_epochs;
+        if (const auto rate = plan.study.retrain_learning_rate) {
+            task.head_training["learning_rate"] = *rate;
+            task.head_training["head_learning_rate"] = {};
+        }
+    }
+    const bool debiased = spec::choice_of(variant.training, "debias") != "none";
+    if (debiased || decouples) {
+        trial.helper = bias_only_sweep(plan, setup, variant);
+    }
+    if (debiased) {
+        const auto& helper = plan.sweeps[*trial.helper].trials.front();
+        trial.identity += fmt::format("bias_seed={}\n{}", helper.prototype.seed, helper.identity);
+    }
+    return trial;
+}
+
+/// Empty unless the import's own tokeniser differs from the base model's, as a copy that was merely saved again does
+/// not.
+std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store::ImportSource& source) {
+    if (source.tokenizer.empty()) {
+        return {};
+    }
+    const auto folder = std::filesystem::path(source.folder) / source.tokenizer;
+    const text::Tokenizer own(folder);
+    const auto& base = plan.models[setup.model].tokenizer;
+    const auto length = static_cast<std::size_t>(plan.models[setup.model].config.max_tokens);
+    const auto is_alike = [&](const store::Row& row) {
+        return own.encode(row.text, row.text_pair, length) == base.encode(row.text, row.text_pair, length);
+    };
+    if (own.vocabulary_size() == base.vocabulary_size() &&
+        std::ranges::all_of(plan.rows.rows(setup.draw.splits.at(spec::eval_split).rows), is_alike)) {
+        return {};
+    }
+    std::string hashes;
+    std::ranges::for_each(own.files(), [&](const std::string& name) { hashes += hub::sha256_of_file(folder / name); });
+    return fmt::format("tokenizer={}\n", hashes);
+}
+
+/// A single output needs no name to stand for a score.
+Head head_for(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,
+              const TaskData& task, bool trains) {
+    const bool is_the_score = task.kind->is_continuous() && own_labels.size() == 1 && head_labels.empty();
+    return choose_head(own_labels, is_the_score ? task.label_names() : head_labels, *task.eval, trains);
+}
+
+void check_suits_task(const MethodEntry& method, const Variant& variant, const Setup& setup) {
+    const auto& kind = *setup.task.kind;
+    const auto refuse = [&](const std::string& what) {
+        throw InputError("{} needs classes, and the task is {}; keep the method to other tasks with tasks = [...]",
+                         what, kind.name);
+    };
+    auto methods = variant.with;
+    methods[method.name];
+    for (const auto& name : std::views::keys(methods)) {
+        if (spec::find_method(name).needs_classes && !kind.has_classes()) {
+            refuse(name);
+        }
+    }
+    if (spec::choice_of(variant.training, "debias") != "none" && !kind.has_classes()) {
+        refuse("debiasing");
+    }
+    const bool checks = spec::checks_of(variant.training, setup.draw.train.count).has_value();
+    if (checks && spec::integer_of(variant.training, "epochs") > 0 &&
+        !setup.draw.splits.contains(spec::holdout_split)) {
+        throw InputError(
+            "keep_best and patience go by held-out rows, never the evaluation rows, and the task has none; "
+            "give it holdout_size = {}",
+            std::clamp<std::size_t>(setup.draw.train.count / 10, 1, 1000));
+    }
+    if (!checks && variant.training.at("check_every") != spec::Value()) {
+        throw InputError("check_every is for keep_best = true or patience; add one, or remove it");
+    }
+}
+
+/// But for those that change nothing with this model and task.
+KeptSettings kept_for(const Plan& plan, const Setup& setup, const MethodEntry& method) {
+    const auto& model = plan.models[setup.model];
+    auto kept = plan.locked.of(setup.task.entry, method, plan.study.models[setup.model], model.config);
+    const auto usual = spec::resolve(spec::training_parameters(model.config), {});
+    for (const auto& [key, value] : settings_in_effect(usual, model, *setup.task.kind)) {
+        if (value != usual.at(key)) {
+            kept.values.erase(key);
+        }
+    }
+    return kept;
+}
+
+/// Not refused, since a study may want to see a run diverge.
+void question_rates(const Variant& variant, const Progress& progress) {
+    for (const auto* values : {&variant.training, &variant.parameters}) {
+        for (const auto& [key, value] : *values) {
+            const auto* rate = key.ends_with("learning_rate") ? std::get_if<double>(&value) : nullptr;
+            if (rate != nullptr && *rate > 1) {
+                const double meant = *rate / std::pow(10, 2 * std::floor(std::log10(*rate)));
+                progress.note(fmt::format("{} = {:g} is far too high for training to converge; did you mean {:g}?", key,
+                                          *rate, meant < 0.1 ? meant : *rate * 1e-5));
+            }
+        }
+    }
+}
+
+} // namespace
+
+void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress) {
+    const auto& model = plan.models[setup.model].config;
+    const auto& declared = spec::find_method(spec::find_method(method.name).debias.empty() ? method.name : "std");
+    const auto first_own = plan.sweeps.size();
+    // Methods are added setup by setup, so this one's sweeps are the last.
+    std::map<std::string, std::size_t> by_series;
+    for (auto index = first_own; index > 0 && plan.sweeps[index - 1].condition == setup.condition; --index) {
+        by_series[plan.sweeps[index - 1].series] = index - 1;
+    }
+    const bool has_holdout = setup.draw.splits.contains(spec::holdout_split);
+    for (const auto& variant : variants_of(plan.study, setup.task.entry, method, plan.study.models[setup.model], model,
+                                           has_holdout, kept_for(plan, setup, method))) {
+        if (!variant.note.empty()) {
+            progress.note(variant.note);
+        }
+        question_rates(variant, progress);
+        check_suits_task(method, variant, setup);
+        const bool trains = spec::integer_of(variant.training, "epochs") > 0;
+        if (trains && !setup.task.train) {
+            throw InputError(R"(the task has no training rows; add train = "FILE", or epochs = 0 to only evaluate)");
+        }
+        const auto head = head_for(model.head_labels, setup.task.entry.head_labels, setup.task, trains);
+        progress.note(fmt::format("{}: {}", setup.task.entry.name, head.note));
+        auto run = prototype_of(plan, setup, variant, head);
+        run.method = method.name;
+        run.configuration.method_revision = declared.revision;
+        const auto identity =
+            data_identity(run.configuration.task) + method_identity(declared.name, run.configuration, model);
+        auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
+
+        const auto [entry, is_new] = by_series.try_emplace(variant.series, plan.sweeps.size());
+        if (is_new) {
+            plan.sweeps.push_back({setup.model, setup.condition, variant.series, variant.family});
+            plan.sweeps.back().settings = {plan.study.models[setup.model],
+                                           model.layers,
+                                           model.hidden_size,
+                                           setup.task.entry.name,
+                                           method.name,
+                                           variant.parameters,
+                                           variant.with,
+                                           variant.training,
+                                           variant.shares_rates};
+        } else if (entry->second < first_own) {
+            throw InputError("two [[method]] tables would both be called '{}'; remove one or give it a title",
+                             variant.series);
+        }
+        plan.sweeps[entry->second].trials.push_back(std::move(trial));
+    }
+}
+
+void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
+    const auto& model = plan.models[setup.model].config;
+    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, plan.models[setup.model], progress);
+    const auto head = head_for(folder.config.head_labels, entry.head_labels, setup.task, false);
+    // Of the training keys, only those that say how to run the model apply.
+    const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
+    const auto variant = variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false,
+                                     kept_for(plan, setup, plain))
+                             .front();
+    auto run = prototype_of(plan, setup, variant, head);
+    std::erase_if(run.configuration.training, [](const auto& setting) {
+        return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
+               setting.first != "device" && setting.first != "follow_checkpoint";
+    });
+    run.configuration.head_pooling = spec::pooling_name(folder.config.head_pooling);
+    run.method = entry.method;
+    run.seed = *entry.seed;
+    run.total_steps = folder.total_steps;
+    run.configuration.imported = folder.source;
+    run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
+    run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
+    if (folder.is_best) {
+        run.provenance[store::chosen_on] = "unknown";
+    }
+    if (!folder.note.empty()) {
+        run.notes.push_back(folder.note);
+        progress.note(fmt::format("import {}: {}", entry.method, folder.note));
+    }
+    auto identity =
+        fmt::format("{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n{}", data_identity(run.configuration.task),
+                    folder.hashes, entry.method, spec::integer_of(variant.training, "max_length"),
+                    spec::choice_of(variant.training, "precision"),
+                    spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
+    identity += tokenizer_identity(plan, setup, folder.source);
+    identity +=
+        spec::follows_checkpoint(run.configuration.training) || !spec::is_plain_decoder_or_encoder(folder.config)
+            ? "follow_checkpoint\n"
+            : "";
+    identity += folder.total_steps > folder.source.steps.back() ? "unfinished\n" : "";
+    auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
+    const auto series = entry.method + " (imported)";
+    plan.sweeps.push_back({setup.model, setup.condition, series, series, {std::move(trial)}, Role::imported});
+}
+
+} // namespace eigenscope::study

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/study/settings/model_choice.hpp"
+
+namespace eigenscope::study {
+
+/// A Hugging Face Trainer's output folder, looked over before it is imported.
+struct TrainerFolder {
+    store::ImportSource source;
+    /// Beyond the source's last step while the Trainer has not finished.
+    int total_steps = 0;
+    /// Of the checkpoint that is scored.
+    spec::ModelConfig config;
+    /// Of each checkpoint's configuration and weights, under its key in a run's provenance.
+    std::map<std::string, std::string> hashes;
+    /// Which checkpoint is scored and why, unless it is plainly the last.
+    std::string note;
+    /// Whether that is the one that the Trainer found best.
+    bool is_best = false;
+};
+
+/// `checkpoint` is "best", "last", a step, or empty for the one that the Trainer kept. Throws InputError if the folder
+/// has no checkpoint-N folders, or they are not classifiers built on the `model`.
+TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const std::string& checkpoint,
+                                  const PlannedModel& model, const Progress& progress);
+
+} // namespace eigenscope::study

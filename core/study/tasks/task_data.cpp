@@ -1,0 +1,259 @@
+#include "core/study/tasks/task_data.hpp"
+
+#include "core/base/concerning.hpp"
+#include "core/base/strings.hpp"
+#include "core/data/formats/encoding.hpp"
+#include "core/data/labels/labels.hpp"
+#include "core/spec/splits.hpp"
+#include "core/study/tasks/labelled_file.hpp"
+#include "core/study/tasks/task_labels.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace eigenscope::study {
+namespace {
+
+const data::CatalogueTask& catalogue_task(const std::string& name, std::string_view remedy) {
+    if (const auto* known = data::find_task(name)) {
+        return *known;
+    }
+    std::vector<std::string> names;
+    for (const auto& task : data::catalogue()) {
+        names.push_back(task.name);
+    }
+    throw InputError("{}. {}", unknown_name_message("catalogue task", name, names), remedy);
+}
+
+void check_entry(const TaskEntry& entry) {
+    if (entry.eval_fraction && !entry.eval.empty()) {
+        throw InputError("eval and eval_fraction both give the evaluation rows; keep one");
+    }
+    if (entry.eval_fraction && !(*entry.eval_fraction > 0 && *entry.eval_fraction < 1)) {
+        throw InputError("eval_fraction = {} must lie between 0 and 1, such as 0.2", *entry.eval_fraction);
+    }
+    if (!entry.train_size.empty() && !entry.per_class.empty()) {
+        throw InputError("train_size and per_class both give the number of training rows; keep one");
+    }
+    for (const double share : entry.label_noise) {
+        if (!(share >= 0 && share < 1)) {
+            throw InputError("label_noise = {} must be a share from 0 to under 1, such as 0.1 for 10%", share);
+        }
+    }
+    check_keys_suit_kind(entry);
+}
+
+void choose_metric(TaskData& task, const data::CatalogueTask* known) {
+    const auto& names = task.label_names();
+    if (!task.kind->has_classes()) {
+        task.metric = task.entry.metric.empty() ? task.kind->metrics.front().name : task.entry.metric;
+        return;
+    }
+    if (!task.entry.positive.empty()) {
+        task.positive = task.eval->label_index(task.entry.positive, "positive");
+    } else if (const auto listed =
+                   known && known->positive ? data::find_label(names, *known->positive) : std::nullopt) {
+        task.positive = *listed;
+    } else if (names.size() == 2) {
+        task.positive = 1;
+    }
+    const bool catalogue_metric_fits =
+        known != nullptr && known->kind.empty() && (known->metric != "f1" || task.positive >= 0);
+    task.metric = !task.entry.metric.empty() ? task.entry.metric : catalogue_metric_fits ? known->metric : "accuracy";
+    if (task.metric == "f1" && task.positive < 0) {
+        throw InputError(R"(f1 is of one class; name it with positive = "..." ({}), or use macro_f1)", join(names));
+    }
+}
+
+/// The user's own two files are no split of ours, so they are left as they are.
+void note_shared_groups(const TaskData& task, const Progress& progress) {
+    const auto& column = task.entry.group_by;
+    if (!task.train || !task.eval->dataset.columns.contains(column)) {
+        return;
+    }
+    const auto& trained = task.train->dataset.columns.at(column);
+    const std::set<std::string_view> groups(trained.begin(), trained.end());
+    const auto shared = std::ranges::count_if(task.eval->dataset.columns.at(column),
+                                              [&](const std::string& group) { return groups.contains(group); });
+    if (shared > 0) {
+        progress.note(fmt::format("{}: {} of a group in '{}' that the training file has too. With one file and "
+                                  "eval_fraction, groups are kept apart.",
+                                  task.entry.name, counted(shared, "evaluation row is", "evaluation rows are"),
+                                  column));
+    }
+}
+
+void check_label_map(const TaskData& task) {
+    for (const auto& [from, to] : task.entry.label_map) {
+        const auto in_split = [&](const auto& split) { return split.second.data->renamed.contains(from); };
+        if (!task.eval->renamed.contains(from) && !(task.train && task.train->renamed.contains(from)) &&
+            std::ranges::none_of(task.splits, in_split)) {
+            throw InputError("label_map renames '{}', but neither file has that label; the task's are {}", from,
+                             data::labels_text(task.label_names()));
+        }
+    }
+}
+
+TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progress& progress) {
+    check_entry(entry);
+    const bool from_catalogue = entry.train.empty() && entry.eval.empty();
+    const auto* known = from_catalogue ? &catalogue_task(entry.name, "For your own task, give its train and eval files")
+                                       : data::find_task(entry.name);
+    if (!from_catalogue && entry.eval.empty() && !entry.eval_fraction) {
+        throw InputError(R"(it has no evaluation rows; add eval = "FILE", or eval_fraction = 0.2 to split train)");
+    }
+    TaskData task{.entry = entry, .kind = &kind_of(entry), .eval_size = entry.eval_size};
+    const bool needs_train = entry.fine_tune || study.probe || entry.eval_fraction;
+    if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains(spec::train_split))) {
+        FileRequest request{task.kind, entry.train, known, spec::train_split, entry.columns, entry.label_map};
+        request.breakdown = entry.eval_fraction ? entry.breakdown : std::vector<std::string>();
+        if (!entry.group_by.empty()) {
+            request.columns.keep.push_back(entry.group_by);
+        }
+        task.train = read_labelled(request, study, {}, progress, entry.breakdown);
+        check_learnable(*task.train, *task.kind);
+    }
+    if (entry.eval_fraction) {
+        task.eval = task.train;
+    } else {
+        const auto columns = task.train ? data::reading_beside(task.train->dataset, entry.columns) : entry.columns;
+        task.eval =
+            read_labelled({task.kind, entry.eval, known, spec::eval_split, columns, entry.label_map, entry.breakdown},
+                          study, task.train ? task.train->label_names : std::vector<std::string>(), progress);
+        note_shared_groups(task, progress);
+    }
+    if (!task.eval) {
+        throw InputError("eval_fraction splits the train file, but there is none");
+    }
+    if (task.train && task.train->dataset.paired() != task.eval->dataset.paired()) {
+        throw InputError("train has the text columns {} but eval has {}; name the same number with text = [...]",
+                         join(task.train->dataset.text_columns), join(task.eval->dataset.text_columns));
+    }
+    if (from_catalogue) {
+        task.train_cap = known->train_size;
+        task.eval_size = entry.eval_size ? task.eval_size : known->eval_size;
+    }
+    choose_metric(task, known);
+    return task;
+}
+
+std::vector<int> map_labels(const LabelledData& task, const LabelledData& split,
+                            const std::map<std::string, std::string>& label_map) {
+    const data::LabelIndex index(split.label_names);
+    std::vector<int> mapped;
+    mapped.reserve(task.label_names.size());
+    for (const auto& name : task.label_names) {
+        mapped.push_back(index.find(name).value_or(-1));
+    }
+    for (const auto& [from, to] : label_map) {
+        mapped[task.label_index(from, "label_map")] = split.label_index(to, "label_map");
+    }
+    const std::set<int> reached(mapped.begin(), mapped.end());
+    for (int label = 0; label < std::ssize(split.label_names); ++label) {
+        if (!reached.contains(label)) {
+            throw InputError(R"(no label of the task ({0}) stands for the split's '{1}'; say which does with )"
+                             R"(label_map = {{ "the task's name" = {2} }}, or leave its rows out with )"
+                             "missing_label = {2} and skip_bad_rows = true",
+                             data::labels_text(task.label_names), split.label_names[label],
+                             data::quoted_text(split.label_names[label]));
+        }
+    }
+    return mapped;
+}
+
+NamedSplit read_split(const std::string& name, const SplitEntry& entry, const TaskData& task,
+                      const std::vector<TaskData>& tasks, const StudyFile& study, const Progress& progress) {
+    if (!spec::is_further_split(name) || name.empty() || name.starts_with('.') || name.find('/') != std::string::npos) {
+        throw InputError("a further split cannot be named train, eval or holdout, start with a dot or hold a slash");
+    }
+    const std::optional<std::size_t> size = entry.size;
+    const auto read = [&](const data::CatalogueTask* known) {
+        FileRequest request{task.kind, entry.path, known, spec::eval_split, entry.columns, {}, entry.breakdown};
+        // Only classes may differ from the task's.
+        if (task.kind->has_classes()) {
+            return read_labelled(request, study, {}, progress, task.entry.breakdown);
+        }
+        request.columns = data::reading_beside((task.train ? task.train : task.eval)->dataset, entry.columns);
+        request.label_map = task.entry.label_map;
+        return read_labelled(request, study, task.label_names(), progress);
+    };
+    const auto& source = entry.task.empty() ? name : entry.task;
+    if (!entry.path.empty()) {
+        return {read(data::find_task(source)), size};
+    }
+    const auto other = std::ranges::find(tasks, source, [](const TaskData& own) { return own.entry.name; });
+    if (other == tasks.end()) {
+        const auto& known = catalogue_task(source, "Give the split a path, or the name of another task of the study");
+        return {read(&known), size ? size : known.eval_size};
+    }
+    if (!entry.breakdown.empty()) {
+        throw InputError("its rows are those of the task '{}', so breakdown belongs there", source);
+    }
+    if (other->kind != task.kind) {
+        throw InputError("the task '{}' is {}, and this one {}", source, other->kind->name, task.kind->name);
+    }
+    if (other->entry.eval_fraction) {
+        throw InputError("the task '{}' has no evaluation file of its own; give the split a path", source);
+    }
+    return {other->eval, size ? size : other->eval_size};
+}
+
+} // namespace
+
+const std::vector<std::string>& metric_names() {
+    static const auto names = [] {
+        std::vector<std::string> list;
+        std::ranges::transform(analysis::all_metrics(), std::back_inserter(list), &analysis::QuantityInfo::name);
+        return list;
+    }();
+    return names;
+}
+
+const analysis::TaskKind& kind_of(const TaskEntry& task) {
+    const auto* known = data::find_task(task.name);
+    return analysis::find_task_kind(task.kind.empty() && known != nullptr ? known->kind : task.kind);
+}
+
+int LabelledData::label_index(const std::string& name, std::string_view key) const {
+    auto index = data::find_label(label_names, name);
+    if (!index && aliases.contains(name)) {
+        index = data::find_label(label_names, aliases.at(name));
+    }
+    if (!index) {
+        throw InputError("{}: {}", key, unknown_name_message("label", name, label_names));
+    }
+    return *index;
+}
+
+const LabelledData& TaskData::rows_of(const spec::SplitName& split) const {
+    return spec::is_further_split(split)         ? *splits.at(split).data
+           : split == spec::eval_split || !train ? *eval
+                                                 : *train;
+}
+
+std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progress) {
+    std::vector<TaskData> tasks;
+    for (const auto& entry : study.tasks) {
+        if (entry.name.empty() || std::ranges::count(study.tasks, entry.name, &TaskEntry::name) > 1) {
+            throw InputError("each [[task]] needs a name of its own, and '{}' is not one", entry.name);
+        }
+        tasks.push_back(concerning("task " + entry.name, [&] { return read_task(entry, study, progress); }));
+    }
+    for (auto& task : tasks) {
+        for (const auto& [name, entry] : task.entry.splits) {
+            concerning(fmt::format("task {}, split {}", task.entry.name, name), [&] {
+                auto split = read_split(name, entry, task, tasks, study, progress);
+                split.task_labels = map_labels(*task.eval, *split.data, entry.label_map);
+                if (!entry.merge.empty() && entry.merge != "argmax" && entry.merge != "sum") {
+                    throw InputError("{}", unknown_name_message("merge", entry.merge, {"argmax", "sum"}));
+                }
+                split.sums_outputs = entry.merge == "sum";
+                task.splits[name] = std::move(split);
+            });
+        }
+        concerning("task " + task.entry.name, [&] { check_label_map(task); });
+    }
+    return tasks;
+}
+
+} // namespace eigenscope::study

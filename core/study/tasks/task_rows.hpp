@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/store/run_plan.hpp"
+#include "core/study/tasks/task_data.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace eigenscope::study {
+
+/// The rows that a plan will put into the workspace, by file name. Equal lists of rows share a file.
+class RowFiles {
+public:
+    store::RowsRef add(std::vector<store::Row> rows);
+    const std::vector<store::Row>& rows(const store::RowsRef& reference) const { return files_.at(reference.file); }
+    const std::map<std::string, std::vector<store::Row>>& files() const { return files_; }
+
+private:
+    std::map<std::string, std::vector<store::Row>> files_;
+};
+
+/// The rows of one point of a task's grids. They depend on the task and its data seed, never on a model or a run.
+struct Draw {
+    /// "250 rows", "16 a class", or empty for all rows.
+    std::string size;
+    double label_noise = 0;
+    std::int64_t data_seed = 0;
+    store::RowsRef train;
+    /// Their `output_labels` are for a head whose outputs are the task's labels, in order.
+    std::map<std::string, store::Split> splits;
+};
+
+/// One for each combination of the task's sizes, noise levels and data seeds.
+std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progress& progress);
+
+/// At most `train_size` clean training rows and the evaluation rows, under the task's first data seed.
+store::TransferTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files);
+
+} // namespace eigenscope::study
