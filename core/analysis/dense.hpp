@@ -15,19 +15,19 @@ using Dense = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 
 Dense to_dense(const Matrix& matrix);
 Matrix to_matrix(const Dense& dense);
-/// With each column's mean taken off.
+/// A float64 copy with each column's mean subtracted.
 Dense centred_dense(const Matrix& matrix);
 
 /// left × rightᵀ.
 Dense row_products(const Dense& left, const Dense& right);
 /// rows × rowsᵀ.
 Dense row_products(const Dense& rows);
-/// The same, by `form` if there is one.
+/// The Gram matrix rows × rowsᵀ, computed by `form` if that is set.
 Dense gram_of(const Dense& rows, const FormGram& form);
 /// positive⁻¹ × right, for a positive definite matrix.
 Dense solve_positive(const Dense& positive, const Dense& right);
 
-/// Of a positive semi-definite matrix, largest first. Values within rounding error of zero are zero.
+/// The eigenvalues of a positive semi-definite matrix, largest first. Those within rounding error of zero become zero.
 std::vector<double> descending_eigenvalues(const Dense& symmetric);
 
 struct EigenSystem {
@@ -36,7 +36,7 @@ struct EigenSystem {
     Dense vectors;
 };
 
-/// As `descending_eigenvalues`, with the vectors.
+/// The eigenvalues that `descending_eigenvalues` gives, with their eigenvectors.
 EigenSystem descending_eigensystem(const Dense& symmetric);
 
 } // namespace eigenscope::analysis

@@ -62,7 +62,7 @@ struct Cell {
         }
     }
 
-    /// Calls `use(query, scores)`. A score is the squared distance to a row, less the query's own squared norm.
+    /// Calls `use(query, scores)`. A score is the squared distance to a row, minus the query's own squared norm.
     template <typename Use>
     void compare(const Matrix& points, std::span<const std::uint32_t> queries, const Use& use) const {
         std::vector<float> products;
@@ -160,7 +160,7 @@ public:
     Neighbours take_result() { return std::move(result_); }
 
 private:
-    /// A heap with the worst on top while the query is being answered.
+    /// The query's best neighbours so far. During the search they form a heap with the furthest on top.
     std::span<Neighbour> best_of(std::size_t query) { return {&result_.found[query * result_.k], result_.k}; }
 
     std::vector<Rows> visitors_of_cells(std::span<const std::uint32_t> queries) const {
@@ -204,7 +204,7 @@ Neighbours nearest_neighbours(const Matrix& points, std::size_t k, const Progres
     }
     const std::vector<Rows> members = kmeans_cells(scaled, progress);
     Search search(scaled, std::min(k, points.rows - 1), members);
-    // Queries of one cell visit much the same cells, which makes for full blocks.
+    // Queries from one cell visit mostly the same cells, so keeping them together fills the blocks of the products.
     Rows queries;
     for (const Rows& rows : members) {
         queries.insert(queries.end(), rows.begin(), rows.end());

@@ -29,20 +29,20 @@ struct Neighbours {
 inline constexpr std::size_t exact_search_limit = 12000;
 
 /// Beyond `exact_search_limit`, a row is compared with about 6,000 others from the k-means cells nearest to it, which
-/// keeps the cost close to linear. k is cut to rows − 1. Throws as `require_finite` does.
+/// keeps the cost close to linear. k is capped at rows − 1. Throws as `require_finite` does.
 Neighbours nearest_neighbours(const Matrix& points, std::size_t k, const Progress& progress = {});
 
-/// The k rows nearest to one row, with their squared distances as they are.
+/// The k rows nearest to one row. The squared distances are between the rows as given, without standardising.
 std::vector<Neighbour> neighbours_of(const Matrix& points, std::size_t row, std::size_t k);
 
-/// Throws InputError, naming the place, at NaN or infinity.
+/// Throws InputError, naming the row and column, if a value is NaN or infinite.
 void require_finite(const Matrix& points);
 
-/// Centred and scaled so that the largest value is 1. Neighbours stay the same, and float32 products neither overflow
-/// nor drown in a common offset. Throws as `require_finite` does.
+/// The points centred and scaled so that the largest value is 1. Neighbours stay the same, and float32 products neither
+/// overflow nor drown in a common offset. Throws as `require_finite` does.
 Matrix standardised(const Matrix& points);
 
-/// Where each row starts.
+/// A pointer to the start of each row.
 std::vector<const float*> row_pointers(const Matrix& points);
 
 } // namespace eigenscope::analysis

@@ -11,12 +11,12 @@ namespace eigenscope::analysis {
 template <typename Real>
 class PackedRows {
 public:
-    /// Others are best multiplied in blocks of this many, which stay in the cache.
+    /// `multiply` is fastest on blocks of this many other rows, which stay in the cache.
     static constexpr std::size_t block = 96;
 
     PackedRows(std::span<const Real* const> rows, std::size_t columns);
 
-    /// The number of rows, rounded up.
+    /// The number of rows, rounded up to whole panels.
     std::size_t stride() const { return stride_; }
     /// Sets products[i * stride() + j] to others[i] · rows[j].
     void multiply(std::span<const Real* const> others, std::vector<Real>& products) const;

@@ -9,8 +9,8 @@ namespace eigenscope::analysis {
 /// depend on the number of threads, so neither do results. Rethrows the first exception.
 void parallel_ranges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& work);
 
-/// Eight floats at a time. The hottest loops are written with these, since the compiler does not reliably vectorise a
-/// sum by itself. None is passed by value, where the calling convention would depend on the processor.
+/// A vector of eight floats. The hottest loops use it, since the compiler does not reliably vectorise a sum by itself.
+/// It is never passed by value, because the calling convention would then depend on the processor.
 inline constexpr std::size_t float_lanes = 8;
 using FloatLanes [[gnu::vector_size(float_lanes * sizeof(float))]] = float;
 

@@ -10,7 +10,7 @@ target_include_directories(libtorch SYSTEM INTERFACE ${LIBTORCH_INCLUDE_FOLDER}
 target_link_libraries(libtorch INTERFACE "-Wl,--push-state,--no-as-needed,${LIBTORCH_torch},--pop-state"
                                          ${LIBTORCH_torch_cpu} ${LIBTORCH_c10} ${CMAKE_DL_LIBS})
 
-# Apart, because they need no LibTorch: their fuzz targets build in seconds.
+# The readers of weight files are a separate library without LibTorch, so that their fuzz targets build in seconds.
 add_library(eigenscope_weight_files STATIC
     formats/checkpoint.cpp formats/pickle.cpp formats/safetensors.cpp formats/stored_tensor.cpp formats/torch_file.cpp
     formats/zip_directory.cpp)
@@ -49,7 +49,7 @@ if(CUDA_INCLUDE_FOLDERS AND (EIGENSCOPE_LINT_ONLY OR LIBTORCH_torch_cuda))
     else()
         target_link_libraries(eigenscope_cuda_graphs PRIVATE ${LIBTORCH_torch_cuda} ${LIBTORCH_c10_cuda})
         target_link_libraries(eigenscope_model PRIVATE eigenscope_cuda_graphs)
-        # Not for the whole target, whose precompiled header others reuse.
+        # The definition is for this file only, because other targets reuse this target's precompiled header.
         set_source_files_properties(graphs.cpp PROPERTIES COMPILE_DEFINITIONS EIGENSCOPE_CUDA_GRAPHS)
     endif()
 endif()

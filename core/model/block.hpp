@@ -15,7 +15,7 @@ class Projections {
 public:
     virtual ~Projections() = default;
 
-    /// `queries` are packed, or one for each row; `context` is packed.
+    /// `queries` holds either the packed tokens or one token for each row. `context` is always packed.
     virtual AttentionInputs project(const at::Tensor& queries, const at::Tensor& context, std::int64_t heads,
                                     const Pass& pass) const = 0;
     /// The layers that make the queries and the values.
@@ -27,7 +27,7 @@ struct SeparateProjections : Projections {
     Linear key;
     Linear value;
     StackedLinear together;
-    /// Within each head.
+    /// Optional norms of the queries and keys, applied within each head.
     std::optional<LayerNorm> query_norm;
     std::optional<LayerNorm> key_norm;
 
@@ -47,14 +47,14 @@ struct JointProjections : Projections {
 
 /// The norm, dropout and sum around a branch.
 struct Residual {
-    /// Only one that comes first may be missing.
+    /// The norm may be missing only if `norm_first` is set.
     std::optional<LayerNorm> norm;
     /// Whether the norm starts the branch, rather than following the sum.
     bool norm_first = false;
     double dropout = 0;
 
     at::Tensor branch_input(const at::Tensor& states, const Compute& compute) const;
-    /// Ends a branch whose `last` layer has yet to take `hidden`.
+    /// Applies the branch's `last` layer to `hidden`, and adds the result to `states`, with the dropout and any norm.
     at::Tensor sum(const at::Tensor& states, const Linear& last, const at::Tensor& hidden, const Pass& pass) const;
 };
 
@@ -63,11 +63,11 @@ struct Attention {
     Linear output;
     Residual residual;
     AttentionOptions options;
-    /// Optional, buckets × heads.
+    /// An optional table of relative position biases, buckets × heads.
     const Weight* distance_bias = nullptr;
     LengthTables buckets;
-    /// Optional, n × 2·layers·keys' width: prefix tuning's table, and where this layer's keys start in it. Its values
-    /// follow.
+    /// Prefix tuning's optional table, n × (2 · layers · key width), and the column where this layer's keys start. The
+    /// layer's values follow its keys.
     const Weight* prefix = nullptr;
     std::int64_t prefix_column = 0;
 
@@ -77,7 +77,8 @@ struct Attention {
 struct FeedForward {
     Linear up;
     spec::Activation activation = spec::Activation::gelu;
-    /// Whether the activations multiply what `gated_up` gives, or else the second half of what `up` does.
+    /// Whether the activations are multiplied by the output of `gated_up`, or without it, by the second half of the
+    /// output of `up`.
     bool gated = false;
     std::optional<Linear> gated_up;
     Linear down;
@@ -92,7 +93,7 @@ struct Block {
     /// A decoder's attention to the encoder.
     std::optional<Attention> cross_attention;
     FeedForward feed_forward;
-    /// Optional: makes the final output from the block's packed input and its output so far.
+    /// If set, this makes the final output from the block's packed input and its output so far.
     std::function<at::Tensor(const at::Tensor& input, const at::Tensor& output, const Pass&)> finish;
 
     /// The new states of `wanted`, which is `input` or only the tokens that the head reads. `encoded` is the encoder's

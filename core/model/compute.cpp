@@ -22,7 +22,7 @@ void check_choice(std::string_view kind, const std::string& name, const std::vec
     }
 }
 
-/// The setting lets a CPU try the GPU's way of reading losses late, and a GPU do without it.
+/// The environment variable lets a CPU read losses late, as a GPU does, and lets a GPU read them at once.
 int updates_ahead_or(int usual) {
     const char* text = std::getenv("EIGENSCOPE_UPDATES_AHEAD");
     const auto count = text != nullptr ? parse_integer(text) : usual;

@@ -19,15 +19,16 @@ class Program;
 /// Where and how a model computes. Weights, layer norms, residual sums and the head are float32 in any case.
 struct Compute {
     at::Device device = at::kCPU;
-    /// Of the blocks' matrix products.
+    /// The precision of the blocks' matrix products.
     at::ScalarType precision = at::kFloat;
     /// Whether float32 products go through oneDNN rather than LibTorch's default, MKL.
     bool onednn_products = false;
-    /// Float32 products of fewer tokens than this are our own kernel's.
+    /// Float32 products with fewer tokens than this use our own kernel.
     std::int64_t own_float_tokens = 0;
-    /// Whether bfloat16 products are our own kernel's rather than oneDNN's.
+    /// Whether bfloat16 products use our own kernel rather than oneDNN.
     bool own_products = false;
-    /// Whether bfloat16 factors are widened for the product, which is far faster where the hardware lacks them.
+    /// Whether bfloat16 factors are converted to float32 for the product, which is far faster on hardware without
+    /// bfloat16.
     bool widened_products = false;
     /// A GPU is fastest with one padded attention call for all rows, a CPU with one exact call for each.
     bool padded_attention = false;
@@ -37,32 +38,32 @@ struct Compute {
     std::optional<cpu::Instructions> fused;
     /// If set, a GPU runs our fused kernels.
     const gpu::Program* gpu_kernels = nullptr;
-    /// Tokens in one pass without gradients.
+    /// The number of tokens in one pass without gradients.
     std::int64_t chunk_tokens = 1024;
-    /// Whether dropout draws from the device's random stream. Such a device's batches get filler, with graphs or
-    /// without, because their shapes decide the masks.
+    /// Whether dropout draws from the device's random stream. The masks then depend on the shapes, so batches get
+    /// filler rows whether or not CUDA graphs are used.
     bool stream_dropout = false;
     /// Whether noise on the word vectors draws from that stream too, rather than on the host.
     bool stream_noise = false;
-    /// How many updates may be under way whose losses the host has not read.
+    /// The number of updates that may be queued before the host reads their losses.
     int updates_ahead = 0;
     /// If set, updates are replayed from graphs. Each run makes a Capture of its own.
     std::function<Capture()> new_capture;
-    /// If set, uploads go there.
+    /// If set, uploads are copied into these buffers.
     FixedBuffers* buffers = nullptr;
 
-    /// "cpu" or "cuda", and "fp32" or "bf16".
+    /// The device is "cpu" or "cuda", and the precision is "fp32" or "bf16".
     std::string device_text() const;
     std::string precision_text() const;
-    /// To the device, without waiting for it.
+    /// Copies a tensor to the device without waiting for the copy to finish.
     at::Tensor upload(const at::Tensor& tensor) const;
     at::Tensor indices(std::span<const std::int64_t> values) const;
 };
 
 /// Throws InputError for an unknown name, and for "cuda" where there is no GPU. It leaves every GPU untouched.
 void check_compute(const std::string& device, const std::string& precision);
-/// Checks the names, and resolves "auto". Of several GPUs it takes by default the one that had the most free memory
-/// when this process first asked.
+/// Checks the names, and resolves "auto". Unless `card` is given, it takes the GPU that had the most free memory when
+/// this process first asked.
 Compute choose_compute(const std::string& device, const std::string& precision, std::optional<int> card = {});
 
 } // namespace eigenscope::model

@@ -20,7 +20,8 @@ public:
         capture_begin(pool, cudaStreamCaptureModeThreadLocal);
         std::exception_ptr failure;
         try {
-            // LibTorch then refuses a wait for the device itself, which leaves the capture able to end.
+            // In this mode LibTorch throws before it synchronises with the device, so the capture can still end
+            // cleanly.
             auto& warnings = c10::cuda::warning_state();
             const auto restore = c10::make_scope_exit(
                 [&warnings, mode = warnings.get_sync_debug_mode()] { warnings.set_sync_debug_mode(mode); });
@@ -41,8 +42,8 @@ public:
     }
 
 private:
-    /// After a capture that CUDA has voided, LibTorch 2.10 and 2.11 leave the allocators and the random stream as if it
-    /// went on, and no plain update could follow.
+    /// After a capture that CUDA has voided, LibTorch 2.10 and 2.11 leave the allocators and the random stream in
+    /// capture mode, so that no ordinary update could follow. This resets them.
     void abandon() {
         if (graph_ != nullptr) {
             return;
@@ -58,7 +59,8 @@ private:
     }
 };
 
-/// Whether a capture that needs as much as is cached might not fit. Emptying the cache costs the next updates time.
+/// Whether less memory is free than the allocator has cached, so that a capture might not fit. Only then is the cache
+/// emptied, since that slows the next updates.
 bool is_memory_tight(at::Device device) {
     const auto cached = at::accelerator::getDeviceStats(device.index()).reserved_bytes.front().current;
     std::size_t free_bytes = 0;
@@ -75,7 +77,8 @@ void* current_cuda_stream(at::Device device) {
 
 Capture cuda_capture(at::Device device) {
     return [device, pool = at::cuda::graph_pool_handle()](const std::function<void()>& work) -> Replay {
-        // The default stream cannot be captured. cuBLAS keeps a workspace for each other one, so all graphs share this.
+        // The default stream cannot be captured. cuBLAS keeps a workspace for every other stream, so all graphs share
+        // this one.
         static const auto stream = c10::cuda::getStreamFromPool(/*isHighPriority=*/false, device.index());
         const std::scoped_lock lock(capture_mutex());
         // Starting a capture resets the seed and offset that replays under way still read.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::int64_t no_row = -1;
 
-/// The row `fixed` gets no gradient. With gradients, a table that has live rows is asked only for those.
+/// The row `fixed` gets no gradient. In a pass with gradients, if the table has live rows, `rows` must be among them.
 at::Tensor look_up(const Weight& table, const at::Tensor& rows, std::int64_t fixed) {
     if (!table.live_value.defined() || !at::GradMode::is_enabled()) {
         return at::embedding(table.value, rows, fixed);

@@ -12,24 +12,24 @@ namespace eigenscope::model {
 /// Changes the packed word vectors, before positions are added.
 using WordEdit = std::function<at::Tensor(const at::Tensor&)>;
 
-/// On the device: each token's row of each table. Those of a missing table are undefined.
+/// Each token's row in each embedding table, on the device. The tensor is undefined if the model lacks the table.
 struct TokenIndices {
-    /// Without a prompt's tokens, which the others have.
+    /// `words` leaves out a prompt's tokens, whereas `positions` and `types` include them.
     at::Tensor words;
     at::Tensor positions;
     at::Tensor types;
-    /// With a prompt: each token's place among the prompt's vectors and then the words'.
+    /// If there is a prompt, each token's index into the prompt's vectors followed by the word vectors.
     at::Tensor with_prompt;
 };
 
-/// From token ids to layer 0.
+/// Turns token ids into the states of layer 0.
 struct Embeddings {
     Weight* words = nullptr;
-    /// Optional, both.
+    /// Both of these tables are optional.
     const Weight* positions = nullptr;
     const Weight* types = nullptr;
     std::optional<LayerNorm> norm;
-    /// To the blocks' width, where the tables are narrower. Families differ in which side of the norm it is on.
+    /// A projection to the blocks' width, for narrower tables. Families differ in which side of the norm it is on.
     std::optional<Linear> widen_before_norm;
     std::optional<Linear> widen_after_norm;
     double word_scale = 1;
@@ -41,7 +41,7 @@ struct Embeddings {
     bool positions_skip_padding = false;
     /// DeBERTa sets a padding token's vector to 0 after the norm.
     bool blanks_padding = false;
-    /// Optional, n × width: prompt tuning's vectors, which come before every row's words.
+    /// Prompt tuning's optional vectors, n × width, which come before every row's words.
     const Weight* prompt = nullptr;
 
     std::int64_t prompt_length() const { return prompt != nullptr ? prompt->shape.front() : 0; }

@@ -44,7 +44,8 @@ NamedTensors merged_weights(const Model& model) {
     return tensors;
 }
 
-/// A decoder's head has no bias. GPT-2's final norm has one, which can move every state along the head's one row.
+/// A decoder's head has no bias for the offset. GPT-2's final norm has one, which can add the offset by moving every
+/// state along the head's single row.
 void merge_units(const spec::Family& family, LabelUnits units, NamedTensors& tensors) {
     const auto name_of = [](auto... parts) { return fmt::format("{}", fmt::join({std::string_view(parts)...}, ".")); };
     auto& matrix = tensors.at(name_of(family.names.head_output, "weight"));
@@ -86,7 +87,7 @@ std::string classifier_config(const spec::ModelConfig& model, const OwnClass& ow
     if (own.family.has_mean_head) {
         config["classifier_pooling"] = spec::pooling_name(model.head_pooling);
     }
-    // These are for a run that did not follow the checkpoint's keys.
+    // The next two keys change if the run did not follow the checkpoint's configuration.
     if (model.blocks.causal) {
         config.erase("is_causal");
     }

@@ -16,7 +16,7 @@ struct LabelUnits {
 
 struct ExportedTask {
     std::vector<std::string> label_names;
-    /// Empty for single-label classification, or regression for one output.
+    /// If this is empty, the task is single-label classification, or regression if the head has one output.
     std::string problem_type;
     LabelUnits units;
     /// The token that the tokeniser ends every row with; -1 for none.
@@ -24,8 +24,8 @@ struct ExportedTask {
 };
 
 /// Writes config.json and model.safetensors for the family's sequence classifier in `transformers`, with low-rank
-/// updates, reweighings and the labels' units merged. `original_config` is the text of the config.json that the model
-/// was built from.
+/// updates, reparametrised matrices and the labels' units merged. `original_config` is the text of the config.json that
+/// the model was built from.
 ///
 /// A model with a prefix or a prompt becomes a `peft` adapter instead, with those two files in the subfolder `base`.
 /// A head that the family's classifier cannot hold comes with a class of its own in Python.

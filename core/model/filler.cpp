@@ -17,7 +17,8 @@ std::int64_t divide_up(std::int64_t count, std::int64_t divisor) {
 
 BatchSize rounded_size(std::span<const spec::Tokens> rows, std::int64_t limit) {
     const auto tokens = token_count(rows);
-    // A run's batches differ by about the root of their tokens, so it has a handful of sizes at any batch size.
+    // A run's batches differ in size by about the square root of their token count, so this step gives a handful of
+    // sizes at any batch size.
     const auto step = static_cast<std::int64_t>(
         std::max(least_step, std::bit_floor(static_cast<std::uint64_t>(8 * std::sqrt(static_cast<double>(tokens))))));
     std::uint64_t own_longest = least_step;
@@ -26,7 +27,7 @@ BatchSize rounded_size(std::span<const spec::Tokens> rows, std::int64_t limit) {
     }
     const auto longest =
         std::min(static_cast<std::int64_t>(std::bit_ceil(own_longest)), std::max<std::int64_t>(limit, 2));
-    // Each takes 1 to `longest` tokens, and together they must reach every remainder of the step.
+    // Each filler row takes 1 to `longest` tokens, and together they must be able to make up any remainder of the step.
     const auto filler_rows = divide_up(step - 1, longest - 1);
     return {std::ssize(rows), filler_rows, divide_up(tokens + filler_rows, step) * step, longest};
 }
@@ -36,7 +37,7 @@ std::vector<spec::Tokens> with_filler(std::span<const spec::Tokens> rows, const 
     auto missing = size.tokens - token_count(rows);
     for (auto left = size.filler_rows; left > 0; --left) {
         const auto length = missing / left;
-        // A word of the batch, since training may have only those at hand.
+        // The filler repeats a token of the batch, since training may hold embeddings only for the tokens of its rows.
         filled.emplace_back(std::vector(length, rows.front().ids.front()), std::vector<std::uint8_t>(length));
         missing -= length;
     }

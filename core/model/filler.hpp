@@ -7,17 +7,17 @@
 #include <span>
 #include <vector>
 
-// A graph fixes every shape, so a GPU's batches are brought to a few sizes by rows of filler. Those come last, attend
-// only to themselves and reach no loss.
+// A CUDA graph fixes every shape, so a GPU's batches are rounded up to a few sizes with filler rows. These rows come
+// last, attend only to themselves and do not enter the loss.
 namespace eigenscope::model {
 
 /// All that the shapes in a pass depend on.
 struct BatchSize {
     std::int64_t rows = 0;
     std::int64_t filler_rows = 0;
-    /// With the filler.
+    /// The number of tokens, including the filler's.
     std::int64_t tokens = 0;
-    /// No row is longer.
+    /// An upper bound on the length of a row.
     std::int64_t longest = 0;
 
     auto operator<=>(const BatchSize&) const = default;

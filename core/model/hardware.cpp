@@ -57,10 +57,10 @@ int emptiest_gpu() {
 }
 
 void make_deterministic(bool deterministic) {
-    // cuBLAS needs it before its first call, and it costs a few megabytes.
+    // cuBLAS needs this setting before its first call. It costs a few megabytes.
     ::setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", /*replace=*/0);
     at::globalContext().setDeterministicAlgorithms(deterministic, /*warn_only=*/false);
-    // Filling every new tensor would only find faults, at a high price.
+    // Filling every new tensor is slow, and serves only to find bugs.
     at::globalContext().setDeterministicFillUninitializedMemory(false);
 }
 
@@ -99,7 +99,7 @@ void ask_for_huge_pages(void* start, std::size_t bytes) {
 }
 
 void keep_few_kernels() {
-    // The second is the cache that LibTorch puts in front of oneDNN's.
+    // The second variable sizes the cache that LibTorch puts in front of oneDNN's.
     for (const char* capacity : {"ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"}) {
         ::setenv(capacity, "32", /*replace=*/0);
     }

@@ -8,13 +8,13 @@ namespace eigenscope::model {
 
 /// The maker's name for the processor or the GPU.
 std::string device_name(c10::Device device);
-/// In bytes.
+/// The device's total memory in bytes.
 std::uint64_t memory_of(c10::Device device);
 
 /// The index of the GPU that had the most free memory at the first call.
 int emptiest_gpu();
 
-/// Has a GPU keep to algorithms that sum in a fixed order, from here on.
+/// Sets whether a GPU uses only algorithms that sum in a fixed order.
 void make_deterministic(bool deterministic);
 
 /// Whether the device multiplies bfloat16 in hardware.
@@ -23,20 +23,20 @@ bool has_bfloat16(c10::Device device);
 /// MKL leaves AVX-512 unused on processors that are not Intel's, and oneDNN does not. This is a rule rather than a
 /// timing, so that a resumed run takes the same path.
 bool onednn_outruns_mkl();
-/// On the others that are not Intel's, our AVX2 kernel outruns MKL on fewer tokens than this. Elsewhere it is 0.
+/// On AVX2 processors that are not Intel's, our kernel outruns MKL on fewer tokens than this. Elsewhere it is 0.
 std::int64_t tokens_where_mkl_catches_up();
-/// In bfloat16, by a like rule. On Intel's processors oneDNN has AMX, which our kernel does not use.
+/// This too is a fixed rule, for bfloat16. On Intel's processors oneDNN has AMX, which our kernel does not use.
 bool own_products_outrun_onednn();
 
 /// Stops the C library from handing freed tensors back to the system, whose pages each update would fault in again.
 void keep_freed_memory();
 
-/// For new memory that is about to be filled: faulting it in 4 KB at a time would take most of a model's loading.
+/// Call this on new memory before filling it. Faulting it in 4 KB at a time would take most of a model's loading time.
 void ask_for_huge_pages(void* start, std::size_t bytes);
 
 /// oneDNN keeps a kernel for each of the last 1,024 shapes. Every packed batch has new ones, and their kernels pin
-/// gigabytes of freed heap, so this keeps one batch's worth. It sets variables of the environment that the user has
-/// not: call it before any thread starts.
+/// gigabytes of freed heap, so this keeps one batch's worth. It sets environment variables, unless the user has set
+/// them, so call it before any thread starts.
 void keep_few_kernels();
 
 } // namespace eigenscope::model

@@ -42,7 +42,7 @@ at::Tensor through(const Linear& layer, const at::Tensor& input, const at::Tenso
     return with_low_rank(layer, input, affine(input, factor_of(layer, compute), bias, compute), compute);
 }
 
-/// The matrices one above the other, in memory that each of them then shares.
+/// Stacks the matrices vertically, and makes each of them a view of the result.
 at::Tensor stack_in_place(const std::vector<at::Tensor>& matrices) {
     const at::NoGradGuard no_gradients;
     auto stacked = at::cat(matrices);

@@ -23,12 +23,12 @@ struct LowRankUpdate {
 };
 
 struct Linear {
-    /// out × in.
+    /// The matrix is out × in.
     const Weight* weight = nullptr;
-    /// Optional.
+    /// The bias may be null.
     const Weight* bias = nullptr;
     std::optional<LowRankUpdate> low_rank;
-    /// Optional: gives the matrix to use in the stored one's place.
+    /// If set, this maps the stored matrix to the one that the layer uses.
     std::function<at::Tensor(const at::Tensor&)> reweigh;
 
     at::Tensor operator()(const at::Tensor& input, const Compute& compute) const;
@@ -37,8 +37,8 @@ struct Linear {
     at::Tensor merged() const;
 };
 
-/// Makes one product of layers that read the same input. At its first use it moves their matrices side by side in
-/// memory; each stays a weight of its own, under its own name.
+/// Computes several layers that read the same input as one product. The first call moves their matrices side by side in
+/// memory, but each stays a separate weight with its own name.
 class StackedLinear {
 public:
     /// The output of each layer from `first` on. The layers must be the same in every call, and all have a bias or
@@ -47,20 +47,20 @@ public:
                                        const at::Tensor& input, const Compute& compute) const;
 
 private:
-    /// In the precision of the product.
+    /// The stacked matrices, in the precision of the product.
     mutable at::Tensor matrices_;
 };
 
 struct LayerNorm {
     const Weight* gain = nullptr;
-    /// Optional.
+    /// The bias may be null.
     const Weight* bias = nullptr;
     double epsilon = 0;
-    /// False for an RMS norm.
+    /// Whether each row's mean is subtracted, which is false for an RMS norm.
     bool centres = true;
 
     at::Tensor operator()(const at::Tensor& input) const;
-    /// Computed in float32 all the same.
+    /// Computes the norm in float32, and rounds the result to `precision`.
     at::Tensor in_precision(const at::Tensor& input, at::ScalarType precision, const Compute& compute) const;
     /// The norm of residual + dropout(branch).
     at::Tensor of_sum(const at::Tensor& residual, const Unsummed& branch, double dropout, const Pass& pass) const;

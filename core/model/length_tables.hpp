@@ -10,13 +10,13 @@
 
 namespace eigenscope::model {
 
-/// Keeps on the device a table that depends on the rows' length alone. It is made for powers of two, and none is ever
-/// freed, since a graph may read it. One object serves one table.
+/// Caches on the device a table that depends only on the rows' length. A version is made for each power of two, and
+/// none is ever freed, since a CUDA graph may read it. Each table needs its own object.
 class LengthTables {
 public:
     /// The first `length` rows of what `make` gives for a length.
     at::Tensor by_position(std::int64_t length, const std::function<at::Tensor(std::int64_t)>& make) const;
-    /// `index_of` each distance from 1 − length to length − 1.
+    /// The value of `index_of` for each distance from 1 − length to length − 1.
     at::Tensor by_distance(std::int64_t length, const std::function<std::int64_t(std::int64_t)>& index_of,
                            const Compute& compute) const;
 

@@ -33,7 +33,7 @@ void check_stored(const StoredTensor* stored, const Weight& weight, const std::f
 }
 
 void check_finite(const at::Tensor& value, const Weight& weight, const std::filesystem::path& folder) {
-    // Both ends are NaN if any value is.
+    // The minimum and maximum are both NaN if any value is.
     const auto [least, most] = value.aminmax();
     if (!std::isfinite(least.item<float>()) || !std::isfinite(most.item<float>())) {
         throw InputError("in {}, {} holds NaN or infinity, as after training that diverged; use an earlier checkpoint",
@@ -41,7 +41,7 @@ void check_finite(const at::Tensor& value, const Weight& weight, const std::file
     }
 }
 
-/// The file's own memory, which cannot be written, if that holds what `to_tensor` would give.
+/// Returns a read-only view of the file if the tensor is aligned, row-major float32, and otherwise a copy.
 at::Tensor borrow_or_copy(const StoredTensor& stored, const std::shared_ptr<const Checkpoint>& checkpoint) {
     if (stored.type != ElementType::float32 || stored.strides != row_major_strides(stored.shape) ||
         reinterpret_cast<std::uintptr_t>(stored.bytes.data()) % alignof(float) != 0) {
@@ -59,7 +59,7 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
     const auto device = model.compute().device;
     const bool borrows = holding == Holding::files || !device.is_cpu();
     const auto body_prefix = std::string(spec::family_of(model.config()).names.body) + '.';
-    Unclaimed unclaimed(checkpoint->tensors(), body_prefix);
+    UnclaimedTensors unclaimed(checkpoint->tensors(), body_prefix);
     const auto adapter = PeftAdapter::open(folder, body_prefix);
     for (std::size_t done = 0; auto& weight : model.weights()) {
         progress.advance("Loading the model", done++, model.weights().size());
@@ -83,11 +83,11 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
         } else {
             weight.value = fresh_value(weight, model.config().initializer_range, *new_head_seed);
         }
-        // CUDA has read memory that is not pinned by the time that this returns.
+        // Not waiting is safe, because CUDA has read unpinned memory by the time that the call returns.
         weight.value = weight.value.to(device, /*non_blocking=*/true);
     }
     auto ignored = unclaimed.names();
-    // As in the state dict of a model that `peft` has wrapped, which is what some training scripts save.
+    // Some training scripts save the state dict of a model that `peft` has wrapped, with unmerged LoRA tensors.
     const auto is_update = [](const std::string& name) { return name.find(".lora_") != std::string::npos; };
     if (const auto update = std::ranges::find_if(ignored, is_update); update != ignored.end()) {
         throw InputError("the weights in {} hold {}, a part of an adapter that is not merged; save the adapter with "
@@ -103,7 +103,7 @@ at::Tensor to_tensor(const StoredTensor& stored) {
                                                                 {ElementType::float32, at::kFloat},
                                                                 {ElementType::float16, at::kHalf},
                                                                 {ElementType::bfloat16, at::kBFloat16}};
-    // Copied first, because the file's bytes need not be aligned.
+    // The bytes are copied first, because they may be unaligned in the file.
     const auto elements = static_cast<std::int64_t>(stored.bytes.size() / element_size(stored.type));
     const auto flat = at::empty({elements}, types.at(stored.type));
     ask_for_huge_pages(flat.data_ptr(), flat.nbytes());

@@ -16,8 +16,9 @@ namespace eigenscope::model {
 enum class Holding { copies, files };
 
 /// Fills a model's weights from a folder, and returns the names of the stored tensors that it had no use for. With
-/// `new_head_seed` the head is drawn afresh, but for a pooler that the checkpoint has. Throws InputError, naming the
-/// tensor, if any other is missing or of the wrong shape. A `peft` adapter that is joined with the model is applied.
+/// `new_head_seed` the head is drawn afresh, except for a pooler that the checkpoint has. Throws InputError, naming the
+/// tensor, if any other weight is missing or of the wrong shape. A `peft` adapter that is joined with the model is
+/// applied.
 std::vector<std::string> load_pretrained(Model& model, const std::filesystem::path& folder,
                                          std::optional<std::uint64_t> new_head_seed, const Progress& progress,
                                          Holding holding = Holding::copies);

@@ -26,7 +26,7 @@ std::int64_t pad(spec::Tokens& row, std::int64_t length, int pad_id) {
     return added;
 }
 
-/// How many of a row's real tokens follow the last that is not `id`. If all are, the first is read.
+/// How many of a row's real tokens follow the last that is not `id`. If all are `id`, the head reads the first.
 std::int64_t trailing(std::span<const std::int32_t> ids, int id) {
     return std::find_if(ids.rbegin(), ids.rend() - 1, [&](auto own) { return own != id; }) - ids.rbegin();
 }

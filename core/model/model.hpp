@@ -18,31 +18,34 @@ struct Inputs {
     Packing packing;
     TokenIndices encoder;
     TokenIndices decoder;
-    /// Without any filler.
+    /// The number of rows, not counting filler.
     std::int64_t rows;
 };
 
 struct Request {
     /// Dropout is on if there is a seed, and its masks depend on nothing else in the request. See also Dropout.
     std::optional<std::uint64_t> dropout_seed;
-    /// The layers whose every token is wanted. Without the last, that block computes only what the head reads.
+    /// The layers whose states are wanted for every token. If the last layer is not among them, its block computes only
+    /// the tokens that the head reads.
     std::vector<int> layers;
-    /// Stops after this block, and gives no logits.
+    /// If set, the pass stops after this block, and gives no logits.
     std::optional<int> stop_after;
-    /// Optional. Applies to the encoder's words.
+    /// An optional change to the encoder's word vectors.
     WordEdit edit_words;
-    /// If not 0, rows are padded to this length. That changes no real token, but the states then hold the padding's.
+    /// If not 0, rows are padded to this length. That changes no real token, but the states then include the padding
+    /// tokens.
     int padded_length = 0;
 };
 
-/// All float32. Any filler is in `packing` and `states`, after the real rows, and in nothing else.
+/// All tensors are float32. Filler rows appear only in `packing` and `states`, after the real rows.
 struct Output {
     Packing packing;
     /// The requested layers, packed.
     std::map<int, at::Tensor> states;
     /// rows × d: the last block's states of the first tokens, or in a decoder, of the last.
     at::Tensor cls;
-    /// rows × d: what the head reads, which is `cls` or the mean over the real tokens. Undefined below the top.
+    /// rows × d: what the head reads, which is `cls` or the mean over the real tokens. It is undefined if the pass
+    /// stops below the top layer.
     at::Tensor pooled;
     /// rows × classes; undefined without a head.
     at::Tensor logits;
@@ -69,7 +72,7 @@ public:
     /// Adds the table of prompt tuning or prefix tuning, whose value the caller fills.
     Weight& add_prompt(int tokens);
     Weight& add_prefix(int tokens);
-    /// Either table; null without one.
+    /// The prompt's or the prefix's table, or null if the model has neither.
     const Weight* learned_tokens() const;
 
     /// The most tokens that a row may have.
@@ -79,14 +82,14 @@ public:
     /// `rows` must not be empty, and must pass `check_rows`.
     Output forward(std::span<const spec::Tokens> rows, const Request& request) const;
 
-    /// The same in two halves, of which only the first needs the host. It uploads through the given `compute`, and with
-    /// a `size`, adds filler. The second takes no `padded_length`.
+    /// `forward` in two halves, of which only `upload` needs the host. It uploads through `compute`, and adds filler if
+    /// it is given a `size`. The second half ignores `padded_length`.
     Inputs upload(std::span<const spec::Tokens> rows, const std::optional<BatchSize>& size,
                   const Compute& compute) const;
     Output forward(const Inputs& inputs, const Request& request) const;
 
 private:
-    /// `longest` is 0 for the rows' own.
+    /// If `longest` is 0, the length of the longest row is used.
     Inputs pack(std::span<const spec::Tokens> rows, std::vector<std::int64_t> padding, std::int64_t longest,
                 const Compute& compute) const;
 

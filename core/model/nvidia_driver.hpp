@@ -12,7 +12,7 @@ namespace eigenscope::model {
 
 struct Gpu {
     std::string name;
-    /// As in `nvidia-smi -L`, without the prefix. A MIG instance has its own.
+    /// The UUID as `nvidia-smi -L` prints it, without the prefix. A MIG instance has a UUID of its own.
     std::string uuid;
     /// The compute capability.
     int major = 0;
@@ -25,16 +25,16 @@ struct Gpu {
 
 /// What NVIDIA's driver says, whichever LibTorch is loaded.
 struct NvidiaDriver {
-    /// The newest CUDA that it runs, as 1000 · major + 10 · minor.
+    /// The newest CUDA version that the driver supports, as 1000 · major + 10 · minor.
     int cuda_version = 0;
-    /// The name of the error that it gave on starting; empty if there was none.
+    /// The name of the error that the driver gave on starting, or empty if there was none.
     std::string error;
     std::vector<Gpu> gpus;
 };
 
 const SharedLibrary& cuda_library();
 
-/// Empty if none is installed.
+/// Returns nothing if no driver is installed.
 const std::optional<NvidiaDriver>& nvidia_driver();
 
 } // namespace eigenscope::model

@@ -5,7 +5,7 @@
 namespace eigenscope::model {
 namespace {
 
-/// Its arguments are the family's class prefix, its model type, and any functions.
+/// The format arguments are the family's class prefix, the model type, and any helper functions.
 constexpr auto module_start = R"("""{0}ForSequenceClassification, with the head that this model was trained with."""
 
 import torch

@@ -13,7 +13,7 @@ struct OwnClass {
     bool has_bias = false;
 
     bool is_needed() const { return reads_mean || has_bias; }
-    /// With a type of its own, `transformers` asks for the class rather than quietly computing something else.
+    /// A new model type makes `transformers` ask for this class, rather than silently computing something else.
     std::string model_type() const;
     std::string module_name() const { return reads_mean ? "mean_pooled" : "offset_head"; }
     std::string source() const;

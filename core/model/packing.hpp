@@ -16,9 +16,9 @@ enum class ReadToken { first, last };
 /// Where each row lies when a batch's tokens are laid end to end, without padding. "Packed" tensors are tokens × d.
 class Packing {
 public:
-    /// `padding` is empty, or says how many of each row's last tokens are padding all the same. `longest` may be
-    /// more than any row's length, so that batches share their shapes. `skipped` is empty, or says how many real tokens
-    /// follow the last one that may be read.
+    /// `padding` is empty, or says how many of each row's last tokens are padding that was packed on purpose. `longest`
+    /// may be more than any row's length, so that batches share their shapes. `skipped` is empty, or says how many real
+    /// tokens follow the last one that may be read.
     Packing(std::vector<std::int64_t> lengths, ReadToken read_token, const Compute& compute,
             std::vector<std::int64_t> padding = {}, std::int64_t longest = 0,
             std::span<const std::int64_t> skipped = {});
@@ -36,14 +36,14 @@ public:
 
     /// rows × d: the tokens that the head reads.
     at::Tensor read(const at::Tensor& packed) const;
-    /// A copy of `packed` with those tokens replaced.
+    /// A copy of `packed` in which the tokens that the head reads are replaced.
     at::Tensor with_read(const at::Tensor& packed, const at::Tensor& replacement) const;
     /// rows × d: the mean over each row's tokens.
     at::Tensor mean(const at::Tensor& packed) const;
-    /// The same without the padding tokens.
+    /// rows × d: the mean over each row's tokens, leaving out padding.
     at::Tensor real_mean(const at::Tensor& packed) const;
 
-    /// With zeros for the padding tokens.
+    /// Returns `packed` with zeros for the padding tokens.
     at::Tensor blank_padding(const at::Tensor& packed) const;
 
     /// rows × longest × d, with zeros after each row's end.

@@ -78,7 +78,7 @@ at::Tensor PeftAdapter::merged(const Weight& weight) {
         const auto bias = is_updated ? take(module + ".lora_B.bias", weight.shape) : at::Tensor();
         return bias.defined() ? weight.value.add(bias, scales_.at(module)) : weight.value;
     }
-    // A table's rows are its inputs.
+    // An embedding table is stored as in × out, unlike a linear layer's matrix.
     const auto matrix = weight.linear ? weight.value : weight.value.t();
     const auto name_of = [&](char factor) {
         return weight.linear ? fmt::format("{}.lora_{}.weight", module, factor)

@@ -10,30 +10,31 @@ namespace eigenscope::model {
 /// The tensors of a `peft` adapter that core/hub has joined with its base model. Errors are InputErrors.
 class PeftAdapter {
 public:
-    /// Null for a folder without one.
+    /// Returns null if the folder has no adapter.
     static std::unique_ptr<PeftAdapter> open(const std::filesystem::path& folder, const std::string& body_prefix);
     PeftAdapter(const std::filesystem::path& file, const std::string& body_prefix);
 
-    /// What takes the place of the base model's tensor, such as a head or a prompt; null for none.
+    /// The adapter's tensor that replaces the base model's, such as a head or a prompt, or null if there is none.
     const StoredTensor* replacement(const Weight& weight) { return unclaimed_.claim(weight); }
     /// The weight's value, which is on the CPU, with any low-rank update merged.
     at::Tensor merged(const Weight& weight);
-    /// The names of the other heads' tensors. Throws if any tensor of the body is left.
+    /// The names of the unused tensors, which belong to other heads. Throws if a tensor of the body is unused.
     std::vector<std::string> ignored() const;
 
 private:
-    /// Undefined if there is none. It must have the `shape`, in which -1 stands for any size.
+    /// Returns an undefined tensor if there is none by that name. It must have `shape`, in which -1 stands for any
+    /// size.
     at::Tensor take(const std::string& name, const spec::Shape& shape);
     double scale_of(const std::string& module, std::int64_t rank) const;
 
     std::filesystem::path file_;
     Checkpoint checkpoint_;
-    Unclaimed unclaimed_;
+    UnclaimedTensors unclaimed_;
     double alpha_ = 0;
-    /// In the file's order: regular expressions for the ends of modules' names.
+    /// Regular expressions for the ends of modules' names, each with its alpha, in the file's order.
     std::vector<std::pair<std::string, double>> alpha_patterns_;
     bool rank_stabilised_ = false;
-    /// By module: a bias comes after its matrix, which tells the rank.
+    /// Each module's scale. It is found from the matrix, which gives the rank, and is kept for the bias.
     std::map<std::string, double> scales_;
 };
 

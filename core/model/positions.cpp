@@ -9,8 +9,8 @@
 namespace eigenscope::model {
 namespace {
 
-/// Half the buckets are for later keys. In each half, near distances have their own, and those up to 128 share the
-/// rest, which grow by a factor of √2 each.
+/// Half the buckets are for later keys. In each half, short distances have a bucket each, and longer ones up to 128
+/// share the remaining buckets, which widen by a factor of √2 each.
 std::int64_t bucket_of(std::int64_t key_after_query) {
     constexpr std::int64_t half = spec::distance_buckets / 2;
     constexpr std::int64_t exact = half / 2;
@@ -27,7 +27,7 @@ std::int64_t bucket_of(std::int64_t key_after_query) {
 std::vector<float> rotary_frequencies(const spec::Rotary& rotary, int head_size) {
     std::vector<float> frequencies;
     for (int pair = 0; rotary.base > 0 && pair < head_size / 2; ++pair) {
-        // In float32, as the checkpoints were trained.
+        // This is computed in float32, as it was when the checkpoints were trained.
         float frequency = 1 / std::pow(static_cast<float>(rotary.base), static_cast<float>(2 * pair) / head_size);
         if (const double wavelength = 2 * std::numbers::pi / frequency;
             rotary.slowing != 1 && wavelength > rotary.kept_below) {

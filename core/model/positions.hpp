@@ -7,13 +7,14 @@
 
 #include <vector>
 
-// How attention learns where tokens stand, in models that have no table of positions, or more than one.
+// Position information that enters attention itself: rotary positions and relative position biases.
 namespace eigenscope::model {
 
-/// Radians a token, for each pair of a head's dimensions; empty if nothing turns.
+/// The frequency of each pair of a head's dimensions, in radians per token. It is empty without rotary positions.
 std::vector<float> rotary_frequencies(const spec::Rotary& rotary, int head_size);
 
-/// From a table of buckets × heads, each head's term for every distance in the batch, as `AttentionInputs` takes them.
+/// Looks up, in a table of buckets × heads, each head's bias for every distance in the batch, as `AttentionInputs`
+/// takes them.
 at::Tensor bias_by_distance(const Weight& table, const LengthTables& buckets, const Pass& pass);
 
 } // namespace eigenscope::model

@@ -2,13 +2,14 @@
 
 namespace eigenscope::model {
 
-Unclaimed::Unclaimed(const StoredTensors& tensors, std::string body_prefix) : body_prefix_(std::move(body_prefix)) {
+UnclaimedTensors::UnclaimedTensors(const StoredTensors& tensors, std::string body_prefix)
+    : body_prefix_(std::move(body_prefix)) {
     for (const auto& entry : tensors) {
         entries_.emplace(plain_name(entry.first), &entry);
     }
 }
 
-const StoredTensor* Unclaimed::claim(const Weight& weight) {
+const StoredTensor* UnclaimedTensors::claim(const Weight& weight) {
     const auto* found = claim(weight.name);
     for (const auto& alias : weight.aliases) {
         const auto* tied = claim(alias);
@@ -17,12 +18,12 @@ const StoredTensor* Unclaimed::claim(const Weight& weight) {
     return found;
 }
 
-const StoredTensor* Unclaimed::claim(const std::string& name) {
+const StoredTensor* UnclaimedTensors::claim(const std::string& name) {
     const auto node = entries_.extract(plain_name(name));
     return node ? &node.mapped()->second : nullptr;
 }
 
-std::vector<std::string> Unclaimed::names() const {
+std::vector<std::string> UnclaimedTensors::names() const {
     std::vector<std::string> stored_names;
     for (const auto& [name, entry] : entries_) {
         stored_names.push_back(entry->first);
@@ -30,7 +31,7 @@ std::vector<std::string> Unclaimed::names() const {
     return stored_names;
 }
 
-std::string Unclaimed::plain_name(std::string_view name) const {
+std::string UnclaimedTensors::plain_name(std::string_view name) const {
     const auto drop = [&](std::string_view prefix) {
         const bool found = name.starts_with(prefix);
         name.remove_prefix(found ? prefix.size() : 0);

@@ -10,17 +10,17 @@
 namespace eigenscope::model {
 
 /// A checkpoint's tensors that no weight has claimed yet. Names match without what varies between files: the prefixes
-/// of wrappers and of the body, `peft`'s inner modules, and TensorFlow's words.
-class Unclaimed {
+/// of wrappers and of the body, `peft`'s inner modules, and TensorFlow's "gamma" and "beta".
+class UnclaimedTensors {
 public:
-    /// The tensors must outlive it. `body_prefix` ends with a full stop.
-    Unclaimed(const StoredTensors& tensors, std::string body_prefix);
+    /// The tensors must outlive this object. `body_prefix` ends with a full stop.
+    UnclaimedTensors(const StoredTensors& tensors, std::string body_prefix);
 
-    /// Null if the checkpoint lacks it. Tied copies are claimed with it.
+    /// Returns null if the checkpoint lacks the weight. Tied copies are claimed with it.
     const StoredTensor* claim(const Weight& weight);
     const StoredTensor* claim(const std::string& name);
 
-    /// As they are stored.
+    /// The unclaimed tensors' names, as the checkpoint stores them.
     std::vector<std::string> names() const;
     std::string plain_name(std::string_view name) const;
 

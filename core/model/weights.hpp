@@ -25,7 +25,7 @@ enum class Role {
 
 /// One named float32 tensor. Layers point to their weights, which are filled once the whole model is declared.
 struct Weight {
-    /// As in the state dict of the family's sequence classifier in `transformers`.
+    /// The name in the state dict of the family's sequence classifier in `transformers`.
     std::string name;
     spec::Shape shape;
     Role role = Role::body;
@@ -41,14 +41,14 @@ struct Weight {
     /// Whether its first value came from the checkpoint.
     bool pretrained = false;
     at::Tensor value;
-    /// Its bfloat16 copy, once a product has asked for one. Whatever changes the value sees to this too.
+    /// The bfloat16 copy, once a product has asked for one. Code that changes `value` must update this copy too.
     mutable at::Tensor rounded;
 
-    /// Optional, for a linear layer's matrix: gives the one to use in its place in a pass that has gradients.
+    /// If set, this maps a linear layer's matrix to the one that is used in a pass with gradients.
     std::function<at::Tensor(const at::Tensor&)> perturb;
 
-    /// Where only some rows of a table can change: their ascending indices, and a copy that is trained in the table's
-    /// place, so that gradients and optimiser state have no room for the others.
+    /// If only some rows of a table can change, these are their ascending indices and a copy of those rows. The copy is
+    /// trained in the table's place, so that gradients and optimiser state take no memory for the other rows.
     std::vector<std::int64_t> live_rows;
     at::Tensor live_index;
     at::Tensor live_value;
@@ -71,9 +71,9 @@ using Weights = std::deque<Weight>;
 
 std::uint64_t bytes_of(const Weights& weights);
 
-/// Drawn on the CPU, so that a seed gives the same values on every device.
+/// The values are drawn on the CPU, so that a seed gives the same ones on every device.
 at::Tensor draw_normal(at::IntArrayRef shape, double deviation, std::uint64_t seed);
-/// Between −bound and bound.
+/// The values lie between −bound and bound.
 at::Tensor draw_uniform(at::IntArrayRef shape, double bound, std::uint64_t seed);
 
 /// What an untrained layer starts from: normal matrices, zero biases and unit gains. It depends on the seed and the

@@ -82,7 +82,7 @@ TEST(OverTasks, MatchesSciPy) {
     }
 }
 
-TEST(SimulatedCalls, AreAtMostOneInTwentyWithoutADifference) {
+TEST(SimulatedTests, FalsePositivesAreAtMostOneInTwentyWithoutADifference) {
     constexpr int studies = 600;
     const double limit = significance + 2 * std::sqrt(significance * (1 - significance) / studies);
     for (const test::Scenario& scenario : test::scenarios) {
@@ -93,7 +93,7 @@ TEST(SimulatedCalls, AreAtMostOneInTwentyWithoutADifference) {
     EXPECT_LE(test::share_significant({test::scenarios[2], 5, 200, 6}, studies), limit);
 }
 
-TEST(SimulatedCalls, FindFivePointsWithFiveSeeds) {
+TEST(SimulatedTests, FindFivePointsWithFiveSeeds) {
     EXPECT_GT(test::share_significant({.scenario = test::scenarios[0], .seeds = 5, .gain = 0.05}, 200), 0.8);
 }
 

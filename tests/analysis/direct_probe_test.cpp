@@ -115,7 +115,7 @@ TEST(DirectProbe, HullsThatOnlyTouchMeet) {
 
 TEST(DirectProbe, ScaleAndOffsetChangeNoCluster) {
     auto [rows, labels] = noise(60, 3);
-    // On a grid of 1/1024, so that the changes below are exact.
+    // The values are rounded to multiples of 1/1024, so that the changes below are exact.
     for (auto& row : rows) {
         std::ranges::for_each(row, [](float& value) { value = std::round(value * 1024) / 1024; });
     }

@@ -69,7 +69,7 @@ struct SimulatedMethod {
     }
 };
 
-TEST(Jackknife, CallsAtMostOneInTwentyWhereOnlyTheRowsDiffer) {
+TEST(Jackknife, FalsePositivesAreAtMostOneInTwentyWhereOnlyTheRowsDiffer) {
     constexpr int studies = 100;
     for (const std::size_t columns : {24, 80}) {
         std::map<std::string, double> significant;
@@ -80,7 +80,7 @@ TEST(Jackknife, CallsAtMostOneInTwentyWhereOnlyTheRowsDiffer) {
             }
         }
         ASSERT_EQ(significant.size(), measures().size());
-        // Three standard errors, as there are some fifty rates.
+        // The limit allows three standard errors, because about fifty rates are tested.
         for (const auto& [name, share] : significant) {
             EXPECT_LE(share, significance + 3 * std::sqrt(significance * (1 - significance) / studies)) << name;
         }

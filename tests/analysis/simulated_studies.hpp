@@ -1,6 +1,6 @@
 #pragma once
 
-// How often the test of differences calls one, on studies whose truth is known.
+// How often the test of differences reports a significant one, on simulated studies whose truth is known.
 
 #include <array>
 #include <cstddef>
@@ -11,11 +11,11 @@ namespace eigenscope::test {
 /// A run gets a row right if a sum of normal terms is above 0. Each field is one term's standard deviation.
 struct Scenario {
     std::string_view name;
-    /// A run's luck on all rows alike.
+    /// The effect of a run, which is the same on all rows.
     double run;
-    /// A method's leaning on a row, in every seed.
+    /// The effect of a method on one row, which is the same in every seed.
     double method_by_row;
-    /// A run's luck on one row.
+    /// The effect of a run on one row.
     double run_by_row;
     /// The share of runs that end at chance.
     double failures = 0;
@@ -31,13 +31,13 @@ struct SimulatedStudy {
     Scenario scenario;
     std::size_t seeds;
     std::size_t rows = 500;
-    /// Beside the baseline, which has an accuracy of 0.8 unless it fails.
+    /// The number of methods besides the baseline. The baseline's accuracy is 0.8 unless its run fails.
     std::size_t methods = 1;
-    /// Each method's true accuracy less the baseline's.
+    /// Each method's true accuracy minus the baseline's.
     double gain = 0;
 };
 
-/// The share of `studies` in which any method is called.
+/// The share of `studies` in which any method differs significantly from the baseline.
 double share_significant(const SimulatedStudy& study, int studies);
 
 } // namespace eigenscope::test

@@ -55,7 +55,7 @@ def training(options):
 
 
 def ceiling(options):
-    """Apart from `training`, since the products take a second or two and so need many rounds."""
+    """This is separate from `training`, since the products take a second or two and so need many rounds."""
     contestants = {"std": Eigenscope(options).doing("std"), "ceiling": Peer(options, "ceiling")}
     races = {heading: Race(contestants, sample, options.rounds) for heading, sample in samples_of(options).items()}
     print_table({heading: {"Share of the ceiling": race.speed("std", "ceiling")} for heading, race in races.items()})
@@ -103,7 +103,7 @@ def families(options):
 
 
 def family_memory(options):
-    """As `memory`, for `std`."""
+    """Measures peak memory as `memory` does, for `std` on each family."""
     if options.device != "cpu":
         raise SystemExit("`family_memory` measures the host's memory, so it needs --device cpu")
     columns = {}
@@ -116,7 +116,7 @@ def family_memory(options):
 
 
 def memory(options):
-    """Each side in a new process, on the same rows. The peer has the C library's usual settings."""
+    """Runs each side in a new process, on the same rows. The peer has the C library's usual settings."""
     if options.device != "cpu":
         raise SystemExit("`memory` measures the host's memory, so it needs --device cpu")
     columns = {}

@@ -18,7 +18,7 @@ COLUMNS = {"rte": (1, 2, 3), "mrpc": (3, 4, 0)}
 
 
 def print_table(columns):
-    """From {heading: {row's name: text}}, as Markdown."""
+    """Prints {heading: {row's name: text}} as a Markdown table."""
     print("\n| |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
     for name in next(iter(columns.values())):
         print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
@@ -98,7 +98,7 @@ class Peer(Worker):
     def __init__(self, options, kind, *, tuned=True, compiled=False, graphs=False, frugal=False):
         settings = {"model": options.model, "device": options.device, "bfloat16": tuned and options.bfloat16}
         settings |= {"kind": kind, "compiled": compiled, "graphs": graphs}
-        # The engine keeps freed memory rather than fault it in again. That is faster and takes more.
+        # The engine keeps freed memory rather than fault it in again. That is faster and takes more memory.
         keeping = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)} if tuned and not frugal else {}
         script = Path(__file__).with_name("training_peer.py")
         super().__init__([sys.executable, "-B", script, json.dumps(settings)], os.environ | keeping)

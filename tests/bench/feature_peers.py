@@ -1,6 +1,6 @@
 """The peers of features.py. Usage: feature_peers.py NAME ARGUMENT...
 
-Each prepares, as a notebook's earlier cells would, and returns its work. The seconds of that work alone are printed.
+Each peer prepares, as a notebook's earlier cells would, and returns its work. Only that work is timed.
 """
 
 import json
@@ -107,7 +107,7 @@ def export_onnx(command, model, out):
 
 
 def onnx_runtime(command, path, _model, _precision, graph):
-    """In float32, since it has no bfloat16 products for x86."""
+    """Runs in float32, since ONNX Runtime has no bfloat16 products for x86."""
     import onnxruntime
 
     session = onnxruntime.InferenceSession(f"{graph}.fused")

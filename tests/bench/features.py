@@ -23,7 +23,7 @@ PROJECT = Path(__file__).resolve().parent.parent.parent
 
 
 def timed(command):
-    """Its seconds, and its output."""
+    """Returns the command's time in seconds, and its output."""
     start = time.perf_counter()
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
     if done.returncode != 0:
@@ -32,7 +32,7 @@ def timed(command):
 
 
 def peer(*arguments):
-    """Its seconds as a script, and those of its work alone."""
+    """Returns the seconds that the peer's whole script takes, and those of its work alone."""
     whole, output = timed([sys.executable, "-B", Path(__file__).with_name("feature_peers.py"), *arguments])
     return whole, float(output.split()[-1])
 
@@ -55,7 +55,7 @@ class Bench:
         return timed([self.options.build / "bin/eigenscope", *arguments])[0]
 
     def race(self, size, arguments, peers=None, ceiling=None):
-        """`peers` has each one's arguments by its title. All take turns, and a ratio is the median of the rounds'."""
+        """`peers` maps each peer's title to its arguments. All take turns, and a ratio is the median over rounds."""
         own, ratios, shares = [], {title: [] for title in peers or {}}, []
         while len(own) < self.options.rounds:
             own.append(self.run(*arguments))
@@ -69,7 +69,7 @@ class Bench:
         self.row(f"`{command}`", size, statistics.median(own), "; ".join(parts))
 
     def texts(self, source, count):
-        """A file of so many of a data set's texts."""
+        """Writes `count` of a data set's texts to a file, and returns its path."""
         if source == "abstracts":
             with gzip.open(self.data / "scifact/corpus.jsonl.gz", "rt") as file:
                 rows = [(json.loads(line)["text"], str(number % 2)) for number, line in enumerate(file)]
@@ -88,7 +88,7 @@ class Bench:
         return path
 
     def workspaces(self):
-        """By size: two runs on 50 rows, and 40 on four tasks of 16 rows."""
+        """Yields a workspace of each size: two runs on 50 rows, and 40 on four tasks of 16 rows."""
         for size, seeds, tasks, rows in [("2 runs", 1, 1, 50), ("40 runs", 5, 4, 16)]:
             folder, study = Path(f"runs-{seeds}"), Path(f"study-{seeds}.toml")
             text = f"model = {json.dumps(self.model)}\nseeds = {list(range(1, seeds + 1))}\n[[task]]\nname = 'news'\n"
@@ -135,7 +135,7 @@ def analyses(bench):
 
 
 def study(bench):
-    """At its defaults but for the number of rows. The peer scores and takes spectra only before and after."""
+    """Times a default study on few rows. The peer scores and takes spectra only before and after training."""
     for rows in (32, 320):
         text = f"model = {json.dumps(bench.model)}\n{task_table(bench.options, 'rte')}train_size = {rows}\n"
         Path("default.toml").write_text(text + "[[method]]\nname = 'std'\n")
@@ -151,7 +151,7 @@ def results(bench):
         bench.race(size, ["run", study_file, "--workspace", "none", "--dry-run"])
         for arguments in (["runs"], ["findings"], ["values"]):
             bench.race(size, [*arguments, folder])
-        # These would find the files and the maps of an earlier round.
+        # These commands run only once, since a later round would reuse the files and maps of an earlier one.
         for command, source in [("report", folder), ("splits", study_file), ("export-model", run)]:
             bench.row(f"`{command}`", size, bench.run(command, source, "--out", f"{command}-{folder}"))
 

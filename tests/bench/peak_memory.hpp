@@ -6,7 +6,7 @@
 
 namespace eigenscope {
 
-/// Resident bytes. Unlike getrusage, this does not count what the parent held when it started us.
+/// The peak resident memory in bytes. Unlike getrusage, this does not count what the parent process held.
 inline std::uint64_t peak_memory() {
     std::ifstream status("/proc/self/status");
     std::uint64_t kilobytes = 0;

@@ -1,4 +1,4 @@
-// The false calls and the power of the test of differences, as a Markdown table.
+// Prints the false positive rate and the power of the test of differences, as a Markdown table.
 
 #include "tests/analysis/simulated_studies.hpp"
 

@@ -66,7 +66,7 @@ def projecting(rows):
 
 def measure(command):
     start = time.perf_counter()
-    # Through GNU time, since a child's peak would start from this process's.
+    # GNU time measures the peak, since a direct child's peak would start from this process's.
     report = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=True)
     return f"{time.perf_counter() - start:.2f} s, {int(report.stderr.split()[-1]) / 1000:.0f} MB"
 

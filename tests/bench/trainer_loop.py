@@ -53,7 +53,7 @@ def run(seed, train, evaluated, tokenizer, folder):
 
 
 def main():
-    # As in training_peer.py.
+    # On Hopper, cuDNN's attention plans again for each new shape, which would slow the peer.
     torch.backends.cuda.enable_cudnn_sdp(False)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -51,7 +51,7 @@ struct SampleTargets : train::TargetCache {
     void keep(const std::string& /*key*/, const train::Targets& computed) override { targets = computed; }
 };
 
-/// Reads them as late as a run does, and returns how many were replayed.
+/// Makes the updates, reads their losses as late as a run does, and returns how many were replayed from graphs.
 int make_updates(train::Trainer& trainer, int count) {
     int replayed = 0;
     for (int left = count - 1; left >= 0; --left) {
@@ -73,7 +73,8 @@ json time_training(const json& asked) {
     const int timed = asked.at("timed");
     const json timed_rows(rows.begin() + batch, rows.begin() + batch + timed);
     int warming_rows = batch;
-    // As for the compiled peer: a graph is replayed from the third batch of its size on.
+    // A GPU warms up on the timed rows, as the compiled peer does, since a graph is replayed from the third batch of
+    // its size on.
     for (int pass = 0; pass < 2 && asked.at("device") == "cuda"; ++pass) {
         rows.insert(rows.begin() + batch, timed_rows.begin(), timed_rows.end());
         warming_rows += timed;

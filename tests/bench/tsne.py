@@ -24,7 +24,7 @@ def embeddings(rows):
 
 
 def trustworthiness(vectors, points, scored=1000, k=10):
-    """Of the first rows only, because the full distance matrix does not fit in memory."""
+    """Scores only the first rows, because the full distance matrix does not fit in memory."""
     neighbours = NearestNeighbors(n_neighbors=k).fit(points).kneighbors()[1][:scored]
     distances = pairwise_distances(vectors[:scored], vectors)
     ranks = np.array([(row[:, None] < row[near]).sum(0) for row, near in zip(distances, neighbours, strict=True)])

@@ -12,7 +12,7 @@ from contestants import model_folder, print_table
 
 
 def run_study(options, text, model=None):
-    """Its runs' records, and the seconds that it took."""
+    """Runs a study, and returns its runs' records and the seconds that it took."""
     program = options.build / "bin/eigenscope"
     with tempfile.TemporaryDirectory() as folder:
         study, workspace = Path(folder) / "study.toml", Path(folder) / "workspace"
@@ -56,7 +56,7 @@ def few_shot_study(options, runs, rows, epochs, evaluated):
 
 
 def small_runs(options):
-    """What is left of a run that makes one update and scores eight rows."""
+    """Times the fixed cost of a run, with one that makes one update and scores eight rows."""
 
     def seconds(runs):
         return run_study(options, few_shot_study(options, runs, rows=4, epochs=1, evaluated=8))[1]

@@ -32,7 +32,7 @@ store::Workspace many_runs(const std::filesystem::path& folder, int count) {
         256, std::vector(20, 1234.5678), {{5, 1.5}, {10, 1.5}, {20, 1.5}}, {{5, 1.5}, {10, 1.5}, {20, 1.5}}, 100.5};
     run.diversity["eval"] = run.pretrained_diversity["eval"] = {diversity, diversity};
     run.provenance["finished"] = "2026-01-01T00:00:00Z";
-    // As long a load report as BERT-base has, which is most of a run's record.
+    // The load report is as long as BERT-base's, which makes up most of a run's record.
     run.load_report["loaded"].assign(200, "encoder.layer.10.attention.output.LayerNorm.weight");
     store::SplitSnapshot last{.set = {.label_names = {"a", "b"}}};
     for (int row = 0; row < 1000; ++row) {
@@ -51,7 +51,8 @@ store::Workspace many_runs(const std::filesystem::path& folder, int count) {
         const int series = index / 5 % 4;
         run.seed = index % 5;
         run.scores["eval"] = {{"accuracy", 0.6 + series / 10.0 + index % 7 / 1000.0}, {"mcc", 0.6}};
-        // The methods differ by more than their seeds do, so that testing for bold has to read the predictions.
+        // The methods differ by more than their seeds do, so that the test behind the table's bold type has to read the
+        // predictions.
         store::write_snapshot(workspace.run(run.id).snapshot_path(run.total_steps), run.total_steps, {{"eval", last}});
         write_file(workspace.run(run.id).log_path(), "\n");
         run.files = {{"engine.log", 1}};
@@ -118,7 +119,7 @@ public:
     }
 
     void settle() const {
-        // Several turns, since one piece of work may start the next.
+        // It waits for several quiet turns of the event loop, since one piece of work may start the next.
         int quiet_turns = 0;
         wait_for([&] {
             quiet_turns = QThreadPool::globalInstance()->activeThreadCount() == 0 ? quiet_turns + 1 : 0;
@@ -278,7 +279,7 @@ int main(int argument_count, char** arguments) {
     const QApplication application(argument_count, arguments);
     if (argument_count == 3) {
         std::filesystem::copy(arguments[1], folder / "copy", std::filesystem::copy_options::recursive);
-        // Or saving the settings would wait for the copy to reach the disk.
+        // Without this, saving the settings would wait for the copy to reach the disk.
         ::sync();
         widgets::tour(folder / "copy", QByteArray(arguments[2]).toInt());
     } else {

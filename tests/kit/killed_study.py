@@ -42,7 +42,7 @@ device = "{device}"
 checkpoint_minutes = 0.005
 [[method]]
 name = "repina-mlp"
-# Random weights give targets with hardly any spread, which a strength would be relative to.
+# Lambda is given directly, since a strength is relative to the targets' spread, which random weights make tiny.
 lambda = 1e-4
 [[method]]
 name = "std"
@@ -69,7 +69,7 @@ def kill_after_a_checkpoint(queue):
         if queue.poll() is not None:
             sys.exit("the study ended before it had a checkpoint")
         time.sleep(0.01)
-    # The queue first, or it would record its worker's end.
+    # The queue is stopped first, or it would record its worker's end.
     queue.send_signal(signal.SIGSTOP)
     for status in Path("/proc").glob("[0-9]*/status"):
         with contextlib.suppress(OSError):

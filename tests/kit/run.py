@@ -20,9 +20,9 @@ FAMILIES = ["minilm", "modernbert", "xlm-r", "smollm2"]
 
 
 def commands(options):
-    """By step. The slowest and least sure comes last, so that a deadline costs only that."""
+    """Each step's command. The slowest and least reliable comes last, so that a deadline cuts only that step."""
     python = [sys.executable, "-B"]
-    # Without the cases of published checkpoints, which the kit does not bring.
+    # The filter leaves out the tests of published checkpoints, which the kit does not include.
     cases = f"--gtest_filter=*_{options.device}-*Checkpoint.*:RealRun.*"
     bench = [*python, "bench.py", "--build", ".", "--data", "data", "--device", options.device]
     bench += ["--model", options.size, "--runs", str(options.runs)]

@@ -12,7 +12,7 @@ from tokenizers import BertWordPieceTokenizer
 
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 WORDS = [f"w{index}" for index in range(30522 - len(SPECIAL))]
-# Blocks, width, heads.
+# Each BERT's number of blocks, width and number of heads.
 BERTS = {"tiny": (2, 64, 1), "small": (4, 256, 4), "minilm": (6, 384, 12), "large": (24, 1024, 16)}
 # The shapes of ModernBERT-base, XLM-R-base and SmolLM2-135M.
 OTHERS = {
@@ -24,7 +24,7 @@ OTHERS = {
 
 
 def bert_shapes(blocks, width):
-    """Of each layer's weight, by the layer's name."""
+    """The shape of each layer's weight, by the layer's name."""
     shapes = {"word_embeddings": (30522, width), "position_embeddings": (512, width)}
     shapes |= {"token_type_embeddings": (2, width), "LayerNorm": (width,)}
     shapes = {f"embeddings.{name}": shape for name, shape in shapes.items()}
@@ -54,7 +54,7 @@ def write_bert(folder, blocks, width, heads):
 
 
 def write_other(folder, settings):
-    # Only here, since it is slow to load.
+    # `transformers` is imported only here, since it is slow to load.
     import transformers
 
     transformers.logging.disable_progress_bar()

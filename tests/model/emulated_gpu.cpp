@@ -12,7 +12,7 @@
 #include <memory>
 #include <vector>
 
-// CUDA's own words, as far as the kernels use them.
+// Stand-ins for the CUDA keywords and built-ins that the kernels use.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __device__
 #define __global__

@@ -29,7 +29,7 @@ std::unique_ptr<Model> open_model(const std::filesystem::path& folder, const Com
     return model;
 }
 
-/// `relative` is to each token's largest value.
+/// The `relative` tolerance is a share of each token's largest value.
 testing::AssertionResult tokens_close(const at::Tensor& states, std::span<const float> expected, double absolute,
                                       double relative) {
     const auto actual = floats_of(states);
@@ -65,7 +65,7 @@ protected:
     static std::vector<Compute> back_ends(const std::string& precision) {
         const auto chosen = choose_compute(device(), precision);
         if (chosen.device.is_cuda()) {
-            // The second is a card without bfloat16 or NVRTC.
+            // The second back end stands for a card without bfloat16 or NVRTC.
             return {chosen,
                     {.device = chosen.device,
                      .precision = chosen.precision,
@@ -78,7 +78,7 @@ protected:
                 {.precision = chosen.precision, .padded_attention = true}};
     }
 
-    /// By weight, through the path that training takes.
+    /// Each weight's gradient, computed by the path that training takes.
     test::FloatArrays gradients(const Compute& compute) const {
         const auto model = open_model(reference.model(), compute);
         for (const auto& weight : model->weights()) {
@@ -185,7 +185,7 @@ TEST(Dropout, DropsItsShareAndKeepsTheMean) {
     const auto ones = at::ones({1000, 1001});
     const auto first = dropout(ones, 0.1);
     const auto second = dropout(ones, 0.1);
-    // Five standard errors.
+    // The tolerances are five standard errors.
     EXPECT_NEAR(first.eq(0).sum().item<double>() / ones.numel(), 0.1, 0.0015);
     EXPECT_NEAR(first.mean().item<double>(), 1, 0.0017);
     EXPECT_NEAR(first.add(second).eq(0).sum().item<double>() / ones.numel(), 0.01, 0.0005);

@@ -1,4 +1,4 @@
-// A GPU's own kernels and FlashAttention against LibTorch's plain operators on the CPU, where the kernels are emulated.
+// Compares our GPU kernels and FlashAttention with LibTorch's plain operators. On a CPU, the kernels are emulated.
 #include "core/model/kernels/activate.hpp"
 #include "core/model/kernels/attend.hpp"
 #include "core/model/kernels/normalise.hpp"
@@ -19,7 +19,7 @@ using Operation = std::function<at::Tensor(const Operands&, const Pass&)>;
 
 class GpuKernel : public test::DeviceTest {
 protected:
-    /// With the CPU's dropout masks.
+    /// The back end under test, set to draw the same dropout masks as a CPU.
     static Compute compute() {
         if (device() == "cpu") {
             return {.precision = precision(), .gpu_kernels = &test::emulated_gpu()};
@@ -34,7 +34,7 @@ protected:
     at::Tensor wide(at::IntArrayRef shape) { return draw_normal(shape, 1.5, ++draws_); }
     at::Tensor narrow(at::IntArrayRef shape) { return wide(shape).to(precision()); }
 
-    /// The output and the gradient by each operand, in float32 on the host.
+    /// The output and the gradient with respect to each operand, in float32 on the host.
     static Operands outcome_of(const Operation& operation, Operands operands, const Compute& on,
                                const std::vector<std::int64_t>& lengths = {1}) {
         for (auto& operand : operands) {
@@ -139,7 +139,7 @@ TEST_P(GpuKernel, MasksFollowTheDevicesStream) {
     const auto [first, second] = dropped(1, 1);
     const auto share_of = [](const at::Tensor& mask) { return mask.to(at::kDouble).mean().item<double>(); };
     EXPECT_TRUE(dropped(1, 2)[0].equal(first));
-    // Five standard errors.
+    // The tolerances are five standard errors.
     EXPECT_NEAR(share_of(first), 0.1, 0.005);
     EXPECT_NEAR(share_of(first.logical_and(second)), 0.01, 0.0016);
     EXPECT_NEAR(share_of(first.logical_and(dropped(2, 1)[0])), 0.01, 0.0016);

@@ -1,4 +1,4 @@
-// The fused kernels against LibTorch's own operators, which families_test holds to `transformers`.
+// Compares the fused kernels with LibTorch's operators, which families_test compares with `transformers`.
 #include "core/model/kernels/activate.hpp"
 #include "core/model/kernels/attend.hpp"
 #include "core/model/kernels/cpu/array.hpp"
@@ -42,7 +42,7 @@ protected:
     at::Tensor exact(at::IntArrayRef shape) { return draw_normal(shape, 1.5, ++draws_); }
     at::Tensor product(at::IntArrayRef shape) { return exact(shape).to(precision()); }
 
-    /// The output, the gradient by each input, and the output without autograd.
+    /// The output, the gradient with respect to each input, and the output without autograd.
     static Inputs results_of(const Layer& layer, const Inputs& inputs, const Compute& compute,
                              const std::vector<std::int64_t>& lengths = row_lengths) {
         const Packing packing(lengths, ReadToken::last, compute);
@@ -203,7 +203,7 @@ INSTANTIATE_TEST_SUITE_P(, Fused,
                              return name;
                          });
 
-// Against each query's own softmax over the prefix and the tokens up to itself.
+// The reference is each query's own softmax over the prefix and the tokens up to itself.
 TEST(CausalAttention, KeepsABiasAndSeesAllOfAPrefix) {
     constexpr std::int64_t width = 6;
     constexpr std::int64_t prefix = 2;

@@ -1,4 +1,4 @@
-// Our own products, against the same products in float64.
+// Compares our matrix product kernels with the same products in float64.
 #include "core/model/kernels/affine.hpp"
 #include "core/model/kernels/cpu/product.hpp"
 #include "core/model/weights.hpp"

@@ -24,7 +24,7 @@ void check_points(const Matrix& points, std::span<const int> labels) {
     std::set<int> distinct(labels.begin(), labels.end());
     std::erase_if(distinct, [](int label) { return label < 0; });
     if (distinct.size() < 2 || points.columns == 0) {
-        throw InputError("DirectProbe separates labels, so it needs vectors with at least two; these have {}",
+        throw InputError("DirectProbe needs vectors with at least two different labels, but these have {}",
                          distinct.size());
     }
     require_finite(points);
@@ -42,7 +42,7 @@ Hulls hulls_of(const LabelledPoints& points, const DirectProbe& clustering) {
     return hulls;
 }
 
-/// As `parallel_ranges`, with progress reported on the calling thread.
+/// Calls `work` for each index in parallel, and reports progress on the calling thread.
 void for_each_reporting(std::size_t count, std::string_view activity, const Progress& progress,
                         const std::function<void(std::size_t)>& work) {
     const auto batch = std::max<std::size_t>(16, count / 100);
@@ -53,7 +53,7 @@ void for_each_reporting(std::size_t count, std::string_view activity, const Prog
     }
 }
 
-/// 0 where the hulls meet. Once it is known to be more than `enough`, any such value.
+/// Returns 0 if the hulls meet. If the distance exceeds `enough`, it may stop early with any value above `enough`.
 double hull_distance(HullPoints first, HullPoints second, std::size_t dimensions, double enough,
                      const std::stop_token& stop) {
     HullSupport support(first.front(), second.front(), dimensions);
@@ -90,13 +90,13 @@ void add_probe_notes(const LabelledPoints& points, DirectProbe& clustering) {
     const auto dimensions = points.points.columns;
     if (distinct <= dimensions + 1) {
         clustering.notes.push_back(
-            fmt::format("{} in {} are separable under any labelling, unless they are degenerate, so "
-                        "the count says nothing about the labels. Use well over {} rows.",
+            fmt::format("{} in {} are separable under any labelling, unless they are degenerate, so the number of "
+                        "clusters says nothing about the labels. Use well over {} rows.",
                         counted(distinct, "distinct point"), counted(dimensions, "dimension"), 2 * (dimensions + 1)));
     } else if (distinct <= 2 * (dimensions + 1)) {
         clustering.notes.push_back(
-            fmt::format("{} in {} are separable under at least half of all two-class labellings, so "
-                        "a low count says little. Use well over {} rows.",
+            fmt::format("{} in {} are separable under at least half of all two-class labellings, so a low number of "
+                        "clusters says little. Use well over {} rows.",
                         counted(distinct, "distinct point"), counted(dimensions, "dimension"), 2 * (dimensions + 1)));
     }
     if (const auto unlabelled = std::ranges::count(clustering.assignment, -1); unlabelled > 0) {
@@ -104,7 +104,7 @@ void add_probe_notes(const LabelledPoints& points, DirectProbe& clustering) {
     }
     if (!clustering.conflicts.empty()) {
         clustering.notes.push_back(fmt::format("Identical points have different labels in {}, first in rows {} and {} "
-                                               "(from 0). No hull can part them, so each stays a cluster of its own.",
+                                               "(from 0). They cannot be separated, so each is its own cluster.",
                                                counted(clustering.conflicts.size(), "place"),
                                                clustering.conflicts[0][0], clustering.conflicts[0][1]));
     }
@@ -159,7 +159,7 @@ std::vector<NearestHull> nearest_hulls(const Matrix& points, const DirectProbe& 
         std::vector<float> query(queries.columns);
         distinct.frame.place(queries.row(row), query);
         const std::array<const float*, 1> single = {query.data()};
-        // Starting near the query lets the later hulls be given up early.
+        // Trying the hulls near the query first lets the solver give up early on the others.
         std::vector<std::pair<float, int>> order;
         order.reserve(hulls.size());
         for (int cluster = 0; cluster < std::ssize(hulls); ++cluster) {

@@ -15,7 +15,7 @@ constexpr double relative_gap_goal = 1e-9;
 struct Violator {
     const float* point;
     int side;
-    /// How far, times the length of the difference.
+    /// How much nearer the point lies, times the length of the support's `difference`.
     double depth;
 };
 
@@ -56,7 +56,7 @@ double find_violators(const HullSupport& support, const std::array<HullPoints, 2
     return width;
 }
 
-/// Scoring every point costs more than admitting one, so one scan serves for the deepest intruders of several steps.
+/// Scoring every point costs more than admitting one, so several of the deepest violators are admitted per scan.
 void admit_deepest(HullSupport& support, std::vector<Violator>& violators, double touching) {
     constexpr double share_worth_admitting = 0.2;
     const auto kept = std::min(violators.size(), std::clamp<std::size_t>(support.members().size() / 2, 24, 256));

@@ -9,14 +9,14 @@
 // The distance between two convex hulls, which also settles whether they meet. It needs no linear programme.
 namespace eigenscope::analysis {
 
-/// The points of a hull, each by where its row starts.
+/// The points of a hull, each as a pointer to the start of its row.
 using HullPoints = std::span<const float* const>;
 
-/// When to stop before the distance is known in full.
+/// The conditions under which the solver stops before it has the exact distance.
 struct HullGoal {
-    /// Once it is known to be at most this.
+    /// Stop once the distance is known to be at most this.
     double touching = 0;
-    /// Once it is known to be more than this.
+    /// Stop once the distance is known to be more than this.
     double apart = std::numeric_limits<double>::infinity();
 };
 
@@ -29,8 +29,8 @@ struct HullGap {
 };
 
 /// Moves `support` towards the hulls' nearest points, until the goal is met or the bounds agree to nine digits, or as
-/// far as rounding allows. Its members must be among the points, so it can go on from subsets of them. Afterwards its
-/// `difference` is the normal of the slab. Throws Cancelled.
+/// far as rounding allows. The support's members must be among the points, so a support found for subsets of them is a
+/// valid start. Afterwards its `difference` is the normal of the slab. Throws Cancelled.
 HullGap narrow_gap(HullSupport& support, HullPoints first, HullPoints second, HullGoal goal,
                    const std::stop_token& stop);
 

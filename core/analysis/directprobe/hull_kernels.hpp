@@ -2,10 +2,10 @@
 
 #include <span>
 
-// The inner loops of the hull solver. All arguments of a call have the length of its span.
+// The inner loops of the hull solver. Each pointer refers to as many values as the span beside it holds.
 namespace eigenscope::analysis {
 
-/// In float64 throughout.
+/// The products and their sum are computed in float64.
 double inner_product(std::span<const double> left, const float* right);
 double inner_product(std::span<const double> left, const double* right);
 
@@ -16,7 +16,7 @@ void add_scaled(std::span<double> sum, double factor, const double* term);
 /// A Givens rotation: (upper, lower) becomes (cosine·upper + sine·lower, cosine·lower − sine·upper).
 void rotate_pair(std::span<double> upper, double* lower, double cosine, double sine);
 
-/// From the differences, so that it stays accurate for points that nearly coincide.
+/// The Euclidean distance. It is computed from differences, so it stays accurate for points that nearly coincide.
 float distance_between(std::span<const float> left, const float* right);
 
 } // namespace eigenscope::analysis

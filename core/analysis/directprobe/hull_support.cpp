@@ -8,7 +8,7 @@
 namespace eigenscope::analysis {
 namespace {
 
-/// Of a point's squared norm, the least that must lie outside the members' span. Below it, rounding decides.
+/// The least share of a point's squared norm that must lie outside the members' span. Less could be rounding error.
 constexpr double least_independent_share = 1e-15;
 
 } // namespace

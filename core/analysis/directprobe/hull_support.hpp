@@ -20,12 +20,12 @@ public:
 
     HullSupport(const float* first, const float* second, std::size_t dimensions);
 
-    /// Takes the point in, moves to the best weights, and drops the points that they no longer need. Returns false,
-    /// with nothing changed, for a point that depends on the members within rounding error.
+    /// Adds the point, moves to the best weights, and drops the members that those no longer need. Returns false and
+    /// changes nothing if the point depends linearly on the members, within rounding error.
     bool admit(const float* point, int side);
 
     const std::vector<Member>& members() const { return members_; }
-    /// The first hull's nearest point less the second's.
+    /// The first hull's nearest point minus the second hull's.
     const std::vector<double>& difference() const { return difference_; }
 
 private:

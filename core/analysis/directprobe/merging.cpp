@@ -9,8 +9,8 @@
 namespace eigenscope::analysis {
 namespace {
 
-/// Which pairs of clusters are tested at every merge. In many dimensions, small hulls almost never meet another, so
-/// they are tested once, at the end. Hulls only grow: if the last ones are apart, so were all before them.
+/// Says which pairs of clusters are tested for overlap at every merge. In many dimensions, small hulls almost never
+/// meet, so they are tested once, at the end. That suffices because hulls only grow.
 struct TestedPairs {
     std::size_t least_each = 1;
     std::size_t least_together = 2;
@@ -50,7 +50,7 @@ public:
         }
     }
 
-    /// Tests the pairs that the merges did not.
+    /// Tests the pairs of clusters that were not tested during the merges.
     bool rest_are_apart() const {
         std::vector<int> alive;
         for (int cluster = 0; cluster < std::ssize(clusters_); ++cluster) {
@@ -85,15 +85,15 @@ public:
 
 private:
     struct Cluster {
-        /// Empty once it is absorbed.
+        /// This is empty once another cluster has absorbed this one.
         std::vector<const float*> members;
-        /// No member is further from the centroid.
+        /// No member is further than this from the centroid.
         float radius = 0;
-        /// Those with which it shares an entry of `separations_`.
+        /// The clusters with which this one shares an entry of `separations_`.
         std::set<int> separated;
     };
 
-    /// The lower number first, which is also the first set of their Separation.
+    /// Two clusters' numbers. The lower comes first, and is the first set of their Separation.
     using Pair = std::pair<int, int>;
 
     std::size_t size_of(int cluster) const { return clusters_[cluster].members.size(); }
@@ -114,7 +114,7 @@ private:
         return !separation.still_holds(first, second) && !separation.renew(first, second, progress_.stop);
     }
 
-    /// Exact while that is cheap, and an upper bound beyond.
+    /// The radius of the union of two clusters. It is exact for small clusters, and an upper bound for large ones.
     float joint_radius(int kept, int absorbed, std::span<const float> centre) const {
         constexpr std::size_t most_measured = 128;
         float radius = 0;
@@ -131,8 +131,8 @@ private:
         return radius;
     }
 
-    /// Proofs that `grown`, whose members already include the newcomers, is apart from all that it must be tested
-    /// against. Empty if it meets one.
+    /// Returns proofs that the cluster `grown`, which already holds its new members, is apart from every cluster that
+    /// it must be tested against. Returns nothing if it meets one of them.
     std::optional<std::map<Pair, Separation>> separate(int grown, std::span<const float> centre, float radius) const {
         std::map<Pair, Separation> proofs;
         std::vector<Pair> broken;
@@ -202,12 +202,12 @@ private:
     const Progress& progress_;
     MergeQueue queue_;
     std::vector<Cluster> clusters_;
-    /// Those that are large enough to be tested at every merge.
+    /// The clusters that are large enough to be tested at every merge.
     std::set<int> watched_;
     std::map<Pair, Separation> separations_;
 };
 
-/// If so, every merge would succeed, and there is one cluster for each label.
+/// If the hulls of whole labels are apart, every merge would succeed, and there is one cluster for each label.
 bool whole_labels_are_apart(const LabelledPoints& points, const Progress& progress) {
     std::map<int, std::vector<const float*>> by_label;
     for (std::size_t point = 0; point < points.labels.size(); ++point) {

@@ -10,7 +10,7 @@
 namespace eigenscope::analysis {
 namespace {
 
-/// Points that nearly coincide also do so along any line, so only neighbours along one are compared.
+/// Points that nearly coincide also do so when projected onto a line, so only neighbours along one line are compared.
 std::vector<int> conflict_groups(const Matrix& points, const std::vector<int>& labels) {
     Random random(0);
     std::vector<double> line(points.columns);
@@ -61,7 +61,7 @@ DirectProbeFrame::DirectProbeFrame(const Matrix& points, std::span<const int> la
         }
     }
     if (squares > 0) {
-        // A power of two, so that scaling rounds nothing.
+        // The unit is a power of two, so that scaling adds no rounding error.
         unit_ = std::ldexp(1.0, std::ilogb(std::sqrt(squares / count)));
     }
 }

@@ -7,8 +7,8 @@
 
 namespace eigenscope::analysis {
 
-/// In a DirectProbeFrame's units. Hulls closer than this always meet, and hulls more than twice as far apart never do;
-/// the solver may stop anywhere between. Float32 points resolve about a tenth of it.
+/// A distance in a DirectProbeFrame's units. Hulls closer than this always meet, and hulls more than twice as far apart
+/// never do; the solver may stop anywhere between. Float32 points resolve about a tenth of it.
 inline constexpr double hull_tolerance = 1e-6;
 
 /// Moves the labelled rows' mean to the origin and their root-mean-square distance from it to between 1 and 2.
@@ -17,7 +17,7 @@ public:
     DirectProbeFrame(const Matrix& points, std::span<const int> labels);
 
     void place(std::span<const float> row, std::span<float> placed) const;
-    /// What a length of 1 is in the points' own units.
+    /// The frame's unit of length, in the units of the original points.
     double unit() const { return unit_; }
 
 private:
@@ -32,9 +32,10 @@ struct LabelledPoints {
     std::vector<int> labels;
     /// How many rows each point stands for.
     std::vector<std::size_t> copies;
-    /// For each row, its point, or −1 without a label.
+    /// The index of each row's point, or −1 for a row without a label.
     std::vector<int> point_of_row;
-    /// Equal for points within `hull_tolerance` of each other that differ in label; −1 for all others.
+    /// A group number that points share if they differ in label but lie within `hull_tolerance` of each other. It is −1
+    /// for all other points.
     std::vector<int> conflict;
 
     LabelledPoints(const Matrix& rows, std::span<const int> row_labels);

@@ -11,11 +11,11 @@ namespace eigenscope::analysis {
 namespace {
 
 constexpr float no_horizon = std::numeric_limits<float>::infinity();
-/// Most points merge before they need many, whereas a large cluster absorbs one neighbour after another.
+/// Most points merge before they need many neighbours, whereas a large cluster absorbs one neighbour after another.
 constexpr std::size_t first_list_length = 16;
 constexpr std::size_t later_list_length = 256;
 
-/// Keeps the nearest `length`, nearest last, and returns the distance of the nearest that it dropped.
+/// Keeps the `length` nearest entries, nearest last, and returns the distance of the nearest that it dropped.
 template <typename Entry>
 float keep_nearest(std::vector<Entry>& entries, std::size_t length) {
     float dropped = no_horizon;
@@ -151,7 +151,7 @@ void MergeQueue::merge(int kept, int absorbed) {
     auto& alive = alive_[labels_[kept]];
     std::erase(alive, absorbed);
 
-    // What was beyond the old list's horizon is now at most `shift` nearer, so most merges need no scan of all.
+    // Clusters beyond the old list's horizon are now at most `shift` nearer, so most merges need no full scan.
     std::vector<Entry> nearest;
     for (const auto& entry : node.nearest) {
         if (current(entry) && !node.refused.contains(entry.cluster)) {

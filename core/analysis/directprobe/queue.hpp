@@ -11,16 +11,16 @@
 namespace eigenscope::analysis {
 
 /// Offers the untried pairs of clusters with one label, the nearest centroids first, in memory that is linear in the
-/// points. A cluster goes by the number of one of its points. Points in conflict are never offered.
+/// points. A cluster is identified by the index of one of its points. Points in conflict are never offered.
 class MergeQueue {
 public:
     MergeQueue(const LabelledPoints& points, const Progress& progress);
 
     /// The caller must answer each pair with `merge` or `refuse`.
     std::optional<std::pair<int, int>> next();
-    /// The union goes on as `kept`.
+    /// The merged cluster keeps the number `kept`.
     void merge(int kept, int absorbed);
-    /// Hulls only grow, so no later unions that hold the two are offered either.
+    /// Rules out this merge. Hulls only grow, so it also rules out merging any later clusters that contain the two.
     void refuse(int one, int other);
 
     std::span<const float> centroid(int cluster) const { return centroids_.row(cluster); }
@@ -28,7 +28,7 @@ public:
     std::vector<float> joint_centroid(int one, int other) const;
 
 private:
-    /// A cluster as it was when this was written down. Any merge makes it stale.
+    /// Refers to a cluster as it was when the entry was made. The entry is stale once that cluster merges.
     struct Entry {
         float distance;
         int cluster;
@@ -39,10 +39,10 @@ private:
 
     /// Each pair is listed by its younger cluster, so a merge never adds to another's list.
     struct Node {
-        /// Rises with each merge; −1 once absorbed.
+        /// A stamp that rises with each merge. It is −1 once the cluster is absorbed.
         int birth;
         double rows;
-        /// Of all rows, in float64. Empty for a single point.
+        /// The sum of the cluster's rows, in float64. It is empty for a single point.
         std::vector<double> sum;
         /// The nearest older clusters, nearest last.
         std::vector<Entry> nearest;
@@ -61,9 +61,9 @@ private:
     const std::vector<int>& labels_;
     Matrix centroids_;
     std::vector<Node> nodes_;
-    /// By label.
+    /// The clusters of each label that have not been absorbed.
     std::map<int, std::vector<int>> alive_;
-    /// One for each cluster, at no more than the distance of its next pair.
+    /// One entry for each cluster, whose distance is a lower bound on that of the cluster's next pair.
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> waiting_;
     int births_;
 };

@@ -13,15 +13,15 @@ public:
     /// Nothing is proven yet; the slab is first tried across the line between the two centres.
     Separation(std::span<const float> first_centre, std::span<const float> second_centre);
 
-    /// Whether the slab also parts the points that were appended since. It costs O(d) a point.
+    /// Whether the slab also separates the points that were appended since the last check. It costs O(d) for each.
     bool still_holds(HullPoints first, HullPoints second);
-    /// Looks for another slab, starting from the last one's support. False if the hulls meet. Throws Cancelled.
+    /// Looks for another slab, starting from the last one's support. Returns false if the hulls meet. Throws Cancelled.
     bool renew(HullPoints first, HullPoints second, const std::stop_token& stop);
 
 private:
     void set_normal(std::vector<double> normal);
 
-    /// Of length 1, towards the first set. Copies of a Separation share this and the support.
+    /// The slab's unit normal, which points towards the first set. Copies of a Separation share it and the support.
     std::shared_ptr<const std::vector<double>> normal_;
     std::shared_ptr<const HullSupport> support_;
     /// For each set, the lowest signed score among the points seen so far.

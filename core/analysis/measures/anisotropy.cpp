@@ -12,8 +12,9 @@ MeasureGroup declare_anisotropy() {
     };
     return {.basis = Basis::vectors,
             .measures = {{"anisotropy", "Anisotropy", Better::lower,
-                          "The mean cosine between two different rows. Near 1, all vectors lie in a narrow cone, which "
-                          "a common offset alone brings about."}},
+                          "The mean cosine similarity between the vectors of two different examples. A value near 1 "
+                          "means that all vectors lie in a narrow cone. The vectors are not centred, so a large shared "
+                          "offset is enough to cause that."}},
             .compute = compute,
             .recorded = true};
 }

@@ -55,7 +55,7 @@ double distance_from_simplex(Dense square) {
     return square.norm();
 }
 
-/// With so many classes, the d × d product of their centred means is the smaller one.
+/// Whether the classes are so many that the d × d product of their centred means is smaller than the K × K one.
 bool outnumber_dimensions(const Dense& centred_means) {
     return centred_means.rows() > centred_means.cols() + 1;
 }
@@ -168,18 +168,22 @@ MeasureGroup declare_class_geometry() {
     return {
         Basis::classes,
         {{"nc1", "NC1", Better::neither,
-          "Variance within classes relative to that between them. A good classifier lowers it too, so a fall need "
-          "not be harmful."},
+          "The variance of the vectors within classes, relative to the variance between the class means. It approaches "
+          "0 as each class collapses to a point (neural collapse). Learning the task lowers it too, so a fall need not "
+          "be harmful."},
          {"nc2", "NC2", Better::neither,
-          "How far the class means are from a regular simplex. It does not apply to two classes."},
+          "How far the centred class means are from a regular simplex, in which all have the same length and the same "
+          "angle to each other. It is 0 for a perfect simplex, and undefined for two classes."},
          {"nc3", "NC3", Better::neither,
-          "How far the head's last layer is from lining up with the class means of its own input. It is the same for "
-          "either pooling, and needs a trained head."},
+          "How far the weights of the head's last layer are from alignment with the class means of that layer's input. "
+          "It is 0 when both form the same regular simplex. It is computed from a trained head's logits, so it is the "
+          "same for every layer and pooling."},
          {"nc4", "NC4", Better::neither,
-          "The share of rows where the head agrees with the nearest class mean. Both can agree and be wrong."},
+          "The share of examples for which the head predicts the class whose mean vector is nearest. It approaches 1 "
+          "under neural collapse. It measures agreement, so it can be high when both are wrong."},
          {"residual_rank", "Residual rank", Better::higher,
-          "The effective rank of the variance within classes: what survives apart from the label. Noise raises it as "
-          "much as information does."}},
+          "The effective rank of the within-class covariance: roughly how many directions the vectors still vary in "
+          "once their class means are subtracted. Noise raises it as much as useful information does."}},
         compute};
 }
 

@@ -12,7 +12,7 @@ namespace eigenscope::analysis {
 /// The measures of neural collapse; docs/measures.md has the formulas. All need two classes among the rows.
 struct ClassGeometry {
     double nc1 = undefined;
-    /// Undefined for two classes, whose means always form a simplex.
+    /// NC2 is undefined for two classes, whose means always form a simplex.
     double nc2 = undefined;
     double nc3 = undefined;
     double nc4 = undefined;
@@ -23,7 +23,8 @@ struct ClassGeometry {
 /// undefined.
 ClassGeometry class_geometry(const Matrix& embeddings, std::span<const int> labels, const Matrix& logits);
 
-/// The columns of `logits` in the order of `label_names`. Empty unless the head's outputs are exactly those labels.
+/// The columns of `logits` in the order of `label_names`. The result is empty unless the head's outputs are exactly
+/// those labels.
 Matrix logits_by_label(const Matrix& logits, const std::vector<std::string>& logit_names,
                        const std::vector<std::string>& label_names);
 

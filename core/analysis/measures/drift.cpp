@@ -20,8 +20,8 @@ void require_same_rows(const Matrix& before, const Matrix& after) {
     }
 }
 
-/// Unbiased HSIC, but for a constant factor. `trace` is tr(XXᵀYYᵀ). Rows of a centred kernel sum to zero, so without
-/// the diagonal they sum to minus the squared norms, and no n × n matrix is needed.
+/// Unbiased HSIC, up to a constant factor. `trace` is tr(XXᵀYYᵀ). Rows of a centred kernel sum to zero, so without the
+/// diagonal they sum to minus the squared norms, and no n × n matrix is needed.
 double unbiased_hsic(double trace, const Eigen::VectorXd& x_norms, const Eigen::VectorXd& y_norms) {
     const double n = x_norms.size();
     return trace - n / (n - 2) * x_norms.dot(y_norms) + x_norms.sum() * y_norms.sum() / ((n - 1) * (n - 2));
@@ -110,14 +110,17 @@ MeasureGroup declare_drift() {
     return {
         Basis::reference,
         {{"cka", "CKA to pre-trained", Better::higher,
-          "Debiased linear CKA: 1 for the pre-trained geometry, about 0 for an unrelated one. The strongest few "
-          "directions decide it."},
+          "The similarity between the current and the pre-trained vectors of the same examples, by debiased linear "
+          "centred kernel alignment (CKA). It is 1 for the same geometry and about 0 for an unrelated one. The few "
+          "directions with the most variance dominate it."},
          {"recoverability", "Recoverability", Better::higher,
-          "The share of the pre-trained vectors' variance that a linear map recovers, on held-out rows. With few rows "
-          "it is below 1 even at step 0, so compare with that. Below 0, the map does worse than the mean."},
+          "The share of the pre-trained vectors' variance that a ridge regression recovers from the current vectors "
+          "(R² on examples that it was not fitted on). With few examples it is below 1 even before training, so "
+          "compare it with its value at step 0. Below 0, the regression does worse than predicting the mean."},
          {"neighbour_retention", "Neighbour retention", Better::higher,
-          "The mean Jaccard overlap of each row's 10 nearest neighbours before and after. It falls as n grows, and "
-          "also when classes merely separate."}},
+          "The mean Jaccard overlap between each example's 10 nearest neighbours in the pre-trained model and in the "
+          "current one. It is 1 if no neighbour has changed. It is lower on larger sets of examples, and also falls "
+          "when the classes merely move apart."}},
         compute};
 }
 

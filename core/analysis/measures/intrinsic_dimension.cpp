@@ -53,8 +53,9 @@ MeasureGroup declare_intrinsic_dimension() {
     return {
         Basis::vectors,
         {{"intrinsic_dimension", "Intrinsic dimension", Better::neither,
-          "TwoNN's estimate from each point's two nearest neighbours. It is local: near-duplicate texts and few rows "
-          "both lower it."}},
+          "The dimension of the manifold that the vectors lie on, estimated by TwoNN from the distances to each "
+          "vector's two nearest neighbours. The estimate is local, and is lowered by near-duplicate texts and by "
+          "having few examples."}},
         [](const Evidence& evidence) {
             return std::vector{intrinsic_dimension(*evidence.vectors, evidence.progress)};
         }};

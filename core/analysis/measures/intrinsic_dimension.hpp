@@ -5,7 +5,8 @@
 
 namespace eigenscope::analysis {
 
-/// The TwoNN estimate, over distinct rows. NaN with fewer than ten of them. Throws InputError unless all are finite.
+/// The TwoNN estimate over the distinct rows, or NaN if they are fewer than ten. Throws InputError unless all values
+/// are finite.
 double intrinsic_dimension(const Matrix& embeddings, const Progress& progress = {});
 
 } // namespace eigenscope::analysis

@@ -8,7 +8,7 @@
 namespace eigenscope::analysis {
 namespace {
 
-/// Empty for a matrix that is missing or empty.
+/// Returns an empty matrix if `matrix` is null or empty.
 Matrix kept_rows(const Matrix* matrix, const std::vector<std::size_t>& kept) {
     if (matrix == nullptr || matrix->empty()) {
         return {};
@@ -35,7 +35,8 @@ MeasureValues measure_on(const std::vector<std::size_t>& kept, Basis basis, cons
 } // namespace
 
 std::vector<std::size_t> jackknife_group_of_rows(std::size_t rows) {
-    // Rows go in pairs, so that even ones stay even: recoverability is fitted on those.
+    // Rows are grouped in pairs, so that even rows stay even when a group is left out. Recoverability is fitted on
+    // them.
     const auto order = Random(derive_seed(0, "jackknife")).permutation((rows + 1) / 2);
     std::vector<std::size_t> groups(rows);
     for (std::size_t row = 0; row < rows; ++row) {
@@ -46,7 +47,7 @@ std::vector<std::size_t> jackknife_group_of_rows(std::size_t rows) {
 
 std::vector<MeasureValues> measure_without_groups(Basis basis, const Evidence& evidence) {
     const auto groups = jackknife_group_of_rows(evidence.vectors->rows);
-    // One group is all the rows, which leaves none to measure.
+    // Two rows or fewer form a single group, and leaving that out would leave nothing to measure.
     const std::size_t count = groups.size() > 2 ? std::ranges::max(groups) + 1 : 0;
     std::vector<MeasureValues> values(count);
     parallel_ranges(count, 1, [&](std::size_t first, std::size_t end) {

@@ -2,15 +2,17 @@
 
 #include "core/analysis/measures/measures.hpp"
 
-// How much a measure owes to the choice of rows. A measure is no sum over rows, so it is computed anew without some.
+// How much a measure depends on the choice of rows. A measure is not a sum over rows, so it is computed again with each
+// group of rows left out.
 namespace eigenscope::analysis {
 
 inline constexpr std::size_t jackknife_groups = 10;
 
-/// The group of each row, from 0. It depends on their number alone, so that runs on the same rows are paired.
+/// Each row's group, from 0. It depends only on the number of rows, so that runs on the same rows are paired.
 std::vector<std::size_t> jackknife_group_of_rows(std::size_t rows);
 
-/// Every measure of that basis, with each group of rows left out in turn. The evidence needs its vectors for any basis.
+/// Computes every measure of the basis with each group of rows left out in turn. `evidence.vectors` must be set,
+/// whatever the basis.
 std::vector<MeasureValues> measure_without_groups(Basis basis, const Evidence& evidence);
 
 } // namespace eigenscope::analysis

@@ -28,14 +28,17 @@ MeasureGroup declare_leading_eigenvalues() {
         }
     };
     add("gm", "GM-{}", Better::higher,
-        "The geometric mean of the {} largest Gram eigenvalues. It grows with n and with the vectors' "
-        "length, and can rise while rank falls: read it beside RankMe and the mean norm.");
+        "The geometric mean of the {} largest eigenvalues of the vectors' uncentred Gram matrix. It grows with the "
+        "number of examples and with the vectors' length, so it can rise while their effective rank falls. Read it "
+        "together with RankMe and the mean norm.");
     add("hm", "HM-{}", Better::higher,
-        "The harmonic mean of the {} largest Gram eigenvalues, which the smallest of them dominates. It "
-        "grows with n and with the vectors' length: read it beside RankMe and the mean norm.");
+        "The harmonic mean of the {} largest eigenvalues of the vectors' uncentred Gram matrix. The smallest of them "
+        "dominates it. It grows with the number of examples and with the vectors' length, so read it together with "
+        "RankMe and the mean norm.");
     add("top_share", "Top-{} share", Better::lower,
-        "The share of all energy that the {} largest Gram eigenvalues hold. It is uncentred, so a common "
-        "offset alone brings it close to 1.");
+        "The sum of the {} largest eigenvalues of the vectors' Gram matrix, as a share of the sum of all its "
+        "eigenvalues. A value near 1 means that a few directions dominate. The vectors are not centred, so a large "
+        "shared offset is enough to cause that.");
     return group;
 }
 

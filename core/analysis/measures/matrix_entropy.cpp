@@ -17,8 +17,9 @@ MeasureGroup declare_matrix_entropy() {
     };
     return {Basis::spectrum,
             {{"matrix_entropy", "Matrix entropy", Better::higher,
-              "How evenly the variance is shared among directions. It ignores scale and a common offset, and cannot "
-              "exceed the logarithm of n.",
+              "The entropy of the normalised eigenvalues of the vectors' covariance, which says how evenly the "
+              "variance is spread over directions. It ignores the vectors' scale and any shared offset, and cannot "
+              "exceed the logarithm of the number of examples.",
               "nats"}},
             compute};
 }

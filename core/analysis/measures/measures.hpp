@@ -23,12 +23,12 @@ struct Measure : QuantityInfo {
 /// One layer's probe rows. A measure is given the parts that its basis names.
 struct Evidence {
     const Spectrum* spectrum = nullptr;
-    /// For every basis but the spectrum.
+    /// The vectors are needed for every basis except `spectrum`.
     const Matrix* vectors = nullptr;
-    /// For classes, as `class_geometry` takes them.
+    /// The basis `classes` needs the labels and logits, in the form that `class_geometry` takes.
     std::span<const int> labels;
     const Matrix* logits = nullptr;
-    /// For the reference: the same rows before fine-tuning.
+    /// The basis `reference` needs the vectors of the same rows before fine-tuning.
     const Matrix* before = nullptr;
     Progress progress;
 };
@@ -37,24 +37,24 @@ struct Evidence {
 struct MeasureGroup {
     Basis basis;
     std::vector<QuantityInfo> measures;
-    /// In the order of `measures`; NaN where undefined.
+    /// Returns the values in the order of `measures`, with NaN for an undefined one.
     std::vector<double> (*compute)(const Evidence&);
-    /// Whether snapshots record them for every layer, so that they are there without the vectors. They must then be
-    /// quick, and need no logits.
+    /// Whether snapshots record these measures for every layer, so that they are available without stored vectors. Such
+    /// measures must be quick, and must not need logits.
     bool recorded = false;
 };
 
-/// In the order of menus.
+/// All measures, in the order in which menus list them.
 const std::vector<Measure>& measures();
-/// Throws InputError, naming the nearest, if there is no such measure.
+/// Throws InputError, which suggests the closest name, if there is no such measure.
 const Measure& find_measure(std::string_view name);
 
-/// By name; NaN where undefined.
+/// Each measure's value by its name, with NaN for an undefined one.
 using MeasureValues = std::map<std::string, double, std::less<>>;
 
-/// Every measure of that basis.
+/// Computes every measure of the basis.
 MeasureValues measure(Basis basis, const Evidence& evidence);
-/// Every measure that snapshots record.
+/// Computes every measure that snapshots record.
 MeasureValues measure_for_snapshot(const Evidence& evidence);
 
 } // namespace eigenscope::analysis

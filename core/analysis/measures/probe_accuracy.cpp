@@ -7,7 +7,7 @@
 namespace eigenscope::analysis {
 namespace {
 
-/// The time grows with the cube of the rows. Of more than this, evenly spaced ones are taken.
+/// The time grows with the cube of the number of rows, so a larger set is thinned to this many, evenly spaced.
 constexpr std::size_t most_probed_rows = 1000;
 
 /// A ridge regression onto one-hot labels has its leave-one-out predictions in closed form.
@@ -35,7 +35,7 @@ double leave_one_out_accuracy(const Matrix& vectors, std::span<const int> labels
     if (!(ridge > 0)) {
         return undefined;
     }
-    // One less the hat matrix, with an intercept that is not penalised.
+    // The identity minus the hat matrix, with an intercept that is not penalised.
     const Dense identity = Dense::Identity(rows, rows);
     const Dense residual_maker =
         solve_positive(gram / ridge + identity, identity).array() - 1 / static_cast<double>(rows);
@@ -57,8 +57,9 @@ double leave_one_out_accuracy(const Matrix& vectors, std::span<const int> labels
 MeasureGroup declare_probe_accuracy() {
     return {.basis = Basis::classes,
             .measures = {{"probe_accuracy", "Probe accuracy", Better::higher,
-                          "How well a linear classifier reads the labels from this layer, each row predicted from the "
-                          "others. It learns from these few rows alone, so it lies below what a trained head scores.",
+                          "The leave-one-out accuracy of a linear (ridge) classifier that predicts the labels from "
+                          "this layer's vectors. It is fitted on the measured examples alone, at most 1,000 of them, "
+                          "so it is usually below the accuracy of a trained head.",
                           "%"}},
             .compute =
                 [](const Evidence& evidence) {

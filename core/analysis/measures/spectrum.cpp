@@ -115,17 +115,22 @@ MeasureGroup declare_spectrum() {
     return {
         Basis::spectrum,
         {{"rankme", "RankMe", Better::higher,
-          "An effective rank that ignores scale: the exponential of the entropy of the uncentred singular values. It "
-          "cannot exceed n, and libraries that use eigenvalues under this name report far smaller numbers."},
+          "The effective rank of the vectors: the exponential of the entropy of their normalised singular values, "
+          "without centring. It ignores scale, and cannot exceed the number of examples or of dimensions. Libraries "
+          "that compute RankMe from eigenvalues report far smaller numbers."},
          {"participation_ratio", "Participation ratio", Better::higher,
-          "How many directions share the variance about the mean. One or two outlier dimensions can dominate it."},
+          "The effective number of directions that the vectors vary in: (Σλ)² / Σλ², where λ are the eigenvalues of "
+          "their covariance. One or two outlier dimensions can dominate it."},
          {"alpha", "Power-law decay α", Better::neither,
-          "How steeply the centred eigenvalues fall from rank 11 to 100. It means little where the fit's R² is low, "
-          "and needs more than 100 rows and 100 dimensions."},
+          "The exponent of a power law fitted to the 11th to 100th largest eigenvalues of the vectors' covariance. A "
+          "larger α means that the variance is concentrated in fewer directions. It means little if the fit's R² is "
+          "low, and needs more than 100 examples and at least 100 dimensions."},
          {"alpha_r2", "R² of α", Better::neither,
-          "How well a power law fits the eigenvalues from rank 11 to 100. Most smooth spectra score high."},
+          "How well the power law that gives α fits the 11th to 100th largest eigenvalues of the vectors' covariance, "
+          "on log-log axes. Most smooth spectra score high, so a value near 1 does not prove a power law."},
          {"mean_norm", "Mean norm", Better::neither,
-          "The mean length of a vector. It says nothing about diversity, but GM-k and HM-k grow with its square."}},
+          "The mean Euclidean length of the vectors. It says nothing about their diversity, but GM-k and HM-k grow "
+          "with its square, so check it when those change."}},
         compute};
 }
 

@@ -21,16 +21,16 @@ struct Spectrum {
     double mean_norm = 0;
 };
 
-/// In float64, from one product on the smaller side.
+/// Computed in float64, from the smaller of ZZᵀ and ZᵀZ.
 Spectrum spectrum(const Matrix& embeddings, const FormGram& form_gram = {});
 
 // Each measure takes eigenvalues in descending order, and is NaN where it is undefined.
 
-/// GM-k, of Gram eigenvalues. Undefined with fewer than k of them.
+/// GM-k, when given Gram eigenvalues. It is undefined for fewer than k eigenvalues.
 double geometric_mean(std::span<const double> eigenvalues, std::size_t k);
-/// HM-k, of Gram eigenvalues. Undefined with fewer than k of them.
+/// HM-k, when given Gram eigenvalues. It is undefined for fewer than k eigenvalues.
 double harmonic_mean(std::span<const double> eigenvalues, std::size_t k);
-/// The share of the sum that the first k hold. Undefined with fewer than k, or if all are zero.
+/// The first k eigenvalues' share of the sum. It is undefined for fewer than k, or if all are zero.
 double top_share(std::span<const double> eigenvalues, std::size_t k);
 /// The exponential of the entropy of the singular values, which are the square roots of Gram eigenvalues.
 double rankme(std::span<const double> gram);
@@ -42,7 +42,7 @@ struct PowerLaw {
     double r_squared;
 };
 
-/// The fit of log λ on log i over ranks 11 to 100 with weights 1/i, of centred eigenvalues. Needs 100 positive ones.
+/// Fits log λ to log i over ranks 11 to 100, with weights 1/i. It needs 100 positive centred eigenvalues.
 PowerLaw power_law(std::span<const double> centred);
 
 } // namespace eigenscope::analysis

@@ -7,11 +7,11 @@
 namespace eigenscope::analysis {
 
 struct Trustworthiness {
-    /// 1 where every neighbour on the map is one in the embeddings too. NaN with fewer than three rows.
+    /// It is 1 if every neighbour on the map is also a neighbour in the embeddings, and NaN with fewer than three rows.
     double value = 0;
-    /// 10, or what the number of rows allows.
+    /// The number of neighbours, which is 10 unless there are too few rows.
     std::size_t k = 0;
-    /// The rows whose neighbours were ranked, each against all rows.
+    /// The number of rows whose neighbours were ranked, each against all rows.
     std::size_t scored_rows = 0;
 };
 

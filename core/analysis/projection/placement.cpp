@@ -37,7 +37,8 @@ Point place_among_neighbours(const Matrix& embeddings, const Map& map, std::span
     ++all.rows;
     const auto nearest = neighbours_of(all, embeddings.rows, 10);
     Point place = map.at(nearest.front().row);
-    // t-SNE's kernel lets far neighbours go, so the point joins one cluster rather than landing between two.
+    // t-SNE's kernel gives far neighbours little weight, so the point joins one cluster rather than landing between
+    // two.
     for (int iteration = 0; iteration < iterations && nearest.front().squared_distance > 0; ++iteration) {
         double x = 0;
         double y = 0;

@@ -2,13 +2,13 @@
 
 #include "core/analysis/projection/projection.hpp"
 
-// Where a further vector lies on the finished map of some embeddings, which stays as it is.
+// Places a new vector on a finished map of embeddings, without changing the map.
 namespace eigenscope::analysis {
 
-/// Exact, for a map of principal components.
+/// Gives the exact position on a map of principal components.
 Point place_by_projection(const Matrix& embeddings, const Map& map, std::span<const float> vector);
 
-/// For t-SNE, which has no mapping of its own: where the pull of the vector's ten nearest rows balances.
+/// t-SNE has no mapping for new points, so this finds where the pulls of the vector's ten nearest rows balance.
 Point place_among_neighbours(const Matrix& embeddings, const Map& map, std::span<const float> vector);
 
 } // namespace eigenscope::analysis

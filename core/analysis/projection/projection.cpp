@@ -14,7 +14,7 @@ constexpr Eigen::Index pca_chunk_rows = 1536;
 
 void orthonormalise_rows(Dense& rows) {
     for (Eigen::Index row = 0; row < rows.rows(); ++row) {
-        // A second pass removes what rounding left of the first.
+        // A second pass removes the rounding error of the first.
         for (int pass = 0; pass < 2; ++pass) {
             for (Eigen::Index earlier = 0; earlier < row; ++earlier) {
                 rows.row(row) -= rows.row(row).dot(rows.row(earlier)) * rows.row(earlier);
@@ -24,7 +24,8 @@ void orthonormalise_rows(Dense& rows) {
     }
 }
 
-/// At least the first two pairs. Subspace iteration finds them far sooner than the full solver, to which it falls back.
+/// Returns at least the first two eigenpairs. Subspace iteration finds them far sooner than the full solver, which is
+/// the fallback.
 EigenSystem leading_eigensystem(const Dense& symmetric, const Progress& progress) {
     constexpr Eigen::Index subspace = 16;
     Random random(0);

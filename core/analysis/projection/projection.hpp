@@ -20,7 +20,7 @@ using Map = std::vector<Point>;
 
 struct PrincipalMap {
     Map points;
-    /// The share of the variance along x and y; NaN where there is none.
+    /// The share of the variance along x and y; NaN if the rows do not vary.
     std::array<double, 2> explained{};
 };
 

@@ -22,7 +22,8 @@ struct Body {
     std::uint32_t row;
 };
 
-/// Stored depth first: a node's children follow it, and `after` is the next node that is not among its descendants.
+/// Nodes are stored depth first: a node's children follow it, and `after` is the next node that is not among its
+/// descendants.
 struct Node {
     Point low;
     Point high;
@@ -61,7 +62,7 @@ struct Tree {
             const float Point::* axis = width > height ? &Point::x : &Point::y;
             const float middle = (node.low.*axis + node.high.*axis) / 2;
             const auto upper = std::ranges::partition(own, [&](const Body& body) { return body.place.*axis < middle; });
-            // Points that coincide cannot be parted by place.
+            // Points that coincide cannot be split by position, so they are split into equal halves.
             const std::uint32_t lower = upper.empty() || upper.size() == count ? count / 2 : count - upper.size();
             grow(first, lower);
             grow(first + lower, count - lower);
@@ -111,7 +112,7 @@ struct Sources {
         }
     }
 
-    /// Sets the force on a point, and returns its Σ q, itself included.
+    /// Sets the force on a point, and returns its Σ q, which includes the point itself.
     float push(Point place, Point& force) const {
         FloatLanes total{};
         FloatLanes force_x{};

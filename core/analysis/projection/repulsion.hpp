@@ -4,13 +4,13 @@
 
 namespace eigenscope::analysis {
 
-/// With q = 1 / (1 + ‖yi − yj‖²) for each pair of points:
+/// The repulsive terms of t-SNE's gradient, where q = 1 / (1 + ‖yi − yj‖²) for each pair of points.
 struct Repulsion {
     /// Σj q² (yi − yj), for each i.
     Map forces;
     /// Σ q over all ordered pairs of different points.
     double total = 0;
-    /// The rows as the tree holds them, with those that lie close together side by side.
+    /// The rows in the tree's order, in which nearby points are adjacent.
     std::vector<std::uint32_t> order;
 };
 

@@ -16,7 +16,7 @@ constexpr float early_exaggeration = 12;
 constexpr float momentum = 0.8F;
 constexpr float longest_move = 5;
 
-/// Shrunk until attraction is linear, and jittered so that equal points can part.
+/// Shrinks the layout until attraction is linear, and adds jitter so that equal points can separate.
 Map starting_map(Map layout, std::uint64_t seed) {
     double squares = 0;
     for (const Point& point : layout) {
@@ -56,7 +56,7 @@ Point attraction(const Affinities& affinities, const Map& map, std::size_t row) 
     FloatLanes pull_x{};
     FloatLanes pull_y{};
     for (; entry + float_lanes <= end; entry += float_lanes) {
-        // Points are loaded whole and then parted into x and y, in an order that needs no shuffle across 128 bits.
+        // Points are loaded whole and then split into x and y, in an order that needs no shuffle across 128 bits.
         const auto low = (FloatLanes)PointLanes{whole(entry), whole(entry + 1), whole(entry + 4), whole(entry + 5)};
         const auto high =
             (FloatLanes)PointLanes{whole(entry + 2), whole(entry + 3), whole(entry + 6), whole(entry + 7)};
@@ -85,11 +85,11 @@ Tsne::Tsne(const Matrix& embeddings, const TsneOptions& options, const Progress&
       iterations_(options.iterations), map_(embeddings.rows), velocity_(embeddings.rows),
       gains_(embeddings.rows, {1, 1}) {
     if (!(options.perplexity >= 1) || options.iterations < 1) {
-        throw InputError("t-SNE needs a perplexity and iterations of at least 1, not {} and {}", options.perplexity,
-                         options.iterations);
+        throw InputError("t-SNE's perplexity and number of iterations must both be at least 1, but are {} and {}",
+                         options.perplexity, options.iterations);
     }
     if (!options.start.empty() && options.start.size() != embeddings.rows) {
-        throw InputError("t-SNE cannot start {} rows from a map of {}", embeddings.rows, options.start.size());
+        throw InputError("t-SNE has {} rows, but its starting map has {}", embeddings.rows, options.start.size());
     }
     require_finite(embeddings);
     if (all_rows_equal(embeddings)) {

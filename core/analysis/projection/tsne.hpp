@@ -10,11 +10,11 @@ namespace eigenscope::analysis {
 struct TsneOptions {
     /// Roughly how many neighbours a point keeps close. Raising it shows more of the global layout, and costs time.
     double perplexity = 30;
-    /// The first third of them exaggerate attraction, which lets clusters form.
+    /// The first third of the iterations exaggerate attraction, which lets clusters form.
     int iterations = 750;
-    /// Draws the jitter that is added to the start.
+    /// The seed of the jitter that is added to the starting layout.
     std::uint64_t seed = 0;
-    /// The layout to start from, such as an earlier step's map. Empty for the principal components.
+    /// The layout to start from, such as an earlier step's map. If it is empty, the principal components are used.
     Map start;
 };
 
@@ -25,11 +25,11 @@ public:
     /// Finds the neighbours. Throws InputError for embeddings that are not finite and for impossible options.
     Tsne(const Matrix& embeddings, const TsneOptions& options, const Progress& progress = {});
 
-    /// The one in use: a third of the other rows at most.
+    /// The perplexity in use, which is capped at a third of the number of other rows.
     double perplexity() const { return perplexity_; }
     int iteration() const { return iteration_; }
     bool finished() const { return iteration_ >= iterations_; }
-    /// In the order of the rows. Rows that are all the same stay at the origin.
+    /// One point for each row. If all rows are the same, the points stay at the origin.
     const Map& map() const { return map_; }
 
     void advance();

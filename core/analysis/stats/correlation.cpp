@@ -14,7 +14,7 @@ double sum_of_products(const Column& first, const Column& second) {
     return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
 }
 
-/// From sums of centred products. `floor` is what rounding may leave of a variance that is 0.
+/// Takes sums of centred products. A sum of squares at or below its floor is rounding error, and counts as 0.
 double correlation_of(double cross, double first, double second, double first_floor = 0, double second_floor = 0) {
     return first <= first_floor || second <= second_floor ? 0 : cross / std::sqrt(first * second);
 }
@@ -60,7 +60,7 @@ public:
     Column centred_ranks() const { return signed_sums(Column(levels.size(), 0.5)); }
 
     std::vector<std::vector<std::size_t>> ties;
-    /// For each row, the position of its tie.
+    /// For each row, the index of its group in `ties`.
     std::vector<std::size_t> levels;
 };
 
@@ -75,7 +75,7 @@ public:
         }
     }
 
-    /// How many more lie below the level than above it.
+    /// The number of added levels below `level`, minus the number above it.
     double balance(std::size_t level) const { return below(level) + below(level + 1) - below(tree_.size() - 1); }
 
 private:

@@ -49,7 +49,7 @@ void add_row_variance(Difference& difference, const SeedValues& first, const See
     }
 }
 
-double reach_of(const Difference& difference, double alpha) {
+double margin_of(const Difference& difference, double alpha) {
     const auto students = [alpha](std::size_t count) {
         return count < 2 ? undefined : quantile(boost::math::students_t(static_cast<double>(count - 1)), alpha / 2);
     };
@@ -78,7 +78,7 @@ Difference scaled_up(Difference difference, const SampleSize& sample_size) {
 std::optional<SampleSize> least_sample_size(const Difference& difference,
                                             const std::function<bool(const Difference&)>& suffices) {
     const std::size_t now = std::ranges::min(difference.seed_parts, {}, &Difference::SeedPart::seeds).seeds;
-    // Rows are often not to be had, so seeds are tried first.
+    // More rows are often unavailable, so more seeds are tried first.
     for (const auto& [factor, most_seeds] :
          {std::pair(1U, 20U), {2, 20}, {3, 20}, {5, 20}, {10, 20}, {20, 20}, {50, 50}, {100, 50}}) {
         for (std::size_t seeds = factor == 1 ? now + 1 : now; seeds <= most_seeds; ++seeds) {
@@ -94,13 +94,13 @@ std::optional<SampleSize> least_sample_size(const Difference& difference,
 } // namespace
 
 Interval Difference::interval(double alpha) const {
-    const double reach = reach_of(*this, alpha);
+    const double reach = margin_of(*this, alpha);
     return {estimate - reach, estimate + reach};
 }
 
 double Difference::p_value() const {
     constexpr double least_log_p = -30;
-    const auto excess = [this](double log_alpha) { return reach_of(*this, std::exp(log_alpha)) - std::abs(estimate); };
+    const auto excess = [this](double log_alpha) { return margin_of(*this, std::exp(log_alpha)) - std::abs(estimate); };
     const double at_least = excess(least_log_p);
     if (std::isnan(at_least) || estimate == 0) {
         return std::isnan(at_least) ? undefined : 1;
@@ -157,7 +157,7 @@ std::vector<TestResult> holm(std::span<const Difference> family) {
     for (std::size_t left = order.size(); const std::size_t index : order) {
         const auto remaining = static_cast<double>(left--);
         const double adjusted = std::clamp(remaining * tests[index].p_value, before.p_value, 1.0);
-        // The procedure stops at the first that it does not call, and the rest keep that level.
+        // The procedure stops at the first difference that is not significant, and the rest keep its level.
         before = tests[index] = {adjusted, before.significant ? significance / remaining : before.alpha,
                                  adjusted < significance};
     }
@@ -169,13 +169,13 @@ std::optional<SampleSize> sample_size_for_power(const Difference& difference, do
     const auto settles = [&](const Difference& future) {
         double variance = future.row_variance;
         std::ranges::for_each(future.seed_parts, [&](const auto& part) { variance += part.variance; });
-        return std::abs(difference.estimate) > reach_of(future, alpha) + power_quantile * std::sqrt(variance);
+        return std::abs(difference.estimate) > margin_of(future, alpha) + power_quantile * std::sqrt(variance);
     };
     return least_sample_size(difference, settles);
 }
 
 std::optional<SampleSize> sample_size_for_precision(const Difference& difference, double alpha, double reach) {
-    return least_sample_size(difference, [&](const Difference& future) { return reach_of(future, alpha) <= reach; });
+    return least_sample_size(difference, [&](const Difference& future) { return margin_of(future, alpha) <= reach; });
 }
 
 } // namespace eigenscope::analysis

@@ -43,7 +43,8 @@ Dense descent_direction(const Dense& gradient, std::deque<CurvaturePair>& memory
     return direction;
 }
 
-/// For a convex objective. Stops at `tolerance` in the gradient's largest entry, or where rounding hides any gain.
+/// Minimises a convex objective. It stops when the gradient's largest entry is within `tolerance`, or when rounding
+/// hides any gain.
 Dense minimise(const Objective& objective, Dense point, double tolerance) {
     constexpr int most_iterations = 2000;
     constexpr std::size_t memory_size = 20;

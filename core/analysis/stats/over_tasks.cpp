@@ -23,7 +23,7 @@ Estimate bootstrapped(const Sides& sides, const std::function<double(const Sides
     for (double& value : values) {
         for (std::size_t side = 0; side < sides.size(); ++side) {
             for (std::size_t task = 0; task < sides[side].size(); ++task) {
-                // One seed fewer than there are makes up for the plain bootstrap's too small variance.
+                // Drawing n − 1 of the n seeds corrects the plain bootstrap's underestimate of the variance.
                 const std::vector<double>& own = sides[side][task];
                 drawn[side][task].resize(own.size() - 1);
                 std::ranges::generate(drawn[side][task], [&] { return own[random.below(own.size())]; });

@@ -5,19 +5,19 @@
 // A method's scores summed up over tasks, after Agarwal et al. (2021).
 namespace eigenscope::analysis {
 
-/// By task, a score for each seed.
+/// Each task's scores, one for each seed.
 using TaskScores = std::vector<std::vector<double>>;
 
 struct Estimate {
     double value;
-    /// At 95%, from a bootstrap of each task's seeds. NaN if a task has one seed.
+    /// The 95% interval, from a bootstrap of each task's seeds. It is NaN if a task has one seed.
     Interval interval;
 };
 
 /// The mean of the middle half of all the scores.
 Estimate interquartile_mean(const TaskScores& scores);
 
-/// The chance that a run of the first beats a run of the second on a task drawn at random. A tie counts half.
+/// The chance that a run of the first method beats a run of the second on a random task. A tie counts half.
 Estimate probability_of_improvement(const TaskScores& first, const TaskScores& second);
 
 } // namespace eigenscope::analysis

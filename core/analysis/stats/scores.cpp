@@ -76,15 +76,18 @@ const std::vector<Metric>& class_metrics() {
     };
     static const std::vector all = {
         metric("accuracy", "Accuracy", &Scores::accuracy,
-               "The share of rows predicted rightly. Where one class is common, guessing it already scores high."),
-        metric("f1", "F1", &Scores::f1, "The harmonic mean of precision and recall, for the positive class alone."),
+               "The share of examples whose class is predicted correctly. If one class is common, always predicting "
+               "that class already scores high."),
+        metric("f1", "F1", &Scores::f1, "The harmonic mean of precision and recall for the task's positive class."),
         metric("macro_f1", "Macro F1", &Scores::macro_f1,
-               "Each class's F1, averaged so that rare classes count in full."),
+               "The unweighted mean of the F1 scores of all classes or labels, so that rare ones count as much as "
+               "common ones."),
         metric("micro_f1", "Micro F1", &Scores::micro_f1,
-               "F1 over all decisions, which for one label a row is accuracy."),
+               "The F1 score from the true positives, false positives and false negatives of all classes or labels "
+               "together. If each example has exactly one label, it equals accuracy."),
         metric("mcc", "MCC", &Scores::mcc,
-               "Matthews' correlation between labels and predictions: 0 for any constant guess, however classes are "
-               "skewed.",
+               "The Matthews correlation coefficient between labels and predictions. It is 100% for perfect "
+               "predictions, and 0 for any constant prediction, however imbalanced the classes are.",
                -1)};
     return all;
 }
@@ -96,7 +99,7 @@ Scores score(std::span<const int> labels, std::span<const int> predictions, int 
 std::vector<double> leave_one_out_scores(std::span<const int> labels, std::span<const int> predictions, int positive,
                                          double Scores::* metric) {
     Tally tally(labels, predictions);
-    // Rows with the same label and prediction leave the same score behind.
+    // Rows with the same label and prediction have the same leave-one-out score.
     std::map<std::pair<int, int>, double> by_cell;
     std::vector<double> scores(labels.size());
     for (std::size_t row = 0; row < labels.size(); ++row) {

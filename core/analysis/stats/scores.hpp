@@ -9,12 +9,12 @@
 
 namespace eigenscope::analysis {
 
-/// Fractions, as scikit-learn defines them: a ratio with nothing to count is 0. All are NaN without labelled rows.
+/// Scores as fractions. As in scikit-learn, a ratio with a zero denominator is 0. All are NaN without labelled rows.
 struct Scores {
     double accuracy;
-    /// Of the positive class; NaN if none was named.
+    /// The F1 of the positive class, or NaN if none was named.
     double f1;
-    /// Over the classes that occur among the labels or the predictions.
+    /// The mean F1 over the classes that occur among the labels or the predictions.
     double macro_f1;
     double micro_f1;
     double mcc;
@@ -26,11 +26,11 @@ struct Metric : QuantityInfo {
 
 const std::vector<Metric>& class_metrics();
 
-/// Rows whose label is negative have none, and are left out. A prediction may be any integer, also one that no label
+/// Rows with a negative label are unlabelled, and are left out. A prediction may be any integer, also one that no label
 /// has. `positive` is a class, or negative for none.
 Scores score(std::span<const int> labels, std::span<const int> predictions, int positive = -1);
 
-/// For each row, one metric of all the others.
+/// The value of one metric with each row left out in turn.
 std::vector<double> leave_one_out_scores(std::span<const int> labels, std::span<const int> predictions, int positive,
                                          double Scores::* metric);
 
@@ -39,7 +39,7 @@ struct ClassCounts {
     double predicted = 0;
     double correct = 0;
 
-    /// Counts one row so many times. The first two are 1 or 0.
+    /// Counts one row `times` times. `label` and `prediction` are 1 for this class and 0 for any other.
     void add(double label, double prediction, double times) {
         *this = {labelled + times * label, predicted + times * prediction, correct + times * label * prediction};
     }
@@ -48,10 +48,10 @@ struct ClassCounts {
     double f1() const { return correct > 0 ? 2 * correct / (labelled + predicted) : 0; }
 };
 
-/// For each class that occurs among the labels or the predictions.
+/// The counts of each class that occurs among the labels or the predictions.
 std::map<int, ClassCounts> count_classes(std::span<const int> labels, std::span<const int> predictions);
 
-/// For each label of sets, which are rows × labels of 1 and 0.
+/// The counts of each label of a multi-label task. Both matrices are rows × labels, and hold 1 or 0.
 std::vector<ClassCounts> count_labels(const Matrix& labels, const Matrix& predictions);
 
 /// The mean over labelled rows of −log of the probability of the outputs that stand for the row's label.

@@ -12,11 +12,11 @@
 namespace eigenscope::analysis {
 namespace {
 
-/// 1 for the highest value.
+/// The highest value has rank 1.
 std::vector<double> ranks_of(std::span<const double> values) {
     std::vector<double> ranks;
     for (const double value : values) {
-        // Its tie with itself adds the other half.
+        // A rank starts at 0.5, because the value's tie with itself adds another 0.5.
         auto& rank = ranks.emplace_back(0.5);
         for (const double other : values) {
             rank += tied(other, value) ? 0.5 : other > value ? 1 : 0;

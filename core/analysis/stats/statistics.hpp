@@ -8,24 +8,25 @@
 namespace eigenscope::analysis {
 
 double mean(std::span<const double> values);
-/// Of a sample: it divides by n − 1.
+/// The sample standard deviation, which divides by n − 1.
 double standard_deviation(std::span<const double> values);
 
 struct Interval {
     double low;
     double high;
 
-    /// Without what lies further than `reach` from 0. Cutting off impossible values leaves the level as it was.
+    /// The interval clamped to ±`reach`. Cutting off impossible values does not change the confidence level.
     Interval within(double reach) const { return {std::clamp(low, -reach, reach), std::clamp(high, -reach, reach)}; }
 };
 
 struct Correlation {
     double coefficient;
-    /// Two-sided: exact over all orders for up to nine pairs, and from Student's distribution for more.
+    /// The two-sided p-value. It is exact over all permutations for up to nine pairs, and comes from Student's
+    /// distribution for more.
     double p_value;
 };
 
-/// Spearman's, with tied values sharing their ranks. Needs three pairs.
+/// Tied values share their ranks. It needs at least three pairs.
 Correlation spearman(std::span<const double> first, std::span<const double> second);
 
 /// Whether two scores are equal but for the rounding of the sums that made them.

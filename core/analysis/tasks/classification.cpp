@@ -105,7 +105,7 @@ public:
                                const Labelling& labelling) const override {
         auto trained = class_sizes(training.classes);
         auto present = class_sizes(labels.classes);
-        // Between classes that are equally common in training, and so without any, the split's own counts decide.
+        // If classes are equally common in training, or there are no training labels, the split's counts decide.
         std::tuple<std::size_t, std::size_t> most{};
         int majority = -1;
         for (int output = 0; const int label : labelling.output_labels) {
@@ -125,7 +125,7 @@ public:
         if (threshold) {
             return score_in(scores, metric) <= *threshold || score_in(scores, "mcc") == 0;
         }
-        // Where the split has another majority than the training rows, mere guessing beats theirs too.
+        // If the split's majority class is not that of the training rows, random guessing can beat the baseline too.
         return score_in(scores, metric) <= score_in(trivial, metric) + margin || score_in(scores, "mcc") <= 0;
     }
 };

@@ -18,7 +18,7 @@ std::vector<double> label_sizes(const Matrix& sets) {
     return sizes;
 }
 
-/// As scikit-learn's: the macro mean is over every label, also one that no row has.
+/// As in scikit-learn, the macro average is over every label, including any that no row has.
 NamedScores f1_scores(std::span<const ClassCounts> labels) {
     ClassCounts all;
     double sum = 0;
@@ -88,7 +88,7 @@ public:
         return groups;
     }
 
-    /// Each label whose probability is above a half.
+    /// Predicts each label whose probability is above a half.
     Answers predict(const Matrix& logits, const Labelling& labelling) const override {
         Answers answers{.values = Matrix(logits.rows, labelling.names.size())};
         for (std::size_t row = 0; row < logits.rows; ++row) {
@@ -163,7 +163,7 @@ public:
         return scores;
     }
 
-    /// For each metric, of the sets of the k commonest labels, the one that does best on the training rows.
+    /// For each metric, the baseline predicts the k commonest labels, with the k that does best on the training rows.
     NamedScores trivial_scores(const Answers& training, const Answers& labels,
                                const Labelling& labelling) const override {
         const auto own_sizes = label_sizes(labels.values);

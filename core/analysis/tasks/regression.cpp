@@ -12,11 +12,14 @@ namespace {
 
 std::vector<QuantityInfo> regression_metrics() {
     return {{"pearson", "Pearson's r", Better::higher,
-             "The linear correlation of predictions and labels; 0 for a constant. It ignores their scale and offset.",
+             "The linear correlation between predictions and labels. It ignores the predictions' scale and offset, and "
+             "is taken as 0 if they are constant.",
              "%", -1, 1},
             {"spearman", "Spearman's ρ", Better::higher,
-             "The correlation of their ranks, which asks only for the right order; 0 for a constant.", "%", -1, 1},
-            {"mse", "MSE", Better::lower, "The mean squared error, in the labels' units squared."}};
+             "The rank correlation between predictions and labels. It depends only on the predictions' order, and is "
+             "taken as 0 if they are constant.",
+             "%", -1, 1},
+            {"mse", "MSE", Better::lower, "The mean squared error of the predictions, in squared label units."}};
 }
 
 double mean_value(const Matrix& column) {
@@ -50,14 +53,14 @@ public:
                     .problem_type = "regression",
                     .metrics = regression_metrics(),
                     .trivial_name = "mean label",
-                    .failure_rule = "hardly nearer to the labels than a constant is"}) {}
+                    .failure_rule = "barely better than a constant prediction"}) {}
 
     Answers parse(std::span<const std::string> labels, std::span<const std::string> /*names*/) const override {
         Answers answers{.values = Matrix(labels.size(), 1)};
         std::ranges::transform(labels, answers.values.values.begin(), [](const std::string& label) {
             const auto number = parse_number(label);
             if (!number) {
-                throw InputError("the label '{}' is no number", label);
+                throw InputError("the label '{}' is not a number", label);
             }
             return static_cast<float>(*number);
         });
@@ -75,7 +78,7 @@ public:
                                                                : fmt::format("{:.4g}", value);
     }
 
-    /// Tenths, with equal labels in one.
+    /// The strata are the labels' deciles. Equal labels fall in the same one.
     std::vector<int> strata(const Answers& labels) const override {
         constexpr int bins = 10;
         auto sorted = labels.values.values;

@@ -10,7 +10,7 @@
 
 namespace eigenscope::analysis {
 
-/// By metric. Those in per cent are fractions here.
+/// Each metric's score by its name. Scores that are shown in per cent are fractions here.
 using NamedScores = std::map<std::string, double>;
 
 /// What a head's outputs mean on one split.
@@ -24,28 +24,28 @@ struct Labelling {
     bool sums_outputs = false;
 };
 
-/// What a kind of task is like, for those who show or store it.
+/// The properties of a kind of task that are needed to show or store it.
 struct TaskTraits {
-    /// In study files: "multi-label".
+    /// The name in study files, such as "multi-label".
     std::string name;
     spec::LabelForm label_form;
     spec::Loss loss;
-    /// `transformers`' name for it.
+    /// The name that `transformers` gives this kind of task.
     std::string problem_type;
-    /// The first is the default, and is in per cent.
+    /// The first metric is the default, and is shown in per cent.
     std::vector<QuantityInfo> metrics;
-    /// What a model that ignores the text predicts: "majority class".
+    /// The name of what a model that ignores the text predicts, such as "majority class".
     std::string trivial_name;
-    /// How near to that a failed run is: "within a point of the majority class".
+    /// Completes "A run has failed if it is", as in "within a point of the majority class".
     std::string failure_rule;
 
-    /// Some measures and methods need that.
+    /// Whether each row has exactly one class, which some measures and methods need.
     bool has_classes() const { return label_form == spec::LabelForm::one_class; }
     /// Whether a prediction is near or far, rather than right or wrong.
     bool is_continuous() const { return label_form == spec::LabelForm::number; }
 };
 
-/// All that differs between classification, regression and multi-label tasks. Each file of this folder is one.
+/// All that differs between classification, regression and multi-label tasks. Each has its own file in this folder.
 class TaskKind : public TaskTraits {
 public:
     using Answers = spec::Answers;
@@ -53,56 +53,57 @@ public:
     explicit TaskKind(TaskTraits traits) : TaskTraits(std::move(traits)) {}
     virtual ~TaskKind() = default;
 
-    /// From labels as a workspace's rows write them. Throws InputError for one that does not fit the names.
+    /// Parses labels in the form that a workspace stores. Throws InputError for a label that does not fit `names`.
     virtual Answers parse(std::span<const std::string> labels, std::span<const std::string> names) const = 0;
-    /// One row's answer, written likewise.
+    /// One row's label or prediction, in the form that `parse` reads.
     virtual std::string text(const Answers& answers, std::size_t row, std::span<const std::string> names) const = 0;
-    /// The same for people, shorter and never empty.
+    /// One row's label or prediction for display. It may be shorter than `text`, and is never empty.
     virtual std::string words(const Answers& answers, std::size_t row, std::span<const std::string> names) const {
         const auto written = text(answers, row, names);
         return written.empty() ? "(none)" : written;
     }
-    /// A group for each row, whose shares subsets and splits keep.
+    /// Each row's stratum. Subsets and splits keep the proportions of the strata.
     virtual std::vector<int> strata(const Answers& labels) const = 0;
 
     virtual Answers predict(const Matrix& logits, const Labelling& labelling) const = 0;
-    /// One for each logit; empty if the outputs are no probabilities.
+    /// One probability for each logit. The matrix is empty if the outputs are not probabilities.
     virtual Matrix probabilities(const Matrix& logits) const = 0;
-    /// For each row, the probability of its prediction, or of the least sure part of it; NaN if there is none.
+    /// The probability of each row's prediction, or with several labels, of its least certain decision. It is NaN if
+    /// the outputs are not probabilities.
     virtual std::vector<double> confidences(const Matrix& logits) const = 0;
-    /// 0 for a prediction that is right, and more the further off it is.
+    /// The error is 0 for a correct prediction, and grows as the prediction gets further off.
     virtual double error(const Answers& labels, const Answers& predictions, std::size_t row) const = 0;
 
     /// The mean over rows of what training minimises.
     virtual double mean_loss(const Matrix& logits, const Answers& labels, const Labelling& labelling) const = 0;
-    /// That loss for the best head that ignores the text.
+    /// The mean loss of the best head that ignores the text.
     virtual double guessing_loss(const Answers& labels) const = 0;
 
     virtual NamedScores score(const Answers& labels, const Answers& predictions, int positive) const = 0;
-    /// For each row, one metric of all the others.
+    /// The value of one metric with each row left out in turn.
     virtual std::vector<double> scores_without_row(const Answers& labels, const Answers& predictions, int positive,
                                                    std::string_view metric) const = 0;
-    /// What a model would score that had learnt the training labels and ignored the text. Those are by output, and may
-    /// be empty.
+    /// The scores of a model that has learnt the training labels' distribution and ignores the text. `training` is
+    /// indexed by the head's outputs, and may be empty.
     virtual NamedScores trivial_scores(const Answers& training, const Answers& labels,
                                        const Labelling& labelling) const = 0;
-    /// Whether a run learnt nothing. A threshold takes the trivial scores' place.
+    /// Whether a run learnt nothing. If there is a threshold, it is used instead of the trivial scores.
     virtual bool has_failed(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
                             std::optional<double> threshold) const = 0;
 };
 
-/// Classification is the first.
+/// All kinds of task, with classification first.
 std::span<const TaskKind* const> task_kinds();
 std::vector<std::string> task_kind_names();
 
-/// Classification for an empty name. Throws InputError, naming the nearest, if there is no such kind.
+/// An empty name means classification. Throws InputError, which suggests the closest name, for an unknown one.
 const TaskKind& find_task_kind(std::string_view name);
 
-/// Of every kind, each once.
+/// The metrics of all kinds of task, each listed once.
 const std::vector<QuantityInfo>& all_metrics();
 const QuantityInfo& find_metric(std::string_view name);
 
-/// NaN where there is none.
+/// Returns NaN if there is no score for the metric.
 double score_in(const NamedScores& scores, const std::string& metric);
 
 } // namespace eigenscope::analysis

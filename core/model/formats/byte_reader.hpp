@@ -33,7 +33,7 @@ public:
         return value;
     }
 
-    /// Without its line feed.
+    /// Returns the next line without its line feed.
     std::string_view line() {
         const auto text = take(rest_.find('\n'));
         take(1);

@@ -14,10 +14,10 @@ class Checkpoint {
 public:
     /// Throws InputError, naming the file, if there are none or one is damaged.
     explicit Checkpoint(const std::filesystem::path& folder);
-    /// One file of either format.
+    /// Opens a single file of either format.
     static Checkpoint of_file(const std::filesystem::path& path);
 
-    /// Valid while this object lives.
+    /// The tensors are valid for as long as this object lives.
     const StoredTensors& tensors() const { return tensors_; }
 
 private:

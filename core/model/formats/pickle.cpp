@@ -59,7 +59,8 @@ public:
     Unpickler(ByteReader& reader, std::deque<PickledObject>& objects) : reader_(reader), objects_(objects) {}
 
     const PickledObject* run() {
-        // A state dict takes some 30 for each tensor. The limit bounds the memory that a hostile file can claim.
+        // A state dict takes about 30 instructions for each tensor. The limit bounds the memory that a hostile file can
+        // claim.
         constexpr int most_instructions = 2'000'000;
         for (int count = 0; count < most_instructions; ++count) {
             const auto opcode = reader_.number<Opcode>();
@@ -174,7 +175,7 @@ private:
         }
     }
 
-    /// Negative numbers and those beyond 63 bits are no size, and so count as `other`.
+    /// A negative number, or one beyond 63 bits, cannot be a size, and so gets the kind `other`.
     static PickledObject long_from(std::string_view bytes) {
         PickledObject object;
         if (bytes.size() <= sizeof object.integer && (bytes.empty() || (bytes.back() & 0x80) == 0)) {

@@ -32,7 +32,7 @@ struct PickledObject {
     std::string_view module;
     std::string_view text;
     std::vector<const PickledObject*> parts;
-    /// A sequence's items; or keys and values in turn, of a dictionary or of a call's result.
+    /// A sequence's items, or the alternating keys and values of a dictionary or of a call's result.
     std::vector<const PickledObject*> items;
 };
 

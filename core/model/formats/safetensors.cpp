@@ -31,7 +31,7 @@ spec::Shape whole_numbers(const nlohmann::json& list) {
 StoredTensor locate_tensor(const std::string& name, const nlohmann::json& entry, std::string_view data) {
     const auto range = whole_numbers(entry.at("data_offsets"));
     if (range.size() != 2 || range[0] > range[1]) {
-        throw InputError("{} has no valid place in it", name);
+        throw InputError("the data_offsets of {} are not a valid range", name);
     }
     const auto storage = ByteReader(data, range[0]).take(range[1] - range[0]);
     const auto shape = whole_numbers(entry.at("shape"));
@@ -60,7 +60,7 @@ StoredTensors parse_safetensors(std::string_view file) {
                 tensors[name] = locate_tensor(name, entry, reader.rest());
             }
         }
-        // Of tensors that share memory, `save_model` stores one, and notes each other by its name and that one's.
+        // If tensors share memory, `save_model` stores only one, and its metadata maps the others' names to that one's.
         const auto metadata = header.value("__metadata__", nlohmann::json::object());
         for (const auto& [alias, name] : metadata.items()) {
             if (name.is_string() && tensors.contains(name.get<std::string>())) {

@@ -13,16 +13,16 @@ namespace eigenscope::model {
 /// `other` is for integers and the like, which a checkpoint may hold but no weight may be.
 enum class ElementType { float64, float32, float16, bfloat16, other };
 
-/// In bytes; 0 for `other`.
+/// Returns the size in bytes, or 0 for `other`.
 std::size_t element_size(ElementType type);
 
 /// A tensor as it lies in a file. The readers need no LibTorch, and copy nothing.
 struct StoredTensor {
     ElementType type = ElementType::other;
     spec::Shape shape;
-    /// In elements.
+    /// Strides are counted in elements.
     spec::Shape strides;
-    /// Little-endian, from its first element to its last, with no alignment. Empty for the type `other`.
+    /// The bytes from the first element to the last, little-endian and unaligned. They are empty for the type `other`.
     std::string_view bytes;
 };
 

@@ -37,7 +37,8 @@ spec::Shape integers_of(const PickledObject& sequence) {
     return integers;
 }
 
-/// A storage is described as ("storage", class, key, device, element count), and in the older form a view of it too.
+/// A storage is described as ("storage", class, key, device, element count), and the older form adds a view of the
+/// storage.
 std::string_view storage_key(const PickledObject& storage) {
     return item_of(*storage.parts[0], 2, Kind::text).text;
 }
@@ -56,7 +57,7 @@ StorageClass storage_class(const PickledObject& storage) {
     return classes.at(name);
 }
 
-/// The arguments, if the object stands for a call of one of PyTorch's functions that rebuild `what`.
+/// Returns the arguments if the object is a call of a PyTorch function whose name starts with `what`, or else null.
 const PickledObject* rebuilt_from(const PickledObject& object, std::string_view what) {
     const bool matches = object.kind == Kind::call && object.parts[0]->module == "torch._utils" &&
                          object.parts[0]->text.starts_with(what);
@@ -116,7 +117,7 @@ StoredTensors parse_zip_form(std::string_view file) {
     return tensors_from(Pickle(reader).root(), storages);
 }
 
-/// Five pickles, the last of which lists the storages that follow, each after its count of elements.
+/// The older form is five pickles, the last of which lists the storages. Each storage follows, after its element count.
 StoredTensors parse_legacy_form(std::string_view file) {
     ByteReader reader(file);
     const Pickle magic_number(reader);

@@ -38,7 +38,7 @@ ZipDirectory find_zip_directory(std::string_view file) {
     return {ByteReader(file, end + 10).number<std::uint16_t>(), ByteReader(file, end + 16).number<std::uint32_t>()};
 }
 
-/// The field that holds, in order, those of a member's numbers that do not fit 32 bits.
+/// The ZIP64 extra field, which holds those of a member's sizes and offset that do not fit in 32 bits.
 ByteReader zip64_field(std::string_view extra_fields) {
     for (ByteReader reader(extra_fields); !reader.rest().empty();) {
         const auto tag = reader.number<std::uint16_t>();
@@ -52,7 +52,7 @@ ByteReader zip64_field(std::string_view extra_fields) {
 
 std::string_view member_data(std::string_view file, std::uint64_t header_offset, std::uint64_t size) {
     auto header = zip_record(file, header_offset, "PK\3\4");
-    header.take(22); // What the directory has already said.
+    header.take(22); // Fields that the directory also holds.
     const auto name_size = header.number<std::uint16_t>();
     const auto extra_size = header.number<std::uint16_t>();
     header.take(name_size + extra_size);

@@ -6,9 +6,9 @@
 namespace eigenscope::model {
 
 at::Tensor activate(spec::Activation activation, const at::Tensor& input);
-/// May overwrite the product.
+/// This may overwrite `input.product`.
 at::Tensor activate(spec::Activation activation, const Unsummed& input, const Compute& compute);
-/// activation(input) ⊙ factor. Where `factor` is undefined, the two are the halves of `input`'s rows.
+/// activation(input) ⊙ factor. If `factor` is undefined, each row of `input` holds the input and then the factor.
 at::Tensor gate(spec::Activation activation, const at::Tensor& input, const at::Tensor& factor, const Compute& compute);
 
 } // namespace eigenscope::model

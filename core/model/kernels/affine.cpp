@@ -12,19 +12,19 @@
 namespace eigenscope::model {
 namespace {
 
-enum class Products { libtorch, onednn, own, widened };
+enum class BackEnd { libtorch, onednn, own, widened };
 
-Products back_end_of(const Compute& compute, std::int64_t tokens) {
+BackEnd back_end_of(const Compute& compute, std::int64_t tokens) {
     if (compute.precision == at::kFloat) {
         if (tokens < compute.own_float_tokens) {
-            return Products::own;
+            return BackEnd::own;
         }
-        return compute.onednn_products ? Products::onednn : Products::libtorch;
+        return compute.onednn_products ? BackEnd::onednn : BackEnd::libtorch;
     }
     if (compute.widened_products) {
-        return Products::widened;
+        return BackEnd::widened;
     }
-    return compute.own_products ? Products::own : Products::libtorch;
+    return compute.own_products ? BackEnd::own : BackEnd::libtorch;
 }
 
 template <typename Value>
@@ -53,16 +53,16 @@ at::Tensor own_product(const at::Tensor& left, const at::Tensor& right, const st
 }
 
 /// left · rightᵀ + bias.
-at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tensor& right,
+at::Tensor product_by(BackEnd back_end, const at::Tensor& left, const at::Tensor& right,
                       const std::optional<at::Tensor>& bias = {}) {
-    if (back_end == Products::libtorch) {
+    if (back_end == BackEnd::libtorch) {
         return at::linear(left, right, bias);
     }
-    if (back_end == Products::own) {
+    if (back_end == BackEnd::own) {
         return own_product(left, right, bias, left.scalar_type());
     }
-    if (back_end == Products::widened) {
-        // What the instructions do: exact products, summed in float32 and rounded once.
+    if (back_end == BackEnd::widened) {
+        // This emulates the bfloat16 instructions, whose products are exact, summed in float32 and rounded once.
         const auto wide_bias = bias ? std::optional(bias->to(at::kFloat)) : bias;
         return at::linear(left.to(at::kFloat), right.to(at::kFloat), wide_bias).to(at::kBFloat16);
     }
@@ -75,21 +75,21 @@ at::Tensor product_by(Products back_end, const at::Tensor& left, const at::Tenso
 }
 
 /// gradientᵀ · input, in float32.
-at::Tensor matrix_gradient(Products back_end, const at::Tensor& gradient, const at::Tensor& input) {
-    if (back_end == Products::own) {
+at::Tensor matrix_gradient(BackEnd back_end, const at::Tensor& gradient, const at::Tensor& input) {
+    if (back_end == BackEnd::own) {
         return own_product(gradient.t(), input.t(), {}, at::kFloat);
     }
-    if (back_end == Products::libtorch && gradient.is_cuda() && gradient.scalar_type() == at::kBFloat16) {
+    if (back_end == BackEnd::libtorch && gradient.is_cuda() && gradient.scalar_type() == at::kBFloat16) {
         // On a card that has bfloat16, cuBLAS can write its float32 sums as they are, which saves a pass.
         return at::mm(gradient.t(), input, at::kFloat);
     }
     return product_by(back_end, gradient.t(), input.t()).to(at::kFloat);
 }
 
-/// Multiplies by the rounded matrix, and gives the exact ones their gradients.
+/// Multiplies by the rounded matrix, and sends the gradients to the float32 matrices.
 struct Affine : torch::autograd::Function<Affine> {
     static at::Tensor forward(AutogradContext* context, const at::Tensor& input, at::TensorList exact,
-                              const at::Tensor& rounded, const std::optional<at::Tensor>& bias, Products back_end) {
+                              const at::Tensor& rounded, const std::optional<at::Tensor>& bias, BackEnd back_end) {
         std::vector<std::int64_t> heights;
         std::ranges::transform(exact, std::back_inserter(heights), [](const auto& matrix) { return matrix.size(0); });
         // A frozen matrix's input need not be kept.
@@ -103,7 +103,7 @@ struct Affine : torch::autograd::Function<Affine> {
 
     static Tensors backward(AutogradContext* context, const Tensors& gradients) {
         const auto saved = context->get_saved_variables();
-        const auto back_end = static_cast<Products>(context->saved_data["back_end"].toInt());
+        const auto back_end = static_cast<BackEnd>(context->saved_data["back_end"].toInt());
         const auto heights = context->saved_data["heights"].toIntVector();
         const auto& gradient = gradients.front();
         Tensors results(heights.size() + 4);

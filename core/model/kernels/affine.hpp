@@ -8,11 +8,11 @@
 
 namespace eigenscope::model {
 
-/// out × in.
+/// The weight matrix of a product, out × in.
 struct Factor {
-    /// Float32, as their gradients are: one matrix, or several that stand one above the other.
+    /// The float32 weights that receive the gradients: one matrix, or several that are stacked vertically.
     std::vector<at::Tensor> exact;
-    /// All of their values, in the precision of the product.
+    /// The stacked values of `exact`, in the precision of the product.
     at::Tensor rounded;
 };
 
@@ -22,7 +22,7 @@ at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tenso
 /// A linear layer's output with the bias yet to be added, which the next kernel does in its own pass over memory.
 struct Unsummed {
     at::Tensor product;
-    /// May be undefined.
+    /// The bias may be undefined.
     at::Tensor bias;
 
     at::Tensor sum() const { return bias.defined() ? product.add(bias.to(product.scalar_type())) : product; }

@@ -14,7 +14,8 @@
 namespace eigenscope::model {
 namespace {
 
-/// Finite, so that a padding token whose window holds no real one attends evenly, as in `transformers`.
+/// The score of a masked key. It is finite, so that a padding token with no real token in its window attends evenly, as
+/// in `transformers`.
 constexpr float unseen = std::numeric_limits<float>::lowest();
 
 at::Tensor merge_heads(const at::Tensor& states) {
@@ -35,7 +36,7 @@ std::int64_t prefix_length(const AttentionInputs& inputs) {
     return inputs.prefix_key.defined() ? inputs.prefix_key.size(0) : 0;
 }
 
-/// Of each packed token, or of each row's single query. A prefix takes the first positions.
+/// The position of each packed token, or of each row's single query. A prefix takes the first positions.
 at::Tensor token_positions(bool single_queries, std::int64_t prefix, const AttentionOptions& options,
                            const Pass& pass) {
     const auto& packing = pass.packing;
@@ -43,14 +44,14 @@ at::Tensor token_positions(bool single_queries, std::int64_t prefix, const Atten
     return prefix > 0 ? own.add(prefix) : own;
 }
 
-/// … × queries × keys: true where the key is beyond the query's window, or later than a causal one.
-at::Tensor out_of_sight(const at::Tensor& query_positions, std::int64_t keys, const AttentionOptions& options) {
+/// … × queries × keys: true where the key is beyond the query's window, or in causal attention, after the query.
+at::Tensor masked_keys(const at::Tensor& query_positions, std::int64_t keys, const AttentionOptions& options) {
     const auto distances = at::arange(keys, query_positions.options()).sub(query_positions.unsqueeze(-1));
     const auto window = options.window > 0 ? options.window : keys;
     return distances.le(-window).logical_or_(distances.ge(options.causal ? 1 : window));
 }
 
-at::Tensor turned(const at::Tensor& packed, const at::Tensor& turns) {
+at::Tensor rotated(const at::Tensor& packed, const at::Tensor& turns) {
     const auto angles = turns.unsqueeze(1).chunk(2, -1);
     const auto halves = packed.unflatten(1, {-1, turns.size(1)}).chunk(2, -1);
     const auto first = halves[0].mul(angles[0]).sub(halves[1].mul(angles[1]));
@@ -58,15 +59,16 @@ at::Tensor turned(const at::Tensor& packed, const at::Tensor& turns) {
     return at::cat({first, second}, -1).flatten(1).to(packed.scalar_type());
 }
 
-/// The same attention without rotary positions, shared keys or a distance bias, which only the fused kernel takes.
-AttentionInputs spelt_out(AttentionInputs inputs, const AttentionOptions& options, const Pass& pass) {
+/// Rewrites the inputs so that they need no rotary positions, shared keys or distance bias, which only the fused kernel
+/// supports.
+AttentionInputs simplified(AttentionInputs inputs, const AttentionOptions& options, const Pass& pass) {
     const auto& packing = pass.packing;
     if (!options.frequencies.empty()) {
         const auto prefix = prefix_length(inputs);
         const auto turns = rotary_turns(options, prefix + packing.longest(), pass.compute);
         for (auto* vectors : {&inputs.query, &inputs.key}) {
             const auto positions = token_positions(vectors->size(0) != packing.tokens(), prefix, options, pass);
-            *vectors = turned(*vectors, turns.index_select(0, positions));
+            *vectors = rotated(*vectors, turns.index_select(0, positions));
         }
     }
     if (const auto sharing = inputs.query.size(1) / inputs.key.size(1); sharing > 1) {
@@ -79,7 +81,7 @@ AttentionInputs spelt_out(AttentionInputs inputs, const AttentionOptions& option
     }
     if (inputs.distance_bias.defined()) {
         inputs.bias = [table = inputs.distance_bias](const at::Tensor& query, const at::Tensor& key) {
-            // A query's terms are a stretch of the table, which starts one place earlier than the last query's.
+            // A query's biases are a slice of the table, which starts one place earlier than the previous query's.
             const auto longest = (table.size(1) + 1) / 2;
             const auto stretches = table.unfold(1, key.size(-2), 1).slice(1, longest - query.size(-2), longest);
             return stretches.flip(1).to(query.scalar_type());
@@ -88,7 +90,7 @@ AttentionInputs spelt_out(AttentionInputs inputs, const AttentionOptions& option
     return inputs;
 }
 
-/// Float32 in any precision: on matrices this small, a CPU's bfloat16 kernels cost more to set up than they save.
+/// This always uses float32. On matrices this small, a CPU's bfloat16 kernels cost more to set up than they save.
 at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass) {
     const auto& packing = pass.packing;
     const bool single_queries = inputs.query.size(0) != packing.tokens();
@@ -110,7 +112,7 @@ at::Tensor attend_row_by_row(const AttentionInputs& inputs, const AttentionOptio
             scores.add_(inputs.bias(queries[row], key));
         }
         if (options.causal || options.window > 0) {
-            scores.masked_fill_(out_of_sight(positions[row], scores.size(-1), options), unseen);
+            scores.masked_fill_(masked_keys(positions[row], scores.size(-1), options), unseen);
         }
         if (const auto padding = packing.padding(row); padding > 0 && !options.sees_padding) {
             scores.slice(-1, -padding).fill_(unseen);
@@ -132,7 +134,7 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
     const auto key = after_prefix(inputs.prefix_key, split_heads(packing.pad(inputs.key), options.heads));
     const auto value = after_prefix(inputs.prefix_value, split_heads(packing.pad(inputs.value), options.heads));
 
-    // Padding follows the real tokens, so causal attention needs no mask to miss it.
+    // Padding follows the real tokens, so causal attention never sees it and needs no mask.
     const bool causal = options.causal && !single_queries;
     const auto prefix = prefix_length(inputs);
     std::optional<at::Tensor> mask;
@@ -142,7 +144,7 @@ at::Tensor attend_padded(const AttentionInputs& inputs, const AttentionOptions& 
             // Padding takes the first position, where it has a real key to see.
             const auto positions = token_positions(single_queries, prefix, options, pass).unsqueeze(1);
             const auto by_row = (single_queries ? positions : packing.pad(positions)).view({packing.rows(), 1, -1});
-            mask = mask->logical_and(out_of_sight(by_row, key.size(-2), options).logical_not_());
+            mask = mask->logical_and(masked_keys(by_row, key.size(-2), options).logical_not_());
         }
         if (inputs.bias) {
             mask = at::where(*mask, inputs.bias(query, key), -std::numeric_limits<float>::infinity());
@@ -163,7 +165,7 @@ at::Tensor attend(const AttentionInputs& inputs, const AttentionOptions& options
     if (is_plain && compute.fused) {
         return attend_fused(inputs, options, pass);
     }
-    const auto simple = spelt_out(inputs, options, pass);
+    const auto simple = simplified(inputs, options, pass);
     // FlashAttention puts a single query's window at the end of its row.
     const bool window_fits = options.window == 0 || options.window >= packing.longest() || options.causal ||
                              inputs.query.size(0) == packing.tokens();

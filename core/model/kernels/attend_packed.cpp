@@ -22,9 +22,9 @@ cpu::Attention::Arrays arrays_of(const Tensors& tensors) {
 /// What a forward pass needs besides the tensors that take gradients.
 struct AttentionPlan {
     cpu::Attention kernel;
-    /// What the kernel's `turns` point to.
+    /// Owns the memory that the kernel's `turns` point to.
     at::Tensor turns;
-    /// 0 if no backward pass follows.
+    /// The number of attention probabilities to keep, which is 0 if no backward pass follows.
     std::int64_t share_count = 0;
 };
 

@@ -6,14 +6,14 @@
 
 namespace eigenscope::model {
 
-/// On a CPU, with the dropout masks that attention row by row would draw.
+/// The fused CPU kernel. It draws the same dropout masks as row-by-row attention does.
 at::Tensor attend_fused(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass);
 
 /// Whether FlashAttention takes heads of this width. It also needs bfloat16.
 bool suits_flash_attention(std::int64_t head_width);
-/// Tries it on a GPU, since it depends on the card and on how LibTorch was built.
+/// Finds out by running FlashAttention on the GPU, since support depends on the card and on how LibTorch was built.
 bool has_flash_attention(at::Device device);
-/// Takes no rotary positions, shared keys or distance bias, and for single queries no window but a causal one.
+/// This supports no rotary positions, shared keys or distance bias. With single queries, a window must be causal.
 at::Tensor attend_flash(const AttentionInputs& inputs, const AttentionOptions& options, const Pass& pass);
 
 } // namespace eigenscope::model

@@ -10,14 +10,14 @@
 
 namespace eigenscope::model {
 
-/// A mask for a GPU's kernel. If there is a key, which is one draw on the device, it changes the mask's seed.
+/// A mask for a GPU's kernel. The optional key is one random number on the device, which is mixed into the mask's seed.
 struct KeyedMask {
     cpu::Mask mask;
     at::Tensor key;
 };
 
-/// One pass's dropout. A CPU's masks each depend on the seed and on how many came before, whatever the number of
-/// threads. With `stream_dropout` they are the next draws since `restart_dropout`.
+/// One pass's dropout. On a CPU, each mask depends only on the seed and on how many masks came before it. With
+/// `stream_dropout`, the masks are the device's next draws since `restart_dropout`.
 class Dropout {
 public:
     /// Without a seed it drops nothing.
@@ -26,7 +26,7 @@ public:
 
     bool is_on() const { return seed_.has_value(); }
     at::Tensor operator()(const at::Tensor& input, double rate);
-    /// For a CPU kernel that drops values itself.
+    /// The next mask, for a CPU kernel that applies dropout itself.
     cpu::Mask next_mask(double rate);
     KeyedMask next_keyed_mask(double rate);
 

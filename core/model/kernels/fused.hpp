@@ -1,6 +1,6 @@
 #pragma once
 
-// What ties the loops of cpu/ to tensors and to autograd.
+// Helpers that connect the kernels of cpu/ to tensors and to autograd.
 
 #include "core/model/kernels/cpu/array.hpp"
 
@@ -20,7 +20,7 @@ inline cpu::Array array_of(const at::Tensor& tensor) {
     return {tensor.data_ptr(), tensor.scalar_type() == at::kBFloat16};
 }
 
-/// Null for an undefined tensor.
+/// Returns null for an undefined tensor.
 inline float* floats_in(const at::Tensor& tensor) {
     return tensor.defined() ? tensor.data_ptr<float>() : nullptr;
 }

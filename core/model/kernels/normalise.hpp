@@ -7,16 +7,16 @@ namespace eigenscope::model {
 
 struct NormFactors {
     at::Tensor gain;
-    /// May be undefined.
+    /// The shift may be undefined.
     at::Tensor shift;
     double epsilon;
-    /// False for an RMS norm.
+    /// Whether each row's mean is subtracted, which is false for an RMS norm.
     bool centres = true;
 };
 
-/// In float32.
+/// Computes and returns the norm in float32.
 at::Tensor normalise(const at::Tensor& input, const NormFactors& norm);
-/// The same, of n × width, and then rounded to `precision`.
+/// Computes the norm of an n × width input in float32, and rounds it to `precision`.
 at::Tensor normalise(const at::Tensor& input, const NormFactors& norm, at::ScalarType precision,
                      const Compute& compute);
 

@@ -32,7 +32,7 @@ Distances::Distances(const Scope& encoder)
 std::int64_t Distances::row_of(std::int64_t distance) const {
     const int exact = config_.span / 2;
     if (config_.bucketed_reach > 0 && exact > 0 && std::abs(distance) > exact) {
-        // In float32, as `transformers` has it: the rounding decides some buckets.
+        // This is float32, as in `transformers`, because the rounding decides some buckets.
         const float share = std::log(static_cast<float>(std::abs(distance)) / exact) /
                             std::log(static_cast<float>(config_.bucketed_reach - 1) / exact);
         distance = (distance < 0 ? -1 : 1) * (exact + std::lround(std::ceil(share * (exact - 1))));
@@ -61,7 +61,7 @@ void Distances::add_terms(AttentionInputs& inputs, const Linear* to_key, const L
 
     inputs.bias = [index, position_keys = project(to_key), position_queries = project(to_query),
                    scale = inputs.scale](const at::Tensor& query, const at::Tensor& key) {
-        // A row's single query is its first token's, so the same corner serves it.
+        // A row's single query belongs to its first token, so the top left corner of the index serves it too.
         const auto corner = index.narrow(0, 0, query.size(-2)).narrow(1, 0, key.size(-2));
         auto scores = position_keys.defined() ? position_scores(query, position_keys, corner) : query.new_zeros({});
         return position_queries.defined() ? scores.add(position_scores(key, position_queries, corner.t()).mT(), scale)

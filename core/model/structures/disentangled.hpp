@@ -29,8 +29,8 @@ private:
     LengthTables rows_;
 };
 
-/// All that DeBERTa's versions have in common, which is everything but their projections, which are declared at
-/// each block's place.
+/// Declares all that DeBERTa's versions have in common. They differ only in their attention projections, which
+/// `projections` declares in each block's scope.
 Network
 declare_disentangled(const Scope& root,
                      const std::function<std::unique_ptr<Projections>(const Scope&, const Distances&)>& projections);

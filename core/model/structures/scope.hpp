@@ -18,7 +18,7 @@ public:
     const spec::ModelConfig& config() const { return *config_; }
     const spec::Family& family() const { return *family_; }
     const spec::WeightNames& names() const { return family_->names; }
-    /// 0 for a model without a head.
+    /// The number of the head's outputs, or 0 for a model without a head.
     int classes() const { return classes_; }
     /// The block that this place is in, counted from 1; 0 outside the blocks.
     int layer() const { return layer_; }
@@ -32,7 +32,7 @@ public:
     Weight& weight(std::string_view name, spec::Shape shape) const;
     Weight& table(std::string_view name, int rows, int columns) const;
     Linear linear(std::string_view name, int inputs, int outputs, bool biased = true) const;
-    /// From the model's width to the same.
+    /// A linear layer whose input and output both have the model's width.
     Linear square(std::string_view name) const { return linear(name, config_->hidden_size, config_->hidden_size); }
     LayerNorm norm(std::string_view name) const { return norm(name, config_->hidden_size); }
     LayerNorm norm(std::string_view name, int width) const;

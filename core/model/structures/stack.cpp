@@ -121,7 +121,7 @@ Network declare_stack(const Scope& root, const DeclareProjections& projections) 
         network.blocks.push_back(declare_block(block, projections(block), config.feed_forward_size));
     }
     if (!names.final_norm.empty()) {
-        // It counts as part of the top block, whose states `transformers` also gives after it.
+        // The final norm counts as part of the top block, since `transformers` too gives that block's states after it.
         network.blocks.back().finish = [norm = body.in_layer(config.layers).norm(names.final_norm)](
                                            const at::Tensor& /*input*/, const at::Tensor& output, const Pass& pass) {
             return norm.in_precision(output, at::kFloat, pass.compute);

@@ -1,10 +1,10 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# Plain loops over memory, apart from LibTorch: they build in seconds, and with options of their own.
+# These kernels are plain loops over memory without LibTorch, so they build in seconds and with their own options.
 add_library(eigenscope_cpu_kernels STATIC adamw.cpp attention.cpp float_product.cpp gate.cpp gelu.cpp
                                           instructions.cpp norm.cpp panels.cpp product.cpp strips.cpp threads.cpp)
 eigenscope_defaults(eigenscope_cpu_kernels)
 target_link_libraries(eigenscope_cpu_kernels PRIVATE OpenMP::OpenMP_CXX)
-# These let comparisons and square roots be vectorised. Unlike -ffast-math, they keep NaN and infinity.
+# These options let comparisons and square roots be vectorised. Unlike -ffast-math, they keep NaN and infinity.
 target_compile_options(eigenscope_cpu_kernels PRIVATE -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math
                                                       -mprefer-vector-width=512)

@@ -10,7 +10,7 @@
 namespace eigenscope::model::cpu {
 namespace {
 
-/// Small enough that a piece is still in the cache when it is rounded.
+/// A piece is small enough to be still in the cache when it is rounded.
 constexpr std::int64_t piece_size = 8192;
 
 std::int64_t pieces_in(std::size_t count) {

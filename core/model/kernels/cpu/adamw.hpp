@@ -7,19 +7,19 @@
 
 namespace eigenscope::model::cpu {
 
-/// Summed in an order that does not depend on the number of threads.
+/// The order of the sum does not depend on the number of threads.
 double sum_of_squares(Instructions instructions, std::span<const float> values);
 
 /// One update's constants.
 struct AdamW {
-    /// Counts from 1.
+    /// The update's number, counted from 1.
     int step;
     double rate;
     double first_decay;
     double second_decay;
     double epsilon;
     double weight_decay;
-    /// Multiplies the gradient, to clip it.
+    /// The factor that clips the gradient.
     double gradient_factor;
 
     struct Weight {
@@ -27,7 +27,7 @@ struct AdamW {
         const float* gradient;
         float* first_moment;
         float* second_moment;
-        /// Optional: receives the new values too.
+        /// An optional rounded copy, which receives the new values too.
         Array rounded;
     };
 

@@ -38,7 +38,7 @@ struct Array {
     }
 };
 
-/// The last part may be short.
+/// The number of parts of `size` that cover `total`. The last part may be short.
 constexpr std::int64_t parts_in(std::int64_t total, std::int64_t size) {
     return (total + size - 1) / size;
 }

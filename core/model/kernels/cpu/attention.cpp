@@ -38,7 +38,7 @@ void softmax(float* scores, std::int64_t count, float scale) {
     }
 }
 
-/// One head of one row's keys and values, with the query heads that share it, which is one thread's task.
+/// One thread's task: one key and value head of one row, with the query heads that share it.
 class HeadGroup {
 public:
     HeadGroup(const Attention& attention, std::int64_t task)
@@ -80,8 +80,8 @@ public:
         matrix.write(columns.array, key_start(columns, 0), columns.stride);
     }
 
-    /// Turns each vector by its position's angles, or with the `direction` −1, a gradient back.
-    SmallMatrix turned(SmallMatrix vectors, std::int64_t first_position, float direction = 1) const {
+    /// Rotates each vector by its position's angles. With the `direction` −1, it rotates a gradient back.
+    SmallMatrix rotated(SmallMatrix vectors, std::int64_t first_position, float direction = 1) const {
         const auto pairs = size_ / 2;
         for (std::int64_t token = 0; attention_.turns != nullptr && token < vectors.rows(); ++token) {
             const float* cosines = attention_.turns + (first_position + token) * size_;
@@ -97,8 +97,9 @@ public:
         return vectors;
     }
 
-    /// Turns a piece's scores into its shares after dropout. Unless `kept` is null, it receives the signed ones.
-    void share_out(const SmallMatrix& scores, std::int64_t head, const Piece& piece, float* kept) const {
+    /// Turns a piece's scores into its shares after dropout. Unless `kept` is null, it receives the shares before
+    /// dropout, with the dropped ones negated.
+    void to_shares(const SmallMatrix& scores, std::int64_t head, const Piece& piece, float* kept) const {
         const auto count = piece.keys.count;
         std::vector<float> factors(count);
         for (std::int64_t index = 0; index < piece.queries.count; ++index) {
@@ -130,7 +131,7 @@ public:
     std::int64_t position_of(std::int64_t query) const {
         return attention_.causal ? row.keys - row.queries + query : query;
     }
-    /// Among all rows' kept shares.
+    /// The offset of this head's kept shares among those of all rows.
     std::int64_t first_share_of(std::int64_t head) const { return row.first_share + head * row.queries * row.keys; }
     /// Where the piece's first key lies in the distance bias.
     std::int64_t first_distance(std::int64_t head, std::int64_t query, const Piece& piece) const {
@@ -160,7 +161,8 @@ private:
     std::int64_t size_;
 };
 
-/// Turns one query's gradient by its dropped shares into that by its scores, and fills `dropped` with those shares.
+/// Converts one query's gradient with respect to its shares after dropout into the gradient with respect to its scores,
+/// and fills `dropped` with those shares.
 void through_softmax(float* slopes, const float* signed_shares, float* dropped, std::int64_t count, float factor,
                      float scale) {
     float total = 0;
@@ -183,13 +185,13 @@ void Attention::forward(const Arrays& inputs, Columns output, float* shares) con
         const bool keeps = shares != nullptr && !group.row.is_long();
         for (const auto& piece : group.pieces()) {
             const auto count = piece.queries.count;
-            const auto keys = group.turned(group.read_by_key(inputs.key, piece.keys), piece.keys.first).transposed();
+            const auto keys = group.rotated(group.read_by_key(inputs.key, piece.keys), piece.keys.first).transposed();
             const auto values = group.read_by_key(inputs.value, piece.keys);
             for (auto head = group.first_head; head < group.end_head; ++head) {
-                const auto queries = group.turned(group.read_by_query(inputs.query, head, piece.queries),
-                                                  group.position_of(piece.queries.first));
+                const auto queries = group.rotated(group.read_by_query(inputs.query, head, piece.queries),
+                                                   group.position_of(piece.queries.first));
                 const auto scores = keys.after(queries.view(), count, lanes);
-                group.share_out(scores, head, piece, keeps ? shares + group.first_share_of(head) : nullptr);
+                group.to_shares(scores, head, piece, keeps ? shares + group.first_share_of(head) : nullptr);
                 group.write_by_query(values.after(scores.view(), count, lanes), output, head, piece.queries);
             }
         }
@@ -207,13 +209,13 @@ void Attention::backward(const Arrays& inputs, const float* shares, Columns grad
             const auto count = piece.queries.count;
             const auto seen = piece.keys.count;
             const auto position = group.position_of(piece.queries.first);
-            const auto keys = group.turned(group.read_by_key(inputs.key, piece.keys), piece.keys.first);
+            const auto keys = group.rotated(group.read_by_key(inputs.key, piece.keys), piece.keys.first);
             const auto values = group.read_by_key(inputs.value, piece.keys).transposed();
             std::vector<float> computed(row.is_long() ? count * seen : 0);
             for (auto head = group.first_head; head < group.end_head; ++head) {
-                const auto queries = group.turned(group.read_by_query(inputs.query, head, piece.queries), position);
+                const auto queries = group.rotated(group.read_by_query(inputs.query, head, piece.queries), position);
                 if (row.is_long()) {
-                    group.share_out(keys.transposed().after(queries.view(), count, lanes), head, piece,
+                    group.to_shares(keys.transposed().after(queries.view(), count, lanes), head, piece,
                                     computed.data());
                 }
                 const float* signed_shares = row.is_long() ? computed.data() : shares + group.first_share_of(head);
@@ -233,11 +235,11 @@ void Attention::backward(const Arrays& inputs, const float* shares, Columns grad
                 }
                 value_gradient.add(outer.after(dropped.transposed_view(), seen, lanes), piece.keys.first);
                 key_gradient.add(queries.after(slopes.transposed_view(), seen, lanes), piece.keys.first);
-                group.write_by_query(group.turned(keys.after(slopes.view(), count, lanes), position, -1),
+                group.write_by_query(group.rotated(keys.after(slopes.view(), count, lanes), position, -1),
                                      gradients.query, head, piece.queries);
             }
         }
-        group.write_by_key(group.turned(std::move(key_gradient), 0, -1), gradients.key);
+        group.write_by_key(group.rotated(std::move(key_gradient), 0, -1), gradients.key);
         group.write_by_key(value_gradient, gradients.value);
     });
 }

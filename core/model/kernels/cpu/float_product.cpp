@@ -19,7 +19,7 @@ constexpr std::int64_t most_tile_rows = 6;
 constexpr std::int64_t block_columns = 256;
 constexpr std::int64_t block_floats = std::int64_t{32} * 1024;
 constexpr std::int64_t block_tiles = 64;
-/// A line of the next block is asked for after this many columns of a tile. Asking more often gains nothing.
+/// One cache line of the next block is prefetched per this many columns of a tile. More prefetching gains nothing.
 constexpr std::int64_t columns_per_line = 8;
 
 struct Range {
@@ -67,7 +67,7 @@ private:
 
 /// Up to 6 rows and 16 columns of the result, over one block's columns of the factors.
 struct Tile {
-    /// [depth, rows]
+    /// The left factor, depth × rows.
     const float* left;
     const Strips::Column* right;
     std::int64_t depth;
@@ -115,7 +115,7 @@ template <int Rows>
     }
     next_block = ahead;
 
-    // A copy, since for all the compiler knows, storing a vector changes any member.
+    // The tile is copied because the compiler must assume that storing a vector may change any of its members.
     const auto target = tile;
     if (target.width < Strips::height) {
         float spilled[Rows][Strips::height];
@@ -147,7 +147,7 @@ template <int Rows>
 constexpr std::array tile_of_rows = {&multiply_tile<1>, &multiply_tile<2>, &multiply_tile<3>,
                                      &multiply_tile<4>, &multiply_tile<5>, &multiply_tile<6>};
 
-/// Cuts the result into tasks, each a group of tiles by a band of strips, and a task's sums into steps of a block.
+/// Cuts the result into tasks, each a group of tiles by a band of strips. A task adds up its sums one block at a time.
 class Product {
 public:
     Product(const Strided<float>& left, const Strided<float>& right, const float* bias, float* result)
@@ -156,12 +156,12 @@ public:
           depth_(std::clamp<std::int64_t>(left.columns, 1, block_columns)),
           steps_(std::max<std::int64_t>(1, parts_in(left.columns, depth_))), groups_(parts_in(tiles_, block_tiles)),
           lefts_(std::make_unique_for_overwrite<float[]>(left.rows * left.columns)) {
-        // Every thread gets as many tasks.
+        // Every thread gets the same number of tasks.
         const std::int64_t threads = omp_get_max_threads();
         const auto multiple = threads / std::gcd(threads, groups_);
         const auto fewest = parts_in(strips_, block_floats / (depth_ * Strips::height));
         bands_ = std::min(strips_, parts_in(fewest, multiple) * multiple);
-        // Here, since an exception cannot leave a parallel region.
+        // The strips are allocated here, since an exception cannot leave a parallel region.
         for (std::int64_t thread = 0; thread < threads; ++thread) {
             rights_.emplace_back(parts_in(strips_, bands_), depth_);
         }

@@ -7,7 +7,7 @@ namespace eigenscope::model::cpu {
 
 /// activation(gate) ⊙ factor, and its derivatives. The result is rows × width.
 struct Gate {
-    /// The two inputs, or their gradients: apart, or as the halves of one array's rows.
+    /// The two inputs, or their gradients. They are either separate arrays or the halves of one array's rows.
     struct Halves {
         Array gate;
         Array factor;
@@ -16,7 +16,7 @@ struct Gate {
     Instructions instructions;
     std::int64_t rows;
     std::int64_t width;
-    /// SiLU, or else GELU.
+    /// Whether the activation is SiLU rather than GELU.
     bool is_silu;
     /// Whether both of the `Halves` are one array, 2 · width wide.
     bool is_joint;

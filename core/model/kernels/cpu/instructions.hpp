@@ -4,7 +4,8 @@
 
 namespace eigenscope::model::cpu {
 
-/// Every kernel is compiled once for each of these, so that one binary suits any x86-64 processor. From narrow to wide.
+/// Every kernel is compiled once for each of these, so that one binary suits any x86-64 processor. They are ordered
+/// from narrow to wide.
 enum class Instructions { sse2, avx2, avx512 };
 
 Instructions widest_instructions();

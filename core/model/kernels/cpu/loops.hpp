@@ -1,6 +1,6 @@
 #pragma once
 
-// What the kernels' sources share. It needs the compiler options of this folder.
+// Helpers that the kernels' sources share. They need the compiler options of this folder.
 
 #include "core/model/kernels/cpu/array.hpp"
 #include "core/model/kernels/cpu/instructions.hpp"
@@ -12,7 +12,7 @@
 
 namespace eigenscope::model::cpu {
 
-/// Floats in a vector register.
+/// The number of floats in a vector register.
 template <int Count>
 using Lanes = std::integral_constant<int, Count>;
 

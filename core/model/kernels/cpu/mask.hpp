@@ -10,12 +10,12 @@ struct Mask {
     std::uint64_t seed = 0;
     double rate = 0;
 
-    /// A draw of 32 bits that is below it drops its value.
+    /// A value is dropped if its 32-bit draw is below this threshold.
     std::uint32_t threshold() const { return static_cast<std::uint32_t>(rate * 0x1p32); }
     float factor_if_kept() const { return static_cast<float>(1 / (1 - rate)); }
 
-    /// 0 with the probability `rate`, and else 1 / (1 − rate). Elements 2i and 2i + 1 share the i-th draw of
-    /// Random(seed).
+    /// Each factor is 0 with probability `rate`, and otherwise 1 / (1 − rate). Elements 2i and 2i + 1 share the i-th
+    /// draw of Random(seed).
     void draw(std::int64_t first, std::int64_t count, float* factors) const {
         if (rate == 0) {
             std::fill_n(factors, count, 1);

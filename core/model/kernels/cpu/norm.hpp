@@ -13,8 +13,8 @@ struct AddAndNorm {
     std::int64_t width;
     Mask mask;
     const float* gain;
-    /// What `forward` leaves for `backward`, unless they are null: each row before the gain and the shift, and one
-    /// over its deviation.
+    /// Unless these are null, `forward` fills them for `backward` with each row before the gain and the shift, and with
+    /// the inverse of its standard deviation.
     float* normalised;
     float* inverse_deviations;
 
@@ -29,7 +29,7 @@ struct AddAndNorm {
     struct Gradients {
         float* residual;
         Array product;
-        /// groups × 3 × width, starting at zero: the bias's, the gain's and the shift's.
+        /// The gradients of the bias, the gain and the shift, groups × 3 × width. They must start at zero.
         float* sums;
     };
 
@@ -44,14 +44,14 @@ struct Norm {
     std::int64_t width;
     Array input;
     const float* gain;
-    /// Whether each row loses its mean.
+    /// Whether each row's mean is subtracted, which is false for an RMS norm.
     bool centres;
-    /// rows × 2, which `forward` leaves for `backward`: that mean, and one over the deviation from it.
+    /// Each row's subtracted mean and inverse standard deviation, rows × 2, which `forward` leaves for `backward`.
     float* moments;
 
     /// `shift` may be null.
     void forward(const float* shift, float epsilon, Array output) const;
-    /// `sums` is groups × 2 × width, starting at zero: the gain's gradient and the shift's.
+    /// `sums` receives the gradients of the gain and the shift, groups × 2 × width. It must start at zero.
     void backward(Array gradient, Array input_gradient, float* sums) const;
 };
 

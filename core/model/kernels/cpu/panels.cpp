@@ -5,9 +5,9 @@
 namespace eigenscope::model::cpu {
 namespace {
 
-/// Few enough columns that each is read as a stream.
+/// Few columns are read at once, so that each is read as a stream.
 constexpr std::int64_t pairs_at_once = 4;
-/// Bfloat16 values in a line of the cache.
+/// The number of bfloat16 values in a cache line.
 constexpr std::int64_t line = 32;
 
 /// The permutation that takes lanes from two registers in turn, out of their lower halves or their upper ones.
@@ -24,8 +24,8 @@ constexpr auto turns(bool upper) {
 template <typename Lane>
 constexpr std::array turns_by_half = {turns<Lane>(false), turns<Lane>(true)};
 
-/// A weight comes from main memory, whose own prefetching stops at every page.
-void ask_for(const std::uint16_t* values) {
+/// Weights come from main memory, and the hardware's prefetching stops at every page boundary.
+void prefetch(const std::uint16_t* values) {
     __builtin_prefetch(values, /*rw=*/0, /*locality=*/2);
 }
 
@@ -48,7 +48,7 @@ void Panels::fill() const {
 }
 
 void Panels::fill_from_rows(std::int64_t top) const {
-    // Copies, since for all the compiler knows, storing a vector changes any member.
+    // Members are copied because the compiler must assume that storing a vector may change any of them.
     const auto matrix = matrix_;
     const auto depth = depth_;
     auto* target = (*this)[top / height];
@@ -59,7 +59,7 @@ void Panels::fill_from_rows(std::int64_t top) const {
         for (std::int64_t row = 0; row < lanes; ++row) {
             const auto mask = top + row < matrix.rows ? mask_of(matrix.columns - 2 * first) : 0;
             square[0][row] = _mm512_maskz_loadu_epi16(mask, values + row * matrix.row_stride + 2 * first);
-            ask_for(values + lanes * matrix.row_stride + (first + row) * line);
+            prefetch(values + lanes * matrix.row_stride + (first + row) * line);
         }
         // Four perfect shuffles transpose 16 × 16 pairs.
 #pragma GCC unroll 4
@@ -93,7 +93,7 @@ void Panels::fill_from_columns(std::int64_t first_pair) const {
                 const auto order = _mm512_loadu_si512(turns_by_half<std::uint16_t>[half].data());
                 _mm512_store_si512(&(*this)[panel][pair].of_row[half * lanes],
                                    _mm512_permutex2var_epi16(even, order, odd));
-                ask_for(next);
+                prefetch(next);
             }
         }
     }

@@ -11,7 +11,7 @@ namespace eigenscope::model::cpu {
 /// columns. Past the matrix's edges it holds zeros.
 class Panels {
 public:
-    /// Of 32 bits in a register.
+    /// The number of 32-bit lanes in a vector register.
     static constexpr std::int64_t lanes = 16;
     static constexpr std::int64_t height = 2 * lanes;
 
@@ -20,7 +20,7 @@ public:
         std::array<std::uint32_t, height> of_row;
     };
 
-    /// The first `count` of 32 lanes.
+    /// A bit mask that selects the first `count` of 32 lanes.
     static constexpr std::uint32_t mask_of(std::int64_t count) {
         return (std::uint64_t{1} << std::clamp<std::int64_t>(count, 0, height)) - 1;
     }
@@ -32,7 +32,7 @@ public:
 
     std::int64_t rows() const { return matrix_.rows; }
     std::int64_t count() const { return count_; }
-    /// Pairs in a panel.
+    /// The number of column pairs in a panel.
     std::int64_t depth() const { return depth_; }
     Pairs* operator[](std::int64_t panel) const { return pairs_.get() + panel * depth_; }
 

@@ -25,7 +25,7 @@ using RowSums = __m512[2];
     }
     auto* values = static_cast<float*>(result.data) + first;
     if (mask == Panels::mask_of(Panels::height) && reinterpret_cast<std::uintptr_t>(values) % sizeof(__m512) == 0) {
-        // A gradient is not read before the update's end, so it goes past the caches, which need not fetch it first.
+        // A gradient is not read before the update's end, so it bypasses the caches, which saves fetching it first.
         _mm512_stream_ps(values, sums[0]);
         _mm512_stream_ps(values + lanes, sums[1]);
     } else {
@@ -34,7 +34,7 @@ using RowSums = __m512[2];
     }
 }
 
-/// The result's rows from `top` on, in the columns of one of the right factor's panels.
+/// Computes a tile of the result: the rows from `top` on, in the columns of one of the right factor's panels.
 [[gnu::target("avx512bw,avx512bf16"), gnu::flatten]] void multiply_tile(const Panels& left, const Panels& right,
                                                                         const float* bias, Array result,
                                                                         std::int64_t top, std::int64_t panel) {

@@ -15,7 +15,7 @@ public:
     /// Rows are padded with zeros to a multiple of this, so that a product has no ragged edge.
     static constexpr std::int64_t tile_width = 16;
 
-    /// Any matrix as the left factor of a product.
+    /// A strided view of any matrix, for use as the left factor of a product.
     struct View {
         const float* values;
         std::int64_t row_stride;
@@ -41,7 +41,7 @@ public:
     View view() const { return {values_.get(), stride_, 1}; }
     View transposed_view() const { return {values_.get(), 1, stride_}; }
 
-    /// From and to a block of a larger matrix, whose rows are `stride` apart.
+    /// `read` and `write` copy from and to a block of a larger matrix, whose rows are `stride` apart.
     void read(Array source, std::int64_t first, std::int64_t stride) {
         for (std::int64_t row = 0; row < rows_; ++row) {
             source.read(first + row * stride, columns_, (*this)[row]);
@@ -53,7 +53,7 @@ public:
         }
     }
 
-    /// `other` is as wide.
+    /// Adds `other`, which must have the same width, to the rows from `first_row` on.
     void add(const SmallMatrix& other, std::int64_t first_row) {
         std::transform(other[0], other[other.rows_], (*this)[first_row], (*this)[first_row], std::plus());
     }

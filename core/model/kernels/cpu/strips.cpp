@@ -5,12 +5,12 @@
 namespace eigenscope::model::cpu {
 namespace {
 
-/// Columns that one transposition takes.
+/// The number of columns that are transposed at once.
 constexpr std::int64_t quad = 4;
 
 } // namespace
 
-// An odd stride keeps the strips out of each other's sets of the cache.
+// An odd stride keeps the strips from competing for the same cache sets.
 Strips::Strips(std::int64_t count, std::int64_t depth)
     : stride_(depth | 1), columns_(std::make_unique_for_overwrite<Column[]>(count * stride_)) {}
 
@@ -59,7 +59,7 @@ void Strips::transpose_in(const Strided<float>& block, std::int64_t rows, std::i
 }
 
 void Strips::copy_in(const Strided<float>& block, std::int64_t rows) {
-    // Copies, since for all the compiler knows, storing a vector changes any member.
+    // Members are copied because the compiler must assume that storing a vector may change any of them.
     const auto source = block;
     const auto stride = stride_;
     auto* target = columns_.get();

@@ -11,7 +11,7 @@ namespace eigenscope::model::cpu {
 /// last row it holds zeros.
 class Strips {
 public:
-    /// Floats in a register.
+    /// The number of floats in a vector register.
     static constexpr std::int64_t lanes = 8;
     static constexpr std::int64_t height = 2 * lanes;
 
@@ -19,7 +19,7 @@ public:
         std::array<float, height> of_row;
     };
 
-    /// With room for `count` strips of `depth` columns.
+    /// Allocates room for `count` strips of `depth` columns.
     Strips(std::int64_t count, std::int64_t depth);
 
     void fill(const Strided<float>& block);

@@ -10,7 +10,7 @@ void on_every_thread(const std::function<void()>& work) {
     std::exception_ptr failure;
 #pragma omp parallel
     {
-        // Kernels plan for this many. It holds until the region ends.
+        // Kernels divide their work by this thread count. The setting lasts until the region ends.
         omp_set_num_threads(1);
         try {
             work();

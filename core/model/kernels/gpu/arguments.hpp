@@ -1,6 +1,6 @@
 #pragma once
 
-// What the host hands to the kernels of kernels.cu. NVRTC compiles this too, and has no standard headers.
+// The arguments of the kernels of kernels.cu. NVRTC compiles this file too, and has no standard headers.
 namespace eigenscope::model::gpu {
 
 using Index = long long;
@@ -8,12 +8,12 @@ using Bits = unsigned long long;
 
 constexpr int warp_threads = 32;
 constexpr int most_threads = 1024;
-/// A thread asks for this many values before it waits for the first.
+/// A thread starts loading this many values before it waits for the first.
 constexpr int values_per_thread = 4;
-/// In kernels that take their values in any order.
+/// The number of threads in a block, for elementwise kernels.
 constexpr int usual_threads = 256;
 constexpr int values_per_block = usual_threads * values_per_thread;
-/// A kernel that sums over rows gives one sum for each part of so many.
+/// A kernel that sums over rows gives one partial sum for each part of this many rows.
 constexpr int part_rows = 512;
 
 /// Contiguous float32 or bfloat16 values.
@@ -22,12 +22,12 @@ struct Array {
     bool is_bfloat16;
 };
 
-/// As cpu::Mask, whose seed is `seed` xor what `key` points to. A graph fixes the first and can renew the second.
+/// The same mask as a cpu::Mask with the seed `seed` xor `*key`. A graph fixes `seed`, but `*key` can change.
 struct Mask {
-    /// May be null.
+    /// The key may be null.
     const Bits* key;
     Bits seed;
-    /// A draw below it drops its value.
+    /// A value is dropped if its 32-bit draw is below this threshold.
     unsigned threshold;
     float factor_if_kept;
 };
@@ -35,20 +35,20 @@ struct Mask {
 /// The norm of each row of input + dropout(product + bias).
 struct Norm {
     Index rows;
-    /// At most most_threads · values_per_thread.
+    /// The width is at most most_threads · values_per_thread.
     int width;
-    /// False for an RMS norm.
+    /// Whether each row's mean is subtracted, which is false for an RMS norm.
     bool centres;
     float epsilon;
     Array input;
-    /// These three may be null, the bias only with the product.
+    /// These three may be null. Without a product, the bias must be null too.
     Array product;
     const float* bias;
     const float* shift;
     Mask mask;
     const float* gain;
     Array output;
-    /// What the backward pass needs; null if none follows.
+    /// These are kept for the backward pass, and are null if none follows.
     float* normalised;
     float* inverse_deviations;
 
@@ -80,14 +80,14 @@ struct AdamW {
         const float* gradient;
         float* first_moment;
         float* second_moment;
-        /// The bfloat16 copy; may be null.
+        /// The weight's bfloat16 copy, which may be null.
         void* rounded;
         Index count;
         float peak_rate;
         float weight_decay;
     };
 
-    /// A kernel's arguments may take 4 KB.
+    /// A kernel's arguments are limited to 4 KB.
     static constexpr int most_weights = 64;
 
     Weight weights[most_weights];
@@ -98,11 +98,11 @@ struct AdamW {
     float first_share;
     float second_share;
     float epsilon;
-    /// On the device: this update's number, its share of the peak rate, and what divides the gradient.
+    /// Device pointers to this update's number, its share of the peak rate, and the divisor of the gradient.
     const float* step;
     const float* rate_share;
     const float* divisor;
-    /// Unless it is 0, nothing changes.
+    /// The update is skipped unless this value is 0.
     const float* halted;
 };
 

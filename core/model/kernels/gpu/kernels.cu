@@ -62,7 +62,7 @@ __device__ float sum_over_block(float value) {
     return sum;
 }
 
-/// For sums over rows. A block takes one part's rows in 32 neighbouring columns, and its warps take the rows in turn.
+/// Sums over rows. A block takes one part's rows in 32 neighbouring columns, and its warps take the rows in turn.
 class Column {
 public:
     __device__ Column(Index rows, int width) : rows_(rows), width_(width) {
@@ -71,7 +71,8 @@ public:
         index_ = blockIdx.x % blocks_per_part * warp_threads + threadIdx.x % warp_threads;
     }
 
-    /// Calls `load(slot, place)` for a few of this thread's rows, then `use` for the same, and so on to the last.
+    /// Goes through this thread's rows a few at a time, calling `load(slot, place)` on those and then `use(slot,
+    /// place)`.
     template <typename Load, typename Use>
     __device__ void for_own_rows(Load load, Use use) const {
         const Index end = (part_ + 1) * part_rows < rows_ ? (part_ + 1) * part_rows : rows_;
@@ -124,7 +125,7 @@ __device__ float normal_cumulative(float x) {
 
 } // namespace
 
-/// A block for each row.
+/// Each block takes one row.
 extern "C" __global__ __launch_bounds__(most_threads) void norm_forward(Norm norm) {
     const Index start = Index{blockIdx.x} * norm.width;
     float values[values_per_thread] = {};
@@ -160,7 +161,7 @@ extern "C" __global__ __launch_bounds__(most_threads) void norm_forward(Norm nor
     }
 }
 
-/// A block for each row.
+/// Each block takes one row.
 extern "C" __global__ __launch_bounds__(most_threads) void norm_backward(Norm norm) {
     const Index start = Index{blockIdx.x} * norm.width;
     const float inverse_deviation = norm.inverse_deviations[blockIdx.x];
@@ -185,7 +186,7 @@ extern "C" __global__ __launch_bounds__(most_threads) void norm_backward(Norm no
     });
 }
 
-/// By columns, after `norm_backward`.
+/// Sums the gradients over rows, with the blocks laid out by `Column`. It runs after `norm_backward`.
 extern "C" __global__ __launch_bounds__(most_threads) void norm_sums(Norm norm) {
     const Column column(norm.rows, norm.width);
     float slopes[values_per_thread] = {};
@@ -210,7 +211,7 @@ extern "C" __global__ __launch_bounds__(most_threads) void norm_sums(Norm norm) 
     column.write_sum(of_shift, norm.sums, 2, 3);
 }
 
-/// A block for each `values_per_block` of a row.
+/// Each block takes `values_per_block` values of a row.
 extern "C" __global__ void gelu_forward(Gelu gelu) {
     const unsigned blocks_per_row = (gelu.width + values_per_block - 1) / values_per_block;
     const int first = blockIdx.x % blocks_per_row * values_per_block;
@@ -224,7 +225,7 @@ extern "C" __global__ void gelu_forward(Gelu gelu) {
     });
 }
 
-/// By columns.
+/// The blocks are laid out by `Column`.
 extern "C" __global__ __launch_bounds__(most_threads) void gelu_backward(Gelu gelu) {
     const Column column(gelu.rows, gelu.width);
     float values[values_per_thread] = {};
@@ -244,7 +245,7 @@ extern "C" __global__ __launch_bounds__(most_threads) void gelu_backward(Gelu ge
     column.write_sum(sum, gelu.sums, 0, 1);
 }
 
-/// A block for each `values_per_block` of a weight. It clips, updates and rounds in one pass over memory.
+/// Each block takes `values_per_block` values of a weight, and clips, updates and rounds them in one pass over memory.
 extern "C" __global__ void adamw(AdamW update) {
     if (*update.halted != 0) {
         return;

@@ -24,7 +24,7 @@ template <typename Arguments>
 struct Call {
     const Program* program;
     Arguments arguments;
-    /// What the mask's key points to, if anything.
+    /// Owns the memory that the mask's key points to, if it has a key.
     at::Tensor key;
 
     void launch(const std::string& name, std::int64_t blocks, int threads) {

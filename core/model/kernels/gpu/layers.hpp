@@ -2,12 +2,12 @@
 
 #include "core/model/kernels/normalise.hpp"
 
-// What ties the kernels of kernels.cu to tensors and to autograd.
+// Connects the kernels of kernels.cu to tensors and to autograd.
 namespace eigenscope::model::gpu {
 
 /// Whether `normalise` takes rows of this width.
 bool can_normalise(std::int64_t width);
-/// The norm of input + dropout(branch), rounded to `precision`. Without a branch, its product is undefined.
+/// The norm of input + dropout(branch), rounded to `precision`. For no branch, leave `branch.product` undefined.
 at::Tensor normalise(const Program& program, const at::Tensor& input, const Unsummed& branch, const KeyedMask& mask,
                      const NormFactors& norm, at::ScalarType precision);
 

@@ -18,7 +18,7 @@ extern const char* const gpu_kernels;
 namespace eigenscope::model::gpu {
 namespace {
 
-/// Machine code for the card; empty if it cannot be had.
+/// Returns machine code for the card, or an empty string if the kernels cannot be compiled.
 std::string compile_for(const Gpu& gpu) {
     // LibTorch depends on the NVRTC of its own CUDA.
     const SharedLibrary nvrtc(fmt::format("libnvrtc.so.{}", at::detail::getCUDAHooks().versionCUDART() / 1000));
@@ -43,7 +43,7 @@ std::string compile_for(const Gpu& gpu) {
 template <typename... Arguments>
 void call_driver(const char* name, Arguments... arguments) {
     if (const int code = cuda_library().call(name, arguments...); code != 0) {
-        // As LibTorch words it, so that a full or busy card is known by the same signs.
+        // The message is worded as LibTorch's are, so that a full or busy card is recognised from the same text.
         const char* text = "unknown error";
         cuda_library().call("cuGetErrorString", code, &text);
         TORCH_CHECK(false, "CUDA error: ", text, " (in ", name, ")");
@@ -56,12 +56,12 @@ public:
         int handle = 0;
         call_driver("cuDeviceGet", &handle, int{device.index()});
         call_driver("cuDevicePrimaryCtxRetain", &context_, handle);
-        const Entered entered(context_);
+        const ContextGuard guard(context_);
         call_driver("cuModuleLoadData", &module_, code.data());
     }
 
     void launch(const std::string& name, std::int64_t blocks, int threads, void* arguments) const override {
-        const Entered entered(context_);
+        const ContextGuard guard(context_);
         void* kernel = nullptr;
         call_driver("cuModuleGetFunction", &kernel, module_, name.c_str());
         call_driver("cuLaunchKernel", kernel, static_cast<unsigned>(blocks), 1U, 1U, static_cast<unsigned>(threads), 1U,
@@ -70,9 +70,9 @@ public:
 
 private:
     /// A thread has no context before its first call to CUDA's run time, or may have another card's.
-    struct Entered {
-        explicit Entered(void* context) { call_driver("cuCtxPushCurrent_v2", context); }
-        ~Entered() {
+    struct ContextGuard {
+        explicit ContextGuard(void* context) { call_driver("cuCtxPushCurrent_v2", context); }
+        ~ContextGuard() {
             void* context = nullptr;
             cuda_library().call("cuCtxPopCurrent_v2", &context);
         }

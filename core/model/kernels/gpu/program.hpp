@@ -16,7 +16,7 @@ public:
     virtual void launch(const std::string& name, std::int64_t blocks, int threads, void* arguments) const = 0;
 };
 
-/// Compiles them for a GPU at the first call. Null where NVRTC is missing or does not know the card.
+/// Compiles the kernels for a GPU at the first call. Returns null if NVRTC is missing or does not know the card.
 const Program* program_for(c10::Device device);
 
 } // namespace eigenscope::model::gpu
