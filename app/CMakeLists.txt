@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-# What both programs need to talk to a terminal.
+# The terminal code that both programs share.
 add_library(eigenscope_terminal STATIC completion.cpp terminal.cpp)
 eigenscope_defaults(eigenscope_terminal)
 target_link_libraries(eigenscope_terminal PUBLIC eigenscope_base CLI11::CLI11)

@@ -10,7 +10,7 @@
 namespace eigenscope::app {
 namespace {
 
-/// Each with its description.
+/// Pairs of a completion and its description.
 using Candidates = std::vector<std::pair<std::string, std::string>>;
 
 /// CLI11 shows a set of allowed values only in the type's name, as "TEXT:{a,b}".
@@ -30,7 +30,7 @@ Candidates candidates_for(const CLI::App& command, const std::string& previous, 
         option != nullptr && option->get_items_expected_max() > 0) {
         return values_of(*option);
     }
-    // An empty group hides a command or an option from the help too.
+    // An empty group hides a command or an option from the help, so it is not offered here either.
     const auto is_shown = [](const auto* part) { return !part->get_group().empty(); };
     Candidates candidates;
     if (word.starts_with('-')) {
@@ -68,7 +68,7 @@ void complete(const CLI::App& program, std::vector<std::string> words, const Han
 
 void add_completion_command(CLI::App& program, const HandOver& hand_over) {
     const auto words = std::make_shared<std::vector<std::string>>();
-    auto& command = *program.add_subcommand("complete", "What a shell could put for the last word")->group("");
+    auto& command = *program.add_subcommand("complete", "Print the shell completions of the last word")->group("");
     command.add_option("WORD", *words);
     command.callback([&program, words, hand_over] { complete(program, *words, hand_over); });
 }

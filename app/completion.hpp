@@ -10,11 +10,11 @@ class App;
 
 namespace eigenscope::app {
 
-/// Becomes the program that parses a command's options in this one's place, with these arguments.
+/// Replaces this process with the program that parses a command's options, and passes it these arguments.
 using HandOver = std::function<void(const std::vector<std::string>& arguments)>;
 
-/// The hidden command `complete -- WORD...`, which the shells' scripts in packaging/completion call. It prints what
-/// could stand for the last word, one "candidate<TAB>description" a line, and nothing where a file's name is wanted.
+/// Adds the hidden command `complete -- WORD...`, which the shell scripts in packaging/completion call. It prints the
+/// completions of the last word, one "candidate<TAB>description" per line, and nothing if a file name is expected.
 void add_completion_command(CLI::App& program, const HandOver& hand_over = {});
 
 } // namespace eigenscope::app

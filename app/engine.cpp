@@ -47,10 +47,11 @@ struct EngineArguments {
 };
 
 void add_runtime_options(CLI::App& command, EngineArguments& arguments) {
-    command.add_option("--precision", arguments.precision, "auto is bf16 where the device has it")
+    command.add_option("--precision", arguments.precision,
+                       "The floating-point precision; auto uses bf16 if the device supports it")
         ->check(CLI::IsMember({"auto", "fp32", "bf16"}))
         ->capture_default_str();
-    command.add_option("--device", arguments.device, "auto takes a GPU where there is one")
+    command.add_option("--device", arguments.device, "The device to compute on; auto uses a GPU if there is one")
         ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
         ->capture_default_str();
 }
@@ -65,7 +66,7 @@ void note_load_report(const train::LoadReport& report, const Progress& progress)
     }
 }
 
-/// All that the small files can show to be wrong, so that the weights are not fetched in vain.
+/// Checks the model's configuration and tokeniser first, so that the weights of an unusable model are not downloaded.
 void check_before_download(const EngineArguments& arguments, bool has_length, const Progress& progress) {
     if (std::filesystem::exists(arguments.model)) {
         return;
@@ -80,7 +81,7 @@ void check_before_download(const EngineArguments& arguments, bool has_length, co
 }
 
 void embed(const EngineArguments& arguments) {
-    // No file of a model's is HDF5, so earlier vectors in its folder may be replaced.
+    // A model's folder has no HDF5 file of its own, so an .h5 output there overwrites at most earlier embeddings.
     store::guard_output(arguments.out, {arguments.file, arguments.out.ends_with(".h5") ? "" : arguments.model});
     const auto progress = terminal_progress();
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
@@ -99,7 +100,7 @@ void embed(const EngineArguments& arguments) {
     store::write_embedding_set(arguments.out, set);
 }
 
-/// A run reads new rows as it read its own, unless told otherwise.
+/// By default, a run's model uses the text columns, length and precision that it was trained with.
 void predict(EngineArguments arguments, const CLI::App& command) {
     const auto progress = terminal_progress();
     std::vector<std::string> text_columns;
@@ -149,61 +150,73 @@ void export_model(const EngineArguments& arguments) {
 }
 
 void add_user_commands(CLI::App& program, EngineArguments& arguments) {
-    auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows");
-    embedding.add_option("FILE", arguments.file, "The rows to embed")->required();
-    embedding.add_option("--model", arguments.model, "A hub id, a model's folder or a run's folder")->required();
+    auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a data file's texts");
+    embedding.add_option("FILE", arguments.file, "The data file whose texts to embed")->required();
+    embedding.add_option("--model", arguments.model,
+                         "The model, as a Hugging Face id, a model's folder or a run's folder")->required();
     embedding.add_option("--out", arguments.out, "The HDF5 file to write")->required();
     add_read_options(embedding, arguments.reading);
-    embedding.add_option("--max-length", arguments.max_length, "Tokens a row, special ones included")
+    embedding.add_option("--max-length", arguments.max_length,
+                         "The maximum number of tokens per row, including special tokens")
         ->capture_default_str();
-    embedding.add_flag("--mean-padding", arguments.mean_padding, "Average the padding up to --max-length into [MEAN]");
+    embedding.add_flag("--mean-padding", arguments.mean_padding,
+                       "Pad each row to --max-length, and include the padding in the [MEAN] average");
     add_runtime_options(embedding, arguments);
     embedding.callback([&] { embed(arguments); });
 
     auto& exporting =
-        *program.add_subcommand("export-model", "Write a run's model as a folder that transformers loads");
-    exporting.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
-    exporting.add_option("--out", arguments.out, "A new or empty folder")->required();
+        *program.add_subcommand("export-model",
+                                "Export a run's fine-tuned model as a folder that transformers can load");
+    exporting.add_option("RUN", arguments.model, "The run's folder in its workspace")->required()
+        ->check(CLI::ExistingDirectory);
+    exporting.add_option("--out", arguments.out, "The folder to write to, which must be new or empty")->required();
     exporting.callback([&] { export_model(arguments); });
 
-    auto& predicting = *program.add_subcommand("predict", "Print a file's rows with a model's predictions, as CSV");
-    predicting.add_option("FILE", arguments.file, "The rows to predict")->required();
-    predicting.add_option("--model", arguments.model, "A run's folder, or a fine-tuned model's folder or hub id")
+    auto& predicting = *program.add_subcommand("predict",
+                                               "Print a data file's rows with a model's predictions, as CSV");
+    predicting.add_option("FILE", arguments.file, "The data file whose rows to predict")->required();
+    predicting.add_option("--model", arguments.model,
+                          "The model, as a run's folder, or a fine-tuned model's folder or Hugging Face id")
         ->required();
     add_text_options(predicting, arguments.reading);
     add_format_options(predicting, arguments.reading);
     predicting.add_option("--max-length", arguments.max_length,
-                          "Tokens a row; by default the run's, or else all that the model takes");
+                          "The maximum number of tokens per row (default: the run's setting, or else the model's "
+                          "limit)");
     predicting
-        .add_option("--kind", arguments.kind, "What a fine-tuned model's head predicts, where its files do not say")
+        .add_option("--kind", arguments.kind,
+                    "The kind of task that the model was fine-tuned on, if its files do not say")
         ->check(CLI::IsMember(analysis::task_kind_names()));
     add_runtime_options(predicting, arguments);
-    predicting.get_option("--precision")->description("By default the run's, or else auto")->default_str("");
+    predicting.get_option("--precision")
+        ->description("The floating-point precision (default: the run's setting, or else auto)")->default_str("");
     predicting.callback([&] { predict(arguments, predicting); });
 }
 
 void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
-    auto& training = *program.add_subcommand("train", "Run one queued run of a workspace");
-    training.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
+    auto& training = *program.add_subcommand("train", "Train one queued run of a workspace");
+    training.add_option("RUN", arguments.model, "The run's folder in its workspace")->required()
+        ->check(CLI::ExistingDirectory);
     training.callback([&] {
         run::Resident resident;
         run::execute(arguments.model, resident, stop_on_signals());
     });
 
-    auto& working = *program.add_subcommand("work", "Run the runs that a queue orders on standard input");
-    working.add_option("WORKSPACE", arguments.model, "Their workspace")->required();
+    auto& working = *program.add_subcommand("work", "Train the runs whose ids a queue sends on standard input");
+    working.add_option("WORKSPACE", arguments.model, "The workspace folder")->required();
     working.callback([&] { run::work(arguments.model, STDIN_FILENO, stop_on_signals()); });
 
     auto& layers = *program.add_subcommand("layers", "Write a first or last snapshot with every layer's vectors");
-    layers.add_option("RUN", arguments.model, "The run's folder")->required()->check(CLI::ExistingDirectory);
-    layers.add_option("STEP", arguments.step, "0, or the last")->required();
+    layers.add_option("RUN", arguments.model, "The run's folder in its workspace")->required()
+        ->check(CLI::ExistingDirectory);
+    layers.add_option("STEP", arguments.step, "The step, which must be 0 or the run's last step")->required();
     layers.add_option("SPLIT", arguments.split, "The split's name")->required();
     layers.add_option("OUT", arguments.out, "The HDF5 file to write")->required();
     layers.callback(
         [&] { run::write_lower_layers(arguments.model, arguments.step, arguments.split, arguments.out, {}); });
 
     auto& answering =
-        *program.add_subcommand("answer", "Give the vectors and predictions of texts that a window types");
+        *program.add_subcommand("answer", "Compute the vectors and predictions of texts that are typed in the window");
     answering.add_option("WORKSPACE", arguments.model, "The runs' workspace")->required();
     answering.callback([&] { run::answer_texts(arguments.model); });
 
@@ -243,7 +256,7 @@ int main(int argument_count, char** argument_texts) {
         add_completion_command(program);
     });
 #ifndef __SANITIZE_ADDRESS__
-    // Every file is closed by now, and LibTorch would only spend time withdrawing its operators.
+    // Every file is closed by now, and a normal exit would only spend time unregistering LibTorch's operators.
     std::fflush(nullptr);
     std::_Exit(status);
 #endif

@@ -82,9 +82,8 @@ bool is_ignored(int signal) {
     return ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
-/// Makes the write that raises it fail with a cause instead. Unlike SIG_IGN, programs that we start do not inherit
-/// this.
-void survive(int signal) {
+/// Makes a write that raises this signal fail with an error. Unlike SIG_IGN, child programs do not inherit the handler.
+void catch_and_ignore(int signal) {
     struct sigaction action{};
     action.sa_handler = [](int) {};
     action.sa_flags = SA_RESTART;
@@ -94,7 +93,7 @@ void survive(int signal) {
 } // namespace
 
 int run_program(int argument_count, char** arguments, const std::function<void(CLI::App&)>& define_commands) {
-    survive(SIGXFSZ);
+    catch_and_ignore(SIGXFSZ);
     CLI::App program;
     try {
         program.set_version_flag("--version", "eigenscope " EIGENSCOPE_VERSION);
@@ -135,8 +134,8 @@ std::stop_token stop_on_signals() {
     if (!is_ignored(SIGHUP)) {
         ::sigaction(SIGHUP, &action, nullptr);
     }
-    // Ctrl-C also ends the `tee` that the progress may go to, and the checkpoints are still to be waited for.
-    survive(SIGPIPE);
+    // Ctrl-C also ends a `tee` that receives the progress, but this process must still wait for the checkpoints.
+    catch_and_ignore(SIGPIPE);
     action.sa_flags |= SA_RESETHAND;
     ::sigaction(SIGINT, &action, nullptr);
     return source.get_token();

@@ -1,4 +1,4 @@
-// Takes the widgets' place in a build without Qt.
+// Replaces the entry points of widgets/ in a build without Qt.
 
 #include "core/base/error.hpp"
 #include "widgets/window/application.hpp"

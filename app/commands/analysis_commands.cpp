@@ -39,7 +39,7 @@ std::string analysis_json(const analysis::Spectrum& spectrum, const analysis::Me
             continue;
         }
         const std::size_t last_word = measure.name.rfind('_') + 1;
-        // "gm_5" goes under "gm", keyed "5".
+        // A measure such as "gm_5" is nested in the JSON, as ["gm"]["5"].
         auto& field = measure.name.find_first_not_of("0123456789", last_word) == std::string::npos
                           ? json[measure.name.substr(0, last_word - 1)][measure.name.substr(last_word)]
                           : json[measure.name];
@@ -67,7 +67,8 @@ void analyze(const AnalyzeOptions& options) {
     const store::EmbeddingSet set = options.input.read(progress);
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);
     if (vectors.rows < vectors.columns) {
-        progress.note(fmt::format("n = {} is below d = {}, which caps the rank", vectors.rows, vectors.columns));
+        progress.note(fmt::format("there are fewer rows (n = {}) than dimensions (d = {}), which caps the rank",
+                                  vectors.rows, vectors.columns));
     }
     analysis::MeasureValues values;
     if (!options.reference.empty()) {
@@ -128,21 +129,25 @@ void project(const ProjectOptions& options) {
 
 void add_analysis_commands(CLI::App& program) {
     const auto measured = std::make_shared<AnalyzeOptions>();
-    CLI::App* command = program.add_subcommand("analyze", "Measure the spectrum and collapse of embeddings");
+    CLI::App* command = program.add_subcommand("analyze",
+                                               "Measure the eigenvalue spectrum and collapse of an embeddings file");
     measured->input.add_to(*command);
-    command->add_option("--reference", measured->reference, "The same rows before fine-tuning, for the drift measures");
-    command->add_flag("--json", measured->json, "Print JSON, with the eigenvalues");
+    command->add_option("--reference", measured->reference,
+                        "Embeddings of the same rows before fine-tuning; adds measures of how far they moved");
+    command->add_flag("--json", measured->json, "Print JSON, which also lists the eigenvalues");
     command->callback([measured] { analyze(*measured); });
 
     const auto mapped = std::make_shared<ProjectOptions>();
-    command = program.add_subcommand("project", "Map embeddings to two dimensions");
+    command = program.add_subcommand("project", "Project embeddings to two dimensions with t-SNE or PCA");
     command->option_defaults()->always_capture_default();
     mapped->input.add_to(*command);
-    command->add_option("--out", mapped->out, "The CSV file for x, y and any --labels, in input order")->required();
-    command->add_option("--method", mapped->method, "How to map")->check(CLI::IsMember({"tsne", "pca"}));
-    command->add_option("--perplexity", mapped->tsne.perplexity, "Roughly how many neighbours t-SNE keeps close");
-    command->add_option("--iterations", mapped->tsne.iterations, "t-SNE's iterations");
-    command->add_option("--seed", mapped->tsne.seed, "The same seed gives the same map");
+    command->add_option("--out", mapped->out, "The CSV file to write: x, y and any --labels, with rows in input order")
+        ->required();
+    command->add_option("--method", mapped->method, "The projection method")->check(CLI::IsMember({"tsne", "pca"}));
+    command->add_option("--perplexity", mapped->tsne.perplexity,
+                        "t-SNE's perplexity, which is roughly how many neighbours it keeps close");
+    command->add_option("--iterations", mapped->tsne.iterations, "The number of t-SNE iterations");
+    command->add_option("--seed", mapped->tsne.seed, "t-SNE's random seed; the same seed gives the same map");
     command->callback([mapped] { project(*mapped); });
 }
 

@@ -42,27 +42,31 @@ void add_cluster_commands(CLI::App& program) {
     const auto arguments = std::make_shared<ClusterArguments>();
 
     auto& mirror =
-        *program.add_subcommand("mirror", "Keep a read-only copy of a workspace with rsync, without weights");
-    mirror.add_option("SOURCE", arguments->source, "The workspace, as HOST:PATH or a folder")->required();
-    mirror.add_option("COPY", arguments->folder, "A new or empty folder, or an earlier copy")->required();
-    mirror.add_option("--every", arguments->every, "Go on until Ctrl-C, with so many seconds between updates")
+        *program.add_subcommand("mirror", "Make or update a read-only copy of a workspace, without its weights");
+    mirror.add_option("SOURCE", arguments->source, "The workspace to copy with rsync, as HOST:PATH or a local folder")
+        ->required();
+    mirror.add_option("COPY", arguments->folder, "The folder to copy to, which must be new, empty or an earlier copy")
+        ->required();
+    mirror.add_option("--every", arguments->every,
+                      "Keep updating until Ctrl-C, waiting this many seconds between updates")
         ->check(CLI::Range(1, 86400));
     mirror.callback([arguments] {
         try {
             keep_mirror(*arguments);
         } catch (const Cancelled&) {
-            throw std::runtime_error("interrupted; the same command goes on where this one left off");
+            throw std::runtime_error("interrupted; run the same command again to continue");
         }
     });
 
-    auto& job = *program.add_subcommand("job", "What a Slurm job runs")->group("");
+    auto& job = *program.add_subcommand("job", "Train a batch of runs inside a Slurm job")->group("");
     job.add_option("WORKSPACE", arguments->folder)->required();
     job.add_option("BATCH", arguments->batch)->required();
     job.callback([arguments] {
         launch::slurm::run_job(store::Workspace::open(arguments->folder), arguments->batch, terminal_progress());
     });
 
-    auto& remote = *program.add_subcommand("remote", "What a launch over SSH runs on the host")->group("");
+    auto& remote = *program.add_subcommand("remote", "Serve a study that was launched on this host over SSH")
+        ->group("");
     remote.require_option(1);
     const auto* answers = remote.add_flag("--answer");
     remote.add_option("--queue", arguments->folder);

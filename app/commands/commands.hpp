@@ -4,16 +4,16 @@ namespace CLI {
 class App;
 }
 
-// Each adds its subcommands, whose callbacks do the work and throw on failure.
+// Each function adds the subcommands listed above it. Their callbacks do the work and throw on failure.
 namespace eigenscope::app {
 
 /// run, demo, template, methods, splits
 void add_study_commands(CLI::App& program);
-/// runs, pause, stop, resume
+/// runs, pause, stop, fetch, resume
 void add_run_commands(CLI::App& program);
-/// mirror, and what a Slurm job runs
+/// mirror, and the hidden commands that a Slurm job or an SSH host runs
 void add_cluster_commands(CLI::App& program);
-/// embed, export-model, record
+/// embed, export-model, predict, record, doctor
 void add_model_commands(CLI::App& program);
 /// data, tokenize
 void add_data_commands(CLI::App& program);
@@ -21,7 +21,7 @@ void add_data_commands(CLI::App& program);
 void add_analysis_commands(CLI::App& program);
 /// directprobe
 void add_direct_probe_command(CLI::App& program);
-/// values, quantities
+/// findings, values, quantities
 void add_value_commands(CLI::App& program);
 /// show, vectors
 void add_show_commands(CLI::App& program);

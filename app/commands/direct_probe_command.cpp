@@ -83,7 +83,7 @@ std::string probe_lines(const DirectProbeReport& report, const analysis::DirectP
     }
     for (const auto& [label, rows] : sizes) {
         line("  " + label + ' ',
-             fmt::format("{}, the largest of {}", rows.size(), counted(std::ranges::max(rows), "row")));
+             fmt::format("{}, the largest with {}", rows.size(), counted(std::ranges::max(rows), "row")));
     }
     if (!clustering.distances.empty()) {
         double sum = 0;
@@ -91,7 +91,7 @@ std::string probe_lines(const DirectProbeReport& report, const analysis::DirectP
             sum += pair.distance;
         }
         const auto [least, most] = std::ranges::minmax(clustering.distances, {}, &analysis::ClusterDistance::distance);
-        line("Hull distances", fmt::format("least {:.5g}, mean {:.5g}, most {:.5g}", least.distance,
+        line("Hull distances", fmt::format("min {:.5g}, mean {:.5g}, max {:.5g}", least.distance,
                                            sum / clustering.distances.size(), most.distance));
     }
     if (report.contains("accuracy")) {
@@ -106,14 +106,15 @@ void run_direct_probe(const DirectProbeOptions& options) {
     const Progress progress = terminal_progress();
     const auto set = options.input.read(progress);
     if (std::ranges::none_of(set.label, [](int label) { return label >= 0; })) {
-        throw InputError("{} has no labels; give them with --labels, as a .npy vector, one a line, or a table",
+        throw InputError("{} has no labels; give them with --labels, as a .npy vector, a text file with one per line, "
+                         "or a table",
                          options.input.file);
     }
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);
-    // Read first, so that a mistake in it shows before the long part.
+    // The file to predict is read first, so that a mistake in it is reported before the slow clustering.
     store::EmbeddingSet queries;
     if (!options.predict.empty()) {
-        // What is a class in the first file is one here too, whichever others this file happens to have.
+        // A class of the first file, such as NA, must not be read as a missing label in this file.
         auto reading = options.input.reading;
         reading.kept_labels.insert(reading.kept_labels.end(), set.label_names.begin(), set.label_names.end());
         queries =
@@ -142,12 +143,15 @@ void run_direct_probe(const DirectProbeOptions& options) {
 void add_direct_probe_command(CLI::App& program) {
     const auto options = std::make_shared<DirectProbeOptions>();
     CLI::App* command = program.add_subcommand(
-        "directprobe", "Cluster embeddings into convex hulls of one label, and measure the gaps");
+        "directprobe", "Group labelled embeddings into convex clusters with DirectProbe, and measure their distances");
     options->input.add_to(*command);
-    auto* predict = command->add_option("--predict", options->predict, "Embeddings to label by their nearest hull");
-    command->add_option("--predict-split", options->predict_split, "Their split, in a snapshot")->needs(predict);
-    command->add_option("--predict-labels", options->predict_labels, "Their labels, for the accuracy")->needs(predict);
-    command->add_flag("--json", options->json, "Print JSON, with each row's cluster and every distance");
+    auto* predict = command->add_option("--predict", options->predict,
+                                        "A second embeddings file, whose rows get the label of the nearest cluster");
+    command->add_option("--predict-split", options->predict_split,
+                        "The split to read if the --predict file is a run's snapshot")->needs(predict);
+    command->add_option("--predict-labels", options->predict_labels,
+                        "The true labels of the --predict file, to compute accuracy")->needs(predict);
+    command->add_flag("--json", options->json, "Print JSON, which also lists each row's cluster and every distance");
     command->callback([options] { run_direct_probe(*options); });
 }
 

@@ -37,7 +37,7 @@ std::string diagnosis_text(const Diagnosis& diagnosis) {
                         device.name, "", device.details, "", device.precision);
         for (const auto& check : device.checks) {
             const auto finding = check.failure.empty()
-                                     ? fmt::format("off by {:.1e} from plain float32 on the CPU (limit {:g})",
+                                     ? fmt::format("differs by {:.1e} from plain float32 on the CPU (limit {:g})",
                                                    check.error, check.tolerance)
                                      : check.failure;
             text +=
@@ -74,8 +74,9 @@ std::string diagnosis_json(const Diagnosis& diagnosis) {
 } // namespace
 
 void add_doctor_command(CLI::App& program) {
-    auto* command = program.add_subcommand("doctor", "List libraries and devices, and check each device");
-    const auto* as_json = command->add_flag("--json", "Print JSON");
+    auto* command = program.add_subcommand("doctor",
+                                           "List library versions, and check that the CPU and GPUs compute correctly");
+    const auto* as_json = command->add_flag("--json", "Print JSON instead of text");
     command->callback([as_json] {
         const Diagnosis diagnosis;
         print(*as_json ? diagnosis_json(diagnosis) : diagnosis_text(diagnosis));

@@ -6,7 +6,7 @@ class App;
 
 namespace eigenscope::app {
 
-/// Part of the engine, which alone can ask LibTorch.
+/// The command belongs to the engine, because only the engine links LibTorch.
 void add_doctor_command(CLI::App& program);
 
 } // namespace eigenscope::app

@@ -9,7 +9,7 @@
 
 namespace eigenscope::app {
 
-/// The argument X of the commands that read embeddings, and its labels.
+/// The arguments shared by the commands that read embeddings: the file X, and the choice of vectors and labels.
 struct EmbeddingOptions {
     std::string file;
     std::string pooling = "cls";
@@ -18,13 +18,16 @@ struct EmbeddingOptions {
     data::ReadOptions reading;
 
     void add_to(CLI::App& command) {
-        command.add_option("X", file, "An HDF5 embedding set or snapshot, .npy, .npz, or a TSV or CSV of vectors")
+        command.add_option("X", file,
+                           "The embeddings: an HDF5 file from `embed`, a run's snapshot, or a .npy, .npz, TSV or CSV "
+                           "file")
             ->required();
-        command.add_option("--pooling", pooling, "Which vectors of an embedding set")
+        command.add_option("--pooling", pooling, "Whether to read the [CLS] or the [MEAN] vectors of an HDF5 file")
             ->check(CLI::IsMember({"cls", "mean"}))
             ->capture_default_str();
-        command.add_option("--split", split, "The split of a snapshot; eval by default");
-        command.add_option("--labels", labels, "The rows' labels: a .npy vector, one a line, or a table's column");
+        command.add_option("--split", split, "The split to read if X is a run's snapshot (default: eval)");
+        command.add_option("--labels", labels,
+                           "A file of the rows' labels: a .npy vector, a text file with one per line, or a table");
         add_label_options(command, reading);
     }
 

@@ -6,13 +6,13 @@
 namespace eigenscope::app {
 
 void add_model_commands(CLI::App& program) {
-    // The engine parses their options and gives their help, so this program never links LibTorch.
+    // The engine parses these commands' options and prints their help, so this program never links LibTorch.
     for (const auto& [name, description] :
-         {std::pair("embed", "Write the [CLS] and [MEAN] embeddings of a file's rows"),
-          {"export-model", "Write a run's model as a folder that transformers loads"},
-          {"predict", "Print a file's rows with a model's predictions, as CSV"},
+         {std::pair("embed", "Write the [CLS] and [MEAN] embeddings of a data file's texts"),
+          {"export-model", "Export a run's fine-tuned model as a folder that transformers can load"},
+          {"predict", "Print a data file's rows with a model's predictions, as CSV"},
           {"record", "Record a run that another program trains, from messages on standard input"},
-          {"doctor", "List libraries and devices, and check each device"}}) {
+          {"doctor", "List library versions, and check that the CPU and GPUs compute correctly"}}) {
         auto* command = program.add_subcommand(name, description)->prefix_command();
         command->set_help_flag();
         command->callback([command] {

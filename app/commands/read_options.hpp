@@ -16,30 +16,40 @@ inline void add_format_options(CLI::App& command, data::ReadOptions& options) {
                 flag, [&setting, on](const auto& value) { setting = value == on; }, help)
             ->check(CLI::IsMember({on, off}));
     };
-    add_switch("--header", "yes", "no", options.header, "Whether a table's first row names its columns");
-    add_switch("--quotes", "csv", "plain", options.quoted, "Whether quotes enclose a table's cells or are plain text");
-    command.add_option("--encoding", options.encoding, "A text file's encoding, such as windows-1252");
-    command.add_option("--sheet", options.sheet, "A workbook's sheet, by name or position");
+    add_switch("--header", "yes", "no", options.header,
+               "Whether a table's first row names its columns (default: guessed)");
+    add_switch("--quotes", "csv", "plain", options.quoted,
+               "Whether quotes enclose a table's cells, as in CSV, or are plain text (default: guessed)");
+    command.add_option("--encoding", options.encoding, "The encoding of a text file, such as windows-1252");
+    command.add_option("--sheet", options.sheet,
+                       "The sheet to read from an Excel workbook, by name or by position from 1");
 }
 
 /// The flags of every command that reads labels.
 inline void add_label_options(CLI::App& command, data::ReadOptions& options) {
-    command.add_option("--label", options.label, "The label's column")->type_name("COLUMN");
+    command.add_option("--label", options.label, "The column that holds the labels, by name or by position from 1")
+        ->type_name("COLUMN");
     add_format_options(command, options);
     for (auto* repeated :
-         {command.add_option("--missing-label", options.missing_labels, "A value that marks a row as unlabelled"),
+         {command.add_option("--missing-label", options.missing_labels,
+                             "A label value that marks a row as unlabelled; may be repeated"),
           command.add_option("--keep-label", options.kept_labels,
-                             "A class that looks like such a marker, such as NA")}) {
+                             "A real class, such as NA, that would otherwise be read as a missing label; may be "
+                             "repeated")}) {
         repeated->type_name("VALUE")->allow_extra_args(false);
     }
-    command.add_flag("--whole-labels", options.whole_labels, "Take a cell such as a|b as one class");
+    command.add_flag("--whole-labels", options.whole_labels,
+                     "Read a cell such as a|b as one class, and not as several labels");
 }
 
 inline void add_text_options(CLI::App& command, data::ReadOptions& options) {
-    command.add_option("--text", options.text, "The text's column, by name or position; twice for pairs, A+B to join")
+    command.add_option("--text", options.text,
+                       "The column that holds the texts, by name or by position from 1; give it twice for text pairs, "
+                       "or write A+B to join two columns")
         ->type_name("COLUMN")
         ->allow_extra_args(false);
-    command.add_flag("--skip-bad-rows", options.skip_bad_rows, "Leave out and count the rows that cannot be read");
+    command.add_flag("--skip-bad-rows", options.skip_bad_rows,
+                     "Skip and count the rows that cannot be read, instead of stopping with an error");
 }
 
 /// The flags of every command that reads texts with their labels.
@@ -49,15 +59,18 @@ inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
     command
         .add_option_function<std::string>(
             "--kind", [&options](const auto& name) { options.label_form = analysis::find_task_kind(name).label_form; },
-            "Whether a label is a class, a number or a set")
+            "The kind of task: whether each label is a class, a number or a set of classes")
         ->check(CLI::IsMember(analysis::task_kind_names()));
     command
-        .add_option("--label-column", options.label_columns, "With --kind multi-label, one label's column of 1 and 0")
+        .add_option("--label-column", options.label_columns,
+                    "With --kind multi-label, a column of 1s and 0s for one label; repeat it for each label")
         ->type_name("COLUMN")
         ->allow_extra_args(false);
-    command.add_option("--decimal", options.decimal, "The scores' decimal mark; the other parts thousands")
+    command.add_option("--decimal", options.decimal,
+                       "The decimal mark of numeric labels; the other mark then separates thousands")
         ->check(CLI::IsMember({"point", "comma"}));
-    command.add_flag("--no-labels", options.ignore_labels, "Read the texts alone")->excludes("--label");
+    command.add_flag("--no-labels", options.ignore_labels, "Read only the texts, and ignore any labels")
+        ->excludes("--label");
 }
 
 /// Reads the file, and tells the user of every guess.

@@ -14,12 +14,12 @@ void add_record_command(CLI::App& program) {
     const auto workspace = std::make_shared<std::string>();
     auto& command =
         *program.add_subcommand("record", "Record a run that another program trains, from messages on standard input");
-    command.add_option("DIR", *workspace, "The workspace, which is made if need be")->required();
+    command.add_option("DIR", *workspace, "The workspace folder, which is created if it does not exist")->required();
     command.footer("docs/python.md describes the messages.");
     command.callback([workspace] {
-        // A program that never reads the answers still gets its run.
+        // The run is still recorded if the sending program never reads the replies.
         std::signal(SIGPIPE, SIG_IGN);
-        // Nothing says where the texts came from, so through a pipe they are private.
+        // The origin of piped texts is unknown, so outputs that hold them are kept private.
         add_source("/dev/stdin");
         record::record_messages(*workspace, stdin, [](std::string_view line) {
             std::fwrite(line.data(), 1, line.size(), stdout);

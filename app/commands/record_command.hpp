@@ -6,7 +6,7 @@ class App;
 
 namespace eigenscope::app {
 
-/// In the engine, whose code makes snapshots and scores of the vectors.
+/// The command belongs to the engine, which has the code that turns vectors into snapshots and scores.
 void add_record_command(CLI::App& program);
 
 } // namespace eigenscope::app

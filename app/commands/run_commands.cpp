@@ -26,7 +26,7 @@ struct RunArguments {
     bool wait = false;
 };
 
-/// A host's copy is brought up to date first, so that "all runs" and their statuses are the host's.
+/// A copy of a remote workspace is updated first, so that the runs and their statuses match the host's.
 store::Workspace open_current(const std::string& folder) {
     auto workspace = store::Workspace::open(folder);
     if (store::is_copy_of_host(folder)) {
@@ -37,7 +37,7 @@ store::Workspace open_current(const std::string& folder) {
     return workspace;
 }
 
-/// The named runs, or all. One that another program trains is that program's to halt and resume.
+/// The named runs, or all runs. Recorded runs are left out, since only their own program can halt or resume them.
 std::vector<std::string> chosen_runs(const store::Workspace& workspace, const RunArguments& arguments) {
     std::vector<std::string> ids = arguments.ids.empty() ? workspace.run_ids() : std::vector<std::string>();
     for (const auto& prefix : arguments.ids) {
@@ -47,8 +47,8 @@ std::vector<std::string> chosen_runs(const store::Workspace& workspace, const Ru
     return ids;
 }
 
-/// The runs, and the bias-only runs that they wait for.
-std::vector<std::string> with_helpers(const store::Workspace& workspace, std::vector<std::string> ids) {
+/// Adds the bias-only runs that these runs wait for.
+std::vector<std::string> with_bias_runs(const store::Workspace& workspace, std::vector<std::string> ids) {
     for (const auto& id : std::vector(ids)) {
         const auto helper = workspace.read_run(id).configuration.task.bias_run;
         if (!helper.empty() && std::ranges::count(ids, helper) == 0) {
@@ -82,7 +82,7 @@ void report_change(const store::Workspace& workspace, const RunArguments& argume
             print(fmt::format("{} {}\n", id, store::status_name(status)));
         } else if (!arguments.ids.empty()) {
             terminal_progress().note(
-                fmt::format("{} is {}, and stays so", id, store::status_name(workspace.read_run(id).status)));
+                fmt::format("{} is {}, and was not changed", id, store::status_name(workspace.read_run(id).status)));
         }
     }
 }
@@ -102,8 +102,8 @@ void note_changed_data(const store::Workspace& workspace, const std::vector<std:
     }
 }
 
-/// Trains the queued ones among the runs, each where its study last ran, and waits for them.
-void work_off(const store::Workspace& workspace, const std::vector<std::string>& chosen) {
+/// Trains the chosen runs that are queued, each where its study last ran, and waits for them.
+void train_queued(const store::Workspace& workspace, const std::vector<std::string>& chosen) {
     auto progress = terminal_progress();
     progress.stop = stop_on_signals();
     std::size_t broken = 0;
@@ -117,18 +117,18 @@ void work_off(const store::Workspace& workspace, const std::vector<std::string>&
 
 void resume(const RunArguments& arguments) {
     const auto workspace = open_current(arguments.folder);
-    const auto chosen = with_helpers(workspace, chosen_runs(workspace, arguments));
+    const auto chosen = with_bias_runs(workspace, chosen_runs(workspace, arguments));
     const auto queued = launch::change_status(workspace, chosen, store::Status::queued, terminal_progress());
     report_change(workspace, arguments, queued, store::Status::queued);
     note_changed_data(workspace, queued);
-    // Remote runs start now, so that they do not wait for those of this machine.
+    // Remote runs start now, so that they do not wait for the local ones.
     for (const auto& [launcher, ids] : launch::assignments_of(workspace, queued)) {
         if (!arguments.wait || launcher->is_remote()) {
             launcher->run_queued(workspace, ids, false, terminal_progress());
         }
     }
     if (arguments.wait) {
-        work_off(workspace, chosen);
+        train_queued(workspace, chosen);
     }
 }
 
@@ -154,8 +154,8 @@ void fetch(const RunArguments& arguments) {
 
 CLI::App& add_control(CLI::App& program, const char* name, const char* description, RunArguments& arguments) {
     auto& command = *program.add_subcommand(name, description);
-    command.add_option("WORKSPACE", arguments.folder, "The workspace's folder")->required();
-    command.add_option("ID", arguments.ids, "Runs, by id or its first letters; all if none is given");
+    command.add_option("WORKSPACE", arguments.folder, "The workspace folder")->required();
+    command.add_option("ID", arguments.ids, "The ids of the runs, or their first characters (default: all runs)");
     return command;
 }
 
@@ -164,28 +164,34 @@ CLI::App& add_control(CLI::App& program, const char* name, const char* descripti
 void add_run_commands(CLI::App& program) {
     const auto arguments = std::make_shared<RunArguments>();
 
-    auto& runs = *program.add_subcommand("runs", "List a workspace's runs");
-    runs.add_option("WORKSPACE", arguments->folder, "The workspace's folder")->required();
-    runs.add_flag("--json", arguments->json, "A list of every run's run.json, judged by its study's metric");
+    auto& runs = *program.add_subcommand("runs", "List a workspace's runs with their statuses and scores");
+    runs.add_option("WORKSPACE", arguments->folder, "The workspace folder")->required();
+    runs.add_flag("--json", arguments->json,
+                  "Print a JSON list of every run's run.json, with failure judged by its study's metric");
     runs.callback([arguments] { list_runs(*arguments); });
 
-    add_control(program, "pause", "Checkpoint runs and hold them; their study waits", *arguments).callback([arguments] {
+    add_control(program, "pause", "Pause runs at a checkpoint; their study waits until they are resumed",
+                *arguments).callback([arguments] {
         halt(*arguments, store::Status::paused);
     });
-    add_control(program, "stop", "Checkpoint runs and end them; they can still be resumed", *arguments)
+    add_control(program, "stop", "Stop runs at a checkpoint; their study does not wait, but they can be resumed",
+                *arguments)
         .callback([arguments] { halt(*arguments, store::Status::stopped); });
 
-    add_control(program, "fetch", "Bring finished runs' weights into a copy of a workspace", *arguments)
+    add_control(program, "fetch", "Download finished runs' weights into a local copy of a workspace", *arguments)
         .callback([arguments] { fetch(*arguments); });
 
-    auto& resuming = add_control(program, "resume", "Continue unfinished runs where their study last ran", *arguments);
-    resuming.add_flag("--wait", arguments->wait, "Return when they have ended");
-    // The background half of a plain `resume`. It queues nothing, so a pause that came in between holds.
+    auto& resuming = add_control(program, "resume",
+                                 "Continue unfinished runs, on the machine or cluster where their study last ran",
+                                 *arguments);
+    resuming.add_flag("--wait", arguments->wait,
+                      "Wait until the runs have ended, instead of training in the background");
+    // `resume` starts itself in the background with this flag. It queues nothing, so a pause made in between holds.
     const auto* only_queued = resuming.add_flag("--queued")->group("");
     resuming.callback([arguments, only_queued] {
         if (*only_queued) {
             const auto workspace = store::Workspace::open(arguments->folder);
-            work_off(workspace, with_helpers(workspace, chosen_runs(workspace, *arguments)));
+            train_queued(workspace, with_bias_runs(workspace, chosen_runs(workspace, *arguments)));
         } else {
             resume(*arguments);
         }

@@ -42,21 +42,30 @@ void print_vectors(ShowOptions options) {
 
 void add_show_commands(CLI::App& program) {
     const auto options = std::make_shared<ShowOptions>();
-    auto& show = *program.add_subcommand("show", "Print one table or figure as JSON, or list them");
-    show.add_option("DIR", options->workspace, "The workspace")->required();
-    show.add_option("--study", options->study, "Needed where there are several");
-    auto* table = show.add_option("--table", options->table, "As HTML, Markdown, LaTeX and CSV");
-    auto* figure = show.add_option("--figure", options->figure, "As SVG, with the plotted numbers")->excludes(table);
-    show.add_option("--task", options->task, "The figure's, where the study has several")->needs(figure);
+    auto& show = *program.add_subcommand("show",
+                                         "Print one of a study's tables or figures as JSON, or list their names");
+    show.add_option("DIR", options->workspace, "The workspace folder")->required();
+    show.add_option("--study", options->study, "The name of the study; required if the workspace has several");
+    auto* table = show.add_option("--table", options->table,
+                                  "The name of a table to print, as HTML, Markdown, LaTeX and CSV");
+    auto* figure = show.add_option("--figure", options->figure,
+                                   "The name of a figure to print, as SVG with the plotted numbers")->excludes(table);
+    show.add_option("--task", options->task, "The task to draw the figure for, if the study has several")
+        ->needs(figure);
     show.callback([options] { show_item(*options); });
 
-    auto& vectors = *program.add_subcommand("vectors", "Print a snapshot's rows as JSON, then its vectors as float32");
-    vectors.add_option("DIR", options->workspace, "The workspace")->required();
-    vectors.add_option("ID", options->address.run, "The run, by id or its first letters")->required();
-    vectors.add_option("--step", options->address.step, "The latest if left out")->check(CLI::NonNegativeNumber);
-    vectors.add_option("--layer", options->address.layer, "The top one if left out")->check(CLI::NonNegativeNumber);
-    vectors.add_option("--split", options->address.split, "The rows")->capture_default_str();
-    vectors.add_option("--pooling", options->pooling, "cls or mean")->capture_default_str();
+    auto& vectors = *program.add_subcommand("vectors",
+                                            "Print a run's embeddings: a line of JSON with the rows, then the vectors "
+                                            "as binary float32");
+    vectors.add_option("DIR", options->workspace, "The workspace folder")->required();
+    vectors.add_option("ID", options->address.run, "The id of the run, or its first characters")->required();
+    vectors.add_option("--step", options->address.step,
+                       "The training step of the snapshot to read (default: the latest)")
+                           ->check(CLI::NonNegativeNumber);
+    vectors.add_option("--layer", options->address.layer, "The layer to read (default: the top layer)")
+        ->check(CLI::NonNegativeNumber);
+    vectors.add_option("--split", options->address.split, "The split whose rows to read")->capture_default_str();
+    vectors.add_option("--pooling", options->pooling, "Which vectors to read: cls or mean")->capture_default_str();
     vectors.callback([options] { print_vectors(*options); });
 }
 

@@ -34,7 +34,7 @@ struct StudyArguments {
     bool headless = false;
 };
 
-/// The study file, with what the command line gives in place of its own settings.
+/// The study file, with the command line's options overriding its settings.
 study::StudyFile study_to_run(const StudyArguments& arguments) {
     auto study = study::read_study_file(arguments.file);
     const auto take = []<typename Value>(Value& setting, const Value& given) {
@@ -60,7 +60,7 @@ study::StudyFile study_to_run(const StudyArguments& arguments) {
         throw InputError("the options for Slurm need --on slurm, or --on slurm:HOST");
     }
     if (!destination.slurm && !destination.over_ssh && arguments.no_wait) {
-        throw InputError("runs that go on without this command need --on slurm, or --on ssh:HOST");
+        throw InputError("--no-wait is for runs that train elsewhere, which need --on slurm, or --on ssh:HOST");
     }
     if (destination.slurm && arguments.jobs) {
         throw InputError("--jobs is for this machine; on Slurm, use --concurrency");
@@ -94,7 +94,7 @@ void run_study_file(const StudyArguments& arguments) {
         throw std::runtime_error(launcher->interruption_text());
     }
     if (!outcome) {
-        progress.note("The study goes on by itself; `eigenscope runs` shows how far it is");
+        progress.note("The study continues in the background; `eigenscope runs` shows its progress");
         return;
     }
     const auto workspace = store::Workspace::open(arguments.folder);
@@ -162,11 +162,11 @@ void show_methods(const std::string& model) {
         print(fmt::format("{} ({}): {}\n{}", method.name, method.title, method.summary,
                           parameters_help(method.parameters(config))));
         for (const auto& [key, value] : method.training) {
-            print(fmt::format("  {:<28}Its own default, which [training] overrides\n",
+            print(fmt::format("  {:<28}This method's default, which [training] overrides\n",
                               key + " = " + spec::value_text(value)));
         }
         for (const auto& [key, value] : method.rates) {
-            print(fmt::format("  {:<28}Its own rate, which a learning_rate under its [[method]] overrides\n",
+            print(fmt::format("  {:<28}This method's default, which learning_rate under its [[method]] overrides\n",
                               key + " = " + spec::value_text(value)));
         }
     }
@@ -174,21 +174,24 @@ void show_methods(const std::string& model) {
 
 void add_destination_options(CLI::App& run, StudyArguments& arguments) {
     run.add_option("--on", arguments.on,
-                   "Where the runs train. ssh:HOST[:FOLDER] is a server, and slurm:HOST[:FOLDER] its Slurm")
+                   "Where to train: on this machine (local), on its Slurm cluster (slurm), on a server "
+                   "(ssh:HOST[:FOLDER]), or on a server's Slurm cluster (slurm:HOST[:FOLDER])")
         ->type_name("{local,slurm}|ssh:HOST|slurm:HOST");
-    run.add_flag("--no-wait", arguments.no_wait, "Return once the study is under way on Slurm or a server");
+    run.add_flag("--no-wait", arguments.no_wait, "Return as soon as the study has started on Slurm or a server");
     auto& slurm = arguments.slurm;
     for (auto* option :
          {run.add_option("--partition", slurm.partition, "The partition to submit to"),
-          run.add_option("--gpus", slurm.gpus, "GPUs for each run: 1, or a type and count such as a100:1"),
-          run.add_option("--cpus", slurm.cpus, "Cores for each run"),
-          run.add_option("--memory", slurm.memory, "Memory for each run, such as 16G"),
+          run.add_option("--gpus", slurm.gpus, "The GPUs for each run: 1, or a type and count such as a100:1"),
+          run.add_option("--cpus", slurm.cpus, "The number of CPU cores for each run"),
+          run.add_option("--memory", slurm.memory, "The memory for each run, such as 16G"),
           run.add_option("--time", slurm.time, "Each job's time limit, such as 2:00:00; a longer run is requeued"),
-          run.add_option("--concurrency", slurm.concurrency, "The most runs at a time"),
-          run.add_option("--max-submitted", slurm.max_submitted, "The most jobs in Slurm's queue"),
-          run.add_option("--sbatch", slurm.options, "A further option, as in --sbatch=--account=NAME; may be repeated")
+          run.add_option("--concurrency", slurm.concurrency, "The maximum number of runs that train at once"),
+          run.add_option("--max-submitted", slurm.max_submitted,
+                         "The maximum number of jobs to have in Slurm's queue at once"),
+          run.add_option("--sbatch", slurm.options,
+                         "An extra option for sbatch, as in --sbatch=--account=NAME; may be repeated")
               ->allow_extra_args(false)}) {
-        option->group("On Slurm, in place of the study's [slurm] table");
+        option->group("Slurm options, which override the study's [slurm] table");
     }
 }
 
@@ -197,31 +200,43 @@ void add_destination_options(CLI::App& run, StudyArguments& arguments) {
 void add_study_commands(CLI::App& program) {
     const auto arguments = std::make_shared<StudyArguments>();
 
-    auto& run = *program.add_subcommand("run", "Run what a study lacks, and continue its unfinished runs");
+    auto& run = *program.add_subcommand("run",
+                                        "Train a study's runs, skipping finished ones and continuing unfinished ones");
     run.add_option("STUDY", arguments->file, "The study's TOML file")->required();
-    run.add_option("--workspace", arguments->folder, "The folder for the runs; made if need be")->required();
-    run.add_option("--jobs", arguments->jobs, "Runs at a time on the CPU")->check(CLI::Range(1, 1024));
-    run.add_flag("--dry-run", arguments->dry_run, "Check the study and print its runs, time and disk; run nothing");
-    run.add_flag("--redo", arguments->redo, "Train again the finished runs that are damaged or recorded too little");
+    run.add_option("--workspace", arguments->folder,
+                   "The folder that stores the runs, which is created if it does not exist")->required();
+    run.add_option("--jobs", arguments->jobs, "The number of runs to train at once on this machine")
+        ->check(CLI::Range(1, 1024));
+    run.add_flag("--dry-run", arguments->dry_run,
+                 "Check the study and estimate its runs, time and disk space, without training");
+    run.add_flag("--redo", arguments->redo,
+                 "Retrain finished runs that are damaged, or that stored less than the study now asks for");
     run.add_flag("--new-defaults", arguments->new_defaults,
-                 "Take today's defaults, and not the stored study's settings");
+                 "For settings that the file leaves out, use this version's defaults instead of those stored when the "
+                 "study last ran");
     add_destination_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 
-    auto& demo = *program.add_subcommand("demo", "Compare STD++ with both REPINAs on a small synthetic task");
-    demo.add_option("--workspace", arguments->folder, "By default ~/.cache/eigenscope/demo");
-    demo.add_flag("--headless", arguments->headless, "Stay in the terminal even if there is a display");
+    auto& demo = *program.add_subcommand("demo",
+                                         "Compare standard fine-tuning (STD++) with REPINA-I and REPINA-MLP on a small "
+                                         "synthetic task");
+    demo.add_option("--workspace", arguments->folder,
+                    "The folder that stores the runs (default: ~/.cache/eigenscope/demo)");
+    demo.add_flag("--headless", arguments->headless, "Run in the terminal, without opening the window");
     demo.callback([arguments] { run_demo(*arguments); });
 
-    auto& templates = *program.add_subcommand("template", "Print a study file for an experiment of the papers");
-    templates.add_option("NAME", arguments->name, "Without it, lists them");
+    auto& templates = *program.add_subcommand("template", "Print a ready-made study file for a published experiment");
+    templates.add_option("NAME", arguments->name, "The name of the template; leave it out to list all templates");
     templates.callback([arguments] { show_template(arguments->name); });
 
-    auto& methods = *program.add_subcommand("methods", "List the methods, their parameters and defaults");
+    auto& methods = *program.add_subcommand("methods",
+                                            "List the fine-tuning methods with their parameters and defaults");
     methods.add_option("--model", arguments->name, "Show the defaults for this model rather than BERT-base");
     methods.callback([arguments] { show_methods(arguments->name); });
 
-    auto& splits = *program.add_subcommand("splits", "Write a study's exact rows, to train on them elsewhere");
+    auto& splits = *program.add_subcommand("splits",
+                                           "Write the exact rows of a study's data splits, to train on them with other "
+                                           "tools");
     splits.add_option("STUDY", arguments->file, "The study's TOML file")->required();
     splits.add_option("--out", arguments->folder, "The folder to write to")->required();
     splits.callback([arguments] {

@@ -59,11 +59,13 @@ void print_findings(const FindingOptions& options) {
 
 void add_findings_command(CLI::App& program) {
     const auto options = std::make_shared<FindingOptions>();
-    auto& findings = *program.add_subcommand("findings", "Say what a study shows, and how sure that is");
-    findings.add_option("DIR", options->workspace, "The workspace")->required();
-    findings.add_option("--study", options->study, "Only this study");
-    findings.add_flag("--json", options->json, "Print a JSON list");
-    findings.add_flag("--all", options->all, "Also compare every other score and measure");
+    auto& findings = *program.add_subcommand("findings",
+                                             "State a study's main results in words, with how certain each is");
+    findings.add_option("DIR", options->workspace, "The workspace folder")->required();
+    findings.add_option("--study", options->study, "Report only on the study with this name (default: all studies)");
+    findings.add_flag("--json", options->json, "Print the findings as a JSON list");
+    findings.add_flag("--all", options->all,
+                      "Compare the methods on every score and measure, and not only the main ones");
     findings.callback([options] { print_findings(*options); });
 }
 
@@ -72,17 +74,18 @@ void add_findings_command(CLI::App& program) {
 void add_value_commands(CLI::App& program) {
     add_findings_command(program);
     const auto options = std::make_shared<ValueOptions>();
-    auto& values = *program.add_subcommand("values", "Print every recorded value as tidy CSV");
-    values.add_option("DIR", options->workspace, "The workspace")->required();
+    auto& values = *program.add_subcommand("values",
+                                           "Print every recorded loss, score and measure as CSV, one value per row");
+    values.add_option("DIR", options->workspace, "The workspace folder")->required();
     for (const std::string column : results::value_keys) {
-        const char* more = column == "step" ? ", or last" : column == "layer" ? ", or top" : "";
+        const char* more = column == "step" ? " (a number, or last)" : column == "layer" ? " (a number, or top)" : "";
         values
             .add_option("--" + column, options->filter.kept[column],
-                        fmt::format("Only this {}{}; may be repeated", column, more))
+                        fmt::format("Print only the values with this {}{}; may be repeated", column, more))
             ->allow_extra_args(false);
     }
     values.add_flag("--reported", options->filter.reported,
-                    "Only the runs in tables, without settings that were not chosen");
+                    "Print only the runs that tables report, leaving out grid settings that were not chosen");
     values.callback([options] {
         results::write_values(results::open_source(store::Workspace::open(options->workspace)), options->filter, print,
                               terminal_progress());

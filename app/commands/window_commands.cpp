@@ -19,17 +19,19 @@ struct ReportOptions {
 
 void add_window_commands(CLI::App& program) {
     const auto report = std::make_shared<ReportOptions>();
-    CLI::App* command = program.add_subcommand("report", "Write a workspace's tables and figures");
-    command->add_option("DIR", report->workspace, "The workspace")->required();
+    CLI::App* command = program.add_subcommand("report",
+                                               "Write a workspace's tables and figures to a folder, with an HTML "
+                                               "report");
+    command->add_option("DIR", report->workspace, "The workspace folder")->required();
     command->add_option("--out", report->out, "The folder to write to")->required();
-    command->add_option("--study", report->study, "Only this study");
+    command->add_option("--study", report->study, "Report only on the study with this name (default: all studies)");
     command->callback([report] {
         widgets::write_report(store::Workspace::open(report->workspace), report->out, report->study,
                               terminal_progress());
     });
 
     const auto workspace = std::make_shared<std::string>();
-    const CLI::Option* given = program.add_option("WORKSPACE", *workspace, "Open the window on this workspace");
+    const CLI::Option* given = program.add_option("WORKSPACE", *workspace, "A workspace folder to open in the window");
     program.parse_complete_callback([&program, given] {
         if (given->count() > 0 && !program.get_subcommands().empty()) {
             throw InputError("unexpected '{}' beside a command; see `eigenscope --help`", given->results().front());

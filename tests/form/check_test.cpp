@@ -26,7 +26,7 @@ TEST_F(Form, LimitsAndDefaultsFollowTheModel) {
     EXPECT_EQ(remark_at("method_repina-i/layer"), "");
 
     type("model_0", folder / "model");
-    EXPECT_EQ(verdict(), "1 value to mend");
+    EXPECT_EQ(verdict(), "1 value to fix");
     EXPECT_THAT(remark_at("method_repina-i/layer"), HasSubstr("the model has 3 layers"));
     EXPECT_EQ(at<QLineEdit>("method_repina-i/layer").placeholderText(), "3");
     EXPECT_EQ(at<QLineEdit>("training/max_length").placeholderText(), "32");
@@ -36,7 +36,7 @@ TEST_F(Form, ADefaultFollowsTheMethodsOtherValues) {
     type("model_0", folder / "model");
     verdict();
     const auto grey = [&](const QString& key) { return at<QLineEdit>("method_repina-i/" + key).placeholderText(); };
-    // The paper's layer 5 of 24 is the first of three.
+    // The paper's layer 5 of 24 corresponds to layer 1 of 3.
     for (const auto* lambda : {"0.1", "0.1, 0.5", "paper"}) {
         type("method_repina-i/lambda", lambda);
         EXPECT_EQ(grey("layer"), "1") << lambda;
@@ -65,7 +65,7 @@ TEST_F(Form, ABadValueIsFlaggedAtOnceAndBlocksTheLaunch) {
         type(field, text);
         EXPECT_THAT(remark_at(field), HasSubstr(message));
         EXPECT_FALSE(at("launch").isEnabled());
-        EXPECT_EQ(verdict(), "1 value to mend");
+        EXPECT_EQ(verdict(), "1 value to fix");
         EXPECT_FALSE(at("launch").isEnabled());
         type(field, "");
     }
@@ -75,7 +75,7 @@ TEST_F(Form, ABadValueIsFlaggedAtOnceAndBlocksTheLaunch) {
 
 TEST_F(Form, LeadsToABadValueInAFoldedPart) {
     load_study("\n[storage]\nprobe_rows = 1\n");
-    EXPECT_EQ(verdict(), "1 value to mend");
+    EXPECT_EQ(verdict(), "1 value to fix");
     EXPECT_FALSE(at("storage/probe_rows").isVisible());
     click("show_field");
     EXPECT_TRUE(QTest::qWaitFor([this] { return !at("storage/probe_rows").visibleRegion().isEmpty(); }));
@@ -98,7 +98,7 @@ TEST_F(Form, LooksAModelUpOnlyOnceItsNameIsFinished) {
     type("model_1", "nobody/nothing");
     EXPECT_EQ(verdict_detail(), "Press Enter to look up the model.");
     QTest::keyClick(&at("model_1"), Qt::Key_Return);
-    EXPECT_EQ(verdict(), "1 value to mend");
+    EXPECT_EQ(verdict(), "1 value to fix");
     EXPECT_THAT(verdict_detail(), HasSubstr("nobody/nothing"));
     click("remove_model");
     EXPECT_EQ(verdict(), "Ready to launch");
@@ -146,7 +146,7 @@ TEST_F(Form, OffersSlurmWhereItsCommandsAre) {
     EXPECT_THAT(toml(), HasSubstr("on = \"slurm\"\n"));
     EXPECT_THAT(toml(), HasSubstr("[slurm]\ntime = \"2:00:00\"\noptions = [\"--account=nlp\", \"--qos=long\"]\n"));
 
-    // The check only looks for it.
+    // The check only looks for squeue and never runs it, so an empty file will do.
     std::filesystem::permissions(folder.write("bin/squeue", ""), std::filesystem::perms::owner_all);
     click("check_again");
     EXPECT_EQ(verdict(), "Ready to submit");

@@ -122,7 +122,7 @@ TEST_F(Form, AMethodIsCombinedFromAMenuThatSaysWhatCannotBe) {
 
     click("tick_wc");
     const auto* refused = at("method_wc").findChild<QAction*>("combine_lora");
-    EXPECT_THAT(refused->toolTip().toStdString(), HasSubstr("Not with this method: lora freezes"));
+    EXPECT_THAT(refused->toolTip().toStdString(), HasSubstr("Cannot be combined with this method: lora freezes"));
 }
 
 TEST_F(Form, AMethodRunsTwiceWithItsOwnTitleAndTraining) {

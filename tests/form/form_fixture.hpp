@@ -15,13 +15,13 @@
 
 namespace eigenscope::test {
 
-/// A shown form beside a model of three layers and 32 tokens, without weights, and the task "pets": 40 rows in
+/// Shows a form, and writes a model of three layers and 32 tokens, without weights, and the task "pets": 40 rows in
 /// pets/train.tsv and 10 in pets/dev.tsv, with the columns id, sentence, remark and label.
 class Form : public testing::Test {
 protected:
     Form();
 
-    /// By object names from the outside in: "task_0/train". Throws if there is no such widget.
+    /// Finds a widget by a path of object names, such as "task_0/train". Throws if there is no such widget.
     template <typename Widget = QWidget>
     Widget& at(const QString& path) {
         QWidget* widget = &form;
@@ -47,11 +47,11 @@ protected:
     std::string verdict();
     std::string verdict_detail();
     std::string text_at(const QString& label);
-    /// What stands under a field.
+    /// The remark or error that is shown under a field.
     std::string remark_at(const QString& path);
     /// What the tab "Study file" shows.
     std::string toml();
-    /// Loads std and REPINA-I on pets with two seeds, followed by `more`.
+    /// Loads a study of std and REPINA-I on "pets" with two seeds. `more` is appended to the study file.
     void load_study(const std::string& more = {});
 
     ScratchFolder folder;

@@ -145,7 +145,7 @@ TEST_F(Explorer, AFailedExportCannotGoUnseen) {
     click(at("export_panel", &at("training_0")));
     write_file(workspace_path() / "figures", "a file where the folder should be");
     QWidget& dialog = at("export_dialog");
-    // Directly at the widgets, so that no answer is handled between the two.
+    // The events go straight to the widgets, so that the write's result is not handled between them.
     QTest::mouseClick(&at("save_recipe"), Qt::LeftButton);
     QTest::keyClick(&dialog, Qt::Key_Escape);
     at("close");

@@ -21,7 +21,7 @@ Panel curve_panel(std::vector<double> y, std::string label = "A") {
     return {.x = {.label = "Step"}, .y = {.label = "Loss"}, .series = {{{std::move(label)}, x, std::move(y)}}};
 }
 
-/// Whether the first series' colour lies at a place in the data.
+/// Whether the first series' colour is painted at these data coordinates.
 bool is_painted_at(const Panel& panel, double x, double y) {
     const Look look = paper_look(40, true);
     QImage image(900, 600, QImage::Format_RGB32);
@@ -140,7 +140,7 @@ TEST(Figures, LongTitlesBreakAndKeepEveryWord) {
         testing::AllOf(HasSubstr(">Distance from the first</text>"), HasSubstr(">weights in each block</text>")));
 }
 
-/// Of 13 layers, whose upper ones fall to −48%, in one of three columns across a page.
+/// Heat maps of 13 layers, whose upper layers fall to −48%, in three columns across a page.
 std::string heat_map_svg(int steps) {
     Panel panel{.kind = PanelKind::heat, .scale = ColourScale{"Change", -48.2, 48.2, true}};
     for (int layer = 0; layer <= 12; ++layer) {

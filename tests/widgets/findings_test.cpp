@@ -15,7 +15,7 @@ class Answers : public Window {
 protected:
     void SetUp() override { open_finished_study(); }
 
-    /// Clicks the first link with that text that follows those words.
+    /// Clicks the first link titled `text` that follows the words `after`.
     void click_link(const QString& after, const QString& text) {
         auto& page = at<QTextBrowser>("findings_text");
         wait_until([&] { return page.toPlainText().contains(after); });
@@ -31,7 +31,7 @@ protected:
         return tabs.tabText(tabs.currentIndex()).toStdString();
     }
 
-    /// By example, how many of those runs are right.
+    /// For each example, the number of these runs that predict it correctly.
     std::vector<int> times_right(const std::vector<store::RunRecord>& runs) const {
         std::vector<int> right;
         for (const store::RunRecord& run : runs) {

@@ -50,7 +50,7 @@ protected:
     }
 };
 
-/// A whole-pixel x near the middle of the points that none of them lies close to.
+/// A whole-pixel x near the middle of the plot that is not close to any point.
 double clear_divide(const widgets::Scatter& scatter, const widgets::Frame& frame) {
     double divide = std::round(frame.area.center().x());
     const auto touches = [&](auto point) { return std::abs(frame.to_canvas(point.x, point.y).x() - divide) < 1.1; };
@@ -149,7 +149,7 @@ TEST_F(Maps, PanesShowWhatIsChosen) {
     show_page("Maps");
     EXPECT_EQ(at<widgets::PanelCard>("maps_2").spec().step, middle);
     EXPECT_THAT(panel("maps_1").x.label, HasSubstr("PC 1"));
-    // Moved at once, since other panes may still be writing there.
+    // The cache is renamed in one step rather than deleted, since other panes may still be writing to it.
     std::filesystem::rename(workspace_path() / "cache/maps", bench / "maps");
     pick(at("map_method"), "t-SNE");
     EXPECT_EQ(panel("maps_1").scatter.points, first_drawn);

@@ -52,7 +52,7 @@ TEST_F(Window, LaunchesOnAServerAndCatchesUpAfterABrokenLink) {
     // The run stays queued for as long as the host's one slot is taken.
     auto slot = store::FileLock::try_acquire(there.cache_folder() / "slots" /
                                              (store::file_name_for(store::host_name()) + "-cpu0"));
-    // Not the fixture's workspace, whose runs it would stop here.
+    // The copy is not the fixture's workspace, because the fixture would try to stop that workspace's runs locally.
     const auto copy = bench / "copy";
     window->open_files({bench.write("study.toml", StudyParts{.training = "epochs = 1\ndevice = 'cpu'"}.text())});
     press("on_ssh");

@@ -1,4 +1,4 @@
-// Other kinds of task on the maps, and predictions for new texts.
+// Tests the maps of regression and multi-label tasks, and predictions for new texts.
 
 #include "core/base/files.hpp"
 #include "tests/support/task_cases.hpp"
@@ -102,7 +102,7 @@ TEST_F(NewTasks, AFurtherTypedTextLoadsNoModelUnlessItsRunHasChanged) {
     const auto first = ask("good");
     EXPECT_THAT(first, HasSubstr("prediction"));
     write_file(folder.checkpoint_path(), "damaged");
-    // The answer to a cancelled question must not pass for that to the next.
+    // The reply to a cancelled request must not be mistaken for the reply to the next one.
     const std::stop_source cancelled;
     cancelled.request_stop();
     EXPECT_THROW(ask("good good good", cancelled.get_token()), Cancelled);

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 class RobustnessTab : public Window {
 protected:
-    /// STD++ with the training file as its challenge set, "hard".
+    /// Runs STD++ with the training file as a challenge set named "hard", and opens the Robustness page.
     void open_with_challenge_set() {
         const StudyParts study{.task = "train_size = 48\n[task.splits.hard]\npath = 'train.tsv'\nsize = 30"};
         const Output run = output_of(EIGENSCOPE_PROGRAM,
@@ -85,7 +85,7 @@ TEST_F(RobustnessTab, RunsAndCancelsDirectProbe) {
     open_with_challenge_set();
     click("show_directprobe");
     pick(at("probe_split"), "hard");
-    // Directly at the button, so that no answer is handled between the two clicks.
+    // The clicks go straight to the button, so that DirectProbe's result is not handled between them.
     QWidget& button = at("run_probe");
     QTest::mouseClick(&button, Qt::LeftButton);
     QTest::mouseClick(&button, Qt::LeftButton);
@@ -149,7 +149,7 @@ TEST(Commands, DirectProbePrintsTheContractsFields) {
         return (folder / name).string();
     };
     const auto set = write_line("set.h5", {0, 1, 10, 11, 5, 6}, {0, 0, 0, 0, 1, 1}, {"a", "b"});
-    // Its labels are numbered the other way round.
+    // This file numbers its labels the other way round.
     const auto asked = write_line("asked.h5", {2, 4, 9, 5.5}, {1, 0, 1, 1}, {"b", "a"});
     const Output output = output_of(EIGENSCOPE_PROGRAM, {"directprobe", set, "--predict", asked, "--json"});
     ASSERT_EQ(output.status, 0) << output.error;

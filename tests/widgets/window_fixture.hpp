@@ -28,7 +28,7 @@ void wait_until(const std::function<bool()>& condition, std::source_location whe
 class Window : public testing::Test {
 protected:
     Window();
-    /// Stops whatever still trains.
+    /// Stops any runs that are still training.
     ~Window() override;
 
     void reopen_window();
@@ -37,7 +37,7 @@ protected:
     std::filesystem::path workspace_path() const { return bench / "workspace"; }
     store::Workspace workspace() const { return store::Workspace::open(workspace_path()); }
     widgets::ViewState& state();
-    /// Of that method and seed.
+    /// The run with this method and seed.
     store::RunRecord run_of(const std::string& method, int seed) const;
 
     /// Waits for a visible and enabled widget of that name, in `parent` or anywhere.
@@ -57,7 +57,7 @@ protected:
     static void pick(QWidget& chooser, const QString& title);
     void show_page(const QString& title);
     void click_run(int row, Qt::KeyboardModifiers keys = {});
-    /// Clicks the entry of the menu that is open whose text holds this.
+    /// Clicks the entry of the open menu whose title contains `text`.
     static void pick_from_menu(const QString& text);
     void answer_file_dialog(const std::filesystem::path& path);
     /// Answers the file dialog, waits for the file and returns its content.

@@ -1,4 +1,4 @@
-// Every page, and a report, of every kind of workspace.
+// Opens every page, and writes a report, for every kind of workspace.
 
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
@@ -20,7 +20,7 @@ protected:
         ASSERT_EQ(run.status, status) << run.error;
     }
 
-    /// Replaces the labels of both files with those of `label_of` a row's number.
+    /// Replaces each label in both files with `label_of` the row's number.
     void relabel(const std::function<std::string(std::size_t)>& label_of) const {
         for (const char* name : {"train.tsv", "eval.tsv"}) {
             std::string text;
@@ -37,7 +37,7 @@ protected:
         return matrix;
     }
 
-    /// Through `eigenscope record`, for two steps.
+    /// Records a run of two steps through `eigenscope record`.
     void record(const std::string& method, int seed, bool scored, bool finished) const {
         std::string stream;
         const auto add_matrix = [&](const std::string& keys, const Matrix& matrix) {
@@ -89,12 +89,12 @@ protected:
         for (int tab = 0; tab < tabs.count(); ++tab) {
             SCOPED_TRACE(tabs.tabText(tab).toStdString());
             show_page(tabs.tabText(tab));
-            // A job that ends may start the next.
+            // Background work that ends may start more work.
             for (int round = 0; round < 3; ++round) {
                 QThreadPool::globalInstance()->waitForDone();
                 QCoreApplication::processEvents();
             }
-            // Pages show the error of a job in place of their content.
+            // A page shows an error from its background work in place of its content.
             EXPECT_THAT(shown_text(),
                         testing::Not(testing::ContainsRegex(
                             "unknown [a-z]+ '|::|cannot (read|open)|has no (run|split|study)|[ (]-?nan")));

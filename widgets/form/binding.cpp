@@ -85,7 +85,7 @@ std::vector<std::string> number_items(const std::string& text) {
     auto items = split_outside_quotes(spaced, ' ');
     for (const auto& item : items) {
         if (item.size() > 1 && item.front() == '0' && parse_integer(item)) {
-            throw InputError("commas part the values here; write 1000 for a thousand and 0.05 for a fraction");
+            throw InputError("commas separate values here; write 1000 for a thousand and 0.05 for a fraction");
         }
     }
     return items;

@@ -7,19 +7,19 @@
 #include <string>
 #include <vector>
 
-// Values of a study file as one line of text, and back.
+// Converts a study file's values to and from one line of text.
 namespace eigenscope::form {
 
 /// Ties a field to a value. A value changes only when its field is edited, so the form loses nothing that it loaded.
 struct Binding {
     std::function<std::string()> text;
-    /// Throws InputError, and keeps the old value, for text that does not spell one.
+    /// Throws InputError, and keeps the old value, if the text cannot be parsed.
     std::function<void(const std::string&)> assign;
 };
 
-/// Items lie between commas. One that holds a comma, an equals sign or a quote stands in quotes, as in CSV.
+/// Splits at commas. An item that contains a comma, an equals sign or a quote must be quoted, as in CSV.
 std::vector<std::string> list_items(const std::string& text);
-/// Numbers may also be parted by spaces alone. Refuses "1,000", which would otherwise read as 1 and 0.
+/// Splits at commas or spaces. Refuses "1,000", which would otherwise be read as 1 and 0.
 std::vector<std::string> number_items(const std::string& text);
 
 std::string text_of(const std::string& value);
@@ -29,9 +29,9 @@ std::string text_of(double value);
 std::string text_of(const std::vector<std::string>& values);
 std::string text_of(const std::vector<std::int64_t>& values);
 std::string text_of(const std::vector<double>& values);
-/// "none" is the empty list.
+/// An empty list is written as "none".
 std::string text_of(const std::optional<std::vector<std::string>>& values);
-/// "a = b, c = d"
+/// A mapping is written as "a = b, c = d".
 std::string text_of(const std::map<std::string, std::string>& mapping);
 
 void parse_into(const std::string& text, std::string& value);

@@ -59,7 +59,7 @@ void discard(QWidget* widget) {
     auto* form = widget->parentWidget();
     widget->setParent(nullptr);
     widget->deleteLater();
-    // Without a parent, it would outlive a form that closes before the event loop turns.
+    // Without a parent, the widget would outlive a form that closes before the event loop runs again.
     QObject::connect(form, &QObject::destroyed, widget, [widget] { delete widget; });
 }
 

@@ -11,7 +11,7 @@ namespace eigenscope::form {
 /// A framed, foldable entry of a list, with a button that removes it.
 class Card : public QFrame {
 public:
-    /// `kind` is "task"; it names the card in "Removed the task rte".
+    /// `kind` is a word such as "task", which is used in messages such as "Removed the task rte".
     Card(Draft& draft, const QString& kind);
 
     Disclosure& body() const { return *body_; }

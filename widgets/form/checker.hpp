@@ -14,13 +14,13 @@ class Checker : public QObject {
 
 public:
     Checker();
-    /// Cancels, and waits for the thread.
+    /// Cancels the check, and waits for its thread.
     ~Checker() override;
 
-    /// Cancels the check before it.
+    /// Cancels any earlier check.
     void request(launch::CheckRequest request);
     void cancel();
-    /// Has the next check read every model and file again.
+    /// Clears the cache, so that the next check reads every model and file again.
     void forget();
 
 Q_SIGNALS:
@@ -31,14 +31,14 @@ Q_SIGNALS:
 
 private:
     void start();
-    /// From the checking thread. `answer` runs on the GUI thread, unless its check has been cancelled by then.
+    /// Called on the checking thread. `answer` runs on the GUI thread, unless the check has been cancelled by then.
     void reply(const std::stop_token& stop, std::function<void()> answer);
 
     launch::CheckRequest waiting_;
     std::stop_source stop_;
     QTimer pause_;
     std::shared_ptr<launch::StudyCheck> check_;
-    /// Of one thread, so that checks take turns.
+    /// The pool has one thread, so that checks never overlap.
     QThreadPool pool_;
 };
 

@@ -40,7 +40,7 @@ CompanionList::CompanionList(Draft& draft, const std::string& method, const std:
         });
         action->setObjectName(qt("combine_" + other.name));
         const auto refusal = spec::why_not_combined(method, other.name);
-        action->setToolTip(qt(refusal.empty() ? other.summary : "Not with this method: " + refusal));
+        action->setToolTip(qt(refusal.empty() ? other.summary : "Cannot be combined with this method: " + refusal));
         connect(menu, &QMenu::aboutToShow, action, [this, action, &other, allowed = refusal.empty()] {
             action->setEnabled(allowed && !this->with().contains(other.name));
         });

@@ -5,7 +5,7 @@
 
 namespace eigenscope::form {
 
-/// A method's `with`: a card for each method that it is combined with, and a menu of those that it could be.
+/// Edits a method's `with` key: a card for each method that it is combined with, and a menu to add more.
 class CompanionList : public CardList {
 public:
     CompanionList(Draft& draft, const std::string& method, const std::map<std::string, study::Grid>& with);

@@ -28,7 +28,7 @@ bool chooses_column(const std::string& choice, const data::Preview& preview, int
                                [&](const auto& part) { return part == name || parse_integer(part) == column + 1; });
 }
 
-/// Empty for a column that is not used.
+/// Returns an empty string for a column that is not used.
 QString role_of(const data::Preview& preview, int column) {
     for (std::size_t text = 0; text < preview.text_columns.size(); ++text) {
         if (chooses_column(preview.text_columns[text], preview, column)) {
@@ -94,7 +94,7 @@ void DataView::show_findings(const launch::TaskFindings& findings) {
                               std::filesystem::path(shown_.path).filename().string(), shown_.preview->format);
     }
     caption_->say(caption);
-    error_->say(shown_.error, Tone::error);
+    error_->say(shown_.error, Emphasis::error);
 }
 
 void DataView::fill_table() {
@@ -158,7 +158,7 @@ void DataView::fill_overview() {
         caption->setMinimumWidth(0);
         overview_->addWidget(caption, row, 0);
         const auto add_figure = [&](const std::string& split, const std::string& text, int column) {
-            auto* figure = new Note(this, text, Tone::plain);
+            auto* figure = new Note(this, text, Emphasis::plain);
             figure->setObjectName(qt(split + '_' + ascii_lower(line.caption)));
             overview_->addWidget(figure, row, column);
         };

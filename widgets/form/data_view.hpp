@@ -17,7 +17,7 @@ class DataView : public QWidget {
 public:
     using ColumnsChosen = std::function<void(const std::vector<std::string>& text, const std::string& label)>;
 
-    /// `chosen` hears the new columns when the user gives one a role by clicking its heading.
+    /// `chosen` is called with the new columns when the user gives a column a role by clicking its heading.
     explicit DataView(ColumnsChosen chosen);
 
     void show_findings(const launch::TaskFindings& findings);

@@ -11,7 +11,7 @@
 namespace eigenscope::form {
 namespace {
 
-/// Has the field show what is wrong with its own key, whatever the others hold.
+/// Adds a field whose key is checked in isolation, so that it never shows another field's error.
 template <typename Value>
 void add_slurm_field(FieldGrid& fields, FieldSpec spec, study::SlurmSettings& slurm,
                      Value study::SlurmSettings::* key) {
@@ -28,22 +28,30 @@ FieldGrid* slurm_fields(Draft& draft, study::SlurmSettings& slurm) {
     auto* fields = new FieldGrid(draft);
     fields->setObjectName("slurm");
     const auto add = [&](FieldSpec spec, auto key) { add_slurm_field(*fields, std::move(spec), slurm, key); };
-    add({"partition", "Partition", "Several may be listed with commas", "the cluster's default"}, &Keys::partition);
-    add({"gpus", "GPUs a run", "1, or a type and a count such as a100:1. A run uses one", "none"}, &Keys::gpus);
-    add({"cpus", "Cores a run", "The engine takes as many threads", "the partition's default"}, &Keys::cpus);
-    add({"memory", "Memory a run", "Such as 16G", "the partition's default"}, &Keys::memory);
-    add({"time", "Time limit", "Of each job: minutes, H:MM:SS or D-HH:MM. A longer run checkpoints and is requeued",
+    add({"partition", "Partition", "The Slurm partition to submit to. Separate several with commas",
+         "the cluster's default"}, &Keys::partition);
+    add({"gpus", "GPUs per run", "Enter 1, or a type and a count such as a100:1. Each run uses one GPU", "none"},
+        &Keys::gpus);
+    add({"cpus", "Cores per run", "The number of CPU cores for each run, which uses one thread per core",
+         "the partition's default"}, &Keys::cpus);
+    add({"memory", "Memory per run", "The memory to request for each run, such as 16G", "the partition's default"},
+        &Keys::memory);
+    add({"time", "Time limit",
+         "Each job's time limit, as minutes, H:MM:SS or D-HH:MM. A longer run saves a checkpoint and is requeued",
          "the partition's default"},
         &Keys::time);
-    add({"concurrency", "Runs at once", "The most of this study's runs that train at a time", "no limit"},
+    add({"concurrency", "Runs at once", "The maximum number of this study's runs that train at once", "no limit"},
         &Keys::concurrency);
-    add({"max_submitted", "Most jobs queued", "The cluster's limit on your jobs. The other runs are submitted later",
+    add({"max_submitted", "Max. queued jobs",
+         "The cluster's limit on your queued jobs. The remaining runs are submitted later",
          "no limit"},
         &Keys::max_submitted);
-    add({"checkpoint_seconds", "Seconds to checkpoint", "How long before the time limit a run begins to save itself",
+    add({"checkpoint_seconds", "Seconds to checkpoint",
+         "How many seconds before the time limit a run starts to save its checkpoint",
          "up to 120"},
         &Keys::checkpoint_seconds);
-    add({"options", "Further sbatch options", "Long options, with commas between them", "--account=NAME, --qos=NAME",
+    add({"options", "Other sbatch options", "Options for sbatch in their long form, separated by commas",
+         "--account=NAME, --qos=NAME",
          std::nullopt, FieldGrid::columns},
         &Keys::options);
     return fields;
@@ -73,7 +81,7 @@ DestinationFields::DestinationFields(Draft& draft, std::string& on, study::Slurm
     const auto show_fields = [=, this, &slurm] {
         server->setVisible(destination_.over_ssh);
         hand_over->setVisible(destination_.over_ssh);
-        // Settings that are there stay in sight, since they are checked and saved either way.
+        // Slurm settings that have values stay visible, since they are checked and saved for any destination.
         fields->setVisible(destination_.slurm || slurm != study::SlurmSettings());
     };
     show_fields();
@@ -123,10 +131,12 @@ QWidget* DestinationFields::server_fields(Draft& draft, std::string& on) {
             return std::string();
         });
     };
-    add({"host", "Host", "As ssh takes it. Your keys and ~/.ssh/config apply", "gpu, or me@gpu.example.org",
+    add({"host", "Host", "The host as you would give it to ssh. Your keys and ~/.ssh/config apply",
+         "gpu, or me@gpu.example.org",
          std::nullopt, 2},
         destination_.host, study::check_host);
-    add({"host_folder", "Workspace there", "Absolute, or from your home folder there",
+    add({"host_folder", "Workspace on the host",
+         "An absolute path on the host, or one relative to your home folder there",
          "a folder in ~/eigenscope-workspaces", std::nullopt, 2},
         destination_.folder, study::check_host_folder);
     return fields;

@@ -8,7 +8,8 @@
 
 namespace eigenscope::form {
 
-/// This machine, Slurm or a server, and the settings of what is chosen. The values must outlive it.
+/// Chooses where runs train (this machine, Slurm or a server), and edits the settings. `on` and `slurm` must outlive
+/// it.
 class DestinationFields : public QWidget {
 public:
     DestinationFields(Draft& draft, std::string& on, study::SlurmSettings& slurm);
@@ -16,7 +17,7 @@ public:
 private:
     QWidget* server_fields(Draft& draft, std::string& on);
 
-    /// Keeps a host while another place is chosen.
+    /// Remembers the typed host while another destination is chosen.
     study::Destination destination_;
 };
 

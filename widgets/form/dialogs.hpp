@@ -8,7 +8,7 @@
 
 class QWidget;
 
-// These return at once and call back later, so that no nested event loop runs while the form is rebuilt.
+// These dialogs return at once and call back later, so that no nested event loop runs while the form is rebuilt.
 namespace eigenscope::form {
 
 enum class PathKind { data_file, folder, study_to_open, study_to_save };
@@ -24,7 +24,7 @@ struct DialogButton {
     std::function<void()> action;
 };
 
-/// A warning with these buttons and Cancel. The first is the default.
+/// Shows a warning with these buttons and Cancel. The first button is the default.
 void ask(QWidget* parent, const QString& question, const std::vector<DialogButton>& choices);
 
 } // namespace eigenscope::form

@@ -27,7 +27,7 @@ public:
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter painter(this);
-        painter.setPen(colour_of(Tone::muted, palette()));
+        painter.setPen(colour_of(Emphasis::muted, palette()));
         painter.drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text(), Qt::ElideRight, width()));
     }
 };
@@ -55,7 +55,7 @@ Disclosure::Disclosure(Draft& draft, const QString& name, const QString& title)
 
     connect(toggle_, &QToolButton::clicked, this, [this] { set_open(body_->isHidden()); });
     connect(&draft, &Draft::edited, this, &Disclosure::summarise);
-    // Queued, so that the owner has filled it by then.
+    // The summary is deferred until the owner has added the section's content.
     QTimer::singleShot(0, this, &Disclosure::summarise);
 }
 

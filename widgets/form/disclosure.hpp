@@ -12,7 +12,7 @@ namespace eigenscope::form {
 
 class SummaryLine;
 
-/// A part that folds away. While folded it lists what is set inside it, so that no setting acts unseen.
+/// A collapsible section. While folded, it lists the settings inside it, so that none takes effect unseen.
 class Disclosure : public QWidget {
     Q_OBJECT
 
@@ -21,7 +21,7 @@ public:
     Disclosure(Draft& draft, const QString& name, const QString& title);
 
     void add(QWidget* widget);
-    /// At the right, before those that were added earlier.
+    /// Adds the widget on the header's right, before any that were added earlier.
     void add_to_header(QWidget* widget);
     void set_title(const QString& title);
     void set_bold();
@@ -37,10 +37,10 @@ private:
     QVBoxLayout* column_;
 };
 
-/// What a folded part says about this widget of its; empty for a setting that is left out.
+/// Sets the text that a folded section shows for this widget. It is empty for a setting that is left out.
 void set_summary_entry(QWidget* widget, const QString& entry);
 
-/// Unfolds every part around the widget, scrolls to it and gives it the focus.
+/// Unfolds every section around the widget, scrolls to the widget and gives it the focus.
 void reveal(QWidget* widget);
 
 } // namespace eigenscope::form

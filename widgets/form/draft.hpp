@@ -14,20 +14,20 @@ class Draft : public QObject {
 public:
     using QObject::QObject;
 
-    /// Where relative paths start: the study file's folder.
+    /// The study file's folder, against which relative paths are resolved.
     const std::filesystem::path& folder() const { return folder_; }
     void set_folder(std::filesystem::path folder) { folder_ = std::move(folder); }
-    /// A typed path as a study file's reader would resolve it. Empty stays empty.
+    /// Resolves a typed path as the study file's reader would. An empty path stays empty.
     std::string absolute(const std::string& typed) const;
 
     const launch::Findings& findings() const { return findings_; }
     void set_findings(launch::Findings findings);
-    /// The configurations of those of the study's models that are known so far.
+    /// The configurations of the study's models, for as many as have been looked up so far.
     std::vector<spec::ModelConfig> models() const;
 
 Q_SIGNALS:
     void edited();
-    /// In place of `edited`, for an edit that the user may want to undo. `what` is "the task rte".
+    /// Emitted instead of `edited` for a removal that can be undone. `what` is a phrase such as "the task rte".
     void removed(const QString& what);
     void findings_changed();
 

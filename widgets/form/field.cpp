@@ -131,7 +131,7 @@ void Field::review() {
         problem_.clear();
     } catch (const InputError& error) {
         problem_ = error.what();
-        note_->say(problem_, Tone::error);
+        note_->say(problem_, Emphasis::error);
     }
     set_summary_entry(this, text().empty() ? QString() : qt(spec_.label + ": " + text()));
     update();
@@ -143,7 +143,7 @@ void Field::paintEvent(QPaintEvent* /*event*/) {
     }
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(colour_of(Tone::error, palette()), 2));
+    painter.setPen(QPen(colour_of(Emphasis::error, palette()), 2));
     painter.drawRoundedRect(QRectF(row_->itemAt(0)->widget()->geometry()).adjusted(-0.5, -0.5, 0.5, 0.5), 3, 3);
 }
 

@@ -19,15 +19,15 @@ struct FieldSpec {
     std::string key;
     std::string label;
     std::string help;
-    /// What applies while the field is empty.
+    /// Describes the default that applies while the field is empty.
     std::string placeholder;
     /// If set, the field has a drop-down list. Any other text may still be typed.
     std::optional<std::vector<std::string>> suggestions;
-    /// The columns of a FieldGrid that it takes.
+    /// The number of FieldGrid columns that the field spans.
     int span = 1;
 };
 
-/// One labelled line of text for one value, with what is wrong with it shown underneath.
+/// A labelled line edit for one value, with any error shown underneath.
 class Field : public QWidget {
     Q_OBJECT
 
@@ -36,7 +36,7 @@ public:
 
     const FieldSpec& spec() const { return spec_; }
     std::string text() const;
-    /// As if the user had typed it.
+    /// Sets the text as if the user had typed it.
     void set_text(const std::string& text);
     void set_placeholder(const std::string& text);
     void set_suggestions(const std::vector<std::string>& suggestions);
@@ -47,9 +47,9 @@ public:
     /// a remark to show, which may be empty.
     void set_check(std::function<std::string()> check);
 
-    /// Empty if there is none.
+    /// The field's error message, or an empty string.
     const std::string& problem() const { return problem_; }
-    /// Whether the text spells no value, so that the study still holds an earlier one.
+    /// Whether the text cannot be parsed, so that the study still holds an earlier value.
     bool unreadable() const { return unreadable_; }
 
 protected:

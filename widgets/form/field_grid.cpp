@@ -73,22 +73,26 @@ void FieldGrid::add_reading_options(data::ReadOptions& options) {
     add({"quoted", "Quoted cells", "Whether quotes enclose cells, as in CSV, or are plain text, as in GLUE", "guessed",
          answers},
         options.quoted);
-    add({"encoding", "Encoding", "Of a text file", "detected",
+    add({"encoding", "Encoding", "The character encoding of a text file", "detected",
          std::vector<std::string>{"utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "gb18030",
                                   "shift_jis"}},
         options.encoding);
-    add({"sheet", "Sheet", "Of a workbook: a name, or a position from 1", "the first"}, options.sheet);
-    add({"missing_label", "Marks of no label", "Values that mark a row as unlabelled, besides the usual ones",
+    add({"sheet", "Sheet", "The sheet to read from an Excel workbook, by name or by position from 1", "the first"},
+        options.sheet);
+    add({"missing_label", "Missing labels", "Values that mark a row as unlabelled, besides the usual ones",
          "NA, nan, -1, …"},
         options.missing_labels);
-    add({"keep_label", "Labels to keep", "Classes that look like such a mark", "such as NA"}, options.kept_labels);
-    add({"decimal", "Decimal mark", "Of scores. The other mark then parts thousands", "guessed",
+    add({"keep_label", "Labels to keep", "Real classes, such as NA, that would otherwise be read as missing labels",
+         "such as NA"}, options.kept_labels);
+    add({"decimal", "Decimal mark", "The decimal mark of numeric labels. The other mark then separates thousands",
+         "guessed",
          std::vector<std::string>{"point", "comma"}},
         options.decimal);
     add_flag(
-        {"whole_labels", "A cell is one class", "Take a cell such as a|b as a class, rather than as several labels"},
+        {"whole_labels", "A cell is one class", "Read a cell such as a|b as one class, rather than as several labels"},
         options.whole_labels);
-    add_flag({"skip_bad_rows", "Skip bad rows", "Leave out and count the rows that would otherwise be an error"},
+    add_flag({"skip_bad_rows", "Skip bad rows",
+              "Skip and count the rows that cannot be read, instead of stopping with an error"},
              options.skip_bad_rows);
 }
 

@@ -7,7 +7,7 @@ class QGridLayout;
 
 namespace eigenscope::form {
 
-/// Fields in rows of equal columns. The values that they are bound to must outlive it.
+/// Lays fields out in rows of equal columns. The values that the fields are bound to must outlive the grid.
 class FieldGrid : public QWidget {
 public:
     static constexpr int columns = 4;
@@ -21,11 +21,11 @@ public:
         return add_bound(std::move(spec), bound_to(value));
     }
 
-    /// With a button to browse. `path` is kept absolute.
+    /// Adds a field with a Browse button. `path` is stored as an absolute path.
     Field* add_path(FieldSpec spec, std::string& path, PathKind kind);
-    /// A check box. The key's default is `by_default`.
+    /// Adds a check box. A folded section lists it only if it differs from `by_default`.
     void add_flag(const FieldSpec& spec, bool& flag, bool by_default = false);
-    /// The rarely needed keys of `columns`: header, quoted and skip_bad_rows.
+    /// Adds the rarely needed keys that say how a file is read, such as header, encoding and skip_bad_rows.
     void add_reading_options(data::ReadOptions& options);
 
     Draft& draft() const { return draft_; }

@@ -65,12 +65,12 @@ void FileBar::show_file(const std::filesystem::path& file, bool modified) {
 void FileBar::say(const std::string& message, std::function<void()> undo) {
     undo_ = std::move(undo);
     undo_button_->setVisible(static_cast<bool>(undo_));
-    message_->say(message, Tone::plain);
+    message_->say(message, Emphasis::plain);
 }
 
 void FileBar::say_error(const std::string& message) {
     say({});
-    message_->say(message, Tone::error);
+    message_->say(message, Emphasis::error);
 }
 
 } // namespace eigenscope::form

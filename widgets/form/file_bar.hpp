@@ -19,9 +19,9 @@ class FileBar : public QWidget {
 public:
     FileBar();
 
-    /// `file` is empty for a study that has none yet.
+    /// `file` is empty for a study that has not been saved yet.
     void show_file(const std::filesystem::path& file, bool modified);
-    /// With `undo`, the message has a button that calls it.
+    /// If `undo` is given, the message has an Undo button that calls it.
     void say(const std::string& message, std::function<void()> undo = {});
     void say_error(const std::string& message);
 

@@ -11,23 +11,24 @@ class ImportCard : public Card {
 public:
     ImportCard(Draft& draft, study::ImportEntry entry) : Card(draft, "import"), entry_(std::move(entry)) {
         auto* fields = new FieldGrid(draft);
-        fields->add_path({.key = "path", .label = "Folder", .help = "It holds the checkpoint-N folders", .span = 2},
+        fields->add_path({.key = "path", .label = "Folder",
+                          .help = "The Trainer's output folder, which holds the checkpoint-N folders", .span = 2},
                          entry_.path, PathKind::folder);
         fields->add({"method", "Method", "Your name for the method, in tables and legends"}, entry_.method)
             ->set_check([this] {
                 set_title(entry_.method);
                 if (entry_.method.empty()) {
-                    throw InputError("name the method that it was trained with");
+                    throw InputError("name the method that this run was trained with");
                 }
                 return std::string();
             });
-        fields->add({"seed", "Seed", "The seed that it was trained with"}, entry_.seed)->set_check([this] {
+        fields->add({"seed", "Seed", "The seed that this run was trained with"}, entry_.seed)->set_check([this] {
             if (!entry_.seed) {
-                throw InputError("give the seed that it was trained with");
+                throw InputError("give the seed that this run was trained with");
             }
             return std::string();
         });
-        auto* model = fields->add({"model", "Base model", "The model of the study that it started from",
+        auto* model = fields->add({"model", "Base model", "Which of the study's models this run started from",
                                    "the study's only model", std::vector<std::string>(), 2},
                                   entry_.model);
         model->set_check([model, &draft] {
@@ -38,11 +39,14 @@ public:
             model->set_suggestions(names);
             return std::string();
         });
-        fields->add({"task", "Task", "The task of the study that it was trained on", "the only task"}, entry_.task);
+        fields->add({"task", "Task", "Which of the study's tasks this run was trained on", "the only task"},
+                    entry_.task);
         fields->add(
-            {"head_labels", "Labels of its head", "The task's name for each output, in order", "matched by name"},
+            {"head_labels", "Head's labels", "The task's label for each output of the classification head, in order",
+             "matched by name"},
             entry_.head_labels);
-        fields->add({"checkpoint", "Checkpoint", "The one to score: best, last or a step", "the one that it kept",
+        fields->add({"checkpoint", "Checkpoint", "The checkpoint to score: best, last or a step number",
+                     "the Trainer's choice",
                      std::vector<std::string>{"best", "last"}},
                     entry_.checkpoint);
         body().add(fields);

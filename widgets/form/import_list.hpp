@@ -5,7 +5,7 @@
 
 namespace eigenscope::form {
 
-/// The Hugging Face Trainer folders that stand beside the study's own runs.
+/// The Hugging Face Trainer folders that are imported and compared with the study's own runs.
 class ImportList : public CardList {
 public:
     ImportList(Draft& draft, const std::vector<study::ImportEntry>& imports);

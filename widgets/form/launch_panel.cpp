@@ -161,13 +161,13 @@ void LaunchPanel::show_progress(const QString& activity, double share) {
 
 void LaunchPanel::write_verdict() {
     headline_->setText(qt(verdict_.headline));
-    const auto tone = verdict_.state == launch::Verdict::State::refused ? Tone::error : Tone::plain;
-    auto html = paragraph(verdict_.detail, colour_of(tone, palette()));
+    const auto emphasis = verdict_.state == launch::Verdict::State::refused ? Emphasis::error : Emphasis::plain;
+    auto html = paragraph(verdict_.detail, colour_of(emphasis, palette()));
     if (!verdict_.notes.empty()) {
         html += R"(<p style="margin: 8px 0 6px 0"><b>Notes</b></p>)";
     }
     for (const auto& note : verdict_.notes) {
-        html += paragraph(note, colour_of(Tone::muted, palette()));
+        html += paragraph(note, colour_of(Emphasis::muted, palette()));
     }
     detail_->setHtml(html);
 }

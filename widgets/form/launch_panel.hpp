@@ -14,19 +14,19 @@ namespace eigenscope::form {
 
 class Field;
 
-/// Beside the fields: what the check says, the study as TOML, the workspace and the Launch button.
+/// The panel beside the fields, with the check's verdict, the study as TOML, the workspace and the Launch button.
 class LaunchPanel : public QWidget {
     Q_OBJECT
 
 public:
     explicit LaunchPanel(Draft& draft);
 
-    /// The user's choice, or else a folder in their home that is named after the study.
+    /// The folder that the user chose, or else one under their home folder that is named after the study.
     std::filesystem::path workspace() const;
     void set_workspace(const std::filesystem::path& folder);
 
     void show_study(const std::string& name, const std::string& toml);
-    /// With `points_to_field`, it offers to go to the marked field.
+    /// If `points_to_field` is true, a button leads to the field that has an error.
     void show_verdict(const launch::Verdict& verdict, bool points_to_field);
     void show_progress(const QString& activity, double share);
 

@@ -14,7 +14,7 @@ namespace {
 QPushButton* paper_grid_button(const std::vector<Field*>& fields) {
     auto* button = new QPushButton("Use the paper's grid");
     button->setObjectName("paper_grid");
-    button->setToolTip("Try the values of the paper, and choose among them on held-out rows");
+    button->setToolTip("Try the values that the method's paper tries, and choose the best on held-out rows");
     QObject::connect(button, &QPushButton::clicked, button, [fields] {
         for (auto* field : fields) {
             field->set_text("paper");
@@ -51,20 +51,26 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
     }
 
     auto* further = new FieldGrid(draft);
-    further->add({"title", "Title", "Its name in tables and legends", method.title, std::nullopt, 2}, entry_.title)
+    further->add({"title", "Title", "The method's name in tables and legends", method.title, std::nullopt, 2},
+                 entry_.title)
         ->set_check([this, &method] {
             set_title(entry_.title.empty() ? method.title : entry_.title);
             return std::string();
         });
-    further->add({"tasks", "Only on the tasks", "Duplicate the method to give other tasks other settings", "all",
+    further->add({"tasks", "Only on these tasks",
+                  "The tasks to run this method on. Duplicate the method to use different settings on other tasks",
+                  "all",
                   std::nullopt, 2},
                  entry_.tasks);
-    further->add({"models", "Only on the models", "Duplicate the method to give other models other settings", "all",
+    further->add({"models", "Only on these models",
+                  "The models to run this method on. Duplicate the method to use different settings on other models",
+                  "all",
                   std::nullopt, 2},
                  entry_.models);
-    further->add({"select", "Keys to choose",
-                  "The grids that are chosen over on held-out rows; the others are reported. \"none\" reports all",
-                  "as the study", std::nullopt, 2},
+    further->add({"select", "Keys to tune",
+                  "The keys whose best value is chosen on held-out rows. Every value of the other grids is reported. "
+                  "Enter \"none\" to report all values",
+                  "as in the study", std::nullopt, 2},
                  entry_.select);
     const auto is_own_rate = [&method](const std::string& key) { return method.rates.contains(key); };
     for (const auto& [key, rate] : method.rates) {
@@ -73,7 +79,7 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
             {.wanted = [key](const std::string& name) { return name == key; }, .placeholder = spec::value_text(rate)});
     }
     add_grid_fields(*further, spec::training_parameters, entry_.values,
-                    {.wanted = std::not_fn(is_own_rate), .placeholder = "as the study"});
+                    {.wanted = std::not_fn(is_own_rate), .placeholder = "as in the study"});
     auto* more = new Disclosure(draft, "more_method", "More: title, tasks and training for this method");
     more->add(further);
     body().add(more);

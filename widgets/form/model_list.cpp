@@ -15,7 +15,7 @@
 namespace eigenscope::form {
 namespace {
 
-/// One that is quick on a laptop, the papers' checkpoints, and then multilingual and current ones.
+/// A model that is quick on a laptop comes first, then the papers' checkpoints, then multilingual and recent models.
 const std::vector<std::string> suggested_models = {
     "sentence-transformers/all-MiniLM-L6-v2",
     "distilbert/distilbert-base-uncased",

@@ -15,7 +15,7 @@ class ModelList : public QWidget {
 public:
     ModelList(Draft& draft, const std::vector<std::string>& models);
 
-    /// Without the empty rows.
+    /// Empty rows are left out.
     std::vector<std::string> models() const;
     /// Whether a name is being typed. The hub is asked only about finished names, never about each letter of one.
     bool typing() const;

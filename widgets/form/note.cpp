@@ -6,16 +6,16 @@
 
 namespace eigenscope::form {
 
-QColor colour_of(Tone tone, const QPalette& palette) {
-    if (tone == Tone::error) {
+QColor colour_of(Emphasis emphasis, const QPalette& palette) {
+    if (emphasis == Emphasis::error) {
         return palette.window().color().lightness() < 128 ? QColor(0xff, 0x8a, 0x80) : QColor(0xb3, 0x26, 0x1e);
     }
     auto colour = palette.text().color();
-    colour.setAlphaF(tone == Tone::muted ? 0.68F : 1.0F);
+    colour.setAlphaF(emphasis == Emphasis::muted ? 0.68F : 1.0F);
     return colour;
 }
 
-Note::Note(QWidget* parent, std::string_view text, Tone tone) : QLabel(parent) {
+Note::Note(QWidget* parent, std::string_view text, Emphasis emphasis) : QLabel(parent) {
     setTextFormat(Qt::PlainText);
     setWordWrap(true);
     setAlignment(Qt::AlignLeft | Qt::AlignTop);
@@ -23,25 +23,25 @@ Note::Note(QWidget* parent, std::string_view text, Tone tone) : QLabel(parent) {
     setFocusPolicy(Qt::NoFocus);
     // A long path in a message must not widen the form.
     setMinimumWidth(1);
-    say(text, tone);
+    say(text, emphasis);
 }
 
-void Note::say(std::string_view text, Tone tone) {
-    tone_ = tone;
+void Note::say(std::string_view text, Emphasis emphasis) {
+    emphasis_ = emphasis;
     setText(qt(text));
     setVisible(!text.empty());
-    apply_tone();
+    apply_emphasis();
 }
 
 void Note::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange) {
-        apply_tone();
+        apply_emphasis();
     }
     QLabel::changeEvent(event);
 }
 
-void Note::apply_tone() {
-    if (const auto colour = colour_of(tone_, palette()); colour != palette().windowText().color()) {
+void Note::apply_emphasis() {
+    if (const auto colour = colour_of(emphasis_, palette()); colour != palette().windowText().color()) {
         // Only this role is set, so the others go on following the application.
         QPalette own;
         own.setColor(QPalette::WindowText, colour);

@@ -5,25 +5,25 @@
 
 namespace eigenscope::form {
 
-enum class Tone { plain, muted, error };
+enum class Emphasis { plain, muted, error };
 
-/// Readable on the palette's background, light or dark.
-QColor colour_of(Tone tone, const QPalette& palette);
+/// A text colour that is readable on the palette's background, whether light or dark.
+QColor colour_of(Emphasis emphasis, const QPalette& palette);
 
 /// Plain text that wraps, can be copied, and takes no room while it is empty.
 class Note : public QLabel {
 public:
-    explicit Note(QWidget* parent, std::string_view text = {}, Tone tone = Tone::muted);
+    explicit Note(QWidget* parent, std::string_view text = {}, Emphasis emphasis = Emphasis::muted);
 
-    void say(std::string_view text, Tone tone = Tone::muted);
+    void say(std::string_view text, Emphasis emphasis = Emphasis::muted);
 
 protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    void apply_tone();
+    void apply_emphasis();
 
-    Tone tone_ = Tone::muted;
+    Emphasis emphasis_ = Emphasis::muted;
 };
 
 /// A bold label, `scale` times the size of ordinary text.

@@ -12,7 +12,7 @@
 namespace eigenscope::form {
 namespace {
 
-/// Until one is known, two of different size stand in.
+/// The study's models. Until one is known, two models of different sizes stand in for them.
 std::vector<spec::ModelConfig> models_of(const Draft& draft) {
     auto models = draft.models();
     if (models.empty()) {
@@ -21,7 +21,7 @@ std::vector<spec::ModelConfig> models_of(const Draft& draft) {
     return models;
 }
 
-/// The parameter as each of the study's models declares it. Until one is known, the limits that it sets are lifted.
+/// The parameter as declared for each of the study's models. Limits that depend on the model wait until one is known.
 std::vector<spec::Parameter> declared_for(const Draft& draft, const Declarations& declarations,
                                           const std::string& key) {
     const bool known = !draft.models().empty();
@@ -42,7 +42,7 @@ std::string grid_text(const std::vector<spec::Value>& values) {
     return join(items);
 }
 
-/// Text that is no value of the parameter's kind stays text, for `checked_value` to say what is expected.
+/// Text that does not parse as the parameter's kind stays a string, so that `checked_value` can say what is expected.
 spec::Value value_from(const std::string& text, spec::ValueKind kind) {
     if (kind == spec::ValueKind::flag && (text == "true" || text == "false")) {
         return text == "true";
@@ -113,8 +113,7 @@ std::string check_grid(const std::vector<spec::Parameter>& declared, const std::
     return values.size() > 1 ? fmt::format("A grid of {} values", values.size()) : std::string();
 }
 
-/// Enough points of a grid to show what its values imply: the first of each key but `left_out`, then each other in
-/// turn.
+/// Samples a grid, ignoring the key `left_out`: one point with every key's first value, and one for each other value.
 std::vector<spec::Values> sample_points(const std::vector<spec::Parameter>& parameters, const study::Grid& grid,
                                         const std::string& left_out) {
     study::Grid own;
@@ -135,7 +134,7 @@ std::vector<spec::Values> sample_points(const std::vector<spec::Parameter>& para
     return points;
 }
 
-/// What `key` would be if left empty beside the method's other values. None while one of those is at fault.
+/// The default of `key`, given the method's other values. Returns nothing while one of those values is invalid.
 std::optional<std::string> implied_default(const Draft& draft, const spec::Method& method, const study::Grid& grid,
                                            const std::string& key) {
     std::set<std::string> texts;
@@ -166,7 +165,7 @@ std::vector<Field*> add_grid_fields(FieldGrid& fields, const Declarations& decla
             continue;
         }
         auto spec = spec_for(parameter);
-        spec.help += ". A list is a grid.";
+        spec.help += ". List several values to try each.";
         auto* field = added.emplace_back(fields.add_bound(spec, grid_binding(parameter, values)));
         field->set_check([field, declarations, &values, &draft = fields.draft(), options] {
             const auto& key = field->spec().key;

@@ -10,11 +10,11 @@ namespace eigenscope::form {
 using Declarations = std::function<std::vector<spec::Parameter>(const spec::ModelConfig&)>;
 
 struct ParameterFieldOptions {
-    /// Which keys get a field; all if empty.
+    /// Selects the keys that get a field. If it is empty, every key gets one.
     std::function<bool(const std::string& key)> wanted;
     /// If not empty, the placeholder of every field, in place of the parameter's default.
     std::string placeholder;
-    /// Optional: the method whose parameters these are, as one's default may follow another's value.
+    /// The method that these parameters belong to, if any. One parameter's default may depend on another's value.
     const spec::Method* method = nullptr;
 };
 

@@ -5,7 +5,7 @@
 
 namespace eigenscope::form {
 
-/// From the UTF-8 of `core`.
+/// Converts from the UTF-8 strings that `core` uses.
 inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }

@@ -22,26 +22,35 @@ public:
         };
         auto* fields = new FieldGrid(draft);
         fields->add_bound(
-            {"split_name", "Name", "Its name in tables. A catalogue name needs no file or task", "", catalogue_names()},
+            {"split_name", "Name",
+             "The set's name in tables. A name from the catalogue of built-in tasks needs no file", "",
+             catalogue_names()},
             {[this] { return name_; }, rename});
-        fields->add({"task", "Rows of task", "In place of a file: another task of the study, or of the catalogue",
+        fields->add({"task", "Rows from task",
+                     "Instead of a file, use the rows of another task in the study or the catalogue",
                      "same as the name", catalogue_names()},
                     entry_.task);
-        fields->add_path({.key = "path", .label = "File", .help = "The split's rows", .span = 2}, entry_.path,
+        fields->add_path({.key = "path", .label = "File", .help = "The data file that holds this set's rows",
+                          .span = 2}, entry_.path,
                          PathKind::data_file);
-        fields->add({"label_map", "Label map", "The task's label names to the split's, where they differ",
+        fields->add({"label_map", "Label map", "Maps the task's labels to this set's labels, where they differ",
                      "neutral = non-entailment, contradiction = non-entailment", std::nullopt, 3},
                     entry_.label_map);
-        fields->add({"size", "Rows", "Evaluate on at most so many", "all"}, entry_.size);
-        fields->add({"text", "Text columns", "One, or two for pairs: names, or positions from 1", "guessed"},
+        fields->add({"size", "Rows", "The maximum number of rows to evaluate on", "all"}, entry_.size);
+        fields->add({"text", "Text columns",
+                     "The column that holds the texts, or two columns for text pairs, by name or by position from 1",
+                     "guessed"},
                     entry_.columns.text);
-        fields->add({"label", "Label column", "A name, or a position from 1", "guessed"}, entry_.columns.label);
+        fields->add({"label", "Label column", "The column that holds the labels, by name or by position from 1",
+                     "guessed"}, entry_.columns.label);
         fields->add(
             {"merge", "Merge labels by",
-             "Where several of the task's labels map to one: the largest output decides, or their probabilities add up",
+             "How to predict when several of the task's labels map to one. With argmax the largest output decides, and "
+             "with sum their probabilities are added",
              "argmax", std::vector<std::string>{"argmax", "sum"}},
             entry_.merge);
-        fields->add({"breakdown", "Break scores down by", "Columns whose values the report may name", "the task's"},
+        fields->add({"breakdown", "Break scores down by",
+                     "Columns to break the scores down by. Their values will appear in the report", "the task's"},
                     entry_.breakdown);
         fields->add_reading_options(entry_.columns);
         body().add(fields);

@@ -5,7 +5,7 @@
 
 namespace eigenscope::form {
 
-/// A task's further sets to evaluate on.
+/// A task's additional evaluation sets.
 class SplitList : public CardList {
 public:
     SplitList(Draft& draft, const std::map<std::string, study::SplitEntry>& splits);

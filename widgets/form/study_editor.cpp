@@ -41,8 +41,9 @@ StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
     auto* folder = new FieldGrid(draft);
     folder->add_path(
         {"data_folder", "Folder that holds the catalogue's tasks",
-         "Tasks without files of their own are looked for here. It may be GLUE's root or one task's folder",
-         "Your GLUE folder, if you have one; otherwise they are downloaded", std::nullopt, 4},
+         "Where to look for built-in tasks that have no files of their own. It may be GLUE's root folder or one task's "
+         "folder",
+         "Your GLUE folder, if you have one; otherwise the tasks are downloaded", std::nullopt, 4},
         study_.data_folder, PathKind::folder);
     column_->addWidget(folder);
 
@@ -102,7 +103,8 @@ void StudyEditor::add_part(const QString& name, const QString& title, QWidget* c
 FieldGrid* StudyEditor::name_fields() {
     auto* fields = new FieldGrid(draft_);
     auto* name =
-        fields->add({.key = "name", .label = "Name", .help = "Tells it from the workspace's other studies", .span = 2},
+        fields->add({.key = "name", .label = "Name",
+                     .help = "The name that distinguishes this study from others in the workspace", .span = 2},
                     study_.name);
     name->line_edit()->setObjectName("study_name");
     name->set_check([this] {
@@ -112,7 +114,8 @@ FieldGrid* StudyEditor::name_fields() {
         return std::string();
     });
     fields
-        ->add({"seeds", "Seeds", "Every setting runs once with each. 1-5 is short for 1, 2, 3, 4, 5", "1", std::nullopt,
+        ->add({"seeds", "Seeds", "Every setting is trained once with each seed. 1-5 is short for 1, 2, 3, 4, 5", "1",
+               std::nullopt,
                2},
               study_.seeds)
         ->set_check([this] {
@@ -139,12 +142,14 @@ void StudyEditor::add_training() {
 FieldGrid* StudyEditor::selection_fields() {
     auto* fields = new FieldGrid(draft_);
     fields->setObjectName("selection");
-    fields->add({"select", "Keys to choose",
-                 "The grids that are chosen over on held-out rows; the others are reported. \"none\" reports all",
+    fields->add({"select", "Keys to tune",
+                 "The keys whose best value is chosen on held-out rows. Every value of the other grids is reported. "
+                 "Enter \"none\" to report all values",
                  "every grid of a method or of training", std::nullopt, 2},
                 study_.select);
     fields
-        ->add({"select_seeds", "Seeds to choose on", "The other seeds then run only the chosen setting", "all"},
+        ->add({"select_seeds", "Seeds to tune on",
+               "The seeds that try every value of a grid. The other seeds train only the chosen setting", "all"},
               study_.select_seeds)
         ->set_check([this] {
             const auto seeds = study_.seeds.empty() ? std::vector<std::int64_t>{1} : study_.seeds;
@@ -158,24 +163,28 @@ FieldGrid* StudyEditor::selection_fields() {
     fields->add({"baseline", "Baseline", "The method, by name or title, that the others are compared with", "std"},
                 study_.baseline);
     fields->add(
-        {"successful_seeds", "Successful seeds", "Add seeds until so many runs beat the majority class", "add none"},
+        {"successful_seeds", "Successful seeds", "Add seeds until this many runs beat the majority-class baseline",
+         "add none"},
         study_.successful_seeds);
-    fields->add({"max_seeds", "Most seeds", "Stop adding seeds at this many", "not set"}, study_.max_seeds);
+    fields->add({"max_seeds", "Max. seeds", "Stop adding seeds once there are this many", "not set"}, study_.max_seeds);
     return fields;
 }
 
 FieldGrid* StudyEditor::probing_fields() {
     auto* fields = new FieldGrid(draft_);
-    fields->add({"probe_train_size", "Rows to fit on", "Training rows of each task for the probe's head", "1000"},
+    fields->add({"probe_train_size", "Rows to fit on",
+                 "The number of training rows of each task that the linear probe is fitted on", "1000"},
                 study_.probe_train_size);
     fields->add_flag({.key = "probe",
                       .label = "Fit a linear head on every other task",
-                      .help = "Freezes each tuned encoder, to see what it has kept for the study's other tasks",
+                      .help = "Freezes each fine-tuned encoder and probes it on the study's other tasks, to measure "
+                              "what it has retained",
                       .span = 3},
                      study_.probe);
     fields->add_flag({.key = "trained_probe",
                       .label = "Also train a layer, as the REPINA paper does",
-                      .help = "With the study's optimiser settings, beside the logistic regression",
+                      .help = "Trains a linear layer with the study's optimiser settings, in addition to the logistic "
+                              "regression",
                       .span = 3},
                      study_.trained_probe);
     return fields;
@@ -194,7 +203,8 @@ FieldGrid* StudyEditor::robustness_fields() {
                       .span = 2},
                      study_.direct_probe);
     fields->add(
-        {"retrain_learning_rate", "Rate of retrained heads", "AdamW's peak rate for the fresh heads", "the run's"},
+        {"retrain_learning_rate", "Rate of retrained heads", "AdamW's peak learning rate for the retrained heads",
+         "the run's"},
         study_.retrain_learning_rate);
     return fields;
 }
@@ -210,9 +220,11 @@ FieldGrid* StudyEditor::storage_fields() {
     auto* fields = new FieldGrid(draft_);
     fields->setObjectName("storage");
     add_value_fields(*fields, spec::storage_parameters(), study_.storage);
-    fields->add({"layers", "Layers to keep", "Layers whose vectors are stored beside the top one's", "the top"},
+    fields->add({"layers", "Layers to keep", "The layers whose vectors are stored, in addition to the top layer",
+                 "top layer only"},
                 study_.stored_layers);
-    fields->add({"jobs", "Runs at once", "On the CPU, they share its cores", "1, or one a GPU"}, study_.jobs)
+    fields->add({"jobs", "Runs at once", "The number of runs that train at once. On the CPU, they share its cores",
+                 "1, or one per GPU"}, study_.jobs)
         ->set_check([this] {
             if (study_.jobs == 0) {
                 throw InputError("use 1 or more");

@@ -22,7 +22,7 @@ public:
     StudyEditor(Draft& draft, study::StudyFile study);
 
     study::StudyFile study() const;
-    /// Those that are marked as wrong.
+    /// The fields that show an error.
     std::vector<Field*> bad_fields() const;
     bool typing_model() const;
     /// Asks for the folder in which catalogue tasks are looked for.
@@ -40,7 +40,7 @@ private:
     void add_training();
 
     Draft& draft_;
-    /// The lists below hold its models, tasks, methods and imports.
+    /// Its models, tasks, methods and imports are out of date, since the lists below edit those.
     study::StudyFile study_;
     QVBoxLayout* column_;
     ModelList* models_;

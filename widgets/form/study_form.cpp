@@ -176,7 +176,7 @@ void StudyForm::open_document(Document document) {
         draft_->set_folder(document_.file.empty() ? fs::current_path() : document_.file.parent_path());
         draft_->set_findings({});
         editor_ = new StudyEditor(*draft_, document_.study);
-        // As the fields read it back, which may spell the same study another way.
+        // The baseline for edits is read back from the fields, which may write the same study differently.
         if (document_.saved_study.empty()) {
             document_.saved_study = study::study_file_text(editor_->study());
         }
@@ -215,7 +215,7 @@ void StudyForm::take_edit() {
 
 void StudyForm::show_verdict() {
     const auto bad = editor_->bad_fields();
-    // Those two states have buttons that the user may need whatever the fields hold.
+    // While checking or asking to download, the panel keeps its buttons even if a field has an error.
     if (bad.empty() || verdict_.state == launch::Verdict::State::checking ||
         verdict_.state == launch::Verdict::State::needs_download) {
         panel_->show_verdict(verdict_, false);
@@ -228,7 +228,7 @@ void StudyForm::show_verdict() {
         problems.push_back((label.empty() ? "" : label + ": ") + field->problem());
     }
     panel_->show_verdict(
-        {launch::Verdict::State::refused, counted(bad.size(), "value") + " to mend", join(problems, "\n\n")}, true);
+        {launch::Verdict::State::refused, counted(bad.size(), "value") + " to fix", join(problems, "\n\n")}, true);
 }
 
 void StudyForm::launch() {
@@ -239,7 +239,7 @@ void StudyForm::launch() {
         file_bar_->say_error(std::string("Not launched: ") + error.what());
         return;
     }
-    // The workspace has it now.
+    // The workspace now has a copy of the study, so closing the form loses nothing.
     dispensable_study_ = study::study_file_text(document_.study);
     // Checking again keeps a double click from launching twice.
     take_edit();

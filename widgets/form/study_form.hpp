@@ -19,7 +19,7 @@ class FileBar;
 class LaunchPanel;
 class StudyEditor;
 
-/// Edits a study file, checks it in the background, and asks its host to launch it.
+/// Edits a study file, checks it in the background, and asks the main window to launch it.
 class StudyForm : public QWidget {
     Q_OBJECT
 
@@ -27,11 +27,11 @@ public:
     explicit StudyForm(QWidget* parent = nullptr);
     ~StudyForm() override;
 
-    /// A file that cannot be read leaves the form as it was, shows the cause in it, and returns false.
+    /// If the file cannot be read, this shows the cause, leaves the form as it was, and returns false.
     bool load(const std::filesystem::path& path);
-    /// As `load`, for a study that has no file yet. Relative paths start at the current folder.
+    /// Like `load`, but for a study that has no file yet. Relative paths start at the current folder.
     bool load_text(const std::string& toml);
-    /// Where the runs will go. Until this is called or the user chooses, it is a folder named after the study.
+    /// Sets the folder that the runs will go to. By default, it is a folder named after the study.
     void set_workspace(const std::filesystem::path& folder);
 
 Q_SIGNALS:
@@ -39,19 +39,19 @@ Q_SIGNALS:
     void launch_requested(const QString& study_file, const QString& workspace);
 
 protected:
-    /// From the first time that it is shown, it has its window ask before closing on unsaved edits.
+    /// Installs the event filter that asks the user before the window closes with unsaved edits.
     void showEvent(QShowEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    /// A study with where it came from: all that Undo brings back.
+    /// A study and its file, which together are the state that Undo restores.
     struct Document {
         study::StudyFile study;
-        /// Empty until it is saved.
+        /// Empty until the study is saved.
         std::filesystem::path file;
         /// The file's text when it was last read or written.
         std::string file_text;
-        /// The study's text at that time, against which edits show.
+        /// The study as serialised at that time, which is compared to detect edits.
         std::string saved_study;
     };
 
@@ -71,7 +71,7 @@ private:
     void launch();
 
     Document document_;
-    /// The text of the study that was last launched or given up, whose loss needs no warning.
+    /// The text of the study that was last launched or discarded, which can be closed without a warning.
     std::string dispensable_study_;
     launch::Verdict verdict_;
     std::set<std::string> may_download_;

@@ -43,7 +43,8 @@ void StudyForm::save_as() {
     choose_path(this, "Save the study", PathKind::study_to_save,
                 draft_->folder() / (store::file_name_for(document_.study.name) + ".toml"),
                 [this](const std::string& file) {
-                    // The dialog has asked about replacing another file, but knows nothing of this one's comments.
+                    // The dialog has already asked about replacing a file, but cannot warn that the open file's
+                    // comments are lost.
                     file == document_.file ? write_guarded(file) : write_to(file);
                 });
 }

@@ -41,7 +41,7 @@ TaskCard::TaskCard(Draft& draft, study::TaskEntry entry)
     add_label_fields(*further);
     add_column_fields(*further);
     auto* overrides = new FieldGrid(draft);
-    add_grid_fields(*overrides, spec::training_parameters, entry_.training, {.placeholder = "as the study"});
+    add_grid_fields(*overrides, spec::training_parameters, entry_.training, {.placeholder = "as in the study"});
 
     const auto add_part = [&](const QString& name, const QString& title, QWidget* content) {
         auto* part = new Disclosure(draft, name, title);
@@ -63,20 +63,25 @@ study::TaskEntry TaskCard::entry() const {
 
 void TaskCard::add_source_fields(FieldGrid& fields) {
     auto* name = fields.add(
-        {"name", "Name", "A name of the catalogue, or any name when the files are given", "", catalogue_names()},
+        {"name", "Name", "A built-in task from the catalogue, or any name if you give your own files", "",
+         catalogue_names()},
         entry_.name);
     train_size_ = fields.add(
-        {"train_size", "Training rows", "A stratified subset, the same for every method; 0 is all. A list is a grid"},
+        {"train_size", "Training rows",
+         "The size of a stratified subset, which is the same for every method. 0 uses all rows. List several sizes to "
+         "try each"},
         entry_.train_size);
     train_size_->set_check([this] { return grid_remark(entry_.train_size.size()); });
     kind_ = fields.add(
-        {"kind", "Kind", "Whether a label is a class, a number or a set of labels", "", analysis::task_kind_names()},
+        {"kind", "Kind", "Whether each row's label is a class, a number or a set of classes", "",
+         analysis::task_kind_names()},
         entry_.kind);
     kind_->set_check([this] {
         study::kind_of(entry_);
         return std::string();
     });
-    metric_ = fields.add({"metric", "Metric", "What tables show and settings are chosen by", "", study::metric_names()},
+    metric_ = fields.add({"metric", "Metric", "The score that tables show, and that is used to choose among settings",
+                          "", study::metric_names()},
                          entry_.metric);
     metric_->set_check([this] {
         if (!entry_.metric.empty() && std::ranges::count(study::metric_names(), entry_.metric) == 0) {
@@ -85,7 +90,8 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
         return std::string();
     });
     auto* share = fields.add({"eval_fraction", "Share to evaluate on",
-                              "In place of an evaluation file: split this share off the training file", "such as 0.2"},
+                              "If there is no evaluation file, this share of the training file is split off for "
+                              "evaluation", "such as 0.2"},
                              entry_.eval_fraction);
     share->set_check([this] {
         if (entry_.eval_fraction && !entry_.eval.empty()) {
@@ -105,7 +111,7 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
     name->set_check([this] { return describe_source(); });
 }
 
-/// Keeps the title and the placeholders true to where the rows come from.
+/// Updates the title and the placeholders to say where the rows come from.
 std::string TaskCard::describe_source() {
     const auto* known = entry_.train.empty() && entry_.eval.empty() ? data::find_task(entry_.name) : nullptr;
     set_title(entry_.name);
@@ -125,7 +131,9 @@ std::string TaskCard::describe_source() {
 
 void TaskCard::add_row_fields(FieldGrid& fields) {
     fields
-        .add({"per_class", "Rows a class", "In place of a number of training rows. A list is a grid", "not set"},
+        .add({"per_class", "Rows per class",
+              "The number of training rows for each class, instead of a total. List several numbers to try each",
+              "not set"},
              entry_.per_class)
         ->set_check([this] {
             if (!entry_.per_class.empty() && !entry_.train_size.empty()) {
@@ -134,7 +142,8 @@ void TaskCard::add_row_fields(FieldGrid& fields) {
             return grid_remark(entry_.per_class.size());
         });
     fields
-        .add({"label_noise", "Label noise", "The share of training labels to flip. A list is a grid", "0"},
+        .add({"label_noise", "Label noise", "The share of training labels to flip. List several shares to try each",
+              "0"},
              entry_.label_noise)
         ->set_check([this] {
             if (std::ranges::any_of(entry_.label_noise, [](double share) { return share < 0 || share >= 1; })) {
@@ -142,18 +151,23 @@ void TaskCard::add_row_fields(FieldGrid& fields) {
             }
             return grid_remark(entry_.label_noise.size());
         });
-    fields.add({"data_seed", "Data seeds", "Each draws its own subset, held-out rows and noise", "0"},
+    fields.add({"data_seed", "Data seeds",
+                "Each data seed draws a different training subset, held-out rows and label noise", "0"},
                entry_.data_seed);
-    fields.add({"holdout_size", "Held-out rows", "Training rows kept aside to choose settings on", "from unused rows"},
+    fields.add({"holdout_size", "Held-out rows",
+                "The number of training rows that are set aside for choosing among settings", "from unused rows"},
                entry_.holdout_size);
-    fields.add({"eval_size", "Evaluation rows", "Evaluate on at most so many", "not set"}, entry_.eval_size);
-    fields.add({"group_by", "Split by group", "Rows equal in this column stay on one side of each split that is drawn",
+    fields.add({"eval_size", "Evaluation rows", "The maximum number of rows to evaluate on", "not set"},
+               entry_.eval_size);
+    fields.add({"group_by", "Split by group",
+                "Rows with the same value in this column are kept together whenever the data are split",
                 "a column"},
                entry_.group_by);
     fields.add_flag({"drop_duplicates", "Drop duplicates",
-                     "Keep only the first of equal texts, and train on none that is evaluated on"},
+                     "Keep only the first of identical texts, and never train on a text that is also evaluated on"},
                     entry_.drop_duplicates);
-    fields.add_flag({"fine_tune", "Fine-tune on it", "Off for a task that is only probed or evaluated on"},
+    fields.add_flag({"fine_tune", "Fine-tune on it",
+                     "Untick this for a task that is used only for probing or evaluation"},
                     entry_.fine_tune, true);
 }
 
@@ -162,10 +176,11 @@ void TaskCard::add_label_fields(FieldGrid& fields) {
         {"positive", "Positive class", "The class whose F1 is reported", "not set", std::vector<std::string>()},
         entry_.positive);
     fields.add({"head_labels", "Labels of the checkpoint's head",
-                "The task's name for each output of a fine-tuned checkpoint's head, in order", "matched by name",
+                "The task's label for each output of a fine-tuned checkpoint's head, in order", "matched by name",
                 std::nullopt, 3},
                entry_.head_labels);
-    fields.add({"label_map", "Label map", "Labels of the training and evaluation files, and the names to read them as",
+    fields.add({"label_map", "Label map",
+                "Renames labels as the training and evaluation files are read. Write each pair as old = new",
                 "mixed = negative", std::nullopt, 2},
                entry_.label_map);
     const auto threshold_text = [this] { return spec::value_text(entry_.failure_threshold.value_or(spec::Value())); };
@@ -174,19 +189,26 @@ void TaskCard::add_label_fields(FieldGrid& fields) {
         entry_.failure_threshold = text.empty() ? std::nullopt : std::optional(number ? spec::Value(*number) : text);
     };
     fields.add_bound({"failure_threshold", "Failure threshold",
-                      "A run at or below this score has failed: a fraction, or the REPINA paper's", "majority class",
+                      "A run that scores at or below this has failed. Enter a fraction, or \"paper\" for the REPINA "
+                      "paper's threshold", "majority class",
                       std::vector<std::string>{"paper"}},
                      {threshold_text, set_threshold});
-    fields.add({"group", "Group of tasks", "Tasks of one group are averaged together", "GLUE or not"}, entry_.group);
+    fields.add({"group", "Group of tasks", "Tables average the scores of tasks in the same group", "GLUE or not"},
+               entry_.group);
 }
 
 void TaskCard::add_column_fields(FieldGrid& fields) {
-    text_ = fields.add({"text", "Text columns", "One, or two for pairs: names, or positions from 1. 2+3 joins two"},
+    text_ = fields.add({"text", "Text columns",
+                        "The column that holds the texts, or two columns for text pairs, by name or by position from "
+                        "1. 2+3 joins two columns into one text"},
                        entry_.columns.text);
-    label_ = fields.add({"label", "Label column", "A name, or a position from 1"}, entry_.columns.label);
-    fields.add({"label_columns", "Label columns", "For multi-label: a column of 1 and 0 for each label", "guessed"},
+    label_ = fields.add({"label", "Label column", "The column that holds the labels, by name or by position from 1"},
+                        entry_.columns.label);
+    fields.add({"label_columns", "Label columns", "For a multi-label task, one column of 1s and 0s for each label",
+                "guessed"},
                entry_.columns.label_columns);
-    fields.add({"breakdown", "Break scores down by", "Columns whose values the report may name", "no column"},
+    fields.add({"breakdown", "Break scores down by",
+                "Columns to break the scores down by. Their values will appear in the report", "no column"},
                entry_.breakdown);
     fields.add_reading_options(entry_.columns);
 }

@@ -13,7 +13,7 @@ class SplitList;
 /// The names of the catalogue's tasks.
 std::vector<std::string> catalogue_names();
 
-/// One [[task]]: its files, a look at them, and which of their rows are used.
+/// One [[task]]: its files, a preview of them, and the choice of rows.
 class TaskCard : public Card {
 public:
     TaskCard(Draft& draft, study::TaskEntry entry);
@@ -28,7 +28,7 @@ private:
     void add_label_fields(FieldGrid& fields);
     std::string describe_source();
 
-    /// Its splits are in `splits_`.
+    /// Its `splits` member is out of date, since `splits_` edits the splits.
     study::TaskEntry entry_;
     DataView* view_;
     SplitList* splits_;

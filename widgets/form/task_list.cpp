@@ -15,8 +15,8 @@ namespace {
 
 constexpr double default_eval_fraction = 0.2;
 
-/// dev.tsv for train.tsv, and so on; empty if there is none. Test files are left alone, as they often lack labels and
-/// are meant to be looked at once.
+/// Finds dev.tsv beside train.tsv, and so on, or returns an empty string. Test files are never chosen, as they often
+/// lack labels and are meant to be looked at only once.
 std::string evaluation_file_beside(const std::filesystem::path& train) {
     const auto name = train.filename().string();
     const auto at = name.rfind("train");

@@ -12,7 +12,7 @@ ChallengePane::ChallengePane(ViewState& state) : PanelPage(state, "challenge") {
                     }));
     };
     add("challenge_sets",
-        {{"apart", "A map for each set", "Each is titled with the run's accuracy on all of that set"},
+        {{"apart", "A map for each set", "Each map's title gives the run's accuracy on the whole set"},
          {"joint", "All sets in one map", "The colour is the label, and the shape is the set"}},
         [this](const std::string& key) { options_.joint = key == "joint"; });
     add("challenge_pooling", pooling_options(), [this](const std::string& key) { options_.pooling = key; });

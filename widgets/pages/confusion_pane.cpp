@@ -49,7 +49,7 @@ void ConfusionPane::refresh() {
                         ? qt("A confusion matrix needs classes, and the task is " + examples_->kind->name + '.')
                     : confusion_.empty() ? "No ticked run has scored these rows yet."
                     : too_many           ? "Too many classes to show. The Results page has their scores."
-                                         : "Labels down, predictions across; the mean over seeds");
+                                         : "Rows are labels and columns are predictions, averaged over seeds");
     if (too_many) {
         confusion_.clear();
     }
@@ -97,7 +97,7 @@ void ConfusionPane::fill_row(int row, double seeds) {
         set(column, count(row, column) / seeds, seeds > 1 ? 1 : 0)->setBackground(tint);
     }
     for (const double score : {counts.precision(), counts.recall(), counts.f1()}) {
-        set(column++, 100 * score, 1)->setToolTip("In per cent, of all seeds' predictions together");
+        set(column++, 100 * score, 1)->setToolTip("A percentage, computed from all seeds' predictions together");
     }
 }
 

@@ -26,7 +26,7 @@ private:
     ViewState& state_;
     std::shared_ptr<const results::Examples> examples_ = std::make_shared<results::Examples>();
     results::Confusion confusion_;
-    /// The labels, and after them whatever else was predicted.
+    /// The true labels, followed by any other classes that were predicted.
     std::vector<std::string> classes_;
     Chooser* method_;
     ElidedLabel* note_ = new ElidedLabel("muted");

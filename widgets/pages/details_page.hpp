@@ -14,7 +14,7 @@ class DetailsPage : public Page {
 public:
     explicit DetailsPage(ViewState& state);
     bool uses_timeline() const override { return false; }
-    /// Copies the text.
+    /// Copies the page's text to the clipboard.
     void export_page() override;
 
 protected:

@@ -29,8 +29,9 @@ DirectProbePane::DirectProbePane(ViewState& state)
     split_ = add_chooser("probe_split", {});
     pooling_ = add_chooser("probe_pooling", pooling_options());
     button_->setObjectName("run_probe");
-    button_->setToolTip(plain_tip("Merges the nearest rows of one label for as long as their convex hull meets no "
-                                  "other label's. Fewer clusters mean a simpler boundary."));
+    button_->setToolTip(plain_tip("Merges nearby rows with the same label into clusters, as long as no cluster's "
+                                  "convex hull overlaps one of another label. Fewer clusters mean a simpler decision "
+                                  "boundary."));
     connect(button_, &QPushButton::clicked, this, [this] { work_.busy() ? show_idle("Cancelled.") : start(); });
     add_control({}, button_);
     bar_->setTextVisible(false);

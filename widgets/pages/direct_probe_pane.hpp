@@ -15,7 +15,7 @@ public:
     explicit DirectProbePane(ViewState& state);
 
 private:
-    /// Of the current choice, coloured by label. Its run is empty if there is none with a snapshot.
+    /// A map of the current choice, coloured by label. Its `run` is empty if no run with a snapshot is chosen.
     results::PanelSpec chosen() const;
     void follow_choice();
     void start();
@@ -29,7 +29,7 @@ private:
     ElidedLabel* status_ = new ElidedLabel("muted");
     ResultTable* table_;
     BackgroundWork work_;
-    /// What the card, the table and any work in progress are of.
+    /// The choice that the card, the table and any work in progress belong to.
     results::PanelSpec shown_;
 };
 

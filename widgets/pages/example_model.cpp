@@ -27,7 +27,7 @@ bool is_seeds_column(const results::Examples& examples, int column) {
     return has_seeds(examples) && column == first_verdict_column + std::ssize(examples.verdicts);
 }
 
-/// "3/3  1/3", or the mean errors, by method.
+/// Each method's correct seeds, as in "3/3  1/3", or its mean error for a regression task.
 QString seeds_text(const results::Examples& examples, std::int64_t example) {
     QStringList parts;
     for (const results::SeedVerdicts& method : examples.methods) {
@@ -66,14 +66,14 @@ bool passes_filter(const results::Examples& examples, std::size_t example, const
     return any_right == (filter != "wrong") && any_wrong == (filter != "right");
 }
 
-/// The worst first: from the largest error, and then from the most confidently wrong to the most confidently right.
+/// A sort key that puts the largest error first, and then goes from confidently wrong to confidently right.
 std::pair<double, double> verdict_rank(const results::Verdicts& verdicts, std::int64_t example) {
     const double confidence = std::isnan(verdicts.confidences[example]) ? 0 : verdicts.confidences[example];
     const double error = verdicts.errors[example];
     return {std::isnan(error) ? 1 : -error, error > 0 ? -confidence : confidence};
 }
 
-/// The worst first.
+/// A sort key that puts first the examples with the fewest correct runs or the largest mean error.
 double seeds_rank(const results::Examples& examples, std::int64_t example) {
     if (!examples.kind->is_continuous()) {
         return examples.count(example, results::Verdicts::Outcome::right);
@@ -107,7 +107,7 @@ std::vector<Option> example_filters(const results::Examples& examples) {
         return filters;
     }
     if (!examples.methods.empty()) {
-        const std::string tip = "Of all the ticked runs, whether they have a pane or not";
+        const std::string tip = "Counts every ticked run, including those without a map on this page";
         filters.insert(filters.end(), {{"wrong", "Wrong in every run", tip}, {"right", "Right in every run", tip}});
     }
     if (examples.methods.size() > 1 || has_seeds(examples)) {
@@ -154,7 +154,7 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
 }
 
 void ExampleModel::set(std::shared_ptr<const results::Examples> examples, std::vector<std::int64_t> listed) {
-    // Without a reset, the table keeps its place while a run trains.
+    // Avoiding a reset keeps the table's scroll position while a run trains.
     if (!listed.empty() && listed == listed_ && examples->verdicts.size() == examples_->verdicts.size() &&
         has_seeds(*examples) == has_seeds(*examples_)) {
         examples_ = std::move(examples);
@@ -208,14 +208,14 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
 
 QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation == Qt::Horizontal && role == Qt::ToolTipRole && section == row_column) {
-        return "The example's place among the rows of its file, counted from 0, as in the stored embeddings";
+        return "The example's row in its file, counted from 0, as in the stored embeddings";
     }
     if (orientation == Qt::Horizontal && is_seeds_column(*examples_, section)) {
         QStringList labels;
         std::ranges::transform(examples_->methods, std::back_inserter(labels),
                                [](const auto& own) { return qt(own.label); });
         return role == Qt::DisplayRole   ? QVariant(examples_->kind->is_continuous() ? "Mean error" : "Seeds right")
-               : role == Qt::ToolTipRole ? plain_tip("For each of " + labels.join(", "))
+               : role == Qt::ToolTipRole ? plain_tip("One value for each method, in this order: " + labels.join(", "))
                                          : QVariant();
     }
     if (orientation == Qt::Horizontal && role == Qt::ToolTipRole && verdicts_in(*examples_, section) != nullptr) {

@@ -9,9 +9,9 @@ namespace eigenscope::widgets {
 
 /// Which examples a table lists, and in what order.
 struct ExampleQuery {
-    /// Sought in the texts, the label and the other columns, ignoring case.
+    /// Text to find in the texts, the label and the other columns, ignoring case.
     QString search;
-    /// By example; empty for all.
+    /// One flag per example. An empty vector selects all examples.
     std::vector<bool> selected;
     /// The key of one of `example_filters`.
     std::string filter;
@@ -19,13 +19,14 @@ struct ExampleQuery {
     bool descending = false;
 };
 
-/// Those that these examples allow. The first, with an empty key, keeps all.
+/// The filters that apply to these examples. The first has an empty key and keeps every example.
 std::vector<Option> example_filters(const results::Examples& examples);
 
-/// For worker threads.
+/// The indices of the matching examples, in sorted order. It may be slow, so call it on a worker thread.
 std::vector<std::int64_t> matching_examples(const results::Examples& examples, const ExampleQuery& query);
 
-/// Row, label, each pane's prediction and confidence, how many seeds are right, and the text.
+/// The columns are the row, the label, each pane's prediction and confidence, the number of correct seeds, and the
+/// text.
 class ExampleModel : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;

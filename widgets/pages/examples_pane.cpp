@@ -76,7 +76,7 @@ ExamplesPane::ExamplesPane(ViewState& state)
     layout->setSpacing(2);
     layout->addLayout(make_header());
     layout->addWidget(halves, 1);
-    // Ticked runs count whether they have a pane or not.
+    // The table counts every ticked run, even one without a pane, so it must follow changes to any of them.
     connect(&state, &ViewState::changed, this, [this] {
         if (isVisible() && state_.stamp_of({.kind = "spectrum"}) != listed_stamp_) {
             refresh();
@@ -122,7 +122,7 @@ QLayout* ExamplesPane::make_header() {
     }));
     header->addWidget(disagreements_);
     QToolButton* confusion = make_text_tool("confusion", "table", "Confusion", {});
-    confusion->setToolTip("The confusion matrix, and each class's scores");
+    confusion->setToolTip("Show the confusion matrix and each class's scores");
     confusion->setCheckable(true);
     connect(confusion, &QToolButton::toggled, confusion_, &QWidget::setVisible);
     header->addWidget(confusion);

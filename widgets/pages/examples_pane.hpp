@@ -15,14 +15,14 @@ class QTextBrowser;
 
 namespace eigenscope::widgets {
 
-/// The examples behind some maps: the selected ones or all, and one example's neighbours.
+/// Lists the examples on the maps (the selected ones, or all), and shows one example's nearest neighbours.
 class ExamplesPane : public QFrame {
 public:
     explicit ExamplesPane(ViewState& state);
 
-    /// The maps' resolved recipes, and what they show.
+    /// Takes the maps' resolved specifications, and the figure that was drawn from them.
     void set_maps(std::vector<results::PanelSpec> specs, Figure figure);
-    /// Before and after fine-tuning, in the vectors of this map.
+    /// Shows the example's nearest neighbours in this map's vectors, before and after fine-tuning.
     void show_neighbours(const results::PanelSpec& map, std::int64_t example);
 
 private:

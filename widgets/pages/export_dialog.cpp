@@ -22,7 +22,7 @@
 namespace eigenscope::widgets {
 namespace {
 
-/// The very picture that a PNG would hold, at the resolution that fits.
+/// Shows exactly what an exported PNG would hold, at the resolution that fits the widget.
 class PagePreview : public QWidget {
 public:
     explicit PagePreview(std::function<void(const QString&)> on_error) : painting_(std::move(on_error)) {}
@@ -44,7 +44,7 @@ protected:
     }
 
 private:
-    /// One picture at a time, since painting cannot be cancelled.
+    /// Paints one picture at a time, since painting cannot be cancelled.
     void renew() {
         stale_ = true;
         if (figure_.panels.empty() || painting_.busy()) {
@@ -99,7 +99,7 @@ public:
         offer_labels();
     }
 
-    /// Closing would drop the error of a write that is under way.
+    /// The dialog stays open during a write, since closing would hide any error from it.
     void reject() override {
         if (!writing_.busy()) {
             QDialog::reject();
@@ -125,7 +125,8 @@ private:
         footer->addWidget(name_);
         add_button("save_recipe", "Save in workspace", &ExportDialog::save)
             ->setToolTip(
-                "Keeps the recipe under File › Saved figures. `eigenscope report` redraws it with any new runs.");
+                "Saves this figure's settings under File › Saved figures. `eigenscope report` redraws it with any new "
+                "runs.");
         footer->addWidget(status_, 1);
         add_button("copy_figure", "Copy", &ExportDialog::copy);
         add_button("export_figure", "Export…", &ExportDialog::export_file)->setProperty("primary", true);

@@ -6,9 +6,9 @@ class QWidget;
 
 namespace eigenscope::widgets {
 
-/// Previews a figure at its final size, lets its recipe be edited and saved, and exports it. Does not block. The runs
-/// are as they stood when it opened. `zoomed` has the panels with the limits that they have on the screen, which are
-/// taken only if the user asks.
+/// Opens a dialog that previews a figure at its final size, and edits, saves and exports it. It does not block, and
+/// shows the runs as they were when it opened. `zoomed` holds the panels with their on-screen limits, which are used
+/// only if the user asks.
 void open_export_dialog(const ViewState& state, const results::FigureSpec& spec, QWidget* parent,
                         const std::vector<results::PanelSpec>& zoomed = {});
 

@@ -25,7 +25,7 @@ QDoubleSpinBox* make_number_field(const QString& name, Range range, int decimals
     return field;
 }
 
-/// Names the font that this machine has for it, which a paper's author needs to know.
+/// The option is titled with the installed font that will really be used, which a paper's author needs to know.
 Option typeface_option(const std::string& key, bool serif) {
     const std::string family = QFontInfo(paper_look(10, serif).font).family().toStdString();
     return {key, family, serif ? "Times, or the nearest that is installed" : "Arial, or the nearest that is installed"};
@@ -150,7 +150,7 @@ void FigureEditor::add_method_fields() {
         });
     }
     if (has_panes) {
-        add_box("later_methods", "Add panes for later methods", spec_.methods.has_value(), [this](bool ticked) {
+        add_box("later_methods", "Include methods added later", spec_.methods.has_value(), [this](bool ticked) {
             spec_.methods = ticked ? std::optional(std::map<std::string, std::string>()) : std::nullopt;
         });
     }

@@ -20,7 +20,7 @@ public:
                  std::vector<results::PanelSpec> zoomed);
 
     const results::FigureSpec& spec() const { return spec_; }
-    /// Offers the figure's own labels for editing. For the first drawing only.
+    /// Adds the fields that edit the figure's labels. Call it once, after the first drawing.
     void offer_labels(const Figure& figure);
 
 Q_SIGNALS:

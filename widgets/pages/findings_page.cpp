@@ -69,7 +69,7 @@ void FindingsPage::refresh() {
 }
 
 void FindingsPage::write_findings() {
-    // More would stall the window, and nobody reads so far.
+    // More findings would stall the window, and nobody reads that far.
     constexpr std::size_t most_shown = 300;
     if (!findings_) {
         return;

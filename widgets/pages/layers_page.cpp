@@ -26,7 +26,8 @@ LayersPage::LayersPage(ViewState& state)
         new Chooser("scaling",
                     {{"raw", "Value"},
                      {"change", "Change since step 0",
-                      "In per cent of each layer's own start, which shows changes in layers whose values are small."}},
+                      "The change as a percentage of each layer's value at step 0, which reveals changes in layers "
+                      "with small values."}},
                     [this](const auto&) { apply(); });
     seeds_ = new Chooser("seeds", {{"all", "Mean over seeds"}, {"one", "One seed"}}, [this](const auto&) { apply(); });
     first_run_ = new Chooser("first_run", {}, pick);
@@ -61,7 +62,7 @@ void LayersPage::hideEvent(QHideEvent* event) {
 
 void LayersPage::turn_to(const results::View& view) {
     runs_picked_ = true;
-    // The other run stays what it was, unless that is the same method.
+    // The run that it is compared with stays unchanged, unless both belong to the same method.
     const std::string other = view.panel.minus.empty() ? first_run_->key() : view.panel.minus;
     (std::ranges::count(view.runs, other) > 0 ? first_run_ : second_run_)->set_key(view.panel.run);
     if (!view.panel.minus.empty()) {
@@ -157,7 +158,7 @@ void LayersPage::apply() {
 }
 
 void LayersPage::open_cell(const PanelCard& card, const Panel& panel, QPointF cell) {
-    // A difference is of two runs, so it opens every method's spectrum.
+    // A difference map has no single run, so a click on it shows every method's spectrum.
     spectrum_.run = card.spec().minus.empty() ? card.spec().run : "";
     spectrum_.layer = cell.y();
     state().set_step(std::stoi(panel.x.categories.at(cell.x())));

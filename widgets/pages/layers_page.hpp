@@ -12,7 +12,7 @@ public:
     void turn_to(const results::View& view) override;
 
 protected:
-    /// [MEAN] shows collapse in every layer, while a low layer's [CLS] is nearly one vector for all rows.
+    /// Suggests [MEAN], which shows collapse in every layer. A low layer's [CLS] is nearly one vector for all rows.
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
 
@@ -29,7 +29,7 @@ private:
     QLabel* reading_ = make_label({}, "muted");
     Chooser* first_run_;
     Chooser* second_run_;
-    /// Until the user picks runs, they are those of the first two groups shown.
+    /// Until the user picks runs, the page compares runs from the first two groups that are shown.
     bool runs_picked_ = false;
     results::PanelSpec spectrum_{.kind = "spectrum", .log = true};
 };

@@ -10,11 +10,14 @@ namespace eigenscope::widgets {
 namespace {
 
 std::vector<Option> row_options(bool has_training_rows) {
-    std::vector<Option> options{{"probe", "Probe rows", "The same rows at every step and for every method."},
-                                {"all", "All rows", "The top layer has all rows at the first and the last step."}};
+    std::vector<Option> options{{"probe", "Probe rows",
+                                 "A fixed sample of rows, which is the same at every step and for every method."},
+                                {"all", "All rows",
+                                 "All rows are stored only for the top layer, at the first and the last step."}};
     if (has_training_rows) {
         options.push_back(
-            {spec::train_split, "Training rows", "Computed from the weights, for the first and the last step."});
+            {spec::train_split, "Training rows",
+             "These vectors are computed from the weights, so only the first and the last step have them."});
     }
     return options;
 }
@@ -115,7 +118,7 @@ void MapControls::choose_rows(const std::string& key) {
 void MapControls::choose_colouring(const std::string& key) {
     settings_.colour_by = key;
     if (key == "flipped") {
-        // No other rows have flipped labels.
+        // Only training rows have flipped labels.
         choose_rows(std::string(spec::train_split));
     } else {
         Q_EMIT changed();

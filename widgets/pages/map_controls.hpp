@@ -7,20 +7,21 @@ class QSpinBox;
 
 namespace eigenscope::widgets {
 
-/// The settings that all panes of the Maps page share: the method, the rows, t-SNE's numbers and the colouring.
+/// The settings that all panes of the Maps page share: the projection, the rows, t-SNE's parameters and the colouring.
 class MapControls : public QWidget {
     Q_OBJECT
 
 public:
     MapControls();
 
-    /// Its split is the training rows' or empty.
+    /// The `split` of these settings is either the training split or empty.
     const results::PanelSpec& settings() const { return settings_; }
     void set_settings(const results::PanelSpec& settings);
-    /// `pane` with these settings.
+    /// Returns `pane` with these settings applied.
     results::PanelSpec applied_to(results::PanelSpec pane) const;
 
-    /// Offers what this run's task and these rows allow. Gives up a choice that they do not.
+    /// Offers the choices that suit this run's task and these rows, and resets a current choice that does not suit
+    /// them.
     void offer(const store::RunRecord& run, const std::vector<store::Row>& rows);
 
 Q_SIGNALS:

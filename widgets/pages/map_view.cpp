@@ -67,7 +67,7 @@ void MapView::paint_overlay(QPainter& painter) {
         }
     }
     if (star_ && !scatter.points.empty()) {
-        // One that lies beyond the view waits at its edge.
+        // A star that lies outside the view is drawn at the view's edge.
         const QRectF area = frame().area;
         const QPointF place = frame().to_canvas(star_->x, star_->y);
         painter.setPen(QPen(look().background, 1.5));

@@ -5,8 +5,8 @@
 
 namespace eigenscope::widgets {
 
-/// A scatter whose hover and selection are shared with every other. Shift adds to the selection and Ctrl takes away;
-/// the right and middle buttons always pan.
+/// A scatter plot that shares its hover and selection with every other map. Shift adds to the selection and Ctrl
+/// removes from it. The right and middle buttons always pan.
 class MapView : public PanelView {
     Q_OBJECT
 
@@ -15,7 +15,7 @@ public:
 
     explicit MapView(ViewState& state);
     void set_tool(Tool tool);
-    /// Leaves it out of the shared selection.
+    /// Takes this map out of the shared selection.
     void unlink();
     /// Marks where a typed text lies.
     void set_star(std::optional<analysis::Point> place);

@@ -60,8 +60,9 @@ void MapsPage::add_selection_tools() {
         group->addButton(button);
         add_control(group->buttons().size() == 1 ? "Drag to" : "", button);
     };
-    add("lasso", "Select with a lasso. Shift adds and Ctrl takes away.", MapView::Tool::lasso);
-    add("box", "Select with a box. Shift adds and Ctrl takes away.", MapView::Tool::box);
+    add("lasso", "Select with a lasso. Hold Shift to add to the selection, or Ctrl to remove from it.",
+        MapView::Tool::lasso);
+    add("box", "Select with a box. Hold Shift to add to the selection, or Ctrl to remove from it.", MapView::Tool::box);
     add("pan", "Pan. The right button always pans, the wheel zooms, and a double click resets.", MapView::Tool::pan);
 }
 
@@ -74,7 +75,7 @@ void MapsPage::add_pane_controls() {
                         remember();
                     }
                 }));
-    add_control({}, make_tool("reset_panes", "reset", "Show the ticked runs again", [this] {
+    add_control({}, make_tool("reset_panes", "reset", "Reset the panes to show the ticked runs", [this] {
                     arranged_ = false;
                     layout_.panels.clear();
                     remember();
@@ -124,7 +125,7 @@ results::FigureSpec MapsPage::recall(const results::RunSelection& selection) {
         spec = results::parse_figure(QSettings().value(maps_settings_key(state(), selection)).toString().toStdString(),
                                      {});
     } catch (const InputError&) {
-        // Nothing was remembered, or a later release wrote it.
+        // No settings were saved, or a later release saved them in a form that this one cannot read.
         spec = {};
     }
     if (spec.panels.empty()) {

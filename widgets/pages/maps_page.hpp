@@ -22,7 +22,7 @@ private:
     void apply_shared();
     void pane_drawn();
     void remember() const;
-    /// Takes up the settings that were remembered for these rows. Returns the panes, if the user had arranged them.
+    /// Restores the settings saved for this study and condition. Returns the panes, if the user had arranged them.
     results::FigureSpec recall(const results::RunSelection& selection);
 
     MapView::Tool tool_ = MapView::Tool::lasso;

@@ -36,8 +36,8 @@ std::vector<Option> split_options(const ViewState& state) {
 }
 
 std::vector<Option> pooling_options() {
-    return {{"cls", "[CLS]", "The first token's state, or in a decoder the last's"},
-            {"mean", "[MEAN]", "The mean over all real tokens"}};
+    return {{"cls", "[CLS]", "The hidden state of the first token, or of the last token in a decoder"},
+            {"mean", "[MEAN]", "The mean of all tokens' hidden states, without padding"}};
 }
 
 std::vector<Option> layer_options(const ViewState& state) {

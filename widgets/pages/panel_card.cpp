@@ -10,7 +10,7 @@
 namespace eigenscope::widgets {
 namespace {
 
-/// Whether a zoom into one still makes sense in the other.
+/// Whether two panels have the same axes, so that a zoom can be kept from one to the other.
 bool same_axes(results::PanelSpec a, const results::PanelSpec& b) {
     a.smoothing = b.smoothing;
     a.colour_by = b.colour_by;
@@ -105,7 +105,7 @@ void PanelCard::refresh() {
     }
     const std::pair wanted(state_.resolved(spec_), state_.source().selection);
     const std::uint64_t stamp = state_.stamp_of(wanted.first);
-    // New data waits for the drawing in progress, which a live run would otherwise cancel for ever.
+    // New data waits for the drawing in progress. Otherwise a live run would cancel every drawing before it ends.
     if (asked_ == wanted && (stamp == asked_stamp_ || work_.busy())) {
         return;
     }
@@ -143,9 +143,9 @@ void PanelCard::show_panel(widgets::Panel panel) {
     note_->set_text(qt(panel.note));
     if (!panel.scatter.points.empty()) {
         note_->setToolTip(plain_tip(
-            qt(panel.note) + "\nn is the rows on the map, out of the split's. perp. is t-SNE's perplexity. "
-                             "Trust is trustworthiness: 1 if each point's 10 nearest on the map are truly its nearest, "
-                             "and about 0.5 by chance."));
+            qt(panel.note) + "\nn is the number of rows on the map, out of all rows in the split. perp. is t-SNE's "
+                             "perplexity. Trust is trustworthiness, which is 1 if each point's 10 nearest neighbours "
+                             "on the map are also its nearest in the original space, and about 0.5 for a random map."));
     }
     view_->set_panel(std::make_shared<widgets::Panel>(std::move(panel)));
     Q_EMIT drawn();

@@ -11,7 +11,7 @@ class QHBoxLayout;
 
 namespace eigenscope::widgets {
 
-/// A titled panel that keeps itself drawn from its recipe, off the GUI thread and only while it is visible.
+/// A titled panel that redraws itself from its PanelSpec, off the GUI thread and only while it is visible.
 class PanelCard : public QFrame {
     Q_OBJECT
 
@@ -27,16 +27,16 @@ public:
         changed.*field = std::move(value);
         set_spec(std::move(changed));
     }
-    /// What is on the screen, with the window's choices written into it, but not the zoom.
+    /// The specification of the panel on the screen, with the window's step, split and pooling, but without the zoom.
     results::PanelSpec shown_spec() const { return state_.resolved(spec_); }
-    /// The same, with the zoom as its limits.
+    /// Like `shown_spec`, but with the zoom as the axis limits.
     results::PanelSpec zoomed_spec() const;
 
-    /// In place of the panel's title.
+    /// Shows the widget in place of the panel's title.
     void set_heading(QWidget* heading);
     void add_tool(QWidget* tool);
     bool busy() const { return work_.busy(); }
-    /// Gives up the drawing in progress, until the recipe or the runs change.
+    /// Cancels the drawing in progress. Drawing starts again when the specification or the runs change.
     void cancel();
 
 Q_SIGNALS:
@@ -59,7 +59,7 @@ private:
     ElidedLabel* note_ = new ElidedLabel("note");
     QToolButton* log_ = nullptr;
     BackgroundWork work_;
-    /// What the last drawing was asked for.
+    /// The specification and runs that the last drawing was requested for.
     std::optional<std::pair<results::PanelSpec, results::RunSelection>> asked_;
     std::uint64_t asked_stamp_ = 0;
 };

@@ -17,14 +17,14 @@ public:
     void export_page() override;
 
 protected:
-    /// `name` is that of its exported figure.
+    /// `name` is the default name of the page's exported figure.
     PanelPage(ViewState& state, std::string name);
 
     ViewState& state() const { return state_; }
     const std::vector<PanelCard*>& cards() const { return cards_; }
-    /// With `label` before it, unless that is empty.
+    /// Adds a control to the top row, after `label` unless that is empty.
     void add_control(const QString& label, QWidget* control);
-    /// Between the controls and the legend.
+    /// Adds a widget between the controls and the legend.
     void add_above(QWidget* widget);
     void add_below(QWidget* widget);
     PanelCard* add_card(const results::PanelSpec& spec);
@@ -32,7 +32,7 @@ protected:
     void clear_cards();
     int columns() const { return columns_; }
     void set_columns(int columns);
-    /// Of the cards in view.
+    /// The figure that the visible cards make up.
     Figure figure() const;
 
 private:

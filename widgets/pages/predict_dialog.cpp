@@ -42,7 +42,7 @@ public:
         }
         file_->setObjectName("predict_file");
         text_->setObjectName("predict_text");
-        text_->setPlaceholderText("the run's, or guessed; two for pairs, with a comma between");
+        text_->setPlaceholderText("as in the run, or guessed; for pairs, two names with a comma");
         status_->setObjectName("predict_status");
         status_->setWordWrap(true);
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);

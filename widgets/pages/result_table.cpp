@@ -108,7 +108,7 @@ void ResultTable::set_table(results::Table table, const std::vector<std::string>
             cells_->setItem(row, column, item);
         }
     }
-    // A label that is the same in every row takes less room in the title. The last stays, to name the row.
+    // A label that is the same in every row moves to the title, to save room. The last label column always stays.
     const std::size_t shared = table_.shared_labels().size();
     for (std::size_t column = 0; column < table_.columns.size(); ++column) {
         cells_->setColumnHidden(column, column < shared);

@@ -15,7 +15,7 @@ class ResultTable : public QWidget {
 public:
     explicit ResultTable(ViewState& state);
 
-    /// `row_tips` explain the rows, if there are any.
+    /// `row_tips` optionally holds a tooltip for each row.
     void set_table(results::Table table, const std::vector<std::string>& row_tips = {});
     void add_control(QWidget* control);
     void export_table();

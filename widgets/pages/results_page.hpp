@@ -42,7 +42,7 @@ private:
     QLabel* plot_title_ = make_label({}, "heading");
     LegendView* legend_;
     PanelView* plot_;
-    /// The list's key of what to show once it is there.
+    /// The key of the list entry to show as soon as it has been loaded.
     QString wanted_;
     BackgroundWork work_;
     BackgroundWork detailing_;

@@ -11,7 +11,8 @@ namespace eigenscope::widgets {
 
 class ElidedLabel;
 
-/// Is it the representation or the classifier? The tables, the maps of the challenge sets, and DirectProbe.
+/// Shows whether the representation or the classifier limits robustness, with tables, challenge-set maps and
+/// DirectProbe.
 class RobustnessPage : public Page {
 public:
     explicit RobustnessPage(ViewState& state);
@@ -22,7 +23,7 @@ public:
 
 private:
     void refresh();
-    /// Runs the study again with `decouple = true`, which trains no finished encoder again.
+    /// Runs the study again with `decouple = true`. Finished encoders are not trained again.
     void decouple();
 
     ViewState& state_;

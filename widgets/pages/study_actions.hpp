@@ -1,6 +1,6 @@
 #pragma once
 
-// What several pages do with the study that is shown. Each replaces the job's work.
+// Actions on the current study that several pages share. Each cancels any work that `background` is doing.
 
 #include "core/study/file/study_file.hpp"
 #include "widgets/pages/view_state.hpp"
@@ -10,7 +10,7 @@ class QWidget;
 
 namespace eigenscope::widgets {
 
-/// Runs the study again with this change, which trains only what is missing.
+/// Runs the study again with this change. Only the missing runs are trained.
 void launch_edited(ViewState& state, BackgroundWork& background, std::function<void(study::StudyFile&)> edit);
 
 /// Asks for a file, and writes the report's page there.

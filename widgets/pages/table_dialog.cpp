@@ -19,10 +19,10 @@
 namespace eigenscope::widgets {
 namespace {
 
-/// Names to tick, and to put in order by dragging.
+/// A list of names that the user can tick, and reorder by dragging.
 class OrderedList : public QListWidget {
 public:
-    /// An empty `kept` keeps all.
+    /// An empty `kept` ticks every name.
     void fill(std::vector<std::string> all, const std::vector<std::string>& kept) {
         setDragDropMode(InternalMove);
         clear();
@@ -35,7 +35,8 @@ public:
         }
     }
 
-    /// Empty for all in their own order, so that later ones join them.
+    /// The ticked names. Returns an empty list if all are ticked in their original order, so that later names appear
+    /// too.
     std::vector<std::string> kept() const {
         std::vector<std::string> names;
         for (int row = 0; row < count(); ++row) {
@@ -55,7 +56,7 @@ public:
     TableDialog(ViewState& state, results::Table table, QWidget* parent)
         : QDialog(parent), state_(state), table_(std::move(table)), preview_(new ResultTable(state)),
           width_(new Chooser("table_width",
-                             {{"", "One column if it fits"}, {"column", "One column"}, {"page", "The page's width"}},
+                             {{"", "One column if it fits"}, {"column", "One column"}, {"page", "Full page width"}},
                              [this](const auto&) { show_preview(); })) {
         setAttribute(Qt::WA_DeleteOnClose);
         setWindowTitle("Arrange the table");
@@ -84,7 +85,7 @@ private:
         digits_->setObjectName("table_digits");
         digits_->setRange(-1, 9);
         digits_->setPrefix("Decimals: ");
-        digits_->setSpecialValueText("The usual decimals");
+        digits_->setSpecialValueText("Default decimals");
         transposed_->setObjectName("table_transposed");
         caption_->setPlaceholderText("A caption of your own");
 

@@ -7,7 +7,7 @@ class QWidget;
 
 namespace eigenscope::widgets {
 
-/// The saved arrangement of one of the study's tables, or else one that changes nothing.
+/// The saved arrangement of one of the study's tables, or else the default arrangement.
 results::TableSpec table_spec_of(ViewState& state, const results::Table& table);
 
 /// Chooses and orders a table's columns, rows, digits and names, and saves that in the workspace.

@@ -17,7 +17,8 @@ std::vector<Option> chart_options() {
             options.emplace_back();
             if (origin == results::Quantity::Origin::probe_rows) {
                 options.push_back({"spectrum", "Top-20 eigenvalues",
-                                   "Of the probe rows' uncentred Gram matrix, against the pre-trained model's."});
+                                   "The largest eigenvalues of the probe rows' uncentred Gram matrix, compared with "
+                                   "the pre-trained model's."});
             } else if (origin == results::Quantity::Origin::training_batches) {
                 options.push_back({"batches_spectrum", "Top-20 of batches", quantity.reading()});
             }
@@ -35,7 +36,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     smoothing->setRange(0, 99);
     smoothing->setValue(std::lround(100 * smoothing_));
     smoothing->setFixedWidth(130);
-    smoothing->setToolTip("The weight of the past in the moving average of per-step curves");
+    smoothing->setToolTip("How strongly per-step curves are smoothed with an exponential moving average");
     add_control("Smoothing", smoothing);
     connect(smoothing, &QSlider::valueChanged, this, [this](int value) {
         smoothing_ = value / 100.0;

@@ -15,7 +15,7 @@ TypedTextBar::TypedTextBar(ViewState& state, std::function<void(const Places&)> 
     text_->setObjectName("typed_text");
     text_->setPlaceholderText("Type a text and press Enter, to see each method's prediction and its place on the maps");
     pair_->setObjectName("typed_pair");
-    pair_->setPlaceholderText("Its second text");
+    pair_->setPlaceholderText("The second text of the pair");
     pair_->hide();
     answer_->setObjectName("typed_answer");
     answer_->setWordWrap(true);
@@ -72,7 +72,7 @@ void TypedTextBar::ask() {
     mark_({});
     asking_.cancel();
     if (!entered_) {
-        // The room stays, so that the maps do not jump with each text.
+        // The label is cleared but not hidden, so that the maps do not jump with each text.
         answer_->clear();
         return;
     }
@@ -92,8 +92,9 @@ void TypedTextBar::show_answer(const results::TypedText& typed) {
             fmt::format("{}: {}{}", run, words, std::isnan(confidence) ? "" : fmt::format(" ({:.2f})", confidence)));
     }
     const bool all_placed = std::ranges::all_of(typed.places, [](const auto& place) { return place.has_value(); });
-    parts.emplace_back(all_placed ? "The star marks it"
-                                  : "Only the first and the last step have weights to place it with");
+    parts.emplace_back(all_placed ? "A star marks the text on each map"
+                                  : "The text can be placed only on maps of the first or last step, whose weights are "
+                                    "kept");
     answer_->setText(qt(join(parts, "   ·   ")));
     mark_(typed.places);
 }

@@ -9,15 +9,15 @@ class QLineEdit;
 
 namespace eigenscope::widgets {
 
-/// Takes a text, and shows what each method predicts for it.
+/// A field for typing a text, which shows each method's prediction for it.
 class TypedTextBar : public QWidget {
 public:
     using Places = std::vector<std::optional<analysis::Point>>;
 
-    /// `mark` gets the text's place on each map, or none to clear them.
+    /// `mark` is called with the text's position on each map, or with an empty list to clear the marks.
     TypedTextBar(ViewState& state, std::function<void(const Places&)> mark);
 
-    /// The maps' resolved recipes, and what they show.
+    /// Takes the maps' resolved specifications, and the figure that was drawn from them.
     void set_maps(std::vector<results::PanelSpec> specs, Figure figure);
 
 private:
@@ -31,7 +31,7 @@ private:
     QLineEdit* text_;
     QLineEdit* pair_;
     QLabel* answer_ = make_label({});
-    /// What was last entered, which the fields may no longer hold.
+    /// The text that was last submitted with Enter, until a field is edited.
     std::optional<results::TextToTry> entered_;
     BackgroundWork asking_;
 };

@@ -10,7 +10,7 @@ namespace eigenscope::widgets {
 namespace {
 
 /// The study that is training, or else the one whose runs changed last.
-std::string liveliest_study(const results::Contents& contents) {
+std::string most_active_study(const results::Contents& contents) {
     std::string name;
     std::pair<bool, std::int64_t> best{false, -1};
     for (const store::StudyRecord& study : contents.studies) {
@@ -40,7 +40,7 @@ void ViewState::settle() {
         selection = {std::exchange(awaited_study_, {})};
     }
     if (study() == nullptr || study()->runs.empty()) {
-        selection = {liveliest_study(contents())};
+        selection = {most_active_study(contents())};
     }
     if (study() != nullptr &&
         std::ranges::count(study()->conditions, selection.condition, results::condition_key) == 0) {
@@ -121,7 +121,7 @@ void ViewState::open(const results::View& view) {
     set_step(view.panel.step);
     choose_runs(view.runs);
     Q_EMIT view_requested(view);
-    // After the page has made its own suggestion.
+    // The pooling is set last, to override the page's own suggestion.
     if (!view.panel.pooling.empty()) {
         view_.pooling = view.panel.pooling;
         Q_EMIT changed();
@@ -155,7 +155,7 @@ std::uint64_t ViewState::stamp_of(const results::PanelSpec& spec) const {
         if (const auto run = contents().runs.find(id); run != contents().runs.end()) {
             stamp = derive_seed(stamp, id, from_events ? run->second.events_stamp : run->second.snapshots_stamp);
             const store::RunRecord& record = *run->second.record;
-            // A curve marks the first, and the second says that there are weights to map from.
+            // Curves mark the non-finite step, and a finished run has weights to compute maps from.
             stamp +=
                 record.non_finite_step + run->second.damage.size() + (record.status == store::Status::finished ? 1 : 0);
         }

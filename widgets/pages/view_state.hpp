@@ -10,19 +10,20 @@
 
 namespace eigenscope::widgets {
 
-/// Examples of one split, picked out in every map and in the table.
+/// The examples of one split that are highlighted in every map and listed in the table.
 struct Selection {
     std::string split;
-    /// By example; empty for no selection.
+    /// One flag per example, or empty if nothing is selected.
     std::vector<bool> examples;
 };
 
-/// What every view of an open workspace shares: the runs shown, the step, the split and the selections. GUI thread.
+/// The state that all views of an open workspace share: the runs shown, the step, the split and the selections. Use it
+/// only on the GUI thread.
 class ViewState : public QObject {
     Q_OBJECT
 
 public:
-    /// `program` is the eigenscope command, beside which the engine lies.
+    /// `program` is the path of the eigenscope command. The engine is in the same folder.
     ViewState(const store::Workspace& workspace, std::shared_ptr<const results::Contents> contents,
               const std::filesystem::path& program);
 
@@ -31,56 +32,56 @@ public:
     const store::Workspace& workspace() const { return source_.cache->workspace(); }
     const store::StudyRecord* study() const { return contents().find_study(source_.selection.study); }
     const std::vector<results::Group>& groups() const { return groups_; }
-    /// The first run shown; null if there is none.
+    /// The first run that is shown, or null if there is none.
     const store::RunRecord* first_run() const;
     void set_contents(std::shared_ptr<const results::Contents> contents);
     void select_runs(results::RunSelection selection);
     /// Shows this study, now or as soon as it is planned.
     void await_study(const std::string& name);
 
-    /// `last_step` follows training.
+    /// A step of `last_step` means that the views follow training.
     int step() const { return view_.step; }
     const std::string& split() const { return view_.split; }
     const std::string& pooling() const { return view_.pooling; }
     void set_step(int step);
     void set_split(std::string split);
     void set_pooling(std::string pooling);
-    /// As `set_pooling`, until the user has picked one. An empty one is what the heads read.
+    /// Sets the pooling, unless the user has picked one. An empty string means the pooling that the runs' heads read.
     void suggest_pooling(std::string pooling);
-    /// Sets the runs, split, pooling and step, and asks for the page.
+    /// Sets the view's runs, split, pooling and step, and asks the window to show its page.
     void open(const results::View& view);
-    /// With the window's step, split and pooling wherever the recipe leaves them open.
+    /// Fills in the window's step, split and pooling wherever `spec` leaves them unset.
     results::PanelSpec resolved(results::PanelSpec spec) const;
-    /// Changes whenever the files that the panel is drawn from do.
+    /// A hash that changes whenever the files that the panel is drawn from change.
     std::uint64_t stamp_of(const results::PanelSpec& spec) const;
 
-    /// Changes whenever the study's tables may.
+    /// A hash that changes whenever the study's tables may have changed.
     std::uint64_t results_stamp() const;
 
     const Selection& selection() const { return selection_; }
     void select(Selection selection);
-    /// The runs that the list's buttons act on and the Run page describes.
+    /// The runs that the list's buttons act on and the Details page describes.
     const std::vector<std::string>& chosen_runs() const { return chosen_runs_; }
     void choose_runs(std::vector<std::string> ids);
 
 Q_SIGNALS:
     void changed();
     void selection_changed();
-    /// A negative example for none.
+    /// `example` is negative when the pointer is over no example.
     void example_hovered(const std::string& split, std::int64_t example);
     void chosen_runs_changed();
     void details_requested();
     void view_requested(const results::View& view);
     /// Asks the window to run the eigenscope command with these arguments.
     void launch_requested(const std::vector<std::string>& arguments);
-    /// The last line that such a command wrote; empty once none is at work.
+    /// `line` is the last line of a launched command's output, or empty once no command is running.
     void launch_activity_changed(const QString& line);
     void failed(const QString& message);
     void noted(const QString& message);
 
 private:
     void settle();
-    /// Returns whether that changed it.
+    /// Returns whether the pooling changed.
     bool follow_suggested_pooling();
 
     results::Source source_;

@@ -17,7 +17,8 @@ void BackgroundWork::run(std::function<std::function<void()>(const Progress&, co
     // More threads than cores, so that long maps never keep a short read waiting.
     QThreadPool::globalInstance()->setMaxThreadCount(32);
     QThreadPool::globalInstance()->start([this, work = std::move(work), stop = stop_.get_token()] {
-        // The token is checked on the GUI thread, where the job is also destroyed, so `this` is alive if it passes.
+        // This object is destroyed on the GUI thread, where the token is checked, so `this` is alive if the check
+        // passes.
         const Post post = [stop](std::function<void()> action) {
             QMetaObject::invokeMethod(
                 QCoreApplication::instance(),

@@ -9,8 +9,8 @@
 
 namespace eigenscope::widgets {
 
-/// Runs one piece of work at a time off the GUI thread, and hands its result back on it. Starting another, or
-/// destroying the job, cancels the work and drops whatever it still sends. Work must own all that it uses.
+/// Runs one task at a time off the GUI thread, and delivers its result on the GUI thread. Starting another task, or
+/// destroying this object, cancels the task and drops whatever it still sends. A task must own everything that it uses.
 class BackgroundWork {
 public:
     /// Runs a function on the GUI thread, unless the work has been cancelled by then.

@@ -38,7 +38,7 @@ ChartLayer::ChartLayer(QPainter& painter, const Frame& frame) : painter_(painter
     chart_->legend()->hide();
     chart_->setMargins({});
     chart_->layout()->setContentsMargins(0, 0, 0, 0);
-    // Axes are painted elsewhere, the same for every kind of panel. These only set the scale.
+    // These hidden axes only set the scale. The visible axes are painted elsewhere, for every kind of panel.
     for (const Qt::Alignment side : {Qt::AlignBottom, Qt::AlignLeft}) {
         auto* axis = new QValueAxis;
         axis->hide();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Small makers of controls. Names are object names, by which tests and screen readers find them.
+// Helpers that make controls. Each `name` is an object name, by which tests and screen readers find the control.
 
 #include <QComboBox>
 #include <QLabel>
@@ -22,12 +22,12 @@ QLabel* make_label(const QString& text, const char* role = "");
 QString plain_tip(const QString& text);
 
 QToolButton* make_tool(const QString& name, const QString& icon_name, const QString& tip, std::function<void()> action);
-/// With its text beside the icon.
+/// A tool button with its text beside the icon.
 QToolButton* make_text_tool(const QString& name, const QString& icon_name, const QString& text,
                             std::function<void()> action);
 
 struct Option {
-    /// Empty, with an empty title, for a separator.
+    /// An option with an empty key and an empty title is a separator.
     std::string key;
     std::string title;
     std::string tip;
@@ -46,7 +46,7 @@ public:
     std::string key() const;
     void set_key(const std::string& key);
     void showPopup() override;
-    /// A heading, whose role is "title", is only as wide as its current text.
+    /// A chooser that serves as a heading (its role is "title") is only as wide as its current text.
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;
 
@@ -54,7 +54,7 @@ private:
     std::vector<Option> options_;
 };
 
-/// One line that is cut to the room there is, with the whole as its tooltip.
+/// A one-line label that is shortened to fit, with the whole text as its tooltip.
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(const char* role);
@@ -65,7 +65,7 @@ protected:
     QSize minimumSizeHint() const override;
 };
 
-/// Asks without blocking. `filters` are as "CSV (*.csv)"; the chosen one's suffix is added to a name without any.
+/// Asks for a file name without blocking. Each filter has the form "CSV (*.csv)", and gives the default suffix.
 void ask_save_path(QWidget* parent, const QString& name, const QStringList& filters, const results::Source& source,
                    std::function<void(const std::filesystem::path&)> save);
 

@@ -19,7 +19,7 @@ namespace {
 
 constexpr double centimetres_per_inch = 2.54;
 
-/// In whole points, as Qt writes a PDF page.
+/// The page's size in whole points, which is how Qt writes a PDF page.
 QSize page_points(const Figure& figure, const results::PageSetup& page) {
     return (QSizeF(page.width_cm, page.height_for(figure)) * 72 / centimetres_per_inch).toSize();
 }
@@ -131,7 +131,8 @@ std::string glyph_warning(const Figure& figure, const results::PageSetup& page) 
     }
     return lacking.empty()
                ? ""
-               : fmt::format("no installed font has {}, so figures show a box; install one that has, such as Noto",
+               : fmt::format("no installed font has {}, so figures show a box; install a font that covers it, such as "
+                             "Noto",
                              join(lacking));
 }
 

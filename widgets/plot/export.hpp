@@ -10,14 +10,14 @@
 
 namespace eigenscope::widgets {
 
-/// Paper is laid out in tenths of a point, fine enough that whole-numbered font sizes and metrics cost nothing.
+/// Exported figures are laid out in tenths of a point, so that rounding font sizes and metrics to integers is harmless.
 inline constexpr int paper_units_per_inch = 720;
 
-// These may be slow, and work on any thread.
+// The functions below may be slow, and can be called on any thread.
 
 /// A file's content, in one of `figure_formats`. Its metadata names no user and no path.
 std::string encode_figure(const Figure& figure, const results::PageSetup& page, std::string_view format);
-/// Which of its characters no installed font has, as a sentence; empty if none.
+/// A warning that lists the figure's characters that no installed font has, or an empty string if there are none.
 std::string glyph_warning(const Figure& figure, const results::PageSetup& page);
 
 QImage figure_image(const Figure& figure, const results::PageSetup& page, double dpi);

@@ -2,7 +2,7 @@
 
 #include "core/results/figures/figure.hpp"
 
-// The words of a figure's description, which every painter and view speaks.
+// The types that describe a figure, which every painter and view uses.
 namespace eigenscope::widgets {
 
 using results::Axis;

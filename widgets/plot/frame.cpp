@@ -74,7 +74,7 @@ Limits data_limits(const Panel& panel) {
         limits.y.low = 0;
     }
     if (panel.kind == PanelKind::bars && panel.x.categories.size() == 1) {
-        // A lone group would stretch its bars over the whole width.
+        // A single category would otherwise stretch its bars over the whole width.
         limits.x = {-0.9, 0.9};
     }
     return limits;
@@ -134,7 +134,7 @@ Frame frame_of(const Panel& panel, const QRectF& bounds, const Look& look, const
     } else {
         frame.area.adjust(0, 0, 0, (panel.x.label.empty() ? -1.6 : -2.7) * em - (named_bars ? 1.1 * em : 0));
         frame.y_ticks = ticks_of(panel.y, frame.limits.y, frame.area.height() / line);
-        // The least width keeps the axes of neighbouring panels in line.
+        // A minimum width keeps the axes of neighbouring panels aligned.
         const double labels = std::max(widest_label(frame.y_ticks, look), (look.paper ? 1.5 : 2.4) * em);
         frame.area.adjust(labels + (panel.y.label.empty() ? 0.6 : 1.9) * em, 0, 0, 0);
     }

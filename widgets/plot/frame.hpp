@@ -22,14 +22,14 @@ struct Frame {
     std::vector<Tick> x_ticks;
     std::vector<Tick> y_ticks;
 
-    /// A y value in the units of `limits`. What a log axis cannot show lies on its floor.
+    /// Converts a y value to the units of `limits`. On a log axis, a value of 0 or less goes to the lower limit.
     double position(double y) const;
-    /// From and to the units of `limits`.
+    /// These two convert between canvas coordinates and the units of `limits`.
     QPointF to_canvas(double x, double y) const;
     QPointF from_canvas(QPointF point) const;
 };
 
-/// What a colour bar takes, with its labels, in ems.
+/// The width of a colour bar with its labels, in ems.
 inline constexpr double colour_bar_room = 5.4;
 
 /// Leaves room in `bounds` for the title, the axes and a colour bar. A scatter gets the same scale on both axes.

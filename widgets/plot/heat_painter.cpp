@@ -18,7 +18,7 @@ struct CellLettering {
     int decimals;
 };
 
-/// Empty for NaN.
+/// Returns an empty string for a value that is not finite.
 QString cell_text(double value, int decimals) {
     if (!std::isfinite(value)) {
         return {};
@@ -36,8 +36,8 @@ QRectF cell_box(const Panel& panel, const Frame& frame, std::size_t cell) {
     return {frame.to_canvas(column - 0.5, row + 0.5), frame.to_canvas(column + 0.5, row - 0.5)};
 }
 
-/// Three figures of the largest value if all then fit, or else two, or two in smaller type. Nothing if none of these
-/// do.
+/// Tries three significant digits of the largest value, then two, then two in smaller type. Returns nothing if none
+/// fits.
 std::optional<CellLettering> lettering_of(const Panel& panel, const Frame& frame, const Look& look) {
     const double largest = std::max(std::abs(panel.scale->low), std::abs(panel.scale->high));
     if (largest < 1e-3) {
@@ -63,7 +63,7 @@ QColor ink_on(const QColor& colour) {
     return qGray(colour.rgb()) < 125 ? Qt::white : Qt::black;
 }
 
-/// With lines that run on from one box into its neighbours. A pattern brush would be a bitmap in a PDF.
+/// Draws lines that continue from one box into its neighbours. A pattern brush would become a bitmap in a PDF.
 void hatch(QPainter& painter, const QRectF& box, const QColor& ink, const Look& look) {
     const double pitch = 0.5 * look.em();
     painter.setPen(QPen(ink, 0.05 * look.em(), Qt::SolidLine, Qt::FlatCap));

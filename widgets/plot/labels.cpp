@@ -17,7 +17,7 @@ QFont shrunk_to_fit(QFont font, std::string_view text, double width) {
     return font;
 }
 
-/// Where the space lies that parts the two lines, or npos.
+/// The index of the space at which to break the text into two lines, or npos.
 std::size_t line_break(std::string_view text, const QFont& font, double width) {
     const std::size_t colon = text.rfind(": ");
     if (colon != std::string_view::npos && label_fits(text.substr(0, colon + 1), font, width) &&

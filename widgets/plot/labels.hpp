@@ -11,10 +11,10 @@ namespace eigenscope::widgets {
 /// Whether `paint_label` shows all of the text.
 bool label_fits(std::string_view text, const QFont& font, double width);
 
-/// One centred line in the painter's font. A long one shrinks a little before it is cut.
+/// Paints one centred line in the painter's font. A long line shrinks a little before it is cut short.
 void paint_label(QPainter& painter, const QRectF& box, std::string_view text);
 
-/// Reading upwards, about `centre`.
+/// Paints a label that reads upwards, centred on `centre`.
 void paint_turned_label(QPainter& painter, QPointF centre, double length, std::string_view text);
 
 /// Breaks after a colon, or else at the space nearest the middle. A title that needs no break takes the lower line.

@@ -43,7 +43,7 @@ Legend::Legend(const Figure& figure, double width, Look look)
     : look_(std::move(look)), entries_(distinct_entries(figure)) {
     lay_out(width, width);
     if (look_.paper) {
-        // The narrowest lines that need no more height are the most even.
+        // The lines are balanced by finding the narrowest width that needs no extra line.
         const double least_height = height_;
         double longest = width;
         while (height_ == least_height && least_height > legend_line * look_.em() && longest > width / 2) {

@@ -18,7 +18,7 @@ Legend LegendView::legend() const {
 }
 
 void LegendView::fit() {
-    // Never less than a line, so that the page does not jump while its panels are redrawn.
+    // The height is at least one line, so that the page does not jump while its panels are redrawn.
     setFixedHeight(std::ceil(std::max(legend().height(), 1.45 * fontInfo().pixelSize())));
 }
 

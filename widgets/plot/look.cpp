@@ -13,10 +13,10 @@ namespace {
 
 constexpr QRgb blue = 0x0072B2;
 constexpr QRgb yellow = 0xF0E442;
-/// Okabe and Ito's colours, those that are easiest to tell apart on white first.
+/// Okabe and Ito's colours, starting with those that are easiest to tell apart on white.
 constexpr std::array<QRgb, 8> category_colours{blue,     0xE69F00, 0x009E73, 0xCC79A7,
                                                0xD55E00, 0x56B4E9, yellow,   0x999999};
-/// For labels: hues and lightnesses that the methods' colours leave free.
+/// The colours of class labels, in hues and lightnesses that differ from the methods' colours.
 constexpr std::array<QRgb, 8> row_colours{0x5B3A9E, 0xA6A82B, 0xB2182B, 0x2CC5C9,
                                           0x7F4F1E, 0xF7A1C4, 0x1B5E20, 0x4A4A4A};
 constexpr std::array<QRgb, 9> viridis{0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C,
@@ -111,7 +111,7 @@ QColor scale_colour(const ColourScale& scale, double value) {
 }
 
 QPainterPath marker_shape(const Key& key, double radius) {
-    // Seven shapes against eight colours keep 56 classes apart.
+    // Cycling through seven shapes and eight colours gives 56 distinct markers.
     switch (key.marker.value_or(std::max(key.colour, 0)) % 7) {
     case 1:
         return polygon_shape(3, 0, 1.4 * radius, 1.4 * radius);

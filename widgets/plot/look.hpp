@@ -11,7 +11,7 @@ class QPalette;
 
 namespace eigenscope::widgets {
 
-/// The medium that a figure is painted on. Every length follows from the font's size.
+/// The font and colours of a figure, on the screen or on paper. Every length is derived from the font's size.
 struct Look {
     QFont font;
     QColor background;
@@ -22,7 +22,7 @@ struct Look {
     bool paper = false;
     /// False where a figure has one colour bar for all its panels.
     bool colour_bars = true;
-    /// True for all the panels of a figure on paper if one line would cut any title short.
+    /// On paper, this is true for every panel of a figure if any title is too long for one line.
     bool two_line_titles = false;
 
     double em() const { return font.pixelSize(); }
@@ -31,13 +31,13 @@ struct Look {
 };
 
 Look screen_look(const QPalette& palette, const QFont& font);
-/// Black on white, whatever the theme.
+/// The look of an exported figure, which is black on white in any theme.
 Look paper_look(int font_pixels, bool serif);
 
-/// Viridis, or PiYG for a diverging scale. Grey for NaN.
+/// The value's colour in viridis, or in PiYG for a diverging scale. NaN is grey.
 QColor scale_colour(const ColourScale& scale, double value);
 
-/// About the origin. Shapes differ between colours, so that a figure reads in greyscale.
+/// A marker centred on the origin. Each colour has a different shape, so that a figure is readable in greyscale.
 QPainterPath marker_shape(const Key& key, double radius);
 
 inline QString qt(std::string_view text) {

@@ -14,7 +14,7 @@
 namespace eigenscope::widgets {
 namespace {
 
-/// How wide a line can be that is centred on the data.
+/// The greatest width of a line of text that is centred on the plot area.
 double line_width(const QRectF& bounds, const Frame& frame) {
     const double middle = frame.area.center().x();
     return 2 * std::min(middle - bounds.left(), bounds.right() - middle);
@@ -75,14 +75,14 @@ void paint_axes(QPainter& painter, const Panel& panel, const QRectF& bounds, con
     }
 }
 
-/// The scale of all the figure's panels, if there are several and it is the same.
+/// The colour scale that all panels share. Returns nothing if there is only one panel, or if their scales differ.
 std::optional<ColourScale> shared_scale(const Figure& figure) {
     const auto agrees = [&](const auto& panel) { return panel->scale == figure.panels.front()->scale; };
     return figure.panels.size() > 1 && std::ranges::all_of(figure.panels, agrees) ? figure.panels.front()->scale
                                                                                   : std::nullopt;
 }
 
-/// Beside `area`. Its label may reach up to `top`.
+/// Paints the bar to the right of `area`. Its label may extend up to `top`.
 void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF& area, double top, const Look& look,
                       bool hatched) {
     const double em = look.em();
@@ -124,7 +124,7 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
     if (panel.scale && look.colour_bars) {
         paint_colour_bar(painter, *panel.scale, frame.area, bounds.top(), look, is_hatched(panel, frame, look));
     }
-    // Markers on the edge stay whole.
+    // The margin keeps markers on the edge from being clipped.
     const double margin = panel.series.empty() ? 0 : 0.3 * look.em();
     painter.setClipRect(frame.area.adjusted(-margin, -margin, margin, margin), Qt::IntersectClip);
     switch (panel.kind) {

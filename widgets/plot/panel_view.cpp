@@ -16,11 +16,11 @@ namespace {
 
 Range scaled_about(Range range, double centre, double factor) {
     const Range scaled{centre + (range.low - centre) * factor, centre + (range.high - centre) * factor};
-    // Further in, ticks run out of digits.
+    // The zoom is limited, because tick labels would run out of digits.
     return scaled.size() > 1e-6 * std::abs(centre) && scaled.size() > 1e-30 && scaled.size() < 1e30 ? scaled : range;
 }
 
-/// Whether stroking its curves, thinned to this width, could hold the window.
+/// Whether painting the panel's curves, even thinned to this width, could stall the window.
 bool has_long_curves(const Panel& panel, int width) {
     constexpr std::size_t most_points = 1000;
     std::size_t points = 0;
@@ -30,7 +30,7 @@ bool has_long_curves(const Panel& panel, int width) {
     return points > most_points;
 }
 
-/// What all panels have spent on their pictures since the event loop last turned.
+/// The time that all panels have spent painting since the event loop last ran.
 qint64& painting_milliseconds() {
     static qint64 spent = 0;
     return spent;
@@ -115,7 +115,7 @@ void PanelView::renew_picture() {
 }
 
 void PanelView::paintEvent(QPaintEvent*) {
-    // A worker's picture is awaited, not cancelled, or a drag would show nothing until it ends.
+    // A worker's picture is awaited and never cancelled, since a drag would otherwise show nothing until it ends.
     if (!painting_.busy() && (stale_ || picture_.devicePixelRatio() != devicePixelRatioF())) {
         renew_picture();
     }
@@ -246,7 +246,7 @@ void PanelView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void PanelView::mouseDoubleClickEvent(QMouseEvent*) {
-    // So that the release which follows is no click.
+    // This keeps the release that follows from counting as a click.
     dragging_ = true;
     set_zoom({});
 }

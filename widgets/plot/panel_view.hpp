@@ -20,7 +20,7 @@ public:
     const std::shared_ptr<const Panel>& panel() const { return panel_; }
     void set_panel(std::shared_ptr<const Panel> panel);
     const Frame& frame();
-    /// Whether the picture on the screen is of the current panel, zoom and selection.
+    /// Whether the picture on the screen shows the current panel, zoom and selection.
     bool is_current() const { return !stale_ && !painting_.busy(); }
     const std::optional<Limits>& zoom() const { return zoom_; }
     void set_zoom(const std::optional<Limits>& zoom);
@@ -28,12 +28,12 @@ public:
     void set_mark(std::optional<QPointF> mark);
 
 Q_SIGNALS:
-    /// For curves, the nearest x; for a heat map, the column and the row.
+    /// `place` is the nearest x on curves, and the column and row on a heat map.
     void clicked(QPointF place);
 
 protected:
     Look look() const;
-    /// The panel's picture is kept between paints, until this is called.
+    /// Discards the picture that is cached between paints.
     void invalidate();
     virtual const std::vector<bool>& selected() const;
     virtual void paint_overlay(QPainter& painter);

@@ -7,11 +7,11 @@
 
 namespace eigenscope::widgets {
 
-// Tooltips, as HTML in which the user's text is escaped.
+// The readouts below are tooltips in HTML, with the user's text escaped.
 
-/// The x of the panel's series that is nearest to this one.
+/// The x value in the panel's series that is nearest to `x`.
 std::optional<double> nearest_x(const Panel& panel, double x);
-/// Every series' value at that x.
+/// Lists every series' value at `x`.
 QString series_readout(const Panel& panel, double x, const Look& look);
 QString cell_readout(const Panel& panel, std::size_t column, std::size_t row);
 /// The example's text and label.

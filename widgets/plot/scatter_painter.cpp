@@ -20,7 +20,7 @@ struct PointStyle {
     QColor colour;
 };
 
-/// One for each key or shade of the scale, and a last one for faded points.
+/// One style for each key or shade of the colour scale, and a last one for faded points.
 std::vector<PointStyle> point_styles(const Panel& panel, const Frame& frame, const Look& look) {
     const double room = std::sqrt(frame.area.width() * frame.area.height() / panel.scatter.points.size());
     const double radius = std::clamp(0.17 * room, (look.paper ? 0.035 : 0.07) * look.em(), 0.27 * look.em());
@@ -100,7 +100,7 @@ Stamp stamp_of(const PointStyle& style, double scale, int reach, int line_length
     return stamp;
 }
 
-/// Source over, two channels at a time.
+/// Blends `top` over `under` (source-over compositing), two channels at a time.
 QRgb over(QRgb top, QRgb under) {
     const unsigned kept = 256 - qAlpha(top);
     return top + ((under & 0xFF00FF) * kept >> 8 & 0xFF00FF) + ((under >> 8 & 0xFF00FF) * kept & 0xFF00FF00);
@@ -122,7 +122,7 @@ void paint_scatter(QPainter& painter, const Panel& panel, const Frame& frame, co
     }
 
     const double scale = look.paper ? 600.0 / paper_units_per_inch : painter.device()->devicePixelRatioF();
-    // A border as wide as a marker's reach spares the loop any clipping.
+    // A border as wide as a marker's radius saves the loop from having to clip.
     const int reach = std::ceil(0.5 * look.em() * scale);
     QImage image(std::ceil(frame.area.width() * scale) + 2 * reach + 1,
                  std::ceil(frame.area.height() * scale) + 2 * reach + 1, QImage::Format_ARGB32_Premultiplied);

@@ -8,8 +8,8 @@ class QPainter;
 
 namespace eigenscope::widgets {
 
-/// `selected` is by example; unless it is empty, the other points fade. A dense scatter is stamped into an image, on
-/// paper at 600 dpi.
+/// `selected` has one flag per example. Unless it is empty, the unselected points are faded. A dense scatter plot is
+/// drawn as a raster image, at 600 dpi on paper.
 void paint_scatter(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look,
                    const std::vector<bool>& selected);
 

@@ -18,23 +18,23 @@ public:
 
     struct Bars {
         QColor colour;
-        /// For each category.
+        /// The top of the bar in each category.
         std::vector<double> tops;
     };
 
     virtual ~SeriesLayer() = default;
     virtual void add_line(const QList<QPointF>& points, const QPen& pen) = 0;
     virtual void add_band(const QList<QPointF>& lower, const QList<QPointF>& upper, const QColor& colour) = 0;
-    /// Side by side, rising from `base`.
+    /// The sets' bars stand side by side, and rise from `base`.
     virtual void add_bars(const std::vector<Bars>& sets, double base) = 0;
-    /// Nothing is sure to be painted before this.
+    /// Painting may be deferred until this is called.
     virtual void finish() = 0;
 };
 
 /// The project's one use of Qt Charts, which works on the GUI thread only.
 std::unique_ptr<SeriesLayer> chart_layer(QPainter& painter, const Frame& frame);
 
-/// The same shapes from the painter alone, for exports and for curves so long that a worker must paint them.
+/// Draws the same shapes with QPainter alone, for exports and for curves so long that a worker must paint them.
 std::unique_ptr<SeriesLayer> path_layer(QPainter& painter, const Frame& frame);
 
 } // namespace eigenscope::widgets

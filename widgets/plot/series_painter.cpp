@@ -10,7 +10,7 @@
 namespace eigenscope::widgets {
 namespace {
 
-/// A curve with no more points than this is of snapshots or ranks, and shows each.
+/// A curve with at most this many points plots snapshots or ranks, so each point gets a marker.
 constexpr std::size_t most_marked_points = 24;
 
 std::unique_ptr<SeriesLayer> layer_for(QPainter& painter, const Frame& frame, const Look& look) {
@@ -22,7 +22,7 @@ QColor translucent(QColor colour, float opacity) {
     return colour;
 }
 
-/// The unbroken stretches of a curve in view, since Qt Charts would bridge a gap without a word.
+/// The unbroken stretches of a curve in view. Qt Charts would silently draw a line across a gap.
 std::vector<QList<QPointF>> stretches(const std::vector<double>& x, const std::vector<double>& y, const Frame& frame,
                                       const Look& look) {
     std::vector<QList<QPointF>> result(1);
@@ -86,7 +86,7 @@ void paint_point_marks(QPainter& painter, const Series& series, const Frame& fra
     }
 }
 
-/// A dotted line with a cross or a triangle on top. `turn` keeps those of one step apart.
+/// Paints a dotted line with a cross or a triangle on top. `turn` stacks the marks that share a step.
 void paint_stop(QPainter& painter, const Stop& stop, int turn, const Frame& frame, const Look& look) {
     const double size = 0.3 * look.em();
     const QPointF foot = frame.to_canvas(stop.x, frame.limits.y.low);
@@ -104,7 +104,7 @@ void paint_stop(QPainter& painter, const Stop& stop, int turn, const Frame& fram
     painter.drawLine(cross - QPointF(size, -size), cross + QPointF(size, -size));
 }
 
-/// `width` is a bar's, on the canvas.
+/// `width` is the width of one bar, in canvas units.
 void paint_bar_marks(QPainter& painter, const Series& series, double offset, double width, const Frame& frame,
                      const Look& look) {
     for (std::size_t index = 0; index < series.y.size(); ++index) {
@@ -115,7 +115,7 @@ void paint_bar_marks(QPainter& painter, const Series& series, double offset, dou
         if (frame.log_y && y <= 0) {
             paint_floor_mark(painter, series.key, place(y), look);
         } else if (look.paper && std::isfinite(y) && width > 0.55 * look.em()) {
-            // As in the legend, so that the bars read in greyscale. One that is too short has it on top.
+            // The legend's marker identifies the bar in greyscale. It is drawn beyond a bar that is too short for it.
             const QPointF foot(place(y).x(), std::clamp(place(0).y(), frame.area.top(), frame.area.bottom()));
             const bool fits = std::abs(foot.y() - place(y).y()) > look.em();
             const QPointF inward(0, (place(y).y() <= foot.y() ? -0.5 : 0.5) * look.em());

@@ -9,7 +9,7 @@ namespace eigenscope::widgets {
 void paint_curves(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look);
 void paint_bars(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look);
 
-/// The lowest and highest point in each stretch of x of this width, and both ends, so that spikes survive.
+/// Keeps both ends, and the lowest and highest point in each x interval of this width, so that spikes survive.
 QList<QPointF> thinned(const QList<QPointF>& points, double width);
 
 } // namespace eigenscope::widgets

@@ -8,10 +8,10 @@
 
 namespace eigenscope::widgets {
 
-/// "light", "dark", or anything else for the system's.
+/// `name` is "light" or "dark". Any other name follows the system's theme.
 void apply_theme(const QString& name, Qt::ColorScheme system = QGuiApplication::styleHints()->colorScheme());
 
-/// Readable as text on the current theme's background.
+/// Text colours that are readable on the current theme's background.
 QColor error_colour();
 QColor warning_colour();
 

@@ -7,7 +7,7 @@
 
 namespace eigenscope::widgets {
 
-/// A stretch of an axis. On a log axis it is in powers of ten.
+/// An interval of an axis. On a log axis, the limits are base-10 logarithms.
 struct Range {
     double low = 0;
     double high = 1;
@@ -22,10 +22,10 @@ struct Tick {
     std::string label;
 };
 
-/// Round values, about `most` of them at most.
+/// Ticks at round values. `most` is an approximate limit on their number.
 std::vector<Tick> ticks_of(const Axis& axis, Range range, int most);
 
-/// Four significant digits; "–" for NaN.
+/// Formats a value with four significant digits, and NaN as "–".
 std::string number_text(double value);
 
 } // namespace eigenscope::widgets

@@ -14,12 +14,12 @@ struct Painter;
 
 namespace eigenscope::widgets {
 
-/// False in a build without Qt, where all that needs it throws InputError.
+/// False in a build without Qt, where the functions that need Qt throw InputError.
 bool is_built();
 bool has_display();
 
 struct WindowRequest {
-    /// Empty for the start page.
+    /// An empty path opens the start page.
     std::filesystem::path workspace;
     /// Whether to start the demo study in that workspace, which is made if need be.
     bool start_demo = false;
@@ -28,12 +28,12 @@ struct WindowRequest {
 /// Returns when the window is closed. Runs that it started go on.
 void show_window(const WindowRequest& request);
 
-/// Writes every table and figure of the named study, or of all for an empty name, each of several into a folder of its
-/// own. Needs no display.
+/// Writes every table and figure of the named study, or of all studies if the name is empty. Several studies get a
+/// folder each. It needs no display.
 void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
                   const Progress& progress);
 
-/// Calls `work` with what draws figures. Needs no display.
+/// Calls `work` with a painter that renders figures. It needs no display.
 void with_painter(const std::function<void(const results::Painter&)>& work);
 
 } // namespace eigenscope::widgets

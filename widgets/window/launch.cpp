@@ -29,7 +29,7 @@ std::filesystem::path launch_detached(const std::filesystem::path& program, cons
         const auto exit = process.wait();
         std::ofstream file(log, std::ios::app);
         if (exit.signal != 0) {
-            file << "\nIt ended on a signal: " << ::strsignal(exit.signal);
+            file << "\nThe command was ended by a signal: " << ::strsignal(exit.signal);
         }
         file << fmt::format("\n{}{}\n", exit_prefix, exit.status);
     }).detach();
@@ -42,7 +42,7 @@ LaunchState read_launch(const std::filesystem::path& log) {
     QFile file(log);
     if (file.open(QIODevice::ReadOnly) && file.seek(std::max<qint64>(0, file.size() - tail_bytes))) {
         state.last_lines = split(file.readAll().toStdString(), '\n');
-        // What follows the last newline is not whole yet.
+        // The text after the last newline is an incomplete line.
         state.last_lines.pop_back();
         std::erase(state.last_lines, "");
     }

@@ -10,7 +10,7 @@
 namespace eigenscope::widgets {
 
 /// Starts the program detached, so that it outlives the window. Returns the new file in the workspace's logs/ that
-/// takes its output and, last, its exit status if this process lives to see it.
+/// receives its output. Its exit status is appended if this process is still running when it ends.
 std::filesystem::path launch_detached(const std::filesystem::path& program, const std::vector<std::string>& arguments,
                                       const store::Workspace& workspace);
 
@@ -18,7 +18,7 @@ struct LaunchState {
     std::filesystem::path log;
     /// The end of the output.
     std::vector<std::string> last_lines;
-    /// Empty while it runs.
+    /// Empty while the command is running.
     std::optional<int> exit_status;
 };
 

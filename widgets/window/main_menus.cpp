@@ -20,15 +20,15 @@ namespace {
 
 const char* const mouse_help = R"(<table cellpadding="3">
 <tr><td colspan="2"><b>Curves</b></td></tr>
-<tr><td>Wheel, Ctrl+wheel</td><td>Zoom the steps, or the values</td></tr>
+<tr><td>Wheel, Ctrl+wheel</td><td>Zoom the x axis, or the y axis</td></tr>
 <tr><td>Drag, double click</td><td>Pan, reset</td></tr>
 <tr><td colspan="2"><b>Heat maps</b></td></tr>
 <tr><td>Click</td><td>Show that layer's spectrum at that step</td></tr>
 <tr><td colspan="2"><b>Maps</b></td></tr>
-<tr><td>Drag</td><td>Select. Shift adds and Ctrl takes away</td></tr>
+<tr><td>Drag</td><td>Select. Hold Shift to add, or Ctrl to remove</td></tr>
 <tr><td>Wheel, right drag</td><td>Zoom, pan</td></tr>
-<tr><td>Click a point</td><td>List its neighbours before and after</td></tr>
-<tr><td>Esc</td><td>Cancel the maps, or clear the selection</td></tr>
+<tr><td>Click a point</td><td>List its neighbours before and after fine-tuning</td></tr>
+<tr><td>Esc</td><td>Cancel the maps in progress, or clear the selection</td></tr>
 <tr><td colspan="2"><b>Run list</b></td></tr>
 <tr><td>Tick box, Space</td><td>Show or hide a run</td></tr>
 <tr><td>Ctrl+click</td><td>Choose several, to compare or control them</td></tr>
@@ -56,7 +56,7 @@ void MainWindow::add_file_menu() {
     menu.addAction("Open e&mbeddings…", this,
                    [this] {
                        browse_for_files(
-                           "Open embeddings, and with them an optional table of texts and labels",
+                           "Choose embeddings, and optionally a table of their texts and labels",
                            "Embeddings and tables (*.npy *.npz *.h5 *.hdf5 *.tsv *.csv *.txt *.jsonl *.parquet "
                            "*.xlsx);;All files (*)");
                    })
@@ -98,7 +98,7 @@ void MainWindow::fill_saved_figures(QMenu& menu) {
         });
     }
     if (menu.isEmpty()) {
-        menu.addAction("None yet: the export dialog saves them")->setEnabled(false);
+        menu.addAction("None yet; save one from a figure's Export dialog")->setEnabled(false);
     }
 }
 

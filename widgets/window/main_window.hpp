@@ -30,9 +30,9 @@ public:
     explicit MainWindow(std::filesystem::path program);
 
     void open_workspace(const std::filesystem::path& folder);
-    /// An empty folder stands for the demo's usual one.
+    /// An empty path means the demo's default folder.
     void start_demo(std::filesystem::path folder);
-    /// A workspace, a study file, or embeddings with an optional table.
+    /// Opens a workspace, a study file, or embeddings with an optional table.
     void open_files(const std::vector<std::filesystem::path>& paths);
 
 protected:
@@ -43,7 +43,7 @@ protected:
 private:
     using Opener = std::function<store::Workspace(const Progress&)>;
 
-    /// Opens off the GUI thread, shows the workspace, and then calls `then`.
+    /// Runs `opener` off the GUI thread, shows the workspace, and then calls `then`.
     void open(Opener opener, std::function<void(WorkspaceView&)> then = {});
     void adopt(WorkspaceView* view);
     void launch_study(const std::filesystem::path& study_file, const std::filesystem::path& folder);
@@ -52,7 +52,7 @@ private:
     void browse_for_workspace();
     void browse_for_files(const QString& title, const QString& filter);
 
-    // In main_menus.cpp.
+    // These five are defined in main_menus.cpp.
     void add_file_menu();
     void add_view_menu();
     void add_help_menu();

@@ -6,7 +6,7 @@ namespace eigenscope::widgets {
 
 class RunControl;
 
-/// Says that the workspace is a copy, and how old. Hidden for any other workspace.
+/// Says that the workspace is a copy, and when it was last updated. It is hidden for any other workspace.
 class MirrorBar : public QFrame {
 public:
     explicit MirrorBar(RunControl& control);

@@ -4,7 +4,7 @@
 
 namespace eigenscope::widgets {
 
-/// Edits the tags that the chosen runs share, and their note if they all have the same.
+/// Edits the tags that the chosen runs share, and their note if they all have the same note.
 void open_note_dialog(const ViewState& state, RunControl& control, QWidget* parent);
 
 } // namespace eigenscope::widgets

@@ -31,7 +31,7 @@ RunControl::RunControl(ViewState& state, std::filesystem::path program)
       catching_up_([this](const QString& problem) { Q_EMIT state_.failed(problem); }) {
     connect(&state, &ViewState::launch_requested, this, &RunControl::launch);
     connect(this, &RunControl::activity_changed, &state, &ViewState::launch_activity_changed);
-    // Polling also sees what other hosts write to a shared file system, which change notices do not.
+    // Polling also sees what other hosts write to a shared file system, which change notifications would miss.
     connect(&timer_, &QTimer::timeout, this, &RunControl::poll);
     timer_.start(std::chrono::milliseconds(400));
     connect(&slurm_timer_, &QTimer::timeout, this, &RunControl::settle_work);
@@ -99,7 +99,7 @@ void RunControl::catch_up_if_due() {
         return store::can_pause(state_.source().record(run.first).status);
     });
     const std::chrono::seconds interval(!mirror_->error.empty() ? 15 : active ? 5 : 60);
-    // A waiting `eigenscope run` keeps the copy younger than that.
+    // A waiting `eigenscope run` updates the copy more often, so the window need not update it too.
     if (mirror_->age() > interval && std::chrono::system_clock::now() - caught_up_at_ > interval) {
         catch_up();
     }
@@ -142,7 +142,7 @@ void RunControl::take_launches(const std::vector<LaunchState>& launches) {
         std::erase(logs_, log);
         if (*exit_status != 0) {
             const auto tail = lines.end() - std::min(lines_shown, std::ssize(lines));
-            // The message for bad input says all, and the notes before it only distract.
+            // The message for bad input is complete in itself, so the notes before it are left out.
             const auto error =
                 std::find_if(tail, lines.end(), [](const auto& line) { return line.starts_with("eigenscope: "); });
             const std::vector last(error != lines.end() && *exit_status == 2 ? error : tail, lines.end());
@@ -155,14 +155,14 @@ void RunControl::take_launches(const std::vector<LaunchState>& launches) {
     }
 }
 
-BackgroundWork& RunControl::new_order() {
-    orders_.remove_if([](const BackgroundWork& order) { return !order.busy(); });
-    return orders_.emplace_back([this](const QString& error) { Q_EMIT state_.failed(error); });
+BackgroundWork& RunControl::new_action_work() {
+    action_work_.remove_if([](const BackgroundWork& order) { return !order.busy(); });
+    return action_work_.emplace_back([this](const QString& error) { Q_EMIT state_.failed(error); });
 }
 
 void RunControl::launch(std::vector<std::string> arguments) {
     Q_EMIT activity_changed("Starting…");
-    new_order().start(
+    new_action_work().start(
         [program = program_, arguments = std::move(arguments),
          workspace = state_.workspace()](const Progress&, const BackgroundWork::Post&) {
             refuse_read_only(workspace);
@@ -179,8 +179,8 @@ void RunControl::resume(const std::vector<std::string>& ids) {
 
 void RunControl::halt(std::vector<std::string> ids, store::Status target) {
     Q_EMIT state_.noted("Waiting for the checkpoint…");
-    new_order().start(
-        // Not cancelled with the window, which would leave only some of the runs halted.
+    new_action_work().start(
+        // This is not cancelled when the window closes, since that would leave only some of the runs halted.
         [workspace = state_.workspace(), ids = std::move(ids), target](const Progress&, const BackgroundWork::Post&) {
             return launch::change_status(workspace, ids, target, {}).size();
         },
@@ -192,7 +192,7 @@ void RunControl::halt(std::vector<std::string> ids, store::Status target) {
 
 void RunControl::fetch_weights(std::vector<std::string> ids) {
     Q_EMIT state_.noted(qt(fmt::format("Fetching the weights of {}…", counted(ids.size(), "run"))));
-    new_order().start(
+    new_action_work().start(
         [workspace = state_.workspace(), ids = std::move(ids)](const Progress& progress, const BackgroundWork::Post&) {
             const auto fetched = launch::fetch_run_weights(workspace, ids, {.stop = progress.stop}).size();
             const auto lacking = ids.size() - fetched;
@@ -203,7 +203,7 @@ void RunControl::fetch_weights(std::vector<std::string> ids) {
 }
 
 void RunControl::rename(std::string id, std::string name) {
-    new_order().start(
+    new_action_work().start(
         [workspace = state_.workspace(), id = std::move(id), name = std::move(name)](const Progress&,
                                                                                      const BackgroundWork::Post&) {
             refuse_read_only(workspace);
@@ -214,7 +214,7 @@ void RunControl::rename(std::string id, std::string name) {
 }
 
 void RunControl::annotate(std::map<std::string, store::RunNote> notes) {
-    new_order().start(
+    new_action_work().start(
         [workspace = state_.workspace(), notes = std::move(notes)](const Progress&, const BackgroundWork::Post&) {
             refuse_read_only(workspace);
             workspace.write_run_notes(notes);
@@ -224,7 +224,7 @@ void RunControl::annotate(std::map<std::string, store::RunNote> notes) {
 }
 
 void RunControl::remove(std::vector<std::string> ids) {
-    new_order().start(
+    new_action_work().start(
         [workspace = state_.workspace(), ids = std::move(ids)](const Progress&, const BackgroundWork::Post&) {
             store::refuse_mirror(workspace.path());
             store::delete_runs(workspace, ids);

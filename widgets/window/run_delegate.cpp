@@ -36,7 +36,7 @@ QString status_text(const RunListModel::Entry& entry) {
     return entry.fault.isEmpty() ? qt(store::status_name(entry.status)) : entry.fault;
 }
 
-/// The right text has its room first. The left keeps its end, where the points of a grid differ.
+/// The right text gets its room first. The left text keeps its end, where the points of a grid differ.
 void paint_line(QPainter& painter, QRect line, const std::pair<QString, QColor>& left,
                 const std::pair<QString, QColor>& right, bool bold) {
     const QString ending = painter.fontMetrics().elidedText(right.first, Qt::ElideRight, line.width() * 2 / 3);

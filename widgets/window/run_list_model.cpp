@@ -160,8 +160,8 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
                           qt(entry.note.text),
                           qt(run.activity),
                           qt(run.error),
-                          run.failed ? qt("It is " + run.failure_text() + '.') : "",
-                          run.single_class ? "It now predicts one class for every row." : ""};
+                          run.failed ? qt("This run is " + run.failure_text() + '.') : "",
+                          run.single_class ? "This run now predicts the same class for every row." : ""};
         for (const store::PenaltyWarning& warning : run.warnings) {
             lines << qt(warning.text + '.');
         }

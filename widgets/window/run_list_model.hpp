@@ -14,10 +14,10 @@ public:
         std::string condition;
         QString title;
         QString detail;
-        /// "step 12 of 80, 45 s left", or the score.
+        /// The steps and time left, as in "12/80, 45 s left", or a finished run's score.
         QString progress;
         store::Status status;
-        /// What is wrong with it, in a word or two that take the status's place: "failed", "penalty idle".
+        /// A short name of the run's problem, such as "failed" or "penalty idle", which is shown instead of its status.
         QString fault;
         store::RunNote note;
         double fraction = 0;
@@ -30,8 +30,8 @@ public:
     RunListModel(ViewState& state, QObject* parent);
 
     const std::vector<Entry>& entries() const { return entries_; }
-    /// Keeps the runs whose line or note holds every one of these words. The start of an id also counts, and #tag is a
-    /// whole tag.
+    /// Keeps the runs whose line or note contains every one of these words. A word may also be the start of an id, and
+    /// #tag matches a whole tag.
     void set_filter(const QString& words);
     void set_shown(const std::vector<std::string>& ids, bool shown);
 

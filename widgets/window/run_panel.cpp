@@ -82,7 +82,7 @@ RunPanel::RunPanel(ViewState& state, RunControl& control)
     layout->addWidget(time_left_);
     layout->addLayout(buttons);
     connect(&state, &ViewState::changed, this, &RunPanel::refresh);
-    connect(&state, &ViewState::chosen_runs_changed, this, &RunPanel::mirror_choice);
+    connect(&state, &ViewState::chosen_runs_changed, this, &RunPanel::sync_list_selection);
     refresh();
 }
 
@@ -162,24 +162,24 @@ void RunPanel::set_up_list() {
     }
     list_->addActions(actions_);
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
-        if (mirroring_) {
+        if (syncing_selection_) {
             return;
         }
         std::vector<std::string> ids;
         for (const QModelIndex& index : list_->selectionModel()->selectedIndexes()) {
             ids.push_back(model_->entries()[index.row()].id);
         }
-        const QScopedValueRollback guard(mirroring_, true);
+        const QScopedValueRollback guard(syncing_selection_, true);
         state_.choose_runs(std::move(ids));
     });
-    connect(model_, &QAbstractItemModel::modelReset, this, &RunPanel::mirror_choice);
+    connect(model_, &QAbstractItemModel::modelReset, this, &RunPanel::sync_list_selection);
     connect(list_, &QListView::doubleClicked, &state_, &ViewState::details_requested);
     connect(&control_, &RunControl::activity_changed, this, &RunPanel::refresh);
     connect(&control_, &RunControl::mirror_changed, this, &RunPanel::refresh);
 }
 
-void RunPanel::mirror_choice() {
-    if (!mirroring_) {
+void RunPanel::sync_list_selection() {
+    if (!syncing_selection_) {
         const std::set chosen(state_.chosen_runs().begin(), state_.chosen_runs().end());
         QItemSelection selection;
         for (int row = 0; row < model_->rowCount({}); ++row) {
@@ -187,7 +187,7 @@ void RunPanel::mirror_choice() {
                 selection.select(model_->index(row), model_->index(row));
             }
         }
-        const QScopedValueRollback guard(mirroring_, true);
+        const QScopedValueRollback guard(syncing_selection_, true);
         list_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
         if (!selection.isEmpty()) {
             list_->scrollTo(selection.front().topLeft());
@@ -258,7 +258,7 @@ void RunPanel::ask_name() {
     auto* dialog = new QInputDialog(this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle("Rename run");
-    dialog->setLabelText("Its name in the list and on maps. Leave it empty for the usual one.");
+    dialog->setLabelText("The run's name in the list and on maps. Leave it empty for the default name.");
     dialog->setTextValue(state_.contents().names.contains(id) ? qt(state_.contents().names.at(id)) : QString());
     connect(dialog, &QInputDialog::textValueSelected, this,
             [this, id](const QString& name) { control_.rename(id, name.trimmed().toStdString()); });

@@ -9,15 +9,15 @@ class QListView;
 
 namespace eigenscope::widgets {
 
-/// The study's runs, with the actions on them. Pause, resume and stop act on the chosen runs, or on all that are
-/// listed.
+/// The list of the study's runs, with their actions. Pause, Resume and Stop act on the chosen runs, or on all listed
+/// runs if none is chosen.
 class RunPanel : public QWidget {
     Q_OBJECT
 
 public:
     RunPanel(ViewState& state, RunControl& control);
 
-    /// For a menu.
+    /// The actions on runs, for the window's Runs menu.
     const QList<QAction*>& run_actions() const { return actions_; }
 
 Q_SIGNALS:
@@ -27,8 +27,8 @@ private:
     void make_actions();
     void set_up_list();
     void refresh();
-    void mirror_choice();
-    /// Of the runs that an action is for, those whose status allows it.
+    void sync_list_selection();
+    /// The chosen runs, or all listed runs if none is chosen, whose status allows the action.
     std::vector<std::string> targets(bool (*allows)(store::Status)) const;
     void duplicate_run();
     void ask_name();
@@ -43,11 +43,11 @@ private:
     ElidedLabel* summary_ = new ElidedLabel("muted");
     ElidedLabel* time_left_ = new ElidedLabel("muted");
     QList<QAction*> actions_;
-    /// Shown only for a copy.
+    /// This action is shown only in a copy of a workspace.
     QAction* fetch_ = nullptr;
     /// Each action with the test of whether it is possible now.
     std::vector<std::pair<QAction*, std::function<bool()>>> rules_;
-    bool mirroring_ = false;
+    bool syncing_selection_ = false;
 };
 
 } // namespace eigenscope::widgets

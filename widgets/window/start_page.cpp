@@ -17,7 +17,7 @@ namespace {
 constexpr int most_recent_workspaces = 6;
 
 QLabel* make_picture(const QString& name, int size) {
-    // Painted each time, so that it follows the theme.
+    // The icon is painted afresh each time, so that it follows the theme.
     class Picture : public QLabel {
     public:
         explicit Picture(QIcon picture) : picture_(std::move(picture)) {}
@@ -99,7 +99,7 @@ QLayout* StartPage::make_choices() {
         grid->addWidget(tile, index / 2, index % 2);
     };
     add(make_tile("start_demo", "play", "Run the demo",
-                  "Plain fine-tuning against REPINA on a synthetic task. Downloads a small model the first time."),
+                  "Compare plain fine-tuning with REPINA on a synthetic task. Downloads a small model once."),
         &StartPage::demo_requested);
     add(make_tile("start_study", "add", "New study",
                   "Choose a model, your data, the methods to compare and their seeds."),

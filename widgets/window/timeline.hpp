@@ -9,8 +9,8 @@ class QSlider;
 
 namespace eigenscope::widgets {
 
-/// The step, split and pooling that all views share. The slider stops at snapshots, and at its right end follows
-/// training.
+/// Chooses the step, split and pooling that all views share. The slider stops at snapshots, and at its right end it
+/// follows training.
 class Timeline : public QWidget {
 public:
     explicit Timeline(ViewState& state);

@@ -22,7 +22,7 @@
 namespace eigenscope::widgets {
 namespace {
 
-const char* const no_runs_text = "This workspace has no runs yet. File › New study starts some.";
+const char* const no_runs_text = "This workspace has no runs yet. Choose File › New study to start some.";
 
 } // namespace
 
@@ -44,7 +44,7 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
             return status == store::Status::finished || status == store::Status::error;
         });
     tabs_->setCurrentIndex(finished ? 0 : training_page);
-    // In a turn of its own, so that opening never holds the window for long.
+    // The first page is made in a later turn of the event loop, so that opening never stalls the window for long.
     QTimer::singleShot(1, this, [this] { turn_to(tabs_->currentIndex()); });
     auto* right = new QVBoxLayout(new QWidget);
     right->setContentsMargins({});
@@ -88,7 +88,7 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
 }
 
 WorkspaceView::~WorkspaceView() {
-    // The views refer to the state, which as a member would otherwise go first.
+    // The views refer to `state_`, which as a member would otherwise be destroyed before them.
     delete splitter_;
 }
 

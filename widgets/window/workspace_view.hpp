@@ -46,7 +46,7 @@ private:
     QStackedWidget* pages_;
     std::array<Page*, page_titles.size()> made_pages_{};
     Timeline* timeline_;
-    /// Stands in for everything while the workspace has no runs.
+    /// Replaces the whole view while the workspace has no runs.
     QLabel* waiting_;
 };
 

@@ -1,4 +1,4 @@
-"""Tells which weights a model starts from, so that runs compare only where theirs are the same."""
+"""Identifies the weights that a model starts from, so that runs are compared only if they start from the same ones."""
 
 import glob
 import hashlib
@@ -13,12 +13,12 @@ from torch import Tensor, nn
 
 from ._program import cause_of, log
 
-# Some of each model's weights when it was first recorded, and the name that it last had.
+# For each model, a sample of its weights when it was first recorded, and the name that it last had.
 _recorded_models: weakref.WeakKeyDictionary[nn.Module, tuple[list[Any], str]] = weakref.WeakKeyDictionary()
 
 
 def model_name(model: nn.Module, resumes: bool) -> str:
-    """Of the checkpoint, also where the user's own module holds it."""
+    """The name of the model's checkpoint, even if the user's own module wraps the model."""
     names = (getattr(getattr(module, "config", None), "_name_or_path", "") for module in model.modules())
     name = next((str(name) for name in names if name), type(model).__name__)
     name = os.path.abspath(name) if os.path.isdir(name) else name
@@ -26,16 +26,16 @@ def model_name(model: nn.Module, resumes: bool) -> str:
     first_sample, latest_name = _recorded_models.get(model, (sample, name))
     if resumes:
         return str(latest_name)
-    # A notebook's cell that is run again goes on from the tuned weights, which are not that checkpoint's.
+    # A notebook cell that is run again continues from the tuned weights, which are no longer the checkpoint's.
     if sample != first_sample:
         name += " (already tuned)"
-        log.warning("eigenscope: the model has been trained since it was loaded, so this run's is %r", name)
+        log.warning("eigenscope: the model has been trained since it was loaded, so it is recorded as %r", name)
     _recorded_models[model] = first_sample, name
     return name
 
 
 def starting_weights(model: nn.Module) -> dict[str, Any]:
-    """The keys of the `start` message that tell of the checkpoint. None of them, if its files are not to be found."""
+    """The keys of the `start` message that describe the checkpoint, or an empty dict if its files are not found."""
     modelling = sys.modules.get("transformers.modeling_utils")
     loaded: Any = modelling and next(
         (one for one in model.modules() if isinstance(one, modelling.PreTrainedModel)), None
@@ -65,7 +65,7 @@ def _stored_tensors(folder: str) -> Iterator[tuple[str, Tensor]]:
     from safetensors import safe_open
 
     def files(name: str, extension: str) -> list[str]:
-        """One whole file, or else its shards."""
+        """The single weights file, or else its shards."""
         stem = os.path.join(glob.escape(folder), name)
         return glob.glob(stem + extension) or sorted(glob.glob(f"{stem}-*-of-*{extension}"))
 
@@ -78,7 +78,7 @@ def _stored_tensors(folder: str) -> Iterator[tuple[str, Tensor]]:
 
 
 def _weight_in_effect(backbone: nn.Module, name: str) -> tuple[Tensor, float] | None:
-    """With what LoRA adds, and the rounding error of that sum. None for a weight that cannot be compared."""
+    """The weight plus any LoRA update, and that sum's rounding error. None if the weight cannot be compared."""
     path, _, attribute = name.rpartition(".")
     try:
         module: Any = backbone.get_submodule(path)
@@ -92,7 +92,7 @@ def _weight_in_effect(backbone: nn.Module, name: str) -> tuple[Tensor, float] | 
         return None
     if attribute != "weight" or not hasattr(module, "lora_A") or module.merged:
         return weight.cpu().float(), 0
-    # PiSSA and its like move a part of the weight into the adapter.
+    # PiSSA and similar methods move a part of the weight into the adapter.
     added = [module.get_delta_weight(adapter) for adapter in module.active_adapters if adapter in module.lora_A]
     total = weight.cpu().float() + sum(delta.cpu().float() for delta in added)
     return total, 4 * torch.finfo(weight.dtype).eps * float(total.abs().max())

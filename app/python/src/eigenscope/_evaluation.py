@@ -13,12 +13,12 @@ from ._link import ComputeLoss, observed_link
 from ._program import Error, log
 from ._states import Reader, field, undisturbed, with_own_generators
 
-# Of a streamed evaluation set, or of the training rows in place of one.
+# The most rows taken from a streamed evaluation set, or from the training rows if there is no evaluation set.
 _MOST_SAMPLED_ROWS = 1000
-# Sets that were drawn apart still share a few short texts.
+# Independent sets still share a few short texts, so overlap up to this fraction is ignored.
 _MOST_SHARED_BY_CHANCE = 0.05
 
-# By layer and pooling. The logits are under (−1, "logits").
+# Matrices keyed by layer and pooling. The logits are under (−1, "logits").
 Matrices = dict[tuple[int, str], Tensor]
 
 
@@ -28,13 +28,13 @@ def _sampled(dataset: Any) -> list[Any]:
 
 
 class Evaluation:
-    """Make it, and call `read_labels`, within `undisturbed`."""
+    """Encodes the evaluation rows. Construct it, and call `read_labels`, inside `undisturbed`."""
 
     def __init__(
         self, reader: Reader, train: Any, evaluation: Any, collate: Collate, label_names: Sequence[str], batch_size: int
     ) -> None:
         if evaluation is None and not _rows.is_sized(train):
-            raise Error("there are no rows to take spectra on; give eval_rows")
+            raise Error("there are no rows to compute spectra from; give eval_rows")
         self._reader, self._given = reader, evaluation
         self._train = with_own_generators(train) if _rows.is_sized(train) else []
         source = self._train if evaluation is None else with_own_generators(evaluation)
@@ -46,7 +46,7 @@ class Evaluation:
         self._first_outputs = reader.run(self._first_batch)
         self._labelling = _labels.Labelling()
         self._labels: dict[str, list[Any]] = {"eval": [], "train": []}
-        # Batches of like length waste no time on padding.
+        # Batches of rows with similar lengths waste no time on padding.
         self._lengths = [
             len(_rows.real_tokens(row)) if "input_ids" in row else 0 for row in self._feed.rows(self._rows)
         ]
@@ -70,7 +70,7 @@ class Evaluation:
         try:
             self._labels["train"] = self._feed.labels(self._train)
         except Exception:
-            # Training rows may be of another form than those that the collator is for, as in distillation.
+            # The collator may not accept the training rows, which can have another form, as in distillation.
             self._labels["train"] = list(map(self._feed.stored_label, self._feed.rows(self._train)))
 
         def observe() -> _labels.Link | None:
@@ -84,7 +84,7 @@ class Evaluation:
             self._labelling = _labels.Labelling(link=link)
             return
         count = max(outputs, 2) if kind == "classification" else outputs
-        # The data set's names are those of the stored labels.
+        # The data set's class names apply only if the collator leaves the stored labels unchanged.
         named = None if self._feed.changes_labels else self._given
         names = names or _labels.output_names(config, named, self._feed.label_keys, count)
         if len(names) != count:
@@ -92,7 +92,7 @@ class Evaluation:
         self._labelling = _labels.Labelling(kind, list(names), link)
 
     def description(self) -> dict[str, Any]:
-        """The keys of the `start` message that the rows and the first batch show."""
+        """The keys of the `start` message that are inferred from the rows and the first batch."""
         states = self._reader.layers(self._first_outputs)
         shape = {"layers": len(states) - 1, "width": states[-1].shape[-1], "head_pooling": self._reader.head_pooling}
         return {"kind": self._labelling.kind, "labels": self._labelling.names, **shape}
@@ -107,16 +107,16 @@ class Evaluation:
         return self._labelling.task_loss(logits, batch.get(self._feed.label or ""))
 
     def relation_to(self, dataset: Any) -> str:
-        """ "eval" if the data set holds these rows or a part of them, and otherwise "other"."""
+        """Returns "eval" if the data set holds some or all of the evaluation rows, and otherwise "other"."""
         if dataset is self._given:
             return "eval"
         with undisturbed(self._reader.model):
             other = with_own_generators(dataset)
-            shared = _rows.shared_share(self._feed, self._rows, other if _rows.is_sized(other) else _sampled(other))
+            shared = _rows.shared_fraction(self._feed, self._rows, other if _rows.is_sized(other) else _sampled(other))
         return "eval" if shared > _MOST_SHARED_BY_CHANCE else "other"
 
     def matrices(self, probe: list[int], all_rows: bool) -> Matrices:
-        """Every layer of the probe rows. With `all_rows`, the top layer and the logits are of all."""
+        """Every layer's vectors of the probe rows. With `all_rows`, the top layer and the logits cover all rows."""
         rest = sorted(set(range(len(self._rows))) - set(probe)) if all_rows else []
         with undisturbed(self._reader.model):
             matrices = self._encode(probe, every_layer=True)
@@ -125,7 +125,7 @@ class Evaluation:
         return matrices
 
     def _encode(self, positions: Sequence[int], every_layer: bool) -> Matrices:
-        """With rows in the order of `positions`."""
+        """The matrices' rows are in the order of `positions`."""
         order = sorted(range(len(positions)), key=lambda index: -self._lengths[positions[index]])
         parts: dict[tuple[int, str], list[Tensor]] = {}
         for start in range(0, len(order), self._feed.batch_size):

@@ -1,4 +1,4 @@
-"""Makes the batches that a model is fed, and reads the labels from those, since a collator may change them."""
+"""Makes the batches that a model is fed, and reads the labels from them, since a collator may change them."""
 
 import copy
 import random
@@ -24,7 +24,7 @@ def padding(tokenizer: Any) -> Collate:
 
 
 def inputs_only(model: torch.nn.Module, collate: Collate, label_names: Sequence[str]) -> Collate:
-    """Without the texts and other columns that the model does not take, as a Trainer leaves them out."""
+    """Wraps a collator to drop the texts and other columns that the model does not take, as a Trainer does."""
     inputs, own, labels = Reader(model).inputs, with_own_generators(collate), {*LABEL_KEYS, *label_names}
 
     def collate_inputs(rows: list[Any]) -> Mapping[str, Any]:
@@ -36,7 +36,7 @@ def inputs_only(model: torch.nn.Module, collate: Collate, label_names: Sequence[
 
 
 def _rows_at(dataset: Any, positions: Sequence[int]) -> list[Any]:
-    """As a data loader fetches them."""
+    """Fetches rows in the same way as a data loader."""
     fetch = getattr(dataset, "__getitems__", None)
     return list(fetch(list(positions))) if fetch else [dataset[position] for position in positions]
 
@@ -47,7 +47,7 @@ def _single(label: Any) -> Any:
 
 
 def _is_stored(fed: Any, stored: Any) -> bool:
-    """Whether a fed label is the stored one, in float32 or smoothed."""
+    """Whether a batch's label equals the stored label, allowing for float32 rounding and label smoothing."""
     try:
         if isinstance(fed, list) and isinstance(stored, int):
             return max(fed) < 1 and bool(np.isclose(sum(fed), 1) and np.argmax(fed) == stored)
@@ -57,7 +57,7 @@ def _is_stored(fed: Any, stored: Any) -> bool:
 
 
 class Feed:
-    """One collator, and where its batches hold the labels."""
+    """Wraps a collator, and knows which key of its batches holds the labels."""
 
     def __init__(self, collate: Collate, label_names: Sequence[str], batch_size: int, rows: Any) -> None:
         self._collate = with_own_generators(collate)
@@ -69,7 +69,7 @@ class Feed:
         usual = next((key for key in LABEL_KEYS if key in (named or keys)), None)
         self.label = named[0] if len(named) == 1 else usual
         self.label_keys = (*label_names, *LABEL_KEYS)
-        """The columns in which rows may store it."""
+        """The columns in which rows may store their label."""
         self.changes_labels = False
         if not self._keeps_order(rows, first):
             self.batch_size = 1
@@ -82,11 +82,11 @@ class Feed:
         return next((_single(row[key]) for key in keys if key in row), None)
 
     def labels(self, dataset: Any) -> list[Any]:
-        """One for each row. Only within `undisturbed`, as it seeds the random streams."""
+        """One label for each row. Call it only inside `undisturbed`, as it seeds the random generators."""
         if self.label is None:
             names = ", ".join(self._label_names or ["labels"])
             raise Unscorable(f"the batches have no single column of labels among {names}; name it with label_names=")
-        # Runs are known by their labels, so a collator that draws them must draw the same for every seed.
+        # Labels help to identify a run's data, so a collator that samples them must do so alike for every seed.
         random.seed(0)
         np.random.seed(0)
         torch.default_generator.manual_seed(0)
@@ -103,12 +103,12 @@ class Feed:
         return labels
 
     def rows(self, dataset: Any) -> Iterator[Row]:
-        """With their texts and other columns. Those that are no dicts come as the collator makes them."""
+        """Yields the rows with their texts and other columns. A row that is not a dict is collated first."""
         if not hasattr(dataset, "column_names"):
             rows = (dataset[index] for index in range(len(dataset)))
             yield from (row if isinstance(row, Mapping) else self.collated_alone(row) for row in rows)
             return
-        # A `datasets` table is several times faster by the slice, and its texts may lie outside its format's columns.
+        # A `datasets` table is several times faster to read in slices, and its format may hide the text columns.
         if dataset.format["type"] != "custom":
             dataset = dataset.with_format(None)
         for start in range(0, len(dataset), 1000):

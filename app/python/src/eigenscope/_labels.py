@@ -1,4 +1,4 @@
-"""Tells a task's kind from the labels that a model is fed, and from the loss that it is trained with."""
+"""Infers a task's kind from the labels that a model is fed, and from the loss that it is trained with."""
 
 import dataclasses
 import math
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ._program import Error
 
-# What a loss applies to the logits: "softmax", "sigmoid" or "identity".
+# The link function that a loss applies to the logits: "softmax", "sigmoid" or "identity".
 Link = str
 
 
@@ -20,14 +20,14 @@ class Unscorable(Error):
 
 @dataclasses.dataclass(frozen=True)
 class Labelling:
-    """Without names, nothing is scored. Classes with a sigmoid are two, and share one logit."""
+    """How a task's labels are read. Without `names`, nothing is scored. With a sigmoid, two classes share one logit."""
 
     kind: str = "classification"
     names: Sequence[str] = ()
     link: Link | None = None
 
     def covers(self, label: Any) -> bool:
-        """Beside evaluation rows that are scored, training rows may have soft labels."""
+        """Whether the label fits this task. Training rows may have soft labels even if evaluation rows do not."""
         if self.kind == "classification":
             return bool(self.names) and _class_of(label) is not None
         return _is_number(label) if self.kind == "regression" else _is_set(label, len(self.names))
@@ -43,11 +43,11 @@ class Labelling:
         return self.names[index] if index is not None and index >= 0 else None
 
     def by_name(self, logits: Tensor) -> Tensor:
-        """A column for each name. The softmax of 0 and z is the sigmoid of z, so the loss stays the same."""
+        """Logits with one column per name. The softmax of 0 and z is the sigmoid of z, so the loss is unchanged."""
         return nn.functional.pad(logits, (1, 0)) if logits.shape[1] < len(self.names) else logits
 
     def task_loss(self, logits: Tensor, labels: Any) -> Tensor | None:
-        """The usual loss of this link, on the host. None where the labels do not fit it."""
+        """The standard loss for this link function, computed on the CPU. None if the labels do not fit it."""
         if not isinstance(labels, Tensor) or self.link is None:
             return None
         logits, labels = logits.float().cpu(), labels.cpu().float()
@@ -72,14 +72,14 @@ def _is_set(label: Any, outputs: int) -> bool:
 
 
 def _class_of(label: Any) -> int | None:
-    """From a whole number or a one-hot row."""
+    """The class index of a whole number or a one-hot row, and None for any other label."""
     if isinstance(label, list):
         return label.index(1) if _is_set(label, len(label)) and sum(label) == 1 else None
     return int(label) if _is_number(label) and label == int(label) else None
 
 
 def stated_link(config: Any, outputs: int, kind: str | None) -> Link:
-    """By the user's `kind`, or else by the rule of `transformers` for labels that are not classes' numbers."""
+    """The link that the user's `kind` implies, or else that `transformers` uses for labels other than class indices."""
     links = {"classification": "softmax", "multi-label": "sigmoid", "regression": "identity"}
     if kind not in (None, *links):
         raise Error(f"kind must be one of {', '.join(links)}, not {kind!r}")
@@ -90,7 +90,7 @@ def stated_link(config: Any, outputs: int, kind: str | None) -> Link:
 
 
 def link_for(evaluation: Sequence[Any], outputs: int, stated: Link, observe: Callable[[], Link | None]) -> Link:
-    """Labels from 0 to 1 suit several losses, so only for those is the training's own loss observed."""
+    """Chooses the link. Only labels from 0 to 1 suit several losses, so only they need the real loss to be observed."""
     if outputs > 1 and not isinstance(evaluation[0], list):
         return "softmax"
     values = (value for label in evaluation for value in (label if isinstance(label, list) else [label]))

@@ -1,4 +1,4 @@
-"""Finds what a training's loss applies to the logits, by giving it logits of our own."""
+"""Finds the link function that the training loss applies to the logits, by passing it logits that we choose."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -17,7 +17,7 @@ _CERTAIN = 20.0
 
 
 def observed_link(reader: Reader, batch: Mapping[str, Any], label: str, compute_loss: ComputeLoss) -> Link | None:
-    """Weights of classes and penalties do not change the answer. None if the loss cannot be had in this way."""
+    """The loss's link, or None if it cannot be observed. Class weights and penalties do not affect the result."""
     configs = [module.config for module in reader.model.modules() if hasattr(module, "config")]
     # A model of `transformers` notes its problem type the first time that it sees labels.
     problems = [(config, config.problem_type) for config in configs if hasattr(config, "problem_type")]

@@ -20,7 +20,7 @@ PATIENCE_SECONDS = 600.0
 
 
 class Error(RuntimeError):
-    """The program is missing, or refused what it was given. The message is its own."""
+    """The program is missing, or refused what it was given. The message is the program's own."""
 
 
 def cause_of(error: Exception) -> str:
@@ -28,7 +28,7 @@ def cause_of(error: Exception) -> str:
 
 
 def warn_unrecorded(error: Exception) -> None:
-    # Not warnings.warn, which a filter can turn into an exception.
+    # This avoids warnings.warn, which a filter can turn into an exception.
     log.warning("eigenscope: the training goes on, but is not recorded: %s", cause_of(error))
 
 
@@ -42,7 +42,7 @@ def find_program() -> str:
     return program
 
 
-def complaint(errors: bytes, status: int) -> str:
+def error_message(errors: bytes, status: int) -> str:
     text = errors.decode(errors="replace").strip()
     cause = re.split(r"(?m)^eigenscope: (?:message \d+: )?", text)[-1]
     return cause or (
@@ -51,7 +51,7 @@ def complaint(errors: bytes, status: int) -> str:
 
 
 def ask(command: str, *operands: Path, **options: Any) -> bytes:
-    """A command's output. An option may be a flag, a value or a list of values, and None leaves it out."""
+    """Returns a command's output. An option may be a flag, a value or a list of values, and None leaves it out."""
     arguments = [find_program(), command]
     for name, given in options.items():
         for value in given if isinstance(given, list | tuple | set) else [given]:
@@ -59,7 +59,7 @@ def ask(command: str, *operands: Path, **options: Any) -> bytes:
                 arguments.append(f"--{name}" if value is True else f"--{name}={value}")
     done = subprocess.run([*arguments, "--", *operands], capture_output=True, stdin=subprocess.DEVNULL)
     if done.returncode != 0:
-        raise Error(complaint(done.stderr, done.returncode))
+        raise Error(error_message(done.stderr, done.returncode))
     for line in done.stderr.decode(errors="replace").splitlines():
         if not re.match(r" *\d+% ", line):
             log.warning("eigenscope: %s", line)
@@ -70,11 +70,11 @@ class Channel:
     """A running `eigenscope record`. Its methods raise Error once it has ended or hangs."""
 
     def __init__(self, workspace: Path) -> None:
-        # A socket, since a pipe has no time limit, and would stay open in the data loader's forked workers.
+        # A socket is used because a pipe has no timeout, and would stay open in the data loader's forked workers.
         self._socket, theirs = socket.socketpair()
         self._socket.settimeout(PATIENCE_SECONDS)
         with theirs:
-            # In a session of its own, it outlives a Ctrl-C for long enough to write what it was given.
+            # In its own process session, it outlives a Ctrl-C for long enough to write what it was given.
             self._process = subprocess.Popen(
                 [find_program(), "record", "--", os.fspath(workspace)],
                 stdin=theirs.fileno(),
@@ -114,4 +114,4 @@ class Channel:
             self._process.kill()
             return Error(f"the program did not answer for {PATIENCE_SECONDS:.0f} s")
         errors = self.close()
-        return Error(complaint(errors, self._process.returncode or 0))
+        return Error(error_message(errors, self._process.returncode or 0))

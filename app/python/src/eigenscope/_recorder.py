@@ -32,7 +32,7 @@ def _number(value: float | Tensor | None) -> float | None:
 
 
 def _settings(values: Mapping[str, Any] | None) -> dict[str, Any]:
-    """As JSON holds them. A set is sorted, since its order would differ from one process to the next."""
+    """Converts settings to JSON values. A set is sorted, since its order would differ from one process to the next."""
 
     def setting(value: Any) -> Any:
         value = plain(value)
@@ -44,9 +44,9 @@ def _settings(values: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 class Recorder:
-    """Makes a plain PyTorch loop a live run. Make it before the first update, and call `step` after each.
+    """Records a plain PyTorch loop as a live run. Create it before the first update, and call `step` after each.
 
-    It never raises: after a fault it warns once and does nothing more. Nor does it in any process but the first.
+    It never raises: after an error it warns once and stops recording. In distributed training, only rank 0 records.
     docs/python.md describes the arguments.
     """
 
@@ -101,7 +101,7 @@ class Recorder:
             messages = self._evaluation.row_messages(tokenizer, [text] if isinstance(text, str) else text)
             while some := list(itertools.islice(messages, 1000)):
                 self._channel.send(*some)
-            # Rows are known by their texts, so only this tells runs apart that cut them differently.
+            # Rows are identified by their texts, so only longest_row distinguishes runs that truncate differently.
             usual = {"batch_size": batch_size, "longest_row": self._evaluation.longest_row}
             origin = {"recorded_by": "eigenscope.Recorder", "torch": torch.__version__}
             start = {
@@ -147,7 +147,7 @@ class Recorder:
         tokens: int | Tensor = 0,
         seconds: float | None = None,
     ) -> None:
-        """After an update. `loss` is what was minimised, and `task_loss` and `penalty` are its unweighted parts."""
+        """Records one update. `loss` is what was minimised, and `task_loss` and `penalty` are its unweighted parts."""
         if self._channel is None:
             return
         with self.guard():
@@ -166,12 +166,12 @@ class Recorder:
                 self._snapshot(all_rows=False)
 
     def task_loss(self, logits: Tensor, batch: Mapping[str, Any]) -> Tensor | None:
-        """The usual loss of the run's kind of task. None where the batch's labels fit none."""
+        """The standard loss for the run's kind of task, or None if the batch's labels do not fit it."""
         return self._evaluation.task_loss(logits, batch) if self.active else None
 
     def finish(self, step: int | None = None, chosen_on: Any = None) -> None:
-        """Scores the model as it is now. If that is the best of several checkpoints, `step` is the one that its weights
-        are from, and `chosen_on` the rows that it was chosen on."""
+        """Scores the model as it is now. If it is the best of several checkpoints, pass that checkpoint's `step`, and
+        pass the rows that it was chosen on as `chosen_on`."""
         if self._channel is None:
             return
         with self.guard():
@@ -200,7 +200,7 @@ class Recorder:
 
     @contextlib.contextmanager
     def guard(self) -> Iterator[None]:
-        """Times the block, and makes its exception end the recording in place of the training."""
+        """Times the block. An exception in it ends the recording, and the training goes on."""
         began = time.perf_counter()
         try:
             yield

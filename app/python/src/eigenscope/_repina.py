@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ._states import Reader, undisturbed
 
 _DEFAULT_STRENGTH = 0.05
-# At full size the MLP learns to undo the collapse that it is to prevent.
+# At full size the MLP learns to undo the collapse that the penalty is meant to prevent.
 _RESIDUAL_SCALE = 0.1
 
 
@@ -20,7 +20,7 @@ def _scaled_layer(layers: int, layer_of_24: int) -> int:
 
 
 def _row_keys(batch: Mapping[str, Any]) -> list[bytes]:
-    """By its real tokens, so that a row is found again however it is shuffled and padded."""
+    """Hashes each row's tokens without padding, so that a row is found again however it is shuffled and padded."""
     ids = batch["input_ids"].cpu().long()
     real = batch["attention_mask"].cpu().bool() if "attention_mask" in batch else torch.ones_like(ids, dtype=torch.bool)
     types = batch["token_type_ids"].cpu().long() if "token_type_ids" in batch else torch.zeros_like(ids)
@@ -34,8 +34,8 @@ def _row_keys(batch: Mapping[str, Any]) -> list[bytes]:
 class Repina(nn.Module):
     """λ · mean ‖z_pre − φ(z)‖², to add to the task's loss.
 
-    Make it before training. It runs the pre-trained `model` once over `batches`, which hold every training row, and
-    keeps their vectors on the host, so there is no second model. φ is the identity (REPINA-I) or, with `mlp=True`,
+    Create it before training. It runs the pre-trained `model` once over `batches`, which hold every training row, and
+    keeps their vectors on the CPU, so there is no second model. φ is the identity (REPINA-I) or, with `mlp=True`,
     an MLP (REPINA-MLP), whose `parameters()` the optimiser must have too. The other arguments are those of a study's
     `repina-i` and `repina-mlp`.
     """
@@ -57,7 +57,7 @@ class Repina(nn.Module):
         position: str | None = None,
     ) -> None:
         super().__init__()
-        # A Reader is no module, so the model's weights do not become this one's.
+        # A Reader is not an nn.Module, so the model's weights do not become this module's parameters.
         self._reader = Reader(model, position)
         self._pooling = pooling or self._reader.head_pooling
         for name, value, choices in [
@@ -78,7 +78,7 @@ class Repina(nn.Module):
         self.layer = 0
         """The regularised block, counted from 1."""
         self.penalty: Tensor | None = None
-        """The latest batch's, before its weight."""
+        """The latest batch's penalty, before it is weighted."""
 
         keys: list[bytes] = []
         with undisturbed(self._reader.model):
@@ -136,7 +136,7 @@ class Repina(nn.Module):
         return states[mask].float(), mask.sum(1).tolist()
 
     def _weight_for(self, strength: float | None, keys: list[bytes]) -> float:
-        """`strength` over the targets' mean squared distance from their centre."""
+        """`strength` divided by the targets' mean squared distance from their centre."""
 
         def parts() -> Iterable[Tensor]:
             for start in range(0, len(keys), 256):
@@ -150,7 +150,7 @@ class Repina(nn.Module):
         return (_DEFAULT_STRENGTH if strength is None else strength) * self._divisor / spread
 
     def _make_mlp(self, width: int, depth: int, seed: int) -> nn.ModuleList:
-        """From a stream of its own, so that the rows' order and dropout are those of a run without it."""
+        """Uses its own random generator, so that the rows' order and dropout match those of a run without the MLP."""
         generator = torch.Generator().manual_seed(seed)
         layers = [nn.Linear(width, width, device="meta").to_empty(device="cpu") for _ in range(depth)]
         for linear in layers:

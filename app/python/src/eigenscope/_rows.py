@@ -1,4 +1,4 @@
-"""Describes a data set's rows, so that runs compare only where theirs are the same."""
+"""Describes a data set's rows, so that runs are compared only if they use the same rows."""
 
 import copy
 import hashlib
@@ -11,7 +11,7 @@ from ._labels import Labelling
 from ._program import Error
 from ._states import plain
 
-# Rows on which a guess at the text columns must give the very tokens.
+# The number of rows on which the guessed text columns must reproduce the stored tokens exactly.
 _CHECKED_ROWS = 16
 
 
@@ -29,7 +29,7 @@ def _texts_in(feed: Feed, row: Row) -> list[str]:
 
 
 def text_columns(feed: Feed, rows: Sequence[Row], tokenizer: Any) -> list[str]:
-    """The one or two columns that the tokens were made from. None of them, if no choice gives the stored tokens."""
+    """The one or two columns that the tokens were made from. The list is empty if no choice gives those tokens."""
     texts, has_tokens = _texts_in(feed, rows[0]), "input_ids" in rows[0]
     if not has_tokens and len(texts) > 1:
         rows = [{**row, **feed.collated_alone(row)} for row in rows]
@@ -54,8 +54,8 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
-def shared_share(feed: Feed, dataset: Any, other: Any) -> float:
-    """The share of the data set's rows whose inputs are among the other's."""
+def shared_fraction(feed: Feed, dataset: Any, other: Any) -> float:
+    """The fraction of the rows of `dataset` whose inputs also occur in `other`."""
 
     def inputs(row: Row) -> str:
         return _digest(real_tokens(row) if "input_ids" in row else [row[key] for key in _texts_in(feed, row)])
@@ -67,7 +67,7 @@ def shared_share(feed: Feed, dataset: Any, other: Any) -> float:
 def row_messages(
     feed: Feed, dataset: Any, labels: Iterable[Any], labelling: Labelling, tokenizer: Any, text: Sequence[str] | None
 ) -> Iterator[dict[str, Any]]:
-    """Without their split. Where `labels` run out, the rows' own are taken."""
+    """Yields a `row` message for each row, without its split. Once `labels` runs out, the stored labels are used."""
     rows, labels = feed.rows(dataset), iter(labels)
     first = list(itertools.islice(rows, _CHECKED_ROWS))
     if not first:

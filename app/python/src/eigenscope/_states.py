@@ -22,13 +22,13 @@ Held = TypeVar("Held")
 
 @contextlib.contextmanager
 def undisturbed(model: nn.Module) -> Iterator[None]:
-    """Evaluation mode without gradients, after which nothing shows that it happened."""
+    """Runs the block in evaluation mode without gradients, then restores the modes and the random generators."""
     modes = [(module, module.training) for module in model.modules()]
     python_state, numpy_state = random.getstate(), np.random.get_state()
     # Asking for another GPU's state would start a context on it.
     gpus = {weight.device.index for weight in model.parameters() if weight.is_cuda}
     try:
-        # Not model.eval(), which some adapters take as the sign to merge their weights.
+        # This avoids model.eval(), which makes some adapters merge their weights.
         for module, _ in modes:
             module.training = False
         with torch.random.fork_rng(devices=sorted(gpus)), torch.no_grad():
@@ -54,7 +54,7 @@ def with_own_generators(holder: Held) -> Held:
 
 
 def unwrapped(model: nn.Module) -> nn.Module:
-    """Without the wrappers that would wait for other processes, or compile again."""
+    """The model without its parallel and compile wrappers, which would wait for other processes or recompile."""
     while True:
         if isinstance(model, nn.DataParallel | nn.parallel.DistributedDataParallel):
             model = model.module
@@ -73,7 +73,7 @@ def field(outputs: Any, name: str) -> Any:
 
 
 def _reads_last_token(model: nn.Module) -> bool:
-    """Whether it attends only backwards, so that its first token knows nothing of the text."""
+    """Whether the model attends only backwards, so that its first token knows nothing of the text."""
     auto = sys.modules.get("transformers.models.auto.modeling_auto")
     kind = getattr(getattr(model, "config", None), "model_type", None)
     if auto and kind in auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and kind not in auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES:
@@ -114,7 +114,7 @@ class Reader:
         return self.model(**inputs)
 
     def layers(self, outputs: Any) -> list[Tensor]:
-        """Rows × tokens × width each, from the embeddings' output up. A classifier's decoder follows its encoder."""
+        """Each layer's states (rows × tokens × width), from the embeddings up. Decoder layers follow the encoder's."""
         states = field(outputs, "encoder_hidden_states") or field(outputs, "hidden_states")
         if not states:
             raise Error(
@@ -124,7 +124,7 @@ class Reader:
         return [*states, *field(outputs, "decoder_hidden_states")[1:]] if self._has_decoder(outputs) else list(states)
 
     def mask(self, batch: Mapping[str, Any], states: Tensor) -> Tensor:
-        """Which of the states are real tokens. Those that prompt tuning put in front count."""
+        """Marks the states that are not padding. Virtual tokens that prompt tuning puts in front are included."""
         given = batch.get("attention_mask")
         if given is None:
             return torch.ones(states.shape[:2], dtype=torch.bool, device=states.device)
@@ -133,7 +133,7 @@ class Reader:
         return nn.functional.pad(given.to(states.device).bool(), (states.shape[1] - given.shape[1], 0), value=True)
 
     def pool(self, batch: Mapping[str, Any], outputs: Any, states: Tensor, pooling: str) -> Tensor:
-        """Rows × width in float32: for "cls" the state that a head reads, and for "mean" that over real tokens."""
+        """Rows × width in float32: the state that a head reads for "cls", or the mean without padding for "mean"."""
         mask = self.mask(batch, states)
         if pooling == "mean":
             return states.float().masked_fill(~mask[..., None], 0).sum(1) / mask.sum(1, keepdim=True)

@@ -20,7 +20,7 @@ def require_supported(trainer: Any) -> None:
         if library := _OTHER_LIBRARIES.get(kind.__module__.partition(".")[0]):
             raise Error(f"the trainers of {library} are not supported yet")
     if not all(hasattr(trainer, name) for name in ("callback_handler", "training_step", "accelerator")):
-        raise Error(f"a {type(trainer).__name__} is no Trainer of transformers; use eigenscope.Recorder in its loop")
+        raise Error(f"a {type(trainer).__name__} is not a transformers Trainer; use eigenscope.Recorder in its loop")
 
 
 def recorder_arguments(trainer: Any, state: Any, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def recorder_arguments(trainer: Any, state: Any, options: Mapping[str, Any]) -> 
         name, evaluation = next(iter(evaluation.items()))
         log.warning("eigenscope: of several evaluation sets, %r is recorded; eval_rows= chooses another", name)
     collate = _evaluation_collator(trainer, evaluation)
-    # Before transformers 4.46, it was called the tokenizer.
+    # Before transformers 4.46, processing_class was called tokenizer.
     tokenizer = trainer.processing_class if hasattr(trainer, "processing_class") else trainer.tokenizer
     tokenizer = getattr(trainer.data_collator, "tokenizer", None) if tokenizer is None else tokenizer
     device = torch.cuda.get_device_name(args.device) if args.device.type == "cuda" else args.device.type
@@ -86,7 +86,7 @@ def _evaluation_collator(trainer: Any, evaluation: Any) -> Collate:
 
 
 def _training_settings(args: Any) -> dict[str, Any]:
-    """Those that affect results, under a study's names where it has them."""
+    """The training arguments that affect results, under a study file's key names where those exist."""
     return {
         "epochs": args.num_train_epochs if args.max_steps <= 0 else None,
         "max_steps": args.max_steps if args.max_steps > 0 else None,
@@ -105,7 +105,7 @@ def _training_settings(args: Any) -> dict[str, Any]:
 
 
 def _own_optimisation(trainer: Any) -> dict[str, Any]:
-    """In place of the arguments that an optimiser or a scheduler of the user's own overrules."""
+    """The settings of the user's own optimiser or scheduler, which override the Trainer's arguments."""
     args = trainer.args
     own: dict[str, Any] = {}
     optimiser = getattr(trainer.optimizer, "optimizer", trainer.optimizer)

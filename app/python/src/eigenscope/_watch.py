@@ -16,15 +16,15 @@ from ._program import Error, Path, warn_unrecorded
 from ._recorder import Recorder, is_first_process
 from ._states import field
 
-# What `watch` takes from the Trainer, and does not let its caller change.
+# The Recorder arguments that `watch` sets itself, and does not accept as options.
 _FIXED = {"workspace", "model", "method", "total_steps", "resume_step", "provenance"}
 
 
 def watch(trainer: Any, workspace: Path, *, method: str, **options: Any) -> "Watcher":
-    """Makes each `trainer.train()` a live run in the workspace, and changes nothing in the training.
+    """Records each `trainer.train()` as a live run in the workspace, and changes nothing in the training.
 
     `options` are those of `Recorder`, and replace what would be taken from the Trainer: `task`, `seed`, `eval_rows`,
-    `probe_rows`, `parameters` and so on. It never raises: after a fault it warns once, and the training goes on.
+    `probe_rows`, `parameters` and so on. It never raises: after an error it warns once, and the training goes on.
     """
     watcher = Watcher(trainer)
     try:
@@ -43,7 +43,7 @@ def watch(trainer: Any, workspace: Path, *, method: str, **options: Any) -> "Wat
 
 
 class Watcher(transformers.TrainerCallback):
-    """What `watch` returns. Without options it records nothing."""
+    """The Trainer callback that `watch` returns. It records nothing while `options` is empty."""
 
     def __init__(self, trainer: Any) -> None:
         self.options: dict[str, Any] = {}
@@ -64,7 +64,7 @@ class Watcher(transformers.TrainerCallback):
         return self._recorder.seconds if self._recorder else 0.0
 
     def log(self, *, penalty: float | Tensor | None = None, task_loss: float | Tensor | None = None) -> None:
-        """From `compute_loss`: the unweighted parts of this batch's loss."""
+        """Call this from `compute_loss` to record the unweighted parts of this batch's loss."""
         if (recorder := self._active()) and self._trainer.model.training:
             with recorder.guard():
                 for name, value in [("penalty", penalty), ("task_loss", task_loss)]:
@@ -113,7 +113,7 @@ class Watcher(transformers.TrainerCallback):
     def _attach(self) -> None:
         if self not in self._trainer.callback_handler.callbacks:
             self._trainer.add_callback(self)
-            # Callbacks hear of neither an exception, nor each update's loss and gradient norm.
+            # Callbacks are not told of exceptions, or of each update's loss and gradient norm.
             self._wrap(self._trainer, "train", self._train)
             self._wrap(self._trainer, "training_step", self._training_step)
 
@@ -126,7 +126,7 @@ class Watcher(transformers.TrainerCallback):
         try:
             return train(*args, **kwargs)
         except BaseException as error:
-            # A notebook lives on, and its run would be `running` for ever.
+            # A notebook's process outlives the exception, so its run would otherwise stay `running` for ever.
             if self._recorder:
                 self._recorder.close(error)
             raise
@@ -136,7 +136,7 @@ class Watcher(transformers.TrainerCallback):
         return norm
 
     def _training_step(self, step: Callable[..., Any], model: nn.Module, inputs: Any, *args: Any, **kwargs: Any) -> Any:
-        """One batch of an update. Its loss comes already divided by the number of batches."""
+        """Runs one batch of an update. Its loss is already divided by the number of batches."""
         recorder = self._active()
         if recorder is None:
             return step(model, inputs, *args, **kwargs)

@@ -36,7 +36,7 @@ def _frame(csv: str, types: Any = None) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Table:
-    """Shows itself in a notebook, and prints as Markdown."""
+    """A table of results, which displays in a notebook and prints as Markdown."""
 
     html: str = field(repr=False)
     markdown: str = field(repr=False)
@@ -45,7 +45,7 @@ class Table:
 
     @property
     def frame(self) -> pd.DataFrame:
-        """Unrounded, with the deviation and the number of runs beside each mean."""
+        """The unrounded numbers, with the standard deviation and the number of runs beside each mean."""
         return _frame(self.csv)
 
     def __repr__(self) -> str:
@@ -57,7 +57,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """Shows itself in a notebook."""
+    """A figure, which displays in a notebook."""
 
     svg: str = field(repr=False)
     csv: str = field(repr=False)
@@ -68,7 +68,7 @@ class Figure:
         return _frame(self.csv)
 
     def _repr_html_(self) -> str:
-        # As an image, since the ids of several inline figures would clash.
+        # The SVG is embedded as an image, since the ids of several inline figures would clash.
         return f'<img src="data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}">'
 
     def _repr_svg_(self) -> str:
@@ -77,7 +77,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Embeddings:
-    """`vectors` is n × d, and `rows` has each one's `row`, `text`, `text_pair`, `label` and `prediction`."""
+    """`vectors` is n × d, and `rows` has each vector's `row`, `text`, `text_pair`, `label` and `prediction`."""
 
     vectors: npt.NDArray[np.float32]
     rows: pd.DataFrame
@@ -88,7 +88,7 @@ class Embeddings:
 
 
 class Workspace:
-    """Each call reads the folder as it is then, so it follows runs that are still training."""
+    """A folder of runs. Each call reads the folder afresh, so it follows runs that are still training."""
 
     def __init__(self, path: Path, study: str | None = None) -> None:
         self.path = os.path.abspath(os.path.expanduser(path))
@@ -113,7 +113,10 @@ class Workspace:
         run: Filter = None,
         reported: bool = False,
     ) -> pd.DataFrame:
-        """One row a value. Each argument keeps that value or list of values; `step` takes "last" and `layer` "top"."""
+        """The recorded losses, scores and measures, one value per row.
+
+        Each filter takes a value or a list of values. `step` also takes "last", and `layer` also takes "top".
+        """
         where = {"name": name, "step": step, "layer": layer, "pooling": pooling, "split": split}
         whose = {"study": self.study, "method": method, "task": task, "model": model, "seed": seed, "run": run}
         csv = ask("values", self.path, reported=reported, **where, **whose).decode(errors="replace")
@@ -121,7 +124,7 @@ class Workspace:
         return _frame(csv, dict.fromkeys(_TEXT_COLUMNS, str) | types)
 
     def runs(self) -> pd.DataFrame:
-        """One row a run of the whole workspace, with its score on the evaluation rows and a column a setting."""
+        """One row per run in the whole workspace, with its evaluation score and a column for each setting."""
         rows = []
         for run in json.loads(ask("runs", self.path, json=True)):
             configuration = run["configuration"]
@@ -140,7 +143,7 @@ class Workspace:
         return pd.DataFrame(rows, columns=None if rows else _RUN_COLUMNS).astype({"score": "float64"})
 
     def findings(self, *, all: bool = False) -> pd.DataFrame:
-        """One row a finding, the weightiest first. `all` also compares every other score and measure."""
+        """One row per finding, the most important first. `all` also compares every other score and measure."""
         found = json.loads(ask("findings", self.path, json=True, all=all, study=self.study))
         frame = pd.DataFrame(found)
         return frame.reindex(columns=list(dict.fromkeys([*_FINDING_COLUMNS, *frame.columns])))
@@ -148,7 +151,7 @@ class Workspace:
     def embeddings(
         self, run: str, *, step: int | None = None, layer: int | None = None, pooling: str = "cls", split: str = "eval"
     ) -> Embeddings:
-        """Of the latest snapshot and the top layer, unless others are named."""
+        """A run's embeddings, by default from the top layer of its latest snapshot."""
         output = ask("vectors", self.path, run, step=step, layer=layer, pooling=pooling, split=split)
         line, _, floats = output.partition(b"\n")
         head = json.loads(line)
@@ -156,7 +159,7 @@ class Workspace:
         return Embeddings(np.frombuffer(floats, "<f4").reshape(-1, head["columns"]).copy(), rows, head["step"])
 
     def contents(self) -> dict[str, Any]:
-        """The study's name, and those of its `tasks`, `tables` and `figures`."""
+        """The study's name, and the names of its `tasks`, `tables` and `figures`."""
         return dict(json.loads(ask("show", self.path, study=self.study)))
 
     def table(self, name: str = "comparison") -> Table:
@@ -167,5 +170,5 @@ class Workspace:
 
 
 def open(path: Path, study: str | None = None) -> Workspace:
-    """Opens a workspace, or one of its studies. Raises Error if it is none."""
+    """Opens a workspace, or one of its studies. Raises Error if the folder is not a workspace."""
     return Workspace(path, study)
