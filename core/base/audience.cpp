@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Who has access besides the owner.
+/// The users who have access to a file, besides its owner.
 struct Audience {
     bool everyone = true;
     std::optional<gid_t> group;
@@ -30,7 +30,7 @@ struct Audience {
     }
 };
 
-/// Who may read that file, or pass through that folder.
+/// Returns who may read the file, or pass through the folder.
 Audience audience_of(const fs::path& path) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0) {
@@ -41,12 +41,12 @@ Audience audience_of(const fs::path& path) {
     if (group_may && (status.st_mode & (is_folder ? S_IXOTH : S_IROTH)) != 0) {
         return {};
     }
-    // With an access list, the group's bits are a limit on its entries, and may not be the group's own.
+    // With an access control list, the group bits are its mask, and may differ from the group's permissions.
     const bool has_list = ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
     return {false, group_may && !has_list ? std::optional(status.st_gid) : std::nullopt};
 }
 
-/// By the folder that shuts people out. The empty path stands for the files themselves.
+/// The audience of each folder that restricts access. The empty path stands for the source files themselves.
 using Barriers = std::map<fs::path, Audience>;
 
 Barriers barriers_before(const fs::path& path) {
@@ -137,7 +137,7 @@ void create_for_audience(const fs::path& aside, const fs::path& path) {
         throw_system_error("write", path);
     }
     ::close(descriptor);
-    // Only now is it known which group the folder gives its files.
+    // The group that the folder gives its files is known only once the file exists.
     restrict_to(aside, audience);
 }
 

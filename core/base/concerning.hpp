@@ -6,7 +6,7 @@
 
 namespace eigenscope {
 
-/// Runs `action`, and puts the part of the study that it was about in front of any InputError.
+/// Runs `action`, and prefixes the message of any InputError with `subject`, such as a part of the study.
 template <typename Action>
 decltype(auto) concerning(const std::string& subject, const Action& action) {
     try {

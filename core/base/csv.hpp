@@ -4,7 +4,7 @@
 
 namespace eigenscope {
 
-/// One CSV field that a spreadsheet takes as text, even where it starts like a formula.
+/// Escapes a CSV field so that a spreadsheet reads it as text, even if it starts like a formula.
 std::string csv_field(const std::string& words);
 
 } // namespace eigenscope

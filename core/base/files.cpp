@@ -86,7 +86,7 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
             throw_system_error("write", path);
         }
     } catch (...) {
-        // A library that failed may keep the file open, and so its space taken.
+        // A library that failed may keep the file open, so only truncating it frees its disk space.
         fs::resize_file(aside, 0, failure);
         fs::remove(aside, failure);
         throw;
@@ -117,7 +117,7 @@ std::int64_t change_stamp(const std::filesystem::path& path) {
     if (::stat(path.c_str(), &status) != 0) {
         return 0;
     }
-    // Times are coarse; a replaced file also has a new inode, and a longer one a new size.
+    // Timestamps are coarse, but a replaced file also has a new inode, and an appended file has a new size.
     const std::int64_t identity = (status.st_ino * 7919 + status.st_size) % 1'000'003;
     return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec + identity;
 }

@@ -13,17 +13,18 @@ namespace eigenscope {
 /// Throws InputError if the file is missing or unreadable.
 std::string read_file(const std::filesystem::path& path);
 
-/// Has `write` fill a file beside `path`, then syncs and renames it, so that readers see the old file or the new one,
-/// whole. Makes missing folders.
+/// Calls `write` to fill a temporary file beside `path`, then syncs and renames it, so that readers see either the
+/// whole old file or the whole new one. Creates missing folders.
 void replace_file(const std::filesystem::path& path, const std::function<void(const std::filesystem::path&)>& write);
 
 /// Replaces the file as `replace_file` does.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
-/// Removes what a killed `replace_file` left in a folder. Only for a folder that no other process writes to.
+/// Removes the temporary files that a killed `replace_file` left. No other process may be writing to the folder.
 void remove_partial_files(const std::filesystem::path& folder);
 
-/// Close to the time of the last change to the file or the folder's list, and different after each; 0 if it is missing.
+/// Returns a number that changes whenever the file or the folder's listing does, and is close to the modification time
+/// in nanoseconds. Returns 0 if the path does not exist.
 std::int64_t change_stamp(const std::filesystem::path& path);
 
 /// $XDG_CACHE_HOME, or ~/.cache.
@@ -32,7 +33,7 @@ std::filesystem::path user_cache_folder();
 /// An open POSIX file, closed with this object.
 class FileHandle {
 public:
-    /// `flags` are open(2)'s. The descriptor is not inherited by child programs.
+    /// `flags` are passed to open(2). The descriptor is not inherited by child programs.
     FileHandle(std::filesystem::path path, int flags);
     ~FileHandle();
     FileHandle(const FileHandle&) = delete;

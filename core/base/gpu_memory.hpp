@@ -6,8 +6,8 @@
 
 namespace eigenscope {
 
-/// The bytes that no process holds on a GPU, whose UUID is spelt as in `nvidia-smi -L` but without its prefix. Unlike
-/// CUDA, this takes no memory on the card. Nothing if NVIDIA's management library is missing or does not say.
+/// Returns a GPU's free memory in bytes, or nothing if NVML is missing or does not report it. `uuid` is spelt as in
+/// `nvidia-smi -L`, without its prefix. Unlike a CUDA query, this allocates no memory on the GPU.
 std::optional<std::uint64_t> free_gpu_memory(const std::string& uuid);
 
 } // namespace eigenscope

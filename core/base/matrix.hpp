@@ -6,7 +6,8 @@
 
 namespace eigenscope {
 
-/// Row-major floats. The engine, the store and the analyses pass these, so that none needs another's library.
+/// A row-major matrix of floats. The engine, the store and the analyses exchange this type, so that none of them needs
+/// another's library.
 struct Matrix {
     std::size_t rows = 0;
     std::size_t columns = 0;

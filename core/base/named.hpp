@@ -5,7 +5,7 @@
 
 namespace eigenscope {
 
-/// The declaration whose `name` that is. Throws InputError, naming the nearest, if there is none.
+/// Returns the declaration with the given name. Throws InputError, suggesting the nearest name, if there is none.
 template <typename Declarations>
 const auto& find_named(const Declarations& declared, std::string_view kind, std::string_view name) {
     for (const auto& declaration : declared) {

@@ -11,7 +11,7 @@
 
 namespace eigenscope {
 
-/// An update that was refused before it changed any weight.
+/// Thrown when an update's loss or gradient is NaN or infinite, before any weight has changed.
 class NotFinite : public std::runtime_error {
 public:
     /// `what` is "loss" or "gradient", `update` counts from 1, and `batch` holds positions among the training rows.

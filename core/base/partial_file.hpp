@@ -5,7 +5,7 @@
 
 namespace eigenscope {
 
-/// Of a file that `replace_file` is still writing, or was killed in.
+/// The extension of a temporary file that `replace_file` is still writing, or left behind when it was killed.
 inline constexpr std::string_view partial_extension = ".partial";
 
 inline bool is_partial_file(const std::filesystem::path& path) {

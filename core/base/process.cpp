@@ -151,7 +151,7 @@ Reply capture(Command command, const std::stop_token& stop) {
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
-    // Ctrl-C reaches the child too, whose failure then says nothing.
+    // Ctrl-C reaches the child too, so a failure after a stop request counts as cancellation.
     if (!exit || exit->status != 0) {
         throw_if_cancelled(stop);
     }

@@ -9,11 +9,11 @@
 
 namespace eigenscope {
 
-/// How long work speaks to its caller, and learns that it should stop. Callbacks run on the working thread.
+/// Lets a long task report progress to its caller and learn when to stop. Callbacks run on the working thread.
 struct Progress {
     /// `total` is 0 where it is unknown. Downloads count bytes.
     std::function<void(std::string_view activity, std::uint64_t done, std::uint64_t total)> on_advance;
-    /// Something that the user should know and that is no error, such as a guess that was made.
+    /// Receives a message for the user that is not an error, such as a guess that was made.
     std::function<void(std::string_view text)> on_note;
     std::stop_token stop;
 

@@ -8,8 +8,8 @@
 
 namespace eigenscope {
 
-/// The seed of a named stream at one position (a step, an epoch). Streams do not disturb each other, and none has
-/// state to checkpoint.
+/// Returns the seed of a named random stream at one position, such as a step or an epoch. Streams are independent of
+/// each other, and have no state to checkpoint.
 std::uint64_t derive_seed(std::uint64_t seed, std::string_view stream, std::uint64_t position = 0);
 
 /// SplitMix64. Unlike <random>'s distributions and std::shuffle, it draws the same on every standard library, which
@@ -19,12 +19,12 @@ public:
     explicit Random(std::uint64_t seed) : state_(seed) {}
 
     std::uint64_t next();
-    /// Uniform over 0 to bound − 1.
+    /// Draws an integer uniformly from 0 to bound − 1.
     std::size_t below(std::size_t bound);
-    /// Uniform over [0, 1).
+    /// Draws uniformly from [0, 1).
     double uniform();
     double normal();
-    /// 0 to count − 1 in random order.
+    /// Returns the integers from 0 to count − 1 in random order.
     std::vector<std::size_t> permutation(std::size_t count);
 
     template <typename Item>

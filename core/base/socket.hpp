@@ -22,17 +22,17 @@ private:
     int descriptor_;
 };
 
-/// Two that are joined to each other. `type` is SOCK_STREAM or SOCK_SEQPACKET.
+/// Returns two connected sockets. `type` is SOCK_STREAM or SOCK_SEQPACKET.
 std::pair<std::unique_ptr<Socket>, std::unique_ptr<Socket>> socket_pair(int type);
 
-/// Lines of text, both ways over a stream socket.
+/// Sends and receives lines of text over a stream socket.
 class LineChannel {
 public:
     explicit LineChannel(std::unique_ptr<Socket> socket) : socket_(std::move(socket)) {}
 
-    /// If the other end is gone, `receive` finds that.
+    /// Ignores a failure to send, since `receive` detects that the other end has closed.
     void send(const std::string& line) const;
-    /// Nothing if the other end closes, or is silent for so long.
+    /// Returns nothing if the other end closes, or sends nothing within `patience`.
     std::optional<std::string> receive(std::chrono::milliseconds patience);
     bool is_closed() const { return closed_; }
 

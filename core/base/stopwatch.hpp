@@ -6,7 +6,7 @@ namespace eigenscope {
 
 class Stopwatch {
 public:
-    /// Since its construction.
+    /// Returns the time since the stopwatch was constructed.
     double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
 
 private:

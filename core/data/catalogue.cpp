@@ -16,7 +16,7 @@ namespace {
 
 using Node = toml::node_view<const toml::node>;
 
-/// An absent list is an empty one.
+/// Returns an empty list if the node is absent.
 template <typename Parse>
 auto list_of(Node list, Parse parse) {
     std::vector<decltype(parse(list))> items;

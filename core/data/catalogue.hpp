@@ -10,7 +10,7 @@ namespace eigenscope::data {
 /// Where one split of a task comes from.
 struct CatalogueSplit {
     hub::RemoteFile download;
-    /// The path inside a download that is an archive.
+    /// The split's path inside the download, if the download is an archive.
     std::string member;
     /// Paths under which a user's folder may hold the split, such as "RTE/train.tsv".
     std::vector<std::string> local_names;
@@ -22,32 +22,32 @@ struct CatalogueTask {
     std::string title;
     /// Who made and labelled the data.
     std::string credit;
-    /// As in a study file; empty for classification.
+    /// The kind of task, as a study file names it; empty for classification.
     std::string kind;
     /// The text and label columns of each form in which the task is published. The first that fits a file is used.
     std::vector<ReadOptions> layouts;
-    /// Sorted.
+    /// The names of the labels, sorted.
     std::vector<std::string> labels;
-    /// The files' own spellings, such as "0", to names in `labels`.
+    /// Maps the spellings in the files, such as "0", to names in `labels`.
     std::map<std::string, std::string> label_aliases;
-    /// The same for a form of the task that numbers its classes otherwise.
+    /// Replaces `label_aliases` for a version of the task that numbers its classes differently.
     std::map<std::string, std::string> other_label_aliases;
     /// The REPINA paper's metric, by its name in a study file.
     std::string metric;
     /// The class whose F1 is reported.
     std::optional<std::string> positive;
-    /// The columns by which its authors break scores down, where a file has them.
+    /// The columns by which the task's authors break scores down, if a file has them.
     std::vector<std::string> breakdown;
-    /// The paper's caps on the number of rows.
+    /// The REPINA paper's caps on the number of rows.
     std::optional<std::size_t> train_size;
     std::optional<std::size_t> eval_size;
-    /// "train" and "eval".
+    /// The keys are "train" and "eval".
     std::map<std::string, CatalogueSplit, std::less<>> splits;
 };
 
 const std::vector<CatalogueTask>& catalogue();
 
-/// Ignores case, "-" and "_": "SST-2" finds "sst2". Null if there is no such task.
+/// Ignores case, "-" and "_", so "SST-2" finds "sst2". Returns null if there is no such task.
 const CatalogueTask* find_task(std::string_view name);
 
 /// $XDG_CACHE_HOME/eigenscope/data.
@@ -61,13 +61,13 @@ bool is_fetched(const CatalogueTask& task, std::string_view split,
 Dataset fetch_split(const CatalogueTask& task, std::string_view split, const ReadOptions& options = {},
                     const Progress& progress = {}, const std::filesystem::path& cache = data_cache_folder());
 
-/// The split's file in a folder that the user has: GLUE's root, or the task's own folder. Throws InputError, listing
+/// Finds the split's file in a user's folder, which is GLUE's root or the task's own folder. Throws InputError, listing
 /// the paths that it tried, if there is none.
 std::filesystem::path locate_split(const CatalogueTask& task, std::string_view split,
                                    const std::filesystem::path& folder);
 
-/// Reads a file of the task with the task's columns, where `options` names none, and gives its labels the task's
-/// names. A file with other labels keeps its own, with a note.
+/// Reads one of the task's files, using the task's columns unless `options` names others, and renames the labels to the
+/// task's names. Labels that do not match the task's are left as they are, with a note.
 Dataset read_task_file(const CatalogueTask& task, const std::filesystem::path& path, const ReadOptions& options = {},
                        const Progress& progress = {});
 

@@ -32,7 +32,7 @@ std::optional<std::string> hash_of_source(fs::path path) {
         }
         return fs::is_regular_file(path) ? std::optional(hub::sha256_of_file(path)) : std::nullopt;
     } catch (const std::runtime_error&) {
-        // Whoever needs its rows will say why it cannot be read.
+        // The code that reads the file's rows will report why it cannot be read.
         return std::nullopt;
     }
 }

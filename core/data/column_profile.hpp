@@ -6,21 +6,21 @@
 
 namespace eigenscope::data {
 
-/// What a column's values look like. Each count is of values.
+/// Statistics of a column's values. Counts are numbers of values unless stated otherwise.
 struct ColumnProfile {
     std::size_t filled = 0;
-    /// With letters, unlike numbers and dates.
+    /// Values that contain letters, unlike numbers and dates.
     std::size_t worded = 0;
-    /// Of more than one word.
+    /// Values with more than one word.
     std::size_t phrases = 0;
     std::size_t integers = 0;
     std::size_t fractions = 0;
-    /// Those of them with a comma, which may be two ids instead.
+    /// Fractions written with a comma, which may instead be two ids.
     std::size_t comma_fractions = 0;
-    /// Counted in all values: bytes, and words that have letters.
+    /// Totals over all values: the number of bytes, and the number of words that contain letters.
     std::size_t bytes = 0;
     double words = 0;
-    /// With their counts, up to a limit beyond which the column is taken not to repeat.
+    /// The distinct values and their counts, up to a limit beyond which the column is assumed not to repeat.
     std::unordered_map<std::string, std::size_t> distinct;
 
     void add(std::string_view value);

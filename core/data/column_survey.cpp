@@ -24,7 +24,7 @@ const ColumnProfile& ColumnSurvey::profile(std::size_t column) {
 Columns ColumnSurvey::free_columns(const std::function<bool(std::size_t)>& test) const {
     Columns columns;
     for (std::size_t column = 0; column < table_.column_names.size(); ++column) {
-        if (column != choice_.label && std::ranges::count(choice_.ticks, column) == 0 && !is_text(column) &&
+        if (column != choice_.label && std::ranges::count(choice_.indicators, column) == 0 && !is_text(column) &&
             test(column)) {
             columns.push_back(column);
         }

@@ -27,7 +27,7 @@ public:
                              options_.label ? "keep one" : options_.asking(settings::multi_label));
         }
         for (const auto& name : options_.ignore_labels ? std::vector<std::string>() : options_.label_columns) {
-            choice_.ticks.push_back(resolve(name));
+            choice_.indicators.push_back(resolve(name));
         }
         for (const auto& name : options_.text) {
             choice_.texts.push_back(resolve_joined(name));
@@ -42,7 +42,7 @@ public:
         if (choice_.texts.empty() && !options_.labels_only) {
             guess_texts();
         }
-        if (!choice_.label && choice_.ticks.empty() && !options_.ignore_labels) {
+        if (!choice_.label && choice_.indicators.empty() && !options_.ignore_labels) {
             guess_label(survey_, options_, choice_);
         }
         return choice_;
@@ -65,7 +65,7 @@ private:
         }
     }
 
-    /// A file's own guess could be another column, as its few rows may differ from the training file's many.
+    /// Prefers the training file's columns, since a guess from this file's few rows could choose different ones.
     void follow_training_file() {
         const auto is_free = [&](const std::string& name) {
             // A position says nothing about another file.
@@ -75,23 +75,23 @@ private:
         if (choice_.texts.empty() && std::ranges::all_of(options_.usual_text, is_free)) {
             std::ranges::for_each(options_.usual_text, [&](auto& name) { choice_.texts.push_back({resolve(name)}); });
         }
-        if (choice_.label || !choice_.ticks.empty() || options_.ignore_labels) {
+        if (choice_.label || !choice_.indicators.empty() || options_.ignore_labels) {
             return;
         }
-        const auto& ticks = options_.usual_label_columns;
-        if (std::ranges::none_of(ticks, is_free)) {
+        const auto& indicators = options_.usual_label_columns;
+        if (std::ranges::none_of(indicators, is_free)) {
             const auto& label = options_.usual_label;
             choice_.label = label && is_free(*label) ? find(*label) : std::nullopt;
             return;
         }
-        for (const auto& name : ticks) {
+        for (const auto& name : indicators) {
             const auto column = find(name);
             if (!column) {
                 throw InputError("it lacks the training file's label column '{}', so no row says whether it has that "
                                  "label; add the column, or name the others with {}",
                                  name, options_.spelled(settings::label_columns));
             }
-            choice_.ticks.push_back(*column);
+            choice_.indicators.push_back(*column);
         }
     }
 
@@ -161,7 +161,7 @@ private:
         auto prose = survey_.free_columns(
             [&](auto column) { return could_be_text(column) && survey_.profile(column).is_prose(); });
         if (prose.empty()) {
-            // Single words can be texts too, where nothing else could.
+            // A column of single words can be the text too, if there is no other candidate.
             prose = survey_.free_columns(
                 [&](auto column) { return could_be_text(column) && !survey_.profile(column).repeats(); });
             prose.resize(prose.size() == 1 ? 1 : 0);
@@ -169,7 +169,7 @@ private:
         return without_side_columns(prose);
     }
 
-    /// A place, a name, a date or a remark that few rows have is no second text beside sentences.
+    /// Drops short or often empty columns, such as places, names and dates, which are not the second text of a pair.
     Columns without_side_columns(const Columns& prose) {
         const auto words = [&](auto column) {
             return survey_.profile(column).words / static_cast<double>(survey_.rows());
@@ -226,7 +226,7 @@ ColumnChoice choose_columns(Table& table, const ReadOptions& options) {
 
 std::optional<std::string> label_column_name(const Table& table, const ColumnChoice& choice) {
     std::vector<std::string> names;
-    for (const auto column : choice.label ? std::vector{*choice.label} : choice.ticks) {
+    for (const auto column : choice.label ? std::vector{*choice.label} : choice.indicators) {
         names.push_back(table.column_names[column]);
     }
     return names.empty() ? std::nullopt : std::optional(join(names));

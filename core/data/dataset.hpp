@@ -14,27 +14,28 @@ namespace eigenscope::data {
 struct Example {
     std::string text;
     std::optional<std::string> text_pair;
-    /// Present in every example of a data set, or in none. A set of labels is as `set_text` writes it.
+    /// Either every example of a data set has a label, or none has. A set of labels is formatted by `set_text`.
     std::optional<std::string> label;
 
     bool operator==(const Example&) const = default;
 };
 
 struct Dataset {
-    /// In file order.
+    /// The examples are in file order.
     std::vector<Example> examples;
     /// The file's other short columns (ids, genres, HANS's heuristics) by name, one value for each example.
     std::map<std::string, std::vector<std::string>> columns;
-    /// For people: "TSV", "JSON Lines in gzip".
+    /// The format as shown to the user, such as "TSV" or "JSON Lines in gzip".
     std::string format;
     /// One name, or two for pairs.
     std::vector<std::string> text_columns;
-    /// Several are joined by commas.
+    /// The label column's name, or the indicator columns' names joined by commas.
     std::optional<std::string> label_column;
-    /// For sets that have a column for each label.
-    std::vector<std::string> tick_columns;
+    /// The names of the indicator columns, if the file has one column for each label.
+    std::vector<std::string> indicator_columns;
     spec::LabelForm label_form = spec::LabelForm::one_class;
-    /// Unless the labels are classes: every label that the sets are made of, or one name for the number.
+    /// For multi-label data, every label that the sets are made of. For regression, one name for the score. Empty for
+    /// classification.
     std::vector<std::string> known_labels;
     /// Every guess and every change that the reader made, as sentences to show to the user.
     std::vector<std::string> notes;

@@ -40,7 +40,7 @@ std::size_t count_names(const Record& record, std::span<const Record> records, c
     return names;
 }
 
-/// Whether the first record has a word above numbers, or a value of its own above values that repeat.
+/// Whether the first record has a word above numbers, or a unique value above values that repeat.
 bool stands_out(std::span<const Record> records, std::size_t column) {
     std::size_t count = 0;
     std::set<std::string> distinct;
@@ -56,7 +56,8 @@ bool stands_out(std::span<const Record> records, std::size_t column) {
     return count > 0 && (numeric || categorical) && !distinct.contains(folded(records.front()[column]));
 }
 
-/// Whether the first record has a score or a set that no other has, such as "3,8" or "joy|anger", and so no name.
+/// Whether the first record's cell is a score or a set of labels, such as "3,8" or "joy|anger". Such a cell is not a
+/// column name, even if no other row has it.
 bool starts_with_new_label(std::span<const Record> records, std::size_t column) {
     const auto parts_of = [](std::string cell) {
         std::ranges::replace_if(cell, [](char letter) { return letter == ',' || letter == ';'; }, '|');
@@ -88,7 +89,7 @@ bool starts_with_header(std::span<const Record> records, const ReadOptions& opti
         }
         distinct = distinct || stands_out(records, column);
     }
-    // A survey's question heads its column, but so may a sentence whose class is rare.
+    // A sentence in the first row may be a survey's question used as a header, or a text whose class is rare.
     const auto sentence =
         std::ranges::find_if(first, [](const auto& cell) { return std::ranges::count(trimmed(cell), ' ') >= 3; });
     if (distinct && sentence != first.end()) {
@@ -102,7 +103,8 @@ std::size_t word_count(const std::string& cell) {
     return std::ranges::count(trimmed(cell), ' ') + 1;
 }
 
-/// Finds the header below a title that is as wide as the table. The later half of the records shows what rows are like.
+/// Finds the header below a title that is as wide as the table. The second half of the records serves as a sample of
+/// the data rows.
 class TitleFinder {
 public:
     TitleFinder(std::span<const Record> records, std::size_t width) : records_(records), width_(width) {
@@ -110,7 +112,7 @@ public:
                              [&](const Record& record) { return record.size() == width; });
     }
 
-    /// From the first full record on.
+    /// Returns the position of the last record that looks like a header, starting from the first full record.
     std::size_t last_heading(std::size_t first) const {
         auto found = first;
         for (auto index = first; index < std::min(records_.size() / 2, max_title_records); ++index) {
@@ -118,8 +120,8 @@ public:
             if (record.size() != width_ || filled_cells(record) < 2) {
                 continue;
             }
-            // The first is no row if a header follows, whatever it holds.
-            if (index > first && !any_column([&](auto column) { return is_foreign(record[column], column); })) {
+            // The first record is never tested, since it is not data if a header follows it.
+            if (index > first && !any_column([&](auto column) { return is_unlike_rows(record[column], column); })) {
                 break;
             }
             const bool set_apart = record.after_gap && !records_[index + 1].after_gap;
@@ -142,8 +144,8 @@ private:
         return false;
     }
 
-    /// A word of its own, where rows have numbers or a few classes.
-    bool is_foreign(const std::string& cell, std::size_t column) const {
+    /// Whether the cell is a unique word in a column whose rows hold numbers or a few classes.
+    bool is_unlike_rows(const std::string& cell, std::size_t column) const {
         std::map<std::string, std::size_t> counts;
         std::ranges::for_each(rows_, [&](const Record& row) { ++counts[label_key(row[column])]; });
         const auto all = [&](auto test) { return !counts.empty() && std::ranges::all_of(counts, test); };
@@ -157,7 +159,7 @@ private:
                std::ranges::count_if(records_, has_it) == 1;
     }
 
-    /// A few words above sentences.
+    /// Whether the cell has only a few words, in a column whose rows hold sentences.
     bool names_prose(const std::string& cell, std::size_t column) const {
         constexpr std::size_t longest_name = 3;
         const auto sentences =
@@ -249,7 +251,7 @@ bool has_row_names(std::span<const Record> records, bool quoted) {
         return row.size() == records[0].size() + 1 && names.insert(row[0]).second &&
                (parse_integer(row[0]) || (quoted && row.size() > 2));
     };
-    // Rows that merely end in a delimiter are as wide.
+    // Rows that merely end in a delimiter are also one cell wider than the header.
     const auto rows = records.subspan(1);
     return std::ranges::all_of(rows, is_named_row) &&
            std::ranges::any_of(rows, [](const Record& row) { return !row.back().empty(); }) &&
@@ -264,7 +266,7 @@ std::optional<std::size_t> find_header(std::span<const Record> records, const Re
         return named;
     }
     const auto width = usual_width(records).cells;
-    // A single column whose rows end in a delimiter.
+    // The table may be a single column whose rows end in a delimiter.
     if (width > 1 && !records[0].empty() && (options.header == true || is_known_name(records[0][0])) &&
         std::ranges::all_of(records, [](const Record& record) { return filled_cells(record) <= 1; })) {
         return 0;

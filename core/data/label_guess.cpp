@@ -1,4 +1,5 @@
-// Which columns hold the labels. Under a kind of task that a message advises, the guess is the column that it spoke of.
+// Guesses which columns hold the labels. If a message advises another kind of task and names a column, the guess for
+// that kind must be the same column.
 
 #include "core/base/strings.hpp"
 #include "core/data/column_survey.hpp"
@@ -13,23 +14,24 @@
 namespace eigenscope::data {
 namespace {
 
-/// Keeps only those that pass the test, if any does.
+/// Keeps only the columns that pass the test, unless none does.
 void prefer(Columns& columns, const std::function<bool(std::size_t)>& test) {
     if (std::ranges::any_of(columns, test)) {
         std::erase_if(columns, std::not_fn(test));
     }
 }
 
-/// How many of a column's cells say yes or no, and how many hold another value that is no marker of a missing one.
-struct TickCount {
-    std::size_t ticks = 0;
+/// Counts a column's cells that say yes or no, and the stray cells that hold any other value except a marker of a
+/// missing label.
+struct IndicatorCount {
+    std::size_t answers = 0;
     std::size_t strays = 0;
     std::size_t stray_values = 0;
 
-    explicit TickCount(const ColumnProfile& profile) {
+    explicit IndicatorCount(const ColumnProfile& profile) {
         for (const auto& [value, cells] : profile.distinct) {
-            if (tick_in(value).has_value()) {
-                ticks += cells;
+            if (yes_or_no(value).has_value()) {
+                answers += cells;
             } else if (!is_possible_marker(value)) {
                 strays += cells;
                 ++stray_values;
@@ -37,8 +39,10 @@ struct TickCount {
         }
     }
 
-    /// A stray value is then reported with its row, and costs no label.
-    bool is_of_ticks() const { return stray_values <= 3 && ticks > strays && (strays == 1 || ticks >= 3 * strays); }
+    /// Allows a few stray values, so that they are reported with their rows and the label is not lost.
+    bool is_indicator() const {
+        return stray_values <= 3 && answers > strays && (strays == 1 || answers >= 3 * strays);
+    }
 };
 
 class LabelGuesser {
@@ -48,8 +52,8 @@ public:
 
     void guess() {
         const auto form = options_.label_form;
-        if (const auto ticks = form == spec::LabelForm::set ? label_ticks() : Columns(); !ticks.empty()) {
-            take_ticks(ticks);
+        if (const auto indicators = form == spec::LabelForm::set ? find_indicators() : Columns(); !indicators.empty()) {
+            take_indicators(indicators);
             return;
         }
         const auto columns = form == spec::LabelForm::one_class ? class_candidates()
@@ -58,7 +62,7 @@ public:
         if (columns.size() > 1) {
             throw InputError("the label could be {}; name it with {}{}", survey_.listed(columns, " or "),
                              options_.spelled(settings::label),
-                             may_advise_kind() && !label_ticks().empty()
+                             may_advise_kind() && !find_indicators().empty()
                                  ? ", or if each is a label, " + options_.asking(settings::multi_label)
                                  : "");
         }
@@ -78,7 +82,7 @@ private:
 
     bool may_advise_kind() const { return options_.label_form == spec::LabelForm::one_class && !options_.labels_only; }
 
-    /// Sentences on what the file's columns would give as scores or sets.
+    /// Returns advice on the columns that could be read as scores or as sets of labels.
     std::string other_kinds() {
         if (!may_advise_kind()) {
             return {};
@@ -92,7 +96,7 @@ private:
                                    : fmt::format(" and name one, as in {} {}", options_.spelled(settings::named_label),
                                                  quoted_text(survey_.name(scores[0]))));
         }
-        auto sets = label_ticks();
+        auto sets = find_indicators();
         if (const auto joined = set_candidates(); sets.empty() && joined.size() == 1 && joins_labels(joined[0])) {
             sets = joined;
         }
@@ -110,7 +114,7 @@ private:
         return {};
     }
 
-    /// An id, the index that pandas writes, the split that each row is in, or what the rows are grouped by.
+    /// Whether the column holds ids, the index that pandas writes, each row's split, or each row's group.
     bool is_bookkeeping(std::size_t column) {
         const auto& values = profile(column);
         const auto& name = survey_.name(column);
@@ -137,30 +141,30 @@ private:
         return find_joined_labels(cells).has_value();
     }
 
-    /// The column that a reading as classes takes and then finds to be multi-label; or none.
+    /// Returns the column that classification would choose, if its cells hold several labels. Otherwise it is empty.
     Columns joined_class_column() {
         const auto columns = class_candidates();
         return columns.size() == 1 && joins_labels(columns[0]) ? columns : Columns();
     }
 
-    /// Several columns of yes and no are the labels, unless a column of another sort is named or seen to be theirs.
-    Columns label_ticks() {
-        const auto ticks = survey_.free_columns(
-            [&](auto column) { return !is_bookkeeping(column) && TickCount(profile(column)).is_of_ticks(); });
-        return ticks.size() > 1 && std::ranges::includes(ticks, survey_.named_any_of({"label", "labels"})) &&
+    /// Returns the indicator columns, if there are several and no other column holds the labels by its name or content.
+    Columns find_indicators() {
+        const auto indicators = survey_.free_columns(
+            [&](auto column) { return !is_bookkeeping(column) && IndicatorCount(profile(column)).is_indicator(); });
+        return indicators.size() > 1 && std::ranges::includes(indicators, survey_.named_any_of({"label", "labels"})) &&
                        joined_class_column().empty()
-                   ? ticks
+                   ? indicators
                    : Columns();
     }
 
-    void take_ticks(const Columns& ticks) {
-        choice_.ticks = ticks;
+    void take_indicators(const Columns& indicators) {
+        choice_.indicators = indicators;
         const auto doubtful = survey_.free_columns([&](auto column) {
-            const TickCount count(profile(column));
-            return !is_bookkeeping(column) && count.ticks > 0 && count.ticks >= count.strays;
+            const IndicatorCount count(profile(column));
+            return !is_bookkeeping(column) && count.answers > 0 && count.answers >= count.strays;
         });
         choice_.notes.push_back(fmt::format(
-            "Took {} as the labels{}; {} chooses others.", survey_.listed(ticks),
+            "Took {} as the labels{}; {} chooses others.", survey_.listed(indicators),
             doubtful.empty() ? "" : fmt::format(", but not {}, with values besides 1 and 0", survey_.listed(doubtful)),
             options_.spelled(settings::label_columns)));
     }
@@ -178,7 +182,7 @@ private:
         auto columns = survey_.free_columns(
             [&](auto column) { return could_be_label(column) && !profile(column).is_continuous(); });
         if (columns.empty()) {
-            // GoEmotions' "3,17", so that it is named as multi-label.
+            // Accepts cells such as GoEmotions' "3,17", so that the file is reported as multi-label.
             columns = survey_.free_columns([&](auto column) {
                 const auto& values = profile(column);
                 return could_be_label(column) && values.comma_fractions == values.fractions &&
@@ -188,7 +192,7 @@ private:
         prefer(columns, [&](auto column) { return profile(column).filled * 10 >= survey_.rows() * 9; });
         prefer(columns, [&](auto column) { return profile(column).distinct.size() < profile(column).filled; });
         if (!survey_.table().named) {
-            // As in CoLA, where a column of sources stands beside the numbered classes.
+            // Prefers integers, since CoLA has a column of sources beside its numbered classes.
             prefer(columns, [&](auto column) { return profile(column).is_integral(); });
         }
         return columns;
@@ -206,7 +210,7 @@ private:
             return as_classes == Columns{column} && (profile(column).is_continuous() || is_many);
         });
         prefer(columns, [&](auto column) { return profile(column).is_continuous(); });
-        // "score" is the last resort for classes, and a "category" beside it is no number.
+        // Any known name counts here, since `named` would rank a "category" column above "score".
         prefer(columns, [&](auto column) { return is_known_name(survey_.name(column)); });
         return columns.empty() ? named : columns;
     }

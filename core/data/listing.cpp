@@ -13,8 +13,8 @@ namespace {
 
 using Paths = std::vector<std::string>;
 
-/// What file managers and archivers leave behind.
-bool is_litter(const std::string& path) {
+/// Whether the path is hidden, or is a metadata file that a file manager or an archiver left behind.
+bool is_system_file(const std::string& path) {
     return std::ranges::any_of(split(path, '/'), [](const auto& part) {
         return part.starts_with('.') || part == "__MACOSX" || part == "Thumbs.db" || part == "desktop.ini";
     });
@@ -30,11 +30,11 @@ bool is_table_name(std::string_view name) {
     return std::ranges::any_of(extensions, [lower = ascii_lower(name)](auto end) { return lower.ends_with(end); });
 }
 
-bool is_split_name(std::string_view name) {
+bool is_split_folder(std::string_view name) {
     return name == "train" || name == "test" || name == "dev" || name == "validation";
 }
 
-/// The first few files, with a folder of documents standing for its content.
+/// Lists the first few files for a message. A folder of documents is listed instead of its files.
 std::string choices_text(const Paths& paths) {
     constexpr std::size_t max_shown = 12;
     std::set<std::string> choices;
@@ -75,7 +75,8 @@ std::string find_wanted(const Paths& paths, std::string_view wanted) {
     return *matches.begin();
 }
 
-/// Empty unless the files, past the `root` that they share, are documents in two or more folders.
+/// Returns an empty selection unless the files are documents in two or more folders. `root` is the length of the prefix
+/// that their paths share.
 Selection select_classes(const Paths& paths, std::size_t root) {
     Selection selection;
     std::size_t loose = 0;
@@ -84,7 +85,7 @@ Selection select_classes(const Paths& paths, std::size_t root) {
         const auto parts = split(path.substr(root), '/');
         if (parts.size() == 1) {
             ++loose;
-        } else if (parts.size() > 2 || is_table_name(path) || is_split_name(parts[0])) {
+        } else if (parts.size() > 2 || is_table_name(path) || is_split_folder(parts[0])) {
             return {};
         } else if (parts[0] == "unsup") {
             ++unsupervised;
@@ -109,7 +110,7 @@ Selection select_classes(const Paths& paths, std::size_t root) {
 } // namespace
 
 Selection select_data(Paths paths, std::string_view wanted) {
-    const bool had_litter = std::erase_if(paths, is_litter) > 0;
+    const bool had_hidden = std::erase_if(paths, is_system_file) > 0;
     std::ranges::sort(paths);
     if (!wanted.empty()) {
         const auto found = find_wanted(paths, wanted);
@@ -120,7 +121,7 @@ Selection select_data(Paths paths, std::string_view wanted) {
     }
     if (paths.empty()) {
         throw InputError("it holds no files{}",
-                         had_litter ? " but hidden ones, with a part of their path that starts with a dot" : "");
+                         had_hidden ? " but hidden ones, with a part of their path that starts with a dot" : "");
     }
 
     const auto shared = std::ranges::mismatch(paths.front(), paths.back()).in1 - paths.front().begin();

@@ -15,8 +15,8 @@ struct Selection {
     std::vector<std::string> notes;
 };
 
-/// `wanted` is empty, or the end of the path of a file or folder. Throws InputError, listing what there is, if that
-/// leaves no data or more than one data set.
+/// `wanted` is empty, or the last part of the path of a file or folder. Throws InputError, listing the choices, if it
+/// selects no data or more than one data set.
 Selection select_data(std::vector<std::string> paths, std::string_view wanted);
 
 } // namespace eigenscope::data

@@ -20,7 +20,7 @@ constexpr std::size_t max_short_value = 64;
 
 std::unique_ptr<LabelReader> label_reader(Table& table, const ColumnChoice& choice, const ReadOptions& options) {
     if (!choice.label) {
-        return choice.ticks.empty() ? nullptr : read_ticks(table, choice.ticks);
+        return choice.indicators.empty() ? nullptr : read_indicators(table, choice.indicators);
     }
     const auto form = options.label_form;
     return (form == spec::LabelForm::one_class ? read_classes
@@ -38,7 +38,7 @@ public:
                 fmt::format("The column '{}' holds no labels, only blanks or markers such as -1 and NA.",
                             *label_column_name(table_, choice_)));
             choice_.label.reset();
-            choice_.ticks.clear();
+            choice_.indicators.clear();
             labels_.reset();
         }
     }
@@ -72,7 +72,7 @@ public:
     }
 
 private:
-    /// Test sets have the column, with blanks or the -1 of the `datasets` library.
+    /// A test set may have a label column that holds only blanks, or the -1 of the `datasets` library.
     bool has_any_label() {
         bool found = false;
         table_.scan([&](const Row& row) {
@@ -116,7 +116,7 @@ private:
     }
 
     bool is_chosen(std::size_t column) const {
-        return column == choice_.label || std::ranges::count(choice_.ticks, column) > 0 ||
+        return column == choice_.label || std::ranges::count(choice_.indicators, column) > 0 ||
                std::ranges::count(choice_.texts, std::vector{column}) > 0;
     }
 
@@ -174,11 +174,11 @@ private:
     Table& table_;
     const ReadOptions& options_;
     ColumnChoice choice_;
-    /// Null without labels.
+    /// Null if the table has no labels.
     std::unique_ptr<LabelReader> labels_;
     BadRows bad_rows_;
     Dataset dataset_;
-    /// By column; nothing for those that are not kept.
+    /// The values of each extra column; unset for columns that are not kept.
     std::vector<std::optional<std::vector<std::string>>> others_;
     std::size_t columns_left_out_ = 0;
 };
@@ -206,7 +206,7 @@ Preview preview_table(Table& table, const ReadOptions& options, std::size_t row_
     return preview;
 }
 
-/// From the start of a large file, if that is enough to choose the columns.
+/// Previews a large file from its start alone, if that is enough to choose the columns.
 std::optional<Preview> preview_start(const std::filesystem::path& path, const ReadOptions& options,
                                      std::size_t row_count) {
     try {
@@ -214,7 +214,7 @@ std::optional<Preview> preview_start(const std::filesystem::path& path, const Re
         auto preview = table ? preview_table(*table, options, row_count) : Preview();
         return preview.label_column ? std::optional(std::move(preview)) : std::nullopt;
     } catch (const InputError&) {
-        // JSON, for one, cannot be cut anywhere.
+        // Some formats, such as JSON, cannot be parsed from their start alone.
         return std::nullopt;
     }
 }
@@ -237,7 +237,7 @@ Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& optio
 ReadOptions reading_beside(const Dataset& train, ReadOptions options) {
     options.usual_text = train.text_columns;
     options.usual_label = train.label_column;
-    options.usual_label_columns = train.tick_columns;
+    options.usual_label_columns = train.indicator_columns;
     auto& kept = options.kept_labels;
     if (train.label_form != spec::LabelForm::number) {
         const auto names = train.known_labels.empty() ? label_names(train.examples) : train.known_labels;

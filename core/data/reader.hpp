@@ -14,7 +14,7 @@ struct ReadOptions {
     std::vector<std::string> text;
     std::optional<std::string> label;
     spec::LabelForm label_form = spec::LabelForm::one_class;
-    /// For sets, in place of `label`: a column of 1 and 0 for each label.
+    /// For multi-label data, one column of 1 and 0 for each label. Used instead of `label`.
     std::vector<std::string> label_columns;
     /// Reads the texts alone, whatever labels the file has.
     bool ignore_labels = false;
@@ -26,9 +26,9 @@ struct ReadOptions {
     std::optional<bool> header;
     /// Whether quotes enclose a table's cells, as in CSV, or are plain text, as in GLUE.
     std::optional<bool> quoted;
-    /// Of a text file, by any name that ICU knows.
+    /// The encoding of a text file, by any name that ICU knows.
     std::string encoding;
-    /// Of a workbook: a name, or a position from 1.
+    /// The sheet of a workbook, as a name or a position from 1.
     std::string sheet;
     /// Values that mark a row as unlabelled, besides the usual ones such as "NA".
     std::vector<std::string> missing_labels;
@@ -36,21 +36,21 @@ struct ReadOptions {
     std::vector<std::string> kept_labels;
     /// Takes a cell such as "a|b" as one class.
     bool whole_labels = false;
-    /// "point" or "comma": the decimal mark of scores. The other then parts thousands.
+    /// The decimal mark of scores: "point" or "comma". The other mark then separates thousands.
     std::string decimal;
-    /// For a file that only labels embeddings: it needs no text, and may be a bare list.
+    /// Whether the file only labels embeddings. Such a file needs no text, and may be a bare list.
     bool labels_only = false;
-    /// The training file's columns, which come before any guess in a file that has them.
+    /// The training file's columns. If this file has them, they are used instead of a guess.
     std::vector<std::string> usual_text;
     std::optional<std::string> usual_label;
     std::vector<std::string> usual_label_columns;
 
-    /// Whether these come from a study file, whose keys advice must then name in place of flags.
+    /// Whether the options come from a study file, so that advice must name keys instead of flags.
     bool from_study = false;
 
-    /// "--sheet", or its key.
+    /// Returns the setting's flag, such as "--sheet", or its study key.
     std::string spelled(Setting setting) const { return std::string(from_study ? setting.key : setting.flag); }
-    /// "pass --header no", or "set header = false".
+    /// Returns advice such as "pass --header no" or "set header = false".
     std::string asking(Setting setting) const { return (from_study ? "set " : "pass ") + spelled(setting); }
 
     bool operator==(const ReadOptions&) const = default;
@@ -61,17 +61,17 @@ struct ReadOptions {
 /// Notes are returned in the data set, not sent to `progress`.
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}, const Progress& progress = {});
 
-/// The options for a file to evaluate on, in which columns and labels are to mean what they do in the training file.
+/// Returns options for an evaluation file, so that its columns and labels mean what they do in the training file.
 ReadOptions reading_beside(const Dataset& train, ReadOptions options);
 
 /// What a form shows while the user chooses columns.
 struct Preview {
     std::string format;
-    /// "1", "2" and so on where the file has no header.
+    /// The names are "1", "2" and so on if the file has no header.
     std::vector<std::string> column_names;
     /// The first rows, each with a cell for every column.
     std::vector<std::vector<std::string>> rows;
-    /// The columns that `read_dataset` would use. Empty where `problem` is not.
+    /// The columns that `read_dataset` would use. They are empty if there is a `problem`.
     std::vector<std::string> text_columns;
     std::optional<std::string> label_column;
     /// Why the columns cannot be chosen without the user.

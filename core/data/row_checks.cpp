@@ -1,4 +1,4 @@
-// What every reader of a table's rows asks of them.
+// The checks that every reader applies to a table's rows.
 
 #include "core/base/strings.hpp"
 #include "core/data/columns.hpp"

@@ -23,7 +23,7 @@ RowStream::RowStream(std::filesystem::path path, ReadOptions options, const std:
 
 void RowStream::open(const std::vector<std::string>& usual_text) {
     table_ = open_table_in_parts(path_, options_);
-    // Nothing but its name tells the header of a single column from a text.
+    // In a file with a single column, only the expected name distinguishes a header from a text.
     const auto& names = options_.text.empty() ? usual_text : options_.text;
     if (!table_->named && !options_.header && table_->column_names.size() == 1 && names.size() == 1 &&
         !parse_integer(names.front()) && std::filesystem::is_regular_file(path_)) {

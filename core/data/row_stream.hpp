@@ -6,19 +6,19 @@
 
 namespace eigenscope::data {
 
-/// A file's rows with all their cells, some at a time. Labels are not looked for. A table or JSON Lines file, plain or
-/// compressed, is never in memory whole; other formats, UTF-16 and pipes are.
+/// Reads a file's rows in batches, with all their cells, and ignores labels. Delimited and JSON Lines files, plain or
+/// compressed, are never held in memory whole. Other formats, UTF-16 files and pipes are.
 class RowStream {
 public:
     struct Cells {
-        /// One for each of `column_names`.
+        /// One value for each of `column_names`.
         std::vector<std::string> values;
         bool has_text = true;
     };
 
     struct Batch {
         std::vector<Cells> rows;
-        /// One for each row that has its text.
+        /// One example for each row that has a text.
         std::vector<Example> examples;
     };
 
@@ -27,7 +27,7 @@ public:
     RowStream(std::filesystem::path path, ReadOptions options, const std::vector<std::string>& usual_text,
               const Progress& progress);
 
-    /// Without the nameless and empty columns at the end, which a trailing separator makes.
+    /// Excludes the unnamed, empty columns that a trailing separator leaves at the end.
     const std::vector<std::string>& column_names() const { return column_names_; }
     std::vector<std::string> text_columns() const { return text_column_names(*table_, choice_); }
     std::size_t rows() const { return rows_; }
@@ -39,7 +39,7 @@ public:
 private:
     void open(const std::vector<std::string>& usual_text);
     void check_rows(const Progress& progress);
-    /// Such a row keeps its place, unless bad rows are skipped.
+    /// A row that lacks only its text keeps its place in the output, unless bad rows are skipped.
     bool lacks_only_text(const Row& row) const;
 
     std::filesystem::path path_;

@@ -7,7 +7,7 @@ namespace eigenscope::data {
 
 struct Setting {
     std::string_view flag;
-    /// In a study file.
+    /// The setting as it is written in a study file.
     std::string_view key;
 };
 

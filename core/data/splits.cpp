@@ -18,7 +18,7 @@ namespace eigenscope::data {
 namespace {
 
 std::string text_key(const Example& example) {
-    // Folding leaves no tab, so two pairs cannot meet in one key.
+    // Folding removes tabs, so two different pairs cannot have the same key.
     return folded(example.text) + '\t' + folded(example.text_pair.value_or(""));
 }
 
@@ -31,8 +31,8 @@ std::size_t share_of(std::size_t count, double share) {
     return std::llround(share * static_cast<double>(count));
 }
 
-/// Each class's rows in random order. Classes come in order of their first such row, not of their index, so that
-/// renaming them changes no split.
+/// Returns each class's rows in random order. Classes are ordered by their first shuffled row, not by their index, so
+/// that renaming them changes no split.
 std::vector<Rows> shuffled_classes(std::span<const int> labels, Rows pool, std::uint64_t seed) {
     Random(seed).shuffle(pool);
     std::vector<Rows> classes;
@@ -45,8 +45,8 @@ std::vector<Rows> shuffled_classes(std::span<const int> labels, Rows pool, std::
     return classes;
 }
 
-/// Takes `count` rows by spreading each class evenly along one order, whose every prefix then has the classes'
-/// proportions. `turn(k, n)` places the k-th of a class's n rows; rows placed beyond 1 are never taken.
+/// Takes the first `count` rows of an order in which each class is evenly spread, so that every prefix has the classes'
+/// proportions. `turn(k, n)` gives the position of the k-th of a class's n rows. Rows beyond 1 are never taken.
 Rows take_evenly(const std::vector<Rows>& classes, std::size_t count, double (*turn)(double k, double n)) {
     std::vector<std::pair<double, std::size_t>> order;
     for (const auto& rows : classes) {
@@ -78,8 +78,8 @@ public:
         Random(seed).shuffle(members);
     }
 
-    /// Above 0 if taking the rows brings the classes' taken shares nearer to `fraction`. Nothing if it leaves a class
-    /// without a row.
+    /// Returns a positive gain if taking the rows brings the share taken of each class nearer to `fraction`. Returns
+    /// nothing if it would leave a class without a row.
     std::optional<double> gain(const Rows& rows, double fraction) {
         std::map<int, double> added;
         for (const auto row : rows) {
@@ -207,7 +207,7 @@ std::vector<Rows> groups_to_hold_out(std::span<const int> labels, const Rows& po
     take_those([&](const Rows& rows, double gain) { return gain > 0 && comes_nearer(rows); });
     // With many classes, the share of each may be under half a row.
     take_those([&](const Rows& rows, double /*gain*/) { return comes_nearer(rows); });
-    // Failing all that, the smallest.
+    // If no group has been taken, takes the smallest.
     std::ranges::stable_sort(draw.members, {}, &Rows::size);
     take_those([&](const Rows& /*rows*/, double /*gain*/) { return held.empty() && count > 0; });
     return held;
@@ -217,7 +217,7 @@ Rows stratified_subset(std::span<const int> labels, const Rows& pool, std::size_
     if (count > pool.size()) {
         throw InputError("{} were asked for, but only {} are there to choose from", counted(count, "row"), pool.size());
     }
-    // Every class's first row comes before any second one, and the larger classes' first.
+    // Every class's first row comes before any second row, starting with the largest class.
     const auto turn = [](double k, double n) { return k == 0 ? -n : (k + 0.5) / n; };
     return take_evenly(shuffled_classes(labels, pool, derive_seed(seed, "subset")), count, turn);
 }
@@ -231,7 +231,7 @@ Rows subset_per_class(std::span<const int> labels, const Rows& pool, std::size_t
             std::ranges::copy_if(reserve, std::back_inserter(rows), [&](auto row) { return labels[row] == label; });
         }
         if (rows.size() < count) {
-            throw InputError("{} a class were asked for, but the class '{}' has only {}", counted(count, "row"),
+            throw InputError("{} per class were asked for, but the class '{}' has only {}", counted(count, "row"),
                              names[labels[rows.front()]], rows.size());
         }
         std::copy_n(rows.begin(), count, std::back_inserter(taken));

@@ -9,7 +9,7 @@
 // stream from `seed`, so one data seed serves them all. `labels` has a class index from 0 for every row of the file.
 namespace eigenscope::data {
 
-/// Positions in a data set, ascending.
+/// Row positions in a data set, in ascending order.
 using Rows = std::vector<std::size_t>;
 
 Rows all_rows(std::size_t count);
@@ -33,22 +33,22 @@ struct Split {
 Split stratified_split(std::span<const int> labels, const Rows& pool, double fraction, std::uint64_t seed,
                        std::span<const std::string> groups = {});
 
-/// Whole groups of `pool` with about `count` rows in all, near its class proportions, that leave a row of every class.
-/// None if no group does.
+/// Returns whole groups of `pool` that have about `count` rows in all, are near its class proportions, and leave a row
+/// of every class. The result is empty if every group would use up a class.
 std::vector<Rows> groups_to_hold_out(std::span<const int> labels, const Rows& pool, std::size_t count,
                                      std::uint64_t seed, std::span<const std::string> groups);
 
-/// `count` rows of `pool` in its class proportions, with every class present if `count` allows. For one seed a smaller
-/// subset lies within a larger. Throws InputError if the pool is too small.
+/// Returns `count` rows of `pool` in its class proportions, with every class present if `count` allows. For one seed, a
+/// smaller subset is contained in a larger one. Throws InputError if the pool is too small.
 Rows stratified_subset(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed);
 
-/// `count` rows of each class in `pool`, and where that has too few, the first of `reserve`, which is in any order.
-/// Throws InputError, with its name from `names`, for a class that still has too few.
+/// Returns `count` rows of each class in `pool`. A class with too few is filled up from the start of `reserve`, which
+/// need not be sorted. Throws InputError, naming the class from `names`, if it still has too few.
 Rows subset_per_class(std::span<const int> labels, const Rows& pool, std::size_t count, std::uint64_t seed,
                       std::span<const std::string> names, const Rows& reserve = {});
 
 struct NoisyLabels {
-    /// One for every row of the file.
+    /// One label for every row of the file.
     std::vector<int> labels;
     Rows flipped;
 };

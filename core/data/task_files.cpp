@@ -43,7 +43,7 @@ ReadOptions fitting_options(const CatalogueTask& task, Table& table, const ReadO
     return options;
 }
 
-/// Each of the file's labels to the task's name for it, if all have one.
+/// Maps each of the file's labels to the task's name for it. Returns nothing if any label has no such name.
 std::optional<Renaming> renaming_by(const CatalogueTask& task, const Renaming& aliases,
                                     const std::vector<std::string>& labels) {
     Renaming renaming;
@@ -64,7 +64,7 @@ void adopt_label_names(const CatalogueTask& task, Dataset& dataset) {
     const auto other = renaming_by(task, task.other_label_aliases, labels);
     // A file that lacks some classes may fit two numberings, and then neither can be trusted.
     if ((!usual && !other) || (usual && other && usual != other)) {
-        dataset.notes.push_back(fmt::format("The labels keep their own names, as they do not tell those of {} ({}).",
+        dataset.notes.push_back(fmt::format("Kept the labels' names, as they cannot be matched to those of {} ({}).",
                                             task.title, join(task.labels)));
         return;
     }
@@ -122,7 +122,7 @@ fs::path locate_split(const CatalogueTask& task, std::string_view split, const f
             return folder / name;
         }
     }
-    // The task's own folder, whatever it is called.
+    // The folder may be the task's own, under any name.
     for (const auto& name : names) {
         if (const auto path = folder / name.substr(name.find('/') + 1); fs::exists(path)) {
             return path;

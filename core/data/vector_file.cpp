@@ -22,12 +22,12 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
-/// Lines of numbers between tabs, semicolons, commas or spaces.
+/// Reads lines of numbers that are separated by tabs, semicolons, commas or spaces.
 class NumberLines {
 public:
     explicit NumberLines(std::string_view text) : rest_(text) {}
 
-    /// False at the end. Passes over blank lines and NumPy's comments.
+    /// Returns false at the end. Skips blank lines and NumPy's comments.
     bool next(Cells& cells) {
         cells.clear();
         while (!rest_.empty() && cells.empty()) {
@@ -80,7 +80,7 @@ private:
     std::size_t line_ = 0;
 };
 
-/// Names, or the "0,1,2" that pandas gives columns without any.
+/// Whether the first line holds column names, or the "0,1,2" that pandas writes for unnamed columns.
 bool is_header(const Cells& first, const NumberLines& lines) {
     const std::size_t start = first[0].empty() ? 1 : 0;
     bool numbering = first.size() > start + 1;
@@ -106,8 +106,8 @@ VectorFile parse_number_lines(std::string bytes) {
     if (more && is_header(cells, lines)) {
         for (const auto name : cells) {
             if (is_known_name(name)) {
-                throw InputError("its column {} is no dimension; keep the vectors alone in this file, and give labels "
-                                 "with --labels",
+                throw InputError("its column {} is not a dimension; keep the vectors alone in this file, and give "
+                                 "labels with --labels",
                                  excerpt(name));
             }
         }
@@ -125,8 +125,8 @@ VectorFile parse_number_lines(std::string bytes) {
         for (auto column = first_column; column < width; ++column) {
             const auto number = NumberLines::number(cells[column]);
             if (!number) {
-                throw InputError("line {} has {} in column {}, which is no number. Embeddings are HDF5, .npy, .npz, or "
-                                 "a line of numbers for each row",
+                throw InputError("line {} has {} in column {}, which is not a number. Embeddings are HDF5, .npy, "
+                                 ".npz, or a line of numbers for each row",
                                  lines.line(), excerpt(cells[column]), column + 1);
             }
             if (std::isfinite(*number) && std::abs(*number) > std::numeric_limits<float>::max()) {
@@ -218,7 +218,7 @@ bool starts_with_vectors(const fs::path& path) {
         }
         start.resize(start.size() < 1 << 18 ? start.size() : start.rfind('\n') + 1);
         const auto sample = parse_number_lines(start).vectors;
-        // Ids and numbered labels are whole.
+        // Vectors have fractions, whereas ids and numbered labels are whole numbers.
         return sample.columns > 1 &&
                std::ranges::any_of(sample.values, [](float value) { return value != std::trunc(value); });
     } catch (const InputError&) {

@@ -11,15 +11,15 @@ namespace eigenscope::data {
 
 struct VectorFile {
     Matrix vectors;
-    /// The path of the array of labels that an .npz holds beside them.
+    /// The path of the array of labels, if an .npz holds one beside the vectors.
     std::optional<std::filesystem::path> labels;
     std::vector<std::string> notes;
 };
 
-/// The content tells the format. A path may continue into an .npz: "x.npz/hidden". Throws InputError.
+/// Detects the format from the content. A path may continue into an .npz, as in "x.npz/hidden". Throws InputError.
 VectorFile read_vector_file(const std::filesystem::path& path);
 
-/// Whether a file starts as one of those does, rather than as a table or a vector of labels. Never throws.
+/// Whether a file starts like a file of embeddings, rather than like a table or a vector of labels. Never throws.
 bool starts_with_vectors(const std::filesystem::path& path);
 
 } // namespace eigenscope::data

@@ -30,7 +30,8 @@ std::string text_of(const Json& settings, const char* key) {
     return settings.contains(key) && settings[key].is_string() ? settings[key].get<std::string>() : "";
 }
 
-/// By tensor, the size of its first axis. Empty for PyTorch's format, and for a damaged file, which loading reports.
+/// Returns the size of each tensor's first axis. The map is empty for PyTorch's format, and for a damaged file, which
+/// is reported when it is loaded.
 std::map<std::string, std::int64_t> rows_of_tensors(const fs::path& file) {
     std::ifstream stream(file, std::ios::binary);
     stream.ignore(sizeof(std::uint64_t));
@@ -49,7 +50,7 @@ std::map<std::string, std::int64_t> rows_of_tensors(const fs::path& file) {
     return rows;
 }
 
-/// 0 if no tensor is the matrix of such a module.
+/// Returns the number of rows in the weight matrix of one of the modules, or 0 if there is no such tensor.
 std::int64_t rows_of(const std::map<std::string, std::int64_t>& tensors, std::initializer_list<const char*> modules) {
     for (const auto& [name, rows] : tensors) {
         for (const char* module : modules) {
@@ -62,7 +63,7 @@ std::int64_t rows_of(const std::map<std::string, std::int64_t>& tensors, std::in
     return 0;
 }
 
-/// `peft` saves no config.json, so only the tensors tell of a new head or a larger vocabulary.
+/// `peft` saves no config.json, so only the tensors reveal a new head or a larger vocabulary.
 Json joined_config(Json config, const Json& settings, const fs::path& weights) {
     const auto tensors = rows_of_tensors(weights);
     const auto task = text_of(settings, "task_type");
@@ -113,7 +114,7 @@ std::optional<fs::path> local_base(const fs::path& adapter) {
     const auto named = (fs::path(name) / "config.json").lexically_normal().parent_path();
     // An export holds its base model, and may have been copied.
     std::vector<fs::path> places = {adapter / (named.filename() == "base" ? "base" : named), named};
-    // The name is from the folder in which training ran, which is usually above the adapter.
+    // The name is relative to the folder in which training ran, which is usually above the adapter.
     for (auto above = adapter; above.has_relative_path();) {
         above = above.parent_path();
         places.push_back(above / named.relative_path());

@@ -15,7 +15,7 @@ namespace {
 constexpr auto keys_in_effect =
     std::to_array<std::string_view>({"peft_type", "lora_alpha", "alpha_pattern", "use_rslora", "num_virtual_tokens"});
 
-/// The saved tensors show what these did, or they matter only in training.
+/// These keys are either reflected in the saved tensors, or matter only in training.
 constexpr auto other_known_keys = std::to_array<std::string_view>(
     {"auto_mapping", "base_model_name_or_path", "inference_mode", "modules_to_save", "peft_version", "revision",
      "task_type",
@@ -52,7 +52,7 @@ Json read_adapter_settings(const std::filesystem::path& file) {
     if (!is_among(settings["peft_type"], {"LORA", "PROMPT_TUNING", "P_TUNING", "PREFIX_TUNING"})) {
         refuse("peft_type");
     }
-    // The others, such as PiSSA, also change the base model's weights whenever they are loaded.
+    // Other initialisations, such as PiSSA, also change the base model's weights whenever they are loaded.
     if (const auto start = settings.value("init_lora_weights", Json());
         start.is_string() && !is_among(start, {"gaussian", "eva", "orthogonal"})) {
         refuse("init_lora_weights");

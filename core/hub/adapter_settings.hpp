@@ -6,13 +6,14 @@
 
 namespace eigenscope::hub {
 
-/// Throws InputError, naming the file, if it holds anything else.
+/// Throws InputError, naming the file, if it does not hold a JSON object.
 nlohmann::ordered_json read_json_object(const std::filesystem::path& file);
 
-/// An adapter_config.json. Throws InputError, naming the key, for one that is set and is not known to be implemented.
+/// Reads an adapter_config.json. Throws InputError, naming the key, for a setting that is not known to be implemented.
 nlohmann::ordered_json read_adapter_settings(const std::filesystem::path& file);
 
-/// Those that change a result and cannot be told from the tensors. They do not depend on where the adapter lies.
+/// Returns the settings that change results and cannot be inferred from the tensors. They do not depend on the
+/// adapter's location.
 nlohmann::ordered_json settings_in_effect(const nlohmann::ordered_json& settings);
 
 } // namespace eigenscope::hub

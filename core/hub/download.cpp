@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Attempts in a row that bring the file no further.
+/// The limit on consecutive attempts that make no progress.
 constexpr int max_fruitless_attempts = 3;
 constexpr std::chrono::milliseconds retry_pause{200};
 
@@ -65,7 +65,7 @@ public:
         handle_.sync();
     }
 
-    /// Empty if the content is what the publisher stated.
+    /// Describes how the content differs from the stated size or checksum. Returns an empty string if it matches.
     std::string defect() const {
         if (file_.size != 0 && size_ != file_.size) {
             return fmt::format("it has {} bytes, not {}", size_, file_.size);
@@ -90,7 +90,7 @@ private:
                 discard();
                 throw NetworkError("the server cannot continue the download");
             }
-            // Trying again at once is just what such an answer forbids.
+            // These responses forbid an immediate retry.
             if (response.status == 429 || (response.transient() && response.retry_after > 0)) {
                 throw InputError("cannot download {}: the server answered {}. Try again later", file_.url,
                                  response.text());
@@ -155,7 +155,7 @@ void download(const RemoteFile& file, const fs::path& target, const fs::path& lo
     const fs::path aside = target.string() + ".incomplete";
     PartialFile partial(file, aside, connection, progress);
     if (file.checksum.empty()) {
-        // Nothing could tell whether an earlier part belongs to the same file.
+        // Without a checksum, an earlier partial download might belong to another file.
         partial.discard();
     }
     const bool resumed = !partial.empty();

@@ -9,18 +9,18 @@ namespace eigenscope::hub {
 
 struct RemoteFile {
     std::string url;
-    /// In bytes; 0 if unknown.
+    /// The size in bytes; 0 if unknown.
     std::uint64_t size = 0;
     /// SHA-256 (64 digits) or git blob id (40); empty if the publisher states none.
     std::string checksum;
 
-    /// The last part of the address.
+    /// The last segment of the URL.
     std::string name() const;
 };
 
 /// How requests are made.
 struct Connection {
-    /// Sent as a bearer token to `token_origin`'s scheme, host and port, and to no other.
+    /// The bearer token, which is sent only to the scheme, host and port of `token_origin`.
     std::string token;
     std::string token_origin;
     /// Seconds to wait for a connection, and for a silent server.
@@ -31,8 +31,8 @@ struct Connection {
     long patience = 330;
 };
 
-/// Fetches `file` unless `target` exists. It continues what an earlier call left, and `target` appears only once its
-/// size and checksum are right. Processes that want the same file take turns on `lock`. Throws InputError.
+/// Fetches `file` unless `target` exists, resuming any partial download. `target` appears only once its size and
+/// checksum are right. Processes that want the same file take turns on `lock`. Throws InputError.
 void download(const RemoteFile& file, const std::filesystem::path& target, const std::filesystem::path& lock,
               const Connection& connection, const Progress& progress = {});
 

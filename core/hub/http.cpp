@@ -74,7 +74,7 @@ public:
         curl_off_t retry_after = 0;
         curl_easy_getinfo(handle_.get(), CURLINFO_RETRY_AFTER, &retry_after);
         response_.retry_after = retry_after;
-        // The hub says it in its own way too: "resolvers";r=0;t=55.
+        // The hub also states the wait in its RateLimit header, as in "resolvers";r=0;t=55.
         if (const auto limit = response_.header("ratelimit"); retry_after == 0 && response_.status == 429) {
             for (const auto& part : split(limit, ';')) {
                 const auto seconds = trimmed(part).starts_with("t=") ? parse_integer(trimmed(part).substr(2)) : 0;
@@ -151,7 +151,7 @@ Response after_any_waits(const Request& request, const Connection& connection, c
     return response;
 }
 
-/// The hub answers 401 to an expired token even for what anyone may have.
+/// The hub answers 401 to an expired token even for public files.
 Response with_or_without_token(const std::string& url, const Request& request, Connection connection,
                                const Progress& progress) {
     auto with_token = after_any_waits(request, connection, progress);

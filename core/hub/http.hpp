@@ -4,8 +4,8 @@
 
 #include <map>
 
-// Requests for one address. None follows a redirect, so that each hop decides anew whether it gets the token. Each is
-// made again when the server asks for a wait, and without the token when the server refuses that.
+// HTTP requests for a single URL. Redirects are not followed, so that each hop is checked before it gets the token. A
+// request is repeated when the server asks for a wait, and without the token when the server refuses the token.
 namespace eigenscope::hub {
 
 /// The server could not be reached, or the transfer broke off.
@@ -18,21 +18,21 @@ constexpr int max_redirects = 10;
 
 struct Response {
     long status = 0;
-    /// By lower-case name.
+    /// The headers, keyed by lower-case name.
     std::map<std::string, std::string> headers;
     /// The absolute address of a redirect.
     std::string location;
-    /// Seconds for which the server asks to be left alone; 0 if it does not say.
+    /// The number of seconds that the server asks the client to wait; 0 if it does not say.
     long retry_after = 0;
-    /// Whether it is the answer to a request without the token, which the server had refused.
+    /// Whether the server refused the token, so that this response is to a request without it.
     bool token_refused = false;
 
-    /// Empty if absent.
+    /// Returns an empty string if the header is absent.
     std::string header(const std::string& name) const;
     bool succeeded() const { return status == 200 || status == 206; }
     /// Whether the same request may succeed later.
     bool transient() const { return status >= 500 || status == 429 || status == 408; }
-    /// For a message: "429 (the server's own words) and asks for a wait of 12 min 00 s".
+    /// Describes the response for a message, as in "429 (the server's own words) and asks for a wait of 12 min 00 s".
     std::string text() const;
 };
 
@@ -45,7 +45,7 @@ Response http_head(const std::string& url, const Connection& connection, const P
 Response http_get(const std::string& url, std::uint64_t offset, const Connection& connection, const Progress& progress,
                   const BodySink& sink);
 
-/// "scheme://host:port", or empty for a malformed address.
+/// Returns "scheme://host:port", or an empty string for a malformed URL.
 std::string origin_of(const std::string& url);
 
 std::string percent_encoded(std::string_view text);

@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::string_view index_suffix = ".index.json";
 
-/// One part of a path that cannot lead out of its folder.
+/// Whether the name is a single path component that cannot lead out of its folder.
 bool is_plain_name(std::string_view name) {
     const auto allowed = [](char c) {
         return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '_' ||
@@ -30,7 +30,7 @@ bool is_plain_name(std::string_view name) {
     return !name.empty() && name.front() != '.' && std::ranges::all_of(name, allowed);
 }
 
-/// The file itself, or the shards that it lists.
+/// Returns the weight file's own name or, for an index, the names of the shards that it lists.
 std::set<std::string> weight_parts(const fs::path& file) {
     if (!file.string().ends_with(index_suffix)) {
         return {file.filename().string()};
@@ -49,7 +49,8 @@ std::set<std::string> weight_parts(const fs::path& file) {
     return shards;
 }
 
-/// Older sentence-transformers keep the encoder in a folder of its own, such as "0_Transformer". Empty for none.
+/// Returns the subfolder in which older sentence-transformers models keep the encoder, such as "0_Transformer/", or an
+/// empty string if there is none.
 std::string encoder_folder(const fs::path& root, const std::function<bool(const std::string&)>& has) {
     const auto parsed = [&](const char* name) {
         return has(name) ? nlohmann::json::parse(read_file(root / name), nullptr, false) : nlohmann::json();
@@ -79,14 +80,14 @@ public:
 
     bool is_adapter() const { return is_adapter_; }
 
-    /// An adapter may lack one.
+    /// An adapter may have no tokeniser.
     void fetch_tokenizer() const {
-        // Settings come first: a connection that drops here then fails on the vocabulary, and so cannot pass for a
-        // model that has none.
+        // Settings are fetched first. If the connection drops here, fetching the vocabulary fails too, so the model is
+        // not mistaken for one without settings.
         for (const char* optional : tokenizer_settings_names) {
             fetch(optional);
         }
-        // Only the layout with a folder is old enough for the names after the first.
+        // The names after the first occur only in old models, which keep the encoder in a subfolder.
         for (const char* name :
              std::span(sentence_settings_names).first(prefix_.empty() ? 1 : sentence_settings_names.size())) {
             fetch(name);

@@ -13,8 +13,8 @@
 namespace eigenscope::hub {
 namespace {
 
-/// Changes with the file's content, since no program can set the time of a file's last change of status. Empty for a
-/// file that is quickly hashed, or was changed so lately that another change might get the same time.
+/// Returns a string that changes with the file's content, since no program can set a file's ctime. It is empty for a
+/// file that is quick to hash, or that changed so recently that another change might get the same time.
 std::string lasting_identity(const std::filesystem::path& file) {
     constexpr off_t fewest_bytes = 32 << 20;
     constexpr time_t coarsest_seconds = 2;
@@ -27,13 +27,13 @@ std::string lasting_identity(const std::filesystem::path& file) {
                        status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
-/// A gigabyte takes a second, and the planner and every worker ask for it.
+/// Caches the hashes of large files, since a gigabyte takes a second and the planner and every worker need the hash.
 std::string remembered_sha256(const std::filesystem::path& file, const Progress& progress) {
     const auto identity = lasting_identity(file);
     if (identity.empty()) {
         return sha256_of_file(file, progress);
     }
-    // It holds the hash, and a second one that ties that to the identity.
+    // The cache file holds the hash, and a second hash that ties it to the file's identity.
     const auto note = user_cache_folder() / "eigenscope" / "hashes" / sha256(std::filesystem::canonical(file).string());
     std::string hash;
     if (std::string seal; std::ifstream(note) >> hash >> seal && seal == sha256(identity + hash)) {

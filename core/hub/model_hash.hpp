@@ -8,7 +8,7 @@
 
 namespace eigenscope::hub {
 
-/// Of the content of a folder's weights, its config.json and the named further files, wherever the folder lies.
+/// Hashes the content of a folder's weights, its config.json and `further_files`. The folder's location has no effect.
 std::string model_hash(const std::filesystem::path& folder, const std::vector<std::string>& further_files,
                        const Progress& progress);
 

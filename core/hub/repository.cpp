@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Commits and ETags become paths, so nothing else may pass.
+/// Commits and ETags become parts of paths, so only hexadecimal text is accepted.
 bool is_hexadecimal(std::string_view text) {
     return !text.empty() && text.size() <= 128 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
@@ -63,7 +63,7 @@ bool lacks_the_file(const Response& response) {
     return response.status == 404 && response.header("x-error-code") == "EntryNotFound";
 }
 
-/// False where the cache is another user's or mounted read-only, as on clusters.
+/// Runs `write`. Returns false if the cache is another user's or is mounted read-only, as on clusters.
 bool if_writable(const std::function<void()>& write) {
     try {
         write();
@@ -148,7 +148,7 @@ std::optional<Response> Repository::describe(std::string url) {
     };
     try {
         auto response = head();
-        // A renamed model redirects within the hub. A redirect to a file server already carries the description.
+        // A renamed model redirects within the hub. A redirect to a file server already carries the file's metadata.
         for (int hop = 0; hop < max_redirects && !response.location.empty() && etag_of(response).empty(); ++hop) {
             url = response.location;
             response = head();
@@ -182,7 +182,7 @@ bool Repository::fetch(const std::string& name) {
         }
         progress_.note(fmt::format("Going on without {} of {}, as {}.", name, id_, unavailable_));
     } else if (lacks_the_file(*description)) {
-        // A mirror's bare 404 may be passing, and the marker would outlive it.
+        // A mirror's 404 without an error code may be temporary, so it is not recorded.
         if_writable([&] { write_public_file(known_absent, ""); });
     }
     return false;
@@ -212,7 +212,7 @@ void Repository::download_file(const std::string& name, const Response& descript
     std::error_code failure;
     fs::create_symlink(blob.lexically_relative(link.parent_path()), link, failure);
     if (!fs::exists(link)) {
-        // The file system has no links, or a dead one is in the way.
+        // The file system has no symbolic links, or a dangling link is in the way.
         replace_file(link,
                      [&](const fs::path& aside) { fs::copy_file(blob, aside, fs::copy_options::overwrite_existing); });
     }

@@ -10,8 +10,8 @@ namespace eigenscope::hub {
 /// One revision of a model on the hub, and its place in the standard cache.
 class Repository {
 public:
-    /// Settles the commit: by the hub, or by the cache when the hub is out of reach. Throws InputError if neither
-    /// knows.
+    /// Resolves the revision to a commit through the hub, or through the cache if the hub is unreachable. Throws
+    /// InputError if neither knows the revision.
     Repository(std::string id, const std::string& revision, Settings settings, const Progress& progress);
 
     /// Whether the snapshot holds the file, after downloading it if need be.
@@ -26,9 +26,9 @@ public:
 private:
     void settle_commit(const std::string& revision);
     std::string url_of(const std::string& revision, const std::string& name) const;
-    /// The file's headers, or nothing after setting `unavailable_`.
+    /// Returns the file's headers. On failure it sets `unavailable_` and returns nothing.
     std::optional<Response> describe(std::string url);
-    /// False, after setting `unavailable_`, if the cache cannot be written.
+    /// Sets `unavailable_` and returns false if the cache cannot be written.
     bool store(const std::string& name, const Response& description);
     void download_file(const std::string& name, const Response& description);
 
@@ -37,7 +37,7 @@ private:
     const Progress& progress_;
     std::filesystem::path folder_;
     std::string commit_;
-    /// Why the hub is not asked, and the fix; empty while it answers.
+    /// Why the hub is unavailable, and how to fix that; empty while the hub answers.
     std::string unavailable_;
 };
 

@@ -32,7 +32,7 @@ bool switched_on(std::initializer_list<const char*> names) {
     return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
-/// As Python's `expanduser`: a leading ~ or ~user.
+/// Expands a leading ~ or ~user, as Python's `expanduser` does.
 std::string with_home_expanded(const std::string& path) {
     if (!path.starts_with('~')) {
         return path;
@@ -50,7 +50,7 @@ std::string with_home_expanded(const std::string& path) {
     return *home + path.substr(1 + user.size());
 }
 
-/// As Python's `expandvars`: $NAME and ${NAME}, of which those that are not set stay as they are.
+/// Expands $NAME and ${NAME}, as Python's `expandvars` does. Variables that are not set stay as written.
 std::string with_variables_expanded(std::string_view path) {
     constexpr std::string_view name_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
     std::string result;

@@ -7,11 +7,11 @@ namespace eigenscope::hub {
 /// The settings that Hugging Face's own clients read, so that all share one cache and one login.
 struct Settings {
     std::filesystem::path cache;
-    /// Without a trailing slash.
+    /// The hub's URL, without a trailing slash.
     std::string endpoint;
     bool offline = false;
     Connection connection;
-    /// Seconds to wait for a file's description, after which the cache is used.
+    /// Seconds to wait for a file's metadata, after which the cache is used.
     long metadata_timeout = 10;
 };
 

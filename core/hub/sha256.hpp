@@ -8,11 +8,11 @@
 
 namespace eigenscope::hub {
 
-/// 64 lower-case hexadecimal digits.
+/// Returns the hash as 64 lower-case hexadecimal digits.
 std::string sha256(std::string_view bytes);
 std::string sha256_of_file(const std::filesystem::path& path, const Progress& progress = {});
 
-/// The 40 digits by which git, and so the hub, names a small file's content.
+/// Returns the 40-digit id by which git, and so the hub, identifies a small file's content.
 std::string git_blob_id(const std::filesystem::path& path);
 
 } // namespace eigenscope::hub

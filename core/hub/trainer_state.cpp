@@ -29,7 +29,7 @@ TrainerState read_trainer_state(const std::filesystem::path& checkpoint) {
         TrainerState state{
             .max_steps = json.value("max_steps", 0),
             .stopped = json.value(Pointer("/stateful_callbacks/TrainerControl/args/should_training_stop"), false)};
-        // Its path is that of the machine that trained, so only the step counts.
+        // The checkpoint's path is from the machine that trained, so only its step is used.
         if (const auto best = json.value("best_model_checkpoint", nlohmann::json()); best.is_string()) {
             state.best_step = static_cast<int>(parse_integer(split(best.get<std::string>(), '-').back()).value_or(0));
         }

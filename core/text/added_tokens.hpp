@@ -13,18 +13,18 @@ namespace eigenscope::text {
 struct AddedToken {
     std::string content;
     std::int32_t id = 0;
-    /// Searched for after normalisation, not before.
+    /// Whether the token is matched after normalisation rather than before.
     bool normalized = false;
-    /// Not matched inside a word.
+    /// Whether the token matches only as a whole word.
     bool single_word = false;
-    /// Takes the spaces before it, or after it.
+    /// Whether the token absorbs the spaces before it, or after it.
     bool strips_left = false;
     bool strips_right = false;
-    /// Changes no id, but `transformers` leaves it out of decoded text.
+    /// This flag changes no id, but `transformers` leaves special tokens out of decoded text.
     bool special = false;
 };
 
-/// From a token's text alone, or an object with its flags.
+/// Parses an entry that is either the token's text or an object with its flags.
 AddedToken parse_added_token(const nlohmann::json& entry, bool special);
 
 class AddedTokenFinder {
@@ -37,7 +37,7 @@ public:
 private:
     const AddedToken* longest_at(std::string_view text) const;
 
-    /// Longest first.
+    /// The tokens that start with each byte, longest first.
     std::array<std::vector<AddedToken>, 256> by_first_byte_;
 };
 

@@ -12,7 +12,7 @@ namespace eigenscope::text {
 
 namespace {
 
-/// Vocabularies spell each byte as a printable character: itself where it is one, else the next free one from U+0100.
+/// Byte-level vocabularies spell a printable byte as itself, and any other as the next free character from U+0100.
 std::unordered_map<char32_t, char> byte_by_spelling() {
     std::unordered_map<char32_t, char> bytes;
     char32_t next_free = 0x100;
@@ -80,7 +80,7 @@ private:
 
     struct Token {
         std::int32_t id = none;
-        /// Set once the merges were seen to turn these bytes into this token, which they need not do.
+        /// Set once the merges have been seen to turn these bytes into this token, which is not true of every token.
         mutable std::atomic<bool> reached = false;
     };
 
@@ -117,7 +117,7 @@ private:
         }
     }
 
-    /// Before any merge.
+    /// Returns the word's symbols before any merge.
     std::vector<Symbol> symbols_of(std::string_view word) const {
         std::vector<Symbol> symbols;
         symbols.reserve(word.size());
@@ -186,7 +186,7 @@ private:
 
     BpeOptions options_;
     std::array<std::int32_t, 256> byte_ids_{};
-    /// By their bytes, not their spelling.
+    /// The tokens, keyed by their bytes rather than by their spelling in the vocabulary.
     std::unordered_map<std::string, Token, TokenHash, std::equal_to<>> tokens_;
     std::unordered_map<std::uint64_t, Merge> merges_;
 };

@@ -11,7 +11,7 @@
 namespace eigenscope::text {
 namespace {
 
-// A unit's low byte is the byte that leads to it. A leaf has the top bit set, and its value in the others.
+// A trie unit's low byte is the byte that leads to it. A leaf has the top bit set, and its value in the other bits.
 constexpr std::uint32_t leaf_bit = 1U << 31;
 constexpr std::uint32_t has_leaf_bit = 1U << 8;
 constexpr std::uint32_t wide_offset_bit = 1U << 9;
@@ -70,7 +70,7 @@ std::string CharacterMap::operator()(std::string_view text) const {
         }
         text.remove_prefix(grapheme.size());
     }
-    // Later steps rely on it, and a damaged map could break it.
+    // Later steps rely on valid UTF-8, which a damaged map might not give.
     if (!data::is_utf8(result)) {
         throw InputError("the tokeniser's precompiled_charsmap is damaged; download tokenizer.json again");
     }

@@ -8,8 +8,8 @@
 
 namespace eigenscope::text {
 
-/// SentencePiece's precompiled normalisation, applied as the `tokenizers` library does: a short grapheme is replaced
-/// whole if any start of it has a rule, and otherwise each character is on its own.
+/// SentencePiece's precompiled normalisation, applied as the `tokenizers` library does. A short grapheme is replaced
+/// whole if any prefix of it has a rule. Otherwise each character is replaced separately.
 class CharacterMap {
 public:
     /// Throws InputError for a damaged map.
@@ -18,12 +18,12 @@ public:
     std::string operator()(std::string_view text) const;
 
 private:
-    /// That of the shortest rule that `text` starts with.
+    /// Returns the replacement of the shortest rule that `text` starts with.
     std::optional<std::string_view> replacement_of(std::string_view text) const;
 
     /// A double-array trie of the rules, whose leaves point into `replacements_`.
     std::vector<std::uint32_t> units_;
-    /// Each ends with a zero.
+    /// The replacement strings, each terminated by a zero byte.
     std::string replacements_;
 };
 

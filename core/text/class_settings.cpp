@@ -10,7 +10,7 @@ using nlohmann::json;
 
 namespace {
 
-/// The class that `transformers` takes, which for some types of model is not the stated one.
+/// Returns the tokeniser class that `transformers` uses, which for some model types is not the stated one.
 std::string class_in_effect(const TokenizerClass& stated) {
     static const std::map<std::string, std::string> usual = {
         {"camembert", "CamembertTokenizer"}, {"gpt2", "GPT2Tokenizer"},   {"mpnet", "MPNetTokenizer"},
@@ -33,7 +33,7 @@ void for_each_step(json& step, std::string_view type, const std::function<void(j
     }
 }
 
-/// Each step is changed only where it would act otherwise.
+/// Sets the flag only if that changes what the step does.
 void set_flag(json& step, const char* key, std::optional<bool> wanted, bool fallback) {
     if (wanted && *wanted != stated(step, key).value_or(fallback)) {
         step[key] = *wanted;

@@ -2,7 +2,7 @@
 
 #include "core/text/vocabulary_files.hpp"
 
-// The subword model with the settings that tokenizer.json gives it. Both throw InputError, naming the setting.
+// Builds the subword model with the settings in tokenizer.json. Both functions throw InputError, naming the setting.
 namespace eigenscope::text {
 
 std::optional<std::int32_t> described_unknown_id(const StoredVocabulary& stored);

@@ -126,7 +126,7 @@ json settings_of(const Recipe& recipe, const Pipeline& pipeline, int max_length)
             settings.erase(key);
         }
     }
-    // A class has these tokens without being told.
+    // A tokeniser class has these tokens by default, so the export, which names no such class, must state them.
     for (const auto& [role, bracketed, angled] : {std::tuple("pad_token", "[PAD]", "<pad>"),
                                                   {"unk_token", "[UNK]", "<unk>"},
                                                   {"cls_token", "[CLS]", "<s>"},
@@ -150,7 +150,7 @@ json settings_of(const Recipe& recipe, const Pipeline& pipeline, int max_length)
     // Padding on the left would move the positions of a batch's shorter rows.
     settings["padding_side"] = "right";
     settings["model_input_names"] = {"input_ids", "attention_mask"};
-    // Of the other families, some take no types, and GPT-2 would read them as words.
+    // Some other families take no token types, and GPT-2 would read them as words.
     constexpr auto typed = std::to_array<std::string_view>(
         {"bert", "camembert", "deberta", "deberta-v2", "electra", "roberta", "xlm-roberta"});
     if (std::ranges::count(typed, recipe.model_type) > 0 || recipe.model_type.empty()) {

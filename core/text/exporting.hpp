@@ -8,14 +8,15 @@
 namespace eigenscope::text {
 
 struct ExportedTokenizer {
-    /// By name, their content.
+    /// Maps each file's name to its content.
     std::map<std::string, std::string> files;
-    /// What `transformers` will not do by itself.
+    /// Notes on what `transformers` will not do automatically.
     std::vector<std::string> notes;
 };
 
-/// Files from which `transformers` gives the ids that a Tokenizer of this folder does. Their tokenizer.json holds every
-/// step, and no class is named that would put its own in their place. `max_length` becomes the model's; 0 keeps it.
+/// Returns files from which `transformers` gives the same ids as a Tokenizer of this folder. Their tokenizer.json holds
+/// every step, and they name no class that would replace those steps. `max_length` is written as `model_max_length`,
+/// unless it is 0.
 ExportedTokenizer export_tokenizer(const std::filesystem::path& folder, bool follow_settings, int max_length);
 
 } // namespace eigenscope::text

@@ -5,8 +5,8 @@
 
 namespace eigenscope::text {
 
-/// The `tokenizers` library classes characters by Unicode 8, and so takes later marks, punctuation and format
-/// characters for plain letters. These ranges hold them all, and no earlier one of those classes.
+/// The `tokenizers` library classifies characters by Unicode 8, and so treats newer marks, punctuation and format
+/// characters as plain letters. These ranges hold all such characters, and no older character of those categories.
 inline bool is_late_character(char32_t code) {
     using Range = std::array<char32_t, 2>;
     static constexpr auto ranges = std::to_array<Range>({

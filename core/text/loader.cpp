@@ -62,7 +62,7 @@ public:
     }
 
 private:
-    /// The file counts as read, and so towards a model's hash, only where it changes the ids.
+    /// The file counts as read, and so enters the model's hash, only if it changes the ids.
     void read_sentence_settings() {
         const auto* const* name =
             std::ranges::find_if(hub::sentence_settings_names, [&](auto file) { return folder_.has(file); });
@@ -89,7 +89,7 @@ private:
         }
     }
 
-    /// For a setting that changes the ids: whether to follow it.
+    /// Returns whether to follow a setting that changes the ids, and records it if so.
     bool is_followed(bool changes_ids) {
         pipeline_.is_overruled |= changes_ids && follows_settings_;
         return changes_ids && follows_settings_;
@@ -123,7 +123,7 @@ private:
 
     bool knows(const std::string& token) const { return stored_.ids.contains(token) || added_.contains(token); }
 
-    /// The first declaration of a token holds. One that the vocabulary lacks takes the next free id.
+    /// The first declaration of a token wins. A token that the vocabulary lacks takes the next free id.
     std::int32_t declare(AddedToken token) {
         const auto known = stored_.ids.find(token.content);
         token.id = known != stored_.ids.end() ? known->second : static_cast<std::int32_t>(pipeline_.vocabulary_size);
@@ -178,7 +178,7 @@ private:
                 declare(parse_added_token(entry, true));
             }
         }
-        // Any other key that ends so also names a special token.
+        // Any other key that ends in "_token" also names a special token.
         for (const auto& [key, entry] : config_.items()) {
             if (key.ends_with("_token") && entry.is_string() &&
                 is_followed(!added_.contains(entry.get<std::string>()))) {
@@ -214,7 +214,7 @@ private:
         }
     }
 
-    /// A setting by its name in tokenizer_config.json, or else in a step of tokenizer.json.
+    /// Looks up a setting in tokenizer_config.json, or else in a step of tokenizer.json.
     std::optional<bool> setting(const char* config_key, const char* step, const char* step_key) const {
         const auto configured = stated(config_, config_key);
         return configured && !follows_description_ ? configured : stated(member(stored_.description, step), step_key);
@@ -255,7 +255,7 @@ private:
         auto steps = describe_class(stored_.scheme, settings_of_class());
         stored_.description["normalizer"] = steps["normalizer"];
         stored_.description["pre_tokenizer"] = steps["pre_tokenizer"];
-        // The class's model has none of the file's options.
+        // The class builds its subword model without the options in tokenizer.json.
         stored_.description.erase("model");
         take_word_steps();
         const auto unknown_id = *pipeline_.unknown_id;

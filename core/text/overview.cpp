@@ -17,7 +17,7 @@ double ratio(std::size_t part, std::size_t whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-/// Never rounds something down to nothing.
+/// Never rounds a positive share down to 0%.
 std::string percent_text(double share) {
     return share > 0 && share < 0.0005 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * share);
 }
@@ -98,7 +98,7 @@ LengthStatistics length_statistics(const Tokenizer& tokenizer, std::span<const d
         }
     });
     std::ranges::sort(lengths);
-    // By nearest rank, so that each is some row's length.
+    // Uses the nearest rank, so that each percentile is the length of some row.
     const auto percentile = [&](std::size_t percent) { return lengths[((lengths.size() * percent + 99) / 100) - 1]; };
     return {.max_length = max_length,
             .mean = ratio(total, lengths.size()),

@@ -14,11 +14,11 @@ struct LengthStatistics {
     std::size_t median = 0;
     std::size_t percentile_95 = 0;
     std::size_t longest = 0;
-    /// Of rows, those longer than `max_length`.
+    /// The share of rows that are longer than `max_length`.
     double truncated_share = 0;
-    /// Of tokens, those that the vocabulary lacks.
+    /// The share of tokens that are the unknown token.
     double unknown_share = 0;
-    /// The mean length after truncation, which training time follows.
+    /// The mean length after truncation, on which training time depends.
     double mean_kept = 0;
 };
 
@@ -27,12 +27,12 @@ LengthStatistics length_statistics(const Tokenizer& tokenizer, std::span<const d
 
 struct SplitOverview {
     std::size_t rows = 0;
-    /// Rows of each class, or with each label of the sets, by name.
+    /// The number of rows in each class or, for multi-label data, with each label.
     std::map<std::string, std::size_t> classes;
     spec::LabelForm label_form = spec::LabelForm::one_class;
-    /// Labels that are numbers, ascending.
+    /// The labels of a regression, in ascending order.
     std::vector<double> scores;
-    /// Rows that repeat an earlier row's text, ignoring case and spacing.
+    /// The number of rows that repeat an earlier row's text, ignoring case and spacing.
     std::size_t duplicates = 0;
     std::optional<LengthStatistics> lengths;
 };
@@ -40,7 +40,7 @@ struct SplitOverview {
 struct Overview {
     SplitOverview train;
     std::optional<SplitOverview> eval;
-    /// Evaluation rows whose text is also a training row's, ignoring case and spacing.
+    /// The number of evaluation rows whose text also occurs in training, ignoring case and spacing.
     std::size_t overlap = 0;
 };
 

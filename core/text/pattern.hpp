@@ -14,10 +14,10 @@ namespace eigenscope::text {
 /// A regular expression as the `tokenizers` library reads it. Safe to use from many threads.
 class Pattern {
 public:
-    /// Throws InputError if it is not one.
+    /// Throws InputError if the expression is not valid.
     explicit Pattern(std::string_view expression);
     static Pattern literal(std::string_view text);
-    /// From {"String": …} or {"Regex": …}.
+    /// Reads a pattern from {"String": …} or {"Regex": …}.
     static Pattern from_json(const nlohmann::json& pattern);
 
     /// Calls `visit(stretch, is_match)` for each match and each stretch between them, in order. `text` is valid UTF-8.
@@ -38,7 +38,7 @@ public:
     }
 
 private:
-    /// Right `after_match`, an empty one does not count.
+    /// With `after_match`, an empty match at `start` does not count.
     std::optional<std::string_view> find(std::string_view text, std::size_t start, bool after_match) const;
 
     std::shared_ptr<pcre2_real_code_8> code_;

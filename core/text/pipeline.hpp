@@ -9,7 +9,7 @@
 
 namespace eigenscope::text {
 
-/// All that a model folder says about its tokeniser.
+/// The complete tokeniser that a model folder describes.
 struct Pipeline {
     Normalizer normalize;
     PreTokenizer split_words;
@@ -18,7 +18,7 @@ struct Pipeline {
     AddedTokenFinder raw_tokens;
     AddedTokenFinder normalized_tokens;
     std::optional<std::int32_t> unknown_id;
-    /// sentence-transformers' own lower-casing, before the tokeniser sees the text.
+    /// Whether sentence-transformers lower-cases the text before the tokeniser sees it.
     bool lowers_first = false;
     bool truncates_left = false;
     std::size_t vocabulary_size = 0;
@@ -26,21 +26,21 @@ struct Pipeline {
     std::vector<std::string> notes;
     /// Whether tokenizer_config.json overruled anything in tokenizer.json.
     bool is_overruled = false;
-    /// The most tokens that the files allow a row.
+    /// The maximum length in tokens, if the files state one.
     std::optional<std::size_t> stated_length;
 };
 
-/// What a pipeline was made from, once every file has had its say.
+/// The vocabulary and settings that a pipeline was made from, after all files have been applied.
 struct Recipe {
-    /// Its description has the steps that were taken.
+    /// The vocabulary, whose `description` holds the steps that the pipeline uses.
     StoredVocabulary stored;
     std::vector<AddedToken> added;
-    /// As in tokenizer_config.json.
+    /// The settings, in the form of tokenizer_config.json.
     nlohmann::json settings;
     std::string model_type;
 };
 
-/// Fills the `recipe` if there is one.
+/// Also fills `recipe`, unless it is null.
 Pipeline load_pipeline(const std::filesystem::path& folder, bool follow_settings, Recipe* recipe = nullptr);
 
 } // namespace eigenscope::text

@@ -54,7 +54,7 @@ bool joins(Delimiter delimiter, bool after_match, bool is_match) {
            (delimiter == Delimiter::merged_with_next && after_match && !is_match);
 }
 
-/// `inverted` takes what lies between the finder's matches for the delimiters.
+/// With `inverted`, the delimiters are the stretches between the finder's matches.
 template <typename Finder>
 PreTokenizer splitting(const Finder& finder, Delimiter delimiter, bool inverted = false) {
     return [=](std::string_view piece, bool is_first, const TakePiece& take) {
@@ -89,7 +89,7 @@ PreTokenizer one_then_another(PreTokenizer first, PreTokenizer second) {
     };
 }
 
-/// The subword model does the spelling of bytes.
+/// This step only splits. The subword model maps bytes to their spelling in the vocabulary.
 PreTokenizer byte_level(const json& step) {
     // GPT-2's words: contractions, and runs of letters, digits or symbols with the space before them.
     constexpr auto words = R"('(?:[stmd]|re|ve|ll)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)";
@@ -102,7 +102,7 @@ PreTokenizer byte_level(const json& step) {
     };
 }
 
-/// SentencePiece's mark for each space, and before a piece.
+/// Replaces each space with SentencePiece's mark, and may also put the mark before a piece.
 PreTokenizer metaspace(const json& step) {
     const auto mark = step.at("replacement").get<std::string>();
     const auto scheme = stated(step, "add_prefix_space") == false ? "never" : step.value("prepend_scheme", "always");

@@ -13,18 +13,18 @@ namespace eigenscope::text {
 using Normalizer = std::function<std::string(std::string_view)>;
 Normalizer make_normalizer(const nlohmann::json& description);
 
-/// Takes a piece of a text that is not empty, and whether the text starts with it.
+/// Receives a piece of text that is not empty, and whether it is the first piece of the text.
 using TakePiece = std::function<void(std::string_view piece, bool is_first)>;
 /// Cuts a piece into words.
 using PreTokenizer = std::function<void(std::string_view piece, bool is_first, const TakePiece& take)>;
 PreTokenizer make_pre_tokenizer(const nlohmann::json& description);
-/// Whether it ends with ByteLevel, so that the vocabulary spells bytes.
+/// Whether the pre-tokeniser ends with ByteLevel, so that the vocabulary spells bytes.
 bool is_byte_level(const nlohmann::json& pre_tokenizer);
 
-/// Special tokens, or else one of the texts.
+/// One part of an encoded sequence: either special tokens or one of the texts.
 struct LayoutPart {
     Ids special_ids;
-    /// 0 or 1; -1 for special tokens.
+    /// The index of the text, 0 or 1, or -1 for special tokens.
     int text = -1;
     std::uint8_t type = 0;
 };
@@ -36,7 +36,7 @@ struct Layout {
 };
 
 Layout make_layout(const nlohmann::json& post_processor);
-/// "[CLS] A [SEP] B [SEP]" or, `doubled`, RoBERTa's "<s> A </s></s> B </s>", which has one token type.
+/// Returns "[CLS] A [SEP] B [SEP]" or, if `doubled`, RoBERTa's "<s> A </s></s> B </s>", which has one token type.
 Layout bert_layout(std::int32_t first_id, std::int32_t separator_id, bool doubled);
 
 } // namespace eigenscope::text

@@ -25,7 +25,7 @@ constexpr std::array<KnownClass, 7> known_classes = {{{"BertTokenizer", Scheme::
                                                       {"DebertaTokenizer", Scheme::byte_bpe},
                                                       {"DebertaV2Tokenizer", Scheme::unigram}}};
 
-/// The text encoders for which `transformers` takes one of those classes where the files state none.
+/// The model types for which `transformers` uses one of the known classes if the files state none.
 constexpr auto known_model_types =
     std::to_array<std::string_view>({"bart", "bert", "convbert", "data2vec-text", "deberta", "deberta-v2", "distilbert",
                                      "electra", "ernie", "ibert", "longformer", "megatron-bert", "mobilebert", "nezha",
@@ -41,7 +41,7 @@ std::string text_of(const json& object, const char* key) {
 TokenizerClass read_tokenizer_class(const json& settings, const json& model_config, bool has_description) {
     TokenizerClass stated{text_of(settings, "tokenizer_class")};
     stated.name = stated.name.empty() ? text_of(model_config, "tokenizer_class") : stated.name;
-    // These cut words with Python libraries.
+    // These classes segment words with Python libraries.
     if (stated.name.starts_with("BertJapaneseTokenizer") || stated.name.starts_with("RoFormerTokenizer")) {
         throw InputError("{} is not supported", stated.name);
     }

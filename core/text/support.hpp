@@ -2,31 +2,33 @@
 
 #include "core/text/vocabulary_files.hpp"
 
-// Where a tokeniser's steps come from. For the classes of BERT, RoBERTa, BART and DeBERTa, `transformers` knows them
-// and takes only the vocabulary from the files, which need not include tokenizer.json. Any other is as that file says.
+// Decides where a tokeniser's steps come from. The classes of BERT, RoBERTa, BART and DeBERTa have their steps built
+// into `transformers`, and take only the vocabulary from the files, which need not include tokenizer.json. Any other
+// tokeniser follows tokenizer.json.
 namespace eigenscope::text {
 
-/// The class that a folder's files state.
+/// The tokeniser class that a folder's files state.
 struct TokenizerClass {
-    /// Empty if they state none.
+    /// Empty if the files state no class.
     std::string name;
-    /// Of a class whose steps are known.
+    /// The kind of vocabulary that the class reads, if its steps are known.
     std::optional<Scheme> scheme;
-    /// Whether they are, by the class or else by the model's type.
+    /// Whether the steps are known, from the class or else from the model's type.
     bool has_known_steps = false;
-    /// The family's, as config.json has it.
+    /// The model family's `model_type`, as in config.json.
     std::string model_type;
 };
 
-/// From tokenizer_config.json, or else config.json. Throws InputError for one that needs a tokenizer.json and has none,
-/// or whose steps that file cannot describe.
+/// Reads the class from tokenizer_config.json, or else config.json. Throws InputError if the class needs a
+/// tokenizer.json that is missing, or has steps that the file cannot describe.
 TokenizerClass read_tokenizer_class(const nlohmann::json& settings, const nlohmann::json& model_config,
                                     bool has_description);
 
-/// Whether the steps are tokenizer.json's. Throws InputError for a vocabulary that neither it nor the class explains.
+/// Whether the steps come from tokenizer.json. Throws InputError if that file is missing and the class does not fit the
+/// vocabulary.
 bool follows_description(const TokenizerClass& stated, const StoredVocabulary& stored);
 
-/// What a class's steps depend on.
+/// The settings on which a class's steps depend.
 struct ClassSettings {
     bool lower_case = false;
     bool strip_accents = false;

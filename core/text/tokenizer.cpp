@@ -39,7 +39,8 @@ Ids text_ids(const Pipeline& pipeline, std::string_view text) {
     return ids;
 }
 
-/// The longer text gives way. Where both must, it keeps the odd token; of two equals, the second does.
+/// The longer text is truncated first. If both must be, the longer keeps the odd token, or the second if they are
+/// equal.
 std::pair<std::size_t, std::size_t> kept_lengths(std::size_t first, std::size_t second, std::size_t room) {
     const auto shorter = std::min({first, second, room / 2});
     const auto longer = std::min(std::max(first, second), room - shorter);

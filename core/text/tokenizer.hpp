@@ -21,14 +21,14 @@ public:
     /// With `follow_settings`, tokenizer_config.json overrules tokenizer.json where it does in `transformers`.
     explicit Tokenizer(const std::filesystem::path& folder, bool follow_settings = true);
 
-    /// Whether the folder has such files.
+    /// Whether the folder has a tokeniser's vocabulary file.
     static bool is_in(const std::filesystem::path& folder);
 
     /// `max_length` counts the special tokens. A pair loses tokens from its longer text first. Throws InputError if
     /// `max_length` leaves no room for text.
     spec::Tokens encode(std::string_view text, std::optional<std::string_view> pair, std::size_t max_length) const;
 
-    /// `encode` for each example, on all cores.
+    /// Encodes each example, on all cores.
     std::vector<spec::Tokens> encode_all(std::span<const data::Example> examples, std::size_t max_length,
                                          const Progress& progress = {}) const;
 
@@ -48,9 +48,9 @@ public:
     std::optional<std::int32_t> unknown_id() const;
     /// The special token that ends every single text, if there is one.
     std::optional<std::int32_t> final_id() const;
-    /// The most tokens that its files allow a row, if they say.
+    /// The maximum length in tokens, if the tokeniser's files state one.
     std::optional<std::size_t> stated_length() const;
-    /// Whether following the settings changed any step.
+    /// Whether tokenizer_config.json overruled any step.
     bool is_overruled() const;
 
 private:

@@ -20,7 +20,7 @@ const utf8proc_uint8_t* as_bytes(std::string_view text) {
     return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-/// As in Unicode 8; see `is_late_character`.
+/// Returns the character's category in Unicode 8; see `is_late_character`.
 utf8proc_category_t category_of(char32_t code) {
     if (code == 0x166D || code == 0x111C9) {
         return UTF8PROC_CATEGORY_PO;
@@ -38,7 +38,7 @@ bool is_after_unicode_9(char32_t code) {
     return age[0] > 9;
 }
 
-/// Late characters pass unchanged, and nothing composes or reorders across them.
+/// Characters too new for `tokenizers` pass unchanged, and nothing composes or reorders across them.
 std::string normal_form(std::string_view text, utf8proc_option_t form) {
     std::string result;
     const auto* start = text.begin();

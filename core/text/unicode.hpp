@@ -3,29 +3,29 @@
 #include <string>
 #include <string_view>
 
-// Characters as the `tokenizers` library classes them.
+// Classifies characters as the `tokenizers` library does.
 namespace eigenscope::text {
 
 constexpr char32_t replacement_character = 0xFFFD;
 
 struct Character {
     char32_t code;
-    /// In bytes.
+    /// The size in bytes.
     std::size_t size;
 };
 
 Character first_wide_character(std::string_view text);
 
-/// Of a text that is not empty. A byte that is not UTF-8 reads as U+FFFD.
+/// `text` must not be empty. A byte that is not UTF-8 reads as U+FFFD.
 inline Character first_character(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text.front());
     return lead < 0x80 ? Character{lead, 1} : first_wide_character(text);
 }
 
-/// Of a text that is not empty.
+/// `text` must not be empty.
 Character last_character(std::string_view text);
 
-/// In bytes, of a text that is not empty.
+/// Returns the size in bytes. `text` must not be empty.
 std::size_t first_grapheme_size(std::string_view text);
 
 template <typename Visit>
@@ -41,21 +41,21 @@ void append_character(std::string& text, char32_t code);
 
 bool is_ascii(std::string_view text);
 bool is_space(char32_t code);
-/// Includes every ASCII symbol.
+/// Every ASCII symbol counts as punctuation.
 bool is_punctuation(char32_t code);
-/// Control, format and private-use characters.
+/// Whether the character is a control, format or private-use character.
 bool is_invisible(char32_t code);
-/// What `\w` matches.
+/// Whether `\w` matches the character.
 bool is_word_character(char32_t code);
 bool is_numeral(char32_t code);
 bool is_cjk_ideograph(char32_t code);
 
 std::string lowered(std::string_view text);
-/// As `str.lower`, which unlike `tokenizers` gives a word's last sigma its final form.
+/// Lower-cases like Python's `str.lower`, which unlike `tokenizers` gives a word's last sigma its final form.
 std::string python_lowered(std::string_view text);
 enum class NormalForm { nfc, nfd, nfkc, nfkd };
 std::string in_normal_form(std::string_view text, NormalForm form);
-/// NFD, less the non-spacing marks.
+/// Decomposes the text to NFD, and removes the non-spacing marks.
 std::string without_accents(std::string_view text);
 std::string_view without_leading_space(std::string_view text);
 std::string_view without_trailing_space(std::string_view text);

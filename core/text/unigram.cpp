@@ -14,7 +14,7 @@ public:
     explicit PieceTrie(const Vocabulary& vocabulary) {
         std::vector<std::pair<std::string_view, std::int32_t>> pieces(vocabulary.begin(), vocabulary.end());
         std::ranges::sort(pieces);
-        // Breadth first, so that a node's children lie side by side. Each node stands for a range of `pieces`.
+        // Builds the trie breadth first, so that a node's children are adjacent. Each node covers a range of `pieces`.
         struct Range {
             std::size_t first, end, depth;
         };

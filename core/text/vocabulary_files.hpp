@@ -8,16 +8,16 @@
 
 namespace eigenscope::text {
 
-/// Reads a model folder's files, and remembers which.
+/// Reads a model folder's files, and records which ones were read.
 class TokenizerFolder {
 public:
     explicit TokenizerFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
     bool has(const std::string& name) const { return std::filesystem::exists(path_ / name); }
     std::string text(const std::string& name);
-    /// An empty object if the file is absent.
+    /// Returns an empty object if the file is absent.
     nlohmann::json object(const std::string& name);
-    /// The same, but the file does not count as read.
+    /// Like `object`, but the file does not count as read.
     nlohmann::json peek(const std::string& name) const { return TokenizerFolder(path_).object(name); }
     const std::vector<std::string>& files_read() const { return files_read_; }
 
@@ -32,7 +32,7 @@ struct StoredVocabulary {
     Scheme scheme = Scheme::wordpiece;
     Vocabulary ids;
     Merges merges;
-    /// By id, for `Scheme::unigram`.
+    /// The log probability of each id, for `Scheme::unigram`.
     std::vector<double> scores;
     /// Pieces that a SentencePiece model reserves.
     std::vector<std::string> control_pieces;
@@ -40,12 +40,13 @@ struct StoredVocabulary {
     nlohmann::json description = nlohmann::json::object();
 };
 
-/// From tokenizer.json, or else the older files, first those of the `expected` scheme. Errors do not name the folder.
+/// Reads tokenizer.json, or else the older files, starting with those of the `expected` scheme. Errors do not name the
+/// folder.
 StoredVocabulary read_vocabulary(TokenizerFolder& folder, std::optional<Scheme> expected);
 
-/// The member, or null.
+/// Returns the object's member, or JSON null if it is absent.
 const nlohmann::json& member(const nlohmann::json& object, const char* key);
-/// The member, if it is true or false.
+/// Returns the object's member if it is a boolean, and otherwise nothing.
 std::optional<bool> stated(const nlohmann::json& object, const char* key);
 
 } // namespace eigenscope::text

@@ -49,7 +49,7 @@ private:
     }
 
     Vocabulary starts_;
-    /// Without their mark.
+    /// The pieces that continue a word, without their prefix.
     Vocabulary continuations_;
     WordPieceOptions options_;
     std::size_t longest_piece_ = 0;

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What a process has read cannot be forgotten, so each case runs in a child.
+/// A process cannot unregister a source, so each case runs in a child process.
 class Audience : public testing::Test {
 protected:
     Audience() { fs::permissions(folder.path(), fs::perms(0755)); }

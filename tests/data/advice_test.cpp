@@ -12,7 +12,8 @@ using testing::Not;
 
 class KindAdvice : public Reader {
 protected:
-    /// Forty rows, whose cells are `pattern` with a text for {0}, the row's number for {1} and the next of `values`.
+    /// Returns forty rows of `pattern`, with a text for {0}, the row's number for {1}, the next of `values` for {2}, 0
+    /// or 1 for {3}, and a split's name for {4}.
     static std::string rows(std::string header, std::string_view pattern, const std::vector<std::string>& values) {
         for (std::size_t row = 0; row < 40; ++row) {
             header += fmt::format(fmt::runtime(pattern), fmt::format("I thought that film {} was as it was", row), row,

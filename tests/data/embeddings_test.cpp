@@ -86,7 +86,7 @@ TEST(VectorFiles, WhatIsNoMatrixIsNamed) {
     };
     EXPECT_THAT(refusal("0.5\t1\n2\n"), HasSubstr("line 2 has 1 cell"));
     EXPECT_THAT(refusal("0.5\t1\n2\tcat\n"), HasSubstr("line 2 has 'cat' in column 2"));
-    EXPECT_THAT(refusal("a,b,label\n0.5,1,0\n"), HasSubstr("its column 'label' is no dimension"));
+    EXPECT_THAT(refusal("a,b,label\n0.5,1,0\n"), HasSubstr("its column 'label' is not a dimension"));
     EXPECT_THAT(refusal("# x y\n0.5\t1\n#DIV/0!\t2\n"), HasSubstr("line 3 has '#DIV/0!' in column 1"));
     EXPECT_THAT(refusal(""), HasSubstr("no values"));
     EXPECT_FALSE(starts_with_vectors(array_file("labels.npy")));

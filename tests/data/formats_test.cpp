@@ -1,4 +1,4 @@
-// Files that other programs wrote, against what Python reads from them.
+// Reads files that other programs wrote, and compares the rows with what Python reads from them.
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/data/reader.hpp"
@@ -33,7 +33,7 @@ std::vector<Example> expected_rows(const std::string& name) {
     return examples;
 }
 
-/// Writes without a sync, which thousands of trials would wait for.
+/// Writes without a sync, which would slow down thousands of trials.
 Dataset read_bytes(const test::ScratchFolder& folder, const std::string& bytes) {
     std::filesystem::remove(folder / "trial");
     std::ofstream(folder / "trial", std::ios::binary) << bytes;

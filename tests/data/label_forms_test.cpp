@@ -40,7 +40,7 @@ TEST_F(LabelForms, NumbersReadAlikeHoweverTheyAreWritten) {
 TEST_F(LabelForms, DoubtfulNumbersAreNamed) {
     EXPECT_THAT(error("text\tlabel\na\t1,250\nb\t12\n", numbers), AllOf(HasSubstr("thousands"), HasSubstr("line 2")));
     EXPECT_THAT(error("text\tlabel\na\t1,5\nb\t1.5\n", numbers), HasSubstr("both decimal points and commas"));
-    EXPECT_THAT(error("text,label\na,1\nb,85%\n", numbers), AllOf(HasSubstr("line 3"), HasSubstr("no number")));
+    EXPECT_THAT(error("text,label\na,1\nb,85%\n", numbers), AllOf(HasSubstr("line 3"), HasSubstr("not a number")));
     EXPECT_THAT(error("text,label\na,1\nb,NaN\n", numbers), HasSubstr("line 3 has no label"));
     EXPECT_THAT(error("text,label\na,1\nb,1e30\n", numbers), HasSubstr("line 3"));
     const std::string five = "text,label\na,1\nb,2.5\nc,4\nd,3\n";

@@ -24,7 +24,7 @@ protected:
         return table;
     }
 
-    /// The classes of a table, which a list of the same labels must agree with.
+    /// Returns the classes read from a table, and checks that a bare list of the same labels gives the same classes.
     Cells classes(const Cells& cells, ReadOptions options = {}) const {
         options.skip_bad_rows = true;
         auto names = label_names(read(table_of(cells), options).examples);

@@ -1,4 +1,4 @@
-// A missing label is never a negative or a number.
+// A missing label is never read as a negative example or as a score.
 
 #include "core/base/strings.hpp"
 #include "tests/data/reading.hpp"
@@ -13,7 +13,7 @@ using testing::HasSubstr;
 
 class MissingLabels : public Reader {
 protected:
-    /// Those of the rows that are left when bad ones are skipped.
+    /// Returns the labels of the rows that are left when bad rows are skipped.
     std::vector<std::string> sound(std::string_view content, ReadOptions options) const {
         options.skip_bad_rows = true;
         std::vector<std::string> found;
@@ -90,7 +90,7 @@ TEST_F(MissingLabels, AnEvaluationFileMustSayWhatTheTrainingFileDoes) {
     const auto train = read("text,joy,anger,fear\ngood film,1,0,0\nbad film,0,1,1\n", sets);
     EXPECT_THAT(error("text,joy,anger\ngood film,1,0\nbad film,0,1\n", reading_beside(train, sets)),
                 HasSubstr("lacks the training file's label column 'fear'"));
-    // Alone, this file's one column of two values would be taken for its label.
+    // Without the training file, "shop" would be taken as the label, since it alone has two repeating values.
     const auto moods = read("remark,mood\nwhat a day,up\nnot my day,down\nsuch a day,up\n");
     const auto eval =
         read("remark,mood,shop\nwhat a film,up,a\nwhat a book,up,b\nso it is,up,a\n", reading_beside(moods, {}));

@@ -153,7 +153,7 @@ TEST_F(Reader, TakesAStatedEncodingAndNamesTheFlag) {
     EXPECT_EQ(read("text,label\ncafé,a\n", {.encoding = "cp1252"}).examples[0].text, "cafÃ©");
     EXPECT_THAT(error("text,label\na,b\n\x81 ,a\n", {.encoding = "gbk"}),
                 AllOf(HasSubstr("line 3 is not valid gbk"), HasSubstr("--encoding")));
-    EXPECT_THAT(error("text,label\na,b\n", {.encoding = "klingon"}), HasSubstr("'klingon' is no encoding"));
+    EXPECT_THAT(error("text,label\na,b\n", {.encoding = "klingon"}), HasSubstr("'klingon' is not a known encoding"));
     const std::string mixed = "text,label\ndéjà été à Nîmes où ça gèle très tôt à Noël,a\ncaf\xE9,b\n";
     EXPECT_THAT(error(mixed), HasSubstr("--encoding"));
     EXPECT_THAT(read(mixed, {.skip_bad_rows = true}).examples,

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 class RowStreams : public Reader {
 protected:
-    /// Over two parts' length, with `line(index, filler)` for each row.
+    /// Returns a file that is longer than two parts, with `line(index, filler)` for each row.
     static std::string long_file(std::string content, const std::function<std::string(int, const std::string&)>& line) {
         for (int index = 0; index < rows; ++index) {
             content += line(index, std::string(900 + index % 97, 'x'));

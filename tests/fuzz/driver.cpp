@@ -21,7 +21,7 @@ using namespace eigenscope;
 
 constexpr unsigned hang_seconds = 20;
 
-/// Jumps between basic blocks that any input has taken, hashed.
+/// The jumps between basic blocks that any input has taken, indexed by their hash.
 std::array<bool, 1 << 20> edge_seen;
 std::size_t edge_count = 0;
 std::uintptr_t previous_block = 0;

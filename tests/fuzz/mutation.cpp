@@ -27,7 +27,7 @@ constexpr std::array edge_values = {"\0"sv,
                                     "9223372036854775807"sv,
                                     "18446744073709551616"sv};
 
-/// Mostly a few bytes, and now and then a long stretch.
+/// Returns a length that is usually a few bytes, and occasionally much longer.
 std::size_t random_length(Random& random) {
     return 1 + random.below(std::size_t{1} << random.below(8));
 }

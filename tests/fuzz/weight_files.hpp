@@ -10,12 +10,12 @@
 
 namespace eigenscope::fuzz {
 
-/// One of the smallest files that reference/families.py has PyTorch write.
+/// Reads one of the smallest weight files that reference/families.py writes with PyTorch.
 inline std::string weight_file(const std::string& name) {
     return read_file(test::reference_folder("families") / "smallest" / name);
 }
 
-/// The loader trusts that every element of a tensor lies within its bytes, and those within the file.
+/// The loader assumes that every element of a tensor lies within its bytes, and that those bytes lie within the file.
 inline void check_tensors(const model::StoredTensors& tensors, const std::string& file) {
     for (const auto& [name, tensor] : tensors) {
         if (tensor.type == model::ElementType::other || std::ranges::count(tensor.shape, 0) > 0) {

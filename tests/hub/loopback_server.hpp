@@ -35,7 +35,7 @@ public:
     explicit LoopbackServer(std::function<HttpReply(const HttpRequest&)> handler);
     ~LoopbackServer();
 
-    /// "http://127.0.0.1:port".
+    /// Returns "http://127.0.0.1:port".
     const std::string& url() const { return url_; }
     std::vector<HttpRequest> requests() const;
 
@@ -50,7 +50,7 @@ private:
     std::thread thread_;
 };
 
-/// Sets or, given nothing, unsets an environment variable for its own lifetime.
+/// Sets an environment variable, or unsets it if there is no value, for the lifetime of this object.
 class ScopedVariable {
 public:
     ScopedVariable(std::string name, const std::optional<std::string>& value);

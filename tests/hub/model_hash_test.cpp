@@ -25,7 +25,7 @@ TEST(ModelHash, ReadsLargeWeightsAgainOnlyAfterAChange) {
         auto text = model_hash(folder / "model", {}, progress);
         return std::pair(text, read);
     };
-    // A file that has just changed is never remembered.
+    // The hash of a file that has just changed is never cached.
     const auto let_age = [] { std::this_thread::sleep_for(std::chrono::seconds(3)); };
     const auto first = hash().first;
     let_age();

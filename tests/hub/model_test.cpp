@@ -71,7 +71,7 @@ protected:
                                                 {"vocab.json", "{  }"},       {"merges.txt", "a b"},
                                                 {"model.safetensors", "new"}, {"pytorch_model.bin", "old"}};
     std::optional<HttpReply> refusal;
-    /// May answer in the hub's place.
+    /// If set, it may answer a request instead of the hub.
     std::function<std::optional<HttpReply>(const HttpRequest&)> gate;
     std::vector<std::string> notes;
     LoopbackServer file_server{
@@ -210,7 +210,7 @@ TEST_F(Hub, DoesNotSitOutALongWait) {
     EXPECT_EQ(server.requests().size(), requests + 3);
 }
 
-/// Takes the right to write from everything in a folder, also from this thread if it is root's.
+/// Makes everything in a folder read-only, even for this thread when it runs as root.
 class ReadOnly {
 public:
     explicit ReadOnly(std::filesystem::path folder) : folder_(std::move(folder)) {
@@ -242,7 +242,7 @@ private:
 TEST_F(Hub, AReadOnlyCacheServesWhatItHolds) {
     files.erase("model.safetensors");
     const auto cached = resolve(Need::weights).folder;
-    // As where another client filled the cache, which asked for other files.
+    // Imitates a cache filled by another client, which asked for other files.
     remove_all(settings.cache / "models--owner--tiny/.no_exist");
     permissions(folder.path(), static_cast<std::filesystem::perms>(0755));
     const ReadOnly shared(settings.cache);
@@ -310,7 +310,7 @@ TEST(HubSettings, FollowTheVariablesOfHuggingFace) {
     EXPECT_EQ(set("HF_ENDPOINT", "http://127.0.0.1/").connection.token_origin, "http://127.0.0.1");
     EXPECT_EQ(settings_from_environment().cache, home / "huggingface/hub");
     EXPECT_EQ(set("HF_HOME", home.path()).cache, home / "hub");
-    // As huggingface_hub's constants.py has them, with os.path's expanduser and expandvars.
+    // Paths are expanded as in huggingface_hub's constants.py, which uses expanduser and expandvars.
     variables.emplace_front("HOME", "/home/me");
     variables.emplace_front("PLACE", "/scratch");
     variables.emplace_front("UNSET", std::nullopt);
@@ -333,7 +333,7 @@ TEST(HubSettings, FollowTheVariablesOfHuggingFace) {
     EXPECT_TRUE(set("HF_HUB_OFFLINE", "Yes").offline);
     EXPECT_EQ(set("HF_HUB_ETAG_TIMEOUT", "1500000000").metadata_timeout, 86400);
     EXPECT_EQ(set("REQUESTS_CA_BUNDLE", "/bundle.pem").connection.certificates, "/bundle.pem");
-    // Last set, first restored.
+    // Variables are restored in the reverse of the order in which they were set.
     while (!variables.empty()) {
         variables.pop_front();
     }

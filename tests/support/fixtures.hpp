@@ -9,7 +9,7 @@
 
 namespace eigenscope::test {
 
-/// How long a test waits before it takes something to hang. Sanitizers slow the programs several times over.
+/// How long a test waits before it assumes a hang. Sanitizers make the programs several times slower.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 constexpr std::chrono::minutes patience{6};
 #else

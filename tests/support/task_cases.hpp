@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-// What tests/reference/task_kinds.py makes.
+// Helpers for the files that tests/reference/task_kinds.py makes.
 namespace eigenscope::test {
 
 inline nlohmann::json task_cases(const std::string& file) {

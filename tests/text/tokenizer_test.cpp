@@ -206,7 +206,7 @@ TEST_F(SmallTokenizer, StopsWhenAsked) {
 }
 
 TEST_F(SmallTokenizer, OverviewCountsLengthsClassesAndOverlap) {
-    // 3, 4, 7 and 3 tokens with the special ones, of which "bird" is unknown.
+    // The rows have 3, 4, 7 and 3 tokens, including the special ones. "bird" is unknown.
     const std::vector<data::Example> train = {{.text = "cat", .label = "a"},
                                               {.text = "dogs", .label = "a"},
                                               {.text = "cats bird dogs", .label = "b"},

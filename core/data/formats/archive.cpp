@@ -83,7 +83,7 @@ public:
         return content;
     }
 
-    /// Of the present file; empty at its end.
+    /// Returns the next block of the current file, or an empty block at its end.
     std::string_view next_block() {
         const auto count = archive_read_data(handle_.get(), buffer_.data(), buffer_.size());
         check(count < 0 ? ARCHIVE_FATAL : ARCHIVE_OK);

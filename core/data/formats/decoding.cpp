@@ -13,7 +13,7 @@ namespace eigenscope::data {
 namespace {
 
 std::string detected_encoding(std::string_view bytes) {
-    // What ICU gives any bytes at all as UTF-16, for want of evidence.
+    // The confidence that ICU gives UTF-16 for any bytes at all, when it has no evidence.
     constexpr int no_confidence = 10;
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
@@ -21,7 +21,8 @@ std::string detected_encoding(std::string_view bytes) {
     std::int32_t count = 0;
     const auto** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
     std::string best = "ISO-8859-1";
-    // From the least likely up. ICU ranks by language, and so may put Latin-1 above UTF-8 that has few accents.
+    // Goes from the least likely match to the most. ICU ranks by language, and so may put Latin-1 above UTF-8 that has
+    // few accents.
     for (const auto* match : std::span(matches, count) | std::views::reverse) {
         const std::string name = ucsdet_getName(match, &status);
         if (ucsdet_getConfidence(match, &status) > no_confidence &&
@@ -29,7 +30,7 @@ std::string detected_encoding(std::string_view bytes) {
             best = name;
         }
     }
-    // ICU tells these from Windows' supersets by the first 8 kB alone.
+    // Takes the Windows superset, since ICU looks only at the first 8 kB to tell it from the ISO encoding.
     return best == "ISO-8859-9"                             ? "Windows-1254"
            : best == "ISO-8859-1" || best == "windows-1252" ? "Windows-1252"
                                                             : best;
@@ -40,7 +41,7 @@ std::string converted(std::string_view bytes, const std::string& encoding, const
     const icu::LocalUConverterPointer source(ucnv_open(encoding.c_str(), &status));
     const icu::LocalUConverterPointer target(ucnv_open("UTF-8", &status));
     if (U_FAILURE(status) != 0) {
-        throw InputError("'{}' is no encoding that can be read; {} with a name such as utf-8, windows-1252 or gb18030",
+        throw InputError("'{}' is not a known encoding; {} with a name such as utf-8, windows-1252 or gb18030",
                          encoding, options.asking(settings::encoding));
     }
     ucnv_setToUCallBack(source.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
@@ -60,7 +61,7 @@ std::string converted(std::string_view bytes, const std::string& encoding, const
         text.append(buffer.data(), end);
     } while (status == U_BUFFER_OVERFLOW_ERROR);
     if (U_FAILURE(status) != 0) {
-        // What came just before the fault has not left the pivot.
+        // The characters just before the invalid bytes are still in the pivot buffer.
         const auto lines = std::ranges::count(text, '\n') + std::count(pivot_start, pivot_end, u'\n');
         throw InputError("line {} is not valid {}; {} with the file's encoding, or save it as UTF-8", lines + 1,
                          encoding, options.asking(settings::encoding));
@@ -68,7 +69,7 @@ std::string converted(std::string_view bytes, const std::string& encoding, const
     return text;
 }
 
-/// Only a file that uses CR or CRLF throughout is changed. In any other, a CR inside a cell is the text's own.
+/// Changes only a file that uses CR or CRLF throughout. In any other file, a CR inside a cell is part of the text.
 void unify_line_ends(std::string& text) {
     if (text.find('\n') == std::string::npos) {
         std::ranges::replace(text, '\r', '\n');
@@ -102,7 +103,7 @@ std::string choose_encoding(std::string_view bytes, const ReadOptions& options, 
 }
 
 std::string decode_text(std::string bytes, const std::string& encoding, const ReadOptions& options) {
-    // Python's name for UTF-8 with a BOM.
+    // "utf-8-sig" is Python's name for UTF-8 with a BOM.
     if (ucnv_compareNames(encoding.c_str(), "utf-8") != 0 && ucnv_compareNames(encoding.c_str(), "utf-8-sig") != 0) {
         bytes = converted(bytes, encoding, options);
     }

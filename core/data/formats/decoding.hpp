@@ -4,14 +4,15 @@
 
 #include <string_view>
 
-// Bytes to text, through ICU.
+// Decodes bytes into text with ICU.
 namespace eigenscope::data {
 
-/// The encoding that `options` names, or else the one that ICU detects. Notes any but Unicode's.
+/// Returns the encoding that `options` names, or else the one that ICU detects. Adds a note if the detected encoding is
+/// not a Unicode one.
 std::string choose_encoding(std::string_view bytes, const ReadOptions& options, std::vector<std::string>& notes);
 
-/// UTF-8 without a BOM, with LF for a file's CRLF or CR line ends. Stray bytes in UTF-8 stay, for their rows to be
-/// reported. Throws InputError.
+/// Returns UTF-8 without a BOM, with CRLF or CR line ends converted to LF. Invalid bytes in a UTF-8 file are kept, so
+/// that their rows can be reported. Throws InputError.
 std::string decode_text(std::string bytes, const std::string& encoding, const ReadOptions& options = {});
 
 } // namespace eigenscope::data

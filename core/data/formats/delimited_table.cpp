@@ -60,7 +60,7 @@ public:
         NextLines next_lines = open_rest_ ? open_rest_() : nullptr;
         std::string window;
         const auto read_row = [&] {
-            // With a whole row's length ahead, no record is cut.
+            // Keeps more than the longest allowed row buffered, so that no record is cut.
             while (next_lines && parser.unread().size() <= max_row_bytes) {
                 const auto lines_read = next_lines();
                 next_lines = lines_read.empty() ? nullptr : next_lines;
@@ -69,7 +69,7 @@ public:
             }
             return parser.next_or_blank(row);
         };
-        // Blank rows wait for a row that shows them to be no padding, as quotes also do.
+        // Blank rows are held back until a later row shows that they are not padding. A quoted blank is never padding.
         Row blank;
         std::size_t blanks = 0;
         for (auto enclosed = parser.quote_use().enclosed_cells; read_row();) {
@@ -120,7 +120,7 @@ private:
     void read_fasttext_label(Row& row) const {
         constexpr std::string_view prefix = "__label__";
         if (takes_sets_) {
-            // The first cell grows over the further labels, which keep their prefixes.
+            // Extends the first cell over the remaining labels, which keep their prefixes.
             while (row.cell(1).starts_with(prefix)) {
                 const auto size = std::min(row.cells[1].find(' '), row.cells[1].size());
                 row.cells[0] = {row.cells[0].begin(), row.cells[1].begin() + size};
@@ -139,7 +139,7 @@ private:
     std::string unquoting_;
     std::string asking_for_sets_;
     bool takes_sets_;
-    /// Without the nameless columns at the end, which rows may lack.
+    /// The number of cells that a row must have. It excludes the unnamed columns at the end.
     std::size_t needed_width_;
 };
 

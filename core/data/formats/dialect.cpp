@@ -13,7 +13,7 @@ namespace eigenscope::data {
 
 namespace {
 
-/// "1 some text", or fastText's "__label__good some text".
+/// Whether the lines look like "1 some text", or like fastText's "__label__good some text".
 bool is_labelled_lines(std::string_view text) {
     const auto sample = first_records(text, {.delimiter = ' '});
     std::set<std::string> labels;
@@ -28,7 +28,7 @@ bool is_labelled_lines(std::string_view text) {
     return labels.size() < sample.size();
 }
 
-/// What R's write.table makes by default: quoted cells between spaces.
+/// The default format of R's write.table: quoted cells separated by spaces.
 constexpr Dialect r_dialect{.delimiter = ' ', .quoted = true, .backslashes = true};
 
 bool is_r_table(std::string_view text) {
@@ -47,7 +47,7 @@ bool is_r_table(std::string_view text) {
     return fits && parser.quote_use().enclosed_cells >= sample.size();
 }
 
-/// Labels repeat, unlike a table's rows, so a comma or a space within such lines is the label's own.
+/// Labels repeat, unlike a table's rows, so a comma or a space in repeating lines is part of the label.
 bool is_list_of_labels(std::string_view text, const ReadOptions& options) {
     const auto lines = first_records(text, {.delimiter = '\n'});
     const std::set<std::vector<std::string>> distinct(lines.begin(), lines.end());
@@ -58,7 +58,7 @@ bool is_list_of_labels(std::string_view text, const ReadOptions& options) {
            std::ranges::none_of(lines, has_tab);
 }
 
-/// The delimiter that finds a known header, or else the most even rows.
+/// Chooses the delimiter that reveals a known header, or else the one that gives the most consistent row widths.
 Dialect choose_delimiter(std::string_view text, const ReadOptions& options) {
     if (is_r_table(text)) {
         return r_dialect;
@@ -110,7 +110,7 @@ Reading try_reading(std::string_view text, Dialect dialect) {
     return reading;
 }
 
-/// R's write.table, with any delimiter.
+/// Whether quotes are escaped with backslashes, as R's write.table does with any delimiter.
 bool uses_backslashes(std::string_view text, char delimiter) {
     if (!text.starts_with('"') || text.find("\\\"") == std::string_view::npos) {
         return false;
@@ -132,10 +132,10 @@ bool uses_quotes(std::string_view text, char delimiter, const ReadOptions& optio
     }
     const auto plain = try_reading(text, {.delimiter = delimiter});
     const bool in_every_row = quoted.quotes.enclosed_cells >= quoted.rows;
-    // Where both readings fit, joining lines would hide rows, and is not done on a guess.
+    // If both readings fit, lines are not joined on a guess, since that would hide rows.
     const bool as_a_writer_would =
         quoted.rows == plain.rows && quoted.quotes.bare == 0 && (quoted.quotes.needed > 0 || in_every_row);
-    // Lines always fit one column, so there a CSV shows by its header, or by having no quote out of place.
+    // One column fits any lines, so such a CSV is recognised by its header, or by having no misplaced quote.
     const bool one_column_csv = delimiter == '\n' && (is_known_name(text.substr(0, text.find('\n'))) ||
                                                       (quoted.quotes.bare == 0 && quoted.quotes.needed > 0));
     const bool enclosing =
@@ -152,7 +152,7 @@ bool uses_quotes(std::string_view text, char delimiter, const ReadOptions& optio
 
 /// Whether a space follows every delimiter in the first rows.
 bool is_padded(std::string_view text, char delimiter, std::size_t title_records) {
-    // Read without quotes, as an enclosed cell loses the space before it.
+    // Parses without quoting, since a quoted cell loses the space before it.
     const auto sample = first_records(text, {.delimiter = delimiter});
     const auto records = std::span(sample).subspan(std::min(title_records, sample.size()));
     const auto spaced = [](const Record& record) {
@@ -174,11 +174,11 @@ Layout detect_layout(std::string_view text, Dialect dialect, const ReadOptions& 
     }
     Layout layout{.dialect = dialect, .width = usual_width(sample).cells};
     if (options.labels_only && layout.width == 1) {
-        // Its reader knows how many labels there should be, which tells a header better.
+        // The label file's reader knows how many labels to expect, so it can detect a header more reliably.
         return layout;
     }
     if (!options.header && may_have_header && starts_with_numbering(sample)) {
-        // They are no names: columns go on being counted from 1.
+        // These numbers are not used as names, so columns are still counted from 1.
         layout.skipped_records = 1;
         layout.notes.push_back(
             fmt::format("Left out the first row, as pandas' numbering of the columns; {} if it is data.",

@@ -103,7 +103,7 @@ std::string unicode_mapped(std::string_view text, int utf8proc_options) {
             std::ranges::stable_sort(start, end, {}, combining_class);
         }
     }
-    // The bytes take the place of the characters, and end in a zero.
+    // utf8proc encodes in place, and needs room for a terminating zero.
     codes.push_back(0);
     const auto size = utf8proc_reencode(codes.data(), std::ssize(codes) - 1, options);
     return size < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(codes.data()), size);

@@ -67,7 +67,7 @@ public:
         return record;
     }
 
-    /// The values of the list or object that comes next. A comma after the last is let pass.
+    /// Returns the values of the next list or object. A trailing comma is allowed.
     std::vector<JsonRecord> members() {
         const bool keyed = take('{');
         take(keyed ? '\0' : '[');
@@ -102,7 +102,7 @@ private:
     std::size_t line_;
 };
 
-/// Told by the first two lines, either of which may be broken.
+/// Decides from the first two lines, either of which may be malformed.
 bool is_json_lines(std::string_view text) {
     text = trimmed(text);
     const auto first = trimmed(text.substr(0, text.find('\n')));

@@ -118,7 +118,7 @@ public:
     }
 
 private:
-    /// Returns whether to go on.
+    /// Returns whether to continue the scan.
     bool scan_records(const std::vector<JsonRecord>& records, std::size_t lines_before, const RowVisitor& visit) {
         Row row;
         return std::ranges::all_of(records, [&](const JsonRecord& record) {

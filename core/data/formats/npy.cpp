@@ -57,14 +57,14 @@ std::string_view header_field(std::string_view header, std::string_view key) {
 std::vector<std::size_t> npy_shape(std::string_view field) {
     const std::size_t end = field.find(')');
     if (!field.starts_with('(') || end == std::string_view::npos) {
-        throw InputError("it is damaged: its shape is no tuple");
+        throw InputError("it is damaged: its shape is not a tuple");
     }
     std::vector<std::size_t> shape;
     for (const std::string& part : split(field.substr(1, end - 1), ',')) {
         if (const auto length = parse_integer(trimmed(part)); length >= 0) {
             shape.push_back(*length);
         } else if (!trimmed(part).empty()) {
-            throw InputError("it is damaged: its shape is no tuple");
+            throw InputError("it is damaged: its shape is not a tuple");
         }
     }
     return shape;
@@ -76,7 +76,7 @@ bool holds_numbers(const NpyHeader& header) {
     return std::has_single_bit(size) && size <= 8 && (whole || (header.kind == 'f' && size > 1));
 }
 
-/// The bytes of an array of one or two axes, after checking their number.
+/// Returns the data of an array with one or two axes, after checking its size against the shape.
 std::string_view array_data(std::string_view bytes, const NpyHeader& header) {
     const auto data = bytes.substr(header.data_start);
     const auto rows = header.shape.front();
@@ -116,7 +116,7 @@ NpyHeader parse_npy_header(std::string_view bytes) {
     NpyHeader header{.by_column = header_field(text, "fortran_order").starts_with("True"),
                      .shape = npy_shape(header_field(text, "shape")),
                      .data_start = start + text.size()};
-    // Such as '<f4'. A list of fields has no quotes around it, and stays of no kind.
+    // The type is a string such as '<f4'. A structured type is an unquoted list, and leaves `kind` unset.
     const auto type = header_field(text, "descr");
     if (const auto end = type.find_first_of("'\"") == 0 ? type.find(type[0], 1) : 0; end > 2 && end < 12) {
         header.big_endian = type[1] == '>';
@@ -157,7 +157,7 @@ std::vector<std::string> parse_npy_texts(std::string_view bytes) {
         throw InputError("it holds Python objects or records, which are never read; save it as array.astype(str)");
     }
     if (header.shape.empty() || header.shape.size() > 2 || (header.shape.size() == 2 && header.shape[1] != 1)) {
-        throw InputError("it is no vector, but one-hot, multi-label or no labels at all. Eigenscope takes one label "
+        throw InputError("it is not a vector, so it may be one-hot or multi-label. Eigenscope takes one label "
                          "a row; save one-hot rows as array.argmax(1)");
     }
     const auto data = array_data(bytes, header);

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-// NumPy's arrays, in either byte and axis order. Errors are InputErrors that do not name the file. Pickled objects are
-// never read.
+// Reads NumPy arrays in either byte order and either axis order. Errors are InputErrors that do not name the file.
+// Pickled objects are never read.
 namespace eigenscope::data {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
@@ -24,10 +24,10 @@ struct NpyHeader {
 /// Needs only the start of the file.
 NpyHeader parse_npy_header(std::string_view bytes);
 
-/// Floats, integers or booleans, rounded to float32. A vector becomes one column.
+/// Reads floats, integers or booleans, rounded to float32. A vector becomes one column.
 Matrix parse_npy(std::string_view bytes);
 
-/// A vector of numbers or texts, each as text.
+/// Reads a vector of numbers or strings, and returns each element as text.
 std::vector<std::string> parse_npy_texts(std::string_view bytes);
 
 } // namespace eigenscope::data

@@ -17,9 +17,9 @@ namespace eigenscope::data {
 namespace {
 
 struct Entry {
-    /// Nothing for null and NaN.
+    /// Unset for null and NaN.
     std::optional<std::string> text;
-    /// Whether it goes on with the list of the entry before.
+    /// Whether the entry continues the list of the previous entry.
     bool continues = false;
     /// Parquet's definition level, which tells how much of a null's path is there.
     int definition = 0;
@@ -48,7 +48,7 @@ Entry next_value(parquet::Scanner& scanner) {
 
 using ValueReader = Entry (*)(parquet::Scanner&);
 
-/// Null for lists of lists, decimals and other columns that are neither text nor a label.
+/// Returns null for nested lists, decimals and other columns that can be neither text nor a label.
 ValueReader reader_for(const parquet::ColumnDescriptor& column) {
     if (column.max_repetition_level() > 1 || column.logical_type()->is_decimal()) {
         return nullptr;
@@ -86,7 +86,7 @@ std::vector<std::string> stored_class_names(const parquet::FileMetaData& metadat
     return {};
 }
 
-/// Other lists, such as a text's tokens, would only confuse the choice of columns.
+/// Only lists of labels are read. Other lists, such as a text's tokens, would confuse the choice of columns.
 bool is_list_of_labels(const std::string& name, const ReadOptions& options) {
     const auto key = name_key(name);
     const auto has_key = [&](const NameList& tier) { return std::ranges::count(tier, key) > 0; };
@@ -96,7 +96,7 @@ bool is_list_of_labels(const std::string& name, const ReadOptions& options) {
     return options.label ? name_key(*options.label) == key : std::ranges::any_of(known_label_names(), has_key);
 }
 
-/// One column of a row group, a row at a time. A list becomes JSON.
+/// Reads one column of a row group, a row at a time. A list becomes JSON.
 class ColumnCursor {
 public:
     struct Column {
@@ -109,7 +109,7 @@ public:
     ColumnCursor(const Column& column, parquet::RowGroupReader& group)
         : column_(column), scanner_(parquet::Scanner::Make(group.Column(column.index))) {}
 
-    /// Nothing for null, and an empty text for an empty list.
+    /// Returns nothing for null, and an empty string for an empty list.
     std::optional<std::string> next() {
         auto entry = ahead_ ? *std::exchange(ahead_, std::nullopt) : column_.read(*scanner_);
         if (!column_.is_list) {
@@ -138,7 +138,7 @@ public:
 private:
     std::optional<std::string> named(std::optional<std::string> value) const {
         const auto number = column_.class_names.empty() || !value ? std::nullopt : parse_integer(*value);
-        // Beside classes that are named by numbers, it could pass for one of them.
+        // -1 marks a missing label. If the class names are numbers, it could be mistaken for one of them.
         if (number == -1 && label_number(column_.class_names.front())) {
             return std::nullopt;
         }
@@ -150,7 +150,7 @@ private:
 
     const Column& column_;
     std::shared_ptr<parquet::Scanner> scanner_;
-    /// Only the next row's first entry shows where a list ends.
+    /// The next row's first entry, which is read ahead to find where a list ends.
     std::optional<Entry> ahead_;
 };
 

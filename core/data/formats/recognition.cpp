@@ -1,4 +1,4 @@
-// Tells a file's format by its content.
+// Recognises a file's format from its content.
 #include "core/base/strings.hpp"
 #include "core/data/formats/decoding.hpp"
 #include "core/data/formats/npy.hpp"
@@ -20,7 +20,7 @@ void refuse_lookalikes(std::string_view text) {
     }
 }
 
-/// Such as "[0, 1, 1]", which anywhere but in a file of labels would more likely be text.
+/// Whether the text is one flat list, such as "[0, 1, 1]". Outside a label file, that is more likely a text.
 bool is_one_list(std::string_view text) {
     return trimmed(text).starts_with('[') && text.find(']') == text.find_last_not_of(" \t\r\n");
 }
@@ -32,7 +32,7 @@ void unwrap(std::string& text, std::vector<std::string>& notes) {
         text.erase(closing + 1).erase(0, text.find('\n'));
         notes.emplace_back("Left out the Markdown fence around the data.");
     }
-    // Excel's hint, such as "sep=;".
+    // Removes Excel's delimiter hint, such as "sep=;".
     if (text.starts_with("sep=") && text.find('\n') == 5) {
         text.erase(0, 5);
     }

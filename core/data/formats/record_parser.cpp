@@ -71,7 +71,7 @@ std::size_t RecordParser::read_quoted_record(Row& row) {
         return std::min(rest_.find_first_not_of(bytes, index), rest_.size());
     };
     for (std::size_t position = 0; position <= max_row_bytes; ++position) {
-        // Spaces around an enclosed cell are a typist's, not the cell's.
+        // Spaces around a quoted cell are not part of the cell.
         if (const auto start = skipping(position, " "); rest_.substr(start).starts_with('"')) {
             position = start;
             if (!read_enclosed_cell(position, row)) {

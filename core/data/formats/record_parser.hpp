@@ -8,7 +8,7 @@ namespace eigenscope::data {
 
 /// How a text divides into cells.
 struct Dialect {
-    /// LF for one cell a line. A space splits only once, for "label text", unless cells are quoted as R does.
+    /// LF means one cell per line. A space splits a line only once, as in "label text", unless cells are quoted.
     char delimiter = '\t';
     bool quoted = false;
     /// Whether a space follows each delimiter, as in files typed by hand.
@@ -20,9 +20,9 @@ struct Dialect {
 /// How a text has used quotes so far, which tells whether a CSV writer made it.
 struct QuoteUse {
     std::size_t enclosed_cells = 0;
-    /// Those of them that a spreadsheet would have had to enclose.
+    /// The number of enclosed cells that a spreadsheet would have had to quote.
     std::size_t needed = 0;
-    /// Cells that hold a quote and are not enclosed, which no CSV writer leaves.
+    /// The number of unquoted cells that contain a quote, which no CSV writer produces.
     std::size_t bare = 0;
 };
 
@@ -32,17 +32,17 @@ bool is_blank(const Row& row);
 /// quote costs one row.
 class RecordParser {
 public:
-    /// `unquoting` tells the user how to have quotes read as text.
+    /// `unquoting` is the advice that tells the user how to read quotes as plain text.
     RecordParser(std::string_view text, Dialect dialect, std::string unquoting = {})
         : rest_(text), dialect_(dialect), unquoting_(std::move(unquoting)) {}
 
-    /// Fills `row` with the next record that is not blank. False at the end.
+    /// Fills `row` with the next record that is not blank. Returns false at the end.
     bool next(Row& row);
-    /// The same for any record.
+    /// Like `next`, but does not skip blank records.
     bool next_or_blank(Row& row);
 
     std::string_view unread() const { return rest_; }
-    /// Goes on in a text that starts with what was unread.
+    /// Continues parsing in a new buffer, which must start with the unread text.
     void continue_in(std::string_view text) { rest_ = text; }
 
     const QuoteUse& quote_use() const { return quote_use_; }
@@ -51,7 +51,7 @@ private:
     void read_plain_line(std::string_view line, Row& row) const;
     /// Returns the record's size, its line end included, or sets the row's problem.
     std::size_t read_quoted_record(Row& row);
-    /// From the opening quote at `position`, which it moves past the closing one.
+    /// Reads the cell whose opening quote is at `position`, and moves `position` past the closing quote.
     bool read_enclosed_cell(std::size_t& position, Row& row);
 
     std::string_view rest_;
@@ -59,7 +59,7 @@ private:
     std::string unquoting_;
     std::size_t line_ = 1;
     QuoteUse quote_use_;
-    /// The row's cells that had doubled quotes. A deque, as views point into its strings.
+    /// The row's cells that had escaped quotes. It is a deque because views point into its strings.
     std::deque<std::string> unescaped_;
 };
 

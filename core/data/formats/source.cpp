@@ -1,4 +1,4 @@
-// From a path to a table: files, folders and archives.
+// Opens a file, a folder or an archive as a table.
 #include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/catalogue.hpp"
@@ -48,7 +48,7 @@ public:
                 const auto encoding =
                     is_unicode(document) ? choose_encoding(document, options, unused) : other_encoding;
                 document = decode_text(std::move(document), encoding, options);
-                // The line end that editors add is no part of the text.
+                // The final line end that editors add is not part of the text.
                 document.resize(document.size() - (document.ends_with('\n') ? 1 : 0));
             } catch (const InputError& error) {
                 problems_[index] = fmt::format("cannot be read ({}); mend it", error.what());
@@ -143,7 +143,7 @@ std::unique_ptr<Table> open_bytes(std::string bytes, const std::string& member, 
 }
 
 std::unique_ptr<Table> open_folder(const fs::path& folder, const ReadOptions& options) {
-    // Deep enough for "train/class/file", so that the choices can be listed, and no deeper.
+    // This depth reaches "train/class/file", so that an error can list the choices.
     constexpr int max_folder_depth = 2;
     std::vector<std::string> paths;
     for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink), end;

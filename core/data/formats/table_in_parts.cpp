@@ -1,4 +1,4 @@
-// A large text file as a table that reads it again, part by part, at each scan.
+// Presents a large text file as a table that reads the file again, part by part, at each scan.
 
 #include "core/base/strings.hpp"
 #include "core/data/formats/archive.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t part_bytes = 4 * max_row_bytes;
 
-/// Where the last line of `text` ends, or one near it that ends outside quotes.
+/// Returns the end of the last line of `text` or, if that lies inside quotes, of a nearby line that does not.
 std::size_t last_record_end(std::string_view text) {
     const auto last = text.rfind('\n');
     auto quotes = std::ranges::count(text.substr(0, last), '"');
@@ -25,12 +25,12 @@ std::size_t last_record_end(std::string_view text) {
     return last + 1;
 }
 
-/// A file's bytes, cut at line ends.
+/// Reads a file in parts that are cut at line ends.
 class Parts {
 public:
     explicit Parts(const std::filesystem::path& path) : read_(read_in_blocks(path)) {}
 
-    /// Empty at the end. A part without a line end holds a row that is refused for its length.
+    /// Returns an empty part at the end. A part without a line end holds a row that is refused as too long.
     std::string next() {
         while (read_ && held_.size() < part_bytes) {
             const auto block = read_();
@@ -50,7 +50,7 @@ private:
     std::string held_;
 };
 
-/// The records with a quote in the parts that are left, up to about a part's worth.
+/// Collects the records that contain a quote from the remaining parts, up to about the size of one part.
 std::string quoted_records(Parts& parts) {
     std::string records;
     for (auto part = parts.next(); !part.empty() && records.size() < part_bytes; part = parts.next()) {
@@ -67,7 +67,7 @@ std::string quoted_records(Parts& parts) {
     return records;
 }
 
-/// Only all of a file's quotes tell whether they enclose cells, and the first may come late.
+/// Deciding whether quotes enclose cells needs the whole file, since the first quote may come late.
 std::unique_ptr<Table> parse_start(const std::string& start, Parts& rest, ReadOptions options) {
     auto table = parse_table(start, options);
     const auto later = options.quoted || table->format == "CSV" || looks_like_json(start) ? "" : quoted_records(rest);
@@ -114,7 +114,7 @@ std::unique_ptr<Table> open_table_in_parts(const std::filesystem::path& path, co
             return table;
         }
     } catch (const InputError&) {
-        // A JSON list, for one, cannot be cut anywhere. A true fault shows again below.
+        // Some formats, such as a JSON list, cannot be cut. If the file is really bad, `open_table` reports it.
         return open_table(path, options);
     }
     return open_table(path, options);

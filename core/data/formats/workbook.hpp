@@ -4,7 +4,7 @@
 
 namespace eigenscope::data {
 
-/// Excel's files. Errors are InputErrors that do not name the file.
+/// An Excel workbook. Errors are InputErrors that do not name the file.
 class Workbook {
 public:
     /// Rows and columns count from 0, and cells come in reading order.
@@ -17,19 +17,19 @@ public:
 
     virtual ~Workbook() = default;
 
-    /// Visits the values as they are stored, without their formats, and for a formula its last result.
+    /// Visits the stored values, ignoring number formats. A formula gives its last computed result.
     virtual void read(std::size_t sheet, const CellVisitor& visit) const = 0;
 
     std::vector<Sheet> sheets;
 };
 
-/// `bytes` must outlive the workbook. `paths` are those of the zip file that it is.
+/// `bytes` must outlive the workbook. `paths` lists the members of its zip archive.
 std::unique_ptr<Workbook> open_xlsx(std::string_view bytes, const std::vector<std::string>& paths);
 
-/// The format of Excel 97 to 2003.
+/// Opens a workbook in the format of Excel 97 to 2003.
 std::unique_ptr<Workbook> open_xls(std::string_view bytes);
 
-/// Of the sheet that `options` names, or else the first that is shown and not empty.
+/// Makes a table of the sheet that `options` names, or else of the first visible sheet that is not empty.
 std::unique_ptr<Table> make_workbook_table(const Workbook& workbook, const ReadOptions& options);
 
 } // namespace eigenscope::data

@@ -13,13 +13,13 @@ namespace {
 /// A sheet as CSV, so that its title and header are found as in any other table.
 struct SheetText {
     std::string csv;
-    /// The sheet's row for each line at which one starts, both from 1.
+    /// Maps the CSV line on which each row starts to its row in the sheet. Both count from 1.
     std::map<std::size_t, std::size_t> rows;
 };
 
 SheetText sheet_text(const Workbook& workbook, std::size_t sheet) {
     std::map<std::size_t, std::map<std::size_t, std::string>> cells;
-    // Without those that are empty throughout, such as a margin.
+    // The columns that hold any value. Columns that are empty throughout, such as a margin, are left out.
     std::map<std::size_t, std::size_t> columns;
     std::size_t size = 0;
     workbook.read(sheet, [&](std::size_t row, std::size_t column, std::string_view text) {
@@ -28,7 +28,7 @@ SheetText sheet_text(const Workbook& workbook, std::size_t sheet) {
         }
         columns.try_emplace(column);
         cells[row][column] = text;
-        // The file's own size does not count the repeats of a shared text, nor a cell's place in memory.
+        // The file's size counts neither the repeats of a shared string nor each cell's overhead in memory.
         constexpr std::size_t cell_bytes = 80;
         size += text.size() + cell_bytes;
         if (columns.size() > max_columns) {

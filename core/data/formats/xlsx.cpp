@@ -15,7 +15,7 @@ namespace eigenscope::data {
 
 namespace {
 
-/// Without its namespace's prefix.
+/// Removes the XML namespace prefix.
 std::string_view local_name(std::string_view name) {
     return name.substr(name.find(':') + 1);
 }
@@ -27,7 +27,7 @@ public:
     std::function<void(std::string_view element)> on_end;
     std::string text;
 
-    /// Of the element that has just started; empty if it has none such.
+    /// Returns an attribute of the element that has just started, or an empty string if it is absent.
     std::string attribute(std::string_view name) const {
         for (const auto* pair = attributes_; *pair != nullptr; pair += 2) {
             if (local_name(*pair) == name) {
@@ -87,7 +87,7 @@ private:
     std::exception_ptr failure_;
 };
 
-/// Excel writes what XML cannot hold as "_x000D_".
+/// Decodes escapes such as "_x000D_", which Excel writes for characters that XML cannot hold.
 std::string unescaped(std::string_view text) {
     constexpr std::size_t escape_size = 7;
     std::string result;
@@ -106,7 +106,7 @@ std::string unescaped(std::string_view text) {
     return result.append(text, copied);
 }
 
-/// From 0, of a reference such as "AB12".
+/// Returns the column, counted from 0, of a cell reference such as "AB12".
 std::size_t column_of(std::string_view reference) {
     std::size_t column = 0;
     for (const char letter : reference.substr(0, std::min<std::size_t>(reference.find_first_of("0123456789"), 3))) {
@@ -148,7 +148,7 @@ public:
     }
 
     void read(std::size_t sheet, const CellVisitor& visit) const override {
-        // Rows and cells may leave out their places, and then follow the one before.
+        // A row or cell may omit its position, and then follows the previous one.
         std::size_t next_row = 0;
         std::size_t next_column = 0;
         std::string type;

@@ -25,7 +25,7 @@ LabelCounts count_labels(std::span<const LabelColumn::Value> values) {
     return counts;
 }
 
-/// Many whole numbers with gaps between them, as ages or prices have and the numbers of classes have not.
+/// Whether the labels are many whole numbers with gaps between them, like ages or prices and unlike class indices.
 bool looks_like_scores(const LabelCounts& counts) {
     std::vector<double> numbers;
     for (const auto& [label, count] : counts) {
@@ -71,7 +71,7 @@ std::size_t LabelColumn::add(std::string_view cell, const std::function<std::str
         values_.push_back({.cell = entry->first, .place = place(), .label = entry->first});
     }
     ++values_[entry->second].rows;
-    // Twice, as a class may have several spellings.
+    // Allows twice the limit here, since a class may have several spellings.
     if (values_.size() > 2 * max_classes) {
         unwrap_lists();
         refuse_other_tasks();
@@ -141,9 +141,9 @@ void LabelColumn::clear_markers(std::vector<std::string>& notes) {
     }
     for (auto* value : doubtful) {
         const auto marking = judge_marker(value->label, classes, name_.empty());
-        if (marking == Marking::missing) {
+        if (marking == MarkerMeaning::missing) {
             value->label.clear();
-        } else if (marking == Marking::likely_class) {
+        } else if (marking == MarkerMeaning::likely_class) {
             notes.push_back(fmt::format("Read {} as a class, in {}. If it marks a missing label, {} {}.",
                                         excerpt(value->label), counted(value->rows, "row"),
                                         options_.asking(settings::missing_label),
@@ -164,7 +164,7 @@ void LabelColumn::refuse_other_tasks() const {
     if (const auto fraction = std::ranges::find_if(values_, is_fraction, &Value::label); fraction != values_.end()) {
         const bool may_be_sets = fraction->cell.find(',') != std::string::npos && !has_decimal_commas(labels);
         throw InputError("its labels are continuous{}: {}. {}{}",
-                         may_be_sets ? ", or multi-label if commas part them" : "", where(*fraction),
+                         may_be_sets ? ", or multi-label if commas separate them" : "", where(*fraction),
                          options_.labels_only ? "Bin the values into named classes"
                          : may_be_sets ? fmt::format("To predict them, {} or {}", options_.asking(settings::regression),
                                                      options_.spelled(settings::multi_label))
@@ -175,7 +175,7 @@ void LabelColumn::refuse_other_tasks() const {
 
 void LabelColumn::unify_spellings(std::vector<std::string>& notes) {
     const auto counts = count_labels(values_);
-    // Of equally common spellings the later wins, which is the one in lower case.
+    // Among equally common spellings, the one that sorts last wins, which is the lower-case one.
     std::map<std::string, std::string> commonest;
     for (const auto& [spelling, count] : counts) {
         auto& best = commonest.try_emplace(label_key(spelling), spelling).first->second;
@@ -191,7 +191,7 @@ void LabelColumn::unify_spellings(std::vector<std::string>& notes) {
         }
     }
     if (changes.size() > max_noted) {
-        notes.push_back(fmt::format("Read {} likewise.", counted(changes.size() - max_noted, "more spelling")));
+        notes.push_back(fmt::format("Unified {}.", counted(changes.size() - max_noted, "more spelling")));
     }
     for (auto& value : values_) {
         if (const auto change = changes.find(value.label); change != changes.end()) {
@@ -214,7 +214,7 @@ void LabelColumn::refuse_several(const Value& value) const {
 }
 
 std::string LabelColumn::asking_for_scores() const {
-    // Without a well-known name, a column of fractions beside this one would be taken.
+    // Unless this column has a well-known name, regression would choose another column that holds fractions.
     const bool is_found = options_.label || name_.empty() || is_known_name(name_);
     return options_.asking(settings::regression) +
            (is_found ? "" : fmt::format(" and {} {}", options_.spelled(settings::named_label), quoted_text(name_)));

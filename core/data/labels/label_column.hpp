@@ -9,13 +9,13 @@
 
 namespace eigenscope::data {
 
-/// Turns the cells of a column into labels, for every file that has some. What a cell means depends on the others, so
-/// all are added first.
+/// Turns the cells of a column into labels, for every kind of file. What a cell means depends on the other cells, so
+/// all of them are added first.
 class LabelColumn {
 public:
     struct Value {
         std::string cell;
-        /// Where it first stands, such as "line 7".
+        /// Where the value first occurs, such as "line 7".
         std::string place;
         std::size_t rows = 0;
         /// Set by `settle`. Empty if the cell marks a missing label.
@@ -25,22 +25,22 @@ public:
     /// `name` is empty for a bare list of labels.
     LabelColumn(std::string name, const ReadOptions& options);
 
-    /// Whether the cell, which is not empty, could be all that an unlabelled test set has in this column.
+    /// Whether a cell that is not empty could be the placeholder that an unlabelled test set has in this column.
     bool may_be_missing(std::string_view cell) const;
 
     /// Returns the position of the cell's value. Throws InputError well beyond the limit on classes.
     std::size_t add(std::string_view cell, const std::function<std::string()>& place);
 
     /// Gives each value its label, and notes every change and doubt. Throws InputError for fractions, several labels in
-    /// a cell, and too many classes: faults of the column, which cannot be skipped.
+    /// a cell, or too many classes. These are faults of the whole column, so skipping rows does not mend them.
     void settle(std::vector<std::string>& notes);
 
     const std::vector<Value>& values() const { return values_; }
 
-    /// For each value, why its rows cannot be used; empty unless it marks a missing label.
+    /// Returns, for each value, why its rows cannot be used. An entry is empty unless the value marks a missing label.
     std::vector<std::string> problems() const;
 
-    /// How to make a class of a value that was taken for a marker, as a sentence without its full stop; or empty.
+    /// Returns advice on keeping a missing-label marker as a class, without a full stop, or an empty string.
     std::string advice_on_marker(const Value& value) const;
 
 private:

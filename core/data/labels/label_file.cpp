@@ -74,7 +74,7 @@ bool list_has_header(const std::vector<Cell>& cells, std::size_t rows, const Rea
     return unique && !label_number(first) && (one_too_many || is_name);
 }
 
-/// In a list, a blank line is a row without a label wherever the rows would otherwise be too few.
+/// In a list, a blank line counts as an unlabelled row if there would otherwise be too few rows.
 std::vector<Cell> list_cells(Table& table, std::size_t rows, const ReadOptions& options,
                              std::vector<std::string>& notes) {
     auto cells = column_cells(table, 0);
@@ -95,7 +95,7 @@ std::vector<Cell> list_cells(Table& table, std::size_t rows, const ReadOptions& 
     return by_line;
 }
 
-/// As the words in the Embedding Projector's metadata do.
+/// Whether every value is a different word, as in the Embedding Projector's metadata.
 bool never_repeats(const std::vector<Cell>& cells) {
     constexpr std::size_t few_rows = 8;
     std::unordered_set<std::string_view> seen;
@@ -146,7 +146,7 @@ LabelFile read_labels(Table& table, std::size_t rows, const ReadOptions& options
         throw InputError("it has {}, but the embeddings have {}", counted(cells.size(), "label"), counted(rows, "row"));
     }
     if (!file.column && never_repeats(cells)) {
-        file.notes.emplace_back("No value repeats, so these name the rows and are no classes.");
+        file.notes.emplace_back("No value repeats, so the values were read as row names, not as classes.");
     } else {
         file.labels = settled_labels(cells, LabelColumn(file.column.value_or(""), options), file.notes);
     }

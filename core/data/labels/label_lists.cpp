@@ -20,7 +20,7 @@ namespace {
 
 using Items = std::vector<std::string>;
 
-/// Without the empty ones. A separator within round brackets, as in "Cause-Effect(e1,e2)", parts nothing.
+/// Splits a cell and drops empty parts. A separator in round brackets, as in "Cause-Effect(e1,e2)", is ignored.
 Items parts_of(std::string_view cell, std::string_view separators) {
     Items parts(1);
     int depth = 0;
@@ -37,7 +37,7 @@ Items parts_of(std::string_view cell, std::string_view separators) {
     return parts;
 }
 
-/// "N/A" stays whole.
+/// Splits a cell, unless it is a missing-label marker such as "N/A".
 Items unless_marker(const std::string& cell, std::string_view separator) {
     return is_possible_marker(cell) ? Items{cell} : parts_of(cell, separator);
 }
@@ -57,7 +57,7 @@ std::optional<Items> json_items(std::string_view cell) {
     return items;
 }
 
-/// 'a', "b" or 'a' 'b'. Python and R write nan, None and NA among them without quotes.
+/// Parses items such as 'a', "b" or 'a' 'b'. Python and R write nan, None and NA among them without quotes.
 std::optional<Items> quoted_items(std::string_view inside) {
     Items items;
     while (!inside.empty()) {
@@ -82,7 +82,7 @@ bool is_number_or_gap(const std::string& item) {
     return is_number_or_truth(item) || item == "nan";
 }
 
-/// Ids such as "3,17" beside whole numbers, rather than numbers with a decimal comma.
+/// Whether cells such as "3,17", beside whole numbers, are lists of ids rather than numbers with a decimal comma.
 bool joins_numbers(std::span<const std::string> cells) {
     bool any_whole = false;
     bool ascending = true;
@@ -99,8 +99,8 @@ bool joins_numbers(std::span<const std::string> cells) {
     return any_whole && ascending && !has_decimal_commas(cells);
 }
 
-/// Empty if no cell has several labels. A name may hold a space or a slash, so those count only where that leaves
-/// fewer labels than there are cells.
+/// Returns the separator of labels, or an empty string if no cell has several. A name may contain a space or a slash,
+/// so such a character is a separator only if splitting on it gives fewer labels than there are distinct cells.
 std::string_view separator_in(std::span<const std::string> cells) {
     constexpr std::string_view listing = "|;,\n";
     for (const std::string_view separator : {"|", ";", ",", "\n", "/", "+", "&", " "}) {
@@ -118,11 +118,11 @@ std::string_view separator_in(std::span<const std::string> cells) {
     return {};
 }
 
-/// Rows such as [0, 1, 0, 1], which no list of names would be, since each repeats one. Returns how many labels they
-/// have, or 0.
+/// Returns the width of indicator rows such as [0, 1, 0, 1], or 0 if the cells are not such rows. A list of label names
+/// would not repeat a name as these do.
 std::size_t indicator_width(const std::vector<Items>& sets) {
     const auto is_gap = [](const std::string& item) { return is_possible_marker(item); };
-    const auto is_entry = [&](const std::string& item) { return tick_in(item).has_value() || is_gap(item); };
+    const auto is_entry = [&](const std::string& item) { return yes_or_no(item).has_value() || is_gap(item); };
     std::size_t width = 0;
     std::size_t rows = 0;
     for (const auto& items : sets) {
@@ -137,11 +137,11 @@ std::size_t indicator_width(const std::vector<Items>& sets) {
     return rows > 1 && width > 1 ? width : 0;
 }
 
-/// The positions of the ones.
+/// Returns the positions of the ones in an indicator row, or nothing if an entry is missing.
 std::optional<Items> indicated_labels(const Items& row, std::size_t width) {
     Items labels;
     for (std::size_t position = 0; position < width; ++position) {
-        const auto tick = position < row.size() ? tick_in(row[position]) : std::nullopt;
+        const auto tick = position < row.size() ? yes_or_no(row[position]) : std::nullopt;
         if (!tick) {
             return std::nullopt;
         }
@@ -166,7 +166,7 @@ bool has_decimal_commas(std::span<const std::string> cells) {
             endings.insert(parts[1]);
         }
     }
-    // Halves and quarters.
+    // These are the decimals of halves and quarters.
     const std::set<std::string> usual = {"25", "5", "50", "75"};
     return wholes.size() > 1 && std::ranges::includes(usual, endings) &&
            std::ranges::all_of(cells, [](const auto& cell) { return cell.empty() || label_number(cell); });
@@ -197,9 +197,9 @@ std::vector<std::optional<Items>> label_sets(std::span<const std::string> cells,
             fmt::format("Read each cell as a 1 or 0 for each of {} labels, and named those from 0.", width));
     } else if (!separator.empty()) {
         notes.push_back(
-            fmt::format("Took {} to part the labels.", separator == "\n" ? "a line break" : excerpt(separator)));
+            fmt::format("Split the labels at {}.", separator == "\n" ? "a line break" : excerpt(separator)));
     }
-    // What writes lists writes [] for an empty one, and a blank for a missing one.
+    // Programs that write lists use [] for an empty list, and a blank for a missing one.
     const bool blank_is_missing = has_empty_list || (has_lists && !has_bare_labels);
     std::vector<std::optional<Items>> stated(cells.size());
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {

@@ -28,28 +28,28 @@ bool is_symbolic(const std::string& label) {
     return std::ranges::none_of(label, is_word_byte) || label == "\u2013" || label == "\u2014";
 }
 
-Marking judge_negative(double number, std::span<const std::string> others, bool bare_list) {
+MarkerMeaning judge_negative(double number, std::span<const std::string> others, bool bare_list) {
     bool has_zero = false;
     bool has_more = false;
     for (const auto& other : others) {
         const auto value = label_number(other);
         if (!value) {
-            return Marking::missing;
+            return MarkerMeaning::missing;
         }
         if (*value < 0) {
-            return number == -1 ? Marking::certain_class : Marking::missing;
+            return number == -1 ? MarkerMeaning::certain_class : MarkerMeaning::missing;
         }
         has_zero = has_zero || *value == 0;
         has_more = has_more || (*value != 0 && *value != -number);
     }
     if (has_more || others.empty() || (has_zero && bare_list)) {
-        return Marking::missing;
+        return MarkerMeaning::missing;
     }
-    return has_zero ? Marking::likely_class : Marking::certain_class;
+    return has_zero ? MarkerMeaning::likely_class : MarkerMeaning::certain_class;
 }
 
-/// Whether it is written as the column's classes are: "None" beside "Mild", or "NA" beside "EU" and "AS".
-bool blends_in(const std::string& label, std::span<const std::string> others) {
+/// Whether the label is written like the column's classes, as "None" is beside "Mild", or "NA" beside "EU" and "AS".
+bool resembles_classes(const std::string& label, std::span<const std::string> others) {
     const auto all = [&](auto test) { return !others.empty() && std::ranges::all_of(others, test); };
     if (ascii_lower(label) == "na") {
         return all([&](const std::string& other) {
@@ -57,21 +57,21 @@ bool blends_in(const std::string& label, std::span<const std::string> others) {
         });
     }
     if (label == "null") {
-        // As in "null" or "effect". Without it there would be nothing to classify.
+        // With one other label, as in "null" and "effect", "null" must be a class, or there is nothing to classify.
         return others.size() == 1;
     }
     if (label == "None") {
         return std::ranges::any_of(
             others, [](const std::string& other) { return is_upper(other[0]) && other != "True" && other != "False"; });
     }
-    // Python writes neither "none" nor "NONE", and sets on stance and abuse have such a class.
+    // Python writes neither "none" nor "NONE", and data sets on stance and abuse have such a class.
     return label_key(label) == "none" && !all([](const auto& other) { return label_number(other).has_value(); });
 }
 
 } // namespace
 
 bool is_possible_marker(std::string_view label) {
-    // As `label_key` writes them.
+    // The markers are spelt as `label_key` normalises them.
     static const std::set<std::string> markers = {"na",     "n/a",    "n.a",    "<na>", "nan",     "-nan",    "null",
                                                   "none",   "\\n",    "#n/a",   "#na",  "#value!", "#div/0!", "#ref!",
                                                   "#name?", "#num!",  "#null!", "-",    "--",      "?",       ".",
@@ -79,12 +79,12 @@ bool is_possible_marker(std::string_view label) {
     return markers.contains(label_key(label));
 }
 
-Marking judge_marker(const std::string& label, std::span<const std::string> others, bool bare_list) {
+MarkerMeaning judge_marker(const std::string& label, std::span<const std::string> others, bool bare_list) {
     if (const auto number = label_number(label)) {
         return judge_negative(*number, others, bare_list);
     }
-    const bool fits = is_symbolic(label) ? std::ranges::any_of(others, is_symbolic) : blends_in(label, others);
-    return fits ? Marking::likely_class : Marking::missing;
+    const bool fits = is_symbolic(label) ? std::ranges::any_of(others, is_symbolic) : resembles_classes(label, others);
+    return fits ? MarkerMeaning::likely_class : MarkerMeaning::missing;
 }
 
 std::span<const double> score_markers() {
@@ -97,32 +97,33 @@ bool is_possible_score_marker(double number) {
     return std::ranges::binary_search(score_markers(), number);
 }
 
-Marking judge_score_marker(double number, std::span<const float> scores) {
+MarkerMeaning judge_score_marker(double number, std::span<const float> scores) {
     // A file may have several markers, such as -1 and -999, or 99 and 999.
     std::vector<double> others;
     std::ranges::copy_if(scores, std::back_inserter(others), [](float own) { return !is_possible_score_marker(own); });
     if (others.size() < 2) {
         const bool is_far = !others.empty() && std::abs(number) > 20 * std::max(1.0, std::abs(others[0]));
-        return is_far && std::ranges::count(scores, -number) == 0 ? Marking::missing : Marking::certain_class;
+        return is_far && std::ranges::count(scores, -number) == 0 ? MarkerMeaning::missing
+                                                                  : MarkerMeaning::certain_class;
     }
     const double least = others.front();
     const double most = others.back();
     if (number > least && number < most) {
-        return Marking::certain_class;
+        return MarkerMeaning::certain_class;
     }
     // A price may well be 999, and above all others.
     const double gap = (number > most ? number - most : least - number) / (most - least);
     if (number > 0) {
-        return gap > 5 ? Marking::missing : gap > 1 ? Marking::likely_class : Marking::certain_class;
+        return gap > 5 ? MarkerMeaning::missing : gap > 1 ? MarkerMeaning::likely_class : MarkerMeaning::certain_class;
     }
     if (least < 0) {
-        return number == -1 || gap <= 0.25 ? Marking::certain_class
-               : gap > 1                   ? Marking::missing
-                                           : Marking::likely_class;
+        return number == -1 || gap <= 0.25 ? MarkerMeaning::certain_class
+               : gap > 1                   ? MarkerMeaning::missing
+                                           : MarkerMeaning::likely_class;
     }
-    // It is the only negative. A short scale may start at -1, or run from -100 to 100.
+    // The marker is the only negative value. A short scale may start at -1, or run from -100 to 100.
     const bool is_short_scale = others.size() < 4 && (most == -number || (number == -1 && (least == 0 || most < 1)));
-    return is_short_scale ? Marking::likely_class : Marking::missing;
+    return is_short_scale ? MarkerMeaning::likely_class : MarkerMeaning::missing;
 }
 
 } // namespace eigenscope::data

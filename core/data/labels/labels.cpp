@@ -12,7 +12,7 @@ namespace eigenscope::data {
 
 namespace {
 
-/// With ASCII's minus, and without a plus.
+/// Replaces a Unicode minus with the ASCII one, and removes a leading plus.
 std::string with_plain_sign(std::string_view label) {
     constexpr std::string_view minus = "\u2212";
     if (label.starts_with(minus)) {
@@ -74,7 +74,7 @@ std::string plain_spelling(std::string_view label) {
 
 std::string label_key(std::string_view label) {
     auto key = plain_spelling(stripped(label));
-    // A label of symbols alone, as in tagging punctuation, is what it is.
+    // A label made only of "." and "_", as in punctuation tagging, is left unchanged.
     if (key.find_first_not_of("._") == std::string::npos) {
         return key;
     }

@@ -8,11 +8,11 @@
 
 namespace eigenscope::data {
 
-/// A finite number, with a decimal point or comma and any sign.
+/// Parses a finite number that may have a sign, and a decimal point or comma.
 std::optional<double> label_number(std::string_view label);
 
-/// A cell's number if the decimal mark is a point, and if it is a comma. The other mark, a space or an apostrophe
-/// may part thousands.
+/// A cell's value when read with a decimal point, and when read with a decimal comma. The other mark, a space or an
+/// apostrophe may separate thousands.
 struct Readings {
     std::optional<double> by_point;
     std::optional<double> by_comma;
@@ -20,30 +20,32 @@ struct Readings {
 
 Readings readings_of(std::string_view cell);
 
-/// A column with so many different whole numbers may hold scores rather than classes.
+/// A column with at least this many distinct whole numbers may hold scores rather than classes.
 constexpr std::size_t fewest_whole_scores = 20;
 
-/// "1" for "+1", and for the "1.0", "1,00" or "1.0e+00" that pandas, spreadsheets and NumPy write. "007" stays.
+/// Returns "1" for "+1", and for the "1.0", "1,00" or "1.0e+00" that pandas, spreadsheets and NumPy write. "007" is
+/// left unchanged.
 std::string plain_spelling(std::string_view label);
 
-/// Equal for spellings of one label: it ignores case, spacing and a final full stop, and takes "_" as a space.
+/// Returns a key that all spellings of a label share. It ignores case, spacing and a final full stop, and treats "_" as
+/// a space.
 std::string label_key(std::string_view label);
 
-/// Whether it is a number that is not whole.
+/// Whether the label is a number that is not whole.
 bool is_fraction(std::string_view label);
 
-/// Without repeats and empty ones: by value if all are numbers, and otherwise by their bytes.
+/// Drops duplicate and empty labels, and sorts the rest by value if all are numbers, or otherwise by their bytes.
 std::vector<std::string> ordered_labels(std::vector<std::string> labels);
 
-/// The examples' `ordered_labels`.
+/// Returns the examples' distinct labels, in the order of `ordered_labels`.
 std::vector<std::string> label_names(std::span<const Example> examples);
 
-/// What a regression's one output is called.
+/// The name of a regression's single output.
 inline const std::string score_name = "score";
-/// A score as one text. It is a float's, so that Parquet's 3.799999952 and a table's 3.8 are one label.
+/// Formats a score at float precision, so that Parquet's 3.799999952 and a table's 3.8 are the same label.
 std::string score_text(double score);
 
-/// A set of labels as one text, each once and in the order of their bytes. Empty for none.
+/// Joins a set of labels into one string, without duplicates and in byte order. The empty set gives an empty string.
 std::string set_text(std::vector<std::string> labels);
 std::vector<std::string> set_items(std::string_view text);
 
@@ -59,10 +61,10 @@ private:
     std::unordered_map<std::string, int> by_key_;
 };
 
-/// For a single look-up.
+/// Looks up one label. Use a LabelIndex for many.
 std::optional<int> find_label(std::span<const std::string> names, std::string_view label);
 
-/// The first few, for a message.
+/// Lists the first few names for a message.
 std::string labels_text(std::span<const std::string> names);
 
 /// Each example's position in `names`, or -1 if it has no label. Throws InputError, naming `source`, for a label that

@@ -32,13 +32,13 @@ public:
         }
     }
 
-    /// Throws InputError unless the cells tell.
+    /// Whether the decimal mark is a comma. Throws InputError if the cells are ambiguous or inconsistent.
     bool is_comma(const Table& table, const std::string& column, const ReadOptions& options) const {
         if (!needs_point_.empty() && !needs_comma_.empty()) {
             throw InputError("'{}' has both decimal points and commas ({}, and {}); write every number with a point",
                              column, needs_point_, needs_comma_);
         }
-        // A writer that kept the zeros of 1.200 would not have left them out of 950.
+        // A program that kept the trailing zeros of 1.200 would also have written decimals for 950.
         const bool doubts_points = table.has_semicolons || largest_whole_ >= 10 * least_padded_;
         const bool is_told = !needs_comma_.empty();
         const bool of_commas = !is_told && (!doubtful_comma_.empty() || !needs_point_.empty() || !doubts_points);
@@ -50,22 +50,23 @@ public:
         const auto& other = is_told ? needs_comma_ : needs_point_;
         if (!other.empty()) {
             throw InputError("'{}' has both decimal points and commas, or separators of thousands ({}, and {}). If "
-                             "the first parts thousands, {}; otherwise write every number with a point",
+                             "the first separates thousands, {}; otherwise write every number with a point",
                              column, doubt, other, as_thousands);
         }
-        throw InputError("the {} in '{}' may be decimal ones or part thousands ({}); {} for the first reading, or {} "
-                         "for the second",
+        throw InputError("the {} in '{}' may be decimal marks or separate thousands ({}); {} for the first reading, "
+                         "or {} for the second",
                          of_commas ? "commas" : "points", column, doubt,
                          options.asking(of_commas ? settings::decimal_comma : settings::decimal_point), as_thousands);
     }
 
 private:
-    /// Where each first stands: a cell with one reading, such as 1.5, and one with two, such as 1.500.
+    /// The first cell that needs each mark, such as 1.5, and the first that is ambiguous, such as 1.500, with their
+    /// places.
     std::string needs_point_;
     std::string needs_comma_;
     std::string doubtful_point_;
     std::string doubtful_comma_;
-    /// Whether a cell surely parts thousands, as 1.200,50 does.
+    /// Whether some cell certainly has a thousands separator, as 1.200,50 does.
     bool has_groups_ = false;
     double largest_whole_ = 0;
     double least_padded_ = INFINITY;
@@ -97,15 +98,15 @@ public:
             readings.by_point = readings.by_comma = options_.decimal == "comma" ? readings.by_comma : readings.by_point;
         }
         if (!readings.by_point && !readings.by_comma) {
-            return fmt::format("has {} in '{}', which is no number{}; mend it", excerpt(cell), name_,
+            return fmt::format("has {} in '{}', which is not a number{}; mend it", excerpt(cell), name_,
                                is_number ? " with a decimal " + options_.decimal : "");
         }
-        // Its square must fit a float too.
+        // A score's square must also fit in a float.
         constexpr double largest = 1e18;
         const double by_point = readings.by_point.value_or(0);
         const double by_comma = readings.by_comma.value_or(0);
         if (std::max(std::abs(by_point), std::abs(by_comma)) > largest) {
-            return fmt::format("has {} in '{}', which is no number that a model can be trained on; mend it",
+            return fmt::format("has {} in '{}', which is too large a number to train a model on; mend it",
                                excerpt(cell), name_);
         }
         evidence_.add(cell, readings, [&] { return table_.place_of(row); });
@@ -147,7 +148,7 @@ private:
         return missing_.find(cell) || (number && is_among(options_.missing_labels, *number));
     }
 
-    /// For each number that marks a missing label, why its rows cannot be used. Notes those that might.
+    /// Returns, for each number that marks a missing label, why its rows cannot be used. Notes doubtful numbers.
     std::map<float, std::string> marker_problems(std::vector<std::string>& notes) const {
         std::map<float, std::string> problems;
         if (marker_places_.empty()) {
@@ -159,15 +160,15 @@ private:
         for (const auto& [number, place] : marker_places_) {
             const auto rows = std::ranges::count(numbers_, number);
             const auto marking = rows == 0 || is_among(options_.kept_labels, number)
-                                     ? Marking::certain_class
+                                     ? MarkerMeaning::certain_class
                                      : judge_score_marker(number, scores);
             const auto text = score_text(number);
-            if (marking == Marking::missing) {
+            if (marking == MarkerMeaning::missing) {
                 problems[number] = fmt::format(
                     "{} has no label in '{}', as {} marks a missing one among these scores ({}). If it is a score, {} "
                     "{}; otherwise fill it in",
                     place, name_, text, counted(rows, "row"), options_.asking(settings::keep_label), quoted_text(text));
-            } else if (marking == Marking::likely_class) {
+            } else if (marking == MarkerMeaning::likely_class) {
                 notes.push_back(fmt::format("Read {} as a score, in {}. If it marks a missing label, {} {}.", text,
                                             counted(rows, "row"), options_.asking(settings::missing_label),
                                             quoted_text(text)));
@@ -176,7 +177,7 @@ private:
         return problems;
     }
 
-    /// As a spreadsheet's last row may. It would be a label far from all others.
+    /// Whether the last row is the sum of the others, as in a spreadsheet. As a label it would be an outlier.
     bool ends_in_total() const {
         constexpr std::size_t fewest_rows = 5;
         if (numbers_.size() < fewest_rows || last_has_sentence_) {
@@ -195,10 +196,10 @@ private:
     const ReadOptions& options_;
     LabelIndex missing_;
     MarkEvidence evidence_;
-    /// Until they are settled, as read with a decimal point.
+    /// The scores, which are read with a decimal point until `settle` decides on the mark.
     std::vector<float> numbers_;
     std::vector<float> by_comma_;
-    /// Where each possible marker first stands.
+    /// Where each possible marker first occurs.
     std::map<float, std::string> marker_places_;
     std::string last_place_;
     bool last_has_sentence_ = false;

@@ -1,4 +1,4 @@
-// Several labels a row: in one cell, or in a column each.
+// Reads several labels per row, from one cell or from one indicator column for each label.
 
 #include "core/base/strings.hpp"
 #include "core/data/formats/encoding.hpp"
@@ -17,7 +17,7 @@ namespace {
 void check_names(const std::vector<std::string>& names, std::size_t rows) {
     for (const auto& name : names) {
         if (name.find(spec::label_separator) != std::string::npos) {
-            throw InputError("the label {} holds a '{}', which parts labels; rename it", excerpt(name),
+            throw InputError("the label {} holds a '{}', which separates labels; rename it", excerpt(name),
                              spec::label_separator);
         }
     }
@@ -107,7 +107,7 @@ private:
     std::string name_;
     ReadOptions options_;
     std::optional<LabelColumn> items_;
-    /// The distinct cells, and where each first stands.
+    /// The distinct cells, and where each first occurs.
     std::vector<std::string> cells_;
     std::vector<std::string> places_;
     std::unordered_map<std::string, std::size_t> positions_;
@@ -115,17 +115,17 @@ private:
     std::vector<std::size_t> rows_;
 };
 
-class TickReader final : public LabelReader {
+class IndicatorReader final : public LabelReader {
 public:
-    /// A blank is a no only in a file that has no other way to say so, or in a column of crosses.
-    TickReader(Table& table, std::vector<std::size_t> columns)
+    /// A blank means no only if the file has no explicit no, or if its column marks yes with crosses alone.
+    IndicatorReader(Table& table, std::vector<std::size_t> columns)
         : table_(table), columns_(std::move(columns)), blank_is_no_(columns_.size()) {
         std::vector<bool> says_no(columns_.size());
         std::vector<bool> has_crosses(columns_.size());
         table.scan([&](const Row& row) {
             for (std::size_t index = 0; row.problem.empty() && index < columns_.size(); ++index) {
                 const auto cell = stripped(row.cell(columns_[index]));
-                says_no[index] = says_no[index] || (!cell.empty() && tick_in(cell) == false);
+                says_no[index] = says_no[index] || (!cell.empty() && yes_or_no(cell) == false);
                 has_crosses[index] = has_crosses[index] || cell == "x" || cell == "X";
             }
             return std::ranges::count(says_no, false) > 0;
@@ -137,7 +137,7 @@ public:
     }
 
     bool holds_label(const Row& row) const override {
-        return std::ranges::any_of(columns_, [&](std::size_t column) { return tick_in(row.cell(column)) == true; });
+        return std::ranges::any_of(columns_, [&](std::size_t column) { return yes_or_no(row.cell(column)) == true; });
     }
 
     std::string add(const Row& row) override {
@@ -145,11 +145,11 @@ public:
         for (std::size_t index = 0; index < columns_.size(); ++index) {
             const auto column = columns_[index];
             if (const auto cell = stripped(row.cell(column));
-                cell.empty() ? !blank_is_no_[index] : !tick_in(cell) && is_possible_marker(cell)) {
+                cell.empty() ? !blank_is_no_[index] : !yes_or_no(cell) && is_possible_marker(cell)) {
                 return fmt::format("has no label in '{}', where other rows say yes or no; fill it in",
                                    table_.column_names[column]);
             }
-            const auto tick = tick_in(row.cell(column));
+            const auto tick = yes_or_no(row.cell(column));
             if (!tick) {
                 return fmt::format("has {} in '{}', which is neither 1 nor 0; mend it", excerpt(row.cell(column)),
                                    table_.column_names[column]);
@@ -170,7 +170,7 @@ public:
             throw InputError("two of its label columns ({}) have one name; rename or leave out one", join(names));
         }
         check_names(names, labels_.size());
-        dataset.tick_columns = names;
+        dataset.indicator_columns = names;
         std::ranges::for_each(labels_, [&](std::string& label) { outcome(std::move(label), {}); });
     }
 
@@ -183,7 +183,7 @@ private:
 
 } // namespace
 
-std::optional<bool> tick_in(std::string_view cell) {
+std::optional<bool> yes_or_no(std::string_view cell) {
     if (cell == "0" || cell == "1") {
         return cell == "1";
     }
@@ -200,8 +200,8 @@ std::unique_ptr<LabelReader> read_sets(const Table& table, std::size_t column, c
     return std::make_unique<SetReader>(table, column, options);
 }
 
-std::unique_ptr<LabelReader> read_ticks(Table& table, std::vector<std::size_t> columns) {
-    return std::make_unique<TickReader>(table, std::move(columns));
+std::unique_ptr<LabelReader> read_indicators(Table& table, std::vector<std::size_t> columns) {
+    return std::make_unique<IndicatorReader>(table, std::move(columns));
 }
 
 } // namespace eigenscope::data
