@@ -16,12 +16,13 @@ namespace eigenscope::results {
 namespace {
 
 /// Asks the engine once for each run and step.
-class Readings {
+class EngineReplies {
 public:
-    Readings(const Source& source, const TextToTry& text, const Progress& progress)
+    EngineReplies(const Source& source, const TextToTry& text, const Progress& progress)
         : source_(source), text_(text), progress_(progress) {}
 
-    /// Has "problem", or else "cls" and "mean" by layer, and after training "prediction" and "confidence".
+    /// The reply has either "problem", or "cls" and "mean" by layer. After training it also has "prediction" and
+    /// "confidence".
     const nlohmann::json& of(const std::string& run, int step) {
         const auto [known, is_new] = readings_.try_emplace({run, step});
         if (is_new) {
@@ -43,7 +44,7 @@ private:
 };
 
 std::optional<analysis::Point> place_on(const Source& source, const PanelSpec& map, const Panel& panel,
-                                        Readings& readings) {
+                                        EngineReplies& readings) {
     const VectorAddress address = map.address(source);
     const store::RunRecord& run = source.record(map.run);
     const bool has_weights = address.step == 0 || (address.step == run.total_steps && can_predict(source, map.run));
@@ -62,7 +63,7 @@ std::optional<analysis::Point> place_on(const Source& source, const PanelSpec& m
                                   : analysis::place_among_neighbours)(sample->vectors, panel.scatter.points, vector);
 }
 
-/// Passes the last line of its log on, until it ends.
+/// Reports the last line of the engine's log as progress until the engine ends. Kills it if a stop is requested.
 Exit follow(const Process& engine, const std::filesystem::path& log, const Progress& progress) {
     constexpr auto interval = std::chrono::milliseconds(100);
     while (!progress.stop.stop_requested()) {
@@ -116,7 +117,7 @@ std::vector<std::string> predict_file(const Source& source, const std::string& r
 
 TypedText try_text(const Source& source, const TextToTry& text, const std::vector<PanelSpec>& maps, const Figure& shown,
                    const Progress& progress) {
-    Readings readings(source, text, progress);
+    EngineReplies readings(source, text, progress);
     TypedText typed;
     for (const std::string& run : leading_runs(*source.contents, source.selection)) {
         auto& prediction = typed.predictions.emplace_back(run_label(*source.contents, source.selection, run));

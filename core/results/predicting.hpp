@@ -2,7 +2,7 @@
 
 #include "core/results/figures/figure_spec.hpp"
 
-// What runs make of texts that are not in the workspace. The engine does the work, so all of it is for worker threads.
+// Predictions for texts that are not in the workspace. These wait for the engine, so call them on a worker thread.
 namespace eigenscope::results {
 
 /// Whether the run has finished with a head whose weights are still there.
@@ -10,13 +10,13 @@ bool can_predict(const Source& source, const std::string& run);
 
 struct FileToPredict {
     std::filesystem::path path;
-    /// As `--text` takes them; empty for the run's own, or a guess.
+    /// The columns as `--text` takes them. If there are none, the engine uses the run's own columns or guesses.
     std::vector<std::string> text_columns;
     bool skip_bad_rows = false;
 };
 
-/// Writes what `eigenscope predict` prints, whole or not at all. The engine's latest line is the activity, and its
-/// notes are returned. Throws InputError with its message.
+/// Writes the output of `eigenscope predict` to `out` atomically, and returns the engine's notes. The engine's latest
+/// line is reported as progress. If the engine fails, it throws InputError with the engine's message.
 std::vector<std::string> predict_file(const Source& source, const std::string& run, const FileToPredict& file,
                                       const std::filesystem::path& out, const Progress& progress);
 
@@ -28,14 +28,14 @@ struct TextToTry {
 struct TypedText {
     struct Prediction {
         std::string run_label;
-        /// Or why there is none.
+        /// The predicted label, or the reason why there is none.
         std::string words;
         double confidence = store::undefined;
     };
 
-    /// One for each ticked method.
+    /// One prediction for each ticked method.
     std::vector<Prediction> predictions;
-    /// One for each map. A step between the first and the last has no weights, and so no place.
+    /// The text's position on each map. There is none at an intermediate step, whose weights are not stored.
     std::vector<std::optional<analysis::Point>> places;
 };
 

@@ -15,7 +15,7 @@ constexpr auto stop_poll_interval = std::chrono::milliseconds(20);
 
 std::string TextEngine::ask(const std::string& question, const std::stop_token& stop) {
     const auto lock = lock_unless_stopped(mutex_, stop);
-    // An engine that was idle for long has ended, to give its memory back.
+    // An engine exits after a long idle time to free its memory, so one that was already started gets a second try.
     for (int tries = process_ ? 2 : 1; tries > 0; --tries) {
         if (auto answer = ask_once(question, stop)) {
             return std::move(*answer);
@@ -43,7 +43,7 @@ std::optional<std::string> TextEngine::ask_once(const std::string& question, con
         }
         return line;
     };
-    // That of a cancelled question comes first.
+    // The answer to a cancelled question must be read and discarded first.
     await_answer();
     channel_->send(question);
     awaits_answer_ = true;

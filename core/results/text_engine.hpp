@@ -16,12 +16,12 @@ public:
     TextEngine(const TextEngine&) = delete;
     TextEngine& operator=(const TextEngine&) = delete;
 
-    /// Both are lines of JSON, as run::answer_texts has them. Any thread may ask. A stop throws Cancelled, and leaves
-    /// the engine to finish what it loads.
+    /// The question and the answer are lines of JSON, as in run::answer_texts. Any thread may ask. A stop request
+    /// throws Cancelled, and lets the engine finish loading its model.
     std::string ask(const std::string& question, const std::stop_token& stop);
 
 private:
-    /// Nothing if the engine has ended.
+    /// Returns nothing if the engine has ended.
     std::optional<std::string> ask_once(const std::string& question, const std::stop_token& stop);
     void end();
 
@@ -30,7 +30,7 @@ private:
     std::timed_mutex mutex_;
     std::optional<Process> process_;
     std::optional<LineChannel> channel_;
-    /// Also after the question was cancelled.
+    /// Whether an answer is outstanding, even if its question was cancelled.
     bool awaits_answer_ = false;
 };
 

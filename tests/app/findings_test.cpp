@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 class Findings : public CommandLine {
 protected:
-    /// Those whose field has that value.
+    /// Returns the findings whose field has that value.
     std::vector<nlohmann::json> found(const std::string& field, const std::string& value, Arguments more = {}) const {
         more.insert(more.begin(), {"findings", bench / "ws", "--json"});
         std::vector<nlohmann::json> kept;
@@ -50,7 +50,7 @@ TEST_F(Findings, CompareEveryMethodAndCallOnlyWhatDiffers) {
         EXPECT_EQ(difference["high"] < 0, difference["verdict"] == "lower");
     }
     EXPECT_EQ(differences[0]["method"], "head-only") << "what differs comes first";
-    EXPECT_THAT(warning("failed"), HasSubstr("likely too little training: try learning_rate = 0.001"));
+    EXPECT_THAT(warning("failed"), HasSubstr("suggests too little training: try learning_rate = 0.001"));
     EXPECT_THAT(found("quantity", "nc1"), testing::IsEmpty());
     EXPECT_EQ(found("quantity", "nc1", {"--all"}).size(), 2U);
 }
@@ -66,11 +66,11 @@ TEST_F(Findings, CallNothingFromOneSeed) {
 TEST_F(Findings, SayWhereTheSidesHaveOtherNumbersOfSeeds) {
     run({.top = "seeds = [1, 2]", .methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'head-only'"});
     const auto text = [&] { return found("quantity", "accuracy").at(0)["text"].get<std::string>(); };
-    EXPECT_THAT(text(), testing::Not(HasSubstr("The first is over")));
+    EXPECT_THAT(text(), testing::Not(HasSubstr("The first mean is over")));
     const auto runs = workspace().read_runs();
     std::filesystem::remove_all(
         workspace().run(std::ranges::find(runs, "head-only", &store::RunRecord::method)->id).path());
-    EXPECT_THAT(text(), HasSubstr("The first is over 1 seed and the second over 2."));
+    EXPECT_THAT(text(), HasSubstr("The first mean is over 1 seed and the second over 2."));
 }
 
 TEST_F(Findings, NameTheLayersThatLostRank) {
@@ -109,7 +109,7 @@ TEST_F(Findings, WarnOfSharedRowsTruncationAndDamage) {
     run({.training = "epochs = 1\nmax_length = 6"});
     const auto rows = run_of("std").configuration.task.train.count;
     EXPECT_THAT(warning("overlap"), HasSubstr(fmt::format("{0} of the {0} evaluation rows", rows)));
-    EXPECT_THAT(warning("truncation"), HasSubstr("100% of the train rows fill max_length = 6"));
+    EXPECT_THAT(warning("truncation"), HasSubstr("100% of the train rows reach max_length = 6"));
     std::filesystem::remove(workspace().run(run_of("std").id).snapshot_path(0));
     EXPECT_THAT(warning("damage"), HasSubstr("snapshots/0.h5 is missing"));
 }
@@ -126,13 +126,13 @@ TEST_F(Findings, TestNoScoreWhosePredictionsAreLost) {
 TEST_F(Findings, AdviseALowerRateAfterALossThatIsNotFinite) {
     EXPECT_EQ(eigenscope(run_arguments(StudyParts{.training = "learning_rate = 1e30"}.text())).status, 1);
     EXPECT_THAT(warning("error"),
-                HasSubstr("not finite. The likely cause is too high a rate: try learning_rate = 0.0001"));
+                HasSubstr("not finite. The likely cause is too high a learning rate: try learning_rate = 0.0001"));
 }
 
 TEST_F(Findings, CallACollapseOntoOneClassHarmful) {
     run({.training = "epochs = 2\nlearning_rate = 0.5"});
     EXPECT_THAT(found("harm", "harmful").at(0)["text"].get<std::string>(), HasSubstr("only one class"));
-    EXPECT_THAT(warning("failed"), HasSubstr("the rate of 0.5 is too high"));
+    EXPECT_THAT(warning("failed"), HasSubstr("the learning rate of 0.5 is too high"));
 }
 
 TEST_F(Findings, BlameTheRepresentationWhereTheLabelsAreNotInTheText) {

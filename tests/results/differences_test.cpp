@@ -1,4 +1,4 @@
-// Which differences between methods are called, where rows or a choice of checkpoint could explain them.
+// Which differences between methods are significant, when the sampled rows or checkpoint selection could explain them.
 
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
@@ -16,7 +16,7 @@ using testing::HasSubstr;
 
 class Significance : public ResultTables {
 protected:
-    /// 200 rows of two far classes, whose head is wrong on the first `wrong` of every fifth row.
+    /// 200 rows of two well-separated classes. The head is wrong on rows 0, 5, 10 and so on, `wrong` rows in all.
     static store::EmbeddingSet two_classes(std::size_t wrong) {
         store::EmbeddingSet set{
             .cls = Matrix(200, 4), .label_names = {"a", "b"}, .logits = Matrix(200, 2), .logit_names = {"a", "b"}};
@@ -30,7 +30,7 @@ protected:
         return set;
     }
 
-    /// 60 rows whose columns shrink by `decay` each.
+    /// 60 rows in which each column's scale is `decay` times the previous column's.
     static store::EmbeddingSet decaying(double decay, std::uint64_t seed) {
         store::EmbeddingSet set{.cls = Matrix(60, 8)};
         Random shared(1);
@@ -50,7 +50,7 @@ protected:
         }
     }
 
-    /// The difference, p and the verdict.
+    /// Returns the difference, the p-value and the verdict from the quantity's row of the named table.
     std::tuple<double, double, std::string> comparison(const std::string& name, const std::string& quantity) const {
         for (const auto& cells : table(name).rows) {
             if (cells[1].words == quantity) {
@@ -97,7 +97,7 @@ TEST_F(Significance, ADamagedCacheChangesNoInterval) {
     EXPECT_EQ(to_csv(table("differences-in-measures")), before);
 }
 
-TEST_F(Significance, BoldIsTheBestAndWhatCannotBeToldFromIt) {
+TEST_F(Significance, BoldIsTheBestAndWhatDoesNotDifferSignificantlyFromIt) {
     for (const int seed : {1, 2, 3, 4}) {
         for (const auto& [series, decay] : {std::pair("A", 0.4), {"B", 0.9}, {"C", 0.9}}) {
             add_run("t", series, seed, 80);

@@ -10,7 +10,7 @@ using testing::Not;
 
 class MethodsParagraph : public ResultTables {
 protected:
-    /// On 240 rows, with `training` in place of the usual settings.
+    /// Adds a run that trained on 240 rows. The keys in `training` override the usual settings.
     void add_trained(const std::string& series, int seed, spec::Values training = {}) {
         add_run("t", series, seed, 80);
         study.conditions[0].model = "owner/encoder";
@@ -48,12 +48,12 @@ TEST_F(MethodsParagraph, TellsEachMethodsOwnSettings) {
     EXPECT_EQ(paragraph(),
               "We fine-tuned encoder on t (240 training rows; accuracy on 100 evaluation rows), with A and B. Each "
               "method had 2 seeds. On each task, all methods had the same rows. Training used AdamW with a linearly "
-              "decaying rate for 5 epochs, with batches of 16 rows, rows cut to 128 tokens, a peak learning rate of "
-              "2e-05, linear warm-up over 0.1 of the updates, no weight decay and gradients clipped at a norm of 1. B "
-              "instead had a peak learning rate of 0.001 and a dropout of 0. Training ran in fp32 on a CPU. Spectra "
-              "and RankMe were taken on 100 evaluation rows. Differences from A were paired by row and seed, with 95% "
-              "intervals from a jackknife over seeds and rows, and corrected for the number of comparisons by Holm's "
-              "procedure. Experiments used Eigenscope 1.2.");
+              "decaying learning rate for 5 epochs, with batches of 16 rows, inputs truncated to 128 tokens, a peak "
+              "learning rate of 2e-05, linear warm-up over 0.1 of the updates, no weight decay and gradients clipped "
+              "at a norm of 1. B instead had a peak learning rate of 0.001 and a dropout of 0. Training ran in fp32 on "
+              "a CPU. Spectra and RankMe were computed on 100 evaluation rows. Differences from A were paired by row "
+              "and seed, with 95% confidence intervals from a jackknife over seeds and rows, and corrected for "
+              "multiple comparisons by Holm's procedure. Experiments used Eigenscope 1.2.");
 }
 
 TEST_F(MethodsParagraph, TellsOfEarlyStoppingAndOfSettingsThatAreOff) {
@@ -67,8 +67,8 @@ TEST_F(MethodsParagraph, TellsOfEarlyStoppingAndOfSettingsThatAreOff) {
     }
     for (const char* words :
          {"at most 50 epochs", "no warm-up", "no gradient clipping",
-          "scored on 60 held-out rows every 15 updates, and the weights of the best check were kept",
-          "Early stopping applied after 2 checks", "ended after 45 to 60 updates", "of step 15 to 30"}) {
+          "scored on 60 held-out rows every 15 updates, and the weights of the best checkpoint were kept",
+          "stopped early after 2 evaluations", "ended after 45 to 60 updates", "of step 15 to 30"}) {
         EXPECT_THAT(paragraph(), HasSubstr(words));
     }
 }
@@ -99,7 +99,7 @@ TEST_F(MethodsParagraph, ClaimsNoTrainingAndNoScoreWhereThereWasNone) {
         run.scores.clear();
     });
     EXPECT_EQ(paragraph(), "We evaluated encoder on t, with A. A had 1 seed. A was evaluated without training. Spectra "
-                           "and RankMe were taken on 100 evaluation rows. Experiments used Eigenscope 1.2.");
+                           "and RankMe were computed on 100 evaluation rows. Experiments used Eigenscope 1.2.");
 }
 
 } // namespace

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 class Cohorts : public testing::Test {
 protected:
-    /// A run of four updates whose loss is `loss` throughout, of which `done` are made.
+    /// Adds a run that has made `done` of its four updates, each with the same `loss`.
     store::RunFolder add_run(int seed, double loss, int done = 4, std::size_t flipped_rows = 10) {
         store::RunRecord run{{.id = std::to_string(seed), .method = "std", .seed = seed, .total_steps = 4},
                              {.status = done == 4 ? store::Status::finished : store::Status::paused}};

@@ -37,7 +37,7 @@ protected:
         workspace.run(run.id).write(run);
     }
 
-    /// Gives that run a last snapshot of these rows, all of which are probe rows.
+    /// Gives the run that was added last a final snapshot of these rows, all of which are probe rows.
     void store_snapshot(store::EmbeddingSet set) {
         const std::size_t rows = set.cls.rows;
         const analysis::Spectrum spectrum = analysis::spectrum(set.cls);

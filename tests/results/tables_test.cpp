@@ -100,7 +100,7 @@ TEST_F(ResultTables, GiveTheRankWonBackAndRankByDiversityAndProbing) {
     EXPECT_THAT(row("average-rank-probing", 0), ElementsAre("all tasks", "1.00", "2.00"));
 }
 
-/// A and B probe the 400 rows of another task alike in every seed, so only the rows can make a difference unsure.
+/// Every seed of A and of B makes the same predictions on another task's 400 rows, so all variance comes from the rows.
 class ProbingTables : public ResultTables {
 protected:
     /// A gets the first 200 rows right, and B those from `lost` up to 200 + `won`.
@@ -123,7 +123,7 @@ protected:
         }
     }
 
-    /// B leads by 3 points, and `variance` is that of the lead as a fraction.
+    /// Expects B to lead by 3 points. `variance` is the variance of that lead, with scores as fractions.
     void expect_lead(double variance, bool significant) const {
         const auto rows = table("differences").rows;
         const auto probing = std::ranges::find_if(rows, [](const auto& cells) { return cells[2].words == "u"; });
@@ -136,12 +136,12 @@ protected:
 };
 
 // The variances are those of a mean of paired differences: (share of rows that differ − lead²) / (n − 1).
-TEST_F(ProbingTables, CallALeadThatNoRowContradicts) {
+TEST_F(ProbingTables, ALeadThatNoRowContradictsIsSignificant) {
     add_runs(12, 0, true);
     expect_lead((12 / 400.0 - 0.0009) / 399, true);
 }
 
-TEST_F(ProbingTables, DoNotCallTheSameLeadWhereManyRowsDiffer) {
+TEST_F(ProbingTables, TheSameLeadIsNotSignificantWhereManyRowsDiffer) {
     add_runs(60, 48, true);
     expect_lead((108 / 400.0 - 0.0009) / 399, false);
 }
@@ -164,8 +164,8 @@ TEST_F(ResultTables, EndIntervalsAtWhatScoresCanDifferBy) {
             workspace.run(run.id).write(run);
         }
     }
-    // The differences are −22 and −6. Two probes halve the level, and t(0.9875, 1) = 25.452 gives −217.6 to 189.6. A
-    // correlation spans 200 points.
+    // The differences are −22 and −6. Two probes halve alpha, and t(0.9875, 1) = 25.452 gives −217.6 to 189.6. Two
+    // correlations differ by at most 200 points.
     study.probe_metrics = {{"u", "accuracy"}, {"v", "mcc"}};
     std::map<std::string, std::pair<std::string, std::string>> intervals;
     for (const auto& cells : table("differences").rows) {
@@ -207,7 +207,7 @@ TEST(TableText, MovesWhatAllRowsShareToTheLatexCaption) {
                 .rows = {{{.words = "rte"}, {.words = "A"}, {.value = 60, .count = 3}},
                          {{.words = "rte"}, {.words = "B"}, {.value = 70, .count = 3}}}};
     EXPECT_THAT(to_latex(table), HasSubstr("{lr}\n\\toprule\nMethod & Score \\\\\n\\midrule\nA & $60.0$ \\\\\n"));
-    EXPECT_THAT(to_latex(table), HasSubstr("{Scores: rte. Mean over seeds. Means are of 3 runs.}"));
+    EXPECT_THAT(to_latex(table), HasSubstr("{Scores: rte. Mean over seeds. Each mean is over 3 runs.}"));
 
     table.rows[1] = {{.words = "mrpc"}, {.words = "B"}, {.value = 70, .count = 2}};
     EXPECT_THAT(to_latex(table), HasSubstr(R"(rte & A & $60.0$\,{\scriptsize(3)} \\)"));

@@ -15,7 +15,7 @@ std::uint64_t hash_of_items(const std::vector<Item>& items) {
     return derive_seed(0, {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item)});
 }
 
-/// With the release in it, since a better t-SNE draws another map.
+/// The name depends on the release, since a later t-SNE may draw a different map.
 std::string map_file_name(const MapInput& input) {
     const std::string identity =
         fmt::format("{} {} {} {} {}", EIGENSCOPE_VERSION, input.vectors.rows, hash_of_items(input.vectors.values),
@@ -49,7 +49,7 @@ std::optional<FinishedMap> read_map_file(const std::filesystem::path& path, std:
     }
 }
 
-/// Returns whether it could.
+/// Returns whether the file could be written.
 bool write_map_file(const std::filesystem::path& path, const FinishedMap& map) {
     nlohmann::json json{{"format_version", store::format_version}, {"note", map.note}, {"explained", map.explained}};
     auto& points = json["points"] = nlohmann::json::array();
@@ -68,7 +68,7 @@ bool write_map_file(const std::filesystem::path& path, const FinishedMap& map) {
 
 } // namespace
 
-/// The sole right to compute one map.
+/// A lock on one map's name, so that only one thread computes that map.
 class MapCache::Claim {
 public:
     Claim(MapCache& cache, std::string name, const std::stop_token& stop) : cache_(cache), name_(std::move(name)) {

@@ -13,11 +13,11 @@ namespace eigenscope::results {
 struct FinishedMap {
     analysis::Map points;
     std::string note;
-    /// Of PCA's axes.
+    /// The share of the variance that each PCA axis explains.
     std::array<double, 2> explained{};
 };
 
-/// All that a map follows from.
+/// Everything that determines a map.
 struct MapInput {
     const Matrix& vectors;
     const analysis::Map& start;
@@ -30,8 +30,8 @@ class MapCache {
 public:
     explicit MapCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-    /// Waits for another thread that is computing the same map. A damaged file is computed again, and one of a later
-    /// release is an InputError. Where the folder cannot be written, maps are just not kept.
+    /// Waits if another thread is computing the same map. A damaged file is recomputed, and a file from a later release
+    /// throws InputError. If the folder cannot be written, the map is returned without being cached.
     FinishedMap get(const MapInput& input, const Progress& progress, const std::function<FinishedMap()>& compute);
 
 private:

@@ -14,7 +14,7 @@ namespace eigenscope::results {
 template <typename Value>
 class Memo {
 public:
-    /// `cost` is in the budget's unit, and is asked once for each value.
+    /// `cost` returns a value's size in the budget's unit, and is called once for each value.
     Memo(std::size_t budget, std::size_t (*cost)(const Value&)) : budget_(budget), cost_(cost) {}
 
     template <typename Compute>

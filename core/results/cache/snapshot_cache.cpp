@@ -41,7 +41,7 @@ const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const
     return layer < spectra.size() ? &spectra[layer] : nullptr;
 }
 
-/// Where each of `wanted` stands in `sorted`. Empty if one is not there.
+/// The position in `sorted` of each item of `wanted`. Empty if any is missing.
 template <typename Item>
 std::vector<std::int64_t> positions_in(const std::vector<std::int64_t>& sorted, const std::vector<Item>& wanted) {
     std::vector<std::int64_t> positions;
@@ -97,8 +97,7 @@ std::optional<VectorAddress> reference_of(VectorAddress address, const store::Ru
     return run.total_steps > 0 ? std::optional(address) : std::nullopt;
 }
 
-// Budgets are in bytes. A history is charged for what it holds when first read, and for a long run besides, since it
-// may grow into one.
+// Budgets are in bytes. A history is charged for its size when first read, plus room to grow while its run trains.
 SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path engine)
     : workspace_(std::move(workspace)), engine_(std::move(engine)),
       histories_(256 * megabyte,
@@ -125,7 +124,7 @@ store::SplitSnapshot SnapshotCache::read_computed(const VectorAddress& address) 
     try {
         return store::read_snapshot(path, address.split, store::SnapshotParts::all);
     } catch (const InputError&) {
-        // It is missing or damaged, and `compute_layers` makes it anew.
+        // The file is missing or damaged, and `compute_layers` will write it again.
         std::error_code read_only;
         std::filesystem::remove(path, read_only);
         return {};
@@ -186,7 +185,7 @@ std::shared_ptr<const std::vector<store::Row>> SnapshotCache::rows(const store::
 std::shared_ptr<const store::SplitSnapshot> SnapshotCache::outline(const VectorAddress& address) {
     return outlines_.get(key_of({address.run, address.step, address.split}), [&] {
         if (address.split == spec::train_split) {
-            // Whole, so that any damage shows here.
+            // The whole file is read, so that any damage is found here.
             auto computed = read_computed(address);
             computed.layers.clear();
             computed.set.cls = computed.set.mean = {};

@@ -53,19 +53,20 @@ Table cluster_table(const analysis::DirectProbe& clustering, const Sample& sampl
     auto order = largest_first(clustering);
     if (order.size() > most_listed_clusters) {
         order.resize(most_listed_clusters);
-        notes.push_back(fmt::format("The largest {} are listed; eigenscope directprobe gives all.", order.size()));
+        notes.push_back(fmt::format("The largest {} are listed; eigenscope directprobe lists all of them.",
+                                    order.size()));
     }
     Table table{.name = "clusters",
                 .title = fmt::format("{} among n = {} rows in d = {} dimensions",
                                      counted(clustering.clusters.size(), "cluster"), sample.vectors.rows,
                                      sample.vectors.columns),
-                .caption = notes.empty() ? "One cluster for each label means that they are linearly separable."
+                .caption = notes.empty() ? "One cluster for each label means that the labels are linearly separable."
                                          : join(notes, " "),
                 .columns = {"Cluster", "Label", "Rows", "Distance to another label's hull"},
                 .label_columns = 2,
                 .topic = Topic::robustness};
     for (const int cluster : order) {
-        // Three significant digits, as hulls that nearly touch are the interesting ones.
+        // Distances get three significant digits, as hulls that nearly touch are the interesting ones.
         const int decimals =
             nearest[cluster] > 0 ? std::max(0, 2 - static_cast<int>(std::floor(std::log10(nearest[cluster])))) : 0;
         table.rows.push_back({{.words = std::to_string(cluster)},

@@ -44,7 +44,7 @@ void colour_by_column(Panel& panel, const std::string& column) {
     const auto cell_of = [&](const store::Row& row) {
         return row.columns.contains(column) ? row.columns.at(column) : "";
     };
-    // Taken from all rows, so that a value has one colour whichever rows a map shows.
+    // The values are collected from all rows, so that each has one colour whichever rows a map shows.
     std::map<std::string, int> classes;
     for (const store::Row& row : *panel.scatter.rows) {
         classes[cell_of(row)] = -1;
@@ -91,7 +91,7 @@ void colour_by_retention(Panel& panel, const Source& source, const VectorAddress
     panel.scale = {"Neighbour retention"};
 }
 
-/// On the scale of all the split's labels, so that panes compare.
+/// The colour scale spans all the split's labels, so that panels can be compared.
 void colour_by_score(Panel& panel, const std::string& key, const Sample& sample) {
     std::vector<double> labels;
     for (const store::Row& row : *panel.scatter.rows) {
@@ -127,7 +127,7 @@ void colour_by_set(Panel& panel, const analysis::TaskKind& kind, const spec::Ans
     colour_by_class(panel.scatter, classes, commonest, "(other sets)");
 }
 
-/// Throws InputError, naming the nearest, if it is not among them.
+/// The position in `names` of the label that `key` names. Throws InputError, with the nearest name, if it is missing.
 std::size_t position_of_label(const std::string& key, const std::vector<std::string>& names) {
     const std::string name = key.substr(key.find(':') + 1);
     const auto found = std::ranges::find(names, name);
@@ -137,7 +137,7 @@ std::size_t position_of_label(const std::string& key, const std::vector<std::str
     return found - names.begin();
 }
 
-/// By the labels, or by what the head makes of them.
+/// Colours the points by their labels, or by the head's predictions, errors or confidence.
 void colour_by_answers(Panel& panel, const std::string& key, const store::RunRecord& run, const Sample& sample) {
     const analysis::TaskKind& kind = store::kind_of(run.configuration.task);
     const spec::Answers labels{sample.labels, sample.targets};

@@ -5,16 +5,16 @@
 namespace eigenscope::results {
 
 struct Colouring {
-    /// In recipes. A data column's is "column:" and its name, and one label's of a set "label:" or "probability:" and
-    /// that.
+    /// The colouring's name in figure recipes. It is "column:NAME" for a data column, and "label:NAME" or
+    /// "probability:NAME" for one label of a multi-label task.
     std::string key;
     std::string title;
 };
 
-/// Those that these rows allow, in that task.
+/// The colourings that are available for these rows and this task.
 std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const store::TaskSettings& task);
 
-/// Colours the scatter of a place, whose examples and rows are set. Gives the panel a message if it cannot.
+/// Colours the panel's scatter, whose `examples` and `rows` must be set. If that fails, the panel gets a message.
 void colour_points(Panel& panel, const std::string& key, const Source& source, const VectorAddress& address,
                    const Progress& progress);
 

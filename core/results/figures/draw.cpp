@@ -79,7 +79,7 @@ Panel draw_summary(const store::StudyRecord& study, const Plot& plot) {
 Panel draw_panel(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview) {
     Panel panel = draw_kind(source, spec, progress, preview);
     panel.note += panel.why_apart.empty() ? "" : (panel.note.empty() ? "" : "; ") + panel.why_apart;
-    // A t-SNE has no ticks that would show it.
+    // A t-SNE map has no ticks, so only the note can show that it is cropped.
     if (!panel.scatter.points.empty() && (spec.x_minimum || spec.x_maximum || spec.y_minimum || spec.y_maximum)) {
         panel.note += "; cropped";
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// From recipes to figures. All of it reads files and computes, so it is for worker threads.
+// Turns recipes into figures. These functions read files and compute, so call them on a worker thread.
 
 #include "core/results/figures/figure_spec.hpp"
 #include "core/results/tables/study_results.hpp"
@@ -16,7 +16,7 @@ using Preview = std::function<void(Panel)>;
 Panel draw_panel(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview = {});
 Figure draw_figure(Source source, const FigureSpec& spec, const Progress& progress);
 
-// The kinds of panel, before a recipe's labels and limits apply.
+// These draw each kind of panel, before the recipe's labels and limits are applied.
 
 Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& progress);
 Panel draw_spectrum(const Source& source, const PanelSpec& spec);
@@ -24,12 +24,12 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
 Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview);
 Panel draw_summary(const store::StudyRecord& study, const Plot& plot);
 
-/// An exponential moving average that does not start biased towards zero. `weight` is that of the past.
+/// Applies an exponential moving average with bias correction. `weight` is the weight of the past values.
 void smooth(std::vector<Value>& values, double weight);
 
-/// "[CLS]", "[MEAN], layer 5".
+/// Names the vectors, such as "[CLS]" or "[MEAN], layer 5".
 std::string vectors_name(const VectorAddress& address);
-/// "n = 256", or "n = 256 < d = 768" where that caps the rank.
+/// Returns "n = 256", or "n = 256 < d = 768" if the number of rows caps the rank.
 std::string rows_note(std::size_t rows, std::size_t dimensions);
 
 } // namespace eigenscope::results

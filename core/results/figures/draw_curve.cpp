@@ -17,7 +17,7 @@ bool has_values(const Cohort& cohort, const Quantity& quantity) {
     });
 }
 
-/// Says what the numbers rest on, going by a run that is on the study's rows if any is.
+/// Sets the y label and the note on the sample size, preferably from a run that was measured on the study's rows.
 void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, const Quantity& quantity,
                     const std::vector<Cohort>& cohorts) {
     const Cohort& cohort =
@@ -29,7 +29,8 @@ void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, c
         const std::size_t all = member.run().configuration.task.splits.at(address.split).rows.count;
         const std::size_t fewest = std::ranges::min(values, {}, &Value::n).n;
         panel.y.label = fmt::format("{} on {}{}", quantity.title, address.split, quantity.unit.empty() ? "" : " (%)");
-        panel.note = fewest < all ? fmt::format("n = {}; {} midway", all, fewest) : fmt::format("n = {}", all);
+        panel.note = fewest < all ? fmt::format("n = {}; {} at intermediate steps",
+                                                all, fewest) : fmt::format("n = {}", all);
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
         panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(address));
         panel.note = rows_note(values.front().n, member.run().configuration.model.hidden_size);
@@ -54,7 +55,7 @@ Series line_of(Cohort cohort, const Quantity& quantity, double smoothing) {
     return series;
 }
 
-/// Level lines for the pre-trained model, where it has a value, and for a model that ignores the text.
+/// Adds horizontal lines for the pre-trained model, if it has a value, and for a model that ignores the text.
 void add_reference_lines(Panel& panel, const Member& member, const Quantity& quantity, const spec::SplitName& split) {
     const std::vector<double> ends{
         0, static_cast<double>(std::max(member.run().total_steps, member.run().last_trained_step))};
@@ -148,7 +149,7 @@ Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& pr
     } else {
         std::erase_if(panel.stops, [](const Stop& stop) { return stop.is_best; });
         panel.message = trained && !applies(quantity, source.member(groups.front().runs.front()).kind())
-                            ? fmt::format("{} does not apply to a task that is {}.", quantity.title,
+                            ? fmt::format("{} does not apply to a {} task.", quantity.title,
                                           source.member(groups.front().runs.front()).kind().name)
                             : empty_curve_message(quantity, trained);
         if (!panel.stops.empty() && quantity.name != "penalty") {

@@ -9,7 +9,7 @@
 namespace eigenscope::results {
 namespace {
 
-/// A run's measure by layer, all on the study's probe rows or all on its own.
+/// A run's measure by layer. Either all layers use the study's probe rows, or all use the run's own.
 std::vector<Values> layers_of(const Source& source, const PanelSpec& spec, const std::string& id,
                               const Progress& progress) {
     const Member member = source.member(id);
@@ -29,7 +29,7 @@ std::size_t rows_of(const std::vector<Values>& layers) {
     return layers.back().empty() ? 0 : layers.back().front().n;
 }
 
-/// Row by row from layer 0. NaN where the run has no snapshot at that step.
+/// The heat map's cells, row by row from layer 0. A cell is NaN if the run has no snapshot at its step.
 std::vector<double> layer_cells(const std::vector<Values>& layers, const PanelSpec& spec,
                                 const std::vector<int>& steps) {
     std::vector<double> cells;
@@ -41,7 +41,7 @@ std::vector<double> layer_cells(const std::vector<Values>& layers, const PanelSp
         }
     }
     if (spec.scaling == "change") {
-        // Backwards, so that each row's first cell is the last to be overwritten.
+        // The loop runs backwards, so that each row's first cell is the last to be overwritten.
         for (std::size_t cell = cells.size(); cell-- > 0;) {
             const double start = cells[cell - cell % steps.size()];
             cells[cell] = start != 0 ? 100 * (cells[cell] - start) / std::abs(start) : store::undefined;
@@ -55,12 +55,12 @@ std::vector<double> layer_cells(const std::vector<Values>& layers, const PanelSp
 struct HeatMap {
     std::vector<double> cells;
     std::string title;
-    /// The probe rows, and whether they are not the study's.
+    /// The number of probe rows, and whether they differ from the study's.
     std::size_t rows;
     bool other_rows;
 };
 
-/// With `all_seeds`, the mean over those of the run's group that have its snapshots and rows.
+/// The run's heat map, or with `all_seeds` the mean over the runs of its group that have the same snapshots and rows.
 HeatMap heat_map_of(const Source& source, const PanelSpec& spec, const std::string& id, const std::vector<int>& steps,
                     const Progress& progress) {
     const std::vector<Values> layers = layers_of(source, spec, id, progress);
@@ -85,7 +85,7 @@ HeatMap heat_map_of(const Source& source, const PanelSpec& spec, const std::stri
     return map;
 }
 
-/// Why some layers have no value at all; empty if none is blank.
+/// A note on why some layers have no value at all, or an empty string if no layer is blank.
 std::string blank_layers_note(const Panel& panel, const analysis::Measure& measure, const store::RunRecord& run) {
     std::set<std::string> reasons;
     const std::size_t steps = panel.x.categories.size();
@@ -95,7 +95,7 @@ std::string blank_layers_note(const Panel& panel, const analysis::Measure& measu
             const bool known = measure.basis == analysis::Basis::spectrum || (measure.recorded && !run.files.empty()) ||
                                layer == run.configuration.model.layers ||
                                std::ranges::count(run.configuration.stored_layers, layer) > 0;
-            reasons.insert(known ? "it is undefined there, as where all rows have one vector"
+            reasons.insert(known ? "the measure is undefined there, as when all rows have the same vector"
                                  : "their vectors are not kept, unless [storage] layers lists them");
         }
     }
@@ -127,13 +127,14 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     panel.title = map.title;
     panel.values = std::move(map.cells);
     if (map.other_rows) {
-        panel.why_apart = "measured on other probe rows than the study's, without the vectors to measure again";
+        panel.why_apart = "measured on different probe rows from the study's, and the vectors were not kept for "
+                          "measuring again";
     }
     if (difference) {
         const HeatMap other = heat_map_of(source, spec, spec.minus, run.snapshots, progress);
         if (other.rows != map.rows && other.rows > 0 && map.rows > 0) {
             return {.message =
-                        fmt::format("These runs were measured on {} and on {} probe rows, so they do not compare.",
+                        fmt::format("These runs were measured on {} and on {} probe rows, so they cannot be compared.",
                                     map.rows, other.rows)};
         }
         if (other.cells.size() != panel.values.size()) {
@@ -147,11 +148,11 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     if (scale.low > scale.high) {
         panel.values.clear();
         panel.message = run.snapshots.empty() || difference
-                            ? "Each layer at each snapshot appears here once the run has begun."
+                            ? "The heat map of layers and snapshots appears here once the run has begun."
                             : title + " does not apply to these rows, or their vectors were not stored.";
         return panel;
     }
-    // One scale for all methods, so that the same colour is the same value in maps side by side.
+    // All methods share one scale, so that a colour means the same value in maps side by side.
     for (const std::string& id :
          difference ? std::vector<std::string>() : leading_runs(*source.contents, source.selection)) {
         if (const HeatMap beside = heat_map_of(source, spec, id, source.contents->run(id).snapshots, progress);

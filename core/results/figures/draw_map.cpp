@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto preview_interval = std::chrono::milliseconds(80);
 
-/// Computes a run's maps so that they compare: each t-SNE starts from its parent's map and is turned to match it.
+/// Computes a run's maps so that they are comparable: each t-SNE starts from its parent's map and is aligned with it.
 class Mapper {
 public:
     using Watcher = std::function<void(const analysis::Map&, const std::string& note)>;
@@ -46,7 +46,8 @@ private:
         return map;
     }
 
-    /// The last snapshot before with the same rows. For the first, the top layer's [CLS], which all runs share.
+    /// A map's parent is the latest earlier snapshot with the same rows. The first snapshot's parent is its top layer's
+    /// [CLS] map, which all runs share.
     std::optional<VectorAddress> parent_of(const VectorAddress& address) const {
         const std::vector<std::int64_t> examples = source_.cache->sample(address)->examples;
         const auto fits = [&](const VectorAddress& other) {
@@ -105,7 +106,7 @@ private:
     std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
 };
 
-/// Computes from the weights what was not stored. Returns why there are no vectors, if there are none.
+/// Computes from the weights any vectors that were not stored. Returns why there are none, or else an empty string.
 std::string provide_vectors(const Source& source, const PanelSpec& spec, const VectorAddress& address,
                             const Progress& progress) {
     const store::RunRecord& run = source.record(address.run);

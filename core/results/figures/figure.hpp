@@ -1,6 +1,6 @@
 #pragma once
 
-// What a figure shows, apart from where. The screen and the exporter paint the same description.
+// A figure's content, independent of the output device. The screen and the exporter paint the same description.
 
 #include "core/analysis/projection/projection.hpp"
 #include "core/store/rows.hpp"
@@ -16,7 +16,7 @@ namespace eigenscope::results {
 struct Key {
     /// The colour of what is only there to compare with, such as the pre-trained model.
     static constexpr int neutral = -1;
-    /// Of points that others should stand out from. They are pale, and painted first.
+    /// The colour of background points, which are pale and are painted first.
     static constexpr int backdrop = -2;
 
     std::string label;
@@ -26,7 +26,8 @@ struct Key {
     int variant = 0;
     /// Chooses the marker in place of the colour.
     std::optional<int> marker;
-    /// Labels and other kinds of rows have a palette of their own, apart from the methods'.
+    /// Whether the key uses the palette for labels and other kinds of rows, which is separate from the methods'
+    /// palette.
     bool of_rows = false;
 
     bool operator==(const Key&) const = default;
@@ -39,25 +40,25 @@ inline Key pretrained_key() {
 
 struct Series {
     Key key;
-    /// Ascending.
+    /// The x values, in ascending order.
     std::vector<double> x;
-    /// NaN leaves a gap.
+    /// A NaN in y leaves a gap in the line.
     std::vector<double> y;
     /// The standard deviation about each y, or empty.
     std::vector<double> spread;
-    /// y before smoothing, or empty.
+    /// The y values before smoothing, or empty.
     std::vector<double> raw;
-    /// How many runs each y is the mean of, or empty.
+    /// The number of runs averaged in each y, or empty.
     std::vector<int> runs;
-    /// A line to compare with, whose ends are no measurements and get no markers.
+    /// Whether this is a horizontal reference line, whose ends are not measurements and get no markers.
     bool is_level = false;
 };
 
-/// Where a run ended on a loss or a gradient that was not finite, or the step that it kept as its best.
+/// A mark at the step where a run's loss or gradient was not finite, or at the step that the run kept as its best.
 struct Stop {
     Key key;
     double x = 0;
-    /// Names the run.
+    /// The run's label.
     std::string run;
     bool is_best = false;
 
@@ -74,7 +75,7 @@ struct Axis {
     bool whole = false;
     std::optional<double> minimum;
     std::optional<double> maximum;
-    /// If there are any, values are indices into them.
+    /// On an axis with categories, values are indices into this list.
     std::vector<std::string> categories;
 };
 
@@ -82,7 +83,7 @@ struct ColourScale {
     std::string label;
     double low = 0;
     double high = 1;
-    /// For signed values, centred on zero.
+    /// Whether the scale is centred on zero, for signed values.
     bool diverging = false;
 
     bool operator==(const ColourScale&) const = default;
@@ -104,18 +105,19 @@ enum class PanelKind { curves, bars, scatter, heat };
 struct Panel {
     PanelKind kind = PanelKind::curves;
     std::string title;
-    /// What the numbers rest on, such as n. Shown on the screen and kept in an export's metadata.
+    /// A note on the sample, such as n. It is shown on the screen and kept in an export's metadata.
     std::string note;
     /// Why some runs are not averaged with their group. The note ends with it.
     std::string why_apart;
-    /// Why there is nothing to show, if there is not.
+    /// The reason why the panel has nothing to show. It is empty if the panel has content.
     std::string message;
     Axis x;
     Axis y;
     std::vector<Series> series;
     std::vector<Stop> stops;
     Scatter scatter;
-    /// Coloured by `scale`: one for each point of a scatter, or a heat map's cells, row by row from the bottom.
+    /// The values that `scale` colours: one for each point of a scatter, or a heat map's cells, row by row from the
+    /// bottom.
     std::vector<double> values;
     std::optional<ColourScale> scale;
 };

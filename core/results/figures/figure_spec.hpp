@@ -14,26 +14,26 @@ struct PanelSpec {
     std::string kind = "curve";
     /// A curve's quantity, a heat map's measure, a spectrum's vectors, a map's method or a summary's name.
     std::string quantity;
-    /// For a map or a heat map; for a spectrum, in place of all groups.
+    /// The run that a map or a heat map shows. If a spectrum names a run, it shows that run instead of all groups.
     std::string run;
     /// The run whose heat map is subtracted.
     std::string minus;
     int step = last_step;
     int layer = top_layer;
-    /// In the window, empty ones follow the window's choice.
+    /// In the window, an empty split or pooling follows the window's current choice.
     std::string split;
     std::string pooling;
     /// The weight of the past in the moving average of per-step curves, from 0 to below 1.
     double smoothing = 0;
     bool log = false;
 
-    /// Of a spectrum: "raw", "per_row" or "share". Of a heat map: "raw" or "change".
+    /// A spectrum takes "raw", "per_row" or "share", and a heat map takes "raw" or "change".
     std::string scaling = "raw";
-    /// A heat map of the mean over the seeds of its run's method.
+    /// Whether a heat map shows the mean over all seeds of its run's method.
     bool all_seeds = false;
     bool centred = false;
     bool bars = false;
-    /// 0 for all.
+    /// The number of eigenvalues to show, or 0 for all.
     int eigenvalues = 20;
 
     std::string colour_by = "label";
@@ -41,7 +41,7 @@ struct PanelSpec {
     double perplexity = 30;
     int seed = 0;
 
-    /// Each replaces what the panel would have by itself.
+    /// Each of these overrides the panel's default.
     std::optional<std::string> title;
     std::optional<std::string> x_label;
     std::optional<std::string> y_label;
@@ -50,11 +50,11 @@ struct PanelSpec {
     std::optional<double> y_minimum;
     std::optional<double> y_maximum;
 
-    /// With its split, pooling and layer, over all steps.
+    /// A query for the named quantity at this panel's split, pooling and layer, over all steps.
     Query query(std::string_view name) const;
-    /// Of a run's snapshot, on the rows that it recorded.
+    /// The address of this panel's vectors in a run's snapshot, on the rows that the run recorded.
     VectorAddress address(const std::string& id, int snapshot) const;
-    /// Of its own run and step, on the study's probe rows where that can be. For worker threads.
+    /// The address for this panel's run and step, on the study's probe rows if possible. Call it on a worker thread.
     VectorAddress address(const Source& source) const;
     bool operator==(const PanelSpec&) const = default;
 };
@@ -67,8 +67,8 @@ struct FigureSpec {
     /// New labels for entries of the legend.
     std::map<std::string, std::string> labels;
     PageSetup page;
-    /// Every series that there was when the figure was saved, with the run whose panes stand for it, or an empty id. If
-    /// this is given, the panes follow the study; see `with_later_runs`.
+    /// Each series that existed when the figure was saved, with the id of the run whose panels represent it (or an
+    /// empty id). If this is set, the panels are updated as the study grows; see `with_later_runs`.
     std::optional<std::map<std::string, std::string>> methods;
 
     bool operator==(const FigureSpec&) const = default;
@@ -80,7 +80,7 @@ FigureSpec parse_figure(const std::string& text, const std::filesystem::path& or
 
 /// Replaces the workspace's recipe of that name.
 void save_figure(const store::Workspace& workspace, const FigureSpec& spec);
-/// Sorted.
+/// The paths of the workspace's saved recipes, sorted.
 std::vector<std::filesystem::path> figure_files(const store::Workspace& workspace);
 /// Throws InputError for a damaged file or an unknown key.
 FigureSpec read_figure(const std::filesystem::path& path);

@@ -4,13 +4,13 @@
 
 namespace eigenscope::results {
 
-/// With every title, label and note made `printable`.
+/// A copy of the figure with every title, label and note made `printable`.
 Figure printable_figure(const Figure& figure);
 
-/// All that the figure prints, run together.
+/// All the text that the figure prints, concatenated.
 std::string printed_text(const Figure& figure);
 
-/// What its panels show, and what their numbers rest on.
+/// A caption made of each panel's title and note.
 std::string figure_description(const Figure& figure);
 
 } // namespace eigenscope::results

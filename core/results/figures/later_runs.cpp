@@ -9,7 +9,7 @@ namespace {
 /// More columns than this would be too narrow to read.
 constexpr int most_grown_columns = 6;
 
-/// In the study's order, each series that is shown with its runs, of which the leading one is first.
+/// Each series that is shown, in the study's order, with its runs. The run from `leading_runs` comes first.
 std::vector<Group> series_shown(const Contents& contents, const RunSelection& selection) {
     const std::vector<std::string> leading = leading_runs(contents, selection);
     std::vector<Group> all;
@@ -30,7 +30,7 @@ void replace_run(FigureSpec& spec, const std::string& old_id, const std::string&
     }
 }
 
-/// Returns whether there were panes to copy.
+/// Copies the last method's panels for the run `id`. Returns whether there were panels to copy.
 bool add_panes_of(FigureSpec& spec, const std::string& id) {
     const auto follows_study = [&](const PanelSpec& panel) {
         return stands_for_a_method(panel) && std::ranges::count(*spec.methods | std::views::values, panel.run) > 0;
@@ -52,7 +52,7 @@ bool add_panes_of(FigureSpec& spec, const std::string& id) {
     }
     const std::size_t added = panels.size() - spec.panels.size();
     if (added * spec.columns == spec.panels.size() && spec.columns < most_grown_columns) {
-        // One for each row, so the method is a column of its own.
+        // Each row got one new panel, so the method gets a column of its own.
         ++spec.columns;
     }
     spec.panels = std::move(panels);

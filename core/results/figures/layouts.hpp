@@ -6,7 +6,7 @@
 
 namespace eigenscope::results {
 
-/// The pre-trained model and one run of each of the first `most_groups` groups, with [CLS] above and [MEAN] below.
+/// Maps of the pre-trained model and of one run from each of the first `most_groups` groups, with [CLS] above [MEAN].
 FigureSpec map_layout(const Contents& contents, const RunSelection& selection, std::size_t most_groups);
 
 /// A heat map for one run of each of the first `most_groups` groups.

@@ -13,11 +13,11 @@ inline constexpr std::array<std::string_view, 4> figure_formats{"pdf", "svg", "p
 /// The final size of an exported figure.
 struct PageSetup {
     double width_cm = 7.7;
-    /// 0 chooses a height that suits the panels.
+    /// A height of 0 is replaced by one that suits the panels.
     double height_cm = 0;
     double font_points = 8;
     bool serif = true;
-    /// Of a PNG.
+    /// The resolution of a PNG.
     int dpi = 300;
 
     double height_for(const Figure& figure) const;
@@ -29,7 +29,7 @@ struct Preset {
     PageSetup page;
 };
 
-/// An ACL column, an ACL page's width, and a slide.
+/// The presets are an ACL column, an ACL page's width, and a slide.
 const std::vector<Preset>& presets();
 
 } // namespace eigenscope::results

@@ -20,7 +20,7 @@ int position_adding(std::vector<Key>& items, const Key& item) {
     return static_cast<int>(std::ranges::find(items, item) - items.begin());
 }
 
-/// "hans 54.8%", with those vectors fed to the head.
+/// The split and the head's accuracy on it from that pooling, such as "hans 54.8%".
 std::string accuracy_words(const store::RunRecord& run, const spec::SplitName& split, const std::string& pooling) {
     const auto& by_split = pooling == spec::pooling_name(spec::Pooling::mean) ? run.scores_from_mean : run.scores;
     const auto scores = by_split.find(split);
@@ -30,12 +30,12 @@ std::string accuracy_words(const store::RunRecord& run, const spec::SplitName& s
     return fmt::format("{} {:.1f}%", split, 100 * scores->second.at("accuracy"));
 }
 
-/// Runs' ids and labels.
-using Leaders = std::vector<std::pair<std::string, std::string>>;
+/// Pairs of a run's id and its label.
+using LabelledRuns = std::vector<std::pair<std::string, std::string>>;
 
 /// The first finished run of each group but the bias-only one, which is not scored on challenge sets.
-Leaders finished_leaders(const Contents& contents, const RunSelection& selection) {
-    Leaders leaders;
+LabelledRuns first_finished_runs(const Contents& contents, const RunSelection& selection) {
+    LabelledRuns leaders;
     for (const Group& group : groups_of(contents, selection)) {
         const auto finished = std::ranges::find_if(group.runs, [&](const std::string& id) {
             const StoredRun& run = contents.run(id);
@@ -49,14 +49,15 @@ Leaders finished_leaders(const Contents& contents, const RunSelection& selection
     return leaders;
 }
 
-/// The same for each of the study's models on the scope's rows. The models take turns, so that a limit spares them all.
-Leaders leaders_of_all_models(const Contents& contents, const RunSelection& selection) {
+/// The first finished runs of each of the study's models on the selected rows. The models alternate in the list, so
+/// that truncating it keeps runs of every model.
+LabelledRuns first_runs_of_all_models(const Contents& contents, const RunSelection& selection) {
     if (contents.find_study(selection.study) == nullptr) {
         return {};
     }
     const auto [study, shown] = locate(contents, selection);
     const auto models = short_model_names(study);
-    std::multimap<std::size_t, Leaders::value_type> by_turn;
+    std::multimap<std::size_t, LabelledRuns::value_type> by_turn;
     for (const store::Condition& condition : study.conditions) {
         store::Condition on_shown_rows = study.conditions[shown];
         on_shown_rows.model = condition.model;
@@ -64,12 +65,12 @@ Leaders leaders_of_all_models(const Contents& contents, const RunSelection& sele
             continue;
         }
         const auto model = models.size() > 1 ? models.at(condition.model) + ", " : "";
-        for (std::size_t turn = 0; const auto& [id, label] : finished_leaders(
+        for (std::size_t turn = 0; const auto& [id, label] : first_finished_runs(
                                        contents, {selection.study, condition_key(condition), selection.shown})) {
             by_turn.emplace(turn++, std::pair(id, model + label));
         }
     }
-    Leaders leaders;
+    LabelledRuns leaders;
     std::ranges::copy(by_turn | std::views::values, std::back_inserter(leaders));
     return leaders;
 }
@@ -152,7 +153,7 @@ Panel draw_cluster_map(const Source& source, PanelSpec spec, const Progress& pro
 }
 
 FigureSpec challenge_layout(const Contents& contents, const RunSelection& selection, const ChallengeOptions& options) {
-    auto runs = leaders_of_all_models(contents, selection);
+    auto runs = first_runs_of_all_models(contents, selection);
     runs.resize(std::min(runs.size(), options.most_runs));
     FigureSpec spec{.name = options.joint ? "joint-maps" : "challenge-maps", .selection = selection};
     if (runs.empty()) {
@@ -186,7 +187,7 @@ FigureSpec challenge_layout(const Contents& contents, const RunSelection& select
 }
 
 std::vector<FigureSpec> challenge_figures(const Contents& contents, const RunSelection& selection) {
-    const auto runs = finished_leaders(contents, selection);
+    const auto runs = first_finished_runs(contents, selection);
     if (runs.empty() ||
         compared_splits(contents.run(runs.front().first).record->configuration.task.splits).size() < 2) {
         return {};

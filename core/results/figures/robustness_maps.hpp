@@ -4,7 +4,7 @@
 
 namespace eigenscope::results {
 
-/// In a map's split, it parts the names of sets that share the map. No split's own name can hold it.
+/// Separates the names of the splits that share one map. No split's name can contain it.
 inline constexpr char split_joiner = '/';
 
 /// One t-SNE of several splits' rows, with a colour for each label and a shape for each split.
@@ -14,16 +14,17 @@ Panel draw_cluster_map(const Source& source, PanelSpec spec, const Progress& pro
 
 struct ChallengeOptions {
     std::string pooling = "cls";
-    /// One map a run, of all the splits.
+    /// Whether each run gets a single map of all the splits.
     bool joint = false;
     bool all_rows = false;
     std::size_t most_runs = 6;
 };
 
-/// A column for one finished run of each model and group, and a row for each split, titled with the final accuracy.
+/// A grid of maps with a column for one finished run of each model and group, and a row for each split. Each title
+/// gives the final accuracy.
 FigureSpec challenge_layout(const Contents& contents, const RunSelection& selection, const ChallengeOptions& options);
 
-/// For the report: the sets apart and in one map. Empty unless the task has a further split.
+/// The report's figures: a map for each split, and a joint map. There are none unless the task has a further split.
 std::vector<FigureSpec> challenge_figures(const Contents& contents, const RunSelection& selection);
 
 } // namespace eigenscope::results

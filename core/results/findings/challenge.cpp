@@ -8,9 +8,9 @@
 namespace eigenscope::results {
 namespace {
 
-/// In points of accuracy: the least drop from the evaluation rows that needs explaining.
+/// The smallest drop in accuracy from the evaluation rows that gets a finding, in points.
 constexpr double least_drop = 5;
-/// Of that drop: what a new head must win back for the classifier to bear some, or most, of the blame.
+/// The shares of the drop that a new head must recover for the classifier to be partly, or mostly, at fault.
 constexpr double some_share = 0.2;
 constexpr double most_share = 0.8;
 
@@ -31,8 +31,8 @@ std::string fault_words(const std::string& fault) {
     return fault == "both" ? "both the classifier and the representation" : "the " + fault;
 }
 
-/// The fault and the evidence for it; empty without any.
-std::pair<std::string, std::string> blame(const Subject& subject, const spec::SplitName& split, double accuracy,
+/// Returns the part at fault and a sentence with the evidence. Both are empty if there is no evidence.
+std::pair<std::string, std::string> locate_fault(const Subject& subject, const spec::SplitName& split, double accuracy,
                                           double drop) {
     std::pair<double, std::string> best{-INFINITY, ""};
     for (const auto& [loss, title] :
@@ -45,7 +45,8 @@ std::pair<std::string, std::string> blame(const Subject& subject, const spec::Sp
         const std::string fault = fault_by((best.first - accuracy) / drop);
         return {
             fault,
-            fmt::format("The best of the heads retrained on the frozen encoder ({}) scores {:.1f}, which points to {}.",
+            fmt::format("The best of the heads retrained on the frozen encoder ({}) scores {:.1f}, which suggests that "
+                        "the fault lies in {}.",
                         best.second, best.first, fault_words(fault))};
     }
     const double probe = 100 * subject.cell(subject.table.measure("probe_accuracy", split, Stage::tuned)).value;
@@ -54,8 +55,8 @@ std::pair<std::string, std::string> blame(const Subject& subject, const spec::Sp
     }
     const std::string fault = fault_by((probe - accuracy) / drop);
     return {fault,
-            fmt::format("A linear probe fitted on that set's own labels reads {:.0f}% of them from {}, which "
-                        "points to {}; decouple = true tests that with retrained heads.",
+            fmt::format("A linear probe fitted to that set's own labels reaches {:.0f}% accuracy from {}, which "
+                        "suggests that the fault lies in {}. Set decouple = true to test this with retrained heads.",
                         probe, spec::pooling_title(subject.table.pooling(subject.condition)), fault_words(fault))};
 }
 
@@ -67,11 +68,12 @@ std::vector<Finding> challenge_faults(const Subject& subject) {
     for (const spec::SplitName& split : subject.table.splits(subject.condition)) {
         const double accuracy = subject.cell(score_on(split, Included::all_runs, "accuracy")).value;
         if (const double drop = usual - accuracy; drop >= least_drop) {
-            const auto [fault, evidence] = blame(subject, split, accuracy, drop);
+            const auto [fault, evidence] = locate_fault(subject, split, accuracy, drop);
             Finding& found = faults.emplace_back(subject.warning(
                 Finding::Rank::harm, "challenge",
                 fmt::format("Accuracy on {} is {:.1f}, against {:.1f} on the evaluation rows. {}", split, accuracy,
-                            usual, fault.empty() ? "decouple = true tells whose fault that is." : evidence),
+                            usual, fault.empty() ? "Set decouple = true to test whether the fault lies in the "
+                                                   "classifier or in the representation." : evidence),
                 "Robustness"));
             found.fault = fault;
             found.view.table = "decoupling";

@@ -12,13 +12,13 @@
 namespace eigenscope::results {
 namespace {
 
-/// The share of its RankMe that a layer must lose, on average over the seeds.
+/// A layer counts as collapsed once it has lost this share of its RankMe, on average over the seeds.
 constexpr double least_rank_loss = 0.1;
-/// In points: a probe must gain this much for the classes to have separated, and may lose this much and still hold.
+/// The points that a probe must gain for the classes to count as separated, and may lose without counting as harmed.
 constexpr double probe_margin = 2;
 
 /// One layer's RankMe at each snapshot, as the mean over seeds.
-struct RankCourse {
+struct RankCurve {
     Series mean;
     bool every_seed_lost = false;
 
@@ -31,7 +31,7 @@ struct RankCourse {
     }
 };
 
-/// Each run's value at step 0 and at its best step, as one cohort. Runs that kept different steps share no others.
+/// Each run's value at step 0 and at its best step. Runs that kept different steps have only these two in common.
 QueryResult ends_of(const Source& source, const Group& group, Query query, const Progress& progress) {
     query.step = last_step;
     QueryResult answer = ask(source, {group}, query, progress);
@@ -45,7 +45,7 @@ QueryResult ends_of(const Source& source, const Group& group, Query query, const
     return answer;
 }
 
-RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, const Progress& progress) {
+RankCurve rank_curve(const Subject& subject, spec::Pooling pooling, int layer, const Progress& progress) {
     Group group;
     for (const Member& member : subject.runs()) {
         if (member.stored.damage.empty()) {
@@ -66,10 +66,10 @@ RankCourse course_of(const Subject& subject, spec::Pooling pooling, int layer, c
             std::ranges::all_of(most.values, [](const Values& own) { return own.back().number < own.front().number; })};
 }
 
-/// How the probes on other tasks fare against the pre-trained model's.
+/// The change in the probes' scores on other tasks, relative to the pre-trained model.
 struct TransferChange {
     std::vector<std::string> fallen;
-    /// In points, for each task.
+    /// The change on each task, in points.
     std::vector<double> changes;
 };
 
@@ -95,7 +95,7 @@ TransferChange transfer_change(const Subject& subject) {
     return change;
 }
 
-/// "useful", "harmful" or "unknown", and the sentence that says why.
+/// Returns "useful", "harmful" or "unknown", and the sentence that says why.
 std::pair<std::string, std::string> harm_of(const Subject& subject) {
     const RunList runs = subject.runs();
     const auto constant = std::ranges::count_if(runs, [&](const Member& member) {
@@ -106,36 +106,43 @@ std::pair<std::string, std::string> harm_of(const Subject& subject) {
     });
     if (constant > 0) {
         return {"harmful",
-                fmt::format("That is harmful: only one class is predicted, in {}.", subject.so_many(constant))};
+                fmt::format("The collapse is harmful: the model predicts only one class in {}.",
+                            subject.count_words(constant))};
     }
     const TransferChange transfer = transfer_change(subject);
     if (!transfer.fallen.empty()) {
         return {"harmful",
-                fmt::format("That is harmful to other tasks: probes fell on {}.", join(transfer.fallen, ", and on "))};
+                fmt::format("The collapse harms other tasks: probing scores fell significantly on {}.",
+                            join(transfer.fallen, ", and on "))};
     }
     const double before =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::pretrained)).value;
     const double after =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::tuned)).value;
-    // Without classes, it is enough that the task was learnt.
+    // For a task without classes, it is enough that no run failed.
     const bool separate = subject.table.kind(subject.condition).has_classes()
                               ? after - before >= probe_margin
                               : std::ranges::none_of(runs, &Member::has_failed);
     const std::string classes = std::isnan(after - before)
                                     ? ""
-                                    : fmt::format("The classes separate {} (probe accuracy {:.0f} to {:.0f}). ",
+                                    : fmt::format("The classes separate {} than before training (probe accuracy went "
+                                                  "from {:.0f}% to {:.0f}%). ",
                                                   separate ? "better" : "no better", before, after);
     if (transfer.changes.empty()) {
-        return {"unknown", classes + "Harm to other tasks is not measured: that needs probe = true and a second task."};
+        return {"unknown", classes + "Harm to other tasks was not measured. To measure it, set probe = true and add a "
+                                     "second task."};
     }
     const double worst = std::ranges::min(transfer.changes);
     if (worst < -probe_margin) {
         return {"unknown",
                 classes +
-                    fmt::format("Probes on other tasks fell by up to {:.1f} points, which may be chance.", -worst)};
+                    fmt::format("Probing scores on other tasks fell by up to {:.1f} points, but no drop is "
+                                "significant.",
+                                -worst)};
     }
     return {separate ? "useful" : "unknown",
-            classes + fmt::format("Probes on other tasks hold ({:+.1f} points at worst){}.", worst,
+            classes + fmt::format("Probing scores on other tasks were maintained (the worst change is {:+.1f} "
+                                  "points){}.", worst,
                                   separate ? ", so the collapse looks useful" : "")};
 }
 
@@ -149,10 +156,10 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
     }
     // Below the top, [CLS] may be nearly one vector for all rows, so the layers are judged by [MEAN].
     const int top = first.configuration.model.layers;
-    const RankCourse top_cls = course_of(subject, spec::Pooling::cls, top, progress);
-    std::map<int, RankCourse> lost;
+    const RankCurve top_cls = rank_curve(subject, spec::Pooling::cls, top, progress);
+    std::map<int, RankCurve> lost;
     for (int layer = 0; layer <= top; ++layer) {
-        if (RankCourse course = course_of(subject, spec::Pooling::mean, layer, progress); course.collapsed()) {
+        if (RankCurve course = rank_curve(subject, spec::Pooling::mean, layer, progress); course.collapsed()) {
             lost[layer] = std::move(course);
         }
     }
@@ -178,12 +185,13 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
     std::ranges::transform(lost, std::back_inserter(collapse.layers), [](const auto& own) { return own.first; });
 
     const std::string in_cls =
-        pooling == spec::Pooling::mean && top_cls.collapsed() ? ", and that of the top [CLS] " + top_cls.words() : "";
+        pooling == spec::Pooling::mean && top_cls.collapsed() ? ", and RankMe of the top layer's [CLS] fell "
+                                                                "by " + top_cls.words() : "";
     const std::string when = ends_at_best_step(first)
-                                 ? "at the step that it kept"
+                                 ? "measured at the best step"
                                  : fmt::format("first seen at step {} of {}", collapse.step, first.total_steps);
     Finding found = subject.finding(harm == "harmful" ? Finding::Rank::harm : Finding::Rank::collapse,
-                                    fmt::format("{} lost rank in {}, {}. RankMe of {} fell {} in layer {}{}. {}",
+                                    fmt::format("{} lost rank in {}, {}. RankMe of {} fell by {} in layer {}{}. {}",
                                                 subject.words(), layers_words(collapse.layers), when,
                                                 spec::pooling_title(pooling), worst.words(), worst_layer, in_cls, why),
                                     "Layers");

@@ -11,7 +11,7 @@ namespace {
 
 using ComparisonKind = BaselineComparison::Kind;
 
-/// The fewest seeds at which the test has any power to speak of.
+/// The fewest seeds at which the test has useful power.
 constexpr std::size_t useful_seeds = 3;
 
 Finding::Rank rank_of(const BaselineComparison& compared) {
@@ -34,37 +34,37 @@ std::string quantity_words(const BaselineComparison& compared, spec::Pooling poo
     return compared.split == spec::eval_split ? words : words + " on " + compared.split;
 }
 
-/// Adds what it would take to call the difference.
-void advise(const BaselineComparison& compared, bool in_points, Finding& found) {
-    if (has_flattered_lead(compared.own, compared.baseline)) {
-        found.text += " The lead is not tested, as only the leader's checkpoints were chosen by their score.";
+/// Adds the seeds and rows that would give 80% power, or the reason why the difference cannot be tested.
+void add_power_advice(const BaselineComparison& compared, bool in_points, Finding& found) {
+    if (has_biased_lead(compared.own, compared.baseline)) {
+        found.text += " A test would be biased, since only the better method's checkpoints were chosen by their score.";
         return;
     }
     const bool is_measure = compared.kind == ComparisonKind::rank || compared.kind == ComparisonKind::other_measure;
     const auto seeds = static_cast<std::size_t>(std::min(compared.own.count, compared.baseline.count));
     if (seeds < 2) {
-        found.text += " One seed cannot show how much of that is chance.";
+        found.text += " One seed is too few for a significance test.";
         found.more_seeds = useful_seeds - seeds;
         return;
     }
     if (std::isnan(compared.interval().low)) {
         found.text += is_measure
-                          ? " It cannot be tested, as a run's vectors were not kept or the probe rows are too few."
-                          : " It cannot be tested, as a run's predictions cannot be read.";
+                          ? " No test is possible, since a run's vectors were not kept or there are too few probe rows."
+                          : " No test is possible, since a run's predictions cannot be read.";
         return;
     }
     auto sample_size = analysis::sample_size_for_power(compared.difference, compared.test.alpha);
-    std::string outcome = "settle a difference of that size";
-    // A difference near 0 can never be called, but it can be shown to be too small to matter.
+    std::string outcome = "give 80% power to detect a difference of this size";
+    // No feasible sample makes a difference near 0 significant, but a narrow interval can show that it is negligible.
     const double negligible = in_points ? 1 : 0.02 * std::abs(compared.baseline.value);
     const bool is_wide = compared.interval().high - compared.difference.estimate > negligible;
     if (!sample_size && is_wide) {
         sample_size = analysis::sample_size_for_precision(compared.difference, compared.test.alpha, negligible);
-        outcome = in_points ? "narrow the interval to ±1 point" : "narrow the interval to ±2%";
+        outcome = in_points ? "narrow the confidence interval to ±1 point" : "narrow the confidence interval to ±2%";
     }
     if (!sample_size) {
-        found.text += is_wide ? " The runs vary so much that 50 seeds would not settle it."
-                              : " Not even 50 seeds would call so small a difference.";
+        found.text += is_wide ? " The runs vary so much that even 50 seeds would not give 80% power."
+                              : " Even 50 seeds would not give 80% power to detect so small a difference.";
         return;
     }
     std::vector<std::string> needs;
@@ -73,7 +73,7 @@ void advise(const BaselineComparison& compared, bool in_points, Finding& found) 
     }
     if (sample_size->row_factor > 1) {
         needs.push_back(
-            fmt::format("{} times the {} rows", sample_size->row_factor, is_measure ? "probe" : "evaluation"));
+            fmt::format("{} times as many {} rows", sample_size->row_factor, is_measure ? "probe" : "evaluation"));
     }
     if (!needs.empty()) {
         found.text += fmt::format(" About {} would {}.", join(needs, " and "), outcome);
@@ -81,32 +81,43 @@ void advise(const BaselineComparison& compared, bool in_points, Finding& found) 
     }
 }
 
+/// The start of a finding, up to its numbers.
+std::string claim_words(const Subject& subject, const BaselineComparison& compared) {
+    const std::string& base = subject.table.study().baseline;
+    const std::string quantity = quantity_words(compared, subject.table.pooling(compared.condition));
+    if (compared.test.significant) {
+        return fmt::format("On {}, {} is significantly {} than {} in {}", subject.condition_words(), compared.series,
+                           compared.verdict(), base, quantity);
+    }
+    return fmt::format("{} difference in {} between {} and {} on {}",
+                       std::isnan(compared.interval().low) ? "Untested" : "No significant", quantity, compared.series,
+                       base, subject.condition_words());
+}
+
 Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
     const Subject subject{table, compared.condition, compared.series};
-    const std::string& base = table.study().baseline;
     const bool in_points = compared.quantity.unit == "%";
     const int decimals = in_points ? 1 : decimals_for(compared.baseline.value);
     const auto [low, high] = compared.interval();
     const double estimate = compared.difference.estimate;
 
+    const char* adjusted = compared.test.alpha < analysis::significance ? "Holm-adjusted " : "";
     const std::string spread =
-        std::isnan(low) ? "" : fmt::format(", interval {0:+.{2}f} to {1:+.{2}f}", low, high, decimals);
+        std::isnan(low) ? ""
+                        : fmt::format(", {3}95% confidence interval {0:+.{2}f} to {1:+.{2}f}", low, high, decimals,
+                                      adjusted);
     const std::string numbers =
         fmt::format("{0:.{3}f} against {1:.{3}f} ({2:+.{3}f}{4}{5})", compared.own.value, compared.baseline.value,
                     estimate, decimals, in_points ? " points" : "", spread);
-    const std::string claim =
-        compared.test.significant ? fmt::format("is {} than", compared.verdict()) : "cannot be told from";
     Finding found =
-        subject.finding(rank_of(compared),
-                        fmt::format("On {}, {} {} {} in {}: {}.", subject.condition_words(), compared.series, claim,
-                                    base, quantity_words(compared, table.pooling(compared.condition)), numbers),
-                        "Results");
+        subject.finding(rank_of(compared), fmt::format("{}: {}.", claim_words(subject, compared), numbers), "Results");
     if (compared.own.count != compared.baseline.count) {
-        found.text += fmt::format(" The first is over {} and the second over {}.", counted(compared.own.count, "seed"),
+        found.text += fmt::format(" The first mean is over {} and the second over {}.",
+                                  counted(compared.own.count, "seed"),
                                   compared.baseline.count);
     }
     if (!compared.test.significant) {
-        advise(compared, in_points, found);
+        add_power_advice(compared, in_points, found);
     }
 
     const double scale = in_points ? 100 : 1;

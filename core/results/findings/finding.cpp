@@ -12,7 +12,7 @@ std::string Subject::condition_words() const {
     return condition_names(table.study()).at(condition);
 }
 
-std::string Subject::so_many(std::size_t count) const {
+std::string Subject::count_words(std::size_t count) const {
     const std::size_t all = runs().size();
     return all == 1 ? "its one run" : count == all ? "every run" : fmt::format("{} of {} runs", count, all);
 }

@@ -11,19 +11,19 @@ namespace eigenscope::results {
 
 /// Where the window shows a finding.
 struct View {
-    /// A tab's title.
+    /// The title of the tab.
     std::string page;
-    /// On the pages of tables, the table's name.
+    /// The table to show, if the page lists tables.
     std::string table;
     RunSelection selection;
-    /// To be chosen in the list.
+    /// The ids of the runs to select in the run list.
     std::vector<std::string> runs;
     /// The split, pooling and step, and on the Layers page the two runs and the layer.
     PanelSpec panel;
 };
 
 struct Finding {
-    /// The most important first.
+    /// Findings are sorted in this order, the most important first.
     enum class Rank {
         unsound,
         failure,
@@ -36,7 +36,7 @@ struct Finding {
         caution,
         detail
     };
-    /// A method less the baseline. Scores are fractions.
+    /// A method's mean minus the baseline's. Scores are fractions.
     struct Difference {
         std::string baseline;
         std::string quantity;
@@ -50,7 +50,7 @@ struct Finding {
     struct Collapse {
         std::string pooling;
         std::vector<int> layers;
-        /// The first snapshot that shows it.
+        /// The step of the first snapshot that shows the collapse.
         int step;
         /// The share of its RankMe that the worst layer lost.
         double loss;
@@ -62,16 +62,17 @@ struct Finding {
     std::string text;
     std::string study;
     std::string task;
-    /// As in `eigenscope values`, and as in tables. Both are empty where it is of no one method.
+    /// The method's name in `eigenscope values`, and its name in tables. Both are empty unless the finding is about a
+    /// single method.
     std::string method;
     std::string series;
     std::optional<Difference> difference;
     std::optional<Collapse> collapse;
-    /// For a warning, one word for what it is about.
+    /// One word that names the subject of a warning.
     std::string about;
-    /// With a challenge set: "representation", "classifier" or "both".
+    /// The part at fault for a poor score on a challenge set: "representation", "classifier" or "both".
     std::string fault;
-    /// How many further seeds its text asks for.
+    /// The number of further seeds that the text recommends.
     std::size_t more_seeds = 0;
     View view;
 
@@ -79,11 +80,11 @@ struct Finding {
 };
 
 inline constexpr std::string_view no_findings =
-    "Nothing to report: no method to compare with the baseline, no loss of rank, and no warning.";
+    "Nothing to report: there is no method to compare with the baseline, no loss of rank, and no warning.";
 
 enum class Differences { main, all };
 
-/// Of the selected study, the most important first. For worker threads.
+/// The findings of the selected study, the most important first. Call it on a worker thread.
 std::vector<Finding> findings_of(const Source& source, Differences wanted, const Progress& progress);
 
 std::string findings_json(const std::vector<Finding>& findings);

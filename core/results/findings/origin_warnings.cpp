@@ -1,4 +1,4 @@
-// What keeps runs that another program trained from comparing fairly.
+// Warnings that runs trained by another program may not be comparable with the others.
 
 #include "core/results/findings/rules.hpp"
 #include "core/results/runs/run_origin.hpp"
@@ -14,11 +14,11 @@ void add_choice_of_checkpoint(const Subject& subject, std::vector<Finding>& find
     for (const Member& member : subject.runs()) {
         ids.insert(member.run().id);
     }
-    const std::string note = flattery_note(*subject.table.source().contents, subject.table.study(), ids);
+    const std::string note = selection_bias_note(*subject.table.source().contents, subject.table.study(), ids);
     if (!note.empty()) {
         findings.push_back(subject.warning(
             Finding::Rank::unsound, "selection",
-            fmt::format("{} kept its best checkpoint.{} Choose on held-out rows, or keep the last step.",
+            fmt::format("{} kept its best checkpoint.{} Choose checkpoints on held-out rows, or keep the last step.",
                         subject.words(), note),
             "Details"));
     }
@@ -44,8 +44,8 @@ bool starts_differently(const store::RunRecord& first, const store::RunRecord& s
     return false;
 }
 
-/// Hashes keep other weights apart, but a run may lack one, or read its rows in another way.
-void add_other_start(const Subject& subject, std::vector<Finding>& findings) {
+/// Runs with different weight hashes are never compared, but a run may lack a hash, or tokenise its rows differently.
+void add_different_start(const Subject& subject, std::vector<Finding>& findings) {
     const RunList runs = subject.runs();
     const RunList all = subject.table.runs(subject.condition);
     const store::RunRecord& first = all.front().run();
@@ -55,9 +55,10 @@ void add_other_start(const Subject& subject, std::vector<Finding>& findings) {
     if (apart > 0) {
         findings.push_back(subject.warning(
             Finding::Rank::unsound, "start",
-            fmt::format("{} has other vectors at step 0 than the run {}, in {}. It starts from other weights, or has "
-                        "another tokeniser, length of rows or prompt, so differences may not come from its method.",
-                        subject.words(), first.id, subject.so_many(apart)),
+            fmt::format("{} has different vectors at step 0 from those of the run {}, in {}. Its starting weights, "
+                        "tokeniser, maximum length or prompt must differ, so a difference in results may not be due to "
+                        "the method.",
+                        subject.words(), first.id, subject.count_words(apart)),
             "Layers"));
     }
 }
@@ -66,7 +67,7 @@ void add_other_start(const Subject& subject, std::vector<Finding>& findings) {
 
 void add_origin_warnings(const Subject& subject, std::vector<Finding>& findings) {
     add_choice_of_checkpoint(subject, findings);
-    add_other_start(subject, findings);
+    add_different_start(subject, findings);
 }
 
 } // namespace eigenscope::results

@@ -1,6 +1,6 @@
 #pragma once
 
-// The rules, and what they share.
+// The rules that produce findings, and the helpers that they share.
 
 #include "core/results/findings/finding.hpp"
 #include "core/results/tables/run_table.hpp"
@@ -15,13 +15,13 @@ struct Subject {
 
     RunList runs() const { return table.runs(condition, series); }
     Cell cell(const Statistic& statistic) const { return table.cell(condition, series, statistic); }
-    /// "rte, 250 rows".
+    /// The condition's name, such as "rte, 250 rows".
     std::string condition_words() const;
-    /// "REPINA-I on rte, 250 rows".
+    /// The method and the condition, such as "REPINA-I on rte, 250 rows".
     std::string words() const { return series + " on " + condition_words(); }
-    /// "2 of 3 runs", "every run", "its one run".
-    std::string so_many(std::size_t count) const;
-    /// With its study, task and method, leading to that page with these runs chosen.
+    /// A count of these runs in words: "2 of 3 runs", "every run" or "its one run".
+    std::string count_words(std::size_t count) const;
+    /// Makes a finding about this method, which links to `page` with these runs selected.
     Finding finding(Finding::Rank rank, std::string text, std::string page) const;
     Finding warning(Finding::Rank rank, std::string about, std::string text, std::string page) const;
 };
@@ -31,13 +31,13 @@ void add_differences(const RunTable& table, std::size_t condition, Differences w
 
 std::optional<Finding> collapse_of(const Subject& subject, const Progress& progress);
 
-/// One for each further split on which the method does clearly worse than on the evaluation rows.
+/// Returns a finding for each further split on which the method does clearly worse than on the evaluation rows.
 std::vector<Finding> challenge_faults(const Subject& subject);
 
 void add_run_warnings(const Subject& subject, std::vector<Finding>& findings);
 void add_origin_warnings(const Subject& subject, std::vector<Finding>& findings);
 void add_data_warnings(const RunTable& table, std::size_t condition, std::vector<Finding>& findings);
-/// Runs that ended in an error, have not finished, or are damaged.
+/// Warns of runs that ended in an error, have not finished, or are damaged.
 void add_study_warnings(const RunTable& table, std::vector<Finding>& findings);
 
 } // namespace eigenscope::results

@@ -1,4 +1,4 @@
-// What is wrong with one method's runs.
+// Warnings about one method's runs.
 
 #include "core/base/strings.hpp"
 #include "core/results/findings/rules.hpp"
@@ -21,7 +21,7 @@ std::pair<double, double> loss_at_ends(const store::History& history) {
     return ends;
 }
 
-/// With a setting to try.
+/// A sentence with the likely cause of the run's failure and a setting to try.
 std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
     if (const auto swamped = std::ranges::find(run.warnings, "overwhelming", &store::PenaltyWarning::kind);
         swamped != run.warnings.end()) {
@@ -34,7 +34,7 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
     }
     const std::string& base = subject.table.study().baseline;
     const RunList baseline = subject.table.runs(subject.condition, base);
-    // Few held-out rows may pass a run that the evaluation rows show to have learnt nothing.
+    // A run can pass on a small held-out set although the evaluation rows show that it learned nothing.
     const auto learned = [](const Member& member) {
         const store::RunRecord& own = member.run();
         return !member.has_failed() && own.majority_scores.contains(spec::eval_split) &&
@@ -42,17 +42,20 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
                                          member.metric(), std::nullopt);
     };
     if (!run.penalty_weights.empty() && !baseline.empty() && std::ranges::all_of(baseline, learned)) {
-        return fmt::format("{} learned, so the penalty is the likely cause: try a lower strength or lambda.", base);
+        return fmt::format("{} learned the task, so the penalty is the likely cause: try a lower strength or lambda.",
+                           base);
     }
     const auto [first, last] = loss_at_ends(*subject.table.source().cache->history(run.id));
-    // The loss of sets falls at once, as a head learns that most labels are absent.
+    // A multi-label loss always falls at once, as the head learns that most labels are absent, so it is no evidence.
     if (last < first / 2 && store::kind_of(run.configuration.task).has_classes()) {
-        return fmt::format("The training loss fell from {:.2f} to {:.2f}, so it learned what does not carry over: try "
-                           "a larger train_size, and check that both files use the labels alike.",
+        return fmt::format("The training loss fell from {:.2f} to {:.2f}, so the model fitted the training rows but "
+                           "did not generalise: try a larger train_size, and check that the training and evaluation "
+                           "files use the labels in the same way.",
                            first, last);
     }
     if (store::is_recorded(run)) {
-        return fmt::format("The training loss went from {:.2f} to {:.2f} in {}: check the script's rate and penalty.",
+        return fmt::format("The training loss went from {:.2f} to {:.2f} in {}: check the script's learning rate and "
+                           "penalty.",
                            first, last, counted(run.total_steps, "update"));
     }
     // Whole encoders are rarely tuned above this rate. Adapters and heads need far more.
@@ -64,10 +67,11 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
     const std::string stuck = fmt::format("The training loss went from {:.2f} to {:.2f} in {}", first, last,
                                           counted(run.total_steps, "update"));
     if (whole_model && rate > highest_usual_rate) {
-        return fmt::format("{}, likely because the rate of {:g} is too high: try learning_rate = {:g}.", stuck, rate,
+        return fmt::format("{}, likely because the learning rate of {:g} is too high: try learning_rate = {:g}.",
+                           stuck, rate,
                            std::min(rate / 5, 1e-4));
     }
-    return fmt::format("{}, likely too little training: try learning_rate = {:g}, or more epochs.", stuck,
+    return fmt::format("{}, which suggests too little training: try learning_rate = {:g}, or more epochs.", stuck,
                        whole_model ? std::clamp(rate * 3, 2e-5, highest_usual_rate) : std::max(rate * 10, 1e-3));
 }
 
@@ -79,14 +83,15 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
         Finding& found = findings.emplace_back(
             subject.warning(Finding::Rank::failure, "failed",
                             fmt::format("{} failed in {}, ending {}. {}", subject.words(),
-                                        subject.so_many(failed.size()), run.failure_text(), likely_cause(subject, run)),
+                                        subject.count_words(failed.size()), run.failure_text(),
+                                        likely_cause(subject, run)),
                             "Training"));
         found.view.runs.clear();
         std::ranges::transform(failed, std::back_inserter(found.view.runs),
                                [](const Member& own) { return own.run().id; });
     }
 
-    // Held-out rows or a threshold may have passed a run whose reported score says nothing.
+    // A run can pass on the held-out rows or on a threshold although its evaluation score is no better than trivial.
     const Member first = subject.runs().front();
     const auto& metric = analysis::find_metric(first.metric());
     const auto mean_of = [&](store::BySplit<store::Scores> store::RunOutcome::* by_split) {
@@ -101,7 +106,7 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
     if (failed.size() < subject.runs().size() &&
         first.kind().has_failed({{metric.name, score}}, {{metric.name, trivial}}, metric.name, std::nullopt)) {
         findings.push_back(subject.warning(Finding::Rank::failure, "majority",
-                                           fmt::format("{} scores {}, and always predicting the {} scores {}.",
+                                           fmt::format("{} scores {}, while always predicting the {} scores {}.",
                                                        subject.words(), metric.score_text(score),
                                                        first.kind().trivial_name, metric.score_text(trivial)),
                                            "Training"));
@@ -120,9 +125,9 @@ void add_miscalibration(const Subject& subject, std::vector<Finding>& findings) 
         findings.push_back(subject.warning(
             Finding::Rank::imbalance, "scale",
             fmt::format(
-                "{} orders the rows but misses their scale, in {}: its MSE is {:.3g}, and the mean label's {:.3g}. "
-                "Train for longer, or raise head_learning_rate.",
-                subject.words(), subject.so_many(std::ranges::count_if(runs, is_off)),
+                "{} ranks the rows but predicts on the wrong scale, in {}: its MSE is {:.3g}, against {:.3g} for "
+                "always predicting the mean label. Train for longer, or raise head_learning_rate.",
+                subject.words(), subject.count_words(std::ranges::count_if(runs, is_off)),
                 off->run().score(spec::eval_split, "mse"), off->run().majority_scores.at(spec::eval_split).at("mse")),
             "Training"));
     }
@@ -132,7 +137,7 @@ void add_imbalances(const Subject& subject, std::vector<Finding>& findings) {
     std::map<std::pair<std::string, std::string>, std::pair<std::size_t, std::string>> seen;
     for (const Member& member : subject.runs()) {
         for (const store::PenaltyWarning& warning : member.run().warnings) {
-            // A failure names that as its cause.
+            // The warning about the failure already names this as its cause.
             if (warning.kind == "overwhelming" && member.has_failed()) {
                 continue;
             }
@@ -142,7 +147,7 @@ void add_imbalances(const Subject& subject, std::vector<Finding>& findings) {
     for (const auto& [key, own] : seen) {
         findings.push_back(subject.warning(
             Finding::Rank::imbalance, key.second,
-            fmt::format("{}, in {}: {}.", subject.words(), subject.so_many(own.first), own.second), "Training"));
+            fmt::format("{}, in {}: {}.", subject.words(), subject.count_words(own.first), own.second), "Training"));
     }
 }
 
@@ -158,7 +163,8 @@ void add_inflated_diversity(const Subject& subject, std::vector<Finding>& findin
         findings.push_back(
             subject.warning(Finding::Rank::caution, "length",
                             fmt::format("GM-5 of {} is {:.1f} times the pre-trained model's only because the vectors "
-                                        "grew: their length alone gives {:.1f} times. RankMe changed by {:+.0f}%.",
+                                        "grew longer: their length alone accounts for a factor of {:.1f}. RankMe "
+                                        "changed by {:+.0f}%.",
                                         subject.words(), gm, by_length, 100 * (growth("rankme") - 1)),
                             "Measures"));
     }

@@ -1,4 +1,4 @@
-// What is wrong with a study's rows, or keeps its runs out of the results.
+// Warnings about a study's data, and about runs that are missing from its results.
 
 #include "core/base/strings.hpp"
 #include "core/data/splits.hpp"
@@ -10,7 +10,7 @@ namespace eigenscope::results {
 namespace {
 
 constexpr double heavy_truncation = 0.2;
-/// From this share on, shared rows may move a score by a point.
+/// If this share of the evaluation rows is also in the training set, the score may be off by a point or more.
 constexpr double heavy_overlap = 0.02;
 
 std::vector<data::Example> examples_in(const std::vector<store::Row>& rows) {
@@ -42,7 +42,7 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
                             rows.condition_words(), shared, eval.size(), shared == 1 ? "is" : "are",
                             table.kind(condition).has_classes()
                                 ? fmt::format("raise accuracy by up to {:.1f} points", 100 * share)
-                                : "flatter the score"),
+                                : "inflate the score"),
                 "Maps"));
         }
     }
@@ -56,8 +56,8 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
     }
     if (const auto& [share, split, length] = worst; share >= heavy_truncation) {
         findings.push_back(rows.warning(Finding::Rank::imbalance, "truncation",
-                                        fmt::format("On {}, {:.0f}% of the {} rows fill max_length = {}, so their ends "
-                                                    "are likely cut off. Try a greater max_length.",
+                                        fmt::format("On {}, {:.0f}% of the {} rows reach max_length = {}, so they are "
+                                                    "likely truncated. Try a larger max_length.",
                                                     rows.condition_words(), 100 * share, split, length),
                                         "Details"));
         findings.back().view.runs = {run.id};
@@ -74,7 +74,7 @@ void add_study_warnings(const RunTable& table, std::vector<Finding>& findings) {
                                              .view = {.page = "Details", .selection = {study.name}}});
     };
     for (const std::string& problem : table.problems()) {
-        add(Finding::Rank::unsound, "damage", fmt::format("The results are not whole: {}.", problem));
+        add(Finding::Rank::unsound, "damage", fmt::format("The results are incomplete: {}.", problem));
     }
     std::vector<std::string> unfinished;
     for (const store::StudyRun& entry : study.runs) {
@@ -85,7 +85,7 @@ void add_study_warnings(const RunTable& table, std::vector<Finding>& findings) {
                 run.non_finite_step == 0
                     ? ": " + run.error
                     : fmt::format(" at step {}, on a loss or gradient that was not finite. The likely cause is too "
-                                  "high a rate: try learning_rate = {:g}",
+                                  "high a learning rate: try learning_rate = {:g}",
                                   run.non_finite_step,
                                   std::min(1e-4, spec::number_of(run.configuration.training, "learning_rate") / 5));
             Finding& found = findings.emplace_back(subject.warning(

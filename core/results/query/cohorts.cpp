@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <cmath>
 
-// What may be averaged with what.
+// Splits groups of runs into cohorts whose values may be averaged.
 namespace eigenscope::results {
 namespace {
 
-/// A run that is still training has the start of what the others have. A damaged one only looks so.
+/// Whether two runs' values may be averaged. A run that is still training has a prefix of the other's values, which is
+/// accepted. A damaged run's prefix is not.
 bool comparable(const Values& first, bool first_damaged, const Values& second, bool second_damaged) {
     if (first.at_best_step && second.at_best_step) {
         return std::ranges::equal(first, second, {}, &Value::n, &Value::n);
@@ -46,7 +47,7 @@ public:
 
     QueryResult finish() {
         return {std::move(cohorts_),
-                reasons_.empty() ? "" : fmt::format("runs shown apart: {}", fmt::join(reasons_, "; "))};
+                reasons_.empty() ? "" : fmt::format("runs shown separately: {}", fmt::join(reasons_, "; "))};
     }
 
 private:
@@ -86,7 +87,8 @@ private:
             return ", damaged";
         }
         if (const std::size_t rows = cohort.values.front().other_rows; rows > 0) {
-            reasons_.insert("measured on other probe rows than the study's, without the vectors to measure again");
+            reasons_.insert("measured on different probe rows from the study's, and the vectors were not kept for "
+                            "measuring again");
             return fmt::format(", n = {}", rows);
         }
         return {};

@@ -56,7 +56,7 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
         ComparisonFamily others(run_table, condition, Kind::other_score);
         const analysis::TaskKind& kind = run_table.kind(condition);
         for (const analysis::QuantityInfo& metric : kind.metrics) {
-            // With one class a row, micro F1 is accuracy over again.
+            // With one class for each row, micro F1 equals accuracy, so only one of them is tested.
             if (metric.name == own || !kind.has_classes() ||
                 metric.name != (own == "micro_f1" ? "accuracy" : "micro_f1")) {
                 (metric.name == own ? chosen : others)

@@ -2,7 +2,7 @@
 
 #include "core/results/tables/run_table.hpp"
 
-// Each method against the study's baseline. The tables of differences and the findings both come from these.
+// Comparisons of each method with the study's baseline. The tables of differences and the findings both use them.
 namespace eigenscope::results {
 
 struct BaselineComparison {
@@ -11,15 +11,16 @@ struct BaselineComparison {
     Kind kind;
     std::size_t condition;
     std::string series;
-    /// With its name in `eigenscope values`.
+    /// The quantity, under its name in `eigenscope values`.
     analysis::QuantityInfo quantity;
-    /// For transfer, the other task.
+    /// The split, or for a transfer score the other task.
     spec::SplitName split;
-    /// In the unit that the quantity is shown in.
+    /// The method's and the baseline's cells, in the unit that the quantity is shown in.
     Cell own;
     Cell baseline;
     analysis::Difference difference;
-    /// Within its family: the condition's comparisons of this kind, and for a score on this split.
+    /// The test after Holm's correction. The family is the condition's comparisons of this kind, and each split's
+    /// scores form families of their own.
     analysis::TestResult test;
 
     /// "higher", "lower" or "unclear".
@@ -27,14 +28,14 @@ struct BaselineComparison {
     analysis::Interval interval() const { return difference.interval(test.alpha).within(quantity.widest_difference()); }
 };
 
-/// On every score, on transfer to other tasks, and on RankMe.
+/// Compares every score, the transfer to other tasks, and RankMe.
 std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std::size_t condition);
 
-/// On every other measure of the top layer's [CLS].
+/// Compares every measure of the top layer other than RankMe.
 std::vector<BaselineComparison> measure_comparisons(const RunTable& run_table, std::size_t condition,
                                                     const Progress& progress);
 
-/// Enough to show three figures of it.
+/// The number of decimals, at most four, that shows three significant digits of the value.
 int decimals_for(double value);
 
 } // namespace eigenscope::results

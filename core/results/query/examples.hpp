@@ -5,63 +5,64 @@
 
 namespace eigenscope::results {
 
-/// What one run makes of a split's examples at one step. Each list has an entry for every example.
+/// One run's predictions for a split's examples at one step. Each list has an entry for every example.
 struct Verdicts {
     enum class Outcome { unknown, right, wrong };
 
     std::string run_label;
-    /// Empty where the snapshot did not score the example.
+    /// A prediction is empty if the snapshot did not score the example.
     std::vector<std::string> predictions;
     std::vector<double> confidences;
-    /// Unknown throughout where predictions are near or far, rather than right or wrong.
+    /// Every outcome is unknown in regression, where a prediction is neither right nor wrong.
     std::vector<Outcome> outcomes;
-    /// As the kind of task measures them; NaN where there is none.
+    /// Each example's error as the kind of task defines it, or NaN if there is none.
     std::vector<double> errors;
 };
 
-/// The ticked runs of one method and setting.
+/// The predictions of the ticked runs of one method and setting.
 struct SeedVerdicts {
     std::string label;
     std::vector<Verdicts> seeds;
 
     int count(std::size_t example, Verdicts::Outcome outcome) const;
-    /// Over the seeds that scored it.
+    /// The example's mean error over the seeds that scored it.
     double mean_error(std::size_t example) const;
 };
 
-/// A split's rows, and what runs make of them.
+/// A split's rows, and the runs' predictions for them.
 struct Examples {
     std::string split;
     std::shared_ptr<const std::vector<store::Row>> rows = std::make_shared<std::vector<store::Row>>();
     const analysis::TaskKind* kind = &analysis::find_task_kind({});
-    /// Of the runs that the maps show.
+    /// The predictions of the runs that the maps show.
     std::vector<Verdicts> verdicts;
-    /// Of every ticked run that has scored them.
+    /// The predictions of every ticked run that has scored the rows, by method.
     std::vector<SeedVerdicts> methods;
 
-    /// A row's class, or the labels of its set. None for a number.
+    /// A row's class, or the labels of a multi-label row. The list is empty in regression.
     std::vector<std::string> named_labels(const store::Row& row) const;
-    /// Over `methods`.
+    /// The number of runs in `methods` that have this outcome on the example.
     int count(std::size_t example, Verdicts::Outcome outcome) const;
 };
 
-/// By example: in how many more seeds the first's error is the smaller, of as many seeds as both have.
+/// For each example, the number of seeds in which `first` has the smaller error minus the number in which `second` has.
+/// Seeds are paired by position, and surplus ones are ignored.
 std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second);
 
-/// By label and then prediction: the examples, each as often as seeds gave it that prediction.
+/// The examples by label and then by prediction. An example is listed once for each seed that gave that prediction.
 using Confusion = std::map<std::string, std::map<std::string, std::vector<std::int64_t>>>;
 Confusion confusion_of(const std::vector<store::Row>& rows, const SeedVerdicts& method);
 
-// All of these are for worker threads.
+// Call the functions below on a worker thread.
 
-/// Of the maps that show this split, and of the ticked runs at that step.
+/// Reads the split's rows, the predictions behind the maps that show it, and the ticked runs' predictions at `step`.
 Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split,
                        int step);
 
 /// The examples listed, with their coordinates on each of the maps that has them.
 std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps);
 
-/// The examples nearest to one, among a place's rows. Empty if the place lacks it.
+/// The nearest neighbours of `example` among the vectors at `address`. Empty if those vectors do not include it.
 std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAddress& address, std::int64_t example);
 
 /// Both texts of a pair, on one line.

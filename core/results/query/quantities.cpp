@@ -34,8 +34,8 @@ Quantity of_batches(const std::string& name) {
         return Value{event.step, recorded_measure(event.cls, name), event.cls.n};
     };
     return {{"batches_" + name, measure.title + " of batches", measure.better,
-             "From a rolling window of the latest training batches' [CLS] vectors, with dropout on. It moves between "
-             "snapshots, but cannot be compared with their figures."},
+             "Computed from a rolling window of the latest training batches' [CLS] vectors, with dropout on. It is "
+             "updated between snapshots, but is not comparable with the snapshots' values."},
             Origin::training_batches,
             for_each_event(&store::History::windows, value_of)};
 }
@@ -59,7 +59,7 @@ std::vector<Quantity> all_quantities() {
                     "The task's own loss on each training batch, without any penalty."},
                    &Step::task_loss),
         per_update({"penalty", "Penalty", Better::neither,
-                    "The method's penalty before its weight. Methods measure different things by it."},
+                    "The method's penalty before it is weighted. Penalties of different methods are not comparable."},
                    &Step::penalty),
         per_update({"loss", "Objective", Better::lower, "What is minimised: the task loss and the weighted penalty."},
                    &Step::loss),
@@ -68,10 +68,12 @@ std::vector<Quantity> all_quantities() {
         per_update(
             {"gradient_norm", "Gradient norm", Better::neither, "The norm of each update's gradient, before clipping."},
             &Step::gradient_norm),
-        per_update({"throughput", "Tokens a second", Better::higher, "Real tokens over each update's wall time."},
+        per_update({"throughput", "Tokens a second", Better::higher, "The tokens in each update, without padding, "
+                                                                     "divided by its wall time."},
                    [](const Step& event) { return event.tokens / event.seconds; }),
         {{std::string(task_score), "Evaluation score", Better::higher,
-          "The task's metric on the chosen split: on all rows at the first and last step, and on a fixed few between.",
+          "The task's metric on the chosen split: on all rows at the first and last step, and on a fixed subset in "
+          "between.",
           "%"},
          Origin::evaluation}};
     all.push_back({{std::string(evaluation_loss), "Evaluation loss", Better::lower,
@@ -82,9 +84,9 @@ std::vector<Quantity> all_quantities() {
         all.push_back({metric, Origin::evaluation});
     }
     all.push_back({{"gradient_ratio", "Penalty's gradient / task's", Better::neither,
-                    "The norm of the weighted penalty's gradient over the task's, on a few training batches; of two "
-                    "penalties, the larger. Far below 1, the penalty is idle. Above 1 while the task's loss stays "
-                    "high, it overwhelms the task."},
+                    "The ratio of the weighted penalty's gradient norm to the task loss's, on a few training batches. "
+                    "With two penalties, the larger ratio is shown. Far below 1, the penalty has little effect. Above "
+                    "1 while the task's loss stays high, it overwhelms the task."},
                    Origin::evaluation,
                    for_each_event(&store::History::gradients, largest_ratio)});
     all.push_back({{"memorisation", "Memorised noise", Better::lower,

@@ -9,11 +9,11 @@ namespace eigenscope::results {
 
 /// One number of one run.
 struct Value {
-    /// Its step, or in a spectrum its rank.
+    /// The step, or in a spectrum the eigenvalue's rank.
     int x = 0;
-    /// Scores are fractions. NaN where it is undefined.
+    /// The value, or NaN if it is undefined. Scores are fractions.
     double number = store::undefined;
-    /// The rows that it was taken on; 0 where that does not apply.
+    /// The number of rows that the value was computed on, or 0 if that does not apply.
     std::size_t n = 0;
 };
 
@@ -22,7 +22,8 @@ struct Quantity : analysis::QuantityInfo {
     enum class Origin { update, evaluation, probe_rows, training_batches };
 
     Origin origin;
-    /// Reads it from a run's events. Empty for what is of a split: scores, and the measures of the probe rows.
+    /// Reads the values from a run's events. It is empty for quantities of a split: scores, and measures of the probe
+    /// rows.
     std::function<std::vector<Value>(const store::History&)> read;
 
     bool is_score() const { return origin == Origin::evaluation && !read; }
@@ -33,7 +34,7 @@ inline constexpr std::string_view task_score = "score";
 
 inline constexpr std::string_view evaluation_loss = "eval_loss";
 
-/// In the order of menus.
+/// All quantities, in the order that menus list them.
 const std::vector<Quantity>& quantities();
 
 /// Throws InputError, naming the nearest, if there is no such quantity.

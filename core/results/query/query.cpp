@@ -9,7 +9,7 @@
 namespace eigenscope::results {
 namespace {
 
-/// The place with the study's probe rows named, if those are not the run's own.
+/// Sets the address to the study's probe rows, if those differ from the run's own.
 VectorAddress asking_study_rows(const Member& member, VectorAddress address) {
     const auto& splits = member.run().configuration.task.splits;
     const auto split = splits.find(address.split);
@@ -22,7 +22,8 @@ VectorAddress asking_study_rows(const Member& member, VectorAddress address) {
     return address;
 }
 
-/// Midway, a snapshot scores its probe rows. Fewer are among more, so their score can be had from the predictions.
+/// An intermediate snapshot scores only its probe rows. A smaller set of probe rows is a subset of a larger one, so its
+/// score can be recomputed from the stored predictions.
 Values scores_of(SnapshotCache& cache, const Member& member, const Query& query) {
     const store::RunRecord& run = member.run();
     const std::string name = query.quantity == task_score ? member.metric(query.split) : query.quantity;
@@ -36,7 +37,7 @@ Values scores_of(SnapshotCache& cache, const Member& member, const Query& query)
         std::ranges::transform(query.split == spec::eval_split ? history->evaluations : history->holdout_checks,
                                std::back_inserter(values), value_of);
     }
-    // The way between is on one set of rows, or the curve would jump at each snapshot.
+    // All intermediate steps must use one set of rows, or the curve would jump at each snapshot.
     const bool only_ends = !values.empty();
     for (const store::SnapshotEvent& event : history->snapshots) {
         const bool is_end = event.step == 0 || event.step == run.total_steps;
@@ -82,7 +83,7 @@ Values spectrum_of_batches(const store::History& history, int step) {
     return values;
 }
 
-/// Whether the run has a snapshot at that step only because it kept it.
+/// Whether the run has a snapshot at that step only because it was the best step.
 bool is_off_schedule(const store::RunRecord& run, int step) {
     if (run.best_step == 0 || step != run.best_step) {
         return false;
@@ -108,7 +109,7 @@ Values of_snapshots(SnapshotCache& cache, const Member& member, const Query& que
     if (places.empty()) {
         return values;
     }
-    // One curve is on one set of rows, as the measures change with their number.
+    // A curve uses one set of rows throughout, as the measures depend on the number of rows.
     if (asking_study_rows(member, places.front()).probe_rows > 0) {
         const auto can_move = [&](const VectorAddress& address) {
             return on_study_rows(cache, member, address).probe_rows > 0;

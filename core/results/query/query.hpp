@@ -3,10 +3,10 @@
 #include "core/results/query/quantities.hpp"
 #include "core/results/runs/source.hpp"
 
-// Which values, of which runs, grouped how. All of it reads files and computes, so it is for worker threads.
+// Queries for runs' values, grouped for averaging. They read files and compute, so call them on a worker thread.
 namespace eigenscope::results {
 
-/// What a query can ask for besides the quantities. Each is a list by rank, at one step.
+/// The spectra that a query can ask for besides the quantities. Each is a list of eigenvalues by rank, at one step.
 inline constexpr std::string_view gram_spectrum = "eigenvalues";
 inline constexpr std::string_view centred_spectrum = "centred_eigenvalues";
 inline constexpr std::string_view batches_spectrum = "batches_eigenvalues";
@@ -16,46 +16,47 @@ struct Query {
     spec::SplitName split = spec::eval_split;
     spec::Pooling pooling = spec::Pooling::cls;
     int layer = top_layer;
-    /// For a measure or a spectrum: only the last snapshot up to this step. Without it, every step.
+    /// Limits a measure or a spectrum to the last snapshot up to this step. Without it, every step is returned.
     std::optional<int> step;
-    /// Keeps to the probe rows that the run recorded, to go with other values that have to.
+    /// Uses the probe rows that the run recorded, to match other values that are available only on those rows.
     bool own_rows = false;
-    /// For curves: leaves out what was measured only because its step was kept, so that seeds have the same steps.
+    /// Leaves out values that exist only because their step was kept as the best, so that all seeds have the same
+    /// steps.
     bool as_scheduled = false;
 };
 
-/// One run's answer, in ascending order of x.
+/// One run's values, in ascending order of x.
 struct Values : std::vector<Value> {
     /// For a query at one step, the step that was found.
     int step = -1;
-    /// Whether that is the run's best step, which stands with other runs' best steps wherever they lie.
+    /// Whether `step` is the run's best step. Values at best steps are averaged together even if the steps differ.
     bool at_best_step = false;
-    /// The run's own probe rows, where these values cannot be had on the study's. Otherwise 0.
+    /// The number of the run's own probe rows if these values are not available on the study's, and otherwise 0.
     std::size_t other_rows = 0;
 };
 
-/// On the study's probe rows if all of them can be had so, from what was recorded or by working them out again.
+/// A run's values. They are on the study's probe rows if all of them were recorded on those or can be recomputed.
 Values values_of(SnapshotCache& cache, const Member& member, const Query& query, const Progress& progress = {});
 
-/// The place on the study's probe rows if the vectors for that were kept, and otherwise on the run's own.
+/// Returns the address on the study's probe rows if their vectors were kept, and otherwise `address` unchanged.
 VectorAddress on_study_rows(SnapshotCache& cache, const Member& member, const VectorAddress& address);
 
 /// Runs of one group whose values may be averaged: they are of the same steps and the same rows.
 struct Cohort {
-    /// The group's, with what sets the cohort apart.
+    /// The group's key, with a label that also says what sets the cohort apart.
     Key key;
     std::vector<std::string> runs;
-    /// One for each run.
+    /// The values of each run in `runs`.
     std::vector<Values> values;
 };
 
 struct QueryResult {
     std::vector<Cohort> cohorts;
-    /// Why some runs stand apart from their group; empty if none does.
+    /// The reason why some runs are not averaged with their group, or an empty string.
     std::string why_apart;
 };
 
-/// Runs without a value are left out. At one step, so are seeds that have not come as far as their group's others.
+/// Runs without a value are left out. In a query at one step, so are seeds that lag behind the rest of their group.
 QueryResult ask(const Source& source, const std::vector<Group>& groups, const Query& query,
                 const Progress& progress = {});
 

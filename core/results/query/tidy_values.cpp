@@ -12,11 +12,11 @@
 namespace eigenscope::results {
 namespace {
 
-/// As many as run.json keeps.
+/// This is the number of eigenvalues that run.json keeps.
 constexpr int listed_eigenvalues = 20;
 
-/// A row's columns after those of its run. Empty where they do not apply.
-struct Where {
+/// The columns of a row that follow the run's columns. Those that do not apply are empty.
+struct ValueColumns {
     std::string name;
     spec::SplitName split;
     std::string layer;
@@ -92,13 +92,13 @@ private:
                }) > 0;
     }
 
-    bool keeps(const Where& where, bool is_top = false) {
+    bool keeps(const ValueColumns& where, bool is_top = false) {
         const std::array kept{keeps("name", where.name), keeps("split", where.split),
                               keeps("layer", where.layer, is_top ? "top" : ""), keeps("pooling", where.pooling)};
         return std::ranges::count(kept, false) == 0;
     }
 
-    void print(const Where& where, const Value& value) {
+    void print(const ValueColumns& where, const Value& value) {
         const std::string step = std::to_string(value.x);
         if (keeps("step", step, value.x == last_step_ ? "last" : "") && !std::isnan(value.number)) {
             text_ += fmt::format("{}{},{},{},{},{},{},{}\n", lead_, step, csv_field(where.split), where.layer,
@@ -106,7 +106,7 @@ private:
         }
     }
 
-    void add(const Where& where, double number, std::size_t rows = 0, std::optional<int> step = {}) {
+    void add(const ValueColumns& where, double number, std::size_t rows = 0, std::optional<int> step = {}) {
         if (keeps(where)) {
             print(where, {step.value_or(last_step_), number, rows});
         }
@@ -119,7 +119,7 @@ private:
         }
     }
 
-    /// What a run works out once, when it finishes.
+    /// Adds the values that a run computes once, when it finishes.
     void add_outcome(const Member& member) {
         const store::RunRecord& run = member.run();
         const store::TaskSettings& task = run.configuration.task;
@@ -170,7 +170,7 @@ private:
         }
     }
 
-    void add_curve(const Member& member, const Where& where, const Query& query, bool is_top = false) {
+    void add_curve(const Member& member, const ValueColumns& where, const Query& query, bool is_top = false) {
         for (const Value& value :
              keeps(where, is_top) ? values_of(*source_.cache, member, query, progress_) : Values()) {
             print(where, value);
@@ -202,8 +202,8 @@ private:
 
     void add_measures(const Member& member, Query query) {
         const bool is_top = query.layer == member.run().configuration.model.layers;
-        Where where{{}, query.split, std::to_string(query.layer), spec::pooling_name(query.pooling)};
-        // Each step alone, so that the first and the last are on the study's rows even if those between cannot be.
+        ValueColumns where{{}, query.split, std::to_string(query.layer), spec::pooling_name(query.pooling)};
+        // Steps are queried one by one, so that the first and the last use the study's rows even if the others cannot.
         for (const int step : member.stored.snapshots) {
             query.step = step;
             if (!keeps("step", std::to_string(step), step == last_step_ ? "last" : "")) {
@@ -240,7 +240,7 @@ private:
     std::string lead_;
     int last_step_ = 0;
     std::string text_;
-    /// Of the filtered columns: the values that rows have, and those of the filter that were among them.
+    /// For each filtered column, the values that occurred in rows, and the filter's values that matched a row.
     std::map<std::string, std::set<std::string>> seen_;
     std::set<std::pair<std::string, std::string>> matched_;
     std::set<std::string> problems_;

@@ -2,7 +2,7 @@
 
 #include "core/results/query/query.hpp"
 
-// Every recorded value, one a row. docs/commands.md describes the columns.
+// Every recorded value as CSV, with one value in each row. docs/commands.md describes the columns.
 namespace eigenscope::results {
 
 /// The columns that say what a value is of. "value" and "n" follow them.
@@ -10,10 +10,11 @@ inline constexpr std::array value_keys{"study", "run",   "model", "task",    "me
                                        "step",  "split", "layer", "pooling", "name"};
 
 struct ValueFilter {
-    /// By column, the values to keep; none for all. A run may be named by the start of its id, the last step by "last"
-    /// and the top layer by "top". Measures that are worked out from vectors come only when they are named.
+    /// The values to keep in each column, where an empty list keeps all. A run may be named by the start of its id, the
+    /// last step by "last" and the top layer by "top". Measures that must be computed from vectors are included only if
+    /// named.
     std::map<std::string, std::vector<std::string>> kept;
-    /// Only the runs that tables rest on, without the settings that were not chosen.
+    /// Keeps only the runs that the tables use, and so leaves out the settings that were not chosen.
     bool reported = false;
 };
 
@@ -22,7 +23,7 @@ struct ValueFilter {
 void write_values(const Source& source, const ValueFilter& filter, const std::function<void(std::string_view)>& write,
                   const Progress& progress);
 
-/// All values of the selected study, into a file. Damage is thrown once what can be read has been written.
+/// Writes all values of the selected study to a file. If runs are damaged, it writes what it can and then throws.
 void export_values(const Source& source, const std::filesystem::path& file, const Progress& progress);
 
 } // namespace eigenscope::results

@@ -12,7 +12,7 @@
 namespace eigenscope::results {
 namespace {
 
-/// The series that have such runs, with those runs.
+/// Each series that has a run for which `wanted` holds, with all such runs.
 RunsBySeries series_with(const RunTable& run_table, const std::function<bool(const store::RunRecord&)>& wanted) {
     RunsBySeries found;
     for (const std::string& series : run_table.series()) {
@@ -28,7 +28,7 @@ RunsBySeries series_with(const RunTable& run_table, const std::function<bool(con
     return found;
 }
 
-/// "A was …" or "A and B were …", followed by a space. Empty without a series.
+/// Returns "A was …" or "A and B were …", followed by a space, or an empty string if there are no subjects.
 std::string sentence_about(const RunsBySeries& subjects, std::string_view predicate) {
     const auto names = subjects | std::views::keys;
     return subjects.empty() ? ""
@@ -52,7 +52,7 @@ std::string task_words(const RunTable& run_table, std::size_t condition, bool tr
     return facts.empty() ? rows.task : fmt::format("{} ({})", rows.task, join(facts, "; "));
 }
 
-/// By condition, the seeds of a series' finished runs.
+/// The seeds of a series' finished runs, for each condition.
 std::vector<std::vector<std::int64_t>> finished_seeds(const RunTable& run_table, const std::string& series) {
     std::vector<std::vector<std::int64_t>> all;
     for (const std::size_t condition : run_table.conditions()) {
@@ -80,7 +80,7 @@ std::string seed_sentence(const RunTable& run_table) {
     return join(clauses, "; ") + ". ";
 }
 
-/// Empty where nothing can be tested.
+/// Describes the significance test. Returns an empty string if no difference can be tested.
 std::string test_sentence(const RunTable& run_table) {
     const std::string& base = run_table.study().baseline;
     const auto base_seeds = finished_seeds(run_table, base);
@@ -95,8 +95,8 @@ std::string test_sentence(const RunTable& run_table) {
     if (paired.empty()) {
         return {};
     }
-    return fmt::format("Differences from {} were paired by row{}, with 95% intervals from a jackknife over seeds and "
-                       "rows, and corrected for the number of comparisons by Holm's procedure. ",
+    return fmt::format("Differences from {} were paired by row{}, with 95% confidence intervals from a jackknife over "
+                       "seeds and rows, and corrected for multiple comparisons by Holm's procedure. ",
                        base,
                        !paired.contains(false) ? " and seed"
                        : paired.contains(true) ? " and, where both methods had the same seeds, by seed"
@@ -111,7 +111,7 @@ std::string origin_sentences(const RunTable& run_table) {
         series_with(run_table, [](const auto& run) { return run.configuration.imported.has_value(); });
     const auto untrained = series_with(run_table, [](const store::RunRecord& run) { return run.total_steps == 0; });
     const bool same_rows = run_table.series().size() > 1 && imported.empty() && untrained.empty();
-    const std::string flattery = flattery_note(*run_table.source().contents, run_table.study());
+    const std::string bias_note = selection_bias_note(*run_table.source().contents, run_table.study());
     return (same_rows ? "On each task, all methods had the same rows. " : "") +
            (trained.empty() ? "" : training_sentences(trained)) +
            sentence_about(untrained, "evaluated without training") +
@@ -120,8 +120,8 @@ std::string origin_sentences(const RunTable& run_table) {
            sentence_about(imported, "trained elsewhere, on rows that are not recorded here") +
            sentence_about(
                series_with(run_table, [](const auto& run) { return noted(run, store::chosen_on) == "other"; }),
-               "taken at the best checkpoint on rows apart from the evaluation rows") +
-           (flattery.empty() ? "" : flattery.substr(1) + ' ');
+               "evaluated at the best checkpoint, selected on rows separate from the evaluation rows") +
+           (bias_note.empty() ? "" : bias_note.substr(1) + ' ');
 }
 
 } // namespace
@@ -154,10 +154,10 @@ std::string methods_paragraph(const RunTable& run_table) {
                                    listed(models, "and"), listed(tasks, "and"), listed(run_table.series(), "and"));
     text += seed_sentence(run_table) + origin_sentences(run_table);
     if (!chosen.empty()) {
-        text += fmt::format("The settings of {} were chosen on held-out rows, apart from the evaluation rows. ",
+        text += fmt::format("The settings of {} were chosen on held-out rows, separate from the evaluation rows. ",
                             listed(chosen, "and"));
     }
-    text += fmt::format("Spectra and RankMe were taken on {} {}. ", listed(probe_rows, "or"),
+    text += fmt::format("Spectra and RankMe were computed on {} {}. ", listed(probe_rows, "or"),
                         run_table.probed_rows_words());
     return text + test_sentence(run_table) + fmt::format("Experiments used Eigenscope {}.", listed(versions, "and"));
 }

@@ -4,7 +4,7 @@
 
 namespace eigenscope::results {
 
-/// For a paper's methods section, from what the finished runs did. It names no path and no host.
+/// A paragraph for a paper's methods section, written from the finished runs' records. It names no path and no host.
 std::string methods_paragraph(const RunTable& run_table);
 
 } // namespace eigenscope::results

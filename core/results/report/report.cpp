@@ -20,7 +20,7 @@ namespace {
 
 class Reporter {
 public:
-    /// Without a folder, only the page is made.
+    /// If `out` is null, only the page is made.
     Reporter(Source source, store::OutputFolder* out, const Painter& painter, const Progress& progress)
         : source_(std::move(source)), out_(out), painter_(painter), progress_(progress) {}
 
@@ -32,9 +32,9 @@ public:
             problems_.insert(part.problems.begin(), part.problems.end());
             std::ranges::for_each(part.tables, [&](const Table& table) { write_table(folder, table); });
         }
-        const std::string flattery = flattery_note(*source_.contents, study);
+        const std::string bias_note = selection_bias_note(*source_.contents, study);
         for (const Plot& plot : results.plots) {
-            write_figure(folder / plot.name, plot.title + '.' + (plot.name.starts_with("score") ? flattery : ""),
+            write_figure(folder / plot.name, plot.title + '.' + (plot.name.starts_with("score") ? bias_note : ""),
                          {{std::make_shared<Panel>(draw_summary(study, plot))}}, {});
         }
         for (std::size_t condition = 0; condition < study.conditions.size(); ++condition) {
@@ -47,7 +47,7 @@ public:
         }
     }
 
-    /// `folders` are by study; recipes of other studies are passed over.
+    /// `folders` maps each study to its folder. Saved figures of other studies are skipped.
     void write_saved_figures(const std::map<std::string, std::filesystem::path>& folders) {
         for (const std::filesystem::path& file : figure_files(source_.cache->workspace())) {
             try {
@@ -102,7 +102,8 @@ private:
         }
     }
 
-    /// A standard figure is of the named condition. A saved one has no such name, and is told by its panels' own words.
+    /// `condition` names a standard figure's condition. It is empty for a saved figure, whose caption is made from its
+    /// panels' titles and notes.
     void write_spec(const std::filesystem::path& stem, const std::string& condition, const FigureSpec& spec) {
         try {
             Figure figure = draw_figure(source_, spec, {.stop = progress_.stop});
@@ -133,7 +134,7 @@ private:
             return;
         }
         for (const std::string_view format : figure_formats) {
-            // A table may have the same name, and its CSV comes first.
+            // A table may have the same name as the figure, and the table's CSV keeps the plain name.
             out_->add(source_.selection.study,
                       fmt::format("{}{}.{}", stem.string(), format == "csv" ? "-plotted" : "", format),
                       format == "svg" ? svg : painter_.encode(figure, page, format));
@@ -176,11 +177,12 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
     folder.add({}, "index.html", reporter.page());
     const auto [written, removed, kept] = folder.write([&](const auto& name) { return other_studies.contains(name); });
     progress.note(fmt::format("wrote {} to {}{}{}", counted(written, "file"), out.string(),
-                              removed > 0 ? ", and removed " + counted(removed, "stale one") : "",
-                              std::ranges::count(kept, "index.html") == 0 ? "; index.html has them all" : ""));
+                              removed > 0 ? ", and removed " + counted(removed, "stale file") : "",
+                              std::ranges::count(kept, "index.html") == 0 ? "; index.html shows every table and "
+                                                                            "figure" : ""));
     if (!kept.empty()) {
         reporter.note_problem(folder.taken_text(kept) +
-                              ". Such a file is left as it is; move or delete it to get the report's");
+                              ". Such a file is left as it is; move or delete it so that the report can write its own");
     }
     reporter.finish();
 }

@@ -7,20 +7,20 @@
 
 namespace eigenscope::results {
 
-/// What only the toolkit can do.
+/// The drawing functions that need Qt, which the caller supplies.
 struct Painter {
-    /// A file's content, in one of `figure_formats`.
+    /// Returns the content of the figure's file in one of `figure_formats`.
     std::function<std::string(const Figure&, const PageSetup&, std::string_view format)> encode;
-    /// Which characters no font has; empty if none.
+    /// Returns a warning about characters that no font has, or an empty string.
     std::function<std::string(const Figure&, const PageSetup&)> glyph_warning;
 };
 
-/// Writes every table and figure of the named study, or of all for an empty name, each of several into a folder of its
-/// own. What cannot be read or drawn does not hold up the rest: it is thrown as an InputError at the end.
+/// Writes every table and figure of the named study, or of all studies if the name is empty. With several studies, each
+/// gets a folder. Items that cannot be read or drawn are skipped, and listed in an InputError at the end.
 void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
                         const Painter& painter, const Progress& progress);
 
-/// Only the page that a report has as index.html, of the selected study.
+/// Writes only the report's index.html, for the selected study.
 void write_report_page(const Source& source, const std::filesystem::path& file, const Painter& painter,
                        const Progress& progress);
 

@@ -5,10 +5,10 @@
 
 namespace eigenscope::results {
 
-/// A report as one HTML file that needs no other.
+/// A report as one self-contained HTML file.
 class ReportPage {
 public:
-    /// Starts the selected study's part, to which tables and figures then go.
+    /// Starts the selected study's section. Tables that are added afterwards go into it.
     void add_study(const Source& source, const std::vector<Finding>& findings);
     void add_table(const Table& table);
     /// `svg` is a whole file's content.

@@ -40,7 +40,7 @@ void append_names(std::vector<std::string>& names, const std::vector<Item>& item
     std::ranges::transform(items, std::back_inserter(names), &Item::name);
 }
 
-/// Saved ones follow the standard ones, as "saved/NAME".
+/// The standard figures, followed by the saved ones under the names "saved/NAME".
 std::vector<FigureSpec> figure_recipes(const Source& source) {
     auto specs = standard_figures(*source.contents, source.selection);
     for (const auto& file : figure_files(source.cache->workspace())) {
@@ -55,7 +55,7 @@ std::string chosen_condition(const store::StudyRecord& study, const std::string&
     const auto names = condition_names(study);
     const auto found = task.empty() && names.size() == 1 ? names.begin() : std::ranges::find(names, task);
     if (found == names.end()) {
-        throw InputError("the figure is of one task; name one of {}", names);
+        throw InputError("the figure shows one task at a time; name one of {}", names);
     }
     return condition_key(study.conditions[found - names.begin()]);
 }

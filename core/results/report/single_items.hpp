@@ -2,16 +2,16 @@
 
 #include "core/results/report/report.hpp"
 
-// One thing of a workspace at a time, as JSON for other programs.
+// Single tables, figures and snapshots of a workspace, as JSON for other programs.
 namespace eigenscope::results {
 
 /// The names of the selected study's tables and figures. Throws InputError if no study is selected among several.
 std::string item_names_json(Source source, const Progress& progress);
 
-/// With its HTML and CSV.
+/// The named table as HTML, Markdown, LaTeX and CSV.
 std::string table_json(Source source, const std::string& name, const Progress& progress);
 
-/// With its SVG and the plotted numbers. `task` picks among a study's conditions, by the name that the window gives it.
+/// The named figure as SVG, with its plotted numbers as CSV. `task` is a condition's name as the window shows it.
 std::string figure_json(Source source, const std::string& name, const std::string& task, const Painter& painter,
                         const Progress& progress);
 

@@ -25,12 +25,12 @@ std::vector<Table> setup_tables(const RunTable& run_table) {
         return {};
     }
     Table data = run_table.table(
-        {.name = "data", .title = "Models and data", .caption = "Hashes are the start of a SHA-256 of the content."},
+        {.name = "data", .title = "Models and data", .caption = "Each hash is the start of the content's SHA-256."},
         true, {}, {"Encoder", "Its hash", "Outputs", "Rows", "Training rows' hash"});
     Table methods = run_table.table({.name = "settings",
                                      .title = "Settings",
-                                     .caption = "As in a study file, with every default written out. A recorded run "
-                                                "has the settings that its script stated."},
+                                     .caption = "Settings are named as in a study file, with every default written "
+                                                "out. A recorded run has the settings that its script stated."},
                                     true, {"Method"}, {"Seeds", "Parameters", "Training"});
     for (const std::size_t condition : run_table.conditions()) {
         const auto& configuration = run_table.fullest_run(condition).configuration;

@@ -11,12 +11,12 @@
 namespace eigenscope::results {
 namespace {
 
-/// How one key of [training] is told.
+/// The phrase that describes one key of [training].
 struct Wording {
     std::string key;
-    /// With a place for the value, or for several.
+    /// A format string that takes the value, or a list of values.
     std::string pattern;
-    /// The value that turns the setting off, and what is said then. A setting that is not stated is off too.
+    /// The value that turns the setting off, and the phrase for that case. A setting that is not stated is off too.
     std::string off;
     std::string when_off;
 };
@@ -24,10 +24,10 @@ struct Wording {
 const std::vector<Wording>& wordings() {
     static const std::vector<Wording> all{
         {"batch_size", "batches of {} rows"},
-        {"max_length", "rows cut to {} tokens"},
+        {"max_length", "inputs truncated to {} tokens"},
         {"learning_rate", "a peak learning rate of {}"},
-        {"head_learning_rate", "a peak rate of {} for the head", "", "no rate of the head's own"},
-        {"layer_decay", "a layer-wise rate decay of {}", "1", "no layer-wise rate decay"},
+        {"head_learning_rate", "a peak learning rate of {} for the head", "", "no separate learning rate for the head"},
+        {"layer_decay", "a layer-wise learning rate decay of {}", "1", "no layer-wise learning rate decay"},
         {"warmup_ratio", "linear warm-up over {} of the updates", "0", "no warm-up"},
         {"weight_decay", "weight decay {}", "0", "no weight decay"},
         {"max_grad_norm", "gradients clipped at a norm of {}", "0", "no gradient clipping"},
@@ -43,7 +43,7 @@ std::string each_of(const RunList& runs, const Words& words) {
     return listed(all, "or");
 }
 
-/// Empty where the setting is off.
+/// The setting's value as text, or an empty string if the setting is off.
 std::string stated_value(const store::RunRecord& run, const Wording& wording) {
     const auto found = run.configuration.training.find(wording.key);
     if (found == run.configuration.training.end() || found->second == spec::Value()) {
@@ -58,7 +58,7 @@ std::optional<spec::Checks> checks_in(const store::RunRecord& run) {
     return spec::checks_of(run.configuration.training, run.configuration.task.train.count);
 }
 
-/// The epochs, and then a phrase for each wording.
+/// A phrase for the epochs, followed by one for each of `wordings()`.
 std::vector<std::string> setting_phrases(const RunList& runs) {
     const bool may_stop = std::ranges::any_of(
         runs, [](const Member& member) { return checks_in(member.run()).value_or(spec::Checks()).patience > 0; });
@@ -76,14 +76,14 @@ std::vector<std::string> setting_phrases(const RunList& runs) {
     return phrases;
 }
 
-/// "15", or "15 to 45".
+/// The range of that step count over the runs, such as "15" or "15 to 45".
 std::string span_of(const RunList& runs, int store::RunOutcome::* steps) {
     const auto [least, most] =
         std::ranges::minmax(runs | std::views::transform([&](const Member& member) { return member.run().*steps; }));
     return least == most ? std::to_string(least) : fmt::format("{} to {}", least, most);
 }
 
-/// Of runs that kept their best step on the held-out rows.
+/// Describes the checks and early stopping of runs that kept their best step on the held-out rows.
 std::string best_step_sentences(const std::string& subject, const RunList& runs) {
     const auto of_checks = [&](int spec::Checks::* field) {
         return each_of(runs, [&](const store::RunRecord& run) {
@@ -97,11 +97,11 @@ std::string best_step_sentences(const std::string& subject, const RunList& runs)
         return splits.contains(spec::holdout_split) ? std::to_string(splits.at(spec::holdout_split).rows.count) : "";
     });
     return fmt::format(
-        "{} was scored on {} held-out rows every {} updates, and the weights of the best check were kept. {}"
-        "Training ended after {} updates, and the kept weights were those of step {}. ",
+        "{} was scored on {} held-out rows every {} updates, and the weights of the best checkpoint were kept. "
+        "{}Training ended after {} updates, and the kept weights were those of step {}. ",
         subject, held_out, of_checks(&spec::Checks::interval),
         patience.empty() ? ""
-                         : fmt::format("Early stopping applied after {} check{} without a better score. ", patience,
+                         : fmt::format("Training stopped early after {} evaluation{} without improvement. ", patience,
                                        patience == "1" ? "" : "s"),
         span_of(runs, &store::RunOutcome::last_trained_step), span_of(runs, &store::RunOutcome::best_step));
 }
@@ -131,13 +131,14 @@ std::string training_sentences(const RunsBySeries& trained) {
             }
         }
     }
-    // A setting that is off unless it is stated needs no mention while it is.
+    // A setting that is off by default is mentioned only if it is on.
     std::vector<std::string> told(usual.begin() + 1, usual.end());
     for (std::size_t phrase = 0; const Wording& wording : wordings()) {
         told[phrase] = told[phrase] == wording.when_off && wording.off != "0" ? "" : told[phrase];
         ++phrase;
     }
-    std::string text = fmt::format("Training used AdamW with a linearly decaying rate for {}, with {}. ", usual.front(),
+    std::string text = fmt::format("Training used AdamW with a linearly decaying learning rate for {}, with {}. ",
+                                   usual.front(),
                                    listed(told, "and"));
     for (const auto& [words, series] : departures) {
         text += words.empty() ? "" : fmt::format("{} instead had {}. ", listed(series, "and"), words);

@@ -22,8 +22,8 @@ std::int64_t studies_stamp(const store::Workspace& workspace) {
     return stamp;
 }
 
-/// Runs drop out of a study when its file is edited, and should not vanish from sight with that.
-store::StudyRecord study_of_strays(const Contents& contents) {
+/// Collects the runs that are in no study. Runs drop out of a study when its file is edited, and should stay visible.
+store::StudyRecord study_of_unlisted_runs(const Contents& contents) {
     std::set<std::string> placed;
     for (const store::StudyRecord& study : contents.studies) {
         for (const store::StudyRun& run : study.runs) {
@@ -67,13 +67,13 @@ StoredRun stamps_of(const store::RunFolder& folder) {
             .snapshots_stamp = change_stamp(folder.snapshot_path(0).parent_path())};
 }
 
-/// Fills in `stamped`, or keeps the known run, with its very record, if nothing has changed. A copying tool brings
-/// files in any order, so a finished run's snapshots may come after its record.
+/// Fills in `stamped`, or reuses the known run and its record object if nothing has changed. A copying tool brings
+/// files in any order, so a finished run's snapshots may arrive after its record.
 void refresh(StoredRun& stamped, const store::Workspace& workspace, const std::string& id, const StoredRun* known) {
     const bool same_files = known != nullptr && known->record_stamp == stamped.record_stamp &&
                             known->events_stamp == stamped.events_stamp &&
                             known->snapshots_stamp == stamped.snapshots_stamp;
-    // These two are told apart by a lock or a heartbeat, which no stamp covers.
+    // Only a lock or a heartbeat distinguishes a running run from an interrupted one, and no stamp covers those.
     const auto status = same_files ? known->record->status : store::Status::running;
     if (status != store::Status::running && status != store::Status::interrupted) {
         stamped = *known;
@@ -142,7 +142,7 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
                                               const std::shared_ptr<const Contents>& previous) {
     Contents contents{.studies_stamp = studies_stamp(workspace)};
     bool changed = !previous || previous->studies_stamp != contents.studies_stamp;
-    // Stamps come first, so that a change during the reading is seen the next time.
+    // The stamps are read first, so that a change during the reading is seen the next time.
     for (const std::string& id : workspace.run_ids()) {
         contents.runs[id] = stamps_of(workspace.run(id));
     }
@@ -173,7 +173,7 @@ std::shared_ptr<const Contents> read_contents(const store::Workspace& workspace,
     std::vector<const store::RunRecord*> records(contents.runs.size());
     std::ranges::transform(contents.runs, records.begin(), [](const auto& run) { return run.second.record.get(); });
     place_recorded_runs(contents.studies, records);
-    if (store::StudyRecord strays = study_of_strays(contents); !strays.runs.empty()) {
+    if (store::StudyRecord strays = study_of_unlisted_runs(contents); !strays.runs.empty()) {
         contents.studies.push_back(std::move(strays));
     }
     // Opened embeddings and unreadable runs state no metric, and every view asks for one.

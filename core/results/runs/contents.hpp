@@ -12,30 +12,30 @@ namespace eigenscope::results {
 
 struct StoredRun {
     std::shared_ptr<const store::RunRecord> record;
-    /// Ascending.
+    /// The snapshots' steps, in ascending order.
     std::vector<int> snapshots;
-    /// Of a finished run: its files that are missing or have changed.
+    /// Messages about a finished run's files that are missing or have changed.
     std::vector<std::string> damage;
-    /// Each changes when those files do.
+    /// Each stamp changes when the files that it names do.
     std::int64_t record_stamp = 0;
     std::int64_t events_stamp = 0;
     std::int64_t snapshots_stamp = 0;
 
-    /// The last snapshot at or before `step`, or for a negative one that of the weights that the run has. Negative if
-    /// there is none.
+    /// The step of the last snapshot at or before `step`. A negative `step` means the run's best step if it kept one,
+    /// and otherwise its latest. Returns a negative number if there is no such snapshot.
     int snapshot_at(int step) const;
 };
 
 inline constexpr std::string_view no_study = "(runs in no study)";
 
-/// A workspace at one moment. Never changed, so threads share it freely.
+/// A workspace at one moment. It is immutable, so threads share it freely.
 struct Contents {
-    /// Followed by one of all the runs that are in no study, if there are any. Each lists only runs that exist.
+    /// The studies, and last a study named `no_study` if any run belongs to none. Each lists only runs that exist.
     std::vector<store::StudyRecord> studies;
     std::map<std::string, StoredRun> runs;
     /// By study, the runs that its results need and whose folders are gone.
     std::map<std::string, std::vector<std::string>> missing;
-    /// What the user calls a run, by id.
+    /// The names that the user gave to runs, by id.
     std::map<std::string, std::string> names;
     std::map<std::string, store::RunNote> notes;
     std::int64_t studies_stamp = 0;
@@ -48,7 +48,7 @@ struct Contents {
     const StoredRun& run(const std::string& id) const;
 };
 
-/// The data files that its studies were launched with.
+/// The study files and data files that the workspace's studies were launched with.
 std::vector<std::filesystem::path> data_files_of(const Contents& contents);
 
 /// Reads only what has changed since `previous`, and returns that very object if nothing has.

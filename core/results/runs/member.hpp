@@ -5,8 +5,8 @@
 
 namespace eigenscope::results {
 
-/// A run as one study sees it. The study's metric, threshold and probe rows hold, whatever the run was launched with.
-/// It points into a Contents.
+/// A run as a member of one study. The study's metric, threshold and probe rows override those that the run was
+/// launched with. It refers into a Contents, which must outlive it.
 struct Member {
     const StoredRun& stored;
     const store::Condition& condition;
@@ -17,18 +17,19 @@ struct Member {
     store::RunRecord judged() const { return condition.judged(run()); }
     bool has_failed() const { return run().status == store::Status::finished && condition.has_failed(run()); }
 
-    /// Whether it was scored on the study's rows of that name.
+    /// Whether the run has this split, with the same rows as the study.
     bool has_split(const spec::SplitName& split) const;
-    /// Those that it has of that split, or of "train", with the other columns that the study's data has now. Throws
-    /// InputError if it has no such split.
+    /// The run's rows of that split or of "train", with the extra columns that the study's data has now. Throws
+    /// InputError if the run has no such split.
     store::RowsRef rows(const spec::SplitName& split) const;
-    /// The task's metric, except that on a further split that has no positive class, accuracy stands for F1.
+    /// The task's metric, except that accuracy replaces F1 on a further split that has no positive class.
     std::string metric(const spec::SplitName& split = spec::eval_split) const;
-    /// That metric if it is in per cent, and otherwise its kind's default, so that tasks can be summed up.
+    /// The task's metric if it is in per cent, and otherwise the default metric of its kind, so that tasks can be
+    /// averaged.
     std::string per_cent_metric() const;
-    /// By the task's metric, with per cent as a fraction. NaN until it has finished.
+    /// The score by the task's metric, as a fraction rather than in per cent. It is NaN until the run has finished.
     double score(const spec::SplitName& split = spec::eval_split) const;
-    /// How many rows of the split the study takes spectra on; 0 if it does not say.
+    /// The number of rows of the split that the study computes spectra on, or 0 if the study does not say.
     std::size_t probe_rows(const spec::SplitName& split) const;
 };
 

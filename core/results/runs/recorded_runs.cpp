@@ -27,7 +27,8 @@ bool repeats(const store::RunRecord& later, const store::RunRecord& run) {
            store::may_share_weights(later, run);
 }
 
-/// A finished attempt stays until a later one has finished. Oldest first, so that a new run changes no other's colour.
+/// A finished attempt stays until a later one has finished. Runs are sorted oldest first, so that a new run does not
+/// change the others' colours.
 Recordings current_attempts(const Recordings& runs) {
     Recordings all;
     std::ranges::copy_if(runs, std::back_inserter(all), [](const store::RunRecord* run) {
@@ -46,8 +47,9 @@ Recordings current_attempts(const Recordings& runs) {
     return current;
 }
 
-/// "mine (recorded)", and with it the settings in which the method's runs differ, so that those are never averaged.
-/// Nor is an unfinished attempt averaged with the finished one that it is to replace.
+/// The series' name, such as "mine (recorded)". It includes any settings in which the method's runs differ, so that
+/// such runs are never averaged. An unfinished attempt is likewise named apart from the finished one that it will
+/// replace.
 std::string recorded_series(const store::RunRecord& run, const Recordings& neighbours) {
     const spec::Values own = stated_settings(run);
     std::set<std::string> varied;
@@ -84,7 +86,7 @@ void add_recordings(store::StudyRecord& study, std::size_t condition, const Reco
 
 Recordings comparable_with(const store::RunRecord& run, const Recordings& candidates) {
     Recordings found;
-    // A run that does not know its weights must not bring together two that know theirs to differ.
+    // A run without a weight hash must not join two runs whose hashes differ.
     const store::RunRecord* known = &run;
     for (const store::RunRecord* other : candidates) {
         if (store::on_same_rows(run, *other) && store::may_share_weights(*known, *other)) {
@@ -95,8 +97,8 @@ Recordings comparable_with(const store::RunRecord& run, const Recordings& candid
     return found;
 }
 
-/// Views tell conditions apart by their names, so other weights or rows under one name get a number. `firsts` has a run
-/// of each earlier condition.
+/// Views identify conditions by name, so a name that is reused for other weights or rows gets a number. `firsts` has
+/// one run of each earlier condition.
 store::Condition recorded_condition(const store::RunRecord& run, const std::vector<store::Condition>& earlier,
                                     const Recordings& firsts) {
     const store::TaskSettings& task = run.configuration.task;

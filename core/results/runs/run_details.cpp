@@ -19,7 +19,8 @@ Facts state_facts(const store::RunRecord& run) {
                 {"error", run.error},
                 {"failed", run.failed ? run.failure_text() + " on " + run.failed_on : ""},
                 {"step", fmt::format("{} of {}", run.step, run.total_steps)},
-                {"kept", run.best_step > 0 ? fmt::format("step {}, the best of {} on the held-out rows", run.best_step,
+                {"kept", run.best_step > 0 ? fmt::format("step {}, the best on the held-out rows in {} steps",
+                                                         run.best_step,
                                                          run.last_trained_step)
                                            : ""},
                 {"notes", join(run.notes, "\n")}};
@@ -40,7 +41,7 @@ Facts score_facts(const store::RunRecord& run) {
             facts.emplace_back(split + " " + metric, std::isnan(score) ? ""
                                                      : analysis::find_metric(metric).unit == "%"
                                                          ? fmt::format("{:.2f}", 100 * score)
-                                                         : fmt::format("{:.4g} (no %)", score));
+                                                         : fmt::format("{:.4g} (not in %)", score));
         }
     }
     return facts;

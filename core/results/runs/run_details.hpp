@@ -11,13 +11,13 @@ namespace eigenscope::results {
 struct Detail {
     std::string section;
     std::string name;
-    /// One for each run; empty where it has none.
+    /// One value for each run, which is empty if the run has none.
     std::vector<std::string> values;
 
     bool differs() const;
 };
 
-/// State, scores, settings, provenance and load report, section by section.
+/// The runs' state, scores, settings, provenance and load report, section by section.
 std::vector<Detail> run_details(const std::vector<Member>& runs);
 
 } // namespace eigenscope::results

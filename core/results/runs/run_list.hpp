@@ -6,10 +6,10 @@
 // What `eigenscope runs` prints.
 namespace eigenscope::results {
 
-/// Each run, as the first study that lists it judges it, with its damage.
+/// Each run with its damage. The first study that lists a run decides its metric and whether it failed.
 using RunListing = std::vector<std::pair<store::RunRecord, std::vector<std::string>>>;
 
-/// A study that cannot be read is only noted, since the runs stand without it.
+/// A study that cannot be read only gets a note, since the runs can be listed without it.
 RunListing list_runs(const store::Workspace& workspace, const Progress& progress);
 
 std::string listing_text(const RunListing& runs);

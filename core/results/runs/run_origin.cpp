@@ -17,7 +17,7 @@ bool may_be_chosen_on_evaluation_rows(const store::RunRecord& run) {
     return !rows.empty() && rows != "other" && run.scores.contains(spec::eval_split);
 }
 
-std::string flattery_note(const Contents& contents, const store::StudyRecord& study,
+std::string selection_bias_note(const Contents& contents, const store::StudyRecord& study,
                           const std::optional<std::set<std::string>>& runs) {
     std::vector<std::string> certain;
     std::vector<std::string> possible;
@@ -30,12 +30,12 @@ std::string flattery_note(const Contents& contents, const store::StudyRecord& st
     std::string note;
     if (!certain.empty()) {
         note += fmt::format(" The checkpoints of {} were chosen on the evaluation rows, so their scores on those rows "
-                            "are too high.",
+                            "are optimistically biased.",
                             listed(certain, "and"));
     }
     if (!possible.empty()) {
         note += fmt::format(" The checkpoints of {} were chosen by another program. If they were chosen on the "
-                            "evaluation rows, their scores on those rows are too high.",
+                            "evaluation rows, their scores on those rows are optimistically biased.",
                             listed(possible, "and"));
     }
     return note;

@@ -14,11 +14,13 @@ namespace eigenscope::results {
 /// Which runs to show. It is a rule rather than a list, so that a saved figure takes in runs that come later.
 struct RunSelection {
     std::string study;
-    /// A `condition_key`; empty for the study's first. Runs that trained on different rows are never mixed.
+    /// A `condition_key`, or empty for the study's first condition. Runs that trained on different rows are never
+    /// mixed.
     std::string condition;
-    /// By run id, where the user overruled the default: the chosen setting of each method, or all while none is chosen.
+    /// The runs that the user ticked or unticked, by id. By default each method's chosen setting is shown, or all its
+    /// settings while none is chosen.
     std::map<std::string, bool> shown;
-    /// Series whose runs are not shown by default, those that come later included.
+    /// The series that are hidden by default, including their future runs.
     std::set<std::string> left_out;
 
     bool operator==(const RunSelection&) const = default;
@@ -31,18 +33,18 @@ struct Group {
     std::string series;
 };
 
-/// For each condition, its task and whatever else tells it from the study's others.
+/// Each condition's name: its task, and whatever else distinguishes it from the study's other conditions.
 std::vector<std::string> condition_names(const store::StudyRecord& study);
 
-/// Every part of the condition, so that it stays the same as the study grows.
+/// A key made of every part of the condition, so that it stays the same as the study grows.
 std::string condition_key(const store::Condition& condition);
 
-/// The scope's study and the index of its condition. Throws InputError if either is missing.
+/// The selected study and the index of the selected condition. Throws InputError if either is missing.
 std::pair<const store::StudyRecord&, std::size_t> locate(const Contents& contents, const RunSelection& selection);
 
-/// In the study's order. Empty if the study is missing.
+/// The groups of the selected runs, in the study's order. There are none if the study is missing.
 std::vector<Group> groups_of(const Contents& contents, const RunSelection& selection);
-/// The vectors that tables and figures are of, unless told otherwise: [MEAN] if every run's head reads that.
+/// The default pooling of tables and figures: [MEAN] if every run's head reads it, and otherwise [CLS].
 spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs);
 spec::Pooling head_pooling_of(const Contents& contents, const std::vector<Group>& groups);
 /// One run of each group: the first that has a snapshot, if any has.
@@ -50,7 +52,8 @@ std::vector<std::string> leading_runs(const Contents& contents, const RunSelecti
 
 /// A series has this colour in every view.
 int series_colour(const store::StudyRecord& study, const std::string& series);
-/// "REPINA-I, lambda = 0.1, seed 2", less what does not vary, or the name that the user gave.
+/// The name that the user gave the run, or a label such as "REPINA-I, lambda = 0.1, seed 2" without the parts that do
+/// not vary.
 std::string run_label(const Contents& contents, const RunSelection& selection, const std::string& id);
 
 } // namespace eigenscope::results

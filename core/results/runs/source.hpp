@@ -6,7 +6,7 @@
 
 namespace eigenscope::results {
 
-/// All that a worker needs to ask about some runs.
+/// Everything that a worker thread needs to query the selected runs.
 struct Source {
     std::shared_ptr<SnapshotCache> cache;
     std::shared_ptr<const Contents> contents;
@@ -15,14 +15,14 @@ struct Source {
     const store::RunRecord& record(const std::string& id) const { return *contents->run(id).record; }
     /// Throws InputError if the selection's study is missing.
     const store::StudyRecord& study() const { return locate(*contents, {selection.study}).first; }
-    /// In the selection's condition if it stands there, and otherwise in its own.
+    /// The run as a member of the selected condition if it belongs to it, and otherwise of its own condition.
     Member member(const std::string& id) const;
 };
 
 /// The workspace as it is now, with the named study selected.
 Source open_source(const store::Workspace& workspace, const std::string& study = {});
 
-/// The named study, or for an empty name all. Throws InputError, naming the nearest, if there is none.
+/// The named study, or all studies if the name is empty. Throws InputError, with the nearest name, if it is missing.
 std::vector<const store::StudyRecord*> studies_named(const Contents& contents, const std::string& name);
 
 } // namespace eigenscope::results

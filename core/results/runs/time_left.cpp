@@ -8,7 +8,7 @@ namespace eigenscope::results {
 
 namespace {
 
-/// With its snapshots and scoring, unless it stood halted for long.
+/// The run's wall time, including snapshots and scoring. It is capped, since the run may have been paused for long.
 double seconds_taken(const store::RunRecord& run) {
     const auto time_of = [&](const std::string& key) {
         std::tm parts{};

@@ -6,8 +6,8 @@
 
 namespace eigenscope::results {
 
-/// Until the study's running and queued runs have ended, at the pace and with as many at a time as now. Nothing while
-/// none runs. Runs that a choice has yet to add are not counted.
+/// The seconds until the study's running and queued runs end, at the present pace and concurrency. Returns nothing
+/// while no run is running. Runs that will be added once a setting is chosen are not counted.
 std::optional<double> seconds_left(const Contents& contents, const store::StudyRecord& study);
 
 } // namespace eigenscope::results

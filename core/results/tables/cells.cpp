@@ -16,11 +16,11 @@ Cell summary_cell(const std::vector<double>& values, std::vector<std::string> ru
             .runs = std::move(runs)};
 }
 
-bool has_flattered_lead(const Cell& first, const Cell& second) {
+bool has_biased_lead(const Cell& first, const Cell& second) {
     const auto leads_alone = [](const Cell& own, const Cell& other, std::size_t task) {
-        const Better flattered = own.parts.at(task).flattered;
-        return other.parts.at(task).flattered == Better::neither && flattered != Better::neither &&
-               (flattered == Better::higher ? own.value > other.value : own.value < other.value);
+        const Better bias = own.parts.at(task).bias;
+        return other.parts.at(task).bias == Better::neither && bias != Better::neither &&
+               (bias == Better::higher ? own.value > other.value : own.value < other.value);
     };
     for (std::size_t task = 0; task < first.parts.size(); ++task) {
         if (leads_alone(first, second, task) || leads_alone(second, first, task)) {
@@ -43,13 +43,13 @@ analysis::Difference difference_of(const Cell& first, const Cell& second, bool w
         }
         auto& difference = by_task.emplace_back(analysis::difference_of(sides[0], sides[1]));
         if (reads_rows && (sides[0].without_row.empty() || sides[1].without_row.empty())) {
-            // Two models tend to err on the same rows, so the sum errs on the wide side.
+            // Two models tend to err on the same rows, so summing their variances gives a conservative interval.
             difference.row_variance = difference.shared_row_variance =
                 first.parts[task].unpaired_row_variance + second.parts[task].unpaired_row_variance;
         }
     }
     analysis::Difference difference = analysis::mean_difference(by_task);
-    difference.row_variance = has_flattered_lead(first, second) ? NAN : difference.row_variance;
+    difference.row_variance = has_biased_lead(first, second) ? NAN : difference.row_variance;
     return difference;
 }
 
@@ -66,14 +66,14 @@ void mark_best(std::span<Cell> cells, Better better) {
     std::ranges::stable_sort(rivals, {},
                              [&](const Cell* cell) { return better == Better::higher ? cell->value : -cell->value; });
     const Cell& best = *rivals.back();
-    // The best was picked from all, so every pair has had its chance to differ.
+    // The best cell was picked after seeing all of them, so alpha is corrected for every pair (Bonferroni).
     const double alpha = analysis::significance / (static_cast<double>(rivals.size() * (rivals.size() - 1)) / 2);
     const auto differs = [&](const Cell& cell, bool with_rows) {
         const auto [low, high] = difference_of(cell, best, with_rows).interval(alpha);
         return low > 0 || high < 0;
     };
-    // As in a multiple range test, what lies between the best and one that cannot be told from it is not tested. Rows
-    // only widen the interval, so their files are read only where the seeds differ.
+    // As in a multiple range test, once a cell does not differ significantly from the best, no better cell is tested.
+    // The rows' variance only widens an interval, so their files are read only if the seeds alone show a difference.
     const auto first_bold = std::ranges::find_if(
         rivals, [&](const Cell* cell) { return cell == &best || !differs(*cell, false) || !differs(*cell, true); });
     for (auto cell = rivals.begin(); cell != rivals.end(); ++cell) {

@@ -11,17 +11,18 @@ namespace eigenscope::results {
 
 using analysis::Better;
 
-/// Their mean, deviation and count.
+/// A cell with the mean, standard deviation and count of the values.
 Cell summary_cell(const std::vector<double>& values, std::vector<std::string> runs, int decimals);
-/// Whether only the better of two cells over the same tasks has checkpoints that were chosen on the scored rows.
-bool has_flattered_lead(const Cell& first, const Cell& second);
-/// Of two such cells. Without rows it holds for these very evaluation rows. A flattered lead has no interval, since
-/// the choice alone would give one of unknown size.
+/// Whether the better of two cells, and only that one, has checkpoints that were chosen on the scored rows. Both cells
+/// must cover the same tasks.
+bool has_biased_lead(const Cell& first, const Cell& second);
+/// `first` minus `second`, over the same tasks. Without `with_rows`, the interval ignores the sampling of the
+/// evaluation rows. A biased lead gets no interval, since the size of the selection bias is unknown.
 analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows = true);
 
-/// Marks the best cell and those that cannot be told from it, unless that is all of them.
+/// Marks the best cell and those that do not differ significantly from it, unless that is all of them.
 void mark_best(std::span<Cell> cells, Better better);
-/// The mean of the cells' values, leading to all their runs; undefined if any is.
+/// The mean of the cells' values, which links to all their runs. It is NaN if any value is.
 Cell mean_of_cells(const std::vector<Cell>& cells);
 /// `labels` followed by `results`.
 std::vector<Cell> row_of(std::vector<Cell> labels, const std::vector<Cell>& results);

@@ -49,7 +49,8 @@ Slices slices_of(const std::vector<store::Row>& rows, const std::vector<std::str
     return slices;
 }
 
-/// Any other column may hold names or addresses, which have no place in a report.
+/// The columns that the study lists for a breakdown. Other columns may hold personal data, which must stay out of
+/// reports.
 std::vector<std::string> named_columns(const RunTable& run_table, std::size_t condition, const spec::SplitName& split) {
     const auto& named = run_table.study().conditions[condition].breakdown;
     return named.contains(split) ? named.at(split) : std::vector<std::string>();
@@ -90,7 +91,7 @@ void add_breakdown(const RunTable& run_table, std::size_t condition, const spec:
 Table breakdown(const RunTable& run_table) {
     auto table = run_table.table({.name = "breakdown",
                                   .title = "Accuracy by label and kind of example",
-                                  .caption = fmt::format("In per cent: {}.", cell_legend)},
+                                  .caption = fmt::format("Accuracy in per cent: {}.", cell_legend)},
                                  true, {"Split", "Examples", "Label", "Rows"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         for (const auto& split : splits_with_classes(run_table, condition)) {
@@ -100,7 +101,7 @@ Table breakdown(const RunTable& run_table) {
     return table;
 }
 
-/// Something that a run records for each split.
+/// Reads a number from a field that a run records for each split.
 template <typename Entry, typename Read>
 Reading by_split(store::BySplit<Entry> store::RunOutcome::* field, const spec::SplitName& split, Read read) {
     return [=](const Member& member) {
@@ -142,9 +143,9 @@ Table clusters(const RunTable& run_table) {
     auto table = run_table.table(
         {.name = "directprobe",
          .title = "DirectProbe",
-         .caption = "Clusters of the top layer's [CLS] vectors whose convex hulls keep the labels apart; as "
-                    "many as labels means that they are linearly separable. With n at most d + 1 any labels are, so "
-                    "the count then says nothing."},
+         .caption = "Clusters of the top layer's [CLS] vectors such that the convex hulls of different labels do not "
+                    "overlap. One cluster for each label means that the labels are linearly separable. With n at most "
+                    "d + 1, any labelling is separable, so the count is then uninformative."},
         true, {"Split", "n", "d", "Figure"}, run_table.series());
     using Summary = store::ClusterSummary;
     for (const auto condition : run_table.conditions()) {

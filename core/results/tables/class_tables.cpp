@@ -9,7 +9,8 @@ void add_class_tables(const RunTable& run_table, Results& results) {
     Table table = run_table.table(
         {.name = "scores-by-class",
          .title = "Scores by class",
-         .caption = fmt::format("On the evaluation set, in per cent: {}. Failed runs are included.", cell_legend)},
+         .caption = fmt::format("Scores on the evaluation set, in per cent: {}. Failed runs are included.",
+                                cell_legend)},
         true, {"Label", "Rows", "Score"}, run_table.series());
     for (const std::size_t condition : run_table.conditions()) {
         if (run_table.kind(condition).is_continuous()) {

@@ -12,11 +12,11 @@
 namespace eigenscope::results {
 namespace {
 
-/// The loss that an encoder was fine-tuned with, and that of the head retrained on it, if one was.
+/// The loss that an encoder was fine-tuned with, and the loss of the head retrained on it (empty if there is none).
 struct Pairing {
     std::string encoder;
     std::string head;
-    /// As in the decoupling paper's tables.
+    /// The suffix of the model's name, as in the decoupling paper's tables.
     std::string suffix;
 };
 
@@ -101,7 +101,7 @@ Cell cell_of(const BySeed& by_seed) {
     return summary_cell(values, runs, 2);
 }
 
-/// Over the seeds that both have.
+/// The paired differences in accuracy, for the seeds that both sides have.
 BySeed differences(const BySeed& minuends, const BySeed& subtrahends) {
     BySeed paired;
     for (const auto& [seed, minuend] : minuends) {
@@ -174,16 +174,18 @@ void add_decoupling_tables(const RunTable& run_table, Results& results) {
     auto shares = run_table.table(
         {.name = "shares",
          .title = "The classifier's and the representation's share",
-         .caption = fmt::format("Points of accuracy that debiasing gains, paired by seed: {}. The classifier's "
-                                "share is a debiased head on the plain encoder less the plain model; the "
-                                "representation's is the whole debiased model less that head. Either can be negative.",
+         .caption = fmt::format("Points of accuracy that debiasing gains, paired by seed: {}. The classifier's share "
+                                "is the accuracy of a debiased head on the plain encoder minus that of the plain "
+                                "model. The representation's share is the accuracy of the whole debiased model minus "
+                                "that of this head. Either can be negative.",
                                 cell_legend)},
         true, {"Method", "Split", "Debiasing", "Learning rate"}, {"Gap", "Classifier", "Representation"});
     auto table = run_table.table(
         {.name = "decoupling",
          .title = "Whole models and retrained heads",
-         .caption = fmt::format("Accuracy in per cent: {}. -head is a fresh head on the frozen plain encoder, and "
-                                "-head-self one on the frozen debiased encoder, with the same loss.",
+         .caption = fmt::format("Accuracy in per cent: {}. The suffix -head marks a new head trained on the frozen "
+                                "plain encoder, and -head-self a new head trained on the frozen debiased encoder with "
+                                "that encoder's loss.",
                                 cell_legend)},
         true, {"Split", "Model"}, rate_names);
     std::vector<Plot> plots;

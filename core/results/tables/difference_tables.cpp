@@ -1,4 +1,4 @@
-// How each method differs from the baseline, and how sure that is.
+// Tables of each method's difference from the baseline, with confidence intervals and p-values.
 #include "core/analysis/stats/over_tasks.hpp"
 #include "core/results/query/comparisons.hpp"
 
@@ -7,8 +7,9 @@ namespace {
 
 Table differences_table(const RunTable& run_table, Table heading,
                         const std::function<std::vector<BaselineComparison>(std::size_t)>& compare) {
-    heading.caption += " Failed runs are included. Intervals are at 95% for a family of comparisons together, and p is "
-                       "adjusted likewise (Holm). With one seed nothing can be told.";
+    heading.caption += " Failed runs are included. From and To bound the 95% confidence interval. Intervals and "
+                       "p-values are adjusted for multiple comparisons by Holm's procedure, and unclear means not "
+                       "significant. With one seed, no difference is reported as significant.";
     Table table = run_table.table(std::move(heading), true, {"Quantity", "On", "Method"},
                                   {"Mean", run_table.study().baseline, "Difference", "From", "To", "p", "Verdict"});
     for (const std::size_t condition : run_table.conditions()) {
@@ -33,7 +34,7 @@ Table differences_table(const RunTable& run_table, Table heading,
     return table;
 }
 
-/// Empty unless the series has run on every one of the tasks.
+/// The series' scores for each task and seed. Empty unless the series has run on every one of the tasks.
 analysis::TaskScores scores_by_task(const RunTable& run_table, const std::vector<std::size_t>& tasks,
                                     const std::string& series) {
     analysis::TaskScores scores;
@@ -53,9 +54,10 @@ Table over_tasks_table(const RunTable& run_table) {
         run_table.table({.name = "over-tasks",
                          .title = "Over tasks, with intervals",
                          .caption = fmt::format(
-                             "The interquartile mean of all runs' scores in per cent, and the chance that a run beats "
-                             "one of {} on a task drawn at random (Agarwal et al., 2021). The 95% intervals resample "
-                             "each task's seeds, for these tasks and rows; with under five seeds they run narrow.{}",
+                             "The interquartile mean (IQM) of all runs' scores in per cent, and the probability that a "
+                             "run beats a run of {} on a task drawn at random (Agarwal et al., 2021). The 95% "
+                             "confidence intervals come from a bootstrap of each task's seeds, with the tasks and rows "
+                             "held fixed. With fewer than five seeds they tend to be too narrow.{}",
                              base, run_table.stand_in_note())},
                         false, {"Method"}, {"IQM", "IQM from", "IQM to", "P(better)", "P from", "P to"});
     for (const auto& tasks : run_table.task_groups()) {
@@ -88,7 +90,7 @@ void add_difference_tables(const RunTable& run_table, Results& results) {
         differences_table(run_table,
                           {.name = "differences",
                            .title = "What differs from " + run_table.study().baseline,
-                           .caption = "Each interval allows for both the seeds and the rows."},
+                           .caption = "Each confidence interval accounts for the variation over both seeds and rows."},
                           [&](std::size_t condition) { return main_comparisons(run_table, condition); }));
     results.tables.push_back(over_tasks_table(run_table));
 }
@@ -98,9 +100,9 @@ void add_measure_differences(const RunTable& run_table, Results& results, const 
         differences_table(run_table,
                           {.name = "differences-in-measures",
                            .title = "Measures that differ from " + run_table.study().baseline,
-                           .caption = "Of the top layer's " + run_table.pooling_words() +
-                                      " vectors in the model that each run ended with. Each interval allows for both "
-                                      "the seeds and the probe rows."},
+                           .caption = "Measures of the top layer's " + run_table.pooling_words() +
+                                      " vectors in each run's final model. Each confidence interval accounts for the "
+                                      "variation over both seeds and probe rows."},
                           [&](std::size_t condition) { return measure_comparisons(run_table, condition, progress); }));
 }
 

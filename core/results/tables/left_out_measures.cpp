@@ -19,7 +19,7 @@ std::uint64_t with_numbers(std::uint64_t hash, std::span<const Number> numbers) 
     return derive_seed(hash, {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
 }
 
-/// Of all that the values depend on.
+/// A hash of everything that the values depend on.
 std::uint64_t evidence_hash(analysis::Basis basis, const analysis::Evidence& evidence) {
     std::uint64_t hash = derive_seed(evidence.vectors->rows, EIGENSCOPE_VERSION, analysis::jackknife_groups);
     for (const analysis::Measure& measure : analysis::measures()) {
@@ -31,17 +31,17 @@ std::uint64_t evidence_hash(analysis::Basis basis, const analysis::Evidence& evi
     return with_numbers(hash, evidence.labels);
 }
 
-/// A line for each measure, after one with the hash of those lines and of the evidence.
-std::string sealed(const std::string& lines, std::uint64_t hash) {
+/// Puts a line in front of `lines` that holds a checksum of them and of the evidence's hash.
+std::string with_checksum(const std::string& lines, std::uint64_t hash) {
     return fmt::format("{:016x}\n{}", derive_seed(hash, lines), lines);
 }
 
-/// Empty for a file that is missing or damaged.
-std::string read_sealed(const std::filesystem::path& path, std::uint64_t hash) {
+/// Returns the lines after the checksum, or an empty string if the file is missing or damaged.
+std::string read_checked_lines(const std::filesystem::path& path, std::uint64_t hash) {
     try {
         const std::string text = read_file(path);
         const std::string lines = text.substr(text.find('\n') + 1);
-        return sealed(lines, hash) == text ? lines : "";
+        return with_checksum(lines, hash) == text ? lines : "";
     } catch (const InputError&) {
         return {};
     }
@@ -76,11 +76,11 @@ LeftOutMeasures left_out_measures(SnapshotCache& cache, const VectorAddress& add
     const analysis::Evidence evidence{nullptr, &own->vectors, own->labels, &logits, &before->vectors, progress};
     const std::uint64_t hash = evidence_hash(basis, evidence);
     const auto path = cache.workspace().cache_folder() / "jackknife" / fmt::format("{:016x}.txt", hash);
-    std::string lines = read_sealed(path, hash);
+    std::string lines = read_checked_lines(path, hash);
     if (lines.empty()) {
         lines = left_out_lines(basis, evidence);
         try {
-            write_file(path, sealed(lines, hash));
+            write_file(path, with_checksum(lines, hash));
         } catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch): a read-only workspace has no cache.
         }
     }

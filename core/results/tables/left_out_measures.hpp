@@ -4,11 +4,11 @@
 
 namespace eigenscope::results {
 
-/// By name, a measure's value with each group of the probe rows left out in turn.
+/// For each measure's name, its jackknife values: one with each group of the probe rows left out.
 using LeftOutMeasures = std::map<std::string, std::vector<double>, std::less<>>;
 
-/// For every measure of that basis, or empty if the vectors were not kept. It takes ten times as long as the measures
-/// themselves, so the workspace's cache keeps it.
+/// The jackknife values of every measure of that basis, or an empty map if the vectors were not kept. They take ten
+/// times as long as the measures themselves, so they are cached in the workspace.
 LeftOutMeasures left_out_measures(SnapshotCache& cache, const VectorAddress& address, const store::RunRecord& run,
                                   analysis::Basis basis, const Progress& progress);
 

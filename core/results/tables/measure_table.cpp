@@ -9,7 +9,8 @@
 namespace eigenscope::results {
 namespace {
 
-/// The pre-trained model, and then each cohort. Every measure is of the same snapshots, and so has the same columns.
+/// One measure's values for the pre-trained model and then each cohort. All measures use the same snapshots, and so get
+/// the same columns.
 QueryResult measured_columns(const Source& source, const PanelSpec& at, const std::string& measure,
                              const Progress& progress) {
     Query query = at.query(measure);
@@ -41,7 +42,8 @@ std::string why_blank(const analysis::Measure& measure, const Source& source, co
         return "the vectors were not stored; see [storage]";
     }
     if (measure.basis != analysis::Basis::classes) {
-        return measure.basis == analysis::Basis::reference ? "nothing to compare with" : "the rows are all alike";
+        return measure.basis == analysis::Basis::reference ? "there are no earlier vectors to compare "
+                                                             "with" : "all rows have the same vector";
     }
     if (!source.member(address.run).kind().has_classes()) {
         return "it needs classes, and the task is " + source.member(address.run).kind().name;

@@ -5,8 +5,8 @@
 
 namespace eigenscope::results {
 
-/// A row for each of `analysis::measures()`, and a column for the pre-trained model and each group, at the step, layer,
-/// split and pooling of `at`. For worker threads.
+/// A table with a row for each of `analysis::measures()`, and a column for the pre-trained model and each group, at the
+/// step, layer, split and pooling of `at`. Call it on a worker thread.
 Table measure_table(const Source& source, const PanelSpec& at, const Progress& progress);
 
 } // namespace eigenscope::results

@@ -1,4 +1,4 @@
-// The statistics that are measures of the probe rows.
+// Statistics that are measured on the probe rows' vectors.
 
 #include "core/results/query/recorded_measures.hpp"
 #include "core/results/runs/run_origin.hpp"
@@ -15,7 +15,7 @@ const store::BySplit<store::PooledDiversity>& diversity_at(const store::RunRecor
     return stage == Stage::tuned ? run.diversity : run.pretrained_diversity;
 }
 
-/// How many rows of the split the run was measured on at that stage, if it was.
+/// The number of rows of the split that the run was measured on at that stage, or nothing if it was not measured.
 std::optional<std::size_t> measured_rows(const Member& member, const spec::SplitName& split, Stage stage) {
     const store::RunRecord& run = member.run();
     if (!member.has_split(split)) {
@@ -50,7 +50,7 @@ std::string RunTable::probed_rows_words() const {
     return listed({words.begin(), words.end()}, "or");
 }
 
-std::size_t RunTable::rows_within_reach(const Member& member, const spec::SplitName& split) const {
+std::size_t RunTable::measurable_rows(const Member& member, const spec::SplitName& split) const {
     const auto& run = member.run();
     auto rows = measured_rows(member, split, Stage::tuned).value_or(0);
     if (rows > 0 && rows != member.probe_rows(split) && member.stored.damage.empty()) {
@@ -68,7 +68,7 @@ std::size_t RunTable::probe_rows(std::size_t condition, const spec::SplitName& s
         const RunList members = runs(condition);
         std::map<std::size_t, std::size_t> votes;
         for (const Member& member : members) {
-            const auto rows = rows_within_reach(member, split);
+            const auto rows = measurable_rows(member, split);
             votes[rows] += rows == 0 ? 0 : rows == member.probe_rows(split) ? members.size() : 1;
         }
         known->second = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
@@ -86,7 +86,7 @@ Statistic RunTable::measure(const std::string& name, const spec::SplitName& spli
         if (own_rows == rows && recorded.contains(split) && std::ranges::count(recorded_measures, name) > 0) {
             number = recorded_measure(spec::pooled(recorded.at(split), pooling(condition)), name);
         } else if (own_rows && member.stored.damage.empty() &&
-                   (own_rows == rows || rows_within_reach(member, split) == rows)) {
+                   (own_rows == rows || measurable_rows(member, split) == rows)) {
             const Query query{.quantity = name,
                               .split = split,
                               .pooling = pooling(condition),

@@ -47,7 +47,7 @@ struct GridAxis {
     std::string name;
     std::string label;
     std::function<double(const store::Condition&)> position;
-    /// What the points of one plot share.
+    /// Returns the value of the other grid, which all points of one plot share.
     std::function<std::string(const store::Condition&)> rest;
 };
 

@@ -16,7 +16,7 @@
 namespace eigenscope::results {
 namespace {
 
-/// Tables have one decimal, so they give the share in per cent.
+/// The measure as tables show it. They have one decimal, so a share is given in per cent.
 analysis::QuantityInfo tabulated(const std::string& name) {
     analysis::QuantityInfo info = analysis::find_measure(name);
     info.unit = name.starts_with("top_share") ? "%" : info.unit;
@@ -41,13 +41,14 @@ std::string diversity_caption(const RunTable& run_table) {
         }
     }
     return fmt::format(
-        "Diversity is of the {} vectors on n = {} {}{}. GM-k and "
-        "HM-k grow with n and with the vectors' length, so read them beside RankMe and the mean norm.{}",
+        "Diversity is measured from the {} vectors on n = {} {}{}. GM-k and HM-k grow with n and with the vectors' "
+        "length, so read them beside RankMe and the mean norm.{}",
         run_table.is_of_embeddings() ? "uncentred" : "top layer's uncentred " + run_table.pooling_words(),
         sizes.size() == 1 ? std::to_string(*sizes.begin()) : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
         run_table.probed_rows_words(), capped ? ", fewer than the dimensions, which caps the rank" : "",
         left_out == 0 ? ""
-                      : fmt::format(" It leaves out {} measured on other probe rows, whose vectors were not kept.",
+                      : fmt::format(" The table leaves out {} measured on other probe rows, whose vectors were not "
+                                    "kept.",
                                     counted(left_out, "run")));
 }
 
@@ -95,7 +96,7 @@ Table diversity_ranks(const RunTable& run_table) {
     return table;
 }
 
-/// The name alone does not say, as it stands for the form that is the study's default.
+/// Says how REPINA-MLP's network is initialised. A series' name omits `start` where it is the study's default.
 std::string start_caption(const RunTable& run_table) {
     std::map<std::string, std::set<std::string>> series_by_start;
     for (const auto condition : run_table.conditions()) {
@@ -118,7 +119,7 @@ std::string start_caption(const RunTable& run_table) {
     return caption;
 }
 
-/// Names the series that are missing because their choice is still open.
+/// Names the series that are missing because none of their settings has been chosen yet.
 std::string pending_caption(const store::StudyRecord& study) {
     std::set<std::string> pending;
     for (const auto& run : study.runs) {
@@ -132,7 +133,8 @@ std::string pending_caption(const store::StudyRecord& study) {
     return pending.empty()
                ? ""
                : fmt::format(
-                     " Left out until all trials have finished and the study is run again to choose among them: {}.",
+                     " These methods are left out until all their trials have finished and the study is run again to "
+                     "choose a setting: {}.",
                      join({pending.begin(), pending.end()}));
 }
 
@@ -165,7 +167,8 @@ void add_comparison(const RunTable& run_table, Results& results) {
     std::vector<std::string> names = {"Score"};
     std::vector<StagedStatistic> columns = {
         [](Stage stage) { return score_on(stage == Stage::tuned ? spec::eval_split : ""); }};
-    // GM-k and HM-k can mislead without the first two, which a narrow window must therefore not cut off.
+    // GM-k and HM-k can mislead without RankMe and the mean norm, so those come first, where a narrow window shows
+    // them.
     for (const char* prefix : {"rankme", "mean_norm", "gm", "hm"}) {
         for (const std::string measure : recorded_measures) {
             if (measure.starts_with(prefix)) {

@@ -1,4 +1,5 @@
-// The trade between a task's score and the pre-trained representation: what each method wins back, and WiSE-FT's path.
+// The trade-off between a task's score and the pre-trained representation: the RankMe that each method recovers, and
+// WiSE-FT's interpolation path.
 
 #include "core/results/tables/run_table.hpp"
 #include "core/spec/splits.hpp"
@@ -11,10 +12,10 @@
 namespace eigenscope::results {
 namespace {
 
-/// A baseline that loses less of the pre-trained RankMe than this leaves too little to take a share of.
+/// If the baseline loses less than this share of the pre-trained RankMe, a share of that loss would be mostly noise.
 constexpr double least_loss = 0.05;
 
-/// Score, its difference from the baseline's, RankMe, the pre-trained model's, and the share won back.
+/// Cells for the score, its difference from the baseline's, RankMe, the pre-trained RankMe, and the share recovered.
 std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t condition, const spec::SplitName& split,
                                   const std::string& series) {
     const auto& baseline = run_table.study().baseline;
@@ -45,9 +46,10 @@ Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
         run_table.table({.name = held_out ? "rank-won-back-held-out" : "rank-won-back",
                          .title = held_out ? "RankMe won back, on held-out rows" : "RankMe won back",
                          .caption = fmt::format(
-                             "The share of the RankMe that {} loses from the pre-trained model that each method keeps, "
-                             "beside its score in per cent, on the {} rows: {}, failed runs included. RankMe is of "
-                             "the top layer's uncentred {} vectors. There is no share where {} loses under {:g}%.{}",
+                             "Won back is the share of {}'s loss in RankMe, relative to the pre-trained model, that "
+                             "each method avoids. Scores are in per cent, on the {} rows: {}, failed runs included. "
+                             "RankMe is computed from the top layer's uncentred {} vectors. No share is given where {} "
+                             "loses less than {:g}% of the pre-trained RankMe.{}",
                              baseline, held_out ? "held-out" : "evaluation", cell_legend, run_table.pooling_words(),
                              baseline, 100 * least_loss, run_table.other_unit_note())},
                         true, {"Method"}, {"Score", "Less the baseline's", "RankMe", "Pre-trained", "Won back (%)"});
@@ -61,7 +63,7 @@ Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
     return table;
 }
 
-/// A number of the model with that share of the tuned weights.
+/// The score or the RankMe of the interpolated model in which the tuned weights have the share `mix`.
 Statistic at_mix(const spec::SplitName& split, double mix, bool rankme) {
     const auto read = [=](const Member& member) {
         if (!member.run().interpolation.contains(split) || !member.has_split(split)) {
@@ -135,8 +137,9 @@ void add_retention_tables(const RunTable& run_table, Results& results) {
         {.name = "interpolation",
          .title = "Between the pre-trained and the tuned weights",
          .caption =
-             fmt::format("The score in per cent, and RankMe of what the head reads, of the model with each share of "
-                         "the tuned weights: {}. Choose a share on the held-out rows only.{}",
+             fmt::format("The score in per cent and the RankMe of the head's input vectors, for models that "
+                         "interpolate between the pre-trained weights (mix 0) and the tuned weights (mix 1): {}. "
+                         "Choose a mix on the held-out rows only.{}",
                          cell_legend, run_table.other_unit_note())},
         true, {"Split", "Method", "Mix"}, {"Score", "RankMe"});
     for (const auto condition : run_table.conditions()) {

@@ -85,7 +85,8 @@ std::string RunTable::other_unit_note() const {
 std::string RunTable::stand_in_note() const {
     for (const auto condition : conditions_) {
         if (const auto& metric = analysis::find_metric(study_.conditions[condition].metric); metric.unit != "%") {
-            return fmt::format(" {} stands in for {}.", kind(condition).metrics.front().title, metric.title);
+            return fmt::format(" {} is used in place of {}, which is not in per cent.",
+                               kind(condition).metrics.front().title, metric.title);
         }
     }
     return {};
@@ -148,8 +149,8 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
         part.sample.rows_in_groups = !statistic.scored_rows;
         part.read_rows = [this, members, statistic] { return values_without_rows(members, statistic); };
     }
-    if (statistic.is_flattered && std::ranges::any_of(members, statistic.is_flattered)) {
-        part.flattered = direction(condition, statistic);
+    if (statistic.is_biased && std::ranges::any_of(members, statistic.is_biased)) {
+        part.bias = direction(condition, statistic);
     }
     if (statistic.unpaired_row_variance) {
         std::vector<double> variances;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What all result tables are made from.
+// The runs and statistics from which all result tables are made.
 
 #include "core/results/tables/cells.hpp"
 #include "core/results/tables/left_out_measures.hpp"
@@ -15,7 +15,7 @@
 namespace eigenscope::results {
 
 using RunList = std::vector<Member>;
-/// One number of a run; NaN where the run has none.
+/// Reads one number from a run, or NaN if the run has none.
 using Reading = std::function<double(const Member&)>;
 
 enum class Included { all_runs, successful_runs };
@@ -23,10 +23,10 @@ using store::Stage;
 
 /// What one run's score was computed from.
 struct ScoredRows {
-    /// Empty if they were not stored.
+    /// The predictions are empty if they were not stored.
     std::shared_ptr<const store::Predictions> predictions;
     const analysis::TaskKind& kind;
-    /// As in store::Split.
+    /// The positive class, as in store::Split.
     int positive;
 };
 
@@ -36,28 +36,29 @@ struct Statistic {
     Included included = Included::all_runs;
     Better better = Better::higher;
     int decimals = 1;
-    /// For a score: its metric, which then decides the unit, the direction and the decimals.
+    /// Names a score's metric, which then decides the unit, the direction and the decimals.
     std::function<std::string(const Member&)> metric;
-    /// For a score. It reads files.
+    /// Reads a score's labels and predictions from files.
     std::function<ScoredRows(SnapshotCache&, const Member&)> scored_rows;
-    /// For a score whose predictions some runs lack; see CellPart.
+    /// Gives a score's sampling variance where some runs lack their predictions; see CellPart.
     Reading unpaired_row_variance;
-    /// For a score: whether it is on the rows that a run's checkpoint was chosen on.
-    std::function<bool(const Member&)> is_flattered;
-    /// For a measure: its values with each group of rows left out, or none if they cannot be had. It reads files.
+    /// Whether the score is on the rows that the run's checkpoint was chosen on.
+    std::function<bool(const Member&)> is_biased;
+    /// Reads a measure's jackknife values from files, one for each group of rows left out. Empty if they are
+    /// unavailable.
     std::function<std::vector<double>(const Member&)> without_groups;
 };
 
-/// A measure in the unit that `quantity` is shown in.
+/// Converts a measure to the unit that `quantity` is shown in.
 Statistic shown_as(const analysis::QuantityInfo& quantity, Statistic measure);
 
 inline constexpr std::string_view cell_legend = "mean ± SD over seeds, with the number of runs in brackets";
 
-/// A metric on a split, in the unit that it is shown in; by default the task's.
+/// The score on a split, in the unit that it is shown in. An empty `metric` means the task's metric.
 Statistic score_on(const spec::SplitName& split, Included included = Included::all_runs,
                    const std::string& metric = {});
 
-/// The score on the evaluation rows by a metric in per cent, for what sums up tasks.
+/// The score on the evaluation rows by a metric in per cent, so that it can be averaged over tasks.
 Statistic per_cent_score(Included included = Included::all_runs);
 
 /// A linear head's score on another task, by that task's metric, in per cent.
@@ -67,13 +68,13 @@ Statistic transfer_on(const std::string& task, const std::string& metric, Stage 
 /// A study's finished, reported runs by condition and series.
 class RunTable {
 public:
-    /// Of the selected study. `stop` cancels the tests of measures, which are slow.
+    /// Collects the selected study's runs. `stop` cancels the significance tests of measures, which are slow.
     explicit RunTable(Source source, std::stop_token stop = {});
 
     const Source& source() const { return source_; }
     const store::Workspace& workspace() const { return source_.cache->workspace(); }
     const store::StudyRecord& study() const { return study_; }
-    /// Those that have a finished run, in the study's order.
+    /// The indices of the conditions that have a finished run, in the study's order.
     const std::vector<std::size_t>& conditions() const { return conditions_; }
     const std::vector<std::string>& series() const { return series_; }
     /// Conditions that differ only in the task, to be averaged or ranked together.
@@ -83,33 +84,35 @@ public:
     bool compares_over_tasks() const { return series_.size() > 1 && conditions_.size() > 1; }
 
     const analysis::TaskKind& kind(std::size_t condition) const;
-    /// What the condition's measures are of; see `head_pooling_of`.
+    /// The pooling that the condition's measures use; see `head_pooling_of`.
     spec::Pooling pooling(std::size_t condition) const { return poolings_.at(condition); }
-    /// That of all conditions, for a caption: "[CLS]".
+    /// The pooling of all conditions in words for a caption, such as "[CLS]".
     std::string pooling_words() const;
-    /// For a caption, where a task's metric is not in per cent: how to read it, or that another stands in. Else empty.
+    /// Sentences for a caption if a task's metric is not in per cent, and otherwise empty strings. The first says how
+    /// to read that metric, and the second says which metric replaces it.
     std::string other_unit_note() const;
     std::string stand_in_note() const;
-    /// What the probe rows were drawn from, for a caption: "evaluation rows".
+    /// The rows that the probe rows were drawn from, in words for a caption, such as "evaluation rows".
     std::string probed_rows_words() const;
     /// Whether the runs stand for files of embeddings that were opened.
     bool is_of_embeddings() const;
 
-    /// "eval", and then the further splits.
+    /// The condition's splits: "eval", and then the further splits.
     std::vector<std::string> splits(std::size_t condition) const;
 
-    /// Those of every series.
+    /// The condition's runs, of every series.
     RunList runs(std::size_t condition) const;
-    /// One that has all the condition's training rows, as a bias-only run has not.
+    /// A run that trained on all the condition's training rows, which a bias-only run does not.
     const store::RunRecord& fullest_run(std::size_t condition) const;
-    /// By ascending seed.
+    /// One series' runs in the condition, by ascending seed.
     RunList runs(std::size_t condition, const std::string& series, Included included = Included::all_runs) const;
-    /// How many probe rows of the split the condition's measures are on: the study's if any run can be brought to them,
-    /// and otherwise the commonest number.
+    /// The number of probe rows that the condition's measures use on the split. It is the study's number if any run can
+    /// be measured on those rows, and otherwise the commonest number among the runs.
     std::size_t probe_rows(std::size_t condition, const spec::SplitName& split) const;
-    /// A measure of the top layer, by the condition's `pooling`. A run that cannot be had on those rows has none.
+    /// A measure of the top layer, with the condition's `pooling`. It is NaN for a run that cannot be measured on the
+    /// condition's probe rows.
     Statistic measure(const std::string& name, const spec::SplitName& split, Stage stage) const;
-    /// Mean and deviation over those runs.
+    /// The statistic's mean and standard deviation over the series' runs in the condition.
     Cell cell(std::size_t condition, const std::string& series, const Statistic& statistic) const;
     /// Which way the statistic is better in that condition.
     Better direction(std::size_t condition, const Statistic& statistic) const;
@@ -121,28 +124,28 @@ public:
                 const std::vector<std::string>& results) const;
     /// The leading cells of a row of such a table.
     std::vector<Cell> labels(std::size_t condition, bool by_task) const;
-    /// A whole row of such a table, by task and with a result for each series.
+    /// A whole row of a table made with `by_task`: the labels, and then a result for each series.
     std::vector<Cell> row(std::size_t condition, const std::vector<std::string>& further_labels,
                           const Statistic& statistic) const;
     /// The leading cells in one phrase: "rte, 250 rows".
     std::string phrase(std::size_t condition, bool by_task) const;
-    /// Conditions down, series across.
+    /// A table with a row for each condition and a column for each series.
     Table pivot(Table heading, const Statistic& statistic) const;
 
-    /// Calls `read`. A damaged file is only noted, so that one run does not spoil the rest.
+    /// Calls `read`, and adds any InputError to `problems()`, so that one damaged run does not spoil the rest.
     void try_reading(const std::function<void()>& read) const;
     const std::set<std::string>& problems() const { return problems_; }
 
 private:
     std::vector<std::pair<std::string, std::string>> facets(const store::Condition& condition, bool by_task) const;
 
-    /// Empty if one of the runs' predictions or vectors cannot be read.
+    /// Each run's jackknife values. Empty if any run's predictions or vectors cannot be read.
     std::vector<std::shared_ptr<const std::vector<double>>> values_without_rows(const RunList& members,
                                                                                 const Statistic& statistic) const;
     std::vector<double> measure_without_groups(const Member& member, const analysis::Measure& measure,
                                                const spec::SplitName& split, Stage stage) const;
-    /// The number of rows that the run's measures can be had on: the study's, or failing that its own.
-    std::size_t rows_within_reach(const Member& member, const spec::SplitName& split) const;
+    /// The number of probe rows that the run can be measured on: the study's if possible, and otherwise the run's own.
+    std::size_t measurable_rows(const Member& member, const spec::SplitName& split) const;
 
     Source source_;
     const store::StudyRecord& study_;
@@ -156,7 +159,7 @@ private:
     mutable std::set<std::string> problems_;
 };
 
-/// Each adds the tables or plots of one subject that the runs support.
+/// Each of these adds the tables or plots on one subject, as far as the runs have the data for them.
 void add_difference_tables(const RunTable& run_table, Results& results);
 void add_class_tables(const RunTable& run_table, Results& results);
 void add_measure_differences(const RunTable& run_table, Results& results, const Progress& progress);

@@ -1,4 +1,4 @@
-// Scores task by task, and the choices and time behind them.
+// Tables of the scores on each task, the settings that were chosen, and the cost of training.
 
 #include "core/base/strings.hpp"
 #include "core/results/query/comparisons.hpp"
@@ -47,10 +47,11 @@ std::string failure_rule(const RunTable& run_table) {
     if (!usual_rules.empty()) {
         rules.push_back(fmt::to_string(fmt::join(usual_rules, " or ")));
     }
-    return fmt::format("A run has failed if it is {} on the held-out rows{}", join(rules, " or, without one, "),
+    return fmt::format("A run has failed if it is {} on the held-out rows{}", join(rules, " or, if the task has no "
+                                                                                          "threshold, "),
                        without_holdout.empty()
                            ? "."
-                           : fmt::format("; having none, {} {} judged on the evaluation set.",
+                           : fmt::format("; {} {} judged on the evaluation set, for lack of held-out rows.",
                                          listed({without_holdout.begin(), without_holdout.end()}, "and"),
                                          without_holdout.size() == 1 ? "is" : "are"));
 }
@@ -113,8 +114,9 @@ void add_cost_tables(const RunTable& run_table, Results& results) {
     results.tables.push_back(run_table.pivot(
         {.name = "wall-time",
          .title = "Training time",
-         .caption = fmt::format("Seconds spent on updates, with work done ahead for them counted even where it was "
-                                "cached, and without snapshots: {}. Times compare only on one machine under one load.",
+         .caption = fmt::format("Seconds spent on updates: {}. This includes precomputation, even where it was cached, "
+                                "and excludes snapshots. Times are comparable only on the same machine under the same "
+                                "load.",
                                 cell_legend)},
         {.read = seconds, .better = Better::lower}));
 
@@ -125,11 +127,12 @@ void add_cost_tables(const RunTable& run_table, Results& results) {
     auto counts = run_table.table(
         {.name = "trainable-parameters",
          .title = "Trainable parameters",
-         .caption = "The weights that each method trains, with the head and its own, such as REPINA-MLP's network."},
+         .caption = "The number of parameters that each method trains, including the head and any that the method "
+                    "adds, such as REPINA-MLP's network."},
         true, {}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         auto cells = run_table.cells(condition, {.read = trainable, .better = Better::neither, .decimals = 0});
-        // Seeds do not change it, so it is shown as no mean.
+        // The count is the same for every seed, so it is shown without an SD or a number of runs.
         std::ranges::transform(cells, cells.begin(), [](const Cell& cell) { return mean_of_cells({cell}); });
         counts.rows.push_back(row_of(run_table.labels(condition, true), cells));
     }

@@ -1,4 +1,4 @@
-// The statistics that are scores on rows, whose comparisons must allow for the choice of those rows.
+// Statistics that are scores on rows. Comparing them must allow for the sampling of those rows.
 
 #include "core/results/runs/run_origin.hpp"
 #include "core/results/tables/run_table.hpp"
@@ -19,10 +19,10 @@ Statistic score_by(const spec::SplitName& split, Included included,
         return ScoredRows{cache.predictions(run, split), member.kind(),
                           run.configuration.task.splits.at(split).positive};
     };
-    const auto is_flattered = [=](const Member& member) {
+    const auto is_biased = [=](const Member& member) {
         return split == spec::eval_split && may_be_chosen_on_evaluation_rows(member.run());
     };
-    return {.read = read, .included = included, .metric = metric_of, .scored_rows = rows, .is_flattered = is_flattered};
+    return {.read = read, .included = included, .metric = metric_of, .scored_rows = rows, .is_biased = is_biased};
 }
 
 } // namespace

@@ -23,11 +23,11 @@ struct Pair {
     std::size_t second;
     bool centred;
     std::string name;
-    /// "entailment in eval and hans", where the label is the same.
+    /// A name such as "entailment in eval and hans" if both centres have the same label, and otherwise `name`.
     std::string short_name;
     /// Whether it asks the paper's question: how close the further split's labels lie to a label that both sets have.
     bool telling;
-    /// With many labels, only a label's own two centres get a figure.
+    /// Whether the pair gets a figure. With many labels, only the two centres of the same label do.
     bool plotted;
 
     std::string kind() const { return centred ? "centred" : "raw"; }
@@ -51,7 +51,7 @@ public:
 
     const std::vector<Pair>& pairs() const { return pairs_; }
 
-    /// Those at which every run has centres of the same rows.
+    /// The steps at which every run has centres of the same rows.
     std::vector<int> steps(const RunList& runs) const {
         const auto rows_of = [](const Member& member) {
             return member.run().configuration.task.splits.at(spec::eval_split).probe_rows;
@@ -60,7 +60,7 @@ public:
         std::vector<int> steps;
         for (const int step : runs.empty() ? std::vector<int>() : runs.front().stored.snapshots) {
             const auto has_centres = [&](const Member& member) {
-                // Between the first and the last step, they are of the probe rows.
+                // Between the first and the last step, centres are computed from the probe rows.
                 return centres_.contains({member.run().id, step}) &&
                        (same_rows || step == 0 || step == member.run().total_steps);
             };
@@ -71,7 +71,7 @@ public:
         return steps;
     }
 
-    /// At a run's last step if none is given.
+    /// The cosine between the pair's centres at `step`, or by default at the run's last step.
     Statistic cosine(const Pair& pair, std::optional<int> step = std::nullopt) const {
         const auto read = [this, pair, step](const Member& member) {
             const auto found = centres_.find({member.run().id, step.value_or(member.run().total_steps)});
@@ -117,7 +117,7 @@ private:
     }
 
     std::vector<Pair> pairs_;
-    /// By run and step.
+    /// The stacked centres of both splits, by run id and step.
     std::map<std::pair<std::string, int>, Matrix> centres_;
 };
 
@@ -163,8 +163,8 @@ Table correlations(const EncodersByPair& by_pair) {
     return table;
 }
 
-void add_course(const RunTable& run_table, std::size_t condition, const Comparison& comparison, const Pair& pair,
-                Table& table, std::vector<Plot>& plots) {
+void add_similarity_curve(const RunTable& run_table, std::size_t condition, const Comparison& comparison,
+                          const Pair& pair, Table& table, std::vector<Plot>& plots) {
     const auto subject =
         pair.short_name + (run_table.conditions().size() > 1 ? ", " + run_table.phrase(condition, true) : "");
     Plot plot{.name = fmt::format("similarity-{}", plots.size() + 1),
@@ -198,15 +198,16 @@ void add_course(const RunTable& run_table, std::size_t condition, const Comparis
 
 void add_similarity_tables(const RunTable& run_table, Results& results) {
     const std::string caption =
-        fmt::format("Cosine between the means of two labels' top-layer [CLS] vectors: {}. Centred, the mean "
-                    "of both sets' centres is taken off first.",
+        fmt::format("Cosine between the means of two labels' top-layer [CLS] vectors: {}. For the centred cosine, the "
+                    "mean of both sets' centres is subtracted first.",
                     cell_legend);
     auto at_end = run_table.table({.name = "similarity", .title = "Similarity of label centres", .caption = caption},
                                   true, {"Centres", "Cosine"}, run_table.series());
     auto by_step = run_table.table({.name = "similarity-by-step",
                                     .title = "Similarity of label centres over training",
-                                    .caption = caption + " Between the first and the last step, centres are of the "
-                                                         "probe rows, and are left out where seeds differ in those."},
+                                    .caption = caption + " Between the first and the last step, centres are computed "
+                                                         "from the probe rows, and are left out if the seeds have "
+                                                         "different probe rows."},
                                    true, {"Centres", "Cosine", "Method", "Step"}, {"Value"});
     EncodersByPair by_pair;
     std::vector<Plot> plots;
@@ -222,7 +223,7 @@ void add_similarity_tables(const RunTable& run_table, Results& results) {
                 if (pair.telling) {
                     add_points(run_table, condition, split, comparison.cosine(pair),
                                by_pair[{run_table.study().conditions[condition].task, pair.kind(), pair.name}]);
-                    add_course(run_table, condition, comparison, pair, by_step, plots);
+                    add_similarity_curve(run_table, condition, comparison, pair, by_step, plots);
                 }
             }
         }

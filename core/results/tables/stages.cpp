@@ -41,7 +41,8 @@ std::vector<Cell> mean_cells(const RunTable& run_table, const std::vector<std::s
     }
     const Statistic tuned = variants.front()(Stage::tuned);
     mark_best(std::span(means).subspan(1), run_table.direction(conditions.front(), tuned));
-    // Learning nothing is the surest way to keep a model's rank.
+    // A method that learned nothing keeps the pre-trained rank, so it is not marked best in a measure if all its runs
+    // failed.
     for (std::size_t series = 0; tuned.without_groups && series < run_table.series().size(); ++series) {
         means[series + 1].best &= std::ranges::any_of(conditions, [&](std::size_t condition) {
             return !run_table.runs(condition, run_table.series()[series], Included::successful_runs).empty();
@@ -62,7 +63,7 @@ void add_method_rows(const RunTable& run_table, std::size_t condition, const std
             table.rows[first_row + row].push_back(cells[row]);
         }
     }
-    // A series that has not run in this condition.
+    // Drop the row of any series that has not run in this condition.
     for (auto series = run_table.series().size(); series > 0; --series) {
         if (run_table.runs(condition, run_table.series()[series - 1]).empty()) {
             table.rows.erase(table.rows.begin() + static_cast<std::ptrdiff_t>(first_row + series));

@@ -1,6 +1,6 @@
 #pragma once
 
-// For tables that set each method's tuned model beside the pre-trained one.
+// Helpers for tables that show each method's tuned model beside the pre-trained one.
 
 #include "core/results/tables/run_table.hpp"
 
@@ -14,7 +14,7 @@ std::vector<std::string> with_pretrained(std::vector<std::string> series);
 std::vector<Cell> mean_cells(const RunTable& run_table, const std::vector<std::size_t>& conditions,
                              const std::vector<StagedStatistic>& variants);
 
-/// Rows for the pre-trained model and each series, with one column for each quantity and the best of each marked.
+/// Adds rows for the pre-trained model and each series, with a column for each quantity, and marks each column's best.
 void add_method_rows(const RunTable& run_table, std::size_t condition, const std::vector<StagedStatistic>& columns,
                      Table& table);
 

@@ -10,26 +10,29 @@
 namespace eigenscope::results {
 namespace {
 
-/// Says which scores are too high and what bold means, and lets go of what only the testing needed.
-void close_table(Table& table, const RunTable& run_table) {
+/// Adds the notes on selection bias and on bold to the caption, and frees the data that only the significance tests
+/// needed.
+void finish_table(Table& table, const RunTable& run_table) {
     auto cells = table.rows | std::views::join;
     std::set<std::string> runs;
     std::ranges::for_each(cells, [&](const Cell& cell) { runs.insert(cell.runs.begin(), cell.runs.end()); });
-    table.caption += flattery_note(*run_table.source().contents, run_table.study(), runs);
+    table.caption += selection_bias_note(*run_table.source().contents, run_table.study(), runs);
     if (std::ranges::any_of(cells, &Cell::tested)) {
         table.caption +=
             std::ranges::any_of(cells, &Cell::best)
-                ? " Bold is the best, or not distinguishable from the best (p ≥ 0.05 over all pairs of methods); where "
-                  "no method can be told from the best, none is bold."
-                : " No method can be told from the best (p ≥ 0.05 over all pairs of methods), so none is bold.";
+                ? " Bold marks the best method and those not significantly different from it (p ≥ 0.05, "
+                  "Bonferroni-corrected over all pairs of methods). Where no method differs significantly from the "
+                  "best, none is bold."
+                : " No method differs significantly from the best (p ≥ 0.05, Bonferroni-corrected over all pairs of "
+                  "methods), so none is bold.";
     }
     std::ranges::for_each(cells, [](Cell& cell) { cell.parts.clear(); });
 }
 
 Results finished(Results results, const RunTable& run_table) {
-    std::ranges::for_each(results.tables, [&](Table& table) { close_table(table, run_table); });
+    std::ranges::for_each(results.tables, [&](Table& table) { finish_table(table, run_table); });
     results.problems.assign(run_table.problems().begin(), run_table.problems().end());
-    // A table of labels and dashes says nothing.
+    // A table without any number is dropped.
     std::erase_if(results.tables, [](const Table& table) {
         return std::ranges::none_of(table.rows, [](const auto& row) {
             return std::ranges::any_of(row, [](const Cell& cell) { return !std::isnan(cell.value); });
@@ -44,7 +47,7 @@ std::optional<Table> comparison_of(const Source& source) {
     Results results;
     if (const RunTable run_table(source); !run_table.conditions().empty()) {
         add_comparison(run_table, results);
-        close_table(results.tables.front(), run_table);
+        finish_table(results.tables.front(), run_table);
     }
     return results.tables.empty() ? std::nullopt : std::optional(std::move(results.tables.front()));
 }

@@ -12,7 +12,7 @@ namespace eigenscope::results {
 struct PlotSeries {
     std::string label;
     std::vector<double> x;
-    /// NaN where there is no value.
+    /// y is NaN where there is no value.
     std::vector<double> y;
     /// The standard deviation about each y, or empty.
     std::vector<double> spread;
@@ -23,11 +23,11 @@ struct Plot {
     /// A file name without extension.
     std::string name;
     std::string title;
-    /// Printed on the figure, where its axes do not tell it from others of its kind.
+    /// A title that is printed on the figure if its axes do not distinguish it from similar figures.
     std::string subject;
     std::string x_label;
     std::string y_label;
-    /// If there are any, the plot is of grouped bars, and x holds indices into them. Otherwise it is of lines.
+    /// With categories, the plot has grouped bars and x holds indices into the categories. Without them, it has lines.
     std::vector<std::string> categories;
     std::vector<PlotSeries> series;
     Topic topic = Topic::comparison;
@@ -37,7 +37,7 @@ struct Results {
     /// The comparison of methods comes first.
     std::vector<Table> tables;
     std::vector<Plot> plots;
-    /// Runs that are damaged, and files that could not be read. Their runs are left out of whatever needs those files.
+    /// Messages about damaged runs and unreadable files. Such runs are left out of whatever needs those files.
     std::vector<std::string> problems;
 };
 
@@ -48,7 +48,7 @@ Results results_of(const Source& source, const Progress& progress = {});
 /// class.
 Results detailed_results_of(const Source& source, const Progress& progress);
 
-/// Only the comparison of methods; empty until a run has finished.
+/// Only the table that compares the methods. Returns nothing until a run has finished.
 std::optional<Table> comparison_of(const Source& source);
 
 } // namespace eigenscope::results

@@ -1,4 +1,4 @@
-// Scores summed up over tasks.
+// Tables that summarise the scores over tasks.
 
 #include "core/analysis/stats/statistics.hpp"
 #include "core/results/tables/ranks.hpp"
@@ -62,8 +62,8 @@ Summary success_share(const RunTable& run_table) {
     };
 }
 
-/// Each series' mean over its successful runs. One whose runs all failed is below every other.
-Standings without_failed_runs(const RunTable& run_table) {
+/// Each series' mean over its successful runs. A series whose runs all failed ranks below every other.
+CellsBySeries without_failed_runs(const RunTable& run_table) {
     return [&run_table](std::size_t condition) {
         auto cells = run_table.cells(condition, per_cent_score(Included::successful_runs));
         for (std::size_t series = 0; const auto& all_runs : run_table.cells(condition, per_cent_score())) {
@@ -115,17 +115,17 @@ std::vector<NamedGroup> named_groups(const RunTable& run_table) {
     return groups;
 }
 
-/// With a column for the groups' names if they have any.
+/// The table of pairwise wins. It has a column for the groups' names if they have any.
 Table wins(const RunTable& run_table, Table heading, const std::vector<NamedGroup>& groups) {
     const auto& series = run_table.series();
     const bool named = !groups.front().name.empty();
     std::vector<std::string> labels = {"Group", "Against", "Tasks compared"};
     labels.erase(labels.begin(), labels.begin() + (named ? 0 : 1));
     heading.caption =
-        "On how many tasks the column's method has a higher mean score than the row's, without failed runs.";
+        "The number of tasks on which the column's method has a higher mean score than the row's, without failed runs.";
     auto table = run_table.table(std::move(heading), false, labels, series);
     for (const auto& [name, group] : groups) {
-        const auto tasks = complete_standings(group, without_failed_runs(run_table));
+        const auto tasks = complete_conditions(group, without_failed_runs(run_table));
         const auto leading =
             row_of(run_table.labels(group.front(), false), std::vector(named ? 1 : 0, Cell{.words = name}));
         for (std::size_t loser = 0; loser < series.size() && !tasks.empty(); ++loser) {
@@ -185,7 +185,7 @@ Table stability(const RunTable& run_table) {
         run_table.table({.name = "stability",
                          .title = "Stability",
                          .caption = "Each task's mean and SD over seeds, in per cent, averaged over tasks. A cell is "
-                                    "empty where a task has too few runs for it."},
+                                    "empty where a task has too few runs to compute it."},
                         false, {"Figure"}, run_table.series());
     const std::vector<std::tuple<std::string, Summary, Better>> figures = {
         {"Runs that succeeded (%)", success_share(run_table), Better::higher},

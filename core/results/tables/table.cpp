@@ -45,7 +45,7 @@ std::string joined(const std::vector<Item>& items, std::string_view separator, c
     return join(parts, separator);
 }
 
-/// The number of runs that every mean is of, or 0 if they differ.
+/// The number of runs that all the means share, or 0 if they differ.
 int shared_count(const Table& table) {
     std::set<int> counts;
     for (const auto& row : table.rows) {
@@ -69,12 +69,14 @@ Table narrowed(Table table) {
     }
     if (count > 0) {
         const Escapes no_brackets = {{", with the number of runs in brackets", ""}};
-        table.caption = fmt::format("{} Means are of {}.", escaped(table.caption, no_brackets), counted(count, "run"));
+        table.caption = fmt::format("{} Each mean is over {}.",
+                                    escaped(table.caption, no_brackets), counted(count, "run"));
     }
     return table;
 }
 
-/// A guess from the number of characters, for an ACL column at 9 pt. A table that is a little wider is shrunk.
+/// Estimates from the number of characters whether the table fits an ACL column at 9 pt. LaTeX shrinks a table that
+/// turns out a little wider.
 bool fits_a_column(const Table& table) {
     constexpr double column_points = 219;
     constexpr double character_points = 4.4;
@@ -83,7 +85,7 @@ bool fits_a_column(const Table& table) {
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         std::size_t widest = table.columns[column].size();
         for (const auto& row : table.rows) {
-            // A deviation is set small, without the spaces and in one byte less.
+            // LaTeX sets the deviation as a subscript without the two spaces, and "±" is one character in two bytes.
             widest = std::max(widest, row[column].text().size() - (std::isnan(row[column].deviation) ? 0 : 3));
         }
         points += gap_points + character_points * static_cast<double>(widest);
@@ -212,8 +214,8 @@ std::string latex_warning(const Table& table) {
         latex_text(cell.words, &lacking);
     }
     return lacking.empty() ? ""
-                           : fmt::format("pdflatex has no glyph for {}, and sets the code point instead; XeLaTeX or "
-                                         "LuaLaTeX can, with a font that has it",
+                           : fmt::format("pdflatex has no glyph for {}, and prints the code point instead; use XeLaTeX "
+                                         "or LuaLaTeX with a font that has the glyph",
                                          fmt::join(lacking, " "));
 }
 

@@ -15,7 +15,7 @@ std::filesystem::path table_spec_path(const store::Workspace& workspace, const s
     return workspace.path() / "tables" / store::file_name_for(study) / (store::file_name_for(table) + ".json");
 }
 
-/// The positions of `wanted` among `all`, in its order; every position if it is empty.
+/// The positions in `all` of the names in `wanted`, in the order of `wanted`. An empty `wanted` gives every position.
 std::vector<std::size_t> chosen_among(const std::vector<std::string>& all, const std::vector<std::string>& wanted) {
     std::vector<std::size_t> positions(wanted.empty() ? all.size() : 0);
     std::iota(positions.begin(), positions.end(), 0);

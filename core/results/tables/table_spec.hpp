@@ -10,15 +10,15 @@ struct TableSpec {
     std::string study;
     /// The table's file name.
     std::string table;
-    /// Those to keep, in this order, by heading and by `row_key`. Empty for all.
+    /// The columns (by heading) and rows (by `row_key`) to keep, in this order. An empty list keeps all.
     std::vector<std::string> columns;
     std::vector<std::string> rows;
-    /// After the point, for every number that has any.
+    /// The number of decimal places for every number that has decimals.
     std::optional<int> digits;
-    /// New words for headings and labels.
+    /// Replacements for headings and labels, by their original text.
     std::map<std::string, std::string> labels;
     bool transposed = false;
-    /// As in Table.
+    /// The width in LaTeX, as in Table.
     std::string width;
     std::optional<std::string> caption;
 
@@ -28,10 +28,10 @@ struct TableSpec {
 /// The words of the row's label columns.
 std::string row_key(const Table& table, const std::vector<Cell>& row);
 
-/// Columns and rows that the table no longer has are passed over.
+/// Applies the spec to the table. Columns and rows that the table no longer has are skipped.
 Table arranged(const Table& table, const TableSpec& spec);
 
-/// A workspace keeps one for each table of each study.
+/// A workspace keeps one spec for each table of each study.
 void save_table_spec(const store::Workspace& workspace, const TableSpec& spec);
 /// Throws InputError for a damaged file or an unknown key.
 std::optional<TableSpec> saved_table_spec(const store::Workspace& workspace, const std::string& study,

@@ -13,7 +13,7 @@ namespace {
 
 /// One way of fitting the linear head.
 struct TransferKind {
-    /// What its tables' names and titles end with.
+    /// The suffixes of the tables' names and titles.
     std::string_view name;
     std::string_view title;
     std::string_view head;
@@ -23,8 +23,8 @@ struct TransferKind {
         return {.name = fmt::format("{}{}", table, name),
                 .title = fmt::format("{}{}", subject, title),
                 .caption = fmt::format(
-                    "{}The encoder tuned on a task is frozen, and {} the vectors that its head reads, on another "
-                    "task. Scores are in per cent, by that task's metric, failed runs included.",
+                    "{}The encoder tuned on a task is frozen, and {} its pooled vectors for another task. Scores are "
+                    "in per cent, by the other task's metric, failed runs included.",
                     more, head)};
     }
 };
@@ -38,7 +38,7 @@ StagedStatistic transfer_score(const TransferKind& kind, const std::string& task
     return [=](Stage stage) { return transfer_on(task, metric, stage, kind.fitted); };
 }
 
-/// For the pre-trained model and then each series.
+/// The mean probing score on the other tasks, for the pre-trained model and then each series.
 std::vector<Cell> means_over_other_tasks(const RunTable& run_table, const TransferKind& kind, std::size_t condition) {
     std::vector<StagedStatistic> probes;
     for (const auto& [task, metric] : run_table.study().probe_metrics) {

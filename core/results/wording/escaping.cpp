@@ -10,7 +10,7 @@
 namespace eigenscope::results {
 namespace {
 
-/// Calls `take(code point, its bytes)`. Bytes that are no UTF-8 count as U+FFFD.
+/// Calls `take(code point, its bytes)` for each character. Invalid UTF-8 counts as U+FFFD.
 template <typename Take>
 void for_each_character(std::string_view text, const Take& take) {
     while (!text.empty()) {
@@ -72,7 +72,7 @@ const Escapes& latex_symbols() {
     return symbols;
 }
 
-/// Whether pdflatex sets it with its default fonts, whose encoding lacks a few Latin letters.
+/// Whether pdflatex can typeset the character with its default fonts, whose encoding lacks a few Latin letters.
 bool is_set_by_pdflatex(utf8proc_int32_t code, std::string_view bytes) {
     const auto is_among = [&](std::string_view characters) { return characters.find(bytes) != std::string_view::npos; };
     return code < 0x80 || is_among("¡£§©®°¶¿—‘’“”…€") ||

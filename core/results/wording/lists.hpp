@@ -6,10 +6,10 @@
 
 namespace eigenscope::results {
 
-/// "a, b and c", each once.
+/// Joins the words as "a, b and c", and drops repeated and empty ones.
 std::string listed(const std::vector<std::string>& words, std::string_view conjunction);
 
-/// "layer 6", "layers 1, 2 and 4 to 6". `layers` ascend.
+/// Returns a phrase such as "layer 6" or "layers 1, 2 and 4 to 6". `layers` must be in ascending order.
 std::string layers_words(const std::vector<int>& layers);
 
 } // namespace eigenscope::results

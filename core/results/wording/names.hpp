@@ -1,6 +1,6 @@
 #pragma once
 
-// What tables, figures and the window all call metrics, models and splits.
+// The names of metrics, models and splits that tables, figures and the window share.
 
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
@@ -15,21 +15,21 @@
 
 namespace eigenscope::results {
 
-/// At the start of a label: "Accuracy", "Macro F1".
+/// A metric's name for the start of a label: "Accuracy", "Macro F1".
 inline std::string metric_title(const std::string& metric) {
     const auto found = std::ranges::find(analysis::all_metrics(), metric, &analysis::QuantityInfo::name);
     return found == analysis::all_metrics().end() ? metric : found->title;
 }
 
-/// Within a phrase: "accuracy", "macro F1", "MCC".
+/// A metric's name for use within a phrase: "accuracy", "macro F1", "MCC".
 inline std::string metric_words(const std::string& metric) {
     const std::string title = metric_title(metric);
     const bool is_word = title.size() > 1 && title[1] >= 'a' && title.find('\'') == std::string::npos;
     return is_word ? ascii_lower(title.substr(0, 1)) + title.substr(1) : title;
 }
 
-/// Each of the study's models without its owner or folder, which would put a user's name into figures, unless that is
-/// all that tells two apart.
+/// Each model's name without its owner or folder, which would put a user's name into figures. Models keep their full
+/// names if their short names would be the same.
 inline std::map<std::string, std::string> short_model_names(const store::StudyRecord& study) {
     std::map<std::string, std::string> names;
     std::map<std::string, int> uses;
@@ -45,7 +45,7 @@ inline std::map<std::string, std::string> short_model_names(const store::StudyRe
     return names;
 }
 
-/// "eval", and then the further splits, without the held-out rows.
+/// Returns "eval" and then the further splits, without the held-out split.
 template <typename Value>
 std::vector<std::string> compared_splits(const std::map<std::string, Value>& by_split) {
     std::vector<std::string> names = {spec::eval_split};
