@@ -14,15 +14,15 @@
 namespace eigenscope::record {
 namespace {
 
-/// What the model reads of a row.
+/// For each row, the model's input as a string that can be compared.
 using Inputs = std::vector<std::string>;
-/// From the handed labels to the known ones.
+/// Maps the program's label names to the stored ones.
 using Renaming = std::map<std::string, std::string>;
 
-/// For each label, the inputs that have it.
+/// For each label, the inputs of the rows with that label.
 using InputsByLabel = std::map<std::string, std::multiset<std::string_view>>;
 
-/// The names in a row's label. A score has none.
+/// The class names in a row's label. A regression label has none.
 std::vector<std::string> names_in(const std::string& label, const analysis::TaskKind& kind) {
     if (label.empty() || kind.is_continuous()) {
         return {};
@@ -55,7 +55,7 @@ Inputs text_inputs(const std::vector<store::Row>& rows) {
     return inputs;
 }
 
-/// The handed rows and the stored ones, each by what the model reads.
+/// One split's rows as the program sent them and as they are stored, with the model's input for each row.
 struct Sides {
     const HandedRows& handed;
     std::vector<store::Row> stored;
@@ -78,7 +78,7 @@ struct Sides {
         if (!tokenizer || handed.tokens.size() != stored.size()) {
             return false;
         }
-        // If the program cut any row, then to the length of its longest.
+        // If the program truncated any row, the limit was the length of its longest row.
         const auto length = std::ranges::max(handed.tokens, {}, [](const auto& ids) { return ids.size(); }).size();
         for (std::size_t row = 0; row < stored.size(); ++row) {
             handed_inputs[row] = fmt::format("{}", handed.tokens[row]);
@@ -88,7 +88,8 @@ struct Sides {
         return have_same_inputs();
     }
 
-    /// For each stored row, the handed one with its input and label. Nothing if one has none.
+    /// For each stored row, the position of the program's row with the same input and label. Returns nothing if a
+    /// stored row has no match.
     std::optional<std::vector<std::size_t>> pair_up(const Renaming& renaming, const analysis::TaskKind& kind) const {
         using Key = std::pair<std::string_view, std::string>;
         std::multimap<Key, std::size_t> unpaired;
@@ -109,7 +110,7 @@ struct Sides {
     }
 };
 
-/// An output stands for the stored label that the very same inputs have. One that finds none keeps its name.
+/// Maps each output to the stored label that has exactly the same inputs. An output without a match keeps its name.
 Renaming renaming_of(const Start& start, const Sides& eval, const Sides& train) {
     InputsByLabel handed;
     InputsByLabel stored;
@@ -140,7 +141,7 @@ store::RowsRef reference_to(const std::vector<store::Row>& rows) {
         return {};
     }
     store::RowsRef reference = study::RowFiles().add(rows);
-    // Targets that are no classes are in a column, which the usual hash leaves out.
+    // Targets that are not classes are stored in an extra column, which the usual hash leaves out.
     if (std::ranges::any_of(rows, [](const store::Row& row) { return !row.columns.empty(); })) {
         reference.hash = hub::sha256(store::rows_text(rows));
     }
@@ -205,7 +206,7 @@ PlacedRows as_new_rows(const store::Workspace& workspace, const Start& start) {
         }
         return reference;
     };
-    // As a study would have them, so that one that is run later on these rows takes the run in.
+    // The labels are ordered as a study would order them, so that a later study on these rows includes this run.
     const auto names = data::ordered_labels(start.labels);
     const store::Split split{.rows = stored(start.eval.rows),
                              .label_names = names,
@@ -222,13 +223,13 @@ PlacedRows as_new_rows(const store::Workspace& workspace, const Start& start) {
 
 void check_rows(const Start& start) {
     if (start.eval.rows.size() < 2) {
-        throw InputError("spectra need at least 2 evaluation rows, and {} came before it", start.eval.rows.size());
+        throw InputError("spectra need at least 2 evaluation rows, but only {} were sent", start.eval.rows.size());
     }
     const std::set labels(start.labels.begin(), start.labels.end());
     const std::size_t fewest = start.kind->is_continuous() ? 1 : 2;
     const bool is_scored = !labels.empty() || !start.kind->has_classes();
     if (labels.size() < start.labels.size() || (is_scored && labels.size() < fewest) || labels.contains("")) {
-        throw InputError("'labels' must give two or more outputs a name each of their own, not {}", start.labels);
+        throw InputError("'labels' must have two or more distinct, non-empty names, not {}", start.labels);
     }
     for (const auto& [split, handed] : {std::pair("training", &start.train), {"evaluation", &start.eval}}) {
         for (const store::Row& row : handed->rows) {

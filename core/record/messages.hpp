@@ -7,33 +7,33 @@
 #include "core/store/events.hpp"
 #include "core/store/rows.hpp"
 
-// What a training program hands over; see docs/python.md.
+// The messages that a training program sends; see docs/python.md.
 namespace eigenscope::record {
 
 /// One split's rows, in the program's order.
 struct HandedRows {
     std::vector<store::Row> rows;
-    /// For each row, its ids. Empty where the program has the texts themselves.
+    /// For each row, its token ids. Empty if the program has the texts themselves.
     std::vector<std::vector<std::int32_t>> tokens;
 };
 
 struct Start {
     std::string method;
     std::string model;
-    /// The folder that the weights were loaded from, and the hub's commit if it lies in the hub's cache.
+    /// The folder that the weights were loaded from, and the hub's commit if that folder is in the hub's cache.
     std::string checkpoint;
     std::string revision;
-    /// A digest of the weights that are no longer the checkpoint's. Empty if all are.
+    /// A digest of the weights that differ from the checkpoint's. Empty if none differ.
     std::string changed_weights;
     std::string task;
     std::int64_t seed = 0;
     int total_steps = 0;
-    /// The top layer's number and width.
+    /// The index of the top layer, and its hidden size.
     int layers = 0;
     int width = 0;
     spec::Pooling head_pooling = spec::Pooling::cls;
     const analysis::TaskKind* kind = nullptr;
-    /// By output of the head. Empty where nothing is scored.
+    /// The label of each output of the head. Empty if the run is not scored.
     std::vector<std::string> labels;
     std::string metric;
     std::string positive;
@@ -42,9 +42,9 @@ struct Start {
     std::vector<int> keep_layers;
     spec::Values parameters;
     spec::Values training;
-    /// The updates that a resumed program has already made.
+    /// Number of updates that a resumed program has already made.
     int resume_step = 0;
-    /// Where the program keeps its checkpoints, which tells what run it resumes.
+    /// The program's checkpoint folder, which identifies the run that it resumes.
     std::string output_dir;
     std::int64_t trainable_parameters = 0;
     std::map<std::string, std::string> provenance;
@@ -52,21 +52,21 @@ struct Start {
     HandedRows eval;
 };
 
-/// The answer to a Start.
+/// The reply to a Start message.
 struct StartReply {
     std::string run;
-    /// Positions among the evaluation rows as they were handed over, ascending.
+    /// The probe rows' positions among the evaluation rows as the program sent them, in ascending order.
     std::vector<std::size_t> probe;
-    /// The steps that are still to get a snapshot, the last aside.
+    /// The steps that still need a snapshot, not counting the last step.
     std::vector<int> snapshots;
-    /// Whether step 0 can afford every evaluation row.
+    /// Whether the snapshot budget allows encoding every evaluation row at step 0.
     bool all_rows_at_start = false;
-    /// Those that the run stands in.
+    /// Names of the studies that the run joins.
     std::vector<std::string> studies;
     std::vector<std::string> notes;
 };
 
-/// What has come since the last snapshot. Each matrix holds the probe rows, or all.
+/// The matrices received since the last snapshot. Each holds either the probe rows or all evaluation rows.
 struct HandedVectors {
     std::map<std::pair<int, spec::Pooling>, Matrix> states;
     Matrix logits;

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using Runs = std::vector<store::RunRecord>;
 
-/// A study may name by its hub id what the program loaded from the cache's folder.
+/// A study may give the hub id of a model that the program loaded from the hub's cache folder.
 bool has_model(const store::RunRecord& run, const Start& start) {
     const store::ModelRef& model = run.configuration.model;
     std::error_code missing;
@@ -32,7 +32,7 @@ bool has_settings(const store::RunRecord& run, const Start& start) {
     return run.configuration.parameters == start.parameters && run.configuration.training == start.training;
 }
 
-/// The workspace's runs whose rows the new one may have, the likeliest first.
+/// The workspace's runs that may have the same rows as the new run, with the likeliest first.
 Runs candidates_for(const Start& start, Runs runs, const std::vector<store::StudyRecord>& studies) {
     std::set<std::string> in_studies;
     for (const store::StudyRecord& study : studies) {
@@ -66,7 +66,7 @@ std::optional<text::Tokenizer> tokenizer_for(const store::Workspace& workspace, 
     return std::nullopt;
 }
 
-/// With the run that has those rows, if one does.
+/// Also returns the stored run that has the same rows, if there is one.
 std::pair<PlacedRows, std::optional<store::RunRecord>> place_rows(const store::Workspace& workspace, const Start& start,
                                                                   const Runs& candidates,
                                                                   const std::optional<text::Tokenizer>& tokenizer) {
@@ -86,7 +86,7 @@ std::pair<PlacedRows, std::optional<store::RunRecord>> place_rows(const store::W
     }
     if (start.resume_step > 0) {
         throw InputError("the training resumes at step {}, but {} has no run of '{}' with this model, seed and rows to "
-                         "go on with. A run is recorded from step 0, whose vectors the rest are compared with",
+                         "continue. Recording must begin at step 0, since later steps are compared with it",
                          start.resume_step, workspace.path().string(), start.method);
     }
     return {as_new_rows(workspace, start), std::nullopt};
@@ -108,7 +108,7 @@ void apply_choices(store::RunConfiguration& configuration, const Start& start) {
         split.positive = split.output_labels.at(*output);
     }
     if (task.metric == "f1" && split.positive < 0) {
-        throw InputError("f1 is of one class; name it with 'positive', or use macro_f1");
+        throw InputError("f1 scores a single class; name it with 'positive', or use macro_f1");
     }
     spec::Values given;
     for (const auto& [key, number] : {std::pair("probe_rows", start.probe_rows), {"snapshots", start.snapshots}}) {
@@ -164,7 +164,7 @@ store::RunRecord new_record(const Start& start, const store::TaskSettings& task,
 
 std::string identity_of(const store::RunRecord& run) {
     const store::RunConfiguration& own = run.configuration;
-    // Nothing says that two runs with unknown training rows had the same.
+    // Two runs with unknown training rows cannot be assumed to share them.
     const auto train = own.task.train.hash.empty() ? std::to_string(std::random_device()()) : own.task.train.hash;
     auto text =
         fmt::format("recorded={:?}\nmodel={:?} {} {}\nseed={}\n{}={} {}\n", run.method, own.model.name,
@@ -177,7 +177,7 @@ std::string identity_of(const store::RunRecord& run) {
     return text;
 }
 
-/// The program's code may have changed where its settings have not, so running it again is a further attempt.
+/// The program's code may have changed although its settings have not, so running it again counts as a new attempt.
 void take_new_id(const store::Workspace& workspace, const Runs& runs, OpenedRun& opened) {
     store::RunRecord& run = opened.record;
     const std::string identity = identity_of(run);
@@ -185,7 +185,7 @@ void take_new_id(const store::Workspace& workspace, const Runs& runs, OpenedRun&
         return hub::sha256(fmt::format("{}attempt={}", identity, attempt)).substr(0, 12);
     };
     std::int64_t attempt = 0;
-    // The latest attempt from these weights, with finished ones first.
+    // The latest attempt that started from the same weights. Finished attempts take precedence.
     std::tuple<bool, std::int64_t, std::string> replaced;
     for (const store::RunRecord& other : runs) {
         if (noted(other, store::first_attempt) == id_of(1)) {
@@ -240,7 +240,7 @@ OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
         }
         opened.lock = wait_for_lock(folder);
         const store::RunRecord earlier = folder.read(opened.lock);
-        // One run's snapshots are on one set of rows.
+        // All of a run's snapshots must use the same rows.
         opened.record.configuration.task = earlier.configuration.task;
         opened.record.configuration.model = earlier.configuration.model;
         opened.record.provenance["model_revision"] = noted(earlier, "model_revision");

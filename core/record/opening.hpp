@@ -8,15 +8,17 @@ namespace eigenscope::record {
 struct OpenedRun {
     store::RunRecord record;
     store::FileLock lock;
-    /// As in PlacedRows.
+    /// See PlacedRows::handed_position.
     std::vector<std::size_t> handed_position;
-    /// The run that a resumed program goes on from: this one, or one that must stay as it is. Empty otherwise.
+    /// The id of the run that a resumed program continues: this run, or an earlier one that must stay unchanged. Empty
+    /// if the program is not resuming.
     std::string resumed;
     std::vector<std::string> studies;
     std::vector<std::string> notes;
 };
 
-/// Finds the run that `start` resumes, or gives it an id that no run has. Nothing that was recorded is overwritten.
+/// Finds the run that `start` resumes, or else creates a run with an unused id. Nothing that was recorded is
+/// overwritten.
 OpenedRun open_run(const store::Workspace& workspace, const Start& start);
 
 } // namespace eigenscope::record

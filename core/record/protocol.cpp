@@ -19,7 +19,7 @@ constexpr std::int64_t most_steps = std::numeric_limits<int>::max();
 constexpr std::int64_t most_layers = 1000;
 constexpr std::int64_t most_columns = 65'536;
 
-/// One message's keys. A key that nothing asked for is a mistake, which would otherwise lose its value in silence.
+/// One message's keys. A key that is never read is an error, since its value would otherwise be lost silently.
 class Fields {
 public:
     explicit Fields(const std::string& line) : object_(Json::parse(line, nullptr, false)) {
@@ -68,7 +68,7 @@ public:
 
     double number(const std::string& key) { return optional<double>(key).value_or(store::undefined); }
 
-    /// A class's name, a score or a list of names, as a workspace's rows write it.
+    /// Reads a class name, a score or a list of names, in the form that a workspace's rows store.
     std::string label(const std::string& key) {
         const Json given = or_empty<Json>(key);
         if (given.is_array()) {
@@ -84,7 +84,7 @@ public:
                 values[setting] = value.get<bool>();
             } else if (value.is_number() && std::abs(value.get<double>()) < 1e15 &&
                        value == value.get<std::int64_t>()) {
-                // 3 and 3.0 are one setting.
+                // 3 and 3.0 count as the same value.
                 values[setting] = value.get<std::int64_t>();
             } else if (value.is_number()) {
                 values[setting] = value.get<double>();
@@ -116,7 +116,7 @@ void read_row(Fields& fields, Start& start) {
     HandedRows& handed = split == spec::train_split ? start.train : start.eval;
     const auto text = fields.optional<std::string>("text");
     if (!text) {
-        throw InputError("it needs 'text', by which the row is known");
+        throw InputError("it needs 'text', which identifies the row");
     }
     store::Row row{.row = std::ssize(handed.rows),
                    .text = *text,
@@ -205,7 +205,7 @@ public:
     }
 
 private:
-    /// False at the end, and for the torn line of a program that was killed.
+    /// Returns false at the end of the input, and for an incomplete last line from a program that was killed.
     bool read_line() {
         line_.clear();
         for (int letter = 0; (letter = ::getc_unlocked(input_)) != '\n'; line_ += static_cast<char>(letter)) {
@@ -216,7 +216,7 @@ private:
         return true;
     }
 
-    /// Empty if the input ends within it.
+    /// Returns an empty matrix if the input ends in the middle of it.
     Matrix read_matrix(Fields& fields) {
         const std::size_t rows = fields.whole("rows", 1, most_steps);
         const std::size_t columns = fields.whole("columns", 1, most_columns);

@@ -7,8 +7,8 @@
 
 namespace eigenscope::record {
 
-/// Makes a run of the messages in `input`, and gives `answer` one line for "start" and one for "finish". Input that
-/// ends early leaves the run interrupted. Throws InputError, naming the message, for one that is wrong.
+/// Records a run from the messages in `input`, and passes `answer` one reply line for "start" and one for "finish".
+/// Input that ends early leaves the run interrupted. An invalid message throws an InputError that names it.
 void record_messages(const std::filesystem::path& workspace, std::FILE* input,
                      const std::function<void(std::string_view)>& answer);
 

@@ -127,7 +127,7 @@ void Recording::check_vectors(int step, const HandedVectors& vectors, std::size_
                 throw InputError("step {} lacks {}", step, what);
             }
             const Matrix& matrix = vectors.states.at({layer, pooling});
-            // A snapshot has as many eigenvalues for every layer.
+            // A snapshot needs the same number of eigenvalues for every layer.
             const bool fits = layer == model.layers
                                   ? matrix.columns == width && matrix.rows >= rows
                                   : std::min(matrix.columns, split().probe_rows) == std::min(width, split().probe_rows);
@@ -140,7 +140,7 @@ void Recording::check_vectors(int step, const HandedVectors& vectors, std::size_
     }
     const std::size_t outputs = run().configuration.task.outputs.size();
     if (step > 0 && (vectors.logits.columns != outputs || (outputs > 0 && vectors.logits.rows < rows))) {
-        throw InputError("at step {}, the logits are {} × {}, where 'labels' makes them {} × {}", step,
+        throw InputError("at step {}, the logits are {} × {}, but 'labels' requires {} × {}", step,
                          vectors.logits.rows, vectors.logits.columns, rows, outputs);
     }
     require_finite(vectors.logits, step);
@@ -164,7 +164,7 @@ store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& ve
     if (step > 0 && snapshot_step_ < 0) {
         throw InputError("the snapshot of step {} needs that of step 0 before it", step);
     }
-    // Between the ends, scores are on the probe rows, as those of every other run are.
+    // Between the first and last steps, only the probe rows are scored, as in every other run.
     const auto first = vectors.states.find({top, spec::Pooling::cls});
     const bool all_rows =
         is_last || (step == 0 && first != vectors.states.end() && first->second.rows == split().rows.count);

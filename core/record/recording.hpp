@@ -6,7 +6,8 @@
 
 namespace eigenscope::record {
 
-/// Writes one run of another program, and holds its lock. Its methods throw InputError for what does not fit the run.
+/// Writes one run of another program, and holds its lock. Its methods throw InputError for input that does not fit the
+/// run.
 class Recording {
 public:
     Recording(store::Workspace workspace, const Start& start);
@@ -15,19 +16,19 @@ public:
     const store::RunRecord& run() const { return opened_.record; }
 
     void add_step(store::StepEvent event);
-    /// That a matrix may have so many rows.
+    /// Throws unless `rows` is the number of probe rows or of all evaluation rows.
     void check_row_count(std::size_t rows) const;
     void add_snapshot(int step, const HandedVectors& vectors);
-    /// `step` is that of the model that the program kept, which need not be its last. `chosen_on` is as in
-    /// `store::chosen_on`, or empty.
+    /// `step` is the step of the model that the program kept, which need not be the last one trained. `chosen_on` is
+    /// one of the values of `store::chosen_on`, or empty.
     void finish(int step, const HandedVectors& vectors, const std::string& chosen_on);
-    /// Never throws: without it, the run reads as interrupted.
+    /// Never throws. If the status cannot be written, the run reads as interrupted.
     void try_to_end(store::Status status, const std::string& error = {});
 
 private:
     const store::Split& split() const { return run().configuration.task.splits.at(spec::eval_split); }
     std::filesystem::path pretrained_path(const std::string& id) const;
-    /// Makes this run's files those of `source` up to the two steps.
+    /// Replaces this run's events and snapshots with those of `source`, up to the given update and snapshot steps.
     void keep_up_to(const store::RunFolder& source, int last_update, int last_snapshot);
     void check_vectors(int step, const HandedVectors& vectors, std::size_t rows) const;
     Matrix rows_of(const Matrix& handed, const std::vector<std::size_t>& positions) const;
@@ -38,13 +39,13 @@ private:
     store::RunFolder folder_;
     StartReply reply_;
     run::TokenisedRows rows_;
-    /// With every layer's vectors, for CKA.
+    /// The snapshot of step 0, with every layer's vectors for CKA.
     std::optional<store::SplitSnapshot> pretrained_;
     std::optional<store::EventWriter> events_;
     std::optional<run::Heartbeat> heartbeat_;
     int first_step_;
     int step_;
-    /// Negative before step 0's.
+    /// The step of the latest snapshot. Negative until step 0 has one.
     int snapshot_step_ = -1;
     Stopwatch began_;
     Stopwatch last_message_;

@@ -7,9 +7,9 @@
 namespace eigenscope::record {
 namespace {
 
-/// A row takes three passes' time to train on, and one to encode.
+/// Training on a row costs about three forward passes, and encoding it costs one.
 constexpr double passes_to_train = 3;
-/// Leaves room under 5% for the spectra, and for adapters, whose rows train in two passes' time.
+/// Keeps the overhead under 5%, allowing for the spectra and for adapters, which train in about two passes a row.
 constexpr double share_of_training = 0.03;
 constexpr int fewest_snapshots = 3;
 constexpr int most_snapshots = 10;
@@ -25,10 +25,10 @@ SnapshotPlan plan_snapshots(const Start& start, std::size_t probe_rows) {
     const auto probe = static_cast<double>(probe_rows);
     const auto rest = static_cast<double>(start.eval.rows.size() - probe_rows);
     const double trained_rows = start.total_steps * stated_number(start.training, "batch_size", 16);
-    // In rows to encode, after step 0 and the last step's other rows.
+    // Number of rows that may still be encoded, after the probe rows at step 0 and the other rows at the last step.
     const double budget = share_of_training * passes_to_train * trained_rows - probe - rest;
     int count = static_cast<int>(std::clamp<double>(budget / probe, fewest_snapshots, most_snapshots));
-    // The engine takes one at the end of each epoch, and these should fall on the same steps.
+    // The engine takes a snapshot at the end of each epoch, and recorded snapshots should fall on the same steps.
     if (const double epochs = stated_number(start.training, "epochs", 1); epochs >= 1 && epochs <= count) {
         count -= count % static_cast<int>(epochs);
     }

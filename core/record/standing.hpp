@@ -4,10 +4,10 @@
 
 namespace eigenscope::record {
 
-/// What a new run will be compared with, to tell its user.
+/// The studies in which a new run will be compared, to be reported to the user.
 struct Standing {
     std::vector<std::string> studies;
-    /// Why it is not compared with runs that the user may expect; empty if there are none.
+    /// Why the run is not compared with runs that the user may expect. Empty if there are no such runs.
     std::string why_apart;
 };
 

@@ -4,8 +4,8 @@
 
 namespace eigenscope::record {
 
-/// Of the weights that the program starts from. For a checkpoint's own weights, it is the hash that a study of that
-/// checkpoint has. Empty where the program names no folder that can be read.
+/// Hashes the weights that the program starts from. An unchanged checkpoint gets the same hash as in a study of that
+/// checkpoint. Returns an empty string if the program names no readable folder.
 std::string starting_weights_hash(const Start& start);
 
 } // namespace eigenscope::record

@@ -87,7 +87,7 @@ store::SplitSnapshot encode_split(const RowEncoder& encode, int top_layer, const
     for (const auto position : covered) {
         snapshot.set.row.push_back(rows.rows[position].row);
     }
-    // All layers of all rows would take gigabytes, so the rest get a pass of their own.
+    // All layers of all rows would take gigabytes, so the rows that are not probe rows get a separate pass.
     auto encoding = encode(probe, counting<int>(top_layer), as_part(progress, 0, covered.size()));
     place(encoding, probe_in_set, snapshot.set);
     Positions rest;
@@ -108,7 +108,7 @@ void measure_spectra(store::SplitSnapshot& snapshot, const store::SplitSnapshot*
     const std::size_t count = snapshot.layers.size();
     snapshot.cls_spectra.resize(count);
     snapshot.mean_spectra.resize(count);
-    // Each thread holds a few copies of its layer in float64, so large ones take turns.
+    // Each thread holds a few copies of its layer in float64, so large layers are measured one at a time.
     constexpr std::size_t most_values_together = 4'000'000;
     const bool together = count > 0 && snapshot.layers.begin()->second.cls.values.size() <= most_values_together;
     std::mutex reporting;

@@ -12,9 +12,9 @@
 namespace eigenscope::run {
 namespace {
 
-/// Each logged loss is the Trainer's mean since the line before, and includes any penalty of the user's.
+/// Each logged loss is the Trainer's mean since the previous log line, and includes any penalty that the user added.
 std::vector<store::StepEvent> logged_steps(const store::ImportSource& source) {
-    // A model at the top of the folder may have no state beside it.
+    // A model at the top of the folder may have no Trainer state file beside it.
     const auto has_state = [&](int step) { return exists(source.checkpoint_folder(step) / hub::trainer_state_name); };
     const auto latest = std::find_if(source.steps.rbegin(), source.steps.rend(), has_state);
     std::vector<store::StepEvent> steps;

@@ -19,7 +19,7 @@
 namespace eigenscope::run {
 namespace {
 
-/// A run has several splits, and a large one can take an hour.
+/// Adds the split's name to the activity, since a run has several splits and a large one can take an hour.
 Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
     Progress named = unnamed;
     named.on_advance = [&unnamed, split](std::string_view activity, std::uint64_t done, std::uint64_t total) {
@@ -28,11 +28,12 @@ Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
     return named;
 }
 
-/// What else tells two runs' pre-trained snapshots of the same rows apart. Empty by default, as cached files are named.
+/// The part of the cache key that distinguishes pre-trained snapshots of the same rows. It is empty by default, to
+/// match the names of files that are already cached.
 std::string reading_of(const store::RunConfiguration& configuration, bool has_own_head) {
     const bool has_classes = store::kind_of(configuration.task).has_classes();
     const bool reads_mean = has_own_head && configuration.head_pooling != "cls";
-    // A kept head is brought to the training labels' units.
+    // A kept head is rescaled to the training labels' units.
     const bool is_rescaled = has_own_head && spec::TrainingSettings(configuration.training).standardise;
     return (has_classes ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "") +
            (is_rescaled ? '\n' + configuration.task.train.hash : "");
@@ -47,14 +48,14 @@ store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress
     return summary;
 }
 
-/// Small matrices take longer to send to a GPU, one at a time, than the host's cores take over them together.
+/// Small matrices take longer to send to a GPU, one at a time, than the CPU takes to multiply them in parallel.
 FormGram gram_for(const train::LoadedModel& model, const store::RunConfiguration& configuration) {
     constexpr int fewest_rows = 1024;
     const bool pays = spec::integer_of(configuration.storage, "probe_rows") >= fewest_rows;
     return pays && model.runtime().device == "cuda" ? train::gram_on("cuda") : nullptr;
 }
 
-/// Empty unless the snapshot has all of those rows of its split.
+/// Returns an empty matrix unless the snapshot has every one of the rows at `positions`.
 Matrix logits_at(const std::vector<std::size_t>& positions, const store::SplitSnapshot& snapshot) {
     Matrix logits(positions.size(), snapshot.set.logits.columns);
     for (std::size_t row = 0; row < positions.size(); ++row) {
@@ -67,7 +68,7 @@ Matrix logits_at(const std::vector<std::size_t>& positions, const store::SplitSn
     return logits;
 }
 
-/// No loss follows the last update, so only the outputs can show that it blew up.
+/// No loss follows the last update, so only the outputs can show that it diverged.
 void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split, int step) {
     for (std::size_t row = 0; row < set.logits.rows; ++row) {
         if (!std::ranges::all_of(set.logits.row(row), [](float logit) { return std::isfinite(logit); })) {
@@ -244,7 +245,7 @@ void Recorder::append(const store::Event& event) {
 }
 
 void Recorder::snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded) {
-    // The last thing that can be cancelled, so that a checkpoint has all of a step's events or none.
+    // This is the last call that can be cancelled, so that a checkpoint has all of a step's events or none.
     record_memorisation(model, step);
     wait_for_writing();
     writing_ = std::async(std::launch::async, [this, step, own = std::move(encoded)]() mutable {

@@ -7,40 +7,41 @@
 
 namespace eigenscope::run {
 
-// These three need no model, and also serve runs that other programs train.
+// The next three functions need no model, and also serve runs that other programs train.
 
 store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
                               const spec::SplitName& split, int step);
 /// Puts the scores and diversity of a split's last snapshot into the record.
 void record_scores(store::RunRecord& record, const store::Workspace& workspace, const spec::SplitName& name,
                    const store::SplitSnapshot& encoded);
-/// Whether it failed, and the sums over its updates.
+/// Records whether the run failed, and its total training time and tokens.
 void record_verdict_and_totals(store::RunRecord& record, const store::RunFolder& folder);
 
 /// Writes a run's events and snapshots, and at the end puts its results into its record.
 class Recorder {
 public:
-    /// Takes step 0 from the pre-trained model or the workspace's cache. With a `mark`, it cuts events and snapshots
-    /// back to it; without, it starts them afresh. `training` must outlive this object.
+    /// Takes step 0 from the pre-trained model or the workspace's cache. With a `mark`, events and snapshots are
+    /// truncated to that mark; without one, they start afresh. `training` must outlive this object.
     Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
              const std::optional<store::CheckpointMark>& mark);
-    /// Writes what is still under way, if it can.
+    /// Finishes any pending writes, and only logs a failure.
     ~Recorder();
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
 
-    /// With the context's tokeniser as it is now.
+    /// Tokenises every split with the context's current tokeniser.
     void tokenise_splits();
-    /// Also throws what the latest snapshot's writing has thrown.
+    /// Also rethrows any error from writing the latest snapshot.
     void append(const store::Event& event);
     store::Snapshot encode_splits(const train::LoadedModel& model, Coverage coverage) const;
-    /// From the encoded probe rows, at a step before the last. Another thread measures and writes them. One snapshot is
-    /// under way at most, so that slow writing holds up training and fills no memory.
+    /// Takes a snapshot of the encoded probe rows, at a step before the last. Another thread measures and writes it. At
+    /// most one snapshot is in progress, so that slow writing delays training instead of filling memory.
     void snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded);
-    /// Scores at most so many rows of a split, without the model if `encoded` is of this step and has them all.
+    /// Scores up to `rows` rows of a split. The model is not run if `encoded`, which must be of this step, has them
+    /// all.
     store::EvaluationEvent evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
                                       std::size_t rows, const Progress& progress, const store::Snapshot& encoded) const;
-    /// The last snapshot, of all rows, and everything that the record says of the finished model.
+    /// Takes the last snapshot, on all rows, and puts the finished model's results into the record.
     void finish(const train::LoadedModel& model);
     int snapshot_step() const { return snapshot_step_; }
     /// Makes the events and snapshots durable, for a checkpoint at `step`.
@@ -52,20 +53,21 @@ private:
     void measure_and_write(store::Snapshot& snapshot, int step, const Progress& progress) const;
     void append_events_of(const store::Snapshot& snapshot, int step);
     void wait_for_writing();
-    /// Without the vectors that the study does not keep.
+    /// Leaves out the vectors that the study does not keep.
     void write_snapshot(store::Snapshot snapshot, int step) const;
     void record_memorisation(const train::LoadedModel& model, int step);
     void record_split(const train::LoadedModel& model, const std::string& name, const store::SplitSnapshot& encoded);
 
     RunContext& context_;
     const TokenisedRows& training_;
-    /// Empty where the host forms them.
+    /// Computes Gram matrices on the GPU. Empty if the CPU computes them.
     FormGram form_gram_;
     store::EventWriter events_;
     std::map<std::string, TokenisedRows> rows_;
     store::Snapshot pretrained_;
     int snapshot_step_ = 0;
-    /// Events that came while a snapshot was being written. They follow its own, so that the order is always the same.
+    /// Events that came while a snapshot was being written. They are logged after that snapshot's events, so that the
+    /// order is always the same.
     std::vector<store::Event> waiting_;
     std::future<store::Snapshot> writing_;
 };

@@ -14,7 +14,7 @@
 namespace eigenscope::run {
 namespace {
 
-/// Differs after any change to one of the folder's files.
+/// Returns a string that changes whenever one of the folder's files does.
 std::string stamps_in(const std::filesystem::path& folder) {
     std::set<std::string> stamps;
     std::error_code missing;
@@ -34,7 +34,7 @@ text::Tokenizer resident_tokenizer(Resident& resident, const std::filesystem::pa
 std::size_t bytes_in(const TokenisedRows& rows) {
     std::size_t bytes = 4 * rows.labels.values.values.size();
     for (std::size_t row = 0; row < rows.rows.size(); ++row) {
-        // A token is about four letters, an id and a type.
+        // A token takes about nine bytes: four letters, an id and a type id.
         bytes +=
             256 * (1 + rows.rows[row].columns.size()) + rows.rows[row].text.size() + 9 * rows.tokens[row].ids.size();
     }

@@ -13,21 +13,21 @@ namespace eigenscope::run {
 struct TokenisedRows {
     std::vector<store::Row> rows;
     std::vector<spec::Tokens> tokens;
-    /// By the names that they were read with.
+    /// The labels, indexed by the label names that were given to `tokenise`.
     spec::Answers labels;
-    /// What [MEAN] pads them to, or 0.
+    /// The length to which rows are padded for [MEAN] pooling, or 0 for no padding.
     int padded_length = 0;
 };
 
-/// A run's rows, for its engine or for any later reader.
+/// Reads and tokenises a run's rows, for its engine or for any later reader.
 struct RowSource {
     const store::Workspace& workspace;
     const store::RunConfiguration& configuration;
     const text::Tokenizer& tokenizer;
     const Progress& progress;
 
-    /// The labels are of the run's own kind of task, unless another is given. Throws InputError if the stored rows are
-    /// not those that the run was planned with.
+    /// The labels are parsed for the run's kind of task, unless another is given. Throws InputError if the stored rows
+    /// are not those that the run was planned with.
     TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
                            const analysis::TaskKind* kind = nullptr) const;
 };
@@ -44,10 +44,10 @@ struct RunContext {
     Heartbeat& heartbeat;
     Resident& resident;
     text::Tokenizer tokenizer;
-    /// Names the tokeniser's files as they were read.
+    /// Identifies the version of the tokeniser's files that was read.
     std::string tokenizer_key;
 
-    /// In place of the base model's.
+    /// Replaces the base model's tokeniser with the one in the folder `from`.
     void read_tokenizer(const std::filesystem::path& from);
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
     spec::ModelConfig model_config() const;
@@ -56,13 +56,13 @@ struct RunContext {
 
     /// Throws InputError unless the model, and any checkpoints to import, are as they were when the run got its id.
     void check_weights() const;
-    /// Records the device, precision and loaded tensors in run.json. Comes before `cache_path`.
+    /// Records the device, precision and loaded tensors in run.json. Must be called before `cache_path`.
     void record_model(const train::LoadedModel& model);
     /// Where to cache something that the pre-trained model computes; `subject` says what, and from which rows.
     std::filesystem::path cache_path(std::string_view kind, const std::string& subject) const;
 };
 
-/// Runs `read` on a cache file if there is one, and returns whether that worked. A damaged file is only a miss.
+/// Runs `read` on a cache file if there is one, and returns whether that worked. A damaged file counts as a cache miss.
 bool read_cached(const std::filesystem::path& path, const std::function<void()>& read);
 
 } // namespace eigenscope::run

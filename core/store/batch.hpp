@@ -4,28 +4,30 @@
 
 namespace eigenscope::store {
 
-/// One call of sbatch: an array of runs, or the job that carries a study on once its arrays have ended. It is written
-/// before that call and found in Slurm's queue by its name, so that no crash can lead to a second submission.
+/// One call of sbatch: an array of runs, or the follow-up job that continues a study once its arrays have ended. This
+/// record is written before that call and found in Slurm's queue by its name, so that no crash can lead to a second
+/// submission.
 struct Batch {
     /// The job's name, which is unique.
     std::string name;
     std::string cluster;
-    /// Slurm's id for it, once sbatch has answered.
+    /// Slurm's job id, once sbatch has answered.
     std::string job;
     std::string study;
-    /// By array index; empty for a follow-up job. An id is blanked once the end of its job has been dealt with.
+    /// The run ids by array index; empty for a follow-up job. An id is blanked once the end of its job has been
+    /// handled.
     std::vector<std::string> runs;
     bool wants_gpu = false;
 
     bool is_follow_up() const { return runs.empty(); }
 };
 
-/// A study that was last run on Slurm: what its follow-up jobs and `resume` go by.
+/// A study that was last run on Slurm. Its follow-up jobs and `resume` read this record.
 struct Submission {
     std::string study;
     /// The study file's text, with the command line's settings and absolute paths.
     std::string source;
-    /// Of the models' and the data's content.
+    /// A hash of the content of the models and the data.
     std::string fingerprint;
 };
 
@@ -35,7 +37,7 @@ public:
     explicit SlurmFolder(const Workspace& workspace) : path_(workspace.path() / "slurm") {}
 
     std::filesystem::path lock_path() const { return path_ / "lock"; }
-    /// Held by a command that is waiting for the study.
+    /// The lock file that a command holds while it waits for the study.
     std::filesystem::path attendance_path(const std::string& study) const;
     std::filesystem::path script_path() const { return path_ / "job.sh"; }
     std::filesystem::path logs_path() const { return path_ / "logs"; }

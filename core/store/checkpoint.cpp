@@ -6,10 +6,10 @@
 namespace eigenscope::store {
 namespace {
 
-/// An attribute of each tensor. HDF5's own checksum would cost a copy of the weights.
+/// The attribute that holds each tensor's checksum. HDF5's own checksum would cost a copy of the weights.
 const std::string checksum_name = "crc32";
 
-/// Format 1 has none.
+/// Checkpoints of format 1 have no checksums.
 void check_checksum(const HighFive::DataSet& dataset, std::span<const float> values) {
     if (dataset.hasAttribute(checksum_name) &&
         dataset.getAttribute(checksum_name).read<std::uint32_t>() != checksum_of(values)) {

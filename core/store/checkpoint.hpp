@@ -9,13 +9,13 @@
 
 namespace eigenscope::store {
 
-/// Where a run stood when its checkpoint was written. Resuming cuts events and snapshots back to it.
+/// A run's progress when its checkpoint was written. Resuming truncates the events and snapshots to this mark.
 struct CheckpointMark {
     int step = 0;
     std::uint64_t event_bytes = 0;
-    /// The last snapshot that was complete.
+    /// The step of the last complete snapshot.
     int snapshot_step = 0;
-    /// The id of the run, as its tensors' shapes would fit any other run of the model.
+    /// The run's id, which is needed because the tensors' shapes would also fit any other run of the model.
     std::string run;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto retry_interval = std::chrono::milliseconds(50);
 
-/// False if an engine holds the run, which is then asked to halt.
+/// Returns false if an engine holds the run, and asks that engine to halt.
 bool try_to_halt(const RunFolder& folder, Status target) {
     const auto lock = folder.try_lock();
     if (!lock) {
@@ -45,7 +45,7 @@ bool can_resume(Status status) {
 
 std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector<std::string>& ids, Status target,
                                    const Progress& progress) {
-    // Waiting runs first, or the queue would start one in place of each that halts.
+    // Queued runs are halted first, or the queue would start one in place of each run that halts.
     std::vector<std::string> halted;
     for (const auto& id : ids) {
         const auto run = workspace.read_run(id);
@@ -101,7 +101,7 @@ void delete_runs(const Workspace& workspace, const std::vector<std::string>& ids
         if (!lock) {
             throw InputError("the run {} is in use by another process; stop it first", id);
         }
-        // Without this file it is no run any more, however far the rest gets.
+        // The record goes first, so that the folder no longer counts as a run even if the rest of the deletion fails.
         std::filesystem::remove(workspace.run(id).record_path());
         std::filesystem::remove_all(workspace.run(id).path());
     }

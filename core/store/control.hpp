@@ -12,15 +12,15 @@ bool can_pause(Status status);
 bool can_stop(Status status);
 bool can_resume(Status status);
 
-/// Brings those of the runs that allow it to `paused` or `stopped`, and returns their ids. Blocks until a running
-/// engine has written its checkpoint.
+/// Sets the runs to `paused` or `stopped` where their status allows it, and returns the ids of those that were halted.
+/// Blocks until a running engine has written its checkpoint.
 std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector<std::string>& ids, Status target,
                                    const Progress& progress);
 
-/// Marks those of the runs that allow it as queued, and returns their ids. It starts nothing: `eigenscope resume` does.
+/// Queues the runs whose status allows it, and returns their ids. It starts nothing; `eigenscope resume` does that.
 std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vector<std::string>& ids);
 
-/// Removes the runs' folders and their places in studies. Throws InputError while any run is in progress.
+/// Removes the runs' folders and their entries in studies. Throws InputError while any run is in progress.
 void delete_runs(const Workspace& workspace, const std::vector<std::string>& ids);
 
 } // namespace eigenscope::store

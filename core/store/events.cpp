@@ -24,14 +24,14 @@ namespace {
 /// In the order of Event's alternatives.
 constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients", "evaluation", "holdout"};
 
-/// A kept step's snapshot is taken last, and replaces the one that was taken in passing.
+/// The best step's snapshot is taken after training, and replaces any that was taken at that step during training.
 void add_snapshot(std::vector<SnapshotEvent>& snapshots, SnapshotEvent event) {
     std::erase_if(snapshots, [&](const auto& other) { return other.step == event.step && other.split == event.split; });
     const auto later = std::ranges::upper_bound(snapshots, event.step, {}, &SnapshotEvent::step);
     snapshots.insert(later, std::move(event));
 }
 
-/// A type that a later release added is passed over.
+/// A type that a later release added is ignored.
 void add_event(History& history, const Json& event) {
     const auto type = event.at("type").get<std::string>();
     if (type == event_types[0]) {
@@ -51,7 +51,7 @@ void add_event(History& history, const Json& event) {
     }
 }
 
-/// False at the end of the file, and for a last line that is torn.
+/// Returns false at the end of the file, and for an incomplete last line.
 bool read_whole_line(std::istream& file, std::string& line) {
     const bool whole = std::getline(file, line) && !file.eof();
     line += '\n';
@@ -121,7 +121,7 @@ EventWriter::EventWriter(const std::filesystem::path& path, std::uint64_t keep_b
     if (::ftruncate(file_.descriptor(), static_cast<off_t>(keep_bytes)) != 0) {
         throw_system_error("cut", path);
     }
-    // Nothing may be added to a file that is damaged.
+    // Reading throws for a damaged file, to which nothing may be appended.
     read_history(path);
 }
 

@@ -11,7 +11,8 @@
 
 namespace eigenscope::store {
 
-/// One update. An imported run has one for each line of its log, with only `loss` and `task_loss` certain.
+/// One update. An imported run has one event for each line of its log, and may lack all values but `loss` and
+/// `task_loss`.
 struct StepEvent {
     int step = 0;
     /// The objective minimised, and its unweighted parts.
@@ -35,11 +36,11 @@ struct SnapshotEvent {
     /// The task's mean loss on those rows.
     double loss = undefined;
     bool single_class = false;
-    /// Always on the probe rows, so that it compares across steps and runs.
+    /// Always measured on the probe rows, so that it is comparable across steps and runs.
     PooledDiversity diversity;
 };
 
-/// The scores on the same few rows of the evaluation set, at more steps than have a snapshot.
+/// Scores on a fixed sample of the evaluation set, taken more often than snapshots.
 struct EvaluationEvent {
     int step = 0;
     std::size_t scored_rows = 0;
@@ -47,16 +48,17 @@ struct EvaluationEvent {
     double loss = undefined;
 };
 
-/// The same on all held-out rows, at each step that could be kept as the best.
+/// Scores on all held-out rows, at each step that could be kept as the best.
 struct HoldoutEvent : EvaluationEvent {};
 
-/// The [CLS] vectors of the latest training batches, dropout on. Not comparable with a snapshot's figures.
+/// The diversity of the latest training batches' [CLS] vectors, with dropout on. It is not comparable with a
+/// snapshot's.
 struct WindowEvent {
     int step = 0;
     Diversity cls;
 };
 
-/// The share of `rows` flipped training rows that the model predicts as their false label.
+/// Of `rows` training rows with flipped labels, the share for which the model predicts the false label.
 struct MemorisationEvent {
     int step = 0;
     std::size_t rows = 0;
@@ -69,7 +71,7 @@ struct GradientsEvent {
     double task_norm = undefined;
     /// By method, the penalty's norm over `task_norm`.
     std::map<std::string, double> ratios;
-    /// On those batches.
+    /// The mean task loss on the same batches.
     double task_loss = undefined;
 };
 
@@ -87,12 +89,12 @@ struct History {
     std::vector<EvaluationEvent> holdout_checks;
 };
 
-/// Follows an events.jsonl as it grows, and starts again if it was cut.
+/// Follows an events.jsonl as it grows, and starts again if the file was truncated.
 class EventReader {
 public:
     explicit EventReader(std::filesystem::path path) : path_(std::move(path)) {}
 
-    /// Reads the whole lines that are new. Returns whether the history changed. A missing file is an empty one.
+    /// Reads the whole lines that are new. Returns whether the history changed. A missing file counts as empty.
     bool poll();
     const History& history() const { return history_; }
 
@@ -100,23 +102,23 @@ private:
     std::filesystem::path path_;
     History history_;
     std::uint64_t offset_ = 0;
-    /// With its newline. If the file no longer has it before `offset_`, the file was cut.
+    /// The last line read, with its newline. If it no longer precedes `offset_`, the file was truncated.
     std::string last_line_;
 };
 
 History read_history(const std::filesystem::path& path);
 
-/// The steps of its snapshot events, without the cost of reading the rest.
+/// Returns the steps of the file's snapshot events, without the cost of parsing the other events.
 std::set<int> recorded_snapshot_steps(const std::filesystem::path& path);
 
-/// Appends to an events.jsonl. Only for the holder of the run's lock.
+/// Appends to an events.jsonl. Only the holder of the run's lock may use it.
 class EventWriter {
 public:
-    /// Cuts the file back to its first `keep_bytes`.
+    /// Truncates the file to its first `keep_bytes` bytes.
     EventWriter(const std::filesystem::path& path, std::uint64_t keep_bytes);
 
     void append(const Event& event);
-    /// Makes what was appended durable, and returns its length for a checkpoint to record.
+    /// Makes what was appended durable, and returns the file's length for a checkpoint to record.
     std::uint64_t sync();
 
 private:

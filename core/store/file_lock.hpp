@@ -7,12 +7,12 @@
 
 namespace eigenscope::store {
 
-/// An exclusive lock that dies with the last process that has its descriptor.
+/// An exclusive lock that is released when the last process that has its descriptor closes it or ends.
 class FileLock {
 public:
     /// Does not wait: the result is false if another holds the lock.
     static FileLock try_acquire(const std::filesystem::path& path);
-    /// Looks without taking, so it needs no right to write and never gets in a writer's way.
+    /// Tests the lock without taking it, so it needs no write permission and never blocks a writer.
     static bool is_held(const std::filesystem::path& path);
 
     explicit operator bool() const { return file_ != nullptr; }

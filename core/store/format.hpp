@@ -5,13 +5,13 @@
 
 namespace eigenscope::store {
 
-/// Of every file in a workspace. A higher one is refused.
+/// The format version of every file in a workspace. A file with a higher version is refused.
 inline constexpr int format_version = 2;
 
 /// Throws InputError for a file of a later release.
 void check_version(int version, const std::filesystem::path& path);
 
-/// Stored as null.
+/// A missing number, which JSON stores as null.
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 } // namespace eigenscope::store

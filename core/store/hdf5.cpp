@@ -20,7 +20,8 @@ constexpr double most_values = 4e9;
 
 std::recursive_mutex library_mutex;
 
-/// HDF5 would close a dataset whose write had failed a second time at exit, and crash. All else is closed by then.
+/// At exit, HDF5 would close a dataset whose write had failed for a second time, and crash. Everything else is already
+/// closed by then.
 [[maybe_unused]] const herr_t no_closing_at_exit = H5dont_atexit();
 
 /// Files are never changed in place, so HDF5's own locks would add only failures on network file systems.
@@ -47,15 +48,15 @@ struct NoWriteBuffer {
     }
 };
 
-/// Notes the first HDF5 call that fails while it lives. A file's metadata reaches the disk only as it is closed, in a
-/// destructor that cannot throw.
+/// Records the first HDF5 call that fails during this object's lifetime. A file's metadata reaches the disk only as it
+/// is closed, in a destructor that cannot throw.
 class FailureWatch {
 public:
     FailureWatch() { H5Eset_auto2(H5E_DEFAULT, note, this); }
     FailureWatch(const FailureWatch&) = delete;
     FailureWatch& operator=(const FailureWatch&) = delete;
 
-    /// The errno of that moment, which is 0 if the system was not the cause.
+    /// The errno at the first failure, which is 0 if the system was not the cause.
     const std::optional<int>& failure() const { return failure_; }
 
 private:
@@ -65,7 +66,7 @@ private:
         return 0;
     }
 
-    /// Puts the earlier handler back at the end.
+    /// Restores the previous error handler on destruction.
     HighFive::SilenceHDF5 silence_;
     std::optional<int> failure_;
 };
@@ -137,7 +138,7 @@ HighFive::DataSetCreateProps with_checksums(const std::vector<std::size_t>& shap
     constexpr std::size_t values_in_chunk = 1 << 18;
     const auto values = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
     const auto chunks = (values + values_in_chunk - 1) / values_in_chunk;
-    // Of nearly equal size, since the last is stored whole.
+    // The chunks are of nearly equal size, since a partly filled last chunk is stored at full size.
     std::vector<hsize_t> chunk(shape.begin(), shape.end());
     chunk.front() = (chunk.front() + chunks - 1) / chunks;
     HighFive::DataSetCreateProps properties;

@@ -1,6 +1,7 @@
 #pragma once
 
-// The store's way into HDF5: no file locking, one call at a time, errors that name the file. Private to core/store.
+// The store's HDF5 wrapper. It turns off file locking, serialises calls, and names the file in errors. Private to
+// core/store.
 
 #include "core/base/matrix.hpp"
 
@@ -14,7 +15,7 @@ namespace eigenscope::store::hdf5 {
 /// Runs HDF5 calls on a file that is being read, turning their errors into an InputError.
 void guarded(const std::filesystem::path& path, const std::function<void()>& calls);
 
-/// Only inside `guarded`. Refuses a newer format version.
+/// Must be called inside `guarded`. Refuses a newer format version.
 HighFive::File open(const std::filesystem::path& path);
 
 void read_file(const std::filesystem::path& path, const std::function<void(const HighFive::File&)>& read);
@@ -22,15 +23,16 @@ void read_file(const std::filesystem::path& path, const std::function<void(const
 /// Throws InputError unless the root has this attribute, which every `kind` of file that Eigenscope writes has.
 void require_attribute(const HighFive::File& file, const std::string& attribute, std::string_view kind);
 
-/// Writes aside, syncs and renames, with the format version at the root.
+/// Writes a temporary file with the format version at its root, syncs it, and renames it to `path`.
 void write_file(const std::filesystem::path& path, const std::function<void(HighFive::File&)>& write);
 
-/// For a dataset of this shape, with no size of 0, whose checksums HDF5 verifies as any program reads it.
+/// Properties for a dataset with checksums, which HDF5 verifies whenever any program reads it. No size in `shape` may
+/// be 0.
 HighFive::DataSetCreateProps with_checksums(const std::vector<std::size_t>& shape);
 
 /// An empty matrix is not written.
 void write_matrix(HighFive::Group& group, const std::string& name, const Matrix& matrix);
-/// Empty if the group has none of that name.
+/// Returns an empty matrix if the group has no dataset of that name.
 Matrix read_matrix(const HighFive::Group& group, const std::string& name);
 
 template <typename Item>

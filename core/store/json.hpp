@@ -60,10 +60,11 @@ std::string json_text(const Json& json, int indent = -1);
 /// The object with `format_version` as its first key.
 Json with_version(const Json& object);
 
-/// For files of one object a line. A line of its own would be taken for a row or an event by people's scripts.
+/// Adds the format version to the first line of a JSON Lines file. Users' scripts would mistake a separate line for a
+/// row or an event.
 std::string with_version_in_first_line(std::string lines);
 
-/// One line of such a file. Refuses a newer format version.
+/// Parses one line of a JSON Lines file. Refuses a newer format version.
 Json parse_line(const std::string& line, const std::filesystem::path& path);
 
 /// The library's message without its error number.

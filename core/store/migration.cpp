@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Each with the value that does what was done without it.
+/// Each key gets the value that reproduces the behaviour from before the key existed.
 void add_later_training_keys(spec::Values& training) {
     training.insert({{"check_every", {}},
                      {"deterministic", false},
@@ -44,7 +44,7 @@ bool is_trained_here(const RunRecord& run) {
 }
 
 /// Release 0.1.0, which listed no `files`, took the majority class from the scored rows rather than the training rows,
-/// and so called some runs failed that had learnt.
+/// and so marked some runs as failed although they had learnt.
 void correct_majority(RunRecord& run, const Workspace& workspace) {
     if (!run.failed || !run.files.empty()) {
         return;
@@ -60,7 +60,8 @@ void correct_majority(RunRecord& run, const Workspace& workspace) {
     run.failed = run.fails_by(task.metric, task.failure_threshold);
 }
 
-/// Release 0.1.0 stated only the evaluation set's number, which is the setting unless that set capped it.
+/// Release 0.1.0 stored only the evaluation set's number of probe rows, which equals the setting unless that set's size
+/// capped it.
 void add_probe_rows(Condition& condition, const TaskSettings& task) {
     const auto eval = task.splits.find(spec::eval_split);
     for (const auto& [name, split] : task.splits) {
@@ -70,7 +71,8 @@ void add_probe_rows(Condition& condition, const TaskSettings& task) {
     }
 }
 
-/// Format 1 broke a challenge set's scores down by every column. Those of HANS, MNLI and the demo are safe to name.
+/// Format 1 broke a challenge set's scores down by every column. The columns of HANS, MNLI and the demo are safe to
+/// name.
 void add_breakdown(Condition& condition, const TaskSettings& task) {
     if (task.splits.size() > task.splits.count(spec::eval_split) + task.splits.count(spec::holdout_split)) {
         for (const auto& [name, split] : task.splits) {
@@ -90,7 +92,7 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view extensio
     return files;
 }
 
-/// What is damaged stays as it is, for whatever shows it to name.
+/// A damaged file is left unchanged, so that the damage is reported when the file is next read.
 void unless_damaged(const std::function<void()>& change) {
     try {
         change();
@@ -99,7 +101,7 @@ void unless_damaged(const std::function<void()>& change) {
     }
 }
 
-/// False if another process holds a run.
+/// Returns false if another process holds a run's lock.
 bool rewrite_records(const Workspace& workspace) {
     for (const auto& id : workspace.run_ids()) {
         const auto folder = workspace.run(id);
@@ -109,7 +111,7 @@ bool rewrite_records(const Workspace& workspace) {
         }
         unless_damaged([&] {
             auto run = folder.read(lock);
-            // Reading gives up the correction if the rows are damaged, and writing would make that final.
+            // Reading skips the correction if the rows are damaged, and writing would make that final.
             correct_majority(run, workspace);
             folder.write(run);
         });
@@ -147,7 +149,7 @@ void upgrade_run(RunRecord& run, const fs::path& workspace) {
     if (!configuration.task.head_training.empty()) {
         add_later_training_keys(configuration.task.head_training);
     }
-    // That another program kept its best checkpoint stood only in a note.
+    // Format 1 recorded only in a note that another program had kept its best checkpoint.
     if (std::ranges::any_of(run.notes, [](const std::string& note) {
             return note.ends_with("its score is too high.") || note.find("kept as the best") != std::string::npos;
         })) {
@@ -179,7 +181,8 @@ void upgrade_study(StudyRecord& study, const fs::path& workspace) {
                                  .emplace_back(condition.model, own.model.layers, own.model.hidden_size, condition.task,
                                                run.method, own.parameters, own.with, own.training)
                                  .training;
-            // Where it changed nothing, it was no choice, and a regression that is added later must not inherit it.
+            // Where `standardise` had no effect, its stored value was not a choice, so a regression task that is added
+            // later must not inherit it.
             training["standardise"] = !kind_of(own.task).is_continuous() || run.total_steps == 0;
         }
     }
@@ -207,7 +210,7 @@ void migrate(const Workspace& workspace, const std::function<void()>& mark) {
             mark();
         }
     } catch (const std::system_error&) {
-        // It is read-only, or its disk is full.
+        // The workspace is read-only, or its disk is full.
         return;
     }
 }

@@ -4,8 +4,8 @@
 
 #include <functional>
 
-// From format 1 to format 2. Each file states its own format and is upgraded as it is read, so a workspace that is
-// read-only, or whose migration was killed, reads as a migrated one does. Private to core/store.
+// Migration from format 1 to format 2. Each file states its own format and is upgraded as it is read, so a workspace
+// that is read-only, or whose migration was killed, reads as a migrated one does. Private to core/store.
 namespace eigenscope::store {
 
 /// Adds the settings that the run's release lacked, and corrects its majority scores.
@@ -17,7 +17,7 @@ void upgrade_study(StudyRecord& study, const std::filesystem::path& workspace);
 /// A study's text without the key `defaults`.
 std::string upgraded_source(const std::string& source);
 
-/// Writes the upgraded records, and then calls `mark`. Leaves alone a workspace that is read-only, a copy or in use.
+/// Writes the upgraded records, and then calls `mark`. Leaves alone a workspace that is read-only, a mirror or in use.
 void migrate(const Workspace& workspace, const std::function<void()>& mark);
 
 } // namespace eigenscope::store

@@ -28,7 +28,7 @@ bool is_in_workspace(const fs::path& path) {
     return stored.contains(path.filename()) && Workspace::exists(path.parent_path());
 }
 
-/// Empty if `file` may be replaced.
+/// Returns why `file` must not be replaced, or an empty string if it may be.
 std::string why_kept(const fs::path& file, const Inputs& inputs) {
     std::error_code unreadable;
     if (!fs::exists(file, unreadable)) {
@@ -73,7 +73,7 @@ OutputFolder::OutputFolder(fs::path path, const std::string& kind, Inputs inputs
             listed_[name] = {entry.at("study"), entry.at("checksum"), entry.value("earlier_checksum", "")};
         }
     } catch (const nlohmann::json::exception&) {
-        // Without a sound list, no file is known to be ours.
+        // Without a valid list, no file is known to have been written by Eigenscope.
         listed_.clear();
     }
 }
@@ -114,7 +114,7 @@ std::string OutputFolder::taken_text(const std::vector<std::string>& names) cons
 bool OutputFolder::remove_stale(const std::string& name) const {
     const fs::path root = fs::weakly_canonical(fs::absolute(path_));
     const fs::path file = root / name;
-    // The list may come from anyone, so a name that leads out of the folder is passed over.
+    // The list may come from anyone, so a name that leads out of the folder is ignored.
     const bool inside = fs::path(name).is_relative() && fs::weakly_canonical(file) == file;
     if (!inside || !is_unedited(name) || !why_kept(file, inputs_).empty()) {
         return false;

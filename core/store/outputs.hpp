@@ -20,32 +20,34 @@ void guard_output(const std::filesystem::path& file, const Inputs& inputs);
 /// only those, and only while nobody has edited them.
 class OutputFolder {
 public:
-    /// `kind` names the list, and what writes it: "report".
+    /// `kind` is what writes the folder, such as "report". It is part of the name of the list's file.
     OutputFolder(std::filesystem::path path, const std::string& kind, Inputs inputs = {});
 
-    /// Notes a file for `write`. `name` is a path within the folder. An empty study is for a file of them all.
+    /// Adds a file for `write`. `name` is a path within the folder. `study` is empty for a file that covers all
+    /// studies.
     void add(const std::string& study, const std::filesystem::path& name, std::string content);
 
-    /// Those of the added files whose places hold something of the user's. Throws as `guard_output` does.
+    /// The added files whose paths already hold a file that the user wrote or edited. Throws as `guard_output` does.
     std::vector<std::string> taken() const;
-    /// A sentence that names those.
+    /// A sentence that names the files that `taken` returned.
     std::string taken_text(const std::vector<std::string>& names) const;
 
     struct Outcome {
         std::size_t written = 0;
         std::size_t removed = 0;
-        /// As `taken` gives them.
+        /// The user's files that were left in place, as `taken` returns them.
         std::vector<std::string> kept;
     };
-    /// Writes the added files whose places are not taken, and removes what earlier calls wrote and this one does not.
-    /// A file of a study that `is_other` stays if it lies apart from the added ones.
+    /// Writes the added files whose paths are not taken, and removes the files that earlier calls wrote and this one
+    /// does not. A file of a study for which `is_other` is true stays, unless it shares a folder with an added file of
+    /// a study.
     Outcome write(const std::function<bool(const std::string& study)>& is_other);
 
 private:
     struct Entry {
         std::string study;
         std::string checksum;
-        /// Of the content that is being replaced, which a kill may leave.
+        /// The checksum of the content being replaced, which may remain if the process is killed.
         std::string earlier_checksum;
     };
     struct Added {

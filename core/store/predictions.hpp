@@ -8,7 +8,7 @@
 
 namespace eigenscope::store {
 
-/// As in EmbeddingSet.
+/// One split's labels and predictions. The fields mean the same as in EmbeddingSet.
 struct Predictions {
     std::vector<int> label;
     std::vector<int> prediction;
@@ -19,7 +19,8 @@ struct Predictions {
     spec::Answers predictions() const { return {prediction, estimate}; }
 };
 
-/// Just these of a snapshot's split, which is several times quicker than its outline. Throws InputError.
+/// Reads only a split's labels and predictions, which is several times quicker than `read_snapshot` without vectors.
+/// Throws InputError.
 Predictions read_predictions(const std::filesystem::path& snapshot, const spec::SplitName& split);
 
 } // namespace eigenscope::store

@@ -2,23 +2,24 @@
 
 #include "core/store/run_record.hpp"
 
-// Runs that another program trains, and hands over through `eigenscope record`. The workspace has no weights of theirs,
-// their settings may have any names, and no study's file lists them.
+// Runs that another program trains, and hands over through `eigenscope record`. The workspace does not have their
+// weights, their settings may have any names, and no study's file lists them.
 namespace eigenscope::store {
 
-/// In such a run's provenance: what trained it.
+/// Provenance key for the program that trained the run.
 inline const std::string recorded_by = "recorded_by";
-/// In its provenance too: its place among the recordings of one model, rows, method, settings and seed, from 1.
+/// Provenance key for the run's number, from 1, among the recordings with the same model, rows, method, settings and
+/// seed.
 inline const std::string recording_attempt = "attempt";
-/// And the id of the first of those.
+/// Provenance key for the id of the first recording with the same model, rows, method, settings and seed.
 inline const std::string first_attempt = "first_attempt";
 
-/// Where another program kept the best of its checkpoints: the rows that it chose on, "eval", "other" or "unknown".
+/// Provenance key for the rows on which the program chose its best checkpoint: "eval", "other" or "unknown".
 inline const std::string chosen_on = "chosen_on";
-/// "train" where the program had no evaluation rows, so that training rows stand in for them.
+/// Provenance key that is "train" if the program had no evaluation rows, so that training rows were used instead.
 inline const std::string probed_rows = "probed_rows";
 
-/// From its provenance; empty if that does not say.
+/// Returns the key's value in the run's provenance, or an empty string.
 inline std::string noted(const RunOrigin& run, const std::string& key) {
     return run.provenance.contains(key) ? run.provenance.at(key) : "";
 }
@@ -27,8 +28,8 @@ inline bool is_recorded(const RunOrigin& run) {
     return run.provenance.contains(recorded_by);
 }
 
-/// Whether two runs of one model's name started from the same weights, as far as both know theirs. A commit of the hub
-/// tells too, since another program may not have fetched all the files that a study's hash covers.
+/// Whether two runs with the same model name may have started from the same weights. An unknown hash counts as a match.
+/// So does the same hub commit, since another program may not have fetched all the files that a study's hash covers.
 inline bool may_share_weights(const RunRecord& first, const RunRecord& second) {
     const auto& [one, other] = std::tie(first.configuration.model.hash, second.configuration.model.hash);
     const std::string revision = noted(first, "model_revision");
@@ -36,8 +37,8 @@ inline bool may_share_weights(const RunRecord& first, const RunRecord& second) {
            (!revision.empty() && revision == noted(second, "model_revision"));
 }
 
-/// Whether two runs have one model's name, and train and are scored on the very same rows. A recorded run that did not
-/// give its training rows shares them with no other.
+/// Whether two runs have the same model name, training rows and evaluation rows. A recorded run that did not give its
+/// training rows shares them with no other.
 inline bool on_same_rows(const RunPlan& first, const RunPlan& second) {
     const auto scored = [](const RunPlan& run) {
         const Split& split = run.configuration.task.splits.at(spec::eval_split);

@@ -27,7 +27,7 @@ std::string rows_text(const std::vector<Row>& rows) {
 std::string rows_identity(const std::vector<Row>& rows) {
     std::string content;
     for (const auto& row : rows) {
-        // Lengths in front keep the fields apart whatever they hold.
+        // Length prefixes keep the fields apart, whatever they contain.
         const auto pair = row.text_pair.value_or("");
         content += fmt::format("{}:{}{}:{}{}:{}", row.text.size(), row.text, row.text_pair ? std::ssize(pair) : -1,
                                pair, row.label.size(), row.label);

@@ -9,26 +9,27 @@
 
 namespace eigenscope::store {
 
-/// One example of a split. Row i of a split's file is the one that a snapshot's `index` i means.
+/// One example of a split. A snapshot's `index` holds positions in the split's file of these rows.
 struct Row {
-    /// Its position among the source file's rows.
+    /// The row's position in the source file.
     std::int64_t row = 0;
     std::string text;
     std::optional<std::string> text_pair;
-    /// Empty for none.
+    /// Empty if the row has no label.
     std::string label;
-    /// The label that noise replaced.
+    /// The original label, if label noise replaced it.
     std::optional<std::string> true_label;
     /// The source's other columns.
     std::map<std::string, std::string> columns;
 };
 
-/// One JSON object a line.
+/// Returns the rows as JSON Lines.
 std::string rows_text(const std::vector<Row>& rows);
-/// The texts and labels, in order: what a RowsRef's hash is of. Run ids rest on it, so it never changes.
+/// The texts and labels in order, from which a RowsRef's hash is computed. Run ids depend on this format, so it must
+/// never change.
 std::string rows_identity(const std::vector<Row>& rows);
 
-/// As `rows_text`, with the format version in the first line.
+/// Writes `rows_text`, with the format version in the first line.
 void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& rows);
 std::vector<Row> read_rows_file(const std::filesystem::path& path);
 

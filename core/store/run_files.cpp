@@ -34,14 +34,14 @@ std::map<std::string, std::uint64_t> RunFolder::list_files() const {
 }
 
 std::vector<std::string> RunFolder::damage(const RunRecord& run) const {
-    // Embeddings that were opened stand as runs that no engine finished.
+    // Embedding files that the user opened are stored as runs too, but have no "finished" time and no files to check.
     if (run.status != Status::finished || !run.provenance.contains("finished")) {
         return {};
     }
     std::vector<std::string> found;
     auto files = run.files;
     if (files.empty()) {
-        // Without a list, the events tell which snapshots there were, and they end with the last.
+        // Without a list of files, the events tell which snapshots there were. They must include the last step's.
         try {
             files = list_files();
         } catch (const InputError& error) {

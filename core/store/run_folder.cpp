@@ -32,7 +32,7 @@ STORED_FIELDS(EngineProgress, step, activity, seconds_left, single_class)
 
 namespace {
 
-/// Nothing for one that is missing or damaged, since no result rests on it.
+/// Returns nothing if the heartbeat is missing or damaged, since no result depends on it.
 std::optional<EngineProgress> read_heartbeat(const fs::path& path) {
     try {
         const auto json = Json::parse(std::ifstream(path));
@@ -100,7 +100,7 @@ RunRecord RunFolder::read() const {
     }
     const bool live = has_live_engine(run);
     if (!live) {
-        // The engine may have ended in good order between the two looks.
+        // The engine may have ended normally between the first read and the check for a live engine.
         run = read_stored();
         if (run.status != Status::running) {
             return run;
@@ -141,7 +141,7 @@ void RunFolder::beat(const EngineProgress& heartbeat) const {
 }
 
 void RunFolder::request(Status status) const {
-    // In place: a starting engine clears the folder of half-written files, and a torn word just reads as no request.
+    // Written in place, since a starting engine deletes temporary files. A partly written word reads as no request.
     FileHandle(path_ / "request", O_WRONLY | O_CREAT | O_TRUNC).write(status_name(status));
 }
 

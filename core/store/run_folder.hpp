@@ -18,7 +18,7 @@ struct EngineProgress {
     bool single_class = false;
 };
 
-/// The files of one run. Any process may read; only the holder of the lock writes, requests aside.
+/// The files of one run. Any process may read; only the holder of the lock writes anything but requests.
 class RunFolder {
 public:
     explicit RunFolder(std::filesystem::path path) : path_(std::move(path)) {}
@@ -27,23 +27,25 @@ public:
     std::filesystem::path record_path() const { return path_ / "run.json"; }
     std::filesystem::path events_path() const { return path_ / "events.jsonl"; }
     std::filesystem::path checkpoint_path() const { return path_ / "checkpoint.h5"; }
-    /// Only a bias-only run has it.
+    /// Only a bias-only run has this file.
     std::filesystem::path predictions_path() const { return path_ / "predictions.h5"; }
     std::filesystem::path log_path() const { return path_ / "engine.log"; }
     std::filesystem::path snapshot_path(int step) const;
-    /// Ascending.
+    /// The steps that have a snapshot file, in ascending order.
     std::vector<int> snapshot_steps() const;
 
     bool exists() const;
-    /// With `interrupted` derived, and the heartbeat's fields while running. Throws InputError if run.json is damaged.
+    /// A `running` run without a live engine is returned as `interrupted`, and a live one gets its heartbeat's fields.
+    /// Throws InputError if run.json is damaged.
     RunRecord read() const;
     /// For the holder of the lock, to whom a stored `running` can only mean `interrupted`.
     RunRecord read(const FileLock& lock) const;
     void write(const RunRecord& run) const;
 
-    /// For RunOutcome::files: the events, each snapshot that they tell of, and any predictions. 0 for one that is gone.
+    /// Returns the sizes for RunOutcome::files of the events, the snapshots that they name, and any predictions. A
+    /// missing file has size 0.
     std::map<std::string, std::uint64_t> list_files() const;
-    /// For a finished run, a phrase for each of those files that is missing or has changed size.
+    /// For a finished run, a phrase for each listed file that is missing or has changed size.
     std::vector<std::string> damage(const RunRecord& run) const;
 
     FileLock try_lock() const;

@@ -11,7 +11,7 @@ namespace {
 /// Fewer runs than this are read as quickly from their own files.
 constexpr std::size_t least_indexed_runs = 100;
 
-/// By run, the `change_stamp` of its run.json, the content as MessagePack, and the checksum of that.
+/// By run, the `change_stamp` of its run.json, the content as MessagePack, and the checksum of that content.
 using Index = std::map<std::string, std::tuple<std::int64_t, nlohmann::json::binary_t, std::uint32_t>>;
 
 Index read_index(const std::filesystem::path& path) {
@@ -33,8 +33,8 @@ void write_index(const std::filesystem::path& path, const Index& index) {
     }
 }
 
-/// Nothing unless the run has finished and its record is sound. Adds it to `current`, from `known` if it has not
-/// changed.
+/// Returns nothing unless the run has finished and its record is valid. Adds the record to `current`, taking it from
+/// `known` if it has not changed.
 std::optional<RunRecord> read_indexed(const RunFolder& folder, Index& known, Index& current, bool& changed) {
     const std::string id = folder.path().filename();
     const auto stamp = change_stamp(folder.record_path());

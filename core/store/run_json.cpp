@@ -16,14 +16,15 @@ bool stays_in_its_folder(std::string_view name) {
     return name != ".." && name.find('/') == std::string_view::npos;
 }
 
-/// Empty if there is none. A workspace may come from anyone, so the names that become paths are checked too.
+/// Returns what is wrong with the record, or an empty string. A workspace may come from anyone, so the names that
+/// become paths are checked too.
 std::string defect_of(const RunRecord& run) {
     if (run.id.empty() || run.method.empty()) {
         return "it lacks its id or method";
     }
     const auto& task = run.configuration.task;
     if (std::ranges::count(analysis::task_kinds(), task.kind, &analysis::TaskKind::name) == 0) {
-        return fmt::format("'{}' is no kind of task that this release knows", task.kind);
+        return fmt::format("'{}' is not a kind of task that this release knows", task.kind);
     }
     std::vector names = {run.id, run.configuration.model.hash, task.bias_run, task.train.file,
                          task.predicts.value_or(RowsRef()).file};

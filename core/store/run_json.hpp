@@ -8,7 +8,7 @@ namespace eigenscope::store {
 
 inline constexpr std::string_view run_remedy = "Delete the run's folder and run the study again";
 
-/// Throws InputError, naming `path`, if it is no sound record.
+/// Throws InputError, naming `path`, if the JSON is not a valid record.
 RunRecord run_from_json(const Json& json, const std::filesystem::path& path);
 
 } // namespace eigenscope::store

@@ -15,9 +15,10 @@ namespace eigenscope::store {
 struct ModelRef {
     /// The hub id or folder, as the study gave it.
     std::string name;
-    /// Where the weights lay when the run was last planned. Only training needs them.
+    /// The folder of the weights when the run was last planned. Only training needs them.
     std::string folder;
-    /// Of the configuration, tokeniser and weights. Names the workspace's copy of the first two.
+    /// A hash of the configuration, tokeniser and weights. It names the workspace's copy of the configuration and
+    /// tokeniser.
     std::string hash;
     int layers = 0;
     int hidden_size = 0;
@@ -25,9 +26,9 @@ struct ModelRef {
 
 /// Rows that the workspace holds.
 struct RowsRef {
-    /// For Workspace::read_rows.
+    /// The file's name in the workspace's data folder. Workspace::read_rows reads it.
     std::string file;
-    /// Of the texts and labels, in order.
+    /// A hash of the texts and labels, in order.
     std::string hash;
     std::size_t count = 0;
 
@@ -62,19 +63,19 @@ struct TaskSettings {
     std::string name;
     std::string kind = "classification";
     std::string metric;
-    /// The score at or below which a run has failed, if the majority class's is not to decide.
+    /// The score at or below which a run has failed, if it replaces the majority class's score.
     std::optional<double> failure_threshold;
     /// The task's name for each output of the head.
     std::vector<std::string> outputs;
     bool keeps_head = false;
-    /// Those of the evaluation file that the texts came from. Release 0.1.0 left it empty.
+    /// The evaluation file's columns that the texts came from. Release 0.1.0 left this empty.
     std::vector<std::string> text_columns;
     std::int64_t data_seed = 0;
     double label_noise = 0;
     RowsRef train;
     std::map<spec::SplitName, Split> splits;
     std::map<std::string, TransferTask> probes;
-    /// For those of the probes that also get a trained layer, its [training] keys.
+    /// The [training] keys of each transfer task that also gets a trained layer.
     std::map<std::string, spec::Values> trained_probes;
     /// For a bias-only run: the rows that it gives its probabilities for.
     std::optional<RowsRef> predicts;
@@ -88,11 +89,11 @@ struct TaskSettings {
 /// A Hugging Face Trainer's output folder, which takes the place of training.
 struct ImportSource {
     std::string folder;
-    /// Those of its checkpoints, ascending, up to the one that is scored.
+    /// The steps of the folder's checkpoints, in ascending order, up to the one that is scored.
     std::vector<int> steps;
     /// The step whose model lies in the folder itself, rather than in a checkpoint-N; 0 for none.
     int top_step = 0;
-    /// Where its own tokeniser lies, from the folder. Empty if it has none, and uses the base model's.
+    /// The path of the imported tokeniser, relative to `folder`. Empty if the base model's tokeniser is used.
     std::string tokenizer;
 
     std::filesystem::path checkpoint_folder(int step) const {
@@ -106,10 +107,10 @@ struct RunConfiguration {
     TaskSettings task;
     int method_revision = 0;
     spec::Values parameters;
-    /// The methods that the run's own is combined with.
+    /// The other methods that the run's method is combined with.
     spec::MethodValues with;
     spec::Values training;
-    /// What the head reads, as `training` or else the checkpoint says.
+    /// The pooling that the head reads, as set in `training` or else by the checkpoint.
     std::string head_pooling = "cls";
     spec::Values storage;
     /// False where the study would delete the final weights unread.
@@ -126,11 +127,11 @@ struct RunPlan {
     std::string id;
     std::string method;
     std::int64_t seed = 0;
-    /// Once a run that keeps its best step has finished, the engine makes it that step.
+    /// When a run that keeps its best step finishes, the engine sets this to that step.
     int total_steps = 0;
     RunConfiguration configuration;
 
-    /// "repina-i + lora".
+    /// The run's methods in one string, such as "repina-i + lora".
     std::string methods_text() const;
 };
 

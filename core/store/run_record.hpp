@@ -10,23 +10,23 @@ namespace eigenscope::store {
 struct RunOrigin {
     /// Versions, model revision, data hashes, device, host and times.
     std::map<std::string, std::string> provenance;
-    /// The checkpoint's tensors under "loaded", "ignored" and "initialised".
+    /// The names of the checkpoint's tensors, under "loaded", "ignored" and "initialised".
     std::map<std::string, std::vector<std::string>> load_report;
     /// What the user should know, such as that a new head was made.
     std::vector<std::string> notes;
 };
 
-/// All of run.json. What needs one part takes that part.
+/// All of run.json. Code that needs only one part takes that base struct.
 struct RunRecord : RunPlan, RunState, RunOutcome, RunOrigin {
-    /// Whether it learnt nothing, by the rule of its kind of task on the judged split.
+    /// Whether the run learnt nothing on the judged split, by the rule for its kind of task.
     bool fails_by(const std::string& metric, std::optional<double> threshold) const;
-    /// Why it is `failed`: "no better than the majority class".
+    /// Why the run is `failed`, such as "no better than the majority class".
     std::string failure_text() const;
 };
 
-/// As in run.json.
+/// Returns the text of run.json.
 std::string to_json_text(const RunRecord& run);
-/// A list of them, each with what `RunFolder::damage` found under "damage".
+/// Returns a JSON list of runs, each with the result of `RunFolder::damage` under "damage".
 std::string to_json_text(const std::vector<std::pair<RunRecord, std::vector<std::string>>>& runs);
 
 } // namespace eigenscope::store

@@ -19,13 +19,14 @@ struct PenaltyWarning {
     std::string method;
     /// "idle" or "overwhelming".
     std::string kind;
-    /// With the setting to change.
+    /// The message for the user, which names the setting to change.
     std::string text;
 
     bool operator==(const PenaltyWarning&) const = default;
 };
 
-/// How far a run is. Whoever holds its lock writes this: a launcher, the engine, or `pause` and `stop`.
+/// A run's status and progress. Whoever holds the run's lock writes this: a launcher, the engine, or `pause` and
+/// `stop`.
 struct RunState {
     Status status = Status::queued;
     /// Updates done as of the last change of status; while running, as of the last heartbeat.
@@ -36,16 +37,16 @@ struct RunState {
     int non_finite_step = 0;
     /// That update's batch, as positions among the source file's rows.
     std::vector<std::int64_t> non_finite_rows;
-    /// As of the latest look at the gradients.
+    /// The warnings from the latest measurement of the gradients.
     std::vector<PenaltyWarning> warnings;
 
-    // Only while running, from the heartbeat.
+    // The fields below come from the heartbeat, and are set only while the run is running.
     std::string activity;
     double seconds_left = undefined;
-    /// The last snapshot predicted one class for every row.
+    /// Whether the last snapshot predicted one class for every row.
     bool single_class = false;
 
-    /// Makes it `queued`, and forgets why it had ended.
+    /// Sets the status to `queued`, and clears the reason why the run had ended.
     void requeue();
 };
 

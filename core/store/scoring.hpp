@@ -4,7 +4,7 @@
 #include "core/store/snapshot.hpp"
 #include "core/store/workspace.hpp"
 
-// From a run's rows and logits to its scores, by its kind of task.
+// Computes a run's scores from its rows and logits, according to its kind of task.
 namespace eigenscope::store {
 
 const analysis::TaskKind& kind_of(const TaskSettings& task);
@@ -13,7 +13,7 @@ const analysis::TaskKind& kind_of(const TaskSettings& task);
 spec::Answers labels_of(const analysis::TaskKind& kind, const std::vector<Row>& rows,
                         const std::vector<std::string>& names);
 
-/// Scores one split. What it is given must outlive it.
+/// Scores one split. The constructor's arguments must outlive it.
 class Scorer {
 public:
     Scorer(const analysis::TaskKind& kind, const Split& split);
@@ -23,7 +23,7 @@ public:
     Scores scores(const spec::Answers& labels, const spec::Answers& predictions) const;
     Scores scores(const spec::Answers& labels, const Matrix& logits) const { return scores(labels, predict(logits)); }
     double loss(const spec::Answers& labels, const Matrix& logits) const;
-    /// Of a model that had learnt the task's training labels and ignored the text.
+    /// The scores of a model that learnt the distribution of the training labels and ignored the text.
     Scores trivial_scores(const Workspace& workspace, const TaskSettings& task, const spec::Answers& labels) const;
 
 private:

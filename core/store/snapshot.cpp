@@ -23,7 +23,7 @@ void write_set(Group group, const EmbeddingSet& set) {
     hdf5::write_list(group, "prediction", set.prediction);
     hdf5::write_matrix(group, "target", set.target);
     hdf5::write_matrix(group, "estimate", set.estimate);
-    // On the group and on the dataset that they describe, since readers look in either place.
+    // The names are written on both the group and the dataset that they describe, since readers look in either place.
     const auto write_names = [&](const char* attribute, const char* dataset, const std::vector<std::string>& names) {
         if (group.exist(dataset)) {
             group.createAttribute(attribute, names);

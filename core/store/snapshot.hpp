@@ -13,7 +13,7 @@
 // InputError that names it.
 namespace eigenscope::store {
 
-/// Sentence vectors of the top layer, n × d. What a file lacks is empty.
+/// Sentence vectors of the top layer, n × d. A field that the file lacks is empty.
 struct EmbeddingSet {
     Matrix cls;
     Matrix mean;
@@ -24,9 +24,9 @@ struct EmbeddingSet {
     std::vector<std::int64_t> row;
     Matrix logits;
     std::vector<std::string> logit_names;
-    /// The head's choice as an index into `label_names`, or −1 where it stands for none of them.
+    /// The predicted class as an index into `label_names`, or −1 if the chosen output maps to no label.
     std::vector<int> prediction;
-    /// In place of `label` and `prediction` for a task without classes: n × label names.
+    /// These replace `label` and `prediction` for a task without classes. Each is n × the number of label names.
     Matrix target;
     Matrix estimate;
 
@@ -51,7 +51,8 @@ struct LayerSpectrum {
 
 /// One split at one step.
 struct SplitSnapshot {
-    /// All rows at the first and the last step; between them, the probe rows. Without vectors if the study keeps none.
+    /// Holds all rows at the first and last steps, and the probe rows between them. It has no vectors if the study
+    /// keeps none.
     EmbeddingSet set;
     /// For each row of `set`, its position in the split's rows.
     std::vector<std::int64_t> index;
@@ -59,14 +60,14 @@ struct SplitSnapshot {
     std::vector<std::int64_t> probe;
     /// The mean [CLS] vector of each label, kept even where the vectors are not.
     Matrix centres;
-    /// By layer, from the embeddings' output to the top.
+    /// One spectrum for each layer, from the embeddings' output to the top.
     std::vector<LayerSpectrum> cls_spectra;
     std::vector<LayerSpectrum> mean_spectra;
     /// The probe rows' vectors of the layers below the top that were kept.
     std::map<int, spec::LayerVectors> layers;
 };
 
-/// By split.
+/// One step's snapshot, by split name.
 using Snapshot = std::map<std::string, SplitSnapshot>;
 
 enum class SnapshotParts { without_vectors, top_layer, all };
@@ -77,12 +78,13 @@ std::vector<std::string> snapshot_splits(const std::filesystem::path& path);
 SplitSnapshot read_snapshot(const std::filesystem::path& path, const spec::SplitName& split,
                             SnapshotParts parts = SnapshotParts::top_layer);
 
-/// Just the centres, by split.
+/// Reads only the label centres, by split name.
 std::map<std::string, Matrix> read_label_centres(const std::filesystem::path& path);
 
 /// Writes the set at the file's root.
 void write_embedding_set(const std::filesystem::path& path, const EmbeddingSet& set);
-/// From the named group. Without a name: the root if it is a set, else /eval, else the file's only set.
+/// Reads the set in the named group. Without a name, it reads the root if that is a set, or else /eval, or else the
+/// file's only set.
 EmbeddingSet read_embedding_set(const std::filesystem::path& path, const std::string& group = {});
 
 } // namespace eigenscope::store

@@ -9,7 +9,7 @@
 
 namespace eigenscope::store {
 
-/// What the runs in one row of a table share: the model, and the very rows that they train on.
+/// What the runs in one row of a table share: the model, and the exact rows that they train on.
 struct Condition {
     std::string model;
     std::string task;
@@ -19,35 +19,35 @@ struct Condition {
     std::string size;
     double label_noise = 0;
     std::int64_t data_seed = 0;
-    /// How many evaluation rows the diversity measures are on. They compare only at one number.
+    /// Number of evaluation rows that diversity is measured on. The measures are comparable only at the same number.
     std::size_t probe_rows = 0;
     /// The rows' hash by split. A run's score counts only if it is on those rows.
     std::map<std::string, std::string> split_hashes;
-    /// As `probe_rows`, for every split.
+    /// Number of probe rows of each split.
     BySplit<std::size_t> split_probe_rows;
-    /// As in TaskSettings.
+    /// See TaskSettings::failure_threshold.
     std::optional<double> failure_threshold;
-    /// The group of tasks that the study puts it in, if any.
+    /// The group of tasks that the study puts this task in, if any.
     std::string group;
-    /// By split, "train" too, and then by the rows' hash: their file with the other columns that the data has now. A
-    /// run's own file may have older ones, as they are no part of its id.
+    /// The file of rows with the data's current extra columns, by split (including "train") and then by the rows' hash.
+    /// A run's own file may have older columns, since they are not part of its id.
     BySplit<std::map<std::string, std::string>> row_files;
     /// By split, the columns whose values a report may name.
     BySplit<std::vector<std::string>> breakdown;
 
     bool has_failed(const RunRecord& run) const { return run.fails_by(metric, failure_threshold); }
-    /// The run as if it had been launched with this metric and threshold, which are no part of its id.
+    /// The run as if it had been launched with this metric and threshold, which are not part of its id.
     RunRecord judged(RunRecord run) const;
 };
 
-/// A run's place in a study. One run may stand in several studies.
+/// A run's entry in a study. One run may belong to several studies.
 struct StudyRun {
     std::string id;
     /// Index into the study's conditions.
     std::size_t condition = 0;
-    /// Its column in tables and its entry in legends: "REPINA-I", "REPINA-I (layer = 5)".
+    /// The run's column in tables and its entry in legends, such as "REPINA-I" or "REPINA-I (layer = 5)".
     std::string series;
-    /// Its grid point among those that a choice is made over, such as "lambda = 0.1"; empty without such a grid.
+    /// The run's point in the grid that a setting is chosen from, such as "lambda = 0.1". Empty without such a grid.
     std::string setting;
     /// False while the choice is open, and for settings that were not chosen.
     bool reported = true;
@@ -59,7 +59,7 @@ struct Choice {
     std::string series;
     std::string setting;
     std::vector<std::int64_t> seeds;
-    /// The mean over those seeds, by setting.
+    /// Each setting's mean held-out score over `seeds`.
     std::map<std::string, double> holdout_scores;
     /// False if a setting could not compete because a run of it did not finish. Such a choice is made again.
     bool settled = true;
@@ -75,7 +75,7 @@ struct SeriesSettings {
     spec::Values parameters;
     spec::MethodValues with;
     spec::Values training;
-    /// Whether the study's learning rates apply to it, even if the method has rates of its own.
+    /// Whether the study's learning rates apply to this series, even if the method has rates of its own.
     bool shares_rates = true;
 };
 
@@ -85,9 +85,9 @@ struct StudyRecord {
     std::string source;
     /// The study file that it was last launched from, if any.
     std::string file;
-    /// Whether it only keeps the results of a study whose name another has taken.
+    /// Whether this record only keeps the results of a study whose name a newer study has taken.
     bool superseded = false;
-    /// What `source` resolved to. A later launch takes from these whatever its file does not state.
+    /// The settings that `source` resolved to. A later launch takes from them whatever its file does not state.
     std::vector<SeriesSettings> settings;
     spec::Values storage;
     spec::Values bias;
@@ -99,16 +99,16 @@ struct StudyRecord {
     std::string baseline;
     std::vector<Condition> conditions;
     std::vector<StudyRun> runs;
-    /// By a hash of the settings that competed, so that a choice outlives added seeds but not a changed grid.
+    /// Keyed by a hash of the settings that competed, so that a choice survives added seeds but not a changed grid.
     std::map<std::string, Choice> choices;
     /// The metric of each task that encoders are probed on.
     std::map<std::string, std::string> probe_metrics;
     std::vector<std::string> notes;
-    /// By path, the data files as they were when the study was last launched.
+    /// The hash of each data file, by path, when the study was last launched.
     std::map<std::string, std::string> data_hashes;
 };
 
-/// `path` lies in `workspace`.
+/// `path` must be inside `workspace`.
 StudyRecord read_study_record(const std::filesystem::path& path, const std::filesystem::path& workspace);
 std::string to_json_text(const StudyRecord& study);
 

@@ -43,7 +43,7 @@ void write_marker(const fs::path& workspace) {
     write_file(workspace / marker_name, json_text(with_version(Json::object())) + '\n');
 }
 
-/// In a shared workspace, as another user's study on private data is.
+/// Whether the file is another user's and unreadable, like a study on private data in a shared workspace.
 bool is_kept_from_us(const fs::path& file) {
     struct stat status{};
     return ::access(file.c_str(), R_OK) != 0 && errno == EACCES &&
@@ -51,7 +51,7 @@ bool is_kept_from_us(const fs::path& file) {
            status.st_uid != ::geteuid();
 }
 
-/// What killed writers left in the folders that processes share. A run's own are its engine's to clear.
+/// Removes the temporary files that killed writers left in shared folders. A run's engine cleans the run's own folder.
 void remove_abandoned_files(const fs::path& workspace) {
     // Far longer than any write takes.
     const auto abandoned_before = fs::file_time_type::clock::now() - std::chrono::hours(1);
@@ -149,7 +149,7 @@ RunRecord Workspace::read_run(const std::string& id) const {
     try {
         auto record = run(id).read();
         if (record.id != id) {
-            throw InputError("{} is that of another run, {}. Delete the folder and run the study again",
+            throw InputError("{} belongs to another run, {}. Delete the folder and run the study again",
                              (run(id).record_path()).string(), record.id);
         }
         return record;
@@ -226,7 +226,7 @@ std::vector<Row> Workspace::read_rows(const RowsRef& rows) const {
         throw InputError("{} is damaged: it has {} of {} rows. Delete it and run the study again", path.string(),
                          parsed.size(), rows.count);
     }
-    // Opened vectors' rows have no hash, and those recorded without classes have that of their whole text.
+    // The rows of an opened embedding file have no hash. Recorded rows without classes have the hash of `rows_text`.
     if (!rows.hash.empty() && hub::sha256(rows_identity(parsed)) != rows.hash &&
         hub::sha256(rows_text(parsed)) != rows.hash) {
         throw InputError("{} has changed since the study was launched. Delete it and run the study again",

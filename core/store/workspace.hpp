@@ -23,26 +23,27 @@ struct RunNote {
 /// copy and safe to use from any thread.
 class Workspace {
 public:
-    /// Migrates one of an older format where it can. Throws InputError if the folder is not a workspace, or is of a
-    /// newer format.
+    /// Migrates a workspace of an older format if possible. Throws InputError if the folder is not a workspace, or is
+    /// of a newer format.
     static Workspace open(const std::filesystem::path& folder);
-    /// For a folder that is known to be one. Reads and changes nothing.
+    /// Wraps a folder that is known to be a workspace, without reading or changing anything.
     static Workspace at(const std::filesystem::path& folder) { return Workspace(folder); }
-    /// Opens it, making it first if need be.
+    /// Opens the workspace, and creates it first if it does not exist.
     static Workspace create(const std::filesystem::path& folder);
     /// The workspace that a run's folder lies in.
     static Workspace of_run(const std::filesystem::path& run_folder);
     static bool exists(const std::filesystem::path& folder);
 
-    /// Absolute.
+    /// The path is absolute.
     const std::filesystem::path& path() const { return path_; }
 
-    /// Sorted.
+    /// The ids are sorted.
     std::vector<std::string> run_ids() const;
     RunFolder run(const std::string& id) const { return RunFolder(path_ / "runs" / id); }
-    /// Never throws for a damaged run: that comes back with the status `error` and the cause.
+    /// Never throws for a damaged run, but returns it with the status `error` and the cause.
     RunRecord read_run(const std::string& id) const;
-    /// In the order of `run_ids`. Where there are many, finished ones come from an index in the cache folder.
+    /// Returns the runs in the order of `run_ids`. In a large workspace, finished runs come from an index in the cache
+    /// folder.
     std::vector<RunRecord> read_runs() const;
     /// The run whose id starts with `prefix`. Throws InputError unless there is exactly one.
     std::string find_run(const std::string& prefix) const;
@@ -53,24 +54,24 @@ public:
     void write_study(const StudyRecord& study) const;
 
     std::filesystem::path names_path() const { return path_ / "names.json"; }
-    /// What the user calls a run, by id.
+    /// The names that the user gave to runs, by run id.
     std::map<std::string, std::string> read_run_names() const;
-    /// An empty name restores the usual one.
+    /// An empty name restores the default name.
     void rename_run(const std::string& id, const std::string& name) const;
 
     std::filesystem::path notes_path() const { return path_ / "notes.json"; }
-    /// By id.
+    /// The user's notes, by run id.
     std::map<std::string, RunNote> read_run_notes() const;
-    /// Replaces those runs' notes. An empty one is removed.
+    /// Replaces the notes of the given runs. An empty note is removed.
     void write_run_notes(const std::map<std::string, RunNote>& notes) const;
 
     std::filesystem::path rows_path(const RowsRef& rows) const { return path_ / "data" / rows.file; }
-    /// Throws InputError if they are not the rows that were stored.
+    /// Throws InputError if the file's rows differ from those that were stored.
     std::vector<Row> read_rows(const RowsRef& rows) const;
 
     /// Holds the model's configuration and tokeniser, without weights.
     std::filesystem::path model_folder(const ModelRef& model) const { return path_ / "models" / model.hash; }
-    /// What can be computed again, and so may be deleted while nothing runs.
+    /// Holds files that can be computed again, and so may be deleted while nothing runs.
     std::filesystem::path cache_folder() const { return path_ / "cache"; }
 
 private:

@@ -64,7 +64,7 @@ at::Tensor MicroBatch::divergence(const at::Tensor& first, const at::Tensor& sec
     if (loss == spec::Loss::squared_error) {
         return first.sub(second).square().sum().div(batch_rows);
     }
-    // KL(p‖q) + KL(q‖p) = Σ (p − q)·(log p − log q). Labels are averaged, as in the loss.
+    // KL(p‖q) + KL(q‖p) = Σ (p − q)·(log p − log q). It is averaged over the labels, as in the loss.
     if (loss == spec::Loss::binary_cross_entropy) {
         return first.sigmoid().sub(second.sigmoid()).mul(first.sub(second)).mean(1).sum().div(batch_rows);
     }

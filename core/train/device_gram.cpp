@@ -11,7 +11,7 @@ namespace eigenscope::train {
 
 FormGram gram_on(const std::string& device_name) {
     const auto device = device_name == "cuda" ? at::Device(at::kCUDA, model::emptiest_gpu()) : at::Device(at::kCPU);
-    // A stream of its own, so that it waits for no update. Every run takes the same, as each stream keeps memory.
+    // A separate stream does not wait for training updates. All runs share it, since each stream holds on to memory.
     std::optional<c10::Stream> stream;
     if (device.is_cuda()) {
         static const auto own = c10::impl::VirtualGuardImpl(at::kCUDA).getStreamFromGlobalPool(device);

@@ -6,7 +6,8 @@
 
 namespace eigenscope::train {
 
-/// In float64, on "cpu" or "cuda". Any thread may call it while a run trains.
+/// Returns a function that computes Gram matrices in float64 on "cpu" or "cuda". Any thread may call that function
+/// while a run trains.
 FormGram gram_on(const std::string& device);
 
 } // namespace eigenscope::train

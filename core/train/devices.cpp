@@ -28,7 +28,7 @@ std::atomic<bool>& sharing() {
     return shared;
 }
 
-/// As the driver counts: 1000 · major + 10 · minor. 0 for LibTorch's CPU build.
+/// The version in the driver's form, 1000 · major + 10 · minor. It is 0 for LibTorch's CPU build.
 long libtorch_cuda_version() {
     const auto& hooks = at::detail::getCUDAHooks();
     return hooks.hasCUDART() ? hooks.versionCUDART() : 0;
@@ -66,7 +66,7 @@ TrialPass trial_pass(const model::Compute& compute) {
                                    .embedding_size = 128};
     model::Model model(config, /*classes=*/3, compute);
     for (auto& weight : model.weights()) {
-        // Wider than usual, or attention would be uniform and its faults would not show.
+        // The weights are larger than usual, or attention would be uniform and its faults would not show.
         weight.value = model::fresh_value(weight, 0.08, /*seed=*/1).to(compute.device).set_requires_grad(true);
     }
     Random random(1);
@@ -138,7 +138,7 @@ std::vector<DeviceReport> check_devices() {
             report.details = details_of(compute);
             report.precision = compute.precision_text();
         } catch (const c10::Error&) {
-            // The check then says why, and the other cards still get theirs.
+            // The check below reports the cause, and the other cards are still checked.
             report.details = "cannot be opened";
             report.precision = "fp32";
         }
@@ -213,7 +213,7 @@ bool device_is_shared() {
 }
 
 bool is_out_of_memory(const std::exception& error) {
-    // The CPU's allocator, cuBLAS and the CUDA run time have no exception of their own for it.
+    // The CPU's allocator, cuBLAS and the CUDA run time have no exception type for running out of memory.
     return dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
            dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
            libtorch_says(error, {"can't allocate memory", "ALLOC_FAILED", "out of memory"});

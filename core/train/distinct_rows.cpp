@@ -29,7 +29,8 @@ void DistinctRows::spread(Matrix& matrix) const {
     }
     matrix.rows = all_.size();
     matrix.values.resize(matrix.rows * matrix.columns);
-    // From the end, since no row's place is after its own. The first row's is its own.
+    // Copying backwards is safe, since `places_[row] <= row`. The loop ends at row 0 at the latest, where the two are
+    // equal.
     for (auto row = matrix.rows - 1; places_[row] != row; --row) {
         std::ranges::copy(matrix.row(places_[row]), matrix.row(row).begin());
     }

@@ -9,23 +9,24 @@
 
 namespace eigenscope::train {
 
-/// The first of each set of equal rows, in their order, and the way back to all of them.
+/// The rows without their duplicates, in their original order, with a mapping back to all rows.
 class DistinctRows {
 public:
-    /// `all` must outlive it.
+    /// `all` must outlive this object.
     explicit DistinctRows(std::span<const spec::Tokens> all);
 
     std::span<const spec::Tokens> rows() const { return copies_.empty() ? all_ : copies_; }
-    /// Makes a matrix with a row for each distinct row one with a row for each of all. An empty one stays empty.
+    /// Expands a matrix with a row for each distinct row to one with a row for each original row. An empty matrix stays
+    /// empty.
     void spread(Matrix& matrix) const;
-    /// Reports work on the distinct rows as work on all. `progress` must outlive the result.
+    /// Rescales progress over the distinct rows to progress over all rows. `progress` must outlive the result.
     Progress scaled(const Progress& progress) const;
 
 private:
     std::span<const spec::Tokens> all_;
-    /// Empty if no row is repeated.
+    /// The distinct rows. Empty if no row is repeated.
     std::vector<spec::Tokens> copies_;
-    /// Of each row among the distinct ones.
+    /// For each original row, its position among the distinct rows.
     std::vector<std::size_t> places_;
 };
 

@@ -10,7 +10,7 @@
 namespace eigenscope::train {
 namespace {
 
-/// The body stays declared but empty.
+/// Initialises only the head and the pooler. The body's weights stay declared but empty.
 void draw_head(model::Model& model, std::uint64_t seed) {
     for (auto& weight : model.weights()) {
         weight.trained = weight.role == model::Role::head || weight.role == model::Role::pooler;

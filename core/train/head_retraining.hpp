@@ -12,7 +12,7 @@
 namespace eigenscope::train {
 
 struct HeadTraining {
-    /// Needs only config.json, which says what the family's head is like.
+    /// The folder needs only config.json, which determines the head's architecture.
     std::filesystem::path model_folder;
     int classes = 2;
     spec::TrainingSettings settings;
@@ -20,7 +20,7 @@ struct HeadTraining {
     /// A frozen encoder's top-layer vectors for the training rows.
     Matrix vectors;
     std::vector<int> labels;
-    /// As in Job.
+    /// See TrainingSetup::bias_log_probabilities.
     Matrix bias_log_probabilities;
 };
 
@@ -28,7 +28,7 @@ struct HeadTraining {
 /// Returns its logits for each matrix of `queries`. It never sees the encoder, and so cannot change it.
 std::vector<Matrix> retrain_head(const HeadTraining& setup, std::span<const Matrix> queries, const Progress& progress);
 
-/// The same for one fresh linear layer, which is the REPINA paper's probe. It runs on the CPU.
+/// Trains one fresh linear layer on the CPU, which is the REPINA paper's probe, and returns its logits for `queries`.
 Matrix train_linear_head(const HeadTraining& setup, const Matrix& queries, const Progress& progress);
 
 } // namespace eigenscope::train

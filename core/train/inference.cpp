@@ -25,7 +25,7 @@ std::size_t chunk_size(Rows rows, std::int64_t padded_length, std::int64_t token
     return count;
 }
 
-/// The first chunks of `rows`, as many as give each of the CPU's threads the same number.
+/// Returns the first chunks of `rows`. Their number is the largest possible multiple of the number of CPU threads.
 std::vector<Rows> chunks_to_share(Rows rows, std::int64_t padded_length, std::int64_t token_budget) {
     std::vector<Rows> chunks;
     for (; !rows.empty(); rows = rows.subspan(chunks.back().size())) {
@@ -80,7 +80,7 @@ void infer(const model::Model& model, std::span<const spec::Tokens> rows, const 
     progress.advance(activity, 0, rows.size());
     bool may_share = model.compute().device.is_cpu() && at::get_num_threads() > 1;
     while (done < rows.size()) {
-        // Not the first chunk, in whose pass the model rounds and stacks its weights.
+        // The first chunk runs alone, since the model rounds and stacks its weights during that pass.
         if (done > 0 && std::exchange(may_share, false)) {
             const auto chunks = chunks_to_share(rows.subspan(done), request.padded_length, token_budget);
             forward_side_by_side(model, chunks, request, take_next);

@@ -10,7 +10,7 @@ namespace eigenscope::train {
 
 struct Kept::Weights {
     std::string key;
-    /// By name; empty until they are kept.
+    /// The pre-trained tensors by name. Empty until they are cached.
     std::map<std::string, at::Tensor> values;
     LoadReport report;
 };
@@ -23,7 +23,8 @@ void Kept::keep_training(std::unique_ptr<Trainer::State> training) {
 }
 
 void Kept::drop_training_unless_like(const TrainingSetup& setup) {
-    // A trainer may have standardised its targets, on which nothing that is kept depends.
+    // The targets are not compared, since a trainer may have standardised them and nothing that is kept depends on
+    // them.
     const auto all_but_seed = [](const TrainingSetup& of) {
         return std::tie(of.model_hash, of.classes, of.keep_head, of.settings, of.method, of.parameters, of.with,
                         of.rows, of.labels, of.loss, of.bias_log_probabilities, of.compute);

@@ -10,10 +10,10 @@ class Model;
 
 namespace eigenscope::train {
 
-/// What one trainer leaves on its device for the next, whose results are those that it would have had without.
+/// A cache that one trainer leaves on its device for the next. It never changes the next trainer's results.
 class Kept {
 public:
-    /// One model's pre-trained weights. The CPU keeps them only once a second trainer asks for the same.
+    /// One model's pre-trained weights. The CPU keeps them only once a second trainer asks for the same model.
     struct Weights;
 
     Kept();
@@ -21,11 +21,11 @@ public:
 
     Weights& weights() { return *weights_; }
 
-    /// A finished training with its buffers and graphs. It serves a job that differs from its own in the seed alone.
+    /// Keeps a finished trainer's state, with its buffers and graphs, for a later setup that differs only in the seed.
     void keep_training(std::unique_ptr<Trainer::State> training);
     bool has_training() const { return training_ != nullptr; }
     void drop_training_unless_like(const TrainingSetup& setup);
-    /// Null if there is none.
+    /// Returns null unless the kept state's setup differs from `setup` only in the seed.
     std::unique_ptr<Trainer::State> take_training_like(const TrainingSetup& setup);
 
 private:
@@ -33,7 +33,7 @@ private:
     std::unique_ptr<Trainer::State> training_;
 };
 
-/// Whether the model's weights take at most a twentieth of its device's memory. Nothing of a larger one is kept.
+/// Whether the model's weights take at most a twentieth of its device's memory. A larger model is never cached.
 bool has_room_to_keep(const model::Model& model);
 
 } // namespace eigenscope::train

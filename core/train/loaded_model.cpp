@@ -158,7 +158,7 @@ Matrix LoadedModel::head_logits(const Matrix& vectors) const {
 void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int points,
                             const std::function<void(double share)>& visit) {
     const auto start = pretrained_values(pretrained.state_->model);
-    // Downwards, since there is no way back from 0.
+    // The shares descend, since a change that has been scaled to 0 cannot be scaled back up.
     for (int point = points - 1; point >= 0; --point) {
         const double next = static_cast<double>(point) / (points - 1);
         scale_changes(state_->model, start, next / std::exchange(share, next));

@@ -33,33 +33,34 @@ struct Runtime {
     int threads = 1;
 };
 
-/// The GPUs that this process can use.
+/// Number of GPUs that this process can use.
 int gpu_count();
 
-/// Throws InputError unless the folder's checkpoint loads. It uses no GPU, since any may be full or another's.
+/// Throws InputError unless the folder's checkpoint loads. It uses no GPU, since any may be full or in use by someone
+/// else.
 void check_checkpoint(const std::filesystem::path& folder);
 
 /// A run's weights, with what is needed to rebuild the model that they belong to.
 struct TrainedWeights {
-    /// As Trainer wrote it; must outlive the constructor that takes it.
+    /// A checkpoint that Trainer wrote. It must outlive the call of LoadedModel's constructor.
     const spec::TensorSource* checkpoint = nullptr;
     int classes = 2;
     std::string method;
     /// Resolved against the methods' declarations.
     spec::Values parameters;
     spec::MethodValues with;
-    /// Where the run did not take the checkpoint's own.
+    /// Set if the run overrode the checkpoint's pooling.
     std::optional<spec::Pooling> head_pooling;
     bool follow_checkpoint = true;
 };
 
-/// A model on its device, for everything but training. This header keeps LibTorch from the rest of the program.
+/// A model on its device, for everything but training. This header hides LibTorch from the rest of the program.
 class LoadedModel {
 public:
-    /// The folder's checkpoint, with its own head if it has one and never with an untrained one.
+    /// Loads the folder's checkpoint, with its head if it has one. An untrained head is never added.
     LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision,
                 std::optional<spec::Pooling> head_pooling = {}, bool follow_checkpoint = true);
-    /// A run's model. The folder needs only config.json.
+    /// Loads a run's model. The folder needs only config.json.
     LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,
                 const std::string& precision);
     ~LoadedModel();
@@ -72,20 +73,19 @@ public:
     /// The most tokens that a row may have.
     int longest_row() const;
 
-    /// The top layer, the logits and the further `layers`. With a `padded_length`, the means include padding up to it.
-    /// Equal rows are computed once.
+    /// Returns the top layer's vectors, the logits, and the vectors of the given `layers`. With a `padded_length`, the
+    /// means include padding up to it. Equal rows are computed once.
     spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers, const Progress& progress,
                           int padded_length = 0) const;
 
-    /// The logits alone, for which the top block computes only what the head reads. The model must have a head.
+    /// Returns only the logits, for which the top block computes only what the head reads. The model must have a head.
     Matrix logits(std::span<const spec::Tokens> rows, const Progress& progress) const;
 
-    /// What the head, pooler included, makes of any n × d vectors in place of its own. Throws InputError without a
-    /// head.
+    /// Applies the head, including the pooler, to any n × d vectors. Throws InputError if the model has no head.
     Matrix head_logits(const Matrix& vectors) const;
 
-    /// For a model that has `share` of a tuning's change from `pretrained`: gives it each of `points` even shares from
-    /// 1 down to 0 in turn.
+    /// Sets the weights to each of `points` evenly spaced interpolations in turn, from fully tuned (1) to `pretrained`
+    /// (0), and calls `visit` at each. `share` is the model's present position on that line.
     void walk_from(const LoadedModel& pretrained, double share, int points,
                    const std::function<void(double share)>& visit);
 

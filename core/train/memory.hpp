@@ -4,7 +4,7 @@
 
 namespace eigenscope::train {
 
-/// Runs `work`, and returns false if it ended because the memory of a device that it has to itself ran out.
+/// Runs `work`, and returns false if memory ran out. On a shared device, that error is rethrown instead.
 template <typename Work>
 bool fits_in_memory(const Work& work) {
     try {

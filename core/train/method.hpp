@@ -25,8 +25,8 @@ struct LossWeights {
 ///
 /// A method's constructor alters the model's structure: it adds weights, or freezes them. It also runs when a saved
 /// model is rebuilt, so it must not read the model's values. All state that changes belongs in weights that it adds,
-/// which are saved and restored with the others. So does all that `prepare` draws from the seed, since a method that
-/// graphs can hold may go on to serve another seed.
+/// which are saved and restored with the others. So does everything that `prepare` draws from the seed, since a method
+/// that supports CUDA graphs may be reused for another seed.
 class Method {
 public:
     explicit Method(LossWeights loss_weights = {}) : loss_weights_(loss_weights) {}
@@ -35,10 +35,11 @@ public:
     const LossWeights& loss_weights() const { return loss_weights_; }
 
     /// Runs once, also before a resume, while the model still computes what the pre-trained one does. Returns the
-    /// seconds that work done ahead for the updates cost when it was done, by this run or another.
-    virtual double read_pretrained(const TrainingSetup& /*job*/, const Progress& /*progress*/) { return 0; }
-    /// The same, once every method has altered the model's structure. It may set the weights' starting values.
-    virtual double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) { return 0; }
+    /// seconds that its precomputation took, even if another run did the work and cached the result.
+    virtual double read_pretrained(const TrainingSetup& /*setup*/, const Progress& /*progress*/) { return 0; }
+    /// Like `read_pretrained`, but runs once every method has altered the model's structure. It may set the weights'
+    /// starting values.
+    virtual double prepare(const TrainingSetup& /*setup*/, const Progress& /*progress*/) { return 0; }
     /// `step` counts the updates made so far.
     virtual void before_update(int /*step*/) {}
     virtual void before_pass(const MicroBatch& /*batch*/) {}
@@ -46,18 +47,18 @@ public:
     virtual void after_last_update() {}
     /// Whether the penalty compares a batch's rows with each other, so that they must be in memory together.
     virtual bool needs_whole_batch() const { return false; }
-    /// The layers whose every token `penalty` reads.
+    /// The layers for which `penalty` reads every token's state.
     virtual std::vector<int> layers() const { return {}; }
-    /// What `penalty` needs from the host, and then finds in the batch's `method_inputs`. Their shapes may depend on
-    /// those of the batch's `inputs`, and on nothing else.
+    /// Returns the host tensors that `penalty` needs, which it then finds in the batch's `method_inputs`. Their shapes
+    /// may depend only on the shapes of the batch's `inputs`.
     virtual std::vector<at::Tensor> host_inputs(const MicroBatch& /*batch*/) const { return {}; }
-    /// A graph repeats a pass's operators without calling any hook but `before_update` and `host_inputs`. A method
-    /// whose passes upload, read back, or take other numbers from the host says here what it does.
+    /// A CUDA graph replays a pass's operators without calling any hook but `before_update` and `host_inputs`. A method
+    /// whose passes upload, read back or use other host values cannot be captured, and returns the reason here.
     virtual std::string why_no_graphs() const { return {}; }
-    /// These rows' part of the batch's unweighted penalty; undefined for none.
+    /// These rows' part of the batch's unweighted penalty, or an undefined tensor if there is no penalty.
     virtual at::Tensor penalty(const MicroBatch& /*batch*/, const model::Output& /*output*/) { return {}; }
     /// For a penalty on the weights themselves: adds `weight` times its gradient, before clipping and with autograd
-    /// off, and returns its unweighted value; undefined for none.
+    /// off, and returns its unweighted value. Other methods return an undefined tensor.
     virtual at::Tensor adjust_gradients(double /*weight*/) { return {}; }
 
 protected:
@@ -72,7 +73,7 @@ struct MethodSetup {
     model::Model& model;
     /// Resolved against the method's declaration.
     const spec::Values& parameters;
-    /// For the initial values of the method's weights.
+    /// The seed for the initial values of the method's weights.
     std::uint64_t seed = 0;
 };
 

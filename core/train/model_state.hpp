@@ -11,16 +11,17 @@
 
 namespace eigenscope::train {
 
-/// What is behind a LoadedModel, and what a Trainer trains.
+/// The state of a LoadedModel, which is also what a Trainer trains.
 struct LoadedModel::State {
-    /// Declares the model, but fills no weight. `config` is the folder's, perhaps with other dropout rates.
+    /// Declares the model, but fills no weight. `config` is the folder's configuration, perhaps with other dropout
+    /// rates.
     State(const std::filesystem::path& folder, const spec::ModelConfig& config, int classes,
           const model::Compute& compute);
 
-    /// As model::load_pretrained, and fills the report.
+    /// Calls model::load_pretrained, and fills the report.
     void load_pretrained(const std::filesystem::path& folder, std::optional<std::uint64_t> new_head_seed,
                          const Progress& progress);
-    /// The same, through the job's kept weights.
+    /// Loads the pre-trained weights through the cache `setup.kept`, if there is one.
     void load_pretrained(const TrainingSetup& setup, std::optional<std::uint64_t> new_head_seed,
                          const Progress& progress);
 

@@ -9,10 +9,10 @@ namespace eigenscope::train {
 
 /// Sums over a batch's parts. They stay on the device until the update reads them, all at once.
 struct BatchTotals {
-    /// With every weight applied.
+    /// The total loss, with the weights of the task and the penalties applied.
     at::Tensor loss;
     at::Tensor task_loss;
-    /// Unweighted: the run's own method's, or else that of the first with one.
+    /// The unweighted penalty of the run's main method, or else of the first method that has a penalty.
     at::Tensor penalty;
     at::Tensor cls;
 };
@@ -26,17 +26,18 @@ public:
 
     void for_each(const std::function<void(Method&)>& act) const;
     bool needs_whole_batch() const;
-    /// Names the first method that a graph cannot hold, with its reason; empty if there is none.
+    /// Names the first method that a CUDA graph cannot capture, with the reason. The result is empty if there is none.
     std::string why_no_graphs() const;
-    /// By method, those that are not 0.
+    /// The non-zero penalty weights, by method.
     std::map<std::string, double> penalty_weights() const;
 
-    /// Gives a part that has the model's inputs those of the methods.
+    /// Uploads the methods' inputs for a part that already has the model's inputs.
     void upload_inputs(MicroBatch& part, const model::Compute& compute) const;
-    /// Adds the objective's gradient on a batch to the weights' own. For one with filler, which may be captured, the
-    /// caller restarts the dropout.
+    /// Accumulates the objective's gradient on a batch. A batch with filler may be captured in a graph, so for such a
+    /// batch the caller must restart the dropout.
     BatchTotals add_gradients(const std::vector<MicroBatch>& parts) const;
-    /// The same for one weighted term: the named method's penalty, or for an empty name the task's loss.
+    /// Accumulates the gradient of one weighted term: the named method's penalty, or the task's loss if `term` is
+    /// empty.
     BatchTotals add_gradients_of(const std::string& term, const std::vector<MicroBatch>& parts) const;
 
 private:

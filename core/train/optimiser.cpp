@@ -29,7 +29,8 @@ constexpr double clipping_epsilon = 1e-6;
 const std::string first_moment_prefix = "resume/first_moment.";
 const std::string second_moment_prefix = "resume/second_moment.";
 
-/// With layer-wise decay, the top block has one factor of it, and the embeddings one more than the lowest block.
+/// With layer-wise decay, the top block's rate is multiplied by the decay once, and each lower block's once more. The
+/// embeddings count as one level below the lowest block.
 double peak_rate_of(const model::Weight& weight, const spec::TrainingSettings& settings, int top_layer) {
     if (weight.role == model::Role::head || weight.role == model::Role::pooler) {
         return settings.head_learning_rate.value_or(settings.learning_rate);
@@ -162,16 +163,16 @@ at::Tensor Optimiser::update_on_device(const std::vector<Entry>& entries, const 
                            [](const Entry& entry) { return entry.weight->leaf().grad(); });
     auto norm = at::stack(at::_foreach_norm(gradients)).to(at::kDouble).norm();
     halted_.masked_fill_(norm.add(loss).isfinite().logical_not(), 1);
-    const Factors factors{.step = step_.add(1).to(at::kFloat),
-                          .rate_share = schedule_.share(step_).to(at::kFloat),
-                          .divisor = max_norm_ > 0
-                                         ? norm.add(clipping_epsilon).div(max_norm_).clamp_min(1).to(at::kFloat)
-                                         : halted_.new_ones({})};
+    const StepScalars factors{.step = step_.add(1).to(at::kFloat),
+                              .rate_share = schedule_.share(step_).to(at::kFloat),
+                              .divisor = max_norm_ > 0
+                                             ? norm.add(clipping_epsilon).div(max_norm_).clamp_min(1).to(at::kFloat)
+                                             : halted_.new_ones({})};
     gpu_kernels_ != nullptr ? apply_by_kernel(entries, factors) : apply_by_libtorch(entries, factors);
     return norm;
 }
 
-void Optimiser::apply_by_kernel(const std::vector<Entry>& entries, const Factors& factors) const {
+void Optimiser::apply_by_kernel(const std::vector<Entry>& entries, const StepScalars& factors) const {
     namespace gpu = model::gpu;
     gpu::AdamW update{.first_share = 1 - first_decay,
                       .second_share = 1 - second_decay,
@@ -201,14 +202,14 @@ void Optimiser::apply_by_kernel(const std::vector<Entry>& entries, const Factors
     }
 }
 
-void Optimiser::apply_by_libtorch(const std::vector<Entry>& entries, const Factors& factors) const {
+void Optimiser::apply_by_libtorch(const std::vector<Entry>& entries, const StepScalars& factors) const {
     struct Group {
         std::vector<at::Tensor> values;
         std::vector<at::Tensor> gradients;
         std::vector<at::Tensor> first_moments;
         std::vector<at::Tensor> second_moments;
     };
-    // By peak rate and weight decay.
+    // The weights are grouped by peak rate and weight decay.
     std::map<std::pair<double, double>, Group> groups;
     std::vector<at::Tensor> exact;
     std::vector<at::Tensor> rounded;

@@ -21,7 +21,7 @@ void save_tensor(spec::TensorSink& checkpoint, const std::string& name, const at
 }
 
 void save_tensors(spec::TensorSink& checkpoint, const NamedTensors& tensors) {
-    // The copies are pinned, and the allocator keeps such memory.
+    // Groups are limited in size, since the copies use pinned memory, which the allocator does not give back.
     constexpr std::size_t group_bytes = 64 << 20;
     for (auto next = tensors.begin(); next != tensors.end();) {
         const auto device = next->second.device();
@@ -46,7 +46,7 @@ at::Tensor load_tensor(const spec::TensorSource& checkpoint, const std::string& 
     try {
         stored = checkpoint.shape(name);
     } catch (const std::exception&) {
-        // Listing the names is slow, so it waits until there is something to explain.
+        // Listing the names is slow, so it is done only to explain a failure.
         if (std::ranges::count(checkpoint.names(), name) == 0) {
             throw InputError("the run's checkpoint lacks the tensor {}; it belongs to another model or method", name);
         }

@@ -27,10 +27,11 @@ double deviation_of(const at::Tensor& values) {
     return std::sqrt(mean_of(values.sub(values.mean()).square()));
 }
 
-/// From a kept head's outputs to the labels. A head that beats their mean is in their units already.
+/// Fits a line from a kept head's outputs to the labels. A head that beats predicting the mean label is already in the
+/// labels' units.
 Line line_to_labels(const TrainingSetup& setup, const model::Model& model, const Progress& progress) {
     constexpr std::size_t most_rows = 256;
-    // A head that is unrelated to the labels still passes gradients on.
+    // This floor keeps the slope above 0, so that a head that is unrelated to the labels still passes gradients on.
     constexpr double least_correlation = 0.1;
     const auto count = std::min(most_rows, setup.rows.size());
     std::vector<spec::Tokens> rows;
@@ -73,7 +74,8 @@ model::LabelUnits standardise(TrainingSetup& setup, const model::Model& model, c
             units.offset = static_cast<float>(line.intercept);
         }
     } else if (output.bias == nullptr && std::abs(units.offset) <= units.scale) {
-        // So small an offset is soon learned, and without one the family's own classifier can hold the export.
+        // So small an offset is soon learned, and without it the model can be exported as the family's standard
+        // classifier.
         units.offset = 0;
     }
     for (auto& label : setup.targets.values) {

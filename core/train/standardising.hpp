@@ -7,12 +7,13 @@
 // undo this are saved with the weights.
 namespace eigenscope::train {
 
-/// Standardises the job's targets, and a kept head with them. Returns the units that undo it.
+/// Standardises the setup's targets, and rescales a kept head to match. Returns the units that undo the
+/// standardisation.
 model::LabelUnits standardise(TrainingSetup& setup, const model::Model& model, const Progress& progress);
 
 Matrix in_units(Matrix outputs, model::LabelUnits units);
 
-/// Units that change nothing are not written.
+/// Writes nothing if the scale is 1 and the offset is 0.
 void save_units(spec::TensorSink& checkpoint, model::LabelUnits units);
 model::LabelUnits load_units(const spec::TensorSource& checkpoint);
 

@@ -54,18 +54,18 @@ void train_only_seen_words(model::Model& model, const TrainingSetup& setup) {
     words.train_only_rows({seen.begin(), seen.end()});
 }
 
-/// Makes a new head predict each output's mean label. From 0, the whole encoder would move to supply that constant,
-/// and lose its rank in doing so.
+/// Makes a new head predict each output's mean label. If the bias started at 0, the whole encoder would move to supply
+/// that constant, and lose its rank in doing so.
 void start_at_mean_label(const model::Weight& bias, const TrainingSetup& setup) {
     const auto targets = as_tensor(setup.targets, setup.classes).to(at::kDouble);
-    // Half a row of each kind keeps the logit finite for a label that all rows have, or none.
+    // Adding half a positive and half a negative row keeps the logit finite for a label that all rows have, or none.
     const auto start = setup.loss == spec::Loss::squared_error
                            ? targets.mean(0)
                            : targets.sum(0).add(0.5).div(targets.size(0) + 1).logit();
     bias.assign(start.to(at::kFloat));
 }
 
-/// Over the weights that the trained model keeps.
+/// Sums only over the weights that the trained model keeps.
 double squared_gradient_norm(const model::Model& model) {
     std::vector<at::Tensor> gradients;
     for (const auto& weight : model.weights()) {

@@ -24,7 +24,7 @@ namespace eigenscope::train {
 
 class Kept;
 
-/// Constants that a method computes from the pre-trained model before step 1, and what they cost.
+/// Constants that a method computes from the pre-trained model before step 1, and the seconds that they took.
 struct Targets {
     Matrix values;
     double seconds = 0;
@@ -42,7 +42,7 @@ public:
 
 struct TrainingSetup {
     std::filesystem::path model_folder;
-    /// The head's outputs.
+    /// Number of outputs of the head.
     int classes = 2;
     /// Whether to train the checkpoint's own head rather than a new one.
     bool keep_head = false;
@@ -50,23 +50,23 @@ struct TrainingSetup {
     std::string method;
     /// Resolved against the method's declaration.
     spec::Values parameters;
-    /// The methods that it is combined with.
+    /// The other methods that `method` is combined with.
     spec::MethodValues with;
     std::uint64_t seed = 0;
     std::vector<spec::Tokens> rows;
     /// For each row, the index of its class among the head's outputs.
     std::vector<int> labels;
     spec::Loss loss = spec::Loss::cross_entropy;
-    /// In place of `labels` for the other losses: rows × outputs.
+    /// Replaces `labels` for losses other than cross-entropy: rows × outputs.
     Matrix targets;
     /// For debiasing: the bias-only model's output, rows × classes.
     Matrix bias_log_probabilities;
     /// Optional; must outlive the trainer.
     TargetCache* cache = nullptr;
-    /// Optional, with the hash that tells this model's files from others; must outlive the trainer.
+    /// An optional cache, which must outlive the trainer. `model_hash` identifies this model's files in it.
     Kept* kept = nullptr;
     std::string model_hash;
-    /// Optional: in place of the settings' device and precision, which lets a CPU take a GPU's path.
+    /// If set, overrides the settings' device and precision, which lets a CPU take a GPU's code path.
     const model::Compute* compute = nullptr;
 };
 
@@ -79,11 +79,11 @@ struct Update {
     std::int64_t tokens = 0;
     double seconds = 0;
     double learning_rate = 0;
-    /// Before clipping.
+    /// The norm before clipping.
     double gradient_norm = 0;
     /// The batch's top-layer [CLS] vectors, as the training pass saw them.
     Matrix cls;
-    /// Whether a graph made it.
+    /// Whether the update was replayed from a CUDA graph.
     bool replayed = false;
     /// If not empty, something that the user should know.
     std::string note;
@@ -92,51 +92,52 @@ struct Update {
 /// Norms of the gradients of the objective's weighted terms, as root mean squares over a few batches.
 struct GradientSizes {
     double task = 0;
-    /// By method.
+    /// The norm of each method's penalty gradient.
     std::map<std::string, double> penalties;
-    /// The mean over those batches.
+    /// The mean task loss over the same batches.
     double task_loss = 0;
 };
 
-/// Fine-tunes one model, an update at a time. The caller decides when to look, save or stop.
+/// Fine-tunes one model, an update at a time. The caller decides when to evaluate, save or stop.
 class Trainer {
 public:
     /// Loads the pre-trained model. The method has not touched it until `start` or `resume`.
     Trainer(TrainingSetup setup, const Progress& progress);
     ~Trainer();
 
-    /// Starting or resuming may replace it. It is to be changed only after the finish.
+    /// `start` and `resume` may invalidate the reference. The model may be changed only after `finish`.
     const LoadedModel& model() const;
     LoadedModel& model();
-    /// The updates made or under way.
+    /// Number of updates made or queued.
     int step() const;
     int total_steps() const;
 
     void start(const Progress& progress);
-    /// In place of `start`: continues, bit for bit, from what `save_for_resume` wrote after `step` updates.
+    /// Called instead of `start`. Training continues, bit for bit, from what `save_for_resume` wrote after `step`
+    /// updates.
     void resume(const spec::TensorSource& checkpoint, int step, const Progress& progress);
 
-    /// Hands the next update to the device. Where memory runs out, this and later ones take the same batch in smaller
-    /// parts. All updates must be read before anything else is asked of the trainer or its model.
+    /// Queues the next update on the device. If memory runs out, this and later updates split their batches into
+    /// smaller parts. All updates must be read before anything else is asked of the trainer or its model.
     void queue_update();
     /// Waits for the oldest unread update. If its loss or a gradient is not finite, this throws NotFinite with the
-    /// batch's rows, and the weights and the step are those before it.
+    /// batch's rows, and the weights and the step stay as they were before that update.
     Update read_update();
     int unread_updates() const;
-    /// How many to leave unread, so that the device always has work.
+    /// How many updates to leave unread, so that the device always has work.
     int updates_ahead() const;
-    /// Queues one and reads it.
+    /// Queues one update and reads it.
     Update update();
 
-    /// After an update, on the batches that follow it; training goes on as it would have. Nothing without a penalty,
-    /// or if memory runs out.
+    /// Measures the gradients on the next few batches, without affecting training. It is called after an update.
+    /// Returns nothing if there is no penalty, or if memory runs out.
     std::optional<GradientSizes> gradient_sizes();
-    /// Makes the present weights those that `finish` goes back to. They are copied to the host's memory.
+    /// Marks the current weights as those that `finish` restores. They are copied to the host's memory.
     void mark_best();
-    /// After the last update: makes the weights those that the run keeps.
+    /// Called after the last update. Sets the weights to those that the run keeps.
     void finish();
 
-    /// Both once it has started. The weights are by method, in the units of `lambda`.
+    /// Both need a started trainer. The penalty weights are by method, in the units of `lambda`.
     std::map<std::string, double> penalty_weights() const;
     std::int64_t trainable_parameters() const;
 

@@ -6,14 +6,14 @@
 
 namespace eigenscope::train {
 
-/// What is behind a Trainer. Its parts refer to each other, so it never moves.
+/// The state of a Trainer. Its members refer to each other, so it is never moved.
 struct Trainer::State {
     explicit State(TrainingSetup given);
 
-    /// Makes this finished training the start of `fresh`, which has just started and differs from it in the seed
-    /// alone. Every tensor stays where the graphs expect it.
+    /// Resets this finished state to match `fresh`, which has just started and differs from it only in the seed. Every
+    /// tensor keeps the address that the graphs expect.
     void start_again_as(const State& fresh);
-    /// What brings a loss on standardised labels to the labels' units.
+    /// The factor that converts a loss on standardised labels to the labels' units.
     double loss_unit() const;
 
     TrainingSetup setup;
@@ -21,10 +21,10 @@ struct Trainer::State {
     model::Model& model;
     std::optional<Objective>& objective;
     std::optional<Batches> batches;
-    /// From the start on. After the finish it is there only if it is to serve the next seed.
+    /// Set by `start`. After `finish`, it remains only if it will be reused for the next seed.
     std::optional<UpdateQueue> updates;
     double seconds_ahead = 0;
-    /// Set by the finish.
+    /// Set by `finish`.
     std::optional<int> final_step;
     /// By name, the weights that can change, as `mark_best` last saw them.
     std::map<std::string, at::Tensor> best;

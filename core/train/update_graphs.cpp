@@ -39,8 +39,9 @@ public:
         }
     }
 
-    /// On the host: each of an update's readings, and for each list how far each tensor has moved since the copy.
-    Tensors effects(const Readings& readings) const {
+    /// Returns host copies of an update's outputs and, for each list, of how far each tensor has moved since the
+    /// backup.
+    Tensors effects(const UpdateOutputs& readings) const {
         const at::NoGradGuard no_gradients;
         const auto on_host = [](const at::Tensor& tensor) {
             return tensor.to(at::kCPU, at::kDouble, /*non_blocking=*/false, /*copy=*/true);
@@ -97,7 +98,7 @@ model::FixedBuffers& UpdateGraphs::buffers_for(const model::BatchSize& size) {
     return buffers;
 }
 
-Readings UpdateGraphs::update(const model::BatchSize& size, std::uint64_t dropout_seed, const Work& work) {
+UpdateOutputs UpdateGraphs::update(const model::BatchSize& size, std::uint64_t dropout_seed, const Work& work) {
     model::restart_dropout(dropout_seed, compute_);
     if (!is_on()) {
         return work();
@@ -115,7 +116,7 @@ Readings UpdateGraphs::update(const model::BatchSize& size, std::uint64_t dropou
     return readings;
 }
 
-Readings UpdateGraphs::capture_and_compare(Graph& graph, std::uint64_t dropout_seed, const Work& work) {
+UpdateOutputs UpdateGraphs::capture_and_compare(Graph& graph, std::uint64_t dropout_seed, const Work& work) {
     std::optional<Backup> backup;
     Tensors replayed;
     auto failure = failure_of([&] {

@@ -63,7 +63,7 @@ std::vector<MicroBatch> UpdateQueue::upload(int step, const std::optional<model:
     return parts;
 }
 
-Readings UpdateQueue::apply(const std::vector<MicroBatch>& parts) {
+UpdateOutputs UpdateQueue::apply(const std::vector<MicroBatch>& parts) {
     optimiser_.clear_gradients();
     BatchTotals totals;
     within_memory([&] { totals = objective_.add_gradients(parts); });
@@ -72,12 +72,12 @@ Readings UpdateQueue::apply(const std::vector<MicroBatch>& parts) {
     return {at::stack({totals.loss, totals.task_loss, totals.penalty, gradient_norm}), totals.cls};
 }
 
-Readings UpdateQueue::start_update(Update& update) {
+UpdateOutputs UpdateQueue::start_update(Update& update) {
     const auto rows = rows_at(batches_.rows_after(step_));
     update.tokens = model::token_count(rows);
     auto compute = model_.compute();
     std::optional<model::BatchSize> size;
-    // A batch in parts fills the memory, which leaves no room for graphs and little for them to gain.
+    // A batch is split only when it fills the memory, which leaves no room for graphs and little for them to gain.
     if (compute.stream_dropout && (part_rows_ == 0 || part_rows_ >= std::ssize(rows))) {
         size = model::rounded_size(rows, longest_row_);
         compute.buffers = graphs_.is_on() ? &graphs_.buffers_for(*size) : nullptr;
@@ -103,21 +103,22 @@ std::string UpdateQueue::halve_parts() {
     }
     part_rows_ = (rows + 1) / 2;
     return fmt::format("Memory ran out at update {}, so from there each batch is taken in parts of {}. The batches are "
-                       "the same, but the dropout masks are other ones.",
+                       "the same, but the dropout masks differ.",
                        step_ + 1, part_rows_);
 }
 
 void UpdateQueue::push() {
-    Unread next{.update = {.step = step_ + 1, .learning_rate = setup_.settings.learning_rate * schedule_.share(step_)},
-                .queued_at = clock_.seconds()};
+    PendingUpdate next{
+        .update = {.step = step_ + 1, .learning_rate = setup_.settings.learning_rate * schedule_.share(step_)},
+        .queued_at = clock_.seconds()};
     objective_.for_each([&](Method& method) { method.before_update(step_); });
-    std::optional<Readings> readings;
+    std::optional<UpdateOutputs> readings;
     while (!readings) {
         try {
             readings = start_update(next.update);
         } catch (const BatchTooLarge&) {
             optimiser_.clear_gradients();
-            // Graphs go first, because smaller parts would change the results.
+            // Graphs are given up first, because smaller parts would change the results.
             if (graphs_.is_on()) {
                 graphs_.give_up("there is too little memory for them");
             } else {
@@ -156,7 +157,7 @@ Update UpdateQueue::pop() {
         check_finite(update.loss, update.gradient_norm, update.step, batches_.rows_after(step_));
     }
     append_rows(update.cls, readings.cls);
-    // Updates overlap, so each gets the time since the last was read.
+    // Updates overlap, so each gets the time since the previous one was read.
     const double since = std::max(queued_at, read_at_);
     read_at_ = clock_.seconds();
     update.seconds = read_at_ - since;

@@ -11,35 +11,35 @@
 
 namespace eigenscope::train {
 
-/// Hands a run's updates to the device, and later reads what they did.
+/// Queues a run's updates on the device, and later reads their results.
 class UpdateQueue {
 public:
-    /// All must outlive it.
+    /// All arguments must outlive the queue.
     UpdateQueue(const TrainingSetup& setup, const model::Model& model, const Objective& objective, Batches& batches);
 
-    /// The updates handed over, and those of them that are not yet read.
+    /// Number of updates queued so far, and number of those that are not yet read.
     int step() const { return step_; }
     int unread() const { return static_cast<int>(unread_.size()); }
-    /// As Trainer's `queue_update` and `read_update`.
+    /// These implement Trainer's `queue_update` and `read_update`.
     void push();
     Update pop();
 
-    /// The batch that follows so many updates, without filler.
+    /// The batch that follows `step` updates, without filler.
     std::vector<MicroBatch> parts_after(int step) { return upload(step, std::nullopt, model_.compute()); }
     void clear_gradients() { optimiser_.clear_gradients(); }
 
     bool has_graphs() const { return graphs_.is_on(); }
-    /// Goes back to step 0, with the graphs that it has made.
+    /// Goes back to step 0, but keeps the captured graphs.
     void reset();
 
     void save(spec::TensorSink& checkpoint) const;
     void load(const spec::TensorSource& checkpoint, int step);
 
 private:
-    struct Unread {
+    struct PendingUpdate {
         Update update;
-        /// On the host, but filled only once `copied` has passed.
-        Readings readings;
+        /// Host tensors, which are filled only once the event `copied` has completed.
+        UpdateOutputs readings;
         std::optional<c10::Event> copied;
         double queued_at;
     };
@@ -48,9 +48,9 @@ private:
     std::vector<MicroBatch> upload(int step, const std::optional<model::BatchSize>& size,
                                    const model::Compute& compute);
     /// Both throw BatchTooLarge before they have changed anything.
-    Readings start_update(Update& update);
-    Readings apply(const std::vector<MicroBatch>& parts);
-    /// Returns what the user should be told.
+    UpdateOutputs start_update(Update& update);
+    UpdateOutputs apply(const std::vector<MicroBatch>& parts);
+    /// Halves the number of rows in a part, and returns a note for the user.
     std::string halve_parts();
 
     const TrainingSetup& setup_;
@@ -61,10 +61,10 @@ private:
     Optimiser optimiser_;
     UpdateGraphs graphs_;
     std::int64_t longest_row_ = 0;
-    /// Rows in memory at once; 0 for a whole batch.
+    /// Number of rows in memory at once, or 0 for a whole batch.
     int part_rows_;
     int step_ = 0;
-    std::deque<Unread> unread_;
+    std::deque<PendingUpdate> unread_;
     Stopwatch clock_;
     double read_at_ = 0;
 };

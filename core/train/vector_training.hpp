@@ -16,11 +16,11 @@ void train_on_vectors(const model::Weights& weights, const std::function<at::Ten
 struct LinearValues {
     /// Classes × d.
     at::Tensor matrix;
-    /// Undefined for none.
+    /// Undefined if the layer has no bias.
     at::Tensor bias;
 };
 
-/// One linear layer, trained from `start` at the head's rate on the data's rows × d `vectors`, without dropout.
+/// Trains one linear layer from `start` on `vectors` (rows × d), at the head's learning rate and without dropout.
 LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, const TrainingData& data,
                           const model::Compute& compute, const Progress& progress);
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-// The straight line from the pre-trained weights through the tuned ones.
+// Linear interpolation between the pre-trained weights and the tuned ones.
 namespace eigenscope::train {
 
 using NamedValues = std::map<std::string, at::Tensor>;

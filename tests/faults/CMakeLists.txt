@@ -1,7 +1,7 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(Qt6 REQUIRED COMPONENTS Widgets)
 
-# It comes before a sanitizer's run time in the programs that it is preloaded into, so it cannot use one.
+# The injector is preloaded ahead of any sanitizer's runtime, so it cannot be built with a sanitizer.
 add_library(fault_injector MODULE injector.cpp)
 eigenscope_defaults(fault_injector)
 target_compile_options(fault_injector PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)

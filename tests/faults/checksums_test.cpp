@@ -1,4 +1,4 @@
-// A few changed bytes, which leave a file's size and structure as they were.
+// Tests of damage to a few bytes, which leaves a file's size and structure unchanged.
 
 #include "core/store/checkpoint.hpp"
 #include "core/store/snapshot.hpp"
@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 class Checksums : public Faults {
 protected:
-    /// Changes one bit of the first of these values where the file has them.
+    /// Finds these values in the file, and flips one bit of the first.
     static void flip_bit(const std::filesystem::path& file, const std::vector<float>& values) {
         auto bytes = read_file(file);
         bytes.at(bytes.find(reinterpret_cast<const char*>(values.data()), 0, 8 * sizeof(float)) + 2) ^= 8;

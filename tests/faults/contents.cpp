@@ -42,7 +42,7 @@ void add_record(Parts& parts, const std::string& name, const std::string& text) 
     for (const auto* key : {"provenance", "configuration", "training_seconds"}) {
         record.erase(key);
     }
-    // Its size depends on the digits of the times in it.
+    // The size of events.jsonl depends on the digits of the times in it.
     record["files"]["events.jsonl"] = 0;
     for (const auto& [key, value] : record.items()) {
         parts[name + ':' + key] = value.dump();

@@ -12,8 +12,8 @@ using Parts = std::map<std::string, std::string>;
 /// Each dataset's hash, read with HDF5's own interface. Throws if the file does not open.
 Parts datasets_of(const std::filesystem::path& file);
 
-/// All that a workspace's runs hold, but for times, paths and storage settings: records, events, and the datasets of
-/// snapshots and checkpoints. Any other file shows by its name.
+/// Everything that a workspace's runs hold, except times, paths and storage settings: records, events, and the datasets
+/// of snapshots and checkpoints. Any other file is listed by name only.
 Parts results_in(const std::filesystem::path& workspace);
 
 /// Every file under the folder, byte for byte.

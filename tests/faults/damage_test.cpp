@@ -18,7 +18,7 @@ void replace_text(const fs::path& file, const std::string& from, const std::stri
 
 class Damage : public Faults {
 protected:
-    /// The run of std is the one that gets damaged.
+    /// Only the run of the method `std` is damaged.
     void expect_only_one_error(const std::string& cause) {
         const auto answer = try_run(parts);
         EXPECT_EQ(answer.status, 1) << answer.errors;

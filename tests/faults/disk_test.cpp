@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-/// Makes the mounts of this process and its children their own. Without root, that takes a user namespace.
+/// Gives this process and its children a private mount namespace. Without root, that takes a user namespace.
 bool enter_private_mounts() {
     const auto user = ::getuid();
     const auto group = ::getgid();
@@ -34,7 +34,7 @@ bool enter_private_mounts() {
 
 class Disk : public Faults {
 protected:
-    /// A run that no fault may touch.
+    /// Finishes a run that no fault may touch.
     void finish_a_bystander() {
         run(study_of("name = 'std'"));
         bystander_ = workspace().run(run_of("std").id).path();
@@ -67,7 +67,8 @@ protected:
         EXPECT_EQ(differences(files_under(bench / "ws"), before), "");
     }
 
-    /// Root would override permissions. The right to is a thread's, so a thread gives it up and starts the program.
+    /// Root would override permissions. That capability belongs to a thread, so a thread gives it up and starts the
+    /// program.
     CommandResult as_a_user(const Arguments& arguments) {
         return std::async(std::launch::async,
                           [&] {
@@ -132,7 +133,7 @@ TEST_F(SmallDisk, MountedReadOnlyCanStillBeRead) {
     expect_that_it_can_only_be_read("Read-only file system");
 }
 
-/// One write that fails is the harder case: what follows it succeeds, and must not pass the file off as whole.
+/// A single failed write is the harder case, since later writes succeed and the file must still not count as complete.
 /// EIGENSCOPE_FULL_DISKS sets the number of faults.
 TEST_F(Disk, RunningOutOfSpaceAtAnyWriteIsNamedAndLosesNothing) {
     finish_a_bystander();

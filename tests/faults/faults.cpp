@@ -96,7 +96,7 @@ void Faults::lift_fault() const {
 }
 
 Process Faults::start_and_hold(const StudyParts& parts, Environment environment) {
-    // Two snapshot events, and then a few updates.
+    // The engine is held after two snapshot events and then a few updates.
     constexpr std::size_t held_at = 8;
     environment.merge(under({.effect = "slow", .at = held_at, .file = "events.jsonl"}));
     const auto queue = start_queue(parts, environment);

@@ -10,12 +10,12 @@ using Environment = std::map<std::string, std::string>;
 /// What the injector does to the changes that programs make to the workspace.
 struct Fault {
     /// At the chosen change: "kill" ends its process halfway through, "kill-group" its whole process group, and "fail"
-    /// has it fail for lack of space. From that change on: "fill" has every write fail so, and "slow" delays each by
-    /// 0.1 s. Empty only logs them.
+    /// has it fail for lack of space. From that change on: "fill" makes every write fail for lack of space, and "slow"
+    /// delays each by 0.1 s. An empty string only logs the changes.
     std::string effect;
-    /// Counted from 1 among the matching changes.
+    /// The number of the chosen change, counted from 1 among the matching changes.
     std::size_t at = 1;
-    /// Only the changes by this program, and to paths that hold this text.
+    /// A change matches only if this program makes it, to a path that contains the text `file`.
     std::string program;
     std::string file;
 };
@@ -24,7 +24,7 @@ inline const std::string queue_name = "eigenscope";
 inline const std::string engine_name = "eigenscope-engine";
 inline const std::string window_name = "launching_window";
 
-/// The real programs on a study of 24 updates that makes every kind of event. No process outlives a test.
+/// Runs the real programs on a study of 24 updates that makes every kind of event. No process outlives a test.
 class Faults : public CommandLine {
 protected:
     Faults();
@@ -34,30 +34,31 @@ protected:
     static StudyParts study_of(const std::string& method = "name = 'repina-mlp'",
                                const std::string& storage = "checkpoint_minutes = 0");
 
-    /// Puts an archive of this folder, with a model and a workspace, on the bench.
+    /// Unpacks one of this folder's archives, which holds a model and a workspace, into the bench.
     void unpack(const std::string& archive) const;
 
-    /// In a process group of its own. Its output goes to `log_name` on the bench.
+    /// Starts the program in a process group of its own. Its output goes to `log_name` on the bench.
     Process spawn(const std::filesystem::path& program, const Arguments& arguments, Environment environment = {},
                   const std::string& log_name = "log");
     Process start_queue(const StudyParts& parts, const Environment& environment = {});
-    /// A window that launches the study.
+    /// Starts a window that launches the study.
     Process start_window(const StudyParts& parts, const Environment& environment = {});
     /// Waits for the process, and gives what it printed as `errors`.
     CommandResult finish(const Process& process, const std::string& log_name = "log") const;
     CommandResult try_run(const StudyParts& parts, const Environment& environment = {}) {
         return finish(start_queue(parts, environment));
     }
-    /// Also for the processes that lost their parent, or were detached from it.
+    /// Also waits for the processes that lost their parent, or were detached from it.
     static void await_all_processes();
 
-    /// The variables that put a program under the fault.
+    /// The environment variables that inject the fault into a program.
     Environment under(const Fault& fault, const std::string& workspace_name = "ws") const;
     /// The matching changes so far.
     std::vector<std::string> changes() const;
     void lift_fault() const;
 
-    /// Starts the study, and returns once its engine is some updates in, where it is slowed until `lift_fault`.
+    /// Starts the study, and returns once its engine has made a few updates. The engine is then slowed until
+    /// `lift_fault`.
     Process start_and_hold(const StudyParts& parts, Environment environment = {});
     /// Leaves the study's first run interrupted, with a checkpoint, and returns its folder.
     store::RunFolder interrupt(const StudyParts& parts);
@@ -76,7 +77,7 @@ private:
     std::map<std::string, Unbroken> unbroken_;
 };
 
-/// The processes that one has started and not yet waited for.
+/// The processes that `parent` has started and not yet waited for.
 std::vector<pid_t> children_of(pid_t parent);
 
 /// The number in an environment variable, or `fallback` if it is not set.

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 const fs::path sources = EIGENSCOPE_SOURCES;
 
-/// The object that a JSON file is, or the first line of a JSON Lines file.
+/// Parses a whole JSON file, or the first line of a JSON Lines file.
 nlohmann::json leading_object(const fs::path& file) {
     const auto text = read_file(file);
     return nlohmann::json::parse(file.extension() == ".jsonl" ? text.substr(0, text.find('\n')) : text);
@@ -35,7 +35,8 @@ void expect_every_field(const nlohmann::json& stored, const nlohmann::json& read
     }
 }
 
-/// On a copy of the workspace that tests/reference/first_workspace.py made in format 1. That archive never changes.
+/// Tests on a copy of the workspace that tests/reference/first_workspace.py made in format 1. That archive never
+/// changes.
 class Formats : public Faults {
 protected:
     Formats() { unpack("workspace-format-1.tar.xz"); }

@@ -29,7 +29,8 @@ std::string path_of(int descriptor) {
     return ::readlink(link.c_str(), path.data(), path.size() - 1) > 0 ? path.data() : "";
 }
 
-/// Its number among the matching changes of all processes, from 1; 0 if it does not match or the fault was lifted.
+/// Returns the change's number among the matching changes of all processes, from 1. Returns 0 if it does not match or
+/// the fault was lifted.
 long number_change(std::string_view call, std::string_view path) {
     const auto folder = setting("FAULT_FOLDER");
     if (folder.empty() || !path.starts_with(folder)) {
@@ -52,7 +53,7 @@ long number_change(std::string_view call, std::string_view path) {
     return number;
 }
 
-/// `make_half` does part of the change, for a kill to land in the middle of it. False if the change must fail.
+/// `make_half` does part of the change, for a kill to land in the middle of it. Returns false if the change must fail.
 template <typename Half>
 bool may_proceed(std::string_view call, const std::string& path, const Half& make_half) {
     const int earlier_errno = errno;

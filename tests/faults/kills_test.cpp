@@ -23,10 +23,10 @@ std::vector<std::string> method_tables() {
 
 class Kills : public Faults {
 protected:
-    /// Returns what it hit, or nothing if the study ended first.
+    /// Returns a description of what was killed, or nothing if the study ended first.
     using Kill = std::optional<std::string> (Kills::*)(const StudyParts&);
 
-    /// One of the changes that the program made to such a file in the unbroken run.
+    /// Picks at random one of the changes that `program` made to one of `files` in the uninterrupted run.
     Fault draw_fault(const StudyParts& parts, const std::string& program, const std::vector<std::string>& files) {
         const auto& file = files[random_.below(files.size())];
         const auto count = std::ranges::count_if(
@@ -64,14 +64,15 @@ protected:
         return strike(parts, draw_fault(parts, queue_name, {"run.json", "studies", ""}));
     }
 
-    /// While it loads, cuts its files back, or makes its first updates.
+    /// Kills a resuming engine while it loads, cuts its files back, or makes its first updates.
     std::optional<std::string> engine_as_it_resumes(const StudyParts& parts) {
         return strike(parts, {.effect = "kill", .at = 1 + random_.below(300), .program = engine_name});
     }
 
-    /// From outside, some milliseconds after a drawn event, so in computation as well as in writes.
+    /// Kills from outside, a few milliseconds after a random event, so that kills land in computation as well as in
+    /// writes.
     std::optional<std::string> kill_in_training(const StudyParts& parts, bool whole_group) {
-        // Syncs are left out of the count, as their number goes with the clock.
+        // Syncs are left out of the count, as their number depends on timing.
         const auto event = 1 + random_.below(std::ranges::count_if(unbroken(parts).changes, [](const auto& change) {
             return change_matches(change, "", "events") && change_matches(change, "", ": write ");
         }));
@@ -133,7 +134,7 @@ protected:
         random_ = Random(derive_seed(0, "kills", trial));
         const auto tables = method_tables();
         const auto& method = tables[trial % tables.size()];
-        // Checkpoints after every update, or some updates apart so that resuming has more to cut.
+        // Checkpoints come after every update, or some updates apart so that resuming has more to cut.
         const std::array storages = {"checkpoint_minutes = 0", "checkpoint_minutes = 0.0003",
                                      "checkpoint_minutes = 0\nscratch = 'ws/scratch'"};
         const auto parts = study_of(method, storages[trial / tables.size() % storages.size()]);

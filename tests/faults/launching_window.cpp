@@ -1,5 +1,5 @@
-// The real window, with its user's part played for it: launching_window PROGRAM STUDY WORKSPACE launches the study as
-// the form does, and then keeps renaming the first run, so that the window has writes of its own.
+// The real window, with a scripted user: launching_window PROGRAM STUDY WORKSPACE launches the study as the form does,
+// and then keeps renaming the first run, so that the window has writes of its own.
 
 #include "core/results/runs/contents.hpp"
 #include "widgets/form/study_form.hpp"

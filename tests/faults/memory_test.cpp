@@ -6,7 +6,7 @@
 namespace eigenscope::test {
 namespace {
 
-/// Without the mapped libraries, which would hide a leak behind their size. 0 once the process has ended.
+/// The process's memory without mapped libraries, whose size would hide a leak. Returns 0 once the process has ended.
 double own_kilobytes(pid_t process) {
     std::ifstream status(fmt::format("/proc/{}/status", process));
     double kilobytes = 0;
@@ -18,7 +18,8 @@ double own_kilobytes(pid_t process) {
     return kilobytes;
 }
 
-/// The run's second quarter is the yardstick for its last. EIGENSCOPE_LONG_RUN sets the number of updates.
+/// Memory in the run's last quarter is compared with that in its second quarter. EIGENSCOPE_LONG_RUN sets the number of
+/// updates.
 TEST_F(Faults, MemoryStaysFlatOverALongRun) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     GTEST_SKIP() << "a sanitizer holds freed memory back";

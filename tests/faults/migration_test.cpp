@@ -15,7 +15,7 @@ using testing::Not;
 
 class Migration : public Faults {
 protected:
-    /// After the upgrade step of the changelog.
+    /// The study's text after the upgrade step that the changelog gives.
     std::string study_text(const std::string& name) const {
         auto text = read_file(bench / (name + ".toml"));
         const auto line = text.find("defaults = ");
@@ -31,7 +31,7 @@ protected:
         return answer;
     }
 
-    /// The archive has no path of the machine that made it.
+    /// Sets the model's folder first, since the archive holds no path of the machine that made it.
     void resume(const std::string& id) const {
         auto record = workspace().read_run(id);
         record.configuration.model.folder = bench / "model";
@@ -51,7 +51,7 @@ protected:
         return nlohmann::json::parse(read_file(bench / "ws" / file))["format_version"];
     }
 
-    /// But for the locks and the cache, and what a killed writer left aside.
+    /// The workspace's files, except for locks, the cache and the temporary files of killed writers.
     Parts stored_files(const std::string& folder = "ws") const {
         auto files = files_under(bench / folder);
         std::erase_if(files, [](const auto& file) {

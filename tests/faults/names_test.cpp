@@ -33,14 +33,15 @@ std::string tar_member(const std::string& name, const std::string& content, cons
 
 class Names : public Faults {
 protected:
-    /// The programs start three folders down, so that what climbs out or runs stays on the bench, where it shows.
+    /// The programs start three folders down, so that an escaping path or an injected command leaves its file inside
+    /// the bench, where the test finds it.
     Names() {
         fs::create_directories(bench / "a/b/c");
         fs::current_path(bench / "a/b/c");
     }
     ~Names() override { fs::current_path(earlier_folder_); }
 
-    /// Whatever got out would have made a file with this in its name.
+    /// Finds the files that an escaping path or an injected command would have made, by a marker in their names.
     std::vector<std::string> escapes() const {
         std::vector<std::string> found;
         for (const auto& entry : fs::recursive_directory_iterator(bench.path())) {
@@ -86,7 +87,7 @@ protected:
             outputs[join(arguments)] = arguments[0] == "report" || arguments[0] == "project" ? "" : answer.errors;
         }
         outputs.merge(files_under(bench / "out"));
-        // A PDF holds its date, and the list of files their checksums.
+        // A PDF holds its date, and the list of output files holds the PDFs' checksums.
         std::erase_if(outputs, [](const auto& output) {
             return output.first.ends_with(".pdf") || output.first == ".eigenscope-report.json";
         });
@@ -135,7 +136,7 @@ TEST_F(Names, InAStudyReachNeitherAnotherFolderNorAShell) {
     const auto study = bench.write(shell + ".toml", text);
     const auto folder = bench / "a/b/c" / shell;
 
-    // Through the window, so that the names pass every program that starts another.
+    // The window launches the study, so that the names pass through every program that starts another.
     const auto window = spawn(EIGENSCOPE_WINDOW, {EIGENSCOPE_PROGRAM, study, folder});
     await([&] { return exists(folder / "names.json"); });
     window.send(SIGKILL);

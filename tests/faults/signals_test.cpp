@@ -17,7 +17,7 @@ protected:
         return queue;
     }
 
-    /// Its own checkpoints are ten minutes apart, so one can only come from a signal.
+    /// The study's periodic checkpoints are ten minutes apart, so a checkpoint can only come from a signal.
     StudyParts parts = study_of("name = 'repina-mlp'\nepochs = 12", "");
 };
 

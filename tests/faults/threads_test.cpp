@@ -1,4 +1,4 @@
-// The engine's and the store's threads, apart from LibTorch so that the thread sanitizer can judge them.
+// Tests of the engine's and the store's threads. They do not use LibTorch, so that the thread sanitizer can check them.
 
 #include "app/terminal.hpp"
 #include "core/run/worker/heartbeat.hpp"

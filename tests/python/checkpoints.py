@@ -1,4 +1,4 @@
-"""Tiny checkpoints of every family with tokenisers of their own kinds, and both programs' outputs for them."""
+"""Tiny checkpoints of every family with matching tokenisers, and Eigenscope's and `transformers`' outputs for them."""
 
 import csv
 import io
@@ -63,7 +63,7 @@ def tokenizer_of(family):
 
 
 def write_checkpoint(folder, family, labels=3, **changes):
-    """Without labels it has no head. Its weights are large enough for every term to show."""
+    """Without labels, the checkpoint has no head. Its weights are large enough for every term to affect the output."""
     tokenizer = tokenizer_of(family)
     model_type, sizes = tiny_models.VARIANTS[family]
     sizes = sizes | {"vocab_size": len(tokenizer), "max_position_embeddings": 200} | changes
@@ -81,7 +81,7 @@ def write_checkpoint(folder, family, labels=3, **changes):
 
 
 def load(folder):
-    """As a user would. Code of the folder's own is trusted only where it has some."""
+    """Loads the model as a user would. Custom code is trusted only if the folder has Python files."""
     trusted = any(Path(folder).rglob("*.py"))
     transformers.dynamic_module_utils.HF_MODULES_CACHE = str(Path("modules").absolute())
     is_adapter = (Path(folder) / "adapter_config.json").exists()
@@ -106,7 +106,7 @@ def write_rows(file, header, rows):
 
 
 def predict(model, *flags, rows=TEXTS):
-    """The probabilities, or else the scores."""
+    """Returns the predicted probabilities, or the scores of a regression."""
     paired = isinstance(rows[0], tuple)
     file = write_rows("new.csv", ["premise", "hypothesis"] if paired else ["text"], rows if paired else zip(rows))
     printed = eigenscope("predict", file, "--model", model, "--precision", "fp32", *flags).stdout
@@ -120,7 +120,7 @@ def assert_predicts_as(folder, model, tokenizer, rows=TEXTS):
 
 
 def run_study(text, workspace="results"):
-    """The workspace's runs, each with its `folder`."""
+    """Runs the study, and returns the workspace's runs, each with its `folder`."""
     Path("study.toml").write_text(text)
     eigenscope("run", "study.toml", "--workspace", workspace)
     folders = sorted(Path(workspace, "runs").iterdir())

@@ -1,4 +1,4 @@
-"""Which runs stand together."""
+"""Tests of which runs are compared with each other."""
 
 import shutil
 import subprocess
@@ -15,7 +15,7 @@ from trainers import At, classifier, make_trainer, rows_of, watched
 
 
 def places():
-    """By run, the study and task that it stands in."""
+    """Returns the study and task that each run belongs to."""
     values = eigenscope.open("results").values(name="task_loss", step=1).fillna({"study": ""})
     return {row.run: (row.study, row.task) for row in values.itertuples()}
 
@@ -135,7 +135,7 @@ def test_a_finished_run_stays_until_its_replacement_has_finished(bench):
 
 
 def nudged(model):
-    """As after a little more pre-training, which step 0's spectra would not show."""
+    """Changes the weights as a little more pre-training would, too slightly to show in step 0's spectra."""
     with torch.no_grad():
         model.base_model.encoder.layer[1].output.dense.weight.add_(1e-4)
     return model

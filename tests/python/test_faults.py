@@ -1,4 +1,4 @@
-"""Kills, resumption, several processes, and faults of ours."""
+"""Tests of kills, resumption, several processes, and faults in Eigenscope itself."""
 
 import os
 import resource

@@ -29,7 +29,7 @@ def test_it_installs_from_git_and_reads_results_without_torch(bench):
 
 
 def test_the_manuals_examples(bench, monkeypatch):
-    # A folder takes the place of a hub id of its name, so they run as they are written, on a tiny model.
+    # A folder takes the place of a hub id of its name, so the examples run as they are written, on a tiny model.
     shutil.copytree(bench / "model", "sentence-transformers/all-MiniLM-L6-v2")
     for name in ("train.tsv", "eval.tsv"):
         shutil.copy(bench / name, name)

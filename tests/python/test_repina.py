@@ -22,7 +22,7 @@ CASES = {
     "mlp_low": {"mlp": True, "layer": 3, "pooling": "mean"},
     "glorot": {"mlp": True, "start": "glorot", "depth": 3},
 }
-# Deep enough for the default layer, the paper's and the top one to differ.
+# The model is deep enough for the default layer, the paper's layer and the top layer to differ.
 LAYERS = 8
 RATE = 1e-3
 
@@ -68,7 +68,7 @@ def test_losses_are_the_engines(engine, title):
     model = transformers.AutoModelForSequenceClassification.from_pretrained(engine / "model").train()
     batches = batches_of(engine)
     options = {key.replace("lambda", "lambda_"): value for key, value in CASES[title].items()}
-    # In another order and with other padding than in training.
+    # The rows come in another order and with other padding than in training.
     shuffled = torch.utils.data.DataLoader(batches.dataset, 7, shuffle=True, collate_fn=batches.collate_fn)
     repina = eigenscope.Repina(model, shuffled, **options)
     for index, linear in enumerate(repina.mlp):

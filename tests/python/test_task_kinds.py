@@ -1,4 +1,4 @@
-"""Watched regression and multi-label runs, held to SciPy and scikit-learn."""
+"""Watched regression and multi-label runs, compared with SciPy and scikit-learn."""
 
 import json
 import subprocess
@@ -12,7 +12,8 @@ from sklearn import metrics
 from trainers import classifier, logged, make_trainer, record_of, watched
 from workbench import examples
 
-# In another order than the study's, and unknown to the model, so that only the rows can tell which output is which.
+# The tags are in another order than the study's and are unknown to the model, so that only the rows can tell which
+# output is which.
 TAGS = ["thing", "good", "animal"]
 
 

@@ -21,7 +21,7 @@ def rankme(vectors):
 
 
 def one_by_one(model, rows):
-    """Without padding, so that no mask or position can be wrong in the same way twice."""
+    """Runs each row alone, without padding, so that no mask or position can be wrong in the same way twice."""
     with torch.no_grad():
         return [model.eval()(input_ids=torch.tensor([row["input_ids"]]), output_hidden_states=True) for row in rows]
 

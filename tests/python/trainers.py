@@ -1,4 +1,4 @@
-"""Small Trainers on the workbench's task. As a script, it trains one that is watched: BENCH [STEP_TO_BE_KILLED_AT]."""
+"""Small Trainers on the workbench's task. As a script, it trains a watched one: BENCH [STEP_TO_BE_KILLED_AT]."""
 
 import json
 import os

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-/// Writes the files as those of the study that their first letter names.
+/// Writes the files. The first letter of each file's name is the name of its study.
 OutputFolder::Outcome write_outputs(const fs::path& folder, const std::vector<std::string>& names,
                                     const std::string& content, const std::string& other_study = {},
                                     const Inputs& inputs = {}) {

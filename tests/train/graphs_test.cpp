@@ -1,4 +1,4 @@
-// A GPU's way of updating: filler, graphs, and losses that are read late.
+// Tests of a GPU's update path: filler, graphs, and losses that are read late.
 #include "core/base/not_finite.hpp"
 #include "core/base/random.hpp"
 #include "core/model/filler.hpp"
@@ -21,7 +21,7 @@ using namespace test;
 using testing::HasSubstr;
 using Work = std::function<void()>;
 
-/// Calls `check` with every method and family that is held to PyTorch.
+/// Calls `check` with every method and family that is compared with PyTorch.
 void for_each_tiny_case(const std::function<void(const ReferenceCase&)>& check) {
     int count = 0;
     for (const auto& entry : std::filesystem::directory_iterator(reference_folder("training"))) {
@@ -74,7 +74,7 @@ Outcome outcome_of(const TrainingSetup& setup) {
     return outcome;
 }
 
-/// Expects a run to be, bit for bit, what it is without graphs and with each loss read at once.
+/// Expects a run to equal, bit for bit, the same run without graphs and with each loss read at once.
 Outcome expect_plain_results(model::Compute compute, const ReferenceCase& reference) {
     auto outcome = outcome_of(setup_on(compute, reference));
     compute.new_capture = nullptr;
@@ -114,7 +114,7 @@ class KeptGraphs : public Graphs {};
 TEST_P(KeptGraphs, ServeTheNextSeedOfEveryMethodAndFamilyWithoutChangingABit) {
     const FixedOrder fixed_order(device());
     const auto compute = chosen_compute();
-    // One for all cases, none of which may get the graphs of the one before.
+    // All cases share one cache, and no case may get the graphs of the one before.
     Kept kept;
     for_each_tiny_case([&](const ReferenceCase& reference) {
         auto setup = setup_on(compute, reference);
@@ -145,7 +145,7 @@ TEST_P(StreamNoise, HasTheStatedSpreadAndIsNewInEachPass) {
         const spec::Values parameters = {{"noise", kind}, {"noise_scale", 0.5}};
         const NoisyPass pass({model, parameters});
         const auto noise = pass.with_noise(words, {}, Method()).sub(1);
-        // Five standard errors, for the normal noise.
+        // The tolerance is five standard errors of the normal noise's mean.
         EXPECT_NEAR(noise.mean().item<double>(), 0, 0.008);
         EXPECT_NEAR(noise.std().item<double>(), deviation, 0.006);
         EXPECT_NEAR(noise.mul(pass.with_noise(words, {}, Method()).sub(1)).mean().item<double>(), 0, 0.004);
@@ -162,7 +162,8 @@ TEST(Capture, OfTwoBatchesOfOneSizeHasTheSameOperatorsShapesAndScalars) {
         std::vector<Trace> traces;
         const auto compute = capturing_by([&](const Work& work) { return record_graph(work, &traces.emplace_back()); });
         const auto setup = setup_on(compute, reference, /*shuffle=*/false);
-        // One captures the first batch during the warm-up. The other starts later, and captures the second after it.
+        // One trainer captures the first batch during the warm-up. The other starts later, and captures the second
+        // after it.
         Trainer early(setup, {});
         early.start({});
         const auto first = early.update();

@@ -11,7 +11,7 @@
 namespace eigenscope::test {
 namespace {
 
-/// `changes`, and the settings that they leave alone.
+/// Returns `settings`, overridden by `changes`.
 spec::Values merged_values(const nlohmann::json& settings, spec::Values changes) {
     for (const auto& [name, value] : settings.items()) {
         if (value.is_boolean()) {

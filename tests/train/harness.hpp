@@ -20,7 +20,7 @@ struct MemoryCheckpoint : spec::TensorSource, spec::TensorSink {
     void write(const std::string& name, const spec::Shape& shape, std::span<const float> values) override;
 };
 
-/// While it lives, a GPU adds up in a fixed order, as tests that compare bits need.
+/// While this object exists, a GPU sums in a fixed order, which tests that compare bits need.
 class FixedOrder {
 public:
     explicit FixedOrder(const std::string& device);
@@ -37,11 +37,11 @@ spec::TrainingSettings settings_of(const ReferenceCase& reference, const std::st
 /// Random log-probabilities that stand for a bias-only model's.
 Matrix bias_of(const ReferenceCase& reference);
 
-/// The case's job in float32, with some training settings or method parameters changed.
+/// The case's setup in float32, with some training settings or method parameters changed.
 train::TrainingSetup setup_of(const ReferenceCase& reference, const std::string& device,
                               const spec::Values& training = {}, const spec::Values& parameters = {});
 
-/// The same with noise that the host draws, as the reference's is.
+/// Like `setup_of`, but the host draws the noise, as in the reference.
 train::TrainingSetup reference_setup(const ReferenceCase& reference, const std::string& device,
                                      const std::string& precision);
 
@@ -50,7 +50,7 @@ void start_as_reference(train::Trainer& trainer, const train::TrainingSetup& set
 
 /// Reads the updates as late as a run does.
 std::vector<train::Update> update_to_end(train::Trainer& trainer);
-/// The same, and then makes the weights those that the run keeps.
+/// Calls `update_to_end`, and then sets the weights to those that the run keeps.
 std::vector<train::Update> finish(train::Trainer& trainer);
 void expect_reference_updates(const std::vector<train::Update>& updates, const ReferenceCase& reference,
                               double tolerance);

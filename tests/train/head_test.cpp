@@ -14,7 +14,7 @@ protected:
     ReferenceCase reference = training_case(case_name());
 };
 
-// The reference trains a whole classifier whose body is frozen, which must come to the same.
+// The reference trains a whole classifier whose body is frozen, which must give the same result.
 TEST_P(OnVectors, ARetrainedHeadMatchesPyTorch) {
     const LoadedModel model(reference.model(), device(), "fp32");
     const ScratchFolder configuration_only;

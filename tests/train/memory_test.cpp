@@ -12,7 +12,8 @@ namespace {
 using namespace test;
 using testing::HasSubstr;
 
-/// While it lives, LibTorch's CPU refuses any tensor above a size, as a GPU that is nearly full would.
+/// While this object exists, LibTorch's CPU allocator refuses any tensor above a size, as a GPU that is nearly full
+/// would.
 class SmallMemory : public c10::Allocator {
 public:
     explicit SmallMemory(std::size_t largest_bytes) : largest_bytes_(largest_bytes) { c10::SetCPUAllocator(this); }
@@ -32,7 +33,7 @@ private:
     std::size_t largest_bytes_;
 };
 
-/// The case's rows four times over in one batch, whose states outgrow any weight.
+/// The case's rows four times over in one batch, whose activations are larger than any weight.
 TrainingSetup setup_with_one_large_batch(const std::string& name, spec::Values training = {}) {
     training.insert({{"batch_size", 44}, {"epochs", 3}});
     auto setup = setup_of(training_case(name), "cpu", training);

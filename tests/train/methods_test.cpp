@@ -59,7 +59,7 @@ TEST_P(TinyRun, ResumesBitForBit) {
         updates.push_back(whole.update());
     }
 
-    // Each update is made by a new trainer, and a look at the model or its gradients must disturb nothing.
+    // Each update is made by a new trainer, and evaluating the model or measuring its gradients must change nothing.
     MemoryCheckpoint checkpoint;
     for (const auto& expected : updates) {
         Trainer piece(setup, {});
@@ -232,7 +232,7 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
         const nlohmann::json request = {{"rows", reference["rows"]}, {"original", reference["model"]}};
         write_file(scratch / name / "request.json", request.dump());
     }
-    // Each with the pooling that its checkpoint does not have.
+    // Each case uses the pooling that its checkpoint does not have.
     for (const std::string name :
          {"std", "lora_deberta", "lora_bart", "std_gpt2", "repina_i_llama", "rates_modernbert"}) {
         const auto reference = training_case(name);

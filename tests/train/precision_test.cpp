@@ -44,7 +44,7 @@ struct Optimised {
 
 class DeviceUpdate : public DeviceTest {};
 
-// The fused form is the one that methods_test holds to PyTorch on a CPU.
+// The fused form is the one that methods_test compares with PyTorch on a CPU.
 TEST_P(DeviceUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
     const auto settings =
         settings_of(training_case("std"), device(),
@@ -53,7 +53,7 @@ TEST_P(DeviceUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
     const auto chosen = model::choose_compute(device(), "fp32");
     const auto* kernels = device() == "cpu" ? &emulated_gpu() : chosen.gpu_kernels;
     Optimised plain({.device = chosen.device, .gpu_kernels = case_name() == "own" ? kernels : nullptr}, settings);
-    // Clipped, not clipped, and clipped again.
+    // The first and third gradients are clipped, and the second is not.
     for (int step = 1; const double deviation : {1.0, 1e-3, 0.1}) {
         EXPECT_NEAR(plain.update(step, deviation) / fused.update(step, deviation), 1, 1e-5);
         ++step;
@@ -62,7 +62,7 @@ TEST_P(DeviceUpdate, AgreesWithTheFusedOneAndSkipsWhatIsNotFinite) {
         const auto& matrix = pair->weights.front();
         const auto before = matrix.value.detach().clone();
         EXPECT_FALSE(std::isfinite(pair->update(4, INFINITY)));
-        // Until the host has learnt of it, sound updates must change nothing either.
+        // Until the host has seen the non-finite update, finite updates must change nothing either.
         pair->update(5, 1);
         pair->optimiser->continue_from(3);
         pair->update(4, 1, NAN);
@@ -87,7 +87,7 @@ TEST_P(Gram, OnTheDeviceGivesTheHostsSpectraAndCka) {
         append_rows(matrix, model::draw_normal({rows, 12}, 1, seed).add(3));
         return matrix;
     };
-    // Either side may be the smaller.
+    // There may be fewer rows than columns, or more.
     for (const int rows : {8, 50}) {
         const auto expected = analysis::spectrum(drawn(rows, 1));
         const auto actual = analysis::spectrum(drawn(rows, 1), gram_on(device()));

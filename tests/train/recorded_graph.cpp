@@ -16,10 +16,10 @@ namespace {
 
 using Tensors = std::vector<at::Tensor>;
 
-/// Below autograd and above every kernel. Only Python's tracing has a use for it otherwise.
+/// This dispatch key is below autograd and above every kernel. Otherwise only Python's tracing uses it.
 constexpr auto recording_key = c10::DispatchKey::Fake;
 
-/// The value with each of its tensors changed.
+/// Applies `change` to each tensor in the value.
 c10::IValue mapped(const c10::IValue& value, const std::function<at::Tensor(const at::Tensor&)>& change) {
     if (value.isTensor() && value.toTensor().defined()) {
         return change(value.toTensor());
@@ -136,7 +136,7 @@ private:
     struct Call {
         c10::OperatorHandle op;
         torch::jit::Stack arguments;
-        /// Undefined for one that is a view of an argument.
+        /// An output that is a view of an argument is left undefined.
         Tensors outputs;
     };
 

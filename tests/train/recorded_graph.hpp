@@ -14,7 +14,7 @@ using Trace = std::vector<std::string>;
 /// Throws where the host would wait for a value. The replay throws if it would read memory that has been freed.
 model::Replay record_graph(const std::function<void()>& work, Trace* trace = nullptr);
 
-/// The CPU on a GPU's path: filler, padded attention, LibTorch's optimiser, late reading, and such graphs.
+/// Makes the CPU take a GPU's path: filler, padded attention, LibTorch's optimiser, late reading, and recorded graphs.
 model::Compute cpu_as_gpu(at::ScalarType precision = at::kFloat);
 
 } // namespace eigenscope::test

@@ -7,7 +7,7 @@
 namespace eigenscope::run {
 namespace {
 
-/// Some rows' vectors, pooled as the run's head has them.
+/// Returns the rows' vectors, with the pooling that the run's head uses.
 using Embed = std::function<Matrix(const store::RowsRef&, const TokenisedRows&)>;
 
 void transfer_to_all(RunContext& context, const Embed& embed, store::Stage stage) {

@@ -74,7 +74,7 @@ void write_lower_layers(const std::filesystem::path& run_folder, int step, const
     const auto model = model_at_step(workspace, run, step);
     const auto tokenizer = tokenizer_at_step(workspace, run.configuration, step);
     const RowSource source{workspace, run.configuration, tokenizer, progress};
-    // For the training rows, the evaluation rows only show that the weights are still the snapshot's.
+    // For the training rows, the evaluation rows serve only to check that the weights still match the snapshot.
     store::SplitSnapshot snapshot =
         with_lower_layers(source, run, *model, step, split == spec::train_split ? spec::eval_split : split);
     if (split == spec::train_split) {

@@ -27,7 +27,7 @@ void check_fit(const ModelSource& source, const data::RowStream& rows) {
     }
 }
 
-/// The file's columns give way where they have the name of one of ours, as after an earlier prediction.
+/// An input column is renamed if it has the name of an added column, as happens after an earlier prediction.
 std::string header_of(const ModelSource& source, const data::RowStream& rows, const Progress& progress) {
     std::vector<std::string> added{"prediction"};
     for (const auto& output : source.kind().is_continuous() ? std::vector<std::string>() : source.outputs()) {

@@ -15,7 +15,7 @@ namespace eigenscope::run {
 namespace {
 
 struct Reader {
-    /// Names all that the two were made from.
+    /// Identifies everything that the model and the tokeniser were loaded from.
     std::string key;
     std::unique_ptr<train::LoadedModel> model;
     text::Tokenizer tokenizer;
@@ -66,7 +66,7 @@ private:
             readers_.splice(readers_.begin(), readers_, known);
             return readers_.front();
         }
-        // On the CPU, which is quick enough for one text, so that an open window holds none of a GPU's memory.
+        // The model runs on the CPU, which is quick enough for one text, so that an open window holds no GPU memory.
         readers_.emplace_front(key, model_at_step(workspace_, run, step, "cpu"),
                                tokenizer_at_step(workspace_, settings, step));
         std::uint64_t bytes = 0;
@@ -78,7 +78,7 @@ private:
     }
 
     store::Workspace workspace_;
-    /// The latest first.
+    /// The most recently used reader comes first.
     std::list<Reader> readers_;
 };
 

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// As `transformers` takes it: by its problem_type, and without one a single output is a score.
+/// As in `transformers`, problem_type decides. Without it, a head with a single output is a regression head.
 const analysis::TaskKind& kind_of_head(const spec::ModelConfig& config) {
     for (const auto* kind : analysis::task_kinds()) {
         const bool fits = kind->is_continuous() == (config.head_labels.size() == 1);
@@ -30,7 +30,7 @@ const analysis::TaskKind& kind_of_head(const spec::ModelConfig& config) {
     return analysis::find_task_kind({});
 }
 
-/// What was trained elsewhere means what its files say.
+/// An imported model is always read as its checkpoint's files describe it.
 bool follows_trained(const store::RunConfiguration& configuration) {
     return configuration.imported || spec::follows_checkpoint(configuration.training);
 }
@@ -192,7 +192,7 @@ store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_len
         set.label = data::label_indices(dataset.examples, set.label_names, "the data");
     } else {
         set.label.assign(dataset.examples.size(), -1);
-        progress.note("The labels are no classes, so the vectors are written without them.");
+        progress.note("The labels are not classes, so the vectors are written without them.");
     }
     std::iota(set.row.begin(), set.row.end(), 0);
     if (!outputs_.empty()) {

@@ -13,23 +13,24 @@ namespace eigenscope::run {
 /// The method whose code trains the run: `std` for the bias-only run and for the short names of debiasing.
 std::string engine_method(const store::RunRecord& run);
 
-/// Of the run's trained model: an import's own, or else the workspace's copy of the base model's.
+/// The tokeniser folder of the run's trained model: an imported run's own, or else the workspace's copy of the base
+/// model's.
 std::filesystem::path tokenizer_folder(const store::Workspace& workspace, const store::RunConfiguration& configuration);
 
-/// Of the run's pre-trained model for step 0, and of its trained one for any other.
+/// Returns the pre-trained model's tokeniser for step 0, and the trained model's for any other step.
 text::Tokenizer tokenizer_at_step(const store::Workspace& workspace, const store::RunConfiguration& configuration,
                                   int step);
 
-/// With weights as the run's trainer saved them.
+/// Loads the run's model from a checkpoint that its trainer saved.
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const spec::TensorSource& checkpoint, const std::string& device,
                                                    const std::string& precision);
 
-/// A run's latest weights. Throws InputError if it has none.
+/// Loads a run's latest weights. Throws InputError if the run has none.
 std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& workspace, const store::RunRecord& run,
                                                    const std::string& device, const std::string& precision);
 
-/// The pre-trained model for step 0, and the run's for its last. Throws InputError for any other.
+/// Loads the pre-trained model for step 0, or the trained one for the last step. Throws InputError for any other step.
 std::unique_ptr<train::LoadedModel> model_at_step(const store::Workspace& workspace, const store::RunRecord& run,
                                                   int step, const std::string& device = "auto");
 
@@ -40,22 +41,23 @@ public:
                 const Progress& progress);
 
     const train::LoadedModel& model() const { return *model_; }
-    /// Empty without a trained head.
+    /// The names of the head's outputs. Empty without a trained head.
     const std::vector<std::string>& outputs() const { return outputs_; }
     const analysis::TaskKind& kind() const { return *kind_; }
-    /// For a head that does not say what it predicts. Throws InputError for a run of another kind, or a head that
-    /// cannot be of this one.
+    /// Sets the kind of task, for a head that does not state it. Throws InputError if a run has another kind, or if the
+    /// head does not fit this kind.
     void take_kind(const analysis::TaskKind& kind);
     /// False for a head of several outputs whose config.json has no problem_type.
     bool states_kind() const { return states_kind_; }
-    /// A run's own, or else the most that the model and its tokeniser allow.
+    /// A run's `max_length`, or else the longest length that the model and its tokeniser allow.
     int usual_length() const;
-    /// Known only for a run.
+    /// Whether the model was trained on pairs of texts, which is known only for a run.
     std::optional<bool> reads_pairs() const { return reads_pairs_; }
-    /// Throws InputError for a length that the model lacks.
+    /// Throws InputError if the model does not support `max_length`.
     text::Tokenizer tokenizer(int max_length, const Progress& progress) const;
 
-    /// With logits only where the model has a trained head. Throws InputError for a length that the model lacks.
+    /// The set has logits only if the model has a trained head. Throws InputError if the model does not support
+    /// `max_length`.
     store::EmbeddingSet embed(const data::Dataset& dataset, int max_length, const Progress& progress,
                               bool mean_padding = false) const;
 
@@ -63,14 +65,14 @@ public:
     void export_to(const std::filesystem::path& folder, const Progress& progress) const;
 
 private:
-    /// Has the configuration.
+    /// The folder with the model's config.json.
     std::filesystem::path folder_;
     std::filesystem::path tokenizer_folder_;
     std::vector<std::string> outputs_;
     const analysis::TaskKind* kind_ = nullptr;
     bool states_kind_ = true;
     bool follows_checkpoint_ = true;
-    /// 0 for a model that is no run.
+    /// The run's `max_length`, or 0 for a model that does not come from a run.
     int run_length_ = 0;
     std::optional<bool> reads_pairs_;
     std::unique_ptr<train::LoadedModel> model_;

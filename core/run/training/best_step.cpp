@@ -5,7 +5,7 @@
 namespace eigenscope::run {
 namespace {
 
-/// Its position. The earliest wins a tie.
+/// Returns the index of the best check. The earliest wins a tie.
 std::size_t best_of(const std::vector<store::EvaluationEvent>& checks, const std::string& metric) {
     const auto& quantity = analysis::find_metric(metric);
     std::size_t best = 0;

@@ -7,7 +7,7 @@
 // Early stopping, and keeping the best step. Only the held-out rows are looked at.
 namespace eigenscope::run {
 
-/// Follows the held-out score. All that it knows is in the run's events, so it resumes with them.
+/// Tracks the held-out score. All of its state is in the run's events, so it is restored when the run resumes.
 class BestStep {
 public:
     /// Does nothing for a run that keeps its last step.
@@ -28,7 +28,7 @@ private:
     std::vector<store::EvaluationEvent> checks_;
 };
 
-/// Once training is over: makes the best step the record's last, if the run has kept one.
+/// Called after training. If the run keeps its best step, this makes that step the last one in the record.
 void end_at_best_step(RunContext& context);
 
 } // namespace eigenscope::run

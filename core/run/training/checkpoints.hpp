@@ -11,10 +11,11 @@ namespace eigenscope::run {
 std::unique_ptr<store::CheckpointReader> open_checkpoint(const std::filesystem::path& path,
                                                          const store::RunRecord& run);
 
-/// Where an unfinished run keeps its checkpoint. In scratch it has a folder of its own, removed at the end.
+/// Where an unfinished run keeps its checkpoint. Under `scratch`, each run has a folder that is removed at the end.
 std::filesystem::path working_checkpoint(const store::RunFolder& folder, const store::RunRecord& run);
 
-/// The further one of the working checkpoint and that in the run's folder; null if no update was saved.
+/// Opens the working checkpoint or the one in the run's folder, whichever has the later step. Returns null if no update
+/// was saved.
 std::unique_ptr<store::CheckpointReader> latest_checkpoint(const store::RunFolder& folder, const store::RunRecord& run);
 
 } // namespace eigenscope::run

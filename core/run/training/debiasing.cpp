@@ -10,7 +10,7 @@
 namespace eigenscope::run {
 namespace {
 
-/// For an output that the bias-only model does not have. Finite, so that sums with it stay so.
+/// The log-probability of an output that the bias-only model lacks. It is finite, so that sums with it stay finite.
 constexpr float impossible = -1e4F;
 
 void take_log_softmax(std::span<float> logits) {

@@ -9,11 +9,11 @@ namespace eigenscope::run {
 /// For a bias-only run: stores its log-probabilities for the rows that the debiased runs train on.
 void write_bias_predictions(const RunContext& context, const train::LoadedModel& model);
 
-/// Those of the run's bias-only run, rows × this run's outputs. Throws if that run has not finished.
+/// Reads the bias-only run's log-probabilities, as rows × this run's outputs. Throws if that run has not finished.
 Matrix read_bias_predictions(const RunContext& context);
 
-/// If the study decouples: embeds the training rows once, trains a fresh head on them with each loss that the
-/// comparison needs, and scores it on the vectors of `last`. The encoder is only read.
+/// If the study asks for retrained heads, this embeds the training rows once, trains a fresh head on them with each
+/// loss that the comparison needs, and scores it on the vectors of `last`. The encoder is only read.
 void retrain_heads(RunContext& context, const train::LoadedModel& model, const store::Snapshot& last);
 
 } // namespace eigenscope::run

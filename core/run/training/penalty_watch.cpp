@@ -9,11 +9,13 @@
 namespace eigenscope::run {
 namespace {
 
-/// The share of a run before which nothing is said: WC starts at 0, and no head has learned anything yet.
+/// No warning is given in this first share of a run, since WC's penalty starts at 0 and the head has learned nothing
+/// yet.
 constexpr double settling_share = 0.2;
 constexpr double idle_ratio = 0.05;
 constexpr double overwhelming_ratio = 1;
-/// The task's gradient also shrinks once it is learned, so a high ratio counts only above this share of the loss.
+/// The task's gradient also shrinks once the task is learned, so a high ratio counts only while the loss is above this
+/// share of the guessing loss.
 constexpr double unlearned_share = 0.8;
 
 std::optional<spec::Imbalance> imbalance_of(const std::string& method, std::span<const store::GradientsEvent> looks,

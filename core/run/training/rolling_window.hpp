@@ -5,14 +5,14 @@
 
 namespace eigenscope::run {
 
-/// The latest training batches' vectors, which keep the spectrum moving between snapshots at no cost.
+/// The vectors of the latest training batches, which give a spectrum between snapshots without extra forward passes.
 class RollingWindow {
 public:
     void add(const Matrix& batch);
     bool full() const;
     store::Diversity diversity() const;
 
-    /// Part of a checkpoint, so that a resumed run logs the events of an unbroken one.
+    /// The window is saved in checkpoints, so that a resumed run logs the same events as an uninterrupted one.
     void save(spec::TensorSink& checkpoint) const;
     void load(const store::CheckpointReader& checkpoint);
 

@@ -25,7 +25,8 @@ namespace {
 void check_revision(const store::RunRecord& run) {
     const auto& method = spec::find_method(engine_method(run));
     if (method.revision != run.configuration.method_revision) {
-        throw InputError("it is of revision {} of {}, which is now at {}; run the study again to get a new run",
+        throw InputError("it was planned with revision {} of {}, which is now at revision {}; run the study again to "
+                         "get a new run",
                          run.configuration.method_revision, method.name, method.revision);
     }
 }
@@ -50,7 +51,7 @@ train::TrainingSetup setup_of(const RunContext& context, const TokenisedRows& tr
             .model_hash = configuration.model.hash};
 }
 
-/// Another study that lists the run may want what its own would delete.
+/// Another study that lists the run may need weights that the run's own study would delete.
 bool weights_go_unread(const RunContext& context) {
     const auto lists_run = [&](const store::StudyRecord& study) {
         return std::ranges::count(study.runs, context.record.id, &store::StudyRun::id) > 0;
@@ -63,7 +64,7 @@ bool weights_go_unread(const RunContext& context) {
     }
 }
 
-/// All that follows training. Interpolating changes the model.
+/// Runs every evaluation that follows training. Interpolation changes the weights of `tuned`.
 void evaluate_tuned(RunContext& context, Recorder& recorder, train::LoadedModel& tuned,
                     const std::function<train::TrainingSetup()>& setup) {
     end_at_best_step(context);
@@ -76,7 +77,8 @@ void evaluate_tuned(RunContext& context, Recorder& recorder, train::LoadedModel&
     }
 }
 
-/// Notes the refusal in the record, and names the batch's rows by their places in the data file.
+/// Records the non-finite update, and returns a message that names the batch's rows by their positions in the data
+/// file.
 std::string note_refusal(const NotFinite& refusal, const TokenisedRows& training, store::RunRecord& record) {
     record.non_finite_step = refusal.step;
     std::vector<std::int64_t> numbers;
@@ -88,7 +90,7 @@ std::string note_refusal(const NotFinite& refusal, const TokenisedRows& training
                        refusal.quantity, refusal.step, fmt::join(numbers, ", "));
 }
 
-/// From the checkpoint, if there is one, to the weights that the run keeps.
+/// Trains from the checkpoint, if there is one, and leaves the trainer with the weights that the run keeps.
 void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& recorder, const TokenisedRows& training,
                   std::unique_ptr<store::CheckpointReader> checkpoint) {
     const auto& progress = context.heartbeat.progress();
@@ -102,7 +104,7 @@ void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& record
     }
     context.record.penalty_weights = trainer.penalty_weights();
     context.record.trainable_parameters = trainer.total_steps() > 0 ? trainer.trainable_parameters() : 0;
-    // A run that is killed after its last checkpoint does not come this way again.
+    // Written now, since a run that is killed after its last checkpoint skips this function when it resumes.
     context.folder.write(context.record);
     log_line(fmt::format("training from update {} of {}", trainer.step(), trainer.total_steps()));
     BestStep best(context, trainer, recorder);
@@ -130,7 +132,7 @@ double train_run(RunContext& context) {
                               : TokenisedRows();
     WorkspaceTargets targets(context);
     auto trainer = std::make_unique<train::Trainer>(setup_of(context, training, targets), progress);
-    // The record of a run that is trained again may still have its best step there.
+    // If the run is being trained again, `total_steps` may still hold its earlier best step.
     const int total_steps = context.record.total_steps = trainer->total_steps();
     context.record_model(trainer->model());
 

@@ -29,13 +29,13 @@ void TrainingLoop::run() {
     try {
         run_until_cancelled();
     } catch (const NotFinite&) {
-        // An earlier checkpoint is further from the blow-up than these weights are, so it stays.
+        // An earlier checkpoint is further from the divergence than these weights are, so it is not replaced.
         if (saved_step_ == 0 && !best_.has_best()) {
             save();
         }
         throw;
     }
-    // Not to be cancelled, since a checkpoint of the last step would pass for the finished model.
+    // This check cannot be cancelled, since a checkpoint of the last step would be mistaken for the finished model.
     best_.check({});
 }
 
@@ -87,7 +87,7 @@ void TrainingLoop::update() {
     const Stopwatch stopwatch;
     trainer_.queue_update();
     const int step = trainer_.step();
-    // The halfway look warns in time even where the only snapshot is the last.
+    // Measuring the gradients halfway gives a timely warning even if the only snapshot is at the last step.
     const bool looks = step == 1 || step == trainer_.total_steps() / 2 || std::ranges::count(snapshot_steps_, step) > 0;
     read_updates(looks ? 0 : trainer_.updates_ahead());
     update_seconds_ += stopwatch.seconds();
@@ -103,7 +103,7 @@ void TrainingLoop::update() {
 void TrainingLoop::read_updates(int left_unread) {
     while (trainer_.unread_updates() > left_unread) {
         const auto done = trainer_.read_update();
-        // An update that is made again after a crash brings its note again.
+        // An update that is repeated after a crash would otherwise add its note twice.
         if (auto& notes = context_.record.notes; !done.note.empty() && std::ranges::count(notes, done.note) == 0) {
             notes.push_back(done.note);
             context_.folder.write(context_.record);

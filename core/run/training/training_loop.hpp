@@ -7,8 +7,8 @@
 
 namespace eigenscope::run {
 
-/// Updates to the last step, with the snapshots before that one and the checkpoints on the way. On a GPU it reads each
-/// update's numbers a few updates late, and catches up before it looks at the model, so the events keep their order.
+/// Trains to the last step, taking the intermediate snapshots and checkpoints. On a GPU it reads each update's results
+/// a few updates late, and catches up before it evaluates the model, so that the events stay in order.
 class TrainingLoop {
 public:
     TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best, RollingWindow window,
@@ -18,10 +18,10 @@ public:
 
 private:
     void run_until_cancelled();
-    /// Does what is due at the trainer's step.
+    /// Runs any evaluation, held-out check or snapshot that is due at the trainer's step.
     void look_at_model();
     void update();
-    /// Records the oldest updates, until only so many are unread.
+    /// Records the oldest updates, until at most `left_unread` are unread.
     void read_updates(int left_unread = 0);
     void look_at_gradients();
     void save();

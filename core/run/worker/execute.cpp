@@ -48,7 +48,8 @@ Ending execute(const std::filesystem::path& run_folder, Resident& resident, cons
     record.provenance["host"] = store::host_name();
     record.provenance.try_emplace("started", time_now());
     if (!record.configuration.scratch.empty()) {
-        // Random, so that a run that was deleted and queued again does not pick up the old one's checkpoint.
+        // The name is random, so that a run that was deleted and queued again does not pick up the old one's
+        // checkpoint.
         record.provenance.try_emplace("scratch_name", fmt::format("{}-{:08x}", record.id, std::random_device()()));
     }
     folder.write(record);

@@ -10,15 +10,15 @@
 namespace eigenscope::run {
 
 struct Ending {
-    /// Nothing if the run was not queued, or another engine has it.
+    /// Empty if the run was not queued, or if another engine holds it.
     std::optional<store::Status> status;
     spec::Refusal refusal = spec::Refusal::none;
-    /// As in spec::WorkerReport.
+    /// See spec::WorkerReport::busy_share.
     double busy_share = 1;
 };
 
-/// Takes a queued run as far as it can go, and records how it ended in its run.json: finished, error, paused or
-/// stopped on request, or interrupted by `stop`. With `may_put_back` it is queued again if its device refuses it.
+/// Executes a queued run, and records how it ended in its run.json: finished, error, paused or stopped on request, or
+/// interrupted by `stop`. With `may_put_back` the run is queued again if its device is busy or out of memory.
 Ending execute(const std::filesystem::path& run_folder, Resident& resident, const std::stop_token& stop,
                bool may_put_back = false);
 

@@ -31,7 +31,7 @@ private:
     mutable std::mutex mutex_;
     store::EngineProgress engine_progress_;
     std::optional<store::Status> requested_;
-    /// Last, so that it ends before what it uses.
+    /// Declared last, so that the thread ends before the members that it uses are destroyed.
     std::jthread thread_;
 };
 

@@ -8,12 +8,13 @@
 
 namespace eigenscope::run {
 
-/// To standard error, which is the run's engine.log. Unlike fmt::print, it does not throw when the disk is full.
+/// Writes a line to standard error, which is the run's engine.log. Unlike fmt::print, it does not throw when the disk
+/// is full.
 inline void log_line(std::string_view text) {
     std::fputs((std::string(text) + '\n').c_str(), stderr);
 }
 
-/// As a run's provenance has it.
+/// The current UTC time, in the ISO 8601 form that a run's provenance uses.
 inline std::string time_now() {
     return fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
 }

@@ -9,11 +9,11 @@
 
 namespace eigenscope::run {
 
-/// What a worker keeps from run to run. A key must name all that its value depends on, so that a run cannot tell
-/// whether another came before it.
+/// A cache that a worker keeps from run to run. A key must name everything that its value depends on, so that no run's
+/// results depend on the runs before it.
 class Resident {
 public:
-    /// `bytes_of` tells about how large a value is. When the values outgrow their budget, all are dropped.
+    /// `bytes_of` estimates a value's size. When the values outgrow their budget, all are dropped.
     template <typename Make, typename Size>
     auto get(const std::string& key, const Make& make, const Size& bytes_of) {
         using Value = decltype(make());
@@ -25,7 +25,7 @@ public:
         return value;
     }
 
-    /// Null if there is none. Valid until the next `keep`.
+    /// Returns null if the key has no value. The pointer is valid until the next `keep`.
     template <typename Value>
     const Value* find(const std::string& key) const {
         const auto found = values_.find(key);

@@ -12,7 +12,7 @@
 namespace eigenscope::run {
 namespace {
 
-/// Also what libraries print goes to the log of the run that it is about.
+/// Redirects standard output and error, so that libraries' messages also reach the current run's log.
 void print_to(const std::filesystem::path& log) {
     const FileHandle file(log, O_WRONLY | O_CREAT | O_APPEND);
     std::fflush(nullptr);
@@ -24,7 +24,7 @@ void print_to(const std::filesystem::path& log) {
 
 void work(const std::filesystem::path& workspace_folder, int socket, const std::stop_token& stop) {
     const auto workspace = store::Workspace::open(workspace_folder);
-    // Ends the wait for an order, but leaves one that was sent to be read.
+    // Ends the wait for an order, but an order that was already sent can still be read.
     const std::stop_callback wake(stop, [socket] { ::shutdown(socket, SHUT_RD); });
     Resident resident;
     spec::WorkerOrder order;
@@ -38,7 +38,7 @@ void work(const std::filesystem::path& workspace_folder, int socket, const std::
                   .leaves = stop.stop_requested() || status == store::Status::error || refusal != spec::Refusal::none,
                   .peak_bytes = status == store::Status::finished ? train::peak_device_memory() : 0,
                   .busy_share = busy_share};
-        // The next seed would only ask for the same memory again.
+        // A kept training holds on to its memory, since the next seed would only allocate it again.
         if (!report.leaves && !resident.on_device().has_training()) {
             train::release_device_memory();
         }

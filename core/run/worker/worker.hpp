@@ -5,8 +5,8 @@
 
 namespace eigenscope::run {
 
-/// Executes the workspace's runs that are ordered on the socket, one after another, until that closes, `stop` is
-/// requested, or a run ends in an error.
+/// Executes the runs whose ids arrive on the socket, one after another, until the socket closes, `stop` is requested,
+/// or a run ends in an error.
 void work(const std::filesystem::path& workspace, int socket, const std::stop_token& stop);
 
 } // namespace eigenscope::run

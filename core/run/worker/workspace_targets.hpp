@@ -6,7 +6,7 @@
 
 namespace eigenscope::run {
 
-/// Keeps a method's targets in the worker, and for other workers in the workspace's cache.
+/// Caches a method's targets in the worker's memory, and in the workspace's cache for other workers.
 class WorkspaceTargets : public train::TargetCache {
 public:
     explicit WorkspaceTargets(const RunContext& context) : context_(context) {}

@@ -10,7 +10,7 @@
 namespace eigenscope::train {
 namespace {
 
-/// Leaves the head to be trained, and a pooler only if it is new.
+/// Freezes all pre-trained weights but the head's. A pooler is trained only if it is new.
 void freeze_pretrained_body(model::Model& model) {
     for (auto& weight : model.weights()) {
         weight.trained = weight.trained && (weight.role == model::Role::head || !weight.pretrained);

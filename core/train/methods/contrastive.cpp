@@ -44,8 +44,8 @@ private:
     double temperature_;
 };
 
-/// The same over the whole training set, with each other row replaced by its class's centre, so that it works at any
-/// batch size. The centres are constants, refreshed a few times in a run.
+/// Supervised contrastive learning over the whole training set, with each other row replaced by its class's centre, so
+/// that it works at any batch size. The centres are constants, refreshed a few times in a run.
 class CentreContrast : public Method {
 public:
     explicit CentreContrast(const MethodSetup& setup)

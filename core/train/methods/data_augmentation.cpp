@@ -4,7 +4,7 @@
 namespace eigenscope::train {
 namespace {
 
-/// The task's loss once more, on noisy word vectors.
+/// The penalty is the task's loss on a second pass with noisy word vectors.
 class DataAugmentation : public Method {
 public:
     explicit DataAugmentation(const MethodSetup& setup)

@@ -4,13 +4,13 @@
 namespace eigenscope::train {
 namespace {
 
-/// WiSE-FT: trains as it would without, and then keeps only a share of each weight's change.
+/// WiSE-FT: trains as usual, and then keeps only a share of each weight's change.
 class Interpolation : public Method {
 public:
     explicit Interpolation(const MethodSetup& setup)
         : model_(setup.model), mix_(spec::number_of(setup.parameters, "mix")) {}
 
-    double read_pretrained(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
+    double read_pretrained(const TrainingSetup& /*setup*/, const Progress& /*progress*/) override {
         pretrained_ = pretrained_values(model_);
         return 0;
     }

@@ -4,14 +4,14 @@
 namespace eigenscope::train {
 namespace {
 
-/// Each pass uses W₀ + M ⊙ (W − W₀) / (1 − p) for every trained matrix, where M keeps an input column with the chance
-/// 1 − p. Its mean is W, which passes without gradients use.
+/// Each pass uses W₀ + M ⊙ (W − W₀) / (1 − p) for every trained matrix, where M keeps an input column with the chance 1
+/// − p. The expected value is W, so inference uses W itself.
 class Mixout : public Method {
 public:
     explicit Mixout(const MethodSetup& setup)
         : model_(setup.model), probability_(spec::number_of(setup.parameters, "probability")) {}
 
-    double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
+    double prepare(const TrainingSetup& /*setup*/, const Progress& /*progress*/) override {
         for (auto& weight : model_.weights()) {
             if (weight.linear && weight.trained) {
                 weight.perturb = [this, &weight, start = weight.value.clone()](const at::Tensor& matrix) {

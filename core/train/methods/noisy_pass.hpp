@@ -18,7 +18,7 @@ public:
         : model_(setup.model), uniform_(spec::choice_of(setup.parameters, "noise") == "uniform"),
           scale_(spec::number_of(setup.parameters, "noise_scale")) {}
 
-    /// For a method's `host_inputs`: the noise, words × width, unless the device draws it.
+    /// Returns the noise, words × width, for a method's `host_inputs`. Returns nothing if the device draws the noise.
     std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const {
         if (model_.compute().stream_noise) {
             return {};
@@ -29,7 +29,8 @@ public:
         return {at::constant_pad_nd(drawn, {0, 0, 0, batch.inputs->encoder.words.size(0) - batch.tokens})};
     }
 
-    /// The word vectors with the noise that `method` has uploaded, or that is next in the device's stream.
+    /// Adds noise to the word vectors: either the noise that `method` uploaded, or new draws from the device's
+    /// generator.
     at::Tensor with_noise(const at::Tensor& words, const MicroBatch& batch, const Method& method) const {
         if (!model_.compute().stream_noise) {
             return words.add(batch.method_inputs.at(&method).front());
@@ -38,7 +39,7 @@ public:
         return words.add(uniform_ ? noise.uniform_(-scale_, scale_) : noise.normal_(0, scale_));
     }
 
-    /// With `fixed_words`, this pass gives the table of words no gradient.
+    /// With `fixed_words`, this pass gives the word embeddings no gradient.
     at::Tensor logits(const MicroBatch& batch, const Method& method, bool fixed_words) const {
         const auto add_noise = [&](const at::Tensor& words) {
             return with_noise(fixed_words ? words.detach() : words, batch, method);

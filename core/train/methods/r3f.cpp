@@ -50,7 +50,7 @@ public:
         }
     }
 
-    double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
+    double prepare(const TrainingSetup& /*setup*/, const Progress& /*progress*/) override {
         constexpr int settling_iterations = 15;
         if (spectral_norm_) {
             spectral_norm_->iterate(settling_iterations);
@@ -58,7 +58,7 @@ public:
         return 0;
     }
 
-    /// Once an update, so that both passes, and all parts of a batch, see the same head.
+    /// Iterates once per update, so that both passes, and all parts of a batch, see the same head.
     void before_update(int /*step*/) override {
         if (spectral_norm_) {
             spectral_norm_->iterate(1);

@@ -3,14 +3,14 @@
 namespace eigenscope::train {
 namespace {
 
-/// Draws the top blocks afresh, and the pooler with them.
+/// Re-initialises the top blocks and the pooler.
 class Reinit : public Method {
 public:
     explicit Reinit(const MethodSetup& setup)
         : model_(setup.model), kept_layers_(model_.config().layers - spec::integer_of(setup.parameters, "layers")),
           seed_(setup.seed) {}
 
-    double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
+    double prepare(const TrainingSetup& /*setup*/, const Progress& /*progress*/) override {
         for (const auto& weight : model_.weights()) {
             if (weight.layer > kept_layers_ || (weight.role == model::Role::pooler && weight.pretrained)) {
                 weight.assign(model::fresh_value(weight, model_.config().initializer_range, seed_));

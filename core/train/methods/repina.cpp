@@ -17,7 +17,7 @@ constexpr std::uint64_t most_target_bytes = 8'000'000'000;
 /// At full size the residual MLP learns, within a hundred updates, to undo much of the collapse that it is to prevent.
 constexpr double residual_scale = 0.1;
 
-/// φ, from the tuned vectors to the pre-trained ones. Without layers it is the identity.
+/// The map φ from the tuned vectors to the pre-trained ones. Without layers it is the identity.
 class Mapping {
 public:
     Mapping() = default;
@@ -51,7 +51,7 @@ private:
     std::vector<model::Linear> layers_;
 };
 
-/// ‖z_pre − φ(z_fin)‖².
+/// REPINA, whose penalty is ‖z_pre − φ(z_fin)‖².
 class Repina : public Method {
 public:
     Repina(const MethodSetup& setup, Mapping mapping)
@@ -81,7 +81,7 @@ public:
         return reads_every_token() || layer_ < model_.config().layers ? std::vector{layer_} : std::vector<int>();
     }
 
-    /// The targets, and for tokens their shares.
+    /// Returns the batch's targets and, with token pooling, each token's weight.
     std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override {
         std::vector<std::int64_t> places;
         // Every row counts alike, however many tokens it has.
@@ -95,7 +95,7 @@ public:
         if (pooling_ != "tokens") {
             return {target_tensor().index_select(0, at::tensor(places, at::kLong))};
         }
-        // Filler gets a share of 0.
+        // Filler tokens get a weight of 0.
         places.resize(batch.inputs->packing.tokens());
         shares.resize(places.size());
         return {target_tensor().index_select(0, at::tensor(places, at::kLong)), at::tensor(shares).unsqueeze(1)};
@@ -183,7 +183,7 @@ private:
     Mapping mapping_;
     /// On the host: one vector for each training row, or for each of their tokens.
     Targets targets_;
-    /// Where each row's begin, and their end.
+    /// The offset of each row's first vector in `targets_`, followed by the total number of vectors.
     std::vector<std::int64_t> starts_ = {0};
 };
 

@@ -12,7 +12,7 @@ public:
     explicit WeightConsolidation(const MethodSetup& setup)
         : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), model_(setup.model) {}
 
-    double prepare(const TrainingSetup& /*job*/, const Progress& /*progress*/) override {
+    double prepare(const TrainingSetup& /*setup*/, const Progress& /*progress*/) override {
         for (const auto& weight : model_.weights()) {
             if (weight.pretrained && weight.trained) {
                 anchors_.emplace_back(weight.leaf(), weight.leaf().clone());
