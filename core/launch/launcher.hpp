@@ -8,13 +8,13 @@
 namespace eigenscope::launch {
 
 /// A place where runs train. With `wait`, a call returns how the runs ended, and throws Cancelled when `progress` is
-/// stopped. Without it, they go on by themselves.
+/// stopped. Without `wait`, the runs go on in the background.
 class Launcher {
 public:
     virtual ~Launcher() = default;
 
-    /// Comes before `run_study`, or for a dry run in its place. Gives the plan the weights that it needs here, and
-    /// `tell` a line on what the study will cost. Throws InputError if it would not fit.
+    /// Called before `run_study`, or instead of it in a dry run. Fetches the weights that the plan needs on this
+    /// machine, and passes `tell` a line on the study's cost. Throws InputError if the study would not fit on disk.
     virtual void assess(study::Plan& plan, const std::filesystem::path& workspace, bool dry_run,
                         const std::function<void(std::string_view)>& tell, const Progress& progress) const;
     /// Puts the study into the workspace, runs what is missing and continues what is unfinished.
@@ -27,16 +27,16 @@ public:
     virtual std::vector<std::string> change_status(const store::Workspace& workspace,
                                                    const std::vector<std::string>& ids, store::Status target,
                                                    const Progress& progress) const;
-    /// Comes before halted runs are queued again. Throws InputError if they could not then be started.
+    /// Called before halted runs are queued again. Throws InputError if they could not then be started.
     virtual void prepare_resume(const store::Workspace& /*workspace*/, const Progress& /*progress*/) const {}
     virtual bool is_remote() const { return false; }
-    /// What became of the study when the user stopped waiting, and how to go on.
+    /// Returns a message on what became of the study when the user stopped waiting, and how to go on.
     virtual std::string interruption_text() const = 0;
 };
 
 std::unique_ptr<Launcher> launcher_for(const study::StudyFile& study);
 
-/// Launcher::change_status, on the machine that has the workspace's runs.
+/// Calls Launcher::change_status on the machine that has the workspace's runs.
 std::vector<std::string> change_status(const store::Workspace& workspace, const std::vector<std::string>& ids,
                                        store::Status target, const Progress& progress);
 

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// By rsync's own rule.
+/// Follows rsync's rule: a colon before the first slash means a remote host.
 bool is_remote(const std::string& source) {
     return source.find(':') < source.find('/');
 }
@@ -25,7 +25,7 @@ bool lies_within(const fs::path& inner, const fs::path& outer) {
     return !relative.empty() && *relative.begin() != "..";
 }
 
-/// One spelling for each place, so that a copy knows its source again from any folder.
+/// Returns a canonical spelling of the source, so that a copy recognises it from any working directory.
 std::string normal_source(std::string source, const fs::path& folder) {
     if (source.empty() || source.ends_with(':')) {
         throw InputError("'{}' names no workspace; write HOST:PATH", source);
@@ -50,12 +50,12 @@ store::Mirror begin_mirror(const std::string& source, const fs::path& folder, co
             "{} is neither empty nor a copy, and copying could overwrite what is in it; choose another folder",
             folder.string());
     }
-    // The mark alone first, so that a wrong path does not copy a whole home folder.
+    // Only workspace.json is fetched at first, so that a wrong path does not copy a whole home folder.
     fs::create_directories(folder.parent_path());
     if (const auto reply = rsync({}, source + "/workspace.json", folder, stop); !reply.succeeded()) {
         throw InputError("cannot read a workspace at {}: {}", source, reply.complaint());
     }
-    // Who can reach the source is not seen from here.
+    // The source's permissions are not visible from here, so the copy is made private.
     add_private_source();
     restrict_to_audience(folder);
     store::Mirror mirror{.source = source};
@@ -97,7 +97,7 @@ std::vector<std::string> fetch_run_weights(const store::Workspace& copy, const s
     }
     std::set<std::string> files;
     for (const auto& id : ids) {
-        // The copy would later take such a checkpoint for the run's last.
+        // The copy would later mistake an unfinished run's checkpoint for its final weights.
         if (const auto status = copy.read_run(id).status; status != store::Status::finished) {
             throw InputError("the run {} is {}; its weights can be fetched once it has finished", id,
                              store::status_name(status));

@@ -8,7 +8,7 @@ namespace eigenscope::launch {
 
 /// Brings `folder` up to date with the workspace at `source` (HOST:PATH or a path) by one pass of rsync, without
 /// weights, and marks it as a read-only copy. Throws InputError unless the folder is new, empty or a copy of that
-/// source. A pass that fails is recorded in the result and in the copy; only the first, which makes no copy, throws.
+/// source. A pass that fails is recorded in the result and in the copy; only a failure to start a new copy throws.
 store::Mirror update_mirror(const std::string& source, const std::filesystem::path& folder,
                             const std::stop_token& stop);
 

@@ -85,7 +85,7 @@ void Reporter::update(const std::vector<RunRecord>& runs, std::string waiting) {
     auto activity = std::move(waiting);
     for (const auto& run : runs) {
         const bool active = run.status == Status::queued || run.status == Status::running;
-        // An error is news even if it was there from the start.
+        // An error is reported even if it was there from the start.
         const auto first_seen = run.status == Status::error ? Status::queued : run.status;
         const auto previous = std::exchange(statuses_.try_emplace(run.id, first_seen).first->second, run.status);
         for (const auto& warning : previous != Status::finished ? run.warnings : std::vector<store::PenaltyWarning>()) {

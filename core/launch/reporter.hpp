@@ -5,23 +5,23 @@
 
 #include <set>
 
-// What every launcher makes of a list of runs.
+// Summaries and progress reports of a list of runs, which all launchers share.
 namespace eigenscope::launch {
 
 /// How the runs of a queue ended.
 struct Outcome {
     std::size_t finished = 0;
     std::size_t stopped = 0;
-    /// Those that ended in an error or were interrupted.
+    /// The runs that ended in an error or were interrupted.
     std::size_t broken = 0;
 };
 
 Outcome outcome_of(const std::vector<store::RunRecord>& runs);
-/// Whether any is queued or running.
+/// Whether any run is queued or running or, with `counting_paused`, paused.
 bool any_active(const std::vector<store::RunRecord>& runs, bool counting_paused);
 std::vector<store::RunRecord> read_runs(const store::Workspace& workspace, const std::vector<std::string>& ids);
 
-/// Tells the user of each run that comes to rest, and keeps the progress line.
+/// Tells the user of each run that ends or pauses, and updates the progress line.
 class Reporter {
 public:
     explicit Reporter(const Progress& progress) : progress_(progress) {}
@@ -34,7 +34,7 @@ private:
     std::map<std::string, store::Status> statuses_;
     /// Notes that are given only once.
     std::set<std::string> said_;
-    /// The ids of interrupted runs.
+    /// The ids of interrupted runs that were reported before their cause was known.
     std::set<std::string> told_without_cause_;
 };
 

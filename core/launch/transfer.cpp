@@ -83,7 +83,7 @@ Reply rsync_files(std::vector<std::string> options, const std::set<std::string>&
 
 std::string pull_workspace(std::vector<std::string> options, const std::string& source,
                            const std::filesystem::path& copy, const std::stop_token& stop) {
-    // Without --delete: once a cluster has purged its scratch space, the copy is all that is left.
+    // There is no --delete, because once a cluster has purged its scratch space, the copy is all that is left.
     options.insert(options.end(),
                    {"--recursive", "--times", "--copy-dirlinks", "--delay-updates",
                     // run.json can change twice in a second and keep its size.

@@ -29,7 +29,7 @@ bool tells_of_refusal(std::string_view errors);
 Reply call_tool(const std::string& name, std::vector<std::string> arguments, std::string_view input,
                 const std::stop_token& stop);
 
-/// Into the folder `to`. No shell and no option parser sees either path.
+/// Copies into the folder `to`. No shell and no option parser sees either path.
 Reply rsync(std::vector<std::string> options, const std::string& from, const std::string& to,
             const std::stop_token& stop, std::string_view input = {});
 
@@ -37,8 +37,8 @@ Reply rsync(std::vector<std::string> options, const std::string& from, const std
 Reply rsync_files(std::vector<std::string> options, const std::set<std::string>& files, const std::string& from,
                   const std::string& to, const std::stop_token& stop);
 
-/// One pass over a live workspace, without its weights. Filters among the options come before its own. Returns why it
-/// failed, or an empty text.
+/// Copies a live workspace in one pass, without its weights. Filters in `options` take precedence over the built-in
+/// ones. Returns why it failed, or an empty text.
 std::string pull_workspace(std::vector<std::string> options, const std::string& source,
                            const std::filesystem::path& copy, const std::stop_token& stop);
 

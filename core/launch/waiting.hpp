@@ -5,7 +5,7 @@
 
 namespace eigenscope::launch {
 
-/// Sleeps, and returns false as soon as it is stopped.
+/// Sleeps for `length`, but returns false as soon as a stop is requested.
 inline bool wait_out(std::chrono::duration<double> length, const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);

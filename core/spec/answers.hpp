@@ -6,12 +6,12 @@
 
 namespace eigenscope::spec {
 
-/// What one row's label is.
+/// The form of one row's label.
 enum class LabelForm { one_class, number, set };
 
 enum class Loss { cross_entropy, squared_error, binary_cross_entropy };
 
-/// Some rows' labels, or what a head predicts for them. A kind of task fills one of the two.
+/// The labels of some rows, or a head's predictions for them. Each kind of task fills only one of the two members.
 struct Answers {
     /// Indices into the label names, or −1 for none.
     std::vector<int> classes;
@@ -36,7 +36,7 @@ struct Answers {
     }
 };
 
-/// Parts the labels of a set in a workspace's rows and in predictions.
+/// Separates the labels of a set in a workspace's rows and in predictions.
 inline constexpr char label_separator = '|';
 
 } // namespace eigenscope::spec

@@ -7,7 +7,8 @@ namespace eigenscope::spec {
 std::vector<Parameter> bias_parameters() {
     std::vector<Parameter> parameters = {
         {.name = "rows",
-         .help = "Training rows that the bias-only model sees, or all if there are fewer",
+         .help = "Number of training rows for the bias-only model, which is meant to learn only the task's shortcuts. "
+                 "All rows are used if there are fewer",
          .kind = ValueKind::integer,
          .default_value = 2000,
          .minimum = 2}};
@@ -17,7 +18,7 @@ std::vector<Parameter> bias_parameters() {
         auto& parameter = parameters.emplace_back(find_parameter(training, name));
         parameter.default_value = value;
         if (name == "epochs") {
-            parameter.help = "Passes over those rows";
+            parameter.help = "Number of passes over the bias-only model's training rows";
             parameter.minimum = 1;
         }
     }

@@ -9,13 +9,13 @@ namespace {
 
 using Names = std::vector<std::string_view>;
 
-/// One of `firsts` cannot go with one of `seconds`.
+/// No method of `firsts` can be combined with a method of `seconds`.
 struct Clash {
     Names firsts;
     Names seconds;
-    /// {0} and {1} are their names.
+    /// A format string in which {0} and {1} stand for the two methods' names.
     std::string_view reason;
-    /// Optional: whether it applies to these settings of the two.
+    /// An optional test that limits the clash to certain settings of the two methods.
     bool (*applies)(const ModelConfig&, const Values& first, const Values& second) = nullptr;
 };
 
@@ -41,7 +41,7 @@ const std::vector<Clash>& clashes() {
     static const Names adapters = {"lora", "prefix", "prompt"};
     static const std::vector<Clash> all = {
         {{"wc", "mixout"}, adapters, "{1} freezes the pre-trained weights, so {0} would have none to hold back"},
-        {{"reinit"}, adapters, "{1} would freeze the blocks that {0} draws at random"},
+        {{"reinit"}, adapters, "{1} would freeze the blocks that {0} reinitialises"},
         {{"head-only"}, adapters, "each of them says which weights are trained"},
         {{"prefix"}, {"prompt"}, "a saved adapter holds only one kind of learned tokens"},
         {{"wise-ft"}, {"prefix", "prompt"}, "the learned tokens of {1} have no pre-trained values to mix in"},
@@ -56,7 +56,7 @@ const std::vector<Clash>& clashes() {
          freezes_regularised_layer},
         {{"reinit"},
          {"head-only"},
-         "{1} would freeze a block that {0} draws at random; raise its layers",
+         "{1} would freeze a block that {0} reinitialises; raise its layers",
          freezes_redrawn_block},
         {repinas,
          {"prompt"},

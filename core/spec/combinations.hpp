@@ -2,13 +2,13 @@
 
 #include "core/spec/methods.hpp"
 
-// Which methods may train one model together.
+// The rules for which methods may be combined in one run.
 namespace eigenscope::spec {
 
-/// Why `companion` can never go in the `with` of `method`; empty if some settings of theirs allow it.
+/// Returns why `companion` can never go in the `with` of `method`, or an empty string if some settings allow it.
 std::string why_not_combined(const std::string& method, const std::string& companion);
 
-/// Throws InputError, with the reason, unless `method` and all that it is `with` make sense together. All values are
+/// Throws InputError, with the reason, if `method` and the methods in `with` cannot be combined. All values must be
 /// resolved.
 void check_combination(const ModelConfig& model, const std::string& method, const Values& parameters,
                        const MethodValues& with);

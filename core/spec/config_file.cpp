@@ -47,7 +47,7 @@ bool ConfigFile::flag(const char* key, bool fallback) const {
 }
 
 int ConfigFile::integer(const char* key, int fallback, int minimum) const {
-    // Far above any real model's sizes, and low enough that their sums stay within an int.
+    // This limit is far above any real model's sizes, and low enough that their sums stay within an int.
     constexpr int maximum = 10'000'000;
     if (!has(key)) {
         return fallback;

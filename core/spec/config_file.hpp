@@ -18,23 +18,23 @@ public:
     explicit ConfigFile(std::filesystem::path path);
 
     bool has(const char* key) const;
-    /// Whether the key is there, and null.
+    /// Whether the key is present with the value null.
     bool is_null(const char* key) const;
     /// Whether the key holds anything but null, false, or an empty list or object.
     bool is_set(const char* key) const;
-    /// An object within this one; an empty one if it is absent.
+    /// Returns the nested object under the key, or an empty object if the key is absent.
     ConfigFile part(const char* key) const;
     bool flag(const char* key, bool fallback) const;
     int integer(const char* key, int fallback, int minimum = 1) const;
-    /// From a whole number, or a list of them.
+    /// Reads an integer, or the first of a list of integers.
     int first_integer(const char* key, int fallback) const;
     double number(const char* key, double fallback) const;
-    /// A probability below 1.
+    /// Reads a probability below 1.
     double rate(const char* key, double fallback) const;
     std::string text(const char* key, std::string_view fallback) const;
-    /// From a list of texts, or from one text with | between them.
+    /// Reads a list of strings, or one string whose items are separated by |.
     std::vector<std::string> texts(const char* key) const;
-    /// From an object whose keys count from 0.
+    /// Reads the values of an object whose keys are "0", "1" and so on.
     std::vector<std::string> numbered_texts(const char* key) const;
     Activation activation(const char* key, std::string_view fallback) const;
 

@@ -8,15 +8,15 @@ namespace eigenscope::spec {
 
 /// One layer's sentence vectors, n × d each.
 struct LayerVectors {
-    /// The state at the position that the head reads.
+    /// The hidden state at the position that the head reads.
     Matrix cls;
     /// The mean over all real tokens, special ones included.
     Matrix mean;
 };
 
-/// What a model makes of some rows, in evaluation mode and in their order.
+/// A model's outputs for some rows, computed in evaluation mode and kept in the rows' order.
 struct Encoding {
-    /// By layer, 0 being the embeddings' output. The last entry is always the top layer.
+    /// The vectors by layer, where layer 0 is the embeddings' output. The last entry is always the top layer.
     std::map<int, LayerVectors> layers;
     /// n × classes; empty without a head.
     Matrix logits;

@@ -10,7 +10,7 @@
 namespace eigenscope::spec {
 namespace {
 
-/// Files from before 2020 lack `model_type`, so their class names or their keys must tell.
+/// Files from before 2020 lack `model_type`, so it is inferred from their class names or keys.
 std::string infer_model_type(const ConfigFile& file) {
     if (const auto classes = file.texts("architectures"); !classes.empty()) {
         const auto found = std::ranges::find_if(
@@ -58,7 +58,7 @@ Pooling read_head_pooling(const ConfigFile& file, const Family& family) {
     return pooling_named(name);
 }
 
-/// The key `peft_adapter` is that of a folder in which core/hub has joined an adapter with its base model.
+/// core/hub adds the key `peft_adapter` when it joins an adapter with its base model in one folder.
 void read_learned_tokens(const ConfigFile& file, const Family& family, ModelConfig& config) {
     const auto adapter = file.part("peft_adapter");
     const auto type = adapter.text("peft_type", "");

@@ -12,21 +12,21 @@ namespace eigenscope::spec {
 enum class Activation { gelu, gelu_tanh, relu, silu, tanh };
 
 struct DropoutRates {
-    /// Before each residual sum.
+    /// The rate before each residual sum.
     double hidden = 0.1;
     double attention = 0.1;
-    /// Inside the feed-forward part.
+    /// The rate after the feed-forward activation.
     double activation = 0;
-    /// Before the head's first and second linear layers.
+    /// The rates before the head's first and second linear layers.
     double head_input = 0;
     double head_output = 0.1;
-    /// After the embeddings, where that is not `hidden`.
+    /// The rate after the embeddings, if it differs from `hidden`.
     std::optional<double> embeddings;
 };
 
-/// Rotary positions: each pair of a head's dimensions turns by its own angle for each token.
+/// Rotary position embeddings, which rotate each pair of a head's dimensions by an angle proportional to the position.
 struct Rotary {
-    /// The slowest pair's wavelength, in tokens over 2π; 0 if nothing turns.
+    /// The base of the wavelengths (`rope_theta`), or 0 without rotary embeddings.
     double base = 0;
     /// Llama 3 makes the wavelengths above `slowed_above` this many times longer, and blends that in from `kept_below`.
     double slowing = 1;
@@ -34,9 +34,9 @@ struct Rotary {
     double slowed_above = 0;
 };
 
-/// What may differ from one block's attention to the next.
+/// The attention settings that may differ from block to block.
 struct LayerAttention {
-    /// A token sees only those that are fewer than this many places away; 0 for all.
+    /// A token attends only to tokens fewer than this many positions away. 0 means no limit.
     int window = 0;
     Rotary rotary;
 };
@@ -55,15 +55,15 @@ struct BlockOptions {
     bool projection_bias = true;
     bool attention_output_bias = true;
     bool feed_forward_bias = true;
-    /// Where groups of query heads share keys and values; 0 for as many as there are heads.
+    /// The number of key and value heads in grouped-query attention. 0 means as many as there are query heads.
     int key_heads = 0;
-    /// 0 for the model's width over its heads.
+    /// 0 means the hidden size divided by the number of heads.
     int head_size = 0;
-    /// One for each block, or empty for the defaults.
+    /// One entry for each block, or empty for the defaults.
     std::vector<LayerAttention> attention;
 };
 
-/// BART's second stack.
+/// BART's decoder.
 struct DecoderConfig {
     int layers = 0;
     int heads = 0;
@@ -72,22 +72,23 @@ struct DecoderConfig {
     int end_id = 2;
 };
 
-/// DeBERTa's attention to distances.
+/// The settings of DeBERTa's disentangled attention to relative positions.
 struct RelativePositions {
-    /// Half the rows of the table of distances; 0 if there is none.
+    /// Half the number of relative position embeddings, or 0 if there are none.
     int span = 0;
-    /// Where positive, long distances share logarithmic buckets that reach this far.
+    /// If positive, long distances share logarithmic buckets, up to this distance.
     int bucketed_reach = 0;
     bool content_to_position = false;
     bool position_to_content = false;
-    /// Whether the table passes through a layer norm, and through the tokens' own query and key projections.
+    /// Whether those embeddings pass through a layer norm, and whether they use the tokens' own query and key
+    /// projections.
     bool normalised = false;
     bool shares_projections = false;
 };
 
 /// DeBERTa v2's convolution beside the first block.
 struct ConvolutionConfig {
-    /// In tokens; 0 if there is none.
+    /// The kernel size in tokens, or 0 without a convolution.
     int width = 0;
     int groups = 1;
     Activation activation = Activation::tanh;
@@ -98,8 +99,7 @@ struct ModelConfig {
     /// config.json's `model_type`.
     std::string family = "bert";
     int hidden_size = 768;
-    /// Blocks from the embeddings to the state that the head reads, a decoder's included. Layer 0 is the embeddings'
-    /// output.
+    /// The number of blocks, a decoder's included. Layer 0 is the embeddings' output.
     int layers = 12;
     int vocabulary_size = 30522;
     /// The longest row that the model takes, special tokens included.
@@ -111,10 +111,10 @@ struct ModelConfig {
     int feed_forward_size = 3072;
     int embedding_size = 768;
     int token_types = 2;
-    /// The token whose vector gets no gradient; -1 for none.
+    /// The token whose embedding gets no gradient, or -1 for none.
     int pad_id = 0;
     bool absolute_positions = true;
-    /// The first token's row in the table of positions.
+    /// The first token's row in the position embeddings.
     int first_position = 0;
     double embedding_scale = 1;
     double norm_epsilon = 1e-12;
@@ -127,23 +127,24 @@ struct ModelConfig {
     RelativePositions relative;
     ConvolutionConfig convolution;
 
-    /// What the head reads: the checkpoint's own choice, which a caller may change before the model is built.
+    /// The pooling that feeds the head. It comes from the checkpoint, and a caller may change it before building the
+    /// model.
     Pooling head_pooling = Pooling::cls;
-    /// As the checkpoint's own head states it, such as "regression"; empty if it does not.
+    /// The `problem_type` of the checkpoint's head, such as "regression"; empty if none is stated.
     std::string problem_type;
-    /// Of the head's first layer, and of its last.
+    /// Whether the head's first and last layers have a bias.
     bool head_dense_bias = true;
     bool head_output_bias = true;
     /// Whether a padding token, even one written in the text, takes the position `pad_id` and is not counted.
     bool positions_skip_padding = false;
-    /// What fills a row that is padded, in a model without a `pad_id`.
+    /// The token id that pads rows in a model without a `pad_id`.
     int filler_id = 0;
     BlockOptions blocks;
     /// Whether the head reads a row's last token, as a decoder's does, rather than its first.
     bool reads_last = false;
-    /// That is the last token which does not have this id; -1 for none.
+    /// With `reads_last`, the head reads the last token that does not have this id. -1 skips no token.
     int skipped_id = -1;
-    /// The learned tokens of a `peft` adapter.
+    /// The numbers of virtual tokens in a `peft` adapter.
     int prompt_tokens = 0;
     int prefix_tokens = 0;
 
@@ -154,8 +155,8 @@ struct ModelConfig {
 /// Reads <folder>/config.json. Throws InputError for a missing file or a family that is not supported.
 ModelConfig read_model_config(const std::filesystem::path& folder);
 
-/// The same for a model that the user names. It also refuses, by name, each key that would change a result in
-/// `transformers` and is not implemented.
+/// Like `read_model_config`, for a model that the user names. It also refuses, by name, each key that would change a
+/// result in `transformers` and is not implemented.
 ModelConfig read_checked_config(const std::filesystem::path& folder);
 
 /// Makes a decoder causal, with a head that reads the very last token, whatever its config.json says.

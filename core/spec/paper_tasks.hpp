@@ -5,24 +5,25 @@
 
 namespace eigenscope::spec {
 
-/// What the REPINA paper says of one of its 13 tasks, under the catalogue's name.
+/// The REPINA paper's settings for one of its 13 tasks, under the task's name in the catalogue.
 struct PaperTask {
     std::string_view name;
     /// "GLUE" or "non-GLUE".
     std::string_view group;
-    /// Table 3.
+    /// The metric in the paper's Table 3.
     std::string_view metric;
-    /// Table 10.
+    /// The batch size in Table 10.
     int batch_size;
-    /// Table 11, as printed but as a fraction.
+    /// The threshold in Table 11, as a fraction.
     double failure_threshold;
-    /// Where it trains on all rows, which leaves none to choose on: how many to hold out. Otherwise 0.
+    /// The number of rows to hold out if the paper trains on all rows, which leaves none to choose settings on.
+    /// Otherwise 0.
     int holdout_size = 0;
 };
 
-/// In the order of its Table 1.
+/// Returns the tasks in the order of the paper's Table 1.
 std::span<const PaperTask> paper_tasks();
-/// Null for any other task.
+/// Returns null for a task that is not in the paper.
 const PaperTask* find_paper_task(std::string_view name);
 
 } // namespace eigenscope::spec

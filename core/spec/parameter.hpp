@@ -30,24 +30,25 @@ struct Parameter {
     Value default_value;
     double minimum = 0;
     double maximum = std::numeric_limits<double>::infinity();
-    /// Why the maximum is what it is, where the model sets it: "the model has 6 layers".
+    /// The reason for a maximum that depends on the model, such as "the model has 6 layers".
     std::string maximum_reason;
     std::vector<std::string> choices;
     std::vector<Value> paper_grid;
-    /// Whether any value but the default is another form of the method, which tables and legends then name.
+    /// Whether a value other than the default selects another form of the method, which tables and legends then name.
     bool names_form = false;
 };
 
-/// The value in the parameter's own kind (1 becomes 1.0 for a number). Throws InputError if it does not fit.
+/// Returns the value converted to the parameter's kind (1 becomes 1.0 for a number). Throws InputError if it does not
+/// fit.
 Value checked_value(const Parameter& parameter, const Value& value);
 
 /// Throws InputError, naming the nearest parameter, if there is none of that name.
 const Parameter& find_parameter(const std::vector<Parameter>& parameters, std::string_view name);
 
-/// A checked value for every parameter: the given one, or else its default.
+/// Returns a checked value for every parameter: the given one, or else the default.
 Values resolve(const std::vector<Parameter>& parameters, const Values& given);
 
-/// As a person would write it: 2e-05, 5, true, cls.
+/// Formats a value as a person would write it: 2e-05, 5, true, cls.
 std::string value_text(const Value& value);
 
 /// Typed access to resolved values.
@@ -55,7 +56,7 @@ bool flag_of(const Values& values, std::string_view name);
 int integer_of(const Values& values, std::string_view name);
 double number_of(const Values& values, std::string_view name);
 const std::string& choice_of(const Values& values, std::string_view name);
-/// For a number that may be left unset.
+/// Returns nothing if the number is unset.
 std::optional<double> optional_number_of(const Values& values, std::string_view name);
 
 } // namespace eigenscope::spec

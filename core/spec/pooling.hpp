@@ -12,7 +12,7 @@ enum class Pooling { cls, mean };
 
 inline constexpr std::array poolings{Pooling::cls, Pooling::mean};
 
-/// In files and flags.
+/// Returns the name that files and flags use.
 inline std::string pooling_name(Pooling pooling) {
     return pooling == Pooling::cls ? "cls" : "mean";
 }
@@ -30,7 +30,7 @@ inline Pooling pooling_named(std::string_view name) {
     throw InputError("{}", unknown_name_message("pooling", name, {"cls", "mean"}));
 }
 
-/// That part of something that has a `cls` and a `mean`.
+/// Returns the `cls` or the `mean` member of `both`.
 template <typename Both>
 const auto& pooled(const Both& both, Pooling pooling) {
     return pooling == Pooling::cls ? both.cls : both.mean;

@@ -1,5 +1,5 @@
-// The keys of a config.json that change a result in `transformers`, and that no family's reader implements. Those that
-// a reader cannot do without, such as an unknown activation, it refuses itself.
+// The keys of a config.json that change a result in `transformers`, and that no family's reader implements. A reader
+// itself refuses unsupported values of the keys that it reads, such as an unknown activation.
 
 #include "core/spec/config_file.hpp"
 #include "core/spec/family.hpp"
@@ -37,7 +37,7 @@ void refuse_own_code(const ConfigFile& file) {
     }
 }
 
-/// `transformers` takes these in place of a family's own names, or uses them beside those.
+/// `transformers` reads these keys in place of a family's usual ones, or beside them, so the two must agree.
 void refuse_contradictions(const ConfigFile& file, const ModelConfig& config) {
     std::vector<std::pair<const char*, int>> sizes = {{"hidden_size", config.hidden_size},
                                                       {"num_attention_heads", config.heads},

@@ -22,33 +22,40 @@ std::vector<Parameter> storage_parameters() {
     using enum ValueKind;
     return {
         {.name = "weights",
-         .help = "Whose final weights to keep: every run's, those of the chosen settings, or none",
+         .help = "Which runs keep their final weights on disk: all of them, only those with the settings chosen on "
+                 "held-out rows, or none",
          .kind = choice,
          .default_value = "all",
          .choices = {"all", "chosen", "none"}},
         {.name = "vectors",
-         .help = "Keep the embeddings, which maps need; otherwise only spectra and logits",
+         .help = "Stores the embeddings at each snapshot, which maps need. Without them, only summaries such as "
+                 "spectra and logits are stored",
          .kind = flag,
          .default_value = true},
         {.name = "snapshots",
-         .help = "Snapshots after step 0; one an epoch, and at most 10, if left out",
+         .help = "Number of times after step 0 that a run records its representations. The default is one for each "
+                 "epoch, up to 10",
          .kind = integer,
          .minimum = 1},
         {.name = "evaluations",
-         .help = "Points on the curves of the evaluation loss and score; with 0, only the snapshots",
+         .help = "Number of times that a run is scored on a sample of the evaluation rows, for its loss and score "
+                 "curves. With 0, it is scored only at snapshots",
          .kind = integer,
          .default_value = 20,
          .maximum = 10'000},
         {.name = "probe_rows",
-         .help = "Rows of each split that spectra, and snapshots before the last, are taken on",
+         .help = "Number of rows sampled from each split for spectra and for intermediate snapshots. The first and "
+                 "last snapshots cover all rows",
          .kind = integer,
          .default_value = 256,
          .minimum = 4,
          .maximum = 100'000},
         {.name = "checkpoint_minutes",
-         .help = "Time between checkpoints of a running run; 0 writes one after every update",
+         .help = "Minutes between the checkpoints from which an interrupted run resumes; 0 writes one after every "
+                 "update",
          .default_value = 10.0},
-        {.name = "budget_gb", .help = "Refuse to start if the study would need more disk space than this"},
+        {.name = "budget_gb",
+         .help = "Disk budget in gigabytes. The study does not start if it is estimated to need more"},
     };
 }
 
@@ -60,7 +67,7 @@ std::vector<int> snapshot_schedule(const Values& storage, int epochs, int total_
 
 Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows, std::size_t evaluation_rows,
                                 int total_steps) {
-    // A row takes three passes' time to train on, and one to score.
+    // Training on a row costs about three forward passes, and scoring it costs one.
     constexpr double share_of_updates = 0.05;
     constexpr std::size_t fewest_rows = 64;
     constexpr std::size_t most_rows = 256;

@@ -9,20 +9,22 @@ namespace eigenscope::spec {
 /// The single-valued keys of a study's [storage] table. None changes what a run learns.
 std::vector<Parameter> storage_parameters();
 
-/// The steps after 0 at which a snapshot is taken, evenly spaced and ending with the last. `storage` is resolved.
+/// Returns the steps after 0 at which a snapshot is taken, evenly spaced and ending with the last. `storage` is
+/// resolved.
 std::vector<int> snapshot_schedule(const Values& storage, int epochs, int total_steps);
 
 struct Evaluations {
-    /// Before the last, which scores every row.
+    /// The steps of all evaluations but the last, which scores every row.
     std::vector<int> steps;
     std::size_t rows = 0;
 };
 
-/// When a run is scored on the way, and on how many rows. `trained_rows` is summed over the epochs.
+/// Returns when a run is evaluated during training, and on how many rows. `trained_rows` is summed over the epochs.
 Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows, std::size_t evaluation_rows,
                                 int total_steps);
 
-/// The probe rows among `count` rows, ascending. They depend on nothing else, and fewer are always among more.
+/// Returns the indices of the probe rows among `count` rows, ascending. They depend only on the arguments, and a
+/// smaller sample is always a subset of a larger one.
 std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted);
 
 } // namespace eigenscope::spec

@@ -8,7 +8,7 @@ namespace eigenscope::spec {
 /// One row as the model reads it, special tokens included and without padding.
 struct Tokens {
     std::vector<std::int32_t> ids;
-    /// One for each id.
+    /// One token type for each id.
     std::vector<std::uint8_t> type_ids;
 
     bool operator==(const Tokens&) const = default;

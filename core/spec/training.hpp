@@ -13,28 +13,29 @@ namespace eigenscope::spec {
 /// The keys of a study's [training] table.
 std::vector<Parameter> training_parameters(const ModelConfig& model);
 
-// The next three also take the few settings of an imported or a recorded run.
+// The next three functions also accept the incomplete settings of an imported or a recorded run.
 
-/// The length that rows are padded to for [MEAN], or 0 for none.
+/// Returns the length that rows are padded to for [MEAN], or 0 for no padding.
 int padded_length(const Values& training);
 
-/// Nothing where the checkpoint's own holds.
+/// Returns nothing if the checkpoint's pooling applies.
 std::optional<Pooling> stated_head_pooling(const Values& training);
 
-/// False where the setting is absent.
+/// Returns false if `follow_checkpoint` is absent.
 bool follows_checkpoint(const Values& training);
 
-/// When a run that keeps its best step looks at the held-out rows. It also does after its last update.
+/// The schedule on which a run that keeps its best step scores the held-out rows. It also scores them after its last
+/// update.
 struct Checks {
     int interval;
-    /// 0 never stops early.
+    /// 0 turns early stopping off.
     int patience;
 };
 
-/// Nothing for a run that keeps its last step.
+/// Returns nothing for a run that keeps its last step.
 std::optional<Checks> checks_of(const Values& training, std::size_t rows);
 
-/// Those keys, typed.
+/// The keys of [training], as typed members.
 struct TrainingSettings {
     int epochs;
     int batch_size;
@@ -56,15 +57,15 @@ struct TrainingSettings {
     std::optional<Pooling> head_pooling;
     /// "none", "reweight" or "poe".
     std::string debias;
-    /// What divides reweighted losses: "weights" for their sum, or "batch" for its size.
+    /// The divisor of a batch's reweighted losses: "weights" for the sum of the weights, or "batch" for the batch size.
     std::string debias_scale;
     bool standardise;
     bool follow_checkpoint;
 
-    /// From values resolved against `training_parameters`.
+    /// Takes values that were resolved against `training_parameters`.
     explicit TrainingSettings(const Values& resolved);
 
-    /// The configuration as these settings change it.
+    /// Returns the model's configuration with these settings applied.
     ModelConfig applied_to(ModelConfig model) const;
     int steps_per_epoch(std::size_t rows) const;
     int total_steps(std::size_t rows) const { return epochs * steps_per_epoch(rows); }

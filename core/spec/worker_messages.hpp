@@ -3,13 +3,14 @@
 #include <array>
 #include <cstdint>
 
-// What a queue and its worker send each other, a packet each. The two programs are of one build.
+// The messages between a queue and its worker, one packet each. Both programs come from the same build.
 namespace eigenscope::spec {
 
 struct WorkerOrder {
-    /// Ends with a zero byte.
+    /// A null-terminated string.
     std::array<char, 64> run_id{};
-    /// Whether other runs of the queue may be on its device, so that running out of memory is no fault of its own.
+    /// Whether other runs of the queue may share the device, in which case running out of memory is not this run's
+    /// fault.
     bool shares_device = false;
     /// Whether a run that its GPU refuses is to be queued again, rather than end in an error.
     bool may_put_back = false;
@@ -20,11 +21,12 @@ enum class Refusal { none, no_memory, busy };
 
 struct WorkerReport {
     Refusal refusal = Refusal::none;
-    /// The worker takes no further run.
+    /// Whether the worker exits after this run.
     bool leaves = false;
-    /// Of a run that trained to its end on a GPU; otherwise 0.
+    /// The peak GPU memory of a run that trained to its end on a GPU, and otherwise 0.
     std::uint64_t peak_bytes = 0;
-    /// The share of its time from the first update on in which it trained, rather than measured and wrote.
+    /// The share of the run's time, from the first update on, that went on training rather than on measuring and
+    /// writing.
     double busy_share = 0;
 };
 

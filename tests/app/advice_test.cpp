@@ -18,8 +18,8 @@ protected:
         return eigenscope(arguments);
     }
 
-    /// `study` has an "@" where the keys go. `words` must be in the message; `keys` are what they mean, if not
-    /// themselves.
+    /// `study` has an "@" where the keys go. `words` must be in the message; `keys` are the keys that they advise, if
+    /// those differ from `words`.
     void follow(const std::string& study, const std::string& words, const std::string& keys = {}) const {
         SCOPED_TRACE(study);
         EXPECT_THAT(plan(join(split(study, '@'), "")).errors, HasSubstr(words));
@@ -28,7 +28,7 @@ protected:
         EXPECT_THAT(after.errors, Not(HasSubstr(words)));
     }
 
-    /// A change that takes something out or moves it.
+    /// Follows advice that removes or moves a key.
     void follow_by_editing(const StudyParts& before, const std::string& words, const StudyParts& after) const {
         const auto refusal = plan(before.text());
         EXPECT_EQ(refusal.status, 2) << before.text();
@@ -43,7 +43,7 @@ protected:
                            rest);
     }
 
-    /// On a file that is both train and eval.
+    /// Returns a study whose train and eval files are the same file of these rows.
     std::string study_on(const std::string& rows) const {
         bench.write("rows", rows);
         return study_of("train = 'rows'\neval = 'rows'\n@");
@@ -55,7 +55,7 @@ TEST_F(Advice, OnReadingAFileWorksAsAFlagAndAsAKey) {
         std::string rows;
         std::string flag;
         std::string key;
-        /// For the "..." of a key.
+        /// The value that replaces "..." in an advised key.
         std::string value;
     };
     const std::string two = "one cat,x\ntwo dogs,y\nred hen,x\nold cow,y\n";

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 class BestSteps : public CommandLine {
 protected:
-    /// The error moves at every check, as an accuracy of few rows would not.
+    /// The study is scored by an error, which changes at every check as the accuracy on few rows would not.
     static std::string study(const std::string& training, const std::string& top = {}, const std::string& task = {}) {
         return fmt::format("model = 'model'\n{}\n{}[training]\nlearning_rate = 3e-2\nprecision = "
                            "'fp32'\n{}\n[[method]]\nname = 'std'\n"

@@ -54,7 +54,7 @@ protected:
         return read_file(bench / "ws/runs" / id / "order");
     }
 
-    /// The same for a run that is alone on its card. It waits until the queue has told of it.
+    /// Has the GPU refuse a run that is alone on it, and waits until the queue has reported that.
     std::string refuse(launch::EnginePool& pool, const std::string& id, spec::Refusal refusal) {
         notes.clear();
         auto order = end(pool, id, 0, refusal);
@@ -63,7 +63,7 @@ protected:
     }
 
     std::string notes;
-    /// What the runs report.
+    /// The busy share that the mock runs report.
     double busy_share = 0.2;
 };
 
@@ -84,7 +84,7 @@ TEST_F(Cards, AreSharedOnceAPeakIsKnownAndLessAfterMemoryRanOut) {
     EXPECT_FALSE(start(*pool, "2"));
     end(*pool, "1", 5 * gigabyte);
 
-    // Three of 5 GB and a context each fit into 85% of the card, and four do not.
+    // Three runs of 5 GB and a CUDA context each fit into 85% of the GPU, and four do not.
     EXPECT_TRUE(start(*pool, "2") && start(*pool, "3"));
     EXPECT_FALSE(start(*pool, "large", 64)) << "its peak is unknown";
     EXPECT_TRUE(start(*pool, "4"));

@@ -6,7 +6,7 @@ namespace {
 
 using store::Status;
 
-/// A run long enough to act on in the middle, and checks that it ends exactly as an undisturbed one.
+/// Provides a run that is long enough to interrupt, and checks that it ends exactly as an undisturbed one does.
 class Control : public CommandLine {
 protected:
     void await_step(std::size_t step) const {

@@ -33,7 +33,7 @@ TEST_F(Demo, PlantsAShortcutThatItsChallengeSplitDefeats) {
 }
 
 TEST_F(Demo, TheProgramsOwnWindowStartsIt) {
-    // Offline with an empty cache, so that the study ends as soon as it has written its files.
+    // The program runs offline with an empty cache, so that the study ends as soon as it has written its files.
     const Process window({.program = EIGENSCOPE_PROGRAM,
                           .arguments = {"demo", "--workspace", bench / "ws"},
                           .log = bench / "window.log",

@@ -22,7 +22,7 @@ protected:
         return read_file(bench / (name + "-report") / file);
     }
 
-    /// Cell by cell. A row's vector depends a little on the batch that it was encoded in.
+    /// Compares cell by cell, since a row's vector depends a little on the batch that it was encoded in.
     static void expect_same_csv(const std::string& actual, const std::string& expected) {
         const auto cells = split(join(split(actual, '\n'), ","), ',');
         const auto wanted = split(join(split(expected, '\n'), ","), ',');

@@ -1,4 +1,4 @@
-// What the head reads, from the study file to the tables. tests/model holds the pooling itself to `transformers`.
+// The head's pooling, from the study file to the tables. tests/model compares the pooling itself with `transformers`.
 
 #include "core/base/files.hpp"
 #include "tests/app/command_line.hpp"

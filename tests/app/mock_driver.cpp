@@ -1,4 +1,5 @@
-// Stands in for NVIDIA's libcuda.so.1. MOCK_DRIVER_ERROR is the code that it gives on starting; with 0 it has one GPU.
+// Stands in for NVIDIA's libcuda.so.1. MOCK_DRIVER_ERROR is the code that it gives on starting; with 0 it reports one
+// GPU.
 #include <cstdio>
 #include <cstdlib>
 

@@ -13,7 +13,7 @@ protected:
     Privacy() : umask_(::umask(022)) { write_eval(2); }
     ~Privacy() override { ::umask(umask_); }
 
-    /// Of its 12 rows, every so many is news.
+    /// Writes an evaluation file of 12 rows, in which one row in `news_every` is news.
     void write_eval(int news_every) const {
         std::string rows = "text\tlabel\tgenre\tannotator\n";
         for (int row = 0; row < 12; ++row) {

@@ -20,7 +20,7 @@ protected:
     }
 
     bool has(const std::string& program) const { return shell("command -v " + program).status == 0; }
-    /// In the workbench.
+    /// Runs a shell command in the workbench's folder.
     CommandResult shell(const std::string& line) const {
         return call("/bin/sh", {"-c", "cd \"$0\" && " + line, bench.path()});
     }

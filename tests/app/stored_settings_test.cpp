@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 class StoredSettings : public CommandLine {
 protected:
-    /// The runs that this launch adds.
+    /// Launches the study, and returns the runs that it adds.
     std::vector<store::RunRecord> launch(const std::string& text) {
         const auto before = store::Workspace::exists(bench / "ws") ? workspace().run_ids() : std::vector<std::string>();
         const auto answer = eigenscope(run_arguments(text));
@@ -34,7 +34,7 @@ protected:
 TEST_F(StoredSettings, TakeThePlaceOfDefaultsThatHaveChangedSince) {
     StudyParts parts{.training = "epochs = 1\nweight_decay = 0.1", .methods = "[[method]]\nname = 'repina-i'"};
     launch(parts.text());
-    // As if the defaults had been other ones then.
+    // Make the stored study look as if it had been launched under other defaults.
     auto stored = *workspace().read_study("test");
     stored.settings.at(0).parameters["strength"] = 0.3;
     stored.settings.at(0).training["warmup_ratio"] = 0.25;

@@ -145,7 +145,7 @@ protected:
 };
 
 TEST_F(Predicting, TheEvaluationFileGetsTheRunsOwnScore) {
-    // So few tokens that a longer reading would predict otherwise.
+    // max_length is so low that predicting from untruncated rows would give other results.
     run({.training = "epochs = 1\nlearning_rate = 1e-3\nmax_length = 6"});
     const auto rows = plain_csv(predict(bench / "eval.tsv").output);
     EXPECT_EQ(join(rows[0]), "text, label, prediction, probability_bad, probability_good");

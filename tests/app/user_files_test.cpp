@@ -18,7 +18,7 @@ protected:
         return nlohmann::json::parse(succeed(arguments));
     }
 
-    /// Eleven numbered classes.
+    /// Returns a study with eleven numbered classes.
     std::string numbered_study() const {
         std::string rows = "text,label\n";
         for (int row = 0; row < 22; ++row) {
@@ -36,7 +36,7 @@ protected:
 TEST_F(UserFiles, EveryFormOfTheLabelsGivesTheSameMeasures) {
     for (const char* labels : {"no\nyes\nno\nyes\n", "\uFEFFno\r\nYes\r\nNo\r\nyes\r\n", "-1\n+1\n-1\n1\n",
                                "text\tlabel\na\t0\nb\t1\nc\t0\nd\t1\n"}) {
-        // Within the classes the variance is 0.25, between them 4, and there are two.
+        // The variance is 0.25 within the classes and 4 between them, and there are two classes.
         EXPECT_NEAR(json_of({"analyze", vectors, "--labels", bench.write("labels", labels)})["nc1"], 0.25 / 4 / 2,
                     1e-12)
             << labels;

@@ -22,7 +22,7 @@ protected:
 };
 
 TEST_F(Workers, ARunIsBitForBitThatOfAFreshProcessWhateverCameBefore) {
-    // They change the weights in place, replace some, or read the kept targets and tokens.
+    // These methods change the weights in place, replace some of them, or read the cached targets and tokens.
     const std::vector<std::string> methods{"name = 'wise-ft'\npoints = 2", "name = 'reinit'", "name = 'repina-i'",
                                            "name = 'lora'\nmax_length = 7",
                                            "name = 'repina-mlp'\nhead_pooling = 'mean'"};

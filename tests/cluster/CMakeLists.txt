@@ -1,4 +1,4 @@
-# Loaded into Slurm's daemons, which may have no sanitizer's run time.
+# This module is loaded into Slurm's daemons, which may have no sanitizer runtime.
 add_library(loopback_host MODULE loopback_host.cpp)
 target_compile_options(loopback_host PRIVATE -fno-sanitize=all)
 target_link_options(loopback_host PRIVATE -fno-sanitize=all)

@@ -2,7 +2,7 @@
 
 #include "core/base/process.hpp"
 
-// What the tests' own Slurm and sshd both need.
+// Helpers that the tests' private Slurm and sshd share.
 namespace eigenscope::test {
 
 /// Sets a variable of this process, and so of all that it starts, until this object ends.
@@ -19,7 +19,7 @@ private:
 };
 
 std::optional<std::filesystem::path> find_daemon(const std::string& name);
-/// On loopback.
+/// Returns unused ports of the loopback interface.
 std::vector<int> free_ports(std::size_t count);
 
 } // namespace eigenscope::test

@@ -16,7 +16,7 @@ std::vector<std::string> first_columns(const std::string& output) {
     return columns;
 }
 
-/// `cmake --install` into a prefix whose name has a space.
+/// Runs `cmake --install` into a prefix whose name has a space.
 class Installed : public CommandLine {
 protected:
     void SetUp() override {
@@ -101,7 +101,8 @@ TEST_F(Installed, CompletesInFish) {
 
 TEST_F(Installed, CompletesInZsh) {
     PROGRAM_OR_SKIP(zsh, "zsh");
-    // zsh completes only on a terminal, so a second one is typed to. The line then runs a function that shows it.
+    // zsh completes only on a terminal, so the test types into a second zsh. The completed line then runs a function
+    // that prints it.
     const auto script = bench.write("type.zsh", R"(zmodload zsh/zpty
         export PREFIX_FOLDER=$1 PATH=$1/bin:$PATH; cd $1/..
         zpty shell zsh -f -i

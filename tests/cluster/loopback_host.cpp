@@ -1,4 +1,4 @@
-// Slurm's daemons can be told to listen only on their own host's address. With this, that is the loopback one.
+// Slurm's daemons can be told to listen only on their own host's address. This module makes that the loopback address.
 
 #include <cstdio>
 

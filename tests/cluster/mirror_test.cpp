@@ -22,7 +22,7 @@ protected:
 
     CommandResult mirror() const { return eigenscope({"mirror", source, copy}); }
     store::RunRecord copied_run() const { return store::Workspace::open(copy).read_runs().at(0); }
-    /// As if that much time had passed since the copy was made.
+    /// Makes the copy look as if it had been made that long ago.
     void age_copy(std::chrono::seconds age) const {
         auto mark = *store::read_mirror(copy);
         mark.copied_at -= age.count();

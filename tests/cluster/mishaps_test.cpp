@@ -9,7 +9,7 @@ namespace eigenscope::test {
 namespace {
 
 using launch::slurm::ending_of;
-using launch::slurm::Fate;
+using launch::slurm::EndReason;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -62,7 +62,7 @@ TEST_F(Mishaps, ARunWhoseJobPreEmptionEndsIsSubmittedAgain) {
     submit({"--partition", "spot"});
     strike([&] { pre_empt(); });
     await_empty_queue();
-    EXPECT_EQ(ending_of("", log).fate, Fate::displaced) << "as told once Slurm has forgotten the job";
+    EXPECT_EQ(ending_of("", log).reason, EndReason::displaced) << "as told once Slurm has forgotten the job";
     EXPECT_THAT(tasks(), SizeIs(2));
     expect_the_local_results();
 }
@@ -73,7 +73,7 @@ TEST_F(Mishaps, ScancelCheckpointsARunningJobAndStopsIt) {
     EXPECT_EQ(command.wait().status, 0);
     EXPECT_THAT(statuses(), ElementsAre("stopped"));
     EXPECT_EQ(only_run().error, "its Slurm job 1_0 was cancelled");
-    EXPECT_EQ(ending_of("", log).fate, Fate::cancelled);
+    EXPECT_EQ(ending_of("", log).reason, EndReason::cancelled);
     EXPECT_THAT(tasks(), SizeIs(1));
 }
 
@@ -101,7 +101,7 @@ TEST_F(Mishaps, AKilledEngineInterruptsItsRunAndTheCommandSaysSo) {
 TEST_F(Mishaps, AJobThatDiesBeforeItStartsIsAnError) {
     parts.methods = "[[method]]\nname = 'poe'\n[bias]\nrows = 48";
     submit({"--partition", "shut"});
-    // As where the compute nodes do not see the workspace.
+    // This imitates compute nodes that do not see the workspace.
     std::filesystem::remove(bench / "ws/slurm/logs");
     bench.write("ws/slurm/logs", "");
     open_shut_partition();
@@ -158,7 +158,7 @@ TEST_F(Mishaps, ASilentControllerIsNotTakenForLostJobs) {
     };
     await([&] { return has_said("PartitionDown"); });
     slurm->stop_controller();
-    // What the follow-up job runs, as no job can start now.
+    // Run the follow-up job's command directly, since no job can start now.
     const auto batches = store::SlurmFolder(workspace()).read_batches();
     const Process follow_up(
         {.program = EIGENSCOPE_PROGRAM,

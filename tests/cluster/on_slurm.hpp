@@ -19,7 +19,7 @@ protected:
     StudyParts parts{.training = "epochs = 8\nbatch_size = 4\nlearning_rate = 1e-3"};
 };
 
-/// With a cluster of its own. Skips where Slurm is not installed.
+/// A fixture with a private cluster. Its tests are skipped if Slurm is not installed.
 class OnSlurm : public LongRuns {
 protected:
     void SetUp() override;
@@ -27,11 +27,11 @@ protected:
     void TearDown() override;
 
     Arguments submission(const Arguments& options = {}) const;
-    /// `eigenscope run --on slurm --no-wait`
+    /// Runs `eigenscope run --on slurm --no-wait`.
     void submit(Arguments options = {}) const;
-    /// `eigenscope run --on slurm`, in the background.
+    /// Starts `eigenscope run --on slurm` in the background.
     Process attend(const Arguments& options = {}) const;
-    /// Of each run, as `eigenscope runs` gives them.
+    /// Returns each run's status, as `eigenscope runs` gives it.
     std::vector<std::string> statuses() const;
     void await_empty_queue() const;
     void open_shut_partition() const;

@@ -77,7 +77,7 @@ std::string user_name() {
     return ::getpwuid(::geteuid())->pw_name;
 }
 
-/// Without spaces, which slurm.conf cannot hold, and open to others, as munged demands for its socket.
+/// The folder has no spaces, which slurm.conf cannot hold, and is open to others, as munged demands for its socket.
 fs::path new_slurm_folder() {
     std::string pattern = "/tmp/eigenscope-slurm-XXXXXX";
     if (::mkdtemp(pattern.data()) == nullptr) {
@@ -144,7 +144,7 @@ PrivateSlurm::PrivateSlurm(bool accounting)
 }
 
 PrivateSlurm::~PrivateSlurm() {
-    // Jobs first, or they would outlive the daemons.
+    // Jobs are ended first, or they would outlive the daemons.
     try {
         ask("scancel", {"--quiet", "--me"});
         comes_true([this] { return jobs("JobID").empty(); });

@@ -22,7 +22,7 @@ public:
 
     /// The lines that one of Slurm's commands prints. Throws if it fails.
     std::vector<std::string> ask(const std::string& program, const std::vector<std::string>& arguments) const;
-    /// A line in squeue's --Format for each task that is pending or running, or with `ended_too` for each there was.
+    /// Returns a line in squeue's --Format for each pending or running task, and with `ended_too` for each ended one.
     std::vector<std::string> jobs(const std::string& format, bool ended_too = false) const;
     /// The local address of each socket that listens on the daemons' ports, as /proc/net gives it.
     std::vector<std::string> listening_addresses() const;

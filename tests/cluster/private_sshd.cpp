@@ -40,7 +40,8 @@ UserKnownHostsFile "{folder}/known_hosts"
 GlobalKnownHostsFile /dev/null
 )";
 
-/// That file of each process, by its id. Empty for one that is gone, or another user's.
+/// Returns the named /proc file of each process, by process id. It is empty for a process that is gone or another
+/// user's.
 std::map<pid_t, std::string> process_files(const char* name) {
     std::map<pid_t, std::string> files;
     for (const auto& process : fs::directory_iterator("/proc")) {
@@ -51,7 +52,7 @@ std::map<pid_t, std::string> process_files(const char* name) {
     return files;
 }
 
-/// Stops each before looking for its children, so that it makes no more.
+/// Stops each process before looking for its children, so that it starts no more.
 void kill_sshd_tree(pid_t id) {
     ::kill(id, SIGSTOP);
     for (const auto& [child, status] : process_files("status")) {

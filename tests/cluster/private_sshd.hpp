@@ -22,7 +22,7 @@ public:
     std::filesystem::path known_hosts() const { return folder_ / "known_hosts"; }
     /// How many logins it has accepted.
     std::size_t logins() const;
-    /// How many connections have ended without one, and how many passwords it has been sent.
+    /// How many connections have ended without a login, and how many passwords it has been sent.
     std::size_t refusals() const;
     std::size_t passwords() const;
 
@@ -34,7 +34,7 @@ public:
     /// Kills sshd with its sessions, but not what they started.
     void cut_link();
     void restore_link();
-    /// Kills all that was started through it.
+    /// Kills every process that was started through this sshd.
     void kill_users_processes() const;
 
 private:

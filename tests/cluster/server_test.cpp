@@ -72,7 +72,7 @@ protected:
         const auto rest = manual.substr(manual.find(fence, manual.find("# " + heading)));
         return rest.substr(fence.size(), rest.find("```", 1) - fence.size());
     }
-    /// In the bench's folder.
+    /// Runs the script in the workbench's folder.
     std::string run_script(const std::string& script) const {
         const auto answer = call("/bin/sh", {"-ec", "cd \"$0\"; PATH=\"$1:$PATH\"\n" + script, bench.path(),
                                              fs::path(EIGENSCOPE_PROGRAM).parent_path()});
@@ -97,7 +97,7 @@ TEST_F(Server, TheManualsExamplesWork) {
     EXPECT_THAT(first.configuration.model.folder, StartsWith(there.path().string())) << "the model that was sent";
     EXPECT_FALSE(exists(own.run(first.id).checkpoint_path()));
 
-    // What the form would edit and launch.
+    // This is the study that the form would edit and launch.
     auto study = study::parse_study_file(own.read_study("test")->source, bench / "edited.toml");
     EXPECT_THAT(study.models, testing::ElementsAre(bench / "model"));
     EXPECT_EQ(study.tasks.at(0).train, bench / "train.tsv");
@@ -209,7 +209,7 @@ TEST_F(Server, JudgesHeartbeatsByTheHostsClock) {
     const auto heartbeat = workspace().run(only_run().id).path() / "heartbeat.json";
     fs::last_write_time(heartbeat, fs::last_write_time(heartbeat) - std::chrono::hours(1));
     EXPECT_THAT(succeed({"runs", copy}), HasSubstr("interrupted"));
-    // As if the host's clock were behind by that hour.
+    // Make the host's clock appear an hour behind.
     write_file(sshd->program(), fmt::format(R"sh(#!/bin/sh
 '{}' "$@" | sed "s/\"clock\":[0-9]*/\"clock\":$(($(date +%s) - 3600))/")sh",
                                             EIGENSCOPE_PROGRAM));

@@ -29,7 +29,7 @@ TEST(SlurmEnding, TimeLimitsWithNoHeadwayEndInAnErrorRatherThanALoop) {
     store::RunRecord run;
     const auto time_out = [&](int reached) {
         run.status = store::Status::interrupted;
-        apply_ending(run, "7_0", {Fate::timed_out}, reached);
+        apply_ending(run, "7_0", {EndReason::timed_out}, reached);
         return run.status;
     };
     for (const int reached : {0, 0, 10, 20, 30, 40, 39, 40}) {
@@ -41,13 +41,13 @@ TEST(SlurmEnding, TimeLimitsWithNoHeadwayEndInAnErrorRatherThanALoop) {
 
 TEST(SlurmEnding, OnlyAJobsLatestStartCounts) {
     const ScratchFolder folder;
-    const auto fate_of = [&](const std::string& text) { return ending_of("", folder.write("log", text)).fate; };
+    const auto reason_in = [&](const std::string& text) { return ending_of("", folder.write("log", text)).reason; };
     const auto began = fmt::format("{} on a\n", job_began);
     const auto pre_empted = began + "slurmstepd: error: *** JOB 1 ON a CANCELLED AT 0:00 DUE TO PREEMPTION ***\n";
-    EXPECT_EQ(fate_of(pre_empted + began), Fate::unknown);
-    EXPECT_EQ(fate_of(pre_empted + began + std::string(job_done)), Fate::done);
-    EXPECT_EQ(ending_of("FAILED", folder.write("log", began + "Training\n")).fate, Fate::unknown);
-    EXPECT_EQ(fate_of("job.sh: 3: exec: eigenscope: not found\n"), Fate::failed);
+    EXPECT_EQ(reason_in(pre_empted + began), EndReason::unknown);
+    EXPECT_EQ(reason_in(pre_empted + began + std::string(job_done)), EndReason::done);
+    EXPECT_EQ(ending_of("FAILED", folder.write("log", began + "Training\n")).reason, EndReason::unknown);
+    EXPECT_EQ(reason_in("job.sh: 3: exec: eigenscope: not found\n"), EndReason::failed);
 }
 
 class WithoutSlurm : public CommandLine {

@@ -57,7 +57,7 @@ TEST(PendingReasons, OnlyThoseThatWaitingCannotClearAreFinal) {
     EXPECT_FALSE(is_final("PartitionTimeLimit", "short,long"));
 }
 
-/// Its partition takes a job without a GPU, and never starts it.
+/// A cluster whose partition accepts a job without a GPU, and never starts it.
 class GpuOnlySite : public OnSlurm {
 protected:
     void SetUp() override {

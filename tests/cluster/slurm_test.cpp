@@ -31,7 +31,7 @@ TEST_F(Slurm, AStudyOfChoicesHelpersAndAddedSeedsCompletesWithNobodyLoggedIn) {
     for (const auto& run : workspace().read_runs()) {
         methods.insert(run.method);
     }
-    // Two trials and the winner's second seed; two seeds that fail and the one added for them.
+    // One series has two trials and the winner's second seed. The other has two seeds that fail and one that is added.
     EXPECT_GE(methods.count("repina-i"), 3U);
     EXPECT_EQ(methods.count("poe"), 3U);
     EXPECT_EQ(methods.count("bias-only"), 1U);

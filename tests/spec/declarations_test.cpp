@@ -43,7 +43,8 @@ TEST(Declarations, SuitModelsOfAnyDepthAndShadowNoTrainingKey) {
             for (auto parameter : method.parameters(model)) {
                 EXPECT_FALSE(training.contains(parameter.name));
                 auto values = parameter.paper_grid;
-                // A default is accepted unseen, so it is checked as any other value would be.
+                // `checked_value` accepts a default without checking it, so the default is removed and checked like any
+                // other value.
                 values.push_back(std::exchange(parameter.default_value, {}));
                 for (const auto& value : values) {
                     EXPECT_EQ(checked_value(parameter, value), value) << method.name << " " << parameter.name;

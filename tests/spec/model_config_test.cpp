@@ -36,7 +36,7 @@ TEST(ReadModelConfig, CountsLayersAndTokensAsUsersMeetThem) {
     EXPECT_EQ(config_from(R"({"model_type": "bart", "encoder_layers": 12, "decoder_layers": 9})").layers, 21);
 }
 
-// The references write these in the form of `transformers` 5.
+// The reference scripts write these configurations in the format of `transformers` 5.
 TEST(ReadModelConfig, TakesRotaryPositionsAndWindowsFromOlderKeys) {
     const auto modern = config_from(R"({"model_type": "modernbert", "global_rope_theta": 5, "local_rope_theta": 7,
                                         "local_attention": 10, "global_attn_every_n_layers": 2})");

@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-/// In the writer's own order and spelling.
+/// A study with every key, in the order and spelling that the writer uses.
 constexpr auto every_key = R"(name = "all \"keys\" 日本"
 model = ["owner/name", "./models/mine"]
 seeds = [1, 2]

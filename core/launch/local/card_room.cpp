@@ -14,10 +14,11 @@ std::string CardRoom::size_class(const store::RunPlan& run) {
 }
 
 std::uint64_t CardRoom::bytes_for(const std::string& size, const Card& card) const {
-    // For what the allocator does not count: a process's context and kernels, and longer batches than were seen.
+    // A margin for what the allocator does not count: a process's CUDA context and kernels, and longer batches than
+    // those seen so far.
     constexpr std::uint64_t context_bytes = 1'000'000'000;
     if (shortages_.contains(size)) {
-        // Another try is worth its time only with clearly more.
+        // Another try is worth its time only with clearly more free memory.
         return shortages_.at(size) + card.memory_bytes / 20;
     }
     return (peaks_.contains(size) ? peaks_.at(size) : 0) + context_bytes;

@@ -20,13 +20,13 @@ int usable_cores() {
     return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-/// Counts within the GPUs that the user, or a cluster, has made visible.
+/// `index` counts among the GPUs that the user, or a cluster, has made visible.
 std::string gpu_name(std::size_t index) {
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
     return visible != nullptr ? split(visible, ',').at(index) : std::to_string(index);
 }
 
-/// Whether the two differ in no more than their seed and what is made of the result.
+/// Whether the two runs differ only in their seed and in how their results are evaluated.
 bool train_alike(const store::RunPlan& one, const store::RunPlan& other) {
     const auto training_of = [](const store::RunPlan& run) {
         const auto& own = run.configuration;
@@ -44,12 +44,12 @@ EnginePool::EnginePool(store::Workspace workspace, std::filesystem::path engine,
 }
 
 EnginePool::~EnginePool() {
-    for (Seat& seat : seats_) {
-        seat.worker.process().send(SIGTERM);
-        seat.worker.dismiss();
+    for (Slot& slot : slots_) {
+        slot.worker.process().send(SIGTERM);
+        slot.worker.dismiss();
     }
-    for (const Seat& seat : seats_) {
-        seat.worker.process().wait();
+    for (const Slot& slot : slots_) {
+        slot.worker.process().wait();
     }
 }
 
@@ -60,11 +60,11 @@ bool EnginePool::must_wait(const store::RunRecord& run) const {
 }
 
 bool EnginePool::has(const std::string& id) const {
-    return std::ranges::any_of(seats_, [&](const Seat& seat) { return seat.worker.run() == id; });
+    return std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.worker.run() == id; });
 }
 
 bool EnginePool::empty() const {
-    return std::ranges::all_of(seats_, [](const Seat& seat) { return seat.worker.run().empty(); });
+    return std::ranges::all_of(slots_, [](const Slot& slot) { return slot.worker.run().empty(); });
 }
 
 Command EnginePool::command_for(const store::RunRecord& run, int lock) const {
@@ -74,15 +74,15 @@ Command EnginePool::command_for(const store::RunRecord& run, int lock) const {
             .inherited = lock};
 }
 
-EnginePool::Seat* EnginePool::idle_seat(std::optional<std::size_t> card) {
-    const auto found = std::ranges::find_if(seats_, [&](const Seat& seat) {
-        return seat.card == card && seat.worker.run().empty() && !seat.worker.is_dismissed();
+EnginePool::Slot* EnginePool::idle_slot(std::optional<std::size_t> card) {
+    const auto found = std::ranges::find_if(slots_, [&](const Slot& slot) {
+        return slot.card == card && slot.worker.run().empty() && !slot.worker.is_dismissed();
     });
-    return found == seats_.end() ? nullptr : &*found;
+    return found == slots_.end() ? nullptr : &*found;
 }
 
-EnginePool::Seat* EnginePool::seat_on_cpu(const store::RunRecord& run) {
-    if (Seat* idle = idle_seat(std::nullopt)) {
+EnginePool::Slot* EnginePool::slot_on_cpu(const store::RunRecord& run) {
+    if (Slot* idle = idle_slot(std::nullopt)) {
         return idle;
     }
     const int jobs = options_.jobs.value_or(1);
@@ -94,7 +94,7 @@ EnginePool::Seat* EnginePool::seat_on_cpu(const store::RunRecord& run) {
                 const auto threads = std::to_string(std::max(1, usable_cores() / jobs));
                 command.environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}};
             }
-            return &seats_.emplace_back(Worker(command));
+            return &slots_.emplace_back(Worker(command));
         }
     }
     return nullptr;
@@ -102,9 +102,9 @@ EnginePool::Seat* EnginePool::seat_on_cpu(const store::RunRecord& run) {
 
 std::vector<std::string> EnginePool::sizes_on(std::size_t card) const {
     std::vector<std::string> sizes;
-    for (const Seat& seat : seats_) {
-        if (seat.card == card && !seat.worker.run().empty()) {
-            sizes.push_back(CardRoom::size_class(seat.plan));
+    for (const Slot& slot : slots_) {
+        if (slot.card == card && !slot.worker.run().empty()) {
+            sizes.push_back(CardRoom::size_class(slot.plan));
         }
     }
     return sizes;
@@ -116,8 +116,8 @@ bool EnginePool::admits(std::size_t card, const store::RunRecord& run) const {
     const bool rests =
         own.refusals > 0 &&
         own.since_refusal.seconds() < std::ldexp(options_.rest_seconds, std::min(own.refusals - 1, most_doublings));
-    const auto was_refused = [&](const Seat& seat) { return seat.card == card && seat.refusal != spec::Refusal::none; };
-    if (rests || own.mode == spec::ComputeMode::prohibited || std::ranges::any_of(seats_, was_refused)) {
+    const auto was_refused = [&](const Slot& slot) { return slot.card == card && slot.refusal != spec::Refusal::none; };
+    if (rests || own.mode == spec::ComputeMode::prohibited || std::ranges::any_of(slots_, was_refused)) {
         return false;
     }
     const auto is_larger = [&](const Card& other) {
@@ -128,7 +128,7 @@ bool EnginePool::admits(std::size_t card, const store::RunRecord& run) const {
            !(room_.is_last_try(size, own) && std::ranges::any_of(cards_, is_larger));
 }
 
-EnginePool::Seat* EnginePool::seat_on_card(const store::RunRecord& run) {
+EnginePool::Slot* EnginePool::slot_on_card(const store::RunRecord& run) {
     if (std::ranges::count(cards_, spec::ComputeMode::prohibited, &Card::mode) == std::ssize(cards_)) {
         throw InputError(
             R"(every GPU is in the compute mode Prohibited; ask the administrator, or use device = "cpu")");
@@ -136,7 +136,7 @@ EnginePool::Seat* EnginePool::seat_on_card(const store::RunRecord& run) {
     std::vector<std::size_t> order(cards_.size());
     std::iota(order.begin(), order.end(), 0);
     for (const std::size_t card : order) {
-        if (std::ranges::count(seats_, card, &Seat::card) == 0) {
+        if (std::ranges::count(slots_, card, &Slot::card) == 0) {
             cards_[card].free_bytes = free_gpu_memory(cards_[card].uuid).value_or(cards_[card].memory_bytes);
         }
     }
@@ -149,52 +149,53 @@ EnginePool::Seat* EnginePool::seat_on_card(const store::RunRecord& run) {
             continue;
         }
         waits_for_others_ = false;
-        if (Seat* idle = idle_seat(card)) {
+        if (Slot* idle = idle_slot(card)) {
             return idle;
         }
-        const auto neighbour = std::ranges::find(seats_, card, &Seat::card);
-        if (neighbour != seats_.end() && cards_[card].mode == spec::ComputeMode::exclusive) {
+        const auto neighbour = std::ranges::find(slots_, card, &Slot::card);
+        if (neighbour != slots_.end() && cards_[card].mode == spec::ComputeMode::exclusive) {
             continue;
         }
-        if (auto lock = neighbour != seats_.end() ? neighbour->card_lock : try_lock_machine_wide(cards_[card].uuid)) {
+        if (auto lock = neighbour != slots_.end() ? neighbour->card_lock : try_lock_machine_wide(cards_[card].uuid)) {
             Command command = command_for(run, lock->descriptor());
             command.environment["CUDA_VISIBLE_DEVICES"] = gpu_name(card);
-            return &seats_.emplace_back(Worker(command), card, std::move(lock));
+            return &slots_.emplace_back(Worker(command), card, std::move(lock));
         }
     }
     return nullptr;
 }
 
-void EnginePool::order(Seat& seat, const store::RunRecord& run) {
-    seat.plan = run;
-    seat.clock = {};
+void EnginePool::order(Slot& slot, const store::RunRecord& run) {
+    slot.plan = run;
+    slot.clock = {};
     const auto size = CardRoom::size_class(run);
-    seat.worker.order(run.id, {.shares_device = seat.card && room_.may_share(size, cards_[*seat.card]),
-                               .may_put_back = seat.card && !room_.is_last_try(size, cards_[*seat.card])});
+    slot.worker.order(run.id, {.shares_device = slot.card && room_.may_share(size, cards_[*slot.card]),
+                               .may_put_back = slot.card && !room_.is_last_try(size, cards_[*slot.card])});
 }
 
 bool EnginePool::try_start(const store::RunRecord& run) {
     const bool on_card = !cards_.empty() && spec::choice_of(run.configuration.training, "device") != "cpu";
     waits_for_others_ = false;
-    Seat* seat = on_card ? seat_on_card(run) : seat_on_cpu(run);
-    if (seat != nullptr) {
-        order(*seat, run);
+    Slot* slot = on_card ? slot_on_card(run) : slot_on_cpu(run);
+    if (slot != nullptr) {
+        order(*slot, run);
     }
-    return seat != nullptr;
+    return slot != nullptr;
 }
 
 bool EnginePool::try_repeat(const store::RunRecord& run) {
-    // Graphs take a second or two to make. A longer run keeps its turn, so that every method has a result early.
+    // CUDA graphs take a second or two to capture. A longer run keeps its turn, so that every method has a result
+    // early.
     constexpr double short_seconds = 20;
-    const auto seat = std::ranges::find_if(seats_, [&](const Seat& own) {
+    const auto slot = std::ranges::find_if(slots_, [&](const Slot& own) {
         return own.card && own.worker.run().empty() && !own.worker.is_dismissed() &&
                own.clock.seconds() < short_seconds && train_alike(own.plan, run) && !has(run.id) && !must_wait(run) &&
                admits(*own.card, run);
     });
-    if (seat != seats_.end()) {
-        order(*seat, run);
+    if (slot != slots_.end()) {
+        order(*slot, run);
     }
-    return seat != seats_.end();
+    return slot != slots_.end();
 }
 
 std::string EnginePool::waiting_text() const {
@@ -202,60 +203,60 @@ std::string EnginePool::waiting_text() const {
 }
 
 void EnginePool::dismiss_idle() {
-    for (Seat& seat : seats_) {
-        if (seat.worker.run().empty()) {
-            seat.worker.dismiss();
+    for (Slot& slot : slots_) {
+        if (slot.worker.run().empty()) {
+            slot.worker.dismiss();
         }
     }
 }
 
-void EnginePool::record_report(Seat& seat, const spec::WorkerReport& report) {
-    room_.record_end(CardRoom::size_class(seat.plan), report);
+void EnginePool::record_report(Slot& slot, const spec::WorkerReport& report) {
+    room_.record_end(CardRoom::size_class(slot.plan), report);
     if (report.leaves) {
-        seat.worker.dismiss();
+        slot.worker.dismiss();
     }
-    if (!seat.card) {
+    if (!slot.card) {
         return;
     }
-    if (report.refusal == spec::Refusal::no_memory && !sizes_on(*seat.card).empty()) {
-        room_.record_crowding(sizes_on(*seat.card).size() + 1);
+    if (report.refusal == spec::Refusal::no_memory && !sizes_on(*slot.card).empty()) {
+        room_.record_crowding(sizes_on(*slot.card).size() + 1);
     } else if (report.refusal != spec::Refusal::none) {
-        seat.refusal = report.refusal;
+        slot.refusal = report.refusal;
     } else {
-        cards_[*seat.card].refusals = 0;
+        cards_[*slot.card].refusals = 0;
     }
 }
 
-void EnginePool::record_refusal(const Seat& seat) {
-    auto& card = cards_[*seat.card];
+void EnginePool::record_refusal(const Slot& slot) {
+    auto& card = cards_[*slot.card];
     card.since_refusal = {};
     std::string cause = "another program has it to itself";
-    if (seat.refusal == spec::Refusal::no_memory) {
+    if (slot.refusal == spec::Refusal::no_memory) {
         const auto free_bytes = free_gpu_memory(card.uuid).value_or(card.memory_bytes);
-        room_.record_shortage(CardRoom::size_class(seat.plan), free_bytes);
+        room_.record_shortage(CardRoom::size_class(slot.plan), free_bytes);
         cause = fmt::format("memory ran out, with {} of its {} free", bytes_text(free_bytes),
                             bytes_text(card.memory_bytes));
     }
     if (card.refusals++ == 0) {
         options_.progress.note(fmt::format("GPU {} refused the run {}: {}. The run is queued again.",
-                                           gpu_name(*seat.card), seat.plan.id, cause));
+                                           gpu_name(*slot.card), slot.plan.id, cause));
     }
 }
 
 bool EnginePool::reap() {
     bool any = false;
-    seats_.remove_if([&](Seat& seat) {
-        // The exit comes first, since a report that was sent before it can still be read.
-        const auto exit = seat.worker.process().poll();
-        const auto report = seat.worker.take_report();
+    slots_.remove_if([&](Slot& slot) {
+        // The exit is polled first, since a report that was sent before it can still be read afterwards.
+        const auto exit = slot.worker.process().poll();
+        const auto report = slot.worker.take_report();
         if (report) {
-            record_report(seat, *report);
+            record_report(slot, *report);
         }
-        if (exit && seat.refusal != spec::Refusal::none) {
-            record_refusal(seat);
+        if (exit && slot.refusal != spec::Refusal::none) {
+            record_refusal(slot);
         }
-        if (exit && exit->status != 0 && !seat.worker.run().empty()) {
-            record_crash(workspace_, seat.worker.run(), *exit);
+        if (exit && exit->status != 0 && !slot.worker.run().empty()) {
+            record_crash(workspace_, slot.worker.run(), *exit);
         }
         any = any || report || exit;
         return exit.has_value();

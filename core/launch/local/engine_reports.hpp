@@ -10,14 +10,14 @@ namespace eigenscope::launch {
 struct Devices {
     /// The GPUs that the engine can use, in the order of CUDA_VISIBLE_DEVICES.
     std::vector<Card> cards;
-    /// The cause and the remedy, if a card is present that it cannot use.
+    /// The cause and the remedy, if a GPU is present that the engine cannot use.
     std::string unused_card;
 };
 
 /// Has the engine load a model as a run would. Throws InputError if it cannot.
 Devices inspect_with_engine(const std::filesystem::path& engine, const std::vector<std::string>& arguments);
 
-/// Puts the cause into the run of an engine that ended without doing so itself.
+/// Records the cause in a run whose engine ended without recording one.
 void record_crash(const store::Workspace& workspace, const std::string& id, Exit exit);
 
 } // namespace eigenscope::launch

@@ -18,10 +18,11 @@ using store::Status;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto engine_poll_interval = std::chrono::milliseconds(10);
-/// For what other processes do: pause, resume, and a second queue.
+/// How often to look for changes that other processes make, such as a pause, a resume or a second queue's work.
 constexpr auto workspace_poll_interval = std::chrono::milliseconds(500);
 
-/// Keeps the pool busy until no run of `current()` is active. That is asked again whenever something may have changed.
+/// Keeps the pool busy until no run of `current()` is active. `current` is called again whenever something may have
+/// changed.
 Outcome drive(EnginePool& pool, const std::function<std::vector<RunRecord>()>& current, bool wait_for_paused,
               const Progress& progress) {
     Reporter reporter(progress);

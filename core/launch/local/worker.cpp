@@ -30,7 +30,7 @@ Worker::Worker(Command command) {
 
 void Worker::order(const std::string& run, spec::WorkerOrder order) {
     run.copy(order.run_id.data(), order.run_id.size() - 1);
-    // If it has just ended, that is seen as its exit.
+    // A failure is ignored: if the worker has just ended, its exit is noticed later.
     ::send(channel_->descriptor(), &order, sizeof order, MSG_NOSIGNAL);
     run_ = run;
 }

@@ -8,22 +8,22 @@
 
 namespace eigenscope::launch {
 
-/// A lock for all of this machine's users and workspaces, which needs no file and dies with the last process that has
-/// its descriptor. Null if another holds it.
+/// Takes a lock that all of this machine's users and workspaces share. It needs no file, and is released with the last
+/// process that has its descriptor. Returns null if another process holds it.
 std::shared_ptr<Socket> try_lock_machine_wide(const std::string& name);
 
-/// An engine that takes run after run. It outlives this object only until its present run has ended.
+/// An engine process that trains one run after another. It outlives this object only until its current run has ended.
 class Worker {
 public:
     explicit Worker(Command command);
 
-    /// Fills in the id.
+    /// Sends the order, with the run's id filled in.
     void order(const std::string& run, spec::WorkerOrder order);
-    /// Empty while it is idle.
+    /// The id of the current run; empty while the worker is idle.
     const std::string& run() const { return run_; }
-    /// Makes it idle if its run has ended.
+    /// Returns the report if the current run has ended, which makes the worker idle.
     std::optional<spec::WorkerReport> take_report();
-    /// Lets it end once it is idle.
+    /// Lets the worker exit once it is idle.
     void dismiss() { channel_.reset(); }
     bool is_dismissed() const { return !channel_; }
     const Process& process() const { return *process_; }

@@ -13,7 +13,7 @@ std::vector<std::pair<const data::CatalogueTask*, std::string>> catalogue_splits
 /// The catalogue's tasks that reading the study would download, with their bytes; 0 where the size is not known.
 std::map<std::string, std::uint64_t> pending_downloads(const study::StudyFile& study);
 
-/// "rte (697.2 kB), chemprot"
+/// Returns a list such as "rte (697.2 kB), chemprot".
 std::string downloads_text(const std::map<std::string, std::uint64_t>& downloads);
 
 } // namespace eigenscope::launch

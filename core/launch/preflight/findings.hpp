@@ -19,7 +19,7 @@ struct ModelFindings {
 
 struct OverviewLine {
     std::string caption;
-    /// Either may be empty.
+    /// The values for the training and the evaluation rows. Either may be empty.
     std::string train;
     std::string eval;
 
@@ -37,9 +37,9 @@ struct TaskFindings {
 };
 
 struct Findings {
-    /// By the study's name for the model.
+    /// Keyed by the study's name for the model.
     std::map<std::string, ModelFindings> models;
-    /// In the study's order.
+    /// One entry for each task, in the study's order.
     std::vector<TaskFindings> tasks;
 };
 

@@ -16,7 +16,7 @@
 namespace eigenscope::launch {
 namespace {
 
-/// Changes when the file does.
+/// Returns a text that changes when the file does.
 std::string file_stamp(const std::filesystem::path& path) {
     std::error_code missing;
     const auto time = std::filesystem::last_write_time(path, missing).time_since_epoch().count();
@@ -150,7 +150,7 @@ public:
 
 private:
     std::map<std::string, study::PlannedModel> models_;
-    /// By all that they depend on.
+    /// Keyed by everything that the findings depend on.
     std::map<std::string, TaskFindings> tasks_;
 };
 

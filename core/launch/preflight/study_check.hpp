@@ -24,7 +24,7 @@ public:
     StudyCheck();
     ~StudyCheck();
 
-    /// `publish` hears each time that more is known. Errors become the verdict; only Cancelled is thrown.
+    /// `publish` is called whenever there are new findings. Errors become the verdict; only Cancelled is thrown.
     Verdict run(const CheckRequest& request, const std::function<void(const Findings&)>& publish,
                 const Progress& progress);
 

@@ -22,7 +22,7 @@ std::string file_to_preview(const study::StudyFile& reading) {
     return task.train.empty() ? task.eval : task.train;
 }
 
-/// For a download, which has no file of the user's to show.
+/// Builds the preview of a downloaded task, which has no file of the user's to show.
 data::Preview preview_of(const data::Dataset& dataset) {
     data::Preview preview{.format = dataset.format, .column_names = dataset.text_columns};
     preview.column_names.push_back(dataset.label_column.value_or(""));
@@ -37,7 +37,7 @@ data::Preview preview_of(const data::Dataset& dataset) {
     return preview;
 }
 
-/// The shortest of a grid, since that truncates most. A bad value is its own field's to report.
+/// Returns the shortest length of a grid, since that truncates most. The form's field reports an invalid value.
 std::size_t max_length_of(const study::StudyFile& reading, const spec::ModelConfig& model) {
     const auto parameters = spec::training_parameters(model);
     const auto& parameter = spec::find_parameter(parameters, "max_length");
@@ -146,7 +146,7 @@ TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed
         if (!findings.preview) {
             findings.preview = preview_of(dataset);
         }
-        // The catalogue may know better than the guess.
+        // The catalogue's columns may differ from those that the preview guessed.
         findings.preview->text_columns = dataset.text_columns;
         findings.preview->label_column = dataset.label_column;
         findings.labels = task.kind->has_classes() ? task.label_names() : std::vector<std::string>();

@@ -41,7 +41,7 @@ std::string ask(const std::string& name, std::vector<std::string> arguments, con
     return reply.output;
 }
 
-/// From lines or items of the form "name = value".
+/// Finds a value among lines or items of the form "name = value".
 std::string value_named(std::string_view text, char separator, std::string_view name) {
     for (const auto& entry : split(text, separator)) {
         if (const auto equals = entry.find('=');
@@ -98,7 +98,7 @@ bool demands_minimum(const std::string& job) {
         for (const auto& partition : std::span(place).subspan(1)) {
             names.insert(value_named(ask("scontrol", {"--oneliner", "show", "partition", partition}), ' ', "QoS"));
         }
-        // A line for each, which starts as "QOS=gpu(2)".
+        // Each QOS has one line, which starts like "QOS=gpu(2)".
         const auto lines = split(ask("scontrol", {"--oneliner", "show", "assoc_mgr", "flags=qos"}), '\n');
         return std::ranges::any_of(lines, [&](const std::string& line) {
             return names.contains(split(value_named(line, ' ', "QOS"), '(').front()) &&
@@ -114,7 +114,7 @@ std::vector<std::string> job_environment() {
     std::vector<std::string> variables = {"HF_HUB_OFFLINE=1",
                                           "HF_HUB_CACHE=" + hub::settings_from_environment().cache.string(),
                                           "XDG_CACHE_HOME=" + std::filesystem::absolute(user_cache_folder()).string()};
-    // For the engine's libraries, and for the sbatch that a follow-up job calls.
+    // These variables are needed for the engine's libraries, and for the sbatch that a follow-up job calls.
     constexpr std::array passed = {"PATH=", "LD_LIBRARY_PATH=", "SLURM_CONF=", "SLURM_CONF_SERVER=", "SBATCH_"};
     for (char** variable = environ; *variable != nullptr; ++variable) {
         const std::string_view setting = *variable;
@@ -155,7 +155,7 @@ void cancel_jobs(const std::vector<std::string>& jobs) {
 
 void requeue_job(const std::string& job) {
     const auto command = slurm_command("scontrol", {"requeue", job});
-    // Slurm ends the job as it requeues it, and may take scontrol along before that has answered.
+    // Slurm ends the job as it requeues it, and may kill scontrol with it before scontrol has answered.
     if (const auto reply = capture(command); !reply.succeeded() && reply.exit.signal == 0) {
         throw Unreachable("scontrol failed: " + reply.complaint());
     }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-// Slurm's own commands. They throw InputError where there are none on the PATH.
+// Wrappers of Slurm's commands. They throw InputError if the command is not on the PATH.
 namespace eigenscope::launch::slurm {
 
 /// The controller did not answer, which says nothing about any job.
@@ -24,9 +24,9 @@ struct Cluster {
 /// A line of squeue.
 struct Listing {
     std::string name;
-    /// The array's, or a single job's own.
+    /// The id of the array, or of a single job.
     std::string job;
-    /// Nothing for a single job, and for the tasks of an array that have no line of their own.
+    /// The array index. It is empty for a single job, and for the tasks of an array that share one line.
     std::optional<std::size_t> index;
     /// PENDING, RUNNING, CANCELLED, …
     std::string state;
@@ -41,16 +41,17 @@ Cluster describe_cluster(const std::stop_token& stop);
 /// The jobs of those names, with the ended ones that Slurm still remembers.
 std::vector<Listing> list_jobs(const std::vector<std::string>& names, const std::stop_token& stop);
 
-/// Whether the job's QOS, or its partition's, sets a least size for every job. False where Slurm does not tell.
+/// Whether the job's QOS, or its partition's, sets a minimum size for every job. False where Slurm does not tell.
 bool demands_minimum(const std::string& job);
 
-/// What a job needs of this process's environment, as "NAME=value". It holds no token.
+/// Returns the variables of this process's environment that a job needs, as "NAME=value". No access token is among
+/// them.
 std::vector<std::string> job_environment();
 
 /// Returns the job's id, or throws InputError with sbatch's words. sbatch keeps the descriptor `lock` open, so that it
 /// stays held until the job is in the queue even if this process is killed.
 std::string submit_job(const std::vector<std::string>& arguments, int lock);
-/// Each as scancel takes it.
+/// Each id is in a form that scancel accepts.
 void cancel_jobs(const std::vector<std::string>& jobs);
 void requeue_job(const std::string& job);
 

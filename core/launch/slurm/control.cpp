@@ -52,7 +52,7 @@ void cancel_halted(const store::Workspace& workspace, const std::vector<std::str
         const auto status = workspace.read_run(id).status;
         return status == store::Status::paused || status == store::Status::stopped;
     });
-    // Follow-ups first, or they would start as the arrays that they wait for are cancelled.
+    // Follow-up jobs are cancelled first, or they would start when the arrays that they wait for are cancelled.
     for (const auto& study : workspace.read_studies()) {
         const auto runs = run_ids_of(study);
         const bool has_halted_run = std::ranges::find_first_of(runs, ids) != runs.end();
@@ -75,14 +75,14 @@ void cancel_halted(const store::Workspace& workspace, const std::vector<std::str
 
 void settle_jobs(const store::Workspace& workspace, const Progress& progress) {
     try {
-        // Whoever holds the lock is doing just this.
+        // A process that holds the lock is already settling the jobs.
         if (can_reach_jobs(workspace) && !store::FileLock::is_held(store::SlurmFolder(workspace).lock_path())) {
             report_obstacles(open_ledger(workspace, progress), progress);
         }
     } catch (const Cancelled&) {
         throw;
     } catch (const std::exception& error) {
-        progress.note(fmt::format("The runs on Slurm may be further than shown: {}", error.what()));
+        progress.note(fmt::format("The status of the runs on Slurm may be out of date: {}", error.what()));
     }
 }
 

@@ -4,32 +4,32 @@
 
 namespace eigenscope::launch::slurm {
 
-// What a job writes into its log, from which its fate can be told once Slurm has forgotten it.
+// The lines that a job writes into its log, which tell how it ended once Slurm has forgotten it.
 inline constexpr std::string_view job_began = "The job has begun";
 inline constexpr std::string_view job_done = "The job is done";
 inline constexpr std::string_view job_requeued = "The job goes back into the queue";
 
-enum class Fate {
-    /// It did what it could, and recorded that.
+enum class EndReason {
+    /// The job ran to its end, and recorded its result.
     done,
     cancelled,
-    /// Back in Slurm's queue.
+    /// The job is back in Slurm's queue.
     requeued,
     timed_out,
-    /// Pre-empted, or its node failed.
+    /// The job was pre-empted, or its node failed.
     displaced,
     failed,
-    /// It began, and its log says no more.
+    /// The job began, and its log does not say how it ended.
     unknown
 };
 
 struct Ending {
-    Fate fate = Fate::unknown;
-    /// "was cancelled", "failed: …"
+    EndReason reason = EndReason::unknown;
+    /// A phrase that follows the job's name, such as "was cancelled" or "failed: …".
     std::string words;
 };
 
-/// `state` is Slurm's final one, or empty if there is none to be had.
+/// `state` is the job's final state in Slurm, or empty if Slurm no longer knows it.
 Ending ending_of(const std::string& state, const std::filesystem::path& log);
 
 /// Gives a run that its job left queued or interrupted the status that follows: `queued` if it should be tried again.

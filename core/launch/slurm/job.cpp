@@ -43,7 +43,7 @@ public:
           job_(Job{.array = variable("SLURM_ARRAY_JOB_ID"), .index = index}.task()),
           log_(store::SlurmFolder(workspace).log_path(batch.name, index)), progress_(progress) {}
 
-    /// False if Slurm has ended or requeued the job.
+    /// Returns false if Slurm has ended or requeued the job.
     bool run() {
         if (!claim()) {
             return true;
@@ -57,11 +57,12 @@ public:
             return true;
         }
         // Slurm says in the log why it ends a job, just before it does.
-        const auto ending = terminated ? ending_of("", log_) : Ending{Fate::timed_out};
-        if (ending.fate != Fate::unknown) {
+        const auto ending = terminated ? ending_of("", log_) : Ending{EndReason::timed_out};
+        if (ending.reason != EndReason::unknown) {
             amend([&](RunRecord& cut_short) { apply_ending(cut_short, job_, ending, run.step); });
         }
-        if (const auto left = workspace_.read_run(id_); left.status == Status::error || ending.fate == Fate::unknown) {
+        if (const auto left = workspace_.read_run(id_);
+            left.status == Status::error || ending.reason == EndReason::unknown) {
             throw std::runtime_error(left.error.empty() ? "the job was sent SIGTERM" : left.error);
         }
         return !terminated && !requeue();
@@ -69,13 +70,14 @@ public:
 
 private:
     void amend(const std::function<void(RunRecord&)>& change) const {
-        // Others hold a waiting run's lock only for a moment.
+        // Other processes hold a waiting run's lock only for a moment.
         while (!amend_waiting_run(workspace_, id_, change) && workspace_.read_run(id_).status != Status::running) {
             std::this_thread::sleep_for(signal_poll_interval);
         }
     }
 
-    /// Whether the run is there to be trained. One that an earlier start of this job was killed in is.
+    /// Returns whether the run should be trained now. That includes a run that was cut short in an earlier start of
+    /// this job.
     bool claim() const {
         const auto helper = workspace_.read_run(id_).configuration.task.bias_run;
         if (!helper.empty() && workspace_.read_run(helper).status != Status::finished) {
@@ -95,7 +97,7 @@ private:
         const auto status = workspace_.read_run(id_).status;
         progress_.note(status == Status::queued
                            ? "Training the run " + id_
-                           : fmt::format("The run {} is {}, and is left so", id_, store::status_name(status)));
+                           : fmt::format("The run {} is {}, so it is not trained", id_, store::status_name(status)));
         return status == Status::queued;
     }
 

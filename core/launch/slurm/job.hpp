@@ -5,8 +5,9 @@
 
 namespace eigenscope::launch::slurm {
 
-/// What a job does on its compute node: trains the named batch's run at its array index, or carries the study on. It
-/// takes over SIGUSR1, Slurm's warning of the time limit, and SIGTERM. Throws if the job should count as failed.
+/// What a job does on its compute node: trains the named batch's run at its array index, or continues the study as a
+/// follow-up job. It takes over SIGUSR1, Slurm's warning of the time limit, and SIGTERM. Throws if the job should count
+/// as failed.
 void run_job(const store::Workspace& workspace, const std::string& name, const Progress& progress);
 
 } // namespace eigenscope::launch::slurm

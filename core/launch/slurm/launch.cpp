@@ -56,14 +56,14 @@ public:
             return follow();
         }
         consult();
-        // Once more, for Slurm's word on jobs that it took but can never start.
+        // A second look finds the jobs that Slurm accepted but can never start.
         consult();
         return std::nullopt;
     }
 
     /// One look at Slurm's queue, and the submissions that follow from it.
     void consult() {
-        // Slurm before the runs: a job that the ledger has as ended has then shown all its results.
+        // Slurm is asked before the runs are read, so that the results of every job that has ended are seen.
         Ledger ledger(workspace_, cluster_, progress_);
         runs_ = current_();
         reporter_.update(runs_, waiting_);
@@ -75,17 +75,17 @@ public:
         } catch (const InputError& refusal) {
             give_up(ledger, refusal.what());
         } catch (const Unreachable& error) {
-            // Later on, the next look tries again.
+            // Only a failure at the first look abandons the runs. After a later one, the next look tries again.
             if (consulted_at_ == Clock::time_point()) {
                 abandon_unsubmitted(ledger, error.what());
             }
             throw;
         }
-        take_stock(ledger);
+        review_jobs(ledger);
         consulted_at_ = Clock::now();
     }
 
-    /// A follow-up job leaves a refusal's runs queued, for a command that may be waiting on the login node.
+    /// In a follow-up job, runs that sbatch refuses stay queued for a command that may be waiting on the login node.
     void act_as_job() { is_job_ = true; }
 
 private:
@@ -93,7 +93,7 @@ private:
         const auto attendance = store::FileLock::try_acquire(store::SlurmFolder(workspace_).attendance_path(study_));
         consult();
         while (has_jobs_ || any_active(runs_, true)) {
-            // Keen after a submission, when mistakes show, and calmer as the jobs go on.
+            // Polls are frequent after a submission, when mistakes show, and become rarer as the jobs go on.
             const auto interval = std::max((Clock::now() - submitted_at_) / 8, shortest_look_interval);
             wait_out(std::min(interval, longest_workspace_interval), progress_.stop);
             throw_if_cancelled(progress_.stop);
@@ -120,7 +120,7 @@ private:
         }
     }
 
-    /// As those of runs that were stopped from a machine without Slurm.
+    /// Cancels the pending jobs of runs that no longer need one, such as runs stopped from a machine without Slurm.
     void cancel_needless_jobs(Ledger& ledger) const {
         std::vector<std::string> ids;
         for (const auto& run : runs_) {
@@ -160,7 +160,7 @@ private:
                                   : "Mend the [slurm] settings, and run the study again");
     }
 
-    void take_stock(const Ledger& ledger) {
+    void review_jobs(const Ledger& ledger) {
         static const std::set<std::string> usual_reasons = {"None",       "Resources", "Priority",
                                                             "Dependency", "BeginTime", "JobArrayTaskLimit"};
         has_jobs_ = false;
@@ -214,7 +214,7 @@ public:
 
     std::optional<Outcome> run_study(const study::Plan& plan, const std::filesystem::path& workspace_folder, bool wait,
                                      const Progress& progress) const override {
-        // First, so that a machine without Slurm says so before a model is loaded or a workspace made.
+        // This comes first, so that a machine without Slurm says so before a model is loaded or a workspace is made.
         describe_cluster(progress.stop);
         check_outstanding_work(plan, workspace_folder, progress);
         if (plan.study.slurm.gpus.empty()) {
@@ -233,7 +233,8 @@ public:
         return Follower(workspace, submitted, [&] { return read_runs(workspace, ids); }, progress).run(wait);
     }
 
-    /// Nothing is queued that Slurm could not then be given, and no old job's end is taken for news.
+    /// Checks that Slurm answers before any run is queued, and settles old jobs so that their ends are not applied to
+    /// the resumed runs.
     void prepare_resume(const store::Workspace& workspace, const Progress& progress) const override {
         describe_cluster(progress.stop);
         settle_jobs(workspace, progress);
@@ -268,7 +269,7 @@ void carry_on(const store::Workspace& workspace, const std::string& study, const
         throw InputError("the study's data, its model or Eigenscope's methods have changed since it was submitted");
     }
     study::Reconciler reconciler(plan, workspace, study::Reconciler::Halted::left_alone);
-    // Nothing comes after this job unless it gets through.
+    // The study stalls unless this job reaches Slurm, so it keeps trying.
     for (const auto deadline = Clock::now() + follow_up_patience;;) {
         try {
             Follower follower(workspace, plan.study, [&] { return reconciler.update(); }, progress);

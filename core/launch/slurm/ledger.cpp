@@ -13,8 +13,9 @@ namespace {
 
 using store::Status;
 
-/// All that a shell ever reads. Variables come as arguments, since a site may set SBATCH_EXPORT=NONE, and after "--"
-/// the command. Until that listens, the warning must not end the job.
+/// This fixed script is the only text that a shell reads. Variables come as arguments, since a site may set
+/// SBATCH_EXPORT=NONE, and the command follows "--". SIGUSR1 is ignored so that it cannot end the job before the
+/// command handles it.
 constexpr std::string_view job_script = R"(#!/bin/sh
 trap '' USR1
 while [ "$1" != -- ]; do
@@ -35,7 +36,7 @@ store::FileLock await_lock(const std::filesystem::path& path, const std::stop_to
     }
 }
 
-/// For sbatch's --output, which reads % as the start of a pattern.
+/// Escapes a path for sbatch's --output, which reads % as the start of a pattern.
 std::string literal_pattern(const std::string& path) {
     if (path.find('\\') != std::string::npos) {
         throw InputError("Slurm cannot write logs to {}, as it has a backslash; choose another workspace", path);
@@ -51,14 +52,15 @@ const Listing* find_listing(const std::vector<Listing>& listings, std::size_t in
     return found == listings.end() ? nullptr : &*found;
 }
 
-/// Of a job that is in the queue no more.
+/// Returns the ending of a job that is no longer in the queue.
 Ending final_ending(const store::Batch& batch, const Listing* listing, const std::filesystem::path& log) {
     // Slurm lists some of the jobs that it refused as failed.
     if (batch.job.empty() && !std::filesystem::exists(log)) {
-        return {Fate::done, "was never submitted"};
+        return {EndReason::done, "was never submitted"};
     }
     auto ending = ending_of(listing != nullptr ? listing->state : "", log);
-    return ending.fate == Fate::requeued ? Ending{Fate::cancelled, "left the queue after it was requeued"} : ending;
+    return ending.reason == EndReason::requeued ? Ending{EndReason::cancelled, "left the queue after it was requeued"}
+                                                : ending;
 }
 
 } // namespace
@@ -101,7 +103,7 @@ Ledger::Ledger(store::Workspace workspace, Cluster cluster, const Progress& prog
     for (const auto& listing : list_jobs(names, progress.stop)) {
         listings[listing.name].push_back(listing);
     }
-    // Arrays first, since what the end of a follow-up means depends on the jobs that are left.
+    // Arrays are settled first, since what the end of a follow-up means depends on the jobs that are left.
     std::ranges::stable_sort(batches, {}, &store::Batch::is_follow_up);
     for (const auto& batch : batches) {
         batch.is_follow_up() ? settle_follow_up(batch, listings[batch.name], progress)
@@ -120,11 +122,12 @@ void Ledger::settle_array(store::Batch batch, const std::vector<Listing>& listin
         if (listing != nullptr && !listing->has_ended()) {
             jobs_[id] = {batch.name,     batch.study,     listing->job,      index,
                          listing->state, listing->reason, listing->partition};
-            // Slurm requeued it, and it was killed before it could say so. Only a job that has begun has a log.
+            // Slurm requeued the job, which was killed before it could record that. Only a job that has begun has a
+            // log.
             if (listing->state == "PENDING" && std::filesystem::exists(folder_.log_path(batch.name, index)) &&
                 workspace_.read_run(id).status == Status::interrupted) {
                 amend_waiting_run(workspace_, id, [&](store::RunRecord& run) {
-                    apply_ending(run, jobs_[id].task(), {Fate::requeued}, run.step);
+                    apply_ending(run, jobs_[id].task(), {EndReason::requeued}, run.step);
                 });
             }
         } else if (settle_run(batch, index, listing)) {
@@ -139,7 +142,7 @@ void Ledger::settle_array(store::Batch batch, const std::vector<Listing>& listin
 }
 
 bool Ledger::settle_run(const store::Batch& batch, std::size_t index, const Listing* listing) {
-    // Of a run that was killed, only the heartbeat says how far it got.
+    // For a run that was killed, only the heartbeat says how far it got.
     const int reached = workspace_.read_run(batch.runs[index]).step;
     return amend_waiting_run(workspace_, batch.runs[index], [&](store::RunRecord& run) {
         const Job job{.array = listing != nullptr ? listing->job : batch.job, .index = index};
@@ -156,10 +159,10 @@ void Ledger::settle_follow_up(const store::Batch& batch, const std::vector<Listi
         return;
     }
     const auto ending = final_ending(batch, listing, folder_.log_path(batch.name, 0));
-    const bool cancelled = ending.fate == Fate::cancelled;
+    const bool cancelled = ending.reason == EndReason::cancelled;
     // A command that waits for the study does the follow-up's work itself.
     const bool attended = store::FileLock::is_held(folder_.attendance_path(batch.study));
-    if (ending.fate != Fate::done && (!attended || (cancelled && jobs_of(batch.study).empty()))) {
+    if (ending.reason != EndReason::done && (!attended || (cancelled && jobs_of(batch.study).empty()))) {
         const auto cause = fmt::format("the Slurm job {} that was to carry the study '{}' on {}", batch.job,
                                        batch.study, ending.words);
         progress.note(cause + "; run the study again to go on");
@@ -193,7 +196,7 @@ std::string Ledger::submit(store::Batch batch, std::vector<std::string> argument
     batch.cluster = cluster_.name;
     batch.name = fmt::format("{}-{}{:08x}", store::file_name_for(batch.study).substr(0, shown_letters),
                              batch.is_follow_up() ? "next-" : "", std::random_device()());
-    // Such a name is its own file name, and means nothing to sbatch's patterns or to a program's options.
+    // The name is then a valid file name, and has no special meaning in sbatch's patterns or a program's options.
     std::ranges::replace(batch.name, '_', '-');
     batch.name.erase(0, batch.name.find_first_not_of('-'));
     folder_.write_batch(batch);

@@ -10,10 +10,10 @@ namespace eigenscope::launch::slurm {
 struct Job {
     std::string batch;
     std::string study;
-    /// The array's id, or a follow-up job's own.
+    /// The id of the array, or of the follow-up job.
     std::string array;
     std::size_t index = 0;
-    /// Empty if it has ended while its run is still locked.
+    /// Slurm's state; empty if the job has ended while its run is still locked.
     std::string state;
     std::string reason;
     std::string partition;
@@ -29,10 +29,10 @@ public:
     Ledger(store::Workspace workspace, Cluster cluster, const Progress& progress);
 
     const Cluster& cluster() const { return cluster_; }
-    /// By run.
+    /// Keyed by run id.
     const std::map<std::string, Job>& jobs() const { return jobs_; }
     const std::vector<Job>& follow_ups() const { return follow_ups_; }
-    /// Those that this study submitted.
+    /// Returns the jobs that this study submitted.
     std::vector<Job> jobs_of(const std::string& study) const;
 
     /// Names the batch and submits it with these arguments of sbatch. Returns Slurm's id.
@@ -43,7 +43,7 @@ public:
 
 private:
     void settle_array(store::Batch batch, const std::vector<Listing>& listings);
-    /// False if the run is locked, so that it must be tried again.
+    /// Returns false if the run is locked, so that it must be tried again.
     bool settle_run(const store::Batch& batch, std::size_t index, const Listing* listing);
     void settle_follow_up(const store::Batch& batch, const std::vector<Listing>& listings, const Progress& progress);
     void keep(const store::Batch& batch) const;
@@ -56,7 +56,8 @@ private:
     std::vector<Job> follow_ups_;
 };
 
-/// Changes a run that is queued or interrupted, and no other. False if it may be such a run, but is locked.
+/// Changes a run that is queued or interrupted, and no other. Returns false if the run may be such a run, but is
+/// locked.
 bool amend_waiting_run(const store::Workspace& workspace, const std::string& id,
                        const std::function<void(store::RunRecord&)>& amend);
 

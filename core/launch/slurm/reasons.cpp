@@ -11,7 +11,7 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
     return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != std::string_view::npos; });
 }
 
-/// Limits on a user's, an account's or a group's jobs together do clear, as other jobs end.
+/// Limits on all the jobs of a user, an account or a group need no remedy, since they clear as other jobs end.
 std::string_view remedy_for(std::string_view reason) {
     if (reason.starts_with("QOSMin")) {
         return "its QOS demands more of each job, usually a GPU; raise gpus, cpus or memory";
@@ -37,7 +37,7 @@ bool asks_too_little(const Job& job) {
 }
 
 std::string why_never(const Job& job) {
-    // With several partitions, the reason is that of one of them.
+    // With several partitions, Slurm's reason applies to only one of them.
     if (job.state != "PENDING" || job.partition.find(',') != std::string::npos) {
         return {};
     }

@@ -16,7 +16,7 @@ namespace {
 using store::RunRecord;
 using store::Status;
 
-/// Of `max_submitted`: for a follow-up job that is running, and for the one that it submits.
+/// Two places of `max_submitted` are reserved: for a running follow-up job, and for the one that it submits.
 constexpr std::size_t follow_up_places = 2;
 
 void add_dependency(std::vector<std::string>& arguments, const std::set<std::string>& jobs) {
@@ -80,7 +80,7 @@ void Submitter::submit_array(Ledger& ledger, const std::string& helper, std::vec
     auto arguments = study::resource_arguments(settings_);
     arguments.push_back(fmt::format("--array=0-{}{}", runs.size() - 1,
                                     settings_.concurrency ? fmt::format("%{}", *settings_.concurrency) : ""));
-    // Slurm limits each array by itself, so to limit the study they take turns.
+    // Slurm's concurrency limit applies to each array separately, so the study's arrays run one after another.
     auto awaited = settings_.concurrency ? live_arrays(ledger.jobs_of(study_)) : std::set<std::string>();
     if (const auto job = ledger.jobs().find(helper); job != ledger.jobs().end() && !job->second.state.empty()) {
         awaited.insert(job->second.task());
@@ -103,7 +103,7 @@ void Submitter::ensure_follow_up(Ledger& ledger, const std::vector<RunRecord>& r
     auto modest = settings_;
     modest.gpus.clear();
     modest.cpus.reset();
-    // One that a QOS holds back would also keep the next from being submitted.
+    // A follow-up job that a QOS holds back would also keep the next one from being submitted.
     if (std::ranges::any_of(ledger.follow_ups(),
                             [&](const Job& job) { return job.study == study_ && asks_too_little(job); })) {
         ledger.cancel_follow_ups(study_);
@@ -140,7 +140,8 @@ void Submitter::ensure_follow_up(Ledger& ledger, const std::vector<RunRecord>& r
 }
 
 std::size_t Submitter::submit(Ledger& ledger, const std::vector<RunRecord>& runs) {
-    // By the bias-only run that they wait for. Those that wait for none come first, and hold the helpers.
+    // Runs are grouped by the bias-only run that they wait for. The group that waits for none comes first, and includes
+    // the bias-only runs.
     std::map<std::string, std::vector<std::string>> groups;
     for (const auto& run : unsubmitted(ledger, runs)) {
         groups[run.configuration.task.bias_run].push_back(run.id);

@@ -16,7 +16,8 @@ public:
 
 private:
     std::vector<store::RunRecord> unsubmitted(const Ledger& ledger, const std::vector<store::RunRecord>& runs) const;
-    /// Whether they can be submitted now. If the helper has come to a halt, so do they.
+    /// Whether runs that need the bias-only run `helper` can be submitted now. If that run has halted, they are halted
+    /// too.
     bool may_follow(const Ledger& ledger, const std::string& helper, const std::vector<std::string>& runs) const;
     void submit_array(Ledger& ledger, const std::string& helper, std::vector<std::string> runs);
     void ensure_follow_up(Ledger& ledger, const std::vector<store::RunRecord>& runs);
@@ -26,7 +27,7 @@ private:
     study::SlurmSettings settings_;
     const Progress& progress_;
     bool follow_up_refused_ = false;
-    /// Whether a QOS has held back a follow-up job that asked for less than a run.
+    /// Whether a QOS has held back a follow-up job that asked for fewer resources than a run's job.
     bool follow_up_held_ = false;
 };
 

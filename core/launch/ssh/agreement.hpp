@@ -10,11 +10,12 @@ std::string release_text();
 
 std::string rows_hash_of(const study::Plan& plan);
 
-/// Below the host's workspace: the laptop's files, each under its own absolute path.
+/// The folder in the host's workspace that holds the laptop's files, each under its absolute path.
 constexpr std::string_view sent_files_folder = "ssh/files";
-/// Below the host's workspace a link to studies/, so that the copy gets those records aside and can adapt them.
+/// A link to studies/ in the host's workspace, through which the copy fetches those records separately and can adapt
+/// them.
 constexpr std::string_view records_folder = "ssh/records";
-/// Below the host's workspace only.
+/// The folder of the queues, which exists only in the host's workspace.
 constexpr std::string_view queues_folder = "ssh/queues";
 
 } // namespace eigenscope::launch::ssh

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// A window and a waiting command may both keep one copy.
+/// A window and a waiting command may both update the same copy.
 store::FileLock await_turn(const store::Workspace& copy, const std::stop_token& stop) {
     while (true) {
         if (auto lock = store::FileLock::try_acquire(copy.cache_folder() / "update.lock")) {
@@ -41,7 +41,7 @@ void adapt_records(const store::Workspace& copy, const store::Mirror& mark) {
 }
 
 void pull(const Link& link, const store::Workspace& copy, const store::Mirror& mark, const std::stop_token& stop) {
-    // What the window writes stays the laptop's own.
+    // The files that the window writes on the laptop are not overwritten.
     const auto failure =
         pull_workspace({link.rsync_option(), "--include=/ssh/", fmt::format("--include=/{}/", records_folder),
                         "--exclude=/ssh/*", "--exclude=/studies/", "--exclude=/launched/", "--exclude=/logs/",
@@ -85,7 +85,7 @@ HostStatus update_copy(const Link& link, const fs::path& copy, const std::string
     const auto turn = await_turn(workspace, progress.stop);
     auto mark = store::read_mirror(copy).value();
     try {
-        // In this order, the copy has all that the news tells of.
+        // The status is fetched before the files, so that the copy has everything that the status reports.
         auto status = link.ask(Inquiry{mark.folder_on_host(), queue}, progress);
         const auto began = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
         pull(link, workspace, mark, progress.stop);

@@ -10,7 +10,8 @@ namespace eigenscope::launch::ssh {
 class Link;
 struct HostStatus;
 
-/// Where on the host that folder's runs are, or will be. Throws InputError if it holds runs from anywhere else.
+/// Returns the folder on the host that has, or will have, the copy's runs. Throws InputError if `copy` holds runs from
+/// anywhere else.
 std::string host_folder_for(const study::Destination& destination, const std::filesystem::path& copy);
 
 /// Asks the host about a queue, if one is named, and then updates the copy. A failure is thrown, and recorded in the
@@ -18,7 +19,7 @@ std::string host_folder_for(const study::Destination& destination, const std::fi
 HostStatus update_copy(const Link& link, const std::filesystem::path& copy, const std::string& queue,
                        const Progress& progress);
 
-/// Updates the copy, and returns its mark, which says so if that failed.
+/// Updates the copy and returns its mirror record, which holds the error if the update failed.
 store::Mirror catch_up(const std::filesystem::path& copy, const Progress& progress);
 
 } // namespace eigenscope::launch::ssh

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// What `eigenscope doctor` finds.
+/// Describes the devices that `eigenscope doctor` finds.
 std::string devices_text() {
     const auto reply = capture({.program = engine_program(), .arguments = {"doctor", "--json"}});
     const auto diagnosis = nlohmann::json::parse(reply.output, nullptr, false);
@@ -31,7 +31,7 @@ std::string devices_text() {
     const auto& why_not = diagnosis.at("why_no_gpu");
     const auto text = why_not.is_null() ? fmt::format("Runs use its {}: {}.", counted(gpus.size(), "GPU"), join(gpus))
                                         : "Runs use its CPU. " + why_not.get<std::string>();
-    // No refusal, since a card that a colleague has filled fails the check too.
+    // A failed check is not an error, since a GPU that another user has filled fails it too.
     return reply.succeeded()
                ? text
                : fmt::format("{} But {}; `eigenscope doctor` there says more.", text, last_line(reply.errors));
@@ -54,7 +54,7 @@ HostFacts answer(const Survey& survey, const Progress& /*progress*/) {
     while (!fs::exists(existing)) {
         existing = existing.parent_path();
     }
-    // All that the folder holds would be copied to the laptop.
+    // Any other folder is refused, since all that it holds would be copied to the laptop.
     if (existing == workspace && !store::Workspace::exists(workspace) &&
         !(fs::is_directory(workspace) && fs::is_empty(workspace))) {
         throw InputError("{} is neither empty nor a workspace; name a new folder", workspace.string());
@@ -143,7 +143,7 @@ std::string answer_request(const std::string& request) {
     } catch (const std::exception& error) {
         reply["failure"] = failure_of(error);
     }
-    // On a line of its own, whatever the shell has printed.
+    // The reply starts on a new line, whatever the shell has printed.
     return '\n' + message_text(reply);
 }
 

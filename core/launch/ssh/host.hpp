@@ -7,7 +7,7 @@
 // What `eigenscope remote` does on the host.
 namespace eigenscope::launch::ssh {
 
-/// One line of JSON, which also holds any failure.
+/// Returns one line of JSON, which holds either the response or the failure.
 std::string answer_request(const std::string& request);
 
 /// Carries out the order in a queue's folder, and leaves any failure there.

@@ -20,7 +20,7 @@ namespace {
 
 /// A cluster's controller serves everyone, and asks not to be polled much.
 constexpr auto settling_interval = std::chrono::seconds(30);
-/// Longer than a laptop that follows a queue stays shut.
+/// An ended queue is kept for longer than a laptop that follows it is likely to stay offline.
 constexpr auto ended_queue_lifetime = std::chrono::days(90);
 
 struct QueueFolder {
@@ -30,7 +30,7 @@ struct QueueFolder {
     fs::path state_path() const { return path / "state.json"; }
     fs::path lock_path() const { return path / "lock"; }
     fs::path log_path() const { return path / "log"; }
-    /// Exists once a later launch of its study has taken over.
+    /// This file exists once a later launch of the same study has taken over.
     fs::path relief_path() const { return path / "relieved"; }
 
     bool is_alive() const { return store::FileLock::is_held(lock_path()); }
@@ -65,7 +65,8 @@ std::vector<std::string> runs_of(const store::Workspace& workspace, const Order&
     return ids;
 }
 
-/// Here a free lock tells at once that an engine has died. A copy would have to wait for its heartbeat to grow old.
+/// On the host, a free lock tells at once that an engine has died. A copy would have to wait for its heartbeat to grow
+/// old.
 void record_interruptions(const store::Workspace& workspace, const std::vector<store::RunRecord>& runs) {
     for (const auto& run : runs) {
         const auto folder = workspace.run(run.id);
@@ -112,14 +113,14 @@ private:
         plan.file = order_.study_file;
         const auto launcher = launcher_for(plan.study);
         launcher->assess(plan, workspace_.path(), false, progress_.on_note, progress_);
-        // Slurm's follow-up jobs carry a study on, so nothing stays on a login node.
+        // Slurm's follow-up jobs continue a study, so nothing stays on a login node.
         trains_here_ = !launcher->is_remote();
         launcher->run_study(plan, workspace_.path(), trains_here_, progress_);
     }
 
     void run_queued() {
         auto assignments = assignments_of(workspace_, order_.ids);
-        // Jobs first, so that they do not wait for this machine's runs.
+        // Slurm jobs are submitted first, so that they do not wait for this machine's runs.
         std::ranges::stable_partition(assignments, [](const auto& part) { return part.launcher->is_remote(); });
         for (const auto& [launcher, ids] : assignments) {
             trains_here_ = !launcher->is_remote();
@@ -206,7 +207,8 @@ void work_as_queue(const fs::path& folder, const std::stop_token& stop) {
     const std::jthread watch([relief = QueueFolder{folder}.relief_path()](const std::stop_token& ended) {
         for (std::error_code unreadable; !ended.stop_requested();) {
             if (fs::exists(relief, unreadable)) {
-                // Without unwinding, which would interrupt the engines. They outlive their queue, and keep their slots.
+                // Exit without unwinding, which would interrupt the engines. They outlive their queue, and keep their
+                // slots.
                 std::_Exit(0);
             }
             std::this_thread::sleep_for(std::chrono::milliseconds(200));
@@ -232,7 +234,7 @@ HostStatus status_of_queue(const store::Workspace& workspace, const std::string&
     const QueueFolder queue{workspace.path() / queues_folder / name};
     const auto order = queue.order();
     const bool of_study = order.ids.empty();
-    // Before the state and the runs: what has ended has written its last.
+    // This is read before the state and the runs, so that a queue that has ended has already written its last changes.
     const bool alive = queue.is_alive();
     HostStatus status{.busy = alive || (of_study && !live_queues_of(workspace, order.study_name).empty())};
     status.queue = queue.state();

@@ -16,7 +16,7 @@ std::string sent_prefix(const store::Mirror& copy) {
     return fmt::format("{}/{}", copy.folder_on_host(), sent_files_folder);
 }
 
-/// Hidden files, and what only a Trainer needs to resume.
+/// Matches hidden files, and the files that only a Trainer needs in order to resume.
 bool is_never_read(const fs::path& path) {
     const auto name = path.filename().string();
     return name.starts_with('.') || name == "optimizer.pt" || name == "scheduler.pt" || name.starts_with("rng_state");
@@ -53,14 +53,14 @@ void add_path(Inputs& inputs, fs::path path) {
     }
 }
 
-/// A model's folder often holds its weights in several formats, and checkpoints.
+/// Adds only the files that are loaded, since a model's folder often holds checkpoints and weights in several formats.
 void add_model(Inputs& inputs, const study::PlannedModel& model) {
     const fs::path encoder = model.reference.folder;
     auto files = hub::weight_files(encoder);
     for (const auto& name : model.tokenizer.files()) {
         files.push_back(encoder / name);
     }
-    // The host joins an adapter again, and fetches a base model that is the hub's.
+    // The host joins an adapter with its base model again, and downloads that model if it comes from the hub.
     for (const auto& file : files) {
         const auto own = model.joined.empty() ? file : fs::read_symlink(file);
         const auto holds_it = [&](const fs::path& folder) { return fs::equivalent(folder, own.parent_path()); };
@@ -92,7 +92,7 @@ Inputs inputs_of(const study::Plan& plan) {
     if (!study.data_folder.empty()) {
         for (const auto& [task, split] : catalogue_splits(study)) {
             add_path(inputs, data::locate_split(*task, split, study.data_folder));
-            // The first of a split's names that exists is taken, so an earlier launch's must not linger.
+            // The first of a split's names that exists is taken, so a file from an earlier launch must not linger.
             for (const auto& name : task->splits.at(split).local_names) {
                 inputs.folders.insert((fs::path(study.data_folder) / name).relative_path());
             }

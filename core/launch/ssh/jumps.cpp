@@ -11,12 +11,12 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// A shared connection throws its proxy's standard error away, and with it the news of a refused login.
+/// A shared connection throws its proxy's standard error away, and with it the message about a refused login.
 Words batch_options(const std::filesystem::path& log) {
     return {"-oBatchMode=yes", "-oConnectTimeout=15", "-oLogLevel=ERROR", "-E" + log.string()};
 }
 
-/// With backslashes, which sh, csh and fish read alike at any depth.
+/// Quotes with backslashes, which sh, csh and fish read alike at any depth of nesting.
 std::string shell_line(Words words) {
     for (auto& word : words) {
         std::string escaped;
@@ -65,7 +65,7 @@ std::string jump_command(Words hops, const std::filesystem::path& log, int depth
     query.insert(query.end(), destination.begin(), destination.end());
     auto words = batch_options(log);
     for (const auto& option : options_through(hops, call_tool("ssh", query, {}, {}).output, log, depth + 1)) {
-        // Its tokens are the next ssh's to fill in.
+        // The option's % tokens are escaped, since the next ssh must be the one to expand them.
         words.push_back(join(split(option, '%'), "%%"));
     }
     words.insert(words.end(), {"-W", "[%h]:%p"});

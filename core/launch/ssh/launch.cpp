@@ -80,7 +80,7 @@ private:
         }
     }
 
-    /// Nothing until the runs have ended.
+    /// Returns nothing until the runs have ended.
     std::optional<Outcome> report(const HostStatus& status) {
         const auto runs = read_runs(copy_, status.ids);
         reporter_.update(runs, "Waiting on " + link_.host());
@@ -100,7 +100,7 @@ private:
     std::set<std::string> said_;
 };
 
-/// Returns the mark that the copy is to have.
+/// Returns the mirror record that the copy is to have.
 store::Mirror check_host(const Link& link, const study::Destination& destination, const fs::path& copy,
                          const Progress& progress) {
     const Survey survey{host_folder_for(destination, copy), destination.slurm};
@@ -131,10 +131,10 @@ void send(const Link& link, const Inputs& inputs, const store::Mirror& mark, con
         return;
     }
     progress.note(fmt::format("Sending {} to {}, except what it has already", files_text(inputs), link.host()));
-    // By content: a file can be replaced by one of the same size and time.
+    // Files are compared by content, since one can be replaced by another of the same size and time.
     std::vector<std::string> options{link.rsync_option(), "--checksum"};
     if (!inputs.are_public) {
-        // A group here is other people there. --perms also reaches what was sent before.
+        // A group has other members on the host, so it gets no access. --perms also applies that to files sent before.
         options.insert(options.end(), {"--perms", "--chmod=go-rwx"});
     }
     const auto reply =
@@ -181,7 +181,7 @@ public:
                           .redo = plan.redo,
                           .takes_new_defaults = plan.takes_new_defaults,
                           .study_file = plan.file};
-        // The host's plan has the same notes as the one that the user has just seen made.
+        // The host's plan has the same notes as the one that the user has just seen.
         auto quieter = progress;
         quieter.on_note = [&](std::string_view note) {
             if (std::ranges::count(plan.notes, note) == 0) {

@@ -11,8 +11,8 @@
 namespace eigenscope::launch::ssh {
 namespace {
 
-/// All that the host's shell ever sees, in words that csh and fish read as sh does. A command that ssh starts gets no
-/// login's PATH, which is what would have ~/.local/bin.
+/// This fixed command is the only text that the host's shell sees, and csh and fish read it as sh does. It adds
+/// ~/.local/bin because a command that ssh starts does not get a login shell's PATH.
 constexpr auto host_command = R"(sh -c 'PATH="$HOME/.local/bin:$PATH"; exec eigenscope remote --answer')";
 
 constexpr int ssh_failed = 255;
@@ -39,7 +39,7 @@ std::vector<std::string> sharing_options(const std::string& settings) {
 std::string link_failure_text(const std::string& host, const std::string& errors) {
     auto lines = split(errors, '\n');
     std::ranges::for_each(lines, [](std::string& line) { line = std::string(trimmed(line)); });
-    // What a shared connection says as it breaks, and the frame around a warning, name no cause.
+    // Drop the lines that name no cause: those of a shared connection as it breaks, and the frame around a warning.
     std::erase_if(lines, [](const std::string& line) {
         return line.find_first_not_of('@') == std::string::npos || line.starts_with("mux_client");
     });
@@ -60,7 +60,7 @@ Link::Link(std::string host, bool slurm) : host_(std::move(host)), slurm_(slurm)
     const auto settings = call_tool("ssh", {"-G", "--", host_}, {}, {}).output;
     options_ = sharing_options(settings);
     std::ranges::copy(jump_options(settings, jump_log_.path()), std::back_inserter(options_));
-    // A dead link shows within a minute. What the configuration sets up for interactive logins stays out.
+    // A dead link shows within a minute. The configuration's settings for interactive logins are turned off.
     options_.insert(options_.end(), {"-T", "-a", "-x", "-oBatchMode=yes", "-oConnectTimeout=15",
                                      "-oServerAliveInterval=5", "-oServerAliveCountMax=5", "-oClearAllForwardings=yes",
                                      "-oRemoteCommand=none", "-oLogLevel=ERROR"});

@@ -6,14 +6,15 @@
 
 namespace eigenscope::launch::ssh {
 
-/// The host was not reached, or the connection broke. Trying again may work, unless it `tells_of_refusal`.
+/// The host was not reached, or the connection broke. Trying again may work, unless `tells_of_refusal` is true of the
+/// message.
 class LinkDown : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// A host, as the system's ssh reaches it with the user's own configuration. It never asks for a password, also not
-/// for a jump host, and leaves the checking of host keys as it is.
+/// A host, as the system's ssh reaches it with the user's own configuration. It never asks for a password, not even for
+/// a jump host, and leaves the checking of host keys as it is.
 class Link {
 public:
     /// `slurm` only chooses the advice on installing. Throws InputError for a name that is no plain host name.
@@ -27,10 +28,10 @@ public:
         return exchange(Request::kind, request, progress).template get<typename Request::Response>();
     }
 
-    /// Has rsync connect in the same way.
+    /// Returns the option that makes rsync connect in the same way.
     std::string rsync_option() const;
 
-    /// The errors of ssh or rsync, after what jump hosts have said since this was last called.
+    /// Returns the errors of ssh or rsync, preceded by what jump hosts have logged since the last call.
     std::string with_jump_errors(const std::string& errors) const;
 
     [[noreturn]] void fail(const Failure& failure) const;

@@ -7,10 +7,10 @@
 #include <vector>
 
 // What the laptop asks `eigenscope remote --answer` on the host, as JSON on its standard input, and what that prints.
-// Each request names its `Answer`. A `workspace` is a path on the host. Private to core/launch/ssh.
+// Each request names its `Response`. A `workspace` is a path on the host. Private to core/launch/ssh.
 namespace eigenscope::launch::ssh {
 
-/// Raised when the two sides would no longer understand each other.
+/// Raise this whenever the two sides would no longer understand each other.
 constexpr int protocol = 1;
 
 #define MESSAGE_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
@@ -21,24 +21,24 @@ inline std::string message_text(const nlohmann::json& message) {
 }
 
 struct Failure {
-    /// Empty for none.
+    /// Empty if nothing failed.
     std::string text;
     bool bad_input = false;
 };
 MESSAGE_FIELDS(Failure, text, bad_input)
 
 struct HostFacts {
-    /// As `release_text` gives it.
+    /// The host's `release_text`.
     std::string release;
     /// What the runs will train on, as a sentence.
     std::string devices;
-    /// Absolute.
+    /// An absolute path.
     std::string workspace;
     std::uint64_t free_bytes = 0;
 };
 MESSAGE_FIELDS(HostFacts, release, devices, workspace, free_bytes)
 
-/// Changes nothing.
+/// Asks for facts about the host, and changes nothing.
 struct Survey {
     static constexpr auto kind = "survey";
     using Response = HostFacts;
@@ -56,7 +56,7 @@ struct Preparation {
     std::string workspace;
     std::set<std::string> files;
     std::set<std::string> folders;
-    /// Otherwise no other user of the host may read the files, or a workspace that is made for them.
+    /// If false, no other user of the host may read the files, or a workspace that is made for them.
     bool are_public = false;
 };
 MESSAGE_FIELDS(Preparation, workspace, files, folders, are_public)
@@ -68,19 +68,19 @@ struct Order {
 
     std::string workspace;
     std::string study_name;
-    /// With the host's paths.
+    /// The study file, with the host's paths.
     std::string study_text;
-    /// Of the rows as the laptop read them.
+    /// The hash of the rows as the laptop read them.
     std::string rows_hash;
     bool redo = false;
     bool takes_new_defaults = false;
-    /// On the laptop.
+    /// The study file's path on the laptop.
     std::string study_file;
     std::vector<std::string> ids;
 };
 MESSAGE_FIELDS(Order, workspace, study_name, study_text, rows_hash, redo, takes_new_defaults, study_file, ids)
 
-/// What a queue says about itself. Once it is under way, its runs say the rest.
+/// A queue's progress while it starts. Once it is under way, progress is read from its runs.
 struct QueueState {
     std::vector<std::string> notes;
     std::string activity;
@@ -92,13 +92,13 @@ struct QueueState {
 MESSAGE_FIELDS(QueueState, notes, activity, done, total, under_way, failure)
 
 struct HostStatus {
-    /// The host's, in seconds since 1970.
+    /// The host's time, in seconds since 1970.
     std::int64_t clock = 0;
     QueueState queue;
     std::vector<std::string> ids;
     /// Whether anything is still at work on those runs.
     bool busy = false;
-    /// Whether some are left waiting although nothing is.
+    /// Whether some runs are still queued although nothing is left to start them.
     bool abandoned = false;
 };
 MESSAGE_FIELDS(HostStatus, clock, queue, ids, busy, abandoned)

@@ -3,7 +3,7 @@
 namespace eigenscope::spec {
 namespace {
 
-/// `sliding` says which blocks have the window, where the file has no `layer_types`.
+/// `sliding` says which blocks use sliding-window attention if the file has no `layer_types`.
 ModelConfig read_decoder(const ConfigFile& file, ModelConfig config, const std::function<bool(int)>& sliding) {
     config.hidden_size = config.embedding_size = file.integer("hidden_size", 4096);
     config.layers = file.integer("num_hidden_layers", 32);

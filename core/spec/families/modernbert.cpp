@@ -3,7 +3,8 @@
 namespace eigenscope::spec {
 namespace {
 
-/// Most blocks see a window around each token, and turn faster than those that see all.
+/// Most blocks attend to a window around each token, and use a smaller rotary base than the blocks with global
+/// attention.
 std::vector<LayerAttention> read_local_and_global(const ConfigFile& file, int layers) {
     const auto rotary = [&](const char* type, const char* older_key, double base) {
         const auto settings =

@@ -5,7 +5,7 @@ namespace {
 
 ModelConfig read_mpnet(const ConfigFile& file) {
     auto config = read_encoder(file, {.vocabulary_size = 30527});
-    // `transformers` fixes both, whatever the file says.
+    // `transformers` hard-codes these two values, whatever the file says.
     config.pad_id = 1;
     config.token_types = 0;
     count_positions_after_padding(config);

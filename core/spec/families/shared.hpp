@@ -5,24 +5,24 @@
 
 #include <functional>
 
-// What several families' files use. Each reader starts from the values that `transformers` takes for the keys that a
-// config.json leaves out.
+// Helpers that several model families share. Each reader starts from the values that `transformers` takes for the keys
+// that a config.json leaves out.
 namespace eigenscope::spec {
 
 #define FAMILY(name) Family declare_##name();
 #include "core/spec/families/list.inc"
 #undef FAMILY
 
-/// BERT's keys, on top of a family's own defaults.
+/// Reads BERT's keys on top of a family's defaults, which `config` holds.
 ModelConfig read_encoder(const ConfigFile& file, ModelConfig config);
-/// BERT's names for the body, and RoBERTa's for the head.
+/// Returns BERT's weight names for the body, and RoBERTa's for the head.
 WeightNames bert_names(std::string_view body);
-/// As RoBERTa does.
+/// Starts the position ids after `pad_id`, as RoBERTa does.
 void count_positions_after_padding(ModelConfig& config);
 
-/// From `rope_parameters`, or the older `rope_scaling`. `base` holds where they state none.
+/// Reads `rope_parameters`, or the older `rope_scaling`. `base` applies if they have no `rope_theta`.
 Rotary read_rotary(const ConfigFile& settings, double base);
-/// Whether each block has a window: from `layer_types`, or else by its index.
+/// Returns whether each block uses a sliding window, from `layer_types` or else from `fallback` of the block's index.
 std::vector<bool> read_sliding_layers(const ConfigFile& file, int layers, const std::function<bool(int)>& fallback);
 
 } // namespace eigenscope::spec

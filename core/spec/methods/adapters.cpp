@@ -7,7 +7,7 @@ namespace {
 
 std::vector<Parameter> virtual_token_parameters(int default_tokens) {
     return {{.name = "tokens",
-             .help = "Learned tokens before each row",
+             .help = "Number of trainable virtual tokens that are put before each input",
              .kind = ValueKind::integer,
              .default_value = default_tokens,
              .minimum = 1}};
@@ -26,13 +26,15 @@ void check_room_for_tokens(const ModelConfig& model, const Values& parameters, c
 
 std::vector<Parameter> lora_parameters(const ModelConfig& model) {
     return {{.name = "rank",
-             .help = "Rank of the update to each query and value projection",
+             .help = "Rank of the trainable update to each query and value projection",
              .kind = ValueKind::integer,
              .default_value = std::min(8, model.hidden_size),
              .minimum = 1,
              .maximum = static_cast<double>(model.hidden_size),
              .maximum_reason = fmt::format("the model is {} wide", model.hidden_size)},
-            {.name = "alpha", .help = "The update is scaled by alpha / rank", .default_value = 8.0}};
+            {.name = "alpha",
+             .help = "Scale of the update, which is multiplied by alpha / rank",
+             .default_value = 8.0}};
 }
 
 std::vector<Parameter> prefix_parameters(const ModelConfig& /*model*/) {
@@ -66,7 +68,8 @@ void check_prompt(const ModelConfig& model, const Values& parameters, const Valu
 Method declare_lora() {
     return {.name = "lora",
             .title = "LoRA",
-            .summary = "Trains low-rank updates to the query and value projections",
+            .summary = "Low-rank adaptation: freezes the model, and trains the head and low-rank updates to the query "
+                       "and value projections",
             .cost = 0.7,
             .parameters = lora_parameters,
             .rates = {{"learning_rate", 3e-3}}};
@@ -75,7 +78,8 @@ Method declare_lora() {
 Method declare_prefix_tuning() {
     return {.name = "prefix",
             .title = "Prefix",
-            .summary = "Trains extra keys and values in every block",
+            .summary = "Prefix tuning: freezes the model, and trains the head and extra attention keys and values in "
+                       "every layer",
             .cost = 0.7,
             .parameters = prefix_parameters,
             .rates = {{"learning_rate", 3e-2}},
@@ -85,7 +89,7 @@ Method declare_prefix_tuning() {
 Method declare_prompt_tuning() {
     return {.name = "prompt",
             .title = "Prompt",
-            .summary = "Trains extra word vectors before each row",
+            .summary = "Prompt tuning: freezes the model, and trains the head and extra embeddings before each input",
             .cost = 0.8,
             .parameters = prompt_parameters,
             .rates = {{"learning_rate", 3e-2}},

@@ -9,14 +9,18 @@ std::vector<Parameter> contrastive_parameters(const ModelConfig& /*model*/) {
              .help = "Weight of the contrastive loss; the task's loss gets 1 − lambda",
              .default_value = 0.9,
              .maximum = 1},
-            {.name = "temperature", .help = "Divides the cosine similarities", .default_value = 0.3, .minimum = 1e-3},
+            {.name = "temperature",
+             .help = "Temperature of the contrastive loss, by which the cosine similarities are divided",
+             .default_value = 0.3,
+             .minimum = 1e-3},
             {.name = "against",
-             .help = "Contrasts a row with the batch's other rows, or with the training set's class centres",
+             .help = "Whether each example is contrasted with the other examples in its batch, or with the class "
+                     "centres of the training set, which also works with small batches",
              .kind = ValueKind::choice,
              .default_value = "batch",
              .choices = {"batch", "centres"}},
             {.name = "refreshes",
-             .help = "Times in a run that the class centres are computed",
+             .help = "Number of times in a run that the class centres are computed, if against is centres",
              .kind = ValueKind::integer,
              .default_value = 10,
              .minimum = 1}};
@@ -44,7 +48,8 @@ void check_contrastive(const ModelConfig& /*model*/, const Values& parameters, c
 Method declare_contrastive() {
     return {.name = "scl",
             .title = "SCL",
-            .summary = "Supervised contrastive learning: draws each class's vectors together",
+            .summary = "Supervised contrastive learning: adds a loss that pulls together the representations of each "
+                       "class",
             .needs_classes = true,
             .parameters = contrastive_parameters,
             .check = check_contrastive};

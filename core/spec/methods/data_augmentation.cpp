@@ -12,7 +12,7 @@ std::vector<Parameter> augmentation_parameters(const ModelConfig& /*model*/) {
 Method declare_data_augmentation() {
     return {.name = "da",
             .title = "DA",
-            .summary = "Data augmentation: also trains on noisy word vectors",
+            .summary = "Data augmentation: also trains on a copy of each batch with noise on its word embeddings",
             .cost = 2,
             .parameters = augmentation_parameters};
 }

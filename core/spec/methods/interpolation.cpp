@@ -4,14 +4,15 @@ namespace eigenscope::spec {
 namespace {
 
 std::vector<Parameter> interpolation_parameters(const ModelConfig& /*model*/) {
-    // The curve is extrapolated from the kept weights, which a smaller share would leave too little of the tuning in.
+    // The curve is extrapolated from the kept weights, so `mix` has a minimum that leaves enough of the tuning in them.
     return {{.name = "mix",
-             .help = "The tuned weights' share in the model that is kept and scored",
+             .help = "Share of the fine-tuned weights in the final model; the pre-trained weights make up the rest",
              .default_value = 0.5,
              .minimum = 0.05,
              .maximum = 1},
             {.name = "points",
-             .help = "Shares from 0 to 1 that the curve is scored at",
+             .help = "Number of mixes, from pre-trained (0) to fine-tuned (1), that are scored for the interpolation "
+                     "curve",
              .kind = ValueKind::integer,
              .default_value = 11,
              .minimum = 2,
@@ -23,7 +24,8 @@ std::vector<Parameter> interpolation_parameters(const ModelConfig& /*model*/) {
 Method declare_interpolation() {
     return {.name = "wise-ft",
             .title = "WiSE-FT",
-            .summary = "Interpolates between the pre-trained and the tuned weights, and scores the whole path",
+            .summary = "Fine-tunes as usual, then averages the fine-tuned and the pre-trained weights, and scores a "
+                       "range of such mixes",
             .parameters = interpolation_parameters};
 }
 

@@ -5,12 +5,14 @@ namespace {
 
 std::vector<Parameter> linear_probing_parameters(const ModelConfig& /*model*/) {
     return {{.name = "probe_epochs",
-             .help = "Passes over the frozen encoder's vectors before fine-tuning starts",
+             .help = "Number of epochs of linear probing before fine-tuning starts",
              .kind = ValueKind::integer,
              .default_value = 20,
              .minimum = 1,
              .maximum = 10'000},
-            {.name = "probe_learning_rate", .help = "AdamW's peak rate in those passes", .default_value = 1e-2}};
+            {.name = "probe_learning_rate",
+             .help = "Peak learning rate of AdamW during linear probing",
+             .default_value = 1e-2}};
 }
 
 } // namespace

@@ -5,7 +5,7 @@ namespace {
 
 std::vector<Parameter> mixout_parameters(const ModelConfig& /*model*/) {
     return {{.name = "probability",
-             .help = "The chance that a column takes its starting values in a pass",
+             .help = "Probability that a column of a weight matrix takes its pre-trained values in a training pass",
              .default_value = 0.7,
              .maximum = 0.99}};
 }
@@ -15,7 +15,8 @@ std::vector<Parameter> mixout_parameters(const ModelConfig& /*model*/) {
 Method declare_mixout() {
     return {.name = "mixout",
             .title = "Mixout",
-            .summary = "In place of dropout, swaps random columns of each matrix for their starting values",
+            .summary = "Replaces dropout: each training pass swaps random columns of the weight matrices for their "
+                       "pre-trained values",
             .cost = 1.3,
             .parameters = mixout_parameters,
             .training = {{"dropout", 0.0}}};

@@ -6,7 +6,7 @@ namespace {
 std::vector<Parameter> r3f_parameters(const ModelConfig& /*model*/) {
     auto parameters = noise_parameters(lambda_parameter(1.0, {0.1, 0.5, 1.0, 5.0}));
     parameters.push_back({.name = "spectral_norm",
-                          .help = "R4F: keeps the largest singular value of the head's last layer at 1",
+                          .help = "Applies spectral normalisation to the head's last layer, which turns R3F into R4F",
                           .kind = ValueKind::flag,
                           .default_value = false});
     return parameters;
@@ -17,7 +17,7 @@ std::vector<Parameter> r3f_parameters(const ModelConfig& /*model*/) {
 Method declare_r3f() {
     return {.name = "r3f",
             .title = "R3F",
-            .summary = "Keeps predictions steady under noise on the word vectors",
+            .summary = "Penalises the change in predictions when noise is added to the word embeddings",
             .cost = 2,
             .parameters = r3f_parameters};
 }

@@ -4,7 +4,7 @@ namespace eigenscope::spec {
 namespace {
 
 std::vector<Parameter> reinit_parameters(const ModelConfig& model) {
-    auto layers = top_layers_parameter(model, "Top blocks that are drawn afresh", 2, 1);
+    auto layers = top_layers_parameter(model, "Number of top layers that are reinitialised at random", 2, 1);
     for (const int count : {2, 4, 6}) {
         if (count <= model.layers) {
             layers.paper_grid.emplace_back(count);
@@ -18,7 +18,7 @@ std::vector<Parameter> reinit_parameters(const ModelConfig& model) {
 Method declare_reinit() {
     return {.name = "reinit",
             .title = "ReInit",
-            .summary = "Draws the top blocks afresh before fine-tuning",
+            .summary = "Reinitialises the top layers at random before fine-tuning",
             .parameters = reinit_parameters};
 }
 

@@ -5,7 +5,7 @@ namespace eigenscope::spec {
 Method declare_repina_identity() {
     return {.name = "repina-i",
             .title = "REPINA-I",
-            .summary = "Keeps one layer's vector near the pre-trained model's",
+            .summary = "Penalises the distance between one layer's representation and the pre-trained model's",
             .parameters = repina_identity_parameters,
             .settle = settle_repina,
             .check = check_repina,
@@ -15,7 +15,8 @@ Method declare_repina_identity() {
 Method declare_repina_mlp() {
     return {.name = "repina-mlp",
             .title = "REPINA-MLP",
-            .summary = "Keeps a layer's pre-trained vector recoverable by an MLP",
+            .summary = "Penalises the error with which a small MLP recovers the pre-trained representation from the "
+                       "fine-tuned one",
             .parameters = repina_mlp_parameters,
             .settle = settle_repina,
             .check = check_repina,

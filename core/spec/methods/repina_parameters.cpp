@@ -10,10 +10,10 @@
 namespace eigenscope::spec {
 namespace {
 
-// Chosen by docs/published/defaults-*.toml.
+// This value was chosen with the studies in docs/published/defaults-*.toml.
 constexpr double default_strength = 0.05;
 
-/// One of BERT-large's 24 layers, scaled to the model's depth.
+/// Scales a layer number of BERT-large, which has 24, to the model's depth.
 int scaled_layer(const ModelConfig& model, int layer_of_24) {
     return std::max(1, static_cast<int>(std::lround(model.layers * layer_of_24 / 24.0)));
 }
@@ -29,14 +29,15 @@ std::vector<Value> paper_layers(const ModelConfig& model) {
     return grid;
 }
 
-/// In docs/published/defaults-*.toml the top layer kept the rank of six layers best, and cost twelve some of theirs.
+/// In docs/published/defaults-*.toml, regularising the top layer preserved rank best in a model of 6 layers, but lost
+/// some rank in a model of 12.
 int default_layer(const ModelConfig& model) {
     return model.layers <= 6 ? model.layers : scaled_layer(model, 20);
 }
 
 Parameter layer_parameter(const ModelConfig& model, const std::string& in_papers_form) {
     return {.name = "layer",
-            .help = "The regularised block, counted from 1; " + in_papers_form,
+            .help = "The layer whose representation is regularised, counted from 1. " + in_papers_form,
             .kind = ValueKind::integer,
             .default_value = default_layer(model),
             .minimum = 1,
@@ -48,7 +49,8 @@ bool starts_at_random(const Values& parameters) {
     return parameters.contains("start") && choice_of(parameters, "start") == "glorot";
 }
 
-/// The layer where none is stated: the paper's with its units or its start, and otherwise ours.
+/// Returns the layer to use when none is stated: the paper's with `lambda` or Glorot initialisation, and otherwise
+/// `default_layer`.
 int implied_layer(const ModelConfig& model, const Values& parameters) {
     if (choice_of(parameters, "pooling") == "pooler" || starts_at_random(parameters)) {
         return model.layers;
@@ -62,19 +64,20 @@ int implied_layer(const ModelConfig& model, const Values& parameters) {
 std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::vector<Parameter>& own) {
     std::vector<Parameter> parameters = {
         {.name = "strength",
-         .help = "Weight of the penalty, relative to the spread of the pre-trained vectors",
+         .help = "Weight of the penalty, relative to the variance of the pre-trained representations, so that a value "
+                 "means the same on every model and layer",
          .default_value = default_strength},
         {.name = "lambda",
-         .help = "In place of strength: the weight in the paper's units",
+         .help = "Absolute weight of the penalty, as in the REPINA paper. Set either this or strength",
          .paper_grid = {0.01, 0.05, 0.1, 0.5}},
         {.name = "pooling",
-         .help = "The regularised vector: [CLS], the mean over tokens, the pooler's output, or every token. The "
-                 "default is what the head reads",
+         .help = "The representation that is regularised: the [CLS] token, the mean over tokens, the pooler's output, "
+                 "or every token. The default is the one that the head reads",
          .kind = ValueKind::choice,
          .default_value = pooling_name(model.head_pooling),
          .choices = {"cls", "mean", "pooler", "tokens"}},
         {.name = "reduction",
-         .help = "What lambda weights: the sum of the squared differences over dimensions, or their mean",
+         .help = "Whether the squared differences that lambda weights are summed or averaged over dimensions",
          .kind = ValueKind::choice,
          .default_value = "sum",
          .choices = {"sum", "mean"}}};
@@ -85,23 +88,24 @@ std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::ve
 } // namespace
 
 std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
-    auto layer = layer_parameter(model, "with lambda, the default is the paper's lowest");
+    auto layer = layer_parameter(model, "If lambda is set, the default is the paper's 5 of 24, scaled to the model");
     layer.paper_grid = paper_layers(model);
     return repina_parameters(model, {layer});
 }
 
 std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model) {
     return repina_parameters(model,
-                             {layer_parameter(model, "with lambda or Glorot's start, the default is the top one"),
+                             {layer_parameter(model, "With lambda or a glorot start, the default is the top layer"),
                               {.name = "start",
-                               .help = "The MLP starts as the identity, or is drawn at random as in the paper",
+                               .help = "Initialisation of the MLP: as the identity function, or at random (Glorot) as "
+                                       "in the REPINA paper",
                                .kind = ValueKind::choice,
                                .default_value = "identity",
                                .choices = {"identity", "glorot"},
                                .paper_grid = {"glorot"},
                                .names_form = true},
                               {.name = "depth",
-                               .help = "Linear layers of the MLP, with tanh between them",
+                               .help = "Number of linear layers in the MLP, with tanh between them",
                                .kind = ValueKind::integer,
                                .default_value = 2,
                                .minimum = 1,

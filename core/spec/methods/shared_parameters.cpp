@@ -8,7 +8,7 @@ namespace eigenscope::spec {
 
 Parameter lambda_parameter(double default_value, std::vector<Value> paper_grid) {
     return {.name = "lambda",
-            .help = "Weight of the penalty",
+            .help = "Weight of the term that the method adds to the task's loss",
             .default_value = default_value,
             .paper_grid = std::move(paper_grid)};
 }
@@ -16,7 +16,7 @@ Parameter lambda_parameter(double default_value, std::vector<Value> paper_grid) 
 std::vector<Parameter> noise_parameters(Parameter lambda) {
     return {std::move(lambda),
             {.name = "noise",
-             .help = "Distribution of the noise on the word vectors",
+             .help = "Distribution of the noise that is added to the word embeddings",
              .kind = ValueKind::choice,
              .default_value = "normal",
              .choices = {"normal", "uniform"}},

@@ -6,7 +6,7 @@
 namespace eigenscope::spec {
 
 Parameter lambda_parameter(double default_value, std::vector<Value> paper_grid);
-/// `lambda`, and the noise on the word vectors.
+/// Returns `lambda`, followed by the parameters of the noise on the word embeddings.
 std::vector<Parameter> noise_parameters(Parameter lambda);
 Parameter top_layers_parameter(const ModelConfig& model, std::string help, int default_value, int minimum);
 

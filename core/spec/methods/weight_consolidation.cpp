@@ -12,7 +12,7 @@ std::vector<Parameter> consolidation_parameters(const ModelConfig& /*model*/) {
 Method declare_weight_consolidation() {
     return {.name = "wc",
             .title = "WC",
-            .summary = "Weight consolidation: keeps the weights near the pre-trained ones",
+            .summary = "Weight consolidation: penalises the squared distance from the pre-trained weights",
             .parameters = consolidation_parameters};
 }
 

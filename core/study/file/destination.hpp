@@ -4,25 +4,25 @@
 
 namespace eigenscope::study {
 
-/// What a study's `on` says: "local", "slurm", "ssh:HOST[:FOLDER]" or "slurm:HOST[:FOLDER]".
+/// A study's `on` key, parsed: "local", "slurm", "ssh:HOST[:FOLDER]" or "slurm:HOST[:FOLDER]".
 struct Destination {
     bool slurm = false;
     bool over_ssh = false;
-    /// As ssh takes it: a name or an alias, with or without "USER@".
+    /// The host name or alias that ssh takes, with or without "USER@".
     std::string host;
     /// The workspace on that host, absolute or from the home folder; empty for the default.
     std::string folder;
 
-    /// As `on` holds it; empty for this machine.
+    /// Returns the value of `on`, which is empty for this machine.
     std::string text() const;
 };
 
-/// Takes any text apart, as a form needs while it is being typed.
+/// Parses any text without checking it, as a form needs while the user types.
 Destination split_destination(const std::string& on);
-/// Throws InputError for an unknown place, and for what these two refuse.
+/// Throws InputError for an unknown destination, or for a host or folder that the next two functions refuse.
 Destination read_destination(const std::string& on);
 
-/// ssh puts the name into the shell commands of ProxyCommand and Match, so only plain ones are taken.
+/// ssh puts the name into the shell commands of ProxyCommand and Match, so only plain names are accepted.
 void check_host(const std::string& host);
 void check_host_folder(const std::string& folder);
 

@@ -25,8 +25,8 @@ struct KeyFinder {
     void flag(const std::string& name, bool field, bool /*default_value*/) { key(name, field); }
 };
 
-/// Each place in which a study file takes the key.
-std::vector<std::string> homes_of(const std::string& key) {
+/// Returns each place in a study file that accepts the key.
+std::vector<std::string> tables_with_key(const std::string& key) {
     std::vector<std::string> homes;
     const auto look = [&]<typename Entry>(const char* home, void (*list)(KeyFinder&, Entry&)) {
         KeyFinder finder{key};
@@ -65,8 +65,8 @@ std::vector<std::string> homes_of(const std::string& key) {
     return homes;
 }
 
-/// By the names that `Trainer`, its example scripts and habit give them. Only keys that mean just the same.
-std::string own_name(const std::string& key) {
+/// Translates the names that `Trainer`, its example scripts and common habit use. Only exact equivalents are listed.
+std::string canonical_key(const std::string& key) {
     static const std::map<std::string, std::string> names = {{"lr", "learning_rate"},
                                                              {"num_train_epochs", "epochs"},
                                                              {"num_epochs", "epochs"},
@@ -102,14 +102,14 @@ std::string own_name(const std::string& key) {
 } // namespace
 
 std::string unknown_key_message(const std::string& key, const std::vector<std::string>& known) {
-    const auto name = own_name(key);
+    const auto name = canonical_key(key);
     if (name == "defaults") {
         return "unknown key 'defaults'; delete that line, since a stored study keeps its own settings";
     }
     if (std::ranges::count(known, name) > 0) {
         return fmt::format("unknown key '{}'; did you mean '{}'? Known: {}", key, name, join(known));
     }
-    if (const auto homes = homes_of(name); !homes.empty()) {
+    if (const auto homes = tables_with_key(name); !homes.empty()) {
         return name == key ? fmt::format("the key '{}' belongs {}; move it there", key, join(homes, ", or "))
                            : fmt::format("unknown key '{}'; did you mean '{}'? That belongs {}", key, name,
                                          join(homes, ", or "));
@@ -124,7 +124,7 @@ std::string typography_advice(std::string_view line) {
         {"\u202F\u200B\u3000", "an unusual space; type a plain one"},
     });
     for (const auto& [characters, advice] : lookalikes) {
-        // Each has three bytes.
+        // Each of these characters takes three bytes in UTF-8.
         for (std::size_t at = 0; at < characters.size(); at += 3) {
             if (line.find(characters.substr(at, 3)) != std::string_view::npos) {
                 return fmt::format("the line has {}", advice);

@@ -4,14 +4,15 @@
 #include <string_view>
 #include <vector>
 
-// What to tell someone whose study file cannot be read. Private to core/study.
+// Advice for errors in a study file. Private to core/study.
 namespace eigenscope::study {
 
-/// For a key that is not among the `known` ones of its table: its name here if another tool calls it so, the table that
-/// it belongs in, or else the nearest spelling.
+/// Returns the message for a key that is not among its table's `known` keys. It suggests Eigenscope's name for another
+/// tool's key, the table that the key belongs in, or else the nearest spelling.
 std::string unknown_key_message(const std::string& key, const std::vector<std::string>& known);
 
-/// Names the characters in a line that a word processor put in place of ASCII's. Empty if there are none.
+/// Returns advice on the characters that a word processor put in place of ASCII ones, or an empty string if there are
+/// none.
 std::string typography_advice(std::string_view line);
 
 } // namespace eigenscope::study

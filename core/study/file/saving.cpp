@@ -27,7 +27,7 @@ std::string loss_from_overwriting(const std::filesystem::path& file, const std::
 
 std::string save_study(const StudyFile& study, const std::filesystem::path& file) {
     auto text = study_file_text(study, file.parent_path());
-    // Through a link, so that the link is not replaced by a copy.
+    // The path is resolved so that a symbolic link is not replaced by a copy.
     write_public_file(std::filesystem::weakly_canonical(file), text);
     return text;
 }

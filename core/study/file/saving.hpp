@@ -4,8 +4,8 @@
 
 namespace eigenscope::study {
 
-/// What overwriting the file would lose, as a sentence; empty if nothing. `last_seen` is its text when the form last
-/// read or wrote it.
+/// Returns a sentence on what overwriting the file would lose, or an empty string. `last_seen` is the file's text when
+/// the form last read or wrote it.
 std::string loss_from_overwriting(const std::filesystem::path& file, const std::string& last_seen);
 
 /// Writes the study, with the paths inside the file's folder relative to it, and returns the text.
@@ -15,7 +15,7 @@ std::string save_study(const StudyFile& study, const std::filesystem::path& file
 /// user's own file. Returns the path of that copy.
 std::filesystem::path stage_launch(const StudyFile& study, const std::filesystem::path& workspace);
 
-/// The file's own path. Empty for one that `stage_launch` wrote, or that is no regular file, such as a pipe.
+/// Returns the file's canonical path, or an empty string if `stage_launch` wrote it or it is not a regular file.
 std::string users_file(const std::filesystem::path& file, const std::filesystem::path& workspace);
 
 } // namespace eigenscope::study

@@ -11,7 +11,7 @@ namespace eigenscope::study {
 namespace {
 
 constexpr std::int64_t usual_warning_seconds = 120;
-/// The most that Slurm's --signal takes.
+/// The largest value that Slurm's --signal accepts.
 constexpr std::int64_t longest_warning_seconds = 65535;
 
 constexpr std::array<std::string_view, 14> reserved_options = {

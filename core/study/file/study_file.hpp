@@ -20,15 +20,15 @@ using Grid = std::map<std::string, std::vector<spec::Value>>;
 /// [task.splits.NAME]
 struct SplitEntry {
     std::string path;
-    /// In place of `path`: the evaluation rows of another task of the study, or of the catalogue.
+    /// An alternative to `path`: the task, of the study or of the catalogue, whose evaluation rows are used.
     std::string task;
     data::ReadOptions columns;
-    /// The task's names to the split's.
+    /// Maps the task's label names to the split's.
     std::map<std::string, std::string> label_map;
-    /// "argmax" or "sum", for several of the task's labels that map to one.
+    /// How outputs are merged when several of the task's labels map to one: "argmax" or "sum".
     std::string merge;
     std::optional<std::int64_t> size;
-    /// As the task's.
+    /// See `TaskEntry::breakdown`.
     std::vector<std::string> breakdown;
 };
 
@@ -45,10 +45,10 @@ struct TaskEntry {
     std::optional<spec::Value> failure_threshold;
     /// Tasks of one group are averaged together.
     std::string group;
-    /// Labels of the train and eval files, to the names that they are read as.
+    /// Maps labels in the train and eval files to the names that they are read as.
     std::map<std::string, std::string> label_map;
     std::vector<std::string> head_labels;
-    /// 0 is all rows.
+    /// 0 means all rows.
     std::vector<std::int64_t> train_size;
     std::vector<std::int64_t> per_class;
     std::vector<double> label_noise;
@@ -58,7 +58,7 @@ struct TaskEntry {
     std::optional<double> eval_fraction;
     std::string group_by;
     bool drop_duplicates = false;
-    /// The columns whose values a report may name.
+    /// The columns that scores are broken down by. A report may show their values.
     std::vector<std::string> breakdown;
     /// False for a task that is only probed on, or evaluated on as another task's split.
     bool fine_tune = true;
@@ -70,15 +70,15 @@ struct TaskEntry {
 /// [[method]]
 struct MethodEntry {
     std::string name;
-    /// Its name in tables and legends, if not the method's own.
+    /// The name in tables and legends, if it differs from the method's usual title.
     std::string title;
-    /// The tasks and models that it runs on; empty for all.
+    /// The tasks and models that the method runs on; empty for all.
     std::vector<std::string> tasks;
     std::vector<std::string> models;
     std::optional<std::vector<std::string>> select;
     /// The method's parameters, and any [training] keys that it overrides.
     Grid values;
-    /// The methods that it is combined with, and their parameters.
+    /// The methods that this one is combined with, and their parameters.
     std::map<std::string, Grid> with;
 
     bool runs_on(const TaskEntry& task) const { return tasks.empty() || std::ranges::count(tasks, task.name) > 0; }
@@ -90,7 +90,7 @@ struct ImportEntry {
     std::string path;
     std::string method;
     std::optional<std::int64_t> seed;
-    /// These two may be left out where the study has only one.
+    /// `model` and `task` may be left out if the study has only one of each.
     std::string model;
     std::string task;
     std::vector<std::string> head_labels;
@@ -138,21 +138,21 @@ struct StudyFile {
     std::vector<ImportEntry> imports;
     /// [bias]: the keys of `spec::bias_parameters`.
     spec::Values bias;
-    /// [storage]: the keys of `spec::storage_parameters`, and these two.
+    /// [storage]: the keys of `spec::storage_parameters`, followed by `layers` and `scratch`.
     spec::Values storage;
     std::vector<std::int64_t> stored_layers;
     std::string scratch;
-    /// Where it runs, as `read_place` takes it.
+    /// Where the study runs, in the form that `read_destination` parses.
     std::string on;
     SlurmSettings slurm;
 };
 
 /// Throws InputError with the file and line of an unknown key or a value of the wrong type.
 StudyFile read_study_file(const std::filesystem::path& path);
-/// As if `text` were the content of `path`.
+/// Parses `text` as if it were the content of `path`.
 StudyFile parse_study_file(const std::string& text, const std::filesystem::path& path);
 
-/// TOML that reads back as `study`. Paths inside `folder`, if one is given, are written relative to it.
+/// Returns TOML that reads back as `study`. Paths inside `folder`, if one is given, are written relative to it.
 std::string study_file_text(const StudyFile& study, const std::filesystem::path& folder = {});
 
 } // namespace eigenscope::study

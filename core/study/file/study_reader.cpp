@@ -73,7 +73,7 @@ public:
         }
     }
 
-    /// The same for each [[name]]. A single [name] is taken as a list of one.
+    /// Like `table`, for each [[name]]. A single [name] is taken as a list of one.
     void tables(const std::string& name, const std::function<void(TableReader&)>& read) {
         if (const auto* node = find(name); node != nullptr && node->is_array()) {
             for (const auto& item : *node->as_array()) {
@@ -84,7 +84,7 @@ public:
         }
     }
 
-    /// The same, where a bare "x" is short for { name = "x" }.
+    /// Like `tables`, but a bare "x" is short for { name = "x" }.
     void named_tables(const std::string& name, const std::function<void(TableReader&)>& read) {
         const auto read_item = [&](const toml::node& item) {
             if (!item.is_string()) {
@@ -234,13 +234,13 @@ private:
     }
 
     const toml::table& table_;
-    /// What stands for the table in the file.
+    /// The node whose line is reported for errors in the table as a whole.
     const toml::node* origin_ = &table_;
     fs::path file_;
     std::vector<std::string> known_;
 };
 
-/// Names do not depend on the model, so any model serves for listing them.
+/// Parameter names do not depend on the model, so any model serves for listing them.
 const spec::ModelConfig any_model;
 
 void read_training(TableReader& parent, Grid& training) {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-// Written by hand because toml++ sorts keys and prints 2e-5 with 17 digits, and people read these files.
+// This does not use toml++, which sorts keys and prints 2e-5 with 17 digits, because people read these files.
 namespace eigenscope::study {
 
 namespace fs = std::filesystem;

@@ -22,13 +22,13 @@ constexpr double guessed_gpu_speed = 10e12;
 constexpr double startup_seconds = 3;
 constexpr std::size_t length_sample_rows = 200;
 
-/// The weights of blocks like BERT's, since a stored run gives only its model's depth and width: 4d² of attention and
-/// 8d² of feed-forward in each.
+/// Counts the weights as if the blocks were BERT's, with 4d² in attention and 8d² in the feed-forward part, since a
+/// stored run records only its model's depth and width.
 double block_weights(const store::ModelRef& model) {
     return 12.0 * model.layers * model.hidden_size * model.hidden_size;
 }
 
-/// The blocks' matrices and the table of words.
+/// Counts the weights in the blocks' matrices and the word embeddings.
 double stored_weights(const spec::ModelConfig& model) {
     const double attention = 2.0 * (model.heads + model.key_heads()) * model.head_size();
     const double feed_forward = (model.blocks.gated ? 3.0 : 2.0) * model.feed_forward_size;
@@ -36,7 +36,7 @@ double stored_weights(const spec::ModelConfig& model) {
            static_cast<double>(model.vocabulary_size) * model.embedding_size;
 }
 
-/// Two operations a weight forward, and four backward.
+/// Each weight costs two operations in the forward pass, and four in the backward pass.
 double training_operations_per_token(const store::RunRecord& run) {
     const auto& methods = spec::methods();
     const auto declared = std::ranges::find(methods, run.method, &spec::Method::name);
@@ -75,7 +75,7 @@ std::uint64_t free_space(fs::path folder) {
     return fs::space(folder).available;
 }
 
-/// Adds up runs' arithmetic and files.
+/// Adds up the operations and the disk space that runs need.
 class Costing {
 public:
     explicit Costing(const Plan& plan) : plan_(plan) {}
@@ -130,7 +130,7 @@ public:
     }
 
 private:
-    /// From an even sample of the rows.
+    /// Estimates the total number of tokens from an evenly spaced sample of the rows.
     double tokens_of(const PlannedModel& model, const store::RowsRef& reference, const store::RunRecord& run) {
         const auto max_length = spec::integer_of(run.configuration.training, "max_length");
         const auto [entry, is_new] =

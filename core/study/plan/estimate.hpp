@@ -7,13 +7,13 @@ namespace eigenscope::study {
 /// What a study will cost. Seeds that are added because runs failed are not foreseen.
 struct Estimate {
     std::size_t runs = 0;
-    /// Those that the workspace has finished already; known only once the plan has its weights.
+    /// The runs that have already finished in the workspace. This is known only once the plan has its weights.
     std::size_t finished_runs = 0;
-    /// For the rest.
+    /// The time that the remaining runs will take.
     double seconds = 0;
     /// Whether the speed is that of the workspace's earlier runs on this machine, rather than a guess.
     bool measured = false;
-    /// At the peak, with one unfinished run's checkpoint.
+    /// The peak disk use, including the checkpoints of running runs.
     std::uint64_t bytes = 0;
     std::uint64_t free_bytes = 0;
     /// Why the study cannot start: it needs more than its budget or than is free. Empty if it can.
@@ -24,7 +24,7 @@ struct Estimate {
     /// A sentence for each way in which finished runs fall short of the study, and one on what to do about it.
     std::vector<std::string> shortfalls;
 
-    /// "15 runs, about 12 min, 6.6 GB of disk (80.1 GB free)"
+    /// Returns a line such as "15 runs, about 12 min, up to 6.6 GB of disk (80.1 GB free)".
     std::string text() const;
 };
 

@@ -152,7 +152,8 @@ store::Condition condition_of(const Plan& plan, const std::string& model, const 
     return condition;
 }
 
-/// The study's and the task's settings, so the same for every method. A key that is a grid keeps its default.
+/// Uses only the study's and the task's settings, so the result is the same for every method. A key that is a grid
+/// keeps its default.
 spec::Values trained_transfer_settings(const StudyFile& study, const TaskEntry& task) {
     spec::Values given;
     for (const auto* key : {"epochs", "batch_size", "learning_rate", "warmup_ratio", "weight_decay", "max_grad_norm"}) {

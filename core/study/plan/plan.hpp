@@ -7,21 +7,21 @@
 
 namespace eigenscope::study {
 
-/// A run but for its seed.
+/// One setting of a sweep: everything that defines a run except its seed.
 struct Trial {
-    /// As in store::StudyRun.
+    /// See store::StudyRun::setting.
     std::string setting;
     store::RunRecord prototype;
-    /// All that affects its results apart from the model and the seed.
+    /// The text of everything that affects the results, apart from the model and the seed.
     std::string identity;
-    /// The index among the plan's sweeps of the bias-only run that it needs, if any.
+    /// The index in the plan's sweeps of the bias-only run that this trial needs, if any.
     std::optional<std::size_t> helper;
 };
 
 /// Imported and bias-only runs are single runs, with their seed in their prototype.
 enum class Role { trained, imported, bias_only };
 
-/// The settings that compete for one cell of a table. With one, there is nothing to choose.
+/// The settings that compete for one cell of a table. With one trial, there is nothing to choose.
 struct Sweep {
     std::size_t model = 0;
     std::size_t condition = 0;
@@ -29,13 +29,13 @@ struct Sweep {
     std::string family;
     std::vector<Trial> trials;
     Role role = Role::trained;
-    /// Those of its first trial, if it is trained.
+    /// The settings of the first trial, if the role is `trained`.
     store::SeriesSettings settings;
 };
 
 /// A study, checked in full and turned into runs. Making one writes nothing to a workspace.
 struct Plan {
-    /// With its seeds filled in.
+    /// The study file, with the default seed filled in.
     StudyFile study;
     LockedSettings locked;
     spec::Values storage;
@@ -45,28 +45,29 @@ struct Plan {
     std::vector<Sweep> sweeps;
     /// The series that the others are compared with.
     std::string baseline;
-    /// By task; empty unless the study probes.
+    /// These three are keyed by task, and are empty unless the study probes.
     std::map<std::string, store::TransferTask> probes;
     std::map<std::string, spec::Values> trained_probes;
     std::map<std::string, std::string> probe_metrics;
     RowFiles rows;
-    /// Guesses made, rows left out and heads replaced.
+    /// Notes for the user on guesses made, rows left out and heads replaced.
     std::vector<std::string> notes;
 
     /// Whether to train again the finished runs that are damaged, or that recorded less than the study now asks for.
     bool redo = false;
-    /// Whether it was made without the stored study's settings, so as to take today's defaults.
+    /// Whether the plan ignores the stored study's settings and takes the current defaults.
     bool takes_new_defaults = false;
-    /// The user's study file, if it comes from one.
+    /// The path of the user's study file, if the plan comes from one.
     std::string file;
 
     /// The seeds that every trial of a sweep runs on before the choice.
     const std::vector<std::int64_t>& trial_seeds() const;
-    /// The queued run. Its id is empty until `fetch_weights`.
+    /// Returns the trial's run for this seed, as queued. Its id is empty until `fetch_weights` is called.
     store::RunRecord run(const Sweep& sweep, const Trial& trial, std::int64_t seed) const;
 };
 
-/// Those of the workspace's study of this name. Locks nothing if there is no such study or workspace.
+/// Returns the settings of the workspace's study of this name. They lock nothing if there is no such study or
+/// workspace.
 LockedSettings locked_settings_of(const std::string& study, const std::filesystem::path& workspace);
 
 /// Reads the data and the models' configurations and tokenisers, but no weights. Throws InputError for anything in the
@@ -76,8 +77,8 @@ Plan make_plan(const StudyFile& study, const Progress& progress, LockedSettings 
 /// Downloads and hashes the weights, which gives the runs their ids.
 void fetch_weights(Plan& plan, const Progress& progress);
 
-/// In place of that, for an estimate: takes a model's weights to be those that the workspace's runs had from its
-/// folder.
+/// Replaces `fetch_weights` for an estimate: it assumes that a model has the weights that the workspace's runs loaded
+/// from the same folder.
 void assume_stored_weights(Plan& plan, const std::filesystem::path& workspace);
 
 } // namespace eigenscope::study

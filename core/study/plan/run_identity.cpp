@@ -12,8 +12,8 @@
 namespace eigenscope::study {
 namespace {
 
-// A key that is not listed has "unset" as its reference value. A new key may join with the value that does what was
-// done without it.
+// A key that is not listed has "unset" as its reference value. A new key may be added with the value that reproduces
+// the behaviour from before it existed.
 spec::Values reference_parameters(std::string_view method, const spec::ModelConfig& model) {
     const int low_layer = std::max(1, static_cast<int>(std::lround(model.layers * 5 / 24.0)));
     const std::map<std::string_view, spec::Values> by_method = {
@@ -94,7 +94,7 @@ std::string method_identity(const std::string& method, const store::RunConfigura
     for (const auto& [name, values] : configuration.with) {
         text += fmt::format("with={} {} {}\n", name, spec::find_method(name).revision, parameters_text(name, values));
     }
-    // The metric then decides which weights are kept.
+    // In a run that keeps its best step, the metric decides which weights are kept.
     if (spec::checks_of(configuration.training, configuration.task.train.count)) {
         text += fmt::format("best_by={}\n", configuration.task.metric);
     }

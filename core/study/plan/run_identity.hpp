@@ -3,15 +3,15 @@
 #include "core/spec/model_config.hpp"
 #include "core/store/run_record.hpp"
 
-// The texts that run ids hash. Stored ids depend on them, so they never change. A setting joins one only where it
+// The texts that run ids hash. Stored ids depend on them, so they never change. A setting is included only if it
 // differs from a fixed reference value, whatever its default is now.
 namespace eigenscope::study {
 
-/// The rows that a run trains, is chosen and is scored on, and its head.
+/// Identifies a run's head and its training, held-out and evaluation rows.
 std::string data_identity(const store::TaskSettings& task);
 
-/// The method's revision and the settings that differ from their reference values. `method` is the run's without short
-/// names.
+/// Identifies the method's revision and the settings that differ from their reference values. For a shorthand such as
+/// "poe", `method` must be "std".
 std::string method_identity(const std::string& method, const store::RunConfiguration& configuration,
                             const spec::ModelConfig& model);
 

@@ -16,7 +16,7 @@ double settings_of(const StudyFile& study, const TaskEntry& task, const MethodEn
     const auto own = own_keys(method);
     std::set<std::string_view> seen;
     double settings = 1;
-    // The narrowest table wins.
+    // The most specific table takes precedence.
     for (const auto* grid : {&own, &task.training, &study.training}) {
         for (const auto& [key, values] : *grid) {
             settings *= seen.insert(key).second ? points(values) : 1;
@@ -25,7 +25,7 @@ double settings_of(const StudyFile& study, const TaskEntry& task, const MethodEn
     return settings;
 }
 
-/// Every setting runs on the seeds of the choice, and the chosen one on the rest.
+/// Every setting runs on the selection seeds, and only the chosen setting runs on the other seeds.
 double runs_of_choice(const StudyFile& study, double settings) {
     const double reported = std::max<double>(points(study.seeds), study.successful_seeds.value_or(0));
     return reported + (settings - 1) * points(study.select_seeds.empty() ? study.seeds : study.select_seeds);

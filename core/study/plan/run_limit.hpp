@@ -2,16 +2,16 @@
 
 #include "core/study/plan/plan.hpp"
 
-// A study beyond these is refused before it can exhaust memory. docs/studies.md states them.
+// A study beyond these limits is refused before it can exhaust memory. docs/studies.md states them.
 namespace eigenscope::study {
 
 constexpr std::size_t max_runs = 100'000;
 constexpr std::size_t max_study_seeds = 10'000;
 
-/// From the file alone, and so at once. Throws InputError if even the fewest runs that it could mean are too many.
+/// Throws InputError if even the fewest runs that the file could imply are too many. It reads no data, so it is quick.
 void check_size(const StudyFile& study);
 
-/// Throws InputError if the sweeps from `first` on, with `earlier` runs, are too many. Returns the sum.
+/// Returns `earlier` plus the runs of the sweeps from `first` on. Throws InputError if that is over the limit.
 std::size_t count_runs(const Plan& plan, std::size_t first, std::size_t earlier);
 
 } // namespace eigenscope::study

@@ -20,7 +20,7 @@
 namespace eigenscope::study {
 namespace {
 
-/// For every retrained head, as in the decoupling paper.
+/// Every retrained head trains for this many epochs, as in the decoupling paper.
 constexpr int head_epochs = 3;
 
 store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
@@ -78,8 +78,8 @@ store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Varian
     return run;
 }
 
-/// The bias-only run for a setup's training rows, added unless an equal one is there. It shares nothing with the main
-/// runs' grids but the way that the model is run, so that one serves all methods, rates and seeds.
+/// Returns the index of the bias-only sweep for a setup's training rows, and adds it if it is new. It takes from the
+/// main run only the settings for running the model, so that one serves all methods, rates and seeds.
 std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main) {
     if (!setup.task.train) {
         throw InputError(R"(decouple = true retrains heads, so the task needs training rows; add train = "FILE")");
@@ -120,8 +120,9 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
     return index;
 }
 
-/// Adds what the study asks to know of the finished model, and the bias-only run where that or training needs one.
-Trial candidate_of(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
+/// Makes a trial with the analyses that the study asks of the finished model, and adds the bias-only run if those
+/// analyses or debiasing need one.
+Trial make_trial(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
     Trial trial{variant.setting, std::move(run), std::move(identity)};
     auto& task = trial.prototype.configuration.task;
     const bool decouples = plan.study.decouple && setup.task.kind->has_classes();
@@ -145,8 +146,8 @@ Trial candidate_of(Plan& plan, const Setup& setup, const Variant& variant, store
     return trial;
 }
 
-/// Empty unless the import's own tokeniser differs from the base model's, as a copy that was merely saved again does
-/// not.
+/// Returns an empty string unless the import's tokeniser behaves differently from the base model's. A copy that was
+/// merely saved again does not count as different.
 std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store::ImportSource& source) {
     if (source.tokenizer.empty()) {
         return {};
@@ -167,7 +168,7 @@ std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store
     return fmt::format("tokenizer={}\n", hashes);
 }
 
-/// A single output needs no name to stand for a score.
+/// In regression, a head with a single output is taken to predict the score, whatever that output is named.
 Head head_for(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,
               const TaskData& task, bool trains) {
     const bool is_the_score = task.kind->is_continuous() && own_labels.size() == 1 && head_labels.empty();
@@ -203,7 +204,7 @@ void check_suits_task(const MethodEntry& method, const Variant& variant, const S
     }
 }
 
-/// But for those that change nothing with this model and task.
+/// Returns the settings kept from the earlier launch, except those that have no effect with this model and task.
 KeptSettings kept_for(const Plan& plan, const Setup& setup, const MethodEntry& method) {
     const auto& model = plan.models[setup.model];
     auto kept = plan.locked.of(setup.task.entry, method, plan.study.models[setup.model], model.config);
@@ -216,8 +217,8 @@ KeptSettings kept_for(const Plan& plan, const Setup& setup, const MethodEntry& m
     return kept;
 }
 
-/// Not refused, since a study may want to see a run diverge.
-void question_rates(const Variant& variant, const Progress& progress) {
+/// A very high rate gets a note and no error, since a study may want to see a run diverge.
+void note_high_rates(const Variant& variant, const Progress& progress) {
     for (const auto* values : {&variant.training, &variant.parameters}) {
         for (const auto& [key, value] : *values) {
             const auto* rate = key.ends_with("learning_rate") ? std::get_if<double>(&value) : nullptr;
@@ -236,7 +237,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
     const auto& model = plan.models[setup.model].config;
     const auto& declared = spec::find_method(spec::find_method(method.name).debias.empty() ? method.name : "std");
     const auto first_own = plan.sweeps.size();
-    // Methods are added setup by setup, so this one's sweeps are the last.
+    // Methods are added setup by setup, so this setup's sweeps are the last.
     std::map<std::string, std::size_t> by_series;
     for (auto index = first_own; index > 0 && plan.sweeps[index - 1].condition == setup.condition; --index) {
         by_series[plan.sweeps[index - 1].series] = index - 1;
@@ -247,7 +248,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
         if (!variant.note.empty()) {
             progress.note(variant.note);
         }
-        question_rates(variant, progress);
+        note_high_rates(variant, progress);
         check_suits_task(method, variant, setup);
         const bool trains = spec::integer_of(variant.training, "epochs") > 0;
         if (trains && !setup.task.train) {
@@ -260,7 +261,7 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
         run.configuration.method_revision = declared.revision;
         const auto identity =
             data_identity(run.configuration.task) + method_identity(declared.name, run.configuration, model);
-        auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
+        auto trial = make_trial(plan, setup, variant, std::move(run), identity);
 
         const auto [entry, is_new] = by_series.try_emplace(variant.series, plan.sweeps.size());
         if (is_new) {
@@ -321,7 +322,7 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
             ? "follow_checkpoint\n"
             : "";
     identity += folder.total_steps > folder.source.steps.back() ? "unfinished\n" : "";
-    auto trial = candidate_of(plan, setup, variant, std::move(run), identity);
+    auto trial = make_trial(plan, setup, variant, std::move(run), identity);
     const auto series = entry.method + " (imported)";
     plan.sweeps.push_back({setup.model, setup.condition, series, series, {std::move(trial)}, Role::imported});
 }

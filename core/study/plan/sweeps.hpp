@@ -13,7 +13,7 @@ struct Setup {
     const Draw& draw;
 };
 
-/// Both also add the bias-only run where one is needed.
+/// Both functions also add the bias-only run if one is needed.
 void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress);
 void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress);
 

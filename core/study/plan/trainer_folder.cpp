@@ -37,14 +37,14 @@ std::vector<int> checkpoint_steps(const fs::path& folder) {
                          failure ? failure.message() : "it has no checkpoint-N folder");
     }
     std::ranges::sort(steps);
-    // A Trainer writes its state after the weights, so the newest may still be on its way.
+    // A Trainer writes its state after the weights, so the newest checkpoint may be incomplete.
     if (steps.size() > 1 && !fs::exists(folder / fmt::format("{}{}", prefix, steps.back()) / hub::trainer_state_name)) {
         steps.pop_back();
     }
     return steps;
 }
 
-/// Empty for a folder without weights.
+/// Returns an empty string for a folder without weights.
 std::string weights_hash(const fs::path& folder, const Progress& progress) {
     std::string hashes;
     try {
@@ -76,7 +76,8 @@ void end_as_asked(TrainerFolder& opened, const std::string& checkpoint, const hu
     end_at(opened, static_cast<int>(step));
 }
 
-/// The model that `save_model` left at the top of the folder shows which was kept, and that training is over.
+/// The model that `save_model` left at the top of the folder shows which checkpoint was kept, and that training is
+/// over.
 void end_where_the_trainer_did(TrainerFolder& opened, const hub::TrainerState& state, const Progress& progress) {
     const auto& source = opened.source;
     const int last = source.steps.back();
@@ -109,7 +110,7 @@ void end_where_the_trainer_did(TrainerFolder& opened, const hub::TrainerState& s
     }
 }
 
-/// From the folder: the scored checkpoint's, or else the one saved beside the final model.
+/// Returns the relative folder of the scored checkpoint's tokeniser, or else of the one saved beside the final model.
 std::string own_tokenizer(const store::ImportSource& source) {
     for (const auto& place : {source.checkpoint_folder(source.steps.back()), fs::path(source.folder)}) {
         if (text::Tokenizer::is_in(place)) {
@@ -119,7 +120,7 @@ std::string own_tokenizer(const store::ImportSource& source) {
     return {};
 }
 
-/// An adapter is applied to the study's model, which must therefore be the one that it names.
+/// An adapter is applied to the study's model, which must therefore be the base model that the adapter names.
 void check_base_of_adapter(const fs::path& saved, const PlannedModel& model, const Progress& progress) {
     const auto named = hub::has_adapter(saved) ? hub::local_base(saved) : std::nullopt;
     const fs::path own = model.reference.folder;

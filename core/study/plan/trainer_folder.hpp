@@ -7,15 +7,15 @@ namespace eigenscope::study {
 /// A Hugging Face Trainer's output folder, looked over before it is imported.
 struct TrainerFolder {
     store::ImportSource source;
-    /// Beyond the source's last step while the Trainer has not finished.
+    /// This exceeds the source's last step if the Trainer has not finished.
     int total_steps = 0;
-    /// Of the checkpoint that is scored.
+    /// The configuration of the checkpoint that is scored.
     spec::ModelConfig config;
-    /// Of each checkpoint's configuration and weights, under its key in a run's provenance.
+    /// The hash of each checkpoint's configuration and weights, under its key in a run's provenance.
     std::map<std::string, std::string> hashes;
     /// Which checkpoint is scored and why, unless it is plainly the last.
     std::string note;
-    /// Whether that is the one that the Trainer found best.
+    /// Whether the scored checkpoint is the one that the Trainer found best.
     bool is_best = false;
 };
 

@@ -16,12 +16,13 @@ using store::Status;
 
 namespace {
 
-/// The stored run, with the plan's paths, device and storage, and all that either asks to be evaluated.
+/// Returns the stored run, queued again with the plan's paths, device and storage, and with every evaluation that
+/// either record asks for.
 RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     auto earlier = std::exchange(stored.configuration, wanted.configuration);
     auto& task = stored.configuration.task;
     for (auto& [name, split] : earlier.task.splits) {
-        // A run that has begun keeps its probe rows, so that its own snapshots compare.
+        // A run that has begun keeps its probe rows, so that its snapshots stay comparable.
         if (stored.provenance.contains("started") || !task.splits.contains(name)) {
             task.splits[name] = std::move(split);
         }
@@ -47,14 +48,14 @@ RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     return stored;
 }
 
-/// The run as if it had never started, still with all that other studies ask of it.
+/// Returns the run as if it had never started, but with everything that other studies ask of it.
 RunRecord restarted(const RunRecord& stored, const RunRecord& wanted) {
     auto run = wanted;
     run.configuration = stored.configuration;
     return updated(std::move(run), wanted);
 }
 
-/// They may date from when their source had more readers.
+/// Tightens the permissions of rows and runs that were stored when more users could read their source files.
 void restrict_earlier_copies(const store::Workspace& workspace, const Plan& plan, const store::StudyRecord& earlier) {
     for (const auto& [file, rows] : plan.rows.files()) {
         restrict_to_audience(workspace.rows_path({.file = file}));
@@ -72,7 +73,7 @@ void restrict_earlier_copies(const store::Workspace& workspace, const Plan& plan
     }
 }
 
-/// What was imported while a Trainer was still at work gives way to the later import of that folder.
+/// Removes each run that was imported from an unfinished Trainer, if the study now imports that folder again.
 void remove_outdated_imports(const store::Workspace& workspace, const store::StudyRecord& earlier,
                              const std::vector<RunRecord>& wanted) {
     std::set<std::string> ids;
@@ -205,7 +206,7 @@ bool Reconciler::refresh() {
     bool matters = false;
     for (auto entry = runs_.begin(); entry != runs_.end();) {
         auto& [id, run] = *entry;
-        // These two statuses are told from the lock and the heartbeat, and change while run.json does not.
+        // These two statuses are derived from the lock and the heartbeat, and change while run.json does not.
         const bool derived = run.status == Status::running || run.status == Status::interrupted;
         if (run.status != Status::finished) {
             const auto stamp = change_stamp(workspace_.run(id).record_path());
@@ -228,7 +229,7 @@ void Reconciler::reschedule() {
     // Queueing a run again can reopen a choice that its error had closed.
     for (bool changed = true; changed;) {
         schedule_ = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); });
-        // One id at a time, since a second cell that wants it may have to move to another.
+        // Each pass reconciles an id only once, since a second table cell that wants it may have to move to another id.
         std::set<std::string> seen;
         changed = std::ranges::count_if(schedule_.wanted, [&](const RunRecord& run) {
                       return !seen.contains(run.id) && reconcile(run) && seen.insert(run.id).second;
@@ -268,7 +269,7 @@ std::vector<RunRecord> Reconciler::update() {
         if (stored == nullptr && reconciled_.contains(wanted.id)) {
             continue;
         }
-        // One that another process had locked is still to be reconciled, and so counts as running.
+        // A run that another process had locked is still to be reconciled, and so counts as running.
         const bool pending = !reconciled_.contains(wanted.id) ||
                              (stored->status == Status::finished && needs_evaluation(*stored, wanted));
         all_reconciled_ = all_reconciled_ && !pending;

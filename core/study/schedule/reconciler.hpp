@@ -13,11 +13,12 @@ public:
     /// What becomes of a run that is found paused, stopped, interrupted or in error.
     enum class Halted { queued_again, left_alone };
 
-    /// Copies in the rows, and the models' configurations and tokenisers. The plan must outlive this object.
+    /// Copies the rows, and the models' configurations and tokenisers, into the workspace. The plan must outlive this
+    /// object.
     Reconciler(const Plan& plan, store::Workspace workspace, Halted halted = Halted::queued_again);
 
-    /// Returns the study's runs as they now stand, in the order to run them. A halted run is queued again only
-    /// the first time that it is seen, so that a stop holds.
+    /// Returns the study's runs as they now stand, in the order to run them. A halted run is queued again only the
+    /// first time that it is seen, so that a run that the user then stops stays stopped.
     std::vector<store::RunRecord> update();
 
 private:
@@ -27,7 +28,8 @@ private:
     const store::RunRecord* look_up(const std::string& id);
     /// Returns whether it changed the run.
     bool reconcile(const store::RunRecord& wanted);
-    /// Takes the run's lock and writes it as queued, if it still needs that. False if another holds the lock.
+    /// Takes the run's lock and writes it as queued, if it still needs that. Returns false if another process holds the
+    /// lock.
     bool write_queued(const store::RunRecord& wanted);
     bool needs_redoing(const store::RunRecord& stored, const store::RunRecord& wanted) const;
     bool needs_queueing(const store::RunRecord& stored, const store::RunRecord& wanted) const;
@@ -41,16 +43,16 @@ private:
     bool is_first_schedule_ = true;
     bool all_reconciled_ = false;
     std::map<std::string, store::RunRecord> runs_;
-    /// Of each run.json when `refresh` last read it.
+    /// The change stamp of each run.json when `refresh` last read it.
     std::map<std::string, std::int64_t> stamps_;
     std::set<std::string> reconciled_;
-    /// Runs whose folder this process may not write to, as errors.
+    /// Runs whose folder this process may not write to, with the status `error`.
     std::map<std::string, store::RunRecord> unwritable_;
     std::map<std::string, std::string> data_hashes_;
 };
 
 struct OutstandingWork {
-    /// With stand-ins for the runs that wait for a choice.
+    /// The runs still to do, including placeholders for those that wait for a choice of settings.
     std::vector<store::RunRecord> runs;
     std::size_t finished = 0;
     /// Finished runs that must train again, as they lack a result and their weights were not kept.

@@ -26,7 +26,7 @@ bool same_definition(const Definition& first, const Definition& second) {
     return first == second;
 }
 
-/// Whether serving `want` would overwrite a result of `have`, which some table may rest on.
+/// Whether serving `want` would overwrite a result of `have`, which a table may depend on.
 bool conflicts(const store::TaskSettings& have, const store::TaskSettings& want) {
     const auto redefines = [](const auto& stored, const auto& wanted) {
         return std::ranges::any_of(wanted, [&](const auto& entry) {
@@ -68,13 +68,13 @@ public:
             } else if (sweep.trials.size() == 1) {
                 report(sweep, sweep.trials.front());
             } else {
-                hold(sweep);
+                schedule_trials(sweep);
             }
         }
         // The bias-only run, which is of no family, goes last, so that adding debiasing changes no method's colour.
         std::ranges::stable_partition(record.series,
                                       [&](const std::string& series) { return !record.families[series].empty(); });
-        // Seed by seed, so that every method has a result early.
+        // Runs go seed by seed, so that every method has a result early.
         std::ranges::stable_sort(schedule_.wanted, {}, &store::RunRecord::seed);
         std::erase_if(schedule_.prunable, [this](const std::string& id) { return needs_weights_.contains(id); });
         return std::move(schedule_);
@@ -88,8 +88,8 @@ private:
         }
     }
 
-    /// With all that is asked of a reported run. Where the stored run has other rows or labels under one of those
-    /// names, it moves on to the next id of a chain, and so is trained afresh.
+    /// Returns the run with every analysis of a reported run. If the stored run of that id has other rows or labels
+    /// under the same split or probe name, the id is hashed again, so the run is trained afresh.
     store::RunRecord run_of(const Sweep& sweep, const Trial& trial, std::int64_t seed) const {
         auto run = plan_.run(sweep, trial, seed);
         auto& task = run.configuration.task;
@@ -133,7 +133,7 @@ private:
         schedule_.wanted.push_back(std::move(run));
     }
 
-    /// The study's seeds, and as many more as could still make up for the runs that failed.
+    /// Schedules and returns the study's seeds, plus as many more as could still make up for the runs that failed.
     std::vector<std::int64_t> report(const Sweep& sweep, const Trial& trial) {
         auto seeds = plan_.study.seeds;
         const auto wanted = plan_.study.successful_seeds.value_or(0);
@@ -153,7 +153,8 @@ private:
         return seeds;
     }
 
-    /// Nothing while a trial may still finish. Only held-out scores are looked at, and a tie goes to the first listed.
+    /// Returns nothing while a trial may still finish. Only held-out scores are looked at, and a tie goes to the first
+    /// listed.
     std::optional<store::Choice> choose(const Sweep& sweep) const {
         store::Choice choice{.seeds = plan_.trial_seeds()};
         for (const auto& trial : sweep.trials) {
@@ -186,8 +187,8 @@ private:
         return hub::sha256(text).substr(0, 16);
     }
 
-    /// Lets the trials compete, and reports the winner.
-    void hold(const Sweep& sweep) {
+    /// Schedules every trial of the sweep, and reports the chosen one.
+    void schedule_trials(const Sweep& sweep) {
         const auto key = choice_key(sweep);
         const bool saved = earlier_ && earlier_->choices.contains(key) && earlier_->choices.at(key).settled;
         auto choice = saved ? earlier_->choices.at(key) : choose(sweep);
@@ -224,7 +225,7 @@ private:
     Schedule schedule_;
     /// One run can stand in two cells, and keeps its weights if either needs them.
     std::set<std::string> needs_weights_;
-    /// By model, task and series.
+    /// The model, task and series of each setting that has been recorded.
     std::set<std::tuple<std::string, std::string, std::string>> locked_;
 };
 

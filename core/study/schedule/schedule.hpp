@@ -6,15 +6,15 @@
 
 namespace eigenscope::study {
 
-/// The run as the workspace has it, or null.
+/// Returns the run as it is stored in the workspace, or null.
 using RunLookup = std::function<const store::RunRecord*(const std::string& id)>;
 
 /// What a study asks for, given what has finished. It asks for more as choices are made and runs fail.
 struct Schedule {
     store::StudyRecord record;
-    /// In the order to run them, finished ones included.
+    /// The runs in the order to run them, finished ones included.
     std::vector<store::RunRecord> wanted;
-    /// Stand-ins for the runs that will follow the choices still open.
+    /// Placeholders for the runs that will follow once the open choices are made.
     std::vector<store::RunRecord> later;
     /// Finished runs whose weights the study does not keep and no probe is waiting for.
     std::vector<std::string> prunable;
@@ -23,10 +23,11 @@ struct Schedule {
 /// `earlier` is the study as the workspace has it; its settled choices stand.
 Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored);
 
-/// The value of [storage] `weights` that holds for a run. One that has finished keeps at least what it was trained to.
+/// Returns the value of [storage] `weights` that applies to a run. A finished run keeps at least the weights that its
+/// original setting kept.
 std::string kept_weights_of(const store::RunRecord& run, const std::string& asked);
 
-/// Whether the study asks something of a chosen run that takes its weights, which trials must then keep.
+/// Whether the study has an analysis that needs a chosen run's weights. Trials must then keep theirs until the choice.
 bool analyses_weights(const StudyFile& study);
 
 /// Whether `wanted` asks for a split, a probe or a retrained head that `stored` was not set up for.

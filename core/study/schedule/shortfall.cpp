@@ -31,7 +31,7 @@ std::vector<std::string> shortfalls_of(const store::RunFolder& folder, const sto
     if (!want.imported && wanted.total_steps > 0) {
         const auto steps =
             spec::snapshot_schedule(want.storage, spec::integer_of(want.training, "epochs"), wanted.total_steps);
-        // A run that keeps its best step has those before it, and that one.
+        // A run that keeps its best step has the snapshots before that step, and one at it.
         const auto last = stored.best_step > 0 ? stored.best_step : wanted.total_steps;
         const std::size_t asked = 1 + std::ranges::count_if(steps, [&](int step) { return step < last; });
         if (const auto taken = folder.snapshot_steps().size() - 1; taken < asked) {

@@ -4,12 +4,12 @@
 
 namespace eigenscope::study {
 
-/// What only training a finished run again would mend, as phrases that follow "2 finished runs are": its damage, and
-/// whatever `wanted` asks to be recorded along the way and it lacks.
+/// Returns the faults of a finished run that only training it again would mend: damage, or records that `wanted` asks
+/// for and the run lacks. Each is a phrase that follows "2 finished runs are".
 std::vector<std::string> shortfalls_of(const store::RunFolder& folder, const store::RunRecord& stored,
                                        const store::RunPlan& wanted);
 
-/// Removes all that the run has recorded but run.json. Only for the holder of its lock.
+/// Removes everything that the run has recorded except run.json. The caller must hold the run's lock.
 void clear_recordings(const store::RunFolder& folder);
 
 } // namespace eigenscope::study

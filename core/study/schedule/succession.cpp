@@ -12,7 +12,8 @@
 namespace eigenscope::study {
 namespace {
 
-/// What the study says of the task's rows, wherever its files lie. Empty if it has no such task.
+/// Returns the task's keys as text, without its training settings or its files' folders. The text is empty if the study
+/// has no such task.
 std::string reading_of(const StudyFile& study, const std::string& name) {
     const auto task = std::ranges::find(study.tasks, name, &TaskEntry::name);
     if (task == study.tasks.end()) {
@@ -78,7 +79,7 @@ std::string cause_of(const store::StudyRecord& earlier, const Plan& plan, const 
     return shares_task ? "" : "The workspace's study of this name has other tasks";
 }
 
-/// A name that is free, or that a launch which was killed has given this very study.
+/// Returns a name that is free, or that a killed launch has already given to this same study.
 std::string earlier_name_for(const store::Workspace& workspace, const store::StudyRecord& earlier) {
     for (int number = 1;; ++number) {
         auto name = fmt::format("{} (earlier{})", earlier.name, number > 1 ? fmt::format(" {}", number) : "");

@@ -9,21 +9,22 @@ namespace eigenscope::study {
 struct Succession {
     /// The reported runs that have finished, and that the study no longer lists.
     std::size_t dropped = 0;
-    /// Why, unless the user's own edits explain it. The stored study is then kept under `earlier_name`.
+    /// Why the runs are dropped; empty if the user's edits explain it. With a cause, the stored study is kept under
+    /// `earlier_name`.
     std::string cause;
     std::string earlier_name;
 
-    /// For the user; empty if no run is dropped.
+    /// Returns the note for the user, or an empty string if no run is dropped.
     std::string text() const;
 };
 
 Succession succession_of(const store::Workspace& workspace, const store::StudyRecord& earlier, const Plan& plan,
                          const Schedule& schedule, const RunLookup& stored);
 
-/// The stored study as one of its own, with that name.
+/// Returns the stored study under a new name, marked as superseded.
 store::StudyRecord superseded(store::StudyRecord earlier, const std::string& name);
 
-/// The text that a stored study was launched with.
+/// Parses the text that a stored study was launched with.
 StudyFile source_of(const store::StudyRecord& study);
 
 /// The study's data files.

@@ -23,7 +23,7 @@ bool has_same_methods(const MethodEntry& first, const MethodEntry& second) {
     return first.name == second.name && std::ranges::equal(std::views::keys(first.with), std::views::keys(second.with));
 }
 
-/// A folder may have moved with the workspace.
+/// Only the last part of the name is compared, since a model's folder may have moved with the workspace.
 bool is_same_model(const store::SeriesSettings& stored, const std::string& name, const spec::ModelConfig& model) {
     return std::filesystem::path(stored.model).filename() == std::filesystem::path(name).filename() &&
            stored.layers == model.layers && stored.hidden_size == model.hidden_size;
@@ -81,12 +81,13 @@ spec::Values LockedSettings::departures_of(const Series& series, const spec::Mod
     };
     spec::Values departures;
     for (const auto& [key, today] : with({})) {
-        // The device is no setting of a run's, and may be that of another study that lists it.
+        // The device is not part of a run's identity, and may have been set by another study that lists the run.
         if (key != "device" && !stated.contains(key) && stored.contains(key) && stored.at(key) != today) {
             departures[key] = stored.at(key);
         }
     }
-    // Some follow from others, as REPINA's layer does from its lambda, and must go on following a grid of those.
+    // Drop the settings that follow from others, as REPINA's layer does from lambda, so that they can follow a grid
+    // too.
     const auto wanted = with(departures);
     for (const auto& [key, value] : spec::Values(departures)) {
         if (departures.erase(key); with(departures) != wanted) {

@@ -9,7 +9,7 @@ namespace eigenscope::study {
 struct KeptSettings {
     /// The fewest keys that a study file would have to state to get that launch's settings from today's defaults.
     spec::Values values;
-    /// Whether it took the study's rates then, as it would not now.
+    /// Whether the method used the study's learning rates at that launch, which it then keeps doing.
     bool shares_rates = false;
 };
 
@@ -20,7 +20,7 @@ public:
     LockedSettings() = default;
     explicit LockedSettings(const store::StudyRecord& stored);
 
-    /// A method that is new to the study keeps the training settings of the others, so that they compare.
+    /// A method that is new to the study keeps the training settings of the others, so that the results are comparable.
     KeptSettings of(const TaskEntry& task, const MethodEntry& method, const std::string& model_name,
                     const spec::ModelConfig& model) const;
 
@@ -46,7 +46,8 @@ private:
     spec::Values bias_;
 };
 
-/// Tells the user which settings differ from today's defaults, and how to take those. Empty if none does.
+/// Returns a note on which settings differ from the current defaults and how to switch to those, or an empty string if
+/// none differs.
 std::string kept_settings_note(const std::string& subject, const spec::Values& kept, const spec::Values& today);
 
 } // namespace eigenscope::study

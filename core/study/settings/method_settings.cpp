@@ -11,7 +11,7 @@
 namespace eigenscope::study {
 namespace {
 
-/// Checked, with "paper" spelt out and repeats removed.
+/// Returns the checked values, with "paper" expanded and duplicates removed.
 std::vector<spec::Value> grid_values(const spec::Parameter& parameter, const std::vector<spec::Value>& written) {
     std::vector<spec::Value> values;
     for (const auto& value : asks_for_paper(parameter, written) ? parameter.paper_grid : written) {
@@ -22,7 +22,7 @@ std::vector<spec::Value> grid_values(const spec::Parameter& parameter, const std
     return values;
 }
 
-/// Those of the point's values that the parameters name, where their keys there start with `prefix`.
+/// Returns the point's values for these parameters, whose keys in the point start with `prefix`.
 spec::Values given_for(const std::vector<spec::Parameter>& parameters, const spec::Values& point,
                        const std::string& prefix = {}) {
     spec::Values given;
@@ -41,8 +41,9 @@ bool is_same_setting(const spec::Value& written, const spec::Value& resolved) {
     return written == resolved || (whole != nullptr && spec::Value(static_cast<double>(*whole)) == resolved);
 }
 
-/// Stating the checkpoint's own `head_pooling` leaves that setting unset.
-bool bears_out(const spec::Values& settings, const Grid& keys) {
+/// Whether the stated keys could have produced the settings. Stating the checkpoint's `head_pooling` leaves that
+/// setting unset.
+bool agrees_with_keys(const spec::Values& settings, const Grid& keys) {
     return std::ranges::all_of(keys, [&](const auto& grid) {
         const auto setting = settings.find(grid.first);
         return setting != settings.end() && std::ranges::any_of(grid.second, [&](const spec::Value& value) {
@@ -119,7 +120,7 @@ Grid stated_grid(const StudyFile& study, const TaskEntry& task, const MethodEntr
         throw InputError(R"("{}" is short for "std" with debias = "{}", so it takes no debias of its own)", method.name,
                          implied);
     }
-    // insert keeps what is there, so the narrowest table wins.
+    // Insertion keeps existing keys, so the most specific table takes precedence.
     for (const auto* shared : {&task.training, &study.training}) {
         std::ranges::copy_if(*shared, std::inserter(grid, grid.end()),
                              [&](const auto& setting) { return shares_rates || !is_rate(setting.first); });
@@ -143,7 +144,7 @@ Grid stated_grid(const StudyFile& study, const TaskEntry& task, const MethodEntr
 }
 
 MethodSettings resolved(const MethodEntry& method, spec::ModelConfig model, const spec::Values& point) {
-    // A method's defaults may follow what the head reads.
+    // A method's defaults may depend on the head's pooling.
     const auto own_pooling =
         std::exchange(model.head_pooling, spec::stated_head_pooling(point).value_or(model.head_pooling));
     const auto unsetting = [&](spec::Values values, const std::string& prefix) {
@@ -168,7 +169,7 @@ MethodSettings resolved(const MethodEntry& method, spec::ModelConfig model, cons
     for (const auto& [companion, grid] : method.with) {
         settings.with[companion] = resolve(companion, companion + '.');
     }
-    // Stating the checkpoint's own makes no other run.
+    // Stating the pooling that the checkpoint already has must not change the run's id.
     if (model.head_pooling == own_pooling) {
         training.erase("head_pooling");
     }
@@ -183,7 +184,7 @@ const MethodEntry* entry_behind(const StudyFile& study, const std::string& model
     for (const auto& entry : study.methods) {
         const bool fits = entry.name == method && entry.runs_on(model) && entry.runs_on(TaskEntry{.name = task}) &&
                           std::ranges::equal(std::views::keys(entry.with), std::views::keys(settings.with)) &&
-                          bears_out(values, own_keys(entry));
+                          agrees_with_keys(values, own_keys(entry));
         if (fits && (best == nullptr || own_keys(entry).size() > own_keys(*best).size())) {
             best = &entry;
         }

@@ -3,7 +3,7 @@
 #include "core/spec/model_config.hpp"
 #include "core/study/file/study_file.hpp"
 
-// From what a study states for a [[method]] to the value of each of its settings.
+// Resolves what a study states for a [[method]] to a value for each setting.
 namespace eigenscope::study {
 
 struct MethodSettings {
@@ -11,12 +11,12 @@ struct MethodSettings {
     spec::MethodValues with;
     spec::Values training;
 
-    /// Under the keys that `own_keys` gives them.
+    /// Returns all settings in one map, named as in `own_keys`.
     spec::Values by_key() const;
     bool operator==(const MethodSettings&) const = default;
 };
 
-/// A method's keys, and those of the methods that it is with as "lora.rank".
+/// Returns the keys that a [[method]] states. Those of the methods in its `with` have a prefix, as in "lora.rank".
 Grid own_keys(const MethodEntry& method);
 /// Every key that the entry may have, named as in `own_keys`.
 std::vector<spec::Parameter> declared_keys(const MethodEntry& method, const spec::ModelConfig& model);
@@ -24,20 +24,21 @@ std::vector<spec::Parameter> declared_keys(const MethodEntry& method, const spec
 bool asks_for_paper(const spec::Parameter& parameter, const std::vector<spec::Value>& values);
 
 bool is_rate(std::string_view key);
-/// The default learning rates of the method or one that it is with; of several, the lowest. Empty for most methods.
+/// Returns the default learning rates of the method or of one in its `with`, the lowest if there are several. Most
+/// methods have none.
 spec::Values own_rates(const MethodEntry& method);
-/// Whether the rates of [training] and [task.training] are for this method. They are not if it has rates of its own,
-/// unless every method on the task has.
+/// Whether the learning rates of [training] and [task.training] apply to this method. They do not if it has its own
+/// default rates, unless every method on the task has such rates.
 bool shares_rates(const StudyFile& study, const TaskEntry& task, const MethodEntry& method);
 
-/// The method's keys over the task's over the study's, checked.
+/// Returns the checked grid, in which the method's keys override the task's, and the task's override the study's.
 Grid stated_grid(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
                  const spec::ModelConfig& model, bool shares_rates);
 
-/// One point of that grid, with the defaults for what it leaves out. An empty value leaves its setting unset.
+/// Resolves one point of that grid, with the defaults for what it leaves out. An empty value leaves its setting unset.
 MethodSettings resolved(const MethodEntry& method, spec::ModelConfig model, const spec::Values& point);
 
-/// The [[method]] that most likely gave these settings, or null if none can have.
+/// Returns the [[method]] that most likely produced these settings, or null if none could have.
 const MethodEntry* entry_behind(const StudyFile& study, const std::string& model, const std::string& task,
                                 const std::string& method, const MethodSettings& settings);
 

@@ -47,7 +47,7 @@ PlannedModel open_model(const std::string& name, const Progress& progress) {
 
 void fetch_weights(PlannedModel& model, const Progress& progress) {
     const auto& name = model.reference.name;
-    // The same commit as the configuration, even if the branch has moved since.
+    // The weights come from the same commit as the configuration, even if the branch has moved since.
     const auto pinned = model.revision.empty() ? name : name.substr(0, name.find('@')) + '@' + model.revision;
     const auto folder = hub::resolve_model(pinned, hub::Need::weights, progress).folder;
     model.reference.folder = folder;
@@ -92,7 +92,7 @@ Head choose_head(const std::vector<std::string>& own_labels, const std::vector<s
     const auto mismatch = fmt::format("checkpoint's head has {} ({}) and the task has {} ({})",
                                       counted(own_labels.size(), "output"), data::labels_text(own_labels),
                                       counted(task.label_names.size(), "label"), data::labels_text(task.label_names));
-    // Naming the outputs is advised only where some list of names would be taken.
+    // Naming the outputs is advised only where some list of names would be accepted.
     const bool can_be_named = same_size || (!trains && labels.size() > fresh.labels.size());
     if (!head_labels.empty() && can_be_named) {
         throw InputError("head_labels must name each of the task's labels ({}){}", data::labels_text(task.label_names),

@@ -8,7 +8,7 @@
 
 namespace eigenscope::study {
 
-/// A model of the study, on disk as far as planning needs it.
+/// A model of the study, with the files that planning needs on disk.
 struct PlannedModel {
     /// Its hash is empty until `fetch_weights`.
     store::ModelRef reference;
@@ -32,12 +32,13 @@ struct Head {
     std::vector<int> labels;
     /// The task's name for each output, or the checkpoint's where the task has none.
     std::vector<std::string> names;
-    /// What the user should know.
+    /// A note for the user on whether the head is kept.
     std::string note;
 };
 
-/// Keeps a checkpoint's head only where its outputs are known by name. `own_labels` is empty if it has none, and
-/// `head_labels` is the user's name for each output. Without training a new head is no remedy, so that throws instead.
+/// Keeps a checkpoint's head only where its outputs are known by name. `own_labels` is empty if it has no head, and
+/// `head_labels` is the user's name for each output. If the head does not fit and the run does not train, it throws
+/// InputError.
 Head choose_head(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,
                  const LabelledData& task, bool trains);
 

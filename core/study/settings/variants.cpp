@@ -35,7 +35,8 @@ bool same_values(const Grid& first, const Grid& second, const std::string& key) 
     return first.contains(key) == second.contains(key) && (!first.contains(key) || first.at(key) == second.at(key));
 }
 
-/// Whether the key tells this entry from another of the same methods, title and debiasing on the task and model.
+/// Whether the key distinguishes this entry from another that has the same methods, title and debiasing, and runs on
+/// the same task and model.
 bool distinguishes(const StudyFile& study, const TaskEntry& task, const std::string& model, const MethodEntry& method,
                    const std::string& key) {
     const auto own = own_keys(method);
@@ -67,14 +68,14 @@ void check_select(const StudyFile& study, const MethodEntry& method, const spec:
     }
 }
 
-/// "REPINA-I (PoE, layer = 5)"
+/// Returns a name such as "REPINA-I (PoE, layer = 5)".
 std::string series_name(const std::string& title, const std::string& debias, const std::string& settings) {
     std::vector<std::string> parts = {debias == "poe" ? "PoE" : debias == "reweight" ? "ReW" : "", settings};
     std::erase(parts, "");
     return parts.empty() ? title : fmt::format("{} ({})", title, join(parts));
 }
 
-/// "REPINA-I + LoRA"
+/// Returns a title such as "REPINA-I + LoRA".
 std::string title_of(const MethodEntry& method) {
     if (!method.title.empty()) {
         return method.title;
@@ -87,7 +88,7 @@ std::string title_of(const MethodEntry& method) {
     return title;
 }
 
-/// With the kept values for what the point leaves out, unless it has since stated something that rules them out.
+/// Resolves the point with the kept values for the keys that it leaves out, unless those values clash with its own.
 MethodSettings resolved_keeping(const MethodEntry& method, const spec::ModelConfig& model, const spec::Values& point,
                                 spec::Values kept) {
     const auto resolve = [&] {
@@ -98,7 +99,7 @@ MethodSettings resolved_keeping(const MethodEntry& method, const spec::ModelConf
     try {
         return resolve();
     } catch (const InputError&) {
-        // Only a method's own parameters can clash, as REPINA's two weights do.
+        // Only a method's own parameters can clash, as REPINA's `lambda` and `strength` do.
         const auto training = resolved(method, model, point).training;
         std::erase_if(kept, [&](const auto& setting) { return !training.contains(setting.first); });
         return resolve();

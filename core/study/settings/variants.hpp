@@ -12,14 +12,14 @@ struct Variant : MethodSettings {
     std::string family;
     /// The values of the keys that are chosen on held-out rows, such as "lambda = 0.1"; empty if there are none.
     std::string setting;
-    /// As in store::SeriesSettings.
+    /// See store::SeriesSettings::shares_rates.
     bool shares_rates = true;
-    /// What the user should know about where its settings come from, if anything.
+    /// A note for the user on where the settings come from; usually empty.
     std::string note;
 };
 
-/// Every point of the grids that apply to a method on a task. Without held-out rows nothing can be chosen, so each
-/// point is a series of its own. Throws InputError for a value that does not suit the model.
+/// Returns every point of the grids that apply to a method on a task. Without held-out rows nothing can be chosen, so
+/// each point is a series of its own. Throws InputError for a value that does not suit the model.
 std::vector<Variant> variants_of(const StudyFile& study, const TaskEntry& task, const MethodEntry& method,
                                  const std::string& model_name, const spec::ModelConfig& model, bool has_holdout,
                                  const KeptSettings& kept);

@@ -19,7 +19,7 @@ data::Dataset read_request(const FileRequest& request, const std::string& data_f
     return data::read_task_file(*request.known, path, request.columns, progress);
 }
 
-/// Those that the study names for the file, or else those of the catalogue's and of `usual` that the file has.
+/// Returns the breakdown columns that the study names, or else the catalogue's and the `usual` ones that the file has.
 std::vector<std::string> breakdown_of(const data::Dataset& dataset, const FileRequest& request,
                                       std::vector<std::string> usual) {
     constexpr std::size_t most_values = 100;
@@ -51,7 +51,7 @@ std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const Stu
                                                   const std::vector<std::string>& label_names, const Progress& progress,
                                                   const std::vector<std::string>& usual_breakdown) {
     const auto source = request.path.empty() ? request.known->name + ' ' + request.catalogue_split : request.path;
-    // What is a class in the training file is one here too, whichever others this file happens to have.
+    // A class of the training file stays a class here, whichever other labels this file has.
     auto& kept = request.columns.kept_labels;
     kept.insert(kept.end(), label_names.begin(), label_names.end());
     std::ranges::transform(request.label_map, std::back_inserter(kept), [](const auto& entry) { return entry.first; });

@@ -17,7 +17,8 @@ struct FileRequest {
     std::vector<std::string> breakdown;
 };
 
-/// With no `label_names`, the file's own labels are the task's. `usual_breakdown` is for a request that names none.
+/// With no `label_names`, the file's own labels are the task's. `usual_breakdown` applies if the request names no
+/// breakdown columns.
 std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const StudyFile& study,
                                                   const std::vector<std::string>& label_names, const Progress& progress,
                                                   const std::vector<std::string>& usual_breakdown = {});

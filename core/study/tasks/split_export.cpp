@@ -10,7 +10,7 @@
 namespace eigenscope::study {
 namespace {
 
-/// The task's name, and the draw's value on each grid that has several.
+/// Returns the task's name, followed by the draw's value for each grid that has more than one.
 std::string folder_name(const TaskEntry& task, const Draw& draw) {
     auto name = store::file_name_for(task.name);
     if (task.train_size.size() + task.per_class.size() > 1) {
@@ -25,7 +25,7 @@ std::string folder_name(const TaskEntry& task, const Draw& draw) {
     return name;
 }
 
-/// With only those of the file's other columns that the study names.
+/// Of the file's other columns, only those that the study names are exported.
 std::string exported_text(const TaskData& task, const spec::SplitName& split, std::vector<store::Row> rows) {
     auto named = task.rows_of(split).breakdown;
     named.push_back(task.entry.group_by);
@@ -41,7 +41,8 @@ std::vector<std::filesystem::path> export_splits(const StudyFile& study, const s
                                                  const Progress& progress) {
     store::Inputs inputs;
     auto paths = study;
-    // The catalogue's files there are kept like any other of the user's, and the folder may well hold the output.
+    // The data folder is not counted as an input, since it may well hold the output. Its files are protected like any
+    // others of the user's.
     paths.data_folder.clear();
     for_each_input_path(paths, [&](const std::string& path) { inputs.emplace_back(path); });
     store::OutputFolder out(folder, "splits", inputs);
@@ -60,7 +61,7 @@ std::vector<std::filesystem::path> export_splits(const StudyFile& study, const s
             }
         }
     }
-    // All or none, since rows of two draws side by side could overlap.
+    // Either all files are written or none, since rows of two draws side by side could overlap.
     if (const auto taken = out.taken(); !taken.empty()) {
         throw InputError("{}. Nothing was written; name another folder", out.taken_text(taken));
     }

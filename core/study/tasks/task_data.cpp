@@ -61,11 +61,11 @@ void choose_metric(TaskData& task, const data::CatalogueTask* known) {
         known != nullptr && known->kind.empty() && (known->metric != "f1" || task.positive >= 0);
     task.metric = !task.entry.metric.empty() ? task.entry.metric : catalogue_metric_fits ? known->metric : "accuracy";
     if (task.metric == "f1" && task.positive < 0) {
-        throw InputError(R"(f1 is of one class; name it with positive = "..." ({}), or use macro_f1)", join(names));
+        throw InputError(R"(f1 scores one class; name it with positive = "..." ({}), or use macro_f1)", join(names));
     }
 }
 
-/// The user's own two files are no split of ours, so they are left as they are.
+/// Groups that the user's train and eval files share get only a note, since Eigenscope did not make that split.
 void note_shared_groups(const TaskData& task, const Progress& progress) {
     const auto& column = task.entry.group_by;
     if (!task.train || !task.eval->dataset.columns.contains(column)) {
@@ -169,7 +169,7 @@ NamedSplit read_split(const std::string& name, const SplitEntry& entry, const Ta
     const std::optional<std::size_t> size = entry.size;
     const auto read = [&](const data::CatalogueTask* known) {
         FileRequest request{task.kind, entry.path, known, spec::eval_split, entry.columns, {}, entry.breakdown};
-        // Only classes may differ from the task's.
+        // Only in a task with classes may a split's labels differ from the task's.
         if (task.kind->has_classes()) {
             return read_labelled(request, study, {}, progress, task.entry.breakdown);
         }

@@ -18,28 +18,28 @@ namespace eigenscope::study {
 /// The metrics that a task may name.
 const std::vector<std::string>& metric_names();
 
-/// The one that it states, or else the catalogue's. Throws InputError if there is no such kind.
+/// Returns the kind that the task states, or else the catalogue's. Throws InputError if there is no such kind.
 const analysis::TaskKind& kind_of(const TaskEntry& task);
 
 /// A file's examples with their labels.
 struct LabelledData {
     data::Dataset dataset;
-    /// As `data::ordered_labels` orders them.
+    /// The names are in the order of `data::ordered_labels`.
     std::vector<std::string> label_names;
-    /// For each example, an index into `label_names`; without classes, the group whose share subsets keep.
+    /// For each example, an index into `label_names` or, in a task without classes, its stratum for drawing subsets.
     std::vector<int> labels;
     /// The other spellings of those names, from the catalogue.
     std::map<std::string, std::string> aliases;
     /// The keys of the task's label_map that the file had.
     std::set<std::string> renamed;
-    /// Those of its columns that the study, or the catalogue, breaks scores down by.
+    /// The columns that the study, or the catalogue, breaks scores down by.
     std::vector<std::string> breakdown;
 
     /// The index of a label that the user named under `key`. Throws InputError if there is no such label.
     int label_index(const std::string& name, std::string_view key) const;
 };
 
-/// A [task.splits] table, read.
+/// The data of one [task.splits] table.
 struct NamedSplit {
     std::shared_ptr<const LabelledData> data;
     std::optional<std::size_t> size;
@@ -54,13 +54,13 @@ struct TaskData {
     const analysis::TaskKind* kind = nullptr;
     /// Null for a task that only has rows to evaluate on.
     std::shared_ptr<const LabelledData> train;
-    /// The same as `train` under eval_fraction. Its label names are the task's.
+    /// With eval_fraction, this is the same object as `train`. Its label names are the task's.
     std::shared_ptr<const LabelledData> eval;
     std::map<std::string, NamedSplit> splits;
     std::string metric;
     /// Index of the class whose F1 is reported, or −1.
     int positive = -1;
-    /// The catalogue's cap, for a task whose study states no size.
+    /// The catalogue's limit on training rows, which applies if the study states no size.
     std::optional<std::size_t> train_cap;
     std::optional<std::size_t> eval_size;
 

@@ -12,7 +12,8 @@ namespace {
 
 using Renaming = std::map<std::string, std::string>;
 
-/// From the file's own spellings. Adds the keys of the map that the file has to `used`.
+/// Returns a map from the file's spelling of each label to its new name. Adds the keys of the map that the file has to
+/// `used`.
 Renaming renaming_of(const std::vector<std::string>& names, const Renaming& label_map, std::set<std::string>& used) {
     const data::LabelIndex index(names);
     Renaming renaming;

@@ -5,8 +5,8 @@
 // How a file's labels become a task's, and what a kind of task allows.
 namespace eigenscope::study {
 
-/// Renames the labels of the data set, and fills in the rest. With no `names`, the file's own labels are the task's.
-/// Throws InputError, naming `source`, for a label that is not among them.
+/// Renames the labels of the data set, and fills in `label_names`, `labels` and `renamed`. With no `names`, the file's
+/// own labels are the task's. Throws InputError, naming `source`, for a label that is not among them.
 void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind,
                   const std::map<std::string, std::string>& label_map, const std::vector<std::string>& names,
                   std::string_view source);
@@ -17,7 +17,7 @@ void check_learnable(const LabelledData& train, const analysis::TaskKind& kind);
 /// Throws InputError for a metric of another kind of task, or a key that needs classes where there are none.
 void check_keys_suit_kind(const TaskEntry& entry);
 
-/// For a task without classes: says which of the study's analyses pass it over.
+/// Notes which of the study's analyses skip this task because it has no classes.
 void note_analyses_left_out(const StudyFile& study, const TaskData& task, const Progress& progress);
 
 } // namespace eigenscope::study

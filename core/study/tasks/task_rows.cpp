@@ -13,7 +13,7 @@
 namespace eigenscope::study {
 namespace {
 
-/// A number of training rows, in all or for each class. 0 is every row.
+/// A number of training rows, in all or for each class. 0 means every row.
 struct Size {
     std::size_t count = 0;
     bool per_class = false;
@@ -132,7 +132,8 @@ TrainingRows draw_by_row(const TaskData& task, const data::Split& divided, Size 
 }
 
 /// The held-out groups are set aside first, since a subset touches nearly every group that it is drawn from. They are
-/// the same for every size, and one that needs more rows takes them back in one order, so that subsets still nest.
+/// the same for every size, and a size that needs more rows takes them back in a fixed order, so that subsets still
+/// nest.
 TrainingRows draw_by_group(const TaskData& task, const data::Split& divided, Size size, std::uint64_t seed) {
     const auto& labels = task.train->labels;
     const auto& pool = divided.train;

@@ -31,10 +31,10 @@ struct Draw {
     std::map<std::string, store::Split> splits;
 };
 
-/// One for each combination of the task's sizes, noise levels and data seeds.
+/// Returns one draw for each combination of the task's sizes, noise levels and data seeds.
 std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progress& progress);
 
-/// At most `train_size` clean training rows and the evaluation rows, under the task's first data seed.
+/// Draws at most `train_size` clean training rows and the evaluation rows, under the task's first data seed.
 store::TransferTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files);
 
 } // namespace eigenscope::study

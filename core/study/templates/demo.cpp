@@ -59,7 +59,7 @@ constexpr auto pattern_names =
 
 class PairMaker {
 public:
-    /// A TSV line that it has not made before.
+    /// Returns a TSV line with a sentence pair that has not been generated before.
     std::string line(Pattern pattern) {
         while (true) {
             const auto scene = draw_scene();
@@ -136,7 +136,7 @@ std::filesystem::path write_demo(const std::filesystem::path& folder) {
     out.add({}, "synthetic-eval.tsv", maker.table(200, 0.1));
     out.add({}, "synthetic-challenge.tsv", maker.table(120, 1));
     out.add({}, "demo.toml", std::string(resources::demo_study));
-    // The demo then runs with the user's edits.
+    // A file that the user has edited is kept, so the demo runs with those edits.
     out.write([](const std::string& /*study*/) { return true; });
     return folder / "demo.toml";
 }

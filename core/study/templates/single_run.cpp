@@ -51,7 +51,7 @@ void narrow_tasks(StudyFile& file, const store::Condition& condition) {
     std::erase_if(file.tasks, [&](const TaskEntry& task) { return !file.probe && !needed.contains(task.name); });
 }
 
-/// The copy is another study, so it states what the run has from the first one's stored settings.
+/// The copy is a new study without stored settings, so it must state those that the run kept from the original.
 void state_kept_settings(StudyFile& file, const TaskEntry& task, MethodEntry& method, const KeptSettings& kept) {
     for (const auto& [key, value] : kept.values) {
         if (const auto dot = key.find('.'); value != spec::Value()) {
@@ -59,7 +59,7 @@ void state_kept_settings(StudyFile& file, const TaskEntry& task, MethodEntry& me
             grid.try_emplace(key.substr(dot + 1), 1, value);
         }
     }
-    // Alone in a study, the method would take them.
+    // Remove the study's learning rates, which the method would take once it is the only one.
     if (!kept.shares_rates && !shares_rates(file, task, method)) {
         const auto states_rate = [](const auto& setting) { return is_rate(setting.first); };
         std::erase_if(file.training, states_rate);
@@ -77,7 +77,7 @@ void narrow_methods(StudyFile& file, const store::RunRecord& run, const store::C
     }
     MethodEntry method = *entry;
     const auto& trained = *std::ranges::find(file.tasks, condition.task, &TaskEntry::name);
-    // Without the model's files, what the run shows of it stands in.
+    // The model's files are not at hand, so its configuration is rebuilt from the run's record.
     spec::ModelConfig model;
     model.layers = own.model.layers;
     model.hidden_size = own.model.hidden_size;

@@ -33,7 +33,8 @@ public:
         return pick<Names>(names, {"rte", "mrpc", "sst2"});
     }
 
-    /// With the paper's grids. A laptop takes their two ends, or the defaults where those suit any model.
+    /// Returns the method with the paper's grids. At a laptop's scale it gets each grid's two ends, or the defaults if
+    /// those suit any model.
     MethodEntry method(const std::string& name) const {
         MethodEntry entry{.name = name};
         const auto parameters = spec::find_method(name).parameters({.layers = layers()});
@@ -193,7 +194,7 @@ StudyFile contrastive(const Scale& scale) {
     return study;
 }
 
-/// MNLI with HANS beside it, and the decoupling paper's training.
+/// Returns a study of MNLI with HANS as a further split, and the decoupling paper's training settings.
 StudyFile mnli_and_hans(const Scale& scale, const Names& methods) {
     auto study = scale.study({}, methods);
     study.seeds = scale.pick<std::vector<std::int64_t>>({1, 2, 3}, {1, 2});
@@ -224,7 +225,8 @@ StudyFile decoupling(const Scale& scale) {
     return study;
 }
 
-/// The paper names no checkpoints. Those whose published MNLI scores are its own are only scored; the rest are tuned.
+/// The paper names no checkpoints. Those whose published MNLI scores match the paper's are only scored; the rest are
+/// tuned.
 StudyFile ten_models(const Scale& scale) {
     auto study = mnli_and_hans(scale, {"std", "std"});
     auto& scored = study.methods[0];
@@ -264,11 +266,11 @@ constexpr auto experiments = std::to_array<Experiment>({
     {"probing", "A linear head for every other task on the frozen encoder (Table 8)", probing},
     {"mlp-depth", "The depth of REPINA-MLP's network (Table 12)", mlp_depth},
     {"layer", "The layer that REPINA-I regularises (Tables 13, 14)", regularised_layer},
-    {"training-search", "With learning rate, epochs and dropout chosen too (Table 15)", training_search},
+    {"training-search", "A search over learning rate, epochs and dropout as well (Table 15)", training_search},
     {"roberta", "REPINA-I on RoBERTa-base (Table 16)", roberta},
-    {"contrastive", "Against memory-efficient supervised contrastive learning (Table 17)", contrastive},
+    {"contrastive", "REPINA against memory-efficient supervised contrastive learning (Table 17)", contrastive},
     {"decoupling", "The decoupling paper: MNLI and HANS, debiasing, retrained heads and DirectProbe", decoupling},
-    {"decoupling-models", "Its ten models on MNLI and HANS: clusters, label centres, and [MEAN] with padding",
+    {"decoupling-models", "The decoupling paper's ten models on MNLI and HANS: clusters and label centres",
      ten_models},
 });
 

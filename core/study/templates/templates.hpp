@@ -10,7 +10,7 @@ namespace eigenscope::study {
 struct Template {
     /// "few-shot" is at the paper's scale, and "few-shot-laptop" at a laptop's.
     std::string name;
-    /// Also the text's first line, as a comment.
+    /// The summary is also the first line of `text`, as a comment.
     std::string summary;
     std::string text;
 };

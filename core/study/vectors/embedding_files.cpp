@@ -21,7 +21,7 @@ void pass_on(const std::vector<std::string>& notes, const fs::path& file, const 
     }
 }
 
-/// False if the file holds no classes.
+/// Returns false if the file holds no classes.
 bool add_labels(store::EmbeddingSet& set, const fs::path& path, const data::ReadOptions& reading,
                 const Progress& progress) {
     const auto file = data::read_label_file(path, set.label.size(), reading);
@@ -77,7 +77,7 @@ store::EmbeddingSet read_embeddings(const fs::path& path, const std::string& spl
                             progress);
                 }
             } catch (const InputError& error) {
-                // Nobody asked for them.
+                // The user did not ask for these labels, so failing to read them is no error.
                 progress.note(fmt::format("Going on without labels. {}", error.what()));
             }
         }

@@ -99,7 +99,7 @@ void predict_from_logits(store::EmbeddingSet& set) {
     }
 }
 
-/// `first` is what CKA compares with; empty for a lone set.
+/// `first` is the set that CKA compares with. It is empty if there is only one set.
 store::SplitSnapshot snapshot_of(store::EmbeddingSet set, const store::EmbeddingSet& first, const fs::path& file) {
     std::vector<std::int64_t> all(set.label.size());
     std::iota(all.begin(), all.end(), 0);
@@ -112,7 +112,7 @@ store::SplitSnapshot snapshot_of(store::EmbeddingSet set, const store::Embedding
             .mean_spectra = std::move(mean)};
 }
 
-/// The same files give the same folder, and changed ones another.
+/// The same files give the same folder, and changed files give another.
 fs::path import_folder(const std::vector<fs::path>& files, const fs::path& parent) {
     std::uint64_t hash = 0;
     for (const fs::path& file : files) {
