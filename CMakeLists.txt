@@ -4,6 +4,8 @@ project(Eigenscope VERSION 0.1.0 LANGUAGES C CXX)
 
 set(EIGENSCOPE_PYTHON "" CACHE FILEPATH "Python with the reference libraries; the tests are built only when it is set")
 set(EIGENSCOPE_DATA "" CACHE PATH "Real data sets for the tests that need them")
+set(EIGENSCOPE_FULL_LEVEL -O2 CACHE STRING "Optimisation of the folders that compute")
+set(EIGENSCOPE_LIGHT_LEVEL -Og CACHE STRING "Optimisation of the folders that plan, launch and show")
 option(EIGENSCOPE_WINDOW "Build the window and the figures, which need Qt" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -19,6 +21,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+
+# Light optimisation compiles faster, and suits the folders that leave their arithmetic to others.
+eigenscope_headers(optimised LEVEL ${EIGENSCOPE_FULL_LEVEL})
+eigenscope_headers(light LEVEL ${EIGENSCOPE_LIGHT_LEVEL})
 
 foreach(folder IN ITEMS base spec analysis store data text hub model train run study record launch results)
     add_subdirectory(core/${folder})

@@ -1,10 +1,10 @@
 find_package(CLI11 REQUIRED)
 
-# The terminal code that both programs share.
-add_library(eigenscope_terminal STATIC completion.cpp terminal.cpp)
+# What both programs need to talk to a terminal.
+add_library(eigenscope_terminal STATIC cli11.cpp completion.cpp terminal.cpp)
 eigenscope_defaults(eigenscope_terminal)
 target_link_libraries(eigenscope_terminal PUBLIC eigenscope_base CLI11::CLI11)
-target_compile_definitions(eigenscope_terminal PUBLIC EIGENSCOPE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(eigenscope_terminal PUBLIC CLI11_COMPILE EIGENSCOPE_VERSION="${PROJECT_VERSION}")
 
 add_executable(eigenscope
     main.cpp
@@ -35,11 +35,9 @@ target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_r
 add_dependencies(eigenscope eigenscope-engine)
 
 set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
-set_source_files_properties(commands/doctor_command.cpp PROPERTIES COMPILE_DEFINITIONS
-    "EIGENSCOPE_QT_VERSION=\"${Qt6_VERSION}\";EIGENSCOPE_COMPILER=\"${compiler}\"")
+target_compile_definitions(eigenscope-engine PRIVATE EIGENSCOPE_QT_VERSION="${Qt6_VERSION}"
+                                                     EIGENSCOPE_COMPILER="${compiler}")
 
-# Nearly all of the time to compile these goes into CLI11.
 foreach(target IN ITEMS eigenscope eigenscope-engine eigenscope_terminal)
-    target_compile_options(${target} PRIVATE -O1)
+    eigenscope_compile_with(light ${target})
 endforeach()
-target_precompile_headers(eigenscope PRIVATE <CLI/CLI.hpp>)

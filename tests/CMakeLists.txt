@@ -19,8 +19,17 @@ endif()
 
 add_subdirectory(support/sanitizers)
 
+# Test bodies are not worth optimising, and compile faster without it.
+eigenscope_headers(test LEVEL -O0 LINKS GTest::gmock HEADERS <gmock/gmock.h> <nlohmann/json.hpp>)
+if(EIGENSCOPE_WINDOW)
+    find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
+    eigenscope_headers(qt_test LEVEL -O0 LINKS GTest::gmock Qt6::Test Qt6::Widgets
+                               HEADERS <gmock/gmock.h> <QtWidgets> <QTest>)
+endif()
+
 add_library(test_support STATIC support/fixtures.cpp)
 eigenscope_defaults(test_support)
+eigenscope_compile_with(test test_support)
 target_link_libraries(test_support PUBLIC eigenscope_base GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PRIVATE EIGENSCOPE_REFERENCE_FOLDER="${test_references}")
 
@@ -44,17 +53,19 @@ function(eigenscope_reference name)
     add_custom_target(reference_${name} DEPENDS ${folder}.done)
 endfunction()
 
-# eigenscope_test(<name> SOURCES <file>... LINKS <library>... [REFERENCES <name>...] [OWN_MAIN])
-# Makes the program <name>_tests.
+# eigenscope_test(<name> SOURCES <file>... LINKS <library>... [REFERENCES <name>...] [WINDOW])
+# Makes the program <name>_tests. With WINDOW it has Qt, and a main function of its own.
 function(eigenscope_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "" "SOURCES;LINKS;REFERENCES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "WINDOW" "" "SOURCES;LINKS;REFERENCES")
     set(target ${name}_tests)
     add_executable(${target} ${arg_SOURCES})
     eigenscope_defaults(${target})
-    # Test bodies are not worth optimising, and compile twice as fast without it.
-    target_compile_options(${target} PRIVATE -O0 -U_FORTIFY_SOURCE)
     target_link_libraries(${target} PRIVATE test_support ${arg_LINKS})
-    if(NOT arg_OWN_MAIN)
+    if(arg_WINDOW)
+        eigenscope_compile_with(qt_test ${target})
+        target_link_libraries(${target} PRIVATE Qt6::Test)
+    else()
+        eigenscope_compile_with(test ${target})
         target_link_libraries(${target} PRIVATE GTest::gtest_main)
     endif()
     if(EIGENSCOPE_KIT)

@@ -1,7 +1,7 @@
 find_package(Eigen3 REQUIRED)
 find_package(TBB REQUIRED)
 
-eigenscope_library(analysis
+eigenscope_library(analysis HEADERS optimised
     USES base spec
     PRIVATE Eigen3::Eigen TBB::tbb)
 # These options enable `omp simd` loops and fused multiply-adds. They link no OpenMP run time.

@@ -1,1 +1,1 @@
-eigenscope_library(base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+eigenscope_library(base HEADERS optimised PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

@@ -6,7 +6,7 @@ pkg_check_modules(parquet REQUIRED IMPORTED_TARGET parquet)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_package(tomlplusplus REQUIRED)
 
-eigenscope_library(data
+eigenscope_library(data HEADERS optimised
     USES base hub spec
     PRIVATE PkgConfig::archive PkgConfig::expat PkgConfig::freexl PkgConfig::icu PkgConfig::parquet PkgConfig::utf8proc
             nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

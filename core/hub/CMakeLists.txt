@@ -1,6 +1,6 @@
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
 
-eigenscope_library(hub
+eigenscope_library(hub HEADERS light
     USES base
     PRIVATE PkgConfig::curl PkgConfig::crypto nlohmann_json::nlohmann_json)

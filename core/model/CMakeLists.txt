@@ -10,29 +10,24 @@ target_include_directories(libtorch SYSTEM INTERFACE ${LIBTORCH_INCLUDE_FOLDER}
 target_link_libraries(libtorch INTERFACE "-Wl,--push-state,--no-as-needed,${LIBTORCH_torch},--pop-state"
                                          ${LIBTORCH_torch_cpu} ${LIBTORCH_c10} ${CMAKE_DL_LIBS})
 
-# The readers of weight files are a separate library without LibTorch, so that their fuzz targets build in seconds.
-add_library(eigenscope_weight_files STATIC
-    formats/checkpoint.cpp formats/pickle.cpp formats/safetensors.cpp formats/stored_tensor.cpp formats/torch_file.cpp
-    formats/zip_directory.cpp)
+eigenscope_headers(torch LEVEL ${EIGENSCOPE_FULL_LEVEL} LINKS libtorch HEADERS <ATen/core/Tensor.h> <ATen/Context.h>)
+
+# Apart, because they need no LibTorch: their fuzz targets build in seconds.
+file(GLOB format_sources CONFIGURE_DEPENDS formats/*.cpp)
+add_library(eigenscope_weight_files STATIC ${format_sources})
 eigenscope_defaults(eigenscope_weight_files)
+eigenscope_compile_with(optimised eigenscope_weight_files)
 target_link_libraries(eigenscope_weight_files PUBLIC eigenscope_base PRIVATE nlohmann_json::nlohmann_json)
 
 add_subdirectory(kernels/cpu)
 
-eigenscope_library(model
-    SOURCES block.cpp compute.cpp embeddings.cpp export.cpp filler.cpp graphs.cpp hardware.cpp layers.cpp
-            length_tables.cpp loading.cpp model.cpp network.cpp nvidia_driver.cpp own_class.cpp packing.cpp
-            peft_adapter.cpp positions.cpp unclaimed.cpp weights.cpp
-            structures/deberta.cpp structures/deberta_v2.cpp structures/disentangled.cpp structures/encoder_decoder.cpp
-            structures/scope.cpp structures/stack.cpp
-            kernels/activate.cpp kernels/affine.cpp kernels/attend.cpp kernels/attend_packed.cpp kernels/dropout.cpp
-            kernels/normalise.cpp kernels/gpu/layers.cpp kernels/gpu/program.cpp
+eigenscope_library(model HEADERS torch
+    EXCEPT "formats/|kernels/cpu/|cuda_graphs"
     USES base spec
     PUBLIC eigenscope_cpu_kernels eigenscope_weight_files libtorch
     PRIVATE nlohmann_json::nlohmann_json)
 eigenscope_embed(eigenscope_model gpu_arguments ${CMAKE_CURRENT_SOURCE_DIR}/kernels/gpu/arguments.hpp)
 eigenscope_embed(eigenscope_model gpu_kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels/gpu/kernels.cu)
-target_precompile_headers(eigenscope_model PRIVATE <ATen/core/Tensor.h> <ATen/Context.h> <fmt/format.h> <filesystem>)
 
 # Graphs need LibTorch's CUDA build and the CUDA runtime's headers, but no nvcc.
 find_library(LIBTORCH_torch_cuda torch_cuda NO_CMAKE_SYSTEM_PATH)
@@ -49,7 +44,6 @@ if(CUDA_INCLUDE_FOLDERS AND (EIGENSCOPE_LINT_ONLY OR LIBTORCH_torch_cuda))
     else()
         target_link_libraries(eigenscope_cuda_graphs PRIVATE ${LIBTORCH_torch_cuda} ${LIBTORCH_c10_cuda})
         target_link_libraries(eigenscope_model PRIVATE eigenscope_cuda_graphs)
-        # The definition is for this file only, because other targets reuse this target's precompiled header.
-        set_source_files_properties(graphs.cpp PROPERTIES COMPILE_DEFINITIONS EIGENSCOPE_CUDA_GRAPHS)
+        target_compile_definitions(eigenscope_model PRIVATE EIGENSCOPE_CUDA_GRAPHS)
     endif()
 endif()

@@ -1,3 +1,3 @@
-eigenscope_library(spec
+eigenscope_library(spec HEADERS light
     USES base
     PRIVATE nlohmann_json::nlohmann_json)

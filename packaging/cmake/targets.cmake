@@ -8,11 +8,50 @@ function(eigenscope_defaults target)
                                              -Wno-missing-field-initializers)
 endfunction()
 
-# eigenscope_library(<folder> [SOURCES <file>...] [USES <folder>...] [PUBLIC <library>...] [PRIVATE <library>...])
-# Makes the target eigenscope_<folder>, by default of every source below the folder. A file may include only from its
-# own folder and those under USES.
+# eigenscope_headers(<name> LEVEL <flag> [LINKS <library>...] [HEADERS <header>...])
+# Precompiles the standard library, fmt and HEADERS once, for all the targets that compile at that optimisation level.
+function(eigenscope_headers name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "LEVEL" "LINKS;HEADERS")
+    set(target ${name}_headers)
+    file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+    eigenscope_defaults(${target})
+    target_link_libraries(${target} PRIVATE fmt::fmt ${arg_LINKS})
+    target_compile_options(${target} PRIVATE ${arg_LEVEL})
+    if(arg_LEVEL STREQUAL "-O0")
+        target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE)
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+    target_precompile_headers(${target} PRIVATE
+        <algorithm> <array> <chrono> <cmath> <filesystem> <fstream> <functional> <map> <memory> <mutex> <numeric>
+        <optional> <ranges> <set> <span> <stop_token> <thread> <unordered_map> <variant> <fmt/format.h> <fmt/ranges.h>
+        ${arg_HEADERS})
+endfunction()
+
+# Compiles the target with the named precompiled headers and at their optimisation level, as a unity build. Most of the
+# compiler's time goes into templates that every file instantiates again, and the files of one unit share that work.
+function(eigenscope_compile_with headers target)
+    target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${headers}_headers,COMPILE_OPTIONS>)
+    if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+        target_precompile_headers(${target} REUSE_FROM ${headers}_headers)
+    endif()
+    if(NOT CMAKE_UNITY_BUILD)
+        # Units of equal size, and small enough that an edit is rebuilt in about half a minute.
+        set(most_files 22)
+        get_target_property(sources ${target} SOURCES)
+        list(LENGTH sources files)
+        math(EXPR units "(${files} + ${most_files} - 1) / ${most_files}")
+        math(EXPR files_per_unit "(${files} + ${units} - 1) / ${units}")
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${files_per_unit})
+    endif()
+endfunction()
+
+# eigenscope_library(<folder> HEADERS <name> [EXCEPT <regex>] [USES <folder>...] [PUBLIC <library>...]
+#                    [PRIVATE <library>...])
+# Makes the target eigenscope_<folder> of every source below the folder whose path does not match EXCEPT. A file may
+# include only from its own folder and those under USES.
 function(eigenscope_library folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADERS;EXCEPT" "USES;PUBLIC;PRIVATE")
     file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.hpp)
     foreach(file IN LISTS files)
         file(STRINGS ${file} includes REGEX "^#include \"(core/|widgets/|app/)")
@@ -23,26 +62,16 @@ function(eigenscope_library folder)
             endif()
         endforeach()
     endforeach()
-    if(NOT arg_SOURCES)
-        set(arg_SOURCES ${files})
-        list(FILTER arg_SOURCES INCLUDE REGEX "\\.cpp$")
+    list(FILTER files INCLUDE REGEX "\\.cpp$")
+    if(arg_EXCEPT)
+        list(FILTER files EXCLUDE REGEX "/${folder}/(${arg_EXCEPT})")
     endif()
 
     list(TRANSFORM arg_USES PREPEND eigenscope_)
-    add_library(eigenscope_${folder} STATIC ${arg_SOURCES})
+    add_library(eigenscope_${folder} STATIC ${files})
     eigenscope_defaults(eigenscope_${folder})
+    eigenscope_compile_with(${arg_HEADERS} eigenscope_${folder})
     target_link_libraries(eigenscope_${folder} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-endfunction()
-
-# For a folder in which no time is spent. Light optimisation, shared units and precompiled headers make it compile far
-# faster.
-function(eigenscope_compile_quickly folder)
-    if(NOT CMAKE_UNITY_BUILD)
-        set_target_properties(eigenscope_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
-    endif()
-    target_compile_options(eigenscope_${folder} PRIVATE -O1)
-    target_precompile_headers(eigenscope_${folder} PRIVATE
-        <algorithm> <filesystem> <fmt/format.h> <functional> <map> <set> <stop_token> <variant> ${ARGN})
 endfunction()
 
 # Compiles a text file into the target, as `extern const char* const eigenscope::resources::<symbol>`. A relative path

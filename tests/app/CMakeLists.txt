@@ -23,4 +23,3 @@ target_compile_definitions(app_tests PRIVATE
     MOCK_WORKER="$<TARGET_FILE:mock_worker>"
     EIGENSCOPE_PYTHON="${EIGENSCOPE_PYTHON}"
     EIGENSCOPE_SCRIPTS="${PROJECT_SOURCE_DIR}/tests/reference")
-set_target_properties(app_tests PROPERTIES UNITY_BUILD ON)

@@ -6,9 +6,8 @@ target_link_options(loopback_host PRIVATE -fno-sanitize=all)
 # The window's tests launch on such a server too.
 add_library(test_daemons STATIC daemons.cpp private_sshd.cpp)
 eigenscope_defaults(test_daemons)
-target_compile_options(test_daemons PRIVATE -O0 -U_FORTIFY_SOURCE)
+eigenscope_compile_with(test test_daemons)
 target_link_libraries(test_daemons PUBLIC test_support)
-set_target_properties(test_daemons PROPERTIES UNITY_BUILD ON)
 target_link_libraries(widgets_tests PRIVATE test_daemons)
 
 eigenscope_test(cluster
@@ -23,4 +22,3 @@ target_compile_definitions(cluster_tests PRIVATE
     EIGENSCOPE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
     EIGENSCOPE_CMAKE="${CMAKE_COMMAND}"
     LOOPBACK_HOST="$<TARGET_FILE:loopback_host>")
-set_target_properties(cluster_tests PROPERTIES UNITY_BUILD ON)

@@ -26,6 +26,5 @@ target_compile_definitions(faults_tests PRIVATE
     EIGENSCOPE_CMAKE="${CMAKE_COMMAND}"
     EIGENSCOPE_PYTHON="${EIGENSCOPE_PYTHON}"
     EIGENSCOPE_SOURCES="${PROJECT_SOURCE_DIR}")
-set_target_properties(faults_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 eigenscope_test(threads SOURCES threads_test.cpp ../../core/run/worker/heartbeat.cpp LINKS eigenscope_store eigenscope_terminal)

@@ -1,9 +1,11 @@
+add_custom_target(fuzzers)
+
 add_library(fuzz_driver STATIC driver.cpp mutation.cpp)
 eigenscope_defaults(fuzz_driver)
 target_link_libraries(fuzz_driver PUBLIC test_support)
 
 # eigenscope_fuzz(<name> LINKS <library>... PARSERS <file>... [REFERENCES <name>...])
-# Makes <name>_fuzz from <name>_fuzz.cpp, and a test that runs it briefly. In a sanitizer build the PARSERS, given from
+# Makes <name>_fuzz from <name>_fuzz.cpp, which `packaging/dev fuzz` runs. In a sanitizer build the PARSERS, given from
 # the repository's root, are compiled once more with coverage, which guides the search:
 #   packaging/dev --preset address build table_fuzz && build-address/tests/bin/table_fuzz --seconds 60
 function(eigenscope_fuzz name)
@@ -23,8 +25,7 @@ function(eigenscope_fuzz name)
     foreach(reference IN LISTS arg_REFERENCES)
         add_dependencies(${target} reference_${reference})
     endforeach()
-    add_dependencies(tests ${target})
-    add_test(NAME fuzz.${name} COMMAND ${target} --runs 5000)
+    add_dependencies(fuzzers ${target})
 endfunction()
 
 eigenscope_fuzz(table

@@ -2,4 +2,3 @@ eigenscope_test(results
     SOURCES examples_test.cpp lists_test.cpp query_test.cpp tables_test.cpp time_left_test.cpp
             differences_test.cpp methods_paragraph_test.cpp
     LINKS eigenscope_results)
-set_target_properties(results_tests PROPERTIES UNITY_BUILD ON)

@@ -5,5 +5,4 @@ eigenscope_test(study
             study_file_test.cpp
     LINKS eigenscope_launch eigenscope_results
     REFERENCES inference workbench)
-set_target_properties(study_tests PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(study_tests PRIVATE EIGENSCOPE_PUBLISHED_STUDIES="${PROJECT_SOURCE_DIR}/docs/published")

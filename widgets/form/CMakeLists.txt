@@ -1,1 +1,1 @@
-eigenscope_library(form USES base data hub launch spec store study PUBLIC Qt6::Widgets)
+eigenscope_library(form HEADERS qt USES base data hub launch spec store study PUBLIC Qt6::Widgets)

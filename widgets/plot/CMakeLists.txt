@@ -1,4 +1,7 @@
-eigenscope_library(plot USES analysis base results store PUBLIC Qt6::Widgets PRIVATE Qt6::Charts Qt6::Svg)
+eigenscope_library(plot HEADERS qt
+    USES analysis base results store
+    PUBLIC Qt6::Widgets
+    PRIVATE Qt6::Charts Qt6::Svg)
 target_compile_definitions(eigenscope_plot PRIVATE EIGENSCOPE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
