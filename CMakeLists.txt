@@ -26,7 +26,7 @@ find_package(Threads REQUIRED)
 eigenscope_headers(optimised LEVEL ${EIGENSCOPE_FULL_LEVEL})
 eigenscope_headers(light LEVEL ${EIGENSCOPE_LIGHT_LEVEL})
 
-foreach(folder IN ITEMS base spec analysis store data text hub model train run study record launch results)
+foreach(folder IN ITEMS base spec analysis store snapshot evaluation data text hub model train run study record launch results)
     add_subdirectory(core/${folder})
 endforeach()
 if(EIGENSCOPE_WINDOW)

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-# What both programs need to talk to a terminal.
+# The terminal code that both programs share.
 add_library(eigenscope_terminal STATIC cli11.cpp completion.cpp terminal.cpp)
 eigenscope_defaults(eigenscope_terminal)
 target_link_libraries(eigenscope_terminal PUBLIC eigenscope_base CLI11::CLI11)
@@ -14,12 +14,13 @@ add_executable(eigenscope
     commands/direct_probe_command.cpp
     commands/show_commands.cpp
     commands/model_commands.cpp
+    commands/record_command.cpp
     commands/run_commands.cpp
     commands/study_commands.cpp
     commands/value_commands.cpp
     commands/window_commands.cpp)
 eigenscope_defaults(eigenscope)
-target_link_libraries(eigenscope PRIVATE eigenscope_terminal nlohmann_json::nlohmann_json)
+target_link_libraries(eigenscope PRIVATE eigenscope_terminal eigenscope_record nlohmann_json::nlohmann_json)
 if(EIGENSCOPE_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Core)
     target_link_libraries(eigenscope PRIVATE eigenscope_window)
@@ -29,9 +30,9 @@ else()
     target_link_libraries(eigenscope PRIVATE eigenscope_launch eigenscope_results)
 endif()
 
-add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp commands/record_command.cpp)
+add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp)
 eigenscope_defaults(eigenscope-engine)
-target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_record eigenscope_run)
+target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_run)
 add_dependencies(eigenscope eigenscope-engine)
 
 set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

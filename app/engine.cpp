@@ -2,7 +2,6 @@
 
 #include "app/commands/doctor_command.hpp"
 #include "app/commands/read_options.hpp"
-#include "app/commands/record_command.hpp"
 #include "app/completion.hpp"
 #include "app/terminal.hpp"
 #include "core/base/audience.hpp"
@@ -47,8 +46,9 @@ struct EngineArguments {
 };
 
 void add_runtime_options(CLI::App& command, EngineArguments& arguments) {
-    command.add_option("--precision", arguments.precision,
-                       "The floating-point precision; auto uses bf16 if the device supports it")
+    command
+        .add_option("--precision", arguments.precision,
+                    "The floating-point precision; auto uses bf16 if the device supports it")
         ->check(CLI::IsMember({"auto", "fp32", "bf16"}))
         ->capture_default_str();
     command.add_option("--device", arguments.device, "The device to compute on; auto uses a GPU if there is one")
@@ -81,8 +81,8 @@ void check_before_download(const EngineArguments& arguments, bool has_length, co
 }
 
 void embed(const EngineArguments& arguments) {
-    // A model's folder has no HDF5 file of its own, so an .h5 output there overwrites at most earlier embeddings.
-    store::guard_output(arguments.out, {arguments.file, arguments.out.ends_with(".h5") ? "" : arguments.model});
+    // Embeddings may be kept beside a model and written again, but TensorFlow's weights are HDF5 files too.
+    store::guard_output(arguments.out, {arguments.file, store::holds_embeddings(arguments.out) ? "" : arguments.model});
     const auto progress = terminal_progress();
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
     check_before_download(arguments, /*has_length=*/true, progress);
@@ -152,31 +152,34 @@ void export_model(const EngineArguments& arguments) {
 void add_user_commands(CLI::App& program, EngineArguments& arguments) {
     auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a data file's texts");
     embedding.add_option("FILE", arguments.file, "The data file whose texts to embed")->required();
-    embedding.add_option("--model", arguments.model,
-                         "The model, as a Hugging Face id, a model's folder or a run's folder")->required();
+    embedding
+        .add_option("--model", arguments.model, "The model, as a Hugging Face id, a model's folder or a run's folder")
+        ->required();
     embedding.add_option("--out", arguments.out, "The HDF5 file to write")->required();
     add_read_options(embedding, arguments.reading);
-    embedding.add_option("--max-length", arguments.max_length,
-                         "The maximum number of tokens per row, including special tokens")
+    embedding
+        .add_option("--max-length", arguments.max_length,
+                    "The maximum number of tokens per row, including special tokens")
         ->capture_default_str();
     embedding.add_flag("--mean-padding", arguments.mean_padding,
                        "Pad each row to --max-length, and include the padding in the [MEAN] average");
     add_runtime_options(embedding, arguments);
     embedding.callback([&] { embed(arguments); });
 
-    auto& exporting =
-        *program.add_subcommand("export-model",
-                                "Export a run's fine-tuned model as a folder that transformers can load");
-    exporting.add_option("RUN", arguments.model, "The run's folder in its workspace")->required()
+    auto& exporting = *program.add_subcommand("export-model",
+                                              "Export a run's fine-tuned model as a folder that transformers can load");
+    exporting.add_option("RUN", arguments.model, "The run's folder in its workspace")
+        ->required()
         ->check(CLI::ExistingDirectory);
     exporting.add_option("--out", arguments.out, "The folder to write to, which must be new or empty")->required();
     exporting.callback([&] { export_model(arguments); });
 
-    auto& predicting = *program.add_subcommand("predict",
-                                               "Print a data file's rows with a model's predictions, as CSV");
+    auto& predicting =
+        *program.add_subcommand("predict", "Print a data file's rows with a model's predictions, as CSV");
     predicting.add_option("FILE", arguments.file, "The data file whose rows to predict")->required();
-    predicting.add_option("--model", arguments.model,
-                          "The model, as a run's folder, or a fine-tuned model's folder or Hugging Face id")
+    predicting
+        .add_option("--model", arguments.model,
+                    "The model, as a run's folder, or a fine-tuned model's folder or Hugging Face id")
         ->required();
     add_text_options(predicting, arguments.reading);
     add_format_options(predicting, arguments.reading);
@@ -189,13 +192,15 @@ void add_user_commands(CLI::App& program, EngineArguments& arguments) {
         ->check(CLI::IsMember(analysis::task_kind_names()));
     add_runtime_options(predicting, arguments);
     predicting.get_option("--precision")
-        ->description("The floating-point precision (default: the run's setting, or else auto)")->default_str("");
+        ->description("The floating-point precision (default: the run's setting, or else auto)")
+        ->default_str("");
     predicting.callback([&] { predict(arguments, predicting); });
 }
 
 void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     auto& training = *program.add_subcommand("train", "Train one queued run of a workspace");
-    training.add_option("RUN", arguments.model, "The run's folder in its workspace")->required()
+    training.add_option("RUN", arguments.model, "The run's folder in its workspace")
+        ->required()
         ->check(CLI::ExistingDirectory);
     training.callback([&] {
         run::Resident resident;
@@ -207,7 +212,8 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
     working.callback([&] { run::work(arguments.model, STDIN_FILENO, stop_on_signals()); });
 
     auto& layers = *program.add_subcommand("layers", "Write a first or last snapshot with every layer's vectors");
-    layers.add_option("RUN", arguments.model, "The run's folder in its workspace")->required()
+    layers.add_option("RUN", arguments.model, "The run's folder in its workspace")
+        ->required()
         ->check(CLI::ExistingDirectory);
     layers.add_option("STEP", arguments.step, "The step, which must be 0 or the run's last step")->required();
     layers.add_option("SPLIT", arguments.split, "The split's name")->required();
@@ -251,7 +257,6 @@ int main(int argument_count, char** argument_texts) {
         program.require_subcommand(1);
         add_user_commands(program, arguments);
         add_doctor_command(program);
-        add_record_command(program);
         add_queue_commands(program, arguments);
         add_completion_command(program);
     });

@@ -15,6 +15,7 @@ int main(int argument_count, char** arguments) {
         add_cluster_commands(program);
         add_data_commands(program);
         add_model_commands(program);
+        add_record_command(program);
         add_analysis_commands(program);
         add_direct_probe_command(program);
         add_value_commands(program);

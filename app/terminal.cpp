@@ -93,6 +93,8 @@ void catch_and_ignore(int signal) {
 } // namespace
 
 int run_program(int argument_count, char** arguments, const std::function<void(CLI::App&)>& define_commands) {
+    // A parent may have left this ignored, and the exit status of every child would then be lost.
+    std::signal(SIGCHLD, SIG_DFL);
     catch_and_ignore(SIGXFSZ);
     CLI::App program;
     try {

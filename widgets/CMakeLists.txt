@@ -1,6 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Charts Svg Widgets)
 
-eigenscope_headers(qt LEVEL ${EIGENSCOPE_LIGHT_LEVEL} LINKS Qt6::Widgets HEADERS <QtWidgets>)
+eigenscope_headers(qt LEVEL ${EIGENSCOPE_LIGHT_LEVEL} LINKS Qt6::Widgets
+                      HEADERS <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QLineEdit> <QPainter> <QPushButton>)
 
 foreach(folder IN ITEMS plot form pages window)
     add_subdirectory(${folder})

@@ -129,8 +129,8 @@ void project(const ProjectOptions& options) {
 
 void add_analysis_commands(CLI::App& program) {
     const auto measured = std::make_shared<AnalyzeOptions>();
-    CLI::App* command = program.add_subcommand("analyze",
-                                               "Measure the eigenvalue spectrum and collapse of an embeddings file");
+    CLI::App* command =
+        program.add_subcommand("analyze", "Measure the eigenvalue spectrum and collapse of an embeddings file");
     measured->input.add_to(*command);
     command->add_option("--reference", measured->reference,
                         "Embeddings of the same rows before fine-tuning; adds measures of how far they moved");

@@ -47,8 +47,9 @@ void add_cluster_commands(CLI::App& program) {
         ->required();
     mirror.add_option("COPY", arguments->folder, "The folder to copy to, which must be new, empty or an earlier copy")
         ->required();
-    mirror.add_option("--every", arguments->every,
-                      "Keep updating until Ctrl-C, waiting this many seconds between updates")
+    mirror
+        .add_option("--every", arguments->every,
+                    "Keep updating until Ctrl-C, waiting this many seconds between updates")
         ->check(CLI::Range(1, 86400));
     mirror.callback([arguments] {
         try {
@@ -65,8 +66,8 @@ void add_cluster_commands(CLI::App& program) {
         launch::slurm::run_job(store::Workspace::open(arguments->folder), arguments->batch, terminal_progress());
     });
 
-    auto& remote = *program.add_subcommand("remote", "Serve a study that was launched on this host over SSH")
-        ->group("");
+    auto& remote =
+        *program.add_subcommand("remote", "Serve a study that was launched on this host over SSH")->group("");
     remote.require_option(1);
     const auto* answers = remote.add_flag("--answer");
     remote.add_option("--queue", arguments->folder);

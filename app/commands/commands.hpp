@@ -13,8 +13,9 @@ void add_study_commands(CLI::App& program);
 void add_run_commands(CLI::App& program);
 /// mirror, and the hidden commands that a Slurm job or an SSH host runs
 void add_cluster_commands(CLI::App& program);
-/// embed, export-model, predict, record, doctor
+/// Adds embed, export-model, predict and doctor, which the engine runs.
 void add_model_commands(CLI::App& program);
+void add_record_command(CLI::App& program);
 /// data, tokenize
 void add_data_commands(CLI::App& program);
 /// analyze, project

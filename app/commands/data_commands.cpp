@@ -102,13 +102,16 @@ void tokenize_file(DataArguments arguments) {
 
 CLI::App& add_text_command(CLI::App& program, const char* name, const char* description, DataArguments& arguments) {
     auto& command = *program.add_subcommand(name, description);
-    command.add_option("FILE", arguments.file,
-                       "A table of texts, a folder with a subfolder per class, or an archive of either")->required();
+    command
+        .add_option("FILE", arguments.file,
+                    "A table of texts, a folder with a subfolder per class, or an archive of either")
+        ->required();
     add_read_options(command, arguments.reading);
     command.add_option("--model", arguments.model,
                        "The model whose tokeniser to use, as a Hugging Face id or a folder");
-    command.add_option("--max-length", arguments.max_length,
-                       "The maximum number of tokens per row, including special tokens")
+    command
+        .add_option("--max-length", arguments.max_length,
+                    "The maximum number of tokens per row, including special tokens")
         ->capture_default_str()
         ->check(CLI::Range(1, 1'000'000));
     return command;
@@ -119,15 +122,15 @@ CLI::App& add_text_command(CLI::App& program, const char* name, const char* desc
 void add_data_commands(CLI::App& program) {
     const auto arguments = std::make_shared<DataArguments>();
 
-    auto& data = add_text_command(program, "data", "Summarise a data file, or print its rows as they are read",
-                                  *arguments);
+    auto& data =
+        add_text_command(program, "data", "Summarise a data file, or print its rows as they are read", *arguments);
     auto* eval = data.add_option("--eval", arguments->eval_file,
                                  "An evaluation file to summarise too, and to check for rows that are also in FILE");
     data.add_flag("--rows", arguments->rows, "Print the rows as JSON Lines instead of a summary")->excludes(eval);
     data.callback([arguments] { show_data(*arguments); });
 
-    auto& tokenize = add_text_command(program, "tokenize", "Print the token ids of each row of a data file",
-                                      *arguments);
+    auto& tokenize =
+        add_text_command(program, "tokenize", "Print the token ids of each row of a data file", *arguments);
     tokenize.get_option("--model")->required();
     tokenize.callback([arguments] { tokenize_file(*arguments); });
 }

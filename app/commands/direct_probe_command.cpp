@@ -147,10 +147,14 @@ void add_direct_probe_command(CLI::App& program) {
     options->input.add_to(*command);
     auto* predict = command->add_option("--predict", options->predict,
                                         "A second embeddings file, whose rows get the label of the nearest cluster");
-    command->add_option("--predict-split", options->predict_split,
-                        "The split to read if the --predict file is a run's snapshot")->needs(predict);
-    command->add_option("--predict-labels", options->predict_labels,
-                        "The true labels of the --predict file, to compute accuracy")->needs(predict);
+    command
+        ->add_option("--predict-split", options->predict_split,
+                     "The split to read if the --predict file is a run's snapshot")
+        ->needs(predict);
+    command
+        ->add_option("--predict-labels", options->predict_labels,
+                     "The true labels of the --predict file, to compute accuracy")
+        ->needs(predict);
     command->add_flag("--json", options->json, "Print JSON, which also lists each row's cluster and every distance");
     command->callback([options] { run_direct_probe(*options); });
 }

@@ -74,8 +74,8 @@ std::string diagnosis_json(const Diagnosis& diagnosis) {
 } // namespace
 
 void add_doctor_command(CLI::App& program) {
-    auto* command = program.add_subcommand("doctor",
-                                           "List library versions, and check that the CPU and GPUs compute correctly");
+    auto* command =
+        program.add_subcommand("doctor", "List library versions, and check that the CPU and GPUs compute correctly");
     const auto* as_json = command->add_flag("--json", "Print JSON instead of text");
     command->callback([as_json] {
         const Diagnosis diagnosis;

@@ -18,9 +18,10 @@ struct EmbeddingOptions {
     data::ReadOptions reading;
 
     void add_to(CLI::App& command) {
-        command.add_option("X", file,
-                           "The embeddings: an HDF5 file from `embed`, a run's snapshot, or a .npy, .npz, TSV or CSV "
-                           "file")
+        command
+            .add_option("X", file,
+                        "The embeddings: an HDF5 file from `embed`, a run's snapshot, or a .npy, .npz, TSV or CSV "
+                        "file")
             ->required();
         command.add_option("--pooling", pooling, "Whether to read the [CLS] or the [MEAN] vectors of an HDF5 file")
             ->check(CLI::IsMember({"cls", "mean"}))

@@ -11,7 +11,6 @@ void add_model_commands(CLI::App& program) {
          {std::pair("embed", "Write the [CLS] and [MEAN] embeddings of a data file's texts"),
           {"export-model", "Export a run's fine-tuned model as a folder that transformers can load"},
           {"predict", "Print a data file's rows with a model's predictions, as CSV"},
-          {"record", "Record a run that another program trains, from messages on standard input"},
           {"doctor", "List library versions, and check that the CPU and GPUs compute correctly"}}) {
         auto* command = program.add_subcommand(name, description)->prefix_command();
         command->set_help_flag();

@@ -43,9 +43,10 @@ inline void add_label_options(CLI::App& command, data::ReadOptions& options) {
 }
 
 inline void add_text_options(CLI::App& command, data::ReadOptions& options) {
-    command.add_option("--text", options.text,
-                       "The column that holds the texts, by name or by position from 1; give it twice for text pairs, "
-                       "or write A+B to join two columns")
+    command
+        .add_option("--text", options.text,
+                    "The column that holds the texts, by name or by position from 1; give it twice for text pairs, "
+                    "or write A+B to join two columns")
         ->type_name("COLUMN")
         ->allow_extra_args(false);
     command.add_flag("--skip-bad-rows", options.skip_bad_rows,
@@ -66,8 +67,9 @@ inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
                     "With --kind multi-label, a column of 1s and 0s for one label; repeat it for each label")
         ->type_name("COLUMN")
         ->allow_extra_args(false);
-    command.add_option("--decimal", options.decimal,
-                       "The decimal mark of numeric labels; the other mark then separates thousands")
+    command
+        .add_option("--decimal", options.decimal,
+                    "The decimal mark of numeric labels; the other mark then separates thousands")
         ->check(CLI::IsMember({"point", "comma"}));
     command.add_flag("--no-labels", options.ignore_labels, "Read only the texts, and ignore any labels")
         ->excludes("--label");

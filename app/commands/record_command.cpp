@@ -1,5 +1,4 @@
-#include "app/commands/record_command.hpp"
-
+#include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 #include "core/base/audience.hpp"
 #include "core/record/protocol.hpp"

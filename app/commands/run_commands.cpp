@@ -9,7 +9,6 @@
 #include "core/results/runs/run_list.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/mirror.hpp"
-#include "core/store/recorded.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -43,7 +42,7 @@ std::vector<std::string> chosen_runs(const store::Workspace& workspace, const Ru
     for (const auto& prefix : arguments.ids) {
         ids.push_back(workspace.find_run(prefix));
     }
-    std::erase_if(ids, [&](const std::string& id) { return store::is_recorded(workspace.read_run(id)); });
+    std::erase_if(ids, [&](const std::string& id) { return workspace.read_run(id).is_recorded(); });
     return ids;
 }
 
@@ -73,7 +72,7 @@ void list_runs(const RunArguments& arguments) {
 void report_change(const store::Workspace& workspace, const RunArguments& arguments,
                    const std::vector<std::string>& changed, store::Status status) {
     for (const auto& prefix : arguments.ids) {
-        if (const auto id = workspace.find_run(prefix); store::is_recorded(workspace.read_run(id))) {
+        if (const auto id = workspace.find_run(prefix); workspace.read_run(id).is_recorded()) {
             terminal_progress().note(id + " is recorded from another program; halt or resume it there");
         }
     }
@@ -170,10 +169,8 @@ void add_run_commands(CLI::App& program) {
                   "Print a JSON list of every run's run.json, with failure judged by its study's metric");
     runs.callback([arguments] { list_runs(*arguments); });
 
-    add_control(program, "pause", "Pause runs at a checkpoint; their study waits until they are resumed",
-                *arguments).callback([arguments] {
-        halt(*arguments, store::Status::paused);
-    });
+    add_control(program, "pause", "Pause runs at a checkpoint; their study waits until they are resumed", *arguments)
+        .callback([arguments] { halt(*arguments, store::Status::paused); });
     add_control(program, "stop", "Stop runs at a checkpoint; their study does not wait, but they can be resumed",
                 *arguments)
         .callback([arguments] { halt(*arguments, store::Status::stopped); });
@@ -181,9 +178,9 @@ void add_run_commands(CLI::App& program) {
     add_control(program, "fetch", "Download finished runs' weights into a local copy of a workspace", *arguments)
         .callback([arguments] { fetch(*arguments); });
 
-    auto& resuming = add_control(program, "resume",
-                                 "Continue unfinished runs, on the machine or cluster where their study last ran",
-                                 *arguments);
+    auto& resuming =
+        add_control(program, "resume", "Continue unfinished runs, on the machine or cluster where their study last ran",
+                    *arguments);
     resuming.add_flag("--wait", arguments->wait,
                       "Wait until the runs have ended, instead of training in the background");
     // `resume` starts itself in the background with this flag. It queues nothing, so a pause made in between holds.

@@ -42,26 +42,27 @@ void print_vectors(ShowOptions options) {
 
 void add_show_commands(CLI::App& program) {
     const auto options = std::make_shared<ShowOptions>();
-    auto& show = *program.add_subcommand("show",
-                                         "Print one of a study's tables or figures as JSON, or list their names");
+    auto& show =
+        *program.add_subcommand("show", "Print one of a study's tables or figures as JSON, or list their names");
     show.add_option("DIR", options->workspace, "The workspace folder")->required();
     show.add_option("--study", options->study, "The name of the study; required if the workspace has several");
-    auto* table = show.add_option("--table", options->table,
-                                  "The name of a table to print, as HTML, Markdown, LaTeX and CSV");
-    auto* figure = show.add_option("--figure", options->figure,
-                                   "The name of a figure to print, as SVG with the plotted numbers")->excludes(table);
+    auto* table =
+        show.add_option("--table", options->table, "The name of a table to print, as HTML, Markdown, LaTeX and CSV");
+    auto* figure =
+        show.add_option("--figure", options->figure, "The name of a figure to print, as SVG with the plotted numbers")
+            ->excludes(table);
     show.add_option("--task", options->task, "The task to draw the figure for, if the study has several")
         ->needs(figure);
     show.callback([options] { show_item(*options); });
 
-    auto& vectors = *program.add_subcommand("vectors",
-                                            "Print a run's embeddings: a line of JSON with the rows, then the vectors "
-                                            "as binary float32");
+    auto& vectors =
+        *program.add_subcommand("vectors", "Print a run's embeddings: a line of JSON with the rows, then the vectors "
+                                           "as binary float32");
     vectors.add_option("DIR", options->workspace, "The workspace folder")->required();
     vectors.add_option("ID", options->address.run, "The id of the run, or its first characters")->required();
-    vectors.add_option("--step", options->address.step,
-                       "The training step of the snapshot to read (default: the latest)")
-                           ->check(CLI::NonNegativeNumber);
+    vectors
+        .add_option("--step", options->address.step, "The training step of the snapshot to read (default: the latest)")
+        ->check(CLI::NonNegativeNumber);
     vectors.add_option("--layer", options->address.layer, "The layer to read (default: the top layer)")
         ->check(CLI::NonNegativeNumber);
     vectors.add_option("--split", options->address.split, "The split whose rows to read")->capture_default_str();

@@ -200,11 +200,12 @@ void add_destination_options(CLI::App& run, StudyArguments& arguments) {
 void add_study_commands(CLI::App& program) {
     const auto arguments = std::make_shared<StudyArguments>();
 
-    auto& run = *program.add_subcommand("run",
-                                        "Train a study's runs, skipping finished ones and continuing unfinished ones");
+    auto& run =
+        *program.add_subcommand("run", "Train a study's runs, skipping finished ones and continuing unfinished ones");
     run.add_option("STUDY", arguments->file, "The study's TOML file")->required();
     run.add_option("--workspace", arguments->folder,
-                   "The folder that stores the runs, which is created if it does not exist")->required();
+                   "The folder that stores the runs, which is created if it does not exist")
+        ->required();
     run.add_option("--jobs", arguments->jobs, "The number of runs to train at once on this machine")
         ->check(CLI::Range(1, 1024));
     run.add_flag("--dry-run", arguments->dry_run,
@@ -217,9 +218,9 @@ void add_study_commands(CLI::App& program) {
     add_destination_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 
-    auto& demo = *program.add_subcommand("demo",
-                                         "Compare standard fine-tuning (STD++) with REPINA-I and REPINA-MLP on a small "
-                                         "synthetic task");
+    auto& demo =
+        *program.add_subcommand("demo", "Compare standard fine-tuning (STD++) with REPINA-I and REPINA-MLP on a small "
+                                        "synthetic task");
     demo.add_option("--workspace", arguments->folder,
                     "The folder that stores the runs (default: ~/.cache/eigenscope/demo)");
     demo.add_flag("--headless", arguments->headless, "Run in the terminal, without opening the window");
@@ -229,14 +230,14 @@ void add_study_commands(CLI::App& program) {
     templates.add_option("NAME", arguments->name, "The name of the template; leave it out to list all templates");
     templates.callback([arguments] { show_template(arguments->name); });
 
-    auto& methods = *program.add_subcommand("methods",
-                                            "List the fine-tuning methods with their parameters and defaults");
+    auto& methods =
+        *program.add_subcommand("methods", "List the fine-tuning methods with their parameters and defaults");
     methods.add_option("--model", arguments->name, "Show the defaults for this model rather than BERT-base");
     methods.callback([arguments] { show_methods(arguments->name); });
 
-    auto& splits = *program.add_subcommand("splits",
-                                           "Write the exact rows of a study's data splits, to train on them with other "
-                                           "tools");
+    auto& splits =
+        *program.add_subcommand("splits", "Write the exact rows of a study's data splits, to train on them with other "
+                                          "tools");
     splits.add_option("STUDY", arguments->file, "The study's TOML file")->required();
     splits.add_option("--out", arguments->folder, "The folder to write to")->required();
     splits.callback([arguments] {

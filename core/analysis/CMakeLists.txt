@@ -6,3 +6,5 @@ eigenscope_library(analysis HEADERS optimised
     PRIVATE Eigen3::Eigen TBB::tbb)
 # These options enable `omp simd` loops and fused multiply-adds. They link no OpenMP run time.
 target_compile_options(eigenscope_analysis PRIVATE -fopenmp-simd -ffp-contract=fast)
+# Precompiled headers would bring along the options that they were compiled with.
+set_target_properties(eigenscope_analysis PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

@@ -244,9 +244,9 @@ ReadOptions reading_beside(const Dataset& train, ReadOptions options) {
         kept.insert(kept.end(), names.begin(), names.end());
     } else if (train.labelled()) {
         const auto score_of = [](const Example& example) { return label_number(*example.label).value_or(0); };
-        const auto [least, most] = std::ranges::minmax(train.examples, {}, score_of);
+        const auto [least, most] = std::ranges::minmax_element(train.examples, {}, score_of);
         for (const double marker : score_markers()) {
-            if (marker >= score_of(least) && marker <= score_of(most)) {
+            if (marker >= score_of(*least) && marker <= score_of(*most)) {
                 kept.push_back(score_text(marker));
             }
         }

@@ -12,7 +12,7 @@ target_link_libraries(libtorch INTERFACE "-Wl,--push-state,--no-as-needed,${LIBT
 
 eigenscope_headers(torch LEVEL ${EIGENSCOPE_FULL_LEVEL} LINKS libtorch HEADERS <ATen/core/Tensor.h> <ATen/Context.h>)
 
-# Apart, because they need no LibTorch: their fuzz targets build in seconds.
+# The readers of weight files are a separate library without LibTorch, so that their fuzz targets build in seconds.
 file(GLOB format_sources CONFIGURE_DEPENDS formats/*.cpp)
 add_library(eigenscope_weight_files STATIC ${format_sources})
 eigenscope_defaults(eigenscope_weight_files)

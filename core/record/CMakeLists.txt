@@ -1,4 +1,4 @@
 eigenscope_library(record HEADERS light
-    USES analysis base data hub run spec store study text
+    USES analysis base data evaluation hub snapshot spec store study text
     PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(eigenscope_record PRIVATE EIGENSCOPE_VERSION="${PROJECT_VERSION}")

@@ -47,6 +47,8 @@ struct Start {
     /// The program's checkpoint folder, which identifies the run that it resumes.
     std::string output_dir;
     std::int64_t trainable_parameters = 0;
+    /// Whether the rows in `eval` are training rows, because the program has no others.
+    bool measures_training_rows = false;
     std::map<std::string, std::string> provenance;
     HandedRows train;
     HandedRows eval;

@@ -1,11 +1,11 @@
 #include "core/record/opening.hpp"
 
+#include "core/base/log.hpp"
 #include "core/base/named.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/record/standing.hpp"
 #include "core/record/starting_weights.hpp"
-#include "core/run/worker/log.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/recorded.hpp"
 
@@ -40,17 +40,17 @@ Runs candidates_for(const Start& start, Runs runs, const std::vector<store::Stud
     }
     const bool resumes = start.resume_step > 0;
     const auto has_folder = [&](const store::RunRecord& run) {
-        return !start.output_dir.empty() && noted(run, "output_dir") == start.output_dir;
+        return !start.output_dir.empty() && run.origin.output_dir == start.output_dir;
     };
     std::erase_if(runs, [&](const store::RunRecord& run) {
         const store::TaskSettings& task = run.configuration.task;
-        const bool is_own = store::is_recorded(run) && run.method == start.method && run.seed == start.seed &&
+        const bool is_own = run.is_recorded() && run.method == start.method && run.seed == start.seed &&
                             has_model(run, start) && (has_folder(run) || has_settings(run, start));
         return !task.splits.contains(spec::eval_split) || task.predicts || (resumes && !is_own);
     });
     std::ranges::sort(runs, std::greater(), [&](const store::RunRecord& run) {
         return std::tuple(in_studies.contains(run.id), has_model(run, start), resumes && has_folder(run),
-                          noted(run, "started"), parse_integer(noted(run, store::recording_attempt)), run.id);
+                          run.noted("started"), run.origin.attempt, run.id);
     });
     return runs;
 }
@@ -150,13 +150,15 @@ store::RunRecord new_record(const Start& start, const store::TaskSettings& task,
              .head_pooling = std::string(spec::pooling_name(start.head_pooling))}}};
     apply_choices(run.configuration, start);
     run.trainable_parameters = start.trainable_parameters;
+    run.origin = {.kind = store::RunOrigin::Kind::recorded,
+                  .output_dir = start.output_dir,
+                  .measures_training_rows = start.measures_training_rows};
     run.provenance = start.provenance;
-    run.provenance.try_emplace(store::recorded_by, "eigenscope record");
+    run.provenance.try_emplace("recorded_by", "eigenscope record");
     if (!start.revision.empty() && start.changed_weights.empty()) {
         run.provenance["model_revision"] = start.revision;
     }
-    run.provenance["started"] = run::time_now();
-    run.provenance["output_dir"] = start.output_dir;
+    run.provenance["started"] = time_now();
     run.provenance["train_sha256"] = task.train.hash;
     run.provenance["eval_sha256"] = task.splits.at(spec::eval_split).rows.hash;
     return run;
@@ -168,7 +170,7 @@ std::string identity_of(const store::RunRecord& run) {
     const auto train = own.task.train.hash.empty() ? std::to_string(std::random_device()()) : own.task.train.hash;
     auto text =
         fmt::format("recorded={:?}\nmodel={:?} {} {}\nseed={}\n{}={} {}\n", run.method, own.model.name,
-                    own.model.layers, own.model.hidden_size, run.seed, own.task.kind, train, noted(run, "eval_sha256"));
+                    own.model.layers, own.model.hidden_size, run.seed, own.task.kind, train, run.noted("eval_sha256"));
     for (const auto* settings : {&own.parameters, &own.training}) {
         for (const auto& [name, value] : *settings) {
             text += fmt::format("{:?}={:?}\n", name, spec::value_text(value));
@@ -188,8 +190,8 @@ void take_new_id(const store::Workspace& workspace, const Runs& runs, OpenedRun&
     // The latest attempt that started from the same weights. Finished attempts take precedence.
     std::tuple<bool, std::int64_t, std::string> replaced;
     for (const store::RunRecord& other : runs) {
-        if (noted(other, store::first_attempt) == id_of(1)) {
-            const std::int64_t own = parse_integer(noted(other, store::recording_attempt)).value_or(0);
+        if (other.origin.first_attempt == id_of(1)) {
+            const std::int64_t own = other.origin.attempt;
             attempt = std::max(attempt, own);
             if (store::may_share_weights(run, other)) {
                 replaced = std::max(replaced, {other.status == store::Status::finished, own, other.id});
@@ -200,8 +202,8 @@ void take_new_id(const store::Workspace& workspace, const Runs& runs, OpenedRun&
         run.id = id_of(++attempt);
         opened.lock = workspace.run(run.id).try_lock();
     } while (!opened.lock || workspace.run(run.id).exists());
-    run.provenance[store::first_attempt] = id_of(1);
-    run.provenance[store::recording_attempt] = std::to_string(attempt);
+    run.origin.first_attempt = id_of(1);
+    run.origin.attempt = attempt;
     if (const auto& [finished, number, id] = replaced; !id.empty()) {
         opened.notes.push_back(fmt::format(
             "{} takes the place of {}, which has the same method, settings and seed and stays in the workspace. To "
@@ -243,11 +245,12 @@ OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
         // All of a run's snapshots must use the same rows.
         opened.record.configuration.task = earlier.configuration.task;
         opened.record.configuration.model = earlier.configuration.model;
-        opened.record.provenance["model_revision"] = noted(earlier, "model_revision");
+        opened.record.provenance["model_revision"] = earlier.noted("model_revision");
         opened.record.configuration.stored_layers = earlier.configuration.stored_layers;
         opened.record.pretrained_diversity = earlier.pretrained_diversity;
         if (earlier.status != store::Status::finished && has_settings(earlier, start)) {
             opened.record.id = earlier.id;
+            opened.record.origin = earlier.origin;
             opened.record.provenance = earlier.provenance;
             opened.record.notes = earlier.notes;
         } else {

@@ -160,6 +160,7 @@ void read_start(Fields& fields, Start& start) {
     start.resume_step = fields.whole("resume_step", 0, most_steps, 0);
     start.output_dir = fields.or_empty<std::string>("output_dir");
     start.trainable_parameters = fields.whole("trainable_parameters", 0, exact_in_json, 0);
+    start.measures_training_rows = fields.or_empty<bool>("measures_training_rows");
     start.provenance = fields.or_empty<std::map<std::string, std::string>>("provenance");
     fields.refuse_others();
 }

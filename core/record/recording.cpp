@@ -1,11 +1,13 @@
 #include "core/record/recording.hpp"
 
+#include "core/base/log.hpp"
 #include "core/base/strings.hpp"
+#include "core/evaluation/evaluation.hpp"
 #include "core/record/snapshot_budget.hpp"
-#include "core/run/recorder.hpp"
-#include "core/run/worker/log.hpp"
+#include "core/snapshot/outcome.hpp"
+#include "core/snapshot/writer.hpp"
 #include "core/spec/storage.hpp"
-#include "core/store/recorded.hpp"
+#include "core/store/cached.hpp"
 #include "core/store/scoring.hpp"
 
 #include <algorithm>
@@ -31,9 +33,11 @@ Recording::Recording(store::Workspace workspace, const Start& start)
     remove_partial_files(folder_.path());
     remove_partial_files(folder_.snapshot_path(0).parent_path());
     keep_up_to(opened_.resumed.empty() ? folder_ : workspace_.run(opened_.resumed), step_, step_ > 0 ? step_ : -1);
-    if (step_ > 0 && !run::read_cached(pretrained_path(opened_.resumed), [&] {
-            pretrained_ = store::read_snapshot(pretrained_path(opened_.resumed), "rows", store::SnapshotParts::all);
-        })) {
+    const auto read_pretrained = [&] {
+        pretrained_[spec::eval_split] =
+            store::read_snapshot(pretrained_path(opened_.resumed), "rows", store::SnapshotParts::all);
+    };
+    if (step_ > 0 && !store::read_cached(pretrained_path(opened_.resumed), read_pretrained)) {
         record.notes.push_back(
             fmt::format("It has no CKA after step {}, as the cache no longer had every layer of step 0.", step_));
     }
@@ -140,8 +144,8 @@ void Recording::check_vectors(int step, const HandedVectors& vectors, std::size_
     }
     const std::size_t outputs = run().configuration.task.outputs.size();
     if (step > 0 && (vectors.logits.columns != outputs || (outputs > 0 && vectors.logits.rows < rows))) {
-        throw InputError("at step {}, the logits are {} × {}, but 'labels' requires {} × {}", step,
-                         vectors.logits.rows, vectors.logits.columns, rows, outputs);
+        throw InputError("at step {}, the logits are {} × {}, but 'labels' requires {} × {}", step, vectors.logits.rows,
+                         vectors.logits.columns, rows, outputs);
     }
     require_finite(vectors.logits, step);
 }
@@ -158,7 +162,7 @@ Matrix Recording::rows_of(const Matrix& handed, const std::vector<std::size_t>& 
     return picked;
 }
 
-store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& vectors, bool is_last) {
+store::Snapshot Recording::write_snapshot(int step, const HandedVectors& vectors, bool is_last) {
     const store::RunConfiguration& configuration = run().configuration;
     const int top = configuration.model.layers;
     if (step > 0 && snapshot_step_ < 0) {
@@ -181,29 +185,22 @@ store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& ve
         }
         return encoding;
     };
-    store::SplitSnapshot snapshot = run::encode_split(
-        encode, top, split(), rows_, all_rows ? run::Coverage::all_rows : run::Coverage::probe_rows, {});
-    run::measure_spectra(snapshot, pretrained_ ? &*pretrained_ : nullptr, {});
+    store::Snapshot taken;
+    store::SplitSnapshot& own = taken[spec::eval_split] = snapshot::encode_split(
+        encode, top, split(), rows_, all_rows ? snapshot::Coverage::all_rows : snapshot::Coverage::probe_rows, {});
     if (!scored) {
-        snapshot.set.logits = {};
+        own.set.logits = {};
     }
-    store::add_predictions(snapshot.set, configuration.task, split());
-    if (step == 0) {
-        pretrained_ = snapshot;
-        store::write_snapshot(pretrained_path(run().id), 0, {{"rows", snapshot}});
-    }
-    for (auto* spectra : {&snapshot.cls_spectra, &snapshot.mean_spectra}) {
-        for (store::LayerSpectrum& layer : *spectra) {
-            layer.cka = pretrained_ ? layer.cka : store::undefined;
-        }
-    }
-    std::erase_if(snapshot.layers,
-                  [&](const auto& layer) { return std::ranges::count(configuration.stored_layers, layer.first) == 0; });
     if (step <= snapshot_step_) {
         keep_up_to(folder_, step_, step - 1);
     }
-    store::write_snapshot(folder_.snapshot_path(step), step, {{spec::eval_split, snapshot}});
-    const store::SnapshotEvent event = run::describe(snapshot, configuration.task, spec::eval_split, step);
+    const store::Snapshot* reference = step == 0 ? &taken : pretrained_.empty() ? nullptr : &pretrained_;
+    snapshot::Writer(folder_, configuration).write(step, taken, reference, {});
+    if (step == 0) {
+        pretrained_ = taken;
+        store::write_snapshot(pretrained_path(run().id), 0, {{"rows", own}});
+    }
+    const store::SnapshotEvent event = snapshot::event_of(own, configuration.task, spec::eval_split, step);
     events_->append(event);
     heartbeat_->set_single_class(event.single_class);
     snapshot_step_ = step;
@@ -213,7 +210,7 @@ store::SplitSnapshot Recording::write_snapshot(int step, const HandedVectors& ve
         began_ = {};
     }
     last_message_ = {};
-    return snapshot;
+    return taken;
 }
 
 void Recording::add_snapshot(int step, const HandedVectors& vectors) {
@@ -227,10 +224,13 @@ void Recording::finish(int step, const HandedVectors& vectors, const std::string
     if (!chosen_on.empty() && chosen_on != spec::eval_split && chosen_on != "other") {
         throw InputError("{}", unknown_name_message("chosen_on", chosen_on, {spec::eval_split, "other"}));
     }
-    const store::SplitSnapshot last = write_snapshot(step, vectors, true);
+    const store::Snapshot last = write_snapshot(step, vectors, true);
     store::RunRecord record = run();
     if (step < step_ || !chosen_on.empty()) {
-        record.provenance[store::chosen_on] = chosen_on.empty() ? "unknown" : chosen_on;
+        using enum store::RunOrigin::ChosenOn;
+        record.origin.chosen_on = chosen_on.empty()      ? unknown_rows
+                                  : chosen_on == "other" ? other_rows
+                                                         : evaluation_rows;
     }
     if (step < step_) {
         record.notes.push_back(fmt::format(
@@ -240,11 +240,11 @@ void Recording::finish(int step, const HandedVectors& vectors, const std::string
     }
     record.step = record.total_steps = step;
     events_->sync();
-    run::record_scores(record, workspace_, spec::eval_split, last);
-    run::record_verdict_and_totals(record, folder_);
+    snapshot::record_outcome(record, workspace_, last);
+    evaluation::evaluate(record, {workspace_, record, store::last_step, last, nullptr, {}});
     record.status = store::Status::finished;
     record.files = folder_.list_files();
-    record.provenance["finished"] = run::time_now();
+    record.provenance["finished"] = time_now();
     folder_.write(record);
     opened_.record = std::move(record);
     std::error_code ignored;
@@ -262,7 +262,7 @@ void Recording::try_to_end(store::Status status, const std::string& error) {
     try {
         folder_.write(record);
     } catch (const std::system_error& failure) {
-        run::log_line(failure.what());
+        log_line(failure.what());
     }
 }
 

@@ -2,7 +2,8 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/record/opening.hpp"
-#include "core/run/encoded_split.hpp"
+#include "core/snapshot/encoded_split.hpp"
+#include "core/store/heartbeat.hpp"
 
 namespace eigenscope::record {
 
@@ -19,8 +20,8 @@ public:
     /// Throws unless `rows` is the number of probe rows or of all evaluation rows.
     void check_row_count(std::size_t rows) const;
     void add_snapshot(int step, const HandedVectors& vectors);
-    /// `step` is the step of the model that the program kept, which need not be the last one trained. `chosen_on` is
-    /// one of the values of `store::chosen_on`, or empty.
+    /// `step` is the step of the model that the program kept, which need not be the last one trained. `chosen_on` names
+    /// the rows on which the program chose it: "eval", "other", or an empty string.
     void finish(int step, const HandedVectors& vectors, const std::string& chosen_on);
     /// Never throws. If the status cannot be written, the run reads as interrupted.
     void try_to_end(store::Status status, const std::string& error = {});
@@ -32,17 +33,17 @@ private:
     void keep_up_to(const store::RunFolder& source, int last_update, int last_snapshot);
     void check_vectors(int step, const HandedVectors& vectors, std::size_t rows) const;
     Matrix rows_of(const Matrix& handed, const std::vector<std::size_t>& positions) const;
-    store::SplitSnapshot write_snapshot(int step, const HandedVectors& vectors, bool is_last);
+    store::Snapshot write_snapshot(int step, const HandedVectors& vectors, bool is_last);
 
     store::Workspace workspace_;
     OpenedRun opened_;
     store::RunFolder folder_;
     StartReply reply_;
-    run::TokenisedRows rows_;
+    snapshot::LabelledRows rows_;
     /// The snapshot of step 0, with every layer's vectors for CKA.
-    std::optional<store::SplitSnapshot> pretrained_;
+    store::Snapshot pretrained_;
     std::optional<store::EventWriter> events_;
-    std::optional<run::Heartbeat> heartbeat_;
+    std::optional<store::Heartbeat> heartbeat_;
     int first_step_;
     int step_;
     /// The step of the latest snapshot. Negative until step 0 has one.

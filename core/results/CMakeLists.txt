@@ -1,7 +1,7 @@
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 eigenscope_library(results HEADERS light
-    USES analysis base data spec store
+    USES analysis base data evaluation spec store
     PRIVATE PkgConfig::utf8proc nlohmann_json::nlohmann_json)
 target_compile_definitions(eigenscope_results PRIVATE EIGENSCOPE_VERSION="${PROJECT_VERSION}")
 eigenscope_embed(eigenscope_results report_style report.css)

@@ -5,7 +5,6 @@
 #include "core/base/process.hpp"
 #include "core/base/strings.hpp"
 #include "core/store/outputs.hpp"
-#include "core/store/recorded.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -48,7 +47,7 @@ std::optional<analysis::Point> place_on(const Source& source, const PanelSpec& m
     const VectorAddress address = map.address(source);
     const store::RunRecord& run = source.record(map.run);
     const bool has_weights = address.step == 0 || (address.step == run.total_steps && can_predict(source, map.run));
-    if (panel.scatter.points.empty() || !has_weights || store::is_recorded(run)) {
+    if (panel.scatter.points.empty() || !has_weights || run.is_recorded()) {
         return std::nullopt;
     }
     const auto& reading = readings.of(map.run, address.step);
@@ -86,7 +85,7 @@ bool can_predict(const Source& source, const std::string& run) {
     return record.status == store::Status::finished && !record.scores.empty() &&
            (record.configuration.imported ||
             std::filesystem::exists(source.cache->workspace().run(run).checkpoint_path())) &&
-           !store::is_recorded(record);
+           !record.is_recorded();
 }
 
 std::vector<std::string> predict_file(const Source& source, const std::string& run, const FileToPredict& file,

@@ -2,7 +2,7 @@
 
 #include "core/hub/adapter.hpp"
 #include "core/hub/trainer_state.hpp"
-#include "core/run/evaluations/transfer.hpp"
+#include "core/run/evaluating.hpp"
 #include "core/run/models/model_source.hpp"
 #include "core/run/recorder.hpp"
 #include "core/spec/training.hpp"
@@ -47,7 +47,7 @@ bool import_run(RunContext& context) {
     context.record_model(*model);
     const TokenisedRows no_training;
     Recorder recorder(context, *model, no_training, std::nullopt);
-    transfer_pretrained(context, *model);
+    evaluate_pretrained(context, *model, recorder.pretrained());
 
     context.read_tokenizer(tokenizer_folder(context.workspace, context.configuration));
     recorder.tokenise_splits();
@@ -59,9 +59,9 @@ bool import_run(RunContext& context) {
         model = load(hub::loadable_checkpoint(source.checkpoint_folder(step), base), true);
         context.heartbeat.set_step(step, store::undefined);
         if (step < context.record.total_steps) {
-            recorder.snapshot(*model, step, recorder.encode_splits(*model, Coverage::probe_rows));
+            recorder.take_snapshot(*model, step, recorder.encode_splits(*model, Coverage::probe_rows));
         } else {
-            recorder.finish(*model);
+            evaluate_tuned(context, *model, recorder.finish(*model));
         }
     }
     context.record_model(*model);

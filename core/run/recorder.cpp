@@ -1,14 +1,13 @@
 #include "core/run/recorder.hpp"
 
-#include "core/analysis/directprobe/direct_probe.hpp"
-#include "core/analysis/measures/centres.hpp"
 #include "core/analysis/stats/scores.hpp"
-#include "core/run/evaluations/transfer.hpp"
-#include "core/run/training/debiasing.hpp"
-#include "core/run/worker/log.hpp"
+#include "core/base/log.hpp"
+#include "core/snapshot/outcome.hpp"
+#include "core/snapshot/spectra.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
+#include "core/store/cached.hpp"
 #include "core/train/device_gram.hpp"
 
 #include <fmt/ranges.h>
@@ -19,15 +18,6 @@
 namespace eigenscope::run {
 namespace {
 
-/// Adds the split's name to the activity, since a run has several splits and a large one can take an hour.
-Progress naming_split(const Progress& unnamed, const spec::SplitName& split) {
-    Progress named = unnamed;
-    named.on_advance = [&unnamed, split](std::string_view activity, std::uint64_t done, std::uint64_t total) {
-        unnamed.advance(fmt::format("{} ({})", activity, split), done, total);
-    };
-    return named;
-}
-
 /// The part of the cache key that distinguishes pre-trained snapshots of the same rows. It is empty by default, to
 /// match the names of files that are already cached.
 std::string reading_of(const store::RunConfiguration& configuration, bool has_own_head) {
@@ -37,15 +27,6 @@ std::string reading_of(const store::RunConfiguration& configuration, bool has_ow
     const bool is_rescaled = has_own_head && spec::TrainingSettings(configuration.training).standardise;
     return (has_classes ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "") +
            (is_rescaled ? '\n' + configuration.task.train.hash : "");
-}
-
-store::ClusterSummary clusters_of(const store::EmbeddingSet& set, const Progress& progress) {
-    const auto found = analysis::direct_probe(set.cls, set.label, progress);
-    store::ClusterSummary summary{.clusters = found.clusters.size(), .conflicts = found.conflicts.size()};
-    for (const auto& pair : found.distances) {
-        summary.least_distance = std::fmin(summary.least_distance, pair.distance);
-    }
-    return summary;
 }
 
 /// Small matrices take longer to send to a GPU, one at a time, than the CPU takes to multiply them in parallel.
@@ -81,52 +62,10 @@ void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split,
 
 } // namespace
 
-store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
-                              const spec::SplitName& split, int step) {
-    const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
-        return diversity_of(snapshot.probe.size(), spectra.back().gram, spectra.back().mean_norm);
-    };
-    store::SnapshotEvent event{
-        .step = step, .split = split, .diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)}};
-    if (const auto& set = snapshot.set; set.is_scored()) {
-        const store::Scorer scorer(task, split);
-        event.scored_rows = set.logits.rows;
-        event.scores = scorer.scores(set.labels(), set.predictions());
-        event.loss = scorer.loss(set.labels(), set.logits);
-        event.single_class =
-            !set.prediction.empty() && std::ranges::min(set.prediction) == std::ranges::max(set.prediction);
-    }
-    return event;
-}
-
-void record_scores(store::RunRecord& record, const store::Workspace& workspace, const spec::SplitName& name,
-                   const store::SplitSnapshot& encoded) {
-    const auto& task = record.configuration.task;
-    const auto& set = encoded.set;
-    const auto event = describe(encoded, task, name, record.total_steps);
-    record.diversity[name] = event.diversity;
-    record.cls_mean_cosine[name] = analysis::mean_cosine(set.cls, set.mean);
-    if (!event.scores.empty()) {
-        record.scores[name] = event.scores;
-        record.majority_scores[name] = store::Scorer(task, name).trivial_scores(workspace, task, set.labels());
-    }
-}
-
-void record_verdict_and_totals(store::RunRecord& record, const store::RunFolder& folder) {
-    const auto& task = record.configuration.task;
-    record.failed = record.fails_by(task.metric, task.failure_threshold);
-    record.failed_on = record.scores.empty() ? "" : record.judged_split();
-    record.training_seconds = 0;
-    record.training_tokens = 0;
-    for (const auto& step : store::read_history(folder.events_path()).steps) {
-        record.training_seconds += step.seconds;
-        record.training_tokens += step.tokens;
-    }
-}
-
 Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, const TokenisedRows& training,
                    const std::optional<store::CheckpointMark>& mark)
     : context_(context), training_(training), form_gram_(gram_for(pretrained, context.configuration)),
+      writer_(context.folder, context.configuration, form_gram_),
       events_(context.folder.events_path(), mark ? mark->event_bytes : 0),
       snapshot_step_(mark ? mark->snapshot_step : 0) {
     for (const int step : context.folder.snapshot_steps()) {
@@ -137,12 +76,11 @@ Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, co
     const auto& task = context.configuration.task;
     tokenise_splits();
     for (const auto& [name, split] : task.splits) {
-        auto& encoded = pretrained_[name] = pretrained_split(pretrained, name);
-        store::add_predictions(encoded.set, task, split);
+        pretrained_[name] = pretrained_split(pretrained, name);
     }
-    write_snapshot(pretrained_, 0);
+    writer_.write(0, pretrained_, &pretrained_, context.heartbeat.progress());
     for (const auto& [name, encoded] : pretrained_) {
-        const auto event = describe(encoded, task, name, 0);
+        const auto event = snapshot::event_of(encoded, task, name, 0);
         context.record.pretrained_diversity[name] = event.diversity;
         if (!mark) {
             events_.append(event);
@@ -174,10 +112,10 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
                                                       rows_.at(name).padded_length > 0 ? "\npadded" : "",
                                                       reading_of(configuration, has_own_head)));
     store::SplitSnapshot snapshot;
-    if (!read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
-        const auto progress = naming_split(context_.heartbeat.progress(), name);
+    if (!store::read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
+        const auto progress = snapshot::naming_split(context_.heartbeat.progress(), name);
         snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, progress);
-        measure_spectra(snapshot, nullptr, progress, form_gram_);
+        snapshot::measure_spectra(snapshot, &snapshot, progress, form_gram_);
         if (!has_own_head) {
             snapshot.set.logits = {};
         }
@@ -186,41 +124,19 @@ store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model,
     return snapshot;
 }
 
-void Recorder::write_snapshot(store::Snapshot snapshot, int step) const {
-    const auto& configuration = context_.configuration;
-    const bool keeps_vectors = spec::flag_of(configuration.storage, "vectors");
-    for (auto& [name, encoded] : snapshot) {
-        std::erase_if(encoded.layers, [&](const auto& layer) {
-            return !keeps_vectors || std::ranges::count(configuration.stored_layers, layer.first) == 0;
-        });
-        if (!keeps_vectors) {
-            encoded.set.cls = encoded.set.mean = {};
-        }
-    }
-    store::write_snapshot(context_.folder.snapshot_path(step), step, snapshot);
-}
-
 store::Snapshot Recorder::encode_splits(const train::LoadedModel& model, Coverage coverage) const {
     const auto& task = context_.configuration.task;
     store::Snapshot snapshot;
     for (const auto& [name, split] : task.splits) {
         snapshot[name] = encode_split(model, context_.configuration.model.layers, split, rows_.at(name), coverage,
-                                      naming_split(context_.heartbeat.progress(), name));
-        store::add_predictions(snapshot[name].set, task, split);
+                                      snapshot::naming_split(context_.heartbeat.progress(), name));
     }
     return snapshot;
 }
 
-void Recorder::measure_and_write(store::Snapshot& snapshot, int step, const Progress& progress) const {
-    for (auto& [name, encoded] : snapshot) {
-        measure_spectra(encoded, &pretrained_.at(name), naming_split(progress, name), form_gram_);
-    }
-    write_snapshot(snapshot, step);
-}
-
 void Recorder::append_events_of(const store::Snapshot& snapshot, int step) {
     for (const auto& [name, encoded] : snapshot) {
-        const auto event = describe(encoded, context_.configuration.task, name, step);
+        const auto event = snapshot::event_of(encoded, context_.configuration.task, name, step);
         if (name == spec::eval_split) {
             context_.heartbeat.set_single_class(event.single_class);
         }
@@ -244,12 +160,12 @@ void Recorder::append(const store::Event& event) {
     }
 }
 
-void Recorder::snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded) {
+void Recorder::take_snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded) {
     // This is the last call that can be cancelled, so that a checkpoint has all of a step's events or none.
     record_memorisation(model, step);
     wait_for_writing();
     writing_ = std::async(std::launch::async, [this, step, own = std::move(encoded)]() mutable {
-        measure_and_write(own, step, {});
+        writer_.write(step, own, &pretrained_, {});
         return std::move(own);
     });
     snapshot_step_ = step;
@@ -291,34 +207,17 @@ void Recorder::record_memorisation(const train::LoadedModel& model, int step) {
     }
 }
 
-void Recorder::record_split(const train::LoadedModel& model, const std::string& name,
-                            const store::SplitSnapshot& encoded) {
-    auto& record = context_.record;
-    const auto& task = context_.configuration.task;
-    const auto& set = encoded.set;
-    record_scores(record, context_.workspace, name, encoded);
-    if (set.is_scored()) {
-        record.scores_from_mean[name] = store::Scorer(task, name).scores(set.labels(), model.head_logits(set.mean));
-    }
-    if (task.direct_probe && store::kind_of(task).has_classes() && name != spec::holdout_split) {
-        record.clusters[name] = clusters_of(set, naming_split(context_.heartbeat.progress(), name));
-    }
-}
-
-void Recorder::finish(const train::LoadedModel& model) {
+store::Snapshot Recorder::finish(const train::LoadedModel& model) {
     auto& record = context_.record;
     auto last = record.total_steps > 0 ? encode_splits(model, Coverage::all_rows) : pretrained_;
     wait_for_writing();
     if (record.total_steps > 0) {
         record_memorisation(model, record.total_steps);
-        measure_and_write(last, record.total_steps, context_.heartbeat.progress());
+        writer_.write(record.total_steps, last, &pretrained_, context_.heartbeat.progress());
         append_events_of(last, record.total_steps);
     }
     for (const auto& [name, encoded] : last) {
         check_outputs(encoded.set, name, record.total_steps);
-    }
-    for (const auto& [name, encoded] : last) {
-        record_split(model, name, encoded);
     }
     const auto longest = static_cast<std::size_t>(spec::integer_of(context_.configuration.training, "max_length"));
     const auto note_truncation = [&](const spec::SplitName& name, const TokenisedRows& rows) {
@@ -332,10 +231,9 @@ void Recorder::finish(const train::LoadedModel& model) {
     for (const auto& [name, rows] : rows_) {
         note_truncation(name, rows);
     }
-    retrain_heads(context_, model, last);
-    transfer_tuned(context_, model);
     events_.sync();
-    record_verdict_and_totals(record, context_.folder);
+    snapshot::record_outcome(record, context_.workspace, last);
+    return last;
 }
 
 store::CheckpointMark Recorder::mark(int step) {

@@ -1,21 +1,13 @@
 #pragma once
 
-#include "core/run/encoded_split.hpp"
+#include "core/run/run_context.hpp"
+#include "core/snapshot/writer.hpp"
 #include "core/store/checkpoint.hpp"
+#include "core/store/events.hpp"
 
 #include <future>
 
 namespace eigenscope::run {
-
-// The next three functions need no model, and also serve runs that other programs train.
-
-store::SnapshotEvent describe(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
-                              const spec::SplitName& split, int step);
-/// Puts the scores and diversity of a split's last snapshot into the record.
-void record_scores(store::RunRecord& record, const store::Workspace& workspace, const spec::SplitName& name,
-                   const store::SplitSnapshot& encoded);
-/// Records whether the run failed, and its total training time and tokens.
-void record_verdict_and_totals(store::RunRecord& record, const store::RunFolder& folder);
 
 /// Writes a run's events and snapshots, and at the end puts its results into its record.
 class Recorder {
@@ -36,32 +28,30 @@ public:
     store::Snapshot encode_splits(const train::LoadedModel& model, Coverage coverage) const;
     /// Takes a snapshot of the encoded probe rows, at a step before the last. Another thread measures and writes it. At
     /// most one snapshot is in progress, so that slow writing delays training instead of filling memory.
-    void snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded);
+    void take_snapshot(const train::LoadedModel& model, int step, store::Snapshot encoded);
     /// Scores up to `rows` rows of a split. The model is not run if `encoded`, which must be of this step, has them
     /// all.
     store::EvaluationEvent evaluation(const train::LoadedModel& model, int step, const spec::SplitName& split,
                                       std::size_t rows, const Progress& progress, const store::Snapshot& encoded) const;
-    /// Takes the last snapshot, on all rows, and puts the finished model's results into the record.
-    void finish(const train::LoadedModel& model);
+    /// Takes the last snapshot, on all rows, and puts the finished model's scores into the record.
+    store::Snapshot finish(const train::LoadedModel& model);
+    /// The snapshot of step 0.
+    const store::Snapshot& pretrained() const { return pretrained_; }
     int snapshot_step() const { return snapshot_step_; }
     /// Makes the events and snapshots durable, for a checkpoint at `step`.
     store::CheckpointMark mark(int step);
 
 private:
     store::SplitSnapshot pretrained_split(const train::LoadedModel& model, const std::string& name) const;
-    /// Needs no model, and may run beside training.
-    void measure_and_write(store::Snapshot& snapshot, int step, const Progress& progress) const;
     void append_events_of(const store::Snapshot& snapshot, int step);
     void wait_for_writing();
-    /// Leaves out the vectors that the study does not keep.
-    void write_snapshot(store::Snapshot snapshot, int step) const;
     void record_memorisation(const train::LoadedModel& model, int step);
-    void record_split(const train::LoadedModel& model, const std::string& name, const store::SplitSnapshot& encoded);
 
     RunContext& context_;
     const TokenisedRows& training_;
     /// Computes Gram matrices on the GPU. Empty if the CPU computes them.
     FormGram form_gram_;
+    snapshot::Writer writer_;
     store::EventWriter events_;
     std::map<std::string, TokenisedRows> rows_;
     store::Snapshot pretrained_;

@@ -1,9 +1,7 @@
 #include "core/run/run_context.hpp"
 
-#include "core/base/concerning.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/run/models/model_check.hpp"
-#include "core/run/worker/log.hpp"
 #include "core/spec/training.hpp"
 
 #include <fmt/ranges.h>
@@ -43,14 +41,12 @@ std::size_t bytes_in(const TokenisedRows& rows) {
 
 } // namespace
 
-TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
-                                  const analysis::TaskKind* kind) const {
-    TokenisedRows tokenised{.rows = workspace.read_rows(rows),
-                            .padded_length = spec::padded_length(configuration.training)};
-    tokenised.labels = concerning(workspace.rows_path(rows).string() + " is damaged", [&] {
-        return store::labels_of(kind != nullptr ? *kind : store::kind_of(configuration.task), tokenised.rows,
-                                label_names);
-    });
+TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const LabelNames& label_names) const {
+    TokenisedRows tokenised{{workspace.read_rows(rows)}, {}, spec::padded_length(configuration.training)};
+    if (label_names) {
+        tokenised.labels = store::labels_in(workspace.rows_path(rows), store::kind_of(configuration.task),
+                                            tokenised.rows, *label_names);
+    }
     std::vector<data::Example> examples;
     examples.reserve(tokenised.rows.size());
     for (const auto& row : tokenised.rows) {
@@ -61,7 +57,7 @@ TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const std::vector<
 }
 
 RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-                       Heartbeat& run_heartbeat, Resident& worker_resident)
+                       store::Heartbeat& run_heartbeat, Resident& worker_resident)
     : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
       heartbeat(run_heartbeat), resident(worker_resident),
       tokenizer(resident_tokenizer(resident, workspace.model_folder(configuration.model),
@@ -77,15 +73,14 @@ spec::ModelConfig RunContext::model_config() const {
     return spec::read_model_config(workspace.model_folder(configuration.model));
 }
 
-TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
-                                   const analysis::TaskKind* kind) const {
-    const auto key = fmt::format("rows {} {} {}@{} {} {} {} {}", tokenizer_key, tokenizer.is_overruled(), rows.hash,
-                                 change_stamp(workspace.rows_path(rows)),
-                                 rows.file + ' ' + (kind != nullptr ? kind->name : configuration.task.kind),
-                                 label_names, spec::integer_of(configuration.training, "max_length"),
-                                 spec::padded_length(configuration.training));
+TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const LabelNames& label_names) const {
+    const auto key = fmt::format(
+        "rows {} {} {}@{} {} {} {} {}", tokenizer_key, tokenizer.is_overruled(), rows.hash,
+        change_stamp(workspace.rows_path(rows)), rows.file + ' ' + (label_names ? configuration.task.kind : ""),
+        label_names.value_or(std::vector<std::string>()), spec::integer_of(configuration.training, "max_length"),
+        spec::padded_length(configuration.training));
     const RowSource source{workspace, configuration, tokenizer, heartbeat.progress()};
-    return resident.get(key, [&] { return source.tokenise(rows, label_names, kind); }, bytes_in);
+    return resident.get(key, [&] { return source.tokenise(rows, label_names); }, bytes_in);
 }
 
 void RunContext::check_weights() const {
@@ -126,16 +121,18 @@ std::filesystem::path RunContext::cache_path(std::string_view kind, const std::s
     return workspace.cache_folder() / kind / (hub::sha256(key + reading).substr(0, 24) + ".h5");
 }
 
-bool read_cached(const std::filesystem::path& path, const std::function<void()>& read) {
-    try {
-        if (std::filesystem::exists(path)) {
-            read();
-            return true;
+store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
+                                  const TokenisedRows& rows, Coverage coverage, const Progress& progress) {
+    const auto encode = [&](const std::vector<std::size_t>& positions, const std::vector<int>& layers,
+                            const Progress& part) {
+        std::vector<spec::Tokens> tokens;
+        tokens.reserve(positions.size());
+        for (const auto position : positions) {
+            tokens.push_back(rows.tokens[position]);
         }
-    } catch (const InputError& error) {
-        log_line(fmt::format("computing again, as {}", error.what()));
-    }
-    return false;
+        return model.encode(tokens, layers, part, rows.padded_length);
+    };
+    return snapshot::encode_split(encode, top_layer, split, rows, coverage, progress);
 }
 
 } // namespace eigenscope::run

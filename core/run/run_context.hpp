@@ -1,20 +1,21 @@
 #pragma once
 
-#include "core/run/worker/heartbeat.hpp"
 #include "core/run/worker/resident.hpp"
+#include "core/snapshot/encoded_split.hpp"
 #include "core/spec/model_config.hpp"
+#include "core/store/heartbeat.hpp"
 #include "core/store/scoring.hpp"
 #include "core/text/tokenizer.hpp"
 #include "core/train/loaded_model.hpp"
 
 namespace eigenscope::run {
 
+using snapshot::Coverage;
+using LabelNames = std::optional<std::vector<std::string>>;
+
 /// Rows of the workspace, as the model reads them.
-struct TokenisedRows {
-    std::vector<store::Row> rows;
+struct TokenisedRows : snapshot::LabelledRows {
     std::vector<spec::Tokens> tokens;
-    /// The labels, indexed by the label names that were given to `tokenise`.
-    spec::Answers labels;
     /// The length to which rows are padded for [MEAN] pooling, or 0 for no padding.
     int padded_length = 0;
 };
@@ -26,22 +27,21 @@ struct RowSource {
     const text::Tokenizer& tokenizer;
     const Progress& progress;
 
-    /// The labels are parsed for the run's kind of task, unless another is given. Throws InputError if the stored rows
-    /// are not those that the run was planned with.
-    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
-                           const analysis::TaskKind* kind = nullptr) const;
+    /// Labels are indices into `label_names`. Without names, the labels are not read. Throws InputError if the stored
+    /// rows are not those that the run was planned with.
+    TokenisedRows tokenise(const store::RowsRef& rows, const LabelNames& label_names) const;
 };
 
 /// What every part of a running run needs. Its holder has the run's lock.
 struct RunContext {
     RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-               Heartbeat& run_heartbeat, Resident& worker_resident);
+               store::Heartbeat& run_heartbeat, Resident& worker_resident);
 
     store::Workspace workspace;
     store::RunFolder folder;
     store::RunRecord& record;
     const store::RunConfiguration& configuration;
-    Heartbeat& heartbeat;
+    store::Heartbeat& heartbeat;
     Resident& resident;
     text::Tokenizer tokenizer;
     /// Identifies the version of the tokeniser's files that was read.
@@ -51,8 +51,7 @@ struct RunContext {
     void read_tokenizer(const std::filesystem::path& from);
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
     spec::ModelConfig model_config() const;
-    TokenisedRows tokenise(const store::RowsRef& rows, const std::vector<std::string>& label_names,
-                           const analysis::TaskKind* kind = nullptr) const;
+    TokenisedRows tokenise(const store::RowsRef& rows, const LabelNames& label_names) const;
 
     /// Throws InputError unless the model, and any checkpoints to import, are as they were when the run got its id.
     void check_weights() const;
@@ -62,7 +61,8 @@ struct RunContext {
     std::filesystem::path cache_path(std::string_view kind, const std::string& subject) const;
 };
 
-/// Runs `read` on a cache file if there is one, and returns whether that worked. A damaged file counts as a cache miss.
-bool read_cached(const std::filesystem::path& path, const std::function<void()>& read);
+/// Encodes a split's rows with the model, as `snapshot::encode_split` describes.
+store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
+                                  const TokenisedRows& rows, Coverage coverage, const Progress& progress);
 
 } // namespace eigenscope::run

@@ -1,7 +1,5 @@
 #include "core/store/control.hpp"
 
-#include "core/store/recorded.hpp"
-
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -49,7 +47,7 @@ std::vector<std::string> halt_runs(const Workspace& workspace, const std::vector
     std::vector<std::string> halted;
     for (const auto& id : ids) {
         const auto run = workspace.read_run(id);
-        if (!is_recorded(run) && (target == Status::paused ? can_pause(run.status) : can_stop(run.status))) {
+        if (!run.is_recorded() && (target == Status::paused ? can_pause(run.status) : can_stop(run.status))) {
             halted.insert(run.status == Status::running ? halted.end() : halted.begin(), id);
         }
     }
@@ -68,7 +66,7 @@ std::vector<std::string> requeue_runs(const Workspace& workspace, const std::vec
     std::vector<std::string> queued;
     for (const auto& id : ids) {
         // A run whose run.json cannot be read has no method, and must not keep the others from resuming.
-        if (const auto run = workspace.read_run(id); run.method.empty() || is_recorded(run)) {
+        if (const auto run = workspace.read_run(id); run.method.empty() || run.is_recorded()) {
             continue;
         }
         const auto folder = workspace.run(id);
@@ -96,11 +94,17 @@ void delete_runs(const Workspace& workspace, const std::vector<std::string>& ids
     if (std::ranges::count(workspace.read_runs(), Status::running, &RunRecord::status) > 0) {
         throw InputError("runs cannot be deleted while one is training; pause the study first");
     }
-    for (const std::string& id : ids) {
-        const FileLock lock = workspace.run(id).try_lock();
-        if (!lock) {
+    const auto lock = [&](const std::string& id) {
+        FileLock held = workspace.run(id).try_lock();
+        if (!held) {
             throw InputError("the run {} is in use by another process; stop it first", id);
         }
+        return held;
+    };
+    // A refusal comes before anything is deleted. Holding all locks at once could use up the file descriptors.
+    std::ranges::for_each(ids, lock);
+    for (const std::string& id : ids) {
+        const FileLock held = lock(id);
         // The record goes first, so that the folder no longer counts as a run even if the rest of the deletion fails.
         std::filesystem::remove(workspace.run(id).record_path());
         std::filesystem::remove_all(workspace.run(id).path());

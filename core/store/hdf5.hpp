@@ -4,6 +4,7 @@
 // core/store.
 
 #include "core/base/matrix.hpp"
+#include "core/store/predictions.hpp"
 
 #include <highfive/highfive.hpp>
 
@@ -45,6 +46,11 @@ void write_list(HighFive::Group& group, const std::string& name, const std::vect
 template <typename Item>
 std::vector<Item> read_list(const HighFive::Group& group, const std::string& name) {
     return group.exist(name) ? group.getDataSet(name).read<std::vector<Item>>() : std::vector<Item>();
+}
+
+inline Predictions read_predictions(const HighFive::Group& group) {
+    return {read_list<int>(group, "label"), read_list<int>(group, "prediction"), read_matrix(group, "target"),
+            read_matrix(group, "estimate")};
 }
 
 } // namespace eigenscope::store::hdf5

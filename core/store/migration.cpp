@@ -5,7 +5,6 @@
 #include "core/store/batch.hpp"
 #include "core/store/json.hpp"
 #include "core/store/mirror.hpp"
-#include "core/store/recorded.hpp"
 #include "core/store/scoring.hpp"
 
 #include <algorithm>
@@ -39,8 +38,8 @@ spec::Values later_parameters(const std::string& method, const ModelRef& model) 
     return later.contains(method) ? later.at(method) : spec::Values();
 }
 
-bool is_trained_here(const RunRecord& run) {
-    return !run.configuration.imported && !is_recorded(run) && run.configuration.training.contains("batch_size");
+bool has_training_keys(const RunRecord& run) {
+    return run.is_trained_here() && run.configuration.training.contains("batch_size");
 }
 
 /// Release 0.1.0, which listed no `files`, took the majority class from the scored rows rather than the training rows,
@@ -140,20 +139,44 @@ bool is_in_use(const Workspace& workspace) {
 
 } // namespace
 
+RunOrigin take_origin(RunRecord& run) {
+    using Kind = RunOrigin::Kind;
+    using ChosenOn = RunOrigin::ChosenOn;
+    const auto take = [&](const std::string& key) {
+        const std::string value = run.noted(key);
+        run.provenance.erase(key);
+        return value;
+    };
+    const bool is_opened = run.method == "embeddings" && run.total_steps == 0 && run.provenance.contains("file");
+    const std::string rows = take("chosen_on");
+    // Release abbef05 said only in a note that another program had kept its best checkpoint.
+    const bool is_chosen = !rows.empty() || std::ranges::any_of(run.notes, [](const std::string& note) {
+        return note.ends_with("its score is too high.") || note.find("kept as the best") != std::string::npos;
+    });
+    return {.kind = run.provenance.contains("recorded_by") ? Kind::recorded
+                    : run.configuration.imported           ? Kind::imported
+                    : is_opened                            ? Kind::opened
+                                                           : Kind::trained,
+            .chosen_on = rows == spec::eval_split ? ChosenOn::evaluation_rows
+                         : rows == "other"        ? ChosenOn::other_rows
+                         : is_chosen              ? ChosenOn::unknown_rows
+                                                  : ChosenOn::nothing,
+            .attempt = parse_integer(take("attempt")).value_or(0),
+            .first_attempt = take("first_attempt"),
+            .output_dir = take("output_dir"),
+            .measures_training_rows = take("probed_rows") == spec::train_split,
+            .compared_with = take("compared_with"),
+            .cls_only = !take("cls_only").empty()};
+}
+
 void upgrade_run(RunRecord& run, const fs::path& workspace) {
     auto& configuration = run.configuration;
-    if (is_trained_here(run)) {
+    if (has_training_keys(run)) {
         add_later_training_keys(configuration.training);
         configuration.parameters.merge(later_parameters(run.method, configuration.model));
     }
     if (!configuration.task.head_training.empty()) {
         add_later_training_keys(configuration.task.head_training);
-    }
-    // Format 1 recorded only in a note that another program had kept its best checkpoint.
-    if (std::ranges::any_of(run.notes, [](const std::string& note) {
-            return note.ends_with("its score is too high.") || note.find("kept as the best") != std::string::npos;
-        })) {
-        run.provenance.try_emplace(chosen_on, "unknown");
     }
     unless_damaged([&] { correct_majority(run, Workspace::at(workspace)); });
 }
@@ -174,7 +197,7 @@ void upgrade_study(StudyRecord& study, const fs::path& workspace) {
         auto& condition = study.conditions[listed.condition];
         add_probe_rows(condition, run.configuration.task);
         add_breakdown(condition, run.configuration.task);
-        if (is_trained_here(run) && !run.configuration.task.predicts &&
+        if (has_training_keys(run) && !run.configuration.task.predicts &&
             settled.emplace(condition.model, condition.task, listed.series).second) {
             const auto& own = run.configuration;
             auto& training = study.settings

@@ -8,6 +8,9 @@
 // that is read-only, or whose migration was killed, reads as a migrated one does. Private to core/store.
 namespace eigenscope::store {
 
+/// For a record without `origin`. Removes the keys of its provenance that held the same facts as strings.
+RunOrigin take_origin(RunRecord& run);
+
 /// Adds the settings that the run's release lacked, and corrects its majority scores.
 void upgrade_run(RunRecord& run, const std::filesystem::path& workspace);
 

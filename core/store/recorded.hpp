@@ -6,35 +6,13 @@
 // weights, their settings may have any names, and no study's file lists them.
 namespace eigenscope::store {
 
-/// Provenance key for the program that trained the run.
-inline const std::string recorded_by = "recorded_by";
-/// Provenance key for the run's number, from 1, among the recordings with the same model, rows, method, settings and
-/// seed.
-inline const std::string recording_attempt = "attempt";
-/// Provenance key for the id of the first recording with the same model, rows, method, settings and seed.
-inline const std::string first_attempt = "first_attempt";
-
-/// Provenance key for the rows on which the program chose its best checkpoint: "eval", "other" or "unknown".
-inline const std::string chosen_on = "chosen_on";
-/// Provenance key that is "train" if the program had no evaluation rows, so that training rows were used instead.
-inline const std::string probed_rows = "probed_rows";
-
-/// Returns the key's value in the run's provenance, or an empty string.
-inline std::string noted(const RunOrigin& run, const std::string& key) {
-    return run.provenance.contains(key) ? run.provenance.at(key) : "";
-}
-
-inline bool is_recorded(const RunOrigin& run) {
-    return run.provenance.contains(recorded_by);
-}
-
 /// Whether two runs with the same model name may have started from the same weights. An unknown hash counts as a match.
 /// So does the same hub commit, since another program may not have fetched all the files that a study's hash covers.
 inline bool may_share_weights(const RunRecord& first, const RunRecord& second) {
     const auto& [one, other] = std::tie(first.configuration.model.hash, second.configuration.model.hash);
-    const std::string revision = noted(first, "model_revision");
+    const std::string revision = first.noted("model_revision");
     return one.empty() || other.empty() || one == other ||
-           (!revision.empty() && revision == noted(second, "model_revision"));
+           (!revision.empty() && revision == second.noted("model_revision"));
 }
 
 /// Whether two runs have the same model name, training rows and evaluation rows. A recorded run that did not give its

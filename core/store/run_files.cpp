@@ -1,7 +1,9 @@
 #include "core/base/error.hpp"
+#include "core/store/evaluated_rows.hpp"
 #include "core/store/events.hpp"
 #include "core/store/run_folder.hpp"
-#include "core/store/transfer_predictions.hpp"
+
+#include <algorithm>
 
 // Which files a finished run must have.
 namespace eigenscope::store {
@@ -20,12 +22,10 @@ std::map<std::string, std::uint64_t> RunFolder::list_files() const {
     for (const int step : recorded_snapshot_steps(events_path())) {
         paths.push_back(snapshot_path(step));
     }
-    for (const auto& path :
-         {predictions_path(), transfer_path(*this, Stage::pretrained), transfer_path(*this, Stage::tuned)}) {
-        if (std::filesystem::exists(path)) {
-            paths.push_back(path);
-        }
+    if (std::filesystem::exists(predictions_path())) {
+        paths.push_back(predictions_path());
     }
+    std::ranges::copy(evaluated_rows_files(*this), std::back_inserter(paths));
     std::map<std::string, std::uint64_t> files;
     for (const auto& path : paths) {
         files[path.lexically_relative(path_)] = size_or_zero(path);

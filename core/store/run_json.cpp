@@ -1,7 +1,10 @@
 #include "core/store/run_json.hpp"
 
 #include "core/analysis/tasks/task_kind.hpp"
+#include "core/store/evaluated_json.hpp"
 #include "core/store/migration.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +14,9 @@ namespace {
 
 constexpr std::array<std::string_view, 7> status_names = {"queued",      "running",  "paused", "stopped",
                                                           "interrupted", "finished", "error"};
+
+constexpr std::array<std::string_view, 4> origin_names = {"trained", "imported", "recorded", "opened"};
+constexpr std::array<std::string_view, 4> chosen_on_names = {"", "eval", "other", "unknown"};
 
 bool stays_in_its_folder(std::string_view name) {
     return name != ".." && name.find('/') == std::string_view::npos;
@@ -26,8 +32,8 @@ std::string defect_of(const RunRecord& run) {
     if (std::ranges::count(analysis::task_kinds(), task.kind, &analysis::TaskKind::name) == 0) {
         return fmt::format("'{}' is not a kind of task that this release knows", task.kind);
     }
-    std::vector names = {run.id, run.configuration.model.hash, task.bias_run, task.train.file,
-                         task.predicts.value_or(RowsRef()).file};
+    std::vector names = {run.id,          run.configuration.model.hash,           task.bias_run,
+                         task.train.file, task.predicts.value_or(RowsRef()).file, run.origin.compared_with};
     for (const auto& [name, split] : task.splits) {
         names.push_back(split.rows.file);
     }
@@ -50,17 +56,25 @@ std::optional<Status> status_named(std::string_view name) {
                                        : std::optional(static_cast<Status>(found - status_names.begin()));
 }
 
-template <>
-struct Serializer<Status> {
-    static void to_json(Json& json, Status status) { json = std::string(status_name(status)); }
-    static void from_json(const Json& json, Status& status) {
-        const auto named = status_named(json.get<std::string>());
-        if (!named) {
-            throw Json::other_error::create(501, "unknown status " + json_text(json), &json);
+/// Stores an enumerator by its name, which `names` lists in order.
+template <typename Enum, const auto& names>
+struct NamedSerializer {
+    static void to_json(Json& json, Enum value) { json = std::string(names.at(static_cast<std::size_t>(value))); }
+    static void from_json(const Json& json, Enum& value) {
+        const auto found = std::ranges::find(names, json.get<std::string>());
+        if (found == names.end()) {
+            throw Json::other_error::create(501, fmt::format("{} is not one of {}", json_text(json), names), &json);
         }
-        status = *named;
+        value = static_cast<Enum>(found - names.begin());
     }
 };
+
+template <>
+struct Serializer<Status> : NamedSerializer<Status, status_names> {};
+template <>
+struct Serializer<RunOrigin::Kind> : NamedSerializer<RunOrigin::Kind, origin_names> {};
+template <>
+struct Serializer<RunOrigin::ChosenOn> : NamedSerializer<RunOrigin::ChosenOn, chosen_on_names> {};
 
 STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size)
 STORED_FIELDS(RowsRef, file, hash, count)
@@ -71,20 +85,22 @@ STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_
 STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
               imported, with, head_pooling, needs_weights)
-STORED_FIELDS(ClusterSummary, clusters, least_distance, conflicts)
-STORED_FIELDS(TransferScores, tuned, pretrained)
-STORED_FIELDS(MixedModel, mix, scores, rankme)
+STORED_FIELDS(RunOrigin, kind, chosen_on, attempt, first_attempt, output_dir, measures_training_rows, compared_with,
+              cls_only)
 STORED_FIELDS(PenaltyWarning, method, kind, text)
 STORED_FIELDS(RunRecord, id, method, seed, status, error, non_finite_step, non_finite_rows, failed, failed_on, scores,
-              majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, provenance,
-              diversity, pretrained_diversity, scores_from_mean, cls_mean_cosine, clusters, retrained_heads, probes,
-              trained_probes, interpolation, penalty_weights, warnings, trainable_parameters, load_report, files,
-              truncated, best_step, last_trained_step)
+              majority_scores, step, total_steps, training_seconds, training_tokens, notes, configuration, origin,
+              provenance, diversity, pretrained_diversity, penalty_weights, warnings, trainable_parameters, load_report,
+              files, truncated, best_step, last_trained_step)
 
 RunRecord run_from_json(const Json& json, const std::filesystem::path& path) {
     std::string defect;
     try {
         auto run = json.get<RunRecord>();
+        run.evaluated = read_evaluated_values(json);
+        if (!json.contains("origin")) {
+            run.origin = take_origin(run);
+        }
         if (defect = defect_of(run); defect.empty()) {
             if (json.at("format_version") == 1) {
                 upgrade_run(run, (std::filesystem::absolute(path) / "../../..").lexically_normal());
@@ -97,14 +113,20 @@ RunRecord run_from_json(const Json& json, const std::filesystem::path& path) {
     throw InputError("{} is damaged: {}. {}", path.string(), defect, run_remedy);
 }
 
+Json run_to_json(const RunRecord& run) {
+    Json json = with_version(run);
+    add_evaluated_values(json, run.evaluated);
+    return json;
+}
+
 std::string to_json_text(const RunRecord& run) {
-    return json_text(with_version(run), 2) + '\n';
+    return json_text(run_to_json(run), 2) + '\n';
 }
 
 std::string to_json_text(const std::vector<std::pair<RunRecord, std::vector<std::string>>>& runs) {
     auto list = Json::array();
     for (const auto& [run, damage] : runs) {
-        list.emplace_back(with_version(run))["damage"] = damage;
+        list.emplace_back(run_to_json(run))["damage"] = damage;
     }
     return json_text(list, 2) + '\n';
 }

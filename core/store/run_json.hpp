@@ -10,5 +10,6 @@ inline constexpr std::string_view run_remedy = "Delete the run's folder and run 
 
 /// Throws InputError, naming `path`, if the JSON is not a valid record.
 RunRecord run_from_json(const Json& json, const std::filesystem::path& path);
+Json run_to_json(const RunRecord& run);
 
 } // namespace eigenscope::store

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/spec/splits.hpp"
+#include "core/store/evaluated_values.hpp"
 #include "core/store/format.hpp"
 
 #include <cstdint>
@@ -31,29 +32,6 @@ struct PooledDiversity {
     Diversity mean;
 };
 
-struct TransferScores {
-    Scores tuned;
-    Scores pretrained;
-};
-
-/// What DirectProbe found in a split's [CLS] vectors.
-struct ClusterSummary {
-    std::size_t clusters = 0;
-    /// The smallest distance between the convex hulls of two clusters with different labels.
-    double least_distance = undefined;
-    /// Number of conflicts, in which identical points have different labels.
-    std::size_t conflicts = 0;
-};
-
-/// A point on the line from the pre-trained weights to the tuned ones.
-struct MixedModel {
-    /// The tuned weights' share.
-    double mix = 0;
-    Scores scores;
-    /// RankMe of the probe rows' vectors, with the pooling that the head reads.
-    double rankme = undefined;
-};
-
 template <typename Value>
 using BySplit = std::map<spec::SplitName, Value>;
 
@@ -72,17 +50,8 @@ struct RunOutcome {
     BySplit<PooledDiversity> pretrained_diversity;
     /// The share of rows that reach `max_length`, for each split and for the training rows.
     BySplit<double> truncated;
-    /// Scores with the [MEAN] vectors fed to the head.
-    BySplit<Scores> scores_from_mean;
-    BySplit<double> cls_mean_cosine;
-    BySplit<ClusterSummary> clusters;
-    /// By the loss that the head was retrained with: none, reweight or poe.
-    std::map<std::string, BySplit<Scores>> retrained_heads;
-    /// Transfer scores by task name: `probes` uses a logistic regression, and `trained_probes` a trained linear layer.
-    std::map<std::string, TransferScores> probes;
-    std::map<std::string, TransferScores> trained_probes;
-    /// For WiSE-FT, in ascending order of `mix`.
-    BySplit<std::vector<MixedModel>> interpolation;
+    /// The results of probing and of every other evaluation.
+    EvaluatedValues evaluated;
     /// Each method's penalty weight in the units of `lambda`, also where it was given as a `strength`.
     std::map<std::string, double> penalty_weights;
     /// Includes the parameters that a method adds. It is 0 if it was not recorded.

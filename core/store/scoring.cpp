@@ -1,5 +1,7 @@
 #include "core/store/scoring.hpp"
 
+#include "core/base/concerning.hpp"
+
 namespace eigenscope::store {
 
 const analysis::TaskKind& kind_of(const TaskSettings& task) {
@@ -11,6 +13,11 @@ spec::Answers labels_of(const analysis::TaskKind& kind, const std::vector<Row>& 
     std::vector<std::string> labels(rows.size());
     std::ranges::transform(rows, labels.begin(), &Row::label);
     return kind.parse(labels, names);
+}
+
+spec::Answers labels_in(const std::filesystem::path& file, const analysis::TaskKind& kind, const std::vector<Row>& rows,
+                        const std::vector<std::string>& names) {
+    return concerning(file.string() + " is damaged", [&] { return labels_of(kind, rows, names); });
 }
 
 Scorer::Scorer(const analysis::TaskKind& kind, const Split& split)

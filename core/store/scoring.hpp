@@ -13,6 +13,11 @@ const analysis::TaskKind& kind_of(const TaskSettings& task);
 spec::Answers labels_of(const analysis::TaskKind& kind, const std::vector<Row>& rows,
                         const std::vector<std::string>& names);
 
+/// The labels of some rows that were read from `file`. Throws InputError, naming the file, if they do not fit the
+/// names.
+spec::Answers labels_in(const std::filesystem::path& file, const analysis::TaskKind& kind, const std::vector<Row>& rows,
+                        const std::vector<std::string>& names);
+
 /// Scores one split. The constructor's arguments must outlive it.
 class Scorer {
 public:

@@ -211,11 +211,8 @@ std::vector<std::string> snapshot_splits(const std::filesystem::path& path) {
 
 Predictions read_predictions(const std::filesystem::path& snapshot, const spec::SplitName& split) {
     Predictions read;
-    read_snapshot_file(snapshot, [&](const HighFive::File& file) {
-        const auto group = named_group(file, split);
-        read = {hdf5::read_list<int>(group, "label"), hdf5::read_list<int>(group, "prediction"),
-                hdf5::read_matrix(group, "target"), hdf5::read_matrix(group, "estimate")};
-    });
+    read_snapshot_file(snapshot,
+                       [&](const HighFive::File& file) { read = hdf5::read_predictions(named_group(file, split)); });
     return read;
 }
 
@@ -263,6 +260,16 @@ EmbeddingSet read_embedding_set(const std::filesystem::path& path, const std::st
         throw InputError("{} holds no vectors: an embedding set needs the n × d dataset 'cls'", path.string());
     }
     return set;
+}
+
+bool holds_embeddings(const std::filesystem::path& path) {
+    bool holds = false;
+    try {
+        hdf5::read_file(path, [&](const HighFive::File& file) { holds = file.exist("cls") && file.exist("mean"); });
+    } catch (const InputError&) {
+        return false;
+    }
+    return holds;
 }
 
 } // namespace eigenscope::store

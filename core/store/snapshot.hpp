@@ -86,5 +86,7 @@ void write_embedding_set(const std::filesystem::path& path, const EmbeddingSet& 
 /// Reads the set in the named group. Without a name, it reads the root if that is a set, or else /eval, or else the
 /// file's only set.
 EmbeddingSet read_embedding_set(const std::filesystem::path& path, const std::string& group = {});
+/// Whether the file exists, and is an HDF5 file with an embedding set at its root.
+bool holds_embeddings(const std::filesystem::path& path);
 
 } // namespace eigenscope::store

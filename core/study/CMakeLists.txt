@@ -1,6 +1,6 @@
 find_package(tomlplusplus REQUIRED)
 
 eigenscope_library(study HEADERS light
-    USES analysis base data hub spec store text
+    USES analysis base data hub snapshot spec store text
     PRIVATE tomlplusplus::tomlplusplus)
 eigenscope_embed(eigenscope_study demo_study demo.toml)

@@ -32,6 +32,8 @@ endfunction()
 # compiler's time goes into templates that every file instantiates again, and the files of one unit share that work.
 function(eigenscope_compile_with headers target)
     target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${headers}_headers,COMPILE_OPTIONS>)
+    # The headers are compiled as a library's code is, and a program would otherwise get -fPIE.
+    target_compile_options(${target} PRIVATE -fPIC)
     if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
         target_precompile_headers(${target} REUSE_FROM ${headers}_headers)
     endif()

@@ -55,7 +55,7 @@ TEST_F(Findings, CompareEveryMethodAndCallOnlyWhatDiffers) {
     EXPECT_EQ(found("quantity", "nc1", {"--all"}).size(), 2U);
 }
 
-TEST_F(Findings, CallNothingFromOneSeed) {
+TEST_F(Findings, ReportNothingAsSignificantFromOneSeed) {
     run({.methods = "[[method]]\nname = 'std'\n[[method]]\nname = 'head-only'\nlearning_rate = 1e-9"});
     const auto difference = found("quantity", "accuracy").at(0);
     EXPECT_EQ(difference["verdict"], "unclear");

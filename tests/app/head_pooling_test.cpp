@@ -21,7 +21,9 @@ TEST_F(HeadPooling, TheHeadRepinaAndTheTablesFollowIt) {
          .methods = "[[method]]\nname = 'repina-i'"});
     const auto run = run_of("repina-i");
     EXPECT_EQ(spec::choice_of(run.configuration.parameters, "pooling"), "mean");
-    EXPECT_EQ(run.scores_from_mean.at("eval"), run.scores.at("eval"));
+    for (const auto& [metric, score] : run.scores.at("eval")) {
+        EXPECT_EQ(run.evaluated.at({"from_mean", "", "eval", store::last_step, metric}), score);
+    }
     succeed({"report", bench / "ws", "--out", bench / "report"});
     EXPECT_THAT(read_file(bench / "report/diversity-by-task.tex"), testing::HasSubstr("MEAN"));
 }

@@ -43,9 +43,12 @@ TEST_F(KeptWork, EmbedAndProjectReplaceTheirEarlierOutputButNoInput) {
     const auto embedding = [&](const std::filesystem::path& out) {
         return Arguments{"embed", bench / "eval.tsv", "--model", bench / "model", "--out", out};
     };
-    for (const auto& input : {bench / "eval.tsv", bench / "model/model.safetensors"}) {
+    for (const auto& input :
+         {bench / "eval.tsv", bench / "model/model.safetensors", bench.write("model/tf_model.h5", "weights")}) {
         expect_refusal(embedding(input), input, "is read to make this output");
     }
+    succeed(embedding(bench / "model/vectors.h5"));
+    succeed(embedding(bench / "model/vectors.h5"));
     const auto vectors = bench.write("x.h5", "earlier");
     succeed(embedding(vectors));
     expect_refusal({"project", vectors, "--out", vectors}, vectors, "is read to make this output");

@@ -1,7 +1,7 @@
 // What the methods add to a run, through the real programs.
 
+#include "core/store/evaluated_rows.hpp"
 #include "core/store/snapshot.hpp"
-#include "core/store/transfer_predictions.hpp"
 #include "tests/app/command_line.hpp"
 
 #include <fmt/format.h>
@@ -33,12 +33,13 @@ TEST_F(RunMethods, InterpolationRunsFromThePretrainedToThePlainModel) {
     run({.methods = method("std") + method("wise-ft", "points = 3")});
     const auto plain = run_of("std");
     const auto mixed = run_of("wise-ft");
-    const auto& path = mixed.interpolation.at("eval");
+    const auto path = nlohmann::json::parse(store::to_json_text(mixed))["interpolation"]["eval"];
     ASSERT_EQ(path.size(), 3U);
-    EXPECT_NEAR(path[0].rankme, plain.pretrained_diversity.at("eval").cls.rankme, 1e-2);
-    EXPECT_NEAR(path[1].rankme, mixed.diversity.at("eval").cls.rankme, 1e-2);
-    EXPECT_NEAR(path[2].rankme, plain.diversity.at("eval").cls.rankme, 1e-2);
-    EXPECT_EQ(path[2].scores.at("accuracy"), plain.score("eval", "accuracy"));
+    EXPECT_EQ(path[1]["mix"], 0.5);
+    EXPECT_NEAR(path[0]["rankme"], plain.pretrained_diversity.at("eval").cls.rankme, 1e-2);
+    EXPECT_NEAR(path[1]["rankme"], mixed.diversity.at("eval").cls.rankme, 1e-2);
+    EXPECT_NEAR(path[2]["rankme"], plain.diversity.at("eval").cls.rankme, 1e-2);
+    EXPECT_EQ(path[2]["scores"]["accuracy"], plain.score("eval", "accuracy"));
 }
 
 TEST_F(RunMethods, RepinaWithLoraTrainsOnlyTheAdapterAndTheHead) {
@@ -63,21 +64,20 @@ TEST_F(RunMethods, AFrozenEncoderProbesAsThePretrainedOneDoes) {
     run({.top = "probe = true\ntrained_probe = true",
          .task = "[[task]]\nname = 'topic'\ntrain = 'topic-train.jsonl'\neval = 'topic-eval.jsonl'\nfine_tune = false",
          .methods = method("head-only")});
-    const auto scores = run_of("head-only").trained_probes.at("topic");
-    EXPECT_EQ(scores.tuned.at("accuracy"), scores.pretrained.at("accuracy"));
     const auto record = run_of("head-only");
-    for (const auto stage : {store::Stage::pretrained, store::Stage::tuned}) {
-        const auto path = store::transfer_path(workspace().run(record.id), stage);
-        EXPECT_TRUE(record.files.contains(path.filename()));
-        for (const auto& [head, probes] : {std::pair(store::TransferHead::logistic, record.probes),
-                                           {store::TransferHead::trained, record.trained_probes}}) {
-            const auto read = store::read_transfer_predictions(path, "topic", head);
+    const auto folder = workspace().run(record.id);
+    for (const int step : {0, store::last_step}) {
+        for (const char* head : {"", "trained"}) {
+            const store::ValueKey key{"transfer", head, "topic", step, "accuracy"};
+            EXPECT_EQ(record.evaluated.at(key), record.evaluated.at({"transfer", head, "topic", 0, "accuracy"}));
+            const auto read = store::read_evaluated_rows(folder, key);
             const auto& labels = read.label;
             const double right = std::inner_product(labels.begin(), labels.end(), read.prediction.begin(), 0.0,
                                                     std::plus(), std::equal_to());
-            EXPECT_DOUBLE_EQ(right / static_cast<double>(labels.size()), probes.at("topic").tuned.at("accuracy"));
+            EXPECT_DOUBLE_EQ(right / static_cast<double>(labels.size()), record.evaluated.at(key));
         }
     }
+    EXPECT_TRUE(record.files.contains("transfer-pretrained.h5") && record.files.contains("transfer-tuned.h5"));
     succeed({"report", bench / "ws", "--out", bench / "report"});
     EXPECT_TRUE(std::filesystem::exists(bench / "report/probing-trained.csv"));
 }

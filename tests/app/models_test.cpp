@@ -47,8 +47,9 @@ TEST_F(Models, PythonReadsARunAndItsExportAndAgrees) {
         EXPECT_NEAR(score, audit["scores"][metric], 1e-12) << metric;
     }
     EXPECT_NEAR(run.diversity.at("eval").cls.gm.at(5) / audit["gm5"].get<double>(), 1, 1e-9);
-    EXPECT_NEAR(run.cls_mean_cosine.at("eval"), audit["cosine"], 1e-6);
-    EXPECT_EQ(run.scores_from_mean.at("eval").at("accuracy"), audit["accuracy_from_mean"]);
+    EXPECT_NEAR(run.evaluated.at({"cls_mean_cosine", "", "eval", store::last_step, "cls_mean_cosine"}), audit["cosine"],
+                1e-6);
+    EXPECT_EQ(run.evaluated.at({"from_mean", "", "eval", store::last_step, "accuracy"}), audit["accuracy_from_mean"]);
     EXPECT_EQ(audit["same_names"], true);
     for (const auto* error : {"logit_error", "cls_error", "mean_error"}) {
         EXPECT_LT(audit[error], 1e-4) << error;

@@ -83,7 +83,7 @@ TEST_F(Studies, ScoreAnAddedSplitAndProbesWithoutTrainingAgain) {
     EXPECT_EQ(after.training_seconds, before.training_seconds);
     EXPECT_EQ(after.scores.at("eval"), before.scores.at("eval"));
     EXPECT_GT(after.score("seen", "accuracy"), 0.9);
-    EXPECT_GT(after.probes.at("topic").pretrained.at("accuracy"), 0.34);
+    EXPECT_GT(after.evaluated.at({"transfer", "", "topic", 0, "accuracy"}), 0.34);
     EXPECT_TRUE(std::filesystem::exists(workspace().run(after.id).checkpoint_path())) << "it had finished with them";
     EXPECT_THAT(table_names(), testing::IsSupersetOf({"out-of-distribution", "probing", "probing-matrix"}));
 }

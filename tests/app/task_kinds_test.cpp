@@ -96,7 +96,7 @@ TEST_P(EachKind, MethodsTablesFiguresAndFindingsWork) {
     ASSERT_EQ(answer.status, 0) << answer.errors;
     EXPECT_THAT(answer.errors, HasSubstr("direct_probe needs classes"));
     for (const auto& run : workspace().read_runs()) {
-        EXPECT_TRUE(run.probes.contains("mood"));
+        EXPECT_TRUE(run.evaluated.contains({"transfer", "", "mood", store::last_step, "accuracy"}));
         EXPECT_FALSE(run.method == "std" && run.failed);
     }
     const std::string title = kind == "regression" ? "Pearson's r" : "micro F1";

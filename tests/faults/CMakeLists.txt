@@ -26,5 +26,7 @@ target_compile_definitions(faults_tests PRIVATE
     EIGENSCOPE_CMAKE="${CMAKE_COMMAND}"
     EIGENSCOPE_PYTHON="${EIGENSCOPE_PYTHON}"
     EIGENSCOPE_SOURCES="${PROJECT_SOURCE_DIR}")
+# HDF5's definitions change the standard headers.
+set_target_properties(faults_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
-eigenscope_test(threads SOURCES threads_test.cpp ../../core/run/worker/heartbeat.cpp LINKS eigenscope_store eigenscope_terminal)
+eigenscope_test(threads SOURCES threads_test.cpp LINKS eigenscope_store eigenscope_terminal)

@@ -1,7 +1,7 @@
 // Tests of the engine's and the store's threads. They do not use LibTorch, so that the thread sanitizer can check them.
 
 #include "app/terminal.hpp"
-#include "core/run/worker/heartbeat.hpp"
+#include "core/store/heartbeat.hpp"
 #include "core/store/snapshot.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -14,7 +14,8 @@ namespace eigenscope {
 namespace {
 
 /// Does what the training loop does until the heartbeat says to stop, and calls `act` once a beat has been written.
-void train_until_stopped(run::Heartbeat& heartbeat, const store::RunFolder& folder, const std::function<void()>& act) {
+void train_until_stopped(store::Heartbeat& heartbeat, const store::RunFolder& folder,
+                         const std::function<void()>& act) {
     const auto lock = folder.try_lock();
     folder.write({{.id = "a", .method = "std"}, {.status = store::Status::running}});
     for (bool acted = false; !heartbeat.progress().stop.stop_requested();) {
@@ -30,7 +31,7 @@ void train_until_stopped(run::Heartbeat& heartbeat, const store::RunFolder& fold
 TEST(Threads, TheHeartbeatGoesOnAndHearsARequestWhileTheRunWorks) {
     const test::ScratchFolder scratch;
     const store::RunFolder folder(scratch / "runs/a");
-    run::Heartbeat heartbeat(folder, 0, {});
+    store::Heartbeat heartbeat(folder, 0, {});
     train_until_stopped(heartbeat, folder, [&] { folder.request(store::Status::paused); });
     EXPECT_EQ(heartbeat.requested(), store::Status::paused);
 }
@@ -38,7 +39,7 @@ TEST(Threads, TheHeartbeatGoesOnAndHearsARequestWhileTheRunWorks) {
 TEST(Threads, ASignalReachesTheRunThroughTheHeartbeat) {
     const test::ScratchFolder scratch;
     const store::RunFolder folder(scratch / "runs/a");
-    run::Heartbeat heartbeat(folder, 0, app::stop_on_signals());
+    store::Heartbeat heartbeat(folder, 0, app::stop_on_signals());
     train_until_stopped(heartbeat, folder, [] { std::raise(SIGTERM); });
     EXPECT_EQ(heartbeat.requested(), std::nullopt);
 }

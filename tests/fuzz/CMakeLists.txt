@@ -7,7 +7,7 @@ target_link_libraries(fuzz_driver PUBLIC test_support)
 # eigenscope_fuzz(<name> LINKS <library>... PARSERS <file>... [REFERENCES <name>...])
 # Makes <name>_fuzz from <name>_fuzz.cpp, which `packaging/dev fuzz` runs. In a sanitizer build the PARSERS, given from
 # the repository's root, are compiled once more with coverage, which guides the search:
-#   packaging/dev --preset address build table_fuzz && build-address/tests/bin/table_fuzz --seconds 60
+#   packaging/dev --preset address fuzz --seconds 60
 function(eigenscope_fuzz name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS;PARSERS;REFERENCES")
     set(target ${name}_fuzz)

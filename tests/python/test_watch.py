@@ -176,7 +176,7 @@ def test_it_ends_at_the_model_that_the_trainer_kept(bench):
     assert results.values(name="rankme", layer="top", pooling="cls").step.tolist() == [0, 5]
     assert results.values(name="eval_loss").value.item() == pytest.approx(trainer.state.best_metric, rel=1e-4)
     assert len(results.values(name="loss")) == 20
-    assert record_of(run)["provenance"]["chosen_on"] == "eval"
+    assert record_of(run)["origin"]["chosen_on"] == "eval"
 
 
 def test_a_module_of_the_users_own(bench):

@@ -3,7 +3,6 @@
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/results/findings/finding.hpp"
-#include "core/store/recorded.hpp"
 #include "tests/results/result_tables.hpp"
 
 #include <cmath>
@@ -60,10 +59,10 @@ protected:
         throw std::runtime_error("no row " + quantity);
     }
 
-    void mark_chosen(const std::string& series, const std::string& rows) const {
+    void mark_chosen(const std::string& series, store::RunOrigin::ChosenOn rows) const {
         for (const store::StudyRun& entry : study.runs) {
             if (auto run = workspace.read_run(entry.id); entry.series == series) {
-                run.provenance[store::chosen_on] = rows;
+                run.origin.chosen_on = rows;
                 workspace.run(run.id).write(run);
             }
         }
@@ -148,7 +147,7 @@ TEST_F(Significance, OneTableTestsADifference) {
 
 TEST_F(Significance, ALeadFromACheckpointChosenOnTheScoredRowsIsNotSignificant) {
     add_classifiers(40, 0);
-    mark_chosen("B", "eval");
+    mark_chosen("B", store::RunOrigin::ChosenOn::evaluation_rows);
     EXPECT_EQ(std::get<2>(comparison("differences", "Accuracy (%)")), "unclear");
     EXPECT_FALSE(table("scores").rows[0][2].best);
     EXPECT_THAT(table("scores").caption, HasSubstr("checkpoints of B were chosen on the evaluation rows"));
@@ -159,8 +158,8 @@ TEST_F(Significance, ALeadFromACheckpointChosenOnTheScoredRowsIsNotSignificant) 
 
 TEST_F(Significance, ALeadOverSuchACheckpointIsSignificant) {
     add_classifiers(40, 0);
-    mark_chosen("A", "eval");
-    mark_chosen("B", "other");
+    mark_chosen("A", store::RunOrigin::ChosenOn::evaluation_rows);
+    mark_chosen("B", store::RunOrigin::ChosenOn::other_rows);
     EXPECT_EQ(std::get<2>(comparison("differences", "Accuracy (%)")), "higher");
 }
 

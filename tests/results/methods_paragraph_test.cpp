@@ -1,5 +1,4 @@
 #include "core/results/report/methods_paragraph.hpp"
-#include "core/store/recorded.hpp"
 #include "tests/results/result_tables.hpp"
 
 namespace eigenscope::results {
@@ -78,10 +77,13 @@ TEST_F(MethodsParagraph, ClaimsNothingOfRunsThatWereTrainedElsewhere) {
     add_trained("A", 2);
     add_trained("mine", 1, {{"learning_rate", 0.5}});
     amend([](store::RunRecord& run) {
-        run.provenance.insert({{store::recorded_by, "Trainer"}, {store::chosen_on, "eval"}});
+        run.origin = {store::RunOrigin::Kind::recorded, store::RunOrigin::ChosenOn::evaluation_rows};
     });
     add_trained("theirs", 1);
-    amend([](store::RunRecord& run) { run.configuration.imported.emplace(); });
+    amend([](store::RunRecord& run) {
+        run.origin.kind = store::RunOrigin::Kind::imported;
+        run.configuration.imported.emplace();
+    });
     for (const char* words :
          {"mine and theirs had 1 seed; A had 2 seeds", "mine was trained by a separate script",
           "theirs was trained elsewhere", "checkpoints of mine were chosen on the evaluation rows"}) {

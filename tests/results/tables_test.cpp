@@ -1,4 +1,4 @@
-#include "core/store/transfer_predictions.hpp"
+#include "core/store/evaluated_rows.hpp"
 #include "tests/results/result_tables.hpp"
 
 #include <gmock/gmock.h>
@@ -10,6 +10,11 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+
+void set_probe(store::RunRecord& run, const std::string& task, const std::string& metric, double before, double after) {
+    run.evaluated[{"transfer", "", task, 0, metric}] = before;
+    run.evaluated[{"transfer", "", task, last_step, metric}] = after;
+}
 
 TEST_F(ResultTables, TurnTable19IntoItsAverageRanks) {
     const std::vector<std::string> methods = {"STD++", "DA", "WC", "ReInit", "R3F", "REPINA-I", "REPINA-MLP"};
@@ -89,7 +94,7 @@ TEST_F(ResultTables, GiveTheRankWonBackAndRankByDiversityAndProbing) {
         run.diversity["eval"].cls = {.rankme = static_cast<double>(rankme), .top10_share = rankme / 100.0};
         const std::string other = task == std::string("t") ? "u" : "t";
         run.configuration.task.probes[other].eval.rows.count = 100;
-        run.probes[other] = {{{"accuracy", 1.0 / rankme}}, {{"accuracy", 0.5}}};
+        set_probe(run, other, "accuracy", 0.5, 1.0 / rankme);
         workspace.run(run.id).write(run);
     }
     EXPECT_THAT(row("rank-won-back", 1),
@@ -111,13 +116,12 @@ protected:
                 add_run("t", series, seed, 80);
                 auto run = workspace.read_run(study.runs.back().id);
                 run.configuration.task.probes["u"].eval.rows.count = 400;
-                run.probes["u"] = {{{"accuracy", (end - first) / 400.0}}, {{"accuracy", 0.5}}};
+                set_probe(run, "u", "accuracy", 0.5, (end - first) / 400.0);
                 workspace.run(run.id).write(run);
                 store::Predictions rows{std::vector(400, 1), std::vector(400, 0)};
                 std::fill(rows.prediction.begin() + first, rows.prediction.begin() + end, 1);
                 if (stores_predictions) {
-                    store::write_transfer_predictions(store::transfer_path(workspace.run(run.id), store::Stage::tuned),
-                                                      {{{"u", store::TransferHead::logistic}, rows}});
+                    store::write_evaluated_rows(workspace.run(run.id), {{{"transfer", "", "u"}, rows}});
                 }
             }
         }
@@ -159,7 +163,10 @@ TEST_F(ResultTables, EndIntervalsAtWhatScoresCanDifferBy) {
             auto run = workspace.read_run(own.id);
             run.configuration.task.probes["u"].eval.rows.count = 1'000'000;
             const double score = run.score("eval", "accuracy");
-            run.probes["u"] = run.probes["v"] = {{{"accuracy", score}, {"mcc", score}}, {{"accuracy", 0}, {"mcc", 0}}};
+            for (const char* other : {"u", "v"}) {
+                set_probe(run, other, "accuracy", 0, score);
+                set_probe(run, other, "mcc", 0, score);
+            }
             run.configuration.task.probes["v"] = run.configuration.task.probes["u"];
             workspace.run(run.id).write(run);
         }

@@ -34,6 +34,13 @@ TEST_F(Workspaces, ARunIsRunningOnlyWhileItsLockIsHeld) {
     EXPECT_EQ(run.read().step, 12);
 }
 
+TEST_F(Workspaces, ARunInUseKeepsTheOthersFromBeingDeleted) {
+    const auto free = add_run("a", Status::finished);
+    const auto lock = add_run("b", Status::finished).try_lock();
+    EXPECT_THROW(delete_runs(workspace, {"a", "b"}), InputError);
+    EXPECT_TRUE(free.exists());
+}
+
 TEST_F(Workspaces, ARunOnAnotherHostIsRunningWhileItsHeartbeatIsFresh) {
     const auto run = add_run("a", Status::running, "elsewhere");
     run.beat({});

@@ -1,4 +1,4 @@
-#include "core/run/encoded_split.hpp"
+#include "core/snapshot/encoded_split.hpp"
 #include "tests/train/harness.hpp"
 
 #include <gmock/gmock.h>

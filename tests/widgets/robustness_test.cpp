@@ -40,7 +40,8 @@ TEST_F(RobustnessTab, MapsEachSetWithItsAccuracyAndBothInOne) {
     EXPECT_EQ(panel("challenge_1").scatter.points.size(), 30);
     pick(at("challenge_pooling"), "[MEAN]");
     EXPECT_THAT(panel("challenge_1").title,
-                HasSubstr(fmt::format("hard {:.1f}%", 100 * run.scores_from_mean.at("hard").at("accuracy"))));
+                HasSubstr(fmt::format(
+                    "hard {:.1f}%", 100 * run.evaluated.at({"from_mean", "", "hard", store::last_step, "accuracy"}))));
 
     pick(at("challenge_sets"), "All sets in one map");
     const widgets::Scatter joint = panel("challenge_0").scatter;
@@ -124,7 +125,8 @@ TEST_F(RobustnessTab, ASelectionOnTheMapsLeavesDirectProbesAlone) {
 TEST_F(RobustnessTab, OneButtonRetrainsTheHeads) {
     open_with_challenge_set();
     wait_until([&] { return lists("by label"); });
-    EXPECT_TRUE(run_of("std", 1).retrained_heads.empty());
+    EXPECT_FALSE(
+        run_of("std", 1).evaluated.contains({"retrained_heads", "none", "eval", store::last_step, "accuracy"}));
     click("decouple");
     wait_until([&] { return lists("share"); });
 }

@@ -29,11 +29,13 @@ FieldGrid* slurm_fields(Draft& draft, study::SlurmSettings& slurm) {
     fields->setObjectName("slurm");
     const auto add = [&](FieldSpec spec, auto key) { add_slurm_field(*fields, std::move(spec), slurm, key); };
     add({"partition", "Partition", "The Slurm partition to submit to. Separate several with commas",
-         "the cluster's default"}, &Keys::partition);
+         "the cluster's default"},
+        &Keys::partition);
     add({"gpus", "GPUs per run", "Enter 1, or a type and a count such as a100:1. Each run uses one GPU", "none"},
         &Keys::gpus);
     add({"cpus", "Cores per run", "The number of CPU cores for each run, which uses one thread per core",
-         "the partition's default"}, &Keys::cpus);
+         "the partition's default"},
+        &Keys::cpus);
     add({"memory", "Memory per run", "The memory to request for each run, such as 16G", "the partition's default"},
         &Keys::memory);
     add({"time", "Time limit",
@@ -43,16 +45,13 @@ FieldGrid* slurm_fields(Draft& draft, study::SlurmSettings& slurm) {
     add({"concurrency", "Runs at once", "The maximum number of this study's runs that train at once", "no limit"},
         &Keys::concurrency);
     add({"max_submitted", "Max. queued jobs",
-         "The cluster's limit on your queued jobs. The remaining runs are submitted later",
-         "no limit"},
+         "The cluster's limit on your queued jobs. The remaining runs are submitted later", "no limit"},
         &Keys::max_submitted);
     add({"checkpoint_seconds", "Seconds to checkpoint",
-         "How many seconds before the time limit a run starts to save its checkpoint",
-         "up to 120"},
+         "How many seconds before the time limit a run starts to save its checkpoint", "up to 120"},
         &Keys::checkpoint_seconds);
     add({"options", "Other sbatch options", "Options for sbatch in their long form, separated by commas",
-         "--account=NAME, --qos=NAME",
-         std::nullopt, FieldGrid::columns},
+         "--account=NAME, --qos=NAME", std::nullopt, FieldGrid::columns},
         &Keys::options);
     return fields;
 }
@@ -132,8 +131,7 @@ QWidget* DestinationFields::server_fields(Draft& draft, std::string& on) {
         });
     };
     add({"host", "Host", "The host as you would give it to ssh. Your keys and ~/.ssh/config apply",
-         "gpu, or me@gpu.example.org",
-         std::nullopt, 2},
+         "gpu, or me@gpu.example.org", std::nullopt, 2},
         destination_.host, study::check_host);
     add({"host_folder", "Workspace on the host",
          "An absolute path on the host, or one relative to your home folder there",

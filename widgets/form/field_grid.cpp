@@ -83,10 +83,10 @@ void FieldGrid::add_reading_options(data::ReadOptions& options) {
          "NA, nan, -1, …"},
         options.missing_labels);
     add({"keep_label", "Labels to keep", "Real classes, such as NA, that would otherwise be read as missing labels",
-         "such as NA"}, options.kept_labels);
+         "such as NA"},
+        options.kept_labels);
     add({"decimal", "Decimal mark", "The decimal mark of numeric labels. The other mark then separates thousands",
-         "guessed",
-         std::vector<std::string>{"point", "comma"}},
+         "guessed", std::vector<std::string>{"point", "comma"}},
         options.decimal);
     add_flag(
         {"whole_labels", "A cell is one class", "Read a cell such as a|b as one class, rather than as several labels"},

@@ -11,8 +11,10 @@ class ImportCard : public Card {
 public:
     ImportCard(Draft& draft, study::ImportEntry entry) : Card(draft, "import"), entry_(std::move(entry)) {
         auto* fields = new FieldGrid(draft);
-        fields->add_path({.key = "path", .label = "Folder",
-                          .help = "The Trainer's output folder, which holds the checkpoint-N folders", .span = 2},
+        fields->add_path({.key = "path",
+                          .label = "Folder",
+                          .help = "The Trainer's output folder, which holds the checkpoint-N folders",
+                          .span = 2},
                          entry_.path, PathKind::folder);
         fields->add({"method", "Method", "Your name for the method, in tables and legends"}, entry_.method)
             ->set_check([this] {
@@ -41,13 +43,11 @@ public:
         });
         fields->add({"task", "Task", "Which of the study's tasks this run was trained on", "the only task"},
                     entry_.task);
-        fields->add(
-            {"head_labels", "Head's labels", "The task's label for each output of the classification head, in order",
-             "matched by name"},
-            entry_.head_labels);
+        fields->add({"head_labels", "Head's labels",
+                     "The task's label for each output of the classification head, in order", "matched by name"},
+                    entry_.head_labels);
         fields->add({"checkpoint", "Checkpoint", "The checkpoint to score: best, last or a step number",
-                     "the Trainer's choice",
-                     std::vector<std::string>{"best", "last"}},
+                     "the Trainer's choice", std::vector<std::string>{"best", "last"}},
                     entry_.checkpoint);
         body().add(fields);
     }

@@ -51,21 +51,20 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
     }
 
     auto* further = new FieldGrid(draft);
-    further->add({"title", "Title", "The method's name in tables and legends", method.title, std::nullopt, 2},
-                 entry_.title)
+    further
+        ->add({"title", "Title", "The method's name in tables and legends", method.title, std::nullopt, 2},
+              entry_.title)
         ->set_check([this, &method] {
             set_title(entry_.title.empty() ? method.title : entry_.title);
             return std::string();
         });
     further->add({"tasks", "Only on these tasks",
                   "The tasks to run this method on. Duplicate the method to use different settings on other tasks",
-                  "all",
-                  std::nullopt, 2},
+                  "all", std::nullopt, 2},
                  entry_.tasks);
     further->add({"models", "Only on these models",
                   "The models to run this method on. Duplicate the method to use different settings on other models",
-                  "all",
-                  std::nullopt, 2},
+                  "all", std::nullopt, 2},
                  entry_.models);
     further->add({"select", "Keys to tune",
                   "The keys whose best value is chosen on held-out rows. Every value of the other grids is reported. "

@@ -21,18 +21,17 @@ public:
             set_title(name_);
         };
         auto* fields = new FieldGrid(draft);
-        fields->add_bound(
-            {"split_name", "Name",
-             "The set's name in tables. A name from the catalogue of built-in tasks needs no file", "",
-             catalogue_names()},
-            {[this] { return name_; }, rename});
+        fields->add_bound({"split_name", "Name",
+                           "The set's name in tables. A name from the catalogue of built-in tasks needs no file", "",
+                           catalogue_names()},
+                          {[this] { return name_; }, rename});
         fields->add({"task", "Rows from task",
                      "Instead of a file, use the rows of another task in the study or the catalogue",
                      "same as the name", catalogue_names()},
                     entry_.task);
-        fields->add_path({.key = "path", .label = "File", .help = "The data file that holds this set's rows",
-                          .span = 2}, entry_.path,
-                         PathKind::data_file);
+        fields->add_path(
+            {.key = "path", .label = "File", .help = "The data file that holds this set's rows", .span = 2},
+            entry_.path, PathKind::data_file);
         fields->add({"label_map", "Label map", "Maps the task's labels to this set's labels, where they differ",
                      "neutral = non-entailment, contradiction = non-entailment", std::nullopt, 3},
                     entry_.label_map);
@@ -41,8 +40,9 @@ public:
                      "The column that holds the texts, or two columns for text pairs, by name or by position from 1",
                      "guessed"},
                     entry_.columns.text);
-        fields->add({"label", "Label column", "The column that holds the labels, by name or by position from 1",
-                     "guessed"}, entry_.columns.label);
+        fields->add(
+            {"label", "Label column", "The column that holds the labels, by name or by position from 1", "guessed"},
+            entry_.columns.label);
         fields->add(
             {"merge", "Merge labels by",
              "How to predict when several of the task's labels map to one. With argmax the largest output decides, and "

@@ -102,10 +102,11 @@ void StudyEditor::add_part(const QString& name, const QString& title, QWidget* c
 
 FieldGrid* StudyEditor::name_fields() {
     auto* fields = new FieldGrid(draft_);
-    auto* name =
-        fields->add({.key = "name", .label = "Name",
-                     .help = "The name that distinguishes this study from others in the workspace", .span = 2},
-                    study_.name);
+    auto* name = fields->add({.key = "name",
+                              .label = "Name",
+                              .help = "The name that distinguishes this study from others in the workspace",
+                              .span = 2},
+                             study_.name);
     name->line_edit()->setObjectName("study_name");
     name->set_check([this] {
         if (study_.name.empty()) {
@@ -115,8 +116,7 @@ FieldGrid* StudyEditor::name_fields() {
     });
     fields
         ->add({"seeds", "Seeds", "Every setting is trained once with each seed. 1-5 is short for 1, 2, 3, 4, 5", "1",
-               std::nullopt,
-               2},
+               std::nullopt, 2},
               study_.seeds)
         ->set_check([this] {
             if (std::set(study_.seeds.begin(), study_.seeds.end()).size() < study_.seeds.size()) {
@@ -162,10 +162,9 @@ FieldGrid* StudyEditor::selection_fields() {
         });
     fields->add({"baseline", "Baseline", "The method, by name or title, that the others are compared with", "std"},
                 study_.baseline);
-    fields->add(
-        {"successful_seeds", "Successful seeds", "Add seeds until this many runs beat the majority-class baseline",
-         "add none"},
-        study_.successful_seeds);
+    fields->add({"successful_seeds", "Successful seeds",
+                 "Add seeds until this many runs beat the majority-class baseline", "add none"},
+                study_.successful_seeds);
     fields->add({"max_seeds", "Max. seeds", "Stop adding seeds once there are this many", "not set"}, study_.max_seeds);
     return fields;
 }
@@ -202,10 +201,9 @@ FieldGrid* StudyEditor::robustness_fields() {
                       .help = "Divides each run's final embeddings into convex clusters of one label",
                       .span = 2},
                      study_.direct_probe);
-    fields->add(
-        {"retrain_learning_rate", "Rate of retrained heads", "AdamW's peak learning rate for the retrained heads",
-         "the run's"},
-        study_.retrain_learning_rate);
+    fields->add({"retrain_learning_rate", "Rate of retrained heads",
+                 "AdamW's peak learning rate for the retrained heads", "the run's"},
+                study_.retrain_learning_rate);
     return fields;
 }
 
@@ -223,8 +221,10 @@ FieldGrid* StudyEditor::storage_fields() {
     fields->add({"layers", "Layers to keep", "The layers whose vectors are stored, in addition to the top layer",
                  "top layer only"},
                 study_.stored_layers);
-    fields->add({"jobs", "Runs at once", "The number of runs that train at once. On the CPU, they share its cores",
-                 "1, or one per GPU"}, study_.jobs)
+    fields
+        ->add({"jobs", "Runs at once", "The number of runs that train at once. On the CPU, they share its cores",
+               "1, or one per GPU"},
+              study_.jobs)
         ->set_check([this] {
             if (study_.jobs == 0) {
                 throw InputError("use 1 or more");

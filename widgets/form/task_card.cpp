@@ -62,20 +62,19 @@ study::TaskEntry TaskCard::entry() const {
 }
 
 void TaskCard::add_source_fields(FieldGrid& fields) {
-    auto* name = fields.add(
-        {"name", "Name", "A built-in task from the catalogue, or any name if you give your own files", "",
-         catalogue_names()},
-        entry_.name);
+    auto* name =
+        fields.add({"name", "Name", "A built-in task from the catalogue, or any name if you give your own files", "",
+                    catalogue_names()},
+                   entry_.name);
     train_size_ = fields.add(
         {"train_size", "Training rows",
          "The size of a stratified subset, which is the same for every method. 0 uses all rows. List several sizes to "
          "try each"},
         entry_.train_size);
     train_size_->set_check([this] { return grid_remark(entry_.train_size.size()); });
-    kind_ = fields.add(
-        {"kind", "Kind", "Whether each row's label is a class, a number or a set of classes", "",
-         analysis::task_kind_names()},
-        entry_.kind);
+    kind_ = fields.add({"kind", "Kind", "Whether each row's label is a class, a number or a set of classes", "",
+                        analysis::task_kind_names()},
+                       entry_.kind);
     kind_->set_check([this] {
         study::kind_of(entry_);
         return std::string();
@@ -91,7 +90,8 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
     });
     auto* share = fields.add({"eval_fraction", "Share to evaluate on",
                               "If there is no evaluation file, this share of the training file is split off for "
-                              "evaluation", "such as 0.2"},
+                              "evaluation",
+                              "such as 0.2"},
                              entry_.eval_fraction);
     share->set_check([this] {
         if (entry_.eval_fraction && !entry_.eval.empty()) {
@@ -160,15 +160,14 @@ void TaskCard::add_row_fields(FieldGrid& fields) {
     fields.add({"eval_size", "Evaluation rows", "The maximum number of rows to evaluate on", "not set"},
                entry_.eval_size);
     fields.add({"group_by", "Split by group",
-                "Rows with the same value in this column are kept together whenever the data are split",
-                "a column"},
+                "Rows with the same value in this column are kept together whenever the data are split", "a column"},
                entry_.group_by);
     fields.add_flag({"drop_duplicates", "Drop duplicates",
                      "Keep only the first of identical texts, and never train on a text that is also evaluated on"},
                     entry_.drop_duplicates);
-    fields.add_flag({"fine_tune", "Fine-tune on it",
-                     "Untick this for a task that is used only for probing or evaluation"},
-                    entry_.fine_tune, true);
+    fields.add_flag(
+        {"fine_tune", "Fine-tune on it", "Untick this for a task that is used only for probing or evaluation"},
+        entry_.fine_tune, true);
 }
 
 void TaskCard::add_label_fields(FieldGrid& fields) {
@@ -190,8 +189,8 @@ void TaskCard::add_label_fields(FieldGrid& fields) {
     };
     fields.add_bound({"failure_threshold", "Failure threshold",
                       "A run that scores at or below this has failed. Enter a fraction, or \"paper\" for the REPINA "
-                      "paper's threshold", "majority class",
-                      std::vector<std::string>{"paper"}},
+                      "paper's threshold",
+                      "majority class", std::vector<std::string>{"paper"}},
                      {threshold_text, set_threshold});
     fields.add({"group", "Group of tasks", "Tables average the scores of tasks in the same group", "GLUE or not"},
                entry_.group);
@@ -204,9 +203,9 @@ void TaskCard::add_column_fields(FieldGrid& fields) {
                        entry_.columns.text);
     label_ = fields.add({"label", "Label column", "The column that holds the labels, by name or by position from 1"},
                         entry_.columns.label);
-    fields.add({"label_columns", "Label columns", "For a multi-label task, one column of 1s and 0s for each label",
-                "guessed"},
-               entry_.columns.label_columns);
+    fields.add(
+        {"label_columns", "Label columns", "For a multi-label task, one column of 1s and 0s for each label", "guessed"},
+        entry_.columns.label_columns);
     fields.add({"breakdown", "Break scores down by",
                 "Columns to break the scores down by. Their values will appear in the report", "no column"},
                entry_.breakdown);

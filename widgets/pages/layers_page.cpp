@@ -49,7 +49,7 @@ LayersPage::LayersPage(ViewState& state)
 
 void LayersPage::showEvent(QShowEvent* event) {
     if (const store::RunRecord* run = state().first_run();
-        !event->spontaneous() && (run == nullptr || !run->provenance.contains("cls_only"))) {
+        !event->spontaneous() && (run == nullptr || !run->origin.cls_only)) {
         state().suggest_pooling("mean");
     }
 }

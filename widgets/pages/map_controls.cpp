@@ -10,10 +10,9 @@ namespace eigenscope::widgets {
 namespace {
 
 std::vector<Option> row_options(bool has_training_rows) {
-    std::vector<Option> options{{"probe", "Probe rows",
-                                 "A fixed sample of rows, which is the same at every step and for every method."},
-                                {"all", "All rows",
-                                 "All rows are stored only for the top layer, at the first and the last step."}};
+    std::vector<Option> options{
+        {"probe", "Probe rows", "A fixed sample of rows, which is the same at every step and for every method."},
+        {"all", "All rows", "All rows are stored only for the top layer, at the first and the last step."}};
     if (has_training_rows) {
         options.push_back(
             {spec::train_split, "Training rows",

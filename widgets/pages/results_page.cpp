@@ -111,7 +111,8 @@ void ResultsPage::arrange_table() {
 void ResultsPage::set_results(results::Results results) {
     if (!results.problems.empty() && results.problems != results_.problems) {
         Q_EMIT state_.failed(qt("The results are incomplete, because of problems with these "
-                                "files:\n" + join(results.problems, "\n")));
+                                "files:\n" +
+                                join(results.problems, "\n")));
     }
     results_ = std::move(results);
     const auto off_topic = [this](const auto& result) { return result.topic != topic_; };

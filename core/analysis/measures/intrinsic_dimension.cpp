@@ -50,15 +50,14 @@ double intrinsic_dimension(const Matrix& embeddings, const Progress& progress) {
 }
 
 MeasureGroup declare_intrinsic_dimension() {
-    return {
-        Basis::vectors,
-        {{"intrinsic_dimension", "Intrinsic dimension", Better::neither,
-          "The dimension of the manifold that the vectors lie on, estimated by TwoNN from the distances to each "
-          "vector's two nearest neighbours. The estimate is local, and is lowered by near-duplicate texts and by "
-          "having few examples."}},
-        [](const Evidence& evidence) {
-            return std::vector{intrinsic_dimension(*evidence.vectors, evidence.progress)};
-        }};
+    return {Basis::vectors,
+            {{"intrinsic_dimension", "Intrinsic dimension", Better::neither,
+              "The dimension of the manifold that the vectors lie on, estimated by TwoNN from the distances to each "
+              "vector's two nearest neighbours. The estimate is local, and is lowered by near-duplicate texts and by "
+              "having few examples."}},
+            [](const Evidence& evidence) {
+                return std::vector{intrinsic_dimension(*evidence.vectors, evidence.progress)};
+            }};
 }
 
 } // namespace eigenscope::analysis

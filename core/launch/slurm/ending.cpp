@@ -70,8 +70,9 @@ Ending ending_of(const std::string& state, const std::filesystem::path& log) {
     if (endings.contains(known)) {
         return endings.at(known);
     }
-    return {EndReason::failed, logged ? fmt::format("failed: {} (from {})", last_line(text), log.string())
-                                 : "failed before it could write its log; do the compute nodes see the workspace?"};
+    return {EndReason::failed, logged
+                                   ? fmt::format("failed: {} (from {})", last_line(text), log.string())
+                                   : "failed before it could write its log; do the compute nodes see the workspace?"};
 }
 
 void apply_ending(store::RunRecord& run, const std::string& job, const Ending& ending, int reached) {

@@ -6,7 +6,6 @@
 #include "core/results/cache/patient_lock.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
-#include "core/store/recorded.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -90,8 +89,8 @@ std::vector<std::int64_t> probe_rows_in(const store::SplitSnapshot& snapshot, co
 
 std::optional<VectorAddress> reference_of(VectorAddress address, const store::RunRecord& run) {
     address.step = 0;
-    if (const auto first = run.provenance.find("compared_with"); first != run.provenance.end()) {
-        address.run = first->second;
+    if (!run.origin.compared_with.empty()) {
+        address.run = run.origin.compared_with;
         return address;
     }
     return run.total_steps > 0 ? std::optional(address) : std::nullopt;
@@ -142,7 +141,7 @@ void SnapshotCache::compute_layers(const VectorAddress& address, const Progress&
     if (std::filesystem::exists(out)) {
         return;
     }
-    if (store::is_recorded(workspace_.read_run(address.run))) {
+    if (workspace_.read_run(address.run).is_recorded()) {
         throw InputError("the run {} was recorded from another program, so there are no weights to compute these "
                          "vectors from; record it with `layers` to keep lower layers",
                          address.run);
@@ -204,17 +203,14 @@ std::shared_ptr<const store::Predictions> SnapshotCache::predictions(const store
     return predictions_.get(key_of(address), [&] { return store::read_predictions(file_of(address), split); });
 }
 
-std::shared_ptr<const store::Predictions> SnapshotCache::transfer_predictions(const store::RunRecord& run,
-                                                                              const std::string& task,
-                                                                              store::Stage stage,
-                                                                              store::TransferHead head) {
-    const auto path = store::transfer_path(workspace_.run(run.id), stage);
-    const auto key = fmt::format("{}@{}/{}/{}", path.string(), change_stamp(path), static_cast<int>(head), task);
-    return predictions_.get(key, [&] {
-        auto read = store::read_transfer_predictions(path, task, head);
-        const std::size_t rows = read.label.empty() ? 0 : run.configuration.task.probes.at(task).eval.rows.count;
-        if (read.label.size() != rows || read.prediction.size() != rows) {
-            throw InputError("{} is damaged: it lacks rows of {}", path.string(), task);
+std::shared_ptr<const store::Predictions> SnapshotCache::evaluated_rows(const std::string& run,
+                                                                        const store::ValueKey& key, std::size_t rows) {
+    const auto path = store::evaluated_rows_path(workspace_.run(run), key);
+    return predictions_.get(fmt::format("{}@{}/{}/{}", path.string(), change_stamp(path), key.variant, key.set), [&] {
+        auto read = store::read_evaluated_rows(workspace_.run(run), key);
+        const std::size_t predicted = std::max(read.prediction.size(), read.estimate.rows);
+        if (!read.label.empty() && (read.label.size() != rows || predicted != rows)) {
+            throw InputError("{} is damaged: it lacks rows of {}", path.string(), key.set);
         }
         return read;
     });

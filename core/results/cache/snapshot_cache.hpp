@@ -7,16 +7,16 @@
 #include "core/results/text_engine.hpp"
 #include "core/spec/pooling.hpp"
 #include "core/spec/splits.hpp"
+#include "core/store/evaluated_rows.hpp"
 #include "core/store/events.hpp"
 #include "core/store/predictions.hpp"
 #include "core/store/snapshot.hpp"
-#include "core/store/transfer_predictions.hpp"
 #include "core/store/workspace.hpp"
 
 namespace eigenscope::results {
 
 inline constexpr int top_layer = -1;
-inline constexpr int last_step = -1;
+using store::last_step;
 
 /// Identifies one set of stored vectors.
 struct VectorAddress {
@@ -76,9 +76,9 @@ public:
     std::shared_ptr<const Sample> sample(const VectorAddress& address);
     /// The predictions at a finished run's last step.
     std::shared_ptr<const store::Predictions> predictions(const store::RunRecord& run, const spec::SplitName& split);
-    /// A probe's predictions on another task. They are empty if they were not stored.
-    std::shared_ptr<const store::Predictions> transfer_predictions(const store::RunRecord& run, const std::string& task,
-                                                                   store::Stage stage, store::TransferHead head);
+    /// Each row's result in an evaluation, whose set has `rows` rows. They are empty if they were not stored.
+    std::shared_ptr<const store::Predictions> evaluated_rows(const std::string& run, const store::ValueKey& key,
+                                                             std::size_t rows);
     /// Runs the engine to compute every layer of a split at the first or last step, unless that was done before.
     /// `sample` then finds those vectors.
     void compute_layers(const VectorAddress& address, const Progress& progress);

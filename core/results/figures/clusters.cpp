@@ -53,8 +53,8 @@ Table cluster_table(const analysis::DirectProbe& clustering, const Sample& sampl
     auto order = largest_first(clustering);
     if (order.size() > most_listed_clusters) {
         order.resize(most_listed_clusters);
-        notes.push_back(fmt::format("The largest {} are listed; eigenscope directprobe lists all of them.",
-                                    order.size()));
+        notes.push_back(
+            fmt::format("The largest {} are listed; eigenscope directprobe lists all of them.", order.size()));
     }
     Table table{.name = "clusters",
                 .title = fmt::format("{} among n = {} rows in d = {} dimensions",

@@ -29,8 +29,8 @@ void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, c
         const std::size_t all = member.run().configuration.task.splits.at(address.split).rows.count;
         const std::size_t fewest = std::ranges::min(values, {}, &Value::n).n;
         panel.y.label = fmt::format("{} on {}{}", quantity.title, address.split, quantity.unit.empty() ? "" : " (%)");
-        panel.note = fewest < all ? fmt::format("n = {}; {} at intermediate steps",
-                                                all, fewest) : fmt::format("n = {}", all);
+        panel.note =
+            fewest < all ? fmt::format("n = {}; {} at intermediate steps", all, fewest) : fmt::format("n = {}", all);
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
         panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(address));
         panel.note = rows_note(values.front().n, member.run().configuration.model.hidden_size);

@@ -17,7 +17,7 @@ FigureSpec map_layout(const Contents& contents, const RunSelection& selection, s
     const bool trained = reference.total_steps > 0;
     spec.columns = runs.size() + (trained ? 1 : 0);
     for (const spec::Pooling each : spec::poolings) {
-        if (each == spec::Pooling::mean && reference.provenance.contains("cls_only")) {
+        if (each == spec::Pooling::mean && reference.origin.cls_only) {
             break;
         }
         const std::string pooling = spec::pooling_name(each);

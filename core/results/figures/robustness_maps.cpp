@@ -5,6 +5,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/clusters.hpp"
 #include "core/results/figures/label_colour.hpp"
+#include "core/results/query/query.hpp"
 #include "core/results/wording/names.hpp"
 
 #include <algorithm>
@@ -21,13 +22,11 @@ int position_adding(std::vector<Key>& items, const Key& item) {
 }
 
 /// The split and the head's accuracy on it from that pooling, such as "hans 54.8%".
-std::string accuracy_words(const store::RunRecord& run, const spec::SplitName& split, const std::string& pooling) {
-    const auto& by_split = pooling == spec::pooling_name(spec::Pooling::mean) ? run.scores_from_mean : run.scores;
-    const auto scores = by_split.find(split);
-    if (scores == by_split.end() || !scores->second.contains("accuracy")) {
-        return split;
-    }
-    return fmt::format("{} {:.1f}%", split, 100 * scores->second.at("accuracy"));
+std::string accuracy_words(const Member& member, const spec::SplitName& split, const std::string& pooling) {
+    const double accuracy = pooling == spec::pooling_name(spec::Pooling::mean)
+                                ? shown_value(member, {"from_mean", "", split, last_step, "accuracy"})
+                                : 100 * member.run().score(split, "accuracy");
+    return std::isnan(accuracy) ? split : fmt::format("{} {:.1f}%", split, accuracy);
 }
 
 /// Pairs of a run's id and its label.
@@ -164,7 +163,7 @@ FigureSpec challenge_layout(const Contents& contents, const RunSelection& select
         for (const auto& [id, label] : runs) {
             std::vector<std::string> accuracies(shown.size());
             std::ranges::transform(shown, accuracies.begin(), [&](const auto& name) {
-                return accuracy_words(*contents.run(id).record, name, options.pooling);
+                return accuracy_words(member_in(contents, selection, id), name, options.pooling);
             });
             spec.panels.push_back({.kind = "map",
                                    .quantity = "tsne",

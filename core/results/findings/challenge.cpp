@@ -15,12 +15,7 @@ constexpr double some_share = 0.2;
 constexpr double most_share = 0.8;
 
 Statistic retrained_accuracy(const std::string& loss, const spec::SplitName& split) {
-    return {[=](const Member& member) {
-        const auto head = member.run().retrained_heads.find(loss);
-        return head != member.run().retrained_heads.end() && head->second.contains(split)
-                   ? 100 * head->second.at(split).at("accuracy")
-                   : store::undefined;
-    }};
+    return {evaluated({"retrained_heads", loss, split, last_step, "accuracy"}).read};
 }
 
 std::string fault_by(double share) {
@@ -33,7 +28,7 @@ std::string fault_words(const std::string& fault) {
 
 /// Returns the part at fault and a sentence with the evidence. Both are empty if there is no evidence.
 std::pair<std::string, std::string> locate_fault(const Subject& subject, const spec::SplitName& split, double accuracy,
-                                          double drop) {
+                                                 double drop) {
     std::pair<double, std::string> best{-INFINITY, ""};
     for (const auto& [loss, title] :
          {std::pair("none", "plain"), {"reweight", "reweighted"}, {"poe", "product of experts"}}) {
@@ -69,12 +64,14 @@ std::vector<Finding> challenge_faults(const Subject& subject) {
         const double accuracy = subject.cell(score_on(split, Included::all_runs, "accuracy")).value;
         if (const double drop = usual - accuracy; drop >= least_drop) {
             const auto [fault, evidence] = locate_fault(subject, split, accuracy, drop);
-            Finding& found = faults.emplace_back(subject.warning(
-                Finding::Rank::harm, "challenge",
-                fmt::format("Accuracy on {} is {:.1f}, against {:.1f} on the evaluation rows. {}", split, accuracy,
-                            usual, fault.empty() ? "Set decouple = true to test whether the fault lies in the "
-                                                   "classifier or in the representation." : evidence),
-                "Robustness"));
+            Finding& found = faults.emplace_back(
+                subject.warning(Finding::Rank::harm, "challenge",
+                                fmt::format("Accuracy on {} is {:.1f}, against {:.1f} on the evaluation rows. {}",
+                                            split, accuracy, usual,
+                                            fault.empty() ? "Set decouple = true to test whether the fault lies in the "
+                                                            "classifier or in the representation."
+                                                          : evidence),
+                                "Robustness"));
             found.fault = fault;
             found.view.table = "decoupling";
             found.view.panel.split = split;

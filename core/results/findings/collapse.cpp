@@ -105,15 +105,13 @@ std::pair<std::string, std::string> harm_of(const Subject& subject) {
         });
     });
     if (constant > 0) {
-        return {"harmful",
-                fmt::format("The collapse is harmful: the model predicts only one class in {}.",
-                            subject.count_words(constant))};
+        return {"harmful", fmt::format("The collapse is harmful: the model predicts only one class in {}.",
+                                       subject.count_words(constant))};
     }
     const TransferChange transfer = transfer_change(subject);
     if (!transfer.fallen.empty()) {
-        return {"harmful",
-                fmt::format("The collapse harms other tasks: probing scores fell significantly on {}.",
-                            join(transfer.fallen, ", and on "))};
+        return {"harmful", fmt::format("The collapse harms other tasks: probing scores fell significantly on {}.",
+                                       join(transfer.fallen, ", and on "))};
     }
     const double before =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::pretrained)).value;
@@ -135,15 +133,14 @@ std::pair<std::string, std::string> harm_of(const Subject& subject) {
     const double worst = std::ranges::min(transfer.changes);
     if (worst < -probe_margin) {
         return {"unknown",
-                classes +
-                    fmt::format("Probing scores on other tasks fell by up to {:.1f} points, but no drop is "
-                                "significant.",
-                                -worst)};
+                classes + fmt::format("Probing scores on other tasks fell by up to {:.1f} points, but no drop is "
+                                      "significant.",
+                                      -worst)};
     }
     return {separate ? "useful" : "unknown",
             classes + fmt::format("Probing scores on other tasks were maintained (the worst change is {:+.1f} "
-                                  "points){}.", worst,
-                                  separate ? ", so the collapse looks useful" : "")};
+                                  "points){}.",
+                                  worst, separate ? ", so the collapse looks useful" : "")};
 }
 
 } // namespace
@@ -184,9 +181,11 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
                                .harm = harm};
     std::ranges::transform(lost, std::back_inserter(collapse.layers), [](const auto& own) { return own.first; });
 
-    const std::string in_cls =
-        pooling == spec::Pooling::mean && top_cls.collapsed() ? ", and RankMe of the top layer's [CLS] fell "
-                                                                "by " + top_cls.words() : "";
+    const std::string in_cls = pooling == spec::Pooling::mean && top_cls.collapsed()
+                                   ? ", and RankMe of the top layer's [CLS] fell "
+                                     "by " +
+                                         top_cls.words()
+                                   : "";
     const std::string when = ends_at_best_step(first)
                                  ? "measured at the best step"
                                  : fmt::format("first seen at step {} of {}", collapse.step, first.total_steps);

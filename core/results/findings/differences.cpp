@@ -102,10 +102,9 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
     const double estimate = compared.difference.estimate;
 
     const char* adjusted = compared.test.alpha < analysis::significance ? "Holm-adjusted " : "";
-    const std::string spread =
-        std::isnan(low) ? ""
-                        : fmt::format(", {3}95% confidence interval {0:+.{2}f} to {1:+.{2}f}", low, high, decimals,
-                                      adjusted);
+    const std::string spread = std::isnan(low) ? ""
+                                               : fmt::format(", {3}95% confidence interval {0:+.{2}f} to {1:+.{2}f}",
+                                                             low, high, decimals, adjusted);
     const std::string numbers =
         fmt::format("{0:.{3}f} against {1:.{3}f} ({2:+.{3}f}{4}{5})", compared.own.value, compared.baseline.value,
                     estimate, decimals, in_points ? " points" : "", spread);
@@ -113,8 +112,7 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
         subject.finding(rank_of(compared), fmt::format("{}: {}.", claim_words(subject, compared), numbers), "Results");
     if (compared.own.count != compared.baseline.count) {
         found.text += fmt::format(" The first mean is over {} and the second over {}.",
-                                  counted(compared.own.count, "seed"),
-                                  compared.baseline.count);
+                                  counted(compared.own.count, "seed"), compared.baseline.count);
     }
     if (!compared.test.significant) {
         add_power_advice(compared, in_points, found);

@@ -50,7 +50,7 @@ void add_different_start(const Subject& subject, std::vector<Finding>& findings)
     const RunList all = subject.table.runs(subject.condition);
     const store::RunRecord& first = all.front().run();
     const auto apart = std::ranges::count_if(runs, [&](const Member& member) {
-        return store::is_recorded(member.run()) && starts_differently(member.run(), first);
+        return member.run().is_recorded() && starts_differently(member.run(), first);
     });
     if (apart > 0) {
         findings.push_back(subject.warning(

@@ -2,7 +2,6 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/findings/rules.hpp"
-#include "core/store/recorded.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -53,7 +52,7 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
                            "files use the labels in the same way.",
                            first, last);
     }
-    if (store::is_recorded(run)) {
+    if (run.is_recorded()) {
         return fmt::format("The training loss went from {:.2f} to {:.2f} in {}: check the script's learning rate and "
                            "penalty.",
                            first, last, counted(run.total_steps, "update"));
@@ -67,9 +66,8 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
     const std::string stuck = fmt::format("The training loss went from {:.2f} to {:.2f} in {}", first, last,
                                           counted(run.total_steps, "update"));
     if (whole_model && rate > highest_usual_rate) {
-        return fmt::format("{}, likely because the learning rate of {:g} is too high: try learning_rate = {:g}.",
-                           stuck, rate,
-                           std::min(rate / 5, 1e-4));
+        return fmt::format("{}, likely because the learning rate of {:g} is too high: try learning_rate = {:g}.", stuck,
+                           rate, std::min(rate / 5, 1e-4));
     }
     return fmt::format("{}, which suggests too little training: try learning_rate = {:g}, or more epochs.", stuck,
                        whole_model ? std::clamp(rate * 3, 2e-5, highest_usual_rate) : std::max(rate * 10, 1e-3));
@@ -80,12 +78,11 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
     std::ranges::copy_if(subject.runs(), std::back_inserter(failed), &Member::has_failed);
     if (!failed.empty()) {
         const store::RunRecord run = failed.front().judged();
-        Finding& found = findings.emplace_back(
-            subject.warning(Finding::Rank::failure, "failed",
-                            fmt::format("{} failed in {}, ending {}. {}", subject.words(),
-                                        subject.count_words(failed.size()), run.failure_text(),
-                                        likely_cause(subject, run)),
-                            "Training"));
+        Finding& found = findings.emplace_back(subject.warning(
+            Finding::Rank::failure, "failed",
+            fmt::format("{} failed in {}, ending {}. {}", subject.words(), subject.count_words(failed.size()),
+                        run.failure_text(), likely_cause(subject, run)),
+            "Training"));
         found.view.runs.clear();
         std::ranges::transform(failed, std::back_inserter(found.view.runs),
                                [](const Member& own) { return own.run().id; });

@@ -68,8 +68,9 @@ std::vector<Quantity> all_quantities() {
         per_update(
             {"gradient_norm", "Gradient norm", Better::neither, "The norm of each update's gradient, before clipping."},
             &Step::gradient_norm),
-        per_update({"throughput", "Tokens a second", Better::higher, "The tokens in each update, without padding, "
-                                                                     "divided by its wall time."},
+        per_update({"throughput", "Tokens a second", Better::higher,
+                    "The tokens in each update, without padding, "
+                    "divided by its wall time."},
                    [](const Step& event) { return event.tokens / event.seconds; }),
         {{std::string(task_score), "Evaluation score", Better::higher,
           "The task's metric on the chosen split: on all rows at the first and last step, and on a fixed subset in "

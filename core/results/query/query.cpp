@@ -145,6 +145,9 @@ VectorAddress on_study_rows(SnapshotCache& cache, const Member& member, const Ve
 
 Values values_of(SnapshotCache& cache, const Member& member, const Query& query, const Progress& progress) {
     throw_if_cancelled(progress.stop);
+    if (!query.evaluation.empty()) {
+        return evaluated_values(member, query);
+    }
     if (query.quantity == batches_spectrum) {
         return spectrum_of_batches(*cache.history(member.run().id), query.step.value_or(last_step));
     }

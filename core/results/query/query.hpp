@@ -3,6 +3,8 @@
 #include "core/results/query/quantities.hpp"
 #include "core/results/runs/source.hpp"
 
+#include <set>
+
 // Queries for runs' values, grouped for averaging. They read files and compute, so call them on a worker thread.
 namespace eigenscope::results {
 
@@ -23,6 +25,9 @@ struct Query {
     /// Leaves out values that exist only because their step was kept as the best, so that all seeds have the same
     /// steps.
     bool as_scheduled = false;
+    /// Asks for a value of this evaluation. `split` is then the evaluation's set, and `step` is 0 or `last_step`.
+    std::string evaluation;
+    std::string variant;
 };
 
 /// One run's values, in ascending order of x.
@@ -37,6 +42,16 @@ struct Values : std::vector<Value> {
 
 /// A run's values. They are on the study's probe rows if all of them were recorded on those or can be recomputed.
 Values values_of(SnapshotCache& cache, const Member& member, const Query& query, const Progress& progress = {});
+
+/// The part of `values_of` that answers a query for an evaluation, for which no file is read. A run has no values on a
+/// split whose rows are not the study's.
+Values evaluated_values(const Member& member, const Query& query);
+/// The query that asks for that value.
+Query query_for(const store::ValueKey& key);
+/// That value in the unit that it is shown in. It is NaN if the run has none on the study's rows.
+double shown_value(const Member& member, const store::ValueKey& key);
+/// The variants in which the run has values of an evaluation.
+std::set<std::string> variants_of(const Member& member, std::string_view evaluation);
 
 /// Returns the address on the study's probe rows if their vectors were kept, and otherwise `address` unchanged.
 VectorAddress on_study_rows(SnapshotCache& cache, const Member& member, const VectorAddress& address);

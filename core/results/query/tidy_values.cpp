@@ -1,6 +1,7 @@
 #include "core/results/query/tidy_values.hpp"
 
 #include "core/base/files.hpp"
+#include "core/evaluation/evaluation.hpp"
 #include "core/results/tables/table.hpp"
 
 #include <fcntl.h>
@@ -106,60 +107,22 @@ private:
         }
     }
 
-    void add(const ValueColumns& where, double number, std::size_t rows = 0, std::optional<int> step = {}) {
+    void add(const ValueColumns& where, double number, std::size_t rows = 0) {
         if (keeps(where)) {
-            print(where, {step.value_or(last_step_), number, rows});
+            print(where, {last_step_, number, rows});
         }
     }
 
-    void add_scores(std::string_view prefix, const spec::SplitName& split, const store::Scores& scores,
-                    std::size_t rows, std::optional<int> step = {}) {
-        for (const auto& [metric, score] : scores) {
-            add({fmt::format("{}_{}", prefix, metric), split}, score, rows, step);
-        }
-    }
-
-    /// Adds the values that a run computes once, when it finishes.
+    /// Adds the values that a run computes once, before or after training.
     void add_outcome(const Member& member) {
         const store::RunRecord& run = member.run();
-        const store::TaskSettings& task = run.configuration.task;
-        const auto each = [&](const auto& by_split, const auto& add_entry) {
-            for (const auto& [split, entry] : by_split) {
-                if (member.has_split(split)) {
-                    add_entry(split, entry, task.splits.at(split).rows.count);
-                }
+        for (const auto& [split, scores] : run.majority_scores) {
+            for (const auto& [metric, score] : member.has_split(split) ? scores : store::Scores()) {
+                add({"majority_" + metric, split}, score, run.configuration.task.splits.at(split).rows.count);
             }
-        };
-        const auto scores_as = [&](std::string prefix) {
-            return [this, prefix = std::move(prefix)](const auto& split, const auto& scores, std::size_t rows) {
-                add_scores(prefix, split, scores, rows);
-            };
-        };
-        each(run.majority_scores, scores_as("majority"));
-        each(run.scores_from_mean, scores_as("from_mean"));
-        for (const auto& [loss, by_split] : run.retrained_heads) {
-            each(by_split, scores_as("head_" + loss));
         }
-        each(run.cls_mean_cosine, [&](const auto& split, double cosine, std::size_t rows) {
-            add({"cls_mean_cosine", split}, cosine, rows);
-        });
-        each(run.clusters, [&](const auto& split, const store::ClusterSummary& found, std::size_t rows) {
-            add({"clusters", split}, static_cast<double>(found.clusters), rows);
-            add({"least_distance", split}, found.least_distance, rows);
-            add({"conflicts", split}, static_cast<double>(found.conflicts), rows);
-        });
-        each(run.interpolation, [&](const auto& split, const auto& curve, std::size_t rows) {
-            for (const store::MixedModel& point : curve) {
-                add_scores(fmt::format("mix_{:.3g}", point.mix), split, point.scores, rows);
-                add({fmt::format("mix_{:.3g}_rankme", point.mix), split}, point.rankme, run.diversity.at(split).cls.n);
-            }
-        });
-        for (const auto& [prefix, by_task] :
-             {std::pair("transfer", &run.probes), {"trained_transfer", &run.trained_probes}}) {
-            for (const auto& [other, scores] : *by_task) {
-                add_scores(prefix, other, scores.pretrained, task.probes.at(other).eval.rows.count, 0);
-                add_scores(prefix, other, scores.tuned, task.probes.at(other).eval.rows.count);
-            }
+        for (const auto& [key, value] : run.evaluated) {
+            add_curve(member, {evaluation::find_evaluation(key.evaluation).name_of(key), key.set}, query_for(key));
         }
         if (run.training_tokens > 0) {
             add({"training_seconds"}, run.training_seconds);

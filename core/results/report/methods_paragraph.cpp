@@ -104,9 +104,8 @@ std::string test_sentence(const RunTable& run_table) {
 }
 
 std::string origin_sentences(const RunTable& run_table) {
-    const auto trained = series_with(run_table, [](const store::RunRecord& run) {
-        return run.total_steps > 0 && !run.configuration.imported && !store::is_recorded(run);
-    });
+    const auto trained = series_with(
+        run_table, [](const store::RunRecord& run) { return run.total_steps > 0 && run.is_trained_here(); });
     const auto imported =
         series_with(run_table, [](const auto& run) { return run.configuration.imported.has_value(); });
     const auto untrained = series_with(run_table, [](const store::RunRecord& run) { return run.total_steps == 0; });
@@ -115,12 +114,14 @@ std::string origin_sentences(const RunTable& run_table) {
     return (same_rows ? "On each task, all methods had the same rows. " : "") +
            (trained.empty() ? "" : training_sentences(trained)) +
            sentence_about(untrained, "evaluated without training") +
-           sentence_about(series_with(run_table, [](const store::RunRecord& run) { return store::is_recorded(run); }),
+           sentence_about(series_with(run_table, [](const store::RunRecord& run) { return run.is_recorded(); }),
                           "trained by a separate script with its own settings") +
            sentence_about(imported, "trained elsewhere, on rows that are not recorded here") +
-           sentence_about(
-               series_with(run_table, [](const auto& run) { return noted(run, store::chosen_on) == "other"; }),
-               "evaluated at the best checkpoint, selected on rows separate from the evaluation rows") +
+           sentence_about(series_with(run_table,
+                                      [](const auto& run) {
+                                          return run.origin.chosen_on == store::RunOrigin::ChosenOn::other_rows;
+                                      }),
+                          "evaluated at the best checkpoint, selected on rows separate from the evaluation rows") +
            (bias_note.empty() ? "" : bias_note.substr(1) + ' ');
 }
 
@@ -145,7 +146,7 @@ std::string methods_paragraph(const RunTable& run_table) {
         tasks.push_back(task_words(run_table, condition, trains));
         probe_rows.push_back(std::to_string(run_table.probe_rows(condition, spec::eval_split)));
         std::ranges::transform(run_table.runs(condition), std::back_inserter(versions),
-                               [](const Member& member) { return noted(member.run(), "eigenscope"); });
+                               [](const Member& member) { return member.run().noted("eigenscope"); });
     }
     std::vector<std::string> chosen;
     std::ranges::transform(study.choices | std::views::values, std::back_inserter(chosen), &store::Choice::series);

@@ -179,7 +179,8 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
     progress.note(fmt::format("wrote {} to {}{}{}", counted(written, "file"), out.string(),
                               removed > 0 ? ", and removed " + counted(removed, "stale file") : "",
                               std::ranges::count(kept, "index.html") == 0 ? "; index.html shows every table and "
-                                                                            "figure" : ""));
+                                                                            "figure"
+                                                                          : ""));
     if (!kept.empty()) {
         reporter.note_problem(folder.taken_text(kept) +
                               ". Such a file is left as it is; move or delete it so that the report can write its own");

@@ -3,7 +3,6 @@
 #include "core/base/strings.hpp"
 #include "core/results/wording/lists.hpp"
 #include "core/spec/training.hpp"
-#include "core/store/recorded.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -138,8 +137,7 @@ std::string training_sentences(const RunsBySeries& trained) {
         ++phrase;
     }
     std::string text = fmt::format("Training used AdamW with a linearly decaying learning rate for {}, with {}. ",
-                                   usual.front(),
-                                   listed(told, "and"));
+                                   usual.front(), listed(told, "and"));
     for (const auto& [words, series] : departures) {
         text += words.empty() ? "" : fmt::format("{} instead had {}. ", listed(series, "and"), words);
     }
@@ -148,7 +146,7 @@ std::string training_sentences(const RunsBySeries& trained) {
         text += best_step_sentences(is_all ? "Each run" : "Each run of " + listed(checked_series, "and"), checked);
     }
     const auto from_provenance = [&](const std::string& key) {
-        return each_of(all, [&](const store::RunRecord& run) { return noted(run, key); });
+        return each_of(all, [&](const store::RunRecord& run) { return run.noted(key); });
     };
     return text +
            fmt::format("Training ran in {} on {}. ", from_provenance("precision"), from_provenance("device_name"));

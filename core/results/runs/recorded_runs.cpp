@@ -19,12 +19,8 @@ spec::Values stated_settings(const store::RunRecord& run) {
 
 /// Whether `later` is a further attempt at the same run.
 bool repeats(const store::RunRecord& later, const store::RunRecord& run) {
-    const auto attempt = [](const store::RunRecord& own) {
-        return parse_integer(noted(own, store::recording_attempt));
-    };
-    return later.seed == run.seed && later.method == run.method && attempt(later) > attempt(run) &&
-           noted(later, store::first_attempt) == noted(run, store::first_attempt) &&
-           store::may_share_weights(later, run);
+    return later.seed == run.seed && later.method == run.method && later.origin.attempt > run.origin.attempt &&
+           later.origin.first_attempt == run.origin.first_attempt && store::may_share_weights(later, run);
 }
 
 /// A finished attempt stays until a later one has finished. Runs are sorted oldest first, so that a new run does not
@@ -32,7 +28,7 @@ bool repeats(const store::RunRecord& later, const store::RunRecord& run) {
 Recordings current_attempts(const Recordings& runs) {
     Recordings all;
     std::ranges::copy_if(runs, std::back_inserter(all), [](const store::RunRecord* run) {
-        return store::is_recorded(*run) && run->configuration.task.splits.contains(spec::eval_split);
+        return run->is_recorded() && run->configuration.task.splits.contains(spec::eval_split);
     });
     Recordings current;
     std::ranges::copy_if(all, std::back_inserter(current), [&](const store::RunRecord* run) {
@@ -41,9 +37,8 @@ Recordings current_attempts(const Recordings& runs) {
                    (other->status == store::Status::finished || run->status != store::Status::finished);
         });
     });
-    std::ranges::stable_sort(current, {}, [](const store::RunRecord* run) {
-        return std::pair(noted(*run, "started"), parse_integer(noted(*run, store::recording_attempt)));
-    });
+    std::ranges::stable_sort(
+        current, {}, [](const store::RunRecord* run) { return std::pair(run->noted("started"), run->origin.attempt); });
     return current;
 }
 

@@ -1,11 +1,11 @@
 #include "core/results/runs/run_details.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/results/runs/run_origin.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace eigenscope::results {
@@ -20,8 +20,7 @@ Facts state_facts(const store::RunRecord& run) {
                 {"failed", run.failed ? run.failure_text() + " on " + run.failed_on : ""},
                 {"step", fmt::format("{} of {}", run.step, run.total_steps)},
                 {"kept", run.best_step > 0 ? fmt::format("step {}, the best on the held-out rows in {} steps",
-                                                         run.best_step,
-                                                         run.last_trained_step)
+                                                         run.best_step, run.last_trained_step)
                                            : ""},
                 {"notes", join(run.notes, "\n")}};
     for (const store::PenaltyWarning& warning : run.warnings) {
@@ -56,7 +55,7 @@ Facts value_facts(const spec::Values& values, Facts facts = {}) {
 
 Facts task_facts(const store::RunRecord& run) {
     const store::TaskSettings& task = run.configuration.task;
-    const bool is_foreign = store::is_recorded(run) || run.configuration.imported || is_opened_embeddings(run);
+    const bool is_foreign = !run.is_trained_here();
     Facts facts{{"model", run.configuration.model.name},
                 {"task", task.name},
                 {"metric", is_foreign && task.outputs.empty() ? "" : task.metric},
@@ -104,6 +103,16 @@ Facts method_facts(const store::RunRecord& run) {
     return facts;
 }
 
+Facts provenance_facts(const store::RunRecord& run) {
+    constexpr std::array chosen_on{"", "the evaluation rows", "other rows", "unknown rows"};
+    const store::RunOrigin& origin = run.origin;
+    Facts facts{{"checkpoint chosen on", chosen_on.at(static_cast<std::size_t>(origin.chosen_on))},
+                {"attempt", origin.attempt > 0 ? std::to_string(origin.attempt) : ""},
+                {"output folder", origin.output_dir}};
+    facts.insert(facts.end(), run.provenance.begin(), run.provenance.end());
+    return facts;
+}
+
 std::vector<std::pair<std::string, Facts>> sections_of(const store::RunRecord& run) {
     const store::RunConfiguration& settings = run.configuration;
     return {{"Run", state_facts(run)},
@@ -112,7 +121,7 @@ std::vector<std::pair<std::string, Facts>> sections_of(const store::RunRecord& r
             {"Scores (%)", score_facts(run)},
             {"Model and task", task_facts(run)},
             {"Storage", value_facts(settings.storage)},
-            {"Provenance", {run.provenance.begin(), run.provenance.end()}},
+            {"Provenance", provenance_facts(run)},
             {"Load report", load_facts(run)}};
 }
 

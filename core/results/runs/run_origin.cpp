@@ -8,23 +8,22 @@
 
 namespace eigenscope::results {
 
-bool is_opened_embeddings(const store::RunRecord& run) {
-    return run.method == "embeddings" && run.total_steps == 0 && run.provenance.contains("file");
-}
+using ChosenOn = store::RunOrigin::ChosenOn;
 
 bool may_be_chosen_on_evaluation_rows(const store::RunRecord& run) {
-    const std::string rows = noted(run, store::chosen_on);
-    return !rows.empty() && rows != "other" && run.scores.contains(spec::eval_split);
+    const ChosenOn rows = run.origin.chosen_on;
+    return (rows == ChosenOn::evaluation_rows || rows == ChosenOn::unknown_rows) &&
+           run.scores.contains(spec::eval_split);
 }
 
 std::string selection_bias_note(const Contents& contents, const store::StudyRecord& study,
-                          const std::optional<std::set<std::string>>& runs) {
+                                const std::optional<std::set<std::string>>& runs) {
     std::vector<std::string> certain;
     std::vector<std::string> possible;
     for (const store::StudyRun& entry : study.runs) {
         const store::RunRecord& run = *contents.run(entry.id).record;
         if ((!runs || runs->contains(entry.id)) && may_be_chosen_on_evaluation_rows(run)) {
-            (noted(run, store::chosen_on) == spec::eval_split ? certain : possible).push_back(entry.series);
+            (run.origin.chosen_on == ChosenOn::evaluation_rows ? certain : possible).push_back(entry.series);
         }
     }
     std::string note;

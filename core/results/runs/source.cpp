@@ -7,13 +7,17 @@
 
 namespace eigenscope::results {
 
-Member Source::member(const std::string& id) const {
-    const auto [own, condition] = locate(*contents, selection);
+Member member_in(const Contents& contents, const RunSelection& selection, const std::string& id) {
+    const auto [own, condition] = locate(contents, selection);
     std::optional<std::size_t> found;
     for (const store::StudyRun& entry : own.runs) {
         found = entry.id == id && found != condition ? entry.condition : found;
     }
-    return {contents->run(id), own.conditions.at(found.value_or(condition))};
+    return {contents.run(id), own.conditions.at(found.value_or(condition))};
+}
+
+Member Source::member(const std::string& id) const {
+    return member_in(*contents, selection, id);
 }
 
 Source open_source(const store::Workspace& workspace, const std::string& study) {

@@ -19,6 +19,9 @@ struct Source {
     Member member(const std::string& id) const;
 };
 
+/// The same as `Source::member`, where there is no cache.
+Member member_in(const Contents& contents, const RunSelection& selection, const std::string& id);
+
 /// The workspace as it is now, with the named study selected.
 Source open_source(const store::Workspace& workspace, const std::string& study = {});
 

@@ -1,12 +1,14 @@
 // How models fare on challenge sets: where they err, and what their geometry there looks like.
 
 #include "core/base/strings.hpp"
+#include "core/evaluation/evaluation.hpp"
 #include "core/results/tables/run_table.hpp"
 #include "core/store/snapshot.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace eigenscope::results {
 namespace {
@@ -101,15 +103,6 @@ Table breakdown(const RunTable& run_table) {
     return table;
 }
 
-/// Reads a number from a field that a run records for each split.
-template <typename Entry, typename Read>
-Reading by_split(store::BySplit<Entry> store::RunOutcome::* field, const spec::SplitName& split, Read read) {
-    return [=](const Member& member) {
-        const bool known = member.has_split(split) && (member.run().*field).contains(split);
-        return known ? static_cast<double>(std::invoke(read, (member.run().*field).at(split))) : store::undefined;
-    };
-}
-
 Table pooling(const RunTable& run_table) {
     auto table = run_table.table(
         {.name = "cls-against-mean",
@@ -118,22 +111,18 @@ Table pooling(const RunTable& run_table) {
                                 "accuracy in per cent when each is fed to the head that was trained on [CLS]: {}.",
                                 cell_legend)},
         true, {"Split", "Figure"}, run_table.series());
-    const auto accuracy = [](const store::Scores& scores) { return 100 * scores.at("accuracy"); };
     for (const auto condition : run_table.conditions()) {
         for (const auto& split : splits_with_classes(run_table, condition)) {
             table.rows.push_back(
                 run_table.row(condition, {split, "Cosine"},
-                              {.read = by_split(&store::RunOutcome::cls_mean_cosine, split, std::identity()),
-                               .better = Better::neither,
-                               .decimals = 4}));
+                              evaluated({"cls_mean_cosine", "", split, last_step, "cls_mean_cosine"}, 4)));
             if (run_table.pooling(condition) == spec::Pooling::mean) {
                 continue;
             }
             table.rows.push_back(run_table.row(condition, {split, "Accuracy from [CLS]"},
                                                score_on(split, Included::all_runs, "accuracy")));
-            table.rows.push_back(run_table.row(
-                condition, {split, "Accuracy from [MEAN]"},
-                {.read = by_split(&store::RunOutcome::scores_from_mean, split, accuracy), .better = Better::neither}));
+            table.rows.push_back(run_table.row(condition, {split, "Accuracy from [MEAN]"},
+                                               evaluated({"from_mean", "", split, last_step, "accuracy"})));
         }
     }
     return table;
@@ -147,12 +136,14 @@ Table clusters(const RunTable& run_table) {
                     "overlap. One cluster for each label means that the labels are linearly separable. With n at most "
                     "d + 1, any labelling is separable, so the count is then uninformative."},
         true, {"Split", "n", "d", "Figure"}, run_table.series());
-    using Summary = store::ClusterSummary;
     for (const auto condition : run_table.conditions()) {
         for (const auto& split : run_table.splits(condition)) {
             const auto runs = run_table.runs(condition);
-            const auto probed =
-                std::ranges::find_if(runs, [&](const Member& member) { return member.run().clusters.contains(split); });
+            const auto key_of = [&](const std::string& quantity) {
+                return store::ValueKey{"direct_probe", "", split, last_step, quantity};
+            };
+            const auto probed = std::ranges::find_if(
+                runs, [&](const Member& member) { return !std::isnan(shown_value(member, key_of("clusters"))); });
             if (probed == runs.end()) {
                 continue;
             }
@@ -164,15 +155,9 @@ Table clusters(const RunTable& run_table) {
                                    std::to_string(configuration.model.hidden_size), figure},
                                   statistic));
             };
-            add_row("Clusters", {.read = by_split(&store::RunOutcome::clusters, split, &Summary::clusters),
-                                 .better = Better::neither});
-            add_row("Least distance between hulls",
-                    {.read = by_split(&store::RunOutcome::clusters, split, &Summary::least_distance),
-                     .better = Better::neither,
-                     .decimals = 6});
-            add_row("Identical points with different labels",
-                    {.read = by_split(&store::RunOutcome::clusters, split, &Summary::conflicts),
-                     .better = Better::neither});
+            for (const auto& quantity : evaluation::find_evaluation("direct_probe").quantities) {
+                add_row(quantity.title, evaluated(key_of(quantity.name), quantity.name == "least_distance" ? 6 : 1));
+            }
             add_row("Accuracy (%)", score_on(split, Included::all_runs, "accuracy"));
         }
     }

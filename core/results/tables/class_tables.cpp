@@ -6,12 +6,12 @@ namespace eigenscope::results {
 
 void add_class_tables(const RunTable& run_table, Results& results) {
     using Counts = analysis::ClassCounts;
-    Table table = run_table.table(
-        {.name = "scores-by-class",
-         .title = "Scores by class",
-         .caption = fmt::format("Scores on the evaluation set, in per cent: {}. Failed runs are included.",
-                                cell_legend)},
-        true, {"Label", "Rows", "Score"}, run_table.series());
+    Table table =
+        run_table.table({.name = "scores-by-class",
+                         .title = "Scores by class",
+                         .caption = fmt::format(
+                             "Scores on the evaluation set, in per cent: {}. Failed runs are included.", cell_legend)},
+                        true, {"Label", "Rows", "Score"}, run_table.series());
     for (const std::size_t condition : run_table.conditions()) {
         if (run_table.kind(condition).is_continuous()) {
             continue;

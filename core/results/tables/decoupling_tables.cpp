@@ -47,15 +47,16 @@ struct Family {
         BySeed by_seed;
         for (const auto& member : runs) {
             const auto& training = member.run().configuration.task.head_training;
-            const auto head = member.run().retrained_heads.find(pairing.head);
             if (spec::choice_of(training, "debias") != pairing.encoder ||
-                spec::number_of(training, "learning_rate") != rate || !member.has_split(split) ||
-                (!pairing.head.empty() && head == member.run().retrained_heads.end())) {
+                spec::number_of(training, "learning_rate") != rate) {
                 continue;
             }
-            if (const auto& scores = pairing.head.empty() ? member.run().scores : head->second;
-                scores.contains(split)) {
-                by_seed[member.run().seed] = {100 * scores.at(split).at("accuracy"), {member.run().id}};
+            const double accuracy =
+                pairing.head.empty()
+                    ? score_on(split, Included::all_runs, "accuracy").read(member)
+                    : shown_value(member, {"retrained_heads", pairing.head, split, last_step, "accuracy"});
+            if (!std::isnan(accuracy)) {
+                by_seed[member.run().seed] = {accuracy, {member.run().id}};
             }
         }
         return by_seed;
@@ -67,7 +68,7 @@ std::vector<Family> families_of(const RunTable& run_table) {
     for (const auto condition : run_table.conditions()) {
         for (const auto& series : run_table.series()) {
             for (const auto& member : run_table.runs(condition, series)) {
-                if (member.run().retrained_heads.empty()) {
+                if (variants_of(member, "retrained_heads").empty()) {
                     continue;
                 }
                 const auto& name =

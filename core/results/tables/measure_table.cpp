@@ -43,7 +43,8 @@ std::string why_blank(const analysis::Measure& measure, const Source& source, co
     }
     if (measure.basis != analysis::Basis::classes) {
         return measure.basis == analysis::Basis::reference ? "there are no earlier vectors to compare "
-                                                             "with" : "all rows have the same vector";
+                                                             "with"
+                                                           : "all rows have the same vector";
     }
     if (!source.member(address.run).kind().has_classes()) {
         return "it needs classes, and the task is " + source.member(address.run).kind().name;
@@ -72,7 +73,7 @@ Table measure_table(const Source& source, const PanelSpec& at, const Progress& p
         "brackets.",
         vectors_name(first), first.split,
         rows_note(columns.front().values.front().front().n, source.record(first.run).configuration.model.hidden_size));
-    if (source.record(first.run).provenance.contains("compared_with")) {
+    if (!source.record(first.run).origin.compared_with.empty()) {
         table.caption += " The first file stands for the pre-trained model.";
     }
     table.caption += why_apart.empty() ? "" : " There are " + why_apart + '.';

@@ -21,7 +21,7 @@ std::optional<std::size_t> measured_rows(const Member& member, const spec::Split
     if (!member.has_split(split)) {
         return {};
     }
-    if (is_opened_embeddings(run) && stage == Stage::tuned) {
+    if (run.is_opened() && stage == Stage::tuned) {
         return run.configuration.task.splits.at(split).rows.count;
     }
     const auto& recorded = diversity_at(run, stage);
@@ -44,7 +44,7 @@ Statistic shown_as(const analysis::QuantityInfo& quantity, Statistic measure) {
 std::string RunTable::probed_rows_words() const {
     std::set<std::string> words;
     for (const Member& member : runs_ | std::views::values | std::views::join) {
-        const bool of_training = noted(member.run(), store::probed_rows) == spec::train_split;
+        const bool of_training = member.run().origin.measures_training_rows;
         words.insert(is_of_embeddings() ? "rows" : of_training ? "training rows" : "evaluation rows");
     }
     return listed({words.begin(), words.end()}, "or");

@@ -8,7 +8,7 @@
 namespace eigenscope::results {
 
 std::vector<std::vector<Cell>> complete_conditions(const std::vector<std::size_t>& conditions,
-                                                  const CellsBySeries& cells_in) {
+                                                   const CellsBySeries& cells_in) {
     std::vector<std::vector<Cell>> tasks;
     for (const auto condition : conditions) {
         if (auto cells = cells_in(condition);

@@ -15,7 +15,7 @@ inline constexpr std::string_view rank_legend =
 
 /// The cells of those conditions in which every series has a value.
 std::vector<std::vector<Cell>> complete_conditions(const std::vector<std::size_t>& conditions,
-                                                  const CellsBySeries& cells_in);
+                                                   const CellsBySeries& cells_in);
 
 /// Each series' average rank over those conditions.
 std::vector<Cell> rank_cells(const RunTable& run_table, const std::vector<std::size_t>& conditions,

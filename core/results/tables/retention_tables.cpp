@@ -1,6 +1,7 @@
 // The trade-off between a task's score and the pre-trained representation: the RankMe that each method recovers, and
 // WiSE-FT's interpolation path.
 
+#include "core/base/strings.hpp"
 #include "core/results/tables/run_table.hpp"
 #include "core/spec/splits.hpp"
 
@@ -65,28 +66,20 @@ Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
 
 /// The score or the RankMe of the interpolated model in which the tuned weights have the share `mix`.
 Statistic at_mix(const spec::SplitName& split, double mix, bool rankme) {
-    const auto read = [=](const Member& member) {
-        if (!member.run().interpolation.contains(split) || !member.has_split(split)) {
-            return store::undefined;
-        }
-        const auto& curve = member.run().interpolation.at(split);
-        const auto point = std::ranges::find(curve, mix, &store::MixedModel::mix);
-        if (point == curve.end()) {
-            return store::undefined;
-        }
-        const bool on_study_rows = member.run().diversity.at(split).cls.n == member.probe_rows(split);
-        return rankme ? (on_study_rows ? point->rankme : store::undefined)
-                      : analysis::find_metric(member.metric(split)).shown(point->scores.at(member.metric(split)));
-    };
     const auto metric = [=](const Member& member) { return member.metric(split); };
+    const auto read = [=](const Member& member) {
+        return shown_value(
+            member, {"interpolation", fmt::to_string(mix), split, last_step, rankme ? "rankme" : metric(member)});
+    };
     return rankme ? Statistic{read} : Statistic{.read = read, .metric = metric};
 }
 
 std::set<double> mixes_of(const RunList& runs, const spec::SplitName& split) {
     std::set<double> mixes;
     for (const auto& member : runs) {
-        if (const auto curve = member.run().interpolation.find(split); curve != member.run().interpolation.end()) {
-            std::ranges::transform(curve->second, std::inserter(mixes, mixes.end()), &store::MixedModel::mix);
+        for (const std::string& mix :
+             member.has_split(split) ? variants_of(member, "interpolation") : std::set<std::string>()) {
+            mixes.insert(parse_number(mix).value_or(0));
         }
     }
     return mixes;
@@ -133,15 +126,15 @@ void add_retention_tables(const RunTable& run_table, Results& results) {
         results.tables.push_back(rank_won_back(run_table, spec::eval_split));
         results.tables.push_back(rank_won_back(run_table, spec::holdout_split));
     }
-    auto path = run_table.table(
-        {.name = "interpolation",
-         .title = "Between the pre-trained and the tuned weights",
-         .caption =
-             fmt::format("The score in per cent and the RankMe of the head's input vectors, for models that "
-                         "interpolate between the pre-trained weights (mix 0) and the tuned weights (mix 1): {}. "
-                         "Choose a mix on the held-out rows only.{}",
-                         cell_legend, run_table.other_unit_note())},
-        true, {"Split", "Method", "Mix"}, {"Score", "RankMe"});
+    auto path =
+        run_table.table({.name = "interpolation",
+                         .title = "Between the pre-trained and the tuned weights",
+                         .caption = fmt::format(
+                             "The score in per cent and the RankMe of the head's input vectors, for models that "
+                             "interpolate between the pre-trained weights (mix 0) and the tuned weights (mix 1): {}. "
+                             "Choose a mix on the held-out rows only.{}",
+                             cell_legend, run_table.other_unit_note())},
+                        true, {"Split", "Method", "Mix"}, {"Score", "RankMe"});
     for (const auto condition : run_table.conditions()) {
         for (const auto& [split, hash] : run_table.study().conditions[condition].split_hashes) {
             add_path(run_table, condition, split, path, results);

@@ -93,7 +93,7 @@ std::string RunTable::stand_in_note() const {
 }
 
 bool RunTable::is_of_embeddings() const {
-    return !runs_.empty() && is_opened_embeddings(runs_.begin()->second.front().run());
+    return !runs_.empty() && runs_.begin()->second.front().run().is_opened();
 }
 
 std::vector<std::string> RunTable::splits(std::size_t condition) const {

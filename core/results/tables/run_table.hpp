@@ -2,6 +2,7 @@
 
 // The runs and statistics from which all result tables are made.
 
+#include "core/results/query/query.hpp"
 #include "core/results/tables/cells.hpp"
 #include "core/results/tables/left_out_measures.hpp"
 #include "core/results/tables/study_results.hpp"
@@ -19,7 +20,7 @@ using RunList = std::vector<Member>;
 using Reading = std::function<double(const Member&)>;
 
 enum class Included { all_runs, successful_runs };
-using store::Stage;
+enum class Stage { pretrained, tuned };
 
 /// What one run's score was computed from.
 struct ScoredRows {
@@ -61,9 +62,17 @@ Statistic score_on(const spec::SplitName& split, Included included = Included::a
 /// The score on the evaluation rows by a metric in per cent, so that it can be averaged over tasks.
 Statistic per_cent_score(Included included = Included::all_runs);
 
-/// A linear head's score on another task, by that task's metric, in per cent.
-Statistic transfer_on(const std::string& task, const std::string& metric, Stage stage,
-                      store::TransferHead head = store::TransferHead::logistic);
+/// A value of an evaluation, in the unit that it is shown in, for a row in which no method is marked as the best.
+Statistic evaluated(const store::ValueKey& key, int decimals = 1);
+
+/// A score of an evaluation. Differences in it are tested row by row if the rows' results were stored.
+Statistic evaluated_score(const store::ValueKey& key);
+
+/// A probe's score on another task, by that task's metric. The variant "trained" is the trained linear layer.
+inline Statistic transfer_on(const std::string& task, const std::string& metric, Stage stage,
+                             const std::string& variant = {}) {
+    return evaluated_score({"transfer", variant, task, stage == Stage::tuned ? last_step : 0, metric});
+}
 
 /// A study's finished, reported runs by condition and series.
 class RunTable {

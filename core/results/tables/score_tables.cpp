@@ -47,8 +47,9 @@ std::string failure_rule(const RunTable& run_table) {
     if (!usual_rules.empty()) {
         rules.push_back(fmt::to_string(fmt::join(usual_rules, " or ")));
     }
-    return fmt::format("A run has failed if it is {} on the held-out rows{}", join(rules, " or, if the task has no "
-                                                                                          "threshold, "),
+    return fmt::format("A run has failed if it is {} on the held-out rows{}",
+                       join(rules, " or, if the task has no "
+                                   "threshold, "),
                        without_holdout.empty()
                            ? "."
                            : fmt::format("; {} {} judged on the evaluation set, for lack of held-out rows.",

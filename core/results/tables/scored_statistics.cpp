@@ -1,5 +1,6 @@
 // Statistics that are scores on rows. Comparing them must allow for the sampling of those rows.
 
+#include "core/evaluation/evaluation.hpp"
 #include "core/results/runs/run_origin.hpp"
 #include "core/results/tables/run_table.hpp"
 
@@ -36,26 +37,27 @@ Statistic per_cent_score(Included included) {
     return score_by(spec::eval_split, included, &Member::per_cent_metric);
 }
 
-Statistic transfer_on(const std::string& task, const std::string& metric, Stage stage, store::TransferHead head) {
-    const auto read = [=](const Member& member) {
-        const auto& probes = head == store::TransferHead::trained ? member.run().trained_probes : member.run().probes;
-        const auto found = probes.find(task);
-        return found == probes.end()
-                   ? store::undefined
-                   : 100 * (stage == Stage::tuned ? found->second.tuned : found->second.pretrained).at(metric);
+Statistic evaluated(const store::ValueKey& key, int decimals) {
+    return {.read = [key](const Member& member) { return shown_value(member, key); },
+            .better = Better::neither,
+            .decimals = decimals};
+}
+
+Statistic evaluated_score(const store::ValueKey& key) {
+    const auto set_of = [key](const Member& member) {
+        return evaluation::find_evaluation(key.evaluation).set_of(member.run(), key.set);
     };
-    const auto split_of = [=](const Member& member) { return member.run().configuration.task.probes.at(task).eval; };
     const auto rows = [=](SnapshotCache& cache, const Member& member) {
-        return ScoredRows{cache.transfer_predictions(member.run(), task, stage, head),
-                          analysis::find_task_kind("classification"), split_of(member).positive};
+        const auto [split, kind] = set_of(member);
+        return ScoredRows{cache.evaluated_rows(member.run().id, key, split.rows.count), kind, split.positive};
     };
     const auto binomial_variance = [=](const Member& member) {
-        const double score = read(member);
-        const double lowest = 100 * analysis::find_metric(metric).least;
-        return (score - lowest) * (100 - score) / static_cast<double>(split_of(member).rows.count);
+        const double score = shown_value(member, key);
+        const double lowest = 100 * analysis::find_metric(key.quantity).least;
+        return (score - lowest) * (100 - score) / static_cast<double>(set_of(member).split.rows.count);
     };
-    return {.read = read,
-            .metric = [metric](const Member&) { return metric; },
+    return {.read = evaluated(key).read,
+            .metric = [metric = key.quantity](const Member&) { return metric; },
             .scored_rows = rows,
             .unpaired_row_variance = binomial_variance};
 }

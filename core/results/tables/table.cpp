@@ -69,8 +69,8 @@ Table narrowed(Table table) {
     }
     if (count > 0) {
         const Escapes no_brackets = {{", with the number of runs in brackets", ""}};
-        table.caption = fmt::format("{} Each mean is over {}.",
-                                    escaped(table.caption, no_brackets), counted(count, "run"));
+        table.caption =
+            fmt::format("{} Each mean is over {}.", escaped(table.caption, no_brackets), counted(count, "run"));
     }
     return table;
 }

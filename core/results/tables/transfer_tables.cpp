@@ -17,7 +17,7 @@ struct TransferKind {
     std::string_view name;
     std::string_view title;
     std::string_view head;
-    store::TransferHead fitted;
+    std::string_view variant;
 
     Table heading(std::string_view table, std::string_view subject, std::string_view more = {}) const {
         return {.name = fmt::format("{}{}", table, name),
@@ -29,13 +29,13 @@ struct TransferKind {
     }
 };
 
-constexpr auto transfer_kinds = std::to_array<TransferKind>(
-    {{"", "", "a logistic regression is fitted to", store::TransferHead::logistic},
-     {"-trained", " (trained layer)", "a linear layer is trained, with the study's optimiser settings, on",
-      store::TransferHead::trained}});
+constexpr auto transfer_kinds =
+    std::to_array<TransferKind>({{"", "", "a logistic regression is fitted to", ""},
+                                 {"-trained", " (trained layer)",
+                                  "a linear layer is trained, with the study's optimiser settings, on", "trained"}});
 
 StagedStatistic transfer_score(const TransferKind& kind, const std::string& task, const std::string& metric) {
-    return [=](Stage stage) { return transfer_on(task, metric, stage, kind.fitted); };
+    return [=](Stage stage) { return transfer_on(task, metric, stage, std::string(kind.variant)); };
 }
 
 /// The mean probing score on the other tasks, for the pre-trained model and then each series.

@@ -1,8 +1,9 @@
 #include "core/run/inference/lower_layers.hpp"
 
 #include "core/analysis/measures/spectrum.hpp"
-#include "core/run/encoded_split.hpp"
 #include "core/run/models/model_source.hpp"
+#include "core/run/run_context.hpp"
+#include "core/snapshot/spectra.hpp"
 #include "core/spec/splits.hpp"
 #include "core/text/tokenizer.hpp"
 
@@ -52,16 +53,11 @@ store::SplitSnapshot training_snapshot(const RowSource& source, const store::Run
     store::SplitSnapshot snapshot =
         encode_split(model, run.configuration.model.layers, split, rows,
                      rows.rows.size() <= most_rows ? Coverage::all_rows : Coverage::probe_rows, source.progress);
-    measure_spectra(snapshot, nullptr, source.progress);
+    snapshot::measure_spectra(snapshot, nullptr, source.progress);
     if (step == 0 && (!task.keeps_head || run.configuration.imported)) {
         snapshot.set.logits = {};
     }
     store::add_predictions(snapshot.set, task, split);
-    for (auto* spectra : {&snapshot.cls_spectra, &snapshot.mean_spectra}) {
-        for (store::LayerSpectrum& layer : *spectra) {
-            layer.cka = store::undefined;
-        }
-    }
     return snapshot;
 }
 

@@ -8,7 +8,6 @@
 #include "core/spec/methods.hpp"
 #include "core/spec/training.hpp"
 #include "core/store/mirror.hpp"
-#include "core/store/recorded.hpp"
 #include "core/text/exporting.hpp"
 
 #include <numeric>
@@ -64,7 +63,7 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
             hub::loadable_checkpoint(source->checkpoint_folder(source->steps.back()), configuration.model.folder),
             device, precision);
     }
-    if (store::is_recorded(run)) {
+    if (run.is_recorded()) {
         throw InputError(
             "the run {} was recorded from another program, which has its weights; name that model's folder", run.id);
     }

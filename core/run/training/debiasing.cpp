@@ -1,8 +1,6 @@
 #include "core/run/training/debiasing.hpp"
 
-#include "core/run/encoded_split.hpp"
 #include "core/run/training/checkpoints.hpp"
-#include "core/train/head_retraining.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -54,39 +52,6 @@ Matrix read_bias_predictions(const RunContext& context) {
         }
     }
     return by_name;
-}
-
-void retrain_heads(RunContext& context, const train::LoadedModel& model, const store::Snapshot& last) {
-    const auto& task = context.configuration.task;
-    if (task.head_training.empty()) {
-        return;
-    }
-    const auto training = context.tokenise(task.train, task.outputs);
-    auto settings = task.head_training;
-    train::HeadTraining setup{
-        .model_folder = context.workspace.model_folder(context.configuration.model),
-        .classes = static_cast<int>(task.outputs.size()),
-        .settings = spec::TrainingSettings(settings),
-        .seed = static_cast<std::uint64_t>(context.record.seed),
-        .vectors =
-            spec::pooled(model.encode(training.tokens, {}, context.heartbeat.progress()).top(), model.head_pooling()),
-        .labels = training.labels.classes,
-        .bias_log_probabilities = read_bias_predictions(context)};
-    std::vector<Matrix> queries;
-    for (const auto& [name, split] : last) {
-        queries.push_back(spec::pooled(split.set, model.head_pooling()));
-    }
-    const auto own_loss = spec::choice_of(task.head_training, "debias");
-    for (const auto& loss :
-         own_loss == "none" ? std::vector<std::string>{"none", "reweight", "poe"} : std::vector{own_loss}) {
-        settings["debias"] = loss;
-        setup.settings = spec::TrainingSettings(settings);
-        const auto logits = train::retrain_head(setup, queries, context.heartbeat.progress());
-        for (auto answer = logits.begin(); const auto& [name, encoded] : last) {
-            context.record.retrained_heads[loss][name] =
-                store::Scorer(task, name).scores(encoded.set.labels(), *answer++);
-        }
-    }
 }
 
 } // namespace eigenscope::run

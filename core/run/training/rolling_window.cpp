@@ -1,7 +1,7 @@
 #include "core/run/training/rolling_window.hpp"
 
 #include "core/analysis/measures/spectrum.hpp"
-#include "core/run/encoded_split.hpp"
+#include "core/snapshot/spectra.hpp"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ bool RollingWindow::full() const {
 
 store::Diversity RollingWindow::diversity() const {
     const auto spectrum = analysis::spectrum(vectors_);
-    return diversity_of(vectors_.rows, spectrum.gram, spectrum.mean_norm);
+    return snapshot::diversity_of(vectors_.rows, spectrum.gram, spectrum.mean_norm);
 }
 
 void RollingWindow::save(spec::TensorSink& checkpoint) const {

@@ -1,15 +1,15 @@
 #include "core/run/training/training.hpp"
 
+#include "core/base/log.hpp"
 #include "core/base/not_finite.hpp"
-#include "core/run/evaluations/interpolation.hpp"
-#include "core/run/evaluations/transfer.hpp"
+#include "core/evaluation/evaluation.hpp"
+#include "core/run/evaluating.hpp"
 #include "core/run/models/model_source.hpp"
 #include "core/run/recorder.hpp"
 #include "core/run/training/best_step.hpp"
 #include "core/run/training/checkpoints.hpp"
 #include "core/run/training/debiasing.hpp"
 #include "core/run/training/training_loop.hpp"
-#include "core/run/worker/log.hpp"
 #include "core/run/worker/workspace_targets.hpp"
 #include "core/spec/methods.hpp"
 #include "core/train/trainer.hpp"
@@ -64,17 +64,16 @@ bool weights_go_unread(const RunContext& context) {
     }
 }
 
-/// Runs every evaluation that follows training. Interpolation changes the weights of `tuned`.
-void evaluate_tuned(RunContext& context, Recorder& recorder, train::LoadedModel& tuned,
-                    const std::function<train::TrainingSetup()>& setup) {
+/// Takes the last snapshot and runs the evaluations, which may change the weights of `tuned`.
+void finish_run(RunContext& context, Recorder& recorder, train::LoadedModel& tuned,
+                const std::function<train::TrainingSetup()>& setup) {
     end_at_best_step(context);
-    recorder.finish(tuned);
+    const store::Snapshot last = recorder.finish(tuned);
     if (context.configuration.task.predicts) {
         write_bias_predictions(context, tuned);
     }
-    if (interpolation_of(context.record) != nullptr) {
-        record_interpolation(context, tuned, train::Trainer(setup(), context.heartbeat.progress()).model());
-    }
+    evaluate_tuned(context, tuned, last,
+                   [&](const auto& use) { use(train::Trainer(setup(), context.heartbeat.progress()).model()); });
 }
 
 /// Records the non-finite update, and returns a message that names the batch's rows by their positions in the data
@@ -144,7 +143,7 @@ double train_run(RunContext& context) {
     const auto mark = checkpoint ? std::optional(checkpoint->mark()) : std::nullopt;
     context.heartbeat.set_step(mark ? mark->step : 0, store::undefined);
     Recorder recorder(context, trainer->model(), training, mark);
-    transfer_pretrained(context, trainer->model());
+    evaluate_pretrained(context, trainer->model(), recorder.pretrained());
 
     const auto remove_scratch = [&] {
         if (!context.configuration.scratch.empty()) {
@@ -157,7 +156,7 @@ double train_run(RunContext& context) {
         remove_scratch();
         const auto tuned = load_run_model(context.workspace, context.record, *checkpoint, context.setting("device"),
                                           context.setting("precision"));
-        evaluate_tuned(context, recorder, *tuned, setup);
+        finish_run(context, recorder, *tuned, setup);
         return 1;
     }
 
@@ -170,12 +169,12 @@ double train_run(RunContext& context) {
         remove_scratch();
     };
     const bool unread = weights_go_unread(context);
-    const bool saves_first = !unread || interpolation_of(context.record) != nullptr;
+    const bool saves_first = !unread || evaluation::changes_weights(context.record);
     if (saves_first) {
         save_weights();
     }
     try {
-        evaluate_tuned(context, recorder, trainer->model(), setup);
+        finish_run(context, recorder, trainer->model(), setup);
     } catch (const std::exception&) {
         // A pause or a fault in the scoring must not cost the training.
         if (!saves_first) {

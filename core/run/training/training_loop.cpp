@@ -77,7 +77,7 @@ void TrainingLoop::look_at_model() {
     }
     best_.check(progress, encoded);
     if (takes_snapshot) {
-        recorder_.snapshot(model, step, std::move(encoded));
+        recorder_.take_snapshot(model, step, std::move(encoded));
         snapshot_seconds_ = stopwatch.seconds();
     }
 }

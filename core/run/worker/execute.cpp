@@ -1,9 +1,9 @@
 #include "core/run/worker/execute.hpp"
 
+#include "core/base/log.hpp"
 #include "core/run/importing.hpp"
 #include "core/run/models/model_check.hpp"
 #include "core/run/training/training.hpp"
-#include "core/run/worker/log.hpp"
 #include "core/train/devices.hpp"
 
 #include <fmt/format.h>
@@ -42,7 +42,7 @@ Ending execute(const std::filesystem::path& run_folder, Resident& resident, cons
     remove_partial_files(folder.snapshot_path(0).parent_path());
 
     auto record = folder.read(lock);
-    Heartbeat heartbeat(folder, record.step, stop);
+    store::Heartbeat heartbeat(folder, record.step, stop);
     record.status = Status::running;
     record.provenance["eigenscope"] = EIGENSCOPE_VERSION;
     record.provenance["host"] = store::host_name();

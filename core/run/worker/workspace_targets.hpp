@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run/run_context.hpp"
+#include "core/store/cached.hpp"
 #include "core/store/checkpoint.hpp"
 #include "core/train/trainer.hpp"
 
@@ -16,7 +17,7 @@ public:
             return *kept;
         }
         train::Targets targets;
-        const bool found = read_cached(path_of(key), [&] {
+        const bool found = store::read_cached(path_of(key), [&] {
             const store::CheckpointReader file(path_of(key));
             targets.values = file.matrix("values");
             float seconds = 0;

@@ -25,16 +25,15 @@ void check_room_for_tokens(const ModelConfig& model, const Values& parameters, c
 }
 
 std::vector<Parameter> lora_parameters(const ModelConfig& model) {
-    return {{.name = "rank",
-             .help = "Rank of the trainable update to each query and value projection",
-             .kind = ValueKind::integer,
-             .default_value = std::min(8, model.hidden_size),
-             .minimum = 1,
-             .maximum = static_cast<double>(model.hidden_size),
-             .maximum_reason = fmt::format("the model is {} wide", model.hidden_size)},
-            {.name = "alpha",
-             .help = "Scale of the update, which is multiplied by alpha / rank",
-             .default_value = 8.0}};
+    return {
+        {.name = "rank",
+         .help = "Rank of the trainable update to each query and value projection",
+         .kind = ValueKind::integer,
+         .default_value = std::min(8, model.hidden_size),
+         .minimum = 1,
+         .maximum = static_cast<double>(model.hidden_size),
+         .maximum_reason = fmt::format("the model is {} wide", model.hidden_size)},
+        {.name = "alpha", .help = "Scale of the update, which is multiplied by alpha / rank", .default_value = 8.0}};
 }
 
 std::vector<Parameter> prefix_parameters(const ModelConfig& /*model*/) {

@@ -3,9 +3,8 @@
 namespace eigenscope::spec {
 
 Method declare_plain() {
-    return {.name = "std",
-            .title = "STD++",
-            .summary = "Standard fine-tuning of all weights, with bias-corrected AdamW"};
+    return {
+        .name = "std", .title = "STD++", .summary = "Standard fine-tuning of all weights, with bias-corrected AdamW"};
 }
 
 Method declare_reweight() {

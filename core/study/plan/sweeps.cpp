@@ -5,7 +5,6 @@
 #include "core/spec/methods.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
-#include "core/store/recorded.hpp"
 #include "core/study/plan/run_identity.hpp"
 #include "core/study/plan/trainer_folder.hpp"
 #include "core/study/settings/variants.hpp"
@@ -304,9 +303,8 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
     run.configuration.imported = folder.source;
     run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
     run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
-    if (folder.is_best) {
-        run.provenance[store::chosen_on] = "unknown";
-    }
+    using Origin = store::RunOrigin;
+    run.origin = {Origin::Kind::imported, folder.is_best ? Origin::ChosenOn::unknown_rows : Origin::ChosenOn::nothing};
     if (!folder.note.empty()) {
         run.notes.push_back(folder.note);
         progress.note(fmt::format("import {}: {}", entry.method, folder.note));

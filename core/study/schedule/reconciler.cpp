@@ -41,6 +41,7 @@ RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     std::set layers(earlier.stored_layers.begin(), earlier.stored_layers.end());
     layers.insert(wanted.configuration.stored_layers.begin(), wanted.configuration.stored_layers.end());
     stored.configuration.stored_layers.assign(layers.begin(), layers.end());
+    stored.origin = wanted.origin;
     for (const auto& [name, value] : wanted.provenance) {
         stored.provenance[name] = value;
     }

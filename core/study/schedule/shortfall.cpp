@@ -2,7 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/spec/storage.hpp"
-#include "core/store/transfer_predictions.hpp"
+#include "core/store/evaluated_rows.hpp"
 
 #include <fmt/format.h>
 
@@ -48,10 +48,10 @@ std::vector<std::string> shortfalls_of(const store::RunFolder& folder, const sto
 }
 
 void clear_recordings(const store::RunFolder& folder) {
-    for (const auto& path :
-         {folder.checkpoint_path(), folder.events_path(), folder.predictions_path(),
-          store::transfer_path(folder, store::Stage::pretrained), store::transfer_path(folder, store::Stage::tuned),
-          folder.snapshot_path(0).parent_path()}) {
+    auto paths = store::evaluated_rows_files(folder);
+    paths.insert(paths.end(), {folder.checkpoint_path(), folder.events_path(), folder.predictions_path(),
+                               folder.snapshot_path(0).parent_path()});
+    for (const auto& path : paths) {
         std::filesystem::remove_all(path);
     }
 }

@@ -3,7 +3,6 @@
 #include "core/base/error.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/training.hpp"
-#include "core/store/recorded.hpp"
 #include "core/study/schedule/succession.hpp"
 #include "core/study/settings/locked_settings.hpp"
 
@@ -107,7 +106,7 @@ void narrow_methods(StudyFile& file, const store::RunRecord& run, const store::C
 
 std::string study_of_run(const store::StudyRecord& study, const store::RunRecord& run) {
     const auto place = std::ranges::find(study.runs, run.id, &store::StudyRun::id);
-    if (place == study.runs.end() || run.configuration.imported || store::is_recorded(run)) {
+    if (place == study.runs.end() || !run.is_trained_here()) {
         throw InputError("the run {} was not trained by this study, so it cannot be duplicated", run.id);
     }
     const store::Condition& condition = study.conditions.at(place->condition);

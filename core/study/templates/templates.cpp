@@ -270,8 +270,7 @@ constexpr auto experiments = std::to_array<Experiment>({
     {"roberta", "REPINA-I on RoBERTa-base (Table 16)", roberta},
     {"contrastive", "REPINA against memory-efficient supervised contrastive learning (Table 17)", contrastive},
     {"decoupling", "The decoupling paper: MNLI and HANS, debiasing, retrained heads and DirectProbe", decoupling},
-    {"decoupling-models", "The decoupling paper's ten models on MNLI and HANS: clusters and label centres",
-     ten_models},
+    {"decoupling-models", "The decoupling paper's ten models on MNLI and HANS: clusters and label centres", ten_models},
 });
 
 } // namespace

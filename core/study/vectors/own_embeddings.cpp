@@ -1,15 +1,15 @@
 #include "core/study/vectors/own_embeddings.hpp"
 
-#include "core/analysis/measures/drift.hpp"
-#include "core/analysis/measures/spectrum.hpp"
 #include "core/analysis/neighbours.hpp"
 #include "core/analysis/stats/scores.hpp"
+#include "core/base/concerning.hpp"
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/labels/label_file.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/data/vector_file.hpp"
+#include "core/snapshot/writer.hpp"
 #include "core/spec/splits.hpp"
 #include "core/study/vectors/embedding_files.hpp"
 
@@ -74,20 +74,6 @@ void relabel(store::EmbeddingSet& set, const std::vector<store::Row>& rows) {
     set_labels(set, labels);
 }
 
-std::vector<store::LayerSpectrum> own_spectra(const Matrix& vectors, const Matrix& first, const fs::path& file) {
-    if (vectors.empty()) {
-        return {};
-    }
-    try {
-        analysis::require_finite(vectors);
-    } catch (const InputError& error) {
-        throw InputError("{}: {}", file.string(), error.what());
-    }
-    const analysis::Spectrum spectrum = analysis::spectrum(vectors);
-    return {{spectrum.gram, spectrum.centred, spectrum.mean_norm,
-             first.empty() ? store::undefined : analysis::debiased_cka(first, vectors)}};
-}
-
 /// `eigenscope embed` writes logits, but no predictions.
 void predict_from_logits(store::EmbeddingSet& set) {
     if (!set.prediction.empty() || set.logits.empty() || set.logit_names.size() != set.logits.columns) {
@@ -99,17 +85,17 @@ void predict_from_logits(store::EmbeddingSet& set) {
     }
 }
 
-/// `first` is the set that CKA compares with. It is empty if there is only one set.
-store::SplitSnapshot snapshot_of(store::EmbeddingSet set, const store::EmbeddingSet& first, const fs::path& file) {
+/// Every row is a probe row.
+store::Snapshot snapshot_of(store::EmbeddingSet set, const fs::path& file) {
+    concerning(file.string(), [&] {
+        analysis::require_finite(set.cls);
+        analysis::require_finite(set.mean);
+    });
     std::vector<std::int64_t> all(set.label.size());
     std::iota(all.begin(), all.end(), 0);
-    auto cls = own_spectra(set.cls, first.cls, file);
-    auto mean = own_spectra(set.mean, first.mean, file);
-    return {.set = std::move(set),
-            .index = all,
-            .probe = all,
-            .cls_spectra = std::move(cls),
-            .mean_spectra = std::move(mean)};
+    store::Snapshot opened;
+    opened[spec::eval_split] = {.set = std::move(set), .index = all, .probe = all};
+    return opened;
 }
 
 /// The same files give the same folder, and changed files give another.
@@ -138,7 +124,8 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
     }
     const fs::path folder = import_folder(sets, parent);
     std::vector<store::Row> rows;
-    store::EmbeddingSet first;
+    store::Snapshot first;
+    const bool has_several = sets.size() - tables.size() > 1;
     store::RunRecord run{{.method = "embeddings"}, {.status = store::Status::finished}};
     const Progress noting{.on_note = [&](std::string_view note) { run.notes.emplace_back(note); }};
     store::StudyRecord study{.name = "Embeddings", .conditions = {{.task = "embeddings"}}};
@@ -159,19 +146,16 @@ store::Workspace import_embeddings(const std::vector<fs::path>& files, const fs:
         predict_from_logits(set);
         run.id = fmt::format("set{}", study.runs.size() + 1);
         run.provenance = {{"file", fs::absolute(file).string()}};
-        if (sets.size() - tables.size() > 1) {
-            run.provenance["compared_with"] = "set1";
-            if (study.runs.empty()) {
-                first = set;
-            }
-        }
-        if (set.mean.empty()) {
-            run.provenance["cls_only"] = "yes";
-        }
+        run.origin = {.kind = store::RunOrigin::Kind::opened,
+                      .compared_with = has_several ? "set1" : "",
+                      .cls_only = set.mean.empty()};
         run.configuration.model.hidden_size = set.cls.columns;
         run.configuration.task.splits[spec::eval_split] = {{"rows.jsonl", "", rows.size()}, set.label_names};
         const store::RunFolder own(folder / "runs" / run.id);
-        store::write_snapshot(own.snapshot_path(0), 0, {{spec::eval_split, snapshot_of(std::move(set), first, file)}});
+        store::Snapshot later;
+        store::Snapshot& opened = study.runs.empty() ? first : later;
+        opened = snapshot_of(std::move(set), file);
+        snapshot::Writer(own, run.configuration).write(0, opened, has_several ? &first : nullptr, progress);
         own.write(run);
         const std::string name = file.stem().string();
         study.series.push_back(std::ranges::count(study.series, name) > 0 ? name + " (" + run.id + ")" : name);

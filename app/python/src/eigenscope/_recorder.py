@@ -123,11 +123,8 @@ class Recorder:
                 "resume_step": resume_step,
                 "output_dir": output_dir and os.path.abspath(output_dir),
                 "trainable_parameters": sum(weight.numel() for weight in model.parameters() if weight.requires_grad),
-                "provenance": {
-                    **origin,
-                    **({"probed_rows": "train"} if eval_rows is None else {}),
-                    **(provenance or {}),
-                },
+                "measures_training_rows": eval_rows is None,
+                "provenance": {**origin, **(provenance or {})},
             }
             self._channel.send(start)
             self._begin(self._channel.answer(), workspace)

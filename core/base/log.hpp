@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace eigenscope::run {
+namespace eigenscope {
 
 /// Writes a line to standard error, which is the run's engine.log. Unlike fmt::print, it does not throw when the disk
 /// is full.
@@ -19,4 +19,4 @@ inline std::string time_now() {
     return fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
 }
 
-} // namespace eigenscope::run
+} // namespace eigenscope

@@ -1,12 +1,12 @@
-#include "core/run/worker/heartbeat.hpp"
+#include "core/store/heartbeat.hpp"
 
-#include "core/run/worker/log.hpp"
+#include "core/base/log.hpp"
 
 #include <fmt/format.h>
 
 #include <condition_variable>
 
-namespace eigenscope::run {
+namespace eigenscope::store {
 namespace {
 
 constexpr auto listen_interval = std::chrono::milliseconds(50);
@@ -14,7 +14,7 @@ constexpr int listens_per_beat = 10;
 
 } // namespace
 
-Heartbeat::Heartbeat(store::RunFolder folder, int step, const std::stop_token& interruption)
+Heartbeat::Heartbeat(RunFolder folder, int step, const std::stop_token& interruption)
     : folder_(std::move(folder)), engine_progress_{.step = step, .activity = "Loading"} {
     progress_.stop = halt_.get_token();
     progress_.on_advance = [this](std::string_view activity, std::uint64_t done, std::uint64_t total) {
@@ -53,7 +53,7 @@ void Heartbeat::beat_until(const std::stop_token& ended, const std::stop_token& 
     }
 }
 
-std::optional<store::Status> Heartbeat::requested() const {
+std::optional<Status> Heartbeat::requested() const {
     const std::scoped_lock lock(mutex_);
     return requested_;
 }
@@ -74,4 +74,4 @@ void Heartbeat::set_single_class(bool single_class) {
     engine_progress_.single_class = single_class;
 }
 
-} // namespace eigenscope::run
+} // namespace eigenscope::store

@@ -1,0 +1,1 @@
+eigenscope_library(evaluation HEADERS light USES analysis base snapshot spec store)

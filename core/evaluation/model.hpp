@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/spec/encoding.hpp"
+#include "core/store/run_plan.hpp"
+
+#include <functional>
+#include <span>
+
+namespace eigenscope::evaluation {
+
+/// Vectors of a frozen encoder, with the class of each.
+struct HeadRows {
+    Matrix vectors;
+    std::vector<int> labels;
+    int classes = 2;
+};
+
+/// What an evaluation can ask of a run's model. The engine implements it, so that evaluations need no LibTorch.
+class Model {
+public:
+    virtual ~Model() = default;
+
+    /// The top layer's vectors, and the logits.
+    virtual spec::Encoding encode(const store::RowsRef& rows) const = 0;
+    /// The vectors that the head reads. Those of the pre-trained model are cached in the workspace.
+    virtual Matrix pooled_vectors(const store::RowsRef& rows) const = 0;
+    /// Applies the head, including the pooler, to any n × d vectors.
+    virtual Matrix head_logits(const Matrix& vectors) const = 0;
+
+    /// Trains one fresh linear layer with these [training] keys, and returns its logits for `queries`.
+    virtual Matrix train_linear_head(const HeadRows& rows, const spec::Values& training,
+                                     const Matrix& queries) const = 0;
+    /// Trains a fresh head of the model's own form on the run's training rows, with the debiasing that `training`
+    /// names, and returns its logits for each matrix of `queries`.
+    virtual std::vector<Matrix> retrain_head(const HeadRows& rows, const spec::Values& training,
+                                             std::span<const Matrix> queries) const = 0;
+
+    /// Sets the weights to each of `points` evenly spaced mixes, from fully tuned (1) to pre-trained (0), and calls
+    /// `visit` at each. `own_mix` is where the run's weights lie. The model is left with the pre-trained weights.
+    virtual void walk_to_pretrained(double own_mix, int points, const std::function<void(double mix)>& visit) = 0;
+};
+
+} // namespace eigenscope::evaluation

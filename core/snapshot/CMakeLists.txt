@@ -1,0 +1,1 @@
+eigenscope_library(snapshot HEADERS light USES analysis base spec store)

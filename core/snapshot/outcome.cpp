@@ -1,0 +1,49 @@
+#include "core/snapshot/outcome.hpp"
+
+#include "core/snapshot/spectra.hpp"
+#include "core/store/scoring.hpp"
+
+#include <algorithm>
+
+namespace eigenscope::snapshot {
+
+store::SnapshotEvent event_of(const store::SplitSnapshot& snapshot, const store::TaskSettings& task,
+                              const spec::SplitName& split, int step) {
+    const auto top_layer = [&](const std::vector<store::LayerSpectrum>& spectra) {
+        return diversity_of(snapshot.probe.size(), spectra.back().gram, spectra.back().mean_norm);
+    };
+    store::SnapshotEvent event{
+        .step = step, .split = split, .diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)}};
+    if (const auto& set = snapshot.set; set.is_scored()) {
+        const store::Scorer scorer(task, split);
+        event.scored_rows = set.logits.rows;
+        event.scores = scorer.scores(set.labels(), set.predictions());
+        event.loss = scorer.loss(set.labels(), set.logits);
+        event.single_class =
+            !set.prediction.empty() && std::ranges::min(set.prediction) == std::ranges::max(set.prediction);
+    }
+    return event;
+}
+
+void record_outcome(store::RunRecord& record, const store::Workspace& workspace, const store::Snapshot& last) {
+    const auto& task = record.configuration.task;
+    for (const auto& [name, split] : last) {
+        const auto event = event_of(split, task, name, record.total_steps);
+        record.diversity[name] = event.diversity;
+        if (!event.scores.empty()) {
+            record.scores[name] = event.scores;
+            record.majority_scores[name] =
+                store::Scorer(task, name).trivial_scores(workspace, task, split.set.labels());
+        }
+    }
+    record.failed = record.fails_by(task.metric, task.failure_threshold);
+    record.failed_on = record.scores.empty() ? "" : record.judged_split();
+    record.training_seconds = 0;
+    record.training_tokens = 0;
+    for (const auto& step : store::read_history(workspace.run(record.id).events_path()).steps) {
+        record.training_seconds += step.seconds;
+        record.training_tokens += step.tokens;
+    }
+}
+
+} // namespace eigenscope::snapshot
