@@ -2,6 +2,7 @@
 
 #include "core/base/progress.hpp"
 #include "core/evaluation/model.hpp"
+#include "core/spec/pooling.hpp"
 #include "core/store/predictions.hpp"
 #include "core/store/scoring.hpp"
 

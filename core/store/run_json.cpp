@@ -10,13 +10,13 @@
 #include <array>
 
 namespace eigenscope::store {
+
+inline constexpr std::array<std::string_view, 7> status_names = {"queued",      "running",  "paused", "stopped",
+                                                                 "interrupted", "finished", "error"};
+inline constexpr std::array<std::string_view, 4> origin_names = {"trained", "imported", "recorded", "opened"};
+inline constexpr std::array<std::string_view, 4> chosen_on_names = {"", "eval", "other", "unknown"};
+
 namespace {
-
-constexpr std::array<std::string_view, 7> status_names = {"queued",      "running",  "paused", "stopped",
-                                                          "interrupted", "finished", "error"};
-
-constexpr std::array<std::string_view, 4> origin_names = {"trained", "imported", "recorded", "opened"};
-constexpr std::array<std::string_view, 4> chosen_on_names = {"", "eval", "other", "unknown"};
 
 bool stays_in_its_folder(std::string_view name) {
     return name != ".." && name.find('/') == std::string_view::npos;

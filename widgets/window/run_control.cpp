@@ -34,20 +34,20 @@ RunControl::RunControl(ViewState& state, std::filesystem::path program)
     // Polling also sees what other hosts write to a shared file system, which change notifications would miss.
     connect(&timer_, &QTimer::timeout, this, &RunControl::poll);
     timer_.start(std::chrono::milliseconds(400));
-    connect(&slurm_timer_, &QTimer::timeout, this, &RunControl::settle_work);
+    connect(&slurm_timer_, &QTimer::timeout, this, &RunControl::settle_jobs);
     slurm_timer_.start(std::chrono::minutes(1));
     poll();
-    settle_work();
+    settle_jobs();
 }
 
-void RunControl::settle_work() {
+void RunControl::settle_jobs() {
     if (settling_.busy()) {
         return;
     }
     settling_.start(
         [workspace = state_.workspace()](const Progress& progress, const BackgroundWork::Post&) {
             std::string message;
-            launch::slurm::settle_work(
+            launch::slurm::settle_jobs(
                 workspace, {.on_note = [&](std::string_view note) { message = note; }, .stop = progress.stop});
             return message;
         },

@@ -50,7 +50,7 @@ Q_SIGNALS:
 private:
     void poll();
     /// Asks Slurm about jobs that ended without recording it in the workspace.
-    void settle_work();
+    void settle_jobs();
     void catch_up_if_due();
     void take_launches(const std::vector<LaunchState>& launches);
     /// Each user action gets its own BackgroundWork, so that one action never cancels another.

@@ -28,7 +28,7 @@ public:
 
     template <typename Integer>
     Integer number() {
-        Integer value = 0;
+        Integer value{};
         take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
