@@ -23,8 +23,7 @@ add_subdirectory(support/sanitizers)
 eigenscope_headers(test LEVEL -O0 LINKS GTest::gmock HEADERS <gmock/gmock.h> <nlohmann/json.hpp>)
 if(EIGENSCOPE_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
-    eigenscope_headers(qt_test LEVEL -O0 LINKS GTest::gmock Qt6::Test Qt6::Widgets
-                               HEADERS <gmock/gmock.h> <QtWidgets> <QTest>)
+    eigenscope_headers(qt_test LEVEL -O0 LINKS GTest::gmock Qt6::Widgets HEADERS <gmock/gmock.h> <QtWidgets>)
 endif()
 
 add_library(test_support STATIC support/fixtures.cpp)

@@ -21,7 +21,8 @@ TEST(TimeLeft, CoversTheQueueAtThePaceSoFar) {
     contents.runs["1"].record = std::make_shared<store::RunRecord>(
         store::RunPlan{.total_steps = 100}, store::RunState{.status = store::Status::finished},
         store::RunOutcome{.training_seconds = 50},
-        store::RunOrigin{.provenance = {{"started", "2026-01-31T23:59:00Z"}, {"finished", "2026-02-01T00:01:00Z"}}});
+        store::RunProvenance{
+            .provenance = {{"started", "2026-01-31T23:59:00Z"}, {"finished", "2026-02-01T00:01:00Z"}}});
     EXPECT_EQ(seconds_left(contents, study), 140);
 }
 

@@ -1,4 +1,4 @@
-#include "core/snapshot/encoded_split.hpp"
+#include "core/run/run_context.hpp"
 #include "tests/train/harness.hpp"
 
 #include <gmock/gmock.h>
