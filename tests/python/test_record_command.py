@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import subprocess
 
 import eigenscope
@@ -22,9 +23,9 @@ def vectors(values=POINTS):
     return [part for pooling in ("cls", "mean") for part in matrix(values, type="vectors", layer=0, pooling=pooling)]
 
 
-def record(messages, newline=b"\n", **options):
+def record(messages, newline=b"\n", program="eigenscope", **options):
     stream = b"".join(one if isinstance(one, bytes) else json.dumps(one).encode() + newline for one in messages)
-    return subprocess.run(["eigenscope", "record", "results"], input=stream, capture_output=True, **options)
+    return subprocess.run([program, "record", "results"], input=stream, capture_output=True, **options)
 
 
 AT_ZERO = [*BEGUN, *vectors(), {"type": "snapshot", "step": 0}]
@@ -41,6 +42,11 @@ def test_a_whole_run(newline):
     assert results.runs().score.item() == 5 / 6
     largest = results.values(name="eigenvalue_1", pooling="cls").value
     assert largest.tolist() == pytest.approx([np.linalg.eigvalsh(POINTS @ POINTS.T)[-1]] * 2, rel=1e-5)
+
+
+def test_recording_needs_no_engine(tmp_path):
+    alone = shutil.copy(shutil.which("eigenscope"), tmp_path / "eigenscope-alone")
+    assert json.loads(record(WHOLE, program=alone).stdout.splitlines()[-1])["status"] == "finished"
 
 
 @pytest.mark.parametrize(
