@@ -1,20 +1,24 @@
 find_package(CLI11 REQUIRED)
 
 # The terminal code that both programs share.
-add_library(eigenscope_terminal STATIC cli11.cpp completion.cpp terminal.cpp)
+add_library(eigenscope_terminal STATIC cli11.cpp terminal.cpp)
 eigenscope_defaults(eigenscope_terminal)
 target_link_libraries(eigenscope_terminal PUBLIC eigenscope_base CLI11::CLI11)
 target_compile_definitions(eigenscope_terminal PUBLIC CLI11_COMPILE EIGENSCOPE_VERSION="${PROJECT_VERSION}")
 
 add_executable(eigenscope
     main.cpp
+    reference_tables.cpp
     commands/analysis_commands.cpp
     commands/cluster_commands.cpp
+    commands/completion_command.cpp
     commands/data_commands.cpp
     commands/direct_probe_command.cpp
     commands/show_commands.cpp
     commands/model_commands.cpp
+    commands/model_options.cpp
     commands/record_command.cpp
+    commands/reference_command.cpp
     commands/run_commands.cpp
     commands/study_commands.cpp
     commands/value_commands.cpp
@@ -30,7 +34,7 @@ else()
     target_link_libraries(eigenscope PRIVATE eigenscope_launch eigenscope_results)
 endif()
 
-add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp)
+add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp commands/model_options.cpp)
 eigenscope_defaults(eigenscope-engine)
 target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_run)
 add_dependencies(eigenscope eigenscope-engine)

@@ -1,8 +1,8 @@
 // eigenscope-engine: the one program that links LibTorch. `eigenscope` starts it.
 
 #include "app/commands/doctor_command.hpp"
+#include "app/commands/model_options.hpp"
 #include "app/commands/read_options.hpp"
-#include "app/completion.hpp"
 #include "app/terminal.hpp"
 #include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
@@ -31,30 +31,10 @@
 namespace eigenscope::app {
 namespace {
 
-struct EngineArguments {
-    std::string file;
-    data::ReadOptions reading;
-    std::string model;
-    std::string out;
+struct EngineArguments : ModelOptions {
     int step = 0;
     std::string split;
-    std::string kind;
-    int max_length = 128;
-    bool mean_padding = false;
-    std::string precision = "auto";
-    std::string device = "auto";
 };
-
-void add_runtime_options(CLI::App& command, EngineArguments& arguments) {
-    command
-        .add_option("--precision", arguments.precision,
-                    "The floating-point precision; auto uses bf16 if the device supports it")
-        ->check(CLI::IsMember({"auto", "fp32", "bf16"}))
-        ->capture_default_str();
-    command.add_option("--device", arguments.device, "The device to compute on; auto uses a GPU if there is one")
-        ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
-        ->capture_default_str();
-}
 
 void note_load_report(const train::LoadReport& report, const Progress& progress) {
     progress.note(fmt::format("{} tensors loaded", report.loaded.size()));
@@ -150,51 +130,11 @@ void export_model(const EngineArguments& arguments) {
 }
 
 void add_user_commands(CLI::App& program, EngineArguments& arguments) {
-    auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a data file's texts");
-    embedding.add_option("FILE", arguments.file, "The data file whose texts to embed")->required();
-    embedding
-        .add_option("--model", arguments.model, "The model, as a Hugging Face id, a model's folder or a run's folder")
-        ->required();
-    embedding.add_option("--out", arguments.out, "The HDF5 file to write")->required();
-    add_read_options(embedding, arguments.reading);
-    embedding
-        .add_option("--max-length", arguments.max_length,
-                    "The maximum number of tokens per row, including special tokens")
-        ->capture_default_str();
-    embedding.add_flag("--mean-padding", arguments.mean_padding,
-                       "Pad each row to --max-length, and include the padding in the [MEAN] average");
-    add_runtime_options(embedding, arguments);
-    embedding.callback([&] { embed(arguments); });
-
-    auto& exporting = *program.add_subcommand("export-model",
-                                              "Export a run's fine-tuned model as a folder that transformers can load");
-    exporting.add_option("RUN", arguments.model, "The run's folder in its workspace")
-        ->required()
-        ->check(CLI::ExistingDirectory);
-    exporting.add_option("--out", arguments.out, "The folder to write to, which must be new or empty")->required();
-    exporting.callback([&] { export_model(arguments); });
-
-    auto& predicting =
-        *program.add_subcommand("predict", "Print a data file's rows with a model's predictions, as CSV");
-    predicting.add_option("FILE", arguments.file, "The data file whose rows to predict")->required();
-    predicting
-        .add_option("--model", arguments.model,
-                    "The model, as a run's folder, or a fine-tuned model's folder or Hugging Face id")
-        ->required();
-    add_text_options(predicting, arguments.reading);
-    add_format_options(predicting, arguments.reading);
-    predicting.add_option("--max-length", arguments.max_length,
-                          "The maximum number of tokens per row (default: the run's setting, or else the model's "
-                          "limit)");
-    predicting
-        .add_option("--kind", arguments.kind,
-                    "The kind of task that the model was fine-tuned on, if its files do not say")
-        ->check(CLI::IsMember(analysis::task_kind_names()));
-    add_runtime_options(predicting, arguments);
-    predicting.get_option("--precision")
-        ->description("The floating-point precision (default: the run's setting, or else auto)")
-        ->default_str("");
-    predicting.callback([&] { predict(arguments, predicting); });
+    const auto commands = declare_model_commands(program, arguments);
+    commands.embed->callback([&] { embed(arguments); });
+    commands.export_model->callback([&] { export_model(arguments); });
+    commands.predict->callback([&arguments, commands] { predict(arguments, *commands.predict); });
+    commands.doctor->callback([&] { run_doctor(arguments.json); });
 }
 
 void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
@@ -256,9 +196,7 @@ int main(int argument_count, char** argument_texts) {
         program.description("Eigenscope's engine; the eigenscope command starts it.");
         program.require_subcommand(1);
         add_user_commands(program, arguments);
-        add_doctor_command(program);
         add_queue_commands(program, arguments);
-        add_completion_command(program);
     });
 #ifndef __SANITIZE_ADDRESS__
     // Every file is closed by now, and a normal exit would only spend time unregistering LibTorch's operators.

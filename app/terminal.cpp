@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace eigenscope::app {
 namespace {
@@ -148,6 +149,19 @@ void print(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
         throw_system_error("write", "standard output");
     }
+}
+
+std::string wrapped(const std::string& lead, std::string_view text) {
+    constexpr std::size_t width = 100;
+    std::string lines;
+    std::string line = lead;
+    for (const auto& word : split(text, ' ')) {
+        if (line.size() > lead.size() && line.size() + 1 + word.size() > width) {
+            lines += std::exchange(line, std::string(lead.size(), ' ')) + '\n';
+        }
+        line += line.size() > lead.size() ? ' ' + word : word;
+    }
+    return lines + line + '\n';
 }
 
 } // namespace eigenscope::app

@@ -3,6 +3,7 @@
 #include "core/base/progress.hpp"
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace CLI {
@@ -23,5 +24,8 @@ std::stop_token stop_on_signals();
 
 /// Writes a result to standard output, and throws if that fails.
 void print(std::string_view text);
+
+/// Returns `lead` followed by `text`, in lines of at most 100 characters that are indented to the end of `lead`.
+std::string wrapped(const std::string& lead, std::string_view text);
 
 } // namespace eigenscope::app

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 namespace CLI {
 class App;
 }
@@ -13,8 +16,8 @@ void add_study_commands(CLI::App& program);
 void add_run_commands(CLI::App& program);
 /// mirror, and the hidden commands that a Slurm job or an SSH host runs
 void add_cluster_commands(CLI::App& program);
-/// Adds embed, export-model, predict and doctor, which the engine runs.
-void add_model_commands(CLI::App& program);
+/// Adds embed, export-model, predict and doctor, which hand the program's `arguments` over to the engine.
+void add_model_commands(CLI::App& program, const std::vector<std::string>& arguments);
 void add_record_command(CLI::App& program);
 /// data, tokenize
 void add_data_commands(CLI::App& program);
@@ -28,5 +31,10 @@ void add_value_commands(CLI::App& program);
 void add_show_commands(CLI::App& program);
 /// report, and the window when no subcommand is given
 void add_window_commands(CLI::App& program);
+/// Adds the hidden `complete -- WORD...`, which prints a line for each completion of the last word, with a tab before
+/// its description, and nothing if a file name is expected. The shells' scripts in packaging/completion call it.
+void add_completion_command(CLI::App& program);
+/// Adds the hidden `reference PAGE`, with which `packaging/dev docs` renews the manual's generated tables.
+void add_reference_command(CLI::App& program);
 
 } // namespace eigenscope::app

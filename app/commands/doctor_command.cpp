@@ -3,7 +3,6 @@
 #include "app/terminal.hpp"
 #include "core/train/devices.hpp"
 
-#include <CLI/CLI.hpp>
 #include <H5pubconf.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -73,19 +72,14 @@ std::string diagnosis_json(const Diagnosis& diagnosis) {
 
 } // namespace
 
-void add_doctor_command(CLI::App& program) {
-    auto* command =
-        program.add_subcommand("doctor", "List library versions, and check that the CPU and GPUs compute correctly");
-    const auto* as_json = command->add_flag("--json", "Print JSON instead of text");
-    command->callback([as_json] {
-        const Diagnosis diagnosis;
-        print(*as_json ? diagnosis_json(diagnosis) : diagnosis_text(diagnosis));
-        for (const auto& device : diagnosis.devices) {
-            if (!std::ranges::all_of(device.checks, &train::DeviceCheck::passed)) {
-                throw std::runtime_error(fmt::format("{} failed its check", device.name));
-            }
+void run_doctor(bool as_json) {
+    const Diagnosis diagnosis;
+    print(as_json ? diagnosis_json(diagnosis) : diagnosis_text(diagnosis));
+    for (const auto& device : diagnosis.devices) {
+        if (!std::ranges::all_of(device.checks, &train::DeviceCheck::passed)) {
+            throw std::runtime_error(fmt::format("{} failed its check", device.name));
         }
-    });
+    }
 }
 
 } // namespace eigenscope::app

@@ -138,19 +138,18 @@ void show_template(const std::string& name) {
     }
 }
 
-std::string parameters_help(const std::vector<spec::Parameter>& parameters) {
-    std::string text;
-    for (const auto& parameter : parameters) {
-        std::vector<std::string> grid;
-        std::ranges::transform(parameter.paper_grid, std::back_inserter(grid), spec::value_text);
-        text += fmt::format("  {:<28}{}{}{}\n",
-                            parameter.name + (parameter.default_value == spec::Value()
-                                                  ? ""
-                                                  : " = " + spec::value_text(parameter.default_value)),
-                            parameter.help, parameter.choices.empty() ? "" : " (" + join(parameter.choices) + ")",
-                            grid.empty() ? "" : "; the paper tries " + join(grid));
-    }
-    return text;
+/// Two columns: the key with its default, and the wrapped help.
+void print_setting(const std::string& key, const spec::Value& by_default, const std::string& help) {
+    const auto setting = by_default == spec::Value() ? key : key + " = " + spec::value_text(by_default);
+    print(wrapped(fmt::format("  {:<27} ", setting), help));
+}
+
+void print_parameter(const spec::Parameter& parameter) {
+    std::vector<std::string> grid;
+    std::ranges::transform(parameter.paper_grid, std::back_inserter(grid), spec::value_text);
+    print_setting(parameter.name, parameter.default_value,
+                  parameter.help + (parameter.choices.empty() ? "" : " (" + join(parameter.choices) + ")") +
+                      (grid.empty() ? "" : "; the paper tries " + join(grid)));
 }
 
 void show_methods(const std::string& model) {
@@ -159,15 +158,13 @@ void show_methods(const std::string& model) {
             ? spec::ModelConfig()
             : spec::read_model_config(hub::resolve_model(model, hub::Need::config, terminal_progress()).folder);
     for (const auto& method : spec::methods()) {
-        print(fmt::format("{} ({}): {}\n{}", method.name, method.title, method.summary,
-                          parameters_help(method.parameters(config))));
+        print(wrapped(fmt::format("{} ({}): ", method.name, method.title), method.summary));
+        std::ranges::for_each(method.parameters(config), print_parameter);
         for (const auto& [key, value] : method.training) {
-            print(fmt::format("  {:<28}This method's default, which [training] overrides\n",
-                              key + " = " + spec::value_text(value)));
+            print_setting(key, value, "This method's default, which [training] overrides");
         }
         for (const auto& [key, value] : method.rates) {
-            print(fmt::format("  {:<28}This method's default, which learning_rate under its [[method]] overrides\n",
-                              key + " = " + spec::value_text(value)));
+            print_setting(key, value, "This method's default, which learning_rate under its [[method]] overrides");
         }
     }
 }

@@ -17,8 +17,9 @@ struct ValueOptions {
 void list_quantities() {
     for (const results::Quantity& quantity : results::quantities()) {
         constexpr std::array directions{"; higher is better", "; lower is better", ""};
-        print(fmt::format("{} ({}{})\n  {}\n", quantity.name, quantity.title,
-                          directions.at(static_cast<std::size_t>(quantity.better)), quantity.meaning));
+        print(fmt::format("{} ({}{})\n", quantity.name, quantity.title,
+                          directions.at(static_cast<std::size_t>(quantity.better))));
+        print(wrapped("  ", quantity.meaning));
     }
 }
 

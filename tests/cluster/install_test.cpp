@@ -82,7 +82,7 @@ TEST_F(Installed, CompletesInBash) {
     EXPECT_THAT(complete({"run", "--on", ""}), ElementsAre("local", "slurm"));
     EXPECT_THAT(complete({"run", "--on", "=", "s"}), ElementsAre("slurm"));
     EXPECT_THAT(complete({"run", "--workspace", ""}), ElementsAre()) << "so that bash offers files";
-    EXPECT_THAT(complete({"embed", "--precision", "b"}), ElementsAre("bf16")) << "an option of the engine";
+    EXPECT_THAT(complete({"embed", "--precision", "b"}), ElementsAre("bf16"));
 }
 
 TEST_F(Installed, CompletesInFish) {

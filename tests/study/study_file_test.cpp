@@ -1,4 +1,6 @@
+#include "core/study/file/key_help.hpp"
 #include "core/study/file/study_file.hpp"
+#include "core/study/file/study_keys.hpp"
 #include "core/study/settings/variants.hpp"
 #include "core/study/templates/templates.hpp"
 #include "tests/support/fixtures.hpp"
@@ -177,6 +179,36 @@ TEST(Templates, TheMainOneHasThePapersGrids) {
     EXPECT_THAT(repina.values.at("layer"), ElementsAre(spec::Value(5), spec::Value(10), spec::Value(20)));
     EXPECT_THAT(repina.values.at("lambda"),
                 ElementsAre(spec::Value(0.01), spec::Value(0.05), spec::Value(0.1), spec::Value(0.5)));
+}
+
+/// Stands in for a table of a study file, to collect the names of its keys.
+struct KeyNames {
+    std::vector<std::string> names;
+
+    void key(const std::string& name, const auto& /*field*/) { names.push_back(name); }
+    void path(const std::string& name, const auto& field) { key(name, field); }
+    void model(const std::string& name, const auto& field) { key(name, field); }
+    void flag(const std::string& name, bool field, bool /*default_value*/) { key(name, field); }
+};
+
+TEST(KeyHelps, DescribeExactlyTheKeysThatAreRead) {
+    const auto check = []<typename Entry>(void (*list)(KeyNames&, Entry&), const std::vector<KeyTable>& tables) {
+        KeyNames read;
+        Entry entry;
+        list(read, entry);
+        std::vector<std::string> described;
+        for (const KeyTable table : tables) {
+            std::ranges::transform(described_keys(table), std::back_inserter(described), &KeyHelp::name);
+        }
+        EXPECT_THAT(described, testing::UnorderedElementsAreArray(read.names));
+    };
+    check(top_level_keys<KeyNames, StudyFile>, {KeyTable::top_level});
+    check(task_keys<KeyNames, TaskEntry>, {KeyTable::task, KeyTable::reading});
+    check(split_keys<KeyNames, SplitEntry>, {KeyTable::further_split, KeyTable::reading});
+    check(method_keys<KeyNames, MethodEntry>, {KeyTable::method});
+    check(import_keys<KeyNames, ImportEntry>, {KeyTable::imported_run});
+    check(storage_keys<KeyNames, StudyFile>, {KeyTable::storage});
+    check(slurm_keys<KeyNames, SlurmSettings>, {KeyTable::slurm});
 }
 
 TEST(PublishedStudies, AllReadAndAreNamedAfterTheirFiles) {

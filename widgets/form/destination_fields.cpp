@@ -25,33 +25,18 @@ void add_slurm_field(FieldGrid& fields, FieldSpec spec, study::SlurmSettings& sl
 
 FieldGrid* slurm_fields(Draft& draft, study::SlurmSettings& slurm) {
     using Keys = study::SlurmSettings;
-    auto* fields = new FieldGrid(draft);
+    auto* fields = new FieldGrid(draft, study::KeyTable::slurm);
     fields->setObjectName("slurm");
     const auto add = [&](FieldSpec spec, auto key) { add_slurm_field(*fields, std::move(spec), slurm, key); };
-    add({"partition", "Partition", "The Slurm partition to submit to. Separate several with commas",
-         "the cluster's default"},
-        &Keys::partition);
-    add({"gpus", "GPUs per run", "Enter 1, or a type and a count such as a100:1. Each run uses one GPU", "none"},
-        &Keys::gpus);
-    add({"cpus", "Cores per run", "The number of CPU cores for each run, which uses one thread per core",
-         "the partition's default"},
-        &Keys::cpus);
-    add({"memory", "Memory per run", "The memory to request for each run, such as 16G", "the partition's default"},
-        &Keys::memory);
-    add({"time", "Time limit",
-         "Each job's time limit, as minutes, H:MM:SS or D-HH:MM. A longer run saves a checkpoint and is requeued",
-         "the partition's default"},
-        &Keys::time);
-    add({"concurrency", "Runs at once", "The maximum number of this study's runs that train at once", "no limit"},
-        &Keys::concurrency);
-    add({"max_submitted", "Max. queued jobs",
-         "The cluster's limit on your queued jobs. The remaining runs are submitted later", "no limit"},
-        &Keys::max_submitted);
-    add({"checkpoint_seconds", "Seconds to checkpoint",
-         "How many seconds before the time limit a run starts to save its checkpoint", "up to 120"},
-        &Keys::checkpoint_seconds);
-    add({"options", "Other sbatch options", "Options for sbatch in their long form, separated by commas",
-         "--account=NAME, --qos=NAME", std::nullopt, FieldGrid::columns},
+    add({"partition", "Partition", "the cluster's default"}, &Keys::partition);
+    add({"gpus", "GPUs per run", "none"}, &Keys::gpus);
+    add({"cpus", "Cores per run", "the partition's default"}, &Keys::cpus);
+    add({"memory", "Memory per run", "the partition's default"}, &Keys::memory);
+    add({"time", "Time limit", "the partition's default"}, &Keys::time);
+    add({"concurrency", "Runs at once", "no limit"}, &Keys::concurrency);
+    add({"max_submitted", "Max. queued jobs", "no limit"}, &Keys::max_submitted);
+    add({"checkpoint_seconds", "Seconds to checkpoint", "up to 120"}, &Keys::checkpoint_seconds);
+    add({"options", "Other sbatch options", "--account=NAME, --qos=NAME", std::nullopt, FieldGrid::columns},
         &Keys::options);
     return fields;
 }
@@ -130,12 +115,11 @@ QWidget* DestinationFields::server_fields(Draft& draft, std::string& on) {
             return std::string();
         });
     };
-    add({"host", "Host", "The host as you would give it to ssh. Your keys and ~/.ssh/config apply",
-         "gpu, or me@gpu.example.org", std::nullopt, 2},
+    add({"host", "Host", "gpu, or me@gpu.example.org", std::nullopt, 2,
+         "The host as you would give it to ssh. Your keys and ~/.ssh/config apply"},
         destination_.host, study::check_host);
-    add({"host_folder", "Workspace on the host",
-         "An absolute path on the host, or one relative to your home folder there",
-         "a folder in ~/eigenscope-workspaces", std::nullopt, 2},
+    add({"host_folder", "Workspace on the host", "a folder in ~/eigenscope-workspaces", std::nullopt, 2,
+         "An absolute path on the host, or one relative to your home folder there"},
         destination_.folder, study::check_host_folder);
     return fields;
 }

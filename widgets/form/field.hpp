@@ -18,13 +18,14 @@ struct FieldSpec {
     /// The study file's key, which is also the line edit's object name.
     std::string key;
     std::string label;
-    std::string help;
     /// Describes the default that applies while the field is empty.
     std::string placeholder;
     /// If set, the field has a drop-down list. Any other text may still be typed.
     std::optional<std::vector<std::string>> suggestions;
     /// The number of FieldGrid columns that the field spans.
     int span = 1;
+    /// The tooltip. If it is empty, a FieldGrid takes the help that core/study declares for the key.
+    std::string help;
 };
 
 /// A labelled line edit for one value, with any error shown underneath.

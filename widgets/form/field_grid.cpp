@@ -9,7 +9,7 @@
 
 namespace eigenscope::form {
 
-FieldGrid::FieldGrid(Draft& draft) : draft_(draft), grid_(new QGridLayout(this)) {
+FieldGrid::FieldGrid(Draft& draft, study::KeyTable table) : draft_(draft), table_(table), grid_(new QGridLayout(this)) {
     grid_->setContentsMargins(0, 0, 0, 0);
     grid_->setHorizontalSpacing(8);
     grid_->setVerticalSpacing(4);
@@ -29,7 +29,12 @@ void FieldGrid::place(QWidget* widget, int span) {
     next_cell_ += span;
 }
 
+std::string FieldGrid::help_for(const FieldSpec& spec) const {
+    return spec.help.empty() ? study::key_help(table_, spec.key) : spec.help;
+}
+
 Field* FieldGrid::add_bound(FieldSpec spec, Binding binding) {
+    spec.help = help_for(spec);
     auto* field = new Field(draft_, std::move(spec), std::move(binding));
     place(field, field->spec().span);
     return field;
@@ -51,8 +56,8 @@ Field* FieldGrid::add_path(FieldSpec spec, std::string& path, PathKind kind) {
 void FieldGrid::add_flag(const FieldSpec& spec, bool& flag, bool by_default) {
     auto* box = new QCheckBox(qt(spec.label));
     box->setObjectName(qt(spec.key));
-    box->setToolTip(
-        QString("<p>%1</p><p>In a study file: <code>%2</code></p>").arg(qt(spec.help).toHtmlEscaped(), qt(spec.key)));
+    box->setToolTip(QString("<p>%1</p><p>In a study file: <code>%2</code></p>")
+                        .arg(qt(help_for(spec)).toHtmlEscaped(), qt(spec.key)));
     box->setChecked(flag);
     const auto summarise = [box, by_default] {
         const bool on = box->isChecked();
@@ -69,31 +74,18 @@ void FieldGrid::add_flag(const FieldSpec& spec, bool& flag, bool by_default) {
 
 void FieldGrid::add_reading_options(data::ReadOptions& options) {
     const std::vector<std::string> answers = {"true", "false"};
-    add({"header", "Header row", "Whether a table's first row names its columns", "guessed", answers}, options.header);
-    add({"quoted", "Quoted cells", "Whether quotes enclose cells, as in CSV, or are plain text, as in GLUE", "guessed",
-         answers},
-        options.quoted);
-    add({"encoding", "Encoding", "The character encoding of a text file", "detected",
+    add({"header", "Header row", "guessed", answers}, options.header);
+    add({"quoted", "Quoted cells", "guessed", answers}, options.quoted);
+    add({"encoding", "Encoding", "detected",
          std::vector<std::string>{"utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "gb18030",
                                   "shift_jis"}},
         options.encoding);
-    add({"sheet", "Sheet", "The sheet to read from an Excel workbook, by name or by position from 1", "the first"},
-        options.sheet);
-    add({"missing_label", "Missing labels", "Values that mark a row as unlabelled, besides the usual ones",
-         "NA, nan, -1, …"},
-        options.missing_labels);
-    add({"keep_label", "Labels to keep", "Real classes, such as NA, that would otherwise be read as missing labels",
-         "such as NA"},
-        options.kept_labels);
-    add({"decimal", "Decimal mark", "The decimal mark of numeric labels. The other mark then separates thousands",
-         "guessed", std::vector<std::string>{"point", "comma"}},
-        options.decimal);
-    add_flag(
-        {"whole_labels", "A cell is one class", "Read a cell such as a|b as one class, rather than as several labels"},
-        options.whole_labels);
-    add_flag({"skip_bad_rows", "Skip bad rows",
-              "Skip and count the rows that cannot be read, instead of stopping with an error"},
-             options.skip_bad_rows);
+    add({"sheet", "Sheet", "the first"}, options.sheet);
+    add({"missing_label", "Missing labels", "NA, nan, -1, …"}, options.missing_labels);
+    add({"keep_label", "Labels to keep", "such as NA"}, options.kept_labels);
+    add({"decimal", "Decimal mark", "guessed", std::vector<std::string>{"point", "comma"}}, options.decimal);
+    add_flag({"whole_labels", "A cell is one class"}, options.whole_labels);
+    add_flag({"skip_bad_rows", "Skip bad rows"}, options.skip_bad_rows);
 }
 
 } // namespace eigenscope::form

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/study/file/key_help.hpp"
 #include "widgets/form/dialogs.hpp"
 #include "widgets/form/field.hpp"
 
@@ -12,7 +13,8 @@ class FieldGrid : public QWidget {
 public:
     static constexpr int columns = 4;
 
-    explicit FieldGrid(Draft& draft);
+    /// `table` is the table of the study file that has the fields' keys.
+    explicit FieldGrid(Draft& draft, study::KeyTable table = study::KeyTable::top_level);
 
     Field* add_bound(FieldSpec spec, Binding binding);
 
@@ -32,8 +34,10 @@ public:
 
 private:
     void place(QWidget* widget, int span);
+    std::string help_for(const FieldSpec& spec) const;
 
     Draft& draft_;
+    study::KeyTable table_;
     QGridLayout* grid_;
     int next_cell_ = 0;
 };

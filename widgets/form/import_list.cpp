@@ -10,29 +10,23 @@ namespace {
 class ImportCard : public Card {
 public:
     ImportCard(Draft& draft, study::ImportEntry entry) : Card(draft, "import"), entry_(std::move(entry)) {
-        auto* fields = new FieldGrid(draft);
-        fields->add_path({.key = "path",
-                          .label = "Folder",
-                          .help = "The Trainer's output folder, which holds the checkpoint-N folders",
-                          .span = 2},
-                         entry_.path, PathKind::folder);
-        fields->add({"method", "Method", "Your name for the method, in tables and legends"}, entry_.method)
-            ->set_check([this] {
-                set_title(entry_.method);
-                if (entry_.method.empty()) {
-                    throw InputError("name the method that this run was trained with");
-                }
-                return std::string();
-            });
-        fields->add({"seed", "Seed", "The seed that this run was trained with"}, entry_.seed)->set_check([this] {
+        auto* fields = new FieldGrid(draft, study::KeyTable::imported_run);
+        fields->add_path({.key = "path", .label = "Folder", .span = 2}, entry_.path, PathKind::folder);
+        fields->add({"method", "Method"}, entry_.method)->set_check([this] {
+            set_title(entry_.method);
+            if (entry_.method.empty()) {
+                throw InputError("name the method that this run was trained with");
+            }
+            return std::string();
+        });
+        fields->add({"seed", "Seed"}, entry_.seed)->set_check([this] {
             if (!entry_.seed) {
                 throw InputError("give the seed that this run was trained with");
             }
             return std::string();
         });
-        auto* model = fields->add({"model", "Base model", "Which of the study's models this run started from",
-                                   "the study's only model", std::vector<std::string>(), 2},
-                                  entry_.model);
+        auto* model =
+            fields->add({"model", "Base model", "the study's only model", std::vector<std::string>(), 2}, entry_.model);
         model->set_check([model, &draft] {
             std::vector<std::string> names;
             for (const auto& [name, found] : draft.findings().models) {
@@ -41,13 +35,9 @@ public:
             model->set_suggestions(names);
             return std::string();
         });
-        fields->add({"task", "Task", "Which of the study's tasks this run was trained on", "the only task"},
-                    entry_.task);
-        fields->add({"head_labels", "Head's labels",
-                     "The task's label for each output of the classification head, in order", "matched by name"},
-                    entry_.head_labels);
-        fields->add({"checkpoint", "Checkpoint", "The checkpoint to score: best, last or a step number",
-                     "the Trainer's choice", std::vector<std::string>{"best", "last"}},
+        fields->add({"task", "Task", "the only task"}, entry_.task);
+        fields->add({"head_labels", "Head's labels", "matched by name"}, entry_.head_labels);
+        fields->add({"checkpoint", "Checkpoint", "the Trainer's choice", std::vector<std::string>{"best", "last"}},
                     entry_.checkpoint);
         body().add(fields);
     }

@@ -50,26 +50,15 @@ MethodCard::MethodCard(Draft& draft, study::MethodEntry entry,
         body().add_to_header(paper_grid_button(gridded));
     }
 
-    auto* further = new FieldGrid(draft);
-    further
-        ->add({"title", "Title", "The method's name in tables and legends", method.title, std::nullopt, 2},
-              entry_.title)
-        ->set_check([this, &method] {
-            set_title(entry_.title.empty() ? method.title : entry_.title);
-            return std::string();
-        });
-    further->add({"tasks", "Only on these tasks",
-                  "The tasks to run this method on. Duplicate the method to use different settings on other tasks",
-                  "all", std::nullopt, 2},
-                 entry_.tasks);
-    further->add({"models", "Only on these models",
-                  "The models to run this method on. Duplicate the method to use different settings on other models",
-                  "all", std::nullopt, 2},
-                 entry_.models);
-    further->add({"select", "Keys to tune",
-                  "The keys whose best value is chosen on held-out rows. Every value of the other grids is reported. "
-                  "Enter \"none\" to report all values",
-                  "as in the study", std::nullopt, 2},
+    auto* further = new FieldGrid(draft, study::KeyTable::method);
+    further->add({"title", "Title", method.title, std::nullopt, 2}, entry_.title)->set_check([this, &method] {
+        set_title(entry_.title.empty() ? method.title : entry_.title);
+        return std::string();
+    });
+    further->add({"tasks", "Only on these tasks", "all", std::nullopt, 2}, entry_.tasks);
+    further->add({"models", "Only on these models", "all", std::nullopt, 2}, entry_.models);
+    further->add({"select", "Keys to tune", "as in the study", std::nullopt, 2,
+                  study::key_help(study::KeyTable::method, "select") + ". Enter \"none\" to report all values"},
                  entry_.select);
     const auto is_own_rate = [&method](const std::string& key) { return method.rates.contains(key); };
     for (const auto& [key, rate] : method.rates) {

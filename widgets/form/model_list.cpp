@@ -48,9 +48,9 @@ class ModelRow : public QWidget {
 public:
     ModelRow(Draft& draft, std::string model, bool first) : draft_(draft), model_(std::move(model)) {
         field_ = new Field(draft,
-                           {"model", first ? "Model" : "",
-                            "A Hugging Face id, with an optional @revision, or a folder that holds a checkpoint",
-                            "Pick one, or type a Hugging Face id or a folder", suggested_models},
+                           {"model", first ? "Model" : "", "Pick one, or type a Hugging Face id or a folder",
+                            suggested_models, 1,
+                            "A Hugging Face id, with an optional @revision, or a folder that holds a checkpoint"},
                            {[this] { return model_; }, [this](const std::string& text) { assign(text); }});
         auto* row = new QHBoxLayout(this);
         row->setContentsMargins(0, 0, 0, 0);

@@ -70,7 +70,10 @@ std::string default_text(const spec::Value& value) {
 }
 
 FieldSpec spec_for(const spec::Parameter& parameter) {
-    FieldSpec spec{parameter.name, label_for(parameter.name), parameter.help, default_text(parameter.default_value)};
+    FieldSpec spec{.key = parameter.name,
+                   .label = label_for(parameter.name),
+                   .placeholder = default_text(parameter.default_value),
+                   .help = parameter.help};
     if (parameter.kind == spec::ValueKind::choice) {
         spec.suggestions = parameter.choices;
     } else if (parameter.kind == spec::ValueKind::flag) {

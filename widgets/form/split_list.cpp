@@ -20,38 +20,23 @@ public:
             name_ = text;
             set_title(name_);
         };
-        auto* fields = new FieldGrid(draft);
-        fields->add_bound({"split_name", "Name",
-                           "The set's name in tables. A name from the catalogue of built-in tasks needs no file", "",
-                           catalogue_names()},
-                          {[this] { return name_; }, rename});
-        fields->add({"task", "Rows from task",
-                     "Instead of a file, use the rows of another task in the study or the catalogue",
-                     "same as the name", catalogue_names()},
-                    entry_.task);
-        fields->add_path(
-            {.key = "path", .label = "File", .help = "The data file that holds this set's rows", .span = 2},
-            entry_.path, PathKind::data_file);
-        fields->add({"label_map", "Label map", "Maps the task's labels to this set's labels, where they differ",
-                     "neutral = non-entailment, contradiction = non-entailment", std::nullopt, 3},
-                    entry_.label_map);
-        fields->add({"size", "Rows", "The maximum number of rows to evaluate on", "all"}, entry_.size);
-        fields->add({"text", "Text columns",
-                     "The column that holds the texts, or two columns for text pairs, by name or by position from 1",
-                     "guessed"},
-                    entry_.columns.text);
+        auto* fields = new FieldGrid(draft, study::KeyTable::further_split);
+        fields->add_bound(
+            {.key = "split_name",
+             .label = "Name",
+             .suggestions = catalogue_names(),
+             .help = "The set's name in tables. A name from the catalogue of built-in tasks needs no file"},
+            {[this] { return name_; }, rename});
+        fields->add({"task", "Rows from task", "same as the name", catalogue_names()}, entry_.task);
+        fields->add_path({.key = "path", .label = "File", .span = 2}, entry_.path, PathKind::data_file);
         fields->add(
-            {"label", "Label column", "The column that holds the labels, by name or by position from 1", "guessed"},
-            entry_.columns.label);
-        fields->add(
-            {"merge", "Merge labels by",
-             "How to predict when several of the task's labels map to one. With argmax the largest output decides, and "
-             "with sum their probabilities are added",
-             "argmax", std::vector<std::string>{"argmax", "sum"}},
-            entry_.merge);
-        fields->add({"breakdown", "Break scores down by",
-                     "Columns to break the scores down by. Their values will appear in the report", "the task's"},
-                    entry_.breakdown);
+            {"label_map", "Label map", "neutral = non-entailment, contradiction = non-entailment", std::nullopt, 3},
+            entry_.label_map);
+        fields->add({"size", "Rows", "all"}, entry_.size);
+        fields->add({"text", "Text columns", "guessed"}, entry_.columns.text);
+        fields->add({"label", "Label column", "guessed"}, entry_.columns.label);
+        fields->add({"merge", "Merge labels by", "argmax", std::vector<std::string>{"argmax", "sum"}}, entry_.merge);
+        fields->add({"breakdown", "Break scores down by", "the task's"}, entry_.breakdown);
         fields->add_reading_options(entry_.columns);
         body().add(fields);
         set_title(name_);

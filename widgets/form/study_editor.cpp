@@ -25,6 +25,10 @@ bool is_common_training_key(const std::string& key) {
     return key == "epochs" || key == "batch_size" || key == "learning_rate" || key == "max_length";
 }
 
+const std::string& top_level_help(std::string_view key) {
+    return study::key_help(study::KeyTable::top_level, key);
+}
+
 } // namespace
 
 StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
@@ -39,12 +43,9 @@ StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
     add_heading("Tasks");
     column_->addWidget(tasks_);
     auto* folder = new FieldGrid(draft);
-    folder->add_path(
-        {"data_folder", "Folder that holds the catalogue's tasks",
-         "Where to look for built-in tasks that have no files of their own. It may be GLUE's root folder or one task's "
-         "folder",
-         "Your GLUE folder, if you have one; otherwise the tasks are downloaded", std::nullopt, 4},
-        study_.data_folder, PathKind::folder);
+    folder->add_path({"data_folder", "Folder that holds the catalogue's tasks",
+                      "Your GLUE folder, if you have one; otherwise the tasks are downloaded", std::nullopt, 4},
+                     study_.data_folder, PathKind::folder);
     column_->addWidget(folder);
 
     add_heading("Methods");
@@ -102,11 +103,7 @@ void StudyEditor::add_part(const QString& name, const QString& title, QWidget* c
 
 FieldGrid* StudyEditor::name_fields() {
     auto* fields = new FieldGrid(draft_);
-    auto* name = fields->add({.key = "name",
-                              .label = "Name",
-                              .help = "The name that distinguishes this study from others in the workspace",
-                              .span = 2},
-                             study_.name);
+    auto* name = fields->add({.key = "name", .label = "Name", .span = 2}, study_.name);
     name->line_edit()->setObjectName("study_name");
     name->set_check([this] {
         if (study_.name.empty()) {
@@ -115,8 +112,7 @@ FieldGrid* StudyEditor::name_fields() {
         return std::string();
     });
     fields
-        ->add({"seeds", "Seeds", "Every setting is trained once with each seed. 1-5 is short for 1, 2, 3, 4, 5", "1",
-               std::nullopt, 2},
+        ->add({"seeds", "Seeds", "1", std::nullopt, 2, top_level_help("seeds") + ". 1-5 is short for 1, 2, 3, 4, 5"},
               study_.seeds)
         ->set_check([this] {
             if (std::set(study_.seeds.begin(), study_.seeds.end()).size() < study_.seeds.size()) {
@@ -142,68 +138,38 @@ void StudyEditor::add_training() {
 FieldGrid* StudyEditor::selection_fields() {
     auto* fields = new FieldGrid(draft_);
     fields->setObjectName("selection");
-    fields->add({"select", "Keys to tune",
-                 "The keys whose best value is chosen on held-out rows. Every value of the other grids is reported. "
-                 "Enter \"none\" to report all values",
-                 "every grid of a method or of training", std::nullopt, 2},
+    fields->add({"select", "Keys to tune", "every grid of a method or of training", std::nullopt, 2,
+                 top_level_help("select") + ". Enter \"none\" to report all values"},
                 study_.select);
-    fields
-        ->add({"select_seeds", "Seeds to tune on",
-               "The seeds that try every value of a grid. The other seeds train only the chosen setting", "all"},
-              study_.select_seeds)
-        ->set_check([this] {
-            const auto seeds = study_.seeds.empty() ? std::vector<std::int64_t>{1} : study_.seeds;
-            for (const auto seed : study_.select_seeds) {
-                if (std::ranges::count(seeds, seed) == 0) {
-                    throw InputError("{} is not among the study's seeds", seed);
-                }
+    fields->add({"select_seeds", "Seeds to tune on", "all"}, study_.select_seeds)->set_check([this] {
+        const auto seeds = study_.seeds.empty() ? std::vector<std::int64_t>{1} : study_.seeds;
+        for (const auto seed : study_.select_seeds) {
+            if (std::ranges::count(seeds, seed) == 0) {
+                throw InputError("{} is not among the study's seeds", seed);
             }
-            return std::string();
-        });
-    fields->add({"baseline", "Baseline", "The method, by name or title, that the others are compared with", "std"},
-                study_.baseline);
-    fields->add({"successful_seeds", "Successful seeds",
-                 "Add seeds until this many runs beat the majority-class baseline", "add none"},
-                study_.successful_seeds);
-    fields->add({"max_seeds", "Max. seeds", "Stop adding seeds once there are this many", "not set"}, study_.max_seeds);
+        }
+        return std::string();
+    });
+    fields->add({"baseline", "Baseline", "std"}, study_.baseline);
+    fields->add({"successful_seeds", "Successful seeds", "add none"}, study_.successful_seeds);
+    fields->add({"max_seeds", "Max. seeds", "not set"}, study_.max_seeds);
     return fields;
 }
 
 FieldGrid* StudyEditor::probing_fields() {
     auto* fields = new FieldGrid(draft_);
-    fields->add({"probe_train_size", "Rows to fit on",
-                 "The number of training rows of each task that the linear probe is fitted on", "1000"},
-                study_.probe_train_size);
-    fields->add_flag({.key = "probe",
-                      .label = "Fit a linear head on every other task",
-                      .help = "Freezes each fine-tuned encoder and probes it on the study's other tasks, to measure "
-                              "what it has retained",
-                      .span = 3},
-                     study_.probe);
-    fields->add_flag({.key = "trained_probe",
-                      .label = "Also train a layer, as the REPINA paper does",
-                      .help = "Trains a linear layer with the study's optimiser settings, in addition to the logistic "
-                              "regression",
-                      .span = 3},
+    fields->add({"probe_train_size", "Rows to fit on", "1000"}, study_.probe_train_size);
+    fields->add_flag({.key = "probe", .label = "Fit a linear head on every other task", .span = 3}, study_.probe);
+    fields->add_flag({.key = "trained_probe", .label = "Also train a layer, as the REPINA paper does", .span = 3},
                      study_.trained_probe);
     return fields;
 }
 
 FieldGrid* StudyEditor::robustness_fields() {
     auto* fields = new FieldGrid(draft_);
-    fields->add_flag({.key = "decouple",
-                      .label = "Retrain fresh heads on each encoder",
-                      .help = "Splits the gap on a challenge set between the classifier and the representation",
-                      .span = 2},
-                     study_.decouple);
-    fields->add_flag({.key = "direct_probe",
-                      .label = "Count DirectProbe's clusters",
-                      .help = "Divides each run's final embeddings into convex clusters of one label",
-                      .span = 2},
-                     study_.direct_probe);
-    fields->add({"retrain_learning_rate", "Rate of retrained heads",
-                 "AdamW's peak learning rate for the retrained heads", "the run's"},
-                study_.retrain_learning_rate);
+    fields->add_flag({.key = "decouple", .label = "Retrain fresh heads on each encoder", .span = 2}, study_.decouple);
+    fields->add_flag({.key = "direct_probe", .label = "Count DirectProbe's clusters", .span = 2}, study_.direct_probe);
+    fields->add({"retrain_learning_rate", "Rate of retrained heads", "the run's"}, study_.retrain_learning_rate);
     return fields;
 }
 
@@ -215,15 +181,15 @@ FieldGrid* StudyEditor::bias_fields() {
 }
 
 FieldGrid* StudyEditor::storage_fields() {
-    auto* fields = new FieldGrid(draft_);
+    auto* fields = new FieldGrid(draft_, study::KeyTable::storage);
     fields->setObjectName("storage");
     add_value_fields(*fields, spec::storage_parameters(), study_.storage);
-    fields->add({"layers", "Layers to keep", "The layers whose vectors are stored, in addition to the top layer",
-                 "top layer only"},
-                study_.stored_layers);
+    fields->add({"layers", "Layers to keep", "top layer only"}, study_.stored_layers);
     fields
-        ->add({"jobs", "Runs at once", "The number of runs that train at once. On the CPU, they share its cores",
-               "1, or one per GPU"},
+        ->add({.key = "jobs",
+               .label = "Runs at once",
+               .placeholder = "1, or one per GPU",
+               .help = top_level_help("jobs")},
               study_.jobs)
         ->set_check([this] {
             if (study_.jobs == 0) {
@@ -231,9 +197,7 @@ FieldGrid* StudyEditor::storage_fields() {
             }
             return std::string();
         });
-    fields->add_path(
-        {"scratch", "Scratch folder", "Where unfinished runs keep their checkpoints", "the workspace", std::nullopt, 4},
-        study_.scratch, PathKind::folder);
+    fields->add_path({"scratch", "Scratch folder", "the workspace", std::nullopt, 4}, study_.scratch, PathKind::folder);
     return fields;
 }
 

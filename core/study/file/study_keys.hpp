@@ -1,6 +1,7 @@
 #pragma once
 
 // The keys of each table of a study file, listed once for both the reader and the writer. Private to core/study.
+// Each key also needs an entry in key_help.cpp.
 
 #include "core/study/file/study_file.hpp"
 

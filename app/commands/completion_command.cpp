@@ -1,5 +1,4 @@
-#include "app/completion.hpp"
-
+#include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 #include "core/base/strings.hpp"
 
@@ -47,13 +46,8 @@ Candidates candidates_for(const CLI::App& command, const std::string& previous, 
     return candidates;
 }
 
-void complete(const CLI::App& program, std::vector<std::string> words, const HandOver& hand_over) {
+void complete(const CLI::App& program, const std::vector<std::string>& words) {
     const auto* command = words.size() > 1 ? program.get_subcommand_no_throw(words.front()) : nullptr;
-    if (command != nullptr && command->get_prefix_command() && hand_over) {
-        words.insert(words.begin(), {"complete", "--"});
-        hand_over(words);
-        return;
-    }
     const auto word = words.empty() ? "" : words.back();
     const auto previous = words.size() > 1 ? words[words.size() - 2] : "";
     for (const auto& [candidate, description] :
@@ -66,11 +60,11 @@ void complete(const CLI::App& program, std::vector<std::string> words, const Han
 
 } // namespace
 
-void add_completion_command(CLI::App& program, const HandOver& hand_over) {
+void add_completion_command(CLI::App& program) {
     const auto words = std::make_shared<std::vector<std::string>>();
     auto& command = *program.add_subcommand("complete", "Print the shell completions of the last word")->group("");
     command.add_option("WORD", *words);
-    command.callback([&program, words, hand_over] { complete(program, *words, hand_over); });
+    command.callback([&program, words] { complete(program, *words); });
 }
 
 } // namespace eigenscope::app
