@@ -1,4 +1,4 @@
-# The conda package; see docs/install.md. The pins are those of environment.yml.
+# The conda package; see docs/start/install.md. The pins are those of environment.yml.
 schema_version: 1
 
 package:

@@ -14,7 +14,7 @@ void add_record_command(CLI::App& program) {
     auto& command =
         *program.add_subcommand("record", "Record a run that another program trains, from messages on standard input");
     command.add_option("DIR", *workspace, "The workspace folder, which is created if it does not exist")->required();
-    command.footer("docs/python.md describes the messages.");
+    command.footer("docs/reference/python.md describes the messages.");
     command.callback([workspace] {
         // The run is still recorded if the sending program never reads the replies.
         std::signal(SIGPIPE, SIG_IGN);

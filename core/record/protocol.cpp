@@ -198,7 +198,7 @@ public:
             throw;
         }
         if (!recording_) {
-            throw InputError(R"(the input ended before a message of the type "start"; see docs/python.md)");
+            throw InputError(R"(the input ended before a message of the type "start"; see docs/reference/python.md)");
         }
         if (!over_) {
             recording_->try_to_end(store::Status::interrupted);

@@ -1,4 +1,4 @@
-"""Times the engine against `transformers` on real rows. docs/performance.md explains each part."""
+"""Times the engine against `transformers` on real rows. docs/speed.md has the results."""
 
 import argparse
 import json

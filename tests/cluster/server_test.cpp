@@ -67,7 +67,7 @@ protected:
 
     /// The manual's first block in that language under the heading.
     static std::string example(const std::string& heading, const std::string& language) {
-        const auto manual = read_file(fs::path(EIGENSCOPE_SOURCE_FOLDER) / "docs/server.md");
+        const auto manual = read_file(fs::path(EIGENSCOPE_SOURCE_FOLDER) / "docs/guides/server.md");
         const auto fence = "```" + language + '\n';
         const auto rest = manual.substr(manual.find(fence, manual.find("# " + heading)));
         return rest.substr(fence.size(), rest.find("```", 1) - fence.size());

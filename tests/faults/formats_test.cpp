@@ -162,7 +162,7 @@ TEST_F(Faults, EveryFileThatAStudyStoresHasAFormatVersion) {
 
 TEST_F(Faults, TheManualsPythonReadsARun) {
     run({});
-    const auto manual = read_file(sources / "docs/storage.md");
+    const auto manual = read_file(sources / "docs/reference/workspace.md");
     const auto start = manual.find('\n', manual.find("```python"));
     auto script = manual.substr(start, manual.find("```", start) - start);
     const std::string placeholder = "WORKSPACE/runs/ID";

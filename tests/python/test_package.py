@@ -35,7 +35,8 @@ def test_the_manuals_examples(bench, monkeypatch):
         shutil.copy(bench / name, name)
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", Path("cache").absolute())
     names = {}
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL):
+    manual = "".join((ROOT / f"docs/{part}/python.md").read_text() for part in ("guides", "reference"))
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL):
         if language == "toml":
             Path("study.toml").write_text(code)
         elif language == "python":

@@ -37,7 +37,7 @@ def find_program() -> str:
     if program is None:
         raise Error(
             "the eigenscope program is not on the PATH. In Eigenscope's source, `packaging/dev install ~/.local` "
-            "builds and installs it; docs/install.md has the other ways"
+            "builds and installs it; docs/start/install.md has the other ways"
         )
     return program
 

@@ -47,7 +47,7 @@ class Recorder:
     """Records a plain PyTorch loop as a live run. Create it before the first update, and call `step` after each.
 
     It never raises: after an error it warns once and stops recording. In distributed training, only rank 0 records.
-    docs/python.md describes the arguments.
+    docs/reference/python.md describes the arguments.
     """
 
     def __init__(
