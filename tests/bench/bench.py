@@ -55,7 +55,10 @@ def training(options):
 
 
 def ceiling(options):
-    """This is separate from `training`, since the products take a second or two and so need many rounds."""
+    """Compares an update with its matrix products alone, on the real tokens, by the faster of MKL and oneDNN.
+
+    This is separate from `training`, since the products take a second or two and so need many rounds.
+    """
     contestants = {"std": Eigenscope(options).doing("std"), "ceiling": Peer(options, "ceiling")}
     races = {heading: Race(contestants, sample, options.rounds) for heading, sample in samples_of(options).items()}
     print_table({heading: {"Share of the ceiling": race.speed("std", "ceiling")} for heading, race in races.items()})
