@@ -86,12 +86,30 @@ std::string method_sections() {
     return join(sections, "\n");
 }
 
+/// The meaning with the number that ends the name written as k, so that gm_5 and gm_10 have the same one.
+std::string general_meaning(const results::Quantity& quantity) {
+    auto meaning = quantity.meaning;
+    const auto ending = split(quantity.name, '_').back();
+    if (const auto found = meaning.find(' ' + ending + ' '); parse_integer(ending) && found != std::string::npos) {
+        meaning.replace(found + 1, ending.size(), "k");
+    }
+    return meaning;
+}
+
+/// Consecutive quantities with the same meaning share a row.
 std::string quantity_table() {
+    constexpr std::array arrows{" ↑", " ↓", ""};
+    const auto& all = results::quantities();
     std::string rows;
-    for (const auto& quantity : results::quantities()) {
-        constexpr std::array arrows{" ↑", " ↓", ""};
-        rows += markdown_row({as_code(quantity.name) + arrows.at(static_cast<std::size_t>(quantity.better)),
-                              quantity.title, quantity.meaning});
+    for (auto quantity = all.begin(); quantity != all.end();) {
+        const auto meaning = general_meaning(*quantity);
+        Cells names;
+        Cells titles;
+        for (; quantity != all.end() && general_meaning(*quantity) == meaning; ++quantity) {
+            names.push_back(as_code(quantity->name));
+            titles.push_back(quantity->title + arrows.at(static_cast<std::size_t>(quantity->better)));
+        }
+        rows += markdown_row({join(names), join(titles), meaning});
     }
     return markdown_table({"Name", "Title", "Meaning"}, rows);
 }
