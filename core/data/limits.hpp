@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Input beyond these limits is refused before it can exhaust memory. docs/data.md states them.
+// Input beyond these limits is refused before it can exhaust memory. docs/reference/data.md states them.
 namespace eigenscope::data {
 
 /// The limit on a file's size after unpacking, or on the total size of a folder's files.

@@ -56,7 +56,7 @@ struct ReadOptions {
     bool operator==(const ReadOptions&) const = default;
 };
 
-/// Reads a file or a folder per class, in any format of docs/data.md. A path may continue inside an archive:
+/// Reads a file or a folder per class, in any format of docs/reference/data.md. A path may continue inside an archive:
 /// "RTE.zip/RTE/train.tsv". Throws InputError with the file and line of what it cannot read or guess.
 /// Notes are returned in the data set, not sent to `progress`.
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}, const Progress& progress = {});

@@ -7,7 +7,7 @@
 #include "core/store/events.hpp"
 #include "core/store/rows.hpp"
 
-// The messages that a training program sends; see docs/python.md.
+// The messages that a training program sends; see docs/reference/python.md.
 namespace eigenscope::record {
 
 /// One split's rows, in the program's order.

@@ -19,8 +19,8 @@ struct RunNote {
     bool operator==(const RunNote&) const = default;
 };
 
-/// A folder of studies, runs and the rows that they used; see docs/storage.md. Holds only the path, so it is cheap to
-/// copy and safe to use from any thread.
+/// A folder of studies, runs and the rows that they used; see docs/reference/workspace.md. Holds only the path, so it
+/// is cheap to copy and safe to use from any thread.
 class Workspace {
 public:
     /// Migrates a workspace of an older format if possible. Throws InputError if the folder is not a workspace, or is

@@ -8,7 +8,7 @@
 #include <vector>
 
 // DirectProbe (Zhou and Srikumar, 2021): merges the nearest clusters of one label for as long as their convex hull
-// meets no cluster of another label. docs/directprobe.md has the method.
+// meets no cluster of another label. docs/reference/quantities.md has the method.
 namespace eigenscope::analysis {
 
 struct HullCluster {

@@ -9,7 +9,7 @@
 
 namespace eigenscope::analysis {
 
-/// The measures of neural collapse; docs/measures.md has the formulas. All need two classes among the rows.
+/// The measures of neural collapse; docs/reference/quantities.md has the formulas. All need two classes among the rows.
 struct ClassGeometry {
     double nc1 = undefined;
     /// NC2 is undefined for two classes, whose means always form a simplex.

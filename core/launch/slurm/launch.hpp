@@ -2,7 +2,7 @@
 
 #include "core/launch/launcher.hpp"
 
-// Runs a study on Slurm. docs/cluster.md explains how it continues with nobody logged in.
+// Runs a study on Slurm. docs/guides/cluster.md explains how it continues with nobody logged in.
 namespace eigenscope::launch::slurm {
 
 /// Submits the named study's runs. While it waits, it submits more as choices are made. Queued runs get the settings

@@ -8,7 +8,7 @@
 
 namespace eigenscope::results {
 
-/// How to draw one panel from whatever runs there are. docs/window.md lists the values.
+/// How to draw one panel from whatever runs there are. docs/reference/reports.md lists the values.
 struct PanelSpec {
     /// "curve", "spectrum", "layers", "map" or "summary".
     std::string kind = "curve";

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a study shows, in sentences. docs/findings.md gives the rules.
+// What a study shows, in sentences. docs/reference/findings.md gives the rules.
 
 #include "core/results/figures/figure_spec.hpp"
 #include "core/results/runs/source.hpp"

@@ -2,7 +2,7 @@
 
 #include "core/results/query/query.hpp"
 
-// Every recorded value as CSV, with one value in each row. docs/commands.md describes the columns.
+// Every recorded value as CSV, with one value in each row. docs/reference/commands.md describes the columns.
 namespace eigenscope::results {
 
 /// The columns that say what a value is of. "value" and "n" follow them.

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-// A study file as it was written: keys and types are checked, and nothing else. docs/studies.md explains each key.
+// A study file as it was written: keys and types are checked, and nothing else. key_help.cpp explains each key.
 // Paths are absolute here, and an empty text or list means that the key was left out.
 namespace eigenscope::study {
 
@@ -98,7 +98,7 @@ struct ImportEntry {
     std::string checkpoint;
 };
 
-/// [slurm]: what each job asks for. docs/cluster.md explains each key.
+/// [slurm]: what each job asks for.
 struct SlurmSettings {
     std::string partition;
     /// A count, or a type and a count: "a100:1".

@@ -2,7 +2,7 @@
 
 #include "core/study/plan/plan.hpp"
 
-// A study beyond these limits is refused before it can exhaust memory. docs/studies.md states them.
+// A study beyond these limits is refused before it can exhaust memory. docs/reference/data.md states them.
 namespace eigenscope::study {
 
 constexpr std::size_t max_runs = 100'000;
