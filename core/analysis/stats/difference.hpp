@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-// The uncertainty of a difference between two methods. docs/reference/findings.md gives the method and its simulation.
+// The uncertainty of a difference between two methods. docs/reference/findings.md gives the method.
 namespace eigenscope::analysis {
 
 inline constexpr double significance = 0.05;
