@@ -146,8 +146,8 @@ std::string option_row(const CLI::Option& option) {
                          option.get_description() + (usual.empty() ? "" : " (default: " + usual + ')') + '.'});
 }
 
-/// Options that several commands share are described once, in a table at the end.
-std::string command_sections(const CLI::App& program) {
+/// The options that several commands share get a table of their own, and `--help` explains the others.
+std::string command_tables(const CLI::App& program) {
     constexpr int least_to_share = 3;
     std::map<std::string, int> uses;
     for (const auto* command : documented_commands(program)) {
@@ -155,30 +155,27 @@ std::string command_sections(const CLI::App& program) {
             uses[option_row(*option)] += option->get_positional() ? 0 : 1;
         }
     }
-    std::string text;
+    std::string rows;
     for (const auto* command : documented_commands(program)) {
-        std::string usage = "eigenscope " + command->get_name();
-        std::string rows;
-        Cells shared;
+        std::string usage = command->get_name();
+        Cells optional;
         for (const auto* option : documented_options(*command)) {
             if (option->get_required()) {
                 usage += ' ' + option->get_name() + (option->get_positional() ? "" : " …");
-            }
-            if (const auto row = option_row(*option); uses.at(row) < least_to_share) {
-                rows += row;
+            } else if (option->get_positional()) {
+                usage += " [" + option->get_name() + ']';
             } else {
-                shared.push_back(option->get_name());
+                optional.push_back(option->get_name());
             }
         }
-        text += fmt::format("### {}\n\n{}: {}.\n\n", command->get_name(), as_code(usage), command->get_description());
-        text += rows.empty() ? "" : markdown_table({"Argument", "Meaning"}, rows) + '\n';
-        text += shared.empty() ? "" : "[Shared options](#shared-options): " + code_list(shared) + ".\n\n";
+        rows += markdown_row({as_code(usage), command->get_description() + '.', code_list(optional)});
     }
     std::string shared_rows;
     for (const auto& [row, count] : uses) {
         shared_rows += count < least_to_share ? "" : row;
     }
-    return text + "### Shared options\n\n" + markdown_table({"Option", "Meaning"}, shared_rows);
+    return markdown_table({"Command", "What it does", "Options"}, rows) + "\n### Shared options\n\n" +
+           markdown_table({"Option", "Meaning"}, shared_rows);
 }
 
 } // namespace
@@ -199,7 +196,7 @@ std::string reference_table(const std::string& name, const CLI::App& program) {
         {"methods", method_sections()},
         {"quantities", quantity_table()},
         {"evaluations", evaluation_table()},
-        {"commands", command_sections(program)}};
+        {"commands", command_tables(program)}};
     if (!tables.contains(name)) {
         const auto names = std::views::keys(tables);
         throw InputError("{}", unknown_name_message("table", name, {names.begin(), names.end()}));

@@ -77,6 +77,8 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
         }
         return std::string();
     });
+    train_ = fields.add_path({.key = "train", .label = "Training file", .span = 2}, entry_.train, PathKind::data_file);
+    eval_ = fields.add_path({.key = "eval", .label = "Evaluation file", .span = 2}, entry_.eval, PathKind::data_file);
     auto* share = fields.add({"eval_fraction", "Share to evaluate on", "such as 0.2"}, entry_.eval_fraction);
     share->set_check([this] {
         if (entry_.eval_fraction && !entry_.eval.empty()) {
@@ -87,8 +89,6 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
         }
         return std::string();
     });
-    train_ = fields.add_path({.key = "train", .label = "Training file", .span = 2}, entry_.train, PathKind::data_file);
-    eval_ = fields.add_path({.key = "eval", .label = "Evaluation file", .span = 2}, entry_.eval, PathKind::data_file);
     name->set_check([this] { return describe_source(); });
 }
 
