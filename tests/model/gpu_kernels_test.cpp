@@ -121,6 +121,21 @@ TEST_P(GpuKernel, PassesOnValuesThatAreNotFinite) {
     }
 }
 
+TEST_P(GpuKernel, NormGivesNanWhereARowsSquaresOverflow) {
+    const auto rows = wide({3, 45});
+    rows[1].mul_(1e17);
+    rows[2][3].fill_(1e20);
+    const auto vector = wide({45});
+    for (const bool centres : {true, false}) {
+        const auto norm = [=](const Operands& of, const Pass& pass) {
+            return add_and_normalise(of[0], {of[1], of[2]}, 0, {of[3], of[4], 1e-5, centres}, pass);
+        };
+        const auto output = outcome_of(norm, {rows, narrow({3, 45}), vector, vector, vector}, compute())[0];
+        EXPECT_TRUE(output.slice(0, 0, 2).isfinite().all().item<bool>());
+        EXPECT_TRUE(output[2].isnan().all().item<bool>());
+    }
+}
+
 // A graph cannot change a pass's seed, so the device's stream alone must decide.
 TEST_P(GpuKernel, MasksFollowTheDevicesStream) {
     auto on = compute();

@@ -144,7 +144,10 @@ extern "C" __global__ __launch_bounds__(most_threads) void norm_forward(Norm nor
         values[slot] -= mean;
         squares += values[slot] * values[slot];
     });
-    const float inverse_deviation = 1 / sqrtf(sum_over_block(squares) / norm.width + norm.epsilon);
+    const float inverse = 1 / sqrtf(sum_over_block(squares) / norm.width + norm.epsilon);
+    // Squares that overflow would otherwise make a row of zeros, and hide that training has diverged.
+    constexpr unsigned quiet_nan = 0x7fc00000;
+    const float inverse_deviation = inverse > 0 ? inverse : __uint_as_float(quiet_nan);
     float outputs[values_per_thread] = {};
     for_own_values(norm.width, [&](int slot, int column) {
         values[slot] *= inverse_deviation;
