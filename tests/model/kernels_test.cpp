@@ -192,6 +192,22 @@ TEST_P(Fused, PassesOnValuesThatAreNotFinite) {
     }
 }
 
+TEST_P(Fused, NormsGiveNanWhereARowsSquaresOverflow) {
+    const auto rows = exact({3, 45});
+    rows[1].mul_(1e17);
+    rows[2][3].fill_(1e20);
+    const auto vector = exact({45});
+    for (const auto& compute : {Compute{.precision = precision(), .fused = instructions()}, Compute{}}) {
+        const Inputs inputs = {rows, product({3, 45}), vector, vector, vector};
+        for (const auto& output : {results_of(norm_with_dropout(0), inputs, compute).front(),
+                                   normalise(rows, {vector, vector, 1e-5, /*centres=*/true}, precision(), compute),
+                                   normalise(rows, {vector, {}, 1e-5, /*centres=*/false}, precision(), compute)}) {
+            EXPECT_TRUE(output.slice(0, 0, 2).isfinite().all().item<bool>());
+            EXPECT_TRUE(output[2].isnan().all().item<bool>());
+        }
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Fused,
                          testing::Combine(testing::Values(cpu::Instructions::sse2, cpu::Instructions::avx2,
                                                           cpu::Instructions::avx512),

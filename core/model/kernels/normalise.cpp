@@ -5,7 +5,7 @@
 #include "core/model/kernels/gpu/layers.hpp"
 
 #include <ATen/ops/empty_like.h>
-#include <ATen/ops/layer_norm.h>
+#include <ATen/ops/native_layer_norm.h>
 
 namespace eigenscope::model {
 namespace {
@@ -81,10 +81,16 @@ struct FusedLeadingNorm : torch::autograd::Function<FusedLeadingNorm> {
 
 at::Tensor normalise(const at::Tensor& input, const NormFactors& norm) {
     const auto exact = input.to(at::kFloat);
+    // Where a row's squares overflow, its inverse deviation is 0, and a row of zeros would hide that training has
+    // diverged. The quotient is NaN there, and exactly 1 elsewhere.
+    const auto one_or_nan = [](const at::Tensor& inverse) { return inverse.detach().div(inverse.detach()); };
     if (norm.centres) {
-        return at::layer_norm(exact, norm.gain.sizes(), norm.gain, norm.shift, norm.epsilon);
+        const auto [output, mean, inverse] =
+            at::native_layer_norm(exact, norm.gain.sizes(), norm.gain, norm.shift, norm.epsilon);
+        return output.mul(one_or_nan(inverse));
     }
-    const auto scaled = exact.mul(exact.square().mean(-1, /*keepdim=*/true).add(norm.epsilon).rsqrt()).mul(norm.gain);
+    const auto inverse = exact.square().mean(-1, /*keepdim=*/true).add(norm.epsilon).rsqrt();
+    const auto scaled = exact.mul(inverse.mul(one_or_nan(inverse))).mul(norm.gain);
     return norm.shift.defined() ? scaled.add(norm.shift) : scaled;
 }
 
