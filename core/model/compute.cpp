@@ -86,7 +86,6 @@ Compute choose_compute(const std::string& device, const std::string& precision, 
     } else {
         compute.onednn_products = onednn_outruns_mkl();
         compute.own_float_tokens = tokens_where_mkl_catches_up();
-        compute.own_products = own_products_outrun_onednn();
         compute.fused = cpu::widest_instructions();
     }
     compute.updates_ahead = updates_ahead_or(compute.device.is_cuda() ? 2 : 0);

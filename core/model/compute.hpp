@@ -25,8 +25,6 @@ struct Compute {
     bool onednn_products = false;
     /// Float32 products with fewer tokens than this use our own kernel.
     std::int64_t own_float_tokens = 0;
-    /// Whether bfloat16 products use our own kernel rather than oneDNN.
-    bool own_products = false;
     /// Whether bfloat16 factors are converted to float32 for the product, which is far faster on hardware without
     /// bfloat16.
     bool widened_products = false;

@@ -3,7 +3,6 @@
 #include "core/base/gpu_memory.hpp"
 #include "core/base/strings.hpp"
 #include "core/model/kernels/cpu/instructions.hpp"
-#include "core/model/kernels/cpu/product.hpp"
 #include "core/model/nvidia_driver.hpp"
 
 #include <ATen/Context.h>
@@ -78,10 +77,6 @@ bool onednn_outruns_mkl() {
 std::int64_t tokens_where_mkl_catches_up() {
     const bool applies = cpu::widest_instructions() == cpu::Instructions::avx2 && !is_intel();
     return applies ? 384 : 0;
-}
-
-bool own_products_outrun_onednn() {
-    return cpu::can_multiply() && !is_intel();
 }
 
 void keep_freed_memory() {

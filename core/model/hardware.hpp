@@ -25,8 +25,6 @@ bool has_bfloat16(c10::Device device);
 bool onednn_outruns_mkl();
 /// On AVX2 processors that are not Intel's, our kernel outruns MKL on fewer tokens than this. Elsewhere it is 0.
 std::int64_t tokens_where_mkl_catches_up();
-/// This too is a fixed rule, for bfloat16. On Intel's processors oneDNN has AMX, which our kernel does not use.
-bool own_products_outrun_onednn();
 
 /// Stops the C library from handing freed tensors back to the system, whose pages each update would fault in again.
 void keep_freed_memory();

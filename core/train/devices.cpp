@@ -103,7 +103,7 @@ DeviceCheck check_device(const std::string& kind, int gpu, const std::string& pr
 
 std::string_view source_of_products(const model::Compute& compute) {
     if (compute.precision == at::kBFloat16) {
-        return compute.own_products ? "Eigenscope" : "oneDNN";
+        return "oneDNN";
     }
     if (compute.own_float_tokens > 0) {
         return "Eigenscope and MKL";

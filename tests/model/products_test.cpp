@@ -1,6 +1,5 @@
 // Compares our matrix product kernels with the same products in float64.
 #include "core/model/kernels/affine.hpp"
-#include "core/model/kernels/cpu/product.hpp"
 #include "core/model/weights.hpp"
 
 #include <ATen/Parallel.h>
@@ -15,7 +14,7 @@ class OwnProducts : public testing::TestWithParam<at::ScalarType> {
 protected:
     void SetUp() override {
         at::set_num_threads(3);
-        if (GetParam() == at::kFloat ? cpu::widest_instructions() < cpu::Instructions::avx2 : !cpu::can_multiply()) {
+        if (cpu::widest_instructions() < cpu::Instructions::avx2) {
             GTEST_SKIP() << "this processor lacks the kernel's instructions";
         }
     }
@@ -24,7 +23,7 @@ protected:
 
     static at::Tensor product(const at::Tensor& input, const at::Tensor& matrix, const at::Tensor& bias = {}) {
         return affine(input, {{matrix}, matrix.to(GetParam())}, bias,
-                      {.precision = GetParam(), .own_float_tokens = input.size(0) + 1, .own_products = true});
+                      {.precision = GetParam(), .own_float_tokens = input.size(0) + 1});
     }
 
     /// A bfloat16 result may be off by its one rounding, which is 2⁻⁸ at most.
@@ -94,7 +93,7 @@ TEST_P(OwnProducts, PassOnWhatIsNotFiniteToItsOwnRowAlone) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, OwnProducts, testing::Values(at::kFloat, at::kBFloat16),
+INSTANTIATE_TEST_SUITE_P(, OwnProducts, testing::Values(at::kFloat),
                          [](const auto& test) { return c10::toString(test.param); });
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "core/model/kernels/affine.hpp"
 
 #include "core/model/kernels/cpu/float_product.hpp"
-#include "core/model/kernels/cpu/product.hpp"
 #include "core/model/kernels/fused.hpp"
 
 #include <ATen/core/dispatch/Dispatcher.h>
@@ -21,10 +20,7 @@ BackEnd back_end_of(const Compute& compute, std::int64_t tokens) {
         }
         return compute.onednn_products ? BackEnd::onednn : BackEnd::libtorch;
     }
-    if (compute.widened_products) {
-        return BackEnd::widened;
-    }
-    return compute.own_products ? BackEnd::own : BackEnd::libtorch;
+    return compute.widened_products ? BackEnd::widened : BackEnd::libtorch;
 }
 
 template <typename Value>
@@ -42,13 +38,8 @@ at::Tensor own_product(const at::Tensor& left, const at::Tensor& right, const st
                 left.sizes(), " by ", right.sizes());
     const auto wide_bias = bias ? bias->to(at::kFloat).contiguous() : at::Tensor();
     auto result = at::empty({left.size(0), right.size(0)}, type);
-    if (left.scalar_type() == at::kFloat) {
-        cpu::multiply(strided<float>(readable(left)), strided<float>(readable(right)), floats_in(wide_bias),
-                      result.data_ptr<float>());
-    } else {
-        cpu::multiply(strided<std::uint16_t>(readable(left)), strided<std::uint16_t>(readable(right)),
-                      floats_in(wide_bias), array_of(result));
-    }
+    cpu::multiply(strided<float>(readable(left)), strided<float>(readable(right)), floats_in(wide_bias),
+                  result.data_ptr<float>());
     return result;
 }
 

@@ -4,7 +4,7 @@
 
 namespace eigenscope::model::cpu {
 
-/// A factor of a product, one of whose strides is 1. Bfloat16 values are `std::uint16_t`.
+/// A factor of a product, one of whose strides is 1.
 template <typename Value>
 struct Strided {
     const Value* values;
