@@ -21,10 +21,8 @@ struct Compute {
     at::Device device = at::kCPU;
     /// The precision of the blocks' matrix products.
     at::ScalarType precision = at::kFloat;
-    /// Whether float32 products go through oneDNN rather than LibTorch's default, MKL.
-    bool onednn_products = false;
-    /// Float32 products with fewer tokens than this use our own kernel.
-    std::int64_t own_float_tokens = 0;
+    /// Float32 products with fewer tokens than this go through oneDNN rather than LibTorch's default, MKL.
+    std::int64_t onednn_below_tokens = 0;
     /// Whether bfloat16 factors are converted to float32 for the product, which is far faster on hardware without
     /// bfloat16.
     bool widened_products = false;

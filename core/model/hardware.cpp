@@ -70,13 +70,14 @@ bool has_bfloat16(c10::Device device) {
     return nvidia_driver().value().gpus.at(device.index()).has_bfloat16();
 }
 
-bool onednn_outruns_mkl() {
-    return at::hasMKLDNN() && __builtin_cpu_supports("avx512bw") != 0 && !is_intel();
-}
-
 std::int64_t tokens_where_mkl_catches_up() {
-    const bool applies = cpu::widest_instructions() == cpu::Instructions::avx2 && !is_intel();
-    return applies ? 384 : 0;
+    const auto instructions = cpu::widest_instructions();
+    if (!at::hasMKLDNN() || is_intel() || instructions < cpu::Instructions::avx2) {
+        return 0;
+    }
+    // MKL leaves AVX-512 unused on these processors. With AVX2 it is slower only where there is little work for each
+    // weight.
+    return instructions == cpu::Instructions::avx512 ? unlimited_tokens : 384;
 }
 
 void keep_freed_memory() {

@@ -2,6 +2,8 @@
 
 #include <c10/core/Device.h>
 
+#include <cstdint>
+#include <limits>
 #include <string>
 
 namespace eigenscope::model {
@@ -20,10 +22,11 @@ void make_deterministic(bool deterministic);
 /// Whether the device multiplies bfloat16 in hardware.
 bool has_bfloat16(c10::Device device);
 
-/// MKL leaves AVX-512 unused on processors that are not Intel's, and oneDNN does not. This is a rule rather than a
-/// timing, so that a resumed run takes the same path.
-bool onednn_outruns_mkl();
-/// On AVX2 processors that are not Intel's, our kernel outruns MKL on fewer tokens than this. Elsewhere it is 0.
+/// A count of tokens that no product reaches.
+constexpr auto unlimited_tokens = std::numeric_limits<std::int64_t>::max();
+
+/// On processors that are not Intel's, oneDNN multiplies float32 faster than MKL on fewer tokens than this. This is a
+/// rule rather than a timing, so that a resumed run takes the same path.
 std::int64_t tokens_where_mkl_catches_up();
 
 /// Stops the C library from handing freed tensors back to the system, whose pages each update would fault in again.

@@ -102,13 +102,10 @@ DeviceCheck check_device(const std::string& kind, int gpu, const std::string& pr
 }
 
 std::string_view source_of_products(const model::Compute& compute) {
-    if (compute.precision == at::kBFloat16) {
+    if (compute.precision == at::kBFloat16 || compute.onednn_below_tokens == model::unlimited_tokens) {
         return "oneDNN";
     }
-    if (compute.own_float_tokens > 0) {
-        return "Eigenscope and MKL";
-    }
-    return compute.onednn_products ? "oneDNN" : "MKL";
+    return compute.onednn_below_tokens > 0 ? "oneDNN and MKL" : "MKL";
 }
 
 std::string details_of(const model::Compute& compute) {

@@ -1,4 +1,5 @@
-// Compares our matrix product kernels with the same products in float64.
+// Compares the float32 matrix products of MKL and oneDNN, as we call them, with the same products in float64.
+#include "core/model/hardware.hpp"
 #include "core/model/kernels/affine.hpp"
 #include "core/model/weights.hpp"
 
@@ -10,34 +11,26 @@
 namespace eigenscope::model {
 namespace {
 
-class OwnProducts : public testing::TestWithParam<at::ScalarType> {
+/// The parameter is `Compute::onednn_below_tokens`.
+class Products : public testing::TestWithParam<std::int64_t> {
 protected:
-    void SetUp() override {
-        at::set_num_threads(3);
-        if (cpu::widest_instructions() < cpu::Instructions::avx2) {
-            GTEST_SKIP() << "this processor lacks the kernel's instructions";
-        }
-    }
+    void SetUp() override { at::set_num_threads(3); }
 
-    at::Tensor draw(at::IntArrayRef shape) { return draw_normal(shape, 1, ++draws_).to(GetParam()); }
+    at::Tensor draw(at::IntArrayRef shape) { return draw_normal(shape, 1, ++draws_); }
 
     static at::Tensor product(const at::Tensor& input, const at::Tensor& matrix, const at::Tensor& bias = {}) {
-        return affine(input, {{matrix}, matrix.to(GetParam())}, bias,
-                      {.precision = GetParam(), .own_float_tokens = input.size(0) + 1});
+        return affine(input, {{matrix}, matrix}, bias, {.onednn_below_tokens = GetParam()});
     }
 
-    /// A bfloat16 result may be off by its one rounding, which is 2⁻⁸ at most.
     static void expect_near(const at::Tensor& actual, const at::Tensor& expected, const char* name) {
-        const double relative = actual.scalar_type() == at::kFloat ? 0 : 0x1p-8;
-        EXPECT_TRUE(actual.to(at::kDouble).allclose(expected, relative, 3e-6 * expected.abs().max().item<double>()))
+        EXPECT_TRUE(actual.to(at::kDouble).allclose(expected, 0, 3e-6 * expected.abs().max().item<double>()))
             << name << " is off by " << expected.sub(actual).abs().max().item<double>();
     }
 
-    static void expect_exact_products(const at::Tensor& given, const at::Tensor& rounded, const at::Tensor& offset,
+    static void expect_exact_products(const at::Tensor& given, const at::Tensor& matrix, const at::Tensor& offset,
                                       const at::Tensor& gradient) {
         const auto input = given.detach().set_requires_grad(true);
-        const auto matrix = rounded.to(at::kFloat).detach().set_requires_grad(true);
-        const auto output = product(input, matrix, offset.to(at::kFloat));
+        const auto output = product(input, matrix.set_requires_grad(true), offset);
         output.backward(gradient);
         const auto wide = [](const at::Tensor& tensor) { return tensor.detach().to(at::kDouble); };
         expect_near(output, wide(input).mm(wide(matrix).t()).add(wide(offset)), "the output");
@@ -49,10 +42,10 @@ private:
     std::uint64_t draws_ = 0;
 };
 
-TEST_P(OwnProducts, MatchFloat64OnBothSidesOfEveryTile) {
-    for (const std::int64_t tokens : {1, 2, 7, 32, 73}) {
-        for (const std::int64_t inputs : {1, 2, 17, 64, 99}) {
-            for (const std::int64_t outputs : {1, 16, 33, 96}) {
+TEST_P(Products, MatchFloat64InEveryShape) {
+    for (const std::int64_t tokens : {1, 2, 73}) {
+        for (const std::int64_t inputs : {1, 17, 99}) {
+            for (const std::int64_t outputs : {1, 33}) {
                 SCOPED_TRACE(testing::Message() << tokens << " tokens, " << inputs << " to " << outputs);
                 expect_exact_products(draw({tokens, inputs}), draw({outputs, inputs}), draw({outputs}),
                                       draw({tokens, outputs}));
@@ -61,11 +54,7 @@ TEST_P(OwnProducts, MatchFloat64OnBothSidesOfEveryTile) {
     }
 }
 
-TEST_P(OwnProducts, MatchFloat64WhereAFactorOutgrowsTheCache) {
-    expect_exact_products(draw({301, 1040}), draw({530, 1040}), draw({530}), draw({301, 530}));
-}
-
-TEST_P(OwnProducts, TakeSlicedTransposedAndRepeatedFactors) {
+TEST_P(Products, TakeSlicedTransposedAndRepeatedFactors) {
     for (const auto& input : {draw({40, 90}).slice(1, 3, 48), draw({45, 50}).t().slice(0, 10),
                               draw({40, 90}).slice(1, 0, 90, 2), draw({1, 45}).expand({40, 45})}) {
         for (const auto& gradient : {draw({35, 40}).t(), draw({1, 1}).expand({40, 35})}) {
@@ -74,27 +63,28 @@ TEST_P(OwnProducts, TakeSlicedTransposedAndRepeatedFactors) {
     }
 }
 
-TEST_P(OwnProducts, GiveARowTheSameBitsWithAnyThreadsAndNeighbours) {
-    const auto input = draw({100, 601});
-    const auto matrix = draw({70, 601}).to(at::kFloat);
-    const auto together = product(input, matrix);
-    at::set_num_threads(1);
-    EXPECT_TRUE(product(input.slice(0, 37, 40), matrix).equal(together.slice(0, 37, 40)));
+// Resuming a run bit for bit rests on this.
+TEST_P(Products, GiveTheSameBitsEveryTime) {
+    const auto input = draw({40, 3072});
+    const auto matrix = draw({70, 3072});
+    const auto first = product(input, matrix);
+    for (int repeat = 0; repeat < 10; ++repeat) {
+        EXPECT_TRUE(product(input.clone(), matrix.clone()).equal(first));
+    }
 }
 
-// With an odd width, a row's last pair ends where the next row starts.
-TEST_P(OwnProducts, PassOnWhatIsNotFiniteToItsOwnRowAlone) {
+TEST_P(Products, PassOnWhatIsNotFiniteToItsOwnRowAlone) {
     for (const float bad : {NAN, INFINITY}) {
         const auto input = draw({9, 5});
         input[4][0].fill_(bad);
-        const auto finite = product(input, draw({3, 5}).to(at::kFloat)).isfinite();
+        const auto finite = product(input, draw({3, 5})).isfinite();
         EXPECT_FALSE(finite[4].any().item<bool>());
         EXPECT_EQ(finite.sum().item<int>(), 8 * 3);
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, OwnProducts, testing::Values(at::kFloat),
-                         [](const auto& test) { return c10::toString(test.param); });
+INSTANTIATE_TEST_SUITE_P(, Products, testing::Values(0, unlimited_tokens),
+                         [](const auto& test) { return test.param == 0 ? "MKL" : "oneDNN"; });
 
 } // namespace
 } // namespace eigenscope::model

@@ -1,46 +1,21 @@
 #include "core/model/kernels/affine.hpp"
 
-#include "core/model/kernels/cpu/float_product.hpp"
 #include "core/model/kernels/fused.hpp"
 
 #include <ATen/core/dispatch/Dispatcher.h>
-#include <ATen/ops/empty.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/mm.h>
 
 namespace eigenscope::model {
 namespace {
 
-enum class BackEnd { libtorch, onednn, own, widened };
+enum class BackEnd { libtorch, onednn, widened };
 
 BackEnd back_end_of(const Compute& compute, std::int64_t tokens) {
     if (compute.precision == at::kFloat) {
-        if (tokens < compute.own_float_tokens) {
-            return BackEnd::own;
-        }
-        return compute.onednn_products ? BackEnd::onednn : BackEnd::libtorch;
+        return tokens < compute.onednn_below_tokens ? BackEnd::onednn : BackEnd::libtorch;
     }
     return compute.widened_products ? BackEnd::widened : BackEnd::libtorch;
-}
-
-template <typename Value>
-cpu::Strided<Value> strided(const at::Tensor& matrix) {
-    return {static_cast<const Value*>(matrix.const_data_ptr()), matrix.size(0), matrix.size(1), matrix.stride(0),
-            matrix.stride(1)};
-}
-
-at::Tensor own_product(const at::Tensor& left, const at::Tensor& right, const std::optional<at::Tensor>& bias,
-                       at::ScalarType type) {
-    const auto readable = [](const at::Tensor& matrix) {
-        return matrix.stride(0) == 1 || matrix.stride(1) == 1 ? matrix : matrix.contiguous();
-    };
-    TORCH_CHECK(left.dim() == 2 && left.size(1) == right.size(1) && left.dtype() == right.dtype(), "cannot multiply ",
-                left.sizes(), " by ", right.sizes());
-    const auto wide_bias = bias ? bias->to(at::kFloat).contiguous() : at::Tensor();
-    auto result = at::empty({left.size(0), right.size(0)}, type);
-    cpu::multiply(strided<float>(readable(left)), strided<float>(readable(right)), floats_in(wide_bias),
-                  result.data_ptr<float>());
-    return result;
 }
 
 /// left · rightᵀ + bias.
@@ -48,9 +23,6 @@ at::Tensor product_by(BackEnd back_end, const at::Tensor& left, const at::Tensor
                       const std::optional<at::Tensor>& bias = {}) {
     if (back_end == BackEnd::libtorch) {
         return at::linear(left, right, bias);
-    }
-    if (back_end == BackEnd::own) {
-        return own_product(left, right, bias, left.scalar_type());
     }
     if (back_end == BackEnd::widened) {
         // This emulates the bfloat16 instructions, whose products are exact, summed in float32 and rounded once.
@@ -67,9 +39,6 @@ at::Tensor product_by(BackEnd back_end, const at::Tensor& left, const at::Tensor
 
 /// gradientᵀ · input, in float32.
 at::Tensor matrix_gradient(BackEnd back_end, const at::Tensor& gradient, const at::Tensor& input) {
-    if (back_end == BackEnd::own) {
-        return own_product(gradient.t(), input.t(), {}, at::kFloat);
-    }
     if (back_end == BackEnd::libtorch && gradient.is_cuda() && gradient.scalar_type() == at::kBFloat16) {
         // On a card that has bfloat16, cuBLAS can write its float32 sums as they are, which saves a pass.
         return at::mm(gradient.t(), input, at::kFloat);

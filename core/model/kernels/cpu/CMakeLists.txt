@@ -1,8 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # These kernels are plain loops over memory without LibTorch, so they build in seconds and with their own options.
-add_library(eigenscope_cpu_kernels STATIC adamw.cpp attention.cpp float_product.cpp gate.cpp gelu.cpp
-                                          instructions.cpp norm.cpp strips.cpp threads.cpp)
+add_library(eigenscope_cpu_kernels STATIC adamw.cpp attention.cpp gate.cpp gelu.cpp instructions.cpp norm.cpp
+                                          threads.cpp)
 eigenscope_defaults(eigenscope_cpu_kernels)
 target_link_libraries(eigenscope_cpu_kernels PRIVATE OpenMP::OpenMP_CXX)
 # These options let comparisons and square roots be vectorised. Unlike -ffast-math, they keep NaN and infinity.
