@@ -3,7 +3,6 @@
 #include "core/base/gpu_memory.hpp"
 #include "core/base/strings.hpp"
 #include "core/model/kernels/cpu/instructions.hpp"
-#include "core/model/kernels/cpu/product.hpp"
 #include "core/model/nvidia_driver.hpp"
 
 #include <ATen/Context.h>
@@ -71,17 +70,14 @@ bool has_bfloat16(c10::Device device) {
     return nvidia_driver().value().gpus.at(device.index()).has_bfloat16();
 }
 
-bool onednn_outruns_mkl() {
-    return at::hasMKLDNN() && __builtin_cpu_supports("avx512bw") != 0 && !is_intel();
-}
-
 std::int64_t tokens_where_mkl_catches_up() {
-    const bool applies = cpu::widest_instructions() == cpu::Instructions::avx2 && !is_intel();
-    return applies ? 384 : 0;
-}
-
-bool own_products_outrun_onednn() {
-    return cpu::can_multiply() && !is_intel();
+    const auto instructions = cpu::widest_instructions();
+    if (!at::hasMKLDNN() || is_intel() || instructions < cpu::Instructions::avx2) {
+        return 0;
+    }
+    // MKL leaves AVX-512 unused on these processors. With AVX2 it is slower only where there is little work for each
+    // weight.
+    return instructions == cpu::Instructions::avx512 ? unlimited_tokens : 384;
 }
 
 void keep_freed_memory() {
