@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/spec/answers.hpp"
+#include "core/spec/labels.hpp"
 
 #include <cstddef>
 #include <map>

@@ -24,7 +24,7 @@ const Evaluation& find_evaluation(std::string_view name) {
     return find_named(evaluations(), "evaluation", name);
 }
 
-spec::Answers Inputs::labels(const analysis::TaskKind& kind, const store::RowsRef& rows,
+spec::Labels Inputs::labels(const analysis::TaskKind& kind, const store::RowsRef& rows,
                              const std::vector<std::string>& names) const {
     return store::labels_in(workspace.rows_path(rows), kind, workspace.read_rows(rows), names);
 }

@@ -25,7 +25,7 @@ struct Inputs {
     const store::TaskSettings& task() const { return run.configuration.task; }
     spec::Pooling head_pooling() const { return spec::pooling_named(run.configuration.head_pooling); }
     /// Reads the labels of rows that are not in the snapshot.
-    spec::Answers labels(const analysis::TaskKind& kind, const store::RowsRef& rows,
+    spec::Labels labels(const analysis::TaskKind& kind, const store::RowsRef& rows,
                          const std::vector<std::string>& names) const;
 };
 

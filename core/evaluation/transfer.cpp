@@ -12,10 +12,10 @@ std::vector<Result> probe_other_tasks(const Inputs& inputs) {
         const HeadRows training{inputs.model->pooled_vectors(other.train),
                                 inputs.labels(kind, other.train, names).classes, static_cast<int>(names.size())};
         const Matrix queries = inputs.model->pooled_vectors(other.eval.rows);
-        const spec::Answers labels = inputs.labels(kind, other.eval.rows, names);
+        const spec::Labels labels = inputs.labels(kind, other.eval.rows, names);
         const auto add = [&](const std::string& variant, const Matrix& logits) {
             const store::Scorer scorer(kind, other.eval);
-            const spec::Answers predictions = scorer.predict(logits);
+            const spec::Labels predictions = scorer.predict(logits);
             results.push_back(
                 {name, scorer.scores(labels, predictions), variant, {labels.classes, predictions.classes}});
         };

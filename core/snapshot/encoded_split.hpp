@@ -12,7 +12,7 @@ namespace eigenscope::snapshot {
 
 struct LabelledRows {
     std::vector<store::Row> rows;
-    spec::Answers labels;
+    spec::Labels labels;
 };
 
 enum class Coverage { probe_rows, all_rows };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/spec/answers.hpp"
+#include "core/spec/labels.hpp"
 #include "core/spec/splits.hpp"
 
 #include <filesystem>
@@ -15,8 +15,8 @@ struct Predictions {
     Matrix target;
     Matrix estimate;
 
-    spec::Answers labels() const { return {label, target}; }
-    spec::Answers predictions() const { return {prediction, estimate}; }
+    spec::Labels labels() const { return {label, target}; }
+    spec::Labels predictions() const { return {prediction, estimate}; }
 };
 
 /// Reads only a split's labels and predictions, which is several times quicker than `read_snapshot` without vectors.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/spec/answers.hpp"
+#include "core/spec/labels.hpp"
 #include "core/spec/encoding.hpp"
 #include "core/spec/splits.hpp"
 
@@ -30,9 +30,9 @@ struct EmbeddingSet {
     Matrix target;
     Matrix estimate;
 
-    spec::Answers labels() const { return {label, target}; }
+    spec::Labels labels() const { return {label, target}; }
     /// Empty without a trained head.
-    spec::Answers predictions() const { return {prediction, estimate}; }
+    spec::Labels predictions() const { return {prediction, estimate}; }
     bool is_scored() const { return !prediction.empty() || !estimate.empty(); }
 };
 

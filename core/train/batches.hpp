@@ -2,7 +2,7 @@
 
 #include "core/base/matrix.hpp"
 #include "core/model/model.hpp"
-#include "core/spec/answers.hpp"
+#include "core/spec/labels.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
 

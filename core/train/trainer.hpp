@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/progress.hpp"
-#include "core/spec/answers.hpp"
+#include "core/spec/labels.hpp"
 #include "core/spec/encoding.hpp"
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"

@@ -16,7 +16,7 @@ using testing::Pointwise;
 TEST(TaskKinds, ScoresLossesAndBaselinesMatchTheReferences) {
     for (const auto& expected : test::task_cases("scores.json")) {
         const TaskKind& kind = find_task_kind(expected["kind"].get<std::string>());
-        const spec::Answers labels{.values = test::rows_in(expected["labels"])};
+        const spec::Labels labels{.values = test::rows_in(expected["labels"])};
         const Matrix logits = test::rows_in(expected["logits"]);
         const std::vector<std::string> names(logits.columns);
         std::vector<int> outputs(logits.columns);

@@ -26,30 +26,30 @@ public:
                     .trivial_name = "majority class",
                     .failure_rule = "within a point of the majority class"}) {}
 
-    Answers parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
+    Labels parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
         // A recorded run's rows may have no label.
         std::unordered_map<std::string_view, int> index{{"", -1}};
         for (int position = 0; const auto& own : names) {
             index.try_emplace(own, position++);
         }
-        Answers answers;
+        Labels parsed;
         for (const auto& label : labels) {
             const auto found = index.find(label);
             if (found == index.end()) {
                 throw InputError("the task has no label '{}'", label);
             }
-            answers.classes.push_back(found->second);
+            parsed.classes.push_back(found->second);
         }
-        return answers;
+        return parsed;
     }
 
-    std::string text(const Answers& answers, std::size_t row, std::span<const std::string> names) const override {
-        return answers.classes[row] >= 0 ? names[answers.classes[row]] : "(another class)";
+    std::string text(const Labels& labels, std::size_t row, std::span<const std::string> names) const override {
+        return labels.classes[row] >= 0 ? names[labels.classes[row]] : "(another class)";
     }
 
-    std::vector<int> strata(const Answers& labels) const override { return labels.classes; }
+    std::vector<int> strata(const Labels& labels) const override { return labels.classes; }
 
-    Answers predict(const Matrix& logits, const Labelling& labelling) const override {
+    Labels predict(const Matrix& logits, const Labelling& labelling) const override {
         return {
             merged_predictions(logits, labelling.output_labels, labelling.sums_outputs ? Merge::sum : Merge::argmax)};
     }
@@ -69,15 +69,15 @@ public:
 
     std::vector<double> confidences(const Matrix& logits) const override { return analysis::confidences(logits); }
 
-    double error(const Answers& labels, const Answers& predictions, std::size_t row) const override {
+    double error(const Labels& labels, const Labels& predictions, std::size_t row) const override {
         return labels.classes[row] < 0 ? NAN : labels.classes[row] == predictions.classes[row] ? 0 : 1;
     }
 
-    double mean_loss(const Matrix& logits, const Answers& labels, const Labelling& labelling) const override {
+    double mean_loss(const Matrix& logits, const Labels& labels, const Labelling& labelling) const override {
         return cross_entropy(logits, labels.classes, labelling.output_labels);
     }
 
-    double guessing_loss(const Answers& labels) const override {
+    double guessing_loss(const Labels& labels) const override {
         double entropy = 0;
         for (const auto& [own, size] : class_sizes(labels.classes)) {
             const double share = static_cast<double>(size) / static_cast<double>(labels.size());
@@ -86,7 +86,7 @@ public:
         return entropy;
     }
 
-    NamedScores score(const Answers& labels, const Answers& predictions, int positive) const override {
+    NamedScores score(const Labels& labels, const Labels& predictions, int positive) const override {
         const Scores scores = analysis::score(labels.classes, predictions.classes, positive);
         NamedScores by_name;
         for (const auto& metric : class_metrics()) {
@@ -95,13 +95,13 @@ public:
         return by_name;
     }
 
-    std::vector<double> scores_without_row(const Answers& labels, const Answers& predictions, int positive,
+    std::vector<double> scores_without_row(const Labels& labels, const Labels& predictions, int positive,
                                            std::string_view metric) const override {
         return leave_one_out_scores(labels.classes, predictions.classes, positive,
                                     find_named(class_metrics(), "metric", metric).field);
     }
 
-    NamedScores trivial_scores(const Answers& training, const Answers& labels,
+    NamedScores trivial_scores(const Labels& training, const Labels& labels,
                                const Labelling& labelling) const override {
         auto trained = class_sizes(training.classes);
         auto present = class_sizes(labels.classes);

@@ -45,28 +45,28 @@ public:
                     .trivial_name = "commonest labels",
                     .failure_rule = "within a point of always predicting the commonest labels"}) {}
 
-    Answers parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
+    Labels parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
         std::unordered_map<std::string_view, std::size_t> index;
         for (std::size_t position = 0; const auto& own : names) {
             index.try_emplace(own, position++);
         }
-        Answers answers{.values = Matrix(labels.size(), names.size())};
+        Labels parsed{.values = Matrix(labels.size(), names.size())};
         for (std::size_t row = 0; row < labels.size(); ++row) {
             for (const auto& label : split(labels[row], spec::label_separator)) {
                 if (const auto found = index.find(label); found != index.end()) {
-                    answers.values.row(row)[found->second] = 1;
+                    parsed.values.row(row)[found->second] = 1;
                 } else if (!label.empty()) {
                     throw InputError("the task has no label '{}'", label);
                 }
             }
         }
-        return answers;
+        return parsed;
     }
 
-    std::string text(const Answers& answers, std::size_t row, std::span<const std::string> names) const override {
+    std::string text(const Labels& labels, std::size_t row, std::span<const std::string> names) const override {
         std::vector<std::string> present;
         for (std::size_t label = 0; label < names.size(); ++label) {
-            if (answers.values.row(row)[label] > 0) {
+            if (labels.values.row(row)[label] > 0) {
                 present.push_back(names[label]);
             }
         }
@@ -74,7 +74,7 @@ public:
     }
 
     /// Each row's rarest label, which a subset would most easily lose.
-    std::vector<int> strata(const Answers& labels) const override {
+    std::vector<int> strata(const Labels& labels) const override {
         const auto sizes = label_sizes(labels.values);
         const auto none = static_cast<int>(sizes.size());
         std::vector groups(labels.size(), none);
@@ -89,16 +89,16 @@ public:
     }
 
     /// Predicts each label whose probability is above a half.
-    Answers predict(const Matrix& logits, const Labelling& labelling) const override {
-        Answers answers{.values = Matrix(logits.rows, labelling.names.size())};
+    Labels predict(const Matrix& logits, const Labelling& labelling) const override {
+        Labels predictions{.values = Matrix(logits.rows, labelling.names.size())};
         for (std::size_t row = 0; row < logits.rows; ++row) {
             for (std::size_t output = 0; const int label : labelling.output_labels) {
                 if (logits.row(row)[output++] > 0 && label >= 0) {
-                    answers.values.row(row)[label] = 1;
+                    predictions.values.row(row)[label] = 1;
                 }
             }
         }
-        return answers;
+        return predictions;
     }
 
     Matrix probabilities(const Matrix& logits) const override {
@@ -117,13 +117,13 @@ public:
         return least;
     }
 
-    double error(const Answers& labels, const Answers& predictions, std::size_t row) const override {
+    double error(const Labels& labels, const Labels& predictions, std::size_t row) const override {
         const auto own = labels.values.row(row);
         return std::inner_product(own.begin(), own.end(), predictions.values.row(row).begin(), 0.0, std::plus(),
                                   std::not_equal_to());
     }
 
-    double mean_loss(const Matrix& logits, const Answers& labels, const Labelling& labelling) const override {
+    double mean_loss(const Matrix& logits, const Labels& labels, const Labelling& labelling) const override {
         double sum = 0;
         for (std::size_t row = 0; row < logits.rows; ++row) {
             for (std::size_t output = 0; const int label : labelling.output_labels) {
@@ -136,7 +136,7 @@ public:
         return sum / static_cast<double>(labels.values.values.size());
     }
 
-    double guessing_loss(const Answers& labels) const override {
+    double guessing_loss(const Labels& labels) const override {
         double entropy = 0;
         for (const double size : label_sizes(labels.values)) {
             const double share = size / static_cast<double>(labels.size());
@@ -145,11 +145,11 @@ public:
         return entropy / static_cast<double>(labels.values.columns);
     }
 
-    NamedScores score(const Answers& labels, const Answers& predictions, int /*positive*/) const override {
+    NamedScores score(const Labels& labels, const Labels& predictions, int /*positive*/) const override {
         return f1_scores(count_labels(labels.values, predictions.values));
     }
 
-    std::vector<double> scores_without_row(const Answers& labels, const Answers& predictions, int /*positive*/,
+    std::vector<double> scores_without_row(const Labels& labels, const Labels& predictions, int /*positive*/,
                                            std::string_view metric) const override {
         const auto all = count_labels(labels.values, predictions.values);
         std::vector<double> scores(labels.size());
@@ -164,7 +164,7 @@ public:
     }
 
     /// For each metric, the baseline predicts the k commonest labels, with the k that does best on the training rows.
-    NamedScores trivial_scores(const Answers& training, const Answers& labels,
+    NamedScores trivial_scores(const Labels& training, const Labels& labels,
                                const Labelling& labelling) const override {
         const auto own_sizes = label_sizes(labels.values);
         auto trained_sizes = own_sizes;

@@ -55,31 +55,31 @@ public:
                     .trivial_name = "mean label",
                     .failure_rule = "barely better than a constant prediction"}) {}
 
-    Answers parse(std::span<const std::string> labels, std::span<const std::string> /*names*/) const override {
-        Answers answers{.values = Matrix(labels.size(), 1)};
-        std::ranges::transform(labels, answers.values.values.begin(), [](const std::string& label) {
+    Labels parse(std::span<const std::string> labels, std::span<const std::string> /*names*/) const override {
+        Labels parsed{.values = Matrix(labels.size(), 1)};
+        std::ranges::transform(labels, parsed.values.values.begin(), [](const std::string& label) {
             const auto number = parse_number(label);
             if (!number) {
                 throw InputError("the label '{}' is not a number", label);
             }
             return static_cast<float>(*number);
         });
-        return answers;
+        return parsed;
     }
 
-    std::string text(const Answers& answers, std::size_t row, std::span<const std::string> /*names*/) const override {
-        return fmt::to_string(answers.values.values[row]);
+    std::string text(const Labels& labels, std::size_t row, std::span<const std::string> /*names*/) const override {
+        return fmt::to_string(labels.values.values[row]);
     }
 
-    std::string words(const Answers& answers, std::size_t row, std::span<const std::string> /*names*/) const override {
-        const float value = answers.values.values[row];
+    std::string words(const Labels& labels, std::size_t row, std::span<const std::string> /*names*/) const override {
+        const float value = labels.values.values[row];
         // A price or a year keeps all of its whole digits.
         return std::abs(value) >= 1e3 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
                                                                : fmt::format("{:.4g}", value);
     }
 
     /// The strata are the labels' deciles. Equal labels fall in the same one.
-    std::vector<int> strata(const Answers& labels) const override {
+    std::vector<int> strata(const Labels& labels) const override {
         constexpr int bins = 10;
         auto sorted = labels.values.values;
         std::ranges::sort(sorted);
@@ -91,29 +91,29 @@ public:
         return groups;
     }
 
-    Answers predict(const Matrix& logits, const Labelling& /*labelling*/) const override { return {.values = logits}; }
+    Labels predict(const Matrix& logits, const Labelling& /*labelling*/) const override { return {.values = logits}; }
     Matrix probabilities(const Matrix& /*logits*/) const override { return {}; }
     std::vector<double> confidences(const Matrix& logits) const override { return std::vector(logits.rows, undefined); }
 
-    double error(const Answers& labels, const Answers& predictions, std::size_t row) const override {
+    double error(const Labels& labels, const Labels& predictions, std::size_t row) const override {
         return std::abs(predictions.values.values[row] - labels.values.values[row]);
     }
 
-    double mean_loss(const Matrix& logits, const Answers& labels, const Labelling& /*labelling*/) const override {
+    double mean_loss(const Matrix& logits, const Labels& labels, const Labelling& /*labelling*/) const override {
         return mean_squared_error(labels.values, logits);
     }
 
-    double guessing_loss(const Answers& labels) const override {
+    double guessing_loss(const Labels& labels) const override {
         return mean_squared_error(labels.values, constant_column(labels.size(), mean_value(labels.values)));
     }
 
-    NamedScores score(const Answers& labels, const Answers& predictions, int /*positive*/) const override {
+    NamedScores score(const Labels& labels, const Labels& predictions, int /*positive*/) const override {
         return {{"pearson", pearson_score(labels.values.values, predictions.values.values)},
                 {"spearman", spearman_score(labels.values.values, predictions.values.values)},
                 {"mse", mean_squared_error(labels.values, predictions.values)}};
     }
 
-    std::vector<double> scores_without_row(const Answers& labels, const Answers& predictions, int /*positive*/,
+    std::vector<double> scores_without_row(const Labels& labels, const Labels& predictions, int /*positive*/,
                                            std::string_view metric) const override {
         if (metric != "mse") {
             return (metric == "pearson" ? pearson_without_row : spearman_without_row)(labels.values.values,
@@ -126,7 +126,7 @@ public:
         return scores;
     }
 
-    NamedScores trivial_scores(const Answers& training, const Answers& labels,
+    NamedScores trivial_scores(const Labels& training, const Labels& labels,
                                const Labelling& /*labelling*/) const override {
         const double mean = mean_value((training.empty() ? labels : training).values);
         return score(labels, {.values = constant_column(labels.size(), mean)}, -1);

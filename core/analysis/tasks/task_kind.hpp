@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/quantity.hpp"
-#include "core/spec/answers.hpp"
+#include "core/spec/labels.hpp"
 
 #include <map>
 #include <optional>
@@ -48,44 +48,44 @@ struct TaskTraits {
 /// All that differs between classification, regression and multi-label tasks. Each has its own file in this folder.
 class TaskKind : public TaskTraits {
 public:
-    using Answers = spec::Answers;
+    using Labels = spec::Labels;
 
     explicit TaskKind(TaskTraits traits) : TaskTraits(std::move(traits)) {}
     virtual ~TaskKind() = default;
 
     /// Parses labels in the form that a workspace stores. Throws InputError for a label that does not fit `names`.
-    virtual Answers parse(std::span<const std::string> labels, std::span<const std::string> names) const = 0;
+    virtual Labels parse(std::span<const std::string> labels, std::span<const std::string> names) const = 0;
     /// One row's label or prediction, in the form that `parse` reads.
-    virtual std::string text(const Answers& answers, std::size_t row, std::span<const std::string> names) const = 0;
+    virtual std::string text(const Labels& labels, std::size_t row, std::span<const std::string> names) const = 0;
     /// One row's label or prediction for display. It may be shorter than `text`, and is never empty.
-    virtual std::string words(const Answers& answers, std::size_t row, std::span<const std::string> names) const {
-        const auto written = text(answers, row, names);
+    virtual std::string words(const Labels& labels, std::size_t row, std::span<const std::string> names) const {
+        const auto written = text(labels, row, names);
         return written.empty() ? "(none)" : written;
     }
     /// Each row's stratum. Subsets and splits keep the proportions of the strata.
-    virtual std::vector<int> strata(const Answers& labels) const = 0;
+    virtual std::vector<int> strata(const Labels& labels) const = 0;
 
-    virtual Answers predict(const Matrix& logits, const Labelling& labelling) const = 0;
+    virtual Labels predict(const Matrix& logits, const Labelling& labelling) const = 0;
     /// One probability for each logit. The matrix is empty if the outputs are not probabilities.
     virtual Matrix probabilities(const Matrix& logits) const = 0;
     /// The probability of each row's prediction, or with several labels, of its least certain decision. It is NaN if
     /// the outputs are not probabilities.
     virtual std::vector<double> confidences(const Matrix& logits) const = 0;
     /// The error is 0 for a correct prediction, and grows as the prediction gets further off.
-    virtual double error(const Answers& labels, const Answers& predictions, std::size_t row) const = 0;
+    virtual double error(const Labels& labels, const Labels& predictions, std::size_t row) const = 0;
 
     /// The mean over rows of what training minimises.
-    virtual double mean_loss(const Matrix& logits, const Answers& labels, const Labelling& labelling) const = 0;
+    virtual double mean_loss(const Matrix& logits, const Labels& labels, const Labelling& labelling) const = 0;
     /// The mean loss of the best head that ignores the text.
-    virtual double guessing_loss(const Answers& labels) const = 0;
+    virtual double guessing_loss(const Labels& labels) const = 0;
 
-    virtual NamedScores score(const Answers& labels, const Answers& predictions, int positive) const = 0;
+    virtual NamedScores score(const Labels& labels, const Labels& predictions, int positive) const = 0;
     /// The value of one metric with each row left out in turn.
-    virtual std::vector<double> scores_without_row(const Answers& labels, const Answers& predictions, int positive,
+    virtual std::vector<double> scores_without_row(const Labels& labels, const Labels& predictions, int positive,
                                                    std::string_view metric) const = 0;
     /// The scores of a model that has learnt the training labels' distribution and ignores the text. `training` is
     /// indexed by the head's outputs, and may be empty.
-    virtual NamedScores trivial_scores(const Answers& training, const Answers& labels,
+    virtual NamedScores trivial_scores(const Labels& training, const Labels& labels,
                                        const Labelling& labelling) const = 0;
     /// Whether a run learnt nothing. If there is a threshold, it is used instead of the trivial scores.
     virtual bool has_failed(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,

@@ -108,10 +108,10 @@ void colour_by_score(Panel& panel, const std::string& key, const Sample& sample)
 }
 
 /// The commonest sets among all the split's rows get a colour each.
-void colour_by_set(Panel& panel, const analysis::TaskKind& kind, const spec::Answers& sets,
+void colour_by_set(Panel& panel, const analysis::TaskKind& kind, const spec::Labels& sets,
                    const std::vector<std::string>& names) {
     constexpr std::size_t most_sets = 7;
-    const spec::Answers all = store::labels_of(kind, *panel.scatter.rows, names);
+    const spec::Labels all = store::labels_of(kind, *panel.scatter.rows, names);
     std::map<std::string, std::size_t> sizes;
     for (std::size_t row = 0; row < all.size(); ++row) {
         ++sizes[kind.words(all, row, names)];
@@ -140,8 +140,8 @@ std::size_t position_of_label(const std::string& key, const std::vector<std::str
 /// Colours the points by their labels, or by the head's predictions, errors or confidence.
 void colour_by_answers(Panel& panel, const std::string& key, const store::RunRecord& run, const Sample& sample) {
     const analysis::TaskKind& kind = store::kind_of(run.configuration.task);
-    const spec::Answers labels{sample.labels, sample.targets};
-    const spec::Answers predictions{sample.predictions, sample.estimates};
+    const spec::Labels labels{sample.labels, sample.targets};
+    const spec::Labels predictions{sample.predictions, sample.estimates};
     Scatter& scatter = panel.scatter;
     if (!key.starts_with("label") && predictions.empty()) {
         colour_by_class(scatter, std::vector(sample.examples.size(), -1), {}, "(no trained head)");

@@ -18,8 +18,8 @@ Verdicts verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot&
     Verdicts verdicts{std::move(label), std::vector<std::string>(examples), std::vector(examples, store::undefined),
                       std::vector(examples, Verdicts::Outcome::unknown), std::vector(examples, store::undefined)};
     const std::vector<double> confidences = kind.confidences(set.logits);
-    const spec::Answers labels = set.labels();
-    const spec::Answers predictions = set.predictions();
+    const spec::Labels labels = set.labels();
+    const spec::Labels predictions = set.predictions();
     for (std::size_t row = 0; row < predictions.size(); ++row) {
         const std::size_t example = snapshot.index.at(row);
         verdicts.predictions.at(example) = kind.words(predictions, row, set.label_names);

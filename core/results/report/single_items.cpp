@@ -146,7 +146,7 @@ std::string vectors_message(const Source& source, VectorAddress address, const P
         throw InputError("the run {} did not keep these vectors at step {}", run.id, address.step);
     }
     const analysis::TaskKind& kind = store::kind_of(run.configuration.task);
-    const spec::Answers predictions{sample->predictions, sample->estimates};
+    const spec::Labels predictions{sample->predictions, sample->estimates};
     auto described = nlohmann::json::array();
     for (std::size_t index = 0; index < vectors.rows; ++index) {
         const store::Row& row = rows->at(sample->examples.at(index));

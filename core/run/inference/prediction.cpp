@@ -61,26 +61,26 @@ std::size_t count_cut(const text::Tokenizer& tokenizer, std::span<const data::Ex
 }
 
 /// For each row, its prediction and any probabilities, as CSV.
-std::vector<std::string> answer_cells(const ModelSource& source, const Matrix& logits) {
+std::vector<std::string> prediction_cells(const ModelSource& source, const Matrix& logits) {
     if (logits.empty()) {
         return {};
     }
     const auto& kind = source.kind();
     const auto predictions = predict_outputs(kind, source.outputs(), logits);
     const Matrix probabilities = kind.probabilities(logits);
-    std::vector<std::string> answers(logits.rows);
+    std::vector<std::string> predicted(logits.rows);
     for (std::size_t row = 0; row < logits.rows; ++row) {
-        answers[row] = csv_field(kind.text(predictions, row, source.outputs()));
+        predicted[row] = csv_field(kind.text(predictions, row, source.outputs()));
         for (const float probability : probabilities.row(row)) {
-            answers[row] += fmt::format(",{:.6g}", probability);
+            predicted[row] += fmt::format(",{:.6g}", probability);
         }
     }
-    return answers;
+    return predicted;
 }
 
 } // namespace
 
-spec::Answers predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
+spec::Labels predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
                               const Matrix& logits) {
     std::vector<int> labels(outputs.size());
     std::iota(labels.begin(), labels.end(), 0);
@@ -94,7 +94,7 @@ std::size_t predict_rows(const ModelSource& source, data::RowStream& rows, int m
     check_fit(source, rows);
     const text::Tokenizer tokenizer = source.tokenizer(max_length, progress);
     const analysis::TaskKind& kind = source.kind();
-    const std::string no_answer(kind.is_continuous() ? 0 : source.outputs().size(), ',');
+    const std::string no_prediction(kind.is_continuous() ? 0 : source.outputs().size(), ',');
     std::string lines = header_of(source, rows, progress);
     std::size_t done = 0;
     std::size_t cut = 0;
@@ -106,7 +106,7 @@ std::size_t predict_rows(const ModelSource& source, data::RowStream& rows, int m
         const auto tokens = tokenizer.encode_all(batch.examples, max_length);
         cut += count_cut(tokenizer, batch.examples, tokens, max_length);
         const Matrix logits = tokens.empty() ? Matrix() : source.model().logits(tokens, of_all);
-        const auto answers = answer_cells(source, logits);
+        const auto predicted = prediction_cells(source, logits);
         for (std::size_t example = 0; const auto& [cells, has_text] : batch.rows) {
             ++done;
             if (has_text &&
@@ -116,7 +116,7 @@ std::size_t predict_rows(const ModelSource& source, data::RowStream& rows, int m
                                  done);
             }
             std::ranges::for_each(cells, [&](const std::string& cell) { lines += csv_field(cell) + ','; });
-            lines += (has_text ? answers[example++] : no_answer) + '\n';
+            lines += (has_text ? predicted[example++] : no_prediction) + '\n';
         }
         write(std::exchange(lines, {}));
     });

@@ -7,7 +7,7 @@
 namespace eigenscope::run {
 
 /// Predicts with the outputs' own names as the labels.
-spec::Answers predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
+spec::Labels predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
                               const Matrix& logits);
 
 /// Passes CSV to `write` in batches: each row's input cells, its prediction, and any probabilities. Returns the number

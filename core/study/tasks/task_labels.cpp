@@ -50,7 +50,7 @@ void rename_sets(LabelledData& labelled, const Renaming& renaming, std::string_v
     }
 }
 
-spec::Answers answers_of(const LabelledData& labelled, const analysis::TaskKind& kind) {
+spec::Labels parsed_labels(const LabelledData& labelled, const analysis::TaskKind& kind) {
     std::vector<std::string> labels;
     std::ranges::transform(labelled.dataset.examples, std::back_inserter(labels),
                            [](const auto& own) { return *own.label; });
@@ -73,7 +73,7 @@ void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind, const 
     if (!kind.is_continuous()) {
         rename_sets(labelled, renaming, source);
     }
-    labelled.labels = kind.strata(answers_of(labelled, kind));
+    labelled.labels = kind.strata(parsed_labels(labelled, kind));
 }
 
 void check_learnable(const LabelledData& train, const analysis::TaskKind& kind) {
@@ -86,7 +86,7 @@ void check_learnable(const LabelledData& train, const analysis::TaskKind& kind) 
     }
     if (kind.is_continuous()) {
         constexpr double least_share = 1e-6;
-        const auto values = answers_of(train, kind).values.values;
+        const auto values = parsed_labels(train, kind).values.values;
         const std::vector<double> labels(values.begin(), values.end());
         if (const double mean = analysis::mean(labels);
             analysis::standard_deviation(labels) < least_share * std::abs(mean)) {

@@ -11,8 +11,8 @@ enum class LabelForm { one_class, number, set };
 
 enum class Loss { cross_entropy, squared_error, binary_cross_entropy };
 
-/// The labels of some rows, or a head's predictions for them. Each kind of task fills only one of the two members.
-struct Answers {
+/// The true or the predicted labels of some rows. Each kind of task fills only one of the two members.
+struct Labels {
     /// Indices into the label names, or −1 for none.
     std::vector<int> classes;
     /// Rows × label names: a score, or 1 and 0 for each label of a set.
@@ -22,8 +22,8 @@ struct Answers {
     bool empty() const { return size() == 0; }
 
     template <typename Positions>
-    Answers at(const Positions& positions) const {
-        Answers picked{.values = Matrix(values.empty() ? 0 : std::size(positions), values.columns)};
+    Labels at(const Positions& positions) const {
+        Labels picked{.values = Matrix(values.empty() ? 0 : std::size(positions), values.columns)};
         for (std::size_t row = 0; const auto position : positions) {
             if (!classes.empty()) {
                 picked.classes.push_back(classes.at(position));
