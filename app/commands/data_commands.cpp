@@ -58,7 +58,7 @@ void print_summary(const DataArguments& arguments, const data::Dataset& dataset,
     const auto tokenizer =
         arguments.model.empty() ? std::nullopt : std::optional(tokenizer_with_notes(arguments.model, progress));
     const auto overview = text::make_overview(dataset.examples, eval.examples, tokenizer ? &*tokenizer : nullptr,
-                                              arguments.max_length, progress, dataset.label_form);
+                                              arguments.max_length, progress, dataset.kind);
 
     auto lines = text::overview_lines(overview);
     lines.insert(lines.begin(), {{"Format", dataset.format},

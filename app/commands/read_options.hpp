@@ -58,9 +58,8 @@ inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
     add_text_options(command, options);
     add_label_options(command, options);
     command
-        .add_option_function<std::string>(
-            "--kind", [&options](const auto& name) { options.label_form = analysis::find_task_kind(name).label_form; },
-            "The kind of task: whether each label is a class, a number or a set of classes")
+        .add_option("--kind", options.kind,
+                    "The kind of task: whether each label is a class, a number or a set of classes")
         ->check(CLI::IsMember(analysis::task_kind_names()));
     command
         .add_option("--label-column", options.label_columns,

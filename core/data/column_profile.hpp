@@ -29,7 +29,7 @@ struct ColumnProfile {
     /// Short phrases that repeat are classes, such as "not sure".
     bool is_prose() const { return phrases * 2 > filled && (!repeats() || bytes > 25 * filled); }
     bool is_integral() const { return integers * 2 > filled && fractions == 0; }
-    bool is_continuous() const { return fractions > 0 && (integers + fractions) * 2 > filled; }
+    bool has_fractional_numbers() const { return fractions > 0 && (integers + fractions) * 2 > filled; }
 };
 
 } // namespace eigenscope::data

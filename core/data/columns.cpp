@@ -21,10 +21,10 @@ public:
         if (options_.label && !options_.ignore_labels) {
             choice_.label = resolve(*options_.label);
         }
-        if (!options_.label_columns.empty() && (options_.label || options_.label_form != spec::LabelForm::set)) {
+        if (!options_.label_columns.empty() && (options_.label || !options_.kind_has(spec::Capability::label_sets))) {
             throw InputError("{} is for sets of labels in place of {}; {}", options_.spelled(settings::label_columns),
                              options_.spelled(settings::label),
-                             options_.label ? "keep one" : options_.asking(settings::multi_label));
+                             options_.label ? "keep one" : options_.asking(spec::Capability::label_sets));
         }
         for (const auto& name : options_.ignore_labels ? std::vector<std::string>() : options_.label_columns) {
             choice_.indicators.push_back(resolve(name));

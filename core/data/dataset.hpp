@@ -33,9 +33,9 @@ struct Dataset {
     std::optional<std::string> label_column;
     /// The names of the indicator columns, if the file has one column for each label.
     std::vector<std::string> indicator_columns;
-    spec::LabelForm label_form = spec::LabelForm::one_class;
-    /// For multi-label data, every label that the sets are made of. For regression, one name for the score. Empty for
-    /// classification.
+    /// The kind of task that the labels were read for, as in `ReadOptions`.
+    std::string kind;
+    /// Every label that the sets are made of, or the name of the kind's single output. It is empty for classes.
     std::vector<std::string> known_labels;
     /// Every guess and every change that the reader made, as sentences to show to the user.
     std::vector<std::string> notes;

@@ -84,7 +84,7 @@ bool starts_with_header(std::span<const Record> records, const ReadOptions& opti
         if (const auto cell = trimmed(first[column]); parse_number(cell.substr(cell.starts_with('+') ? 1 : 0))) {
             return false;
         }
-        if (options.label_form != spec::LabelForm::one_class && starts_with_new_label(records, column)) {
+        if (!options.kind_has(spec::Capability::class_labels) && starts_with_new_label(records, column)) {
             return false;
         }
         distinct = distinct || stands_out(records, column);

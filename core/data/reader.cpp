@@ -3,10 +3,9 @@
 #include "core/base/strings.hpp"
 #include "core/data/columns.hpp"
 #include "core/data/formats/encoding.hpp"
-#include "core/data/labels/label_markers.hpp"
 #include "core/data/labels/label_reader.hpp"
-#include "core/data/labels/labels.hpp"
 #include "core/data/limits.hpp"
+#include "core/data/tasks/label_format.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -22,10 +21,7 @@ std::unique_ptr<LabelReader> label_reader(Table& table, const ColumnChoice& choi
     if (!choice.label) {
         return choice.indicators.empty() ? nullptr : read_indicators(table, choice.indicators);
     }
-    const auto form = options.label_form;
-    return (form == spec::LabelForm::one_class ? read_classes
-            : form == spec::LabelForm::number  ? read_numbers
-                                               : read_sets)(table, *choice.label, options);
+    return label_format(options.kind).reader(table, *choice.label, options);
 }
 
 class DatasetBuilder {
@@ -158,7 +154,7 @@ private:
         }
         dataset_.skipped = bad_rows_.count();
         dataset_.label_column = label_column_name(table_, choice_);
-        dataset_.label_form = options_.label_form;
+        dataset_.kind = options_.kind;
         for (std::size_t column = 0; column < others_.size(); ++column) {
             if (others_[column]) {
                 dataset_.columns.try_emplace(table_.column_names[column], std::move(*others_[column]));
@@ -221,6 +217,11 @@ std::optional<Preview> preview_start(const std::filesystem::path& path, const Re
 
 } // namespace
 
+std::string ReadOptions::spelled(spec::Capability capability) const {
+    const auto& name = spec::first_kind_with(capability).name;
+    return from_study ? fmt::format(R"(kind = "{}")", name) : "--kind " + name;
+}
+
 Dataset read_table(Table& table, const ReadOptions& options, const Progress& progress) {
     check_row_count(table);
     try {
@@ -238,19 +239,7 @@ ReadOptions reading_beside(const Dataset& train, ReadOptions options) {
     options.usual_text = train.text_columns;
     options.usual_label = train.label_column;
     options.usual_label_columns = train.indicator_columns;
-    auto& kept = options.kept_labels;
-    if (train.label_form != spec::LabelForm::number) {
-        const auto names = train.known_labels.empty() ? label_names(train.examples) : train.known_labels;
-        kept.insert(kept.end(), names.begin(), names.end());
-    } else if (train.labelled()) {
-        const auto score_of = [](const Example& example) { return label_number(*example.label).value_or(0); };
-        const auto [least, most] = std::ranges::minmax_element(train.examples, {}, score_of);
-        for (const double marker : score_markers()) {
-            if (marker >= score_of(*least) && marker <= score_of(*most)) {
-                kept.push_back(score_text(marker));
-            }
-        }
-    }
+    std::ranges::copy(label_format(train.kind).real_labels(train), std::back_inserter(options.kept_labels));
     return options;
 }
 

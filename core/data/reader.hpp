@@ -3,6 +3,7 @@
 #include "core/base/progress.hpp"
 #include "core/data/dataset.hpp"
 #include "core/data/settings.hpp"
+#include "core/spec/task_traits.hpp"
 
 #include <filesystem>
 
@@ -13,7 +14,8 @@ struct ReadOptions {
     /// One column, or two for pairs: each a name, or a position from 1. "2+3" joins two columns with a space.
     std::vector<std::string> text;
     std::optional<std::string> label;
-    spec::LabelForm label_form = spec::LabelForm::one_class;
+    /// The kind of task that the labels are read for. If it is empty, it is the default kind.
+    std::string kind;
     /// For multi-label data, one column of 1 and 0 for each label. Used instead of `label`.
     std::vector<std::string> label_columns;
     /// Reads the texts alone, whatever labels the file has.
@@ -50,8 +52,12 @@ struct ReadOptions {
 
     /// Returns the setting's flag, such as "--sheet", or its study key.
     std::string spelled(Setting setting) const { return std::string(from_study ? setting.key : setting.flag); }
+    /// Returns the flag or study key that chooses a kind of task with the capability, such as "--kind regression".
+    std::string spelled(spec::Capability capability) const;
     /// Returns advice such as "pass --header no" or "set header = false".
-    std::string asking(Setting setting) const { return (from_study ? "set " : "pass ") + spelled(setting); }
+    std::string asking(const auto& setting) const { return (from_study ? "set " : "pass ") + spelled(setting); }
+
+    bool kind_has(spec::Capability capability) const { return spec::traits_of(kind).has(capability); }
 
     bool operator==(const ReadOptions&) const = default;
 };

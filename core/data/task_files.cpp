@@ -138,7 +138,7 @@ Dataset read_task_file(const CatalogueTask& task, const fs::path& path, const Re
         const auto table = open_table(path, options);
         return read_table(*table, fitting_options(task, *table, options), progress);
     });
-    if (options.label_form == spec::LabelForm::one_class && !task.labels.empty()) {
+    if (options.kind_has(spec::Capability::class_labels) && !task.labels.empty()) {
         adopt_label_names(task, dataset);
     }
     return dataset;

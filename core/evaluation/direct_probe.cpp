@@ -29,7 +29,8 @@ std::vector<Result> clusters_of_splits(const Inputs& inputs) {
 }
 
 bool asks_for_direct_probe(const store::RunRecord& run) {
-    return run.configuration.task.direct_probe && store::kind_of(run.configuration.task).has_classes();
+    return run.configuration.task.direct_probe &&
+           store::kind_of(run.configuration.task).has(spec::Capability::class_labels);
 }
 
 } // namespace

@@ -25,7 +25,7 @@ const Evaluation& find_evaluation(std::string_view name) {
 }
 
 spec::Labels Inputs::labels(const analysis::TaskKind& kind, const store::RowsRef& rows,
-                             const std::vector<std::string>& names) const {
+                            const std::vector<std::string>& names) const {
     return store::labels_in(workspace.rows_path(rows), kind, workspace.read_rows(rows), names);
 }
 
@@ -40,7 +40,7 @@ ScoredSet Evaluation::set_of(const store::RunPlan& run, const std::string& set) 
         return {task.splits.at(set), store::kind_of(task)};
     }
     if (sets == Sets::other_tasks && task.probes.contains(set)) {
-        return {task.probes.at(set).eval, analysis::find_task_kind("classification")};
+        return {task.probes.at(set).eval, analysis::probe_kind()};
     }
     throw InputError("the run {} is damaged: it has values of {} on '{}', but no such rows", run.id, name, set);
 }

@@ -26,7 +26,7 @@ struct Inputs {
     spec::Pooling head_pooling() const { return spec::pooling_named(run.configuration.head_pooling); }
     /// Reads the labels of rows that are not in the snapshot.
     spec::Labels labels(const analysis::TaskKind& kind, const store::RowsRef& rows,
-                         const std::vector<std::string>& names) const;
+                        const std::vector<std::string>& names) const;
 };
 
 /// An evaluation's values on one set of rows.

@@ -5,7 +5,7 @@ namespace eigenscope::evaluation {
 namespace {
 
 std::vector<Result> probe_other_tasks(const Inputs& inputs) {
-    const auto& kind = analysis::find_task_kind("classification");
+    const auto& kind = analysis::probe_kind();
     std::vector<Result> results;
     for (const auto& [name, other] : inputs.task().probes) {
         const auto& names = other.eval.label_names;

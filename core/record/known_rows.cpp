@@ -1,6 +1,7 @@
 #include "core/record/known_rows.hpp"
 
 #include "core/data/labels/labels.hpp"
+#include "core/data/tasks/label_format.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/store/scoring.hpp"
 #include "core/study/tasks/task_rows.hpp"
@@ -22,12 +23,9 @@ using Renaming = std::map<std::string, std::string>;
 /// For each label, the inputs of the rows with that label.
 using InputsByLabel = std::map<std::string, std::multiset<std::string_view>>;
 
-/// The class names in a row's label. A regression label has none.
+/// A row without a label has no names.
 std::vector<std::string> names_in(const std::string& label, const analysis::TaskKind& kind) {
-    if (label.empty() || kind.is_continuous()) {
-        return {};
-    }
-    return kind.has_classes() ? std::vector{label} : data::set_items(label);
+    return label.empty() ? std::vector<std::string>() : data::label_format(kind.name).names_in(label);
 }
 
 std::string renamed(const std::string& label, const Renaming& renaming, const analysis::TaskKind& kind) {
@@ -211,7 +209,8 @@ PlacedRows as_new_rows(const store::Workspace& workspace, const Start& start) {
     const store::Split split{.rows = stored(start.eval.rows),
                              .label_names = names,
                              .output_labels = labels_of_outputs(start.labels, names),
-                             .positive = start.kind->has_classes() && names.size() == 2 ? 1 : -1};
+                             .positive =
+                                 start.kind->has(spec::Capability::class_predictions) && names.size() == 2 ? 1 : -1};
     return {{.name = "task",
              .kind = start.kind->name,
              .metric = start.kind->metrics.front().name,
@@ -226,16 +225,17 @@ void check_rows(const Start& start) {
         throw InputError("spectra need at least 2 evaluation rows, but only {} were sent", start.eval.rows.size());
     }
     const std::set labels(start.labels.begin(), start.labels.end());
-    const std::size_t fewest = start.kind->is_continuous() ? 1 : 2;
-    const bool is_scored = !labels.empty() || !start.kind->has_classes();
+    const std::size_t fewest = start.kind->single_output.empty() ? 2 : 1;
+    const bool is_scored = !labels.empty() || !start.kind->has(spec::Capability::class_labels);
     if (labels.size() < start.labels.size() || (is_scored && labels.size() < fewest) || labels.contains("")) {
         throw InputError("'labels' must have two or more distinct, non-empty names, not {}", start.labels);
     }
     for (const auto& [split, handed] : {std::pair("training", &start.train), {"evaluation", &start.eval}}) {
         for (const store::Row& row : handed->rows) {
-            if (start.kind->is_continuous() && !std::isfinite(parse_number(row.label).value_or(store::undefined))) {
-                throw InputError("{} row {} has the label '{}', and a regression needs a number", split, row.row + 1,
-                                 row.label);
+            if (start.kind->has(spec::Capability::numeric_labels) &&
+                !std::isfinite(parse_number(row.label).value_or(store::undefined))) {
+                throw InputError("{} row {} has the label '{}', and a {} needs a number", split, row.row + 1, row.label,
+                                 start.kind->name);
             }
             for (const std::string& name : names_in(row.label, *start.kind)) {
                 if (!labels.contains(name)) {

@@ -98,8 +98,8 @@ void apply_choices(store::RunConfiguration& configuration, const Start& start) {
     task.name = start.task.empty() ? task.name : start.task;
     task.metric = start.metric.empty() ? task.metric : find_named(start.kind->metrics, "metric", start.metric).name;
     if (!start.positive.empty()) {
-        if (!start.kind->has_classes()) {
-            throw InputError("'positive' needs classes, and the task is {}", start.kind->name);
+        if (!start.kind->has(spec::Capability::class_predictions)) {
+            throw InputError("{}", start.kind->refusal("'positive'", spec::Capability::class_predictions));
         }
         const auto output = data::find_label(start.labels, start.positive);
         if (!output) {

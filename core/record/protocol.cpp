@@ -147,8 +147,8 @@ void read_start(Fields& fields, Start& start) {
     start.head_pooling = spec::pooling_named(fields.optional<std::string>("head_pooling").value_or("cls"));
     start.kind = &analysis::find_task_kind(fields.or_empty<std::string>("kind"));
     start.labels = fields.or_empty<std::vector<std::string>>("labels");
-    if (start.kind->is_continuous()) {
-        start.labels = {data::score_name};
+    if (!start.kind->single_output.empty()) {
+        start.labels = {start.kind->single_output};
     }
     start.metric = fields.or_empty<std::string>("metric");
     start.positive = fields.or_empty<std::string>("positive");

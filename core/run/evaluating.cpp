@@ -60,7 +60,7 @@ private:
                 .settings = spec::TrainingSettings(training),
                 .seed = static_cast<std::uint64_t>(context_.record.seed),
                 .vectors = rows.vectors,
-                .labels = rows.labels};
+                .labels = {rows.labels}};
     }
 
     const RunContext& context_;

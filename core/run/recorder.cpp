@@ -21,11 +21,11 @@ namespace {
 /// The part of the cache key that distinguishes pre-trained snapshots of the same rows. It is empty by default, to
 /// match the names of files that are already cached.
 std::string reading_of(const store::RunConfiguration& configuration, bool has_own_head) {
-    const bool has_classes = store::kind_of(configuration.task).has_classes();
+    const bool is_default_kind = spec::task_position(configuration.task.kind) == 0;
     const bool reads_mean = has_own_head && configuration.head_pooling != "cls";
     // A kept head is rescaled to the training labels' units.
     const bool is_rescaled = has_own_head && spec::TrainingSettings(configuration.training).standardise;
-    return (has_classes ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "") +
+    return (is_default_kind ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "") +
            (is_rescaled ? '\n' + configuration.task.train.hash : "");
 }
 

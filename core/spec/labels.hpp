@@ -6,11 +6,6 @@
 
 namespace eigenscope::spec {
 
-/// The form of one row's label.
-enum class LabelForm { one_class, number, set };
-
-enum class Loss { cross_entropy, squared_error, binary_cross_entropy };
-
 /// The true or the predicted labels of some rows. Each kind of task fills only one of the two members.
 struct Labels {
     /// Indices into the label names, or −1 for none.

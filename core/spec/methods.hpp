@@ -2,6 +2,7 @@
 
 #include "core/spec/model_config.hpp"
 #include "core/spec/parameter.hpp"
+#include "core/spec/task_traits.hpp"
 
 #include <functional>
 #include <string>
@@ -25,8 +26,8 @@ struct Method {
     /// The time of an update relative to plain fine-tuning, judged by the number of passes. Estimates before launch use
     /// it.
     double cost = 1;
-    /// Whether the method works only on tasks in which each row has one class.
-    bool needs_classes = false;
+    /// The method works only on kinds of task that have all of these.
+    std::vector<Capability> needs;
     /// If not empty, the method is short for `std` with this value of the training key `debias`.
     std::string debias;
     /// Returns the parameters, with defaults, limits and grids that suit the given model.

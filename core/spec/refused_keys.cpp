@@ -3,6 +3,7 @@
 
 #include "core/spec/config_file.hpp"
 #include "core/spec/family.hpp"
+#include "core/spec/task_traits.hpp"
 
 #include <fmt/format.h>
 
@@ -92,9 +93,8 @@ ModelConfig read_checked_config(const std::filesystem::path& folder) {
     refuse_own_code(file);
     refuse_contradictions(file, config);
     refuse_attention_variants(file, config);
-    constexpr auto problems = std::to_array<std::string_view>(
-        {"", "regression", "single_label_classification", "multi_label_classification"});
-    if (std::ranges::count(problems, config.problem_type) == 0) {
+    if (!config.problem_type.empty() &&
+        std::ranges::count(task_traits(), config.problem_type, &TaskTraits::problem_type) == 0) {
         file.refuse(fmt::format("problem_type = \"{}\" is not supported", config.problem_type));
     }
     return config;

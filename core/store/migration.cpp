@@ -206,7 +206,7 @@ void upgrade_study(StudyRecord& study, const fs::path& workspace) {
                                  .training;
             // Where `standardise` had no effect, its stored value was not a choice, so a regression task that is added
             // later must not inherit it.
-            training["standardise"] = !kind_of(own.task).is_continuous() || run.total_steps == 0;
+            training["standardise"] = !kind_of(own.task).has(spec::Capability::standardising) || run.total_steps == 0;
         }
     }
 }

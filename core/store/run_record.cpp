@@ -38,8 +38,7 @@ bool RunRecord::fails_by(const std::string& metric, std::optional<double> thresh
 std::string RunRecord::failure_text() const {
     const auto& task = configuration.task;
     if (!task.failure_threshold || score(judged_split(), "mcc") == 0) {
-        return (kind_of(task).is_continuous() ? "little or no better than the " : "no better than the ") +
-               kind_of(task).trivial_name;
+        return kind_of(task).failure_comparison + " the " + kind_of(task).trivial_name;
     }
     return analysis::find_metric(task.metric).better == analysis::Better::lower
                ? "not below the task's failure_threshold"

@@ -9,14 +9,14 @@ const analysis::TaskKind& kind_of(const TaskSettings& task) {
 }
 
 spec::Labels labels_of(const analysis::TaskKind& kind, const std::vector<Row>& rows,
-                        const std::vector<std::string>& names) {
+                       const std::vector<std::string>& names) {
     std::vector<std::string> labels(rows.size());
     std::ranges::transform(rows, labels.begin(), &Row::label);
     return kind.parse(labels, names);
 }
 
 spec::Labels labels_in(const std::filesystem::path& file, const analysis::TaskKind& kind, const std::vector<Row>& rows,
-                        const std::vector<std::string>& names) {
+                       const std::vector<std::string>& names) {
     return concerning(file.string() + " is damaged", [&] { return labels_of(kind, rows, names); });
 }
 

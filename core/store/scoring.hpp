@@ -11,12 +11,12 @@ const analysis::TaskKind& kind_of(const TaskSettings& task);
 
 /// Throws InputError for a label that does not fit the names.
 spec::Labels labels_of(const analysis::TaskKind& kind, const std::vector<Row>& rows,
-                        const std::vector<std::string>& names);
+                       const std::vector<std::string>& names);
 
 /// The labels of some rows that were read from `file`. Throws InputError, naming the file, if they do not fit the
 /// names.
 spec::Labels labels_in(const std::filesystem::path& file, const analysis::TaskKind& kind, const std::vector<Row>& rows,
-                        const std::vector<std::string>& names);
+                       const std::vector<std::string>& names);
 
 /// Scores one split. The constructor's arguments must outlive it.
 class Scorer {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/spec/labels.hpp"
 #include "core/spec/encoding.hpp"
+#include "core/spec/labels.hpp"
 #include "core/spec/splits.hpp"
 
 #include <filesystem>

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/data/splits.hpp"
+#include "core/data/tasks/label_format.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -23,21 +24,20 @@ std::string percent_text(double share) {
 }
 
 SplitOverview split_overview(std::span<const data::Example> examples, const Tokenizer* tokenizer,
-                             std::size_t max_length, const Progress& progress, spec::LabelForm label_form) {
+                             std::size_t max_length, const Progress& progress, std::string_view kind) {
+    const auto& traits = spec::traits_of(kind);
+    const auto& format = data::label_format(kind);
     SplitOverview split{.rows = examples.size(),
-                        .label_form = label_form,
+                        .has_classes = traits.has(spec::Capability::class_labels),
                         .duplicates = examples.size() - data::distinct_rows(examples).size()};
     for (const auto& example : examples) {
         if (!example.label) {
             continue;
         }
-        if (label_form == spec::LabelForm::number) {
+        if (traits.has(spec::Capability::numeric_labels)) {
             split.scores.push_back(data::label_number(*example.label).value_or(0));
-        } else if (label_form == spec::LabelForm::set) {
-            std::ranges::for_each(data::set_items(*example.label), [&](const auto& item) { ++split.classes[item]; });
-        } else {
-            ++split.classes[*example.label];
         }
+        std::ranges::for_each(format.names_in(*example.label), [&](const auto& name) { ++split.classes[name]; });
     }
     std::ranges::sort(split.scores);
     if (tokenizer != nullptr) {
@@ -59,8 +59,7 @@ Lines split_lines(const SplitOverview& split) {
         lines.emplace_back("Labels", fmt::format("from {:.4g} to {:.4g}, median {:.4g}", scores.front(), scores.back(),
                                                  scores[scores.size() / 2]));
     } else {
-        lines.emplace_back(split.label_form == spec::LabelForm::one_class ? "Classes" : "Labels",
-                           classes.empty() ? "none" : join(classes));
+        lines.emplace_back(split.has_classes ? "Classes" : "Labels", classes.empty() ? "none" : join(classes));
     }
     if (split.duplicates > 0) {
         lines.emplace_back("Duplicates", counted(split.duplicates, "row repeats", "rows repeat") + " an earlier text");
@@ -112,10 +111,10 @@ LengthStatistics length_statistics(const Tokenizer& tokenizer, std::span<const d
 
 Overview make_overview(std::span<const data::Example> train, std::span<const data::Example> eval,
                        const Tokenizer* tokenizer, std::size_t max_length, const Progress& progress,
-                       spec::LabelForm label_form) {
-    Overview overview{.train = split_overview(train, tokenizer, max_length, progress, label_form)};
+                       std::string_view kind) {
+    Overview overview{.train = split_overview(train, tokenizer, max_length, progress, kind)};
     if (!eval.empty()) {
-        overview.eval = split_overview(eval, tokenizer, max_length, progress, label_form);
+        overview.eval = split_overview(eval, tokenizer, max_length, progress, kind);
         overview.overlap = data::overlapping_rows(train, eval).size();
     }
     return overview;

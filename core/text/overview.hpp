@@ -29,8 +29,8 @@ struct SplitOverview {
     std::size_t rows = 0;
     /// The number of rows in each class or, for multi-label data, with each label.
     std::map<std::string, std::size_t> classes;
-    spec::LabelForm label_form = spec::LabelForm::one_class;
-    /// The labels of a regression, in ascending order.
+    bool has_classes = true;
+    /// Labels that are numbers, in ascending order.
     std::vector<double> scores;
     /// The number of rows that repeat an earlier row's text, ignoring case and spacing.
     std::size_t duplicates = 0;
@@ -44,10 +44,10 @@ struct Overview {
     std::size_t overlap = 0;
 };
 
-/// `eval` may be empty and `tokenizer` null; their figures are then left out.
+/// `eval` may be empty and `tokenizer` null; their figures are then left out. `kind` names the kind of task.
 Overview make_overview(std::span<const data::Example> train, std::span<const data::Example> eval,
                        const Tokenizer* tokenizer, std::size_t max_length, const Progress& progress = {},
-                       spec::LabelForm label_form = spec::LabelForm::one_class);
+                       std::string_view kind = {});
 
 /// The overview as captions and values, for a terminal or a form: {"Rows", "2490"}.
 std::vector<std::pair<std::string, std::string>> overview_lines(const Overview& overview);

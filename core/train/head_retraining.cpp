@@ -1,7 +1,9 @@
 #include "core/train/head_retraining.hpp"
 
 #include "core/base/random.hpp"
+#include "core/spec/task_traits.hpp"
 #include "core/train/inference.hpp"
+#include "core/train/trainer.hpp"
 #include "core/train/vector_training.hpp"
 
 #include <ATen/ops/linear.h>
@@ -22,7 +24,14 @@ void draw_head(model::Model& model, std::uint64_t seed) {
 }
 
 TrainingData training_data_of(const HeadTraining& setup) {
-    return {setup.settings, setup.seed, setup.vectors.rows, setup.classes, setup.labels, setup.bias_log_probabilities};
+    const auto& task = find_task(spec::first_kind_with(spec::Capability::class_predictions).name);
+    return {task,
+            setup.settings,
+            setup.seed,
+            setup.vectors.rows,
+            setup.classes,
+            setup.labels,
+            setup.bias_log_probabilities};
 }
 
 } // namespace
@@ -36,7 +45,7 @@ std::vector<Matrix> retrain_head(const HeadTraining& setup, std::span<const Matr
     const auto logits_of = [&](const MicroBatch& part) {
         model::restart_dropout(part.dropout_seed, compute);
         model::Dropout dropout(part.dropout_seed, compute);
-        return (*model.network().head)(vectors.index_select(0, compute.indices(part.indices)), dropout);
+        return (*model.network().head)(vectors.index_select(0, compute.indices(part.texts)), dropout);
     };
     train_on_vectors(model.weights(), logits_of, training_data_of(setup), compute, progress);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/matrix.hpp"
 #include "core/base/progress.hpp"
+#include "core/spec/labels.hpp"
 #include "core/spec/training.hpp"
 
 #include <cstdint>
@@ -19,7 +20,8 @@ struct HeadTraining {
     std::uint64_t seed = 0;
     /// A frozen encoder's top-layer vectors for the training rows.
     Matrix vectors;
-    std::vector<int> labels;
+    /// The rows' classes.
+    spec::Labels labels;
     /// See TrainingSetup::bias_log_probabilities.
     Matrix bias_log_probabilities;
 };

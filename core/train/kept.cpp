@@ -23,11 +23,11 @@ void Kept::keep_training(std::unique_ptr<Trainer::State> training) {
 }
 
 void Kept::drop_training_unless_like(const TrainingSetup& setup) {
-    // The targets are not compared, since a trainer may have standardised them and nothing that is kept depends on
-    // them.
+    // The labels' values are not compared, since a trainer may have standardised them and nothing that is kept depends
+    // on them.
     const auto all_but_seed = [](const TrainingSetup& of) {
         return std::tie(of.model_hash, of.classes, of.keep_head, of.settings, of.method, of.parameters, of.with,
-                        of.rows, of.labels, of.loss, of.bias_log_probabilities, of.compute);
+                        of.task, of.texts, of.texts_per_row, of.labels.classes, of.bias_log_probabilities, of.compute);
     };
     if (training_ && all_but_seed(training_->setup) != all_but_seed(setup)) {
         training_.reset();

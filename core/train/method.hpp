@@ -4,6 +4,7 @@
 #include "core/model/model.hpp"
 #include "core/spec/parameter.hpp"
 #include "core/train/batches.hpp"
+#include "core/train/task.hpp"
 #include "core/train/trainer.hpp"
 
 #include <ATen/core/Tensor.h>
@@ -56,7 +57,7 @@ public:
     /// whose passes upload, read back or use other host values cannot be captured, and returns the reason here.
     virtual std::string why_no_graphs() const { return {}; }
     /// These rows' part of the batch's unweighted penalty, or an undefined tensor if there is no penalty.
-    virtual at::Tensor penalty(const MicroBatch& /*batch*/, const model::Output& /*output*/) { return {}; }
+    virtual at::Tensor penalty(const MicroBatch& /*batch*/, const TaskOutput& /*output*/) { return {}; }
     /// For a penalty on the weights themselves: adds `weight` times its gradient, before clipping and with autograd
     /// off, and returns its unweighted value. Other methods return an undefined tensor.
     virtual at::Tensor adjust_gradients(double /*weight*/) { return {}; }

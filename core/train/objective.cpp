@@ -100,8 +100,8 @@ BatchTotals Objective::add_gradients(const std::vector<MicroBatch>& parts, doubl
         if (!part.has_filler()) {
             model::restart_dropout(part.dropout_seed, model_.compute());
         }
-        const auto output = model_.forward(*part.inputs, {.dropout_seed = part.dropout_seed, .layers = layers});
-        const auto task_loss = part.task_loss(output.logits);
+        const auto output = part.task->forward(model_, part, {.dropout_seed = part.dropout_seed, .layers = layers});
+        const auto task_loss = part.task->loss(part, output.predictions);
         auto loss = task_loss.mul(task_weight);
         for (const auto* member : penalised) {
             if (const auto penalty = member->method->penalty(part, output); penalty.defined()) {
@@ -111,7 +111,7 @@ BatchTotals Objective::add_gradients(const std::vector<MicroBatch>& parts, doubl
         }
         loss.backward();
         task_total = task_total.add(task_loss.detach());
-        cls.push_back(output.cls.detach());
+        cls.push_back(output.encoded.cls.detach());
     }
 
     const at::NoGradGuard no_gradients;

@@ -33,12 +33,12 @@ Line line_to_labels(const TrainingSetup& setup, const model::Model& model, const
     constexpr std::size_t most_rows = 256;
     // This floor keeps the slope above 0, so that a head that is unrelated to the labels still passes gradients on.
     constexpr double least_correlation = 0.1;
-    const auto count = std::min(most_rows, setup.rows.size());
+    const auto count = std::min(most_rows, setup.texts.size());
     std::vector<spec::Tokens> rows;
     std::vector<double> sample;
     for (std::size_t index = 0; index < count; ++index) {
-        rows.push_back(setup.rows[index * setup.rows.size() / count]);
-        sample.push_back(setup.targets.values[index * setup.rows.size() / count]);
+        rows.push_back(setup.texts[index * setup.texts.size() / count]);
+        sample.push_back(setup.labels.values.values[index * setup.texts.size() / count]);
     }
     std::vector<at::Tensor> parts;
     infer(
@@ -60,7 +60,10 @@ Line line_to_labels(const TrainingSetup& setup, const model::Model& model, const
 } // namespace
 
 model::LabelUnits standardise(TrainingSetup& setup, const model::Model& model, const Progress& progress) {
-    const auto labels = as_tensor(setup.targets, 1).to(at::kDouble);
+    if (!setup.settings.standardise || setup.labels.empty()) {
+        return {};
+    }
+    const auto labels = as_tensor(setup.labels.values, 1).to(at::kDouble);
     const auto spread = static_cast<float>(deviation_of(labels));
     model::LabelUnits units{.scale = spread > 0 ? spread : 1, .offset = static_cast<float>(mean_of(labels))};
     const auto& output = model.network().head->output;
@@ -78,7 +81,7 @@ model::LabelUnits standardise(TrainingSetup& setup, const model::Model& model, c
         // classifier.
         units.offset = 0;
     }
-    for (auto& label : setup.targets.values) {
+    for (auto& label : setup.labels.values.values) {
         label = static_cast<float>((double{label} - units.offset) / units.scale);
     }
     return units;

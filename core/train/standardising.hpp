@@ -7,8 +7,8 @@
 // undo this are saved with the weights.
 namespace eigenscope::train {
 
-/// Standardises the setup's targets, and rescales a kept head to match. Returns the units that undo the
-/// standardisation.
+/// If the settings ask for it, standardises the setup's labels and rescales a kept head to match. Returns the units
+/// that undo the standardisation.
 model::LabelUnits standardise(TrainingSetup& setup, const model::Model& model, const Progress& progress);
 
 Matrix in_units(Matrix outputs, model::LabelUnits units);

@@ -2,7 +2,6 @@
 
 #include "core/base/random.hpp"
 #include "core/spec/methods.hpp"
-#include "core/train/inference.hpp"
 #include "core/train/kept.hpp"
 #include "core/train/memory.hpp"
 #include "core/train/saved_tensors.hpp"
@@ -34,8 +33,14 @@ TrainingData training_data_of(const TrainingSetup& setup) {
         !debias.empty() && debias != setup.settings.debias) {
         throw InputError("the method {} needs debias = \"{}\"", setup.method, debias);
     }
-    return {setup.settings, setup.seed,    setup.rows.size(), setup.classes, setup.labels, setup.bias_log_probabilities,
-            setup.loss,     &setup.targets};
+    return {*setup.task,
+            setup.settings,
+            setup.seed,
+            setup.rows(),
+            setup.classes,
+            setup.labels,
+            setup.bias_log_probabilities,
+            setup.texts};
 }
 
 /// A word that is in no training row never has a gradient, so without decay AdamW leaves its vector exactly as it is.
@@ -45,24 +50,13 @@ void train_only_seen_words(model::Model& model, const TrainingSetup& setup) {
         return;
     }
     std::set<std::int64_t> seen;
-    for (const auto& row : setup.rows) {
-        seen.insert(row.ids.begin(), row.ids.end());
+    for (const auto& text : setup.texts) {
+        seen.insert(text.ids.begin(), text.ids.end());
     }
     if (model.network().decoder_embeddings) {
         seen.insert(model.config().decoder.start_id);
     }
     words.train_only_rows({seen.begin(), seen.end()});
-}
-
-/// Makes a new head predict each output's mean label. If the bias started at 0, the whole encoder would move to supply
-/// that constant, and lose its rank in doing so.
-void start_at_mean_label(const model::Weight& bias, const TrainingSetup& setup) {
-    const auto targets = as_tensor(setup.targets, setup.classes).to(at::kDouble);
-    // Adding half a positive and half a negative row keeps the logit finite for a label that all rows have, or none.
-    const auto start = setup.loss == spec::Loss::squared_error
-                           ? targets.mean(0)
-                           : targets.sum(0).add(0.5).div(targets.size(0) + 1).logit();
-    bias.assign(start.to(at::kFloat));
 }
 
 /// Sums only over the weights that the trained model keeps.
@@ -109,23 +103,18 @@ void Trainer::State::start_again_as(const State& fresh) {
 }
 
 double Trainer::State::loss_unit() const {
-    return std::pow(loaded.state_->units.scale, 2);
+    return setup.task->loss_unit(loaded.state_->units);
 }
 
 Trainer::Trainer(TrainingSetup setup, const Progress& progress) : state_(std::make_unique<State>(std::move(setup))) {
     const auto& own = state_->setup;
-    state_->model.check_rows(own.rows);
+    state_->model.check_rows(own.texts);
     if (own.kept != nullptr) {
         own.kept->drop_training_unless_like(own);
     }
     const auto head_seed = own.keep_head ? std::nullopt : std::optional(derive_seed(own.seed, "head"));
     state_->loaded.state_->load_pretrained(own, head_seed, progress);
-    if (own.settings.standardise && own.loss == spec::Loss::squared_error && !own.targets.empty()) {
-        state_->loaded.state_->units = standardise(state_->setup, state_->model, progress);
-    }
-    if (const auto* bias = state_->model.network().head->output.bias; head_seed && bias && !own.targets.empty()) {
-        start_at_mean_label(*bias, own);
-    }
+    state_->loaded.state_->units = own.task->start_head(state_->setup, state_->model, progress);
 }
 
 Trainer::~Trainer() {
@@ -148,7 +137,7 @@ int Trainer::step() const {
 }
 
 int Trainer::total_steps() const {
-    return state_->setup.settings.total_steps(state_->setup.rows.size());
+    return state_->setup.settings.total_steps(state_->setup.rows());
 }
 
 void Trainer::start(const Progress& progress) {
@@ -162,7 +151,7 @@ void Trainer::start(const Progress& progress) {
                             MethodSetup{state.model, setup.parameters, derive_seed(setup.seed, "method")},
                             [&](Method& method) { state.seconds_ahead += method.read_pretrained(setup, progress); });
     // A prefix or a prompt leaves less room for the rows.
-    state.model.check_rows(setup.rows);
+    state.model.check_rows(setup.texts);
     train_only_seen_words(state.model, setup);
     state.objective->for_each([&](Method& method) { state.seconds_ahead += method.prepare(setup, progress); });
     if (auto earlier = setup.kept != nullptr ? setup.kept->take_training_like(setup) : nullptr) {

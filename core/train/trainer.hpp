@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/progress.hpp"
-#include "core/spec/labels.hpp"
 #include "core/spec/encoding.hpp"
+#include "core/spec/labels.hpp"
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
@@ -14,6 +14,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace eigenscope::model {
@@ -23,6 +24,10 @@ struct Compute;
 namespace eigenscope::train {
 
 class Kept;
+class Task;
+
+/// Returns how a kind of task is trained. An empty name means the default kind.
+const Task& find_task(std::string_view kind);
 
 /// Constants that a method computes from the pre-trained model before step 1, and the seconds that they took.
 struct Targets {
@@ -30,7 +35,7 @@ struct Targets {
     double seconds = 0;
 };
 
-/// Shares targets between runs. One cache serves one model and one list of training rows; the key says the rest
+/// Shares targets between runs. One cache serves one model and one list of training texts; the key says the rest
 /// (layer, pooling, precision, device).
 class TargetCache {
 public:
@@ -41,8 +46,10 @@ public:
 };
 
 struct TrainingSetup {
+    /// Must outlive the trainer, and `kept` if there is one.
+    const Task* task = &find_task({});
     std::filesystem::path model_folder;
-    /// Number of outputs of the head.
+    /// Number of outputs of the head. With 0, the model has no head.
     int classes = 2;
     /// Whether to train the checkpoint's own head rather than a new one.
     bool keep_head = false;
@@ -53,12 +60,12 @@ struct TrainingSetup {
     /// The other methods that `method` is combined with.
     spec::MethodValues with;
     std::uint64_t seed = 0;
-    std::vector<spec::Tokens> rows;
-    /// For each row, the index of its class among the head's outputs.
-    std::vector<int> labels;
-    spec::Loss loss = spec::Loss::cross_entropy;
-    /// Replaces `labels` for losses other than cross-entropy: rows × outputs.
-    Matrix targets;
+    /// What the model encodes separately: `texts_per_row` texts for each training row, row after row. A pair that the
+    /// model reads as one sequence is one text.
+    std::vector<spec::Tokens> texts;
+    std::size_t texts_per_row = 1;
+    /// The rows' labels. Classes are indices among the head's outputs.
+    spec::Labels labels;
     /// For debiasing: the bias-only model's output, rows × classes.
     Matrix bias_log_probabilities;
     /// Optional; must outlive the trainer.
@@ -68,6 +75,8 @@ struct TrainingSetup {
     std::string model_hash;
     /// If set, overrides the settings' device and precision, which lets a CPU take a GPU's code path.
     const model::Compute* compute = nullptr;
+
+    std::size_t rows() const { return texts.size() / texts_per_row; }
 };
 
 /// What one update did. The fields up to `seconds` are those of a step event.
@@ -81,7 +90,7 @@ struct Update {
     double learning_rate = 0;
     /// The norm before clipping.
     double gradient_norm = 0;
-    /// The batch's top-layer [CLS] vectors, as the training pass saw them.
+    /// The top-layer [CLS] vectors of the batch's texts, as the training pass saw them.
     Matrix cls;
     /// Whether the update was replayed from a CUDA graph.
     bool replayed = false;

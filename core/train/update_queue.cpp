@@ -34,30 +34,30 @@ void add_note(Update& update, const std::string& note) {
 UpdateQueue::UpdateQueue(const TrainingSetup& setup, const model::Model& model, const Objective& objective,
                          Batches& batches)
     : setup_(setup), model_(model), objective_(objective), batches_(batches),
-      schedule_(setup.settings, setup.settings.total_steps(setup.rows.size())),
-      optimiser_(model.weights(), setup.settings, setup.settings.total_steps(setup.rows.size()), model.compute()),
+      schedule_(setup.settings, setup.settings.total_steps(setup.rows())),
+      optimiser_(model.weights(), setup.settings, setup.settings.total_steps(setup.rows()), model.compute()),
       graphs_(model.compute(), optimiser_), part_rows_(setup.settings.micro_batch_size) {
-    for (const auto& row : setup.rows) {
-        longest_row_ = std::max(longest_row_, std::ssize(row.ids));
+    for (const auto& text : setup.texts) {
+        longest_text_ = std::max(longest_text_, std::ssize(text.ids));
     }
     if (const auto reason = objective.why_no_graphs(); !reason.empty()) {
         graphs_.give_up(reason);
     }
 }
 
-std::vector<spec::Tokens> UpdateQueue::rows_at(std::span<const std::int64_t> indices) const {
-    std::vector<spec::Tokens> rows(indices.size());
-    std::ranges::transform(indices, rows.begin(), [&](std::int64_t index) { return setup_.rows[index]; });
-    return rows;
+std::vector<spec::Tokens> UpdateQueue::texts_at(std::span<const std::int64_t> positions) const {
+    std::vector<spec::Tokens> texts(positions.size());
+    std::ranges::transform(positions, texts.begin(), [&](std::int64_t position) { return setup_.texts[position]; });
+    return texts;
 }
 
 std::vector<MicroBatch> UpdateQueue::upload(int step, const std::optional<model::BatchSize>& size,
                                             const model::Compute& compute) {
     auto parts = batches_.after(step, part_rows_, compute);
     for (auto& part : parts) {
-        const auto rows = rows_at(part.indices);
-        part.tokens = model::token_count(rows);
-        part.inputs = model_.upload(rows, size, compute);
+        const auto texts = texts_at(part.texts);
+        part.tokens = model::token_count(texts);
+        part.inputs = model_.upload(texts, size, compute);
         objective_.upload_inputs(part, compute);
     }
     return parts;
@@ -73,13 +73,13 @@ UpdateOutputs UpdateQueue::apply(const std::vector<MicroBatch>& parts) {
 }
 
 UpdateOutputs UpdateQueue::start_update(Update& update) {
-    const auto rows = rows_at(batches_.rows_after(step_));
-    update.tokens = model::token_count(rows);
+    const auto texts = texts_at(batches_.texts_after(step_));
+    update.tokens = model::token_count(texts);
     auto compute = model_.compute();
     std::optional<model::BatchSize> size;
     // A batch is split only when it fills the memory, which leaves no room for graphs and little for them to gain.
-    if (compute.stream_dropout && (part_rows_ == 0 || part_rows_ >= std::ssize(rows))) {
-        size = model::rounded_size(rows, longest_row_);
+    if (compute.stream_dropout && (part_rows_ == 0 || part_rows_ >= std::ssize(batches_.rows_after(step_)))) {
+        size = model::rounded_size(texts, longest_text_);
         compute.buffers = graphs_.is_on() ? &graphs_.buffers_for(*size) : nullptr;
     }
     std::vector<MicroBatch> parts;
@@ -95,11 +95,12 @@ UpdateOutputs UpdateQueue::start_update(Update& update) {
 std::string UpdateQueue::halve_parts() {
     const auto batch_rows = static_cast<int>(batches_.rows_after(step_).size());
     const int rows = part_rows_ > 0 ? std::min(part_rows_, batch_rows) : batch_rows;
-    if (rows == 1 || objective_.needs_whole_batch()) {
+    if (rows == 1 || objective_.needs_whole_batch() || setup_.task->needs_whole_batch()) {
         throw TooLittleMemory(fmt::format(
             "the {} ran out of memory at update {}, {}", model_.compute().device.is_cuda() ? "GPU" : "CPU", step_ + 1,
             rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
-                      : "and this method needs a whole batch at once; lower batch_size or max_length"));
+                      : fmt::format("and this {} needs a whole batch at once; lower batch_size or max_length",
+                                    objective_.needs_whole_batch() ? "method" : "task")));
     }
     part_rows_ = (rows + 1) / 2;
     return fmt::format("Memory ran out at update {}, so from there each batch is taken in parts of {}. The batches are "

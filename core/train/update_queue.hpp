@@ -44,7 +44,7 @@ private:
         double queued_at;
     };
 
-    std::vector<spec::Tokens> rows_at(std::span<const std::int64_t> indices) const;
+    std::vector<spec::Tokens> texts_at(std::span<const std::int64_t> positions) const;
     std::vector<MicroBatch> upload(int step, const std::optional<model::BatchSize>& size,
                                    const model::Compute& compute);
     /// Both throw BatchTooLarge before they have changed anything.
@@ -60,7 +60,7 @@ private:
     Schedule schedule_;
     Optimiser optimiser_;
     UpdateGraphs graphs_;
-    std::int64_t longest_row_ = 0;
+    std::int64_t longest_text_ = 0;
     /// Number of rows in memory at once, or 0 for a whole batch.
     int part_rows_;
     int step_ = 0;

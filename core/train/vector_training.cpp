@@ -1,6 +1,7 @@
 #include "core/train/vector_training.hpp"
 
 #include "core/train/optimiser.hpp"
+#include "core/train/task.hpp"
 
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/linear.h>
@@ -20,7 +21,7 @@ void train_on_vectors(const model::Weights& weights, const std::function<at::Ten
         const auto parts = batches.after(step, settings.micro_batch_size, compute);
         auto loss = at::zeros({}, at::dtype(at::kDouble).device(compute.device));
         for (const auto& part : parts) {
-            const auto part_loss = part.task_loss(logits_of(part));
+            const auto part_loss = data.task.loss(part, logits_of(part));
             part_loss.backward();
             loss += part_loss.detach();
         }
@@ -44,7 +45,7 @@ LinearValues train_linear(const LinearValues& start, const at::Tensor& vectors, 
     }
     const auto bias = [&] { return start.bias.defined() ? weights[1].value : at::Tensor(); };
     const auto logits_of = [&](const MicroBatch& part) {
-        return at::linear(vectors.index_select(0, compute.indices(part.indices)), weights[0].value, bias());
+        return at::linear(vectors.index_select(0, compute.indices(part.texts)), weights[0].value, bias());
     };
     train_on_vectors(weights, logits_of, data, compute, progress);
     return {weights[0].value.detach(), start.bias.defined() ? bias().detach() : at::Tensor()};

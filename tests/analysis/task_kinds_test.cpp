@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <numeric>
 
 namespace eigenscope::analysis {
@@ -12,6 +13,23 @@ namespace {
 
 using testing::DoubleNear;
 using testing::Pointwise;
+
+TEST(TaskKinds, PredictAsTheirCapabilitiesSay) {
+    using enum spec::Capability;
+    for (const TaskKind* kind : task_kinds()) {
+        SCOPED_TRACE(kind->name);
+        EXPECT_EQ(&find_task_kind(kind->name), kind);
+        const auto names =
+            kind->single_output.empty() ? std::vector<std::string>{"1", "2"} : std::vector{kind->single_output};
+        std::vector<int> outputs(names.size());
+        std::iota(outputs.begin(), outputs.end(), 0);
+        const Matrix logits(2, names.size());
+        EXPECT_EQ(kind->has(class_labels), !kind->parse(std::vector<std::string>{"1", "2"}, names).classes.empty());
+        EXPECT_EQ(kind->has(class_predictions), !kind->predict(logits, {names, outputs}).classes.empty());
+        EXPECT_EQ(kind->has(probabilities), !kind->probabilities(logits).empty());
+        EXPECT_EQ(kind->has(probabilities), !std::isnan(kind->confidences(logits).front()));
+    }
+}
 
 TEST(TaskKinds, ScoresLossesAndBaselinesMatchTheReferences) {
     for (const auto& expected : test::task_cases("scores.json")) {

@@ -36,9 +36,9 @@ train::TrainingSetup setup_of(const json& asked, const json& rows) {
                                    spec::TrainingSettings(spec::resolve(spec::training_parameters(config), settings)),
                                .method = method.name,
                                .parameters = spec::resolve_method(method, config, {}),
-                               .rows = rows_of(rows)};
+                               .texts = rows_of(rows)};
     for (const auto& row : rows) {
-        setup.labels.push_back(row.at("label"));
+        setup.labels.classes.push_back(row.at("label"));
     }
     return setup;
 }

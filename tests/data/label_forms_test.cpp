@@ -21,8 +21,8 @@ protected:
         return found;
     }
 
-    const ReadOptions numbers{.label_form = spec::LabelForm::number};
-    const ReadOptions sets{.label_form = spec::LabelForm::set};
+    const ReadOptions numbers{.kind = "regression"};
+    const ReadOptions sets{.kind = "multi-label"};
 };
 
 TEST_F(LabelForms, NumbersReadAlikeHoweverTheyAreWritten) {

@@ -32,11 +32,11 @@ protected:
     }
 
     std::string scores(const std::string& cells, char delimiter = '\t', const std::string& decimal = {}) const {
-        return join(sound(column_of(cells, delimiter), {.label_form = numbers.label_form, .decimal = decimal}), " ");
+        return join(sound(column_of(cells, delimiter), {.kind = numbers.kind, .decimal = decimal}), " ");
     }
 
-    const ReadOptions numbers{.label_form = spec::LabelForm::number};
-    const ReadOptions sets{.label_form = spec::LabelForm::set};
+    const ReadOptions numbers{.kind = "regression"};
+    const ReadOptions sets{.kind = "multi-label"};
 };
 
 TEST_F(MissingLabels, OnlyAnEmptyListIsTheEmptySetAmongLists) {

@@ -70,7 +70,7 @@ Outcome outcome_of(const TrainingSetup& setup) {
     }
     outcome.state = resume_state_of(trainer).arrays;
     trainer.finish();
-    outcome.state["logits"] = trainer.model().logits(setup.rows, {}).values;
+    outcome.state["logits"] = trainer.model().logits(setup.texts, {}).values;
     return outcome;
 }
 

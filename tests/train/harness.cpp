@@ -89,8 +89,8 @@ train::TrainingSetup setup_of(const ReferenceCase& reference, const std::string&
             .parameters = spec::resolve_method(method, config, merged_values(reference["parameters"], parameters)),
             .with = with,
             .seed = reference["seed"],
-            .rows = reference.rows(),
-            .labels = reference["labels"],
+            .texts = reference.rows(),
+            .labels = {.classes = reference["labels"]},
             .bias_log_probabilities = bias_of(reference)};
 }
 

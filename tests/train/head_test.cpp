@@ -24,7 +24,7 @@ TEST_P(OnVectors, ARetrainedHeadMatchesPyTorch) {
                              .settings = settings_of(reference, device()),
                              .seed = reference["seed"],
                              .vectors = model.encode(reference.rows(), {}, {}).top().cls,
-                             .labels = reference["labels"],
+                             .labels = {.classes = reference["labels"]},
                              .bias_log_probabilities = bias_of(reference)};
     const std::vector<Matrix> queries = {model.encode(reference.rows("unseen_rows"), {}, {}).top().cls, {}};
 
@@ -52,7 +52,7 @@ TEST(TrainedProbe, MatchesPyTorch) {
         .settings = settings_of(reference, "cpu", {{"weight_decay", 0.0}}),
         .seed = reference["seed"],
         .vectors = LoadedModel(reference.model(), "cpu", "fp32").encode(reference.rows(), {}, {}).top().cls,
-        .labels = reference["labels"]};
+        .labels = {.classes = reference["labels"]}};
     EXPECT_TRUE(all_close(train_linear_head(setup, setup.vectors, {}).values,
                           reference.arrays("expected").at("probe_logits"), 1e-4));
 }

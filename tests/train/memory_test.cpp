@@ -39,8 +39,8 @@ TrainingSetup setup_with_one_large_batch(const std::string& name, spec::Values t
     auto setup = setup_of(training_case(name), "cpu", training);
     for (int doubling = 0; doubling < 2; ++doubling) {
         const auto once = setup;
-        setup.rows.insert(setup.rows.end(), once.rows.begin(), once.rows.end());
-        setup.labels.insert(setup.labels.end(), once.labels.begin(), once.labels.end());
+        setup.texts.insert(setup.texts.end(), once.texts.begin(), once.texts.end());
+        setup.labels.classes.insert(setup.labels.classes.end(), once.labels.classes.begin(), once.labels.classes.end());
     }
     return setup;
 }
@@ -119,9 +119,9 @@ TEST(Refusal, IsToldFromAFaultOfTheRun) {
 TEST(OutOfMemory, EncodesInSmallerChunks) {
     const auto setup = setup_with_one_large_batch("std");
     const LoadedModel model(setup.model_folder, "cpu", "fp32");
-    const auto expected = model.encode(setup.rows, {}, {});
+    const auto expected = model.encode(setup.texts, {}, {});
     const SmallMemory memory(room_for_a_part / 4);
-    EXPECT_TRUE(all_close(model.encode(setup.rows, {}, {}).logits.values, expected.logits.values, 1e-5));
+    EXPECT_TRUE(all_close(model.encode(setup.texts, {}, {}).logits.values, expected.logits.values, 1e-5));
 }
 
 } // namespace

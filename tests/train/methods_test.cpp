@@ -64,7 +64,7 @@ TEST_P(TinyRun, ResumesBitForBit) {
     for (const auto& expected : updates) {
         Trainer piece(setup, {});
         expected.step == 1 ? piece.start({}) : piece.resume(checkpoint, expected.step - 1, {});
-        piece.model().encode(setup.rows, {}, {});
+        piece.model().encode(setup.texts, {}, {});
         EXPECT_EQ(piece.update().loss, expected.loss);
         piece.gradient_sizes();
         checkpoint = resume_state_of(piece);
@@ -224,7 +224,7 @@ TEST(Export, GivesTheSameLogitsInTransformersAndPeft) {
         Trainer trainer(setup, {});
         trainer.start({});
         finish(trainer);
-        logits[name] = trainer.model().encode(setup.rows, {}, {}).logits;
+        logits[name] = trainer.model().encode(setup.texts, {}, {}).logits;
         const auto weights = weights_of(trainer);
         LoadedModel(setup.model_folder, {&weights, setup.classes, setup.method, setup.parameters, setup.with}, "cpu",
                     "fp32")

@@ -107,7 +107,7 @@ TEST_P(RoundedWeights, FollowEveryUpdate) {
     const FixedOrder fixed_order(device());
     const auto setup = setup_of(training_case(case_name()), device(), {{"precision", "bf16"}});
     Trainer whole(setup, {});
-    whole.model().encode(setup.rows, {}, {});
+    whole.model().encode(setup.texts, {}, {});
     whole.start({});
     while (whole.step() < whole.total_steps()) {
         Trainer piece(setup, {});

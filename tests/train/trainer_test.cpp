@@ -116,10 +116,10 @@ TEST(Encode, GivesTheLogitsAloneAsTransformersDoesForRepeatedRows) {
 TEST(Encode, RefusesAMissingLayerAndStopsWhenAsked) {
     const auto setup = tiny_setup("std");
     const LoadedModel model(setup.model_folder, "cpu", "fp32");
-    EXPECT_THAT(input_error_of([&] { model.encode(setup.rows, {4}, {}); }), HasSubstr("no layer 4; use 0 to 3"));
+    EXPECT_THAT(input_error_of([&] { model.encode(setup.texts, {4}, {}); }), HasSubstr("no layer 4; use 0 to 3"));
     const std::stop_source stop;
     stop.request_stop();
-    EXPECT_THROW(model.encode(setup.rows, {}, {.stop = stop.get_token()}), Cancelled);
+    EXPECT_THROW(model.encode(setup.texts, {}, {.stop = stop.get_token()}), Cancelled);
 }
 
 TEST(Device, IsTheGpuOnlyWhereThereIsOne) {
@@ -179,7 +179,7 @@ TEST(Updates, DrawNewDropoutMasksAndReportTheBatchsVectors) {
     EXPECT_NE(dropped.at(0).loss, dropped.at(1).loss);
 
     const auto setup = with_dropout(0);
-    const auto encoding = LoadedModel(setup.model_folder, "cpu", "fp32").encode(setup.rows, {}, {});
+    const auto encoding = LoadedModel(setup.model_folder, "cpu", "fp32").encode(setup.texts, {}, {});
     EXPECT_TRUE(all_close(updates_of(setup).front().cls.values, encoding.top().cls.values, 1e-5));
 }
 
@@ -230,8 +230,8 @@ TEST(Jobs, NeedNoRowsAtZeroEpochsWithAnyMethod) {
         setup.method = method.name;
         setup.settings.debias = method.debias.empty() ? "none" : method.debias;
         setup.parameters = spec::resolve_method(method, spec::read_model_config(setup.model_folder), {});
-        setup.rows.clear();
-        setup.labels.clear();
+        setup.texts.clear();
+        setup.labels.classes.clear();
         EXPECT_THAT(updates_of(setup), testing::IsEmpty()) << method.name;
     }
 }
@@ -239,7 +239,7 @@ TEST(Jobs, NeedNoRowsAtZeroEpochsWithAnyMethod) {
 TEST(Jobs, AreRefusedForRowsThatTheModelCannotRead) {
     const auto error_with = [](const std::string& name, const spec::Tokens& row) {
         auto setup = tiny_setup(name);
-        setup.rows.at(2) = row;
+        setup.texts.at(2) = row;
         return error_of(setup);
     };
     const auto of_length = [](std::size_t length) {
@@ -256,7 +256,7 @@ TEST(Jobs, AreRefusedForRowsThatTheModelCannotRead) {
 
 TEST(Jobs, AreRefusedForAClassOrAHeadThatIsMissing) {
     auto setup = tiny_setup("std");
-    setup.labels.back() = 3;
+    setup.labels.classes.back() = 3;
     EXPECT_THAT(error_of(setup), HasSubstr("row 11 has the class 3, but the head has 3 outputs"));
     setup = tiny_setup("real_std");
     setup.keep_head = true;

@@ -41,11 +41,11 @@ void ConfusionPane::refresh() {
                            [](const auto& own) { return Option{own.label, own.label}; });
     method_->set_options(methods);
     const auto method = std::ranges::find(examples_->methods, method_->key(), &results::SeedVerdicts::label);
-    confusion_ = method == examples_->methods.end() || !examples_->kind->has_classes()
+    confusion_ = method == examples_->methods.end() || !examples_->kind->has(spec::Capability::class_predictions)
                      ? results::Confusion()
                      : results::confusion_of(*examples_->rows, *method);
     const bool too_many = confusion_.size() > most_classes;
-    note_->set_text(!examples_->kind->has_classes()
+    note_->set_text(!examples_->kind->has(spec::Capability::class_predictions)
                         ? qt("A confusion matrix needs classes, and the task is " + examples_->kind->name + '.')
                     : confusion_.empty() ? "No ticked run has scored these rows yet."
                     : too_many           ? "Too many classes to show. The Results page has their scores."

@@ -31,7 +31,7 @@ bool is_seeds_column(const results::Examples& examples, int column) {
 QString seeds_text(const results::Examples& examples, std::int64_t example) {
     QStringList parts;
     for (const results::SeedVerdicts& method : examples.methods) {
-        if (examples.kind->is_continuous()) {
+        if (!examples.kind->has(spec::Capability::right_or_wrong)) {
             parts << (std::isnan(method.mean_error(example)) ? "–"
                                                              : qt(fmt::format("{:#.3g}", method.mean_error(example))));
             continue;
@@ -75,7 +75,7 @@ std::pair<double, double> verdict_rank(const results::Verdicts& verdicts, std::i
 
 /// A sort key that puts first the examples with the fewest correct runs or the largest mean error.
 double seeds_rank(const results::Examples& examples, std::int64_t example) {
-    if (!examples.kind->is_continuous()) {
+    if (examples.kind->has(spec::Capability::right_or_wrong)) {
         return examples.count(example, results::Verdicts::Outcome::right);
     }
     double sum = 0;
@@ -103,7 +103,7 @@ QString verdict_text(const results::Verdicts& verdicts, std::int64_t example) {
 std::vector<Option> example_filters(const results::Examples& examples) {
     constexpr std::size_t most_labels = 50;
     std::vector<Option> filters{{"", "All examples"}};
-    if (examples.kind->is_continuous()) {
+    if (!examples.kind->has(spec::Capability::right_or_wrong)) {
         return filters;
     }
     if (!examples.methods.empty()) {
@@ -140,7 +140,7 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return verdict_rank(*verdicts, example); });
     } else if (is_seeds_column(examples, query.sort_column)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return seeds_rank(examples, example); });
-    } else if (query.sort_column == label_column && examples.kind->is_continuous()) {
+    } else if (query.sort_column == label_column && examples.kind->has(spec::Capability::numeric_labels)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return parse_number(rows[example].label); });
     } else if (query.sort_column > row_column) {
         const auto field = query.sort_column == label_column ? &store::Row::label : &store::Row::text;
@@ -214,7 +214,8 @@ QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int 
         QStringList labels;
         std::ranges::transform(examples_->methods, std::back_inserter(labels),
                                [](const auto& own) { return qt(own.label); });
-        return role == Qt::DisplayRole   ? QVariant(examples_->kind->is_continuous() ? "Mean error" : "Seeds right")
+        return role == Qt::DisplayRole
+                   ? QVariant(examples_->kind->has(spec::Capability::right_or_wrong) ? "Seeds right" : "Mean error")
                : role == Qt::ToolTipRole ? plain_tip("One value for each method, in this order: " + labels.join(", "))
                                          : QVariant();
     }

@@ -243,8 +243,9 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
         for (const results::Verdicts& wrong : examples->verdicts) {
             if (&right != &wrong) {
                 add_disagreement(menu,
-                                 fmt::format(fmt::runtime(examples->kind->has_classes() ? "{} right, {} wrong"
-                                                                                        : "{} nearer than {}"),
+                                 fmt::format(fmt::runtime(examples->kind->has(spec::Capability::class_predictions)
+                                                              ? "{} right, {} wrong"
+                                                              : "{} nearer than {}"),
                                              right.run_label, wrong.run_label),
                                  leading_by(results::lead_in_seeds({{}, {right}}, {{}, {wrong}}), 1));
             }

@@ -17,14 +17,8 @@ std::map<int, std::size_t> class_sizes(std::span<const int> classes) {
 
 class Classification final : public TaskKind {
 public:
-    Classification()
-        : TaskKind({.name = "classification",
-                    .label_form = spec::LabelForm::one_class,
-                    .loss = spec::Loss::cross_entropy,
-                    .problem_type = "single_label_classification",
-                    .metrics = {class_metrics().begin(), class_metrics().end()},
-                    .trivial_name = "majority class",
-                    .failure_rule = "within a point of the majority class"}) {}
+    explicit Classification(const spec::TaskTraits& traits)
+        : TaskKind(traits, {class_metrics().begin(), class_metrics().end()}) {}
 
     Labels parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
         // A recorded run's rows may have no label.
@@ -132,8 +126,8 @@ public:
 
 } // namespace
 
-const TaskKind& classification() {
-    static const Classification kind;
+const TaskKind& classification_scoring(const spec::TaskTraits& traits) {
+    static const Classification kind(traits);
     return kind;
 }
 

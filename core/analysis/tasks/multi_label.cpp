@@ -35,15 +35,9 @@ double sigmoid(double logit) {
 
 class MultiLabel final : public TaskKind {
 public:
-    MultiLabel()
-        : TaskKind({.name = "multi-label",
-                    .label_form = spec::LabelForm::set,
-                    .loss = spec::Loss::binary_cross_entropy,
-                    .problem_type = "multi_label_classification",
-                    .metrics = {find_named(class_metrics(), "metric", "micro_f1"),
-                                find_named(class_metrics(), "metric", "macro_f1")},
-                    .trivial_name = "commonest labels",
-                    .failure_rule = "within a point of always predicting the commonest labels"}) {}
+    explicit MultiLabel(const spec::TaskTraits& traits)
+        : TaskKind(traits, {find_named(class_metrics(), "metric", "micro_f1"),
+                            find_named(class_metrics(), "metric", "macro_f1")}) {}
 
     Labels parse(std::span<const std::string> labels, std::span<const std::string> names) const override {
         std::unordered_map<std::string_view, std::size_t> index;
@@ -209,8 +203,8 @@ public:
 
 } // namespace
 
-const TaskKind& multi_label() {
-    static const MultiLabel kind;
+const TaskKind& multi_label_scoring(const spec::TaskTraits& traits) {
+    static const MultiLabel kind(traits);
     return kind;
 }
 

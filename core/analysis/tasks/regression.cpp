@@ -1,4 +1,5 @@
 #include "core/analysis/stats/correlation.hpp"
+#include "core/analysis/stats/statistics.hpp"
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/analysis/undefined.hpp"
 #include "core/base/error.hpp"
@@ -46,14 +47,7 @@ Matrix constant_column(std::size_t rows, double value) {
 
 class Regression final : public TaskKind {
 public:
-    Regression()
-        : TaskKind({.name = "regression",
-                    .label_form = spec::LabelForm::number,
-                    .loss = spec::Loss::squared_error,
-                    .problem_type = "regression",
-                    .metrics = regression_metrics(),
-                    .trivial_name = "mean label",
-                    .failure_rule = "barely better than a constant prediction"}) {}
+    explicit Regression(const spec::TaskTraits& traits) : TaskKind(traits, regression_metrics()) {}
 
     Labels parse(std::span<const std::string> labels, std::span<const std::string> /*names*/) const override {
         Labels parsed{.values = Matrix(labels.size(), 1)};
@@ -76,6 +70,17 @@ public:
         // A price or a year keeps all of its whole digits.
         return std::abs(value) >= 1e3 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
                                                                : fmt::format("{:.4g}", value);
+    }
+
+    void check_learnable(std::span<const std::string> labels) const override {
+        constexpr double least_share = 1e-6;
+        const auto values = parse(labels, {}).values.values;
+        const std::vector<double> numbers(values.begin(), values.end());
+        if (const double centre = mean(numbers); standard_deviation(numbers) < least_share * std::abs(centre)) {
+            throw InputError("the labels differ only after their sixth digit, and a model's output has about seven; "
+                             "subtract {:.6g} from them",
+                             centre);
+        }
     }
 
     /// The strata are the labels' deciles. Equal labels fall in the same one.
@@ -148,8 +153,8 @@ public:
 
 } // namespace
 
-const TaskKind& regression() {
-    static const Regression kind;
+const TaskKind& regression_scoring(const spec::TaskTraits& traits) {
+    static const Regression kind(traits);
     return kind;
 }
 

@@ -3,16 +3,20 @@
 #include "core/analysis/undefined.hpp"
 #include "core/base/named.hpp"
 
-#include <array>
-
 namespace eigenscope::analysis {
 
-const TaskKind& classification();
-const TaskKind& regression();
-const TaskKind& multi_label();
+#define TASK(name) const TaskKind& name##_scoring(const spec::TaskTraits& traits);
+#include "core/spec/tasks/list.inc"
+#undef TASK
 
 std::span<const TaskKind* const> task_kinds() {
-    static const std::array kinds{&classification(), &regression(), &multi_label()};
+    static const auto kinds = [] {
+        std::vector<const TaskKind*> list;
+#define TASK(name) list.push_back(&name##_scoring(spec::task_traits()[list.size()]));
+#include "core/spec/tasks/list.inc"
+#undef TASK
+        return list;
+    }();
     return kinds;
 }
 
@@ -23,12 +27,11 @@ std::vector<std::string> task_kind_names() {
 }
 
 const TaskKind& find_task_kind(std::string_view name) {
-    for (const TaskKind* kind : task_kinds()) {
-        if (name.empty() || kind->name == name) {
-            return *kind;
-        }
-    }
-    throw InputError("{}", unknown_name_message("kind of task", name, task_kind_names()));
+    return *task_kinds()[spec::task_position(name)];
+}
+
+const TaskKind& probe_kind() {
+    return find_task_kind(spec::first_kind_with(spec::Capability::class_predictions).name);
 }
 
 const std::vector<QuantityInfo>& all_metrics() {

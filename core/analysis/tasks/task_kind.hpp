@@ -2,6 +2,7 @@
 
 #include "core/analysis/quantity.hpp"
 #include "core/spec/labels.hpp"
+#include "core/spec/task_traits.hpp"
 
 #include <map>
 #include <optional>
@@ -24,34 +25,17 @@ struct Labelling {
     bool sums_outputs = false;
 };
 
-/// The properties of a kind of task that are needed to show or store it.
-struct TaskTraits {
-    /// The name in study files, such as "multi-label".
-    std::string name;
-    spec::LabelForm label_form;
-    spec::Loss loss;
-    /// The name that `transformers` gives this kind of task.
-    std::string problem_type;
-    /// The first metric is the default, and is shown in per cent.
-    std::vector<QuantityInfo> metrics;
-    /// The name of what a model that ignores the text predicts, such as "majority class".
-    std::string trivial_name;
-    /// Completes "A run has failed if it is", as in "within a point of the majority class".
-    std::string failure_rule;
-
-    /// Whether each row has exactly one class, which some measures and methods need.
-    bool has_classes() const { return label_form == spec::LabelForm::one_class; }
-    /// Whether a prediction is near or far, rather than right or wrong.
-    bool is_continuous() const { return label_form == spec::LabelForm::number; }
-};
-
-/// All that differs between classification, regression and multi-label tasks. Each has its own file in this folder.
-class TaskKind : public TaskTraits {
+/// How a kind of task predicts and is scored, together with its declaration. Each has its own file in this folder.
+class TaskKind : public spec::TaskTraits {
 public:
     using Labels = spec::Labels;
 
-    explicit TaskKind(TaskTraits traits) : TaskTraits(std::move(traits)) {}
+    TaskKind(spec::TaskTraits traits, std::vector<QuantityInfo> own_metrics)
+        : spec::TaskTraits(std::move(traits)), metrics(std::move(own_metrics)) {}
     virtual ~TaskKind() = default;
+
+    /// The first metric is the default, and is shown in per cent.
+    std::vector<QuantityInfo> metrics;
 
     /// Parses labels in the form that a workspace stores. Throws InputError for a label that does not fit `names`.
     virtual Labels parse(std::span<const std::string> labels, std::span<const std::string> names) const = 0;
@@ -62,6 +46,8 @@ public:
         const auto written = text(labels, row, names);
         return written.empty() ? "(none)" : written;
     }
+    /// Throws InputError if a model could not learn these training labels, although they differ.
+    virtual void check_learnable(std::span<const std::string> /*labels*/) const {}
     /// Each row's stratum. Subsets and splits keep the proportions of the strata.
     virtual std::vector<int> strata(const Labels& labels) const = 0;
 
@@ -92,12 +78,14 @@ public:
                             std::optional<double> threshold) const = 0;
 };
 
-/// All kinds of task, with classification first.
+/// Returns all kinds of task, in the order of spec/tasks/list.inc.
 std::span<const TaskKind* const> task_kinds();
 std::vector<std::string> task_kind_names();
 
-/// An empty name means classification. Throws InputError, which suggests the closest name, for an unknown one.
+/// An empty name means the default kind. Throws InputError, which suggests the closest name, for an unknown one.
 const TaskKind& find_task_kind(std::string_view name);
+/// The kind that scores a probe, whatever task the encoder was trained on.
+const TaskKind& probe_kind();
 
 /// The metrics of all kinds of task, each listed once.
 const std::vector<QuantityInfo>& all_metrics();

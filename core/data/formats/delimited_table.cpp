@@ -30,8 +30,8 @@ class DelimitedTable final : public Table {
 public:
     DelimitedTable(std::string text, Layout layout, const ReadOptions& options)
         : text_(std::move(text)), layout_(std::move(layout)), unquoting_(options.asking(settings::plain_quotes)),
-          asking_for_sets_(options.labels_only ? "keep one label a row" : options.asking(settings::multi_label)),
-          takes_sets_(options.label_form == spec::LabelForm::set || options.ignore_labels),
+          asking_for_sets_(options.labels_only ? "keep one label a row" : options.asking(spec::Capability::label_sets)),
+          takes_sets_(options.kind_has(spec::Capability::label_sets) || options.ignore_labels),
           needed_width_(layout_.width) {
         if (layout_.width > max_columns) {
             throw InputError("it has {} columns, and the limit is {}", layout_.width, max_columns);

@@ -90,7 +90,7 @@ std::vector<std::string> stored_class_names(const parquet::FileMetaData& metadat
 bool is_list_of_labels(const std::string& name, const ReadOptions& options) {
     const auto key = name_key(name);
     const auto has_key = [&](const NameList& tier) { return std::ranges::count(tier, key) > 0; };
-    if (options.label_form == spec::LabelForm::set && !options.label && key == "tags") {
+    if (options.kind_has(spec::Capability::label_sets) && !options.label && key == "tags") {
         return true;
     }
     return options.label ? name_key(*options.label) == key : std::ranges::any_of(known_label_names(), has_key);

@@ -90,7 +90,7 @@ void LabelColumn::settle(std::vector<std::string>& notes) {
         refuse_class_count();
     }
     note_lone_labels(counts, notes);
-    if (!options_.labels_only && options_.label_form == spec::LabelForm::one_class && looks_like_scores(counts)) {
+    if (!options_.labels_only && options_.kind_has(spec::Capability::class_labels) && looks_like_scores(counts)) {
         notes.push_back(fmt::format("Read {} different numbers as classes. If they are scores, {}.", counts.size(),
                                     asking_for_scores()));
     }
@@ -166,9 +166,10 @@ void LabelColumn::refuse_other_tasks() const {
         throw InputError("its labels are continuous{}: {}. {}{}",
                          may_be_sets ? ", or multi-label if commas separate them" : "", where(*fraction),
                          options_.labels_only ? "Bin the values into named classes"
-                         : may_be_sets ? fmt::format("To predict them, {} or {}", options_.asking(settings::regression),
-                                                     options_.spelled(settings::multi_label))
-                                       : "To predict them, " + options_.asking(settings::regression),
+                         : may_be_sets        ? fmt::format("To predict them, {} or {}",
+                                                            options_.asking(spec::Capability::numeric_labels),
+                                                            options_.spelled(spec::Capability::label_sets))
+                                              : "To predict them, " + options_.asking(spec::Capability::numeric_labels),
                          name_.empty() ? "" : ", or choose another column with " + options_.spelled(settings::label));
     }
 }
@@ -206,17 +207,18 @@ void LabelColumn::refuse_several(const Value& value) const {
         return own.label.empty() || readings.by_point || readings.by_comma;
     };
     const bool may_be_scores = !options_.labels_only && std::ranges::all_of(values_, could_be_score);
-    throw InputError("it is multi-label: {}. {}, or {} to make a class of each combination{}", where(value),
-                     options_.labels_only ? "Keep one label a row"
-                                          : "To predict sets of labels, " + options_.asking(settings::multi_label),
-                     options_.asking(settings::whole_labels),
-                     may_be_scores ? ". If each cell is one number, " + options_.asking(settings::regression) : "");
+    throw InputError(
+        "it is multi-label: {}. {}, or {} to make a class of each combination{}", where(value),
+        options_.labels_only ? "Keep one label a row"
+                             : "To predict sets of labels, " + options_.asking(spec::Capability::label_sets),
+        options_.asking(settings::whole_labels),
+        may_be_scores ? ". If each cell is one number, " + options_.asking(spec::Capability::numeric_labels) : "");
 }
 
 std::string LabelColumn::asking_for_scores() const {
     // Unless this column has a well-known name, regression would choose another column that holds fractions.
     const bool is_found = options_.label || name_.empty() || is_known_name(name_);
-    return options_.asking(settings::regression) +
+    return options_.asking(spec::Capability::numeric_labels) +
            (is_found ? "" : fmt::format(" and {} {}", options_.spelled(settings::named_label), quoted_text(name_)));
 }
 

@@ -40,8 +40,6 @@ std::vector<std::string> ordered_labels(std::vector<std::string> labels);
 /// Returns the examples' distinct labels, in the order of `ordered_labels`.
 std::vector<std::string> label_names(std::span<const Example> examples);
 
-/// The name of a regression's single output.
-inline const std::string score_name = "score";
 /// Formats a score at float precision, so that Parquet's 3.799999952 and a table's 3.8 are the same label.
 std::string score_text(double score);
 

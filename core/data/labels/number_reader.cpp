@@ -127,7 +127,7 @@ public:
             notes.push_back(fmt::format("Read the commas in '{}' as decimal points.", name_));
             numbers_ = std::move(by_comma_);
         }
-        dataset.known_labels = {score_name};
+        dataset.known_labels = {spec::traits_of(options_.kind).single_output};
         const auto markers = marker_problems(notes);
         const bool has_total = ends_in_total();
         for (const float& number : numbers_) {

@@ -63,17 +63,17 @@ std::vector<data::Example> examples_in(const std::vector<store::Row>& rows) {
 
 text::Overview overview_of(const study::TaskData& task, const text::Tokenizer* tokenizer, std::size_t max_length,
                            const Progress& progress) {
-    const auto form = task.kind->label_form;
+    const auto& kind = task.kind->name;
     if (task.entry.eval_fraction || (task.entry.drop_duplicates && task.train)) {
         study::RowFiles files;
         const auto draw = study::draw_rows(task, files, progress).front();
         return text::make_overview(examples_in(files.rows(draw.train)),
                                    examples_in(files.rows(draw.splits.at(spec::eval_split).rows)), tokenizer,
-                                   max_length, progress, form);
+                                   max_length, progress, kind);
     }
     const auto& eval = task.eval->dataset.examples;
-    return task.train ? text::make_overview(task.train->dataset.examples, eval, tokenizer, max_length, progress, form)
-                      : text::make_overview(eval, {}, tokenizer, max_length, progress, form);
+    return task.train ? text::make_overview(task.train->dataset.examples, eval, tokenizer, max_length, progress, kind)
+                      : text::make_overview(eval, {}, tokenizer, max_length, progress, kind);
 }
 
 /// With `first_is_eval`, the overview's only split is the evaluation set.
@@ -128,7 +128,7 @@ TaskFindings preview_task(const study::StudyFile& reading) {
         if (!findings.path.empty()) {
             auto columns = reading.tasks.front().columns;
             columns.from_study = true;
-            columns.label_form = study::kind_of(reading.tasks.front()).label_form;
+            columns.kind = study::kind_of(reading.tasks.front()).name;
             findings.preview = data::preview_dataset(findings.path, columns, preview_rows);
         }
     } catch (const InputError& error) {
@@ -149,7 +149,8 @@ TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed
         // The catalogue's columns may differ from those that the preview guessed.
         findings.preview->text_columns = dataset.text_columns;
         findings.preview->label_column = dataset.label_column;
-        findings.labels = task.kind->has_classes() ? task.label_names() : std::vector<std::string>();
+        findings.labels =
+            task.kind->has(spec::Capability::class_labels) ? task.label_names() : std::vector<std::string>();
         findings.metric = task.metric;
         const auto max_length = max_length_of(reading, model != nullptr ? model->config : spec::ModelConfig());
         findings.overview = side_by_side(

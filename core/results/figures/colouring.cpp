@@ -145,7 +145,7 @@ void colour_by_answers(Panel& panel, const std::string& key, const store::RunRec
     Scatter& scatter = panel.scatter;
     if (!key.starts_with("label") && predictions.empty()) {
         colour_by_class(scatter, std::vector(sample.examples.size(), -1), {}, "(no trained head)");
-    } else if (kind.is_continuous()) {
+    } else if (kind.has(spec::Capability::numeric_labels)) {
         colour_by_score(panel, key, sample);
     } else if (key.starts_with(label_prefix)) {
         const std::size_t label = position_of_label(key, sample.label_names);
@@ -159,15 +159,16 @@ void colour_by_answers(Panel& panel, const std::string& key, const store::RunRec
         }
         panel.scale = {"Probability of " + sample.logit_names[output]};
     } else if (key == "error") {
-        const bool unlabelled = kind.has_classes() && std::ranges::count(sample.labels, -1) > 0;
+        const bool unlabelled = std::ranges::count(sample.labels, -1) > 0;
         colour_by_test(scatter, unlabelled ? "Right or unlabelled" : "Right", "Wrong",
                        [&](std::size_t point) { return kind.error(labels, predictions, point) > 0; });
     } else if (key == "confidence") {
         panel.values = kind.confidences(sample.logits);
         panel.values.resize(sample.examples.size(), NAN);
-        const std::size_t choices = kind.has_classes() ? std::max<std::size_t>(sample.logits.columns, 2) : 2;
+        const std::size_t choices =
+            kind.has(spec::Capability::class_predictions) ? std::max<std::size_t>(sample.logits.columns, 2) : 2;
         panel.scale = {"Confidence", 1.0 / static_cast<double>(choices), 1};
-    } else if (!kind.has_classes()) {
+    } else if (kind.has(spec::Capability::label_sets)) {
         colour_by_set(panel, kind, key == "label" ? labels : predictions, sample.label_names);
     } else {
         colour_by_class(scatter, key == "label" ? sample.labels : sample.predictions, sample.label_names,
@@ -183,7 +184,7 @@ void colour_by_answers(Panel& panel, const std::string& key, const store::RunRec
 std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const store::TaskSettings& task) {
     std::vector<Colouring> all{{"label", "Label"}, {"prediction", "Prediction"}, {"error", "Error"}};
     const analysis::TaskKind& kind = store::kind_of(task);
-    if (!kind.is_continuous()) {
+    if (kind.has(spec::Capability::probabilities)) {
         all.push_back({"confidence", "Confidence"});
     }
     all.push_back({"retention", "Neighbour retention"});
@@ -191,7 +192,7 @@ std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const sto
         all.push_back({"flipped", "Flipped label"});
     }
     for (const auto& [prefix, title] : {std::pair(label_prefix, "Label "), {probability_prefix, "Probability of "}}) {
-        for (const auto& name : kind.label_form == spec::LabelForm::set ? task.outputs : std::vector<std::string>()) {
+        for (const auto& name : kind.has(spec::Capability::label_sets) ? task.outputs : std::vector<std::string>()) {
             all.push_back({std::string(prefix) + name, title + name});
         }
     }

@@ -78,7 +78,8 @@ void add_reference_lines(Panel& panel, const Member& member, const Quantity& qua
 
 bool applies(const Quantity& quantity, const analysis::TaskKind& kind) {
     if (quantity.origin == Quantity::Origin::probe_rows) {
-        return kind.has_classes() || analysis::find_measure(quantity.name).basis != analysis::Basis::classes;
+        return kind.has(spec::Capability::class_labels) ||
+               analysis::find_measure(quantity.name).basis != analysis::Basis::classes;
     }
     return !quantity.is_score() || quantity.name == evaluation_loss ||
            std::ranges::count(kind.metrics, quantity.name, &analysis::QuantityInfo::name) > 0;

@@ -118,7 +118,7 @@ std::pair<std::string, std::string> harm_of(const Subject& subject) {
     const double after =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::tuned)).value;
     // For a task without classes, it is enough that no run failed.
-    const bool separate = subject.table.kind(subject.condition).has_classes()
+    const bool separate = subject.table.kind(subject.condition).has(spec::Capability::class_labels)
                               ? after - before >= probe_margin
                               : std::ranges::none_of(runs, &Member::has_failed);
     const std::string classes = std::isnan(after - before)

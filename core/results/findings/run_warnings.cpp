@@ -27,9 +27,7 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
         return "The likely cause: " + swamped->text + '.';
     }
     if (run.total_steps == 0 || run.configuration.imported) {
-        return store::kind_of(run.configuration.task).is_continuous()
-                   ? "Check that the checkpoint predicts in the labels' units."
-                   : "Check that head_labels names the checkpoint's outputs in their order.";
+        return store::kind_of(run.configuration.task).head_advice;
     }
     const std::string& base = subject.table.study().baseline;
     const RunList baseline = subject.table.runs(subject.condition, base);
@@ -45,8 +43,7 @@ std::string likely_cause(const Subject& subject, const store::RunRecord& run) {
                            base);
     }
     const auto [first, last] = loss_at_ends(*subject.table.source().cache->history(run.id));
-    // A multi-label loss always falls at once, as the head learns that most labels are absent, so it is no evidence.
-    if (last < first / 2 && store::kind_of(run.configuration.task).has_classes()) {
+    if (last < first / 2 && store::kind_of(run.configuration.task).has(spec::Capability::loss_shows_fit)) {
         return fmt::format("The training loss fell from {:.2f} to {:.2f}, so the model fitted the training rows but "
                            "did not generalise: try a larger train_size, and check that the training and evaluation "
                            "files use the labels in the same way.",

@@ -40,7 +40,7 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
                 fmt::format("On {}, {} of the {} evaluation rows {} also among the training rows, which may {}. Remove "
                             "them from one file, or set drop_duplicates = true.",
                             rows.condition_words(), shared, eval.size(), shared == 1 ? "is" : "are",
-                            table.kind(condition).has_classes()
+                            table.kind(condition).has(spec::Capability::class_predictions)
                                 ? fmt::format("raise accuracy by up to {:.1f} points", 100 * share)
                                 : "inflate the score"),
                 "Maps"));

@@ -57,7 +57,7 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
         const analysis::TaskKind& kind = run_table.kind(condition);
         for (const analysis::QuantityInfo& metric : kind.metrics) {
             // With one class for each row, micro F1 equals accuracy, so only one of them is tested.
-            if (metric.name == own || !kind.has_classes() ||
+            if (metric.name == own || !kind.has(spec::Capability::class_predictions) ||
                 metric.name != (own == "micro_f1" ? "accuracy" : "micro_f1")) {
                 (metric.name == own ? chosen : others)
                     .add(metric, split, score_on(split, Included::all_runs, metric.name));

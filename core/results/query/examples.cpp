@@ -2,7 +2,7 @@
 
 #include "core/analysis/neighbours.hpp"
 #include "core/analysis/stats/statistics.hpp"
-#include "core/data/labels/labels.hpp"
+#include "core/data/tasks/label_format.hpp"
 #include "core/results/tables/table.hpp"
 
 #include <algorithm>
@@ -25,7 +25,7 @@ Verdicts verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot&
         verdicts.predictions.at(example) = kind.words(predictions, row, set.label_names);
         verdicts.confidences[example] = confidences.empty() ? store::undefined : confidences[row];
         const double error = verdicts.errors[example] = kind.error(labels, predictions, row);
-        if (!std::isnan(error) && !kind.is_continuous()) {
+        if (!std::isnan(error) && kind.has(spec::Capability::right_or_wrong)) {
             verdicts.outcomes[example] = error == 0 ? Verdicts::Outcome::right : Verdicts::Outcome::wrong;
         }
     }
@@ -47,9 +47,7 @@ double SeedVerdicts::mean_error(std::size_t example) const {
 }
 
 std::vector<std::string> Examples::named_labels(const store::Row& row) const {
-    return kind->is_continuous() ? std::vector<std::string>()
-           : kind->has_classes() ? std::vector{row.label}
-                                 : data::set_items(row.label);
+    return data::label_format(kind->name).names_in(row.label);
 }
 
 int Examples::count(std::size_t example, Verdicts::Outcome outcome) const {

@@ -150,7 +150,8 @@ std::string vectors_message(const Source& source, VectorAddress address, const P
     auto described = nlohmann::json::array();
     for (std::size_t index = 0; index < vectors.rows; ++index) {
         const store::Row& row = rows->at(sample->examples.at(index));
-        const bool predicted = index < predictions.size() && (!kind.has_classes() || predictions.classes[index] >= 0);
+        const bool predicted =
+            index < predictions.size() && (predictions.classes.empty() || predictions.classes[index] >= 0);
         const nlohmann::json none;
         described.push_back(
             {{"row", row.row},

@@ -56,11 +56,12 @@ Facts value_facts(const spec::Values& values, Facts facts = {}) {
 Facts task_facts(const store::RunRecord& run) {
     const store::TaskSettings& task = run.configuration.task;
     const bool is_foreign = !run.is_trained_here();
+    const bool picks_a_class = store::kind_of(task).has(spec::Capability::class_predictions);
     Facts facts{{"model", run.configuration.model.name},
                 {"task", task.name},
                 {"metric", is_foreign && task.outputs.empty() ? "" : task.metric},
                 {"kind", task.kind},
-                {store::kind_of(task).has_classes() ? "classes" : "outputs", join(task.outputs)},
+                {picks_a_class ? "classes" : "outputs", join(task.outputs)},
                 {"head", is_foreign        ? ""
                          : task.keeps_head ? "the checkpoint's own"
                                            : "new"},

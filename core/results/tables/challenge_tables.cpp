@@ -14,7 +14,8 @@ namespace eigenscope::results {
 namespace {
 
 std::vector<std::string> splits_with_classes(const RunTable& run_table, std::size_t condition) {
-    return run_table.kind(condition).has_classes() ? run_table.splits(condition) : std::vector<std::string>();
+    return run_table.kind(condition).has(spec::Capability::class_predictions) ? run_table.splits(condition)
+                                                                              : std::vector<std::string>();
 }
 
 Table in_and_out(const RunTable& run_table) {

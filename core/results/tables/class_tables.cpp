@@ -13,7 +13,7 @@ void add_class_tables(const RunTable& run_table, Results& results) {
                              "Scores on the evaluation set, in per cent: {}. Failed runs are included.", cell_legend)},
                         true, {"Label", "Rows", "Score"}, run_table.series());
     for (const std::size_t condition : run_table.conditions()) {
-        if (run_table.kind(condition).is_continuous()) {
+        if (!run_table.kind(condition).has(spec::Capability::right_or_wrong)) {
             continue;
         }
         std::map<std::string, std::map<int, Counts>> by_run;

@@ -46,7 +46,7 @@ std::string why_blank(const analysis::Measure& measure, const Source& source, co
                                                              "with"
                                                            : "all rows have the same vector";
     }
-    if (!source.member(address.run).kind().has_classes()) {
+    if (!source.member(address.run).kind().has(spec::Capability::class_labels)) {
         return "it needs classes, and the task is " + source.member(address.run).kind().name;
     }
     const std::set classes(sample->labels.begin(), sample->labels.end());

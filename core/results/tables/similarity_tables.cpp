@@ -212,7 +212,7 @@ void add_similarity_tables(const RunTable& run_table, Results& results) {
     EncodersByPair by_pair;
     std::vector<Plot> plots;
     for (const auto condition : run_table.conditions()) {
-        if (!run_table.kind(condition).has_classes()) {
+        if (!run_table.kind(condition).has(spec::Capability::class_labels)) {
             continue;
         }
         const auto splits = run_table.splits(condition);

@@ -15,9 +15,9 @@ void check_fit(const ModelSource& source, const data::RowStream& rows) {
         throw InputError("the model has no trained head, so it predicts nothing; name a run's folder, or a model that "
                          "was fine-tuned");
     }
-    if (source.kind().is_continuous() && source.outputs().size() > 1) {
-        throw InputError("the model predicts {} numbers a row, and Eigenscope's regression has one",
-                         source.outputs().size());
+    if (!source.kind().single_output.empty() && source.outputs().size() > 1) {
+        throw InputError("the model predicts {} numbers a row, and Eigenscope's {} has one", source.outputs().size(),
+                         source.kind().name);
     }
     const auto texts = rows.text_columns();
     if (const auto paired = source.reads_pairs(); paired && *paired != (texts.size() == 2)) {
@@ -27,10 +27,14 @@ void check_fit(const ModelSource& source, const data::RowStream& rows) {
     }
 }
 
+std::vector<std::string> outputs_with_probability(const ModelSource& source) {
+    return source.kind().has(spec::Capability::probabilities) ? source.outputs() : std::vector<std::string>();
+}
+
 /// An input column is renamed if it has the name of an added column, as happens after an earlier prediction.
 std::string header_of(const ModelSource& source, const data::RowStream& rows, const Progress& progress) {
     std::vector<std::string> added{"prediction"};
-    for (const auto& output : source.kind().is_continuous() ? std::vector<std::string>() : source.outputs()) {
+    for (const auto& output : outputs_with_probability(source)) {
         added.push_back("probability_" + output);
     }
     auto names = rows.column_names();
@@ -81,7 +85,7 @@ std::vector<std::string> prediction_cells(const ModelSource& source, const Matri
 } // namespace
 
 spec::Labels predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
-                              const Matrix& logits) {
+                             const Matrix& logits) {
     std::vector<int> labels(outputs.size());
     std::iota(labels.begin(), labels.end(), 0);
     return kind.predict(logits, {outputs, labels});
@@ -93,8 +97,7 @@ std::size_t predict_rows(const ModelSource& source, data::RowStream& rows, int m
     constexpr std::size_t batch_rows = 4096;
     check_fit(source, rows);
     const text::Tokenizer tokenizer = source.tokenizer(max_length, progress);
-    const analysis::TaskKind& kind = source.kind();
-    const std::string no_prediction(kind.is_continuous() ? 0 : source.outputs().size(), ',');
+    const std::string no_prediction(outputs_with_probability(source).size(), ',');
     std::string lines = header_of(source, rows, progress);
     std::size_t done = 0;
     std::size_t cut = 0;

@@ -8,7 +8,7 @@ namespace eigenscope::run {
 
 /// Predicts with the outputs' own names as the labels.
 spec::Labels predict_outputs(const analysis::TaskKind& kind, const std::vector<std::string>& outputs,
-                              const Matrix& logits);
+                             const Matrix& logits);
 
 /// Passes CSV to `write` in batches: each row's input cells, its prediction, and any probabilities. Returns the number
 /// of truncated rows. Throws InputError before writing anything if the model has no head, or was trained on a different

@@ -21,7 +21,7 @@ namespace {
 /// As in `transformers`, problem_type decides. Without it, a head with a single output is a regression head.
 const analysis::TaskKind& kind_of_head(const spec::ModelConfig& config) {
     for (const auto* kind : analysis::task_kinds()) {
-        const bool fits = kind->is_continuous() == (config.head_labels.size() == 1);
+        const bool fits = kind->single_output.empty() == (config.head_labels.size() != 1);
         if (config.problem_type.empty() ? fits : kind->problem_type == config.problem_type) {
             return *kind;
         }
@@ -153,7 +153,7 @@ void ModelSource::take_kind(const analysis::TaskKind& kind) {
     if (run_length_ > 0 && &kind != kind_) {
         throw InputError("the run's task is {}, not {}; leave out --kind", kind_->name, kind.name);
     }
-    if (kind.has_classes() && outputs_.size() == 1) {
+    if (kind.has(spec::Capability::class_predictions) && outputs_.size() == 1) {
         throw InputError("the head has one output, and so no classes to choose among; --kind multi-label gives that "
                          "output's probability");
     }
@@ -186,7 +186,7 @@ store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_len
     store::EmbeddingSet set{.cls = std::move(top.cls),
                             .mean = std::move(top.mean),
                             .row = std::vector<std::int64_t>(dataset.examples.size())};
-    if (dataset.label_form == spec::LabelForm::one_class) {
+    if (spec::traits_of(dataset.kind).has(spec::Capability::class_labels)) {
         set.label_names = data::label_names(dataset.examples);
         set.label = data::label_indices(dataset.examples, set.label_names, "the data");
     } else {

@@ -33,7 +33,8 @@ void check_revision(const store::RunRecord& run) {
 
 train::TrainingSetup setup_of(const RunContext& context, const TokenisedRows& training, train::TargetCache& cache) {
     const auto& configuration = context.configuration;
-    return {.model_folder = configuration.model.folder,
+    return {.task = &train::find_task(configuration.task.kind),
+            .model_folder = configuration.model.folder,
             .classes = static_cast<int>(configuration.task.outputs.size()),
             .keep_head = configuration.task.keeps_head,
             .settings = spec::TrainingSettings(configuration.training),
@@ -41,10 +42,8 @@ train::TrainingSetup setup_of(const RunContext& context, const TokenisedRows& tr
             .parameters = configuration.parameters,
             .with = configuration.with,
             .seed = static_cast<std::uint64_t>(context.record.seed),
-            .rows = training.tokens,
-            .labels = training.labels.classes,
-            .loss = store::kind_of(configuration.task).loss,
-            .targets = training.labels.values,
+            .texts = training.tokens,
+            .labels = training.labels,
             .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
             .cache = &cache,
             .kept = &context.resident.on_device(),

@@ -50,7 +50,7 @@ Method declare_contrastive() {
             .title = "SCL",
             .summary = "Supervised contrastive learning: adds a loss that pulls together the representations of each "
                        "class",
-            .needs_classes = true,
+            .needs = {Capability::class_labels},
             .parameters = contrastive_parameters,
             .check = check_contrastive};
 }

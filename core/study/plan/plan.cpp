@@ -200,8 +200,8 @@ void add_sweeps(Plan& plan, const std::vector<TaskData>& tasks, const Progress& 
         const auto& name = task.entry.name;
         concerning("task " + name, [&] {
             draws[name] = task.entry.fine_tune ? draw_rows(task, plan.rows, progress) : std::vector<Draw>();
-            if (!task.kind->has_classes()) {
-                note_analyses_left_out(plan.study, task, progress);
+            note_analyses_left_out(plan.study, task, progress);
+            if (!task.kind->has(spec::Capability::class_labels)) {
                 return;
             }
             if (plan.study.probe) {

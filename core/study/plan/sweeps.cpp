@@ -124,8 +124,8 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
 Trial make_trial(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
     Trial trial{variant.setting, std::move(run), std::move(identity)};
     auto& task = trial.prototype.configuration.task;
-    const bool decouples = plan.study.decouple && setup.task.kind->has_classes();
-    task.direct_probe = plan.study.direct_probe && setup.task.kind->has_classes();
+    const bool decouples = plan.study.decouple && setup.task.kind->has(spec::Capability::debiasing);
+    task.direct_probe = plan.study.direct_probe && setup.task.kind->has(spec::Capability::class_labels);
     if (decouples) {
         task.head_training = variant.training;
         task.head_training["epochs"] = head_epochs;
@@ -167,28 +167,29 @@ std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store
     return fmt::format("tokenizer={}\n", hashes);
 }
 
-/// In regression, a head with a single output is taken to predict the score, whatever that output is named.
+/// If the task has a single output, a head with a single output is taken to predict it, whatever that output is named.
 Head head_for(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,
               const TaskData& task, bool trains) {
-    const bool is_the_score = task.kind->is_continuous() && own_labels.size() == 1 && head_labels.empty();
+    const bool is_the_score = !task.kind->single_output.empty() && own_labels.size() == 1 && head_labels.empty();
     return choose_head(own_labels, is_the_score ? task.label_names() : head_labels, *task.eval, trains);
 }
 
 void check_suits_task(const MethodEntry& method, const Variant& variant, const Setup& setup) {
     const auto& kind = *setup.task.kind;
-    const auto refuse = [&](const std::string& what) {
-        throw InputError("{} needs classes, and the task is {}; keep the method to other tasks with tasks = [...]",
-                         what, kind.name);
+    const auto require = [&](const std::string& what, spec::Capability needed) {
+        if (!kind.has(needed)) {
+            throw InputError("{}; keep the method to other tasks with tasks = [...]", kind.refusal(what, needed));
+        }
     };
     auto methods = variant.with;
     methods[method.name];
     for (const auto& name : std::views::keys(methods)) {
-        if (spec::find_method(name).needs_classes && !kind.has_classes()) {
-            refuse(name);
+        for (const auto needed : spec::find_method(name).needs) {
+            require(name, needed);
         }
     }
-    if (spec::choice_of(variant.training, "debias") != "none" && !kind.has_classes()) {
-        refuse("debiasing");
+    if (spec::choice_of(variant.training, "debias") != "none") {
+        require("debiasing", spec::Capability::debiasing);
     }
     const bool checks = spec::checks_of(variant.training, setup.draw.train.count).has_value();
     if (checks && spec::integer_of(variant.training, "epochs") > 0 &&

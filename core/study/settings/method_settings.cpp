@@ -130,7 +130,8 @@ Grid stated_grid(const StudyFile& study, const TaskEntry& task, const MethodEntr
         return entry.values.contains("debias") || !spec::find_method(entry.name).debias.empty();
     };
     const bool trains = !grid.contains("epochs") || grid.at("epochs") != std::vector<spec::Value>{0};
-    if (study.decouple && trains && kind_of(task).has_classes() && std::ranges::none_of(study.methods, debiases)) {
+    if (study.decouple && trains && kind_of(task).has(spec::Capability::debiasing) &&
+        std::ranges::none_of(study.methods, debiases)) {
         grid.try_emplace("debias", std::vector<spec::Value>{"none", "reweight", "poe"});
     }
     const auto parameters = declared_keys(method, model);

@@ -55,7 +55,7 @@ void fetch_weights(PlannedModel& model, const Progress& progress) {
 }
 
 spec::Values settings_in_effect(spec::Values training, const PlannedModel& model, const analysis::TaskKind& kind) {
-    if (!kind.is_continuous() || spec::integer_of(training, "epochs") == 0) {
+    if (!kind.has(spec::Capability::standardising) || spec::integer_of(training, "epochs") == 0) {
         training["standardise"] = false;
     }
     if (spec::is_plain_decoder_or_encoder(model.config) && !model.tokenizer.is_overruled()) {

@@ -55,7 +55,7 @@ std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const Stu
     auto& kept = request.columns.kept_labels;
     kept.insert(kept.end(), label_names.begin(), label_names.end());
     std::ranges::transform(request.label_map, std::back_inserter(kept), [](const auto& entry) { return entry.first; });
-    request.columns.label_form = request.kind->label_form;
+    request.columns.kind = request.kind->name;
     request.columns.from_study = true;
     std::ranges::copy(request.breakdown, std::back_inserter(request.columns.keep));
     LabelledData labelled{.dataset = read_request(request, study.data_folder, progress)};

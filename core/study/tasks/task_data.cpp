@@ -45,7 +45,7 @@ void check_entry(const TaskEntry& entry) {
 
 void choose_metric(TaskData& task, const data::CatalogueTask* known) {
     const auto& names = task.label_names();
-    if (!task.kind->has_classes()) {
+    if (!task.kind->has(spec::Capability::class_predictions)) {
         task.metric = task.entry.metric.empty() ? task.kind->metrics.front().name : task.entry.metric;
         return;
     }
@@ -59,7 +59,9 @@ void choose_metric(TaskData& task, const data::CatalogueTask* known) {
     }
     const bool catalogue_metric_fits =
         known != nullptr && known->kind.empty() && (known->metric != "f1" || task.positive >= 0);
-    task.metric = !task.entry.metric.empty() ? task.entry.metric : catalogue_metric_fits ? known->metric : "accuracy";
+    task.metric = !task.entry.metric.empty() ? task.entry.metric
+                  : catalogue_metric_fits    ? known->metric
+                                             : task.kind->metrics.front().name;
     if (task.metric == "f1" && task.positive < 0) {
         throw InputError(R"(f1 scores one class; name it with positive = "..." ({}), or use macro_f1)", join(names));
     }
@@ -169,8 +171,8 @@ NamedSplit read_split(const std::string& name, const SplitEntry& entry, const Ta
     const std::optional<std::size_t> size = entry.size;
     const auto read = [&](const data::CatalogueTask* known) {
         FileRequest request{task.kind, entry.path, known, spec::eval_split, entry.columns, {}, entry.breakdown};
-        // Only in a task with classes may a split's labels differ from the task's.
-        if (task.kind->has_classes()) {
+        // A split's labels may differ from the task's only where predicted classes can be mapped to them.
+        if (task.kind->has(spec::Capability::class_predictions)) {
             return read_labelled(request, study, {}, progress, task.entry.breakdown);
         }
         request.columns = data::reading_beside((task.train ? task.train : task.eval)->dataset, entry.columns);

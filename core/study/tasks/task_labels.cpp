@@ -1,11 +1,9 @@
 #include "core/study/tasks/task_labels.hpp"
 
-#include "core/analysis/stats/statistics.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/labels/labels.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace eigenscope::study {
 namespace {
@@ -50,11 +48,11 @@ void rename_sets(LabelledData& labelled, const Renaming& renaming, std::string_v
     }
 }
 
-spec::Labels parsed_labels(const LabelledData& labelled, const analysis::TaskKind& kind) {
+std::vector<std::string> label_texts(const LabelledData& labelled) {
     std::vector<std::string> labels;
     std::ranges::transform(labelled.dataset.examples, std::back_inserter(labels),
                            [](const auto& own) { return *own.label; });
-    return kind.parse(labels, labelled.label_names);
+    return labels;
 }
 
 } // namespace
@@ -62,18 +60,19 @@ spec::Labels parsed_labels(const LabelledData& labelled, const analysis::TaskKin
 void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind, const Renaming& label_map,
                   const std::vector<std::string>& names, std::string_view source) {
     auto& examples = labelled.dataset.examples;
-    const auto renaming = renaming_of(kind.has_classes() ? data::label_names(examples) : labelled.dataset.known_labels,
+    const bool has_classes = kind.has(spec::Capability::class_labels);
+    const auto renaming = renaming_of(has_classes ? data::label_names(examples) : labelled.dataset.known_labels,
                                       label_map, labelled.renamed);
     labelled.label_names = names.empty() ? names_after(renaming) : names;
-    if (kind.has_classes()) {
+    if (has_classes) {
         std::ranges::for_each(examples, [&](data::Example& example) { example.label = renaming.at(*example.label); });
         labelled.labels = data::label_indices(examples, labelled.label_names, source);
         return;
     }
-    if (!kind.is_continuous()) {
+    if (kind.has(spec::Capability::label_sets)) {
         rename_sets(labelled, renaming, source);
     }
-    labelled.labels = kind.strata(parsed_labels(labelled, kind));
+    labelled.labels = kind.strata(kind.parse(label_texts(labelled), labelled.label_names));
 }
 
 void check_learnable(const LabelledData& train, const analysis::TaskKind& kind) {
@@ -82,19 +81,10 @@ void check_learnable(const LabelledData& train, const analysis::TaskKind& kind) 
         throw InputError("every training row has the label '{}' in column '{}'; {} or more, so check the file and its "
                          "label column",
                          *examples.front().label, *train.dataset.label_column,
-                         kind.has_classes() ? "a classifier needs two classes" : "a model needs two different labels");
+                         kind.has(spec::Capability::class_predictions) ? "a classifier needs two classes"
+                                                                       : "a model needs two different labels");
     }
-    if (kind.is_continuous()) {
-        constexpr double least_share = 1e-6;
-        const auto values = parsed_labels(train, kind).values.values;
-        const std::vector<double> labels(values.begin(), values.end());
-        if (const double mean = analysis::mean(labels);
-            analysis::standard_deviation(labels) < least_share * std::abs(mean)) {
-            throw InputError("the labels differ only after their sixth digit, and a model's output has about seven; "
-                             "subtract {:.6g} from them",
-                             mean);
-        }
-    }
+    kind.check_learnable(label_texts(train));
 }
 
 void check_keys_suit_kind(const TaskEntry& entry) {
@@ -111,31 +101,37 @@ void check_keys_suit_kind(const TaskEntry& entry) {
     const auto in_a_split = [&](auto test) {
         return std::ranges::any_of(entry.splits, [&](const auto& split) { return test(split.second); });
     };
-    for (const auto& [key, is_set] :
-         {std::pair("per_class", !entry.per_class.empty()),
-          {"positive", !entry.positive.empty()},
-          {"label_noise", std::ranges::any_of(entry.label_noise, [](double share) { return share > 0; })},
-          {"breakdown",
-           !entry.breakdown.empty() || in_a_split([](const SplitEntry& split) { return !split.breakdown.empty(); })},
-          {"whole_labels", entry.columns.whole_labels},
-          {"label_map", kind.is_continuous() && !entry.label_map.empty()},
-          {"a split's label_map", in_a_split([](const SplitEntry& split) { return !split.label_map.empty(); })},
-          {"a split's merge", in_a_split([](const SplitEntry& split) { return !split.merge.empty(); })}}) {
-        if (is_set && !kind.has_classes()) {
-            throw InputError("{} needs classes, and the task is {}; remove it", key, kind.name);
+    const auto require = [&](std::string_view key, spec::Capability needed, bool is_set) {
+        if (is_set && !kind.has(needed)) {
+            throw InputError("{}; remove it", kind.refusal(key, needed));
         }
-    }
+    };
+    using enum spec::Capability;
+    require("per_class", class_labels, !entry.per_class.empty());
+    require("positive", class_predictions, !entry.positive.empty());
+    require("label_noise", class_labels,
+            std::ranges::any_of(entry.label_noise, [](double share) { return share > 0; }));
+    require("breakdown", class_predictions,
+            !entry.breakdown.empty() || in_a_split([](const SplitEntry& split) { return !split.breakdown.empty(); }));
+    require("whole_labels", class_labels, entry.columns.whole_labels);
+    // The labels of a set can be renamed too.
+    require("label_map", class_labels, !entry.label_map.empty() && !kind.has(label_sets));
+    require("a split's label_map", class_predictions,
+            in_a_split([](const SplitEntry& split) { return !split.label_map.empty(); }));
+    require("a split's merge", class_predictions,
+            in_a_split([](const SplitEntry& split) { return !split.merge.empty(); }));
 }
 
 void note_analyses_left_out(const StudyFile& study, const TaskData& task, const Progress& progress) {
-    for (const auto& [key, is_set] : {std::pair("probing on it", study.probe),
-                                      {"decouple", study.decouple && task.entry.fine_tune},
-                                      {"direct_probe", study.direct_probe && task.entry.fine_tune}}) {
-        if (is_set) {
-            progress.note(fmt::format("{}: {} needs classes, and the task is {}, so that is left out.", task.entry.name,
-                                      key, task.kind->name));
+    const auto note = [&](std::string_view key, spec::Capability needed, bool is_set) {
+        if (is_set && !task.kind->has(needed)) {
+            progress.note(
+                fmt::format("{}: {}, so that is left out.", task.entry.name, task.kind->refusal(key, needed)));
         }
-    }
+    };
+    note("probing on it", spec::Capability::class_labels, study.probe);
+    note("decouple", spec::Capability::debiasing, study.decouple && task.entry.fine_tune);
+    note("direct_probe", spec::Capability::class_labels, study.direct_probe && task.entry.fine_tune);
 }
 
 } // namespace eigenscope::study

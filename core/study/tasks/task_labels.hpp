@@ -14,10 +14,10 @@ void adopt_labels(LabelledData& labelled, const analysis::TaskKind& kind,
 /// Throws InputError if the training rows leave nothing to learn.
 void check_learnable(const LabelledData& train, const analysis::TaskKind& kind);
 
-/// Throws InputError for a metric of another kind of task, or a key that needs classes where there are none.
+/// Throws InputError for a metric of another kind of task, or a key that needs a capability that the kind lacks.
 void check_keys_suit_kind(const TaskEntry& entry);
 
-/// Notes which of the study's analyses skip this task because it has no classes.
+/// Notes which of the study's analyses skip this task because its kind lacks what they need.
 void note_analyses_left_out(const StudyFile& study, const TaskData& task, const Progress& progress);
 
 } // namespace eigenscope::study

@@ -29,7 +29,7 @@ std::vector<Item> or_default(const std::vector<Item>& grid, Item fallback) {
 }
 
 std::vector<store::Row> rows_at(const LabelledData& source, const data::Rows& positions, std::span<const int> labels) {
-    const bool has_classes = source.dataset.label_form == spec::LabelForm::one_class;
+    const bool has_classes = spec::traits_of(source.dataset.kind).has(spec::Capability::class_labels);
     std::vector<store::Row> rows;
     rows.reserve(positions.size());
     for (const auto position : positions) {
@@ -189,7 +189,7 @@ TrainingRows draw_training_rows(const TaskData& task, const data::Split& divided
     }
     if (seen.size() < 2) {
         throw InputError("the {} for training hold one {} only; use more rows", counted(rows.train.size(), "row"),
-                         task.kind->has_classes() ? "class" : "label");
+                         task.kind->label_noun);
     }
     return rows;
 }

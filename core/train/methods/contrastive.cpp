@@ -32,11 +32,12 @@ public:
 
     bool needs_whole_batch() const override { return true; }
 
-    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        const auto vectors = unit_rows(output.pooled);
+    at::Tensor penalty(const MicroBatch& batch, const TaskOutput& output) override {
+        const auto& classes = batch.targets.front();
+        const auto vectors = unit_rows(output.encoded.pooled);
         const auto itself = at::eye(vectors.size(0), vectors.options().dtype(at::kBool));
         const auto log_shares = vectors.mm(vectors.t()).div(temperature_).masked_fill(itself, left_out).log_softmax(1);
-        const auto positives = batch.labels.unsqueeze(1).eq(batch.labels).logical_and(itself.logical_not());
+        const auto positives = classes.unsqueeze(1).eq(classes).logical_and(itself.logical_not());
         return log_shares.mul(positives).sum(1).div(positives.sum(1).clamp_min(1)).sum().neg();
     }
 
@@ -59,7 +60,7 @@ public:
 
     double prepare(const TrainingSetup& setup, const Progress& /*progress*/) override {
         setup_ = &setup;
-        const std::vector<std::int64_t> labels(setup.labels.begin(), setup.labels.end());
+        const std::vector<std::int64_t> labels(setup.labels.classes.begin(), setup.labels.classes.end());
         membership_ = at::one_hot(model_.compute().indices(labels), setup.classes).to(at::kFloat);
         class_sizes_ = membership_.sum(0);
         return 0;
@@ -67,24 +68,24 @@ public:
 
     void before_update(int step) override {
         const auto period_of = [&](std::int64_t at_step) {
-            return at_step * refreshes_ / setup_->settings.total_steps(setup_->rows.size());
+            return at_step * refreshes_ / setup_->settings.total_steps(setup_->rows());
         };
         if (step > 0 && period_of(step) == period_of(step - 1)) {
             return;
         }
         std::vector<at::Tensor> vectors;
-        infer(model_, setup_->rows, {},
+        infer(model_, setup_->texts, {},
               [&](const model::Output& output) { vectors.push_back(unit_rows(output.pooled)); },
               "Computing the class centres", {});
         centres_.assign(membership_.t().mm(at::cat(vectors)).div(class_sizes_.clamp_min(1).unsqueeze(1)));
     }
 
-    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
+    at::Tensor penalty(const MicroBatch& batch, const TaskOutput& output) override {
+        const auto& classes = batch.targets.front();
         // one_hot would read the labels back to check them.
-        const auto own_class =
-            batch.labels.unsqueeze(1).eq(at::arange(setup_->classes, batch.labels.options())).to(at::kFloat);
+        const auto own_class = classes.unsqueeze(1).eq(at::arange(setup_->classes, classes.options())).to(at::kFloat);
         const auto other_rows = class_sizes_.sub(own_class);
-        const auto scores = unit_rows(output.pooled).mm(centres_.value.t()).div(temperature_);
+        const auto scores = unit_rows(output.encoded.pooled).mm(centres_.value.t()).div(temperature_);
         const auto log_total = scores.add(other_rows.log().clamp_min(left_out)).logsumexp(1);
         const auto has_positives = other_rows.mul(own_class).sum(1).gt(0);
         return log_total.sub(scores.mul(own_class).sum(1)).mul(has_positives).sum();

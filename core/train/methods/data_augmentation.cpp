@@ -12,8 +12,8 @@ public:
 
     std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return noisy_.host_inputs(batch); }
 
-    at::Tensor penalty(const MicroBatch& batch, const model::Output& /*output*/) override {
-        return batch.task_loss(noisy_.logits(batch, *this, /*fixed_words=*/false));
+    at::Tensor penalty(const MicroBatch& batch, const TaskOutput& /*output*/) override {
+        return batch.task->loss(batch, noisy_.predictions(batch, *this, /*fixed_words=*/false));
     }
 
 private:

@@ -17,14 +17,14 @@ public:
           rate_(spec::number_of(setup.parameters, "probe_learning_rate")), seed_(derive_seed(setup.seed, "probing")) {}
 
     double prepare(const TrainingSetup& setup, const Progress& progress) override {
-        if (setup.rows.empty()) {
+        if (setup.texts.empty()) {
             return 0;
         }
         const Stopwatch stopwatch;
         const auto& head = *model_.network().head;
         std::vector<at::Tensor> inputs;
         infer(
-            model_, setup.rows, {}, [&](const model::Output& output) { inputs.push_back(head.hidden(output.pooled)); },
+            model_, setup.texts, {}, [&](const model::Output& output) { inputs.push_back(head.hidden(output.pooled)); },
             "Computing the frozen encoder's vectors", progress);
 
         auto settings = setup.settings;
@@ -33,8 +33,7 @@ public:
         const auto probed = train_linear(
             {head.output.weight->value, head.output.bias != nullptr ? head.output.bias->value : at::Tensor()},
             at::cat(inputs),
-            {settings, seed_, setup.rows.size(), setup.classes, setup.labels, setup.bias_log_probabilities, setup.loss,
-             &setup.targets},
+            {*setup.task, settings, seed_, setup.rows(), setup.classes, setup.labels, setup.bias_log_probabilities},
             model_.compute(), progress);
         head.output.weight->assign(probed.matrix);
         if (head.output.bias != nullptr) {

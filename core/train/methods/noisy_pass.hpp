@@ -40,13 +40,13 @@ public:
     }
 
     /// With `fixed_words`, this pass gives the word embeddings no gradient.
-    at::Tensor logits(const MicroBatch& batch, const Method& method, bool fixed_words) const {
+    at::Tensor predictions(const MicroBatch& batch, const Method& method, bool fixed_words) const {
         const auto add_noise = [&](const at::Tensor& words) {
             return with_noise(fixed_words ? words.detach() : words, batch, method);
         };
         const model::Request request{.dropout_seed = derive_seed(batch.method_seed, "dropout"),
                                      .edit_words = add_noise};
-        return model_.forward(*batch.inputs, request).logits;
+        return batch.task->forward(model_, batch, request).predictions;
     }
 
 private:

@@ -67,8 +67,9 @@ public:
 
     std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return noisy_.host_inputs(batch); }
 
-    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
-        return batch.divergence(output.logits, noisy_.logits(batch, *this, /*fixed_words=*/true));
+    at::Tensor penalty(const MicroBatch& batch, const TaskOutput& output) override {
+        return batch.task->divergence(batch, output.predictions,
+                                      noisy_.predictions(batch, *this, /*fixed_words=*/true));
     }
 
 private:

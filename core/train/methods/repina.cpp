@@ -61,14 +61,14 @@ public:
           strength_(spec::optional_number_of(setup.parameters, "strength")), mapping_(std::move(mapping)) {}
 
     double read_pretrained(const TrainingSetup& setup, const Progress& progress) override {
-        if (setup.rows.empty()) {
+        if (setup.texts.empty()) {
             return 0;
         }
         if (pooling_ == "pooler" && !model_.network().head->dense->weight->pretrained) {
             throw InputError(R"(the checkpoint has no pooler to regularise; use pooling = "cls")");
         }
-        for (const auto& row : setup.rows) {
-            starts_.push_back(starts_.back() + (pooling_ == "tokens" ? std::ssize(row.ids) : 1));
+        for (const auto& text : setup.texts) {
+            starts_.push_back(starts_.back() + (pooling_ == "tokens" ? std::ssize(text.ids) : 1));
         }
         targets_ = find_targets(setup, progress);
         if (strength_) {
@@ -84,12 +84,12 @@ public:
     /// Returns the batch's targets and, with token pooling, each token's weight.
     std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override {
         std::vector<std::int64_t> places;
-        // Every row counts alike, however many tokens it has.
+        // Every text counts alike, however many tokens it has.
         std::vector<float> shares;
-        for (const auto row : batch.indices) {
-            for (auto place = starts_[row]; place < starts_[row + 1]; ++place) {
+        for (const auto text : batch.texts) {
+            for (auto place = starts_[text]; place < starts_[text + 1]; ++place) {
                 places.push_back(place);
-                shares.push_back(1.0F / static_cast<float>(starts_[row + 1] - starts_[row]));
+                shares.push_back(1.0F / static_cast<float>(starts_[text + 1] - starts_[text]));
             }
         }
         if (pooling_ != "tokens") {
@@ -101,14 +101,14 @@ public:
         return {target_tensor().index_select(0, at::tensor(places, at::kLong)), at::tensor(shares).unsqueeze(1)};
     }
 
-    at::Tensor penalty(const MicroBatch& batch, const model::Output& output) override {
+    at::Tensor penalty(const MicroBatch& batch, const TaskOutput& output) override {
         const auto& inputs = batch.method_inputs.at(this);
         const auto& wanted = inputs.front();
-        auto squares = mapping_(pooled(output).narrow(0, 0, wanted.size(0))).sub(wanted).square();
+        auto squares = mapping_(pooled(output.encoded).narrow(0, 0, wanted.size(0))).sub(wanted).square();
         if (pooling_ == "tokens") {
             squares = squares.mul(inputs.back());
         }
-        return squares.sum().div(batch.batch_rows * divisor_);
+        return squares.sum().div(batch.batch_texts * divisor_);
     }
 
 private:
@@ -170,7 +170,7 @@ private:
         Matrix vectors;
         vectors.values.reserve(count);
         infer(
-            model_, setup.rows, request, [&](const model::Output& output) { append_rows(vectors, pooled(output)); },
+            model_, setup.texts, request, [&](const model::Output& output) { append_rows(vectors, pooled(output)); },
             "Computing the pre-trained model's vectors", progress);
         return {.values = std::move(vectors), .seconds = stopwatch.seconds()};
     }
@@ -181,9 +181,9 @@ private:
     int divisor_;
     std::optional<double> strength_;
     Mapping mapping_;
-    /// On the host: one vector for each training row, or for each of their tokens.
+    /// On the host: one vector for each training text, or for each of their tokens.
     Targets targets_;
-    /// The offset of each row's first vector in `targets_`, followed by the total number of vectors.
+    /// The offset of each text's first vector in `targets_`, followed by the total number of vectors.
     std::vector<std::int64_t> starts_ = {0};
 };
 
