@@ -101,7 +101,7 @@ TEST_P(EachKind, MethodsTablesFiguresAndFindingsWork) {
     }
     const std::string title = kind == "regression" ? "Pearson's r" : "micro F1";
     EXPECT_THAT(succeed({"findings", bench / "ws", "--all"}),
-                AllOf(HasSubstr("in " + title + ": "), Not(HasSubstr("nan"))));
+                AllOf(testing::ContainsRegex("in " + title + "(: | between )"), Not(HasSubstr("nan"))));
     succeed({"report", bench / "ws", "--out", bench / "report"});
     EXPECT_THAT(read_file(bench / "report/out-of-distribution.csv"), AllOf(HasSubstr(title), HasSubstr("again")));
     EXPECT_EQ(std::filesystem::exists(bench / "report/scores-by-class.csv"), kind != "regression");
