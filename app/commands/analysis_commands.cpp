@@ -5,9 +5,10 @@
 #include "core/analysis/measures/measures.hpp"
 #include "core/analysis/neighbours.hpp"
 #include "core/analysis/projection/map_quality.hpp"
-#include "core/analysis/projection/tsne.hpp"
+#include "core/analysis/projection/projection.hpp"
 #include "core/base/files.hpp"
-#include "core/results/tables/table.hpp"
+#include "core/results/display/table.hpp"
+#include "core/results/wording/lists.hpp"
 #include "core/store/outputs.hpp"
 
 #include <CLI/CLI.hpp>
@@ -28,8 +29,9 @@ struct AnalyzeOptions {
 struct ProjectOptions {
     EmbeddingOptions input;
     std::string out;
-    std::string method = "tsne";
-    analysis::TsneOptions tsne;
+    std::string method = analysis::default_projection().name;
+    /// The settings that were given.
+    spec::Values settings;
 };
 
 std::string analysis_json(const analysis::Spectrum& spectrum, const analysis::MeasureValues& values) {
@@ -98,15 +100,11 @@ void project(const ProjectOptions& options) {
     const Progress progress = terminal_progress();
     const store::EmbeddingSet set = options.input.read(progress);
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);
-    std::string summary = fmt::format("n = {}", vectors.rows);
-    analysis::Map map;
-    if (options.method == "pca") {
-        map = analysis::principal_map(vectors, progress).points;
-    } else {
-        analysis::Tsne tsne(vectors, options.tsne, progress);
-        map = tsne.finish(progress);
-        summary += fmt::format(", perplexity {:.3g}", tsne.perplexity());
-    }
+    const analysis::Projection& projection = analysis::find_projection(options.method);
+    const analysis::Projected projected =
+        projection.project({vectors, projection.resolved(options.settings), {}, progress});
+    const analysis::Map& map = projected.points;
+    std::string summary = fmt::format("n = {}{}{}", vectors.rows, projected.note.empty() ? "" : ", ", projected.note);
     const bool labelled = !options.input.labels.empty() && !set.label_names.empty();
     std::string csv = labelled ? "x,y,label\n" : "x,y\n";
     for (std::size_t row = 0; row < map.size(); ++row) {
@@ -125,6 +123,37 @@ void project(const ProjectOptions& options) {
     progress.note(summary);
 }
 
+template <typename Given, typename Stored>
+CLI::Option* add_setting(CLI::App& command, const analysis::ProjectionSetting& setting, spec::Values& settings) {
+    return command.add_option_function<Given>(
+        "--" + setting.name,
+        [&settings, name = setting.name](Given value) { settings[name] = static_cast<Stored>(value); }, setting.help);
+}
+
+void add_project_command(CLI::App& program) {
+    std::vector<std::string> names;
+    std::vector<std::string> titles;
+    for (const analysis::Projection& projection : analysis::projections()) {
+        names.push_back(projection.name);
+        titles.push_back(projection.title);
+    }
+    const auto mapped = std::make_shared<ProjectOptions>();
+    CLI::App* command =
+        program.add_subcommand("project", "Project embeddings to two dimensions with " + results::listed(titles, "or"));
+    command->option_defaults()->always_capture_default();
+    mapped->input.add_to(*command);
+    command->add_option("--out", mapped->out, "The CSV file to write: x, y and any --labels, with rows in input order")
+        ->required();
+    command->add_option("--method", mapped->method, "The projection method")->check(CLI::IsMember(names));
+    for (const analysis::ProjectionSetting& setting : analysis::projection_settings()) {
+        const auto add = std::holds_alternative<double>(setting.default_value)
+                             ? add_setting<double, double>
+                             : add_setting<std::uint64_t, std::int64_t>;
+        add(*command, setting, mapped->settings)->default_str(spec::value_text(setting.default_value));
+    }
+    command->callback([mapped] { project(*mapped); });
+}
+
 } // namespace
 
 void add_analysis_commands(CLI::App& program) {
@@ -137,18 +166,7 @@ void add_analysis_commands(CLI::App& program) {
     command->add_flag("--json", measured->json, "Print JSON, which also lists the eigenvalues");
     command->callback([measured] { analyze(*measured); });
 
-    const auto mapped = std::make_shared<ProjectOptions>();
-    command = program.add_subcommand("project", "Project embeddings to two dimensions with t-SNE or PCA");
-    command->option_defaults()->always_capture_default();
-    mapped->input.add_to(*command);
-    command->add_option("--out", mapped->out, "The CSV file to write: x, y and any --labels, with rows in input order")
-        ->required();
-    command->add_option("--method", mapped->method, "The projection method")->check(CLI::IsMember({"tsne", "pca"}));
-    command->add_option("--perplexity", mapped->tsne.perplexity,
-                        "t-SNE's perplexity, which is roughly how many neighbours it keeps close");
-    command->add_option("--iterations", mapped->tsne.iterations, "The number of t-SNE iterations");
-    command->add_option("--seed", mapped->tsne.seed, "t-SNE's random seed; the same seed gives the same map");
-    command->callback([mapped] { project(*mapped); });
+    add_project_command(program);
 }
 
 } // namespace eigenscope::app

@@ -1,5 +1,6 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
+#include "core/launch/inference/inference.hpp"
 #include "core/results/report/single_items.hpp"
 #include "widgets/window/application.hpp"
 
@@ -21,8 +22,10 @@ struct ShowOptions {
 void show_item(const ShowOptions& options) {
     const auto source = results::open_source(store::Workspace::open(options.workspace), options.study);
     if (!options.figure.empty()) {
+        launch::Inference inference(source.cache->workspace());
         widgets::with_painter([&](const results::Painter& painter) {
-            print(results::figure_json(source, options.figure, options.task, painter, terminal_progress()));
+            print(results::figure_json(source, options.figure, options.task, painter, inference.layer_provider(),
+                                       terminal_progress()));
         });
     } else if (!options.table.empty()) {
         print(results::table_json(source, options.table, terminal_progress()));
@@ -35,7 +38,9 @@ void print_vectors(ShowOptions options) {
     const auto workspace = store::Workspace::open(options.workspace);
     options.address.run = workspace.find_run(options.address.run);
     options.address.pooling = spec::pooling_named(options.pooling);
-    print(results::vectors_message(results::open_source(workspace), options.address, terminal_progress()));
+    launch::Inference inference(workspace);
+    print(results::vectors_message(results::open_source(workspace), options.address, inference.layer_provider(),
+                                   terminal_progress()));
 }
 
 } // namespace

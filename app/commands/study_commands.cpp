@@ -99,7 +99,7 @@ void run_study_file(const StudyArguments& arguments) {
     }
     const auto workspace = store::Workspace::open(arguments.folder);
     data::note_changed_files(workspace.read_study(study.name)->data_hashes, progress);
-    if (const auto table = results::comparison_of(results::open_source(workspace, study.name))) {
+    if (const auto table = results::table_named(results::open_source(workspace, study.name), "comparison")) {
         print(results::to_markdown(*table));
     }
     if (outcome->broken > 0) {

@@ -2,6 +2,9 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 eigenscope_library(results HEADERS light
     USES analysis base data evaluation spec store
+    ORDER wording display cache runs query recipes statistics tables figures examples findings report
+    # Results only read. Whatever needs the engine goes through launch::Inference.
+    WITHOUT core/base/process.hpp core/base/socket.hpp
     PRIVATE PkgConfig::utf8proc nlohmann_json::nlohmann_json)
 target_compile_definitions(eigenscope_results PRIVATE EIGENSCOPE_VERSION="${PROJECT_VERSION}")
 eigenscope_embed(eigenscope_results report_style report.css)

@@ -49,18 +49,30 @@ function(eigenscope_compile_with headers target)
 endfunction()
 
 # eigenscope_library(<folder> HEADERS <name> [EXCEPT <regex>] [USES <folder>...] [PUBLIC <library>...]
-#                    [PRIVATE <library>...])
+#                    [PRIVATE <library>...] [ORDER <subfolder>...] [WITHOUT <header>...])
 # Makes the target eigenscope_<folder> of every source below the folder whose path does not match EXCEPT. A file may
-# include only from its own folder and those under USES.
+# include only from its own folder and those under USES, and none of the headers under WITHOUT. With ORDER, every file
+# lies in one of those subfolders, and includes from none that is listed after its own.
 function(eigenscope_library folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADERS;EXCEPT" "USES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADERS;EXCEPT" "USES;PUBLIC;PRIVATE;ORDER;WITHOUT")
     file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.hpp)
     foreach(file IN LISTS files)
+        string(REGEX REPLACE ".*/([a-z]+)/[^/]*$" "\\1" subfolder ${file})
+        list(FIND arg_ORDER ${subfolder} own_position)
+        if(arg_ORDER AND own_position EQUAL -1)
+            message(SEND_ERROR "${file} lies in none of the subfolders ${arg_ORDER}")
+        endif()
         file(STRINGS ${file} includes REGEX "^#include \"(core/|widgets/|app/)")
         foreach(include IN LISTS includes)
             string(REGEX REPLACE "^#include \"(core/|widgets/)?([a-z]+)/.*" "\\2" used "${include}")
             if(NOT used STREQUAL folder AND NOT used IN_LIST arg_USES)
                 message(SEND_ERROR "${file}: ${folder} may not use ${used}; see docs/architecture.md")
+            endif()
+            string(REGEX REPLACE "^#include \"([^\"]*).*" "\\1" header "${include}")
+            string(REGEX REPLACE ".*/([a-z]+)/[^/]*$" "\\1" subfolder ${header})
+            list(FIND arg_ORDER ${subfolder} position)
+            if(header IN_LIST arg_WITHOUT OR (used STREQUAL folder AND position GREATER own_position))
+                message(SEND_ERROR "${file} may not include ${header}; see docs/architecture.md")
             endif()
         endforeach()
     endforeach()

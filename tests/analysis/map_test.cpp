@@ -1,4 +1,5 @@
 #include "core/analysis/projection/map_quality.hpp"
+#include "core/analysis/projection/pca.hpp"
 #include "core/analysis/projection/repulsion.hpp"
 #include "core/analysis/projection/tsne.hpp"
 #include "tests/analysis/cases.hpp"

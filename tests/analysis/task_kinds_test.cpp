@@ -1,3 +1,4 @@
+#include "core/analysis/projection/pca.hpp"
 #include "core/analysis/projection/placement.hpp"
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/random.hpp"

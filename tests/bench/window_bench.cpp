@@ -7,6 +7,7 @@
 #include "core/results/tables/study_results.hpp"
 #include "core/store/events.hpp"
 #include "tests/support/fixtures.hpp"
+#include "widgets/pages/page.hpp"
 #include "widgets/pages/panel_card.hpp"
 #include "widgets/window/main_window.hpp"
 #include "widgets/window/timeline.hpp"
@@ -147,9 +148,9 @@ private:
 };
 
 void time_pages(Session& session) {
-    for (int page = 0; const char* title : WorkspaceView::page_titles) {
-        session.time(fmt::format("  {} page", title),
-                     [&] { session.at<WorkspaceView>("workspace_view").show_page(page++); });
+    for (const PageMaker& page : page_makers()) {
+        session.time(fmt::format("  {} page", page.title),
+                     [&] { session.at<WorkspaceView>("workspace_view").show_page(page.name); });
     }
 }
 
@@ -169,7 +170,7 @@ void time_opening(const fs::path& folder) {
     }
     session.time("open them", [&] { session.open(workspace.path()); });
     session.time("the comparison table, from nothing",
-                 [&] { results::comparison_of(results::open_source(workspace, "many")); });
+                 [&] { results::table_named(results::open_source(workspace, "many"), "comparison"); });
     time_pages(session);
 }
 
@@ -193,7 +194,7 @@ void time_curves(const fs::path& folder) {
     Session session;
     session.time("open 20 runs of 10,000 steps", [&] {
         session.open(workspace.path());
-        session.at<WorkspaceView>("workspace_view").show_page(WorkspaceView::training_page);
+        session.at<WorkspaceView>("workspace_view").show_page("training");
     });
     session.time("  smoothing", [&] { QTest::keyClick(&session.at("smoothing"), Qt::Key_Home); });
     time_export(session, folder);
@@ -241,7 +242,7 @@ void tour(const fs::path& folder, int rounds) {
     session.time("opening", [&] { session.open(folder); });
     time_pages(session);
     auto& view = session.at<WorkspaceView>("workspace_view");
-    view.show_page(WorkspaceView::maps_page);
+    view.show_page("maps");
     session.settle();
     for (const char* title : {"a first typed text", "a further typed text"}) {
         auto& field = session.at<QLineEdit>("typed_text");
@@ -253,8 +254,8 @@ void tour(const fs::path& folder, int rounds) {
             fs::last_write_time(entry, fs::file_time_type::clock::now());
         }
         session.time(fmt::format("round {}, from {:.0f} MB", round, resident_megabytes()), [&] {
-            for (int page = 0; page < std::ssize(WorkspaceView::page_titles); ++page) {
-                view.show_page(page);
+            for (const PageMaker& page : page_makers()) {
+                view.show_page(page.name);
                 for (const int move : {-1, -1, 2}) {
                     view.timeline().step_by(move);
                     session.settle();

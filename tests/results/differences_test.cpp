@@ -139,7 +139,7 @@ TEST_F(Significance, AMeasureIsNotSignificantWithoutItsVectors) {
 TEST_F(Significance, OneTableTestsADifference) {
     add_classifiers(40, 0);
     workspace.write_study(study);
-    for (const Table& own : results_of(open_source(workspace, study.name)).tables) {
+    for (const Table& own : results_of(open_source(workspace, study.name), {.speed = Speed::quick}).tables) {
         EXPECT_THAT(own.columns, testing::Not(testing::Contains("p"))) << own.name;
     }
     EXPECT_EQ(std::get<2>(comparison("differences", "Accuracy (%)")), "higher");

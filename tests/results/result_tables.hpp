@@ -55,11 +55,8 @@ protected:
 
     Table table(const std::string& name) const {
         workspace.write_study(study);
-        const Source source = open_source(workspace, study.name);
-        const auto tables =
-            (name.starts_with("differences") ? detailed_results_of(source, {}) : results_of(source)).tables;
-        const auto found = std::ranges::find(tables, name, &Table::name);
-        return found == tables.end() ? throw std::runtime_error("no table " + name) : *found;
+        const auto found = table_named(open_source(workspace, study.name), name);
+        return found ? *found : throw std::runtime_error("no table " + name);
     }
 
     std::vector<std::string> row(const std::string& name, std::size_t index) const {

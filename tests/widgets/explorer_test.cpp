@@ -1,6 +1,6 @@
 #include "core/base/files.hpp"
-#include "core/results/figures/later_runs.hpp"
-#include "core/results/figures/layouts.hpp"
+#include "core/results/recipes/later_runs.hpp"
+#include "core/results/recipes/layouts.hpp"
 #include "core/store/control.hpp"
 #include "tests/widgets/window_fixture.hpp"
 

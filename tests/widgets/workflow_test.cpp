@@ -1,4 +1,5 @@
 #include "tests/widgets/window_fixture.hpp"
+#include "widgets/pages/page.hpp"
 
 #include <QAbstractItemModelTester>
 #include <QLineEdit>
@@ -141,8 +142,9 @@ TEST_F(Workflow, TheThemeFollowsTheSystemUnlessOneIsChosen) {
 
 TEST_F(Workflow, EveryPageFitsASmallScreen) {
     open_finished_study();
-    for (const char* title : widgets::WorkspaceView::page_titles) {
-        show_page(title);
+    for (const widgets::PageMaker& page : widgets::page_makers()) {
+        const std::string& title = page.title;
+        show_page(QString::fromStdString(title));
         QCoreApplication::processEvents();
         EXPECT_EQ(window->size(), QSize(1366, 740)) << title;
         EXPECT_LT(window->minimumSizeHint().height(), 700) << title;

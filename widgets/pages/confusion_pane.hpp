@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/query/examples.hpp"
+#include "core/results/examples/examples.hpp"
 #include "widgets/pages/view_state.hpp"
 #include "widgets/plot/controls.hpp"
 

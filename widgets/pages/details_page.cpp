@@ -105,4 +105,8 @@ void DetailsPage::refresh() {
     }
 }
 
+PageMaker declare_details_page() {
+    return {"details", "Details", make_page<DetailsPage>};
+}
+
 } // namespace eigenscope::widgets

@@ -53,7 +53,7 @@ results::PanelSpec DirectProbePane::chosen() const {
         return {};
     }
     return {.kind = "map",
-            .quantity = "tsne",
+            .quantity = analysis::default_projection().name,
             .run = run->first,
             .step = run->second.snapshot_at(results::last_step),
             .split = split_->key(),

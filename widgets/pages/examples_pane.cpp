@@ -223,7 +223,7 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
     const std::shared_ptr<const results::Examples> examples = model_->examples();
     for (const results::SeedVerdicts& right : examples->methods) {
         for (const results::SeedVerdicts& wrong : examples->methods) {
-            const int seeds = std::min(right.seeds.size(), wrong.seeds.size());
+            const int seeds = results::paired_by_seed(right, wrong).size();
             if (&right == &wrong || seeds < 2) {
                 continue;
             }
@@ -246,7 +246,7 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
                                  fmt::format(fmt::runtime(examples->kind->has_classes() ? "{} right, {} wrong"
                                                                                         : "{} nearer than {}"),
                                              right.run_label, wrong.run_label),
-                                 leading_by(results::lead_in_seeds({{}, {right}}, {{}, {wrong}}), 1));
+                                 leading_by(results::lead_of(right, wrong), 1));
             }
         }
     }

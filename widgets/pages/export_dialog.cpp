@@ -2,7 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/results/figures/draw.hpp"
-#include "core/results/figures/later_runs.hpp"
+#include "core/results/recipes/later_runs.hpp"
 #include "widgets/pages/figure_editor.hpp"
 #include "widgets/plot/background_work.hpp"
 #include "widgets/plot/export.hpp"
@@ -76,8 +76,8 @@ class ExportDialog : public QDialog {
 public:
     ExportDialog(const ViewState& state, const results::FigureSpec& spec, QWidget* parent,
                  const std::vector<results::PanelSpec>& zoomed)
-        : QDialog(parent), source_(state.source()), editor_(new FigureEditor(source_.contents, spec, zoomed)),
-          name_(new QLineEdit(qt(spec.name))) {
+        : QDialog(parent), source_(state.source()), inference_(state.inference()),
+          editor_(new FigureEditor(source_.contents, spec, zoomed)), name_(new QLineEdit(qt(spec.name))) {
         setObjectName("export_dialog");
         setWindowTitle("Export figure");
         resize(1080, 660);
@@ -137,34 +137,34 @@ private:
         return footer;
     }
 
+    void draw(BackgroundWork& work, const results::FigureSpec& spec, std::function<void(Figure)> use) const {
+        work.start(
+            [source = source_, inference = inference_, spec](const Progress& progress, const BackgroundWork::Post&) {
+                return results::draw_figure(source, spec, inference->layer_provider(), progress);
+            },
+            std::move(use));
+    }
+
     void offer_labels() {
         status_->set_text("Drawing…");
         results::FigureSpec plain = editor_->spec();
         plain.labels.clear();
-        labelling_.start(
-            [source = source_, plain](const Progress& progress, const BackgroundWork::Post&) {
-                return results::draw_figure(source, plain, progress);
-            },
-            [this](const Figure& figure) {
-                editor_->offer_labels(figure);
-                redraw();
-            });
+        draw(labelling_, plain, [this](const Figure& figure) {
+            editor_->offer_labels(figure);
+            redraw();
+        });
     }
 
     void redraw() {
         drawn_ = false;
         refresh_buttons();
-        drawing_.start(
-            [source = source_, spec = editor_->spec()](const Progress& progress, const BackgroundWork::Post&) {
-                return results::draw_figure(source, spec, progress);
-            },
-            [this](Figure figure) {
-                figure_ = std::move(figure);
-                preview_->show_page(figure_, page());
-                status_->set_text(qt(fmt::format("{:.1f} × {:.1f} cm", page().width_cm, page().height_for(figure_))));
-                drawn_ = true;
-                refresh_buttons();
-            });
+        draw(drawing_, editor_->spec(), [this](Figure figure) {
+            figure_ = std::move(figure);
+            preview_->show_page(figure_, page());
+            status_->set_text(qt(fmt::format("{:.1f} × {:.1f} cm", page().width_cm, page().height_for(figure_))));
+            drawn_ = true;
+            refresh_buttons();
+        });
     }
 
     void refresh_buttons() {
@@ -235,6 +235,7 @@ private:
     }
 
     results::Source source_;
+    std::shared_ptr<launch::Inference> inference_;
     Figure figure_;
     FigureEditor* editor_;
     QLineEdit* name_;

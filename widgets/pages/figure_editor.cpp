@@ -1,7 +1,7 @@
 #include "widgets/pages/figure_editor.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/results/figures/later_runs.hpp"
+#include "core/results/recipes/later_runs.hpp"
 #include "widgets/pages/options.hpp"
 #include "widgets/plot/legend.hpp"
 #include "widgets/plot/ticks.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/figures/figure_spec.hpp"
+#include "core/results/recipes/figure_spec.hpp"
 #include "widgets/plot/controls.hpp"
 #include "widgets/plot/figure.hpp"
 

@@ -91,7 +91,8 @@ void FindingsPage::write_findings() {
                                       : "";
         rows += fmt::format(
             R"(<tr><td style="white-space: nowrap; color: {0}"><b>{1}</b></td><td width="100%">{2}</td><td style="white-space: nowrap"><a style="color: {3}" href="show:{4}">Show in {5}</a>{6}</td></tr>)",
-            colour.name().toStdString(), word, results::html_text(found.text), link, index, found.view.page, seeds);
+            colour.name().toStdString(), word, results::html_text(found.text), link, index,
+            find_page(found.view.page).title, seeds);
     }
     const std::string rest = findings_->size() > most_shown
                                  ? fmt::format("<p>The report has {} more.</p>", findings_->size() - most_shown)
@@ -122,6 +123,10 @@ void FindingsPage::follow(const QUrl& link) {
             study.seeds.push_back(std::ranges::max(study.seeds) + 1);
         }
     });
+}
+
+PageMaker declare_findings_page() {
+    return {"findings", "Findings", make_page<FindingsPage>};
 }
 
 } // namespace eigenscope::widgets

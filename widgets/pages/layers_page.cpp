@@ -180,4 +180,8 @@ void LayersPage::mark_cell() {
     }
 }
 
+PageMaker declare_layers_page() {
+    return {"layers", "Layers", make_page<LayersPage>};
+}
+
 } // namespace eigenscope::widgets

@@ -2,12 +2,26 @@
 
 #include "core/results/figures/colouring.hpp"
 #include "core/spec/splits.hpp"
+#include "widgets/plot/look.hpp"
 
+#include <QDoubleSpinBox>
 #include <QHBoxLayout>
-#include <QSpinBox>
 
 namespace eigenscope::widgets {
 namespace {
+
+std::vector<Option> projection_options() {
+    std::vector<Option> options;
+    for (const analysis::Projection& projection : analysis::projections()) {
+        options.push_back({projection.name, projection.title, projection.meaning});
+    }
+    return options;
+}
+
+double as_number(const spec::Value& value) {
+    return std::holds_alternative<double>(value) ? std::get<double>(value)
+                                                 : static_cast<double>(std::get<std::int64_t>(value));
+}
 
 std::vector<Option> row_options(bool has_training_rows) {
     std::vector<Option> options{
@@ -32,19 +46,15 @@ std::vector<Option> colouring_options(const std::vector<store::Row>& rows, const
 } // namespace
 
 MapControls::MapControls()
-    : method_(
-          new Chooser("map_method",
-                      {{"tsne", "t-SNE", "Shows neighbourhoods. It adapts to local scale, and so can hide collapse."},
-                       {"pca", "PCA", "Keeps true scale along the two strongest directions, and hides the rest."}},
-                      [this](const std::string& key) {
-                          settings_.quantity = key;
-                          show_settings();
-                          Q_EMIT changed();
-                      })),
+    : method_(new Chooser("map_method", projection_options(),
+                          [this](const std::string& key) {
+                              settings_.quantity = key;
+                              show_settings();
+                              Q_EMIT changed();
+                          })),
       rows_(new Chooser("map_rows", row_options(true), [this](const std::string& key) { choose_rows(key); })),
       colouring_(new Chooser("colour_by", colouring_options({}, {}),
-                             [this](const std::string& key) { choose_colouring(key); })),
-      perplexity_(new QSpinBox), seed_(new QSpinBox) {
+                             [this](const std::string& key) { choose_colouring(key); })) {
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(method_);
@@ -54,26 +64,32 @@ MapControls::MapControls()
         layout->addWidget(make_label(label, "muted"));
         layout->addWidget(control);
     };
-    const auto add_number = [&]<typename Field>(const QString& name, QSpinBox* number,
-                                                Field results::PanelSpec::* field) {
-        number->setObjectName(name);
-        number->setKeyboardTracking(false);
-        connect(number, &QSpinBox::valueChanged, this, [this, field](int value) {
-            if (std::exchange(settings_.*field, value) != value) {
-                Q_EMIT changed();
-            }
-        });
-        add_labelled(name, number);
-    };
-    perplexity_->setRange(2, 300);
-    perplexity_->setToolTip("Roughly how many neighbours t-SNE keeps close");
-    seed_->setRange(0, 99);
-    seed_->setToolTip("The same seed gives the same t-SNE");
+    for (const analysis::ProjectionSetting& setting : analysis::projection_settings()) {
+        if (setting.in_figures) {
+            add_labelled(qt(setting.title), numbers_[setting.name] = make_number(setting));
+        }
+    }
     show_settings();
-    add_number("Perplexity", perplexity_, &results::PanelSpec::perplexity);
-    add_number("Seed", seed_, &results::PanelSpec::seed);
     colouring_->setMaximumWidth(160);
     add_labelled("Colour", colouring_);
+}
+
+QDoubleSpinBox* MapControls::make_number(const analysis::ProjectionSetting& setting) {
+    auto* number = new QDoubleSpinBox;
+    number->setObjectName(qt(setting.title));
+    number->setToolTip(plain_tip(qt(setting.help)));
+    number->setKeyboardTracking(false);
+    number->setDecimals(setting.decimals);
+    number->setSingleStep(std::pow(10, -setting.decimals));
+    number->setRange(setting.least, setting.most);
+    number->setValue(as_number(setting.default_value));
+    connect(number, &QDoubleSpinBox::valueChanged, this, [this, setting](double value) {
+        settings_.projection_settings[setting.name] = std::holds_alternative<double>(setting.default_value)
+                                                          ? spec::Value(value)
+                                                          : spec::Value(static_cast<std::int64_t>(value));
+        Q_EMIT changed();
+    });
+    return number;
 }
 
 void MapControls::set_settings(const results::PanelSpec& settings) {
@@ -86,8 +102,7 @@ results::PanelSpec MapControls::applied_to(results::PanelSpec pane) const {
     pane.quantity = settings_.quantity;
     pane.colour_by = settings_.colour_by;
     pane.all_rows = settings_.all_rows;
-    pane.perplexity = settings_.perplexity;
-    pane.seed = settings_.seed;
+    pane.projection_settings = settings_.projection_settings;
     if (settings_.split == spec::train_split || pane.split == spec::train_split) {
         pane.split = settings_.split;
     }
@@ -128,10 +143,15 @@ void MapControls::show_settings() {
     method_->set_key(settings_.quantity);
     rows_->set_key(!settings_.split.empty() ? settings_.split : settings_.all_rows ? "all" : "probe");
     colouring_->set_key(settings_.colour_by);
-    perplexity_->setValue(settings_.perplexity);
-    seed_->setValue(settings_.seed);
-    perplexity_->setEnabled(settings_.quantity == "tsne");
-    seed_->setEnabled(settings_.quantity == "tsne");
+    // The chooser keeps its own key if a later release saved a projection that this one lacks.
+    const spec::Values values = analysis::find_projection(method_->key()).resolved(settings_.projection_settings);
+    for (const auto& [name, number] : numbers_) {
+        const QSignalBlocker quiet(number);
+        number->setEnabled(values.contains(name));
+        if (values.contains(name)) {
+            number->setValue(as_number(values.at(name)));
+        }
+    }
 }
 
 } // namespace eigenscope::widgets

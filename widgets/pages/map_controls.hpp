@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/results/figures/figure_spec.hpp"
+#include "core/results/recipes/figure_spec.hpp"
 #include "widgets/plot/controls.hpp"
 
-class QSpinBox;
+class QDoubleSpinBox;
 
 namespace eigenscope::widgets {
 
-/// The settings that all panes of the Maps page share: the projection, the rows, t-SNE's parameters and the colouring.
+/// The settings that all panes of the Maps page share: the projection and its settings, the rows and the colouring.
 class MapControls : public QWidget {
     Q_OBJECT
 
@@ -28,16 +28,17 @@ Q_SIGNALS:
     void changed();
 
 private:
+    QDoubleSpinBox* make_number(const analysis::ProjectionSetting& setting);
     void choose_rows(const std::string& key);
     void choose_colouring(const std::string& key);
     void show_settings();
 
-    results::PanelSpec settings_{.kind = "map", .quantity = "tsne"};
+    results::PanelSpec settings_{.kind = "map", .quantity = analysis::default_projection().name};
     Chooser* method_;
     Chooser* rows_;
     Chooser* colouring_;
-    QSpinBox* perplexity_;
-    QSpinBox* seed_;
+    /// A field for each setting of any projection, by the setting's name.
+    std::map<std::string, QDoubleSpinBox*> numbers_;
 };
 
 } // namespace eigenscope::widgets

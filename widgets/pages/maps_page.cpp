@@ -1,7 +1,7 @@
 #include "widgets/pages/maps_page.hpp"
 
 #include "core/base/random.hpp"
-#include "core/results/figures/layouts.hpp"
+#include "core/results/recipes/layouts.hpp"
 #include "widgets/pages/examples_pane.hpp"
 #include "widgets/pages/map_controls.hpp"
 #include "widgets/pages/pane_settings.hpp"
@@ -129,7 +129,7 @@ results::FigureSpec MapsPage::recall(const results::RunSelection& selection) {
         spec = {};
     }
     if (spec.panels.empty()) {
-        spec.panels = {{.kind = "map", .quantity = "tsne"}};
+        spec.panels = {{.kind = "map", .quantity = analysis::default_projection().name}};
     }
     controls_->set_settings(spec.panels.front());
     std::erase_if(spec.panels,
@@ -186,6 +186,10 @@ void MapsPage::pane_drawn() {
             break;
         }
     }
+}
+
+PageMaker declare_maps_page() {
+    return {"maps", "Maps", make_page<MapsPage>};
 }
 
 } // namespace eigenscope::widgets

@@ -9,7 +9,7 @@ class ExamplesPane;
 class MapControls;
 class TypedTextBar;
 
-/// A grid of t-SNE or PCA maps over the table of their examples.
+/// A grid of maps over the table of their examples.
 class MapsPage : public PanelPage {
 public:
     explicit MapsPage(ViewState& state);

@@ -1,6 +1,6 @@
 #include "widgets/pages/measures_page.hpp"
 
-#include "core/results/tables/measure_table.hpp"
+#include "core/results/figures/measure_table.hpp"
 #include "widgets/pages/options.hpp"
 
 #include <QBoxLayout>
@@ -45,6 +45,10 @@ void MeasuresPage::refresh() {
             table_->set_table(std::move(table), tips);
             refresh();
         });
+}
+
+PageMaker declare_measures_page() {
+    return {"measures", "Measures", make_page<MeasuresPage>};
 }
 
 } // namespace eigenscope::widgets

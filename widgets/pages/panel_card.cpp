@@ -118,18 +118,20 @@ void PanelCard::refresh() {
     asked_ = wanted;
     asked_stamp_ = stamp;
     work_.start(
-        [this, source = state_.source(), spec = wanted.first](Progress progress, const BackgroundWork::Post& post) {
+        [this, source = state_.source(), inference = state_.inference(),
+         spec = wanted.first](Progress progress, const BackgroundWork::Post& post) {
             if (spec.kind == "map") {
                 progress.on_advance = [&](std::string_view activity, std::uint64_t done, std::uint64_t total) {
                     const std::string share = total > 0 ? fmt::format(", {}%", 100 * done / total) : "…";
                     post([this, text = qt(std::string(activity) + share)] { note_->set_text(text); });
                 };
             }
-            return results::draw_panel(source, spec, progress, [&](widgets::Panel early) {
-                post([this, early = std::make_shared<widgets::Panel>(std::move(early))] {
-                    show_panel(std::move(*early));
+            return results::draw_provided_panel(
+                source, spec, inference->layer_provider(), progress, [&](widgets::Panel early) {
+                    post([this, early = std::make_shared<widgets::Panel>(std::move(early))] {
+                        show_panel(std::move(*early));
+                    });
                 });
-            });
         },
         [this](widgets::Panel panel) {
             show_panel(std::move(panel));

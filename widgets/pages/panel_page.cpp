@@ -1,6 +1,6 @@
 #include "widgets/pages/panel_page.hpp"
 
-#include "core/results/figures/later_runs.hpp"
+#include "core/results/recipes/later_runs.hpp"
 #include "widgets/pages/export_dialog.hpp"
 #include "widgets/plot/legend_view.hpp"
 

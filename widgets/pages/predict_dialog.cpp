@@ -1,7 +1,6 @@
 #include "widgets/pages/predict_dialog.hpp"
 
 #include "core/base/strings.hpp"
-#include "core/results/predicting.hpp"
 #include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"
 #include "widgets/plot/theme.hpp"
@@ -32,7 +31,8 @@ std::vector<Option> predicting_runs(const ViewState& state) {
 class PredictDialog : public QDialog {
 public:
     PredictDialog(const ViewState& state, QWidget* parent)
-        : QDialog(parent), source_(state.source()), run_(new Chooser("predict_run", predicting_runs(state))),
+        : QDialog(parent), source_(state.source()), inference_(state.inference()),
+          run_(new Chooser("predict_run", predicting_runs(state))),
           predicting_([this](const QString& error) { say(error); }) {
         setAttribute(Qt::WA_DeleteOnClose);
         setWindowTitle("Predict a file's labels");
@@ -83,17 +83,17 @@ private:
     }
 
     void start(const std::filesystem::path& out) {
-        results::FileToPredict file{.path = file_->text().toStdString(), .skip_bad_rows = skip_->isChecked()};
+        launch::FileToPredict file{.path = file_->text().toStdString(), .skip_bad_rows = skip_->isChecked()};
         for (const QString& name : text_->text().split(',', Qt::SkipEmptyParts)) {
             file.text_columns.push_back(name.trimmed().toStdString());
         }
         predicting_.start(
-            [this, source = source_, run = run_->key(), file, out](Progress progress,
-                                                                   const BackgroundWork::Post& post) {
+            [this, inference = inference_, run = run_->key(), file, out](Progress progress,
+                                                                         const BackgroundWork::Post& post) {
                 progress.on_advance = [this, &post](std::string_view line, std::uint64_t, std::uint64_t) {
                     post([this, words = qt(std::string(line.empty() ? "Predicting…" : line))] { say(words); });
                 };
-                auto notes = results::predict_file(source, run, file, out, progress);
+                auto notes = inference->predict_file(run, file, out, progress);
                 notes.insert(notes.begin(), "Wrote " + out.string());
                 return join(notes, "\n");
             },
@@ -102,6 +102,7 @@ private:
     }
 
     results::Source source_;
+    std::shared_ptr<launch::Inference> inference_;
     Chooser* run_;
     QLineEdit* file_ = new QLineEdit;
     QLineEdit* text_ = new QLineEdit;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/tables/table.hpp"
+#include "core/results/display/table.hpp"
 #include "widgets/pages/view_state.hpp"
 #include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"

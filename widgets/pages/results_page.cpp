@@ -2,7 +2,6 @@
 
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
-#include "core/results/figures/draw.hpp"
 #include "widgets/pages/export_dialog.hpp"
 #include "widgets/pages/table_dialog.hpp"
 #include "widgets/plot/legend_view.hpp"
@@ -72,26 +71,30 @@ void ResultsPage::refresh() {
     if (const std::uint64_t stamp = state_.results_stamp(); std::exchange(asked_stamp_, stamp) != stamp) {
         detailing_.cancel();
         work_.start(
-            [source = state_.source()](const Progress& progress, const BackgroundWork::Post&) {
-                return results::results_of(source, progress);
+            [source = state_.source(), topic = topic_](const Progress& progress, const BackgroundWork::Post&) {
+                return results::results_of(source, {topic, results::Speed::quick}, progress);
             },
             [this](results::Results results) {
                 set_results(std::move(results));
-                add_detailed_results();
+                add_slow_results();
                 refresh();
             });
     }
 }
 
-void ResultsPage::add_detailed_results() {
-    if (topic_ == results::Topic::comparison && state_.study() != nullptr) {
+void ResultsPage::add_slow_results() {
+    if (state_.study() != nullptr) {
         detailing_.start(
-            [source = state_.source()](const Progress& progress, const BackgroundWork::Post&) {
-                return results::detailed_results_of(source, progress);
+            [source = state_.source(), topic = topic_](const Progress& progress, const BackgroundWork::Post&) {
+                return results::results_of(source, {topic, results::Speed::slow}, progress);
             },
             [this](results::Results detailed) {
+                if (detailed.tables.empty() && detailed.figures.empty()) {
+                    return;
+                }
                 results::Results all = results_;
                 std::ranges::move(detailed.tables, std::back_inserter(all.tables));
+                std::ranges::move(detailed.figures, std::back_inserter(all.figures));
                 set_results(std::move(all));
             });
     }
@@ -115,9 +118,6 @@ void ResultsPage::set_results(results::Results results) {
                                 join(results.problems, "\n")));
     }
     results_ = std::move(results);
-    const auto off_topic = [this](const auto& result) { return result.topic != topic_; };
-    std::erase_if(results_.tables, off_topic);
-    std::erase_if(results_.plots, off_topic);
     {
         const QSignalBlocker quiet(list_);
         list_->clear();
@@ -131,8 +131,8 @@ void ResultsPage::set_results(results::Results results) {
         for (const results::Table& table : results_.tables) {
             add("table", table.name, table.title);
         }
-        for (const results::Plot& plot : results_.plots) {
-            add("chart", plot.name, plot.title);
+        for (const results::SummaryFigure& figure : results_.figures) {
+            add("chart", figure.name, figure.panel.note);
         }
     }
     list_->setVisible(list_->count() > 0);
@@ -144,16 +144,16 @@ void ResultsPage::set_results(results::Results results) {
     show_current();
 }
 
-const results::Plot* ResultsPage::current_plot() const {
+const results::SummaryFigure* ResultsPage::current_plot() const {
     const int index = list_->currentRow() - std::ssize(results_.tables);
-    return index >= 0 && state_.study() != nullptr ? &results_.plots.at(index) : nullptr;
+    return index >= 0 && state_.study() != nullptr ? &results_.figures.at(index) : nullptr;
 }
 
 void ResultsPage::show_current() {
-    if (const results::Plot* plot = current_plot()) {
-        plot_title_->setText(qt(plot->title));
+    if (const results::SummaryFigure* plot = current_plot()) {
+        plot_title_->setText(qt(plot->panel.note));
         plot_->set_zoom({});
-        plot_->set_panel(std::make_shared<Panel>(results::draw_summary(*state_.study(), *plot)));
+        plot_->set_panel(std::make_shared<Panel>(plot->panel));
         legend_->set_figure({{plot_->panel()}});
         sides_->setCurrentWidget(plot_->parentWidget());
     } else if (list_->currentRow() >= 0 && list_->currentRow() < std::ssize(results_.tables)) {
@@ -166,12 +166,16 @@ void ResultsPage::show_current() {
 }
 
 void ResultsPage::export_page() {
-    if (const results::Plot* plot = current_plot()) {
+    if (const results::SummaryFigure* plot = current_plot()) {
         open_export_dialog(state_, {plot->name, {state_.study()->name}, {{.kind = "summary", .quantity = plot->name}}},
                            this);
     } else if (sides_->currentWidget() == table_) {
         table_->export_table();
     }
+}
+
+PageMaker declare_results_page() {
+    return {"results", "Results", make_page<ResultsPage>};
 }
 
 } // namespace eigenscope::widgets

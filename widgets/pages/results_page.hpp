@@ -26,11 +26,11 @@ protected:
 private:
     QWidget* make_plot_side();
     void refresh();
-    void add_detailed_results();
+    void add_slow_results();
     void set_results(results::Results results);
     void arrange_table();
     void show_current();
-    const results::Plot* current_plot() const;
+    const results::SummaryFigure* current_plot() const;
 
     ViewState& state_;
     results::Topic topic_;

@@ -79,4 +79,8 @@ void RobustnessPage::turn_to(const results::View& view) {
     dynamic_cast<Page&>(*panes_->currentWidget()).turn_to(view);
 }
 
+PageMaker declare_robustness_page() {
+    return {"robustness", "Robustness", make_page<RobustnessPage>};
+}
+
 } // namespace eigenscope::widgets

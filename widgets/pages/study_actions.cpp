@@ -52,8 +52,9 @@ void launch_edited(ViewState& state, BackgroundWork& background, std::function<v
 
 void export_report(ViewState& state, BackgroundWork& background, QWidget* parent) {
     export_study(state, background, parent, "index", "HTML (*.html)",
-                 [](const auto& source, const auto& path, const auto& progress) {
-                     results::write_report_page(source, path, {encode_figure, glyph_warning}, progress);
+                 [inference = state.inference()](const auto& source, const auto& path, const auto& progress) {
+                     results::write_report_page(source, path, {encode_figure, glyph_warning},
+                                                inference->layer_provider(), progress);
                  });
 }
 

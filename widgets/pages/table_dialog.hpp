@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/tables/table_spec.hpp"
+#include "core/results/recipes/table_spec.hpp"
 #include "widgets/pages/view_state.hpp"
 
 class QWidget;

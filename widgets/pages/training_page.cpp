@@ -94,4 +94,8 @@ void TrainingPage::remember_choices() const {
     QSettings().setValue("layout/training", keys);
 }
 
+PageMaker declare_training_page() {
+    return {"training", "Training", make_page<TrainingPage>};
+}
+
 } // namespace eigenscope::widgets

@@ -78,13 +78,15 @@ void TypedTextBar::ask() {
     }
     answer_->setText("Asking the models…");
     answer_->show();
-    asking_.start([source = state_.source(), text = *entered_, maps = specs_, shown = figure_](
-                      const Progress& progress,
-                      const BackgroundWork::Post&) { return results::try_text(source, text, maps, shown, progress); },
-                  [this](const results::TypedText& typed) { show_answer(typed); });
+    asking_.start(
+        [source = state_.source(), inference = state_.inference(), text = *entered_, maps = specs_,
+         shown = figure_](const Progress& progress, const BackgroundWork::Post&) {
+            return try_text(source, *inference, text, maps, shown, progress);
+        },
+        [this](const TypedText& typed) { show_answer(typed); });
 }
 
-void TypedTextBar::show_answer(const results::TypedText& typed) {
+void TypedTextBar::show_answer(const TypedText& typed) {
     std::vector<std::string> parts;
     parts.reserve(typed.predictions.size() + 1);
     for (const auto& [run, words, confidence] : typed.predictions) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/predicting.hpp"
+#include "widgets/pages/typed_text.hpp"
 #include "widgets/pages/view_state.hpp"
 #include "widgets/plot/background_work.hpp"
 #include "widgets/plot/controls.hpp"
@@ -22,7 +22,7 @@ public:
 
 private:
     void ask();
-    void show_answer(const results::TypedText& typed);
+    void show_answer(const TypedText& typed);
 
     ViewState& state_;
     std::function<void(const Places&)> mark_;
@@ -32,7 +32,7 @@ private:
     QLineEdit* pair_;
     QLabel* answer_ = make_label({});
     /// The text that was last submitted with Enter, until a field is edited.
-    std::optional<results::TextToTry> entered_;
+    std::optional<launch::TextToTry> entered_;
     BackgroundWork asking_;
 };
 

@@ -29,8 +29,8 @@ std::string most_active_study(const results::Contents& contents) {
 
 ViewState::ViewState(const store::Workspace& workspace, std::shared_ptr<const results::Contents> contents,
                      const std::filesystem::path& program)
-    : source_{std::make_shared<results::SnapshotCache>(workspace, program.parent_path() / "eigenscope-engine"),
-              std::move(contents)} {
+    : source_{std::make_shared<results::SnapshotCache>(workspace), std::move(contents)},
+      inference_(std::make_shared<launch::Inference>(workspace, program.parent_path() / "eigenscope-engine")) {
     settle();
 }
 

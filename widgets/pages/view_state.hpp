@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/results/figures/figure_spec.hpp"
+#include "core/launch/inference/inference.hpp"
 #include "core/results/findings/finding.hpp"
+#include "core/results/recipes/figure_spec.hpp"
 #include "core/spec/splits.hpp"
 #include "widgets/plot/figure.hpp"
 
@@ -30,6 +31,8 @@ public:
     const results::Source& source() const { return source_; }
     const results::Contents& contents() const { return *source_.contents; }
     const store::Workspace& workspace() const { return source_.cache->workspace(); }
+    /// Runs the engine for whatever the workspace does not hold. Work on another thread keeps a copy of the pointer.
+    const std::shared_ptr<launch::Inference>& inference() const { return inference_; }
     const store::StudyRecord* study() const { return contents().find_study(source_.selection.study); }
     const std::vector<results::Group>& groups() const { return groups_; }
     /// The first run that is shown, or null if there is none.
@@ -85,6 +88,7 @@ private:
     bool follow_suggested_pooling();
 
     results::Source source_;
+    std::shared_ptr<launch::Inference> inference_;
     std::vector<results::Group> groups_;
     std::string awaited_study_;
     results::PanelSpec view_{.split = spec::eval_split, .pooling = "cls"};

@@ -2,8 +2,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
-#include "core/results/figures/figure_text.hpp"
-#include "core/results/tables/table.hpp"
+#include "core/results/display/figure_text.hpp"
+#include "core/results/display/table.hpp"
 #include "widgets/plot/panel_painter.hpp"
 
 #include <QBuffer>

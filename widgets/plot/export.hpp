@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/figures/page_setup.hpp"
+#include "core/results/display/page_setup.hpp"
 #include "widgets/plot/figure.hpp"
 
 #include <QImage>

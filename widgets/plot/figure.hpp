@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/figures/figure.hpp"
+#include "core/results/display/figure.hpp"
 
 // The types that describe a figure, which every painter and view uses.
 namespace eigenscope::widgets {

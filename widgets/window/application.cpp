@@ -1,6 +1,7 @@
 #include "widgets/window/application.hpp"
 
 #include "core/base/process.hpp"
+#include "core/launch/inference/inference.hpp"
 #include "core/results/report/report.hpp"
 #include "widgets/plot/export.hpp"
 #include "widgets/window/main_window.hpp"
@@ -63,8 +64,9 @@ void show_window(const WindowRequest& request) {
 
 void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
                   const Progress& progress) {
+    launch::Inference inference(workspace);
     with_painter([&](const results::Painter& painter) {
-        results::write_report_files(workspace, out, study, painter, progress);
+        results::write_report_files(workspace, out, study, painter, inference.layer_provider(), progress);
     });
 }
 

@@ -1,4 +1,4 @@
-#include "core/results/figures/later_runs.hpp"
+#include "core/results/recipes/later_runs.hpp"
 #include "widgets/pages/export_dialog.hpp"
 #include "widgets/pages/page.hpp"
 #include "widgets/pages/predict_dialog.hpp"
@@ -104,9 +104,9 @@ void MainWindow::fill_saved_figures(QMenu& menu) {
 
 void MainWindow::add_view_menu() {
     QMenu& menu = *menuBar()->addMenu("&View");
-    for (int page = 0; page < std::ssize(WorkspaceView::page_titles); ++page) {
-        add_workspace_action(menu, WorkspaceView::page_titles[page], QKeySequence(QString("Ctrl+%1").arg(page + 1)),
-                             [page](WorkspaceView& view) { view.show_page(page); });
+    for (int number = 1; const PageMaker& page : page_makers()) {
+        const QKeySequence keys = number <= 9 ? QKeySequence(QString("Ctrl+%1").arg(number++)) : QKeySequence();
+        add_workspace_action(menu, qt(page.title), keys, [&page](WorkspaceView& view) { view.show_page(page.name); });
     }
     menu.addSeparator();
     add_workspace_action(menu, "Previous snapshot", QKeySequence("Alt+Left"),

@@ -170,7 +170,7 @@ void MainWindow::launch_study(const fs::path& study_file, const fs::path& folder
         },
         [=](WorkspaceView& view) {
             view.state().await_study(*name);
-            view.show_page(WorkspaceView::training_page);
+            view.show_page("training");
             view.control().launch({"run", study_file, "--workspace", view.state().workspace().path()});
         });
 }
@@ -183,7 +183,7 @@ void MainWindow::open_files(const std::vector<fs::path>& paths) {
             [paths](const Progress& progress) {
                 return study::import_embeddings(paths, user_cache_folder() / "eigenscope" / "embeddings", progress);
             },
-            [](WorkspaceView& view) { view.show_page(WorkspaceView::maps_page); });
+            [](WorkspaceView& view) { view.show_page("maps"); });
     } else if (paths.size() == 1 && QFileInfo(paths.front()).isDir()) {
         open_workspace(paths.front());
     } else {

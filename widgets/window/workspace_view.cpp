@@ -1,13 +1,8 @@
 #include "widgets/window/workspace_view.hpp"
 
-#include "widgets/pages/details_page.hpp"
-#include "widgets/pages/findings_page.hpp"
-#include "widgets/pages/layers_page.hpp"
-#include "widgets/pages/maps_page.hpp"
-#include "widgets/pages/measures_page.hpp"
-#include "widgets/pages/results_page.hpp"
-#include "widgets/pages/robustness_page.hpp"
-#include "widgets/pages/training_page.hpp"
+#include "widgets/pages/page.hpp"
+#include "widgets/plot/controls.hpp"
+#include "widgets/plot/look.hpp"
 #include "widgets/window/mirror_bar.hpp"
 #include "widgets/window/run_panel.hpp"
 #include "widgets/window/timeline.hpp"
@@ -35,15 +30,17 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
     tabs_->setObjectName("pages");
     tabs_->setExpanding(false);
     tabs_->setDrawBase(false);
-    for (const char* title : page_titles) {
-        tabs_->addTab(title);
+    for (const PageMaker& page : page_makers()) {
+        tabs_->addTab(qt(page.title));
     }
     const bool finished =
         state_.study() != nullptr && std::ranges::all_of(state_.study()->runs, [this](const store::StudyRun& run) {
             const store::Status status = state_.source().record(run.id).status;
             return status == store::Status::finished || status == store::Status::error;
         });
-    tabs_->setCurrentIndex(finished ? 0 : training_page);
+    if (!finished) {
+        show_page("training");
+    }
     // The first page is made in a later turn of the event loop, so that opening never stalls the window for long.
     QTimer::singleShot(1, this, [this] { turn_to(tabs_->currentIndex()); });
     auto* right = new QVBoxLayout(new QWidget);
@@ -73,9 +70,9 @@ WorkspaceView::WorkspaceView(const store::Workspace& workspace, std::shared_ptr<
         turn_to(index);
         timeline_->setVisible(current_page().uses_timeline());
     });
-    connect(&state_, &ViewState::details_requested, this, [this] { show_page(page_titles.size() - 1); });
+    connect(&state_, &ViewState::details_requested, this, [this] { show_page("details"); });
     connect(&state_, &ViewState::view_requested, this, [this](const results::View& view) {
-        show_page(std::ranges::find(page_titles, view.page) - page_titles.begin());
+        show_page(view.page);
         current_page().turn_to(view);
     });
     connect(&state_, &ViewState::changed, this, [this] { refresh(); });
@@ -94,13 +91,8 @@ WorkspaceView::~WorkspaceView() {
 
 void WorkspaceView::turn_to(int index) {
     // Making all pages at once would stall the window when a workspace opens.
-    const std::array<std::function<Page*()>, page_titles.size()> makers{
-        [this] { return new FindingsPage(state_); },   [this] { return new TrainingPage(state_); },
-        [this] { return new LayersPage(state_); },     [this] { return new MapsPage(state_); },
-        [this] { return new MeasuresPage(state_); },   [this] { return new ResultsPage(state_); },
-        [this] { return new RobustnessPage(state_); }, [this] { return new DetailsPage(state_); }};
-    if (made_pages_.at(index) == nullptr) {
-        made_pages_[index] = makers[index]();
+    if (!made_pages_.contains(index)) {
+        made_pages_[index] = page_makers().at(index).make(state_);
         pages_->addWidget(made_pages_[index]);
     }
     pages_->setCurrentWidget(made_pages_[index]);
@@ -111,8 +103,8 @@ Page& WorkspaceView::current_page() {
     return dynamic_cast<Page&>(*pages_->currentWidget());
 }
 
-void WorkspaceView::show_page(int index) {
-    tabs_->setCurrentIndex(index);
+void WorkspaceView::show_page(std::string_view name) {
+    tabs_->setCurrentIndex(&find_page(name) - page_makers().data());
 }
 
 void WorkspaceView::refresh() {

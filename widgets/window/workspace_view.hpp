@@ -18,11 +18,6 @@ class Timeline;
 /// An open workspace: the run list beside the pages, over the timeline.
 class WorkspaceView : public QWidget {
 public:
-    static constexpr std::array page_titles{"Findings", "Training", "Layers",     "Maps",
-                                            "Measures", "Results",  "Robustness", "Details"};
-    static constexpr int training_page = 1;
-    static constexpr int maps_page = 3;
-
     WorkspaceView(const store::Workspace& workspace, std::shared_ptr<const results::Contents> contents,
                   const std::filesystem::path& program);
     ~WorkspaceView() override;
@@ -32,7 +27,8 @@ public:
     RunPanel& run_panel() { return *run_panel_; }
     Timeline& timeline() { return *timeline_; }
     Page& current_page();
-    void show_page(int index);
+    /// Shows the page that is declared with that name.
+    void show_page(std::string_view name);
 
 private:
     void refresh();
@@ -44,7 +40,8 @@ private:
     RunPanel* run_panel_;
     QTabBar* tabs_;
     QStackedWidget* pages_;
-    std::array<Page*, page_titles.size()> made_pages_{};
+    /// The pages that have been shown, by their index among the tabs.
+    std::map<int, Page*> made_pages_;
     Timeline* timeline_;
     /// Replaces the whole view while the workspace has no runs.
     QLabel* waiting_;

@@ -1,111 +1,15 @@
 #include "core/analysis/projection/projection.hpp"
 
-#include "core/analysis/dense.hpp"
-#include "core/analysis/neighbours.hpp"
-#include "core/analysis/undefined.hpp"
-#include "core/base/random.hpp"
+#include "core/base/named.hpp"
 
+#include <algorithm>
 #include <complex>
 
 namespace eigenscope::analysis {
-namespace {
 
-constexpr Eigen::Index pca_chunk_rows = 1536;
-
-void orthonormalise_rows(Dense& rows) {
-    for (Eigen::Index row = 0; row < rows.rows(); ++row) {
-        // A second pass removes the rounding error of the first.
-        for (int pass = 0; pass < 2; ++pass) {
-            for (Eigen::Index earlier = 0; earlier < row; ++earlier) {
-                rows.row(row) -= rows.row(row).dot(rows.row(earlier)) * rows.row(earlier);
-            }
-            rows.row(row).normalize();
-        }
-    }
-}
-
-/// Returns at least the first two eigenpairs. Subspace iteration finds them far sooner than the full solver, which is
-/// the fallback.
-EigenSystem leading_eigensystem(const Dense& symmetric, const Progress& progress) {
-    constexpr Eigen::Index subspace = 16;
-    Random random(0);
-    Dense basis = Dense::NullaryExpr(subspace, symmetric.cols(), [&] { return random.normal(); });
-    // The shift keeps the basis independent where the matrix has lower rank than the subspace.
-    const double shift = 1e-9 * symmetric.trace();
-    for (int round = 0; round < 200 && symmetric.rows() > 4 * subspace; ++round) {
-        throw_if_cancelled(progress.stop);
-        orthonormalise_rows(basis);
-        const Dense image = row_products(symmetric, basis).transpose();
-        EigenSystem ritz = descending_eigensystem(row_products(image, basis));
-        const Dense leading = ritz.vectors.topRows(2);
-        ritz.vectors = row_products(leading, basis.transpose());
-        const Dense residual = row_products(leading, image.transpose()) -
-                               Eigen::Vector2d(ritz.values[0], ritz.values[1]).asDiagonal() * ritz.vectors;
-        if (residual.norm() <= 1e-8 * ritz.values[0]) {
-            return ritz;
-        }
-        basis = image + shift * basis;
-    }
-    return descending_eigensystem(symmetric);
-}
-
-/// Calls `use(first row, centred rows)`. Chunks avoid a float64 copy of a large set.
-template <typename Use>
-void for_centred_chunks(const Matrix& embeddings, const Use& use) {
-    using FloatRows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-    const Eigen::Map<const FloatRows> all(embeddings.values.data(), embeddings.rows, embeddings.columns);
-    Eigen::RowVectorXd mean = Eigen::RowVectorXd::Zero(all.cols());
-    for (const auto& row : all.rowwise()) {
-        mean += row.cast<double>();
-    }
-    mean /= static_cast<double>(all.rows());
-    for (Eigen::Index first = 0; first < all.rows(); first += pca_chunk_rows) {
-        const auto chunk = all.middleRows(first, std::min(pca_chunk_rows, all.rows() - first));
-        use(first, Dense(chunk.cast<double>().rowwise() - mean));
-    }
-}
-
-Dense scatter_matrix(const Matrix& embeddings, const Progress& progress) {
-    Dense scatter = Dense::Zero(embeddings.columns, embeddings.columns);
-    for_centred_chunks(embeddings, [&](Eigen::Index first, const Dense& chunk) {
-        progress.advance("Finding principal components", first, embeddings.rows);
-        scatter += row_products(chunk.transpose());
-    });
-    return scatter;
-}
-
-} // namespace
-
-PrincipalMap principal_map(const Matrix& embeddings, const Progress& progress) {
-    require_finite(embeddings);
-    PrincipalMap result{Map(embeddings.rows), {undefined, undefined}};
-    if (embeddings.empty()) {
-        return result;
-    }
-    const bool few_rows = embeddings.rows <= embeddings.columns;
-    const Dense product = few_rows ? row_products(centred_dense(embeddings)) : scatter_matrix(embeddings, progress);
-    const EigenSystem system = leading_eigensystem(product, progress);
-    const Eigen::Index axes = std::min<Eigen::Index>(2, product.rows());
-    Dense scores = Dense::Zero(embeddings.rows, 2);
-    if (!few_rows) {
-        for_centred_chunks(embeddings, [&](Eigen::Index first, const Dense& chunk) {
-            scores.block(first, 0, chunk.rows(), axes) = row_products(chunk, system.vectors.topRows(axes));
-        });
-    }
-    for (Eigen::Index axis = 0; axis < axes; ++axis) {
-        if (few_rows) {
-            scores.col(axis) = system.vectors.row(axis).transpose() * std::sqrt(system.values[axis]);
-        }
-        if (-scores.col(axis).minCoeff() > scores.col(axis).maxCoeff()) {
-            scores.col(axis) *= -1;
-        }
-        result.explained[axis] = system.values[axis] / product.trace();
-    }
-    for (std::size_t row = 0; row < embeddings.rows; ++row) {
-        result.points[row] = {static_cast<float>(scores(row, 0)), static_cast<float>(scores(row, 1))};
-    }
-    return result;
-}
+#define PROJECTION(file) Projection declare_##file();
+#include "core/analysis/projection/list.inc"
+#undef PROJECTION
 
 Map aligned(const Map& map, const Map& reference) {
     // With points as complex numbers, a rotation is a product and a mirror image a conjugate.
@@ -131,6 +35,39 @@ Map aligned(const Map& map, const Map& reference) {
         result.push_back({static_cast<float>(turned.real()), static_cast<float>(turned.imag())});
     }
     return result;
+}
+
+spec::Values Projection::resolved(const spec::Values& given) const {
+    spec::Values values;
+    for (const ProjectionSetting& setting : settings) {
+        values[setting.name] = given.contains(setting.name) ? given.at(setting.name) : setting.default_value;
+    }
+    return values;
+}
+
+const std::vector<Projection>& projections() {
+    static const std::vector<Projection> all = {
+#define PROJECTION(file) declare_##file(),
+#include "core/analysis/projection/list.inc"
+#undef PROJECTION
+    };
+    return all;
+}
+
+const Projection& find_projection(std::string_view name) {
+    return find_named(projections(), "map", name);
+}
+
+std::vector<ProjectionSetting> projection_settings() {
+    std::vector<ProjectionSetting> all;
+    for (const Projection& projection : projections()) {
+        for (const ProjectionSetting& setting : projection.settings) {
+            if (std::ranges::count(all, setting.name, &ProjectionSetting::name) == 0) {
+                all.push_back(setting);
+            }
+        }
+    }
+    return all;
 }
 
 } // namespace eigenscope::analysis

@@ -1,6 +1,8 @@
 #include "core/analysis/projection/tsne.hpp"
 
 #include "core/analysis/parallel.hpp"
+#include "core/analysis/projection/pca.hpp"
+#include "core/analysis/projection/placement.hpp"
 #include "core/analysis/projection/repulsion.hpp"
 #include "core/base/random.hpp"
 
@@ -78,6 +80,28 @@ Point attraction(const Affinities& affinities, const Map& map, std::size_t row) 
     return pull;
 }
 
+Projected project_by_tsne(const ProjectionInput& input) {
+    const auto iterations = std::get<std::int64_t>(input.settings.at("iterations"));
+    Tsne tsne(input.embeddings,
+              {.perplexity = spec::number_of(input.settings, "perplexity"),
+               .iterations = static_cast<int>(std::min<std::int64_t>(iterations, std::numeric_limits<int>::max())),
+               .seed = static_cast<std::uint64_t>(std::get<std::int64_t>(input.settings.at("seed"))),
+               .start = input.earlier},
+              input.progress);
+    const std::function<Map()> turned = [&] {
+        return input.earlier.empty() ? tsne.map() : aligned(tsne.map(), input.earlier);
+    };
+    while (input.watch && !tsne.finished()) {
+        throw_if_cancelled(input.progress.stop);
+        tsne.advance();
+        input.watch(tsne.iteration(), turned);
+    }
+    tsne.finish(input.progress);
+    return {.points = turned(),
+            .note = fmt::format("perplexity {:.3g}", tsne.perplexity()),
+            .short_note = fmt::format("perp. {:.3g}", tsne.perplexity())};
+}
+
 } // namespace
 
 Tsne::Tsne(const Matrix& embeddings, const TsneOptions& options, const Progress& progress)
@@ -147,6 +171,31 @@ const Map& Tsne::finish(const Progress& progress) {
         advance();
     }
     return map_;
+}
+
+Projection declare_tsne() {
+    const TsneOptions usual;
+    return {.name = "tsne",
+            .title = "t-SNE",
+            .meaning = "Shows neighbourhoods. It adapts to local scale, and so can hide collapse.",
+            .settings = {{.name = "perplexity",
+                          .title = "Perplexity",
+                          .help = "t-SNE's perplexity, which is roughly how many neighbours it keeps close",
+                          .default_value = usual.perplexity,
+                          .least = 2,
+                          .most = 300},
+                         {.name = "iterations",
+                          .title = "Iterations",
+                          .help = "The number of t-SNE iterations",
+                          .default_value = std::int64_t{usual.iterations},
+                          .in_figures = false},
+                         {.name = "seed",
+                          .title = "Seed",
+                          .help = "t-SNE's random seed; the same seed gives the same map",
+                          .default_value = static_cast<std::int64_t>(usual.seed),
+                          .most = 99}},
+            .project = project_by_tsne,
+            .place = place_among_neighbours};
 }
 
 } // namespace eigenscope::analysis

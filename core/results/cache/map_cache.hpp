@@ -13,9 +13,15 @@ namespace eigenscope::results {
 struct FinishedMap {
     analysis::Map points;
     std::string note;
-    /// The share of the variance that each PCA axis explains.
+    /// The share of the variance that each axis explains, as in analysis::Projected.
     std::array<double, 2> explained{};
 };
+
+/// The note starts with a comma, to follow the number of rows.
+inline FinishedMap finished_map(analysis::Projected projected) {
+    return {std::move(projected.points), projected.short_note.empty() ? "" : ", " + projected.short_note,
+            projected.explained};
+}
 
 /// Everything that determines a map.
 struct MapInput {

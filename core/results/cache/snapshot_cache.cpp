@@ -1,15 +1,12 @@
 #include "core/results/cache/snapshot_cache.hpp"
 
 #include "core/analysis/measures/class_geometry.hpp"
-#include "core/base/process.hpp"
-#include "core/base/strings.hpp"
-#include "core/results/cache/patient_lock.hpp"
+#include "core/base/files.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <numeric>
 
 namespace eigenscope::results {
@@ -60,6 +57,14 @@ std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
            4 * (snapshot.set.logits.values.size() + 2 * snapshot.set.target.values.size());
 }
 
+std::size_t centres_bytes(const std::map<std::string, Matrix>& by_split) {
+    std::size_t bytes = 256;
+    for (const auto& [split, centres] : by_split) {
+        bytes += 4 * centres.values.size();
+    }
+    return bytes;
+}
+
 std::size_t rows_bytes(const std::vector<store::Row>& rows) {
     std::size_t bytes = 0;
     for (const store::Row& row : rows) {
@@ -81,6 +86,11 @@ struct SnapshotCache::FollowedHistory {
     std::shared_ptr<const store::History> latest;
 };
 
+std::string vectors_name(const VectorAddress& address) {
+    const std::string pooling = spec::pooling_title(address.pooling);
+    return address.layer == top_layer ? pooling : fmt::format("{}, layer {}", pooling, address.layer);
+}
+
 std::vector<std::int64_t> probe_rows_in(const store::SplitSnapshot& snapshot, const VectorAddress& address) {
     return address.probe_rows == 0
                ? snapshot.probe
@@ -97,8 +107,8 @@ std::optional<VectorAddress> reference_of(VectorAddress address, const store::Ru
 }
 
 // Budgets are in bytes. A history is charged for its size when first read, plus room to grow while its run trains.
-SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path engine)
-    : workspace_(std::move(workspace)), engine_(std::move(engine)),
+SnapshotCache::SnapshotCache(store::Workspace workspace)
+    : workspace_(std::move(workspace)),
       histories_(256 * megabyte,
                  [](const auto& followed) {
                      return megabyte + 2 * sizeof(store::StepEvent) * followed->latest->steps.size();
@@ -107,6 +117,7 @@ SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path e
       predictions_(
           64 * megabyte,
           [](const store::Predictions& read) { return 256 + 8 * (read.label.size() + read.target.values.size()); }),
+      centres_(64 * megabyte, centres_bytes),
       samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
       spectra_(32 * megabyte, [](const analysis::Spectrum& spectrum) { return 512 + 16 * spectrum.gram.size(); }),
       measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
@@ -114,8 +125,7 @@ SnapshotCache::SnapshotCache(store::Workspace workspace, std::filesystem::path e
       map_files_(workspace_.cache_folder() / "maps") {}
 
 std::filesystem::path SnapshotCache::computed_layers_path(const VectorAddress& address) const {
-    return workspace_.cache_folder() / "layers" /
-           fmt::format("{}-{}-{}.h5", address.run, address.step, store::file_name_for(address.split));
+    return address.computed_layers().path_in(workspace_);
 }
 
 store::SplitSnapshot SnapshotCache::read_computed(const VectorAddress& address) const {
@@ -123,7 +133,7 @@ store::SplitSnapshot SnapshotCache::read_computed(const VectorAddress& address) 
     try {
         return store::read_snapshot(path, address.split, store::SnapshotParts::all);
     } catch (const InputError&) {
-        // The file is missing or damaged, and `compute_layers` will write it again.
+        // The file is missing or damaged, and whoever needs it will have it computed again.
         std::error_code read_only;
         std::filesystem::remove(path, read_only);
         return {};
@@ -133,31 +143,6 @@ store::SplitSnapshot SnapshotCache::read_computed(const VectorAddress& address) 
 std::filesystem::path SnapshotCache::file_of(const VectorAddress& address) const {
     return address.split == spec::train_split ? computed_layers_path(address)
                                               : workspace_.run(address.run).snapshot_path(address.step);
-}
-
-void SnapshotCache::compute_layers(const VectorAddress& address, const Progress& progress) {
-    const auto lock = lock_unless_stopped(engine_mutex_, progress.stop);
-    const std::filesystem::path out = computed_layers_path(address);
-    if (std::filesystem::exists(out)) {
-        return;
-    }
-    if (workspace_.read_run(address.run).is_recorded()) {
-        throw InputError("the run {} was recorded from another program, so there are no weights to compute these "
-                         "vectors from; record it with `layers` to keep lower layers",
-                         address.run);
-    }
-    const std::filesystem::path log = std::filesystem::path(out).replace_extension("log");
-    write_file(log, "");
-    const Process engine({.program = engine_,
-                          .arguments = {"layers", "--", workspace_.run(address.run).path(),
-                                        std::to_string(address.step), address.split, out},
-                          .log = log});
-    const std::stop_callback cancel(progress.stop, [&engine] { engine.send(SIGTERM); });
-    if (const Exit exit = engine.wait(); exit.status != 0 || exit.signal != 0) {
-        throw_if_cancelled(progress.stop);
-        throw InputError("cannot compute these vectors from the weights: {}", trimmed(read_file(log)));
-    }
-    std::filesystem::remove(log);
 }
 
 std::string SnapshotCache::key_of(const VectorAddress& address) const {
@@ -214,6 +199,10 @@ std::shared_ptr<const store::Predictions> SnapshotCache::evaluated_rows(const st
         }
         return read;
     });
+}
+
+std::shared_ptr<const std::map<std::string, Matrix>> SnapshotCache::label_centres(const std::string& run, int step) {
+    return centres_.get(key_of({run, step}), [&] { return store::read_label_centres(file_of({run, step})); });
 }
 
 analysis::Spectrum SnapshotCache::spectrum(const VectorAddress& address, const store::RunRecord& run) {

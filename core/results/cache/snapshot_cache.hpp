@@ -4,9 +4,9 @@
 #include "core/analysis/projection/projection.hpp"
 #include "core/results/cache/map_cache.hpp"
 #include "core/results/cache/memo.hpp"
-#include "core/results/text_engine.hpp"
 #include "core/spec/pooling.hpp"
 #include "core/spec/splits.hpp"
+#include "core/store/computed_layers.hpp"
 #include "core/store/evaluated_rows.hpp"
 #include "core/store/events.hpp"
 #include "core/store/predictions.hpp"
@@ -32,7 +32,13 @@ struct VectorAddress {
     /// recorded.
     std::size_t probe_rows = 0;
     std::size_t split_rows = 0;
+
+    /// Where these vectors come from if the run did not store them.
+    store::ComputedLayers computed_layers() const { return {run, step, split}; }
 };
+
+/// Names the vectors, such as "[CLS]" or "[MEAN], layer 5".
+std::string vectors_name(const VectorAddress& address);
 
 /// The vectors, labels and predictions at a VectorAddress.
 struct Sample {
@@ -61,27 +67,24 @@ std::optional<VectorAddress> reference_of(VectorAddress address, const store::Ru
 /// threads. It is thread-safe.
 class SnapshotCache {
 public:
-    /// `engine` is the program that computes vectors from weights.
-    SnapshotCache(store::Workspace workspace, std::filesystem::path engine);
+    explicit SnapshotCache(store::Workspace workspace);
 
     const store::Workspace& workspace() const { return workspace_; }
-    const std::filesystem::path& engine() const { return engine_; }
-    TextEngine& text_engine() { return text_engine_; }
     std::shared_ptr<const store::History> history(const std::string& run);
     std::shared_ptr<const std::vector<store::Row>> rows(const store::RowsRef& rows);
     /// The split's snapshot without its vectors. It has no spectra if the snapshot lacks the split.
     std::shared_ptr<const store::SplitSnapshot> outline(const VectorAddress& address);
     /// The spectrum has no eigenvalues if the snapshot lacks the split or the layer.
     analysis::Spectrum spectrum(const VectorAddress& address, const store::RunRecord& run);
+    /// Vectors that the run did not store are found once their `computed_layers` have been provided.
     std::shared_ptr<const Sample> sample(const VectorAddress& address);
     /// The predictions at a finished run's last step.
     std::shared_ptr<const store::Predictions> predictions(const store::RunRecord& run, const spec::SplitName& split);
     /// Each row's result in an evaluation, whose set has `rows` rows. They are empty if they were not stored.
     std::shared_ptr<const store::Predictions> evaluated_rows(const std::string& run, const store::ValueKey& key,
                                                              std::size_t rows);
-    /// Runs the engine to compute every layer of a split at the first or last step, unless that was done before.
-    /// `sample` then finds those vectors.
-    void compute_layers(const VectorAddress& address, const Progress& progress);
+    /// The centres of the labels in a snapshot, by split.
+    std::shared_ptr<const std::map<std::string, Matrix>> label_centres(const std::string& run, int step);
     /// Returns NaN if the measure is undefined or its vectors were not stored.
     double measure(const VectorAddress& address, const store::RunRecord& run, const analysis::Measure& measure,
                    const Progress& progress);
@@ -96,18 +99,16 @@ public:
 private:
     struct FollowedHistory;
     std::filesystem::path computed_layers_path(const VectorAddress& address) const;
-    /// Reads the file that `compute_layers` wrote. Returns an empty snapshot if it is missing or damaged.
+    /// Reads the layers that were computed from the weights. Returns an empty snapshot if it is missing or damaged.
     store::SplitSnapshot read_computed(const VectorAddress& address) const;
     std::filesystem::path file_of(const VectorAddress& address) const;
 
     store::Workspace workspace_;
-    std::filesystem::path engine_;
-    TextEngine text_engine_{engine_, workspace_.path()};
-    std::timed_mutex engine_mutex_;
     Memo<std::shared_ptr<FollowedHistory>> histories_;
     Memo<std::vector<store::Row>> rows_;
     Memo<store::SplitSnapshot> outlines_;
     Memo<store::Predictions> predictions_;
+    Memo<std::map<std::string, Matrix>> centres_;
     Memo<Sample> samples_;
     Memo<analysis::Spectrum> spectra_;
     Memo<analysis::MeasureValues> measures_;

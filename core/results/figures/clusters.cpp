@@ -63,8 +63,7 @@ Table cluster_table(const analysis::DirectProbe& clustering, const Sample& sampl
                 .caption = notes.empty() ? "One cluster for each label means that the labels are linearly separable."
                                          : join(notes, " "),
                 .columns = {"Cluster", "Label", "Rows", "Distance to another label's hull"},
-                .label_columns = 2,
-                .topic = Topic::robustness};
+                .label_columns = 2};
     for (const int cluster : order) {
         // Distances get three significant digits, as hulls that nearly touch are the interesting ones.
         const int decimals =

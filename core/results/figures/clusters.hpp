@@ -3,8 +3,8 @@
 // DirectProbe on a run's stored vectors. Call it on a worker thread.
 
 #include "core/analysis/directprobe/direct_probe.hpp"
+#include "core/results/display/table.hpp"
 #include "core/results/query/query.hpp"
-#include "core/results/tables/table.hpp"
 
 namespace eigenscope::results {
 

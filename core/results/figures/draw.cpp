@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/figures/robustness_maps.hpp"
+#include "core/results/tables/study_results.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,17 +10,14 @@
 namespace eigenscope::results {
 namespace {
 
-Panel draw_named_summary(const Source& source, const PanelSpec& spec) {
-    const store::StudyRecord& study = source.study();
-    for (const Plot& plot : results_of(source).plots) {
-        if (plot.name == spec.quantity) {
-            Panel panel = draw_summary(study, plot);
-            std::erase_if(panel.series,
-                          [&](const Series& own) { return source.selection.left_out.contains(own.key.label); });
-            return panel;
-        }
+Panel draw_summary(const Source& source, const PanelSpec& spec, const Progress& progress) {
+    std::optional<SummaryFigure> figure = summary_named(source, spec.quantity, progress);
+    if (!figure) {
+        return {.message = fmt::format("The study has no results for '{}' yet.", spec.quantity)};
     }
-    return {.message = fmt::format("The study has no results for '{}' yet.", spec.quantity)};
+    std::erase_if(figure->panel.series,
+                  [&](const Series& own) { return source.selection.left_out.contains(own.key.label); });
+    return std::move(figure->panel);
 }
 
 Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview) {
@@ -40,41 +38,12 @@ Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& pro
                                            : draw_map(source, spec, progress, preview);
     }
     if (spec.kind == "summary") {
-        return draw_named_summary(source, spec);
+        return draw_summary(source, spec, progress);
     }
     throw InputError("{}", unknown_name_message("panel", spec.kind, {"curve", "spectrum", "layers", "map", "summary"}));
 }
 
 } // namespace
-
-std::string vectors_name(const VectorAddress& address) {
-    const std::string pooling = spec::pooling_title(address.pooling);
-    return address.layer == top_layer ? pooling : fmt::format("{}, layer {}", pooling, address.layer);
-}
-
-std::string rows_note(std::size_t rows, std::size_t dimensions) {
-    return rows < dimensions ? fmt::format("n = {} < d = {}", rows, dimensions) : fmt::format("n = {}", rows);
-}
-
-Panel draw_summary(const store::StudyRecord& study, const Plot& plot) {
-    Panel panel{.kind = plot.categories.empty() ? PanelKind::curves : PanelKind::bars,
-                .title = plot.subject,
-                .note = plot.title,
-                .x = {.label = plot.x_label, .categories = plot.categories},
-                .y = {.label = plot.y_label}};
-    if (plot.x_label == "Step") {
-        panel.x.whole = true;
-        panel.x.minimum = 0;
-    }
-    // Lines that are not all the study's series, such as retrained heads, take the colours in turn.
-    const bool of_the_study = std::ranges::all_of(
-        plot.series, [&](const PlotSeries& series) { return series_colour(study, series.label) != Key::neutral; });
-    for (const PlotSeries& series : plot.series) {
-        const int colour = of_the_study ? series_colour(study, series.label) : static_cast<int>(panel.series.size());
-        panel.series.push_back({{series.label, colour}, series.x, series.y, series.spread});
-    }
-    return panel;
-}
 
 Panel draw_panel(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview) {
     Panel panel = draw_kind(source, spec, progress, preview);
@@ -94,7 +63,21 @@ Panel draw_panel(const Source& source, const PanelSpec& spec, const Progress& pr
     return panel;
 }
 
-Figure draw_figure(Source source, const FigureSpec& spec, const Progress& progress) {
+Panel draw_provided_panel(const Source& source, const PanelSpec& spec, const store::LayerProvider& provide,
+                          const Progress& progress, const Preview& preview) {
+    Panel panel = draw_panel(source, spec, progress, preview);
+    if (panel.missing.empty()) {
+        return panel;
+    }
+    progress.advance("Computing the vectors from the weights", 0, 0);
+    for (const store::ComputedLayers& layers : panel.missing) {
+        provide(layers, progress);
+    }
+    return draw_panel(source, spec, progress, preview);
+}
+
+Figure draw_figure(Source source, const FigureSpec& spec, const store::LayerProvider& provide,
+                   const Progress& progress) {
     source.selection = spec.selection;
     locate(*source.contents, source.selection);
     const auto relabel = [&](Key& key) {
@@ -102,7 +85,7 @@ Figure draw_figure(Source source, const FigureSpec& spec, const Progress& progre
     };
     Figure figure{.columns = spec.columns};
     for (const PanelSpec& own : spec.panels) {
-        Panel panel = draw_panel(source, own, progress);
+        Panel panel = draw_provided_panel(source, own, provide, progress);
         std::ranges::for_each(panel.series, relabel, &Series::key);
         std::ranges::for_each(panel.scatter.keys, relabel);
         figure.panels.push_back(std::make_shared<Panel>(std::move(panel)));

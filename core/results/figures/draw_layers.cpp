@@ -1,5 +1,6 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
+#include "core/results/wording/names.hpp"
 
 #include <algorithm>
 #include <cmath>

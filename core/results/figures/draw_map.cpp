@@ -1,5 +1,4 @@
 #include "core/analysis/projection/map_quality.hpp"
-#include "core/analysis/projection/tsne.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/colouring.hpp"
 #include "core/results/figures/draw.hpp"
@@ -14,7 +13,7 @@ namespace {
 
 constexpr auto preview_interval = std::chrono::milliseconds(80);
 
-/// Computes a run's maps so that they are comparable: each t-SNE starts from its parent's map and is aligned with it.
+/// Computes a run's maps so that they are comparable: the projection makes each resemble its parent's map.
 class Mapper {
 public:
     using Watcher = std::function<void(const analysis::Map&, const std::string& note)>;
@@ -23,7 +22,7 @@ public:
         : source_(source), spec_(spec), progress_(progress), watcher_(std::move(watcher)) {}
 
     std::shared_ptr<const FinishedMap> map_of(const VectorAddress& address) {
-        const std::string settings = fmt::format("{}/{}/{}", spec_.quantity, spec_.perplexity, spec_.seed);
+        const std::string settings = spec_.projection_key();
         return source_.cache->map(address, settings, [&] {
             const std::optional<VectorAddress> parent = parent_of(address);
             const analysis::Map before = parent ? map_of(*parent)->points : analysis::Map();
@@ -35,7 +34,15 @@ public:
 
 private:
     FinishedMap computed(const VectorAddress& address, const Matrix& vectors, const analysis::Map& before) {
-        FinishedMap map = spec_.quantity == "pca" ? principal(vectors, before) : tsne(address, vectors, before);
+        const auto watch = [&](int iteration, const std::function<analysis::Map()>& current) {
+            if (watcher_ && std::chrono::steady_clock::now() - shown_ > preview_interval) {
+                watcher_(current(), fmt::format("mapping step {}, iteration {}", address.step, iteration));
+                shown_ = std::chrono::steady_clock::now();
+            }
+        };
+        const analysis::Projection& projection = analysis::find_projection(spec_.quantity);
+        FinishedMap map = finished_map(
+            projection.project({vectors, projection.resolved(spec_.projection_settings), before, progress_, watch}));
         const auto trust = analysis::trustworthiness(vectors, map.points, progress_);
         if (std::ranges::count(map.points, analysis::Point()) == std::ssize(map.points)) {
             map.note = ", all the same vector";
@@ -68,37 +75,6 @@ private:
         return !is_root && fits(root) ? std::optional(root) : std::nullopt;
     }
 
-    FinishedMap tsne(const VectorAddress& address, const Matrix& vectors, const analysis::Map& before) {
-        analysis::Tsne tsne(
-            vectors, {.perplexity = spec_.perplexity, .seed = static_cast<std::uint64_t>(spec_.seed), .start = before},
-            progress_);
-        const auto turned = [&] { return before.empty() ? tsne.map() : analysis::aligned(tsne.map(), before); };
-        while (!tsne.finished()) {
-            throw_if_cancelled(progress_.stop);
-            tsne.advance();
-            if (watcher_ && std::chrono::steady_clock::now() - shown_ > preview_interval) {
-                watcher_(turned(), fmt::format("mapping step {}, iteration {}", address.step, tsne.iteration()));
-                shown_ = std::chrono::steady_clock::now();
-            }
-        }
-        return {turned(), fmt::format(", perp. {:.3g}", tsne.perplexity())};
-    }
-
-    /// Principal axes have a meaning, so they are only ever flipped.
-    FinishedMap principal(const Matrix& vectors, const analysis::Map& before) const {
-        analysis::PrincipalMap map = analysis::principal_map(vectors, progress_);
-        for (const auto axis : {&analysis::Point::x, &analysis::Point::y}) {
-            double agreement = 0;
-            for (std::size_t point = 0; point < before.size(); ++point) {
-                agreement += map.points[point].*axis * before[point].*axis;
-            }
-            for (analysis::Point& point : map.points) {
-                point.*axis *= agreement < 0 ? -1 : 1;
-            }
-        }
-        return {std::move(map.points), "", map.explained};
-    }
-
     const Source& source_;
     const PanelSpec& spec_;
     const Progress& progress_;
@@ -106,40 +82,29 @@ private:
     std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
 };
 
-/// Computes from the weights any vectors that were not stored. Returns why there are none, or else an empty string.
-std::string provide_vectors(const Source& source, const PanelSpec& spec, const VectorAddress& address,
-                            const Progress& progress) {
-    const store::RunRecord& run = source.record(address.run);
+/// Says why the map has no vectors, and lists those that can be computed from the weights.
+void explain_absence(Panel& panel, const store::RunRecord& run, const VectorAddress& address) {
     const bool is_lower = address.layer >= 0 && address.layer < run.configuration.model.layers;
     const bool is_training = address.split == spec::train_split;
     const bool has_weights =
         address.step == 0 || (address.step == run.total_steps && run.status == store::Status::finished);
-    if (has_weights && (is_lower || is_training) && source.cache->sample(address)->vectors.empty()) {
-        progress.advance("Computing the vectors from the weights", 0, 0);
+    if (has_weights && (is_lower || is_training)) {
         // The last step's map starts from the first's.
-        source.cache->compute_layers(spec.address(spec.run, 0), progress);
-        source.cache->compute_layers(address, progress);
+        panel.missing = {{address.run, 0, address.split}};
+        if (address.step > 0) {
+            panel.missing.push_back(address.computed_layers());
+        }
     }
-    if (!source.cache->sample(address)->vectors.empty()) {
-        return {};
-    }
-    if (is_training) {
-        return "Training rows are mapped from the weights, which exist for the first and the last step only.";
-    }
-    return is_lower ? "This layer was not stored, so only the first and the last step can be mapped."
-                    : "This snapshot does not hold these vectors.";
-}
-
-std::string principal_label(int axis, double share) {
-    return std::isnan(share) ? fmt::format("PC {}", axis) : fmt::format("PC {} ({:.0f}%)", axis, 100 * share);
+    panel.message = is_training
+                        ? "Training rows are mapped from the weights, which exist for the first and the last step only."
+                    : is_lower ? "This layer was not stored, so only the first and the last step can be mapped."
+                               : "This snapshot does not hold these vectors.";
 }
 
 } // namespace
 
 Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview) {
-    if (spec.quantity != "tsne" && spec.quantity != "pca") {
-        throw InputError("{}", unknown_name_message("map", spec.quantity, {"tsne", "pca"}));
-    }
+    const analysis::Projection& projection = analysis::find_projection(spec.quantity);
     const StoredRun& run = source.contents->run(spec.run);
     const VectorAddress address = spec.address(source);
     const bool pretrained = spec.step == 0 && run.record->total_steps > 0;
@@ -152,10 +117,11 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
         panel.message = "The map appears here once this run has begun.";
         return panel;
     }
-    if (panel.message = provide_vectors(source, spec, address, progress); !panel.message.empty()) {
+    const auto sample = source.cache->sample(address);
+    if (sample->vectors.empty()) {
+        explain_absence(panel, *run.record, address);
         return panel;
     }
-    const auto sample = source.cache->sample(address);
     panel.scatter = {.examples = sample->examples,
                      .split = address.split,
                      .rows = source.cache->rows(source.member(address.run).rows(address.split))};
@@ -177,11 +143,19 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
     const std::string step = run.record->total_steps > 0 ? fmt::format("step {}, ", address.step) : "";
     panel.note = fmt::format("{}n = {}{}{}", step, map->points.size(),
                              map->points.size() < all_rows ? fmt::format("/{}", all_rows) : "", map->note);
-    if (spec.quantity == "pca") {
-        panel.x.label = principal_label(1, map->explained[0]);
-        panel.y.label = principal_label(2, map->explained[1]);
-    }
+    label_axes(panel, projection, *map);
     return panel;
+}
+
+void label_axes(Panel& panel, const analysis::Projection& projection, const FinishedMap& map) {
+    if (projection.axis_name.empty()) {
+        return;
+    }
+    for (std::size_t index = 0; Axis* axis : {&panel.x, &panel.y}) {
+        const double share = map.explained.at(index++);
+        axis->label = fmt::format("{} {}{}", projection.axis_name, index,
+                                  std::isnan(share) ? "" : fmt::format(" ({:.0f}%)", 100 * share));
+    }
 }
 
 } // namespace eigenscope::results

@@ -1,7 +1,6 @@
 #include "core/results/figures/robustness_maps.hpp"
 
 #include "core/analysis/projection/map_quality.hpp"
-#include "core/analysis/projection/tsne.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/clusters.hpp"
 #include "core/results/figures/label_colour.hpp"
@@ -118,17 +117,18 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
             rows.push_back(own_rows->at(sample->examples.at(point)));
         }
     }
-    const std::string settings = fmt::format("joint/{}/{}", spec.perplexity, spec.seed);
+    const analysis::Projection& projection = analysis::find_projection(spec.quantity);
+    const std::string settings = "joint/" + spec.projection_key();
     const auto compute = [&] {
-        analysis::Tsne tsne(vectors, {.perplexity = spec.perplexity, .seed = static_cast<std::uint64_t>(spec.seed)},
-                            progress);
-        const analysis::Map& points = tsne.finish(progress);
-        return FinishedMap{points, fmt::format(", perp. {:.3g}, trust {:.2f}", tsne.perplexity(),
-                                               analysis::trustworthiness(vectors, points, progress).value)};
+        FinishedMap map =
+            finished_map(projection.project({vectors, projection.resolved(spec.projection_settings), {}, progress}));
+        map.note += fmt::format(", trust {:.2f}", analysis::trustworthiness(vectors, map.points, progress).value);
+        return map;
     };
     const auto map = source.cache->map(
         whole, settings, [&] { return source.cache->map_files().get({vectors, {}, settings}, progress, compute); });
     panel.scatter.points = map->points;
+    label_axes(panel, projection, *map);
     panel.scatter.split = whole.split;
     panel.scatter.rows = std::make_shared<const std::vector<store::Row>>(std::move(rows));
     panel.note = fmt::format("step {}, n = {}{}", whole.step, vectors.rows, map->note);
@@ -166,7 +166,7 @@ FigureSpec challenge_layout(const Contents& contents, const RunSelection& select
                 return accuracy_words(member_in(contents, selection, id), name, options.pooling);
             });
             spec.panels.push_back({.kind = "map",
-                                   .quantity = "tsne",
+                                   .quantity = analysis::default_projection().name,
                                    .run = id,
                                    .step = contents.run(id).snapshot_at(last_step),
                                    .split = join(shown, std::string(1, split_joiner)),

@@ -7,7 +7,7 @@ namespace eigenscope::results {
 /// Separates the names of the splits that share one map. No split's name can contain it.
 inline constexpr char split_joiner = '/';
 
-/// One t-SNE of several splits' rows, with a colour for each label and a shape for each split.
+/// One map of several splits' rows, with a colour for each label and a shape for each split.
 Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress& progress);
 /// A map that is coloured by DirectProbe's clusters of the rows on it.
 Panel draw_cluster_map(const Source& source, PanelSpec spec, const Progress& progress, const Preview& preview);

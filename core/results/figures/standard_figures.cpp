@@ -1,7 +1,7 @@
 #include "core/results/figures/standard_figures.hpp"
 
-#include "core/results/figures/layouts.hpp"
 #include "core/results/figures/robustness_maps.hpp"
+#include "core/results/recipes/layouts.hpp"
 #include "core/results/wording/lists.hpp"
 
 #include <algorithm>
@@ -75,23 +75,26 @@ std::string standard_caption(const std::string& name, const Figure& figure) {
         return fmt::format("{} over training.{}", listed(quantities, "and"),
                            has_bands ? " Bands are one standard deviation over seeds." : "");
     }
-    static const std::map<std::string, std::string> captions{
+    const std::string& projection = analysis::default_projection().title;
+    const std::map<std::string, std::string> captions{
         {"spectrum", "The largest eigenvalues of the Gram matrix of the probe rows' vectors, at the end of each run. A "
                      "steeper decay means that the vectors use fewer directions."},
         {"layers", "RankMe by layer and step, for the one run that each title names."},
         {"layers-change", "The change in RankMe of [MEAN] from step 0, by layer and step. Each panel is the mean over "
                           "the seeds that have the same snapshots, and its title gives their number. Negative values "
                           "mean a loss of rank."},
-        {"maps", "t-SNE of the probe rows, for the one run that each title names. It shows neighbourhoods, not "
-                 "distances or sizes."},
+        {"maps", projection + " of the probe rows, for the one run that each title names. It shows neighbourhoods, not "
+                              "distances or sizes."},
         {"diversity-over-steps", "The spread of the vectors that the head reads, over training. GM-5 and HM-5 grow "
                                  "with the vectors' length, and RankMe does not."},
         {"gradient-ratio",
          "The ratio of the weighted penalty's gradient norm to the task loss's. Far below 1, the penalty has little "
          "effect; far above 1, it overwhelms the task loss."},
-        {"challenge-maps", "t-SNE of each set, coloured by label. Each title gives the accuracy on all rows of the "
-                           "set."},
-        {"joint-maps", "t-SNE of all the sets together. Colour shows the label, and marker shape shows the set."}};
+        {"challenge-maps", projection +
+                               " of each set, coloured by label. Each title gives the accuracy on all rows of the "
+                               "set."},
+        {"joint-maps",
+         projection + " of all the sets together. Colour shows the label, and marker shape shows the set."}};
     return captions.at(name);
 }
 

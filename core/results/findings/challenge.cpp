@@ -71,7 +71,7 @@ std::vector<Finding> challenge_faults(const Subject& subject) {
                                             fault.empty() ? "Set decouple = true to test whether the fault lies in the "
                                                             "classifier or in the representation."
                                                           : evidence),
-                                "Robustness"));
+                                "robustness"));
             found.fault = fault;
             found.view.table = "decoupling";
             found.view.panel.split = split;

@@ -193,7 +193,7 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
                                     fmt::format("{} lost rank in {}, {}. RankMe of {} fell by {} in layer {}{}. {}",
                                                 subject.words(), layers_words(collapse.layers), when,
                                                 spec::pooling_title(pooling), worst.words(), worst_layer, in_cls, why),
-                                    "Layers");
+                                    "layers");
     found.view.panel = {.run = first.id, .step = collapse.step, .layer = worst_layer, .pooling = collapse.pooling};
     found.collapse = std::move(collapse);
     return found;

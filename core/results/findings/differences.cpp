@@ -1,6 +1,6 @@
 #include "core/base/strings.hpp"
 #include "core/results/findings/rules.hpp"
-#include "core/results/query/comparisons.hpp"
+#include "core/results/statistics/comparisons.hpp"
 #include "core/results/wording/names.hpp"
 
 #include <algorithm>
@@ -109,7 +109,7 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
         fmt::format("{0:.{3}f} against {1:.{3}f} ({2:+.{3}f}{4}{5})", compared.own.value, compared.baseline.value,
                     estimate, decimals, in_points ? " points" : "", spread);
     Finding found =
-        subject.finding(rank_of(compared), fmt::format("{}: {}.", claim_words(subject, compared), numbers), "Results");
+        subject.finding(rank_of(compared), fmt::format("{}: {}.", claim_words(subject, compared), numbers), "results");
     if (compared.own.count != compared.baseline.count) {
         found.text += fmt::format(" The first mean is over {} and the second over {}.",
                                   counted(compared.own.count, "seed"), compared.baseline.count);
@@ -129,7 +129,7 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
                         compared.verdict()};
     found.view.table = compared.kind == ComparisonKind::other_measure ? "differences-in-measures" : "differences";
     if (compared.kind == ComparisonKind::rank) {
-        found.view.page = "Layers";
+        found.view.page = "layers";
         found.view.panel = {.run = compared.own.runs.front(),
                             .minus = compared.baseline.runs.front(),
                             .pooling = spec::pooling_name(table.pooling(compared.condition))};

@@ -2,7 +2,7 @@
 
 // What a study shows, in sentences. docs/findings.md gives the rules.
 
-#include "core/results/figures/figure_spec.hpp"
+#include "core/results/recipes/figure_spec.hpp"
 #include "core/results/runs/source.hpp"
 
 #include <optional>
@@ -11,7 +11,7 @@ namespace eigenscope::results {
 
 /// Where the window shows a finding.
 struct View {
-    /// The title of the tab.
+    /// The name of the page, as it is declared in widgets/pages.
     std::string page;
     /// The table to show, if the page lists tables.
     std::string table;

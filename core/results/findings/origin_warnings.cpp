@@ -20,7 +20,7 @@ void add_choice_of_checkpoint(const Subject& subject, std::vector<Finding>& find
             Finding::Rank::unsound, "selection",
             fmt::format("{} kept its best checkpoint.{} Choose checkpoints on held-out rows, or keep the last step.",
                         subject.words(), note),
-            "Details"));
+            "details"));
     }
 }
 
@@ -59,7 +59,7 @@ void add_different_start(const Subject& subject, std::vector<Finding>& findings)
                         "tokeniser, maximum length or prompt must differ, so a difference in results may not be due to "
                         "the method.",
                         subject.words(), first.id, subject.count_words(apart)),
-            "Layers"));
+            "layers"));
     }
 }
 

@@ -3,7 +3,7 @@
 // The rules that produce findings, and the helpers that they share.
 
 #include "core/results/findings/finding.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/statistics/run_table.hpp"
 
 namespace eigenscope::results {
 

@@ -82,7 +82,7 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
             Finding::Rank::failure, "failed",
             fmt::format("{} failed in {}, ending {}. {}", subject.words(), subject.count_words(failed.size()),
                         run.failure_text(), likely_cause(subject, run)),
-            "Training"));
+            "training"));
         found.view.runs.clear();
         std::ranges::transform(failed, std::back_inserter(found.view.runs),
                                [](const Member& own) { return own.run().id; });
@@ -106,7 +106,7 @@ void add_failures(const Subject& subject, std::vector<Finding>& findings) {
                                            fmt::format("{} scores {}, while always predicting the {} scores {}.",
                                                        subject.words(), metric.score_text(score),
                                                        first.kind().trivial_name, metric.score_text(trivial)),
-                                           "Training"));
+                                           "training"));
     }
 }
 
@@ -126,7 +126,7 @@ void add_miscalibration(const Subject& subject, std::vector<Finding>& findings) 
                 "always predicting the mean label. Train for longer, or raise head_learning_rate.",
                 subject.words(), subject.count_words(std::ranges::count_if(runs, is_off)),
                 off->run().score(spec::eval_split, "mse"), off->run().majority_scores.at(spec::eval_split).at("mse")),
-            "Training"));
+            "training"));
     }
 }
 
@@ -144,7 +144,7 @@ void add_imbalances(const Subject& subject, std::vector<Finding>& findings) {
     for (const auto& [key, own] : seen) {
         findings.push_back(subject.warning(
             Finding::Rank::imbalance, key.second,
-            fmt::format("{}, in {}: {}.", subject.words(), subject.count_words(own.first), own.second), "Training"));
+            fmt::format("{}, in {}: {}.", subject.words(), subject.count_words(own.first), own.second), "training"));
     }
 }
 
@@ -163,7 +163,7 @@ void add_inflated_diversity(const Subject& subject, std::vector<Finding>& findin
                                         "grew longer: their length alone accounts for a factor of {:.1f}. RankMe "
                                         "changed by {:+.0f}%.",
                                         subject.words(), gm, by_length, 100 * (growth("rankme") - 1)),
-                            "Measures"));
+                            "measures"));
     }
 }
 

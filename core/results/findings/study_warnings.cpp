@@ -43,7 +43,7 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
                             table.kind(condition).has_classes()
                                 ? fmt::format("raise accuracy by up to {:.1f} points", 100 * share)
                                 : "inflate the score"),
-                "Maps"));
+                "maps"));
         }
     }
 
@@ -59,7 +59,7 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
                                         fmt::format("On {}, {:.0f}% of the {} rows reach max_length = {}, so they are "
                                                     "likely truncated. Try a larger max_length.",
                                                     rows.condition_words(), 100 * share, split, length),
-                                        "Details"));
+                                        "details"));
         findings.back().view.runs = {run.id};
     }
 }
@@ -71,7 +71,7 @@ void add_study_warnings(const RunTable& table, std::vector<Finding>& findings) {
                                              .text = std::move(text),
                                              .study = study.name,
                                              .about = std::move(about),
-                                             .view = {.page = "Details", .selection = {study.name}}});
+                                             .view = {.page = "details", .selection = {study.name}}});
     };
     for (const std::string& problem : table.problems()) {
         add(Finding::Rank::unsound, "damage", fmt::format("The results are incomplete: {}.", problem));
@@ -90,7 +90,7 @@ void add_study_warnings(const RunTable& table, std::vector<Finding>& findings) {
                                   std::min(1e-4, spec::number_of(run.configuration.training, "learning_rate") / 5));
             Finding& found = findings.emplace_back(subject.warning(
                 Finding::Rank::failure, "error",
-                fmt::format("{}, seed {}, ended in an error{}.", subject.words(), run.seed, cause), "Details"));
+                fmt::format("{}, seed {}, ended in an error{}.", subject.words(), run.seed, cause), "details"));
             found.method = run.methods_text();
             found.view.runs = {run.id};
         } else if (run.status != store::Status::finished && run.status != store::Status::error) {
@@ -101,7 +101,7 @@ void add_study_warnings(const RunTable& table, std::vector<Finding>& findings) {
         add(Finding::Rank::unsound, "unfinished",
             fmt::format("{} of {} {} not finished, so these findings may change.", unfinished.size(),
                         counted(study.runs.size(), "run"), unfinished.size() == 1 ? "has" : "have"))
-            .view.page = "Training";
+            .view.page = "training";
     }
 }
 

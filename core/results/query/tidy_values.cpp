@@ -1,8 +1,8 @@
 #include "core/results/query/tidy_values.hpp"
 
+#include "core/base/csv.hpp"
 #include "core/base/files.hpp"
 #include "core/evaluation/evaluation.hpp"
-#include "core/results/tables/table.hpp"
 
 #include <fcntl.h>
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/tables/run_table.hpp"
+#include "core/results/statistics/run_table.hpp"
 
 namespace eigenscope::results {
 

@@ -2,13 +2,13 @@
 
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/results/display/figure_text.hpp"
 #include "core/results/figures/draw.hpp"
-#include "core/results/figures/figure_text.hpp"
-#include "core/results/figures/later_runs.hpp"
 #include "core/results/figures/standard_figures.hpp"
+#include "core/results/recipes/later_runs.hpp"
+#include "core/results/recipes/table_spec.hpp"
 #include "core/results/report/report_page.hpp"
-#include "core/results/runs/run_origin.hpp"
-#include "core/results/tables/table_spec.hpp"
+#include "core/results/tables/study_results.hpp"
 #include "core/store/outputs.hpp"
 
 #include <fmt/ranges.h>
@@ -21,21 +21,18 @@ namespace {
 class Reporter {
 public:
     /// If `out` is null, only the page is made.
-    Reporter(Source source, store::OutputFolder* out, const Painter& painter, const Progress& progress)
-        : source_(std::move(source)), out_(out), painter_(painter), progress_(progress) {}
+    Reporter(Source source, store::OutputFolder* out, const Painter& painter, const store::LayerProvider& provide,
+             const Progress& progress)
+        : source_(std::move(source)), out_(out), painter_(painter), provide_(provide), progress_(progress) {}
 
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
         source_.selection = {study.name};
         page_.add_study(source_, findings_of(source_, Differences::main, progress_));
-        const Results results = results_of(source_, progress_);
-        for (const Results& part : {results, detailed_results_of(source_, progress_)}) {
-            problems_.insert(part.problems.begin(), part.problems.end());
-            std::ranges::for_each(part.tables, [&](const Table& table) { write_table(folder, table); });
-        }
-        const std::string bias_note = selection_bias_note(*source_.contents, study);
-        for (const Plot& plot : results.plots) {
-            write_figure(folder / plot.name, plot.title + '.' + (plot.name.starts_with("score") ? bias_note : ""),
-                         {{std::make_shared<Panel>(draw_summary(study, plot))}}, {});
+        const Results results = results_of(source_, {}, progress_);
+        problems_.insert(results.problems.begin(), results.problems.end());
+        std::ranges::for_each(results.tables, [&](const Table& table) { write_table(folder, table); });
+        for (const SummaryFigure& figure : results.figures) {
+            write_figure(folder / figure.name, figure.caption, {{std::make_shared<Panel>(figure.panel)}}, {});
         }
         for (std::size_t condition = 0; condition < study.conditions.size(); ++condition) {
             const RunSelection selection{study.name, condition_key(study.conditions[condition])};
@@ -106,7 +103,7 @@ private:
     /// panels' titles and notes.
     void write_spec(const std::filesystem::path& stem, const std::string& condition, const FigureSpec& spec) {
         try {
-            Figure figure = draw_figure(source_, spec, {.stop = progress_.stop});
+            Figure figure = draw_figure(source_, spec, provide_, {.stop = progress_.stop});
             std::erase_if(figure.panels, [](const auto& panel) { return !panel->message.empty(); });
             for (const auto& panel : figure.panels) {
                 if (!panel->why_apart.empty()) {
@@ -145,6 +142,7 @@ private:
     store::OutputFolder* out_;
     ReportPage page_;
     const Painter& painter_;
+    const store::LayerProvider& provide_;
     const Progress& progress_;
     std::set<std::string> notes_;
     std::set<std::string> problems_;
@@ -153,7 +151,7 @@ private:
 } // namespace
 
 void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
-                        const Painter& painter, const Progress& progress) {
+                        const Painter& painter, const store::LayerProvider& provide, const Progress& progress) {
     const Source source = open_source(workspace);
     std::set<std::string> other_studies;
     for (const store::StudyRecord& own : source.contents->studies) {
@@ -166,7 +164,7 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
     std::erase_if(studies, [](const auto* own) { return own->name == no_study; });
     store::OutputFolder folder(out, "report", data_files_of(*source.contents));
     const bool several = std::ranges::count(studies, false, &store::StudyRecord::superseded) > 1;
-    Reporter reporter(source, &folder, painter, progress);
+    Reporter reporter(source, &folder, painter, provide, progress);
     std::map<std::string, std::filesystem::path> folders;
     for (const store::StudyRecord* own : studies) {
         other_studies.erase(own->name);
@@ -189,8 +187,8 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
 }
 
 void write_report_page(const Source& source, const std::filesystem::path& file, const Painter& painter,
-                       const Progress& progress) {
-    Reporter reporter(source, nullptr, painter, progress);
+                       const store::LayerProvider& provide, const Progress& progress) {
+    Reporter reporter(source, nullptr, painter, provide, progress);
     reporter.write_study(source.study(), {});
     reporter.write_saved_figures({{source.selection.study, ""}});
     write_file(file, reporter.page());

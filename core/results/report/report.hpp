@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/progress.hpp"
-#include "core/results/figures/page_setup.hpp"
+#include "core/results/display/page_setup.hpp"
 #include "core/results/runs/source.hpp"
 #include "core/store/workspace.hpp"
 
@@ -17,11 +17,12 @@ struct Painter {
 
 /// Writes every table and figure of the named study, or of all studies if the name is empty. With several studies, each
 /// gets a folder. Items that cannot be read or drawn are skipped, and listed in an InputError at the end.
+/// `provide` is asked for the vectors that a saved figure lacks.
 void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
-                        const Painter& painter, const Progress& progress);
+                        const Painter& painter, const store::LayerProvider& provide, const Progress& progress);
 
 /// Writes only the report's index.html, for the selected study.
 void write_report_page(const Source& source, const std::filesystem::path& file, const Painter& painter,
-                       const Progress& progress);
+                       const store::LayerProvider& provide, const Progress& progress);
 
 } // namespace eigenscope::results

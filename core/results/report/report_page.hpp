@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/results/display/table.hpp"
 #include "core/results/findings/finding.hpp"
-#include "core/results/tables/table.hpp"
 
 namespace eigenscope::results {
 

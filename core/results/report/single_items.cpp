@@ -1,8 +1,9 @@
 #include "core/results/report/single_items.hpp"
 
 #include "core/results/figures/draw.hpp"
-#include "core/results/figures/later_runs.hpp"
 #include "core/results/figures/standard_figures.hpp"
+#include "core/results/recipes/later_runs.hpp"
+#include "core/results/tables/study_results.hpp"
 #include "core/store/scoring.hpp"
 
 #include <fmt/ranges.h>
@@ -64,44 +65,39 @@ std::string chosen_condition(const store::StudyRecord& study, const std::string&
 
 std::string item_names_json(Source source, const Progress& progress) {
     const store::StudyRecord& study = select_one_study(source);
-    const Results results = results_of(source);
+    const Results results = results_of(source, {}, progress);
     std::vector<std::string> tables;
     std::vector<std::string> figures;
     append_names(tables, results.tables);
-    append_names(tables, detailed_results_of(source, progress).tables);
+
     append_names(figures, figure_recipes(source));
-    append_names(figures, results.plots);
+    append_names(figures, results.figures);
     return json_line(
         {{"study", study.name}, {"tasks", condition_names(study)}, {"tables", tables}, {"figures", figures}});
 }
 
 std::string table_json(Source source, const std::string& name, const Progress& progress) {
     select_one_study(source);
-    std::vector<std::string> names;
-    for (const bool detailed : {false, true}) {
-        const Results results = detailed ? detailed_results_of(source, progress) : results_of(source);
-        if (const auto table = std::ranges::find(results.tables, name, &Table::name); table != results.tables.end()) {
-            std::ranges::for_each(results.problems, [&](const std::string& problem) { progress.note(problem); });
-            return json_line({{"html", to_html(*table)},
-                              {"markdown", to_markdown(*table)},
-                              {"latex", to_latex(*table)},
-                              {"csv", to_csv(*table)}});
-        }
-        append_names(names, results.tables);
+    if (const auto table = table_named(source, name, progress)) {
+        return json_line({{"html", to_html(*table)},
+                          {"markdown", to_markdown(*table)},
+                          {"latex", to_latex(*table)},
+                          {"csv", to_csv(*table)}});
     }
+    std::vector<std::string> names;
+    append_names(names, results_of(source, {}, progress).tables);
     throw names.empty() ? InputError("there are no tables until a run has finished")
                         : InputError("{}", unknown_name_message("table", name, names));
 }
 
 std::string figure_json(Source source, const std::string& name, const std::string& task, const Painter& painter,
-                        const Progress& progress) {
+                        const store::LayerProvider& provide, const Progress& progress) {
     const store::StudyRecord& study = select_one_study(source);
     const auto encoded = [&](const Figure& figure, const PageSetup& page) {
         return json_line({{"svg", painter.encode(figure, page, "svg")}, {"csv", painter.encode(figure, page, "csv")}});
     };
-    const auto plots = results_of(source).plots;
-    if (const auto plot = std::ranges::find(plots, name, &Plot::name); plot != plots.end()) {
-        return encoded({{std::make_shared<Panel>(draw_summary(study, *plot))}}, {});
+    if (const auto summary = summary_named(source, name, progress)) {
+        return encoded({{std::make_shared<Panel>(summary->panel)}}, {});
     }
     if (!name.starts_with("saved/")) {
         source.selection.condition = chosen_condition(study, task);
@@ -111,10 +107,10 @@ std::string figure_json(Source source, const std::string& name, const std::strin
     if (spec == specs.end()) {
         std::vector<std::string> names;
         append_names(names, specs);
-        append_names(names, plots);
+        append_names(names, results_of(source, {.speed = Speed::quick}, progress).figures);
         throw InputError("{}", unknown_name_message("figure", name, names));
     }
-    Figure figure = draw_figure(source, *spec, progress);
+    Figure figure = draw_figure(source, *spec, provide, progress);
     const std::string why_empty = figure.panels.empty() ? "No run has begun" : figure.panels.front()->message;
     std::erase_if(figure.panels, [](const auto& panel) { return !panel->message.empty(); });
     if (figure.panels.empty()) {
@@ -123,7 +119,8 @@ std::string figure_json(Source source, const std::string& name, const std::strin
     return encoded(figure, spec->page);
 }
 
-std::string vectors_message(const Source& source, VectorAddress address, const Progress& progress) {
+std::string vectors_message(const Source& source, VectorAddress address, const store::LayerProvider& provide,
+                            const Progress& progress) {
     const StoredRun& stored = source.contents->run(address.run);
     const store::RunRecord& run = *stored.record;
     address.step = address.step == last_step ? stored.snapshot_at(last_step) : address.step;
@@ -138,7 +135,7 @@ std::string vectors_message(const Source& source, VectorAddress address, const P
     auto sample = source.cache->sample(address);
     const bool is_lower = address.layer != top_layer && address.layer < run.configuration.model.layers;
     if (sample->vectors.empty() && (is_lower || address.split == spec::train_split)) {
-        source.cache->compute_layers(address, progress);
+        provide(address.computed_layers(), progress);
         sample = source.cache->sample(address);
     }
     const Matrix& vectors = sample->vectors;

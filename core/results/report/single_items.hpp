@@ -2,7 +2,8 @@
 
 #include "core/results/report/report.hpp"
 
-// Single tables, figures and snapshots of a workspace, as JSON for other programs.
+// Single tables, figures and snapshots of a workspace, as JSON for other programs. `provide` is asked for any
+// vectors that must be computed from weights.
 namespace eigenscope::results {
 
 /// The names of the selected study's tables and figures. Throws InputError if no study is selected among several.
@@ -13,9 +14,10 @@ std::string table_json(Source source, const std::string& name, const Progress& p
 
 /// The named figure as SVG, with its plotted numbers as CSV. `task` is a condition's name as the window shows it.
 std::string figure_json(Source source, const std::string& name, const std::string& task, const Painter& painter,
-                        const Progress& progress);
+                        const store::LayerProvider& provide, const Progress& progress);
 
 /// A line of JSON that describes a snapshot's rows, followed by their vectors as float32.
-std::string vectors_message(const Source& source, VectorAddress address, const Progress& progress);
+std::string vectors_message(const Source& source, VectorAddress address, const store::LayerProvider& provide,
+                            const Progress& progress);
 
 } // namespace eigenscope::results

@@ -2,7 +2,7 @@
 
 // A study's setup, as its runs recorded it.
 
-#include "core/results/tables/run_table.hpp"
+#include "core/results/statistics/run_table.hpp"
 
 namespace eigenscope::results {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/figures/figure.hpp"
+#include "core/results/display/figure.hpp"
 #include "core/results/runs/contents.hpp"
 #include "core/spec/pooling.hpp"
 

@@ -1,7 +1,6 @@
 #include "core/results/runs/source.hpp"
 
 #include "core/base/named.hpp"
-#include "core/base/process.hpp"
 
 #include <algorithm>
 
@@ -21,7 +20,7 @@ Member Source::member(const std::string& id) const {
 }
 
 Source open_source(const store::Workspace& workspace, const std::string& study) {
-    return {std::make_shared<SnapshotCache>(workspace, engine_program()), read_contents(workspace), {study}};
+    return {std::make_shared<SnapshotCache>(workspace), read_contents(workspace), {study}};
 }
 
 std::vector<const store::StudyRecord*> studies_named(const Contents& contents, const std::string& name) {
@@ -31,6 +30,14 @@ std::vector<const store::StudyRecord*> studies_named(const Contents& contents, c
     std::vector<const store::StudyRecord*> all(contents.studies.size());
     std::ranges::transform(contents.studies, all.begin(), [](const auto& study) { return &study; });
     return all;
+}
+
+bool can_predict(const Source& source, const std::string& run) {
+    const store::RunRecord& record = source.record(run);
+    return record.status == store::Status::finished && !record.scores.empty() &&
+           (record.configuration.imported ||
+            std::filesystem::exists(source.cache->workspace().run(run).checkpoint_path())) &&
+           !record.is_recorded();
 }
 
 } // namespace eigenscope::results

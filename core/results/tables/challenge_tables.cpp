@@ -2,7 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/evaluation/evaluation.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/tables/table_group.hpp"
 #include "core/store/snapshot.hpp"
 
 #include <fmt/format.h>
@@ -17,14 +17,11 @@ std::vector<std::string> splits_with_classes(const RunTable& run_table, std::siz
     return run_table.kind(condition).has_classes() ? run_table.splits(condition) : std::vector<std::string>();
 }
 
-Table in_and_out(const RunTable& run_table) {
-    auto table =
-        run_table.table({.name = "out-of-distribution",
-                         .title = "In and out of distribution",
-                         .caption = fmt::format("The task's metric on its evaluation set and its further splits, in "
-                                                "per cent: {}. Failed runs are included.{}",
-                                                cell_legend, run_table.other_unit_note())},
-                        true, {"Evaluated on"}, run_table.series());
+Table in_and_out(const RunTable& run_table, Table heading) {
+    heading.caption =
+        fmt::format("The task's metric on its evaluation set and its further splits{}: {}. Failed runs are included.{}",
+                    run_table.if_per_cent(", in per cent"), cell_legend, run_table.other_unit_note());
+    auto table = run_table.table(std::move(heading), true, {"Evaluated on"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         const auto splits = run_table.splits(condition);
         for (const auto& split : splits.size() > 1 ? splits : std::vector<std::string>()) {
@@ -90,11 +87,9 @@ void add_breakdown(const RunTable& run_table, std::size_t condition, const spec:
     }
 }
 
-Table breakdown(const RunTable& run_table) {
-    auto table = run_table.table({.name = "breakdown",
-                                  .title = "Accuracy by label and kind of example",
-                                  .caption = fmt::format("Accuracy in per cent: {}.", cell_legend)},
-                                 true, {"Split", "Examples", "Label", "Rows"}, run_table.series());
+Table breakdown(const RunTable& run_table, Table heading) {
+    heading.caption = fmt::format("Accuracy in per cent: {}.", cell_legend);
+    auto table = run_table.table(std::move(heading), true, {"Split", "Examples", "Label", "Rows"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         for (const auto& split : splits_with_classes(run_table, condition)) {
             add_breakdown(run_table, condition, split, table);
@@ -103,14 +98,11 @@ Table breakdown(const RunTable& run_table) {
     return table;
 }
 
-Table pooling(const RunTable& run_table) {
-    auto table = run_table.table(
-        {.name = "cls-against-mean",
-         .title = "[CLS] against [MEAN]",
-         .caption = fmt::format("The mean over rows of the cosine between the two vectors, and the "
-                                "accuracy in per cent when each is fed to the head that was trained on [CLS]: {}.",
-                                cell_legend)},
-        true, {"Split", "Figure"}, run_table.series());
+Table cls_against_mean(const RunTable& run_table, Table heading) {
+    heading.caption = fmt::format("The mean over rows of the cosine between the two vectors, and the "
+                                  "accuracy in per cent when each is fed to the head that was trained on [CLS]: {}.",
+                                  cell_legend);
+    auto table = run_table.table(std::move(heading), true, {"Split", "Figure"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         for (const auto& split : splits_with_classes(run_table, condition)) {
             table.rows.push_back(
@@ -128,14 +120,12 @@ Table pooling(const RunTable& run_table) {
     return table;
 }
 
-Table clusters(const RunTable& run_table) {
-    auto table = run_table.table(
-        {.name = "directprobe",
-         .title = "DirectProbe",
-         .caption = "Clusters of the top layer's [CLS] vectors such that the convex hulls of different labels do not "
-                    "overlap. One cluster for each label means that the labels are linearly separable. With n at most "
-                    "d + 1, any labelling is separable, so the count is then uninformative."},
-        true, {"Split", "n", "d", "Figure"}, run_table.series());
+Table direct_probe_table(const RunTable& run_table, Table heading) {
+    heading.caption =
+        "Clusters of the top layer's [CLS] vectors such that the convex hulls of different labels do not "
+        "overlap. One cluster for each label means that the labels are linearly separable. With n at most "
+        "d + 1, any labelling is separable, so the count is then uninformative.";
+    auto table = run_table.table(std::move(heading), true, {"Split", "n", "d", "Figure"}, run_table.series());
     for (const auto condition : run_table.conditions()) {
         for (const auto& split : run_table.splits(condition)) {
             const auto runs = run_table.runs(condition);
@@ -164,21 +154,25 @@ Table clusters(const RunTable& run_table) {
     return table;
 }
 
+bool has_challenge_set(const RunTable& run_table) {
+    return std::ranges::any_of(run_table.conditions(),
+                               [&](std::size_t condition) { return run_table.splits(condition).size() > 1; });
+}
+
+bool has_breakdown(const RunTable& run_table) {
+    return has_challenge_set(run_table) || std::ranges::any_of(run_table.conditions(), [&](std::size_t condition) {
+               return !named_columns(run_table, condition, spec::eval_split).empty();
+           });
+}
+
 } // namespace
 
-void add_challenge_tables(const RunTable& run_table, Results& results) {
-    const auto has_further_split = [&](std::size_t condition) { return run_table.splits(condition).size() > 1; };
-    const auto names_columns = [&](std::size_t condition) {
-        return !named_columns(run_table, condition, spec::eval_split).empty();
-    };
-    if (std::ranges::any_of(run_table.conditions(), has_further_split)) {
-        results.tables.push_back(in_and_out(run_table));
-        results.tables.push_back(breakdown(run_table));
-        results.tables.push_back(pooling(run_table));
-    } else if (std::ranges::any_of(run_table.conditions(), names_columns)) {
-        results.tables.push_back(breakdown(run_table));
-    }
-    results.tables.push_back(clusters(run_table));
+TableGroup declare_challenge_tables() {
+    return {.tables = {{"out-of-distribution", "In and out of distribution", in_and_out, has_challenge_set},
+                       {"breakdown", "Accuracy by label and kind of example", breakdown, has_breakdown},
+                       {"cls-against-mean", "[CLS] against [MEAN]", cls_against_mean, has_challenge_set},
+                       {"directprobe", "DirectProbe", direct_probe_table}},
+            .topic = Topic::robustness};
 }
 
 } // namespace eigenscope::results

@@ -1,17 +1,15 @@
 // Scores class by class.
 #include "core/analysis/stats/scores.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/tables/table_group.hpp"
 
 namespace eigenscope::results {
+namespace {
 
-void add_class_tables(const RunTable& run_table, Results& results) {
+Table scores_by_class(const RunTable& run_table, Table heading) {
     using Counts = analysis::ClassCounts;
-    Table table =
-        run_table.table({.name = "scores-by-class",
-                         .title = "Scores by class",
-                         .caption = fmt::format(
-                             "Scores on the evaluation set, in per cent: {}. Failed runs are included.", cell_legend)},
-                        true, {"Label", "Rows", "Score"}, run_table.series());
+    heading.caption =
+        fmt::format("Scores on the evaluation set, in per cent: {}. Failed runs are included.", cell_legend);
+    Table table = run_table.table(std::move(heading), true, {"Label", "Rows", "Score"}, run_table.series());
     for (const std::size_t condition : run_table.conditions()) {
         if (run_table.kind(condition).is_continuous()) {
             continue;
@@ -44,7 +42,15 @@ void add_class_tables(const RunTable& run_table, Results& results) {
             }
         }
     }
-    results.tables.push_back(std::move(table));
+    return table;
+}
+
+} // namespace
+
+TableGroup declare_class_tables() {
+    return {.tables = {{"scores-by-class", "Scores by class", scores_by_class}},
+            .speed = Speed::slow,
+            .suits_embeddings = true};
 }
 
 } // namespace eigenscope::results

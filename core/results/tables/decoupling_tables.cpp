@@ -1,7 +1,7 @@
 // Retrained heads against whole debiased models: is the fault the classifier's or the representation's?
 
 #include "core/analysis/stats/statistics.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/tables/table_group.hpp"
 
 #include <fmt/format.h>
 
@@ -115,30 +115,28 @@ BySeed differences(const BySeed& minuends, const BySeed& subtrahends) {
 }
 
 void add_pairings(const RunTable& run_table, const Family& family, const spec::SplitName& split,
-                  const std::set<double>& rates, Table& table, std::vector<Plot>& plots) {
-    Plot plot{.name = fmt::format("decoupling-{}", plots.size() + 1),
-              .title = fmt::format("{} on {}, {}", family.name, split, run_table.phrase(family.condition, true)),
-              .x_label = "Learning rate (×10⁻⁵)",
-              .y_label = "Accuracy (%)"};
+                  const std::set<double>& rates, PlottedTable& plotted) {
+    Panel panel{.note = fmt::format("{} on {}, {}", family.name, split, run_table.phrase(family.condition, true)),
+                .x = {.label = "Learning rate (×10⁻⁵)"},
+                .y = {.label = "Accuracy (%)"}};
     for (const auto& pairing : pairings) {
-        PlotSeries line{.label = family.name + pairing.suffix};
-        auto row = row_of(run_table.labels(family.condition, true), {{.words = split}, {.words = line.label}});
+        Series line{.key = {family.name + pairing.suffix}};
+        auto row = row_of(run_table.labels(family.condition, true), {{.words = split}, {.words = line.key.label}});
         for (const double rate : rates) {
             if (const auto& cell = row.emplace_back(cell_of(family.accuracies(pairing, rate, split))); cell.count > 0) {
-                line.x.push_back(rate * 1e5);
-                line.y.push_back(cell.value);
-                line.spread.push_back(cell.deviation);
+                add_point(line, rate * 1e5, cell);
             }
         }
         if (!line.x.empty()) {
-            table.rows.push_back(std::move(row));
+            plotted.table.rows.push_back(std::move(row));
         }
         if (line.x.size() > 1) {
-            plot.series.push_back(std::move(line));
+            panel.series.push_back(std::move(line));
         }
     }
-    if (!plot.series.empty()) {
-        plots.push_back(std::move(plot));
+    if (!panel.series.empty()) {
+        plotted.figures.push_back(
+            {fmt::format("{}-{}", plotted.table.name, plotted.figures.size() + 1), std::move(panel)});
     }
 }
 
@@ -163,42 +161,51 @@ void add_shares(const RunTable& run_table, const Family& family, const spec::Spl
     }
 }
 
-} // namespace
+Table shares_table(const RunTable& run_table, Table heading) {
+    heading.caption = fmt::format("Points of accuracy that debiasing gains, paired by seed: {}. The classifier's share "
+                                  "is the accuracy of a debiased head on the plain encoder minus that of the plain "
+                                  "model. The representation's share is the accuracy of the whole debiased model minus "
+                                  "that of this head. Either can be negative.",
+                                  cell_legend);
+    auto shares = run_table.table(std::move(heading), true, {"Method", "Split", "Debiasing", "Learning rate"},
+                                  {"Gap", "Classifier", "Representation"});
+    const auto families = families_of(run_table);
+    const auto rates = rates_of(families);
+    for (const auto& family : families) {
+        for (const auto& split : run_table.splits(family.condition)) {
+            add_shares(run_table, family, split, rates, shares);
+        }
+    }
+    return shares;
+}
 
-void add_decoupling_tables(const RunTable& run_table, Results& results) {
+PlottedTable heads_by_rate(const RunTable& run_table, Table heading) {
     const auto families = families_of(run_table);
     const auto rates = rates_of(families);
     std::vector<std::string> rate_names;
     std::ranges::transform(rates, std::back_inserter(rate_names),
                            [](double rate) { return fmt::format("Rate {}", rate); });
-
-    auto shares = run_table.table(
-        {.name = "shares",
-         .title = "The classifier's and the representation's share",
-         .caption = fmt::format("Points of accuracy that debiasing gains, paired by seed: {}. The classifier's share "
-                                "is the accuracy of a debiased head on the plain encoder minus that of the plain "
-                                "model. The representation's share is the accuracy of the whole debiased model minus "
-                                "that of this head. Either can be negative.",
-                                cell_legend)},
-        true, {"Method", "Split", "Debiasing", "Learning rate"}, {"Gap", "Classifier", "Representation"});
-    auto table = run_table.table(
-        {.name = "decoupling",
-         .title = "Whole models and retrained heads",
-         .caption = fmt::format("Accuracy in per cent: {}. The suffix -head marks a new head trained on the frozen "
-                                "plain encoder, and -head-self a new head trained on the frozen debiased encoder with "
-                                "that encoder's loss.",
-                                cell_legend)},
-        true, {"Split", "Model"}, rate_names);
-    std::vector<Plot> plots;
+    heading.caption =
+        fmt::format("Accuracy in per cent: {}. The suffix -head marks a new head trained on the frozen "
+                    "plain encoder, and -head-self a new head trained on the frozen debiased encoder with "
+                    "that encoder's loss.",
+                    cell_legend);
+    PlottedTable plotted{run_table.table(std::move(heading), true, {"Split", "Model"}, rate_names)};
     for (const auto& family : families) {
         for (const auto& split : run_table.splits(family.condition)) {
-            add_pairings(run_table, family, split, rates, table, plots);
-            add_shares(run_table, family, split, rates, shares);
+            add_pairings(run_table, family, split, rates, plotted);
         }
     }
-    results.tables.push_back(std::move(shares));
-    results.tables.push_back(std::move(table));
-    std::ranges::move(plots, std::back_inserter(results.plots));
+    return plotted;
+}
+
+} // namespace
+
+TableGroup declare_decoupling_tables() {
+    return {.tables = {{"shares", "The classifier's and the representation's share", shares_table},
+                       {"decoupling", "Whole models and retrained heads", table_from(heads_by_rate)}},
+            .figures = {{"decoupling", figures_from(heads_by_rate)}},
+            .topic = Topic::robustness};
 }
 
 } // namespace eigenscope::results

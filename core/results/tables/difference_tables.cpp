@@ -1,12 +1,69 @@
 // Tables of each method's difference from the baseline, with confidence intervals and p-values.
+#include "core/results/tables/difference_tables.hpp"
+
 #include "core/analysis/stats/over_tasks.hpp"
-#include "core/results/query/comparisons.hpp"
 
 namespace eigenscope::results {
 namespace {
 
+Table main_differences(const RunTable& run_table, Table heading) {
+    heading.caption = "Each confidence interval accounts for the variation over both seeds and rows.";
+    return differences_table(run_table, std::move(heading),
+                             [&](std::size_t condition) { return main_comparisons(run_table, condition); });
+}
+
+/// The series' scores for each task and seed. Empty unless the series has run on every one of the tasks.
+analysis::TaskScores scores_by_task(const RunTable& run_table, const std::vector<std::size_t>& tasks,
+                                    const std::string& series) {
+    analysis::TaskScores scores;
+    for (const std::size_t condition : tasks) {
+        const Cell cell = run_table.cell(condition, series, per_cent_score());
+        if (cell.count == 0) {
+            return {};
+        }
+        scores.push_back(cell.parts.front().sample.values);
+    }
+    return scores;
+}
+
+Table over_tasks_table(const RunTable& run_table, Table heading) {
+    const std::string& base = run_table.study().baseline;
+    heading.caption =
+        fmt::format("The interquartile mean (IQM) of all runs' scores in per cent, and the probability that a "
+                    "run beats a run of {} on a task drawn at random (Agarwal et al., 2021). The 95% "
+                    "confidence intervals come from a bootstrap of each task's seeds, with the tasks and rows "
+                    "held fixed. With fewer than five seeds they tend to be too narrow.{}",
+                    base, run_table.stand_in_note());
+    Table table = run_table.table(std::move(heading), false, {"Method"},
+                                  {"IQM", "IQM from", "IQM to", "P(better)", "P from", "P to"});
+    for (const auto& tasks : run_table.task_groups()) {
+        const analysis::TaskScores baseline = scores_by_task(run_table, tasks, base);
+        for (const std::string& series : tasks.size() > 1 ? run_table.series() : std::vector<std::string>()) {
+            const analysis::TaskScores scores = scores_by_task(run_table, tasks, series);
+            if (scores.empty()) {
+                continue;
+            }
+            auto& row = table.rows.emplace_back(row_of(run_table.labels(tasks.front(), false), {{.words = series}}));
+            const auto add = [&](const analysis::Estimate& estimate, int decimals) {
+                for (const double value : {estimate.value, estimate.interval.low, estimate.interval.high}) {
+                    row.push_back({.value = value, .decimals = decimals});
+                }
+            };
+            add(analysis::interquartile_mean(scores), 1);
+            if (series != base && !baseline.empty()) {
+                add(analysis::probability_of_improvement(scores, baseline), 2);
+            }
+            row.resize(table.columns.size());
+        }
+    }
+    return table;
+}
+
+} // namespace
+
 Table differences_table(const RunTable& run_table, Table heading,
                         const std::function<std::vector<BaselineComparison>(std::size_t)>& compare) {
+    heading.title += ' ' + run_table.study().baseline;
     heading.caption += " Failed runs are included. From and To bound the 95% confidence interval. Intervals and "
                        "p-values are adjusted for multiple comparisons by Holm's procedure, and unclear means not "
                        "significant. With one seed, no difference is reported as significant.";
@@ -34,76 +91,11 @@ Table differences_table(const RunTable& run_table, Table heading,
     return table;
 }
 
-/// The series' scores for each task and seed. Empty unless the series has run on every one of the tasks.
-analysis::TaskScores scores_by_task(const RunTable& run_table, const std::vector<std::size_t>& tasks,
-                                    const std::string& series) {
-    analysis::TaskScores scores;
-    for (const std::size_t condition : tasks) {
-        const Cell cell = run_table.cell(condition, series, per_cent_score());
-        if (cell.count == 0) {
-            return {};
-        }
-        scores.push_back(cell.parts.front().sample.values);
-    }
-    return scores;
-}
-
-Table over_tasks_table(const RunTable& run_table) {
-    const std::string& base = run_table.study().baseline;
-    Table table =
-        run_table.table({.name = "over-tasks",
-                         .title = "Over tasks, with intervals",
-                         .caption = fmt::format(
-                             "The interquartile mean (IQM) of all runs' scores in per cent, and the probability that a "
-                             "run beats a run of {} on a task drawn at random (Agarwal et al., 2021). The 95% "
-                             "confidence intervals come from a bootstrap of each task's seeds, with the tasks and rows "
-                             "held fixed. With fewer than five seeds they tend to be too narrow.{}",
-                             base, run_table.stand_in_note())},
-                        false, {"Method"}, {"IQM", "IQM from", "IQM to", "P(better)", "P from", "P to"});
-    for (const auto& tasks : run_table.task_groups()) {
-        const analysis::TaskScores baseline = scores_by_task(run_table, tasks, base);
-        for (const std::string& series : tasks.size() > 1 ? run_table.series() : std::vector<std::string>()) {
-            const analysis::TaskScores scores = scores_by_task(run_table, tasks, series);
-            if (scores.empty()) {
-                continue;
-            }
-            auto& row = table.rows.emplace_back(row_of(run_table.labels(tasks.front(), false), {{.words = series}}));
-            const auto add = [&](const analysis::Estimate& estimate, int decimals) {
-                for (const double value : {estimate.value, estimate.interval.low, estimate.interval.high}) {
-                    row.push_back({.value = value, .decimals = decimals});
-                }
-            };
-            add(analysis::interquartile_mean(scores), 1);
-            if (series != base && !baseline.empty()) {
-                add(analysis::probability_of_improvement(scores, baseline), 2);
-            }
-            row.resize(table.columns.size());
-        }
-    }
-    return table;
-}
-
-} // namespace
-
-void add_difference_tables(const RunTable& run_table, Results& results) {
-    results.tables.push_back(
-        differences_table(run_table,
-                          {.name = "differences",
-                           .title = "What differs from " + run_table.study().baseline,
-                           .caption = "Each confidence interval accounts for the variation over both seeds and rows."},
-                          [&](std::size_t condition) { return main_comparisons(run_table, condition); }));
-    results.tables.push_back(over_tasks_table(run_table));
-}
-
-void add_measure_differences(const RunTable& run_table, Results& results, const Progress& progress) {
-    results.tables.push_back(
-        differences_table(run_table,
-                          {.name = "differences-in-measures",
-                           .title = "Measures that differ from " + run_table.study().baseline,
-                           .caption = "Measures of the top layer's " + run_table.pooling_words() +
-                                      " vectors in each run's final model. Each confidence interval accounts for the "
-                                      "variation over both seeds and probe rows."},
-                          [&](std::size_t condition) { return measure_comparisons(run_table, condition, progress); }));
+TableGroup declare_difference_tables() {
+    return {.tables = {{"differences", "What differs from", main_differences},
+                       {"over-tasks", "Over tasks, with intervals", over_tasks_table}},
+            .speed = Speed::slow,
+            .suits_embeddings = true};
 }
 
 } // namespace eigenscope::results

@@ -2,7 +2,7 @@
 // WiSE-FT's interpolation path.
 
 #include "core/base/strings.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/tables/table_group.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/format.h>
@@ -40,20 +40,18 @@ std::vector<Cell> retention_cells(const RunTable& run_table, std::size_t conditi
              .runs = rankme.runs}};
 }
 
-Table rank_won_back(const RunTable& run_table, const spec::SplitName& split) {
+Table rank_won_back(const spec::SplitName& split, const RunTable& run_table, Table heading) {
     const auto& baseline = run_table.study().baseline;
     const bool held_out = split == spec::holdout_split;
-    auto table =
-        run_table.table({.name = held_out ? "rank-won-back-held-out" : "rank-won-back",
-                         .title = held_out ? "RankMe won back, on held-out rows" : "RankMe won back",
-                         .caption = fmt::format(
-                             "Won back is the share of {}'s loss in RankMe, relative to the pre-trained model, that "
-                             "each method avoids. Scores are in per cent, on the {} rows: {}, failed runs included. "
-                             "RankMe is computed from the top layer's uncentred {} vectors. No share is given where {} "
-                             "loses less than {:g}% of the pre-trained RankMe.{}",
-                             baseline, held_out ? "held-out" : "evaluation", cell_legend, run_table.pooling_words(),
-                             baseline, 100 * least_loss, run_table.other_unit_note())},
-                        true, {"Method"}, {"Score", "Less the baseline's", "RankMe", "Pre-trained", "Won back (%)"});
+    heading.caption =
+        fmt::format("Won back is the share of {}'s loss in RankMe, relative to the pre-trained model, that "
+                    "each method avoids. Scores are {}on the {} rows: {}, failed runs included. "
+                    "RankMe is computed from the top layer's uncentred {} vectors. No share is given where {} "
+                    "loses less than {:g}% of the pre-trained RankMe.{}",
+                    baseline, run_table.if_per_cent("in per cent, "), held_out ? "held-out" : "evaluation", cell_legend,
+                    run_table.pooling_words(), baseline, 100 * least_loss, run_table.other_unit_note());
+    auto table = run_table.table(std::move(heading), true, {"Method"},
+                                 {"Score", "Less the baseline's", "RankMe", "Pre-trained", "Won back (%)"});
     for (const auto condition : run_table.conditions()) {
         for (const auto& series : run_table.series()) {
             if (auto cells = retention_cells(run_table, condition, split, series); cells.front().count > 0) {
@@ -85,62 +83,64 @@ std::set<double> mixes_of(const RunList& runs, const spec::SplitName& split) {
     return mixes;
 }
 
-void add_path(const RunTable& run_table, std::size_t condition, const spec::SplitName& split, Table& table,
-              Results& results) {
+void add_path(const RunTable& run_table, std::size_t condition, const spec::SplitName& split, PlottedTable& plotted) {
     const auto subject = split + (run_table.conditions().size() > 1 ? ", " + run_table.phrase(condition, true) : "");
-    const auto plot_of = [&](std::string_view name, std::string_view title, std::string y_label) {
-        return Plot{.name = fmt::format("interpolation-{}-{}-{}", name, condition + 1, store::file_name_for(split)),
-                    .title = fmt::format("{} by mix: {}", title, subject),
-                    .subject = subject,
-                    .x_label = "Share of the tuned weights",
-                    .y_label = std::move(y_label)};
+    const auto figure_of = [&](std::string_view name, std::string_view title, std::string y_label) {
+        return SummaryFigure{
+            fmt::format("{}-{}-{}-{}", plotted.table.name, name, condition + 1, store::file_name_for(split)),
+            {.title = subject,
+             .note = fmt::format("{} by mix: {}", title, subject),
+             .x = {.label = "Share of the tuned weights"},
+             .y = {.label = std::move(y_label)}}};
     };
     const auto& metric = analysis::find_metric(run_table.study().conditions[condition].metric);
-    std::array plots = {plot_of("score", "Score", metric.unit == "%" ? "Score (%)" : metric.label()),
-                        plot_of("rankme", "RankMe", "RankMe of " + spec::pooling_title(run_table.pooling(condition)))};
+    std::array figures = {
+        figure_of("score", "Score", metric.unit == "%" ? "Score (%)" : metric.label()),
+        figure_of("rankme", "RankMe", "RankMe of " + spec::pooling_title(run_table.pooling(condition)))};
     for (const auto& series : run_table.series()) {
         const auto mixes = mixes_of(run_table.runs(condition, series), split);
         for (const double mix : mixes) {
-            auto& row = table.rows.emplace_back(
+            auto& row = plotted.table.rows.emplace_back(
                 row_of(run_table.labels(condition, true),
                        {{.words = split}, {.words = series}, {.words = fmt::format("{:.3g}", mix)}}));
-            for (auto& plot : plots) {
-                const auto& cell =
-                    row.emplace_back(run_table.cell(condition, series, at_mix(split, mix, &plot == &plots[1])));
-                auto& line =
-                    mix == *mixes.begin() ? plot.series.emplace_back(PlotSeries{.label = series}) : plot.series.back();
-                line.x.push_back(mix);
-                line.y.push_back(cell.value);
-                line.spread.push_back(cell.deviation);
+            for (SummaryFigure& figure : figures) {
+                if (mix == *mixes.begin()) {
+                    figure.panel.series.push_back({.key = {series}});
+                }
+                add_point(
+                    figure.panel.series.back(), mix,
+                    row.emplace_back(run_table.cell(condition, series, at_mix(split, mix, &figure == &figures[1]))));
             }
         }
     }
-    std::ranges::copy_if(plots, std::back_inserter(results.plots),
-                         [](const Plot& plot) { return !plot.series.empty(); });
+    std::ranges::move(figures, std::back_inserter(plotted.figures));
+}
+
+PlottedTable interpolation_path(const RunTable& run_table, Table heading) {
+    heading.caption =
+        fmt::format("The score{} and the RankMe of the head's input vectors, for models that "
+                    "interpolate between the pre-trained weights (mix 0) and the tuned weights (mix 1): {}. "
+                    "Choose a mix on the held-out rows only.{}",
+                    run_table.if_per_cent(" in per cent"), cell_legend, run_table.other_unit_note());
+    PlottedTable path{run_table.table(std::move(heading), true, {"Split", "Method", "Mix"}, {"Score", "RankMe"})};
+    for (const auto condition : run_table.conditions()) {
+        for (const auto& [split, hash] : run_table.study().conditions[condition].split_hashes) {
+            add_path(run_table, condition, split, path);
+        }
+    }
+    return path;
 }
 
 } // namespace
 
-void add_retention_tables(const RunTable& run_table, Results& results) {
-    if (run_table.series().size() > 1) {
-        results.tables.push_back(rank_won_back(run_table, spec::eval_split));
-        results.tables.push_back(rank_won_back(run_table, spec::holdout_split));
-    }
-    auto path =
-        run_table.table({.name = "interpolation",
-                         .title = "Between the pre-trained and the tuned weights",
-                         .caption = fmt::format(
-                             "The score in per cent and the RankMe of the head's input vectors, for models that "
-                             "interpolate between the pre-trained weights (mix 0) and the tuned weights (mix 1): {}. "
-                             "Choose a mix on the held-out rows only.{}",
-                             cell_legend, run_table.other_unit_note())},
-                        true, {"Split", "Method", "Mix"}, {"Score", "RankMe"});
-    for (const auto condition : run_table.conditions()) {
-        for (const auto& [split, hash] : run_table.study().conditions[condition].split_hashes) {
-            add_path(run_table, condition, split, path, results);
-        }
-    }
-    results.tables.push_back(std::move(path));
+TableGroup declare_retention_tables() {
+    const auto compares = [](const RunTable& run_table) { return run_table.series().size() > 1; };
+    return {
+        .tables = {{"rank-won-back", "RankMe won back", std::bind_front(rank_won_back, spec::eval_split), compares},
+                   {"rank-won-back-held-out", "RankMe won back, on held-out rows",
+                    std::bind_front(rank_won_back, spec::holdout_split), compares},
+                   {"interpolation", "Between the pre-trained and the tuned weights", table_from(interpolation_path)}},
+        .figures = {{"interpolation", figures_from(interpolation_path)}}};
 }
 
 } // namespace eigenscope::results

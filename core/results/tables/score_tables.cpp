@@ -1,7 +1,8 @@
-// Tables of the scores on each task, the settings that were chosen, and the cost of training.
+// Tables of the scores on each task, and of the settings that were chosen.
 
 #include "core/base/strings.hpp"
-#include "core/results/query/comparisons.hpp"
+#include "core/results/statistics/comparisons.hpp"
+#include "core/results/tables/table_group.hpp"
 #include "core/results/wording/lists.hpp"
 #include "core/spec/splits.hpp"
 
@@ -57,14 +58,30 @@ std::string failure_rule(const RunTable& run_table) {
                                          without_holdout.size() == 1 ? "is" : "are"));
 }
 
-Table choices(const RunTable& run_table) {
-    auto table =
-        run_table.table({.name = "choices",
-                         .title = "Settings chosen on held-out rows",
-                         .caption = "Mean held-out score of each setting, in per cent, with the chosen one in bold. "
-                                    "The evaluation set has no part in the choice."},
-                        true, {"Method", "Setting", "Seeds"}, {"Held-out score"});
+std::string score_caption(const RunTable& run_table, std::string_view on_failed_runs) {
+    return fmt::format("Evaluation score{}: {}. {}{}", run_table.if_per_cent(" in per cent"), cell_legend,
+                       on_failed_runs, run_table.other_unit_note());
+}
+
+Table scores_without_failures(const RunTable& run_table, Table heading) {
+    heading.caption = score_caption(run_table, failure_rule(run_table));
+    return run_table.pivot(std::move(heading), score_on(spec::eval_split, Included::successful_runs));
+}
+
+Table scores_of_all_runs(const RunTable& run_table, Table heading) {
+    heading.caption = score_caption(run_table, "Failed runs are included.");
+    return run_table.pivot(std::move(heading), score_on(spec::eval_split));
+}
+
+Table choices(const RunTable& run_table, Table heading) {
     const auto& study = run_table.study();
+    const bool any_per_cent = std::ranges::any_of(study.choices, [&](const auto& entry) {
+        return analysis::find_metric(study.conditions[entry.second.condition].metric).unit == "%";
+    });
+    heading.caption = fmt::format("Mean held-out score of each setting, {}with the chosen one in bold. The evaluation "
+                                  "set has no part in the choice.{}",
+                                  any_per_cent ? "in per cent, " : "", run_table.other_unit_note());
+    auto table = run_table.table(std::move(heading), true, {"Method", "Setting", "Seeds"}, {"Held-out score"});
     std::vector<store::Choice> ordered;
     std::ranges::transform(study.choices, std::back_inserter(ordered), [](const auto& entry) { return entry.second; });
     std::ranges::sort(ordered, {}, [&](const store::Choice& choice) {
@@ -93,51 +110,10 @@ Table choices(const RunTable& run_table) {
 
 } // namespace
 
-void add_score_tables(const RunTable& run_table, Results& results) {
-    const auto first_own = results.tables.size();
-    const auto caption = fmt::format("Evaluation score in per cent: {}. ", cell_legend);
-    results.tables.push_back(run_table.pivot(
-        {.name = "scores", .title = "Scores without failed runs", .caption = caption + failure_rule(run_table)},
-        score_on(spec::eval_split, Included::successful_runs)));
-    results.tables.push_back(run_table.pivot(
-        {.name = "scores-all-runs", .title = "Scores of all runs", .caption = caption + "Failed runs are included."},
-        score_on(spec::eval_split)));
-    results.tables.push_back(choices(run_table));
-    for (Table& table : std::span(results.tables).subspan(first_own)) {
-        table.caption += run_table.other_unit_note();
-    }
-}
-
-void add_cost_tables(const RunTable& run_table, Results& results) {
-    const auto seconds = [](const Member& member) {
-        return member.run().training_tokens > 0 ? member.run().training_seconds : store::undefined;
-    };
-    results.tables.push_back(run_table.pivot(
-        {.name = "wall-time",
-         .title = "Training time",
-         .caption = fmt::format("Seconds spent on updates: {}. This includes precomputation, even where it was cached, "
-                                "and excludes snapshots. Times are comparable only on the same machine under the same "
-                                "load.",
-                                cell_legend)},
-        {.read = seconds, .better = Better::lower}));
-
-    const auto trainable = [](const Member& member) {
-        return member.run().trainable_parameters > 0 ? static_cast<double>(member.run().trainable_parameters)
-                                                     : store::undefined;
-    };
-    auto counts = run_table.table(
-        {.name = "trainable-parameters",
-         .title = "Trainable parameters",
-         .caption = "The number of parameters that each method trains, including the head and any that the method "
-                    "adds, such as REPINA-MLP's network."},
-        true, {}, run_table.series());
-    for (const auto condition : run_table.conditions()) {
-        auto cells = run_table.cells(condition, {.read = trainable, .better = Better::neither, .decimals = 0});
-        // The count is the same for every seed, so it is shown without an SD or a number of runs.
-        std::ranges::transform(cells, cells.begin(), [](const Cell& cell) { return mean_of_cells({cell}); });
-        counts.rows.push_back(row_of(run_table.labels(condition, true), cells));
-    }
-    results.tables.push_back(std::move(counts));
+TableGroup declare_score_tables() {
+    return {.tables = {{"scores", "Scores without failed runs", scores_without_failures},
+                       {"scores-all-runs", "Scores of all runs", scores_of_all_runs},
+                       {"choices", "Settings chosen on held-out rows", choices}}};
 }
 
 } // namespace eigenscope::results

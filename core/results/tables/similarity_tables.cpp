@@ -2,9 +2,8 @@
 
 #include "core/analysis/measures/centres.hpp"
 #include "core/analysis/stats/statistics.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/tables/table_group.hpp"
 #include "core/spec/splits.hpp"
-#include "core/store/snapshot.hpp"
 
 #include <fmt/format.h>
 
@@ -43,8 +42,7 @@ public:
                 if (pairs_.empty()) {
                     list_pairs(splits.at(spec::eval_split).label_names, split, splits.at(split).label_names);
                 }
-                run_table.try_reading(
-                    [&] { read_centres(run_table.workspace().run(member.run().id), member.run().id, split); });
+                run_table.try_reading([&] { read_centres(*run_table.source().cache, member, split); });
             }
         }
     }
@@ -105,13 +103,13 @@ private:
         }
     }
 
-    void read_centres(const store::RunFolder& folder, const std::string& id, const spec::SplitName& split) {
-        for (const int step : pairs_.empty() ? std::vector<int>() : folder.snapshot_steps()) {
-            auto by_split = store::read_label_centres(folder.snapshot_path(step));
-            if (by_split.contains(split) && by_split.contains(spec::eval_split)) {
-                auto& stacked = centres_[{id, step}] = by_split[spec::eval_split];
-                std::ranges::copy(by_split[split].values, std::back_inserter(stacked.values));
-                stacked.rows += by_split[split].rows;
+    void read_centres(SnapshotCache& cache, const Member& member, const spec::SplitName& split) {
+        for (const int step : pairs_.empty() ? std::vector<int>() : member.stored.snapshots) {
+            const auto by_split = cache.label_centres(member.run().id, step);
+            if (by_split->contains(split) && by_split->contains(spec::eval_split)) {
+                auto& stacked = centres_[{member.run().id, step}] = by_split->at(spec::eval_split);
+                std::ranges::copy(by_split->at(split).values, std::back_inserter(stacked.values));
+                stacked.rows += by_split->at(split).rows;
             }
         }
     }
@@ -120,6 +118,23 @@ private:
     /// The stacked centres of both splits, by run id and step.
     std::map<std::pair<std::string, int>, Matrix> centres_;
 };
+
+/// Calls `use(condition, split, comparison, pair)` for every pair of centres.
+template <typename Use>
+void for_each_pair(const RunTable& run_table, const Use& use) {
+    for (const auto condition : run_table.conditions()) {
+        if (!run_table.kind(condition).has_classes()) {
+            continue;
+        }
+        const auto splits = run_table.splits(condition);
+        for (const auto& split : std::span(splits).subspan(1)) {
+            const Comparison comparison(run_table, condition, split);
+            for (const auto& pair : comparison.pairs()) {
+                use(condition, split, comparison, pair);
+            }
+        }
+    }
+}
 
 /// Each encoder's cosine and its accuracy on the further split, by task, pair and kind.
 struct Encoders {
@@ -142,15 +157,20 @@ void add_points(const RunTable& run_table, std::size_t condition, const spec::Sp
     }
 }
 
-Table correlations(const EncodersByPair& by_pair) {
-    Table table{
-        .name = "similarity-correlation",
-        .title = "Similarity against accuracy",
-        .caption =
-            "Spearman's correlation between a pair's cosine and the accuracy on the further split, across the study's "
-            "models and methods, each averaged over its seeds. p is two-sided, and exact for up to nine encoders.",
-        .columns = {"Task", "Centres", "Cosine", "Encoders", "Spearman", "p"},
-        .label_columns = 4};
+Table correlations(const RunTable& run_table, Table table) {
+    table.caption =
+        "Spearman's correlation between a pair's cosine and the accuracy on the further split, across the study's "
+        "models and methods, each averaged over its seeds. p is two-sided, and exact for up to nine encoders.";
+    table.columns = {"Task", "Centres", "Cosine", "Encoders", "Spearman", "p"};
+    table.label_columns = 4;
+    EncodersByPair by_pair;
+    for_each_pair(run_table,
+                  [&](std::size_t condition, const auto& split, const Comparison& comparison, const Pair& pair) {
+                      if (pair.telling) {
+                          add_points(run_table, condition, split, comparison.cosine(pair),
+                                     by_pair[{run_table.study().conditions[condition].task, pair.kind(), pair.name}]);
+                      }
+                  });
     for (const auto& [key, encoders] : by_pair) {
         const auto correlation = analysis::spearman(encoders.cosines, encoders.accuracies);
         table.rows.push_back({{.words = key[0]},
@@ -164,74 +184,68 @@ Table correlations(const EncodersByPair& by_pair) {
 }
 
 void add_similarity_curve(const RunTable& run_table, std::size_t condition, const Comparison& comparison,
-                          const Pair& pair, Table& table, std::vector<Plot>& plots) {
+                          const Pair& pair, PlottedTable& plotted) {
     const auto subject =
         pair.short_name + (run_table.conditions().size() > 1 ? ", " + run_table.phrase(condition, true) : "");
-    Plot plot{.name = fmt::format("similarity-{}", plots.size() + 1),
-              .title = "Similarity: " + subject,
-              .subject = subject,
-              .x_label = "Step",
-              .y_label = "Cosine between centres"};
+    Panel panel{
+        .title = subject, .note = "Similarity: " + subject, .x = step_axis(), .y = {.label = "Cosine between centres"}};
     for (const auto& series : run_table.series()) {
-        PlotSeries line{.label = series};
+        Series line{.key = {series}};
         for (const int step : comparison.steps(run_table.runs(condition, series))) {
             const auto cell = run_table.cell(condition, series, comparison.cosine(pair, step));
-            table.rows.push_back(row_of(run_table.labels(condition, true), {{.words = pair.name},
-                                                                            {.words = pair.kind()},
-                                                                            {.words = series},
-                                                                            {.words = std::to_string(step)},
-                                                                            cell}));
-            line.x.push_back(step);
-            line.y.push_back(cell.value);
-            line.spread.push_back(cell.deviation);
+            plotted.table.rows.push_back(row_of(run_table.labels(condition, true), {{.words = pair.name},
+                                                                                    {.words = pair.kind()},
+                                                                                    {.words = series},
+                                                                                    {.words = std::to_string(step)},
+                                                                                    cell}));
+            add_point(line, step, cell);
         }
         if (line.x.size() > 1) {
-            plot.series.push_back(std::move(line));
+            panel.series.push_back(std::move(line));
         }
     }
-    if (pair.plotted && !pair.centred && !plot.series.empty()) {
-        plots.push_back(std::move(plot));
+    if (pair.plotted && !pair.centred && !panel.series.empty()) {
+        plotted.figures.push_back(
+            {fmt::format("{}-{}", plotted.table.name, plotted.figures.size() + 1), std::move(panel)});
     }
+}
+
+std::string similarity_caption() {
+    return fmt::format("Cosine between the means of two labels' top-layer [CLS] vectors: {}. For the centred cosine, "
+                       "the mean of both sets' centres is subtracted first.",
+                       cell_legend);
+}
+
+Table similarity_at_end(const RunTable& run_table, Table heading) {
+    heading.caption = similarity_caption();
+    auto table = run_table.table(std::move(heading), true, {"Centres", "Cosine"}, run_table.series());
+    for_each_pair(run_table, [&](std::size_t condition, const auto&, const Comparison& comparison, const Pair& pair) {
+        table.rows.push_back(run_table.row(condition, {pair.name, pair.kind()}, comparison.cosine(pair)));
+    });
+    return table;
+}
+
+PlottedTable similarity_by_step(const RunTable& run_table, Table heading) {
+    heading.caption = similarity_caption() + " Between the first and the last step, centres are computed from the "
+                                             "probe rows, and are left out if the seeds have different probe rows.";
+    PlottedTable plotted{run_table.table(std::move(heading), true, {"Centres", "Cosine", "Method", "Step"}, {"Value"})};
+    for_each_pair(run_table, [&](std::size_t condition, const auto&, const Comparison& comparison, const Pair& pair) {
+        if (pair.telling) {
+            add_similarity_curve(run_table, condition, comparison, pair, plotted);
+        }
+    });
+    return plotted;
 }
 
 } // namespace
 
-void add_similarity_tables(const RunTable& run_table, Results& results) {
-    const std::string caption =
-        fmt::format("Cosine between the means of two labels' top-layer [CLS] vectors: {}. For the centred cosine, the "
-                    "mean of both sets' centres is subtracted first.",
-                    cell_legend);
-    auto at_end = run_table.table({.name = "similarity", .title = "Similarity of label centres", .caption = caption},
-                                  true, {"Centres", "Cosine"}, run_table.series());
-    auto by_step = run_table.table({.name = "similarity-by-step",
-                                    .title = "Similarity of label centres over training",
-                                    .caption = caption + " Between the first and the last step, centres are computed "
-                                                         "from the probe rows, and are left out if the seeds have "
-                                                         "different probe rows."},
-                                   true, {"Centres", "Cosine", "Method", "Step"}, {"Value"});
-    EncodersByPair by_pair;
-    std::vector<Plot> plots;
-    for (const auto condition : run_table.conditions()) {
-        if (!run_table.kind(condition).has_classes()) {
-            continue;
-        }
-        const auto splits = run_table.splits(condition);
-        for (const auto& split : std::span(splits).subspan(1)) {
-            const Comparison comparison(run_table, condition, split);
-            for (const auto& pair : comparison.pairs()) {
-                at_end.rows.push_back(run_table.row(condition, {pair.name, pair.kind()}, comparison.cosine(pair)));
-                if (pair.telling) {
-                    add_points(run_table, condition, split, comparison.cosine(pair),
-                               by_pair[{run_table.study().conditions[condition].task, pair.kind(), pair.name}]);
-                    add_similarity_curve(run_table, condition, comparison, pair, by_step, plots);
-                }
-            }
-        }
-    }
-    results.tables.push_back(std::move(at_end));
-    results.tables.push_back(correlations(by_pair));
-    results.tables.push_back(std::move(by_step));
-    std::ranges::move(plots, std::back_inserter(results.plots));
+TableGroup declare_similarity_tables() {
+    return {
+        .tables = {{"similarity", "Similarity of label centres", similarity_at_end},
+                   {"similarity-correlation", "Similarity against accuracy", correlations},
+                   {"similarity-by-step", "Similarity of label centres over training", table_from(similarity_by_step)}},
+        .figures = {{"similarity", figures_from(similarity_by_step)}},
+        .topic = Topic::robustness};
 }
 
 } // namespace eigenscope::results

@@ -1,13 +1,18 @@
 #include "core/results/tables/study_results.hpp"
 
 #include "core/results/runs/run_origin.hpp"
-#include "core/results/tables/run_table.hpp"
+#include "core/results/tables/table_group.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <ranges>
 
 namespace eigenscope::results {
+
+#define TABLES(file) TableGroup declare_##file();
+#include "core/results/tables/list.inc"
+#undef TABLES
+
 namespace {
 
 /// Adds the notes on selection bias and on bold to the caption, and frees the data that only the significance tests
@@ -29,67 +34,104 @@ void finish_table(Table& table, const RunTable& run_table) {
     std::ranges::for_each(cells, [](Cell& cell) { cell.parts.clear(); });
 }
 
-Results finished(Results results, const RunTable& run_table) {
-    std::ranges::for_each(results.tables, [&](Table& table) { finish_table(table, run_table); });
-    results.problems.assign(run_table.problems().begin(), run_table.problems().end());
-    // A table without any number is dropped.
-    std::erase_if(results.tables, [](const Table& table) {
-        return std::ranges::none_of(table.rows, [](const auto& row) {
-            return std::ranges::any_of(row, [](const Cell& cell) { return !std::isnan(cell.value); });
-        });
+/// Sets the kind of panel, the series' colours and the caption.
+void finish_figure(SummaryFigure& figure, const FigureMaker& maker, const RunTable& run_table) {
+    const store::StudyRecord& study = run_table.study();
+    Panel& panel = figure.panel;
+    panel.kind = panel.x.categories.empty() ? PanelKind::curves : PanelKind::bars;
+    // Lines that are not all the study's series, such as retrained heads, take the colours in turn.
+    const bool of_the_study = std::ranges::all_of(
+        panel.series, [&](const Series& series) { return series_colour(study, series.key.label) != Key::neutral; });
+    for (int turn = 0; Series& series : panel.series) {
+        series.key.colour = of_the_study ? series_colour(study, series.key.label) : turn++;
+    }
+    figure.caption =
+        panel.note + '.' + (maker.shows_scores ? selection_bias_note(*run_table.source().contents, study) : "");
+}
+
+bool has_numbers(const Table& table) {
+    return std::ranges::any_of(table.rows | std::views::join, [](const Cell& cell) { return !std::isnan(cell.value); });
+}
+
+bool has_numbers(const Panel& panel) {
+    return std::ranges::any_of(panel.series, [](const Series& series) {
+        return std::ranges::any_of(series.y, [](double value) { return !std::isnan(value); });
     });
+}
+
+/// Says which makers to call. If `table` or `figure` is not set, no maker of that kind is called.
+struct WantedMakers {
+    ResultFilter filter;
+    std::function<bool(const TableMaker&)> table;
+    std::function<bool(const FigureMaker&)> figure;
+};
+
+void add_group(const RunTable& run_table, const TableGroup& group, const WantedMakers& wanted, Results& results) {
+    for (const TableMaker& maker : group.tables) {
+        throw_if_cancelled(run_table.stop());
+        if (wanted.table && wanted.table(maker) && (!maker.applies || maker.applies(run_table))) {
+            if (Table table = maker.make(run_table, {.name = maker.name, .title = maker.title}); has_numbers(table)) {
+                finish_table(results.tables.emplace_back(std::move(table)), run_table);
+            }
+        }
+    }
+    for (const FigureMaker& maker : group.figures) {
+        if (wanted.figure && wanted.figure(maker)) {
+            for (SummaryFigure& figure : maker.make(run_table, maker.name)) {
+                if (has_numbers(figure.panel)) {
+                    finish_figure(results.figures.emplace_back(std::move(figure)), maker, run_table);
+                }
+            }
+        }
+    }
+}
+
+Results made_by(const Source& source, const WantedMakers& wanted, const Progress& progress) {
+    Results results;
+    const RunTable run_table(source, progress.stop);
+    for (const TableGroup& group : table_groups()) {
+        const bool passes = wanted.filter.topic.value_or(group.topic) == group.topic &&
+                            wanted.filter.speed.value_or(group.speed) == group.speed;
+        if (passes && !run_table.conditions().empty() && (group.suits_embeddings || !run_table.is_of_embeddings())) {
+            add_group(run_table, group, wanted, results);
+        }
+    }
+    results.problems.assign(run_table.problems().begin(), run_table.problems().end());
     return results;
 }
 
 } // namespace
 
-std::optional<Table> comparison_of(const Source& source) {
-    Results results;
-    if (const RunTable run_table(source); !run_table.conditions().empty()) {
-        add_comparison(run_table, results);
-        finish_table(results.tables.front(), run_table);
-    }
-    return results.tables.empty() ? std::nullopt : std::optional(std::move(results.tables.front()));
+const std::vector<TableGroup>& table_groups() {
+    static const std::vector<TableGroup> groups = {
+#define TABLES(file) declare_##file(),
+#include "core/results/tables/list.inc"
+#undef TABLES
+    };
+    return groups;
 }
 
-Results results_of(const Source& source, const Progress& progress) {
-    Results results;
-    const RunTable run_table(source, progress.stop);
-    if (run_table.is_of_embeddings()) {
-        add_comparison(run_table, results);
-    } else if (!run_table.conditions().empty()) {
-        add_comparison(run_table, results);
-        add_score_tables(run_table, results);
-        add_summary_tables(run_table, results);
-        add_representation_tables(run_table, results);
-        add_transfer_tables(run_table, results);
-        add_retention_tables(run_table, results);
-        add_cost_tables(run_table, results);
-        add_plots(run_table, results);
-
-        Results robustness;
-        add_decoupling_tables(run_table, robustness);
-        add_challenge_tables(run_table, robustness);
-        add_similarity_tables(run_table, robustness);
-        for (auto& table : robustness.tables) {
-            results.tables.emplace_back(std::move(table)).topic = Topic::robustness;
-        }
-        for (auto& plot : robustness.plots) {
-            results.plots.emplace_back(std::move(plot)).topic = Topic::robustness;
-        }
-    }
-    return finished(std::move(results), run_table);
+Results results_of(const Source& source, const ResultFilter& filter, const Progress& progress) {
+    const auto every = [](const auto&) { return true; };
+    return made_by(source, {filter, every, every}, progress);
 }
 
-Results detailed_results_of(const Source& source, const Progress& progress) {
-    Results results;
-    const RunTable run_table(source, progress.stop);
-    if (!run_table.conditions().empty()) {
-        add_difference_tables(run_table, results);
-        add_class_tables(run_table, results);
-        add_measure_differences(run_table, results, progress);
+std::optional<Table> table_named(const Source& source, std::string_view name, const Progress& progress) {
+    Results results = made_by(source, {.table = [&](const TableMaker& maker) { return maker.name == name; }}, progress);
+    if (results.tables.empty()) {
+        return std::nullopt;
     }
-    return finished(std::move(results), run_table);
+    std::ranges::for_each(results.problems, [&](const std::string& problem) { progress.note(problem); });
+    return std::move(results.tables.front());
+}
+
+std::optional<SummaryFigure> summary_named(const Source& source, std::string_view name, const Progress& progress) {
+    const auto may_make_it = [&](const FigureMaker& maker) {
+        return name == maker.name || name.starts_with(maker.name + '-');
+    };
+    Results results = made_by(source, {.figure = may_make_it}, progress);
+    const auto found = std::ranges::find(results.figures, name, &SummaryFigure::name);
+    return found == results.figures.end() ? std::nullopt : std::optional(std::move(*found));
 }
 
 } // namespace eigenscope::results

@@ -1,54 +1,46 @@
 #pragma once
 
-#include "core/results/query/query.hpp"
-#include "core/results/tables/table.hpp"
+// The tables and summary figures of the selected study's finished runs. These functions read files, so call them on a
+// worker thread.
 
-#include <optional>
-#include <string>
-#include <vector>
+#include "core/results/display/table.hpp"
+#include "core/results/query/query.hpp"
 
 namespace eigenscope::results {
 
-struct PlotSeries {
-    std::string label;
-    std::vector<double> x;
-    /// y is NaN where there is no value.
-    std::vector<double> y;
-    /// The standard deviation about each y, or empty.
-    std::vector<double> spread;
-};
+/// Which page shows a table or a summary figure.
+enum class Topic { comparison, robustness };
 
-/// The numbers of a figure that summarises a study. Series labels are the study's, so that colours stay the same.
-struct Plot {
+/// A slow table opens every run's last snapshot, so the window shows the quick ones first.
+enum class Speed { quick, slow };
+
+struct SummaryFigure {
     /// A file name without extension.
     std::string name;
-    std::string title;
-    /// A title that is printed on the figure if its axes do not distinguish it from similar figures.
-    std::string subject;
-    std::string x_label;
-    std::string y_label;
-    /// With categories, the plot has grouped bars and x holds indices into the categories. Without them, it has lines.
-    std::vector<std::string> categories;
-    std::vector<PlotSeries> series;
-    Topic topic = Topic::comparison;
+    Panel panel;
+    std::string caption;
 };
 
 struct Results {
-    /// The comparison of methods comes first.
     std::vector<Table> tables;
-    std::vector<Plot> plots;
+    std::vector<SummaryFigure> figures;
     /// Messages about damaged runs and unreadable files. Such runs are left out of whatever needs those files.
     std::vector<std::string> problems;
 };
 
-/// Every table and plot that the selected study's finished runs support. Reads files, so it is not for the GUI thread.
-Results results_of(const Source& source, const Progress& progress = {});
+/// A field that is not set lets every result through.
+struct ResultFilter {
+    std::optional<Topic> topic;
+    std::optional<Speed> speed;
+};
 
-/// The tables that open every run's last snapshot, and so take longer: differences from the baseline, and scores by
-/// class.
-Results detailed_results_of(const Source& source, const Progress& progress);
+/// Every table and figure that the runs support. The comparison of methods comes first.
+Results results_of(const Source& source, const ResultFilter& filter = {}, const Progress& progress = {});
 
-/// Only the table that compares the methods. Returns nothing until a run has finished.
-std::optional<Table> comparison_of(const Source& source);
+/// Computes only the named table, and reports any problems as notes. Returns nothing if the study has no such table.
+std::optional<Table> table_named(const Source& source, std::string_view name, const Progress& progress = {});
+
+/// Computes only the named figure and its numbered siblings. Returns nothing if the study has no such figure.
+std::optional<SummaryFigure> summary_named(const Source& source, std::string_view name, const Progress& progress = {});
 
 } // namespace eigenscope::results

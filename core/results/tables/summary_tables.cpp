@@ -1,7 +1,8 @@
 // Tables that summarise the scores over tasks.
 
 #include "core/analysis/stats/statistics.hpp"
-#include "core/results/tables/ranks.hpp"
+#include "core/results/statistics/ranks.hpp"
+#include "core/results/tables/table_group.hpp"
 #include "core/spec/paper_tasks.hpp"
 
 #include <fmt/format.h>
@@ -24,15 +25,6 @@ std::vector<Cell> summary_cells(const RunTable& run_table, const Tasks& group, c
     }
     mark_best(cells, better);
     return cells;
-}
-
-Table by_group(const RunTable& run_table, Table heading, const Summary& summary, Better better) {
-    auto table = run_table.table(std::move(heading), false, {}, run_table.series());
-    for (const auto& group : run_table.task_groups()) {
-        table.rows.push_back(
-            row_of(run_table.labels(group.front(), false), summary_cells(run_table, group, summary, better)));
-    }
-    return table;
 }
 
 /// The mean over tasks of the seeds' mean, or of their deviation.
@@ -75,20 +67,28 @@ CellsBySeries without_failed_runs(const RunTable& run_table) {
     };
 }
 
-void add_rank_tables(const RunTable& run_table, Results& results) {
-    results.tables.push_back(rank_table(
-        run_table,
-        {.name = "average-rank",
-         .title = "Average rank",
-         .caption = fmt::format("Rank by mean score without failed runs, {} A method whose runs all failed is last.",
-                                rank_legend)},
-        without_failed_runs(run_table)));
-    results.tables.push_back(rank_table(
-        run_table,
-        {.name = "average-rank-all-runs",
-         .title = "Average rank with failed runs",
-         .caption = fmt::format("Rank by the mean score of all runs, failed ones included, {}", rank_legend)},
-        [&](std::size_t condition) { return run_table.cells(condition, per_cent_score()); }));
+Table mean_over_tasks(const RunTable& run_table, Table heading) {
+    heading.caption =
+        "Evaluation score in per cent, averaged over seeds and then over tasks. Failed runs are included.";
+    auto table = run_table.table(std::move(heading), false, {}, run_table.series());
+    const Summary mean = over_tasks(run_table, Included::all_runs, &Cell::value);
+    for (const auto& group : run_table.task_groups()) {
+        table.rows.push_back(
+            row_of(run_table.labels(group.front(), false), summary_cells(run_table, group, mean, Better::higher)));
+    }
+    return table;
+}
+
+Table ranks_without_failures(const RunTable& run_table, Table heading) {
+    heading.caption =
+        fmt::format("Rank by mean score without failed runs, {} A method whose runs all failed is last.", rank_legend);
+    return rank_table(run_table, std::move(heading), without_failed_runs(run_table));
+}
+
+Table ranks_of_all_runs(const RunTable& run_table, Table heading) {
+    heading.caption = fmt::format("Rank by the mean score of all runs, failed ones included, {}", rank_legend);
+    return rank_table(run_table, std::move(heading),
+                      [&](std::size_t condition) { return run_table.cells(condition, per_cent_score()); });
 }
 
 /// Conditions that differ only in the task, and whose tasks are of one group such as GLUE.
@@ -113,6 +113,10 @@ std::vector<NamedGroup> named_groups(const RunTable& run_table) {
         }
     }
     return groups;
+}
+
+bool has_named_groups(const RunTable& run_table) {
+    return named_groups(run_table).size() > run_table.task_groups().size();
 }
 
 /// The table of pairwise wins. It has a column for the groups' names if they have any.
@@ -147,20 +151,24 @@ Table wins(const RunTable& run_table, Table heading, const std::vector<NamedGrou
     return table;
 }
 
-void add_group_scores(const RunTable& run_table, const std::vector<NamedGroup>& groups, Results& results) {
-    auto table =
-        run_table.table({.name = "scores-by-group",
-                         .title = "Scores by group of tasks",
-                         .caption = "Evaluation score in per cent, averaged over seeds and then over a group's tasks. "
-                                    "A cell is empty where all of a method's runs on a task failed."},
-                        false, {"Group", "Tasks in it", "Failed runs"}, run_table.series());
-    Plot plot{.name = "scores-by-group",
-              .title = "Scores by group, without failed runs",
-              .y_label = "Mean evaluation score (%)"};
-    for (const auto& series : run_table.series()) {
-        plot.series.push_back({.label = series});
+Table wins_over_all_tasks(const RunTable& run_table, Table heading) {
+    std::vector<NamedGroup> unnamed;
+    for (const auto& tasks : run_table.task_groups()) {
+        unnamed.push_back({.conditions = tasks});
     }
-    for (const auto& [name, group] : groups) {
+    return wins(run_table, std::move(heading), unnamed);
+}
+
+Table wins_by_group(const RunTable& run_table, Table heading) {
+    return wins(run_table, std::move(heading), named_groups(run_table));
+}
+
+Table group_scores(const RunTable& run_table, Table heading) {
+    heading.caption = "Evaluation score in per cent, averaged over seeds and then over a group's tasks. "
+                      "A cell is empty where all of a method's runs on a task failed.";
+    auto table =
+        run_table.table(std::move(heading), false, {"Group", "Tasks in it", "Failed runs"}, run_table.series());
+    for (const auto& [name, group] : named_groups(run_table)) {
         for (const auto included : {Included::successful_runs, Included::all_runs}) {
             table.rows.push_back(
                 row_of(row_of(run_table.labels(group.front(), false),
@@ -169,24 +177,42 @@ void add_group_scores(const RunTable& run_table, const std::vector<NamedGroup>& 
                                {.words = included == Included::all_runs ? "counted" : "left out"}}),
                        summary_cells(run_table, group, over_tasks(run_table, included, &Cell::value), Better::higher)));
         }
-        for (auto& bars : plot.series) {
-            bars.x.push_back(static_cast<double>(plot.categories.size()));
-            bars.y.push_back(over_tasks(run_table, Included::successful_runs, &Cell::value)(group, bars.label).value);
-        }
-        plot.categories.push_back(
-            run_table.task_groups().size() > 1 ? name + ", " + run_table.phrase(group.front(), false) : name);
     }
-    results.tables.push_back(std::move(table));
-    results.plots.push_back(std::move(plot));
+    return table;
 }
 
-Table stability(const RunTable& run_table) {
-    auto table =
-        run_table.table({.name = "stability",
-                         .title = "Stability",
-                         .caption = "Each task's mean and SD over seeds, in per cent, averaged over tasks. A cell is "
-                                    "empty where a task has too few runs to compute it."},
-                        false, {"Figure"}, run_table.series());
+/// A bar for each series and each of the groups, whose names label the axis.
+Panel group_bars(const RunTable& run_table, Panel panel, const std::vector<NamedGroup>& groups,
+                 const Summary& summary) {
+    std::ranges::transform(groups, std::back_inserter(panel.x.categories), &NamedGroup::name);
+    for (const auto& series : run_table.series()) {
+        auto& bars = panel.series.emplace_back(Series{.key = {series}});
+        for (const NamedGroup& group : groups) {
+            bars.x.push_back(static_cast<double>(bars.x.size()));
+            bars.y.push_back(summary(group.conditions, series).value);
+        }
+    }
+    return panel;
+}
+
+std::vector<SummaryFigure> group_score_figure(const RunTable& run_table, const std::string& name) {
+    if (!has_named_groups(run_table)) {
+        return {};
+    }
+    auto groups = named_groups(run_table);
+    for (NamedGroup& group : groups) {
+        group.name +=
+            run_table.task_groups().size() > 1 ? ", " + run_table.phrase(group.conditions.front(), false) : "";
+    }
+    const Panel panel{.note = "Scores by group, without failed runs", .y = {.label = "Mean evaluation score (%)"}};
+    return {
+        {name, group_bars(run_table, panel, groups, over_tasks(run_table, Included::successful_runs, &Cell::value))}};
+}
+
+Table stability(const RunTable& run_table, Table heading) {
+    heading.caption = "Each task's mean and SD over seeds, in per cent, averaged over tasks. A cell is "
+                      "empty where a task has too few runs to compute it.";
+    auto table = run_table.table(std::move(heading), false, {"Figure"}, run_table.series());
     const std::vector<std::tuple<std::string, Summary, Better>> figures = {
         {"Runs that succeeded (%)", success_share(run_table), Better::higher},
         {"Mean without failed runs", over_tasks(run_table, Included::successful_runs, &Cell::value), Better::higher},
@@ -202,58 +228,49 @@ Table stability(const RunTable& run_table) {
     return table;
 }
 
-Plot success_plot(const RunTable& run_table) {
-    Plot plot{.name = "successful-runs", .title = "Runs that succeeded", .y_label = "Successful runs (%)"};
-    const auto groups = run_table.task_groups();
-    for (const auto& group : groups) {
-        plot.categories.push_back(run_table.phrase(group.front(), false));
+std::vector<SummaryFigure> success_figure(const RunTable& run_table, const std::string& name) {
+    std::vector<NamedGroup> groups;
+    for (const auto& tasks : run_table.task_groups()) {
+        groups.push_back({run_table.phrase(tasks.front(), false), tasks});
     }
-    for (const auto& series : run_table.series()) {
-        auto& bars = plot.series.emplace_back(PlotSeries{.label = series});
-        for (const auto& group : groups) {
-            bars.x.push_back(static_cast<double>(bars.x.size()));
-            bars.y.push_back(success_share(run_table)(group, series).value);
-        }
-    }
-    return plot;
+    const Panel panel{.note = "Runs that succeeded", .y = {.label = "Successful runs (%)"}};
+    return {{name, group_bars(run_table, panel, groups, success_share(run_table))}};
+}
+
+/// Whether the study has several conditions, and has label noise or lacks it as `noisy` says.
+bool has_mean_over_tasks(bool noisy, const RunTable& run_table) {
+    const auto has_noise = [](const store::Condition& condition) { return condition.label_noise > 0; };
+    return run_table.conditions().size() > 1 && std::ranges::any_of(run_table.study().conditions, has_noise) == noisy;
 }
 
 } // namespace
 
-void add_summary_tables(const RunTable& run_table, Results& results) {
-    const auto first_own = results.tables.size();
-    results.tables.push_back(stability(run_table));
-    results.plots.push_back(success_plot(run_table));
-    if (run_table.conditions().size() > 1) {
-        const auto has_noise = [](const store::Condition& condition) { return condition.label_noise > 0; };
-        const bool noisy = std::ranges::any_of(run_table.study().conditions, has_noise);
-        results.tables.push_back(by_group(run_table,
-                                          {.name = noisy ? "label-noise" : "mean-over-tasks",
-                                           .title = noisy ? "Scores under label noise" : "Mean over tasks",
-                                           .caption = "Evaluation score in per cent, averaged over seeds and then over "
-                                                      "tasks. Failed runs are included."},
-                                          over_tasks(run_table, Included::all_runs, &Cell::value), Better::higher));
+TableGroup declare_summary_tables() {
+    const auto compares_groups = [](const RunTable& run_table) {
+        return run_table.compares_over_tasks() && has_named_groups(run_table);
+    };
+    TableGroup group{
+        .tables = {{"stability", "Stability", stability},
+                   {"label-noise", "Scores under label noise", mean_over_tasks,
+                    std::bind_front(has_mean_over_tasks, true)},
+                   {"mean-over-tasks", "Mean over tasks", mean_over_tasks, std::bind_front(has_mean_over_tasks, false)},
+                   {"scores-by-group", "Scores by group of tasks", group_scores, has_named_groups},
+                   {"average-rank", "Average rank", ranks_without_failures, &RunTable::compares_over_tasks},
+                   {"average-rank-all-runs", "Average rank with failed runs", ranks_of_all_runs,
+                    &RunTable::compares_over_tasks},
+                   {"wins", "Wins", wins_over_all_tasks, &RunTable::compares_over_tasks},
+                   {"wins-by-group", "Wins by group of tasks", wins_by_group, compares_groups}},
+        .figures = {{.name = "successful-runs", .make = success_figure},
+                    {.name = "scores-by-group", .make = group_score_figure, .shows_scores = true}}};
+    // All these tables use a metric in per cent in place of a task's own metric that is not.
+    for (TableMaker& maker : group.tables) {
+        maker.make = [make = maker.make](const RunTable& run_table, Table heading) {
+            Table table = make(run_table, std::move(heading));
+            table.caption += run_table.stand_in_note();
+            return table;
+        };
     }
-    const auto groups = named_groups(run_table);
-    const bool grouped = groups.size() > run_table.task_groups().size();
-    if (grouped) {
-        add_group_scores(run_table, groups, results);
-    }
-    if (run_table.compares_over_tasks()) {
-        add_rank_tables(run_table, results);
-        std::vector<NamedGroup> unnamed;
-        for (const auto& tasks : run_table.task_groups()) {
-            unnamed.push_back({.conditions = tasks});
-        }
-        results.tables.push_back(wins(run_table, {.name = "wins", .title = "Wins"}, unnamed));
-        if (grouped) {
-            results.tables.push_back(
-                wins(run_table, {.name = "wins-by-group", .title = "Wins by group of tasks"}, groups));
-        }
-    }
-    for (Table& table : std::span(results.tables).subspan(first_own)) {
-        table.caption += run_table.stand_in_note();
-    }
+    return group;
 }
 
 } // namespace eigenscope::results

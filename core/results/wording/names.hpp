@@ -57,4 +57,9 @@ std::vector<std::string> compared_splits(const std::map<std::string, Value>& by_
     return names;
 }
 
+/// Returns "n = 256", or "n = 256 < d = 768" if the number of rows caps the rank.
+inline std::string rows_note(std::size_t rows, std::size_t dimensions) {
+    return rows < dimensions ? fmt::format("n = {} < d = {}", rows, dimensions) : fmt::format("n = {}", rows);
+}
+
 } // namespace eigenscope::results

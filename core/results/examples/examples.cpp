@@ -1,0 +1,194 @@
+#include "core/results/examples/examples.hpp"
+
+#include "core/analysis/neighbours.hpp"
+#include "core/analysis/stats/statistics.hpp"
+#include "core/base/csv.hpp"
+#include "core/data/labels/labels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace eigenscope::results {
+namespace {
+
+Verdicts verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot& snapshot, std::size_t examples,
+                     std::string label) {
+    const store::EmbeddingSet& set = snapshot.set;
+    Verdicts verdicts{std::move(label), std::vector<std::string>(examples), std::vector(examples, store::undefined),
+                      std::vector(examples, Verdicts::Outcome::unknown), std::vector(examples, store::undefined)};
+    const std::vector<double> confidences = kind.confidences(set.logits);
+    const spec::Answers labels = set.labels();
+    const spec::Answers predictions = set.predictions();
+    for (std::size_t row = 0; row < predictions.size(); ++row) {
+        const std::size_t example = snapshot.index.at(row);
+        verdicts.predictions.at(example) = kind.words(predictions, row, set.label_names);
+        verdicts.confidences[example] = confidences.empty() ? store::undefined : confidences[row];
+        const double error = verdicts.errors[example] = kind.error(labels, predictions, row);
+        if (!std::isnan(error) && !kind.is_continuous()) {
+            verdicts.outcomes[example] = error == 0 ? Verdicts::Outcome::right : Verdicts::Outcome::wrong;
+        }
+    }
+    return verdicts;
+}
+
+} // namespace
+
+int SeedVerdicts::count(std::size_t example, Verdicts::Outcome outcome) const {
+    return std::ranges::count(seeds, outcome, [&](const Verdicts& seed) { return seed.outcomes[example]; });
+}
+
+double SeedVerdicts::mean_error(std::size_t example) const {
+    std::vector<double> errors;
+    std::ranges::transform(seeds, std::back_inserter(errors),
+                           [&](const Verdicts& seed) { return seed.errors[example]; });
+    std::erase_if(errors, [](double error) { return std::isnan(error); });
+    return analysis::mean(errors);
+}
+
+std::vector<std::string> Examples::named_labels(const store::Row& row) const {
+    return kind->is_continuous() ? std::vector<std::string>()
+           : kind->has_classes() ? std::vector{row.label}
+                                 : data::set_items(row.label);
+}
+
+int Examples::count(std::size_t example, Verdicts::Outcome outcome) const {
+    int total = 0;
+    for (const SeedVerdicts& method : methods) {
+        total += method.count(example, outcome);
+    }
+    return total;
+}
+
+std::vector<int> lead_of(const Verdicts& first, const Verdicts& second) {
+    std::vector<int> leads(first.errors.size());
+    std::ranges::transform(first.errors, second.errors, leads.begin(), [](double own, double other) {
+        return own < other ? 1 : own > other ? -1 : 0;
+    });
+    return leads;
+}
+
+std::vector<std::pair<const Verdicts*, const Verdicts*>> paired_by_seed(const SeedVerdicts& first,
+                                                                        const SeedVerdicts& second) {
+    // Imported and recorded runs can repeat a seed, and each of them is used once.
+    std::multimap<std::int64_t, const Verdicts*> unpaired;
+    for (const Verdicts& other : second.seeds) {
+        unpaired.emplace(other.seed, &other);
+    }
+    std::vector<std::pair<const Verdicts*, const Verdicts*>> pairs;
+    for (const Verdicts& own : first.seeds) {
+        if (const auto [other, end] = unpaired.equal_range(own.seed); other != end) {
+            pairs.emplace_back(&own, other->second);
+            unpaired.erase(other);
+        }
+    }
+    return pairs;
+}
+
+std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second) {
+    std::vector<int> leads(first.seeds.front().errors.size());
+    for (const auto& [own, other] : paired_by_seed(first, second)) {
+        std::ranges::transform(leads, lead_of(*own, *other), leads.begin(), std::plus());
+    }
+    return leads;
+}
+
+Confusion confusion_of(const std::vector<store::Row>& rows, const SeedVerdicts& method) {
+    Confusion confusion;
+    for (const Verdicts& seed : method.seeds) {
+        for (std::size_t example = 0; example < rows.size(); ++example) {
+            if (seed.outcomes[example] != Verdicts::Outcome::unknown) {
+                confusion[rows[example].label][seed.predictions[example]].push_back(example);
+            }
+        }
+    }
+    return confusion;
+}
+
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split,
+                       int step) {
+    Examples examples{.split = split};
+    std::set<std::pair<std::string, int>> seen;
+    for (const PanelSpec& map : maps) {
+        const VectorAddress address = map.address(map.run, source.contents->run(map.run).snapshot_at(map.step));
+        if (address.step < 0 || address.split != split || !seen.emplace(address.run, address.step).second) {
+            continue;
+        }
+        examples.rows = source.cache->rows(source.member(map.run).rows(split));
+        examples.kind = &source.member(map.run).kind();
+        if (const auto snapshot = source.cache->outline(address); snapshot->set.is_scored()) {
+            const bool last = address.step == source.record(map.run).total_steps;
+            const std::string label = run_label(*source.contents, source.selection, map.run);
+            examples.verdicts.push_back(verdicts_of(*examples.kind, *snapshot, examples.rows->size(),
+                                                    last ? label : fmt::format("{}, step {}", label, address.step)));
+            examples.verdicts.back().seed = source.record(map.run).seed;
+        }
+    }
+    for (const Group& group :
+         examples.rows->empty() ? std::vector<Group>() : groups_of(*source.contents, source.selection)) {
+        SeedVerdicts method{group.key.label};
+        for (const std::string& id : group.runs) {
+            const VectorAddress address{id, source.contents->run(id).snapshot_at(step), split};
+            if (address.step >= 0 && source.member(id).has_split(split) &&
+                source.cache->outline(address)->set.is_scored()) {
+                method.seeds.push_back(
+                    verdicts_of(*examples.kind, *source.cache->outline(address), examples.rows->size(), {}));
+                method.seeds.back().seed = source.record(id).seed;
+            }
+        }
+        if (!method.seeds.empty()) {
+            examples.methods.push_back(std::move(method));
+        }
+    }
+    return examples;
+}
+
+std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps) {
+    std::string text = "row,text,text_pair,label";
+    for (const Verdicts& verdicts : examples.verdicts) {
+        text += fmt::format(",{},{}", csv_field(verdicts.run_label + " prediction"),
+                            csv_field(verdicts.run_label + " confidence"));
+    }
+    std::vector<std::map<std::int64_t, analysis::Point>> places;
+    for (const auto& panel : maps.panels) {
+        if (panel->scatter.split == examples.split && !panel->scatter.points.empty()) {
+            text += fmt::format(",{},{}", csv_field(panel->title + " x"), csv_field(panel->title + " y"));
+            places.emplace_back();
+            for (std::size_t point = 0; point < panel->scatter.points.size(); ++point) {
+                places.back()[panel->scatter.examples[point]] = panel->scatter.points[point];
+            }
+        }
+    }
+    for (const std::int64_t example : listed) {
+        const store::Row& row = examples.rows->at(example);
+        text += fmt::format("\n{},{},{},{}", row.row, csv_field(row.text), csv_field(row.text_pair.value_or("")),
+                            csv_field(row.label));
+        for (const Verdicts& verdicts : examples.verdicts) {
+            const double confidence = verdicts.confidences[example];
+            text += fmt::format(",{},{}", csv_field(verdicts.predictions[example]),
+                                std::isnan(confidence) ? "" : fmt::format("{:.6f}", confidence));
+        }
+        for (const auto& own : places) {
+            text += own.contains(example) ? fmt::format(",{},{}", own.at(example).x, own.at(example).y) : ",,";
+        }
+    }
+    return text + '\n';
+}
+
+std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAddress& address, std::int64_t example) {
+    const auto sample = source.cache->sample(address);
+    const std::size_t row = std::ranges::find(sample->examples, example) - sample->examples.begin();
+    std::vector<std::int64_t> nearest;
+    if (row < sample->vectors.rows) {
+        for (const analysis::Neighbour& neighbour : analysis::neighbours_of(sample->vectors, row, 10)) {
+            nearest.push_back(sample->examples[neighbour.row]);
+        }
+    }
+    return nearest;
+}
+
+std::string example_text(const store::Row& row) {
+    return row.text_pair ? row.text + "  ‖  " + *row.text_pair : row.text;
+}
+
+} // namespace eigenscope::results

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/results/recipes/figure_spec.hpp"
+#include "core/spec/splits.hpp"
+
+namespace eigenscope::results {
+
+/// One run's predictions for a split's examples at one step. Each list has an entry for every example.
+struct Verdicts {
+    enum class Outcome { unknown, right, wrong };
+
+    std::string run_label;
+    /// A prediction is empty if the snapshot did not score the example.
+    std::vector<std::string> predictions;
+    std::vector<double> confidences;
+    /// Every outcome is unknown in regression, where a prediction is neither right nor wrong.
+    std::vector<Outcome> outcomes;
+    /// Each example's error as the kind of task defines it, or NaN if there is none.
+    std::vector<double> errors;
+    std::int64_t seed = 0;
+};
+
+/// The predictions of the ticked runs of one method and setting.
+struct SeedVerdicts {
+    std::string label;
+    std::vector<Verdicts> seeds;
+
+    int count(std::size_t example, Verdicts::Outcome outcome) const;
+    /// The example's mean error over the seeds that scored it.
+    double mean_error(std::size_t example) const;
+};
+
+/// A split's rows, and the runs' predictions for them.
+struct Examples {
+    std::string split;
+    std::shared_ptr<const std::vector<store::Row>> rows = std::make_shared<std::vector<store::Row>>();
+    const analysis::TaskKind* kind = &analysis::find_task_kind({});
+    /// The predictions of the runs that the maps show.
+    std::vector<Verdicts> verdicts;
+    /// The predictions of every ticked run that has scored the rows, by method.
+    std::vector<SeedVerdicts> methods;
+
+    /// A row's class, or the labels of a multi-label row. The list is empty in regression.
+    std::vector<std::string> named_labels(const store::Row& row) const;
+    /// The number of runs in `methods` that have this outcome on the example.
+    int count(std::size_t example, Verdicts::Outcome outcome) const;
+};
+
+/// For each example, 1 if `first` has the smaller error, -1 if `second` has, and otherwise 0.
+std::vector<int> lead_of(const Verdicts& first, const Verdicts& second);
+
+/// The two methods' runs that have the same seed, in pairs. A seed that only one method has is left out.
+std::vector<std::pair<const Verdicts*, const Verdicts*>> paired_by_seed(const SeedVerdicts& first,
+                                                                        const SeedVerdicts& second);
+
+/// For each example, the sum of `lead_of` over those pairs.
+std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second);
+
+/// The examples by label and then by prediction. An example is listed once for each seed that gave that prediction.
+using Confusion = std::map<std::string, std::map<std::string, std::vector<std::int64_t>>>;
+Confusion confusion_of(const std::vector<store::Row>& rows, const SeedVerdicts& method);
+
+// Call the functions below on a worker thread.
+
+/// Reads the split's rows, the predictions behind the maps that show it, and the ticked runs' predictions at `step`.
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split,
+                       int step);
+
+/// The examples listed, with their coordinates on each of the maps that has them.
+std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps);
+
+/// The nearest neighbours of `example` among the vectors at `address`. Empty if those vectors do not include it.
+std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAddress& address, std::int64_t example);
+
+/// Both texts of a pair, on one line.
+std::string example_text(const store::Row& row);
+
+} // namespace eigenscope::results
