@@ -93,8 +93,8 @@ TEST_F(NewTasks, AFurtherTypedTextLoadsNoModelUnlessItsRunHasChanged) {
     open_finished_study();
     const auto run = run_of("std", 1);
     const auto folder = workspace().run(run.id);
-    results::TextEngine engine(std::filesystem::path(EIGENSCOPE_PROGRAM).replace_filename("eigenscope-engine"),
-                               workspace_path());
+    launch::TextEngine engine(std::filesystem::path(EIGENSCOPE_PROGRAM).replace_filename("eigenscope-engine"),
+                              workspace_path());
     const auto ask = [&](const std::string& text, const std::stop_token& stop = {}) {
         return engine.ask(fmt::format(R"({{"run": "{}", "step": {}, "text": "{}"}})", run.id, run.total_steps, text),
                           stop);
