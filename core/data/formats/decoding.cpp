@@ -15,6 +15,8 @@ namespace {
 std::string detected_encoding(std::string_view bytes) {
     // The confidence that ICU gives UTF-16 for any bytes at all, when it has no evidence.
     constexpr int no_confidence = 10;
+    // Each zero byte near the start adds 10 to it, and a stray one must not turn a text into UTF-16.
+    constexpr int stray_zeros = 40;
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
     ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
@@ -25,7 +27,7 @@ std::string detected_encoding(std::string_view bytes) {
     // few accents.
     for (const auto* match : std::span(matches, count) | std::views::reverse) {
         const std::string name = ucsdet_getName(match, &status);
-        if (ucsdet_getConfidence(match, &status) > no_confidence &&
+        if (ucsdet_getConfidence(match, &status) > (name.starts_with("UTF-16") ? stray_zeros : no_confidence) &&
             (name.starts_with("UTF") || !best.starts_with("UTF"))) {
             best = name;
         }
