@@ -143,8 +143,8 @@ void add_queue_commands(CLI::App& program, EngineArguments& arguments) {
         ->required()
         ->check(CLI::ExistingDirectory);
     training.callback([&] {
-        run::Resident resident;
-        run::execute(arguments.model, resident, stop_on_signals());
+        run::WorkerCache worker_cache;
+        run::execute(arguments.model, worker_cache, stop_on_signals());
     });
 
     auto& working = *program.add_subcommand("work", "Train the runs whose ids a queue sends on standard input");

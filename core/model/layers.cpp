@@ -63,7 +63,7 @@ at::Tensor Linear::operator()(const at::Tensor& input, const Compute& compute) c
     return through(*this, input, bias != nullptr ? bias->value : at::Tensor(), compute);
 }
 
-Unsummed Linear::unsummed(const at::Tensor& input, const Compute& compute) const {
+WithoutBias Linear::unsummed(const at::Tensor& input, const Compute& compute) const {
     return {through(*this, input, {}, compute), bias != nullptr ? bias->value : at::Tensor()};
 }
 
@@ -115,7 +115,7 @@ at::Tensor LayerNorm::in_precision(const at::Tensor& input, at::ScalarType preci
     return normalise(input, factors_of(*this), precision, compute);
 }
 
-at::Tensor LayerNorm::of_sum(const at::Tensor& residual, const Unsummed& branch, double dropout,
+at::Tensor LayerNorm::of_sum(const at::Tensor& residual, const WithoutBias& branch, double dropout,
                              const Pass& pass) const {
     return add_and_normalise(residual, branch, dropout, factors_of(*this), pass);
 }

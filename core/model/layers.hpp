@@ -32,7 +32,7 @@ struct Linear {
     std::function<at::Tensor(const at::Tensor&)> reweigh;
 
     at::Tensor operator()(const at::Tensor& input, const Compute& compute) const;
-    Unsummed unsummed(const at::Tensor& input, const Compute& compute) const;
+    WithoutBias unsummed(const at::Tensor& input, const Compute& compute) const;
     /// The matrix of a plain layer that gives the same results.
     at::Tensor merged() const;
 };
@@ -63,7 +63,7 @@ struct LayerNorm {
     /// Computes the norm in float32, and rounds the result to `precision`.
     at::Tensor in_precision(const at::Tensor& input, at::ScalarType precision, const Compute& compute) const;
     /// The norm of residual + dropout(branch).
-    at::Tensor of_sum(const at::Tensor& residual, const Unsummed& branch, double dropout, const Pass& pass) const;
+    at::Tensor of_sum(const at::Tensor& residual, const WithoutBias& branch, double dropout, const Pass& pass) const;
 };
 
 /// The classifier: dropout, a square layer with its activation and norm, dropout, and the output layer.

@@ -54,10 +54,10 @@ at::Tensor borrow_or_copy(const StoredTensor& stored, const std::shared_ptr<cons
 
 std::vector<std::string> load_pretrained(Model& model, const std::filesystem::path& folder,
                                          std::optional<std::uint64_t> new_head_seed, const Progress& progress,
-                                         Holding holding) {
+                                         WeightStorage holding) {
     const auto checkpoint = std::make_shared<const Checkpoint>(folder);
     const auto device = model.compute().device;
-    const bool borrows = holding == Holding::files || !device.is_cpu();
+    const bool borrows = holding == WeightStorage::files || !device.is_cpu();
     const auto body_prefix = std::string(spec::family_of(model.config()).names.body) + '.';
     UnclaimedTensors unclaimed(checkpoint->tensors(), body_prefix);
     const auto adapter = PeftAdapter::open(folder, body_prefix);

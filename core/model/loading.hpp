@@ -13,7 +13,7 @@
 namespace eigenscope::model {
 
 /// Whether the CPU's float32 weights are copies, or lie in the mapped files, which then must not change.
-enum class Holding { copies, files };
+enum class WeightStorage { copies, files };
 
 /// Fills a model's weights from a folder, and returns the names of the stored tensors that it had no use for. With
 /// `new_head_seed` the head is drawn afresh, except for a pooler that the checkpoint has. Throws InputError, naming the
@@ -21,7 +21,7 @@ enum class Holding { copies, files };
 /// applied.
 std::vector<std::string> load_pretrained(Model& model, const std::filesystem::path& folder,
                                          std::optional<std::uint64_t> new_head_seed, const Progress& progress,
-                                         Holding holding = Holding::copies);
+                                         WeightStorage holding = WeightStorage::copies);
 
 /// A float32 copy in row-major order. The type must not be `other`.
 at::Tensor to_tensor(const StoredTensor& stored);

@@ -54,7 +54,7 @@ Inputs text_inputs(const std::vector<store::Row>& rows) {
 }
 
 /// One split's rows as the program sent them and as they are stored, with the model's input for each row.
-struct Sides {
+struct RowsToMatch {
     const HandedRows& handed;
     std::vector<store::Row> stored;
     Inputs handed_inputs;
@@ -109,10 +109,10 @@ struct Sides {
 };
 
 /// Maps each output to the stored label that has exactly the same inputs. An output without a match keeps its name.
-Renaming renaming_of(const Start& start, const Sides& eval, const Sides& train) {
+Renaming renaming_of(const Start& start, const RowsToMatch& eval, const RowsToMatch& train) {
     InputsByLabel handed;
     InputsByLabel stored;
-    for (const Sides* sides : {&eval, &train}) {
+    for (const RowsToMatch* sides : {&eval, &train}) {
         add_inputs(handed, sides->handed.rows, sides->handed_inputs, *start.kind);
         add_inputs(stored, sides->stored, sides->stored_inputs, *start.kind);
     }
@@ -172,11 +172,11 @@ std::optional<PlacedRows> as_known_rows(const store::Workspace& workspace, const
                                .train = known.train},
                       .handed_position = in_order(split.rows.count)};
     if (reference_to(start.eval.rows) != split.rows || reference_to(start.train.rows).hash != known.train.hash) {
-        Sides eval{start.eval, workspace.read_rows(split.rows)};
+        RowsToMatch eval{start.eval, workspace.read_rows(split.rows)};
         if (start.labels.empty() || !eval.match(tokenizer)) {
             return std::nullopt;
         }
-        Sides train{start.train, workspace.read_rows(known.train)};
+        RowsToMatch train{start.train, workspace.read_rows(known.train)};
         if (!train.match(tokenizer)) {
             return std::nullopt;
         }

@@ -4,8 +4,8 @@
 #include "core/base/named.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
-#include "core/record/standing.hpp"
 #include "core/record/starting_weights.hpp"
+#include "core/record/study_match.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/recorded.hpp"
 
@@ -261,10 +261,10 @@ OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
     if (opened.record.id.empty()) {
         take_new_id(workspace, runs, opened);
     }
-    Standing standing = standing_of(opened.record, runs, studies);
-    opened.studies = std::move(standing.studies);
-    if (!standing.why_apart.empty()) {
-        opened.notes.push_back(standing.why_apart);
+    StudyMatch match = match_studies(opened.record, runs, studies);
+    opened.studies = std::move(match.studies);
+    if (!match.why_apart.empty()) {
+        opened.notes.push_back(match.why_apart);
     }
     return opened;
 }

@@ -22,9 +22,9 @@ std::string stamps_in(const std::filesystem::path& folder) {
     return fmt::format("{} {}", folder.string(), fmt::join(stamps, " "));
 }
 
-text::Tokenizer resident_tokenizer(Resident& resident, const std::filesystem::path& folder, bool follow) {
+text::Tokenizer cached_tokenizer(WorkerCache& worker_cache, const std::filesystem::path& folder, bool follow) {
     const auto bytes_of = [](const text::Tokenizer& tokenizer) { return 200 * tokenizer.vocabulary_size(); };
-    return resident.get(
+    return worker_cache.get(
         fmt::format("tokenizer {} {}", follow, stamps_in(folder)), [&] { return text::Tokenizer(folder, follow); },
         bytes_of);
 }
@@ -57,15 +57,15 @@ TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const LabelNames& 
 }
 
 RunContext::RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-                       store::Heartbeat& run_heartbeat, Resident& worker_resident)
+                       store::Heartbeat& run_heartbeat, WorkerCache& shared_cache)
     : workspace(std::move(in_workspace)), folder(std::move(run_folder)), record(run), configuration(run.configuration),
-      heartbeat(run_heartbeat), resident(worker_resident),
-      tokenizer(resident_tokenizer(resident, workspace.model_folder(configuration.model),
-                                   spec::follows_checkpoint(configuration.training))),
+      heartbeat(run_heartbeat), worker_cache(shared_cache),
+      tokenizer(cached_tokenizer(worker_cache, workspace.model_folder(configuration.model),
+                                 spec::follows_checkpoint(configuration.training))),
       tokenizer_key(stamps_in(workspace.model_folder(configuration.model))) {}
 
 void RunContext::read_tokenizer(const std::filesystem::path& from) {
-    tokenizer = resident_tokenizer(resident, from, true);
+    tokenizer = cached_tokenizer(worker_cache, from, true);
     tokenizer_key = stamps_in(from);
 }
 
@@ -80,7 +80,7 @@ TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const LabelNames&
         label_names.value_or(std::vector<std::string>()), spec::integer_of(configuration.training, "max_length"),
         spec::padded_length(configuration.training));
     const RowSource source{workspace, configuration, tokenizer, heartbeat.progress()};
-    return resident.get(key, [&] { return source.tokenise(rows, label_names); }, bytes_in);
+    return worker_cache.get(key, [&] { return source.tokenise(rows, label_names); }, bytes_in);
 }
 
 void RunContext::check_weights() const {
@@ -90,7 +90,7 @@ void RunContext::check_weights() const {
             check();
             return true;
         };
-        resident.get("checked " + key, checked, [&](bool /*checked*/) { return key.size(); });
+        worker_cache.get("checked " + key, checked, [&](bool /*checked*/) { return key.size(); });
     };
     once(fmt::format("{} {} {}", configuration.model.hash, stamps_in(configuration.model.folder), tokenizer_key),
          [&] { check_pretrained(workspace, record, tokenizer, heartbeat.progress()); });

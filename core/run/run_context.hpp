@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/worker/resident.hpp"
+#include "core/run/worker/worker_cache.hpp"
 #include "core/snapshot/encoded_split.hpp"
 #include "core/spec/model_config.hpp"
 #include "core/store/heartbeat.hpp"
@@ -35,14 +35,14 @@ struct RowSource {
 /// What every part of a running run needs. Its holder has the run's lock.
 struct RunContext {
     RunContext(store::Workspace in_workspace, store::RunFolder run_folder, store::RunRecord& run,
-               store::Heartbeat& run_heartbeat, Resident& worker_resident);
+               store::Heartbeat& run_heartbeat, WorkerCache& shared_cache);
 
     store::Workspace workspace;
     store::RunFolder folder;
     store::RunRecord& record;
     const store::RunConfiguration& configuration;
     store::Heartbeat& heartbeat;
-    Resident& resident;
+    WorkerCache& worker_cache;
     text::Tokenizer tokenizer;
     /// Identifies the version of the tokeniser's files that was read.
     std::string tokenizer_key;

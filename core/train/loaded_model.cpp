@@ -34,7 +34,7 @@ int gpu_count() {
 void check_checkpoint(const std::filesystem::path& folder) {
     const auto config = spec::read_model_config(folder);
     model::Model model(config, static_cast<int>(config.head_labels.size()), {});
-    model::load_pretrained(model, folder, std::nullopt, {}, model::Holding::files);
+    model::load_pretrained(model, folder, std::nullopt, {}, model::WeightStorage::files);
 }
 
 LoadedModel::State::State(const std::filesystem::path& folder, const spec::ModelConfig& config, int classes,

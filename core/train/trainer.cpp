@@ -2,7 +2,7 @@
 
 #include "core/base/random.hpp"
 #include "core/spec/methods.hpp"
-#include "core/train/kept.hpp"
+#include "core/train/device_cache.hpp"
 #include "core/train/memory.hpp"
 #include "core/train/saved_tensors.hpp"
 #include "core/train/standardising.hpp"

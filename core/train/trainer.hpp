@@ -23,7 +23,7 @@ struct Compute;
 
 namespace eigenscope::train {
 
-class Kept;
+class DeviceCache;
 class Task;
 
 /// Returns how a kind of task is trained. An empty name means the default kind.
@@ -71,7 +71,7 @@ struct TrainingSetup {
     /// Optional; must outlive the trainer.
     TargetCache* cache = nullptr;
     /// An optional cache, which must outlive the trainer. `model_hash` identifies this model's files in it.
-    Kept* kept = nullptr;
+    DeviceCache* kept = nullptr;
     std::string model_hash;
     /// If set, overrides the settings' device and precision, which lets a CPU take a GPU's code path.
     const model::Compute* compute = nullptr;
@@ -156,7 +156,7 @@ public:
     void save_for_resume(spec::TensorSink& checkpoint) const;
 
 private:
-    friend class Kept;
+    friend class DeviceCache;
     struct State;
     std::unique_ptr<State> state_;
 };

@@ -53,7 +53,7 @@ struct SimulatedMethod {
 
     std::map<std::string, SeedValues> values() const {
         const Spectrum whole = spectrum(vectors);
-        const Evidence evidence{&whole, &vectors, labels, &logits, &before};
+        const MeasureInput evidence{&whole, &vectors, labels, &logits, &before};
         std::map<std::string, SeedValues> all;
         for (const Basis basis : {Basis::spectrum, Basis::vectors, Basis::classes, Basis::reference}) {
             const auto without_groups = measure_without_groups(basis, evidence);

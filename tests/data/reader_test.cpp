@@ -10,6 +10,16 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+TEST_F(Reader, AStrayZeroByteIsRefusedWhereverItLies) {
+    for (const std::string clean :
+         {"text,label\ngood film,a\nbad film,b\n", "text,label\ngood film,a\nbad films,b\n"}) {
+        for (std::size_t position = 0; position < clean.size(); ++position) {
+            EXPECT_THAT(error(std::string(clean).insert(position, 1, '\0')), testing::HasSubstr("zero byte"))
+                << position;
+        }
+    }
+}
+
 TEST_F(Reader, ReportsABadRowByFileAndLine) {
     const std::string start = "text,label\n\"two\nlines\",a\n\n";
     EXPECT_THAT(error(start + "one, two,b\n"), HasSubstr("rows.txt: line 5 has 3 cells where the header has 2"));

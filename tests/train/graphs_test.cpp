@@ -2,7 +2,7 @@
 #include "core/base/not_finite.hpp"
 #include "core/base/random.hpp"
 #include "core/model/filler.hpp"
-#include "core/train/kept.hpp"
+#include "core/train/device_cache.hpp"
 #include "core/train/methods/noisy_pass.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/train/harness.hpp"
@@ -115,7 +115,7 @@ TEST_P(KeptGraphs, ServeTheNextSeedOfEveryMethodAndFamilyWithoutChangingABit) {
     const FixedOrder fixed_order(device());
     const auto compute = chosen_compute();
     // All cases share one cache, and no case may get the graphs of the one before.
-    Kept kept;
+    DeviceCache kept;
     for_each_tiny_case([&](const ReferenceCase& reference) {
         auto setup = setup_on(compute, reference);
         setup.keep_head = false;

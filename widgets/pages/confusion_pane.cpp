@@ -40,7 +40,7 @@ void ConfusionPane::refresh() {
     std::ranges::transform(examples_->methods, std::back_inserter(methods),
                            [](const auto& own) { return Option{own.label, own.label}; });
     method_->set_options(methods);
-    const auto method = std::ranges::find(examples_->methods, method_->key(), &results::SeedVerdicts::label);
+    const auto method = std::ranges::find(examples_->methods, method_->key(), &results::MethodPredictions::label);
     confusion_ = method == examples_->methods.end() || !examples_->kind->has(spec::Capability::class_predictions)
                      ? results::Confusion()
                      : results::confusion_of(*examples_->rows, *method);

@@ -14,7 +14,7 @@ namespace {
 
 enum ExampleColumn : int { row_column, label_column, first_verdict_column };
 
-const results::Verdicts* verdicts_in(const results::Examples& examples, int column) {
+const results::RunPredictions* verdicts_in(const results::Examples& examples, int column) {
     const int index = column - first_verdict_column;
     return index >= 0 && index < std::ssize(examples.verdicts) ? &examples.verdicts[index] : nullptr;
 }
@@ -30,14 +30,15 @@ bool is_seeds_column(const results::Examples& examples, int column) {
 /// Each method's correct seeds, as in "3/3  1/3", or its mean error for a regression task.
 QString seeds_text(const results::Examples& examples, std::int64_t example) {
     QStringList parts;
-    for (const results::SeedVerdicts& method : examples.methods) {
+    for (const results::MethodPredictions& method : examples.methods) {
         if (!examples.kind->has(spec::Capability::right_or_wrong)) {
             parts << (std::isnan(method.mean_error(example)) ? "–"
                                                              : qt(fmt::format("{:#.3g}", method.mean_error(example))));
             continue;
         }
-        const int right = method.count(example, results::Verdicts::Outcome::right);
-        parts << QString("%1/%2").arg(right).arg(right + method.count(example, results::Verdicts::Outcome::wrong));
+        const int right = method.count(example, results::RunPredictions::Outcome::right);
+        parts << QString("%1/%2").arg(right).arg(right +
+                                                 method.count(example, results::RunPredictions::Outcome::wrong));
     }
     return parts.join("  ");
 }
@@ -61,13 +62,13 @@ bool passes_filter(const results::Examples& examples, std::size_t example, const
     if (filter == "flipped") {
         return row.true_label.has_value();
     }
-    const bool any_right = examples.count(example, results::Verdicts::Outcome::right) > 0;
-    const bool any_wrong = examples.count(example, results::Verdicts::Outcome::wrong) > 0;
+    const bool any_right = examples.count(example, results::RunPredictions::Outcome::right) > 0;
+    const bool any_wrong = examples.count(example, results::RunPredictions::Outcome::wrong) > 0;
     return any_right == (filter != "wrong") && any_wrong == (filter != "right");
 }
 
 /// A sort key that puts the largest error first, and then goes from confidently wrong to confidently right.
-std::pair<double, double> verdict_rank(const results::Verdicts& verdicts, std::int64_t example) {
+std::pair<double, double> verdict_rank(const results::RunPredictions& verdicts, std::int64_t example) {
     const double confidence = std::isnan(verdicts.confidences[example]) ? 0 : verdicts.confidences[example];
     const double error = verdicts.errors[example];
     return {std::isnan(error) ? 1 : -error, error > 0 ? -confidence : confidence};
@@ -76,24 +77,25 @@ std::pair<double, double> verdict_rank(const results::Verdicts& verdicts, std::i
 /// A sort key that puts first the examples with the fewest correct runs or the largest mean error.
 double seeds_rank(const results::Examples& examples, std::int64_t example) {
     if (examples.kind->has(spec::Capability::right_or_wrong)) {
-        return examples.count(example, results::Verdicts::Outcome::right);
+        return examples.count(example, results::RunPredictions::Outcome::right);
     }
     double sum = 0;
-    for (const results::SeedVerdicts& method : examples.methods) {
+    for (const results::MethodPredictions& method : examples.methods) {
         sum -= std::fmax(method.mean_error(example), 0);
     }
     return sum;
 }
 
-QString verdict_text(const results::Verdicts& verdicts, std::int64_t example) {
+QString verdict_text(const results::RunPredictions& verdicts, std::int64_t example) {
     if (verdicts.predictions[example].empty()) {
         return "not scored";
     }
     const double confidence = verdicts.confidences[example];
-    if (verdicts.outcomes[example] == results::Verdicts::Outcome::unknown && !std::isnan(verdicts.errors[example])) {
+    if (verdicts.outcomes[example] == results::RunPredictions::Outcome::unknown &&
+        !std::isnan(verdicts.errors[example])) {
         return qt(fmt::format("{}  (off by {:.2g})", verdicts.predictions[example], verdicts.errors[example]));
     }
-    return qt(fmt::format("{}{}{}", verdicts.outcomes[example] == results::Verdicts::Outcome::wrong ? "✗ " : "",
+    return qt(fmt::format("{}{}{}", verdicts.outcomes[example] == results::RunPredictions::Outcome::wrong ? "✗ " : "",
                           verdicts.predictions[example],
                           std::isnan(confidence) ? "" : fmt::format("  {:.2f}", confidence)));
 }
@@ -136,7 +138,7 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
             listed.push_back(example);
         }
     }
-    if (const results::Verdicts* verdicts = verdicts_in(examples, query.sort_column)) {
+    if (const results::RunPredictions* verdicts = verdicts_in(examples, query.sort_column)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return verdict_rank(*verdicts, example); });
     } else if (is_seeds_column(examples, query.sort_column)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return seeds_rank(examples, example); });
@@ -182,9 +184,9 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
     }
     const std::int64_t example = listed_[index.row()];
     const store::Row& row = (*examples_->rows)[example];
-    const results::Verdicts* verdicts = verdicts_in(*examples_, index.column());
+    const results::RunPredictions* verdicts = verdicts_in(*examples_, index.column());
     if (role == Qt::ForegroundRole && verdicts != nullptr &&
-        verdicts->outcomes[example] == results::Verdicts::Outcome::wrong) {
+        verdicts->outcomes[example] == results::RunPredictions::Outcome::wrong) {
         return error_colour();
     }
     if (role == Qt::ToolTipRole) {
@@ -225,7 +227,7 @@ QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int 
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
         return {};
     }
-    if (const results::Verdicts* verdicts = verdicts_in(*examples_, section)) {
+    if (const results::RunPredictions* verdicts = verdicts_in(*examples_, section)) {
         return qt(verdicts->run_label);
     }
     return section < first_verdict_column ? std::array{"Row", "Label"}[section] : "Text";

@@ -221,8 +221,8 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
         return chosen;
     };
     const std::shared_ptr<const results::Examples> examples = model_->examples();
-    for (const results::SeedVerdicts& right : examples->methods) {
-        for (const results::SeedVerdicts& wrong : examples->methods) {
+    for (const results::MethodPredictions& right : examples->methods) {
+        for (const results::MethodPredictions& wrong : examples->methods) {
             const int seeds = results::paired_by_seed(right, wrong).size();
             if (&right == &wrong || seeds < 2) {
                 continue;
@@ -239,8 +239,8 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
         }
     }
     menu.addSeparator();
-    for (const results::Verdicts& right : examples->verdicts) {
-        for (const results::Verdicts& wrong : examples->verdicts) {
+    for (const results::RunPredictions& right : examples->verdicts) {
+        for (const results::RunPredictions& wrong : examples->verdicts) {
             if (&right != &wrong) {
                 add_disagreement(menu,
                                  fmt::format(fmt::runtime(examples->kind->has(spec::Capability::class_predictions)

@@ -4,9 +4,9 @@
 namespace eigenscope::analysis {
 
 MeasureGroup declare_anisotropy() {
-    const auto compute = [](const Evidence& evidence) {
+    const auto compute = [](const MeasureInput& input) {
         // The cosines of all ordered pairs add up to the squared length of the unit vectors' sum.
-        const Dense units = to_dense(*evidence.vectors).rowwise().normalized();
+        const Dense units = to_dense(*input.vectors).rowwise().normalized();
         const auto rows = static_cast<double>(units.rows());
         return std::vector{(units.colwise().sum().squaredNorm() - units.squaredNorm()) / (rows * (rows - 1))};
     };

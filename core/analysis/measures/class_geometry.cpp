@@ -161,8 +161,8 @@ Matrix logits_by_label(const Matrix& logits, const std::vector<std::string>& log
 }
 
 MeasureGroup declare_class_geometry() {
-    const auto compute = [](const Evidence& evidence) {
-        const ClassGeometry found = class_geometry(*evidence.vectors, evidence.labels, *evidence.logits);
+    const auto compute = [](const MeasureInput& input) {
+        const ClassGeometry found = class_geometry(*input.vectors, input.labels, *input.logits);
         return std::vector{found.nc1, found.nc2, found.nc3, found.nc4, found.residual_rank};
     };
     return {

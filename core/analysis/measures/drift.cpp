@@ -101,11 +101,11 @@ std::vector<double> neighbour_retention(const Matrix& before, const Matrix& afte
 }
 
 MeasureGroup declare_drift() {
-    const auto compute = [](const Evidence& evidence) {
-        const Matrix& before = *evidence.before;
-        const Matrix& after = *evidence.vectors;
+    const auto compute = [](const MeasureInput& input) {
+        const Matrix& before = *input.before;
+        const Matrix& after = *input.vectors;
         return std::vector{debiased_cka(before, after), recoverability(before, after),
-                           mean(neighbour_retention(before, after, evidence.progress))};
+                           mean(neighbour_retention(before, after, input.progress))};
     };
     return {
         Basis::reference,

@@ -55,9 +55,7 @@ MeasureGroup declare_intrinsic_dimension() {
               "The dimension of the manifold that the vectors lie on, estimated by TwoNN from the distances to each "
               "vector's two nearest neighbours. The estimate is local, and is lowered by near-duplicate texts and by "
               "having few examples."}},
-            [](const Evidence& evidence) {
-                return std::vector{intrinsic_dimension(*evidence.vectors, evidence.progress)};
-            }};
+            [](const MeasureInput& input) { return std::vector{intrinsic_dimension(*input.vectors, input.progress)}; }};
 }
 
 } // namespace eigenscope::analysis

@@ -20,7 +20,7 @@ Matrix kept_rows(const Matrix* matrix, const std::vector<std::size_t>& kept) {
     return part;
 }
 
-MeasureValues measure_on(const std::vector<std::size_t>& kept, Basis basis, const Evidence& all) {
+MeasureValues measure_on(const std::vector<std::size_t>& kept, Basis basis, const MeasureInput& all) {
     const Matrix vectors = kept_rows(all.vectors, kept);
     const Matrix logits = kept_rows(all.logits, kept);
     const Matrix before = kept_rows(all.before, kept);
@@ -45,21 +45,21 @@ std::vector<std::size_t> jackknife_group_of_rows(std::size_t rows) {
     return groups;
 }
 
-std::vector<MeasureValues> measure_without_groups(Basis basis, const Evidence& evidence) {
-    const auto groups = jackknife_group_of_rows(evidence.vectors->rows);
+std::vector<MeasureValues> measure_without_groups(Basis basis, const MeasureInput& input) {
+    const auto groups = jackknife_group_of_rows(input.vectors->rows);
     // Two rows or fewer form a single group, and leaving that out would leave nothing to measure.
     const std::size_t count = groups.size() > 2 ? std::ranges::max(groups) + 1 : 0;
     std::vector<MeasureValues> values(count);
     parallel_ranges(count, 1, [&](std::size_t first, std::size_t end) {
         for (std::size_t group = first; group < end; ++group) {
-            throw_if_cancelled(evidence.progress.stop);
+            throw_if_cancelled(input.progress.stop);
             std::vector<std::size_t> kept;
             for (std::size_t row = 0; row < groups.size(); ++row) {
                 if (groups[row] != group) {
                     kept.push_back(row);
                 }
             }
-            values[group] = measure_on(kept, basis, evidence);
+            values[group] = measure_on(kept, basis, input);
         }
     });
     return values;

@@ -13,6 +13,6 @@ std::vector<std::size_t> jackknife_group_of_rows(std::size_t rows);
 
 /// Computes every measure of the basis with each group of rows left out in turn. `evidence.vectors` must be set,
 /// whatever the basis.
-std::vector<MeasureValues> measure_without_groups(Basis basis, const Evidence& evidence);
+std::vector<MeasureValues> measure_without_groups(Basis basis, const MeasureInput& input);
 
 } // namespace eigenscope::analysis

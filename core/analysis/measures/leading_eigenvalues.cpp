@@ -12,11 +12,11 @@ constexpr std::array leading_counts{5, 10, 20};
 } // namespace
 
 MeasureGroup declare_leading_eigenvalues() {
-    MeasureGroup group{.basis = Basis::spectrum, .compute = [](const Evidence& evidence) {
+    MeasureGroup group{.basis = Basis::spectrum, .compute = [](const MeasureInput& input) {
                            std::vector<double> values;
                            for (const auto of_leading : {geometric_mean, harmonic_mean, top_share}) {
                                for (const int k : leading_counts) {
-                                   values.push_back(of_leading(evidence.spectrum->gram, k));
+                                   values.push_back(of_leading(input.spectrum->gram, k));
                                }
                            }
                            return values;

@@ -6,8 +6,8 @@
 namespace eigenscope::analysis {
 
 MeasureGroup declare_matrix_entropy() {
-    const auto compute = [](const Evidence& evidence) {
-        const std::vector<double>& variances = evidence.spectrum->centred;
+    const auto compute = [](const MeasureInput& input) {
+        const std::vector<double>& variances = input.spectrum->centred;
         const double total = std::reduce(variances.begin(), variances.end());
         double entropy = total > 0 ? 0 : NAN;
         for (const double variance : variances) {

@@ -19,11 +19,10 @@ const std::vector<MeasureGroup>& measure_groups() {
     return groups;
 }
 
-MeasureValues measure_groups_that(const Evidence& evidence, const std::function<bool(const MeasureGroup&)>& wanted) {
+MeasureValues measure_groups_that(const MeasureInput& input, const std::function<bool(const MeasureGroup&)>& wanted) {
     MeasureValues values;
     for (const MeasureGroup& group : measure_groups()) {
-        for (std::size_t index = 0;
-             const double value : wanted(group) ? group.compute(evidence) : std::vector<double>()) {
+        for (std::size_t index = 0; const double value : wanted(group) ? group.compute(input) : std::vector<double>()) {
             values[group.measures.at(index++).name] = value;
         }
     }
@@ -49,12 +48,12 @@ const Measure& find_measure(std::string_view name) {
     return find_named(measures(), "measure", name);
 }
 
-MeasureValues measure(Basis basis, const Evidence& evidence) {
-    return measure_groups_that(evidence, [basis](const MeasureGroup& group) { return group.basis == basis; });
+MeasureValues measure(Basis basis, const MeasureInput& input) {
+    return measure_groups_that(input, [basis](const MeasureGroup& group) { return group.basis == basis; });
 }
 
-MeasureValues measure_for_snapshot(const Evidence& evidence) {
-    return measure_groups_that(evidence, &MeasureGroup::recorded);
+MeasureValues measure_for_snapshot(const MeasureInput& input) {
+    return measure_groups_that(input, &MeasureGroup::recorded);
 }
 
 } // namespace eigenscope::analysis

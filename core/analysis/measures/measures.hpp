@@ -21,7 +21,7 @@ struct Measure : QuantityInfo {
 };
 
 /// One layer's probe rows. A measure is given the parts that its basis names.
-struct Evidence {
+struct MeasureInput {
     const Spectrum* spectrum = nullptr;
     /// The vectors are needed for every basis except `spectrum`.
     const Matrix* vectors = nullptr;
@@ -38,7 +38,7 @@ struct MeasureGroup {
     Basis basis;
     std::vector<QuantityInfo> measures;
     /// Returns the values in the order of `measures`, with NaN for an undefined one.
-    std::vector<double> (*compute)(const Evidence&);
+    std::vector<double> (*compute)(const MeasureInput&);
     /// Whether snapshots record these measures for every layer, so that they are available without stored vectors. Such
     /// measures must be quick, and must not need logits.
     bool recorded = false;
@@ -53,8 +53,8 @@ const Measure& find_measure(std::string_view name);
 using MeasureValues = std::map<std::string, double, std::less<>>;
 
 /// Computes every measure of the basis.
-MeasureValues measure(Basis basis, const Evidence& evidence);
+MeasureValues measure(Basis basis, const MeasureInput& input);
 /// Computes every measure that snapshots record.
-MeasureValues measure_for_snapshot(const Evidence& evidence);
+MeasureValues measure_for_snapshot(const MeasureInput& input);
 
 } // namespace eigenscope::analysis

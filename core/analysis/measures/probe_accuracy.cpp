@@ -55,17 +55,16 @@ double leave_one_out_accuracy(const Matrix& vectors, std::span<const int> labels
 } // namespace
 
 MeasureGroup declare_probe_accuracy() {
-    return {.basis = Basis::classes,
-            .measures = {{"probe_accuracy", "Probe accuracy", Better::higher,
-                          "The leave-one-out accuracy of a linear (ridge) classifier that predicts the labels from "
-                          "this layer's vectors. It is fitted on the measured examples alone, at most 1,000 of them, "
-                          "so it is usually below the accuracy of a trained head.",
-                          "%"}},
-            .compute =
-                [](const Evidence& evidence) {
-                    return std::vector{leave_one_out_accuracy(*evidence.vectors, evidence.labels)};
-                },
-            .recorded = true};
+    return {
+        .basis = Basis::classes,
+        .measures = {{"probe_accuracy", "Probe accuracy", Better::higher,
+                      "The leave-one-out accuracy of a linear (ridge) classifier that predicts the labels from "
+                      "this layer's vectors. It is fitted on the measured examples alone, at most 1,000 of them, "
+                      "so it is usually below the accuracy of a trained head.",
+                      "%"}},
+        .compute =
+            [](const MeasureInput& input) { return std::vector{leave_one_out_accuracy(*input.vectors, input.labels)}; },
+        .recorded = true};
 }
 
 } // namespace eigenscope::analysis

@@ -106,8 +106,8 @@ PowerLaw power_law(std::span<const double> centred) {
 }
 
 MeasureGroup declare_spectrum() {
-    const auto compute = [](const Evidence& evidence) {
-        const Spectrum& own = *evidence.spectrum;
+    const auto compute = [](const MeasureInput& input) {
+        const Spectrum& own = *input.spectrum;
         const PowerLaw decay = power_law(own.centred);
         return std::vector{rankme(own.gram), participation_ratio(own.centred), decay.alpha, decay.r_squared,
                            own.mean_norm};

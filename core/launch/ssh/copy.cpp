@@ -86,7 +86,7 @@ HostStatus update_copy(const Link& link, const fs::path& copy, const std::string
     auto mark = store::read_mirror(copy).value();
     try {
         // The status is fetched before the files, so that the copy has everything that the status reports.
-        auto status = link.ask(Inquiry{mark.folder_on_host(), queue}, progress);
+        auto status = link.ask(StatusRequest{mark.folder_on_host(), queue}, progress);
         const auto began = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
         pull(link, workspace, mark, progress.stop);
         store::write_mirror(

@@ -37,7 +37,7 @@ std::string devices_text() {
                : fmt::format("{} But {}; `eigenscope doctor` there says more.", text, last_line(reply.errors));
 }
 
-HostFacts answer(const Survey& survey, const Progress& /*progress*/) {
+HostFacts answer(const FactsRequest& survey, const Progress& /*progress*/) {
     if (!find_program("rsync")) {
         throw InputError("there is no rsync on the PATH; install it");
     }
@@ -64,7 +64,7 @@ HostFacts answer(const Survey& survey, const Progress& /*progress*/) {
             fs::space(existing).available};
 }
 
-bool answer(const Preparation& preparation, const Progress& /*progress*/) {
+bool answer(const PrepareRequest& preparation, const Progress& /*progress*/) {
     if (!preparation.are_public) {
         add_private_source();
     }
@@ -98,11 +98,11 @@ bool answer(const Preparation& preparation, const Progress& /*progress*/) {
     return true;
 }
 
-std::string answer(const Order& order, const Progress& /*progress*/) {
+std::string answer(const StartRequest& order, const Progress& /*progress*/) {
     return start_queue(store::Workspace::open(order.workspace), order);
 }
 
-HostStatus answer(const Inquiry& inquiry, const Progress& progress) {
+HostStatus answer(const StatusRequest& inquiry, const Progress& progress) {
     const auto workspace = store::Workspace::open(inquiry.workspace);
     HostStatus status;
     if (inquiry.queue.empty()) {
@@ -138,7 +138,8 @@ std::string answer_request(const std::string& request) {
     const Progress progress{.on_note = [&](std::string_view note) { reply["notes"].push_back(note); }};
     try {
         if (const auto message = nlohmann::json::parse(request); message.at("protocol") == protocol) {
-            reply["answer"] = answer_one_of<Survey, Preparation, Order, Inquiry, StatusChange>(message, progress);
+            reply["answer"] = answer_one_of<FactsRequest, PrepareRequest, StartRequest, StatusRequest, StatusChange>(
+                message, progress);
         }
     } catch (const std::exception& error) {
         reply["failure"] = failure_of(error);

@@ -34,7 +34,7 @@ struct QueueFolder {
     fs::path relief_path() const { return path / "relieved"; }
 
     bool is_alive() const { return store::FileLock::is_held(lock_path()); }
-    Order order() const { return nlohmann::json::parse(read_file(order_path())); }
+    StartRequest order() const { return nlohmann::json::parse(read_file(order_path())); }
     QueueState state() const { return nlohmann::json::parse(read_file(state_path())); }
     void write(const QueueState& state) const { write_file(state_path(), message_text(state)); }
 };
@@ -55,7 +55,7 @@ std::vector<QueueFolder> live_queues_of(const store::Workspace& workspace, const
     return queues;
 }
 
-std::vector<std::string> runs_of(const store::Workspace& workspace, const Order& order) {
+std::vector<std::string> runs_of(const store::Workspace& workspace, const StartRequest& order) {
     auto ids = order.ids;
     if (const auto study = ids.empty() ? workspace.read_study(order.study_name) : std::nullopt) {
         std::ranges::transform(study->runs, std::back_inserter(ids), &store::StudyRun::id);
@@ -163,7 +163,7 @@ private:
     }
 
     QueueFolder folder_;
-    Order order_;
+    StartRequest order_;
     store::Workspace workspace_;
     QueueState state_;
     Progress progress_;
@@ -177,7 +177,7 @@ Failure failure_of(const std::exception& error) {
     return {error.what(), dynamic_cast<const InputError*>(&error) != nullptr};
 }
 
-std::string start_queue(const store::Workspace& workspace, const Order& order) {
+std::string start_queue(const store::Workspace& workspace, const StartRequest& order) {
     for (const auto& queue : queues_of(workspace)) {
         if (!queue.is_alive() &&
             fs::file_time_type::clock::now() - fs::last_write_time(queue.path) > ended_queue_lifetime) {

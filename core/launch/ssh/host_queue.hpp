@@ -7,7 +7,7 @@
 namespace eigenscope::launch::ssh {
 
 /// Returns the queue's name.
-std::string start_queue(const store::Workspace& workspace, const Order& order);
+std::string start_queue(const store::Workspace& workspace, const StartRequest& order);
 
 /// Fills in every member except `clock`.
 HostStatus status_of_queue(const store::Workspace& workspace, const std::string& name, const Progress& progress);

@@ -24,7 +24,7 @@ constexpr Seconds longest_retry_interval{30};
 /// Keeps the copy up to date, and tells the user how a queue on the host fares.
 class QueueFollower {
 public:
-    QueueFollower(const Link& link, const store::Workspace& copy, const Order& order, const Progress& progress)
+    QueueFollower(const Link& link, const store::Workspace& copy, const StartRequest& order, const Progress& progress)
         : link_(link), copy_(copy), progress_(progress),
           noting_{.on_note = [this](std::string_view note) { say_once(note); }, .stop = progress.stop},
           reporter_(progress), queue_(link.ask(order, progress)) {}
@@ -103,7 +103,7 @@ private:
 /// Returns the mirror record that the copy is to have.
 store::Mirror check_host(const Link& link, const study::Destination& destination, const fs::path& copy,
                          const Progress& progress) {
-    const Survey survey{host_folder_for(destination, copy), destination.slurm};
+    const FactsRequest survey{host_folder_for(destination, copy), destination.slurm};
     progress.advance("Checking " + destination.host, 0, 0);
     const auto facts = link.ask(survey, progress);
     if (facts.release != release_text()) {
@@ -165,7 +165,7 @@ public:
         const auto inputs = inputs_of(plan);
         const auto mark = check_host(link, destination, folder, progress);
         const auto copy = store::Workspace::create(folder);
-        link.ask(Preparation{mark.folder_on_host(), inputs.files, inputs.folders, inputs.are_public}, progress);
+        link.ask(PrepareRequest{mark.folder_on_host(), inputs.files, inputs.folders, inputs.are_public}, progress);
         if (fs::exists(copy.path() / queues_folder)) {
             throw InputError("{} is the host's own workspace, so it cannot be its copy too; choose another",
                              folder.string());
@@ -174,13 +174,13 @@ public:
             store::write_mirror(folder, mark);
         }
         send(link, inputs, mark, progress);
-        const Order order{.workspace = mark.folder_on_host(),
-                          .study_name = plan.study.name,
-                          .study_text = study::study_file_text(for_host(plan.study, mark)),
-                          .rows_hash = rows_hash_of(plan),
-                          .redo = plan.redo,
-                          .takes_new_defaults = plan.takes_new_defaults,
-                          .study_file = plan.file};
+        const StartRequest order{.workspace = mark.folder_on_host(),
+                                 .study_name = plan.study.name,
+                                 .study_text = study::study_file_text(for_host(plan.study, mark)),
+                                 .rows_hash = rows_hash_of(plan),
+                                 .redo = plan.redo,
+                                 .takes_new_defaults = plan.takes_new_defaults,
+                                 .study_file = plan.file};
         // The host's plan has the same notes as the one that the user has just seen.
         auto quieter = progress;
         quieter.on_note = [&](std::string_view note) {

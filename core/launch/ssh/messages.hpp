@@ -39,17 +39,17 @@ struct HostFacts {
 MESSAGE_FIELDS(HostFacts, release, devices, workspace, free_bytes)
 
 /// Asks for facts about the host, and changes nothing.
-struct Survey {
+struct FactsRequest {
     static constexpr auto kind = "survey";
     using Response = HostFacts;
 
     std::string workspace;
     bool slurm = false;
 };
-MESSAGE_FIELDS(Survey, workspace, slurm)
+MESSAGE_FIELDS(FactsRequest, workspace, slurm)
 
 /// Makes the workspace, and removes what `folders` hold from earlier launches and `files` does not list.
-struct Preparation {
+struct PrepareRequest {
     static constexpr auto kind = "prepare";
     using Response = bool;
 
@@ -59,10 +59,10 @@ struct Preparation {
     /// If false, no other user of the host may read the files, or a workspace that is made for them.
     bool are_public = false;
 };
-MESSAGE_FIELDS(Preparation, workspace, files, folders, are_public)
+MESSAGE_FIELDS(PrepareRequest, workspace, files, folders, are_public)
 
 /// Starts a detached queue, for a study or for runs that are queued already, and is answered with its name.
-struct Order {
+struct StartRequest {
     static constexpr auto kind = "order";
     using Response = std::string;
 
@@ -78,7 +78,7 @@ struct Order {
     std::string study_file;
     std::vector<std::string> ids;
 };
-MESSAGE_FIELDS(Order, workspace, study_name, study_text, rows_hash, redo, takes_new_defaults, study_file, ids)
+MESSAGE_FIELDS(StartRequest, workspace, study_name, study_text, rows_hash, redo, takes_new_defaults, study_file, ids)
 
 /// A queue's progress while it starts. Once it is under way, progress is read from its runs.
 struct QueueState {
@@ -103,7 +103,7 @@ struct HostStatus {
 };
 MESSAGE_FIELDS(HostStatus, clock, queue, ids, busy, abandoned)
 
-struct Inquiry {
+struct StatusRequest {
     static constexpr auto kind = "inquire";
     using Response = HostStatus;
 
@@ -111,7 +111,7 @@ struct Inquiry {
     /// Empty to ask only for the clock, and to have ended Slurm jobs noticed.
     std::string queue;
 };
-MESSAGE_FIELDS(Inquiry, workspace, queue)
+MESSAGE_FIELDS(StatusRequest, workspace, queue)
 
 /// Pauses, stops or queues runs, and is answered with those that changed.
 struct StatusChange {

@@ -71,7 +71,7 @@ at::Tensor activate(spec::Activation activation, const at::Tensor& input) {
     throw std::logic_error("unknown activation");
 }
 
-at::Tensor activate(spec::Activation activation, const Unsummed& input, const Compute& compute) {
+at::Tensor activate(spec::Activation activation, const WithoutBias& input, const Compute& compute) {
     const bool is_biased_gelu = activation == spec::Activation::gelu && input.bias.defined();
     if (is_biased_gelu && compute.gpu_kernels != nullptr) {
         return gpu::gelu(*compute.gpu_kernels, input);

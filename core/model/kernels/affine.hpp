@@ -20,7 +20,7 @@ struct Factor {
 at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute);
 
 /// A linear layer's output with the bias yet to be added, which the next kernel does in its own pass over memory.
-struct Unsummed {
+struct WithoutBias {
     at::Tensor product;
     /// The bias may be undefined.
     at::Tensor bias;

@@ -109,7 +109,7 @@ at::Tensor normalise(const at::Tensor& input, const NormFactors& norm, at::Scala
                                    kernel, static_cast<float>(norm.epsilon), precision);
 }
 
-at::Tensor add_and_normalise(const at::Tensor& residual, const Unsummed& branch, double dropout,
+at::Tensor add_and_normalise(const at::Tensor& residual, const WithoutBias& branch, double dropout,
                              const NormFactors& norm, const Pass& pass) {
     if (const auto* program = pass.compute.gpu_kernels; program != nullptr && gpu::can_normalise(residual.size(1))) {
         return gpu::normalise(*program, residual, branch, pass.dropout.next_keyed_mask(dropout), norm, at::kFloat);

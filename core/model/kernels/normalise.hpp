@@ -21,7 +21,7 @@ at::Tensor normalise(const at::Tensor& input, const NormFactors& norm, at::Scala
                      const Compute& compute);
 
 /// The norm of residual + dropout(branch). `residual` is float32.
-at::Tensor add_and_normalise(const at::Tensor& residual, const Unsummed& branch, double dropout,
+at::Tensor add_and_normalise(const at::Tensor& residual, const WithoutBias& branch, double dropout,
                              const NormFactors& norm, const Pass& pass);
 
 } // namespace eigenscope::model

@@ -12,11 +12,12 @@
 namespace eigenscope::results {
 namespace {
 
-Verdicts verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot& snapshot, std::size_t examples,
-                     std::string label) {
+RunPredictions verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot& snapshot, std::size_t examples,
+                           std::string label) {
     const store::EmbeddingSet& set = snapshot.set;
-    Verdicts verdicts{std::move(label), std::vector<std::string>(examples), std::vector(examples, store::undefined),
-                      std::vector(examples, Verdicts::Outcome::unknown), std::vector(examples, store::undefined)};
+    RunPredictions verdicts{
+        std::move(label), std::vector<std::string>(examples), std::vector(examples, store::undefined),
+        std::vector(examples, RunPredictions::Outcome::unknown), std::vector(examples, store::undefined)};
     const std::vector<double> confidences = kind.confidences(set.logits);
     const spec::Labels labels = set.labels();
     const spec::Labels predictions = set.predictions();
@@ -26,7 +27,7 @@ Verdicts verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot&
         verdicts.confidences[example] = confidences.empty() ? store::undefined : confidences[row];
         const double error = verdicts.errors[example] = kind.error(labels, predictions, row);
         if (!std::isnan(error) && kind.has(spec::Capability::right_or_wrong)) {
-            verdicts.outcomes[example] = error == 0 ? Verdicts::Outcome::right : Verdicts::Outcome::wrong;
+            verdicts.outcomes[example] = error == 0 ? RunPredictions::Outcome::right : RunPredictions::Outcome::wrong;
         }
     }
     return verdicts;
@@ -34,14 +35,14 @@ Verdicts verdicts_of(const analysis::TaskKind& kind, const store::SplitSnapshot&
 
 } // namespace
 
-int SeedVerdicts::count(std::size_t example, Verdicts::Outcome outcome) const {
-    return std::ranges::count(seeds, outcome, [&](const Verdicts& seed) { return seed.outcomes[example]; });
+int MethodPredictions::count(std::size_t example, RunPredictions::Outcome outcome) const {
+    return std::ranges::count(seeds, outcome, [&](const RunPredictions& seed) { return seed.outcomes[example]; });
 }
 
-double SeedVerdicts::mean_error(std::size_t example) const {
+double MethodPredictions::mean_error(std::size_t example) const {
     std::vector<double> errors;
     std::ranges::transform(seeds, std::back_inserter(errors),
-                           [&](const Verdicts& seed) { return seed.errors[example]; });
+                           [&](const RunPredictions& seed) { return seed.errors[example]; });
     std::erase_if(errors, [](double error) { return std::isnan(error); });
     return analysis::mean(errors);
 }
@@ -50,15 +51,15 @@ std::vector<std::string> Examples::named_labels(const store::Row& row) const {
     return data::label_format(kind->name).names_in(row.label);
 }
 
-int Examples::count(std::size_t example, Verdicts::Outcome outcome) const {
+int Examples::count(std::size_t example, RunPredictions::Outcome outcome) const {
     int total = 0;
-    for (const SeedVerdicts& method : methods) {
+    for (const MethodPredictions& method : methods) {
         total += method.count(example, outcome);
     }
     return total;
 }
 
-std::vector<int> lead_of(const Verdicts& first, const Verdicts& second) {
+std::vector<int> lead_of(const RunPredictions& first, const RunPredictions& second) {
     std::vector<int> leads(first.errors.size());
     std::ranges::transform(first.errors, second.errors, leads.begin(), [](double own, double other) {
         return own < other ? 1 : own > other ? -1 : 0;
@@ -66,15 +67,15 @@ std::vector<int> lead_of(const Verdicts& first, const Verdicts& second) {
     return leads;
 }
 
-std::vector<std::pair<const Verdicts*, const Verdicts*>> paired_by_seed(const SeedVerdicts& first,
-                                                                        const SeedVerdicts& second) {
+std::vector<std::pair<const RunPredictions*, const RunPredictions*>> paired_by_seed(const MethodPredictions& first,
+                                                                                    const MethodPredictions& second) {
     // Imported and recorded runs can repeat a seed, and each of them is used once.
-    std::multimap<std::int64_t, const Verdicts*> unpaired;
-    for (const Verdicts& other : second.seeds) {
+    std::multimap<std::int64_t, const RunPredictions*> unpaired;
+    for (const RunPredictions& other : second.seeds) {
         unpaired.emplace(other.seed, &other);
     }
-    std::vector<std::pair<const Verdicts*, const Verdicts*>> pairs;
-    for (const Verdicts& own : first.seeds) {
+    std::vector<std::pair<const RunPredictions*, const RunPredictions*>> pairs;
+    for (const RunPredictions& own : first.seeds) {
         if (const auto [other, end] = unpaired.equal_range(own.seed); other != end) {
             pairs.emplace_back(&own, other->second);
             unpaired.erase(other);
@@ -83,7 +84,7 @@ std::vector<std::pair<const Verdicts*, const Verdicts*>> paired_by_seed(const Se
     return pairs;
 }
 
-std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second) {
+std::vector<int> lead_in_seeds(const MethodPredictions& first, const MethodPredictions& second) {
     std::vector<int> leads(first.seeds.front().errors.size());
     for (const auto& [own, other] : paired_by_seed(first, second)) {
         std::ranges::transform(leads, lead_of(*own, *other), leads.begin(), std::plus());
@@ -91,11 +92,11 @@ std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& se
     return leads;
 }
 
-Confusion confusion_of(const std::vector<store::Row>& rows, const SeedVerdicts& method) {
+Confusion confusion_of(const std::vector<store::Row>& rows, const MethodPredictions& method) {
     Confusion confusion;
-    for (const Verdicts& seed : method.seeds) {
+    for (const RunPredictions& seed : method.seeds) {
         for (std::size_t example = 0; example < rows.size(); ++example) {
-            if (seed.outcomes[example] != Verdicts::Outcome::unknown) {
+            if (seed.outcomes[example] != RunPredictions::Outcome::unknown) {
                 confusion[rows[example].label][seed.predictions[example]].push_back(example);
             }
         }
@@ -124,7 +125,7 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
     }
     for (const Group& group :
          examples.rows->empty() ? std::vector<Group>() : groups_of(*source.contents, source.selection)) {
-        SeedVerdicts method{group.key.label};
+        MethodPredictions method{group.key.label};
         for (const std::string& id : group.runs) {
             const VectorAddress address{id, source.contents->run(id).snapshot_at(step), split};
             if (address.step >= 0 && source.member(id).has_split(split) &&
@@ -143,7 +144,7 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
 
 std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps) {
     std::string text = "row,text,text_pair,label";
-    for (const Verdicts& verdicts : examples.verdicts) {
+    for (const RunPredictions& verdicts : examples.verdicts) {
         text += fmt::format(",{},{}", csv_field(verdicts.run_label + " prediction"),
                             csv_field(verdicts.run_label + " confidence"));
     }
@@ -161,7 +162,7 @@ std::string examples_csv(const Examples& examples, const std::vector<std::int64_
         const store::Row& row = examples.rows->at(example);
         text += fmt::format("\n{},{},{},{}", row.row, csv_field(row.text), csv_field(row.text_pair.value_or("")),
                             csv_field(row.label));
-        for (const Verdicts& verdicts : examples.verdicts) {
+        for (const RunPredictions& verdicts : examples.verdicts) {
             const double confidence = verdicts.confidences[example];
             text += fmt::format(",{},{}", csv_field(verdicts.predictions[example]),
                                 std::isnan(confidence) ? "" : fmt::format("{:.6f}", confidence));

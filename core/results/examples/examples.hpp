@@ -6,7 +6,7 @@
 namespace eigenscope::results {
 
 /// One run's predictions for a split's examples at one step. Each list has an entry for every example.
-struct Verdicts {
+struct RunPredictions {
     enum class Outcome { unknown, right, wrong };
 
     std::string run_label;
@@ -21,11 +21,11 @@ struct Verdicts {
 };
 
 /// The predictions of the ticked runs of one method and setting.
-struct SeedVerdicts {
+struct MethodPredictions {
     std::string label;
-    std::vector<Verdicts> seeds;
+    std::vector<RunPredictions> seeds;
 
-    int count(std::size_t example, Verdicts::Outcome outcome) const;
+    int count(std::size_t example, RunPredictions::Outcome outcome) const;
     /// The example's mean error over the seeds that scored it.
     double mean_error(std::size_t example) const;
 };
@@ -36,29 +36,29 @@ struct Examples {
     std::shared_ptr<const std::vector<store::Row>> rows = std::make_shared<std::vector<store::Row>>();
     const analysis::TaskKind* kind = &analysis::find_task_kind({});
     /// The predictions of the runs that the maps show.
-    std::vector<Verdicts> verdicts;
+    std::vector<RunPredictions> verdicts;
     /// The predictions of every ticked run that has scored the rows, by method.
-    std::vector<SeedVerdicts> methods;
+    std::vector<MethodPredictions> methods;
 
     /// A row's class, or the labels of a multi-label row. The list is empty in regression.
     std::vector<std::string> named_labels(const store::Row& row) const;
     /// The number of runs in `methods` that have this outcome on the example.
-    int count(std::size_t example, Verdicts::Outcome outcome) const;
+    int count(std::size_t example, RunPredictions::Outcome outcome) const;
 };
 
 /// For each example, 1 if `first` has the smaller error, -1 if `second` has, and otherwise 0.
-std::vector<int> lead_of(const Verdicts& first, const Verdicts& second);
+std::vector<int> lead_of(const RunPredictions& first, const RunPredictions& second);
 
 /// The two methods' runs that have the same seed, in pairs. A seed that only one method has is left out.
-std::vector<std::pair<const Verdicts*, const Verdicts*>> paired_by_seed(const SeedVerdicts& first,
-                                                                        const SeedVerdicts& second);
+std::vector<std::pair<const RunPredictions*, const RunPredictions*>> paired_by_seed(const MethodPredictions& first,
+                                                                                    const MethodPredictions& second);
 
 /// For each example, the sum of `lead_of` over those pairs.
-std::vector<int> lead_in_seeds(const SeedVerdicts& first, const SeedVerdicts& second);
+std::vector<int> lead_in_seeds(const MethodPredictions& first, const MethodPredictions& second);
 
 /// The examples by label and then by prediction. An example is listed once for each seed that gave that prediction.
 using Confusion = std::map<std::string, std::map<std::string, std::vector<std::int64_t>>>;
-Confusion confusion_of(const std::vector<store::Row>& rows, const SeedVerdicts& method);
+Confusion confusion_of(const std::vector<store::Row>& rows, const MethodPredictions& method);
 
 // Call the functions below on a worker thread.
 

@@ -20,7 +20,7 @@ std::uint64_t with_numbers(std::uint64_t hash, std::span<const Number> numbers) 
 }
 
 /// A hash of everything that the values depend on.
-std::uint64_t evidence_hash(analysis::Basis basis, const analysis::Evidence& evidence) {
+std::uint64_t evidence_hash(analysis::Basis basis, const analysis::MeasureInput& evidence) {
     std::uint64_t hash = derive_seed(evidence.vectors->rows, EIGENSCOPE_VERSION, analysis::jackknife_groups);
     for (const analysis::Measure& measure : analysis::measures()) {
         hash = measure.basis == basis ? derive_seed(hash, measure.name) : hash;
@@ -47,7 +47,7 @@ std::string read_checked_lines(const std::filesystem::path& path, std::uint64_t 
     }
 }
 
-std::string left_out_lines(analysis::Basis basis, const analysis::Evidence& evidence) {
+std::string left_out_lines(analysis::Basis basis, const analysis::MeasureInput& evidence) {
     LeftOutMeasures by_name;
     for (const analysis::MeasureValues& values : analysis::measure_without_groups(basis, evidence)) {
         for (const auto& [name, value] : values) {
@@ -73,7 +73,7 @@ LeftOutMeasures left_out_measures(SnapshotCache& cache, const VectorAddress& add
         return {};
     }
     const Matrix logits = analysis::logits_by_label(own->logits, own->logit_names, own->label_names);
-    const analysis::Evidence evidence{nullptr, &own->vectors, own->labels, &logits, &before->vectors, progress};
+    const analysis::MeasureInput evidence{nullptr, &own->vectors, own->labels, &logits, &before->vectors, progress};
     const std::uint64_t hash = evidence_hash(basis, evidence);
     const auto path = cache.workspace().cache_folder() / "jackknife" / fmt::format("{:016x}.txt", hash);
     std::string lines = read_checked_lines(path, hash);

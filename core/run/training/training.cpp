@@ -46,7 +46,7 @@ train::TrainingSetup setup_of(const RunContext& context, const TokenisedRows& tr
             .labels = training.labels,
             .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
             .cache = &cache,
-            .kept = &context.resident.on_device(),
+            .kept = &context.worker_cache.on_device(),
             .model_hash = configuration.model.hash};
 }
 

@@ -30,7 +30,7 @@ store::FileLock lock_if_queued(const store::RunFolder& folder) {
 
 } // namespace
 
-Ending execute(const std::filesystem::path& run_folder, Resident& resident, const std::stop_token& stop,
+Ending execute(const std::filesystem::path& run_folder, WorkerCache& worker_cache, const std::stop_token& stop,
                bool may_put_back) {
     const auto workspace = store::Workspace::of_run(run_folder);
     const store::RunFolder folder(run_folder);
@@ -55,7 +55,7 @@ Ending execute(const std::filesystem::path& run_folder, Resident& resident, cons
     folder.write(record);
     Ending ending;
     try {
-        RunContext context(workspace, folder, record, heartbeat, resident);
+        RunContext context(workspace, folder, record, heartbeat, worker_cache);
         train::choose_algorithms(record.configuration.training);
         // Hashing a large model and opening a GPU each take a second.
         auto checked = std::async(std::launch::async, [&] { context.check_weights(); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/worker/resident.hpp"
+#include "core/run/worker/worker_cache.hpp"
 #include "core/spec/worker_messages.hpp"
 #include "core/store/run_state.hpp"
 
@@ -19,7 +19,7 @@ struct Ending {
 
 /// Executes a queued run, and records how it ended in its run.json: finished, error, paused or stopped on request, or
 /// interrupted by `stop`. With `may_put_back` the run is queued again if its device is busy or out of memory.
-Ending execute(const std::filesystem::path& run_folder, Resident& resident, const std::stop_token& stop,
+Ending execute(const std::filesystem::path& run_folder, WorkerCache& worker_cache, const std::stop_token& stop,
                bool may_put_back = false);
 
 } // namespace eigenscope::run

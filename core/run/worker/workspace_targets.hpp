@@ -13,7 +13,7 @@ public:
     explicit WorkspaceTargets(const RunContext& context) : context_(context) {}
 
     std::optional<train::Targets> find(const std::string& key) override {
-        if (const auto* kept = context_.resident.find<train::Targets>(path_of(key))) {
+        if (const auto* kept = context_.worker_cache.find<train::Targets>(path_of(key))) {
             return *kept;
         }
         train::Targets targets;
@@ -28,7 +28,7 @@ public:
     }
 
     void keep(const std::string& key, const train::Targets& targets) override {
-        context_.resident.keep(path_of(key), targets, sizeof(float) * targets.values.values.size());
+        context_.worker_cache.keep(path_of(key), targets, sizeof(float) * targets.values.values.size());
         store::write_checkpoint(path_of(key), {}, [&](spec::TensorSink& file) {
             const auto seconds = static_cast<float>(targets.seconds);
             store::write_tensor(file, "values", targets.values);

@@ -127,7 +127,7 @@ bool can_normalise(std::int64_t width) {
     return width <= most_threads * values_per_thread;
 }
 
-at::Tensor normalise(const Program& program, const at::Tensor& input, const Unsummed& branch, const KeyedMask& mask,
+at::Tensor normalise(const Program& program, const at::Tensor& input, const WithoutBias& branch, const KeyedMask& mask,
                      const NormFactors& norm, at::ScalarType precision) {
     const Norm arguments{.rows = input.size(0),
                          .width = static_cast<int>(input.size(1)),
@@ -142,7 +142,7 @@ at::Tensor normalise(const Program& program, const at::Tensor& input, const Unsu
                                if_defined(norm.shift), NormPlan{{&program, arguments, mask.key}, precision, recorded});
 }
 
-at::Tensor gelu(const Program& program, const Unsummed& input) {
+at::Tensor gelu(const Program& program, const WithoutBias& input) {
     return FusedGpuGelu::apply(input.product.contiguous(), input.bias, &program);
 }
 

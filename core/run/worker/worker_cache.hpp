@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/train/kept.hpp"
+#include "core/train/device_cache.hpp"
 
 #include <any>
 #include <functional>
@@ -11,7 +11,7 @@ namespace eigenscope::run {
 
 /// A cache that a worker keeps from run to run. A key must name everything that its value depends on, so that no run's
 /// results depend on the runs before it.
-class Resident {
+class WorkerCache {
 public:
     /// `bytes_of` estimates a value's size. When the values outgrow their budget, all are dropped.
     template <typename Make, typename Size>
@@ -45,12 +45,12 @@ public:
         }
     }
 
-    train::Kept& on_device() { return on_device_; }
+    train::DeviceCache& on_device() { return on_device_; }
 
 private:
     std::map<std::string, std::any> values_;
     std::size_t bytes_ = 0;
-    train::Kept on_device_;
+    train::DeviceCache on_device_;
 };
 
 } // namespace eigenscope::run

@@ -5,13 +5,13 @@
 namespace eigenscope::record {
 
 /// The studies in which a new run will be compared, to be reported to the user.
-struct Standing {
+struct StudyMatch {
     std::vector<std::string> studies;
     /// Why the run is not compared with runs that the user may expect. Empty if there are no such runs.
     std::string why_apart;
 };
 
-Standing standing_of(const store::RunRecord& own, const std::vector<store::RunRecord>& runs,
-                     const std::vector<store::StudyRecord>& studies);
+StudyMatch match_studies(const store::RunRecord& own, const std::vector<store::RunRecord>& runs,
+                         const std::vector<store::StudyRecord>& studies);
 
 } // namespace eigenscope::record

@@ -1,4 +1,4 @@
-#include "core/train/kept.hpp"
+#include "core/train/device_cache.hpp"
 
 #include "core/model/hardware.hpp"
 #include "core/train/devices.hpp"
@@ -8,21 +8,21 @@
 
 namespace eigenscope::train {
 
-struct Kept::Weights {
+struct DeviceCache::Weights {
     std::string key;
     /// The pre-trained tensors by name. Empty until they are cached.
     std::map<std::string, at::Tensor> values;
     LoadReport report;
 };
 
-Kept::Kept() : weights_(std::make_unique<Weights>()) {}
-Kept::~Kept() = default;
+DeviceCache::DeviceCache() : weights_(std::make_unique<Weights>()) {}
+DeviceCache::~DeviceCache() = default;
 
-void Kept::keep_training(std::unique_ptr<Trainer::State> training) {
+void DeviceCache::keep_training(std::unique_ptr<Trainer::State> training) {
     training_ = std::move(training);
 }
 
-void Kept::drop_training_unless_like(const TrainingSetup& setup) {
+void DeviceCache::drop_training_unless_like(const TrainingSetup& setup) {
     // The labels' values are not compared, since a trainer may have standardised them and nothing that is kept depends
     // on them.
     const auto all_but_seed = [](const TrainingSetup& of) {
@@ -35,7 +35,7 @@ void Kept::drop_training_unless_like(const TrainingSetup& setup) {
     }
 }
 
-std::unique_ptr<Trainer::State> Kept::take_training_like(const TrainingSetup& setup) {
+std::unique_ptr<Trainer::State> DeviceCache::take_training_like(const TrainingSetup& setup) {
     drop_training_unless_like(setup);
     return std::move(training_);
 }

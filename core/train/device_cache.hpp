@@ -11,13 +11,13 @@ class Model;
 namespace eigenscope::train {
 
 /// A cache that one trainer leaves on its device for the next. It never changes the next trainer's results.
-class Kept {
+class DeviceCache {
 public:
     /// One model's pre-trained weights. The CPU keeps them only once a second trainer asks for the same model.
     struct Weights;
 
-    Kept();
-    ~Kept();
+    DeviceCache();
+    ~DeviceCache();
 
     Weights& weights() { return *weights_; }
 

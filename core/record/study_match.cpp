@@ -1,4 +1,4 @@
-#include "core/record/standing.hpp"
+#include "core/record/study_match.hpp"
 
 #include "core/store/recorded.hpp"
 
@@ -17,12 +17,12 @@ std::string model_and_rows(const store::RunRecord& run) {
 
 } // namespace
 
-Standing standing_of(const store::RunRecord& own, const std::vector<store::RunRecord>& runs,
-                     const std::vector<store::StudyRecord>& studies) {
+StudyMatch match_studies(const store::RunRecord& own, const std::vector<store::RunRecord>& runs,
+                         const std::vector<store::StudyRecord>& studies) {
     const auto compares = [&](const auto& run) {
         return store::on_same_rows(run, own) && store::may_share_weights(run, own);
     };
-    Standing standing;
+    StudyMatch match;
     std::string nearest;
     for (const store::StudyRecord& study : studies) {
         for (const store::RunRecord& run : runs) {
@@ -31,7 +31,7 @@ Standing standing_of(const store::RunRecord& own, const std::vector<store::RunRe
                 continue;
             }
             if (compares(run)) {
-                standing.studies.push_back(study.name);
+                match.studies.push_back(study.name);
                 break;
             }
             nearest = fmt::format("'{}' has {}", study.name, model_and_rows(run));
@@ -40,19 +40,18 @@ Standing standing_of(const store::RunRecord& own, const std::vector<store::RunRe
     const auto other_weights =
         std::ranges::find_if(runs, [&](const auto& run) { return store::on_same_rows(run, own) && !compares(run); });
     if (own.configuration.task.train.hash.empty()) {
-        standing.why_apart = "Its training rows are not known, so it is compared with no other run.";
-    } else if (standing.studies.empty() && other_weights != runs.end()) {
-        standing.why_apart =
-            fmt::format("It stands apart from the run {}, which started from other weights. The files "
-                        "of {} have changed in between, or a script changed the model after loading it.",
-                        other_weights->id, own.configuration.model.name);
-    } else if (standing.studies.empty() && !nearest.empty()) {
-        standing.why_apart =
+        match.why_apart = "Its training rows are not known, so it is compared with no other run.";
+    } else if (match.studies.empty() && other_weights != runs.end()) {
+        match.why_apart = fmt::format("It stands apart from the run {}, which started from other weights. The files "
+                                      "of {} have changed in between, or a script changed the model after loading it.",
+                                      other_weights->id, own.configuration.model.name);
+    } else if (match.studies.empty() && !nearest.empty()) {
+        match.why_apart =
             fmt::format("It stands apart, as no study has its model, texts and labels: it has {}, and {}. `eigenscope "
                         "splits` writes a study's rows.",
                         model_and_rows(own), nearest);
     }
-    return standing;
+    return match;
 }
 
 } // namespace eigenscope::record
