@@ -140,8 +140,8 @@ void add_project_command(CLI::App& program) {
     const auto mapped = std::make_shared<ProjectOptions>();
     CLI::App* command =
         program.add_subcommand("project", "Project embeddings to two dimensions with " + results::listed(titles, "or"));
-    command->option_defaults()->always_capture_default();
     mapped->input.add_to(*command);
+    command->option_defaults()->always_capture_default();
     command->add_option("--out", mapped->out, "The CSV file to write: x, y and any --labels, with rows in input order")
         ->required();
     command->add_option("--method", mapped->method, "The projection method")->check(CLI::IsMember(names));
