@@ -13,7 +13,8 @@ void add_record_command(CLI::App& program) {
     const auto workspace = std::make_shared<std::string>();
     auto& command =
         *program.add_subcommand("record", "Record a run that another program trains, from messages on standard input");
-    command.add_option("DIR", *workspace, "The workspace folder, which is created if it does not exist")->required();
+    command.add_option("WORKSPACE", *workspace, "The workspace folder, which is created if it does not exist")
+        ->required();
     command.footer("docs/reference/python.md describes the messages.");
     command.callback([workspace] {
         // The run is still recorded if the sending program never reads the replies.

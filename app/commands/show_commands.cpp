@@ -49,7 +49,7 @@ void add_show_commands(CLI::App& program) {
     const auto options = std::make_shared<ShowOptions>();
     auto& show =
         *program.add_subcommand("show", "Print one of a study's tables or figures as JSON, or list their names");
-    show.add_option("DIR", options->workspace, "The workspace folder")->required();
+    show.add_option("WORKSPACE", options->workspace, "The workspace folder")->required();
     show.add_option("--study", options->study, "The name of the study; required if the workspace has several");
     auto* table =
         show.add_option("--table", options->table, "The name of a table to print, as HTML, Markdown, LaTeX and CSV");
@@ -63,7 +63,7 @@ void add_show_commands(CLI::App& program) {
     auto& vectors =
         *program.add_subcommand("vectors", "Print a run's embeddings: a line of JSON with the rows, then the vectors "
                                            "as binary float32");
-    vectors.add_option("DIR", options->workspace, "The workspace folder")->required();
+    vectors.add_option("WORKSPACE", options->workspace, "The workspace folder")->required();
     vectors.add_option("ID", options->address.run, "The id of the run, or its first characters")->required();
     vectors
         .add_option("--step", options->address.step, "The training step of the snapshot to read (default: the latest)")

@@ -62,7 +62,7 @@ void add_findings_command(CLI::App& program) {
     const auto options = std::make_shared<FindingOptions>();
     auto& findings =
         *program.add_subcommand("findings", "State a study's main results in words, with how certain each is");
-    findings.add_option("DIR", options->workspace, "The workspace folder")->required();
+    findings.add_option("WORKSPACE", options->workspace, "The workspace folder")->required();
     findings.add_option("--study", options->study, "Report only on the study with this name (default: all studies)");
     findings.add_flag("--json", options->json, "Print the findings as a JSON list");
     findings.add_flag("--all", options->all,
@@ -77,7 +77,7 @@ void add_value_commands(CLI::App& program) {
     const auto options = std::make_shared<ValueOptions>();
     auto& values =
         *program.add_subcommand("values", "Print every recorded loss, score and measure as CSV, one value per row");
-    values.add_option("DIR", options->workspace, "The workspace folder")->required();
+    values.add_option("WORKSPACE", options->workspace, "The workspace folder")->required();
     for (const std::string column : results::value_keys) {
         const char* more = column == "step" ? " (a number, or last)" : column == "layer" ? " (a number, or top)" : "";
         values

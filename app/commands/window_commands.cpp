@@ -22,7 +22,7 @@ void add_window_commands(CLI::App& program) {
     CLI::App* command =
         program.add_subcommand("report", "Write a workspace's tables and figures to a folder, with an HTML "
                                          "report");
-    command->add_option("DIR", report->workspace, "The workspace folder")->required();
+    command->add_option("WORKSPACE", report->workspace, "The workspace folder")->required();
     command->add_option("--out", report->out, "The folder to write to")->required();
     command->add_option("--study", report->study, "Report only on the study with this name (default: all studies)");
     command->callback([report] {

@@ -15,6 +15,7 @@ namespace {
 /// From the lowest layer up. Empty if the snapshot has no vectors of that pooling.
 std::vector<const Matrix*> vectors_by_layer(const store::SplitSnapshot& snapshot, spec::Pooling pooling) {
     std::vector<const Matrix*> layers;
+    layers.reserve(snapshot.layers.size());
     for (const auto& [layer, vectors] : snapshot.layers) {
         layers.push_back(&spec::pooled(vectors, pooling));
     }

@@ -114,6 +114,10 @@ void add_evaluated_values(Json& record, const EvaluatedValues& values) {
         }
         Json* field = &record[layout->key];
         for (const Level level : layout->levels) {
+            // Both steps are there from the start, also while a run has only pre-trained values.
+            if (level == Level::step && field->is_null()) {
+                *field = {{"tuned", Json::object()}, {"pretrained", Json::object()}};
+            }
             field = &(*field)[name_at(key, level)];
         }
         *field = layout->has_counts && value == std::floor(value) ? Json(std::llround(value)) : Json(value);

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -28,9 +29,9 @@ public:
 
     template <typename Integer>
     Integer number() {
-        Integer value{};
-        take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-        return value;
+        std::array<char, sizeof(Integer)> bytes{};
+        take(bytes.size()).copy(bytes.data(), bytes.size());
+        return std::bit_cast<Integer>(bytes);
     }
 
     /// Returns the next line without its line feed.
