@@ -5,7 +5,7 @@ project(Eigenscope VERSION 0.1.0 LANGUAGES C CXX)
 set(EIGENSCOPE_PYTHON "" CACHE FILEPATH "Python with the reference libraries; the tests are built only when it is set")
 set(EIGENSCOPE_DATA "" CACHE PATH "Real data sets for the tests that need them")
 set(EIGENSCOPE_FULL_LEVEL -O2 CACHE STRING "Optimisation of the folders that compute")
-set(EIGENSCOPE_LIGHT_LEVEL -Og CACHE STRING "Optimisation of the folders that plan, launch and show")
+set(EIGENSCOPE_LIGHT_LEVEL -O1 CACHE STRING "Optimisation of the folders that plan, launch and show")
 option(EIGENSCOPE_WINDOW "Build the window and the figures, which need Qt" ON)
 
 set(CMAKE_CXX_STANDARD 20)
