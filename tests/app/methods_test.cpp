@@ -77,6 +77,8 @@ TEST_F(RunMethods, AFrozenEncoderProbesAsThePretrainedOneDoes) {
             EXPECT_DOUBLE_EQ(right / static_cast<double>(labels.size()), record.evaluated.at(key));
         }
     }
+    EXPECT_THAT(succeed({"values", bench / "ws", "--name", "transfer_accuracy"}),
+                testing::ContainsRegex(",0,topic,,,transfer_accuracy,.*,20,topic,,,transfer_accuracy,"));
     EXPECT_TRUE(record.files.contains("transfer-pretrained.h5") && record.files.contains("transfer-tuned.h5"));
     succeed({"report", bench / "ws", "--out", bench / "report"});
     EXPECT_TRUE(std::filesystem::exists(bench / "report/probing-trained.csv"));

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace eigenscope::results {
 namespace {
@@ -121,8 +122,15 @@ private:
                 add({"majority_" + metric, split}, score, run.configuration.task.splits.at(split).rows.count);
             }
         }
-        for (const auto& [key, value] : run.evaluated) {
-            add_curve(member, {evaluation::find_evaluation(key.evaluation).name_of(key), key.set}, query_for(key));
+        std::set<store::ValueKey> curves;
+        for (store::ValueKey key : std::views::keys(run.evaluated)) {
+            key.step = last_step;
+            curves.insert(key);
+        }
+        for (const store::ValueKey& key : curves) {
+            Query every_step = query_for(key);
+            every_step.step.reset();
+            add_curve(member, {evaluation::find_evaluation(key.evaluation).name_of(key), key.set}, every_step);
         }
         if (run.training_tokens > 0) {
             add({"training_seconds"}, run.training_seconds);
