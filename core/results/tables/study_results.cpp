@@ -28,8 +28,8 @@ void finish_table(Table& table, const RunTable& run_table) {
                 ? " Bold marks the best method and those not significantly different from it (p ≥ 0.05, "
                   "Bonferroni-corrected over all pairs of methods). Where no method differs significantly from the "
                   "best, none is bold."
-                : " No method differs significantly from the best (p ≥ 0.05, Bonferroni-corrected over all pairs of "
-                  "methods), so none is bold.";
+                : " No method is shown to differ from the best, so none is bold. The test needs at least two seeds, "
+                  "and its level of 0.05 is Bonferroni-corrected over all pairs of methods.";
     }
     std::ranges::for_each(cells, [](Cell& cell) { cell.parts.clear(); });
 }
