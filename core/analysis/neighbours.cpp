@@ -234,6 +234,27 @@ std::vector<Neighbour> neighbours_of(const Matrix& points, std::size_t row, std:
     return others;
 }
 
+Matrix directions_of(const Matrix& points) {
+    require_finite(points);
+    std::vector<double> lengths(points.rows);
+    for (std::size_t row = 0; row < points.rows; ++row) {
+        const auto own = points.row(row);
+        lengths[row] = std::sqrt(
+            std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(), [](double value) { return value * value; }));
+    }
+    // Left at the origin, a row of zeros would be nearer to every row than any whose cosine is below a half.
+    Matrix directions(points.rows, points.columns + (std::ranges::count(lengths, 0.0) > 0 ? 1 : 0));
+    for (std::size_t row = 0; row < points.rows; ++row) {
+        if (lengths[row] > 0) {
+            std::ranges::transform(points.row(row), directions.row(row).begin(),
+                                   [length = lengths[row]](double value) { return value / length; });
+        } else {
+            directions.row(row).back() = 1;
+        }
+    }
+    return directions;
+}
+
 void require_finite(const Matrix& points) {
     const auto bad = std::ranges::find_if(points.values, [](float value) { return !std::isfinite(value); });
     if (bad != points.values.end()) {

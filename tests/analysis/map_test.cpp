@@ -32,6 +32,15 @@ TEST(Neighbours, MatchScikitLearn) {
     }
 }
 
+TEST(Neighbours, OfDirectionsAreScikitLearnsByCosine) {
+    const auto expected = test::measure_cases("lengths.json");
+    const Neighbours actual = nearest_neighbours(directions_of(test::matrix_of(expected["embeddings"])), 10);
+    // The first row is all zeros, so every row is as near to it as any other.
+    for (std::size_t index = 10; index < expected["neighbours"].size() * 10; ++index) {
+        ASSERT_EQ(actual.found.at(index).row, expected["neighbours"][index / 10][index % 10]);
+    }
+}
+
 TEST(Neighbours, TheSearchOfLargeSetsFindsNearlyAll) {
     const Matrix points = test::normal_matrix(2 * exact_search_limit, 12, 1);
     const Neighbours actual = nearest_neighbours(points, 10);

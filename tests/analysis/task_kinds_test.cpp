@@ -101,12 +101,12 @@ TEST(Placement, ARowLandsWhereTheMapHasIt) {
     }
 }
 
-TEST(Placement, AVectorBetweenTwoClustersJoinsTheNearer) {
-    Matrix vectors(10, 1);
-    vectors.values = {0, 0.1, 0.2, 0.3, 0.4, 5, 5.1, 5.2, 5.3, 5.4};
-    Map map;
-    std::ranges::transform(vectors.values, std::back_inserter(map), [](float value) { return Point{10 * value, 0}; });
-    EXPECT_NEAR(place_among_neighbours(vectors, map, std::vector{3.0F}).x, 52, 2);
+TEST(Placement, AVectorBetweenTwoClustersJoinsTheNearerByCosine) {
+    // Short rows point along the first axis, and long ones along the second.
+    Matrix vectors(10, 2);
+    vectors.values = {1, 0, 1, 0.01, 1, 0.02, 1, 0.03, 1, 0.04, 0, 9, 0.1, 9, 0.2, 9, 0.3, 9, 0.4, 9};
+    const Map map{{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {50, 0}, {51, 0}, {52, 0}, {53, 0}, {54, 0}};
+    EXPECT_NEAR(place_among_neighbours(vectors, map, std::vector{0.6F, 0.8F}).x, 52, 2);
 }
 
 } // namespace

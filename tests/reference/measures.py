@@ -60,8 +60,12 @@ def neighbours(z, k):
     return NearestNeighbors(n_neighbors=k, algorithm="kd_tree").fit(z).kneighbors()
 
 
+def cosine_neighbours(z):
+    return NearestNeighbors(n_neighbors=10, metric="cosine").fit(z).kneighbors()[1]
+
+
 def retention(x, y):
-    pairs = zip(map(set, neighbours(x, 10)[1]), map(set, neighbours(y, 10)[1]), strict=True)
+    pairs = zip(map(set, cosine_neighbours(x)), map(set, cosine_neighbours(y)), strict=True)
     return np.mean([len(a & b) / len(a | b) for a, b in pairs])
 
 
@@ -104,9 +108,16 @@ def map_case(random):
     return {
         "embeddings": z.tolist(),
         "map": reference.tolist(),
-        "trustworthiness": trustworthiness(z, reference, n_neighbors=10),
+        "trustworthiness": trustworthiness(z.astype(np.float64), reference, n_neighbors=10, metric="cosine"),
         "neighbours": neighbours(z, 5)[1].tolist(),
     }
+
+
+def uneven_lengths_case(random):
+    """By Euclidean distance, the short rows would be everyone's neighbours. The first row is all zeros."""
+    z = (random.normal(size=(200, 40)) * np.exp(random.normal(size=(200, 1)))).astype(np.float32)
+    z[0] = 0
+    return {"embeddings": z.tolist(), "neighbours": cosine_neighbours(z.astype(np.float64)).tolist()}
 
 
 def embedding_case(random, rows, columns, offset):
@@ -174,6 +185,7 @@ def main(folder):
     (folder / "scores.json").write_text(json.dumps(list(score_cases(random))))
     (folder / "map.json").write_text(json.dumps(map_case(random)))
     (folder / "classes.json").write_text(json.dumps(many_classes_case(random)))
+    (folder / "lengths.json").write_text(json.dumps(uneven_lengths_case(random)))
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ QString neighbours_html(const results::Source& source, const results::PanelSpec&
         }
         html += "</td>";
     }
-    return html + "</tr></table>" + (lists.size() > 1 ? "<p>✓ marks a neighbour in both lists.</p>" : "");
+    return html + "</tr></table><p>Neighbours are by cosine." +
+           (lists.size() > 1 ? " ✓ marks a neighbour in both lists.</p>" : "</p>");
 }
 
 } // namespace

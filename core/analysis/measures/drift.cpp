@@ -87,8 +87,8 @@ double recoverability(const Matrix& before, const Matrix& after) {
 
 std::vector<double> neighbour_retention(const Matrix& before, const Matrix& after, const Progress& progress) {
     require_same_rows(before, after);
-    const Neighbours earlier = nearest_neighbours(before, 10, progress);
-    const Neighbours later = nearest_neighbours(after, 10, progress);
+    const Neighbours earlier = nearest_neighbours(directions_of(before), 10, progress);
+    const Neighbours later = nearest_neighbours(directions_of(after), 10, progress);
     std::vector<double> overlaps(before.rows);
     for (std::size_t row = 0; row < before.rows; ++row) {
         double shared = 0;
@@ -118,9 +118,9 @@ MeasureGroup declare_drift() {
           "(R² on examples that it was not fitted on). With few examples it is below 1 even before training, so "
           "compare it with its value at step 0. Below 0, the regression does worse than predicting the mean."},
          {"neighbour_retention", "Neighbour retention", Better::higher,
-          "The mean Jaccard overlap between each example's 10 nearest neighbours in the pre-trained model and in the "
-          "current one. It is 1 if no neighbour has changed. It is lower on larger sets of examples, and also falls "
-          "when the classes merely move apart."}},
+          "The mean Jaccard overlap between each example's 10 nearest neighbours by cosine in the pre-trained model and "
+          "in the current one. It is 1 if no neighbour has changed. It is lower on larger sets of examples, and also "
+          "falls when the classes merely move apart."}},
         compute};
 }
 

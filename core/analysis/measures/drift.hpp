@@ -18,8 +18,8 @@ double debiased_cka(const Matrix& before, const Matrix& after, const FormGram& f
 /// even rows and scored on the odd ones, with a ridge of 0.01 times the mean eigenvalue of YᵀY. It can be negative.
 double recoverability(const Matrix& before, const Matrix& after);
 
-/// For each row, the Jaccard overlap of its 10 nearest neighbours before and after. Throws InputError unless both
-/// matrices are finite.
+/// For each row, the Jaccard overlap of its 10 nearest neighbours by cosine, before and after. Throws InputError unless
+/// both matrices are finite.
 std::vector<double> neighbour_retention(const Matrix& before, const Matrix& after, const Progress& progress = {});
 
 } // namespace eigenscope::analysis

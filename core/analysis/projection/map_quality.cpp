@@ -37,7 +37,7 @@ Trustworthiness trustworthiness(const Matrix& embeddings, const Map& map, const 
         return {.value = undefined};
     }
     const std::size_t k = std::min<std::size_t>(10, (n - 1) / 2);
-    const Matrix points = standardised(embeddings);
+    const Matrix points = standardised(directions_of(embeddings));
     const std::vector<const float*> rows = row_pointers(points);
     const PackedRows<float> packed(rows, points.columns);
     Matrix places(n, 2);

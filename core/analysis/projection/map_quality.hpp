@@ -7,7 +7,8 @@
 namespace eigenscope::analysis {
 
 struct Trustworthiness {
-    /// It is 1 if every neighbour on the map is also a neighbour in the embeddings, and NaN with fewer than three rows.
+    /// It is 1 if every neighbour on the map is also a neighbour by the embeddings' cosine, and NaN with fewer than
+    /// three rows.
     double value = 0;
     /// The number of neighbours, which is 10 unless there are too few rows.
     std::size_t k = 0;

@@ -35,7 +35,7 @@ Point place_among_neighbours(const Matrix& embeddings, const Map& map, std::span
     Matrix all = embeddings;
     all.values.insert(all.values.end(), vector.begin(), vector.end());
     ++all.rows;
-    const auto nearest = neighbours_of(all, embeddings.rows, 10);
+    const auto nearest = neighbours_of(directions_of(all), embeddings.rows, 10);
     Point place = map.at(nearest.front().row);
     // t-SNE's kernel gives far neighbours little weight, so the point joins one cluster rather than landing between
     // two.

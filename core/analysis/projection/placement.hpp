@@ -8,7 +8,7 @@ namespace eigenscope::analysis {
 /// Gives the exact position on a map of principal components.
 Point place_by_projection(const Matrix& embeddings, const Map& map, std::span<const float> vector);
 
-/// t-SNE has no mapping for new points, so this finds where the pulls of the vector's ten nearest rows balance.
+/// t-SNE has no mapping for new points, so this finds where the pulls of the ten nearest rows by cosine balance.
 Point place_among_neighbours(const Matrix& embeddings, const Map& map, std::span<const float> vector);
 
 } // namespace eigenscope::analysis

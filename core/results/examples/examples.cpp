@@ -179,7 +179,8 @@ std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAdd
     const std::size_t row = std::ranges::find(sample->examples, example) - sample->examples.begin();
     std::vector<std::int64_t> nearest;
     if (row < sample->vectors.rows) {
-        for (const analysis::Neighbour& neighbour : analysis::neighbours_of(sample->vectors, row, 10)) {
+        const Matrix directions = analysis::directions_of(sample->vectors);
+        for (const analysis::Neighbour& neighbour : analysis::neighbours_of(directions, row, 10)) {
             nearest.push_back(sample->examples[neighbour.row]);
         }
     }

@@ -69,7 +69,7 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
 /// The examples listed, with their coordinates on each of the maps that has them.
 std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps);
 
-/// The nearest neighbours of `example` among the vectors at `address`. Empty if those vectors do not include it.
+/// The nearest neighbours of `example` by cosine, among the vectors at `address`. Empty if those do not include it.
 std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAddress& address, std::int64_t example);
 
 /// Both texts of a pair, on one line.

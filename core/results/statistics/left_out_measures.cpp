@@ -19,11 +19,11 @@ std::uint64_t with_numbers(std::uint64_t hash, std::span<const Number> numbers) 
     return derive_seed(hash, {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
 }
 
-/// A hash of everything that the values depend on.
+/// A hash of everything that the values depend on. A measure's meaning changes whenever its definition does.
 std::uint64_t evidence_hash(analysis::Basis basis, const analysis::MeasureInput& evidence) {
     std::uint64_t hash = derive_seed(evidence.vectors->rows, EIGENSCOPE_VERSION, analysis::jackknife_groups);
     for (const analysis::Measure& measure : analysis::measures()) {
-        hash = measure.basis == basis ? derive_seed(hash, measure.name) : hash;
+        hash = measure.basis == basis ? derive_seed(hash, measure.name + measure.meaning) : hash;
     }
     for (const Matrix* matrix : {evidence.vectors, evidence.logits, evidence.before}) {
         hash = with_numbers<float>(hash, matrix->values);
