@@ -239,8 +239,8 @@ Matrix directions_of(const Matrix& points) {
     std::vector<double> lengths(points.rows);
     for (std::size_t row = 0; row < points.rows; ++row) {
         const auto own = points.row(row);
-        lengths[row] = std::sqrt(
-            std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(), [](double value) { return value * value; }));
+        lengths[row] = std::sqrt(std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(),
+                                                       [](double value) { return value * value; }));
     }
     // Left at the origin, a row of zeros would be nearer to every row than any whose cosine is below a half.
     Matrix directions(points.rows, points.columns + (std::ranges::count(lengths, 0.0) > 0 ? 1 : 0));

@@ -35,8 +35,8 @@ Neighbours nearest_neighbours(const Matrix& points, std::size_t k, const Progres
 /// The k rows nearest to one row. The squared distances are between the rows as given, without standardising.
 std::vector<Neighbour> neighbours_of(const Matrix& points, std::size_t row, std::size_t k);
 
-/// The rows scaled to length 1, so that the nearest by Euclidean distance are the nearest by cosine. A row of zeros gets
-/// a cosine of 0 with every other direction, through a further column. Throws as `require_finite` does.
+/// The rows scaled to length 1, so that the nearest by Euclidean distance are the nearest by cosine. A row of zeros
+/// gets a cosine of 0 with every other direction, through a further column. Throws as `require_finite` does.
 Matrix directions_of(const Matrix& points);
 
 /// Throws InputError, naming the row and column, if a value is NaN or infinite.

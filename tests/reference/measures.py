@@ -15,11 +15,16 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 
 
+def rankme(z):
+    singular = np.linalg.svd(z, compute_uv=False)
+    shares = singular / singular.sum() + 1e-7
+    return np.exp(-(shares * np.log(shares)).sum())
+
+
 def spectral(z):
     singular = np.linalg.svd(z, compute_uv=False)
     gram = singular**2
     centred = np.linalg.svd(z - z.mean(0), compute_uv=False) ** 2 / (len(z) - 1)
-    shares = singular / singular.sum() + 1e-7
     ranks = np.arange(11, 101)
     points = np.log(ranks)[:, None], np.log(centred[10:100]), 1 / ranks
     fit = LinearRegression().fit(*points)
@@ -30,7 +35,8 @@ def spectral(z):
         **{f"gm_{k}": np.prod(gram[:k]) ** (1 / k) for k in (5, 10, 20)},
         **{f"hm_{k}": k / (1 / gram[:k]).sum() for k in (5, 10, 20)},
         **{f"top_share_{k}": gram[:k].sum() / gram.sum() for k in (5, 10, 20)},
-        "rankme": np.exp(-(shares * np.log(shares)).sum()),
+        "rankme": rankme(z),
+        "centred_rankme": rankme(z - z.mean(0)),
         "matrix_entropy": scipy.stats.entropy(centred.clip(0)),
         "participation_ratio": centred.sum() ** 2 / (centred**2).sum(),
         "alpha": -fit.coef_[0],

@@ -59,6 +59,19 @@ protected:
         throw std::runtime_error("no row " + quantity);
     }
 
+    /// The methods that are bold in a column of the comparison.
+    std::vector<std::string> bold_in(const std::string& title) const {
+        const Table shown = table("comparison");
+        const auto column = std::ranges::find(shown.columns, title) - shown.columns.begin();
+        std::vector<std::string> methods;
+        for (const auto& cells : shown.rows) {
+            if (cells.at(column).best) {
+                methods.push_back(cells[1].words);
+            }
+        }
+        return methods;
+    }
+
     void mark_chosen(const std::string& series, store::RunOrigin::ChosenOn rows) const {
         for (const store::StudyRun& entry : study.runs) {
             if (auto run = workspace.read_run(entry.id); entry.series == series) {
@@ -103,27 +116,61 @@ TEST_F(Significance, BoldIsTheBestAndWhatDoesNotDifferSignificantlyFromIt) {
             store_snapshot(decaying(decay, study.runs.size()));
         }
     }
-    const Table comparison = table("comparison");
-    const auto column = std::ranges::find(comparison.columns, "RankMe") - comparison.columns.begin();
-    std::vector<std::string> bold;
-    for (const auto& cells : comparison.rows) {
-        bold.push_back(cells.at(column).best ? cells[1].words : "");
-        EXPECT_FALSE(cells[2].best) << "the scores are all the same";
-    }
-    EXPECT_THAT(bold, ElementsAre("", "", "B", "C"));
+    EXPECT_THAT(bold_in("RankMe"), ElementsAre("B", "C"));
+    EXPECT_THAT(bold_in("Score"), testing::IsEmpty()) << "the scores are all the same";
 }
 
-TEST_F(Significance, AMethodThatLearntNothingIsNotBoldForItsRank) {
-    for (const int seed : {1, 2, 3, 4}) {
-        for (const auto& [series, score, decay] : {std::tuple("A", 80, 0.4), {"B", 20, 0.9}}) {
-            add_run("t", series, seed, score);
+TEST_F(Significance, AMeanWithAFailedRunIsNeverBoldOrTheBest) {
+    for (const int seed : {1, 2, 3, 4, 5, 6}) {
+        for (const auto& [series, decay, seconds] : {std::tuple("A", 0.4, 30), {"B", 0.7, 20}, {"C", 0.9, 10}}) {
+            add_run("t", series, seed, series == std::string("C") && seed == 1 ? 20 : 80);
             store_snapshot(decaying(decay, study.runs.size()));
+            amend([&](store::RunRecord& run) { run.training_seconds = seconds + 0.1 * seed, run.training_tokens = 1; });
         }
+    }
+    EXPECT_THAT(bold_in("RankMe"), ElementsAre("B"));
+    EXPECT_THAT(table("comparison").caption, HasSubstr("includes a failed run is never bold"));
+    const auto times = table("wall-time").rows.at(0);
+    EXPECT_THAT((std::array{times[1].best, times[2].best, times[3].best}), ElementsAre(false, true, false));
+}
+
+TEST_F(Significance, GmAndHmAreNeverBoldOrRanked) {
+    for (const std::string task : {"t", "u"}) {
+        for (const int seed : {1, 2, 3, 4}) {
+            for (const auto& [series, decay] : {std::pair("A", 0.4), {"B", 0.9}}) {
+                add_run(task, series, seed, 80);
+                store_snapshot(decaying(decay, study.runs.size()));
+            }
+        }
+    }
+    EXPECT_THAT(bold_in("RankMe"), ElementsAre("B", "B"));
+    for (const auto& cells : table("diversity").rows) {
+        if (cells[1].words == "GM-5" || cells[1].words == "HM-5") {
+            EXPECT_GT(cells.back().value, 2 * cells[3].value);
+            EXPECT_FALSE(cells.back().best) << cells[1].words;
+        }
+    }
+    EXPECT_THAT(to_csv(table("average-rank-diversity")), testing::Not(testing::ContainsRegex("[GH]M-")));
+}
+
+TEST_F(Significance, CentredRankMeStandsBesideRankMeAndIgnoresAnOffset) {
+    // The rows are ±1 along each of four axes, so every direction has the same variance.
+    for (const auto& [series, offset] : {std::pair("A", 100.F), {"B", 0.F}}) {
+        Matrix rows(8, 4);
+        std::ranges::fill(rows.values, offset);
+        for (std::size_t row = 0; row < rows.rows; ++row) {
+            rows.row(row)[row / 2] += row % 2 == 0 ? 1 : -1;
+        }
+        add_run("t", series, 1, 80);
+        store_snapshot({.cls = rows});
     }
     const Table comparison = table("comparison");
     const auto column = std::ranges::find(comparison.columns, "RankMe") - comparison.columns.begin();
-    EXPECT_GT(comparison.rows.back().at(column).value, comparison.rows.at(1).at(column).value);
-    EXPECT_FALSE(comparison.rows.back().at(column).best);
+    ASSERT_EQ(comparison.columns.at(column + 1), "Centred RankMe");
+    EXPECT_LT(comparison.rows.at(1).at(column).value, 1.1);
+    EXPECT_NEAR(comparison.rows.at(1).at(column + 1).value, 4, 1e-4);
+    EXPECT_NEAR(comparison.rows.at(2).at(column + 1).value, 4, 1e-4);
+    EXPECT_THAT(to_csv(table("differences")), HasSubstr("Centred RankMe"));
 }
 
 TEST_F(Significance, AMeasureIsNotSignificantWithoutItsVectors) {

@@ -49,7 +49,10 @@ protected:
         store::write_snapshot(workspace.run(study.runs.back().id).snapshot_path(0), 0,
                               {{"eval", {.set = set, .index = all, .probe = all, .cls_spectra = {layer}}}});
         amend([&](store::RunRecord& run) {
-            run.diversity["eval"].cls = {.n = rows, .rankme = analysis::rankme(spectrum.gram)};
+            run.diversity["eval"].cls = {.n = rows,
+                                         .gm = {{5, analysis::geometric_mean(spectrum.gram, 5)}},
+                                         .hm = {{5, analysis::harmonic_mean(spectrum.gram, 5)}},
+                                         .rankme = analysis::rankme(spectrum.gram)};
         });
     }
 

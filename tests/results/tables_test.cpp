@@ -100,8 +100,8 @@ TEST_F(ResultTables, GiveTheRankWonBackAndRankByDiversityAndProbing) {
     EXPECT_THAT(row("rank-won-back", 1),
                 ElementsAre("t (accuracy)", "B", "79.0 (1)", "-1.0", "90.0 (1)", "100.0", "75"));
     EXPECT_EQ(row("rank-won-back", 3).back(), "–") << "the baseline lost next to nothing";
-    EXPECT_THAT(row("average-rank-diversity", 6), ElementsAre("all tasks", "RankMe", "2.00", "1.00"));
-    EXPECT_THAT(row("average-rank-diversity", 7), ElementsAre("all tasks", "Top-10 share (%)", "1.00", "2.00"));
+    EXPECT_THAT(row("average-rank-diversity", 0), ElementsAre("all tasks", "RankMe", "2.00", "1.00"));
+    EXPECT_THAT(row("average-rank-diversity", 2), ElementsAre("all tasks", "Top-10 share (%)", "1.00", "2.00"));
     EXPECT_THAT(row("average-rank-probing", 0), ElementsAre("all tasks", "1.00", "2.00"));
 }
 

@@ -27,14 +27,14 @@ MeasureGroup declare_leading_eigenvalues() {
                                       fmt::format(fmt::runtime(meaning), k)});
         }
     };
-    add("gm", "GM-{}", Better::higher,
-        "The geometric mean of the {} largest eigenvalues of the vectors' uncentred Gram matrix. It grows with the "
-        "number of examples and with the vectors' length, so it can rise while their effective rank falls. Read it "
-        "together with RankMe and the mean norm.");
-    add("hm", "HM-{}", Better::higher,
-        "The harmonic mean of the {} largest eigenvalues of the vectors' uncentred Gram matrix. The smallest of them "
-        "dominates it. It grows with the number of examples and with the vectors' length, so read it together with "
-        "RankMe and the mean norm.");
+    add("gm", "GM-{}", Better::neither,
+        "The REPINA paper's measure of diversity: the geometric mean of the {} largest eigenvalues of the vectors' "
+        "uncentred Gram matrix. It grows with the number of examples and with the vectors' length, so it can rise "
+        "while their effective rank falls and search fails. Read it together with RankMe and the mean norm.");
+    add("hm", "HM-{}", Better::neither,
+        "The REPINA paper's second measure of diversity: the harmonic mean of the {} largest eigenvalues of the "
+        "vectors' uncentred Gram matrix. The smallest of them dominates it. It grows with the number of examples and "
+        "with the vectors' length, so read it together with RankMe and the mean norm.");
     add("top_share", "Top-{} share", Better::lower,
         "The sum of the {} largest eigenvalues of the vectors' Gram matrix, as a share of the sum of all its "
         "eigenvalues. A value near 1 means that a few directions dominate. The vectors are not centred, so a large "

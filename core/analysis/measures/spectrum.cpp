@@ -109,15 +109,19 @@ MeasureGroup declare_spectrum() {
     const auto compute = [](const MeasureInput& input) {
         const Spectrum& own = *input.spectrum;
         const PowerLaw decay = power_law(own.centred);
-        return std::vector{rankme(own.gram), participation_ratio(own.centred), decay.alpha, decay.r_squared,
-                           own.mean_norm};
+        return std::vector{rankme(own.gram), rankme(own.centred), participation_ratio(own.centred),
+                           decay.alpha,      decay.r_squared,     own.mean_norm};
     };
     return {
         Basis::spectrum,
         {{"rankme", "RankMe", Better::higher,
           "The effective rank of the vectors: the exponential of the entropy of their normalised singular values, "
-          "without centring. It ignores scale, and cannot exceed the number of examples or of dimensions. Libraries "
-          "that compute RankMe from eigenvalues report far smaller numbers."},
+          "without centring. It ignores scale, and cannot exceed the number of examples or of dimensions. It rises "
+          "when an offset that all vectors share shrinks, so read it together with centred RankMe. Libraries that "
+          "compute RankMe from eigenvalues report far smaller numbers."},
+         {"centred_rankme", "Centred RankMe", Better::higher,
+          "RankMe of the vectors after their mean is subtracted. It counts only the directions in which examples "
+          "differ, so it can fall while the uncentred RankMe rises."},
          {"participation_ratio", "Participation ratio", Better::higher,
           "The effective number of directions that the vectors vary in: (Σλ)² / Σλ², where λ are the eigenvalues of "
           "their covariance. One or two outlier dimensions can dominate it."},

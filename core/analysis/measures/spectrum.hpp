@@ -32,7 +32,8 @@ double geometric_mean(std::span<const double> eigenvalues, std::size_t k);
 double harmonic_mean(std::span<const double> eigenvalues, std::size_t k);
 /// The first k eigenvalues' share of the sum. It is undefined for fewer than k, or if all are zero.
 double top_share(std::span<const double> eigenvalues, std::size_t k);
-/// The exponential of the entropy of the singular values, which are the square roots of Gram eigenvalues.
+/// The exponential of the entropy of the singular values, which are the square roots of Gram eigenvalues. Given the
+/// centred eigenvalues, it is centred RankMe.
 double rankme(std::span<const double> gram);
 /// (Σλ)² / Σλ², of centred eigenvalues.
 double participation_ratio(std::span<const double> centred);

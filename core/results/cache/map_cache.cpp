@@ -19,8 +19,8 @@ std::uint64_t hash_of_items(const std::vector<Item>& items) {
 /// trustworthiness is measured.
 std::string map_file_name(const MapInput& input) {
     const std::string identity =
-        fmt::format("{} cosine {} {} {} {}", EIGENSCOPE_VERSION, input.vectors.rows, hash_of_items(input.vectors.values),
-                    hash_of_items(input.start), input.settings);
+        fmt::format("{} cosine {} {} {} {}", EIGENSCOPE_VERSION, input.vectors.rows,
+                    hash_of_items(input.vectors.values), hash_of_items(input.start), input.settings);
     return fmt::format("{:016x}.json", derive_seed(0, identity));
 }
 

@@ -23,6 +23,8 @@ struct CellPart {
     /// The direction of the bias if the score is on the rows that a run's checkpoint was chosen on, and otherwise
     /// `neither`.
     analysis::Better bias = analysis::Better::neither;
+    /// Whether one of the values comes from a run that failed.
+    bool has_failed_run = false;
 };
 
 /// Words, one number, or a mean with its spread.

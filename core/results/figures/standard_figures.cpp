@@ -44,11 +44,15 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
         specs.push_back(layer_changes(contents, selection));
         specs.push_back(
             {"training", selection, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3});
-        specs.push_back(
-            {"diversity-over-steps",
-             selection,
-             {{.quantity = "gm_5"}, {.quantity = "hm_5"}, {.quantity = "rankme"}, {.quantity = "mean_norm"}},
-             2});
+        specs.push_back({"diversity-over-steps",
+                         selection,
+                         {{.quantity = "rankme"},
+                          {.quantity = "centred_rankme"},
+                          {.quantity = "participation_ratio"},
+                          {.quantity = "gm_5"},
+                          {.quantity = "hm_5"},
+                          {.quantity = "mean_norm"}},
+                         3});
         specs.push_back({"gradient-ratio", selection, {{.quantity = "gradient_ratio", .log = true}}});
     }
     std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
@@ -86,7 +90,7 @@ std::string standard_caption(const std::string& name, const Figure& figure) {
         {"maps", projection + " of the probe rows, for the one run that each title names. It shows neighbourhoods, not "
                               "distances or sizes."},
         {"diversity-over-steps", "The spread of the vectors that the head reads, over training. GM-5 and HM-5 grow "
-                                 "with the vectors' length, and RankMe does not."},
+                                 "with the vectors' length, and the measures in the first row do not."},
         {"gradient-ratio",
          "The ratio of the weighted penalty's gradient norm to the task loss's. Far below 1, the penalty has little "
          "effect; far above 1, it overwhelms the task loss."},

@@ -127,7 +127,8 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
                         high / scale,
                         compared.test.p_value,
                         compared.verdict()};
-    found.view.table = compared.kind == ComparisonKind::other_measure ? "differences-in-measures" : "differences";
+    const bool is_apart = compared.kind == ComparisonKind::other_measure && !is_main_measure(compared.quantity.name);
+    found.view.table = is_apart ? "differences-in-measures" : "differences";
     if (compared.kind == ComparisonKind::rank) {
         found.view.page = "layers";
         found.view.panel = {.run = compared.own.runs.front(),

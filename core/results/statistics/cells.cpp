@@ -65,9 +65,19 @@ void mark_best(std::span<Cell> cells, Better better) {
     }
     std::ranges::stable_sort(rivals, {},
                              [&](const Cell* cell) { return better == Better::higher ? cell->value : -cell->value; });
-    const Cell& best = *rivals.back();
-    // The best cell was picked after seeing all of them, so alpha is corrected for every pair (Bonferroni).
+    // The best cell is picked after seeing all of them, so alpha is corrected for every pair (Bonferroni).
     const double alpha = analysis::significance / (static_cast<double>(rivals.size() * (rivals.size() - 1)) / 2);
+    // A run that learned nothing keeps all of the pre-trained model, so a lead that rests on one does not count.
+    const auto has_failed_run = [](const Cell* cell) {
+        return std::ranges::any_of(cell->parts, &CellPart::has_failed_run);
+    };
+    while (!rivals.empty() && has_failed_run(rivals.back())) {
+        rivals.pop_back();
+    }
+    if (rivals.size() < 2) {
+        return;
+    }
+    const Cell& best = *rivals.back();
     const auto differs = [&](const Cell& cell, bool with_rows) {
         const auto [low, high] = difference_of(cell, best, with_rows).interval(alpha);
         return low > 0 || high < 0;
@@ -78,7 +88,7 @@ void mark_best(std::span<Cell> cells, Better better) {
         rivals, [&](const Cell* cell) { return cell == &best || !differs(*cell, false) || !differs(*cell, true); });
     for (auto cell = rivals.begin(); cell != rivals.end(); ++cell) {
         (*cell)->tested = true;
-        (*cell)->best = cell >= first_bold && first_bold != rivals.begin();
+        (*cell)->best = cell >= first_bold && first_bold != rivals.begin() && !has_failed_run(*cell);
     }
 }
 

@@ -20,7 +20,8 @@ bool has_biased_lead(const Cell& first, const Cell& second);
 /// evaluation rows. A biased lead gets no interval, since the size of the selection bias is unknown.
 analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows = true);
 
-/// Marks the best cell and those that do not differ significantly from it, unless that is all of them.
+/// Marks the best cell and those that do not differ significantly from it, unless that is all of them. A cell
+/// with a failed run is never marked, and is never the best that the others are compared with.
 void mark_best(std::span<Cell> cells, Better better);
 /// The mean of the cells' values, which links to all their runs. It is NaN if any value is.
 Cell mean_of_cells(const std::vector<Cell>& cells);

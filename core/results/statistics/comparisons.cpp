@@ -77,6 +77,9 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
     ComparisonFamily ranks(run_table, condition, Kind::rank);
     ranks.add_measure(analysis::find_measure("rankme"));
     ranks.close(all);
+    ComparisonFamily centred(run_table, condition, Kind::other_measure);
+    centred.add_measure(analysis::find_measure("centred_rankme"));
+    centred.close(all);
     return all;
 }
 
@@ -85,7 +88,7 @@ std::vector<BaselineComparison> measure_comparisons(const RunTable& run_table, s
     ComparisonFamily family(run_table, condition, BaselineComparison::Kind::other_measure);
     for (const analysis::Measure& measure : analysis::measures()) {
         throw_if_cancelled(progress.stop);
-        if (measure.name != "rankme" && run_table.series().size() > 1) {
+        if (!is_main_measure(measure.name) && run_table.series().size() > 1) {
             family.add_measure(measure);
         }
     }

@@ -28,10 +28,15 @@ struct BaselineComparison {
     analysis::Interval interval() const { return difference.interval(test.alpha).within(quantity.widest_difference()); }
 };
 
-/// Compares every score, the transfer to other tasks, and RankMe.
+/// Compares every score, the transfer to other tasks, and both forms of RankMe.
 std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std::size_t condition);
 
-/// Compares every measure of the top layer other than RankMe.
+/// Whether `main_comparisons` compares that measure.
+inline bool is_main_measure(std::string_view name) {
+    return name == "rankme" || name == "centred_rankme";
+}
+
+/// Compares every other measure of the top layer.
 std::vector<BaselineComparison> measure_comparisons(const RunTable& run_table, std::size_t condition,
                                                     const Progress& progress);
 

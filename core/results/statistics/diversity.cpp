@@ -31,8 +31,8 @@ std::string diversity_caption(const RunTable& run_table) {
         }
     }
     return fmt::format(
-        "Diversity is measured from the {} vectors on n = {} {}{}. GM-k and HM-k grow with n and with the vectors' "
-        "length, so read them beside RankMe and the mean norm.{}",
+        "Diversity is measured from the {} vectors on n = {} {}{}. Only centred RankMe subtracts their mean. GM-k and "
+        "HM-k grow with n and with the vectors' length, so read them beside RankMe and the mean norm.{}",
         run_table.is_of_embeddings() ? "uncentred" : "top layer's uncentred " + run_table.pooling_words(),
         sizes.size() == 1 ? std::to_string(*sizes.begin()) : fmt::format("{} to {}", *sizes.begin(), *sizes.rbegin()),
         run_table.probed_rows_words(), capped ? ", fewer than the dimensions, which caps the rank" : "",

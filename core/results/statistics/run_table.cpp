@@ -143,6 +143,7 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
             part.sample.values.push_back(value);
             ids.push_back(member.run().id);
             members.push_back(member);
+            part.has_failed_run = part.has_failed_run || member.has_failed();
         }
     }
     Cell cell = summary_cell(part.sample.values, std::move(ids), statistic.decimals);

@@ -41,13 +41,6 @@ std::vector<Cell> mean_cells(const RunTable& run_table, const std::vector<std::s
     }
     const Statistic tuned = variants.front()(Stage::tuned);
     mark_best(std::span(means).subspan(1), run_table.direction(conditions.front(), tuned));
-    // A method that learned nothing keeps the pre-trained rank, so it is not marked best in a measure if all its runs
-    // failed.
-    for (std::size_t series = 0; tuned.without_groups && series < run_table.series().size(); ++series) {
-        means[series + 1].best &= std::ranges::any_of(conditions, [&](std::size_t condition) {
-            return !run_table.runs(condition, run_table.series()[series], Included::successful_runs).empty();
-        });
-    }
     return means;
 }
 

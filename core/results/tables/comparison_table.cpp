@@ -55,12 +55,12 @@ Table embeddings_table(const RunTable& run_table, Table table) {
     table.title = "Embeddings side by side";
     table.caption = diversity_caption(run_table);
     table.columns = {"File"};
-    for (const std::string measure : recorded_measures) {
+    for (const std::string measure : tabulated_measures) {
         table.columns.push_back(tabulated(measure).label());
     }
     for (const std::string& series : run_table.series()) {
         auto& row = table.rows.emplace_back(1, Cell{.words = series});
-        for (const std::string measure : recorded_measures) {
+        for (const std::string measure : tabulated_measures) {
             const Cell cell = run_table.cell(0, series, diversity_of(run_table, measure, Stage::tuned));
             row.push_back({.value = cell.value, .runs = cell.runs});
         }
@@ -77,8 +77,8 @@ Table methods_side_by_side(const RunTable& run_table, Table heading) {
         [](Stage stage) { return score_on(stage == Stage::tuned ? spec::eval_split : ""); }};
     // GM-k and HM-k can mislead without RankMe and the mean norm, so those come first, where a narrow window shows
     // them.
-    for (const char* prefix : {"rankme", "mean_norm", "gm", "hm"}) {
-        for (const std::string measure : recorded_measures) {
+    for (const char* prefix : {"rankme", "centred_rankme", "mean_norm", "gm", "hm"}) {
+        for (const std::string measure : tabulated_measures) {
             if (measure.starts_with(prefix)) {
                 names.push_back(tabulated(measure).label());
                 columns.emplace_back(

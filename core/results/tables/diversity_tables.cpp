@@ -22,7 +22,7 @@ Table diversity_table(bool by_task, const RunTable& run_table, Table heading) {
             groups.push_back({condition});
         }
     }
-    for (const std::string measure : recorded_measures) {
+    for (const std::string measure : tabulated_measures) {
         for (const auto& group : groups) {
             table.rows.push_back(row_of(
                 row_of(run_table.labels(group.front(), by_task), {{.words = tabulated(measure).label()}}),
@@ -37,7 +37,7 @@ Table diversity_ranks(const RunTable& run_table, Table heading) {
                                   diversity_caption(run_table));
     auto table = run_table.table(std::move(heading), false, {"Measure"}, run_table.series());
     for (const auto& group : run_table.task_groups()) {
-        for (const std::string measure : recorded_measures) {
+        for (const std::string measure : tabulated_measures) {
             if (tabulated(measure).better == Better::neither) {
                 continue;
             }

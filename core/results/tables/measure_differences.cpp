@@ -1,4 +1,4 @@
-// Each method's difference from the baseline in every measure but RankMe.
+// Each method's difference from the baseline in every measure but the two forms of RankMe.
 
 #include "core/results/tables/difference_tables.hpp"
 

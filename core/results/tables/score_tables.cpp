@@ -78,9 +78,10 @@ Table choices(const RunTable& run_table, Table heading) {
     const bool any_per_cent = std::ranges::any_of(study.choices, [&](const auto& entry) {
         return analysis::find_metric(study.conditions[entry.second.condition].metric).unit == "%";
     });
-    heading.caption = fmt::format("Mean held-out score of each setting, {}with the chosen one in bold. The evaluation "
-                                  "set has no part in the choice.{}",
-                                  any_per_cent ? "in per cent, " : "", run_table.other_unit_note());
+    heading.caption =
+        fmt::format("Mean held-out score of each setting, {}with the chosen one in bold unless one of its "
+                    "runs failed. The evaluation set has no part in the choice.{}",
+                    any_per_cent ? "in per cent, " : "", run_table.other_unit_note());
     auto table = run_table.table(std::move(heading), true, {"Method", "Setting", "Seeds"}, {"Held-out score"});
     std::vector<store::Choice> ordered;
     std::ranges::transform(study.choices, std::back_inserter(ordered), [](const auto& entry) { return entry.second; });
@@ -96,11 +97,12 @@ Table choices(const RunTable& run_table, Table heading) {
             for (const auto& run : study.runs) {
                 if (run.condition == choice.condition && run.series == choice.series && run.setting == setting) {
                     cell.runs.push_back(run.id);
+                    cell.best = cell.best && !member_of(*run_table.source().contents, study, run).has_failed();
                 }
             }
             table.rows.push_back(row_of(run_table.labels(choice.condition, true),
                                         {{.words = choice.series},
-                                         {.words = cell.best ? setting + " (chosen)" : setting},
+                                         {.words = setting == choice.setting ? setting + " (chosen)" : setting},
                                          {.words = fmt::to_string(fmt::join(choice.seeds, ", "))},
                                          cell}));
         }

@@ -30,6 +30,10 @@ void finish_table(Table& table, const RunTable& run_table) {
                   "best, none is bold."
                 : " No method is shown to differ from the best, so none is bold. The test needs at least two seeds, "
                   "and its level of 0.05 is Bonferroni-corrected over all pairs of methods.";
+        if (std::ranges::any_of(cells | std::views::transform(&Cell::parts) | std::views::join,
+                                &CellPart::has_failed_run)) {
+            table.caption += " A mean that includes a failed run is never bold, and never counts as the best.";
+        }
     }
     std::ranges::for_each(cells, [](Cell& cell) { cell.parts.clear(); });
 }
