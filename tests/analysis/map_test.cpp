@@ -123,6 +123,16 @@ TEST(Tsne, RepeatsFromASeedInStepsOrAtOnce) {
     EXPECT_NE(stepwise.map(), Tsne(embeddings, {.iterations = 30, .seed = 5}).finish());
 }
 
+TEST(Tsne, IgnoresTheLengthsOfTheRows) {
+    const Matrix embeddings = test::normal_matrix(100, 8, 1);
+    Matrix stretched = embeddings;
+    // Powers of two leave each direction exactly as it was.
+    for (std::size_t row = 0; row < stretched.rows; ++row) {
+        std::ranges::for_each(stretched.row(row), [&](float& value) { value = std::ldexp(value, row % 7); });
+    }
+    EXPECT_EQ(Tsne(stretched, {.iterations = 30}).finish(), Tsne(embeddings, {.iterations = 30}).finish());
+}
+
 TEST(Tsne, MapsTinyAndConstantSets) {
     for (const std::size_t rows : {0, 1, 2, 3, 4, 7}) {
         const Map map = Tsne(test::normal_matrix(rows, rows % 2 == 0 ? 1 : 5, 1), {}).finish();

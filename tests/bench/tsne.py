@@ -46,6 +46,8 @@ def project(program, folder):
 
 def main(program, rows, *options):
     vectors = embeddings(int(rows))
+    # At length 1, openTSNE's Euclidean neighbours are the ones by cosine.
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder) / "x.npy", vectors)
         own = report("eigenscope", vectors, lambda: project(program, Path(folder)))

@@ -110,7 +110,7 @@ def map_case(random):
     labels = random.integers(0, 6, 600)
     curved = np.tanh(random.normal(size=(600, 4)) @ random.normal(size=(4, 30)))
     z = (curved + random.normal(size=(6, 30))[labels]).astype(np.float32)
-    reference = TSNE(random_state=0).fit_transform(z)
+    reference = TSNE(random_state=0, metric="cosine").fit_transform(z)
     return {
         "embeddings": z.tolist(),
         "map": reference.tolist(),

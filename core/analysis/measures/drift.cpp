@@ -119,9 +119,8 @@ MeasureGroup declare_drift() {
           "compare it with its value at step 0. Below 0, the regression does worse than predicting the mean."},
          {"neighbour_retention", "Neighbour retention", Better::higher,
           "The mean Jaccard overlap between each example's 10 nearest neighbours by cosine in the pre-trained model "
-          "and "
-          "in the current one. It is 1 if no neighbour has changed. It is lower on larger sets of examples, and also "
-          "falls when the classes merely move apart."}},
+          "and in the current one. It is 1 if no neighbour has changed. It is lower on larger sets of examples, and "
+          "also falls when the classes merely move apart."}},
         compute};
 }
 

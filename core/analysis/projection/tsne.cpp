@@ -115,14 +115,14 @@ Tsne::Tsne(const Matrix& embeddings, const TsneOptions& options, const Progress&
     if (!options.start.empty() && options.start.size() != embeddings.rows) {
         throw InputError("t-SNE has {} rows, but its starting map has {}", embeddings.rows, options.start.size());
     }
-    require_finite(embeddings);
-    if (all_rows_equal(embeddings)) {
+    const Matrix directions = directions_of(embeddings);
+    if (all_rows_equal(directions)) {
         iteration_ = iterations_;
         return;
     }
-    affinities_ = joint_affinities(nearest_neighbours(embeddings, std::lround(3 * perplexity_), progress), perplexity_);
+    affinities_ = joint_affinities(nearest_neighbours(directions, std::lround(3 * perplexity_), progress), perplexity_);
     map_ =
-        starting_map(options.start.empty() ? principal_map(embeddings, progress).points : options.start, options.seed);
+        starting_map(options.start.empty() ? principal_map(directions, progress).points : options.start, options.seed);
 }
 
 void Tsne::advance() {
@@ -177,7 +177,7 @@ Projection declare_tsne() {
     const TsneOptions usual;
     return {.name = "tsne",
             .title = "t-SNE",
-            .meaning = "Shows neighbourhoods. It adapts to local scale, and so can hide collapse.",
+            .meaning = "Shows neighbourhoods by cosine. It adapts to local scale, and so can hide collapse.",
             .settings = {{.name = "perplexity",
                           .title = "Perplexity",
                           .help = "t-SNE's perplexity, which is roughly how many neighbours it keeps close",

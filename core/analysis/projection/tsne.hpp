@@ -22,14 +22,14 @@ struct TsneOptions {
 /// same map on the same kind of processor, however many threads it has.
 class Tsne {
 public:
-    /// Finds the neighbours. Throws InputError for embeddings that are not finite and for impossible options.
+    /// Finds the neighbours by cosine. Throws InputError for embeddings that are not finite and for impossible options.
     Tsne(const Matrix& embeddings, const TsneOptions& options, const Progress& progress = {});
 
     /// The perplexity in use, which is capped at a third of the number of other rows.
     double perplexity() const { return perplexity_; }
     int iteration() const { return iteration_; }
     bool finished() const { return iteration_ >= iterations_; }
-    /// One point for each row. If all rows are the same, the points stay at the origin.
+    /// One point for each row. If all rows have the same direction, the points stay at the origin.
     const Map& map() const { return map_; }
 
     void advance();

@@ -15,8 +15,8 @@ std::uint64_t hash_of_items(const std::vector<Item>& items) {
     return derive_seed(0, {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item)});
 }
 
-/// The name depends on the release, since a later one may draw a different map, and on the distance by which the note's
-/// trustworthiness is measured.
+/// The name depends on the release, since a later one may draw a different map, and on the distance by which
+/// neighbours are found.
 std::string map_file_name(const MapInput& input) {
     const std::string identity =
         fmt::format("{} cosine {} {} {} {}", EIGENSCOPE_VERSION, input.vectors.rows,
