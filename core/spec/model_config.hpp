@@ -130,6 +130,8 @@ struct ModelConfig {
     /// The pooling that feeds the head. It comes from the checkpoint, and a caller may change it before building the
     /// model.
     Pooling head_pooling = Pooling::cls;
+    /// The pooling by which the checkpoint compares texts. A study sets it from the files of sentence-transformers.
+    Pooling search_pooling = Pooling::mean;
     /// The `problem_type` of the checkpoint's head, such as "regression"; empty if none is stated.
     std::string problem_type;
     /// Whether the head's first and last layers have a bias.

@@ -55,6 +55,8 @@ struct TrainingSettings {
     /// Overrides every dropout of the model.
     std::optional<double> dropout;
     std::optional<Pooling> head_pooling;
+    /// Whether `head_start` is "linear".
+    bool linear_head_start = false;
     /// "none", "reweight" or "poe".
     std::string debias;
     /// The divisor of a batch's reweighted losses: "weights" for the sum of the weights, or "batch" for the batch size.
