@@ -3,6 +3,7 @@
 #include "app/commands/doctor_command.hpp"
 #include "app/commands/model_options.hpp"
 #include "app/commands/read_options.hpp"
+#include "app/commands/trace_command.hpp"
 #include "app/terminal.hpp"
 #include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
@@ -116,7 +117,11 @@ void predict(EngineArguments arguments, const CLI::App& command) {
 
 void export_model(const EngineArguments& arguments) {
     const auto progress = terminal_progress();
-    run::ModelSource(arguments.model, "cpu", "fp32", progress).export_to(arguments.out, progress);
+    run::ModelSource source(arguments.model, "cpu", "fp32", progress);
+    if (arguments.mix) {
+        source.mix_with_pretrained(*arguments.mix, progress);
+    }
+    source.export_to(arguments.out, progress);
     for (const std::filesystem::path folder : {arguments.out, arguments.out + "/base"}) {
         for (const auto& [file, ability] :
              {std::pair("mean_pooled.py", "reads the mean"), {"offset_head.py", "can add the labels' offset"}}) {
@@ -133,6 +138,7 @@ void add_user_commands(CLI::App& program, EngineArguments& arguments) {
     const auto commands = declare_model_commands(program, arguments);
     commands.embed->callback([&] { embed(arguments); });
     commands.export_model->callback([&] { export_model(arguments); });
+    commands.trace->callback([&] { run_trace(arguments.model, arguments.points); });
     commands.predict->callback([&arguments, commands] { predict(arguments, *commands.predict); });
     commands.doctor->callback([&] { run_doctor(arguments.json); });
 }

@@ -10,7 +10,7 @@ void add_model_commands(CLI::App& program, const std::vector<std::string>& argum
     const auto options = std::make_shared<ModelOptions>();
     const auto commands = declare_model_commands(program, *options);
     // The engine parses the same arguments again and does the work, so this program never links LibTorch.
-    for (auto* command : {commands.embed, commands.export_model, commands.predict, commands.doctor}) {
+    for (auto* command : {commands.embed, commands.export_model, commands.trace, commands.predict, commands.doctor}) {
         command->callback([options, arguments] { replace_process(engine_program(), "eigenscope", arguments); });
     }
 }

@@ -39,6 +39,19 @@ ModelCommands declare_model_commands(CLI::App& program, ModelOptions& options) {
         ->required()
         ->check(CLI::ExistingDirectory);
     exporting.add_option("--out", options.out, "The folder to write to, which must be new or empty")->required();
+    exporting
+        .add_option("--mix", options.mix,
+                    "The share of the fine-tuned weights to keep; the pre-trained weights make up the rest")
+        ->check(CLI::Range(0.0, 1.0));
+
+    auto& tracing = *program.add_subcommand(
+        "trace", "Score a finished run and its retention on the path back to the pre-trained weights");
+    tracing.add_option("RUN", options.model, "The run's folder in its workspace")
+        ->required()
+        ->check(CLI::ExistingDirectory);
+    tracing.add_option("--points", options.points, "The number of evenly spaced mixes, including both ends")
+        ->capture_default_str()
+        ->check(CLI::Range(2, 101));
 
     auto& predicting =
         *program.add_subcommand("predict", "Print a data file's rows with a model's predictions, as CSV");
@@ -55,7 +68,7 @@ ModelCommands declare_model_commands(CLI::App& program, ModelOptions& options) {
     predicting
         .add_option("--kind", options.kind,
                     "The kind of task that the model was fine-tuned on, if its files do not say")
-        ->check(CLI::IsMember(analysis::task_kind_names()));
+        ->check(CLI::IsMember(analysis::trained_kind_names()));
     add_runtime_options(predicting, options);
     predicting.get_option("--precision")
         ->description("The floating-point precision (default: the run's setting, or else auto)")
@@ -64,7 +77,7 @@ ModelCommands declare_model_commands(CLI::App& program, ModelOptions& options) {
     auto& doctor =
         *program.add_subcommand("doctor", "List library versions, and check that the CPU and GPUs compute correctly");
     doctor.add_flag("--json", options.json, "Print JSON instead of text");
-    return {&embedding, &exporting, &predicting, &doctor};
+    return {&embedding, &exporting, &tracing, &predicting, &doctor};
 }
 
 } // namespace eigenscope::app

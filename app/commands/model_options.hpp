@@ -17,6 +17,8 @@ struct ModelOptions {
     std::string out;
     std::string kind;
     int max_length = 128;
+    std::optional<double> mix;
+    int points = 6;
     bool mean_padding = false;
     std::string precision = "auto";
     std::string device = "auto";
@@ -26,6 +28,7 @@ struct ModelOptions {
 struct ModelCommands {
     CLI::App* embed;
     CLI::App* export_model;
+    CLI::App* trace;
     CLI::App* predict;
     CLI::App* doctor;
 };

@@ -60,7 +60,7 @@ inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
     command
         .add_option("--kind", options.kind,
                     "The kind of task: whether each label is a class, a number or a set of classes")
-        ->check(CLI::IsMember(analysis::task_kind_names()));
+        ->check(CLI::IsMember(analysis::trained_kind_names()));
     command
         .add_option("--label-column", options.label_columns,
                     "With --kind multi-label, a column of 1s and 0s for one label; repeat it for each label")

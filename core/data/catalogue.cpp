@@ -55,6 +55,12 @@ CatalogueSplit parse_split(Node node) {
 CatalogueTask parse_task(Node node) {
     auto labels = list_of(node["labels"], string_of);
     std::ranges::sort(labels);
+    std::map<std::string, CatalogueSplit, std::less<>> splits;
+    for (const char* name : {"train", "eval"}) {
+        if (node[name]) {
+            splits[name] = parse_split(node[name]);
+        }
+    }
     return {.name = string_of(node["name"]),
             .title = string_of(node["title"]),
             .credit = string_of(node["credit"]),
@@ -68,7 +74,7 @@ CatalogueTask parse_task(Node node) {
             .breakdown = list_of(node["breakdown"], string_of),
             .train_size = node["train_size"].value<std::size_t>(),
             .eval_size = node["eval_size"].value<std::size_t>(),
-            .splits = {{"train", parse_split(node["train"])}, {"eval", parse_split(node["eval"])}}};
+            .splits = std::move(splits)};
 }
 
 } // namespace

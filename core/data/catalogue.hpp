@@ -41,7 +41,7 @@ struct CatalogueTask {
     /// The REPINA paper's caps on the number of rows.
     std::optional<std::size_t> train_size;
     std::optional<std::size_t> eval_size;
-    /// The keys are "train" and "eval".
+    /// The keys are "train" and "eval". A task that is only scored has no "train".
     std::map<std::string, CatalogueSplit, std::less<>> splits;
 };
 
@@ -57,7 +57,11 @@ std::filesystem::path data_cache_folder();
 bool is_fetched(const CatalogueTask& task, std::string_view split,
                 const std::filesystem::path& cache = data_cache_folder());
 
-/// Downloads what the cache lacks, verifies it, and reads it as `read_task_file` does.
+/// Downloads what the cache lacks, verifies it, and returns the split's path, which may lead into an archive.
+std::filesystem::path download_split(const CatalogueTask& task, std::string_view split, const Progress& progress = {},
+                                     const std::filesystem::path& cache = data_cache_folder());
+
+/// Downloads the split, and reads it as `read_task_file` does.
 Dataset fetch_split(const CatalogueTask& task, std::string_view split, const ReadOptions& options = {},
                     const Progress& progress = {}, const std::filesystem::path& cache = data_cache_folder());
 

@@ -16,6 +16,8 @@ constexpr std::size_t max_columns = 1000;
 constexpr std::size_t max_classes = 10'000;
 /// The limit on rows × labels in a multi-label file, whose labels are held as a dense table.
 constexpr std::size_t max_label_cells = 200'000'000;
+/// The limit on a retrieval task's documents, whose vectors are all held in memory.
+constexpr std::size_t max_documents = 1'000'000;
 constexpr std::size_t max_json_depth = 64;
 /// The limit on how deeply archives may be nested.
 constexpr std::size_t max_archive_depth = 3;

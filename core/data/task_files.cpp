@@ -19,7 +19,7 @@ using Renaming = std::map<std::string, std::string>;
 const CatalogueSplit& split_of(const CatalogueTask& task, std::string_view split) {
     const auto found = task.splits.find(split);
     if (found == task.splits.end()) {
-        throw InputError("the task '{}' has no split '{}', only train and eval", task.name, split);
+        throw InputError("the task '{}' has no split '{}'", task.name, split);
     }
     return found->second;
 }
@@ -93,8 +93,8 @@ bool is_fetched(const CatalogueTask& task, std::string_view split, const fs::pat
     return fs::exists(cached_file(task, split_of(task, split), cache));
 }
 
-Dataset fetch_split(const CatalogueTask& task, std::string_view split, const ReadOptions& options,
-                    const Progress& progress, const fs::path& cache) {
+fs::path download_split(const CatalogueTask& task, std::string_view split, const Progress& progress,
+                        const fs::path& cache) {
     const auto& source = split_of(task, split);
     const auto file = cached_file(task, source, cache);
     const auto settings = hub::settings_from_environment();
@@ -112,7 +112,12 @@ Dataset fetch_split(const CatalogueTask& task, std::string_view split, const Rea
     } catch (const InputError& error) {
         throw InputError("{}. {}", error.what(), advice);
     }
-    return read_task_file(task, source.member.empty() ? file : file / source.member, options, progress);
+    return source.member.empty() ? file : file / source.member;
+}
+
+Dataset fetch_split(const CatalogueTask& task, std::string_view split, const ReadOptions& options,
+                    const Progress& progress, const fs::path& cache) {
+    return read_task_file(task, download_split(task, split, progress, cache), options, progress);
 }
 
 fs::path locate_split(const CatalogueTask& task, std::string_view split, const fs::path& folder) {

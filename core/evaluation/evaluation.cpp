@@ -1,6 +1,7 @@
 #include "core/evaluation/evaluation.hpp"
 
 #include "core/base/named.hpp"
+#include "core/evaluation/retention.hpp"
 #include "core/store/evaluated_rows.hpp"
 
 #include <algorithm>
@@ -42,6 +43,9 @@ ScoredSet Evaluation::set_of(const store::RunPlan& run, const std::string& set) 
     if (sets == Sets::other_tasks && task.probes.contains(set)) {
         return {task.probes.at(set).eval, analysis::probe_kind()};
     }
+    if (sets == Sets::retention_tasks && task.retention.contains(set)) {
+        return {task.retention.at(set).eval, analysis::find_task_kind(task.retention.at(set).kind)};
+    }
     throw InputError("the run {} is damaged: it has values of {} on '{}', but no such rows", run.id, name, set);
 }
 
@@ -67,18 +71,23 @@ bool changes_weights(const store::RunRecord& run) {
 
 void evaluate(store::RunRecord& record, const Inputs& inputs, std::span<const Evaluation> declared) {
     for (const Evaluation& evaluation : declared) {
-        if ((inputs.step == 0 && !evaluation.before_training) ||
-            (inputs.model == nullptr && evaluation.needs != Needs::snapshot) || !evaluation.applies(record)) {
+        const bool has_needs = evaluation.needs == Needs::snapshot || inputs.model != nullptr ||
+                               (evaluation.needs == Needs::embedder && inputs.embedder != nullptr);
+        if ((inputs.step == 0 && !evaluation.before_training) || !has_needs || !evaluation.applies(record)) {
             continue;
         }
         auto results = evaluation.compute(inputs);
         // A run that is evaluated again must not keep the values of variants that it no longer has.
         std::erase_if(record.evaluated, [&](const auto& entry) {
-            return entry.first.evaluation == evaluation.name && entry.first.step == inputs.step;
+            const store::ValueKey& key = entry.first;
+            const auto is_replaced = [&](const Result& result) { return result.evaluation == key.evaluation; };
+            return key.step == inputs.step && (key.evaluation == evaluation.name ||
+                                               (mix_of(key.variant) && std::ranges::any_of(results, is_replaced)));
         });
         store::EvaluatedRows rows;
         for (Result& result : results) {
-            store::ValueKey key{evaluation.name, result.variant, result.set, inputs.step};
+            store::ValueKey key{result.evaluation.empty() ? evaluation.name : result.evaluation, result.variant,
+                                result.set, inputs.step};
             if (!result.rows.label.empty() || !result.rows.estimate.empty()) {
                 rows[key] = std::move(result.rows);
             }

@@ -21,6 +21,8 @@ struct Inputs {
     /// Null for a recorded run, whose weights another program has.
     Model* model;
     Progress progress;
+    /// A recorded run may have this without a model.
+    const Embedder* embedder = model;
 
     const store::TaskSettings& task() const { return run.configuration.task; }
     spec::Pooling head_pooling() const { return spec::pooling_named(run.configuration.head_pooling); }
@@ -37,11 +39,13 @@ struct Result {
     std::string variant;
     /// Optional. With each row's result, differences between methods are tested row by row.
     store::Predictions rows;
+    /// Optional. The values are then stored as a variant of that other evaluation, as retention is along a path.
+    std::string evaluation;
 };
 
-enum class Needs { snapshot, model, model_to_change };
+enum class Needs { snapshot, embedder, model, model_to_change };
 /// What the names of an evaluation's sets refer to.
-enum class Sets { splits, other_tasks };
+enum class Sets { splits, other_tasks, retention_tasks };
 
 /// A set of rows that an evaluation scored.
 struct ScoredSet {

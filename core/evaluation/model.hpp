@@ -15,11 +15,19 @@ struct HeadRows {
     int classes = 2;
 };
 
-/// What an evaluation can ask of a run's model. The engine implements it, so that evaluations need no LibTorch.
-class Model {
+/// Turns the texts of retention tasks into vectors. Another program's model can do this too.
+class Embedder {
 public:
-    virtual ~Model() = default;
+    virtual ~Embedder() = default;
 
+    /// The top layer's vector of each text, by the task's pooling and `max_length`. The texts are those of
+    /// `retention_texts`.
+    virtual Matrix embed(const store::RetentionTask& task, std::span<const std::string> texts) const = 0;
+};
+
+/// What an evaluation can ask of a run's model. The engine implements it, so that evaluations need no LibTorch.
+class Model : public Embedder {
+public:
     /// The top layer's vectors, and the logits.
     virtual spec::Encoding encode(const store::RowsRef& rows) const = 0;
     /// The vectors that the head reads. Those of the pre-trained model are cached in the workspace.

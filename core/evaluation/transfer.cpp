@@ -1,5 +1,5 @@
 #include "core/analysis/stats/linear_probe.hpp"
-#include "core/evaluation/evaluation.hpp"
+#include "core/evaluation/retention.hpp"
 
 namespace eigenscope::evaluation {
 namespace {
@@ -39,7 +39,7 @@ Evaluation declare_transfer() {
             .before_training = true,
             .applies = [](const store::RunRecord& run) { return !run.configuration.task.probes.empty(); },
             .compute = probe_other_tasks,
-            .variant_text = [](const std::string& variant) { return variant.empty() ? "" : variant + '_'; }};
+            .variant_text = variant_prefix};
 }
 
 } // namespace eigenscope::evaluation

@@ -5,6 +5,7 @@
 #include "core/hub/adapter_settings.hpp"
 #include "core/hub/model.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/spec/sentence_model.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -187,6 +188,15 @@ fs::path join_adapter(const fs::path& adapter, const fs::path& base) {
     link_all(tokenizer_settings_names);
     link_all(sentence_settings_names);
     link_all(std::array{"merges.txt"});
+    const auto& sentences = is_file(adapter / "modules.json") ? adapter : base;
+    auto module_files = spec::sentence_module_files(sentences);
+    module_files.insert(module_files.end(), {"modules.json", spec::sentence_prompts_name});
+    for (const auto& name : module_files) {
+        if (is_file(sentences / name)) {
+            fs::create_directories((folder / name).parent_path());
+            link(fs::absolute(sentences / name), folder / name);
+        }
+    }
     return folder;
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/strings.hpp"
 #include "core/hub/adapter.hpp"
 #include "core/hub/repository.hpp"
+#include "core/spec/sentence_model.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -88,9 +89,16 @@ public:
             fetch(optional);
         }
         // The names after the first occur only in old models, which keep the encoder in a subfolder.
+        bool embeds_sentences = false;
         for (const char* name :
              std::span(sentence_settings_names).first(prefix_.empty() ? 1 : sentence_settings_names.size())) {
-            fetch(name);
+            embeds_sentences = fetch(name) || embeds_sentences;
+        }
+        if (embeds_sentences && repository_.fetch("modules.json")) {
+            repository_.fetch(spec::sentence_prompts_name);
+            for (const auto& name : spec::sentence_module_files(repository_.snapshot())) {
+                repository_.fetch(name);
+            }
         }
         const bool found = fetch("tokenizer.json") || fetch("vocab.txt") || fetch("spm.model") ||
                            (fetch("vocab.json") && fetch("merges.txt"));

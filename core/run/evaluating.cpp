@@ -1,6 +1,8 @@
 #include "core/run/evaluating.hpp"
 
-#include "core/evaluation/evaluation.hpp"
+#include "core/evaluation/retention.hpp"
+#include "core/run/models/starting_model.hpp"
+#include "core/run/retention_checks.hpp"
 #include "core/run/training/debiasing.hpp"
 #include "core/store/cached.hpp"
 #include "core/train/head_retraining.hpp"
@@ -10,8 +12,13 @@ namespace {
 
 class EvaluatedModel : public evaluation::Model {
 public:
-    EvaluatedModel(const RunContext& context, train::LoadedModel& model, int step, LendPretrained lend_pretrained)
-        : context_(context), model_(model), step_(step), lend_pretrained_(std::move(lend_pretrained)) {}
+    EvaluatedModel(const RunContext& context, train::LoadedModel& model, int step)
+        : context_(context), model_(model), step_(step) {}
+
+    Matrix embed(const store::RetentionTask& task, std::span<const std::string> texts) const override {
+        const bool is_untrained = context_.record.total_steps == 0 && !context_.configuration.imported;
+        return embed_texts(context_, model_, step_ == 0 || is_untrained, task, texts);
+    }
 
     spec::Encoding encode(const store::RowsRef& rows) const override {
         return model_.encode(context_.tokenise(rows, std::nullopt).tokens, {}, progress());
@@ -47,8 +54,8 @@ public:
     }
 
     void walk_to_pretrained(double own_mix, int points, const std::function<void(double)>& visit) override {
-        lend_pretrained_(
-            [&](const train::LoadedModel& pretrained) { model_.walk_from(pretrained, own_mix, points, visit); });
+        with_starting_model(context_.workspace, context_.record, progress(),
+                            [&](const train::LoadedModel& start) { model_.walk_from(start, own_mix, points, visit); });
     }
 
 private:
@@ -66,25 +73,40 @@ private:
     const RunContext& context_;
     train::LoadedModel& model_;
     int step_;
-    LendPretrained lend_pretrained_;
 };
 
-void evaluate_at(RunContext& context, train::LoadedModel& model, int step, const store::Snapshot& snapshot,
-                 const LendPretrained& lend_pretrained) {
-    EvaluatedModel evaluated(context, model, step, lend_pretrained);
+void evaluate_at(RunContext& context, Recorder& recorder, train::LoadedModel& model, int step,
+                 const store::Snapshot& snapshot) {
+    EvaluatedModel evaluated(context, model, step);
     evaluation::evaluate(context.record,
                          {context.workspace, context.record, step, snapshot, &evaluated, context.heartbeat.progress()});
+    // A run that resumes has the events of step 0 already.
+    const auto earlier = step == 0 ? store::read_history(context.folder.events_path()) : store::History();
+    for (const auto& [set, task] : context.configuration.task.retention) {
+        const auto is_recorded = [&](const auto& event) { return event.step == 0 && event.set == set; };
+        if (set != store::general_holdout_set && std::ranges::none_of(earlier.retention, is_recorded)) {
+            recorder.append(store::RetentionEvent{step == 0 ? 0 : context.record.total_steps, set,
+                                                  evaluation::stored_retention(context.record, set, step)});
+        }
+    }
 }
 
 } // namespace
 
-void evaluate_pretrained(RunContext& context, train::LoadedModel& model, const store::Snapshot& first) {
-    evaluate_at(context, model, 0, first, {});
+void evaluate_pretrained(RunContext& context, Recorder& recorder, train::LoadedModel& model) {
+    evaluate_at(context, recorder, model, 0, recorder.pretrained());
 }
 
-void evaluate_tuned(RunContext& context, train::LoadedModel& model, const store::Snapshot& last,
-                    const LendPretrained& lend_pretrained) {
-    evaluate_at(context, model, store::last_step, last, lend_pretrained);
+void evaluate_tuned(RunContext& context, Recorder& recorder, train::LoadedModel& model, const store::Snapshot& last) {
+    evaluate_at(context, recorder, model, store::last_step, last);
+    recorder.mark(context.record.total_steps);
+}
+
+void evaluate_alone(RunContext& context, train::LoadedModel& model, int step, std::string_view name,
+                    const Progress& progress) {
+    EvaluatedModel evaluated(context, model, step);
+    evaluation::evaluate(context.record, {context.workspace, context.record, step, {}, &evaluated, progress},
+                         {&evaluation::find_evaluation(name), 1});
 }
 
 } // namespace eigenscope::run

@@ -1,17 +1,18 @@
 #pragma once
 
-#include "core/run/run_context.hpp"
+#include "core/evaluation/evaluation.hpp"
+#include "core/run/recorder.hpp"
 
 // Runs the evaluations of core/evaluation on the engine's model.
 namespace eigenscope::run {
 
-/// Lends the pre-trained model to `use`, with any weights that the run's method adds.
-using LendPretrained = std::function<void(const std::function<void(const train::LoadedModel&)>& use)>;
+/// Both also record the retention tasks' scores as events.
+void evaluate_pretrained(RunContext& context, Recorder& recorder, train::LoadedModel& model);
+/// This may change the model's weights.
+void evaluate_tuned(RunContext& context, Recorder& recorder, train::LoadedModel& model, const store::Snapshot& last);
 
-void evaluate_pretrained(RunContext& context, train::LoadedModel& model, const store::Snapshot& first);
-
-/// This may change the model's weights, for which it needs `lend_pretrained`.
-void evaluate_tuned(RunContext& context, train::LoadedModel& model, const store::Snapshot& last,
-                    const LendPretrained& lend_pretrained = {});
+/// Runs one evaluation that needs no snapshot, at step 0 or `store::last_step`.
+void evaluate_alone(RunContext& context, train::LoadedModel& model, int step, std::string_view name,
+                    const Progress& progress);
 
 } // namespace eigenscope::run

@@ -5,6 +5,7 @@
 #include "core/run/evaluating.hpp"
 #include "core/run/models/model_source.hpp"
 #include "core/run/recorder.hpp"
+#include "core/run/retention_checks.hpp"
 #include "core/spec/training.hpp"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ bool import_run(RunContext& context) {
     context.record_model(*model);
     const TokenisedRows no_training;
     Recorder recorder(context, *model, no_training, std::nullopt);
-    evaluate_pretrained(context, *model, recorder.pretrained());
+    evaluate_pretrained(context, recorder, *model);
 
     context.read_tokenizer(tokenizer_folder(context.workspace, context.configuration));
     recorder.tokenise_splits();
@@ -59,9 +60,12 @@ bool import_run(RunContext& context) {
         model = load(hub::loadable_checkpoint(source.checkpoint_folder(step), base), true);
         context.heartbeat.set_step(step, store::undefined);
         if (step < context.record.total_steps) {
+            for (const auto& set : cheap_retention_tasks(context)) {
+                recorder.append(check_retention(context, *model, step, set));
+            }
             recorder.take_snapshot(*model, step, recorder.encode_splits(*model, Coverage::probe_rows));
         } else {
-            evaluate_tuned(context, *model, recorder.finish(*model));
+            evaluate_tuned(context, recorder, *model, recorder.finish(*model));
         }
     }
     context.record_model(*model);

@@ -43,6 +43,11 @@ std::vector<Parameter> storage_parameters() {
          .kind = integer,
          .default_value = 20,
          .maximum = 10'000},
+        {.name = "retention_checks",
+         .help = "Number of times between the first and last step that similarity and retrieval tasks are scored. The "
+                 "default is as many as cost 3% of the updates, up to 9",
+         .kind = integer,
+         .maximum = 1000},
         {.name = "probe_rows",
          .help = "Number of rows sampled from each split for spectra and for intermediate snapshots. The first and "
                  "last snapshots cover all rows",
@@ -80,6 +85,18 @@ Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows,
         schedule.steps.pop_back();
     }
     return schedule;
+}
+
+std::vector<int> retention_schedule(const Values& storage, double trained_tokens, double scored_tokens, int fewest,
+                                    int total_steps) {
+    constexpr double share_of_updates = 0.03;
+    constexpr double most = 9;
+    const auto stated = storage.find("retention_checks");
+    const auto* asked = stated == storage.end() ? nullptr : std::get_if<std::int64_t>(&stated->second);
+    const auto affordable = std::clamp<double>(share_of_updates * 3 * trained_tokens / scored_tokens, fewest, most);
+    auto steps = evenly_spaced((asked != nullptr ? *asked : static_cast<std::int64_t>(affordable)) + 1, total_steps);
+    std::erase(steps, total_steps);
+    return steps;
 }
 
 std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted) {

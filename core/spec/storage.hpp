@@ -23,6 +23,11 @@ struct Evaluations {
 Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows, std::size_t evaluation_rows,
                                 int total_steps);
 
+/// Returns the steps between the first and the last at which a retention task is scored: by default as many as are
+/// cheap beside the updates, but at least `fewest`. `trained_tokens` is summed over the epochs.
+std::vector<int> retention_schedule(const Values& storage, double trained_tokens, double scored_tokens, int fewest,
+                                    int total_steps);
+
 /// Returns the indices of the probe rows among `count` rows, ascending. They depend only on the arguments, and a
 /// smaller sample is always a subset of a larger one.
 std::vector<std::size_t> probe_positions(std::size_t count, std::size_t wanted);

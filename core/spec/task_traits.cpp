@@ -26,6 +26,10 @@ std::string_view capability_words(Capability capability) {
         return "probabilities";
     case Capability::loss_shows_fit:
         return "a loss that shows how well the rows are fitted";
+    case Capability::scored_from_vectors:
+        return "a task that is scored from vectors";
+    case Capability::documents:
+        return "queries and documents";
     }
     throw std::logic_error("a capability has no words");
 }

@@ -27,6 +27,10 @@ enum class Capability {
     debiasing,
     /// A training loss that halves shows that the model fitted its rows, and not only the distribution of the labels.
     loss_shows_fit,
+    /// The kind has no head. Each text is embedded by itself, and the vectors are compared.
+    scored_from_vectors,
+    /// Each row is a query, and its label names the relevant documents of a corpus.
+    documents,
 };
 
 /// Declares a kind of task: its name, its capabilities and the words that describe it.

@@ -32,6 +32,7 @@ const std::vector<Layout>& layouts() {
         {"retrained_heads", {"retrained_heads"}, {variant, set, quantity}},
         {"probes", {"transfer"}, {set, step, quantity}},
         {"trained_probes", {"transfer", "trained"}, {set, step, quantity}},
+        {"retention", {"retention"}, {set, step, quantity}},
         {interpolation_key, {"interpolation"}, {set, variant, quantity}}};
     return all;
 }

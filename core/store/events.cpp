@@ -18,17 +18,20 @@ STORED_FIELDS(HoldoutEvent, step, scored_rows, scores, loss)
 STORED_FIELDS(WindowEvent, step, cls)
 STORED_FIELDS(MemorisationEvent, step, rows, share)
 STORED_FIELDS(GradientsEvent, step, task_norm, ratios, task_loss)
+STORED_FIELDS(RetentionEvent, step, set, scores)
 
 namespace {
 
 /// In the order of Event's alternatives.
-constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients", "evaluation", "holdout"};
+constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients", "evaluation", "holdout", "retention"};
 
-/// The best step's snapshot is taken after training, and replaces any that was taken at that step during training.
-void add_snapshot(std::vector<SnapshotEvent>& snapshots, SnapshotEvent event) {
-    std::erase_if(snapshots, [&](const auto& other) { return other.step == event.step && other.split == event.split; });
-    const auto later = std::ranges::upper_bound(snapshots, event.step, {}, &SnapshotEvent::step);
-    snapshots.insert(later, std::move(event));
+/// The best step is scored after training, which replaces what was recorded at that step during training. `rows` names
+/// the event's split or set.
+template <typename Scored>
+void add_in_order(std::vector<Scored>& events, Scored event, std::string Scored::* rows) {
+    std::erase_if(events, [&](const Scored& other) { return other.step == event.step && other.*rows == event.*rows; });
+    const auto later = std::ranges::upper_bound(events, event.step, {}, &Scored::step);
+    events.insert(later, std::move(event));
 }
 
 /// A type that a later release added is ignored.
@@ -37,7 +40,7 @@ void add_event(History& history, const Json& event) {
     if (type == event_types[0]) {
         history.steps.push_back(event.get<StepEvent>());
     } else if (type == event_types[1]) {
-        add_snapshot(history.snapshots, event.get<SnapshotEvent>());
+        add_in_order(history.snapshots, event.get<SnapshotEvent>(), &SnapshotEvent::split);
     } else if (type == event_types[2]) {
         history.windows.push_back(event.get<WindowEvent>());
     } else if (type == event_types[3]) {
@@ -48,6 +51,8 @@ void add_event(History& history, const Json& event) {
         history.evaluations.push_back(event.get<EvaluationEvent>());
     } else if (type == event_types[6]) {
         history.holdout_checks.push_back(event.get<EvaluationEvent>());
+    } else if (type == event_types[7]) {
+        add_in_order(history.retention, event.get<RetentionEvent>(), &RetentionEvent::set);
     }
 }
 

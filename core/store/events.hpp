@@ -75,8 +75,15 @@ struct GradientsEvent {
     double task_loss = undefined;
 };
 
+/// The scores of one retention task on all of its rows.
+struct RetentionEvent {
+    int step = 0;
+    std::string set;
+    Scores scores;
+};
+
 using Event = std::variant<StepEvent, SnapshotEvent, WindowEvent, MemorisationEvent, GradientsEvent, EvaluationEvent,
-                           HoldoutEvent>;
+                           HoldoutEvent, RetentionEvent>;
 
 /// A run's events by kind, each in the order of steps.
 struct History {
@@ -87,6 +94,7 @@ struct History {
     std::vector<GradientsEvent> gradients;
     std::vector<EvaluationEvent> evaluations;
     std::vector<EvaluationEvent> holdout_checks;
+    std::vector<RetentionEvent> retention;
 };
 
 /// Follows an events.jsonl as it grows, and starts again if the file was truncated.

@@ -35,8 +35,9 @@ std::string rows_identity(const std::vector<Row>& rows) {
     return content;
 }
 
-void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& rows) {
-    write_file(path, with_version_in_first_line(rows_text(rows)));
+void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& rows, bool are_public) {
+    const auto text = with_version_in_first_line(rows_text(rows));
+    are_public ? write_public_file(path, text) : write_file(path, text);
 }
 
 std::vector<Row> read_rows_file(const std::filesystem::path& path) {

@@ -29,8 +29,9 @@ std::string rows_text(const std::vector<Row>& rows);
 /// never change.
 std::string rows_identity(const std::vector<Row>& rows);
 
-/// Writes `rows_text`, with the format version in the first line.
-void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& rows);
+/// Writes `rows_text`, with the format version in the first line. Rows that `are_public` hold nothing of the user's, so
+/// their file is not restricted as the user's sources are.
+void write_rows_file(const std::filesystem::path& path, const std::vector<Row>& rows, bool are_public = false);
 std::vector<Row> read_rows_file(const std::filesystem::path& path);
 
 } // namespace eigenscope::store

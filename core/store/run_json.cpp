@@ -29,9 +29,7 @@ std::string defect_of(const RunRecord& run) {
         return "it lacks its id or method";
     }
     const auto& task = run.configuration.task;
-    if (std::ranges::count(analysis::task_kinds(), task.kind, &analysis::TaskKind::name) == 0) {
-        return fmt::format("'{}' is not a kind of task that this release knows", task.kind);
-    }
+    std::vector kinds = {task.kind};
     std::vector names = {run.id,          run.configuration.model.hash,           task.bias_run,
                          task.train.file, task.predicts.value_or(RowsRef()).file, run.origin.compared_with};
     for (const auto& [name, split] : task.splits) {
@@ -39,6 +37,15 @@ std::string defect_of(const RunRecord& run) {
     }
     for (const auto& [name, probe] : task.probes) {
         names.insert(names.end(), {probe.train.file, probe.eval.rows.file});
+    }
+    for (const auto& [name, other] : task.retention) {
+        kinds.push_back(other.kind);
+        names.insert(names.end(), {other.eval.rows.file, other.documents.file});
+    }
+    for (const auto& kind : kinds) {
+        if (std::ranges::count(analysis::task_kinds(), kind, &analysis::TaskKind::name) == 0) {
+            return fmt::format("'{}' is not a kind of task that this release knows", kind);
+        }
     }
     const auto stray = std::ranges::find_if_not(names, stays_in_its_folder);
     return stray == names.end() ? "" : fmt::format("'{}' is not the name of a file in the workspace", *stray);
@@ -80,8 +87,11 @@ STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size)
 STORED_FIELDS(RowsRef, file, hash, count)
 STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
 STORED_FIELDS(TransferTask, train, eval)
+STORED_FIELDS(RetentionTask, kind, metric, eval, documents, query_prompt, document_prompt, pooling, normalised,
+              max_length)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
-              bias_run, head_training, direct_probe, failure_threshold, trained_probes, kind, text_columns)
+              bias_run, head_training, direct_probe, failure_threshold, trained_probes, kind, text_columns, retention,
+              path_points)
 STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
               imported, with, head_pooling, needs_weights)

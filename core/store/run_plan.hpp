@@ -59,6 +59,30 @@ struct TransferTask {
     bool operator==(const TransferTask&) const = default;
 };
 
+/// Something else that the model must still do, which is scored from its vectors.
+struct RetentionTask {
+    /// A kind of task that is scored from vectors, and the one of its metrics that judges the model.
+    std::string kind;
+    std::string metric;
+    /// The pairs of texts, or the queries.
+    Split eval;
+    /// The corpus of a retrieval task.
+    RowsRef documents;
+    /// Texts that are put before each row's first text, and before its second text or each document.
+    std::string query_prompt;
+    std::string document_prompt;
+    std::string pooling = "mean";
+    /// False if vectors are compared by their inner product, and not by their cosine.
+    bool normalised = true;
+    int max_length = 0;
+
+    bool operator==(const RetentionTask&) const = default;
+};
+
+/// The retention task that every run has, and its held-out rows, which serve only to choose among settings.
+inline const std::string general_set = "general";
+inline const std::string general_holdout_set = "general-holdout";
+
 struct TaskSettings {
     std::string name;
     std::string kind = "classification";
@@ -77,6 +101,9 @@ struct TaskSettings {
     std::map<std::string, TransferTask> probes;
     /// The [training] keys of each transfer task that also gets a trained layer.
     std::map<std::string, spec::Values> trained_probes;
+    std::map<std::string, RetentionTask> retention;
+    /// The number of mixes on the path back to the pre-trained weights that the user had traced, or 0.
+    int path_points = 0;
     /// For a bias-only run: the rows that it gives its probabilities for.
     std::optional<RowsRef> predicts;
     /// The id of the bias-only run that must finish first, if any.

@@ -8,7 +8,7 @@ namespace eigenscope::store {
 STORED_FIELDS(Condition, model, task, metric, train_rows, size, label_noise, data_seed, probe_rows, split_hashes,
               failure_threshold, group, split_probe_rows, row_files, breakdown)
 STORED_FIELDS(StudyRun, id, condition, series, setting, reported)
-STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled)
+STORED_FIELDS(Choice, condition, series, setting, seeds, holdout_scores, settled, holdout_retention)
 STORED_FIELDS(SeriesSettings, model, layers, hidden_size, task, method, parameters, with, training, shares_rates)
 STORED_FIELDS(StudyRecord, name, source, series, families, baseline, conditions, runs, choices, probe_metrics, notes,
               data_hashes, file, superseded, settings, storage, bias)

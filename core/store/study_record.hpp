@@ -61,6 +61,8 @@ struct Choice {
     std::vector<std::int64_t> seeds;
     /// Each setting's mean held-out score over `seeds`.
     std::map<std::string, double> holdout_scores;
+    /// Each setting's mean score on the general set's held-out rows. It is empty unless the choice was by retention.
+    std::map<std::string, double> holdout_retention;
     /// False if a setting could not compete because a run of it did not finish. Such a choice is made again.
     bool settled = true;
 };

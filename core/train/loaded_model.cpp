@@ -155,6 +155,10 @@ Matrix LoadedModel::head_logits(const Matrix& vectors) const {
     return in_units(train::head_logits(state_->model, vectors), state_->units);
 }
 
+void LoadedModel::move_towards(const LoadedModel& pretrained, double factor) {
+    scale_changes(state_->model, pretrained_values(pretrained.state_->model), factor);
+}
+
 void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int points,
                             const std::function<void(double share)>& visit) {
     const auto start = pretrained_values(pretrained.state_->model);

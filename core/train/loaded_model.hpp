@@ -84,6 +84,10 @@ public:
     /// Applies the head, including the pooler, to any n × d vectors. Throws InputError if the model has no head.
     Matrix head_logits(const Matrix& vectors) const;
 
+    /// Multiplies each weight's change from `pretrained` by `factor`. A new head stays as it is. Throws InputError if
+    /// the two models differ in shape.
+    void move_towards(const LoadedModel& pretrained, double factor);
+
     /// Sets the weights to each of `points` evenly spaced interpolations in turn, from fully tuned (1) to `pretrained`
     /// (0), and calls `visit` at each. `share` is the model's present position on that line.
     void walk_from(const LoadedModel& pretrained, double share, int points,

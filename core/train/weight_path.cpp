@@ -1,5 +1,7 @@
 #include "core/train/weight_path.hpp"
 
+#include "core/base/error.hpp"
+
 #include <ATen/core/grad_mode.h>
 
 namespace eigenscope::train {
@@ -17,8 +19,13 @@ NamedValues pretrained_values(const model::Model& model) {
 void scale_changes(const model::Model& model, const NamedValues& pretrained, double factor) {
     const at::NoGradGuard no_gradients;
     for (const auto& weight : model.weights()) {
-        if (const auto start = pretrained.find(weight.name); start != pretrained.end()) {
+        const auto start = pretrained.find(weight.name);
+        if (start != pretrained.end() && start->second.sizes() == weight.value.sizes()) {
             weight.assign(start->second.to(weight.value.device()).lerp(weight.value, factor));
+        } else if (start != pretrained.end() && weight.role != model::Role::head) {
+            throw InputError("the fine-tuned and the pre-trained weights cannot be mixed, as {} has another shape in "
+                             "each. Tokens may have been added",
+                             weight.name);
         }
     }
     for (const auto* layer : model.network().query_and_value_layers()) {

@@ -16,7 +16,7 @@ class Scheduling : public testing::Test {
 protected:
     Schedule next(const Plan& plan) {
         auto schedule =
-            make_schedule(plan, record, [&](const std::string& id) { return runs.contains(id) ? &runs[id] : nullptr; });
+            make_schedule(plan, record, [&](const std::string& id) { return runs.contains(id) ? &runs[id] : nullptr; }, "no workspace");
         record = schedule.record;
         return schedule;
     }

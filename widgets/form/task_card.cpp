@@ -65,7 +65,7 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
     auto* name = fields.add({"name", "Name", "", catalogue_names()}, entry_.name);
     train_size_ = fields.add({"train_size", "Training rows"}, entry_.train_size);
     train_size_->set_check([this] { return grid_remark(entry_.train_size.size()); });
-    kind_ = fields.add({"kind", "Kind", "", analysis::task_kind_names()}, entry_.kind);
+    kind_ = fields.add({"kind", "Kind", "", analysis::trained_kind_names()}, entry_.kind);
     kind_->set_check([this] {
         study::kind_of(entry_);
         return std::string();

@@ -45,9 +45,9 @@ Matrix constant_column(std::size_t rows, double value) {
     return column;
 }
 
-class Regression final : public TaskKind {
+class Regression : public TaskKind {
 public:
-    explicit Regression(const spec::TaskTraits& traits) : TaskKind(traits, regression_metrics()) {}
+    using TaskKind::TaskKind;
 
     Labels parse(std::span<const std::string> labels, std::span<const std::string> /*names*/) const override {
         Labels parsed{.values = Matrix(labels.size(), 1)};
@@ -151,10 +151,39 @@ public:
     }
 };
 
+/// A regression whose prediction is the cosine of a pair. Only correlations can score it, since it has its own scale.
+class Similarity final : public Regression {
+public:
+    explicit Similarity(const spec::TaskTraits& traits)
+        : Regression(traits, {regression_metrics()[1], regression_metrics()[0]}) {}
+
+    Matrix compare(const Matrix& first, const Matrix& second, std::span<const std::string> /*labels*/,
+                   const Progress& /*progress*/) const override {
+        Matrix products(first.rows, 1);
+        for (std::size_t row = 0; row < first.rows; ++row) {
+            const auto own = first.row(row);
+            products.values[row] =
+                static_cast<float>(std::inner_product(own.begin(), own.end(), second.row(row).begin(), 0.0));
+        }
+        return products;
+    }
+
+    NamedScores score(const Labels& labels, const Labels& predictions, int positive) const override {
+        auto scores = Regression::score(labels, predictions, positive);
+        scores.erase("mse");
+        return scores;
+    }
+};
+
 } // namespace
 
 const TaskKind& regression_scoring(const spec::TaskTraits& traits) {
-    static const Regression kind(traits);
+    static const Regression kind(traits, regression_metrics());
+    return kind;
+}
+
+const TaskKind& similarity_scoring(const spec::TaskTraits& traits) {
+    static const Similarity kind(traits);
     return kind;
 }
 

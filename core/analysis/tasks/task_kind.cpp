@@ -20,9 +20,18 @@ std::span<const TaskKind* const> task_kinds() {
     return kinds;
 }
 
-std::vector<std::string> task_kind_names() {
+Matrix TaskKind::compare(const Matrix& /*first*/, const Matrix& /*second*/, std::span<const std::string> /*labels*/,
+                         const Progress& /*progress*/) const {
+    throw InputError("{}", refusal("retention", spec::Capability::scored_from_vectors));
+}
+
+std::vector<std::string> trained_kind_names() {
     std::vector<std::string> names;
-    std::ranges::transform(task_kinds(), std::back_inserter(names), &TaskKind::name);
+    for (const TaskKind* kind : task_kinds()) {
+        if (!kind->has(spec::Capability::scored_from_vectors)) {
+            names.push_back(kind->name);
+        }
+    }
     return names;
 }
 

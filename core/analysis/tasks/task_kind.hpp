@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/quantity.hpp"
+#include "core/base/progress.hpp"
 #include "core/spec/labels.hpp"
 #include "core/spec/task_traits.hpp"
 
@@ -52,6 +53,10 @@ public:
     virtual std::vector<int> strata(const Labels& labels) const = 0;
 
     virtual Labels predict(const Matrix& logits, const Labelling& labelling) const = 0;
+    /// For a kind that is scored from vectors, what takes the place of the logits. `first` has each row's vector, and
+    /// `second` that of its other text, or of each document. Vectors are compared by their inner product.
+    virtual Matrix compare(const Matrix& first, const Matrix& second, std::span<const std::string> labels,
+                           const Progress& progress) const;
     /// One probability for each logit. The matrix is empty if the outputs are not probabilities.
     virtual Matrix probabilities(const Matrix& logits) const = 0;
     /// The probability of each row's prediction, or with several labels, of its least certain decision. It is NaN if
@@ -80,7 +85,8 @@ public:
 
 /// Returns all kinds of task, in the order of spec/tasks/list.inc.
 std::span<const TaskKind* const> task_kinds();
-std::vector<std::string> task_kind_names();
+/// The names of the kinds that a model can be fine-tuned on.
+std::vector<std::string> trained_kind_names();
 
 /// An empty name means the default kind. Throws InputError, which suggests the closest name, for an unknown one.
 const TaskKind& find_task_kind(std::string_view name);

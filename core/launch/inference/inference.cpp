@@ -29,7 +29,38 @@ Exit follow_log(const Process& engine, const std::filesystem::path& log, const P
     return engine.wait();
 }
 
+/// Runs the engine with its standard output in `output`, and returns what it wrote to its standard error. Throws
+/// InputError with the engine's message if it fails.
+std::string run_engine(const std::filesystem::path& engine, const std::vector<std::string>& arguments,
+                       const std::filesystem::path& log, const std::filesystem::path& output,
+                       const Progress& progress) {
+    write_file(log, "");
+    const Exit exit = follow_log(Process({engine, arguments, log, output}), log, progress);
+    const Reply reply{.exit = exit, .errors = read_file(log)};
+    std::filesystem::remove(log);
+    throw_if_cancelled(progress.stop);
+    if (exit.status != 0 || exit.signal != 0) {
+        throw InputError("{}", exit.signal != 0 ? reply.complaint() : last_line(reply.errors));
+    }
+    return reply.errors;
+}
+
 } // namespace
+
+void Inference::trace(const std::string& run, const Progress& progress) const {
+    run_engine(engine_, {"trace", "--", workspace_.run(run).path()}, workspace_.cache_folder() / (run + "-trace.log"),
+               "/dev/null", progress);
+}
+
+void Inference::export_model(const std::string& run, const std::filesystem::path& folder, std::optional<double> mix,
+                             const Progress& progress) const {
+    std::vector<std::string> arguments{"export-model", "--out=" + folder.string()};
+    if (mix) {
+        arguments.push_back(fmt::format("--mix={}", *mix));
+    }
+    arguments.insert(arguments.end(), {"--", workspace_.run(run).path()});
+    run_engine(engine_, arguments, workspace_.cache_folder() / (run + "-export.log"), "/dev/null", progress);
+}
 
 void Inference::compute_layers(const store::ComputedLayers& layers, const Progress& progress) {
     const auto lock = lock_unless_stopped(layers_mutex_, progress.stop);
@@ -67,16 +98,8 @@ std::vector<std::string> Inference::predict_file(const std::string& run, const F
     arguments.insert(arguments.end(), {"--", file.path});
     std::vector<std::string> notes;
     replace_file(out, [&](const std::filesystem::path& partial) {
-        const std::filesystem::path log = partial.string() + ".log";
-        write_file(log, "");
-        const Exit exit = follow_log(Process({engine_, arguments, log, partial}), log, progress);
-        const Reply reply{.exit = exit, .errors = read_file(log)};
-        std::filesystem::remove(log);
-        throw_if_cancelled(progress.stop);
-        if (exit.status != 0 || exit.signal != 0) {
-            throw InputError("{}", exit.signal != 0 ? reply.complaint() : last_line(reply.errors));
-        }
-        std::ranges::copy_if(split(reply.errors, '\n'), std::back_inserter(notes),
+        const auto errors = run_engine(engine_, arguments, partial.string() + ".log", partial, progress);
+        std::ranges::copy_if(split(errors, '\n'), std::back_inserter(notes),
                              [&](const std::string& line) { return line.starts_with(file.path.filename().string()); });
     });
     return notes;

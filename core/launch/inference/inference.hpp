@@ -46,6 +46,14 @@ public:
     std::vector<std::string> predict_file(const std::string& run, const FileToPredict& file,
                                           const std::filesystem::path& out, const Progress& progress) const;
 
+    /// Does what `eigenscope trace` does. Progress and errors are as for `predict_file`.
+    void trace(const std::string& run, const Progress& progress) const;
+
+    /// Does what `eigenscope export-model` does, with `--mix` if there is one. Progress and errors are as for
+    /// `predict_file`.
+    void export_model(const std::string& run, const std::filesystem::path& folder, std::optional<double> mix,
+                      const Progress& progress) const;
+
     /// `step` is the run's first or last. The engine keeps the model loaded for the next text.
     TextReading read_text(const std::string& run, int step, const TextToTry& text, const std::stop_token& stop);
 

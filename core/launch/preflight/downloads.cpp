@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/spec/splits.hpp"
+#include "core/study/tasks/task_use.hpp"
 
 #include <algorithm>
 #include <set>
@@ -17,7 +18,7 @@ std::vector<std::pair<const data::CatalogueTask*, std::string>> catalogue_splits
     };
     for (const auto& task : study.tasks) {
         if (task.train.empty() && task.eval.empty()) {
-            if (task.fine_tune || study.probe || task.eval_fraction) {
+            if (study::needs_training_rows(study, task)) {
                 add(task.name, spec::train_split);
             }
             add(task.name, spec::eval_split);

@@ -30,6 +30,8 @@ struct TaskFindings {
     std::optional<data::Preview> preview;
     /// The previewed file. Empty for a download, whose columns the catalogue fixes.
     std::string path;
+    /// The kind that the task is scored as, which for a retention task may be recognised from its file.
+    std::string kind;
     std::vector<std::string> labels;
     std::string metric;
     std::vector<OverviewLine> overview;

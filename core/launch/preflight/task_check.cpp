@@ -1,11 +1,14 @@
 #include "core/launch/preflight/task_check.hpp"
 
+#include "core/data/retrieval/beir.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
-#include "core/study/tasks/task_rows.hpp"
+#include "core/study/tasks/retention_tasks.hpp"
+#include "core/study/tasks/task_use.hpp"
 #include "core/text/overview.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace eigenscope::launch {
 namespace {
@@ -35,6 +38,22 @@ data::Preview preview_of(const data::Dataset& dataset) {
         row.push_back(example.label.value_or(""));
     }
     return preview;
+}
+
+void describe_retrieval(const data::RetrievalSet& set, TaskFindings& findings) {
+    if (set.text_columns.empty() || !findings.preview) {
+        findings.preview = data::Preview{.format = set.format, .column_names = {"query", "document"}};
+        findings.path.clear();
+        for (const auto& query : set.queries | std::views::take(preview_rows)) {
+            const auto best = std::ranges::max(query.judgements, {}, &spec::Judgement::grade);
+            findings.preview->rows.push_back({query.text, set.documents[best.document]});
+        }
+    }
+    findings.preview->text_columns = set.text_columns.empty() ? findings.preview->column_names : set.text_columns;
+    findings.preview->label_column = set.grade_column;
+    findings.preview->problem.clear();
+    findings.overview = {{"Queries", "", std::to_string(set.queries.size())},
+                         {"Documents", "", std::to_string(set.documents.size())}};
 }
 
 /// Returns the shortest length of a grid, since that truncates most. The form's field reports an invalid value.
@@ -107,12 +126,17 @@ study::StudyFile reading_study(const study::StudyFile& study, const study::TaskE
                            .group_by = task.group_by,
                            .drop_duplicates = task.drop_duplicates,
                            .breakdown = task.breakdown,
-                           .fine_tune = task.fine_tune || study.probe};
+                           .fine_tune = task.fine_tune,
+                           .corpus_size = task.corpus_size};
     if (task.eval_fraction || task.drop_duplicates) {
         entry.train_size = {0};
         entry.data_seed = {task.data_seed.empty() ? 0 : task.data_seed.front()};
     }
     study::StudyFile reading{.data_folder = study.data_folder, .tasks = {entry}};
+    reading.probe = study.probe;
+    if (!study::is_probed(study, task)) {
+        reading.probe_train_size = 0;
+    }
     for (const auto* training : {&study.training, &task.training}) {
         if (training->contains("max_length")) {
             reading.training["max_length"] = training->at("max_length");
@@ -125,10 +149,11 @@ TaskFindings preview_task(const study::StudyFile& reading) {
     TaskFindings findings;
     try {
         findings.path = file_to_preview(reading);
-        if (!findings.path.empty()) {
-            auto columns = reading.tasks.front().columns;
+        if (!findings.path.empty() && !data::find_beir_files(findings.path)) {
+            const auto task = study::completed_task(reading, reading.tasks.front(), {});
+            auto columns = task.columns;
             columns.from_study = true;
-            columns.kind = study::kind_of(reading.tasks.front()).name;
+            columns.kind = study::kind_of(task).name;
             findings.preview = data::preview_dataset(findings.path, columns, preview_rows);
         }
     } catch (const InputError& error) {
@@ -142,6 +167,13 @@ TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed
     auto findings = std::move(previewed);
     try {
         const auto task = study::read_tasks(reading, progress).front();
+        findings.kind = study::is_scored_from_vectors(task) && !task.retrieval ? "similarity" : task.kind->name;
+        findings.error.clear();
+        if (task.retrieval) {
+            findings.metric = task.metric;
+            describe_retrieval(*task.retrieval, findings);
+            return findings;
+        }
         const auto& dataset = (task.train ? task.train : task.eval)->dataset;
         if (!findings.preview) {
             findings.preview = preview_of(dataset);
@@ -155,7 +187,6 @@ TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed
         const auto max_length = max_length_of(reading, model != nullptr ? model->config : spec::ModelConfig());
         findings.overview = side_by_side(
             overview_of(task, model != nullptr ? &model->tokenizer : nullptr, max_length, progress), !task.train);
-        findings.error.clear();
     } catch (const InputError& error) {
         findings.error = error.what();
     }

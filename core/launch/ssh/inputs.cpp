@@ -1,8 +1,10 @@
 #include "core/launch/ssh/inputs.hpp"
 
 #include "core/base/audience.hpp"
+#include "core/data/retrieval/beir.hpp"
 #include "core/launch/preflight/downloads.hpp"
 #include "core/launch/ssh/agreement.hpp"
+#include "core/spec/sentence_model.hpp"
 #include "core/study/file/destination.hpp"
 #include "core/study/file/input_paths.hpp"
 
@@ -34,6 +36,10 @@ void add_file(Inputs& inputs, const fs::path& file) {
 }
 
 void add_path(Inputs& inputs, fs::path path) {
+    // One file of a BEIR folder's qrels stands for the whole folder.
+    if (path.parent_path().filename() == "qrels" && data::find_beir_files(path)) {
+        path = path.parent_path().parent_path();
+    }
     // A path may lead into an archive.
     while (!fs::exists(path)) {
         path = path.parent_path();
@@ -71,6 +77,11 @@ void add_model(Inputs& inputs, const study::PlannedModel& model) {
     for (const auto& folder :
          model.joined.empty() ? std::vector{fs::path(model.reference.name), encoder} : model.joined) {
         inputs.folders.insert(folder.relative_path());
+        for (const auto& name : spec::sentence_module_files(folder)) {
+            if (fs::exists(folder / name)) {
+                add_file(inputs, folder / name);
+            }
+        }
         for (const auto& entry : fs::directory_iterator(folder)) {
             if (entry.path().extension() == ".json" && entry.is_regular_file()) {
                 add_file(inputs, entry.path());

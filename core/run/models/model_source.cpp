@@ -1,9 +1,11 @@
 #include "core/run/models/model_source.hpp"
 
 #include "core/data/labels/labels.hpp"
+#include "core/evaluation/interpolation.hpp"
 #include "core/hub/adapter.hpp"
 #include "core/hub/model.hpp"
 #include "core/run/models/model_check.hpp"
+#include "core/run/models/starting_model.hpp"
 #include "core/run/training/checkpoints.hpp"
 #include "core/spec/methods.hpp"
 #include "core/spec/training.hpp"
@@ -22,6 +24,9 @@ namespace {
 const analysis::TaskKind& kind_of_head(const spec::ModelConfig& config) {
     for (const auto* kind : analysis::task_kinds()) {
         const bool fits = kind->single_output.empty() == (config.head_labels.size() != 1);
+        if (kind->has(spec::Capability::scored_from_vectors)) {
+            continue;
+        }
         if (config.problem_type.empty() ? fits : kind->problem_type == config.problem_type) {
             return *kind;
         }
@@ -119,6 +124,7 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
     if (const store::RunFolder run_folder(name); run_folder.exists()) {
         const auto workspace = store::Workspace::of_run(name);
         const auto run = run_folder.read();
+        run_folder_ = name;
         model_ = load_run_model(workspace, run, device, precision);
         folder_ = workspace.model_folder(run.configuration.model);
         tokenizer_folder_ = tokenizer_folder(workspace, run.configuration);
@@ -199,6 +205,17 @@ store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_len
         set.logit_names = outputs_;
     }
     return set;
+}
+
+void ModelSource::mix_with_pretrained(double mix, const Progress& progress) {
+    if (run_folder_.empty()) {
+        throw InputError("only a run's weights can be mixed, since its record names the pre-trained model");
+    }
+    const auto run = store::RunFolder(run_folder_).read();
+    // WiSE-FT mixes its weights only when it finishes.
+    const double own = run.status == store::Status::finished ? evaluation::own_mix(run) : 1;
+    with_starting_model(store::Workspace::of_run(run_folder_), run, progress,
+                        [&](const train::LoadedModel& start) { model_->move_towards(start, mix / own); });
 }
 
 void ModelSource::export_to(const fs::path& folder, const Progress& progress) const {

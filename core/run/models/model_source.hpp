@@ -61,10 +61,16 @@ public:
     store::EmbeddingSet embed(const data::Dataset& dataset, int max_length, const Progress& progress,
                               bool mean_padding = false) const;
 
+    /// Keeps the share `mix` of a run's fine-tuned weights, and takes the rest from the pre-trained ones. Throws
+    /// InputError unless the model is a run's.
+    void mix_with_pretrained(double mix, const Progress& progress);
+
     /// Fills a new or empty folder with what `transformers` needs, the tokeniser included.
     void export_to(const std::filesystem::path& folder, const Progress& progress) const;
 
 private:
+    /// Empty for a model that does not come from a run.
+    std::filesystem::path run_folder_;
     /// The folder with the model's config.json.
     std::filesystem::path folder_;
     std::filesystem::path tokenizer_folder_;

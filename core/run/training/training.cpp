@@ -5,6 +5,7 @@
 #include "core/evaluation/evaluation.hpp"
 #include "core/run/evaluating.hpp"
 #include "core/run/models/model_source.hpp"
+#include "core/run/models/starting_model.hpp"
 #include "core/run/recorder.hpp"
 #include "core/run/training/best_step.hpp"
 #include "core/run/training/checkpoints.hpp"
@@ -33,21 +34,15 @@ void check_revision(const store::RunRecord& run) {
 
 train::TrainingSetup setup_of(const RunContext& context, const TokenisedRows& training, train::TargetCache& cache) {
     const auto& configuration = context.configuration;
-    return {.task = &train::find_task(configuration.task.kind),
-            .model_folder = configuration.model.folder,
-            .classes = static_cast<int>(configuration.task.outputs.size()),
-            .keep_head = configuration.task.keeps_head,
-            .settings = spec::TrainingSettings(configuration.training),
-            .method = engine_method(context.record),
-            .parameters = configuration.parameters,
-            .with = configuration.with,
-            .seed = static_cast<std::uint64_t>(context.record.seed),
-            .texts = training.tokens,
-            .labels = training.labels,
-            .bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context),
-            .cache = &cache,
-            .kept = &context.worker_cache.on_device(),
-            .model_hash = configuration.model.hash};
+    auto setup = plain_setup(context.record, training);
+    setup.method = engine_method(context.record);
+    setup.parameters = configuration.parameters;
+    setup.with = configuration.with;
+    setup.bias_log_probabilities = context.setting("debias") == "none" ? Matrix() : read_bias_predictions(context);
+    setup.cache = &cache;
+    setup.kept = &context.worker_cache.on_device();
+    setup.model_hash = configuration.model.hash;
+    return setup;
 }
 
 /// Another study that lists the run may need weights that the run's own study would delete.
@@ -64,15 +59,13 @@ bool weights_go_unread(const RunContext& context) {
 }
 
 /// Takes the last snapshot and runs the evaluations, which may change the weights of `tuned`.
-void finish_run(RunContext& context, Recorder& recorder, train::LoadedModel& tuned,
-                const std::function<train::TrainingSetup()>& setup) {
+void finish_run(RunContext& context, Recorder& recorder, train::LoadedModel& tuned) {
     end_at_best_step(context);
     const store::Snapshot last = recorder.finish(tuned);
     if (context.configuration.task.predicts) {
         write_bias_predictions(context, tuned);
     }
-    evaluate_tuned(context, tuned, last,
-                   [&](const auto& use) { use(train::Trainer(setup(), context.heartbeat.progress()).model()); });
+    evaluate_tuned(context, recorder, tuned, last);
 }
 
 /// Records the non-finite update, and returns a message that names the batch's rows by their positions in the data
@@ -107,8 +100,7 @@ void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& record
     log_line(fmt::format("training from update {} of {}", trainer.step(), trainer.total_steps()));
     BestStep best(context, trainer, recorder);
     try {
-        const double guessing_loss = store::kind_of(context.configuration.task).guessing_loss(training.labels);
-        TrainingLoop(context, trainer, recorder, best, std::move(window), guessing_loss).run();
+        TrainingLoop(context, trainer, recorder, best, std::move(window), training).run();
     } catch (const NotFinite& refusal) {
         const auto cause = note_refusal(refusal, training, context.record);
         if (!best.has_best()) {
@@ -142,20 +134,19 @@ double train_run(RunContext& context) {
     const auto mark = checkpoint ? std::optional(checkpoint->mark()) : std::nullopt;
     context.heartbeat.set_step(mark ? mark->step : 0, store::undefined);
     Recorder recorder(context, trainer->model(), training, mark);
-    evaluate_pretrained(context, trainer->model(), recorder.pretrained());
+    evaluate_pretrained(context, recorder, trainer->model());
 
     const auto remove_scratch = [&] {
         if (!context.configuration.scratch.empty()) {
             fs::remove_all(working_folder);
         }
     };
-    const auto setup = [&] { return setup_of(context, training, targets); };
     if (mark && mark->step >= total_steps) {
         trainer.reset();
         remove_scratch();
         const auto tuned = load_run_model(context.workspace, context.record, *checkpoint, context.setting("device"),
                                           context.setting("precision"));
-        finish_run(context, recorder, *tuned, setup);
+        finish_run(context, recorder, *tuned);
         return 1;
     }
 
@@ -173,7 +164,7 @@ double train_run(RunContext& context) {
         save_weights();
     }
     try {
-        finish_run(context, recorder, trainer->model(), setup);
+        finish_run(context, recorder, trainer->model());
     } catch (const std::exception&) {
         // A pause or a fault in the scoring must not cost the training.
         if (!saves_first) {

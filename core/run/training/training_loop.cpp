@@ -1,6 +1,7 @@
 #include "core/run/training/training_loop.hpp"
 
 #include "core/base/not_finite.hpp"
+#include "core/run/retention_checks.hpp"
 #include "core/run/training/checkpoints.hpp"
 #include "core/run/training/penalty_watch.hpp"
 
@@ -9,13 +10,13 @@
 namespace eigenscope::run {
 
 TrainingLoop::TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best,
-                           RollingWindow window, double guessing_loss)
+                           RollingWindow window, const TokenisedRows& training)
     : context_(context), trainer_(trainer), recorder_(recorder), best_(best), window_(std::move(window)),
       first_step_(trainer.step()), saved_step_(first_step_),
       snapshot_steps_(spec::snapshot_schedule(context.configuration.storage,
                                               spec::integer_of(context.configuration.training, "epochs"),
                                               trainer.total_steps())),
-      guessing_loss_(guessing_loss) {
+      guessing_loss_(store::kind_of(context.configuration.task).guessing_loss(training.labels)) {
     const auto& settings = context.configuration;
     evaluations_ = spec::evaluation_schedule(
         settings.storage, spec::integer_of(settings.training, "epochs") * settings.task.train.count,
@@ -23,6 +24,11 @@ TrainingLoop::TrainingLoop(RunContext& context, train::Trainer& trainer, Recorde
     auto history = store::read_history(context.folder.events_path());
     looks_ = std::move(history.gradients);
     evaluated_step_ = history.evaluations.empty() ? 0 : history.evaluations.back().step;
+    retention_checks_ = retention_checks(context, training, trainer.total_steps());
+    for (const auto& event : history.retention) {
+        std::erase_if(retention_checks_,
+                      [&](const auto& check) { return check.first == event.step && check.second == event.set; });
+    }
 }
 
 void TrainingLoop::run() {
@@ -65,7 +71,7 @@ void TrainingLoop::look_at_model() {
     const auto& progress = context_.heartbeat.progress();
     const bool evaluates = evaluated_step_ < step && std::ranges::count(evaluations_.steps, step) > 0;
     const bool takes_snapshot = recorder_.snapshot_step() < step && std::ranges::count(snapshot_steps_, step) > 0;
-    if (evaluates || takes_snapshot || best_.is_due()) {
+    if (evaluates || takes_snapshot || best_.is_due() || retention_checks_.contains(step)) {
         read_updates();
     }
     const Stopwatch stopwatch;
@@ -76,6 +82,11 @@ void TrainingLoop::look_at_model() {
         evaluated_step_ = step;
     }
     best_.check(progress, encoded);
+    while (retention_checks_.contains(step)) {
+        const auto check = retention_checks_.lower_bound(step);
+        recorder_.append(check_retention(context_, model, step, check->second));
+        retention_checks_.erase(check);
+    }
     if (takes_snapshot) {
         recorder_.take_snapshot(model, step, std::move(encoded));
         snapshot_seconds_ = stopwatch.seconds();

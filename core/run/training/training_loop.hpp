@@ -12,13 +12,13 @@ namespace eigenscope::run {
 class TrainingLoop {
 public:
     TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best, RollingWindow window,
-                 double guessing_loss);
+                 const TokenisedRows& training);
 
     void run();
 
 private:
     void run_until_cancelled();
-    /// Runs any evaluation, held-out check or snapshot that is due at the trainer's step.
+    /// Runs any evaluation, held-out check, retention check or snapshot that is due at the trainer's step.
     void look_at_model();
     void update();
     /// Records the oldest updates, until at most `left_unread` are unread.
@@ -36,6 +36,8 @@ private:
     std::vector<int> snapshot_steps_;
     spec::Evaluations evaluations_;
     int evaluated_step_ = 0;
+    /// The steps at which each retention task is still to be scored.
+    std::multimap<int, std::string> retention_checks_;
     std::vector<store::GradientsEvent> looks_;
     double guessing_loss_;
     Stopwatch since_saved_;

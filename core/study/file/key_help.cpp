@@ -23,13 +23,16 @@ std::vector<KeyHelp> top_level_help() {
          "The keys whose best value is chosen on held-out rows. Every value of the other grids is reported"},
         {"select_seeds", "all seeds",
          "The seeds that try every value of a grid. The other seeds train only the chosen setting"},
+        {"select_by", "`score`",
+         "How a grid's value is chosen. With score, the best held-out score wins. With retention, the winner keeps "
+         "most on the general set's held-out rows, among the values within a point of that score"},
         {"successful_seeds", "", "Adds seeds until this many runs have not failed"},
         {"max_seeds", "3 × `successful_seeds`", "Stops adding seeds once there are this many"},
         {"baseline", "`std`, or else the first", "The method, by name or title, that the others are compared with"},
         {"probe", "`false`",
-         "Freezes each fine-tuned encoder and fits a linear probe for each other task, to measure what it has "
-         "retained"},
-        {"probe_train_size", "`1000`", "The maximum number of training rows that a linear probe is fitted on"},
+         "Also probes each fine-tuned encoder on the study's other tasks that are fine-tuned on, and not only on its "
+         "retention tasks"},
+        {"probe_train_size", "`1000`", "The maximum number of training rows that a linear probe is fitted on. With 0, no retention task is probed"},
         {"trained_probe", "`false`",
          "Also probes with a linear layer that is trained by AdamW, as the REPINA paper does"},
         {"decouple", "`false`",
@@ -50,7 +53,7 @@ std::vector<KeyHelp> task_help() {
         {"name", "", "A built-in task from the catalogue, or any name if you give your own files"},
         {"kind", "`classification`",
          "Whether each row's label is a class (classification), a number (regression) or a set of classes "
-         "(multi-label)"},
+         "(multi-label). A retention task may also be similarity or retrieval, which are recognised from its file"},
         {"train", "",
          "The training data, as a file or a folder per class, which may be inside an archive. It is optional if every "
          "method has epochs = 0"},
@@ -81,7 +84,14 @@ std::vector<KeyHelp> task_help() {
          "Keeps only the first of identical texts, and never trains on a text that is also evaluated on"},
         {"breakdown", "",
          "Columns of the evaluation rows to break accuracy down by. Their values will appear in the report"},
-        {"fine_tune", "`true`", "If false, the task is used only for probing or as another task's split"},
+        {"fine_tune", "`true`", 
+         "If false, this is a retention task: something that the model must still do, which is scored before and after "
+         "every run. It may also serve as another task's split"},
+        {"query_prompt", "the checkpoint's",
+         "A text that is put before each query of a retrieval task, or before both texts of a similarity task"},
+        {"document_prompt", "the checkpoint's", "A text that is put before each document of a retrieval task"},
+        {"corpus_size", "all documents",
+         "The number of documents that a retrieval task searches: the relevant ones, and a random sample of the rest"},
     };
 }
 

@@ -60,8 +60,12 @@ struct TaskEntry {
     bool drop_duplicates = false;
     /// The columns that scores are broken down by. A report may show their values.
     std::vector<std::string> breakdown;
-    /// False for a task that is only probed on, or evaluated on as another task's split.
+    /// False for a retention task, or one that is evaluated on as another task's split.
     bool fine_tune = true;
+    /// These three are for retention tasks that are scored from vectors.
+    std::optional<std::string> query_prompt;
+    std::optional<std::string> document_prompt;
+    std::optional<std::int64_t> corpus_size;
     /// Overrides the study's [training].
     Grid training;
     std::map<std::string, SplitEntry> splits;
@@ -121,6 +125,8 @@ struct StudyFile {
     std::vector<std::int64_t> seeds;
     std::optional<std::vector<std::string>> select;
     std::vector<std::int64_t> select_seeds;
+    /// "score" or "retention".
+    std::string select_by;
     std::optional<std::int64_t> successful_seeds;
     std::optional<std::int64_t> max_seeds;
     std::string baseline;

@@ -58,6 +58,9 @@ void task_keys(Table& table, Task& task) {
     table.flag("drop_duplicates", task.drop_duplicates, false);
     table.key("breakdown", task.breakdown);
     table.flag("fine_tune", task.fine_tune, true);
+    table.key("query_prompt", task.query_prompt);
+    table.key("document_prompt", task.document_prompt);
+    table.key("corpus_size", task.corpus_size);
 }
 
 template <typename Table, typename Method>
@@ -106,6 +109,7 @@ void top_level_keys(Table& table, Study& study) {
     table.key("seeds", study.seeds);
     table.key("select", study.select);
     table.key("select_seeds", study.select_seeds);
+    table.key("select_by", study.select_by);
     table.key("successful_seeds", study.successful_seeds);
     table.key("max_seeds", study.max_seeds);
     table.key("baseline", study.baseline);

@@ -7,6 +7,7 @@
 #include "core/study/schedule/reconciler.hpp"
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
 namespace eigenscope::study {
@@ -88,7 +89,9 @@ public:
         const auto snapshots = static_cast<double>(
             configuration.imported ? configuration.imported->steps.size()
                                    : spec::snapshot_schedule(plan_.storage, epochs, run.total_steps).size());
-        const auto tokens = [&](const store::RowsRef& rows) { return tokens_of(model, rows, run); };
+        const auto tokens = [&](const store::RowsRef& rows) {
+            return tokens_of(model, rows, spec::integer_of(configuration.training, "max_length"));
+        };
         const double forward = 2 * block_weights(configuration.model);
         const double vector_bytes = spec::flag_of(plan_.storage, "vectors") ? 8.0 * model.config.hidden_size : 0;
 
@@ -110,6 +113,15 @@ public:
         for (const auto& [name, probe] : configuration.task.probes) {
             operations_ += forward * (tokens(probe.train) + tokens(probe.eval.rows));
         }
+        for (const auto& [name, task] : configuration.task.retention) {
+            const double scored = tokens_of(model, task.eval.rows, task.max_length) +
+                                  (task.documents.count > 0 ? tokens_of(model, task.documents, task.max_length) : 0);
+            const auto between = spec::retention_schedule(plan_.storage, epochs * tokens(configuration.task.train),
+                                                          scored, 0, run.total_steps);
+            // The pre-trained model's vectors are computed once, and cached.
+            const bool is_first = scored_before_.emplace(model.reference.name, name).second;
+            operations_ += forward * scored * static_cast<double>(between.size() + (is_first ? 2 : 1));
+        }
         const double weights = 4 * stored_weights(model.config);
         // A checkpoint that is only scored is not copied.
         if (run.total_steps > 0) {
@@ -122,7 +134,7 @@ public:
 
     double peak_bytes() const {
         // Trials keep their weights until the choice, so only "none" without probes lowers the peak.
-        const bool keeps_weights = spec::choice_of(plan_.storage, "weights") != "none" || analyses_weights(plan_.study);
+        const bool keeps_weights = spec::choice_of(plan_.storage, "weights") != "none" || analyses_weights(plan_);
         // An unfinished run has weights and two moments, and the next checkpoint is written beside the last.
         const double unfinished = (plan_.study.scratch.empty() ? 6 : 1) * largest_weights_;
         return snapshot_bytes_ + (keeps_weights ? weight_bytes_ : 0) +
@@ -131,8 +143,7 @@ public:
 
 private:
     /// Estimates the total number of tokens from an evenly spaced sample of the rows.
-    double tokens_of(const PlannedModel& model, const store::RowsRef& reference, const store::RunRecord& run) {
-        const auto max_length = spec::integer_of(run.configuration.training, "max_length");
+    double tokens_of(const PlannedModel& model, const store::RowsRef& reference, int max_length) {
         const auto [entry, is_new] =
             tokens_.try_emplace(fmt::format("{} {} {}", model.reference.name, reference.file, max_length));
         if (is_new) {
@@ -149,6 +160,7 @@ private:
 
     const Plan& plan_;
     std::map<std::string, double> tokens_;
+    std::set<std::pair<std::string, std::string>> scored_before_;
     double operations_ = 0;
     double snapshot_bytes_ = 0;
     double weight_bytes_ = 0;

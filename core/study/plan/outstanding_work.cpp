@@ -21,7 +21,7 @@ OutstandingWork outstanding_work(const Plan& plan, const std::filesystem::path& 
         }
     }
     const auto look_up = [&](const std::string& id) { return runs.contains(id) ? &runs.at(id) : nullptr; };
-    auto schedule = make_schedule(plan, earlier, look_up);
+    auto schedule = make_schedule(plan, earlier, look_up, workspace_folder);
 
     OutstandingWork work{.runs = std::move(schedule.later)};
     if (earlier) {

@@ -9,6 +9,7 @@
 #include "core/spec/training.hpp"
 #include "core/store/workspace.hpp"
 #include "core/study/file/slurm_settings.hpp"
+#include "core/study/plan/retention_plan.hpp"
 #include "core/study/plan/run_identity.hpp"
 #include "core/study/plan/run_limit.hpp"
 #include "core/study/plan/sweeps.hpp"
@@ -41,8 +42,6 @@ std::optional<double> failure_threshold_of(const TaskEntry& task, const std::str
     return known->failure_threshold;
 }
 
-constexpr std::size_t default_transfer_rows = 1000;
-
 void check_study(const StudyFile& study) {
     if (study.models.empty()) {
         throw InputError(R"(the study names no model; add one such as model = "google-bert/bert-base-uncased")");
@@ -71,8 +70,9 @@ void check_study(const StudyFile& study) {
                 "retrain_learning_rate is for the heads that decouple = true retrains; add that, or remove it");
         }
     }
-    if (study.trained_probe && !study.probe) {
-        throw InputError("trained_probe = true adds to the probes of probe = true; add that, or remove it");
+    if (study.trained_probe && !study.probe && std::ranges::all_of(study.tasks, &TaskEntry::fine_tune)) {
+        throw InputError("trained_probe = true adds to the probes of probe = true or of a retention task; add one, or "
+                         "remove it");
     }
     if (study.probe && study.tasks.size() < 2) {
         throw InputError("probe = true needs a second [[task]] to probe on; fine_tune = false keeps it from training");
@@ -152,23 +152,6 @@ store::Condition condition_of(const Plan& plan, const std::string& model, const 
     return condition;
 }
 
-/// Uses only the study's and the task's settings, so the result is the same for every method. A key that is a grid
-/// keeps its default.
-spec::Values trained_transfer_settings(const StudyFile& study, const TaskEntry& task) {
-    spec::Values given;
-    for (const auto* key : {"epochs", "batch_size", "learning_rate", "warmup_ratio", "weight_decay", "max_grad_norm"}) {
-        const auto& grid = task.training.contains(key) ? task.training : study.training;
-        if (grid.contains(key) && grid.at(key).size() == 1) {
-            given[key] = grid.at(key).front();
-        }
-    }
-    auto settings = spec::resolve(spec::training_parameters({}), given);
-    for (const auto* of_the_encoder : {"max_length", "standardise", "follow_checkpoint"}) {
-        settings.erase(of_the_encoder);
-    }
-    return settings;
-}
-
 spec::Values resolve_table(const std::string& table, const std::vector<spec::Parameter>& parameters,
                            const spec::Values& stated, const spec::Values& locked, const Progress& progress) {
     const auto today = concerning(table, [&] { return spec::resolve(parameters, stated); });
@@ -201,17 +184,6 @@ void add_sweeps(Plan& plan, const std::vector<TaskData>& tasks, const Progress& 
         concerning("task " + name, [&] {
             draws[name] = task.entry.fine_tune ? draw_rows(task, plan.rows, progress) : std::vector<Draw>();
             note_analyses_left_out(plan.study, task, progress);
-            if (!task.kind->has(spec::Capability::class_labels)) {
-                return;
-            }
-            if (plan.study.probe) {
-                plan.probes[name] =
-                    draw_probe_rows(task, plan.study.probe_train_size.value_or(default_transfer_rows), plan.rows);
-                plan.probe_metrics[name] = task.metric;
-            }
-            if (plan.study.trained_probe) {
-                plan.trained_probes[name] = trained_transfer_settings(plan.study, task.entry);
-            }
         });
     }
     std::vector<Setup> setups;
@@ -312,6 +284,7 @@ Plan make_plan(const StudyFile& study, const Progress& progress, LockedSettings 
     plan.bias = resolve_table("[bias]", spec::bias_parameters(), study.bias, plan.locked.bias(), noting);
     const auto tasks = read_tasks(study, noting);
     open_models(plan, noting);
+    add_retention(plan, tasks, noting);
     add_sweeps(plan, tasks, noting);
     choose_baseline(plan);
     return plan;

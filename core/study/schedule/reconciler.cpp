@@ -29,6 +29,8 @@ RunRecord updated(RunRecord stored, const RunRecord& wanted) {
     }
     task.probes.merge(earlier.task.probes);
     task.trained_probes.merge(earlier.task.trained_probes);
+    task.retention.merge(earlier.task.retention);
+    task.path_points = earlier.task.path_points;
     task.direct_probe = task.direct_probe || earlier.task.direct_probe;
     if (task.head_training.empty() && !earlier.task.head_training.empty()) {
         task.head_training = earlier.task.head_training;
@@ -59,7 +61,9 @@ RunRecord restarted(const RunRecord& stored, const RunRecord& wanted) {
 /// Tightens the permissions of rows and runs that were stored when more users could read their source files.
 void restrict_earlier_copies(const store::Workspace& workspace, const Plan& plan, const store::StudyRecord& earlier) {
     for (const auto& [file, rows] : plan.rows.files()) {
-        restrict_to_audience(workspace.rows_path({.file = file}));
+        if (!plan.rows.is_public(file)) {
+            restrict_to_audience(workspace.rows_path({.file = file}));
+        }
     }
     for (const auto& run : earlier.runs) {
         if (restrict_to_audience(workspace.run(run.id).path())) {
@@ -99,11 +103,7 @@ void remove_outdated_imports(const store::Workspace& workspace, const store::Stu
 Reconciler::Reconciler(const Plan& plan, store::Workspace workspace, Halted halted)
     : plan_(plan), workspace_(std::move(workspace)), halted_(halted), record_(workspace_.read_study(plan.study.name)),
       data_hashes_(data::hash_files(data_paths(plan.study))) {
-    for (const auto& [file, rows] : plan.rows.files()) {
-        if (const auto path = workspace_.rows_path({.file = file}); !rows.empty() && !fs::exists(path)) {
-            store::write_rows_file(path, rows);
-        }
-    }
+    plan.rows.store_in(workspace_);
     restrict_earlier_copies(workspace_, plan, record_.value_or(store::StudyRecord()));
     for (const auto& model : plan.models) {
         auto names = model.tokenizer.files();
@@ -229,7 +229,7 @@ bool Reconciler::refresh() {
 void Reconciler::reschedule() {
     // Queueing a run again can reopen a choice that its error had closed.
     for (bool changed = true; changed;) {
-        schedule_ = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); });
+        schedule_ = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); }, workspace_.path());
         // Each pass reconciles an id only once, since a second table cell that wants it may have to move to another id.
         std::set<std::string> seen;
         changed = std::ranges::count_if(schedule_.wanted, [&](const RunRecord& run) {

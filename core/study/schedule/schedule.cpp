@@ -1,19 +1,24 @@
 #include "core/study/schedule/schedule.hpp"
 
-#include "core/analysis/stats/statistics.hpp"
 #include "core/hub/sha256.hpp"
-#include "core/spec/splits.hpp"
+#include "core/study/plan/retention_plan.hpp"
+#include "core/study/schedule/choosing.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 namespace eigenscope::study {
 namespace {
 
 using store::Status;
+
+bool is_general(const std::string& set) {
+    return set == store::general_set || set == store::general_holdout_set;
+}
 
 /// How many probe rows a split has is a matter of storage, and no reason to score a run again.
 bool same_definition(store::Split first, const store::Split& second) {
@@ -35,7 +40,7 @@ bool conflicts(const store::TaskSettings& have, const store::TaskSettings& want)
     };
     const bool both_retrain = !have.head_training.empty() && !want.head_training.empty();
     return redefines(have.splits, want.splits) || redefines(have.probes, want.probes) ||
-           redefines(have.trained_probes, want.trained_probes) ||
+           redefines(have.trained_probes, want.trained_probes) || redefines(have.retention, want.retention) ||
            (both_retrain &&
             (have.bias_run != want.bias_run || spec::number_of(have.head_training, "learning_rate") !=
                                                    spec::number_of(want.head_training, "learning_rate")));
@@ -43,8 +48,9 @@ bool conflicts(const store::TaskSettings& have, const store::TaskSettings& want)
 
 class Scheduler {
 public:
-    Scheduler(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored)
-        : plan_(plan), earlier_(earlier), stored_(stored), kept_weights_(spec::choice_of(plan.storage, "weights")) {}
+    Scheduler(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored,
+              const std::filesystem::path& workspace)
+        : plan_(plan), earlier_(earlier), stored_(stored), workspace_(store::Workspace::at(workspace)), kept_weights_(spec::choice_of(plan.storage, "weights")) {}
 
     Schedule make() {
         auto& record = schedule_.record;
@@ -97,6 +103,12 @@ private:
         task.probes.erase(task.name);
         task.trained_probes = plan_.trained_probes;
         task.trained_probes.erase(task.name);
+        if (sweep.role != Role::bias_only) {
+            task.retention = plan_.models[sweep.model].retention;
+        }
+        if (sweep.trials.size() == 1) {
+            task.retention.erase(store::general_holdout_set);
+        }
         for (const auto* taken = stored_(run.id); taken != nullptr && conflicts(taken->configuration.task, task);
              taken = stored_(run.id)) {
             run.id = hub::sha256(run.id).substr(0, run.id.size());
@@ -110,19 +122,32 @@ private:
 
     const std::string& metric(const Sweep& sweep) const { return plan_.conditions[sweep.condition].metric; }
 
+    bool would_train_for_general_set(const store::RunRecord& existing, store::RunRecord wanted) const {
+        wanted.configuration.task.retention.erase(store::general_set);
+        return existing.status == Status::finished && !existing.configuration.imported && existing.total_steps > 0 &&
+               !existing.configuration.task.retention.contains(store::general_set) && !plan_.redo &&
+               !needs_evaluation(existing, wanted) &&
+               !std::filesystem::exists(workspace_.run(existing.id).checkpoint_path());
+    }
+
     void want(const Sweep& sweep, const Trial& trial, std::int64_t seed, bool reported) {
         auto run = run_of(sweep, trial, seed);
-        if (auto& task = run.configuration.task; !reported) {
+        auto& task = run.configuration.task;
+        if (!reported) {
+            std::erase_if(task.retention, [](const auto& entry) { return !is_general(entry.first); });
             task.probes.clear();
             task.trained_probes.clear();
             task.head_training.clear();
             task.direct_probe = false;
         }
         const auto* existing = stored_(run.id);
+        if (existing != nullptr && would_train_for_general_set(*existing, run)) {
+            task.retention.erase(store::general_set);
+        }
         const auto kept = existing != nullptr ? kept_weights_of(*existing, kept_weights_) : kept_weights_;
         run.configuration.storage["weights"] = kept;
         // A trial's weights wait for the choice if the winner's are to be kept or analysed.
-        run.configuration.needs_weights = kept != "none" || (!reported && analyses_weights(plan_.study));
+        run.configuration.needs_weights = kept != "none" || (!reported && analyses_weights(plan_));
         const bool complete = existing && existing->status == Status::finished && !needs_evaluation(*existing, run);
         if (complete && (kept == "none" || (kept == "chosen" && !reported))) {
             schedule_.prunable.push_back(run.id);
@@ -153,28 +178,24 @@ private:
         return seeds;
     }
 
-    /// Returns nothing while a trial may still finish. Only held-out scores are looked at, and a tie goes to the first
-    /// listed.
+    /// Returns nothing while a trial may still finish.
     std::optional<store::Choice> choose(const Sweep& sweep) const {
-        store::Choice choice{.seeds = plan_.trial_seeds()};
+        std::vector<TrialRuns> trials;
         for (const auto& trial : sweep.trials) {
-            std::vector<double> scores;
-            for (const auto seed : choice.seeds) {
-                const auto* run = stored(sweep, trial, seed);
+            auto& own = trials.emplace_back(trial.setting);
+            for (const auto seed : plan_.trial_seeds()) {
+                const auto* run = own.runs.emplace_back(stored(sweep, trial, seed));
                 if (run == nullptr || (run->status != Status::finished && run->status != Status::error)) {
                     return std::nullopt;
                 }
-                const bool finished = run->status == Status::finished;
-                scores.push_back(finished ? run->score(spec::holdout_split, metric(sweep)) : store::undefined);
-            }
-            const double mean = choice.holdout_scores[trial.setting] = analysis::mean(scores);
-            if (std::isnan(mean)) {
-                choice.settled = false;
-            } else if (choice.setting.empty() ||
-                       analysis::find_metric(metric(sweep)).beats(mean, choice.holdout_scores[choice.setting])) {
-                choice.setting = trial.setting;
+                if (by_retention_ && run->status == Status::finished &&
+                    !run->configuration.task.retention.contains(store::general_holdout_set)) {
+                    return std::nullopt;
+                }
             }
         }
+        auto choice = choose_setting(trials, metric(sweep), by_retention_);
+        choice.seeds = plan_.trial_seeds();
         return choice.setting.empty() ? std::nullopt : std::optional(choice);
     }
 
@@ -184,6 +205,7 @@ private:
         for (const auto& trial : sweep.trials) {
             text += trial.setting + trial.identity;
         }
+        text += by_retention_ ? "by retention" : "";
         return hub::sha256(text).substr(0, 16);
     }
 
@@ -199,7 +221,7 @@ private:
                 // A trial that was deleted after the choice is not run again.
                 if (std::ranges::count(reported_seeds, seed) == 0 && (!saved || stored(sweep, trial, seed))) {
                     want(sweep, trial, seed, false);
-                    if ((!choice || !choice->settled) && (kept_weights_ == "chosen" || analyses_weights(plan_.study))) {
+                    if ((!choice || !choice->settled) && (kept_weights_ == "chosen" || analyses_weights(plan_))) {
                         needs_weights_.insert(schedule_.wanted.back().id);
                     }
                 }
@@ -221,7 +243,9 @@ private:
     const Plan& plan_;
     const std::optional<store::StudyRecord>& earlier_;
     const RunLookup& stored_;
+    store::Workspace workspace_;
     std::string kept_weights_;
+    bool by_retention_ = selects_by_retention(plan_.study);
     Schedule schedule_;
     /// One run can stand in two cells, and keeps its weights if either needs them.
     std::set<std::string> needs_weights_;
@@ -231,8 +255,9 @@ private:
 
 } // namespace
 
-Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored) {
-    return Scheduler(plan, earlier, stored).make();
+Schedule make_schedule(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored,
+                       const std::filesystem::path& workspace) {
+    return Scheduler(plan, earlier, stored, workspace).make();
 }
 
 std::string kept_weights_of(const store::RunRecord& run, const std::string& asked) {
@@ -244,8 +269,10 @@ std::string kept_weights_of(const store::RunRecord& run, const std::string& aske
     return own == "all" || asked == "none" ? own : asked;
 }
 
-bool analyses_weights(const StudyFile& study) {
-    return study.probe || study.decouple || study.direct_probe;
+bool analyses_weights(const Plan& plan) {
+    const auto& study = plan.study;
+    return study.probe || study.decouple || study.direct_probe || !plan.probes.empty() ||
+           !std::ranges::all_of(std::views::keys(plan.models.front().retention), is_general);
 }
 
 bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wanted) {
@@ -255,7 +282,7 @@ bool needs_evaluation(const store::RunRecord& stored, const store::RunRecord& wa
         return std::ranges::any_of(asked, [&](const auto& entry) { return !there.contains(entry.first); });
     };
     return lacks(have.splits, want.splits) || lacks(have.probes, want.probes) ||
-           lacks(have.trained_probes, want.trained_probes) ||
+           lacks(have.trained_probes, want.trained_probes) || lacks(have.retention, want.retention) ||
            (!want.head_training.empty() && have.head_training.empty()) || (want.direct_probe && !have.direct_probe);
 }
 

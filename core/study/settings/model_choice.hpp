@@ -17,6 +17,8 @@ struct PlannedModel {
     text::Tokenizer tokenizer;
     /// For an adapter: the user's folders that hold it and its base model.
     std::vector<std::filesystem::path> joined;
+    /// The general set and the study's other retention tasks, as this model reads them.
+    std::map<std::string, store::RetentionTask> retention;
 };
 
 /// Fetches the configuration and tokeniser only, so that a mistake in the study shows before the long download.

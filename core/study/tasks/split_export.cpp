@@ -48,6 +48,9 @@ std::vector<std::filesystem::path> export_splits(const StudyFile& study, const s
     store::OutputFolder out(folder, "splits", inputs);
     std::vector<std::filesystem::path> written;
     for (const auto& task : read_tasks(study, progress)) {
+        if (task.retrieval) {
+            continue;
+        }
         RowFiles files;
         for (const auto& draw :
              concerning("task " + task.entry.name, [&] { return draw_rows(task, files, progress); })) {

@@ -7,6 +7,7 @@
 #include "core/spec/splits.hpp"
 #include "core/study/tasks/labelled_file.hpp"
 #include "core/study/tasks/task_labels.hpp"
+#include "core/study/tasks/task_use.hpp"
 
 #include <algorithm>
 #include <set>
@@ -39,6 +40,9 @@ void check_entry(const TaskEntry& entry) {
         if (!(share >= 0 && share < 1)) {
             throw InputError("label_noise = {} must be a share from 0 to under 1, such as 0.1 for 10%", share);
         }
+    }
+    if (const auto& kind = kind_of(entry); kind.has(spec::Capability::scored_from_vectors) && entry.fine_tune) {
+        throw InputError("a {} task is scored, but cannot be fine-tuned on; add fine_tune = false", kind.name);
     }
     check_keys_suit_kind(entry);
 }
@@ -96,16 +100,45 @@ void check_label_map(const TaskData& task) {
     }
 }
 
+TaskData read_retrieval_task(const TaskEntry& entry, const data::CatalogueTask* known, const StudyFile& study,
+                             const Progress& progress) {
+    if (entry.eval_fraction || !entry.train.empty() || !entry.splits.empty()) {
+        throw InputError(R"(a retrieval task is scored on one file or BEIR folder; give that as eval = "PATH", with )"
+                         "no train, eval_fraction or further split");
+    }
+    const auto path = !entry.eval.empty()         ? std::filesystem::path(entry.eval)
+                      : study.data_folder.empty() ? data::download_split(*known, spec::eval_split, progress)
+                                                  : data::locate_split(*known, spec::eval_split, study.data_folder);
+    auto columns = entry.columns;
+    columns.from_study = true;
+    auto set = data::sampled(data::read_retrieval_set(path, columns, progress), entry.eval_size, entry.corpus_size,
+                             entry.data_seed.empty() ? 0 : entry.data_seed.front());
+    for (const auto& note : set.notes) {
+        progress.note(fmt::format("{}: {}", entry.name, note));
+    }
+    const auto& kind = kind_of(entry);
+    return {.entry = entry,
+            .kind = &kind,
+            .retrieval = std::make_shared<const data::RetrievalSet>(std::move(set)),
+            .metric = entry.metric.empty() ? kind.metrics.front().name : entry.metric};
+}
+
 TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progress& progress) {
     check_entry(entry);
     const bool from_catalogue = entry.train.empty() && entry.eval.empty();
     const auto* known = from_catalogue ? &catalogue_task(entry.name, "For your own task, give its train and eval files")
                                        : data::find_task(entry.name);
+    if (kind_of(entry).has(spec::Capability::documents)) {
+        if (from_catalogue && known->kind != kind_of(entry).name) {
+            throw InputError("the catalogue's {} has no queries and documents; leave out kind", known->title);
+        }
+        return read_retrieval_task(entry, known, study, progress);
+    }
     if (!from_catalogue && entry.eval.empty() && !entry.eval_fraction) {
         throw InputError(R"(it has no evaluation rows; add eval = "FILE", or eval_fraction = 0.2 to split train)");
     }
     TaskData task{.entry = entry, .kind = &kind_of(entry), .eval_size = entry.eval_size};
-    const bool needs_train = entry.fine_tune || study.probe || entry.eval_fraction;
+    const bool needs_train = needs_training_rows(study, entry);
     if (!entry.train.empty() || (from_catalogue && needs_train && known->splits.contains(spec::train_split))) {
         FileRequest request{task.kind, entry.train, known, spec::train_split, entry.columns, entry.label_map};
         request.breakdown = entry.eval_fraction ? entry.breakdown : std::vector<std::string>();
@@ -239,7 +272,9 @@ std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progres
         if (entry.name.empty() || std::ranges::count(study.tasks, entry.name, &TaskEntry::name) > 1) {
             throw InputError("each [[task]] needs a name of its own, and '{}' is not one", entry.name);
         }
-        tasks.push_back(concerning("task " + entry.name, [&] { return read_task(entry, study, progress); }));
+        tasks.push_back(concerning("task " + entry.name, [&] {
+            return read_task(completed_task(study, entry, progress), study, progress);
+        }));
     }
     for (auto& task : tasks) {
         for (const auto& [name, entry] : task.entry.splits) {

@@ -2,6 +2,7 @@
 
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/data/catalogue.hpp"
+#include "core/data/retrieval/retrieval_set.hpp"
 #include "core/data/splits.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/rows.hpp"
@@ -56,6 +57,8 @@ struct TaskData {
     std::shared_ptr<const LabelledData> train;
     /// With eval_fraction, this is the same object as `train`. Its label names are the task's.
     std::shared_ptr<const LabelledData> eval;
+    /// A retrieval task has this, and neither `train` nor `eval`.
+    std::shared_ptr<const data::RetrievalSet> retrieval;
     std::map<std::string, NamedSplit> splits;
     std::string metric;
     /// Index of the class whose F1 is reported, or −1.

@@ -107,6 +107,9 @@ void check_keys_suit_kind(const TaskEntry& entry) {
         }
     };
     using enum spec::Capability;
+    require("corpus_size", documents, entry.corpus_size.has_value());
+    require("document_prompt", documents, entry.document_prompt.has_value());
+    require("query_prompt", scored_from_vectors, entry.query_prompt && (entry.fine_tune || !kind.has(numeric_labels)));
     require("per_class", class_labels, !entry.per_class.empty());
     require("positive", class_predictions, !entry.positive.empty());
     require("label_noise", class_labels,
@@ -129,7 +132,7 @@ void note_analyses_left_out(const StudyFile& study, const TaskData& task, const 
                 fmt::format("{}: {}, so that is left out.", task.entry.name, task.kind->refusal(key, needed)));
         }
     };
-    note("probing on it", spec::Capability::class_labels, study.probe);
+    note("probing on it", spec::Capability::class_labels, study.probe && task.entry.fine_tune);
     note("decouple", spec::Capability::debiasing, study.decouple && task.entry.fine_tune);
     note("direct_probe", spec::Capability::class_labels, study.direct_probe && task.entry.fine_tune);
 }

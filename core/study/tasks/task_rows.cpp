@@ -28,7 +28,7 @@ std::vector<Item> or_default(const std::vector<Item>& grid, Item fallback) {
     return grid.empty() ? std::vector{fallback} : grid;
 }
 
-std::vector<store::Row> rows_at(const LabelledData& source, const data::Rows& positions, std::span<const int> labels) {
+std::vector<store::Row> stored_rows(const LabelledData& source, const data::Rows& positions, std::span<const int> labels) {
     const bool has_classes = spec::traits_of(source.dataset.kind).has(spec::Capability::class_labels);
     std::vector<store::Row> rows;
     rows.reserve(positions.size());
@@ -84,7 +84,7 @@ data::Split divide(const TaskData& task, std::uint64_t seed) {
 
 /// A split whose labels are the task's own.
 store::Split own_split(const TaskData& task, const LabelledData& source, const data::Rows& positions, RowFiles& files) {
-    store::Split split{.rows = files.add(rows_at(source, positions, source.labels)),
+    store::Split split{.rows = files.add(stored_rows(source, positions, source.labels)),
                        .label_names = task.label_names(),
                        .output_labels = std::vector<int>(task.label_names().size()),
                        .positive = task.positive};
@@ -95,7 +95,7 @@ store::Split own_split(const TaskData& task, const LabelledData& source, const d
 store::Split further_split(const TaskData& task, const NamedSplit& named, std::uint64_t seed, RowFiles& files) {
     const auto& source = *named.data;
     const auto positions = at_most(source, data::all_rows(source.labels.size()), named.size, seed);
-    return {.rows = files.add(rows_at(source, positions, source.labels)),
+    return {.rows = files.add(stored_rows(source, positions, source.labels)),
             .label_names = source.label_names,
             .output_labels = named.task_labels,
             .positive = task.positive < 0 ? -1 : named.task_labels[task.positive],
@@ -233,6 +233,14 @@ store::RowsRef RowFiles::add(std::vector<store::Row> rows) {
     return reference;
 }
 
+void RowFiles::store_in(const store::Workspace& workspace) const {
+    for (const auto& [file, rows] : files_) {
+        if (const auto path = workspace.rows_path({.file = file}); !rows.empty() && !std::filesystem::exists(path)) {
+            store::write_rows_file(path, rows, is_public(file));
+        }
+    }
+}
+
 std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progress& progress) {
     note_rows_left_out(task, progress);
     std::vector<Draw> draws;
@@ -259,7 +267,7 @@ std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progres
                 const auto classes = static_cast<int>(task.label_names().size());
                 const auto noisy = data::add_label_noise(task.train->labels, rows.train, classes, noise, seed);
                 draw.label_noise = noise;
-                draw.train = files.add(rows_at(*task.train, rows.train, noisy.labels));
+                draw.train = files.add(stored_rows(*task.train, rows.train, noisy.labels));
                 draws.push_back(draw);
             }
         }
@@ -267,15 +275,18 @@ std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progres
     return draws;
 }
 
+store::Split draw_evaluation_rows(const TaskData& task, RowFiles& files) {
+    const auto seed = or_default<std::int64_t>(task.entry.data_seed, 0).front();
+    return own_split(task, *task.eval, divide(task, seed).eval, files);
+}
+
 store::TransferTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files) {
     if (!task.train) {
-        throw InputError("probe = true fits a head on every task, and this one has no training rows");
+        throw InputError("a probe is fitted on training rows, and this task has none");
     }
     const auto seed = or_default<std::int64_t>(task.entry.data_seed, 0).front();
-    const auto divided = divide(task, seed);
-    const auto positions = at_most(*task.train, divided.train, train_size, seed);
-    return {files.add(rows_at(*task.train, positions, task.train->labels)),
-            own_split(task, *task.eval, divided.eval, files)};
+    const auto positions = at_most(*task.train, divide(task, seed).train, train_size, seed);
+    return {files.add(stored_rows(*task.train, positions, task.train->labels)), draw_evaluation_rows(task, files)};
 }
 
 } // namespace eigenscope::study

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/run_plan.hpp"
+#include "core/store/workspace.hpp"
 #include "core/study/tasks/task_data.hpp"
 
 #include <map>
@@ -15,9 +15,15 @@ public:
     store::RowsRef add(std::vector<store::Row> rows);
     const std::vector<store::Row>& rows(const store::RowsRef& reference) const { return files_.at(reference.file); }
     const std::map<std::string, std::vector<store::Row>>& files() const { return files_; }
+    /// Marks rows that hold nothing of the user's, which every user of a shared workspace must be able to read.
+    void make_public(const store::RowsRef& reference) { public_.insert(reference.file); }
+    bool is_public(const std::string& file) const { return public_.contains(file); }
+    /// Writes those that the workspace lacks.
+    void store_in(const store::Workspace& workspace) const;
 
 private:
     std::map<std::string, std::vector<store::Row>> files_;
+    std::set<std::string> public_;
 };
 
 /// The rows of one point of a task's grids. They depend on the task and its data seed, never on a model or a run.
@@ -33,6 +39,9 @@ struct Draw {
 
 /// Returns one draw for each combination of the task's sizes, noise levels and data seeds.
 std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progress& progress);
+
+/// Draws only the evaluation rows, under the task's first data seed.
+store::Split draw_evaluation_rows(const TaskData& task, RowFiles& files);
 
 /// Draws at most `train_size` clean training rows and the evaluation rows, under the task's first data seed.
 store::TransferTask draw_probe_rows(const TaskData& task, std::size_t train_size, RowFiles& files);

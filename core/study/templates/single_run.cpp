@@ -35,10 +35,13 @@ void narrow_task(TaskEntry& task, const store::Condition& condition) {
     keep(task.data_seed, condition.data_seed);
 }
 
-/// Other tasks stay, untrained, where they are probed on or serve as a further split.
+/// Other tasks stay, untrained, where they are retention tasks, are probed on or serve as a further split.
 void narrow_tasks(StudyFile& file, const store::Condition& condition) {
     std::set<std::string> needed{condition.task};
     for (TaskEntry& task : file.tasks) {
+        if (!task.fine_tune) {
+            needed.insert(task.name);
+        }
         task.fine_tune = task.name == condition.task;
         if (task.fine_tune) {
             narrow_task(task, condition);

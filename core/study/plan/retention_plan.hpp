@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/study/plan/plan.hpp"
+
+namespace eigenscope::study {
+
+/// Adds the probes to the plan, and the general set and the other retention tasks to each of its models. Throws
+/// InputError for a task that is neither fine-tuned on nor can be scored.
+void add_retention(Plan& plan, const std::vector<TaskData>& tasks, const Progress& progress);
+
+/// Whether a grid's value is chosen by retention. Throws InputError for an unknown `select_by`.
+bool selects_by_retention(const StudyFile& study);
+
+} // namespace eigenscope::study

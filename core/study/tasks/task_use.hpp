@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/study/file/study_file.hpp"
+
+// What a study does with a task that it does not fine-tune on.
+namespace eigenscope::study {
+
+/// Whether another task of the study is evaluated on this one's rows.
+bool serves_as_split(const StudyFile& study, const TaskEntry& task);
+
+/// Whether encoders are probed on the task, if it has classes. A task that serves as a split is probed only on a
+/// training file of its own, so that nothing more is downloaded for it.
+bool is_probed(const StudyFile& study, const TaskEntry& task);
+
+bool needs_training_rows(const StudyFile& study, const TaskEntry& task);
+
+/// Completes a retention task that has a single file. Its kind is recognised from that file, and rows with classes are
+/// split in halves, to fit the probe and to score it. Any other task is returned as it is.
+TaskEntry completed_task(const StudyFile& study, TaskEntry task, const Progress& progress);
+
+} // namespace eigenscope::study
