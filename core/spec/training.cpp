@@ -114,6 +114,12 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
                  "over tokens. If it is left out, the checkpoint decides",
          .kind = choice,
          .choices = {"cls", "mean"}},
+        {.name = "head_start",
+         .help = "Initial weights of a new head. linear draws them as torch.nn.Linear does, and scales a smaller "
+                 "pre-trained pooler up to that size. transformers starts them as that library does",
+         .kind = choice,
+         .default_value = "linear",
+         .choices = {"linear", "transformers"}},
         {.name = "keep_best",
          .help = "Keeps the weights of the step with the best score on held-out rows, instead of those of the last "
                  "step",
@@ -152,6 +158,7 @@ TrainingSettings::TrainingSettings(const Values& resolved)
       max_length(integer_of(resolved, "max_length")), shuffle(flag_of(resolved, "shuffle")),
       precision(choice_of(resolved, "precision")), device(choice_of(resolved, "device")),
       dropout(optional_number_of(resolved, "dropout")), head_pooling(stated_head_pooling(resolved)),
+      linear_head_start(choice_of(resolved, "head_start") == "linear"),
       debias(choice_of(resolved, "debias")), debias_scale(choice_of(resolved, "debias_scale")),
       standardise(is_on(resolved, "standardise")), follow_checkpoint(follows_checkpoint(resolved)) {}
 

@@ -24,6 +24,7 @@ void add_later_training_keys(spec::Values& training) {
                      {"follow_checkpoint", false},
                      {"head_learning_rate", {}},
                      {"head_pooling", {}},
+                     {"head_start", "transformers"},
                      {"keep_best", false},
                      {"layer_decay", 1.0},
                      {"mean_padding", false},
@@ -31,11 +32,27 @@ void add_later_training_keys(spec::Values& training) {
                      {"standardise", false}});
 }
 
-spec::Values later_parameters(const std::string& method, const ModelRef& model) {
-    const spec::MethodValues later = {{"repina-i", {{"strength", {}}}},
-                                      {"repina-mlp", {{"layer", model.layers}, {"start", "glorot"}, {"strength", {}}}},
-                                      {"r3f", {{"spectral_norm", false}}}};
-    return later.contains(method) ? later.at(method) : spec::Values();
+void add_later_parameters(const std::string& method, int layers, spec::Values& parameters) {
+    const bool from_identity = parameters.contains("start") && parameters.at("start") == spec::Value("identity");
+    spec::MethodValues later = {{"repina-i", {{"scale_by_task", false}, {"strength", {}}}},
+                                {"repina-mlp",
+                                 {{"layer", layers},
+                                  {"scale", from_identity ? 0.1 : 1.0},
+                                  {"scale_by_task", false},
+                                  {"start", "glorot"},
+                                  {"strength", {}}}},
+                                {"r3f", {{"spectral_norm", false}}}};
+    parameters.merge(later[method]);
+}
+
+/// `Settings` is a run's configuration, or the settings of a study's series.
+template <typename Settings>
+void add_later_keys(const std::string& method, int layers, Settings& settings) {
+    add_later_training_keys(settings.training);
+    add_later_parameters(method, layers, settings.parameters);
+    for (auto& [companion, parameters] : settings.with) {
+        add_later_parameters(companion, layers, parameters);
+    }
 }
 
 bool has_training_keys(const RunRecord& run) {
@@ -169,15 +186,23 @@ RunOrigin take_origin(RunRecord& run) {
             .cls_only = !take("cls_only").empty()};
 }
 
-void upgrade_run(RunRecord& run, const fs::path& workspace) {
+void add_later_settings(RunRecord& run) {
     auto& configuration = run.configuration;
     if (has_training_keys(run)) {
-        add_later_training_keys(configuration.training);
-        configuration.parameters.merge(later_parameters(run.method, configuration.model));
+        add_later_keys(run.method, configuration.model.layers, configuration);
     }
     if (!configuration.task.head_training.empty()) {
         add_later_training_keys(configuration.task.head_training);
     }
+}
+
+void add_later_settings(StudyRecord& study) {
+    for (auto& series : study.settings) {
+        add_later_keys(series.method, series.layers, series);
+    }
+}
+
+void upgrade_run(RunRecord& run, const fs::path& workspace) {
     unless_damaged([&] { correct_majority(run, Workspace::at(workspace)); });
 }
 

@@ -11,7 +11,11 @@ namespace eigenscope::store {
 /// For a record without `origin`. Removes the keys of its provenance that held the same facts as strings.
 RunOrigin take_origin(RunRecord& run);
 
-/// Adds the settings that the run's release lacked, and corrects its majority scores.
+/// Adds the settings that did not exist when the record was written, in either format.
+void add_later_settings(RunRecord& run);
+void add_later_settings(StudyRecord& study);
+
+/// Corrects the run's majority scores.
 void upgrade_run(RunRecord& run, const std::filesystem::path& workspace);
 
 /// Takes the study's resolved settings from its runs.

@@ -112,6 +112,7 @@ RunRecord run_from_json(const Json& json, const std::filesystem::path& path) {
             run.origin = take_origin(run);
         }
         if (defect = defect_of(run); defect.empty()) {
+            add_later_settings(run);
             if (json.at("format_version") == 1) {
                 upgrade_run(run, (std::filesystem::absolute(path) / "../../..").lexically_normal());
             }

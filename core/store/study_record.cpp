@@ -37,6 +37,7 @@ StudyRecord read_study_record(const std::filesystem::path& path, const std::file
     if (version == 1) {
         upgrade_study(study, workspace);
     }
+    add_later_settings(study);
     return study;
 }
 

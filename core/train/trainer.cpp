@@ -3,6 +3,7 @@
 #include "core/base/random.hpp"
 #include "core/spec/methods.hpp"
 #include "core/train/device_cache.hpp"
+#include "core/train/head_start.hpp"
 #include "core/train/memory.hpp"
 #include "core/train/saved_tensors.hpp"
 #include "core/train/standardising.hpp"
@@ -114,6 +115,9 @@ Trainer::Trainer(TrainingSetup setup, const Progress& progress) : state_(std::ma
     }
     const auto head_seed = own.keep_head ? std::nullopt : std::optional(derive_seed(own.seed, "head"));
     state_->loaded.state_->load_pretrained(own, head_seed, progress);
+    if (head_seed && own.settings.linear_head_start) {
+        start_head_as_linear(state_->model, *head_seed);
+    }
     state_->loaded.state_->units = own.task->start_head(state_->setup, state_->model, progress);
 }
 

@@ -46,7 +46,7 @@ TEST_F(Form, ADefaultFollowsTheMethodsOtherValues) {
     EXPECT_EQ(grey("layer"), "follows the grid");
     type("method_repina-i/lambda", "");
     EXPECT_EQ(grey("layer"), "3");
-    EXPECT_EQ(grey("strength"), "0.05");
+    EXPECT_EQ(grey("strength"), "0.3");
 }
 
 TEST_F(Form, ABadValueIsFlaggedAtOnceAndBlocksTheLaunch) {

@@ -15,14 +15,14 @@ from workbench import VOCABULARY
 CASES = {
     "default": {},
     "paper": {"lambda": 0.1},
-    "mean": {"pooling": "mean", "layer": 3, "strength": 0.5},
+    "cls": {"pooling": "cls", "layer": 3, "strength": 0.5},
     "tokens": {"pooling": "tokens", "reduction": "mean"},
     "mlp": {"mlp": True},
     "mlp_paper": {"mlp": True, "lambda": 0.1},
-    "mlp_low": {"mlp": True, "layer": 3, "pooling": "mean"},
+    "mlp_low": {"mlp": True, "layer": 3, "pooling": "cls", "scale": 0.1},
     "glorot": {"mlp": True, "start": "glorot", "depth": 3},
 }
-# The model is deep enough for the default layer, the paper's layer and the top layer to differ.
+# The model is deep enough for the paper's layer, layer 3 and the top layer to differ.
 LAYERS = 8
 RATE = 1e-3
 
@@ -101,13 +101,50 @@ def test_losses_are_the_engines(engine, title):
         assert curve == pytest.approx(values[values.name == name].value.tolist(), rel=1e-4, abs=1e-6)
 
 
-def test_it_regularises_what_the_head_reads(engine):
+def test_in_the_papers_form_it_regularises_what_the_head_reads(engine):
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = transformers.ModernBertConfig(classifier_pooling="mean", **sizes)
-    model = transformers.ModernBertForSequenceClassification(config)
-    weights = {name: eigenscope.Repina(model, batches_of(engine), pooling=name).lambda_ for name in ("cls", "mean")}
-    assert eigenscope.Repina(model, batches_of(engine)).lambda_ == weights["mean"] != weights["cls"]
+    model = transformers.ModernBertForSequenceClassification(
+        transformers.ModernBertConfig(classifier_pooling="mean", **sizes)
+    )
+
+    def weight(**options):
+        return eigenscope.Repina(model, batches_of(engine), mlp=True, start="glorot", **options).lambda_
+
+    assert weight() == weight(pooling="mean") != weight(pooling="cls")
+
+
+@pytest.mark.parametrize(
+    ("head", "labels", "factor"),
+    [
+        ({"num_labels": 4}, torch.zeros(16, dtype=torch.long), 1),
+        ({"num_labels": 1}, torch.zeros(16), 0.1),
+        ({"num_labels": 4}, torch.zeros(16, 4), 1 / 4),
+        ({"num_labels": 5, "problem_type": "multi_label_classification"}, None, 1 / 5),
+    ],
+)
+def test_the_strength_is_scaled_to_the_kind_of_task(engine, head, labels, factor):
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(
+        engine / "model", ignore_mismatched_sizes=True, **head
+    )
+    batches = [{**next(iter(batches_of(engine))), "labels": labels}]
+    unscaled = eigenscope.Repina(model, batches, scale_by_task=False).lambda_
+    assert eigenscope.Repina(model, batches).lambda_ == pytest.approx(factor * unscaled)
+
+
+@pytest.mark.parametrize("deviation", [0.01, 0.5])
+def test_a_started_head_is_at_least_as_large_as_a_linear_layer(deviation):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 128, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.BertConfig(initializer_range=deviation, num_labels=128, vocab_size=8, **sizes)
+    model = transformers.BertForSequenceClassification(config)
+    before = {name: weight.clone() for name, weight in model.state_dict().items()}
+    eigenscope.start_head(model)
+    changed = {name for name, weight in model.state_dict().items() if not torch.equal(weight, before[name])}
+    linear = torch.nn.Linear(128, 128).weight.std().item()
+    assert changed == {"classifier.weight"} | ({"bert.pooler.dense.weight"} if deviation < linear else set())
+    assert model.classifier.weight.std().item() == pytest.approx(linear, rel=0.02)
+    assert model.bert.pooler.dense.weight.std().item() == pytest.approx(max(linear, deviation), rel=0.02)
 
 
 def test_it_draws_nothing_and_refuses_rows_that_it_has_not_seen(engine):

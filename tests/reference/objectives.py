@@ -81,7 +81,8 @@ class Repina(Std):
 
     def regularised(self, model, inputs, output):
         read = getattr(self.config, "classifier_pooling", "cls")
-        layer, pooling = self.options.get("layer", -1), self.options.get("pooling", read)
+        as_in_paper = self.options.get("lambda") or self.options.get("start") == "glorot"
+        layer, pooling = self.options.get("layer", -1), self.options.get("pooling", read if as_in_paper else "mean")
         if pooling == "pooler" and self.config.model_type == "modernbert":
             return model.head(self.vectors(inputs, output, layer, read))
         if pooling == "pooler":
@@ -97,7 +98,8 @@ class Repina(Std):
         vectors = tuned = self.regularised(self.model, inputs, output)
         for index, linear in enumerate(self.mlp):
             vectors = linear(vectors.tanh() if index else vectors)
-        distances = self.distance(tuned + 0.1 * vectors if self.residual else vectors, wanted)
+        vectors = self.options.get("scale", 1) * vectors
+        distances = self.distance(tuned + vectors if self.residual else vectors, wanted)
         if distances.dim() == 2:
             distances = (distances * inputs["attention_mask"]).sum(1) / inputs["attention_mask"].sum(1)
         return distances.mean()
@@ -284,6 +286,21 @@ def draw_afresh(model, parts, seed):
             module.reset_parameters()
         elif type(module).__name__.endswith("RMSNorm"):
             module.weight.fill_(1)
+
+
+@torch.no_grad()
+def start_as_linear(model, seed):
+    """`head_start = "linear"`, for BERT. The classifier is drawn by `torch.nn.Linear` itself."""
+    with torch.random.fork_rng():
+        torch.manual_seed(derive_seed(derive_seed(seed, "head"), "classifier.weight"))
+        drawn = nn.Linear(model.classifier.in_features, model.classifier.out_features)
+    model.classifier.weight.copy_(drawn.weight)
+    dense = model.bert.pooler.dense
+    # That class draws uniformly within ±1/√inputs.
+    deviation = torch.distributions.Uniform(-1, 1).stddev / math.sqrt(dense.in_features)
+    factor = max(1, deviation / dense.weight.double().pow(2).mean().sqrt())
+    for value in dense.parameters():
+        value.mul_(factor)
 
 
 def reinit(model, case):

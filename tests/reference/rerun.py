@@ -16,7 +16,7 @@ import h5py
 import numpy as np
 import torch
 import transformers
-from objectives import OBJECTIVES, debiased_loss
+from objectives import OBJECTIVES, debiased_loss, start_as_linear
 from scipy import stats
 from tiny_models import layer_states, pool
 
@@ -71,6 +71,10 @@ def train(run, model):
         or settings.get("head_learning_rate")
     ):
         sys.exit(f"{run.folder}: with, layer_decay and head_learning_rate must have their defaults")
+    if settings.get("head_start") == "linear":
+        if model.config.model_type != "bert":
+            sys.exit(f'{run.folder}: head_start must be "transformers" for this family')
+        start_as_linear(model, run.record["seed"])
     ids = [run.inputs([row]) for row in rows]
     case = {"parameters": run.parameters, "training": {}, "seed": run.record["seed"], "keep_head": False}
     case["rows"] = [

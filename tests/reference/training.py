@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 import transformers
 from checkpoints import SMALL_MODEL
-from objectives import all_blocks, combined, fit_linear
+from objectives import all_blocks, combined, fit_linear, start_as_linear
 from streams import derive_seed
 from tiny_models import as_engine_holds, download, make_model, make_rows, padded, save_case, tokenise
 
@@ -39,6 +39,7 @@ TINY_CASES = {
     "repina_mlp_linear": ("deberta", "repina-mlp", GLOROT | {"depth": 1, "pooling": "mean"}, {}),
     "repina_mlp_accumulated": ("electra", "repina-mlp", GLOROT | {"depth": 5}, {"micro_batch_size": 1}),
     "repina_mlp_identity": ("bert", "repina-mlp", IDENTITY | {"depth": 2}, {}),
+    "repina_mlp_scaled": ("bert", "repina-mlp", IDENTITY | {"depth": 2, "scale": 0.1, "pooling": "cls"}, {}),
     "repina_mlp_below_top": ("roberta", "repina-mlp", IDENTITY | {"depth": 2, "layer": 2}, {}),
     "repina_mlp_identity_tokens": ("bart", "repina-mlp", IDENTITY | {"depth": 1, "pooling": "tokens"}, {}),
     "repina_i_strength": ("roberta", "repina-i", {"strength": 0.5, "layer": 3, "reduction": "mean"}, {}),
@@ -85,7 +86,7 @@ TINY_CASES = {
     "repina_i_modernbert": ("modernbert", "repina-i", {"strength": 0.5, "layer": 2}, {}),
     "repina_i_modernbert_cls": ("modernbert", "repina-i", {"strength": 0.5, "layer": 3, "pooling": "cls"}, {}),
     "repina_i_modernbert_pooler": ("modernbert", "repina-i", {"strength": 0.5, "layer": 3, "pooling": "pooler"}, {}),
-    "repina_i_llama": ("llama", "repina-i", {"strength": 0.5, "layer": 2}, {}),
+    "repina_i_llama": ("llama", "repina-i", {"strength": 0.5, "layer": 2, "pooling": "cls"}, {}),
     "repina_mlp_modernbert": ("modernbert", "repina-mlp", IDENTITY | {"depth": 2}, {}),
     "repina_mlp_llama": ("llama", "repina-mlp", IDENTITY | {"depth": 2}, {}),
     "r3f_llama": ("llama", "r3f", NOISE, {}),
@@ -113,7 +114,7 @@ REAL_CASES = {
     "real_std": ("std", {}),
     "real_repina_i": ("repina-i", {"lambda": 0.1, "layer": 3}),
     "real_repina_mlp": ("repina-mlp", GLOROT | {"depth": 2}),
-    "real_repina_mlp_identity": ("repina-mlp", {"strength": 0.05, "start": "identity", "depth": 2}),
+    "real_repina_mlp_identity": ("repina-mlp", {"strength": 0.3, "start": "identity", "depth": 2}),
 }
 
 
@@ -213,6 +214,10 @@ def describe(folder, case, with_moments):
     case["training"] |= {"dropout": 0.0, "shuffle": False}
     stored = set() if case["keep_head"] else {"classifier.weight", "classifier.bias"}
     stored ^= {name for name, _ in model.named_parameters()}
+    if case["training"].setdefault("head_start", "transformers") == "linear":
+        # The engine must find this head by itself.
+        start_as_linear(model, case["seed"])
+        stored |= {"classifier.weight", "classifier.bias"}
     expected = on_the_pretrained_model(model, case)
     objective, others = combined(model, case)
     case["trainable"] = sum(value.numel() for value in objective.named_weights().values())
@@ -259,6 +264,5 @@ if __name__ == "__main__":
     rows, labels = real_rows(source)
     for name, (method, parameters) in REAL_CASES.items():
         case = {"model": source, "method": method, "parameters": parameters, "rows": rows, "labels": labels}
-        describe(
-            root / name, case | {"keep_head": False, "with": {}, "training": dict(REAL_TRAINING)}, with_moments=False
-        )
+        training = REAL_TRAINING | {"head_start": "transformers" if "lambda" in parameters else "linear"}
+        describe(root / name, case | {"keep_head": False, "with": {}, "training": training}, with_moments=False)

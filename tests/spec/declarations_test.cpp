@@ -75,13 +75,13 @@ TEST(Declarations, RefuseWhatCannotWorkWithTheReason) {
     EXPECT_THAT(test::input_error_of([] { find_method("repina-l"); }), HasSubstr("did you mean 'repina-i'"));
 }
 
-TEST(Defaults, AnIdlePenaltyIsAdvisedNoHigherThanTheDefaultLayer) {
+TEST(Defaults, AnIdlePenaltyIsAdvisedTheTopLayer) {
     const ModelConfig model{.layers = 12};
     const auto& method = find_method("repina-i");
     const auto remedy = [&](const Values& given) {
         return method.remedy(model, resolve_method(method, model, given), Imbalance::idle);
     };
-    EXPECT_EQ(remedy({{"lambda", 0.1}}), "set layer = 10, or raise lambda");
+    EXPECT_EQ(remedy({{"lambda", 0.1}}), "set layer = 12, or raise lambda");
     EXPECT_EQ(remedy({}), "raise strength");
 }
 
@@ -92,7 +92,7 @@ TEST(Defaults, AStatedLambdaKeepsThePapersUnitsAndLayer) {
                           integer_of(values, "layer"));
     };
     using testing::FieldsAre;
-    EXPECT_THAT(settings({}), FieldsAre(std::nullopt, true, 10));
+    EXPECT_THAT(settings({}), FieldsAre(std::nullopt, true, 12));
     EXPECT_EQ(integer_of(resolve_method(find_method("repina-i"), {.layers = 6}, {}), "layer"), 6);
     EXPECT_THAT(settings({{"pooling", "pooler"}}), FieldsAre(std::nullopt, true, 12));
     EXPECT_THAT(settings({{"lambda", 0.1}}), FieldsAre(0.1, false, 3));
@@ -101,11 +101,23 @@ TEST(Defaults, AStatedLambdaKeepsThePapersUnitsAndLayer) {
     EXPECT_THAT(test::input_error_of([&] { settings({{"lambda", 0.1}, {"strength", 1}}); }), HasSubstr("remove one"));
 }
 
-TEST(Defaults, TheMlpHoldsTheTopLayerWithThePapersUnitsOrStart) {
+TEST(Defaults, RepinaHoldsWhatTextsAreComparedByButInThePapersFormWhatTheHeadReads) {
+    const auto pooling = [](const ModelConfig& model, const Values& given) {
+        return choice_of(resolve_method(find_method("repina-mlp"), model, given), "pooling");
+    };
+    EXPECT_EQ(pooling({}, {}), "mean");
+    EXPECT_EQ(pooling({.search_pooling = Pooling::cls}, {}), "cls");
+    EXPECT_EQ(pooling({}, {{"lambda", 0.1}}), "cls");
+    EXPECT_EQ(pooling({}, {{"start", "glorot"}}), "cls");
+    EXPECT_EQ(pooling({.head_pooling = Pooling::mean}, {{"lambda", 0.1}}), "mean");
+    EXPECT_EQ(pooling({}, {{"lambda", 0.1}, {"pooling", "tokens"}}), "tokens");
+}
+
+TEST(Defaults, TheMlpHoldsTheTopLayer) {
     const auto layer = [](const Values& given) {
         return integer_of(resolve_method(find_method("repina-mlp"), {.layers = 24}, given), "layer");
     };
-    EXPECT_EQ(layer({}), 20);
+    EXPECT_EQ(layer({}), 24);
     EXPECT_EQ(layer({{"lambda", 0.1}}), 24);
     EXPECT_EQ(layer({{"start", "glorot"}}), 24);
     EXPECT_EQ(layer({{"pooling", "pooler"}}), 24);

@@ -156,12 +156,16 @@ TEST(Templates, AllReadBackAndSuitTheirModels) {
             const auto variants = variants_of(study, study.tasks.front(), method, study.models[0], model, true, {});
             ASSERT_FALSE(variants.empty()) << known.name;
             const auto& parameters = variants.front().parameters;
-            const bool laptop = known.name.ends_with("-laptop");
+            EXPECT_EQ(spec::choice_of(variants.front().training, "head_start"), "transformers") << known.name;
             if (parameters.contains("strength")) {
-                EXPECT_EQ(spec::optional_number_of(parameters, "strength").has_value(), laptop) << known.name;
+                EXPECT_TRUE(spec::optional_number_of(parameters, "lambda")) << known.name;
+                EXPECT_EQ(spec::choice_of(parameters, "pooling"), "cls") << known.name;
+                // A variant's setting names the keys that held-out rows choose.
+                EXPECT_THAT(variants.front().setting, HasSubstr("reduction = sum")) << known.name;
+                EXPECT_THAT(variants.back().setting, HasSubstr("reduction = mean")) << known.name;
             }
             if (method.name == "repina-mlp") {
-                EXPECT_EQ(spec::choice_of(parameters, "start"), laptop ? "identity" : "glorot") << known.name;
+                EXPECT_EQ(spec::choice_of(parameters, "start"), "glorot") << known.name;
             }
         }
     }

@@ -10,8 +10,8 @@
 namespace eigenscope::spec {
 namespace {
 
-// Chosen on held-out rows with all-MiniLM-L6-v2: 0.02 preserved less rank, and 0.1 cost over 4 points on one task.
-constexpr double default_strength = 0.05;
+// Chosen on held-out rows, by retention and score (docs/evidence.md).
+constexpr double default_strength = 0.3;
 
 /// Scales a layer number of BERT-large, which has 24, to the model's depth.
 int scaled_layer(const ModelConfig& model, int layer_of_24) {
@@ -29,17 +29,11 @@ std::vector<Value> paper_layers(const ModelConfig& model) {
     return grid;
 }
 
-/// The paper's layer 20 of 24 suits deeper models: in BERT-base, regularising the top layer lowered the rank further
-/// (docs/evidence.md). In a model of 6 layers, the top layer served well.
-int default_layer(const ModelConfig& model) {
-    return model.layers <= 6 ? model.layers : scaled_layer(model, 20);
-}
-
-Parameter layer_parameter(const ModelConfig& model, const std::string& in_papers_form) {
+Parameter layer_parameter(const ModelConfig& model, const std::string& more_help) {
     return {.name = "layer",
-            .help = "The layer whose representation is regularised, counted from 1. " + in_papers_form,
+            .help = "The layer whose representation is regularised, counted from 1" + more_help,
             .kind = ValueKind::integer,
-            .default_value = default_layer(model),
+            .default_value = model.layers,
             .minimum = 1,
             .maximum = static_cast<double>(model.layers),
             .maximum_reason = "the model has " + counted(model.layers, "layer")};
@@ -49,16 +43,11 @@ bool starts_at_random(const Values& parameters) {
     return parameters.contains("start") && choice_of(parameters, "start") == "glorot";
 }
 
-/// Returns the layer to use when none is stated: the paper's with `lambda` or Glorot initialisation, and otherwise
-/// `default_layer`.
+/// With `lambda`, REPINA-I holds the paper's layer for small data sets. Every other form holds the top layer.
 int implied_layer(const ModelConfig& model, const Values& parameters) {
-    if (choice_of(parameters, "pooling") == "pooler" || starts_at_random(parameters)) {
-        return model.layers;
-    }
-    if (!optional_number_of(parameters, "lambda")) {
-        return default_layer(model);
-    }
-    return parameters.contains("start") ? model.layers : scaled_layer(model, 5);
+    const bool is_low = optional_number_of(parameters, "lambda") && !parameters.contains("start") &&
+                        choice_of(parameters, "pooling") != "pooler";
+    return is_low ? scaled_layer(model, 5) : model.layers;
 }
 
 std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::vector<Parameter>& own) {
@@ -72,15 +61,21 @@ std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::ve
          .paper_grid = {0.01, 0.05, 0.1, 0.5}},
         {.name = "pooling",
          .help = "The representation that is regularised: the [CLS] token, the mean over tokens, the pooler's output, "
-                 "or every token. The default is the one that the head reads",
+                 "or every token. The default is the one that the checkpoint compares texts by or, in the paper's "
+                 "form, the one that the head reads",
          .kind = ValueKind::choice,
-         .default_value = pooling_name(model.head_pooling),
+         .default_value = pooling_name(model.search_pooling),
          .choices = {"cls", "mean", "pooler", "tokens"}},
         {.name = "reduction",
          .help = "Whether the squared differences that lambda weights are summed or averaged over dimensions",
          .kind = ValueKind::choice,
          .default_value = "sum",
-         .choices = {"sum", "mean"}}};
+         .choices = {"sum", "mean"}},
+        {.name = "scale_by_task",
+         .help = "Scales strength to the task's loss: by a tenth in regression, and by one over the number of labels "
+                 "in a multi-label task",
+         .kind = ValueKind::flag,
+         .default_value = true}};
     parameters.insert(parameters.begin() + 2, own.begin(), own.end());
     return parameters;
 }
@@ -88,14 +83,14 @@ std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::ve
 } // namespace
 
 std::vector<Parameter> repina_identity_parameters(const ModelConfig& model) {
-    auto layer = layer_parameter(model, "If lambda is set, the default is the paper's 5 of 24, scaled to the model");
+    auto layer = layer_parameter(model, ". If lambda is set, the default is the paper's 5 of 24, scaled to the model");
     layer.paper_grid = paper_layers(model);
     return repina_parameters(model, {layer});
 }
 
 std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model) {
     return repina_parameters(model,
-                             {layer_parameter(model, "With lambda or a glorot start, the default is the top layer"),
+                             {layer_parameter(model, ""),
                               {.name = "start",
                                .help = "Initialisation of the MLP: as the identity function, or at random (Glorot) as "
                                        "in the REPINA paper",
@@ -109,7 +104,11 @@ std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model) {
                                .kind = ValueKind::integer,
                                .default_value = 2,
                                .minimum = 1,
-                               .maximum = 5}});
+                               .maximum = 5},
+                              {.name = "scale",
+                               .help = "Factor on the MLP's output. With a smaller one the map learns more slowly, "
+                                       "and an identity start acts more like REPINA-I",
+                               .default_value = 1.0}});
 }
 
 void settle_repina(const ModelConfig& model, const Values& given, Values& resolved) {
@@ -118,6 +117,12 @@ void settle_repina(const ModelConfig& model, const Values& given, Values& resolv
     }
     const bool by_lambda = !given.contains("strength") && optional_number_of(resolved, "lambda");
     resolved[by_lambda ? "strength" : "lambda"] = {};
+    if (by_lambda) {
+        resolved["scale_by_task"] = false;
+    }
+    if (!given.contains("pooling") && (by_lambda || starts_at_random(resolved))) {
+        resolved["pooling"] = pooling_name(model.head_pooling);
+    }
     if (!given.contains("layer")) {
         resolved["layer"] = implied_layer(model, resolved);
     }
@@ -138,8 +143,8 @@ void check_repina(const ModelConfig& model, const Values& parameters, const Valu
 std::string repina_remedy(const ModelConfig& model, const Values& parameters, Imbalance imbalance) {
     const std::string weight = optional_number_of(parameters, "lambda") ? "lambda" : "strength";
     if (imbalance == Imbalance::idle) {
-        return integer_of(parameters, "layer") < default_layer(model)
-                   ? fmt::format("set layer = {}, or raise {}", default_layer(model), weight)
+        return integer_of(parameters, "layer") < model.layers
+                   ? fmt::format("set layer = {}, or raise {}", model.layers, weight)
                    : "raise " + weight;
     }
     return (starts_at_random(parameters) ? R"(set start = "identity", or lower )" : "lower ") + weight;

@@ -14,16 +14,19 @@ namespace {
 
 // A key that is not listed has "unset" as its reference value. A new key may be added with the value that reproduces
 // the behaviour from before it existed.
-spec::Values reference_parameters(std::string_view method, const spec::ModelConfig& model) {
+spec::Values reference_parameters(std::string_view method, const spec::Values& own, const spec::ModelConfig& model) {
+    const bool from_identity = own.contains("start") && spec::choice_of(own, "start") == "identity";
     const int low_layer = std::max(1, static_cast<int>(std::lround(model.layers * 5 / 24.0)));
     const std::map<std::string_view, spec::Values> by_method = {
-        {"repina-i", {{"lambda", 0.05}, {"layer", low_layer}, {"pooling", "cls"}, {"reduction", "sum"}}},
+        {"repina-i", {{"lambda", 0.05}, {"layer", low_layer}, {"pooling", "cls"}, {"reduction", "sum"}, {"scale_by_task", false}}},
         {"repina-mlp",
          {{"lambda", 0.01},
           {"layer", model.layers},
           {"depth", 2},
           {"pooling", "cls"},
           {"reduction", "sum"},
+          {"scale", from_identity ? 0.1 : 1.0},
+          {"scale_by_task", false},
           {"start", "glorot"}}},
         {"wc", {{"lambda", 0.05}}},
         {"r3f", {{"lambda", 1.0}, {"noise", "normal"}, {"noise_scale", 1e-5}, {"spectral_norm", false}}},
@@ -48,6 +51,7 @@ spec::Values reference_training(const spec::ModelConfig& model) {
             {"weight_decay", 0.0},
             {"max_grad_norm", 1.0},
             {"max_length", std::min(128, model.max_tokens)},
+            {"head_start", "transformers"},
             {"mean_padding", false},
             {"shuffle", true},
             {"precision", "auto"},
@@ -86,7 +90,7 @@ std::string method_identity(const std::string& method, const store::RunConfigura
     auto training = configuration.training;
     training.erase("device");
     const auto parameters_text = [&](const std::string& name, const spec::Values& values) {
-        return departures_text(values, reference_parameters(name, model));
+        return departures_text(values, reference_parameters(name, values, model));
     };
     auto text = fmt::format("method={}\nrevision={}\nparameters={}\ntraining={}\n", method,
                             configuration.method_revision, parameters_text(method, configuration.parameters),

@@ -69,6 +69,10 @@ store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Varian
                            .storage = plan.storage,
                            .stored_layers = {layers.begin(), layers.end()},
                            .scratch = plan.study.scratch}}};
+    // Only a new head that trains has a start to choose, so the setting must not change the ids of other runs.
+    if (head.kept || run.total_steps == 0) {
+        run.configuration.training["head_start"] = "transformers";
+    }
     run.provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}};
     run.notes = {head.note};
     for (const auto& [name, split] : setup.draw.splits) {
@@ -90,7 +94,7 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
     rows.resize(std::min<std::size_t>(rows.size(), spec::integer_of(settings, "rows")));
     settings.erase("rows");
     for (const auto* key :
-         {"max_length", "precision", "device", "micro_batch_size", "head_pooling", "follow_checkpoint"}) {
+         {"max_length", "precision", "device", "micro_batch_size", "head_pooling", "head_start", "follow_checkpoint"}) {
         settings[key] = main.training.at(key);
     }
 

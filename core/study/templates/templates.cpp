@@ -33,13 +33,13 @@ public:
         return pick<Names>(names, {"rte", "mrpc", "sst2"});
     }
 
-    /// Returns the method with the paper's grids. At a laptop's scale it gets each grid's two ends, or the defaults if
-    /// those suit any model.
+    /// Returns the method with the paper's grids. At a laptop's scale it gets each grid's two ends.
     MethodEntry method(const std::string& name) const {
         MethodEntry entry{.name = name};
         const auto parameters = spec::find_method(name).parameters({.layers = layers()});
-        if (!paper_ && std::ranges::count(parameters, "strength", &spec::Parameter::name) > 0) {
-            return entry;
+        // The paper leaves open whether REPINA sums or averages over dimensions, so held-out rows decide.
+        if (std::ranges::count(parameters, "reduction", &spec::Parameter::name) > 0) {
+            entry.values = {{"pooling", {"cls"}}, {"reduction", {"sum", "mean"}}};
         }
         for (const auto& parameter : parameters) {
             if (const auto& grid = parameter.paper_grid; !grid.empty()) {
@@ -154,14 +154,14 @@ StudyFile probing(const Scale& scale) {
 StudyFile mlp_depth(const Scale& scale) {
     auto study = scale.study(scale.all_tasks(), {"repina-mlp"});
     study.methods[0].values["depth"] = {1, 2};
-    study.select = {"lambda"};
+    study.select = {"lambda", "reduction"};
     return study;
 }
 
 StudyFile regularised_layer(const Scale& scale) {
     auto study = with_sizes(scale.study(scale.all_tasks(), {"std", "repina-i"}), {scale.pick(500, 250)});
     study.methods[1].values["layer"] = scale.pick<std::vector<spec::Value>>({5, 10, 20, 24}, {1, 5, 6});
-    study.select = {"lambda"};
+    study.select = {"lambda", "reduction"};
     return study;
 }
 
@@ -182,7 +182,8 @@ StudyFile roberta(const Scale& scale) {
     study.models = {"FacebookAI/roberta-base"};
     study.seeds = {1, 2, 3};
     study.training = {{"epochs", {scale.pick(10, 3)}}, {"learning_rate", {scale.pick(1e-5, 2e-5)}}};
-    study.methods[1].values = scale.pick<Grid>({{"lambda", {0.01}}}, {});
+    study.methods[1].values["lambda"] = {0.01};
+    study.methods[1].values.erase("layer");
     return study;
 }
 
@@ -281,6 +282,7 @@ const std::vector<Template>& templates() {
         for (const auto& experiment : experiments) {
             for (const bool paper : {true, false}) {
                 auto study = experiment.make(Scale(paper));
+                study.training["head_start"] = {"transformers"};
                 study.name = fmt::format("{}{}", experiment.name, paper ? "" : "-laptop");
                 const auto summary = fmt::format("{}{}", experiment.summary, paper ? "" : ", for a laptop");
                 list.push_back({study.name, summary,

@@ -14,8 +14,6 @@ namespace eigenscope::train {
 namespace {
 
 constexpr std::uint64_t most_target_bytes = 8'000'000'000;
-/// At full size the residual MLP learns, within a hundred updates, to undo much of the collapse that it is to prevent.
-constexpr double residual_scale = 0.1;
 
 /// The map φ from the tuned vectors to the pre-trained ones. Without layers it is the identity.
 class Mapping {
@@ -23,7 +21,9 @@ public:
     Mapping() = default;
 
     /// To start as the identity, the MLP adds to its input, and its last matrix starts at 0.
-    explicit Mapping(const MethodSetup& setup) : residual_(spec::choice_of(setup.parameters, "start") == "identity") {
+    explicit Mapping(const MethodSetup& setup)
+        : residual_(spec::choice_of(setup.parameters, "start") == "identity"),
+          scale_(spec::number_of(setup.parameters, "scale")) {
         const int width = setup.model.config().hidden_size;
         const int depth = spec::integer_of(setup.parameters, "depth");
         const double glorot_bound = std::sqrt(3.0 / width);
@@ -43,11 +43,12 @@ public:
         for (const auto& linear : layers_) {
             vectors = linear(&linear == &layers_.front() ? vectors : vectors.tanh(), {.device = vectors.device()});
         }
-        return residual_ ? input.add(vectors, residual_scale) : vectors;
+        return residual_ ? input.add(vectors, scale_) : vectors.mul(scale_);
     }
 
 private:
     bool residual_ = false;
+    double scale_ = 1;
     std::vector<model::Linear> layers_;
 };
 
@@ -58,7 +59,8 @@ public:
         : Method({.penalty = spec::optional_number_of(setup.parameters, "lambda").value_or(0)}), model_(setup.model),
           layer_(spec::integer_of(setup.parameters, "layer")), pooling_(spec::choice_of(setup.parameters, "pooling")),
           divisor_(spec::choice_of(setup.parameters, "reduction") == "mean" ? model_.config().hidden_size : 1),
-          strength_(spec::optional_number_of(setup.parameters, "strength")), mapping_(std::move(mapping)) {}
+          strength_(spec::optional_number_of(setup.parameters, "strength")),
+          scales_by_task_(spec::flag_of(setup.parameters, "scale_by_task")), mapping_(std::move(mapping)) {}
 
     double read_pretrained(const TrainingSetup& setup, const Progress& progress) override {
         if (setup.texts.empty()) {
@@ -72,7 +74,8 @@ public:
         }
         targets_ = find_targets(setup, progress);
         if (strength_) {
-            set_penalty_weight(*strength_ * divisor_ / spread());
+            const double scale = scales_by_task_ ? setup.task->strength_scale(setup.classes) : 1;
+            set_penalty_weight(*strength_ * scale * divisor_ / spread());
         }
         return targets_.seconds;
     }
@@ -180,6 +183,7 @@ private:
     std::string pooling_;
     int divisor_;
     std::optional<double> strength_;
+    bool scales_by_task_;
     Mapping mapping_;
     /// On the host: one vector for each training text, or for each of their tokens.
     Targets targets_;

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 from ._program import Error
 
 if TYPE_CHECKING:
+    from ._head import start_head
     from ._recorder import Recorder
     from ._repina import Repina
     from ._watch import Watcher, watch
     from ._workspace import Embeddings, Figure, Table, Workspace, open
 
-__all__ = ["Embeddings", "Error", "Figure", "Recorder", "Repina", "Table", "Watcher", "Workspace", "open", "watch"]
+__all__ = ["Embeddings", "Error", "Figure", "Recorder", "Repina", "Table", "Watcher", "Workspace", "open", "start_head", "watch"]
 
-_MODULES = {"Recorder": "_recorder", "Repina": "_repina", "Watcher": "_watch", "watch": "_watch"}
+_MODULES = {"Recorder": "_recorder", "Repina": "_repina", "Watcher": "_watch", "start_head": "_head", "watch": "_watch"}
 
 
 def __getattr__(name: str) -> Any:

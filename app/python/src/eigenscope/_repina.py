@@ -10,13 +10,23 @@ from torch import Tensor, nn
 
 from ._states import Reader, undisturbed
 
-_DEFAULT_STRENGTH = 0.05
-# At full size the MLP learns to undo the collapse that the penalty is meant to prevent.
-_RESIDUAL_SCALE = 0.1
+_DEFAULT_STRENGTH = 0.3
+_REGRESSION_SCALE = 0.1
 
 
-def _scaled_layer(layers: int, layer_of_24: int) -> int:
-    return max(1, math.floor(layers * layer_of_24 / 24 + 0.5))
+def _paper_layer(layers: int) -> int:
+    """The paper's layer 5 of 24, scaled to the model's depth."""
+    return max(1, math.floor(layers * 5 / 24 + 0.5))
+
+
+def _task_scale(config: Any, batch: Mapping[str, Any]) -> float:
+    """The factor on `strength`. The kind of task is told as `transformers` tells it when it chooses a loss."""
+    kind, outputs = getattr(config, "problem_type", None), getattr(config, "num_labels", 0)
+    if kind == "regression" or (kind is None and outputs == 1):
+        return _REGRESSION_SCALE
+    labels = batch.get("labels")
+    are_sets = isinstance(labels, Tensor) and labels.is_floating_point() and labels.shape[1:] == (outputs,)
+    return 1 / outputs if kind == "multi_label_classification" or (kind is None and are_sets) else 1
 
 
 def _row_keys(batch: Mapping[str, Any]) -> list[bytes]:
@@ -37,7 +47,7 @@ class Repina(nn.Module):
     Create it before training. It runs the pre-trained `model` once over `batches`, which hold every training row, and
     keeps their vectors on the CPU, so there is no second model. φ is the identity (REPINA-I) or, with `mlp=True`,
     an MLP (REPINA-MLP), whose `parameters()` the optimiser must have too. The other arguments are those of a study's
-    `repina-i` and `repina-mlp`.
+    `repina-i` and `repina-mlp`. If the checkpoint compares texts by its first or last token, give `pooling="cls"`.
     """
 
     def __init__(
@@ -51,7 +61,9 @@ class Repina(nn.Module):
         layer: int | None = None,
         pooling: str | None = None,
         reduction: str = "sum",
+        scale_by_task: bool = True,
         depth: int = 2,
+        scale: float = 1,
         start: str = "identity",
         seed: int = 0,
         position: str | None = None,
@@ -59,7 +71,8 @@ class Repina(nn.Module):
         super().__init__()
         # A Reader is not an nn.Module, so the model's weights do not become this module's parameters.
         self._reader = Reader(model, position)
-        self._pooling = pooling or self._reader.head_pooling
+        as_in_paper = lambda_ is not None or (mlp and start == "glorot")
+        self._pooling = pooling or (self._reader.head_pooling if as_in_paper else "mean")
         for name, value, choices in [
             ("pooling", self._pooling, ("cls", "mean", "tokens")),
             ("reduction", reduction, ("sum", "mean")),
@@ -72,8 +85,8 @@ class Repina(nn.Module):
             raise ValueError("lambda_ and strength are two ways to give one weight; remove one of them")
         if not (strength or lambda_ or 0) >= 0:
             raise ValueError(f"the penalty's weight must be 0 or more, not {strength or lambda_}")
-        as_in_paper = lambda_ is not None or (mlp and start == "glorot")
         self._residual = mlp and start == "identity"
+        self._scale = scale if mlp else 1
         self._targets: dict[bytes, Tensor] = {}
         self.layer = 0
         """The regularised block, counted from 1."""
@@ -81,10 +94,12 @@ class Repina(nn.Module):
         """The latest batch's penalty, before it is weighted."""
 
         keys: list[bytes] = []
+        task_scale = 1.0
         with undisturbed(self._reader.model):
             for batch in batches:
                 outputs = self._reader.run(batch)
-                self.layer = self._chosen_layer(len(self._reader.layers(outputs)) - 1, layer, mlp, as_in_paper)
+                self.layer = self._chosen_layer(len(self._reader.layers(outputs)) - 1, layer, as_in_paper and not mlp)
+                task_scale = _task_scale(self._reader.config, batch) if scale_by_task else 1
                 vectors, counts = self._vectors(batch, outputs)
                 keys += (own := _row_keys(batch))
                 self._targets.update(zip(own, torch.split(vectors.cpu(), counts), strict=True))
@@ -92,7 +107,7 @@ class Repina(nn.Module):
             raise ValueError("batches is empty; it must hold every training row")
         width = self._targets[keys[0]].shape[1]
         self._divisor = width if reduction == "mean" else 1
-        self.lambda_ = lambda_ if lambda_ is not None else self._weight_for(strength, keys)
+        self.lambda_ = lambda_ if lambda_ is not None else task_scale * self._weight_for(strength, keys)
         """The weight in effect, in the paper's units."""
         self.mlp = self._make_mlp(width, depth if mlp else 0, seed).to(next(model.parameters()).device)
 
@@ -109,7 +124,7 @@ class Repina(nn.Module):
         mapped = vectors
         for index, linear in enumerate(self.mlp.to(vectors.device)):
             mapped = linear(mapped.tanh() if index else mapped)
-        mapped = vectors + _RESIDUAL_SCALE * mapped if self._residual else mapped
+        mapped = vectors + self._scale * mapped if self._residual else self._scale * mapped
         # Every row counts alike, however many tokens it has.
         sizes = torch.tensor(counts, device=vectors.device)
         squares = (mapped - targets).square().sum(1) / sizes.repeat_interleave(sizes)
@@ -118,14 +133,12 @@ class Repina(nn.Module):
         return self.lambda_ * penalty
 
     @staticmethod
-    def _chosen_layer(layers: int, given: int | None, mlp: bool, as_in_paper: bool) -> int:
+    def _chosen_layer(layers: int, given: int | None, is_low: bool) -> int:
         if given is not None:
             if not 1 <= given <= layers:
                 raise ValueError(f"layer must be from 1 to {layers}, not {given}")
             return given
-        if as_in_paper:
-            return layers if mlp else _scaled_layer(layers, 5)
-        return layers if layers <= 6 else _scaled_layer(layers, 20)
+        return _paper_layer(layers) if is_low else layers
 
     def _vectors(self, batch: Mapping[str, Any], outputs: Any) -> tuple[Tensor, list[int]]:
         """The regularised vectors, and how many of them each row has."""
