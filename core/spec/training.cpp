@@ -85,7 +85,7 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .default_value = 2e-5},
         {.name = "head_learning_rate",
          .help = "Peak learning rate of the head, which includes BERT's pooler. If it is left out, learning_rate "
-                 "applies"},
+                 "applies, but with a linear head_start a rate below 0.0001 is raised up to five times towards that"},
         {.name = "layer_decay",
          .help = "Layer-wise learning rate decay: the top layer trains at this factor times learning_rate, and each "
                  "lower layer at this factor times the rate above it; 1 turns it off",

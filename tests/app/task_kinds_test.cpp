@@ -108,6 +108,25 @@ TEST_P(EachKind, MethodsTablesFiguresAndFindingsWork) {
     EXPECT_THAT(succeed({"values", bench / "ws"}), Not(HasSubstr(",accuracy,")));
 }
 
+TEST_P(EachKind, ScalesRepinasStrengthToItsLoss) {
+    succeed(run_arguments(study(task_of_kind(GetParam()),
+                                "[training]\nepochs = 1\n[[method]]\nname = 'repina-i'\nscale_by_task = [true, false]")));
+    std::map<bool, double> weights;
+    for (const auto& run : workspace().read_runs()) {
+        weights[spec::flag_of(run.configuration.parameters, "scale_by_task")] = run.penalty_weights.at("repina-i");
+    }
+    EXPECT_DOUBLE_EQ(weights.at(true) / weights.at(false), GetParam() == "regression" ? 0.1 : 1.0 / 4);
+}
+
+TEST_P(EachKind, AKeptHeadHasNoStartToChoose) {
+    const auto model = fmt::format("model = '{}'", (reference_folder("task_kinds") / GetParam()).string());
+    for (const std::string start : {"linear", "transformers"}) {
+        const auto training = fmt::format("[training]\nepochs = 1\nhead_start = '{}'\n", start);
+        succeed(run_arguments(study(task_of_kind(GetParam()), training + plain, model)));
+    }
+    EXPECT_EQ(workspace().read_runs().size(), 1U);
+}
+
 INSTANTIATE_TEST_SUITE_P(Both, EachKind, testing::Values("regression", "multi-label"));
 
 TEST_F(Kinds, TheLeastErrorIsChosenAndShownInItsOwnUnit) {

@@ -69,10 +69,7 @@ store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Varian
                            .storage = plan.storage,
                            .stored_layers = {layers.begin(), layers.end()},
                            .scratch = plan.study.scratch}}};
-    // Only a new head that trains has a start to choose, so the setting must not change the ids of other runs.
-    if (head.kept || run.total_steps == 0) {
-        run.configuration.training["head_start"] = "transformers";
-    }
+    settle_head_start(run.configuration.training, !head.kept && run.total_steps > 0);
     run.provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}};
     run.notes = {head.note};
     for (const auto& [name, split] : setup.draw.splits) {

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/hub/model_hash.hpp"
+#include "core/spec/sentence_model.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -33,7 +34,8 @@ std::vector<int> labels_of_outputs(const std::vector<std::string>& own_labels,
 
 PlannedModel open_model(const std::string& name, const Progress& progress) {
     const auto resolved = hub::resolve_model(name, hub::Need::tokenizer, progress);
-    const auto config = spec::read_checked_config(resolved.folder);
+    auto config = spec::read_checked_config(resolved.folder);
+    config.search_pooling = spec::read_sentence_model(resolved.folder, config).pooling;
     const text::Tokenizer tokenizer(resolved.folder);
     for (const auto& note : tokenizer.notes()) {
         progress.note(fmt::format("{}: {}", name, note));
@@ -62,6 +64,19 @@ spec::Values settings_in_effect(spec::Values training, const PlannedModel& model
         training["follow_checkpoint"] = false;
     }
     return training;
+}
+
+void settle_head_start(spec::Values& training, bool trains_new_head) {
+    // A larger random head has more to unlearn. Above this rate it fits the frozen vectors before the encoder learns.
+    constexpr double wanted_rate = 1e-4;
+    constexpr double most_times = 5;
+    const double rate = spec::number_of(training, "learning_rate");
+    if (!trains_new_head) {
+        training["head_start"] = "transformers";
+    } else if (spec::choice_of(training, "head_start") == "linear" && rate < wanted_rate &&
+               !spec::optional_number_of(training, "head_learning_rate")) {
+        training["head_learning_rate"] = std::min(wanted_rate, most_times * rate);
+    }
 }
 
 Head choose_head(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,

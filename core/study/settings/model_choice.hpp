@@ -28,6 +28,10 @@ void fetch_weights(PlannedModel& model, const Progress& progress);
 /// Turns `standardise` and `follow_checkpoint` off where they change nothing, so that such a run has one id.
 spec::Values settings_in_effect(spec::Values training, const PlannedModel& model, const analysis::TaskKind& kind);
 
+/// Applies `head_start` to one run's settings. A linear start brings its own learning rate, unless one is stated. A run
+/// that trains no new head gets "transformers", so that the key does not change its id.
+void settle_head_start(spec::Values& training, bool trains_new_head);
+
 struct Head {
     bool kept = false;
     /// For each output, the index of the task's label that it stands for, or −1 for none.
