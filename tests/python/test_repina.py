@@ -132,6 +132,14 @@ def test_the_strength_is_scaled_to_the_kind_of_task(engine, head, labels, factor
     assert eigenscope.Repina(model, batches).lambda_ == pytest.approx(factor * unscaled)
 
 
+def test_a_decoder_is_held_less_firmly(engine):
+    model = transformers.GPT2ForSequenceClassification(
+        transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2, pad_token_id=0)
+    )
+    stated = eigenscope.Repina(model, batches_of(engine), strength=0.03).lambda_
+    assert eigenscope.Repina(model, batches_of(engine)).lambda_ == stated
+
+
 @pytest.mark.parametrize("deviation", [0.01, 0.5])
 def test_a_started_head_is_at_least_as_large_as_a_linear_layer(deviation):
     torch.manual_seed(0)

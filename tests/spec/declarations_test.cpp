@@ -113,6 +113,11 @@ TEST(Defaults, RepinaHoldsWhatTextsAreComparedByButInThePapersFormWhatTheHeadRea
     EXPECT_EQ(pooling({}, {{"lambda", 0.1}, {"pooling", "tokens"}}), "tokens");
 }
 
+TEST(Defaults, RepinaHoldsADecoderLessFirmly) {
+    EXPECT_EQ(number_of(resolve_method(find_method("repina-i"), {}, {}), "strength"), 0.3);
+    EXPECT_EQ(number_of(resolve_method(find_method("repina-i"), {.reads_last = true}, {}), "strength"), 0.03);
+}
+
 TEST(Defaults, TheMlpHoldsTheTopLayer) {
     const auto layer = [](const Values& given) {
         return integer_of(resolve_method(find_method("repina-mlp"), {.layers = 24}, given), "layer");

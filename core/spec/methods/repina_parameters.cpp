@@ -11,7 +11,8 @@ namespace eigenscope::spec {
 namespace {
 
 // Chosen on held-out rows, by retention and score (docs/evidence.md).
-constexpr double default_strength = 0.3;
+constexpr double encoder_strength = 0.3;
+constexpr double decoder_strength = 0.03;
 
 /// Scales a layer number of BERT-large, which has 24, to the model's depth.
 int scaled_layer(const ModelConfig& model, int layer_of_24) {
@@ -54,8 +55,8 @@ std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::ve
     std::vector<Parameter> parameters = {
         {.name = "strength",
          .help = "Weight of the penalty, relative to the variance of the pre-trained representations, so that a value "
-                 "means the same on every model and layer",
-         .default_value = default_strength},
+                 "does not depend on their scale. For a decoder, the default is 0.03",
+         .default_value = model.reads_last ? decoder_strength : encoder_strength},
         {.name = "lambda",
          .help = "Absolute weight of the penalty, as in the REPINA paper. Set either this or strength",
          .paper_grid = {0.01, 0.05, 0.1, 0.5}},

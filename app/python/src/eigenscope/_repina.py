@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from ._states import Reader, undisturbed
 
-_DEFAULT_STRENGTH = 0.3
+_ENCODER_STRENGTH = 0.3
+_DECODER_STRENGTH = 0.03
 _REGRESSION_SCALE = 0.1
 
 
@@ -160,7 +161,8 @@ class Repina(nn.Module):
         spread = sum(float((part - centre).square().sum()) for part in parts()) / count
         if not spread > 0:
             raise ValueError("the training rows' vectors have no spread for strength to be relative to; give lambda_")
-        return (_DEFAULT_STRENGTH if strength is None else strength) * self._divisor / spread
+        default = _DECODER_STRENGTH if self._reader.causal else _ENCODER_STRENGTH
+        return (default if strength is None else strength) * self._divisor / spread
 
     def _make_mlp(self, width: int, depth: int, seed: int) -> nn.ModuleList:
         """Uses its own random generator, so that the rows' order and dropout match those of a run without the MLP."""

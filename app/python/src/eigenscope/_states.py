@@ -91,7 +91,7 @@ class Reader:
         self.config: Any = getattr(self.model, "config", None)
         self.head_pooling = "mean" if getattr(self.config, "classifier_pooling", None) == "mean" else "cls"
         self._position = position
-        self._causal = _reads_last_token(self.model)
+        self.causal = _reads_last_token(self.model)
         # A peft model passes on whatever its base model takes.
         base: Any = getattr(self.model, "get_base_model", lambda: self.model)()
         parameters = inspect.signature(base.forward).parameters.values()
@@ -137,7 +137,7 @@ class Reader:
         mask = self.mask(batch, states)
         if pooling == "mean":
             return states.float().masked_fill(~mask[..., None], 0).sum(1) / mask.sum(1, keepdim=True)
-        last = self._has_decoder(outputs) if field(outputs, "encoder_hidden_states") else self._causal
+        last = self._has_decoder(outputs) if field(outputs, "encoder_hidden_states") else self.causal
         if self._position == "last" or (self._position is None and last):
             positions = mask.shape[1] - 1 - mask.flip(1).int().argmax(1)
         else:
