@@ -1,6 +1,7 @@
 #include "widgets/pages/training_page.hpp"
 
-#include "core/results/query/quantities.hpp"
+#include "core/evaluation/retention.hpp"
+#include "core/results/query/retention_query.hpp"
 #include "widgets/pages/options.hpp"
 
 #include <QSettings>
@@ -9,13 +10,34 @@
 namespace eigenscope::widgets {
 namespace {
 
-std::vector<Option> chart_options() {
+/// In a card's key, this separates a quantity of retention from the name of the user's task.
+constexpr char task_mark = '/';
+constexpr auto choices_setting = "layout/training_cards";
+
+std::vector<Option> own_retention_options(const ViewState& state) {
+    std::vector<Option> options;
+    for (const store::ValueKey& key : results::retention_sets(state.source(), state.groups())) {
+        for (const results::Quantity& quantity : results::quantities()) {
+            // A probed task has no neighbours.
+            if (quantity.origin == results::Quantity::Origin::retention && key.set != store::general_set &&
+                (quantity.name == results::retention_score || key.evaluation == results::retention_score)) {
+                options.push_back(
+                    {quantity.name + task_mark + key.set, quantity.title + " on " + key.set, quantity.reading()});
+            }
+        }
+    }
+    return options;
+}
+
+std::vector<Option> chart_options(const std::vector<Option>& own_retention) {
     std::vector<Option> options;
     results::Quantity::Origin origin = results::Quantity::Origin::update;
     for (const results::Quantity& quantity : results::quantities()) {
         if (std::exchange(origin, quantity.origin) != quantity.origin) {
             options.emplace_back();
-            if (origin == results::Quantity::Origin::probe_rows) {
+            if (origin == results::Quantity::Origin::retention) {
+                std::ranges::copy(own_retention, std::back_inserter(options));
+            } else if (origin == results::Quantity::Origin::probe_rows) {
                 options.push_back({"spectrum", "Top-20 eigenvalues",
                                    "The largest eigenvalues of the probe rows' uncentred Gram matrix, compared with "
                                    "the pre-trained model's."});
@@ -55,17 +77,43 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
 
     add_control({}, make_label("  Bands are ± 1 SD over seeds", "muted"));
-    const QStringList usual{"task_loss", "rankme",  "score",          "spectrum",      "gm_5",
-                            "mean_norm", "penalty", "gradient_ratio", "batches_rankme"};
-    const QStringList remembered = QSettings().value("layout/training").toStringList();
-    for (const QString& key : remembered.size() == usual.size() ? remembered : usual) {
+    const QStringList usual{"task_loss", "retention", "score", "spectrum", "retention/",
+                            "rankme", "penalty", "gradient_ratio", "batches_rankme"};
+    const QStringList remembered = QSettings().value(choices_setting).toStringList();
+    choices_ = remembered.size() == usual.size() ? remembered : usual;
+    for (const QString& key : choices_) {
         add_chosen_card(key.toStdString());
+    }
+    follow_runs();
+    connect(&state, &ViewState::changed, this, &TrainingPage::follow_runs);
+}
+
+void TrainingPage::follow_runs() {
+    const auto own = own_retention_options(state_);
+    const auto options = chart_options(own);
+    for (std::size_t index = 0; index < headings_.size(); ++index) {
+        Chooser* heading = headings_[index];
+        const std::string shown = heading->key();
+        std::string key = choices_[index].toStdString();
+        if (std::ranges::count(options, key, &Option::key) == 0) {
+            key = own.empty() ? evaluation::neighbours_kept : own.front().key;
+        }
+        heading->set_options(options);
+        if (key != heading->key()) {
+            heading->set_key(key);
+        }
+        if (key != shown) {
+            cards()[index]->set_spec(spec_for(key));
+        }
     }
 }
 
 results::PanelSpec TrainingPage::spec_for(const std::string& key) const {
     results::PanelSpec spec{.quantity = key, .layer = layer_, .smoothing = smoothing_, .log = key == "gradient_ratio"};
-    if (key.ends_with("spectrum")) {
+    if (const auto mark = key.find(task_mark); mark != std::string::npos) {
+        spec.quantity = key.substr(0, mark);
+        spec.task = key.substr(mark + 1);
+    } else if (key.ends_with("spectrum")) {
         spec.kind = "spectrum";
         spec.quantity = key == "spectrum" ? "" : "batches";
         spec.log = true;
@@ -74,24 +122,17 @@ results::PanelSpec TrainingPage::spec_for(const std::string& key) const {
 }
 
 void TrainingPage::add_chosen_card(const std::string& key) {
-    auto* heading = new Chooser("quantity", chart_options());
+    auto* heading = new Chooser("quantity", chart_options({}));
     heading->setProperty("role", "title");
     heading->set_key(key);
     PanelCard* card = add_card(spec_for(heading->key()));
     card->set_heading(heading);
-    headings_.push_back(heading);
-    connect(heading, &QComboBox::activated, this, [this, card, heading] {
+    connect(heading, &QComboBox::activated, this, [this, card, heading, index = headings_.size()] {
         card->set_spec(spec_for(heading->key()));
-        remember_choices();
+        choices_[index] = qt(heading->key());
+        QSettings().setValue(choices_setting, choices_);
     });
-}
-
-void TrainingPage::remember_choices() const {
-    QStringList keys;
-    for (const Chooser* heading : headings_) {
-        keys << qt(heading->key());
-    }
-    QSettings().setValue("layout/training", keys);
+    headings_.push_back(heading);
 }
 
 PageMaker declare_training_page() {

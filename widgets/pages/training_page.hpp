@@ -11,12 +11,15 @@ public:
 
 private:
     void add_chosen_card(const std::string& key);
+    /// Offers the retention tasks of the runs that are now shown.
+    void follow_runs();
     results::PanelSpec spec_for(const std::string& key) const;
-    void remember_choices() const;
 
     double smoothing_ = 0.6;
     int layer_ = results::top_layer;
     std::vector<Chooser*> headings_;
+    /// What the user chose for each card. A card shows something else while the runs lack the chosen retention task.
+    QStringList choices_;
 };
 
 } // namespace eigenscope::widgets

@@ -1,6 +1,7 @@
 #include "widgets/window/run_list_model.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/evaluation/retention_text.hpp"
 #include "core/results/wording/names.hpp"
 #include "core/spec/splits.hpp"
 #include "widgets/plot/controls.hpp"
@@ -154,9 +155,11 @@ QVariant RunListModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::ToolTipRole && state_.contents().runs.contains(entry.id)) {
         const results::Member member = state_.source().member(entry.id);
         const store::RunRecord run = member.judged();
+        const std::string retention = evaluation::retention_text(run);
         QStringList lines{entry.title,
                           entry.detail,
                           qt(run.configuration.task.name + ", " + entry.id),
+                          retention.empty() ? "" : qt("Retention: " + retention),
                           qt(entry.note.text),
                           qt(run.activity),
                           qt(run.error),

@@ -1,6 +1,6 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
-#include "core/results/query/quantities.hpp"
+#include "core/results/query/retention_query.hpp"
 #include "core/results/wording/names.hpp"
 
 #include <algorithm>
@@ -15,6 +15,30 @@ bool has_values(const Cohort& cohort, const Quantity& quantity) {
     return std::ranges::any_of(cohort.values | std::views::join, [&](const Value& value) {
         return std::isfinite(value.number) && (value.number != 0 || quantity.name != "penalty");
     });
+}
+
+std::string retention_set_of(const PanelSpec& spec) {
+    return spec.task.empty() ? store::general_set : spec.task;
+}
+
+/// Returns nothing for a curve of retention on a set that none of the runs has.
+std::optional<Query> curve_query(const Source& source, const std::vector<Group>& groups, const PanelSpec& spec,
+                                 const Quantity& quantity) {
+    if (quantity.origin == Quantity::Origin::retention) {
+        const auto sets = retention_sets(source, groups);
+        const auto key = std::ranges::find(sets, retention_set_of(spec), &store::ValueKey::set);
+        return key == sets.end() ? std::nullopt : std::optional(retention_query(*key, quantity.name));
+    }
+    Query query = spec.query(quantity.name);
+    query.as_scheduled = true;
+    return query;
+}
+
+void describe_retention(Panel& panel, const Query& query, const Quantity& quantity, const Cohort& cohort) {
+    const std::string set = query.split == store::general_set ? "the general set" : query.split;
+    const bool is_score = quantity.name == retention_score;
+    panel.y.label = fmt::format("{} on {} (%)", is_score ? metric_title(query.quantity) : quantity.title, set);
+    panel.note = is_score ? fmt::format("n = {}", cohort.values.front().front().n) : "";
 }
 
 /// Sets the y label and the note on the sample size, preferably from a run that was measured on the study's rows.
@@ -65,7 +89,7 @@ void add_reference_lines(Panel& panel, const Member& member, const Quantity& qua
         }
     };
     const Series& first = panel.series.front();
-    if ((quantity.is_score() || quantity.origin == Quantity::Origin::probe_rows) && first.x.front() == 0) {
+    if (!quantity.read && first.x.front() == 0) {
         add(pretrained_key(), first.y.front());
     }
     const auto& majority = member.run().majority_scores;
@@ -85,12 +109,15 @@ bool applies(const Quantity& quantity, const analysis::TaskKind& kind) {
            std::ranges::count(kind.metrics, quantity.name, &analysis::QuantityInfo::name) > 0;
 }
 
-std::string empty_curve_message(const Quantity& quantity, bool trained) {
+std::string empty_curve_message(const Quantity& quantity, bool trained, bool is_measured) {
     if (!trained) {
         return quantity.title + " appears here once a ticked run trains.";
     }
     if (quantity.name == "penalty" || quantity.name == "gradient_ratio") {
         return "No run so far has a penalty.";
+    }
+    if (!is_measured) {
+        return quantity.title + " was not measured for these runs.";
     }
     if (quantity.name == "memorisation") {
         return "Memorisation needs a task with label noise.";
@@ -134,12 +161,15 @@ Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& pr
             trained = trained || !source.contents->run(id).snapshots.empty();
         }
     }
-    Query query = spec.query(quantity.name);
-    query.as_scheduled = true;
-    QueryResult answer = ask(source, groups, query, progress);
+    const auto query = curve_query(source, groups, spec, quantity);
+    QueryResult answer = query ? ask(source, groups, *query, progress) : QueryResult();
     std::erase_if(answer.cohorts, [&](const Cohort& cohort) { return !has_values(cohort, quantity); });
     if (!answer.cohorts.empty()) {
-        describe_curve(panel, source, spec, quantity, answer.cohorts);
+        if (quantity.origin == Quantity::Origin::retention) {
+            describe_retention(panel, *query, quantity, answer.cohorts.front());
+        } else {
+            describe_curve(panel, source, spec, quantity, answer.cohorts);
+        }
         panel.why_apart = answer.why_apart;
     }
     for (const Cohort& cohort : answer.cohorts) {
@@ -152,7 +182,7 @@ Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& pr
         panel.message = trained && !applies(quantity, source.member(groups.front().runs.front()).kind())
                             ? fmt::format("{} does not apply to a {} task.", quantity.title,
                                           source.member(groups.front().runs.front()).kind().name)
-                            : empty_curve_message(quantity, trained);
+                            : empty_curve_message(quantity, trained, query.has_value());
         if (!panel.stops.empty() && quantity.name != "penalty") {
             panel.message = fmt::format("{} stopped at step {}: its loss or gradient was not finite.",
                                         panel.stops[0].run, panel.stops[0].x);

@@ -1,5 +1,6 @@
 #include "core/results/figures/standard_figures.hpp"
 
+#include "core/evaluation/retention.hpp"
 #include "core/results/figures/robustness_maps.hpp"
 #include "core/results/recipes/layouts.hpp"
 #include "core/results/wording/lists.hpp"
@@ -34,6 +35,22 @@ FigureSpec layer_changes(const Contents& contents, const RunSelection& selection
     return spec;
 }
 
+/// Each retention task's score, and then the neighbours kept on the general set. Probed tasks have only two steps.
+FigureSpec retention_curves(const Contents& contents, const RunSelection& selection) {
+    FigureSpec spec{.name = "retention-over-steps", .selection = selection, .columns = 2};
+    for (const std::string& id : leading_runs(contents, selection)) {
+        for (const store::ValueKey& key : evaluation::retention_keys(*contents.run(id).record, {})) {
+            if (std::ranges::count(spec.panels, key.set, &PanelSpec::task) == 0) {
+                spec.panels.push_back({.quantity = std::string(retention_score), .task = key.set});
+            }
+        }
+    }
+    if (!spec.panels.empty()) {
+        spec.panels.push_back({.quantity = evaluation::neighbours_kept});
+    }
+    return spec;
+}
+
 } // namespace
 
 std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSelection& selection) {
@@ -44,6 +61,9 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
         specs.push_back(layer_changes(contents, selection));
         specs.push_back(
             {"training", selection, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3});
+        if (FigureSpec retention = retention_curves(contents, selection); !retention.panels.empty()) {
+            specs.push_back(std::move(retention));
+        }
         specs.push_back({"diversity-over-steps",
                          selection,
                          {{.quantity = "rankme"},
@@ -89,6 +109,8 @@ std::string standard_caption(const std::string& name, const Figure& figure) {
                           "mean a loss of rank."},
         {"maps", projection + " of the probe rows, for the one run that each title names. It shows neighbourhoods, not "
                               "distances or sizes."},
+        {"retention-over-steps", "What the model can still do, over training. The general set is model-written and in "
+                                 "English. Neighbours are by cosine."},
         {"diversity-over-steps", "The spread of the vectors that the head reads, over training. GM-5 and HM-5 grow "
                                  "with the vectors' length, and the measures in the first row do not."},
         {"gradient-ratio",

@@ -3,6 +3,7 @@
 #include "core/analysis/measures/measures.hpp"
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/named.hpp"
+#include "core/evaluation/retention.hpp"
 #include "core/results/query/recorded_measures.hpp"
 
 #include <cmath>
@@ -94,6 +95,13 @@ std::vector<Quantity> all_quantities() {
                     "The share of flipped training rows that the model predicts as their false label.", "%"},
                    Origin::evaluation,
                    for_each_event(&store::History::memorisation, memorised_share)});
+    all.push_back({{std::string(retention_score), "Retention", Better::higher,
+                    "How well the model still does what it was not fine-tuned on: a retention task's own metric, or "
+                    "nDCG@10 of search in the general set. `values` names it by that metric, as in retention_ndcg_10.",
+                    "%"},
+                   Origin::retention});
+    all.push_back(
+        {evaluation::find_evaluation(retention_score).quantity(evaluation::neighbours_kept), Origin::retention});
     for (const analysis::Measure& measure : analysis::measures()) {
         all.push_back({measure, Origin::probe_rows});
     }

@@ -19,11 +19,11 @@ struct Value {
 
 /// Something that a run has a value of at some steps.
 struct Quantity : analysis::QuantityInfo {
-    enum class Origin { update, evaluation, probe_rows, training_batches };
+    enum class Origin { update, evaluation, retention, probe_rows, training_batches };
 
     Origin origin;
-    /// Reads the values from a run's events. It is empty for quantities of a split: scores, and measures of the probe
-    /// rows.
+    /// Reads the values from a run's events. It is empty for retention, and for quantities of a split: scores,
+    /// and measures of the probe rows.
     std::function<std::vector<Value>(const store::History&)> read;
 
     bool is_score() const { return origin == Origin::evaluation && !read; }
@@ -31,6 +31,9 @@ struct Quantity : analysis::QuantityInfo {
 
 /// Stands for whichever metric a study gives the task.
 inline constexpr std::string_view task_score = "score";
+
+/// Stands for whichever metric judges a retention task. It is also the name of the evaluation that scores those.
+inline constexpr std::string_view retention_score = "retention";
 
 inline constexpr std::string_view evaluation_loss = "eval_loss";
 

@@ -1,5 +1,6 @@
 #include "core/results/query/query.hpp"
 
+#include "core/results/query/retention_query.hpp"
 #include "core/results/runs/run_origin.hpp"
 #include "core/spec/storage.hpp"
 
@@ -145,6 +146,9 @@ VectorAddress on_study_rows(SnapshotCache& cache, const Member& member, const Ve
 
 Values values_of(SnapshotCache& cache, const Member& member, const Query& query, const Progress& progress) {
     throw_if_cancelled(progress.stop);
+    if (asks_for_retention_curve(query)) {
+        return retention_values(*cache.history(member.run().id), member, query);
+    }
     if (!query.evaluation.empty()) {
         return evaluated_values(member, query);
     }

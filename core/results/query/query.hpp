@@ -26,6 +26,7 @@ struct Query {
     /// steps.
     bool as_scheduled = false;
     /// Asks for a value of this evaluation. `split` is then the evaluation's set, and `step` is 0 or `last_step`.
+    /// `retention_query` makes the query for a quantity of retention.
     std::string evaluation;
     std::string variant;
 };

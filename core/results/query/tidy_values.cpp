@@ -127,6 +127,14 @@ private:
             key.step = last_step;
             curves.insert(key);
         }
+        // A run that is still training may have its retention only in its events.
+        const auto history = source_.cache->history(run.id);
+        for (const store::RetentionEvent& event : history->retention) {
+            for (const std::string& quantity : std::views::keys(event.scores)) {
+                curves.insert({std::string(retention_score), "", event.set, last_step, quantity});
+            }
+        }
+        std::erase_if(curves, [](const store::ValueKey& key) { return key.set == store::general_holdout_set; });
         for (const store::ValueKey& key : curves) {
             Query every_step = query_for(key);
             every_step.step.reset();

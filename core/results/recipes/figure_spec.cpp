@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PageSetup, width_cm, height_cm, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PanelSpec, kind, quantity, run, minus, step, layer, split, pooling,
                                                 smoothing, log, scaling, centred, bars, eigenvalues, colour_by,
                                                 all_rows, title, x_label, y_label, x_minimum, x_maximum, y_minimum,
-                                                y_maximum, all_seeds)
+                                                y_maximum, all_seeds, task)
 
 namespace {
 

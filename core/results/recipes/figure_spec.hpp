@@ -23,6 +23,8 @@ struct PanelSpec {
     /// In the window, an empty split or pooling follows the window's current choice.
     std::string split;
     std::string pooling;
+    /// The retention task of a curve of retention. It is empty for the general set.
+    std::string task;
     /// The weight of the past in the moving average of per-step curves, from 0 to below 1.
     double smoothing = 0;
     bool log = false;

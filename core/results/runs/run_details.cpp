@@ -1,6 +1,7 @@
 #include "core/results/runs/run_details.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/evaluation/retention.hpp"
 
 #include <fmt/format.h>
 
@@ -42,6 +43,22 @@ Facts score_facts(const store::RunRecord& run) {
                                                          ? fmt::format("{:.2f}", 100 * score)
                                                          : fmt::format("{:.4g} (not in %)", score));
         }
+    }
+    return facts;
+}
+
+Facts retention_facts(const store::RunRecord& run) {
+    Facts facts;
+    for (const store::ValueKey& key : evaluation::retention_keys(run, {})) {
+        const store::Scores before = evaluation::stored_retention(run, key.set, 0);
+        for (const auto& [name, after] : evaluation::stored_retention(run, key.set, store::last_step)) {
+            const bool has_start = name != evaluation::neighbours_kept && before.contains(name);
+            facts.emplace_back(key.set + " " + name, has_start ? fmt::format("{:.2f} → {:.2f}", 100 * before.at(name), 100 * after)
+                                                               : fmt::format("{:.2f}", 100 * after));
+        }
+    }
+    if (run.configuration.task.retention.empty()) {
+        facts.emplace_back(store::general_set, "not measured");
     }
     return facts;
 }
@@ -120,6 +137,7 @@ std::vector<std::pair<std::string, Facts>> sections_of(const store::RunRecord& r
             {"Method", method_facts(run)},
             {"Training", value_facts(settings.training)},
             {"Scores (%)", score_facts(run)},
+            {"Retention (%)", retention_facts(run)},
             {"Model and task", task_facts(run)},
             {"Storage", value_facts(settings.storage)},
             {"Provenance", provenance_facts(run)},

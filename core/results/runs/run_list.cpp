@@ -2,6 +2,7 @@
 
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
+#include "core/evaluation/retention_text.hpp"
 #include "core/results/runs/recorded_runs.hpp"
 
 #include <algorithm>
@@ -50,6 +51,7 @@ std::string listing_text(const RunListing& runs) {
                                          run.failed ? " (failed)" : ""));
             result.push_back(run.best_step > 0 ? fmt::format("the best of {} steps", run.last_trained_step) : "");
         }
+        result.push_back(evaluation::retention_text(run));
         if (run.error.empty() && run.non_finite_step > 0) {
             result.push_back(fmt::format("diverged at update {}", run.non_finite_step));
         }

@@ -13,11 +13,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from . import _checkpoint, _feed
+from . import _checkpoint, _feed, _retention
 from ._evaluation import Evaluation
 from ._link import ComputeLoss
 from ._program import Channel, Error, Path, cause_of, log, warn_unrecorded
 from ._states import Reader, plain, undisturbed, unwrapped
+
+_FEWEST_TOKENS_PER_ROW = 64
 
 
 def is_first_process() -> bool:
@@ -76,6 +78,8 @@ class Recorder:
         probe_rows: int | None = None,
         snapshots: int | None = None,
         layers: Sequence[int] = (),
+        retention: _retention.Tasks = True,
+        retention_checks: int | None = None,
         parameters: Mapping[str, Any] | None = None,
         training: Mapping[str, Any] | None = None,
         resume_step: int = 0,
@@ -107,6 +111,7 @@ class Recorder:
             start = {
                 **self._evaluation.description(),
                 **(_checkpoint.starting_weights(reader.model) if resume_step == 0 else {}),
+                **_retention.start_keys(retention, tokenizer),
                 "type": "start",
                 "method": method,
                 "model": model_name or _checkpoint.model_name(reader.model, resume_step > 0),
@@ -117,6 +122,7 @@ class Recorder:
                 "positive": positive,
                 "probe_rows": probe_rows,
                 "snapshots": snapshots,
+                "retention_checks": retention_checks,
                 "keep_layers": list(layers),
                 "parameters": _settings(parameters),
                 "training": _settings(usual | dict(training or {})),
@@ -127,7 +133,11 @@ class Recorder:
                 "provenance": {**origin, **(provenance or {})},
             }
             self._channel.send(start)
-            self._begin(self._channel.answer(), workspace)
+            reply = self._channel.answer()
+            # Without gradients, a batch with as many tokens as a training batch needs less memory than that does.
+            tokens = batch_size * max(self._evaluation.longest_row or 0, _FEWEST_TOKENS_PER_ROW)
+            self._retention = _retention.Retention(reader, tokenizer, reply["retention"], tokens)
+            self._begin(reply, workspace)
 
     @property
     def active(self) -> bool:
@@ -161,6 +171,7 @@ class Recorder:
             self._channel.send({"type": "step", "step": self._step, "tokens": int(tokens), **message})
             if self._step in self._snapshots:
                 self._snapshot(all_rows=False)
+            self._check_retention()
 
     def task_loss(self, logits: Tensor, batch: Mapping[str, Any]) -> Tensor | None:
         """The standard loss for the run's kind of task, or None if the batch's labels do not fit it."""
@@ -173,6 +184,7 @@ class Recorder:
             return
         with self.guard():
             self._send_vectors(all_rows=True)
+            self._send_embeddings(None)
             rows = None if chosen_on is None else self._evaluation.relation_to(chosen_on)
             self._channel.send({"type": "finish", "step": step or self._step, "chosen_on": rows})
             self._channel.answer()
@@ -218,6 +230,19 @@ class Recorder:
             log.warning("eigenscope: %s", note)
         if self._step in self._snapshots:
             self._snapshot(all_rows=self._step == 0 and reply["all_rows_at_start"])
+        self._check_retention()
+
+    def _check_retention(self) -> None:
+        assert self._channel is not None
+        if self._send_embeddings(self._step):
+            self._channel.send({"type": "retention", "step": self._step})
+
+    def _send_embeddings(self, step: int | None) -> bool:
+        """Returns whether any were due."""
+        vectors = self._retention.vectors(step)
+        for request, matrix in vectors.items():
+            self._send_matrix({"type": "embeddings", "request": request}, matrix)
+        return bool(vectors)
 
     def _snapshot(self, all_rows: bool) -> None:
         assert self._channel is not None
@@ -225,8 +250,11 @@ class Recorder:
         self._channel.send({"type": "snapshot", "step": self._step})
 
     def _send_vectors(self, all_rows: bool) -> None:
-        assert self._channel is not None
         for (layer, pooling), matrix in self._evaluation.matrices(self._probe, all_rows).items():
             message = {"type": "logits"} if layer < 0 else {"type": "vectors", "layer": layer, "pooling": pooling}
-            shape = {"rows": matrix.shape[0], "columns": matrix.shape[1]}
-            self._channel.send(message | shape, payload=matrix.numpy().tobytes())
+            self._send_matrix(message, matrix)
+
+    def _send_matrix(self, message: Mapping[str, Any], matrix: Tensor) -> None:
+        assert self._channel is not None
+        shape = {"rows": matrix.shape[0], "columns": matrix.shape[1]}
+        self._channel.send({**message, **shape}, payload=matrix.numpy().tobytes())

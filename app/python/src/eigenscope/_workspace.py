@@ -19,7 +19,7 @@ Filter = str | int | Sequence[str | int] | None
 _TEXT_COLUMNS = ("study", "run", "model", "task", "method", "split", "pooling", "name")
 _RUN_COLUMNS = (
     *("run", "method", "model", "task", "seed", "status", "step", "total_steps", "metric", "score", "failed"),
-    *("train_rows", "training_seconds", "error"),
+    *("retention", "pretrained_retention", "train_rows", "training_seconds", "error"),
 )
 _FINDING_COLUMNS = ("kind", "study", "task", "method", "series", "text")
 
@@ -124,11 +124,16 @@ class Workspace:
         return _frame(csv, dict.fromkeys(_TEXT_COLUMNS, str) | types)
 
     def runs(self) -> pd.DataFrame:
-        """One row per run in the whole workspace, with its evaluation score and a column for each setting."""
+        """One row per run in the whole workspace, with its evaluation score and a column for each setting.
+
+        `retention` and `pretrained_retention` are the scores on the general set, after and before fine-tuning.
+        """
         rows = []
         for run in json.loads(ask("runs", self.path, json=True)):
             configuration = run["configuration"]
             task = configuration["task"]
+            general = run.get("retention", {}).get("general", {})
+            judged_by = task.get("retention", {}).get("general", {}).get("metric")
             own = {
                 "run": run["id"],
                 "method": " + ".join([run["method"], *configuration["with"]]),
@@ -136,11 +141,14 @@ class Workspace:
                 "task": task["name"],
                 "metric": task["metric"],
                 "score": run["scores"].get("eval", {}).get(task["metric"]),
+                "retention": general.get("tuned", {}).get(judged_by),
+                "pretrained_retention": general.get("pretrained", {}).get(judged_by),
                 "train_rows": task["train"]["count"],
             }
             fixed = {column: (run | own)[column] for column in _RUN_COLUMNS}
             rows.append(fixed | configuration["training"] | configuration["parameters"] | fixed)
-        return pd.DataFrame(rows, columns=None if rows else _RUN_COLUMNS).astype({"score": "float64"})
+        scores = dict.fromkeys(("score", "retention", "pretrained_retention"), "float64")
+        return pd.DataFrame(rows, columns=None if rows else _RUN_COLUMNS).astype(scores)
 
     def findings(self, *, all: bool = False) -> pd.DataFrame:
         """One row per finding, the most important first. `all` also compares every other score and measure."""
