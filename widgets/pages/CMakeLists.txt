@@ -1,1 +1,1 @@
-eigenscope_library(pages HEADERS qt USES analysis base launch plot results spec store study)
+eigenscope_library(pages HEADERS qt USES analysis base evaluation launch plot results spec store study)
