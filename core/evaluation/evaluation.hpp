@@ -22,7 +22,7 @@ struct Inputs {
     Model* model;
     Progress progress;
     /// A recorded run may have this without a model.
-    const Embedder* embedder = model;
+    const FrozenEncoder* embedder = model;
 
     const store::TaskSettings& task() const { return run.configuration.task; }
     spec::Pooling head_pooling() const { return spec::pooling_named(run.configuration.head_pooling); }

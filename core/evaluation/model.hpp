@@ -25,13 +25,18 @@ public:
     virtual Matrix embed(const store::RetentionTask& task, std::span<const std::string> texts) const = 0;
 };
 
+/// An encoder that can also be probed.
+class FrozenEncoder : public Embedder {
+public:
+    /// The vectors that the head reads.
+    virtual Matrix pooled_vectors(const store::RowsRef& rows) const = 0;
+};
+
 /// What an evaluation can ask of a run's model. The engine implements it, so that evaluations need no LibTorch.
-class Model : public Embedder {
+class Model : public FrozenEncoder {
 public:
     /// The top layer's vectors, and the logits.
     virtual spec::Encoding encode(const store::RowsRef& rows) const = 0;
-    /// The vectors that the head reads. Those of the pre-trained model are cached in the workspace.
-    virtual Matrix pooled_vectors(const store::RowsRef& rows) const = 0;
     /// Applies the head, including the pooler, to any n × d vectors.
     virtual Matrix head_logits(const Matrix& vectors) const = 0;
 

@@ -9,9 +9,9 @@ std::vector<Result> probe_other_tasks(const Inputs& inputs) {
     std::vector<Result> results;
     for (const auto& [name, other] : inputs.task().probes) {
         const auto& names = other.eval.label_names;
-        const HeadRows training{inputs.model->pooled_vectors(other.train),
+        const HeadRows training{inputs.embedder->pooled_vectors(other.train),
                                 inputs.labels(kind, other.train, names).classes, static_cast<int>(names.size())};
-        const Matrix queries = inputs.model->pooled_vectors(other.eval.rows);
+        const Matrix queries = inputs.embedder->pooled_vectors(other.eval.rows);
         const spec::Labels labels = inputs.labels(kind, other.eval.rows, names);
         const auto add = [&](const std::string& variant, const Matrix& logits) {
             const store::Scorer scorer(kind, other.eval);
@@ -34,7 +34,7 @@ Evaluation declare_transfer() {
             .value_names = "{variant}transfer_{quantity}",
             .meaning = "Probing: another task's scores with a logistic regression on the frozen encoder, before and "
                        "after fine-tuning. The variant trained_ has a trained linear layer instead.",
-            .needs = Needs::model,
+            .needs = Needs::embedder,
             .sets = Sets::other_tasks,
             .before_training = true,
             .applies = [](const store::RunRecord& run) { return !run.configuration.task.probes.empty(); },

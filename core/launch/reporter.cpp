@@ -2,6 +2,7 @@
 
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
+#include "core/evaluation/retention_text.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/control.hpp"
 
@@ -47,6 +48,9 @@ std::string ending_text(const RunRecord& run, const std::vector<RunRecord>& runs
         run.status == Status::finished && !std::isnan(score)) {
         text += fmt::format(": {} {}{}", metric, analysis::find_metric(metric).score_text(score),
                             run.failed ? ", " + run.failure_text() : "");
+    }
+    if (const auto retention = evaluation::retention_text(run); run.status == Status::finished && !retention.empty()) {
+        text += "; retention: " + retention;
     }
     return run.error.empty() ? text : text + ": " + run.error;
 }

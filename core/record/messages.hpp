@@ -40,6 +40,11 @@ struct Start {
     std::optional<std::int64_t> probe_rows;
     std::optional<std::int64_t> snapshots;
     std::vector<int> keep_layers;
+    /// Whether the program can embed texts other than its rows, which retention needs.
+    bool embeds_texts = false;
+    /// The retention tasks that the program names, in place of its study's.
+    std::optional<std::vector<std::string>> retention;
+    std::optional<std::int64_t> retention_checks;
     spec::Values parameters;
     spec::Values training;
     /// Number of updates that a resumed program has already made.
@@ -54,6 +59,20 @@ struct Start {
     HandedRows eval;
 };
 
+/// Texts of a retention task that the program is asked to embed with its top layer.
+struct TextRequest {
+    std::string set;
+    std::vector<std::string> texts;
+    /// Empty, or the second text of each pair.
+    std::vector<std::string> text_pairs;
+    spec::Pooling pooling = spec::Pooling::mean;
+    int max_length = 0;
+    /// A probe is fitted only at the first and the last step.
+    bool is_probed = false;
+    /// The steps that still need the vectors, not counting the last step.
+    std::vector<int> steps;
+};
+
 /// The reply to a Start message.
 struct StartReply {
     std::string run;
@@ -63,6 +82,7 @@ struct StartReply {
     std::vector<int> snapshots;
     /// Whether the snapshot budget allows encoding every evaluation row at step 0.
     bool all_rows_at_start = false;
+    std::vector<TextRequest> retention;
     /// Names of the studies that the run joins.
     std::vector<std::string> studies;
     std::vector<std::string> notes;

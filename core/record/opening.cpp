@@ -4,6 +4,7 @@
 #include "core/base/named.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/record/retention_choice.hpp"
 #include "core/record/starting_weights.hpp"
 #include "core/record/study_match.hpp"
 #include "core/spec/storage.hpp"
@@ -234,6 +235,12 @@ OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
         place_rows(workspace, start, candidates_for(start, runs, studies), tokenizer_for(workspace, start, runs));
     OpenedRun opened{.record = new_record(start, placed.task, runs),
                      .handed_position = std::move(placed.handed_position)};
+    RetentionChoice choice = choose_retention(workspace, start, opened.record, runs, studies);
+    opened.record.configuration.task.retention = std::move(choice.tasks);
+    opened.record.configuration.task.probes = std::move(choice.probes);
+    opened.probe_pooling = choice.probe_pooling;
+    opened.probe_length = choice.probe_length;
+    opened.notes = std::move(choice.notes);
     if (start.resume_step > 0) {
         opened.resumed = known->id;
         const store::RunFolder folder = workspace.run(known->id);
@@ -248,6 +255,8 @@ OpenedRun open_run(const store::Workspace& workspace, const Start& start) {
         opened.record.provenance["model_revision"] = earlier.noted("model_revision");
         opened.record.configuration.stored_layers = earlier.configuration.stored_layers;
         opened.record.pretrained_diversity = earlier.pretrained_diversity;
+        opened.record.evaluated = earlier.evaluated;
+        std::erase_if(opened.record.evaluated, [](const auto& value) { return value.first.step != 0; });
         if (earlier.status != store::Status::finished && has_settings(earlier, start)) {
             opened.record.id = earlier.id;
             opened.record.origin = earlier.origin;

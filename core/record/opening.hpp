@@ -13,6 +13,9 @@ struct OpenedRun {
     /// The id of the run that a resumed program continues: this run, or an earlier one that must stay unchanged. Empty
     /// if the program is not resuming.
     std::string resumed;
+    /// How the rows of probed tasks are read.
+    spec::Pooling probe_pooling = spec::Pooling::cls;
+    int probe_length = 0;
     std::vector<std::string> studies;
     std::vector<std::string> notes;
 };

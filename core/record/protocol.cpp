@@ -1,112 +1,20 @@
 #include "core/record/protocol.hpp"
 
 #include "core/base/concerning.hpp"
-#include "core/data/labels/labels.hpp"
+#include "core/record/fields.hpp"
 #include "core/record/recording.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <bit>
 
 namespace eigenscope::record {
 namespace {
 
-using Json = nlohmann::json;
-
 static_assert(std::endian::native == std::endian::little, "matrices arrive as little-endian floats");
 
 constexpr std::int64_t most_steps = std::numeric_limits<int>::max();
 constexpr std::int64_t most_layers = 1000;
 constexpr std::int64_t most_columns = 65'536;
-
-/// One message's keys. A key that is never read is an error, since its value would otherwise be lost silently.
-class Fields {
-public:
-    explicit Fields(const std::string& line) : object_(Json::parse(line, nullptr, false)) {
-        if (!object_.is_object()) {
-            const bool not_finite = line.find("NaN") != std::string::npos || line.find("Infinity") != std::string::npos;
-            throw InputError("it is not a JSON object on one line{}",
-                             not_finite ? "; write null for a number that is not finite" : "");
-        }
-    }
-
-    template <typename Type>
-    std::optional<Type> optional(const std::string& key) {
-        known_.push_back(key);
-        const auto found = object_.find(key);
-        try {
-            return found == object_.end() || found->is_null() ? std::nullopt : std::optional<Type>(found->get<Type>());
-        } catch (const Json::exception&) {
-            throw InputError("'{}' cannot be {:.60}", key, found->dump());
-        }
-    }
-
-    template <typename Type>
-    Type or_empty(const std::string& key) {
-        return optional<Type>(key).value_or(Type());
-    }
-
-    std::string name(const std::string& key) {
-        auto text = or_empty<std::string>(key);
-        if (trimmed(text).empty()) {
-            throw InputError("it needs '{}'", key);
-        }
-        return text;
-    }
-
-    std::int64_t whole(const std::string& key, std::int64_t least, std::int64_t most,
-                       std::optional<std::int64_t> fallback = {}) {
-        const auto number = optional<double>(key);
-        if (!number && fallback) {
-            return *fallback;
-        }
-        if (!number || !(*number >= least && *number <= most) || *number != std::floor(*number)) {
-            throw InputError("it needs '{}', a whole number from {} to {}", key, least, most);
-        }
-        return static_cast<std::int64_t>(*number);
-    }
-
-    double number(const std::string& key) { return optional<double>(key).value_or(store::undefined); }
-
-    /// Reads a class name, a score or a list of names, in the form that a workspace's rows store.
-    std::string label(const std::string& key) {
-        const Json given = or_empty<Json>(key);
-        if (given.is_array()) {
-            return data::set_text(or_empty<std::vector<std::string>>(key));
-        }
-        return given.is_number() ? data::score_text(given.get<double>()) : or_empty<std::string>(key);
-    }
-
-    spec::Values settings(const std::string& key) {
-        spec::Values values;
-        for (const auto& [setting, value] : or_empty<std::map<std::string, Json>>(key)) {
-            if (value.is_boolean()) {
-                values[setting] = value.get<bool>();
-            } else if (value.is_number() && std::abs(value.get<double>()) < 1e15 &&
-                       value == value.get<std::int64_t>()) {
-                // 3 and 3.0 count as the same value.
-                values[setting] = value.get<std::int64_t>();
-            } else if (value.is_number()) {
-                values[setting] = value.get<double>();
-            } else if (!value.is_null()) {
-                values[setting] = value.is_string() ? value.get<std::string>() : value.dump();
-            }
-        }
-        return values;
-    }
-
-    void refuse_others() const {
-        for (const auto& [key, value] : object_.items()) {
-            if (std::ranges::count(known_, key) == 0) {
-                throw InputError("{}", unknown_name_message("key", key, known_));
-            }
-        }
-    }
-
-private:
-    Json object_;
-    std::vector<std::string> known_;
-};
+constexpr std::int64_t most_retention_checks = 1000;
 
 void read_row(Fields& fields, Start& start) {
     const auto split = fields.name("split");
@@ -155,6 +63,14 @@ void read_start(Fields& fields, Start& start) {
     start.probe_rows = fields.optional<std::int64_t>("probe_rows");
     start.snapshots = fields.optional<std::int64_t>("snapshots");
     start.keep_layers = fields.or_empty<std::vector<int>>("keep_layers");
+    start.embeds_texts = fields.or_empty<bool>("embeds_texts");
+    start.retention = fields.optional<std::vector<std::string>>("retention");
+    if (start.retention && !start.embeds_texts) {
+        throw InputError("'retention' needs 'embeds_texts'");
+    }
+    if (const auto checks = fields.whole("retention_checks", 0, most_retention_checks, -1); checks >= 0) {
+        start.retention_checks = checks;
+    }
     start.parameters = fields.settings("parameters");
     start.training = fields.settings("training");
     start.resume_step = fields.whole("resume_step", 0, most_steps, 0);
@@ -217,12 +133,16 @@ private:
         return true;
     }
 
-    /// Returns an empty matrix if the input ends in the middle of it.
-    Matrix read_matrix(Fields& fields) {
+    /// Returns an empty matrix if the input ends in the middle of it. `request` is given for embeddings.
+    Matrix read_matrix(Fields& fields, std::optional<std::size_t> request = {}) {
         const std::size_t rows = fields.whole("rows", 1, most_steps);
         const std::size_t columns = fields.whole("columns", 1, most_columns);
         fields.refuse_others();
-        recording_->check_row_count(rows);
+        if (request) {
+            recording_->embeddings().check_shape(*request, rows);
+        } else {
+            recording_->check_row_count(rows);
+        }
         Matrix matrix(rows, columns);
         const auto count = matrix.values.size();
         return std::fread(matrix.values.data(), sizeof(float), count, input_) == count ? std::move(matrix) : Matrix();
@@ -230,7 +150,7 @@ private:
 
     void take(Fields fields) {
         static const std::vector<std::string> types{"row",    "start",    "step",   "vectors",
-                                                    "logits", "snapshot", "finish", "error"};
+                                                    "logits", "snapshot", "embeddings", "retention", "finish", "error"};
         const auto type = fields.name("type");
         if (std::ranges::count(types, type) == 0) {
             throw InputError("{}", unknown_name_message("type", type, types));
@@ -251,6 +171,13 @@ private:
             vectors_.states[{layer, pooling}] = read_matrix(fields);
         } else if (type == "logits") {
             vectors_.logits = read_matrix(fields);
+        } else if (type == "embeddings") {
+            const std::size_t request = fields.whole("request", 0, most_steps);
+            recording_->add_embeddings(request, read_matrix(fields, request));
+        } else if (type == "retention") {
+            const int step = fields.whole("step", 0, most_steps);
+            fields.refuse_others();
+            recording_->add_retention(step);
         } else if (type == "error") {
             recording_->try_to_end(store::Status::error, fields.name("text"));
             over_ = true;
@@ -273,7 +200,17 @@ private:
     }
 
     void send_reply(const StartReply& reply) const {
+        Json requests = Json::array();
+        for (const TextRequest& request : reply.retention) {
+            requests.push_back({{"task", request.set},
+                                {"texts", request.texts},
+                                {"text_pairs", request.text_pairs.empty() ? Json() : Json(request.text_pairs)},
+                                {"pooling", spec::pooling_name(request.pooling)},
+                                {"max_length", request.max_length},
+                                {"steps", request.steps}});
+        }
         const Json object{{"run", reply.run},
+                          {"retention", requests},
                           {"probe", reply.probe},
                           {"snapshots", reply.snapshots},
                           {"all_rows_at_start", reply.all_rows_at_start},

@@ -2,7 +2,6 @@
 
 #include "core/base/log.hpp"
 #include "core/base/strings.hpp"
-#include "core/evaluation/evaluation.hpp"
 #include "core/record/snapshot_budget.hpp"
 #include "core/snapshot/outcome.hpp"
 #include "core/snapshot/writer.hpp"
@@ -26,6 +25,7 @@ void require_finite(const Matrix& matrix, int step) {
 
 Recording::Recording(store::Workspace workspace, const Start& start)
     : workspace_(std::move(workspace)), opened_(open_run(workspace_, start)), folder_(workspace_.run(run().id)),
+      embeddings_(workspace_, run().configuration.task, opened_.probe_pooling, opened_.probe_length),
       first_step_(start.resume_step), step_(start.resume_step) {
     store::RunRecord& record = opened_.record;
     rows_.rows = workspace_.read_rows(split().rows);
@@ -42,9 +42,19 @@ Recording::Recording(store::Workspace workspace, const Start& start)
             fmt::format("It has no CKA after step {}, as the cache no longer had every layer of step 0.", step_));
     }
 
-    const SnapshotPlan plan = plan_snapshots(start, split().probe_rows);
+    if (step_ > 0) {
+        keep_pretrained_retention(workspace_.run(opened_.resumed));
+    }
+
+    const bool measures_retention = start.embeds_texts && (step_ == 0 || has_pretrained_retention());
+    SnapshotPlan plan =
+        plan_snapshots(start, split().probe_rows, measures_retention ? embeddings_.requests() : std::vector<TextRequest>());
+    for (TextRequest& request : plan.retention) {
+        std::erase_if(request.steps, [&](int step) { return step_ > 0 && step < step_; });
+    }
     reply_ = {.run = record.id,
               .all_rows_at_start = plan.all_rows_at_start,
+              .retention = std::move(plan.retention),
               .studies = opened_.studies,
               .notes = opened_.notes};
     std::ranges::copy_if(plan.steps, std::back_inserter(reply_.snapshots),
@@ -70,6 +80,11 @@ void Recording::keep_up_to(const store::RunFolder& source, int last_update, int 
     const store::History history = store::read_history(source.events_path());
     std::multimap<int, store::Event> kept;
     for (const store::StepEvent& event : history.steps) {
+        if (event.step <= last_update) {
+            kept.emplace(event.step, event);
+        }
+    }
+    for (const store::RetentionEvent& event : history.retention) {
         if (event.step <= last_update) {
             kept.emplace(event.step, event);
         }
@@ -239,9 +254,9 @@ void Recording::finish(int step, const HandedVectors& vectors, const std::string
         record.notes.push_back(fmt::format("It stopped early, at step {} of {}.", step, record.total_steps));
     }
     record.step = record.total_steps = step;
-    events_->sync();
     snapshot::record_outcome(record, workspace_, last);
-    evaluation::evaluate(record, {workspace_, record, store::last_step, last, nullptr, {}});
+    evaluate_last_step(record, last);
+    events_->sync();
     record.status = store::Status::finished;
     record.files = folder_.list_files();
     record.provenance["finished"] = time_now();

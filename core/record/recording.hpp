@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/stopwatch.hpp"
+#include "core/record/handed_embeddings.hpp"
 #include "core/record/opening.hpp"
 #include "core/snapshot/encoded_split.hpp"
 #include "core/store/heartbeat.hpp"
@@ -20,6 +21,10 @@ public:
     /// Throws unless `rows` is the number of probe rows or of all evaluation rows.
     void check_row_count(std::size_t rows) const;
     void add_snapshot(int step, const HandedVectors& vectors);
+    const HandedEmbeddings& embeddings() const { return embeddings_; }
+    /// Keeps the vectors of one of the reply's requests, for the next call of `add_retention` or `finish`.
+    void add_embeddings(std::size_t request, Matrix vectors);
+    void add_retention(int step);
     /// `step` is the step of the model that the program kept, which need not be the last one trained. `chosen_on` names
     /// the rows on which the program chose it: "eval", "other", or an empty string.
     void finish(int step, const HandedVectors& vectors, const std::string& chosen_on);
@@ -34,10 +39,16 @@ private:
     void check_vectors(int step, const HandedVectors& vectors, std::size_t rows) const;
     Matrix rows_of(const Matrix& handed, const std::vector<std::size_t>& positions) const;
     store::Snapshot write_snapshot(int step, const HandedVectors& vectors, bool is_last);
+    bool has_pretrained_retention() const;
+    /// Copies each row's results at step 0 from the run that this one continues.
+    void keep_pretrained_retention(const store::RunFolder& source);
+    void add_retention_events(const store::RunRecord& record, int evaluated_step, int step);
+    void evaluate_last_step(store::RunRecord& record, const store::Snapshot& last);
 
     store::Workspace workspace_;
     OpenedRun opened_;
     store::RunFolder folder_;
+    HandedEmbeddings embeddings_;
     StartReply reply_;
     snapshot::LabelledRows rows_;
     /// The snapshot of step 0, with every layer's vectors for CKA.

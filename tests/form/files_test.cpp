@@ -16,6 +16,7 @@ model = ["./model", "owner/name@main"]
 seeds = [3, 1, 2]
 select = []
 select_seeds = [1]
+select_by = "retention"
 successful_seeds = 3
 max_seeds = 9
 baseline = "Mine"
@@ -68,6 +69,12 @@ name = "second"
 eval = "pets/dev.tsv"
 per_class = [2, 4]
 fine_tune = false
+query_prompt = "query: "
+document_prompt = " passage: "
+corpus_size = 50
+
+[task.training]
+max_length = 20
 
 [training]
 dropout = [0.0, 0.1]

@@ -32,14 +32,14 @@ TEST_F(Explorer, CurvesGroupSeedsAndFollowTheControls) {
     const double first = run_of("std", 1).diversity.at("eval").mean.rankme;
     const double second = run_of("std", 2).diversity.at("eval").mean.rankme;
     pick(at("pooling"), "[MEAN]");
-    EXPECT_NEAR(panel("training_1").series[0].y.back(), (first + second) / 2, 1e-12);
-    EXPECT_NEAR(panel("training_1").series[0].spread.back(), std::abs(first - second) / std::sqrt(2), 1e-12);
-    hover(view("training_1"), view("training_1").frame().area.topRight() + QPointF(-4, 9));
+    EXPECT_NEAR(panel("training_5").series[0].y.back(), (first + second) / 2, 1e-12);
+    EXPECT_NEAR(panel("training_5").series[0].spread.back(), std::abs(first - second) / std::sqrt(2), 1e-12);
+    hover(view("training_5"), view("training_5").frame().area.topRight() + QPointF(-4, 9));
     EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr(widgets::number_text((first + second) / 2) + " ± "));
 
     auto& runs = at<QListView>("runs");
     click(*runs.viewport(), runs.visualRect(runs.model()->index(0, 0)).topLeft() + QPoint(16, 14));
-    EXPECT_EQ(panel("training_1").series[0].y.back(), second);
+    EXPECT_EQ(panel("training_5").series[0].y.back(), second);
 
     pick(at("quantity", &at("training_0")), "CKA to pre-trained");
     EXPECT_EQ(panel("training_0").series[0].y.back(),
@@ -56,6 +56,21 @@ TEST_F(Explorer, CurvesGroupSeedsAndFollowTheControls) {
     window->open_workspace(workspace_path());
     show_page("Training");
     EXPECT_EQ(panel("training_0").y.label, "CKA to pre-trained of [CLS]");
+}
+
+TEST_F(Explorer, RetentionIsBesideTheLoss) {
+    const auto stored = [&](int seed, int step, const std::string& name) {
+        return 100 * run_of("std", seed).evaluated.at({"retention", "", "general", step, name});
+    };
+    const auto mean = [&](const std::string& name) {
+        return (stored(1, store::last_step, name) + stored(2, store::last_step, name)) / 2;
+    };
+    const widgets::Panel& retention = panel("training_1");
+    EXPECT_GT(retention.series[0].x.size(), 2U);
+    EXPECT_NEAR(retention.series[0].y.back(), mean("ndcg_10"), 1e-9);
+    EXPECT_EQ(retention.series.back().key.label, "Pre-trained");
+    EXPECT_NEAR(retention.series.back().y.back(), stored(1, 0, "ndcg_10"), 1e-9);
+    EXPECT_NEAR(panel("training_4").series[0].y.back(), mean("neighbours_kept"), 1e-9);
 }
 
 TEST_F(Explorer, TheSliderAndTheHeatMapChooseTheSpectrum) {

@@ -67,8 +67,7 @@ TEST_F(Workflow, FromTheFormToAnExportedComparison) {
     ASSERT_THAT(series_labels(panel("training_3")), ElementsAre("Pre-trained", "STD++", "REPINA-I"));
     EXPECT_EQ(panel("training_3").series[0].y, repina.pretrained_diversity.at("eval").cls.eigenvalues);
     EXPECT_EQ(panel("training_3").series[2].y, repina.diversity.at("eval").cls.eigenvalues);
-    EXPECT_DOUBLE_EQ(panel("training_4").series[1].y.back(), repina.diversity.at("eval").cls.gm.at(5));
-    EXPECT_DOUBLE_EQ(panel("training_5").series[1].y.back(), repina.diversity.at("eval").cls.mean_norm);
+    EXPECT_DOUBLE_EQ(panel("training_5").series[1].y.back(), repina.diversity.at("eval").cls.rankme);
     ASSERT_THAT(series_labels(panel("training_7")), ElementsAre("REPINA-I"));
     EXPECT_EQ(panel("training_7").series[0].y.back(), history.gradients.back().ratios.at("repina-i"));
 

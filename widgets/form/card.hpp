@@ -31,10 +31,10 @@ public:
     /// Cards get the object names `kind`_0, `kind`_1 and so on, as they are added.
     explicit CardList(QString kind);
 
-protected:
     void add_card(Card* card, bool open);
     QPushButton* add_button(const QString& name, const QString& text);
 
+protected:
     template <typename Kind>
     std::vector<Kind*> cards() const {
         std::vector<Kind*> found;

@@ -149,8 +149,12 @@ void DataView::fill_overview() {
     if (shown_.overview.empty()) {
         return;
     }
-    overview_->addWidget(new Note(this, "Training"), 0, 1);
-    overview_->addWidget(new Note(this, "Evaluation"), 0, 2);
+    const bool has_training_rows =
+        std::ranges::any_of(shown_.overview, [](const launch::OverviewLine& line) { return !line.train.empty(); });
+    if (has_training_rows) {
+        overview_->addWidget(new Note(this, "Training"), 0, 1);
+        overview_->addWidget(new Note(this, "Evaluation"), 0, 2);
+    }
     int row = 1;
     for (const auto& line : shown_.overview) {
         auto* caption = new Note(this, line.caption);
@@ -162,8 +166,10 @@ void DataView::fill_overview() {
             figure->setObjectName(qt(split + '_' + ascii_lower(line.caption)));
             overview_->addWidget(figure, row, column);
         };
-        add_figure("train", line.train, 1);
-        add_figure("eval", line.eval, 2);
+        if (has_training_rows) {
+            add_figure("train", line.train, 1);
+        }
+        add_figure("eval", line.eval, has_training_rows ? 2 : 1);
         ++row;
     }
 }

@@ -74,7 +74,8 @@ Field::Field(Draft& draft, FieldSpec spec, Binding binding)
 }
 
 std::string Field::text() const {
-    return std::string(trimmed(edit_->text().toStdString()));
+    const auto typed = edit_->text().toStdString();
+    return spec_.keeps_spaces ? typed : std::string(trimmed(typed));
 }
 
 void Field::set_text(const std::string& text) {

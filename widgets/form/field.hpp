@@ -26,6 +26,8 @@ struct FieldSpec {
     int span = 1;
     /// The tooltip. If it is empty, a FieldGrid takes the help that core/study declares for the key.
     std::string help;
+    /// Whether spaces at the ends are part of the value, as they are of a prompt.
+    bool keeps_spaces = false;
 };
 
 /// A labelled line edit for one value, with any error shown underneath.

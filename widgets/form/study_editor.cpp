@@ -4,6 +4,7 @@
 #include "core/spec/bias.hpp"
 #include "core/spec/storage.hpp"
 #include "core/spec/training.hpp"
+#include "core/study/plan/retention_plan.hpp"
 #include "widgets/form/destination_fields.hpp"
 #include "widgets/form/import_list.hpp"
 #include "widgets/form/method_list.hpp"
@@ -40,7 +41,7 @@ StudyEditor::StudyEditor(Draft& draft, study::StudyFile study)
     column_->addWidget(name_fields());
     column_->addWidget(models_);
 
-    add_heading("Tasks");
+    add_heading("Tasks to fine-tune on");
     column_->addWidget(tasks_);
     auto* folder = new FieldGrid(draft);
     folder->add_path({"data_folder", "Folder that holds the catalogue's tasks",
@@ -150,6 +151,10 @@ FieldGrid* StudyEditor::selection_fields() {
         }
         return std::string();
     });
+    fields->add({"select_by", "Choose by", "score", std::vector<std::string>{"score", "retention"}}, study_.select_by)
+        ->set_check([this] {
+            return study::selects_by_retention(study_) ? "Keeps most, within a point of the best score" : "";
+        });
     fields->add({"baseline", "Baseline", "std"}, study_.baseline);
     fields->add({"successful_seeds", "Successful seeds", "add none"}, study_.successful_seeds);
     fields->add({"max_seeds", "Max. seeds", "not set"}, study_.max_seeds);
@@ -159,7 +164,7 @@ FieldGrid* StudyEditor::selection_fields() {
 FieldGrid* StudyEditor::probing_fields() {
     auto* fields = new FieldGrid(draft_);
     fields->add({"probe_train_size", "Rows to fit on", "1000"}, study_.probe_train_size);
-    fields->add_flag({.key = "probe", .label = "Fit a linear head on every other task", .span = 3}, study_.probe);
+    fields->add_flag({.key = "probe", .label = "Also probe on the other tasks that are fine-tuned on", .span = 3}, study_.probe);
     fields->add_flag({.key = "trained_probe", .label = "Also train a layer, as the REPINA paper does", .span = 3},
                      study_.trained_probe);
     return fields;

@@ -37,7 +37,7 @@ std::string steps_left(const study::StudyFile& study, bool typing_model) {
     } else if (study.models.empty()) {
         steps.emplace_back("Choose a model.");
     }
-    if (study.tasks.empty()) {
+    if (std::ranges::none_of(study.tasks, &study::TaskEntry::fine_tune)) {
         steps.emplace_back("Add a task.");
     }
     if (study.methods.empty() && study.imports.empty()) {

@@ -3,26 +3,34 @@
 #include "core/study/file/study_file.hpp"
 #include "widgets/form/card.hpp"
 
+#include <functional>
+
+class QToolButton;
+
 namespace eigenscope::form {
 
 class DataView;
 class Field;
 class FieldGrid;
+class Note;
 class SplitList;
 
 /// The names of the catalogue's tasks.
 std::vector<std::string> catalogue_names();
 
-/// One [[task]]: its files, a preview of them, and the choice of rows.
+/// One [[task]], to fine-tune on or for retention: its files, a preview of them, and the choice of rows.
 class TaskCard : public Card {
 public:
-    TaskCard(Draft& draft, study::TaskEntry entry);
+    /// `move` is called when the user wants the task in the other list.
+    TaskCard(Draft& draft, study::TaskEntry entry, const std::function<void(TaskCard*)>& move);
 
     study::TaskEntry entry() const;
     void show_findings(const launch::TaskFindings& findings);
 
 private:
     void add_source_fields(FieldGrid& fields);
+    void add_share_field(FieldGrid& fields);
+    void add_retention_fields(FieldGrid& fields);
     void add_column_fields(FieldGrid& fields);
     void add_row_fields(FieldGrid& fields);
     void add_label_fields(FieldGrid& fields);
@@ -30,6 +38,8 @@ private:
 
     /// Its `splits` member is out of date, since `splits_` edits the splits.
     study::TaskEntry entry_;
+    QToolButton* move_;
+    Note* recognised_;
     DataView* view_;
     SplitList* splits_;
     Field* train_ = nullptr;

@@ -110,14 +110,14 @@ bool applies(const Quantity& quantity, const analysis::TaskKind& kind) {
 }
 
 std::string empty_curve_message(const Quantity& quantity, bool trained, bool is_measured) {
+    if (!is_measured) {
+        return quantity.title + " was not measured for these runs.";
+    }
     if (!trained) {
         return quantity.title + " appears here once a ticked run trains.";
     }
     if (quantity.name == "penalty" || quantity.name == "gradient_ratio") {
         return "No run so far has a penalty.";
-    }
-    if (!is_measured) {
-        return quantity.title + " was not measured for these runs.";
     }
     if (quantity.name == "memorisation") {
         return "Memorisation needs a task with label noise.";
@@ -182,7 +182,7 @@ Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& pr
         panel.message = trained && !applies(quantity, source.member(groups.front().runs.front()).kind())
                             ? fmt::format("{} does not apply to a {} task.", quantity.title,
                                           source.member(groups.front().runs.front()).kind().name)
-                            : empty_curve_message(quantity, trained, query.has_value());
+                            : empty_curve_message(quantity, trained, query || groups.empty());
         if (!panel.stops.empty() && quantity.name != "penalty") {
             panel.message = fmt::format("{} stopped at step {}: its loss or gradient was not finite.",
                                         panel.stops[0].run, panel.stops[0].x);

@@ -1,5 +1,6 @@
 #include "core/results/runs/recorded_runs.hpp"
 
+#include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/strings.hpp"
 #include "core/store/recorded.hpp"
 
@@ -76,6 +77,9 @@ void add_recordings(store::StudyRecord& study, std::size_t condition, const Reco
             study.families[series] = series;
         }
         study.runs.push_back({run->id, condition, series});
+        for (const auto& [task, rows] : run->configuration.task.probes) {
+            study.probe_metrics.try_emplace(task, analysis::probe_kind().metrics.front().name);
+        }
     }
 }
 

@@ -3,7 +3,6 @@
 #include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/training.hpp"
-#include "core/study/tasks/retention_tasks.hpp"
 #include "core/study/tasks/task_use.hpp"
 
 namespace eigenscope::study {
@@ -44,7 +43,7 @@ void add_to_models(Plan& plan, const std::string& name, const RetentionRows& row
     }
 }
 
-void add_retention_task(Plan& plan, const TaskData& task, const Progress& progress) {
+void add_retention_task(Plan& plan, const TaskData& task, std::map<std::string, RetentionRows>& rows, const Progress& progress) {
     const auto& entry = task.entry;
     const bool has_classes = task.kind->has(spec::Capability::class_labels);
     const bool is_scored = is_scored_from_vectors(task) || (has_classes && is_probed(plan.study, entry));
@@ -54,7 +53,7 @@ void add_retention_task(Plan& plan, const TaskData& task, const Progress& progre
     if (is_scored && has_classes) {
         add_probe(plan, task);
     } else if (is_scored) {
-        add_to_models(plan, entry.name, draw_retention_rows(task, plan.rows), progress);
+        rows[entry.name] = draw_retention_rows(task, plan.rows);
     } else if (!has_classes && !entry.fine_tune && !serves_as_split(plan.study, entry)) {
         const auto cause = fmt::format("retention is measured on classes, on pairs of texts with a score, or on "
                                        "queries and documents, but this task is {}",
@@ -68,13 +67,21 @@ void add_retention_task(Plan& plan, const TaskData& task, const Progress& progre
 
 } // namespace
 
-void add_retention(Plan& plan, const std::vector<TaskData>& tasks, const Progress& progress) {
-    add_to_models(plan, store::general_set, general_rows(store::general_set, plan.rows), progress);
+std::map<std::string, RetentionRows> add_retention_rows(Plan& plan, const std::vector<TaskData>& tasks,
+                                                        const Progress& progress) {
+    std::map<std::string, RetentionRows> rows{{store::general_set, general_rows(store::general_set, plan.rows)}};
     if (selects_by_retention(plan.study)) {
-        add_to_models(plan, store::general_holdout_set, general_rows(store::general_holdout_set, plan.rows), progress);
+        rows[store::general_holdout_set] = general_rows(store::general_holdout_set, plan.rows);
     }
     for (const auto& task : tasks) {
-        concerning("task " + task.entry.name, [&] { add_retention_task(plan, task, progress); });
+        concerning("task " + task.entry.name, [&] { add_retention_task(plan, task, rows, progress); });
+    }
+    return rows;
+}
+
+void add_retention(Plan& plan, const std::vector<TaskData>& tasks, const Progress& progress) {
+    for (const auto& [name, rows] : add_retention_rows(plan, tasks, progress)) {
+        concerning("task " + name, [&] { add_to_models(plan, name, rows, progress); });
     }
 }
 
