@@ -89,7 +89,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
 }
 
 void TrainingPage::follow_runs() {
-    const auto own = own_retention_options(state_);
+    const auto own = own_retention_options(state());
     const auto options = chart_options(own);
     for (std::size_t index = 0; index < headings_.size(); ++index) {
         Chooser* heading = headings_[index];
