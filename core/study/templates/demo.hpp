@@ -4,10 +4,8 @@
 
 namespace eigenscope::study {
 
-/// Writes the demo's study file and its synthetic task into `folder`, and returns the study file's path.
-///
-/// The task is entailment between generated sentences. In training, shared words nearly always mean entailment; in the
-/// challenge split they always mislead.
+/// Writes the demo's study file and its data into `folder`, and returns the study file's path. A file that the user has
+/// edited is kept, so the demo runs with those edits.
 std::filesystem::path write_demo(const std::filesystem::path& folder);
 
 } // namespace eigenscope::study
