@@ -1,7 +1,7 @@
 """Measures how well the general set ranks fine-tuned runs, by Spearman's correlation with STS-B test and SciFact.
 
-Usage: general_set.py EIGENSCOPE DATA CACHE RUN..., where each RUN is the folder of a run that kept its weights, and all
-started from one model. Vectors are kept in the folder CACHE, so a second call embeds only what is new. Run it with
+Usage: general_set.py EIGENSCOPE DATA CACHE MODEL RUN..., where each RUN is the folder of a run that started from MODEL
+and kept its weights. Vectors are kept in the folder CACHE, so a second call embeds only what is new. Run it with
 `packaging/dev python`.
 """
 
@@ -109,12 +109,11 @@ def correlation_text(first: list[float], second: list[float]) -> str:
     return f"{correlation(first, second):.3f} (95% interval over runs: {low:.2f} to {high:.2f})"
 
 
-def main(program: str, data: str, cache: str, *runs: str) -> None:
+def main(program: str, data: str, cache: str, pretrained: str, *runs: str) -> None:
     Path(cache).mkdir(parents=True, exist_ok=True)
     embed = Embedder(program, Path(cache))
     general, holdout = general_set("eval"), general_set("holdout")
     stsb, scifact = stsb_test(Path(data) / "stsb"), scifact_subset(Path(data) / "scifact")
-    (pretrained,) = {json.loads((Path(run) / "run.json").read_text())["model"] for run in runs}
 
     def scores_of(model: str) -> dict[str, float]:
         scores = {
