@@ -78,6 +78,10 @@ def scifact_subset(folder: Path) -> Search:
     return Search([claims[query] for query in queries], [corpus[document] for document in documents], relevance)
 
 
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
 @dataclass
 class Embedder:
     program: str
@@ -86,8 +90,8 @@ class Embedder:
     def __call__(self, model: str, texts: list[str]) -> np.ndarray:
         """Returns each text's [MEAN], scaled to length 1."""
         lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
-        rows = self.cache / f"{hashlib.sha256(lines.encode()).hexdigest()[:12]}.jsonl"
-        out = self.cache / f"{Path(model).name}-{rows.stem}.h5"
+        rows = self.cache / f"{digest_of(lines)}.jsonl"
+        out = self.cache / f"{digest_of(model)}-{rows.stem}.h5"
         if not out.exists():
             rows.write_text(lines)
             options = ["--model", model, "--no-labels", "--max-length", "256", "--precision", "auto"]
@@ -123,7 +127,7 @@ def main(program: str, data: str, cache: str, pretrained: str, *runs: str) -> No
             "STS-B": stsb.spearman(embed(model, stsb.texts)),
             "SciFact": scifact.ndcg_10(embed(model, scifact.texts)),
         }
-        print(json.dumps({"model": Path(model).name, **scores}), flush=True)
+        print(json.dumps({"model": model, **scores}), flush=True)
         return scores
 
     names = list(scores_of(pretrained))
