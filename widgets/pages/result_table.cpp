@@ -9,6 +9,7 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QMenu>
+#include <QScrollBar>
 #include <QTableWidget>
 
 namespace eigenscope::widgets {
@@ -82,6 +83,15 @@ void ResultTable::add_control(QWidget* control) {
     header_->insertWidget(header_->count() - 2, control);
 }
 
+void ResultTable::make_compact(int most_rows) {
+    most_rows_ = most_rows;
+    title_->setProperty("role", "title");
+    caption_->setProperty("role", "note");
+    layout()->removeWidget(caption_);
+    layout()->addWidget(caption_);
+    layout()->setSpacing(2);
+}
+
 void ResultTable::set_table(results::Table table, const std::vector<std::string>& row_tips) {
     table_ = std::move(table);
 
@@ -115,6 +125,11 @@ void ResultTable::set_table(results::Table table, const std::vector<std::string>
     }
     title_->setText(qt(table_.heading()));
     cells_->resizeColumnsToContents();
+    if (most_rows_ > 0) {
+        const int rows = std::min(cells_->rowCount(), most_rows_);
+        cells_->setFixedHeight(cells_->horizontalHeader()->sizeHint().height() + rows * cells_->verticalHeader()->defaultSectionSize() +
+                               cells_->horizontalScrollBar()->sizeHint().height() + 2 * cells_->frameWidth());
+    }
 }
 
 void ResultTable::export_table() {

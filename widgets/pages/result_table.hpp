@@ -18,6 +18,8 @@ public:
     /// `row_tips` optionally holds a tooltip for each row.
     void set_table(results::Table table, const std::vector<std::string>& row_tips = {});
     void add_control(QWidget* control);
+    /// Puts the caption below the cells and makes the table only as high as its rows, up to `most_rows`.
+    void make_compact(int most_rows);
     void export_table();
 
 private:
@@ -29,6 +31,8 @@ private:
     QLabel* title_ = make_label({}, "heading");
     QLabel* caption_ = make_label({}, "muted");
     QTableWidget* cells_;
+    /// It is 0 unless the table is compact.
+    int most_rows_ = 0;
     BackgroundWork writing_;
 };
 

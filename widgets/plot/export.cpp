@@ -62,33 +62,52 @@ std::string csv_number(const std::vector<Number>& numbers, std::size_t index) {
     return index < numbers.size() && !std::isnan(numbers[index]) ? fmt::format("{}", numbers[index]) : "";
 }
 
-/// Every kind of panel fills the same columns, so that a figure of several is still one table.
-std::string csv_rows(const Panel& panel) {
+/// The intervals take four more columns, and `value` is a mix.
+std::string trade_off_rows(const Panel& panel, const std::string& name) {
+    std::string text;
+    for (const Series& series : panel.series) {
+        const std::string label = series.trade_off.run.empty() ? series.key.label : series.trade_off.run_label + ": path back";
+        for (std::size_t at = 0; at < series.x.size(); ++at) {
+            const auto [x_low, x_high, y_low, y_high, mix] = series.trade_off.points[at];
+            const std::vector more{mix, x_low, x_high, y_low, y_high};
+            text += fmt::format("{},{},{},{},{},{},,{},,{},{},{},{}\n", name, csv_field(label), csv_number(series.x, at),
+                                csv_number(series.y, at), csv_number(series.spread, at), csv_number(series.runs, at),
+                                csv_number(more, 0), csv_number(more, 1), csv_number(more, 2), csv_number(more, 3), csv_number(more, 4));
+        }
+    }
+    return text;
+}
+
+/// Every kind of panel fills the same columns, so that a figure of several is still one table. `end` ends a row.
+std::string csv_rows(const Panel& panel, std::string_view end) {
     const std::string name = csv_field(panel.title.empty() ? panel.y.label : panel.title);
+    if (panel.kind == PanelKind::trade_off) {
+        return trade_off_rows(panel, name);
+    }
     const auto category = [](const Axis& axis, std::size_t index) { return csv_field(axis.categories[index]); };
     std::string text;
     for (const Series& series : panel.series) {
         for (std::size_t at = 0; at < series.x.size(); ++at) {
-            text += fmt::format("{},{},{},{},{},{},{},,\n", name, csv_field(series.key.label),
+            text += fmt::format("{},{},{},{},{},{},{},,{}", name, csv_field(series.key.label),
                                 panel.x.categories.empty() ? csv_number(series.x, at) : category(panel.x, series.x[at]),
                                 csv_number(series.y, at), csv_number(series.spread, at), csv_number(series.runs, at),
-                                csv_number(series.raw, at));
+                                csv_number(series.raw, at), end);
         }
     }
     for (const Stop& stop : panel.stops) {
-        text += fmt::format("{},{},{},,,,,,\n", name,
-                            csv_field(stop.run + (stop.is_best ? ": best step" : ": not finite")), stop.x);
+        text += fmt::format("{},{},{},,,,,,{}", name,
+                            csv_field(stop.run + (stop.is_best ? ": best step" : ": not finite")), stop.x, end);
     }
     const Scatter& scatter = panel.scatter;
     for (std::size_t at = 0; at < scatter.points.size(); ++at) {
         text +=
-            fmt::format("{},{},{},{},,,,{},{}\n", name,
+            fmt::format("{},{},{},{},,,,{},{}{}", name,
                         panel.scale ? "" : csv_field(scatter.keys[scatter.groups[at]].label), scatter.points[at].x,
-                        scatter.points[at].y, csv_number(panel.values, at), scatter.rows->at(scatter.examples[at]).row);
+                        scatter.points[at].y, csv_number(panel.values, at), scatter.rows->at(scatter.examples[at]).row, end);
     }
     for (std::size_t at = 0; panel.kind == PanelKind::heat && at < panel.values.size(); ++at) {
-        text += fmt::format("{},,{},{},,,,{},\n", name, category(panel.x, at % panel.x.categories.size()),
-                            category(panel.y, at / panel.x.categories.size()), csv_number(panel.values, at));
+        text += fmt::format("{},,{},{},,,,{},{}", name, category(panel.x, at % panel.x.categories.size()),
+                            category(panel.y, at / panel.x.categories.size()), csv_number(panel.values, at), end);
     }
     return text;
 }
@@ -146,9 +165,11 @@ std::string encode_figure(const Figure& figure, const results::PageSetup& page, 
     } else if (format == "png") {
         file.write(png_of(figure_image(results::printable_figure(figure), page, page.dpi)));
     } else if (format == "csv") {
-        file.write("panel,series,x,y,sd,runs,unsmoothed,value,row\n");
+        const bool has_intervals = std::ranges::any_of(figure.panels, [](const auto& panel) { return panel->kind == PanelKind::trade_off; });
+        file.write("panel,series,x,y,sd,runs,unsmoothed,value,row");
+        file.write(has_intervals ? ",x_low,x_high,y_low,y_high\n" : "\n");
         for (const auto& panel : figure.panels) {
-            file.write(QByteArray::fromStdString(csv_rows(*panel)));
+            file.write(QByteArray::fromStdString(csv_rows(*panel, has_intervals ? ",,,,\n" : "\n")));
         }
     } else {
         throw InputError("{}", unknown_name_message("format", format,

@@ -52,7 +52,12 @@ Limits data_limits(const Panel& panel) {
         for (std::size_t index = 0; index < series.x.size(); ++index) {
             x.add(series.x[index]);
             y.add(series.y[index]);
-            if (!series.spread.empty()) {
+            if (panel.kind == PanelKind::trade_off) {
+                const results::TradeOffPoint& point = series.trade_off.points[index];
+                // The axis reaches 90% at least, so that a negligible loss looks negligible.
+                std::ranges::for_each(std::array{point.x_low, point.x_high, 90.0}, [&](double end) { x.add(end); });
+                std::ranges::for_each(std::array{point.y_low, point.y_high}, [&](double end) { y.add(end); });
+            } else if (!series.spread.empty()) {
                 y.add(series.y[index] + series.spread[index]);
                 // A band that nears zero would stretch a log axis without end.
                 y.add(panel.y.log ? series.y[index] : series.y[index] - series.spread[index]);
@@ -69,7 +74,7 @@ Limits data_limits(const Panel& panel) {
     if (panel.kind == PanelKind::bars) {
         y.add(0);
     }
-    Limits limits{x.range(panel.kind == PanelKind::scatter ? 0.05 : 0.02), y.range(0.06)};
+    Limits limits{x.range(panel.kind == PanelKind::scatter || panel.kind == PanelKind::trade_off ? 0.05 : 0.02), y.range(0.06)};
     if (panel.kind == PanelKind::bars && !panel.y.log && !panel.y.minimum && y.range(0).low == 0) {
         limits.y.low = 0;
     }

@@ -19,7 +19,9 @@ std::vector<Legend::Entry> distinct_entries(const Figure& figure) {
     };
     for (const auto& panel : figure.panels) {
         for (const Series& series : panel->series) {
-            add(series.key, panel->kind);
+            // In a trade-off panel a method is a point, and its paths share its key.
+            const bool is_point = panel->kind == PanelKind::trade_off && series.trade_off.is_method();
+            add(series.key, is_point ? PanelKind::scatter : panel->kind);
         }
         for (const Key& key : panel->scatter.keys) {
             add(key, panel->kind);
@@ -76,7 +78,7 @@ void Legend::lay_out(double width, double longest_line) {
 }
 
 double Legend::sample_width(PanelKind kind) const {
-    return (kind == PanelKind::curves ? 2.0 : 1.3) * look_.em();
+    return (kind == PanelKind::curves || kind == PanelKind::trade_off ? 2.0 : 1.3) * look_.em();
 }
 
 void Legend::paint(QPainter& painter, QPointF corner) const {
@@ -87,14 +89,14 @@ void Legend::paint(QPainter& painter, QPointF corner) const {
     for (const auto& [key, kind, place] : entries_) {
         const QRectF sample(corner + place, QSizeF(sample_width(kind) - 0.35 * em, legend_line * em));
         const QPointF middle = sample.center();
-        if (kind == PanelKind::curves) {
+        if (kind == PanelKind::curves || kind == PanelKind::trade_off) {
             painter.setPen(look_.pen(key));
             painter.drawLine(QPointF(sample.left() + 0.1 * em, middle.y()), QPointF(sample.right(), middle.y()));
         }
         if (kind == PanelKind::bars) {
             painter.fillRect(QRectF(middle - QPointF(0.45, 0.45) * em, QSizeF(0.9, 0.9) * em), look_.colour(key));
             painter.fillPath(marker_shape(key, look_.paper ? 0.2 * em : 0).translated(middle), look_.background);
-        } else if (kind != PanelKind::heat) {
+        } else if (kind != PanelKind::heat && kind != PanelKind::trade_off) {
             const double radius = (kind == PanelKind::curves ? 0.25 : 0.32) * em;
             painter.fillPath(marker_shape(key, radius).translated(middle), look_.colour(key));
         }

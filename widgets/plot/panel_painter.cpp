@@ -5,6 +5,7 @@
 #include "widgets/plot/legend.hpp"
 #include "widgets/plot/scatter_painter.hpp"
 #include "widgets/plot/series_painter.hpp"
+#include "widgets/plot/trade_off_painter.hpp"
 
 #include <QFontMetricsF>
 #include <QPainter>
@@ -136,6 +137,9 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
         break;
     case PanelKind::scatter:
         paint_scatter(painter, panel, frame, look, selected);
+        break;
+    case PanelKind::trade_off:
+        paint_trade_off(painter, panel, frame, look);
         break;
     case PanelKind::heat:
         paint_heat_map(painter, panel, frame, look);

@@ -2,6 +2,7 @@
 
 #include "widgets/plot/panel_painter.hpp"
 #include "widgets/plot/readout.hpp"
+#include "widgets/plot/trade_off_painter.hpp"
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -46,6 +47,8 @@ PanelView::PanelView() {
 
 void PanelView::set_panel(std::shared_ptr<const Panel> panel) {
     panel_ = std::move(panel);
+    // On a trade-off panel this holds indices, which another panel need not have.
+    hovered_ = panel_->kind == PanelKind::trade_off ? std::nullopt : hovered_;
     setAccessibleName(qt(panel_->title.empty() ? panel_->y.label : panel_->title));
     invalidate();
 }
@@ -84,7 +87,7 @@ const std::vector<bool>& PanelView::selected() const {
 }
 
 bool PanelView::zoomable() const {
-    return panel_->message.empty() && (panel_->kind == PanelKind::curves || panel_->kind == PanelKind::scatter);
+    return panel_->message.empty() && panel_->kind != PanelKind::bars && panel_->kind != PanelKind::heat;
 }
 
 void PanelView::renew_picture() {
@@ -150,6 +153,11 @@ void PanelView::paint_overlay(QPainter& painter) {
             painter.drawRect(cell);
             painter.setPen(look().background);
             painter.drawRect(cell.adjusted(1, 1, -1, -1));
+        } else if (panel_->kind == PanelKind::trade_off) {
+            const Series& series = panel_->series.at(place->toPoint().x());
+            const int point = place->toPoint().y();
+            painter.setPen(QPen(look().ink, 1.2));
+            painter.drawEllipse(frame().to_canvas(series.x[point], series.y[point]), 6, 6);
         } else {
             const double x = frame().to_canvas(place->x(), 0).x();
             painter.drawLine(QPointF(x, frame().area.top()), QPointF(x, frame().area.bottom()));
@@ -160,6 +168,9 @@ void PanelView::paint_overlay(QPainter& painter) {
 std::optional<QPointF> PanelView::place_at(QPointF point) {
     if (!panel_->message.empty() || !frame().area.adjusted(1, 1, -1, -1).contains(point)) {
         return {};
+    }
+    if (panel_->kind == PanelKind::trade_off) {
+        return trade_off_point_at(*panel_, frame(), point, 1.2 * look().em());
     }
     const QPointF place = frame().from_canvas(point);
     if (panel_->kind == PanelKind::heat) {
@@ -184,6 +195,8 @@ void PanelView::hover(QPointF point) {
         show_tip(point, {});
     } else if (panel_->kind == PanelKind::heat) {
         show_tip(point, cell_readout(*panel_, hovered_->x(), hovered_->y()));
+    } else if (panel_->kind == PanelKind::trade_off) {
+        show_tip(point, trade_off_readout(*panel_, panel_->series.at(hovered_->toPoint().x()), hovered_->y()));
     } else {
         show_tip(point, series_readout(*panel_, hovered_->x(), look()));
     }
@@ -213,7 +226,7 @@ void PanelView::wheelEvent(QWheelEvent* event) {
     const double factor = std::pow(0.8, event->angleDelta().y() / 120.0);
     const QPointF centre = frame().from_canvas(event->position());
     Limits limits = frame().limits;
-    const bool both = panel_->kind == PanelKind::scatter;
+    const bool both = panel_->kind != PanelKind::curves;
     const bool vertical = event->modifiers().testFlag(Qt::ControlModifier);
     limits.x = scaled_about(limits.x, centre.x(), both || !vertical ? factor : 1);
     limits.y = scaled_about(limits.y, centre.y(), both || vertical ? factor : 1);

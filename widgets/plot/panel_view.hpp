@@ -28,7 +28,8 @@ public:
     void set_mark(std::optional<QPointF> mark);
 
 Q_SIGNALS:
-    /// `place` is the nearest x on curves, and the column and row on a heat map.
+    /// `place` is the nearest x on curves, the column and row on a heat map, and the indices of the series and of
+    /// its point on a trade-off panel.
     void clicked(QPointF place);
 
 protected:

@@ -62,6 +62,19 @@ QString cell_readout(const Panel& panel, std::size_t column, std::size_t row) {
              qt(number_text(panel.values[row * panel.x.categories.size() + column])));
 }
 
+QString trade_off_readout(const Panel& panel, const Series& series, std::size_t point) {
+    const results::TradeOffPoint& own = series.trade_off.points.at(point);
+    const auto line = [](const Axis& axis, double value, double low, double high) {
+        return "<br>" + escaped(fmt::format("{}: {:#.3g}{}", axis.label, value,
+                                            std::isnan(low) ? "" : fmt::format(" ({:#.3g} to {:#.3g})", low, high)));
+    };
+    const bool is_path = !series.trade_off.run.empty();
+    return "<qt style='white-space:pre'><b>" +
+           escaped(is_path ? fmt::format("{}, mix {:.3g}", series.trade_off.run_label, own.mix) : series.key.label) + "</b>" +
+           line(panel.y, series.y[point], own.y_low, own.y_high) + line(panel.x, series.x[point], own.x_low, own.x_high) +
+           (is_path ? "<br>Click to export this mix" : "") + "</qt>";
+}
+
 QString point_readout(const Panel& panel, std::size_t point) {
     const store::Row& row = panel.scatter.rows->at(panel.scatter.examples[point]);
     QString html =

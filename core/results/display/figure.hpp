@@ -6,6 +6,7 @@
 #include "core/store/computed_layers.hpp"
 #include "core/store/rows.hpp"
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,9 +40,34 @@ inline Key pretrained_key() {
     return {.label = "Pre-trained", .colour = Key::neutral, .marker = cross_marker};
 }
 
+/// What a trade-off panel knows of one point, beyond its place.
+struct TradeOffPoint {
+    /// The 95% confidence intervals. An end is NaN if there is none.
+    double x_low = std::numeric_limits<double>::quiet_NaN();
+    double x_high = x_low;
+    double y_low = x_low;
+    double y_high = x_low;
+    /// On a path, the tuned weights' share.
+    double mix = x_low;
+};
+
+/// What a series stands for in a trade-off panel.
+struct TradeOffRole {
+    /// The pre-trained model has no head and thus no score, so it is an upright line.
+    enum class Kind { method, advised, failed, path, front, pretrained };
+
+    Kind kind = Kind::method;
+    std::vector<TradeOffPoint> points;
+    /// The id and the label of the run that a path starts from.
+    std::string run;
+    std::string run_label;
+
+    bool is_method() const { return kind == Kind::method || kind == Kind::advised || kind == Kind::failed; }
+};
+
 struct Series {
     Key key;
-    /// The x values, in ascending order.
+    /// The x values. They ascend, except on a path of a trade-off panel.
     std::vector<double> x;
     /// A NaN in y leaves a gap in the line.
     std::vector<double> y;
@@ -53,6 +79,7 @@ struct Series {
     std::vector<int> runs;
     /// Whether this is a horizontal reference line, whose ends are not measurements and get no markers.
     bool is_level = false;
+    TradeOffRole trade_off;
 };
 
 /// A mark at the step where a run's loss or gradient was not finite, or at the step that the run kept as its best.
@@ -78,6 +105,8 @@ struct Axis {
     std::optional<double> maximum;
     /// On an axis with categories, values are indices into this list.
     std::vector<std::string> categories;
+    /// Whether the best trade-offs lie towards the low end.
+    bool lower_is_better = false;
 };
 
 struct ColourScale {
@@ -101,7 +130,7 @@ struct Scatter {
     std::vector<Key> keys;
 };
 
-enum class PanelKind { curves, bars, scatter, heat };
+enum class PanelKind { curves, bars, scatter, heat, trade_off };
 
 struct Panel {
     PanelKind kind = PanelKind::curves;

@@ -12,7 +12,8 @@ double PageSetup::height_for(const Figure& figure) const {
     const int columns = std::clamp(figure.columns, 1, count);
     const int rows = (count + columns - 1) / columns;
     const double em = font_points / 72 * 2.54;
-    const double shape = figure.panels.front()->kind == PanelKind::scatter ? 0.95 : 0.62;
+    const PanelKind kind = figure.panels.front()->kind;
+    const double shape = kind == PanelKind::scatter ? 0.95 : kind == PanelKind::trade_off ? 0.8 : 0.62;
     // A heat map needs a line for each layer.
     const double least = std::clamp(1.1 * figure.panels.front()->y.categories.size() + 4, 10.0, 19.0);
     return rows * std::clamp(width_cm / columns * shape + em, least * em, 22 * em) + 2 * em;

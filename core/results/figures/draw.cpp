@@ -1,6 +1,7 @@
 #include "core/results/figures/draw.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/results/display/front.hpp"
 #include "core/results/figures/robustness_maps.hpp"
 #include "core/results/tables/study_results.hpp"
 
@@ -17,6 +18,7 @@ Panel draw_summary(const Source& source, const PanelSpec& spec, const Progress& 
     }
     std::erase_if(figure->panel.series,
                   [&](const Series& own) { return source.selection.left_out.contains(own.key.label); });
+    renew_front(figure->panel);
     return std::move(figure->panel);
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 /// A layer counts as collapsed once it has lost this share of its RankMe, on average over the seeds.
 constexpr double least_rank_loss = 0.1;
-/// The points that a probe must gain for the classes to count as separated, and may lose without counting as harmed.
+/// The points that a probe must gain for the classes to count as separated.
 constexpr double probe_margin = 2;
 
 /// One layer's RankMe at each snapshot, as the mean over seeds.
@@ -66,37 +66,8 @@ RankCurve rank_curve(const Subject& subject, spec::Pooling pooling, int layer, c
             std::ranges::all_of(most.values, [](const Values& own) { return own.back().number < own.front().number; })};
 }
 
-/// The change in the probes' scores on other tasks, relative to the pre-trained model.
-struct TransferChange {
-    std::vector<std::string> fallen;
-    /// The change on each task, in points.
-    std::vector<double> changes;
-};
-
-TransferChange transfer_change(const Subject& subject) {
-    TransferChange change;
-    std::vector<analysis::Difference> family;
-    std::vector<std::string> words;
-    for (const auto& [task, metric] : subject.table.study().probe_metrics) {
-        const Cell tuned = subject.cell(transfer_on(task, metric, Stage::tuned));
-        const Cell before = subject.cell(transfer_on(task, metric, Stage::pretrained));
-        if (tuned.count > 0 && before.count > 0) {
-            family.push_back(difference_of(tuned, before));
-            change.changes.push_back(family.back().estimate);
-            words.push_back(fmt::format("{} from {:.1f} to {:.1f}", task, before.value, tuned.value));
-        }
-    }
-    for (std::size_t task = 0; const analysis::TestResult& test : analysis::holm(family)) {
-        if (test.significant && change.changes[task] < 0) {
-            change.fallen.push_back(words[task]);
-        }
-        ++task;
-    }
-    return change;
-}
-
-/// Returns "useful", "harmful" or "unknown", and the sentence that says why.
-std::pair<std::string, std::string> harm_of(const Subject& subject) {
+/// Returns "useful", "harmful" or "unknown", and the sentences that say why.
+std::pair<std::string, std::string> harm_of(const Subject& subject, const std::vector<RetentionChange>& changes) {
     const RunList runs = subject.runs();
     const auto constant = std::ranges::count_if(runs, [&](const Member& member) {
         const auto history = subject.table.source().cache->history(member.run().id);
@@ -104,48 +75,32 @@ std::pair<std::string, std::string> harm_of(const Subject& subject) {
             return event.single_class && event.step == member.run().total_steps && event.split == spec::eval_split;
         });
     });
-    if (constant > 0) {
-        return {"harmful", fmt::format("The collapse is harmful: the model predicts only one class in {}.",
-                                       subject.count_words(constant))};
-    }
-    const TransferChange transfer = transfer_change(subject);
-    if (!transfer.fallen.empty()) {
-        return {"harmful", fmt::format("The collapse harms other tasks: probing scores fell significantly on {}.",
-                                       join(transfer.fallen, ", and on "))};
+    const std::string one_class =
+        constant > 0 ? fmt::format("The model predicts only one class in {}. ", subject.count_words(constant)) : "";
+    const Harm harm = harm_in(changes);
+    if (harm.verdict != Harm::Verdict::ruled_out) {
+        return {harm.verdict == Harm::Verdict::shown ? "harmful" : "unknown", one_class + harm.sentence};
     }
     const double before =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::pretrained)).value;
     const double after =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::tuned)).value;
     // For a task without classes, it is enough that no run failed.
-    const bool separate = subject.table.kind(subject.condition).has(spec::Capability::class_labels)
-                              ? after - before >= probe_margin
-                              : std::ranges::none_of(runs, &Member::has_failed);
-    const std::string classes = std::isnan(after - before)
-                                    ? ""
-                                    : fmt::format("The classes separate {} than before training (probe accuracy went "
-                                                  "from {:.0f}% to {:.0f}%). ",
-                                                  separate ? "better" : "no better", before, after);
-    if (transfer.changes.empty()) {
-        return {"unknown", classes + "Harm to other tasks was not measured. To measure it, set probe = true and add a "
-                                     "second task."};
+    const bool gained = std::ranges::none_of(runs, &Member::has_failed) &&
+                        (!subject.table.kind(subject.condition).has(spec::Capability::class_labels) ||
+                         after - before >= probe_margin);
+    if (std::isnan(after - before)) {
+        return {gained ? "useful" : "unknown",
+                one_class + harm.sentence + (gained ? " The task was learned, so the collapse looks useful." : "")};
     }
-    const double worst = std::ranges::min(transfer.changes);
-    if (worst < -probe_margin) {
-        return {"unknown",
-                classes + fmt::format("Probing scores on other tasks fell by up to {:.1f} points, but no drop is "
-                                      "significant.",
-                                      -worst)};
-    }
-    return {separate ? "useful" : "unknown",
-            classes + fmt::format("Probing scores on other tasks were maintained (the worst change is {:+.1f} "
-                                  "points){}.",
-                                  worst, separate ? ", so the collapse looks useful" : "")};
+    return {gained ? "useful" : "unknown",
+            fmt::format("{}{} Probe accuracy on the task went from {:.0f}% to {:.0f}%{}.", one_class, harm.sentence,
+                        before, after, gained ? ", so the collapse looks useful" : "")};
 }
 
 } // namespace
 
-std::optional<Finding> collapse_of(const Subject& subject, const Progress& progress) {
+std::optional<Finding> collapse_of(const Subject& subject, const std::vector<RetentionChange>& changes, const Progress& progress) {
     const RunList runs = subject.runs();
     const store::RunRecord& first = runs.front().run();
     if (first.total_steps == 0) {
@@ -174,7 +129,7 @@ std::optional<Finding> collapse_of(const Subject& subject, const Progress& progr
     while (worst.loss_at(snapshot) < least_rank_loss) {
         ++snapshot;
     }
-    const auto [harm, why] = harm_of(subject);
+    const auto [harm, why] = harm_of(subject, changes);
     Finding::Collapse collapse{.pooling = spec::pooling_name(pooling),
                                .step = static_cast<int>(worst.mean.x[snapshot]),
                                .loss = worst.loss(),

@@ -1,6 +1,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/findings/rules.hpp"
 #include "core/results/statistics/comparisons.hpp"
+#include "core/results/statistics/estimate.hpp"
 #include "core/results/wording/names.hpp"
 
 #include <algorithm>
@@ -11,13 +12,13 @@ namespace {
 
 using ComparisonKind = BaselineComparison::Kind;
 
-/// The fewest seeds at which the test has useful power.
-constexpr std::size_t useful_seeds = 3;
-
 Finding::Rank rank_of(const BaselineComparison& compared) {
     using enum Finding::Rank;
     if (compared.kind == ComparisonKind::task_score) {
         return compared.test.significant ? score_differs : score_unclear;
+    }
+    if (compared.kind == ComparisonKind::retention) {
+        return compared.test.significant ? score_differs : detail;
     }
     const bool leading = compared.kind == ComparisonKind::transfer || compared.kind == ComparisonKind::rank;
     return compared.test.significant && leading ? representation_differs : detail;
@@ -28,10 +29,23 @@ std::string quantity_words(const BaselineComparison& compared, spec::Pooling poo
     if (compared.kind == ComparisonKind::rank || compared.kind == ComparisonKind::other_measure) {
         return title + " of " + spec::pooling_title(pooling);
     }
+    if (compared.kind == ComparisonKind::retention) {
+        return fmt::format("{} on {}", title, compared.split == store::general_set ? "the general set" : compared.split);
+    }
     const std::string words = compared.kind == ComparisonKind::transfer
                                   ? ascii_lower(title.substr(0, 1)) + title.substr(1)
                                   : metric_words(compared.quantity.name);
     return compared.split == spec::eval_split ? words : words + " on " + compared.split;
+}
+
+/// Whether the interval tells a reader anything. With two seeds, Student's t is 12.7 before any correction, so that
+/// an interval can span every possible difference.
+bool is_telling(const BaselineComparison& compared, bool in_points) {
+    const auto [low, high] = compared.interval();
+    const bool few = std::cmp_less(std::min(compared.own.count, compared.baseline.count), useful_seeds);
+    const double widest = (few ? 0.2 : 1) * (in_points ? 100 : 2 * std::abs(compared.baseline.value));
+    return std::max(-low, high) < compared.quantity.widest_difference() &&
+           (compared.test.significant || high - low <= widest);
 }
 
 /// Adds the seeds and rows that would give 80% power, or the reason why the difference cannot be tested.
@@ -52,6 +66,14 @@ void add_power_advice(const BaselineComparison& compared, bool in_points, Findin
                           ? " No test is possible, since a run's vectors were not kept or there are too few probe rows."
                           : " No test is possible, since a run's predictions cannot be read.";
         return;
+    }
+    if (!is_telling(compared, in_points)) {
+        found.text += fmt::format(" With {}, the confidence interval is too wide to be of use.", counted(seeds, "seed"));
+        // Two seeds say too little about the variance to plan a study from.
+        if (seeds < useful_seeds) {
+            found.more_seeds = useful_seeds - seeds;
+            return;
+        }
     }
     auto sample_size = analysis::sample_size_for_power(compared.difference, compared.test.alpha);
     std::string outcome = "give 80% power to detect a difference of this size";
@@ -102,7 +124,7 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
     const double estimate = compared.difference.estimate;
 
     const char* adjusted = compared.test.alpha < analysis::significance ? "Holm-adjusted " : "";
-    const std::string spread = std::isnan(low) ? ""
+    const std::string spread = !is_telling(compared, in_points) ? ""
                                                : fmt::format(", {3}95% confidence interval {0:+.{2}f} to {1:+.{2}f}",
                                                              low, high, decimals, adjusted);
     const std::string numbers =

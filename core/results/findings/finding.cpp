@@ -8,6 +8,10 @@
 
 namespace eigenscope::results {
 
+std::string Finding::kind() const {
+    return difference ? "difference" : collapse ? "collapse" : retention ? "retention" : recommendation ? "recommendation" : "warning";
+}
+
 std::string Subject::condition_words() const {
     return condition_names(table.study()).at(condition);
 }
@@ -42,6 +46,10 @@ std::vector<Finding> findings_of(const Source& source, Differences wanted, const
     const RunTable table(source, progress.stop);
     std::vector<Finding> findings;
     for (const std::size_t condition : table.conditions()) {
+        const TradeOff trade = trade_off_in(table, condition);
+        if (!trade.methods.empty()) {
+            findings.push_back(advice_on(table, condition, trade));
+        }
         add_differences(table, condition, wanted, progress, findings);
         table.try_reading([&] { add_data_warnings(table, condition, findings); });
         for (const std::string& series : table.series()) {
@@ -53,9 +61,11 @@ std::vector<Finding> findings_of(const Source& source, Differences wanted, const
             }
             table.try_reading([&] { add_run_warnings(subject, findings); });
             add_origin_warnings(subject, findings);
+            const auto changes = retention_changes(table, condition, series, trade.sets);
+            add_retention(subject, changes, findings);
             std::vector<Finding> faults = challenge_faults(subject);
             table.try_reading([&] {
-                if (auto collapse = collapse_of(subject, progress)) {
+                if (auto collapse = collapse_of(subject, changes, progress)) {
                     if (!faults.empty()) {
                         collapse->fault = faults.front().fault;
                         collapse->text += " " + faults.front().text;
@@ -95,7 +105,15 @@ std::string findings_json(const std::vector<Finding>& findings) {
                           {"step", lost->step},
                           {"loss", lost->loss},
                           {"harm", lost->harm}});
-        } else {
+        } else if (const auto& kept = found.retention) {
+            entry.update({{"on", kept->on},
+                          {"quantity", kept->quantity},
+                          {"before", kept->before},
+                          {"after", kept->after},
+                          {"low", kept->low},
+                          {"high", kept->high},
+                          {"verdict", kept->verdict}});
+        } else if (!found.recommendation) {
             entry["about"] = found.about;
         }
         if (!found.fault.empty()) {

@@ -25,12 +25,15 @@ struct View {
 struct Finding {
     /// Findings are sorted in this order, the most important first.
     enum class Rank {
+        advice,
         unsound,
         failure,
+        loss,
         score_differs,
         harm,
         imbalance,
         score_unclear,
+        no_loss,
         representation_differs,
         collapse,
         caution,
@@ -57,6 +60,23 @@ struct Finding {
         /// "useful", "harmful" or "unknown".
         std::string harm;
     };
+    /// A method's score on something else that the model must do. Scores are fractions.
+    struct Retention {
+        /// The task's name, or "general".
+        std::string on;
+        std::string quantity;
+        double before;
+        double after;
+        /// The interval of `after` minus `before`.
+        double low;
+        double high;
+        std::string verdict;
+    };
+    /// The two parts of the text. `method` is empty if no method can be advised.
+    struct Recommendation {
+        std::string sentence;
+        std::string grounds;
+    };
 
     Rank rank;
     std::string text;
@@ -68,6 +88,8 @@ struct Finding {
     std::string series;
     std::optional<Difference> difference;
     std::optional<Collapse> collapse;
+    std::optional<Retention> retention;
+    std::optional<Recommendation> recommendation;
     /// One word that names the subject of a warning.
     std::string about;
     /// The part at fault for a poor score on a challenge set: "representation", "classifier" or "both".
@@ -76,7 +98,7 @@ struct Finding {
     std::size_t more_seeds = 0;
     View view;
 
-    std::string kind() const { return difference ? "difference" : collapse ? "collapse" : "warning"; }
+    std::string kind() const;
 };
 
 inline constexpr std::string_view no_findings =

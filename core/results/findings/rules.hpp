@@ -3,7 +3,7 @@
 // The rules that produce findings, and the helpers that they share.
 
 #include "core/results/findings/finding.hpp"
-#include "core/results/statistics/run_table.hpp"
+#include "core/results/statistics/trade_off.hpp"
 
 namespace eigenscope::results {
 
@@ -29,7 +29,23 @@ struct Subject {
 void add_differences(const RunTable& table, std::size_t condition, Differences wanted, const Progress& progress,
                      std::vector<Finding>& findings);
 
-std::optional<Finding> collapse_of(const Subject& subject, const Progress& progress);
+/// The recommendation for a condition in which some method has a score.
+Finding advice_on(const RunTable& table, std::size_t condition, const TradeOff& trade);
+
+void add_retention(const Subject& subject, const std::vector<RetentionChange>& changes, std::vector<Finding>& findings);
+
+/// What retention says of a collapse.
+struct Harm {
+    enum class Verdict { shown, ruled_out, unknown };
+
+    Verdict verdict;
+    std::string sentence;
+};
+
+Harm harm_in(const std::vector<RetentionChange>& changes);
+
+std::optional<Finding> collapse_of(const Subject& subject, const std::vector<RetentionChange>& changes,
+                                   const Progress& progress);
 
 /// Returns a finding for each further split on which the method does clearly worse than on the evaluation rows.
 std::vector<Finding> challenge_faults(const Subject& subject);

@@ -28,6 +28,9 @@ public:
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
         source_.selection = {study.name};
         page_.add_study(source_, findings_of(source_, Differences::main, progress_));
+        page_.add_summaries(summaries_of(source_, progress_), [&](const Panel& panel) {
+            return painter_.encode({{std::make_shared<Panel>(panel)}}, {}, "svg");
+        });
         const Results results = results_of(source_, {}, progress_);
         problems_.insert(results.problems.begin(), results.problems.end());
         std::ranges::for_each(results.tables, [&](const Table& table) { write_table(folder, table); });
@@ -124,7 +127,10 @@ private:
     void write_figure(const std::filesystem::path& stem, const std::string& caption, const Figure& figure,
                       const PageSetup& page) {
         const std::string svg = painter_.encode(figure, page, "svg");
-        page_.add_figure(source_.selection.study, caption, svg, page.width_cm > PageSetup().width_cm);
+        // The page opens with the study's trade-offs already.
+        if (figure.panels.front()->kind != PanelKind::trade_off || stem.parent_path().filename() == "saved") {
+            page_.add_figure(source_.selection.study, caption, svg, page.width_cm > PageSetup().width_cm);
+        }
         notes_.insert(painter_.glyph_warning(figure, page));
         notes_.erase("");
         if (out_ == nullptr) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/results/display/table.hpp"
-#include "core/results/findings/finding.hpp"
+#include "core/results/findings/summary.hpp"
 
 namespace eigenscope::results {
 
@@ -10,6 +10,8 @@ class ReportPage {
 public:
     /// Starts the selected study's section. Tables that are added afterwards go into it.
     void add_study(const Source& source, const std::vector<Finding>& findings);
+    /// Opens the section with the advice. `svg_of` draws a summary's plot.
+    void add_summaries(const std::vector<Summary>& summaries, const std::function<std::string(const Panel&)>& svg_of);
     void add_table(const Table& table);
     /// `svg` is a whole file's content.
     void add_figure(const std::string& study, const std::string& caption, std::string svg, bool wide);
@@ -18,11 +20,14 @@ public:
 private:
     struct Part {
         std::string study;
+        std::string advice;
         std::string findings;
         std::string tables;
         std::string figures;
         std::string setup;
     };
+
+    std::string figure_html(const std::string& caption, std::string svg, bool wide);
 
     std::vector<Part> parts_;
     int figures_ = 0;

@@ -30,23 +30,30 @@ bool has_biased_lead(const Cell& first, const Cell& second) {
     return false;
 }
 
+analysis::Difference difference_of(const CellPart& first, const CellPart& second, bool with_rows) {
+    std::array sides{first.sample, second.sample};
+    const bool reads_rows = with_rows && first.read_rows;
+    if (reads_rows) {
+        sides[0].without_row = first.read_rows();
+        sides[1].without_row = second.read_rows();
+    }
+    auto difference = analysis::difference_of(sides[0], sides[1]);
+    if (reads_rows && (sides[0].without_row.empty() || sides[1].without_row.empty())) {
+        // Two models tend to err on the same rows, so summing their variances gives a conservative interval.
+        difference.row_variance = difference.shared_row_variance =
+            first.unpaired_row_variance + second.unpaired_row_variance;
+    }
+    return difference;
+}
+
 analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows) {
     std::vector<analysis::Difference> by_task;
     for (std::size_t task = 0; task < first.parts.size(); ++task) {
-        std::array sides{first.parts[task].sample, second.parts.at(task).sample};
+        const CellPart& own = first.parts[task];
+        const CellPart& other = second.parts.at(task);
         // With one seed there is no interval for the rows to widen.
-        const bool reads_rows =
-            with_rows && first.parts[task].read_rows && sides[0].seeds.size() > 1 && sides[1].seeds.size() > 1;
-        if (reads_rows) {
-            sides[0].without_row = first.parts[task].read_rows();
-            sides[1].without_row = second.parts[task].read_rows();
-        }
-        auto& difference = by_task.emplace_back(analysis::difference_of(sides[0], sides[1]));
-        if (reads_rows && (sides[0].without_row.empty() || sides[1].without_row.empty())) {
-            // Two models tend to err on the same rows, so summing their variances gives a conservative interval.
-            difference.row_variance = difference.shared_row_variance =
-                first.parts[task].unpaired_row_variance + second.parts[task].unpaired_row_variance;
-        }
+        by_task.push_back(
+            difference_of(own, other, with_rows && own.sample.seeds.size() > 1 && other.sample.seeds.size() > 1));
     }
     analysis::Difference difference = analysis::mean_difference(by_task);
     difference.row_variance = has_biased_lead(first, second) ? NAN : difference.row_variance;

@@ -19,6 +19,8 @@ bool has_biased_lead(const Cell& first, const Cell& second);
 /// `first` minus `second`, over the same tasks. Without `with_rows`, the interval ignores the sampling of the
 /// evaluation rows. A biased lead gets no interval, since the size of the selection bias is unknown.
 analysis::Difference difference_of(const Cell& first, const Cell& second, bool with_rows = true);
+/// The same on one task, whatever the bias.
+analysis::Difference difference_of(const CellPart& first, const CellPart& second, bool with_rows);
 
 /// Marks the best cell and those that do not differ significantly from it, unless that is all of them. A cell
 /// with a failed run is never marked, and is never the best that the others are compared with.

@@ -1,5 +1,7 @@
 #include "core/results/statistics/comparisons.hpp"
 
+#include "core/evaluation/evaluation.hpp"
+#include "core/results/statistics/retention.hpp"
 #include "core/results/wording/names.hpp"
 
 #include <cmath>
@@ -66,6 +68,15 @@ std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std:
         chosen.close(all);
         others.close(all);
     }
+    ComparisonFamily retained(run_table, condition, Kind::retention);
+    for (const RetentionSet& set : retention_sets(run_table, condition)) {
+        if (set.kind != RetentionSet::Kind::probe) {
+            analysis::QuantityInfo quantity = set.metric;
+            quantity.name = evaluation::find_evaluation(set.key.evaluation).name_of(set.key);
+            retained.add(quantity, set.key.set, set.score(Stage::tuned));
+        }
+    }
+    retained.close(all);
     ComparisonFamily transfers(run_table, condition, Kind::transfer);
     for (const auto& [task, metric] : run_table.study().probe_metrics) {
         analysis::QuantityInfo quantity = analysis::find_metric(metric);

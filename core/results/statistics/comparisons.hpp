@@ -6,14 +6,14 @@
 namespace eigenscope::results {
 
 struct BaselineComparison {
-    enum class Kind { task_score, other_score, transfer, rank, other_measure };
+    enum class Kind { task_score, other_score, retention, transfer, rank, other_measure };
 
     Kind kind;
     std::size_t condition;
     std::string series;
     /// The quantity, under its name in `eigenscope values`.
     analysis::QuantityInfo quantity;
-    /// The split, or for a transfer score the other task.
+    /// The split, or for a retention or transfer score the other task.
     spec::SplitName split;
     /// The method's and the baseline's cells, in the unit that the quantity is shown in.
     Cell own;
@@ -28,7 +28,7 @@ struct BaselineComparison {
     analysis::Interval interval() const { return difference.interval(test.alpha).within(quantity.widest_difference()); }
 };
 
-/// Compares every score, the transfer to other tasks, and both forms of RankMe.
+/// Compares every score, retention, the transfer to other tasks, and both forms of RankMe.
 std::vector<BaselineComparison> main_comparisons(const RunTable& run_table, std::size_t condition);
 
 /// Whether `main_comparisons` compares that measure.

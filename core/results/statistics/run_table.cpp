@@ -171,20 +171,10 @@ Cell RunTable::cell(std::size_t condition, const std::string& series, const Stat
 
 std::vector<std::shared_ptr<const std::vector<double>>>
 RunTable::values_without_rows(const RunList& members, const Statistic& statistic) const {
-    const auto scores_without_row = [&](const Member& member) -> std::vector<double> {
-        const auto [read, scored_kind, positive] = statistic.scored_rows(*source_.cache, member);
-        if (read->label.empty()) {
-            return {};
-        }
-        const auto& metric = analysis::find_metric(statistic.metric(member));
-        auto scores = scored_kind.scores_without_row(read->labels(), read->predictions(), positive, metric.name);
-        std::ranges::for_each(scores, [&](double& score) { score = metric.shown(score); });
-        return scores;
-    };
     std::vector<std::shared_ptr<const std::vector<double>>> all;
     try {
         for (const Member& member : members) {
-            auto values = statistic.scored_rows ? scores_without_row(member) : statistic.without_groups(member);
+            auto values = statistic.scored_rows ? scores_without_row(member, statistic) : statistic.without_groups(member);
             if (values.empty()) {
                 return {};
             }

@@ -125,6 +125,8 @@ public:
     Statistic measure(const std::string& name, const spec::SplitName& split, Stage stage) const;
     /// The statistic's mean and standard deviation over the series' runs in the condition.
     Cell cell(std::size_t condition, const std::string& series, const Statistic& statistic) const;
+    /// The run's score with each row left out in turn. It is empty if the rows' results were not stored.
+    std::vector<double> scores_without_row(const Member& member, const Statistic& score) const;
     /// Which way the statistic is better in that condition.
     Better direction(std::size_t condition, const Statistic& statistic) const;
     /// One cell for each series, with the best marked.

@@ -51,15 +51,28 @@ Statistic evaluated_score(const store::ValueKey& key) {
         const auto [split, kind] = set_of(member);
         return ScoredRows{cache.evaluated_rows(member.run().id, key, split.rows.count), kind, split.positive};
     };
-    const auto binomial_variance = [=](const Member& member) {
+    // This is the largest variance that a mean of values in the metric's range can have. For accuracy it is exact.
+    const auto bounded_variance = [=](const Member& member) {
+        const analysis::QuantityInfo& metric = analysis::find_metric(key.quantity);
         const double score = shown_value(member, key);
-        const double lowest = 100 * analysis::find_metric(key.quantity).least;
-        return (score - lowest) * (100 - score) / static_cast<double>(set_of(member).split.rows.count);
+        const double bound = (score - metric.shown(metric.least)) * (metric.shown(metric.most) - score);
+        return std::isfinite(bound) ? bound / static_cast<double>(set_of(member).split.rows.count) : store::undefined;
     };
     return {.read = evaluated(key).read,
             .metric = [metric = key.quantity](const Member&) { return metric; },
             .scored_rows = rows,
-            .unpaired_row_variance = binomial_variance};
+            .unpaired_row_variance = bounded_variance};
+}
+
+std::vector<double> RunTable::scores_without_row(const Member& member, const Statistic& score) const {
+    const auto [read, scored_kind, positive] = score.scored_rows(*source_.cache, member);
+    if (read->labels().size() == 0) {
+        return {};
+    }
+    const auto& metric = analysis::find_metric(score.metric(member));
+    auto scores = scored_kind.scores_without_row(read->labels(), read->predictions(), positive, metric.name);
+    std::ranges::for_each(scores, [&](double& own) { own = metric.shown(own); });
+    return scores;
 }
 
 } // namespace eigenscope::results

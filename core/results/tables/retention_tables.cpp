@@ -1,8 +1,9 @@
 // The trade-off between a task's score and the pre-trained representation: the RankMe that each method recovers, and
-// WiSE-FT's interpolation path.
+// the paths back to the pre-trained weights, of WiSE-FT and of traced runs.
 
 #include "core/base/strings.hpp"
 #include "core/results/tables/table_group.hpp"
+#include "core/results/tables/trade_off_tables.hpp"
 #include "core/spec/splits.hpp"
 
 #include <fmt/format.h>
@@ -62,27 +63,6 @@ Table rank_won_back(const spec::SplitName& split, const RunTable& run_table, Tab
     return table;
 }
 
-/// The score or the RankMe of the interpolated model in which the tuned weights have the share `mix`.
-Statistic at_mix(const spec::SplitName& split, double mix, bool rankme) {
-    const auto metric = [=](const Member& member) { return member.metric(split); };
-    const auto read = [=](const Member& member) {
-        return shown_value(
-            member, {"interpolation", fmt::to_string(mix), split, last_step, rankme ? "rankme" : metric(member)});
-    };
-    return rankme ? Statistic{read} : Statistic{.read = read, .metric = metric};
-}
-
-std::set<double> mixes_of(const RunList& runs, const spec::SplitName& split) {
-    std::set<double> mixes;
-    for (const auto& member : runs) {
-        for (const std::string& mix :
-             member.has_split(split) ? variants_of(member, "interpolation") : std::set<std::string>()) {
-            mixes.insert(parse_number(mix).value_or(0));
-        }
-    }
-    return mixes;
-}
-
 void add_path(const RunTable& run_table, std::size_t condition, const spec::SplitName& split, PlottedTable& plotted) {
     const auto subject = split + (run_table.conditions().size() > 1 ? ", " + run_table.phrase(condition, true) : "");
     const auto figure_of = [&](std::string_view name, std::string_view title, std::string y_label) {
@@ -97,19 +77,22 @@ void add_path(const RunTable& run_table, std::size_t condition, const spec::Spli
     std::array figures = {
         figure_of("score", "Score", metric.unit == "%" ? "Score (%)" : metric.label()),
         figure_of("rankme", "RankMe", "RankMe of " + spec::pooling_title(run_table.pooling(condition)))};
+    const std::vector<RetentionSet> sets = retention_sets(run_table, condition);
     for (const auto& series : run_table.series()) {
-        const auto mixes = mixes_of(run_table.runs(condition, series), split);
+        RunList scored;
+        std::ranges::copy_if(run_table.runs(condition, series), std::back_inserter(scored), [&](const Member& own) { return own.has_split(split); });
+        const auto mixes = traced_mixes(scored);
         for (const double mix : mixes) {
-            auto& row = plotted.table.rows.emplace_back(
-                row_of(run_table.labels(condition, true),
-                       {{.words = split}, {.words = series}, {.words = fmt::format("{:.3g}", mix)}}));
+            const Cell score = run_table.cell(condition, series, task_value_at_mix(split, mix));
+            const Cell rankme = run_table.cell(condition, series, task_value_at_mix(split, mix, "rankme"));
+            plotted.table.rows.push_back(row_of(run_table.labels(condition, true),
+                                                {{.words = split}, {.words = series}, {.words = fmt::format("{:.3g}", mix)},
+                                                 score, run_table.cell(condition, series, kept_share(run_table, sets, mix)), rankme}));
             for (SummaryFigure& figure : figures) {
                 if (mix == *mixes.begin()) {
                     figure.panel.series.push_back({.key = {series}});
                 }
-                add_point(
-                    figure.panel.series.back(), mix,
-                    row.emplace_back(run_table.cell(condition, series, at_mix(split, mix, &figure == &figures[1]))));
+                add_point(figure.panel.series.back(), mix, &figure == figures.data() ? score : rankme);
             }
         }
     }
@@ -118,11 +101,11 @@ void add_path(const RunTable& run_table, std::size_t condition, const spec::Spli
 
 PlottedTable interpolation_path(const RunTable& run_table, Table heading) {
     heading.caption =
-        fmt::format("The score{} and the RankMe of the head's input vectors, for models that "
+        fmt::format("The score{}, what was kept, and the RankMe of the head's input vectors, for models that "
                     "interpolate between the pre-trained weights (mix 0) and the tuned weights (mix 1): {}. "
-                    "Choose a mix on the held-out rows only.{}",
-                    run_table.if_per_cent(" in per cent"), cell_legend, run_table.other_unit_note());
-    PlottedTable path{run_table.table(std::move(heading), true, {"Split", "Method", "Mix"}, {"Score", "RankMe"})};
+                    "{} Choose a mix on the held-out rows only.{}",
+                    run_table.if_per_cent(" in per cent"), cell_legend, kept_caption, run_table.other_unit_note());
+    PlottedTable path{run_table.table(std::move(heading), true, {"Split", "Method", "Mix"}, {"Score", "Kept (%)", "RankMe"})};
     for (const auto condition : run_table.conditions()) {
         for (const auto& [split, hash] : run_table.study().conditions[condition].split_hashes) {
             add_path(run_table, condition, split, path);

@@ -42,6 +42,11 @@ void finish_table(Table& table, const RunTable& run_table) {
 void finish_figure(SummaryFigure& figure, const FigureMaker& maker, const RunTable& run_table) {
     const store::StudyRecord& study = run_table.study();
     Panel& panel = figure.panel;
+    const std::string bias = maker.shows_scores ? selection_bias_note(*run_table.source().contents, study) : "";
+    figure.caption = panel.note + '.' + figure.caption + bias;
+    if (panel.kind == PanelKind::trade_off) {
+        return;
+    }
     panel.kind = panel.x.categories.empty() ? PanelKind::curves : PanelKind::bars;
     // Lines that are not all the study's series, such as retrained heads, take the colours in turn.
     const bool of_the_study = std::ranges::all_of(
@@ -49,8 +54,6 @@ void finish_figure(SummaryFigure& figure, const FigureMaker& maker, const RunTab
     for (int turn = 0; Series& series : panel.series) {
         series.key.colour = of_the_study ? series_colour(study, series.key.label) : turn++;
     }
-    figure.caption =
-        panel.note + '.' + (maker.shows_scores ? selection_bias_note(*run_table.source().contents, study) : "");
 }
 
 bool has_numbers(const Table& table) {

@@ -23,6 +23,7 @@ struct FigureMaker {
     std::string name;
     /// Gives each panel its note, which serves as its heading, its axes and its series. A panel with categories gets
     /// bars, and its series get the study's colours. A figure without any number is left out of the results.
+    /// A caption, if one is given, follows the note.
     std::function<std::vector<SummaryFigure>(const RunTable& run_table, const std::string& name)> make;
     /// Whether the caption must say which checkpoints were chosen on the scored rows.
     bool shows_scores = false;
