@@ -129,9 +129,12 @@ TEST_F(Findings, AdviseALowerRateAfterALossThatIsNotFinite) {
                 HasSubstr("not finite. The likely cause is too high a learning rate: try learning_rate = 0.0001"));
 }
 
-TEST_F(Findings, CallACollapseOntoOneClassHarmful) {
+TEST_F(Findings, SayThatAModelPredictsOneClassButJudgeNoHarmNearChance) {
     run({.training = "epochs = 2\nlearning_rate = 0.5"});
-    EXPECT_THAT(found("harm", "harmful").at(0)["text"].get<std::string>(), HasSubstr("only one class"));
+    // The workbench's model has random weights, so it cannot search.
+    EXPECT_THAT(found("harm", "unknown").at(0)["text"].get<std::string>(),
+                testing::AllOf(HasSubstr("only one class"), HasSubstr("near chance")));
+    EXPECT_EQ(found("kind", "retention").at(0)["on"], "general");
     EXPECT_THAT(warning("failed"), HasSubstr("the learning rate of 0.5 is too high"));
 }
 

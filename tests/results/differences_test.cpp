@@ -199,8 +199,8 @@ TEST_F(Significance, ALeadFromACheckpointChosenOnTheScoredRowsIsNotSignificant) 
     EXPECT_FALSE(table("scores").rows[0][2].best);
     EXPECT_THAT(table("scores").caption, HasSubstr("checkpoints of B were chosen on the evaluation rows"));
     const auto findings = findings_of(open_source(workspace, study.name), Differences::main, {});
-    EXPECT_EQ(findings.at(0).about, "selection");
-    EXPECT_EQ(findings.at(0).series, "B");
+    EXPECT_EQ(findings.at(1).about, "selection") << "only the advice comes before it";
+    EXPECT_EQ(findings.at(1).series, "B");
 }
 
 TEST_F(Significance, ALeadOverSuchACheckpointIsSignificant) {
