@@ -109,10 +109,13 @@ Statistic RetentionSet::score(Stage stage, std::optional<double> mix) const {
 
 std::vector<RetentionSet> retention_sets(const RunTable& run_table, std::size_t condition) {
     std::vector<RetentionSet> sets;
-    RunList runs = run_table.runs(condition);
+    std::vector<const Member*> members;
+    const RunList runs = run_table.runs(condition);
+    std::ranges::transform(runs, std::back_inserter(members), [](const Member& member) { return &member; });
     // The study's own runs have its present rows, and a recorded run may not.
-    std::ranges::stable_sort(runs, {}, [](const Member& member) { return member.run().is_recorded(); });
-    for (const Member& member : runs) {
+    std::ranges::stable_sort(members, {}, [](const Member* member) { return member->run().is_recorded(); });
+    for (const Member* own : members) {
+        const Member& member = *own;
         for (const store::ValueKey& key : evaluation::retention_keys(member.run(), run_table.study().probe_metrics)) {
             const bool is_own_task = key.evaluation == "transfer" && key.set == member.condition.task;
             if (member.run().evaluated.contains(key) && !is_own_task &&
