@@ -35,15 +35,17 @@ void add_task_scores(const Inputs& inputs, double mix, std::vector<Result>& resu
 void add_retention(const Inputs& inputs, double mix, std::vector<Result>& results) {
     const bool is_asked_for = inputs.task().path_points > 0;
     // Two points of the path have been scored already.
-    const auto known = mix == 0 ? std::optional(0) : mix == own_mix(inputs.run) ? store::last_step : std::optional<int>();
+    const auto known = mix == 0                     ? std::optional(0)
+                       : mix == own_mix(inputs.run) ? store::last_step
+                                                    : std::optional<int>();
     for (const auto& [set, task] : inputs.task().retention) {
         if (set == store::general_set || (is_asked_for && set != store::general_holdout_set)) {
-            results.push_back({.set = set,
-                               .values = known ? stored_retention(inputs.run, set, *known)
-                                               : score_retention(inputs.workspace, inputs.run, set, *inputs.model,
-                                                                 inputs.progress),
-                               .variant = mix_variant(mix),
-                               .evaluation = "retention"});
+            results.push_back(
+                {.set = set,
+                 .values = known ? stored_retention(inputs.run, set, *known)
+                                 : score_retention(inputs.workspace, inputs.run, set, *inputs.model, inputs.progress),
+                 .variant = mix_variant(mix),
+                 .evaluation = "retention"});
         }
     }
     const Evaluation& probing = find_evaluation("transfer");

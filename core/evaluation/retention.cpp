@@ -38,7 +38,8 @@ double share_kept(const std::vector<int>& before, const std::vector<int>& after,
     const std::size_t each = std::min(neighbours_per_text, texts - 1);
     double kept = 0;
     for (std::size_t index = 0; index < after.size(); ++index) {
-        kept += static_cast<double>(std::ranges::count(std::span(before).subspan(index - index % each, each), after[index]));
+        kept += static_cast<double>(
+            std::ranges::count(std::span(before).subspan(index - index % each, each), after[index]));
     }
     return kept / static_cast<double>(after.size());
 }
@@ -74,9 +75,9 @@ RetentionResult measure_retention(const store::Workspace& workspace, const store
     });
     const store::ValueKey before{retention_name, neighbours_variant, set, 0};
     result.scored.values[neighbours_kept] =
-        is_pretrained ? 1
-                      : share_kept(store::read_evaluated_rows(workspace.run(run.id), before).label, result.neighbours,
-                                   texts);
+        is_pretrained
+            ? 1
+            : share_kept(store::read_evaluated_rows(workspace.run(run.id), before).label, result.neighbours, texts);
     return result;
 }
 
@@ -158,7 +159,8 @@ double chance_level(const store::Workspace& workspace, const store::RunPlan& run
     const auto [split, kind] = find_evaluation(key.evaluation).set_of(run, key.set);
     const auto rows = workspace.read_rows(split.rows);
     if (!kind.has(spec::Capability::documents)) {
-        const auto training = key.evaluation == retention_name ? rows : workspace.read_rows(own.probes.at(key.set).train);
+        const auto training =
+            key.evaluation == retention_name ? rows : workspace.read_rows(own.probes.at(key.set).train);
         return analysis::score_in(kind.trivial_scores(store::labels_of(kind, training, split.label_names),
                                                       store::labels_of(kind, rows, split.label_names),
                                                       {split.label_names, split.output_labels, split.positive}),
@@ -191,8 +193,9 @@ std::string variant_prefix(const std::string& variant) {
 Evaluation declare_retention() {
     return {.name = retention_name,
             .value_names = "{variant}retention_{quantity}",
-            .meaning = "The scores of a similarity or retrieval task, or of the general set, before and after "
-                       "fine-tuning. A variant such as mix_0.6_ is a point on the path back to the pre-trained weights.",
+            .meaning =
+                "The scores of a similarity or retrieval task, or of the general set, before and after "
+                "fine-tuning. A variant such as mix_0.6_ is a point on the path back to the pre-trained weights.",
             .needs = Needs::embedder,
             .sets = Sets::retention_tasks,
             .before_training = true,

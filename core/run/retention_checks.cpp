@@ -52,10 +52,10 @@ Matrix embed_texts(const RunContext& context, const train::LoadedModel& model, b
     if (!is_pretrained) {
         return compute();
     }
-    const auto path = context.cache_path(
-        "retention", fmt::format("{} {} {} {} {:?} {:?}", task.eval.rows.hash, task.documents.hash, task.pooling,
-                                 std::min(task.max_length, model.longest_row()), task.query_prompt,
-                                 task.document_prompt));
+    const auto path =
+        context.cache_path("retention", fmt::format("{} {} {} {} {:?} {:?}", task.eval.rows.hash, task.documents.hash,
+                                                    task.pooling, std::min(task.max_length, model.longest_row()),
+                                                    task.query_prompt, task.document_prompt));
     // The general set stays off the disk, where its file would be as private as the first study that needed it.
     const auto& sets = context.configuration.task.retention;
     for (const auto& name : {store::general_set, store::general_holdout_set}) {
@@ -85,7 +85,8 @@ std::multimap<int, std::string> retention_checks(const RunContext& context, cons
         }
         const double tokens = evaluation::approximate_tokens(context.workspace, task);
         const int fewest = set == store::general_set ? 1 : 0;
-        for (const int step : spec::retention_schedule(configuration.storage, trained_tokens, tokens, fewest, total_steps)) {
+        for (const int step :
+             spec::retention_schedule(configuration.storage, trained_tokens, tokens, fewest, total_steps)) {
             checks.emplace(step, set);
         }
     }

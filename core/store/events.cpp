@@ -23,7 +23,8 @@ STORED_FIELDS(RetentionEvent, step, set, scores)
 namespace {
 
 /// In the order of Event's alternatives.
-constexpr std::array event_types = {"step", "snapshot", "window", "memorisation", "gradients", "evaluation", "holdout", "retention"};
+constexpr std::array event_types = {"step",      "snapshot",   "window",  "memorisation",
+                                    "gradients", "evaluation", "holdout", "retention"};
 
 /// The best step is scored after training, which replaces what was recorded at that step during training. `rows` names
 /// the event's split or set.

@@ -32,11 +32,13 @@ TEST_F(Recommendation, IsTheMethodThatKeepsMostAmongThoseNotShownToScoreWorse) {
     add_seeds("C", 60, 90);
     add_seeds("D", 79, 63);
     // B is wrong on 2 more rows of 200 than A: 1.96 √(0.01 · 0.99 / 199) is 1.4 points.
-    expect_advice("b", AllOf(StartsWith("Use B (fairly sure): it keeps 90% of the pre-trained model's search score on the "
-                                        "general set, against 50% for A, and its accuracy is not shown to be worse "
-                                        "(79.0 against 80.0)."),
-                             HasSubstr("-1.0 points (95% confidence interval -2.4 to +0.4), so it may be worse by as much as 2.4"),
-                             HasSubstr("C keeps more (100%), but its accuracy differs from A's by -20.0 points")));
+    expect_advice(
+        "b",
+        AllOf(StartsWith("Use B (fairly sure): it keeps 90% of the pre-trained model's search score on the "
+                         "general set, against 50% for A, and its accuracy is not shown to be worse "
+                         "(79.0 against 80.0)."),
+              HasSubstr("-1.0 points (95% confidence interval -2.4 to +0.4), so it may be worse by as much as 2.4"),
+              HasSubstr("C keeps more (100%), but its accuracy differs from A's by -20.0 points")));
     EXPECT_EQ(findings_of(source(), Differences::main, {}).at(0).kind(), "recommendation");
     EXPECT_EQ(plotted(TradeOffRole::Kind::advised).key.label, "B");
     EXPECT_THAT(plotted(TradeOffRole::Kind::front).y, ElementsAre(80, 79, 60)) << "B beats D";

@@ -15,9 +15,11 @@ protected:
     static constexpr int queries = 100;
 
     /// Adds a run that is scored on 200 rows. If it has a `search`, that is its score on the general set, which was 90.
-    void add_tuned(const std::string& series, int seed, int score, std::optional<int> search, const std::string& task = "t") {
+    void add_tuned(const std::string& series, int seed, int score, std::optional<int> search,
+                   const std::string& task = "t") {
         add_run(task, series, seed, score);
-        store::EmbeddingSet set{.cls = Matrix(200, 2), .label_names = {"a", "b"}, .logits = Matrix(200, 2), .logit_names = {"a", "b"}};
+        store::EmbeddingSet set{
+            .cls = Matrix(200, 2), .label_names = {"a", "b"}, .logits = Matrix(200, 2), .logit_names = {"a", "b"}};
         for (int row = 0; row < 200; ++row) {
             set.cls.row(row)[set.label.emplace_back(row % 2)] = 1;
             set.logits.row(row)[set.prediction.emplace_back(row < 2 * score ? row % 2 : 1 - row % 2)] = 1;

@@ -58,7 +58,8 @@ TEST_F(RetentionFindings, ThreeSeedsCountAsASample) {
 
 TEST_F(RetentionFindings, WithoutTheRowsTheVarianceIsBinomial) {
     add_tuned("A", 1, 80, 50);
-    std::ranges::for_each(store::evaluated_rows_files(workspace.run("0")), [](const auto& file) { std::filesystem::remove(file); });
+    std::ranges::for_each(store::evaluated_rows_files(workspace.run("0")),
+                          [](const auto& file) { std::filesystem::remove(file); });
     EXPECT_NEAR(found("retention").at(0)["low"], -0.4 - z * std::sqrt((0.9 * 0.1 + 0.5 * 0.5) / 100), 1e-6);
 }
 
@@ -127,7 +128,8 @@ TEST_F(RetentionFindings, TheComparisonLeadsWithScoreAndRetention) {
     EXPECT_EQ(row("comparison", 1).at(3), "50.0 ± 0.0 (3)");
     EXPECT_TRUE(comparison.rows.at(2).at(3).best);
     const auto differences = found("difference");
-    const auto search = std::ranges::find(differences, "general", [](const auto& own) { return own["split"].template get<std::string>(); });
+    const auto search = std::ranges::find(differences, "general",
+                                          [](const auto& own) { return own["split"].template get<std::string>(); });
     ASSERT_NE(search, differences.end());
     EXPECT_EQ((*search)["quantity"], "retention_ndcg_10");
     EXPECT_NEAR((*search)["high"], 0.36 + z * std::sqrt(0.36 * 0.64 / 99), 1e-6);

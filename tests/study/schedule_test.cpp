@@ -15,8 +15,9 @@ using testing::UnorderedElementsAre;
 class Scheduling : public testing::Test {
 protected:
     Schedule next(const Plan& plan) {
-        auto schedule =
-            make_schedule(plan, record, [&](const std::string& id) { return runs.contains(id) ? &runs[id] : nullptr; }, "no workspace");
+        auto schedule = make_schedule(
+            plan, record, [&](const std::string& id) { return runs.contains(id) ? &runs[id] : nullptr; },
+            "no workspace");
         record = schedule.record;
         return schedule;
     }

@@ -32,12 +32,12 @@ std::string finding_word(const results::Finding& found) {
 } // namespace
 
 FindingsPage::FindingsPage(ViewState& state)
-    : state_(state),
-      more_seeds_(make_text_tool("advice_seeds", "add", {}, [this] {
-          if (const results::Summary* summary = current_summary()) {
-              add_seeds(summary->advice.more_seeds);
-          }
-      })),
+    : state_(state), more_seeds_(make_text_tool("advice_seeds", "add", {},
+                                                [this] {
+                                                    if (const results::Summary* summary = current_summary()) {
+                                                        add_seeds(summary->advice.more_seeds);
+                                                    }
+                                                })),
       plot_(new TradeOffCard(state)), methods_(new ResultTable(state)), text_(new QTextBrowser),
       reading_([this](const QString& error) { advice_->setText(error); }),
       acting_([&state](const QString& error) { Q_EMIT state.failed(error); }) {
@@ -106,7 +106,8 @@ void FindingsPage::refresh() {
     if (!isVisible() || state_.study() == nullptr) {
         return;
     }
-    if (const auto& selection = state_.source().selection; selection.study != shown_.study || selection.condition != shown_.condition) {
+    if (const auto& selection = state_.source().selection;
+        selection.study != shown_.study || selection.condition != shown_.condition) {
         show_summary();
     }
     if (reading_.busy()) {
@@ -133,7 +134,8 @@ void FindingsPage::refresh() {
 const results::Summary* FindingsPage::current_summary() const {
     const results::RunSelection& selection = state_.source().selection;
     const auto found = std::ranges::find_if(summaries_, [&](const results::Summary& summary) {
-        return summary.advice.study == selection.study && (selection.condition.empty() || summary.condition == selection.condition);
+        return summary.advice.study == selection.study &&
+               (selection.condition.empty() || summary.condition == selection.condition);
     });
     return found == summaries_.end() ? nullptr : &*found;
 }
@@ -150,11 +152,13 @@ void FindingsPage::show_summary() {
     methods_->setVisible(summary != nullptr);
     more_seeds_->setVisible(summary != nullptr && summary->advice.more_seeds > 0 && can_launch());
     if (summary == nullptr) {
-        advice_->setText(findings_ ? "There is no advice until a run has finished with a score." : "Reading the results…");
+        advice_->setText(findings_ ? "There is no advice until a run has finished with a score."
+                                   : "Reading the results…");
         grounds_->clear();
     } else {
         advice_->setText(qt(summary->advice.recommendation->sentence));
-        grounds_->setText(qt(summary->advice.recommendation->grounds + ' ' + results::advice_overview(summaries_)).trimmed());
+        grounds_->setText(
+            qt(summary->advice.recommendation->grounds + ' ' + results::advice_overview(summaries_)).trimmed());
         more_seeds_->setText(qt("Add " + counted(summary->advice.more_seeds, "seed")));
         methods_->set_table(summary->methods);
         plot_->set_figure(summary->figure);
@@ -177,19 +181,23 @@ void FindingsPage::write_findings() {
             continue;
         }
         const std::string word = finding_word(found);
-        const bool warns = found.kind() == "warning" || found.rank == results::Finding::Rank::harm || found.rank == results::Finding::Rank::loss;
+        const bool warns = found.kind() == "warning" || found.rank == results::Finding::Rank::harm ||
+                           found.rank == results::Finding::Rank::loss;
         const QColor colour =
             warns ? warning_colour() : palette().color(word == "Unclear" ? QPalette::PlaceholderText : QPalette::Text);
         const auto anchor = [&](std::string_view action, const std::string& words) {
-            return fmt::format(R"( <a style="color: {}; white-space: nowrap" href="{}:{}">{}</a>)", link, action, index, words);
+            return fmt::format(R"( <a style="color: {}; white-space: nowrap" href="{}:{}">{}</a>)", link, action, index,
+                               words);
         };
         const std::string seeds = found.more_seeds > 0 && can_launch() && !found.recommendation
                                       ? " ·" + anchor("seeds", "Add " + counted(found.more_seeds, "seed"))
                                       : "";
         rows += fmt::format(
             R"(<tr><td style="white-space: nowrap; color: {}"><b>{}</b></td><td width="100%">{}{}{}</td></tr>)",
-            colour.name().toStdString(), word, results::html_text(found.recommendation ? found.recommendation->sentence : found.text),
-            anchor("show", found.recommendation ? "Show its plot" : "Show in " + find_page(found.view.page).title), seeds);
+            colour.name().toStdString(), word,
+            results::html_text(found.recommendation ? found.recommendation->sentence : found.text),
+            anchor("show", found.recommendation ? "Show its plot" : "Show in " + find_page(found.view.page).title),
+            seeds);
     }
     const std::string rest = findings_->size() > most_shown
                                  ? fmt::format("<p>The report has {} more.</p>", findings_->size() - most_shown)

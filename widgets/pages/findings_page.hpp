@@ -13,8 +13,8 @@ namespace eigenscope::widgets {
 class ResultTable;
 class TradeOffCard;
 
-/// Answers "which method should I use?" for the selected condition, with the advice, its plot and a row for each method.
-/// The study's findings follow, each with a link to the view that shows it.
+/// Answers "which method should I use?" for the selected condition, with the advice, its plot and a row for each
+/// method. The study's findings follow, each with a link to the view that shows it.
 class FindingsPage : public Page {
 public:
     explicit FindingsPage(ViewState& state);

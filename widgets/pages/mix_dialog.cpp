@@ -20,8 +20,8 @@ namespace {
 class MixDialog : public QDialog {
 public:
     MixDialog(const ViewState& state, const Panel& panel, const Series& path, std::size_t point, QWidget* parent)
-        : QDialog(parent), inference_(state.inference()), run_(path.trade_off.run), mix_(path.trade_off.points[point].mix),
-          exporting_([this](const QString& error) { say(error); }) {
+        : QDialog(parent), inference_(state.inference()), run_(path.trade_off.run),
+          mix_(path.trade_off.points[point].mix), exporting_([this](const QString& error) { say(error); }) {
         setAttribute(Qt::WA_DeleteOnClose);
         setWindowTitle("Export a mix");
         setMinimumWidth(38 * fontMetrics().height());
@@ -81,8 +81,8 @@ private:
     void start() {
         const QFileInfo folder(QDir::cleanPath(folder_->text().trimmed()));
         exporting_.start(
-            [inference = inference_, run = run_, mix = mix_, path = folder.absoluteFilePath().toStdString()](
-                const Progress& progress, const BackgroundWork::Post&) {
+            [inference = inference_, run = run_, mix = mix_,
+             path = folder.absoluteFilePath().toStdString()](const Progress& progress, const BackgroundWork::Post&) {
                 inference->export_model(run, path, mix, progress);
                 return "Wrote " + path;
             },
@@ -104,7 +104,8 @@ private:
 
 } // namespace
 
-void open_mix_dialog(const ViewState& state, const Panel& panel, const Series& path, std::size_t point, QWidget* parent) {
+void open_mix_dialog(const ViewState& state, const Panel& panel, const Series& path, std::size_t point,
+                     QWidget* parent) {
     (new MixDialog(state, panel, path, point, parent))->open();
 }
 

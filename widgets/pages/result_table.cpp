@@ -127,7 +127,8 @@ void ResultTable::set_table(results::Table table, const std::vector<std::string>
     cells_->resizeColumnsToContents();
     if (most_rows_ > 0) {
         const int rows = std::min(cells_->rowCount(), most_rows_);
-        cells_->setFixedHeight(cells_->horizontalHeader()->sizeHint().height() + rows * cells_->verticalHeader()->defaultSectionSize() +
+        cells_->setFixedHeight(cells_->horizontalHeader()->sizeHint().height() +
+                               rows * cells_->verticalHeader()->defaultSectionSize() +
                                cells_->horizontalScrollBar()->sizeHint().height() + 2 * cells_->frameWidth());
     }
 }

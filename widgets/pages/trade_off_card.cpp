@@ -42,7 +42,8 @@ TradeOffCard::TradeOffCard(ViewState& state)
     header->addWidget(cancel_);
     header->addWidget(make_tool("export_trade_off", "export", "Export this plot", [this] {
         open_export_dialog(
-            state_, {figure_.name, {state_.source().selection.study}, {{.kind = "summary", .quantity = figure_.name}}}, this);
+            state_, {figure_.name, {state_.source().selection.study}, {{.kind = "summary", .quantity = figure_.name}}},
+            this);
     }));
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 4, 6, 6);
@@ -101,7 +102,8 @@ void TradeOffCard::trace(const std::string& run, const std::string& label) {
 }
 
 void TradeOffCard::show_progress(const QString& words) {
-    const bool has_path = std::ranges::any_of(figure_.panel.series, [](const Series& own) { return !own.trade_off.run.empty(); });
+    const bool has_path =
+        std::ranges::any_of(figure_.panel.series, [](const Series& own) { return !own.trade_off.run.empty(); });
     const QString caption = qt(figure_.caption).mid(qt(figure_.panel.note).size() + 1).trimmed();
     note_->setText(!words.isEmpty() ? words : caption + (has_path ? " Click a point of it to export that mix." : ""));
     trace_->setVisible(words.isEmpty());

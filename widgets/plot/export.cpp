@@ -66,13 +66,15 @@ std::string csv_number(const std::vector<Number>& numbers, std::size_t index) {
 std::string trade_off_rows(const Panel& panel, const std::string& name) {
     std::string text;
     for (const Series& series : panel.series) {
-        const std::string label = series.trade_off.run.empty() ? series.key.label : series.trade_off.run_label + ": path back";
+        const std::string label =
+            series.trade_off.run.empty() ? series.key.label : series.trade_off.run_label + ": path back";
         for (std::size_t at = 0; at < series.x.size(); ++at) {
             const auto [x_low, x_high, y_low, y_high, mix] = series.trade_off.points[at];
             const std::vector more{mix, x_low, x_high, y_low, y_high};
-            text += fmt::format("{},{},{},{},{},{},,{},,{},{},{},{}\n", name, csv_field(label), csv_number(series.x, at),
-                                csv_number(series.y, at), csv_number(series.spread, at), csv_number(series.runs, at),
-                                csv_number(more, 0), csv_number(more, 1), csv_number(more, 2), csv_number(more, 3), csv_number(more, 4));
+            text += fmt::format("{},{},{},{},{},{},,{},,{},{},{},{}\n", name, csv_field(label),
+                                csv_number(series.x, at), csv_number(series.y, at), csv_number(series.spread, at),
+                                csv_number(series.runs, at), csv_number(more, 0), csv_number(more, 1),
+                                csv_number(more, 2), csv_number(more, 3), csv_number(more, 4));
         }
     }
     return text;
@@ -100,10 +102,10 @@ std::string csv_rows(const Panel& panel, std::string_view end) {
     }
     const Scatter& scatter = panel.scatter;
     for (std::size_t at = 0; at < scatter.points.size(); ++at) {
-        text +=
-            fmt::format("{},{},{},{},,,,{},{}{}", name,
-                        panel.scale ? "" : csv_field(scatter.keys[scatter.groups[at]].label), scatter.points[at].x,
-                        scatter.points[at].y, csv_number(panel.values, at), scatter.rows->at(scatter.examples[at]).row, end);
+        text += fmt::format("{},{},{},{},,,,{},{}{}", name,
+                            panel.scale ? "" : csv_field(scatter.keys[scatter.groups[at]].label), scatter.points[at].x,
+                            scatter.points[at].y, csv_number(panel.values, at),
+                            scatter.rows->at(scatter.examples[at]).row, end);
     }
     for (std::size_t at = 0; panel.kind == PanelKind::heat && at < panel.values.size(); ++at) {
         text += fmt::format("{},,{},{},,,,{},{}", name, category(panel.x, at % panel.x.categories.size()),
@@ -165,7 +167,8 @@ std::string encode_figure(const Figure& figure, const results::PageSetup& page, 
     } else if (format == "png") {
         file.write(png_of(figure_image(results::printable_figure(figure), page, page.dpi)));
     } else if (format == "csv") {
-        const bool has_intervals = std::ranges::any_of(figure.panels, [](const auto& panel) { return panel->kind == PanelKind::trade_off; });
+        const bool has_intervals =
+            std::ranges::any_of(figure.panels, [](const auto& panel) { return panel->kind == PanelKind::trade_off; });
         file.write("panel,series,x,y,sd,runs,unsmoothed,value,row");
         file.write(has_intervals ? ",x_low,x_high,y_low,y_high\n" : "\n");
         for (const auto& panel : figure.panels) {

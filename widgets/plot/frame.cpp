@@ -74,7 +74,8 @@ Limits data_limits(const Panel& panel) {
     if (panel.kind == PanelKind::bars) {
         y.add(0);
     }
-    Limits limits{x.range(panel.kind == PanelKind::scatter || panel.kind == PanelKind::trade_off ? 0.05 : 0.02), y.range(0.06)};
+    Limits limits{x.range(panel.kind == PanelKind::scatter || panel.kind == PanelKind::trade_off ? 0.05 : 0.02),
+                  y.range(0.06)};
     if (panel.kind == PanelKind::bars && !panel.y.log && !panel.y.minimum && y.range(0).low == 0) {
         limits.y.low = 0;
     }

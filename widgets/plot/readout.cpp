@@ -70,9 +70,10 @@ QString trade_off_readout(const Panel& panel, const Series& series, std::size_t 
     };
     const bool is_path = !series.trade_off.run.empty();
     return "<qt style='white-space:pre'><b>" +
-           escaped(is_path ? fmt::format("{}, mix {:.3g}", series.trade_off.run_label, own.mix) : series.key.label) + "</b>" +
-           line(panel.y, series.y[point], own.y_low, own.y_high) + line(panel.x, series.x[point], own.x_low, own.x_high) +
-           (is_path ? "<br>Click to export this mix" : "") + "</qt>";
+           escaped(is_path ? fmt::format("{}, mix {:.3g}", series.trade_off.run_label, own.mix) : series.key.label) +
+           "</b>" + line(panel.y, series.y[point], own.y_low, own.y_high) +
+           line(panel.x, series.x[point], own.x_low, own.x_high) + (is_path ? "<br>Click to export this mix" : "") +
+           "</qt>";
 }
 
 QString point_readout(const Panel& panel, std::size_t point) {

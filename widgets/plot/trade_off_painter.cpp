@@ -30,7 +30,8 @@ public:
         const QSizeF size = QFontMetricsF(font).size(Qt::TextSingleLine, text);
         for (const auto& [right, up] : {std::pair(false, true), {true, true}, {false, false}, {true, false}}) {
             const QRectF box(point + QPointF(right ? gap : -gap - size.width(), up ? -gap - size.height() : gap), size);
-            if (area_.contains(box) && std::ranges::none_of(taken_, [&](const QRectF& own) { return own.intersects(box); })) {
+            if (area_.contains(box) &&
+                std::ranges::none_of(taken_, [&](const QRectF& own) { return own.intersects(box); })) {
                 painter_.setFont(font);
                 painter_.setPen(colour);
                 painter_.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, text);
@@ -56,7 +57,8 @@ void paint_front(QPainter& painter, const Panel& panel, const Series& front, con
     QPolygonF stairs{{frame.area.left(), place_of(front, 0, frame).y()}};
     for (std::size_t point = 0; point < front.x.size(); ++point) {
         const QPointF corner = place_of(front, point, frame);
-        stairs << corner << QPointF(corner.x(), point + 1 < front.x.size() ? place_of(front, point + 1, frame).y() : worst);
+        stairs << corner
+               << QPointF(corner.x(), point + 1 < front.x.size() ? place_of(front, point + 1, frame).y() : worst);
     }
     painter.setPen(Qt::NoPen);
     painter.setBrush(with_opacity(look.muted, 0.08F));
@@ -79,7 +81,8 @@ void paint_path(QPainter& painter, const Series& path, const Frame& frame, const
     }
 }
 
-void paint_intervals(QPainter& painter, const Series& method, const Frame& frame, const Look& look, PointLabels& labels) {
+void paint_intervals(QPainter& painter, const Series& method, const Frame& frame, const Look& look,
+                     PointLabels& labels) {
     const results::TradeOffPoint& point = method.trade_off.points.front();
     const double cap = 0.22 * look.em();
     painter.setPen(QPen(with_opacity(look.colour(method.key), 0.75F), 0.09 * look.em()));
@@ -127,8 +130,8 @@ void label_points(const Panel& panel, const Frame& frame, const Look& look, Poin
         if (series.trade_off.kind == TradeOffKind::path && std::ranges::count(labelled, series.key) == 0) {
             labelled.push_back(series.key);
             for (std::size_t point = 0; point < series.x.size(); ++point) {
-                labels.write(QString::number(series.trade_off.points[point].mix, 'g', 2), place_of(series, point, frame),
-                             0.2 * look.em(), small, look.muted);
+                labels.write(QString::number(series.trade_off.points[point].mix, 'g', 2),
+                             place_of(series, point, frame), 0.2 * look.em(), small, look.muted);
             }
         }
     }

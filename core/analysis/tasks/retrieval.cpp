@@ -9,8 +9,8 @@ namespace {
 
 std::vector<QuantityInfo> retrieval_metrics() {
     return {{"ndcg_10", "nDCG@10", Better::higher,
-             "How near the top of the first ten results the relevant documents are, where 100% is the ideal order.", "%",
-             0, 1},
+             "How near the top of the first ten results the relevant documents are, where 100% is the ideal order.",
+             "%", 0, 1},
             {"recall_10", "Recall@10", Better::higher,
              "The share of a query's relevant documents that are among the first ten results.", "%", 0, 1},
             {"mrr", "MRR", Better::higher,

@@ -96,9 +96,9 @@ private:
 class BeirReader {
 public:
     BeirReader(const BeirFiles& files, const ReadOptions& options, const Progress& progress)
-        : files_(files), options_{.skip_bad_rows = options.skip_bad_rows,
-                                  .encoding = options.encoding,
-                                  .from_study = options.from_study},
+        : files_(files),
+          options_{
+              .skip_bad_rows = options.skip_bad_rows, .encoding = options.encoding, .from_study = options.from_study},
           progress_(progress) {}
 
     RetrievalSet read() {

@@ -107,7 +107,8 @@ void settle_judgements(RetrievalSet& set) {
         throw InputError("it has only one document, so any model would find it");
     }
     if (unanswered > 0) {
-        set.notes.push_back(fmt::format("Left out {} with no relevant document.", counted(unanswered, "query", "queries")));
+        set.notes.push_back(
+            fmt::format("Left out {} with no relevant document.", counted(unanswered, "query", "queries")));
     }
 }
 

@@ -31,9 +31,8 @@ public:
                                            waiting == 1 ? "has" : "have"));
         }
         const Subject subject{table_, condition_, trade_.advised ? trade_.methods[*trade_.advised].series : ""};
-        std::string sentence = table_.study().conditions.size() > 1
-                                   ? fmt::format("On {}, {}", subject.condition_words(), claim)
-                                   : claim;
+        std::string sentence =
+            table_.study().conditions.size() > 1 ? fmt::format("On {}, {}", subject.condition_words(), claim) : claim;
         // A method's name keeps its case.
         if (subject.series.empty() || !sentence.starts_with(subject.series) || trade_.methods.size() > 1) {
             sentence[0] = static_cast<char>(std::toupper(sentence[0]));
@@ -121,7 +120,7 @@ private:
         if (trade_.methods.size() == 1) {
             return claim_for_only(own);
         }
-        const std::string reason = own.kept.count == 0 ? reason_from_score(own)
+        const std::string reason = own.kept.count == 0   ? reason_from_score(own)
                                    : trade_.nothing_lost ? reason_without_loss(own)
                                                          : reason_from_retention(own);
         mention_passed_over(own);
@@ -136,10 +135,15 @@ private:
     }
 
     std::string others_words() const {
-        const auto any = [&](Status status) { return std::ranges::count(trade_.methods, status, &Standing::status) > 0; };
-        const auto other = std::ranges::find_if(trade_.methods, [](const Standing& own) { return own.status != Status::candidate; });
+        const auto any = [&](Status status) {
+            return std::ranges::count(trade_.methods, status, &Standing::status) > 0;
+        };
+        const auto other =
+            std::ranges::find_if(trade_.methods, [](const Standing& own) { return own.status != Status::candidate; });
         return fmt::format("{} {}", trade_.methods.size() == 2 ? other->series : "every other method",
-                           !any(Status::failed) ? "scores worse" : any(Status::scores_worse) ? "scores worse or failed" : "failed");
+                           !any(Status::failed)        ? "scores worse"
+                           : any(Status::scores_worse) ? "scores worse or failed"
+                                                       : "failed");
     }
 
     std::string reason_from_score(const Standing& own) {
@@ -156,7 +160,8 @@ private:
         for (const Standing* other : trade_.keepers()) {
             names.push_back(other == &own ? "" : other->series);
         }
-        grounds_.push_back(fmt::format("{} would do too, since no difference in {} is shown.", listed(names, "or"), metric_));
+        grounds_.push_back(
+            fmt::format("{} would do too, since no difference in {} is shown.", listed(names, "or"), metric_));
         doubt(Confidence::fairly_sure);
         return fmt::format("it has the best {} ({}), and loses next to nothing of the pre-trained model's {}", metric_,
                            score_text(own), kept_);
@@ -185,19 +190,23 @@ private:
         const Standing& rival = *std::ranges::find(trade_.methods, own.rival, &Standing::series);
         weigh_shortfall(own);
         return fmt::format("{}{}, and its {} is not shown to be worse ({} against {}{})", keeps, against, metric_,
-                           score_text(own), score_text(rival), against.ends_with(rival.series) ? "" : " for " + rival.series);
+                           score_text(own), score_text(rival),
+                           against.ends_with(rival.series) ? "" : " for " + rival.series);
     }
 
     void weigh_lead(const Standing& own, const Standing& reference, const Standing& runner_up) {
-        const auto lead_over = [&](const Standing& other) { return estimated_difference(own.kept, other.kept, INFINITY); };
+        const auto lead_over = [&](const Standing& other) {
+            return estimated_difference(own.kept, other.kept, INFINITY);
+        };
         const Estimate lead = lead_over(reference);
         const bool is_shown = lead.verdict() == "higher";
-        grounds_.push_back(fmt::format("Its lead over {} in what is kept is {:.1f} points{}{}.", reference.series, lead.value,
-                                       lead.has_interval() ? " (" + lead.interval_words() + ")" : "",
+        grounds_.push_back(fmt::format("Its lead over {} in what is kept is {:.1f} points{}{}.", reference.series,
+                                       lead.value, lead.has_interval() ? " (" + lead.interval_words() + ")" : "",
                                        is_shown ? "" : ", which may be chance"));
         doubt(is_shown ? Confidence::sure : Confidence::tentative);
         if (&runner_up != &reference && lead_over(runner_up).verdict() != "higher") {
-            grounds_.push_back(fmt::format("{} is not shown to keep less ({:.0f}%).", runner_up.series, runner_up.kept.value));
+            grounds_.push_back(
+                fmt::format("{} is not shown to keep less ({:.0f}%).", runner_up.series, runner_up.kept.value));
             doubt(Confidence::fairly_sure);
         }
     }
@@ -208,12 +217,15 @@ private:
         const double cost = trade_.metric.better == Better::lower ? high : -low;
         // A score that is not in per cent has no points, so hundredths of it stand in.
         const double point = trade_.metric.unit == "%" ? 1 : std::abs(own.score.value) / 100;
-        grounds_.push_back(fmt::format(
-            "Its {} differs from {}'s by {}{}.", metric_, own.rival, shortfall_text(own),
-            std::isnan(cost) ? ", which cannot be tested"
-            : cost > sure_within * point ? fmt::format(", so it may be worse by as much as {:.{}f}", cost, own.score.decimals)
-                                         : ""));
-        doubt(cost <= sure_within * point ? Confidence::sure : cost <= fairly_sure_within * point ? Confidence::fairly_sure : Confidence::tentative);
+        grounds_.push_back(
+            fmt::format("Its {} differs from {}'s by {}{}.", metric_, own.rival, shortfall_text(own),
+                        std::isnan(cost) ? ", which cannot be tested"
+                        : cost > sure_within * point
+                            ? fmt::format(", so it may be worse by as much as {:.{}f}", cost, own.score.decimals)
+                            : ""));
+        doubt(cost <= sure_within * point          ? Confidence::sure
+              : cost <= fairly_sure_within * point ? Confidence::fairly_sure
+                                                   : Confidence::tentative);
     }
 
     /// Says why the methods that keep more, or have the better mean score, are not advised. It names two at most.
@@ -235,7 +247,8 @@ private:
                                           : fmt::format("has a better mean score ({})", score_text(*other));
             const std::string flaw =
                 other->status == Status::failed
-                    ? "did not learn the task in " + Subject{table_, condition_, other->series}.count_words(other->failed_runs)
+                    ? "did not learn the task in " +
+                          Subject{table_, condition_, other->series}.count_words(other->failed_runs)
                     : fmt::format("its {} differs from {}'s by {}", metric_, other->rival, shortfall_text(*other));
             grounds_.push_back(fmt::format("{} {}, but {}.", other->series, merit, flaw));
         }

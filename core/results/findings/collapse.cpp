@@ -86,9 +86,9 @@ std::pair<std::string, std::string> harm_of(const Subject& subject, const std::v
     const double after =
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::tuned)).value;
     // For a task without classes, it is enough that no run failed.
-    const bool gained = std::ranges::none_of(runs, &Member::has_failed) &&
-                        (!subject.table.kind(subject.condition).has(spec::Capability::class_labels) ||
-                         after - before >= probe_margin);
+    const bool gained =
+        std::ranges::none_of(runs, &Member::has_failed) &&
+        (!subject.table.kind(subject.condition).has(spec::Capability::class_labels) || after - before >= probe_margin);
     if (std::isnan(after - before)) {
         return {gained ? "useful" : "unknown",
                 one_class + harm.sentence + (gained ? " The task was learned, so the collapse looks useful." : "")};
@@ -100,7 +100,8 @@ std::pair<std::string, std::string> harm_of(const Subject& subject, const std::v
 
 } // namespace
 
-std::optional<Finding> collapse_of(const Subject& subject, const std::vector<RetentionChange>& changes, const Progress& progress) {
+std::optional<Finding> collapse_of(const Subject& subject, const std::vector<RetentionChange>& changes,
+                                   const Progress& progress) {
     const RunList runs = subject.runs();
     const store::RunRecord& first = runs.front().run();
     if (first.total_steps == 0) {

@@ -30,7 +30,8 @@ std::string quantity_words(const BaselineComparison& compared, spec::Pooling poo
         return title + " of " + spec::pooling_title(pooling);
     }
     if (compared.kind == ComparisonKind::retention) {
-        return fmt::format("{} on {}", title, compared.split == store::general_set ? "the general set" : compared.split);
+        return fmt::format("{} on {}", title,
+                           compared.split == store::general_set ? "the general set" : compared.split);
     }
     const std::string words = compared.kind == ComparisonKind::transfer
                                   ? ascii_lower(title.substr(0, 1)) + title.substr(1)
@@ -68,7 +69,8 @@ void add_power_advice(const BaselineComparison& compared, bool in_points, Findin
         return;
     }
     if (!is_telling(compared, in_points)) {
-        found.text += fmt::format(" With {}, the confidence interval is too wide to be of use.", counted(seeds, "seed"));
+        found.text +=
+            fmt::format(" With {}, the confidence interval is too wide to be of use.", counted(seeds, "seed"));
         // Two seeds say too little about the variance to plan a study from.
         if (seeds < useful_seeds) {
             found.more_seeds = useful_seeds - seeds;
@@ -124,9 +126,10 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
     const double estimate = compared.difference.estimate;
 
     const char* adjusted = compared.test.alpha < analysis::significance ? "Holm-adjusted " : "";
-    const std::string spread = !is_telling(compared, in_points) ? ""
-                                               : fmt::format(", {3}95% confidence interval {0:+.{2}f} to {1:+.{2}f}",
-                                                             low, high, decimals, adjusted);
+    const std::string spread =
+        !is_telling(compared, in_points)
+            ? ""
+            : fmt::format(", {3}95% confidence interval {0:+.{2}f} to {1:+.{2}f}", low, high, decimals, adjusted);
     const std::string numbers =
         fmt::format("{0:.{3}f} against {1:.{3}f} ({2:+.{3}f}{4}{5})", compared.own.value, compared.baseline.value,
                     estimate, decimals, in_points ? " points" : "", spread);

@@ -9,7 +9,11 @@
 namespace eigenscope::results {
 
 std::string Finding::kind() const {
-    return difference ? "difference" : collapse ? "collapse" : retention ? "retention" : recommendation ? "recommendation" : "warning";
+    return difference       ? "difference"
+           : collapse       ? "collapse"
+           : retention      ? "retention"
+           : recommendation ? "recommendation"
+                            : "warning";
 }
 
 std::string Subject::condition_words() const {

@@ -17,8 +17,11 @@ std::string change_text(const Subject& subject, const RetentionChange& own) {
     const std::string verdict = own.change.verdict();
     const std::string interval = own.change.interval_words();
     std::string text = fmt::format("After {}, {} {} {} in {} ({:+.1f} points{}{}).", subject.words(), own.set.words(),
-                                   verdict == "lower" ? "fell" : verdict == "higher" ? "rose" : "went", own.from_to(),
-                                   metric_words(own.set.metric.name), own.change.value, interval.empty() ? "" : ", ", interval);
+                                   verdict == "lower"    ? "fell"
+                                   : verdict == "higher" ? "rose"
+                                                         : "went",
+                                   own.from_to(), metric_words(own.set.metric.name), own.change.value,
+                                   interval.empty() ? "" : ", ", interval);
     if (!own.set.is_informative) {
         text += " The pre-trained model is near chance there, so this cannot show what was lost.";
     } else if (verdict == "unclear") {
@@ -27,7 +30,8 @@ std::string change_text(const Subject& subject, const RetentionChange& own) {
     return text;
 }
 
-std::string sets_words(const std::vector<RetentionChange>& changes, const std::function<bool(const RetentionChange&)>& wanted) {
+std::string sets_words(const std::vector<RetentionChange>& changes,
+                       const std::function<bool(const RetentionChange&)>& wanted) {
     std::vector<std::string> words;
     for (const RetentionChange& own : changes) {
         if (wanted(own)) {
@@ -39,12 +43,14 @@ std::string sets_words(const std::vector<RetentionChange>& changes, const std::f
 
 } // namespace
 
-void add_retention(const Subject& subject, const std::vector<RetentionChange>& changes, std::vector<Finding>& findings) {
+void add_retention(const Subject& subject, const std::vector<RetentionChange>& changes,
+                   std::vector<Finding>& findings) {
     for (const RetentionChange& own : changes) {
         const bool is_loss = own.set.is_informative && own.change.verdict() == "lower";
-        Finding& found = findings.emplace_back(
-            subject.finding(is_loss ? Finding::Rank::loss : own.set.is_informative ? Finding::Rank::no_loss : Finding::Rank::detail,
-                            change_text(subject, own), "results"));
+        Finding& found = findings.emplace_back(subject.finding(is_loss                  ? Finding::Rank::loss
+                                                               : own.set.is_informative ? Finding::Rank::no_loss
+                                                                                        : Finding::Rank::detail,
+                                                               change_text(subject, own), "results"));
         found.view.table = own.set.kind == RetentionSet::Kind::probe && subject.table.study().probe_metrics.size() > 1
                                ? "probing-matrix"
                                : "comparison";

@@ -13,9 +13,9 @@ std::vector<Summary> summaries_of(const Source& source, const Progress& progress
     std::vector<Summary> summaries;
     for (const std::size_t condition : table.conditions()) {
         if (const TradeOff trade = trade_off_in(table, condition); !trade.methods.empty()) {
-            Summary& summary = summaries.emplace_back(Summary{condition_key(table.study().conditions[condition]),
-                                           advice_on(table, condition, trade), trade_off_figure(table, condition, trade),
-                                           standings_table(table, condition, trade)});
+            Summary& summary = summaries.emplace_back(
+                Summary{condition_key(table.study().conditions[condition]), advice_on(table, condition, trade),
+                        trade_off_figure(table, condition, trade), standings_table(table, condition, trade)});
             summary.figure.caption = summary.figure.panel.note + '.' + summary.figure.caption;
         }
     }
@@ -33,7 +33,8 @@ std::string advice_overview(const std::vector<Summary>& summaries) {
         return {};
     }
     if (counts.size() == 1) {
-        return fmt::format("In each of the study's {} comparisons, {} is advised.", summaries.size(), counts.front().first);
+        return fmt::format("In each of the study's {} comparisons, {} is advised.", summaries.size(),
+                           counts.front().first);
     }
     std::ranges::stable_sort(counts, std::greater(), &std::pair<std::string, int>::second);
     std::vector<std::string> parts;

@@ -60,8 +60,9 @@ std::string ReportPage::figure_html(const std::string& caption, std::string svg,
     const std::string id = fmt::format(" id=\"figure{}-", ++figures_);
     const std::string reference = fmt::format("=\"url(#figure{}-", figures_);
     svg = escaped(svg.substr(svg.find("<svg") + 4), {{" id=\"", id}, {"=\"url(#", reference}});
-    return fmt::format("<figure><div class=\"scroll\"><svg role=\"img\"{}{}</div><figcaption>{}</figcaption></figure>\n",
-                    wide ? " class=\"wide\"" : "", svg, html_text(caption));
+    return fmt::format(
+        "<figure><div class=\"scroll\"><svg role=\"img\"{}{}</div><figcaption>{}</figcaption></figure>\n",
+        wide ? " class=\"wide\"" : "", svg, html_text(caption));
 }
 
 std::string ReportPage::html() const {
@@ -70,7 +71,8 @@ std::string ReportPage::html() const {
     for (const Part& part : parts_) {
         std::string links;
         std::string sections;
-        for (const auto& [title, content] : {std::pair("Advice", &part.advice), {"Findings", &part.findings},
+        for (const auto& [title, content] : {std::pair("Advice", &part.advice),
+                                             {"Findings", &part.findings},
                                              {"Figures", &part.figures},
                                              {"Tables", &part.tables},
                                              {"Setup", &part.setup}}) {

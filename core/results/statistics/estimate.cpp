@@ -9,7 +9,8 @@ namespace {
 
 Estimate estimate_from(analysis::Difference difference, analysis::Interval possible) {
     Estimate estimate{.value = difference.estimate,
-                      .seeds = std::ranges::min(difference.seed_parts, {}, &analysis::Difference::SeedPart::seeds).seeds};
+                      .seeds =
+                          std::ranges::min(difference.seed_parts, {}, &analysis::Difference::SeedPart::seeds).seeds};
     double seed_variance = 0;
     if (!estimate.covers_seeds()) {
         // The standard error of two seeds' mean is half the gap between them.

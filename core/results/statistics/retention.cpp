@@ -156,7 +156,9 @@ Statistic kept_share(const RunTable& run_table, std::vector<RetentionSet> sets, 
         }
         return variance;
     };
-    return {.read = read, .unpaired_row_variance = unpaired_variance, .without_groups = [=, &run_table](const Member& member) {
+    return {.read = read,
+            .unpaired_row_variance = unpaired_variance,
+            .without_groups = [=, &run_table](const Member& member) {
                 return kept_without_rows(run_table, member, sets, mix);
             }};
 }

@@ -174,7 +174,8 @@ RunTable::values_without_rows(const RunList& members, const Statistic& statistic
     std::vector<std::shared_ptr<const std::vector<double>>> all;
     try {
         for (const Member& member : members) {
-            auto values = statistic.scored_rows ? scores_without_row(member, statistic) : statistic.without_groups(member);
+            auto values =
+                statistic.scored_rows ? scores_without_row(member, statistic) : statistic.without_groups(member);
             if (values.empty()) {
                 return {};
             }

@@ -21,11 +21,10 @@ std::vector<Standing> scored_methods(const RunTable& run_table, std::size_t cond
         Cell score = run_table.cell(condition, series, score_on(spec::eval_split));
         // A bias-only model only serves another run.
         if (score.count > 0 && !runs.front().run().configuration.task.predicts) {
-            const auto failed = std::ranges::count_if(runs, [](const Member& member) {
-                return !std::isnan(member.score()) && learned_nothing(member);
-            });
-            methods.push_back({series, std::move(score), run_table.cell(condition, series, kept),
-                               static_cast<std::size_t>(failed)});
+            const auto failed = std::ranges::count_if(
+                runs, [](const Member& member) { return !std::isnan(member.score()) && learned_nothing(member); });
+            methods.push_back(
+                {series, std::move(score), run_table.cell(condition, series, kept), static_cast<std::size_t>(failed)});
         }
     }
     return methods;
@@ -67,8 +66,9 @@ std::vector<const Standing*> TradeOff::keepers() const {
         }
     }
     std::ranges::stable_sort(found, [&](const Standing* first, const Standing* second) {
-        return analysis::tied(first->kept.value, second->kept.value) ? metric.beats(first->score.value, second->score.value)
-                                                                     : first->kept.value > second->kept.value;
+        return analysis::tied(first->kept.value, second->kept.value)
+                   ? metric.beats(first->score.value, second->score.value)
+                   : first->kept.value > second->kept.value;
     });
     return found;
 }
@@ -83,7 +83,8 @@ TradeOff trade_off_in(const RunTable& run_table, std::size_t condition) {
     set_failures_aside(methods);
     for (std::size_t index = 0; index < methods.size(); ++index) {
         if (methods[index].status == Standing::Status::candidate &&
-            (!trade.best_scorer || trade.metric.beats(methods[index].score.value, methods[*trade.best_scorer].score.value))) {
+            (!trade.best_scorer ||
+             trade.metric.beats(methods[index].score.value, methods[*trade.best_scorer].score.value))) {
             trade.best_scorer = index;
         }
     }
@@ -103,9 +104,9 @@ TradeOff trade_off_in(const RunTable& run_table, std::size_t condition) {
         }
     }
     const auto keepers = trade.keepers();
-    trade.nothing_lost = best.kept.count > 0 && keepers.size() > 1 && std::ranges::all_of(keepers, [](const Standing* own) {
-        return std::abs(own->kept.value - 100) <= 1;
-    });
+    trade.nothing_lost =
+        best.kept.count > 0 && keepers.size() > 1 &&
+        std::ranges::all_of(keepers, [](const Standing* own) { return std::abs(own->kept.value - 100) <= 1; });
     if (trade.nothing_lost || std::ranges::count(methods, Standing::Status::candidate, &Standing::status) == 1) {
         trade.advised = trade.best_scorer;
     } else if (!keepers.empty()) {

@@ -79,7 +79,8 @@ public:
                 has_shares_ = has_shares_ || set.counts;
                 has_general_ = has_general_ || set.is_general();
                 // The probes of tasks that are fine-tuned too have tables of their own.
-                const bool is_tuned = std::ranges::count(run_table.study().conditions, set.key.set, &store::Condition::task) > 0;
+                const bool is_tuned =
+                    std::ranges::count(run_table.study().conditions, set.key.set, &store::Condition::task) > 0;
                 if (!is_tuned && std::ranges::count(titles_, set.title()) == 0) {
                     titles_.push_back(set.title());
                 }
@@ -110,7 +111,8 @@ public:
             });
         }
         if (has_general_) {
-            columns.emplace_back(whole_before(evaluated({"retention", "", store::general_set, last_step, evaluation::neighbours_kept})));
+            columns.emplace_back(
+                whole_before(evaluated({"retention", "", store::general_set, last_step, evaluation::neighbours_kept})));
         }
     }
 
@@ -118,8 +120,9 @@ public:
         const bool measured = std::ranges::any_of(sets_, [](const auto& own) { return !own.second.empty(); });
         return fmt::format("{}{}",
                            has_shares_ ? kept_caption
-                           : measured  ? "The pre-trained model is near chance on the other tasks, so they cannot show a loss."
-                                       : "What the model can still do on other tasks was not measured.",
+                           : measured
+                               ? "The pre-trained model is near chance on the other tasks, so they cannot show a loss."
+                               : "What the model can still do on other tasks was not measured.",
                            has_general_ ? " Neighbours kept is the share of each general text's nearest neighbours by "
                                           "cosine that stayed the same. "
                                         : " ");
@@ -154,8 +157,9 @@ Table methods_side_by_side(const RunTable& run_table, Table heading) {
     }
     heading.caption = "Mean ± SD over seeds, with the number of runs in brackets, failed runs included. "
                       "Scores are on the evaluation set" +
-                      run_table.if_per_cent(", in per cent") + '.' + run_table.other_unit_note() + ' ' + retention.caption() +
-                      diversity_caption(run_table) + start_caption(run_table) + pending_caption(run_table.study());
+                      run_table.if_per_cent(", in per cent") + '.' + run_table.other_unit_note() + ' ' +
+                      retention.caption() + diversity_caption(run_table) + start_caption(run_table) +
+                      pending_caption(run_table.study());
     auto table = run_table.table(std::move(heading), true, {"Method"}, names);
     for (const auto condition : run_table.conditions()) {
         std::vector<StagedStatistic> columns = {

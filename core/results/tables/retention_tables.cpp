@@ -80,14 +80,19 @@ void add_path(const RunTable& run_table, std::size_t condition, const spec::Spli
     const std::vector<RetentionSet> sets = retention_sets(run_table, condition);
     for (const auto& series : run_table.series()) {
         RunList scored;
-        std::ranges::copy_if(run_table.runs(condition, series), std::back_inserter(scored), [&](const Member& own) { return own.has_split(split); });
+        std::ranges::copy_if(run_table.runs(condition, series), std::back_inserter(scored),
+                             [&](const Member& own) { return own.has_split(split); });
         const auto mixes = traced_mixes(scored);
         for (const double mix : mixes) {
             const Cell score = run_table.cell(condition, series, task_value_at_mix(split, mix));
             const Cell rankme = run_table.cell(condition, series, task_value_at_mix(split, mix, "rankme"));
             plotted.table.rows.push_back(row_of(run_table.labels(condition, true),
-                                                {{.words = split}, {.words = series}, {.words = fmt::format("{:.3g}", mix)},
-                                                 score, run_table.cell(condition, series, kept_share(run_table, sets, mix)), rankme}));
+                                                {{.words = split},
+                                                 {.words = series},
+                                                 {.words = fmt::format("{:.3g}", mix)},
+                                                 score,
+                                                 run_table.cell(condition, series, kept_share(run_table, sets, mix)),
+                                                 rankme}));
             for (SummaryFigure& figure : figures) {
                 if (mix == *mixes.begin()) {
                     figure.panel.series.push_back({.key = {series}});
@@ -105,7 +110,8 @@ PlottedTable interpolation_path(const RunTable& run_table, Table heading) {
                     "interpolate between the pre-trained weights (mix 0) and the tuned weights (mix 1): {}. "
                     "{} Choose a mix on the held-out rows only.{}",
                     run_table.if_per_cent(" in per cent"), cell_legend, kept_caption, run_table.other_unit_note());
-    PlottedTable path{run_table.table(std::move(heading), true, {"Split", "Method", "Mix"}, {"Score", "Kept (%)", "RankMe"})};
+    PlottedTable path{
+        run_table.table(std::move(heading), true, {"Split", "Method", "Mix"}, {"Score", "Kept (%)", "RankMe"})};
     for (const auto condition : run_table.conditions()) {
         for (const auto& [split, hash] : run_table.study().conditions[condition].split_hashes) {
             add_path(run_table, condition, split, path);

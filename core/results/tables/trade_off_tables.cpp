@@ -55,7 +55,7 @@ Series method_point(const RunTable& run_table, const TradeOff& trade, const Stan
             .y = {method.score.value},
             .spread = {method.score.deviation},
             .runs = {method.score.count},
-            .trade_off = {.kind = method.status == Standing::Status::failed              ? Kind::failed
+            .trade_off = {.kind = method.status == Standing::Status::failed               ? Kind::failed
                                   : is_advised(trade, method) && trade.methods.size() > 1 ? Kind::advised
                                                                                           : Kind::method,
                           .points = {{kept.low, kept.high, score.low, score.high}}}};
@@ -85,7 +85,8 @@ Series path_back(const RunTable& run_table, const TradeOff& trade, const std::st
 std::string intervals_caption(const TradeOff& trade) {
     const bool few = std::ranges::any_of(
         trade.methods, [](const Standing& method) { return std::cmp_less(method.score.count, useful_seeds); });
-    return few ? "95% confidence intervals, which with fewer than three seeds are over rows and hold only for these runs"
+    return few ? "95% confidence intervals, which with fewer than three seeds are over rows and hold only for these "
+                 "runs"
                : "95% confidence intervals over seeds and rows";
 }
 
@@ -106,9 +107,10 @@ Table trade_off_table(const RunTable& run_table, Table heading) {
             auto& row = table.rows.emplace_back(row_of(run_table.labels(condition, true), {{.words = method.series}}));
             for (const auto& [cell, estimate] :
                  {std::pair(method.score, score_estimate(trade, method)), {method.kept, kept_estimate(method)}}) {
-                row.insert(row.end(), {cell,
-                                       {.value = estimate.interval.low, .decimals = cell.decimals, .runs = cell.runs},
-                                       {.value = estimate.interval.high, .decimals = cell.decimals, .runs = cell.runs}});
+                row.insert(row.end(),
+                           {cell,
+                            {.value = estimate.interval.low, .decimals = cell.decimals, .runs = cell.runs},
+                            {.value = estimate.interval.high, .decimals = cell.decimals, .runs = cell.runs}});
             }
             row.push_back({.words = standing_words(trade, method), .runs = method.score.runs});
         }
@@ -127,7 +129,10 @@ std::vector<SummaryFigure> trade_off_figures(const RunTable& run_table, const st
 } // namespace
 
 Table standings_table(const RunTable& run_table, std::size_t condition, const TradeOff& trade) {
-    Table table{.name = "standings", .title = "The methods", .columns = {"Method", "Standing", trade.metric.label()}, .label_columns = 1};
+    Table table{.name = "standings",
+                .title = "The methods",
+                .columns = {"Method", "Standing", trade.metric.label()},
+                .label_columns = 1};
     table.caption = fmt::format("Each cell is the {}.", cell_legend);
     std::vector<Cell> pretrained{{.words = "Pre-trained"}, {}, {}};
     if (trade.has_kept_shares()) {
@@ -154,7 +159,8 @@ Table standings_table(const RunTable& run_table, std::size_t condition, const Tr
                 before.value = run_table.cell(condition, series, set.score(Stage::pretrained)).value;
             }
         }
-        table.caption += set.is_informative ? "" : fmt::format(" The pre-trained model's {} is near chance.", set.words());
+        table.caption +=
+            set.is_informative ? "" : fmt::format(" The pre-trained model's {} is near chance.", set.words());
     }
     if (!trade.sets.empty()) {
         table.rows.insert(table.rows.begin(), std::move(pretrained));
@@ -192,7 +198,8 @@ SummaryFigure trade_off_figure(const RunTable& run_table, std::size_t condition,
         return std::ranges::any_of(series, [&](const Series& own) { return own.trade_off.kind == kind; });
     };
     figure.caption = fmt::format(
-        " Bars are {}.{}{}{}", intervals_caption(trade), has(TradeOffRole::Kind::advised) ? " The ring marks the advice." : "",
+        " Bars are {}.{}{}{}", intervals_caption(trade),
+        has(TradeOffRole::Kind::advised) ? " The ring marks the advice." : "",
         has(TradeOffRole::Kind::failed) ? " An open marker is a method that failed." : "",
         has(TradeOffRole::Kind::path)
             ? " A thin line is one run's path back to the pre-trained weights, labelled with the tuned weights' share."

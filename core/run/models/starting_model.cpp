@@ -37,7 +37,7 @@ void with_starting_model(const store::Workspace& workspace, const store::RunReco
     const auto tokenizer = tokenizer_at_step(workspace, configuration, 0);
     check_pretrained(workspace, run, tokenizer, progress);
     const auto rows = RowSource{workspace, configuration, tokenizer, progress}.tokenise(configuration.task.train,
-                                                                                  configuration.task.outputs);
+                                                                                        configuration.task.outputs);
     use(train::Trainer(plain_setup(on_cpu, rows), progress).model());
 }
 

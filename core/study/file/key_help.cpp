@@ -32,7 +32,8 @@ std::vector<KeyHelp> top_level_help() {
         {"probe", "`false`",
          "Also probes each fine-tuned encoder on the study's other tasks that are fine-tuned on, and not only on its "
          "retention tasks"},
-        {"probe_train_size", "`1000`", "The maximum number of training rows that a linear probe is fitted on. With 0, no retention task is probed"},
+        {"probe_train_size", "`1000`",
+         "The maximum number of training rows that a linear probe is fitted on. With 0, no retention task is probed"},
         {"trained_probe", "`false`",
          "Also probes with a linear layer that is trained by AdamW, as the REPINA paper does"},
         {"decouple", "`false`",
@@ -84,7 +85,7 @@ std::vector<KeyHelp> task_help() {
          "Keeps only the first of identical texts, and never trains on a text that is also evaluated on"},
         {"breakdown", "",
          "Columns of the evaluation rows to break accuracy down by. Their values will appear in the report"},
-        {"fine_tune", "`true`", 
+        {"fine_tune", "`true`",
          "If false, this is a retention task: something that the model must still do, which is scored before and after "
          "every run. It may also serve as another task's split"},
         {"query_prompt", "the checkpoint's",

@@ -38,7 +38,9 @@ void add_probe(Plan& plan, const TaskData& task) {
 void add_to_models(Plan& plan, const std::string& name, const RetentionRows& rows, const Progress& progress) {
     for (auto& model : plan.models) {
         auto noting = progress;
-        noting.on_note = [&](std::string_view note) { progress.note(fmt::format("{}: {}", model.reference.name, note)); };
+        noting.on_note = [&](std::string_view note) {
+            progress.note(fmt::format("{}: {}", model.reference.name, note));
+        };
         model.retention[name] = for_checkpoint(rows, model.reference.folder, model.config, noting);
     }
 }

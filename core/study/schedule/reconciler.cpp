@@ -229,7 +229,8 @@ bool Reconciler::refresh() {
 void Reconciler::reschedule() {
     // Queueing a run again can reopen a choice that its error had closed.
     for (bool changed = true; changed;) {
-        schedule_ = make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); }, workspace_.path());
+        schedule_ =
+            make_schedule(plan_, record_, [this](const std::string& id) { return look_up(id); }, workspace_.path());
         // Each pass reconciles an id only once, since a second table cell that wants it may have to move to another id.
         std::set<std::string> seen;
         changed = std::ranges::count_if(schedule_.wanted, [&](const RunRecord& run) {

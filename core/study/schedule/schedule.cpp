@@ -50,7 +50,8 @@ class Scheduler {
 public:
     Scheduler(const Plan& plan, const std::optional<store::StudyRecord>& earlier, const RunLookup& stored,
               const std::filesystem::path& workspace)
-        : plan_(plan), earlier_(earlier), stored_(stored), workspace_(store::Workspace::at(workspace)), kept_weights_(spec::choice_of(plan.storage, "weights")) {}
+        : plan_(plan), earlier_(earlier), stored_(stored), workspace_(store::Workspace::at(workspace)),
+          kept_weights_(spec::choice_of(plan.storage, "weights")) {}
 
     Schedule make() {
         auto& record = schedule_.record;

@@ -16,7 +16,8 @@ namespace {
 store::RetentionTask stored_retrieval(const data::RetrievalSet& set, const std::string& metric, RowFiles& files) {
     std::vector<store::Row> queries;
     for (const auto& query : set.queries) {
-        queries.push_back({.row = std::ssize(queries), .text = query.text, .label = spec::relevance_text(query.judgements)});
+        queries.push_back(
+            {.row = std::ssize(queries), .text = query.text, .label = spec::relevance_text(query.judgements)});
     }
     std::vector<store::Row> documents;
     for (const auto& text : set.documents) {

@@ -272,9 +272,8 @@ std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progres
         if (entry.name.empty() || std::ranges::count(study.tasks, entry.name, &TaskEntry::name) > 1) {
             throw InputError("each [[task]] needs a name of its own, and '{}' is not one", entry.name);
         }
-        tasks.push_back(concerning("task " + entry.name, [&] {
-            return read_task(completed_task(study, entry, progress), study, progress);
-        }));
+        tasks.push_back(concerning("task " + entry.name,
+                                   [&] { return read_task(completed_task(study, entry, progress), study, progress); }));
     }
     for (auto& task : tasks) {
         for (const auto& [name, entry] : task.entry.splits) {

@@ -28,7 +28,8 @@ std::vector<Item> or_default(const std::vector<Item>& grid, Item fallback) {
     return grid.empty() ? std::vector{fallback} : grid;
 }
 
-std::vector<store::Row> stored_rows(const LabelledData& source, const data::Rows& positions, std::span<const int> labels) {
+std::vector<store::Row> stored_rows(const LabelledData& source, const data::Rows& positions,
+                                    std::span<const int> labels) {
     const bool has_classes = spec::traits_of(source.dataset.kind).has(spec::Capability::class_labels);
     std::vector<store::Row> rows;
     rows.reserve(positions.size());

@@ -33,7 +33,9 @@ bool looks_like_similarity(const std::string& path, const data::ReadOptions& col
 std::string recognised_kind(const std::string& path, data::ReadOptions columns) {
     columns.from_study = true;
     columns.kind = "similarity";
-    return data::looks_like_retrieval(path, columns) ? "retrieval" : looks_like_similarity(path, columns) ? columns.kind : "";
+    return data::looks_like_retrieval(path, columns) ? "retrieval"
+           : looks_like_similarity(path, columns)    ? columns.kind
+                                                     : "";
 }
 
 } // namespace
@@ -66,7 +68,8 @@ TaskEntry completed_task(const StudyFile& study, TaskEntry task, const Progress&
     if (task.kind.empty() && data::find_task(task.name) == nullptr) {
         task.kind = recognised_kind(task.eval, task.columns);
         if (!task.kind.empty()) {
-            progress.note(fmt::format("{}: Took it as a {} task; kind = \"...\" chooses another.", task.name, task.kind));
+            progress.note(
+                fmt::format("{}: Took it as a {} task; kind = \"...\" chooses another.", task.name, task.kind));
         }
     }
     if (kind_of(task).has(spec::Capability::class_labels) && is_probed(study, task)) {
