@@ -53,9 +53,10 @@ std::vector<std::string> HandedEmbeddings::handed_sets() const {
 }
 
 Matrix HandedEmbeddings::embed(const store::RetentionTask& task, std::span<const std::string> /*texts*/) const {
-    return std::ranges::find_if(vectors_, [&](const auto& handed) {
-               return handed.first < tasks_.size() && tasks_[handed.first] == task;
-           })->second;
+    return std::ranges::find_if(
+               vectors_,
+               [&](const auto& handed) { return handed.first < tasks_.size() && tasks_[handed.first] == task; })
+        ->second;
 }
 
 Matrix HandedEmbeddings::pooled_vectors(const store::RowsRef& rows) const {

@@ -149,8 +149,8 @@ private:
     }
 
     void take(Fields fields) {
-        static const std::vector<std::string> types{"row",    "start",    "step",   "vectors",
-                                                    "logits", "snapshot", "embeddings", "retention", "finish", "error"};
+        static const std::vector<std::string> types{"row",      "start",      "step",      "vectors", "logits",
+                                                    "snapshot", "embeddings", "retention", "finish",  "error"};
         const auto type = fields.name("type");
         if (std::ranges::count(types, type) == 0) {
             throw InputError("{}", unknown_name_message("type", type, types));

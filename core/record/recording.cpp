@@ -47,8 +47,8 @@ Recording::Recording(store::Workspace workspace, const Start& start)
     }
 
     const bool measures_retention = start.embeds_texts && (step_ == 0 || has_pretrained_retention());
-    SnapshotPlan plan =
-        plan_snapshots(start, split().probe_rows, measures_retention ? embeddings_.requests() : std::vector<TextRequest>());
+    SnapshotPlan plan = plan_snapshots(start, split().probe_rows,
+                                       measures_retention ? embeddings_.requests() : std::vector<TextRequest>());
     for (TextRequest& request : plan.retention) {
         std::erase_if(request.steps, [&](int step) { return step_ > 0 && step < step_; });
     }

@@ -158,9 +158,9 @@ TrainingSettings::TrainingSettings(const Values& resolved)
       max_length(integer_of(resolved, "max_length")), shuffle(flag_of(resolved, "shuffle")),
       precision(choice_of(resolved, "precision")), device(choice_of(resolved, "device")),
       dropout(optional_number_of(resolved, "dropout")), head_pooling(stated_head_pooling(resolved)),
-      linear_head_start(choice_of(resolved, "head_start") == "linear"),
-      debias(choice_of(resolved, "debias")), debias_scale(choice_of(resolved, "debias_scale")),
-      standardise(is_on(resolved, "standardise")), follow_checkpoint(follows_checkpoint(resolved)) {}
+      linear_head_start(choice_of(resolved, "head_start") == "linear"), debias(choice_of(resolved, "debias")),
+      debias_scale(choice_of(resolved, "debias_scale")), standardise(is_on(resolved, "standardise")),
+      follow_checkpoint(follows_checkpoint(resolved)) {}
 
 bool follows_checkpoint(const Values& training) {
     return is_on(training, "follow_checkpoint");

@@ -109,8 +109,9 @@ TEST_P(EachKind, MethodsTablesFiguresAndFindingsWork) {
 }
 
 TEST_P(EachKind, ScalesRepinasStrengthToItsLoss) {
-    succeed(run_arguments(study(task_of_kind(GetParam()),
-                                "[training]\nepochs = 1\n[[method]]\nname = 'repina-i'\nscale_by_task = [true, false]")));
+    succeed(
+        run_arguments(study(task_of_kind(GetParam()),
+                            "[training]\nepochs = 1\n[[method]]\nname = 'repina-i'\nscale_by_task = [true, false]")));
     std::map<bool, double> weights;
     for (const auto& run : workspace().read_runs()) {
         weights[spec::flag_of(run.configuration.parameters, "scale_by_task")] = run.penalty_weights.at("repina-i");

@@ -21,7 +21,9 @@ from workbench import examples
 # Two orders of the same words would have nearly the same vector.
 TEXTS = list({tuple(sorted(text.split())): text for text, _, _ in examples(90, 5)}.values())[:80]
 QUERIES, DOCUMENTS = TEXTS[:40], TEXTS[40:]
-SCORES = [len(set(a.split()) & set(b.split())) + 0.01 * i for i, (a, b) in enumerate(zip(QUERIES, DOCUMENTS, strict=True))]
+SCORES = [
+    len(set(a.split()) & set(b.split())) + 0.01 * i for i, (a, b) in enumerate(zip(QUERIES, DOCUMENTS, strict=True))
+]
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,8 @@ using testing::HasSubstr;
 
 class RetentionCurves : public testing::Test {
 protected:
-    /// Adds a run of four updates. `scores` are those of the general set at the steps 0, 2 and 4, as far as it has come.
+    /// Adds a run of four updates. `scores` are those of the general set at the steps 0, 2 and 4, as far as it has
+    /// come.
     void add_run(int seed, const std::vector<double>& scores) {
         const bool finished = scores.size() == 3;
         store::RunRecord run{{.id = std::to_string(seed), .method = "std", .seed = seed, .total_steps = 4},
@@ -26,7 +27,8 @@ protected:
         store::EventWriter events(own.events_path(), 0);
         for (int step = 0; const double score : scores) {
             run.configuration.task.retention["general"] = {"retrieval", "ndcg_10", {.rows = {.count = 30}}};
-            events.append(store::RetentionEvent{step, "general", {{"ndcg_10", score}, {"neighbours_kept", 1 - step / 8.0}}});
+            events.append(
+                store::RetentionEvent{step, "general", {{"ndcg_10", score}, {"neighbours_kept", 1 - step / 8.0}}});
             step += 2;
         }
         if (finished) {

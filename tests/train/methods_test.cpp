@@ -78,15 +78,16 @@ ON_EVERY_DEVICE(TinyRun, "std", "std_decay_unclipped", "std_accumulated", "repin
                 "reweight_da", "poe_repina", "head_only", "head_only_top", "lora_bert", "lora_roberta", "lora_electra",
                 "lora_distilbert", "lora_deberta", "lora_deberta_v3", "lora_bart", "prefix_bert", "prefix_roberta",
                 "prefix_electra_narrow", "prompt_bert", "prompt_roberta", "prompt_electra_narrow", "prompt_distilbert",
-                "prompt_deberta", "prompt_deberta_v3", "repina_mlp_identity", "repina_mlp_identity_tokens", "repina_mlp_scaled",
-                "repina_i_strength", "repina_i_pooler", "repina_i_tokens", "repina_with_lora", "repina_with_reinit",
-                "repina_with_prompt", "scl_with_repina_and_r3f", "rates_bert", "rates_bart", "lp_ft", "lp_ft_roberta",
-                "mixout", "mixout_deberta", "wise_ft", "std_mpnet", "std_gpt2", "rates_modernbert", "rates_qwen3",
-                "repina_i_modernbert", "repina_i_modernbert_cls", "repina_i_modernbert_pooler", "repina_i_llama",
-                "repina_mlp_modernbert", "repina_mlp_llama", "r3f_llama", "mixout_llama", "reinit_modernbert",
-                "reinit_qwen3", "head_only_llama", "lp_ft_modernbert", "lp_ft_llama", "lora_mpnet", "lora_modernbert",
-                "lora_gpt2", "lora_llama", "prefix_xlm_roberta", "prefix_gpt2", "prefix_llama", "prefix_qwen2",
-                "prompt_mpnet", "prompt_modernbert", "prompt_gpt2", "prompt_llama");
+                "prompt_deberta", "prompt_deberta_v3", "repina_mlp_identity", "repina_mlp_identity_tokens",
+                "repina_mlp_scaled", "repina_i_strength", "repina_i_pooler", "repina_i_tokens", "repina_with_lora",
+                "repina_with_reinit", "repina_with_prompt", "scl_with_repina_and_r3f", "rates_bert", "rates_bart",
+                "lp_ft", "lp_ft_roberta", "mixout", "mixout_deberta", "wise_ft", "std_mpnet", "std_gpt2",
+                "rates_modernbert", "rates_qwen3", "repina_i_modernbert", "repina_i_modernbert_cls",
+                "repina_i_modernbert_pooler", "repina_i_llama", "repina_mlp_modernbert", "repina_mlp_llama",
+                "r3f_llama", "mixout_llama", "reinit_modernbert", "reinit_qwen3", "head_only_llama", "lp_ft_modernbert",
+                "lp_ft_llama", "lora_mpnet", "lora_modernbert", "lora_gpt2", "lora_llama", "prefix_xlm_roberta",
+                "prefix_gpt2", "prefix_llama", "prefix_qwen2", "prompt_mpnet", "prompt_modernbert", "prompt_gpt2",
+                "prompt_llama");
 
 class Penalised : public TinyRun {};
 

@@ -164,7 +164,8 @@ FieldGrid* StudyEditor::selection_fields() {
 FieldGrid* StudyEditor::probing_fields() {
     auto* fields = new FieldGrid(draft_);
     fields->add({"probe_train_size", "Rows to fit on", "1000"}, study_.probe_train_size);
-    fields->add_flag({.key = "probe", .label = "Also probe on the other tasks that are fine-tuned on", .span = 3}, study_.probe);
+    fields->add_flag({.key = "probe", .label = "Also probe on the other tasks that are fine-tuned on", .span = 3},
+                     study_.probe);
     fields->add_flag({.key = "trained_probe", .label = "Also train a layer, as the REPINA paper does", .span = 3},
                      study_.trained_probe);
     return fields;

@@ -132,11 +132,14 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
         return std::string();
     });
     if (entry_.fine_tune) {
-        train_ = fields.add_path({.key = "train", .label = "Training file", .span = 2}, entry_.train, PathKind::data_file);
-        eval_ = fields.add_path({.key = "eval", .label = "Evaluation file", .span = 2}, entry_.eval, PathKind::data_file);
+        train_ =
+            fields.add_path({.key = "train", .label = "Training file", .span = 2}, entry_.train, PathKind::data_file);
+        eval_ =
+            fields.add_path({.key = "eval", .label = "Evaluation file", .span = 2}, entry_.eval, PathKind::data_file);
         add_share_field(fields);
     } else {
-        eval_ = fields.add_path({.key = "eval", .label = "File or BEIR folder", .span = 4}, entry_.eval, PathKind::data_file);
+        eval_ = fields.add_path({.key = "eval", .label = "File or BEIR folder", .span = 4}, entry_.eval,
+                                PathKind::data_file);
         connect(eval_->add_button("eval_folder", "Folder…", "Choose a BEIR folder"), &QToolButton::clicked, this,
                 [this, &draft = fields.draft()] {
                     choose_path(this, "BEIR folder", PathKind::folder, draft.folder(),
@@ -148,12 +151,21 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
 
 void TaskCard::add_retention_fields(FieldGrid& fields) {
     const std::string usual = "the checkpoint's";
-    fields.add({.key = "query_prompt", .label = "Prompt of queries", .placeholder = usual, .span = 2, .keeps_spaces = true}, entry_.query_prompt);
-    fields.add({.key = "document_prompt", .label = "Prompt of documents", .placeholder = usual, .span = 2, .keeps_spaces = true}, entry_.document_prompt);
+    fields.add(
+        {.key = "query_prompt", .label = "Prompt of queries", .placeholder = usual, .span = 2, .keeps_spaces = true},
+        entry_.query_prompt);
+    fields.add({.key = "document_prompt",
+                .label = "Prompt of documents",
+                .placeholder = usual,
+                .span = 2,
+                .keeps_spaces = true},
+               entry_.document_prompt);
     fields.add_path({.key = "train", .label = "File to fit a probe on", .span = 2}, entry_.train, PathKind::data_file);
     add_share_field(fields);
     fields.add({"corpus_size", "Documents", "all"}, entry_.corpus_size);
-    const auto applies = [this](const std::string& key) { return key == "max_length" || entry_.training.contains(key); };
+    const auto applies = [this](const std::string& key) {
+        return key == "max_length" || entry_.training.contains(key);
+    };
     add_grid_fields(fields, spec::training_parameters, entry_.training, {.wanted = applies, .placeholder = "not set"});
 }
 
@@ -181,7 +193,8 @@ std::string TaskCard::describe_source() {
     if (entry_.fine_tune) {
         train_->set_placeholder(known != nullptr ? "from the catalogue" : "");
         kind_->set_placeholder(study::kind_of({.name = entry_.name}).name);
-        train_size_->set_placeholder(known != nullptr && known->train_size ? fmt::format("up to {}", *known->train_size) : "all");
+        train_size_->set_placeholder(known != nullptr && known->train_size ? fmt::format("up to {}", *known->train_size)
+                                                                           : "all");
     }
     if (entry_.name.empty()) {
         throw InputError("a task needs a name");

@@ -77,8 +77,8 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
 
     add_control({}, make_label("  Bands are ± 1 SD over seeds", "muted"));
-    const QStringList usual{"task_loss", "retention", "score", "spectrum", "retention/",
-                            "rankme", "penalty", "gradient_ratio", "batches_rankme"};
+    const QStringList usual{"task_loss", "retention", "score",          "spectrum",      "retention/",
+                            "rankme",    "penalty",   "gradient_ratio", "batches_rankme"};
     const QStringList remembered = QSettings().value(choices_setting).toStringList();
     choices_ = remembered.size() == usual.size() ? remembered : usual;
     for (const QString& key : choices_) {

@@ -53,8 +53,9 @@ Facts retention_facts(const store::RunRecord& run) {
         const store::Scores before = evaluation::stored_retention(run, key.set, 0);
         for (const auto& [name, after] : evaluation::stored_retention(run, key.set, store::last_step)) {
             const bool has_start = name != evaluation::neighbours_kept && before.contains(name);
-            facts.emplace_back(key.set + " " + name, has_start ? fmt::format("{:.2f} → {:.2f}", 100 * before.at(name), 100 * after)
-                                                               : fmt::format("{:.2f}", 100 * after));
+            facts.emplace_back(key.set + " " + name,
+                               has_start ? fmt::format("{:.2f} → {:.2f}", 100 * before.at(name), 100 * after)
+                                         : fmt::format("{:.2f}", 100 * after));
         }
     }
     if (run.configuration.task.retention.empty()) {

@@ -8,7 +8,8 @@ namespace eigenscope::spec {
 std::vector<Parameter> repina_identity_parameters(const ModelConfig& model);
 std::vector<Parameter> repina_mlp_parameters(const ModelConfig& model);
 
-/// Leaves one of `lambda` and `strength` set. With `lambda` or Glorot initialisation, the default layer and pooling are the paper's.
+/// Leaves one of `lambda` and `strength` set. With `lambda` or Glorot initialisation, the default layer and pooling are
+/// the paper's.
 void settle_repina(const ModelConfig& model, const Values& given, Values& resolved);
 void check_repina(const ModelConfig& model, const Values& parameters, const Values& training);
 std::string repina_remedy(const ModelConfig& model, const Values& parameters, Imbalance imbalance);

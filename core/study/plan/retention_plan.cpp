@@ -45,7 +45,8 @@ void add_to_models(Plan& plan, const std::string& name, const RetentionRows& row
     }
 }
 
-void add_retention_task(Plan& plan, const TaskData& task, std::map<std::string, RetentionRows>& rows, const Progress& progress) {
+void add_retention_task(Plan& plan, const TaskData& task, std::map<std::string, RetentionRows>& rows,
+                        const Progress& progress) {
     const auto& entry = task.entry;
     const bool has_classes = task.kind->has(spec::Capability::class_labels);
     const bool is_scored = is_scored_from_vectors(task) || (has_classes && is_probed(plan.study, entry));

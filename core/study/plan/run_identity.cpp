@@ -18,7 +18,8 @@ spec::Values reference_parameters(std::string_view method, const spec::Values& o
     const bool from_identity = own.contains("start") && spec::choice_of(own, "start") == "identity";
     const int low_layer = std::max(1, static_cast<int>(std::lround(model.layers * 5 / 24.0)));
     const std::map<std::string_view, spec::Values> by_method = {
-        {"repina-i", {{"lambda", 0.05}, {"layer", low_layer}, {"pooling", "cls"}, {"reduction", "sum"}, {"scale_by_task", false}}},
+        {"repina-i",
+         {{"lambda", 0.05}, {"layer", low_layer}, {"pooling", "cls"}, {"reduction", "sum"}, {"scale_by_task", false}}},
         {"repina-mlp",
          {{"lambda", 0.01},
           {"layer", model.layers},

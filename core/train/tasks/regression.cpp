@@ -18,7 +18,8 @@ public:
 
     double loss_unit(model::LabelUnits units) const override { return std::pow(units.scale, 2); }
 
-    /// Chosen on held-out rows (docs/evidence.md). The squared error moves an encoder much less than cross-entropy does.
+    /// Chosen on held-out rows (docs/evidence.md). The squared error moves an encoder much less than cross-entropy
+    /// does.
     double strength_scale(int /*outputs*/) const override { return 0.1; }
 
     at::Tensor loss(const MicroBatch& batch, const at::Tensor& predictions) const override {

@@ -12,7 +12,19 @@ if TYPE_CHECKING:
     from ._watch import Watcher, watch
     from ._workspace import Embeddings, Figure, Table, Workspace, open
 
-__all__ = ["Embeddings", "Error", "Figure", "Recorder", "Repina", "Table", "Watcher", "Workspace", "open", "start_head", "watch"]
+__all__ = [
+    "Embeddings",
+    "Error",
+    "Figure",
+    "Recorder",
+    "Repina",
+    "Table",
+    "Watcher",
+    "Workspace",
+    "open",
+    "start_head",
+    "watch",
+]
 
 _MODULES = {"Recorder": "_recorder", "Repina": "_repina", "Watcher": "_watch", "start_head": "_head", "watch": "_watch"}
 
