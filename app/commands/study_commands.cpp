@@ -215,9 +215,8 @@ void add_study_commands(CLI::App& program) {
     add_destination_options(run, *arguments);
     run.callback([arguments] { run_study_file(*arguments); });
 
-    auto& demo =
-        *program.add_subcommand("demo", "Compare standard fine-tuning (STD++) with REPINA-I and REPINA-MLP on a small "
-                                        "synthetic task");
+    auto& demo = *program.add_subcommand(
+        "demo", "Show how plain fine-tuning (STD++) breaks a help search, and how REPINA keeps it.");
     demo.add_option("--workspace", arguments->folder,
                     "The folder that stores the runs (default: ~/.cache/eigenscope/demo)");
     demo.add_flag("--headless", arguments->headless, "Run in the terminal, without opening the window");

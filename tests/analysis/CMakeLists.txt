@@ -14,4 +14,8 @@ eigenscope_reference(differences)
 eigenscope_test(differences SOURCES differences_test.cpp jackknife_test.cpp LINKS simulated_studies REFERENCES differences)
 
 eigenscope_reference(task_kinds DEPENDS workbench.py)
-eigenscope_test(task_kinds SOURCES task_kinds_test.cpp LINKS eigenscope_analysis REFERENCES task_kinds)
+eigenscope_reference(search)
+eigenscope_test(task_kinds
+    SOURCES search_test.cpp task_kinds_test.cpp
+    LINKS eigenscope_analysis
+    REFERENCES search task_kinds)

@@ -1,5 +1,5 @@
-#include "core/base/strings.hpp"
 #include "core/data/reader.hpp"
+#include "core/data/retrieval/retrieval_set.hpp"
 #include "core/study/templates/demo.hpp"
 #include "tests/app/command_line.hpp"
 
@@ -9,27 +9,20 @@
 namespace eigenscope::test {
 namespace {
 
-class Demo : public CommandLine {
-protected:
-    /// The accuracy of answering entailment whenever the premise has every word of the hypothesis.
-    double shortcut_accuracy(const std::string& file) const {
-        const auto words_of = [](const std::string& sentence) {
-            const auto words = split(ascii_lower(sentence.substr(0, sentence.size() - 1)), ' ');
-            return std::set(words.begin(), words.end());
-        };
-        const auto examples = data::read_dataset(bench / "demo" / file).examples;
-        const auto right = std::ranges::count_if(examples, [&](const data::Example& example) {
-            return std::ranges::includes(words_of(example.text), words_of(*example.text_pair)) ==
-                   (example.label == "entailment");
-        });
-        return static_cast<double>(right) / static_cast<double>(examples.size());
-    }
-};
+using Demo = CommandLine;
 
-TEST_F(Demo, PlantsAShortcutThatItsChallengeSplitDefeats) {
+TEST_F(Demo, ScoresNoTextThatItTrainsOn) {
     study::write_demo(bench / "demo");
-    EXPECT_NEAR(shortcut_accuracy("synthetic-train.tsv"), 0.9, 0.05);
-    EXPECT_EQ(shortcut_accuracy("synthetic-challenge.tsv"), 0);
+    std::multiset<std::string> texts;
+    for (const char* file : {"messages-train.tsv", "messages-eval.tsv", "messages-misleading.tsv"}) {
+        for (const auto& example : data::read_dataset(bench / "demo" / file).examples) {
+            texts.insert(example.text);
+        }
+    }
+    for (const auto& query : data::read_retrieval_set(bench / "demo/help-search.tsv").queries) {
+        texts.insert(query.text);
+    }
+    EXPECT_EQ(std::set(texts.begin(), texts.end()).size(), texts.size());
 }
 
 TEST_F(Demo, TheProgramsOwnWindowStartsIt) {
@@ -42,7 +35,7 @@ TEST_F(Demo, TheProgramsOwnWindowStartsIt) {
                                           {"XDG_CONFIG_HOME", bench / "settings"},
                                           {"HF_HUB_CACHE", bench / "no models"},
                                           {"HF_HUB_OFFLINE", "1"}}});
-    EXPECT_NO_THROW(await([&] { return std::filesystem::exists(bench / "ws/demo/demo.toml"); }));
+    EXPECT_NO_THROW(await([&] { return std::filesystem::exists(bench / "ws/demo/messages.toml"); }));
     window.send(SIGKILL);
     window.wait();
 }

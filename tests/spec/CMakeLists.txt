@@ -1,1 +1,1 @@
-eigenscope_test(spec SOURCES declarations_test.cpp model_config_test.cpp LINKS eigenscope_spec)
+eigenscope_test(spec SOURCES declarations_test.cpp model_config_test.cpp sentence_model_test.cpp LINKS eigenscope_spec)

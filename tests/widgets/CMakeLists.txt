@@ -2,8 +2,8 @@ find_program(PDFINFO pdfinfo REQUIRED)
 find_program(PDFFONTS pdffonts REQUIRED)
 
 eigenscope_test(widgets WINDOW
-    SOURCES commands_test.cpp explorer_test.cpp figure_test.cpp findings_test.cpp main.cpp maps_test.cpp
-            mirror_test.cpp predicting_test.cpp robustness_test.cpp window_fixture.cpp workflow_test.cpp
+    SOURCES advice_test.cpp commands_test.cpp explorer_test.cpp figure_test.cpp findings_test.cpp main.cpp
+            maps_test.cpp mirror_test.cpp predicting_test.cpp robustness_test.cpp window_fixture.cpp workflow_test.cpp
             workspace_kinds_test.cpp
     LINKS eigenscope_window
     REFERENCES task_kinds workbench)

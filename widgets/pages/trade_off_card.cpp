@@ -62,7 +62,7 @@ void TradeOffCard::set_figure(results::SummaryFigure figure) {
         view_->set_zoom({});
     }
     figure_ = std::move(figure);
-    view_->set_panel(std::make_shared<Panel>(figure_.panel));
+    view_->set_panel(std::make_shared<results::Panel>(figure_.panel));
     legend_->set_figure({{view_->panel()}});
     if (!tracing_.busy()) {
         show_progress({});

@@ -99,7 +99,7 @@ QLayout* StartPage::make_choices() {
         grid->addWidget(tile, index / 2, index % 2);
     };
     add(make_tile("start_demo", "play", "Run the demo",
-                  "Compare plain fine-tuning with REPINA on a synthetic task. Downloads a small model once."),
+                  "See fine-tuning break a help search, and REPINA keep it. Downloads a small model once."),
         &StartPage::demo_requested);
     add(make_tile("start_study", "add", "New study",
                   "Choose a model, your data, the methods to compare and their seeds."),

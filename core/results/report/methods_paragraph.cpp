@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/report/training_sentences.hpp"
 #include "core/results/runs/run_origin.hpp"
+#include "core/results/statistics/retention.hpp"
 #include "core/results/wording/lists.hpp"
 #include "core/results/wording/names.hpp"
 
@@ -125,6 +126,20 @@ std::string origin_sentences(const RunTable& run_table) {
            (bias_note.empty() ? "" : bias_note.substr(1) + ' ');
 }
 
+std::string retention_sentence(const RunTable& run_table) {
+    std::vector<std::string> measures;
+    for (const std::size_t condition : run_table.conditions()) {
+        for (const RetentionSet& set : retention_sets(run_table, condition)) {
+            measures.push_back(fmt::format(
+                "{} ({})", set.is_general() ? "search on Eigenscope's model-written English general set" : set.words(),
+                metric_words(set.metric.name)));
+        }
+    }
+    return measures.empty()
+               ? ""
+               : fmt::format("Retention was measured before and after fine-tuning, by {}. ", listed(measures, "and"));
+}
+
 } // namespace
 
 std::string methods_paragraph(const RunTable& run_table) {
@@ -155,9 +170,14 @@ std::string methods_paragraph(const RunTable& run_table) {
                                    listed(models, "and"), listed(tasks, "and"), listed(run_table.series(), "and"));
     text += seed_sentence(run_table) + origin_sentences(run_table);
     if (!chosen.empty()) {
-        text += fmt::format("The settings of {} were chosen on held-out rows, separate from the evaluation rows. ",
-                            listed(chosen, "and"));
+        text += fmt::format("The settings of {} were chosen on held-out rows, separate from the evaluation rows{}. ",
+                            listed(chosen, "and"),
+                            chooses_by_retention(study)
+                                ? ", as those that kept most of the general set's held-out search score among the "
+                                  "settings within a point of the best score"
+                                : "");
     }
+    text += retention_sentence(run_table);
     text += fmt::format("Spectra and RankMe were computed on {} {}. ", listed(probe_rows, "or"),
                         run_table.probed_rows_words());
     return text + test_sentence(run_table) + fmt::format("Experiments used Eigenscope {}.", listed(versions, "and"));

@@ -26,6 +26,8 @@ const std::vector<Wording>& wordings() {
         {"max_length", "inputs truncated to {} tokens"},
         {"learning_rate", "a peak learning rate of {}"},
         {"head_learning_rate", "a peak learning rate of {} for the head", "", "no separate learning rate for the head"},
+        {"head_start", "a new head initialised at the scale of torch.nn.Linear", "transformers",
+         "a head initialised as in transformers"},
         {"layer_decay", "a layer-wise learning rate decay of {}", "1", "no layer-wise learning rate decay"},
         {"warmup_ratio", "linear warm-up over {} of the updates", "0", "no warm-up"},
         {"weight_decay", "weight decay {}", "0", "no weight decay"},

@@ -200,6 +200,10 @@ bool can_trace(const Source& source, const std::string& run) {
     return can_predict(source, run) && evaluation::why_no_path(source.record(run)).empty();
 }
 
+bool chooses_by_retention(const store::StudyRecord& study) {
+    return std::ranges::any_of(study.choices, [](const auto& own) { return !own.second.holdout_retention.empty(); });
+}
+
 std::string RetentionChange::from_to() const {
     return fmt::format("from {0:.{2}f} to {1:.{2}f}", before.value, after.value, after.decimals);
 }

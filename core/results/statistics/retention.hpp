@@ -52,6 +52,9 @@ std::set<double> traced_mixes(const RunList& runs);
 /// Whether the run has the weights and the settings to trace its path back from.
 bool can_trace(const Source& source, const std::string& run);
 
+/// Whether the study's grids were decided by `select_by = "retention"`.
+bool chooses_by_retention(const store::StudyRecord& study);
+
 /// One method's score on one set, before and after fine-tuning.
 struct RetentionChange {
     RetentionSet set;

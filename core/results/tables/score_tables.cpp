@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/results/statistics/comparisons.hpp"
+#include "core/results/statistics/retention.hpp"
 #include "core/results/tables/table_group.hpp"
 #include "core/results/wording/lists.hpp"
 #include "core/spec/splits.hpp"
@@ -78,11 +79,20 @@ Table choices(const RunTable& run_table, Table heading) {
     const bool any_per_cent = std::ranges::any_of(study.choices, [&](const auto& entry) {
         return analysis::find_metric(study.conditions[entry.second.condition].metric).unit == "%";
     });
+    const bool by_retention = chooses_by_retention(study);
     heading.caption =
         fmt::format("Mean held-out score of each setting, {}with the chosen one in bold unless one of its "
-                    "runs failed. The evaluation set has no part in the choice.{}",
-                    any_per_cent ? "in per cent, " : "", run_table.other_unit_note());
-    auto table = run_table.table(std::move(heading), true, {"Method", "Setting", "Seeds"}, {"Held-out score"});
+                    "runs failed.{} The evaluation set has no part in the choice.{}",
+                    any_per_cent ? "in per cent, " : "",
+                    by_retention ? " Among the settings within a point of the best score, it has the best nDCG@10 on "
+                                   "the general set's held-out queries."
+                                 : "",
+                    run_table.other_unit_note());
+    std::vector<std::string> numbers{"Held-out score"};
+    if (by_retention) {
+        numbers.emplace_back("Held-out retention");
+    }
+    auto table = run_table.table(std::move(heading), true, {"Method", "Setting", "Seeds"}, numbers);
     std::vector<store::Choice> ordered;
     std::ranges::transform(study.choices, std::back_inserter(ordered), [](const auto& entry) { return entry.second; });
     std::ranges::sort(ordered, {}, [&](const store::Choice& choice) {
@@ -105,6 +115,12 @@ Table choices(const RunTable& run_table, Table heading) {
                                          {.words = setting == choice.setting ? setting + " (chosen)" : setting},
                                          {.words = fmt::to_string(fmt::join(choice.seeds, ", "))},
                                          cell}));
+            if (by_retention) {
+                const auto kept = choice.holdout_retention.find(setting);
+                table.rows.back().push_back(
+                    {.value = kept == choice.holdout_retention.end() ? store::undefined : 100 * kept->second,
+                     .runs = cell.runs});
+            }
         }
     }
     return table;
