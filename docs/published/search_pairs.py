@@ -9,5 +9,5 @@ for row in json.loads((folder / "qnli/pcp_subset/train.json").read_text()).value
     if row["label"] == "entailment":
         questions.setdefault(row["text_b"], row["text_a"])
 lines = [json.dumps({"query": question, "document": answer}) + "\n" for answer, question in questions.items()]
-# The first 400 pairs chose the defaults.
+(folder / "search-choice.jsonl").write_text("".join(lines[:400]))
 (folder / "search.jsonl").write_text("".join(lines[400:800]))

@@ -14,7 +14,7 @@ using Demo = CommandLine;
 TEST_F(Demo, ScoresNoTextThatItTrainsOn) {
     study::write_demo(bench / "demo");
     std::multiset<std::string> texts;
-    for (const char* file : {"messages-train.tsv", "messages-eval.tsv", "messages-misleading.tsv"}) {
+    for (const char* file : {"messages-train.tsv", "messages-eval.tsv", "messages-sarcasm.tsv"}) {
         for (const auto& example : data::read_dataset(bench / "demo" / file).examples) {
             texts.insert(example.text);
         }
