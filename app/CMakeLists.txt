@@ -37,7 +37,7 @@ endif()
 add_executable(eigenscope-engine engine.cpp commands/doctor_command.cpp commands/model_options.cpp
                                  commands/trace_command.cpp)
 eigenscope_defaults(eigenscope-engine)
-target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_run eigenscope_study)
+target_link_libraries(eigenscope-engine PRIVATE eigenscope_terminal eigenscope_results eigenscope_run eigenscope_study)
 add_dependencies(eigenscope eigenscope-engine)
 
 set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

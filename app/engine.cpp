@@ -6,10 +6,13 @@
 #include "app/commands/trace_command.hpp"
 #include "app/terminal.hpp"
 #include "core/base/audience.hpp"
+#include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/hub/model.hpp"
 #include "core/model/hardware.hpp"
 #include "core/model/nvidia_driver.hpp"
+#include "core/results/report/model_card.hpp"
+#include "core/run/inference/embedding.hpp"
 #include "core/run/inference/lower_layers.hpp"
 #include "core/run/inference/prediction.hpp"
 #include "core/run/inference/text_answers.hpp"
@@ -48,15 +51,15 @@ void note_load_report(const train::LoadReport& report, const Progress& progress)
 }
 
 /// Checks the model's configuration and tokeniser first, so that the weights of an unusable model are not downloaded.
-void check_before_download(const EngineArguments& arguments, bool has_length, const Progress& progress) {
+void check_before_download(const EngineArguments& arguments, const Progress& progress) {
     if (std::filesystem::exists(arguments.model)) {
         return;
     }
     auto quiet = progress;
     quiet.on_note = nullptr;
     const auto config = spec::read_checked_config(hub::resolve_model(arguments.model, hub::Need::config, quiet).folder);
-    if (has_length) {
-        spec::resolve(spec::training_parameters(config), {{"max_length", arguments.max_length}});
+    if (arguments.max_length) {
+        spec::resolve(spec::training_parameters(config), {{"max_length", *arguments.max_length}});
     }
     const text::Tokenizer tokenizer(hub::resolve_model(arguments.model, hub::Need::tokenizer, quiet).folder);
 }
@@ -66,10 +69,10 @@ void embed(const EngineArguments& arguments) {
     store::guard_output(arguments.out, {arguments.file, store::holds_embeddings(arguments.out) ? "" : arguments.model});
     const auto progress = terminal_progress();
     const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
-    check_before_download(arguments, /*has_length=*/true, progress);
+    check_before_download(arguments, progress);
     const run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
     note_load_report(source.model().load_report(), progress);
-    const auto set = source.embed(dataset, arguments.max_length, progress, arguments.mean_padding);
+    const auto set = run::embed_dataset(source, dataset, arguments.max_length, arguments.mean_padding, progress);
     // Finite weights can still overflow.
     const auto& values = set.mean.values;
     if (const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
@@ -97,8 +100,7 @@ void predict(EngineArguments arguments, const CLI::App& command) {
         progress.note(fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(), note));
     };
     std::ranges::for_each(rows.notes(), note_on_file);
-    const bool has_length = command.count("--max-length") > 0;
-    check_before_download(arguments, has_length, progress);
+    check_before_download(arguments, progress);
     run::ModelSource source(arguments.model, arguments.device, arguments.precision, progress);
     if (!arguments.kind.empty()) {
         source.take_kind(analysis::find_task_kind(arguments.kind));
@@ -107,7 +109,7 @@ void predict(EngineArguments arguments, const CLI::App& command) {
                       "if it was trained on sets of labels.");
     }
     restrict_standard_output();
-    const int length = has_length ? arguments.max_length : source.usual_length();
+    const int length = arguments.max_length ? *arguments.max_length : source.usual_length();
     if (const auto cut = run::predict_rows(source, rows, length, print, progress); cut > 0) {
         note_on_file(fmt::format("Cut {} to {} tokens; {}.", counted(cut, "row"), length,
                                  length < source.model().longest_row() ? "a larger --max-length reads more"
@@ -122,6 +124,9 @@ void export_model(const EngineArguments& arguments) {
         source.mix_with_pretrained(*arguments.mix, progress);
     }
     source.export_to(arguments.out, progress);
+    if (const store::RunFolder run(arguments.model); run.exists()) {
+        write_file(std::filesystem::path(arguments.out) / "README.md", results::model_card(run.read(), arguments.mix));
+    }
     for (const std::filesystem::path folder : {arguments.out, arguments.out + "/base"}) {
         for (const auto& [file, ability] :
              {std::pair("mean_pooled.py", "reads the mean"), {"offset_head.py", "can add the labels' offset"}}) {

@@ -26,3 +26,6 @@ dependencies:
   - pytest=9.1
   - mypy=1.20
   - ruff=0.16
+  # conda-forge's build excludes transformers 5.
+  - pip:
+      - sentence-transformers==6.3.*

@@ -18,23 +18,22 @@ void add_runtime_options(CLI::App& command, ModelOptions& options) {
 }
 
 ModelCommands declare_model_commands(CLI::App& program, ModelOptions& options) {
-    auto& embedding = *program.add_subcommand("embed", "Write the [CLS] and [MEAN] embeddings of a data file's texts");
+    auto& embedding = *program.add_subcommand("embed", "Write the [CLS], [MEAN] and sentence embeddings of a data file's texts");
     embedding.add_option("FILE", options.file, "The data file whose texts to embed")->required();
     embedding
         .add_option("--model", options.model, "The model, as a Hugging Face id, a model's folder or a run's folder")
         ->required();
     embedding.add_option("--out", options.out, "The HDF5 file to write")->required();
     add_read_options(embedding, options.reading);
-    embedding
-        .add_option("--max-length", options.max_length,
-                    "The maximum number of tokens per row, including special tokens")
-        ->capture_default_str();
+    embedding.add_option("--max-length", options.max_length,
+                         "The maximum number of tokens per row, including special tokens (default: a "
+                         "sentence-transformers checkpoint's own, or else 128)");
     embedding.add_flag("--mean-padding", options.mean_padding,
                        "Pad each row to --max-length, and include the padding in the [MEAN] average");
     add_runtime_options(embedding, options);
 
     auto& exporting = *program.add_subcommand("export-model",
-                                              "Export a run's fine-tuned model as a folder that transformers can load");
+                                              "Export a run's fine-tuned model as a folder for transformers and sentence-transformers");
     exporting.add_option("RUN", options.model, "The run's folder in its workspace")
         ->required()
         ->check(CLI::ExistingDirectory);

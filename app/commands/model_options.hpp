@@ -16,7 +16,7 @@ struct ModelOptions {
     std::string model;
     std::string out;
     std::string kind;
-    int max_length = 128;
+    std::optional<int> max_length;
     std::optional<double> mix;
     int points = 6;
     bool mean_padding = false;

@@ -6,7 +6,6 @@
 #include "core/study/tasks/retention_tasks.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace eigenscope::app {
 namespace {
@@ -20,11 +19,7 @@ std::vector<store::ValueKey> path_columns(const store::RunRecord& run) {
             columns.push_back({"interpolation", "", split, store::last_step, task.metric});
         }
     }
-    std::map<std::string, std::string> probe_metrics;
-    for (const auto& name : std::views::keys(task.probes)) {
-        probe_metrics[name] = analysis::probe_kind().metrics.front().name;
-    }
-    std::ranges::copy(evaluation::retention_keys(run, probe_metrics), std::back_inserter(columns));
+    std::ranges::copy(evaluation::retention_keys(run), std::back_inserter(columns));
     return columns;
 }
 

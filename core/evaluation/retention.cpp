@@ -154,6 +154,14 @@ std::vector<store::ValueKey> retention_keys(const store::RunPlan& run,
     return keys;
 }
 
+std::vector<store::ValueKey> retention_keys(const store::RunPlan& run) {
+    std::map<std::string, std::string> probe_metrics;
+    for (const auto& name : std::views::keys(run.configuration.task.probes)) {
+        probe_metrics[name] = analysis::probe_kind().metrics.front().name;
+    }
+    return retention_keys(run, probe_metrics);
+}
+
 double chance_level(const store::Workspace& workspace, const store::RunPlan& run, const store::ValueKey& key) {
     const store::TaskSettings& own = run.configuration.task;
     const auto [split, kind] = find_evaluation(key.evaluation).set_of(run, key.set);

@@ -11,6 +11,8 @@ inline const std::string neighbours_kept = "neighbours_kept";
 /// tasks, the tasks that it is probed on, and then the general set. `probe_metrics` is the study's.
 std::vector<store::ValueKey> retention_keys(const store::RunPlan& run,
                                             const std::map<std::string, std::string>& probe_metrics);
+/// Judges each probe by the usual metric, for a run that is seen without its study.
+std::vector<store::ValueKey> retention_keys(const store::RunPlan& run);
 
 /// What a model that ignored the texts would score on a key of `retention_keys`, as a fraction.
 double chance_level(const store::Workspace& workspace, const store::RunPlan& run, const store::ValueKey& key);

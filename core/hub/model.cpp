@@ -96,8 +96,12 @@ public:
         }
         if (embeds_sentences && repository_.fetch("modules.json")) {
             repository_.fetch(spec::sentence_prompts_name);
-            for (const auto& name : spec::sentence_module_files(repository_.snapshot())) {
-                repository_.fetch(name);
+            for (const auto& names : spec::sentence_module_choices(repository_.snapshot())) {
+                for (const auto& name : names) {
+                    if (repository_.fetch(name)) {
+                        break;
+                    }
+                }
             }
         }
         const bool found = fetch("tokenizer.json") || fetch("vocab.txt") || fetch("spm.model") ||

@@ -65,4 +65,15 @@ std::string model_hash(const std::filesystem::path& folder, const std::vector<st
     return sha256(hashes).substr(0, 24);
 }
 
+std::string sentence_modules_hash(const spec::SentenceModel& model, const spec::ModelConfig& config) {
+    if (model.is_plain) {
+        return {};
+    }
+    std::string listing;
+    for (const auto& [name, content] : spec::sentence_files(model, config)) {
+        listing += name + ' ' + sha256(content) + '\n';
+    }
+    return sha256(listing);
+}
+
 } // namespace eigenscope::hub

@@ -136,7 +136,7 @@ void write_adapter(const Model& model, const NamedTensors& merged, const std::fi
 
 } // namespace
 
-void export_model(const Model& model, const std::string& original_config, const ExportedTask& task,
+bool export_model(const Model& model, const std::string& original_config, const ExportedTask& task,
                   const std::filesystem::path& folder) {
     const auto& head = model.network().head;
     if (!head) {
@@ -162,6 +162,7 @@ void export_model(const Model& model, const std::string& original_config, const 
     if (model.learned_tokens() != nullptr) {
         write_adapter(model, tensors, folder);
     }
+    return !own.is_needed() && model.learned_tokens() == nullptr;
 }
 
 } // namespace eigenscope::model

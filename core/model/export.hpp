@@ -28,8 +28,9 @@ struct ExportedTask {
 /// the model was built from.
 ///
 /// A model with a prefix or a prompt becomes a `peft` adapter instead, with those two files in the subfolder `base`.
-/// A head that the family's classifier cannot hold comes with a class of its own in Python.
-void export_model(const Model& model, const std::string& original_config, const ExportedTask& task,
+/// A head that the family's classifier cannot hold comes with a class of its own in Python. Returns false in
+/// either case.
+bool export_model(const Model& model, const std::string& original_config, const ExportedTask& task,
                   const std::filesystem::path& folder);
 
 } // namespace eigenscope::model

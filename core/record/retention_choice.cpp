@@ -145,6 +145,14 @@ RetentionChoice choose_retention(const store::Workspace& workspace, const Start&
     if (start.resume_step == 0) {
         concerning("retention", [&] { add_named_tasks(workspace, start, choice); });
     }
+    bool has_modules = false;
+    for (auto& [name, task] : choice.tasks) {
+        has_modules = !std::exchange(task.modules, "").empty() || has_modules;
+    }
+    if (has_modules) {
+        choice.notes.emplace_back("Retention is measured on the encoder's own vectors, without the checkpoint's further "
+                                  "sentence-transformers modules.");
+    }
     if (start.retention) {
         rename_clashes(choice.tasks, &store::TaskSettings::retention, comparable);
         rename_clashes(choice.probes, &store::TaskSettings::probes, comparable);

@@ -20,6 +20,8 @@ struct Encoding {
     std::map<int, LayerVectors> layers;
     /// n × classes; empty without a head.
     Matrix logits;
+    /// What the modules of sentence-transformers make of the top layer, if they were asked for.
+    Matrix embedding;
 
     const LayerVectors& top() const { return layers.rbegin()->second; }
 };

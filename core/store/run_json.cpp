@@ -83,12 +83,12 @@ struct Serializer<RunOrigin::Kind> : NamedSerializer<RunOrigin::Kind, origin_nam
 template <>
 struct Serializer<RunOrigin::ChosenOn> : NamedSerializer<RunOrigin::ChosenOn, chosen_on_names> {};
 
-STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size)
+STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size, sentence_pooling)
 STORED_FIELDS(RowsRef, file, hash, count)
 STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
 STORED_FIELDS(TransferTask, train, eval)
 STORED_FIELDS(RetentionTask, kind, metric, eval, documents, query_prompt, document_prompt, pooling, normalised,
-              max_length)
+              max_length, modules)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
               bias_run, head_training, direct_probe, failure_threshold, trained_probes, kind, text_columns, retention,
               path_points)

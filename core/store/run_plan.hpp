@@ -22,6 +22,8 @@ struct ModelRef {
     std::string hash;
     int layers = 0;
     int hidden_size = 0;
+    /// "cls" or "mean" if the checkpoint's sentence-transformers files say how it pools, and otherwise empty.
+    std::string sentence_pooling;
 };
 
 /// Rows that the workspace holds.
@@ -75,6 +77,8 @@ struct RetentionTask {
     /// False if vectors are compared by their inner product, and not by their cosine.
     bool normalised = true;
     int max_length = 0;
+    /// A hash of the checkpoint's sentence-transformers modules, if they make the vectors in place of `pooling`.
+    std::string modules;
 
     bool operator==(const RetentionTask&) const = default;
 };

@@ -17,6 +17,7 @@ using HighFive::Group;
 void write_set(Group group, const EmbeddingSet& set) {
     hdf5::write_matrix(group, "cls", set.cls);
     hdf5::write_matrix(group, "mean", set.mean);
+    hdf5::write_matrix(group, "embedding", set.embedding);
     hdf5::write_list(group, "label", set.label);
     hdf5::write_list(group, "row", set.row);
     hdf5::write_matrix(group, "logits", set.logits);

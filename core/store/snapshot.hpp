@@ -29,6 +29,8 @@ struct EmbeddingSet {
     /// These replace `label` and `prediction` for a task without classes. Each is n × the number of label names.
     Matrix target;
     Matrix estimate;
+    /// The vectors of a sentence-transformers checkpoint, which only `embed` writes and nothing reads.
+    Matrix embedding;
 
     spec::Labels labels() const { return {label, target}; }
     /// Empty without a trained head.

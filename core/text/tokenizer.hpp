@@ -48,6 +48,8 @@ public:
     std::optional<std::int32_t> unknown_id() const;
     /// The special token that ends every single text, if there is one.
     std::optional<std::int32_t> final_id() const;
+    /// The number of tokens that a text starts with if it starts with this prompt, special ones included.
+    int prompt_tokens(std::string_view prompt, std::size_t max_length) const;
     /// The maximum length in tokens, if the tokeniser's files state one.
     std::optional<std::size_t> stated_length() const;
     /// Whether tokenizer_config.json overruled any step.

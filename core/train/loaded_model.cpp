@@ -4,6 +4,7 @@
 #include "core/model/export.hpp"
 #include "core/model/hardware.hpp"
 #include "core/model/loading.hpp"
+#include "core/model/sentence_modules.hpp"
 #include "core/train/distinct_rows.hpp"
 #include "core/train/inference.hpp"
 #include "core/train/model_state.hpp"
@@ -23,6 +24,47 @@ spec::ModelConfig config_with(const std::filesystem::path& folder, std::optional
     auto config = spec::read_model_config(folder);
     config.head_pooling = head_pooling.value_or(config.head_pooling);
     return follow_checkpoint ? config : spec::as_plain_decoder(std::move(config));
+}
+
+spec::Encoding encode_rows(const model::Model& model, model::LabelUnits units, std::span<const spec::Tokens> rows,
+                           model::Request request, const std::function<at::Tensor(const model::Output&)>& embed,
+                           const Progress& progress) {
+    const int top = model.config().layers;
+    model.check_rows(rows);
+    request.layers.push_back(top);
+
+    spec::Encoding encoding;
+    for (const int layer : request.layers) {
+        if (layer < 0 || layer > top) {
+            throw InputError("the model has no layer {}; use 0 to {}", layer, top);
+        }
+        const Matrix no_rows(0, model.config().hidden_size);
+        auto& vectors = encoding.layers[layer] = {no_rows, no_rows};
+        vectors.cls.values.reserve(rows.size() * no_rows.columns);
+        vectors.mean.values.reserve(rows.size() * no_rows.columns);
+    }
+    const auto take = [&](const model::Output& output) {
+        for (const auto& [layer, states] : output.states) {
+            append_rows(encoding.layers[layer].cls, output.packing.read(states));
+            append_rows(encoding.layers[layer].mean, output.packing.mean(states));
+        }
+        if (output.logits.defined()) {
+            append_rows(encoding.logits, output.logits);
+        }
+        if (embed) {
+            append_rows(encoding.embedding, embed(output));
+        }
+    };
+    const DistinctRows distinct(rows);
+    infer(model, distinct.rows(), request, take, "Encoding", distinct.scaled(progress));
+    for (auto& [layer, vectors] : encoding.layers) {
+        distinct.spread(vectors.cls);
+        distinct.spread(vectors.mean);
+    }
+    distinct.spread(encoding.logits);
+    distinct.spread(encoding.embedding);
+    encoding.logits = in_units(std::move(encoding.logits), units);
+    return encoding;
 }
 
 } // namespace
@@ -104,40 +146,18 @@ int LoadedModel::longest_row() const {
 
 spec::Encoding LoadedModel::encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers,
                                    const Progress& progress, int padded_length) const {
-    const auto& model = state_->model;
-    const int top = model.config().layers;
-    model.check_rows(rows);
-    model::Request request{.layers = layers, .padded_length = padded_length};
-    request.layers.push_back(top);
+    return encode_rows(state_->model, state_->units, rows, {.layers = layers, .padded_length = padded_length}, nullptr,
+                       progress);
+}
 
-    spec::Encoding encoding;
-    for (const int layer : request.layers) {
-        if (layer < 0 || layer > top) {
-            throw InputError("the model has no layer {}; use 0 to {}", layer, top);
-        }
-        const Matrix no_rows(0, model.config().hidden_size);
-        auto& vectors = encoding.layers[layer] = {no_rows, no_rows};
-        vectors.cls.values.reserve(rows.size() * no_rows.columns);
-        vectors.mean.values.reserve(rows.size() * no_rows.columns);
-    }
-    const auto take = [&](const model::Output& output) {
-        for (const auto& [layer, states] : output.states) {
-            append_rows(encoding.layers[layer].cls, output.packing.read(states));
-            append_rows(encoding.layers[layer].mean, output.packing.mean(states));
-        }
-        if (output.logits.defined()) {
-            append_rows(encoding.logits, output.logits);
-        }
+spec::Encoding LoadedModel::encode_sentences(std::span<const spec::Tokens> rows, const spec::SentenceModel& modules,
+                                             int prompt_tokens, const Progress& progress) const {
+    const auto& model = state_->model;
+    const model::SentenceModules loaded(modules, model.config().hidden_size, model.compute().device);
+    const auto embed = [&](const model::Output& output) {
+        return loaded.embed(output.packing, output.states.rbegin()->second, prompt_tokens);
     };
-    const DistinctRows distinct(rows);
-    infer(model, distinct.rows(), request, take, "Encoding", distinct.scaled(progress));
-    for (auto& [layer, vectors] : encoding.layers) {
-        distinct.spread(vectors.cls);
-        distinct.spread(vectors.mean);
-    }
-    distinct.spread(encoding.logits);
-    encoding.logits = in_units(std::move(encoding.logits), state_->units);
-    return encoding;
+    return encode_rows(model, state_->units, rows, {}, embed, progress);
 }
 
 Matrix LoadedModel::logits(std::span<const spec::Tokens> rows, const Progress& progress) const {
@@ -170,9 +190,9 @@ void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int poi
     }
 }
 
-void LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
+bool LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
                             const std::string& problem_type, int final_id) const {
-    model::export_model(state_->model, state_->original_config, {label_names, problem_type, state_->units, final_id},
+    return model::export_model(state_->model, state_->original_config, {label_names, problem_type, state_->units, final_id},
                         folder);
 }
 

@@ -4,6 +4,7 @@
 #include "core/spec/encoding.hpp"
 #include "core/spec/parameter.hpp"
 #include "core/spec/pooling.hpp"
+#include "core/spec/sentence_model.hpp"
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"
 
@@ -78,6 +79,11 @@ public:
     spec::Encoding encode(std::span<const spec::Tokens> rows, const std::vector<int>& layers, const Progress& progress,
                           int padded_length = 0) const;
 
+    /// Returns the top layer's vectors and the logits, and also what `modules` make of that layer. Each row starts with
+    /// `prompt_tokens` tokens of a prompt.
+    spec::Encoding encode_sentences(std::span<const spec::Tokens> rows, const spec::SentenceModel& modules,
+                                    int prompt_tokens, const Progress& progress) const;
+
     /// Returns only the logits, for which the top block computes only what the head reads. The model must have a head.
     Matrix logits(std::span<const spec::Tokens> rows, const Progress& progress) const;
 
@@ -96,8 +102,9 @@ public:
     /// Writes config.json and model.safetensors as `transformers` reads them; the caller adds the tokeniser's files.
     /// A prefix or a prompt becomes a `peft` adapter instead, which names <folder>/base, where those two files then go.
     /// An empty `problem_type` means single-label classification, or regression for one output. `final_id` is the token
-    /// that the tokeniser ends every row with, if there is one.
-    void export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
+    /// that the tokeniser ends every row with, if there is one. Returns whether the folder loads with a
+    /// class of `transformers` itself.
+    bool export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
                    const std::string& problem_type = "", int final_id = -1) const;
 
 private:

@@ -20,7 +20,7 @@ protected:
         return read_sentence_model(folder.path(), config);
     }
 
-    ModelConfig config;
+    ModelConfig config{.max_tokens = 512};
     test::ScratchFolder folder;
 };
 
@@ -28,7 +28,7 @@ TEST_F(SentenceFiles, WithoutThemTextsAreComparedByTheCosineOfTheMean) {
     const auto model = read_sentence_model(folder.path(), config);
     EXPECT_EQ(model.pooling, Pooling::mean);
     EXPECT_TRUE(model.normalised);
-    EXPECT_FALSE(model.max_length);
+    EXPECT_TRUE(model.root.empty());
 }
 
 TEST_F(SentenceFiles, ThePoolingIsReadInBothOfItsForms) {
@@ -42,8 +42,9 @@ TEST_F(SentenceFiles, ThePoolingIsReadInBothOfItsForms) {
 }
 
 TEST_F(SentenceFiles, WhatIsNotAppliedIsNamed) {
-    EXPECT_THAT(read_with(R"({"pooling_mode_max_tokens": true})", R"(, {"path": "2", "type": "a.Dense"})").left_out,
-                ElementsAre("its pooling by max", "its Dense module"));
+    EXPECT_THAT(read_with(R"({})", R"(, {"path": "2", "type": "a.CNN"})").left_out, ElementsAre("its CNN module"));
+    EXPECT_THAT(test::input_error_of([&] { read_with(R"({"pooling_mode": "median"})"); }),
+                HasSubstr("'median' is not a pooling"));
 }
 
 TEST_F(SentenceFiles, PromptsLengthAndTheInnerProductAreFollowed) {

@@ -78,9 +78,7 @@ void add_model(Inputs& inputs, const study::PlannedModel& model) {
          model.joined.empty() ? std::vector{fs::path(model.reference.name), encoder} : model.joined) {
         inputs.folders.insert(folder.relative_path());
         for (const auto& name : spec::sentence_module_files(folder)) {
-            if (fs::exists(folder / name)) {
-                add_file(inputs, folder / name);
-            }
+            add_file(inputs, folder / name);
         }
         for (const auto& entry : fs::directory_iterator(folder)) {
             if (entry.path().extension() == ".json" && entry.is_regular_file()) {

@@ -1,6 +1,5 @@
 #include "core/run/models/model_source.hpp"
 
-#include "core/data/labels/labels.hpp"
 #include "core/evaluation/interpolation.hpp"
 #include "core/hub/adapter.hpp"
 #include "core/hub/model.hpp"
@@ -11,8 +10,6 @@
 #include "core/spec/training.hpp"
 #include "core/store/mirror.hpp"
 #include "core/text/exporting.hpp"
-
-#include <numeric>
 
 namespace eigenscope::run {
 
@@ -128,6 +125,7 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
         model_ = load_run_model(workspace, run, device, precision);
         folder_ = workspace.model_folder(run.configuration.model);
         tokenizer_folder_ = tokenizer_folder(workspace, run.configuration);
+        checkpoint_folder_ = run.configuration.model.folder;
         if (run.configuration.task.keeps_head || run.total_steps > 0) {
             outputs_ = run.configuration.task.outputs;
         }
@@ -146,7 +144,7 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
                                       store::status_name(run.status)));
         }
     } else {
-        folder_ = tokenizer_folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
+        folder_ = tokenizer_folder_ = checkpoint_folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
         const auto config = spec::read_checked_config(folder_);
         outputs_ = config.head_labels;
         states_kind_ = outputs_.size() < 2 || !config.problem_type.empty();
@@ -183,28 +181,14 @@ text::Tokenizer ModelSource::tokenizer(int max_length, const Progress& progress)
     return own;
 }
 
-store::EmbeddingSet ModelSource::embed(const data::Dataset& dataset, int max_length, const Progress& progress,
-                                       bool mean_padding) const {
-    auto encoding = model_->encode(tokenizer(max_length, progress).encode_all(dataset.examples, max_length, progress),
-                                   {}, progress, mean_padding ? max_length : 0);
-    auto& top = encoding.layers.rbegin()->second;
-
-    store::EmbeddingSet set{.cls = std::move(top.cls),
-                            .mean = std::move(top.mean),
-                            .row = std::vector<std::int64_t>(dataset.examples.size())};
-    if (spec::traits_of(dataset.kind).has(spec::Capability::class_labels)) {
-        set.label_names = data::label_names(dataset.examples);
-        set.label = data::label_indices(dataset.examples, set.label_names, "the data");
-    } else {
-        set.label.assign(dataset.examples.size(), -1);
-        progress.note("The labels are not classes, so the vectors are written without them.");
+std::optional<spec::SentenceModel> ModelSource::sentence_model(const Progress& progress) const {
+    if (!fs::exists(checkpoint_folder_ / "config.json")) {
+        progress.note(fmt::format("The pre-trained model is no longer in {}, so any sentence-transformers modules that it "
+                                  "had are left out.",
+                                  checkpoint_folder_.string()));
+        return std::nullopt;
     }
-    std::iota(set.row.begin(), set.row.end(), 0);
-    if (!outputs_.empty()) {
-        set.logits = std::move(encoding.logits);
-        set.logit_names = outputs_;
-    }
-    return set;
+    return spec::read_sentence_model(checkpoint_folder_, spec::read_model_config(folder_));
 }
 
 void ModelSource::mix_with_pretrained(double mix, const Progress& progress) {
@@ -226,9 +210,10 @@ void ModelSource::export_to(const fs::path& folder, const Progress& progress) co
         throw InputError("{} exists and is not an empty folder; name another, so that nothing is overwritten",
                          folder.string());
     }
+    const auto sentences = sentence_model(progress);
     fs::create_directories(folder);
     const auto own = text::export_tokenizer(tokenizer_folder_, follows_checkpoint_, run_length_);
-    model_->export_to(folder, outputs_, kind_->problem_type,
+    const bool has_stock_class = model_->export_to(folder, outputs_, kind_->problem_type,
                       text::Tokenizer(tokenizer_folder_, follows_checkpoint_).final_id().value_or(-1));
     std::ranges::for_each(own.notes, [&](const std::string& note) { progress.note(note); });
     for (const auto& [name, content] : own.files) {
@@ -236,6 +221,13 @@ void ModelSource::export_to(const fs::path& folder, const Progress& progress) co
         // An adapter's base model is loaded as a model of its own.
         if (fs::exists(folder / "base")) {
             write_file(folder / "base" / name, content);
+        }
+    }
+    if (!has_stock_class) {
+        progress.note("sentence-transformers cannot load an adapter or a class of its own, so it gets no files.");
+    } else if (sentences) {
+        for (const auto& [name, content] : spec::sentence_files(*sentences, spec::read_model_config(folder_))) {
+            write_file(folder / name, content);
         }
     }
 }

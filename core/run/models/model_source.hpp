@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/data/dataset.hpp"
 #include "core/spec/model_config.hpp"
 #include "core/store/scoring.hpp"
 #include "core/text/tokenizer.hpp"
@@ -56,16 +55,16 @@ public:
     /// Throws InputError if the model does not support `max_length`.
     text::Tokenizer tokenizer(int max_length, const Progress& progress) const;
 
-    /// The set has logits only if the model has a trained head. Throws InputError if the model does not support
-    /// `max_length`.
-    store::EmbeddingSet embed(const data::Dataset& dataset, int max_length, const Progress& progress,
-                              bool mean_padding = false) const;
+    bool is_run() const { return !run_folder_.empty(); }
+    /// How the checkpoint, or the one that a run started from, compares texts. If that folder is gone, there is nothing
+    /// but a note.
+    std::optional<spec::SentenceModel> sentence_model(const Progress& progress) const;
 
     /// Keeps the share `mix` of a run's fine-tuned weights, and takes the rest from the pre-trained ones. Throws
     /// InputError unless the model is a run's.
     void mix_with_pretrained(double mix, const Progress& progress);
 
-    /// Fills a new or empty folder with what `transformers` needs, the tokeniser included.
+    /// Fills a new or empty folder with what `transformers` and sentence-transformers need, the tokeniser included.
     void export_to(const std::filesystem::path& folder, const Progress& progress) const;
 
 private:
@@ -74,6 +73,8 @@ private:
     /// The folder with the model's config.json.
     std::filesystem::path folder_;
     std::filesystem::path tokenizer_folder_;
+    /// For a run, this is the folder that it started from.
+    std::filesystem::path checkpoint_folder_;
     std::vector<std::string> outputs_;
     const analysis::TaskKind* kind_ = nullptr;
     bool states_kind_ = true;

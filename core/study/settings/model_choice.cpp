@@ -35,12 +35,14 @@ std::vector<int> labels_of_outputs(const std::vector<std::string>& own_labels,
 PlannedModel open_model(const std::string& name, const Progress& progress) {
     const auto resolved = hub::resolve_model(name, hub::Need::tokenizer, progress);
     auto config = spec::read_checked_config(resolved.folder);
-    config.search_pooling = spec::read_sentence_model(resolved.folder, config).pooling;
+    const auto sentences = spec::read_sentence_model(resolved.folder, config);
+    config.search_pooling = sentences.pooling;
     const text::Tokenizer tokenizer(resolved.folder);
     for (const auto& note : tokenizer.notes()) {
         progress.note(fmt::format("{}: {}", name, note));
     }
-    return {{.name = name, .folder = resolved.folder, .layers = config.layers, .hidden_size = config.hidden_size},
+    return {{.name = name, .folder = resolved.folder, .layers = config.layers, .hidden_size = config.hidden_size,
+ .sentence_pooling = sentences.root.empty() ? "" : spec::pooling_name(sentences.pooling)},
             resolved.revision,
             config,
             tokenizer,

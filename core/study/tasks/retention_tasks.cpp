@@ -1,6 +1,7 @@
 #include "core/study/tasks/retention_tasks.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/hub/model_hash.hpp"
 #include "core/spec/sentence_model.hpp"
 #include "core/spec/training.hpp"
 
@@ -86,11 +87,9 @@ RetentionRows general_rows(const std::string& set, RowFiles& files) {
 
 store::RetentionTask for_checkpoint(const RetentionRows& rows, const std::filesystem::path& folder,
                                     const spec::ModelConfig& config, const Progress& progress) {
-    constexpr int usual_length = 512;
     const auto model = spec::read_sentence_model(folder, config);
     if (!model.left_out.empty()) {
-        progress.note(fmt::format("Retention is measured on the checkpoint's {} vectors, without {}.",
-                                  spec::pooling_title(model.pooling), join(model.left_out, " or ")));
+        progress.note(fmt::format("Retention is measured without {}.", join(model.left_out, " or ")));
     }
     auto task = rows.task;
     const bool searches = task.documents.count > 0;
@@ -98,7 +97,8 @@ store::RetentionTask for_checkpoint(const RetentionRows& rows, const std::filesy
     task.document_prompt = rows.document_prompt.value_or(searches ? model.document_prompt : model.default_prompt);
     task.pooling = spec::pooling_name(model.pooling);
     task.normalised = model.normalised || !searches;
-    task.max_length = std::min(model.max_length.value_or(usual_length), config.max_tokens);
+    task.max_length = model.max_length;
+    task.modules = hub::sentence_modules_hash(model, config);
     if (rows.max_length) {
         const auto stated = spec::resolve(spec::training_parameters(config), {{"max_length", *rows.max_length}});
         task.max_length = spec::integer_of(stated, "max_length");
