@@ -12,6 +12,8 @@
 #include <QScrollBar>
 #include <QTableWidget>
 
+#include <ranges>
+
 namespace eigenscope::widgets {
 namespace {
 
@@ -26,7 +28,7 @@ constexpr std::array<TableFormat, 3> table_formats{{{"CSV", ".csv", results::to_
                                                     {"LaTeX", ".tex", results::to_latex}}};
 
 Qt::Alignment column_alignment(const results::Table& table, std::size_t column) {
-    const bool words = column < table.label_columns || (!table.rows.empty() && !table.rows[0].at(column).words.empty());
+    const bool words = column < table.label_columns || std::ranges::any_of(table.rows | std::views::take(2), [&](const auto& row) { return !row.at(column).words.empty(); });
     return Qt::AlignVCenter | (words ? Qt::AlignLeft : Qt::AlignRight);
 }
 
@@ -99,7 +101,8 @@ void ResultTable::set_table(results::Table table, const std::vector<std::string>
     cells_->setRowCount(table_.rows.size());
     cells_->setColumnCount(table_.columns.size());
     for (std::size_t column = 0; column < table_.columns.size(); ++column) {
-        auto* heading = new QTableWidgetItem(qt(table_.columns[column]));
+        // A compact table has little width, so a unit goes under its column's name.
+        auto* heading = new QTableWidgetItem(qt(table_.columns[column]).replace(" (", most_rows_ > 0 ? "\n(" : " ("));
         heading->setTextAlignment(column_alignment(table_, column));
         cells_->setHorizontalHeaderItem(column, heading);
         for (std::size_t row = 0; row < table_.rows.size(); ++row) {

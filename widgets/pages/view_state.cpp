@@ -110,7 +110,7 @@ void ViewState::suggest_pooling(std::string pooling) {
 
 bool ViewState::follow_suggested_pooling() {
     const std::string wanted = suggested_pooling_.empty()
-                                   ? spec::pooling_name(results::head_pooling_of(contents(), groups_))
+                                   ? spec::pooling_name(results::shown_pooling_of(results::records_of(contents(), groups_)))
                                    : suggested_pooling_;
     return !pooling_picked_ && std::exchange(view_.pooling, wanted) != wanted;
 }

@@ -75,11 +75,14 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
                          3});
         specs.push_back({"gradient-ratio", selection, {{.quantity = "gradient_ratio", .log = true}}});
     }
+    const auto runs = records_of(contents, groups_of(contents, selection));
+    const std::size_t general = specs.size();
     std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
-    const bool reads_mean = head_pooling_of(contents, groups_of(contents, selection)) == spec::Pooling::mean;
-    for (FigureSpec& spec : specs) {
+    for (std::size_t index = 0; FigureSpec & spec : specs) {
+        // A challenge set tests the classifier, so its figures show what the head reads.
+        const auto pooling = index++ < general ? shown_pooling_of(runs) : head_pooling_of(runs);
         for (PanelSpec& panel : spec.panels) {
-            panel.pooling = reads_mean && panel.pooling.empty() ? "mean" : panel.pooling;
+            panel.pooling = pooling == spec::Pooling::mean && panel.pooling.empty() ? "mean" : panel.pooling;
         }
         spec.page = presets()[spec.panels.size() > 1 ? 1 : 0].page;
     }

@@ -218,7 +218,7 @@ private:
         // A score that is not in per cent has no points, so hundredths of it stand in.
         const double point = trade_.metric.unit == "%" ? 1 : std::abs(own.score.value) / 100;
         grounds_.push_back(
-            fmt::format("Its {} differs from {}'s by {}{}.", metric_, own.rival, shortfall_text(own),
+            fmt::format("{}'s {} differs from {}'s by {}{}.", own.series, metric_, own.rival, shortfall_text(own),
                         std::isnan(cost) ? ", which cannot be tested"
                         : cost > sure_within * point
                             ? fmt::format(", so it may be worse by as much as {:.{}f}", cost, own.score.decimals)

@@ -96,13 +96,18 @@ spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs) 
     return !runs.empty() && std::ranges::all_of(runs, reads_mean) ? spec::Pooling::mean : spec::Pooling::cls;
 }
 
-spec::Pooling head_pooling_of(const Contents& contents, const std::vector<Group>& groups) {
+spec::Pooling shown_pooling_of(const std::vector<const store::RunRecord*>& runs) {
+    const auto uses_mean = [](const store::RunRecord* run) { return run->configuration.model.sentence_pooling == "mean"; };
+    return std::ranges::any_of(runs, uses_mean) ? spec::Pooling::mean : head_pooling_of(runs);
+}
+
+std::vector<const store::RunRecord*> records_of(const Contents& contents, const std::vector<Group>& groups) {
     std::vector<const store::RunRecord*> runs;
     for (const Group& group : groups) {
         std::ranges::transform(group.runs, std::back_inserter(runs),
                                [&](const auto& id) { return contents.run(id).record.get(); });
     }
-    return head_pooling_of(runs);
+    return runs;
 }
 
 std::vector<std::string> leading_runs(const Contents& contents, const RunSelection& selection) {

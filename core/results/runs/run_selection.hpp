@@ -44,9 +44,11 @@ std::pair<const store::StudyRecord&, std::size_t> locate(const Contents& content
 
 /// The groups of the selected runs, in the study's order. There are none if the study is missing.
 std::vector<Group> groups_of(const Contents& contents, const RunSelection& selection);
-/// The default pooling of tables and figures: [MEAN] if every run's head reads it, and otherwise [CLS].
+/// The default pooling of tables: [MEAN] if every run's head reads it, and otherwise [CLS].
 spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs);
-spec::Pooling head_pooling_of(const Contents& contents, const std::vector<Group>& groups);
+/// The pooling that views open on: [MEAN] if a sentence-transformers checkpoint is used with it, or else the head's.
+spec::Pooling shown_pooling_of(const std::vector<const store::RunRecord*>& runs);
+std::vector<const store::RunRecord*> records_of(const Contents& contents, const std::vector<Group>& groups);
 /// One run of each group: the first that has a snapshot, if any has.
 std::vector<std::string> leading_runs(const Contents& contents, const RunSelection& selection);
 

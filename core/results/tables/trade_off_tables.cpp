@@ -29,7 +29,12 @@ std::string standing_words(const TradeOff& trade, const Standing& method) {
     if (method.status == Standing::Status::scores_worse) {
         return "scores worse";
     }
-    return method.kept.count == 0 ? "not shown to score worse" : trade.nothing_lost ? "keeps all" : "keeps less";
+    if (method.kept.count == 0 || !trade.advised) {
+        return "not shown to score worse";
+    }
+    const bool keeps_less =
+        estimated_difference(trade.methods[*trade.advised].kept, method.kept, unbounded).verdict() == "higher";
+    return trade.nothing_lost ? "keeps all" : keeps_less ? "keeps less" : "may keep less";
 }
 
 /// The cell without the data of significance tests, which must not outlive the RunTable.
