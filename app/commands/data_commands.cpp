@@ -3,6 +3,7 @@
 #include "app/terminal.hpp"
 #include "core/base/audience.hpp"
 #include "core/base/strings.hpp"
+#include "core/data/retrieval/beir.hpp"
 #include "core/hub/model.hpp"
 #include "core/text/overview.hpp"
 
@@ -72,9 +73,50 @@ void print_summary(const DataArguments& arguments, const data::Dataset& dataset,
     }
 }
 
+void show_retrieval(const DataArguments& arguments, const Progress& progress) {
+    if (!arguments.eval_file.empty() || !arguments.model.empty()) {
+        throw InputError("--eval and --model do not apply to queries and documents; leave them out");
+    }
+    const auto set = data::read_retrieval_set(arguments.file, arguments.reading, progress);
+    note_guesses(arguments.file, set.notes, progress);
+    if (!arguments.rows) {
+        print(fmt::format("Format      {}\nKind        retrieval\n{}Queries     {}\nDocuments   {}\n", set.format,
+                          set.text_columns.empty() ? "" : fmt::format("Text        {}\n", join(set.text_columns)),
+                          set.queries.size(), set.documents.size()));
+        return;
+    }
+    restrict_standard_output();
+    for (const auto& query : set.queries) {
+        for (const auto& [document, grade] : query.judgements) {
+            if (grade != spec::Judgement::left_out) {
+                const nlohmann::ordered_json row{
+                    {"query", query.text}, {"document", set.documents.at(document)}, {"grade", grade}};
+                print(row.dump() + '\n');
+            }
+        }
+    }
+}
+
+/// Whether the summary of a table without labels would pass over a column of queries.
+bool passes_over_queries(const DataArguments& arguments, const data::Dataset& dataset) {
+    const auto& reading = arguments.reading;
+    return !arguments.rows && arguments.eval_file.empty() && arguments.model.empty() && reading.kind.empty() &&
+           reading.text.empty() && !dataset.label_column && !dataset.paired() &&
+           data::looks_like_retrieval(arguments.file, reading);
+}
+
 void show_data(const DataArguments& arguments) {
     const auto progress = terminal_progress();
-    const auto dataset = read_with_notes(arguments.file, arguments.reading, progress);
+    if (arguments.reading.kind == "retrieval" || data::find_beir_files(arguments.file)) {
+        show_retrieval(arguments, progress);
+        return;
+    }
+    const auto dataset = data::read_dataset(arguments.file, arguments.reading, progress);
+    if (passes_over_queries(arguments, dataset)) {
+        show_retrieval(arguments, progress);
+        return;
+    }
+    note_guesses(arguments.file, dataset.notes, progress);
     if (arguments.rows) {
         restrict_standard_output();
         print_examples(dataset);
@@ -100,13 +142,14 @@ void tokenize_file(DataArguments arguments) {
     });
 }
 
-CLI::App& add_text_command(CLI::App& program, const char* name, const char* description, DataArguments& arguments) {
+CLI::App& add_text_command(CLI::App& program, const char* name, const char* description, DataArguments& arguments,
+                           const std::vector<std::string>& kinds) {
     auto& command = *program.add_subcommand(name, description);
     command
         .add_option("FILE", arguments.file,
                     "A table of texts, a folder with a subfolder per class, or an archive of either")
         ->required();
-    add_read_options(command, arguments.reading);
+    add_read_options(command, arguments.reading, kinds);
     command.add_option("--model", arguments.model,
                        "The model whose tokeniser to use, as a Hugging Face id or a folder");
     command
@@ -122,15 +165,17 @@ CLI::App& add_text_command(CLI::App& program, const char* name, const char* desc
 void add_data_commands(CLI::App& program) {
     const auto arguments = std::make_shared<DataArguments>();
 
-    auto& data =
-        add_text_command(program, "data", "Summarise a data file, or print its rows as they are read", *arguments);
+    auto kinds = analysis::trained_kind_names();
+    kinds.emplace_back("retrieval");
+    auto& data = add_text_command(program, "data", "Summarise a data file, or print its rows as they are read",
+                                  *arguments, kinds);
     auto* eval = data.add_option("--eval", arguments->eval_file,
                                  "An evaluation file to summarise too, and to check for rows that are also in FILE");
     data.add_flag("--rows", arguments->rows, "Print the rows as JSON Lines instead of a summary")->excludes(eval);
     data.callback([arguments] { show_data(*arguments); });
 
-    auto& tokenize =
-        add_text_command(program, "tokenize", "Print the token ids of each row of a data file", *arguments);
+    auto& tokenize = add_text_command(program, "tokenize", "Print the token ids of each row of a data file", *arguments,
+                                      analysis::trained_kind_names());
     tokenize.get_option("--model")->required();
     tokenize.callback([arguments] { tokenize_file(*arguments); });
 }

@@ -18,7 +18,8 @@ void add_runtime_options(CLI::App& command, ModelOptions& options) {
 }
 
 ModelCommands declare_model_commands(CLI::App& program, ModelOptions& options) {
-    auto& embedding = *program.add_subcommand("embed", "Write the [CLS], [MEAN] and sentence embeddings of a data file's texts");
+    auto& embedding =
+        *program.add_subcommand("embed", "Write the [CLS], [MEAN] and sentence embeddings of a data file's texts");
     embedding.add_option("FILE", options.file, "The data file whose texts to embed")->required();
     embedding
         .add_option("--model", options.model, "The model, as a Hugging Face id, a model's folder or a run's folder")
@@ -32,8 +33,8 @@ ModelCommands declare_model_commands(CLI::App& program, ModelOptions& options) {
                        "Pad each row to --max-length, and include the padding in the [MEAN] average");
     add_runtime_options(embedding, options);
 
-    auto& exporting = *program.add_subcommand("export-model",
-                                              "Export a run's fine-tuned model as a folder for transformers and sentence-transformers");
+    auto& exporting = *program.add_subcommand(
+        "export-model", "Export a run's fine-tuned model as a folder for transformers and sentence-transformers");
     exporting.add_option("RUN", options.model, "The run's folder in its workspace")
         ->required()
         ->check(CLI::ExistingDirectory);

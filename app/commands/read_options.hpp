@@ -54,13 +54,14 @@ inline void add_text_options(CLI::App& command, data::ReadOptions& options) {
 }
 
 /// The flags of every command that reads texts with their labels.
-inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
+inline void add_read_options(CLI::App& command, data::ReadOptions& options,
+                             const std::vector<std::string>& kinds = analysis::trained_kind_names()) {
     add_text_options(command, options);
     add_label_options(command, options);
     command
         .add_option("--kind", options.kind,
                     "The kind of task: whether each label is a class, a number or a set of classes")
-        ->check(CLI::IsMember(analysis::trained_kind_names()));
+        ->check(CLI::IsMember(kinds));
     command
         .add_option("--label-column", options.label_columns,
                     "With --kind multi-label, a column of 1s and 0s for one label; repeat it for each label")
@@ -74,13 +75,17 @@ inline void add_read_options(CLI::App& command, data::ReadOptions& options) {
         ->excludes("--label");
 }
 
+inline void note_guesses(const std::string& file, const std::vector<std::string>& notes, const Progress& progress) {
+    for (const auto& note : notes) {
+        progress.note(fmt::format("{}: {}", std::filesystem::path(file).filename().string(), note));
+    }
+}
+
 /// Reads the file, and tells the user of every guess.
 inline data::Dataset read_with_notes(const std::string& file, const data::ReadOptions& options,
                                      const Progress& progress) {
     auto dataset = data::read_dataset(file, options, progress);
-    for (const auto& note : dataset.notes) {
-        progress.note(fmt::format("{}: {}", std::filesystem::path(file).filename().string(), note));
-    }
+    note_guesses(file, dataset.notes, progress);
     return dataset;
 }
 

@@ -31,9 +31,10 @@ public:
             throw InputError("the weights in {} lack the floating-point tensor {}", folder_.string(), name);
         }
         const auto& stored = checkpoint_.tensors().at(name);
-        if (!std::ranges::equal(stored.shape, shape, [](auto own, auto needed) { return own == needed || needed == 0; })) {
-            throw InputError("in {}, {} has the shape {}, which does not fit vectors of {} dimensions", folder_.string(),
-                             name, stored.shape, shape.back());
+        if (!std::ranges::equal(stored.shape, shape,
+                                [](auto own, auto needed) { return own == needed || needed == 0; })) {
+            throw InputError("in {}, {} has the shape {}, which does not fit vectors of {} dimensions",
+                             folder_.string(), name, stored.shape, shape.back());
         }
         return to_tensor(stored).to(device_);
     }
@@ -53,9 +54,10 @@ VectorMap activation_of(const spec::SentenceLayer& layer) {
         {"GELU", [](const at::Tensor& input) { return at::gelu(input); }},
         {"SiLU", [](const at::Tensor& input) { return at::silu(input); }}};
     if (!known.contains(layer.activation)) {
-        throw InputError("the Dense module in {} has the activation {}, but only Identity, Tanh, ReLU, Sigmoid, GELU and "
-                         "SiLU are supported",
-                         layer.folder.string(), layer.activation);
+        throw InputError(
+            "the Dense module in {} has the activation {}, but only Identity, Tanh, ReLU, Sigmoid, GELU and "
+            "SiLU are supported",
+            layer.folder.string(), layer.activation);
     }
     return known.at(layer.activation);
 }
@@ -101,9 +103,10 @@ SentenceModules::SentenceModules(const spec::SentenceModel& model, std::int64_t 
         } else if (const ModuleWeights weights(layer.folder, device); layer.type == "Dense") {
             layers_.push_back(dense_layer(layer, weights, width));
         } else {
-            layers_.emplace_back(
-                [gain = weights.take("norm.weight", {width}), bias = weights.take("norm.bias", {width})](
-                    const at::Tensor& input) { return at::layer_norm(input, gain.sizes(), gain, bias); });
+            layers_.emplace_back([gain = weights.take("norm.weight", {width}),
+                                  bias = weights.take("norm.bias", {width})](const at::Tensor& input) {
+                return at::layer_norm(input, gain.sizes(), gain, bias);
+            });
         }
     }
     if (model.dimensions) {

@@ -150,8 +150,9 @@ RetentionChoice choose_retention(const store::Workspace& workspace, const Start&
         has_modules = !std::exchange(task.modules, "").empty() || has_modules;
     }
     if (has_modules) {
-        choice.notes.emplace_back("Retention is measured on the encoder's own vectors, without the checkpoint's further "
-                                  "sentence-transformers modules.");
+        choice.notes.emplace_back(
+            "Retention is measured on the encoder's own vectors, without the checkpoint's further "
+            "sentence-transformers modules.");
     }
     if (start.retention) {
         rename_clashes(choice.tasks, &store::TaskSettings::retention, comparable);

@@ -45,7 +45,8 @@ Matrix embed_in_parts(const RunContext& context, const train::LoadedModel& model
             context.tokenizer.prompt_tokens(first < queries ? task.query_prompt : task.document_prompt, length);
         const auto encoding = modules ? model.encode_sentences(tokens, *modules, prompt_tokens, of_part)
                                       : model.encode(tokens, {}, of_part);
-        const Matrix& part = modules ? encoding.embedding : spec::pooled(encoding.top(), spec::pooling_named(task.pooling));
+        const Matrix& part =
+            modules ? encoding.embedding : spec::pooled(encoding.top(), spec::pooling_named(task.pooling));
         vectors.columns = part.columns;
         vectors.values.reserve(texts.size() * part.columns);
         vectors.values.insert(vectors.values.end(), part.values.begin(), part.values.end());
@@ -75,10 +76,10 @@ Matrix embed_texts(const RunContext& context, const train::LoadedModel& model, b
     if (!is_pretrained) {
         return compute();
     }
-    const auto path =
-        context.cache_path("retention", fmt::format("{} {} {}{} {} {:?} {:?}", task.eval.rows.hash, task.documents.hash,
-                                                    task.pooling, task.modules, std::min(task.max_length, model.longest_row()),
-                                                    task.query_prompt, task.document_prompt));
+    const auto path = context.cache_path("retention", fmt::format("{} {} {}{} {} {:?} {:?}", task.eval.rows.hash,
+                                                                  task.documents.hash, task.pooling, task.modules,
+                                                                  std::min(task.max_length, model.longest_row()),
+                                                                  task.query_prompt, task.document_prompt));
     // The general set stays off the disk, where its file would be as private as the first study that needed it.
     const auto& sets = context.configuration.task.retention;
     for (const auto& name : {store::general_set, store::general_holdout_set}) {

@@ -160,7 +160,9 @@ std::optional<std::int32_t> Tokenizer::final_id() const {
 }
 
 int Tokenizer::prompt_tokens(std::string_view prompt, std::size_t max_length) const {
-    return prompt.empty() ? 0 : static_cast<int>(encode(prompt, std::nullopt, max_length).ids.size()) - (final_id() ? 1 : 0);
+    return prompt.empty()
+               ? 0
+               : static_cast<int>(encode(prompt, std::nullopt, max_length).ids.size()) - (final_id() ? 1 : 0);
 }
 
 std::optional<std::size_t> Tokenizer::stated_length() const {

@@ -192,8 +192,8 @@ void LoadedModel::walk_from(const LoadedModel& pretrained, double share, int poi
 
 bool LoadedModel::export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
                             const std::string& problem_type, int final_id) const {
-    return model::export_model(state_->model, state_->original_config, {label_names, problem_type, state_->units, final_id},
-                        folder);
+    return model::export_model(state_->model, state_->original_config,
+                               {label_names, problem_type, state_->units, final_id}, folder);
 }
 
 } // namespace eigenscope::train

@@ -24,6 +24,13 @@ TEST_F(TextCommands, DataPrintsRowsWithLabelsAsTexts) {
     EXPECT_THAT(refused.errors, HasSubstr("did you mean 'gold'"));
 }
 
+TEST_F(TextCommands, DataShowsQueriesAndDocuments) {
+    const auto faq = bench.write("faq.csv", "query,document\nWhy?,Because it rains\nWhat for?,Because it rains\n");
+    EXPECT_THAT(succeed({"data", faq}), HasSubstr("Queries     2\nDocuments   1\n"));
+    EXPECT_THAT(succeed({"data", faq, "--kind", "retrieval", "--rows"}),
+                testing::StartsWith(R"({"query":"Why?","document":"Because it rains","grade":1.0})"));
+}
+
 TEST_F(TextCommands, TokenizePrintsIdsAndTypes) {
     const auto vocabulary = split(read_file(bench / "model/vocab.txt"), '\n');
     std::vector<std::ptrdiff_t> ids;

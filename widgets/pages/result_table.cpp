@@ -11,7 +11,6 @@
 #include <QMenu>
 #include <QScrollBar>
 #include <QTableWidget>
-
 #include <ranges>
 
 namespace eigenscope::widgets {
@@ -28,7 +27,10 @@ constexpr std::array<TableFormat, 3> table_formats{{{"CSV", ".csv", results::to_
                                                     {"LaTeX", ".tex", results::to_latex}}};
 
 Qt::Alignment column_alignment(const results::Table& table, std::size_t column) {
-    const bool words = column < table.label_columns || std::ranges::any_of(table.rows | std::views::take(2), [&](const auto& row) { return !row.at(column).words.empty(); });
+    const bool words =
+        column < table.label_columns ||
+        std::ranges::any_of(
+            table.rows | std::views::take(2), [&](const auto& row) { return !row.at(column).words.empty(); });
     return Qt::AlignVCenter | (words ? Qt::AlignLeft : Qt::AlignRight);
 }
 

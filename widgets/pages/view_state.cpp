@@ -109,9 +109,10 @@ void ViewState::suggest_pooling(std::string pooling) {
 }
 
 bool ViewState::follow_suggested_pooling() {
-    const std::string wanted = suggested_pooling_.empty()
-                                   ? spec::pooling_name(results::shown_pooling_of(results::records_of(contents(), groups_)))
-                                   : suggested_pooling_;
+    const std::string wanted =
+        suggested_pooling_.empty()
+            ? spec::pooling_name(results::shown_pooling_of(results::records_of(contents(), groups_)))
+            : suggested_pooling_;
     return !pooling_picked_ && std::exchange(view_.pooling, wanted) != wanted;
 }
 

@@ -78,7 +78,7 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
     const auto runs = records_of(contents, groups_of(contents, selection));
     const std::size_t general = specs.size();
     std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
-    for (std::size_t index = 0; FigureSpec & spec : specs) {
+    for (std::size_t index = 0; FigureSpec& spec : specs) {
         // A challenge set tests the classifier, so its figures show what the head reads.
         const auto pooling = index++ < general ? shown_pooling_of(runs) : head_pooling_of(runs);
         for (PanelSpec& panel : spec.panels) {

@@ -26,7 +26,8 @@ std::string card_rows(const store::RunRecord& run, std::optional<double> mix) {
     const auto& task = run.configuration.task;
     std::string rows;
     if (mix) {
-        const store::ValueKey key{"interpolation", fmt::to_string(*mix), spec::eval_split, store::last_step, task.metric};
+        const store::ValueKey key{"interpolation", fmt::to_string(*mix), spec::eval_split, store::last_step,
+                                  task.metric};
         if (const auto score = evaluated_value(run, key)) {
             rows += card_row(task.name, task.metric, std::nullopt, *score);
         }
@@ -56,12 +57,13 @@ std::string model_card(const store::RunRecord& run, std::optional<double> mix) {
         card += fmt::format("base_model: {}\n", nlohmann::json(model.substr(0, model.find('@'))).dump());
     }
     const auto& task = run.configuration.task;
-    card += fmt::format("---\n\n# {} for {}\n\nThis model was exported from Eigenscope's run {}, with the method {} and "
-                        "the seed {}.",
-                        markdown_text(base), markdown_text(task.name), markdown_text(run.id), markdown_text(run.method),
-                        run.seed);
+    card += fmt::format(
+        "---\n\n# {} for {}\n\nThis model was exported from Eigenscope's run {}, with the method {} and "
+        "the seed {}.",
+        markdown_text(base), markdown_text(task.name), markdown_text(run.id), markdown_text(run.method), run.seed);
     if (mix) {
-        card += fmt::format(" Its weights are {:.3g}% fine-tuned and {:.3g}% pre-trained.", 100 * *mix, 100 * (1 - *mix));
+        card +=
+            fmt::format(" Its weights are {:.3g}% fine-tuned and {:.3g}% pre-trained.", 100 * *mix, 100 * (1 - *mix));
     }
     const auto rows = card_rows(run, mix == evaluation::own_mix(run) ? std::nullopt : mix);
     if (rows.empty()) {

@@ -97,7 +97,9 @@ spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs) 
 }
 
 spec::Pooling shown_pooling_of(const std::vector<const store::RunRecord*>& runs) {
-    const auto uses_mean = [](const store::RunRecord* run) { return run->configuration.model.sentence_pooling == "mean"; };
+    const auto uses_mean = [](const store::RunRecord* run) {
+        return run->configuration.model.sentence_pooling == "mean";
+    };
     return std::ranges::any_of(runs, uses_mean) ? spec::Pooling::mean : head_pooling_of(runs);
 }
 

@@ -144,7 +144,8 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
                                       store::status_name(run.status)));
         }
     } else {
-        folder_ = tokenizer_folder_ = checkpoint_folder_ = hub::resolve_model(name, hub::Need::weights, progress).folder;
+        folder_ = tokenizer_folder_ = checkpoint_folder_ =
+            hub::resolve_model(name, hub::Need::weights, progress).folder;
         const auto config = spec::read_checked_config(folder_);
         outputs_ = config.head_labels;
         states_kind_ = outputs_.size() < 2 || !config.problem_type.empty();
@@ -183,9 +184,10 @@ text::Tokenizer ModelSource::tokenizer(int max_length, const Progress& progress)
 
 std::optional<spec::SentenceModel> ModelSource::sentence_model(const Progress& progress) const {
     if (!fs::exists(checkpoint_folder_ / "config.json")) {
-        progress.note(fmt::format("The pre-trained model is no longer in {}, so any sentence-transformers modules that it "
-                                  "had are left out.",
-                                  checkpoint_folder_.string()));
+        progress.note(
+            fmt::format("The pre-trained model is no longer in {}, so any sentence-transformers modules that it "
+                        "had are left out.",
+                        checkpoint_folder_.string()));
         return std::nullopt;
     }
     return spec::read_sentence_model(checkpoint_folder_, spec::read_model_config(folder_));
@@ -213,8 +215,9 @@ void ModelSource::export_to(const fs::path& folder, const Progress& progress) co
     const auto sentences = sentence_model(progress);
     fs::create_directories(folder);
     const auto own = text::export_tokenizer(tokenizer_folder_, follows_checkpoint_, run_length_);
-    const bool has_stock_class = model_->export_to(folder, outputs_, kind_->problem_type,
-                      text::Tokenizer(tokenizer_folder_, follows_checkpoint_).final_id().value_or(-1));
+    const bool has_stock_class =
+        model_->export_to(folder, outputs_, kind_->problem_type,
+                          text::Tokenizer(tokenizer_folder_, follows_checkpoint_).final_id().value_or(-1));
     std::ranges::for_each(own.notes, [&](const std::string& note) { progress.note(note); });
     for (const auto& [name, content] : own.files) {
         write_file(folder / name, content);

@@ -41,8 +41,11 @@ PlannedModel open_model(const std::string& name, const Progress& progress) {
     for (const auto& note : tokenizer.notes()) {
         progress.note(fmt::format("{}: {}", name, note));
     }
-    return {{.name = name, .folder = resolved.folder, .layers = config.layers, .hidden_size = config.hidden_size,
- .sentence_pooling = sentences.root.empty() ? "" : spec::pooling_name(sentences.pooling)},
+    return {{.name = name,
+             .folder = resolved.folder,
+             .layers = config.layers,
+             .hidden_size = config.hidden_size,
+             .sentence_pooling = sentences.root.empty() ? "" : spec::pooling_name(sentences.pooling)},
             resolved.revision,
             config,
             tokenizer,
