@@ -97,12 +97,12 @@ void show_retrieval(const DataArguments& arguments, const Progress& progress) {
     }
 }
 
-/// Whether the summary of a table without labels would pass over a column of queries.
+/// Whether the summary would pass over a column of queries, or take the queries for classes.
 bool passes_over_queries(const DataArguments& arguments, const data::Dataset& dataset) {
     const auto& reading = arguments.reading;
     return !arguments.rows && arguments.eval_file.empty() && arguments.model.empty() && reading.kind.empty() &&
-           reading.text.empty() && !dataset.label_column && !dataset.paired() &&
-           data::looks_like_retrieval(arguments.file, reading);
+           reading.text.empty() && !reading.label && dataset.label_column.value_or("query") == "query" &&
+           !dataset.paired() && data::looks_like_retrieval(arguments.file, reading);
 }
 
 void show_data(const DataArguments& arguments) {

@@ -66,6 +66,7 @@ CatalogueTask parse_task(Node node) {
             .credit = string_of(node["credit"]),
             .kind = string_of(node["kind"]),
             .layouts = list_of(node["layouts"], parse_layout),
+            .ragged = node["ragged"].value_or(false),
             .labels = std::move(labels),
             .label_aliases = parse_aliases(node["aliases"]),
             .other_label_aliases = parse_aliases(node["other_aliases"]),

@@ -26,6 +26,8 @@ struct CatalogueTask {
     std::string kind;
     /// The text and label columns of each form in which the task is published. The first that fits a file is used.
     std::vector<ReadOptions> layouts;
+    /// Whether some rows of the form without a header end in further cells, which are not needed.
+    bool ragged = false;
     /// The names of the labels, sorted.
     std::vector<std::string> labels;
     /// Maps the spellings in the files, such as "0", to names in `labels`.

@@ -48,6 +48,8 @@ public:
     bool named = true;
     /// Whether scans also visit blank rows, except those that only pad the end of the table.
     bool keeps_blank_rows = false;
+    /// Whether a row may have more cells than the table has columns. Those cells are then left out.
+    bool drops_extra_cells = false;
     /// The number of lines, blank ones included, if the table is a single column of text. Otherwise 0.
     std::size_t lines = 0;
     /// An upper bound on the number of rows, unless the table continues in further parts.

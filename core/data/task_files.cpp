@@ -31,6 +31,7 @@ fs::path cached_file(const CatalogueTask& task, const CatalogueSplit& split, con
 
 /// The user's options, completed by the first of the task's layouts that fits the file.
 ReadOptions fitting_options(const CatalogueTask& task, Table& table, const ReadOptions& options) {
+    table.drops_extra_cells = task.ragged && !table.named;
     const auto exists = [&](const std::string& joined) { return has_columns(table, joined); };
     for (const auto& layout : task.layouts) {
         if (std::ranges::all_of(layout.text, exists) && exists(*layout.label)) {

@@ -25,7 +25,8 @@ TEST(TaskKinds, PredictAsTheirCapabilitiesSay) {
         std::vector<int> outputs(names.size());
         std::iota(outputs.begin(), outputs.end(), 0);
         const Matrix logits(2, names.size());
-        EXPECT_EQ(kind->has(class_labels), !kind->parse(std::vector<std::string>{"1", "2"}, names).classes.empty());
+        const std::vector<std::string> labels{kind->has(documents) ? "0:1" : "1", kind->has(documents) ? "1:1" : "2"};
+        EXPECT_EQ(kind->has(class_labels), !kind->parse(labels, names).classes.empty());
         EXPECT_EQ(kind->has(class_predictions), !kind->predict(logits, {names, outputs}).classes.empty());
         EXPECT_EQ(kind->has(probabilities), !kind->probabilities(logits).empty());
         EXPECT_EQ(kind->has(probabilities), !std::isnan(kind->confidences(logits).front()));

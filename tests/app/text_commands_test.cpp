@@ -25,10 +25,11 @@ TEST_F(TextCommands, DataPrintsRowsWithLabelsAsTexts) {
 }
 
 TEST_F(TextCommands, DataShowsQueriesAndDocuments) {
-    const auto faq = bench.write("faq.csv", "query,document\nWhy?,Because it rains\nWhat for?,Because it rains\n");
-    EXPECT_THAT(succeed({"data", faq}), HasSubstr("Queries     2\nDocuments   1\n"));
+    const auto faq = bench.write("faq.csv", "query,document\nWhy is the road wet?,Because it rains\nWhy take a "
+                                            "coat?,Because it rains\nWhere is the cat?,It lies on the mat\n");
+    EXPECT_THAT(succeed({"data", faq}), HasSubstr("Queries     3\nDocuments   2\n"));
     EXPECT_THAT(succeed({"data", faq, "--kind", "retrieval", "--rows"}),
-                testing::StartsWith(R"({"query":"Why?","document":"Because it rains","grade":1.0})"));
+                testing::StartsWith(R"({"query":"Why is the road wet?","document":"Because it rains","grade":1.0})"));
 }
 
 TEST_F(TextCommands, TokenizePrintsIdsAndTypes) {

@@ -19,13 +19,14 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(Catalogue, EveryTaskIsComplete) {
-    EXPECT_EQ(catalogue().size(), 18U);
+    EXPECT_EQ(catalogue().size(), 20U);
     for (const auto& task : catalogue()) {
         SCOPED_TRACE(task.name);
         EXPECT_EQ(find_task(task.title), &task);
         EXPECT_FALSE(task.credit.empty());
-        EXPECT_FALSE(task.layouts.empty());
-        EXPECT_THAT(task.metric, AnyOf("accuracy", "f1", "macro_f1", "micro_f1", "mcc", "pearson"));
+        EXPECT_EQ(task.layouts.empty(), task.metric == "ndcg_10") << "only a BEIR folder needs no layout";
+        EXPECT_THAT(task.metric,
+                    AnyOf("accuracy", "f1", "macro_f1", "micro_f1", "mcc", "pearson", "spearman", "ndcg_10"));
         EXPECT_TRUE(task.positive ? find_label(task.labels, *task.positive).has_value() : task.metric != "f1");
         for (const auto& aliases : {task.label_aliases, task.other_label_aliases}) {
             std::ranges::for_each(aliases,

@@ -113,12 +113,19 @@ TEST_F(Formats, TheFirstFormatIsReportedAndItsWeightsLoad) {
 
 TEST_F(Formats, AStudyOfTheFirstFormatGoesOnFromItsCheckpoint) {
     const auto stopped = run_of("lora");
-    const auto finished = files_under(folder_of("poe").path());
+    const auto finished = run_of("poe");
+    const auto weights = read_file(folder_of("poe").checkpoint_path());
     const auto answer = eigenscope({"run", bench / "first.toml", "--workspace", bench / "ws"});
     EXPECT_EQ(workspace().run_ids().size(), 6U) << answer.errors;
     EXPECT_EQ(run_of("lora").status, store::Status::finished) << answer.errors;
     EXPECT_THAT(read_file(folder_of("lora").log_path()), HasSubstr(fmt::format("from update {} ", stopped.step)));
-    EXPECT_EQ(differences(files_under(folder_of("poe").path()), finished), "");
+    // A finished run gains its retention from its stored weights, once.
+    EXPECT_TRUE(read_file(folder_of("poe").checkpoint_path()) == weights);
+    EXPECT_EQ(run_of("poe").scores.at("eval").at("accuracy"), finished.scores.at("eval").at("accuracy"));
+    EXPECT_TRUE(run_of("poe").evaluated.contains({"retention", "", "general", store::last_step, "ndcg_10"}));
+    const auto scored = files_under(folder_of("poe").path());
+    eigenscope({"run", bench / "first.toml", "--workspace", bench / "ws"});
+    EXPECT_EQ(differences(files_under(folder_of("poe").path()), scored), "");
 }
 
 TEST_F(Formats, ANewerFileOfAnyKindIsRefusedAndLeftAsItIs) {

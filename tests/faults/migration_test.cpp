@@ -152,26 +152,23 @@ TEST_F(Migration, AStudyOfTheFirstReleaseKeepsItsSettingsUntilAskedToTakeTodays)
     unpack("workspace-defaults-1.tar.xz");
     const auto ids = workspace().run_ids();
     const auto finished = workspace().run(run_of("repina-i").id);
-    const auto before = files_under(finished.path());
+    const auto weights = read_file(finished.checkpoint_path());
     const auto text = study_text("defaults");
 
     EXPECT_THAT(run_text(text).errors,
-                AllOf(HasSubstr("REPINA-I keeps the settings that the study was launched with (lambda = 0.05, layer = "
-                                "1), where today's defaults give layer = 2, strength = 0.05"),
-                      HasSubstr("LoRA keeps the settings that the study was launched with (learning_rate = 2e-05)")));
+                AllOf(HasSubstr("REPINA-I keeps the settings that the study was launched with (head_start = "
+                                "transformers, lambda = 0.05, layer = 1, pooling = cls, scale_by_task = false), where "
+                                "today's defaults give head_start = linear, layer = 2, pooling = mean"),
+                      HasSubstr("LoRA keeps the settings that the study was launched with (head_start = transformers, "
+                                "learning_rate = 2e-05)")));
+    EXPECT_TRUE(read_file(finished.checkpoint_path()) == weights);
+    const auto before = files_under(finished.path());
     EXPECT_THAT(run_text(text).output, HasSubstr("In REPINA-MLP, the MLP starts at random"));
     EXPECT_EQ(workspace().run_ids(), ids);
 
     const auto answer = run_text(text, {"--new-defaults"});
     EXPECT_THAT(answer.output, HasSubstr("In REPINA-MLP, the MLP starts as the identity"));
-    std::vector<std::string> added;
-    for (const auto& run : workspace().read_runs()) {
-        if (std::ranges::count(ids, run.id) == 0) {
-            added.push_back(run.method);
-        }
-    }
-    EXPECT_THAT(added,
-                testing::UnorderedElementsAre("repina-i", "repina-mlp", "head-only", "lora", "prefix", "prompt"));
+    EXPECT_EQ(workspace().run_ids().size(), 2 * ids.size()) << "every method now starts another head";
     EXPECT_THAT(run_text(text).errors, Not(HasSubstr("keeps the settings")));
     EXPECT_EQ(differences(files_under(finished.path()), before), "");
     EXPECT_THAT(succeed({"values", bench / "ws", "--study", "defaults (earlier)"}),
@@ -187,7 +184,7 @@ TEST_F(Migration, AResumedRunGoesOnAsTheFirstReleaseBeganItAndKeepsItsId) {
 
     const auto text = study_text("defaults");
     run_text(text.substr(0, text.find("[[method]]")) +
-                 "[[method]]\nname = 'repina-mlp'\nlambda = 0.01\nstart = 'glorot'",
+                 "[[method]]\nname = 'repina-mlp'\nlambda = 0.01\nstart = 'glorot'\nhead_start = 'transformers'",
              {}, "fresh");
     EXPECT_THAT(
         losses_of(workspace().run(id)),
@@ -200,6 +197,7 @@ TEST_F(Migration, AStudyOfTheLaterReleaseGoesOnAndANewSeedTakesItsSettings) {
                 HasSubstr("unknown key 'defaults'; delete that line"));
     const auto ids = workspace().run_ids();
     resume(run_of("repina-mlp").id);
+    run_text(study_text("later"));
     EXPECT_THAT(run_text(study_text("later")).errors, HasSubstr("5 runs, all finished"));
     EXPECT_EQ(workspace().run_ids(), ids);
 

@@ -25,6 +25,9 @@ CASES = {
 # The model is deep enough for the paper's layer, layer 3 and the top layer to differ.
 LAYERS = 8
 RATE = 1e-3
+# At first the MLP's gradient is only rounding error, which Adam would scale up to a whole step. Clipping this hard puts
+# that error below Adam's epsilon.
+MAX_NORM = 1e-3
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +50,7 @@ def engine(bench, tmp_path_factory):
     study = f"""
         model = "model"
         task = [{{ name = "mood", train = "{bench}/train.tsv", eval = "{bench}/eval.tsv" }}]
-        training = {{ epochs = 1, learning_rate = {RATE}, shuffle = false, precision = "fp32" }}
+        training = {{ epochs = 1, learning_rate = {RATE}, max_grad_norm = {MAX_NORM}, shuffle = false, precision = "fp32" }}
         """
     for title, case in CASES.items():
         keys = {"name": "repina-mlp" if case.get("mlp") else "repina-i", "title": title, **case}
@@ -83,7 +86,7 @@ def test_losses_are_the_engines(engine, title):
         outputs = model(**batch, output_hidden_states=True)
         loss = outputs.loss + repina(batch, outputs)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(weights, 1)
+        torch.nn.utils.clip_grad_norm_(weights, MAX_NORM)
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()

@@ -45,7 +45,7 @@ def write_sentence_model(family="bert", pooling="mean", layers=lambda width: [],
     pooled = modules.Pooling(encoder.get_embedding_dimension(), pooling, include_prompt)
     model = SentenceTransformer(modules=[encoder, pooled, *layers(pooled.get_embedding_dimension())], **options)
     with torch.no_grad():
-        for parameter in model[2:].parameters():
+        for parameter in torch.nn.ModuleList(list(model)[2:]).parameters():
             parameter.add_(torch.randn_like(parameter), alpha=0.2)
     model.save("sentences", create_model_card=False)
     return SentenceTransformer("sentences")

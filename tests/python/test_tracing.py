@@ -116,7 +116,7 @@ def test_a_task_that_is_added_later_is_scored_without_training_and_keeps_the_pat
 
 
 def test_what_has_no_path_is_refused_with_the_reason():
-    prompt, std = run_study(TASKS + "[[method]]\nname = 'prompt'\n[[method]]\nname = 'std'")
+    prompt, std = run_study(TASKS + "[[method]]\nname = 'prompt'\nmax_length = 64\n[[method]]\nname = 'std'")
     prompt, std = (prompt, std) if prompt["method"] == "prompt" else (std, prompt)
     assert "a prompt" in eigenscope("trace", prompt["folder"], status=2).stderr
     assert "a prompt" in eigenscope("export-model", prompt["folder"], "--out", "x", "--mix", 0.5, status=2).stderr

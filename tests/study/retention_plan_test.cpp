@@ -1,4 +1,5 @@
 #include "core/study/schedule/choosing.hpp"
+#include "core/study/schedule/schedule.hpp"
 #include "tests/study/planned.hpp"
 
 #include <gmock/gmock.h>
@@ -19,12 +20,10 @@ protected:
         bench.write("alike.csv", "a,b,score\nthe cat,a dog,4.5\nthe town,a lamp,0.5\nthe cup,a door,2.2\n");
     }
 
-    Plan plan_with(const std::string& tasks, const std::string& top = "") const {
-        return plan_of(bench, {.top = top, .task = tasks});
-    }
+    Plan plan_with(const std::string& tasks) const { return plan_of(bench, {.task = tasks}); }
 
-    static store::RunRecord first_run(const Plan& plan) {
-        return plan.run(plan.sweeps[0], plan.sweeps[0].trials[0], 1);
+    store::RunRecord first_run(const Plan& plan) const {
+        return make_schedule(plan, {}, [](const std::string&) { return nullptr; }, bench / "ws").wanted.at(0);
     }
 
     static std::string retained(const std::string& name, const std::string& file, const std::string& keys = "") {
@@ -74,7 +73,8 @@ TEST_F(RetentionPlan, RefusesWhatCannotBeScored) {
 }
 
 TEST_F(RetentionPlan, TheGeneralSetsHeldOutRowsShareNoTextWithItsScoredRows) {
-    const auto plan = plan_with("", "select_by = 'retention'");
+    const auto plan = plan_of(
+        bench, {.top = "select_by = 'retention'", .methods = "[[method]]\nname = 'repina-i'\nstrength = [0.1, 1]"});
     const auto run = first_run(plan);
     std::set<std::string> texts;
     std::size_t count = 0;

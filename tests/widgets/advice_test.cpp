@@ -41,8 +41,9 @@ TEST_F(FirstPage, GivesTheCommandsAdviceAndAddsTheSeedsThatItLacks) {
 
 TEST_F(FirstPage, TracesARunAndExportsTheMixThatIsClicked) {
     auto& plot = at<widgets::PanelView>("trade_off");
+    QWidget& trace = at("trace_run");
     QTimer::singleShot(0, [] { pick_from_menu("STD++"); });
-    click("trace_run");
+    click(trace);
     const auto is_path = [](const results::Series& series) { return !series.trade_off.run.empty(); };
     wait_until([&] { return std::ranges::any_of(plot.panel()->series, is_path); });
     const results::Series path = *std::ranges::find_if(plot.panel()->series, is_path);

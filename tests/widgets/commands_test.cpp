@@ -64,7 +64,9 @@ TEST(Commands, ALayerComputedFromTheWeightsIsTheOneThatWouldHaveBeenStored) {
         EXPECT_EQ(report.status, 0) << report.error;
         return read_file(bench / name / "report/saved/layer-plotted.csv");
     };
-    EXPECT_EQ(plotted("computed", ""), plotted("stored", "[storage]\nlayers = [1]\n"));
+    // A map's axes are flipped to agree with the snapshot before it, so both runs have only the first and the last.
+    const std::string storage = "[storage]\nsnapshots = 1\n";
+    EXPECT_EQ(plotted("computed", storage), plotted("stored", storage + "layers = [1]\n"));
     EXPECT_TRUE(std::filesystem::exists(bench / "computed/cache/layers"));
     EXPECT_FALSE(std::filesystem::exists(bench / "stored/cache/layers"));
 }

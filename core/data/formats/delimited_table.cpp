@@ -103,7 +103,7 @@ public:
 private:
     void check(Row& row) const {
         // Spreadsheets pad rows with empty cells.
-        while (row.cells.size() > layout_.width && trimmed(row.cells.back()).empty()) {
+        while (row.cells.size() > layout_.width && (drops_extra_cells || trimmed(row.cells.back()).empty())) {
             row.cells.pop_back();
         }
         if (row.cells.size() > layout_.width || row.cells.size() < needed_width_) {

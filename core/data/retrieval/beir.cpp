@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
+#include <sstream>
 #include <unordered_map>
 
 namespace eigenscope::data {
@@ -67,7 +69,7 @@ public:
                 if (const auto problem = row.problem.empty() ? take(row) : row.problem; problem.empty()) {
                     ++good_rows;
                 } else {
-                    bad_rows.reject(fmt::format("{} {}", table_->place_of(row), problem));
+                    bad_rows.reject(fmt::format("{} {}; correct it", table_->place_of(row), problem));
                 }
                 return true;
             });
@@ -92,6 +94,24 @@ private:
     const ReadOptions& options_;
     std::unique_ptr<Table> table_;
 };
+
+/// The query, the document and the grade. TREC's form separates them by spaces, and has an unused cell after the query.
+std::vector<std::string> judgement_cells(const Row& row) {
+    std::vector<std::string> cells;
+    if (row.cells.size() == 1) {
+        std::istringstream line{std::string(row.cell(0))};
+        cells.assign(std::istream_iterator<std::string>(line), {});
+    } else {
+        for (std::size_t column = 0; column < row.cells.size(); ++column) {
+            cells.emplace_back(stripped(row.cell(column)));
+        }
+    }
+    if (cells.size() > 3 && !cells[3].empty()) {
+        cells.erase(cells.begin() + 1);
+    }
+    cells.resize(3);
+    return cells;
+}
 
 class BeirReader {
 public:
@@ -158,11 +178,10 @@ private:
         std::unordered_map<std::string, std::size_t> positions;
         bool is_first = true;
         table.read(set_.notes, [&](const Row& row) -> std::string {
-            // TREC's form has an unused column after the query.
-            const std::size_t unused = row.cells.size() > 3 && !stripped(row.cell(3)).empty() ? 1 : 0;
-            const std::string query(stripped(row.cell(0)));
-            const std::string document(stripped(row.cell(1 + unused)));
-            const auto grade = parse_number(stripped(row.cell(2 + unused)));
+            const auto cells = judgement_cells(row);
+            const std::string& query = cells[0];
+            const std::string& document = cells[1];
+            const auto grade = parse_number(cells[2]);
             if (std::exchange(is_first, false) && !grade && !queries_.contains(query)) {
                 return "";
             }
