@@ -132,10 +132,14 @@ def main(program: str, data: str, cache: str, pretrained: str, *runs: str) -> No
 
     names = list(scores_of(pretrained))
     table = [scores_of(run) for run in runs]
+    tasks = np.array([json.loads(Path(run, "run.json").read_text())["configuration"]["task"]["name"] for run in runs])
     for benchmark in ("STS-B", "SciFact"):
         for name in names[: names.index(benchmark)]:
             first, second = ([row[column] for row in table] for column in (name, benchmark))
             print(f"{name} and {benchmark}, over {len(runs)} runs: {correlation_text(first, second)}")
+            for task in np.unique(tasks):
+                own = np.array([first, second])[:, tasks == task]
+                print(f"  after {task}: {spearmanr(*own).statistic:.2f}")
 
 
 if __name__ == "__main__":

@@ -47,8 +47,9 @@ TEST_F(Retrieval, ABeirFolderGivesItsJudgedQueriesAndNeverRanksAQueryForItself) 
     EXPECT_THAT(set.notes, ElementsAre("Left out 1 query with no relevant document."));
 }
 
-TEST_F(Retrieval, JudgementsMayLackAHeaderOrHaveTrecsForm) {
-    for (const char* qrels : {"q1\ta\t2\nq2\tb\t1\n", "q1\t0\ta\t2\r\nq2\t0\tb\t1\r\n", "q1 0 a 2\nq2 0 b 1\n"}) {
+TEST_F(Retrieval, JudgementsMayLackAHeaderOrHaveTrecsFormOrOtherColumns) {
+    for (const char* qrels : {"q1\ta\t2\nq2\tb\t1\n", "q1\t0\ta\t2\r\nq2\t0\tb\t1\r\n", "q1 0 a 2\nq2 0 b 1\n",
+                              "score\tcorpus-id\tquery-id\tjudge\n2\ta\tq1\t7\n1\tb\tq2\t7\n"}) {
         EXPECT_EQ(read_retrieval_set(beir(qrels)).queries, beir_queries) << qrels;
     }
 }

@@ -73,8 +73,9 @@ TEST_F(RetentionPlan, RefusesWhatCannotBeScored) {
 }
 
 TEST_F(RetentionPlan, TheGeneralSetsHeldOutRowsShareNoTextWithItsScoredRows) {
-    const auto plan = plan_of(
-        bench, {.top = "select_by = 'retention'", .methods = "[[method]]\nname = 'repina-i'\nstrength = [0.1, 1]"});
+    const auto plan = plan_of(bench, {.top = "select_by = 'retention'",
+                                      .task = "holdout_size = 40",
+                                      .methods = "[[method]]\nname = 'repina-i'\nstrength = [0.1, 1]"});
     const auto run = first_run(plan);
     std::set<std::string> texts;
     std::size_t count = 0;

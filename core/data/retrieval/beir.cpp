@@ -2,12 +2,14 @@
 
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
+#include "core/data/column_names.hpp"
 #include "core/data/columns.hpp"
 #include "core/data/formats/archive.hpp"
 #include "core/data/formats/encoding.hpp"
 #include "core/data/limits.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <set>
@@ -65,14 +67,20 @@ public:
             table_ = open_table_in_parts(path_, options_);
             BadRows bad_rows(options_);
             std::size_t good_rows = 0;
+            bool has_rows = false;
             table_->scan([&](const Row& row) {
+                has_rows = true;
                 if (const auto problem = row.problem.empty() ? take(row) : row.problem; problem.empty()) {
                     ++good_rows;
                 } else {
-                    bad_rows.reject(fmt::format("{} {}; correct it", table_->place_of(row), problem));
+                    bad_rows.reject(
+                        fmt::format("{} {}{}", table_->place_of(row), problem, row.problem.empty() ? "; mend it" : ""));
                 }
                 return true;
             });
+            if (!has_rows) {
+                throw InputError("it has no rows");
+            }
             bad_rows.report(good_rows, notes);
             return good_rows;
         });
@@ -95,7 +103,7 @@ private:
     std::unique_ptr<Table> table_;
 };
 
-/// The query, the document and the grade. TREC's form separates them by spaces, and has an unused cell after the query.
+/// TREC's form separates its cells by spaces.
 std::vector<std::string> judgement_cells(const Row& row) {
     std::vector<std::string> cells;
     if (row.cells.size() == 1) {
@@ -106,11 +114,19 @@ std::vector<std::string> judgement_cells(const Row& row) {
             cells.emplace_back(stripped(row.cell(column)));
         }
     }
-    if (cells.size() > 3 && !cells[3].empty()) {
-        cells.erase(cells.begin() + 1);
-    }
-    cells.resize(3);
     return cells;
+}
+
+/// The positions of the query, the document and the grade, from the first row. Without BEIR's header they are in that
+/// order, and TREC's form has an unused cell after the query.
+std::array<std::size_t, 3> judgement_columns(std::vector<std::string> first) {
+    std::ranges::transform(first, first.begin(), [](const std::string& name) { return name_key(name); });
+    const auto place = [&](std::string_view name) -> std::size_t {
+        return std::ranges::find(first, name_key(name)) - first.begin();
+    };
+    const std::array named{place("query-id"), place("corpus-id"), place("score")};
+    const std::size_t unused = first.size() > 3 && !first[3].empty() ? 1 : 0;
+    return std::ranges::max(named) < first.size() ? named : std::array<std::size_t, 3>{0, 1 + unused, 2 + unused};
 }
 
 class BeirReader {
@@ -176,13 +192,18 @@ private:
         options.header = false;
         BeirTable table(files_.qrels, options);
         std::unordered_map<std::string, std::size_t> positions;
-        bool is_first = true;
+        std::optional<std::array<std::size_t, 3>> columns;
         table.read(set_.notes, [&](const Row& row) -> std::string {
-            const auto cells = judgement_cells(row);
-            const std::string& query = cells[0];
-            const std::string& document = cells[1];
-            const auto grade = parse_number(cells[2]);
-            if (std::exchange(is_first, false) && !grade && !queries_.contains(query)) {
+            auto cells = judgement_cells(row);
+            const bool is_first = !columns;
+            if (is_first) {
+                columns = judgement_columns(cells);
+            }
+            cells.resize(std::ranges::max(*columns) + 1);
+            const std::string& query = cells[(*columns)[0]];
+            const std::string& document = cells[(*columns)[1]];
+            const auto grade = parse_number(cells[(*columns)[2]]);
+            if (is_first && !grade && !queries_.contains(query)) {
                 return "";
             }
             if (!grade || !std::isfinite(*grade)) {

@@ -11,6 +11,8 @@
 #include "core/store/mirror.hpp"
 #include "core/text/exporting.hpp"
 
+#include <cmath>
+
 namespace eigenscope::run {
 
 namespace fs = std::filesystem;
@@ -196,6 +198,9 @@ std::optional<spec::SentenceModel> ModelSource::sentence_model(const Progress& p
 void ModelSource::mix_with_pretrained(double mix, const Progress& progress) {
     if (run_folder_.empty()) {
         throw InputError("only a run's weights can be mixed, since its record names the pre-trained model");
+    }
+    if (std::isnan(mix)) {
+        throw InputError("--mix must be a number from 0 to 1");
     }
     const auto run = store::RunFolder(run_folder_).read();
     // WiSE-FT mixes its weights only when it finishes.
