@@ -53,6 +53,15 @@ TEST_F(Recommendation, IsSureOfAMethodThatLeadsOnBothCounts) {
     expect_advice("b", AllOf(StartsWith("Use B (sure)"), HasSubstr("has the best accuracy (79.0)")));
 }
 
+TEST_F(Recommendation, IsNotSureOfABestScoreThatMayBeWorse) {
+    add_seeds("A", 78, 45);
+    for (const int seed : {1, 2, 3}) {
+        add_tuned("B", seed, 77 + seed, 81);
+    }
+    // B leads by 0, 1 and 2 points, so the seeds alone give 4.30 · 1 / √3 = 2.5 points either way.
+    expect_advice("b", AllOf(StartsWith("Use B (fairly sure)"), HasSubstr("it may be worse by as much as")));
+}
+
 TEST_F(Recommendation, WithOneSeedIsTentativeAndStillPassesOverAPoorScorer) {
     add_tuned("A", 1, 80, 45);
     add_tuned("B", 1, 60, 90);

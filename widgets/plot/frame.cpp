@@ -134,7 +134,8 @@ Frame frame_of(const Panel& panel, const QRectF& bounds, const Look& look, const
     // t-SNE's coordinates mean nothing, so its axes have no labels and get no ticks.
     const bool bare = panel.kind == PanelKind::scatter && panel.x.label.empty();
     const bool named_bars = panel.kind == PanelKind::bars && !panel.x.whole;
-    const double line = (panel.y.categories.empty() ? 1.7 : 1.05) * em;
+    // A tall panel gets no more than 12 grid lines.
+    const double line = panel.y.categories.empty() ? std::max(1.7 * em, frame.area.height() / 12) : 1.05 * em;
     if (bare) {
         frame.area.adjust(0.3 * em, 0, 0, -0.4 * em);
     } else {

@@ -26,18 +26,29 @@ public:
 
     void keep_clear(const QRectF& box) { taken_.push_back(box); }
 
-    void write(const QString& text, QPointF point, double gap, const QFont& font, const QColor& colour) {
+    /// A label with a `ground` is never left out. It is written on that colour, over whatever is in its way.
+    void write(const QString& text, QPointF point, double gap, const QFont& font, const QColor& colour,
+               const std::optional<QColor>& ground = {}) {
         const QSizeF size = QFontMetricsF(font).size(Qt::TextSingleLine, text);
+        std::vector<QRectF> boxes;
         for (const auto& [right, up] : {std::pair(false, true), {true, true}, {false, false}, {true, false}}) {
             const QRectF box(point + QPointF(right ? gap : -gap - size.width(), up ? -gap - size.height() : gap), size);
-            if (area_.contains(box) &&
-                std::ranges::none_of(taken_, [&](const QRectF& own) { return own.intersects(box); })) {
-                painter_.setFont(font);
-                painter_.setPen(colour);
-                painter_.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, text);
-                taken_.push_back(box);
-                return;
+            if (area_.contains(box)) {
+                boxes.push_back(box);
             }
+        }
+        auto chosen = std::ranges::find_if(boxes, [&](const QRectF& box) {
+            return std::ranges::none_of(taken_, [&](const QRectF& own) { return own.intersects(box); });
+        });
+        if (chosen == boxes.end() && ground && !boxes.empty()) {
+            chosen = boxes.begin();
+            painter_.fillRect(*chosen, *ground);
+        }
+        if (chosen != boxes.end()) {
+            painter_.setFont(font);
+            painter_.setPen(colour);
+            painter_.drawText(*chosen, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, text);
+            taken_.push_back(*chosen);
         }
     }
 
@@ -114,12 +125,18 @@ void paint_method(QPainter& painter, const Series& method, const Frame& frame, c
 }
 
 void label_points(const Panel& panel, const Frame& frame, const Look& look, PointLabels& labels) {
+    QFont bold = look.font;
+    bold.setBold(true);
     for (const Series& series : panel.series) {
-        if (series.trade_off.is_method()) {
-            QFont font = look.font;
-            font.setBold(series.trade_off.kind == TradeOffKind::advised);
+        if (series.trade_off.kind == TradeOffKind::advised) {
+            labels.write(qt(series.key.label), place_of(series, 0, frame), 0.55 * look.em(), bold, look.ink,
+                         with_opacity(look.background, 0.85F));
+        }
+    }
+    for (const Series& series : panel.series) {
+        if (series.trade_off.is_method() && series.trade_off.kind != TradeOffKind::advised) {
             labels.write(qt(series.key.label) + (series.trade_off.kind == TradeOffKind::failed ? " (failed)" : ""),
-                         place_of(series, 0, frame), 0.55 * look.em(), font, look.ink);
+                         place_of(series, 0, frame), 0.55 * look.em(), look.font, look.ink);
         }
     }
     QFont small = look.font;

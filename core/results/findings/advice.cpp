@@ -185,6 +185,7 @@ private:
             doubt(Confidence::tentative);
         }
         if (own.rival.empty()) {
+            weigh_best_score(own);
             return fmt::format("{}{}, and has the best {} ({})", keeps, against, metric_, score_text(own));
         }
         const Standing& rival = *std::ranges::find(trade_.methods, own.rival, &Standing::series);
@@ -208,6 +209,22 @@ private:
             grounds_.push_back(
                 fmt::format("{} is not shown to keep less ({:.0f}%).", runner_up.series, runner_up.kept.value));
             doubt(Confidence::fairly_sure);
+        }
+    }
+
+    /// The best mean score may still be worse than the second best.
+    void weigh_best_score(Standing own) {
+        const Standing* second = nullptr;
+        for (const Standing* other : trade_.keepers()) {
+            if (other->series != own.series &&
+                (second == nullptr || trade_.metric.beats(other->score.value, second->score.value))) {
+                second = other;
+            }
+        }
+        if (second != nullptr) {
+            own.rival = second->series;
+            own.shortfall = estimated_difference(own.score, second->score, trade_.metric.widest_difference());
+            weigh_shortfall(own);
         }
     }
 
