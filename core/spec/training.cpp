@@ -16,6 +16,15 @@ bool is_on(const Values& training, const char* key) {
 std::vector<Parameter> further_parameters() {
     using enum ValueKind;
     return {
+        {.name = "mean_padding",
+         .help = "Pads inputs to max_length and includes the padding in the recorded mean over tokens, as the "
+                 "decoupling paper appears to do",
+         .kind = flag,
+         .default_value = false},
+        {.name = "shuffle",
+         .help = "Shuffles the training rows in each epoch. If false, they are used in file order",
+         .kind = flag,
+         .default_value = true},
         {.name = "precision",
          .help = "Floating-point precision. auto uses bfloat16 with float32 master weights if the device supports it, "
                  "and float32 otherwise",
@@ -135,15 +144,6 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
                  "one epoch",
          .kind = integer,
          .minimum = 1},
-        {.name = "mean_padding",
-         .help = "Pads inputs to max_length and includes the padding in the recorded mean over tokens, as the "
-                 "decoupling paper appears to do",
-         .kind = flag,
-         .default_value = false},
-        {.name = "shuffle",
-         .help = "Shuffles the training rows in each epoch. If false, they are used in file order",
-         .kind = flag,
-         .default_value = true},
     };
     std::ranges::move(further_parameters(), std::back_inserter(parameters));
     return parameters;

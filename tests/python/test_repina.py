@@ -50,7 +50,12 @@ def engine(bench, tmp_path_factory):
     study = f"""
         model = "model"
         task = [{{ name = "mood", train = "{bench}/train.tsv", eval = "{bench}/eval.tsv" }}]
-        training = {{ epochs = 1, learning_rate = {RATE}, max_grad_norm = {MAX_NORM}, shuffle = false, precision = "fp32" }}
+        [training]
+        epochs = 1
+        learning_rate = {RATE}
+        max_grad_norm = {MAX_NORM}
+        shuffle = false
+        precision = "fp32"
         """
     for title, case in CASES.items():
         keys = {"name": "repina-mlp" if case.get("mlp") else "repina-i", "title": title, **case}

@@ -10,11 +10,10 @@ import torch
 import transformers
 import workbench
 from checkpoints import eigenscope, load, logits_of, run_study
+from eigenscope import open as open_workspace
 from scipy.stats import spearmanr
 from sklearn.metrics import ndcg_score
 from test_retention import SCORES, TEXTS, files, unit_vectors  # noqa: F401
-
-from eigenscope import open as open_workspace
 
 TASKS = """
 model = "model"
@@ -148,7 +147,8 @@ def test_all_minilm_has_mtebs_score_on_stsb(monkeypatch):
     (run,) = run_study(f"""
         model = "sentence-transformers/all-MiniLM-L6-v2"
         data_folder = {json.dumps(os.environ["EIGENSCOPE_DATA"])}
-        task = [{{ name = "mood", train = "train.tsv", eval = "eval.tsv" }}, {{ name = "stsb-test", fine_tune = false }}]
+        task = [{{ name = "mood", train = "train.tsv", eval = "eval.tsv" }},
+                {{ name = "stsb-test", fine_tune = false }}]
         training = {{ epochs = 1, precision = "fp32" }}
         method = [{{ name = "head-only" }}]
     """)

@@ -94,6 +94,7 @@ protected:
 private:
     store::RowsRef stored_rows(const std::string& name, const std::vector<std::string>& labels) const {
         std::vector<store::Row> rows;
+        rows.reserve(queries);
         for (int row = 0; row < queries; ++row) {
             rows.push_back({.row = row, .text = "text", .label = labels[row % labels.size()]});
         }

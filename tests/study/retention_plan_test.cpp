@@ -106,6 +106,7 @@ TEST(ChoosingByRetention, TakesTheBestKeeperWithinAPointOfTheBestHeldOutScore) {
     };
     const std::array runs{finished(0.80, 0.5), finished(0.79, 0.7), finished(0.795, 0.6), finished(0.785, 0.9)};
     std::vector<TrialRuns> trials;
+    trials.reserve(runs.size());
     for (const auto& run : runs) {
         trials.push_back({std::to_string(trials.size()), {&run}});
     }

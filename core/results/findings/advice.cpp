@@ -81,6 +81,7 @@ private:
             return "no method can be advised, because no run learned the task.";
         }
         std::vector<std::string> names;
+        names.reserve(trade_.methods.size());
         for (const Standing& method : trade_.methods) {
             names.push_back(method.status == Status::candidate ? method.series : "");
         }
@@ -180,12 +181,14 @@ private:
             const Standing& reference = baseline != keepers.end() ? **baseline : *keepers[1];
             against = fmt::format(", against {:.0f}% for {}", reference.kept.value, reference.series);
             weigh_lead(own, reference, *keepers[1]);
+            if (own.rival.empty()) {
+                weigh_best_score(own, reference);
+            }
         } else {
             grounds_.emplace_back("What the other methods kept was not measured.");
             doubt(Confidence::tentative);
         }
         if (own.rival.empty()) {
-            weigh_best_score(own);
             return fmt::format("{}{}, and has the best {} ({})", keeps, against, metric_, score_text(own));
         }
         const Standing& rival = *std::ranges::find(trade_.methods, own.rival, &Standing::series);
@@ -212,20 +215,11 @@ private:
         }
     }
 
-    /// The best mean score may still be worse than the second best.
-    void weigh_best_score(Standing own) {
-        const Standing* second = nullptr;
-        for (const Standing* other : trade_.keepers()) {
-            if (other->series != own.series &&
-                (second == nullptr || trade_.metric.beats(other->score.value, second->score.value))) {
-                second = other;
-            }
-        }
-        if (second != nullptr) {
-            own.rival = second->series;
-            own.shortfall = estimated_difference(own.score, second->score, trade_.metric.widest_difference());
-            weigh_shortfall(own);
-        }
+    /// The best mean score may still be worse than another.
+    void weigh_best_score(Standing own, const Standing& other) {
+        own.rival = other.series;
+        own.shortfall = estimated_difference(own.score, other.score, trade_.metric.widest_difference());
+        weigh_shortfall(own);
     }
 
     /// "Not shown to be worse" may only mean that the test lacks power, so this says how large the cost could be.

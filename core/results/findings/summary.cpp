@@ -38,6 +38,7 @@ std::string advice_overview(const std::vector<Summary>& summaries) {
     }
     std::ranges::stable_sort(counts, std::greater(), &std::pair<std::string, int>::second);
     std::vector<std::string> parts;
+    parts.reserve(counts.size());
     for (const auto& [name, count] : counts) {
         parts.push_back(fmt::format("{} {}in {}", name, parts.empty() ? "is advised " : "", count));
     }

@@ -38,7 +38,7 @@ Estimate estimate_of(const Cell& cell, analysis::Interval possible) {
     }
     // A mean is its difference from a method that scores 0 on every row.
     CellPart own = cell.parts.front();
-    const auto rows = own.read_rows ? own.read_rows() : decltype(own.sample.without_row)();
+    auto rows = own.read_rows ? own.read_rows() : decltype(own.sample.without_row)();
     own.read_rows = [&] { return rows; };
     CellPart zero = own;
     std::ranges::fill(zero.sample.values, 0);

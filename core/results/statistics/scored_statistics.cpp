@@ -66,7 +66,7 @@ Statistic evaluated_score(const store::ValueKey& key) {
 
 std::vector<double> RunTable::scores_without_row(const Member& member, const Statistic& score) const {
     const auto [read, scored_kind, positive] = score.scored_rows(*source_.cache, member);
-    if (read->labels().size() == 0) {
+    if (read->labels().empty()) {
         return {};
     }
     const auto& metric = analysis::find_metric(score.metric(member));

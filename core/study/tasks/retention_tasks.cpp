@@ -16,11 +16,13 @@ namespace {
 
 store::RetentionTask stored_retrieval(const data::RetrievalSet& set, const std::string& metric, RowFiles& files) {
     std::vector<store::Row> queries;
+    queries.reserve(set.queries.size());
     for (const auto& query : set.queries) {
         queries.push_back(
             {.row = std::ssize(queries), .text = query.text, .label = spec::relevance_text(query.judgements)});
     }
     std::vector<store::Row> documents;
+    documents.reserve(set.documents.size());
     for (const auto& text : set.documents) {
         documents.push_back({.row = std::ssize(documents), .text = text});
     }
