@@ -18,11 +18,14 @@ void check_traceable(const store::Workspace& workspace, const store::RunRecord& 
                          run.id);
     }
     if (run.status != store::Status::finished) {
-        throw InputError("the run {} is {}, and only a finished run can be traced", run.id,
+        throw InputError("the run {} has the status {}, and only a finished run can be traced", run.id,
                          store::status_name(run.status));
     }
     if (const auto obstacle = evaluation::why_no_path(run); !obstacle.empty()) {
         throw InputError("the run {} cannot be traced: {}", run.id, obstacle);
+    }
+    if (const auto& folder = run.configuration.model.folder; !std::filesystem::is_directory(folder)) {
+        throw InputError("the pre-trained model is no longer in {}; run the study again to find it", folder);
     }
 }
 

@@ -12,7 +12,7 @@ bool is_on(const Values& training, const char* key) {
     return stated != training.end() && stated->second == Value(true);
 }
 
-/// The parameters for the device, dropout, debiasing, label scaling and checkpoint settings.
+/// The parameters for padding, row order, the device, dropout, debiasing, label scaling and checkpoint settings.
 std::vector<Parameter> further_parameters() {
     using enum ValueKind;
     return {

@@ -70,8 +70,9 @@ std::string model_card(const store::RunRecord& run, std::optional<double> mix) {
         return card + " These weights have not been scored.\n";
     }
     card += "\n\n| Task | Metric | Pre-trained | This model |\n|---|---|--:|--:|\n" + rows;
-    card += fmt::format("\nThe first task is the model's own, scored on {}. It was not trained on the others.",
-                        counted(task.splits.at(spec::eval_split).rows.count, "evaluation row"));
+    card +=
+        fmt::format("\nThe first task is the model's own, scored on {}. The model was not fine-tuned on the others.",
+                    counted(task.splits.at(spec::eval_split).rows.count, "evaluation row"));
     if (task.retention.contains(store::general_set)) {
         card += " The task general is a search among 300 model-written English passages.";
     }
