@@ -29,3 +29,4 @@ dependencies:
   # conda-forge's build excludes transformers 5.
   - pip:
       - sentence-transformers==6.3.*
+      - setfit==1.2.*

@@ -37,9 +37,28 @@ double ideal_gain(const std::vector<double>& grades) {
     return gain;
 }
 
+std::array<std::int64_t, listed_results> first_results(std::span<const float> products,
+                                                       const std::vector<spec::Judgement>& judgements) {
+    std::array<std::int64_t, listed_results> found{};
+    found.fill(-1);
+    float least = -std::numeric_limits<float>::infinity();
+    for (std::size_t document = 0; document < products.size(); ++document) {
+        if (products[document] > least &&
+            std::ranges::count(judgements, spec::Judgement{document, spec::Judgement::left_out}) == 0) {
+            auto* const place = std::ranges::find_if(
+                found, [&](std::int64_t other) { return other < 0 || products[other] < products[document]; });
+            std::shift_right(place, found.end(), 1);
+            *place = static_cast<std::int64_t>(document);
+            least = found.back() < 0 ? least : products[found.back()];
+        }
+    }
+    return found;
+}
+
 /// Nothing is sorted but the relevant documents: the rank of each follows from a count of the others that beat it. This
 /// overwrites `products`.
 SearchScores score_query(std::span<float> products, const std::vector<spec::Judgement>& judgements) {
+    SearchScores scores{.found = first_results(products, judgements)};
     // The product is negated, so that the best comes first and a tie goes to the lower grade.
     std::vector<std::pair<float, double>> relevant;
     for (const auto& [document, grade] : judgements) {
@@ -52,7 +71,6 @@ SearchScores score_query(std::span<float> products, const std::vector<spec::Judg
     }
     std::ranges::sort(relevant);
     const double ideal = ideal_gain(relevant_grades(judgements));
-    SearchScores scores;
     for (std::size_t found = 0; found < relevant.size(); ++found) {
         const float own = -relevant[found].first;
         std::uint32_t ahead = 0;

@@ -4,9 +4,12 @@
 #include "core/base/progress.hpp"
 #include "core/spec/relevance.hpp"
 
+#include <array>
 #include <span>
 
 namespace eigenscope::analysis {
+
+inline constexpr std::size_t listed_results = 5;
 
 /// How well one query's relevant documents are ranked. The definitions are those of trec_eval.
 struct SearchScores {
@@ -15,6 +18,8 @@ struct SearchScores {
     double recall_10 = 0;
     /// Of the first relevant document, however far down it is.
     double reciprocal_rank = 0;
+    /// The first results, as positions in the corpus. A smaller corpus leaves −1.
+    std::array<std::int64_t, listed_results> found{};
 };
 
 /// Ranks every document for each query by the inner product of their vectors. A tie goes against the relevant document,

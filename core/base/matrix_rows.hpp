@@ -16,4 +16,12 @@ Matrix rows_at(const Matrix& matrix, const Positions& positions) {
     return picked;
 }
 
+/// The rows of `upper`, and then those of `lower`.
+inline Matrix stacked(Matrix upper, const Matrix& lower) {
+    upper.values.insert(upper.values.end(), lower.values.begin(), lower.values.end());
+    upper.rows += lower.rows;
+    upper.columns = std::max(upper.columns, lower.columns);
+    return upper;
+}
+
 } // namespace eigenscope

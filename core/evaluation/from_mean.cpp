@@ -21,6 +21,7 @@ Evaluation declare_from_mean() {
             .value_names = "from_mean_{quantity}",
             .meaning = "The task's scores when the trained head is given the [MEAN] vectors.",
             .needs = Needs::model,
+            .applies = [](const store::RunRecord& run) { return !run.configuration.task.embedding; },
             .compute = scores_from_mean};
 }
 

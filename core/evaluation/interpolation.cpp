@@ -20,10 +20,16 @@ const spec::Values* parameters_of(const store::RunPlan& run, const std::string& 
 }
 
 void add_task_scores(const Inputs& inputs, double mix, std::vector<Result>& results) {
-    for (const auto& [name, split] : inputs.task().splits) {
-        const auto encoding = inputs.model->encode(split.rows);
+    // A corpus is costly to embed, and two points of the path have been scored already.
+    const auto* known = !inputs.task().embedding     ? nullptr
+                        : mix == 0                   ? &inputs.run.majority_scores
+                        : mix == own_mix(inputs.run) ? &inputs.run.scores
+                                                     : nullptr;
+    for (const auto& [name, encoding] : inputs.model->encode_splits(known == nullptr)) {
+        const store::Split& split = inputs.task().splits.at(name);
         const auto labels = inputs.labels(store::kind_of(inputs.task()), split.rows, split.label_names);
-        auto values = store::Scorer(inputs.task(), name).scores(labels, encoding.logits);
+        auto values =
+            known != nullptr ? known->at(name) : store::Scorer(inputs.task(), name).scores(labels, encoding.logits);
         const Matrix probe = rows_at(spec::pooled(encoding.top(), inputs.head_pooling()),
                                      spec::probe_positions(split.rows.count, split.probe_rows));
         values["rankme"] = analysis::rankme(analysis::spectrum(probe).gram);

@@ -35,8 +35,8 @@ public:
 /// What an evaluation can ask of a run's model. The engine implements it, so that evaluations need no LibTorch.
 class Model : public FrozenEncoder {
 public:
-    /// The top layer's vectors, and the logits.
-    virtual spec::Encoding encode(const store::RowsRef& rows) const = 0;
+    /// The top layer's vectors of each of the task's splits and, if they are `scored`, the logits.
+    virtual std::map<spec::SplitName, spec::Encoding> encode_splits(bool scored) const = 0;
     /// Applies the head, including the pooler, to any n × d vectors.
     virtual Matrix head_logits(const Matrix& vectors) const = 0;
 

@@ -99,11 +99,11 @@ std::vector<Result> score_retention_tasks(const Inputs& inputs) {
 std::vector<std::string> retention_texts(const store::Workspace& workspace, const store::RetentionTask& task) {
     const auto rows = workspace.read_rows(task.eval.rows);
     std::vector<std::string> texts;
-    texts.reserve(rows.size() + std::max(rows.size(), task.documents.count));
+    texts.reserve(rows.size() + std::max(rows.size(), task.eval.documents.count));
     for (const auto& row : rows) {
         texts.push_back(task.query_prompt + row.text);
     }
-    for (const auto& row : task.documents.count > 0 ? workspace.read_rows(task.documents) : rows) {
+    for (const auto& row : task.eval.documents.count > 0 ? workspace.read_rows(task.eval.documents) : rows) {
         texts.push_back(task.document_prompt + row.text_pair.value_or(row.text));
     }
     return texts;
@@ -176,8 +176,8 @@ double chance_level(const store::Workspace& workspace, const store::RunPlan& run
     }
     double sum = 0;
     for (const auto& row : rows) {
-        const auto scores =
-            analysis::search_by_chance(spec::parse_relevance(row.label), own.retention.at(key.set).documents.count);
+        const auto scores = analysis::search_by_chance(spec::parse_relevance(row.label),
+                                                       own.retention.at(key.set).eval.documents.count);
         sum += key.quantity == "ndcg_10"     ? scores.ndcg_10
                : key.quantity == "recall_10" ? scores.recall_10
                                              : scores.reciprocal_rank;

@@ -2,7 +2,9 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/model/formats/checkpoint.hpp"
 #include "core/model/formats/safetensors.hpp"
+#include "core/model/loading.hpp"
 #include "core/model/own_class.hpp"
 
 #include <ATen/core/grad_mode.h>
@@ -34,8 +36,9 @@ NamedTensors merged_weights(const Model& model) {
     for (const auto* layer : model.network().query_and_value_layers()) {
         tensors[layer->weight->name] = layer->merged();
     }
-    const auto& output = model.network().head->output;
-    tensors[output.weight->name] = output.merged();
+    if (const auto& head = model.network().head) {
+        tensors[head->output.weight->name] = head->output.merged();
+    }
     for (const auto& weight : model.weights()) {
         if (weight.stored_transposed) {
             tensors[weight.name] = tensors[weight.name].t();
@@ -76,13 +79,19 @@ void describe_class(const OwnClass& own, nlohmann::ordered_json& config) {
     }
 }
 
-std::string classifier_config(const spec::ModelConfig& model, const OwnClass& own, const std::string& original,
-                              const ExportedTask& task) {
+nlohmann::ordered_json config_without_head(const std::string& original) {
     auto config = nlohmann::ordered_json::parse(original);
     for (const auto* outdated : {"_name_or_path", "_num_labels", "num_labels", "id2label", "label2id", "torch_dtype",
                                  "auto_map", "peft_adapter", "score_bias"}) {
         config.erase(outdated);
     }
+    config["dtype"] = "float32";
+    return config;
+}
+
+std::string classifier_config(const spec::ModelConfig& model, const OwnClass& own, const std::string& original,
+                              const ExportedTask& task) {
+    auto config = config_without_head(original);
     describe_class(own, config);
     if (own.family.has_mean_head) {
         config["classifier_pooling"] = spec::pooling_name(model.head_pooling);
@@ -94,7 +103,6 @@ std::string classifier_config(const spec::ModelConfig& model, const OwnClass& ow
     if (model.reads_last && model.skipped_id < 0 && config["pad_token_id"] == task.final_id) {
         config["pad_token_id"] = nullptr;
     }
-    config["dtype"] = "float32";
     const auto& labels = task.label_names;
     const std::string usual_problem = labels.size() > 1 ? "single_label_classification" : "regression";
     config["problem_type"] = task.problem_type.empty() ? usual_problem : task.problem_type;
@@ -163,6 +171,32 @@ bool export_model(const Model& model, const std::string& original_config, const 
         write_adapter(model, tensors, folder);
     }
     return !own.is_needed() && model.learned_tokens() == nullptr;
+}
+
+void export_encoder(const Model& model, const std::string& original_config, const std::filesystem::path& pretrained,
+                    const std::filesystem::path& folder) {
+    if (model.learned_tokens() != nullptr) {
+        throw InputError("sentence-transformers cannot load a learned prefix or prompt, so this embedding model cannot "
+                         "be exported; `eigenscope embed` gives its vectors");
+    }
+    const at::NoGradGuard no_gradients;
+    const auto& family = spec::family_of(model.config());
+    const auto body = fmt::format("{}.", family.names.body);
+    const auto bare = [&](const std::string& name) { return name.substr(name.starts_with(body) ? body.size() : 0); };
+    NamedTensors tensors;
+    for (auto& [name, tensor] : merged_weights(model)) {
+        tensors[bare(name)] = std::move(tensor);
+    }
+    const Checkpoint checkpoint(pretrained);
+    for (const auto& [name, stored] : checkpoint.tensors()) {
+        if (bare(name).starts_with("pooler.") && stored.type != ElementType::other) {
+            tensors[bare(name)] = to_tensor(stored);
+        }
+    }
+    auto config = config_without_head(original_config);
+    config["architectures"] = {fmt::format("{}Model", family.class_prefix)};
+    write_tensors(folder / "model.safetensors", std::move(tensors));
+    write_file(folder / "config.json", config.dump(2) + '\n');
 }
 
 } // namespace eigenscope::model

@@ -33,4 +33,9 @@ struct ExportedTask {
 bool export_model(const Model& model, const std::string& original_config, const ExportedTask& task,
                   const std::filesystem::path& folder);
 
+/// Writes those two files for the family's bare encoder. The class has a pooler that the model lacks, so that is taken
+/// from the checkpoint in `pretrained`. Throws InputError for a model with a prefix or a prompt.
+void export_encoder(const Model& model, const std::string& original_config, const std::filesystem::path& pretrained,
+                    const std::filesystem::path& folder);
+
 } // namespace eigenscope::model

@@ -19,6 +19,8 @@ struct BatchSize {
     std::int64_t tokens = 0;
     /// An upper bound on the length of a row.
     std::int64_t longest = 0;
+    /// The number of training rows, each of which may be several of `rows`.
+    std::int64_t examples = 0;
 
     auto operator<=>(const BatchSize&) const = default;
 };

@@ -115,8 +115,13 @@ SentenceModules::SentenceModules(const spec::SentenceModel& model, std::int64_t 
 }
 
 at::Tensor SentenceModules::embed(const Packing& packing, const at::Tensor& states, int prompt_tokens) const {
+    return embed(packing, states, states.new_full({1, 1}, prompt_tokens));
+}
+
+at::Tensor SentenceModules::embed(const Packing& packing, const at::Tensor& states,
+                                  const at::Tensor& prompt_tokens) const {
     auto places = packing.pad(packing.positions().add(1).to(at::kFloat).unsqueeze(1)).squeeze(2);
-    places.slice(1, 0, pools_prompt_ ? 0 : prompt_tokens).zero_();
+    places = pools_prompt_ ? places : places.mul(places.gt(prompt_tokens));
     const auto padded = packing.pad(states);
     std::vector<at::Tensor> parts;
     parts.reserve(pooling_modes_.size());

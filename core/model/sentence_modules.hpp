@@ -18,6 +18,8 @@ public:
 
     /// Turns the top layer's packed states into one vector for each row, which starts with that many prompt tokens.
     at::Tensor embed(const Packing& packing, const at::Tensor& states, int prompt_tokens) const;
+    /// The same, where `prompt_tokens` is rows × 1 on the device.
+    at::Tensor embed(const Packing& packing, const at::Tensor& states, const at::Tensor& prompt_tokens) const;
 
 private:
     std::vector<std::string> pooling_modes_;

@@ -3,6 +3,7 @@
 #include "core/data/labels/labels.hpp"
 #include "core/data/tasks/label_format.hpp"
 #include "core/hub/sha256.hpp"
+#include "core/spec/relevance.hpp"
 #include "core/store/scoring.hpp"
 #include "core/study/tasks/task_rows.hpp"
 
@@ -146,6 +147,16 @@ store::RowsRef reference_to(const std::vector<store::Row>& rows) {
     return reference;
 }
 
+void check_answers(const store::Row& query, std::size_t documents) {
+    const auto judgements = spec::parse_relevance(query.label);
+    const auto is_stray = [&](const spec::Judgement& own) { return own.document >= documents; };
+    if (std::ranges::any_of(judgements, is_stray) || !spec::is_relevant(judgements, spec::best_answer(judgements))) {
+        throw InputError(
+            "evaluation row {} has the label '{}', but needs a relevant one of the {} documents, counted from 0",
+            query.row + 1, query.label, documents);
+    }
+}
+
 std::vector<std::size_t> in_order(std::size_t count) {
     std::vector<std::size_t> positions(count);
     std::iota(positions.begin(), positions.end(), 0);
@@ -159,7 +170,8 @@ std::optional<PlacedRows> as_known_rows(const store::Workspace& workspace, const
                                         const std::optional<text::Tokenizer>& tokenizer) {
     store::Split split = known.splits.at(spec::eval_split);
     if (&store::kind_of(known) != start.kind || known.train.count != start.train.rows.size() ||
-        split.rows.count != start.eval.rows.size() || split.label_names.size() != start.labels.size()) {
+        split.rows.count != start.eval.rows.size() || split.label_names.size() != start.labels.size() ||
+        reference_to(start.documents.rows) != split.documents) {
         return std::nullopt;
     }
     PlacedRows placed{.task = {.name = known.name,
@@ -173,7 +185,7 @@ std::optional<PlacedRows> as_known_rows(const store::Workspace& workspace, const
                       .handed_position = in_order(split.rows.count)};
     if (reference_to(start.eval.rows) != split.rows || reference_to(start.train.rows).hash != known.train.hash) {
         RowsToMatch eval{start.eval, workspace.read_rows(split.rows)};
-        if (start.labels.empty() || !eval.match(tokenizer)) {
+        if (start.labels.empty() || known.embedding || !eval.match(tokenizer)) {
             return std::nullopt;
         }
         RowsToMatch train{start.train, workspace.read_rows(known.train)};
@@ -210,7 +222,8 @@ PlacedRows as_new_rows(const store::Workspace& workspace, const Start& start) {
                              .label_names = names,
                              .output_labels = labels_of_outputs(start.labels, names),
                              .positive =
-                                 start.kind->has(spec::Capability::class_predictions) && names.size() == 2 ? 1 : -1};
+                                 start.kind->has(spec::Capability::class_predictions) && names.size() == 2 ? 1 : -1,
+                             .documents = stored(start.documents.rows)};
     return {{.name = "task",
              .kind = start.kind->name,
              .metric = start.kind->metrics.front().name,
@@ -224,6 +237,16 @@ void check_rows(const Start& start) {
     if (start.eval.rows.size() < 2) {
         throw InputError("spectra need at least 2 evaluation rows, but only {} were sent", start.eval.rows.size());
     }
+    const bool searches = start.kind->has(spec::Capability::documents);
+    if (searches == start.documents.rows.empty()) {
+        throw InputError("rows of the split documents are {} a {} task", searches ? "needed for" : "not for",
+                         start.kind->name);
+    }
+    if (searches) {
+        std::ranges::for_each(start.eval.rows,
+                              [&](const store::Row& query) { check_answers(query, start.documents.rows.size()); });
+        return;
+    }
     const std::set labels(start.labels.begin(), start.labels.end());
     const std::size_t fewest = start.kind->single_output.empty() ? 2 : 1;
     const bool is_scored = !labels.empty() || !start.kind->has(spec::Capability::class_labels);
@@ -231,7 +254,11 @@ void check_rows(const Start& start) {
         throw InputError("'labels' must have two or more distinct, non-empty names, not {}", start.labels);
     }
     for (const auto& [split, handed] : {std::pair("training", &start.train), {"evaluation", &start.eval}}) {
-        for (const store::Row& row : handed->rows) {
+        // An embedding model may be trained on other pairs than those that it is scored on.
+if (handed == &start.train && start.kind->has(spec::Capability::scored_from_vectors)) {
+continue;
+}
+for (const store::Row& row : handed->rows) {
             if (start.kind->has(spec::Capability::numeric_labels) &&
                 !std::isfinite(parse_number(row.label).value_or(store::undefined))) {
                 throw InputError("{} row {} has the label '{}', and a {} needs a number", split, row.row + 1, row.label,

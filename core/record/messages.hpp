@@ -57,6 +57,8 @@ struct Start {
     std::map<std::string, std::string> provenance;
     HandedRows train;
     HandedRows eval;
+    /// The corpus of a retrieval task.
+    HandedRows documents;
 };
 
 /// Texts of a retention task that the program is asked to embed with its top layer.
@@ -78,6 +80,8 @@ struct StartReply {
     std::string run;
     /// The probe rows' positions among the evaluation rows as the program sent them, in ascending order.
     std::vector<std::size_t> probe;
+    /// For a task that is scored from vectors, the position of each probe row's second text or best answer.
+    std::vector<std::size_t> seconds;
     /// The steps that still need a snapshot, not counting the last step.
     std::vector<int> snapshots;
     /// Whether the snapshot budget allows encoding every evaluation row at step 0.
@@ -92,6 +96,8 @@ struct StartReply {
 struct HandedVectors {
     std::map<std::pair<int, spec::Pooling>, Matrix> states;
     Matrix logits;
+    /// For a task that is scored from vectors, the embeddings of the first texts, and of the second texts or documents.
+    std::map<spec::Side, Matrix> sides;
 };
 
 } // namespace eigenscope::record

@@ -150,6 +150,10 @@ store::RunRecord new_record(const Start& start, const store::TaskSettings& task,
              .training = start.training,
              .head_pooling = std::string(spec::pooling_name(start.head_pooling))}}};
     apply_choices(run.configuration, start);
+    if (start.kind->has(spec::Capability::scored_from_vectors)) {
+        // The program embeds the texts, with prompts and lengths of its own.
+        run.configuration.task.embedding = {.pooling = run.configuration.head_pooling};
+    }
     run.trainable_parameters = start.trainable_parameters;
     run.origin = {.kind = store::RunOrigin::Kind::recorded,
                   .output_dir = start.output_dir,

@@ -18,10 +18,13 @@ constexpr std::int64_t most_retention_checks = 1000;
 
 void read_row(Fields& fields, Start& start) {
     const auto split = fields.name("split");
-    if (split != spec::train_split && split != spec::eval_split) {
-        throw InputError("{}", unknown_name_message("split", split, {spec::train_split, spec::eval_split}));
+    if (split != spec::train_split && split != spec::eval_split && split != "documents") {
+        throw InputError("{}",
+                         unknown_name_message("split", split, {spec::train_split, spec::eval_split, "documents"}));
     }
-    HandedRows& handed = split == spec::train_split ? start.train : start.eval;
+    HandedRows& handed = split == spec::train_split  ? start.train
+                         : split == spec::eval_split ? start.eval
+                                                     : start.documents;
     const auto text = fields.optional<std::string>("text");
     if (!text) {
         throw InputError("it needs 'text', which identifies the row");
@@ -29,7 +32,8 @@ void read_row(Fields& fields, Start& start) {
     store::Row row{.row = std::ssize(handed.rows),
                    .text = *text,
                    .text_pair = fields.optional<std::string>("text_pair"),
-                   .label = fields.label("label")};
+                   .label = fields.label("label"),
+                   .negatives = fields.or_empty<std::vector<std::string>>("negatives")};
     if (const auto target = fields.optional<std::string>("target")) {
         row.columns["target"] = *target;
     }
@@ -134,14 +138,14 @@ private:
     }
 
     /// Returns an empty matrix if the input ends in the middle of it. `request` is given for embeddings.
-    Matrix read_matrix(Fields& fields, std::optional<std::size_t> request = {}) {
+    Matrix read_matrix(Fields& fields, std::optional<std::size_t> request = {}, spec::Side side = spec::Side::first) {
         const std::size_t rows = fields.whole("rows", 1, most_steps);
         const std::size_t columns = fields.whole("columns", 1, most_columns);
         fields.refuse_others();
         if (request) {
             recording_->embeddings().check_shape(*request, rows);
         } else {
-            recording_->check_row_count(rows);
+            recording_->check_row_count(rows, side);
         }
         Matrix matrix(rows, columns);
         const auto count = matrix.values.size();
@@ -149,8 +153,9 @@ private:
     }
 
     void take(Fields fields) {
-        static const std::vector<std::string> types{"row",      "start",      "step",      "vectors", "logits",
-                                                    "snapshot", "embeddings", "retention", "finish",  "error"};
+        static const std::vector<std::string> types{"row",    "start",    "step",       "vectors",
+                                                    "logits", "snapshot", "embeddings", "retention",
+                                                    "finish", "error",    "firsts",     "seconds"};
         const auto type = fields.name("type");
         if (std::ranges::count(types, type) == 0) {
             throw InputError("{}", unknown_name_message("type", type, types));
@@ -171,6 +176,9 @@ private:
             vectors_.states[{layer, pooling}] = read_matrix(fields);
         } else if (type == "logits") {
             vectors_.logits = read_matrix(fields);
+        } else if (type == "firsts" || type == "seconds") {
+            const auto side = type == "firsts" ? spec::Side::first : spec::Side::second;
+            vectors_.sides[side] = read_matrix(fields, std::nullopt, side);
         } else if (type == "embeddings") {
             const std::size_t request = fields.whole("request", 0, most_steps);
             recording_->add_embeddings(request, read_matrix(fields, request));
@@ -209,13 +217,10 @@ private:
                                 {"max_length", request.max_length},
                                 {"steps", request.steps}});
         }
-        const Json object{{"run", reply.run},
-                          {"retention", requests},
-                          {"probe", reply.probe},
-                          {"snapshots", reply.snapshots},
-                          {"all_rows_at_start", reply.all_rows_at_start},
-                          {"studies", reply.studies},
-                          {"notes", reply.notes}};
+        const Json object{
+            {"run", reply.run},         {"retention", requests},        {"probe", reply.probe},
+            {"seconds", reply.seconds}, {"snapshots", reply.snapshots}, {"all_rows_at_start", reply.all_rows_at_start},
+            {"studies", reply.studies}, {"notes", reply.notes}};
         answer_(object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
     }
 

@@ -4,6 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/record/snapshot_budget.hpp"
 #include "core/snapshot/outcome.hpp"
+#include "core/snapshot/pairs.hpp"
 #include "core/snapshot/writer.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/cached.hpp"
@@ -63,6 +64,11 @@ Recording::Recording(store::Workspace workspace, const Start& start)
         reply_.probe.push_back(opened_.handed_position[position]);
     }
     std::ranges::sort(reply_.probe);
+    if (record.configuration.task.embedding) {
+        // The pre-trained model is the baseline, so it is always scored.
+        reply_.all_rows_at_start = true;
+        reply_.seconds = snapshot::second_positions(split(), rows_, reply_.probe);
+    }
 
     record.status = store::Status::running;
     record.step = step_;
@@ -129,8 +135,13 @@ void Recording::add_step(store::StepEvent event) {
     heartbeat_->progress().on_advance("Training", 0, 0);
 }
 
-void Recording::check_row_count(std::size_t rows) const {
-    if (rows != split().probe_rows && rows != split().rows.count) {
+void Recording::check_row_count(std::size_t rows, spec::Side side) const {
+    if (const auto documents = split().documents.count; side == spec::Side::second && documents > 0) {
+        if (rows != split().probe_rows && rows != documents) {
+            throw InputError("a matrix has the answers of the {} probe rows or all {} documents, not {}",
+                             split().probe_rows, documents, rows);
+        }
+    } else if (rows != split().probe_rows && rows != split().rows.count) {
         throw InputError("a matrix has the {} probe rows or all {} evaluation rows, not {}", split().probe_rows,
                          split().rows.count, rows);
     }
@@ -157,7 +168,7 @@ void Recording::check_vectors(int step, const HandedVectors& vectors, std::size_
             require_finite(matrix, step);
         }
     }
-    const std::size_t outputs = run().configuration.task.outputs.size();
+    const std::size_t outputs = run().configuration.task.head_outputs();
     if (step > 0 && (vectors.logits.columns != outputs || (outputs > 0 && vectors.logits.rows < rows))) {
         throw InputError("at step {}, the logits are {} × {}, but 'labels' requires {} × {}", step, vectors.logits.rows,
                          vectors.logits.columns, rows, outputs);
@@ -185,8 +196,8 @@ store::Snapshot Recording::write_snapshot(int step, const HandedVectors& vectors
     }
     // Between the first and last steps, only the probe rows are scored, as in every other run.
     const auto first = vectors.states.find({top, spec::Pooling::cls});
-    const bool all_rows =
-        is_last || (step == 0 && first != vectors.states.end() && first->second.rows == split().rows.count);
+    const bool all_rows = is_last || (step == 0 && configuration.task.embedding) ||
+                          (step == 0 && first != vectors.states.end() && first->second.rows == split().rows.count);
     check_vectors(step, vectors, all_rows ? split().rows.count : split().probe_rows);
 
     // The head is untrained at step 0.
@@ -205,6 +216,9 @@ store::Snapshot Recording::write_snapshot(int step, const HandedVectors& vectors
         encode, top, split(), rows_, all_rows ? snapshot::Coverage::all_rows : snapshot::Coverage::probe_rows, {});
     if (!scored) {
         own.set.logits = {};
+    }
+    if (configuration.task.embedding) {
+        add_pairs(own, step, vectors, all_rows);
     }
     if (step <= snapshot_step_) {
         keep_up_to(folder_, step_, step - 1);

@@ -18,8 +18,8 @@ public:
     const store::RunRecord& run() const { return opened_.record; }
 
     void add_step(store::StepEvent event);
-    /// Throws unless `rows` is the number of probe rows or of all evaluation rows.
-    void check_row_count(std::size_t rows) const;
+    /// Throws unless `rows` is the number of probe rows or of all of that side's texts.
+    void check_row_count(std::size_t rows, spec::Side side) const;
     void add_snapshot(int step, const HandedVectors& vectors);
     const HandedEmbeddings& embeddings() const { return embeddings_; }
     /// Keeps the vectors of one of the reply's requests, for the next call of `add_retention` or `finish`.
@@ -38,6 +38,7 @@ private:
     void keep_up_to(const store::RunFolder& source, int last_update, int last_snapshot);
     void check_vectors(int step, const HandedVectors& vectors, std::size_t rows) const;
     Matrix rows_of(const Matrix& handed, const std::vector<std::size_t>& positions) const;
+    void add_pairs(store::SplitSnapshot& encoded, int step, const HandedVectors& vectors, bool all_rows) const;
     store::Snapshot write_snapshot(int step, const HandedVectors& vectors, bool is_last);
     bool has_pretrained_retention() const;
     /// Copies each row's results at step 0 from the run that this one continues.

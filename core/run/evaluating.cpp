@@ -4,6 +4,7 @@
 #include "core/run/models/starting_model.hpp"
 #include "core/run/retention_checks.hpp"
 #include "core/run/training/debiasing.hpp"
+#include "core/spec/storage.hpp"
 #include "core/store/cached.hpp"
 #include "core/train/head_retraining.hpp"
 
@@ -20,8 +21,20 @@ public:
         return embed_texts(context_, model_, step_ == 0 || is_untrained, task, texts);
     }
 
-    spec::Encoding encode(const store::RowsRef& rows) const override {
-        return model_.encode(context_.tokenise(rows, std::nullopt).tokens, {}, progress());
+    std::map<spec::SplitName, spec::Encoding> encode_splits(bool scored) const override {
+        const store::TaskSettings& task = context_.configuration.task;
+        SplitEmbedder embedder(context_, model_);
+        std::map<spec::SplitName, spec::Encoding> encodings;
+        for (const auto& [name, split] : task.splits) {
+            const TokenisedRows rows = context_.tokenise(split.rows, split.label_names);
+            spec::Encoding& encoding = encodings[name] = model_.encode(rows.tokens, {}, progress());
+            if (task.embedding && scored) {
+                const auto all = spec::probe_positions(split.rows.count, split.rows.count);
+                encoding.logits =
+                    snapshot::compare_texts(task, split, rows, all, embedder.of(split, rows, progress()), progress());
+            }
+        }
+        return encodings;
     }
 
     Matrix pooled_vectors(const store::RowsRef& rows) const override {
@@ -60,6 +73,10 @@ public:
 
 private:
     const Progress& progress() const { return context_.heartbeat.progress(); }
+
+    spec::Encoding encode(const store::RowsRef& rows) const {
+        return model_.encode(context_.tokenise(rows, std::nullopt).tokens, {}, progress());
+    }
 
     train::HeadTraining head_training(const evaluation::HeadRows& rows, const spec::Values& training) const {
         return {.model_folder = context_.workspace.model_folder(context_.configuration.model),

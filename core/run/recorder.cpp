@@ -26,7 +26,7 @@ std::string reading_of(const store::RunConfiguration& configuration, bool has_ow
     // A kept head is rescaled to the training labels' units.
     const bool is_rescaled = has_own_head && spec::TrainingSettings(configuration.training).standardise;
     return (is_default_kind ? "" : '\n' + configuration.task.kind) + (reads_mean ? "\nmean" : "") +
-           (is_rescaled ? '\n' + configuration.task.train.hash : "");
+           (is_rescaled ? '\n' + configuration.task.train.hash : "") + embedding_key(configuration.task);
 }
 
 /// Small matrices take longer to send to a GPU, one at a time, than the CPU takes to multiply them in parallel.
@@ -39,7 +39,7 @@ FormGram gram_for(const train::LoadedModel& model, const store::RunConfiguration
 /// Returns an empty matrix unless the snapshot has every one of the rows at `positions`.
 Matrix logits_at(const std::vector<std::size_t>& positions, const store::SplitSnapshot& snapshot) {
     Matrix logits(positions.size(), snapshot.set.logits.columns);
-    for (std::size_t row = 0; row < positions.size(); ++row) {
+    for (std::size_t row = 0; row < positions.size() && !logits.empty(); ++row) {
         const auto found = std::ranges::equal_range(snapshot.index, static_cast<std::int64_t>(positions[row]));
         if (found.empty()) {
             return {};
@@ -51,8 +51,10 @@ Matrix logits_at(const std::vector<std::size_t>& positions, const store::SplitSn
 
 /// No loss follows the last update, so only the outputs can show that it diverged.
 void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split, int step) {
+    const auto is_finite = [](float value) { return std::isfinite(value); };
     for (std::size_t row = 0; row < set.logits.rows; ++row) {
-        if (!std::ranges::all_of(set.logits.row(row), [](float logit) { return std::isfinite(logit); })) {
+        // A search has scores even then, so the vectors are checked too.
+        if (!std::ranges::all_of(set.logits.row(row), is_finite) || !std::ranges::all_of(set.cls.row(row), is_finite)) {
             throw std::runtime_error(fmt::format("after update {}, the output is not finite on row {} of the split {} "
                                                  "(counted from 1), so it cannot be scored; try a lower learning_rate",
                                                  step, set.row[row] + 1, split));
@@ -75,8 +77,9 @@ Recorder::Recorder(RunContext& context, const train::LoadedModel& pretrained, co
     }
     const auto& task = context.configuration.task;
     tokenise_splits();
+    SplitEmbedder embedder(context, pretrained);
     for (const auto& [name, split] : task.splits) {
-        pretrained_[name] = pretrained_split(pretrained, name);
+        pretrained_[name] = pretrained_split(pretrained, embedder, name);
     }
     writer_.write(0, pretrained_, &pretrained_, context.heartbeat.progress());
     for (const auto& [name, encoded] : pretrained_) {
@@ -102,34 +105,50 @@ void Recorder::tokenise_splits() {
     }
 }
 
-store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model, const std::string& name) const {
+store::SplitSnapshot Recorder::encoded_split(const train::LoadedModel& model, SplitEmbedder& embedder,
+                                             const std::string& name, Coverage coverage) const {
+    const auto& task = context_.configuration.task;
+    const auto& split = task.splits.at(name);
+    const auto& rows = rows_.at(name);
+    const auto progress = snapshot::naming_split(context_.heartbeat.progress(), name);
+    auto encoded = encode_split(model, context_.configuration.model.layers, split, rows, coverage, progress);
+    if (task.embedding) {
+        snapshot::add_pairs(encoded, task, split, rows, embedder.of(split, rows, progress, &encoded), coverage,
+                            progress);
+    }
+    return encoded;
+}
+
+store::SplitSnapshot Recorder::pretrained_split(const train::LoadedModel& model, SplitEmbedder& embedder,
+                                                const std::string& name) const {
     const auto& configuration = context_.configuration;
     const auto& split = configuration.task.splits.at(name);
     const bool has_own_head = configuration.task.keeps_head && !configuration.imported;
-    const auto path =
-        context_.cache_path("pretrained", fmt::format("measured {} {} {} {}{}{}", split.rows.file, split.probe_rows,
-                                                      has_own_head, fmt::join(split.label_names, "\t"),
-                                                      rows_.at(name).padded_length > 0 ? "\npadded" : "",
-                                                      reading_of(configuration, has_own_head)));
+    const auto path = context_.cache_path(
+        "pretrained",
+        fmt::format("measured {} {} {} {}{}{}", split.rows.file + split.documents.file, split.probe_rows, has_own_head,
+                    fmt::join(split.label_names, "\t"), rows_.at(name).padded_length > 0 ? "\npadded" : "",
+                    reading_of(configuration, has_own_head)));
     store::SplitSnapshot snapshot;
     if (!store::read_cached(path, [&] { snapshot = store::read_snapshot(path, "rows", store::SnapshotParts::all); })) {
         const auto progress = snapshot::naming_split(context_.heartbeat.progress(), name);
-        snapshot = encode_split(model, configuration.model.layers, split, rows_.at(name), Coverage::all_rows, progress);
+        snapshot = encoded_split(model, embedder, name, Coverage::all_rows);
         snapshot::measure_spectra(snapshot, &snapshot, progress, form_gram_);
-        if (!has_own_head) {
+        if (!has_own_head && !configuration.task.embedding) {
             snapshot.set.logits = {};
         }
         store::write_snapshot(path, 0, {{"rows", snapshot}});
+    } else if (configuration.task.embedding) {
+        snapshot::measure_pairs(snapshot, split, rows_.at(name));
     }
     return snapshot;
 }
 
 store::Snapshot Recorder::encode_splits(const train::LoadedModel& model, Coverage coverage) const {
-    const auto& task = context_.configuration.task;
+    SplitEmbedder embedder(context_, model);
     store::Snapshot snapshot;
-    for (const auto& [name, split] : task.splits) {
-        snapshot[name] = encode_split(model, context_.configuration.model.layers, split, rows_.at(name), coverage,
-                                      snapshot::naming_split(context_.heartbeat.progress(), name));
+    for (const auto& [name, split] : context_.configuration.task.splits) {
+        snapshot[name] = encoded_split(model, embedder, name, coverage);
     }
     return snapshot;
 }
@@ -178,7 +197,11 @@ store::EvaluationEvent Recorder::evaluation(const train::LoadedModel& model, int
     const auto positions = spec::probe_positions(all.rows.size(), rows);
     const auto labels = all.labels.at(positions);
     auto logits = encoded.contains(split) ? logits_at(positions, encoded.at(split)) : Matrix();
-    if (logits.empty()) {
+    if (const auto& task = context_.configuration.task; logits.empty() && task.embedding) {
+        SplitEmbedder embedder(context_, model);
+        const auto& own = task.splits.at(split);
+        logits = snapshot::compare_texts(task, own, all, positions, embedder.of(own, all, progress), progress);
+    } else if (logits.empty()) {
         std::vector<spec::Tokens> tokens(positions.size());
         std::ranges::transform(positions, tokens.begin(), [&](std::size_t position) { return all.tokens[position]; });
         logits = model.logits(tokens, progress);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run/run_context.hpp"
+#include "core/run/text_embedding.hpp"
 #include "core/snapshot/writer.hpp"
 #include "core/store/checkpoint.hpp"
 #include "core/store/events.hpp"
@@ -42,7 +43,10 @@ public:
     store::CheckpointMark mark(int step);
 
 private:
-    store::SplitSnapshot pretrained_split(const train::LoadedModel& model, const std::string& name) const;
+    store::SplitSnapshot encoded_split(const train::LoadedModel& model, SplitEmbedder& embedder,
+                                       const std::string& name, Coverage coverage) const;
+    store::SplitSnapshot pretrained_split(const train::LoadedModel& model, SplitEmbedder& embedder,
+                                          const std::string& name) const;
     void append_events_of(const store::Snapshot& snapshot, int step);
     void wait_for_writing();
     void record_memorisation(const train::LoadedModel& model, int step);

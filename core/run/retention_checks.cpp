@@ -1,58 +1,26 @@
 #include "core/run/retention_checks.hpp"
 
+#include "core/base/matrix_rows.hpp"
 #include "core/evaluation/retention.hpp"
-#include "core/hub/model_hash.hpp"
+#include "core/run/text_embedding.hpp"
 #include "core/spec/storage.hpp"
 #include "core/store/cached.hpp"
 
 namespace eigenscope::run {
 namespace {
 
-spec::SentenceModel modules_of(const RunContext& context, const store::RetentionTask& task) {
-    const std::string& folder = context.configuration.model.folder;
-    auto modules = spec::read_sentence_model(folder, context.model_config());
-    if (hub::sentence_modules_hash(modules, context.model_config()) != task.modules) {
-        throw InputError("the sentence-transformers modules in {} are gone, or have changed since the run was planned; "
-                         "run the study again",
-                         folder);
-    }
-    return modules;
-}
-
-/// The texts are taken in parts, so that neither their tokens nor the unused pooling are ever held whole.
-Matrix embed_in_parts(const RunContext& context, const train::LoadedModel& model, const store::RetentionTask& task,
-                      std::span<const std::string> texts) {
-    constexpr std::size_t part_size = 8192;
-    const Progress& progress = context.heartbeat.progress();
-    const int length = std::min(task.max_length, model.longest_row());
-    const auto modules = task.modules.empty() ? std::nullopt : std::optional(modules_of(context, task));
-    // The modules may leave the prompt out, so then no part holds both queries and documents.
-    const std::size_t queries = modules ? task.eval.rows.count : 0;
-    Matrix vectors;
-    for (std::size_t first = 0; first < texts.size(); first = vectors.rows) {
-        const std::size_t end = std::min(first + part_size, first < queries ? queries : texts.size());
-        std::vector<data::Example> examples;
-        for (const auto& text : texts.subspan(first, end - first)) {
-            examples.push_back({text});
-        }
-        const auto tokens = context.tokenizer.encode_all(examples, length);
-        Progress of_part = progress;
-        of_part.on_advance = [&](std::string_view /*activity*/, std::uint64_t done, std::uint64_t total) {
-            progress.advance("Measuring retention", first + done * tokens.size() / std::max<std::uint64_t>(total, 1),
-                             texts.size());
+Matrix embed_both_sides(const RunContext& context, const train::LoadedModel& model, const store::RetentionTask& task,
+                        std::span<const std::string> texts) {
+    const Progress& whole = context.heartbeat.progress();
+    const auto embed = [&](spec::Side side, std::size_t first, std::size_t end) {
+        Progress progress = whole;
+        progress.on_advance = [&](std::string_view /*activity*/, std::uint64_t done, std::uint64_t /*total*/) {
+            whole.advance("Measuring retention", first + done, texts.size());
         };
-        const int prompt_tokens =
-            context.tokenizer.prompt_tokens(first < queries ? task.query_prompt : task.document_prompt, length);
-        const auto encoding = modules ? model.encode_sentences(tokens, *modules, prompt_tokens, of_part)
-                                      : model.encode(tokens, {}, of_part);
-        const Matrix& part =
-            modules ? encoding.embedding : spec::pooled(encoding.top(), spec::pooling_named(task.pooling));
-        vectors.columns = part.columns;
-        vectors.values.reserve(texts.size() * part.columns);
-        vectors.values.insert(vectors.values.end(), part.values.begin(), part.values.end());
-        vectors.rows = end;
-    }
-    return vectors;
+        return embed_side(context, model, task, side, texts.subspan(first, end - first), progress);
+    };
+    Matrix firsts = embed(spec::Side::first, 0, task.eval.rows.count);
+    return stacked(std::move(firsts), embed(spec::Side::second, task.eval.rows.count, texts.size()));
 }
 
 class TunedEmbedder : public evaluation::Embedder {
@@ -60,7 +28,7 @@ public:
     TunedEmbedder(const RunContext& context, const train::LoadedModel& model) : context_(context), model_(model) {}
 
     Matrix embed(const store::RetentionTask& task, std::span<const std::string> texts) const override {
-        return embed_in_parts(context_, model_, task, texts);
+        return embed_both_sides(context_, model_, task, texts);
     }
 
 private:
@@ -72,12 +40,12 @@ private:
 
 Matrix embed_texts(const RunContext& context, const train::LoadedModel& model, bool is_pretrained,
                    const store::RetentionTask& task, std::span<const std::string> texts) {
-    const auto compute = [&] { return embed_in_parts(context, model, task, texts); };
+    const auto compute = [&] { return embed_both_sides(context, model, task, texts); };
     if (!is_pretrained) {
         return compute();
     }
     const auto path = context.cache_path("retention", fmt::format("{} {} {}{} {} {:?} {:?}", task.eval.rows.hash,
-                                                                  task.documents.hash, task.pooling, task.modules,
+                                                                  task.eval.documents.hash, task.pooling, task.modules,
                                                                   std::min(task.max_length, model.longest_row()),
                                                                   task.query_prompt, task.document_prompt));
     // The general set stays off the disk, where its file would be as private as the first study that needed it.
@@ -98,10 +66,7 @@ Matrix embed_texts(const RunContext& context, const train::LoadedModel& model, b
 std::multimap<int, std::string> retention_checks(const RunContext& context, const TokenisedRows& training,
                                                  int total_steps) {
     const auto& configuration = context.configuration;
-    double trained_tokens = 0;
-    for (const auto& row : training.tokens) {
-        trained_tokens += static_cast<double>(row.ids.size()) * spec::integer_of(configuration.training, "epochs");
-    }
+    const double trained_tokens = training.tokens_per_epoch() * spec::integer_of(configuration.training, "epochs");
     std::multimap<int, std::string> checks;
     for (const auto& [set, task] : configuration.task.retention) {
         if (set == store::general_holdout_set) {

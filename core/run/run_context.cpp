@@ -31,15 +31,24 @@ text::Tokenizer cached_tokenizer(WorkerCache& worker_cache, const std::filesyste
 
 std::size_t bytes_in(const TokenisedRows& rows) {
     std::size_t bytes = 4 * rows.labels.values.values.size();
-    for (std::size_t row = 0; row < rows.rows.size(); ++row) {
+    for (const store::Row& row : rows.rows) {
+        bytes += 256 * (1 + row.columns.size()) + row.text.size();
+    }
+    for (const spec::Tokens& text : rows.tokens) {
         // A token takes about nine bytes: four letters, an id and a type id.
-        bytes +=
-            256 * (1 + rows.rows[row].columns.size()) + rows.rows[row].text.size() + 9 * rows.tokens[row].ids.size();
+        bytes += 9 * text.ids.size();
     }
     return bytes;
 }
 
 } // namespace
+
+std::string embedding_key(const store::TaskSettings& task) {
+    const auto& own = task.embedding;
+    return own ? fmt::format("\n{:?} {:?} {} {} {} {} {}", own->query_prompt, own->document_prompt, own->pooling,
+                             own->normalised, own->max_length, own->query_length, own->modules)
+               : "";
+}
 
 TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const LabelNames& label_names) const {
     TokenisedRows tokenised{{workspace.read_rows(rows)}, {}, spec::padded_length(configuration.training)};
@@ -49,10 +58,14 @@ TokenisedRows RowSource::tokenise(const store::RowsRef& rows, const LabelNames& 
     }
     std::vector<data::Example> examples;
     examples.reserve(tokenised.rows.size());
+    const auto* embedding = label_names && configuration.task.embedding ? &*configuration.task.embedding : nullptr;
     for (const auto& row : tokenised.rows) {
-        examples.push_back({row.text, row.text_pair});
+        examples.push_back(embedding != nullptr ? data::Example{embedding->query_prompt + row.text}
+                                                : data::Example{row.text, row.text_pair});
     }
-    tokenised.tokens = tokenizer.encode_all(examples, spec::integer_of(configuration.training, "max_length"), progress);
+    const int length = embedding != nullptr ? embedding->length_of(spec::Side::first)
+                                            : spec::integer_of(configuration.training, "max_length");
+    tokenised.tokens = tokenizer.encode_all(examples, length, progress);
     return tokenised;
 }
 
@@ -76,11 +89,23 @@ spec::ModelConfig RunContext::model_config() const {
 TokenisedRows RunContext::tokenise(const store::RowsRef& rows, const LabelNames& label_names) const {
     const auto key = fmt::format(
         "rows {} {} {}@{} {} {} {} {}", tokenizer_key, tokenizer.is_overruled(), rows.hash,
-        change_stamp(workspace.rows_path(rows)), rows.file + ' ' + (label_names ? configuration.task.kind : ""),
+        change_stamp(workspace.rows_path(rows)),
+        rows.file + ' ' + (label_names ? configuration.task.kind + embedding_key(configuration.task) : ""),
         label_names.value_or(std::vector<std::string>()), spec::integer_of(configuration.training, "max_length"),
         spec::padded_length(configuration.training));
     const RowSource source{workspace, configuration, tokenizer, heartbeat.progress()};
     return worker_cache.get(key, [&] { return source.tokenise(rows, label_names); }, bytes_in);
+}
+
+TokenisedRows RunContext::training_rows() const {
+    const store::TaskSettings& task = configuration.task;
+    if (!task.embedding) {
+        return tokenise(task.train, task.outputs);
+    }
+    const auto key = fmt::format("pairs {} {} {}@{} {}{}", tokenizer_key, tokenizer.is_overruled(), task.train.file,
+                                 change_stamp(workspace.rows_path(task.train)), task.kind, embedding_key(task));
+    const RowSource source{workspace, configuration, tokenizer, heartbeat.progress()};
+    return worker_cache.get(key, [&] { return source.tokenise_pairs(); }, bytes_in);
 }
 
 void RunContext::check_weights() const {

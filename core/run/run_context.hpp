@@ -18,7 +18,14 @@ struct TokenisedRows : snapshot::LabelledRows {
     std::vector<spec::Tokens> tokens;
     /// The length to which rows are padded for [MEAN] pooling, or 0 for no padding.
     int padded_length = 0;
+    /// For the training rows of an embedding model. `tokens` then holds their distinct texts.
+    spec::Pairs pairs;
+
+    double tokens_per_epoch() const;
 };
+
+/// The part of a cache key that says how the task embeds its texts. It is empty for a task with a head.
+std::string embedding_key(const store::TaskSettings& task);
 
 /// Reads and tokenises a run's rows, for its engine or for any later reader.
 struct RowSource {
@@ -27,9 +34,12 @@ struct RowSource {
     const text::Tokenizer& tokenizer;
     const Progress& progress;
 
-    /// Labels are indices into `label_names`. Without names, the labels are not read. Throws InputError if the stored
-    /// rows are not those that the run was planned with.
+    /// Labels are indices into `label_names`. Without names, the labels are not read. With names, a task that is scored
+    /// from vectors gets the tokens of its first texts alone. Throws InputError if the stored rows are not those that
+    /// the run was planned with.
     TokenisedRows tokenise(const store::RowsRef& rows, const LabelNames& label_names) const;
+    /// The training rows of an embedding model.
+    TokenisedRows tokenise_pairs() const;
 };
 
 /// What every part of a running run needs. Its holder has the run's lock.
@@ -52,6 +62,8 @@ struct RunContext {
     const std::string& setting(std::string_view name) const { return spec::choice_of(configuration.training, name); }
     spec::ModelConfig model_config() const;
     TokenisedRows tokenise(const store::RowsRef& rows, const LabelNames& label_names) const;
+
+    TokenisedRows training_rows() const;
 
     /// Throws InputError unless the model, and any checkpoints to import, are as they were when the run got its id.
     void check_weights() const;

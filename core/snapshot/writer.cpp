@@ -38,7 +38,7 @@ store::Snapshot Writer::kept_parts(store::Snapshot snapshot) const {
             return !keeps_vectors || std::ranges::count(configuration_.stored_layers, layer.first) == 0;
         });
         if (!keeps_vectors) {
-            split.set.cls = split.set.mean = {};
+            split.set.cls = split.set.mean = split.pairs = {};
         }
     }
     return snapshot;

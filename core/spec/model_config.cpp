@@ -125,6 +125,13 @@ ModelConfig read_model_config(const std::filesystem::path& folder) {
     file.refuse(fmt::format("the model type '{}' is not supported; use one of {}", model_type, join(supported)));
 }
 
+ModelConfig as_embedding_model(ModelConfig config) {
+    config.embeds = true;
+    config.head_pooling = config.search_pooling;
+    config.head_labels.clear();
+    return config;
+}
+
 ModelConfig as_plain_decoder(ModelConfig config) {
     config.blocks.causal = config.reads_last;
     config.skipped_id = -1;

@@ -132,6 +132,10 @@ struct ModelConfig {
     Pooling head_pooling = Pooling::cls;
     /// The pooling by which the checkpoint compares texts. A study sets it from the files of sentence-transformers.
     Pooling search_pooling = Pooling::mean;
+    /// The number of tokens that those files cut a text to.
+    int sentence_length = 0;
+    /// Whether the model is fine-tuned to embed texts, with no head. Some defaults then differ.
+    bool embeds = false;
     /// The `problem_type` of the checkpoint's head, such as "regression"; empty if none is stated.
     std::string problem_type;
     /// Whether the head's first and last layers have a bias.
@@ -160,6 +164,9 @@ ModelConfig read_model_config(const std::filesystem::path& folder);
 /// Like `read_model_config`, for a model that the user names. It also refuses, by name, each key that would change a
 /// result in `transformers` and is not implemented.
 ModelConfig read_checked_config(const std::filesystem::path& folder);
+
+/// The model as a task that is scored from vectors uses it.
+ModelConfig as_embedding_model(ModelConfig config);
 
 /// Makes a decoder causal, with a head that reads the very last token, whatever its config.json says.
 ModelConfig as_plain_decoder(ModelConfig config);

@@ -4,7 +4,18 @@
 #include "core/base/strings.hpp"
 #include "core/spec/labels.hpp"
 
+#include <algorithm>
+
 namespace eigenscope::spec {
+
+std::size_t best_answer(const std::vector<Judgement>& judgements) {
+    return std::ranges::max(judgements, {}, &Judgement::grade).document;
+}
+
+bool is_relevant(const std::vector<Judgement>& judgements, std::size_t document) {
+    return std::ranges::any_of(judgements,
+                               [&](const Judgement& own) { return own.document == document && own.grade > 0; });
+}
 
 std::string relevance_text(const std::vector<Judgement>& judgements) {
     std::vector<std::string> parts;

@@ -19,6 +19,11 @@ struct Judgement {
     bool operator==(const Judgement&) const = default;
 };
 
+/// The first of a query's documents with the highest grade.
+std::size_t best_answer(const std::vector<Judgement>& judgements);
+
+bool is_relevant(const std::vector<Judgement>& judgements, std::size_t document);
+
 /// A query's label, as a workspace stores it: "12:1|40:2".
 std::string relevance_text(const std::vector<Judgement>& judgements);
 /// Throws InputError for any other text.

@@ -220,4 +220,20 @@ std::map<std::string, std::string> sentence_files(const SentenceModel& model, co
     return files;
 }
 
+void set_sentence_prompts(std::map<std::string, std::string>& files,
+                          const std::map<std::string, std::string>& prompts) {
+    if (prompts.empty()) {
+        return;
+    }
+    std::string& text = files.try_emplace(sentence_prompts_name, "{}").first->second;
+    auto settings = nlohmann::ordered_json::parse(text);
+    for (const auto& [name, prompt] : prompts) {
+        settings["prompts"][name] = prompt;
+    }
+    if (prompts.contains("default")) {
+        settings["default_prompt_name"] = "default";
+    }
+    text = settings.dump(2);
+}
+
 } // namespace eigenscope::spec

@@ -61,6 +61,9 @@ std::vector<std::string> sentence_module_files(const std::filesystem::path& root
 /// The contents, by path, of the files that make an encoder in the same folder into this sentence-transformers model.
 std::map<std::string, std::string> sentence_files(const SentenceModel& model, const ModelConfig& config);
 
+/// Sets prompts in those files, by their names in sentence-transformers. A prompt named "default" becomes the default.
+void set_sentence_prompts(std::map<std::string, std::string>& files, const std::map<std::string, std::string>& prompts);
+
 inline constexpr const char* sentence_prompts_name = "config_sentence_transformers.json";
 
 } // namespace eigenscope::spec

@@ -39,7 +39,8 @@ std::vector<Parameter> storage_parameters() {
          .minimum = 1},
         {.name = "evaluations",
          .help = "Number of times that a run is scored on a sample of the evaluation rows, for its loss and score "
-                 "curves. With 0, it is scored only at snapshots",
+                 "curves. With 0, it is scored only at snapshots. A search is scored only as often as costs a tenth of "
+                 "the updates",
          .kind = integer,
          .default_value = 20,
          .maximum = 10'000},
@@ -85,6 +86,15 @@ Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows,
         schedule.steps.pop_back();
     }
     return schedule;
+}
+
+Evaluations search_schedule(const Values& storage, double trained_tokens, double corpus_tokens, std::size_t queries,
+                            int total_steps) {
+    constexpr double share_of_updates = 0.1;
+    const auto affordable = static_cast<std::int64_t>(share_of_updates * 3 * trained_tokens / corpus_tokens);
+    auto steps = evenly_spaced(std::min<std::int64_t>(integer_of(storage, "evaluations"), affordable + 1), total_steps);
+    std::erase(steps, total_steps);
+    return {steps, queries};
 }
 
 std::vector<int> retention_schedule(const Values& storage, double trained_tokens, double scored_tokens, int fewest,

@@ -23,6 +23,11 @@ struct Evaluations {
 Evaluations evaluation_schedule(const Values& storage, std::size_t trained_rows, std::size_t evaluation_rows,
                                 int total_steps);
 
+/// The same for a search, where each evaluation embeds the whole corpus. There are only as many as are cheap beside the
+/// updates.
+Evaluations search_schedule(const Values& storage, double trained_tokens, double corpus_tokens, std::size_t queries,
+                            int total_steps);
+
 /// Returns the steps between the first and the last at which a retention task is scored: by default as many as are
 /// cheap beside the updates, but at least `fewest`. `trained_tokens` is summed over the epochs.
 std::vector<int> retention_schedule(const Values& storage, double trained_tokens, double scored_tokens, int fewest,

@@ -44,7 +44,7 @@ struct TaskTraits {
     std::string problem_type;
     /// What messages call one row's label.
     std::string label_noun = "label";
-    /// The name of what a model that ignores the text predicts, such as "majority class".
+    /// The name of the baseline that a run must beat, such as "majority class".
     std::string trivial_name;
     /// Completes "A run has failed if it is", as in "within a point of the majority class".
     std::string failure_rule;

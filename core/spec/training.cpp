@@ -7,9 +7,37 @@
 namespace eigenscope::spec {
 namespace {
 
-bool is_on(const Values& training, const char* key) {
+const Value& stated_value(const Values& training, const char* key) {
+    static const Value unset;
     const auto stated = training.find(key);
-    return stated != training.end() && stated->second == Value(true);
+    return stated == training.end() ? unset : stated->second;
+}
+
+bool is_on(const Values& training, const char* key) {
+    return stated_value(training, key) == Value(true);
+}
+
+/// The parameters of the tasks that are scored from vectors. They are unset for any other.
+std::vector<Parameter> pair_parameters(const ModelConfig& model) {
+    using enum ValueKind;
+    return {{.name = "query_length",
+             .help = "In retrieval, the maximum number of tokens in a query. If it is left out, max_length applies",
+             .kind = integer,
+             .minimum = 3,
+             .maximum = static_cast<double>(model.max_tokens),
+             .maximum_reason = fmt::format("the model takes {} tokens", model.max_tokens)},
+            {.name = "cosine_scale",
+             .help = "In retrieval and CoSENT, the factor on the cosines in the loss, which is one over the "
+                     "temperature. The default is 20",
+             .default_value = model.embeds ? Value(20.0) : Value(),
+             .minimum = 1e-3,
+             .maximum = 1000},
+            {.name = "similarity_loss",
+             .help = "The loss of a similarity task: CoSENT, which is the default and ranks the pairs of a batch, or "
+                     "the squared error of each cosine",
+             .kind = choice,
+             .default_value = model.embeds ? Value("cosent") : Value(),
+             .choices = {"cosent", "mse"}}};
 }
 
 /// The parameters for padding, row order, the device, dropout, debiasing, label scaling and checkpoint settings.
@@ -75,14 +103,15 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
     using enum ValueKind;
     std::vector<Parameter> parameters{
         {.name = "epochs",
-         .help = "Number of passes over the training rows; 0 evaluates the checkpoint without training it",
+         .help = "Number of passes over the training rows; 0 evaluates the checkpoint without training it. For pairs, "
+                 "the default is 3",
          .kind = integer,
-         .default_value = 5,
+         .default_value = model.embeds ? 3 : 5,
          .maximum = 10'000},
         {.name = "batch_size",
-         .help = "Number of training rows in each update",
+         .help = "Number of training rows in each update. For pairs, the default is 32",
          .kind = integer,
-         .default_value = 16,
+         .default_value = model.embeds ? 32 : 16,
          .minimum = 1},
         {.name = "micro_batch_size",
          .help = "Number of rows that are processed at once, with gradients accumulated over the batch, to save "
@@ -112,9 +141,10 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .help = "Global norm to which the gradient is clipped; 0 turns clipping off",
          .default_value = 1.0},
         {.name = "max_length",
-         .help = "Maximum number of tokens in an input, special tokens included. Longer inputs are truncated",
+         .help = "Maximum number of tokens in an input, special tokens included. Longer inputs are truncated. For "
+                 "pairs, the default is the checkpoint's own length",
          .kind = integer,
-         .default_value = std::min(128, model.max_tokens),
+         .default_value = model.embeds ? model.sentence_length : std::min(128, model.max_tokens),
          .minimum = 6,
          .maximum = static_cast<double>(model.max_tokens),
          .maximum_reason = fmt::format("the model takes {} tokens", model.max_tokens)},
@@ -146,6 +176,7 @@ std::vector<Parameter> training_parameters(const ModelConfig& model) {
          .minimum = 1},
     };
     std::ranges::move(further_parameters(), std::back_inserter(parameters));
+    std::ranges::move(pair_parameters(model), std::back_inserter(parameters));
     return parameters;
 }
 
@@ -160,21 +191,22 @@ TrainingSettings::TrainingSettings(const Values& resolved)
       dropout(optional_number_of(resolved, "dropout")), head_pooling(stated_head_pooling(resolved)),
       linear_head_start(choice_of(resolved, "head_start") == "linear"), debias(choice_of(resolved, "debias")),
       debias_scale(choice_of(resolved, "debias_scale")), standardise(is_on(resolved, "standardise")),
-      follow_checkpoint(follows_checkpoint(resolved)) {}
+      follow_checkpoint(follows_checkpoint(resolved)),
+      cosine_scale(optional_number_of(resolved, "cosine_scale").value_or(0)),
+      fits_cosines(stated_value(resolved, "similarity_loss") == Value("mse")) {}
 
 bool follows_checkpoint(const Values& training) {
     return is_on(training, "follow_checkpoint");
 }
 
 std::optional<Pooling> stated_head_pooling(const Values& training) {
-    const auto stated = training.find("head_pooling");
-    const auto* name = stated == training.end() ? nullptr : std::get_if<std::string>(&stated->second);
+    const auto* name = std::get_if<std::string>(&stated_value(training, "head_pooling"));
     return name != nullptr ? std::optional(pooling_named(*name)) : std::nullopt;
 }
 
 std::optional<Checks> checks_of(const Values& training, std::size_t rows) {
-    const auto stated = [&](const char* key) { return training.contains(key) && training.at(key) != Value(); };
-    if (!stated("patience") && !(stated("keep_best") && flag_of(training, "keep_best"))) {
+    const auto stated = [&](const char* key) { return stated_value(training, key) != Value(); };
+    if (!stated("patience") && !is_on(training, "keep_best")) {
         return std::nullopt;
     }
     const std::size_t batch_size = integer_of(training, "batch_size");

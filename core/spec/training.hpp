@@ -63,6 +63,9 @@ struct TrainingSettings {
     std::string debias_scale;
     bool standardise;
     bool follow_checkpoint;
+    double cosine_scale = 0;
+    /// Whether `similarity_loss` is "mse".
+    bool fits_cosines = false;
 
     /// Takes values that were resolved against `training_parameters`.
     explicit TrainingSettings(const Values& resolved);

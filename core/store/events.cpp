@@ -9,10 +9,14 @@
 #include <array>
 #include <fstream>
 
+namespace eigenscope::analysis {
+STORED_FIELDS(PairGeometry, measures, right_cosines, wrong_cosines)
+} // namespace eigenscope::analysis
+
 namespace eigenscope::store {
 
 STORED_FIELDS(StepEvent, step, loss, task_loss, penalty, tokens, seconds, learning_rate, gradient_norm)
-STORED_FIELDS(SnapshotEvent, step, split, scored_rows, scores, single_class, diversity, loss)
+STORED_FIELDS(SnapshotEvent, step, split, scored_rows, scores, single_class, diversity, loss, pairs)
 STORED_FIELDS(EvaluationEvent, step, scored_rows, scores, loss)
 STORED_FIELDS(HoldoutEvent, step, scored_rows, scores, loss)
 STORED_FIELDS(WindowEvent, step, cls)

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "core/analysis/pair_geometry.hpp"
 #include "core/base/files.hpp"
 #include "core/store/run_outcome.hpp"
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <variant>
@@ -38,6 +40,8 @@ struct SnapshotEvent {
     bool single_class = false;
     /// Always measured on the probe rows, so that it is comparable across steps and runs.
     PooledDiversity diversity;
+    /// For a task that is scored from vectors, also on the probe rows.
+    std::optional<analysis::PairGeometry> pairs;
 };
 
 /// Scores on a fixed sample of the evaluation set, taken more often than snapshots.

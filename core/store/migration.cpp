@@ -20,6 +20,7 @@ namespace {
 /// Each key gets the value that reproduces the behaviour from before the key existed.
 void add_later_training_keys(spec::Values& training) {
     training.insert({{"check_every", {}},
+                     {"cosine_scale", {}},
                      {"deterministic", false},
                      {"follow_checkpoint", false},
                      {"head_learning_rate", {}},
@@ -29,6 +30,8 @@ void add_later_training_keys(spec::Values& training) {
                      {"layer_decay", 1.0},
                      {"mean_padding", false},
                      {"patience", {}},
+                     {"query_length", {}},
+                     {"similarity_loss", {}},
                      {"standardise", false}});
 }
 

@@ -20,7 +20,8 @@ inline bool may_share_weights(const RunRecord& first, const RunRecord& second) {
 inline bool on_same_rows(const RunPlan& first, const RunPlan& second) {
     const auto scored = [](const RunPlan& run) {
         const Split& split = run.configuration.task.splits.at(spec::eval_split);
-        return std::pair(split.rows.hash, split.positive < 0 ? "" : split.label_names.at(split.positive));
+        return std::pair(split.rows.hash + split.documents.hash,
+                         split.positive < 0 ? "" : split.label_names.at(split.positive));
     };
     const auto& [one, other] = std::tie(first.configuration, second.configuration);
     return one.task.splits.contains(spec::eval_split) && other.task.splits.contains(spec::eval_split) &&

@@ -7,13 +7,13 @@
 
 namespace eigenscope::store {
 
-STORED_FIELDS(Row, row, text, text_pair, label, true_label, columns)
+STORED_FIELDS(Row, row, text, text_pair, label, true_label, columns, negatives)
 
 std::string rows_text(const std::vector<Row>& rows) {
     std::string text;
     for (const auto& row : rows) {
         Json object = row;
-        for (const auto* optional_key : {"text_pair", "true_label", "columns"}) {
+        for (const auto* optional_key : {"text_pair", "true_label", "columns", "negatives"}) {
             if (object[optional_key].empty()) {
                 object.erase(optional_key);
             }
@@ -31,6 +31,9 @@ std::string rows_identity(const std::vector<Row>& rows) {
         const auto pair = row.text_pair.value_or("");
         content += fmt::format("{}:{}{}:{}{}:{}", row.text.size(), row.text, row.text_pair ? std::ssize(pair) : -1,
                                pair, row.label.size(), row.label);
+        for (const auto& negative : row.negatives) {
+            content += fmt::format("not {}:{}", negative.size(), negative);
+        }
     }
     return content;
 }

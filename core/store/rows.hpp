@@ -21,6 +21,8 @@ struct Row {
     std::optional<std::string> true_label;
     /// The source's other columns.
     std::map<std::string, std::string> columns;
+    /// The hard negatives of a training pair.
+    std::vector<std::string> negatives;
 };
 
 /// Returns the rows as JSON Lines.

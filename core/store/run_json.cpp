@@ -33,14 +33,14 @@ std::string defect_of(const RunRecord& run) {
     std::vector names = {run.id,          run.configuration.model.hash,           task.bias_run,
                          task.train.file, task.predicts.value_or(RowsRef()).file, run.origin.compared_with};
     for (const auto& [name, split] : task.splits) {
-        names.push_back(split.rows.file);
+        names.insert(names.end(), {split.rows.file, split.documents.file});
     }
     for (const auto& [name, probe] : task.probes) {
         names.insert(names.end(), {probe.train.file, probe.eval.rows.file});
     }
     for (const auto& [name, other] : task.retention) {
         kinds.push_back(other.kind);
-        names.insert(names.end(), {other.eval.rows.file, other.documents.file});
+        names.insert(names.end(), {other.eval.rows.file, other.eval.documents.file});
     }
     for (const auto& kind : kinds) {
         if (std::ranges::count(analysis::task_kinds(), kind, &analysis::TaskKind::name) == 0) {
@@ -85,13 +85,14 @@ struct Serializer<RunOrigin::ChosenOn> : NamedSerializer<RunOrigin::ChosenOn, ch
 
 STORED_FIELDS(ModelRef, name, folder, hash, layers, hidden_size, sentence_pooling)
 STORED_FIELDS(RowsRef, file, hash, count)
-STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows)
+STORED_FIELDS(Split, rows, label_names, output_labels, positive, sums_outputs, probe_rows, documents)
+STORED_FIELDS(Embedding, query_prompt, document_prompt, pooling, normalised, max_length, query_length, modules)
 STORED_FIELDS(TransferTask, train, eval)
-STORED_FIELDS(RetentionTask, kind, metric, eval, documents, query_prompt, document_prompt, pooling, normalised,
-              max_length, modules)
+STORED_FIELDS(RetentionTask, kind, metric, eval, query_prompt, document_prompt, pooling, normalised, max_length,
+              modules)
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
               bias_run, head_training, direct_probe, failure_threshold, trained_probes, kind, text_columns, retention,
-              path_points)
+              path_points, embedding)
 STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
               imported, with, head_pooling, needs_weights)

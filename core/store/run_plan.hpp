@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/spec/pairs.hpp"
 #include "core/spec/parameter.hpp"
 #include "core/spec/splits.hpp"
 
@@ -49,6 +50,8 @@ struct Split {
     bool sums_outputs = false;
     /// How many of the rows the spectra are taken on.
     std::size_t probe_rows = 0;
+    /// In retrieval, the corpus that the rows search.
+    RowsRef documents;
 
     bool operator==(const Split&) const = default;
 };
@@ -61,15 +64,8 @@ struct TransferTask {
     bool operator==(const TransferTask&) const = default;
 };
 
-/// Something else that the model must still do, which is scored from its vectors.
-struct RetentionTask {
-    /// A kind of task that is scored from vectors, and the one of its metrics that judges the model.
-    std::string kind;
-    std::string metric;
-    /// The pairs of texts, or the queries.
-    Split eval;
-    /// The corpus of a retrieval task.
-    RowsRef documents;
+/// How texts become the vectors that are compared.
+struct Embedding {
     /// Texts that are put before each row's first text, and before its second text or each document.
     std::string query_prompt;
     std::string document_prompt;
@@ -77,8 +73,27 @@ struct RetentionTask {
     /// False if vectors are compared by their inner product, and not by their cosine.
     bool normalised = true;
     int max_length = 0;
+    /// The length of a first text, or 0 if `max_length` applies.
+    int query_length = 0;
     /// A hash of the checkpoint's sentence-transformers modules, if they make the vectors in place of `pooling`.
     std::string modules;
+
+    const std::string& prompt_of(spec::Side side) const {
+        return side == spec::Side::first ? query_prompt : document_prompt;
+    }
+    int length_of(spec::Side side) const {
+        return side == spec::Side::first && query_length > 0 ? query_length : max_length;
+    }
+    bool operator==(const Embedding&) const = default;
+};
+
+/// Something else that the model must still do, which is scored from its vectors.
+struct RetentionTask : Embedding {
+    /// A kind of task that is scored from vectors, and the one of its metrics that judges the model.
+    std::string kind;
+    std::string metric;
+    /// The pairs of texts, or the queries.
+    Split eval;
 
     bool operator==(const RetentionTask&) const = default;
 };
@@ -96,6 +111,8 @@ struct TaskSettings {
     /// The task's name for each output of the head.
     std::vector<std::string> outputs;
     bool keeps_head = false;
+    /// Set if the task is scored from vectors. The model then has no head.
+    std::optional<Embedding> embedding;
     /// The evaluation file's columns that the texts came from. Release 0.1.0 left this empty.
     std::vector<std::string> text_columns;
     std::int64_t data_seed = 0;
@@ -115,6 +132,8 @@ struct TaskSettings {
     /// The [training] keys for fresh heads on the frozen encoder; empty if none are retrained.
     spec::Values head_training;
     bool direct_probe = false;
+
+    int head_outputs() const { return embedding ? 0 : static_cast<int>(outputs.size()); }
 };
 
 /// A Hugging Face Trainer's output folder, which takes the place of training.

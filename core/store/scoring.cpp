@@ -37,7 +37,7 @@ Scores Scorer::trivial_scores(const Workspace& workspace, const TaskSettings& ta
 
 void add_predictions(EmbeddingSet& set, const TaskSettings& task, const Split& split) {
     auto predictions = Scorer(kind_of(task), split).predict(set.logits);
-    set.logit_names = task.outputs;
+    set.logit_names = kind_of(task).logit_names(task.outputs);
     set.prediction = std::move(predictions.classes);
     set.estimate = std::move(predictions.values);
 }

@@ -193,6 +193,7 @@ void write_snapshot(const std::filesystem::path& path, int step, const Snapshot&
             hdf5::write_list(group, "index", split.index);
             hdf5::write_list(group, "probe", split.probe);
             hdf5::write_matrix(group, "centres", split.centres);
+            hdf5::write_matrix(group, "pairs", split.pairs);
             write_spectra(group.createGroup("spectra/cls"), split.cls_spectra);
             write_spectra(group.createGroup("spectra/mean"), split.mean_spectra);
             for (const auto& [layer, vectors] : split.layers) {
@@ -227,6 +228,9 @@ SplitSnapshot read_snapshot(const std::filesystem::path& path, const spec::Split
                     .centres = hdf5::read_matrix(group, "centres"),
                     .cls_spectra = read_spectra(group.getGroup("spectra/cls")),
                     .mean_spectra = read_spectra(group.getGroup("spectra/mean"))};
+        if (parts != SnapshotParts::without_vectors) {
+            snapshot.pairs = hdf5::read_matrix(group, "pairs");
+        }
         if (parts == SnapshotParts::all && group.exist("layers")) {
             for (const auto& name : group.getGroup("layers").listObjectNames()) {
                 const auto layer_group = group.getGroup("layers/" + name);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "core/analysis/pair_geometry.hpp"
 #include "core/spec/encoding.hpp"
 #include "core/spec/labels.hpp"
 #include "core/spec/splits.hpp"
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -67,6 +69,11 @@ struct SplitSnapshot {
     std::vector<LayerSpectrum> mean_spectra;
     /// The probe rows' vectors of the layers below the top that were kept.
     std::map<int, spec::LayerVectors> layers;
+    /// For a task that is scored from vectors: the embedding of each probe row's first text, followed by that of each
+    /// one's second text or best answer.
+    Matrix pairs;
+    /// What was measured of those. It is stored among the run's events, and not in the file.
+    std::optional<analysis::PairGeometry> geometry;
 };
 
 /// One step's snapshot, by split name.

@@ -15,35 +15,47 @@ namespace eigenscope::train {
 
 Batches::Batches(const TrainingData& data) : data_(data) {
     data.task.check(data);
-    if (const int part = data.settings.micro_batch_size;
-        data.task.needs_whole_batch() && part > 0 && part < data.settings.batch_size) {
-        throw InputError("the task's loss compares all rows of a batch, so it cannot take them {} at a time; remove "
-                         "micro_batch_size",
-                         part);
+    if (data.pairs != nullptr && !data.pairs->rows.empty()) {
+        data_.answers.resize(data.texts.size());
+        for (const spec::Pair& pair : data.pairs->rows) {
+            data_.answers[pair.first].push_back(pair.second);
+        }
+        std::ranges::for_each(data_.answers, std::ranges::sort);
     }
 }
 
 std::vector<MicroBatch> Batches::after(int step, int part_rows, const model::Compute& compute) {
     const auto& task = data_.task;
     const auto batch = rows_after(step);
-    const auto batch_texts = std::ssize(task.texts_of(batch, data_));
+    const auto texts = task.texts_of(batch, data_);
     const auto shares = compute.upload(at::tensor(task.shares_of(batch, data_)));
+    const auto targets_of = [&](std::span<const std::int64_t> rows) {
+        auto targets = task.targets_of(rows, data_);
+        std::ranges::transform(targets, targets.begin(), [&](const at::Tensor& own) { return compute.upload(own); });
+        return targets;
+    };
     const auto step_seed = derive_seed(data_.seed, "step", step);
-    const auto most_rows = part_rows > 0 ? part_rows : std::ssize(batch);
-
+    const auto size = std::ssize(batch);
+    const auto most_rows = part_rows > 0 ? part_rows : size;
     std::vector<MicroBatch> parts;
-    for (std::int64_t first = 0; first < std::ssize(batch); first += most_rows) {
-        const auto rows = batch.subspan(first, std::min(most_rows, std::ssize(batch) - first));
-        parts.push_back({.task = &task,
-                         .texts = task.texts_of(rows, data_),
-                         .shares = shares.narrow(0, first, std::ssize(rows)),
-                         .batch_rows = std::ssize(batch),
-                         .batch_texts = batch_texts,
-                         .dropout_seed = derive_seed(step_seed, "dropout", parts.size()),
-                         .method_seed = derive_seed(step_seed, "method", parts.size())});
-        for (const auto& target : task.targets_of(rows, data_)) {
-            parts.back().targets.push_back(compute.upload(target));
+    for (std::int64_t first = 0; first < size; first += most_rows) {
+        const auto count = std::min(most_rows, size - first);
+        // Rows may share their texts, so a part has its share of the batch's texts, which may be none.
+        const auto text_at = [&](std::int64_t row) { return texts.begin() + row * std::ssize(texts) / size; };
+        if (text_at(first) == text_at(first + count)) {
+            continue;
         }
+        MicroBatch part{.task = &task,
+                        .texts = {text_at(first), text_at(first + count)},
+                        .shares = task.compares_texts() ? shares : shares.narrow(0, first, count),
+                        .batch_rows = size,
+                        .batch_texts = std::ssize(texts),
+                        .dropout_seed = derive_seed(step_seed, "dropout", parts.size()),
+                        .method_seed = derive_seed(step_seed, "method", parts.size())};
+        part.targets = !task.compares_texts() ? targets_of(batch.subspan(first, count))
+                       : parts.empty()        ? targets_of(batch)
+                                              : parts.front().targets;
+        parts.push_back(std::move(part));
     }
     return parts;
 }

@@ -2,7 +2,9 @@
 
 #include "core/base/matrix.hpp"
 #include "core/model/model.hpp"
+#include "core/model/sentence_modules.hpp"
 #include "core/spec/labels.hpp"
+#include "core/spec/pairs.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
 
@@ -26,11 +28,14 @@ struct MicroBatch {
     std::vector<std::int64_t> texts;
     /// Empty where a head is trained on vectors.
     std::optional<model::Inputs> inputs;
+    /// If set, these make the texts' vectors, and `prompt_tokens` has the length of each text's prompt.
+    const model::SentenceModules* modules = nullptr;
+    at::Tensor prompt_tokens;
     /// Number of real tokens, not counting the filler that pads a batch to a graph's size.
     std::int64_t tokens = 0;
     /// What each method's `host_inputs` gave, on the device.
     std::map<const Method*, std::vector<at::Tensor>> method_inputs;
-    /// What the task's `targets_of` gave, on the device.
+    /// What the task's `targets_of` gave, on the device. If the task compares texts, every part has the whole batch's.
     std::vector<at::Tensor> targets;
     /// Each row's weight in the whole batch's task loss.
     at::Tensor shares;
@@ -56,6 +61,9 @@ struct TrainingData {
     const Matrix& bias_log_probabilities;
     /// As in TrainingSetup. It is empty where a head is trained on vectors.
     std::span<const spec::Tokens> texts;
+    const spec::Pairs* pairs = nullptr;
+    /// For each text, the sorted second texts of the pairs that it is the first of. Batches fills this.
+    std::vector<std::vector<std::int64_t>> answers;
 };
 
 /// Divides the training rows into batches. A batch depends only on the data and the step, so there is no state to save.

@@ -27,9 +27,11 @@ void DeviceCache::drop_training_unless_like(const TrainingSetup& setup) {
     // on them.
     const auto all_but_seed = [](const TrainingSetup& of) {
         return std::tie(of.model_hash, of.classes, of.keep_head, of.settings, of.method, of.parameters, of.with,
-                        of.task, of.texts, of.texts_per_row, of.labels.classes, of.bias_log_probabilities, of.compute);
+                        of.task, of.texts, of.pairs, of.labels.classes, of.bias_log_probabilities, of.compute);
     };
-    if (training_ && all_but_seed(training_->setup) != all_but_seed(setup)) {
+    // A model's hash does not cover its modules, so a state with modules is never reused.
+    if (training_ &&
+        (training_->setup.modules || setup.modules || all_but_seed(training_->setup) != all_but_seed(setup))) {
         training_.reset();
         release_device_memory();
     }

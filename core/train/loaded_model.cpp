@@ -196,4 +196,8 @@ bool LoadedModel::export_to(const std::filesystem::path& folder, const std::vect
                                {label_names, problem_type, state_->units, final_id}, folder);
 }
 
+void LoadedModel::export_encoder(const std::filesystem::path& folder, const std::filesystem::path& pretrained) const {
+    model::export_encoder(state_->model, state_->original_config, pretrained, folder);
+}
+
 } // namespace eigenscope::train

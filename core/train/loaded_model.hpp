@@ -107,6 +107,9 @@ public:
     bool export_to(const std::filesystem::path& folder, const std::vector<std::string>& label_names,
                    const std::string& problem_type = "", int final_id = -1) const;
 
+    /// Writes those two files for the encoder alone. `pretrained` is the folder of the checkpoint that it started from.
+    void export_encoder(const std::filesystem::path& folder, const std::filesystem::path& pretrained) const;
+
 private:
     friend class Trainer;
     struct State;

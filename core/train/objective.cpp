@@ -67,6 +67,29 @@ double Objective::task_weight() const {
     return weight;
 }
 
+TaskOutput Objective::forward(const MicroBatch& part, const std::vector<int>& layers) const {
+    for_each([&](Method& method) { method.before_pass(part); });
+    if (!part.has_filler()) {
+        model::restart_dropout(part.dropout_seed, model_.compute());
+    }
+    return part.task->forward(model_, part, {.dropout_seed = part.dropout_seed, .layers = layers});
+}
+
+std::pair<at::Tensor, std::vector<at::Tensor>> Objective::cached_gradients(const std::vector<MicroBatch>& parts,
+                                                                           const std::vector<int>& layers) const {
+    std::vector<at::Tensor> vectors;
+    std::vector<std::int64_t> sizes;
+    sizes.reserve(parts.size());
+    for (const auto& part : parts) {
+        // Autograd stays on, so that this pass takes the same kernels and dropout masks as the second.
+        sizes.push_back(vectors.emplace_back(forward(part, layers).predictions.detach()).size(0));
+    }
+    const auto all = at::cat(vectors).requires_grad_();
+    const auto loss = parts.front().task->loss(parts.front(), all);
+    loss.backward();
+    return {loss.detach().to(at::kDouble), all.grad().split_with_sizes(sizes)};
+}
+
 BatchTotals Objective::add_gradients(const std::vector<MicroBatch>& parts) const {
     std::vector<const Member*> all;
     for (const auto& member : members_) {
@@ -94,14 +117,15 @@ BatchTotals Objective::add_gradients(const std::vector<MicroBatch>& parts, doubl
         auto& total = penalties.try_emplace(member, zero).first->second;
         total = total.add(penalty.detach());
     };
+    std::vector<at::Tensor> by_vectors;
+    if (parts.size() > 1 && parts.front().task->compares_texts()) {
+        std::tie(task_total, by_vectors) = cached_gradients(parts, layers);
+    }
     std::vector<at::Tensor> cls;
     for (const auto& part : parts) {
-        for_each([&](Method& method) { method.before_pass(part); });
-        if (!part.has_filler()) {
-            model::restart_dropout(part.dropout_seed, model_.compute());
-        }
-        const auto output = part.task->forward(model_, part, {.dropout_seed = part.dropout_seed, .layers = layers});
-        const auto task_loss = part.task->loss(part, output.predictions);
+        const auto output = forward(part, layers);
+        const auto task_loss = by_vectors.empty() ? part.task->loss(part, output.predictions)
+                                                  : output.predictions.mul(by_vectors[cls.size()]).sum();
         auto loss = task_loss.mul(task_weight);
         for (const auto* member : penalised) {
             if (const auto penalty = member->method->penalty(part, output); penalty.defined()) {
@@ -110,7 +134,7 @@ BatchTotals Objective::add_gradients(const std::vector<MicroBatch>& parts, doubl
             }
         }
         loss.backward();
-        task_total = task_total.add(task_loss.detach());
+        task_total = by_vectors.empty() ? task_total.add(task_loss.detach()) : task_total;
         cls.push_back(output.encoded.cls.detach());
     }
 

@@ -49,6 +49,11 @@ private:
     BatchTotals add_gradients(const std::vector<MicroBatch>& parts, double task_weight,
                               const std::vector<const Member*>& penalised) const;
     double task_weight() const;
+    TaskOutput forward(const MicroBatch& part, const std::vector<int>& layers) const;
+    /// Gradient caching, for a loss that compares the texts of all parts: returns that loss, and for each part its
+    /// gradient by the part's vectors. Only one part's activations are in memory at a time.
+    std::pair<at::Tensor, std::vector<at::Tensor>> cached_gradients(const std::vector<MicroBatch>& parts,
+                                                                    const std::vector<int>& layers) const;
 
     const model::Model& model_;
     std::string own_name_;

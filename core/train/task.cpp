@@ -11,7 +11,6 @@
 
 namespace eigenscope::train {
 
-#define ONLY_TRAINED_KINDS
 #define TASK(name) const Task& name##_training();
 #include "core/spec/tasks/list.inc"
 #undef TASK
@@ -21,7 +20,6 @@ const Task& find_task(std::string_view kind) {
 #define TASK(name) name##_training,
 #include "core/spec/tasks/list.inc"
 #undef TASK
-#undef ONLY_TRAINED_KINDS
     };
     return tasks.at(spec::task_position(kind))();
 }

@@ -36,15 +36,17 @@ public:
 
     /// May reorder an epoch's rows, which are then cut into batches, so that the batches follow the task's own rules.
     virtual void arrange(std::span<std::int64_t> /*order*/, const TrainingData& /*data*/) const {}
-    /// Whether the loss compares a batch's rows with each other, so that they must be in memory together.
-    virtual bool needs_whole_batch() const { return false; }
+    /// Whether the predictions are the texts' vectors, which the loss compares across the batch. `loss` then always
+    /// gets
+    /// those of the whole batch.
+    virtual bool compares_texts() const { return false; }
     /// Returns the positions among the training texts of those that the rows put through the model, in the order in
     /// which they are laid end to end. By default each row is one text.
     virtual std::vector<std::int64_t> texts_of(std::span<const std::int64_t> rows, const TrainingData& data) const;
     /// Returns each row's weight in the loss of its whole batch. By default the loss is the mean over the rows.
     virtual std::vector<float> shares_of(std::span<const std::int64_t> batch, const TrainingData& data) const;
     /// Returns the host tensors that `loss` then finds in the batch's `targets`. Their shapes may depend only on the
-    /// number of texts. If each row has one class, the classes come first.
+    /// numbers of rows and texts. If each row has one class, the classes come first.
     virtual std::vector<at::Tensor> targets_of(std::span<const std::int64_t> rows, const TrainingData& data) const = 0;
 
     /// Runs the model on the batch's inputs, with at least what `request` asks for. By default the predictions are the
@@ -67,6 +69,23 @@ protected:
     /// started at 0, the whole encoder would move to supply that constant, and lose its rank in doing so.
     static void start_bias(const TrainingSetup& setup, const model::Model& model,
                            const std::function<at::Tensor(const at::Tensor& labels)>& best_constant);
+};
+
+/// A task that trains an embedding model on pairs of texts. A batch's texts go through the model in one pass, each
+/// once, and its predictions are their vectors, of length 1.
+class PairTask : public Task {
+public:
+    void check(const TrainingData& data) const override;
+    bool compares_texts() const override { return true; }
+    std::vector<std::int64_t> texts_of(std::span<const std::int64_t> rows, const TrainingData& data) const override;
+    TaskOutput forward(const model::Model& model, const MicroBatch& batch,
+                       const model::Request& request) const override;
+    at::Tensor divergence(const MicroBatch& batch, const at::Tensor& first, const at::Tensor& second) const override;
+
+protected:
+    /// The place of that text of each row among `texts`, which are the rows' `texts_of`.
+    static at::Tensor places_of(std::int64_t spec::Pair::* text, std::span<const std::int64_t> rows,
+                                const std::vector<std::int64_t>& texts, const TrainingData& data);
 };
 
 /// Copies some rows of a matrix to a tensor on the CPU.

@@ -41,7 +41,8 @@ TrainingData training_data_of(const TrainingSetup& setup) {
             setup.classes,
             setup.labels,
             setup.bias_log_probabilities,
-            setup.texts};
+            setup.texts,
+            &setup.pairs};
 }
 
 /// A word that is in no training row never has a gradient, so without decay AdamW leaves its vector exactly as it is.

@@ -3,6 +3,8 @@
 #include "core/base/progress.hpp"
 #include "core/spec/encoding.hpp"
 #include "core/spec/labels.hpp"
+#include "core/spec/pairs.hpp"
+#include "core/spec/sentence_model.hpp"
 #include "core/spec/tensors.hpp"
 #include "core/spec/tokens.hpp"
 #include "core/spec/training.hpp"
@@ -60,10 +62,13 @@ struct TrainingSetup {
     /// The other methods that `method` is combined with.
     spec::MethodValues with;
     std::uint64_t seed = 0;
-    /// What the model encodes separately: `texts_per_row` texts for each training row, row after row. A pair that the
-    /// model reads as one sequence is one text.
+    /// What the model encodes separately: a text for each training row, or else the distinct texts of `pairs`. A pair
+    /// that
+    /// the model reads as one sequence is one text.
     std::vector<spec::Tokens> texts;
-    std::size_t texts_per_row = 1;
+    spec::Pairs pairs;
+    /// Set if these modules, and not the model's pooling alone, make a text's vector. Their weights are not trained.
+    std::optional<spec::SentenceModel> modules;
     /// The rows' labels. Classes are indices among the head's outputs.
     spec::Labels labels;
     /// For debiasing: the bias-only model's output, rows × classes.
@@ -76,7 +81,7 @@ struct TrainingSetup {
     /// If set, overrides the settings' device and precision, which lets a CPU take a GPU's code path.
     const model::Compute* compute = nullptr;
 
-    std::size_t rows() const { return texts.size() / texts_per_row; }
+    std::size_t rows() const { return pairs.rows.empty() ? texts.size() : pairs.rows.size(); }
 };
 
 /// What one update did. The fields up to `seconds` are those of a step event.

@@ -40,6 +40,9 @@ UpdateQueue::UpdateQueue(const TrainingSetup& setup, const model::Model& model, 
     for (const auto& text : setup.texts) {
         longest_text_ = std::max(longest_text_, std::ssize(text.ids));
     }
+    if (setup.modules) {
+        modules_.emplace(*setup.modules, model.config().hidden_size, model.compute().device);
+    }
     if (const auto reason = objective.why_no_graphs(); !reason.empty()) {
         graphs_.give_up(reason);
     }
@@ -59,6 +62,14 @@ std::vector<MicroBatch> UpdateQueue::upload(int step, const std::optional<model:
         part.tokens = model::token_count(texts);
         part.inputs = model_.upload(texts, size, compute);
         objective_.upload_inputs(part, compute);
+        if (modules_) {
+            std::vector<float> prompts(part.inputs->packing.rows());
+            std::ranges::transform(part.texts, prompts.begin(), [&](std::int64_t text) {
+                return static_cast<float>(setup_.pairs.prompt_tokens[text]);
+            });
+            part.modules = &*modules_;
+            part.prompt_tokens = compute.upload(at::tensor(prompts).unsqueeze(1));
+        }
     }
     return parts;
 }
@@ -80,6 +91,7 @@ UpdateOutputs UpdateQueue::start_update(Update& update) {
     // A batch is split only when it fills the memory, which leaves no room for graphs and little for them to gain.
     if (compute.stream_dropout && (part_rows_ == 0 || part_rows_ >= std::ssize(batches_.rows_after(step_)))) {
         size = model::rounded_size(texts, longest_text_);
+        size->examples = std::ssize(batches_.rows_after(step_));
         compute.buffers = graphs_.is_on() ? &graphs_.buffers_for(*size) : nullptr;
     }
     std::vector<MicroBatch> parts;
@@ -92,20 +104,34 @@ UpdateOutputs UpdateQueue::start_update(Update& update) {
     return graphs_.update(*size, seed, [this, own = std::move(parts)] { return apply(own); });
 }
 
+bool UpdateQueue::is_too_large_for_host() {
+    const auto rows = std::ssize(batches_.rows_after(step_));
+    const auto part_rows = part_rows_ > 0 ? std::min<std::int64_t>(part_rows_, rows) : rows;
+    if (!setup_.task->compares_texts() || !model_.compute().device.is_cpu() || part_rows == 1) {
+        return false;
+    }
+    // About what a pass in float32 keeps of each token for the backward pass.
+    const auto& config = model_.config();
+    const std::int64_t token_bytes =
+        std::int64_t{4} * config.layers * (10 * config.hidden_size + 2 * config.feed_forward_size);
+    const auto tokens = model::token_count(texts_at(batches_.texts_after(step_))) * part_rows / rows;
+    return std::cmp_greater(tokens * token_bytes, host_memory() / 2);
+}
+
 std::string UpdateQueue::halve_parts() {
     const auto batch_rows = static_cast<int>(batches_.rows_after(step_).size());
     const int rows = part_rows_ > 0 ? std::min(part_rows_, batch_rows) : batch_rows;
-    if (rows == 1 || objective_.needs_whole_batch() || setup_.task->needs_whole_batch()) {
+    if (rows == 1 || objective_.needs_whole_batch()) {
         throw TooLittleMemory(fmt::format(
             "the {} ran out of memory at update {}, {}", model_.compute().device.is_cuda() ? "GPU" : "CPU", step_ + 1,
             rows == 1 ? "even for one row at a time; lower max_length, or use lora or a smaller model"
-                      : fmt::format("and this {} needs a whole batch at once; lower batch_size or max_length",
-                                    objective_.needs_whole_batch() ? "method" : "task")));
+                      : "and this method needs a whole batch at once; lower batch_size or max_length"));
     }
     part_rows_ = (rows + 1) / 2;
-    return fmt::format("Memory ran out at update {}, so from there each batch is taken in parts of {}. The batches are "
-                       "the same, but the dropout masks differ.",
-                       step_ + 1, part_rows_);
+    return fmt::format(
+        "Memory ran short at update {}, so from there each batch is taken in parts of {}. The batches are "
+        "the same, but the dropout masks differ.",
+        step_ + 1, part_rows_);
 }
 
 void UpdateQueue::push() {
@@ -113,6 +139,9 @@ void UpdateQueue::push() {
         .update = {.step = step_ + 1, .learning_rate = setup_.settings.learning_rate * schedule_.share(step_)},
         .queued_at = clock_.seconds()};
     objective_.for_each([&](Method& method) { method.before_update(step_); });
+    while (is_too_large_for_host()) {
+        next.update.note = halve_parts();
+    }
     std::optional<UpdateOutputs> readings;
     while (!readings) {
         try {

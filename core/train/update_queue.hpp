@@ -50,6 +50,8 @@ private:
     /// Both throw BatchTooLarge before they have changed anything.
     UpdateOutputs start_update(Update& update);
     UpdateOutputs apply(const std::vector<MicroBatch>& parts);
+    /// A CPU that runs out of memory kills the process, so a large batch of pairs is split before that can happen.
+    bool is_too_large_for_host();
     /// Halves the number of rows in a part, and returns a note for the user.
     std::string halve_parts();
 
@@ -60,6 +62,7 @@ private:
     Schedule schedule_;
     Optimiser optimiser_;
     UpdateGraphs graphs_;
+    std::optional<model::SentenceModules> modules_;
     std::int64_t longest_text_ = 0;
     /// Number of rows in memory at once, or 0 for a whole batch.
     int part_rows_;

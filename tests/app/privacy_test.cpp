@@ -40,7 +40,7 @@ protected:
     /// The general set comes with the program, so its rows are nobody's secret.
     bool is_general(const Path& file) const {
         const auto general = run_of("repina-i").configuration.task.retention.at(store::general_set);
-        return file.filename() == general.eval.rows.file || file.filename() == general.documents.file;
+        return file.filename() == general.eval.rows.file || file.filename() == general.eval.documents.file;
     }
 
     void export_all() const {

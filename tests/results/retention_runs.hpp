@@ -41,10 +41,10 @@ protected:
     /// Gives the last run a search among 1,000 documents. Each query finds its document first, or not at all.
     void add_search(const std::string& name, int before, int after) {
         amend([&](store::RunRecord& run) {
-            run.configuration.task.retention[name] = {.kind = "retrieval",
-                                                      .metric = "ndcg_10",
-                                                      .eval = {.rows = stored_rows("queries", {"0:1"})},
-                                                      .documents = {.count = 1000}};
+            run.configuration.task.retention[name] = {
+                .kind = "retrieval",
+                .metric = "ndcg_10",
+                .eval = {.rows = stored_rows("queries", {"0:1"}), .documents = {.count = 1000}}};
             for (const auto& [step, score] : {std::pair(0, before), {last_step, after}}) {
                 run.evaluated[{"retention", "", name, step, "ndcg_10"}] = score / 100.0;
                 store::Predictions rows{.target = Matrix(queries, 1), .estimate = Matrix(queries, 3)};

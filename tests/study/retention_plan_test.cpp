@@ -44,7 +44,7 @@ TEST_F(RetentionPlan, OneFileIsEnoughForEachKindAndChangesNoRunsId) {
     EXPECT_EQ(plan.sweeps.size(), 1U);
     EXPECT_EQ(run.id, plain.id);
     EXPECT_EQ(task.retention.at("faq").metric, "ndcg_10");
-    EXPECT_EQ(task.retention.at("faq").documents.count, 3U);
+    EXPECT_EQ(task.retention.at("faq").eval.documents.count, 3U);
     EXPECT_EQ(task.retention.at("alike").metric, "spearman");
     ASSERT_THAT(task.probes, ElementsAre(Key("topic")));
     EXPECT_NEAR(task.probes.at("topic").train.count, task.probes.at("topic").eval.rows.count, 4);
@@ -81,7 +81,7 @@ TEST_F(RetentionPlan, TheGeneralSetsHeldOutRowsShareNoTextWithItsScoredRows) {
     std::size_t count = 0;
     for (const auto& [name, task] : run.configuration.task.retention) {
         EXPECT_EQ(task.eval.rows.count, name == "general" ? 300U : 80U);
-        for (const auto& rows : {task.eval.rows, task.documents}) {
+        for (const auto& rows : {task.eval.rows, task.eval.documents}) {
             for (const auto& row : plan.rows.rows(rows)) {
                 texts.insert(row.text);
                 ++count;

@@ -58,7 +58,7 @@ TEST(OutOfMemory, TakesTheSameBatchInPartsAndSaysSo) {
     const SmallMemory memory(room_for_a_part);
     const auto updates = finish(cramped);
     EXPECT_THAT(updates.at(0).note,
-                HasSubstr("Memory ran out at update 1, so from there each batch is taken in parts"));
+                HasSubstr("Memory ran short at update 1, so from there each batch is taken in parts"));
     EXPECT_EQ(updates.at(1).note, "");
     for (std::size_t index = 0; index < expected.size(); ++index) {
         EXPECT_EQ(updates[index].tokens, expected[index].tokens);

@@ -1,6 +1,9 @@
 #include "widgets/form/draft.hpp"
 
+#include "core/spec/task_traits.hpp"
+
 #include <QDir>
+#include <algorithm>
 
 namespace eigenscope::form {
 
@@ -19,9 +22,17 @@ void Draft::set_findings(launch::Findings findings) {
 
 std::vector<spec::ModelConfig> Draft::models() const {
     std::vector<spec::ModelConfig> known;
+    const auto trains = [&](bool embeds) {
+        return std::ranges::any_of(findings_.tasks, [&](const launch::TaskFindings& task) {
+            return task.fine_tune && spec::traits_of(task.kind).has(spec::Capability::scored_from_vectors) == embeds;
+        });
+    };
     for (const auto& [name, model] : findings_.models) {
-        if (model.config) {
+        if (model.config && (trains(false) || !trains(true))) {
             known.push_back(*model.config);
+        }
+        if (model.config && trains(true)) {
+            known.push_back(spec::as_embedding_model(*model.config));
         }
     }
     return known;

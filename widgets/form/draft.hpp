@@ -22,7 +22,7 @@ public:
 
     const launch::Findings& findings() const { return findings_; }
     void set_findings(launch::Findings findings);
-    /// The configurations of the study's models, for as many as have been looked up so far.
+    /// The configurations of the study's models, for as many as have been looked up so far, as its tasks use them.
     std::vector<spec::ModelConfig> models() const;
 
 Q_SIGNALS:

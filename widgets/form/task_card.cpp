@@ -23,11 +23,23 @@ std::vector<std::string> kind_names(bool fine_tune) {
     std::vector<std::string> names;
     for (const analysis::TaskKind* kind : analysis::task_kinds()) {
         const bool has_head = !kind->has(spec::Capability::scored_from_vectors);
-        if (fine_tune ? has_head : !has_head || kind->has(spec::Capability::class_labels)) {
+        if (fine_tune || !has_head || kind->has(spec::Capability::class_labels)) {
             names.push_back(kind->name);
         }
     }
     return names;
+}
+
+/// Says how an embedding model will be trained. It is empty for a task with a head.
+std::string training_text(const launch::TaskFindings& findings) {
+    const auto& kind = analysis::find_task_kind(findings.kind);
+    if (!kind.has(spec::Capability::scored_from_vectors) || !findings.error.empty()) {
+        return {};
+    }
+    return fmt::format(
+        "Read as {}: the model is trained to embed texts, so that {}. It must beat the pre-trained model.", kind.name,
+        kind.has(spec::Capability::documents) ? "each query is nearer to its answer than to the batch's other documents"
+                                              : "each pair's cosine follows its score");
 }
 
 /// Says how a retention task will be scored. It is empty until its files have been read.
@@ -74,11 +86,15 @@ TaskCard::TaskCard(Draft& draft, study::TaskEntry entry, const std::function<voi
     add_source_fields(*source);
     auto* further = new FieldGrid(draft, study::KeyTable::task);
     if (!entry_.fine_tune) {
+        add_embedding_fields(*further);
         add_retention_fields(*further);
     }
     add_row_fields(*further);
     add_label_fields(*further);
     add_column_fields(*further);
+    if (entry_.fine_tune) {
+        add_embedding_fields(*further);
+    }
 
     const auto add_part = [&](const QString& name, const QString& title, QWidget* content) {
         auto* part = new Disclosure(draft, name, title);
@@ -91,7 +107,8 @@ TaskCard::TaskCard(Draft& draft, study::TaskEntry entry, const std::function<voi
     body().add(recognised_);
     body().add(view_);
     add_part("more_rows",
-             entry_.fine_tune ? "More: rows, noise, labels and columns" : "More: prompts, rows, labels and columns",
+             entry_.fine_tune ? "More: rows, noise, labels, columns and prompts"
+                              : "More: prompts, rows, labels and columns",
              further);
     add_part("more_splits", "More: other sets to evaluate on", splits_)
         ->setHidden(!entry_.fine_tune && entry_.splits.empty());
@@ -118,10 +135,7 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
     }
     kind_ = fields.add({"kind", "Kind", "", kind_names(entry_.fine_tune)}, entry_.kind);
     kind_->set_check([this] {
-        if (study::kind_of(entry_).has(spec::Capability::scored_from_vectors) && entry_.fine_tune) {
-            throw InputError("this kind has no head to fine-tune; add the task under “What else must the model still "
-                             "do?”");
-        }
+        study::kind_of(entry_);
         return std::string();
     });
     metric_ = fields.add({"metric", "Metric", "", study::metric_names()}, entry_.metric);
@@ -149,7 +163,7 @@ void TaskCard::add_source_fields(FieldGrid& fields) {
     name->set_check([this] { return describe_source(); });
 }
 
-void TaskCard::add_retention_fields(FieldGrid& fields) {
+void TaskCard::add_embedding_fields(FieldGrid& fields) {
     const std::string usual = "the checkpoint's";
     fields.add(
         {.key = "query_prompt", .label = "Prompt of queries", .placeholder = usual, .span = 2, .keeps_spaces = true},
@@ -160,9 +174,12 @@ void TaskCard::add_retention_fields(FieldGrid& fields) {
                 .span = 2,
                 .keeps_spaces = true},
                entry_.document_prompt);
+    fields.add({"corpus_size", "Documents", "all"}, entry_.corpus_size);
+}
+
+void TaskCard::add_retention_fields(FieldGrid& fields) {
     fields.add_path({.key = "train", .label = "File to fit a probe on", .span = 2}, entry_.train, PathKind::data_file);
     add_share_field(fields);
-    fields.add({"corpus_size", "Documents", "all"}, entry_.corpus_size);
     const auto applies = [this](const std::string& key) {
         return key == "max_length" || entry_.training.contains(key);
     };
@@ -251,7 +268,14 @@ void TaskCard::show_findings(const launch::TaskFindings& findings) {
     if (!entry_.fine_tune) {
         recognised_->say(recognition_text(findings), Emphasis::plain);
         kind_->set_placeholder(findings.kind.empty() ? "from the file" : findings.kind);
-        move_->setHidden(analysis::find_task_kind(findings.kind).has(spec::Capability::scored_from_vectors));
+    } else {
+        recognised_->say(training_text(findings), Emphasis::plain);
+    }
+    if (takes_proposal_ && (findings.preview || !findings.proposed_kind.empty())) {
+        takes_proposal_ = false;
+        if (entry_.kind.empty() && !findings.proposed_kind.empty()) {
+            kind_->set_text(findings.proposed_kind);
+        }
     }
     view_->show_findings(findings);
     const auto preview = findings.preview.value_or(data::Preview());

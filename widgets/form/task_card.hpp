@@ -25,11 +25,14 @@ public:
     TaskCard(Draft& draft, study::TaskEntry entry, const std::function<void(TaskCard*)>& move);
 
     study::TaskEntry entry() const;
+    /// For a file that was just added: fills in the kind that suits it, once it has been looked at.
+    void take_proposed_kind() { takes_proposal_ = true; }
     void show_findings(const launch::TaskFindings& findings);
 
 private:
     void add_source_fields(FieldGrid& fields);
     void add_share_field(FieldGrid& fields);
+    void add_embedding_fields(FieldGrid& fields);
     void add_retention_fields(FieldGrid& fields);
     void add_column_fields(FieldGrid& fields);
     void add_row_fields(FieldGrid& fields);
@@ -38,6 +41,7 @@ private:
 
     /// Its `splits` member is out of date, since `splits_` edits the splits.
     study::TaskEntry entry_;
+    bool takes_proposal_ = false;
     QToolButton* move_;
     Note* recognised_;
     DataView* view_;

@@ -40,7 +40,7 @@ std::string evaluation_file_beside(const std::filesystem::path& train) {
 bool suits(const data::CatalogueTask& task, bool fine_tune) {
     const auto& kind = analysis::find_task_kind(task.kind);
     if (kind.has(spec::Capability::scored_from_vectors)) {
-        return !fine_tune;
+        return !fine_tune || task.splits.contains(spec::train_split);
     }
     return task.splits.contains(spec::train_split) && (fine_tune || kind.has(spec::Capability::class_labels));
 }
@@ -100,7 +100,7 @@ void TaskList::add_retention_buttons() {
 QMenu* TaskList::catalogue_menu(bool fine_tune) {
     auto* menu = new QMenu(this);
     menu->setToolTipsVisible(true);
-    for (const bool from_vectors : {true, false}) {
+    for (const bool from_vectors : {!fine_tune, fine_tune}) {
         for (const auto& task : data::catalogue()) {
             const auto& kind = analysis::find_task_kind(task.kind);
             if (!suits(task, fine_tune) || kind.has(spec::Capability::scored_from_vectors) != from_vectors) {
@@ -122,10 +122,14 @@ QMenu* TaskList::catalogue_menu(bool fine_tune) {
 void TaskList::add_own_file(const std::filesystem::path& file) {
     study::TaskEntry entry{
         .name = study::task_name_for(file, tasks()), .train = file, .eval = evaluation_file_beside(file)};
-    if (entry.eval.empty()) {
+    if (file.parent_path().filename() == "qrels" && entry.eval.empty() && file.stem() == "train") {
+        entry.train = file.parent_path().parent_path();
+        entry.name = study::task_name_for(entry.train, tasks());
+    } else if (entry.eval.empty()) {
         entry.eval_fraction = default_eval_fraction;
     }
     add_task(std::move(entry));
+    cards().back()->take_proposed_kind();
 }
 
 Card* TaskList::make_card(study::TaskEntry entry, bool open) {

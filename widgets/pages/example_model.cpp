@@ -20,7 +20,11 @@ const results::RunPredictions* verdicts_in(const results::Examples& examples, in
 }
 
 bool has_seeds(const results::Examples& examples) {
-    return std::ranges::any_of(examples.methods, [](const auto& method) { return method.seeds.size() > 1; });
+    // A cosine has no error, as it is not on the scale of the scores.
+    const bool has_errors =
+        !examples.kind->has(spec::Capability::scored_from_vectors) || examples.kind->has(spec::Capability::documents);
+    return has_errors &&
+           std::ranges::any_of(examples.methods, [](const auto& method) { return method.seeds.size() > 1; });
 }
 
 bool is_seeds_column(const results::Examples& examples, int column) {
@@ -31,6 +35,10 @@ bool is_seeds_column(const results::Examples& examples, int column) {
 QString seeds_text(const results::Examples& examples, std::int64_t example) {
     QStringList parts;
     for (const results::MethodPredictions& method : examples.methods) {
+        if (examples.kind->has(spec::Capability::documents)) {
+            parts << qt(fmt::format("{:.2f}", 1 - method.mean_error(example)));
+            continue;
+        }
         if (!examples.kind->has(spec::Capability::right_or_wrong)) {
             parts << (std::isnan(method.mean_error(example)) ? "–"
                                                              : qt(fmt::format("{:#.3g}", method.mean_error(example))));
@@ -59,6 +67,9 @@ bool passes_filter(const results::Examples& examples, std::size_t example, const
     if (filter.starts_with(label_filter_prefix)) {
         return std::ranges::count(examples.named_labels(row), filter.substr(label_filter_prefix.size())) > 0;
     }
+    if (filter == "gained" || filter == "lost") {
+        return (filter == "gained" ? 1 : -1) * examples.mean_gain(example) > 0;
+    }
     if (filter == "flipped") {
         return row.true_label.has_value();
     }
@@ -70,7 +81,7 @@ bool passes_filter(const results::Examples& examples, std::size_t example, const
 /// A sort key that puts the largest error first, and then goes from confidently wrong to confidently right.
 std::pair<double, double> verdict_rank(const results::RunPredictions& verdicts, std::int64_t example) {
     const double confidence = std::isnan(verdicts.confidences[example]) ? 0 : verdicts.confidences[example];
-    const double error = verdicts.errors[example];
+    const double error = verdicts.gains.empty() ? verdicts.errors[example] : -verdicts.gains[example];
     return {std::isnan(error) ? 1 : -error, error > 0 ? -confidence : confidence};
 }
 
@@ -86,9 +97,14 @@ double seeds_rank(const results::Examples& examples, std::int64_t example) {
     return sum;
 }
 
-QString verdict_text(const results::RunPredictions& verdicts, std::int64_t example) {
+QString verdict_text(const results::Examples& examples, const results::RunPredictions& verdicts, std::int64_t example) {
     if (verdicts.predictions[example].empty()) {
         return "not scored";
+    }
+    if (examples.kind->has(spec::Capability::documents)) {
+        const bool has_changed = !verdicts.gains.empty() && verdicts.gains[example] != 0;
+        return qt(verdicts.predictions[example] +
+                  (has_changed ? fmt::format("  ({:+.2f})", verdicts.gains[example]) : ""));
     }
     const double confidence = verdicts.confidences[example];
     if (verdicts.outcomes[example] == results::RunPredictions::Outcome::unknown &&
@@ -105,6 +121,10 @@ QString verdict_text(const results::RunPredictions& verdicts, std::int64_t examp
 std::vector<Option> example_filters(const results::Examples& examples) {
     constexpr std::size_t most_labels = 50;
     std::vector<Option> filters{{"", "All examples"}};
+    if (examples.kind->has(spec::Capability::documents)) {
+        const std::string tip = "By the change in nDCG@10 from the pre-trained model, as a mean over the ticked runs";
+        filters.insert(filters.end(), {{"gained", "Gained most", tip}, {"lost", "Lost most", tip}});
+    }
     if (!examples.kind->has(spec::Capability::right_or_wrong)) {
         return filters;
     }
@@ -148,6 +168,9 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
         const auto field = query.sort_column == label_column ? &store::Row::label : &store::Row::text;
         std::ranges::stable_sort(listed, {},
                                  [&](std::int64_t example) { return std::string_view(rows[example].*field); });
+    } else if (query.filter == "gained" || query.filter == "lost") {
+        std::ranges::stable_sort(listed, {},
+                                 [&](std::int64_t example) { return -std::abs(examples.mean_gain(example)); });
     }
     if (query.descending) {
         std::ranges::reverse(listed);
@@ -168,6 +191,10 @@ void ExampleModel::set(std::shared_ptr<const results::Examples> examples, std::v
     examples_ = std::move(examples);
     listed_ = std::move(listed);
     endResetModel();
+}
+
+const results::RunPredictions* ExampleModel::verdicts_at(int column) const {
+    return verdicts_in(*examples_, column);
 }
 
 int ExampleModel::rowCount(const QModelIndex& parent) const {
@@ -199,12 +226,12 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
         return QString::number(row.row);
     }
     if (index.column() == label_column) {
-        return qt(row.true_label ? row.label + " (flipped from " + *row.true_label + ")" : row.label);
+        return qt(examples_->label_words(row));
     }
     if (is_seeds_column(*examples_, index.column())) {
         return seeds_text(*examples_, example);
     }
-    return verdicts != nullptr ? verdict_text(*verdicts, example)
+    return verdicts != nullptr ? verdict_text(*examples_, *verdicts, example)
                                : qt(results::example_text(row)).left(400).simplified();
 }
 
@@ -216,13 +243,16 @@ QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int 
         QStringList labels;
         std::ranges::transform(examples_->methods, std::back_inserter(labels),
                                [](const auto& own) { return qt(own.label); });
-        return role == Qt::DisplayRole
-                   ? QVariant(examples_->kind->has(spec::Capability::right_or_wrong) ? "Seeds right" : "Mean error")
+        return role == Qt::DisplayRole ? QVariant(examples_->kind->has(spec::Capability::right_or_wrong) ? "Seeds right"
+                                                  : examples_->kind->has(spec::Capability::documents) ? "Mean nDCG@10"
+                                                                                                      : "Mean error")
                : role == Qt::ToolTipRole ? plain_tip("One value for each method, in this order: " + labels.join(", "))
                                          : QVariant();
     }
     if (orientation == Qt::Horizontal && role == Qt::ToolTipRole && verdicts_in(*examples_, section) != nullptr) {
-        return "Click to sort by error, the worst first";
+        return examples_->kind->has(spec::Capability::documents)
+                   ? "The query's nDCG@10, and its change. Click to sort by the change, the worst first"
+                   : "Click to sort by error, the worst first";
     }
     if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
         return {};

@@ -35,6 +35,9 @@ public:
     const std::shared_ptr<const results::Examples>& examples() const { return examples_; }
     const std::vector<std::int64_t>& listed() const { return listed_; }
 
+    /// Returns null unless the column has a run's predictions.
+    const results::RunPredictions* verdicts_at(int column) const;
+
     int rowCount(const QModelIndex& parent) const override;
     int columnCount(const QModelIndex& parent) const override;
     QVariant data(const QModelIndex& index, int role) const override;

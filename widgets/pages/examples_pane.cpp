@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
+#include "widgets/pages/example_details.hpp"
 #include "widgets/plot/look.hpp"
 
 #include <QBoxLayout>
@@ -14,44 +15,6 @@
 #include <QTextBrowser>
 
 namespace eigenscope::widgets {
-namespace {
-
-QString neighbour_line(const store::Row& row) {
-    return (row.label.empty() ? "" : "<span style='color:#858C96'>" + qt(row.label).toHtmlEscaped() + " ·</span> ") +
-           (row.text.empty() ? "row " + QString::number(row.row)
-                             : qt(results::example_text(row)).left(300).toHtmlEscaped());
-}
-
-QString neighbours_html(const results::Source& source, const results::PanelSpec& map, std::int64_t example) {
-    const results::VectorAddress after = map.address(source);
-    const auto rows = source.cache->rows(source.member(map.run).rows(after.split));
-    const results::VectorAddress before = results::reference_of(after, source.record(map.run)).value_or(after);
-    const auto label = [&](const results::VectorAddress& address) {
-        return results::run_label(*source.contents, source.selection, address.run);
-    };
-    const bool trained = source.record(map.run).total_steps > 0;
-    std::vector<std::pair<std::string, std::vector<std::int64_t>>> lists{
-        {trained ? "Nearest at step 0" : "Nearest in " + label(before),
-         results::nearest_examples(source, before, example)}};
-    if (after.step > 0 || after.run != before.run) {
-        lists.emplace_back(label(after) + (trained ? fmt::format(", step {}", after.step) : ""),
-                           results::nearest_examples(source, after, example));
-    }
-    QString html = "<p>" + neighbour_line(rows->at(example)) + "</p><table width='100%' cellpadding='2'><tr>";
-    for (const auto& [title, nearest] : lists) {
-        html += "<td width='50%'><b>" + qt(title + ", " + results::vectors_name(after)).toHtmlEscaped() + "</b>";
-        for (const std::int64_t other : nearest) {
-            const bool kept = lists.size() > 1 && std::ranges::count(lists[0].second, other) > 0 &&
-                              std::ranges::count(lists[1].second, other) > 0;
-            html += "<p style='margin:3px 0'>" + QString(kept ? "✓ " : "") + neighbour_line(rows->at(other)) + "</p>";
-        }
-        html += "</td>";
-    }
-    return html + "</tr></table><p>Neighbours are by cosine." +
-           (lists.size() > 1 ? " ✓ marks a neighbour in both lists.</p>" : "</p>");
-}
-
-} // namespace
 
 ExamplesPane::ExamplesPane(ViewState& state)
     : state_(state), model_(new ExampleModel(this)), table_(new QTableView), search_(new QLineEdit),
@@ -163,6 +126,18 @@ void ExamplesPane::set_up_table() {
         Q_EMIT state_.example_hovered(model_->examples()->split, index.isValid() ? model_->listed()[index.row()] : -1);
     };
     connect(table_, &QTableView::entered, this, highlight);
+    connect(table_, &QTableView::clicked, this, [this](const QModelIndex& index) {
+        // A click on a run's column shows that run's results.
+        const auto& examples = *model_->examples();
+        if (examples.kind->has(spec::Capability::documents) && !specs_.empty()) {
+            const auto* verdicts = model_->verdicts_at(index.column());
+            const auto is_clicked = [&](const results::PanelSpec& map) {
+                return map.step != 0 && (verdicts == nullptr || map.run == verdicts->run);
+            };
+            const auto map = std::ranges::find_if(specs_, is_clicked);
+            show_neighbours(map != specs_.end() ? *map : specs_.back(), model_->listed()[index.row()]);
+        }
+    });
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, highlight);
 }
 
@@ -261,7 +236,7 @@ void ExamplesPane::show_neighbours(const results::PanelSpec& map, std::int64_t e
     }
     neighbours_->show();
     finding_.start([source = state_.source(), map, example](
-                       const Progress&, const BackgroundWork::Post&) { return neighbours_html(source, map, example); },
+                       const Progress&, const BackgroundWork::Post&) { return example_html(source, map, example); },
                    [this](const QString& html) { neighbours_->setHtml(html); });
 }
 

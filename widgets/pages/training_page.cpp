@@ -12,7 +12,20 @@ namespace {
 
 /// In a card's key, this separates a quantity of retention from the name of the user's task.
 constexpr char task_mark = '/';
-constexpr auto choices_setting = "layout/training_cards";
+const char* choices_setting(bool of_pairs) {
+    return of_pairs ? "layout/pair_training_cards" : "layout/training_cards";
+}
+
+/// The cards that the user last chose, or else the usual ones. Runs on pairs have cards of their own.
+QStringList card_choices(bool of_pairs) {
+    const QStringList usual =
+        of_pairs ? QStringList{"task_loss",  "retention", "score",      "cosines", "retention/",
+                               "separation", "alignment", "uniformity", "rankme"}
+                 : QStringList{"task_loss", "retention", "score",          "spectrum",      "retention/",
+                               "rankme",    "penalty",   "gradient_ratio", "batches_rankme"};
+    const QStringList remembered = QSettings().value(choices_setting(of_pairs)).toStringList();
+    return remembered.size() == usual.size() ? remembered : usual;
+}
 
 std::vector<Option> own_retention_options(const ViewState& state) {
     std::vector<Option> options;
@@ -37,6 +50,10 @@ std::vector<Option> chart_options(const std::vector<Option>& own_retention) {
             options.emplace_back();
             if (origin == results::Quantity::Origin::retention) {
                 std::ranges::copy(own_retention, std::back_inserter(options));
+            } else if (origin == results::Quantity::Origin::pairs) {
+                options.insert(options.end() - 1,
+                               {"cosines", "Cosines of right and wrong pairs",
+                                "Their cumulative distributions on the probe rows, before and after fine-tuning."});
             } else if (origin == results::Quantity::Origin::probe_rows) {
                 options.push_back({"spectrum", "Top-20 eigenvalues",
                                    "The largest eigenvalues of the probe rows' uncentred Gram matrix, compared with "
@@ -77,10 +94,7 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
 
     add_control({}, make_label("  Bands are ± 1 SD over seeds", "muted"));
-    const QStringList usual{"task_loss", "retention", "score",          "spectrum",      "retention/",
-                            "rankme",    "penalty",   "gradient_ratio", "batches_rankme"};
-    const QStringList remembered = QSettings().value(choices_setting).toStringList();
-    choices_ = remembered.size() == usual.size() ? remembered : usual;
+    choices_ = card_choices(shows_pairs_);
     for (const QString& key : choices_) {
         add_chosen_card(key.toStdString());
     }
@@ -89,6 +103,11 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
 }
 
 void TrainingPage::follow_runs() {
+    const auto runs = results::records_of(state().contents(), state().groups());
+    const bool of_pairs = !runs.empty() && runs.front()->configuration.task.embedding;
+    if (std::exchange(shows_pairs_, of_pairs) != of_pairs) {
+        choices_ = card_choices(of_pairs);
+    }
     const auto own = own_retention_options(state());
     const auto options = chart_options(own);
     for (std::size_t index = 0; index < headings_.size(); ++index) {
@@ -113,6 +132,8 @@ results::PanelSpec TrainingPage::spec_for(const std::string& key) const {
     if (const auto mark = key.find(task_mark); mark != std::string::npos) {
         spec.quantity = key.substr(0, mark);
         spec.task = key.substr(mark + 1);
+    } else if (key == "cosines") {
+        spec = {.kind = key};
     } else if (key.ends_with("spectrum")) {
         spec.kind = "spectrum";
         spec.quantity = key == "spectrum" ? "" : "batches";
@@ -130,7 +151,7 @@ void TrainingPage::add_chosen_card(const std::string& key) {
     connect(heading, &QComboBox::activated, this, [this, card, heading, index = headings_.size()] {
         card->set_spec(spec_for(heading->key()));
         choices_[index] = qt(heading->key());
-        QSettings().setValue(choices_setting, choices_);
+        QSettings().setValue(choices_setting(shows_pairs_), choices_);
     });
     headings_.push_back(heading);
 }

@@ -139,7 +139,7 @@ std::uint64_t ViewState::results_stamp() const {
 }
 
 results::PanelSpec ViewState::resolved(results::PanelSpec spec) const {
-    if (spec.step == results::last_step && (spec.kind == "map" || spec.kind == "spectrum")) {
+    if (spec.step == results::last_step && (spec.kind == "map" || spec.kind == "spectrum" || spec.kind == "cosines")) {
         spec.step = step();
     }
     spec.split = spec.split.empty() ? split() : spec.split;
@@ -149,8 +149,9 @@ results::PanelSpec ViewState::resolved(results::PanelSpec spec) const {
 
 std::uint64_t ViewState::stamp_of(const results::PanelSpec& spec) const {
     const auto quantity = std::ranges::find(results::quantities(), spec.quantity, &results::Quantity::name);
-    const bool from_events = spec.quantity == "batches" || (quantity != results::quantities().end() &&
-                                                            quantity->origin != results::Quantity::Origin::probe_rows);
+    const bool from_events =
+        spec.quantity == "batches" || spec.kind == "cosines" ||
+        (quantity != results::quantities().end() && quantity->origin != results::Quantity::Origin::probe_rows);
     std::uint64_t stamp = contents().studies_stamp;
     const auto add = [&](const std::string& id) {
         if (const auto run = contents().runs.find(id); run != contents().runs.end()) {

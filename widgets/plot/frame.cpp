@@ -67,9 +67,11 @@ Limits data_limits(const Panel& panel) {
     for (const Stop& stop : panel.stops) {
         x.add(stop.x);
     }
-    for (const analysis::Point& point : panel.scatter.points) {
-        x.add(point.x);
-        y.add(point.y);
+    for (const analysis::Map* map : {&panel.scatter.points, &panel.scatter.answers}) {
+        for (const analysis::Point& point : *map) {
+            x.add(point.x);
+            y.add(point.y);
+        }
     }
     if (panel.kind == PanelKind::bars) {
         y.add(0);

@@ -46,7 +46,8 @@ std::size_t style_of(const Panel& panel, std::size_t point) {
         return panel.scatter.groups[point];
     }
     const double share = (panel.values[point] - panel.scale->low) / (panel.scale->high - panel.scale->low);
-    return std::isnan(share) ? scale_shades : std::lround(std::clamp(share, 0.0, 1.0) * (scale_shades - 1));
+    return panel.scatter.keys.size() +
+           (std::isnan(share) ? scale_shades : std::lround(std::clamp(share, 0.0, 1.0) * (scale_shades - 1)));
 }
 
 /// Calls `paint(style, place)` for the points in view, faded and backdrop ones first.
@@ -74,6 +75,26 @@ void for_each_point(const Panel& panel, const Frame& frame, const std::vector<bo
             }
         }
     }
+}
+
+/// Paints each answer, and the line that joins it to its query. Those of the selected queries are stronger.
+void paint_answers(QPainter& painter, const Panel& panel, const Frame& frame, const Look& look, const PointStyle& style,
+                   const std::vector<bool>& selected) {
+    const auto& scatter = panel.scatter;
+    painter.save();
+    painter.setClipRect(frame.area);
+    for (std::size_t point = 0; point < scatter.answers.size(); ++point) {
+        const std::size_t example = scatter.examples[point];
+        const float strength = selected.empty() ? 0.5F : example < selected.size() && selected[example] ? 1 : 0.15F;
+        const QPointF answer = frame.to_canvas(scatter.answers[point].x, scatter.answers[point].y);
+        QColor colour = style.colour;
+        colour.setAlphaF(0.7F * strength);
+        painter.setPen(QPen(colour, 0.05 * look.em()));
+        painter.drawLine(frame.to_canvas(scatter.points[point].x, scatter.points[point].y), answer);
+        colour.setAlphaF(strength);
+        painter.fillPath(style.shape.translated(answer), colour);
+    }
+    painter.restore();
 }
 
 /// A marker's premultiplied pixels, each with its distance in memory from the centre's.
@@ -114,6 +135,9 @@ void paint_scatter(QPainter& painter, const Panel& panel, const Frame& frame, co
         return;
     }
     const std::vector<PointStyle> styles = point_styles(panel, frame, look);
+    if (!panel.scatter.answers.empty()) {
+        paint_answers(painter, panel, frame, look, styles.at(panel.scatter.keys.size() - 1), selected);
+    }
     if (panel.scatter.points.size() <= (look.paper ? most_vector_points_on_paper : most_vector_points_on_screen)) {
         for_each_point(panel, frame, selected, styles.size() - 1, [&](std::size_t style, QPointF place) {
             painter.fillPath(styles[style].shape.translated(place), styles[style].colour);

@@ -166,6 +166,10 @@ void paint_trade_off(QPainter& painter, const Panel& panel, const Frame& frame, 
             painter.setPen(look.pen(series.key));
             painter.drawLine(QPointF(x, frame.area.top()), QPointF(x, frame.area.bottom()));
             labels.keep_clear({x - 1, frame.area.top(), 2, frame.area.height()});
+            if (const double y = frame.to_canvas(0, series.y.front()).y(); !std::isnan(series.y.front())) {
+                painter.drawLine(QPointF(frame.area.left(), y), QPointF(frame.area.right(), y));
+                labels.keep_clear({frame.area.left(), y - 1, frame.area.width(), 2});
+            }
         }
     }
     for (const Series& series : panel.series) {

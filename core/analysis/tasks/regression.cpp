@@ -173,6 +173,20 @@ public:
         scores.erase("mse");
         return scores;
     }
+
+    double error(const Labels& /*labels*/, const Labels& /*predictions*/, std::size_t /*row*/) const override {
+        return undefined;
+    }
+    double mean_loss(const Matrix& /*logits*/, const Labels& /*labels*/,
+                     const Labelling& /*labelling*/) const override {
+        return undefined;
+    }
+    double guessing_loss(const Labels& /*labels*/) const override { return undefined; }
+
+    bool has_failed(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
+                    std::optional<double> threshold) const override {
+        return is_below_pretrained(scores, trivial, metric, threshold);
+    }
 };
 
 } // namespace

@@ -18,6 +18,7 @@ std::vector<QuantityInfo> retrieval_metrics() {
 }
 
 /// A label is the number of a query's relevant documents. A prediction holds the query's own value of each metric.
+/// In the logits, the positions of its first results follow those values.
 class Retrieval final : public TaskKind {
 public:
     explicit Retrieval(const spec::TaskTraits& traits) : TaskKind(traits, retrieval_metrics()) {}
@@ -35,22 +36,44 @@ public:
         return fmt::to_string(labels.values.row(row).front());
     }
 
+    std::string words(const Labels& labels, std::size_t row, std::span<const std::string> /*names*/) const override {
+        return fmt::format("{:.2f}", labels.values.row(row).front());
+    }
+
     std::vector<int> strata(const Labels& labels) const override { return std::vector(labels.size(), 0); }
 
     Matrix compare(const Matrix& first, const Matrix& second, std::span<const std::string> labels,
                    const Progress& progress) const override {
         std::vector<std::vector<spec::Judgement>> judgements(labels.size());
         std::ranges::transform(labels, judgements.begin(), spec::parse_relevance);
-        Matrix by_query(labels.size(), metrics.size());
+        Matrix by_query(labels.size(), metrics.size() + listed_results);
         for (auto value = by_query.values.begin(); const auto& scores : search(first, second, judgements, progress)) {
             for (const double score : {scores.ndcg_10, scores.recall_10, scores.reciprocal_rank}) {
                 *value++ = static_cast<float>(score);
             }
+            value = std::ranges::transform(scores.found, value, [](std::int64_t own) {
+                        return static_cast<float>(own);
+                    }).out;
         }
         return by_query;
     }
 
-    Labels predict(const Matrix& logits, const Labelling& /*labelling*/) const override { return {.values = logits}; }
+    std::vector<std::string> logit_names(const std::vector<std::string>& /*outputs*/) const override {
+        std::vector<std::string> names;
+        std::ranges::transform(metrics, std::back_inserter(names), &QuantityInfo::name);
+        for (std::size_t rank = 1; rank <= listed_results; ++rank) {
+            names.push_back(fmt::format("document_{}", rank));
+        }
+        return names;
+    }
+
+    Labels predict(const Matrix& logits, const Labelling& /*labelling*/) const override {
+        Labels predictions{.values = Matrix(logits.rows, metrics.size())};
+        for (std::size_t row = 0; row < logits.rows; ++row) {
+            std::ranges::copy(logits.row(row).first(metrics.size()), predictions.values.row(row).begin());
+        }
+        return predictions;
+    }
     Matrix probabilities(const Matrix& /*logits*/) const override { return {}; }
     std::vector<double> confidences(const Matrix& logits) const override { return std::vector(logits.rows, undefined); }
 
@@ -91,7 +114,7 @@ public:
 
     bool has_failed(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
                     std::optional<double> threshold) const override {
-        return score_in(scores, metric) <= threshold.value_or(score_in(trivial, metric));
+        return is_below_pretrained(scores, trivial, metric, threshold);
     }
 
 private:

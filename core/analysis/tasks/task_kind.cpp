@@ -35,6 +35,11 @@ std::vector<std::string> trained_kind_names() {
     return names;
 }
 
+bool is_below_pretrained(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
+                         std::optional<double> threshold) {
+    return threshold ? score_in(scores, metric) <= *threshold : score_in(scores, metric) < score_in(trivial, metric);
+}
+
 const TaskKind& find_task_kind(std::string_view name) {
     return *task_kinds()[spec::task_position(name)];
 }

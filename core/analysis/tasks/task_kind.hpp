@@ -57,6 +57,8 @@ public:
     /// `second` that of its other text, or of each document. Vectors are compared by their inner product.
     virtual Matrix compare(const Matrix& first, const Matrix& second, std::span<const std::string> labels,
                            const Progress& progress) const;
+    /// The names of the columns of the logits, given those of the task's outputs.
+    virtual std::vector<std::string> logit_names(const std::vector<std::string>& outputs) const { return outputs; }
     /// One probability for each logit. The matrix is empty if the outputs are not probabilities.
     virtual Matrix probabilities(const Matrix& logits) const = 0;
     /// The probability of each row's prediction, or with several labels, of its least certain decision. It is NaN if
@@ -85,8 +87,12 @@ public:
 
 /// Returns all kinds of task, in the order of spec/tasks/list.inc.
 std::span<const TaskKind* const> task_kinds();
-/// The names of the kinds that a model can be fine-tuned on.
+/// The names of the kinds that train a head.
 std::vector<std::string> trained_kind_names();
+
+/// The rule for a kind that is scored from vectors, whose `trivial` scores are the pre-trained model's.
+bool is_below_pretrained(const NamedScores& scores, const NamedScores& trivial, const std::string& metric,
+                         std::optional<double> threshold);
 
 /// An empty name means the default kind. Throws InputError, which suggests the closest name, for an unknown one.
 const TaskKind& find_task_kind(std::string_view name);

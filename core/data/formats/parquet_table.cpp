@@ -3,6 +3,7 @@
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/labels.hpp"
 #include "core/data/limits.hpp"
+#include "core/data/retrieval/pair_table.hpp"
 #include "core/data/table.hpp"
 
 #include <arrow/buffer.h>
@@ -86,10 +87,14 @@ std::vector<std::string> stored_class_names(const parquet::FileMetaData& metadat
     return {};
 }
 
-/// Only lists of labels are read. Other lists, such as a text's tokens, would confuse the choice of columns.
-bool is_list_of_labels(const std::string& name, const ReadOptions& options) {
+/// Only lists of labels or documents are read. Other lists, such as a text's tokens, would confuse the choice of
+/// columns.
+bool is_wanted_list(const std::string& name, const ReadOptions& options) {
     const auto key = name_key(name);
     const auto has_key = [&](const NameList& tier) { return std::ranges::count(tier, key) > 0; };
+    if (options.kind_has(spec::Capability::documents)) {
+        return names_documents(name) || std::ranges::count(options.text, key, name_key) > 0;
+    }
     if (options.kind_has(spec::Capability::label_sets) && !options.label && key == "tags") {
         return true;
     }
@@ -174,7 +179,7 @@ public:
             const auto name =
                 repaired_utf8(is_list ? column.path()->ToDotVector().front() : column.path()->ToDotString());
             const auto read = reader_for(column);
-            if (read == nullptr || (is_list && !is_list_of_labels(name, options))) {
+            if (read == nullptr || (is_list && !is_wanted_list(name, options))) {
                 notes.push_back(fmt::format("Left out the column '{}', which holds {}.", name,
                                             is_list ? "lists, as a multi-label one does" : "no plain text or numbers"));
                 continue;

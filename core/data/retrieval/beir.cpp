@@ -224,6 +224,8 @@ private:
             }
             if (*grade > 0) {
                 set_.queries[position->second].judgements.push_back({documents_.at(document), *grade});
+            } else {
+                set_.rows[queries_.at(query)].irrelevant.push_back(documents_.at(document));
             }
             return "";
         });
@@ -245,7 +247,7 @@ private:
 
 } // namespace
 
-std::optional<BeirFiles> find_beir_files(const fs::path& path) {
+std::optional<BeirFiles> find_beir_files(const fs::path& path, bool for_training) {
     const auto named = (path / "").parent_path();
     const bool is_qrels = named.parent_path().filename() == "qrels";
     const auto root = is_qrels ? named.parent_path().parent_path() : named;
@@ -255,8 +257,13 @@ std::optional<BeirFiles> find_beir_files(const fs::path& path) {
         return std::nullopt;
     }
     const auto queries = file_called(files, "queries", false);
-    auto qrels = is_qrels ? named : file_called(files, "test", true);
+    auto qrels = is_qrels ? named : file_called(files, for_training ? "train" : "test", true);
+    if (queries && !qrels && for_training) {
+        throw InputError("{} has no qrels/train.tsv to train on; give the path of a file in qrels, and eval_fraction",
+                         root.string());
+    }
     qrels = qrels ? qrels : file_called(files, "dev", true);
+
     if (!queries || !qrels) {
         throw InputError("{} has a corpus, as a BEIR folder does, but {}", root.string(),
                          queries ? "neither qrels/test.tsv nor qrels/dev.tsv; give the path of a file in qrels"

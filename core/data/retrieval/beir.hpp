@@ -11,9 +11,10 @@ struct BeirFiles {
     std::filesystem::path qrels;
 };
 
-/// `path` is the folder, a zip archive of it, or one file of its qrels. Without that file, the split is test, or else
-/// dev. Returns nothing for any other path, and throws InputError for a folder that lacks one of its parts.
-std::optional<BeirFiles> find_beir_files(const std::filesystem::path& path);
+/// `path` is the folder, a zip archive of it, or one file of its qrels. Without that file, the split is train
+/// `for_training`, and otherwise test, or else dev. Returns nothing for any other path, and throws InputError for a
+/// folder that lacks one of its parts.
+std::optional<BeirFiles> find_beir_files(const std::filesystem::path& path, bool for_training = false);
 
 /// Only the queries that the qrels name are read. A document is its title, a space and its text. The queries may still
 /// have no relevant document.

@@ -5,6 +5,7 @@
 #include "core/data/column_names.hpp"
 #include "core/data/limits.hpp"
 #include "core/data/retrieval/beir.hpp"
+#include "core/data/retrieval/pair_table.hpp"
 #include "core/data/table.hpp"
 
 #include <algorithm>
@@ -12,83 +13,6 @@
 
 namespace eigenscope::data {
 namespace {
-
-/// Returns the column with the earliest of the names.
-std::optional<std::string> column_among(const std::vector<std::string>& columns, const NameList& names) {
-    for (const auto name : names) {
-        if (const auto found = std::ranges::find(columns, name, name_key); found != columns.end()) {
-            return *found;
-        }
-    }
-    return std::nullopt;
-}
-
-/// The query's and the document's columns, or nothing unless both have well-known names.
-std::vector<std::string> named_pair_columns(const std::vector<std::string>& columns) {
-    const auto query = column_among(columns, {"query", "question", "anchor"});
-    const auto document = column_among(columns, {"document", "passage", "positive", "context", "answer", "doc"});
-    return query && document ? std::vector{*query, *document} : std::vector<std::string>();
-}
-
-std::optional<std::string> named_grade_column(const std::vector<std::string>& columns) {
-    return column_among(columns, {"grade", "relevance", "relevant", "score", "label"});
-}
-
-/// A scan of JSON finds its columns.
-const std::vector<std::string>& first_columns(Table& table) {
-    table.scan([](const Row& row) { return !row.problem.empty(); });
-    return table.column_names;
-}
-
-Dataset read_pair_rows(Table& table, ReadOptions options, const Progress& progress) {
-    const auto columns = first_columns(table);
-    options.kind = spec::first_kind_with(spec::Capability::documents).name;
-    options.text = options.text.empty() ? named_pair_columns(columns) : options.text;
-    // A guess could take a year or an id for the grade.
-    options.label = options.label ? options.label : named_grade_column(columns);
-    options.ignore_labels = !options.label;
-    auto pairs = read_table(table, options, progress);
-    if (!pairs.paired()) {
-        throw InputError("retrieval needs a query and a document in each row, but the only text is '{}'; name the two "
-                         "columns with {}",
-                         pairs.text_columns.front(), options.spelled(settings::texts));
-    }
-    if (!pairs.labelled() && columns.size() > 2) {
-        pairs.notes.push_back(fmt::format("Took every row's document as relevant; {} names a column of grades.",
-                                          options.spelled(settings::label)));
-    }
-    return pairs;
-}
-
-/// Equal texts are one query, or one document.
-RetrievalSet from_pairs(Dataset pairs) {
-    RetrievalSet set{.format = pairs.format,
-                     .text_columns = pairs.text_columns,
-                     .grade_column = pairs.label_column,
-                     .notes = std::move(pairs.notes)};
-    std::unordered_map<std::string_view, std::size_t> queries;
-    std::unordered_map<std::string_view, std::size_t> documents;
-    for (const auto& [query, document, label] : pairs.examples) {
-        if (queries.try_emplace(query, set.queries.size()).second) {
-            set.queries.push_back({query});
-        }
-        if (documents.try_emplace(*document, set.documents.size()).second) {
-            set.documents.push_back(*document);
-        }
-        if (set.documents.size() > max_documents) {
-            throw InputError("it has more documents than the limit of {}; use a part of it", max_documents);
-        }
-        if (const double grade = label ? parse_number(*label).value() : 1; grade > 0) {
-            set.queries[queries.at(query)].judgements.push_back({documents.at(*document), grade});
-        }
-    }
-    for (auto& query : set.queries) {
-        if (const auto itself = documents.find(query.text); itself != documents.end()) {
-            query.judgements.push_back({itself->second, spec::Judgement::left_out});
-        }
-    }
-    return set;
-}
 
 /// A document that was judged twice keeps its highest grade.
 void settle_judgements(RetrievalSet& set) {
@@ -120,7 +44,7 @@ RetrievalSet read_retrieval_set(const std::filesystem::path& path, const ReadOpt
     auto set = files ? read_beir(*files, options, progress) : RetrievalSet();
     return naming_the_file(path, [&] {
         if (!files) {
-            set = from_pairs(read_pair_rows(*open_table(path, options), options, progress));
+            set = read_pair_table(path, options, progress);
         }
         settle_judgements(set);
         return std::move(set);
@@ -132,6 +56,7 @@ RetrievalSet sampled(RetrievalSet set, std::optional<std::size_t> queries, std::
     if (queries == 0U) {
         throw InputError("0 queries cannot be scored; raise eval_size or leave it out");
     }
+    set.rows.clear();
     Random random(derive_seed(seed, "retrieval"));
     auto kept_queries = random.permutation(set.queries.size());
     kept_queries.resize(std::min(kept_queries.size(), queries.value_or(kept_queries.size())));
@@ -179,9 +104,34 @@ bool looks_like_retrieval(const std::filesystem::path& path, const ReadOptions& 
     const auto named = named_pair_columns(preview.column_names);
     // A question and a passage with a label are more often a task with classes, as in BoolQ.
     if (!named.empty() && options.text.size() != 1) {
-        return name_key(named.front()) == "query" || (!options.label && !column_among(preview.column_names, {"label"}));
+        return name_key(named.front()) == "query" ||
+               (!options.label && std::ranges::count(preview.column_names, "label", name_key) == 0);
     }
     return preview.text_columns.size() == 2 && preview.column_names.size() == 2;
+}
+
+bool holds_only_pairs(const std::filesystem::path& path, const ReadOptions& options) {
+    if (find_beir_files(path) || options.text.size() > 2) {
+        return true;
+    }
+    auto as_search = options;
+    as_search.kind = spec::first_kind_with(spec::Capability::documents).name;
+    const auto columns = preview_dataset(path, as_search, 1).column_names;
+    const auto preview = preview_dataset(path, options, 1);
+    const bool has_names = !named_pair_columns(columns).empty() && options.text.size() != 1;
+    // Short documents may be mistaken for labels, but a column of answers may really hold classes.
+    const auto& label = preview.label_column;
+    const bool has_labels = label && !(has_names && names_documents(*label) && name_key(*label) != "answer");
+    return !has_labels && !options.label && (has_names || (preview.text_columns.size() == 2 && columns.size() == 2));
+}
+
+bool holds_texts_with_classes(const std::filesystem::path& path, const ReadOptions& options) {
+    if (options.text.size() > 1 || find_beir_files(path)) {
+        return false;
+    }
+    const auto preview = preview_dataset(path, options, 1);
+    const bool is_named = options.text.empty() && !options.label && !named_pair_columns(preview.column_names).empty();
+    return !is_named && preview.text_columns.size() == 1 && preview.label_column.has_value();
 }
 
 } // namespace eigenscope::data

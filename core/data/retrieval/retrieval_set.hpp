@@ -3,6 +3,9 @@
 #include "core/data/reader.hpp"
 #include "core/spec/relevance.hpp"
 
+#include <map>
+#include <unordered_map>
+
 namespace eigenscope::data {
 
 struct Query {
@@ -11,6 +14,16 @@ struct Query {
     std::vector<spec::Judgement> judgements;
 
     bool operator==(const Query&) const = default;
+};
+
+/// What a file says of one query, beyond its judgements.
+struct QueryRows {
+    /// The other cells of its first row.
+    std::map<std::string, std::string> columns;
+    /// For each of its rows that has hard negatives, the answer and then those, as positions in the corpus.
+    std::vector<std::vector<std::size_t>> triplets;
+    /// The documents that were judged with a grade of 0.
+    std::vector<std::size_t> irrelevant;
 };
 
 /// Queries, and the corpus that they are searched for in.
@@ -23,10 +36,12 @@ struct RetrievalSet {
     std::vector<std::string> text_columns;
     std::optional<std::string> grade_column;
     std::vector<std::string> notes;
+    /// By the query's text. `sampled` drops these.
+    std::unordered_map<std::string, QueryRows> rows;
 };
 
-/// Reads a BEIR folder, or a file with a query and a document in each row. Throws InputError with the file and line of
-/// what it cannot read.
+/// Reads a BEIR folder, or a file with a query, a document and any hard negatives in each row. Throws InputError with
+/// the file and line of what it cannot read.
 RetrievalSet read_retrieval_set(const std::filesystem::path& path, const ReadOptions& options = {},
                                 const Progress& progress = {});
 
@@ -37,5 +52,11 @@ RetrievalSet sampled(RetrievalSet set, std::optional<std::size_t> queries, std::
 
 /// Whether the path is BEIR's, or a table whose columns are named as queries and documents are.
 bool looks_like_retrieval(const std::filesystem::path& path, const ReadOptions& options);
+
+/// Whether the path is BEIR's, or a table of pairs that has no labels to train a head on.
+bool holds_only_pairs(const std::filesystem::path& path, const ReadOptions& options);
+
+/// Whether the path is a table with one text and a label in each row.
+bool holds_texts_with_classes(const std::filesystem::path& path, const ReadOptions& options);
 
 } // namespace eigenscope::data

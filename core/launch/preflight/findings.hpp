@@ -32,6 +32,9 @@ struct TaskFindings {
     std::string path;
     /// The kind that the task is scored as, which for a retention task may be recognised from its file.
     std::string kind;
+    /// The kind that suits a training file of pairs, whatever the task states.
+    std::string proposed_kind;
+    bool fine_tune = true;
     std::vector<std::string> labels;
     std::string metric;
     std::vector<OverviewLine> overview;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 namespace eigenscope::launch {
 namespace {
@@ -54,6 +55,27 @@ void describe_retrieval(const data::RetrievalSet& set, TaskFindings& findings) {
     findings.preview->problem.clear();
     findings.overview = {{"Queries", "", std::to_string(set.queries.size())},
                          {"Documents", "", std::to_string(set.documents.size())}};
+}
+
+void describe_search(const study::TaskData& task, TaskFindings& findings, const Progress& progress) {
+    if (const auto& set = (task.train ? task.train : task.eval)->search) {
+        describe_retrieval(*set, findings);
+    } else if (!findings.preview) {
+        findings.preview = preview_of(task.train->dataset);
+    }
+    study::RowFiles files;
+    const auto draw = study::draw_rows(task, files, progress).front();
+    const store::Split& eval = draw.splits.at(spec::eval_split);
+    std::set<std::int64_t> queries;
+    std::size_t negatives = 0;
+    for (const store::Row& row : files.rows(draw.train)) {
+        queries.insert(row.row);
+        negatives += row.negatives.size();
+    }
+    findings.overview = {{"Queries", std::to_string(queries.size()), std::to_string(eval.rows.count)},
+                         {"Pairs", std::to_string(draw.train.count), ""},
+                         {"Hard negatives", std::to_string(negatives), ""},
+                         {"Documents searched", "", std::to_string(eval.documents.count)}};
 }
 
 /// Returns the shortest length of a grid, since that truncates most. The form's field reports an invalid value.
@@ -146,14 +168,15 @@ study::StudyFile reading_study(const study::StudyFile& study, const study::TaskE
 }
 
 TaskFindings preview_task(const study::StudyFile& reading) {
-    TaskFindings findings;
+    TaskFindings findings{.fine_tune = reading.tasks.front().fine_tune};
     try {
         findings.path = file_to_preview(reading);
+        findings.proposed_kind = study::proposed_kind(reading.tasks.front());
         if (!findings.path.empty() && !data::find_beir_files(findings.path)) {
             const auto task = study::completed_task(reading, reading.tasks.front(), {});
             auto columns = task.columns;
             columns.from_study = true;
-            columns.kind = study::kind_of(task).name;
+            columns.kind = study::draws_pairs_from_classes(task) ? "" : study::kind_of(task).name;
             findings.preview = data::preview_dataset(findings.path, columns, preview_rows);
         }
     } catch (const InputError& error) {
@@ -174,6 +197,11 @@ TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed
             describe_retrieval(*task.retrieval, findings);
             return findings;
         }
+        if (task.kind->has(spec::Capability::documents)) {
+            findings.metric = task.metric;
+            describe_search(task, findings, progress);
+            return findings;
+        }
         const auto& dataset = (task.train ? task.train : task.eval)->dataset;
         if (!findings.preview) {
             findings.preview = preview_of(dataset);
@@ -184,7 +212,10 @@ TaskFindings survey_task(const study::StudyFile& reading, TaskFindings previewed
         findings.labels =
             task.kind->has(spec::Capability::class_labels) ? task.label_names() : std::vector<std::string>();
         findings.metric = task.metric;
-        const auto max_length = max_length_of(reading, model != nullptr ? model->config : spec::ModelConfig());
+        const auto max_length = max_length_of(reading, model == nullptr ? spec::ModelConfig()
+                                                       : task.kind->has(spec::Capability::scored_from_vectors)
+                                                           ? spec::as_embedding_model(model->config)
+                                                           : model->config);
         findings.overview = side_by_side(
             overview_of(task, model != nullptr ? &model->tokenizer : nullptr, max_length, progress), !task.train);
     } catch (const InputError& error) {

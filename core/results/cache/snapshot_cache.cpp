@@ -1,7 +1,9 @@
 #include "core/results/cache/snapshot_cache.hpp"
 
+#include "core/analysis/measures/centres.hpp"
 #include "core/analysis/measures/class_geometry.hpp"
 #include "core/base/files.hpp"
+#include "core/base/matrix_rows.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/storage.hpp"
 
@@ -49,6 +51,16 @@ std::vector<std::int64_t> positions_in(const std::vector<std::int64_t>& sorted, 
         positions.push_back(found - sorted.begin());
     }
     return positions;
+}
+
+Matrix answers_of(const store::SplitSnapshot& snapshot, const Matrix& vectors, std::vector<std::int64_t> rows) {
+    rows = positions_in(snapshot.probe, rows);
+    if (snapshot.pairs.rows != 2 * snapshot.probe.size() || snapshot.pairs.columns != vectors.columns || rows.empty() ||
+        vectors.empty() || !(analysis::mean_cosine(vectors, rows_at(snapshot.pairs, rows)) > 0.999)) {
+        return {};
+    }
+    std::ranges::for_each(rows, [&](std::int64_t& row) { row += std::ssize(snapshot.probe); });
+    return rows_at(snapshot.pairs, rows);
 }
 
 std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
@@ -118,7 +130,10 @@ SnapshotCache::SnapshotCache(store::Workspace workspace)
           64 * megabyte,
           [](const store::Predictions& read) { return 256 + 8 * (read.label.size() + read.target.values.size()); }),
       centres_(64 * megabyte, centres_bytes),
-      samples_(384 * megabyte, [](const Sample& sample) { return 1024 + 4 * sample.vectors.values.size(); }),
+      samples_(384 * megabyte,
+               [](const Sample& sample) {
+                   return 1024 + 4 * (sample.vectors.values.size() + sample.answers.values.size());
+               }),
       spectra_(32 * megabyte, [](const analysis::Spectrum& spectrum) { return 512 + 16 * spectrum.gram.size(); }),
       measures_(32 * megabyte, [](const auto& values) { return 512 + 96 * values.size(); }),
       maps_(32 * megabyte, [](const FinishedMap& map) { return 512 + sizeof(analysis::Point) * map.points.size(); }),
@@ -244,15 +259,17 @@ std::shared_ptr<const Sample> SnapshotCache::sample(const VectorAddress& address
         // Lower layers hold the probe rows alone.
         const Matrix& all =
             top ? spec::pooled(set, address.pooling) : spec::pooled(snapshot.layers[address.layer], address.pooling);
-        return {.vectors = picked(all, top ? rows : positions_in(snapshot.probe, rows)),
-                .examples = picked(snapshot.index, rows),
-                .labels = picked(set.label, rows),
-                .label_names = set.label_names,
-                .predictions = picked(set.prediction, rows),
-                .logits = picked(set.logits, rows),
-                .logit_names = set.logit_names,
-                .targets = picked(set.target, rows),
-                .estimates = picked(set.estimate, rows)};
+        Sample found{.vectors = picked(all, top ? rows : positions_in(snapshot.probe, rows)),
+                     .examples = picked(snapshot.index, rows),
+                     .labels = picked(set.label, rows),
+                     .label_names = set.label_names,
+                     .predictions = picked(set.prediction, rows),
+                     .logits = picked(set.logits, rows),
+                     .logit_names = set.logit_names,
+                     .targets = picked(set.target, rows),
+                     .estimates = picked(set.estimate, rows)};
+        found.answers = top ? answers_of(snapshot, found.vectors, rows) : Matrix();
+        return found;
     });
 }
 

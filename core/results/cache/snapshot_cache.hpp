@@ -55,6 +55,8 @@ struct Sample {
     /// The targets and estimates of regression and multi-label tasks, as in store::EmbeddingSet.
     Matrix targets;
     Matrix estimates;
+    /// Empty, or each row's best answer or second text, if `vectors` are what the model compares texts by.
+    Matrix answers;
 };
 
 /// The positions of the address's probe rows in the snapshot's set. Empty if the snapshot lacks any of them.

@@ -53,7 +53,7 @@ struct TradeOffPoint {
 
 /// What a series stands for in a trade-off panel.
 struct TradeOffRole {
-    /// The pre-trained model has no head and thus no score, so it is an upright line.
+    /// The pre-trained model is an upright line, and a level one too if it has a score, as an embedding model does.
     enum class Kind { method, advised, failed, path, front, pretrained };
 
     Kind kind = Kind::method;
@@ -121,6 +121,8 @@ struct ColourScale {
 
 struct Scatter {
     analysis::Map points;
+    /// Empty, or for each point the place of its answer or second text, to which it is joined. Their key is the last.
+    analysis::Map answers;
     /// For each point, its position among the split's rows.
     std::vector<std::int64_t> examples;
     std::string split;

@@ -3,7 +3,9 @@
 #include "core/analysis/neighbours.hpp"
 #include "core/analysis/stats/statistics.hpp"
 #include "core/base/csv.hpp"
+#include "core/base/strings.hpp"
 #include "core/data/tasks/label_format.hpp"
+#include "core/spec/relevance.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -33,6 +35,21 @@ RunPredictions verdicts_of(const analysis::TaskKind& kind, const store::SplitSna
     return verdicts;
 }
 
+RunPredictions verdicts_at(const Source& source, const VectorAddress& address, const Examples& examples,
+                           std::string label) {
+    const auto read = [&](int step) {
+        return verdicts_of(*examples.kind, *source.cache->outline({address.run, step, address.split}),
+                           examples.rows->size(), label);
+    };
+    RunPredictions verdicts = read(address.step);
+    verdicts.seed = source.record(address.run).seed;
+    verdicts.run = address.run;
+    if (examples.kind->has(spec::Capability::documents) && address.step > 0) {
+        std::ranges::transform(read(0).errors, verdicts.errors, std::back_inserter(verdicts.gains), std::minus());
+    }
+    return verdicts;
+}
+
 } // namespace
 
 int MethodPredictions::count(std::size_t example, RunPredictions::Outcome outcome) const {
@@ -49,6 +66,28 @@ double MethodPredictions::mean_error(std::size_t example) const {
 
 std::vector<std::string> Examples::named_labels(const store::Row& row) const {
     return data::label_format(kind->name).names_in(row.label);
+}
+
+std::string Examples::label_words(const store::Row& row) const {
+    if (!kind->has(spec::Capability::documents)) {
+        return row.true_label ? row.label + " (flipped from " + *row.true_label + ")" : row.label;
+    }
+    const auto is_answer = [](const spec::Judgement& own) { return own.grade > 0; };
+    return row.columns.contains("class")
+               ? row.columns.at("class")
+               : counted(std::ranges::count_if(spec::parse_relevance(row.label), is_answer), "answer");
+}
+
+double Examples::mean_gain(std::size_t example) const {
+    std::vector<double> gains;
+    for (const MethodPredictions& method : methods) {
+        for (const RunPredictions& seed : method.seeds) {
+            if (!seed.gains.empty()) {
+                gains.push_back(seed.gains[example]);
+            }
+        }
+    }
+    return gains.empty() ? 0 : analysis::mean(gains);
 }
 
 int Examples::count(std::size_t example, RunPredictions::Outcome outcome) const {
@@ -118,9 +157,12 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
         if (const auto snapshot = source.cache->outline(address); snapshot->set.is_scored()) {
             const bool last = address.step == source.record(map.run).total_steps;
             const std::string label = run_label(*source.contents, source.selection, map.run);
-            examples.verdicts.push_back(verdicts_of(*examples.kind, *snapshot, examples.rows->size(),
-                                                    last ? label : fmt::format("{}, step {}", label, address.step)));
-            examples.verdicts.back().seed = source.record(map.run).seed;
+            examples.verdicts.push_back(
+                verdicts_at(source, address, examples,
+                            last ? label
+                            : address.step == 0 && source.record(map.run).configuration.task.embedding
+                                ? "Pre-trained"
+                                : fmt::format("{}, step {}", label, address.step)));
         }
     }
     for (const Group& group :
@@ -130,9 +172,7 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
             const VectorAddress address{id, source.contents->run(id).snapshot_at(step), split};
             if (address.step >= 0 && source.member(id).has_split(split) &&
                 source.cache->outline(address)->set.is_scored()) {
-                method.seeds.push_back(
-                    verdicts_of(*examples.kind, *source.cache->outline(address), examples.rows->size(), {}));
-                method.seeds.back().seed = source.record(id).seed;
+                method.seeds.push_back(verdicts_at(source, address, examples, {}));
             }
         }
         if (!method.seeds.empty()) {
@@ -185,6 +225,26 @@ std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAdd
         }
     }
     return nearest;
+}
+
+std::vector<FoundDocument> found_documents(const Source& source, const VectorAddress& address, std::int64_t example) {
+    const Member member = source.member(address.run);
+    const auto snapshot = source.cache->outline({address.run, address.step, address.split});
+    const std::size_t row = std::ranges::find(snapshot->index, example) - snapshot->index.begin();
+    const std::size_t metrics = member.kind().metrics.size();
+    if (row >= snapshot->set.logits.rows || snapshot->set.logits.columns < metrics) {
+        return {};
+    }
+    const auto documents = source.cache->rows(member.run().configuration.task.splits.at(address.split).documents);
+    const auto judgements = spec::parse_relevance(source.cache->rows(member.rows(address.split))->at(example).label);
+    std::vector<FoundDocument> found;
+    for (const float position : snapshot->set.logits.row(row).subspan(metrics)) {
+        if (position >= 0 && position < static_cast<float>(documents->size())) {
+            const auto document = static_cast<std::size_t>(position);
+            found.push_back({(*documents)[document].text, spec::is_relevant(judgements, document)});
+        }
+    }
+    return found;
 }
 
 std::string example_text(const store::Row& row) {

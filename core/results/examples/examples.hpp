@@ -18,6 +18,9 @@ struct RunPredictions {
     /// Each example's error as the kind of task defines it, or NaN if there is none.
     std::vector<double> errors;
     std::int64_t seed = 0;
+    std::string run;
+    /// In retrieval, how far each query's nDCG@10 has risen since step 0. The list is empty for other tasks.
+    std::vector<double> gains;
 };
 
 /// The predictions of the ticked runs of one method and setting.
@@ -42,6 +45,10 @@ struct Examples {
 
     /// A row's class, or the labels of a multi-label row. The list is empty in regression.
     std::vector<std::string> named_labels(const store::Row& row) const;
+    /// The label for display. A query's is its class, or else the number of its answers.
+    std::string label_words(const store::Row& row) const;
+    /// The mean of the query's gain over the runs in `methods` that have one, or else 0.
+    double mean_gain(std::size_t example) const;
     /// The number of runs in `methods` that have this outcome on the example.
     int count(std::size_t example, RunPredictions::Outcome outcome) const;
 };
@@ -71,6 +78,14 @@ std::string examples_csv(const Examples& examples, const std::vector<std::int64_
 
 /// The nearest neighbours of `example` by cosine, among the vectors at `address`. Empty if those do not include it.
 std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAddress& address, std::int64_t example);
+
+struct FoundDocument {
+    std::string text;
+    bool is_relevant = false;
+};
+
+/// The first results of a query at `address`. The list is empty if that snapshot has not searched the corpus.
+std::vector<FoundDocument> found_documents(const Source& source, const VectorAddress& address, std::int64_t example);
 
 /// Both texts of a pair, on one line.
 std::string example_text(const store::Row& row);

@@ -137,13 +137,32 @@ std::size_t position_of_label(const std::string& key, const std::vector<std::str
     return found - names.begin();
 }
 
+/// For a task that is scored from vectors: a query's class if it has one, and its score or a pair's cosine.
+void colour_by_comparison(Panel& panel, const std::string& key, const analysis::TaskKind& kind, const Sample& sample) {
+    const bool searches = kind.has(spec::Capability::documents);
+    if (key == "label" && panel.scatter.rows->front().columns.contains("class")) {
+        colour_by_column(panel, "class");
+    } else if (key == "label") {
+        colour_by_class(panel.scatter, std::vector(sample.examples.size(), 0), {"Query"}, "");
+    } else if (sample.estimates.empty()) {
+        colour_by_class(panel.scatter, std::vector(sample.examples.size(), -1), {}, "(not scored at this step)");
+    } else {
+        for (std::size_t point = 0; point < sample.estimates.rows; ++point) {
+            panel.values.push_back(sample.estimates.row(point).front());
+        }
+        panel.scale = {searches ? kind.metrics.front().title : "Cosine"};
+    }
+}
+
 /// Colours the points by their labels, or by the head's predictions, errors or confidence.
 void colour_by_answers(Panel& panel, const std::string& key, const store::RunRecord& run, const Sample& sample) {
     const analysis::TaskKind& kind = store::kind_of(run.configuration.task);
     const spec::Labels labels{sample.labels, sample.targets};
     const spec::Labels predictions{sample.predictions, sample.estimates};
     Scatter& scatter = panel.scatter;
-    if (!key.starts_with("label") && predictions.empty()) {
+    if (run.configuration.task.embedding && (key != "label" || kind.has(spec::Capability::documents))) {
+        colour_by_comparison(panel, key, kind, sample);
+    } else if (!key.starts_with("label") && predictions.empty()) {
         colour_by_class(scatter, std::vector(sample.examples.size(), -1), {}, "(no trained head)");
     } else if (kind.has(spec::Capability::numeric_labels)) {
         colour_by_score(panel, key, sample);
@@ -184,6 +203,10 @@ void colour_by_answers(Panel& panel, const std::string& key, const store::RunRec
 std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const store::TaskSettings& task) {
     std::vector<Colouring> all{{"label", "Label"}, {"prediction", "Prediction"}, {"error", "Error"}};
     const analysis::TaskKind& kind = store::kind_of(task);
+    if (task.embedding) {
+        all = {all.front(),
+               {"prediction", kind.has(spec::Capability::documents) ? kind.metrics.front().title : "Cosine"}};
+    }
     if (kind.has(spec::Capability::probabilities)) {
         all.push_back({"confidence", "Confidence"});
     }

@@ -29,6 +29,9 @@ Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& pro
     if (spec.kind == "spectrum") {
         return draw_spectrum(source, spec);
     }
+    if (spec.kind == "cosines") {
+        return draw_cosines(source, spec);
+    }
     if (spec.kind == "layers") {
         return draw_layers(source, spec, progress);
     }
@@ -42,7 +45,8 @@ Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& pro
     if (spec.kind == "summary") {
         return draw_summary(source, spec, progress);
     }
-    throw InputError("{}", unknown_name_message("panel", spec.kind, {"curve", "spectrum", "layers", "map", "summary"}));
+    throw InputError(
+        "{}", unknown_name_message("panel", spec.kind, {"curve", "spectrum", "cosines", "layers", "map", "summary"}));
 }
 
 } // namespace

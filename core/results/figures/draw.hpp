@@ -25,6 +25,7 @@ Figure draw_figure(Source source, const FigureSpec& spec, const store::LayerProv
 
 Panel draw_curve(const Source& source, const PanelSpec& spec, const Progress& progress);
 Panel draw_spectrum(const Source& source, const PanelSpec& spec);
+Panel draw_cosines(const Source& source, const PanelSpec& spec);
 Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& progress);
 Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& progress, const Preview& preview);
 

@@ -58,6 +58,8 @@ void describe_curve(Panel& panel, const Source& source, const PanelSpec& spec, c
     } else if (quantity.origin == Quantity::Origin::probe_rows) {
         panel.y.label = fmt::format("{} of {}", quantity.label(), vectors_name(address));
         panel.note = rows_note(values.front().n, member.run().configuration.model.hidden_size);
+    } else if (quantity.origin == Quantity::Origin::pairs) {
+        panel.note = fmt::format("n = {}", values.front().n);
     } else if (quantity.origin == Quantity::Origin::training_batches) {
         panel.note = fmt::format("rolling, n = {}", values.back().n);
     } else if (quantity.origin == Quantity::Origin::update && spec.smoothing > 0) {
@@ -89,11 +91,11 @@ void add_reference_lines(Panel& panel, const Member& member, const Quantity& qua
         }
     };
     const Series& first = panel.series.front();
-    if (!quantity.read && first.x.front() == 0) {
+    if ((!quantity.read || quantity.origin == Quantity::Origin::pairs) && first.x.front() == 0) {
         add(pretrained_key(), first.y.front());
     }
     const auto& majority = member.run().majority_scores;
-    if (majority.contains(split)) {
+    if (majority.contains(split) && !member.run().configuration.task.embedding) {
         auto name = member.kind().trivial_name;
         name.front() = static_cast<char>(std::toupper(name.front()));
         add({name, Key::neutral, 1}, quantity.shown(analysis::score_in(majority.at(split), quantity.name)));
@@ -101,12 +103,15 @@ void add_reference_lines(Panel& panel, const Member& member, const Quantity& qua
 }
 
 bool applies(const Quantity& quantity, const analysis::TaskKind& kind) {
+    const bool embeds = kind.has(spec::Capability::scored_from_vectors);
+    if (quantity.origin == Quantity::Origin::pairs || quantity.name == evaluation_loss) {
+        return embeds == (quantity.origin == Quantity::Origin::pairs);
+    }
     if (quantity.origin == Quantity::Origin::probe_rows) {
         return kind.has(spec::Capability::class_labels) ||
                analysis::find_measure(quantity.name).basis != analysis::Basis::classes;
     }
-    return !quantity.is_score() || quantity.name == evaluation_loss ||
-           std::ranges::count(kind.metrics, quantity.name, &analysis::QuantityInfo::name) > 0;
+    return !quantity.is_score() || std::ranges::count(kind.metrics, quantity.name, &analysis::QuantityInfo::name) > 0;
 }
 
 std::string empty_curve_message(const Quantity& quantity, bool trained, bool is_measured) {

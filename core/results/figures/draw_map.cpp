@@ -1,8 +1,11 @@
+#include "core/analysis/neighbours.hpp"
 #include "core/analysis/projection/map_quality.hpp"
+#include "core/base/matrix_rows.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/colouring.hpp"
 #include "core/results/figures/draw.hpp"
 #include "core/spec/splits.hpp"
+#include "core/store/scoring.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -27,8 +30,11 @@ public:
             const std::optional<VectorAddress> parent = parent_of(address);
             const analysis::Map before = parent ? map_of(*parent)->points : analysis::Map();
             const auto sample = source_.cache->sample(address);
-            return source_.cache->map_files().get({sample->vectors, before, settings}, progress_,
-                                                  [&] { return computed(address, sample->vectors, before); });
+            const Matrix both =
+                sample->answers.empty() ? Matrix() : analysis::directions_of(stacked(sample->vectors, sample->answers));
+            const Matrix& vectors = both.empty() ? sample->vectors : both;
+            return source_.cache->map_files().get({vectors, before, settings}, progress_,
+                                                  [&] { return computed(address, vectors, before); });
         });
     }
 
@@ -56,10 +62,11 @@ private:
     /// A map's parent is the latest earlier snapshot with the same rows. The first snapshot's parent is its top layer's
     /// [CLS] map, which all runs share.
     std::optional<VectorAddress> parent_of(const VectorAddress& address) const {
-        const std::vector<std::int64_t> examples = source_.cache->sample(address)->examples;
+        const auto own = source_.cache->sample(address);
         const auto fits = [&](const VectorAddress& other) {
             const auto sample = source_.cache->sample(other);
-            return !sample->vectors.empty() && sample->examples == examples;
+            return !sample->vectors.empty() && sample->examples == own->examples &&
+                   sample->answers.rows == own->answers.rows;
         };
         const StoredRun& run = source_.contents->run(address.run);
         for (VectorAddress earlier = address; earlier.step > 0;) {
@@ -81,6 +88,13 @@ private:
     Watcher watcher_;
     std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
 };
+
+/// The map has the rows' points, and then those of any answers.
+void place_points(Scatter& scatter, const analysis::Map& map) {
+    const auto end = map.begin() + std::ssize(scatter.examples);
+    scatter.points.assign(map.begin(), end);
+    scatter.answers.assign(end, map.end());
+}
 
 /// Says why the map has no vectors, and lists those that can be computed from the weights.
 void explain_absence(Panel& panel, const store::RunRecord& run, const VectorAddress& address) {
@@ -131,18 +145,27 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
         throw InputError("the snapshot {} of the run {} does not match the split's rows", address.step, address.run);
     }
     colour_points(panel, spec.colour_by, source, address, progress);
+    if (!sample->answers.empty()) {
+        panel.scatter.keys.push_back(
+            {.label = store::kind_of(run.record->configuration.task).has(spec::Capability::documents)
+                          ? "Its answer"
+                          : "Its second text",
+             .colour = Key::neutral,
+             .marker = 1});
+    }
 
     const auto show = [&](const analysis::Map& points, const std::string& note) {
         Panel early = panel;
-        early.scatter.points = points;
+        place_points(early.scatter, points);
         early.note = note;
         preview(std::move(early));
     };
     const auto map = Mapper(source, spec, progress, preview ? Mapper::Watcher(show) : nullptr).map_of(address);
-    panel.scatter.points = map->points;
+    place_points(panel.scatter, map->points);
+    const std::size_t shown = panel.scatter.points.size();
     const std::string step = run.record->total_steps > 0 ? fmt::format("step {}, ", address.step) : "";
-    panel.note = fmt::format("{}n = {}{}{}", step, map->points.size(),
-                             map->points.size() < all_rows ? fmt::format("/{}", all_rows) : "", map->note);
+    panel.note =
+        fmt::format("{}n = {}{}{}", step, shown, shown < all_rows ? fmt::format("/{}", all_rows) : "", map->note);
     label_axes(panel, projection, *map);
     return panel;
 }

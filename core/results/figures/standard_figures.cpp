@@ -76,6 +76,15 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
         specs.push_back({"gradient-ratio", selection, {{.quantity = "gradient_ratio", .log = true}}});
     }
     const auto runs = records_of(contents, groups_of(contents, selection));
+    if (std::ranges::any_of(leading_runs(contents, selection), [&](const std::string& id) {
+            return contents.run(id).record->configuration.task.embedding.has_value();
+        })) {
+        specs.push_back({"pairs",
+                         selection,
+                         {{.quantity = "alignment"}, {.quantity = "uniformity"}, {.quantity = "separation"}},
+                         3});
+        specs.push_back({"cosines", selection, {{.kind = "cosines"}}});
+    }
     const std::size_t general = specs.size();
     std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
     for (std::size_t index = 0; FigureSpec& spec : specs) {
@@ -116,6 +125,10 @@ std::string standard_caption(const std::string& name, const Figure& figure) {
                                  "English. Neighbours are by cosine."},
         {"diversity-over-steps", "The spread of the vectors that the head reads, over training. GM-5 and HM-5 grow "
                                  "with the vectors' length, and the measures in the first row do not."},
+        {"pairs", "How near right pairs are (alignment), how evenly all texts are spread (uniformity), and how often a "
+                  "right pair has a higher cosine than a wrong one (separation), on the probe rows."},
+        {"cosines", "The cumulative distributions of the cosines of right and of wrong pairs, on the probe rows. The "
+                    "further apart a model's two lines are, the better it tells them apart."},
         {"gradient-ratio",
          "The ratio of the weighted penalty's gradient norm to the task loss's. Far below 1, the penalty has little "
          "effect; far above 1, it overwhelms the task loss."},

@@ -26,6 +26,10 @@ public:
 
     Finding finding() {
         const std::string claim = trade_.advised ? claim_for(trade_.methods[*trade_.advised]) : claim_for_none();
+        if (!std::isnan(trade_.pretrained_score)) {
+            grounds_.insert(grounds_.begin(),
+                            fmt::format("The pre-trained model's {} is {:.1f}.", metric_, trade_.pretrained_score));
+        }
         if (const std::size_t waiting = unfinished_runs(); waiting > 0) {
             grounds_.push_back(fmt::format("{} {} not finished, so this may change.", counted(waiting, "run"),
                                            waiting == 1 ? "has" : "have"));
@@ -78,7 +82,9 @@ private:
     std::string claim_for_none() {
         if (!trade_.best_scorer) {
             grounds_.emplace_back("The warnings give the likely causes.");
-            return "no method can be advised, because no run learned the task.";
+            return std::isnan(trade_.pretrained_score)
+                       ? "no method can be advised, because no run learned the task."
+                       : "keep the pre-trained model, because every run ended below it.";
         }
         std::vector<std::string> names;
         names.reserve(trade_.methods.size());
@@ -258,7 +264,8 @@ private:
                                           : fmt::format("has a better mean score ({})", score_text(*other));
             const std::string flaw =
                 other->status == Status::failed
-                    ? "did not learn the task in " +
+                    ? (std::isnan(trade_.pretrained_score) ? "did not learn the task in "
+                                                           : "ended below the pre-trained model in ") +
                           Subject{table_, condition_, other->series}.count_words(other->failed_runs)
                     : fmt::format("its {} differs from {}'s by {}", metric_, other->rival, shortfall_text(*other));
             grounds_.push_back(fmt::format("{} {}, but {}.", other->series, merit, flaw));

@@ -25,6 +25,7 @@ struct View {
 struct Finding {
     /// Findings are sorted in this order, the most important first.
     enum class Rank {
+        below_pretrained,
         advice,
         unsound,
         failure,

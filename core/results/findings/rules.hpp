@@ -51,6 +51,8 @@ std::optional<Finding> collapse_of(const Subject& subject, const std::vector<Ret
 std::vector<Finding> challenge_faults(const Subject& subject);
 
 void add_run_warnings(const Subject& subject, std::vector<Finding>& findings);
+/// The part of those for an embedding model: a score below the pre-trained one, and what became of the cosines.
+void add_pair_warnings(const Subject& subject, std::vector<Finding>& findings);
 void add_origin_warnings(const Subject& subject, std::vector<Finding>& findings);
 void add_data_warnings(const RunTable& table, std::size_t condition, std::vector<Finding>& findings);
 /// Warns of runs that ended in an error, have not finished, or are damaged.

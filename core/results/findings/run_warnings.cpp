@@ -167,8 +167,12 @@ void add_inflated_diversity(const Subject& subject, std::vector<Finding>& findin
 } // namespace
 
 void add_run_warnings(const Subject& subject, std::vector<Finding>& findings) {
-    add_failures(subject, findings);
-    add_miscalibration(subject, findings);
+    if (subject.runs().front().run().configuration.task.embedding) {
+        add_pair_warnings(subject, findings);
+    } else {
+        add_failures(subject, findings);
+        add_miscalibration(subject, findings);
+    }
     add_imbalances(subject, findings);
     add_inflated_diversity(subject, findings);
 }

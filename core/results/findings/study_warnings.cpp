@@ -13,11 +13,11 @@ constexpr double heavy_truncation = 0.2;
 /// If this share of the evaluation rows is also in the training set, the score may be off by a point or more.
 constexpr double heavy_overlap = 0.02;
 
-std::vector<data::Example> examples_in(const std::vector<store::Row>& rows) {
+std::vector<data::Example> examples_in(const std::vector<store::Row>& rows, bool only_queries) {
     std::vector<data::Example> examples;
     examples.reserve(rows.size());
     for (const store::Row& row : rows) {
-        examples.push_back({.text = row.text, .text_pair = row.text_pair});
+        examples.push_back({.text = row.text, .text_pair = only_queries ? std::nullopt : row.text_pair});
     }
     return examples;
 }
@@ -31,8 +31,9 @@ void add_data_warnings(const RunTable& table, std::size_t condition, std::vector
     const store::TaskSettings& task = run.configuration.task;
 
     if (run.total_steps > 0 && run.scores.contains(spec::eval_split)) {
-        const auto train = examples_in(table.workspace().read_rows(task.train));
-        const auto eval = examples_in(*table.source().cache->rows(task.splits.at(spec::eval_split).rows));
+        const bool searches = table.kind(condition).has(spec::Capability::documents);
+        const auto train = examples_in(table.workspace().read_rows(task.train), searches);
+        const auto eval = examples_in(*table.source().cache->rows(task.splits.at(spec::eval_split).rows), searches);
         if (const std::size_t shared = data::overlapping_rows(train, eval).size(); shared > 0) {
             const double share = static_cast<double>(shared) / static_cast<double>(eval.size());
             findings.push_back(rows.warning(

@@ -1,10 +1,12 @@
 #include "core/results/query/quantities.hpp"
 
 #include "core/analysis/measures/measures.hpp"
+#include "core/analysis/pair_geometry.hpp"
 #include "core/analysis/tasks/task_kind.hpp"
 #include "core/base/named.hpp"
 #include "core/evaluation/retention.hpp"
 #include "core/results/query/recorded_measures.hpp"
+#include "core/spec/splits.hpp"
 
 #include <cmath>
 
@@ -39,6 +41,19 @@ Quantity of_batches(const std::string& name) {
              "updated between snapshots, but is not comparable with the snapshots' values."},
             Origin::training_batches,
             for_each_event(&store::History::windows, value_of)};
+}
+
+Quantity of_pairs(const analysis::QuantityInfo& measure) {
+    const auto read = [name = measure.name](const store::History& history) {
+        std::vector<Value> values;
+        for (const store::SnapshotEvent& event : history.snapshots) {
+            if (event.split == spec::eval_split && event.pairs && event.pairs->measures.contains(name)) {
+                values.push_back({event.step, event.pairs->measures.at(name), event.diversity.mean.n});
+            }
+        }
+        return values;
+    };
+    return {measure, Origin::pairs, read};
 }
 
 Value largest_ratio(const store::GradientsEvent& event) {
@@ -102,6 +117,7 @@ std::vector<Quantity> all_quantities() {
                    Origin::retention});
     all.push_back(
         {evaluation::find_evaluation(retention_score).quantity(evaluation::neighbours_kept), Origin::retention});
+    std::ranges::transform(analysis::pair_measures(), std::back_inserter(all), of_pairs);
     for (const analysis::Measure& measure : analysis::measures()) {
         all.push_back({measure, Origin::probe_rows});
     }

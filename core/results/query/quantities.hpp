@@ -19,7 +19,7 @@ struct Value {
 
 /// Something that a run has a value of at some steps.
 struct Quantity : analysis::QuantityInfo {
-    enum class Origin { update, evaluation, retention, probe_rows, training_batches };
+    enum class Origin { update, evaluation, retention, pairs, probe_rows, training_batches };
 
     Origin origin;
     /// Reads the values from a run's events. It is empty for retention, and for quantities of a split: scores,

@@ -10,7 +10,7 @@ namespace eigenscope::results {
 
 /// How to draw one panel from whatever runs there are. docs/reference/reports.md lists the values.
 struct PanelSpec {
-    /// "curve", "spectrum", "layers", "map" or "summary".
+    /// "curve", "spectrum", "cosines", "layers", "map" or "summary".
     std::string kind = "curve";
     /// A curve's quantity, a heat map's measure, a spectrum's vectors, a map's projection or a summary's name.
     std::string quantity;

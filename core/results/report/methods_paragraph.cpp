@@ -43,12 +43,17 @@ std::string task_words(const RunTable& run_table, std::size_t condition, bool tr
     std::vector<std::string> facts;
     if (trains && rows.train_rows > 0) {
         facts.push_back(
-            counted(rows.train_rows, "training row") +
+            counted(rows.train_rows, run.configuration.task.embedding ? "training pair" : "training row") +
             (rows.label_noise > 0 ? fmt::format(" with {:g}% of labels flipped", 100 * rows.label_noise) : ""));
     }
     if (run.scores.contains(spec::eval_split)) {
         facts.push_back(fmt::format("{} on {} evaluation rows", metric_words(rows.metric),
                                     run.configuration.task.splits.at(spec::eval_split).rows.count));
+    }
+    if (const auto& splits = run.configuration.task.splits;
+        splits.contains(spec::eval_split) && splits.at(spec::eval_split).documents.count > 0) {
+        facts.push_back(fmt::format("a corpus of {}, and a loss with in-batch negatives",
+                                    counted(splits.at(spec::eval_split).documents.count, "document")));
     }
     return facts.empty() ? rows.task : fmt::format("{} ({})", rows.task, join(facts, "; "));
 }

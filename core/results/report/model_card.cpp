@@ -25,14 +25,17 @@ std::string card_row(const std::string& task, const std::string& metric_name, st
 std::string card_rows(const store::RunRecord& run, std::optional<double> mix) {
     const auto& task = run.configuration.task;
     std::string rows;
+    const bool has_baseline = task.embedding && run.majority_scores.contains(spec::eval_split);
+    const auto pretrained =
+        has_baseline ? std::optional(run.majority_scores.at(spec::eval_split).at(task.metric)) : std::nullopt;
     if (mix) {
         const store::ValueKey key{"interpolation", fmt::to_string(*mix), spec::eval_split, store::last_step,
                                   task.metric};
         if (const auto score = evaluated_value(run, key)) {
-            rows += card_row(task.name, task.metric, std::nullopt, *score);
+            rows += card_row(task.name, task.metric, pretrained, *score);
         }
     } else if (run.scores.contains(spec::eval_split) && run.scores.at(spec::eval_split).contains(task.metric)) {
-        rows += card_row(task.name, task.metric, std::nullopt, run.scores.at(spec::eval_split).at(task.metric));
+        rows += card_row(task.name, task.metric, pretrained, run.scores.at(spec::eval_split).at(task.metric));
     }
     for (store::ValueKey key : evaluation::retention_keys(run)) {
         const auto before = evaluated_value(run, {key.evaluation, "", key.set, 0, key.quantity});
@@ -52,7 +55,9 @@ std::string model_card(const store::RunRecord& run, std::optional<double> mix) {
     const std::filesystem::path path(model);
     const std::string base = path.is_absolute() ? (path / "").parent_path().filename().string() : model;
     // JSON is also YAML, and keeps any name a string.
-    std::string card = "---\npipeline_tag: text-classification\n";
+    std::string card = run.configuration.task.embedding
+                           ? "---\npipeline_tag: sentence-similarity\nlibrary_name: sentence-transformers\n"
+                           : "---\npipeline_tag: text-classification\n";
     if (!path.is_absolute()) {
         card += fmt::format("base_model: {}\n", nlohmann::json(model.substr(0, model.find('@'))).dump());
     }

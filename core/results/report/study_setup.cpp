@@ -48,7 +48,7 @@ std::vector<Table> setup_tables(const RunTable& run_table) {
                               short_model_names(run_table.study()).at(run_table.study().conditions[condition].model),
                               model.layers, model.hidden_size)},
              {.words = model.hash.substr(0, 12)},
-             {.words = std::to_string(configuration.task.outputs.size())},
+             {.words = std::to_string(configuration.task.head_outputs())},
              {.words = join(rows)},
              {.words = configuration.task.train.hash.substr(0, 12)}}));
         for (const std::string& series : run_table.series()) {

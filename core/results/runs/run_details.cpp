@@ -79,7 +79,7 @@ Facts task_facts(const store::RunRecord& run) {
                 {"task", task.name},
                 {"metric", is_foreign && task.outputs.empty() ? "" : task.metric},
                 {"kind", task.kind},
-                {picks_a_class ? "classes" : "outputs", join(task.outputs)},
+                {picks_a_class ? "classes" : "outputs", task.embedding ? "" : join(task.outputs)},
                 {"head", is_foreign        ? ""
                          : task.keeps_head ? "the checkpoint's own"
                                            : "new"},

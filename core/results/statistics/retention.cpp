@@ -61,7 +61,7 @@ bool has_same_rows(const RetentionSet& set, const store::RunRecord& run) {
         return own.probes.contains(name) && own.probes.at(name).eval.rows == wanted.probes.at(name).eval.rows;
     }
     return own.retention.contains(name) && own.retention.at(name).eval.rows == wanted.retention.at(name).eval.rows &&
-           own.retention.at(name).documents == wanted.retention.at(name).documents;
+           own.retention.at(name).eval.documents == wanted.retention.at(name).eval.documents;
 }
 
 /// For each row of each set in turn, how much leaving that row out changes the run's kept share.

@@ -5,15 +5,6 @@
 namespace eigenscope::results {
 namespace {
 
-/// A run can pass on its held-out rows although the evaluation rows show that it learned nothing.
-bool learned_nothing(const Member& member) {
-    const store::RunRecord& run = member.run();
-    return member.has_failed() ||
-           (run.scores.contains(spec::eval_split) && run.majority_scores.contains(spec::eval_split) &&
-            member.kind().has_failed(run.scores.at(spec::eval_split), run.majority_scores.at(spec::eval_split),
-                                     member.metric(), std::nullopt));
-}
-
 std::vector<Standing> scored_methods(const RunTable& run_table, std::size_t condition, const Statistic& kept) {
     std::vector<Standing> methods;
     for (const std::string& series : run_table.series()) {
@@ -54,6 +45,14 @@ void test_score(Standing& method, const Standing& rival, const analysis::Quantit
 
 } // namespace
 
+bool learned_nothing(const Member& member) {
+    const store::RunRecord& run = member.run();
+    return member.has_failed() ||
+           (run.scores.contains(spec::eval_split) && run.majority_scores.contains(spec::eval_split) &&
+            member.kind().has_failed(run.scores.at(spec::eval_split), run.majority_scores.at(spec::eval_split),
+                                     member.metric(), std::nullopt));
+}
+
 bool TradeOff::has_kept_shares() const {
     return std::ranges::any_of(methods, [](const Standing& method) { return method.kept.count > 0; });
 }
@@ -80,6 +79,11 @@ TradeOff trade_off_in(const RunTable& run_table, std::size_t condition) {
         return trade;
     }
     trade.metric = analysis::find_metric(run_table.runs(condition, methods.front().series).front().metric());
+    if (const Member first = run_table.runs(condition, methods.front().series).front();
+        first.run().configuration.task.embedding && first.run().majority_scores.contains(spec::eval_split)) {
+        trade.pretrained_score =
+            trade.metric.shown(analysis::score_in(first.run().majority_scores.at(spec::eval_split), trade.metric.name));
+    }
     set_failures_aside(methods);
     for (std::size_t index = 0; index < methods.size(); ++index) {
         if (methods[index].status == Standing::Status::candidate &&

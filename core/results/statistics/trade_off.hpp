@@ -35,6 +35,9 @@ struct TradeOff {
     /// Whether every candidate is within a point of keeping exactly all, so that the score decides.
     bool nothing_lost = false;
 
+    /// The pre-trained model's own score, which it has only in a task that is scored from vectors.
+    double pretrained_score = store::undefined;
+
     bool has_kept_shares() const;
     /// The candidates whose kept share is known, the one that keeps most first.
     std::vector<const Standing*> keepers() const;
@@ -42,5 +45,8 @@ struct TradeOff {
 
 /// Advises the method that keeps most among those that did not fail and are not shown to score worse.
 TradeOff trade_off_in(const RunTable& run_table, std::size_t condition);
+
+/// Whether the run failed, or passed on its held-out rows although the evaluation rows show that it learned nothing.
+bool learned_nothing(const Member& member);
 
 } // namespace eigenscope::results

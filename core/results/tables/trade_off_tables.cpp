@@ -139,7 +139,7 @@ Table standings_table(const RunTable& run_table, std::size_t condition, const Tr
                 .columns = {"Method", "Standing", trade.metric.label()},
                 .label_columns = 1};
     table.caption = fmt::format("Each cell is the {}.", cell_legend);
-    std::vector<Cell> pretrained{{.words = "Pre-trained"}, {}, {}};
+    std::vector<Cell> pretrained{{.words = "Pre-trained"}, {}, {.value = trade.pretrained_score}};
     if (trade.has_kept_shares()) {
         table.caption += fmt::format(" Kept is the share of the pre-trained model's {}.", kept_words(trade.sets));
         table.columns.emplace_back("Kept (%)");
@@ -211,7 +211,7 @@ SummaryFigure trade_off_figure(const RunTable& run_table, std::size_t condition,
             : "");
     series.push_back({.key = pretrained_key(),
                       .x = {100},
-                      .y = {store::undefined},
+                      .y = {trade.pretrained_score},
                       .trade_off = {.kind = TradeOffRole::Kind::pretrained, .points = {{}}}});
     renew_front(figure.panel);
     return figure;

@@ -22,7 +22,7 @@ spec::Encoding encode_texts(const ModelSource& source, const std::vector<data::E
     const auto& model = source.model();
     const auto sentences = source.sentence_model(progress);
     int length = max_length.value_or(usual_length);
-    if (!sentences || sentences->root.empty()) {
+    if (!sentences || (sentences->root.empty() && !source.embeds())) {
         return model.encode(source.tokenizer(length, progress).encode_all(examples, length, progress), {}, progress,
                             mean_padding ? length : 0);
     }
@@ -31,7 +31,7 @@ spec::Encoding encode_texts(const ModelSource& source, const std::vector<data::E
     }
     const int sentence_length = max_length.value_or(std::min(sentences->max_length, model.longest_row()));
     // A classifier was trained on its texts without the prompt, and its own vectors are of those.
-    const bool is_classifier = source.is_run() || !source.outputs().empty();
+    const bool is_classifier = !source.embeds() && (source.is_run() || !source.outputs().empty());
     length = is_classifier ? length : sentence_length;
     const auto tokenizer = source.tokenizer(length, progress);
     const auto& prompt = sentences->default_prompt;

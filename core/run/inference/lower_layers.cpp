@@ -47,6 +47,10 @@ store::SplitSnapshot training_snapshot(const RowSource& source, const store::Run
     if (task.train.count == 0) {
         throw InputError("the run {} has no training rows", run.id);
     }
+    if (task.embedding) {
+        throw InputError("the training rows of the run {} are pairs, which cannot be mapped; map its other splits",
+                         run.id);
+    }
     store::Split split = task.splits.at(spec::eval_split);
     split.probe_rows = spec::integer_of(run.configuration.storage, "probe_rows");
     const TokenisedRows rows = source.tokenise(task.train, split.label_names);

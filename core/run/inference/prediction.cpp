@@ -11,6 +11,10 @@ namespace eigenscope::run {
 namespace {
 
 void check_fit(const ModelSource& source, const data::RowStream& rows) {
+    if (source.embeds()) {
+        throw InputError("the run trained an embedding model, which has no head to predict with; `eigenscope embed` "
+                         "gives its vectors");
+    }
     if (source.outputs().empty()) {
         throw InputError("the model has no trained head, so it predicts nothing; name a run's folder, or a model that "
                          "was fine-tuned");

@@ -33,6 +33,9 @@ public:
             text.text_pair = question.at("text_pair").get<std::string>();
         }
         const auto& settings = run.configuration;
+        if (const auto& embedding = settings.task.embedding) {
+            text = {embedding->query_prompt + text.text};
+        }
         const Reader& reader = reader_for(run, step);
         std::vector<int> layers(settings.model.layers);
         std::iota(layers.begin(), layers.end(), 0);
@@ -44,7 +47,7 @@ public:
             answer["cls"].push_back(vectors.cls.values);
             answer["mean"].push_back(vectors.mean.values);
         }
-        if (step == run.total_steps && !run.scores.empty()) {
+        if (step == run.total_steps && !run.scores.empty() && !settings.task.embedding) {
             const auto& kind = store::kind_of(settings.task);
             const auto& outputs = settings.task.outputs;
             answer["prediction"] = kind.words(predict_outputs(kind, outputs, encoding.logits), 0, outputs);

@@ -93,7 +93,7 @@ std::unique_ptr<train::LoadedModel> load_run_model(const store::Workspace& works
     const auto& configuration = run.configuration;
     const auto folder = workspace.model_folder(configuration.model);
     const train::TrainedWeights weights{&checkpoint,
-                                        static_cast<int>(configuration.task.outputs.size()),
+                                        configuration.task.head_outputs(),
                                         engine_method(run),
                                         configuration.parameters,
                                         configuration.with,
@@ -128,7 +128,8 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
         folder_ = workspace.model_folder(run.configuration.model);
         tokenizer_folder_ = tokenizer_folder(workspace, run.configuration);
         checkpoint_folder_ = run.configuration.model.folder;
-        if (run.configuration.task.keeps_head || run.total_steps > 0) {
+        embedding_ = run.configuration.task.embedding;
+        if (!embedding_ && (run.configuration.task.keeps_head || run.total_steps > 0)) {
             outputs_ = run.configuration.task.outputs;
         }
         kind_ = &store::kind_of(run.configuration.task);
@@ -185,6 +186,11 @@ text::Tokenizer ModelSource::tokenizer(int max_length, const Progress& progress)
 }
 
 std::optional<spec::SentenceModel> ModelSource::sentence_model(const Progress& progress) const {
+    if (embedding_ && !fs::exists(checkpoint_folder_ / "config.json")) {
+        throw InputError("the pre-trained model, whose files say how texts are pooled, is no longer in {}; run the "
+                         "study again to find it",
+                         checkpoint_folder_.string());
+    }
     if (!fs::exists(checkpoint_folder_ / "config.json")) {
         progress.note(
             fmt::format("The pre-trained model is no longer in {}, so any sentence-transformers modules that it "
@@ -192,7 +198,28 @@ std::optional<spec::SentenceModel> ModelSource::sentence_model(const Progress& p
                         checkpoint_folder_.string()));
         return std::nullopt;
     }
-    return spec::read_sentence_model(checkpoint_folder_, spec::read_model_config(folder_));
+    auto model = spec::read_sentence_model(checkpoint_folder_, spec::read_model_config(folder_));
+    if (embedding_) {
+        model.max_length = embedding_->max_length;
+        model.default_prompt =
+            kind_->has(spec::Capability::documents) ? model.default_prompt : embedding_->query_prompt;
+    }
+    return model;
+}
+
+std::map<std::string, std::string> ModelSource::sentence_files(const spec::SentenceModel& model) const {
+    const auto config = spec::read_model_config(folder_);
+    auto files = spec::sentence_files(model, config);
+    std::map<std::string, std::string> prompts;
+    if (model.default_prompt != spec::read_sentence_model(checkpoint_folder_, config).default_prompt) {
+        prompts["default"] = model.default_prompt;
+    } else if (embedding_ && kind_->has(spec::Capability::documents) &&
+               (embedding_->query_prompt != model.query_prompt ||
+                embedding_->document_prompt != model.document_prompt)) {
+        prompts = {{"query", embedding_->query_prompt}, {"document", embedding_->document_prompt}};
+    }
+    spec::set_sentence_prompts(files, prompts);
+    return files;
 }
 
 void ModelSource::mix_with_pretrained(double mix, const Progress& progress) {
@@ -210,7 +237,7 @@ void ModelSource::mix_with_pretrained(double mix, const Progress& progress) {
 }
 
 void ModelSource::export_to(const fs::path& folder, const Progress& progress) const {
-    if (outputs_.empty()) {
+    if (outputs_.empty() && !embedding_) {
         throw InputError("the model has no trained head, so there is no classifier to export");
     }
     if (fs::exists(folder) && (!fs::is_directory(folder) || !fs::is_empty(folder))) {
@@ -220,7 +247,11 @@ void ModelSource::export_to(const fs::path& folder, const Progress& progress) co
     const auto sentences = sentence_model(progress);
     fs::create_directories(folder);
     const auto own = text::export_tokenizer(tokenizer_folder_, follows_checkpoint_, run_length_);
+    if (embedding_) {
+        model_->export_encoder(folder, checkpoint_folder_);
+    }
     const bool has_stock_class =
+        embedding_ ||
         model_->export_to(folder, outputs_, kind_->problem_type,
                           text::Tokenizer(tokenizer_folder_, follows_checkpoint_).final_id().value_or(-1));
     std::ranges::for_each(own.notes, [&](const std::string& note) { progress.note(note); });
@@ -234,7 +265,7 @@ void ModelSource::export_to(const fs::path& folder, const Progress& progress) co
     if (!has_stock_class) {
         progress.note("sentence-transformers cannot load an adapter or a class of its own, so it gets no files.");
     } else if (sentences) {
-        for (const auto& [name, content] : spec::sentence_files(*sentences, spec::read_model_config(folder_))) {
+        for (const auto& [name, content] : sentence_files(*sentences)) {
             write_file(folder / name, content);
         }
     }

@@ -56,6 +56,8 @@ public:
     text::Tokenizer tokenizer(int max_length, const Progress& progress) const;
 
     bool is_run() const { return !run_folder_.empty(); }
+    /// Whether the model is that of a run that was trained on pairs.
+    bool embeds() const { return embedding_.has_value(); }
     /// How the checkpoint, or the one that a run started from, compares texts. If that folder is gone, there is nothing
     /// but a note.
     std::optional<spec::SentenceModel> sentence_model(const Progress& progress) const;
@@ -68,6 +70,9 @@ public:
     void export_to(const std::filesystem::path& folder, const Progress& progress) const;
 
 private:
+    /// The files of sentence-transformers, with any prompts of the run's own.
+    std::map<std::string, std::string> sentence_files(const spec::SentenceModel& model) const;
+
     /// Empty for a model that does not come from a run.
     std::filesystem::path run_folder_;
     /// The folder with the model's config.json.
@@ -82,6 +87,7 @@ private:
     /// The run's `max_length`, or 0 for a model that does not come from a run.
     int run_length_ = 0;
     std::optional<bool> reads_pairs_;
+    std::optional<store::Embedding> embedding_;
     std::unique_ptr<train::LoadedModel> model_;
 };
 

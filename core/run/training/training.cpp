@@ -117,9 +117,7 @@ void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& record
 double train_run(RunContext& context) {
     check_revision(context.record);
     const auto& progress = context.heartbeat.progress();
-    const auto training = context.record.total_steps > 0
-                              ? context.tokenise(context.configuration.task.train, context.configuration.task.outputs)
-                              : TokenisedRows();
+    const auto training = context.record.total_steps > 0 ? context.training_rows() : TokenisedRows();
     WorkspaceTargets targets(context);
     auto trainer = std::make_unique<train::Trainer>(setup_of(context, training, targets), progress);
     // If the run is being trained again, `total_steps` may still hold its earlier best step.

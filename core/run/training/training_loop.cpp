@@ -1,6 +1,7 @@
 #include "core/run/training/training_loop.hpp"
 
 #include "core/base/not_finite.hpp"
+#include "core/evaluation/retention.hpp"
 #include "core/run/retention_checks.hpp"
 #include "core/run/training/checkpoints.hpp"
 #include "core/run/training/penalty_watch.hpp"
@@ -8,6 +9,23 @@
 #include <algorithm>
 
 namespace eigenscope::run {
+
+namespace {
+
+spec::Evaluations evaluations_of(const RunContext& context, const TokenisedRows& training, int total_steps) {
+    const auto& settings = context.configuration;
+    const store::Split& split = settings.task.splits.at(spec::eval_split);
+    const int epochs = spec::integer_of(settings.training, "epochs");
+    if (split.documents.count == 0) {
+        return spec::evaluation_schedule(settings.storage, epochs * settings.task.train.count, split.rows.count,
+                                         total_steps);
+    }
+    const double tokens = evaluation::approximate_tokens(context.workspace, {*settings.task.embedding, {}, {}, split});
+    return spec::search_schedule(settings.storage, epochs * training.tokens_per_epoch(), tokens, split.rows.count,
+                                 total_steps);
+}
+
+} // namespace
 
 TrainingLoop::TrainingLoop(RunContext& context, train::Trainer& trainer, Recorder& recorder, BestStep& best,
                            RollingWindow window, const TokenisedRows& training)
@@ -17,10 +35,7 @@ TrainingLoop::TrainingLoop(RunContext& context, train::Trainer& trainer, Recorde
                                               spec::integer_of(context.configuration.training, "epochs"),
                                               trainer.total_steps())),
       guessing_loss_(store::kind_of(context.configuration.task).guessing_loss(training.labels)) {
-    const auto& settings = context.configuration;
-    evaluations_ = spec::evaluation_schedule(
-        settings.storage, spec::integer_of(settings.training, "epochs") * settings.task.train.count,
-        settings.task.splits.at(spec::eval_split).rows.count, trainer.total_steps());
+    evaluations_ = evaluations_of(context, training, trainer.total_steps());
     auto history = store::read_history(context.folder.events_path());
     looks_ = std::move(history.gradients);
     evaluated_step_ = history.evaluations.empty() ? 0 : history.evaluations.back().step;

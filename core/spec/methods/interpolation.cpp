@@ -3,7 +3,7 @@
 namespace eigenscope::spec {
 namespace {
 
-std::vector<Parameter> interpolation_parameters(const ModelConfig& /*model*/) {
+std::vector<Parameter> interpolation_parameters(const ModelConfig& model) {
     // The curve is extrapolated from the kept weights, so `mix` has a minimum that leaves enough of the tuning in them.
     return {{.name = "mix",
              .help = "Share of the fine-tuned weights in the final model; the pre-trained weights make up the rest",
@@ -12,9 +12,9 @@ std::vector<Parameter> interpolation_parameters(const ModelConfig& /*model*/) {
              .maximum = 1},
             {.name = "points",
              .help = "Number of mixes, from pre-trained (0) to fine-tuned (1), that are scored for the interpolation "
-                     "curve",
+                     "curve. For pairs, where each mix may embed a whole corpus, the default is 3",
              .kind = ValueKind::integer,
-             .default_value = 11,
+             .default_value = model.embeds ? 3 : 11,
              .minimum = 2,
              .maximum = 101}};
 }

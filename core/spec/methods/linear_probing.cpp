@@ -1,3 +1,4 @@
+#include "core/base/error.hpp"
 #include "core/spec/methods/shared_parameters.hpp"
 
 namespace eigenscope::spec {
@@ -15,6 +16,12 @@ std::vector<Parameter> linear_probing_parameters(const ModelConfig& /*model*/) {
              .default_value = 1e-2}};
 }
 
+void check_linear_probing(const ModelConfig& model, const Values& /*parameters*/, const Values& /*training*/) {
+    if (model.embeds) {
+        throw InputError("lp-ft fits a head first, and an embedding model has none; use std");
+    }
+}
+
 } // namespace
 
 Method declare_linear_probing() {
@@ -22,7 +29,8 @@ Method declare_linear_probing() {
             .title = "LP-FT",
             .summary = "Linear probing, then fine-tuning: first fits the head's last layer to the frozen encoder",
             .cost = 1.1,
-            .parameters = linear_probing_parameters};
+            .parameters = linear_probing_parameters,
+            .check = check_linear_probing};
 }
 
 } // namespace eigenscope::spec

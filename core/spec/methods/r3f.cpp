@@ -1,3 +1,4 @@
+#include "core/base/error.hpp"
 #include "core/spec/methods/shared_parameters.hpp"
 
 namespace eigenscope::spec {
@@ -12,6 +13,12 @@ std::vector<Parameter> r3f_parameters(const ModelConfig& /*model*/) {
     return parameters;
 }
 
+void check_r3f(const ModelConfig& model, const Values& parameters, const Values& /*training*/) {
+    if (model.embeds && flag_of(parameters, "spectral_norm")) {
+        throw InputError("spectral_norm acts on the head, and an embedding model has none; remove it");
+    }
+}
+
 } // namespace
 
 Method declare_r3f() {
@@ -19,7 +26,8 @@ Method declare_r3f() {
             .title = "R3F",
             .summary = "Penalises the change in predictions when noise is added to the word embeddings",
             .cost = 2,
-            .parameters = r3f_parameters};
+            .parameters = r3f_parameters,
+            .check = check_r3f};
 }
 
 } // namespace eigenscope::spec

@@ -3,16 +3,13 @@
 #include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/spec/family.hpp"
+#include "core/spec/methods/repina_defaults.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace eigenscope::spec {
 namespace {
-
-// Chosen on held-out rows, by retention and score (docs/evidence.md).
-constexpr double encoder_strength = 0.3;
-constexpr double decoder_strength = 0.03;
 
 /// Scales a layer number of BERT-large, which has 24, to the model's depth.
 int scaled_layer(const ModelConfig& model, int layer_of_24) {
@@ -56,7 +53,7 @@ std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::ve
         {.name = "strength",
          .help = "Weight of the penalty, relative to the variance of the pre-trained representations, so that a value "
                  "does not depend on their scale. For a decoder, the default is 0.03",
-         .default_value = model.reads_last ? decoder_strength : encoder_strength},
+         .default_value = model.reads_last ? repina::decoder_strength : repina::encoder_strength},
         {.name = "lambda",
          .help = "Absolute weight of the penalty, as in the REPINA paper. Set either this or strength",
          .paper_grid = {0.01, 0.05, 0.1, 0.5}},
@@ -132,6 +129,9 @@ void settle_repina(const ModelConfig& model, const Values& given, Values& resolv
 void check_repina(const ModelConfig& model, const Values& parameters, const Values& /*training*/) {
     if (choice_of(parameters, "pooling") != "pooler") {
         return;
+    }
+    if (model.embeds) {
+        throw InputError(R"(an embedding model has no pooler; use pooling = "mean" or "cls")");
     }
     if (!family_of(model).has_pooler) {
         throw InputError(R"(a {} classifier has no pre-trained pooler; use pooling = "cls")", model.family);

@@ -3,8 +3,5 @@
 TASK(classification)
 TASK(regression)
 TASK(multi_label)
-// These are only scored, so they have no loss.
-#ifndef ONLY_TRAINED_KINDS
 TASK(similarity)
 TASK(retrieval)
-#endif

@@ -92,7 +92,8 @@ std::vector<KeyHelp> task_help() {
          "A text that is put before each query of a retrieval task, or before both texts of a similarity task"},
         {"document_prompt", "the checkpoint's", "A text that is put before each document of a retrieval task"},
         {"corpus_size", "all documents",
-         "The number of documents that a retrieval task searches: the relevant ones, and a random sample of the rest"},
+         "The number of documents that a retrieval task searches: the relevant ones, and a random sample of the rest. "
+         "For texts with classes, the default is 20 of each class"},
     };
 }
 
@@ -100,7 +101,8 @@ std::vector<KeyHelp> reading_help() {
     return {
         {"text", "guessed",
          "The column that holds the texts, or two columns for text pairs, by name or by position from 1. title+body "
-         "joins two columns into one text"},
+         "joins two columns into one text. In retrieval, any columns after the query and the document are hard "
+         "negatives"},
         {"label", "guessed", "The column that holds the labels, by name or by position from 1"},
         {"label_columns", "guessed", "For a multi-label task, one column of 1s and 0s for each label"},
         {"header", "guessed", "Whether a table's first row names its columns"},

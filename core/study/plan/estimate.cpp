@@ -90,7 +90,8 @@ public:
             configuration.imported ? configuration.imported->steps.size()
                                    : spec::snapshot_schedule(plan_.storage, epochs, run.total_steps).size());
         const auto tokens = [&](const store::RowsRef& rows) {
-            return tokens_of(model, rows, spec::integer_of(configuration.training, "max_length"));
+            return tokens_of(model, rows, spec::integer_of(configuration.training, "max_length"),
+                             configuration.task.embedding.has_value());
         };
         const double forward = 2 * block_weights(configuration.model);
         const double vector_bytes = spec::flag_of(plan_.storage, "vectors") ? 8.0 * model.config.hidden_size : 0;
@@ -105,6 +106,9 @@ public:
                 (snapshots + 1) * 32 * (model.config.layers + 1) * static_cast<double>(split.probe_rows);
             const double padded = rows * spec::padded_length(configuration.training);
             operations_ += forward * std::max(tokens(split.rows), padded) * (1 + probed / rows);
+            // The pre-trained model's scores are computed once, and cached.
+            const bool is_first = scored_before_.emplace(model.reference.name, split.documents.file).second;
+            operations_ += forward * tokens(split.documents) * (is_first ? 2 : 1);
             snapshot_bytes_ += vector_bytes * (2 * rows + probed + lower_layers) + spectra;
         }
         if (configuration.task.predicts || !configuration.task.head_training.empty()) {
@@ -115,7 +119,7 @@ public:
         }
         for (const auto& [name, task] : configuration.task.retention) {
             const double scored = tokens_of(model, task.eval.rows, task.max_length) +
-                                  (task.documents.count > 0 ? tokens_of(model, task.documents, task.max_length) : 0);
+                                  tokens_of(model, task.eval.documents, task.max_length);
             const auto between = spec::retention_schedule(plan_.storage, epochs * tokens(configuration.task.train),
                                                           scored, 0, run.total_steps);
             // The pre-trained model's vectors are computed once, and cached.
@@ -142,16 +146,23 @@ public:
     }
 
 private:
-    /// Estimates the total number of tokens from an evenly spaced sample of the rows.
-    double tokens_of(const PlannedModel& model, const store::RowsRef& reference, int max_length) {
+    /// Estimates the total number of tokens from an evenly spaced sample of the rows. With `apart`, each of a row's
+    /// texts is
+    /// read by itself.
+    double tokens_of(const PlannedModel& model, const store::RowsRef& reference, int max_length, bool apart = true) {
         const auto [entry, is_new] =
-            tokens_.try_emplace(fmt::format("{} {} {}", model.reference.name, reference.file, max_length));
-        if (is_new) {
+            tokens_.try_emplace(fmt::format("{} {} {} {}", model.reference.name, reference.file, max_length, apart));
+        if (is_new && reference.count > 0) {
             const auto& rows = plan_.rows.rows(reference);
             const auto samples = std::min(rows.size(), length_sample_rows);
             for (std::size_t sample = 0; sample < samples; ++sample) {
                 const auto& row = rows[sample * rows.size() / samples];
-                const auto length = model.tokenizer.encode(row.text, row.text_pair, max_length).ids.size();
+                auto length =
+                    model.tokenizer.encode(row.text, apart ? std::nullopt : row.text_pair, max_length).ids.size();
+                if (apart && row.text_pair) {
+                    length += (1 + row.negatives.size()) *
+                              model.tokenizer.encode(*row.text_pair, std::nullopt, max_length).ids.size();
+                }
                 entry->second += static_cast<double>(length * rows.size()) / static_cast<double>(samples);
             }
         }

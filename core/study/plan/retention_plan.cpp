@@ -19,7 +19,8 @@ spec::Values trained_transfer_settings(const StudyFile& study, const TaskEntry& 
         }
     }
     auto settings = spec::resolve(spec::training_parameters({}), given);
-    for (const auto* of_the_encoder : {"max_length", "standardise", "follow_checkpoint", "head_start"}) {
+    for (const auto* of_the_encoder : {"max_length", "standardise", "follow_checkpoint", "head_start", "query_length",
+                                       "cosine_scale", "similarity_loss"}) {
         settings.erase(of_the_encoder);
     }
     return settings;

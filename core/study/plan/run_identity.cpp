@@ -65,6 +65,20 @@ spec::Values reference_training(const spec::ModelConfig& model) {
             {"follow_checkpoint", false}};
 }
 
+/// The lengths are left out, since they are training settings.
+std::string embedding_identity(const store::TaskSettings& task) {
+    if (!task.embedding) {
+        return {};
+    }
+    const store::Embedding& own = *task.embedding;
+    auto text = fmt::format("embedding={:?} {:?} {} {} {}\n", own.query_prompt, own.document_prompt, own.pooling,
+                            own.normalised, own.modules);
+    for (const auto& [name, split] : task.splits) {
+        text += split.documents.count > 0 ? fmt::format("{} documents={}\n", name, split.documents.hash) : "";
+    }
+    return text;
+}
+
 std::string departures_text(const spec::Values& values, const spec::Values& reference) {
     std::string text;
     for (const auto& [name, value] : values) {
@@ -83,7 +97,8 @@ std::string data_identity(const store::TaskSettings& task) {
     return fmt::format("train={}\neval={}\nholdout={}\noutputs={}\nkept={}\npositive={}\n{}", task.train.hash,
                        eval.rows.hash, holdout == task.splits.end() ? "" : holdout->second.rows.hash,
                        join(task.outputs, "\t"), task.keeps_head, eval.positive,
-                       task.kind == store::TaskSettings().kind ? "" : "kind=" + task.kind + '\n');
+                       task.kind == store::TaskSettings().kind ? "" : "kind=" + task.kind + '\n') +
+           embedding_identity(task);
 }
 
 std::string method_identity(const std::string& method, const store::RunConfiguration& configuration,

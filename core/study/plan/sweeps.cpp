@@ -5,6 +5,7 @@
 #include "core/spec/methods.hpp"
 #include "core/spec/splits.hpp"
 #include "core/spec/training.hpp"
+#include "core/study/plan/prototype.hpp"
 #include "core/study/plan/run_identity.hpp"
 #include "core/study/plan/trainer_folder.hpp"
 #include "core/study/settings/variants.hpp"
@@ -21,62 +22,6 @@ namespace {
 
 /// Every retrained head trains for this many epochs, as in the decoupling paper.
 constexpr int head_epochs = 3;
-
-store::TaskSettings task_settings(const Plan& plan, const Setup& setup, const Head& head) {
-    store::TaskSettings task{.name = setup.task.entry.name,
-                             .kind = setup.task.kind->name,
-                             .metric = setup.task.metric,
-                             .failure_threshold = plan.conditions[setup.condition].failure_threshold,
-                             .outputs = head.names,
-                             .keeps_head = head.kept,
-                             .text_columns = setup.task.eval->dataset.text_columns,
-                             .data_seed = setup.draw.data_seed,
-                             .label_noise = setup.draw.label_noise,
-                             .train = setup.draw.train,
-                             .splits = setup.draw.splits};
-    for (auto& [name, split] : task.splits) {
-        std::vector<int> output_labels;
-        output_labels.reserve(head.labels.size());
-        for (const int label : head.labels) {
-            output_labels.push_back(label < 0 ? -1 : split.output_labels[label]);
-        }
-        split.output_labels = output_labels;
-        split.probe_rows = std::min<std::size_t>(split.rows.count, spec::integer_of(plan.storage, "probe_rows"));
-    }
-    return task;
-}
-
-store::RunRecord prototype_of(const Plan& plan, const Setup& setup, const Variant& variant, const Head& head) {
-    const auto& model = plan.models[setup.model];
-    std::set<int> layers(plan.study.stored_layers.begin(), plan.study.stored_layers.end());
-    const auto keep_regularised = [&](const spec::Values& parameters) {
-        if (parameters.contains("layer")) {
-            layers.insert(spec::integer_of(parameters, "layer"));
-        }
-    };
-    keep_regularised(variant.parameters);
-    std::ranges::for_each(std::views::values(variant.with), keep_regularised);
-    layers.erase(model.config.layers);
-
-    store::RunRecord run{
-        {.total_steps = spec::TrainingSettings(variant.training).total_steps(setup.draw.train.count),
-         .configuration = {.task = task_settings(plan, setup, head),
-                           .parameters = variant.parameters,
-                           .with = variant.with,
-                           .training = settings_in_effect(variant.training, model, *setup.task.kind),
-                           .head_pooling = spec::pooling_name(
-                               spec::stated_head_pooling(variant.training).value_or(model.config.head_pooling)),
-                           .storage = plan.storage,
-                           .stored_layers = {layers.begin(), layers.end()},
-                           .scratch = plan.study.scratch}}};
-    settle_head_start(run.configuration.training, !head.kept && run.total_steps > 0);
-    run.provenance = {{"model_revision", model.revision}, {"train_sha256", setup.draw.train.hash}};
-    run.notes = {head.note};
-    for (const auto& [name, split] : setup.draw.splits) {
-        run.provenance[name + "_sha256"] = split.rows.hash;
-    }
-    return run;
-}
 
 /// Returns the index of the bias-only sweep for a setup's training rows, and adds it if it is new. It takes from the
 /// main run only the settings for running the model, so that one serves all methods, rates and seeds.
@@ -168,13 +113,6 @@ std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store
     return fmt::format("tokenizer={}\n", hashes);
 }
 
-/// If the task has a single output, a head with a single output is taken to predict it, whatever that output is named.
-Head head_for(const std::vector<std::string>& own_labels, const std::vector<std::string>& head_labels,
-              const TaskData& task, bool trains) {
-    const bool is_the_score = !task.kind->single_output.empty() && own_labels.size() == 1 && head_labels.empty();
-    return choose_head(own_labels, is_the_score ? task.label_names() : head_labels, *task.eval, trains);
-}
-
 void check_suits_task(const MethodEntry& method, const Variant& variant, const Setup& setup) {
     const auto& kind = *setup.task.kind;
     const auto require = [&](const std::string& what, spec::Capability needed) {
@@ -188,6 +126,11 @@ void check_suits_task(const MethodEntry& method, const Variant& variant, const S
         for (const auto needed : spec::find_method(name).needs) {
             require(name, needed);
         }
+    }
+    if (kind.has(spec::Capability::scored_from_vectors) && spec::stated_head_pooling(variant.training)) {
+        throw InputError("head_pooling is for a head, and a {} task pools as its checkpoint says; remove it, or move "
+                         "it to the other tasks' [task.training]",
+                         kind.name);
     }
     if (spec::choice_of(variant.training, "debias") != "none") {
         require("debiasing", spec::Capability::debiasing);
@@ -208,8 +151,9 @@ void check_suits_task(const MethodEntry& method, const Variant& variant, const S
 /// Returns the settings kept from the earlier launch, except those that have no effect with this model and task.
 KeptSettings kept_for(const Plan& plan, const Setup& setup, const MethodEntry& method) {
     const auto& model = plan.models[setup.model];
-    auto kept = plan.locked.of(setup.task.entry, method, plan.study.models[setup.model], model.config);
-    const auto usual = spec::resolve(spec::training_parameters(model.config), {});
+    const auto config = config_of(plan, setup);
+    auto kept = plan.locked.of(setup.task.entry, method, plan.study.models[setup.model], config);
+    const auto usual = spec::resolve(spec::training_parameters(config), {});
     for (const auto& [key, value] : settings_in_effect(usual, model, *setup.task.kind)) {
         if (value != usual.at(key)) {
             kept.values.erase(key);
@@ -235,7 +179,7 @@ void note_high_rates(const Variant& variant, const Progress& progress) {
 } // namespace
 
 void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress) {
-    const auto& model = plan.models[setup.model].config;
+    const auto model = config_of(plan, setup);
     const auto& declared = spec::find_method(spec::find_method(method.name).debias.empty() ? method.name : "std");
     const auto first_own = plan.sweeps.size();
     // Methods are added setup by setup, so this setup's sweeps are the last.
@@ -285,8 +229,11 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
 }
 
 void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
-    const auto& model = plan.models[setup.model].config;
+    const auto model = config_of(plan, setup);
     const auto folder = open_trainer_folder(entry.path, entry.checkpoint, plan.models[setup.model], progress);
+    if (folder.config.head_labels.empty() && !model.embeds) {
+        throw InputError("checkpoint-{} is not a sequence classifier", folder.source.steps.back());
+    }
     const auto head = head_for(folder.config.head_labels, entry.head_labels, setup.task, false);
     // Of the training keys, only those that say how to run the model apply.
     const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
@@ -298,7 +245,12 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
         return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
                setting.first != "device" && setting.first != "follow_checkpoint";
     });
-    run.configuration.head_pooling = spec::pooling_name(folder.config.head_pooling);
+    if (!model.embeds) {
+        run.configuration.head_pooling = spec::pooling_name(folder.config.head_pooling);
+    } else if (!run.configuration.task.embedding->modules.empty()) {
+        throw InputError("only an embedding model that pools by the mean or [CLS], with no further module, can be "
+                         "imported; record its training with eigenscope.watch");
+    }
     run.method = entry.method;
     run.seed = *entry.seed;
     run.total_steps = folder.total_steps;
@@ -317,6 +269,9 @@ void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const 
                     spec::choice_of(variant.training, "precision"),
                     spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
     identity += tokenizer_identity(plan, setup, folder.source);
+    if (const auto& embedding = run.configuration.task.embedding) {
+        identity += fmt::format("query_length={}\n", embedding->query_length);
+    }
     identity +=
         spec::follows_checkpoint(run.configuration.training) || !spec::is_plain_decoder_or_encoder(folder.config)
             ? "follow_checkpoint\n"

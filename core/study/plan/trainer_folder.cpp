@@ -151,9 +151,7 @@ TrainerFolder open_trainer_folder(const fs::path& folder, const std::string& che
             throw InputError("checkpoint-{} is a {}, but the base model is a {}; name the model that it started from",
                              step, architecture_text(config), architecture_text(base));
         }
-        if (config.head_labels.empty()) {
-            throw InputError("checkpoint-{} is not a sequence classifier", step);
-        }
+
         if (config.vocabulary_size > base.vocabulary_size && opened.source.tokenizer.empty()) {
             throw InputError(
                 "checkpoint-{} has {} more than the base model, but no tokeniser that knows them; save the "

@@ -73,6 +73,9 @@ void restrict_earlier_copies(const store::Workspace& workspace, const Plan& plan
             }
             for (const auto& [name, split] : task.splits) {
                 restrict_to_audience(workspace.rows_path(split.rows));
+                if (split.documents.count > 0) {
+                    restrict_to_audience(workspace.rows_path(split.documents));
+                }
             }
         }
     }

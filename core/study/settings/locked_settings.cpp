@@ -58,13 +58,18 @@ const LockedSettings::Series* LockedSettings::nearest(const TaskEntry& task, con
         likeness.push_back({has_same_methods(earlier, method), earlier.title == method.title, its_keys == keys,
                             std::ranges::equal(std::views::keys(its_keys), std::views::keys(keys))});
     }
+    // An embedding model has other defaults than a classifier, so neither takes the other's settings.
+    const auto fits = [&](const Series& series) {
+        const auto& training = series.stored.training;
+        return is_same_model(series.stored, model_name, model) &&
+               (training.at("cosine_scale") != spec::Value()) == model.embeds;
+    };
     const auto rank = [&](const Series& series) {
         const auto& stored = series.stored;
-        return std::tuple(is_same_model(stored, model_name, model), likeness[series.method], stored.model == model_name,
-                          stored.task == task.name);
+        return std::tuple(fits(series), likeness[series.method], stored.model == model_name, stored.task == task.name);
     };
     const auto best = std::ranges::max_element(series_, {}, rank);
-    return best != series_.end() && is_same_model(best->stored, model_name, model) ? &*best : nullptr;
+    return best != series_.end() && fits(*best) ? &*best : nullptr;
 }
 
 spec::Values LockedSettings::departures_of(const Series& series, const spec::ModelConfig& model) const {

@@ -37,6 +37,7 @@ PlannedModel open_model(const std::string& name, const Progress& progress) {
     auto config = spec::read_checked_config(resolved.folder);
     const auto sentences = spec::read_sentence_model(resolved.folder, config);
     config.search_pooling = sentences.pooling;
+    config.sentence_length = sentences.max_length;
     const text::Tokenizer tokenizer(resolved.folder);
     for (const auto& note : tokenizer.notes()) {
         progress.note(fmt::format("{}: {}", name, note));
@@ -68,6 +69,16 @@ spec::Values settings_in_effect(spec::Values training, const PlannedModel& model
     if (spec::is_plain_decoder_or_encoder(model.config) && !model.tokenizer.is_overruled()) {
         training["follow_checkpoint"] = false;
     }
+    const bool embeds = kind.has(spec::Capability::scored_from_vectors);
+    const bool searches = kind.has(spec::Capability::documents);
+    if (embeds) {
+        training["head_pooling"] = spec::pooling_name(model.config.search_pooling);
+        training["head_learning_rate"] = {};
+    }
+    training["query_length"] = searches ? training["query_length"] : spec::Value();
+    training["similarity_loss"] = embeds && !searches ? training["similarity_loss"] : spec::Value();
+    training["cosine_scale"] =
+        embeds && training["similarity_loss"] != spec::Value("mse") ? training["cosine_scale"] : spec::Value();
     return training;
 }
 

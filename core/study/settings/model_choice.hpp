@@ -25,7 +25,8 @@ struct PlannedModel {
 PlannedModel open_model(const std::string& name, const Progress& progress);
 void fetch_weights(PlannedModel& model, const Progress& progress);
 
-/// Turns `standardise` and `follow_checkpoint` off where they change nothing, so that such a run has one id.
+/// Turns settings off where they change nothing, so that such a run has one id. An embedding model gets the pooling
+/// that its checkpoint compares texts by.
 spec::Values settings_in_effect(spec::Values training, const PlannedModel& model, const analysis::TaskKind& kind);
 
 /// Applies `head_start` to one run's settings. A linear start brings its own learning rate, unless one is stated. A run

@@ -4,6 +4,7 @@
 #include "core/hub/model_hash.hpp"
 #include "core/spec/sentence_model.hpp"
 #include "core/spec/training.hpp"
+#include "core/study/tasks/search_rows.hpp"
 
 #include <algorithm>
 
@@ -15,21 +16,9 @@ namespace eigenscope::study {
 namespace {
 
 store::RetentionTask stored_retrieval(const data::RetrievalSet& set, const std::string& metric, RowFiles& files) {
-    std::vector<store::Row> queries;
-    queries.reserve(set.queries.size());
-    for (const auto& query : set.queries) {
-        queries.push_back(
-            {.row = std::ssize(queries), .text = query.text, .label = spec::relevance_text(query.judgements)});
-    }
-    std::vector<store::Row> documents;
-    documents.reserve(set.documents.size());
-    for (const auto& text : set.documents) {
-        documents.push_back({.row = std::ssize(documents), .text = text});
-    }
     return {.kind = spec::first_kind_with(spec::Capability::documents).name,
             .metric = metric,
-            .eval = {.rows = files.add(std::move(queries))},
-            .documents = files.add(std::move(documents))};
+            .eval = stored_search(set, files)};
 }
 
 store::RetentionTask stored_similarity(const TaskData& task, RowFiles& files) {
@@ -54,15 +43,15 @@ store::RetentionTask stored_similarity(const TaskData& task, RowFiles& files) {
 
 bool is_scored_from_vectors(const TaskData& task) {
     using enum spec::Capability;
-    return task.kind->has(scored_from_vectors) ||
-           (!task.entry.fine_tune && task.kind->has(numeric_labels) && task.eval->dataset.paired());
+    return !task.entry.fine_tune &&
+           (task.kind->has(scored_from_vectors) || (task.kind->has(numeric_labels) && task.eval->dataset.paired()));
 }
 
 RetentionRows draw_retention_rows(const TaskData& task, RowFiles& files) {
     const auto& entry = task.entry;
     RetentionRows rows{task.retrieval ? stored_retrieval(*task.retrieval, task.metric, files)
                                       : stored_similarity(task, files),
-                       entry.query_prompt, task.retrieval ? entry.document_prompt : entry.query_prompt};
+                       entry.query_prompt, entry.document_prompt};
     if (const auto lengths = entry.training.find("max_length"); lengths != entry.training.end()) {
         if (lengths->second.size() != 1) {
             throw InputError("a retention task is scored at one max_length; give a single number");
@@ -83,8 +72,20 @@ RetentionRows general_rows(const std::string& set, RowFiles& files) {
     }
     RetentionRows rows{stored_retrieval(pairs, "ndcg_10", files)};
     files.make_public(rows.task.eval.rows);
-    files.make_public(rows.task.documents);
+    files.make_public(rows.task.eval.documents);
     return rows;
+}
+
+store::Embedding embedding_of(const spec::SentenceModel& model, const spec::ModelConfig& config, bool searches,
+                              const std::optional<std::string>& query_prompt,
+                              const std::optional<std::string>& document_prompt) {
+    const std::string first = query_prompt.value_or(searches ? model.query_prompt : model.default_prompt);
+    return {.query_prompt = first,
+            .document_prompt = searches ? document_prompt.value_or(model.document_prompt) : first,
+            .pooling = std::string(spec::pooling_name(model.pooling)),
+            .normalised = model.normalised || !searches,
+            .max_length = model.max_length,
+            .modules = hub::sentence_modules_hash(model, config)};
 }
 
 store::RetentionTask for_checkpoint(const RetentionRows& rows, const std::filesystem::path& folder,
@@ -94,13 +95,8 @@ store::RetentionTask for_checkpoint(const RetentionRows& rows, const std::filesy
         progress.note(fmt::format("Retention is measured without {}.", join(model.left_out, " or ")));
     }
     auto task = rows.task;
-    const bool searches = task.documents.count > 0;
-    task.query_prompt = rows.query_prompt.value_or(searches ? model.query_prompt : model.default_prompt);
-    task.document_prompt = rows.document_prompt.value_or(searches ? model.document_prompt : model.default_prompt);
-    task.pooling = spec::pooling_name(model.pooling);
-    task.normalised = model.normalised || !searches;
-    task.max_length = model.max_length;
-    task.modules = hub::sentence_modules_hash(model, config);
+    static_cast<store::Embedding&>(task) =
+        embedding_of(model, config, task.eval.documents.count > 0, rows.query_prompt, rows.document_prompt);
     if (rows.max_length) {
         const auto stated = spec::resolve(spec::training_parameters(config), {{"max_length", *rows.max_length}});
         task.max_length = spec::integer_of(stated, "max_length");

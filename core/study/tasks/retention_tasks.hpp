@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/spec/model_config.hpp"
+#include "core/spec/sentence_model.hpp"
 #include "core/study/tasks/task_rows.hpp"
 
 // The retention tasks that are scored from vectors, as runs store them.
 namespace eigenscope::study {
 
-/// Whether the task is a similarity or retrieval task, or a regression on pairs that is not fine-tuned on.
+/// Whether the task is not fine-tuned on, and is a similarity or retrieval task or a regression on pairs.
 bool is_scored_from_vectors(const TaskData& task);
 
 /// A retention task's rows, which are the same for every model.
@@ -24,6 +25,11 @@ RetentionRows draw_retention_rows(const TaskData& task, RowFiles& files);
 
 /// `set` is `store::general_set` or `store::general_holdout_set`.
 RetentionRows general_rows(const std::string& set, RowFiles& files);
+
+/// How the checkpoint embeds the texts of a search, or else of scored pairs. A stated prompt replaces its own.
+store::Embedding embedding_of(const spec::SentenceModel& model, const spec::ModelConfig& config, bool searches,
+                              const std::optional<std::string>& query_prompt,
+                              const std::optional<std::string>& document_prompt);
 
 /// The task with the pooling, prompts, normalisation and length that the checkpoint in `folder` is used with. Notes the
 /// parts of the checkpoint that are not applied.

@@ -56,11 +56,17 @@ std::vector<std::filesystem::path> export_splits(const StudyFile& study, const s
              concerning("task " + task.entry.name, [&] { return draw_rows(task, files, progress); })) {
             const std::filesystem::path target = folder_name(task.entry, draw);
             written.push_back(folder / target);
-            out.add(study.name, target / "labels.txt", join(task.label_names(), "\n") + '\n');
+            if (!task.kind->has(spec::Capability::documents)) {
+                out.add(study.name, target / "labels.txt", join(task.label_names(), "\n") + '\n');
+            }
             out.add(study.name, target / "train.jsonl", exported_text(task, spec::train_split, files.rows(draw.train)));
             for (const auto& [name, split] : draw.splits) {
                 out.add(study.name, target / (store::file_name_for(name) + ".jsonl"),
                         exported_text(task, name, files.rows(split.rows)));
+                if (split.documents.count > 0) {
+                    out.add(study.name, target / (name + "-documents.jsonl"),
+                            store::rows_text(files.rows(split.documents)));
+                }
             }
         }
     }

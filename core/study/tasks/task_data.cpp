@@ -6,6 +6,7 @@
 #include "core/data/labels/labels.hpp"
 #include "core/spec/splits.hpp"
 #include "core/study/tasks/labelled_file.hpp"
+#include "core/study/tasks/search_files.hpp"
 #include "core/study/tasks/task_labels.hpp"
 #include "core/study/tasks/task_use.hpp"
 
@@ -41,9 +42,7 @@ void check_entry(const TaskEntry& entry) {
             throw InputError("label_noise = {} must be a share from 0 to under 1, such as 0.1 for 10%", share);
         }
     }
-    if (const auto& kind = kind_of(entry); kind.has(spec::Capability::scored_from_vectors) && entry.fine_tune) {
-        throw InputError("a {} task is scored, but cannot be fine-tuned on; add fine_tune = false", kind.name);
-    }
+
     check_keys_suit_kind(entry);
 }
 
@@ -106,9 +105,8 @@ TaskData read_retrieval_task(const TaskEntry& entry, const data::CatalogueTask* 
         throw InputError(R"(a retrieval task is scored on one file or BEIR folder; give that as eval = "PATH", with )"
                          "no train, eval_fraction or further split");
     }
-    const auto path = !entry.eval.empty()         ? std::filesystem::path(entry.eval)
-                      : study.data_folder.empty() ? data::download_split(*known, spec::eval_split, progress)
-                                                  : data::locate_split(*known, spec::eval_split, study.data_folder);
+    const auto path = entry.eval.empty() ? catalogue_file(*known, spec::eval_split, study, progress)
+                                         : std::filesystem::path(entry.eval);
     auto columns = entry.columns;
     columns.from_study = true;
     auto set = data::sampled(data::read_retrieval_set(path, columns, progress), entry.eval_size, entry.corpus_size,
@@ -132,7 +130,8 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
         if (from_catalogue && known->kind != kind_of(entry).name) {
             throw InputError("the catalogue's {} has no queries and documents; leave out kind", known->title);
         }
-        return read_retrieval_task(entry, known, study, progress);
+        return entry.fine_tune ? read_search_task(entry, from_catalogue ? known : nullptr, study, progress)
+                               : read_retrieval_task(entry, known, study, progress);
     }
     if (!from_catalogue && entry.eval.empty() && !entry.eval_fraction) {
         throw InputError(R"(it has no evaluation rows; add eval = "FILE", or eval_fraction = 0.2 to split train)");
@@ -164,11 +163,52 @@ TaskData read_task(const TaskEntry& entry, const StudyFile& study, const Progres
         throw InputError("train has the text columns {} but eval has {}; name the same number with text = [...]",
                          join(task.train->dataset.text_columns), join(task.eval->dataset.text_columns));
     }
+    if (task.kind->has(spec::Capability::scored_from_vectors) && entry.fine_tune && !task.eval->dataset.paired()) {
+        throw InputError(
+            R"({} needs two texts in each row, but the only one is '{}'; name both with text = ["...", "..."])",
+            task.kind->name, task.eval->dataset.text_columns.front());
+    }
     if (from_catalogue) {
         task.train_cap = known->train_size;
         task.eval_size = entry.eval_size ? task.eval_size : known->eval_size;
     }
     choose_metric(task, known);
+    return task;
+}
+
+/// Texts with classes train an embedding model by pairs, which `draw_rows` draws within the classes.
+TaskData read_task_or_classes(const TaskEntry& entry, const StudyFile& study, const Progress& progress) {
+    if (!draws_pairs_from_classes(entry)) {
+        return read_task(entry, study, progress);
+    }
+    const auto& kind = kind_of(entry);
+    if (!kind.has(spec::Capability::documents)) {
+        throw InputError(
+            R"(its rows have one text each, and {} needs scored pairs; kind = "retrieval" draws pairs within classes)",
+            kind.name);
+    }
+    auto as_search = entry;
+    as_search.per_class.clear();
+    as_search.label_map.clear();
+    as_search.columns.whole_labels = false;
+    check_entry(as_search);
+    auto as_classes = entry;
+    as_classes.kind = analysis::probe_kind().name;
+    as_classes.metric.clear();
+    as_classes.query_prompt = as_classes.document_prompt = std::nullopt;
+    as_classes.corpus_size.reset();
+    auto task = read_task(as_classes, study, progress);
+    if (!task.train || task.train->dataset.paired()) {
+        throw InputError("pairs are drawn within the classes of single training texts, and the task has {}",
+                         task.train ? "two texts in each row" : "no training rows");
+    }
+    progress.note(fmt::format("{}: Trains on pairs of texts of one class. Each evaluation text is searched for among "
+                              "training texts, and those of its class are its answers.",
+                              entry.name));
+    task.entry = entry;
+    task.kind = &kind;
+    task.metric = entry.metric.empty() ? kind.metrics.front().name : entry.metric;
+    task.positive = -1;
     return task;
 }
 
@@ -272,8 +312,9 @@ std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progres
         if (entry.name.empty() || std::ranges::count(study.tasks, entry.name, &TaskEntry::name) > 1) {
             throw InputError("each [[task]] needs a name of its own, and '{}' is not one", entry.name);
         }
-        tasks.push_back(concerning("task " + entry.name,
-                                   [&] { return read_task(completed_task(study, entry, progress), study, progress); }));
+        tasks.push_back(concerning("task " + entry.name, [&] {
+            return read_task_or_classes(completed_task(study, entry, progress), study, progress);
+        }));
     }
     for (auto& task : tasks) {
         for (const auto& [name, entry] : task.entry.splits) {

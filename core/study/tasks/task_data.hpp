@@ -35,6 +35,8 @@ struct LabelledData {
     std::set<std::string> renamed;
     /// The columns that the study, or the catalogue, breaks scores down by.
     std::vector<std::string> breakdown;
+    /// For the queries of a search that is fine-tuned on, in the order of the examples.
+    std::shared_ptr<const data::RetrievalSet> search;
 
     /// The index of a label that the user named under `key`. Throws InputError if there is no such label.
     int label_index(const std::string& name, std::string_view key) const;
@@ -57,7 +59,7 @@ struct TaskData {
     std::shared_ptr<const LabelledData> train;
     /// With eval_fraction, this is the same object as `train`. Its label names are the task's.
     std::shared_ptr<const LabelledData> eval;
-    /// A retrieval task has this, and neither `train` nor `eval`.
+    /// A retrieval task that is not fine-tuned on has this, and neither `train` nor `eval`.
     std::shared_ptr<const data::RetrievalSet> retrieval;
     std::map<std::string, NamedSplit> splits;
     std::string metric;

@@ -106,6 +106,12 @@ void check_keys_suit_kind(const TaskEntry& entry) {
             throw InputError("{}; remove it", kind.refusal(key, needed));
         }
     };
+    if (kind.has(spec::Capability::scored_from_vectors) && !entry.head_labels.empty()) {
+        throw InputError("a {} task has no head; remove head_labels", kind.name);
+    }
+    if (kind.has(spec::Capability::documents) && entry.fine_tune && !entry.splits.empty()) {
+        throw InputError("a retrieval task has no further splits; add other queries as a task with fine_tune = false");
+    }
     using enum spec::Capability;
     require("corpus_size", documents, entry.corpus_size.has_value());
     require("document_prompt", documents, entry.document_prompt.has_value());

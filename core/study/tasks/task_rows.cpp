@@ -4,6 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/hub/sha256.hpp"
 #include "core/spec/splits.hpp"
+#include "core/study/tasks/search_rows.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -242,8 +243,12 @@ void RowFiles::store_in(const store::Workspace& workspace) const {
     }
 }
 
-std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progress& progress) {
+std::vector<Draw> draw_rows(const TaskData& task, RowFiles& wanted, const Progress& progress) {
     note_rows_left_out(task, progress);
+    // A search stores other rows than those that are drawn.
+    const bool searches = task.kind->has(spec::Capability::documents);
+    RowFiles drawn;
+    RowFiles& files = searches ? drawn : wanted;
     std::vector<Draw> draws;
     for (const auto seed : or_default<std::int64_t>(task.entry.data_seed, 0)) {
         const auto divided = divide(task, seed);
@@ -272,6 +277,9 @@ std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progres
                 draws.push_back(draw);
             }
         }
+    }
+    if (searches) {
+        std::ranges::for_each(draws, [&](Draw& draw) { draw = as_search(task, draw, drawn, wanted); });
     }
     return draws;
 }

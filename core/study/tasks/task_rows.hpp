@@ -38,7 +38,7 @@ struct Draw {
 };
 
 /// Returns one draw for each combination of the task's sizes, noise levels and data seeds.
-std::vector<Draw> draw_rows(const TaskData& task, RowFiles& files, const Progress& progress);
+std::vector<Draw> draw_rows(const TaskData& task, RowFiles& wanted, const Progress& progress);
 
 /// Draws only the evaluation rows, under the task's first data seed.
 store::Split draw_evaluation_rows(const TaskData& task, RowFiles& files);

@@ -1,11 +1,13 @@
 #include "core/study/tasks/task_use.hpp"
 
+#include "core/base/error.hpp"
 #include "core/base/strings.hpp"
 #include "core/data/retrieval/retrieval_set.hpp"
 #include "core/study/tasks/task_data.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace eigenscope::study {
 namespace {
@@ -27,6 +29,16 @@ bool looks_like_similarity(const std::string& path, const data::ReadOptions& col
                const auto number = parse_number(trimmed(cell));
                return number && std::isfinite(*number) && *number != std::floor(*number);
            });
+}
+
+/// Tests the task's training file, or else its evaluation file. The reader reports a file that cannot be read.
+bool file_is(const std::function<bool(const std::string&, const data::ReadOptions&)>& test, const TaskEntry& task) {
+    const std::string& path = task.train.empty() ? task.eval : task.train;
+    try {
+        return !path.empty() && test(path, task.columns);
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 /// Returns an empty string for a task with classes.
@@ -60,6 +72,12 @@ bool needs_training_rows(const StudyFile& study, const TaskEntry& task) {
 }
 
 TaskEntry completed_task(const StudyFile& study, TaskEntry task, const Progress& progress) {
+    if (task.fine_tune && task.kind.empty() && data::find_task(task.name) == nullptr &&
+        file_is(data::holds_only_pairs, task)) {
+        task.kind = spec::first_kind_with(spec::Capability::documents).name;
+        progress.note(
+            fmt::format("{}: Took it as a {} task, as it has pairs of texts and no labels.", task.name, task.kind));
+    }
     if (task.fine_tune || task.eval_fraction || task.train.empty() == task.eval.empty() ||
         serves_as_split(study, task)) {
         return task;
@@ -78,6 +96,25 @@ TaskEntry completed_task(const StudyFile& study, TaskEntry task, const Progress&
         progress.note(fmt::format("{}: The probe is fitted on half of its rows, and scored on the rest.", task.name));
     }
     return task;
+}
+
+bool draws_pairs_from_classes(const TaskEntry& task) {
+    if (!task.fine_tune || !kind_of(task).has(spec::Capability::scored_from_vectors)) {
+        return false;
+    }
+    const auto* known = data::find_task(task.name);
+    if (known != nullptr && (!known->kind.empty() || (task.train.empty() && task.eval.empty()))) {
+        return known->kind.empty();
+    }
+    return file_is(data::holds_texts_with_classes, task);
+}
+
+std::string proposed_kind(const TaskEntry& task) {
+    auto scored = task;
+    scored.columns.kind = "similarity";
+    return file_is(data::holds_only_pairs, task)    ? "retrieval"
+           : file_is(looks_like_similarity, scored) ? scored.columns.kind
+                                                    : "";
 }
 
 } // namespace eigenscope::study

@@ -8,7 +8,10 @@ namespace {
 class DataAugmentation : public Method {
 public:
     explicit DataAugmentation(const MethodSetup& setup)
-        : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), noisy_(setup) {}
+        : Method({.penalty = spec::number_of(setup.parameters, "lambda")}), noisy_(setup),
+          embeds_(!setup.model.network().head) {}
+
+    bool needs_whole_batch() const override { return embeds_; }
 
     std::vector<at::Tensor> host_inputs(const MicroBatch& batch) const override { return noisy_.host_inputs(batch); }
 
@@ -18,6 +21,7 @@ public:
 
 private:
     NoisyPass noisy_;
+    bool embeds_;
 };
 
 } // namespace

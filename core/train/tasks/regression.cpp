@@ -1,3 +1,4 @@
+#include "core/spec/methods/repina_defaults.hpp"
 #include "core/train/standardising.hpp"
 #include "core/train/task.hpp"
 
@@ -18,9 +19,8 @@ public:
 
     double loss_unit(model::LabelUnits units) const override { return std::pow(units.scale, 2); }
 
-    /// Chosen on held-out rows (docs/evidence.md). The squared error moves an encoder much less than cross-entropy
-    /// does.
-    double strength_scale(int /*outputs*/) const override { return 0.1; }
+    /// The squared error moves an encoder much less than cross-entropy does.
+    double strength_scale(int /*outputs*/) const override { return spec::repina::regression_scale; }
 
     at::Tensor loss(const MicroBatch& batch, const at::Tensor& predictions) const override {
         return predictions.sub(batch.targets.front()).square().mean(1).dot(batch.shares);

@@ -14,17 +14,17 @@ from ._program import Error, log
 from ._states import Reader, field, undisturbed, with_own_generators
 
 # The most rows taken from a streamed evaluation set, or from the training rows if there is no evaluation set.
-_MOST_SAMPLED_ROWS = 1000
+MOST_SAMPLED_ROWS = 1000
 # Independent sets still share a few short texts, so overlap up to this fraction is ignored.
 _MOST_SHARED_BY_CHANCE = 0.05
 
-# Matrices keyed by layer and pooling. The logits are under (−1, "logits").
+# Matrices keyed by layer and pooling. Any other is under −1 and the type of its message, such as "logits".
 Matrices = dict[tuple[int, str], Tensor]
 
 
 def _sampled(dataset: Any) -> list[Any]:
     stream = map(dataset.__getitem__, range(len(dataset))) if _rows.is_sized(dataset) else dataset
-    return list(itertools.islice(stream, _MOST_SAMPLED_ROWS))
+    return list(itertools.islice(stream, MOST_SAMPLED_ROWS))
 
 
 class Evaluation:
@@ -95,7 +95,7 @@ class Evaluation:
         """The keys of the `start` message that are inferred from the rows and the first batch."""
         states = self._reader.layers(self._first_outputs)
         shape = {"layers": len(states) - 1, "width": states[-1].shape[-1], "head_pooling": self._reader.head_pooling}
-        return {"kind": self._labelling.kind, "labels": self._labelling.names, **shape}
+        return {"kind": self._labelling.kind, "labels": self._labelling.names, "measures_training_rows": self._given is None, **shape}
 
     def row_messages(self, tokenizer: Any, text: Sequence[str] | None) -> Iterator[dict[str, Any]]:
         for split, rows in [("eval", self._rows), ("train", self._train)]:
@@ -115,8 +115,9 @@ class Evaluation:
             shared = _rows.shared_fraction(self._feed, self._rows, other if _rows.is_sized(other) else _sampled(other))
         return "eval" if shared > _MOST_SHARED_BY_CHANCE else "other"
 
-    def matrices(self, probe: list[int], all_rows: bool) -> Matrices:
+    def matrices(self, reply: Mapping[str, Any], all_rows: bool) -> Matrices:
         """Every layer's vectors of the probe rows. With `all_rows`, the top layer and the logits cover all rows."""
+        probe: list[int] = reply["probe"]
         rest = sorted(set(range(len(self._rows))) - set(probe)) if all_rows else []
         with undisturbed(self._reader.model):
             matrices = self._encode(probe, every_layer=True)

@@ -16,7 +16,9 @@ from torch import Tensor, nn
 from . import _checkpoint, _feed, _retention
 from ._evaluation import Evaluation
 from ._link import ComputeLoss
+from ._pairs import Prompts
 from ._program import Channel, Error, Path, cause_of, log, warn_unrecorded
+from ._sentences import SentenceEvaluation, embeds_sentences, encoder_of
 from ._states import Reader, plain, undisturbed, unwrapped
 
 _FEWEST_TOKENS_PER_ROW = 64
@@ -75,6 +77,7 @@ class Recorder:
         positive: str | None = None,
         model_name: str | None = None,
         position: str | None = None,
+        prompts: Prompts = None,
         probe_rows: int | None = None,
         snapshots: int | None = None,
         layers: Sequence[int] = (),
@@ -97,11 +100,17 @@ class Recorder:
             return
         with self.guard(), undisturbed(unwrapped(model)):
             self._channel = Channel(workspace)
-            reader = Reader(model, position)
-            label_names = [label_names] if isinstance(label_names, str) else label_names
-            collate = collate or _feed.inputs_only(model, _feed.padding(tokenizer), label_names)
-            self._evaluation = Evaluation(reader, train_rows, eval_rows, collate, label_names, batch_size)
-            self._evaluation.read_labels(labels, kind, compute_loss)
+            self._evaluation: Evaluation | SentenceEvaluation
+            if embeds_sentences(whole := unwrapped(model)):
+                reader = Reader(encoder_of(whole), position)
+                tokenizer = tokenizer or whole.tokenizer
+                self._evaluation = SentenceEvaluation(whole, reader, train_rows, eval_rows, prompts, batch_size)
+            else:
+                reader = Reader(model, position)
+                label_names = [label_names] if isinstance(label_names, str) else label_names
+                collate = collate or _feed.inputs_only(model, _feed.padding(tokenizer), label_names)
+                self._evaluation = Evaluation(reader, train_rows, eval_rows, collate, label_names, batch_size)
+                self._evaluation.read_labels(labels, kind, compute_loss)
             messages = self._evaluation.row_messages(tokenizer, [text] if isinstance(text, str) else text)
             while some := list(itertools.islice(messages, 1000)):
                 self._channel.send(*some)
@@ -129,7 +138,6 @@ class Recorder:
                 "resume_step": resume_step,
                 "output_dir": output_dir and os.path.abspath(output_dir),
                 "trainable_parameters": sum(weight.numel() for weight in model.parameters() if weight.requires_grad),
-                "measures_training_rows": eval_rows is None,
                 "provenance": {**origin, **(provenance or {})},
             }
             self._channel.send(start)
@@ -222,7 +230,7 @@ class Recorder:
 
     def _begin(self, reply: Mapping[str, Any], workspace: Path) -> None:
         self.run = reply["run"]
-        self._probe: list[int] = reply["probe"]
+        self._reply = reply
         self._snapshots = set(reply["snapshots"])
         beside = "".join(f", in the study {name!r}" for name in reply["studies"])
         print(f"eigenscope: recording the run {self.run} in {os.fspath(workspace)}{beside}", file=sys.stderr)
@@ -250,8 +258,8 @@ class Recorder:
         self._channel.send({"type": "snapshot", "step": self._step})
 
     def _send_vectors(self, all_rows: bool) -> None:
-        for (layer, pooling), matrix in self._evaluation.matrices(self._probe, all_rows).items():
-            message = {"type": "logits"} if layer < 0 else {"type": "vectors", "layer": layer, "pooling": pooling}
+        for (layer, pooling), matrix in self._evaluation.matrices(self._reply, all_rows).items():
+            message = {"type": pooling} if layer < 0 else {"type": "vectors", "layer": layer, "pooling": pooling}
             self._send_matrix(message, matrix)
 
     def _send_matrix(self, message: Mapping[str, Any], matrix: Tensor) -> None:

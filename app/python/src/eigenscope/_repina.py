@@ -1,6 +1,5 @@
 """REPINA (Razdaibiedina et al., 2023) for your own loop, with the engine's defaults."""
 
-import hashlib
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,11 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ._states import Reader, undisturbed
-
-_ENCODER_STRENGTH = 0.3
-_DECODER_STRENGTH = 0.03
-_REGRESSION_SCALE = 0.1
+from ._defaults import REPINA
+from ._sentence_repina import SentenceRepina
+from ._states import Reader, row_keys, undisturbed
 
 
 def _paper_layer(layers: int) -> int:
@@ -24,22 +21,10 @@ def _task_scale(config: Any, batch: Mapping[str, Any]) -> float:
     """The factor on `strength`. The kind of task is told as `transformers` tells it when it chooses a loss."""
     kind, outputs = getattr(config, "problem_type", None), getattr(config, "num_labels", 0)
     if kind == "regression" or (kind is None and outputs == 1):
-        return _REGRESSION_SCALE
+        return REPINA["regression_scale"]
     labels = batch.get("labels")
     are_sets = isinstance(labels, Tensor) and labels.is_floating_point() and labels.shape[1:] == (outputs,)
     return 1 / outputs if kind == "multi_label_classification" or (kind is None and are_sets) else 1
-
-
-def _row_keys(batch: Mapping[str, Any]) -> list[bytes]:
-    """Hashes each row's tokens without padding, so that a row is found again however it is shuffled and padded."""
-    ids = batch["input_ids"].cpu().long()
-    real = batch["attention_mask"].cpu().bool() if "attention_mask" in batch else torch.ones_like(ids, dtype=torch.bool)
-    types = batch["token_type_ids"].cpu().long() if "token_type_ids" in batch else torch.zeros_like(ids)
-    pairs = torch.stack([ids, types], dim=2).numpy()
-    return [
-        hashlib.blake2b(row[mask].tobytes(), digest_size=16).digest()
-        for row, mask in zip(pairs, real.numpy(), strict=True)
-    ]
 
 
 class Repina(nn.Module):
@@ -49,7 +34,14 @@ class Repina(nn.Module):
     keeps their vectors on the CPU, so there is no second model. φ is the identity (REPINA-I) or, with `mlp=True`,
     an MLP (REPINA-MLP), whose `parameters()` the optimiser must have too. The other arguments are those of a study's
     `repina-i` and `repina-mlp`. If the checkpoint compares texts by its first or last token, give `pooling="cls"`.
+
+    `Repina(model, loss)`, with a model and a loss of sentence-transformers, gives that loss with the penalty added.
     """
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        if len(arguments) > 1 and isinstance(arguments[1], nn.Module):
+            return SentenceRepina(*arguments, **options)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -102,7 +94,7 @@ class Repina(nn.Module):
                 self.layer = self._chosen_layer(len(self._reader.layers(outputs)) - 1, layer, as_in_paper and not mlp)
                 task_scale = _task_scale(self._reader.config, batch) if scale_by_task else 1
                 vectors, counts = self._vectors(batch, outputs)
-                keys += (own := _row_keys(batch))
+                keys += (own := row_keys(batch))
                 self._targets.update(zip(own, torch.split(vectors.cpu(), counts), strict=True))
         if not keys:
             raise ValueError("batches is empty; it must hold every training row")
@@ -116,7 +108,7 @@ class Repina(nn.Module):
         """The weighted penalty, from `outputs = model(**batch, output_hidden_states=True)`."""
         vectors, counts = self._vectors(batch, outputs)
         try:
-            targets = torch.cat([self._targets[key] for key in _row_keys(batch)]).to(vectors.device)
+            targets = torch.cat([self._targets[key] for key in row_keys(batch)]).to(vectors.device)
         except KeyError:
             raise ValueError(
                 "this batch has a row that was not among Repina's batches. They must hold every training row, with "
@@ -161,7 +153,7 @@ class Repina(nn.Module):
         spread = sum(float((part - centre).square().sum()) for part in parts()) / count
         if not spread > 0:
             raise ValueError("the training rows' vectors have no spread for strength to be relative to; give lambda_")
-        default = _DECODER_STRENGTH if self._reader.causal else _ENCODER_STRENGTH
+        default = REPINA["decoder_strength" if self._reader.causal else "encoder_strength"]
         return (default if strength is None else strength) * self._divisor / spread
 
     def _make_mlp(self, width: int, depth: int, seed: int) -> nn.ModuleList:

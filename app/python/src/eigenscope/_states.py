@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import hashlib
 import inspect
 import random
 import sys
@@ -70,6 +71,18 @@ def plain(value: Any) -> Any:
 
 def field(outputs: Any, name: str) -> Any:
     return outputs.get(name) if isinstance(outputs, Mapping) else getattr(outputs, name, None)
+
+
+def row_keys(batch: Mapping[str, Any]) -> list[bytes]:
+    """Hashes each row's tokens without padding, so that a row is found again however it is shuffled and padded."""
+    ids = batch["input_ids"].cpu().long()
+    real = batch["attention_mask"].cpu().bool() if "attention_mask" in batch else torch.ones_like(ids, dtype=torch.bool)
+    types = batch["token_type_ids"].cpu().long() if "token_type_ids" in batch else torch.zeros_like(ids)
+    pairs = torch.stack([ids, types], dim=2).numpy()
+    return [
+        hashlib.blake2b(row[mask].tobytes(), digest_size=16).digest()
+        for row, mask in zip(pairs, real.numpy(), strict=True)
+    ]
 
 
 def _reads_last_token(model: nn.Module) -> bool:

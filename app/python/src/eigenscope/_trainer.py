@@ -8,17 +8,13 @@ import torch
 import transformers
 from torch import nn
 
+from . import _sentence_trainers
 from ._feed import Collate, inputs_only
 from ._program import Error, log
 from ._states import undisturbed
 
-_OTHER_LIBRARIES = {"sentence_transformers": "sentence-transformers", "setfit": "SetFit"}
-
 
 def require_supported(trainer: Any) -> None:
-    for kind in type(trainer).__mro__:
-        if library := _OTHER_LIBRARIES.get(kind.__module__.partition(".")[0]):
-            raise Error(f"the trainers of {library} are not supported yet")
     if not all(hasattr(trainer, name) for name in ("callback_handler", "training_step", "accelerator")):
         raise Error(f"a {type(trainer).__name__} is not a transformers Trainer; use eigenscope.Recorder in its loop")
 
@@ -28,6 +24,29 @@ def recorder_arguments(trainer: Any, state: Any, options: Mapping[str, Any]) -> 
     args = trainer.args
     if trainer.is_fsdp_enabled or trainer.is_deepspeed_enabled or getattr(trainer.model, "tp_size", None):
         raise Error("with FSDP, DeepSpeed or tensor parallelism, one process cannot run the model")
+    device = torch.cuda.get_device_name(args.device) if args.device.type == "cuda" else args.device.type
+    taken = {
+        "model": trainer.model,
+        "total_steps": state.max_steps,
+        "resume_step": state.global_step,
+        "seed": args.seed,
+        "train_rows": trainer.train_dataset,
+        "batch_size": args.per_device_train_batch_size,
+        "output_dir": args.output_dir,
+        "provenance": {"recorded_by": "Trainer", "transformers": transformers.__version__, "device_name": device},
+    }
+    is_sentence = _sentence_trainers.is_sentence_trainer(trainer)
+    own = (_sentence_trainers.arguments_of if is_sentence else _classifier_arguments)(trainer, options)
+    settled = {
+        **{name: own[name] for name in ("train_rows", "eval_rows") if name in own},
+        "training": _training_settings(args) | _own_optimisation(trainer) | dict(options.get("training") or {}),
+        "parameters": own.get("parameters", {}) | _adapter_settings(trainer.model) | dict(options.get("parameters") or {}),
+    }
+    return taken | own | dict(options) | settled
+
+
+def _classifier_arguments(trainer: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    args = trainer.args
     evaluation = options.get("eval_rows", trainer.eval_dataset)
     if isinstance(evaluation, Mapping):
         name, evaluation = next(iter(evaluation.items()))
@@ -36,32 +55,18 @@ def recorder_arguments(trainer: Any, state: Any, options: Mapping[str, Any]) -> 
     # Before transformers 4.46, processing_class was called tokenizer.
     tokenizer = trainer.processing_class if hasattr(trainer, "processing_class") else trainer.tokenizer
     tokenizer = getattr(trainer.data_collator, "tokenizer", None) if tokenizer is None else tokenizer
-    device = torch.cuda.get_device_name(args.device) if args.device.type == "cuda" else args.device.type
 
     def compute_loss(batch: dict[str, Any]) -> Any:
         return trainer.compute_loss(trainer.model, trainer._prepare_inputs(batch))
 
-    taken = {
-        "model": trainer.model,
-        "total_steps": state.max_steps,
-        "resume_step": state.global_step,
-        "seed": args.seed,
-        "train_rows": trainer.train_dataset,
+    return {
+        "eval_rows": evaluation,
         "collate": inputs_only(trainer.model, collate, trainer.label_names) if args.remove_unused_columns else collate,
         "label_names": trainer.label_names,
         # A loss may wait for the other processes, which would never come.
         "compute_loss": compute_loss if args.world_size == 1 else None,
         "tokenizer": tokenizer if hasattr(tokenizer, "decode") else None,
-        "batch_size": args.per_device_train_batch_size,
-        "output_dir": args.output_dir,
-        "provenance": {"recorded_by": "Trainer", "transformers": transformers.__version__, "device_name": device},
     }
-    settled = {
-        "eval_rows": evaluation,
-        "training": _training_settings(args) | _own_optimisation(trainer) | dict(options.get("training") or {}),
-        "parameters": _adapter_settings(trainer.model) | dict(options.get("parameters") or {}),
-    }
-    return taken | dict(options) | settled
 
 
 def kept_checkpoint(trainer: Any, state: Any) -> tuple[int | None, Any]:

@@ -1,4 +1,4 @@
-"""Records a `transformers` Trainer as a run."""
+"""Records a trainer of `transformers`, sentence-transformers or SetFit as a run."""
 
 import contextlib
 import functools
@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from . import _trainer
 from ._program import Error, Path, warn_unrecorded
 from ._recorder import Recorder, is_first_process
+from ._sentence_repina import SentenceRepina
+from ._sentence_trainers import inner_trainer
 from ._states import field
 
 # The Recorder arguments that `watch` sets itself, and does not accept as options.
@@ -28,14 +30,15 @@ def watch(trainer: Any, workspace: Path, *, method: str, **options: Any) -> "Wat
     """
     watcher = Watcher(trainer)
     try:
+        trainer, rows = inner_trainer(trainer)
         _trainer.require_supported(trainer)
-        watcher = next((one for one in trainer.callback_handler.callbacks if isinstance(one, Watcher)), watcher)
+        watcher = next((one for one in trainer.callback_handler.callbacks if isinstance(one, Watcher)), Watcher(trainer))
         watcher.options = {}
         known = inspect.signature(Recorder).parameters.keys() - _FIXED
         if unknown := options.keys() - known:
             raise Error(f"watch() has no option {min(unknown)!r}, only {', '.join(sorted(known))}")
         watcher._attach()
-        watcher.options = {"workspace": workspace, "method": method, **options}
+        watcher.options = {"workspace": workspace, "method": method, **rows, **options}
     except Exception as error:
         if is_first_process():
             warn_unrecorded(error)
@@ -142,7 +145,7 @@ class Watcher(transformers.TrainerCallback):
             return step(model, inputs, *args, **kwargs)
         # The user's compute_loss may pop the labels, and run the model more than once.
         batch = dict(inputs) if isinstance(inputs, Mapping) else {}
-        mask = batch.get("attention_mask")
+        masks = [value for key, value in batch.items() if key.endswith("attention_mask") and key != "decoder_attention_mask"]
         seen: list[Any] = []
 
         def keep_logits(module: nn.Module, given: Any, outputs: Any) -> None:
@@ -156,7 +159,9 @@ class Watcher(transformers.TrainerCallback):
             loss = step(model, inputs, *args, **kwargs)
         with recorder.guard():
             self._update["loss"] += loss.detach()
-            self._update["tokens"] += mask.sum() if isinstance(mask, Tensor) and mask.ndim == 2 else 0
+            self._update["tokens"] += sum(mask.sum() for mask in masks if isinstance(mask, Tensor) and mask.ndim == 2)
+            if isinstance(held := getattr(self._trainer, "loss", None), SentenceRepina):
+                self.log(penalty=held.penalty, task_loss=held.task_loss)
             if seen and (usual := recorder.task_loss(seen[0], batch)) is not None:
                 self._logged.setdefault("usual_loss", []).append(usual)
         return loss

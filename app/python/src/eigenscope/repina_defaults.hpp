@@ -1,0 +1,1 @@
+../../../../core/spec/methods/repina_defaults.hpp
