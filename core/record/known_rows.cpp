@@ -255,10 +255,10 @@ void check_rows(const Start& start) {
     }
     for (const auto& [split, handed] : {std::pair("training", &start.train), {"evaluation", &start.eval}}) {
         // An embedding model may be trained on other pairs than those that it is scored on.
-if (handed == &start.train && start.kind->has(spec::Capability::scored_from_vectors)) {
-continue;
-}
-for (const store::Row& row : handed->rows) {
+        if (handed == &start.train && start.kind->has(spec::Capability::scored_from_vectors)) {
+            continue;
+        }
+        for (const store::Row& row : handed->rows) {
             if (start.kind->has(spec::Capability::numeric_labels) &&
                 !std::isfinite(parse_number(row.label).value_or(store::undefined))) {
                 throw InputError("{} row {} has the label '{}', and a {} needs a number", split, row.row + 1, row.label,

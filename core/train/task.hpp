@@ -32,7 +32,7 @@ public:
     /// The factor that converts a loss on rescaled labels to the labels' own units.
     virtual double loss_unit(model::LabelUnits /*units*/) const { return 1; }
     /// The factor on REPINA's `strength` with which it holds an encoder about as firmly as in classification.
-    virtual double strength_scale(int /*outputs*/) const { return 1; }
+    virtual double strength_scale(const TrainingSetup& /*setup*/) const { return 1; }
 
     /// May reorder an epoch's rows, which are then cut into batches, so that the batches follow the task's own rules.
     virtual void arrange(std::span<std::int64_t> /*order*/, const TrainingData& /*data*/) const {}

@@ -12,6 +12,7 @@ import torch
 import transformers
 from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, model_folder, print_table, read_task
 from features import GROUPS, features
+from pairs import pairs
 from torch.utils.benchmark import Timer
 from whole_runs import few_shot, overhead, precision, small_runs
 
@@ -144,7 +145,7 @@ def large(options):
 
 def main():
     of_updates = (training, ceiling, update, memory, families, family_memory)
-    parts = {part.__name__: part for part in (*of_updates, overhead, precision, small_runs, few_shot, features)}
+    parts = {part.__name__: part for part in (*of_updates, overhead, precision, small_runs, few_shot, pairs, features)}
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -159,6 +160,7 @@ def main():
         "--batches", type=int, help="timed in each round: 2 on a CPU and 64 on a GPU, or enough for 16 rows"
     )
     parser.add_argument("--runs", type=int, default=20, help="in few_shot")
+    parser.add_argument("--epochs", type=int, default=3, help="in pairs")
     parser.add_argument("--groups", nargs="+", choices=GROUPS, default=list(GROUPS), help="of features")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--compile", choices=["try", "yes", "no"], default="try", help="torch.compile in the peer")

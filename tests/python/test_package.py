@@ -20,6 +20,7 @@ def test_it_installs_from_git_and_reads_results_without_torch(bench):
     address = f"git+{Path('source').absolute().as_uri()}#subdirectory=app/python"
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, address], check=True)
     assert Path("installed/eigenscope/py.typed").exists()
+    assert "encoder_strength" in Path("installed/eigenscope/repina_defaults.hpp").read_text()
 
     version = subprocess.check_output(["eigenscope", "--version"], text=True).split()[1]
     assert Path(f"installed/eigenscope-{version}.dist-info").exists()

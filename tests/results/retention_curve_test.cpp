@@ -26,7 +26,8 @@ protected:
         own.write(run);
         store::EventWriter events(own.events_path(), 0);
         for (int step = 0; const double score : scores) {
-            run.configuration.task.retention["general"] = {"retrieval", "ndcg_10", {.rows = {.count = 30}}};
+            run.configuration.task.retention["general"] = {
+                .kind = "retrieval", .metric = "ndcg_10", .eval = {.rows = {.count = 30}}};
             events.append(
                 store::RetentionEvent{step, "general", {{"ndcg_10", score}, {"neighbours_kept", 1 - step / 8.0}}});
             step += 2;

@@ -45,6 +45,14 @@ void test_score(Standing& method, const Standing& rival, const analysis::Quantit
 
 } // namespace
 
+double pretrained_score(const Member& member) {
+    const store::RunRecord& run = member.run();
+    return run.configuration.task.embedding && run.majority_scores.contains(spec::eval_split)
+               ? analysis::find_metric(member.metric())
+                     .shown(analysis::score_in(run.majority_scores.at(spec::eval_split), member.metric()))
+               : store::undefined;
+}
+
 bool learned_nothing(const Member& member) {
     const store::RunRecord& run = member.run();
     return member.has_failed() ||
@@ -79,11 +87,7 @@ TradeOff trade_off_in(const RunTable& run_table, std::size_t condition) {
         return trade;
     }
     trade.metric = analysis::find_metric(run_table.runs(condition, methods.front().series).front().metric());
-    if (const Member first = run_table.runs(condition, methods.front().series).front();
-        first.run().configuration.task.embedding && first.run().majority_scores.contains(spec::eval_split)) {
-        trade.pretrained_score =
-            trade.metric.shown(analysis::score_in(first.run().majority_scores.at(spec::eval_split), trade.metric.name));
-    }
+    trade.pretrained_score = pretrained_score(run_table.runs(condition, methods.front().series).front());
     set_failures_aside(methods);
     for (std::size_t index = 0; index < methods.size(); ++index) {
         if (methods[index].status == Standing::Status::candidate &&

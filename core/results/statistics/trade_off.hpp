@@ -35,7 +35,7 @@ struct TradeOff {
     /// Whether every candidate is within a point of keeping exactly all, so that the score decides.
     bool nothing_lost = false;
 
-    /// The pre-trained model's own score, which it has only in a task that is scored from vectors.
+    /// NaN unless the task is scored from vectors.
     double pretrained_score = store::undefined;
 
     bool has_kept_shares() const;
@@ -45,6 +45,10 @@ struct TradeOff {
 
 /// Advises the method that keeps most among those that did not fail and are not shown to score worse.
 TradeOff trade_off_in(const RunTable& run_table, std::size_t condition);
+
+/// The pre-trained model's score on the evaluation rows, as it is shown. It is NaN unless the task is scored from
+/// vectors.
+double pretrained_score(const Member& member);
 
 /// Whether the run failed, or passed on its held-out rows although the evaluation rows show that it learned nothing.
 bool learned_nothing(const Member& member);

@@ -4,6 +4,7 @@
 #include "core/evaluation/retention.hpp"
 #include "core/results/statistics/diversity.hpp"
 #include "core/results/statistics/stages.hpp"
+#include "core/results/statistics/trade_off.hpp"
 #include "core/results/tables/table_group.hpp"
 #include "core/results/tables/trade_off_tables.hpp"
 
@@ -162,8 +163,9 @@ Table methods_side_by_side(const RunTable& run_table, Table heading) {
                       pending_caption(run_table.study());
     auto table = run_table.table(std::move(heading), true, {"Method"}, names);
     for (const auto condition : run_table.conditions()) {
-        std::vector<StagedStatistic> columns = {
-            [](Stage stage) { return score_on(stage == Stage::tuned ? spec::eval_split : ""); }};
+        std::vector<StagedStatistic> columns = {[](Stage stage) {
+            return stage == Stage::tuned ? score_on(spec::eval_split) : Statistic{pretrained_score};
+        }};
         retention.add_statistics(condition, columns);
         columns.insert(columns.end(), geometry.begin(), geometry.end());
         add_method_rows(run_table, condition, columns, table);

@@ -10,7 +10,8 @@ inline constexpr double decoder_strength = 0.03;
 
 // The factors on the strength for other losses than the cross-entropy over classes.
 inline constexpr double regression_scale = 0.1;
-inline constexpr double retrieval_scale = 1;
-inline constexpr double similarity_scale = 1;
+inline constexpr double retrieval_scale = 5;
+inline constexpr double cosent_scale = 25;
+inline constexpr double cosine_error_scale = 0.1;
 
 } // namespace eigenscope::spec::repina

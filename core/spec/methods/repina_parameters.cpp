@@ -70,8 +70,8 @@ std::vector<Parameter> repina_parameters(const ModelConfig& model, const std::ve
          .default_value = "sum",
          .choices = {"sum", "mean"}},
         {.name = "scale_by_task",
-         .help = "Scales strength to the task's loss: by a tenth in regression, and by one over the number of labels "
-                 "in a multi-label task",
+         .help = "Scales strength to the task's loss: by a tenth for a squared error, by 5 in retrieval, by 25 for "
+                 "CoSENT, and by one over the number of labels in a multi-label task",
          .kind = ValueKind::flag,
          .default_value = true}};
     parameters.insert(parameters.begin() + 2, own.begin(), own.end());

@@ -54,7 +54,8 @@ std::vector<KeyHelp> task_help() {
         {"name", "", "A built-in task from the catalogue, or any name if you give your own files"},
         {"kind", "`classification`",
          "Whether each row's label is a class (classification), a number (regression) or a set of classes "
-         "(multi-label). A retention task may also be similarity or retrieval, which are recognised from its file"},
+         "(multi-label), or whether an embedding model is trained or scored on queries with documents (retrieval) or "
+         "on scored pairs (similarity). Pairs without labels, and retention tasks, are recognised from their files"},
         {"train", "",
          "The training data, as a file or a folder per class, which may be inside an archive. It is optional if every "
          "method has epochs = 0"},

@@ -74,7 +74,7 @@ public:
         }
         targets_ = find_targets(setup, progress);
         if (strength_) {
-            const double scale = scales_by_task_ ? setup.task->strength_scale(setup.classes) : 1;
+            const double scale = scales_by_task_ ? setup.task->strength_scale(setup) : 1;
             set_penalty_weight(*strength_ * scale * divisor_ / spread());
         }
         return targets_.seconds;

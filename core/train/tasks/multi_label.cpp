@@ -19,7 +19,7 @@ public:
     }
 
     /// The loss is a mean over the labels, so each label's gradient shrinks with their number.
-    double strength_scale(int outputs) const override { return 1.0 / outputs; }
+    double strength_scale(const TrainingSetup& setup) const override { return 1.0 / setup.classes; }
 
     at::Tensor loss(const MicroBatch& batch, const at::Tensor& logits) const override {
         return at::binary_cross_entropy_with_logits(logits, batch.targets.front(), {}, {}, at::Reduction::None)

@@ -20,7 +20,7 @@ public:
     double loss_unit(model::LabelUnits units) const override { return std::pow(units.scale, 2); }
 
     /// The squared error moves an encoder much less than cross-entropy does.
-    double strength_scale(int /*outputs*/) const override { return spec::repina::regression_scale; }
+    double strength_scale(const TrainingSetup& /*setup*/) const override { return spec::repina::regression_scale; }
 
     at::Tensor loss(const MicroBatch& batch, const at::Tensor& predictions) const override {
         return predictions.sub(batch.targets.front()).square().mean(1).dot(batch.shares);

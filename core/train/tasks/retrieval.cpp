@@ -68,7 +68,7 @@ public:
         }
     }
 
-    double strength_scale(int /*outputs*/) const override { return spec::repina::retrieval_scale; }
+    double strength_scale(const TrainingSetup& /*setup*/) const override { return spec::repina::retrieval_scale; }
 
     /// A row that clashes with its batch waits for a later one. If all of the next rows clash, as when there are few
     /// classes, the batch takes one anyway, and the loss leaves the right answers out of the negatives.

@@ -37,7 +37,9 @@ public:
         return {};
     }
 
-    double strength_scale(int /*outputs*/) const override { return spec::repina::similarity_scale; }
+    double strength_scale(const TrainingSetup& setup) const override {
+        return setup.settings.fits_cosines ? spec::repina::cosine_error_scale : spec::repina::cosent_scale;
+    }
 
     /// Returns the places of the first and the second texts, the scores and, for CoSENT, the scale.
     std::vector<at::Tensor> targets_of(std::span<const std::int64_t> rows, const TrainingData& data) const override {

@@ -95,7 +95,12 @@ class Evaluation:
         """The keys of the `start` message that are inferred from the rows and the first batch."""
         states = self._reader.layers(self._first_outputs)
         shape = {"layers": len(states) - 1, "width": states[-1].shape[-1], "head_pooling": self._reader.head_pooling}
-        return {"kind": self._labelling.kind, "labels": self._labelling.names, "measures_training_rows": self._given is None, **shape}
+        return {
+            "kind": self._labelling.kind,
+            "labels": self._labelling.names,
+            "measures_training_rows": self._given is None,
+            **shape,
+        }
 
     def row_messages(self, tokenizer: Any, text: Sequence[str] | None) -> Iterator[dict[str, Any]]:
         for split, rows in [("eval", self._rows), ("train", self._train)]:

@@ -108,7 +108,9 @@ def _candidates(source: Any, train: Pairs, prompts: Prompts, named_prompts: Mapp
         yield _of_dataset([dict(zip(("first", "second", "score"), row, strict=True)) for row in rows], train, prompts)
     elif hasattr(source, "anchors"):
         triplets = zip(source.anchors, source.positives, source.negatives, strict=True)
-        yield _of_dataset([dict(zip(("anchor", "positive", "negative"), row, strict=True)) for row in triplets], train, prompts)
+        yield _of_dataset(
+            [dict(zip(("anchor", "positive", "negative"), row, strict=True)) for row in triplets], train, prompts
+        )
     elif hasattr(source, "__len__"):
         yield _of_dataset(source, train, prompts)
 

@@ -15,6 +15,14 @@ from ._states import Reader, row_keys, undisturbed
 _TOKEN_KEYS = ("input_ids", "attention_mask", "token_type_ids")
 
 
+def _scale_of(loss: nn.Module) -> float:
+    """The engine's factor on `strength` for this kind of loss. Any loss that it does not have gets the smallest."""
+    names = " ".join(type(module).__name__ for module in loss.modules())
+    if "MultipleNegatives" in names or "GIST" in names:
+        return REPINA["retrieval_scale"]
+    return REPINA["cosent_scale" if "CoSENT" in names or "AnglE" in names else "cosine_error_scale"]
+
+
 class SentenceRepina(nn.Module):
     """`loss` plus λ · mean ‖z_pre − z‖² over a batch's texts, where z is the top layer's pooled vector.
 
@@ -46,8 +54,8 @@ class SentenceRepina(nn.Module):
         self._frozen = Reader(copy.deepcopy(self._tuned.model).requires_grad_(False))
         self._pooling = pooling or pooling_of(model)
         default = REPINA["decoder_strength" if self._tuned.causal else "encoder_strength"]
-        self._strength = None if lambda_ is not None else default if strength is None else strength
-        self._scale_by_task = scale_by_task
+        scale = _scale_of(loss) if scale_by_task else 1
+        self._strength = None if lambda_ is not None else scale * (default if strength is None else strength)
         self._targets: dict[bytes, Tensor] = {}
         self._sum = self._squares = torch.zeros((), dtype=torch.float64)
         self.lambda_ = lambda_ or 0.0
@@ -72,10 +80,9 @@ class SentenceRepina(nn.Module):
         # A loss that caches its gradients embeds without them, so the texts are embedded again, a few at a time.
         penalty = torch.cat(seen or [part for batch in batches for part in self._distances_in_parts(batch)]).mean()
         if self._strength is not None:
-            scale = REPINA["retrieval_scale" if labels is None else "similarity_scale"] if self._scale_by_task else 1
             count = len(self._targets)
             spread = float(self._squares / count - (self._sum / count).square().sum())
-            self.lambda_ = self._strength * scale / spread if spread > 1e-12 else 0.0
+            self.lambda_ = self._strength / spread if spread > 1e-12 else 0.0
         self.penalty = penalty.detach()
         if isinstance(task_loss, dict):
             self.task_loss = torch.stack(list(task_loss.values())).sum().detach()

@@ -46,7 +46,9 @@ class _Probability(nn.Module):
         super().__init__()
         self.classifier, self.config = classifier, classifier.config
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **options: Any) -> Any:
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor, token_type_ids: Tensor | None = None, **options: Any
+    ) -> Any:
         types = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
         outputs = self.classifier(input_ids=input_ids, attention_mask=attention_mask, **types, **options)
         return {**outputs, "logits": outputs.logits.sigmoid()}
@@ -63,7 +65,8 @@ def _cross_encoder_arguments(trainer: Any, options: Mapping[str, Any]) -> dict[s
         if rows and "text_pair" not in rows[0]:
             raise Error("a cross-encoder is recorded on rows with two texts, and not on lists of documents")
         return [
-            {"text": row["text"], "text_pair": row["text_pair"]} | ({"label": float(row["label"])} if "label" in row else {})
+            {"text": row["text"], "text_pair": row["text_pair"]}
+            | ({"label": float(row["label"])} if "label" in row else {})
             for row in rows
         ] or None
 
@@ -73,9 +76,13 @@ def _cross_encoder_arguments(trainer: Any, options: Mapping[str, Any]) -> dict[s
 
     def collate(rows: list[Any]) -> Mapping[str, Any]:
         texts = ([row[key] for row in rows] for key in ("text", "text_pair"))
-        batch = dict(tokenizer(*texts, padding=True, truncation=True, max_length=model.max_seq_length, return_tensors="pt"))
+        batch = dict(
+            tokenizer(*texts, padding=True, truncation=True, max_length=model.max_seq_length, return_tensors="pt")
+        )
         if "label" in rows[0]:
-            batch["labels"] = torch.tensor([row["label"] for row in rows]).to(torch.long if has_classes else torch.float)
+            batch["labels"] = torch.tensor([row["label"] for row in rows]).to(
+                torch.long if has_classes else torch.float
+            )
         return batch
 
     gives_probability = not has_classes and "BinaryCrossEntropy" in type(trainer.loss).__name__

@@ -32,7 +32,9 @@ def pooling_of(model: nn.Module) -> str:
 class SentenceEvaluation:
     """Takes the place of Evaluation. Construct it inside `undisturbed`."""
 
-    def __init__(self, model: Any, reader: Reader, train: Any, evaluation: Any, prompts: Prompts, batch_size: int) -> None:
+    def __init__(
+        self, model: Any, reader: Reader, train: Any, evaluation: Any, prompts: Prompts, batch_size: int
+    ) -> None:
         self._model, self._reader, self._batch_size = model, reader, batch_size
         self._train = training_pairs(train, prompts)
         given = evaluation_pairs(evaluation, self._train, prompts, model.prompts)
@@ -98,5 +100,7 @@ class SentenceEvaluation:
             outputs = self._reader.run(batch)
             for layer, states in list(enumerate(self._reader.layers(outputs)))[layers]:
                 for pooling in ("cls", "mean"):
-                    parts.setdefault((layer, pooling), []).append(self._reader.pool(batch, outputs, states, pooling).cpu())
+                    parts.setdefault((layer, pooling), []).append(
+                        self._reader.pool(batch, outputs, states, pooling).cpu()
+                    )
         return {key: torch.cat(pieces)[torch.tensor(order).argsort()] for key, pieces in parts.items()}

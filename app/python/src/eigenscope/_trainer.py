@@ -40,7 +40,9 @@ def recorder_arguments(trainer: Any, state: Any, options: Mapping[str, Any]) -> 
     settled = {
         **{name: own[name] for name in ("train_rows", "eval_rows") if name in own},
         "training": _training_settings(args) | _own_optimisation(trainer) | dict(options.get("training") or {}),
-        "parameters": own.get("parameters", {}) | _adapter_settings(trainer.model) | dict(options.get("parameters") or {}),
+        "parameters": own.get("parameters", {})
+        | _adapter_settings(trainer.model)
+        | dict(options.get("parameters") or {}),
     }
     return taken | own | dict(options) | settled
 

@@ -32,7 +32,9 @@ def watch(trainer: Any, workspace: Path, *, method: str, **options: Any) -> "Wat
     try:
         trainer, rows = inner_trainer(trainer)
         _trainer.require_supported(trainer)
-        watcher = next((one for one in trainer.callback_handler.callbacks if isinstance(one, Watcher)), Watcher(trainer))
+        watcher = next(
+            (one for one in trainer.callback_handler.callbacks if isinstance(one, Watcher)), Watcher(trainer)
+        )
         watcher.options = {}
         known = inspect.signature(Recorder).parameters.keys() - _FIXED
         if unknown := options.keys() - known:
@@ -145,7 +147,9 @@ class Watcher(transformers.TrainerCallback):
             return step(model, inputs, *args, **kwargs)
         # The user's compute_loss may pop the labels, and run the model more than once.
         batch = dict(inputs) if isinstance(inputs, Mapping) else {}
-        masks = [value for key, value in batch.items() if key.endswith("attention_mask") and key != "decoder_attention_mask"]
+        masks = [
+            value for key, value in batch.items() if key.endswith("attention_mask") and key != "decoder_attention_mask"
+        ]
         seen: list[Any] = []
 
         def keep_logits(module: nn.Module, given: Any, outputs: Any) -> None:
