@@ -2,6 +2,7 @@
 
 #include "core/base/strings.hpp"
 #include "core/data/column_survey.hpp"
+#include "core/data/retrieval/pair_table.hpp"
 
 #include <algorithm>
 
@@ -135,6 +136,10 @@ private:
     }
 
     Columns text_candidates() {
+        if (const auto named = named_pair_columns(table_.column_names);
+            !named.empty() && options_.kind_has(spec::Capability::scored_from_vectors)) {
+            return {resolve(named.front()), resolve(named.back())};
+        }
         for (const auto& [first, second] : known_pairs()) {
             const auto firsts = survey_.named_any_of({first});
             const auto seconds = survey_.named_any_of({second});
@@ -166,7 +171,9 @@ private:
                 [&](auto column) { return could_be_text(column) && !survey_.profile(column).repeats(); });
             prose.resize(prose.size() == 1 ? 1 : 0);
         }
-        return without_side_columns(prose);
+        // A query is often far shorter than its document.
+        return prose.size() == 2 && options_.kind_has(spec::Capability::documents) ? prose
+                                                                                   : without_side_columns(prose);
     }
 
     /// Drops short or often empty columns, such as places, names and dates, which are not the second text of a pair.

@@ -5,6 +5,7 @@
 #include "core/data/formats/encoding.hpp"
 #include "core/data/labels/label_markers.hpp"
 #include "core/data/labels/labels.hpp"
+#include "core/data/retrieval/pair_table.hpp"
 
 #include <algorithm>
 #include <set>
@@ -78,6 +79,9 @@ bool starts_with_header(std::span<const Record> records, const ReadOptions& opti
     const auto& first = records.front();
     if (first.size() == 1) {
         return is_known_name(first[0]);
+    }
+    if (!named_pair_columns({first.begin(), first.end()}).empty()) {
+        return true;
     }
     bool distinct = false;
     for (std::size_t column = 0; column < first.size(); ++column) {

@@ -151,7 +151,13 @@ def test_the_geometry_and_the_first_results_are_those_of_the_vectors(bench):
     assert pairs["measures"] == pytest.approx(
         {
             "alignment": np.square(queries - answers).sum(1).mean(),
-            "uniformity": torch.pdist(torch.tensor(np.vstack([queries, answers]))).square().mul(-2).exp().mean().log(),
+            "uniformity": torch.pdist(torch.tensor(np.vstack([queries, answers])))
+            .square()
+            .mul(-2)
+            .exp()
+            .mean()
+            .log()
+            .item(),
             "right_cosine": cosines[is_right].mean(),
             "wrong_cosine": cosines[~is_right].mean(),
             "separation": roc_auc_score(is_right.ravel(), cosines.ravel()),

@@ -45,8 +45,8 @@ def assert_has_retention(record):
 
 def test_a_search_is_recorded_and_scored_and_its_training_is_unchanged(bench):
     prompts = {"query": "so "}
-    plain, trainer = (sentence_trainer(bench, prompts=prompts) for _ in range(2))
-    plain.train()
+    (plain := sentence_trainer(bench, prompts=prompts)).train()
+    trainer = sentence_trainer(bench, prompts=prompts)
     rows = triplets(30, 2)
 
     def score():
@@ -97,8 +97,8 @@ def test_a_cross_encoder_is_scored_by_its_probabilities(bench, label, metric):
             model, arguments, *sets, loss=cross_losses.BinaryCrossEntropyLoss(model)
         ), held_out
 
-    (plain, _), (trainer, rows) = trainer_of(), trainer_of()
-    plain.train()
+    (plain := trainer_of()[0]).train()
+    trainer, rows = trainer_of()
     record = record_of(watched(trainer))
     assert_same_weights(plain.model, trainer.model)
     assert_has_retention(record)
@@ -117,8 +117,8 @@ def test_setfit_is_scored_by_a_search_within_its_classes(bench):
         )
         return setfit.Trainer(setfit.SetFitModel.from_pretrained("sentences"), arguments, train, held_out)
 
-    plain, trainer = trainer_of(), trainer_of()
-    plain.train()
+    (plain := trainer_of()).train()
+    trainer = trainer_of()
     record = record_of(watched(trainer))
     assert_same_weights(plain.model.model_body, trainer.model.model_body)
     assert_has_retention(record)
