@@ -40,8 +40,7 @@ struct RunOutcome {
     /// Scores on all of each split's rows.
     BySplit<Scores> scores;
     /// What a model that ignored the text would score, for example by predicting the training rows' commonest class.
-    /// For
-    /// a task that is scored from vectors, these are the pre-trained model's scores.
+    /// For a task that is scored from vectors, these are the pre-trained model's scores.
     BySplit<Scores> majority_scores;
     /// Judged by the metric and threshold that the run was launched with. A study judges the run again by its own
     /// settings.

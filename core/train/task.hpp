@@ -37,8 +37,7 @@ public:
     /// May reorder an epoch's rows, which are then cut into batches, so that the batches follow the task's own rules.
     virtual void arrange(std::span<std::int64_t> /*order*/, const TrainingData& /*data*/) const {}
     /// Whether the predictions are the texts' vectors, which the loss compares across the batch. `loss` then always
-    /// gets
-    /// those of the whole batch.
+    /// gets those of the whole batch.
     virtual bool compares_texts() const { return false; }
     /// Returns the positions among the training texts of those that the rows put through the model, in the order in
     /// which they are laid end to end. By default each row is one text.

@@ -63,8 +63,7 @@ struct TrainingSetup {
     spec::MethodValues with;
     std::uint64_t seed = 0;
     /// What the model encodes separately: a text for each training row, or else the distinct texts of `pairs`. A pair
-    /// that
-    /// the model reads as one sequence is one text.
+    /// that the model reads as one sequence is one text.
     std::vector<spec::Tokens> texts;
     spec::Pairs pairs;
     /// Set if these modules, and not the model's pooling alone, make a text's vector. Their weights are not trained.

@@ -45,7 +45,8 @@ void LongRuns::expect_the_local_results() const {
     for (const auto& run : workspace().read_runs()) {
         EXPECT_EQ(run.status, store::Status::finished) << run.error;
         EXPECT_EQ(losses_of(workspace().run(run.id)), losses_of(local.run(run.id)));
-        EXPECT_EQ(run.score("eval", "accuracy"), local.read_run(run.id).score("eval", "accuracy"));
+        const auto& metric = run.configuration.task.metric;
+        EXPECT_EQ(run.score("eval", metric), local.read_run(run.id).score("eval", metric));
     }
 }
 

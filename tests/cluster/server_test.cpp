@@ -368,6 +368,22 @@ TEST_F(Server, SaysWhichCommandInstallsEigenscope) {
     }
 }
 
+TEST_F(Server, TrainsAnEmbeddingModelThroughSlurm) {
+    if (!PrivateSlurm::is_installed()) {
+        GTEST_SKIP() << "Slurm is not installed: Debian's slurmctld, slurmd, slurm-client and munge";
+    }
+    sshd.reset();
+    slurm = std::make_unique<PrivateSlurm>();
+    sshd = std::make_unique<PrivateSshd>(EIGENSCOPE_PROGRAM);
+    parts = {.task = "kind = 'retrieval'\nper_class = 8", .training = "epochs = 1"};
+    place = "slurm:login:" + (bench / "ws").string();
+    succeed(launch());
+    EXPECT_TRUE(only_run().provenance.contains("slurm_job"));
+    expect_a_whole_copy();
+    expect_the_local_results();
+    succeed({"report", copy, "--out", bench / "report"});
+}
+
 TEST_F(Server, HandsOverToSlurm) {
     if (!PrivateSlurm::is_installed()) {
         GTEST_SKIP() << "Slurm is not installed: Debian's slurmctld, slurmd, slurm-client and munge";

@@ -1,6 +1,7 @@
 #include "tests/form/form_fixture.hpp"
 
-#include <QComboBox>
+#include <fmt/format.h>
+
 #include <QPushButton>
 
 namespace eigenscope::test {
@@ -45,6 +46,29 @@ TEST_F(Form, AsksWhatElseTheModelMustDoAndRecognisesEachFile) {
     EXPECT_THAT(toml(), HasSubstr("name = \"pets-2\""));
 }
 
+TEST_F(Form, ProposesTheKindAndSettingsOfAFileOfPairs) {
+    std::string triplets = "anchor,positive,negative\n";
+    std::string scored = "sentence1,sentence2,score\n";
+    for (int row = 0; row < 20; ++row) {
+        triplets += fmt::format("the cat {0},the cat sleeps {0},the dog sleeps {0}\n", row);
+        scored += fmt::format("the cat {0},the dog sleeps {0},{0}.5\n", row);
+    }
+    type("model_0", folder / "model");
+    click("add_own_task");
+    answer_file_dialog(folder.write("faq.csv", triplets));
+    ASSERT_EQ(verdict(), "Ready to launch") << verdict_detail();
+    EXPECT_THAT(toml(), HasSubstr("kind = \"retrieval\""));
+    EXPECT_THAT(text_at("task_0/recognised"), StartsWith("Read as retrieval"));
+    EXPECT_EQ(text_at("task_0/train_hard negatives"), "16");
+    EXPECT_EQ(text_at("task_0/eval_queries"), "4");
+    EXPECT_EQ(at<QLineEdit>("training/batch_size").placeholderText(), "32");
+
+    click("add_own_task");
+    answer_file_dialog(folder.write("scored.csv", scored));
+    ASSERT_EQ(verdict(), "Ready to launch") << verdict_detail();
+    EXPECT_THAT(toml(), HasSubstr("kind = \"similarity\""));
+}
+
 TEST_F(Form, TakesABeirFolderAndAPromptWithItsSpace) {
     folder.write("papers/corpus.jsonl", R"({"_id": "a", "title": "", "text": "the cat sleeps"}
 {"_id": "b", "title": "", "text": "the dog sleeps"}
@@ -65,20 +89,12 @@ TEST_F(Form, TakesABeirFolderAndAPromptWithItsSpace) {
     EXPECT_EQ(study::parse_study_file(toml(), folder / "shown.toml").tasks.at(1).query_prompt, "query: ");
 }
 
-TEST_F(Form, OffersOnlyKindsWithAHeadForFineTuning) {
+TEST_F(Form, OffersForFineTuningOnlyTasksWithTrainingRows) {
     load_study();
     const auto tuned = entries_of(at<QPushButton>("add_catalogue_task"));
-    const auto kept = entries_of(at<QPushButton>("add_catalogue_retention"));
-    for (const char* name : {"scifact", "stsb-test"}) {
-        EXPECT_THAT(tuned, Not(Contains(name)));
-        EXPECT_THAT(kept, Contains(name));
-    }
-    EXPECT_THAT(kept, Contains("rte"));
-    const auto* kinds = at("task_0/kind_field").findChild<QComboBox*>();
-    EXPECT_GE(kinds->findText("regression"), 0);
-    EXPECT_EQ(kinds->findText("retrieval"), -1);
-    type("task_0/kind", "retrieval");
-    EXPECT_THAT(remark_at("task_0/kind"), HasSubstr("no head to fine-tune"));
+    EXPECT_THAT(tuned, testing::AllOf(Contains("scifact"), Not(Contains("stsb-test"))));
+    EXPECT_THAT(entries_of(at<QPushButton>("add_catalogue_retention")),
+                testing::IsSupersetOf({"scifact", "stsb-test", "rte"}));
 
     pick_from("add_catalogue_retention", {"scifact"});
     EXPECT_THAT(toml(), HasSubstr("name = \"scifact\"\nfine_tune = false\n"));

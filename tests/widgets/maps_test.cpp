@@ -2,6 +2,7 @@
 #include "core/base/files.hpp"
 #include "core/base/random.hpp"
 #include "core/base/strings.hpp"
+#include "core/store/predictions.hpp"
 #include "tests/widgets/window_fixture.hpp"
 
 #include <QAbstractItemModelTester>
@@ -188,6 +189,38 @@ TEST_F(Maps, RowsColoursAndFiltersAgreeWithTheSnapshot) {
     EXPECT_EQ(panel("maps_1").scatter.groups, flipped);
     pick(at("filter_examples"), "Flipped labels");
     wait_for_listed(std::ranges::count(flipped, 1));
+}
+
+TEST_F(Maps, JoinQueriesToAnswersAndListThoseThatGainedMost) {
+    const StudyParts study{.task = "kind = 'retrieval'"};
+    ASSERT_EQ(
+        output_of(EIGENSCOPE_PROGRAM, {"run", bench.write("study.toml", study.text()), "--workspace", workspace_path()})
+            .status,
+        0);
+    window->open_workspace(workspace_path());
+    show_page("Maps");
+    EXPECT_EQ(panel("maps_1").title, "STD++ [MEAN]");
+    EXPECT_EQ(panel("maps_1").scatter.answers.size(), 40U);
+
+    const auto run = workspace().read_runs().front();
+    const auto scores_at = [&](int step) {
+        return store::read_predictions(workspace().run(run.id).snapshot_path(step), "eval").estimate;
+    };
+    const Matrix before = scores_at(0);
+    const Matrix after = scores_at(run.total_steps);
+    std::vector<float> gains(before.rows);
+    for (std::size_t row = 0; row < gains.size(); ++row) {
+        gains[row] = after.row(row).front() - before.row(row).front();
+    }
+    pick(at("filter_examples"), "Gained most");
+    wait_for_listed(std::ranges::count_if(gains, [](float gain) { return gain > 0; }));
+    auto& table = at<QTableView>("examples");
+    const QModelIndex first = table.model()->index(0, 0);
+    EXPECT_FLOAT_EQ(gains.at(first.data().toInt()), std::ranges::max(gains));
+    click(*table.viewport(), table.visualRect(first).center());
+    wait_until([&] { return at<QTextBrowser>("neighbours").toPlainText().contains("marks a relevant document"); });
+    EXPECT_THAT(at<QTextBrowser>("neighbours").toPlainText().toStdString(),
+                testing::AllOf(HasSubstr("Pre-trained"), HasSubstr("STD++"), HasSubstr("✓ 1. ")));
 }
 
 TEST_F(Maps, AreKeptInTheWorkspaceUnderAFormatVersion) {

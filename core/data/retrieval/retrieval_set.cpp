@@ -9,7 +9,6 @@
 #include "core/data/table.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace eigenscope::data {
 namespace {

@@ -23,12 +23,9 @@ std::optional<store::SnapshotEvent> pairs_up_to(const Source& source, const std:
     return latest;
 }
 
-/// Each quantile is the mean over the seeds. The wrong pairs' line is dashed.
+/// Each quantile is the mean over the seeds. The right pairs' line has the method's own key.
 void add_distributions(Panel& panel, Key key, const SeedGeometries& seeds) {
-    const std::string name = key.label;
-    for (const auto& [words, cosines] : {std::pair("right", &analysis::PairGeometry::right_cosines),
-                                         {"wrong", &analysis::PairGeometry::wrong_cosines}}) {
-        key.label = fmt::format("{}, {}", name, words);
+    for (const auto cosines : {&analysis::PairGeometry::right_cosines, &analysis::PairGeometry::wrong_cosines}) {
         Series& series = panel.series.emplace_back(key);
         series.is_level = true;
         const std::size_t count = (seeds.front().*cosines).size();
@@ -38,6 +35,7 @@ void add_distributions(Panel& panel, Key key, const SeedGeometries& seeds) {
                 seeds, [&](const auto& seed) { cosine += (seed.*cosines).at(quantile) / std::ssize(seeds); });
             series.y.push_back(100.0 * static_cast<double>(quantile) / static_cast<double>(count - 1));
         }
+        key.label += ", wrong pairs";
         ++key.variant;
     }
 }
@@ -52,7 +50,7 @@ Panel draw_cosines(const Source& source, const PanelSpec& spec) {
         for (const std::string& run : group.runs) {
             if (const auto first = pairs_up_to(source, run, split, 0); first && panel.series.empty()) {
                 add_distributions(panel, pretrained_key(), {*first->pairs});
-                panel.note = fmt::format("n = {}; wrong pairs are dashed", first->diversity.mean.n);
+                panel.note = fmt::format("n = {}", first->diversity.mean.n);
             }
             if (const auto event = pairs_up_to(source, run, split, spec.step); event && event->step > 0) {
                 // Runs that kept their best steps are averaged although those differ.

@@ -127,8 +127,8 @@ std::string standard_caption(const std::string& name, const Figure& figure) {
                                  "with the vectors' length, and the measures in the first row do not."},
         {"pairs", "How near right pairs are (alignment), how evenly all texts are spread (uniformity), and how often a "
                   "right pair has a higher cosine than a wrong one (separation), on the probe rows."},
-        {"cosines", "The cumulative distributions of the cosines of right and of wrong pairs, on the probe rows. The "
-                    "further apart a model's two lines are, the better it tells them apart."},
+        {"cosines", "The cumulative distributions of the cosines of right pairs (solid) and of wrong pairs (dashed), "
+                    "on the probe rows. The further apart a model's two lines are, the better it tells them apart."},
         {"gradient-ratio",
          "The ratio of the weighted penalty's gradient norm to the task loss's. Far below 1, the penalty has little "
          "effect; far above 1, it overwhelms the task loss."},

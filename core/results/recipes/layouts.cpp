@@ -21,6 +21,11 @@ FigureSpec map_layout(const Contents& contents, const RunSelection& selection, s
             break;
         }
         const std::string pooling = spec::pooling_name(each);
+        // An embedding model is used through one pooling alone.
+        if (const auto& embedding = reference.configuration.task.embedding;
+            embedding && embedding->pooling != pooling) {
+            continue;
+        }
         if (trained) {
             spec.panels.push_back({.kind = "map",
                                    .quantity = analysis::default_projection().name,

@@ -147,8 +147,7 @@ public:
 
 private:
     /// Estimates the total number of tokens from an evenly spaced sample of the rows. With `apart`, each of a row's
-    /// texts is
-    /// read by itself.
+    /// texts is read by itself.
     double tokens_of(const PlannedModel& model, const store::RowsRef& reference, int max_length, bool apart = true) {
         const auto [entry, is_new] =
             tokens_.try_emplace(fmt::format("{} {} {} {}", model.reference.name, reference.file, max_length, apart));

@@ -74,6 +74,9 @@ struct TaskData {
     const LabelledData& rows_of(const spec::SplitName& split) const;
 };
 
+/// Throws InputError, with the nearest names and `remedy`, if the catalogue has no such task.
+const data::CatalogueTask& catalogue_task(const std::string& name, std::string_view remedy);
+
 /// Reads every task of the study, fetching from the catalogue where it gives no files. Readers' notes go to `progress`.
 std::vector<TaskData> read_tasks(const StudyFile& study, const Progress& progress);
 

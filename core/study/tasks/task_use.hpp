@@ -15,8 +15,8 @@ bool is_probed(const StudyFile& study, const TaskEntry& task);
 bool needs_training_rows(const StudyFile& study, const TaskEntry& task);
 
 /// Completes a retention task that has a single file. Its kind is recognised from that file, and rows with classes are
-/// split in halves, to fit the probe and to score it. A task to fine-tune on becomes a retrieval task if
-/// its file has pairs and no labels.
+/// split in halves, to fit the probe and to score it. A task to fine-tune on becomes a retrieval task if its file has
+/// pairs and no labels.
 TaskEntry completed_task(const StudyFile& study, TaskEntry task, const Progress& progress);
 
 /// Whether the task trains an embedding model, and has single texts with classes.
