@@ -13,7 +13,6 @@ import eigenscope
 import pandas as pd
 import pytest
 import trainers
-import transformers
 from eigenscope import _program
 from trainers import At, logged, make_trainer, record_of, watched
 

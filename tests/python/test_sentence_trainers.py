@@ -143,9 +143,10 @@ def test_repina_around_a_loss_is_the_engines_from_its_defaults(bench, kind, loss
     model = sentence_model(bench)
     rows = scored_pairs(12, 1) if kind == "similarity" else [row[:2] for row in triplets(12, 1)]
     write_rows("rows.csv", ["query", "document", "score"][: len(rows[0])], rows)
-    task = f'[[task]]\nname = "pairs"\nkind = "{kind}"\ntrain = "rows.csv"\neval = "rows.csv"\n[[method]]\nname = "repina-i"\n'
+    task = f'[[task]]\nname = "pairs"\nkind = "{kind}"\ntrain = "rows.csv"\neval = "rows.csv"\n'
+    method = '[[method]]\nname = "repina-i"\n'
     training = '[training]\nepochs = 4\nlearning_rate = 1e-3\nwarmup_ratio = 0\nprecision = "fp32"\n'
-    (run,) = run_study(f'model = "sentences"\n{task}{training}')
+    (run,) = run_study(f'model = "sentences"\n{task}{method}{training}')
 
     held = eigenscope.Repina(model, loss(model))
     optimiser = torch.optim.AdamW(held.parameters(), 1e-3, weight_decay=0)

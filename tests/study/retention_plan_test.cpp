@@ -68,8 +68,8 @@ TEST_F(RetentionPlan, RefusesWhatCannotBeScored) {
     bench.write("stars.csv", "text,stars\nthe cat,1.5\nthe town,2.5\n");
     EXPECT_THAT(error_with(retained("stars", "stars.csv", "kind = 'regression'")),
                 HasSubstr("this task is regression"));
-    EXPECT_THAT(error_with("[[task]]\nname = 'faq'\nkind = 'retrieval'\ntrain = 'faq.csv'\neval = 'faq.csv'"),
-                HasSubstr("fine_tune = false"));
+    EXPECT_THAT(error_with(retained("faq", "faq.csv", "kind = 'retrieval'\ntrain = 'faq.csv'")),
+                HasSubstr("scored on one file"));
 }
 
 TEST_F(RetentionPlan, TheGeneralSetsHeldOutRowsShareNoTextWithItsScoredRows) {
