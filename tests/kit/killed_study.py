@@ -12,20 +12,22 @@ import sys
 import time
 from pathlib import Path
 
-# The stand-in's column of labels, and the score, for each kind of task.
+RTE_TEXTS = 'text = ["sentence1", "sentence2"]'
+# The stand-in's folder and columns, and the score, for each kind of task.
 KINDS = {
-    "classification": ("label", "accuracy"),
-    "regression": ("score", "pearson"),
-    "multi-label": ("tags", "micro_f1"),
+    "classification": ("rte", f'{RTE_TEXTS}\nlabel = "label"', "accuracy"),
+    "regression": ("rte", f'{RTE_TEXTS}\nlabel = "score"', "pearson"),
+    "multi-label": ("rte", f'{RTE_TEXTS}\nlabel = "tags"', "micro_f1"),
+    "retrieval": ("pairs", 'text = ["query", "answer"]', "ndcg_10"),
+    "similarity": ("pairs", 'text = ["query", "other"]\nlabel = "closeness"', "spearman"),
 }
 TASK = """
 [[task]]
 name = "{kind}"
 kind = "{kind}"
-train = "data/rte/train.tsv"
-eval = "data/rte/dev.tsv"
-text = ["sentence1", "sentence2"]
-label = "{label}"
+train = "data/{folder}/train.tsv"
+eval = "data/{folder}/dev.tsv"
+{columns}
 train_size = 400
 """
 STUDY = """
@@ -80,7 +82,7 @@ def kill_after_a_checkpoint(queue):
 
 
 def main():
-    tasks = "".join(TASK.format(kind=kind, label=label) for kind, (label, _) in KINDS.items())
+    tasks = "".join(TASK.format(kind=kind, folder=own[0], columns=own[1]) for kind, own in KINDS.items())
     Path("study.toml").write_text(STUDY.format(tasks=tasks, device=sys.argv[1]))
     if start("whole").wait() != 0:
         sys.exit("the study failed")
@@ -93,7 +95,7 @@ def main():
     faults = []
     for run in runs_of("killed"):
         kind = run["configuration"]["task"]["kind"]
-        name, metric = f"{run['method']} on {kind}, seed {run['seed']}", KINDS[kind][1]
+        name, metric = f"{run['method']} on {kind}, seed {run['seed']}", KINDS[kind][-1]
         score, same = run["scores"]["eval"][metric], losses("killed", run) == losses("whole", run)
         print(f"{name}, {run['provenance']['device']}: {metric} {score:.3f}, equal losses: {same}")
         faults += [] if same else [f"{name} lost its way in resuming"]

@@ -1,4 +1,4 @@
-"""Models and a task for a host without a network. Times do not depend on the weights' values or on the words."""
+"""Models and tasks for a host without a network. Times do not depend on the weights' values or on the words."""
 
 import json
 import math
@@ -87,8 +87,26 @@ def write_task(folder):
         (folder / f"{name}.tsv").write_text("\n".join(lines) + "\n")
 
 
+def write_pairs(folder):
+    """Queries and documents on eight topics, for which they use different words, so that only training links them.
+
+    A query's answer is on its own topic. Its score with the other document falls with the distance between topics.
+    """
+    draw = random.Random(0)
+    documents = [" ".join((3 + topic) * [WORDS[10 + topic]]) for topic in range(8)]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, count in [("train", 500), ("dev", 200)]:
+        lines = ["query\tanswer\tother\tcloseness"]
+        for _ in range(count):
+            topic, other = draw.choices(range(8), k=2)
+            query = " ".join(5 * [WORDS[topic]] + draw.choices(WORDS[100:], k=draw.randint(1, 4)))
+            lines.append(f"{query}\t{documents[topic]}\t{documents[other]}\t{1 - abs(topic - other) / 8}")
+        (folder / f"{name}.tsv").write_text("\n".join(lines) + "\n")
+
+
 if __name__ == "__main__":
     write_task(Path("data/rte"))
+    write_pairs(Path("data/pairs"))
     for folder in map(Path, sys.argv[1:]):
         write_bert(folder, *BERTS[folder.name]) if folder.name in BERTS else write_other(folder, OTHERS[folder.name])
         write_tokenizer(folder)
