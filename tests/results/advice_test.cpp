@@ -69,6 +69,14 @@ TEST_F(Recommendation, WithOneSeedIsTentativeAndStillPassesOverAPoorScorer) {
     EXPECT_EQ(summary().advice.more_seeds, 2U);
 }
 
+TEST_F(Recommendation, DoesNotSayThatTheSamePrintedShareIsMore) {
+    add_seeds("A", 80, 81);
+    for (const int seed : {1, 2, 3}) {
+        add_tuned("B", seed, 60, seed == 1 ? 82 : 81);
+    }
+    expect_advice("a", AllOf(HasSubstr("it keeps 90%"), testing::Not(HasSubstr("keeps more"))));
+}
+
 TEST_F(Recommendation, IsNeverAMethodThatKeepsAllBecauseItLearnedNothing) {
     add_tuned("A", 1, 22, 45);
     add_tuned("B", 1, 21, 90);

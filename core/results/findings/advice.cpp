@@ -6,6 +6,7 @@
 #include "core/results/wording/names.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace eigenscope::results {
 namespace {
@@ -247,10 +248,14 @@ private:
 
     /// Says why the methods that keep more, or have the better mean score, are not advised. It names two at most.
     void mention_passed_over(const Standing& own) {
+        // The shares are printed as whole numbers.
+        const auto keeps_more = [&](const Standing& other) {
+            return std::round(other.kept.value) > std::round(own.kept.value);
+        };
         std::vector<const Standing*> others;
         for (const Standing& other : trade_.methods) {
             if (other.status != Status::candidate &&
-                (other.kept.value > own.kept.value || trade_.metric.beats(other.score.value, own.score.value))) {
+                (keeps_more(other) || trade_.metric.beats(other.score.value, own.score.value))) {
                 others.push_back(&other);
             }
         }
@@ -259,7 +264,7 @@ private:
         });
         others.resize(std::min<std::size_t>(others.size(), 2));
         for (const Standing* other : others) {
-            const std::string merit = other->kept.value > own.kept.value
+            const std::string merit = keeps_more(*other)
                                           ? fmt::format("keeps more ({:.0f}%)", other->kept.value)
                                           : fmt::format("has a better mean score ({})", score_text(*other));
             const std::string flaw =
