@@ -187,6 +187,14 @@ def test_a_grid_and_the_best_step_are_chosen_on_held_out_queries():
     assert next(found for found in findings() if found["kind"] == "recommendation")["runs"] == [runs[1e-3]["id"]]
 
 
+def test_a_head_does_not_keep_the_settings_of_an_embedding_model():
+    write_rows("scored.csv", ["first", "second", "score"], scored_pairs(40, 1))
+    task = 'train = "scored.csv"\neval_fraction = 0.25\nkind = '
+    run_study(study(task + '"similarity"', 'similarity_loss = "mse"'))
+    settings = [run["configuration"] for run in run_study(study(task + '"regression"'))]
+    assert {own["task"]["kind"]: own["training"]["epochs"] for own in settings} == {"similarity": 3, "regression": 5}
+
+
 def test_a_run_that_is_interrupted_ends_with_the_same_bits():
     text = study(training="epochs = 12\ndropout = 0.1\nmicro_batch_size = 8", method='name = "repina-i"')
     (whole,) = run_study(text)
