@@ -11,9 +11,11 @@ add_executable(eigenscope
     reference_tables.cpp
     commands/analysis_commands.cpp
     commands/cluster_commands.cpp
+    commands/compare_command.cpp
     commands/completion_command.cpp
     commands/data_commands.cpp
     commands/direct_probe_command.cpp
+    commands/launching.cpp
     commands/show_commands.cpp
     commands/model_commands.cpp
     commands/model_options.cpp

@@ -9,6 +9,7 @@ int main(int argument_count, char** arguments) {
         program.description("Fine-tunes text encoders and shows what that does to their representations.");
         program.require_subcommand(0, 1);
         add_study_commands(program);
+        add_compare_command(program);
         add_run_commands(program);
         add_cluster_commands(program);
         add_data_commands(program);

@@ -26,7 +26,7 @@ void show_window(const WindowRequest&) {
     refuse("the window");
 }
 
-void write_report(const store::Workspace&, const std::filesystem::path&, const std::string&, const Progress&) {
+void write_report(const store::Workspace&, const std::filesystem::path&, const std::string&, const Progress&, bool) {
     refuse("a report");
 }
 

@@ -101,8 +101,8 @@ void project(const ProjectOptions& options) {
     const store::EmbeddingSet set = options.input.read(progress);
     const Matrix& vectors = options.input.vectors_of(set, options.input.file);
     const analysis::Projection& projection = analysis::find_projection(options.method);
-    const analysis::Projected projected =
-        projection.project({vectors, projection.resolved(options.settings), {}, progress});
+    const spec::Values settings = projection.resolved(options.settings);
+    const analysis::Projected projected = projection.project({vectors, settings, {}, progress});
     const analysis::Map& map = projected.points;
     std::string summary = fmt::format("n = {}{}{}", vectors.rows, projected.note.empty() ? "" : ", ", projected.note);
     const bool labelled = !options.input.labels.empty() && !set.label_names.empty();
@@ -116,7 +116,8 @@ void project(const ProjectOptions& options) {
 
     if (std::ranges::count(map, analysis::Point()) == std::ssize(map)) {
         summary += "; all rows are the same, so every point lies at the origin";
-    } else if (const auto trust = analysis::trustworthiness(vectors, map, progress); trust.k > 0) {
+    } else if (const auto trust = analysis::trustworthiness({vectors, analysis::metric_in(settings)}, map, progress);
+               trust.k > 0) {
         summary +=
             fmt::format(", trustworthiness {:.3f} (k = {}, on {} rows)", trust.value, trust.k, trust.scored_rows);
     }
@@ -125,9 +126,11 @@ void project(const ProjectOptions& options) {
 
 template <typename Given, typename Stored>
 CLI::Option* add_setting(CLI::App& command, const analysis::ProjectionSetting& setting, spec::Values& settings) {
+    std::string flag = "--" + setting.name;
+    std::ranges::replace(flag, '_', '-');
     return command.add_option_function<Given>(
-        "--" + setting.name,
-        [&settings, name = setting.name](Given value) { settings[name] = static_cast<Stored>(value); }, setting.help);
+        flag, [&settings, name = setting.name](Given value) { settings[name] = static_cast<Stored>(value); },
+        setting.help);
 }
 
 void add_project_command(CLI::App& program) {
@@ -146,6 +149,12 @@ void add_project_command(CLI::App& program) {
         ->required();
     command->add_option("--method", mapped->method, "The projection method")->check(CLI::IsMember(names));
     for (const analysis::ProjectionSetting& setting : analysis::projection_settings()) {
+        if (!setting.choices.empty()) {
+            add_setting<std::string, std::string>(*command, setting, mapped->settings)
+                ->check(CLI::IsMember(setting.choices))
+                ->default_str(std::get<std::string>(setting.default_value));
+            continue;
+        }
         const auto add = std::holds_alternative<double>(setting.default_value)
                              ? add_setting<double, double>
                              : add_setting<std::uint64_t, std::int64_t>;

@@ -12,6 +12,7 @@ namespace eigenscope::app {
 
 /// run, demo, template, methods, splits
 void add_study_commands(CLI::App& program);
+void add_compare_command(CLI::App& program);
 /// runs, pause, stop, fetch, resume
 void add_run_commands(CLI::App& program);
 /// mirror, and the hidden commands that a Slurm job or an SSH host runs

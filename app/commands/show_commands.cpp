@@ -1,5 +1,6 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
+#include "core/base/audience.hpp"
 #include "core/launch/inference/inference.hpp"
 #include "core/results/report/single_items.hpp"
 #include "widgets/window/application.hpp"
@@ -15,13 +16,21 @@ struct ShowOptions {
     std::string table;
     std::string figure;
     std::string task;
+    bool map = false;
+    bool texts = false;
     std::string pooling = "cls";
     results::VectorAddress address{.step = results::last_step};
 };
 
 void show_item(const ShowOptions& options) {
     const auto source = results::open_source(store::Workspace::open(options.workspace), options.study);
-    if (!options.figure.empty()) {
+    if (options.map) {
+        const std::string page =
+            results::map_page(source, options.task, options.texts ? results::Texts::included : results::Texts::left_out,
+                              terminal_progress());
+        restrict_standard_output();
+        print(page);
+    } else if (!options.figure.empty()) {
         launch::Inference inference(source.cache->workspace());
         widgets::with_painter([&](const results::Painter& painter) {
             print(results::figure_json(source, options.figure, options.task, painter, inference.layer_provider(),
@@ -56,8 +65,12 @@ void add_show_commands(CLI::App& program) {
     auto* figure =
         show.add_option("--figure", options->figure, "The name of a figure to print, as SVG with the plotted numbers")
             ->excludes(table);
-    show.add_option("--task", options->task, "The task to draw the figure for, if the study has several")
-        ->needs(figure);
+    auto* map = show.add_flag("--map", options->map, "Print an interactive map of before and after, as a web page")
+                    ->excludes(table)
+                    ->excludes(figure);
+    show.add_flag("--texts", options->texts, "Put the rows' texts into that page")->needs(map);
+    show.add_option("--task", options->task, "The task to draw the figure or the map for, if the study has several")
+        ->excludes(table);
     show.callback([options] { show_item(*options); });
 
     auto& vectors =

@@ -1,13 +1,11 @@
 #include "app/commands/commands.hpp"
+#include "app/commands/launching.hpp"
 #include "app/terminal.hpp"
 #include "core/base/concerning.hpp"
 #include "core/base/strings.hpp"
-#include "core/data/changes.hpp"
-#include "core/launch/launcher.hpp"
 #include "core/results/tables/study_results.hpp"
 #include "core/spec/methods.hpp"
 #include "core/study/file/destination.hpp"
-#include "core/study/file/saving.hpp"
 #include "core/study/tasks/split_export.hpp"
 #include "core/study/templates/demo.hpp"
 #include "core/study/templates/templates.hpp"
@@ -69,43 +67,19 @@ study::StudyFile study_to_run(const StudyArguments& arguments) {
 }
 
 void run_study_file(const StudyArguments& arguments) {
-    auto progress = terminal_progress();
     const auto study = study_to_run(arguments);
-    auto plan = study::make_plan(study, progress,
-                                 arguments.new_defaults ? study::LockedSettings()
-                                                        : study::locked_settings_of(study.name, arguments.folder));
-    plan.redo = arguments.redo;
-    plan.takes_new_defaults = arguments.new_defaults;
-    plan.file = study::users_file(arguments.file, arguments.folder);
-    const auto launcher = launch::launcher_for(study);
-    const auto tell = [&](std::string_view cost) {
-        arguments.dry_run ? print(std::string(cost) + '\n') : progress.note(cost);
-    };
-    launcher->assess(plan, arguments.folder, arguments.dry_run, tell, progress);
-    if (arguments.dry_run) {
-        return;
-    }
-
-    progress.stop = stop_on_signals();
-    std::optional<launch::Outcome> outcome;
-    try {
-        outcome = launcher->run_study(plan, arguments.folder, !arguments.no_wait, progress);
-    } catch (const Cancelled&) {
-        throw std::runtime_error(launcher->interruption_text());
-    }
-    if (!outcome) {
-        progress.note("The study continues in the background; `eigenscope runs` shows its progress");
-        return;
-    }
-    const auto workspace = store::Workspace::open(arguments.folder);
-    data::note_changed_files(workspace.read_study(study.name)->data_hashes, progress);
-    if (const auto table = results::table_named(results::open_source(workspace, study.name), "comparison")) {
-        print(results::to_markdown(*table));
-    }
-    if (outcome->broken > 0) {
-        throw std::runtime_error(
-            fmt::format("{} did not finish; `eigenscope runs` gives the causes", counted(outcome->broken, "run")));
-    }
+    launch_study(study,
+                 {.workspace = arguments.folder,
+                  .file = arguments.file,
+                  .dry_run = arguments.dry_run,
+                  .redo = arguments.redo,
+                  .new_defaults = arguments.new_defaults,
+                  .wait = !arguments.no_wait},
+                 [](const results::Source& source) {
+                     if (const auto table = results::table_named(source, "comparison")) {
+                         print(results::to_markdown(*table));
+                     }
+                 });
 }
 
 void run_demo(StudyArguments arguments) {

@@ -15,7 +15,7 @@ std::vector<store::ValueKey> path_columns(const store::RunRecord& run) {
     const auto& task = run.configuration.task;
     std::vector<store::ValueKey> columns;
     for (const auto& split : {spec::eval_split, spec::holdout_split}) {
-        if (task.splits.contains(split)) {
+        if (run.scores.contains(split)) {
             columns.push_back({"interpolation", "", split, store::last_step, task.metric});
         }
     }

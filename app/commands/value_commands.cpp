@@ -48,11 +48,7 @@ void print_findings(const FindingOptions& options) {
         print(results::findings_json(findings));
         return;
     }
-    for (const results::Finding& found : findings) {
-        print(results::printable(fmt::format("{}{}{}", studies.size() > 1 ? found.study + ": " : "",
-                                             found.kind() == "warning" ? "Warning: " : "", found.text)) +
-              '\n');
-    }
+    print(results::findings_text(findings, studies.size() > 1));
     if (findings.empty()) {
         terminal_progress().note(std::string(results::no_findings));
     }

@@ -13,6 +13,7 @@ struct ReportOptions {
     std::string workspace;
     std::string out;
     std::string study;
+    bool texts = false;
 };
 
 } // namespace
@@ -25,9 +26,11 @@ void add_window_commands(CLI::App& program) {
     command->add_option("WORKSPACE", report->workspace, "The workspace folder")->required();
     command->add_option("--out", report->out, "The folder to write to")->required();
     command->add_option("--study", report->study, "Report only on the study with this name (default: all studies)");
+    command->add_flag("--texts", report->texts,
+                      "Put the rows' texts into the page, so that its maps show and search them");
     command->callback([report] {
         widgets::write_report(store::Workspace::open(report->workspace), report->out, report->study,
-                              terminal_progress());
+                              terminal_progress(), report->texts);
     });
 
     const auto workspace = std::make_shared<std::string>();

@@ -190,6 +190,9 @@ VectorFile read_vector_file(const fs::path& path) {
     return naming_the_file(path, [&] {
         const auto [file, member] = divide_path(path);
         add_source(file);
+        if (auto matrix = member.empty() ? read_npy_file(file) : std::nullopt) {
+            return VectorFile{.vectors = std::move(*matrix)};
+        }
         auto bytes = read_file(file);
         if (archive_kind(bytes)) {
             const auto members = list_archive(bytes);

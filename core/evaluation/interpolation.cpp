@@ -28,8 +28,9 @@ void add_task_scores(const Inputs& inputs, double mix, std::vector<Result>& resu
     for (const auto& [name, encoding] : inputs.model->encode_splits(known == nullptr)) {
         const store::Split& split = inputs.task().splits.at(name);
         const auto labels = inputs.labels(store::kind_of(inputs.task()), split.rows, split.label_names);
-        auto values =
-            known != nullptr ? known->at(name) : store::Scorer(inputs.task(), name).scores(labels, encoding.logits);
+        auto values = !inputs.run.scores.contains(name) ? store::Scores()
+                      : known != nullptr ? known->at(name)
+                                         : store::Scorer(inputs.task(), name).scores(labels, encoding.logits);
         const Matrix probe = rows_at(spec::pooled(encoding.top(), inputs.head_pooling()),
                                      spec::probe_positions(split.rows.count, split.probe_rows));
         values["rankme"] = analysis::rankme(analysis::spectrum(probe).gram);
@@ -88,7 +89,9 @@ std::string why_no_path(const store::RunPlan& run) {
             return fmt::format("it learnt a {}, which the pre-trained model has no counterpart of", method);
         }
     }
-    return run.total_steps == 0 ? "it made no update" : "";
+    return run.has_other_architecture() ? "its architecture is not the base model's"
+           : run.total_steps == 0       ? "it made no update"
+                                        : "";
 }
 
 Evaluation declare_interpolation() {

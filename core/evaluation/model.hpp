@@ -51,6 +51,8 @@ public:
     /// Sets the weights to each of `points` evenly spaced mixes, from fully tuned (1) to pre-trained (0), and calls
     /// `visit` at each. `own_mix` is where the run's weights lie. The model is left with the pre-trained weights.
     virtual void walk_to_pretrained(double own_mix, int points, const std::function<void(double mix)>& visit) = 0;
+    /// For each layer, the norm of its weights' change as a share of their pre-trained norm.
+    virtual std::vector<double> weight_changes() const = 0;
 };
 
 } // namespace eigenscope::evaluation

@@ -25,7 +25,7 @@ std::vector<int> cosine_neighbours(const Matrix& vectors) {
     constexpr std::size_t most_texts = 1000;
     const Matrix sample = rows_at(vectors, spec::probe_positions(vectors.rows, most_texts));
     std::vector<int> rows;
-    for (const auto& found : analysis::nearest_neighbours(analysis::directions_of(sample), neighbours_per_text).found) {
+    for (const auto& found : analysis::nearest_neighbours(sample, neighbours_per_text).found) {
         rows.push_back(static_cast<int>(found.row));
     }
     return rows;
@@ -51,7 +51,10 @@ struct RetentionResult {
 
 RetentionResult measure_retention(const store::Workspace& workspace, const store::RunPlan& run, const std::string& set,
                                   const Embedder& embedder, bool is_pretrained, const Progress& progress) {
-    const store::RetentionTask& task = run.configuration.task.retention.at(set);
+    store::RetentionTask task = run.configuration.task.retention.at(set);
+    if (const auto& source = run.configuration.imported; !is_pretrained && source && source->embeddings.contains(set)) {
+        static_cast<store::Embedding&>(task) = source->embeddings.at(set);
+    }
     const auto& kind = analysis::find_task_kind(task.kind);
     const auto rows = workspace.read_rows(task.eval.rows);
     Matrix vectors = embedder.embed(task, retention_texts(workspace, task));

@@ -66,6 +66,13 @@ public:
         return train::retrain_head(setup, queries, progress());
     }
 
+    std::vector<double> weight_changes() const override {
+        std::vector<double> changes;
+        with_starting_model(context_.workspace, context_.record, progress(),
+                            [&](const train::LoadedModel& start) { changes = model_.weight_changes(start); });
+        return changes;
+    }
+
     void walk_to_pretrained(double own_mix, int points, const std::function<void(double)>& visit) override {
         with_starting_model(context_.workspace, context_.record, progress(),
                             [&](const train::LoadedModel& start) { model_.walk_from(start, own_mix, points, visit); });

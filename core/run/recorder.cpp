@@ -52,9 +52,10 @@ Matrix logits_at(const std::vector<std::size_t>& positions, const store::SplitSn
 /// No loss follows the last update, so only the outputs can show that it diverged.
 void check_outputs(const store::EmbeddingSet& set, const spec::SplitName& split, int step) {
     const auto is_finite = [](float value) { return std::isfinite(value); };
-    for (std::size_t row = 0; row < set.logits.rows; ++row) {
+    for (std::size_t row = 0; row < set.cls.rows; ++row) {
         // A search has scores even then, so the vectors are checked too.
-        if (!std::ranges::all_of(set.logits.row(row), is_finite) || !std::ranges::all_of(set.cls.row(row), is_finite)) {
+        if ((!set.logits.empty() && !std::ranges::all_of(set.logits.row(row), is_finite)) ||
+            !std::ranges::all_of(set.cls.row(row), is_finite)) {
             throw std::runtime_error(fmt::format("after update {}, the output is not finite on row {} of the split {} "
                                                  "(counted from 1), so it cannot be scored; try a lower learning_rate",
                                                  step, set.row[row] + 1, split));
@@ -112,6 +113,10 @@ store::SplitSnapshot Recorder::encoded_split(const train::LoadedModel& model, Sp
     const auto& rows = rows_.at(name);
     const auto progress = snapshot::naming_split(context_.heartbeat.progress(), name);
     auto encoded = encode_split(model, context_.configuration.model.layers, split, rows, coverage, progress);
+    if (task.outputs.empty()) {
+        // A compared model may have a head for another task.
+        encoded.set.logits = {};
+    }
     if (task.embedding) {
         snapshot::add_pairs(encoded, task, split, rows, embedder.of(split, rows, progress, &encoded), coverage,
                             progress);

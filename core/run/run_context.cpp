@@ -146,6 +146,26 @@ std::filesystem::path RunContext::cache_path(std::string_view kind, const std::s
     return workspace.cache_folder() / kind / (hub::sha256(key + reading).substr(0, 24) + ".h5");
 }
 
+spec::Encoding encode_layers(const train::LoadedModel& model, int top_layer, std::span<const spec::Tokens> rows,
+                             const std::vector<int>& layers, const Progress& progress, int padded_length) {
+    if (model.layers() == top_layer) {
+        return model.encode(rows, layers, progress, padded_length);
+    }
+    std::map<int, int> own{{top_layer, model.layers()}};
+    std::set<int> lower;
+    for (const int layer : layers) {
+        lower.insert(own[layer] =
+                         static_cast<int>(std::lround(static_cast<double>(layer) * model.layers() / top_layer)));
+    }
+    lower.erase(model.layers());
+    spec::Encoding encoding = model.encode(rows, {lower.begin(), lower.end()}, progress, padded_length);
+    const auto by_own_layer = std::exchange(encoding.layers, {});
+    for (const auto [layer, own_layer] : own) {
+        encoding.layers[layer] = by_own_layer.at(own_layer);
+    }
+    return encoding;
+}
+
 store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
                                   const TokenisedRows& rows, Coverage coverage, const Progress& progress) {
     const auto encode = [&](const std::vector<std::size_t>& positions, const std::vector<int>& layers,
@@ -155,7 +175,7 @@ store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer
         for (const auto position : positions) {
             tokens.push_back(rows.tokens[position]);
         }
-        return model.encode(tokens, layers, part, rows.padded_length);
+        return encode_layers(model, top_layer, tokens, layers, part, rows.padded_length);
     };
     return snapshot::encode_split(encode, top_layer, split, rows, coverage, progress);
 }

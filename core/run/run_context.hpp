@@ -73,6 +73,11 @@ struct RunContext {
     std::filesystem::path cache_path(std::string_view kind, const std::string& subject) const;
 };
 
+/// Does what `LoadedModel::encode` does, with the layers numbered as in a model of `top_layer` layers. A model of
+/// another depth gives its layer at the same share of its own.
+spec::Encoding encode_layers(const train::LoadedModel& model, int top_layer, std::span<const spec::Tokens> rows,
+                             const std::vector<int>& layers, const Progress& progress, int padded_length);
+
 /// Encodes a split's rows with the model, as `snapshot::encode_split` describes.
 store::SplitSnapshot encode_split(const train::LoadedModel& model, int top_layer, const store::Split& split,
                                   const TokenisedRows& rows, Coverage coverage, const Progress& progress);

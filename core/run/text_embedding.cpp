@@ -14,7 +14,9 @@ std::optional<spec::SentenceModel> modules_for(const store::RunConfiguration& co
     if (embedding.modules.empty()) {
         return std::nullopt;
     }
-    const std::string& folder = configuration.model.folder;
+    const auto& source = configuration.imported;
+    const bool is_own = source && std::ranges::count(std::views::values(source->embeddings), embedding) > 0;
+    const std::string& folder = is_own ? source->folder : configuration.model.folder;
     const auto config = spec::read_model_config(folder);
     auto modules = spec::read_sentence_model(folder, config);
     if (hub::sentence_modules_hash(modules, config) != embedding.modules) {

@@ -25,7 +25,8 @@ store::SnapshotEvent event_of(const store::SplitSnapshot& snapshot, const store:
                                .split = split,
                                .diversity = {top_layer(snapshot.cls_spectra), top_layer(snapshot.mean_spectra)},
                                .pairs = snapshot.geometry};
-    if (const auto& set = snapshot.set; set.is_scored()) {
+    if (const auto& set = snapshot.set;
+        set.is_scored() && (!set.target.empty() || std::ranges::max(set.label) >= 0 || task.embedding)) {
         const store::Scorer scorer(task, split);
         event.scored_rows = set.logits.rows;
         event.scores = scorer.scores(set.labels(), set.predictions());

@@ -14,12 +14,18 @@ namespace eigenscope::spec {
 /// How a penalty's gradient can be out of proportion to the task's.
 enum class Imbalance { idle, overwhelming };
 
+/// What a method is for. The form lists the methods under these, in this order.
+enum class Aim { baseline, retention, stability, few_weights, debiasing };
+
 /// Declares a fine-tuning method. Its implementation is in core/train/methods.
 struct Method {
     /// The name in study files, such as "repina-i".
     std::string name;
     /// The name in tables and legends, such as "REPINA-I".
     std::string title;
+    Aim aim = Aim::retention;
+    /// A few words that stand beside the title in the form.
+    std::string gist;
     std::string summary;
     /// Raise it whenever the method's results change. It is part of a run's id.
     int revision = 1;

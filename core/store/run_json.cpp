@@ -93,7 +93,7 @@ STORED_FIELDS(RetentionTask, kind, metric, eval, query_prompt, document_prompt, 
 STORED_FIELDS(TaskSettings, name, metric, outputs, keeps_head, data_seed, label_noise, train, splits, probes, predicts,
               bias_run, head_training, direct_probe, failure_threshold, trained_probes, kind, text_columns, retention,
               path_points, embedding)
-STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer)
+STORED_FIELDS(ImportSource, folder, steps, top_step, tokenizer, compared, layers, hidden_size, embeddings)
 STORED_FIELDS(RunConfiguration, model, task, method_revision, parameters, training, storage, stored_layers, scratch,
               imported, with, head_pooling, needs_weights)
 STORED_FIELDS(RunOrigin, kind, chosen_on, attempt, first_attempt, output_dir, measures_training_rows, compared_with,

@@ -136,7 +136,7 @@ struct TaskSettings {
     int head_outputs() const { return embedding ? 0 : static_cast<int>(outputs.size()); }
 };
 
-/// A Hugging Face Trainer's output folder, which takes the place of training.
+/// A Hugging Face Trainer's output folder, or a single checkpoint, which takes the place of training.
 struct ImportSource {
     std::string folder;
     /// The steps of the folder's checkpoints, in ascending order, up to the one that is scored.
@@ -145,6 +145,14 @@ struct ImportSource {
     int top_step = 0;
     /// The path of the imported tokeniser, relative to `folder`. Empty if the base model's tokeniser is used.
     std::string tokenizer;
+
+    /// Whether it is a model to compare with the base, which need not have been trained on the task.
+    bool compared = false;
+    /// Set only if its architecture is not the base model's.
+    int layers = 0;
+    int hidden_size = 0;
+    /// By retention task, how the checkpoint embeds texts where that is not as the base model does.
+    std::map<std::string, Embedding> embeddings;
 
     std::filesystem::path checkpoint_folder(int step) const {
         return std::filesystem::path(folder) / (step == top_step ? "" : "checkpoint-" + std::to_string(step));
@@ -183,6 +191,10 @@ struct RunPlan {
 
     /// The run's methods in one string, such as "repina-i + lora".
     std::string methods_text() const;
+    bool is_compared() const { return configuration.imported && configuration.imported->compared; }
+    /// Whether it is one checkpoint, which stands at step 1 because its training is not known.
+    bool is_lone_checkpoint() const { return is_compared() && total_steps == 1; }
+    bool has_other_architecture() const { return configuration.imported && configuration.imported->layers > 0; }
 };
 
 } // namespace eigenscope::store

@@ -140,6 +140,10 @@ spec::Pooling LoadedModel::head_pooling() const {
     return state_->model.config().head_pooling;
 }
 
+int LoadedModel::layers() const {
+    return state_->model.config().layers;
+}
+
 int LoadedModel::longest_row() const {
     return static_cast<int>(state_->model.longest_row());
 }
@@ -173,6 +177,10 @@ Matrix LoadedModel::logits(std::span<const spec::Tokens> rows, const Progress& p
 
 Matrix LoadedModel::head_logits(const Matrix& vectors) const {
     return in_units(train::head_logits(state_->model, vectors), state_->units);
+}
+
+std::vector<double> LoadedModel::weight_changes(const LoadedModel& pretrained) const {
+    return relative_changes(state_->model, pretrained.state_->model);
 }
 
 void LoadedModel::move_towards(const LoadedModel& pretrained, double factor) {

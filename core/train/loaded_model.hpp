@@ -71,6 +71,7 @@ public:
     std::uint64_t weight_bytes() const;
     /// Which of the top layer's vectors the head reads.
     spec::Pooling head_pooling() const;
+    int layers() const;
     /// The most tokens that a row may have.
     int longest_row() const;
 
@@ -90,6 +91,9 @@ public:
     /// Applies the head, including the pooler, to any n × d vectors. Throws InputError if the model has no head.
     Matrix head_logits(const Matrix& vectors) const;
 
+    /// For each layer, ‖W − W₀‖ / ‖W₀‖ over the weights that have the same shape in `pretrained`. Layer 0 has those
+    /// outside the blocks, without the head.
+    std::vector<double> weight_changes(const LoadedModel& pretrained) const;
     /// Multiplies each weight's change from `pretrained` by `factor`. A new head stays as it is. Throws InputError if
     /// the two models differ in shape.
     void move_towards(const LoadedModel& pretrained, double factor);

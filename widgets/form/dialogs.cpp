@@ -1,5 +1,6 @@
 #include "widgets/form/dialogs.hpp"
 
+#include "core/store/workspace.hpp"
 #include "widgets/form/qt_text.hpp"
 
 #include <QFileDialog>
@@ -7,6 +8,10 @@
 #include <QPushButton>
 
 namespace eigenscope::form {
+
+std::filesystem::path default_workspace(const std::string& name) {
+    return std::filesystem::path(QDir::homePath().toStdString()) / "eigenscope-workspaces" / store::file_name_for(name);
+}
 
 void choose_path(QWidget* parent, const QString& title, PathKind kind, const std::filesystem::path& start,
                  std::function<void(const std::string&)> chosen) {

@@ -17,6 +17,9 @@ enum class PathKind { data_file, folder, study_to_open, study_to_save };
 void choose_path(QWidget* parent, const QString& title, PathKind kind, const std::filesystem::path& start,
                  std::function<void(const std::string&)> chosen);
 
+/// The folder below the user's home in which work of that name is stored by default.
+std::filesystem::path default_workspace(const std::string& name);
+
 struct DialogButton {
     /// The button's object name.
     QString name;

@@ -11,7 +11,11 @@ class ImportCard : public Card {
 public:
     ImportCard(Draft& draft, study::ImportEntry entry) : Card(draft, "import"), entry_(std::move(entry)) {
         auto* fields = new FieldGrid(draft, study::KeyTable::imported_run);
-        fields->add_path({.key = "path", .label = "Folder", .span = 2}, entry_.path, PathKind::folder);
+        if (entry_.tuned.empty()) {
+            fields->add_path({.key = "path", .label = "Folder", .span = 2}, entry_.path, PathKind::folder);
+        } else {
+            fields->add({.key = "tuned", .label = "Tuned model", .span = 2}, entry_.tuned);
+        }
         fields->add({"method", "Method"}, entry_.method)->set_check([this] {
             set_title(entry_.method);
             if (entry_.method.empty()) {
@@ -20,7 +24,7 @@ public:
             return std::string();
         });
         fields->add({"seed", "Seed"}, entry_.seed)->set_check([this] {
-            if (!entry_.seed) {
+            if (!entry_.seed && entry_.tuned.empty()) {
                 throw InputError("give the seed that this run was trained with");
             }
             return std::string();

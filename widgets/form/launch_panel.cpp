@@ -24,7 +24,6 @@ namespace {
 
 constexpr int panel_width = 360;
 constexpr int progress_steps = 1000;
-constexpr std::string_view default_workspaces = "eigenscope-workspaces";
 
 QPushButton* named_button(const QString& name, const QString& text) {
     auto* button = new QPushButton(text);
@@ -126,8 +125,8 @@ void LaunchPanel::set_workspace(const std::filesystem::path& folder) {
 }
 
 void LaunchPanel::show_study(const std::string& name, const std::string& toml) {
-    const auto below_home = std::filesystem::path(default_workspaces) / store::file_name_for(name);
-    default_workspace_ = QDir::homePath().toStdString() / below_home;
+    default_workspace_ = default_workspace(name);
+    const auto below_home = default_workspace_.lexically_relative(QDir::homePath().toStdString());
     workspace_->set_placeholder("~/" + below_home.string());
     const int scrolled = toml_->verticalScrollBar()->value();
     toml_->setPlainText(qt(toml));

@@ -1,16 +1,22 @@
 #include "widgets/form/method_list.hpp"
 
 #include "core/spec/methods.hpp"
-#include "widgets/form/field_grid.hpp"
 #include "widgets/form/method_card.hpp"
 #include "widgets/form/qt_text.hpp"
 
 #include <QBoxLayout>
 #include <QCheckBox>
+#include <QLabel>
 #include <algorithm>
 
 namespace eigenscope::form {
 namespace {
+
+QLabel* styled_label(const QString& text, const char* role) {
+    auto* label = new QLabel(text);
+    label->setProperty("role", role);
+    return label;
+}
 
 std::ptrdiff_t declared_position(const std::string& name) {
     return &spec::find_method(name) - spec::methods().data();
@@ -22,18 +28,30 @@ MethodList::MethodList(Draft& draft, const std::vector<study::MethodEntry>& meth
     : draft_(draft), column_(new QVBoxLayout) {
     auto* ticks = new QGridLayout;
     ticks->setVerticalSpacing(2);
-    for (const auto& method : spec::methods()) {
-        auto* box = new QCheckBox(qt(method.title));
-        box->setObjectName(qt("tick_" + method.name));
-        box->setToolTip(qt(method.summary));
-        const int cell = static_cast<int>(boxes_.size());
-        ticks->addWidget(box, cell / FieldGrid::columns, cell % FieldGrid::columns);
-        boxes_[method.name] = box;
-        connect(box, &QCheckBox::clicked, this,
-                [this, &method](bool on) { on ? tick(method.name) : untick(method.name); });
+    constexpr std::array aims{"The baseline", "To keep what the model knows", "For steadier training on few rows",
+                              "To train few weights", "Against shortcuts in the data"};
+    constexpr int columns = 2;
+    for (std::size_t aim = 0; aim < aims.size(); ++aim) {
+        QLabel* heading = styled_label(aims[aim], "title");
+        heading->setContentsMargins(0, aim > 0 ? 6 : 0, 0, 0);
+        ticks->addWidget(heading, ticks->rowCount(), 0, 1, 2 * columns);
+        for (int cell = columns * ticks->rowCount(); const auto& method : spec::methods()) {
+            if (method.aim != static_cast<spec::Aim>(aim)) {
+                continue;
+            }
+            auto* box = new QCheckBox(qt(method.title));
+            box->setObjectName(qt("tick_" + method.name));
+            box->setToolTip(qt(method.summary));
+            ticks->addWidget(box, cell / columns, 2 * (cell % columns));
+            ticks->addWidget(styled_label(qt(method.gist), "muted"), cell / columns, 2 * (cell % columns) + 1);
+            ++cell;
+            boxes_[method.name] = box;
+            connect(box, &QCheckBox::clicked, this,
+                    [this, &method](bool on) { on ? tick(method.name) : untick(method.name); });
+        }
     }
-    for (int column = 0; column < FieldGrid::columns; ++column) {
-        ticks->setColumnStretch(column, 1);
+    for (int column = 0; column < columns; ++column) {
+        ticks->setColumnStretch(2 * column + 1, 1);
     }
     auto* whole = new QVBoxLayout(this);
     whole->setContentsMargins(2, 0, 2, 0);

@@ -26,7 +26,9 @@ namespace {
 constexpr std::string_view blank_name = "my-study";
 
 study::StudyFile blank_study() {
-    return {.name = std::string(blank_name), .seeds = {1, 2, 3}, .methods = {{.name = "std"}, {.name = "repina-i"}}};
+    return {.name = std::string(blank_name),
+            .seeds = {1, 2, 3},
+            .methods = {{.name = "std"}, {.name = "repina-i"}, {.name = "wise-ft"}}};
 }
 
 /// The steps that are left before the study can be planned, one a line.

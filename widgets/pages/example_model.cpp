@@ -31,6 +31,11 @@ bool is_seeds_column(const results::Examples& examples, int column) {
     return has_seeds(examples) && column == first_verdict_column + std::ssize(examples.verdicts);
 }
 
+bool is_change_column(const results::Examples& examples, int column) {
+    return examples.changes &&
+           column == first_verdict_column + std::ssize(examples.verdicts) + (has_seeds(examples) ? 1 : 0);
+}
+
 /// Each method's correct seeds, as in "3/3  1/3", or its mean error for a regression task.
 QString seeds_text(const results::Examples& examples, std::int64_t example) {
     QStringList parts;
@@ -162,6 +167,9 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return verdict_rank(*verdicts, example); });
     } else if (is_seeds_column(examples, query.sort_column)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return seeds_rank(examples, example); });
+    } else if (is_change_column(examples, query.sort_column)) {
+        std::ranges::stable_sort(listed, std::greater(),
+                                 [&](std::int64_t example) { return std::fmax(examples.changes->lost[example], -1); });
     } else if (query.sort_column == label_column && examples.kind->has(spec::Capability::numeric_labels)) {
         std::ranges::stable_sort(listed, {}, [&](std::int64_t example) { return parse_number(rows[example].label); });
     } else if (query.sort_column > row_column) {
@@ -181,7 +189,7 @@ std::vector<std::int64_t> matching_examples(const results::Examples& examples, c
 void ExampleModel::set(std::shared_ptr<const results::Examples> examples, std::vector<std::int64_t> listed) {
     // Avoiding a reset keeps the table's scroll position while a run trains.
     if (!listed.empty() && listed == listed_ && examples->verdicts.size() == examples_->verdicts.size() &&
-        has_seeds(*examples) == has_seeds(*examples_)) {
+        has_seeds(*examples) == has_seeds(*examples_) && !examples->changes == !examples_->changes) {
         examples_ = std::move(examples);
         Q_EMIT dataChanged(index(0, 0), index(rowCount({}) - 1, columnCount({}) - 1));
         Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount({}) - 1);
@@ -202,7 +210,9 @@ int ExampleModel::rowCount(const QModelIndex& parent) const {
 }
 
 int ExampleModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : first_verdict_column + examples_->verdicts.size() + (has_seeds(*examples_) ? 2 : 1);
+    return parent.isValid() ? 0
+                            : first_verdict_column + examples_->verdicts.size() + (has_seeds(*examples_) ? 2 : 1) +
+                                  (examples_->changes ? 1 : 0);
 }
 
 QVariant ExampleModel::data(const QModelIndex& index, int role) const {
@@ -228,6 +238,10 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
     if (index.column() == label_column) {
         return qt(examples_->label_words(row));
     }
+    if (is_change_column(*examples_, index.column())) {
+        const float lost = examples_->changes->lost[example];
+        return std::isnan(lost) ? "–" : QString("%1 lost").arg(std::floor(lost));
+    }
     if (is_seeds_column(*examples_, index.column())) {
         return seeds_text(*examples_, example);
     }
@@ -238,6 +252,13 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
 QVariant ExampleModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation == Qt::Horizontal && role == Qt::ToolTipRole && section == row_column) {
         return "The example's row in its file, counted from 0, as in the stored embeddings";
+    }
+    if (orientation == Qt::Horizontal && is_change_column(*examples_, section)) {
+        return role == Qt::DisplayRole ? QVariant("Most changed")
+               : role == Qt::ToolTipRole
+                   ? plain_tip(qt("How many of its ten nearest neighbours the text lost in " + examples_->changed_in +
+                                  ". Click to put the most changed first"))
+                   : QVariant();
     }
     if (orientation == Qt::Horizontal && is_seeds_column(*examples_, section)) {
         QStringList labels;

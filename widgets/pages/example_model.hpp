@@ -25,8 +25,8 @@ std::vector<Option> example_filters(const results::Examples& examples);
 /// The indices of the matching examples, in sorted order. It may be slow, so call it on a worker thread.
 std::vector<std::int64_t> matching_examples(const results::Examples& examples, const ExampleQuery& query);
 
-/// The columns are the row, the label, each pane's prediction and confidence, the number of correct seeds, and the
-/// text.
+/// The columns are the row, the label, each pane's prediction and confidence, the number of correct seeds, the
+/// neighbours lost, and the text.
 class ExampleModel : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;

@@ -3,7 +3,6 @@
 #include "core/base/files.hpp"
 #include "core/base/strings.hpp"
 #include "core/results/figures/draw.hpp"
-#include "widgets/pages/example_details.hpp"
 #include "widgets/plot/look.hpp"
 
 #include <QBoxLayout>
@@ -12,29 +11,25 @@
 #include <QMenu>
 #include <QSplitter>
 #include <QTableView>
-#include <QTextBrowser>
 
 namespace eigenscope::widgets {
 
-ExamplesPane::ExamplesPane(ViewState& state)
-    : state_(state), model_(new ExampleModel(this)), table_(new QTableView), search_(new QLineEdit),
+ExamplesPane::ExamplesPane(ViewState& state, OnClick on_click)
+    : state_(state), on_click_(std::move(on_click)), model_(new ExampleModel(this)), table_(new QTableView),
+      search_(new QLineEdit),
       filter_(new Chooser("filter_examples", example_filters({}), [this](const std::string&) { refresh(); })),
-      neighbours_(new QTextBrowser), confusion_(new ConfusionPane(state)),
-      listing_([this](const QString& error) { count_->setText(error.left(80)); }),
-      finding_([this](const QString& error) { neighbours_->setPlainText(error); }),
+      confusion_(new ConfusionPane(state)), listing_([this](const QString& error) { count_->setText(error.left(80)); }),
+
       writing_([&state](const QString& error) { Q_EMIT state.failed(error); }) {
     setProperty("role", "card");
     set_up_table();
-    neighbours_->setObjectName("neighbours");
-    neighbours_->setFrameShape(QFrame::NoFrame);
-    neighbours_->setMinimumHeight(12 * fontMetrics().height());
-    neighbours_->hide();
+
     auto* halves = new QSplitter;
     halves->addWidget(table_);
-    halves->addWidget(neighbours_);
+
     halves->addWidget(confusion_);
     confusion_->hide();
-    halves->setSizes({1000, 800, 1050});
+    halves->setSizes({1000, 1050});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 4, 4, 4);
     layout->setSpacing(2);
@@ -46,22 +41,17 @@ ExamplesPane::ExamplesPane(ViewState& state)
             refresh();
         }
     });
-    connect(&state, &ViewState::selection_changed, this, [this] {
-        if (state_.selection().examples.empty()) {
-            neighbours_->hide();
-        }
-        refresh();
-    });
+    connect(&state, &ViewState::selection_changed, this, [this] { refresh(); });
 }
 
 QLayout* ExamplesPane::make_header() {
     search_->setObjectName("search_examples");
-    search_->setPlaceholderText("Search");
+    search_->setPlaceholderText("Search (Ctrl+F)");
     search_->setClearButtonEnabled(true);
     search_->setMaximumWidth(220);
     connect(search_, &QLineEdit::textChanged, this, [this] { refresh(); });
     count_->setObjectName("example_count");
-    clear_ = make_text_tool("clear_selection", "close", "Clear selection", [this] { state_.select({}); });
+    clear_ = make_text_tool("clear_selection", "close", "Clear", [this] { state_.select({}); });
     clear_->hide();
     disagreements_ = make_text_tool("disagreements", "compare", "Disagreements", {});
     disagreements_->setToolTip("Select the examples that one method or run gets right and another wrong");
@@ -78,14 +68,10 @@ QLayout* ExamplesPane::make_header() {
     header->addWidget(filter_);
     header->addWidget(search_);
     header->addWidget(make_tool("select_listed", "lasso", "Select the listed examples on the maps", [this] {
-        std::vector<bool> listed(model_->examples()->rows->size());
-        for (const std::int64_t example : model_->listed()) {
-            listed[example] = true;
-        }
-        state_.select({model_->examples()->split, std::move(listed)});
+        state_.select(model_->examples()->split, model_->listed(), model_->examples()->rows->size());
     }));
     header->addWidget(disagreements_);
-    QToolButton* confusion = make_text_tool("confusion", "table", "Confusion", {});
+    QToolButton* confusion = show_confusion_ = make_text_tool("confusion", "table", "Confusion", {});
     confusion->setToolTip("Show the confusion matrix and each class's scores");
     confusion->setCheckable(true);
     connect(confusion, &QToolButton::toggled, confusion_, &QWidget::setVisible);
@@ -111,6 +97,7 @@ void ExamplesPane::set_up_table() {
     header->setStretchLastSection(true);
     header->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     header->setHighlightSections(false);
+    header->setTextElideMode(Qt::ElideMiddle);
     header->setResizeContentsPrecision(30);
     header->setSortIndicatorShown(true);
     header->setSortIndicator(0, Qt::AscendingOrder);
@@ -118,6 +105,8 @@ void ExamplesPane::set_up_table() {
     const auto fit_columns = [this] {
         for (int column = 0; column + 1 < model_->columnCount({}); ++column) {
             table_->resizeColumnToContents(column);
+            // A long name of a model must leave room for the text.
+            table_->setColumnWidth(column, std::min(table_->columnWidth(column), 10 * fontInfo().pixelSize()));
         }
     };
     connect(model_, &QAbstractItemModel::modelReset, this, fit_columns);
@@ -128,23 +117,20 @@ void ExamplesPane::set_up_table() {
     connect(table_, &QTableView::entered, this, highlight);
     connect(table_, &QTableView::clicked, this, [this](const QModelIndex& index) {
         // A click on a run's column shows that run's results.
-        const auto& examples = *model_->examples();
-        if (examples.kind->has(spec::Capability::documents) && !specs_.empty()) {
+        if (!specs_.empty()) {
             const auto* verdicts = model_->verdicts_at(index.column());
             const auto is_clicked = [&](const results::PanelSpec& map) {
                 return map.step != 0 && (verdicts == nullptr || map.run == verdicts->run);
             };
             const auto map = std::ranges::find_if(specs_, is_clicked);
-            show_neighbours(map != specs_.end() ? *map : specs_.back(), model_->listed()[index.row()]);
+            on_click_(map != specs_.end() ? *map : specs_.back(), model_->listed()[index.row()]);
         }
     });
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, highlight);
 }
 
 void ExamplesPane::set_maps(std::vector<results::PanelSpec> specs, Figure figure) {
-    if (specs.empty() || specs_.empty() || specs.front().split != specs_.front().split) {
-        neighbours_->hide();
-    }
+
     specs_ = std::move(specs);
     figure_ = std::move(figure);
     refresh();
@@ -160,17 +146,26 @@ void ExamplesPane::refresh() {
     const std::string mapped = specs_.empty() ? state_.split() : specs_.front().split;
     listing_.start(
         [source = state_.source(), maps = specs_, query, step = state_.step(),
-         split = selection.examples.empty() ? mapped : selection.split](const Progress&, const BackgroundWork::Post&) {
+         split = selection.examples.empty() ? mapped : selection.split](const Progress& progress,
+                                                                        const BackgroundWork::Post&) {
             const auto examples =
-                std::make_shared<const results::Examples>(results::read_examples(source, maps, split, step));
+                std::make_shared<const results::Examples>(results::read_examples(source, maps, split, step, progress));
             return std::tuple(examples, matching_examples(*examples, query), example_filters(*examples));
         },
-        [this, filter = query.filter](auto found) {
+        [this, filter = query.filter, searches = !query.search.isEmpty()](auto found) {
             auto& [examples, listed, filters] = found;
+            Selection hits{searches ? examples->split : "", std::vector<bool>(searches ? examples->rows->size() : 0)};
+            for (std::size_t place = 0; searches && place < listed.size(); ++place) {
+                hits.examples[listed[place]] = true;
+            }
+            state_.set_hits(std::move(hits));
             const std::string all = counted(examples->rows->size(), "example");
             count_->setText(
                 qt(listed.size() < examples->rows->size() ? fmt::format("{} of {}", listed.size(), all) : all));
-            disagreements_->setEnabled(examples->verdicts.size() > 1 || examples->methods.size() > 1);
+            disagreements_->setVisible(examples->verdicts.size() > 1 || examples->methods.size() > 1);
+            show_confusion_->setVisible(
+                show_confusion_->isChecked() ||
+                (examples->kind->has(spec::Capability::class_predictions) && !examples->methods.empty()));
             confusion_->set_examples(examples);
             model_->set(std::move(examples), std::move(listed));
             filter_->set_options(filters);
@@ -229,15 +224,11 @@ void ExamplesPane::fill_disagreements(QMenu& menu) {
     }
 }
 
-void ExamplesPane::show_neighbours(const results::PanelSpec& map, std::int64_t example) {
+void ExamplesPane::point_to(const std::string& split, std::int64_t example) {
     if (const auto listed = std::ranges::find(model_->listed(), example);
-        listed != model_->listed().end() && model_->examples()->split == map.split) {
+        listed != model_->listed().end() && model_->examples()->split == split) {
         table_->selectRow(listed - model_->listed().begin());
     }
-    neighbours_->show();
-    finding_.start([source = state_.source(), map, example](
-                       const Progress&, const BackgroundWork::Post&) { return example_html(source, map, example); },
-                   [this](const QString& html) { neighbours_->setHtml(html); });
 }
 
 void ExamplesPane::export_examples() {

@@ -11,19 +11,21 @@
 class QLineEdit;
 class QMenu;
 class QTableView;
-class QTextBrowser;
 
 namespace eigenscope::widgets {
 
-/// Lists the examples on the maps (the selected ones, or all), and shows one example's nearest neighbours.
+/// Lists the examples on the maps (the selected ones, or all), and searches them.
 class ExamplesPane : public QFrame {
 public:
-    explicit ExamplesPane(ViewState& state);
+    using OnClick = std::function<void(const results::PanelSpec& map, std::int64_t example)>;
+
+    /// `on_click` gets the example of a clicked row, with the map of the run in whose column the click was.
+    ExamplesPane(ViewState& state, OnClick on_click);
 
     /// Takes the maps' resolved specifications, and the figure that was drawn from them.
     void set_maps(std::vector<results::PanelSpec> specs, Figure figure);
-    /// Shows the example's nearest neighbours in this map's vectors, before and after fine-tuning.
-    void show_neighbours(const results::PanelSpec& map, std::int64_t example);
+    /// Makes the example's row the current one, if it is listed.
+    void point_to(const std::string& split, std::int64_t example);
 
 private:
     QLayout* make_header();
@@ -34,6 +36,7 @@ private:
     void export_examples();
 
     ViewState& state_;
+    OnClick on_click_;
     std::vector<results::PanelSpec> specs_;
     Figure figure_;
     ExampleModel* model_;
@@ -43,11 +46,10 @@ private:
     QLabel* count_ = make_label({}, "title");
     QToolButton* clear_ = nullptr;
     QToolButton* disagreements_ = nullptr;
-    QTextBrowser* neighbours_;
+    QToolButton* show_confusion_ = nullptr;
     ConfusionPane* confusion_;
     std::uint64_t listed_stamp_ = 0;
     BackgroundWork listing_;
-    BackgroundWork finding_;
     BackgroundWork writing_;
 };
 

@@ -24,9 +24,19 @@ std::string finding_word(const results::Finding& found) {
                : found.retention->verdict == "higher"     ? "Gained"
                                                           : "Unclear";
     }
-    std::string word = found.recommendation ? "advice" : found.difference ? found.difference->verdict : found.kind();
+    std::string word = found.recommendation ? "advice"
+                       : found.difference   ? found.difference->verdict
+                       : found.group        ? found.group->change
+                                            : found.kind();
     word[0] = static_cast<char>(word[0] - 'a' + 'A');
     return word;
+}
+
+std::string example_words(const results::Finding& found) {
+    return found.group && !found.group->example.empty()
+               ? fmt::format(" For example: <i>{}</i>",
+                             results::html_text(qt(found.group->example).left(140).toStdString()))
+               : "";
 }
 
 } // namespace
@@ -195,7 +205,8 @@ void FindingsPage::write_findings() {
         rows += fmt::format(
             R"(<tr><td style="white-space: nowrap; color: {}"><b>{}</b></td><td width="100%">{}{}{}</td></tr>)",
             colour.name().toStdString(), word,
-            results::html_text(found.recommendation ? found.recommendation->sentence : found.text),
+            results::html_text(found.recommendation ? found.recommendation->sentence : found.text) +
+                example_words(found),
             anchor("show", found.recommendation ? "Show its plot" : "Show in " + find_page(found.view.page).title),
             seeds);
     }
@@ -207,7 +218,8 @@ void FindingsPage::write_findings() {
             ? "These runs were replaced when their study was edited, so they have no findings."
             : results::no_findings;
     const int scrolled = text_->verticalScrollBar()->value();
-    text_->setHtml(qt(rows.empty() ? std::string(nothing) : R"(<table cellpadding="4">)" + rows + "</table>" + rest));
+    text_->setHtml(
+        unbroken(qt(rows.empty() ? std::string(nothing) : R"(<table cellpadding="4">)" + rows + "</table>" + rest)));
     text_->verticalScrollBar()->setValue(scrolled);
 }
 

@@ -1,9 +1,11 @@
 #include "widgets/pages/layers_page.hpp"
 
 #include "core/analysis/measures/measures.hpp"
+#include "core/results/query/profiles.hpp"
 #include "widgets/pages/options.hpp"
 
 #include <QActionGroup>
+#include <QHBoxLayout>
 #include <QLayout>
 #include <QMenu>
 #include <QShowEvent>
@@ -16,10 +18,13 @@ enum LayerCard : std::size_t { first_map, second_map, difference_map, cell_spect
 } // namespace
 
 LayersPage::LayersPage(ViewState& state)
-    : PanelPage(state, "layers"),
-      measure_(new Chooser("measure", measure_options(), [this](const auto&) { apply(); })) {
+    : PanelPage(state, "layers"), measure_(new Chooser("measure", measure_options(), [this](const auto&) {
+          claimed_layer_ = results::top_layer;
+          apply();
+      })) {
     const auto pick = [this](const std::string&) {
         runs_picked_ = true;
+        claimed_layer_ = results::top_layer;
         apply();
     };
     scaling_ =
@@ -29,7 +34,8 @@ LayersPage::LayersPage(ViewState& state)
                       "The change as a percentage of each layer's value at step 0, which reveals changes in layers "
                       "with small values."}},
                     [this](const auto&) { apply(); });
-    seeds_ = new Chooser("seeds", {{"all", "Mean over seeds"}, {"one", "One seed"}}, [this](const auto&) { apply(); });
+    seeds_ =
+        new Chooser("seeds", {{"all", "Mean over seeds"}, {"one", "One seed"}}, [this](const auto&) { follow_runs(); });
     first_run_ = new Chooser("first_run", {}, pick);
     second_run_ = new Chooser("second_run", {}, pick);
     measure_->set_key("rankme");
@@ -38,10 +44,13 @@ LayersPage::LayersPage(ViewState& state)
     reading_->setWordWrap(true);
     layout()->addWidget(reading_);
     add_control("Measure", measure_);
-    add_control({}, scaling_);
-    add_control({}, seeds_);
-    add_control("Compare", first_run_);
-    add_control("with", second_run_);
+    auto* row = new QHBoxLayout(heat_controls_);
+    row->setContentsMargins({});
+    for (QWidget* control : std::initializer_list<QWidget*>{scaling_, seeds_, make_label(" Compare", "muted"),
+                                                            first_run_, make_label("with", "muted"), second_run_}) {
+        row->addWidget(control);
+    }
+    add_control({}, heat_controls_);
     set_columns(2);
     connect(&state, &ViewState::changed, this, [this] { follow_runs(); });
     follow_runs();
@@ -64,13 +73,12 @@ void LayersPage::turn_to(const results::View& view) {
     runs_picked_ = true;
     // The run that it is compared with stays unchanged, unless both belong to the same method.
     const std::string other = view.panel.minus.empty() ? first_run_->key() : view.panel.minus;
-    (std::ranges::count(view.runs, other) > 0 ? first_run_ : second_run_)->set_key(view.panel.run);
-    if (!view.panel.minus.empty()) {
-        first_run_->set_key(other);
-    }
-    measure_->set_key("rankme");
-    scaling_->set_key("change");
+    const bool is_same_method = std::ranges::count(view.runs, other) > 0;
     seeds_->set_key("all");
+    offer_runs(is_same_method ? view.panel.run : other, is_same_method ? second_run_->key() : view.panel.run);
+    measure_->set_key(view.panel.quantity.empty() ? "rankme" : view.panel.quantity);
+    scaling_->set_key(view.panel.scaling);
+    claimed_layer_ = view.panel.layer;
     spectrum_.run.clear();
     spectrum_.layer = view.panel.layer;
     apply();
@@ -103,29 +111,40 @@ void LayersPage::add_spectrum_controls() {
     cards()[cell_spectrum]->add_tool(button);
 }
 
+void LayersPage::offer_runs(const std::string& first, const std::string& second) {
+    for (const auto& [chooser, run] : {std::pair(first_run_, first), {second_run_, second}}) {
+        chooser->set_options(seeds_->key() == "all" ? method_options(state(), run) : run_options(state()));
+        chooser->set_key(run);
+    }
+}
+
+void LayersPage::add_cards() {
+    for (std::size_t index = first_map; index <= difference_map; ++index) {
+        PanelCard* card = add_card(
+            {.kind = shows_profiles_ ? "profile" : "layers", .quantity = measure_->key(), .run = first_run_->key()});
+        connect(&card->view(), &PanelView::clicked, this,
+                [this, card](QPointF cell) { open_cell(*card, *card->view().panel(), cell); });
+        connect(card, &PanelCard::drawn, this, [this] { mark_cell(); });
+    }
+    add_card(spectrum_);
+    add_spectrum_controls();
+}
+
 void LayersPage::follow_runs() {
-    const std::vector<Option> options = run_options(state());
-    runs_picked_ = runs_picked_ && std::ranges::count(options, first_run_->key(), &Option::key) > 0;
-    first_run_->set_options(options);
-    second_run_->set_options(options);
-    if (options.empty()) {
+    const std::vector<std::string> leading = results::leading_runs(state().contents(), state().source().selection);
+    runs_picked_ = runs_picked_ && std::ranges::count(run_options(state()), first_run_->key(), &Option::key) > 0;
+    if (runs_picked_ || leading.empty()) {
+        offer_runs(first_run_->key(), second_run_->key());
+    } else {
+        offer_runs(leading.front(), leading[std::min<std::size_t>(1, leading.size() - 1)]);
+    }
+    const bool compares = results::is_comparison(state().contents(), state().source().selection);
+    heat_controls_->setVisible(!compares);
+    if (std::exchange(shows_profiles_, compares) != compares || first_run_->count() == 0) {
         clear_cards();
-        return;
     }
-    if (const std::vector<std::string> leading = results::leading_runs(state().contents(), state().source().selection);
-        !runs_picked_ && !leading.empty()) {
-        first_run_->set_key(leading.front());
-        second_run_->set_key(leading[std::min<std::size_t>(1, leading.size() - 1)]);
-    }
-    if (cards().empty()) {
-        for (std::size_t index = first_map; index <= difference_map; ++index) {
-            PanelCard* card = add_card({.kind = "layers", .quantity = measure_->key(), .run = first_run_->key()});
-            connect(&card->view(), &PanelView::clicked, this,
-                    [this, card](QPointF cell) { open_cell(*card, *card->view().panel(), cell); });
-            connect(card, &PanelCard::drawn, this, [this] { mark_cell(); });
-        }
-        add_card(spectrum_);
-        add_spectrum_controls();
+    if (cards().empty() && first_run_->count() > 0) {
+        add_cards();
     }
     apply();
 }
@@ -143,12 +162,16 @@ void LayersPage::apply() {
                                   .quantity = measure_->key(),
                                   .run = run,
                                   .minus = minus,
+                                  .layer = claimed_layer_,
                                   .scaling = scaling_->key(),
                                   .all_seeds = seeds_->key() == "all"};
     };
-    cards()[first_map]->set_spec(heat_map(first, {}));
-    cards()[second_map]->set_spec(heat_map(second, {}));
-    cards()[difference_map]->set_spec(heat_map(second, first));
+    const auto profile = [](std::string_view quantity) {
+        return results::PanelSpec{.kind = "profile", .quantity = std::string(quantity)};
+    };
+    cards()[first_map]->set_spec(shows_profiles_ ? profile(measure_->key()) : heat_map(first, {}));
+    cards()[second_map]->set_spec(shows_profiles_ ? profile("cka") : heat_map(second, {}));
+    cards()[difference_map]->set_spec(shows_profiles_ ? profile(results::weight_change) : heat_map(second, first));
     if (spectrum_.run != first && spectrum_.run != second) {
         spectrum_.run.clear();
     }
@@ -158,6 +181,11 @@ void LayersPage::apply() {
 }
 
 void LayersPage::open_cell(const PanelCard& card, const Panel& panel, QPointF cell) {
+    if (shows_profiles_) {
+        spectrum_.layer = cell.x();
+        apply();
+        return;
+    }
     // A difference map has no single run, so a click on it shows every method's spectrum.
     spectrum_.run = card.spec().minus.empty() ? card.spec().run : "";
     spectrum_.layer = cell.y();
@@ -168,6 +196,11 @@ void LayersPage::open_cell(const PanelCard& card, const Panel& panel, QPointF ce
 void LayersPage::mark_cell() {
     for (std::size_t index = first_map; index <= difference_map && index < cards().size(); ++index) {
         PanelView& view = cards()[index]->view();
+        if (shows_profiles_) {
+            view.set_mark(spectrum_.layer == results::top_layer ? std::nullopt
+                                                                : std::optional(QPointF(spectrum_.layer, 0)));
+            continue;
+        }
         const Panel& panel = *view.panel();
         const auto is_reached = [this](const std::string& step) {
             return state().step() == results::last_step || std::stoi(step) <= state().step();

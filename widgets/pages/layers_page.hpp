@@ -5,6 +5,7 @@
 namespace eigenscope::widgets {
 
 /// Heat maps of one measure by layer and step, for two runs and their difference, and the spectrum of a chosen cell.
+/// Models that are only compared have no steps, and get curves over the layers instead.
 class LayersPage : public PanelPage {
 public:
     explicit LayersPage(ViewState& state);
@@ -18,6 +19,8 @@ protected:
 
 private:
     void add_spectrum_controls();
+    void offer_runs(const std::string& first, const std::string& second);
+    void add_cards();
     void follow_runs();
     void apply();
     void open_cell(const PanelCard& card, const Panel& panel, QPointF cell);
@@ -31,6 +34,10 @@ private:
     Chooser* second_run_;
     /// Until the user picks runs, the page compares runs from the first two groups that are shown.
     bool runs_picked_ = false;
+    bool shows_profiles_ = false;
+    /// The layer of the finding that the page was opened for, whose values set the colours.
+    int claimed_layer_ = results::top_layer;
+    QWidget* heat_controls_ = new QWidget;
     results::PanelSpec spectrum_{.kind = "spectrum", .log = true};
 };
 

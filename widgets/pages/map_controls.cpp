@@ -4,8 +4,11 @@
 #include "core/spec/splits.hpp"
 #include "widgets/plot/look.hpp"
 
+#include <QCheckBox>
 #include <QDoubleSpinBox>
+#include <QFormLayout>
 #include <QHBoxLayout>
+#include <QToolButton>
 
 namespace eigenscope::widgets {
 namespace {
@@ -58,20 +61,45 @@ MapControls::MapControls()
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(method_);
+    layout->addWidget(make_settings_button());
     layout->addWidget(rows_);
-    const auto add_labelled = [layout](const QString& label, QWidget* control) {
-        layout->addSpacing(4);
-        layout->addWidget(make_label(label, "muted"));
-        layout->addWidget(control);
-    };
+    layout->addSpacing(4);
+    layout->addWidget(make_label("Colour", "muted"));
+    layout->addWidget(colouring_);
+    colouring_->setMaximumWidth(160);
+    show_settings();
+}
+
+QWidget* MapControls::make_settings_button() {
+    auto* popup = new QFrame(this, Qt::Popup);
+    popup->setProperty("role", "popup");
+    form_ = new QFormLayout(popup);
+    form_->setSizeConstraint(QLayout::SetFixedSize);
     for (const analysis::ProjectionSetting& setting : analysis::projection_settings()) {
+        std::vector<Option> choices;
+        std::ranges::transform(setting.choices, std::back_inserter(choices),
+                               [&](const std::string& name) { return Option{name, name, setting.help}; });
+        const auto choose = [this, name = setting.name](const std::string& key) {
+            settings_.projection_settings[name] = key;
+            Q_EMIT changed();
+        };
         if (setting.in_figures) {
-            add_labelled(qt(setting.title), numbers_[setting.name] = make_number(setting));
+            form_->addRow(qt(setting.title),
+                          fields_[setting.name] = choices.empty() ? static_cast<QWidget*>(make_number(setting))
+                                                                  : new Chooser(qt(setting.title), choices, choose));
         }
     }
-    show_settings();
-    colouring_->setMaximumWidth(160);
-    add_labelled("Colour", colouring_);
+    regions_ = new QCheckBox("Name the regions and draw their density");
+    regions_->setObjectName("map_regions");
+    connect(regions_, &QCheckBox::clicked, this, [this](bool on) {
+        settings_.regions = on;
+        Q_EMIT changed();
+    });
+    form_->addRow(regions_);
+    return make_tool("map_settings", "settings", "The projection's settings, and the labels", [this, popup] {
+        popup->move(method_->mapToGlobal(method_->rect().bottomLeft()));
+        popup->show();
+    });
 }
 
 QDoubleSpinBox* MapControls::make_number(const analysis::ProjectionSetting& setting) {
@@ -102,6 +130,7 @@ results::PanelSpec MapControls::applied_to(results::PanelSpec pane) const {
     pane.quantity = settings_.quantity;
     pane.colour_by = settings_.colour_by;
     pane.all_rows = settings_.all_rows;
+    pane.regions = settings_.regions;
     pane.projection_settings = settings_.projection_settings;
     if (settings_.split == spec::train_split || pane.split == spec::train_split) {
         pane.split = settings_.split;
@@ -145,11 +174,14 @@ void MapControls::show_settings() {
     colouring_->set_key(settings_.colour_by);
     // The chooser keeps its own key if a later release saved a projection that this one lacks.
     const spec::Values values = analysis::find_projection(method_->key()).resolved(settings_.projection_settings);
-    for (const auto& [name, number] : numbers_) {
-        const QSignalBlocker quiet(number);
-        number->setEnabled(values.contains(name));
-        if (values.contains(name)) {
+    regions_->setChecked(settings_.regions);
+    for (const auto& [name, field] : fields_) {
+        const QSignalBlocker quiet(field);
+        form_->setRowVisible(field, values.contains(name));
+        if (auto* number = qobject_cast<QDoubleSpinBox*>(field); number != nullptr && values.contains(name)) {
             number->setValue(as_number(values.at(name)));
+        } else if (values.contains(name)) {
+            dynamic_cast<Chooser&>(*field).set_key(spec::choice_of(values, name));
         }
     }
 }

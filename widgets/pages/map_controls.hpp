@@ -3,7 +3,9 @@
 #include "core/results/recipes/figure_spec.hpp"
 #include "widgets/plot/controls.hpp"
 
+class QCheckBox;
 class QDoubleSpinBox;
+class QFormLayout;
 
 namespace eigenscope::widgets {
 
@@ -28,6 +30,7 @@ Q_SIGNALS:
     void changed();
 
 private:
+    QWidget* make_settings_button();
     QDoubleSpinBox* make_number(const analysis::ProjectionSetting& setting);
     void choose_rows(const std::string& key);
     void choose_colouring(const std::string& key);
@@ -38,7 +41,9 @@ private:
     Chooser* rows_;
     Chooser* colouring_;
     /// A field for each setting of any projection, by the setting's name.
-    std::map<std::string, QDoubleSpinBox*> numbers_;
+    std::map<std::string, QWidget*> fields_;
+    QFormLayout* form_ = nullptr;
+    QCheckBox* regions_ = nullptr;
 };
 
 } // namespace eigenscope::widgets

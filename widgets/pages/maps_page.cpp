@@ -4,8 +4,9 @@
 #include "core/results/recipes/layouts.hpp"
 #include "widgets/pages/examples_pane.hpp"
 #include "widgets/pages/map_controls.hpp"
+#include "widgets/pages/map_inspector.hpp"
+#include "widgets/pages/options.hpp"
 #include "widgets/pages/pane_settings.hpp"
-#include "widgets/pages/typed_text_bar.hpp"
 
 #include <QButtonGroup>
 #include <QSettings>
@@ -29,12 +30,20 @@ MapView& map_view_of(PanelCard& card) {
 } // namespace
 
 MapsPage::MapsPage(ViewState& state)
-    : PanelPage(state, "maps"), controls_(new MapControls), examples_(new ExamplesPane(state)),
-      typed_(new TypedTextBar(state, [this](const TypedTextBar::Places& places) {
-          for (std::size_t pane = 0; pane < cards().size(); ++pane) {
-              map_view_of(*cards()[pane]).set_star(pane < places.size() ? places[pane] : std::nullopt);
-          }
+    : PanelPage(state, "maps"), controls_(new MapControls),
+      examples_(new ExamplesPane(state, [this](const results::PanelSpec& map,
+                                               std::int64_t example) { inspector_->show_example(map, example); })),
+      inspector_(new MapInspector(state)), after_(new Chooser("map_run", {}, [this](const std::string& run) {
+          picked_run_ = run;
+          grid_->setChecked(false);
+          reset_panes();
       })) {
+    after_->setMaximumWidth(200);
+    add_control("Show", after_);
+    grid_ = make_text_tool("map_grid", "table", "Grid", [this] { reset_panes(); });
+    grid_->setToolTip("Show several methods at once, with [CLS] above [MEAN]");
+    grid_->setCheckable(true);
+    add_control({}, grid_);
     add_control({}, controls_);
     connect(controls_, &MapControls::changed, this, [this] {
         apply_shared();
@@ -42,8 +51,8 @@ MapsPage::MapsPage(ViewState& state)
     });
     add_selection_tools();
     add_pane_controls();
-    add_above(typed_);
     add_below(examples_);
+    add_beside(inspector_);
     connect(&state, &ViewState::changed, this, [this] { follow_runs(); });
     follow_runs();
 }
@@ -58,7 +67,7 @@ void MapsPage::add_selection_tools() {
         button->setCheckable(true);
         button->setChecked(tool == tool_);
         group->addButton(button);
-        add_control(group->buttons().size() == 1 ? "Drag to" : "", button);
+        add_control(group->buttons().size() == 1 ? " " : "", button);
     };
     add("lasso", "Select with a lasso. Hold Shift to add to the selection, or Ctrl to remove from it.",
         MapView::Tool::lasso);
@@ -67,7 +76,7 @@ void MapsPage::add_selection_tools() {
 }
 
 void MapsPage::add_pane_controls() {
-    add_control("Panes", make_tool("add_pane", "add", "Add a pane", [this] {
+    add_control(" ", make_tool("add_pane", "add", "Add a pane", [this] {
                     if (const store::RunRecord* run = state().first_run()) {
                         arranged_ = true;
                         add_pane({.run = run->id});
@@ -76,10 +85,8 @@ void MapsPage::add_pane_controls() {
                     }
                 }));
     add_control({}, make_tool("reset_panes", "reset", "Reset the panes to show the ticked runs", [this] {
-                    arranged_ = false;
-                    layout_.panels.clear();
-                    remember();
-                    follow_runs();
+                    clear_cards();
+                    reset_panes();
                 }));
     cancel_ = make_tool("cancel_maps", "stop", "Cancel the maps in progress (Esc)", [this] {
         for (PanelCard* card : cards()) {
@@ -91,9 +98,41 @@ void MapsPage::add_pane_controls() {
     new QShortcut(QKeySequence::Cancel, this, [this] { cancel_->isEnabled() ? cancel_->click() : state().select({}); });
 }
 
+void MapsPage::turn_to(const results::View& view) {
+    if (view.examples.empty()) {
+        return;
+    }
+    results::PanelSpec settings = controls_->settings();
+    settings.all_rows = view.panel.all_rows;
+    settings.split.clear();
+    controls_->set_settings(settings);
+    picked_run_ = view.panel.run;
+    grid_->setChecked(false);
+    reset_panes();
+    state().select(spec::eval_split, view.examples, state().source().member(picked_run_).rows(spec::eval_split).count);
+}
+
+void MapsPage::reset_panes() {
+    arranged_ = false;
+    layout_.panels.clear();
+    remember();
+    follow_runs();
+}
+
+results::FigureSpec MapsPage::usual_layout() {
+    const results::RunSelection& selection = state().source().selection;
+    std::vector<Option> methods = method_options(state(), picked_run_);
+    std::erase_if(methods,
+                  [&](const Option& own) { return state().source().record(own.key).origin.compared_with == own.key; });
+    after_->set_options(methods);
+    after_->set_key(picked_run_);
+    return grid_->isChecked() ? results::map_layout(state().contents(), selection, most_default_groups)
+                              : results::before_and_after(state().contents(), selection,
+                                                          std::vector(methods.empty() ? 0 : 1, after_->key()));
+}
+
 void MapsPage::follow_runs() {
-    results::FigureSpec layout =
-        results::map_layout(state().contents(), state().source().selection, most_default_groups);
+    results::FigureSpec layout = usual_layout();
     const bool same_rows =
         layout.selection.study == layout_.selection.study && layout.selection.condition == layout_.selection.condition;
     if (same_rows && (arranged_ || layout.panels == layout_.panels)) {
@@ -102,10 +141,15 @@ void MapsPage::follow_runs() {
     layout_ = std::move(layout);
     const results::FigureSpec arranged = same_rows ? results::FigureSpec() : recall(layout_.selection);
     arranged_ = !arranged.panels.empty();
-    clear_cards();
-    set_columns((arranged_ ? arranged : layout_).columns);
-    for (const results::PanelSpec& spec : (arranged_ ? arranged : layout_).panels) {
-        add_pane(spec);
+    const results::FigureSpec& shown = arranged_ ? arranged : layout_;
+    // Panes that stay can move their points to the new places.
+    const bool keeps_panes = same_rows && cards().size() == shown.panels.size();
+    if (!keeps_panes) {
+        clear_cards();
+    }
+    set_columns(shown.columns);
+    for (std::size_t pane = 0; pane < shown.panels.size(); ++pane) {
+        keeps_panes ? cards()[pane]->set_spec(controls_->applied_to(shown.panels[pane])) : add_pane(shown.panels[pane]);
     }
     pane_drawn();
 }
@@ -129,7 +173,9 @@ results::FigureSpec MapsPage::recall(const results::RunSelection& selection) {
         spec = {};
     }
     if (spec.panels.empty()) {
-        spec.panels = {{.kind = "map", .quantity = analysis::default_projection().name}};
+        spec.panels = {{.kind = "map",
+                        .quantity = analysis::default_projection().name,
+                        .all_rows = results::is_comparison(state().contents(), selection)}};
     }
     controls_->set_settings(spec.panels.front());
     std::erase_if(spec.panels,
@@ -154,8 +200,10 @@ void MapsPage::add_pane(const results::PanelSpec& spec) {
     map_view_of(*card).set_tool(tool_);
     connect(card, &PanelCard::started, this, [this] { cancel_->setEnabled(true); });
     connect(card, &PanelCard::drawn, this, [this] { pane_drawn(); });
-    connect(&map_view_of(*card), &MapView::example_clicked, this,
-            [this, card](std::int64_t example) { examples_->show_neighbours(card->shown_spec(), example); });
+    connect(&map_view_of(*card), &MapView::example_clicked, this, [this, card](std::int64_t example) {
+        examples_->point_to(card->shown_spec().split, example);
+        inspector_->show_example(card->shown_spec(), example);
+    });
 }
 
 void MapsPage::apply_shared() {
@@ -175,10 +223,9 @@ void MapsPage::pane_drawn() {
     std::vector<results::PanelSpec> specs(cards().size());
     std::ranges::transform(cards(), specs.begin(), &PanelCard::shown_spec);
     examples_->set_maps(specs, figure());
-    Figure all;
-    std::ranges::transform(cards(), std::back_inserter(all.panels),
-                           [](PanelCard* card) { return card->view().panel(); });
-    typed_->set_maps(specs, std::move(all));
+    std::vector<MapView*> views(cards().size());
+    std::ranges::transform(cards(), views.begin(), [](PanelCard* card) { return &map_view_of(*card); });
+    inspector_->set_maps(specs, views);
     for (PanelCard* card : cards()) {
         const auto rows = card->view().panel()->scatter.rows;
         if (rows && state().contents().runs.contains(card->spec().run)) {

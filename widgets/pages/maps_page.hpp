@@ -7,16 +7,21 @@ namespace eigenscope::widgets {
 
 class ExamplesPane;
 class MapControls;
-class TypedTextBar;
+class MapInspector;
 
-/// A grid of maps over the table of their examples.
+/// The maps before and after fine-tuning, or a grid of maps, over the table of their examples.
 class MapsPage : public PanelPage {
 public:
     explicit MapsPage(ViewState& state);
 
+    void turn_to(const results::View& view) override;
+
 private:
     void add_selection_tools();
     void add_pane_controls();
+    /// Offers the methods, and returns the panes that the page has unless the user arranges them.
+    results::FigureSpec usual_layout();
+    void reset_panes();
     void follow_runs();
     void add_pane(const results::PanelSpec& spec);
     void apply_shared();
@@ -29,7 +34,11 @@ private:
     MapControls* controls_;
     QToolButton* cancel_ = nullptr;
     ExamplesPane* examples_;
-    TypedTextBar* typed_;
+    MapInspector* inspector_;
+    Chooser* after_;
+    QToolButton* grid_ = nullptr;
+    /// The run to show beside the pre-trained model, once the user has picked one.
+    std::string picked_run_;
     /// The panes follow the ticked runs until the user arranges them.
     bool arranged_ = false;
     results::FigureSpec layout_;

@@ -40,8 +40,13 @@ void MeasuresPage::refresh() {
             return results::measure_table(source, at, progress);
         },
         [this](results::Table table) {
-            std::vector<std::string> tips(analysis::measures().size());
-            std::ranges::transform(analysis::measures(), tips.begin(), &analysis::Measure::reading);
+            std::vector<std::string> tips;
+            for (const auto& row : table.rows) {
+                const auto is_named = [&](const analysis::Measure& measure) {
+                    return std::ranges::count(row, measure.label(), &results::Cell::words) > 0;
+                };
+                tips.push_back(std::ranges::find_if(analysis::measures(), is_named)->reading());
+            }
             table_->set_table(std::move(table), tips);
             refresh();
         });

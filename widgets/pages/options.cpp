@@ -23,6 +23,17 @@ std::vector<Option> run_options(const ViewState& state) {
     return run_options(state.contents(), state.source().selection);
 }
 
+std::vector<Option> method_options(const ViewState& state, const std::string& preferred) {
+    std::vector<Option> options;
+    for (auto group = state.groups().begin();
+         const std::string& run : results::leading_runs(state.contents(), state.source().selection)) {
+        options.push_back(
+            {std::ranges::count(group->runs, preferred) > 0 ? preferred : run, group->key.label, group->key.label});
+        ++group;
+    }
+    return options;
+}
+
 std::vector<Option> split_options(const ViewState& state) {
     std::vector<Option> options{{spec::eval_split, spec::eval_split}};
     if (const store::RunRecord* run = state.first_run()) {

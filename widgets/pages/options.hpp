@@ -10,6 +10,8 @@ namespace eigenscope::widgets {
 /// The runs of the current condition, with their ids as keys.
 std::vector<Option> run_options(const ViewState& state);
 std::vector<Option> run_options(const results::Contents& contents, const results::RunSelection& selection);
+/// The ticked methods, each with one of its runs as its key. That is `preferred` for the method that has it.
+std::vector<Option> method_options(const ViewState& state, const std::string& preferred);
 std::vector<Option> split_options(const ViewState& state);
 std::vector<Option> pooling_options();
 /// The top layer, then the other layers in descending order. Each key is a layer number.

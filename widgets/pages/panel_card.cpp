@@ -147,7 +147,8 @@ void PanelCard::show_panel(widgets::Panel panel) {
         note_->setToolTip(plain_tip(
             qt(panel.note) + "\nn is the number of rows on the map, out of all rows in the split. perp. is t-SNE's "
                              "perplexity. Trust is trustworthiness, which is 1 if each point's 10 nearest neighbours "
-                             "on the map are also its nearest by cosine, and about 0.5 for a random map."));
+                             "on the map are also its nearest among the vectors, and about 0.5 for a random map. "
+                             "Double-click a label to rename it."));
     }
     view_->set_panel(std::make_shared<widgets::Panel>(std::move(panel)));
     Q_EMIT drawn();

@@ -40,13 +40,19 @@ void PanelPage::add_control(const QString& label, QWidget* control) {
     controls_->insertWidget(controls_->count() - 2, control);
 }
 
-void PanelPage::add_above(QWidget* widget) {
-    qobject_cast<QVBoxLayout*>(layout())->insertWidget(1, widget);
+void PanelPage::add_beside(QWidget* widget) {
+    auto* columns = new QSplitter;
+    delete layout()->replaceWidget(splitter_, columns);
+    columns->addWidget(splitter_);
+    columns->addWidget(widget);
+    columns->setCollapsible(0, false);
+    // Only the ratio of the sizes counts.
+    columns->setSizes({7500, 2500});
 }
 
 void PanelPage::add_below(QWidget* widget) {
     splitter_->addWidget(widget);
-    splitter_->setSizes({3000, 1100});
+    splitter_->setSizes({3100, 1900});
     const QString key = "layout/below_" + qt(name_);
     splitter_->restoreState(QSettings().value(key).toByteArray());
     connect(splitter_, &QSplitter::splitterMoved, this,

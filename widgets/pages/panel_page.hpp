@@ -24,8 +24,8 @@ protected:
     const std::vector<PanelCard*>& cards() const { return cards_; }
     /// Adds a control to the top row, after `label` unless that is empty.
     void add_control(const QString& label, QWidget* control);
-    /// Adds a widget between the controls and the legend.
-    void add_above(QWidget* widget);
+    /// Adds a column to the right of the cards and of what is below them.
+    void add_beside(QWidget* widget);
     void add_below(QWidget* widget);
     PanelCard* add_card(const results::PanelSpec& spec);
     void remove_card(PanelCard* card);

@@ -98,6 +98,7 @@ void ResultTable::make_compact(int most_rows) {
 
 void ResultTable::set_table(results::Table table, const std::vector<std::string>& row_tips) {
     table_ = std::move(table);
+    const std::size_t shared = table_.shared_labels().size();
 
     caption_->setText(qt(table_.caption));
     cells_->setRowCount(table_.rows.size());
@@ -109,10 +110,12 @@ void ResultTable::set_table(results::Table table, const std::vector<std::string>
         cells_->setHorizontalHeaderItem(column, heading);
         for (std::size_t row = 0; row < table_.rows.size(); ++row) {
             const results::Cell& cell = table_.rows[row].at(column);
-            auto* item = new QTableWidgetItem(qt(cell.text()));
+            const bool names_section = table_.has_sections && column == shared;
+            const bool is_repeat = names_section && row > 0 && table_.rows[row - 1].at(column).words == cell.words;
+            auto* item = new QTableWidgetItem(is_repeat ? "" : qt(cell.text()));
             item->setTextAlignment(column_alignment(table_, column));
             QFont font = cells_->font();
-            font.setBold(cell.best);
+            font.setBold(cell.best || names_section);
             item->setFont(font);
             std::string tip = row < row_tips.size() ? row_tips[row] : "";
             if (!cell.runs.empty()) {
@@ -124,11 +127,11 @@ void ResultTable::set_table(results::Table table, const std::vector<std::string>
         }
     }
     // A label that is the same in every row moves to the title, to save room. The last label column always stays.
-    const std::size_t shared = table_.shared_labels().size();
+
     for (std::size_t column = 0; column < table_.columns.size(); ++column) {
         cells_->setColumnHidden(column, column < shared);
     }
-    title_->setText(qt(table_.heading()));
+    title_->setText(unbroken(qt(table_.heading())));
     cells_->resizeColumnsToContents();
     if (most_rows_ > 0) {
         const int rows = std::min(cells_->rowCount(), most_rows_);

@@ -24,7 +24,7 @@ ResultsPage::ResultsPage(ViewState& state, results::Topic topic)
     setObjectName("results");
     list_->setObjectName("result_list");
     list_->setWordWrap(true);
-    list_->setFixedWidth(15 * fontInfo().pixelSize());
+    list_->setFixedWidth(18 * fontInfo().pixelSize());
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->hide();
     message_->setAlignment(Qt::AlignCenter);
@@ -108,7 +108,54 @@ void ResultsPage::turn_to(const results::View& view) {
 }
 
 void ResultsPage::arrange_table() {
-    open_table_dialog(state_, results_.tables.at(list_->currentRow()), this, [this] { show_current(); });
+    open_table_dialog(state_, results_.tables.at(current_index()), this, [this] { show_current(); });
+}
+
+void ResultsPage::fill_list() {
+    constexpr std::array questions{"Which method is best?", "What did it learn?", "What did it lose?",
+                                   "Where did it change?",  "What did it cost?",  "As in the papers"};
+    const QSignalBlocker quiet(list_);
+    list_->clear();
+    struct Entry {
+        QString kind;
+        std::string name;
+        std::string title;
+        int index;
+    };
+    std::map<results::Question, std::vector<Entry>> by_question;
+    const auto listed_under = [&](results::Question question) -> auto& {
+        return by_question[topic_ == results::Topic::comparison ? question : results::Question()];
+    };
+    int index = 0;
+    for (const results::Table& table : results_.tables) {
+        listed_under(table.question).push_back({"table", table.name, table.title, index++});
+    }
+    for (const results::SummaryFigure& figure : results_.figures) {
+        listed_under(figure.question).push_back({"chart", figure.name, figure.panel.note, index++});
+    }
+    for (const auto& [question, entries] : by_question) {
+        if (topic_ == results::Topic::comparison) {
+            auto* heading = new QListWidgetItem(questions.at(static_cast<std::size_t>(question)), list_);
+            QFont bold = list_->font();
+            bold.setBold(true);
+            heading->setFont(bold);
+            heading->setFlags(Qt::NoItemFlags);
+            heading->setForeground(palette().color(QPalette::PlaceholderText));
+        }
+        for (const auto& [kind, name, title, position] : entries) {
+            auto* item = new QListWidgetItem(icon(kind), unbroken(qt(title)), list_);
+            item->setData(Qt::UserRole, kind + qt(name));
+            item->setData(Qt::UserRole + 1, position);
+            if (list_->currentItem() == nullptr || item->data(Qt::UserRole) == wanted_) {
+                list_->setCurrentItem(item);
+            }
+        }
+    }
+}
+
+int ResultsPage::current_index() const {
+    const QVariant position = list_->currentIndex().data(Qt::UserRole + 1);
+    return position.isValid() ? position.toInt() : -1;
 }
 
 void ResultsPage::set_results(results::Results results) {
@@ -118,23 +165,7 @@ void ResultsPage::set_results(results::Results results) {
                                 join(results.problems, "\n")));
     }
     results_ = std::move(results);
-    {
-        const QSignalBlocker quiet(list_);
-        list_->clear();
-        const auto add = [&](const QString& kind, const std::string& name, const std::string& title) {
-            auto* item = new QListWidgetItem(icon(kind), qt(title), list_);
-            item->setData(Qt::UserRole, kind + qt(name));
-            if (list_->count() == 1 || item->data(Qt::UserRole) == wanted_) {
-                list_->setCurrentItem(item);
-            }
-        };
-        for (const results::Table& table : results_.tables) {
-            add("table", table.name, table.title);
-        }
-        for (const results::SummaryFigure& figure : results_.figures) {
-            add("chart", figure.name, figure.panel.note);
-        }
-    }
+    fill_list();
     list_->setVisible(list_->count() > 0);
     message_->setText(topic_ == results::Topic::comparison
                           ? "Tables and plots that compare the methods appear here as runs finish."
@@ -145,7 +176,7 @@ void ResultsPage::set_results(results::Results results) {
 }
 
 const results::SummaryFigure* ResultsPage::current_plot() const {
-    const int index = list_->currentRow() - std::ssize(results_.tables);
+    const int index = current_index() - std::ssize(results_.tables);
     return index >= 0 && state_.study() != nullptr ? &results_.figures.at(index) : nullptr;
 }
 
@@ -156,8 +187,8 @@ void ResultsPage::show_current() {
         plot_->set_panel(std::make_shared<Panel>(plot->panel));
         legend_->set_figure({{plot_->panel()}});
         sides_->setCurrentWidget(plot_->parentWidget());
-    } else if (list_->currentRow() >= 0 && list_->currentRow() < std::ssize(results_.tables)) {
-        const results::Table& table = results_.tables[list_->currentRow()];
+    } else if (current_index() >= 0 && current_index() < std::ssize(results_.tables)) {
+        const results::Table& table = results_.tables[current_index()];
         table_->set_table(results::arranged(table, table_spec_of(state_, table)));
         sides_->setCurrentWidget(table_);
     } else {

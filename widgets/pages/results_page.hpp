@@ -30,6 +30,9 @@ private:
     void set_results(results::Results results);
     void arrange_table();
     void show_current();
+    void fill_list();
+    /// The position of the current item among the tables and then the figures, or −1.
+    int current_index() const;
     const results::SummaryFigure* current_plot() const;
 
     ViewState& state_;

@@ -50,11 +50,11 @@ void launch_edited(ViewState& state, BackgroundWork& background, std::function<v
         });
 }
 
-void export_report(ViewState& state, BackgroundWork& background, QWidget* parent) {
+void export_report(ViewState& state, BackgroundWork& background, QWidget* parent, results::Texts texts) {
     export_study(state, background, parent, "index", "HTML (*.html)",
-                 [inference = state.inference()](const auto& source, const auto& path, const auto& progress) {
+                 [inference = state.inference(), texts](const auto& source, const auto& path, const auto& progress) {
                      results::write_report_page(source, path, {encode_figure, glyph_warning},
-                                                inference->layer_provider(), progress);
+                                                inference->layer_provider(), texts, progress);
                  });
 }
 

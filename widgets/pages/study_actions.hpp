@@ -2,6 +2,7 @@
 
 // Actions on the current study that several pages share. Each cancels any work that `background` is doing.
 
+#include "core/results/report/interactive_map.hpp"
 #include "core/study/file/study_file.hpp"
 #include "widgets/pages/view_state.hpp"
 #include "widgets/plot/background_work.hpp"
@@ -14,7 +15,8 @@ namespace eigenscope::widgets {
 void launch_edited(ViewState& state, BackgroundWork& background, std::function<void(study::StudyFile&)> edit);
 
 /// Asks for a file, and writes the report's page there.
-void export_report(ViewState& state, BackgroundWork& background, QWidget* parent);
+void export_report(ViewState& state, BackgroundWork& background, QWidget* parent,
+                   results::Texts texts = results::Texts::left_out);
 
 /// Asks for a file, and writes what `eigenscope values` prints there.
 void export_values(ViewState& state, BackgroundWork& background, QWidget* parent);

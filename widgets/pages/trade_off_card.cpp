@@ -35,9 +35,7 @@ TradeOffCard::TradeOffCard(ViewState& state)
     cancel_->hide();
 
     auto* header = new QHBoxLayout;
-    auto* title = new ElidedLabel("title");
-    title->set_text("Score against what was kept");
-    header->addWidget(title, 1);
+    header->addWidget(title_, 1);
     header->addWidget(trace_);
     header->addWidget(cancel_);
     header->addWidget(make_tool("export_trade_off", "export", "Export this plot", [this] {
@@ -62,6 +60,7 @@ void TradeOffCard::set_figure(results::SummaryFigure figure) {
         view_->set_zoom({});
     }
     figure_ = std::move(figure);
+    title_->set_text(qt(figure_.panel.note));
     view_->set_panel(std::make_shared<results::Panel>(figure_.panel));
     legend_->set_figure({{view_->panel()}});
     if (!tracing_.busy()) {
@@ -111,6 +110,9 @@ void TradeOffCard::show_progress(const QString& words) {
 }
 
 void TradeOffCard::take(QPointF place) {
+    if (figure_.panel.kind != PanelKind::trade_off) {
+        return;
+    }
     const Series& series = figure_.panel.series.at(place.toPoint().x());
     if (!series.trade_off.run.empty()) {
         if (state_.contents().runs.contains(series.trade_off.run)) {

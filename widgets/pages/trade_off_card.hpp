@@ -15,7 +15,7 @@ class LegendView;
 class PanelView;
 
 /// The plot of score against what was kept. It traces a run's path back to the pre-trained weights, and a click on a
-/// point of a path offers to export that mix.
+/// point of a path offers to export that mix. Compared models that have no score show their CKA by layer here.
 class TradeOffCard : public QFrame {
 public:
     explicit TradeOffCard(ViewState& state);
@@ -32,6 +32,7 @@ private:
     results::SummaryFigure figure_;
     LegendView* legend_;
     PanelView* view_;
+    ElidedLabel* title_ = new ElidedLabel("title");
     QLabel* note_ = make_label({}, "note");
     QToolButton* trace_;
     QToolButton* cancel_;

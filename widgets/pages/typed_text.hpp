@@ -3,6 +3,8 @@
 #include "core/launch/inference/inference.hpp"
 #include "core/results/recipes/figure_spec.hpp"
 
+#include <QString>
+
 namespace eigenscope::widgets {
 
 struct TypedText {
@@ -17,6 +19,9 @@ struct TypedText {
     std::vector<Prediction> predictions;
     /// The text's position on each map. There is none at an intermediate step, whose weights are not stored.
     std::vector<std::optional<analysis::Point>> places;
+    /// Its nearest examples on each map, and what `neighbours_html` says of those in every method.
+    std::vector<std::vector<std::int64_t>> neighbours;
+    QString html;
 };
 
 /// Has the engine read a text with each ticked method, and places it on the maps. `shown` are the drawn panels of the

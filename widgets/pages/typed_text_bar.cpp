@@ -9,11 +9,13 @@
 
 namespace eigenscope::widgets {
 
-TypedTextBar::TypedTextBar(ViewState& state, std::function<void(const Places&)> mark)
+TypedTextBar::TypedTextBar(ViewState& state, std::function<void(const TypedText&)> mark)
     : state_(state), mark_(std::move(mark)), text_(new QLineEdit), pair_(new QLineEdit),
       asking_([this](const QString& error) { answer_->setText(error); }) {
     text_->setObjectName("typed_text");
-    text_->setPlaceholderText("Type a text and press Enter, to see each method's prediction and its place on the maps");
+    text_->setPlaceholderText("Try a text of your own");
+    text_->setToolTip(
+        plain_tip("Press Enter to see each method's prediction, and the text's place and neighbours on the maps"));
     pair_->setObjectName("typed_pair");
     pair_->setPlaceholderText("The second text of the pair");
     pair_->hide();
@@ -21,10 +23,10 @@ TypedTextBar::TypedTextBar(ViewState& state, std::function<void(const Places&)> 
     answer_->setWordWrap(true);
     answer_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     answer_->hide();
-    auto* fields = new QHBoxLayout;
+    auto* fields = new QVBoxLayout;
     for (QLineEdit* field : {text_, pair_}) {
         field->setClearButtonEnabled(true);
-        fields->addWidget(field, 1);
+        fields->addWidget(field);
         connect(field, &QLineEdit::returnPressed, this, [this] {
             const bool whole =
                 !text_->text().trimmed().isEmpty() && (pair_->isHidden() || !pair_->text().trimmed().isEmpty());
@@ -72,8 +74,8 @@ void TypedTextBar::ask() {
     mark_({});
     asking_.cancel();
     if (!entered_) {
-        // The label is cleared but not hidden, so that the maps do not jump with each text.
         answer_->clear();
+        answer_->hide();
         return;
     }
     answer_->setText("Asking the models…");
@@ -90,15 +92,17 @@ void TypedTextBar::show_answer(const TypedText& typed) {
     std::vector<std::string> parts;
     parts.reserve(typed.predictions.size() + 1);
     for (const auto& [run, words, confidence] : typed.predictions) {
-        parts.push_back(
-            fmt::format("{}: {}{}", run, words, std::isnan(confidence) ? "" : fmt::format(" ({:.2f})", confidence)));
+        if (!words.empty()) {
+            parts.push_back(fmt::format("{}: {}{}", run, words,
+                                        std::isnan(confidence) ? "" : fmt::format(" ({:.2f})", confidence)));
+        }
     }
     const bool all_placed = std::ranges::all_of(typed.places, [](const auto& place) { return place.has_value(); });
     parts.emplace_back(all_placed ? "A star marks the text on each map"
                                   : "The text can be placed only on maps of the first or last step, whose weights are "
                                     "kept");
-    answer_->setText(qt(join(parts, "   ·   ")));
-    mark_(typed.places);
+    answer_->setText(qt(join(parts, "\n")));
+    mark_(typed);
 }
 
 } // namespace eigenscope::widgets

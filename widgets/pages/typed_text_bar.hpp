@@ -12,10 +12,8 @@ namespace eigenscope::widgets {
 /// A field for typing a text, which shows each method's prediction for it.
 class TypedTextBar : public QWidget {
 public:
-    using Places = std::vector<std::optional<analysis::Point>>;
-
-    /// `mark` is called with the text's position on each map, or with an empty list to clear the marks.
-    TypedTextBar(ViewState& state, std::function<void(const Places&)> mark);
+    /// `mark` is called with each answer, and with one that has no places to clear the marks.
+    TypedTextBar(ViewState& state, std::function<void(const TypedText&)> mark);
 
     /// Takes the maps' resolved specifications, and the figure that was drawn from them.
     void set_maps(std::vector<results::PanelSpec> specs, Figure figure);
@@ -25,7 +23,7 @@ private:
     void show_answer(const TypedText& typed);
 
     ViewState& state_;
-    std::function<void(const Places&)> mark_;
+    std::function<void(const TypedText&)> mark_;
     std::vector<results::PanelSpec> specs_;
     Figure figure_;
     QLineEdit* text_;

@@ -2,6 +2,7 @@
 
 #include "core/base/random.hpp"
 #include "core/results/query/quantities.hpp"
+#include "core/results/recipes/region_names.hpp"
 #include "core/spec/splits.hpp"
 
 #include <algorithm>
@@ -139,7 +140,8 @@ std::uint64_t ViewState::results_stamp() const {
 }
 
 results::PanelSpec ViewState::resolved(results::PanelSpec spec) const {
-    if (spec.step == results::last_step && (spec.kind == "map" || spec.kind == "spectrum" || spec.kind == "cosines")) {
+    if (spec.step == results::last_step &&
+        (spec.kind == "map" || spec.kind == "spectrum" || spec.kind == "cosines" || spec.kind == "profile")) {
         spec.step = step();
     }
     spec.split = spec.split.empty() ? split() : spec.split;
@@ -152,7 +154,7 @@ std::uint64_t ViewState::stamp_of(const results::PanelSpec& spec) const {
     const bool from_events =
         spec.quantity == "batches" || spec.kind == "cosines" ||
         (quantity != results::quantities().end() && quantity->origin != results::Quantity::Origin::probe_rows);
-    std::uint64_t stamp = contents().studies_stamp;
+    std::uint64_t stamp = contents().studies_stamp + renamed_regions_;
     const auto add = [&](const std::string& id) {
         if (const auto run = contents().runs.find(id); run != contents().runs.end()) {
             stamp = derive_seed(stamp, id, from_events ? run->second.events_stamp : run->second.snapshots_stamp);
@@ -176,6 +178,31 @@ void ViewState::select(Selection selection) {
     const bool any = std::ranges::find(selection.examples, true) != selection.examples.end();
     selection_ = any ? std::move(selection) : Selection();
     Q_EMIT selection_changed();
+}
+
+void ViewState::select(const std::string& split, const std::vector<std::int64_t>& examples, std::size_t rows) {
+    std::vector<bool> flags(rows);
+    for (const std::int64_t example : examples) {
+        flags.at(example) = true;
+    }
+    select({split, std::move(flags)});
+}
+
+void ViewState::set_hits(Selection hits) {
+    if (hits.split != hits_.split || hits.examples != hits_.examples) {
+        hits_ = std::move(hits);
+        Q_EMIT hits_changed();
+    }
+}
+
+void ViewState::rename_region(const std::string& words, const std::string& name) {
+    try {
+        results::rename_region(workspace(), source_.selection.study, words, name);
+    } catch (const std::exception& error) {
+        Q_EMIT failed(error.what());
+    }
+    ++renamed_regions_;
+    Q_EMIT changed();
 }
 
 void ViewState::choose_runs(std::vector<std::string> ids) {

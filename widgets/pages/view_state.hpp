@@ -63,6 +63,13 @@ public:
 
     const Selection& selection() const { return selection_; }
     void select(Selection selection);
+    /// Selects the examples at these positions among the split's `rows`.
+    void select(const std::string& split, const std::vector<std::int64_t>& examples, std::size_t rows);
+    /// The examples that the search has found, which the maps mark. They are empty while nothing is searched for.
+    const Selection& hits() const { return hits_; }
+    void set_hits(Selection hits);
+    /// See `results::rename_region`.
+    void rename_region(const std::string& words, const std::string& name);
     /// The runs that the list's buttons act on and the Details page describes.
     const std::vector<std::string>& chosen_runs() const { return chosen_runs_; }
     void choose_runs(std::vector<std::string> ids);
@@ -70,6 +77,7 @@ public:
 Q_SIGNALS:
     void changed();
     void selection_changed();
+    void hits_changed();
     /// `example` is negative when the pointer is over no example.
     void example_hovered(const std::string& split, std::int64_t example);
     void chosen_runs_changed();
@@ -95,6 +103,8 @@ private:
     std::string suggested_pooling_;
     bool pooling_picked_ = false;
     Selection selection_;
+    Selection hits_;
+    std::uint64_t renamed_regions_ = 0;
     std::vector<std::string> chosen_runs_;
 };
 

@@ -89,7 +89,7 @@ void hatch_colour_bar(QPainter& painter, const QRectF& bar, const ColourScale& s
     for (int part = 0; part < parts && scale.low < 0; ++part) {
         const double value = std::lerp(scale.low, least_hatched_share * scale.low, (part + 0.5) / parts);
         hatch(painter, {bar.left(), bar.bottom() - (part + 1) * height, bar.width(), height},
-              ink_on(scale_colour(scale, value)), look);
+              ink_on(scale_colour(scale, value, look)), look);
     }
 }
 
@@ -98,7 +98,7 @@ void paint_heat_map(QPainter& painter, const Panel& panel, const Frame& frame, c
     painter.setRenderHint(QPainter::Antialiasing, false);
     for (std::size_t cell = 0; cell < panel.values.size(); ++cell) {
         if (std::isfinite(panel.values[cell])) {
-            painter.fillRect(cell_box(panel, frame, cell), scale_colour(*panel.scale, panel.values[cell]));
+            painter.fillRect(cell_box(panel, frame, cell), scale_colour(*panel.scale, panel.values[cell], look));
         }
     }
     painter.setRenderHint(QPainter::Antialiasing);
@@ -107,7 +107,7 @@ void paint_heat_map(QPainter& painter, const Panel& panel, const Frame& frame, c
     painter.setFont(lettering ? lettering->font : look.font);
     for (std::size_t cell = 0; cell < panel.values.size(); ++cell) {
         const double value = panel.values[cell];
-        const QColor ink = ink_on(scale_colour(*panel.scale, value));
+        const QColor ink = ink_on(scale_colour(*panel.scale, value, look));
         if (lettering) {
             painter.setPen(ink);
             painter.drawText(cell_box(panel, frame, cell), Qt::AlignCenter | Qt::TextDontClip,

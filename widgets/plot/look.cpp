@@ -24,6 +24,9 @@ constexpr std::array<QRgb, 9> viridis{0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x
 constexpr std::array<QRgb, 9> pink_green{0xC51B7D, 0xDE77AE, 0xF1B6DA, 0xFDE0EF, 0xF7F7F7,
                                          0xE6F5D0, 0xB8E186, 0x7FBC41, 0x4D9221};
 
+constexpr std::array<QRgb, 9> dark_pink_green{0xF58CC8, 0xD45C9F, 0x9E3D75, 0x603450, 0x2E333A,
+                                              0x37512F, 0x4C7D2C, 0x70AB3A, 0xA5D86E};
+
 QColor blend(const QColor& from, const QColor& to, double share) {
     return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share), std::lerp(from.greenF(), to.greenF(), share),
                             std::lerp(from.blueF(), to.blueF(), share));
@@ -99,11 +102,11 @@ Look paper_look(int font_pixels, bool serif) {
     return {font, Qt::white, Qt::black, QColor(0x555555), QColor(0xE4E4E4), true};
 }
 
-QColor scale_colour(const ColourScale& scale, double value) {
+QColor scale_colour(const ColourScale& scale, double value, const Look& look) {
     if (std::isnan(value)) {
         return {150, 150, 150};
     }
-    const auto& stops = scale.diverging ? pink_green : viridis;
+    const auto& stops = !scale.diverging ? viridis : look.background.lightness() < 128 ? dark_pink_green : pink_green;
     const double share = scale.high > scale.low ? (value - scale.low) / (scale.high - scale.low) : 0.5;
     const double position = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
     const std::size_t stop = std::min<std::size_t>(position, stops.size() - 2);

@@ -34,11 +34,16 @@ Look screen_look(const QPalette& palette, const QFont& font);
 /// The look of an exported figure, which is black on white in any theme.
 Look paper_look(int font_pixels, bool serif);
 
-/// The value's colour in viridis, or in PiYG for a diverging scale. NaN is grey.
-QColor scale_colour(const ColourScale& scale, double value);
+/// The value's colour in viridis, or in PiYG for a diverging scale, whose middle is dark in a dark theme. NaN is grey.
+QColor scale_colour(const ColourScale& scale, double value, const Look& look);
 
 /// A marker centred on the origin. Each colour has a different shape, so that a figure is readable in greyscale.
 QPainterPath marker_shape(const Key& key, double radius);
+
+/// Keeps a line from breaking inside "STD++", by a character that cannot be seen.
+inline QString unbroken(QString text) {
+    return text.replace("++", "+\u2060+");
+}
 
 inline QString qt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));

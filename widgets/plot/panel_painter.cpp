@@ -3,6 +3,7 @@
 #include "widgets/plot/heat_painter.hpp"
 #include "widgets/plot/labels.hpp"
 #include "widgets/plot/legend.hpp"
+#include "widgets/plot/map_texts.hpp"
 #include "widgets/plot/scatter_painter.hpp"
 #include "widgets/plot/series_painter.hpp"
 #include "widgets/plot/trade_off_painter.hpp"
@@ -90,7 +91,7 @@ void paint_colour_bar(QPainter& painter, const ColourScale& scale, const QRectF&
     const QRectF bar(area.right() + 0.6 * em, area.top(), 0.7 * em, area.height());
     QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
     for (int stop = 0; stop <= 8; ++stop) {
-        gradient.setColorAt(stop / 8.0, scale_colour(scale, std::lerp(scale.low, scale.high, stop / 8.0)));
+        gradient.setColorAt(stop / 8.0, scale_colour(scale, std::lerp(scale.low, scale.high, stop / 8.0), look));
     }
     painter.fillRect(bar, gradient);
     if (hatched) {
@@ -137,6 +138,8 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRectF& bounds, co
         break;
     case PanelKind::scatter:
         paint_scatter(painter, panel, frame, look, selected);
+        paint_contours(painter, panel.scatter, frame, look);
+        paint_map_texts(painter, panel.scatter, frame, look);
         break;
     case PanelKind::trade_off:
         paint_trade_off(painter, panel, frame, look);

@@ -55,7 +55,7 @@ void PanelView::set_panel(std::shared_ptr<const Panel> panel) {
 
 const Frame& PanelView::frame() {
     if (!frame_) {
-        frame_ = frame_of(*panel_, rect(), look(), zoom_);
+        frame_ = frame_of(*painted(), rect(), look(), zoom_);
     }
     return *frame_;
 }
@@ -81,6 +81,11 @@ void PanelView::invalidate() {
     update();
 }
 
+void PanelView::set_passing(std::shared_ptr<const Panel> passing) {
+    passing_ = std::move(passing);
+    invalidate();
+}
+
 const std::vector<bool>& PanelView::selected() const {
     static const std::vector<bool> none;
     return none;
@@ -93,7 +98,7 @@ bool PanelView::zoomable() const {
 void PanelView::renew_picture() {
     constexpr qint64 most_milliseconds = 20;
     stale_ = false;
-    const auto paint = [panel = panel_, bounds = rect(), ratio = devicePixelRatioF(), own_frame = frame(),
+    const auto paint = [panel = painted(), bounds = rect(), ratio = devicePixelRatioF(), own_frame = frame(),
                         own_look = look(), chosen = selected()] {
         QImage picture(bounds.size() * ratio, QImage::Format_RGB32);
         picture.setDevicePixelRatio(ratio);
@@ -102,10 +107,13 @@ void PanelView::renew_picture() {
         paint_panel(painter, *panel, bounds, own_frame, own_look, chosen);
         return picture;
     };
-    if (has_long_curves(*panel_, width()) || painting_milliseconds() > most_milliseconds) {
+    constexpr std::size_t most_points_at_once = 30'000;
+    if (has_long_curves(*panel_, width()) || panel_->scatter.points.size() > most_points_at_once ||
+        painting_milliseconds() > most_milliseconds) {
         painting_.start([paint](const Progress&, const BackgroundWork::Post&) { return paint(); },
-                        [this](QImage picture) {
+                        [this, own_frame = frame()](QImage picture) {
                             picture_ = std::move(picture);
+                            picture_frame_ = own_frame;
                             update();
                         });
         return;
@@ -113,6 +121,7 @@ void PanelView::renew_picture() {
     QElapsedTimer timer;
     timer.start();
     picture_ = paint();
+    picture_frame_ = frame();
     painting_milliseconds() += timer.elapsed();
     QTimer::singleShot(0, [] { painting_milliseconds() = 0; });
 }
@@ -125,6 +134,15 @@ void PanelView::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     if (picture_.size() == size() * devicePixelRatioF()) {
         painter.drawImage(0, 0, picture_);
+        if (zoom_ && panel_->kind == PanelKind::scatter && painting_.busy()) {
+            // Until the worker has a new picture, the old one follows the pointer.
+            const auto [x, y] = picture_frame_.limits;
+            const QRectF area = picture_frame_.area;
+            painter.fillRect(frame().area, look().background);
+            painter.setClipRect(frame().area);
+            painter.drawImage(QRectF(frame().to_canvas(x.low, y.high), frame().to_canvas(x.high, y.low)), picture_,
+                              QRectF(area.topLeft() * devicePixelRatioF(), area.size() * devicePixelRatioF()));
+        }
     } else {
         painter.drawImage(rect(), picture_);
     }

@@ -18,10 +18,10 @@ public:
     PanelView();
 
     const std::shared_ptr<const Panel>& panel() const { return panel_; }
-    void set_panel(std::shared_ptr<const Panel> panel);
+    virtual void set_panel(std::shared_ptr<const Panel> panel);
     const Frame& frame();
     /// Whether the picture on the screen shows the current panel, zoom and selection.
-    bool is_current() const { return !stale_ && !painting_.busy(); }
+    bool is_current() const { return !stale_ && !painting_.busy() && !passing_; }
     const std::optional<Limits>& zoom() const { return zoom_; }
     void set_zoom(const std::optional<Limits>& zoom);
     /// Marks an x on curves, or a cell on a heat map.
@@ -36,6 +36,9 @@ protected:
     Look look() const;
     /// Discards the picture that is cached between paints.
     void invalidate();
+    /// Paints this in place of the panel, as a frame of an animation does. Null ends that.
+    void set_passing(std::shared_ptr<const Panel> passing);
+    const std::shared_ptr<const Panel>& painted() const { return passing_ ? passing_ : panel_; }
     virtual const std::vector<bool>& selected() const;
     virtual void paint_overlay(QPainter& painter);
     virtual void hover(QPointF point);
@@ -58,8 +61,11 @@ private:
     void renew_picture();
 
     std::shared_ptr<const Panel> panel_ = std::make_shared<Panel>(Panel{.message = "Drawing…"});
+    std::shared_ptr<const Panel> passing_;
     std::optional<Frame> frame_;
     QImage picture_;
+    /// The frame that the picture was painted in.
+    Frame picture_frame_;
     bool stale_ = true;
     BackgroundWork painting_{[](const QString&) {}};
     std::optional<Limits> zoom_;

@@ -22,7 +22,14 @@ struct PointStyle {
 
 /// One style for each key or shade of the colour scale, and a last one for faded points.
 std::vector<PointStyle> point_styles(const Panel& panel, const Frame& frame, const Look& look) {
-    const double room = std::sqrt(frame.area.width() * frame.area.height() / panel.scatter.points.size());
+    // A sample of the points says how many are in view, so that they grow as one zooms in.
+    const analysis::Map& points = panel.scatter.points;
+    const std::size_t stride = points.size() / 2000 + 1;
+    std::size_t in_view = stride;
+    for (std::size_t point = 0; point < points.size(); point += stride) {
+        in_view += frame.limits.x.contains(points[point].x) && frame.limits.y.contains(points[point].y) ? stride : 0;
+    }
+    const double room = std::sqrt(frame.area.width() * frame.area.height() / in_view);
     const double radius = std::clamp(0.17 * room, (look.paper ? 0.035 : 0.07) * look.em(), 0.27 * look.em());
     std::vector<PointStyle> styles;
     styles.reserve(panel.scatter.keys.size());
@@ -31,7 +38,8 @@ std::vector<PointStyle> point_styles(const Panel& panel, const Frame& frame, con
     }
     for (int shade = 0; panel.scale && shade <= scale_shades; ++shade) {
         const double value = std::lerp(panel.scale->low, panel.scale->high, shade / (scale_shades - 1.0));
-        styles.push_back({marker_shape({}, radius), scale_colour(*panel.scale, shade < scale_shades ? value : NAN)});
+        styles.push_back(
+            {marker_shape({}, radius), scale_colour(*panel.scale, shade < scale_shades ? value : NAN, look)});
     }
     for (PointStyle& style : styles) {
         style.colour.setAlphaF(0.82F);

@@ -63,10 +63,11 @@ void show_window(const WindowRequest& request) {
 }
 
 void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
-                  const Progress& progress) {
+                  const Progress& progress, bool with_texts) {
     launch::Inference inference(workspace);
     with_painter([&](const results::Painter& painter) {
-        results::write_report_files(workspace, out, study, painter, inference.layer_provider(), progress);
+        results::write_report_files(workspace, out, study, painter, inference.layer_provider(),
+                                    with_texts ? results::Texts::included : results::Texts::left_out, progress);
     });
 }
 

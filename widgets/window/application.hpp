@@ -31,7 +31,7 @@ void show_window(const WindowRequest& request);
 /// Writes every table and figure of the named study, or of all studies if the name is empty. Several studies get a
 /// folder each. It needs no display.
 void write_report(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
-                  const Progress& progress);
+                  const Progress& progress, bool with_texts = false);
 
 /// Calls `work` with a painter that renders figures. It needs no display.
 void with_painter(const std::function<void(const results::Painter&)>& work);

@@ -27,7 +27,9 @@ const char* const mouse_help = R"(<table cellpadding="3">
 <tr><td colspan="2"><b>Maps</b></td></tr>
 <tr><td>Drag</td><td>Select. Hold Shift to add, or Ctrl to remove</td></tr>
 <tr><td>Wheel, right drag</td><td>Zoom, pan</td></tr>
-<tr><td>Click a point</td><td>List its neighbours before and after fine-tuning</td></tr>
+<tr><td>Click a point</td><td>Mark and list its neighbours before and after fine-tuning</td></tr>
+<tr><td>Double-click a label</td><td>Rename that region</td></tr>
+<tr><td>Ctrl+F</td><td>Search the texts, and mark them on the maps</td></tr>
 <tr><td>Esc</td><td>Cancel the maps in progress, or clear the selection</td></tr>
 <tr><td colspan="2"><b>Run list</b></td></tr>
 <tr><td>Tick box, Space</td><td>Show or hide a run</td></tr>
@@ -51,9 +53,10 @@ QAction* MainWindow::add_workspace_action(QMenu& menu, const QString& text, cons
 void MainWindow::add_file_menu() {
     QMenu& menu = *menuBar()->addMenu("&File");
     menu.addAction("&New study", QKeySequence::New, this, [this] { show_form(); });
+    menu.addAction("Co&mpare models…", this, [this] { ask_comparison(); });
     menu.addAction("Open &study…", this, [this] { browse_for_files("Open study", "Studies (*.toml)"); });
     menu.addAction("&Open workspace…", QKeySequence("Ctrl+Shift+O"), this, [this] { browse_for_workspace(); });
-    menu.addAction("Open e&mbeddings…", this,
+    menu.addAction("Open em&beddings…", this,
                    [this] {
                        browse_for_files(
                            "Choose embeddings, and optionally a table of their texts and labels",
@@ -71,6 +74,9 @@ void MainWindow::add_file_menu() {
     add_workspace_action(menu, "Export the study's &report…", {}, [this](WorkspaceView& view) {
         export_report(view.state(), exporting_, this);
     })->setObjectName("export_report");
+    add_workspace_action(menu, "Export the report with its &texts…", {}, [this](WorkspaceView& view) {
+        export_report(view.state(), exporting_, this, results::Texts::included);
+    })->setObjectName("export_report_with_texts");
     add_workspace_action(menu, "&Predict a file's labels…", {}, [](WorkspaceView& view) {
         open_predict_dialog(view.state(), &view);
     })->setObjectName("predict");
@@ -109,6 +115,10 @@ void MainWindow::add_view_menu() {
         add_workspace_action(menu, qt(page.title), keys, [&page](WorkspaceView& view) { view.show_page(page.name); });
     }
     menu.addSeparator();
+    add_workspace_action(menu, "&Search the texts", QKeySequence::Find, [](WorkspaceView& view) {
+        view.show_page("maps");
+        view.current_page().findChild<QWidget*>("search_examples")->setFocus(Qt::ShortcutFocusReason);
+    });
     add_workspace_action(menu, "Previous snapshot", QKeySequence("Alt+Left"),
                          [](WorkspaceView& view) { view.timeline().step_by(-1); });
     add_workspace_action(menu, "Next snapshot", QKeySequence("Alt+Right"),

@@ -8,6 +8,7 @@
 #include "widgets/plot/look.hpp"
 #include "widgets/plot/theme.hpp"
 #include "widgets/window/banner.hpp"
+#include "widgets/window/compare_dialog.hpp"
 #include "widgets/window/run_panel.hpp"
 #include "widgets/window/start_page.hpp"
 #include "widgets/window/workspace_view.hpp"
@@ -66,6 +67,7 @@ MainWindow::MainWindow(fs::path program)
     add_view_menu();
     add_help_menu();
     connect(start_page_, &StartPage::demo_requested, this, [this] { start_demo({}); });
+    connect(start_page_, &StartPage::comparison_requested, this, [this] { ask_comparison(); });
     connect(start_page_, &StartPage::new_study_requested, this, [this] { show_form(); });
     connect(start_page_, &StartPage::browse_requested, this, [this] { browse_for_workspace(); });
     connect(start_page_, &StartPage::embeddings_requested, findChild<QAction*>("open_embeddings"), &QAction::trigger);
@@ -173,6 +175,17 @@ void MainWindow::launch_study(const fs::path& study_file, const fs::path& folder
             view.show_page("training");
             view.control().launch({"run", study_file, "--workspace", view.state().workspace().path()});
         });
+}
+
+void MainWindow::ask_comparison() {
+    open_compare_dialog(this, [this](const ComparisonRequest& request) {
+        open([request](const Progress&) { return store::Workspace::create(request.workspace); },
+             [request](WorkspaceView& view) {
+                 view.state().await_study(request.name);
+                 view.show_page("findings");
+                 view.control().launch(request.arguments);
+             });
+    });
 }
 
 void MainWindow::open_files(const std::vector<fs::path>& paths) {

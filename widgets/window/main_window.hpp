@@ -47,6 +47,7 @@ private:
     void open(Opener opener, std::function<void(WorkspaceView&)> then = {});
     void adopt(WorkspaceView* view);
     void launch_study(const std::filesystem::path& study_file, const std::filesystem::path& folder);
+    void ask_comparison();
     form::StudyForm& show_form();
     void show_screen(QWidget* screen);
     void browse_for_workspace();

@@ -87,10 +87,10 @@ std::vector<RunListModel::Entry> RunListModel::current_entries() const {
         const bool renamed = state_.contents().names.contains(place.id);
         // A replaced run's setting is its id, whose start is enough for the filter and the commands.
         const bool replaced = study->name == results::no_study;
-        std::vector<std::string> details{run.total_steps > 0 ? fmt::format("seed {}", run.seed) : "",
-                                         replaced ? place.id.substr(0, 4) : place.setting,
-                                         replaced ? "" : conditions.at(place.condition).second,
-                                         renamed ? place.series : ""};
+        std::vector<std::string> details{
+            run.total_steps > 0 && !run.is_compared() ? fmt::format("seed {}", run.seed) : "",
+            replaced ? place.id.substr(0, 4) : place.setting, replaced ? "" : conditions.at(place.condition).second,
+            renamed ? place.series : ""};
         const store::RunNote note = state_.contents().note_on(place.id);
         details.push_back(note.tags.empty() ? "" : '#' + join(note.tags, " #"));
         std::erase(details, "");

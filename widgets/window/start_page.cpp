@@ -95,9 +95,14 @@ QLayout* StartPage::make_choices() {
     grid->setSpacing(12);
     const auto add = [&](QPushButton* tile, void (StartPage::*signal)()) {
         connect(tile, &QPushButton::clicked, this, signal);
-        const int index = grid->count();
-        grid->addWidget(tile, index / 2, index % 2);
+        // The first tile takes a whole row.
+        const int index = grid->count() + 1;
+        grid->addWidget(tile, index / 2, index == 1 ? 0 : index % 2, 1, index == 1 ? 2 : 1);
     };
+    add(make_tile("start_comparison", "compare", "Compare models",
+                  "Name a base model, its fine-tuned version and some texts, to see what was lost and where it "
+                  "changed. Nothing is trained."),
+        &StartPage::comparison_requested);
     add(make_tile("start_demo", "play", "Run the demo",
                   "See fine-tuning break a help search, and REPINA keep it. Downloads a small model once."),
         &StartPage::demo_requested);

@@ -18,6 +18,7 @@ public:
     static void remember_workspace(const QString& folder);
 
 Q_SIGNALS:
+    void comparison_requested();
     void demo_requested();
     void new_study_requested();
     void browse_requested();

@@ -73,6 +73,8 @@ void Timeline::refresh() {
     play_->setEnabled(steps_.size() > 1);
     if (steps_.empty()) {
         step_->setText("No snapshot yet");
+    } else if (const store::RunRecord* run = state_.first_run(); steps_.back() == 1 && run->is_lone_checkpoint()) {
+        step_->setText(state_.step() == 0 ? "Before" : "After");
     } else {
         step_->setText(
             qt(latest ? fmt::format("Latest, step {}", steps_.back()) : fmt::format("Step {}", state_.step())));

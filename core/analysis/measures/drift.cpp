@@ -87,14 +87,11 @@ double recoverability(const Matrix& before, const Matrix& after) {
 
 std::vector<double> neighbour_retention(const Matrix& before, const Matrix& after, const Progress& progress) {
     require_same_rows(before, after);
-    const Neighbours earlier = nearest_neighbours(directions_of(before), 10, progress);
-    const Neighbours later = nearest_neighbours(directions_of(after), 10, progress);
+    const Neighbours earlier = nearest_neighbours(before, 10, progress);
+    const Neighbours later = nearest_neighbours(after, 10, progress);
     std::vector<double> overlaps(before.rows);
     for (std::size_t row = 0; row < before.rows; ++row) {
-        double shared = 0;
-        for (const Neighbour& neighbour : earlier.of(row)) {
-            shared += std::ranges::count(later.of(row), neighbour.row, &Neighbour::row);
-        }
+        const double shared = shared_neighbours(earlier.of(row), later.of(row), earlier.k);
         overlaps[row] = shared / (2.0 * earlier.k - shared);
     }
     return overlaps;

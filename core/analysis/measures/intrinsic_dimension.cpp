@@ -30,7 +30,7 @@ double intrinsic_dimension(const Matrix& embeddings, const Progress& progress) {
     if (points.rows < 10) {
         return undefined;
     }
-    const Neighbours neighbours = nearest_neighbours(points, 2, progress);
+    const Neighbours neighbours = nearest_neighbours({points, Distance::euclidean}, 2, progress);
     std::vector<double> log_ratios;
     for (std::size_t row = 0; row < points.rows; ++row) {
         const double nearest = neighbours.of(row)[0].squared_distance;

@@ -108,7 +108,9 @@ PrincipalMap principal_map(const Matrix& embeddings, const Progress& progress) {
 
 Projection declare_pca() {
     const auto project = [](const ProjectionInput& input) {
-        PrincipalMap map = principal_map(input.embeddings, input.progress);
+        PrincipalMap map = metric_in(input.settings) == Distance::cosine
+                               ? principal_map(directions_of(input.embeddings), input.progress)
+                               : principal_map(input.embeddings, input.progress);
         // Principal axes have a meaning, so they are only ever flipped.
         for (const auto axis : {&Point::x, &Point::y}) {
             double agreement = 0;
@@ -124,6 +126,7 @@ Projection declare_pca() {
     return {.name = "pca",
             .title = "PCA",
             .meaning = "Keeps true scale along the two strongest directions, and hides the rest.",
+            .settings = {metric_setting(Distance::euclidean)},
             .project = project,
             .place = place_by_projection,
             .axis_name = "PC"};

@@ -2,12 +2,21 @@
 
 #include "core/analysis/measures/centres.hpp"
 #include "core/analysis/neighbours.hpp"
+#include "core/base/matrix_rows.hpp"
 
 #include <algorithm>
 
 namespace eigenscope::analysis {
 
-Point place_by_projection(const Matrix& embeddings, const Map& map, std::span<const float> vector) {
+Point place_by_projection(const Matrix& embeddings, const Map& map, std::span<const float> vector, Distance metric) {
+    if (metric == Distance::cosine) {
+        Matrix further(1, vector.size());
+        std::ranges::copy(vector, further.values.begin());
+        Matrix all = directions_of(stacked(embeddings, further));
+        const std::vector<float> direction(all.row(embeddings.rows).begin(), all.row(embeddings.rows).end());
+        all.values.resize(--all.rows * all.columns);
+        return place_by_projection(all, map, direction, Distance::euclidean);
+    }
     const Matrix mean = label_centres(embeddings, std::vector(embeddings.rows, 0), 1);
     std::vector<double> products(embeddings.rows);
     for (std::size_t row = 0; row < embeddings.rows; ++row) {
@@ -30,12 +39,9 @@ Point place_by_projection(const Matrix& embeddings, const Map& map, std::span<co
     return {along(&Point::x), along(&Point::y)};
 }
 
-Point place_among_neighbours(const Matrix& embeddings, const Map& map, std::span<const float> vector) {
+Point place_among_neighbours(const Matrix& embeddings, const Map& map, std::span<const float> vector, Distance metric) {
     constexpr int iterations = 50;
-    Matrix all = embeddings;
-    all.values.insert(all.values.end(), vector.begin(), vector.end());
-    ++all.rows;
-    const auto nearest = neighbours_of(directions_of(all), embeddings.rows, 10);
+    const auto nearest = neighbours_of({embeddings, metric}, vector, 10);
     Point place = map.at(nearest.front().row);
     // t-SNE's kernel gives far neighbours little weight, so the point joins one cluster rather than landing between
     // two.

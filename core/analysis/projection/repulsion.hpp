@@ -10,12 +10,10 @@ struct Repulsion {
     Map forces;
     /// Σ q over all ordered pairs of different points.
     double total = 0;
-    /// The rows in the tree's order, in which nearby points are adjacent.
-    std::vector<std::uint32_t> order;
 };
 
-/// Barnes–Hut, in O(n log n). The points of a leaf share one walk of the tree and one list of sources, which turns the
-/// sums into plain vector loops. The `order` of an earlier result for much the same points speeds up building the tree.
-Repulsion repulsion(const Map& points, std::span<const std::uint32_t> order = {});
+/// Sums over all pairs of a small map. A large one takes linear time, with errors of a few per cent: q is written as a
+/// sum of Gaussians, and each of those blurs the points on a grid that suits its width.
+Repulsion repulsion(const Map& points);
 
 } // namespace eigenscope::analysis

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
+#include <fstream>
 #include <limits>
 
 namespace eigenscope::data {
@@ -76,18 +78,46 @@ bool holds_numbers(const NpyHeader& header) {
     return std::has_single_bit(size) && size <= 8 && (whole || (header.kind == 'f' && size > 1));
 }
 
-/// Returns the data of an array with one or two axes, after checking its size against the shape.
-std::string_view array_data(std::string_view bytes, const NpyHeader& header) {
-    const auto data = bytes.substr(header.data_start);
+/// Checks the size of the data of an array with one or two axes against its shape.
+void check_data_size(std::size_t bytes, const NpyHeader& header) {
     const auto rows = header.shape.front();
     const auto columns = header.shape.size() > 1 ? header.shape[1] : 1;
     if (rows == 0 || columns == 0) {
         throw InputError("it holds no values");
     }
-    if (data.size() / header.item_bytes / columns < rows || rows * columns * header.item_bytes != data.size()) {
-        throw InputError("it is damaged: {} bytes of data do not make a {} × {} array", data.size(), rows, columns);
+    if (bytes / header.item_bytes / columns < rows || rows * columns * header.item_bytes != bytes) {
+        throw InputError("it is damaged: {} bytes of data do not make a {} × {} array", bytes, rows, columns);
     }
-    return data;
+}
+
+/// A matrix of zeros for the array in a file of that size.
+Matrix matrix_for(const NpyHeader& header, std::size_t file_bytes) {
+    if (!holds_numbers(header)) {
+        throw InputError("it does not hold plain numbers; save it as array.astype('float32')");
+    }
+    if (header.shape.empty() || header.shape.size() > 2) {
+        throw InputError("it has {}, but a matrix with one row for each example is needed; pool or reshape it",
+                         counted(header.shape.size(), "axis", "axes"));
+    }
+    check_data_size(file_bytes - header.data_start, header);
+    return {header.shape[0], header.shape.size() > 1 ? header.shape[1] : 1};
+}
+
+/// `data` holds the array's items from the one at `first` on.
+void copy_items(std::string_view data, std::size_t first, const NpyHeader& header, Matrix& matrix) {
+    if (header.kind == 'f' && header.item_bytes == sizeof(float) && !header.by_column &&
+        header.big_endian == (std::endian::native == std::endian::big)) {
+        std::memcpy(&matrix.values[first], data.data(), data.size());
+        return;
+    }
+    for (std::size_t index = first; !data.empty(); ++index, data.remove_prefix(header.item_bytes)) {
+        const std::size_t place = header.by_column ? index % matrix.rows * matrix.columns + index / matrix.rows : index;
+        const double value = npy_number(data.substr(0, header.item_bytes), header);
+        if (std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max()) {
+            throw InputError("{} in row {} is too large for float32; rescale the array", value, place / matrix.columns);
+        }
+        matrix.values[place] = value;
+    }
 }
 
 std::string item_text(std::string_view item, const NpyHeader& header) {
@@ -129,24 +159,35 @@ NpyHeader parse_npy_header(std::string_view bytes) {
 
 Matrix parse_npy(std::string_view bytes) {
     const auto header = parse_npy_header(bytes);
-    if (!holds_numbers(header)) {
-        throw InputError("it does not hold plain numbers; save it as array.astype('float32')");
+    Matrix matrix = matrix_for(header, bytes.size());
+    copy_items(bytes.substr(header.data_start), 0, header, matrix);
+    return matrix;
+}
+
+std::optional<Matrix> read_npy_file(const std::filesystem::path& path) {
+    std::error_code absent;
+    if (!std::filesystem::is_regular_file(path, absent)) {
+        return std::nullopt;
     }
-    if (header.shape.empty() || header.shape.size() > 2) {
-        throw InputError("it has {}, but a matrix with one row for each example is needed; pool or reshape it",
-                         counted(header.shape.size(), "axis", "axes"));
+    std::ifstream file(path, std::ios::binary);
+    std::string part(1 << 20, '\0');
+    const auto read_part = [&] {
+        return std::string_view(part.data(), file.read(part.data(), std::ssize(part)).gcount());
+    };
+    const std::string_view start = read_part();
+    if (!start.starts_with(npy_magic)) {
+        return std::nullopt;
     }
-    const auto data = array_data(bytes, header);
-    Matrix matrix(header.shape[0], header.shape.size() > 1 ? header.shape[1] : 1);
-    for (std::size_t row = 0; row < matrix.rows; ++row) {
-        for (std::size_t column = 0; column < matrix.columns; ++column) {
-            const std::size_t index = header.by_column ? column * matrix.rows + row : row * matrix.columns + column;
-            const double value = npy_number(data.substr(index * header.item_bytes, header.item_bytes), header);
-            if (std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max()) {
-                throw InputError("{} in row {} is too large for float32; rescale the array", value, row);
-            }
-            matrix.row(row)[column] = value;
+    const auto header = parse_npy_header(start);
+    Matrix matrix = matrix_for(header, std::filesystem::file_size(path));
+    file.clear();
+    file.seekg(static_cast<std::streamoff>(header.data_start));
+    for (std::size_t item = 0; item < matrix.values.size(); item += part.size() / header.item_bytes) {
+        const std::string_view data = read_part();
+        if (data.size() != std::min(part.size(), (matrix.values.size() - item) * header.item_bytes)) {
+            throw InputError("it could not be read to its end, or changed meanwhile");
         }
+        copy_items(data, item, header, matrix);
     }
     return matrix;
 }
@@ -160,7 +201,8 @@ std::vector<std::string> parse_npy_texts(std::string_view bytes) {
         throw InputError("it is not a vector, so it may be one-hot or multi-label. Eigenscope takes one label "
                          "a row; save one-hot rows as array.argmax(1)");
     }
-    const auto data = array_data(bytes, header);
+    const auto data = bytes.substr(header.data_start);
+    check_data_size(data.size(), header);
     std::vector<std::string> texts(header.shape[0]);
     for (std::size_t row = 0; row < texts.size(); ++row) {
         texts[row] = item_text(data.substr(row * header.item_bytes, header.item_bytes), header);

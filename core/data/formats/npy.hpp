@@ -2,6 +2,8 @@
 
 #include "core/base/matrix.hpp"
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +28,9 @@ NpyHeader parse_npy_header(std::string_view bytes);
 
 /// Reads floats, integers or booleans, rounded to float32. A vector becomes one column.
 Matrix parse_npy(std::string_view bytes);
+/// Does the same to a file in parts, so that its bytes are never held beside the matrix. Returns nothing unless the
+/// path is a regular file in this format.
+std::optional<Matrix> read_npy_file(const std::filesystem::path& path);
 
 /// Reads a vector of numbers or strings, and returns each element as text.
 std::vector<std::string> parse_npy_texts(std::string_view bytes);

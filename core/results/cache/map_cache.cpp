@@ -15,12 +15,11 @@ std::uint64_t hash_of_items(const std::vector<Item>& items) {
     return derive_seed(0, {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item)});
 }
 
-/// The name depends on the release, since a later one may draw a different map, and on the distance by which
-/// neighbours are found.
+/// The name depends on the release, since a later one may draw a different map.
 std::string map_file_name(const MapInput& input) {
     const std::string identity =
-        fmt::format("{} cosine {} {} {} {}", EIGENSCOPE_VERSION, input.vectors.rows,
-                    hash_of_items(input.vectors.values), hash_of_items(input.start), input.settings);
+        fmt::format("{} {} {} {} {}", EIGENSCOPE_VERSION, input.vectors.rows, hash_of_items(input.vectors.values),
+                    hash_of_items(input.start), input.settings);
     return fmt::format("{:016x}.json", derive_seed(0, identity));
 }
 

@@ -16,51 +16,10 @@ namespace {
 
 constexpr std::size_t megabyte = 1 << 20;
 
-Matrix picked(const Matrix& matrix, const std::vector<std::int64_t>& rows) {
-    Matrix result(matrix.empty() ? 0 : rows.size(), matrix.columns);
-    for (std::size_t row = 0; row < result.rows; ++row) {
-        std::ranges::copy(matrix.row(rows[row]), result.row(row).begin());
-    }
-    return result;
-}
-
-template <typename Item>
-std::vector<Item> picked(const std::vector<Item>& items, const std::vector<std::int64_t>& rows) {
-    std::vector<Item> result(items.empty() ? 0 : rows.size());
-    for (std::size_t row = 0; row < result.size(); ++row) {
-        result[row] = items.at(rows[row]);
-    }
-    return result;
-}
-
 const store::LayerSpectrum* layer_of(const store::SplitSnapshot& snapshot, const VectorAddress& address) {
     const auto& spectra = address.pooling == spec::Pooling::cls ? snapshot.cls_spectra : snapshot.mean_spectra;
     const std::size_t layer = address.layer == top_layer ? spectra.size() - 1 : address.layer;
     return layer < spectra.size() ? &spectra[layer] : nullptr;
-}
-
-/// The position in `sorted` of each item of `wanted`. Empty if any is missing.
-template <typename Item>
-std::vector<std::int64_t> positions_in(const std::vector<std::int64_t>& sorted, const std::vector<Item>& wanted) {
-    std::vector<std::int64_t> positions;
-    for (const std::int64_t item : wanted) {
-        const auto found = std::ranges::lower_bound(sorted, item);
-        if (found == sorted.end() || *found != item) {
-            return {};
-        }
-        positions.push_back(found - sorted.begin());
-    }
-    return positions;
-}
-
-Matrix answers_of(const store::SplitSnapshot& snapshot, const Matrix& vectors, std::vector<std::int64_t> rows) {
-    rows = positions_in(snapshot.probe, rows);
-    if (snapshot.pairs.rows != 2 * snapshot.probe.size() || snapshot.pairs.columns != vectors.columns || rows.empty() ||
-        vectors.empty() || !(analysis::mean_cosine(vectors, rows_at(snapshot.pairs, rows)) > 0.999)) {
-        return {};
-    }
-    std::ranges::for_each(rows, [&](std::int64_t& row) { row += std::ssize(snapshot.probe); });
-    return rows_at(snapshot.pairs, rows);
 }
 
 std::size_t outline_bytes(const store::SplitSnapshot& snapshot) {
@@ -101,12 +60,6 @@ struct SnapshotCache::FollowedHistory {
 std::string vectors_name(const VectorAddress& address) {
     const std::string pooling = spec::pooling_title(address.pooling);
     return address.layer == top_layer ? pooling : fmt::format("{}, layer {}", pooling, address.layer);
-}
-
-std::vector<std::int64_t> probe_rows_in(const store::SplitSnapshot& snapshot, const VectorAddress& address) {
-    return address.probe_rows == 0
-               ? snapshot.probe
-               : positions_in(snapshot.index, spec::probe_positions(address.split_rows, address.probe_rows));
 }
 
 std::optional<VectorAddress> reference_of(VectorAddress address, const store::RunRecord& run) {
@@ -229,48 +182,13 @@ analysis::Spectrum SnapshotCache::spectrum(const VectorAddress& address, const s
     if (layer == nullptr) {
         return {.mean_norm = store::undefined};
     }
-    return {snapshot->probe.size(), static_cast<std::size_t>(run.configuration.model.hidden_size), layer->gram,
-            layer->centred, layer->mean_norm};
+    const int width = address.step > 0 && run.has_other_architecture() ? run.configuration.imported->hidden_size
+                                                                       : run.configuration.model.hidden_size;
+    return {snapshot->probe.size(), static_cast<std::size_t>(width), layer->gram, layer->centred, layer->mean_norm};
 }
 
-std::shared_ptr<const Sample> SnapshotCache::sample(const VectorAddress& address) {
-    return samples_.get(key_of(address), [&]() -> Sample {
-        const auto known = outline(address);
-        if (known->cls_spectra.empty()) {
-            return {};
-        }
-        const bool top = address.layer == top_layer || address.layer + 1 == std::ssize(known->cls_spectra);
-        store::SplitSnapshot snapshot = store::read_snapshot(
-            file_of(address), address.split, top ? store::SnapshotParts::top_layer : store::SnapshotParts::all);
-        const store::EmbeddingSet& set = snapshot.set;
-        std::vector<std::int64_t> rows = probe_rows_in(snapshot, address);
-        if (address.all_rows && top) {
-            rows.resize(snapshot.index.size());
-            std::iota(rows.begin(), rows.end(), 0);
-        }
-        if (std::ranges::any_of(rows, [&](std::size_t row) { return row >= set.label.size(); })) {
-            throw InputError("the snapshot {} of the run {} is damaged: it lacks probe rows", address.step,
-                             address.run);
-        }
-        if (!top && !snapshot.layers.contains(address.layer) &&
-            std::filesystem::exists(computed_layers_path(address))) {
-            snapshot.layers = read_computed(address).layers;
-        }
-        // Lower layers hold the probe rows alone.
-        const Matrix& all =
-            top ? spec::pooled(set, address.pooling) : spec::pooled(snapshot.layers[address.layer], address.pooling);
-        Sample found{.vectors = picked(all, top ? rows : positions_in(snapshot.probe, rows)),
-                     .examples = picked(snapshot.index, rows),
-                     .labels = picked(set.label, rows),
-                     .label_names = set.label_names,
-                     .predictions = picked(set.prediction, rows),
-                     .logits = picked(set.logits, rows),
-                     .logit_names = set.logit_names,
-                     .targets = picked(set.target, rows),
-                     .estimates = picked(set.estimate, rows)};
-        found.answers = top ? answers_of(snapshot, found.vectors, rows) : Matrix();
-        return found;
-    });
+std::shared_ptr<const Vocabulary> SnapshotCache::vocabulary(const store::RowsRef& file) {
+    return derived("words of " + file.file, [&] { return Vocabulary(rows(file)); });
 }
 
 double SnapshotCache::measure(const VectorAddress& address, const store::RunRecord& run,

@@ -4,6 +4,7 @@
 #include "core/analysis/projection/projection.hpp"
 #include "core/results/cache/map_cache.hpp"
 #include "core/results/cache/memo.hpp"
+#include "core/results/wording/vocabulary.hpp"
 #include "core/spec/pooling.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/computed_layers.hpp"
@@ -94,12 +95,32 @@ public:
     std::shared_ptr<const FinishedMap> map(const VectorAddress& address, const std::string& settings,
                                            const std::function<FinishedMap()>& compute);
 
+    /// The same rows' vectors before fine-tuning. The matrix is empty if there are none to compare with.
+    std::shared_ptr<const Sample> reference_sample(const VectorAddress& address, const store::RunRecord& run);
+    std::shared_ptr<const Vocabulary> vocabulary(const store::RowsRef& file);
+    /// Remembers what `compute` returns, which has a method `bytes`. The key must name all that it depends on.
+    template <typename Compute>
+    auto derived(const std::string& key, const Compute& compute) {
+        using Value = decltype(compute());
+        return std::static_pointer_cast<const Value>(derived_
+                                                         .get(key,
+                                                              [&] {
+                                                                  const auto value =
+                                                                      std::make_shared<const Value>(compute());
+                                                                  return Derived{value, value->bytes()};
+                                                              })
+                                                         ->value);
+    }
     /// A cache key for the address, which changes when the snapshot's file does.
     std::string key_of(const VectorAddress& address) const;
     MapCache& map_files() { return map_files_; }
 
 private:
     struct FollowedHistory;
+    struct Derived {
+        std::shared_ptr<const void> value;
+        std::size_t bytes;
+    };
     std::filesystem::path computed_layers_path(const VectorAddress& address) const;
     /// Reads the layers that were computed from the weights. Returns an empty snapshot if it is missing or damaged.
     store::SplitSnapshot read_computed(const VectorAddress& address) const;
@@ -115,6 +136,7 @@ private:
     Memo<analysis::Spectrum> spectra_;
     Memo<analysis::MeasureValues> measures_;
     Memo<FinishedMap> maps_;
+    Memo<Derived> derived_{128 << 20, [](const Derived& own) { return 256 + own.bytes; }};
     MapCache map_files_;
 };
 

@@ -115,8 +115,20 @@ struct ColourScale {
     double high = 1;
     /// Whether the scale is centred on zero, for signed values.
     bool diverging = false;
+    /// Whether some values lie beyond an end, and take that end's colour.
+    bool is_clipped = false;
 
     bool operator==(const ColourScale&) const = default;
+};
+
+/// The name of a crowded part of a map.
+struct RegionLabel {
+    analysis::Point place;
+    /// As in analysis::Region. Labels of one bandwidth are shown together, at the zoom that has room for them.
+    float bandwidth = 0;
+    /// The region's distinctive words, and what is shown, which the user may have changed.
+    std::string words;
+    std::string text;
 };
 
 struct Scatter {
@@ -130,6 +142,12 @@ struct Scatter {
     /// For each point, an index into `keys`. Empty where the panel's `values` colour the points.
     std::vector<int> groups;
     std::vector<Key> keys;
+    /// The coarsest come first, and among those the largest.
+    std::vector<RegionLabel> regions;
+    /// Closed lines of equal density.
+    std::vector<analysis::Map> contours;
+    /// Whether the points are still moving towards their places.
+    bool is_settling = false;
 };
 
 enum class PanelKind { curves, bars, scatter, heat, trade_off };

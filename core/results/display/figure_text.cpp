@@ -20,6 +20,7 @@ void visit_texts(AnyPanel& panel, const Visit& visit) {
     std::ranges::for_each(panel.series, [&](auto& series) { visit(series.key.label); });
     std::ranges::for_each(panel.stops, [&](auto& stop) { visit(stop.key.label); });
     std::ranges::for_each(panel.scatter.keys, visit, &Key::label);
+    std::ranges::for_each(panel.scatter.regions, visit, &RegionLabel::text);
     if (panel.scale) {
         visit(panel.scale->label);
     }

@@ -51,6 +51,9 @@ struct Cell {
     std::string text() const;
 };
 
+/// What a table or a summary figure answers. The Results page lists them under these, in this order.
+enum class Question { choice, gain, loss, change, cost, papers };
+
 struct Table {
     /// A file name without extension.
     std::string name;
@@ -64,6 +67,9 @@ struct Table {
 
     /// The width in LaTeX: "column", "page", or empty to use one column if the table fits.
     std::string width;
+    Question question = Question::gain;
+    /// Whether the first label that varies names sections, so that the window need not repeat it in each row.
+    bool has_sections = false;
 
     /// The words of the leading label columns that are the same in every row. One label column always stays.
     std::vector<std::string> shared_labels() const;

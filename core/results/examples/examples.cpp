@@ -1,6 +1,5 @@
 #include "core/results/examples/examples.hpp"
 
-#include "core/analysis/neighbours.hpp"
 #include "core/analysis/stats/statistics.hpp"
 #include "core/base/csv.hpp"
 #include "core/base/strings.hpp"
@@ -143,8 +142,8 @@ Confusion confusion_of(const std::vector<store::Row>& rows, const MethodPredicti
     return confusion;
 }
 
-Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split,
-                       int step) {
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split, int step,
+                       const Progress& progress) {
     Examples examples{.split = split};
     std::set<std::pair<std::string, int>> seen;
     for (const PanelSpec& map : maps) {
@@ -154,6 +153,11 @@ Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps,
         }
         examples.rows = source.cache->rows(source.member(map.run).rows(split));
         examples.kind = &source.member(map.run).kind();
+        if (!examples.changes) {
+            const auto changes = text_changes(source, map.address(source), progress);
+            examples.changes = changes->lost.empty() ? nullptr : changes;
+            examples.changed_in = run_label(*source.contents, source.selection, map.run);
+        }
         if (const auto snapshot = source.cache->outline(address); snapshot->set.is_scored()) {
             const bool last = address.step == source.record(map.run).total_steps;
             const std::string label = run_label(*source.contents, source.selection, map.run);
@@ -188,6 +192,7 @@ std::string examples_csv(const Examples& examples, const std::vector<std::int64_
         text += fmt::format(",{},{}", csv_field(verdicts.run_label + " prediction"),
                             csv_field(verdicts.run_label + " confidence"));
     }
+    text += examples.changes ? ",neighbours lost" : "";
     std::vector<std::map<std::int64_t, analysis::Point>> places;
     for (const auto& panel : maps.panels) {
         if (panel->scatter.split == examples.split && !panel->scatter.points.empty()) {
@@ -207,24 +212,15 @@ std::string examples_csv(const Examples& examples, const std::vector<std::int64_
             text += fmt::format(",{},{}", csv_field(verdicts.predictions[example]),
                                 std::isnan(confidence) ? "" : fmt::format("{:.6f}", confidence));
         }
+        if (examples.changes) {
+            const float lost = examples.changes->lost[example];
+            text += std::isnan(lost) ? "," : fmt::format(",{}", std::floor(lost));
+        }
         for (const auto& own : places) {
             text += own.contains(example) ? fmt::format(",{},{}", own.at(example).x, own.at(example).y) : ",,";
         }
     }
     return text + '\n';
-}
-
-std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAddress& address, std::int64_t example) {
-    const auto sample = source.cache->sample(address);
-    const std::size_t row = std::ranges::find(sample->examples, example) - sample->examples.begin();
-    std::vector<std::int64_t> nearest;
-    if (row < sample->vectors.rows) {
-        const Matrix directions = analysis::directions_of(sample->vectors);
-        for (const analysis::Neighbour& neighbour : analysis::neighbours_of(directions, row, 10)) {
-            nearest.push_back(sample->examples[neighbour.row]);
-        }
-    }
-    return nearest;
 }
 
 std::vector<FoundDocument> found_documents(const Source& source, const VectorAddress& address, std::int64_t example) {

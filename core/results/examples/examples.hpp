@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/results/examples/text_groups.hpp"
 #include "core/results/recipes/figure_spec.hpp"
 #include "core/spec/splits.hpp"
 
@@ -42,6 +43,9 @@ struct Examples {
     std::vector<RunPredictions> verdicts;
     /// The predictions of every ticked run that has scored the rows, by method.
     std::vector<MethodPredictions> methods;
+    /// What changed on the first map of a tuned model, and that model's label. It is null if there is no such map.
+    std::shared_ptr<const TextChanges> changes;
+    std::string changed_in;
 
     /// A row's class, or the labels of a multi-label row. The list is empty in regression.
     std::vector<std::string> named_labels(const store::Row& row) const;
@@ -70,14 +74,11 @@ Confusion confusion_of(const std::vector<store::Row>& rows, const MethodPredicti
 // Call the functions below on a worker thread.
 
 /// Reads the split's rows, the predictions behind the maps that show it, and the ticked runs' predictions at `step`.
-Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split,
-                       int step);
+Examples read_examples(const Source& source, const std::vector<PanelSpec>& maps, const spec::SplitName& split, int step,
+                       const Progress& progress = {});
 
 /// The examples listed, with their coordinates on each of the maps that has them.
 std::string examples_csv(const Examples& examples, const std::vector<std::int64_t>& listed, const Figure& maps);
-
-/// The nearest neighbours of `example` by cosine, among the vectors at `address`. Empty if those do not include it.
-std::vector<std::int64_t> nearest_examples(const Source& source, const VectorAddress& address, std::int64_t example);
 
 struct FoundDocument {
     std::string text;

@@ -77,13 +77,8 @@ void colour_by_column(Panel& panel, const std::string& column) {
 
 void colour_by_retention(Panel& panel, const Source& source, const VectorAddress& address, const Progress& progress) {
     const auto sample = source.cache->sample(address);
-    const std::optional<VectorAddress> reference = reference_of(address, source.record(address.run));
-    auto before = reference ? source.cache->sample(*reference) : nullptr;
-    if (before && before->examples != sample->examples) {
-        // Between the first and the last step, "all rows" are the probe rows.
-        before = source.cache->sample({reference->run, 0, address.split, address.pooling, address.layer});
-    }
-    if (!before || before->vectors.empty()) {
+    const auto before = source.cache->reference_sample(address, source.record(address.run));
+    if (before->vectors.empty()) {
         colour_by_class(panel.scatter, std::vector(sample->examples.size(), -1), {}, "(nothing to compare with)");
         return;
     }

@@ -3,6 +3,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/display/front.hpp"
 #include "core/results/figures/robustness_maps.hpp"
+#include "core/results/query/profiles.hpp"
 #include "core/results/tables/study_results.hpp"
 
 #include <algorithm>
@@ -35,6 +36,11 @@ Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& pro
     if (spec.kind == "layers") {
         return draw_layers(source, spec, progress);
     }
+    if (spec.kind == "profile") {
+        Query query = spec.query(spec.quantity);
+        query.step = spec.step;
+        return layer_profiles(source, query, progress);
+    }
     if (spec.kind == "map" && spec.split.find(split_joiner) != std::string::npos) {
         return draw_joint_map(source, spec, progress);
     }
@@ -45,8 +51,9 @@ Panel draw_kind(const Source& source, const PanelSpec& spec, const Progress& pro
     if (spec.kind == "summary") {
         return draw_summary(source, spec, progress);
     }
-    throw InputError(
-        "{}", unknown_name_message("panel", spec.kind, {"curve", "spectrum", "cosines", "layers", "map", "summary"}));
+    throw InputError("{}",
+                     unknown_name_message("panel", spec.kind,
+                                          {"curve", "spectrum", "cosines", "layers", "profile", "map", "summary"}));
 }
 
 } // namespace
@@ -94,6 +101,9 @@ Figure draw_figure(Source source, const FigureSpec& spec, const store::LayerProv
         Panel panel = draw_provided_panel(source, own, provide, progress);
         std::ranges::for_each(panel.series, relabel, &Series::key);
         std::ranges::for_each(panel.scatter.keys, relabel);
+        for (RegionLabel& region : panel.scatter.regions) {
+            region.text = spec.labels.contains(region.text) ? spec.labels.at(region.text) : region.text;
+        }
         figure.panels.push_back(std::make_shared<Panel>(std::move(panel)));
     }
     return figure;

@@ -106,10 +106,27 @@ std::string blank_layers_note(const Panel& panel, const analysis::Measure& measu
 void widen(ColourScale& scale, const std::vector<double>& cells) {
     for (const double cell : cells) {
         if (std::isfinite(cell)) {
-            scale.low = std::min(scale.low, scale.diverging ? -std::abs(cell) : cell);
-            scale.high = std::max(scale.high, scale.diverging ? std::abs(cell) : cell);
+            scale.low = std::min(scale.low, cell);
+            scale.high = std::max(scale.high, cell);
         }
     }
+}
+
+/// A layer with a tiny value at step 0 can grow by hundreds of per cent, while none can lose more than 100. The scale
+/// therefore follows the losses, or the layer that the panel is about.
+void centre_scale(Panel& panel, int layer, bool is_relative) {
+    ColourScale& scale = *panel.scale;
+    const std::size_t steps = panel.x.categories.size();
+    double largest = 0;
+    for (std::size_t cell = 0; cell < panel.values.size(); ++cell) {
+        const double value = panel.values[cell];
+        largest = std::fmax(largest, std::cmp_equal(cell / steps, layer) ? std::abs(value) : 0);
+    }
+    const double limit = largest > 0   ? 1.25 * largest
+                         : is_relative ? std::clamp(-2 * scale.low, 25.0, 100.0)
+                                       : INFINITY;
+    const double end = std::min(std::max(scale.high, -scale.low), limit);
+    scale = {scale.label, -end, end, true, end < std::max(scale.high, -scale.low)};
 }
 
 } // namespace
@@ -170,6 +187,10 @@ Panel draw_layers(const Source& source, const PanelSpec& spec, const Progress& p
     }
     panel.note = rows_note(map.rows, run.record->configuration.model.hidden_size) +
                  blank_layers_note(panel, analysis::find_measure(spec.quantity), *run.record);
+    if (scale.diverging) {
+        centre_scale(panel, spec.layer, relative);
+        panel.note += panel.scale->is_clipped ? fmt::format("; colours end at ±{:.3g}", panel.scale->high) : "";
+    }
     return panel;
 }
 

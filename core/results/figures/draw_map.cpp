@@ -4,6 +4,7 @@
 #include "core/base/strings.hpp"
 #include "core/results/figures/colouring.hpp"
 #include "core/results/figures/draw.hpp"
+#include "core/results/figures/regions.hpp"
 #include "core/spec/splits.hpp"
 #include "core/store/scoring.hpp"
 
@@ -30,26 +31,41 @@ public:
             const std::optional<VectorAddress> parent = parent_of(address);
             const analysis::Map before = parent ? map_of(*parent)->points : analysis::Map();
             const auto sample = source_.cache->sample(address);
-            const Matrix both =
-                sample->answers.empty() ? Matrix() : analysis::directions_of(stacked(sample->vectors, sample->answers));
-            const Matrix& vectors = both.empty() ? sample->vectors : both;
-            return source_.cache->map_files().get({vectors, before, settings}, progress_,
-                                                  [&] { return computed(address, vectors, before); });
+            Matrix both;
+            const Matrix& vectors = mapped_vectors(*sample, both);
+            return source_.cache->map_files().get({vectors, before, settings}, progress_, [&] {
+                Matrix earlier;
+                const double kept =
+                    parent ? analysis::neighbours_kept(mapped_vectors(*source_.cache->sample(*parent), earlier),
+                                                       vectors, spec_.distance(), progress_)
+                           : 0;
+                return computed(address, vectors, before, kept);
+            });
         });
     }
 
 private:
-    FinishedMap computed(const VectorAddress& address, const Matrix& vectors, const analysis::Map& before) {
+    /// The rows' vectors, or with their answers' if they have any, for which `both` provides the storage.
+    static const Matrix& mapped_vectors(const Sample& sample, Matrix& both) {
+        return sample.answers.empty() ? sample.vectors
+                                      : both = analysis::directions_of(stacked(sample.vectors, sample.answers));
+    }
+
+    FinishedMap computed(const VectorAddress& address, const Matrix& vectors, const analysis::Map& before,
+                         double kept) {
         const auto watch = [&](int iteration, const std::function<analysis::Map()>& current) {
-            if (watcher_ && std::chrono::steady_clock::now() - shown_ > preview_interval) {
+            // A large map's start is shown at once, since finding its neighbours takes a while.
+            const bool is_slow_start = iteration == 0 && vectors.rows > 5000;
+            if (watcher_ && (is_slow_start || std::chrono::steady_clock::now() - shown_ >
+                                                  preview_interval * (1 + vectors.rows / 200'000))) {
                 watcher_(current(), fmt::format("mapping step {}, iteration {}", address.step, iteration));
                 shown_ = std::chrono::steady_clock::now();
             }
         };
         const analysis::Projection& projection = analysis::find_projection(spec_.quantity);
-        FinishedMap map = finished_map(
-            projection.project({vectors, projection.resolved(spec_.projection_settings), before, progress_, watch}));
-        const auto trust = analysis::trustworthiness(vectors, map.points, progress_);
+        FinishedMap map = finished_map(projection.project(
+            {vectors, projection.resolved(spec_.projection_settings), before, progress_, watch, kept}));
+        const auto trust = analysis::trustworthiness({vectors, spec_.distance()}, map.points, progress_);
         if (std::ranges::count(map.points, analysis::Point()) == std::ssize(map.points)) {
             map.note = ", all the same vector";
         } else if (trust.k > 0) {
@@ -59,8 +75,8 @@ private:
         return map;
     }
 
-    /// A map's parent is the latest earlier snapshot with the same rows. The first snapshot's parent is its top layer's
-    /// [CLS] map, which all runs share.
+    /// A map's parent is the latest earlier snapshot with the same rows, or the first opened file. The first snapshot's
+    /// parent is its top layer's [CLS] map, which all runs share.
     std::optional<VectorAddress> parent_of(const VectorAddress& address) const {
         const auto own = source_.cache->sample(address);
         const auto fits = [&](const VectorAddress& other) {
@@ -73,6 +89,13 @@ private:
             earlier.step = run.snapshot_at(earlier.step - 1);
             if (earlier.step >= 0 && fits(earlier)) {
                 return earlier;
+            }
+        }
+        if (VectorAddress first = address;
+            !run.record->origin.compared_with.empty() && run.record->origin.compared_with != address.run) {
+            first.run = run.record->origin.compared_with;
+            if (fits(first)) {
+                return first;
             }
         }
         VectorAddress root = address;
@@ -158,12 +181,18 @@ Panel draw_map(const Source& source, const PanelSpec& spec, const Progress& prog
         Panel early = panel;
         place_points(early.scatter, points);
         early.note = note;
+        early.scatter.is_settling = true;
         preview(std::move(early));
     };
     const auto map = Mapper(source, spec, progress, preview ? Mapper::Watcher(show) : nullptr).map_of(address);
     place_points(panel.scatter, map->points);
+    if (spec.regions) {
+        add_regions(panel.scatter, source, source.member(address.run).rows(address.split),
+                    source.cache->key_of(address) + spec.projection_key());
+    }
     const std::size_t shown = panel.scatter.points.size();
-    const std::string step = run.record->total_steps > 0 ? fmt::format("step {}, ", address.step) : "";
+    const std::string step =
+        run.record->total_steps > 0 && !run.record->is_lone_checkpoint() ? fmt::format("step {}, ", address.step) : "";
     panel.note =
         fmt::format("{}n = {}{}{}", step, shown, shown < all_rows ? fmt::format("/{}", all_rows) : "", map->note);
     label_axes(panel, projection, *map);

@@ -87,10 +87,12 @@ Panel draw_spectrum(const Source& source, const PanelSpec& spec) {
             panel.x.categories.push_back(std::to_string(panel.x.categories.size() + 1));
         }
     }
-    panel.note = fmt::format("{}, {}n = {}",
-                             steps.size() > 1 ? fmt::format("steps {}–{}", *steps.begin(), *steps.rbegin())
-                                              : fmt::format("step {}", *steps.begin()),
-                             spec.quantity == "batches" ? "rolling, " : "", rows);
+    panel.note = source.record(witness.runs.front()).is_lone_checkpoint()
+                     ? fmt::format("n = {}", rows)
+                     : fmt::format("{}, {}n = {}",
+                                   steps.size() > 1 ? fmt::format("steps {}–{}", *steps.begin(), *steps.rbegin())
+                                                    : fmt::format("step {}", *steps.begin()),
+                                   spec.quantity == "batches" ? "rolling, " : "", rows);
     return panel;
 }
 

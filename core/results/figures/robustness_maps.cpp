@@ -122,7 +122,8 @@ Panel draw_joint_map(const Source& source, const PanelSpec& spec, const Progress
     const auto compute = [&] {
         FinishedMap map =
             finished_map(projection.project({vectors, projection.resolved(spec.projection_settings), {}, progress}));
-        map.note += fmt::format(", trust {:.2f}", analysis::trustworthiness(vectors, map.points, progress).value);
+        map.note += fmt::format(", trust {:.2f}",
+                                analysis::trustworthiness({vectors, spec.distance()}, map.points, progress).value);
         return map;
     };
     const auto map = source.cache->map(

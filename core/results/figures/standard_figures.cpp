@@ -51,13 +51,42 @@ FigureSpec retention_curves(const Contents& contents, const RunSelection& select
     return spec;
 }
 
+std::vector<FigureSpec> comparison_figures(const Contents& contents, const RunSelection& selection) {
+    std::vector<std::string> runs = leading_runs(contents, selection);
+    runs.resize(std::min(runs.size(), most_reported_groups));
+    FigureSpec maps = before_and_after(contents, selection, runs);
+    maps.name = "maps";
+    return {maps,
+            {"spectrum", selection, {{.kind = "spectrum", .log = true}}},
+            {"layers", selection, {{.kind = "profile", .quantity = "rankme"}}}};
+}
+
+FigureSpec on_a_page(FigureSpec spec, spec::Pooling pooling) {
+    for (PanelSpec& panel : spec.panels) {
+        panel.pooling = pooling == spec::Pooling::mean && panel.pooling.empty() ? "mean" : panel.pooling;
+    }
+    spec.page = presets()[spec.panels.size() > 1 ? 1 : 0].page;
+    return spec;
+}
+
+std::vector<FigureSpec> with_defaults(std::vector<FigureSpec> specs, const Contents& contents,
+                                      const RunSelection& selection) {
+    const spec::Pooling pooling = shown_pooling_of(records_of(contents, groups_of(contents, selection)));
+    std::ranges::transform(specs, specs.begin(), [&](const FigureSpec& spec) { return on_a_page(spec, pooling); });
+    return specs;
+}
+
 } // namespace
 
 std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSelection& selection) {
+    if (is_comparison(contents, selection)) {
+        return with_defaults(comparison_figures(contents, selection), contents, selection);
+    }
     std::vector<FigureSpec> specs{{"spectrum", selection, {{.kind = "spectrum", .log = true}}},
                                   layer_layout(contents, selection, most_reported_groups),
                                   wrapped_maps(contents, selection)};
     if (has_steps(contents, selection)) {
+        specs.push_back(before_and_after(contents, selection, {leading_runs(contents, selection).front()}));
         specs.push_back(layer_changes(contents, selection));
         specs.push_back(
             {"training", selection, {{.quantity = "task_loss"}, {.quantity = "penalty"}, {.quantity = "score"}}, 3});
@@ -75,7 +104,6 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
                          3});
         specs.push_back({"gradient-ratio", selection, {{.quantity = "gradient_ratio", .log = true}}});
     }
-    const auto runs = records_of(contents, groups_of(contents, selection));
     if (std::ranges::any_of(leading_runs(contents, selection), [&](const std::string& id) {
             return contents.run(id).record->configuration.task.embedding.has_value();
         })) {
@@ -85,15 +113,11 @@ std::vector<FigureSpec> standard_figures(const Contents& contents, const RunSele
                          3});
         specs.push_back({"cosines", selection, {{.kind = "cosines"}}});
     }
-    const std::size_t general = specs.size();
-    std::ranges::move(challenge_figures(contents, selection), std::back_inserter(specs));
-    for (std::size_t index = 0; FigureSpec& spec : specs) {
-        // A challenge set tests the classifier, so its figures show what the head reads.
-        const auto pooling = index++ < general ? shown_pooling_of(runs) : head_pooling_of(runs);
-        for (PanelSpec& panel : spec.panels) {
-            panel.pooling = pooling == spec::Pooling::mean && panel.pooling.empty() ? "mean" : panel.pooling;
-        }
-        spec.page = presets()[spec.panels.size() > 1 ? 1 : 0].page;
+    specs = with_defaults(std::move(specs), contents, selection);
+    // A challenge set tests the classifier, so its figures show what the head reads.
+    for (FigureSpec& spec : challenge_figures(contents, selection)) {
+        specs.push_back(
+            on_a_page(std::move(spec), head_pooling_of(records_of(contents, groups_of(contents, selection)))));
     }
     return specs;
 }
@@ -115,12 +139,16 @@ std::string standard_caption(const std::string& name, const Figure& figure) {
     const std::map<std::string, std::string> captions{
         {"spectrum", "The largest eigenvalues of the Gram matrix of the probe rows' vectors, at the end of each run. A "
                      "steeper decay means that the vectors use fewer directions."},
-        {"layers", "RankMe by layer and step, for the one run that each title names."},
+        {"layers", figure.panels.front()->kind == PanelKind::heat
+                       ? "RankMe by layer and step, for the one run that each title names."
+                       : "RankMe by layer, on the probe rows."},
+        {"before-and-after", projection + " of the same texts before and after fine-tuning. Each region is named by "
+                                          "the words that set its texts apart."},
         {"layers-change", "The change in RankMe of [MEAN] from step 0, by layer and step. Each panel is the mean over "
                           "the seeds that have the same snapshots, and its title gives their number. Negative values "
                           "mean a loss of rank."},
-        {"maps", projection + " of the probe rows, for the one run that each title names. It shows neighbourhoods, not "
-                              "distances or sizes."},
+        {"maps", projection + " of the same texts in the model that each title names. It shows neighbourhoods, not "
+                              "distances or sizes. Each region is named by the words that set its texts apart."},
         {"retention-over-steps", "What the model can still do, over training. The general set is model-written and in "
                                  "English. Neighbours are by cosine."},
         {"diversity-over-steps", "The spread of the vectors that the head reads, over training. GM-5 and HM-5 grow "

@@ -285,7 +285,7 @@ private:
         if (seeds < useful_seeds) {
             grounds_.push_back(fmt::format("With {}, this holds for these runs, and other seeds may differ.",
                                            seeds == 1 ? "one seed" : "two seeds"));
-            more_seeds_ = unfinished_runs() == 0 ? useful_seeds - seeds : 0;
+            more_seeds_ = unfinished_runs() == 0 && !table_.is_comparison() ? useful_seeds - seeds : 0;
             doubt(Confidence::tentative);
         }
     }
@@ -306,8 +306,11 @@ private:
 
 } // namespace
 
-Finding advice_on(const RunTable& table, std::size_t condition, const TradeOff& trade) {
-    return Adviser(table, condition, trade).finding();
+std::optional<Finding> advice_on(const RunTable& table, std::size_t condition, const TradeOff& trade) {
+    if (gets_overview(table, condition, trade)) {
+        return overview_of(table, condition, trade);
+    }
+    return trade.methods.empty() ? std::nullopt : std::optional(Adviser(table, condition, trade).finding());
 }
 
 } // namespace eigenscope::results

@@ -87,7 +87,7 @@ std::pair<std::string, std::string> harm_of(const Subject& subject, const std::v
         100 * subject.cell(subject.table.measure("probe_accuracy", spec::eval_split, Stage::tuned)).value;
     // For a task without classes, it is enough that no run failed.
     const bool gained =
-        std::ranges::none_of(runs, &Member::has_failed) &&
+        !runs.front().run().scores.empty() && std::ranges::none_of(runs, &Member::has_failed) &&
         (!subject.table.kind(subject.condition).has(spec::Capability::class_labels) || after - before >= probe_margin);
     if (std::isnan(after - before)) {
         return {gained ? "useful" : "unknown",
@@ -104,7 +104,8 @@ std::optional<Finding> collapse_of(const Subject& subject, const std::vector<Ret
                                    const Progress& progress) {
     const RunList runs = subject.runs();
     const store::RunRecord& first = runs.front().run();
-    if (first.total_steps == 0) {
+    // A narrower model has a lower rank without having lost any.
+    if (first.total_steps == 0 || first.has_other_architecture()) {
         return std::nullopt;
     }
     // Below the top, [CLS] may be nearly one vector for all rows, so the layers are judged by [MEAN].
@@ -142,15 +143,17 @@ std::optional<Finding> collapse_of(const Subject& subject, const std::vector<Ret
                                      "by " +
                                          top_cls.words()
                                    : "";
-    const std::string when = ends_at_best_step(first)
-                                 ? "measured at the best step"
-                                 : fmt::format("first seen at step {} of {}", collapse.step, first.total_steps);
+    const std::string when = first.is_lone_checkpoint() ? ""
+                             : ends_at_best_step(first)
+                                 ? ", measured at the best step"
+                                 : fmt::format(", first seen at step {} of {}", collapse.step, first.total_steps);
     Finding found = subject.finding(harm == "harmful" ? Finding::Rank::harm : Finding::Rank::collapse,
-                                    fmt::format("{} lost rank in {}, {}. RankMe of {} fell by {} in layer {}{}. {}",
+                                    fmt::format("{} lost rank in {}{}. RankMe of {} fell by {} in layer {}{}. {}",
                                                 subject.words(), layers_words(collapse.layers), when,
                                                 spec::pooling_title(pooling), worst.words(), worst_layer, in_cls, why),
                                     "layers");
-    found.view.panel = {.run = first.id, .step = collapse.step, .layer = worst_layer, .pooling = collapse.pooling};
+    found.view.panel = {
+        .quantity = "rankme", .run = first.id, .layer = worst_layer, .pooling = collapse.pooling, .scaling = "change"};
     found.collapse = std::move(collapse);
     return found;
 }

@@ -156,8 +156,10 @@ Finding finding_of(const RunTable& table, const BaselineComparison& compared) {
     found.view.table = is_apart ? "differences-in-measures" : "differences";
     if (compared.kind == ComparisonKind::rank) {
         found.view.page = "layers";
-        found.view.panel = {.run = compared.own.runs.front(),
+        found.view.panel = {.quantity = compared.quantity.name,
+                            .run = compared.own.runs.front(),
                             .minus = compared.baseline.runs.front(),
+                            .layer = table.source().record(compared.own.runs.front()).configuration.model.layers,
                             .pooling = spec::pooling_name(table.pooling(compared.condition))};
     }
     return found;

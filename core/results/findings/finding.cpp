@@ -1,6 +1,7 @@
 #include "core/results/findings/finding.hpp"
 
 #include "core/results/findings/rules.hpp"
+#include "core/results/wording/escaping.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -13,6 +14,8 @@ std::string Finding::kind() const {
            : collapse       ? "collapse"
            : retention      ? "retention"
            : recommendation ? "recommendation"
+           : change         ? "change"
+           : group          ? "group"
                             : "warning";
 }
 
@@ -47,14 +50,20 @@ Finding Subject::warning(Finding::Rank rank, std::string about, std::string text
 }
 
 std::vector<Finding> findings_of(const Source& source, Differences wanted, const Progress& progress) {
+    // Finding groups reads all of a run's vectors, which would be slow for every method on every task of a large study.
+    constexpr std::size_t most_searched_for_groups = 24;
+    std::size_t searched_subjects = 0;
     const RunTable table(source, progress.stop);
     std::vector<Finding> findings;
     for (const std::size_t condition : table.conditions()) {
         const TradeOff trade = trade_off_in(table, condition);
-        if (!trade.methods.empty()) {
-            findings.push_back(advice_on(table, condition, trade));
+        if (auto advice = advice_on(table, condition, trade)) {
+            findings.push_back(std::move(*advice));
         }
-        add_differences(table, condition, wanted, progress, findings);
+        // Compared models have no seeds to test a difference over.
+        if (!table.is_comparison()) {
+            add_differences(table, condition, wanted, progress, findings);
+        }
         table.try_reading([&] { add_data_warnings(table, condition, findings); });
         for (const std::string& series : table.series()) {
             throw_if_cancelled(progress.stop);
@@ -67,6 +76,10 @@ std::vector<Finding> findings_of(const Source& source, Differences wanted, const
             add_origin_warnings(subject, findings);
             const auto changes = retention_changes(table, condition, series, trade.sets);
             add_retention(subject, changes, findings);
+            add_change(subject, findings);
+            if (searched_subjects++ < most_searched_for_groups) {
+                table.try_reading([&] { add_groups(subject, progress, findings); });
+            }
             std::vector<Finding> faults = challenge_faults(subject);
             table.try_reading([&] {
                 if (auto collapse = collapse_of(subject, changes, progress)) {
@@ -87,6 +100,16 @@ std::vector<Finding> findings_of(const Source& source, Differences wanted, const
     add_study_warnings(table, findings);
     std::ranges::stable_sort(findings, {}, &Finding::rank);
     return findings;
+}
+
+std::string findings_text(const std::vector<Finding>& findings, bool names_studies) {
+    std::string text;
+    for (const Finding& found : findings) {
+        text += printable(fmt::format("{}{}{}", names_studies ? found.study + ": " : "",
+                                      found.kind() == "warning" ? "Warning: " : "", found.text)) +
+                '\n';
+    }
+    return text;
 }
 
 std::string findings_json(const std::vector<Finding>& findings) {
@@ -117,6 +140,18 @@ std::string findings_json(const std::vector<Finding>& findings) {
                           {"low", kept->low},
                           {"high", kept->high},
                           {"verdict", kept->verdict}});
+        } else if (const auto& moved = found.change) {
+            entry.update({{"pooling", moved->pooling},
+                          {"layer", moved->layer},
+                          {"cka", moved->cka},
+                          {"weight_change", moved->weight_change}});
+        } else if (const auto& texts = found.group) {
+            entry.update({{"change", texts->change},
+                          {"pooling", found.view.panel.pooling},
+                          {"words", texts->words},
+                          {"size", texts->rows.size()},
+                          {"example", texts->example_row},
+                          {"rows", texts->rows}});
         } else if (!found.recommendation) {
             entry["about"] = found.about;
         }

@@ -20,6 +20,8 @@ struct View {
     std::vector<std::string> runs;
     /// The split, pooling and step, and on the Layers page the two runs and the layer.
     PanelSpec panel;
+    /// On the Maps page, the examples to select.
+    std::vector<std::int64_t> examples;
 };
 
 struct Finding {
@@ -33,10 +35,12 @@ struct Finding {
         score_differs,
         harm,
         imbalance,
+        change,
         score_unclear,
         no_loss,
         representation_differs,
         collapse,
+        group,
         caution,
         detail
     };
@@ -73,6 +77,24 @@ struct Finding {
         double high;
         std::string verdict;
     };
+    /// Where a compared model differs most from its base.
+    struct Change {
+        std::string pooling;
+        /// The layer with the lowest CKA, and that CKA.
+        int layer;
+        double cka;
+        /// For each layer, how far its weights moved, as a fraction. It is empty for another architecture.
+        std::vector<double> weight_change;
+    };
+    struct Group {
+        std::string change;
+        std::vector<std::string> words;
+        /// Positions in the source file.
+        std::vector<std::int64_t> rows;
+        std::int64_t example_row;
+        /// That row's text, which only the window shows.
+        std::string example;
+    };
     /// The two parts of the text. `method` is empty if no method can be advised.
     struct Recommendation {
         std::string sentence;
@@ -91,6 +113,8 @@ struct Finding {
     std::optional<Collapse> collapse;
     std::optional<Retention> retention;
     std::optional<Recommendation> recommendation;
+    std::optional<Change> change;
+    std::optional<Group> group;
     /// One word that names the subject of a warning.
     std::string about;
     /// The part at fault for a poor score on a challenge set: "representation", "classifier" or "both".
@@ -111,5 +135,7 @@ enum class Differences { main, all };
 std::vector<Finding> findings_of(const Source& source, Differences wanted, const Progress& progress);
 
 std::string findings_json(const std::vector<Finding>& findings);
+/// A line for each finding, which begins with its study if `names_studies` is set.
+std::string findings_text(const std::vector<Finding>& findings, bool names_studies);
 
 } // namespace eigenscope::results

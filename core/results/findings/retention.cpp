@@ -16,7 +16,8 @@ constexpr double tolerated_loss = 3;
 std::string change_text(const Subject& subject, const RetentionChange& own) {
     const std::string verdict = own.change.verdict();
     const std::string interval = own.change.interval_words();
-    std::string text = fmt::format("After {}, {} {} {} in {} ({:+.1f} points{}{}).", subject.words(), own.set.words(),
+    std::string text = fmt::format("{} {}, {} {} {} in {} ({:+.1f} points{}{}).",
+                                   subject.table.is_comparison() ? "In" : "After", subject.words(), own.set.words(),
                                    verdict == "lower"    ? "fell"
                                    : verdict == "higher" ? "rose"
                                                          : "went",

@@ -18,7 +18,7 @@ struct Subject {
     /// The condition's name, such as "rte, 250 rows".
     std::string condition_words() const;
     /// The method and the condition, such as "REPINA-I on rte, 250 rows".
-    std::string words() const { return series + " on " + condition_words(); }
+    std::string words() const { return table.is_comparison() ? series : series + " on " + condition_words(); }
     /// A count of these runs in words: "2 of 3 runs", "every run" or "its one run".
     std::string count_words(std::size_t count) const;
     /// Makes a finding about this method, which links to `page` with these runs selected.
@@ -29,8 +29,18 @@ struct Subject {
 void add_differences(const RunTable& table, std::size_t condition, Differences wanted, const Progress& progress,
                      std::vector<Finding>& findings);
 
-/// The recommendation for a condition in which some method has a score.
-Finding advice_on(const RunTable& table, std::size_t condition, const TradeOff& trade);
+/// The recommendation for a condition. There is none until some method has a score, unless models are only compared.
+std::optional<Finding> advice_on(const RunTable& table, std::size_t condition, const TradeOff& trade);
+
+/// Whether the condition's models are only compared with their base, and cannot be chosen among by a score.
+bool gets_overview(const RunTable& table, std::size_t condition, const TradeOff& trade);
+/// What takes the place of the advice there, and of the table of the methods' standings.
+Finding overview_of(const RunTable& table, std::size_t condition, const TradeOff& trade);
+Table compared_models(const RunTable& table, std::size_t condition, const TradeOff& trade);
+/// Says where a compared model differs most from its base.
+void add_change(const Subject& subject, std::vector<Finding>& findings);
+/// Names the largest groups of texts that the method's first run merged, split or tore from their neighbours.
+void add_groups(const Subject& subject, const Progress& progress, std::vector<Finding>& findings);
 
 void add_retention(const Subject& subject, const std::vector<RetentionChange>& changes, std::vector<Finding>& findings);
 

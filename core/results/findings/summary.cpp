@@ -1,6 +1,7 @@
 #include "core/results/findings/summary.hpp"
 
 #include "core/results/findings/rules.hpp"
+#include "core/results/tables/change_tables.hpp"
 #include "core/results/tables/trade_off_tables.hpp"
 #include "core/results/wording/lists.hpp"
 
@@ -12,10 +13,16 @@ std::vector<Summary> summaries_of(const Source& source, const Progress& progress
     const RunTable table(source, progress.stop);
     std::vector<Summary> summaries;
     for (const std::size_t condition : table.conditions()) {
-        if (const TradeOff trade = trade_off_in(table, condition); !trade.methods.empty()) {
+        const TradeOff trade = trade_off_in(table, condition);
+        if (auto advice = advice_on(table, condition, trade)) {
+            const bool is_overview = gets_overview(table, condition, trade);
+            // The plot of a single model's score says little until its path back is on it.
+            const bool has_trade_off =
+                !is_overview || (trade.has_kept_shares() && !traced_mixes(table.runs(condition)).empty());
             Summary& summary = summaries.emplace_back(
-                Summary{condition_key(table.study().conditions[condition]), advice_on(table, condition, trade),
-                        trade_off_figure(table, condition, trade), standings_table(table, condition, trade)});
+                Summary{condition_key(table.study().conditions[condition]), std::move(*advice),
+                        has_trade_off ? trade_off_figure(table, condition, trade) : cka_figure(table, condition),
+                        (is_overview ? compared_models : standings_table)(table, condition, trade)});
             summary.figure.caption = summary.figure.panel.note + '.' + summary.figure.caption;
         }
     }

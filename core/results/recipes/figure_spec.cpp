@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PageSetup, width_cm, height_cm, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PanelSpec, kind, quantity, run, minus, step, layer, split, pooling,
                                                 smoothing, log, scaling, centred, bars, eigenvalues, colour_by,
                                                 all_rows, title, x_label, y_label, x_minimum, x_maximum, y_minimum,
-                                                y_maximum, all_seeds, task)
+                                                y_maximum, all_seeds, task, regions)
 
 namespace {
 
@@ -32,8 +32,13 @@ SpecJson panel_json(const PanelSpec& panel, bool with_defaults = false) {
         const bool given = panel.projection_settings.contains(setting.name);
         if (given || (with_defaults && setting.in_figures)) {
             const spec::Value& value = given ? panel.projection_settings.at(setting.name) : setting.default_value;
-            json[setting.name] = std::holds_alternative<double>(value) ? SpecJson(std::get<double>(value))
-                                                                       : SpecJson(std::get<std::int64_t>(value));
+            std::visit(
+                [&]<typename Type>(const Type& own) {
+                    if constexpr (!std::is_same_v<Type, std::monostate>) {
+                        json[setting.name] = own;
+                    }
+                },
+                value);
         }
     }
     return json;
@@ -44,7 +49,8 @@ PanelSpec panel_from(const SpecJson& json) {
     auto panel = json.get<PanelSpec>();
     for (const analysis::ProjectionSetting& setting : analysis::projection_settings()) {
         if (const auto value = json.find(setting.name); value != json.end()) {
-            panel.projection_settings[setting.name] = std::holds_alternative<double>(setting.default_value)
+            panel.projection_settings[setting.name] = !setting.choices.empty() ? spec::Value(value->get<std::string>())
+                                                      : std::holds_alternative<double>(setting.default_value)
                                                           ? spec::Value(value->get<double>())
                                                           : spec::Value(value->get<std::int64_t>());
         }
@@ -88,6 +94,10 @@ VectorAddress PanelSpec::address(const std::string& id, int snapshot) const {
 VectorAddress PanelSpec::address(const Source& source) const {
     const Member member = source.member(run);
     return on_study_rows(*source.cache, member, address(run, member.stored.snapshot_at(step)));
+}
+
+analysis::Distance PanelSpec::distance() const {
+    return analysis::metric_in(analysis::find_projection(quantity).resolved(projection_settings));
 }
 
 std::string PanelSpec::projection_key() const {

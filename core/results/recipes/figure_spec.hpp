@@ -10,15 +10,17 @@ namespace eigenscope::results {
 
 /// How to draw one panel from whatever runs there are. docs/reference/reports.md lists the values.
 struct PanelSpec {
-    /// "curve", "spectrum", "cosines", "layers", "map" or "summary".
+    /// "curve", "spectrum", "cosines", "layers", "profile", "map" or "summary".
     std::string kind = "curve";
-    /// A curve's quantity, a heat map's measure, a spectrum's vectors, a map's projection or a summary's name.
+    /// A curve's quantity, a heat map's or a profile's measure, a spectrum's vectors, a map's projection or a summary's
+    /// name.
     std::string quantity;
     /// The run that a map or a heat map shows. If a spectrum names a run, it shows that run instead of all groups.
     std::string run;
     /// The run whose heat map is subtracted.
     std::string minus;
     int step = last_step;
+    /// On a heat map of changes, a layer that is given by its number sets the range of the colours.
     int layer = top_layer;
     /// In the window, an empty split or pooling follows the window's current choice.
     std::string split;
@@ -40,6 +42,8 @@ struct PanelSpec {
 
     std::string colour_by = "label";
     bool all_rows = false;
+    /// Whether a map names its regions and draws its density.
+    bool regions = true;
     /// The settings of a map's projection that were given. In a file, each is a key of the panel.
     spec::Values projection_settings;
 
@@ -58,6 +62,8 @@ struct PanelSpec {
     VectorAddress address(const std::string& id, int snapshot) const;
     /// The address for this panel's run and step, on the study's probe rows if possible. Call it on a worker thread.
     VectorAddress address(const Source& source) const;
+    /// The distance that a map's projection goes by.
+    analysis::Distance distance() const;
     /// A map's projection and its settings, as part of a cache key. Throws InputError for an unknown projection.
     std::string projection_key() const;
 
@@ -69,7 +75,7 @@ struct FigureSpec {
     RunSelection selection;
     std::vector<PanelSpec> panels;
     int columns = 1;
-    /// New labels for entries of the legend.
+    /// New labels for entries of the legend, and for regions of maps.
     std::map<std::string, std::string> labels;
     PageSetup page;
     /// Each series that existed when the figure was saved, with the id of the run whose panels represent it (or an

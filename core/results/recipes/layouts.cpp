@@ -42,6 +42,37 @@ FigureSpec map_layout(const Contents& contents, const RunSelection& selection, s
     return spec;
 }
 
+FigureSpec before_and_after(const Contents& contents, const RunSelection& selection,
+                            const std::vector<std::string>& runs) {
+    FigureSpec spec{.name = "before-and-after", .selection = selection, .columns = 2};
+    const auto add = [&](const std::string& id, int step) {
+        spec.panels.push_back({.kind = "map",
+                               .quantity = analysis::default_projection().name,
+                               .run = id,
+                               .step = step,
+                               .all_rows = contents.run(id).record->is_compared()});
+    };
+    const std::vector<std::string> leading = leading_runs(contents, selection);
+    if (leading.empty()) {
+        return spec;
+    }
+    // A study's runs start in order, but the user may have paused the first.
+    const auto begun =
+        std::ranges::find_if(leading, [&](const auto& id) { return !contents.run(id).snapshots.empty(); });
+    const store::RunRecord& first = *contents.run(begun != leading.end() ? *begun : leading.front()).record;
+    if (first.total_steps > 0) {
+        add(first.id, 0);
+    } else if (!first.origin.compared_with.empty()) {
+        add(first.origin.compared_with, last_step);
+    }
+    for (const std::string& id : runs) {
+        if (id != first.origin.compared_with) {
+            add(id, last_step);
+        }
+    }
+    return spec;
+}
+
 FigureSpec layer_layout(const Contents& contents, const RunSelection& selection, std::size_t most_groups) {
     FigureSpec spec{.name = "layers", .selection = selection, .columns = 3};
     for (const std::string& id : leading_runs(contents, selection)) {

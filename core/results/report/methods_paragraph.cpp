@@ -153,6 +153,17 @@ std::string methods_paragraph(const RunTable& run_table) {
                            listed(run_table.series(), "and"), run_table.probe_rows(0, spec::eval_split),
                            EIGENSCOPE_VERSION);
     }
+    if (run_table.is_comparison()) {
+        const std::size_t condition = run_table.conditions().front();
+        const store::RunRecord& run = run_table.fullest_run(condition);
+        return fmt::format("We compared {} with {} on {} of {}, without training. {}Spectra, RankMe and CKA were "
+                           "computed on {} of those texts. Experiments used Eigenscope {}.",
+                           listed(run_table.series(), "and"),
+                           short_model_names(run_table.study()).at(run_table.study().conditions[condition].model),
+                           counted(run.configuration.task.splits.at(spec::eval_split).rows.count, "text"),
+                           run.configuration.task.name, retention_sentence(run_table),
+                           run_table.probe_rows(condition, spec::eval_split), run.noted("eigenscope"));
+    }
     const store::StudyRecord& study = run_table.study();
     const bool trains = !series_with(run_table, [](const store::RunRecord& run) {
                              return run.total_steps > 0 && !run.configuration.imported;

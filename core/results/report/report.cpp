@@ -22,13 +22,17 @@ class Reporter {
 public:
     /// If `out` is null, only the page is made.
     Reporter(Source source, store::OutputFolder* out, const Painter& painter, const store::LayerProvider& provide,
-             const Progress& progress)
-        : source_(std::move(source)), out_(out), painter_(painter), provide_(provide), progress_(progress) {}
+             Texts texts, const Progress& progress)
+        : source_(std::move(source)), out_(out), painter_(painter), provide_(provide), texts_(texts),
+          progress_(progress) {}
 
     void write_study(const store::StudyRecord& study, const std::filesystem::path& folder) {
         source_.selection = {study.name};
         page_.add_study(source_, findings_of(source_, Differences::main, progress_));
-        page_.add_summaries(summaries_of(source_, progress_), [&](const Panel& panel) {
+        const std::vector<Summary> summaries = summaries_of(source_, progress_);
+        opening_figures_.clear();
+        std::ranges::for_each(summaries, [&](const Summary& summary) { opening_figures_.insert(summary.figure.name); });
+        page_.add_summaries(summaries, [&](const Panel& panel) {
             return painter_.encode({{std::make_shared<Panel>(panel)}}, {}, "svg");
         });
         const Results results = results_of(source_, {}, progress_);
@@ -43,6 +47,13 @@ public:
             for (const FigureSpec& spec : standard_figures(*source_.contents, selection)) {
                 progress_.advance("Drawing figures", condition, study.conditions.size());
                 write_spec(folder / (spec.name + suffix), condition_names(study)[condition], spec);
+            }
+            try {
+                page_.add_map(
+                    suffix.empty() ? "" : condition_names(study)[condition],
+                    interactive_map({source_.cache, source_.contents, selection}, texts_, {.stop = progress_.stop}));
+            } catch (const InputError& error) {
+                problems_.insert(fmt::format("cannot draw the interactive map: {}", error.what()));
             }
         }
     }
@@ -127,8 +138,8 @@ private:
     void write_figure(const std::filesystem::path& stem, const std::string& caption, const Figure& figure,
                       const PageSetup& page) {
         const std::string svg = painter_.encode(figure, page, "svg");
-        // The page opens with the study's trade-offs already.
-        if (figure.panels.front()->kind != PanelKind::trade_off || stem.parent_path().filename() == "saved") {
+
+        if (!opening_figures_.contains(stem.filename()) || stem.parent_path().filename() == "saved") {
             page_.add_figure(source_.selection.study, caption, svg, page.width_cm > PageSetup().width_cm);
         }
         notes_.insert(painter_.glyph_warning(figure, page));
@@ -149,7 +160,10 @@ private:
     ReportPage page_;
     const Painter& painter_;
     const store::LayerProvider& provide_;
+    Texts texts_;
     const Progress& progress_;
+    /// The names of the figures that the study's section opens with, which it does not show again.
+    std::set<std::string> opening_figures_;
     std::set<std::string> notes_;
     std::set<std::string> problems_;
 };
@@ -157,7 +171,8 @@ private:
 } // namespace
 
 void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
-                        const Painter& painter, const store::LayerProvider& provide, const Progress& progress) {
+                        const Painter& painter, const store::LayerProvider& provide, Texts texts,
+                        const Progress& progress) {
     const Source source = open_source(workspace);
     std::set<std::string> other_studies;
     for (const store::StudyRecord& own : source.contents->studies) {
@@ -170,7 +185,7 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
     std::erase_if(studies, [](const auto* own) { return own->name == no_study; });
     store::OutputFolder folder(out, "report", data_files_of(*source.contents));
     const bool several = std::ranges::count(studies, false, &store::StudyRecord::superseded) > 1;
-    Reporter reporter(source, &folder, painter, provide, progress);
+    Reporter reporter(source, &folder, painter, provide, texts, progress);
     std::map<std::string, std::filesystem::path> folders;
     for (const store::StudyRecord* own : studies) {
         other_studies.erase(own->name);
@@ -193,8 +208,8 @@ void write_report_files(const store::Workspace& workspace, const std::filesystem
 }
 
 void write_report_page(const Source& source, const std::filesystem::path& file, const Painter& painter,
-                       const store::LayerProvider& provide, const Progress& progress) {
-    Reporter reporter(source, nullptr, painter, provide, progress);
+                       const store::LayerProvider& provide, Texts texts, const Progress& progress) {
+    Reporter reporter(source, nullptr, painter, provide, texts, progress);
     reporter.write_study(source.study(), {});
     reporter.write_saved_figures({{source.selection.study, ""}});
     write_file(file, reporter.page());

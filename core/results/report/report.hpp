@@ -2,6 +2,7 @@
 
 #include "core/base/progress.hpp"
 #include "core/results/display/page_setup.hpp"
+#include "core/results/report/interactive_map.hpp"
 #include "core/results/runs/source.hpp"
 #include "core/store/workspace.hpp"
 
@@ -19,10 +20,11 @@ struct Painter {
 /// gets a folder. Items that cannot be read or drawn are skipped, and listed in an InputError at the end.
 /// `provide` is asked for the vectors that a saved figure lacks.
 void write_report_files(const store::Workspace& workspace, const std::filesystem::path& out, const std::string& study,
-                        const Painter& painter, const store::LayerProvider& provide, const Progress& progress);
+                        const Painter& painter, const store::LayerProvider& provide, Texts texts,
+                        const Progress& progress);
 
 /// Writes only the report's index.html, for the selected study.
 void write_report_page(const Source& source, const std::filesystem::path& file, const Painter& painter,
-                       const store::LayerProvider& provide, const Progress& progress);
+                       const store::LayerProvider& provide, Texts texts, const Progress& progress);
 
 } // namespace eigenscope::results

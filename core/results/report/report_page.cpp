@@ -1,15 +1,12 @@
 #include "core/results/report/report_page.hpp"
 
 #include "core/base/strings.hpp"
+#include "core/results/report/interactive_map.hpp"
 #include "core/results/report/methods_paragraph.hpp"
 #include "core/results/report/study_setup.hpp"
 #include "core/results/wording/escaping.hpp"
 
 #include <algorithm>
-
-namespace eigenscope::resources {
-extern const char* const report_style;
-} // namespace eigenscope::resources
 
 namespace eigenscope::results {
 
@@ -47,6 +44,11 @@ void ReportPage::add_summaries(const std::vector<Summary>& summaries,
     }
 }
 
+void ReportPage::add_map(const std::string& condition, const std::string& element) {
+    parts_.back().maps +=
+        element.empty() || condition.empty() ? element : fmt::format("<h3>{}</h3>\n{}", html_text(condition), element);
+}
+
 void ReportPage::add_table(const Table& table) {
     parts_.back().tables += to_html(table);
 }
@@ -73,6 +75,7 @@ std::string ReportPage::html() const {
         std::string sections;
         for (const auto& [title, content] : {std::pair("Advice", &part.advice),
                                              {"Findings", &part.findings},
+                                             {"Maps", &part.maps},
                                              {"Figures", &part.figures},
                                              {"Tables", &part.tables},
                                              {"Setup", &part.setup}}) {
@@ -84,22 +87,9 @@ std::string ReportPage::html() const {
         body +=
             fmt::format("<h1>{}</h1>\n<nav>{}</nav>\n{}", names.emplace_back(html_text(part.study)), links, sections);
     }
-    return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<title>{}</title>
-<style>
-{}</style>
-</head>
-<body>
-{}<footer>Made with Eigenscope {}.</footer>
-</body>
-</html>
-)",
-                       join(names), resources::report_style, body, EIGENSCOPE_VERSION);
+    body += fmt::format("<footer>Made with Eigenscope {}.</footer>\n", EIGENSCOPE_VERSION);
+    return web_page(join(names), body,
+                    std::ranges::any_of(parts_, [](const Part& part) { return !part.maps.empty(); }));
 }
 
 } // namespace eigenscope::results

@@ -12,6 +12,8 @@ public:
     void add_study(const Source& source, const std::vector<Finding>& findings);
     /// Opens the section with the advice. `svg_of` draws a summary's plot.
     void add_summaries(const std::vector<Summary>& summaries, const std::function<std::string(const Panel&)>& svg_of);
+    /// `element` comes from `interactive_map`. `condition` is its heading, unless it is empty.
+    void add_map(const std::string& condition, const std::string& element);
     void add_table(const Table& table);
     /// `svg` is a whole file's content.
     void add_figure(const std::string& study, const std::string& caption, std::string svg, bool wide);
@@ -22,6 +24,7 @@ private:
         std::string study;
         std::string advice;
         std::string findings;
+        std::string maps;
         std::string tables;
         std::string figures;
         std::string setup;

@@ -4,6 +4,7 @@
 #include "core/results/figures/standard_figures.hpp"
 #include "core/results/recipes/later_runs.hpp"
 #include "core/results/tables/study_results.hpp"
+#include "core/results/wording/escaping.hpp"
 #include "core/store/scoring.hpp"
 
 #include <fmt/ranges.h>
@@ -117,6 +118,17 @@ std::string figure_json(Source source, const std::string& name, const std::strin
         throw InputError("the figure '{}' has nothing to show: {}", name, why_empty);
     }
     return encoded(figure, spec->page);
+}
+
+std::string map_page(Source source, const std::string& task, Texts texts, const Progress& progress) {
+    const store::StudyRecord& study = select_one_study(source);
+    source.selection.condition = chosen_condition(study, task);
+    const std::string element = interactive_map(source, texts, progress);
+    if (element.empty()) {
+        throw InputError("there is nothing to map, as no run has stored its vectors yet");
+    }
+
+    return web_page(html_text(study.name), element, true);
 }
 
 std::string vectors_message(const Source& source, VectorAddress address, const store::LayerProvider& provide,

@@ -98,7 +98,8 @@ spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs) 
 
 spec::Pooling shown_pooling_of(const std::vector<const store::RunRecord*>& runs) {
     const auto uses_mean = [](const store::RunRecord* run) {
-        return run->configuration.model.sentence_pooling == "mean";
+        const std::string& pooling = run->configuration.model.sentence_pooling;
+        return pooling == "mean" || (pooling.empty() && run->is_compared());
     };
     return std::ranges::any_of(runs, uses_mean) ? spec::Pooling::mean : head_pooling_of(runs);
 }
@@ -110,6 +111,13 @@ std::vector<const store::RunRecord*> records_of(const Contents& contents, const 
                                [&](const auto& id) { return contents.run(id).record.get(); });
     }
     return runs;
+}
+
+bool is_comparison(const Contents& contents, const RunSelection& selection) {
+    const store::StudyRecord* study = contents.find_study(selection.study);
+    return study != nullptr && !study->runs.empty() &&
+           std::ranges::all_of(study->runs,
+                               [&](const store::StudyRun& run) { return contents.run(run.id).record->is_compared(); });
 }
 
 std::vector<std::string> leading_runs(const Contents& contents, const RunSelection& selection) {

@@ -46,9 +46,13 @@ std::pair<const store::StudyRecord&, std::size_t> locate(const Contents& content
 std::vector<Group> groups_of(const Contents& contents, const RunSelection& selection);
 /// The default pooling of tables: [MEAN] if every run's head reads it, and otherwise [CLS].
 spec::Pooling head_pooling_of(const std::vector<const store::RunRecord*>& runs);
-/// The pooling that views open on: [MEAN] if a sentence-transformers checkpoint is used with it, or else the head's.
+/// The pooling that views open on: [MEAN] if a sentence-transformers checkpoint is used with it, or if a model is only
+/// compared, and otherwise the head's.
 spec::Pooling shown_pooling_of(const std::vector<const store::RunRecord*>& runs);
 std::vector<const store::RunRecord*> records_of(const Contents& contents, const std::vector<Group>& groups);
+/// Whether the selected runs are models that were compared with a base, and none was trained here.
+bool is_comparison(const Contents& contents, const RunSelection& selection);
+
 /// One run of each group: the first that has a snapshot, if any has.
 std::vector<std::string> leading_runs(const Contents& contents, const RunSelection& selection);
 

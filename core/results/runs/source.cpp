@@ -32,12 +32,16 @@ std::vector<const store::StudyRecord*> studies_named(const Contents& contents, c
     return all;
 }
 
-bool can_predict(const Source& source, const std::string& run) {
+bool has_final_weights(const Source& source, const std::string& run) {
     const store::RunRecord& record = source.record(run);
-    return record.status == store::Status::finished && !record.scores.empty() &&
+    return record.status == store::Status::finished && (!record.scores.empty() || record.is_compared()) &&
            (record.configuration.imported ||
             std::filesystem::exists(source.cache->workspace().run(run).checkpoint_path())) &&
            !record.is_recorded();
+}
+
+bool can_predict(const Source& source, const std::string& run) {
+    return has_final_weights(source, run) && !source.record(run).configuration.task.outputs.empty();
 }
 
 } // namespace eigenscope::results

@@ -28,6 +28,8 @@ Source open_source(const store::Workspace& workspace, const std::string& study =
 /// The named study, or all studies if the name is empty. Throws InputError, with the nearest name, if it is missing.
 std::vector<const store::StudyRecord*> studies_named(const Contents& contents, const std::string& name);
 
+/// Whether the run has finished, and its weights are still there.
+bool has_final_weights(const Source& source, const std::string& run);
 /// Whether the run has finished with a head whose weights are still there.
 bool can_predict(const Source& source, const std::string& run);
 

@@ -197,7 +197,7 @@ std::set<double> traced_mixes(const RunList& runs) {
 }
 
 bool can_trace(const Source& source, const std::string& run) {
-    return can_predict(source, run) && evaluation::why_no_path(source.record(run)).empty();
+    return has_final_weights(source, run) && evaluation::why_no_path(source.record(run)).empty();
 }
 
 bool chooses_by_retention(const store::StudyRecord& study) {

@@ -107,6 +107,7 @@ public:
     std::string probed_rows_words() const;
     /// Whether the runs stand for files of embeddings that were opened.
     bool is_of_embeddings() const;
+    bool is_comparison() const { return results::is_comparison(*source_.contents, source_.selection); }
 
     /// The condition's splits: "eval", and then the further splits.
     std::vector<std::string> splits(std::size_t condition) const;

@@ -176,7 +176,9 @@ Table methods_side_by_side(const RunTable& run_table, Table heading) {
 } // namespace
 
 TableGroup declare_comparison_table() {
-    return {.tables = {{"comparison", "Methods side by side", methods_side_by_side}}, .suits_embeddings = true};
+    return {.tables = {{"comparison", "Methods side by side", methods_side_by_side}},
+            .question = Question::choice,
+            .suits_embeddings = true};
 }
 
 } // namespace eigenscope::results

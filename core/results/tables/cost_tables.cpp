@@ -37,7 +37,8 @@ Table trainable_parameters(const RunTable& run_table, Table heading) {
 
 TableGroup declare_cost_tables() {
     return {.tables = {{"wall-time", "Training time", training_time},
-                       {"trainable-parameters", "Trainable parameters", trainable_parameters}}};
+                       {"trainable-parameters", "Trainable parameters", trainable_parameters}},
+            .question = Question::cost};
 }
 
 } // namespace eigenscope::results

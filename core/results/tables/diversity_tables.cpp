@@ -58,11 +58,12 @@ TableGroup declare_diversity_tables() {
     const auto has_several_tasks = [](const RunTable& run_table) {
         return run_table.task_groups().size() < run_table.conditions().size();
     };
-    return {
-        .tables = {
-            {"diversity", "Diversity, averaged over tasks", std::bind_front(diversity_table, false), has_several_tasks},
-            {"diversity-by-task", "Diversity by task", std::bind_front(diversity_table, true)},
-            {"average-rank-diversity", "Average rank by diversity", diversity_ranks, &RunTable::compares_over_tasks}}};
+    return {.tables = {{"diversity", "Diversity, averaged over tasks", std::bind_front(diversity_table, false),
+                        has_several_tasks},
+                       {"diversity-by-task", "Diversity by task", std::bind_front(diversity_table, true)},
+                       {"average-rank-diversity", "Average rank by diversity", diversity_ranks,
+                        &RunTable::compares_over_tasks}},
+            .question = Question::papers};
 }
 
 } // namespace eigenscope::results

@@ -1,6 +1,7 @@
 // The files of this folder that declare tables and summary figures, in the order of the report.
 TABLES(comparison_table)
 TABLES(trade_off_tables)
+TABLES(change_tables)
 TABLES(score_tables)
 TABLES(summary_tables)
 TABLES(diversity_tables)

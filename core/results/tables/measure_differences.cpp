@@ -14,6 +14,7 @@ TableGroup declare_measure_differences() {
         });
     };
     return {.tables = {{"differences-in-measures", "Measures that differ from", make}},
+            .question = Question::change,
             .speed = Speed::slow,
             .suits_embeddings = true};
 }

@@ -76,7 +76,8 @@ void add_path(const RunTable& run_table, std::size_t condition, const spec::Spli
     const auto& metric = analysis::find_metric(run_table.study().conditions[condition].metric);
     std::array figures = {
         figure_of("score", "Score", metric.unit == "%" ? "Score (%)" : metric.label()),
-        figure_of("rankme", "RankMe", "RankMe of " + spec::pooling_title(run_table.pooling(condition)))};
+        figure_of("rankme", "RankMe", "RankMe of " + spec::pooling_title(run_table.pooling(condition))),
+        figure_of("kept", "Kept", "Kept (%)")};
     const std::vector<RetentionSet> sets = retention_sets(run_table, condition);
     for (const auto& series : run_table.series()) {
         RunList scored;
@@ -86,22 +87,21 @@ void add_path(const RunTable& run_table, std::size_t condition, const spec::Spli
         for (const double mix : mixes) {
             const Cell score = run_table.cell(condition, series, task_value_at_mix(split, mix));
             const Cell rankme = run_table.cell(condition, series, task_value_at_mix(split, mix, "rankme"));
-            plotted.table.rows.push_back(row_of(run_table.labels(condition, true),
-                                                {{.words = split},
-                                                 {.words = series},
-                                                 {.words = fmt::format("{:.3g}", mix)},
-                                                 score,
-                                                 run_table.cell(condition, series, kept_share(run_table, sets, mix)),
-                                                 rankme}));
+            const Cell kept = run_table.cell(condition, series, kept_share(run_table, sets, mix));
+            plotted.table.rows.push_back(row_of(
+                run_table.labels(condition, true),
+                {{.words = split}, {.words = series}, {.words = fmt::format("{:.3g}", mix)}, score, kept, rankme}));
             for (SummaryFigure& figure : figures) {
                 if (mix == *mixes.begin()) {
                     figure.panel.series.push_back({.key = {series}});
                 }
-                add_point(figure.panel.series.back(), mix, &figure == figures.data() ? score : rankme);
+                add_point(figure.panel.series.back(), mix,
+                          std::array{score, rankme, kept}.at(&figure - figures.data()));
             }
         }
     }
-    std::ranges::move(figures, std::back_inserter(plotted.figures));
+    // What is kept does not depend on the split.
+    std::ranges::move(std::span(figures).first(split == spec::eval_split ? 3 : 2), std::back_inserter(plotted.figures));
 }
 
 PlottedTable interpolation_path(const RunTable& run_table, Table heading) {
@@ -123,13 +123,17 @@ PlottedTable interpolation_path(const RunTable& run_table, Table heading) {
 } // namespace
 
 TableGroup declare_retention_tables() {
-    const auto compares = [](const RunTable& run_table) { return run_table.series().size() > 1; };
+    const auto compares = [](const RunTable& run_table) {
+        return run_table.series().size() > 1 && !run_table.is_comparison();
+    };
     return {
-        .tables = {{"rank-won-back", "RankMe won back", std::bind_front(rank_won_back, spec::eval_split), compares},
+        .tables = {{"rank-won-back", "RankMe won back", std::bind_front(rank_won_back, spec::eval_split), compares,
+                    Question::change},
                    {"rank-won-back-held-out", "RankMe won back, on held-out rows",
-                    std::bind_front(rank_won_back, spec::holdout_split), compares},
+                    std::bind_front(rank_won_back, spec::holdout_split), compares, Question::change},
                    {"interpolation", "Between the pre-trained and the tuned weights", table_from(interpolation_path)}},
-        .figures = {{"interpolation", figures_from(interpolation_path)}}};
+        .figures = {{"interpolation", figures_from(interpolation_path)}},
+        .question = Question::loss};
 }
 
 } // namespace eigenscope::results

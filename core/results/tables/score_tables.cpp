@@ -129,9 +129,9 @@ Table choices(const RunTable& run_table, Table heading) {
 } // namespace
 
 TableGroup declare_score_tables() {
-    return {.tables = {{"scores", "Scores without failed runs", scores_without_failures},
+    return {.tables = {{"scores", "Scores without failed runs", scores_without_failures, {}, Question::papers},
                        {"scores-all-runs", "Scores of all runs", scores_of_all_runs},
-                       {"choices", "Settings chosen on held-out rows", choices}}};
+                       {"choices", "Settings chosen on held-out rows", choices, {}, Question::choice}}};
 }
 
 } // namespace eigenscope::results

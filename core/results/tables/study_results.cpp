@@ -77,7 +77,10 @@ void add_group(const RunTable& run_table, const TableGroup& group, const WantedM
     for (const TableMaker& maker : group.tables) {
         throw_if_cancelled(run_table.stop());
         if (wanted.table && wanted.table(maker) && (!maker.applies || maker.applies(run_table))) {
-            if (Table table = maker.make(run_table, {.name = maker.name, .title = maker.title}); has_numbers(table)) {
+            if (Table table = maker.make(
+                    run_table,
+                    {.name = maker.name, .title = maker.title, .question = maker.question.value_or(group.question)});
+                has_numbers(table)) {
                 finish_table(results.tables.emplace_back(std::move(table)), run_table);
             }
         }
@@ -85,6 +88,7 @@ void add_group(const RunTable& run_table, const TableGroup& group, const WantedM
     for (const FigureMaker& maker : group.figures) {
         if (wanted.figure && wanted.figure(maker)) {
             for (SummaryFigure& figure : maker.make(run_table, maker.name)) {
+                figure.question = group.question;
                 if (has_numbers(figure.panel)) {
                     finish_figure(results.figures.emplace_back(std::move(figure)), maker, run_table);
                 }

@@ -19,6 +19,7 @@ struct SummaryFigure {
     std::string name;
     Panel panel;
     std::string caption;
+    Question question = Question::gain;
 };
 
 struct Results {

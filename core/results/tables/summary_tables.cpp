@@ -261,7 +261,8 @@ TableGroup declare_summary_tables() {
                    {"wins", "Wins", wins_over_all_tasks, &RunTable::compares_over_tasks},
                    {"wins-by-group", "Wins by group of tasks", wins_by_group, compares_groups}},
         .figures = {{.name = "successful-runs", .make = success_figure},
-                    {.name = "scores-by-group", .make = group_score_figure, .shows_scores = true}}};
+                    {.name = "scores-by-group", .make = group_score_figure, .shows_scores = true}},
+        .question = Question::papers};
     // All these tables use a metric in per cent in place of a task's own metric that is not.
     for (TableMaker& maker : group.tables) {
         maker.make = [make = maker.make](const RunTable& run_table, Table heading) {

@@ -15,6 +15,8 @@ struct TableMaker {
     std::function<Table(const RunTable& run_table, Table heading)> make;
     /// Whether the study has this table. If this is not set, every study has.
     std::function<bool(const RunTable&)> applies;
+    /// If this is not set, the group's question applies.
+    std::optional<Question> question;
 };
 
 /// Makes a figure, or one for each condition, split or the like.
@@ -33,6 +35,7 @@ struct FigureMaker {
 struct TableGroup {
     std::vector<TableMaker> tables;
     std::vector<FigureMaker> figures;
+    Question question = Question::gain;
     Topic topic = Topic::comparison;
     Speed speed = Speed::quick;
     /// Whether the group also applies to opened files of embeddings, which have no scores or seeds.

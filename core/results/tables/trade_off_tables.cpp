@@ -220,6 +220,7 @@ SummaryFigure trade_off_figure(const RunTable& run_table, std::size_t condition,
 TableGroup declare_trade_off_tables() {
     return {.tables = {{std::string(trade_off_name), "Score against what was kept", trade_off_table}},
             .figures = {{std::string(trade_off_name), trade_off_figures, true}},
+            .question = Question::choice,
             .speed = Speed::slow};
 }
 

@@ -90,7 +90,7 @@ TableGroup declare_transfer_tables() {
     const auto ranks = [probes](const RunTable& run_table) {
         return probes(run_table) && run_table.compares_over_tasks();
     };
-    TableGroup group;
+    TableGroup group{.question = Question::loss};
     for (const auto& kind : transfer_kinds) {
         const auto add = [&](std::string_view name, std::string_view title, auto make, auto applies) {
             group.tables.push_back({fmt::format("{}{}", name, kind.name), fmt::format("{}{}", title, kind.title),

@@ -33,7 +33,8 @@ store::SplitSnapshot with_lower_layers(const RowSource& source, const store::Run
                            [&](std::int64_t position) { return rows.tokens.at(snapshot.index.at(position)); });
     std::vector<int> layers(settings.model.layers);
     std::iota(layers.begin(), layers.end(), 0);
-    snapshot.layers = model.encode(probe_rows, layers, source.progress, rows.padded_length).layers;
+    snapshot.layers =
+        encode_layers(model, settings.model.layers, probe_rows, layers, source.progress, rows.padded_length).layers;
     if (!has_spectrum(snapshot.layers.at(settings.model.layers).mean, snapshot.mean_spectra.back().gram)) {
         throw InputError("the weights of step {} have changed since the run {} was made", step, run.id);
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/socket.hpp"
 #include "core/run/inference/prediction.hpp"
+#include "core/run/run_context.hpp"
 #include "core/spec/training.hpp"
 #include "core/train/devices.hpp"
 
@@ -39,15 +40,17 @@ public:
         const Reader& reader = reader_for(run, step);
         std::vector<int> layers(settings.model.layers);
         std::iota(layers.begin(), layers.end(), 0);
-        const auto encoding = reader.model->encode(
-            reader.tokenizer.encode_all({&text, 1}, spec::integer_of(settings.training, "max_length")), layers, {},
-            spec::padded_length(settings.training));
+        const auto encoding =
+            encode_layers(*reader.model, settings.model.layers,
+                          reader.tokenizer.encode_all({&text, 1}, spec::integer_of(settings.training, "max_length")),
+                          layers, {}, spec::padded_length(settings.training));
         nlohmann::json answer;
         for (const auto& [layer, vectors] : encoding.layers) {
             answer["cls"].push_back(vectors.cls.values);
             answer["mean"].push_back(vectors.mean.values);
         }
-        if (step == run.total_steps && !run.scores.empty() && !settings.task.embedding) {
+        if (step == run.total_steps && (run.is_compared() ? !settings.task.outputs.empty() : !run.scores.empty()) &&
+            !settings.task.embedding) {
             const auto& kind = store::kind_of(settings.task);
             const auto& outputs = settings.task.outputs;
             answer["prediction"] = kind.words(predict_outputs(kind, outputs, encoding.logits), 0, outputs);

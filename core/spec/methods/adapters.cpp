@@ -67,6 +67,8 @@ void check_prompt(const ModelConfig& model, const Values& parameters, const Valu
 Method declare_lora() {
     return {.name = "lora",
             .title = "LoRA",
+            .aim = Aim::few_weights,
+            .gist = "Trains low-rank updates",
             .summary = "Low-rank adaptation: freezes the model, and trains the head and low-rank updates to the query "
                        "and value projections",
             .cost = 0.7,
@@ -77,6 +79,8 @@ Method declare_lora() {
 Method declare_prefix_tuning() {
     return {.name = "prefix",
             .title = "Prefix",
+            .aim = Aim::few_weights,
+            .gist = "Trains keys and values",
             .summary = "Prefix tuning: freezes the model, and trains the head and extra attention keys and values in "
                        "every layer",
             .cost = 0.7,
@@ -88,6 +92,8 @@ Method declare_prefix_tuning() {
 Method declare_prompt_tuning() {
     return {.name = "prompt",
             .title = "Prompt",
+            .aim = Aim::few_weights,
+            .gist = "Trains a soft prompt",
             .summary = "Prompt tuning: freezes the model, and trains the head and extra embeddings before each input",
             .cost = 0.8,
             .parameters = prompt_parameters,

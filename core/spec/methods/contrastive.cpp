@@ -48,6 +48,8 @@ void check_contrastive(const ModelConfig& /*model*/, const Values& parameters, c
 Method declare_contrastive() {
     return {.name = "scl",
             .title = "SCL",
+            .aim = Aim::stability,
+            .gist = "Pulls each class together",
             .summary = "Supervised contrastive learning: adds a loss that pulls together the representations of each "
                        "class",
             .needs = {Capability::class_labels},

@@ -22,6 +22,8 @@ void check_augmentation(const ModelConfig& model, const Values& /*parameters*/, 
 Method declare_data_augmentation() {
     return {.name = "da",
             .title = "DA",
+            .aim = Aim::stability,
+            .gist = "Adds noisy copies of rows",
             .summary = "Data augmentation: also trains on a copy of each batch with noise on its word embeddings",
             .cost = 2,
             .parameters = augmentation_parameters,

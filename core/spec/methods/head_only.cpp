@@ -19,6 +19,8 @@ void check_head_only(const ModelConfig& model, const Values& parameters, const V
 Method declare_head_only() {
     return {.name = "head-only",
             .title = "Head only",
+            .aim = Aim::few_weights,
+            .gist = "Freezes the encoder",
             .summary = "Freezes the model, and trains only the head and optionally the top layers",
             .cost = 0.35,
             .parameters = head_only_parameters,

@@ -24,6 +24,8 @@ std::vector<Parameter> interpolation_parameters(const ModelConfig& model) {
 Method declare_interpolation() {
     return {.name = "wise-ft",
             .title = "WiSE-FT",
+            .aim = Aim::retention,
+            .gist = "Averages old and new weights",
             .summary = "Fine-tunes as usual, then averages the fine-tuned and the pre-trained weights, and scores a "
                        "range of such mixes",
             .parameters = interpolation_parameters};

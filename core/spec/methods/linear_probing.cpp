@@ -27,6 +27,8 @@ void check_linear_probing(const ModelConfig& model, const Values& /*parameters*/
 Method declare_linear_probing() {
     return {.name = "lp-ft",
             .title = "LP-FT",
+            .aim = Aim::retention,
+            .gist = "Fits the head first",
             .summary = "Linear probing, then fine-tuning: first fits the head's last layer to the frozen encoder",
             .cost = 1.1,
             .parameters = linear_probing_parameters,

@@ -15,6 +15,8 @@ std::vector<Parameter> mixout_parameters(const ModelConfig& /*model*/) {
 Method declare_mixout() {
     return {.name = "mixout",
             .title = "Mixout",
+            .aim = Aim::stability,
+            .gist = "Swaps in old weights at random",
             .summary = "Replaces dropout: each training pass swaps random columns of the weight matrices for their "
                        "pre-trained values",
             .cost = 1.3,

@@ -24,6 +24,8 @@ void check_r3f(const ModelConfig& model, const Values& parameters, const Values&
 Method declare_r3f() {
     return {.name = "r3f",
             .title = "R3F",
+            .aim = Aim::stability,
+            .gist = "Resists noise in the input",
             .summary = "Penalises the change in predictions when noise is added to the word embeddings",
             .cost = 2,
             .parameters = r3f_parameters,

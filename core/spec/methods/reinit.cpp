@@ -18,6 +18,8 @@ std::vector<Parameter> reinit_parameters(const ModelConfig& model) {
 Method declare_reinit() {
     return {.name = "reinit",
             .title = "ReInit",
+            .aim = Aim::stability,
+            .gist = "Resets the top layers",
             .summary = "Reinitialises the top layers at random before fine-tuning",
             .parameters = reinit_parameters};
 }

@@ -5,6 +5,8 @@ namespace eigenscope::spec {
 Method declare_repina_identity() {
     return {.name = "repina-i",
             .title = "REPINA-I",
+            .aim = Aim::retention,
+            .gist = "Holds the vectors in place",
             .summary = "Penalises the distance between one layer's representation and the pre-trained model's",
             .parameters = repina_identity_parameters,
             .settle = settle_repina,
@@ -15,6 +17,8 @@ Method declare_repina_identity() {
 Method declare_repina_mlp() {
     return {.name = "repina-mlp",
             .title = "REPINA-MLP",
+            .aim = Aim::retention,
+            .gist = "Keeps the vectors recoverable",
             .summary = "Penalises the error with which a small MLP recovers the pre-trained representation from the "
                        "fine-tuned one",
             .parameters = repina_mlp_parameters,

@@ -12,6 +12,8 @@ std::vector<Parameter> consolidation_parameters(const ModelConfig& /*model*/) {
 Method declare_weight_consolidation() {
     return {.name = "wc",
             .title = "WC",
+            .aim = Aim::retention,
+            .gist = "Holds the weights in place",
             .summary = "Weight consolidation: penalises the squared distance from the pre-trained weights",
             .parameters = consolidation_parameters};
 }

@@ -62,6 +62,7 @@ std::vector<KeyHelp> task_help() {
         {"eval", "", "The evaluation data, in any of the same formats"},
         {"eval_fraction", "",
          "If there is no evaluation file, this share of the training file is split off for evaluation"},
+        {"no_labels", "`false`", "Reads only the texts. It is for a study that only compares tuned models"},
         {"metric", "the kind's first", "The score that tables show, and that is used to choose among settings"},
         {"positive", "the second of two classes", "The class whose F1 is reported"},
         {"failure_threshold", "the trivial baseline",
@@ -148,6 +149,9 @@ std::vector<KeyHelp> method_help() {
 std::vector<KeyHelp> imported_run_help() {
     return {
         {"path", "", "The Trainer's output folder, which holds the checkpoint-N folders"},
+        {"tuned", "",
+         "In place of path, any model to compare with the base: a hub id, a folder, an adapter or a Trainer's folder. "
+         "It needs no seed, and no head that suits the task"},
         {"method", "", "Your name for the method, in tables and legends"},
         {"seed", "", "The seed that the run was trained with"},
         {"model", "the only model", "Which of the study's models the run started from"},

@@ -89,7 +89,7 @@ struct MethodEntry {
     bool runs_on(const std::string& model) const { return models.empty() || std::ranges::count(models, model) > 0; }
 };
 
-/// [[import]]: a Hugging Face Trainer's output folder.
+/// [[import]]: a Hugging Face Trainer's output folder, or any tuned model.
 struct ImportEntry {
     std::string path;
     std::string method;
@@ -100,6 +100,8 @@ struct ImportEntry {
     std::vector<std::string> head_labels;
     /// "best", "last" or a step; by default the one that the Trainer kept.
     std::string checkpoint;
+    /// In place of `path`: a hub id or a folder, which is compared with the base model whatever its head.
+    std::string tuned;
 };
 
 /// [slurm]: what each job asks for.

@@ -41,6 +41,7 @@ void task_keys(Table& table, Task& task) {
     table.path("train", task.train);
     table.path("eval", task.eval);
     column_keys(table, task.columns);
+    table.flag("no_labels", task.columns.ignore_labels, false);
     table.key("metric", task.metric);
     table.key("positive", task.positive);
     table.key("failure_threshold", task.failure_threshold);
@@ -75,6 +76,7 @@ void method_keys(Table& table, Method& method) {
 template <typename Table, typename Import>
 void import_keys(Table& table, Import& entry) {
     table.path("path", entry.path);
+    table.model("tuned", entry.tuned);
     table.key("method", entry.method);
     table.key("seed", entry.seed);
     table.model("model", entry.model);

@@ -128,7 +128,7 @@ public:
         }
         const double weights = 4 * stored_weights(model.config);
         // A checkpoint that is only scored is not copied.
-        if (run.total_steps > 0) {
+        if (run.total_steps > 0 && !configuration.imported) {
             weight_bytes_ += weights;
             largest_weights_ = std::max(largest_weights_, weights);
         }

@@ -52,6 +52,13 @@ void check_study(const StudyFile& study) {
     if (study.methods.empty() && study.imports.empty()) {
         throw InputError(R"(the study has no method; add a [[method]] with name = "std")");
     }
+    const bool only_compares =
+        study.methods.empty() && !study.probe && std::ranges::count(study.imports, "", &ImportEntry::tuned) == 0;
+    if (!only_compares &&
+        std::ranges::any_of(study.tasks, [](const TaskEntry& task) { return task.columns.ignore_labels; })) {
+        throw InputError("texts without labels cannot be trained or scored on; remove no_labels, or keep only "
+                         "[[import]] tables with the key tuned");
+    }
     if (std::set(study.seeds.begin(), study.seeds.end()).size() < study.seeds.size()) {
         throw InputError("seeds lists a seed twice, which would count one run as two");
     }
@@ -115,8 +122,8 @@ void check_reach_of_methods(const StudyFile& study) {
 
 /// The one setup that an import belongs to.
 const Setup& setup_of(const Plan& plan, const std::vector<Setup>& setups, const ImportEntry& entry) {
-    if (entry.path.empty() || entry.method.empty() || !entry.seed) {
-        throw InputError("it needs the keys path, method and seed");
+    if (entry.path.empty() == entry.tuned.empty() || entry.method.empty() || (!entry.seed && entry.tuned.empty())) {
+        throw InputError("it needs the keys path, method and seed, or else tuned and method");
     }
     const auto fits = [&](const Setup& setup) {
         return (entry.model.empty() || entry.model == plan.models[setup.model].reference.name) &&
@@ -209,7 +216,8 @@ void add_sweeps(Plan& plan, const std::vector<TaskData>& tasks, const Progress& 
         }
     }
     for (const auto& entry : plan.study.imports) {
-        concerning("import " + entry.path, [&] { add_import(plan, setup_of(plan, setups, entry), entry, progress); });
+        concerning(entry.tuned.empty() ? "import " + entry.path : entry.method,
+                   [&] { add_import(plan, setup_of(plan, setups, entry), entry, progress); });
     }
 }
 

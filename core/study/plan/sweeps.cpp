@@ -7,7 +7,6 @@
 #include "core/spec/training.hpp"
 #include "core/study/plan/prototype.hpp"
 #include "core/study/plan/run_identity.hpp"
-#include "core/study/plan/trainer_folder.hpp"
 #include "core/study/settings/variants.hpp"
 
 #include <fmt/ranges.h>
@@ -65,54 +64,6 @@ std::size_t bias_only_sweep(Plan& plan, const Setup& setup, const Variant& main)
     return index;
 }
 
-/// Makes a trial with the analyses that the study asks of the finished model, and adds the bias-only run if those
-/// analyses or debiasing need one.
-Trial make_trial(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
-    Trial trial{variant.setting, std::move(run), std::move(identity)};
-    auto& task = trial.prototype.configuration.task;
-    const bool decouples = plan.study.decouple && setup.task.kind->has(spec::Capability::debiasing);
-    task.direct_probe = plan.study.direct_probe && setup.task.kind->has(spec::Capability::class_labels);
-    if (decouples) {
-        task.head_training = variant.training;
-        task.head_training["epochs"] = head_epochs;
-        if (const auto rate = plan.study.retrain_learning_rate) {
-            task.head_training["learning_rate"] = *rate;
-            task.head_training["head_learning_rate"] = {};
-        }
-    }
-    const bool debiased = spec::choice_of(variant.training, "debias") != "none";
-    if (debiased || decouples) {
-        trial.helper = bias_only_sweep(plan, setup, variant);
-    }
-    if (debiased) {
-        const auto& helper = plan.sweeps[*trial.helper].trials.front();
-        trial.identity += fmt::format("bias_seed={}\n{}", helper.prototype.seed, helper.identity);
-    }
-    return trial;
-}
-
-/// Returns an empty string unless the import's tokeniser behaves differently from the base model's. A copy that was
-/// merely saved again does not count as different.
-std::string tokenizer_identity(const Plan& plan, const Setup& setup, const store::ImportSource& source) {
-    if (source.tokenizer.empty()) {
-        return {};
-    }
-    const auto folder = std::filesystem::path(source.folder) / source.tokenizer;
-    const text::Tokenizer own(folder);
-    const auto& base = plan.models[setup.model].tokenizer;
-    const auto length = static_cast<std::size_t>(plan.models[setup.model].config.max_tokens);
-    const auto is_alike = [&](const store::Row& row) {
-        return own.encode(row.text, row.text_pair, length) == base.encode(row.text, row.text_pair, length);
-    };
-    if (own.vocabulary_size() == base.vocabulary_size() &&
-        std::ranges::all_of(plan.rows.rows(setup.draw.splits.at(spec::eval_split).rows), is_alike)) {
-        return {};
-    }
-    std::string hashes;
-    std::ranges::for_each(own.files(), [&](const std::string& name) { hashes += hub::sha256_of_file(folder / name); });
-    return fmt::format("tokenizer={}\n", hashes);
-}
-
 void check_suits_task(const MethodEntry& method, const Variant& variant, const Setup& setup) {
     const auto& kind = *setup.task.kind;
     const auto require = [&](const std::string& what, spec::Capability needed) {
@@ -148,20 +99,6 @@ void check_suits_task(const MethodEntry& method, const Variant& variant, const S
     }
 }
 
-/// Returns the settings kept from the earlier launch, except those that have no effect with this model and task.
-KeptSettings kept_for(const Plan& plan, const Setup& setup, const MethodEntry& method) {
-    const auto& model = plan.models[setup.model];
-    const auto config = config_of(plan, setup);
-    auto kept = plan.locked.of(setup.task.entry, method, plan.study.models[setup.model], config);
-    const auto usual = spec::resolve(spec::training_parameters(config), {});
-    for (const auto& [key, value] : settings_in_effect(usual, model, *setup.task.kind)) {
-        if (value != usual.at(key)) {
-            kept.values.erase(key);
-        }
-    }
-    return kept;
-}
-
 /// A very high rate gets a note and no error, since a study may want to see a run diverge.
 void note_high_rates(const Variant& variant, const Progress& progress) {
     for (const auto* values : {&variant.training, &variant.parameters}) {
@@ -177,6 +114,43 @@ void note_high_rates(const Variant& variant, const Progress& progress) {
 }
 
 } // namespace
+
+Trial make_trial(Plan& plan, const Setup& setup, const Variant& variant, store::RunRecord run, std::string identity) {
+    Trial trial{variant.setting, std::move(run), std::move(identity)};
+    auto& task = trial.prototype.configuration.task;
+    const bool decouples = plan.study.decouple && setup.task.kind->has(spec::Capability::debiasing);
+    task.direct_probe = plan.study.direct_probe && setup.task.kind->has(spec::Capability::class_labels);
+    if (decouples) {
+        task.head_training = variant.training;
+        task.head_training["epochs"] = head_epochs;
+        if (const auto rate = plan.study.retrain_learning_rate) {
+            task.head_training["learning_rate"] = *rate;
+            task.head_training["head_learning_rate"] = {};
+        }
+    }
+    const bool debiased = spec::choice_of(variant.training, "debias") != "none";
+    if (debiased || decouples) {
+        trial.helper = bias_only_sweep(plan, setup, variant);
+    }
+    if (debiased) {
+        const auto& helper = plan.sweeps[*trial.helper].trials.front();
+        trial.identity += fmt::format("bias_seed={}\n{}", helper.prototype.seed, helper.identity);
+    }
+    return trial;
+}
+
+KeptSettings kept_for(const Plan& plan, const Setup& setup, const MethodEntry& method) {
+    const auto& model = plan.models[setup.model];
+    const auto config = config_of(plan, setup);
+    auto kept = plan.locked.of(setup.task.entry, method, plan.study.models[setup.model], config);
+    const auto usual = spec::resolve(spec::training_parameters(config), {});
+    for (const auto& [key, value] : settings_in_effect(usual, model, *setup.task.kind)) {
+        if (value != usual.at(key)) {
+            kept.values.erase(key);
+        }
+    }
+    return kept;
+}
 
 void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const Progress& progress) {
     const auto model = config_of(plan, setup);
@@ -226,60 +200,6 @@ void add_method(Plan& plan, const Setup& setup, const MethodEntry& method, const
         }
         plan.sweeps[entry->second].trials.push_back(std::move(trial));
     }
-}
-
-void add_import(Plan& plan, const Setup& setup, const ImportEntry& entry, const Progress& progress) {
-    const auto model = config_of(plan, setup);
-    const auto folder = open_trainer_folder(entry.path, entry.checkpoint, plan.models[setup.model], progress);
-    if (folder.config.head_labels.empty() && !model.embeds) {
-        throw InputError("checkpoint-{} is not a sequence classifier", folder.source.steps.back());
-    }
-    const auto head = head_for(folder.config.head_labels, entry.head_labels, setup.task, false);
-    // Of the training keys, only those that say how to run the model apply.
-    const MethodEntry plain{.name = "std", .values = {{"debias", {"none"}}}};
-    const auto variant = variants_of(plan.study, setup.task.entry, plain, plan.study.models[setup.model], model, false,
-                                     kept_for(plan, setup, plain))
-                             .front();
-    auto run = prototype_of(plan, setup, variant, head);
-    std::erase_if(run.configuration.training, [](const auto& setting) {
-        return setting.first != "max_length" && setting.first != "mean_padding" && setting.first != "precision" &&
-               setting.first != "device" && setting.first != "follow_checkpoint";
-    });
-    if (!model.embeds) {
-        run.configuration.head_pooling = spec::pooling_name(folder.config.head_pooling);
-    } else if (!run.configuration.task.embedding->modules.empty()) {
-        throw InputError("only an embedding model that pools by the mean or [CLS], with no further module, can be "
-                         "imported; record its training with eigenscope.watch");
-    }
-    run.method = entry.method;
-    run.seed = *entry.seed;
-    run.total_steps = folder.total_steps;
-    run.configuration.imported = folder.source;
-    run.provenance.insert(folder.hashes.begin(), folder.hashes.end());
-    run.notes = {"Imported from a Trainer folder, which does not record the rows that it was trained on."};
-    using Origin = store::RunOrigin;
-    run.origin = {Origin::Kind::imported, folder.is_best ? Origin::ChosenOn::unknown_rows : Origin::ChosenOn::nothing};
-    if (!folder.note.empty()) {
-        run.notes.push_back(folder.note);
-        progress.note(fmt::format("import {}: {}", entry.method, folder.note));
-    }
-    auto identity =
-        fmt::format("{}imported={}\nmethod={}\nmax_length={}\nprecision={}\n{}", data_identity(run.configuration.task),
-                    folder.hashes, entry.method, spec::integer_of(variant.training, "max_length"),
-                    spec::choice_of(variant.training, "precision"),
-                    spec::flag_of(variant.training, "mean_padding") ? "mean_padding\n" : "");
-    identity += tokenizer_identity(plan, setup, folder.source);
-    if (const auto& embedding = run.configuration.task.embedding) {
-        identity += fmt::format("query_length={}\n", embedding->query_length);
-    }
-    identity +=
-        spec::follows_checkpoint(run.configuration.training) || !spec::is_plain_decoder_or_encoder(folder.config)
-            ? "follow_checkpoint\n"
-            : "";
-    identity += folder.total_steps > folder.source.steps.back() ? "unfinished\n" : "";
-    auto trial = make_trial(plan, setup, variant, std::move(run), identity);
-    const auto series = entry.method + " (imported)";
-    plan.sweeps.push_back({setup.model, setup.condition, series, series, {std::move(trial)}, Role::imported});
 }
 
 } // namespace eigenscope::study

@@ -17,14 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string architecture_text(const spec::ModelConfig& model) {
-    return fmt::format("{} with {} of width {}", model.family, counted(model.layers, "layer"), model.hidden_size);
-}
-
-std::vector<int> checkpoint_steps(const fs::path& folder) {
+std::vector<int> saved_steps(const fs::path& folder, std::error_code& failure) {
     constexpr std::string_view prefix = "checkpoint-";
     std::vector<int> steps;
-    std::error_code failure;
     for (const auto& entry : fs::directory_iterator(folder, failure)) {
         const auto name = entry.path().filename().string();
         const auto step = name.starts_with(prefix) ? parse_integer(name.substr(prefix.size())) : std::nullopt;
@@ -32,13 +27,20 @@ std::vector<int> checkpoint_steps(const fs::path& folder) {
             steps.push_back(static_cast<int>(*step));
         }
     }
+    return steps;
+}
+
+std::vector<int> checkpoint_steps(const fs::path& folder) {
+    std::error_code failure;
+    std::vector<int> steps = saved_steps(folder, failure);
     if (steps.empty()) {
         throw InputError("{}; name the Trainer's output_dir",
                          failure ? failure.message() : "it has no checkpoint-N folder");
     }
     std::ranges::sort(steps);
     // A Trainer writes its state after the weights, so the newest checkpoint may be incomplete.
-    if (steps.size() > 1 && !fs::exists(folder / fmt::format("{}{}", prefix, steps.back()) / hub::trainer_state_name)) {
+    if (steps.size() > 1 &&
+        !fs::exists(folder / fmt::format("checkpoint-{}", steps.back()) / hub::trainer_state_name)) {
         steps.pop_back();
     }
     return steps;
@@ -133,6 +135,22 @@ void check_base_of_adapter(const fs::path& saved, const PlannedModel& model, con
 }
 
 } // namespace
+
+std::string architecture_text(const spec::ModelConfig& model) {
+    return fmt::format("{} with {} of width {}", model.family, counted(model.layers, "layer"), model.hidden_size);
+}
+
+bool is_trainer_folder(const fs::path& folder) {
+    std::error_code not_a_folder;
+    return !saved_steps(folder, not_a_folder).empty();
+}
+
+fs::path final_checkpoint(const fs::path& folder) {
+    const bool has_top = hub::has_adapter(folder) || std::ranges::any_of(hub::weight_names, [&](const char* name) {
+                             return fs::exists(folder / name);
+                         });
+    return has_top ? folder : store::ImportSource{folder}.checkpoint_folder(checkpoint_steps(folder).back());
+}
 
 TrainerFolder open_trainer_folder(const fs::path& folder, const std::string& checkpoint, const PlannedModel& model,
                                   const Progress& progress) {

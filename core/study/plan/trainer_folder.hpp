@@ -19,6 +19,14 @@ struct TrainerFolder {
     bool is_best = false;
 };
 
+/// Such as "bert with 12 layers of width 768".
+std::string architecture_text(const spec::ModelConfig& model);
+
+/// Whether the folder has a checkpoint-N folder.
+bool is_trainer_folder(const std::filesystem::path& folder);
+/// The folder of the model that a Trainer left at the top of its folder, or else of its last checkpoint.
+std::filesystem::path final_checkpoint(const std::filesystem::path& folder);
+
 /// `checkpoint` is "best", "last", a step, or empty for the one that the Trainer kept. Throws InputError if the folder
 /// has no checkpoint-N folders, or they are not classifiers built on the `model`.
 TrainerFolder open_trainer_folder(const std::filesystem::path& folder, const std::string& checkpoint,

@@ -8,7 +8,7 @@ namespace eigenscope::study {
 namespace {
 
 data::Dataset read_request(const FileRequest& request, const std::string& data_folder, const Progress& progress) {
-    if (request.known == nullptr) {
+    if (request.known == nullptr || (request.columns.ignore_labels && !request.path.empty())) {
         return data::read_dataset(request.path, request.columns, progress);
     }
     if (request.path.empty() && data_folder.empty()) {
@@ -61,6 +61,12 @@ std::shared_ptr<const LabelledData> read_labelled(FileRequest request, const Stu
     LabelledData labelled{.dataset = read_request(request, study.data_folder, progress)};
     for (const auto& note : labelled.dataset.notes) {
         progress.note(fmt::format("{}: {}", std::filesystem::path(source).filename().string(), note));
+    }
+    if (request.columns.ignore_labels) {
+        // The rows form one class, whose empty name stands for no label.
+        labelled.label_names = {""};
+        labelled.labels.resize(labelled.dataset.examples.size());
+        return std::make_shared<const LabelledData>(std::move(labelled));
     }
     if (!labelled.dataset.labelled()) {
         throw InputError(R"({} has no labels; name their column with label = "...", or use a labelled file)", source);

@@ -76,6 +76,16 @@ RetentionRows general_rows(const std::string& set, RowFiles& files) {
     return rows;
 }
 
+std::string general_texts_table() {
+    std::string table = "text\tsubject\n";
+    for (const auto& line : split(resources::general_set, '\n')) {
+        if (const auto cells = split(line, '\t'); cells.front() == "eval") {
+            table += fmt::format("{1}\t{0}\n{2}\t{0}\n", cells.at(1), cells.at(2), cells.at(3));
+        }
+    }
+    return table;
+}
+
 store::Embedding embedding_of(const spec::SentenceModel& model, const spec::ModelConfig& config, bool searches,
                               const std::optional<std::string>& query_prompt,
                               const std::optional<std::string>& document_prompt) {

@@ -26,6 +26,9 @@ RetentionRows draw_retention_rows(const TaskData& task, RowFiles& files);
 /// `set` is `store::general_set` or `store::general_holdout_set`.
 RetentionRows general_rows(const std::string& set, RowFiles& files);
 
+/// The queries and documents of the general set, as a TSV file with the columns `text` and `subject`.
+std::string general_texts_table();
+
 /// How the checkpoint embeds the texts of a search, or else of scored pairs. A stated prompt replaces its own.
 store::Embedding embedding_of(const spec::SentenceModel& model, const spec::ModelConfig& config, bool searches,
                               const std::optional<std::string>& query_prompt,

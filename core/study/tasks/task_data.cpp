@@ -33,6 +33,11 @@ void check_entry(const TaskEntry& entry) {
         }
     }
 
+    if (entry.columns.ignore_labels && (entry.eval.empty() || !entry.train.empty() || !entry.fine_tune ||
+                                        !entry.splits.empty() || !kind_of(entry).has(spec::Capability::class_labels))) {
+        throw InputError("no_labels is for the texts that models are compared on; give them as eval, with no train, "
+                         "kind or further split");
+    }
     check_keys_suit_kind(entry);
 }
 

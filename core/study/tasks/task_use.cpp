@@ -72,7 +72,7 @@ bool needs_training_rows(const StudyFile& study, const TaskEntry& task) {
 }
 
 TaskEntry completed_task(const StudyFile& study, TaskEntry task, const Progress& progress) {
-    if (task.fine_tune && task.kind.empty() && data::find_task(task.name) == nullptr &&
+    if (task.fine_tune && task.kind.empty() && !task.columns.ignore_labels && data::find_task(task.name) == nullptr &&
         file_is(data::holds_only_pairs, task)) {
         task.kind = spec::first_kind_with(spec::Capability::documents).name;
         progress.note(

@@ -1,6 +1,7 @@
 """Reads a workspace through the program, so that every number is the one that the window shows."""
 
 import base64
+import html
 import io
 import json
 import os
@@ -73,6 +74,20 @@ class Figure:
 
     def _repr_svg_(self) -> str:
         return self.svg
+
+
+@dataclass(frozen=True)
+class Map:
+    """An interactive map of before and after, which displays in a notebook. `page` is a whole HTML file."""
+
+    page: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the page's script and styles apart from the notebook's.
+        style = "width: 100%; height: 720px; border: 0"
+        return (
+            f'<iframe sandbox="allow-scripts" title="Map" style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
+        )
 
 
 @dataclass(frozen=True)
@@ -175,6 +190,10 @@ class Workspace:
 
     def figure(self, name: str, *, task: str | None = None) -> Figure:
         return Figure(**json.loads(ask("show", self.path, study=self.study, figure=name, task=task)))
+
+    def map(self, *, task: str | None = None, texts: bool = False) -> Map:
+        """With `texts`, the map shows and searches the rows' texts, which a saved notebook then holds too."""
+        return Map(ask("show", self.path, study=self.study, map=True, task=task, texts=texts).decode())
 
 
 def open(path: Path, study: str | None = None) -> Workspace:

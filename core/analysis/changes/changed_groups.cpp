@@ -1,0 +1,187 @@
+#include "core/analysis/changes/changed_groups.hpp"
+
+#include "core/analysis/changes/communities.hpp"
+#include "core/analysis/undefined.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <ranges>
+
+namespace eigenscope::analysis {
+
+namespace {
+
+using Members = std::vector<std::uint32_t>;
+
+/// Two sets are together at this share of the links that a random mixture would have between them. They are apart at a
+/// quarter of what they have in the other model.
+constexpr double least_mixing = 0.35;
+constexpr double most_relative_mixing = 0.25;
+/// A part below this share of its group was torn from the rest.
+constexpr double least_split_share = 0.25;
+
+/// The neighbours in one model, and the communities that they form.
+class Neighbourhoods {
+public:
+    explicit Neighbourhoods(const Neighbours& neighbours)
+        : neighbours_(neighbours), community_(communities_of(neighbours, compared_neighbours)),
+          members_(std::ranges::max(community_) + 1) {
+        for (std::uint32_t row = 0; row < community_.size(); ++row) {
+            members_[community_[row]].push_back(row);
+        }
+    }
+
+    const std::vector<Members>& communities() const { return members_; }
+
+    /// The rows by their community here, the largest part first.
+    std::vector<Members> parts_of(const Members& rows, std::size_t fewest) const {
+        std::vector<Members> parts(members_.size());
+        std::ranges::for_each(rows, [&](std::uint32_t row) { parts[community_[row]].push_back(row); });
+        std::erase_if(parts, [&](const Members& part) { return part.size() < fewest; });
+        std::ranges::stable_sort(parts, std::greater(), &Members::size);
+        return parts;
+    }
+
+    /// The number of links from a row to some others, which are sorted.
+    double links(std::uint32_t row, const Members& to) const {
+        return std::ranges::count_if(neighbours_.of(row).first(compared_neighbours),
+                                     [&](const Neighbour& other) { return std::ranges::binary_search(to, other.row); });
+    }
+
+    /// The links between two sets, as a share of those that they would have if their rows were shuffled together.
+    double mixing(const Members& first, const Members& second) const {
+        const auto count = [&](const Members& from, const Members& to) {
+            return std::transform_reduce(from.begin(), from.end(), 0.0, std::plus(),
+                                         [&](std::uint32_t row) { return links(row, to); });
+        };
+        const double between = count(first, second) + count(second, first);
+        const auto size = static_cast<double>(first.size() + second.size());
+        // Rows that were scattered have few links left among them, and those say nothing.
+        const double all =
+            std::max(between + count(first, first) + count(second, second), size * compared_neighbours / 4);
+        return between / (all * 2 * first.size() * second.size() / (size * size));
+    }
+
+private:
+    const Neighbours& neighbours_;
+    std::vector<std::uint32_t> community_;
+    std::vector<Members> members_;
+};
+
+/// The parts of a community that are together in one model and apart in the other. A part that is not apart from an
+/// earlier one is counted with it, since communities also cut through what has no gap.
+std::vector<Members> parts_apart(const Members& community, const Neighbourhoods& together, const Neighbourhoods& apart,
+                                 std::size_t fewest) {
+    std::vector<Members> parts;
+    for (Members& part : apart.parts_of(community, fewest)) {
+        const auto same = std::ranges::find_if(parts, [&](const Members& other) {
+            return apart.mixing(other, part) >
+                   most_relative_mixing * std::max(together.mixing(other, part), least_mixing);
+        });
+        if (same != parts.end()) {
+            same->insert(same->end(), part.begin(), part.end());
+            std::ranges::sort(*same);
+        } else if (parts.empty() || together.mixing(parts.front(), part) >= least_mixing) {
+            parts.push_back(std::move(part));
+        }
+    }
+    std::ranges::stable_sort(parts, std::greater(), &Members::size);
+    return parts;
+}
+
+/// Adds what became of one of the earlier communities.
+void add_partings(const Members& community, const Neighbourhoods& before, const Neighbourhoods& after,
+                  std::size_t fewest, std::vector<ChangedGroup>& groups) {
+    std::vector<Members> parts = parts_apart(community, before, after, fewest);
+    if (parts.size() > 1 && parts[1].size() >= least_split_share * (parts[0].size() + parts[1].size())) {
+        groups.push_back({ChangedGroup::Change::split, std::move(parts)});
+        return;
+    }
+    Members torn;
+    Members left;
+    for (const std::uint32_t row : community) {
+        const bool has_parted = std::ranges::any_of(
+            parts | std::views::drop(1), [&](const Members& part) { return std::ranges::binary_search(part, row); });
+        const bool is_scattered = before.links(row, community) >= 0.7 * compared_neighbours &&
+                                  after.links(row, community) <= 0.2 * compared_neighbours;
+        (has_parted || is_scattered ? torn : left).push_back(row);
+    }
+    if (torn.size() >= fewest) {
+        groups.push_back({ChangedGroup::Change::torn, {std::move(torn)}, std::move(left)});
+    }
+}
+
+std::vector<ChangedGroup> changed_groups(const Neighbourhoods& before, const Neighbourhoods& after, std::size_t rows) {
+    const std::size_t fewest = std::clamp<std::size_t>(rows / 100, 6, 25);
+    std::vector<ChangedGroup> groups;
+    for (const Members& community : before.communities()) {
+        add_partings(community, before, after, fewest, groups);
+    }
+    std::vector<bool> is_torn(rows);
+    for (const ChangedGroup& group : groups) {
+        for (const std::uint32_t row : group.parts.front()) {
+            is_torn[row] = group.change == ChangedGroup::Change::torn;
+        }
+    }
+    for (Members community : after.communities()) {
+        // Torn rows land somewhere, which is no second change.
+        std::erase_if(community, [&](std::uint32_t row) { return is_torn[row]; });
+        if (auto parts = parts_apart(community, after, before, fewest); parts.size() > 1) {
+            groups.push_back({ChangedGroup::Change::merged, std::move(parts)});
+        }
+    }
+    std::ranges::stable_sort(groups, std::greater(), [](const ChangedGroup& group) { return group.rows().size(); });
+    return groups;
+}
+
+} // namespace
+
+std::vector<std::uint32_t> ChangedGroup::rows() const {
+    Members all;
+    for (const Members& part : parts) {
+        all.insert(all.end(), part.begin(), part.end());
+    }
+    std::ranges::sort(all);
+    return all;
+}
+
+Changes changes_between(const Matrix& before, const Matrix& after, const Progress& progress) {
+    const Neighbours earlier = quick_neighbours(before, 3 * compared_neighbours, progress);
+    const Neighbours later = quick_neighbours(after, 3 * compared_neighbours, progress);
+    Changes changes{.lost = std::vector<float>(before.rows)};
+    const std::size_t k = std::min(compared_neighbours, earlier.k);
+    for (std::size_t row = 0; row < before.rows; ++row) {
+        const auto lost_of = [&](std::size_t count) {
+            return static_cast<float>(count - shared_neighbours(earlier.of(row), later.of(row), count));
+        };
+        changes.lost[row] = lost_of(k) + lost_of(earlier.k) / 100;
+    }
+    if (earlier.k > 2 * compared_neighbours) {
+        changes.groups = changed_groups(Neighbourhoods(earlier), Neighbourhoods(later), before.rows);
+    }
+    return changes;
+}
+
+double mean_pair_cosine(const Matrix& vectors, std::span<const std::uint32_t> rows) {
+    // The squared length of the sum of the directions adds up the cosines of all ordered pairs.
+    std::vector<double> sum(vectors.columns);
+    double own_cosines = 0;
+    for (const std::uint32_t row : rows) {
+        const auto vector = vectors.row(row);
+        if (const double length = std::sqrt(std::transform_reduce(vector.begin(), vector.end(), 0.0, std::plus(),
+                                                                  [](double value) { return value * value; }));
+            length > 0) {
+            std::ranges::transform(sum, vector, sum.begin(),
+                                   [&](double total, double value) { return total + value / length; });
+            ++own_cosines;
+        }
+    }
+    const auto count = static_cast<double>(rows.size());
+    return count < 2
+               ? undefined
+               : (std::inner_product(sum.begin(), sum.end(), sum.begin(), 0.0) - own_cosines) / (count * (count - 1));
+}
+
+} // namespace eigenscope::analysis
