@@ -9,7 +9,6 @@ dependencies:
   - accelerate=1.13
   - datasets=5.0
   - scikit-learn=1.9
-  - opentsne=1.0
   - h5py=3.16
   - pandas=3.0
   - matplotlib-base=3
@@ -18,3 +17,5 @@ dependencies:
       - onnx==1.*
       - onnxruntime==1.*
       - openvino==2026.*
+      - scikit-learn-intelex==2026.*
+      - umap-learn==0.6.*

@@ -36,9 +36,10 @@ std::string grid_point(const RunRecord& run, const std::vector<RunRecord>& runs)
 
 std::string run_label(const RunRecord& run, const std::vector<RunRecord>& runs) {
     // A run whose run.json cannot be read has no method.
-    return run.method.empty() ? run.id
-                              : fmt::format("{} ({} on {}{}, seed {})", run.id, run.methods_text(),
-                                            run.configuration.task.name, grid_point(run, runs), run.seed);
+    return run.method.empty()  ? run.id
+           : run.is_compared() ? fmt::format("{} ({})", run.id, run.method)
+                               : fmt::format("{} ({} on {}{}, seed {})", run.id, run.methods_text(),
+                                             run.configuration.task.name, grid_point(run, runs), run.seed);
 }
 
 std::string ending_text(const RunRecord& run, const std::vector<RunRecord>& runs) {

@@ -1,6 +1,6 @@
 eigenscope_reference(measures)
 eigenscope_test(analysis
-    SOURCES cases.cpp map_test.cpp measures_test.cpp scores_test.cpp spectrum_test.cpp
+    SOURCES cases.cpp changes_test.cpp map_test.cpp measures_test.cpp scores_test.cpp spectrum_test.cpp
     LINKS eigenscope_analysis
     REFERENCES measures)
 

@@ -97,8 +97,8 @@ TEST(Placement, ARowLandsWhereTheMapHasIt) {
     std::ranges::generate(vectors.values, [random = Random(1)]() mutable { return 3 + random.normal(); });
     const Map map = principal_map(vectors).points;
     for (const auto place : {place_by_projection, place_among_neighbours}) {
-        EXPECT_NEAR(place(vectors, map, vectors.row(7)).x, map[7].x, 1e-4);
-        EXPECT_NEAR(place(vectors, map, vectors.row(7)).y, map[7].y, 1e-4);
+        EXPECT_NEAR(place(vectors, map, vectors.row(7), Distance::cosine).x, map[7].x, 1e-4);
+        EXPECT_NEAR(place(vectors, map, vectors.row(7), Distance::cosine).y, map[7].y, 1e-4);
     }
 }
 
@@ -107,7 +107,7 @@ TEST(Placement, AVectorBetweenTwoClustersJoinsTheNearerByCosine) {
     Matrix vectors(10, 2);
     vectors.values = {1, 0, 1, 0.01, 1, 0.02, 1, 0.03, 1, 0.04, 0, 9, 0.1, 9, 0.2, 9, 0.3, 9, 0.4, 9};
     const Map map{{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {50, 0}, {51, 0}, {52, 0}, {53, 0}, {54, 0}};
-    EXPECT_NEAR(place_among_neighbours(vectors, map, std::vector{0.6F, 0.8F}).x, 52, 2);
+    EXPECT_NEAR(place_among_neighbours(vectors, map, std::vector{0.6F, 0.8F}, Distance::cosine).x, 52, 2);
 }
 
 } // namespace

@@ -12,6 +12,7 @@ import torch
 import transformers
 from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, model_folder, print_table, read_task
 from features import GROUPS, features
+from maps import maps, million
 from pairs import pairs
 from torch.utils.benchmark import Timer
 from whole_runs import few_shot, overhead, precision, small_runs
@@ -145,7 +146,8 @@ def large(options):
 
 def main():
     of_updates = (training, ceiling, update, memory, families, family_memory)
-    parts = {part.__name__: part for part in (*of_updates, overhead, precision, small_runs, few_shot, pairs, features)}
+    of_runs = (overhead, precision, small_runs, few_shot, pairs)
+    parts = {part.__name__: part for part in (*of_updates, *of_runs, features, maps, million)}
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)

@@ -29,13 +29,6 @@ def tokenizers(path, model):
     return lambda: "\n".join(json.dumps([row.ids, row.type_ids]) for row in tokenizer.encode_batch(texts_in(path)))
 
 
-def opentsne(path):
-    import h5py
-    from openTSNE import TSNE
-
-    return lambda: TSNE(n_jobs=-1, random_state=0).fit(h5py.File(path)["cls"][:])
-
-
 def load_model(command, model, precision):
     import torch
     import transformers

@@ -130,8 +130,22 @@ def analyses(bench):
     for count in (200, 5000):
         size, path = f"{count:,} vectors", bench.vectors(count)
         bench.race(size, ["analyze", path])
-        bench.race(size, ["project", path, "--out", "map.csv"], {"openTSNE": ["opentsne", path]})
+        bench.race(size, ["project", path, "--out", "map.csv"])
         bench.race(size, ["directprobe", path])
+
+
+def comparing(bench):
+    """Times `compare`, from the command to its findings, against `embed` with both models on the same texts."""
+    models = [model_folder("distilbert/distilbert-base-uncased"), model_folder(CLASSIFIER)]
+    for count in (100, 1000, 5000):
+        texts, own, ratios = bench.texts("comments", count), [], []
+        for turn in range(bench.options.rounds):
+            own.append(bench.run("compare", *models, "--texts", texts, "--workspace", f"compared-{count}-{turn}"))
+            ratios.append(
+                own[-1] / sum(bench.run("embed", texts, "--model", each, "--out", "out.h5") for each in models)
+            )
+        beside = f"{statistics.median(ratios):.2f} times the time of `embed` with both"
+        bench.row("`compare`", f"{count:,} comments", statistics.median(own), beside)
 
 
 def study(bench):
@@ -190,7 +204,7 @@ def python(bench):
         bench.row("Python: `watch`", f"{rows:,} rows, one epoch", float(seconds), f"{share} of the training's time")
 
 
-GROUPS = {group.__name__: group for group in (reading, inference, analyses, study, results, window, python)}
+GROUPS = {group.__name__: group for group in (reading, inference, analyses, comparing, study, results, window, python)}
 
 
 def features(options):

@@ -21,6 +21,7 @@ protected:
     void open_maps() {
         open_finished_study();
         show_page("Maps");
+        click("map_grid");
         for (int pane = 0; pane < 6; ++pane) {
             panel(QString("maps_%1").arg(pane));
         }
@@ -99,7 +100,7 @@ TEST_F(Maps, ALassoSelectsEverywhere) {
     wait_for_listed(std::ranges::count_if(
         *scatter.rows, [](const store::Row& row) { return (row.text + row.label).find("good") != std::string::npos; }));
     click(map, map.frame().to_canvas(scatter.points[0].x, scatter.points[0].y));
-    wait_until([&] { return at<QTextBrowser>("neighbours").toPlainText().contains("Nearest at step 0"); });
+    wait_until([&] { return at<QTextBrowser>("map_details").toPlainText().contains("of its 10 nearest neighbours"); });
 }
 
 TEST_F(Maps, PanesShowWhatIsChosen) {
@@ -155,7 +156,8 @@ TEST_F(Maps, PanesShowWhatIsChosen) {
     pick(at("map_method"), "t-SNE");
     EXPECT_EQ(panel("maps_1").scatter.points, first_drawn);
     click("reset_panes");
-    EXPECT_EQ(panel("maps_2").title, "REPINA-I, seed 1 [CLS]");
+    EXPECT_EQ(panel("maps_1").title, "STD++, seed 1 [CLS]");
+    EXPECT_EQ(window->findChild<QWidget*>("maps_2"), nullptr);
 }
 
 TEST_F(Maps, RowsColoursAndFiltersAgreeWithTheSnapshot) {
@@ -218,8 +220,8 @@ TEST_F(Maps, JoinQueriesToAnswersAndListThoseThatGainedMost) {
     const QModelIndex first = table.model()->index(0, 0);
     EXPECT_FLOAT_EQ(gains.at(first.data().toInt()), std::ranges::max(gains));
     click(*table.viewport(), table.visualRect(first).center());
-    wait_until([&] { return at<QTextBrowser>("neighbours").toPlainText().contains("marks a relevant document"); });
-    EXPECT_THAT(at<QTextBrowser>("neighbours").toPlainText().toStdString(),
+    wait_until([&] { return at<QTextBrowser>("map_details").toPlainText().contains("marks a relevant document"); });
+    EXPECT_THAT(at<QTextBrowser>("map_details").toPlainText().toStdString(),
                 testing::AllOf(HasSubstr("Pre-trained"), HasSubstr("STD++"), HasSubstr("✓ 1. ")));
 }
 

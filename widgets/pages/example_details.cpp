@@ -16,16 +16,16 @@ QString muted_html(const QString& html) {
 }
 
 QString row_html(const store::Row& row, qsizetype longest) {
-    const QString text = qt(results::example_text(row));
+
     return (row.label.empty() ? "" : muted_html(qt(row.label).toHtmlEscaped() + " · ")) +
            (row.text.empty() ? "row " + QString::number(row.row)
-                             : text.left(longest).toHtmlEscaped() + (text.size() > longest ? "…" : ""));
+                             : shortened(results::example_text(row), longest).toHtmlEscaped());
 }
 
 QString rows_html(const QString& sign, const std::vector<std::int64_t>& examples, const std::vector<store::Row>& rows) {
     QString html;
     for (const std::int64_t example : examples) {
-        html += "<tr><td><b>" + sign + "</b></td><td>" + row_html(rows.at(example), 160) + "</td></tr>";
+        html += "<tr><td><b>" + sign + "</b></td><td>" + row_html(rows.at(example), 110) + "</td></tr>";
     }
     return html;
 }
@@ -42,8 +42,7 @@ QString results_html(const results::Source& source, const results::PanelSpec& ma
         html += "<p><b>" + qt(title).toHtmlEscaped() + "</b></p>";
         html += found.empty() ? "<p>The corpus is searched at the first and the last step.</p>" : "";
         for (int rank = 1; const auto& [text, is_relevant] : found) {
-            const QString line =
-                QString("%1. ").arg(rank++) + qt(text).left(110).toHtmlEscaped() + (text.size() > 110 ? "…" : "");
+            const QString line = QString("%1. ").arg(rank++) + shortened(text, 110).toHtmlEscaped();
             html += "<p style='margin:3px 0'>" + (is_relevant ? "<b>✓ " + line + "</b>" : line) + "</p>";
         }
     }
@@ -139,7 +138,7 @@ QString groups_html(const results::TextChanges& changes, const std::vector<store
         const QString verb = predicate.section(' ', 0, 0);
         html += QString("<p style='margin:0 0 8px 0'><a href='%1'><b>").arg(index++) + verb.left(1).toUpper() +
                 verb.mid(1) + "</b></a> " + predicate.section(' ', 1).toHtmlEscaped() + ".<br><i>" +
-                muted_html(qt(results::example_text(rows.at(group.example))).left(120).toHtmlEscaped()) + "</i></p>";
+                muted_html(shortened(results::example_text(rows.at(group.example)), 70).toHtmlEscaped()) + "</i></p>";
     }
     return !html.isEmpty()
                ? html

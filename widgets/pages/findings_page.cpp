@@ -35,7 +35,7 @@ std::string finding_word(const results::Finding& found) {
 std::string example_words(const results::Finding& found) {
     return found.group && !found.group->example.empty()
                ? fmt::format(" For example: <i>{}</i>",
-                             results::html_text(qt(found.group->example).left(140).toStdString()))
+                             results::html_text(shortened(found.group->example, 110).toStdString()))
                : "";
 }
 

@@ -40,6 +40,12 @@ QColor scale_colour(const ColourScale& scale, double value, const Look& look);
 /// A marker centred on the origin. Each colour has a different shape, so that a figure is readable in greyscale.
 QPainterPath marker_shape(const Key& key, double radius);
 
+/// The text on one line, with an ellipsis in place of whatever lies beyond that length.
+inline QString shortened(std::string_view text, qsizetype longest) {
+    const QString whole = QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).simplified();
+    return whole.size() > longest ? whole.left(longest) + "…" : whole;
+}
+
 /// Keeps a line from breaking inside "STD++", by a character that cannot be seen.
 inline QString unbroken(QString text) {
     return text.replace("++", "+\u2060+");

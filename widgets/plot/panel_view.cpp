@@ -152,7 +152,8 @@ void PanelView::paintEvent(QPaintEvent*) {
         paint_overlay(painter);
         if (zoom_) {
             painter.setPen(look().muted);
-            painter.drawText(frame().area.adjusted(0, 2, -4, 0), Qt::AlignRight | Qt::AlignTop,
+            painter.drawText(frame().area.adjusted(0, 2, -4, 0),
+                             Qt::AlignRight | (panel_->kind == PanelKind::scatter ? Qt::AlignBottom : Qt::AlignTop),
                              "Zoomed; double-click to reset");
         }
     }

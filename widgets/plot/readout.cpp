@@ -9,9 +9,7 @@ namespace eigenscope::widgets {
 namespace {
 
 QString escaped(std::string_view text) {
-    constexpr int longest = 600;
-    const QString whole = qt(text);
-    return (whole.size() > longest ? whole.left(longest) + "…" : whole).toHtmlEscaped();
+    return shortened(text, 600).toHtmlEscaped();
 }
 
 } // namespace

@@ -132,7 +132,9 @@ std::vector<ChangedGroup> changed_groups(const Neighbourhoods& before, const Nei
             groups.push_back({ChangedGroup::Change::merged, std::move(parts)});
         }
     }
-    std::ranges::stable_sort(groups, std::greater(), [](const ChangedGroup& group) { return group.rows().size(); });
+    std::ranges::stable_sort(groups, std::greater(), [](const ChangedGroup& group) {
+        return group.rows().size() - (group.parts.size() > 1 ? group.parts.front().size() : 0);
+    });
     return groups;
 }
 

@@ -27,7 +27,8 @@ struct ChangedGroup {
 };
 
 struct Changes {
-    /// The largest group comes first.
+    /// The group in which most rows moved comes first. Those of its largest part count as having stayed, unless it was
+    /// torn.
     std::vector<ChangedGroup> groups;
     /// How many of its nearest neighbours each row has lost. The fraction ranks equal counts, by wider neighbourhoods.
     std::vector<float> lost;

@@ -50,7 +50,7 @@ struct Histogram {
 
 /// The peak that each point belongs to. Cells join their highest neighbour's peak, from the densest cell down.
 std::vector<std::uint32_t> peaks_of(const Histogram& histogram, const Grid& density) {
-    constexpr float shallow_saddle = 0.85F;
+    constexpr float shallow_saddle = 0.92F;
     const auto heights = density.values();
     const std::size_t size = density.width();
     std::vector<std::uint32_t> order = first_rows(heights.size());

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 
 namespace eigenscope::analysis {
 
@@ -43,6 +44,19 @@ Map principal_start(const Space& space, const Progress& progress) {
             map[row] = {products[(row - first) * packed.stride()], products[(row - first) * packed.stride() + 1]};
         }
     });
+    return map;
+}
+
+/// Turns a centred map so that it is wider than high, as panes and pages are.
+Map lying_flat(Map map) {
+    std::complex<double> squares;
+    for (const auto [x, y] : map) {
+        squares += std::complex<double>(x * x - y * y, 2 * x * y);
+    }
+    const auto turn = static_cast<std::complex<float>>(std::polar(1.0, -std::arg(squares) / 2));
+    for (auto& [x, y] : map) {
+        std::tie(x, y) = std::pair(x * turn.real() - y * turn.imag(), x * turn.imag() + y * turn.real());
+    }
     return map;
 }
 
@@ -94,7 +108,9 @@ Map settled_map(const ProjectionInput& input, std::string_view activity, const M
         input.watch(0, [&] { return start; });
     }
     const auto layout = make(space, start, has_start && input.neighbours_kept >= least_kept_to_refine);
-    const std::function<Map()> turned = [&] { return aligned(layout->map(), start); };
+    const std::function<Map()> turned = [&] {
+        return has_start ? aligned(layout->map(), start) : lying_flat(aligned(layout->map(), start));
+    };
     for (int iteration = 0; iteration < layout->iterations(); ++iteration) {
         input.watch ? throw_if_cancelled(input.progress.stop)
                     : input.progress.advance(activity, iteration, layout->iterations());

@@ -35,7 +35,7 @@ public:
                                  [&](const std::string& word) { return std::ranges::count(group.words, word) == 0; });
             parts.push_back((parts.empty() && changed.change == merged ? counted(part.size(), "text")
                                                                        : std::to_string(part.size())) +
-                            about(words, examples));
+                            about(words, examples, changed.change == split ? label_of(group.examples) : ""));
         }
         if (parts.size() > most_named_parts) {
             const std::size_t more = parts.size() - most_named_parts + 1;
@@ -79,15 +79,40 @@ private:
         return examples;
     }
 
-    /// Such as " on “film, plot” (mostly positive)". Either part may be missing.
-    std::string about(const std::vector<std::string>& words, const std::vector<std::int64_t>& examples) const {
-        const auto labels = label_counts(member_, *rows_, examples);
-        const bool has_label = !labels.empty() && 5 * labels.front().second >= 4 * examples.size();
+    /// The commonest prediction of the examples and its count, or nothing without a head.
+    std::vector<std::pair<std::string, std::size_t>>
+    prediction_counts(const std::vector<std::int64_t>& examples) const {
+        if (sample_.predictions.empty() || sample_.label_names.empty()) {
+            return {};
+        }
+        std::vector<std::size_t> counts(sample_.label_names.size());
+        for (const std::int64_t example : examples) {
+            if (const int predicted = sample_.predictions.at(std::ranges::lower_bound(sample_.examples, example) -
+                                                             sample_.examples.begin());
+                predicted >= 0) {
+                ++counts.at(predicted);
+            }
+        }
+        const auto most = std::ranges::max_element(counts);
+        return {{"predicted " + sample_.label_names[most - counts.begin()], *most}};
+    }
+
+    /// Such as "mostly positive", or an empty string if no label or prediction has four in five of the examples.
+    std::string label_of(const std::vector<std::int64_t>& examples) const {
+        auto labels = label_counts(member_, *rows_, examples);
+        if (labels.empty()) {
+            labels = prediction_counts(examples);
+        }
+        return labels.empty() || 5 * labels.front().second < 4 * examples.size() ? ""
+                                                                                 : "mostly " + labels.front().first;
+    }
+
+    /// Such as " on “film, plot” (mostly positive)". Either part may be missing, and a label that is `known` is.
+    std::string about(const std::vector<std::string>& words, const std::vector<std::int64_t>& examples,
+                      const std::string& known = {}) const {
+        const std::string label = label_of(examples);
         return (words.empty() ? "" : " on “" + join(words) + "”") +
-               (has_label
-                    ? fmt::format(" ({} labelled {})", labels.front().second == examples.size() ? "all" : "mostly",
-                                  labels.front().first)
-                    : "");
+               (label.empty() || label == known ? "" : " (" + label + ")");
     }
 
     Member member_;

@@ -193,6 +193,24 @@ void colour_by_answers(Panel& panel, const std::string& key, const store::RunRec
     }
 }
 
+/// Texts without labels take the colours of the compared model's final predictions, so that one can follow them from
+/// the map before. Returns whether there are any.
+bool colour_by_final_prediction(Scatter& scatter, const Source& source, VectorAddress address) {
+    const store::RunRecord& run = source.record(address.run);
+    address.step = source.contents->run(address.run).snapshot_at(last_step);
+    const auto last = run.is_compared() && run.scores.empty() ? source.cache->outline(address) : nullptr;
+    if (!last || last->set.prediction.size() != scatter.rows->size()) {
+        return false;
+    }
+    std::vector<int> predictions(scatter.examples.size());
+    std::ranges::transform(scatter.examples, predictions.begin(),
+                           [&](std::size_t example) { return last->set.prediction.at(example); });
+    std::vector<std::string> names = last->set.label_names;
+    std::ranges::for_each(names, [](std::string& name) { name = "Predicted " + name; });
+    colour_by_class(scatter, predictions, names, "(another class)");
+    return true;
+}
+
 } // namespace
 
 std::vector<Colouring> colourings(const std::vector<store::Row>& rows, const store::TaskSettings& task) {
@@ -231,7 +249,7 @@ void colour_points(Panel& panel, const std::string& key, const Source& source, c
         });
     } else if (key == "retention") {
         colour_by_retention(panel, source, address, progress);
-    } else {
+    } else if (key != "label" || !colour_by_final_prediction(scatter, source, address)) {
         std::vector<std::string> known;
         std::ranges::transform(colourings({}, source.record(address.run).configuration.task), std::back_inserter(known),
                                &Colouring::key);

@@ -71,7 +71,7 @@ Panel draw_panel(const Source& source, const PanelSpec& spec, const Progress& pr
     panel.y.log = spec.log && !panel.series.empty();
     panel.x.minimum = spec.x_minimum ? spec.x_minimum : panel.x.minimum;
     panel.x.maximum = spec.x_maximum;
-    panel.y.minimum = spec.y_minimum;
+    panel.y.minimum = spec.y_minimum || spec.kind != "profile" ? spec.y_minimum : panel.y.minimum;
     panel.y.maximum = spec.y_maximum;
     return panel;
 }

@@ -1,5 +1,6 @@
 #include "core/evaluation/retention.hpp"
 #include "core/results/findings/rules.hpp"
+#include "core/results/statistics/comparisons.hpp"
 #include "core/results/tables/change_tables.hpp"
 #include "core/results/wording/lists.hpp"
 #include "core/results/wording/names.hpp"
@@ -149,9 +150,11 @@ void add_change(const Subject& subject, std::vector<Finding>& findings) {
     }
     if (const auto& moved = change.weight_change; !moved.empty()) {
         const auto [least, most] = std::ranges::minmax_element(moved);
-        text += *most == 0 ? " Its weights are the base model's."
-                           : fmt::format(" Its weights moved by {:.2g}% to {:.3g}% of their norm, most in layer {}.",
-                                         100 * *least, 100 * *most, most - moved.begin());
+        text += *most == 0
+                    ? " Its weights are the base model's."
+                    : fmt::format(" Its weights moved by {0:.{3}f}% to {1:.{3}f}% of their norm, most in layer {2}.",
+                                  100 * *least, 100 * *most, most - moved.begin(),
+                                  std::max(decimals_for(100 * *most) - 1, 0));
     }
     Finding& found = findings.emplace_back(subject.finding(Finding::Rank::change, text, "layers"));
     found.view.panel = {.quantity = "rankme", .run = member.run().id, .layer = change.layer, .pooling = change.pooling};

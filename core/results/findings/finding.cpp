@@ -60,8 +60,7 @@ std::vector<Finding> findings_of(const Source& source, Differences wanted, const
         if (auto advice = advice_on(table, condition, trade)) {
             findings.push_back(std::move(*advice));
         }
-        // Compared models have no seeds to test a difference over.
-        if (!table.is_comparison()) {
+        if (table.has_tests()) {
             add_differences(table, condition, wanted, progress, findings);
         }
         table.try_reading([&] { add_data_warnings(table, condition, findings); });

@@ -16,6 +16,7 @@ Panel layer_profiles(const Source& source, Query query, const Progress& progress
                                    : fmt::format("{}, {}", quantity.label(), spec::pooling_title(query.pooling))}};
     const std::vector<Group> groups = groups_of(*source.contents, source.selection);
     if (of_weights) {
+        panel.y.minimum = 0;
         query = {.quantity = query.quantity, .step = last_step, .evaluation = "weights"};
     }
     const auto add_curve = [&](const Group& group, Query own) {

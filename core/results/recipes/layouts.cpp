@@ -61,7 +61,7 @@ FigureSpec before_and_after(const Contents& contents, const RunSelection& select
         std::ranges::find_if(leading, [&](const auto& id) { return !contents.run(id).snapshots.empty(); });
     const store::RunRecord& first = *contents.run(begun != leading.end() ? *begun : leading.front()).record;
     if (first.total_steps > 0) {
-        add(first.id, 0);
+        add(first.is_compared() && !runs.empty() ? runs.front() : first.id, 0);
     } else if (!first.origin.compared_with.empty()) {
         add(first.origin.compared_with, last_step);
     }

@@ -107,6 +107,8 @@ public:
     std::string probed_rows_words() const;
     /// Whether the runs stand for files of embeddings that were opened.
     bool is_of_embeddings() const;
+    /// Compared models have no seeds to test a difference over.
+    bool has_tests() const { return !is_comparison(); }
     bool is_comparison() const { return results::is_comparison(*source_.contents, source_.selection); }
 
     /// The condition's splits: "eval", and then the further splits.

@@ -77,8 +77,7 @@ Statistic weights_moved(int layer) {
 }
 
 SummaryFigure cka_figure(const RunTable& run_table, std::size_t condition) {
-    SummaryFigure figure =
-        profile_figure(run_table, condition, "cka-by-layer", "cka", "How like the base model each layer is");
+    SummaryFigure figure = profile_figure(run_table, condition, "cka-by-layer", "cka", "Likeness to the base model");
     figure.caption =
         " CKA is 1 where a layer arranges the texts as it did before, and near 0 where the two are unrelated.";
     return figure;

@@ -92,7 +92,7 @@ Table differences_table(const RunTable& run_table, Table heading,
 }
 
 TableGroup declare_difference_tables() {
-    return {.tables = {{"differences", "What differs from", main_differences},
+    return {.tables = {{"differences", "What differs from", main_differences, &RunTable::has_tests},
                        {"over-tasks", "Over tasks, with intervals", over_tasks_table}},
             .question = Question::choice,
             .speed = Speed::slow,

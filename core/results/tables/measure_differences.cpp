@@ -13,7 +13,7 @@ TableGroup declare_measure_differences() {
             return measure_comparisons(run_table, condition, {.stop = run_table.stop()});
         });
     };
-    return {.tables = {{"differences-in-measures", "Measures that differ from", make}},
+    return {.tables = {{"differences-in-measures", "Measures that differ from", make, &RunTable::has_tests}},
             .question = Question::change,
             .speed = Speed::slow,
             .suits_embeddings = true};

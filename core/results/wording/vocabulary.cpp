@@ -22,7 +22,8 @@ namespace {
 bool is_english_function_word(const std::string& word) {
     static const auto words = [] {
         const auto list =
-            split("about after all also am an and any are as at be because been before being but by can could did do "
+            split("ca ll re ve wo about after all also am an and any are as at be because been before being but by can "
+                  "could did do "
                   "does for from had has have he her here him his how if in into is it it's its i'm i've just may me "
                   "more most much my no nor not n't of off on one only or other our out over she should so some such "
                   "than that that's the their them then there these they this those through to too under up us very "
@@ -66,6 +67,14 @@ public:
 private:
     std::unique_ptr<icu::BreakIterator> breaks_;
 };
+
+/// The Kullback–Leibler divergence of one share from another.
+double divergence(double share, double expected) {
+    const auto term = [](double own, double usual) {
+        return own > 1e-9 ? own * std::log(own / std::max(usual, 1e-9)) : 0;
+    };
+    return term(share, expected) + term(1 - share, 1 - expected);
+}
 
 /// Whether one word is the other with a short ending, as a plural is.
 bool is_form_of(std::string_view first, std::string_view second) {
@@ -122,16 +131,17 @@ Vocabulary::shares_in(std::span<const std::int64_t> examples) const {
 
 std::vector<std::string> Vocabulary::distinctive(std::span<const std::int64_t> examples, std::size_t count,
                                                  std::span<const std::int64_t> among) const {
-    constexpr double least_standard_errors = 2.5;
+    // Chance reaches this for one word in two thousand.
+    constexpr double least_g_statistic = 12;
     const auto [own, size] = shares_in(examples);
     auto usual = shares_in(among).first;
-    const double others = 1 - size / static_cast<double>(among.empty() ? rows_->size() : among.size());
+    const double others = static_cast<double>(among.empty() ? rows_->size() : among.size()) - size;
     std::vector<std::pair<double, std::string_view>> scored;
     for (const auto [word, share] : own) {
         const double expected = among.empty() ? shares_[word] : usual[word];
-        const double error = std::sqrt(std::max(0.0, expected * (1 - expected) * others / size));
-        if (share * size + 0.5 > fewest_texts && share > 1.25 * expected &&
-            share - expected > least_standard_errors * error) {
+        const double elsewhere = std::clamp(expected + (expected - share) * size / std::max(others, 1.0), 0.0, 1.0);
+        const double g_statistic = 2 * (size * divergence(share, expected) + others * divergence(elsewhere, expected));
+        if (share * size + 0.5 > fewest_texts && share > 1.25 * expected && g_statistic > least_g_statistic) {
             // This is class-based TF-IDF, with the share beyond the usual one as the frequency.
             scored.emplace_back((expected - share) * std::log(1 + 1 / shares_[word]), words_[word]);
         }

@@ -141,6 +141,13 @@ StudyFile comparison_study(const Comparison& asked, const fs::path& workspace, c
     std::vector<std::string> names;
     std::ranges::transform(asked.tuned, std::back_inserter(tuned),
                            [&](const std::string& given) { return named_model(given, workspace, export_run); });
+    for (NamedModel& model : tuned) {
+        // Hub ids often repeat the base's, which would fill every sentence and legend.
+        constexpr std::size_t long_name = 30;
+        if (model.name.size() > std::max(long_name, base.name.size() + 3) && model.name.starts_with(base.name + '-')) {
+            model.name.erase(0, base.name.size() + 1);
+        }
+    }
     tell_apart(tuned);
     for (const NamedModel& model : tuned) {
         study.imports.push_back(
