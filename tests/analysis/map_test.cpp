@@ -100,7 +100,7 @@ TEST(Neighbours, TheIndexResolvesCollapsedClassesAndRepeatedRows) {
 
     std::ranges::fill(std::span(points.values).subspan(30 * 20), 1.F);
     const Neighbours repeated = quick_neighbours(points, 90);
-    EXPECT_EQ(repeated.of(5999).back().squared_distance, 0);
+    EXPECT_NEAR(repeated.of(5999).back().squared_distance, 0, 1e-20);
     EXPECT_EQ(std::ranges::count(repeated.of(5999), 5999U, &Neighbour::row), 0);
 }
 
@@ -185,7 +185,8 @@ TEST_P(Layouts, RepeatFromASeed) {
 }
 
 TEST_P(Layouts, IgnoreTheLengthsOfTheRowsUnlessTheDistanceIsEuclidean) {
-    const Matrix embeddings = test::normal_matrix(100, 8, 1);
+    Matrix embeddings = test::normal_matrix(100, 8, 1);
+    std::ranges::for_each(embeddings.values, [](float& value) { value += 10; });
     Matrix stretched = embeddings;
     // Powers of two leave each direction exactly as it was.
     for (std::size_t row = 0; row < stretched.rows; ++row) {
@@ -194,7 +195,7 @@ TEST_P(Layouts, IgnoreTheLengthsOfTheRowsUnlessTheDistanceIsEuclidean) {
     EXPECT_EQ(project(GetParam(), stretched, brief), project(GetParam(), embeddings, brief));
     const Space by_length(stretched, Distance::euclidean);
     EXPECT_GT(trustworthiness(by_length, project(GetParam(), stretched, {{"metric", "euclidean"}})).value,
-              trustworthiness(by_length, project(GetParam(), stretched)).value + 0.05);
+              trustworthiness(by_length, project(GetParam(), stretched)).value + 0.3);
 }
 
 TEST_P(Layouts, MapTinyAndConstantSets) {

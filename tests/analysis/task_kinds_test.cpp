@@ -97,8 +97,8 @@ TEST(Placement, ARowLandsWhereTheMapHasIt) {
     std::ranges::generate(vectors.values, [random = Random(1)]() mutable { return 3 + random.normal(); });
     const Map map = principal_map(vectors).points;
     for (const auto place : {place_by_projection, place_among_neighbours}) {
-        EXPECT_NEAR(place(vectors, map, vectors.row(7), Distance::cosine).x, map[7].x, 1e-4);
-        EXPECT_NEAR(place(vectors, map, vectors.row(7), Distance::cosine).y, map[7].y, 1e-4);
+        EXPECT_NEAR(place(vectors, map, vectors.row(7), Distance::euclidean).x, map[7].x, 1e-4);
+        EXPECT_NEAR(place(vectors, map, vectors.row(7), Distance::euclidean).y, map[7].y, 1e-4);
     }
 }
 

@@ -31,8 +31,8 @@ TEST_F(Form, ANewcomerGoesFromBlankToLaunch) {
     type("training/epochs", "2");
     type("workspace", folder / "runs here");
     ASSERT_EQ(verdict(), "Ready to launch") << verdict_detail();
-    // 2 sizes × 3 methods × 2 seeds
-    EXPECT_THAT(verdict_detail(), HasSubstr("12 runs"));
+    // 2 sizes × 4 methods × 2 seeds
+    EXPECT_THAT(verdict_detail(), HasSubstr("16 runs"));
     EXPECT_FALSE(std::filesystem::exists(folder / "runs here"));
 
     const QSignalSpy launches(&form, &form::StudyForm::launch_requested);
@@ -48,7 +48,7 @@ TEST_F(Form, ANewcomerGoesFromBlankToLaunch) {
     EXPECT_EQ(study.tasks[0].name, "pets");
     EXPECT_EQ(study.tasks[0].eval, folder / "pets/dev.tsv");
     EXPECT_THAT(study.training.at("epochs"), ElementsAre(spec::Value(2)));
-    EXPECT_EQ(study.methods.size(), 3);
+    EXPECT_EQ(study.methods.size(), 4);
 }
 
 TEST_F(Form, ALoneFileIsSplit) {

@@ -109,7 +109,7 @@ def test_a_planted_merge_is_found_and_an_unchanged_model_has_no_group_and_the_sa
 
 
 def test_a_model_of_another_shape_is_compared_by_what_it_has_and_embeds_in_its_own_way():
-    narrow = write_bert("narrow", hidden_size=16, num_hidden_layers=4)
+    narrow = write_bert("narrow", hidden_size=16, num_hidden_layers=4, initializer_range=0.3)
     model = SentenceTransformer("narrow")
     model[1].pooling_mode = "cls"
     model.save("narrow")
@@ -121,7 +121,7 @@ def test_a_model_of_another_shape_is_compared_by_what_it_has_and_embeds_in_its_o
     model = SentenceTransformer("narrow")
     cosines = model.similarity(model.encode(TEXTS[0::10]), model.encode(TEXTS[1::10])).numpy()
     (kept,) = [found for found in of_kind(findings, "retention") if found["on"] == "faq"]
-    assert kept["after"] == pytest.approx(ndcg_score(np.eye(30), cosines, k=10), abs=0.02)
+    assert kept["after"] == pytest.approx(ndcg_score(np.eye(30), cosines, k=10), abs=1e-4)
 
     results = package.open("results")
     middle = results.embeddings(results.runs().run[0], layer=1, pooling="mean")

@@ -109,9 +109,9 @@ TEST(SavedMaps, KeepTheSettingsThatProjectionsDeclare) {
         return parse_figure(R"({"scope": {}, "panels": [{"kind": "map", "quantity": "tsne")" + keys + "}]}",
                             "map.json");
     };
-    EXPECT_EQ(parsed("").panels[0].projection_key(), "tsne/30/0");
+    EXPECT_EQ(parsed("").panels[0].projection_key(), "tsne/30/0/cosine");
     const FigureSpec spec = parsed(R"(, "perplexity": 12, "seed": 3)");
-    EXPECT_EQ(spec.panels[0].projection_key(), "tsne/12/3");
+    EXPECT_EQ(spec.panels[0].projection_key(), "tsne/12/3/cosine");
     EXPECT_EQ(parse_figure(figure_text(spec), {}), spec);
     EXPECT_THAT([&] { parsed(R"(, "perplexty": 12)"); }, testing::ThrowsMessage<InputError>(HasSubstr("'perplexity'")));
     EXPECT_THROW(parsed(R"(, "seed": "three")"), InputError);

@@ -130,8 +130,10 @@ TEST_F(Comparing, SearchMarksItsHitsAndAClickLinksTheNeighboursInEveryPane) {
     wait_until([&] { return view("maps_1").is_current(); });
     const QImage unmarked = view("maps_1").grab().toImage();
     type(at("search_examples"), "WEATHER");
-    wait_until(
-        [&] { return std::count(state().hits().examples.begin(), state().hits().examples.end(), true) == topic_rows; });
+    wait_until([&] {
+        const auto hits = state().hits().examples;
+        return std::count(hits.begin(), hits.end(), true) == topic_rows;
+    });
     wait_until([&] { return view("maps_1").is_current(); });
     EXPECT_NE(view("maps_1").grab().toImage(), unmarked);
     at<QLineEdit>("search_examples").clear();

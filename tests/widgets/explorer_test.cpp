@@ -103,8 +103,10 @@ TEST_F(Explorer, TheSliderAndTheHeatMapChooseTheSpectrum) {
     show_page("Measures");
     auto& cells = at<QTableWidget>("cells");
     wait_until([&] { return cells.rowCount() == std::ssize(analysis::measures()); });
-    EXPECT_EQ(cells.horizontalHeaderItem(5)->text().toStdString(), fmt::format("STD++, step {}", steps[1]));
-    EXPECT_THAT(cells.item(0, 0)->toolTip().toStdString(), HasSubstr("geometric mean"));
+    EXPECT_EQ(cells.horizontalHeaderItem(6)->text().toStdString(), fmt::format("STD++, step {}", steps[1]));
+    const int row = cells.findItems("GM-5", Qt::MatchExactly).at(0)->row();
+    EXPECT_THAT(cells.item(row, 0)->toolTip().toStdString(), HasSubstr("geometric mean"));
+    EXPECT_EQ(cells.horizontalHeaderItem(7)->text(), "Change (%)");
 }
 
 TEST_F(Explorer, ASavedFigureIsRedrawnWithLaterRuns) {
@@ -123,6 +125,7 @@ TEST_F(Explorer, ASavedFigureIsRedrawnWithLaterRuns) {
     click("close");
 
     show_page("Maps");
+    click("map_grid");
     for (int pane = 0; pane < 6; ++pane) {
         panel(QString("maps_%1").arg(pane));
     }

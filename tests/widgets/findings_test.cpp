@@ -1,5 +1,6 @@
 #include "core/base/files.hpp"
 #include "tests/widgets/window_fixture.hpp"
+#include "widgets/plot/look.hpp"
 #include "widgets/window/workspace_view.hpp"
 
 #include <gmock/gmock.h>
@@ -50,7 +51,9 @@ TEST_F(Answers, AFindingLeadsToItsView) {
     click_link("in accuracy", "Show in");
     EXPECT_EQ(tab(), "Results");
     EXPECT_THAT(state().chosen_runs(), testing::ElementsAre(run_of("repina-i", 1).id, run_of("repina-i", 2).id));
-    wait_until([&] { return at<QListWidget>("result_list").currentItem()->text() == "What differs from STD++"; });
+    wait_until([&] {
+        return at<QListWidget>("result_list").currentItem()->text() == widgets::unbroken("What differs from STD++");
+    });
 
     show_page("Findings");
     click_link("in RankMe", "Show in");

@@ -26,7 +26,7 @@ protected:
         window->open_workspace(workspace_path());
         at("findings_text");
         show_page("Maps");
-        wait_until([&] { return at<QTableView>("examples").model()->columnCount() == 4; });
+        wait_until([&] { return at<QTableView>("examples").model()->columnCount() == 5; });
     }
 
     store::EmbeddingSet last_set() const {
@@ -67,7 +67,8 @@ TEST_F(NewTasks, MapsColourByOneLabelOfTheSets) {
 TEST_F(NewTasks, ATypedTextIsPredictedAndPlacedAndSoIsAFile) {
     open_finished_study();
     show_page("Maps");
-    wait_until([&] { return at<QTableView>("examples").model()->columnCount() == 6; });
+    wait_until([&] { return at<QTableView>("examples").model()->columnCount() == 7; });
+    click("map_grid");
     const auto scatter = panel("maps_2").scatter;
     const store::Row& row = scatter.rows->at(scatter.examples[5]);
     type(at("typed_text"), row.text);

@@ -34,6 +34,7 @@ protected:
         press("add_own_task");
         answer_file_dialog(bench / "train.tsv");
         type(at("eval", &at("task_0")), bench / "eval.tsv");
+        press("tick_wise-ft");
         type(at("seeds"), "1");
         type(at("epochs", &at("training")), epochs);
         type(at("workspace"), workspace_path());
@@ -80,6 +81,7 @@ TEST_F(Workflow, FromTheFormToAnExportedComparison) {
 
     show_page("Maps");
     EXPECT_EQ(panel("maps_1").title, "STD++ [CLS]");
+    click("map_grid");
     EXPECT_EQ(panel("maps_5").title, "REPINA-I [MEAN]");
     const widgets::Scatter scatter = panel("maps_5").scatter;
     const auto outermost = std::ranges::max_element(scatter.points, {}, &analysis::Point::x);

@@ -15,6 +15,7 @@ namespace {
 QLabel* styled_label(const QString& text, const char* role) {
     auto* label = new QLabel(text);
     label->setProperty("role", role);
+    label->setWordWrap(true);
     return label;
 }
 

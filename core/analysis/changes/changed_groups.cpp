@@ -19,6 +19,8 @@ using Members = std::vector<std::uint32_t>;
 /// quarter of what they have in the other model.
 constexpr double least_mixing = 0.35;
 constexpr double most_relative_mixing = 0.25;
+/// Fewer links than this can vanish by chance.
+constexpr double least_links = 2 * compared_neighbours;
 /// A part below this share of its group was torn from the rest.
 constexpr double least_split_share = 0.25;
 
@@ -50,17 +52,22 @@ public:
                                      [&](const Neighbour& other) { return std::ranges::binary_search(to, other.row); });
     }
 
+    double links(const Members& from, const Members& to) const {
+        return std::transform_reduce(from.begin(), from.end(), 0.0, std::plus(),
+                                     [&](std::uint32_t row) { return links(row, to); });
+    }
+
+    bool are_together(const Members& first, const Members& second) const {
+        return links(first, second) + links(second, first) >= least_links && mixing(first, second) >= least_mixing;
+    }
+
     /// The links between two sets, as a share of those that they would have if their rows were shuffled together.
     double mixing(const Members& first, const Members& second) const {
-        const auto count = [&](const Members& from, const Members& to) {
-            return std::transform_reduce(from.begin(), from.end(), 0.0, std::plus(),
-                                         [&](std::uint32_t row) { return links(row, to); });
-        };
-        const double between = count(first, second) + count(second, first);
+        const double between = links(first, second) + links(second, first);
         const auto size = static_cast<double>(first.size() + second.size());
         // Rows that were scattered have few links left among them, and those say nothing.
         const double all =
-            std::max(between + count(first, first) + count(second, second), size * compared_neighbours / 4);
+            std::max(between + links(first, first) + links(second, second), size * compared_neighbours / 4);
         return between / (all * 2 * first.size() * second.size() / (size * size));
     }
 
@@ -83,7 +90,7 @@ std::vector<Members> parts_apart(const Members& community, const Neighbourhoods&
         if (same != parts.end()) {
             same->insert(same->end(), part.begin(), part.end());
             std::ranges::sort(*same);
-        } else if (parts.empty() || together.mixing(parts.front(), part) >= least_mixing) {
+        } else if (parts.empty() || together.are_together(parts.front(), part)) {
             parts.push_back(std::move(part));
         }
     }
@@ -91,12 +98,41 @@ std::vector<Members> parts_apart(const Members& community, const Neighbourhoods&
     return parts;
 }
 
+/// Adds a merge or a split. Communities can cut one change into slices, so if an earlier group lies beside this one
+/// part for part, it takes in these rows.
+void add_group(ChangedGroup group, const Neighbourhoods& together, const Neighbourhoods& apart,
+               std::vector<ChangedGroup>& groups) {
+    constexpr double adjacent = most_relative_mixing * least_mixing;
+    for (ChangedGroup& earlier : groups) {
+        if (earlier.change != group.change || together.mixing(earlier.rows(), group.rows()) <= adjacent) {
+            continue;
+        }
+        std::vector<Members> joined;
+        std::vector<Members> left = earlier.parts;
+        for (const Members& part : group.parts) {
+            const auto beside =
+                std::ranges::find_if(left, [&](const Members& own) { return apart.mixing(own, part) > adjacent; });
+            if (beside != left.end()) {
+                std::ranges::merge(*beside, part, std::back_inserter(joined.emplace_back()));
+                left.erase(beside);
+            }
+        }
+        if (joined.size() == group.parts.size()) {
+            joined.insert(joined.end(), left.begin(), left.end());
+            std::ranges::stable_sort(joined, std::greater(), &Members::size);
+            earlier.parts = std::move(joined);
+            return;
+        }
+    }
+    groups.push_back(std::move(group));
+}
+
 /// Adds what became of one of the earlier communities.
 void add_partings(const Members& community, const Neighbourhoods& before, const Neighbourhoods& after,
                   std::size_t fewest, std::vector<ChangedGroup>& groups) {
     std::vector<Members> parts = parts_apart(community, before, after, fewest);
     if (parts.size() > 1 && parts[1].size() >= least_split_share * (parts[0].size() + parts[1].size())) {
-        groups.push_back({ChangedGroup::Change::split, std::move(parts)});
+        add_group({ChangedGroup::Change::split, std::move(parts)}, before, after, groups);
         return;
     }
     Members torn;
@@ -129,7 +165,7 @@ std::vector<ChangedGroup> changed_groups(const Neighbourhoods& before, const Nei
         // Torn rows land somewhere, which is no second change.
         std::erase_if(community, [&](std::uint32_t row) { return is_torn[row]; });
         if (auto parts = parts_apart(community, after, before, fewest); parts.size() > 1) {
-            groups.push_back({ChangedGroup::Change::merged, std::move(parts)});
+            add_group({ChangedGroup::Change::merged, std::move(parts)}, after, before, groups);
         }
     }
     std::ranges::stable_sort(groups, std::greater(), [](const ChangedGroup& group) {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numeric>
 
 namespace eigenscope::analysis {
 
@@ -86,6 +87,35 @@ void Layout::shrink_to(double radius, std::uint64_t seed) {
         point.x = point.x * scale + 0.01 * radius * random.normal();
         point.y = point.y * scale + 0.01 * radius * random.normal();
     }
+}
+
+void Layout::gather_strays() {
+    const Map earlier = points;
+    parallel_ranges(points.size(), 1024, [&](std::size_t first, std::size_t last) {
+        for (std::size_t node = first; node < last; ++node) {
+            std::vector<std::size_t> links(graph.ends[node] - graph.starts[node]);
+            std::iota(links.begin(), links.end(), graph.starts[node]);
+            const auto nearness = [&](Point place) {
+                return std::transform_reduce(links.begin(), links.end(), 0.F, std::plus(), [&](std::size_t link) {
+                    const float dx = place.x - earlier[graph.others[link]].x;
+                    const float dy = place.y - earlier[graph.others[link]].y;
+                    // The kernel is wide, so that a place gains little from the one neighbour that stands on it.
+                    return graph.weights[link] / (25 + dx * dx + dy * dy);
+                });
+            };
+            const auto tried = links.begin() + std::min<std::size_t>(links.size(), 4);
+            std::ranges::partial_sort(links, tried, std::greater(),
+                                      [&](std::size_t link) { return graph.weights[link]; });
+            float to_beat = 3 * nearness(earlier[node]);
+            for (const std::size_t link : std::span(links.begin(), tried)) {
+                if (const Point place = earlier[graph.others[link]]; nearness(place) > to_beat) {
+                    to_beat = nearness(place);
+                    points[node] = {place.x + 0.01F * (earlier[node].x - place.x),
+                                    place.y + 0.01F * (earlier[node].y - place.y)};
+                }
+            }
+        }
+    });
 }
 
 Map settled_map(const ProjectionInput& input, std::string_view activity, const MakeLayout& make) {

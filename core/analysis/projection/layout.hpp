@@ -43,6 +43,11 @@ protected:
     /// Centres the points, scales them to this root mean square radius, and adds jitter so that equal ones can part.
     void shrink_to(double radius, std::uint64_t seed);
 
+    /// Moves each point that lies far from its neighbours beside one of them, since small steps would not take it
+    /// across
+    /// other clusters.
+    void gather_strays();
+
     NeighbourGraph graph;
     /// One point for each node of the graph.
     Map points;

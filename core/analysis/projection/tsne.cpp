@@ -46,7 +46,9 @@ public:
     Tsne(NeighbourGraph affinities, const Map& start, bool refines, const spec::Values& settings)
         : Layout(std::move(affinities), start), iterations_(iterations_in(settings) / (refines ? 3 : 1)),
           exaggerated_(refines ? 0 : iterations_ / 4), velocity_(points.size()), gains_(points.size(), {1, 1}) {
-        if (!refines) {
+        if (refines) {
+            gather_strays();
+        } else {
             // At this size, attraction is linear.
             shrink_to(1e-4, seed_in(settings));
         }
