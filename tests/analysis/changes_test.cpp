@@ -60,6 +60,21 @@ TEST_P(Planted, NoGroupIsFoundWhereNoneChanged) {
     EXPECT_THAT(changes_between(shapeless, after).groups, testing::IsEmpty());
 }
 
+TEST(ChangedGroups, AMergeThatCommunitiesCutIntoSlicesIsOneGroup) {
+    for (int seed = 1; seed <= 20; ++seed) {
+        Matrix before = test::normal_matrix(600, 16, seed);
+        Matrix after = before;
+        for (std::size_t row = 0; row < before.rows; ++row) {
+            before.row(row)[row / 150] += 12;
+            after.row(row)[row < 300 ? 0 : row / 150] += 12;
+        }
+        const auto groups = changes_between(before, after).groups;
+        EXPECT_EQ(groups.size(), 1U) << seed;
+        EXPECT_EQ(groups.at(0).change, merged) << seed;
+        EXPECT_EQ(groups.at(0).rows().size(), 300U) << seed;
+    }
+}
+
 TEST_P(Planted, AMergeASplitAndATearAreFoundRowForRow) {
     move_to(rows_from(topic_rows, topic_rows), 0);
     move_to(rows_from(2 * topic_rows, 35), 20);

@@ -14,7 +14,6 @@
 #include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
-#include <QRegularExpression>
 #include <QTableView>
 #include <QTest>
 #include <QTextBrowser>
@@ -113,11 +112,7 @@ TEST_F(Comparing, OneClickSelectsAChangedGroupAndSummarisesIt) {
 
     state().select({});
     show_page("Findings");
-    wait_for_text("findings_text", "Merged");
-    Q_EMIT at<QTextBrowser>("findings_text")
-        .anchorClicked(QUrl(QRegularExpression("href=\"(show:\\d+)\"[^\n]*Show in.Maps")
-                                .match(at<QTextBrowser>("findings_text").toHtml())
-                                .captured(1)));
+    click_link("Merged", "Show in");
     at("changed_groups");
     EXPECT_EQ(state().selection().examples, sport);
 }

@@ -16,17 +16,6 @@ class Answers : public Window {
 protected:
     void SetUp() override { open_finished_study(); }
 
-    /// Clicks the first link titled `text` that follows the words `after`.
-    void click_link(const QString& after, const QString& text) {
-        auto& page = at<QTextBrowser>("findings_text");
-        wait_until([&] { return page.toPlainText().contains(after); });
-        QTextCursor cursor = page.document()->find(text, page.document()->find(after));
-        ASSERT_FALSE(cursor.isNull()) << page.toPlainText().toStdString();
-        cursor.setPosition(cursor.selectionStart() + 2);
-        page.setTextCursor(cursor);
-        click(*page.viewport(), page.cursorRect(cursor).center());
-    }
-
     std::string tab() {
         const auto& tabs = at<QTabBar>("pages");
         return tabs.tabText(tabs.currentIndex()).toStdString();

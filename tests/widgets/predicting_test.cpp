@@ -67,8 +67,8 @@ TEST_F(NewTasks, MapsColourByOneLabelOfTheSets) {
 TEST_F(NewTasks, ATypedTextIsPredictedAndPlacedAndSoIsAFile) {
     open_finished_study();
     show_page("Maps");
-    wait_until([&] { return at<QTableView>("examples").model()->columnCount() == 7; });
     click("map_grid");
+    wait_until([&] { return at<QTableView>("examples").model()->columnCount() == 7; });
     const auto scatter = panel("maps_2").scatter;
     const store::Row& row = scatter.rows->at(scatter.examples[5]);
     type(at("typed_text"), row.text);

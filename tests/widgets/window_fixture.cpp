@@ -152,6 +152,16 @@ void Window::pick(QWidget& chooser, const QString& title) {
     }
 }
 
+void Window::click_link(const QString& after, const QString& text) {
+    auto& page = at<QTextBrowser>("findings_text");
+    wait_until([&] { return page.toPlainText().contains(after); });
+    QTextCursor cursor = page.document()->find(text, page.document()->find(after));
+    ASSERT_FALSE(cursor.isNull()) << page.toPlainText().toStdString();
+    cursor.setPosition(cursor.selectionStart() + 2);
+    page.setTextCursor(cursor);
+    click(*page.viewport(), page.cursorRect(cursor).center());
+}
+
 void Window::show_page(const QString& title) {
     auto& tabs = at<QTabBar>("pages");
     for (int tab = 0; tab < tabs.count(); ++tab) {

@@ -56,6 +56,8 @@ protected:
     static void type(QWidget& field, const std::string& text);
     static void pick(QWidget& chooser, const QString& title);
     void show_page(const QString& title);
+    /// Among the findings, clicks the first link titled `text` that follows the words `after`.
+    void click_link(const QString& after, const QString& text);
     void click_run(int row, Qt::KeyboardModifiers keys = {});
     /// Clicks the entry of the open menu whose title contains `text`.
     static void pick_from_menu(const QString& text);

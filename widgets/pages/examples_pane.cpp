@@ -106,7 +106,7 @@ void ExamplesPane::set_up_table() {
         for (int column = 0; column + 1 < model_->columnCount({}); ++column) {
             table_->resizeColumnToContents(column);
             // A long name of a model must leave room for the text.
-            table_->setColumnWidth(column, std::min(table_->columnWidth(column), 10 * fontInfo().pixelSize()));
+            table_->setColumnWidth(column, std::min(table_->columnWidth(column), 12 * fontInfo().pixelSize()));
         }
     };
     connect(model_, &QAbstractItemModel::modelReset, this, fit_columns);

@@ -12,18 +12,25 @@ namespace {
 
 /// In a card's key, this separates a quantity of retention from the name of the user's task.
 constexpr char task_mark = '/';
-const char* choices_setting(bool of_pairs) {
-    return of_pairs ? "layout/pair_training_cards" : "layout/training_cards";
+/// Each kind of run has cards of its own. This is the setting that remembers the user's choice of them.
+QString choices_setting(const std::vector<const store::RunRecord*>& runs) {
+    return runs.empty()                                                    ? "layout/training_cards"
+           : runs.front()->is_compared() && runs.front()->total_steps <= 1 ? "layout/comparison_cards"
+           : runs.front()->configuration.task.embedding                    ? "layout/pair_training_cards"
+                                                                           : "layout/training_cards";
 }
 
-/// The cards that the user last chose, or else the usual ones. Runs on pairs have cards of their own.
-QStringList card_choices(bool of_pairs) {
+/// The cards that the user last chose, or else the usual ones. A compared model has no loss to show.
+QStringList card_choices(const QString& setting) {
     const QStringList usual =
-        of_pairs ? QStringList{"task_loss",  "retention", "score",      "cosines", "retention/",
-                               "separation", "alignment", "uniformity", "rankme"}
-                 : QStringList{"task_loss", "retention", "score",          "spectrum",      "retention/",
-                               "rankme",    "penalty",   "gradient_ratio", "batches_rankme"};
-    const QStringList remembered = QSettings().value(choices_setting(of_pairs)).toStringList();
+        setting.contains("pair") ? QStringList{"task_loss",  "retention", "score",      "cosines", "retention/",
+                                               "separation", "alignment", "uniformity", "rankme"}
+        : setting.contains("comparison")
+            ? QStringList{"retention",  "retention/",          "cka",      "spectrum", "rankme", "centred_rankme",
+                          "anisotropy", "intrinsic_dimension", "mean_norm"}
+            : QStringList{"task_loss", "retention", "score",          "spectrum",      "retention/",
+                          "rankme",    "penalty",   "gradient_ratio", "batches_rankme"};
+    const QStringList remembered = QSettings().value(setting).toStringList();
     return remembered.size() == usual.size() ? remembered : usual;
 }
 
@@ -94,7 +101,8 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
     connect(&state, &ViewState::changed, this, [layer, &state] { layer->set_options(layer_options(state)); });
 
     add_control({}, make_label("  Bands are ± 1 SD over seeds", "muted"));
-    choices_ = card_choices(shows_pairs_);
+    setting_ = choices_setting({});
+    choices_ = card_choices(setting_);
     for (const QString& key : choices_) {
         add_chosen_card(key.toStdString());
     }
@@ -104,9 +112,8 @@ TrainingPage::TrainingPage(ViewState& state) : PanelPage(state, "training") {
 
 void TrainingPage::follow_runs() {
     const auto runs = results::records_of(state().contents(), state().groups());
-    const bool of_pairs = !runs.empty() && runs.front()->configuration.task.embedding;
-    if (std::exchange(shows_pairs_, of_pairs) != of_pairs) {
-        choices_ = card_choices(of_pairs);
+    if (const QString setting = choices_setting(runs); std::exchange(setting_, setting) != setting) {
+        choices_ = card_choices(setting);
     }
     const auto own = own_retention_options(state());
     const auto options = chart_options(own);
@@ -151,7 +158,7 @@ void TrainingPage::add_chosen_card(const std::string& key) {
     connect(heading, &QComboBox::activated, this, [this, card, heading, index = headings_.size()] {
         card->set_spec(spec_for(heading->key()));
         choices_[index] = qt(heading->key());
-        QSettings().setValue(choices_setting(shows_pairs_), choices_);
+        QSettings().setValue(setting_, choices_);
     });
     headings_.push_back(heading);
 }

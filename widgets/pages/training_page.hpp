@@ -20,7 +20,8 @@ private:
     std::vector<Chooser*> headings_;
     /// What the user chose for each card. A card shows something else while the runs lack the chosen retention task.
     QStringList choices_;
-    bool shows_pairs_ = false;
+    /// The setting in which `choices_` is remembered.
+    QString setting_;
 };
 
 } // namespace eigenscope::widgets

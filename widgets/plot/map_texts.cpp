@@ -10,8 +10,8 @@ namespace eigenscope::widgets {
 
 namespace {
 
-/// A level is shown once its bandwidth takes this many ems, at which most of its labels fit side by side.
-constexpr double least_bandwidth_ems = 1.25;
+/// A level is shown once its bandwidth takes this many ems of a label, at which most of its labels fit side by side.
+constexpr double least_bandwidth_ems = 1;
 
 QFont map_font(const Look& look, bool names_a_region) {
     QFont font = look.font;
@@ -81,11 +81,10 @@ std::vector<MapText> map_texts(const Scatter& scatter, const Frame& frame, const
         few && 2 * few->size() < scatter.points.size() && scatter.rows) {
         return example_texts(scatter, *few, frame, look);
     }
+    const double least_bandwidth = least_bandwidth_ems * map_font(look, true).pixelSize();
     float bandwidth = scatter.regions.empty() ? 0 : scatter.regions.front().bandwidth;
     for (const results::RegionLabel& region : scatter.regions) {
-        bandwidth = region.bandwidth * frame.area.width() / x.size() >= least_bandwidth_ems * look.em()
-                        ? region.bandwidth
-                        : bandwidth;
+        bandwidth = region.bandwidth * frame.area.width() / x.size() >= least_bandwidth ? region.bandwidth : bandwidth;
     }
     const QFontMetricsF metrics(map_font(look, true));
     std::vector<MapText> placed;

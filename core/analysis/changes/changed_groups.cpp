@@ -21,6 +21,9 @@ constexpr double least_mixing = 0.35;
 constexpr double most_relative_mixing = 0.25;
 /// Fewer links than this can vanish by chance.
 constexpr double least_links = 2 * compared_neighbours;
+/// A row was scattered if its links into its community fell from many to few.
+constexpr double many_links = 0.7 * compared_neighbours;
+constexpr double few_links = 0.2 * compared_neighbours;
 /// A part below this share of its group was torn from the rest.
 constexpr double least_split_share = 0.25;
 
@@ -135,13 +138,19 @@ void add_partings(const Members& community, const Neighbourhoods& before, const 
         add_group({ChangedGroup::Change::split, std::move(parts)}, before, after, groups);
         return;
     }
+    // Where the typical row kept half of its links, as after a merge, some rows lose all of theirs by chance.
+    std::vector<double> kept(community.size());
+    std::ranges::transform(community, kept.begin(), [&](std::uint32_t row) { return after.links(row, community); });
+    std::ranges::sort(kept);
+    const double typical = kept[kept.size() / 2];
+    const bool shows_scatter = typical >= many_links || typical <= few_links;
     Members torn;
     Members left;
     for (const std::uint32_t row : community) {
         const bool has_parted = std::ranges::any_of(
             parts | std::views::drop(1), [&](const Members& part) { return std::ranges::binary_search(part, row); });
-        const bool is_scattered = before.links(row, community) >= 0.7 * compared_neighbours &&
-                                  after.links(row, community) <= 0.2 * compared_neighbours;
+        const bool is_scattered =
+            shows_scatter && before.links(row, community) >= many_links && after.links(row, community) <= few_links;
         (has_parted || is_scattered ? torn : left).push_back(row);
     }
     if (torn.size() >= fewest) {
