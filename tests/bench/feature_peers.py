@@ -29,6 +29,20 @@ def tokenizers(path, model):
     return lambda: "\n".join(json.dumps([row.ids, row.type_ids]) for row in tokenizer.encode_batch(texts_in(path)))
 
 
+def mapping(method, path, out):
+    import numpy as np
+
+    if method == "tsne":
+        from sklearnex.manifold import TSNE as Projection
+    else:
+        from umap import UMAP as Projection
+
+    vectors = np.load(path)
+    # Above 4,096 rows, umap-learn compiles the path that it then needs.
+    Projection().fit_transform(vectors[:5000])
+    return lambda: np.save(out, Projection().fit_transform(vectors))
+
+
 def load_model(command, model, precision):
     import torch
     import transformers

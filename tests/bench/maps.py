@@ -5,14 +5,13 @@ Our time is the whole command's, with reading the file and scoring the map. A pe
 
 import contextlib
 import resource
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import h5py
 import numpy as np
 from contestants import model_folder
+from features import peer, timed
 from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 
@@ -35,33 +34,25 @@ def trustworthiness(vectors, points, scored=1000, k=10):
     return 1 - 2 * np.maximum(ranks - k, 0).sum() / (scored * k * (2 * len(vectors) - 3 * k - 1))
 
 
-def timed(compute):
-    start = time.perf_counter()
-    result = compute()
-    return time.perf_counter() - start, result
-
-
 def project(program, file, method):
-    command = [program, "project", file, "--method", method, "--out", "map.csv"]
-    seconds, done = timed(lambda: subprocess.run(command, check=True, capture_output=True, text=True))
-    return seconds, np.loadtxt("map.csv", delimiter=",", skiprows=1), done.stderr.splitlines()[-1]
+    seconds = timed([program, "project", file, "--method", method, "--out", "map.csv"])[0]
+    return seconds, np.loadtxt("map.csv", delimiter=",", skiprows=1)
 
 
 def race(program, name, vectors):
-    """Yields a line for each method. At length 1, the peers' Euclidean neighbours are the ones by cosine."""
-    from sklearnex.manifold import TSNE
-    from umap import UMAP
-
+    """Prints a line for each method. At length 1, the peers' Euclidean neighbours are the ones by cosine."""
     vectors = vectors[np.random.default_rng(0).permutation(len(vectors))]
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     np.save("vectors.npy", vectors)
-    for method, peer_name, peer in (("tsne", "Intel's t-SNE", TSNE), ("umap", "umap-learn", UMAP)):
-        # Above 4,096 rows, umap-learn takes the path that it then needs.
-        peer().fit_transform(vectors[:5000])
-        own, points, _ = project(program, "vectors.npy", method)
-        other, theirs = timed(lambda peer=peer: peer().fit_transform(vectors))
-        scores = [trustworthiness(vectors, each) for each in (points, theirs)]
-        yield f"{name}, {method}: {own:.1f} s at {scores[0]:.4f}; {peer_name} {other:.1f} s at {scores[1]:.4f}; ratio {other / own:.1f}"
+    for method, title in (("umap", "umap-learn"), ("tsne", "Intel's t-SNE")):
+        own, points = project(program, "vectors.npy", method)
+        print(f"{name}, {method}: {own:.1f} s at {trustworthiness(vectors, points):.4f}", end="; ", flush=True)
+        if method == "tsne" and len(vectors) >= 10**5:
+            print(f"{title} is left out, since version 2026.2 corrupts its memory at this size")
+            continue
+        other = peer("mapping", method, "vectors.npy", "theirs.npy")[1]
+        score = trustworthiness(vectors, np.load("theirs.npy"))
+        print(f"{title} {other:.1f} s at {score:.4f}; ratio {other / own:.1f}", flush=True)
 
 
 def maps(options):
@@ -69,13 +60,12 @@ def maps(options):
     program = options.build / "bin/eigenscope"
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         embed = [program, "embed", options.data / "sst2/train.tsv", "--model", model_folder(options.run_model)]
-        subprocess.run([*embed, "--out", "real.h5"], check=True, capture_output=True)
+        timed([*embed, "--out", "real.h5"])
         with h5py.File("real.h5") as file:
-            real = np.unique(file["mean"][:], axis=0)
-        inputs = {f"{rows:,} generated rows": embeddings(rows) for rows in (10**4, 10**5)}
-        for name, vectors in (inputs | {f"{len(real):,} phrases": real}).items():
-            for line in race(program, name, vectors):
-                print(line, flush=True)
+            real = np.random.default_rng(0).permutation(np.unique(file["mean"][:], axis=0))
+        race(program, "30,000 phrases", real[:30_000])
+        for rows in (10**4, 10**5):
+            race(program, f"{rows:,} generated rows", embeddings(rows))
 
 
 def million(options):
@@ -85,8 +75,8 @@ def million(options):
             for part in range(100):
                 file.write(embeddings(10**4, part).tobytes())
         for method in ("umap", "tsne"):
-            seconds, _, note = project(options.build / "bin/eigenscope", "million.npy", method)
+            seconds, points = project(options.build / "bin/eigenscope", "million.npy", method)
             # This is the largest peak of any child so far.
             peak = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
             share = peak / Path("million.npy").stat().st_size
-            print(f"{method}: {seconds:.0f} s, {share:.2f} times the rows' memory; {note}", flush=True)
+            print(f"{method}: {len(points):,} rows in {seconds:.0f} s, at {share:.2f} times their memory", flush=True)

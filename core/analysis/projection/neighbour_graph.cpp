@@ -2,6 +2,8 @@
 
 #include "core/analysis/parallel.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -64,6 +66,8 @@ void unite_links(NeighbourGraph& graph, std::size_t node, float (*unite)(float, 
 } // namespace
 
 NeighbourGraph neighbour_graph(Neighbours neighbours, const WeighNeighbours& weigh, float (*unite)(float, float)) {
+    // The search's index was freed in many small blocks, which the C library would otherwise keep beside the graph.
+    malloc_trim(0);
     const std::size_t nodes = neighbours.order.size();
     const std::size_t k = neighbours.k;
     std::vector<std::uint32_t> node_of(nodes);
