@@ -197,13 +197,13 @@ class InteractiveMap {
   // Leaves out each text that would overlap an earlier one.
   write(context, texts, weight) {
     Object.assign(context, { font: `${weight} 12px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle",
-      fillStyle: "#1c1f24", strokeStyle: "#ffffffe0", lineWidth: 3.5, lineJoin: "round" });
+      strokeStyle: "#ffffffc8", lineWidth: 15, lineCap: "round", fillStyle: "#1c1f24" });
     this.written = [];
     for (const { x, y, text } of texts) {
       const half = context.measureText(text).width / 2 + 4;
       if (!this.written.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 16)) {
         this.written.push({ x, y, half, text });
-        context.strokeText(text, x, y);
+        context.stroke(new Path2D(`M ${x - half + 7} ${y} H ${x + half - 7}`));
         context.fillText(text, x, y);
       }
     }

@@ -47,10 +47,12 @@ MapInspector::MapInspector(ViewState& state)
 }
 
 void MapInspector::set_maps(std::vector<results::PanelSpec> specs, const std::vector<MapView*>& views) {
-    const bool keeps_rows = !specs.empty() && !specs_.empty() && specs.front().split == specs_.front().split &&
-                            state_.contents().runs.contains(specs_.front().run) &&
-                            state_.source().member(specs_.front().run).has_split(specs.front().split);
-    example_ = keeps_rows ? example_ : -1;
+    const auto rows_of = [&](const std::vector<results::PanelSpec>& maps) {
+        const bool has_rows = !maps.empty() && state_.contents().runs.contains(maps.front().run) &&
+                              state_.source().member(maps.front().run).has_split(maps.front().split);
+        return has_rows ? state_.source().member(maps.front().run).rows(maps.front().split).file : "";
+    };
+    example_ = !rows_of(specs).empty() && rows_of(specs) == rows_of(specs_) ? example_ : -1;
     specs_ = std::move(specs);
     views_.assign(views.begin(), views.end());
     Figure figure;

@@ -14,10 +14,10 @@ namespace {
 constexpr char task_mark = '/';
 /// Each kind of run has cards of its own. This is the setting that remembers the user's choice of them.
 QString choices_setting(const std::vector<const store::RunRecord*>& runs) {
-    return runs.empty()                                                    ? "layout/training_cards"
-           : runs.front()->is_compared() && runs.front()->total_steps <= 1 ? "layout/comparison_cards"
-           : runs.front()->configuration.task.embedding                    ? "layout/pair_training_cards"
-                                                                           : "layout/training_cards";
+    return runs.empty()                                 ? "layout/training_cards"
+           : runs.front()->is_lone_checkpoint()         ? "layout/comparison_cards"
+           : runs.front()->configuration.task.embedding ? "layout/pair_training_cards"
+                                                        : "layout/training_cards";
 }
 
 /// The cards that the user last chose, or else the usual ones. A compared model has no loss to show.

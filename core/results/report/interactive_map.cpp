@@ -62,12 +62,11 @@ nlohmann::json points_json(const Panel& panel, const std::vector<std::uint32_t>&
         const store::Row& row = scatter.rows->at(scatter.examples[point]);
         points["rows"].push_back(row.row);
         points["values"].push_back(panel.scale ? panel.values[point] : scatter.groups[point]);
-        if (const std::string text = texts == Texts::included ? example_text(row) : ""; texts == Texts::included) {
-            points["texts"].push_back(text.size() > most_bytes ? text.substr(0, text.rfind(' ', most_bytes) < most_bytes
-                                                                                    ? text.rfind(' ', most_bytes)
-                                                                                    : most_bytes) +
-                                                                     "…"
-                                                               : text);
+        if (texts == Texts::included) {
+            const std::string text = example_text(row);
+            points["texts"].push_back(text.size() > most_bytes
+                                          ? text.substr(0, std::min(text.rfind(' ', most_bytes), most_bytes)) + "…"
+                                          : text);
         }
     }
     return points;
