@@ -129,7 +129,7 @@ CLI::Option* add_setting(CLI::App& command, const analysis::ProjectionSetting& s
     std::string flag = "--" + setting.name;
     std::ranges::replace(flag, '_', '-');
     return command.add_option_function<Given>(
-        flag, [&settings, name = setting.name](Given value) { settings[name] = static_cast<Stored>(value); },
+        flag, [&settings, name = setting.name](const Given& value) { settings[name] = static_cast<Stored>(value); },
         setting.help);
 }
 

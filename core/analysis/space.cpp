@@ -18,8 +18,8 @@ double squared_length(std::span<const float> vector) {
     vectorised([&] {
         double squares = 0;
 #pragma omp simd reduction(+ : squares)
-        for (std::size_t column = 0; column < vector.size(); ++column) {
-            squares += static_cast<double>(vector[column]) * vector[column];
+        for (const double value : vector) {
+            squares += value * value;
         }
         sum = squares;
     });

@@ -199,7 +199,8 @@ def test_the_reports_map_works_in_a_browser_and_has_texts_only_when_asked():
         page.value("var root = document.querySelector('.map'), map = root.map; root.scrollIntoView()")
         page.wait_for("map.written?.length >= 5")
         assert set(TOPICS) <= {word for label in page.value("map.written") for word in label["text"].split(", ")}
-        on_page = "(([x, y], box) => [x + box.x + 1, y + box.y + 1])(map.placer()(map.x[0], map.y[0]), map.canvas.getBoundingClientRect())"
+        on_page = "(([x, y], box) => [x + box.x + 1, y + box.y + 1])"
+        on_page += "(map.placer()(map.x[0], map.y[0]), map.canvas.getBoundingClientRect())"
         first = page.value(on_page)
         page.mouse("mouseWheel", first, deltaX=0, deltaY=-1800)
         page.wait_for("map.view.zoom > 20")

@@ -19,7 +19,7 @@ namespace {
 Map principal_start(const Space& space, const Progress& progress) {
     constexpr std::size_t sample_size = 400;
     const Matrix sample = space.read(sampled_rows(space.rows(), sample_size));
-    const Map scores = principal_map(sample, progress).points;
+    Map scores = principal_map(sample, progress).points;
     if (sample.rows == space.rows()) {
         return scores;
     }
@@ -135,7 +135,7 @@ Map settled_map(const ProjectionInput& input, std::string_view activity, const M
     }
     const Map start = has_start ? earlier : principal_start(space, input.progress);
     if (input.watch) {
-        input.watch(0, [&] { return start; });
+        input.watch(0, [&] { return Map(start); });
     }
     const auto layout = make(space, start, has_start && input.neighbours_kept >= least_kept_to_refine);
     const std::function<Map()> turned = [&] {

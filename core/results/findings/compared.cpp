@@ -53,6 +53,7 @@ Finding overview_of(const RunTable& table, std::size_t condition, const TradeOff
         }
     }
     std::vector<std::string> grounds;
+    grounds.reserve(trade.methods.size() + 1);
     for (const Standing& scored : trade.methods) {
         grounds.push_back(fmt::format("{} {} on {} is {:.{}f}.",
                                       table.series().size() > 1 ? scored.series + "'s" : "Its",

@@ -6,6 +6,8 @@
 #include "core/study/plan/sweeps.hpp"
 #include "core/study/plan/tuned_model.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <numeric>
 #include <ranges>

@@ -91,7 +91,7 @@ TaskEntry general_texts(const fs::path& workspace) {
 /// Labels are used only if every row has one that can be read as a class, since no text should be left out for them.
 TaskEntry users_texts(const Comparison& asked, const Progress& progress) {
     const fs::path file = fs::absolute(asked.texts).lexically_normal();
-    const TaskEntry labelled{
+    TaskEntry labelled{
         .name = task_name_for(file, {}), .kind = analysis::probe_kind().name, .eval = file, .columns = asked.reading};
     TaskEntry bare = labelled;
     bare.columns.ignore_labels = true;
