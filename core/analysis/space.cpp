@@ -17,9 +17,11 @@ double squared_length(std::span<const float> vector) {
     double sum = 0;
     vectorised([&] {
         double squares = 0;
+        const float* first = vector.data();
+        const float* last = first + vector.size();
 #pragma omp simd reduction(+ : squares)
-        for (const double value : vector) {
-            squares += value * value;
+        for (const float* value = first; value < last; ++value) {
+            squares += static_cast<double>(*value) * *value;
         }
         sum = squares;
     });
