@@ -13,7 +13,7 @@ namespace eigenscope::analysis {
 
 namespace {
 
-double squared_length(std::span<const float> vector) {
+double length_of(std::span<const float> vector) {
     double sum = 0;
     vectorised([&] {
         double squares = 0;
@@ -25,7 +25,7 @@ double squared_length(std::span<const float> vector) {
         }
         sum = squares;
     });
-    return sum;
+    return std::sqrt(sum);
 }
 
 } // namespace
@@ -34,11 +34,11 @@ Space::Space(const Matrix& points, Distance metric)
     : points_(points), metric_(metric), factors_(points.rows), mean_(points.columns) {
     double longest = 0;
     for (std::size_t row = 0; row < points.rows; ++row) {
-        const double length = std::sqrt(squared_length(points.row(row)));
+        const double length = length_of(points.row(row));
         if (!std::isfinite(length)) {
             require_finite(points);
         }
-        const double factor = factors_[row] = factor_of(points.row(row));
+        const double factor = factors_[row] = factor_of(length);
         longest = std::max(longest, factor * length);
         vectorised([&] {
             const float* values = points.row(row).data();
@@ -58,9 +58,11 @@ Space::Space(const Matrix& points, Distance metric)
     scale_ = longest > 0 ? 1 / longest : 1;
 }
 
-double Space::factor_of(std::span<const float> vector) const {
-    const double squares = metric_ == Distance::cosine ? squared_length(vector) : 1;
-    return squares > 0 ? 1 / std::sqrt(squares) : 0;
+double Space::factor_of(double length) const {
+    if (metric_ != Distance::cosine) {
+        return 1;
+    }
+    return length > 0 ? 1 / length : 0;
 }
 
 void Space::place(std::span<const float> vector, double factor, std::span<float> out) const {
@@ -79,7 +81,7 @@ void Space::place(std::span<const float> vector, double factor, std::span<float>
 
 std::vector<float> Space::place(std::span<const float> vector) const {
     std::vector<float> placed(columns());
-    place(vector, factor_of(vector), placed);
+    place(vector, factor_of(length_of(vector)), placed);
     return placed;
 }
 

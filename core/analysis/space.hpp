@@ -29,7 +29,7 @@ public:
     bool is_a_point() const;
 
 private:
-    double factor_of(std::span<const float> vector) const;
+    double factor_of(double length) const;
     void place(std::span<const float> vector, double factor, std::span<float> out) const;
 
     const Matrix& points_;

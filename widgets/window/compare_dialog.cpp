@@ -37,7 +37,7 @@ public:
                            form::PathKind::data_file);
         retention_ = add_field("compare_retention", "Must still do",
                                "optional: a file of pairs, scored pairs or labelled texts", form::PathKind::data_file);
-        workspace_ = add_field("compare_workspace", "Workspace", {}, form::PathKind::folder);
+        workspace_ = add_field("compare_workspace", "Workspace", qt(usual_workspace_.string()), form::PathKind::folder);
         form_->addRow(buttons);
         update_state();
 
@@ -82,8 +82,8 @@ private:
         const auto short_name = [](const QLineEdit* field) { return QDir(qt(text_of(field))).dirName().toStdString(); };
         ComparisonRequest asked{.name = fmt::format("{} against {}", short_name(tuned_.front()), short_name(base_)) +
                                         (text_of(texts_).empty() ? "" : ", on " + short_name(texts_))};
-        asked.workspace = text_of(workspace_).empty() ? form::default_workspace("comparisons")
-                                                      : std::filesystem::absolute(text_of(workspace_));
+        asked.workspace =
+            text_of(workspace_).empty() ? usual_workspace_ : std::filesystem::absolute(text_of(workspace_));
         asked.arguments = {"compare", "--workspace=" + asked.workspace.string(), "--name=" + asked.name};
         for (const auto& [flag, field] : {std::pair("--texts=", texts_), {"--retention=", retention_}}) {
             asked.arguments.insert(asked.arguments.end(), text_of(field).empty() ? 0 : 1, flag + text_of(field));
@@ -94,11 +94,9 @@ private:
         return asked;
     }
 
-    void update_state() {
-        compare_->setEnabled(!text_of(base_).empty() && !text_of(tuned_.front()).empty());
-        workspace_->setPlaceholderText(qt(form::default_workspace("comparisons").string()));
-    }
+    void update_state() { compare_->setEnabled(!text_of(base_).empty() && !text_of(tuned_.front()).empty()); }
 
+    std::filesystem::path usual_workspace_ = form::default_workspace("comparisons");
     QFormLayout* form_;
     QPushButton* compare_;
     QLineEdit* base_;

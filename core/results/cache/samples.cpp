@@ -16,11 +16,7 @@ namespace eigenscope::results {
 namespace {
 
 Matrix picked(const Matrix& matrix, const std::vector<std::int64_t>& rows) {
-    Matrix result(matrix.empty() ? 0 : rows.size(), matrix.columns);
-    for (std::size_t row = 0; row < result.rows; ++row) {
-        std::ranges::copy(matrix.row(rows[row]), result.row(row).begin());
-    }
-    return result;
+    return matrix.empty() ? Matrix(0, matrix.columns) : rows_at(matrix, rows);
 }
 
 template <typename Item>
