@@ -136,7 +136,10 @@ std::shared_ptr<const TextChanges> text_changes(const Source& source, const Vect
         const auto after = source.cache->sample(address);
         const auto before = source.cache->reference_sample(address, source.record(address.run));
         TextChanges changes;
-        if (before == after || !can_compare(*before) || !can_compare(*after)) {
+        // Threads may read one sample twice, so its address says whether it is its own reference.
+        const auto reference = reference_of(address, source.record(address.run));
+        const bool is_reference = reference && reference->run == address.run && reference->step == address.step;
+        if (is_reference || !can_compare(*before) || !can_compare(*after)) {
             return changes;
         }
         const analysis::Changes found = analysis::changes_between(before->vectors, after->vectors, progress);
