@@ -71,7 +71,7 @@ at::Tensor FeedForward::operator()(const at::Tensor& states, const Pass& pass) c
     const auto input = residual.branch_input(states, compute);
     const auto hidden =
         gated ? gate(activation, up(input, compute), gated_up ? (*gated_up)(input, compute) : at::Tensor(), compute)
-              : activate(activation, up.unsummed(input, compute), compute);
+              : up.activated(activation, input, compute);
     return residual.sum(states, down, pass.dropout(hidden, activation_dropout), pass);
 }
 

@@ -84,7 +84,7 @@ Compute choose_compute(const std::string& device, const std::string& precision, 
         // By default cuDNN rounds a float32 convolution's factors to 11 bits.
         at::globalContext().setAllowTF32CuDNN(false);
     } else {
-        compute.onednn_below_tokens = tokens_where_mkl_catches_up();
+        compute.tiled_products = prefers_tiled_products();
         compute.fused = cpu::widest_instructions();
     }
     compute.updates_ahead = updates_ahead_or(compute.device.is_cuda() ? 2 : 0);

@@ -21,8 +21,9 @@ struct Compute {
     at::Device device = at::kCPU;
     /// The precision of the blocks' matrix products.
     at::ScalarType precision = at::kFloat;
-    /// Float32 products with fewer tokens than this go through oneDNN rather than LibTorch's default, MKL.
-    std::int64_t onednn_below_tokens = 0;
+    /// Whether a CPU multiplies tile by tile with the instructions of `fused`, rather than by LibTorch's whole
+    /// products.
+    bool tiled_products = false;
     /// Whether bfloat16 factors are converted to float32 for the product, which is far faster on hardware without
     /// bfloat16.
     bool widened_products = false;

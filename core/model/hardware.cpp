@@ -29,10 +29,6 @@ std::string processor_fact(std::string_view key) {
     return "unknown";
 }
 
-bool is_intel() {
-    return processor_fact("vendor_id") == "GenuineIntel";
-}
-
 } // namespace
 
 std::string device_name(c10::Device device) {
@@ -65,19 +61,14 @@ void make_deterministic(bool deterministic) {
 
 bool has_bfloat16(c10::Device device) {
     if (device.is_cpu()) {
-        return at::hasMKLDNN() && __builtin_cpu_supports("avx512bf16") != 0;
+        return at::hasMKLDNN() && cpu::widest_instructions() == cpu::Instructions::avx512_bf16;
     }
     return nvidia_driver().value().gpus.at(device.index()).has_bfloat16();
 }
 
-std::int64_t tokens_where_mkl_catches_up() {
-    const auto instructions = cpu::widest_instructions();
-    if (!at::hasMKLDNN() || is_intel() || instructions < cpu::Instructions::avx2) {
-        return 0;
-    }
-    // MKL leaves AVX-512 unused on these processors. With AVX2 it is slower only where there is little work for each
-    // weight.
-    return instructions == cpu::Instructions::avx512 ? unlimited_tokens : 384;
+bool prefers_tiled_products() {
+    return at::hasMKLDNN() && processor_fact("vendor_id") != "GenuineIntel" &&
+           cpu::widest_instructions() >= cpu::Instructions::avx2;
 }
 
 void keep_freed_memory() {

@@ -3,7 +3,6 @@
 #include <c10/core/Device.h>
 
 #include <cstdint>
-#include <limits>
 #include <string>
 
 namespace eigenscope::model {
@@ -22,12 +21,9 @@ void make_deterministic(bool deterministic);
 /// Whether the device multiplies bfloat16 in hardware.
 bool has_bfloat16(c10::Device device);
 
-/// A count of tokens that no product reaches.
-constexpr auto unlimited_tokens = std::numeric_limits<std::int64_t>::max();
-
-/// On processors that are not Intel's, oneDNN multiplies float32 faster than MKL on fewer tokens than this. This is a
-/// rule rather than a timing, so that a resumed run takes the same path.
-std::int64_t tokens_where_mkl_catches_up();
+/// Whether the processor multiplies faster tile by tile than by LibTorch's whole products, which are tuned for Intel's.
+/// This is a rule rather than a timing, so that a resumed run takes the same path.
+bool prefers_tiled_products();
 
 /// Stops the C library from handing freed tensors back to the system, whose pages each update would fault in again.
 void keep_freed_memory();

@@ -67,6 +67,14 @@ WithoutBias Linear::unsummed(const at::Tensor& input, const Compute& compute) co
     return {through(*this, input, {}, compute), bias != nullptr ? bias->value : at::Tensor()};
 }
 
+at::Tensor Linear::activated(spec::Activation activation, const at::Tensor& input, const Compute& compute) const {
+    const bool is_biased_gelu = activation == spec::Activation::gelu && bias != nullptr && !low_rank;
+    if (is_biased_gelu && compute.tiled_products && !at::GradMode::is_enabled()) {
+        return affine_gelu(input, factor_of(*this, compute), bias->value, compute);
+    }
+    return activate(activation, unsummed(input, compute), compute);
+}
+
 at::Tensor Linear::merged() const {
     const auto matrix = reweigh ? reweigh(weight->value) : weight->value;
     return low_rank ? matrix.add(low_rank->up->value.mm(low_rank->down->value), low_rank->scale) : matrix;

@@ -33,6 +33,7 @@ struct Linear {
 
     at::Tensor operator()(const at::Tensor& input, const Compute& compute) const;
     WithoutBias unsummed(const at::Tensor& input, const Compute& compute) const;
+    at::Tensor activated(spec::Activation activation, const at::Tensor& input, const Compute& compute) const;
     /// The matrix of a plain layer that gives the same results.
     at::Tensor merged() const;
 };

@@ -1,6 +1,7 @@
 #include "core/model/packing.hpp"
 
 #include <ATen/ops/arange.h>
+#include <ATen/ops/embedding_bag.h>
 #include <ATen/ops/segment_reduce.h>
 #include <ATen/ops/tensor.h>
 
@@ -40,6 +41,11 @@ at::Tensor Packing::with_read(const at::Tensor& packed, const at::Tensor& replac
 }
 
 at::Tensor Packing::mean(const at::Tensor& packed) const {
+    if (packed.is_cpu()) {
+        // On a CPU, summing bags is many times faster than reducing segments.
+        const auto sums = at::embedding_bag(packed, at::arange(tokens(), starts_.options()), starts_.slice(0, 0, -1));
+        return std::get<0>(sums).div(length_tensor_.unsqueeze(1));
+    }
     return at::segment_reduce(packed, "mean", length_tensor_, {}, {}, /*axis=*/0, /*unsafe=*/true);
 }
 

@@ -102,10 +102,7 @@ DeviceCheck check_device(const std::string& kind, int gpu, const std::string& pr
 }
 
 std::string_view source_of_products(const model::Compute& compute) {
-    if (compute.precision == at::kBFloat16 || compute.onednn_below_tokens == model::unlimited_tokens) {
-        return "oneDNN";
-    }
-    return compute.onednn_below_tokens > 0 ? "oneDNN and MKL" : "MKL";
+    return compute.precision == at::kBFloat16 || compute.tiled_products ? "oneDNN" : "MKL";
 }
 
 std::string details_of(const model::Compute& compute) {

@@ -75,7 +75,7 @@ protected:
         }
         return {chosen,
                 {.precision = chosen.precision},
-                {.precision = chosen.precision, .onednn_below_tokens = unlimited_tokens},
+                {.precision = chosen.precision, .tiled_products = !chosen.tiled_products, .fused = chosen.fused},
                 {.precision = chosen.precision, .padded_attention = true}};
     }
 
@@ -100,8 +100,8 @@ protected:
 TEST_P(Family, MatchesTransformersInStatesLogitsAndGradients) {
     const auto expected = reference.arrays("gradients");
     for (const auto& compute : back_ends("fp32")) {
-        SCOPED_TRACE(fmt::format("fused {}, oneDNN below {} tokens, padded {}", compute.fused.has_value(),
-                                 compute.onednn_below_tokens, compute.padded_attention));
+        SCOPED_TRACE(fmt::format("fused {}, tiled {}, padded {}", compute.fused.has_value(), compute.tiled_products,
+                                 compute.padded_attention));
         expect_reference_states(*open_model(reference.model(), compute), reference, 2e-5);
         const auto actual = gradients(compute);
         EXPECT_EQ(actual.size(), expected.size());

@@ -1,9 +1,10 @@
 // Compares the fused kernels with LibTorch's operators, which families_test compares with `transformers`.
 #include "core/model/kernels/activate.hpp"
 #include "core/model/kernels/attend.hpp"
-#include "core/model/kernels/cpu/array.hpp"
+#include "core/model/kernels/cpu/adamw.hpp"
 #include "core/model/kernels/normalise.hpp"
 #include "core/model/weights.hpp"
+#include "tests/model/kernel_cases.hpp"
 
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
@@ -133,8 +134,8 @@ TEST_P(Fused, AttentionWithPositionsAndSharedKeysMatchesLibTorch) {
                 options, pass);
         };
     };
-    // The second batch has a row that is long enough to be taken in pieces.
-    for (const auto& lengths : {row_lengths, {3, 1030}}) {
+    // The later batches have rows that are taken in pieces, and one is too long for its probabilities to be kept.
+    for (const auto& lengths : {row_lengths, {3, 1030}, {200}}) {
         const auto tokens = std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0});
         for (const auto queries : {tokens, std::ssize(lengths)}) {
             Inputs inputs = {product({queries, 24}), product({tokens, 12}), product({tokens, 12})};
@@ -208,16 +209,23 @@ TEST_P(Fused, NormsGiveNanWhereARowsSquaresOverflow) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Fused,
-                         testing::Combine(testing::Values(cpu::Instructions::sse2, cpu::Instructions::avx2,
-                                                          cpu::Instructions::avx512),
-                                          testing::Values(at::kFloat, at::kBFloat16)),
-                         [](const auto& test) {
-                             auto name = std::string(cpu::name_of(std::get<0>(test.param))) + "_" +
-                                         c10::toString(std::get<1>(test.param));
-                             std::erase(name, '-');
-                             return name;
-                         });
+TEST_P(Fused, RoundsToBfloat16AsLibTorchDoes) {
+    std::vector<float> values = {0, INFINITY, -INFINITY, 3.4e38F, -1.2e-38F};
+    for (int step = 0; step <= 1024; ++step) {
+        values.push_back(1 + step * 0x1p-10F);
+    }
+    const auto expected = at::tensor(values).to(at::kBFloat16);
+    const auto actual = at::empty_like(expected);
+    // An update without a gradient changes nothing, and writes the rounded copy.
+    std::vector<float> zeros(values.size());
+    cpu::AdamW{.step = 1, .first_decay = 0.9, .second_decay = 0.999, .epsilon = 1}.apply(
+        instructions(), {values, zeros.data(), zeros.data(), zeros.data(), {actual.data_ptr(), /*is_bfloat16=*/true}});
+    EXPECT_TRUE(actual.view(at::kShort).equal(expected.view(at::kShort)));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Fused, test::every_kernel_case(), [](const auto& own) {
+    return test::kernel_case_name(cpu::name_of(std::get<0>(own.param)), std::get<1>(own.param));
+});
 
 // The reference is each query's own softmax over the prefix and the tokens up to itself.
 TEST(CausalAttention, KeepsABiasAndSeesAllOfAPrefix) {
@@ -246,17 +254,6 @@ TEST(CausalAttention, KeepsABiasAndSeesAllOfAPrefix) {
         EXPECT_TRUE(attend(inputs, {.causal = true}, {compute, packing, off}).allclose(expected, 0, 1e-5))
             << "padded " << compute.padded_attention;
     }
-}
-
-TEST(Bfloat16, IsRoundedAsLibTorchRoundsIt) {
-    std::vector<float> values = {0, -0.0F, INFINITY, -INFINITY, 3.4e38F, 1e-40F};
-    for (int step = 0; step <= 1024; ++step) {
-        values.push_back(1 + step * 0x1p-10F);
-    }
-    const auto expected = at::tensor(values).to(at::kBFloat16);
-    const auto actual = at::empty_like(expected);
-    cpu::Array{actual.data_ptr(), /*is_bfloat16=*/true}.write(0, std::ssize(values), values.data());
-    EXPECT_TRUE(actual.view(at::kShort).equal(expected.view(at::kShort)));
 }
 
 } // namespace

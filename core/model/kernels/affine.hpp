@@ -19,6 +19,9 @@ struct Factor {
 /// input · matrixᵀ + bias, in `compute`'s precision and by its back end. `input` is n × in; `bias` may be undefined.
 at::Tensor affine(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute);
 
+/// The GELU of `affine` in one pass over memory. It needs tiled products and a bias, and records no gradient.
+at::Tensor affine_gelu(const at::Tensor& input, const Factor& matrix, const at::Tensor& bias, const Compute& compute);
+
 /// A linear layer's output with the bias yet to be added, which the next kernel does in its own pass over memory.
 struct WithoutBias {
     at::Tensor product;

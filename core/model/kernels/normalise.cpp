@@ -45,7 +45,7 @@ struct FusedNorm : torch::autograd::Function<FusedNorm> {
         const auto residual = at::empty_like(saved[0]);
         const auto product = at::empty_like(saved[0], context->saved_data["precision"].toScalarType());
         const auto groups = residual.new_zeros({cpu::groups_in(kernel.rows), 3, kernel.width});
-        kernel.backward(floats_in(gradients.front().contiguous()),
+        kernel.backward(array_of(gradients.front().contiguous()),
                         {floats_in(residual), array_of(product), floats_in(groups)});
         const auto sums = groups.sum(0);
         return {residual, product, sums[0], sums[1], sums[2], {}};

@@ -49,7 +49,7 @@ void AdamW::apply(Instructions instructions, const Weight& weight) const {
     const float stride = rate / (1 - std::pow(first_decay, step));
     const float correction = 1 / std::sqrt(1 - std::pow(second_decay, step));
     const float floor = epsilon;
-    for_each_task(instructions, pieces_in(weight.values.size()), [=](std::int64_t piece, auto /*lanes*/) {
+    for_each_task(instructions, pieces_in(weight.values.size()), [=](std::int64_t piece, auto lanes) {
         const auto start = piece * piece_size;
         const auto end = std::min(std::ssize(weight.values), start + piece_size);
 #pragma omp simd
@@ -63,7 +63,7 @@ void AdamW::apply(Instructions instructions, const Weight& weight) const {
                 kept * weight.values[index] - stride * first / (std::sqrt(second) * correction + floor);
         }
         if (weight.rounded.data != nullptr) {
-            weight.rounded.write(start, end - start, &weight.values[start]);
+            lanes.copy({&weight.values[start]}, weight.rounded.from(start), end - start);
         }
     });
 }

@@ -1,6 +1,9 @@
 #include "core/model/kernels/cpu/attention.hpp"
 
-#include "core/model/kernels/cpu/small_matrix.hpp"
+#include "core/model/kernels/cpu/distributions.hpp"
+#include "core/model/kernels/cpu/loops.hpp"
+#include "core/model/kernels/cpu/product.hpp"
+#include "core/model/kernels/cpu/scratch.hpp"
 
 #include <cmath>
 
@@ -19,228 +22,277 @@ struct Piece {
     TokenRange keys;
 };
 
-/// The softmax of scale · scores, in place.
-void softmax(float* scores, std::int64_t count, float scale) {
-    float highest = scores[0];
-#pragma omp simd reduction(max : highest)
-    for (std::int64_t key = 0; key < count; ++key) {
-        highest = scores[key] > highest ? scores[key] : highest;
+/// What one thread computes in. The first four are queries × padded keys, and the rest are tokens × head_size.
+struct Workspace {
+    Scratch scores;
+    Scratch factors;
+    Scratch signed_shares;
+    Scratch slopes;
+    Scratch queries;
+    Scratch keys;
+    Scratch query_gradient;
+    Scratch key_gradient;
+    Scratch value_gradient;
+};
+
+Workspace& own_workspace() {
+    thread_local Workspace workspace;
+    return workspace;
+}
+
+/// Replaces the scores in `seen` by the softmax of scale · scores, and the others by 0. `count` is padded.
+template <typename All>
+void softmax(All lanes, float* scores, std::int64_t count, TokenRange seen, float scale) {
+    using Floats = typename All::Floats;
+    const auto larger = [](Floats one, Floats other) -> Floats { return if_below(other, one, one, other); };
+    const auto seen_score = [&](std::int64_t key) -> Floats {
+        const auto places = lanes.numbered(static_cast<std::uint32_t>(key - seen.first));
+        return if_below(places, static_cast<std::uint32_t>(seen.count), lanes.read(scores + key), -INFINITY);
+    };
+    Floats highest = seen_score(0);
+    for (std::int64_t key = All::count; key < count; key += All::count) {
+        highest = larger(highest, seen_score(key));
     }
-    float total = 0;
-#pragma omp simd reduction(+ : total)
-    for (std::int64_t key = 0; key < count; ++key) {
-        scores[key] = exp_of_negative((scores[key] - highest) * scale);
-        total += scores[key];
+    highest = lanes.across(highest, larger);
+    Floats total{};
+    for (std::int64_t key = 0; key < count; key += All::count) {
+        const Floats powers = exp_of_negative((seen_score(key) - highest) * scale);
+        lanes.write(scores + key, powers);
+        total += powers;
     }
-    const float inverse = 1 / total;
-    for (std::int64_t key = 0; key < count; ++key) {
-        scores[key] *= inverse;
+    const float inverse = 1 / lanes.sum(total);
+    for (std::int64_t key = 0; key < count; key += All::count) {
+        lanes.write(scores + key, lanes.read(scores + key) * inverse);
     }
 }
 
 /// One thread's task: one key and value head of one row, with the query heads that share it.
+template <typename All>
 class HeadGroup {
 public:
-    HeadGroup(const Attention& attention, std::int64_t task)
-        : row(attention.rows[task / attention.key_heads]),
-          first_head(task % attention.key_heads * (attention.heads / attention.key_heads)),
-          end_head(first_head + attention.heads / attention.key_heads), attention_(attention),
-          key_head_(task % attention.key_heads), size_(attention.head_size) {}
+    HeadGroup(const Attention& attention, const Attention::Arrays& inputs, std::int64_t task)
+        : attention_(attention), inputs_(inputs), row_number_(task / attention.key_heads),
+          row_(attention.rows[row_number_]), key_head_(task % attention.key_heads), size_(attention.head_size) {}
 
-    std::vector<Piece> pieces() const {
-        constexpr std::int64_t piece_queries = 128;
-        if (!row.is_long()) {
-            return {{{0, row.queries}, {0, row.keys}}};
-        }
-        std::vector<Piece> all;
-        for (std::int64_t first = 0; first < row.queries; first += piece_queries) {
-            const auto count = std::min(piece_queries, row.queries - first);
+    void forward(Attention::Columns output, float* shares) {
+        for_each_piece([&](std::int64_t head, const Piece& piece, const MatrixView& keys) {
+            find_shares(head, piece, queries_of(head, piece), keys, kept_of(shares, head, piece));
+            multiply(own_.scores.view(), by_key(inputs_.value, piece.keys), by_query(output, head, piece.queries));
+        });
+    }
+
+    void backward(float* shares, Attention::Columns gradient, const Attention::Arrays& gradients, float* bias_sums) {
+        // The padding of a piece's keys adds zeros to the rows that follow.
+        own_.key_gradient.resize_to_zeros(row_.keys + padding_unit, size_);
+        own_.value_gradient.resize_to_zeros(row_.keys + padding_unit, size_);
+        for_each_piece([&](std::int64_t head, const Piece& piece, const MatrixView& keys) {
+            const auto count = piece.queries.count;
+            const auto width = rounded_up(piece.keys.count, padding_unit);
+            const auto queries = queries_of(head, piece);
+            auto kept = kept_of(shares, head, piece);
+            if (row_.is_long()) {
+                own_.signed_shares.resize(count, width);
+                kept = own_.signed_shares.view();
+                find_shares(head, piece, queries, keys, kept);
+            }
+            const auto outer = by_query(gradient, head, piece.queries);
+            own_.slopes.resize(count, width);
+            multiply(outer, by_key(inputs_.value, piece.keys).transposed(), own_.slopes.view());
+            through_softmax(head, piece, kept, bias_sums);
+            const auto add_to = [&](const Scratch& sums, const Scratch& left, const MatrixView& right) {
+                multiply(left.view().transposed(), right, sums.view().some_rows(piece.keys.first, width), true);
+            };
+            add_to(own_.value_gradient, own_.scores, outer);
+            add_to(own_.key_gradient, own_.slopes, queries);
+            own_.query_gradient.resize(count, size_);
+            multiply(own_.slopes.view(), keys, own_.query_gradient.view());
+            rotate(own_.query_gradient, count, position_of(piece.queries.first), -1);
+            store(own_.query_gradient, by_query(gradients.query, head, piece.queries));
+        });
+        rotate(own_.key_gradient, row_.keys, 0, -1);
+        store(own_.key_gradient, by_key(gradients.key, {0, row_.keys}));
+        store(own_.value_gradient, by_key(gradients.value, {0, row_.keys}));
+    }
+
+private:
+    /// Calls `visit(head, piece, keys)`. A piece's scores stay in the cache, and leave out the keys that it cannot see.
+    template <typename Visit>
+    void for_each_piece(const Visit& visit) {
+        constexpr std::int64_t piece_queries = 96;
+        const auto sharing = attention_.heads / attention_.key_heads;
+        const auto keys = rotated(by_key(inputs_.key, {0, row_.keys}), 0, own_.keys);
+        for (std::int64_t first = 0; first < row_.queries; first += piece_queries) {
+            const auto count = std::min(piece_queries, row_.queries - first);
             const auto first_key = seen_by(first).first;
             const auto last = seen_by(first + count - 1);
-            all.push_back({{first, count}, {first_key, last.first + last.count - first_key}});
+            const Piece piece{{first, count}, {first_key, last.first + last.count - first_key}};
+            for (auto head = key_head_ * sharing; head < (key_head_ + 1) * sharing; ++head) {
+                visit(head, piece, keys.some_rows(first_key, piece.keys.count));
+            }
         }
-        return all;
     }
 
-    SmallMatrix read_by_query(Attention::Columns columns, std::int64_t head, TokenRange queries) const {
-        SmallMatrix matrix(queries.count, size_);
-        matrix.read(columns.array, query_start(columns, head, queries.first), columns.stride);
-        return matrix;
+    /// Leaves the piece's shares after dropout in `scores`. Unless `kept` has no memory, it receives the shares before
+    /// dropout, with the dropped ones negated.
+    void find_shares(std::int64_t head, const Piece& piece, const MatrixView& queries, const MatrixView& keys,
+                     const MatrixView& kept) {
+        const auto count = piece.keys.count;
+        const auto width = rounded_up(count, padding_unit);
+        own_.scores.resize(piece.queries.count, width);
+        own_.factors.resize(1, width);
+        multiply(queries, keys.transposed(), own_.scores.view());
+        for (std::int64_t index = 0; index < piece.queries.count; ++index) {
+            const auto query = piece.queries.first + index;
+            float* line = own_.scores[index];
+            if (attention_.distance_bias != nullptr) {
+                const float* bias = attention_.distance_bias + first_distance(head, query, piece);
+                const float scale = attention_.scale;
+                std::transform(line, line + count, bias, line,
+                               [=](float own, float term) { return own + term / scale; });
+            }
+            const auto seen = seen_by(query);
+            softmax(All(), line, width, {seen.first - piece.keys.first, seen.count}, attention_.scale);
+            if (kept.array.data == nullptr && row_.mask.rate == 0) {
+                continue;
+            }
+            float* factors = own_.factors[0];
+            row_.mask.draw((head * row_.queries + query) * row_.keys + piece.keys.first, width, factors);
+            All::for_each(width, [&](auto lanes, std::int64_t key) {
+                const auto shares = lanes.read(line + key);
+                if (kept.array.data != nullptr) {
+                    lanes.write(kept.array, index * kept.stride + key,
+                                if_below(lanes.read(factors + key), 1.0F, -shares, shares));
+                }
+                lanes.write(line + key, shares * lanes.read(factors + key));
+            });
+        }
     }
-    SmallMatrix read_by_key(Attention::Columns columns, TokenRange keys) const {
-        SmallMatrix matrix(keys.count, size_);
-        matrix.read(columns.array, key_start(columns, keys.first), columns.stride);
-        return matrix;
+
+    /// Turns `slopes` from the gradient with respect to the shares after dropout into that with respect to the scores,
+    /// and fills `scores` with those shares.
+    void through_softmax(std::int64_t head, const Piece& piece, const MatrixView& kept, float* bias_sums) {
+        const auto width = rounded_up(piece.keys.count, padding_unit);
+        const float factor = row_.mask.factor_if_kept();
+        const float scale = attention_.scale;
+        own_.scores.resize(piece.queries.count, width);
+        for (std::int64_t index = 0; index < piece.queries.count; ++index) {
+            float* dropped = own_.scores[index];
+            float* slopes = own_.slopes[index];
+            const float total = All::sum_over(width, [&](auto lanes, std::int64_t key) {
+                const auto shares = lanes.read(kept.array, index * kept.stride + key);
+                lanes.write(dropped + key, if_below(shares, 0.0F, 0.0F, shares * factor));
+                lanes.write(slopes + key, lanes.read(slopes + key) * lanes.read(dropped + key));
+                return lanes.read(slopes + key);
+            });
+            All::for_each(width, [&](auto lanes, std::int64_t key) {
+                const auto shares = magnitude(lanes.read(kept.array, index * kept.stride + key));
+                lanes.write(slopes + key, scale * (lanes.read(slopes + key) - shares * total));
+            });
+            if (bias_sums != nullptr) {
+                float* sums = bias_sums + row_number_ * attention_.heads * (2 * attention_.longest - 1) +
+                              first_distance(head, piece.queries.first + index, piece);
+                std::transform(sums, sums + piece.keys.count, slopes, sums,
+                               [=](float sum, float slope) { return sum + slope / scale; });
+            }
+        }
     }
-    void write_by_query(const SmallMatrix& matrix, Attention::Columns columns, std::int64_t head,
-                        TokenRange queries) const {
-        matrix.write(columns.array, query_start(columns, head, queries.first), columns.stride);
+
+    void multiply(const MatrixView& left, const MatrixView& right, const MatrixView& result, bool adds = false) const {
+        Product{attention_.instructions, left, right, result, nullptr, adds}.on_this_thread();
     }
-    void write_by_key(const SmallMatrix& matrix, Attention::Columns columns) const {
-        matrix.write(columns.array, key_start(columns, 0), columns.stride);
+    static void store(const Scratch& values, const MatrixView& target) {
+        for (std::int64_t token = 0; token < target.rows; ++token) {
+            All::copy({values[token]}, target.array.from(token * target.stride), target.columns);
+        }
     }
 
     /// Rotates each vector by its position's angles. With the `direction` −1, it rotates a gradient back.
-    SmallMatrix rotated(SmallMatrix vectors, std::int64_t first_position, float direction = 1) const {
+    void rotate(const Scratch& vectors, std::int64_t count, std::int64_t first_position, float direction) const {
         const auto pairs = size_ / 2;
-        for (std::int64_t token = 0; attention_.turns != nullptr && token < vectors.rows(); ++token) {
+        for (std::int64_t token = 0; attention_.turns != nullptr && token < count; ++token) {
             const float* cosines = attention_.turns + (first_position + token) * size_;
             float* vector = vectors[token];
-#pragma omp simd
-            for (std::int64_t pair = 0; pair < pairs; ++pair) {
-                const float sine = direction * cosines[pairs + pair];
-                const float first = vector[pair];
-                vector[pair] = first * cosines[pair] - vector[pairs + pair] * sine;
-                vector[pairs + pair] = vector[pairs + pair] * cosines[pair] + first * sine;
-            }
+            All::for_each(pairs, [&](auto lanes, std::int64_t pair) {
+                const auto cosine = lanes.read(cosines + pair);
+                const auto sine = direction * lanes.read(cosines + pairs + pair);
+                const auto first = lanes.read(vector + pair);
+                const auto second = lanes.read(vector + pairs + pair);
+                lanes.write(vector + pair, first * cosine - second * sine);
+                lanes.write(vector + pairs + pair, second * cosine + first * sine);
+            });
         }
-        return vectors;
+    }
+    /// Without rotary positions, this returns the vectors themselves.
+    MatrixView rotated(const MatrixView& vectors, std::int64_t first_position, Scratch& copy) const {
+        if (attention_.turns == nullptr) {
+            return vectors;
+        }
+        copy.resize(vectors.rows, size_);
+        for (std::int64_t token = 0; token < vectors.rows; ++token) {
+            All::copy(vectors.array.from(token * vectors.stride), {copy[token]}, size_);
+        }
+        rotate(copy, vectors.rows, first_position, 1);
+        return copy.view();
     }
 
-    /// Turns a piece's scores into its shares after dropout. Unless `kept` is null, it receives the shares before
-    /// dropout, with the dropped ones negated.
-    void to_shares(const SmallMatrix& scores, std::int64_t head, const Piece& piece, float* kept) const {
-        const auto count = piece.keys.count;
-        std::vector<float> factors(count);
-        for (std::int64_t index = 0; index < piece.queries.count; ++index) {
-            const auto query = piece.queries.first + index;
-            float* line = scores[index];
-            if (attention_.distance_bias != nullptr) {
-                const float* bias = attention_.distance_bias + first_distance(head, query, piece);
-                for (std::int64_t key = 0; key < count; ++key) {
-                    line[key] += bias[key] / attention_.scale;
-                }
-            }
-            const auto seen = seen_by(query);
-            float* first_seen = line + (seen.first - piece.keys.first);
-            softmax(first_seen, seen.count, attention_.scale);
-            std::fill(line, first_seen, 0.0F);
-            std::fill(first_seen + seen.count, line + count, 0.0F);
-            row.mask.draw((head * row.queries + query) * row.keys + piece.keys.first, count, factors.data());
-            if (kept != nullptr) {
-                for (std::int64_t key = 0; key < count; ++key) {
-                    kept[index * count + key] = factors[key] > 0 ? line[key] : -line[key];
-                }
-            }
-            for (std::int64_t key = 0; key < count; ++key) {
-                line[key] *= factors[key];
-            }
+    MatrixView queries_of(std::int64_t head, const Piece& piece) {
+        return rotated(by_query(inputs_.query, head, piece.queries), position_of(piece.queries.first), own_.queries);
+    }
+    MatrixView by_query(Attention::Columns columns, std::int64_t head, TokenRange queries) const {
+        const auto start = (row_.first_query + queries.first) * columns.stride + head * size_;
+        return {columns.array.from(start), queries.count, size_, columns.stride};
+    }
+    MatrixView by_key(Attention::Columns columns, TokenRange keys) const {
+        const auto start = (row_.first_key + keys.first) * columns.stride + key_head_ * size_;
+        return {columns.array.from(start), keys.count, size_, columns.stride};
+    }
+    /// Where the piece's shares are kept for the backward pass, which is nowhere for a long row.
+    MatrixView kept_of(float* shares, std::int64_t head, const Piece& piece) const {
+        if (shares == nullptr || row_.is_long()) {
+            return {};
         }
+        const auto stride = row_.padded_keys();
+        return {{shares + row_.first_share + (head * row_.queries + piece.queries.first) * stride},
+                piece.queries.count,
+                piece.keys.count,
+                stride};
     }
 
     std::int64_t position_of(std::int64_t query) const {
-        return attention_.causal ? row.keys - row.queries + query : query;
+        return attention_.causal ? row_.keys - row_.queries + query : query;
     }
-    /// The offset of this head's kept shares among those of all rows.
-    std::int64_t first_share_of(std::int64_t head) const { return row.first_share + head * row.queries * row.keys; }
     /// Where the piece's first key lies in the distance bias.
     std::int64_t first_distance(std::int64_t head, std::int64_t query, const Piece& piece) const {
         return head * (2 * attention_.longest - 1) + attention_.longest - 1 + piece.keys.first - position_of(query);
     }
-
-    const Attention::Row& row;
-    const std::int64_t first_head;
-    const std::int64_t end_head;
-
-private:
     TokenRange seen_by(std::int64_t query) const {
         const auto position = position_of(query);
-        const auto reach = attention_.window > 0 ? attention_.window : row.keys;
+        const auto reach = attention_.window > 0 ? attention_.window : row_.keys;
         const auto first = std::max<std::int64_t>(0, position + 1 - reach);
-        return {first, std::min(row.keys, position + (attention_.causal ? 1 : reach)) - first};
-    }
-    std::int64_t query_start(Attention::Columns columns, std::int64_t head, std::int64_t query) const {
-        return (row.first_query + query) * columns.stride + head * size_;
-    }
-    std::int64_t key_start(Attention::Columns columns, std::int64_t key) const {
-        return (row.first_key + key) * columns.stride + key_head_ * size_;
+        return {first, std::min(row_.keys, position + (attention_.causal ? 1 : reach)) - first};
     }
 
     const Attention& attention_;
+    const Attention::Arrays& inputs_;
+    std::int64_t row_number_;
+    const Attention::Row& row_;
     std::int64_t key_head_;
     std::int64_t size_;
+    Workspace& own_ = own_workspace();
 };
-
-/// Converts one query's gradient with respect to its shares after dropout into the gradient with respect to its scores,
-/// and fills `dropped` with those shares.
-void through_softmax(float* slopes, const float* signed_shares, float* dropped, std::int64_t count, float factor,
-                     float scale) {
-    float total = 0;
-#pragma omp simd reduction(+ : total)
-    for (std::int64_t key = 0; key < count; ++key) {
-        dropped[key] = signed_shares[key] < 0 ? 0 : signed_shares[key] * factor;
-        slopes[key] *= dropped[key];
-        total += slopes[key];
-    }
-    for (std::int64_t key = 0; key < count; ++key) {
-        slopes[key] = scale * (slopes[key] - std::abs(signed_shares[key]) * total);
-    }
-}
 
 } // namespace
 
 void Attention::forward(const Arrays& inputs, Columns output, float* shares) const {
-    for_each_task(instructions, std::ssize(rows) * key_heads, [&](std::int64_t task, auto lanes) {
-        const HeadGroup group(*this, task);
-        const bool keeps = shares != nullptr && !group.row.is_long();
-        for (const auto& piece : group.pieces()) {
-            const auto count = piece.queries.count;
-            const auto keys = group.rotated(group.read_by_key(inputs.key, piece.keys), piece.keys.first).transposed();
-            const auto values = group.read_by_key(inputs.value, piece.keys);
-            for (auto head = group.first_head; head < group.end_head; ++head) {
-                const auto queries = group.rotated(group.read_by_query(inputs.query, head, piece.queries),
-                                                   group.position_of(piece.queries.first));
-                const auto scores = keys.after(queries.view(), count, lanes);
-                group.to_shares(scores, head, piece, keeps ? shares + group.first_share_of(head) : nullptr);
-                group.write_by_query(values.after(scores.view(), count, lanes), output, head, piece.queries);
-            }
-        }
+    for_each_task(instructions, std::ssize(rows) * key_heads, [&]<typename All>(std::int64_t task, All /*lanes*/) {
+        HeadGroup<All>(*this, inputs, task).forward(output, shares);
     });
 }
 
-void Attention::backward(const Arrays& inputs, const float* shares, Columns gradient, const Arrays& gradients,
+void Attention::backward(const Arrays& inputs, float* shares, Columns gradient, const Arrays& gradients,
                          float* bias_sums) const {
-    for_each_task(instructions, std::ssize(rows) * key_heads, [&](std::int64_t task, auto lanes) {
-        const HeadGroup group(*this, task);
-        const auto& row = group.row;
-        auto key_gradient = SmallMatrix::zeros(row.keys, head_size);
-        auto value_gradient = SmallMatrix::zeros(row.keys, head_size);
-        for (const auto& piece : group.pieces()) {
-            const auto count = piece.queries.count;
-            const auto seen = piece.keys.count;
-            const auto position = group.position_of(piece.queries.first);
-            const auto keys = group.rotated(group.read_by_key(inputs.key, piece.keys), piece.keys.first);
-            const auto values = group.read_by_key(inputs.value, piece.keys).transposed();
-            std::vector<float> computed(row.is_long() ? count * seen : 0);
-            for (auto head = group.first_head; head < group.end_head; ++head) {
-                const auto queries = group.rotated(group.read_by_query(inputs.query, head, piece.queries), position);
-                if (row.is_long()) {
-                    group.to_shares(keys.transposed().after(queries.view(), count, lanes), head, piece,
-                                    computed.data());
-                }
-                const float* signed_shares = row.is_long() ? computed.data() : shares + group.first_share_of(head);
-                const auto outer = group.read_by_query(gradient, head, piece.queries);
-                const auto slopes = values.after(outer.view(), count, lanes);
-                const SmallMatrix dropped(count, seen);
-                for (std::int64_t index = 0; index < count; ++index) {
-                    through_softmax(slopes[index], signed_shares + index * seen, dropped[index], seen,
-                                    row.mask.factor_if_kept(), scale);
-                    if (bias_sums != nullptr) {
-                        float* sums = bias_sums + task / key_heads * heads * (2 * longest - 1) +
-                                      group.first_distance(head, piece.queries.first + index, piece);
-                        for (std::int64_t key = 0; key < seen; ++key) {
-                            sums[key] += slopes[index][key] / scale;
-                        }
-                    }
-                }
-                value_gradient.add(outer.after(dropped.transposed_view(), seen, lanes), piece.keys.first);
-                key_gradient.add(queries.after(slopes.transposed_view(), seen, lanes), piece.keys.first);
-                group.write_by_query(group.rotated(keys.after(slopes.view(), count, lanes), position, -1),
-                                     gradients.query, head, piece.queries);
-            }
-        }
-        group.write_by_key(group.rotated(std::move(key_gradient), 0, -1), gradients.key);
-        group.write_by_key(value_gradient, gradients.value);
+    for_each_task(instructions, std::ssize(rows) * key_heads, [&]<typename All>(std::int64_t task, All /*lanes*/) {
+        HeadGroup<All>(*this, inputs, task).backward(shares, gradient, gradients, bias_sums);
     });
 }
 

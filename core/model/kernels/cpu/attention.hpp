@@ -21,10 +21,10 @@ struct Attention {
         std::int64_t first_share;
         Mask mask;
 
-        /// A long row is taken a few queries at a time, and its shares are computed again rather than kept, so that
-        /// memory grows only linearly with its length.
+        /// A long row's shares are computed again rather than kept, so that memory grows only linearly with its length.
         bool is_long() const { return keys > 1024; }
-        std::int64_t kept_shares(std::int64_t heads) const { return is_long() ? 0 : heads * queries * keys; }
+        std::int64_t padded_keys() const { return rounded_up(keys, padding_unit); }
+        std::int64_t kept_shares(std::int64_t heads) const { return is_long() ? 0 : heads * queries * padded_keys(); }
     };
 
     /// An array whose tokens start `stride` values apart, so that it may be some columns of a wider one.
@@ -61,7 +61,7 @@ struct Attention {
     /// Unless `shares` is null, it receives what `backward` needs: the softmax, negated where dropout hit it.
     void forward(const Arrays& inputs, Columns output, float* shares) const;
     /// With a distance bias, `bias_sums` receives the bias's gradient from each row separately, and must start at zero.
-    void backward(const Arrays& inputs, const float* shares, Columns gradient, const Arrays& gradients,
+    void backward(const Arrays& inputs, float* shares, Columns gradient, const Arrays& gradients,
                   float* bias_sums) const;
 };
 

@@ -1,42 +1,29 @@
 #include "core/model/kernels/cpu/gelu.hpp"
 
 #include "core/model/kernels/cpu/distributions.hpp"
-
-#include <vector>
+#include "core/model/kernels/cpu/loops.hpp"
 
 namespace eigenscope::model::cpu {
 
 void Gelu::forward(Array output) const {
-    for_each_group(instructions, rows, [&](std::int64_t /*group*/, std::int64_t first, std::int64_t end) {
-        std::vector<float> values(width);
-        for (auto row = first; row < end; ++row) {
-            product.read(row * width, width, values.data());
-#pragma omp simd
-            for (std::int64_t column = 0; column < width; ++column) {
-                const float x = values[column] + bias[column];
-                values[column] = x * normal_at(x).cumulative;
-            }
-            output.write(row * width, width, values.data());
-        }
+    for_each_row(instructions, rows, [*this, output](std::int64_t row, auto all) {
+        all.for_each(width, [&](auto lanes, std::int64_t column) {
+            const auto x = lanes.read(product, row * width + column) + lanes.read(bias + column);
+            lanes.write(output, row * width + column, x * normal_at(x).cumulative);
+        });
     });
 }
 
 void Gelu::backward(Array gradient, Array product_gradient, float* bias_sums) const {
-    for_each_group(instructions, rows, [&](std::int64_t group, std::int64_t first, std::int64_t end) {
-        std::vector<float> values(width);
-        std::vector<float> slopes(width);
-        float* sums = bias_sums + group * width;
-        for (auto row = first; row < end; ++row) {
-            product.read(row * width, width, values.data());
-            gradient.read(row * width, width, slopes.data());
-#pragma omp simd
-            for (std::int64_t column = 0; column < width; ++column) {
-                const float x = values[column] + bias[column];
-                slopes[column] *= normal_at(x).cumulative + x * normal_at(x).density;
-                sums[column] += slopes[column];
-            }
-            product_gradient.write(row * width, width, slopes.data());
-        }
+    for_each_row(instructions, rows, [=, *this](std::int64_t row, auto all) {
+        all.for_each(width, [&](auto lanes, std::int64_t column) {
+            const auto index = row * width + column;
+            const auto x = lanes.read(product, index) + lanes.read(bias + column);
+            const auto normal = normal_at(x);
+            const auto slope = lanes.read(gradient, index) * (normal.cumulative + x * normal.density);
+            lanes.add_to(bias_sums + row / group_rows * width + column, slope);
+            lanes.write(product_gradient, index, slope);
+        });
     });
 }
 

@@ -34,7 +34,7 @@ struct AddAndNorm {
     };
 
     void forward(const Inputs& inputs, float* output) const;
-    void backward(const float* gradient, const Gradients& gradients) const;
+    void backward(Array gradient, const Gradients& gradients) const;
 };
 
 /// A layer norm or an RMS norm alone, as it starts a branch, and its derivatives. Arrays are rows × width.
