@@ -32,6 +32,8 @@ struct Method {
     /// The time of an update relative to plain fine-tuning, judged by the number of passes. Estimates before launch use
     /// it.
     double cost = 1;
+    /// Whether its updates are those of plain fine-tuning, so that it can take them from a finished run of `std`.
+    bool updates_plainly = false;
     /// The method works only on kinds of task that have all of these.
     std::vector<Capability> needs;
     /// If not empty, the method is short for `std` with this value of the training key `debias`.

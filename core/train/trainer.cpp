@@ -182,6 +182,15 @@ void Trainer::resume(const spec::TensorSource& checkpoint, int step, const Progr
     state_->updates->load(checkpoint, step);
 }
 
+void Trainer::finish_from(const spec::TensorSource& checkpoint, const Progress& progress) {
+    start(progress);
+    for (const auto& weight : state_->model.weights()) {
+        weight.assign(load_tensor(checkpoint, saved_name(weight), weight.shape));
+    }
+    finish();
+    state_->final_step = total_steps();
+}
+
 void Trainer::queue_update() {
     if (!state_->updates || state_->final_step || step() >= total_steps()) {
         throw std::logic_error("a trainer updates only between its start and its last step");

@@ -4,6 +4,7 @@
 #include "tests/app/command_line.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace eigenscope::test {
 namespace {
@@ -45,6 +46,57 @@ TEST_F(Workers, ARunIsBitForBitThatOfAFreshProcessWhateverCameBefore) {
                     testing::Eq(read_file(fresh.run(alone.id).log_path())));
         EXPECT_FALSE(std::filesystem::exists(workspace().run(alone.id).checkpoint_path()));
     }
+}
+
+TEST_F(Workers, WiseFtTakesTheUpdatesOfAPlainRunAndEndsAsIfItHadTrained) {
+    const std::string plain = "[[method]]\nname = 'std'\n";
+    const std::string mixed = "[[method]]\nname = 'wise-ft'\npoints = 3\n";
+    for (int number = 0; const auto* best : {"", "keep_best = true\ncheck_every = 3"}) {
+        StudyParts parts{.task = "holdout_size = 16", .methods = plain};
+        parts.training += std::string("\n") + best;
+        const auto in = [&](const std::string& methods, const std::string& name) {
+            parts.methods = methods;
+            succeed(run_arguments(parts.text(), name));
+            const auto own = store::Workspace::open(bench / name);
+            const auto runs = own.read_runs();
+            return std::pair(own, *std::ranges::find(runs, methods == plain ? "std" : "wise-ft", &store::RunRecord::method));
+        };
+        const auto source = in(plain, fmt::format("shared-{}", ++number)).second;
+        const auto [shared, taken] = in(plain + mixed, fmt::format("shared-{}", number));
+        const auto [fresh, trained] = in(mixed, fmt::format("fresh-{}", number));
+        EXPECT_EQ(taken.noted("updates_from"), source.id);
+        EXPECT_EQ(trained.noted("updates_from"), "");
+        EXPECT_TRUE(trace_of(shared, taken) == trace_of(fresh, trained));
+        EXPECT_EQ(shared.run(taken.id).snapshot_steps(), fresh.run(taken.id).snapshot_steps());
+        const auto outcome = [](const store::RunRecord& run) {
+            auto record = nlohmann::json::parse(store::to_json_text(run));
+            for (const auto* timed : {"provenance", "training_seconds", "files"}) {
+                record.erase(timed);
+            }
+            return record;
+        };
+        EXPECT_EQ(nlohmann::json::diff(outcome(taken), outcome(trained)), nlohmann::json::array());
+    }
+}
+
+TEST_F(Workers, WiseFtTrainsByItselfWhereThePlainRunDiffersOrIsDamaged) {
+    const std::string plain = "[[method]]\nname = 'std'\n";
+    run({.methods = plain});
+    const auto source = workspace().run(run_of("std").id);
+    std::set<std::string> seen = {run_of("std").id};
+    const auto source_for = [&](const std::string& settings) {
+        run({.methods = plain + "[[method]]\nname = 'wise-ft'\npoints = 2\n" + settings});
+        const auto runs = workspace().read_runs();
+        const auto added = std::ranges::find_if(runs, [&](const auto& own) { return seen.insert(own.id).second; });
+        return added == runs.end() ? "no new run" : added->noted("updates_from");
+    };
+    EXPECT_EQ(source_for("learning_rate = 1e-3"), "");
+    EXPECT_EQ(source_for("with = [{ name = 'repina-i' }]"), "");
+    EXPECT_EQ(source_for("mix = 0.7"), run_of("std").id);
+    auto weights = read_file(source.checkpoint_path());
+    std::fill_n(weights.begin() + std::ssize(weights) / 2, 256, 'x');
+    write_file(source.checkpoint_path(), weights);
+    EXPECT_EQ(source_for("mix = 0.3"), "");
 }
 
 TEST_F(Workers, ACardThatCannotBeUsedIsNamedAtLaunch) {

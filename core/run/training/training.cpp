@@ -14,6 +14,7 @@
 #include "core/run/worker/workspace_targets.hpp"
 #include "core/spec/methods.hpp"
 #include "core/train/trainer.hpp"
+#include "core/run/training/shared_updates.hpp"
 
 #include <algorithm>
 
@@ -81,6 +82,13 @@ std::string note_refusal(const NotFinite& refusal, const TokenisedRows& training
                        refusal.quantity, refusal.step, fmt::join(numbers, ", "));
 }
 
+/// This is written at once, since a run that is killed after its last checkpoint has no trainer when it resumes.
+void record_trainer(RunContext& context, const train::Trainer& trainer) {
+    context.record.penalty_weights = trainer.penalty_weights();
+    context.record.trainable_parameters = trainer.total_steps() > 0 ? trainer.trainable_parameters() : 0;
+    context.folder.write(context.record);
+}
+
 /// Trains from the checkpoint, if there is one, and leaves the trainer with the weights that the run keeps.
 void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& recorder, const TokenisedRows& training,
                   std::unique_ptr<store::CheckpointReader> checkpoint) {
@@ -93,10 +101,7 @@ void train_to_end(RunContext& context, train::Trainer& trainer, Recorder& record
     } else {
         trainer.start(progress);
     }
-    context.record.penalty_weights = trainer.penalty_weights();
-    context.record.trainable_parameters = trainer.total_steps() > 0 ? trainer.trainable_parameters() : 0;
-    // Written now, since a run that is killed after its last checkpoint skips this function when it resumes.
-    context.folder.write(context.record);
+    record_trainer(context, trainer);
     log_line(fmt::format("training from update {} of {}", trainer.step(), trainer.total_steps()));
     BestStep best(context, trainer, recorder);
     try {
@@ -129,7 +134,9 @@ double train_run(RunContext& context) {
         remove_partial_files(working_folder);
     }
     auto checkpoint = latest_checkpoint(context.folder, context.record);
-    const auto mark = checkpoint ? std::optional(checkpoint->mark()) : std::nullopt;
+    const auto plain = checkpoint ? nullptr : take_plain_updates(context);
+    const auto* earlier = checkpoint ? checkpoint.get() : plain.get();
+    const auto mark = earlier != nullptr ? std::optional(earlier->mark()) : std::nullopt;
     context.heartbeat.set_step(mark ? mark->step : 0, store::undefined);
     Recorder recorder(context, trainer->model(), training, mark);
     evaluate_pretrained(context, recorder, trainer->model());
@@ -139,7 +146,7 @@ double train_run(RunContext& context) {
             fs::remove_all(working_folder);
         }
     };
-    if (mark && mark->step >= total_steps) {
+    if (checkpoint && mark->step >= total_steps) {
         trainer.reset();
         remove_scratch();
         const auto tuned = load_run_model(context.workspace, context.record, *checkpoint, context.setting("device"),
@@ -149,7 +156,12 @@ double train_run(RunContext& context) {
     }
 
     const Stopwatch stopwatch;
-    train_to_end(context, *trainer, recorder, training, std::move(checkpoint));
+    if (plain) {
+        trainer->finish_from(*plain, progress);
+        record_trainer(context, *trainer);
+    } else {
+        train_to_end(context, *trainer, recorder, training, std::move(checkpoint));
+    }
     const double training_seconds = stopwatch.seconds();
     const auto save_weights = [&, last_mark = recorder.mark(total_steps)] {
         store::write_checkpoint(context.folder.checkpoint_path(), last_mark,
@@ -174,7 +186,7 @@ double train_run(RunContext& context) {
         remove_scratch();
         fs::remove(context.folder.checkpoint_path());
     }
-    return training_seconds / stopwatch.seconds();
+    return plain ? 1 : training_seconds / stopwatch.seconds();
 }
 
 } // namespace eigenscope::run

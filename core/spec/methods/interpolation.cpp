@@ -28,7 +28,8 @@ Method declare_interpolation() {
             .gist = "Averages old and new weights",
             .summary = "Fine-tunes as usual, then averages the fine-tuned and the pre-trained weights, and scores a "
                        "range of such mixes",
-            .parameters = interpolation_parameters};
+            .updates_plainly = true,
+.parameters = interpolation_parameters};
 }
 
 } // namespace eigenscope::spec
