@@ -18,4 +18,5 @@ dependencies:
       - onnxruntime==1.*
       - openvino==2026.*
       - scikit-learn-intelex==2026.*
+      - sentence-transformers==6.3.*
       - umap-learn==0.6.*

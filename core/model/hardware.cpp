@@ -85,6 +85,14 @@ void ask_for_huge_pages(void* start, std::size_t bytes) {
     }
 }
 
+void reserve_huge_pages(std::size_t bytes) {
+    // The heap keeps the freed block, and the system keeps the advice on it. A block near 2 GB would be handed back.
+    bytes = std::min<std::size_t>(bytes, 1'500'000'000);
+    if (const std::unique_ptr<char[]> block{new (std::nothrow) char[bytes]}) {
+        ask_for_huge_pages(block.get(), bytes);
+    }
+}
+
 void keep_few_kernels() {
     // The second variable sizes the cache that LibTorch puts in front of oneDNN's.
     for (const char* capacity : {"ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"}) {

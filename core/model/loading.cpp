@@ -57,6 +57,7 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
                                          WeightStorage holding) {
     const auto checkpoint = std::make_shared<const Checkpoint>(folder);
     const auto device = model.compute().device;
+    const auto precision = model.compute().precision;
     const bool borrows = holding == WeightStorage::files || !device.is_cpu();
     const auto body_prefix = std::string(spec::family_of(model.config()).names.body) + '.';
     UnclaimedTensors unclaimed(checkpoint->tensors(), body_prefix);
@@ -76,7 +77,11 @@ std::vector<std::string> load_pretrained(Model& model, const std::filesystem::pa
         weight.pretrained = stored != nullptr || !may_be_new;
         if (weight.pretrained) {
             check_stored(stored, weight, folder);
-            const auto value = borrows && stored == own ? borrow_or_copy(*stored, checkpoint) : to_tensor(*stored);
+            const bool rounds = holding == WeightStorage::rounded && device.is_cpu() && precision != at::kFloat &&
+                                weight.linear && weight.role == Role::body && !adapter;
+            auto value =
+                (borrows || rounds) && stored == own ? borrow_or_copy(*stored, checkpoint) : to_tensor(*stored);
+            value = rounds ? value.to(precision) : value;
             weight.value = weight.stored_transposed ? value.t().contiguous() : value;
             weight.value = adapter ? adapter->merged(weight) : weight.value;
             check_finite(weight.value, weight, folder);

@@ -12,8 +12,14 @@
 
 namespace eigenscope::model {
 
-/// Whether the CPU's float32 weights are copies, or lie in the mapped files, which then must not change.
-enum class WeightStorage { copies, files };
+/// How a CPU holds the weights.
+enum class WeightStorage {
+    copies,
+    /// The float32 weights lie in the mapped files, which then must not change.
+    files,
+    /// The blocks' matrices are copied only in the precision of the products, so the model can only encode.
+    rounded
+};
 
 /// Fills a model's weights from a folder, and returns the names of the stored tensors that it had no use for. With
 /// `new_head_seed` the head is drawn afresh, except for a pooler that the checkpoint has. Throws InputError, naming the

@@ -89,8 +89,9 @@ LoadedModel::State::State(const std::filesystem::path& folder, const spec::Model
               .threads = at::get_num_threads()} {}
 
 void LoadedModel::State::load_pretrained(const std::filesystem::path& folder,
-                                         std::optional<std::uint64_t> new_head_seed, const Progress& progress) {
-    report.ignored = model::load_pretrained(model, folder, new_head_seed, progress);
+                                         std::optional<std::uint64_t> new_head_seed, const Progress& progress,
+                                         model::WeightStorage holding) {
+    report.ignored = model::load_pretrained(model, folder, new_head_seed, progress, holding);
     for (const auto& weight : model.weights()) {
         (weight.pretrained ? report.loaded : report.initialised).push_back(weight.name);
     }
@@ -102,6 +103,15 @@ LoadedModel::LoadedModel(const std::filesystem::path& folder, const std::string&
     state_ = std::make_unique<State>(folder, config, static_cast<int>(config.head_labels.size()),
                                      model::choose_compute(device, precision));
     state_->load_pretrained(folder, std::nullopt, {});
+}
+
+std::unique_ptr<LoadedModel> LoadedModel::for_inference(const std::filesystem::path& folder, const std::string& device,
+                                                        const std::string& precision) {
+    const auto config = spec::read_model_config(folder);
+    auto state = std::make_unique<State>(folder, config, static_cast<int>(config.head_labels.size()),
+                                         model::choose_compute(device, precision));
+    state->load_pretrained(folder, std::nullopt, {}, model::WeightStorage::rounded);
+    return std::unique_ptr<LoadedModel>(new LoadedModel(std::move(state)));
 }
 
 LoadedModel::LoadedModel(const std::filesystem::path& folder, const TrainedWeights& weights, const std::string& device,

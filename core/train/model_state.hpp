@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/export.hpp"
+#include "core/model/loading.hpp"
 #include "core/train/loaded_model.hpp"
 #include "core/train/objective.hpp"
 
@@ -20,7 +21,7 @@ struct LoadedModel::State {
 
     /// Calls model::load_pretrained, and fills the report.
     void load_pretrained(const std::filesystem::path& folder, std::optional<std::uint64_t> new_head_seed,
-                         const Progress& progress);
+                         const Progress& progress, model::WeightStorage holding = model::WeightStorage::copies);
     /// Loads the pre-trained weights through the cache `setup.kept`, if there is one.
     void load_pretrained(const TrainingSetup& setup, std::optional<std::uint64_t> new_head_seed,
                          const Progress& progress);

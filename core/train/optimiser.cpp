@@ -1,5 +1,6 @@
 #include "core/train/optimiser.hpp"
 
+#include "core/model/hardware.hpp"
 #include "core/model/kernels/cpu/adamw.hpp"
 #include "core/model/kernels/gpu/arguments.hpp"
 #include "core/model/kernels/gpu/program.hpp"
@@ -16,6 +17,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 namespace eigenscope::train {
 namespace {
@@ -59,6 +61,12 @@ Optimiser::Optimiser(const model::Weights& weights, const spec::TrainingSettings
       schedule_(settings, total_steps), step_(at::zeros({}, at::dtype(at::kDouble).device(compute.device))),
       halted_(step_.to(at::kFloat)) {
     const int top_layer = std::ranges::max_element(weights, {}, &model::Weight::layer)->layer;
+    if (compute.device.is_cpu()) {
+        // Two moments and a gradient for each trained value, and as much again for the rounded copies and the states.
+        const auto bytes = [](const model::Weight& weight) { return weight.trained ? 5 * weight.leaf().nbytes() : 0; };
+        model::reserve_huge_pages(
+            std::transform_reduce(weights.begin(), weights.end(), std::size_t{0}, std::plus(), bytes));
+    }
     for (const auto& weight : weights) {
         if (weight.trained) {
             entries_.push_back({.weight = &weight,

@@ -130,7 +130,8 @@ public:
     /// updates.
     void resume(const spec::TensorSource& checkpoint, int step, const Progress& progress);
 
-    /// Called instead of `start` and all updates. It takes what `save_weights` wrote after the same updates, and finishes.
+    /// Called instead of `start` and all updates. It takes what `save_weights` wrote after the same updates, and
+    /// finishes.
     void finish_from(const spec::TensorSource& checkpoint, const Progress& progress);
 
     /// Queues the next update on the device. If memory runs out, this and later updates split their batches into

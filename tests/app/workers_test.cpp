@@ -4,6 +4,7 @@
 #include "tests/app/command_line.hpp"
 
 #include <fmt/format.h>
+
 #include <set>
 
 namespace eigenscope::test {
@@ -59,7 +60,8 @@ TEST_F(Workers, WiseFtTakesTheUpdatesOfAPlainRunAndEndsAsIfItHadTrained) {
             succeed(run_arguments(parts.text(), name));
             const auto own = store::Workspace::open(bench / name);
             const auto runs = own.read_runs();
-            return std::pair(own, *std::ranges::find(runs, methods == plain ? "std" : "wise-ft", &store::RunRecord::method));
+            return std::pair(own,
+                             *std::ranges::find(runs, methods == plain ? "std" : "wise-ft", &store::RunRecord::method));
         };
         const auto source = in(plain, fmt::format("shared-{}", ++number)).second;
         const auto [shared, taken] = in(plain + mixed, fmt::format("shared-{}", number));

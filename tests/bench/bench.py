@@ -1,6 +1,7 @@
-"""Times the engine against `transformers` on real rows. docs/speed.md has the results."""
+"""Times Eigenscope against its peers on real rows. docs/speed.md has the results."""
 
 import argparse
+import importlib
 import json
 import os
 import subprocess
@@ -11,9 +12,6 @@ from types import SimpleNamespace
 import torch
 import transformers
 from contestants import Eigenscope, Peer, Race, Sample, compiling_pays, length, model_folder, print_table, read_task
-from features import GROUPS, features
-from maps import maps, million
-from pairs import pairs
 from torch.utils.benchmark import Timer
 from whole_runs import few_shot, overhead, precision, small_runs
 
@@ -144,16 +142,25 @@ def large(options):
     print(f"BERT-large, REPINA-MLP, 4 rows of {length(rows[15])} tokens: peak memory {peak / 1e9:.2f} GB\n")
 
 
+# These two import their libraries late, since the GPU kit's host lacks them.
+def features(options):
+    importlib.import_module("features").features(options)
+
+
+def million(options):
+    importlib.import_module("maps").million(options)
+
+
 def main():
     of_updates = (training, ceiling, update, memory, families, family_memory)
-    of_runs = (overhead, precision, small_runs, few_shot, pairs)
-    parts = {part.__name__: part for part in (*of_updates, *of_runs, features, maps, million)}
+    of_runs = (overhead, precision, small_runs, few_shot)
+    parts = {part.__name__: part for part in (*of_updates, *of_runs, features, million)}
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=parts, help="training, if none is named")
+    parser.add_argument("parts", nargs="*", choices=parts, help="features, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--data", type=Path, default=os.environ.get("EIGENSCOPE_DATA"), help="holds rte, mrpc and sst2")
     parser.add_argument("--model", default="google-bert/bert-base-uncased")
-    parser.add_argument("--families", nargs="+", default=FAMILIES, help="the models of families and family_memory")
+    parser.add_argument("--families", nargs="+", default=FAMILIES, help="further models whose updates are timed")
     parser.add_argument("--run-model", default="sentence-transformers/all-MiniLM-L6-v2", help="for whole runs")
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
     parser.add_argument("--tasks", nargs="+", choices=["rte", "mrpc"], default=["rte", "mrpc"])
@@ -162,8 +169,7 @@ def main():
         "--batches", type=int, help="timed in each round: 2 on a CPU and 64 on a GPU, or enough for 16 rows"
     )
     parser.add_argument("--runs", type=int, default=20, help="in few_shot")
-    parser.add_argument("--epochs", type=int, default=3, help="in pairs")
-    parser.add_argument("--groups", nargs="+", choices=GROUPS, default=list(GROUPS), help="of features")
+    parser.add_argument("--groups", nargs="+", default=[], help="of features, such as inference or window")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--compile", choices=["try", "yes", "no"], default="try", help="torch.compile in the peer")
     options = parser.parse_args()
@@ -179,8 +185,8 @@ def main():
     options.batches = options.batches or (64 if options.device == "cuda" else 2)
     print(f"{device['name']} ({device['details']}), {device['precision']}, transformers {transformers.__version__}")
     transformers.logging.disable_progress_bar()
-    options.model = model_folder(options.model)
-    for name in options.parts or ["training"]:
+    options.model_name, options.model = options.model, model_folder(options.model)
+    for name in options.parts or ["features"]:
         parts[name](options)
 
 

@@ -15,6 +15,9 @@ from transformers.trainer_pt_utils import get_length_grouped_indices
 
 # The two texts' columns and the label's, in GLUE's files.
 COLUMNS = {"rte": (1, 2, 3), "mrpc": (3, 4, 0)}
+# The engine keeps freed memory rather than fault it in again, and trains in huge pages. Tuned peers do the same.
+TUNED_ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)}
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 def print_table(columns):
@@ -98,8 +101,7 @@ class Peer(Worker):
     def __init__(self, options, kind, *, tuned=True, compiled=False, graphs=False, frugal=False):
         settings = {"model": options.model, "device": options.device, "bfloat16": tuned and options.bfloat16}
         settings |= {"kind": kind, "compiled": compiled, "graphs": graphs}
-        # The engine keeps freed memory rather than fault it in again. That is faster and takes more memory.
-        keeping = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)} if tuned and not frugal else {}
+        keeping = TUNED_ALLOCATOR | HUGE_PAGES if tuned and not frugal else {}
         script = Path(__file__).with_name("training_peer.py")
         super().__init__([sys.executable, "-B", script, json.dumps(settings)], os.environ | keeping)
         self.tuned = tuned

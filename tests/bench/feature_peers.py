@@ -4,11 +4,13 @@ Each peer prepares, as a notebook's earlier cells would, and returns its work. O
 """
 
 import json
+import statistics
 import sys
 import time
 from pathlib import Path
 
 BATCH_ROWS = 32
+LONGEST = 256
 
 
 def texts_in(path):
@@ -18,7 +20,12 @@ def texts_in(path):
 def pandas_table(path):
     import pandas as pd
 
-    return lambda: pd.read_csv(path, sep="\t", quoting=3)["label"].value_counts()
+    def summarise():
+        rows = pd.read_csv(path, sep="\t", quoting=3)
+        texts = rows["sentence"].str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True).str.strip()
+        return rows["label"].value_counts(), texts.duplicated().sum()
+
+    return summarise
 
 
 def tokenizers(path, model):
@@ -58,7 +65,7 @@ def in_sorted_batches(command, path, graph, forward):
 
     tokenizer = Tokenizer.from_file(f"{graph}.tokenizer")
     tokenizer.no_padding()
-    tokenizer.enable_truncation(128)
+    tokenizer.enable_truncation(LONGEST)
 
     def work(most=None):
         rows = sorted((row.ids for row in tokenizer.encode_batch_fast(texts_in(path)[:most])), key=len)
@@ -132,31 +139,46 @@ def open_vino(command, path, _model, precision, graph):
 
 
 def ceiling(command, path, model, precision):
-    """The blocks' matrix products alone, on the real tokens of the distinct rows, by the faster of MKL and oneDNN.
+    """The time of the matrix products alone, with attention's, on the real tokens of the distinct rows.
 
+    All are taken at the best rate that MKL or oneDNN reaches on a block's matrices, which oneDNN may pack in advance.
     For `predict`, the last block needs only keys and values.
     """
     import torch
     import transformers
 
     config = transformers.AutoConfig.from_pretrained(model)
-    rows = transformers.AutoTokenizer.from_pretrained(model)(texts_in(path), truncation=True, max_length=128)
-    tokens = sum(map(len, set(map(tuple, rows["input_ids"]))))
+    rows = transformers.AutoTokenizer.from_pretrained(model)(texts_in(path), truncation=True, max_length=LONGEST)
+    lengths = [len(row) for row in set(map(tuple, rows["input_ids"]))]
     width, inner = config.hidden_size, getattr(config, "intermediate_size", None) or config.hidden_dim
-    block = [(3 * width, width), (width, width), (inner, width), (width, inner)]
-    shapes = (config.num_hidden_layers - 1) * block + (block if command == "embed" else [(2 * width, width)])
-    kind, chunk = torch.bfloat16 if precision == "bf16" else torch.float32, min(tokens, 1024)
-    matrices = [torch.randn(shape, dtype=kind) for shape in shapes]
-    states = {size: torch.randn(chunk, size, dtype=kind) for size in (width, inner)}
+    shapes = [(3 * width, width), (width, width), (inner, width), (width, inner)]
+    block_weights = sum(rows * columns for rows, columns in shapes)
+    blocks = config.num_hidden_layers - (command == "predict")
+    weights = blocks * block_weights + 2 * width * width * (command == "predict")
+    multiplications = sum(length * weights + blocks * 2 * length * length * width for length in lengths)
 
-    def seconds(product):
+    kind, chunk = torch.bfloat16 if precision == "bf16" else torch.float32, 1536
+    matrices = [torch.randn(shape, dtype=kind) for shape in config.num_hidden_layers * shapes]
+    states = {size: torch.randn(chunk, size, dtype=kind) for size in (width, inner)}
+    packed = [torch.ops.mkldnn._reorder_linear_weight(matrix, chunk) for matrix in matrices]
+
+    def seconds(product, factors):
         start = time.perf_counter()
-        for matrix in matrices:
+        for matrix in factors:
             product(states[matrix.shape[1]], matrix)
         return time.perf_counter() - start
 
-    products = [torch.nn.functional.linear, lambda a, b: torch.ops.mkldnn._linear_pointwise(a, b, None, "none", [], "")]
-    return min(seconds(product) for product in 5 * products) * tokens / chunk
+    def by_onednn(left, right):
+        return torch.ops.mkldnn._linear_pointwise(left, right, None, "none", [], "")
+
+    ways = [(torch.nn.functional.linear, matrices), (by_onednn, matrices), (by_onednn, packed)]
+    fastest = min(ways, key=lambda way: min(seconds(*way), seconds(*way)))
+    # The command cannot choose its moments on a shared machine, so this is a median and not the best time.
+    return (
+        statistics.median(seconds(*fastest) for _ in range(7))
+        * multiplications
+        / (chunk * config.num_hidden_layers * block_weights)
+    )
 
 
 def main(name, *arguments):

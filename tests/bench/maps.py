@@ -10,8 +10,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from contestants import model_folder
-from features import peer, timed
+from table import peer, timed
 from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 
@@ -39,33 +38,32 @@ def project(program, file, method):
     return seconds, np.loadtxt("map.csv", delimiter=",", skiprows=1)
 
 
-def race(program, name, vectors):
-    """Prints a line for each method. At length 1, the peers' Euclidean neighbours are the ones by cosine."""
+def race(table, size, vectors, peers):
+    """At length 1, the peers' Euclidean neighbours are the ones by cosine."""
     vectors = vectors[np.random.default_rng(0).permutation(len(vectors))]
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     np.save("vectors.npy", vectors)
-    for method, title in (("umap", "umap-learn"), ("tsne", "Intel's t-SNE")):
-        own, points = project(program, "vectors.npy", method)
-        print(f"{name}, {method}: {own:.1f} s at {trustworthiness(vectors, points):.4f}", end="; ", flush=True)
-        if method == "tsne" and len(vectors) >= 10**5:
-            print(f"{title} is left out, since version 2026.2 corrupts its memory at this size")
-            continue
-        other = peer("mapping", method, "vectors.npy", "theirs.npy")[1]
-        score = trustworthiness(vectors, np.load("theirs.npy"))
-        print(f"{title} {other:.1f} s at {score:.4f}; ratio {other / own:.1f}", flush=True)
+    for method, name in (("tsne", "t-SNE"), ("umap", "UMAP")):
+        own, points = project(table.options.build / "bin/eigenscope", "vectors.npy", method)
+        score = trustworthiness(vectors, points)
+        beside = f"No peer; trustworthiness {score:.3f}"
+        if method in peers:
+            other = peer("mapping", method, "vectors.npy", "theirs.npy")[1]
+            beside = f"{peers[method]} {other / own:.1f}, with trustworthiness {score:.3f}"
+            beside += f" against {trustworthiness(vectors, np.load('theirs.npy')):.3f}"
+        table.row(f"`project` with {name}", size, own, beside)
 
 
-def maps(options):
+def maps(table):
     """The real vectors are those of SST-2's phrases, many of which are nearly the same."""
-    program = options.build / "bin/eigenscope"
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        embed = [program, "embed", options.data / "sst2/train.tsv", "--model", model_folder(options.run_model)]
-        timed([*embed, "--out", "real.h5"])
-        with h5py.File("real.h5") as file:
-            real = np.random.default_rng(0).permutation(np.unique(file["mean"][:], axis=0))
-        race(program, "30,000 phrases", real[:30_000])
-        for rows in (10**4, 10**5):
-            race(program, f"{rows:,} generated rows", embeddings(rows))
+    table.run("embed", table.data / "sst2/train.tsv", "--model", table.model, "--out", "real.h5")
+    with h5py.File("real.h5") as file:
+        real = np.random.default_rng(0).permutation(np.unique(file["mean"][:], axis=0))
+    peers = {"tsne": "Intel's t-SNE", "umap": "`umap-learn`"}
+    race(table, "2,000 phrases", real[:2000], peers)
+    race(table, "30,000 phrases", real[:30_000], peers)
+    # Intel's t-SNE 2026.2 corrupts its memory at this size.
+    race(table, "100,000 generated rows", embeddings(10**5), {"umap": peers["umap"]})
 
 
 def million(options):

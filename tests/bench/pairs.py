@@ -1,4 +1,4 @@
-"""The part of bench.py that times whole runs on pairs against SentenceTransformerTrainer."""
+"""The group of `bench features` that times whole runs on pairs against SentenceTransformerTrainer."""
 
 import csv
 import gzip
@@ -6,11 +6,10 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from contestants import model_folder, print_table
+from contestants import HUGE_PAGES, TUNED_ALLOCATOR
 
 
 def short_pairs(data):
@@ -47,34 +46,27 @@ def own_run(options, folder, job):
     (folder / "study.toml").write_text(study)
     cost = measured([options.build / "bin/eigenscope", "run", folder / "study.toml", "--workspace", folder / "own"])
     run = json.loads(next(folder.glob("own/runs/*/run.json")).read_text())
-    return *cost, run["majority_scores"]["eval"]["ndcg_10"], run["scores"]["eval"]["ndcg_10"]
+    return *cost, run["scores"]["eval"]["ndcg_10"]
 
 
-def peer_run(folder, job, tuned):
-    job = job | {"tuned": tuned, "out": str(folder / "scores.json")}
-    # Freed tensors then stay in the process, which saves the page faults of getting them back.
-    allocator = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**40)} if tuned else {}
-    cost = measured([sys.executable, "-B", Path(__file__).with_name("sentence_trainer.py"), json.dumps(job)], allocator)
-    return *cost, *json.loads((folder / "scores.json").read_text()).values()
+def peer_run(folder, job):
+    job = job | {"out": str(folder / "scores.json")}
+    command = [sys.executable, "-B", Path(__file__).with_name("sentence_trainer.py"), json.dumps(job)]
+    return *measured(command, TUNED_ALLOCATOR | HUGE_PAGES), json.loads((folder / "scores.json").read_text())["after"]
 
 
-def pairs(options):
-    """Each side starts a process, scores the pre-trained model, trains, and scores again."""
-    columns = {}
-    for heading, splits in [("Short texts", short_pairs(options.data)), ("Long texts", long_pairs(options.data))]:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            job = {"model": model_folder(options.run_model), "device": options.device, "bfloat16": options.bfloat16}
-            job["epochs"] = options.epochs
-            for split, rows in zip(("train", "eval"), splits, strict=True):
-                job[split] = str(folder / f"{split}.csv")
-                with Path(job[split]).open("w", newline="") as stream:
-                    csv.writer(stream).writerows([("query", "document"), *rows])
-            results = {"Eigenscope": own_run(options, folder, job)}
-            results |= {side: peer_run(folder, job, side == "Tuned") for side in ("Default", "Tuned")}
-        column = columns[heading] = {}
-        for side, (seconds, gigabytes, before, after) in results.items():
-            column[side] = f"{seconds:.0f} s, {gigabytes:.1f} GB, nDCG@10 {100 * before:.1f} to {100 * after:.1f}"
-        for side in ("Default", "Tuned"):
-            column[f"Speed over {side.lower()}"] = f"{results[side][0] / results['Eigenscope'][0]:.2f}"
-    print_table(columns)
+def pairs(table):
+    """Each side starts a process, scores the pre-trained model, trains for an epoch, and scores again."""
+    options = table.options
+    for kind, splits in [("headlines", short_pairs(options.data)), ("claims", long_pairs(options.data))]:
+        (folder := Path(kind).resolve()).mkdir()
+        job = {"model": table.model, "device": options.device, "bfloat16": options.bfloat16, "epochs": 1}
+        for split, rows in zip(("train", "eval"), splits, strict=True):
+            job[split] = str(folder / f"{split}.csv")
+            with Path(job[split]).open("w", newline="") as stream:
+                csv.writer(stream).writerows([("query", "document"), *rows])
+        seconds, gigabytes, score = own_run(options, folder, job)
+        theirs = peer_run(folder, job)
+        beside = f"`sentence-transformers` {theirs[0] / seconds:.2f}, with {gigabytes:.1f} GB against {theirs[1]:.1f}"
+        beside += f" and an nDCG@10 of {100 * score:.1f} against {100 * theirs[2]:.1f}"
+        table.row("A run on pairs", f"{len(splits[0]):,} {kind}", seconds, beside)

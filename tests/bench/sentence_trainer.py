@@ -26,7 +26,7 @@ def main(job):
     evaluator = evaluation.InformationRetrievalEvaluator(
         {query: query for query in relevant}, {row["document"]: row["document"] for row in held_out}, relevant
     )
-    bfloat16 = job["tuned"] and job["bfloat16"]
+    bfloat16 = job["bfloat16"]
 
     def score():
         with torch.autocast(job["device"], torch.bfloat16, enabled=bfloat16):
@@ -34,11 +34,10 @@ def main(job):
 
     before = score()
     with tempfile.TemporaryDirectory() as folder:
-        # Both forms have the study's rows, batches, epochs and rates, so that their scores can be compared.
+        # These are the study's rows, batches, epochs and rates, so that the scores can be compared.
         settings = {"num_train_epochs": job["epochs"], "per_device_train_batch_size": 32, "learning_rate": 2e-5}
         settings |= {"warmup_steps": 0.1, "batch_sampler": "no_duplicates", "use_cpu": job["device"] == "cpu"}
-        if job["tuned"]:
-            settings |= {"bf16": bfloat16, "optim": "adamw_torch_fused", "save_strategy": "no", "disable_tqdm": True}
+        settings |= {"bf16": bfloat16, "optim": "adamw_torch_fused", "save_strategy": "no", "disable_tqdm": True}
         arguments = st.SentenceTransformerTrainingArguments(folder, report_to="none", **settings)
         rows = datasets.Dataset.from_list(read_pairs(job["train"]))
         st.SentenceTransformerTrainer(model, arguments, rows, loss=losses.MultipleNegativesRankingLoss(model)).train()

@@ -1,6 +1,7 @@
 """The parts of bench.py that time `eigenscope run` from its start to its end."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from contestants import model_folder, print_table
+from contestants import HUGE_PAGES, TUNED_ALLOCATOR, model_folder, print_table
 
 
 def run_study(options, text, model=None):
@@ -71,7 +72,10 @@ def trainer_loop(options, model, **job):
     job |= {"model": model, "data": str(options.data), "device": options.device, "bfloat16": options.bfloat16}
     start = time.perf_counter()
     script = Path(__file__).with_name("trainer_loop.py")
-    subprocess.run([sys.executable, "-B", script, json.dumps(job)], check=True, stdout=subprocess.DEVNULL)
+    environment = os.environ | TUNED_ALLOCATOR | HUGE_PAGES
+    subprocess.run(
+        [sys.executable, "-B", script, json.dumps(job)], check=True, stdout=subprocess.DEVNULL, env=environment
+    )
     return time.perf_counter() - start
 
 

@@ -242,6 +242,9 @@ void tour(const fs::path& folder, int rounds) {
     session.time("opening", [&] { session.open(folder); });
     time_pages(session);
     auto& view = session.at<WorkspaceView>("workspace_view");
+    view.show_page("training");
+    session.settle();
+    time_export(session, folder.parent_path());
     view.show_page("maps");
     session.settle();
     for (const char* title : {"a first typed text", "a further typed text"}) {

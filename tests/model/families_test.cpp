@@ -162,6 +162,15 @@ TEST_P(Family, KeepsTheGradientsDirectionInBfloat16) {
     }
 }
 
+TEST_P(Family, GivesTheSameBitsFromWeightsThatAreKeptOnlyRounded) {
+    const at::NoGradGuard no_gradients;
+    const auto whole = open_model(reference.model(), choose_compute(device(), "bf16"));
+    Model rounded(whole->config(), static_cast<int>(whole->config().head_labels.size()), whole->compute());
+    load_pretrained(rounded, reference.model(), std::nullopt, {}, WeightStorage::rounded);
+    EXPECT_TRUE(rounded.forward(reference.rows(), {}).logits.equal(whole->forward(reference.rows(), {}).logits));
+    EXPECT_EQ(bytes_of(rounded.weights()) < bytes_of(whole->weights()), whole->compute().device.is_cpu());
+}
+
 ON_EVERY_DEVICE(Family, "bert", "bert_one_block", "roberta", "electra", "electra_narrow", "distilbert", "deberta",
                 "deberta_near", "deberta_absolute", "deberta_v2", "deberta_v2_one_term", "deberta_v3", "bart",
                 "bart_distilled", "xlm_roberta", "camembert", "mpnet", "modernbert", "modernbert_biased", "gpt2",

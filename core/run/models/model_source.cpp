@@ -153,7 +153,7 @@ ModelSource::ModelSource(const std::string& name, const std::string& device, con
         outputs_ = config.head_labels;
         states_kind_ = outputs_.size() < 2 || !config.problem_type.empty();
         kind_ = &kind_of_head(config);
-        model_ = std::make_unique<train::LoadedModel>(folder_, device, precision);
+        model_ = train::LoadedModel::for_inference(folder_, device, precision);
     }
 }
 

@@ -10,11 +10,11 @@
 #include "core/run/training/best_step.hpp"
 #include "core/run/training/checkpoints.hpp"
 #include "core/run/training/debiasing.hpp"
+#include "core/run/training/shared_updates.hpp"
 #include "core/run/training/training_loop.hpp"
 #include "core/run/worker/workspace_targets.hpp"
 #include "core/spec/methods.hpp"
 #include "core/train/trainer.hpp"
-#include "core/run/training/shared_updates.hpp"
 
 #include <algorithm>
 

@@ -29,7 +29,7 @@ Method declare_interpolation() {
             .summary = "Fine-tunes as usual, then averages the fine-tuned and the pre-trained weights, and scores a "
                        "range of such mixes",
             .updates_plainly = true,
-.parameters = interpolation_parameters};
+            .parameters = interpolation_parameters};
 }
 
 } // namespace eigenscope::spec
