@@ -19,36 +19,35 @@ enum class Word { float32, widened, pair_in_row, pair_in_column };
     std::memcpy(target, source, bytes);
 }
 
-/// Reads a vector of a row, with zeros beyond the matrix.
-template <typename Vector, bool IsInside>
+/// Reads a vector of a row, with zeros beyond the matrix. `IsWhole` says that the vector ends within the row.
+template <typename Vector, bool IsWhole>
 Vector read_padded(const MatrixView& matrix, std::int64_t row, std::int64_t column) {
-    const std::int64_t bytes = row < matrix.rows ? (matrix.array.is_bfloat16 ? 2 : 4) * (matrix.columns - column) : 0;
-    const auto start = [&] { return matrix.array.from(row * matrix.stride + column).data; };
-    if (IsInside || std::cmp_greater_equal(bytes, sizeof(Vector))) {
-        Vector values;
-        std::memcpy(&values, start(), sizeof(Vector));
-        return values;
-    }
-    if (bytes <= 0) {
+    if (row >= matrix.rows) {
         return Vector{};
     }
+    const void* start = matrix.array.from(row * matrix.stride + column).data;
     Vector values;
-    copy_with_zeros(start(), bytes, &values, sizeof(Vector));
+    if constexpr (IsWhole) {
+        std::memcpy(&values, start, sizeof(Vector));
+    } else {
+        const auto bytes = (matrix.array.is_bfloat16 ? 2 : 4) * std::max<std::int64_t>(0, matrix.columns - column);
+        copy_with_zeros(start, bytes, &values, sizeof(Vector));
+    }
     return values;
 }
 
 /// `row` and `column` count words.
-template <Word Kind, bool IsInside, typename All>
+template <Word Kind, bool IsWhole, typename All>
 auto read_words(const MatrixView& matrix, std::int64_t row, std::int64_t column) {
     const auto widened = [&](std::int64_t own) {
-        return All::widened(read_padded<typename All::Halves, IsInside>(matrix, own, column));
+        return All::widened(read_padded<typename All::Halves, IsWhole>(matrix, own, column));
     };
     if constexpr (Kind == Word::widened) {
         return widened(row) << 16;
     } else if constexpr (Kind == Word::pair_in_column) {
         return widened(2 * row) | widened(2 * row + 1) << 16;
     } else {
-        return read_padded<typename All::Words, IsInside>(matrix, row, Kind == Word::float32 ? column : 2 * column);
+        return read_padded<typename All::Words, IsWhole>(matrix, row, Kind == Word::float32 ? column : 2 * column);
     }
 }
 
@@ -66,7 +65,9 @@ void transpose(std::array<Words, Count>& square, std::index_sequence<Lane...> /*
 }
 
 template <Word Kind, bool Transposes, typename All>
-void copy_words(const MatrixView matrix, Scratch& words, All /*lanes*/) {
+void copy_words(MatrixView matrix, Scratch& words, All /*lanes*/) {
+    // This is true already, and saves the compiler from asking at every read.
+    matrix.array.is_bfloat16 = Kind != Word::float32;
     constexpr std::int64_t word_height = Kind == Word::pair_in_column ? 2 : 1;
     constexpr std::int64_t word_width = Kind == Word::pair_in_row ? 2 : 1;
     const auto rows = rounded_up(parts_in(matrix.rows, word_height), padding_unit);
@@ -74,10 +75,10 @@ void copy_words(const MatrixView matrix, Scratch& words, All /*lanes*/) {
     words.resize(Transposes ? columns : rows, Transposes ? rows : columns);
     float* const target = words[0];
     const auto stride = words.stride();
-    const auto copy_square = [&]<bool IsInside, std::size_t... Row>(std::int64_t top, std::int64_t left,
-                                                                    std::bool_constant<IsInside> /*inside*/,
-                                                                    std::index_sequence<Row...> lanes) {
-        std::array square = {read_words<Kind, IsInside, All>(matrix, top + Row, left)...};
+    const auto copy_square = [&]<bool IsWhole, std::size_t... Row>(std::int64_t top, std::int64_t left,
+                                                                   std::bool_constant<IsWhole> /*whole*/,
+                                                                   std::index_sequence<Row...> lanes) {
+        std::array square = {read_words<Kind, IsWhole, All>(matrix, top + Row, left)...};
         if constexpr (Transposes) {
             transpose(square, lanes);
         }
@@ -86,7 +87,7 @@ void copy_words(const MatrixView matrix, Scratch& words, All /*lanes*/) {
     };
     for (std::int64_t top = 0; top < rows; top += All::count) {
         for (std::int64_t left = 0; left < columns; left += All::count) {
-            if ((top + All::count) * word_height <= matrix.rows && (left + All::count) * word_width <= matrix.columns) {
+            if ((left + All::count) * word_width <= matrix.columns) {
                 copy_square(top, left, std::true_type(), std::make_index_sequence<All::count>());
             } else {
                 copy_square(top, left, std::false_type(), std::make_index_sequence<All::count>());

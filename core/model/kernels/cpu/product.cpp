@@ -100,6 +100,8 @@ void Product::on_this_thread() const {
                 rounded_up(left.columns, padding_unit),
                 left_words.stride() * (in_pairs ? 2 : 1)};
     }
+    // In a short sentence's attention, further calls would cost more than the products.
+    const bool is_one_tile = result.rows <= tallest_tile && std::max(left.columns, result.columns) <= panel_width;
     const auto panel_of = [](const MatrixView& matrix, std::int64_t first) {
         return matrix.some_columns(std::min(first, matrix.columns),
                                    std::clamp<std::int64_t>(matrix.columns - first, 0, panel_width));
@@ -109,7 +111,7 @@ void Product::on_this_thread() const {
         const auto following = panel_of(right, column + panel_width);
         const auto next = following.by_columns ? following.transposed() : following;
         for (std::int64_t row = 0, height = 0; row < result.rows; row += height) {
-            height = tile_height(result.rows - row);
+            height = is_one_tile ? result.rows : tile_height(result.rows - row);
             const auto tile = panel_of(result, column).some_rows(row, height);
             if (following.columns > 0) {
                 // Each tile fetches its share of the next panel, which hides the wait for the weights.
