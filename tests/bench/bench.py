@@ -158,7 +158,7 @@ def main():
     parser = argparse.ArgumentParser("packaging/dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts, help="features, if none is named")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--data", type=Path, default=os.environ.get("EIGENSCOPE_DATA"), help="holds rte, mrpc and sst2")
+    parser.add_argument("--data", type=Path, default=os.environ.get("EIGENSCOPE_DATA"), help="see docs/speed.md")
     parser.add_argument("--model", default="google-bert/bert-base-uncased")
     parser.add_argument("--families", nargs="+", default=FAMILIES, help="further models whose updates are timed")
     parser.add_argument("--run-model", default="sentence-transformers/all-MiniLM-L6-v2", help="for whole runs")
