@@ -1,6 +1,7 @@
 #include "core/run/training/shared_updates.hpp"
 
 #include "core/base/log.hpp"
+#include "core/run/models/model_source.hpp"
 #include "core/run/training/checkpoints.hpp"
 #include "core/spec/methods.hpp"
 #include "core/store/events.hpp"
@@ -72,7 +73,7 @@ std::unique_ptr<store::CheckpointReader> copy_from(const store::RunRecord& plain
 std::unique_ptr<store::CheckpointReader> take_plain_updates(RunContext& context) {
     auto& record = context.record;
     record.provenance.erase("updates_from");
-    if (!spec::find_method(record.method).updates_plainly || !context.configuration.with.empty() ||
+    if (!spec::find_method(engine_method(record)).updates_plainly || !context.configuration.with.empty() ||
         record.total_steps == 0) {
         return nullptr;
     }
