@@ -10,9 +10,9 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from table import peer, timed
 from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
+from table import peer, timed
 
 
 def embeddings(rows, part=0):

@@ -30,20 +30,23 @@ struct Lanes {
 
     // GCC ignores the attributes on an alias whose size depends on a template's parameter.
     // NOLINTBEGIN(modernize-use-using)
-    typedef float Floats __attribute__((vector_size(4 * Count), aligned(4)));
-    typedef std::uint32_t Words __attribute__((vector_size(4 * Count), aligned(2), may_alias));
-    typedef std::uint16_t Halves __attribute__((vector_size(2 * Count), aligned(2)));
+    typedef float Floats __attribute__((vector_size(4 * Count)));
+    typedef std::uint32_t Words __attribute__((vector_size(4 * Count)));
+    typedef std::uint16_t Halves __attribute__((vector_size(2 * Count)));
+    // The same in an array, where a vector may start at any value.
+    typedef float StoredFloats __attribute__((vector_size(4 * Count), aligned(4)));
+    typedef std::uint16_t StoredHalves __attribute__((vector_size(2 * Count), aligned(2)));
     // NOLINTEND(modernize-use-using)
 
-    static Floats read(const float* values) { return *reinterpret_cast<const Floats*>(values); }
-    static void write(float* values, Floats vector) { *reinterpret_cast<Floats*>(values) = vector; }
+    static Floats read(const float* values) { return *reinterpret_cast<const StoredFloats*>(values); }
+    static void write(float* values, Floats vector) { *reinterpret_cast<StoredFloats*>(values) = vector; }
     static void add_to(float* sums, Floats vector) { write(sums, read(sums) + vector); }
 
     static Floats read(Array array, std::int64_t first) {
         if (!array.is_bfloat16) {
             return read(static_cast<const float*>(array.data) + first);
         }
-        return std::bit_cast<Floats>(widened(*static_cast<const Halves*>(array.from(first).data)) << 16);
+        return std::bit_cast<Floats>(widened(*static_cast<const StoredHalves*>(array.from(first).data)) << 16);
     }
 
     /// Rounds to the nearest, and ties to even. The hardware also turns subnormal numbers into 0.
@@ -58,7 +61,7 @@ struct Lanes {
             const auto bits = std::bit_cast<Words>(vector);
             const Words rounded =
                 if_below(bits & 0x7fffffff, infinity + 1, (bits + 0x7fff + ((bits >> 16) & 1)) >> 16, quiet_nan);
-            *static_cast<Halves*>(array.from(first).data) = __builtin_convertvector(rounded, Halves);
+            *static_cast<StoredHalves*>(array.from(first).data) = __builtin_convertvector(rounded, Halves);
         }
     }
 
