@@ -42,7 +42,7 @@ at::Tensor Packing::with_read(const at::Tensor& packed, const at::Tensor& replac
 
 at::Tensor Packing::mean(const at::Tensor& packed) const {
     if (packed.is_cpu()) {
-        // On a CPU, summing bags is many times faster than reducing segments.
+        // On a CPU, summing bags is faster than reducing segments.
         const auto sums = at::embedding_bag(packed, at::arange(tokens(), starts_.options()), starts_.slice(0, 0, -1));
         return std::get<0>(sums).div(length_tensor_.unsqueeze(1));
     }

@@ -61,7 +61,7 @@ public:
     /// Loads the folder's checkpoint, with its head if it has one. An untrained head is never added.
     LoadedModel(const std::filesystem::path& folder, const std::string& device, const std::string& precision,
                 std::optional<spec::Pooling> head_pooling = {}, bool follow_checkpoint = true);
-    /// Loads the same for encoding and predicting alone. In bfloat16 on a CPU, that takes about half the memory.
+    /// Loads the same for encoding and predicting alone. In bfloat16, a CPU then keeps only rounded matrices.
     static std::unique_ptr<LoadedModel> for_inference(const std::filesystem::path& folder, const std::string& device,
                                                       const std::string& precision);
     /// Loads a run's model. The folder needs only config.json.
